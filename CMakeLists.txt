@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+project(decodebench VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DECODEBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The build tree has the shape of an installed prefix. core/base/locations.cpp knows it too.
+set(DECODEBENCH_PRIVATE_DIR lib/decodebench)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Zero is a meant value for the descriptor fields that an initialiser leaves out.
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # False alarms from inside std::string, std::variant and std::optional.
+  list(APPEND warnings -Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
+       -Wno-stringop-overflow)
+endif()
+if(DECODEBENCH_WERROR)
+  list(APPEND warnings -Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>")
+
+# -O3 costs build time, so only the targets with hot loops ask for it.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(DECODEBENCH_HOT "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+
+include(cmake/Dependencies.cmake)
+include(cmake/AddPlugin.cmake)
+
+add_subdirectory(tensorfile)
+add_subdirectory(core)
+add_subdirectory(reports)
+add_subdirectory(plugins)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+install(DIRECTORY configs DESTINATION share/decodebench)

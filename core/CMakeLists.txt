@@ -1,0 +1,59 @@
+add_library(plugin_headers INTERFACE)
+add_library(decodebench::plugin ALIAS plugin_headers)
+target_include_directories(plugin_headers INTERFACE include)
+install(DIRECTORY include/decodebench DESTINATION include)
+
+# One library for each folder, so that the linker holds the layers to their order.
+function(core_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
+  list(TRANSFORM ARG_SOURCES REPLACE "(.+)" "${name}/\\1.cpp")
+  add_library(core_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(core_${name} PUBLIC ${ARG_LINKS})
+endfunction()
+
+core_library(base
+  SOURCES error files hash locations text units value version
+  LINKS fmt::fmt nlohmann_json::nlohmann_json imported::xxhash)
+target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
+set_source_files_properties(base/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS DECODEBENCH_VERSION="${PROJECT_VERSION}")
+
+core_library(stats
+  SOURCES descriptive interval verdict
+  LINKS core_base Boost::headers)
+
+core_library(protocol
+  SOURCES buffers messages
+  LINKS core_base decodebench::plugin tensorfile)
+
+core_library(worker
+  SOURCES case_session device host input_file library marshal memory_meter serve variant_session
+  LINKS core_protocol Boost::headers ${CMAKE_DL_LIBS})
+target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
+
+core_library(campaign
+  SOURCES cases catalog devices identity load node settings typed variants yaml
+  LINKS core_protocol yaml-cpp::yaml-cpp)
+
+core_library(store
+  SOURCES json_column load schema sqlite store
+  LINKS core_base SQLite::SQLite3)
+
+core_library(runner
+  SOURCES accuracy answer_cache case_workers estimate inspection interrupt process process_bench
+          provenance race reaper references run schedule worker worker_inspector
+  LINKS core_campaign core_stats core_store)
+set_source_files_properties(runner/inspection.cpp PROPERTIES COMPILE_OPTIONS ${DECODEBENCH_HOT})
+
+add_executable(decodebench-worker worker/main.cpp)
+target_link_libraries(decodebench-worker PRIVATE core_worker)
+set_target_properties(decodebench-worker PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DECODEBENCH_PRIVATE_DIR})
+install(TARGETS decodebench-worker RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})
+
+add_executable(decodebench
+  cli/command.cpp cli/exec.cpp cli/main.cpp cli/plugins.cpp cli/progress.cpp cli/report.cpp
+  cli/run.cpp cli/runs.cpp)
+target_link_libraries(decodebench PRIVATE core_runner reports Boost::program_options)
+add_dependencies(decodebench decodebench-worker)
+install(TARGETS decodebench RUNTIME DESTINATION bin)

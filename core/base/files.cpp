@@ -1,0 +1,90 @@
+#include "core/base/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "core/base/descriptor.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
+
+namespace decodebench {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool write_to(const fs::path& path, std::string_view contents) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) return false;
+  while (!contents.empty()) {
+    const ssize_t written = ::write(file.get(), contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string contents;
+  std::array<char, 65536> chunk{};
+  while (true) {
+    const ssize_t count = file ? ::read(file.get(), chunk.data(), chunk.size()) : -1;
+    if (count == 0) return contents;
+    if (count < 0) {
+      throw InputError(fmt::format("cannot read {}: {}", path.c_str(), system_message()));
+    }
+    contents.append(chunk.data(), static_cast<std::size_t>(count));
+    if (contents.size() > limit) {
+      throw InputError(fmt::format("{} is larger than the limit of {}", path.c_str(),
+                                   format_bytes(static_cast<std::int64_t>(limit))));
+    }
+  }
+}
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    throw InputError(fmt::format("cannot write {}: it is a folder", path.c_str()));
+  }
+  const fs::path probed = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path();
+  if (::access(probed.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write {}: {}", path.c_str(), system_message()));
+  }
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  require_writable(path);
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    if (!write_to(path, contents)) throw_system_error("write " + path.string());
+    return;
+  }
+  const fs::path partial = fmt::format("{}.{}.partial", path.c_str(), ::getpid());
+  if (!write_to(partial, contents) || ::rename(partial.c_str(), path.c_str()) != 0) {
+    const std::string reason = system_message();
+    fs::remove(partial, ignored);
+    throw MachineError(fmt::format("cannot write {}: {}", path.c_str(), reason));
+  }
+}
+
+fs::path resolve_path(std::string_view text, const fs::path& folder) {
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && (text == "~" || text.starts_with("~/"))) {
+    return fs::path(home + std::string(text.substr(1)));
+  }
+  // Not lexically_normal: "link/.." is not the folder that holds the link.
+  const fs::path whole = fs::absolute(folder / text);
+  std::error_code error;
+  const fs::path parent = fs::weakly_canonical(whole.parent_path(), error);
+  return error ? whole : parent / whole.filename();
+}
+
+}  // namespace decodebench

@@ -1,0 +1,18 @@
+// Content hashes (XXH3, 128 bits). They tell things apart; they are no defence against forgery.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace decodebench {
+
+std::string hash_bytes(std::span<const std::byte> bytes);
+std::string hash_file(const std::filesystem::path& path);
+/// Different lists give different hashes, wherever their parts are cut.
+std::string hash_parts(const std::vector<std::string>& parts);
+
+}  // namespace decodebench

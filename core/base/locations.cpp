@@ -1,0 +1,38 @@
+#include "core/base/locations.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <optional>
+#include <string>
+
+namespace decodebench {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path private_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "decodebench";
+}
+
+std::optional<fs::path> folder_from(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return fs::absolute(value);
+}
+
+}  // namespace
+
+fs::path worker_program() { return private_folder() / "decodebench-worker"; }
+
+fs::path bundled_plugin_folder() { return private_folder() / "plugins"; }
+
+fs::path cache_folder() {
+  if (const auto own = folder_from("DECODEBENCH_CACHE")) return *own;
+  if (const auto xdg = folder_from("XDG_CACHE_HOME")) return *xdg / "decodebench";
+  if (const auto home = folder_from("HOME")) return *home / ".cache" / "decodebench";
+  return fs::temp_directory_path() / ("decodebench-" + std::to_string(::getuid()));
+}
+
+}  // namespace decodebench

@@ -1,0 +1,156 @@
+// What is known about a run. The runner fills these in, the store keeps them, and reports read them.
+// They hold observations only: verdicts are derived from the samples each time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/units.hpp"
+#include "core/base/value.hpp"
+
+namespace decodebench {
+
+enum class Status : std::uint8_t { ok, skipped, wrong, error, crashed, timeout, out_of_memory };
+inline constexpr std::array<std::string_view, 7> status_names{
+    "ok", "skipped", "wrong", "error", "crashed", "timeout", "out_of_memory"};
+inline std::string_view name_of(Status status) {
+  return status_names.at(static_cast<std::size_t>(status));
+}
+inline bool is_failure(Status status) { return status != Status::ok && status != Status::skipped; }
+
+enum class Stage : std::uint8_t { load, plan, prepare, run };
+inline constexpr std::array<std::string_view, 4> stage_names{"load", "plan", "prepare", "run"};
+inline std::string_view name_of(Stage stage) {
+  return stage_names.at(static_cast<std::size_t>(stage));
+}
+
+/// One timed span, divided by its calls.
+struct Timing {
+  Seconds wall{};
+  std::optional<Seconds> device;  ///< by the device's own clock
+  std::optional<double> clock_hz;
+  bool throttled = false;
+};
+
+/// Samples of two variants are a pair when they share a replicate and a round.
+struct Sample {
+  std::int64_t replicate = 0;
+  std::int64_t round = 0;
+  std::int64_t position = 0;  ///< within the round
+  std::int64_t calls = 1;
+  Seconds started{};  ///< since the case began
+  Timing timing;
+};
+
+/// A stage ("load", "plan", "prepare") or the "first_call", in a new worker.
+struct ColdTime {
+  std::int64_t replicate = 0;
+  std::string stage;
+  Seconds time{};
+};
+
+/// The worst of a variant's checks against the reference.
+struct Accuracy {
+  double error = 0;  ///< relative L2
+  double worst_element = 0;
+  double tolerance = 0;
+  double exact_error = 0;         ///< relative L2 against the answer without approximation
+  std::optional<double> psnr_db;  ///< likewise; none without a range, or for an equal answer
+};
+
+struct ResultRecord {
+  std::string variant;  ///< the campaign's name for it
+  bool baseline = false;
+  std::string series;  ///< equal for results that history may compare
+  std::string use;     ///< the plugin's name for it
+  std::string plugin_hash;
+  Values options;
+  Texts env;
+  std::string device;
+  Texts device_identity;
+
+  Status status = Status::skipped;
+  std::string message;
+  std::string log;  ///< the end of a failed worker's output
+  std::string precision;
+  Values used;  ///< adjustable parameters, as the variant really used them
+  std::vector<std::string> remarks;
+  std::optional<std::int64_t> input_ring;
+  std::optional<std::int64_t> peak_bytes;
+  std::optional<std::int64_t> working_bytes;
+  std::optional<Accuracy> accuracy;
+  Numbers counters;  ///< at the end of the last replicate
+  Numbers spans;     ///< seconds in one warm call
+  std::vector<ColdTime> cold;
+  std::vector<Sample> samples;  ///< by replicate, then round
+};
+
+struct Machine {
+  std::string host;
+  std::string cpu;
+  std::int64_t cores = 0;
+  std::int64_t memory_bytes = 0;
+  std::string system;
+};
+
+struct CaseRecord {
+  std::int64_t position = 0;  ///< in the campaign
+  std::string name;
+  std::string identity;  ///< equal for cases that do the same work, whatever their names
+  std::string workload;
+  Values parameters;
+  Values settings;
+  Texts fingerprints;  ///< such as the hashes of the weights and of the input file
+  std::vector<std::string> remarks;
+  Machine machine;
+  std::optional<double> flop;
+  std::optional<double> bytes;
+  double weight = 1;
+  double threshold_percent = 1;
+  double fine_tolerance = 0;  ///< errors below this are rounding, and make no variant coarser
+  /// Why measuring ended: "precision", "time_budget", "iterations", "replicates", "failure" or
+  /// "skipped". Empty while the case is unfinished.
+  std::string stopped_by;
+  std::vector<ResultRecord> results;
+};
+
+struct Target {
+  double low_percent = 0;
+  std::optional<double> high_percent;
+  bool allow_coarser = false;
+};
+
+struct PluginRecord {
+  std::string name;
+  std::string version;
+  std::string path;
+  std::string hash;
+};
+
+struct RunRecord {
+  std::int64_t id = 0;  ///< within one store
+  std::string uuid;
+  std::string name;
+  std::string label;
+  std::string state;  ///< "running", "complete" or "interrupted"
+  std::string started_at;  ///< ISO 8601, UTC
+  std::string finished_at;
+  std::string command;
+  std::string campaign_path;
+  std::string campaign_text;
+  std::string revision;
+  std::string tool_version;
+  std::int64_t seed = 0;
+  std::int64_t method_version = 0;
+  std::int64_t planned_comparisons = 0;
+  std::optional<Target> target;
+  std::vector<std::string> remarks;
+  std::vector<PluginRecord> plugins;
+  std::vector<CaseRecord> cases;
+};
+
+}  // namespace decodebench

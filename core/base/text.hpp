@@ -1,0 +1,52 @@
+// Small helpers for the text that people read and write.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace decodebench {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// The parts between separators, without the empty ones.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// "1 case", "3 cases".
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// The remedy for an unknown name: "did you mean 'tile_size'?", or else a list of the choices.
+std::string suggest(std::string_view unknown, std::span<const std::string> choices);
+
+/// Escapes control characters and bad UTF-8, so that a terminal shows the text and obeys none of it.
+std::string printable(std::string_view text);
+/// The same, but line breaks stay.
+std::string printable_lines(std::string_view text);
+/// The columns that printable text takes in a terminal.
+std::size_t display_width(std::string_view text);
+
+/// One word for a POSIX shell, quoted only where it must be.
+std::string shell_word(std::string_view text);
+
+/// The `name` of each item.
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(std::size(items));
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
+/// The first item with this `name`, or null.
+template <class Items>
+auto* find_named(Items& items, std::string_view name) {
+  for (auto& item : items) {
+    if (item.name == name) return &item;
+  }
+  return static_cast<decltype(std::data(items))>(nullptr);
+}
+
+}  // namespace decodebench

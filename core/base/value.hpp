@@ -1,0 +1,37 @@
+// The typed value of a parameter, option or setting.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+
+namespace decodebench {
+
+using Value = std::variant<bool, std::int64_t, double, std::string>;
+using Values = std::map<std::string, Value>;
+using Texts = std::map<std::string, std::string>;
+using Numbers = std::map<std::string, double>;
+
+/// Values, with the names of those that the user wrote.
+struct Arguments {
+  Values values;
+  std::set<std::string> given;
+};
+
+/// As a user would write it. Different numbers give different texts.
+std::string to_text(const Value& value);
+
+/// "height=256 width=512"
+std::string to_text(const Values& values);
+
+template <class T>
+std::optional<T> find_value(const Values& values, const std::string& name) {
+  const auto found = values.find(name);
+  if (found == values.end()) return std::nullopt;
+  return std::get<T>(found->second);
+}
+
+}  // namespace decodebench

@@ -1,0 +1,7 @@
+#include "core/base/version.hpp"
+
+namespace decodebench {
+
+std::string version() { return DECODEBENCH_VERSION; }
+
+}  // namespace decodebench

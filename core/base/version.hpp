@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace decodebench {
+
+std::string version();
+
+}  // namespace decodebench

@@ -1,0 +1,200 @@
+#include "core/campaign/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/campaign/identity.hpp"
+#include "core/campaign/typed.hpp"
+
+namespace decodebench::campaign {
+namespace {
+
+/// A case before its matrix is expanded. An axis is an entry whose items are its values.
+struct Template {
+  std::string name;
+  std::vector<Node> entries;
+  std::vector<Node> axes;
+  std::vector<std::string> naming;  // the keys that name the case, if it has no name
+};
+
+class Expander {
+ public:
+  explicit Expander(const WorkloadInfo& workload) : workload_(workload) {}
+
+  /// Lays a mapping's keys over those already in `item`.
+  void apply(Template& item, const std::vector<Node>& entries) const {
+    for (const Node& entry : entries) {
+      if (entry.name == "name") {
+        item.name = trim(entry.as_text("name"));
+      } else if (entry.name == "matrix") {
+        apply_matrix(item, entry, entries);
+      } else if (entry.name == "measure") {
+        for (Node inner : entry.as_map("measure")) {
+          inner.name = "measure." + inner.name;
+          set(item, inner);
+        }
+      } else {
+        set(item, entry);
+      }
+    }
+  }
+
+  void expand(const Template& item, const Where& where, std::vector<CaseDraft>& drafts) {
+    std::size_t count = 1;
+    for (const Node& axis : item.axes) count = std::min(count * axis.items.size(), most_cases + 1);
+    if (drafts.size() + count > most_cases) {
+      where.refuse(fmt::format("this makes more than {} cases, which is the limit", most_cases));
+    }
+    for (std::size_t combination = 0; combination < count; ++combination) {
+      CaseDraft draft = draft_of(item, combination, count, where);
+      const auto [first, is_new] = lines_.emplace(draft.planned.name, where.line);
+      if (!is_new) {
+        where.refuse(fmt::format("the case on line {} is also called '{}'; give each its own name",
+                                 first->second, draft.planned.name));
+      }
+      draft.planned.position = std::ssize(drafts);
+      drafts.push_back(std::move(draft));
+    }
+  }
+
+ private:
+  [[nodiscard]] const ParameterInfo& known(const Node& entry) const {
+    const std::span<const ParameterInfo> settings = settings_table();
+    if (const auto* setting = find_named(settings, entry.name)) return *setting;
+    if (const auto* parameter = find_named(workload_.parameters, entry.name)) return *parameter;
+    std::vector<std::string> names = names_of(workload_.parameters);
+    for (const ParameterInfo& setting : settings) names.push_back(setting.name);
+    names.insert(names.end(), {"name", "matrix"});
+    entry.refuse_key(fmt::format("unknown parameter '{}' for {}", entry.name, workload_.name),
+                     names);
+  }
+
+  /// An empty value withdraws an earlier one.
+  void set(Template& item, const Node& entry) const {
+    const ParameterInfo& parameter = known(entry);
+    const auto same = [&](const Node& held) { return held.name == entry.name; };
+    const std::size_t replaced = std::erase_if(item.axes, same) + std::erase_if(item.entries, same);
+    const bool from_flag = entry.where.line == 0;
+    if (entry.kind == Node::Kind::null && (replaced > 0 || from_flag)) return;
+    parse_value(parameter, entry);
+    item.entries.push_back(entry);
+  }
+
+  void apply_matrix(Template& item, const Node& matrix, const std::vector<Node>& siblings) const {
+    if (matrix.as_map("matrix").empty()) {
+      matrix.where.refuse("the matrix is empty; write it as 'matrix: {height: [256, 512]}'");
+    }
+    for (Node axis : matrix.items) {
+      const ParameterInfo& parameter = known(axis);
+      if (find_named(siblings, axis.name) != nullptr) {
+        axis.name_where.refuse(
+            fmt::format("{} is both in the matrix and beside it; keep one", axis.name));
+      }
+      axis.items = axis.as_list(axis.name);
+      if (axis.items.empty()) {
+        axis.where.refuse(fmt::format("{} is empty in the matrix; list its values", axis.name));
+      }
+      std::set<Value> seen;
+      for (Node& value : axis.items) {
+        if (!seen.insert(parse_value(parameter, value)).second) {
+          value.where.refuse(fmt::format("{} lists {} twice", axis.name, value.text));
+        }
+        value.name = axis.name;
+        value.name_where = value.where;
+      }
+      std::erase_if(item.entries, [&](const Node& held) { return held.name == axis.name; });
+      assign(item.axes, axis);
+    }
+  }
+
+  /// Numbers are spelt one way, however they were written; paths and units stay as written.
+  [[nodiscard]] std::string label(const Node& entry) const {
+    const ParameterInfo& parameter = known(entry);
+    const bool as_written = parameter.type >= DCB_TYPE_PATH;
+    return entry.name + "=" + (as_written ? entry.text : to_text(parse_value(parameter, entry)));
+  }
+
+  /// The last axis changes fastest.
+  [[nodiscard]] CaseDraft draft_of(const Template& item, std::size_t combination, std::size_t count,
+                                   const Where& where) const {
+    std::vector<Node> entries = item.entries;
+    std::vector<std::string> words;
+    if (!item.name.empty()) words.push_back(item.name);
+    for (const Node& entry : entries) {
+      const bool own = std::ranges::count(item.naming, entry.name) > 0;
+      if (item.name.empty() && own) words.push_back(label(entry));
+    }
+    for (const Node& axis : item.axes) {
+      count /= axis.items.size();
+      entries.push_back(axis.items[combination / count % axis.items.size()]);
+      words.push_back(label(entries.back()));
+    }
+    CaseDraft draft;
+    draft.where = where;
+    draft.planned.name = words.empty() ? workload_.name : join(words, " ");
+    draft.planned.parameters = campaign::bind(workload_.parameters, entries, where);
+    draft.planned.settings = read_settings(entries, where);
+    for (const Node& entry : entries) draft.keys[entry.name] = entry.name_where;
+    return draft;
+  }
+
+  const WorkloadInfo& workload_;
+  std::map<std::string, int> lines_;
+};
+
+}  // namespace
+
+std::vector<CaseDraft> expand_cases(const WorkloadInfo& workload, const Node* defaults,
+                                    const Node* cases, const std::vector<Node>& overrides,
+                                    const Where& campaign) {
+  Expander expander(workload);
+  Template base;
+  if (defaults != nullptr) expander.apply(base, defaults->as_map("defaults"));
+
+  std::vector<Node> listed(1);
+  listed.front().where = defaults != nullptr ? defaults->where : campaign;
+  if (cases != nullptr) {
+    listed = cases->as_list("cases");
+    if (listed.empty()) cases->where.refuse("cases is empty; list one, or leave the key out");
+  }
+  std::vector<CaseDraft> drafts;
+  for (const Node& node : listed) {
+    Template item = base;
+    expander.apply(item, node.as_map("a case"));
+    expander.apply(item, overrides);
+    item.naming = names_of(cases != nullptr ? node.items : item.entries);
+    // How long a case is measured, or why it is not, says nothing of what it is.
+    std::erase_if(item.naming, [&](const std::string& key) {
+      return find_named(workload.parameters, key) == nullptr && key != "stage" && key != "cache" &&
+             key != "inputs" && key != "input";
+    });
+    expander.expand(item, node.where, drafts);
+  }
+  return drafts;
+}
+
+PlannedCase resolve_case(CaseDraft draft, const WorkloadInfo& workload, Inspector& inspector) {
+  PlannedCase& item = draft.planned;
+  try {
+    if (!item.settings.skip) {
+      item.problem = inspector.resolve(
+          {workload.library, workload.name, item.parameters, item.settings.input});
+    }
+  } catch (const Failure& failure) {
+    if (failure.status != Status::skipped) {
+      const auto key = draft.keys.find(failure.subject);
+      (key != draft.keys.end() ? key->second : draft.where)
+          .refuse(failure.bad_input
+                      ? failure.message
+                      : fmt::format("{} failed on this case: {}", workload.name, failure.message));
+    }
+    item.settings.skip = failure.message;
+  }
+  item.identity = case_identity(workload, item, draft.where);
+  return std::move(item);
+}
+
+}  // namespace decodebench::campaign

@@ -1,0 +1,27 @@
+// `defaults`, `cases` and `matrix`, expanded into a list of cases.
+#pragma once
+
+#include "core/campaign/inspector.hpp"
+#include "core/campaign/plan.hpp"
+
+namespace decodebench::campaign {
+
+inline constexpr std::size_t most_cases = 100000;
+
+/// A case with its values typed, which its workload has not yet seen.
+struct CaseDraft {
+  PlannedCase planned;
+  Where where;
+  std::map<std::string, Where> keys;  ///< where each was written
+};
+
+/// `overrides` win over a case's own keys, and those over `defaults`. Either node may be null;
+/// without `cases` there is one.
+std::vector<CaseDraft> expand_cases(const WorkloadInfo& workload, const Node* defaults,
+                                    const Node* cases, const std::vector<Node>& overrides,
+                                    const Where& campaign);
+
+/// Has the workload check the case. Its refusal is shown at the line of the key that it blames.
+PlannedCase resolve_case(CaseDraft draft, const WorkloadInfo& workload, Inspector& inspector);
+
+}  // namespace decodebench::campaign

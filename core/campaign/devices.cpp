@@ -1,0 +1,66 @@
+#include "core/campaign/devices.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+
+namespace decodebench::campaign {
+
+const PlannedDevice& Devices::probe(const DeviceInfo& info, std::int32_t index) {
+  const std::pair key(info.name, index);
+  if (!opened_.contains(key)) {
+    const DeviceChoice choice{info.library, info.name, index};
+    opened_.emplace(key, PlannedDevice{choice, inspector_.open_device(choice)});
+  }
+  return opened_.at(key);
+}
+
+PlannedDevice Devices::open(const std::string& label, const Where& where) {
+  const std::size_t colon = label.find(':');
+  const std::string name = lower_case(label.substr(0, colon));
+  const std::optional<std::int64_t> index =
+      colon == std::string::npos ? 0 : parse_integer(label.substr(colon + 1));
+  if (!index || *index < 0 || *index > 9999) {
+    where.refuse(fmt::format("'{}' is no device; write NAME or NAME:INDEX", label));
+  }
+  const std::vector<DeviceInfo> known = catalog_.devices();
+  const DeviceInfo* info = find_named(known, name);
+  if (info == nullptr) {
+    std::vector<std::string> names = names_of(known);
+    names.emplace_back("auto");
+    where.refuse(
+        fmt::format("no plugin offers the device '{}'; {}", name, catalog_.remedy(name, names)));
+  }
+  try {
+    return probe(*info, static_cast<std::int32_t>(*index));
+  } catch (const Failure& failure) {
+    where.refuse(fmt::format("device '{}' is unavailable: {}; 'auto' picks one that works", label,
+                             failure.message));
+  }
+}
+
+std::string Devices::choose(const std::vector<std::vector<VariantInfo>>& offers,
+                            std::vector<std::string>& remarks) {
+  std::vector<std::string> reasons;
+  for (const DeviceInfo& info : catalog_.devices()) {
+    if (info.name == "cpu") continue;
+    try {
+      probe(info, 0);
+    } catch (const Failure& failure) {
+      reasons.push_back(fmt::format("{} is unavailable ({})", info.name, failure.message));
+      continue;
+    }
+    const auto lacking = std::ranges::find_if(offers, [&](const std::vector<VariantInfo>& offered) {
+      return std::ranges::count(offered, info.name, &VariantInfo::device) == 0;
+    });
+    if (lacking == offers.end()) return info.name;
+    reasons.push_back(fmt::format("{} is not offered on {}", lacking->front().name, info.name));
+  }
+  if (reasons.empty()) reasons.emplace_back("no plugin offers another device");
+  remarks.push_back(fmt::format("Device auto chose the CPU: {}.", join(reasons, "; ")));
+  return "cpu";
+}
+
+}  // namespace decodebench::campaign

@@ -1,0 +1,32 @@
+// From a device's name in a campaign to a device that has opened.
+#pragma once
+
+#include <map>
+
+#include "core/campaign/catalog.hpp"
+#include "core/campaign/plan.hpp"
+
+namespace decodebench::campaign {
+
+class Devices {
+ public:
+  Devices(const Catalog& catalog, Inspector& inspector)
+      : catalog_(catalog), inspector_(inspector) {}
+
+  /// `label` is NAME or NAME:INDEX. Refuses one that is unknown or unavailable.
+  PlannedDevice open(const std::string& label, const Where& where);
+
+  /// For `auto`: the first accelerator that opens and on which each variant has an offer, or else
+  /// "cpu", with a remark that says why.
+  std::string choose(const std::vector<std::vector<VariantInfo>>& offers,
+                     std::vector<std::string>& remarks);
+
+ private:
+  const PlannedDevice& probe(const DeviceInfo& info, std::int32_t index);
+
+  const Catalog& catalog_;
+  Inspector& inspector_;
+  std::map<std::pair<std::string, std::int32_t>, PlannedDevice> opened_;
+};
+
+}  // namespace decodebench::campaign

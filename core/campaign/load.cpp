@@ -1,0 +1,255 @@
+#include "core/campaign/load.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/campaign/cases.hpp"
+#include "core/campaign/catalog.hpp"
+#include "core/campaign/typed.hpp"
+#include "core/campaign/variants.hpp"
+
+namespace decodebench::campaign {
+namespace {
+
+namespace fs = std::filesystem;
+
+const Node& required(const Node& root, const std::string& key, std::string_view example) {
+  const Node* node = root.find(key);
+  if (node == nullptr) {
+    root.where.refuse(fmt::format("the campaign has no '{0}'; add '{0}: {1}'", key, example));
+  }
+  return *node;
+}
+
+void check_keys(Node& root) {
+  if (root.kind != Node::Kind::map) {
+    root.where.refuse("this is no campaign; one starts with lines such as 'workload: vae_decode'");
+  }
+  // Keys that start so are places to hang anchors.
+  std::erase_if(root.items, [](const Node& item) { return item.name.starts_with("x-"); });
+  root.allow_only({"name", "workload", "device", "baseline", "variants", "target", "defaults",
+                   "cases", "plugins", "seed"},
+                  "the campaign");
+}
+
+void search_plugins(Catalog& catalog, const Node& root, const LoadOptions& options) {
+  const Node* plugins = root.find("plugins");
+  for (const Node& node : plugins != nullptr ? plugins->as_list("plugins") : std::vector<Node>{}) {
+    const fs::path place = resolve_path(node.as_text("a plugin"), node.where.source->folder);
+    try {
+      if (fs::is_directory(place)) {
+        catalog.search(place);
+      } else {
+        catalog.add(place);
+      }
+    } catch (const Failure& failure) {
+      node.where.refuse(fmt::format("cannot load {}: {}", place.c_str(), failure.message));
+    }
+  }
+  for (const fs::path& place : options.search_path) catalog.search(place);
+}
+
+WorkloadInfo find_workload(const Node& node, const Catalog& catalog) {
+  const std::vector<WorkloadInfo> known = catalog.workloads();
+  const WorkloadInfo* workload = find_named(known, node.as_text("workload"));
+  if (workload == nullptr) {
+    node.where.refuse(fmt::format("unknown workload '{}'; {}", node.text,
+                                  catalog.remedy(node.text, names_of(known))));
+  }
+  const std::span<const ParameterInfo> settings = settings_table();
+  for (const std::string& name : names_of(workload->parameters)) {
+    if (find_named(settings, name) != nullptr || name == "name" || name == "matrix" ||
+        name == "measure") {
+      node.where.refuse(fmt::format("{} has a parameter '{}', a name that campaigns reserve; "
+                                    "rename it in the plugin",
+                                    workload->name, name));
+    }
+  }
+  return *workload;
+}
+
+Target read_target(const Node& node) {
+  node.allow_only({"improvement_percent", "allow_coarser"}, "target");
+  const Node* range = node.find("improvement_percent");
+  const std::vector<Node> ends =
+      range != nullptr ? range->as_list("improvement_percent") : std::vector<Node>{};
+  if (ends.empty() || ends.size() > 2) {
+    node.where.refuse("target needs 'improvement_percent: 25' or 'improvement_percent: [25, 35]'");
+  }
+  const ParameterInfo percent{
+      .name = "improvement_percent", .type = DCB_TYPE_REAL, .help = "", .minimum = -1000, .maximum = 100};
+  Target target;
+  target.low_percent = std::get<double>(parse_value(percent, ends.front()));
+  if (ends.size() == 2) target.high_percent = std::get<double>(parse_value(percent, ends.back()));
+  if (target.high_percent && *target.high_percent < target.low_percent) {
+    ends.back().where.refuse("improvement_percent is [low, high]; put the smaller figure first");
+  }
+  if (const Node* allow = node.find("allow_coarser")) {
+    target.allow_coarser = std::get<bool>(
+        parse_value({.name = "allow_coarser", .type = DCB_TYPE_BOOL, .help = ""}, *allow));
+  }
+  return target;
+}
+
+/// Hands each --set to the campaign or to a variant, and returns those that are for the cases.
+std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
+                             std::vector<VariantEntry>& variants) {
+  std::vector<Node> for_cases;
+  for (Node& node : assignments) {
+    const std::size_t dot = node.name.rfind('.');
+    if (std::set<std::string>{"name", "device", "baseline", "seed"}.contains(node.name)) {
+      assign(root.items, node);
+    } else if (dot == std::string::npos || node.name.starts_with("measure.")) {
+      assign(for_cases, node);
+    } else if (VariantEntry* variant = find_named(variants, node.name.substr(0, dot))) {
+      node.name.erase(0, dot + 1);
+      assign(variant->options, node);
+    } else {
+      const std::string unknown = node.name.substr(0, dot);
+      node.where.refuse(fmt::format("the campaign has no variant '{}'; {}", unknown,
+                                    suggest(unknown, names_of(variants))));
+    }
+  }
+  return for_cases;
+}
+
+/// Spells an option of the only variant as VARIANT.OPTION.
+void qualify_options(std::vector<Node>& assignments, const std::string& variant,
+                     const WorkloadInfo& workload, const Catalog& catalog) {
+  std::vector<std::string> options;
+  for (const VariantInfo& info : catalog.variants(workload.name)) {
+    if (info.name != variant) continue;
+    for (const ParameterInfo& option : info.options) options.push_back(option.name);
+  }
+  for (Node& node : assignments) {
+    if (find_named(workload.parameters, node.name) == nullptr &&
+        std::ranges::count(options, node.name) > 0) {
+      node.name = variant + "." + node.name;
+    }
+  }
+}
+
+void filter_cases(std::vector<CaseDraft>& drafts, const std::vector<std::string>& filters) {
+  if (filters.empty()) return;
+  const std::string example = drafts.front().planned.name;
+  std::erase_if(drafts, [&](const CaseDraft& draft) {
+    const std::string& name = draft.planned.name;
+    return std::ranges::none_of(filters, [&](const std::string& filter) {
+      return lower_case(name).find(lower_case(filter)) != std::string::npos ||
+             ::fnmatch(filter.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+    });
+  });
+  if (drafts.empty()) {
+    throw InputError(fmt::format("--filter {}: no case matches; the first is named '{}', and "
+                                 "--dry-run lists them all",
+                                 join(filters, ", "), example));
+  }
+}
+
+void read_header(Plan& plan, const Node& root) {
+  if (const Node* name = root.find("name")) plan.name = name->as_text("name");
+  if (const Node* target = root.find("target")) {
+    plan.target = read_target(*target);
+    if (plan.variants.size() < 2) {
+      target->name_where.refuse("a target needs a second variant to compare with the baseline");
+    }
+  }
+  if (const Node* seed = root.find("seed")) {
+    plan.seed = std::get<std::int64_t>(
+        parse_value({.name = "seed", .type = DCB_TYPE_INTEGER, .help = ""}, *seed));
+  }
+  if (const Node* baseline = root.find("baseline")) {
+    const PlannedVariant* found = find_named(plan.variants, baseline->as_text("baseline"));
+    if (found == nullptr) {
+      baseline->where.refuse(fmt::format("the baseline '{}' is not among the variants; {}",
+                                         baseline->text,
+                                         suggest(baseline->text, names_of(plan.variants))));
+    }
+    plan.baseline = static_cast<std::size_t>(found - plan.variants.data());
+  }
+}
+
+void list_plugins(Plan& plan, const Catalog& catalog) {
+  std::set<std::string> paths{plan.workload.library, plan.reference.info.library,
+                              plan.reference.device.choice.library};
+  for (const PlannedVariant& variant : plan.variants) {
+    paths.insert({variant.info.library, variant.device.choice.library});
+  }
+  for (const std::string& path : paths) {
+    const LibraryInfo& library = catalog.library(path);
+    plan.plugins.push_back({library.name, library.version, library.path, library.hash});
+  }
+}
+
+Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
+                   const LoadOptions& options, Inspector& inspector) {
+  check_keys(root);
+  const Node workload = required(root, "workload", "vae_decode");
+  const Node variant_list = required(root, "variants", "[original, optimized]");
+  Catalog catalog(inspector);
+  search_plugins(catalog, root, options);
+  std::vector<VariantEntry> variants = read_variants(variant_list, catalog);
+
+  Plan plan;
+  plan.workload = find_workload(workload, catalog);
+  for (const ParameterInfo& parameter : plan.workload.parameters) {
+    if (!parameter.exact_text) continue;
+    plan.exact_parameters[parameter.name] =
+        parse_declared(parameter, *parameter.exact_text, workload.where);
+  }
+  for (const std::string& text : options.assignments) assignments.push_back(parse_assignment(text));
+  if (one_call) qualify_options(assignments, variants.front().name, plan.workload, catalog);
+  const std::vector<Node> overrides = distribute(std::move(assignments), root, variants);
+
+  plan_variants(plan, variants, root.find("device"), catalog, inspector);
+  read_header(plan, root);
+  list_plugins(plan, catalog);
+  std::vector<CaseDraft> drafts =
+      expand_cases(plan.workload, root.find("defaults"), root.find("cases"), overrides, root.where);
+  filter_cases(drafts, options.filters);
+  for (CaseDraft& draft : drafts) {
+    plan.cases.push_back(resolve_case(std::move(draft), plan.workload, inspector));
+  }
+  return plan;
+}
+
+/// An item of a map, from a word of the command line.
+Node argument(const std::string& key, const std::string& text, const std::string& source) {
+  Node node = parse_assignment(key + "=" + text);
+  node.where.source = std::make_shared<Source>(Source{source, fs::current_path()});
+  node.name_where = node.where;
+  return node;
+}
+
+}  // namespace
+
+Plan load_campaign(const fs::path& file, const LoadOptions& options, Inspector& inspector) {
+  std::string text = read_file(file, largest_file);
+  const fs::path path = fs::absolute(file);
+  Plan plan = plan_campaign(parse_yaml(text, {file.string(), path.parent_path()}), {}, false,
+                            options, inspector);
+  if (plan.name.empty()) plan.name = file.stem().string();
+  plan.path = path.string();
+  plan.text = std::move(text);
+  return plan;
+}
+
+Plan plan_one_call(const std::string& workload, const std::string& variant,
+                   const std::optional<std::string>& input, const LoadOptions& options,
+                   Inspector& inspector) {
+  Node root;
+  root.kind = Node::Kind::map;
+  root.items = {argument("workload", workload, "exec"), argument("variants", variant, "exec")};
+  root.where = root.items.front().where;
+  std::vector<Node> assignments;
+  if (input) assignments.push_back(argument("input", *input, "--input"));
+  return plan_campaign(std::move(root), std::move(assignments), true, options, inspector);
+}
+
+}  // namespace decodebench::campaign

@@ -1,0 +1,26 @@
+// From a campaign to a Plan. Every fault is an InputError with its file, line and remedy.
+#pragma once
+
+#include <filesystem>
+
+#include "core/campaign/catalog.hpp"
+#include "core/campaign/plan.hpp"
+
+namespace decodebench::campaign {
+
+struct LoadOptions {
+  std::vector<std::filesystem::path> search_path;  ///< after the campaign's own `plugins`
+  std::vector<std::string> assignments;            ///< from --set
+  std::vector<std::string> filters;  ///< keep the cases whose names hold, or glob-match, any of these
+};
+
+Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options,
+                   Inspector& inspector);
+
+/// A campaign of one variant and one case, as `exec` describes it. An assignment may name an option
+/// of the variant as it is.
+Plan plan_one_call(const std::string& workload, const std::string& variant,
+                   const std::optional<std::string>& input, const LoadOptions& options,
+                   Inspector& inspector);
+
+}  // namespace decodebench::campaign

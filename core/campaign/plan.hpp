@@ -1,0 +1,75 @@
+// A campaign that has been checked against its plugins: everything the runner needs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/records.hpp"
+#include "core/campaign/settings.hpp"
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench::campaign {
+
+struct PlannedDevice {
+  DeviceChoice choice;
+  Notes notes;
+
+  /// "cpu", "hip:1".
+  [[nodiscard]] std::string label() const {
+    return choice.name + (choice.index == 0 ? "" : ":" + std::to_string(choice.index));
+  }
+};
+
+struct PlannedVariant {
+  std::string name;
+  VariantInfo info;
+  std::string library_hash;
+  Arguments options;
+  Values changed_options;  ///< those that differ from their defaults
+  Texts env;
+  PlannedDevice device;
+};
+
+struct PlannedCase {
+  std::string name;
+  std::int64_t position = 0;  ///< among all of the campaign's cases, filtered out or not
+  std::string identity;
+  Arguments parameters;  ///< as the user gave them, with defaults
+  Settings settings;
+  Problem problem;  ///< empty for a skipped case
+
+  /// With the values that the workload filled in.
+  [[nodiscard]] Arguments resolved_parameters() const {
+    Arguments resolved = parameters;
+    for (const auto& [key, value] : problem.notes.parameters) resolved.values[key] = value;
+    return resolved;
+  }
+};
+
+struct Plan {
+  std::string name;
+  std::string path;
+  std::string text;
+  WorkloadInfo workload;
+  Values exact_parameters;  ///< at which an answer has no approximation
+  PlannedVariant reference;
+  std::vector<PlannedVariant> variants;
+  std::size_t baseline = 0;
+  std::vector<PlannedCase> cases;
+  std::optional<Target> target;
+  std::optional<std::int64_t> seed;
+  std::vector<std::string> remarks;
+  std::vector<PluginRecord> plugins;
+
+  /// The comparisons that share the 5% chance of a false alarm.
+  [[nodiscard]] std::int64_t comparisons() const {
+    std::int64_t count = 0;
+    for (const PlannedCase& item : cases) {
+      if (!item.settings.skip) count += std::ssize(variants) - 1;
+    }
+    return count;
+  }
+};
+
+}  // namespace decodebench::campaign

@@ -1,0 +1,115 @@
+#include "core/campaign/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/campaign/typed.hpp"
+
+namespace decodebench::campaign {
+namespace {
+
+ParameterInfo number(const char* name, std::int32_t type, std::optional<std::string> fallback,
+                     double minimum, double maximum, const char* help) {
+  return {.name = name,
+          .type = type,
+          .help = help,
+          .default_text = std::move(fallback),
+          .minimum = minimum,
+          .maximum = maximum};
+}
+
+/// The first word is the default.
+ParameterInfo choice(const char* name, const std::vector<std::string>& words, const char* help) {
+  return {.name = name, .help = help, .default_text = words.front(), .words = words};
+}
+
+/// FILE[:TENSOR]. A file's own name may hold colons, and so may a tensor's.
+InputFile read_input(const Node& node) {
+  const std::string& text = node.text;
+  const auto path_to = [&](std::size_t end) {
+    return resolve_path(text.substr(0, end), node.where.source->folder);
+  };
+  std::error_code ignored;
+  for (std::size_t end = text.size(); end != std::string::npos && end > 0;
+       end = text.rfind(':', end - 1)) {
+    if (std::filesystem::exists(path_to(end), ignored)) {
+      return {path_to(end).string(), text.substr(std::min(end + 1, text.size()))};
+    }
+  }
+  node.where.refuse(fmt::format("there is no input file {}", path_to(text.rfind(':')).c_str()));
+}
+
+}  // namespace
+
+std::span<const ParameterInfo> settings_table() {
+  constexpr auto whole = DCB_TYPE_INTEGER;
+  constexpr auto real = DCB_TYPE_REAL;
+  constexpr auto time = DCB_TYPE_SECONDS;
+  static const std::vector<ParameterInfo> table{
+      number("iterations", whole, {}, 1, 1e7, "Timed samples for each variant, in all"),
+      number("calls_per_sample", whole, {}, 1, 1e9, "Calls timed together"),
+      number("warmup", whole, {}, 0, 1e9, "Untimed calls after each worker's first"),
+      number("replicates", whole, {}, 1, 1e5, "Times that workers and buffers are made anew"),
+      number("precision_percent", real, "0.5", 0, 100, "Stop at this half-width of the interval"),
+      number("time_budget", time, "30s", 0.001, 1e12, "Stop after this long on the case"),
+      number("threshold_percent", real, "1", 0, 1000, "The smallest change that counts"),
+      number("tolerance", real, {}, 0, 1, "The largest relative L2 error that passes"),
+      number("timeout", time, "10min", 0.001, 1e12, "The limit for one call or stage"),
+      {.name = "input", .help = "FILE[:TENSOR] in place of seeded inputs"},
+      choice("inputs", {"fresh", "repeat"}, "New inputs for every sample, or always the same"),
+      choice("cache", {"warm", "cold"}, "cold flushes the device's cache before each call"),
+      choice("stage", {"run", "load", "plan", "prepare"}, "The stage that is measured"),
+      number("case_weight", real, "1", 0, 1e12, "How often the case counts in a total"),
+      {.name = "skip", .help = "A reason to leave the case out"},
+      number("measure.input_ring", whole, "4", 1, 1024, "The most inputs that one sample uses"),
+      number("measure.sample_time", time, "1ms", 0, 60, "Calls are grouped to last this long"),
+  };
+  return table;
+}
+
+Settings read_settings(const std::vector<Node>& entries, const Where& owner) {
+  Settings settings;
+  settings.arguments = campaign::bind(settings_table(), entries, owner);
+  Values& values = settings.arguments.values;
+  const auto real = [&](const char* name) { return std::get<double>(values.at(name)); };
+  const auto word = [&](const char* name) { return std::get<std::string>(values.at(name)); };
+
+  settings.iterations = find_value<std::int64_t>(values, "iterations");
+  settings.calls_per_sample = find_value<std::int64_t>(values, "calls_per_sample");
+  settings.warmup = find_value<std::int64_t>(values, "warmup");
+  settings.replicates = find_value<std::int64_t>(values, "replicates");
+  settings.precision_percent = real("precision_percent");
+  settings.time_budget = Seconds(real("time_budget"));
+  settings.threshold_percent = real("threshold_percent");
+  settings.tolerance = find_value<double>(values, "tolerance");
+  settings.timeout = Seconds(real("timeout"));
+  settings.repeat_inputs = word("inputs") == "repeat";
+  settings.cold_cache = word("cache") == "cold";
+  settings.stage =
+      static_cast<Stage>(std::ranges::find(stage_names, word("stage")) - stage_names.begin());
+  settings.case_weight = real("case_weight");
+  settings.input_ring =
+      static_cast<std::size_t>(std::get<std::int64_t>(values.at("measure.input_ring")));
+  settings.sample_time = Seconds(real("measure.sample_time"));
+
+  // `skip: false` is no reason to skip.
+  if (values.contains("skip") && parse_bool(word("skip")).value_or(true)) {
+    settings.skip = parse_bool(word("skip")) ? "the campaign skips it" : word("skip");
+  }
+  if (const Node* input = find_named(entries, "input"); input != nullptr && !settings.skip) {
+    settings.input = read_input(*input);
+  }
+  if (settings.iterations && settings.replicates && *settings.replicates > *settings.iterations) {
+    find_named(entries, "replicates")
+        ->name_where.refuse(fmt::format(
+            "replicates ({}) cannot exceed iterations ({}), which counts the samples of all "
+            "replicates together",
+            *settings.replicates, *settings.iterations));
+  }
+  return settings;
+}
+
+}  // namespace decodebench::campaign

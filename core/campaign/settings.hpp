@@ -1,0 +1,42 @@
+// How a case is measured.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/base/records.hpp"
+#include "core/campaign/node.hpp"
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench::campaign {
+
+/// settings_table() has the defaults and the meanings.
+struct Settings {
+  std::optional<std::int64_t> iterations;
+  std::optional<std::int64_t> calls_per_sample;
+  std::optional<std::int64_t> warmup;
+  std::optional<std::int64_t> replicates;
+  double precision_percent = 0;
+  Seconds time_budget{};
+  double threshold_percent = 0;
+  std::optional<double> tolerance;
+  Seconds timeout{};
+  std::optional<InputFile> input;
+  bool repeat_inputs = false;
+  bool cold_cache = false;
+  Stage stage = Stage::run;
+  double case_weight = 0;
+  std::optional<std::string> skip;
+  std::size_t input_ring = 0;
+  Seconds sample_time{};
+  Arguments arguments;  ///< all of the above by name, for variants and for the store
+};
+
+/// The names at a case's own level are closed, since a new one could collide with a plugin's
+/// parameter. Later ones go under `measure:`, and are spelt "measure.NAME" here.
+std::span<const ParameterInfo> settings_table();
+
+/// Reads the settings among a case's entries.
+Settings read_settings(const std::vector<Node>& entries, const Where& owner);
+
+}  // namespace decodebench::campaign

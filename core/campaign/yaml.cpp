@@ -1,0 +1,193 @@
+// Builds Nodes from yaml-cpp's events, which lets limits apply before memory is spent.
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/mark.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <sstream>
+
+#include "core/campaign/node.hpp"
+
+namespace decodebench::campaign {
+namespace {
+
+/// A map's own keys win over merged ones, and an earlier merged map over a later one.
+void expand_merge_keys(Node& map) {
+  std::set<std::string> seen;
+  for (const Node& item : map.items) {
+    if (!seen.insert(item.name).second) {
+      item.name_where.refuse(fmt::format("'{}' is repeated; it was first given on line {}",
+                                         item.name, map.find(item.name)->name_where.line));
+    }
+  }
+  const auto merge = std::ranges::find(map.items, "<<", &Node::name);
+  if (merge == map.items.end()) return;
+  const std::vector<Node> sources =
+      merge->kind == Node::Kind::list ? merge->items : std::vector{*merge};
+  map.items.erase(merge);
+  for (const Node& source : sources) {
+    for (const Node& item : source.as_map("what '<<' merges")) {
+      if (seen.insert(item.name).second) map.items.push_back(item);
+    }
+  }
+}
+
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::shared_ptr<const Source> source) : source_(std::move(source)) {
+    root_.where = {source_, 1, 1};
+  }
+
+  Node take() { return std::move(root_); }
+  [[nodiscard]] Where at(const YAML::Mark& mark) const {
+    return {source_, mark.line + 1, mark.column + 1};
+  }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override { ++documents_; }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (documents_ > 1) return;  // a closing "---" starts an empty document
+    finish(begin(Node::Kind::null, mark), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Node node = begin(Node::Kind::scalar, mark);
+    if (value.find('\0') != std::string::npos) node.where.refuse("this text holds a zero byte");
+    node.text = value;
+    finish(std::move(node), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) at(mark).refuse("this alias refers to what contains it");
+    charge(found->second, open_.size(), at(mark));
+    finish(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({begin(Node::Kind::list, mark), anchor, std::nullopt});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({begin(Node::Kind::map, mark), anchor, std::nullopt});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override {
+    expand_merge_keys(open_.back().node);
+    close();
+  }
+
+ private:
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor;
+    std::optional<Node> key;  // waiting for its value
+  };
+
+  /// Counts a tree that is about to be stored against the limits.
+  void charge(const Node& node, std::size_t depth, const Where& where) {
+    if (depth > deepest_nesting) {
+      where.refuse(fmt::format("nested more than {} deep, which is the limit", deepest_nesting));
+    }
+    text_ += node.text.size() + node.name.size();
+    if (++nodes_ > most_nodes || text_ > most_text) {
+      where.refuse(fmt::format("with its aliases expanded, the file passes the limit of {} values "
+                               "or {} MiB; a matrix says more in less",
+                               most_nodes, most_text >> 20U));
+    }
+    for (const Node& item : node.items) charge(item, depth + 1, where);
+  }
+
+  Node begin(Node::Kind kind, const YAML::Mark& mark) {
+    if (documents_ > 1) at(mark).refuse("a second YAML document; keep one campaign in a file");
+    Node node;
+    node.kind = kind;
+    node.where = at(mark);
+    charge(node, open_.size(), node.where);
+    return node;
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    finish(std::move(done.node), done.anchor);
+  }
+
+  void finish(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      charge(node, 0, node.where);
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      root_ = std::move(node);
+      return;
+    }
+    Open& parent = open_.back();
+    if (parent.node.kind == Node::Kind::map) {
+      if (!parent.key) {
+        parent.key = std::move(node);
+        return;
+      }
+      node.name = parent.key->as_text("a key");
+      node.name_where = parent.key->where;
+      // An absent value is marked at whatever follows it.
+      if (node.kind == Node::Kind::null) node.where = node.name_where;
+      parent.key.reset();
+    }
+    parent.node.items.push_back(std::move(node));
+  }
+
+  std::shared_ptr<const Source> source_;
+  Node root_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::size_t nodes_ = 0;
+  std::size_t text_ = 0;
+  int documents_ = 0;
+};
+
+/// The parser would blame some later line for these, or read them as something else.
+void refuse_odd_indentation(const std::string& text, const std::shared_ptr<const Source>& source) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 1; std::getline(lines, line); ++number) {
+    const std::size_t content = line.find_first_not_of(" \t\r");
+    if (content == std::string::npos || line[content] == '#') continue;
+    if (const std::size_t tab = line.find('\t'); tab < content) {
+      Where{source, number, static_cast<int>(tab) + 1}.refuse(
+          "a tab in the indentation; YAML takes only spaces there");
+    }
+    if (line.compare(content, 2, "\u00a0") == 0) {
+      Where{source, number, static_cast<int>(content) + 1}.refuse(
+          "a no-break space in the indentation; replace it with a plain space");
+    }
+  }
+}
+
+}  // namespace
+
+Node parse_yaml(const std::string& text, Source source) {
+  const auto shared = std::make_shared<const Source>(std::move(source));
+  refuse_odd_indentation(text, shared);
+  TreeBuilder builder(shared);
+  try {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    // Bounded: on some stray characters the parser yields empty documents for ever.
+    for (int document = 0; parser.HandleNextDocument(builder); ++document) {
+      if (document == 8) Where{shared}.refuse("not valid YAML: look for a stray ',' or '---'");
+    }
+  } catch (const YAML::Exception& error) {
+    builder.at(error.mark)
+        .refuse("not valid YAML: " + error.msg +
+                "; check the indentation and brackets, and quote any text that holds ': '");
+  }
+  return builder.take();
+}
+
+}  // namespace decodebench::campaign

@@ -1,0 +1,47 @@
+#include "core/cli/command.hpp"
+#include "core/runner/worker_inspector.hpp"
+#include "reports/listings.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+ExitCode plugins(const Invocation& invocation) {
+  const Output output(invocation);
+  runner::WorkerInspector inspector;
+  campaign::Catalog catalog(inspector);
+  for (const auto& place : campaign::search_path(invocation.values("plugin-path"))) {
+    catalog.search(place);
+  }
+  std::vector<reports::DeviceState> devices;
+  for (const DeviceInfo& info : catalog.devices()) {
+    reports::DeviceState& state = devices.emplace_back();
+    state.info = info;
+    try {
+      state.identity = inspector.open_device({info.library, info.name, 0}).identity;
+    } catch (const Failure& failure) {
+      state.unavailable = failure.message;
+    }
+  }
+  output.write(output.wants_json() ? reports::plugins_json(catalog, devices)
+                                   : reports::plugins_text(catalog, devices));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command plugins_command() {
+  return {.name = "plugins",
+          .operands = "",
+          .summary = "List devices, workloads and variants, with their parameters and options",
+          .notes = R"(
+Plugins are sought in --plugin-path, then in $DECODEBENCH_PLUGIN_PATH, then beside the program.
+
+Examples:
+  decodebench plugins
+  decodebench plugins --plugin-path build/ --format json
+)",
+          .flags = Flags().plugin_path().output(),
+          .run = plugins};
+}
+
+}  // namespace decodebench::cli

@@ -1,0 +1,59 @@
+#include "core/protocol/buffers.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include "core/base/error.hpp"
+#include "core/protocol/messages.hpp"
+
+namespace decodebench {
+
+BufferLayout::BufferLayout(std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs,
+                           std::size_t slots)
+    : inputs_(std::move(inputs)), outputs_(std::move(outputs)), slots_(slots), offsets_{0} {
+  for (const auto* side : {&inputs_, &outputs_}) {
+    for (const TensorSpec& tensor : *side) {
+      const std::size_t padded = (tensor.bytes() + alignment - 1) / alignment * alignment;
+      offsets_.push_back(offsets_.back() + padded + smallest_guard);
+    }
+  }
+}
+
+SharedBuffers::SharedBuffers(BufferLayout layout)
+    : layout_(std::move(layout)), memory_(::memfd_create("decodebench", MFD_CLOEXEC)) {
+  // Shared memory is promised freely, and touching too much of it gets the runner itself killed.
+  const auto installed = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
+  if (layout_.bytes() > installed / 4) {
+    throw Failure(Status::out_of_memory,
+                  fmt::format("the inputs and outputs alone take {}, over a quarter of the memory",
+                              format_bytes(static_cast<std::int64_t>(layout_.bytes()))));
+  }
+  if (!memory_ || ::ftruncate(memory_.get(), static_cast<off_t>(layout_.bytes())) != 0) {
+    throw_system_error("make shared memory");
+  }
+  map();
+}
+
+SharedBuffers::SharedBuffers(BufferLayout layout, Descriptor memory)
+    : layout_(std::move(layout)), memory_(std::move(memory)) {
+  map();
+}
+
+SharedBuffers::~SharedBuffers() { ::munmap(data_, layout_.bytes()); }
+
+void SharedBuffers::touch() const {
+  volatile std::byte* bytes = data_;
+  const auto page = static_cast<std::size_t>(::getpagesize());
+  for (std::size_t offset = 0; offset < layout_.bytes(); offset += page) {
+    const std::byte held = bytes[offset];
+    bytes[offset] = held;
+  }
+}
+
+void SharedBuffers::map() {
+  void* data = ::mmap(nullptr, layout_.bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, memory_.get(), 0);
+  if (data == MAP_FAILED) throw_system_error("map shared memory");
+  data_ = static_cast<std::byte*>(data);
+}
+
+}  // namespace decodebench

@@ -1,0 +1,113 @@
+// What plugins say of themselves, copied into values that can leave the worker.
+#pragma once
+
+#include <decodebench/plugin.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/value.hpp"
+
+namespace decodebench {
+
+/// A workload's parameter, a variant's option or a case's setting. See dcb_parameter.
+struct ParameterInfo {
+  std::string name;
+  std::int32_t type = DCB_TYPE_TEXT;
+  std::string help;
+  std::optional<std::string> default_text = {};
+  std::vector<std::string> words = {};
+  double minimum = 0;
+  double maximum = 0;
+  bool required = false;
+  bool adjustable = false;
+  std::optional<std::string> exact_text = {};
+};
+
+struct DeviceInfo {
+  std::string library;
+  std::string name;
+  std::string help;
+};
+
+struct WorkloadInfo {
+  std::string library;
+  std::string name;
+  std::string help;
+  std::vector<ParameterInfo> parameters;
+  Numbers tolerances;
+  std::string reference;
+};
+
+struct VariantInfo {
+  std::string library;
+  std::string workload;
+  std::string name;
+  std::string device;
+  std::string help;
+  std::vector<ParameterInfo> options;
+};
+
+struct LibraryInfo {
+  std::string path;
+  std::string hash;
+  std::string name;
+  std::string version;
+  std::vector<DeviceInfo> devices;
+  std::vector<WorkloadInfo> workloads;
+  std::vector<VariantInfo> variants;
+};
+
+/// One device of its kind.
+struct DeviceChoice {
+  std::string library;
+  std::string name;
+  std::int32_t index = 0;
+};
+
+struct TensorSpec {
+  std::string name;
+  std::uint8_t code = DCB_DTYPE_FLOAT;
+  std::uint8_t bits = 32;
+  std::vector<std::int64_t> shape;
+
+  [[nodiscard]] std::size_t size() const {
+    std::size_t count = 1;
+    for (const std::int64_t length : shape) count *= static_cast<std::size_t>(length);
+    return count;
+  }
+  [[nodiscard]] std::size_t bytes() const { return size() * (bits / 8U); }
+  [[nodiscard]] bool is_float() const {
+    return code == DCB_DTYPE_FLOAT || code == DCB_DTYPE_BFLOAT;
+  }
+  [[nodiscard]] bool is_fp32() const { return code == DCB_DTYPE_FLOAT && bits == 32; }
+  bool operator==(const TensorSpec&) const = default;
+};
+
+/// The notes of one call, by kind. See DCB_NOTE_PARAMETER and its fellows.
+struct Notes {
+  Values parameters;
+  Texts identity;
+  std::vector<std::string> remarks;
+  std::string precision = "fp32";
+  Numbers counters;
+  Numbers spans;
+};
+
+/// The user's `input`.
+struct InputFile {
+  std::string path;
+  std::string tensor;  ///< empty for all of them
+};
+
+/// A case as its workload resolved it.
+struct Problem {
+  std::vector<TensorSpec> inputs;
+  std::vector<TensorSpec> outputs;
+  dcb_problem work{};
+  Notes notes;
+};
+
+}  // namespace decodebench

@@ -1,0 +1,112 @@
+#include "core/protocol/messages.hpp"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "core/base/value_json.hpp"
+
+#define MEMBERS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+
+MEMBERS(dcb_problem, flop, planned_flop, bytes, output_low, output_high)
+
+namespace decodebench {
+
+MEMBERS(Arguments, values, given)
+MEMBERS(Timing, wall, device, clock_hz, throttled)
+MEMBERS(ParameterInfo, name, type, help, default_text, words, minimum, maximum, required,
+        adjustable, exact_text)
+MEMBERS(DeviceInfo, library, name, help)
+MEMBERS(WorkloadInfo, library, name, help, parameters, tolerances, reference)
+MEMBERS(VariantInfo, library, workload, name, device, help, options)
+MEMBERS(LibraryInfo, path, name, version, devices, workloads, variants)
+MEMBERS(DeviceChoice, library, name, index)
+MEMBERS(TensorSpec, name, code, bits, shape)
+MEMBERS(Notes, parameters, identity, remarks, precision, counters, spans)
+MEMBERS(InputFile, path, tensor)
+MEMBERS(Problem, inputs, outputs, work, notes)
+MEMBERS(Failure, status, message, bad_input, subject)
+
+namespace protocol {
+
+MEMBERS(Done, done)
+MEMBERS(Describe, library)
+MEMBERS(OpenDevice, device)
+MEMBERS(Resolve, library, workload, parameters, input)
+MEMBERS(MapBuffers, inputs, outputs, slots)
+MEMBERS(FillInputs, seeds, perturb)
+MEMBERS(OpenVariant, library, workload, name, parameters, options, settings, cold_cache)
+MEMBERS(RunStage, stage)
+MEMBERS(TakeSample, stage, calls, slots)
+MEMBERS(Usage, notes, peak_bytes, working_bytes)
+MEMBERS(Report, close)
+
+namespace {
+
+using nlohmann::json;
+using Length = std::uint32_t;
+
+constexpr Length largest_frame = 64U << 20U;
+
+[[noreturn]] void refuse_frame() {
+  throw Failure(Status::error, "something in the worker wrote to the runner's descriptor");
+}
+
+template <class Message>
+std::string encode_message(const Message& message) {
+  const json body = std::visit([](const auto& held) { return json(held); }, message);
+  std::string frame(sizeof(Length), '\0');
+  json::to_msgpack(json::array({message.index(), body}), frame);
+  const auto length = static_cast<Length>(frame.size() - sizeof(Length));
+  std::memcpy(frame.data(), &length, sizeof length);
+  return frame;
+}
+
+template <class Message, std::size_t Index = 0>
+Message alternative(std::size_t index, const json& body) {
+  if constexpr (Index == std::variant_size_v<Message>) {
+    refuse_frame();
+  } else {
+    if (index == Index) return body.get<std::variant_alternative_t<Index, Message>>();
+    return alternative<Message, Index + 1>(index, body);
+  }
+}
+
+template <class Message>
+std::optional<Message> take_message(std::string& received) {
+  Length length = 0;
+  if (received.size() < sizeof length) return std::nullopt;
+  std::memcpy(&length, received.data(), sizeof length);
+  if (length > largest_frame) refuse_frame();
+  if (received.size() < sizeof length + length) return std::nullopt;
+  try {
+    const json frame = json::from_msgpack(received.substr(sizeof length, length));
+    received.erase(0, sizeof length + length);
+    return alternative<Message>(frame.at(0).get<std::size_t>(), frame.at(1));
+  } catch (const json::exception&) {
+    refuse_frame();
+  }
+}
+
+}  // namespace
+
+std::string encode(const Request& request) { return encode_message(request); }
+std::string encode(const Reply& reply) { return encode_message(reply); }
+
+std::optional<Request> take_request(std::string& received) {
+  return take_message<Request>(received);
+}
+std::optional<Reply> take_reply(std::string& received) { return take_message<Reply>(received); }
+
+bool send_all(int socket, std::string_view frame) {
+  while (!frame.empty()) {
+    const ssize_t sent = ::send(socket, frame.data(), frame.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    if (sent > 0) frame.remove_prefix(static_cast<std::size_t>(sent));
+  }
+  return true;
+}
+
+}  // namespace protocol
+}  // namespace decodebench

@@ -1,0 +1,126 @@
+// The requests that the runner makes of a worker, and their replies. Both programs come from one
+// build, so this protocol is private and has no version.
+#pragma once
+
+#include <exception>
+#include <string_view>
+#include <variant>
+
+#include "core/base/records.hpp"
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench {
+
+/// Why a worker could not do what was asked. It is a reply, and is thrown on either side.
+struct Failure : std::exception {
+  Failure() = default;
+  Failure(Status its_status, std::string its_message)
+      : status(its_status), message(std::move(its_message)) {}
+  [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
+
+  Status status = Status::error;
+  std::string message;
+  bool bad_input = false;  ///< the user's fault, not the plugin's
+  std::string subject;     ///< the parameter, option or setting at fault
+  std::string log;         ///< added by the runner
+};
+
+namespace protocol {
+
+/// The descriptors that a worker is born with.
+inline constexpr int socket_descriptor = 3;
+inline constexpr int buffers_descriptor = 4;
+
+struct Done {
+  bool done = true;
+};
+
+struct Describe {
+  using Reply = LibraryInfo;
+  std::string library;
+};
+
+struct OpenDevice {
+  using Reply = Notes;
+  DeviceChoice device;
+};
+
+/// Also sets the case that FillInputs serves.
+struct Resolve {
+  using Reply = Problem;
+  std::string library;
+  std::string workload;
+  Arguments parameters;
+  std::optional<InputFile> input;
+};
+
+/// Maps the shared buffers. Follows OpenDevice in a worker that runs a variant.
+struct MapBuffers {
+  using Reply = Done;
+  std::vector<TensorSpec> inputs;
+  std::vector<TensorSpec> outputs;
+  std::size_t slots = 1;
+};
+
+/// Fills the inputs of one slot for each seed. With an input file, the seed perturbs it.
+struct FillInputs {
+  using Reply = Done;
+  std::vector<std::uint64_t> seeds;
+  bool perturb = true;
+};
+
+struct OpenVariant {
+  using Reply = Done;
+  std::string library;
+  std::string workload;
+  std::string name;
+  Arguments parameters;
+  Arguments options;
+  Arguments settings;
+  bool cold_cache = false;
+};
+
+/// Runs `load`, `plan` or `prepare`.
+struct RunStage {
+  using Reply = Timing;
+  Stage stage = Stage::load;
+};
+
+/// Times `calls` calls, which rotate through the first `slots` slots. For a stage before `run`, each
+/// call builds the variant anew and runs it once, and only that stage is timed.
+struct TakeSample {
+  using Reply = Timing;
+  Stage stage = Stage::run;
+  std::int64_t calls = 1;
+  std::size_t slots = 1;
+};
+
+struct Usage {
+  Notes notes;             ///< spans are for one call
+  std::optional<std::int64_t> peak_bytes;
+  std::optional<std::int64_t> working_bytes;  ///< since the previous Report
+};
+
+struct Report {
+  using Reply = Usage;
+  bool close = false;  ///< close the variant afterwards
+};
+
+using Request = std::variant<Describe, OpenDevice, Resolve, MapBuffers, FillInputs, OpenVariant,
+                             RunStage, TakeSample, Report>;
+using Reply = std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage>;
+
+/// A frame: the length of the rest in four bytes, then MessagePack.
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+
+/// Removes the first frame from `received` and decodes it; none until it has arrived whole. Throws a
+/// Failure for bytes that are no frame.
+std::optional<Request> take_request(std::string& received);
+std::optional<Reply> take_reply(std::string& received);
+
+/// False if the other end has gone.
+bool send_all(int socket, std::string_view frame);
+
+}  // namespace protocol
+}  // namespace decodebench

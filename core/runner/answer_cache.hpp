@@ -1,0 +1,30 @@
+// Reference answers on disk. Losing one costs only time, so nothing here fails.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+
+#include "core/runner/accuracy.hpp"
+
+namespace decodebench::runner {
+
+class AnswerCache {
+ public:
+  /// Past `capacity` bytes, those used longest ago are removed.
+  AnswerCache(std::filesystem::path folder, std::uintmax_t capacity)
+      : folder_(std::move(folder)), capacity_(capacity) {}
+
+  /// None if it is absent or damaged.
+  [[nodiscard]] std::optional<Answer> find(const std::string& key,
+                                           std::span<const TensorSpec> outputs) const;
+  void keep(const std::string& key, const Answer& answer) const;
+
+ private:
+  void prune() const;
+
+  std::filesystem::path folder_;
+  std::uintmax_t capacity_;
+};
+
+}  // namespace decodebench::runner

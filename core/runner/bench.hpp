@@ -1,0 +1,54 @@
+// What a race needs of the machine. The real one has processes and a clock; the tests' has neither.
+#pragma once
+
+#include <optional>
+
+#include "core/protocol/messages.hpp"
+
+namespace decodebench::runner {
+
+/// The inputs of one round.
+struct Feed {
+  struct Check {
+    std::size_t which = 0;  ///< of the case's two check inputs
+    std::size_t slot = 0;
+  };
+  std::uint64_t seed = 0;
+  std::size_t slots = 1;
+  std::optional<Check> check;  ///< takes the place of one slot's input
+};
+
+struct Outcome {
+  Timing timing;
+  std::optional<Accuracy> accuracy;  ///< if the round had a check input
+  std::optional<Failure> fault;      ///< why the output is wrong
+};
+
+/// Variants are numbered as in the plan. A member that takes one throws a Failure when that variant
+/// has failed. A Failure from any other member is the whole case's.
+class Bench {
+ public:
+  virtual ~Bench() = default;
+
+  /// Time spent on the case, without that spent on reference answers.
+  virtual Seconds spent() = 0;
+  /// The most inputs that a sample can rotate through.
+  [[nodiscard]] virtual std::size_t slots() const = 0;
+
+  /// Ends all workers, and makes new buffers.
+  virtual void renew() = 0;
+  virtual void feed(const Feed& feed) = 0;
+
+  /// Starts the variant's worker, which opens the variant.
+  virtual void start(std::size_t variant) = 0;
+  virtual Timing run_stage(std::size_t variant, Stage stage) = 0;
+  virtual Outcome sample(std::size_t variant, const protocol::TakeSample& request) = 0;
+  /// Asks what the variant really used, and gets the reference answers for that.
+  virtual Notes end_warmup(std::size_t variant) = 0;
+  /// Closes the variant.
+  virtual protocol::Usage finish(std::size_t variant) = 0;
+  /// Ends the variant's worker, if it has one.
+  virtual void drop(std::size_t variant) = 0;
+};
+
+}  // namespace decodebench::runner

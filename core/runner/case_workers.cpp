@@ -1,0 +1,86 @@
+#include "core/runner/case_workers.hpp"
+
+#include <fmt/core.h>
+
+#include "core/runner/inspection.hpp"
+
+namespace decodebench::runner {
+
+using campaign::PlannedVariant;
+
+InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                         std::size_t slots)
+    : buffers_(BufferLayout(item.problem.inputs, item.problem.outputs, slots)),
+      // The case's own timeout may be far too short for a workload that hashes its weights.
+      worker_(std::max<Seconds>(item.settings.timeout, std::chrono::minutes(10)), {}, &buffers_) {
+  const Problem now = worker_.call(protocol::Resolve{plan.workload.library, plan.workload.name,
+                                                     item.parameters, item.settings.input});
+  if (now.inputs != item.problem.inputs || now.outputs != item.problem.outputs ||
+      now.notes.identity != item.problem.notes.identity) {
+    throw Failure(Status::error, "a file that the case reads has changed since the run began");
+  }
+  worker_.map_buffers();
+}
+
+void InputSource::fill(const protocol::FillInputs& request) {
+  try {
+    worker_.call(request);
+  } catch (Failure& failure) {
+    failure.status = Status::error;
+    failure.message = "the workload could not make inputs: " + failure.message;
+    throw;
+  }
+}
+
+std::unique_ptr<Worker> open_variant(const PlannedVariant& variant, const Arguments& parameters,
+                                     const campaign::Settings& settings,
+                                     const SharedBuffers& buffers) {
+  Arguments told = settings.arguments;
+  for (const auto& [name, value] : variant.device.notes.counters) {
+    told.values["device." + name] = value;
+  }
+  auto worker = std::make_unique<Worker>(settings.timeout, variant.env, &buffers);
+  worker->call(protocol::OpenDevice{variant.device.choice});
+  worker->map_buffers();
+  worker->call(protocol::OpenVariant{.library = variant.info.library,
+                                     .workload = variant.info.workload,
+                                     .name = variant.info.name,
+                                     .parameters = parameters,
+                                     .options = variant.options,
+                                     .settings = told,
+                                     .cold_cache = settings.cold_cache});
+  return worker;
+}
+
+Answer answer_in(const SharedBuffers& buffers, std::size_t slot) {
+  Answer answer;
+  for (std::size_t i = 0; i < buffers.layout().outputs().size(); ++i) {
+    const std::span<std::byte> bytes = buffers.output(slot, i);
+    answer.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+  return answer;
+}
+
+SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& parameters,
+                         const campaign::Settings& settings, const InputSource& source)
+    : source_(source),
+      buffers_(BufferLayout(source.buffers().layout().inputs(), source.buffers().layout().outputs(),
+                            1)),
+      worker_(open_variant(variant, parameters, settings, buffers_)) {
+  for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
+    worker_->call(protocol::RunStage{stage});
+  }
+}
+
+Timing SoloVariant::call() {
+  prime(buffers_, source_.buffers(), 1);
+  const Timing timing = worker_->call(protocol::TakeSample{});
+  if (const auto fault = inspect(buffers_, source_.buffers(), 1)) {
+    Failure failure(Status::wrong, *fault);
+    failure.log = worker_->log();
+    throw failure;
+  }
+  return timing;
+}
+
+}  // namespace decodebench::runner

@@ -1,0 +1,51 @@
+// The workers of one case: the one that makes inputs, and those that run a variant.
+#pragma once
+
+#include <memory>
+
+#include "core/campaign/plan.hpp"
+#include "core/runner/accuracy.hpp"
+#include "core/runner/worker.hpp"
+
+namespace decodebench::runner {
+
+/// Has the workload make inputs, in memory that no variant can reach.
+class InputSource {
+ public:
+  InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots);
+
+  /// One seed for each slot, from the first.
+  void fill(const protocol::FillInputs& request);
+  [[nodiscard]] const SharedBuffers& buffers() const { return buffers_; }
+
+ private:
+  SharedBuffers buffers_;
+  Worker worker_;
+};
+
+/// A worker in which the variant is open, and has run no stage.
+std::unique_ptr<Worker> open_variant(const campaign::PlannedVariant& variant,
+                                     const Arguments& parameters,
+                                     const campaign::Settings& settings,
+                                     const SharedBuffers& buffers);
+
+Answer answer_in(const SharedBuffers& buffers, std::size_t slot);
+
+/// A variant outside any race, taken through its stages and ready for single calls.
+class SoloVariant {
+ public:
+  SoloVariant(const campaign::PlannedVariant& variant, const Arguments& parameters,
+              const campaign::Settings& settings, const InputSource& source);
+
+  /// Calls it on the source's first slot. Throws a Failure if the output is visibly wrong.
+  Timing call();
+  [[nodiscard]] Answer answer() const { return answer_in(buffers_, 0); }
+  protocol::Usage report() { return worker_->call(protocol::Report{}); }
+
+ private:
+  const InputSource& source_;
+  SharedBuffers buffers_;
+  std::unique_ptr<Worker> worker_;
+};
+
+}  // namespace decodebench::runner

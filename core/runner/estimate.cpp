@@ -1,0 +1,74 @@
+#include "core/runner/estimate.hpp"
+
+#include <algorithm>
+
+#include "core/campaign/identity.hpp"
+#include "core/runner/schedule.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+Seconds guess_call(const dcb_problem& work, const Notes& device) {
+  const auto over = [&](double amount, const char* rate, double fallback) {
+    const auto found = device.counters.find(rate);
+    return amount / (found != device.counters.end() && found->second > 0 ? found->second : fallback);
+  };
+  return Seconds(std::max({over(std::max(work.flop, work.planned_flop), "flop_per_s", 5e10),
+                           over(work.bytes, "bytes_per_s", 1e10), 1e-6}));
+}
+
+CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                           const Machine& machine, const History& history) {
+  constexpr Seconds spawn = std::chrono::milliseconds(20);
+  const campaign::Settings& settings = item.settings;
+  CaseEstimate estimate{.from_history = true};
+  if (settings.skip) return estimate;
+
+  Seconds start{};
+  Seconds once{};  // the first replicate's warm-up, and the references
+  Seconds round{};
+  for (const campaign::PlannedVariant& variant : plan.variants) {
+    const std::optional<PastCost> past = history(series_identity(item, variant, machine));
+    estimate.from_history = estimate.from_history && past;
+    const Seconds guess = guess_call(item.problem.work, variant.device.notes);
+    const PastCost cost = past.value_or(PastCost{guess, guess});
+    const Seconds call = settings.stage == Stage::run ? cost.call : cost.start;
+    const Seconds sample = call * static_cast<double>(calls_per_sample(settings, call));
+    start += spawn + cost.start + call * static_cast<double>(settings.warmup.value_or(0));
+    round += sample;
+    if (!settings.warmup) {
+      once += std::max(call, std::min(8 * sample, warmup_allowance(settings, plan.variants.size())));
+    }
+  }
+  const std::int64_t replicates = least_replicates(settings);
+  estimate.length = once + start * static_cast<double>(replicates) +
+                    round * static_cast<double>(settings.iterations.value_or(replicates));
+  if (!settings.iterations) {
+    estimate.over_budget = estimate.length > settings.time_budget;
+    estimate.length = std::max(estimate.length, settings.time_budget);
+  }
+  if (!estimate.from_history) {
+    estimate.length += 2.5 * guess_call(item.problem.work, plan.reference.device.notes);
+  }
+  return estimate;
+}
+
+}  // namespace
+
+std::vector<CaseEstimate> estimate_campaign(const campaign::Plan& plan, const Machine& machine,
+                                            const History& history) {
+  std::vector<CaseEstimate> estimates;
+  estimates.reserve(plan.cases.size());
+  for (const campaign::PlannedCase& item : plan.cases) {
+    estimates.push_back(estimate_case(plan, item, machine, history));
+  }
+  return estimates;
+}
+
+Seconds total_length(std::span<const CaseEstimate> estimates) {
+  Seconds total{};
+  for (const CaseEstimate& estimate : estimates) total += estimate.length;
+  return total;
+}
+
+}  // namespace decodebench::runner

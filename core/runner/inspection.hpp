@@ -1,0 +1,24 @@
+// Sets the shared buffers up before a sample, and looks for foul play after it. This happens in the
+// runner, where no plugin can reach it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/protocol/buffers.hpp"
+
+namespace decodebench::runner {
+
+/// For the first `slots` slots: copies the inputs from `source`, poisons the outputs and paints the
+/// guards.
+void prime(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots);
+
+/// The first fault: a guard or an input changed, or an output unwritten or not finite. Integer
+/// outputs have no value to spare for poison, so only the reference can fault those.
+std::optional<std::string> inspect(const SharedBuffers& buffers, const SharedBuffers& source,
+                                   std::size_t slots);
+
+/// "output[0, 2, 255, 17]"
+std::string element_name(const TensorSpec& spec, std::size_t index);
+
+}  // namespace decodebench::runner

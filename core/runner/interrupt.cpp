@@ -1,0 +1,33 @@
+#include "core/runner/interrupt.hpp"
+
+#include <csignal>
+#include <initializer_list>
+
+#include "core/base/error.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void on_signal(int /*number*/) { interrupted = 1; }
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action = {};
+    ::sigaction(number, nullptr, &action);
+    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
+    // Without SA_RESTART, so that a wait for a worker ends at once.
+    action = {};
+    action.sa_handler = on_signal;
+    ::sigaction(number, &action, nullptr);
+  }
+}
+
+void check_interrupt() {
+  if (interrupted != 0) throw Interrupted();
+}
+
+}  // namespace decodebench::runner

@@ -1,0 +1,91 @@
+#include "core/runner/process.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/base/error.hpp"
+#include "core/runner/reaper.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+[[noreturn]] void become(const std::vector<std::string>& command, const Texts& env,
+                         std::vector<int>& descriptors, pid_t parent) {
+  ::setpgid(0, 0);
+  // SIGKILL, because a stopped process never sees any other signal.
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(127);
+
+  // All are first moved out of the way, so that placing one cannot overwrite another.
+  const int count = static_cast<int>(descriptors.size());
+  for (int& source : descriptors) {
+    source = ::fcntl(source < 0 ? ::open("/dev/null", O_RDWR) : source, F_DUPFD, count);
+  }
+  int target = 0;
+  for (const int source : descriptors) ::dup2(source, target++);
+  ::closefrom(count);
+
+  for (const auto& [name, value] : env) ::setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  ::execvp(words[0], words.data());
+  std::perror(words[0]);
+  ::_exit(127);
+}
+
+siginfo_t wait_for(pid_t id, int options) {
+  siginfo_t info{};
+  while (::waitid(P_PID, static_cast<id_t>(id), &info, options) != 0 && errno == EINTR) {
+  }
+  return info;
+}
+
+}  // namespace
+
+Process::Process(const std::vector<std::string>& command, const Texts& env,
+                 std::vector<int> descriptors) {
+  // If whoever started us ignores SIGCHLD, children vanish without a status.
+  std::signal(SIGCHLD, SIG_DFL);
+  const pid_t parent = ::getpid();
+  id_ = ::fork();
+  if (id_ < 0) throw_system_error("start a process");
+  if (id_ == 0) become(command, env, descriptors, parent);
+  ::setpgid(id_, id_);  // whichever of us comes first
+  reap_on_exit(id_);
+}
+
+Process::~Process() {
+  ::kill(-id_, SIGKILL);
+  ::kill(id_, SIGKILL);  // it may have left its group
+  forget_group(id_);
+  wait_for(id_, WEXITED);
+}
+
+void Process::stop() const {
+  ::kill(-id_, SIGSTOP);
+  ::kill(id_, SIGSTOP);
+  wait_for(id_, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+void Process::resume() const {
+  ::kill(-id_, SIGCONT);
+  ::kill(id_, SIGCONT);
+}
+
+std::optional<Process::Ending> Process::ending() const {
+  // Left a zombie, so that its number stays ours until the destructor has killed the group.
+  const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
+  if (info.si_pid == 0) return std::nullopt;
+  return Ending{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
+}
+
+}  // namespace decodebench::runner

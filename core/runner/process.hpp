@@ -1,0 +1,40 @@
+// A child process in a group of its own, which cannot outlive this one.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/value.hpp"
+
+namespace decodebench::runner {
+
+/// Start these from the main thread only: the parent-death signal is tied to the starting thread.
+class Process {
+ public:
+  struct Ending {
+    bool by_signal = false;
+    int number = 0;  ///< the signal, or the exit code
+  };
+
+  /// The child's descriptor i is `descriptors[i]`, or /dev/null for -1. It has no others. `env` is
+  /// laid over our own. A command that cannot be run exits with 127.
+  Process(const std::vector<std::string>& command, const Texts& env, std::vector<int> descriptors);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  /// Kills the whole group.
+  ~Process();
+
+  /// Stops the whole group, and returns once the child is still.
+  void stop() const;
+  void resume() const;
+  /// None while the child lives.
+  [[nodiscard]] std::optional<Ending> ending() const;
+
+ private:
+  pid_t id_ = 0;
+};
+
+}  // namespace decodebench::runner

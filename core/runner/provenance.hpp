@@ -1,0 +1,21 @@
+// Where, when and on what a run was made.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/base/records.hpp"
+
+namespace decodebench::runner {
+
+Machine this_machine();
+
+/// The commit that `folder` is checked out at, with "-dirty" if it has changes; empty outside git.
+std::string git_revision(const std::filesystem::path& folder);
+
+/// ISO 8601, UTC.
+std::string timestamp_now();
+
+std::string new_uuid();
+
+}  // namespace decodebench::runner

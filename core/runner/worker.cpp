@@ -1,0 +1,162 @@
+#include "core/runner/worker.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "core/base/error.hpp"
+#include "core/base/locations.hpp"
+#include "core/base/text.hpp"
+#include "core/runner/interrupt.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+constexpr std::size_t log_bytes = 4096;
+
+/// How many processes the kernel has killed for want of memory.
+std::int64_t oom_kills() {
+  std::ifstream counters("/proc/vmstat");
+  std::string name;
+  std::int64_t count = 0;
+  while (counters >> name >> count) {
+    if (name == "oom_kill") return count;
+  }
+  return 0;
+}
+
+std::string activity_of(const protocol::Request& request) {
+  using namespace protocol;
+  if (const auto* stage = std::get_if<RunStage>(&request)) {
+    return fmt::format("in {}", name_of(stage->stage));
+  }
+  if (std::holds_alternative<TakeSample>(request)) return "in run";
+  if (std::holds_alternative<Report>(request)) return "in report or close";
+  if (std::holds_alternative<Resolve>(request)) return "in resolve";
+  if (std::holds_alternative<FillInputs>(request)) return "while making inputs";
+  return "while loading";
+}
+
+/// Appends what has arrived, and closes the descriptor at its end. Bounded, so that a flood cannot
+/// hold off the timeout.
+void drain(Descriptor& from, std::string& text) {
+  std::array<char, 65536> chunk;
+  if (!from) return;
+  const ssize_t count = ::read(from.get(), chunk.data(), chunk.size());
+  if (count > 0) {
+    text.append(chunk.data(), static_cast<std::size_t>(count));
+  } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+    from = {};
+  }
+}
+
+}  // namespace
+
+Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers)
+    : timeout_(timeout), buffers_(buffers), oom_kills_at_start_(oom_kills()) {
+  const std::string program = worker_program();
+  if (::access(program.c_str(), X_OK) != 0) {
+    throw MachineError(fmt::format("cannot run {}: {}; move or copy the whole installed folder, "
+                                   "not bin/decodebench alone",
+                                   program, system_message()));
+  }
+  std::array<int, 2> sockets{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    throw_system_error("make a socket");
+  }
+  socket_ = Descriptor(sockets[0]);
+  const Descriptor their_socket(sockets[1]);
+  std::array<int, 2> pipe{};
+  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
+  output_ = Descriptor(pipe[0]);
+  const Descriptor their_output(pipe[1]);
+  ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+
+  static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4);
+  process_ = std::make_unique<Process>(
+      std::vector{program}, env,
+      std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
+                  buffers != nullptr ? buffers->descriptor() : -1});
+}
+
+void Worker::map_buffers() {
+  const BufferLayout& layout = buffers_->layout();
+  call(protocol::MapBuffers{layout.inputs(), layout.outputs(), layout.slots()});
+}
+
+std::string Worker::log() const {
+  // A cut tail starts in the middle of a line.
+  const std::size_t line = tail_.size() < log_bytes ? 0 : tail_.find('\n') + 1;
+  return std::string(trim(std::string_view(tail_).substr(line)));
+}
+
+protocol::Reply Worker::exchange(const protocol::Request& request) {
+  check_interrupt();
+  try {
+    // If the worker has gone, the wait for its reply finds out how.
+    protocol::send_all(socket_.get(), protocol::encode(request));
+    process_->resume();
+    protocol::Reply reply = await_reply(activity_of(request));
+    if (auto* failure = std::get_if<Failure>(&reply)) throw std::move(*failure);
+    process_->stop();
+    return reply;
+  } catch (Failure& failure) {
+    process_->stop();
+    drain(output_, tail_);
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+    failure.log = log();
+    throw;
+  }
+}
+
+void Worker::wait_and_read() {
+  // Death and progress raise no event here, so they are looked for at each tick. A child that the
+  // worker left behind may hold the socket open.
+  const double tick_ms = socket_ ? std::clamp(timeout_.count() * 100, 1.0, 200.0) : 1.0;
+  std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
+  ::poll(watched.data(), watched.size(), static_cast<int>(tick_ms));
+  check_interrupt();
+  if (watched[0].revents != 0) drain(socket_, received_);
+  if (watched[1].revents != 0) drain(output_, tail_);
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+}
+
+protocol::Reply Worker::await_reply(const std::string& activity) {
+  const auto calls = [&] { return buffers_ != nullptr ? buffers_->call_count().load() : 0; };
+  std::uint64_t calls_seen = calls();
+  Seconds deadline = steady_now() + timeout_;
+  while (true) {
+    wait_and_read();
+    if (std::optional<protocol::Reply> reply = protocol::take_reply(received_)) return *reply;
+    if (const auto ending = process_->ending()) throw explain(*ending, activity);
+    if (const std::uint64_t now = calls(); now != calls_seen) {
+      calls_seen = now;
+      deadline = steady_now() + timeout_;
+    } else if (steady_now() > deadline) {
+      throw Failure(Status::timeout,
+                    fmt::format("killed after {} {}; raise 'timeout' if it needs longer",
+                                format_time(timeout_), activity));
+    }
+  }
+}
+
+Failure Worker::explain(const Process::Ending& ending, const std::string& activity) const {
+  if (!ending.by_signal) {
+    return {Status::crashed, fmt::format("exited with code {} {}", ending.number, activity)};
+  }
+  if (ending.number == SIGKILL && oom_kills() > oom_kills_at_start_) {
+    return {Status::out_of_memory, "killed by the kernel for want of memory " + activity};
+  }
+  const char* name = ::sigabbrev_np(ending.number);
+  return {Status::crashed, fmt::format("SIG{} ({}) {}", name != nullptr ? name : "RT",
+                                       ::strsignal(ending.number), activity)};
+}
+
+}  // namespace decodebench::runner

@@ -1,0 +1,29 @@
+#include "core/stats/descriptive.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace decodebench::stats {
+
+double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double quantile(std::span<const double> values, double fraction) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const double place = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  const std::size_t above = std::min(below + 1, sorted.size() - 1);
+  return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
+}
+
+std::vector<double> seconds_of(std::span<const Sample> samples) {
+  std::vector<double> seconds;
+  seconds.reserve(samples.size());
+  for (const Sample& sample : samples) seconds.push_back(sample.timing.wall.count());
+  return seconds;
+}
+
+}  // namespace decodebench::stats

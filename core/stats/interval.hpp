@@ -1,0 +1,48 @@
+// From samples to a speedup and its interval. docs/method.md gives the reasons.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/base/records.hpp"
+
+namespace decodebench::stats {
+
+/// Stored with every run. It rises when the same samples could give another interval or verdict.
+inline constexpr std::int64_t method_version = 1;
+
+/// The mean, over replicates, of a logarithm.
+struct Estimate {
+  double log_value = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 0;  ///< 0 for a single replicate, which has no interval
+  std::int64_t replicates = 0;
+};
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// The baseline's time over the variant's, from the median paired log ratio of each replicate. None
+/// if the two share no round.
+std::optional<Estimate> estimate_speedup(std::span<const Sample> baseline,
+                                         std::span<const Sample> variant);
+
+/// A variant's own time, from the median of each replicate. None without samples.
+std::optional<Estimate> estimate_time(std::span<const Sample> samples);
+
+/// The geometric mean of independent estimates, with Welch-Satterthwaite degrees of freedom.
+Estimate geometric_mean(std::span<const Estimate> estimates);
+
+/// The t interval that, with those of the other `comparisons`, is right 95% of the time (Bonferroni).
+std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons);
+
+/// How far the interval reaches to either side of its centre.
+double half_width_percent(const Interval& interval);
+
+/// The share of the old time that a speedup saves.
+inline double improvement_percent(double speedup) { return 100 * (1 - 1 / speedup); }
+
+}  // namespace decodebench::stats

@@ -1,0 +1,17 @@
+// Maps and lists, as the JSON text that their columns hold.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/value.hpp"
+
+namespace decodebench::store {
+
+/// T is Values, Texts or std::vector<std::string>.
+template <class T>
+std::string to_column(const T& value);
+template <class T>
+T from_column(const std::string& text);
+
+}  // namespace decodebench::store

@@ -1,0 +1,216 @@
+// Reading from a store.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/base/error.hpp"
+#include "core/store/json_column.hpp"
+#include "core/store/store.hpp"
+
+namespace decodebench::store {
+namespace {
+
+using Remarks = std::vector<std::string>;
+
+Status status_named(const std::string& name) {
+  const auto* found = std::ranges::find(status_names, name);
+  if (found == status_names.end()) {
+    throw InputError(fmt::format("the store is damaged: '{}' is no status", name));
+  }
+  return static_cast<Status>(found - status_names.begin());
+}
+
+void load_samples(const Database& database, std::int64_t id, ResultRecord& result) {
+  for (Statement row = database.query(
+           "SELECT * FROM samples WHERE result_id = ? ORDER BY replicate, round", {id});
+       row.step();) {
+    const std::optional<double> device = row.real_or_none("device_s");
+    result.samples.push_back(
+        {.replicate = row.integer("replicate"),
+         .round = row.integer("round"),
+         .position = row.integer("position"),
+         .calls = row.integer("calls"),
+         .started = Seconds(row.real("started_s")),
+         .timing = {.wall = Seconds(row.real("wall_s")),
+                    .device = device ? std::optional(Seconds(*device)) : std::nullopt,
+                    .clock_hz = row.real_or_none("clock_hz"),
+                    .throttled = row.integer("throttled") != 0}});
+  }
+  for (Statement row = database.query(
+           "SELECT * FROM cold_times WHERE result_id = ? ORDER BY replicate, stage", {id});
+       row.step();) {
+    result.cold.push_back(
+        {row.integer("replicate"), row.text("stage"), Seconds(row.real("wall_s"))});
+  }
+  for (Statement row = database.query("SELECT * FROM metrics WHERE result_id = ?", {id});
+       row.step();) {
+    (row.text("kind") == "span" ? result.spans : result.counters)[row.text("name")] =
+        row.real_or_none("value").value_or(std::numeric_limits<double>::quiet_NaN());
+  }
+}
+
+ResultRecord load_result(const Database& database, const Statement& row) {
+  ResultRecord result;
+  result.variant = row.text("variant");
+  result.baseline = row.integer("is_baseline") != 0;
+  result.series = row.text("series");
+  result.use = row.text("use");
+  result.plugin_hash = row.text("plugin_hash");
+  result.options = from_column<Values>(row.text("options"));
+  result.env = from_column<Texts>(row.text("env"));
+  result.device = row.text("device");
+  result.device_identity = from_column<Texts>(row.text("device_identity"));
+  result.status = status_named(row.text("status"));
+  result.message = row.text("message");
+  result.log = row.text("log");
+  result.precision = row.text("precision");
+  result.used = from_column<Values>(row.text("used"));
+  result.remarks = from_column<Remarks>(row.text("remarks"));
+  result.input_ring = row.integer_or_none("input_ring");
+  result.peak_bytes = row.integer_or_none("peak_bytes");
+  result.working_bytes = row.integer_or_none("working_bytes");
+  if (const std::optional<double> error = row.real_or_none("error")) {
+    result.accuracy = {*error, row.real("worst_element"), row.real("tolerance"),
+                       row.real("exact_error"), row.real_or_none("psnr_db")};
+  }
+  load_samples(database, row.integer("id"), result);
+  return result;
+}
+
+CaseRecord load_case(const Database& database, const Statement& row) {
+  CaseRecord record;
+  record.position = row.integer("position");
+  record.name = row.text("name");
+  record.identity = row.text("identity");
+  record.workload = row.text("workload");
+  record.parameters = from_column<Values>(row.text("parameters"));
+  record.settings = from_column<Values>(row.text("settings"));
+  record.fingerprints = from_column<Texts>(row.text("fingerprints"));
+  record.remarks = from_column<Remarks>(row.text("remarks"));
+  record.machine = {row.text("host"), row.text("cpu"), row.integer("cores"),
+                    row.integer("memory_bytes"), row.text("system")};
+  record.flop = row.real_or_none("flop");
+  record.bytes = row.real_or_none("bytes");
+  record.weight = row.real("weight");
+  record.threshold_percent = row.real("threshold_percent");
+  record.fine_tolerance = row.real("fine_tolerance");
+  record.stopped_by = row.text("stopped_by");
+  for (Statement result = database.query(
+           "SELECT * FROM results WHERE case_id = ? ORDER BY position", {row.integer("id")});
+       result.step();) {
+    record.results.push_back(load_result(database, result));
+  }
+  return record;
+}
+
+RunRecord load_header(const Statement& row) {
+  RunRecord run;
+  run.id = row.integer("id");
+  run.uuid = row.text("uuid");
+  run.name = row.text("name");
+  run.label = row.text("label");
+  run.state = row.text("state");
+  run.started_at = row.text("started_at");
+  run.finished_at = row.text("finished_at");
+  run.command = row.text("command");
+  run.campaign_path = row.text("campaign_path");
+  run.revision = row.text("revision");
+  run.tool_version = row.text("tool_version");
+  run.seed = row.integer("seed");
+  run.method_version = row.integer("method_version");
+  run.planned_comparisons = row.integer("planned_comparisons");
+  if (const std::optional<double> low = row.real_or_none("target_low_percent")) {
+    run.target = {*low, row.real_or_none("target_high_percent"), row.integer("allow_coarser") != 0};
+  }
+  run.remarks = from_column<Remarks>(row.text("remarks"));
+  return run;
+}
+
+/// The N of "latest~N".
+std::optional<std::int64_t> steps_back(std::string_view reference) {
+  if (reference == "latest") return 0;
+  if (!reference.starts_with("latest~")) return std::nullopt;
+  const std::optional<std::int64_t> steps = parse_integer(reference.substr(reference.find('~') + 1));
+  return steps && *steps >= 0 ? steps : std::nullopt;
+}
+
+}  // namespace
+
+std::int64_t Store::find_run(const std::string& reference) const {
+  std::int64_t id = 0;
+  if (const std::optional<std::int64_t> steps = steps_back(reference)) {
+    id = database_.number("SELECT id AS value FROM runs ORDER BY id DESC LIMIT 1 OFFSET ?", {*steps});
+  } else {
+    if (reference.find_first_not_of("0123456789") == std::string::npos) {
+      id = database_.number("SELECT id AS value FROM runs WHERE id = ?", {parse_integer(reference)});
+    }
+    if (id == 0) {
+      id = database_.number("SELECT max(id) AS value FROM runs WHERE label = ?", {reference});
+    }
+    // Shorter starts would too often be mistyped ids.
+    if (id == 0 && reference.size() >= 8) {
+      id = database_.number(
+          "SELECT max(id) AS value FROM runs WHERE uuid >= ?1 AND uuid < ?1 || '~' "
+          "HAVING count(*) = 1",
+          {reference});
+    }
+  }
+  if (id == 0) {
+    throw InputError(fmt::format("{} has no run '{}'; 'decodebench runs' lists those it has",
+                                 database_.path().c_str(), reference));
+  }
+  return id;
+}
+
+RunRecord Store::load_run(std::int64_t id) const {
+  const Transaction snapshot(database_, Transaction::Kind::read);
+  Statement header = database_.query("SELECT * FROM runs WHERE id = ?", {id});
+  if (!header.step()) {
+    throw InputError(fmt::format("{} has no run {}", database_.path().c_str(), id));
+  }
+  RunRecord run = load_header(header);
+  run.campaign_text = header.text("campaign_text");
+  for (Statement row = database_.query("SELECT * FROM plugins WHERE run_id = ?", {id});
+       row.step();) {
+    run.plugins.push_back(
+        {row.text("name"), row.text("version"), row.text("path"), row.text("hash")});
+  }
+  for (Statement row = database_.query(
+           "SELECT cases.*, host, cpu, cores, memory_bytes, system FROM cases "
+           "JOIN machines ON machines.id = machine_id WHERE run_id = ? ORDER BY position",
+           {id});
+       row.step();) {
+    run.cases.push_back(load_case(database_, row));
+  }
+  return run;
+}
+
+std::vector<RunListing> Store::list_runs(std::int64_t limit) const {
+  std::vector<RunListing> listings;
+  for (Statement row = database_.query(R"sql(
+         SELECT runs.*,
+           (SELECT group_concat(DISTINCT host) FROM cases JOIN machines ON machines.id = machine_id
+            WHERE run_id = runs.id) AS hosts,
+           (SELECT count(*) FROM cases WHERE run_id = runs.id) AS case_count,
+           (SELECT count(DISTINCT variant) FROM cases JOIN results ON case_id = cases.id
+            WHERE run_id = runs.id) AS variant_count,
+           (SELECT count(*) FROM cases JOIN results ON case_id = cases.id
+            WHERE run_id = runs.id AND status NOT IN ('ok', 'skipped')) AS failure_count
+         FROM runs ORDER BY id DESC LIMIT ?)sql",
+                                       {limit});
+       row.step();) {
+    listings.push_back({load_header(row), row.text("hosts"), row.integer("case_count"),
+                        row.integer("variant_count"), row.integer("failure_count")});
+  }
+  return listings;
+}
+
+std::optional<ResultRecord> Store::latest_result(const std::string& series) const {
+  Statement row = database_.query(
+      "SELECT * FROM results WHERE series = ? AND status = 'ok' ORDER BY id DESC LIMIT 1", {series});
+  if (!row.step()) return std::nullopt;
+  return load_result(database_, row);
+}
+
+}  // namespace decodebench::store

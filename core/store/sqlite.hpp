@@ -1,0 +1,107 @@
+// Owners of SQLite's handles. Values always travel as bound parameters.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace decodebench::store {
+
+/// A value for a parameter.
+class Cell {
+ public:
+  using Held = std::variant<std::monostate, std::int64_t, double, std::string>;
+
+  // NOLINTBEGIN(google-explicit-constructor): a list of parameters reads as a list of values.
+  Cell(std::nullopt_t /*none*/) {}
+  Cell(std::int64_t value) : held_(value) {}
+  Cell(bool value) : held_(std::int64_t{value ? 1 : 0}) {}
+  Cell(double value) : held_(value) {}
+  Cell(std::string value) : held_(std::move(value)) {}
+  Cell(std::string_view value) : held_(std::string(value)) {}
+  Cell(const char* value) : held_(std::string(value)) {}
+  template <class T>
+  Cell(const std::optional<T>& value) : Cell(value ? Cell(*value) : Cell(std::nullopt)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] const Held& held() const { return held_; }
+
+ private:
+  Held held_;
+};
+
+class Database;
+
+class Statement {
+ public:
+  Statement(const Database& database, const std::string& sql);
+
+  /// Starts the statement afresh with these parameters.
+  Statement& with(const std::vector<Cell>& parameters);
+  /// False when there are no more rows.
+  bool step();
+
+  /// Columns of the current row, by name. The plain forms read NULL as zero or as empty.
+  [[nodiscard]] std::int64_t integer(std::string_view column) const;
+  [[nodiscard]] double real(std::string_view column) const;
+  [[nodiscard]] std::string text(std::string_view column) const;
+  [[nodiscard]] std::optional<std::int64_t> integer_or_none(std::string_view column) const;
+  [[nodiscard]] std::optional<double> real_or_none(std::string_view column) const;
+
+ private:
+  [[nodiscard]] int index_of(std::string_view column) const;
+
+  const Database* database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+/// Failures are an InputError where the file is at fault, and a MachineError otherwise.
+class Database {
+ public:
+  enum class Mode : std::uint8_t { existing, create };
+  Database(std::filesystem::path path, Mode mode);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Any number of statements, without parameters.
+  void script(const std::string& sql) const;
+  [[nodiscard]] Statement query(const std::string& sql,
+                                const std::vector<Cell>& parameters = {}) const;
+  /// Runs one statement to its end.
+  void execute(const std::string& sql, const std::vector<Cell>& parameters) const;
+  /// The column `value` of a query's first row.
+  [[nodiscard]] std::int64_t number(const std::string& sql,
+                                    const std::vector<Cell>& parameters = {}) const;
+
+ private:
+  friend class Statement;
+  friend class Transaction;
+  void check(int code) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+/// Rolls back unless committed.
+class Transaction {
+ public:
+  enum class Kind : std::uint8_t { read, write };
+  Transaction(const Database& database, Kind kind);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit() { database_.script("COMMIT"); }
+
+ private:
+  const Database& database_;
+};
+
+}  // namespace decodebench::store

@@ -1,0 +1,31 @@
+// One case in its workload's hands: it is resolved, and then its inputs are made.
+#pragma once
+
+#include <memory>
+
+#include "core/worker/host.hpp"
+#include "core/worker/input_file.hpp"
+#include "core/worker/marshal.hpp"
+
+namespace decodebench::worker {
+
+class CaseSession {
+ public:
+  CaseSession(Host& host, const protocol::Resolve& request);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  void fill(const SharedBuffers& buffers, const protocol::FillInputs& request);
+
+ private:
+  [[nodiscard]] dcb_case raw_case() const { return {parameters_->get(), raw_file_.get()}; }
+  void copy_from_file(const SharedBuffers& buffers, std::size_t slot, const dcb_tensors& inputs);
+
+  Host& host_;
+  const dcb_workload& raw_;
+  FileTensors file_;
+  RawTensors raw_file_;
+  std::unique_ptr<RawArguments> parameters_;
+  Problem problem_;
+};
+
+}  // namespace decodebench::worker

@@ -1,0 +1,81 @@
+#include "core/worker/device.hpp"
+
+#include "core/worker/library.hpp"
+
+namespace decodebench::worker {
+
+Device::Device(Host& host, const DeviceChoice& choice)
+    : host_(host), raw_(Library(choice.library).device(choice.name)), index_(choice.index) {
+  host_.call(raw_.open, raw_.self, index_, &handle_, &stream_);
+}
+
+Device::~Device() {
+  if (private_ != nullptr) raw_.release(handle_, private_);
+  raw_.close(handle_);
+}
+
+std::byte* Device::mirror(std::span<std::byte> shared) {
+  shared_ = shared.data();
+  if (raw_.allocate == nullptr) return shared_;
+  void* data = nullptr;
+  host_.call(raw_.allocate, handle_, shared.size(), &data);
+  private_ = static_cast<std::byte*>(data);
+  upload(0, shared.size());
+  return private_;
+}
+
+void Device::upload(std::size_t begin, std::size_t end) {
+  if (private_ == nullptr) return;
+  host_.call(raw_.copy, handle_, DCB_COPY_TO_DEVICE, private_ + begin, shared_ + begin,
+             end - begin);
+}
+
+void Device::download(std::size_t begin, std::size_t end) {
+  if (private_ == nullptr) return;
+  host_.call(raw_.copy, handle_, DCB_COPY_TO_HOST, shared_ + begin, private_ + begin, end - begin);
+}
+
+void Device::synchronize() {
+  if (raw_.synchronize != nullptr) host_.call(raw_.synchronize, handle_);
+}
+
+void Device::flush_cache() {
+  if (raw_.flush_cache == nullptr) {
+    throw Failure(Status::skipped, "device '" + name() + "' cannot flush its cache");
+  }
+  host_.call(raw_.flush_cache, handle_);
+}
+
+void Device::start_timer() {
+  if (raw_.start_timer != nullptr) host_.call(raw_.start_timer, handle_);
+}
+
+std::optional<Seconds> Device::stop_timer() {
+  if (raw_.stop_timer == nullptr) return std::nullopt;
+  double seconds = 0;
+  host_.call(raw_.stop_timer, handle_, &seconds);
+  return Seconds(seconds);
+}
+
+void Device::observe(Timing& timing) {
+  if (raw_.observe == nullptr) return;
+  host_.take();
+  host_.call(raw_.observe, handle_);
+  Numbers seen = host_.take().notes.counters;
+  if (seen.contains("clock_hz")) timing.clock_hz = seen["clock_hz"];
+  timing.throttled = seen["throttled"] != 0;
+}
+
+std::optional<dcb_memory> Device::memory() {
+  dcb_memory memory{};
+  if (raw_.memory == nullptr || raw_.memory(host_.raw(), handle_, &memory) != DCB_OK) {
+    return std::nullopt;
+  }
+  return memory;
+}
+
+bool Device::reset_peak() {
+  return raw_.reset_peak != nullptr && raw_.reset_peak(host_.raw(), handle_) == DCB_OK;
+}
+
+}  // namespace decodebench::worker

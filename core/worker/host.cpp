@@ -1,0 +1,91 @@
+#include "core/worker/host.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/locations.hpp"
+
+namespace decodebench::worker {
+namespace {
+
+Host& owner(const dcb_host* host) { return *static_cast<Host*>(host->context); }
+
+std::string text_of(const char* text) { return text == nullptr ? "" : text; }
+
+Value value_of(const dcb_value& value) {
+  switch (value.type) {
+    case DCB_TYPE_BOOL: return value.integer != 0;
+    case DCB_TYPE_INTEGER: return value.integer;
+    case DCB_TYPE_REAL: return value.real;
+    default: return text_of(value.text);
+  }
+}
+
+double number_of(const dcb_value& value) {
+  return value.type == DCB_TYPE_REAL ? value.real : static_cast<double>(value.integer);
+}
+
+const void* no_extension(const dcb_host* /*host*/, const char* /*id*/) { return nullptr; }
+
+}  // namespace
+
+Host::Host()
+    : cache_folder_(cache_folder()),
+      raw_{.context = this,
+           .extension = no_extension,
+           .fail = fail,
+           .note = note,
+           .declare = declare,
+           .cache_folder = cache_folder_.c_str()} {}
+
+Problem Host::take() { return std::exchange(said_, {}); }
+
+void Host::throw_failure(dcb_status status) {
+  if (failure_.message.empty()) {
+    failure_.message = fmt::format("failed with status {} and gave no message", status);
+  }
+  failure_.status = Status::error;
+  if (status == DCB_UNSUPPORTED) failure_.status = Status::skipped;
+  if (status == DCB_OUT_OF_MEMORY) failure_.status = Status::out_of_memory;
+  failure_.bad_input = status == DCB_INVALID;
+  throw std::exchange(failure_, {});
+}
+
+dcb_status Host::fail(const dcb_host* host, dcb_status status, const char* subject,
+                      const char* message) {
+  owner(host).failure_.subject = text_of(subject);
+  owner(host).failure_.message = text_of(message);
+  return status;
+}
+
+void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const dcb_value* value) {
+  Notes& notes = owner(host).said_.notes;
+  const Value held = value_of(*value);
+  switch (kind) {
+    case DCB_NOTE_PARAMETER: notes.parameters[text_of(name)] = held; break;
+    case DCB_NOTE_IDENTITY: notes.identity[text_of(name)] = to_text(held); break;
+    case DCB_NOTE_PRECISION: notes.precision = to_text(held); break;
+    case DCB_NOTE_COUNTER: notes.counters[text_of(name)] = number_of(*value); break;
+    case DCB_NOTE_SPAN: notes.spans[text_of(name)] += number_of(*value); break;
+    case DCB_NOTE_REMARK:
+      if (std::ranges::count(notes.remarks, to_text(held)) == 0) {
+        notes.remarks.push_back(to_text(held));
+      }
+      break;
+    default: break;  // a kind from a later header
+  }
+}
+
+void Host::declare(const dcb_host* host, std::int32_t role, const char* name,
+                   const dcb_tensor* tensor) {
+  Problem& said = owner(host).said_;
+  (role == DCB_ROLE_INPUT ? said.inputs : said.outputs)
+      .push_back({.name = text_of(name),
+                  .code = tensor->dtype.code,
+                  .bits = tensor->dtype.bits,
+                  .shape = {tensor->shape, tensor->shape + std::max(tensor->ndim, 0)}});
+}
+
+}  // namespace decodebench::worker

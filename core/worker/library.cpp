@@ -1,0 +1,173 @@
+#include "core/worker/library.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/dll/shared_library.hpp>
+#include <span>
+
+#include "core/base/text.hpp"
+#include "core/protocol/messages.hpp"
+
+namespace decodebench::worker {
+namespace {
+
+constexpr const char* symbol = "decodebench_plugin";
+
+void require(bool condition, const std::string& fault) {
+  if (!condition) throw Failure(Status::error, fault);
+}
+
+/// Boost wraps the loader's own text in "...(dlerror: TEXT): Bad file descriptor".
+std::string loader_text(std::string_view message) {
+  constexpr std::string_view opening = "dlerror: ";
+  const std::size_t start = message.find(opening);
+  if (start == std::string_view::npos) return std::string(message);
+  message.remove_prefix(start + opening.size());
+  return std::string(message.substr(0, message.rfind(')')));
+}
+
+const dcb_plugin* load(const std::string& path) {
+  namespace dll = boost::dll;
+  try {
+    // Binding every symbol now keeps the dynamic linker out of timed calls.
+    const auto mode = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    const dll::shared_library library(dll::fs::path(path), mode);
+    require(library.has(symbol), fmt::format("it exports no '{}', so it is no plugin", symbol));
+    return &library.get<const dcb_plugin>(symbol);
+  } catch (const std::system_error& error) {
+    throw Failure(Status::error, loader_text(error.what()));
+  }
+}
+
+template <class T>
+std::span<const T> listed(const T* items, std::uint64_t count) {
+  require(items != nullptr || count == 0, "a descriptor has a count but no array");
+  return {items, count};
+}
+
+std::string text_or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+std::optional<std::string> text_or_none(const char* text) {
+  return text == nullptr ? std::nullopt : std::optional<std::string>(text);
+}
+
+std::string required_text(const char* text, std::string_view what) {
+  require(text != nullptr && *text != '\0', fmt::format("{} is missing", what));
+  return text;
+}
+
+std::vector<ParameterInfo> describe_parameters(const dcb_parameter* items, std::uint64_t count) {
+  std::vector<ParameterInfo> all;
+  for (const dcb_parameter& item : listed(items, count)) {
+    const std::string name = required_text(item.name, "a parameter's name");
+    require(item.type >= DCB_TYPE_BOOL && item.type <= DCB_TYPE_SECONDS,
+            fmt::format("parameter '{}' has the unknown type {}", name, item.type));
+    require(find_named(all, name) == nullptr, fmt::format("parameter '{}' is listed twice", name));
+    all.push_back({.name = name,
+                   .type = item.type,
+                   .help = text_or_empty(item.help),
+                   .default_text = text_or_none(item.default_text),
+                   .words = split(text_or_empty(item.words), '|'),
+                   .minimum = item.minimum,
+                   .maximum = item.maximum,
+                   .required = (item.flags & DCB_PARAMETER_REQUIRED) != 0,
+                   .adjustable = (item.flags & DCB_PARAMETER_ADJUSTABLE) != 0,
+                   .exact_text = text_or_none(item.exact_text)});
+  }
+  return all;
+}
+
+DeviceInfo describe_device(const std::string& path, const dcb_device& item) {
+  const std::string name = required_text(item.name, "a device's name");
+  const bool memory_whole =
+      item.allocate == nullptr || (item.release != nullptr && item.copy != nullptr);
+  const bool timer_whole = (item.start_timer == nullptr) == (item.stop_timer == nullptr);
+  require(item.open != nullptr && item.close != nullptr && memory_whole && timer_whole,
+          fmt::format("device '{}' lacks a function that it needs", name));
+  return {.library = path, .name = name, .help = text_or_empty(item.help)};
+}
+
+WorkloadInfo describe_workload(const std::string& path, const dcb_workload& item) {
+  WorkloadInfo info{.library = path,
+                    .name = required_text(item.name, "a workload's name"),
+                    .help = text_or_empty(item.help),
+                    .parameters = describe_parameters(item.parameters, item.parameter_count),
+                    .tolerances = {},
+                    .reference = required_text(item.reference, "a workload's reference")};
+  require(item.resolve != nullptr && item.make_inputs != nullptr,
+          fmt::format("workload '{}' lacks resolve or make_inputs", info.name));
+  for (const dcb_tolerance& tolerance : listed(item.tolerances, item.tolerance_count)) {
+    info.tolerances[required_text(tolerance.precision, "a tolerance's precision")] =
+        tolerance.relative_l2;
+  }
+  require(!info.tolerances.empty(), fmt::format("workload '{}' has no tolerances", info.name));
+  return info;
+}
+
+VariantInfo describe_variant(const std::string& path, const dcb_variant& item) {
+  const std::string name = required_text(item.name, "a variant's name");
+  require(item.open != nullptr && item.run != nullptr && item.close != nullptr,
+          fmt::format("variant '{}' lacks open, run or close", name));
+  return {.library = path,
+          .workload = required_text(item.workload, "a variant's workload"),
+          .name = name,
+          .device = required_text(item.device, "a variant's device"),
+          .help = text_or_empty(item.help),
+          .options = describe_parameters(item.options, item.option_count)};
+}
+
+[[noreturn]] void vanished(const std::string& path, const std::string& name) {
+  throw Failure(Status::error, fmt::format("{} no longer offers '{}'", path, name));
+}
+
+}  // namespace
+
+Library::Library(std::string path) : path_(std::move(path)), plugin_(load(path_)) {
+  const std::uint32_t version = plugin_->abi_version;
+  require(version != 0, "its ABI version is 0; set abi_version to DCB_ABI_VERSION");
+  require(version <= DCB_ABI_VERSION,
+          fmt::format("it was built for plugin ABI {}, and this decodebench knows only up to {}; "
+                      "upgrade decodebench",
+                      version, DCB_ABI_VERSION));
+}
+
+LibraryInfo Library::describe() const {
+  LibraryInfo info;
+  info.path = path_;
+  info.name = required_text(plugin_->name, "the library's name");
+  info.version = text_or_empty(plugin_->version);
+  for (const dcb_device& item : listed(plugin_->devices, plugin_->device_count)) {
+    info.devices.push_back(describe_device(path_, item));
+  }
+  for (const dcb_workload& item : listed(plugin_->workloads, plugin_->workload_count)) {
+    info.workloads.push_back(describe_workload(path_, item));
+  }
+  for (const dcb_variant& item : listed(plugin_->variants, plugin_->variant_count)) {
+    info.variants.push_back(describe_variant(path_, item));
+  }
+  return info;
+}
+
+const dcb_device& Library::device(const std::string& name) const {
+  for (const dcb_device& item : listed(plugin_->devices, plugin_->device_count)) {
+    if (item.name == name) return item;
+  }
+  vanished(path_, name);
+}
+
+const dcb_workload& Library::workload(const std::string& name) const {
+  for (const dcb_workload& item : listed(plugin_->workloads, plugin_->workload_count)) {
+    if (item.name == name) return item;
+  }
+  vanished(path_, name);
+}
+
+const dcb_variant& Library::variant(const std::string& workload, const std::string& name,
+                                    const std::string& device) const {
+  for (const dcb_variant& item : listed(plugin_->variants, plugin_->variant_count)) {
+    if (item.workload == workload && item.name == name && item.device == device) return item;
+  }
+  vanished(path_, name);
+}
+
+}  // namespace decodebench::worker

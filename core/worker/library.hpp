@@ -1,0 +1,29 @@
+// A loaded plugin.
+#pragma once
+
+#include <decodebench/plugin.h>
+
+#include <string>
+
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench::worker {
+
+/// Every member throws a Failure that says what is missing or malformed.
+class Library {
+ public:
+  /// The library stays loaded until the process ends: its threads may outlive any handle.
+  explicit Library(std::string path);
+
+  [[nodiscard]] LibraryInfo describe() const;
+  [[nodiscard]] const dcb_device& device(const std::string& name) const;
+  [[nodiscard]] const dcb_workload& workload(const std::string& name) const;
+  [[nodiscard]] const dcb_variant& variant(const std::string& workload, const std::string& name,
+                                           const std::string& device) const;
+
+ private:
+  std::string path_;
+  const dcb_plugin* plugin_;
+};
+
+}  // namespace decodebench::worker

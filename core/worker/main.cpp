@@ -1,0 +1,3 @@
+#include "core/worker/serve.hpp"
+
+int main() { return decodebench::worker::serve(); }

@@ -1,0 +1,108 @@
+#include "core/worker/serve.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "core/worker/case_session.hpp"
+#include "core/worker/library.hpp"
+#include "core/worker/variant_session.hpp"
+
+namespace decodebench::worker {
+namespace {
+
+using namespace protocol;
+
+template <class T>
+T& needed(const std::unique_ptr<T>& part) {
+  if (!part) throw Failure(Status::error, "the runner's requests came out of order");
+  return *part;
+}
+
+class Worker {
+ public:
+  Reply operator()(const Describe& request) const { return Library(request.library).describe(); }
+
+  Reply operator()(const OpenDevice& request) {
+    device_ = std::make_unique<Device>(host_, request.device);
+    return host_.take().notes;
+  }
+
+  Reply operator()(const Resolve& request) {
+    case_ = std::make_unique<CaseSession>(host_, request);
+    return case_->problem();
+  }
+
+  Reply operator()(const MapBuffers& request) {
+    buffers_ = std::make_unique<SharedBuffers>(
+        BufferLayout(request.inputs, request.outputs, request.slots),
+        Descriptor(buffers_descriptor));
+    return Done{};
+  }
+
+  Reply operator()(const FillInputs& request) {
+    needed(case_).fill(needed(buffers_), request);
+    return Done{};
+  }
+
+  Reply operator()(const OpenVariant& request) {
+    variant_ = std::make_unique<VariantSession>(host_, needed(device_), needed(buffers_), request);
+    return Done{};
+  }
+
+  Reply operator()(const RunStage& request) { return needed(variant_).run_stage(request.stage); }
+
+  Reply operator()(const TakeSample& request) { return needed(variant_).sample(request); }
+
+  Reply operator()(const Report& request) {
+    Usage usage = needed(variant_).report();
+    if (request.close) variant_.reset();
+    return usage;
+  }
+
+ private:
+  Host host_;
+  std::unique_ptr<SharedBuffers> buffers_;
+  std::unique_ptr<Device> device_;
+  std::unique_ptr<CaseSession> case_;
+  std::unique_ptr<VariantSession> variant_;
+};
+
+Reply answer(Worker& worker, const Request& request) {
+  try {
+    return std::visit(worker, request);
+  } catch (const Failure& failure) {
+    return failure;
+  } catch (const std::bad_alloc&) {
+    return Failure(Status::out_of_memory, "an allocation failed");
+  } catch (const std::exception& error) {
+    return Failure(Status::error, error.what());
+  }
+}
+
+}  // namespace
+
+int serve() {
+  if (::fcntl(socket_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("This program is started by decodebench; run that instead.\n", stderr);
+    return 2;
+  }
+  // Line by line, so that a crash loses none of what the plugin printed.
+  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+  Worker worker;
+  std::string received;
+  std::array<char, 4096> chunk{};
+  while (true) {
+    while (const std::optional<Request> request = take_request(received)) {
+      if (!send_all(socket_descriptor, encode(answer(worker, *request)))) return 0;
+    }
+    const ssize_t count = ::recv(socket_descriptor, chunk.data(), chunk.size(), 0);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return 0;
+    received.append(chunk.data(), static_cast<std::size_t>(count));
+  }
+}
+
+}  // namespace decodebench::worker

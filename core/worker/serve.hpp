@@ -1,0 +1,9 @@
+// The worker's whole life.
+#pragma once
+
+namespace decodebench::worker {
+
+/// Answers requests on the inherited socket until the runner closes it. Returns the exit code.
+int serve();
+
+}  // namespace decodebench::worker

@@ -1,0 +1,131 @@
+#include "core/worker/variant_session.hpp"
+
+#include "core/worker/library.hpp"
+
+namespace decodebench::worker {
+namespace {
+
+void add(Timing& total, const Timing& part) {
+  total.wall += part.wall;
+  if (part.device) total.device = total.device.value_or(Seconds{}) + *part.device;
+}
+
+}  // namespace
+
+VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& buffers,
+                               const protocol::OpenVariant& request)
+    : host_(host),
+      device_(device),
+      buffers_(buffers),
+      raw_(Library(request.library).variant(request.workload, request.name, device.name())),
+      cold_cache_(request.cold_cache),
+      meter_(device),
+      parameters_(request.parameters),
+      options_(request.options),
+      settings_(request.settings),
+      shapes_{RawTensors(buffers.layout().inputs(), {}, device.placement()),
+              RawTensors(buffers.layout().outputs(), {}, device.placement())},
+      job_{.parameters = parameters_.get(),
+           .options = options_.get(),
+           .settings = settings_.get(),
+           .inputs = shapes_.inputs.get(),
+           .outputs = shapes_.outputs.get(),
+           .stream = device.stream()} {
+  buffers_.touch();
+  slots_ = raw_slots(buffers.layout(), device_.mirror(buffers.all()), device.placement());
+  if (cold_cache_) device_.flush_cache();
+  meter_.mark_harness();
+  reopen();
+}
+
+void VariantSession::reopen() {
+  closer_.reset();
+  calls_since_report_ = 0;
+  host_.call(raw_.open, raw_.self, &job_, &instance_);
+  closer_ = std::shared_ptr<void>(instance_, raw_.close);
+}
+
+template <class Work>
+Timing VariantSession::timed(const Work& work) {
+  if (cold_cache_) device_.flush_cache();
+  device_.synchronize();
+  device_.start_timer();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  Timing timing;
+  timing.device = device_.stop_timer();
+  device_.synchronize();
+  timing.wall = std::chrono::steady_clock::now() - start;
+  return timing;
+}
+
+Timing VariantSession::run_stage(Stage stage) {
+  const std::array functions{raw_.load, raw_.plan, raw_.prepare};
+  const dcb_stage_fn function = functions.at(static_cast<std::size_t>(stage));
+  const Timing timing = timed([&] {
+    if (function != nullptr) host_.call(function, instance_);
+  });
+  if (stage == Stage::load) meter_.mark_loaded();
+  return timing;
+}
+
+void VariantSession::run(std::int64_t first, std::int64_t last, std::size_t slots) {
+  const auto count = buffers_.call_count();
+  std::uint64_t ended = count.load(std::memory_order_relaxed);
+  std::size_t slot = static_cast<std::size_t>(first) % slots;
+  for (std::int64_t call = first; call < last; ++call) {
+    host_.call(raw_.run, instance_, &slots_[slot].inputs.get(), &slots_[slot].outputs.get());
+    count.store(++ended, std::memory_order_relaxed);
+    if (++slot == slots) slot = 0;
+  }
+  calls_since_report_ += last - first;
+}
+
+Timing VariantSession::rebuild_and_time(Stage stage) {
+  reopen();
+  Timing timing;
+  for (const Stage each : {Stage::load, Stage::plan, Stage::prepare}) {
+    const Timing taken = run_stage(each);
+    if (each == stage) timing = taken;
+    ++buffers_.call_count();
+  }
+  return timing;
+}
+
+Timing VariantSession::sample(const protocol::TakeSample& request) {
+  const std::size_t end = buffers_.layout().end_of(request.slots);
+  device_.upload(BufferLayout::header_bytes, end);
+  Timing total;
+  // A flush or a rebuild must come between the calls, and stay off the clock.
+  const std::int64_t step = cold_cache_ || request.stage != Stage::run ? 1 : request.calls;
+  for (std::int64_t call = 0; call < request.calls; call += step) {
+    const auto calls = [&] { run(call, call + step, request.slots); };
+    if (request.stage == Stage::run) {
+      add(total, timed(calls));
+    } else {
+      add(total, rebuild_and_time(request.stage));
+      calls();
+      device_.synchronize();
+    }
+  }
+  device_.observe(total);
+  device_.download(BufferLayout::header_bytes, end);
+  total.wall /= static_cast<double>(request.calls);
+  if (total.device) *total.device /= static_cast<double>(request.calls);
+  return total;
+}
+
+protocol::Usage VariantSession::report() {
+  protocol::Usage usage;
+  meter_.read(usage);
+  host_.take();
+  if (raw_.report != nullptr) host_.call(raw_.report, instance_);
+  usage.notes = host_.take().notes;
+  for (auto& [name, seconds] : usage.notes.spans) {
+    seconds /= static_cast<double>(std::max<std::int64_t>(calls_since_report_, 1));
+  }
+  calls_since_report_ = 0;
+  return usage;
+}
+
+}  // namespace decodebench::worker

@@ -1,0 +1,44 @@
+// One variant on one case: its stages, and the clock around them.
+#pragma once
+
+#include "core/worker/device.hpp"
+#include "core/worker/memory_meter.hpp"
+
+namespace decodebench::worker {
+
+class VariantSession {
+ public:
+  VariantSession(Host& host, Device& device, const SharedBuffers& buffers,
+                 const protocol::OpenVariant& request);
+
+  Timing run_stage(Stage stage);
+  Timing sample(const protocol::TakeSample& request);
+  protocol::Usage report();
+
+ private:
+  void reopen();
+  template <class Work>
+  Timing timed(const Work& work);
+  /// Makes the calls numbered from `first` up to `last`.
+  void run(std::int64_t first, std::int64_t last, std::size_t slots);
+  Timing rebuild_and_time(Stage stage);
+
+  Host& host_;
+  Device& device_;
+  const SharedBuffers& buffers_;
+  const dcb_variant& raw_;
+  bool cold_cache_;
+  MemoryMeter meter_;
+  RawArguments parameters_;
+  RawArguments options_;
+  RawArguments settings_;
+  RawSlot shapes_;
+  std::vector<RawSlot> slots_;
+  dcb_job job_;
+  void* instance_ = nullptr;
+  std::int64_t calls_since_report_ = 0;
+  /// Closes the instance, which a plugin without state may leave null.
+  std::shared_ptr<void> closer_;
+};
+
+}  // namespace decodebench::worker

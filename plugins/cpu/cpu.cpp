@@ -1,0 +1,135 @@
+// The `cpu` device. Variants work in the host's own buffers, and are done when they return.
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <decodebench/plugin.hpp>
+#include <fstream>
+#include <map>
+#include <string>
+#include <thread>
+
+namespace {
+
+using namespace decodebench::plugin;
+
+/// The "name: value" lines of a file in /proc. The first of each name counts.
+std::map<std::string, std::string> fields_of(const char* path) {
+  std::map<std::string, std::string> fields;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    const std::size_t colon = line.find(':');
+    const std::size_t value = line.find_first_not_of(" \t", colon + 1);
+    if (colon == std::string::npos || colon == 0 || value == std::string::npos) continue;
+    fields.emplace(line.substr(0, line.find_last_not_of(" \t", colon - 1) + 1), line.substr(value));
+  }
+  return fields;
+}
+
+/// The processors that this process may use.
+cpu_set_t allowed_cores() {
+  cpu_set_t cores{};
+  ::sched_getaffinity(0, sizeof cores, &cores);
+  return cores;
+}
+
+int float_lanes() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return 16;
+  if (__builtin_cpu_supports("avx2")) return 8;
+#endif
+  return 4;
+}
+
+std::size_t largest_cache_bytes() {
+  std::size_t largest = 0;
+  for (int index = 0;; ++index) {
+    std::ifstream file("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) + "/size");
+    std::size_t kibibytes = 0;
+    if (!(file >> kibibytes)) break;
+    largest = std::max(largest, kibibytes << 10U);
+  }
+  return largest > 0 ? largest : 64U << 20U;
+}
+
+/// The installed memory, or less if a container or a batch system limits it.
+std::uint64_t memory_capacity() {
+  auto bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
+      std::ifstream file(unified ? "/sys/fs/cgroup" + group.string() + "/memory.max"
+                                 : "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes");
+      if (std::uint64_t limit = 0; file >> limit) bytes = std::min(bytes, limit);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return bytes;
+}
+
+class Cpu {
+ public:
+  Cpu(Host host, std::int32_t index) {
+    if (index != 0) throw Unsupported("there is only one CPU device, 'cpu'");
+    utsname system{};
+    ::uname(&system);
+    auto info = fields_of("/proc/cpuinfo");
+    const cpu_set_t allowed = allowed_cores();
+    const int cores = std::max(CPU_COUNT(&allowed), 1);
+    const std::string model = info.contains("model name") ? info["model name"] : system.machine;
+    host.identity("name", model + ", " + std::to_string(cores) + (cores == 1 ? " core" : " cores"));
+    host.identity("architecture", system.machine);
+
+    // Two fused multiply-adds a cycle at 3 GHz, of which a good library reaches 70%. Threads that
+    // share a core share its arithmetic too.
+    const double threads_per_core =
+        std::max(std::atof(info["siblings"].c_str()) / std::atof(info["cpu cores"].c_str()), 1.0);
+    const double whole_cores = std::isfinite(threads_per_core) ? cores / threads_per_core : cores;
+    host.counter("flop_per_s", 0.7 * 3e9 * 4 * float_lanes() * std::max(whole_cores, 1.0));
+    host.counter("bytes_per_s", 1e10);
+    host.counter("memory_bytes", memory_capacity());
+  }
+
+  /// Each core writes over twice the largest cache, since each has caches of its own.
+  void flush_cache() {
+    if (scrap_.empty()) scrap_.resize(2 * largest_cache_bytes());
+    const cpu_set_t allowed = allowed_cores();
+    std::thread([&] {
+      for (int core = 0; core < CPU_SETSIZE; ++core) {
+        if (!CPU_ISSET(core, &allowed)) continue;
+        cpu_set_t only{};
+        CPU_SET(core, &only);
+        ::sched_setaffinity(0, sizeof only, &only);
+        // Read and written, or the stores could bypass the cache.
+        for (std::size_t i = 0; i < scrap_.size(); i += 64) ++scrap_[i];
+      }
+    }).join();
+  }
+
+  /// From /proc, because a child's ru_maxrss starts at its parent's.
+  [[nodiscard]] dcb_memory memory() const {
+    auto status = fields_of("/proc/self/status");
+    if (!status.contains("VmHWM")) throw Unsupported("/proc/self/status has no VmHWM");
+    const auto bytes = [&](const char* name) { return std::stoull("0" + status[name]) << 10U; };
+    return {.used = bytes("VmRSS"),
+            .peak = bytes("VmHWM"),
+            .mapped = bytes("RssFile")};
+  }
+
+  void reset_peak() const {
+    std::ofstream control("/proc/self/clear_refs");
+    if (!(control << "5" << std::flush)) throw Unsupported("cannot write /proc/self/clear_refs");
+  }
+
+ private:
+  std::vector<unsigned char> scrap_;
+};
+
+}  // namespace
+
+DECODEBENCH_PLUGIN("cpu", DECODEBENCH_VERSION,
+                   device<Cpu>("cpu", DCB_DEVICE_CPU, "The processors that this process may use"))

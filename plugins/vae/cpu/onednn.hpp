@@ -1,0 +1,52 @@
+// The part of oneDNN that the decoders use, across its 2.6 and 3.x interfaces.
+#pragma once
+
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include "vae/model/graph.hpp"
+
+namespace vae::cpu {
+
+using Desc = dnnl::memory::desc;
+using Tag = dnnl::memory::format_tag;
+
+const dnnl::engine& engine();
+dnnl::stream& stream();
+
+/// One image.
+Desc activations(Shape shape, Tag tag);
+dnnl::memory wrap(const Desc& desc, const float* data);
+
+struct ConvSpec {
+  Shape source;
+  std::int64_t channels = 0;
+  std::int64_t kernel = 0;
+  std::int64_t pad_top = 0;  ///< the other sides get whatever keeps the size
+  std::int64_t pad_left = 0;
+  bool bias = false;
+  bool accumulate = false;  ///< adds to what the destination holds
+  bool relu = false;
+
+  static ConvSpec plain(const Layer& layer, Shape source);
+  [[nodiscard]] Desc weights(Tag tag) const;
+  [[nodiscard]] Desc biases() const;
+};
+
+/// In the layouts that oneDNN prefers. The caller provides the scratchpad.
+dnnl::convolution_forward::primitive_desc describe_conv(const ConvSpec& spec);
+
+/// In place or not.
+void eltwise(dnnl::algorithm algorithm, float alpha, float beta, const Desc& desc, const float* from,
+             float* to);
+void reorder(const Desc& from_desc, const float* from, const Desc& to_desc, float* to);
+
+/// Row-major C = alpha A B, where 'T' reads a matrix transposed. `ld` is a row's stride.
+struct Matrix {
+  const float* data;
+  std::int64_t ld;
+  char transposed = 'N';
+};
+void sgemm(std::int64_t rows, std::int64_t columns, std::int64_t depth, float alpha, Matrix a,
+           Matrix b, float* c, std::int64_t ldc);
+
+}  // namespace vae::cpu

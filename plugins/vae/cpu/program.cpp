@@ -1,0 +1,49 @@
+#include "vae/cpu/program.hpp"
+
+#include <algorithm>
+
+namespace vae::cpu {
+
+Program::Program(std::vector<Step> steps, const std::vector<std::size_t>& buffer_bytes)
+    : steps_(std::move(steps)), addresses_(buffer_bytes.size()), owned_(buffer_bytes.size()) {
+  for (const std::size_t bytes : buffer_bytes) lifetimes_.push_back({bytes, steps_.size(), 0});
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    for (const std::size_t buffer : steps_[index].buffers) {
+      lifetimes_[buffer].first = std::min(lifetimes_[buffer].first, index);
+      lifetimes_[buffer].last = index;
+    }
+  }
+  arena_ = plan_arena(lifetimes_);
+}
+
+std::size_t Program::count_steps(std::string_view kind) const {
+  return static_cast<std::size_t>(std::ranges::count(steps_, kind, &Step::kind));
+}
+
+void Program::prepare(WeightCache& weights) {
+  for (const Step& step : steps_) {
+    if (step.prepare) step.prepare(weights);
+  }
+}
+
+void Program::run(const float* latent, float* picture, float* arena, Spans& spans) {
+  addresses_[input] = const_cast<float*>(latent);
+  addresses_[output] = picture;
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const Step& step = steps_[index];
+    spans.time(step.kind, [&] {
+      for (const std::size_t buffer : step.buffers) {
+        if (buffer <= output || lifetimes_[buffer].first != index) continue;
+        if (arena == nullptr) owned_[buffer] = allocate(lifetimes_[buffer].bytes);
+        addresses_[buffer] =
+            arena != nullptr ? arena + arena_.offsets[buffer] / sizeof(float) : owned_[buffer].get();
+      }
+      step.run(addresses_);
+      for (const std::size_t buffer : step.buffers) {
+        if (lifetimes_[buffer].last == index) owned_[buffer].reset();
+      }
+    });
+  }
+}
+
+}  // namespace vae::cpu

@@ -1,0 +1,128 @@
+#include "vae/cpu/reference_layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "vae/cpu/onednn.hpp"
+
+namespace vae::cpu {
+namespace {
+
+/// The weights times the unrolled input, a band of rows at a time.
+Image conv(const Layer& layer, const Image& in) {
+  Image out(layer.result(in.shape));
+  const std::int64_t side = layer.kernel;
+  const std::int64_t depth = layer.in_channels * side * side;
+  const std::int64_t band = std::clamp<std::int64_t>(1024 / in.width(), 1, in.height());
+  Image unrolled({depth, {band, in.width()}});
+  for (std::int64_t top = 0; top < in.height(); top += band) {
+#pragma omp parallel for
+    for (std::int64_t tap = 0; tap < depth; ++tap) {
+      const std::int64_t channel = tap / (side * side);
+      const std::int64_t down = top + tap / side % side - side / 2;
+      const std::int64_t across = tap % side - side / 2;
+      for (std::int64_t y = 0; y < band; ++y) {
+        for (std::int64_t x = 0; x < in.width(); ++x) {
+          const bool inside =
+              y + down >= 0 && y + down < in.height() && x + across >= 0 && x + across < in.width();
+          unrolled.at(tap, y, x) = inside ? in.at(channel, y + down, x + across) : 0;
+        }
+      }
+    }
+    sgemm(layer.channels, std::min(band, in.height() - top) * in.width(), depth, 1,
+          {layer.weight.data(), depth}, {unrolled.values.data(), band * in.width()},
+          &out.at(0, top, 0), in.shape.extent.area());
+  }
+  if (!layer.bias.empty()) out.each([&](auto c, auto y, auto x) { out.at(c, y, x) += layer.bias[c]; });
+  return out;
+}
+
+Image group_norm(const Layer& layer, Image image) {
+  const std::size_t size = image.values.size() / layer.groups;
+  const std::size_t pixels = image.shape.extent.area();
+#pragma omp parallel for
+  for (std::int64_t group = 0; group < layer.groups; ++group) {
+    const std::span<float> values = std::span(image.values).subspan(group * size, size);
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(size);
+    double variance = 0;
+    for (const double value : values) variance += (value - mean) * (value - mean);
+    const double deviation = std::sqrt(variance / static_cast<double>(size) + layer.epsilon);
+    for (std::size_t start = 0; start < size; start += pixels) {
+      const std::size_t channel = (group * size + start) / pixels;
+      for (float& value : values.subspan(start, pixels)) {
+        value = static_cast<float>((value - mean) / deviation * layer.weight[channel] +
+                                   layer.bias[channel]);
+      }
+    }
+  }
+  return image;
+}
+
+float activated(Activation activation, float x) {
+  switch (activation) {
+    case Activation::relu: return x < 0 ? 0 : x;
+    case Activation::silu: return x / (1 + std::exp(-x));
+    case Activation::soft_clamp: return 3 * std::tanh(x / 3);
+    case Activation::to_signed: return 2 * x - 1;
+    default: return x;
+  }
+}
+
+/// One row of the picture's queries at a time.
+Image attention(const Layer& layer, const Image& in) {
+  Image out(layer.result(in.shape));
+  const std::int64_t pixels = in.shape.extent.area();
+  const float* queries = in.values.data();
+  const float* keys = queries + out.values.size();
+  const float* values = keys + out.values.size();
+  std::vector<float> scores(in.width() * pixels);
+  for (std::int64_t y = 0; y < in.height(); ++y) {
+    sgemm(in.width(), pixels, layer.channels, 1 / std::sqrt(static_cast<float>(layer.channels)),
+          {queries + y * in.width(), pixels, 'T'}, {keys, pixels}, scores.data(), pixels);
+#pragma omp parallel for
+    for (std::int64_t x = 0; x < in.width(); ++x) {
+      const std::span<float> own = std::span(scores).subspan(x * pixels, pixels);
+      const float highest = std::ranges::max(own);
+      for (float& score : own) score = std::exp(score - highest);
+      const double sum = std::accumulate(own.begin(), own.end(), 0.0);
+      for (float& score : own) score = static_cast<float>(score / sum);
+    }
+    sgemm(layer.channels, in.width(), pixels, 1, {values, pixels}, {scores.data(), pixels, 'T'},
+          &out.at(0, y, 0), pixels);
+  }
+  return out;
+}
+
+Image run_layer(const Layer& layer, const std::vector<Image>& values) {
+  const Image& in = values[layer.input];
+  if (layer.op == Op::conv) return conv(layer, in);
+  if (layer.op == Op::group_norm) return group_norm(layer, in);
+  if (layer.op == Op::attention) return attention(layer, in);
+  Image out(layer.result(in.shape));
+  out.each([&](auto c, auto y, auto x) {
+    const float value = layer.op == Op::upsample ? in.at(c, y / 2, x / 2) : in.at(c, y, x);
+    const float skip = layer.op == Op::add ? values[layer.skip].at(c, y, x) : 0;
+    out.at(c, y, x) = activated(layer.activation, value + skip);
+  });
+  return out;
+}
+
+}  // namespace
+
+Image decode_plainly(const Graph& graph, const Image& latent) {
+  const std::vector<std::size_t> last_reader = graph.last_readers();
+  std::vector<Image> values(graph.value_count());
+  values[latent_value] = latent;
+  for (std::size_t index = 0; index < graph.layers.size(); ++index) {
+    const Layer& layer = graph.layers[index];
+    values[layer.output] = run_layer(layer, values);
+    for (ValueId value = 0; value < layer.output; ++value) {
+      if (last_reader[value] == index) values[value] = {};
+    }
+  }
+  return std::move(values.back());
+}
+
+}  // namespace vae::cpu

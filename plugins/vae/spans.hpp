@@ -1,0 +1,46 @@
+// Time by layer kind, kept without allocating.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <decodebench/plugin.hpp>
+#include <string_view>
+
+namespace vae {
+
+class Spans {
+ public:
+  explicit Spans(bool enabled = true) : enabled_(enabled) {}
+
+  /// `name` must be a literal.
+  template <class Work>
+  void time(const char* name, const Work& work) {
+    if (!enabled_) {
+      work();
+      return;
+    }
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    total(name) += std::chrono::steady_clock::now() - start;
+  }
+
+  /// Notes the time since the last report.
+  void report(const decodebench::plugin::Host& host) {
+    for (std::size_t i = 0; i < count_; ++i) host.span(spans_.at(i).first, spans_.at(i).second);
+    count_ = 0;
+  }
+
+ private:
+  std::chrono::duration<double>& total(const char* name) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (std::string_view(spans_.at(i).first) == name) return spans_.at(i).second;
+    }
+    return (spans_.at(count_++) = {name, {}}).second;
+  }
+
+  bool enabled_;
+  std::array<std::pair<const char*, std::chrono::duration<double>>, 16> spans_{};
+  std::size_t count_ = 0;
+};
+
+}  // namespace vae

@@ -1,0 +1,3 @@
+add_library(reports STATIC
+  json.cpp picture.cpp plan_listing.cpp plugins_listing.cpp summary.cpp table.cpp text.cpp)
+target_link_libraries(reports PUBLIC core_runner PRIVATE PNG::PNG)

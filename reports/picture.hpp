@@ -1,0 +1,18 @@
+// An output tensor as PNG pictures.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench::reports {
+
+/// Whether the outputs start with one of shape NCHW, with 1 or 3 channels and a nominal range.
+bool has_pictures(const Problem& problem);
+
+/// The file for each image of the first output. Values outside the nominal range are clamped.
+std::vector<std::string> encode_pictures(const Problem& problem, std::span<const float> values);
+
+}  // namespace decodebench::reports

@@ -1,0 +1,55 @@
+#include "reports/table.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+
+namespace decodebench::reports {
+
+void Table::row(std::vector<std::string> cells) {
+  for (std::string& cell : cells) cell = printable(cell);
+  rows_.push_back({std::move(cells), ""});
+}
+
+void Table::line(std::string_view text, std::size_t indent) {
+  rows_.push_back({{}, wrap(text, indent)});
+}
+
+std::string Table::render() const {
+  std::vector<std::size_t> widths(alignment_.size());
+  for (const Row& row : rows_) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      widths.at(i) = std::max(widths.at(i), display_width(row.cells[i]));
+    }
+  }
+  std::string text;
+  for (const Row& row : rows_) {
+    std::string line;
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      if (widths[i] == 0) continue;
+      const std::string padding(widths[i] - display_width(row.cells[i]), ' ');
+      line += (alignment_[i] == 'r' ? padding + row.cells[i] : row.cells[i] + padding) + "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += row.cells.empty() ? row.text : line + "\n";
+  }
+  return text;
+}
+
+std::string wrap(std::string_view text, std::size_t indent) {
+  constexpr std::size_t width = 100;
+  std::string lines;
+  std::string line;
+  std::size_t margin = indent;
+  for (const std::string& word : split(printable(text), ' ')) {
+    if (!line.empty() && margin + display_width(line) + 1 + display_width(word) > width) {
+      lines += std::string(margin, ' ') + line + "\n";
+      line.clear();
+      margin = indent + 2;
+    }
+    line += (line.empty() ? "" : " ") + word;
+  }
+  return lines + std::string(line.empty() ? 0 : margin, ' ') + line + "\n";
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,35 @@
+// Aligned columns for a terminal. Every cell is made printable.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace decodebench::reports {
+
+class Table {
+ public:
+  /// One letter for each column: l or r.
+  explicit Table(std::string_view alignment) : alignment_(alignment) {}
+
+  /// May have fewer cells than there are columns.
+  void row(std::vector<std::string> cells);
+  /// Text that stands outside the columns, wrapped.
+  void line(std::string_view text, std::size_t indent = 0);
+
+  [[nodiscard]] std::string render() const;
+
+ private:
+  struct Row {
+    std::vector<std::string> cells;
+    std::string text;
+  };
+
+  std::string alignment_;
+  std::vector<Row> rows_;
+};
+
+/// Printable lines of at most 100 columns where the words allow, each ending in a line break.
+std::string wrap(std::string_view text, std::size_t indent = 0);
+
+}  // namespace decodebench::reports

@@ -1,0 +1,204 @@
+#include "tensorfile/safetensors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "tensorfile/float16.hpp"
+
+namespace decodebench::tensorfile {
+
+static_assert(std::endian::native == std::endian::little, "the format is little-endian");
+
+namespace {
+
+using nlohmann::json;
+
+/// 0 for a type that we do not know. A checkpoint may hold such tensors beside those we want.
+std::uint64_t element_bytes(const std::string& dtype) {
+  if (dtype == "F64" || dtype == "I64" || dtype == "U64") return 8;
+  if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;
+  if (dtype == "F16" || dtype == "BF16" || dtype == "I16" || dtype == "U16") return 2;
+  if (dtype == "I8" || dtype == "U8" || dtype == "BOOL") return 1;
+  return 0;
+}
+
+/// Names the other things that people mistake for weights, from a file's first bytes.
+std::optional<std::string> other_format(std::string_view start) {
+  if (start.size() > 8 && start[8] == '{') return std::nullopt;
+  if (start.starts_with("version https://git-lfs")) {
+    return "is a Git LFS pointer, not the file itself; fetch it with 'git lfs pull'";
+  }
+  if (start.starts_with("PK\x03\x04") || (start.size() > 1 && start[0] == '\x80' && start[1] < 6)) {
+    return "is a pickled PyTorch checkpoint, which is never loaded because it can run code; "
+           "convert it to .safetensors";
+  }
+  if (start.starts_with("GGUF")) return "is a GGUF file; use the model's .safetensors";
+  return start.empty() ? "is empty" : "is not a safetensors file";
+}
+
+std::uint64_t whole_number(const json& item) {
+  if (!item.is_number_unsigned() || item.get<std::uint64_t>() > INT64_MAX) {
+    throw std::invalid_argument("a size is not a whole number");
+  }
+  return item.get<std::uint64_t>();
+}
+
+Entry parse_entry(const json& item) {
+  const json& offsets = item.at("data_offsets");
+  Entry entry{.dtype = item.at("dtype").get<std::string>(),
+              .shape = {},
+              .offset = whole_number(offsets.at(0))};
+  const std::uint64_t end = whole_number(offsets.at(1));
+  if (end < entry.offset) throw std::invalid_argument("it ends before it starts");
+  entry.bytes = end - entry.offset;
+
+  std::uint64_t expected = element_bytes(entry.dtype);
+  for (const json& length : item.at("shape").get_ref<const json::array_t&>()) {
+    entry.shape.push_back(static_cast<std::int64_t>(whole_number(length)));
+    if (__builtin_mul_overflow(expected, whole_number(length), &expected)) {
+      throw std::invalid_argument("its shape is impossibly large");
+    }
+  }
+  if (element_bytes(entry.dtype) != 0 && expected != entry.bytes) {
+    throw std::invalid_argument(
+        fmt::format("its shape needs {} bytes, but it has {}", expected, entry.bytes));
+  }
+  return entry;
+}
+
+template <class From, class Widen>
+std::vector<float> converted(const std::vector<From>& values, Widen widen) {
+  std::vector<float> floats(values.size());
+  std::ranges::transform(values, floats.begin(), widen);
+  return floats;
+}
+
+}  // namespace
+
+bool Entry::is_float() const {
+  return dtype == "F32" || dtype == "F16" || dtype == "BF16" || dtype == "F64";
+}
+
+Reader::Reader(std::filesystem::path path) : path_(std::move(path)) {
+  std::error_code error;
+  const bool regular = std::filesystem::is_regular_file(path_, error);
+  if (!regular) fail(error ? "cannot be read: " + error.message() : "is not a file");
+  file_.open(path_, std::ios::binary);
+  if (!file_) fail("cannot be read: " + std::generic_category().message(errno));
+  read_header();
+}
+
+void Reader::read_header() {
+  const std::uint64_t file_bytes = std::filesystem::file_size(path_);
+  std::string start(std::min<std::uint64_t>(file_bytes, 32), '\0');
+  read_at(0, std::as_writable_bytes(std::span(start)));
+  if (const auto other = other_format(start)) fail(*other);
+
+  std::uint64_t header_bytes = 0;
+  std::memcpy(&header_bytes, start.data(), sizeof header_bytes);
+  if (header_bytes > largest_header) {
+    fail(fmt::format("has a header of {} bytes; the limit is {}", header_bytes, largest_header));
+  }
+  const std::uint64_t data_start = sizeof header_bytes + header_bytes;
+  if (data_start > file_bytes) fail("is truncated inside its header; download it again");
+  std::string text(header_bytes, '\0');
+  read_at(sizeof header_bytes, std::as_writable_bytes(std::span(text)));
+
+  // Each tensor is taken and dropped as soon as it is parsed, so that no whole tree is built.
+  std::string name;
+  std::size_t values = 0;
+  const auto take = [&](int depth, json::parse_event_t event, json& item) {
+    if (depth > 3) throw std::invalid_argument("it is nested too deeply");
+    if (++values > 100000) throw std::invalid_argument("it has too many fields");
+    if (depth != 1) return true;
+    if (event == json::parse_event_t::key) {
+      name = item.get<std::string>();
+      values = 0;
+      return true;
+    }
+    if (event == json::parse_event_t::object_start) return true;
+    if (name != "__metadata__" && !entries_.emplace(name, parse_entry(item)).second) {
+      throw std::invalid_argument("it is listed twice");
+    }
+    return false;
+  };
+  try {
+    if (!json::parse(text, take).is_object()) throw std::invalid_argument("it is not an object");
+  } catch (const std::invalid_argument& error) {
+    fail(fmt::format("has a damaged header at '{}': {}", name, error.what()));
+  } catch (const json::exception&) {
+    fail(fmt::format("has a damaged header{}", name.empty() ? "" : " at '" + name + "'"));
+  }
+  for (auto& [tensor, entry] : entries_) {
+    entry.offset += data_start;
+    if (entry.offset + entry.bytes > file_bytes) {
+      fail(fmt::format("is truncated: it has {} bytes, but '{}' ends at {}; download it again",
+                       file_bytes, tensor, entry.offset + entry.bytes));
+    }
+  }
+}
+
+const Entry& Reader::entry(const std::string& name) const {
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) fail(fmt::format("has no tensor '{}'", name));
+  return found->second;
+}
+
+template <class T>
+std::vector<T> Reader::elements(const Entry& entry) {
+  std::vector<T> values(entry.bytes / sizeof(T));
+  read_at(entry.offset, std::as_writable_bytes(std::span(values)));
+  return values;
+}
+
+std::vector<float> Reader::floats(const std::string& name) {
+  const Entry& item = entry(name);
+  if (item.dtype == "F32") return elements<float>(item);
+  if (item.dtype == "F16") return converted(elements<std::uint16_t>(item), from_fp16);
+  if (item.dtype == "BF16") return converted(elements<std::uint16_t>(item), from_bf16);
+  if (item.dtype == "F64") {
+    return converted(elements<double>(item), [](double v) { return static_cast<float>(v); });
+  }
+  fail(fmt::format("holds '{}' as {}; F32, F16 or BF16 is needed", name, item.dtype));
+}
+
+std::vector<std::byte> Reader::bytes(const std::string& name) {
+  return elements<std::byte>(entry(name));
+}
+
+void Reader::read_at(std::uint64_t offset, std::span<std::byte> into) {
+  file_.seekg(static_cast<std::streamoff>(offset));
+  if (!file_.read(reinterpret_cast<char*>(into.data()), std::ssize(into))) {
+    fail("could not be read to its end");
+  }
+}
+
+void Reader::fail(const std::string& what) const { throw Error(path_.string() + " " + what); }
+
+void write(std::ostream& out, std::span<const FloatTensor> tensors) {
+  json header = json::object();
+  std::uint64_t offset = 0;
+  for (const FloatTensor& tensor : tensors) {
+    const std::uint64_t end = offset + tensor.values.size() * sizeof(float);
+    header[tensor.name] = {
+        {"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');
+  const auto length = std::bit_cast<std::array<char, 8>>(std::uint64_t{text.size()});
+  out.write(length.data(), length.size()) << text;
+  for (const FloatTensor& tensor : tensors) {
+    out.write(reinterpret_cast<const char*>(tensor.values.data()),
+              static_cast<std::streamsize>(tensor.values.size() * sizeof(float)));
+  }
+}
+
+}  // namespace decodebench::tensorfile

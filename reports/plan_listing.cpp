@@ -30,7 +30,8 @@ std::string stopping_text(const campaign::Settings& settings, const CaseEstimate
 
 Values given_parameters(const PlannedCase& item) {
   Values given = item.parameters.values;
-  std::erase_if(given, [&](const auto& entry) { return !item.parameters.given.contains(entry.first); });
+  std::erase_if(given,
+                [&](const auto& entry) { return !item.parameters.given.contains(entry.first); });
   return given;
 }
 
@@ -68,12 +69,13 @@ std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates)
                stopping_text(item.settings, estimates[i]), format_length(estimates[i].length)});
     cases.line(to_text(given_parameters(item)), 6);
   }
-  std::string text =
-      wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" + cases.render() + "\n";
+  std::string text = wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" +
+                     cases.render() + "\n";
   for (const std::string& remark : plan.remarks) text += wrap(remark);
-  return text + wrap(std::ranges::all_of(estimates, &CaseEstimate::from_history)
-                         ? "Lengths come from earlier runs in the store."
-                         : "Lengths are rough: they come from FLOP counts until the store has a run.");
+  return text +
+         wrap(std::ranges::all_of(estimates, &CaseEstimate::from_history)
+                  ? "Lengths come from earlier runs in the store."
+                  : "Lengths are rough: they come from FLOP counts until the store has a run.");
 }
 
 std::string plan_json(const Plan& plan, std::span<const CaseEstimate> estimates) {

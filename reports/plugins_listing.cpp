@@ -49,8 +49,9 @@ std::string variants_text(const campaign::Catalog& catalog, const std::string& w
                    2);
       continue;
     }
-    text += wrap(fmt::format("variant {} on {}: {}", variant.name, variant.device, variant.help), 2) +
-            parameters_text(variant.options);
+    text +=
+        wrap(fmt::format("variant {} on {}: {}", variant.name, variant.device, variant.help), 2) +
+        parameters_text(variant.options);
   }
   return text;
 }
@@ -71,10 +72,10 @@ std::string plugins_text(const campaign::Catalog& catalog, std::span<const Devic
   std::string text = libraries.render() + "\nDevices\n";
   for (const DeviceState& device : devices) {
     Texts identity = device.identity;
-    text += wrap(device.info.name + ": " +
-                     (device.unavailable.empty() ? identity["name"]
-                                                 : "unavailable: " + device.unavailable),
-                 2);
+    text += wrap(
+        device.info.name + ": " +
+            (device.unavailable.empty() ? identity["name"] : "unavailable: " + device.unavailable),
+        2);
   }
   const std::vector<WorkloadInfo> offered = catalog.workloads();
   for (const std::string& name : std::set(workloads.begin(), workloads.end())) {
@@ -106,12 +107,10 @@ std::string plugins_json(const campaign::Catalog& catalog, std::span<const Devic
                                     {"parameters", parameters_json(workload.parameters)}};
     }
     for (const VariantInfo& variant : library.variants) {
-      document["variants"] += Json{{"name", variant.name},
-                                   {"workload", variant.workload},
-                                   {"device", variant.device},
-                                   {"help", variant.help},
-                                   {"library", library.path},
-                                   {"options", parameters_json(variant.options)}};
+      document["variants"] +=
+          Json{{"name", variant.name},     {"workload", variant.workload},
+               {"device", variant.device}, {"help", variant.help},
+               {"library", library.path},  {"options", parameters_json(variant.options)}};
     }
   }
   for (const campaign::Catalog::Rejected& library : catalog.rejected()) {

@@ -41,9 +41,10 @@ std::string why_inconclusive(const Estimate& estimate, std::int64_t comparisons,
                        stats::fewest_replicates);
   }
   if (const auto needed = stats::replicates_to_settle(estimate, comparisons, threshold)) {
-    return fmt::format("the interval crosses the {}% threshold; about {} replicates, not {}, should "
-                       "settle it (raise time_budget, or set replicates)",
-                       threshold, *needed, estimate.replicates);
+    return fmt::format(
+        "the interval crosses the {}% threshold; about {} replicates, not {}, should "
+        "settle it (raise time_budget, or set replicates)",
+        threshold, *needed, estimate.replicates);
   }
   return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",
                      threshold);
@@ -79,7 +80,8 @@ ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
     summary.throttled_samples += sample.timing.throttled ? 1 : 0;
   }
   summary.replicates = std::ssize(replicates);
-  if (result.status == Status::ok && !result.samples.empty()) summary.times = times_of(result, item);
+  if (result.status == Status::ok && !result.samples.empty())
+    summary.times = times_of(result, item);
   std::map<std::string, std::vector<double>> cold;
   for (const ColdTime& time : result.cold) cold[time.stage].push_back(time.time.count());
   for (const auto& [stage, seconds] : cold) summary.cold_seconds[stage] = stats::median(seconds);
@@ -108,9 +110,9 @@ CaseSummary summarise_case(CaseRecord record, std::int64_t comparisons) {
     if (!estimate) continue;
     result.speedup = speedup_of(*estimate, comparisons, record.threshold_percent);
     // Two roundings of one approximation differ too; 12% more error is 1 dB.
-    result.coarser = result.approximate &&
-                     result.record.accuracy.value_or(Accuracy{}).exact_error >
-                         1.12 * baseline->record.accuracy.value_or(Accuracy{}).exact_error;
+    result.coarser =
+        result.approximate && result.record.accuracy.value_or(Accuracy{}).exact_error >
+                                  1.12 * baseline->record.accuracy.value_or(Accuracy{}).exact_error;
   }
   item.record = std::move(record);
   return item;
@@ -126,8 +128,9 @@ std::string target_obstacle(const Target& target, const CaseSummary& item,
   }
   if (!result.speedup) return fmt::format("{} has no time for {}", item.baseline, name);
   if (result.coarser && !target.allow_coarser) {
-    return fmt::format("on {} it is coarser than {}; 'allow_coarser: true' in the target accepts that",
-                       name, item.baseline);
+    return fmt::format(
+        "on {} it is coarser than {}; 'allow_coarser: true' in the target accepts that", name,
+        item.baseline);
   }
   const auto& interval = result.speedup->improvement_interval;
   if (interval && interval->low < target.low_percent) {

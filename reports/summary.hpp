@@ -1,4 +1,5 @@
-// Everything that a report says, worked out once from a stored run. Renderers compute no statistics.
+// Everything that a report says, worked out once from a stored run. Renderers compute no
+// statistics.
 #pragma once
 
 #include <optional>

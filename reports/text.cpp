@@ -1,10 +1,11 @@
+#include "core/base/text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "core/base/text.hpp"
 #include "reports/render.hpp"
 #include "reports/table.hpp"
 
@@ -49,15 +50,15 @@ std::string answer(const Overall& overall) {
   const Speedup& speedup = *overall.speedup;
   constexpr std::array<std::string_view, 4> relation{"faster than", "slower than", "the same as",
                                                      "inconclusive against"};
-  std::string text =
-      fmt::format("{} is {} {}: {}x", overall.variant,
-                  relation.at(static_cast<std::size_t>(speedup.verdict)), overall.baseline,
-                  ratio(speedup.value, speedup));
+  std::string text = fmt::format("{} is {} {}: {}x", overall.variant,
+                                 relation.at(static_cast<std::size_t>(speedup.verdict)),
+                                 overall.baseline, ratio(speedup.value, speedup));
   if (speedup.interval) text += " " + interval_text(speedup);
   if (is_change(speedup)) text += ", " + change_text(speedup);
   if (overall.cases > 1) {
-    text += fmt::format(", over {}{} cases", overall.compared,
-                        overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
+    text +=
+        fmt::format(", over {}{} cases", overall.compared,
+                    overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
   }
   text += ".";
   if (overall.slower > 0 && speedup.verdict != Verdict::slower) {
@@ -71,9 +72,9 @@ std::string answer(const Overall& overall) {
 
 std::string headline(const Summary& summary) {
   const RunRecord& run = summary.run;
-  std::string text = wrap(fmt::format("{} (run {}{}, {} UTC)", run.name, run.id,
-                                      run.label.empty() ? "" : ", " + run.label,
-                                      readable_time(run.started_at)));
+  std::string text =
+      wrap(fmt::format("{} (run {}{}, {} UTC)", run.name, run.id,
+                       run.label.empty() ? "" : ", " + run.label, readable_time(run.started_at)));
   if (run.state != "complete") {
     text += wrap(run.state == "running" ? "This run is still going, or was killed: it is not whole."
                                         : "This run was interrupted: it is not whole.");
@@ -84,9 +85,10 @@ std::string headline(const Summary& summary) {
   for (const Overall& overall : summary.overall) {
     text += wrap(answer(overall));
     if (weighted && overall.speedup) {
-      text += wrap(fmt::format("Weighted total: {}, against {}.", format_time(overall.weighted_time),
-                               format_time(overall.baseline_weighted_time)),
-                   2);
+      text +=
+          wrap(fmt::format("Weighted total: {}, against {}.", format_time(overall.weighted_time),
+                           format_time(overall.baseline_weighted_time)),
+               2);
     }
     if (!run.target) continue;
     const std::optional<double>& high = run.target->high_percent;
@@ -259,8 +261,8 @@ std::string footer(const Summary& summary) {
                              run.planned_comparisons));
   }
   if (devices.empty()) return text;
-  const std::string revision = run.revision.substr(0, 12) +
-                               (run.revision.ends_with("-dirty") ? " with changes" : "");
+  const std::string revision =
+      run.revision.substr(0, 12) + (run.revision.ends_with("-dirty") ? " with changes" : "");
   return text + wrap(fmt::format("Measured on {}, {}{}, with seed {}.",
                                  summary.cases.front().record.machine.host, join(devices, " and "),
                                  revision.empty() ? "" : ", at revision " + revision, run.seed));

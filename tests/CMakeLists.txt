@@ -1,0 +1,47 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# Plugins that the tests load, some of which misbehave.
+function(test_fixture name source)
+  decodebench_add_plugin(${name} fixtures/${source})
+  target_compile_definitions(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY fixtures)
+endfunction()
+test_fixture(toy toy.cpp)
+test_fixture(plain plain.c)
+test_fixture(future plain.c CLAIMED_ABI=99)
+test_fixture(fragile plain.c CRASH_ON_LOAD)
+
+add_library(test_support STATIC support/program.cpp)
+target_link_libraries(test_support PUBLIC reports GTest::gmock_main)
+# Optimising the tests themselves would take longer than it saves.
+target_compile_options(test_support PUBLIC -O0)
+target_compile_definitions(test_support PUBLIC
+  DECODEBENCH_BUILD="${PROJECT_BINARY_DIR}"
+  DECODEBENCH_CMAKE="${CMAKE_COMMAND}"
+  DECODEBENCH_FIXTURES="${CMAKE_CURRENT_BINARY_DIR}/fixtures"
+  DECODEBENCH_PROGRAM="${PROJECT_BINARY_DIR}/bin/decodebench"
+  DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}"
+  DECODEBENCH_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+add_dependencies(test_support decodebench toy plain future fragile)
+
+# Suites whose names start with Full are slow, and run only under `./dev test-full`.
+function(test_program name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
+  list(TRANSFORM ARG_SOURCES APPEND _test.cpp)
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${ARG_LINKS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  gtest_discover_tests(${name} TEST_FILTER "-Full*" DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${name} TEST_FILTER "Full*" DISCOVERY_TIMEOUT 60 PROPERTIES LABELS full)
+endfunction()
+
+test_program(core_tests
+  SOURCES base/text base/units campaign/load cli/commands cli/faults reports/summary
+          runner/accuracy runner/race runner/schedule stats/interval store/store
+          tensorfile/safetensors)
+test_program(vae_tests
+  SOURCES vae/campaigns vae/files vae/golden vae/kernels vae/model
+  LINKS vae_cpu PNG::PNG)
+test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu core_worker)
+set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)

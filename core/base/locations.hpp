@@ -1,5 +1,5 @@
-// Where the program's own parts are. The build tree and an installed prefix have the same shape, and
-// either may be moved.
+// Where the program's own parts are. The build tree and an installed prefix have the same shape,
+// and either may be moved.
 #pragma once
 
 #include <filesystem>

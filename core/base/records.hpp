@@ -1,5 +1,5 @@
-// What is known about a run. The runner fills these in, the store keeps them, and reports read them.
-// They hold observations only: verdicts are derived from the samples each time.
+// What is known about a run. The runner fills these in, the store keeps them, and reports read
+// them. They hold observations only: verdicts are derived from the samples each time.
 #pragma once
 
 #include <array>
@@ -136,7 +136,7 @@ struct RunRecord {
   std::string uuid;
   std::string name;
   std::string label;
-  std::string state;  ///< "running", "complete" or "interrupted"
+  std::string state;       ///< "running", "complete" or "interrupted"
   std::string started_at;  ///< ISO 8601, UTC
   std::string finished_at;
   std::string command;

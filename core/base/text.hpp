@@ -21,7 +21,8 @@ std::string count_of(std::size_t count, std::string_view noun);
 /// The remedy for an unknown name: "did you mean 'tile_size'?", or else a list of the choices.
 std::string suggest(std::string_view unknown, std::span<const std::string> choices);
 
-/// Escapes control characters and bad UTF-8, so that a terminal shows the text and obeys none of it.
+/// Escapes control characters and bad UTF-8, so that a terminal shows the text and obeys none of
+/// it.
 std::string printable(std::string_view text);
 /// The same, but line breaks stay.
 std::string printable_lines(std::string_view text);

@@ -66,9 +66,10 @@ WorkloadInfo find_workload(const Node& node, const Catalog& catalog) {
   for (const std::string& name : names_of(workload->parameters)) {
     if (find_named(settings, name) != nullptr || name == "name" || name == "matrix" ||
         name == "measure") {
-      node.where.refuse(fmt::format("{} has a parameter '{}', a name that campaigns reserve; "
-                                    "rename it in the plugin",
-                                    workload->name, name));
+      node.where.refuse(
+          fmt::format("{} has a parameter '{}', a name that campaigns reserve; "
+                      "rename it in the plugin",
+                      workload->name, name));
     }
   }
   return *workload;
@@ -82,8 +83,11 @@ Target read_target(const Node& node) {
   if (ends.empty() || ends.size() > 2) {
     node.where.refuse("target needs 'improvement_percent: 25' or 'improvement_percent: [25, 35]'");
   }
-  const ParameterInfo percent{
-      .name = "improvement_percent", .type = DCB_TYPE_REAL, .help = "", .minimum = -1000, .maximum = 100};
+  const ParameterInfo percent{.name = "improvement_percent",
+                              .type = DCB_TYPE_REAL,
+                              .help = "",
+                              .minimum = -1000,
+                              .maximum = 100};
   Target target;
   target.low_percent = std::get<double>(parse_value(percent, ends.front()));
   if (ends.size() == 2) target.high_percent = std::get<double>(parse_value(percent, ends.back()));
@@ -146,9 +150,10 @@ void filter_cases(std::vector<CaseDraft>& drafts, const std::vector<std::string>
     });
   });
   if (drafts.empty()) {
-    throw InputError(fmt::format("--filter {}: no case matches; the first is named '{}', and "
-                                 "--dry-run lists them all",
-                                 join(filters, ", "), example));
+    throw InputError(
+        fmt::format("--filter {}: no case matches; the first is named '{}', and "
+                    "--dry-run lists them all",
+                    join(filters, ", "), example));
   }
 }
 

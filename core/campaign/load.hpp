@@ -11,7 +11,8 @@ namespace decodebench::campaign {
 struct LoadOptions {
   std::vector<std::filesystem::path> search_path;  ///< after the campaign's own `plugins`
   std::vector<std::string> assignments;            ///< from --set
-  std::vector<std::string> filters;  ///< keep the cases whose names hold, or glob-match, any of these
+  std::vector<std::string>
+      filters;  ///< keep the cases whose names hold, or glob-match, any of these
 };
 
 Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options,

@@ -51,8 +51,9 @@ void Node::allow_only(const std::vector<std::string>& known, std::string_view wh
 void Node::refuse_key(const std::string& what, const std::vector<std::string>& known) const {
   // Inside braces, "0,5" is the value 0 and then a key 5.
   if (kind == Kind::null && parse_duration(name)) {
-    name_where.refuse(what + "; if the comma before it is part of a number, write a decimal point, "
-                             "and no thousands separator");
+    name_where.refuse(what +
+                      "; if the comma before it is part of a number, write a decimal point, "
+                      "and no thousands separator");
   }
   if (kind == Kind::null && name.find(':') != std::string::npos) {
     name_where.refuse(what + "; put a space after the colon");

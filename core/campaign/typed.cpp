@@ -78,9 +78,9 @@ Value parse_value(const ParameterInfo& parameter, const Node& node) {
   const std::string& text = node.as_text(parameter.name);
   if (std::optional<Value> value = read(parameter, text, node.where)) return *value;
   const bool comma = parameter.type != DCB_TYPE_TEXT && text.find(',') != std::string::npos;
-  node.where.refuse(fmt::format(
-      "{} must be {}, not '{}'{}", parameter.name, describe_type(parameter), text,
-      comma ? "; write a decimal point, not a comma, and no thousands separator" : ""));
+  node.where.refuse(
+      fmt::format("{} must be {}, not '{}'{}", parameter.name, describe_type(parameter), text,
+                  comma ? "; write a decimal point, not a comma, and no thousands separator" : ""));
 }
 
 Value parse_declared(const ParameterInfo& parameter, const std::string& text, const Where& blame) {

@@ -135,9 +135,9 @@ std::vector<VariantEntry> read_variants(const Node& list, Catalog& catalog) {
   for (const Node& node : nodes) {
     VariantEntry entry = read_variant(node, catalog);
     if (find_named(entries, entry.name) != nullptr) {
-      node.where.refuse(fmt::format(
-          "two variants are named '{}'; write the second as {{name: another, use: {}}}", entry.name,
-          entry.use.text));
+      node.where.refuse(
+          fmt::format("two variants are named '{}'; write the second as {{name: another, use: {}}}",
+                      entry.name, entry.use.text));
     }
     entries.push_back(std::move(entry));
   }

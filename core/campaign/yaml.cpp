@@ -96,9 +96,10 @@ class TreeBuilder final : public YAML::EventHandler {
     }
     text_ += node.text.size() + node.name.size();
     if (++nodes_ > most_nodes || text_ > most_text) {
-      where.refuse(fmt::format("with its aliases expanded, the file passes the limit of {} values "
-                               "or {} MiB; a matrix says more in less",
-                               most_nodes, most_text >> 20U));
+      where.refuse(
+          fmt::format("with its aliases expanded, the file passes the limit of {} values "
+                      "or {} MiB; a matrix says more in less",
+                      most_nodes, most_text >> 20U));
     }
     for (const Node& item : node.items) charge(item, depth + 1, where);
   }

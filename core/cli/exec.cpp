@@ -33,7 +33,8 @@ void check_destination(const fs::path& file, const campaign::PlannedCase& item) 
   require_writable(file);
   std::vector<std::string> read;
   if (item.settings.input) read.push_back(item.settings.input->path);
-  for (const auto& [name, value] : item.resolved_parameters().values) read.push_back(to_text(value));
+  for (const auto& [name, value] : item.resolved_parameters().values)
+    read.push_back(to_text(value));
   for (const std::string& path : read) {
     std::error_code ignored;
     if (fs::equivalent(file, path, ignored)) {
@@ -43,7 +44,8 @@ void check_destination(const fs::path& file, const campaign::PlannedCase& item) 
   }
 }
 
-std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem, const runner::Answer& answer) {
+std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem,
+                                               const runner::Answer& answer) {
   std::vector<tensorfile::FloatTensor> tensors;
   for (const TensorSpec& spec : problem.outputs) {
     std::vector<float> values(spec.size());
@@ -84,7 +86,8 @@ void call_once(const campaign::Plan& plan, const std::optional<std::string>& fil
   if (file) check_destination(*file, item);
 
   runner::InputSource source(plan, item, 1);
-  source.fill({.seeds = {plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}, .perturb = false});
+  source.fill(
+      {.seeds = {plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}, .perturb = false});
   runner::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
   const Timing timing = solo.call();
   const Notes notes = solo.report().notes;
@@ -92,10 +95,9 @@ void call_once(const campaign::Plan& plan, const std::optional<std::string>& fil
   for (const auto* remarks : {&item.problem.notes.remarks, &notes.remarks}) {
     for (const std::string& remark : *remarks) std::cerr << printable(remark) << '\n';
   }
-  std::string line = fmt::format("{} on {}: {} in {} (one cold call)", variant.name,
-                                 variant.device.label(),
-                                 fmt::join(item.problem.outputs.front().shape, "x"),
-                                 format_time(timing.wall));
+  std::string line =
+      fmt::format("{} on {}: {} in {} (one cold call)", variant.name, variant.device.label(),
+                  fmt::join(item.problem.outputs.front().shape, "x"), format_time(timing.wall));
   if (file) {
     const std::vector<std::string> names = save(*file, item.problem, solo.answer());
     line += "; wrote " + names.front() + (names.size() > 1 ? " to " + names.back() : "");

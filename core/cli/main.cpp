@@ -43,7 +43,8 @@ Invocation parse(const Command& command, const std::vector<std::string>& words) 
   Invocation invocation;
   try {
     // No abbreviations: a later flag could change what one means.
-    const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const int style =
+        po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed =
         po::command_line_parser(words).options(command.flags.description()).style(style).run();
     po::store(parsed, invocation.flags);
@@ -67,7 +68,8 @@ Invocation parse(const Command& command, const std::vector<std::string>& words) 
 void check_operands(const Command& command, const std::vector<std::string>& given) {
   const std::vector<std::string> wanted = split(command.operands, ' ');
   if (given.size() > wanted.size()) {
-    throw InputError(fmt::format("unexpected '{}'; usage: {}", given[wanted.size()], usage(command)));
+    throw InputError(
+        fmt::format("unexpected '{}'; usage: {}", given[wanted.size()], usage(command)));
   }
   if (given.size() < wanted.size() && !wanted[given.size()].starts_with('[')) {
     throw InputError(fmt::format("{} is missing; usage: {}", wanted[given.size()], usage(command)));

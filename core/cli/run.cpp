@@ -69,8 +69,9 @@ void check_gates(const std::vector<std::string>& gates, const campaign::Plan& pl
       throw InputError(fmt::format("--fail-on {}: choose regression or target", gate));
     }
     if (gate == "target" && !plan.target) {
-      throw InputError("--fail-on target: the campaign has none; add "
-                       "'target: {improvement_percent: 25}'");
+      throw InputError(
+          "--fail-on target: the campaign has none; add "
+          "'target: {improvement_percent: 25}'");
     }
     if (plan.comparisons() == 0) {
       throw InputError(fmt::format(
@@ -94,10 +95,9 @@ ExitCode run(const Invocation& invocation) {
     store = store::Store::open(invocation.store_path());
   }
   const Machine machine = runner::this_machine();
-  const std::vector<runner::CaseEstimate> estimates =
-      runner::estimate_campaign(plan, machine, [&](const std::string& series) {
-        return store ? past_cost(*store, series) : std::nullopt;
-      });
+  const std::vector<runner::CaseEstimate> estimates = runner::estimate_campaign(
+      plan, machine,
+      [&](const std::string& series) { return store ? past_cost(*store, series) : std::nullopt; });
   if (dry || !store) {
     output.write(output.wants_json() ? reports::plan_json(plan, estimates)
                                      : reports::plan_text(plan, estimates));
@@ -109,7 +109,8 @@ ExitCode run(const Invocation& invocation) {
     for (const std::string& remark : plan.remarks) std::cerr << printable(remark) << '\n';
     std::cerr << printable(reports::plan_headline(plan, estimates)) << '\n';
     if (runner::total_length(estimates) > std::chrono::minutes(15)) {
-      std::cerr << "Ctrl-C keeps what has been measured; --filter and --set iterations=N shorten it.\n";
+      std::cerr
+          << "Ctrl-C keeps what has been measured; --filter and --set iterations=N shorten it.\n";
     }
   }
   const std::int64_t id = [&] {
@@ -143,21 +144,21 @@ Examples:
   decodebench run configs/phase1.yaml --filter Small --set iterations=10 --fail-on target
   decodebench run configs/demo.yaml --set optimized.memory_pool=false --label no-pool
 )",
-          .flags = Flags()
-                       .toggle("dry-run", "List the work and estimate its length; measure nothing")
-                       .repeated("filter", "TEXT",
-                                 "Only cases whose names hold this text or match this glob; may be "
-                                 "repeated")
-                       .repeated("set", "KEY=VALUE",
-                                 "Override a parameter or setting in every case, a VARIANT.OPTION, or "
-                                 "name, device, baseline or seed; may be repeated")
-                       .value("label", "TEXT", "A name to find the run by")
-                       .repeated("fail-on", "GATE",
-                                 "Exit with 1 on a 'regression' or a missed 'target'")
-                       .toggle("quiet,q", "Show no progress")
-                       .plugin_path()
-                       .store()
-                       .output(),
+          .flags =
+              Flags()
+                  .toggle("dry-run", "List the work and estimate its length; measure nothing")
+                  .repeated("filter", "TEXT",
+                            "Only cases whose names hold this text or match this glob; may be "
+                            "repeated")
+                  .repeated("set", "KEY=VALUE",
+                            "Override a parameter or setting in every case, a VARIANT.OPTION, or "
+                            "name, device, baseline or seed; may be repeated")
+                  .value("label", "TEXT", "A name to find the run by")
+                  .repeated("fail-on", "GATE", "Exit with 1 on a 'regression' or a missed 'target'")
+                  .toggle("quiet,q", "Show no progress")
+                  .plugin_path()
+                  .store()
+                  .output(),
           .run = run};
 }
 

@@ -19,7 +19,8 @@ ExitCode runs(const Invocation& invocation) {
       store::Store::open(invocation.store_path()).list_runs(limit == 0 ? INT64_MAX : limit + 1);
   const bool more = limit > 0 && std::ssize(listings) > limit;
   if (more) listings.pop_back();
-  output.write(output.wants_json() ? reports::render_json(listings) : reports::render_text(listings));
+  output.write(output.wants_json() ? reports::render_json(listings)
+                                   : reports::render_text(listings));
   if (more) std::cerr << "There are older runs; --limit 0 lists all.\n";
   return ExitCode::done;
 }

@@ -51,7 +51,8 @@ void SharedBuffers::touch() const {
 }
 
 void SharedBuffers::map() {
-  void* data = ::mmap(nullptr, layout_.bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, memory_.get(), 0);
+  void* data =
+      ::mmap(nullptr, layout_.bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, memory_.get(), 0);
   if (data == MAP_FAILED) throw_system_error("map shared memory");
   data_ = static_cast<std::byte*>(data);
 }

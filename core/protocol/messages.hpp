@@ -86,8 +86,8 @@ struct RunStage {
   Stage stage = Stage::load;
 };
 
-/// Times `calls` calls, which rotate through the first `slots` slots. For a stage before `run`, each
-/// call builds the variant anew and runs it once, and only that stage is timed.
+/// Times `calls` calls, which rotate through the first `slots` slots. For a stage before `run`,
+/// each call builds the variant anew and runs it once, and only that stage is timed.
 struct TakeSample {
   using Reply = Timing;
   Stage stage = Stage::run;
@@ -96,7 +96,7 @@ struct TakeSample {
 };
 
 struct Usage {
-  Notes notes;             ///< spans are for one call
+  Notes notes;  ///< spans are for one call
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;  ///< since the previous Report
 };
@@ -114,8 +114,8 @@ using Reply = std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, U
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
 
-/// Removes the first frame from `received` and decodes it; none until it has arrived whole. Throws a
-/// Failure for bytes that are no frame.
+/// Removes the first frame from `received` and decodes it; none until it has arrived whole. Throws
+/// a Failure for bytes that are no frame.
 std::optional<Request> take_request(std::string& received);
 std::optional<Reply> take_reply(std::string& received);
 

@@ -63,9 +63,9 @@ Judgement judge_answer(const Problem& problem, const Answer& answer, const Answe
       judgement.fault = fmt::format("error {:.2g}, limit {:.2g}; worst at {}", off.relative_l2,
                                     tolerance, element_name(spec, off.worst_at));
     } else if (off.worst > worst_element_factor * tolerance) {
-      judgement.fault =
-          fmt::format("{} is off by {:.2g}, limit {:.2g} for one value",
-                      element_name(spec, off.worst_at), off.worst, worst_element_factor * tolerance);
+      judgement.fault = fmt::format("{} is off by {:.2g}, limit {:.2g} for one value",
+                                    element_name(spec, off.worst_at), off.worst,
+                                    worst_element_factor * tolerance);
     }
 
     const Difference lost = &exact == &reference ? off : compare(spec, answer[i], exact[i]);

@@ -64,8 +64,8 @@ Answer answer_in(const SharedBuffers& buffers, std::size_t slot) {
 SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& parameters,
                          const campaign::Settings& settings, const InputSource& source)
     : source_(source),
-      buffers_(BufferLayout(source.buffers().layout().inputs(), source.buffers().layout().outputs(),
-                            1)),
+      buffers_(
+          BufferLayout(source.buffers().layout().inputs(), source.buffers().layout().outputs(), 1)),
       worker_(open_variant(variant, parameters, settings, buffers_)) {
   for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
     worker_->call(protocol::RunStage{stage});

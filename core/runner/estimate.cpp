@@ -11,7 +11,8 @@ namespace {
 Seconds guess_call(const dcb_problem& work, const Notes& device) {
   const auto over = [&](double amount, const char* rate, double fallback) {
     const auto found = device.counters.find(rate);
-    return amount / (found != device.counters.end() && found->second > 0 ? found->second : fallback);
+    return amount /
+           (found != device.counters.end() && found->second > 0 ? found->second : fallback);
   };
   return Seconds(std::max({over(std::max(work.flop, work.planned_flop), "flop_per_s", 5e10),
                            over(work.bytes, "bytes_per_s", 1e10), 1e-6}));
@@ -37,7 +38,8 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
     start += spawn + cost.start + call * static_cast<double>(settings.warmup.value_or(0));
     round += sample;
     if (!settings.warmup) {
-      once += std::max(call, std::min(8 * sample, warmup_allowance(settings, plan.variants.size())));
+      once +=
+          std::max(call, std::min(8 * sample, warmup_allowance(settings, plan.variants.size())));
     }
   }
   const std::int64_t replicates = least_replicates(settings);

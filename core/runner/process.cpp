@@ -64,21 +64,21 @@ Process::Process(const std::vector<std::string>& command, const Texts& env,
 }
 
 Process::~Process() {
-  ::kill(-id_, SIGKILL);
-  ::kill(id_, SIGKILL);  // it may have left its group
+  signal(SIGKILL);
   forget_group(id_);
   wait_for(id_, WEXITED);
 }
 
 void Process::stop() const {
-  ::kill(-id_, SIGSTOP);
-  ::kill(id_, SIGSTOP);
+  signal(SIGSTOP);
   wait_for(id_, WSTOPPED | WEXITED | WNOWAIT);
 }
 
-void Process::resume() const {
-  ::kill(-id_, SIGCONT);
-  ::kill(id_, SIGCONT);
+void Process::resume() const { signal(SIGCONT); }
+
+void Process::signal(int number) const {
+  ::kill(-id_, number);
+  if (::getpgid(id_) != id_) ::kill(id_, number);
 }
 
 std::optional<Process::Ending> Process::ending() const {

@@ -30,6 +30,8 @@ class Process {
   /// Stops the whole group, and returns once the child is still.
   void stop() const;
   void resume() const;
+  /// To the whole group, and to the child even if it has left the group.
+  void signal(int number) const;
   /// None while the child lives.
   [[nodiscard]] std::optional<Ending> ending() const;
 

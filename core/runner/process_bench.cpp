@@ -77,9 +77,9 @@ Outcome ProcessBench::sample(std::size_t variant, const protocol::TakeSample& re
   outcome.timing = lane.worker->call(request);
   std::optional<std::string> fault = inspect(*buffers_, source_->buffers(), request.slots);
   if (!fault && check_) {
-    const Judgement judgement =
-        judge_answer(case_.problem, answer_in(*buffers_, check_->slot),
-                     lane.reference->at(check_->which), lane.exact->at(check_->which), lane.tolerance);
+    const Judgement judgement = judge_answer(case_.problem, answer_in(*buffers_, check_->slot),
+                                             lane.reference->at(check_->which),
+                                             lane.exact->at(check_->which), lane.tolerance);
     outcome.accuracy = judgement.accuracy;
     fault = judgement.fault;
   }

@@ -50,14 +50,15 @@ std::string git_revision(const std::filesystem::path& folder) {
   if (::pipe2(pipe.data(), O_CLOEXEC) != 0) return "";
   const Descriptor from(pipe[0]);
   Descriptor to(pipe[1]);
-  const Process git({"git", "-C", folder.string(), "describe", "--always", "--dirty",
-                     "--abbrev=40", "--exclude=*"},
+  const Process git({"git", "-C", folder.string(), "describe", "--always", "--dirty", "--abbrev=40",
+                     "--exclude=*"},
                     {}, {-1, to.get(), -1});
   to = {};
   constexpr int patience_ms = 10000;
   pollfd watched{from.get(), POLLIN, 0};
   std::array<char, 128> line{};
-  if (::poll(&watched, 1, patience_ms) != 1 || ::read(from.get(), line.data(), line.size() - 1) < 0) {
+  if (::poll(&watched, 1, patience_ms) != 1 ||
+      ::read(from.get(), line.data(), line.size() - 1) < 0) {
     return "";
   }
   return std::string(trim(line.data()));

@@ -63,6 +63,7 @@ class Race {
         run_in_pairs(all);
       }
     } catch (const Failure& failure) {
+      in_pairs_ = false;
       for (const std::size_t variant : alive(all)) retire(variant, failure);
       record_.stopped_by = "failure";
     }
@@ -72,13 +73,17 @@ class Race {
   void run_in_pairs(const Group& all) {
     record_.remarks.emplace_back(
         "The variants did not fit in memory together, so each raced the baseline in turn.");
+    in_pairs_ = true;
     std::string reason;
     for (const std::size_t variant : all) {
       if (variant == baseline_ || contestants_[variant].out) continue;
       const std::string own = run_group({baseline_, variant});
       if (reason.empty() || reason == "failure" || own == "time_budget") reason = own;
     }
-    record_.stopped_by = reason.empty() ? run_group({baseline_}) : reason;
+    in_pairs_ = false;
+    const bool baseline_unmeasured = record_.results[baseline_].samples.empty();
+    if (baseline_unmeasured && !contestants_[baseline_].out) reason = run_group({baseline_});
+    record_.stopped_by = reason.empty() ? "failure" : reason;
   }
 
   std::string run_group(const Group& group) {
@@ -221,7 +226,8 @@ class Race {
       if (!earlier.empty()) level = Seconds(stats::median(stats::seconds_of(earlier)));
       const Seconds began = bench_.spent();
       std::vector<Seconds> times{first};
-      while (!warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
+      while (
+          !warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
         const std::int64_t calls =
             settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back());
         times.push_back(untimed_sample(variant, settings_.stage, calls));
@@ -298,7 +304,9 @@ class Race {
     result.log = failure.log;
   }
 
+  /// In a pair, the baseline runs only for the sake of its partner.
   [[nodiscard]] Group alive(Group group) const {
+    if (in_pairs_ && contestants_[group.back()].out) return {};
     std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].out; });
     return group;
   }
@@ -317,6 +325,7 @@ class Race {
   std::size_t baseline_;
   std::int64_t replicate_ = 0;
   bool may_crowd_ = false;
+  bool in_pairs_ = false;
 };
 
 }  // namespace

@@ -14,8 +14,8 @@ namespace decodebench::runner {
 
 using Random = std::mt19937_64;
 
-/// Deals the order of each round from a shuffled Williams design. Over every `period()` rounds, each
-/// variant takes each position, and follows each other variant, equally often.
+/// Deals the order of each round from a shuffled Williams design. Over every `period()` rounds,
+/// each variant takes each position, and follows each other variant, equally often.
 class RoundOrder {
  public:
   explicit RoundOrder(std::size_t variants) : variants_(variants) {}

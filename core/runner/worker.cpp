@@ -63,9 +63,10 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers)
     : timeout_(timeout), buffers_(buffers), oom_kills_at_start_(oom_kills()) {
   const std::string program = worker_program();
   if (::access(program.c_str(), X_OK) != 0) {
-    throw MachineError(fmt::format("cannot run {}: {}; move or copy the whole installed folder, "
-                                   "not bin/decodebench alone",
-                                   program, system_message()));
+    throw MachineError(
+        fmt::format("cannot run {}: {}; move or copy the whole installed folder, "
+                    "not bin/decodebench alone",
+                    program, system_message()));
   }
   std::array<int, 2> sockets{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {

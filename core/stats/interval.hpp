@@ -36,7 +36,8 @@ std::optional<Estimate> estimate_time(std::span<const Sample> samples);
 /// The geometric mean of independent estimates, with Welch-Satterthwaite degrees of freedom.
 Estimate geometric_mean(std::span<const Estimate> estimates);
 
-/// The t interval that, with those of the other `comparisons`, is right 95% of the time (Bonferroni).
+/// The t interval that, with those of the other `comparisons`, is right 95% of the time
+/// (Bonferroni).
 std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons);
 
 /// How far the interval reaches to either side of its centre.

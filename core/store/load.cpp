@@ -131,7 +131,8 @@ RunRecord load_header(const Statement& row) {
 std::optional<std::int64_t> steps_back(std::string_view reference) {
   if (reference == "latest") return 0;
   if (!reference.starts_with("latest~")) return std::nullopt;
-  const std::optional<std::int64_t> steps = parse_integer(reference.substr(reference.find('~') + 1));
+  const std::optional<std::int64_t> steps =
+      parse_integer(reference.substr(reference.find('~') + 1));
   return steps && *steps >= 0 ? steps : std::nullopt;
 }
 
@@ -140,10 +141,12 @@ std::optional<std::int64_t> steps_back(std::string_view reference) {
 std::int64_t Store::find_run(const std::string& reference) const {
   std::int64_t id = 0;
   if (const std::optional<std::int64_t> steps = steps_back(reference)) {
-    id = database_.number("SELECT id AS value FROM runs ORDER BY id DESC LIMIT 1 OFFSET ?", {*steps});
+    id = database_.number("SELECT id AS value FROM runs ORDER BY id DESC LIMIT 1 OFFSET ?",
+                          {*steps});
   } else {
     if (reference.find_first_not_of("0123456789") == std::string::npos) {
-      id = database_.number("SELECT id AS value FROM runs WHERE id = ?", {parse_integer(reference)});
+      id =
+          database_.number("SELECT id AS value FROM runs WHERE id = ?", {parse_integer(reference)});
     }
     if (id == 0) {
       id = database_.number("SELECT max(id) AS value FROM runs WHERE label = ?", {reference});
@@ -208,7 +211,8 @@ std::vector<RunListing> Store::list_runs(std::int64_t limit) const {
 
 std::optional<ResultRecord> Store::latest_result(const std::string& series) const {
   Statement row = database_.query(
-      "SELECT * FROM results WHERE series = ? AND status = 'ok' ORDER BY id DESC LIMIT 1", {series});
+      "SELECT * FROM results WHERE series = ? AND status = 'ok' ORDER BY id DESC LIMIT 1",
+      {series});
   if (!row.step()) return std::nullopt;
   return load_result(database_, row);
 }

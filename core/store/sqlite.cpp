@@ -34,7 +34,8 @@ Statement::Statement(const Database& database, const std::string& sql)
 Statement& Statement::with(const std::vector<Cell>& parameters) {
   sqlite3_reset(handle_.get());
   if (std::ssize(parameters) != sqlite3_bind_parameter_count(handle_.get())) {
-    throw std::logic_error(fmt::format("wrong number of values for {}", sqlite3_sql(handle_.get())));
+    throw std::logic_error(
+        fmt::format("wrong number of values for {}", sqlite3_sql(handle_.get())));
   }
   int index = 0;
   for (const Cell& cell : parameters) {
@@ -53,8 +54,8 @@ int Statement::index_of(std::string_view column) const {
   for (int index = 0; index < sqlite3_column_count(handle_.get()); ++index) {
     if (column == sqlite3_column_name(handle_.get(), index)) return index;
   }
-  throw InputError(fmt::format("{} is damaged: it has no column '{}'", database_->path().c_str(),
-                               column));
+  throw InputError(
+      fmt::format("{} is damaged: it has no column '{}'", database_->path().c_str(), column));
 }
 
 std::int64_t Statement::integer(std::string_view column) const {

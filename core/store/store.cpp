@@ -41,9 +41,10 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
   // Earlier replicates are whole in the store already.
   const std::int64_t newest =
       database.number("SELECT max(replicate) AS value FROM samples WHERE result_id = ?", {id});
-  Statement sample(database,
-                   "INSERT OR IGNORE INTO samples (result_id, replicate, round, position, calls, "
-                   "started_s, wall_s, device_s, clock_hz, throttled) VALUES (?,?,?,?,?,?,?,?,?,?)");
+  Statement sample(
+      database,
+      "INSERT OR IGNORE INTO samples (result_id, replicate, round, position, calls, "
+      "started_s, wall_s, device_s, clock_hz, throttled) VALUES (?,?,?,?,?,?,?,?,?,?)");
   for (const Sample& item : result.samples) {
     if (item.replicate < newest) continue;
     const Timing& timing = item.timing;
@@ -63,9 +64,10 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
 }
 
 void put_metrics(const Database& database, std::int64_t id, const ResultRecord& result) {
-  Statement metric(database,
-                   "INSERT OR REPLACE INTO metrics (result_id, kind, name, value) VALUES (?,?,?,?)");
-  for (const auto& [name, value] : result.counters) metric.with({id, "counter", name, value}).step();
+  Statement metric(
+      database, "INSERT OR REPLACE INTO metrics (result_id, kind, name, value) VALUES (?,?,?,?)");
+  for (const auto& [name, value] : result.counters)
+    metric.with({id, "counter", name, value}).step();
   for (const auto& [name, value] : result.spans) metric.with({id, "span", name, value}).step();
 }
 

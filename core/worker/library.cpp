@@ -17,9 +17,9 @@ void require(bool condition, const std::string& fault) {
   if (!condition) throw Failure(Status::error, fault);
 }
 
-/// Boost wraps the loader's own text in "...(dlerror: TEXT): Bad file descriptor".
+/// Boost wraps the loader's own text in "...(dlerror system message: TEXT): Bad file descriptor".
 std::string loader_text(std::string_view message) {
-  constexpr std::string_view opening = "dlerror: ";
+  constexpr std::string_view opening = "dlerror system message: ";
   const std::size_t start = message.find(opening);
   if (start == std::string_view::npos) return std::string(message);
   message.remove_prefix(start + opening.size());

@@ -46,7 +46,8 @@ int float_lanes() {
 std::size_t largest_cache_bytes() {
   std::size_t largest = 0;
   for (int index = 0;; ++index) {
-    std::ifstream file("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) + "/size");
+    std::ifstream file("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) +
+                       "/size");
     std::size_t kibibytes = 0;
     if (!(file >> kibibytes)) break;
     largest = std::max(largest, kibibytes << 10U);
@@ -62,8 +63,9 @@ std::uint64_t memory_capacity() {
     const bool unified = line.starts_with("0::");
     if (!unified && line.find(":memory:") == std::string::npos) continue;
     for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
-      std::ifstream file(unified ? "/sys/fs/cgroup" + group.string() + "/memory.max"
-                                 : "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes");
+      std::ifstream file(unified
+                             ? "/sys/fs/cgroup" + group.string() + "/memory.max"
+                             : "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes");
       if (std::uint64_t limit = 0; file >> limit) bytes = std::min(bytes, limit);
       if (!group.has_relative_path()) break;
     }
@@ -115,9 +117,7 @@ class Cpu {
     auto status = fields_of("/proc/self/status");
     if (!status.contains("VmHWM")) throw Unsupported("/proc/self/status has no VmHWM");
     const auto bytes = [&](const char* name) { return std::stoull("0" + status[name]) << 10U; };
-    return {.used = bytes("VmRSS"),
-            .peak = bytes("VmHWM"),
-            .mapped = bytes("RssFile")};
+    return {.used = bytes("VmRSS"), .peak = bytes("VmHWM"), .mapped = bytes("RssFile")};
   }
 
   void reset_peak() const {

@@ -89,12 +89,13 @@ void Request::report_tiling(const plugin::Host& host, const Tiling& used, bool a
   host.parameter("tile_size", used.tile * scale());
   if (used.tile > 0) host.parameter("overlap", used.overlap * scale());
   if (!is_auto()) return;
-  const std::string choice = used.tile == 0
-                                 ? "untiled"
-                                 : fmt::format("{} tiles of {} px", tile_extents(latent(), used).size(),
-                                               used.tile * scale());
-  host.remark(fmt::format("tile_size auto: {}{}", choice,
-                          adapted && budget() != SIZE_MAX ? ", within " + mebibytes(budget()) : ""));
+  const std::string choice =
+      used.tile == 0 ? "untiled"
+                     : fmt::format("{} tiles of {} px", tile_extents(latent(), used).size(),
+                                   used.tile * scale());
+  host.remark(
+      fmt::format("tile_size auto: {}{}", choice,
+                  adapted && budget() != SIZE_MAX ? ", within " + mebibytes(budget()) : ""));
 }
 
 }  // namespace vae

@@ -42,15 +42,17 @@ class Request {
   [[nodiscard]] std::size_t picture_values() const { return picture_.size(); }
 
   [[nodiscard]] Tiling fixed_tiling() const;
-  /// For `auto`: untiled if that fits the budget, or else the largest tile that does. `need` gives a
-  /// tiling's working memory. Throws OutOfMemory, with the least need, if nothing fits.
+  /// For `auto`: untiled if that fits the budget, or else the largest tile that does. `need` gives
+  /// a tiling's working memory. Throws OutOfMemory, with the least need, if nothing fits.
   [[nodiscard]] Tiling adaptive_tiling(const std::function<std::size_t(const Tiling&)>& need) const;
 
   /// Tells the host what was really used, and the reader where that is not what they asked for.
   void report_tiling(const plugin::Host& host, const Tiling& used, bool adapted) const;
 
  private:
-  [[nodiscard]] std::int64_t scale() const { return picture_.extent.height / latent_.extent.height; }
+  [[nodiscard]] std::int64_t scale() const {
+    return picture_.extent.height / latent_.extent.height;
+  }
   [[nodiscard]] bool is_auto() const { return job_.parameters.is("tile_size", "auto"); }
   [[nodiscard]] std::size_t budget() const;
 

@@ -37,7 +37,8 @@ std::vector<Grid> grids(Extent latent, const Tiling& tiling) {
   std::vector<Grid> all;
   all.reserve(tiles.size());
   for (const Extent each : tiles) {
-    all.push_back({spans(latent.height, each.height, tiling), spans(latent.width, each.width, tiling)});
+    all.push_back(
+        {spans(latent.height, each.height, tiling), spans(latent.width, each.width, tiling)});
   }
   return all;
 }
@@ -52,7 +53,8 @@ std::vector<float> ones(std::int64_t length) {
 std::vector<std::vector<float>> feather(const std::vector<Span>& axis, std::int64_t overlap,
                                         std::int64_t scale, float share) {
   const std::int64_t ramp = overlap * scale;
-  std::vector<float> sum(static_cast<std::size_t>((axis.back().start + axis.back().length) * scale));
+  std::vector<float> sum(
+      static_cast<std::size_t>((axis.back().start + axis.back().length) * scale));
   std::vector<std::vector<float>> all;
   for (const Span span : axis) {
     const std::int64_t length = span.length * scale;
@@ -65,7 +67,8 @@ std::vector<std::vector<float>> feather(const std::vector<Span>& axis, std::int6
     for (std::int64_t k = 0; k < length; ++k) sum[span.start * scale + k] += weights[k];
   }
   for (std::size_t i = 0; i < axis.size(); ++i) {
-    for (std::size_t k = 0; k < all[i].size(); ++k) all[i][k] *= share / sum[axis[i].start * scale + k];
+    for (std::size_t k = 0; k < all[i].size(); ++k)
+      all[i][k] *= share / sum[axis[i].start * scale + k];
   }
   return all;
 }
@@ -102,14 +105,15 @@ class Scheduler {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         for (std::size_t j = 0; j < columns.size(); ++j) {
           const Blit::Corner tile = cut_and_decode(grid.rows[i], grid.columns[j], 0);
-          blit(Blit::Mode::add, tile, in_picture(grid.rows[i], grid.columns[j]), rows[i], columns[j]);
+          blit(Blit::Mode::add, tile, in_picture(grid.rows[i], grid.columns[j]), rows[i],
+               columns[j]);
         }
       }
     }
   }
 
-  /// Each tile is blended with its blended neighbours above and to the left, then cropped. A ring of
-  /// one row of tiles and one more is all that must be kept.
+  /// Each tile is blended with its blended neighbours above and to the left, then cropped. A ring
+  /// of one row of tiles and one more is all that must be kept.
   void blended(const Grid& grid) {
     const std::size_t across = grid.columns.size();
     const std::int64_t seam = tiling_.overlap * scale_;

@@ -101,9 +101,10 @@ std::vector<std::int64_t> latent_shape(const Case& item, const Graph& graph) {
   std::vector<std::int64_t> shape(tensor.shape().begin(), tensor.shape().end());
   if (shape.size() == 3) shape.insert(shape.begin(), 1);
   if (shape.size() != 4 || tensor.size() == 0 || tensor.raw().dtype.code != DCB_DTYPE_FLOAT) {
-    throw Invalid("input", fmt::format("'{}' has shape [{}]; a latent is floating-point, and batch x "
-                                       "channels x height x width",
-                                       tensor.name(), fmt::join(tensor.shape(), ", ")));
+    throw Invalid("input",
+                  fmt::format("'{}' has shape [{}]; a latent is floating-point, and batch x "
+                              "channels x height x width",
+                              tensor.name(), fmt::join(tensor.shape(), ", ")));
   }
   if (shape[1] != graph.latent_channels) {
     throw Invalid("input", fmt::format("the latent has {} channels, but these weights take {}; use "
@@ -131,23 +132,26 @@ Tiling checked_tiling(const Case& item, Extent latent, std::int64_t scale) {
   }
   if (tile == 0) return {};
   if (given.integer("overlap") >= tile) {
-    throw Invalid(given.given("overlap") ? "overlap" : "tile_size",
-                  fmt::format("overlap ({}) must be smaller than tile_size ({}{})",
-                              given.integer("overlap"), automatic ? "auto, which may be " : "", tile));
+    throw Invalid(
+        given.given("overlap") ? "overlap" : "tile_size",
+        fmt::format("overlap ({}) must be smaller than tile_size ({}{})", given.integer("overlap"),
+                    automatic ? "auto, which may be " : "", tile));
   }
   if (!automatic) in_cells(given, "tile_size", scale);
   in_cells(given, "overlap", scale);
   const Tiling asked = asked_tiling(given, scale);
   if (asked.scheme == Scheme::comfyui && asked.tile < 2) {
     throw Invalid("tile_size", fmt::format("comfyui tiling halves the tile, so tile_size must be "
-                                           "at least {}", 2 * scale));
+                                           "at least {}",
+                                           2 * scale));
   }
   const Tiling tiling = effective_tiling(asked, latent);
   if (tiling.tile == 0) return tiling;
   const auto step = static_cast<double>(tiling.tile - tiling.overlap);
   if (static_cast<double>(latent.area()) / (step * step) > most_tiles) {
     throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size or lower the "
-                                           "overlap", most_tiles));
+                                           "overlap",
+                                           most_tiles));
   }
   if (!automatic && tiling.overlap != asked.overlap) {
     item.host.remark(fmt::format("comfyui tiling caps the overlap at a quarter of the tile: {} px.",
@@ -158,14 +162,15 @@ Tiling checked_tiling(const Case& item, Extent latent, std::int64_t scale) {
 
 struct VaeDecode {
   static constexpr std::array<dcb_parameter, 9> parameters{{
-      {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it", "sd",
-       "sd|sdxl|sd3|flux|taesd"},
+      {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it",
+       "sd", "sd|sdxl|sd3|flux|taesd"},
       {"weights", DCB_TYPE_PATH, "A .safetensors file, or a diffusers folder"},
       {"batch_size", DCB_TYPE_INTEGER, "Images in one call", "1", nullptr, 1, 65536},
       {"height", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
       {"width", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
-      {"tile_size", DCB_TYPE_INTEGER, "In output pixels; 0 is untiled, auto leaves it to the variant",
-       "0", "auto", 0, longest_side, DCB_PARAMETER_ADJUSTABLE, "0"},
+      {"tile_size", DCB_TYPE_INTEGER,
+       "In output pixels; 0 is untiled, auto leaves it to the variant", "0", "auto", 0,
+       longest_side, DCB_PARAMETER_ADJUSTABLE, "0"},
       {"overlap", DCB_TYPE_INTEGER, "Between tiles, in output pixels", "64", nullptr, 0,
        longest_side, DCB_PARAMETER_ADJUSTABLE},
       {"tiling", DCB_TYPE_TEXT, "How tiles are laid out and blended", "feather",

@@ -30,9 +30,9 @@ extern "C" {
 typedef int32_t dcb_status;
 enum {
   DCB_OK = 0,
-  DCB_ERROR = 1,         /* something went wrong */
-  DCB_UNSUPPORTED = 2,   /* not this case, or not on this machine: a skip, not a failure */
-  DCB_INVALID = 3,       /* the user's parameters or files are at fault */
+  DCB_ERROR = 1,       /* something went wrong */
+  DCB_UNSUPPORTED = 2, /* not this case, or not on this machine: a skip, not a failure */
+  DCB_INVALID = 3,     /* the user's parameters or files are at fault */
   DCB_OUT_OF_MEMORY = 4
 };
 
@@ -69,14 +69,14 @@ typedef struct dcb_tensors {
 /* ---- Typed values ---- */
 
 enum {
-  DCB_TYPE_BOOL = 1,    /* `integer` is 0 or 1 */
+  DCB_TYPE_BOOL = 1, /* `integer` is 0 or 1 */
   DCB_TYPE_INTEGER = 2,
   DCB_TYPE_REAL = 3,
   DCB_TYPE_TEXT = 4,
   /* The rest describe parameters only, and say how the user's text is read. */
-  DCB_TYPE_PATH = 5,    /* arrives as TEXT, absolute */
-  DCB_TYPE_BYTES = 6,   /* "512MiB" arrives as an INTEGER */
-  DCB_TYPE_SECONDS = 7  /* "2min" arrives as a REAL */
+  DCB_TYPE_PATH = 5,   /* arrives as TEXT, absolute */
+  DCB_TYPE_BYTES = 6,  /* "512MiB" arrives as an INTEGER */
+  DCB_TYPE_SECONDS = 7 /* "2min" arrives as a REAL */
 };
 
 typedef struct dcb_value {
@@ -167,9 +167,9 @@ typedef const void* (*dcb_extension_fn)(const void* self, const char* id);
 /* ---- Devices ---- */
 
 typedef struct dcb_memory {
-  uint64_t used;     /* by this process, whichever allocator took it */
-  uint64_t peak;     /* of `used`, since `open` or `reset_peak` */
-  uint64_t mapped;   /* the part of `used` that is code and mapped files */
+  uint64_t used;   /* by this process, whichever allocator took it */
+  uint64_t peak;   /* of `used`, since `open` or `reset_peak` */
+  uint64_t mapped; /* the part of `used` that is code and mapped files */
 } dcb_memory;
 
 enum { DCB_COPY_TO_DEVICE = 1, DCB_COPY_TO_HOST = 2 };
@@ -263,7 +263,7 @@ typedef struct dcb_job {
   /* The case's, such as "tolerance"; and the counters that the device noted before any worker
    * started, as "device.NAME". */
   dcb_arguments settings;
-  dcb_tensors inputs;       /* shapes and types only: `data` is NULL */
+  dcb_tensors inputs; /* shapes and types only: `data` is NULL */
   dcb_tensors outputs;
   void* stream; /* the device's; work on other streams is timed too */
 } dcb_job;

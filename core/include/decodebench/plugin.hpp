@@ -95,9 +95,9 @@ dcb_variant variant(const char* workload, const char* name, const char* device, 
   return v;
 }
 
-/// T has a static array `tolerances` and the static functions `dcb_problem resolve(const Case&)` and
-/// `make_inputs(const Case&, std::uint64_t seed, Tensors)`. It may have a static array `parameters`
-/// and a static `read_inputs(const Case&, Tensors)`.
+/// T has a static array `tolerances` and the static functions `dcb_problem resolve(const Case&)`
+/// and `make_inputs(const Case&, std::uint64_t seed, Tensors)`. It may have a static array
+/// `parameters` and a static `read_inputs(const Case&, Tensors)`.
 template <class T>
 dcb_workload workload(const char* name, const char* reference, const char* help) {
   dcb_workload w{};
@@ -208,9 +208,9 @@ class Library {
 
 /// Exports the library: its name, its version, then its devices, workloads and variants. Write it
 /// once, outside any namespace.
-#define DECODEBENCH_PLUGIN(name, version, ...)                                     \
-  const dcb_plugin decodebench_plugin = [] {                            \
-    using namespace ::decodebench::plugin;                                         \
-    static const Library library(__VA_ARGS__);                                     \
-    return library.describe(name, version);                                        \
+#define DECODEBENCH_PLUGIN(name, version, ...) \
+  const dcb_plugin decodebench_plugin = [] {   \
+    using namespace ::decodebench::plugin;     \
+    static const Library library(__VA_ARGS__); \
+    return library.describe(name, version);    \
   }();

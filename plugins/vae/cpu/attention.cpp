@@ -1,6 +1,6 @@
-// Keys are packed as [key / 4][channel][4] and values as [channel / 4][key][4]. Each thread then takes
-// 32 queries through the keys, 128 at a time, with queries innermost: both products are the same
-// panel kernel, and the softmax needs no reduction across a vector.
+// Keys are packed as [key / 4][channel][4] and values as [channel / 4][key][4]. Each thread then
+// takes 32 queries through the keys, 128 at a time, with queries innermost: both products are the
+// same panel kernel, and the softmax needs no reduction across a vector.
 #include <omp.h>
 
 #include <algorithm>
@@ -37,13 +37,16 @@ void pack(const View& from, const Packed& packed) {
     const float* values = &from.at(2 * channels + c, 0);
     for (std::int64_t key = 0; key < padded(packed.count); ++key) {
       const bool real = key < packed.count;
-      packed.keys[(key / rows * channels + c) * rows + key % rows] = real ? keys[key * from.block] : 0;
-      if (real) packed.values[(c / rows * packed.count + key) * rows + c % rows] = values[key * from.block];
+      packed.keys[(key / rows * channels + c) * rows + key % rows] =
+          real ? keys[key * from.block] : 0;
+      if (real)
+        packed.values[(c / rows * packed.count + key) * rows + c % rows] = values[key * from.block];
     }
   }
 }
 
-void attend(const View& from, const View& to, const Packed& packed, std::int64_t first, float* own) {
+void attend(const View& from, const View& to, const Packed& packed, std::int64_t first,
+            float* own) {
   const std::int64_t channels = packed.channels;
   const std::int64_t count = std::min(queries, packed.count - first);
   float* const asking = own;                         // [channel][query]
@@ -53,7 +56,8 @@ void attend(const View& from, const View& to, const Packed& packed, std::int64_t
   const float scale = 1 / std::sqrt(static_cast<float>(channels));
   for (std::int64_t c = 0; c < channels; ++c) {
     const float* source = &from.at(c, first);
-    for (std::int64_t q = 0; q < count; ++q) asking[c * queries + q] = scale * source[q * from.block];
+    for (std::int64_t q = 0; q < count; ++q)
+      asking[c * queries + q] = scale * source[q * from.block];
   }
 
   std::array<float, simd::queries> top{};
@@ -73,7 +77,8 @@ void attend(const View& from, const View& to, const Packed& packed, std::int64_t
   }
   for (std::int64_t c = 0; c < channels; ++c) {
     float* target = &to.at(c, first);
-    for (std::int64_t q = 0; q < count; ++q) target[q * to.block] = mixed[c * queries + q] / total[q];
+    for (std::int64_t q = 0; q < count; ++q)
+      target[q * to.block] = mixed[c * queries + q] / total[q];
   }
 }
 
@@ -94,7 +99,8 @@ void attention(const View& from, const View& to, void* scratch) {
   pack(from, packed);
 #pragma omp parallel for schedule(static)
   for (std::int64_t first = 0; first < count; first += queries) {
-    attend(from, to, packed, first, floats + 2 * half + omp_get_thread_num() * thread_floats(channels));
+    attend(from, to, packed, first,
+           floats + 2 * half + omp_get_thread_num() * thread_floats(channels));
   }
 }
 

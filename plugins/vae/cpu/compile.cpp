@@ -34,11 +34,14 @@ struct Known {
 class Compiler {
  public:
   Compiler(const Graph& graph, Extent latent, bool keep_layout)
-      : keep_layout_(keep_layout), last_reader_(graph.last_readers()), values_(graph.value_count()) {
+      : keep_layout_(keep_layout),
+        last_reader_(graph.last_readers()),
+        values_(graph.value_count()) {
     values_[latent_value] = Known{Program::input, {graph.latent_channels, latent}}.tensor();
     for (const Layer& layer : graph.layers) {
       const Tensor result = lower(layer);
-      values_[layer.output] = keep_layout_ ? result : as(result, activations(result.shape, Tag::nchw));
+      values_[layer.output] =
+          keep_layout_ ? result : as(result, activations(result.shape, Tag::nchw));
       ++index_;
     }
     const Tensor& last = values_.back();
@@ -86,7 +89,8 @@ class Compiler {
     return is_spare(layer.input, x.buffer) ? x : fresh(x.shape, x.tag);
   }
 
-  void emit(const Layer& layer, std::vector<std::size_t> buffers, std::function<void(Addresses)> run) {
+  void emit(const Layer& layer, std::vector<std::size_t> buffers,
+            std::function<void(Addresses)> run) {
     steps_.push_back({kind_name(layer.op), std::move(buffers), std::move(run)});
   }
 
@@ -116,8 +120,9 @@ class Compiler {
     } else {
       y.buffer = new_buffer(y.desc.get_size());
     }
-    steps_.push_back(conv_step(spec, described, {&layer, phase},
-                               {x.buffer, y.buffer, new_buffer(described.scratchpad_desc().get_size())}));
+    steps_.push_back(
+        conv_step(spec, described, {&layer, phase},
+                  {x.buffer, y.buffer, new_buffer(described.scratchpad_desc().get_size())}));
     return y;
   }
 

@@ -11,7 +11,8 @@ namespace {
 
 struct Tensor {
   Tensor() = default;
-  explicit Tensor(Shape its_shape) : shape(its_shape), memory(allocate(shape.size() * sizeof(float))) {}
+  explicit Tensor(Shape its_shape)
+      : shape(its_shape), memory(allocate(shape.size() * sizeof(float))) {}
 
   [[nodiscard]] float* data() const { return memory.get(); }
   [[nodiscard]] Desc desc() const { return activations(shape, Tag::nchw); }
@@ -28,7 +29,8 @@ const float* in_layout(const Desc& wanted, const Desc& desc, const float* data, 
   return holder.get();
 }
 
-/// As PyTorch does it: the input and the weights go to the library's layout, and the result comes back.
+/// As PyTorch does it: the input and the weights go to the library's layout, and the result comes
+/// back.
 Tensor conv(const Layer& layer, const Tensor& x) {
   const ConvSpec spec = ConvSpec::plain(layer, x.shape);
   const auto described = describe_conv(spec);
@@ -69,9 +71,11 @@ Tensor group_norm(const Layer& layer, const Tensor& x) {
       squares += value * value;
     }
     const double mean = sum / static_cast<double>(width * pixels);
-    const double variance = std::max(squares / static_cast<double>(width * pixels) - mean * mean, 0.0);
+    const double variance =
+        std::max(squares / static_cast<double>(width * pixels) - mean * mean, 0.0);
     for (std::int64_t channel = group * width; channel < (group + 1) * width; ++channel) {
-      const auto scale = static_cast<float>(layer.weight[channel] / std::sqrt(variance + layer.epsilon));
+      const auto scale =
+          static_cast<float>(layer.weight[channel] / std::sqrt(variance + layer.epsilon));
       const auto shift = static_cast<float>(layer.bias[channel] - mean * scale);
       const float* plane = x.data() + channel * pixels;
       std::transform(plane, plane + pixels, y.data() + channel * pixels,

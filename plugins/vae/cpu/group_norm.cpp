@@ -1,5 +1,6 @@
-// Each slab of a View is contiguous, and its channels recur every `block` values. So one loop serves
-// every layout: it walks a slab in pieces that fit the L1 cache, against a repeating pattern.
+// Each slab of a View is contiguous, and its channels recur every `block` values. So one loop
+// serves every layout: it walks a slab in pieces that fit the L1 cache, against a repeating
+// pattern.
 #include <omp.h>
 
 #include <algorithm>
@@ -70,14 +71,16 @@ void group_norm(const Layer& layer, const View& from, float* to, void* scratch) 
   // The middle pixel is more typical than a corner.
   const Extent extent = from.shape.extent;
   const auto pivot_of = [&](std::size_t channel) {
-    return from.at(static_cast<std::int64_t>(channel), extent.height / 2 * extent.width + extent.width / 2);
+    return from.at(static_cast<std::int64_t>(channel),
+                   extent.height / 2 * extent.width + extent.width / 2);
   };
   for (std::size_t c = 0; c < g.channels; ++c) fill_pattern(shift, c, pivot_of(c));
   std::fill_n(totals, g.doubles(), 0.0);
   g.for_each_piece([&](std::size_t slab, std::size_t offset, std::size_t count) {
     const auto thread = static_cast<std::size_t>(omp_get_thread_num());
     float* const sums = partial + thread * 2 * g.period;
-    simd::moments(from.data + offset, count, g.period, shift + slab * g.period, sums, sums + g.period);
+    simd::moments(from.data + offset, count, g.period, shift + slab * g.period, sums,
+                  sums + g.period);
     double* const own = totals + 2 * (thread * g.channels + slab * g.block);
     for (std::size_t start = 0; start < g.period; start += g.block) {
       for (std::size_t c = 0; c < g.block; ++c) {
@@ -104,7 +107,8 @@ void group_norm(const Layer& layer, const View& from, float* to, void* scratch) 
     }
     const double count = pixels * static_cast<double>(width);
     const double mean = sum / count;
-    const double deviation = std::sqrt(std::max(squares / count - mean * mean, 0.0) + layer.epsilon);
+    const double deviation =
+        std::sqrt(std::max(squares / count - mean * mean, 0.0) + layer.epsilon);
     for (std::size_t c = first; c < first + width; ++c) {
       const auto factor = static_cast<float>(layer.weight[c] / deviation);
       fill_pattern(scale, c, factor);

@@ -31,8 +31,8 @@ std::size_t group_norm_scratch_bytes(const View& from);
 /// Copies pixel (y, x) to (2y + row, 2x + column) of `to`, which is twice as high and as wide.
 void interleave(const View& from, float* to, std::int64_t row, std::int64_t column);
 
-/// Blockwise, with a running softmax: no score matrix is stored. `to` has a third of the channels of
-/// `from`, a multiple of 4.
+/// Blockwise, with a running softmax: no score matrix is stored. `to` has a third of the channels
+/// of `from`, a multiple of 4.
 void attention(const View& from, const View& to, void* scratch);
 std::size_t attention_scratch_bytes(Shape result);
 

@@ -72,8 +72,8 @@ dnnl::convolution_forward::primitive_desc describe_conv(const ConvSpec& spec) {
       Dims{spec.kernel - 1 - spec.pad_top, spec.kernel - 1 - spec.pad_left});
 }
 
-void eltwise(dnnl::algorithm algorithm, float alpha, float beta, const Desc& desc, const float* from,
-             float* to) {
+void eltwise(dnnl::algorithm algorithm, float alpha, float beta, const Desc& desc,
+             const float* from, float* to) {
 #if DNNL_VERSION_MAJOR >= 3
   const auto described = describe<dnnl::eltwise_forward>({}, algorithm, desc, desc, alpha, beta);
 #else
@@ -93,8 +93,8 @@ void reorder(const Desc& from_desc, const float* from, const Desc& to_desc, floa
 
 void sgemm(std::int64_t rows, std::int64_t columns, std::int64_t depth, float alpha, Matrix a,
            Matrix b, float* c, std::int64_t ldc) {
-  dnnl::error::wrap_c_api(dnnl_sgemm(a.transposed, b.transposed, rows, columns, depth, alpha, a.data,
-                                     a.ld, b.data, b.ld, 0, c, ldc),
+  dnnl::error::wrap_c_api(dnnl_sgemm(a.transposed, b.transposed, rows, columns, depth, alpha,
+                                     a.data, a.ld, b.data, b.ld, 0, c, ldc),
                           "a matrix product failed");
 }
 

@@ -36,8 +36,8 @@ struct ConvSpec {
 dnnl::convolution_forward::primitive_desc describe_conv(const ConvSpec& spec);
 
 /// In place or not.
-void eltwise(dnnl::algorithm algorithm, float alpha, float beta, const Desc& desc, const float* from,
-             float* to);
+void eltwise(dnnl::algorithm algorithm, float alpha, float beta, const Desc& desc,
+             const float* from, float* to);
 void reorder(const Desc& from_desc, const float* from, const Desc& to_desc, float* to);
 
 /// Row-major C = alpha A B, where 'T' reads a matrix transposed. `ld` is a row's stride.

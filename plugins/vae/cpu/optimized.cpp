@@ -13,7 +13,8 @@ namespace vae::cpu {
 namespace {
 
 std::size_t scratch_bytes(const TileSchedule& schedule) {
-  return std::reduce(schedule.scratch_values.begin(), schedule.scratch_values.end()) * sizeof(float);
+  return std::reduce(schedule.scratch_values.begin(), schedule.scratch_values.end()) *
+         sizeof(float);
 }
 
 class Optimized {

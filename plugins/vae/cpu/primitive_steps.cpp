@@ -19,7 +19,8 @@ class Call {
   }
 
   void run(Program::Addresses addresses) const {
-    for (const auto& [memory, number] : moving_) memories_[memory].set_data_handle(addresses[number]);
+    for (const auto& [memory, number] : moving_)
+      memories_[memory].set_data_handle(addresses[number]);
     dnnl::error::wrap_c_api(
         dnnl_primitive_execute(primitive_.get(), stream().get(),
                                static_cast<int>(arguments_.size()), arguments_.data()),
@@ -55,8 +56,8 @@ Program::Step reorder_step(std::size_t from, const Desc& from_desc, std::size_t 
 }
 
 Program::Step conv_step(const ConvSpec& spec,
-                        const dnnl::convolution_forward::primitive_desc& described,
-                        Filter filter, ConvBuffers buffers) {
+                        const dnnl::convolution_forward::primitive_desc& described, Filter filter,
+                        ConvBuffers buffers) {
   const auto setup = [=](Call& call, WeightCache& cache) {
     call.set(dnnl::convolution_forward(described));
     call.buffer(DNNL_ARG_SRC, described.src_desc(), buffers.source);

@@ -16,7 +16,7 @@ struct ConvBuffers {
 
 /// The filter's layer must outlive the step.
 Program::Step conv_step(const ConvSpec& spec,
-                        const dnnl::convolution_forward::primitive_desc& described,
-                        Filter filter, ConvBuffers buffers);
+                        const dnnl::convolution_forward::primitive_desc& described, Filter filter,
+                        ConvBuffers buffers);
 
 }  // namespace vae::cpu

@@ -35,8 +35,8 @@ void Program::run(const float* latent, float* picture, float* arena, Spans& span
       for (const std::size_t buffer : step.buffers) {
         if (buffer <= output || lifetimes_[buffer].first != index) continue;
         if (arena == nullptr) owned_[buffer] = allocate(lifetimes_[buffer].bytes);
-        addresses_[buffer] =
-            arena != nullptr ? arena + arena_.offsets[buffer] / sizeof(float) : owned_[buffer].get();
+        addresses_[buffer] = arena != nullptr ? arena + arena_.offsets[buffer] / sizeof(float)
+                                              : owned_[buffer].get();
       }
       step.run(addresses_);
       for (const std::size_t buffer : step.buffers) {

@@ -10,8 +10,9 @@ namespace vae::cpu {
 namespace {
 
 Image crop(const Image& whole, std::int64_t top, std::int64_t left, Extent most) {
-  Image part({whole.shape.channels,
-              {std::min(most.height, whole.height() - top), std::min(most.width, whole.width() - left)}});
+  Image part(
+      {whole.shape.channels,
+       {std::min(most.height, whole.height() - top), std::min(most.width, whole.width() - left)}});
   part.each([&](auto c, auto y, auto x) { part.at(c, y, x) = whole.at(c, top + y, left + x); });
   return part;
 }
@@ -38,8 +39,10 @@ class Reference {
     Image latent({graph_.latent_channels, request_.latent()});
     for (std::int64_t image = 0; image < request_.batch(); ++image) {
       const std::size_t size = latent.values.size();
-      std::ranges::copy(inputs[0].values<float>().subspan(image * size, size), latent.values.begin());
-      std::ranges::copy(decode(latent).values, &outputs[0].values<float>()[image * picture_.size()]);
+      std::ranges::copy(inputs[0].values<float>().subspan(image * size, size),
+                        latent.values.begin());
+      std::ranges::copy(decode(latent).values,
+                        &outputs[0].values<float>()[image * picture_.size()]);
     }
   }
 
@@ -67,8 +70,10 @@ class Reference {
     };
     Image total(picture_);
     Image weight(picture_);
-    for (std::int64_t top = 0; top < end(latent.height(), tile.height); top += tile.height - overlap) {
-      for (std::int64_t left = 0; left < end(latent.width(), tile.width); left += tile.width - overlap) {
+    for (std::int64_t top = 0; top < end(latent.height(), tile.height);
+         top += tile.height - overlap) {
+      for (std::int64_t left = 0; left < end(latent.width(), tile.width);
+           left += tile.width - overlap) {
         const Image part = decode_plainly(graph_, crop(latent, top, left, tile));
         part.each([&](auto c, auto y, auto x) {
           const float mask =
@@ -126,8 +131,9 @@ class Reference {
 }  // namespace
 
 dcb_variant describe_reference() {
-  return plugin::variant<Reference>("vae_decode", "reference", "cpu",
-                                    "Plain and slow: the answer that the others are checked against");
+  return plugin::variant<Reference>(
+      "vae_decode", "reference", "cpu",
+      "Plain and slow: the answer that the others are checked against");
 }
 
 }  // namespace vae::cpu

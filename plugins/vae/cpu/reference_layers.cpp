@@ -35,7 +35,8 @@ Image conv(const Layer& layer, const Image& in) {
           {layer.weight.data(), depth}, {unrolled.values.data(), band * in.width()},
           &out.at(0, top, 0), in.shape.extent.area());
   }
-  if (!layer.bias.empty()) out.each([&](auto c, auto y, auto x) { out.at(c, y, x) += layer.bias[c]; });
+  if (!layer.bias.empty())
+    out.each([&](auto c, auto y, auto x) { out.at(c, y, x) += layer.bias[c]; });
   return out;
 }
 
@@ -45,7 +46,8 @@ Image group_norm(const Layer& layer, Image image) {
 #pragma omp parallel for
   for (std::int64_t group = 0; group < layer.groups; ++group) {
     const std::span<float> values = std::span(image.values).subspan(group * size, size);
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(size);
+    const double mean =
+        std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(size);
     double variance = 0;
     for (const double value : values) variance += (value - mean) * (value - mean);
     const double deviation = std::sqrt(variance / static_cast<double>(size) + layer.epsilon);

@@ -49,8 +49,8 @@ void scale_all(const float* from, float* to, std::size_t count, std::size_t peri
   std::size_t i = 0;
   std::size_t place = 0;
   for (; i + lanes <= count; i += lanes) {
-    const Vector x =
-        hn::MulAdd(hn::LoadU(d, from + i), hn::LoadU(d, scale + place), hn::LoadU(d, shift + place));
+    const Vector x = hn::MulAdd(hn::LoadU(d, from + i), hn::LoadU(d, scale + place),
+                                hn::LoadU(d, shift + place));
     hn::StoreU(activated<Kind>(x), d, to + i);
     place = place + lanes == period ? 0 : place + lanes;
   }

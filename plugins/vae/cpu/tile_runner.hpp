@@ -19,7 +19,8 @@ void run_schedule(const TileSchedule& schedule, std::span<float* const> buffers,
     if (const auto* tile = std::get_if<DecodeTile>(&step)) {
       decode(buffers[tile->from], tile->latent, buffers[tile->to]);
     } else if (const auto* move = std::get_if<Blit>(&step)) {
-      spans.time("blend", [&] { blit(*move, buffers[move->from.buffer], buffers[move->to.buffer]); });
+      spans.time("blend",
+                 [&] { blit(*move, buffers[move->from.buffer], buffers[move->to.buffer]); });
     } else {
       spans.time("blend", [&] {
         std::fill_n(buffers[picture_buffer], std::get<ClearPicture>(step).values, 0.0F);

@@ -18,7 +18,8 @@ ArenaPlan plan_arena(std::span<const Lifetime> buffers) {
   for (const std::size_t index : order) {
     std::size_t offset = 0;
     for (const auto& [start, other] : placed) {
-      if (buffers[other].last < buffers[index].first || buffers[index].last < buffers[other].first) {
+      if (buffers[other].last < buffers[index].first ||
+          buffers[index].last < buffers[other].first) {
         continue;
       }
       if (offset + size_of(index) <= start) break;

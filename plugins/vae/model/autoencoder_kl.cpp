@@ -76,7 +76,8 @@ std::optional<Graph> load_autoencoder_kl(decodebench::tensorfile::Reader& file,
   const std::vector<Level> levels = levels_of(build);
   constexpr std::size_t most_levels = 8;
   if (levels.empty() || levels.size() > most_levels) {
-    build.refuse(fmt::format("has {} up blocks; 1 to {} are supported", levels.size(), most_levels));
+    build.refuse(
+        fmt::format("has {} up blocks; 1 to {} are supported", levels.size(), most_levels));
   }
   for (const Level& level : levels) {
     for (int block = 0; build.has(fmt::format("{}{}.conv1", level.blocks, block)); ++block) {

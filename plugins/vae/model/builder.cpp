@@ -29,7 +29,8 @@ std::string GraphBuilder::pick(const std::string& base,
 
 const std::vector<std::int64_t>& GraphBuilder::weight_shape(const std::string& name) const {
   const std::vector<std::int64_t>& shape = file_.entry(prefix_ + name + ".weight").shape;
-  if (shape.size() == 5) refuse("is a video decoder (its convolutions are 3-D), which is not supported");
+  if (shape.size() == 5)
+    refuse("is a video decoder (its convolutions are 3-D), which is not supported");
   const bool square = shape.size() == 4 && shape[2] == shape[3] && (shape[2] == 1 || shape[2] == 3);
   if ((shape.size() != 2 && !square) || shape[0] == 0 || shape[1] == 0) {
     refuse(fmt::format("has '{}{}.weight' of shape {}; a 1x1 or 3x3 convolution was expected",
@@ -150,9 +151,10 @@ ValueId GraphBuilder::attention(ValueId queries_keys_values) {
 Graph GraphBuilder::finish(const std::string& scope) {
   for (const auto& [name, entry] : file_.entries()) {
     if (name.starts_with(prefix_ + scope) && !taken_.contains(name)) {
-      refuse(fmt::format("looks like {}, but has '{}', which that decoder does not; this "
-                         "architecture is not supported",
-                         graph_.family, name));
+      refuse(
+          fmt::format("looks like {}, but has '{}', which that decoder does not; this "
+                      "architecture is not supported",
+                      graph_.family, name));
     }
   }
   return std::move(graph_);

@@ -12,7 +12,9 @@ struct Extent {
   std::int64_t width = 0;
 
   [[nodiscard]] std::int64_t area() const { return height * width; }
-  [[nodiscard]] Extent times(std::int64_t factor) const { return {height * factor, width * factor}; }
+  [[nodiscard]] Extent times(std::int64_t factor) const {
+    return {height * factor, width * factor};
+  }
   auto operator<=>(const Extent&) const = default;
 };
 
@@ -21,16 +23,18 @@ struct Shape {
   std::int64_t channels = 0;
   Extent extent;
 
-  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(channels * extent.area()); }
+  [[nodiscard]] std::size_t size() const {
+    return static_cast<std::size_t>(channels * extent.area());
+  }
 };
 
 enum class Op : std::uint8_t {
-  conv,        ///< stride 1, zero padding that keeps the size
+  conv,  ///< stride 1, zero padding that keeps the size
   group_norm,
   activation,
-  add,         ///< input + skip
-  upsample,    ///< nearest, by 2
-  attention,   ///< one head over all positions; the input's channels are queries, keys, values
+  add,        ///< input + skip
+  upsample,   ///< nearest, by 2
+  attention,  ///< one head over all positions; the input's channels are queries, keys, values
 };
 
 /// For spans: "conv", "norm", ...

@@ -34,16 +34,19 @@ Graph load_graph(const fs::path& file) {
       throw tensorfile::Error(file.string() + " is a video decoder, which is not supported");
     }
   }
-  throw tensorfile::Error(fmt::format(
-      "{} holds no AutoencoderKL or TAESD decoder{}", file.c_str(),
-      reader.entries().empty() ? "" : "; its first tensor is '" + reader.entries().begin()->first + "'"));
+  throw tensorfile::Error(
+      fmt::format("{} holds no AutoencoderKL or TAESD decoder{}", file.c_str(),
+                  reader.entries().empty()
+                      ? ""
+                      : "; its first tensor is '" + reader.entries().begin()->first + "'"));
 }
 
 std::string fingerprint(const Graph& graph) {
   std::vector<std::uint64_t> parts;
   for (const Layer& layer : graph.layers) {
     for (const std::vector<float>* values : {&layer.weight, &layer.bias}) {
-      if (!values->empty()) parts.push_back(XXH3_64bits(values->data(), values->size() * sizeof(float)));
+      if (!values->empty())
+        parts.push_back(XXH3_64bits(values->data(), values->size() * sizeof(float)));
     }
   }
   const XXH128_hash_t hash = XXH3_128bits(parts.data(), parts.size() * sizeof(std::uint64_t));

@@ -15,8 +15,8 @@ std::filesystem::path find_weights(const std::filesystem::path& path);
 /// the file is instead.
 Graph load_graph(const std::filesystem::path& file);
 
-/// A hash of the layers' fp32 weights, so the same in every naming. It is part of a series' identity:
-/// a loader that reorders its layers starts new series.
+/// A hash of the layers' fp32 weights, so the same in every naming. It is part of a series'
+/// identity: a loader that reorders its layers starts new series.
 std::string fingerprint(const Graph& graph);
 
 }  // namespace vae

@@ -36,7 +36,8 @@ std::vector<float> folded_weights(const std::vector<float>& weight) {
     for (std::size_t filter = 0; filter < filters; ++filter) {
       float* taps = &folded[(phase * filters + filter) * 4];
       for (std::size_t tap = 0; tap < 9; ++tap) {
-        taps[target(phase / 2, tap / 3) * 2 + target(phase % 2, tap % 3)] += weight[filter * 9 + tap];
+        taps[target(phase / 2, tap / 3) * 2 + target(phase % 2, tap % 3)] +=
+            weight[filter * 9 + tap];
       }
     }
   }

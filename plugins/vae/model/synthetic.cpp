@@ -24,7 +24,8 @@ class Generator {
   /// A kernel of 0 makes a linear layer.
   void conv(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t kernel,
             bool bias = true) {
-    const float bound = 1 / std::sqrt(static_cast<float>(in * std::max<std::int64_t>(kernel * kernel, 1)));
+    const float bound =
+        1 / std::sqrt(static_cast<float>(in * std::max<std::int64_t>(kernel * kernel, 1)));
     add(name + ".weight", kernel == 0 ? std::vector{out, in} : std::vector{out, in, kernel, kernel},
         0, gain_ * bound);
     if (bias) add(name + ".bias", {out}, 0, bound);

@@ -1,5 +1,5 @@
-// The tiny decoders: TAESD, TAESDXL, TAESD3, TAEF1 and TAEF2. Their layers are numbered in sequence,
-// and those without weights (ReLU, upsampling) show only as gaps in the numbers.
+// The tiny decoders: TAESD, TAESDXL, TAESD3, TAEF1 and TAEF2. Their layers are numbered in
+// sequence, and those without weights (ReLU, upsampling) show only as gaps in the numbers.
 #include "vae/model/builder.hpp"
 
 namespace vae {

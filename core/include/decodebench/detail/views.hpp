@@ -47,7 +47,8 @@ struct OutOfMemory : Error {
 
 inline constexpr dcb_dtype fp32{DCB_DTYPE_FLOAT, 32, 1};
 
-/// Parameters, options or settings by name. Asking for one that is absent or of another type throws.
+/// Parameters, options or settings by name. Asking for one that is absent or of another type
+/// throws.
 class Arguments {
  public:
   explicit Arguments(dcb_arguments raw) : items_(raw.items, raw.count) {}

@@ -1,0 +1,77 @@
+#include "core/runner/accuracy.hpp"
+
+#include "core/runner/answer_cache.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+using test::held;
+
+template <class T>
+Answer answer_of(const std::vector<T>& values) {
+  return {std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T))};
+}
+
+Problem problem_of(const TensorSpec& spec) {
+  return {.outputs = {spec}, .work = {.output_low = -1, .output_high = 1}};
+}
+
+TEST(Accuracy, TheErrorIsRelativeL2AndThePsnrIsAgainstTheExactAnswer) {
+  const Judgement judgement =
+      judge_answer(problem_of({.name = "y", .shape = {2}}), answer_of<float>({3, 4.5}),
+                   answer_of<float>({3, 4}), answer_of<float>({3.25, 4.25}), 0.2);
+  EXPECT_DOUBLE_EQ(judgement.accuracy.error, 0.1);
+  EXPECT_NEAR(held(judgement.accuracy.psnr_db), 18.0618, 1e-4);  // 20 log10(2 / 0.25)
+  EXPECT_EQ(judgement.fault, std::nullopt);
+}
+
+TEST(Accuracy, OneBadEdgeIsNotAveragedAway) {
+  const std::vector<float> want(std::size_t{1000} * 1000, 1);
+  std::vector<float> got = want;
+  got[255 * 1000 + 999] += 0.05F;
+  const Judgement judgement = judge_answer(problem_of({.name = "y", .shape = {1000, 1000}}),
+                                           answer_of(got), answer_of(want), answer_of(want), 1e-4);
+  EXPECT_LT(judgement.accuracy.error, 1e-4);
+  EXPECT_THAT(held(judgement.fault), testing::HasSubstr("y[255, 999] is off by 0.05"));
+}
+
+TEST(Accuracy, IntegersAndHalvesAreComparedByValue) {
+  const Answer want = answer_of<std::int32_t>({-3, 4});
+  const Problem whole = problem_of({.code = DCB_DTYPE_INT, .bits = 32, .shape = {2}});
+  EXPECT_EQ(judge_answer(whole, want, want, want, 0).fault, std::nullopt);
+  EXPECT_DOUBLE_EQ(
+      judge_answer(whole, answer_of<std::int32_t>({-3, 5}), want, want, 0).accuracy.error, 0.2);
+  const Answer two = answer_of<std::uint16_t>({0x4000});
+  EXPECT_DOUBLE_EQ(judge_answer(problem_of({.bits = 16, .shape = {1}}),
+                                answer_of<std::uint16_t>({0x4200}), two, two, 0)
+                       .accuracy.error,
+                   0.5);
+}
+
+TEST(AnswerCache, ADamagedAnswerIsNeverUsed) {
+  const test::Scratch scratch;
+  const AnswerCache cache(scratch.path(), 1000);
+  const std::vector<TensorSpec> outputs{{.shape = {1}}};
+  cache.keep("key", {"abcd"});
+  EXPECT_EQ(cache.find("key", outputs), Answer{"abcd"});
+  scratch.write("key", "x" + read_file(scratch / "key").substr(1));
+  EXPECT_EQ(cache.find("key", outputs), std::nullopt);
+  scratch.write("key", "");
+  EXPECT_EQ(cache.find("key", outputs), std::nullopt);
+}
+
+TEST(AnswerCache, TheOldestAnswersMakeRoom) {
+  const test::Scratch scratch;
+  const AnswerCache cache(scratch.path(), 50);
+  cache.keep("old", {"abcd"});
+  std::filesystem::last_write_time(
+      scratch / "old", std::filesystem::last_write_time(scratch / "old") - std::chrono::hours(1));
+  cache.keep("new", {"efgh"});
+  EXPECT_FALSE(std::filesystem::exists(scratch / "old"));
+  EXPECT_TRUE(std::filesystem::exists(scratch / "new"));
+}
+
+}  // namespace
+}  // namespace decodebench::runner

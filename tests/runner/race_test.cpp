@@ -1,0 +1,238 @@
+#include "core/runner/race.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "reports/summary.hpp"
+#include "tests/support/samples.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+using stats::Verdict;
+using test::held;
+
+/// A machine whose clock moves only as calls are made, by as much as `cost` says.
+class FakeBench final : public Bench {
+ public:
+  struct Call {
+    std::size_t variant;
+    std::int64_t number;  // in this worker
+    double now;
+    double luck;  // of this worker: standard normal
+  };
+
+  Seconds spent() override { return now; }
+  [[nodiscard]] std::size_t slots() const override { return 4; }
+  void renew() override { workers.clear(); }
+  void feed(const Feed& next) override { feeds.push_back(next); }
+  void start(std::size_t variant) override {
+    if (workers.size() >= room) throw Failure(Status::out_of_memory, "full");
+    workers[variant] = {variant, 0, 0, std::normal_distribution<double>()(random)};
+    now += Seconds(0.01);
+    ++starts;
+  }
+  Timing run_stage(std::size_t /*variant*/, Stage /*stage*/) override { return {Seconds(0.25)}; }
+  Outcome sample(std::size_t variant, const protocol::TakeSample& request) override {
+    EXPECT_LE(request.slots, feeds.back().slots);
+    Call& call = workers.at(variant);
+    Seconds taken{};
+    for (std::int64_t i = 0; i < request.calls; ++i, ++call.number) {
+      call.now = (now + taken).count();
+      taken += Seconds(cost(call));
+    }
+    now += taken;
+    Outcome outcome{.timing = {taken / static_cast<double>(request.calls)}};
+    if (const auto& check = feeds.back().check) {
+      EXPECT_LT(check->slot, request.slots);
+      outcome.accuracy = Accuracy{};
+    }
+    return outcome;
+  }
+  Notes end_warmup(std::size_t /*variant*/) override { return {}; }
+  protocol::Usage finish(std::size_t /*variant*/) override { return {}; }
+  void drop(std::size_t variant) override { workers.erase(variant); }
+
+  std::function<double(const Call&)> cost = [](const Call&) { return 0.005; };
+  std::size_t room = 100;
+  std::mt19937_64 random{1};
+  Seconds now{};
+  std::map<std::size_t, Call> workers;
+  std::vector<Feed> feeds;
+  int starts = 0;
+};
+
+class Race : public testing::Test {
+ protected:
+  void prepare(std::size_t variants) {
+    record_ = {};
+    record_.results.resize(variants);
+    for (std::size_t i = 0; i < variants; ++i) record_.results[i].variant = std::to_string(i);
+    record_.results[0].baseline = true;
+  }
+  std::vector<reports::ResultSummary> run(std::size_t variants = 2) {
+    prepare(variants);
+    bench_.now = {};
+    race(rules_, bench_, record_, {});
+    return reports::summarise({.planned_comparisons = rules_.comparisons, .cases = {record_}})
+        .cases[0]
+        .results;
+  }
+  double noise() { return std::normal_distribution<double>()(bench_.random); }
+
+  RaceRules rules_{.settings = campaign::read_settings({}, {})};
+  FakeBench bench_;
+  CaseRecord record_;
+};
+
+TEST_F(Race, ATrueGainIsFoundAndStopsOnPrecision) {
+  bench_.cost = [&](const auto& call) {
+    return (call.variant == 0 ? 0.006 : 0.004) * (1 + 0.01 * noise());
+  };
+  const auto results = run();
+  EXPECT_EQ(held(results[1].speedup).verdict, Verdict::faster);
+  EXPECT_NEAR(held(results[1].speedup).value, 1.5, 0.01);
+  EXPECT_EQ(record_.stopped_by, "precision");
+  EXPECT_GE(results[1].replicates, 5);
+  EXPECT_EQ(bench_.starts, 2 * results[1].replicates);
+}
+
+TEST_F(Race, ASignificantResultIsNoReasonToStop) {
+  bench_.cost = [](const auto& call) {
+    return (call.variant == 0 ? 0.1 : 0.01) * (1 + 0.1 * call.luck);
+  };
+  run();
+  EXPECT_EQ(record_.stopped_by, "time_budget");
+  EXPECT_NEAR(bench_.now.count(), 30, 3);
+}
+
+TEST_F(Race, AClockThatDriftsFavoursNobody) {
+  for (const double drift : {0.1, -0.1}) {
+    bench_.cost = [&](const auto& call) { return 0.005 * (1 + drift * call.now / 3); };
+    EXPECT_EQ(held(run()[1].speedup).verdict, Verdict::same);
+  }
+}
+
+TEST_F(Race, OffsetsBetweenProcessesRaiseAlarmsInAtMostOneCampaignOfTwenty) {
+  bench_.cost = [&](const auto& call) { return 0.05 * (1 + 0.03 * call.luck + 0.01 * noise()); };
+  rules_.settings.time_budget = Seconds(3);
+  rules_.comparisons = 20;
+  int alarmed = 0;
+  for (int campaign = 0; campaign < 60; ++campaign) {
+    bool alarm = false;
+    for (int item = 0; item < 20; ++item, ++rules_.seed) {
+      const Verdict verdict = held(run()[1].speedup).verdict;
+      alarm = alarm || verdict == Verdict::faster || verdict == Verdict::slower;
+      bench_.feeds.clear();
+    }
+    alarmed += alarm ? 1 : 0;
+  }
+  EXPECT_LE(alarmed, 3);
+}
+
+TEST_F(Race, SlowFirstCallsStayOutOfTheSamples) {
+  bench_.cost = [](const auto& call) {
+    if (call.variant == 0) return call.number == 0 ? 0.5 : 0.005;
+    return call.number < 5 ? 0.05 : 0.005;
+  };
+  const auto results = run();
+  for (const reports::ResultSummary& result : results)
+    EXPECT_EQ(held(result.times).max, Seconds(0.005));
+  EXPECT_EQ(results[0].cold_seconds,
+            (Numbers{{"first_call", 0.5}, {"load", 0.25}, {"plan", 0.25}, {"prepare", 0.25}}));
+}
+
+TEST_F(Race, ExplicitCountsAreObeyed) {
+  rules_.settings.iterations = 10;
+  rules_.settings.replicates = 2;
+  rules_.settings.warmup = 5;
+  rules_.settings.calls_per_sample = 100;
+  std::int64_t calls = 0;
+  bench_.cost = [&](const auto&) { return ++calls, 0.005; };
+  const auto results = run();
+  EXPECT_EQ(results[1].record.samples.size(), 10);
+  EXPECT_EQ(calls, 2 * (2 * (1 + 5) + 10 * 100));
+  EXPECT_EQ(held(results[1].speedup).verdict, Verdict::inconclusive);
+  EXPECT_THAT(held(results[1].speedup).reason, testing::HasSubstr("only 2 replicates"));
+}
+
+TEST_F(Race, EverySampleHasFreshInputsAndTheChecksMoveAbout) {
+  bench_.cost = [](const auto& call) { return call.variant == 0 ? 1e-5 : 6e-4; };
+  const auto results = run();
+  EXPECT_GE(results[0].record.samples[0].calls, 100);
+  EXPECT_EQ(results[0].record.input_ring, 4);
+  EXPECT_EQ(results[1].record.input_ring, 2);
+  std::set<std::uint64_t> seeds;
+  std::set<std::size_t> gaps;
+  std::size_t gap = 0;
+  std::array<int, 2> checks{};
+  for (const Feed& feed : bench_.feeds) {
+    EXPECT_TRUE(seeds.insert(feed.seed).second);
+    ++gap;
+    if (!feed.check) continue;
+    ++checks.at(feed.check->which);
+    gaps.insert(std::exchange(gap, 0));
+  }
+  EXPECT_THAT(checks, testing::Each(results[0].replicates));
+  EXPECT_GT(gaps.size(), 5);
+}
+
+TEST_F(Race, EvenOneIterationSeesBothCheckInputs) {
+  rules_.settings.iterations = 1;
+  EXPECT_EQ(run()[1].record.samples.size(), 1);
+  std::set<std::size_t> seen;
+  for (const Feed& feed : bench_.feeds) {
+    if (feed.check) seen.insert(feed.check->which);
+  }
+  EXPECT_EQ(seen.size(), 2);
+}
+
+TEST_F(Race, TheSameSeedGivesTheSameOrder) {
+  const auto order = [&](std::uint64_t seed) {
+    rules_.seed = seed;
+    std::vector<std::int64_t> positions;
+    const auto results = run(3);
+    for (const Sample& sample : results[0].record.samples) positions.push_back(sample.position);
+    return positions;
+  };
+  EXPECT_EQ(order(1), order(1));
+  EXPECT_NE(order(1), order(2));
+}
+
+TEST_F(Race, WhenTheBaselineFailsTheOthersStillGetTheirTimes) {
+  bench_.cost = [](const auto& call) {
+    if (call.variant == 0 && call.now > 1) throw Failure(Status::crashed, "gone");
+    return 0.005;
+  };
+  const auto results = run();
+  EXPECT_EQ(results[0].record.status, Status::crashed);
+  EXPECT_FALSE(results[0].times);
+  EXPECT_EQ(held(results[1].times).median, Seconds(0.005));
+  EXPECT_GE(results[1].replicates, 5);
+  EXPECT_FALSE(results[1].speedup);
+}
+
+TEST_F(Race, VariantsThatDoNotFitTogetherRaceTheBaselineInTurn) {
+  bench_.room = 2;
+  bench_.cost = [](const auto& call) { return 0.012 / static_cast<double>(1 + call.variant); };
+  const auto results = run(4);
+  for (std::size_t i = 1; i < 4; ++i) {
+    EXPECT_NEAR(held(results[i].speedup).value, static_cast<double>(1 + i), 1e-9);
+    EXPECT_EQ(held(results[i].speedup).replicates, 5);
+  }
+  EXPECT_THAT(record_.remarks, testing::ElementsAre(testing::HasSubstr("in turn")));
+}
+
+TEST_F(Race, AnInterruptLeavesWhatWasMeasuredInTheRecord) {
+  bench_.cost = [](const auto& call) { return call.now > 1 ? throw Interrupted() : 0.005; };
+  prepare(2);
+  EXPECT_THROW(race(rules_, bench_, record_, {}), Interrupted);
+  EXPECT_GT(record_.results[1].samples.size(), 48);
+  EXPECT_EQ(record_.stopped_by, "");
+}
+
+}  // namespace
+}  // namespace decodebench::runner

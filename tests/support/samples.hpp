@@ -1,0 +1,46 @@
+// Made-up measurements.
+#pragma once
+
+#include <vector>
+
+#include "core/base/records.hpp"
+
+namespace decodebench::test {
+
+/// One list of seconds for each replicate.
+inline std::vector<Sample> samples_of(const std::vector<std::vector<double>>& replicates) {
+  std::vector<Sample> samples;
+  std::int64_t replicate = 0;
+  for (const std::vector<double>& times : replicates) {
+    std::int64_t round = 0;
+    for (const double time : times) {
+      samples.push_back(
+          {.replicate = replicate, .round = round++, .timing = {.wall = Seconds(time)}});
+    }
+    ++replicate;
+  }
+  return samples;
+}
+
+/// A right answer, with one sample in each replicate.
+inline ResultRecord result_of(const std::string& variant, const std::vector<double>& times) {
+  ResultRecord result;
+  result.variant = variant;
+  result.baseline = variant == "old";
+  result.status = Status::ok;
+  result.accuracy = Accuracy{.error = 1e-6, .tolerance = 1e-4, .exact_error = 1e-6};
+  std::vector<std::vector<double>> replicates;
+  replicates.reserve(times.size());
+  for (const double time : times) replicates.push_back({time});
+  result.samples = samples_of(replicates);
+  return result;
+}
+
+/// The present value of something that the test needs to be there.
+template <class T>
+const T& held(const std::optional<T>& value) {
+  if (!value) throw std::runtime_error("a value is missing");
+  return *value;
+}
+
+}  // namespace decodebench::test

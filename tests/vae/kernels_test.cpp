@@ -1,0 +1,126 @@
+// Our own kernels against the reference's layers: in every layout, including those that oneDNN
+// picks only on other processors, and in every instruction set that this one has.
+#include "vae/cpu/kernels.hpp"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <random>
+
+#include "vae/cpu/reference_layers.hpp"
+
+namespace vae::cpu {
+namespace {
+
+struct Laid {
+  Laid(Shape shape, std::int64_t block)
+      : values(shape.size()), view{values.data(), shape, block == 0 ? shape.channels : block} {}
+  Laid(const Image& image, std::int64_t block) : Laid(image.shape, block) {
+    image.each(
+        [&](auto c, auto y, auto x) { view.at(c, y * image.width() + x) = image.at(c, y, x); });
+  }
+
+  [[nodiscard]] double worst_difference(const Image& want) const {
+    const Laid same(want, view.block);
+    double worst = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double off = std::abs(values[i] - same.values[i]);
+      worst = std::isnan(off) ? INFINITY : std::max(worst, off);
+    }
+    return worst;
+  }
+
+  std::vector<float> values;
+  View view;
+};
+
+Image noise(Shape shape, float mean, float deviation) {
+  Image image(shape);
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal(mean, deviation);
+  for (float& value : image.values) value = normal(random);
+  return image;
+}
+
+Image expected(std::vector<Layer> layers, const Image& input) {
+  ValueId value = latent_value;
+  for (Layer& layer : layers) {
+    layer.input = value;
+    layer.output = ++value;
+  }
+  return decode_plainly({"", input.shape.channels, std::move(layers)}, input);
+}
+
+/// Calls check(extent, block); a block of 0 is channels-last.
+template <class Check>
+void everywhere(const Check& check) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const Extent extent : {Extent{1, 1}, {3, 7}, {17, 19}}) {
+      for (const std::int64_t block : {1, 8, 16, 0}) {
+        SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", block " << block
+                                        << ", height " << extent.height);
+        check(extent, block);
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
+  everywhere([](Extent extent, std::int64_t block) {
+    const Image input = noise({96, extent}, 100, 1);
+    Layer layer{.op = Op::group_norm,
+                .channels = 96,
+                .groups = 4,
+                .epsilon = 1e-6F,
+                .weight = noise({96, {1, 1}}, 1, 0.2F).values,
+                .bias = noise({96, {1, 1}}, 0, 0.2F).values};
+    const Image want = expected(
+        {layer, {.op = Op::activation, .activation = Activation::silu, .channels = 96}}, input);
+    layer.activation = Activation::silu;
+    Laid x(input, block);
+    std::vector<std::byte> scratch(group_norm_scratch_bytes(x.view));
+    group_norm(layer, x.view, x.values.data(), scratch.data());
+    EXPECT_LT(x.worst_difference(want), 5e-5);
+  });
+}
+
+TEST(Kernels, ActivationsAreRightFarFromZero) {
+  everywhere([](Extent extent, std::int64_t block) {
+    const Image input = noise({16, extent}, 0, 60);
+    for (const Activation kind :
+         {Activation::relu, Activation::silu, Activation::soft_clamp, Activation::to_signed}) {
+      Laid x(input, block);
+      activate(x.view, x.values.data(), kind);
+      EXPECT_LT(x.worst_difference(
+                    expected({{.op = Op::activation, .activation = kind, .channels = 16}}, input)),
+                1e-5);
+    }
+  });
+}
+
+TEST(Kernels, FourInterleavesAreAnUpsample) {
+  everywhere([](Extent extent, std::int64_t block) {
+    const Image input = noise({32, extent}, 0, 1);
+    const Laid x(input, block);
+    Laid y({32, extent.times(2)}, block);
+    for (std::int64_t phase = 0; phase < 4; ++phase)
+      interleave(x.view, y.values.data(), phase / 2, phase % 2);
+    EXPECT_EQ(y.worst_difference(expected({{.op = Op::upsample, .channels = 32}}, input)), 0);
+  });
+}
+
+TEST(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
+  everywhere([](Extent extent, std::int64_t block) {
+    const Image input = noise({96, extent}, 0, 4);
+    const Laid x(input, block);
+    const Laid y({32, extent}, block);
+    std::vector<std::byte> scratch(attention_scratch_bytes(y.view.shape));
+    attention(x.view, y.view, scratch.data());
+    EXPECT_LT(y.worst_difference(expected({{.op = Op::attention, .channels = 32}}, input)), 2e-4);
+  });
+}
+
+}  // namespace
+}  // namespace vae::cpu

@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "vae/model/arena.hpp"
+#include "vae/model/load.hpp"
+#include "vae/model/passes.hpp"
+#include "vae/model/synthetic.hpp"
+#include "vae/tiling.hpp"
+
+namespace vae {
+namespace {
+
+Graph seeded(const std::string& model) {
+  return load_graph(synthetic_weights(model, DECODEBENCH_TEST_CACHE));
+}
+
+TEST(Model, SeededWeightsHaveTheTrueSizeAndCost) {
+  const Graph sd = seeded("sd");
+  // The published count leaves out post_quant_conv, which has 20.
+  EXPECT_EQ(sd.parameter_count(), 49490179 + 20);
+  EXPECT_NEAR(sd.flop({32, 32}), 0.622e12, 0.001e12);
+  EXPECT_NEAR(sd.flop({128, 128}), 10.47e12, 0.01e12);
+  const Graph taesd = seeded("taesd");
+  EXPECT_EQ(taesd.parameter_count(), 1222531);
+  EXPECT_NEAR(taesd.flop({64, 64}), 141e9, 1e9);
+}
+
+TEST(Model, PassesLeaveOnlyConvolutionsNormsAndAttention) {
+  Graph graph = seeded("sd");
+  fold_upsampling(graph);
+  fuse_norm_activations(graph);
+  fuse_conv_epilogues(graph);
+  for (const Layer& layer : graph.layers) {
+    EXPECT_TRUE(layer.op == Op::conv || layer.op == Op::group_norm || layer.op == Op::attention);
+  }
+  EXPECT_EQ(graph.scale(), 8);
+}
+
+TEST(Model, ComfyUiTilingCostsNearlyFourUntiledDecodes) {
+  std::int64_t cells = 0;
+  for (const Extent tile : tile_extents({128, 128}, {Scheme::comfyui, 64, 8})) cells += tile.area();
+  EXPECT_NEAR(static_cast<double>(cells) / (128 * 128), 3.8, 0.05);
+  EXPECT_EQ(effective_tiling({Scheme::comfyui, 16, 8}, {128, 128}).overlap, 4);
+}
+
+TEST(Arena, BuffersAliveTogetherNeverOverlapAndOthersShare) {
+  std::mt19937 random(1);
+  std::vector<Lifetime> buffers;
+  std::size_t total = 0;
+  for (std::size_t step = 0; step < 200; ++step) {
+    total += buffers.emplace_back(Lifetime{random() % 100000, step, step + random() % 5}).bytes;
+  }
+  const ArenaPlan plan = plan_arena(buffers);
+  EXPECT_LT(plan.bytes, total / 10);
+  for (std::size_t a = 0; a < buffers.size(); ++a) {
+    EXPECT_EQ(plan.offsets[a] % ArenaPlan::alignment, 0);
+    EXPECT_LE(plan.offsets[a] + buffers[a].bytes, plan.bytes);
+    for (std::size_t b = a + 1; b < buffers.size() && buffers[b].first <= buffers[a].last; ++b) {
+      EXPECT_TRUE(plan.offsets[a] + buffers[a].bytes <= plan.offsets[b] ||
+                  plan.offsets[b] + buffers[b].bytes <= plan.offsets[a]);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace vae

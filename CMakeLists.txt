@@ -41,6 +41,7 @@ set(DECODEBENCH_HOT "$<$<NOT:$<CONFIG:Debug>>:-O3>")
 
 include(cmake/Dependencies.cmake)
 include(cmake/AddPlugin.cmake)
+include(cmake/Gpu.cmake)
 
 add_subdirectory(tensorfile)
 add_subdirectory(core)

@@ -14,11 +14,12 @@ variants:
   - {name: no-fused-epilogue, use: optimized, options: {fused_epilogue: false}}
   - {name: no-monitoring, use: optimized, options: {monitoring: false}}
 
+# Sixteen comparisons share one 95%, which five replicates are too few for.
 defaults:
   tile_size: auto
-  iterations: 10
+  warmup: 0
 
 cases:
-  - {name: sd 256x256, model: sd, height: 256, width: 256}
+  - {name: sd 128x128, model: sd, height: 128, width: 128, replicates: 9, iterations: 18}
   # Wider than the 512 pixels that `auto` means without adaptive tiles.
-  - {name: taesd 128x960, model: taesd, height: 128, width: 960, iterations: 20}
+  - {name: taesd 64x640, model: taesd, height: 64, width: 640, replicates: 12, iterations: 48}

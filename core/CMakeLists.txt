@@ -52,8 +52,8 @@ set_target_properties(decodebench-worker PROPERTIES
 install(TARGETS decodebench-worker RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})
 
 add_executable(decodebench
-  cli/command.cpp cli/exec.cpp cli/main.cpp cli/plugins.cpp cli/progress.cpp cli/report.cpp
-  cli/run.cpp cli/runs.cpp)
+  cli/command.cpp cli/doctor.cpp cli/exec.cpp cli/main.cpp cli/plugins.cpp cli/progress.cpp
+  cli/report.cpp cli/run.cpp cli/runs.cpp)
 target_link_libraries(decodebench PRIVATE core_runner reports Boost::program_options)
 add_dependencies(decodebench decodebench-worker)
 install(TARGETS decodebench RUNTIME DESTINATION bin)

@@ -18,7 +18,7 @@ using campaign::PlannedVariant;
 using runner::CaseEstimate;
 
 std::string stopping_text(const campaign::Settings& settings, const CaseEstimate& estimate) {
-  const std::string replicates =
+  std::string replicates =
       count_of(static_cast<std::size_t>(runner::least_replicates(settings)), "replicate");
   if (settings.iterations) {
     return count_of(static_cast<std::size_t>(*settings.iterations), "sample") + " in " + replicates;

@@ -110,9 +110,12 @@ CaseSummary summarise_case(CaseRecord record, std::int64_t comparisons) {
     if (!estimate) continue;
     result.speedup = speedup_of(*estimate, comparisons, record.threshold_percent);
     // Two roundings of one approximation differ too; 12% more error is 1 dB.
-    result.coarser =
-        result.approximate && result.record.accuracy.value_or(Accuracy{}).exact_error >
-                                  1.12 * baseline->record.accuracy.value_or(Accuracy{}).exact_error;
+    const std::optional<double> ours = result.record.accuracy.value_or(Accuracy{}).exact_error;
+    const std::optional<double> theirs = baseline->record.accuracy.value_or(Accuracy{}).exact_error;
+    // Without the exact answer, any difference in how they computed must be taken for the worse.
+    result.coarser = ours && theirs ? result.approximate && *ours > 1.12 * *theirs
+                                    : result.record.used != baseline->record.used ||
+                                          result.record.precision != baseline->record.precision;
   }
   item.record = std::move(record);
   return item;

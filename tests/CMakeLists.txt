@@ -19,10 +19,7 @@ target_compile_options(test_support PUBLIC -O0)
 target_compile_definitions(test_support PUBLIC
   DECODEBENCH_BUILD="${PROJECT_BINARY_DIR}"
   DECODEBENCH_CMAKE="${CMAKE_COMMAND}"
-  DECODEBENCH_FIXTURES="${CMAKE_CURRENT_BINARY_DIR}/fixtures"
-  DECODEBENCH_PROGRAM="${PROJECT_BINARY_DIR}/bin/decodebench"
-  DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}"
-  DECODEBENCH_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+  DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(test_support decodebench toy plain future fragile)
 
 # Suites whose names start with Full are slow, and run only under `./dev test-full`.
@@ -42,6 +39,8 @@ test_program(core_tests
           tensorfile/safetensors)
 test_program(vae_tests
   SOURCES vae/campaigns vae/files vae/golden vae/kernels vae/model
-  LINKS vae_cpu PNG::PNG)
-test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu core_worker)
+  LINKS vae_cpu_decoders PNG::PNG)
+test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core_worker)
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
+
+add_subdirectory(hip)

@@ -58,7 +58,8 @@ struct Accuracy {
   double error = 0;  ///< relative L2
   double worst_element = 0;
   double tolerance = 0;
-  double exact_error = 0;         ///< relative L2 against the answer without approximation
+  /// Relative L2 against the answer without approximation; none if that could not be computed.
+  std::optional<double> exact_error;
   std::optional<double> psnr_db;  ///< likewise; none without a range, or for an equal answer
 };
 
@@ -112,8 +113,9 @@ struct CaseRecord {
   double weight = 1;
   double threshold_percent = 1;
   double fine_tolerance = 0;  ///< errors below this are rounding, and make no variant coarser
-  /// Why measuring ended: "precision", "time_budget", "iterations", "replicates", "failure" or
-  /// "skipped". Empty while the case is unfinished.
+  /// Why measuring ended: "precision", "time_budget", "iterations", "replicates", "failure",
+  /// "skipped" (by the campaign) or "declined" (by the workload). Empty while the case is
+  /// unfinished.
   std::string stopped_by;
   std::vector<ResultRecord> results;
 };

@@ -67,7 +67,9 @@ const LibraryInfo& Catalog::library(const std::string& path) const {
 std::vector<DeviceInfo> Catalog::devices() const {
   std::vector<DeviceInfo> all;
   for (const LibraryInfo& library : libraries_) {
-    all.insert(all.end(), library.devices.begin(), library.devices.end());
+    for (const DeviceInfo& device : library.devices) {
+      if (find_named(all, device.name) == nullptr) all.push_back(device);
+    }
   }
   return all;
 }

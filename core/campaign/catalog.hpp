@@ -26,6 +26,9 @@ class Catalog {
 
   /// Adds a library, or every *.so in a folder. Those that do not load are noted in rejected().
   void search(const std::filesystem::path& place);
+  void search(const std::vector<std::filesystem::path>& places) {
+    for (const std::filesystem::path& place : places) search(place);
+  }
   /// Throws a Failure if the library does not load.
   const LibraryInfo& add(const std::filesystem::path& library);
 

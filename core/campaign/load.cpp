@@ -52,7 +52,7 @@ void search_plugins(Catalog& catalog, const Node& root, const LoadOptions& optio
       node.where.refuse(fmt::format("cannot load {}: {}", place.c_str(), failure.message));
     }
   }
-  for (const fs::path& place : options.search_path) catalog.search(place);
+  catalog.search(options.search_path);
 }
 
 WorkloadInfo find_workload(const Node& node, const Catalog& catalog) {
@@ -101,6 +101,11 @@ Target read_target(const Node& node) {
   return target;
 }
 
+void assign_or_withdraw(std::vector<Node>& entries, const Node& node) {
+  std::erase_if(entries, [&](const Node& held) { return held.name == node.name; });
+  if (node.kind != Node::Kind::null) entries.push_back(node);
+}
+
 /// Hands each --set to the campaign or to a variant, and returns those that are for the cases.
 std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
                              std::vector<VariantEntry>& variants) {
@@ -108,12 +113,12 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
   for (Node& node : assignments) {
     const std::size_t dot = node.name.rfind('.');
     if (std::set<std::string>{"name", "device", "baseline", "seed"}.contains(node.name)) {
-      assign(root.items, node);
+      assign_or_withdraw(root.items, node);
     } else if (dot == std::string::npos || node.name.starts_with("measure.")) {
       assign(for_cases, node);
     } else if (VariantEntry* variant = find_named(variants, node.name.substr(0, dot))) {
       node.name.erase(0, dot + 1);
-      assign(variant->options, node);
+      assign_or_withdraw(variant->options, node);
     } else {
       const std::string unknown = node.name.substr(0, dot);
       node.where.refuse(fmt::format("the campaign has no variant '{}'; {}", unknown,

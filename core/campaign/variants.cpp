@@ -103,9 +103,12 @@ PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Where& b
   entry.use.text = plan.workload.reference;
   entry.use.where = blame;
   std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
-  // The workload's own library has the last word on what is right.
-  std::ranges::stable_partition(
-      offered, [&](const VariantInfo& info) { return info.library == plan.workload.library; });
+  // The workload's own library, and then those beside it, have the last word on what is right.
+  const std::filesystem::path home = plan.workload.library;
+  std::ranges::stable_sort(offered, {}, [&](const VariantInfo& info) {
+    const std::filesystem::path library = info.library;
+    return std::pair(library != home, library.parent_path() != home.parent_path());
+  });
   for (const PlannedVariant& variant : plan.variants) {
     const auto found = std::ranges::find(offered, variant.info.device, &VariantInfo::device);
     if (variant.info.device != "cpu" && found != offered.end()) {

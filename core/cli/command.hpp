@@ -80,5 +80,6 @@ Command report_command();
 Command runs_command();
 Command plugins_command();
 Command exec_command();
+Command doctor_command();
 
 }  // namespace decodebench::cli

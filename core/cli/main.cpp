@@ -77,8 +77,8 @@ void check_operands(const Command& command, const std::vector<std::string>& give
 }
 
 ExitCode dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands{run_command(), report_command(), runs_command(),
-                                      plugins_command(), exec_command()};
+  const std::vector<Command> commands{run_command(),     report_command(), runs_command(),
+                                      plugins_command(), exec_command(),   doctor_command()};
   if (words.empty()) {
     print_overview(std::cerr, commands);
     return ExitCode::bad_input;

@@ -9,9 +9,7 @@ ExitCode plugins(const Invocation& invocation) {
   const Output output(invocation);
   runner::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
-  for (const auto& place : campaign::search_path(invocation.values("plugin-path"))) {
-    catalog.search(place);
-  }
+  catalog.search(campaign::search_path(invocation.values("plugin-path")));
   std::vector<reports::DeviceState> devices;
   for (const DeviceInfo& info : catalog.devices()) {
     reports::DeviceState& state = devices.emplace_back();

@@ -44,6 +44,9 @@ std::string gate_failure(const std::string& gate, const reports::Summary& summar
     if (gate == "regression" && overall.slower > 0) {
       return fmt::format("{} is slower on {}", overall.variant, count_of(overall.slower, "case"));
     }
+    if (gate == "regression" && overall.compared == 0) {
+      return fmt::format("{} was compared on no case", overall.variant);
+    }
     if (gate == "target" && !overall.target_met.value_or(false)) {
       return fmt::format("{} did not meet it: {}", overall.variant, overall.target_reason);
     }

@@ -33,6 +33,7 @@ namespace protocol {
 MEMBERS(Done, done)
 MEMBERS(Describe, library)
 MEMBERS(OpenDevice, device)
+MEMBERS(MeasureCopies, unused)
 MEMBERS(Resolve, library, workload, parameters, input)
 MEMBERS(MapBuffers, inputs, outputs, slots)
 MEMBERS(FillInputs, seeds, perturb)

@@ -45,6 +45,12 @@ struct OpenDevice {
   DeviceChoice device;
 };
 
+/// Follows OpenDevice. The reply's counters are bytes a second, by direction.
+struct MeasureCopies {
+  using Reply = Notes;
+  bool unused = false;
+};
+
 /// Also sets the case that FillInputs serves.
 struct Resolve {
   using Reply = Problem;
@@ -106,8 +112,8 @@ struct Report {
   bool close = false;  ///< close the variant afterwards
 };
 
-using Request = std::variant<Describe, OpenDevice, Resolve, MapBuffers, FillInputs, OpenVariant,
-                             RunStage, TakeSample, Report>;
+using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBuffers, FillInputs,
+                             OpenVariant, RunStage, TakeSample, Report>;
 using Reply = std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage>;
 
 /// A frame: the length of the rest in four bytes, then MessagePack.

@@ -53,6 +53,7 @@ Judgement judge_answer(const Problem& problem, const Answer& answer, const Answe
   Judgement judgement;
   Accuracy& accuracy = judgement.accuracy;
   accuracy.tolerance = tolerance;
+  accuracy.exact_error = 0;
   const double range = problem.work.output_high - problem.work.output_low;
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
     const TensorSpec& spec = problem.outputs[i];

@@ -77,10 +77,11 @@ Outcome ProcessBench::sample(std::size_t variant, const protocol::TakeSample& re
   outcome.timing = lane.worker->call(request);
   std::optional<std::string> fault = inspect(*buffers_, source_->buffers(), request.slots);
   if (!fault && check_) {
-    const Judgement judgement = judge_answer(case_.problem, answer_in(*buffers_, check_->slot),
-                                             lane.reference->at(check_->which),
-                                             lane.exact->at(check_->which), lane.tolerance);
+    const Judgement judgement = judge_answer(
+        case_.problem, answer_in(*buffers_, check_->slot), lane.reference->at(check_->which),
+        (lane.exact != nullptr ? lane.exact : lane.reference)->at(check_->which), lane.tolerance);
     outcome.accuracy = judgement.accuracy;
+    if (lane.exact == nullptr) outcome.accuracy->exact_error = outcome.accuracy->psnr_db = {};
     fault = judgement.fault;
   }
   if (fault) outcome.fault.emplace(Status::wrong, *fault).log = lane.worker->log();
@@ -104,13 +105,22 @@ Notes ProcessBench::end_warmup(std::size_t variant) {
   lane.tolerance = tolerance_for(notes.precision);
   const Seconds before = steady_now();
   lane.reference = &references_->following(notes.parameters);
-  lane.exact = plan_.exact_parameters.empty() ? lane.reference : &references_->exact();
+  try {
+    lane.exact = plan_.exact_parameters.empty() ? lane.reference : &references_->exact();
+  } catch (const Failure&) {
+    // A picture may be tiled because it cannot be decoded whole. It can still be checked.
+    lane.exact = nullptr;
+  }
   began_ += steady_now() - before;
   return notes;
 }
 
 protocol::Usage ProcessBench::finish(std::size_t variant) {
-  return lanes_[variant].worker->call(protocol::Report{.close = true});
+  protocol::Usage usage = lanes_[variant].worker->call(protocol::Report{.close = true});
+  if (lanes_[variant].exact == nullptr) {
+    usage.notes.remarks.emplace_back("no PSNR: the reference failed without the approximation");
+  }
+  return usage;
 }
 
 }  // namespace decodebench::runner

@@ -29,7 +29,7 @@ class ProcessBench final : public Bench {
   struct Lane {
     std::unique_ptr<Worker> worker;
     const CheckAnswers* reference = nullptr;
-    const CheckAnswers* exact = nullptr;
+    const CheckAnswers* exact = nullptr;  // null if it cannot be had
     double tolerance = 0;
   };
 

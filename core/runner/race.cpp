@@ -48,6 +48,7 @@ class Race {
         record_(record),
         listener_(listener),
         random_(rules.seed),
+        warmup_random_(~rules.seed),
         contestants_(record.results.size()),
         baseline_(static_cast<std::size_t>(
             std::ranges::find(record.results, true, &ResultRecord::baseline) -
@@ -74,6 +75,7 @@ class Race {
     record_.remarks.emplace_back(
         "The variants did not fit in memory together, so each raced the baseline in turn.");
     in_pairs_ = true;
+    for (ResultRecord& result : record_.results) result.samples.clear();
     std::string reason;
     for (const std::size_t variant : all) {
       if (variant == baseline_ || contestants_[variant].out) continue;
@@ -121,14 +123,13 @@ class Race {
 
   void run_replicate(const Group& group, std::int64_t index, RoundOrder& order) {
     const Seconds began = bench_.spent();
+    may_crowd_ = index == 0 && group.size() > 2;
     bench_.renew();
     Group starting = alive(group);
     std::ranges::shuffle(starting, random_);
     for (const std::size_t variant : starting) {
       step("starting " + record_.results[variant].variant);
-      may_crowd_ = index == 0 && group.size() > 2;
       attempt(variant, [&] { start(variant, group.size()); });
-      may_crowd_ = false;
     }
 
     Seconds round_cost{};
@@ -239,7 +240,7 @@ class Race {
 
   Seconds untimed_sample(std::size_t variant, Stage stage, std::int64_t calls) {
     const std::size_t slots = std::min(static_cast<std::size_t>(calls), bench_.slots());
-    bench_.feed({.seed = random_(), .slots = slots, .check = std::nullopt});
+    bench_.feed({.seed = warmup_random_(), .slots = slots, .check = std::nullopt});
     return sample(variant, stage, calls).wall;
   }
 
@@ -321,6 +322,7 @@ class Race {
   CaseRecord& record_;
   const RaceListener& listener_;
   Random random_;
+  Random warmup_random_;  // apart, since how much of it is drawn depends on the timings
   std::vector<Contestant> contestants_;
   std::size_t baseline_;
   std::int64_t replicate_ = 0;

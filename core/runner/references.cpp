@@ -67,10 +67,10 @@ const CheckAnswers& References::following(const Values& used) {
   } catch (Failure& failure) {
     failure.message = fmt::format("its output cannot be checked, because the reference gave {}: {}",
                                   name_of(failure.status), failure.message);
-    if (failure.status != Status::out_of_memory) {
-      failure.status = Status::error;
-      failed_[key] = failure;
-    }
+    // With fewer variants alive there may be room, unless it is the whole picture that does not
+    // fit.
+    if (failure.status != Status::out_of_memory) failure.status = Status::error;
+    if (failure.status == Status::error || &used == &plan_.exact_parameters) failed_[key] = failure;
     throw;
   }
 }

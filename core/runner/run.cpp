@@ -51,7 +51,9 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.device_identity = variant.device.notes.identity;
     result.message = item.settings.skip.value_or("the run has not reached this case");
   }
-  if (item.settings.skip) record.stopped_by = "skipped";
+  if (item.settings.skip) {
+    record.stopped_by = item.settings.arguments.given.contains("skip") ? "skipped" : "declined";
+  }
   return record;
 }
 

@@ -72,7 +72,7 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   result.working_bytes = row.integer_or_none("working_bytes");
   if (const std::optional<double> error = row.real_or_none("error")) {
     result.accuracy = {*error, row.real("worst_element"), row.real("tolerance"),
-                       row.real("exact_error"), row.real_or_none("psnr_db")};
+                       row.real_or_none("exact_error"), row.real_or_none("psnr_db")};
   }
   load_samples(database, row.integer("id"), result);
   return result;
@@ -154,8 +154,8 @@ std::int64_t Store::find_run(const std::string& reference) const {
     // Shorter starts would too often be mistyped ids.
     if (id == 0 && reference.size() >= 8) {
       id = database_.number(
-          "SELECT max(id) AS value FROM runs WHERE uuid >= ?1 AND uuid < ?1 || '~' "
-          "HAVING count(*) = 1",
+          "SELECT CASE count(*) WHEN 1 THEN max(id) END AS value FROM runs "
+          "WHERE uuid >= ?1 AND uuid < ?1 || '~'",
           {reference});
     }
   }

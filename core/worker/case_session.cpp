@@ -65,6 +65,7 @@ CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
       for (const TensorSpec& input : problem_.inputs) match_input(file_, input);
     }
     std::vector<std::string> hashes;
+    hashes.reserve(file_.data.size());
     for (const std::vector<std::byte>& data : file_.data) hashes.push_back(hash_bytes(data));
     problem_.notes.identity["input"] = hash_parts(hashes);
   }

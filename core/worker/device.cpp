@@ -1,5 +1,7 @@
 #include "core/worker/device.hpp"
 
+#include <cstring>
+
 #include "core/worker/library.hpp"
 
 namespace decodebench::worker {
@@ -76,6 +78,38 @@ std::optional<dcb_memory> Device::memory() {
 
 bool Device::reset_peak() {
   return raw_.reset_peak != nullptr && raw_.reset_peak(host_.raw(), handle_) == DCB_OK;
+}
+
+bool Device::set_activity(std::int32_t activity) {
+  return raw_.set_activity != nullptr &&
+         raw_.set_activity(host_.raw(), handle_, activity) == DCB_OK;
+}
+
+Numbers Device::measure_copies() {
+  // Large enough to pass every cache.
+  constexpr std::size_t bytes = 256U << 20U;
+  const auto best_rate = [](const auto& copy) {
+    Seconds best = Seconds::max();
+    for (int attempt = 0; attempt < 5; ++attempt) {
+      const Seconds start = steady_now();
+      copy();
+      best = std::min(best, steady_now() - start);
+    }
+    return bytes / best.count();
+  };
+  std::vector<std::byte> host(2 * bytes);
+  if (raw_.allocate == nullptr) {
+    // Through a volatile pointer, or the compiler may drop a copy that nothing reads.
+    std::byte* volatile data = host.data();
+    return {{"on_device", best_rate([&] { std::memcpy(data, data + bytes, bytes); })}};
+  }
+  std::byte* const device = mirror(host);
+  const auto on_device = [&] {
+    host_.call(raw_.copy, handle_, DCB_COPY_ON_DEVICE, device, device + bytes, bytes);
+  };
+  return {{"on_device", best_rate(on_device)},
+          {"to_device", best_rate([&] { upload(0, bytes); })},
+          {"to_host", best_rate([&] { download(0, bytes); })}};
 }
 
 }  // namespace decodebench::worker

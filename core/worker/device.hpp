@@ -37,6 +37,11 @@ class Device {
   std::optional<dcb_memory> memory();
   /// False if the peak cannot be reset here.
   bool reset_peak();
+  /// False if the device has no use for it. A failure shows in the next call that matters.
+  bool set_activity(std::int32_t activity);
+
+  /// Bytes a second, by direction.
+  Numbers measure_copies();
 
  private:
   Host& host_;

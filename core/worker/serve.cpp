@@ -30,6 +30,10 @@ class Worker {
     return host_.take().notes;
   }
 
+  Reply operator()(const MeasureCopies& /*request*/) {
+    return Notes{.counters = needed(device_).measure_copies()};
+  }
+
   Reply operator()(const Resolve& request) {
     case_ = std::make_unique<CaseSession>(host_, request);
     return case_->problem();
@@ -60,6 +64,10 @@ class Worker {
     Usage usage = needed(variant_).report();
     if (request.close) variant_.reset();
     return usage;
+  }
+
+  void set_activity(std::int32_t activity) {
+    if (device_) device_->set_activity(activity);
   }
 
  private:
@@ -96,7 +104,10 @@ int serve() {
   std::array<char, 4096> chunk{};
   while (true) {
     while (const std::optional<Request> request = take_request(received)) {
-      if (!send_all(socket_descriptor, encode(answer(worker, *request)))) return 0;
+      worker.set_activity(DCB_ACTIVITY_BUSY);
+      const Reply reply = answer(worker, *request);
+      worker.set_activity(DCB_ACTIVITY_IDLE);
+      if (!send_all(socket_descriptor, encode(reply))) return 0;
     }
     const ssize_t count = ::recv(socket_descriptor, chunk.data(), chunk.size(), 0);
     if (count < 0 && errno == EINTR) continue;

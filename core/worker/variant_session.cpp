@@ -116,6 +116,11 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
 }
 
 protocol::Usage VariantSession::report() {
+  if (device_.set_activity(DCB_ACTIVITY_WATCHED)) {
+    run(0, 1, 1);
+    device_.synchronize();
+    device_.set_activity(DCB_ACTIVITY_BUSY);
+  }
   protocol::Usage usage;
   meter_.read(usage);
   host_.take();

@@ -95,7 +95,7 @@ void Request::report_tiling(const plugin::Host& host, const Tiling& used, bool a
                                    used.tile * scale());
   host.remark(
       fmt::format("tile_size auto: {}{}", choice,
-                  adapted && budget() != SIZE_MAX ? ", within " + mebibytes(budget()) : ""));
+                  adapted && used.tile > 0 ? ", within " + mebibytes(budget()) : ""));
 }
 
 }  // namespace vae

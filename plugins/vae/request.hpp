@@ -11,17 +11,6 @@ namespace vae {
 
 namespace plugin = decodebench::plugin;
 
-inline constexpr dcb_parameter dtype_option{.name = "dtype",
-                                            .type = DCB_TYPE_TEXT,
-                                            .help = "The arithmetic",
-                                            .default_text = "fp32",
-                                            .words = "fp32|fp16|bf16"};
-
-/// An optimisation, on by default.
-constexpr dcb_parameter switch_option(const char* name, const char* help) {
-  return {.name = name, .type = DCB_TYPE_BOOL, .help = help, .default_text = "true"};
-}
-
 /// What a decoder that does not adapt takes for `tile_size: auto`, in output pixels.
 inline constexpr std::int64_t fixed_auto_tile = 512;
 

@@ -10,7 +10,8 @@ namespace vae {
 
 class Spans {
  public:
-  explicit Spans(bool enabled = true) : enabled_(enabled) {}
+  /// `wait` is for a device that works in the background.
+  explicit Spans(bool enabled = true, void (*wait)() = nullptr) : enabled_(enabled), wait_(wait) {}
 
   /// `name` must be a literal.
   template <class Work>
@@ -21,12 +22,14 @@ class Spans {
     }
     const auto start = std::chrono::steady_clock::now();
     work();
+    if (wait_ != nullptr) wait_();
     total(name) += std::chrono::steady_clock::now() - start;
   }
 
-  /// Notes the time since the last report.
-  void report(const decodebench::plugin::Host& host) {
-    for (std::size_t i = 0; i < count_; ++i) host.span(spans_.at(i).first, spans_.at(i).second);
+  /// Notes the time since the last report, as if the work had been done `times` over.
+  void report(const decodebench::plugin::Host& host, double times = 1) {
+    for (std::size_t i = 0; i < count_; ++i)
+      host.span(spans_.at(i).first, times * spans_.at(i).second);
     count_ = 0;
   }
 
@@ -39,6 +42,7 @@ class Spans {
   }
 
   bool enabled_;
+  void (*wait_)();
   std::array<std::pair<const char*, std::chrono::duration<double>>, 16> spans_{};
   std::size_t count_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "vae/tiling.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace vae {
 namespace {
@@ -180,6 +181,17 @@ class Scheduler {
 };
 
 }  // namespace
+
+std::size_t TileSchedule::scratch_bytes() const {
+  return std::reduce(scratch_values.begin(), scratch_values.end()) * sizeof(float);
+}
+
+void TileSchedule::place_scratch(float* block, std::span<float*> buffers) const {
+  for (std::size_t i = 0; i < scratch_values.size(); ++i) {
+    buffers[picture_buffer + 1 + i] = block;
+    block += scratch_values[i];
+  }
+}
 
 Tiling effective_tiling(Tiling tiling, Extent latent) {
   const bool comfyui = tiling.scheme == Scheme::comfyui;

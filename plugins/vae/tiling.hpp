@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <set>
+#include <span>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -65,6 +66,10 @@ struct Blit {
 
 struct TileSchedule {
   using Step = std::variant<ClearPicture, DecodeTile, Blit>;
+
+  [[nodiscard]] std::size_t scratch_bytes() const;
+  /// Points the scratch entries of `buffers` into one block of scratch_bytes().
+  void place_scratch(float* block, std::span<float*> buffers) const;
 
   std::vector<Step> steps;
   std::vector<std::size_t> scratch_values;  ///< the size of each scratch buffer

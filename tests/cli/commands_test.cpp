@@ -121,7 +121,7 @@ TEST_F(Commands, AFullDiskExitsWithFour) {
 
 TEST_F(Commands, EveryCommandHasHelpWithExamples) {
   const std::string overview = decodebench({"--help"}).out;
-  for (const std::string command : {"run", "report", "runs", "plugins", "exec"}) {
+  for (const std::string command : {"run", "report", "runs", "plugins", "exec", "doctor"}) {
     EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
     EXPECT_THAT(decodebench({command, "--help"}).out,
                 HasSubstr("Examples:\n  decodebench " + command));

@@ -85,6 +85,22 @@ TEST_F(Faults, NothingPassesWhenTheReferenceFails) {
   EXPECT_THAT(result["message"].dump(), HasSubstr("the reference gave error: a cursed size"));
 }
 
+TEST_F(Faults, AnApproximationIsCheckedEvenWhereTheExactAnswerDoesNotFit) {
+  write("[good, {name: twin, use: good}]", "defaults: {iterations: 2, size: 777, step: 5}");
+  const json summary = run().json();
+  EXPECT_EQ(summary["results"][1]["status"], "ok");
+  EXPECT_THAT(summary["results"][1]["remarks"].dump(), HasSubstr("no PSNR"));
+  EXPECT_EQ(summary["comparisons"][0]["coarser"], false);
+}
+
+TEST_F(Faults, WhatWasDeclinedPassesNoGate) {
+  write("[good, {name: odd, options: {fault: decline}}]",
+        "target: {improvement_percent: 0}\ndefaults: {iterations: 1}\ncases: [size: 14, size: 15]");
+  EXPECT_EQ(run({"--fail-on", "regression"}).code, 1);
+  EXPECT_EQ(run({"--set", "odd.fault="}).json()["overall"][0]["target_reason"],
+            "its status on size=14 is skipped");
+}
+
 TEST_F(Faults, ACaseTooLargeForTheMachineFailsAlone) {
   write("[good]", "defaults: {iterations: 1}\ncases: [{size: 1e12}, {size: 10}]");
   const json results = run().json()["results"];
@@ -101,7 +117,7 @@ TEST_F(Faults, TheTimeoutIsForOneCallAndNotForASample) {
 TEST_F(Faults, LibrariesThatDoNotLoadAreListedWithTheReason) {
   const std::string text = scratch_.write("more/libtext.so", std::string(100, 'x'));
   const json listing = decodebench({"plugins", "--format=json", "--plugin-path",
-                                    DECODEBENCH_FIXTURES, "--plugin-path", "more"})
+                                    build_file("tests/fixtures"), "--plugin-path", "more"})
                            .json();
   const auto reason = [&](const std::string& path) {
     return row(listing["rejected"], {{"path", path}})["reason"].get<std::string>();

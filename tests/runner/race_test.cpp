@@ -48,7 +48,7 @@ class FakeBench final : public Bench {
     Outcome outcome{.timing = {taken / static_cast<double>(request.calls)}};
     if (const auto& check = feeds.back().check) {
       EXPECT_LT(check->slot, request.slots);
-      outcome.accuracy = Accuracy{};
+      outcome.accuracy = Accuracy{.exact_error = 0};
     }
     return outcome;
   }
@@ -198,8 +198,11 @@ TEST_F(Race, TheSameSeedGivesTheSameOrder) {
     for (const Sample& sample : results[0].record.samples) positions.push_back(sample.position);
     return positions;
   };
-  EXPECT_EQ(order(1), order(1));
-  EXPECT_NE(order(1), order(2));
+  rules_.settings.iterations = 30;
+  const std::vector<std::int64_t> first = order(1);
+  EXPECT_NE(first, order(2));
+  rules_.settings.warmup = 3;
+  EXPECT_EQ(first, order(1));
 }
 
 TEST_F(Race, WhenTheBaselineFailsTheOthersStillGetTheirTimes) {

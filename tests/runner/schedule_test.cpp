@@ -71,6 +71,7 @@ TEST(Lengths, RoundsFillWholePeriodsOfTheOrder) {
 
 TEST(Warmup, GoesOnWhileTimesAreFalling) {
   std::vector<Seconds> times;
+  times.reserve(16);
   for (int call = 0; call < 12; ++call) times.emplace_back(1 - 0.05 * call);
   EXPECT_FALSE(warmed_up(times, std::nullopt, Seconds(0), Seconds(100)));
   EXPECT_TRUE(warmed_up(times, std::nullopt, Seconds(100), Seconds(100)));

@@ -12,7 +12,7 @@ namespace vae {
 namespace {
 
 Graph seeded(const std::string& model) {
-  return load_graph(synthetic_weights(model, DECODEBENCH_TEST_CACHE));
+  return load_graph(synthetic_weights(model, DECODEBENCH_BUILD "/tests/cache"));
 }
 
 TEST(Model, SeededWeightsHaveTheTrueSizeAndCost) {

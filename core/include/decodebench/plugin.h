@@ -172,7 +172,13 @@ typedef struct dcb_memory {
   uint64_t mapped; /* the part of `used` that is code and mapped files */
 } dcb_memory;
 
-enum { DCB_COPY_TO_DEVICE = 1, DCB_COPY_TO_HOST = 2 };
+enum { DCB_COPY_TO_DEVICE = 1, DCB_COPY_TO_HOST = 2, DCB_COPY_ON_DEVICE = 3 };
+
+enum {
+  DCB_ACTIVITY_IDLE = 0,   /* other workers may now use the device */
+  DCB_ACTIVITY_BUSY = 1,   /* this worker alone uses it, as after `open` */
+  DCB_ACTIVITY_WATCHED = 2 /* the same, and nothing is timed: polling for a peak is harmless */
+};
 
 typedef struct dcb_device {
   const char* name;
@@ -202,6 +208,9 @@ typedef struct dcb_device {
   dcb_status (*flush_cache)(const dcb_host* host, void* device);
   dcb_status (*memory)(const dcb_host* host, void* device, dcb_memory* memory);
   dcb_status (*reset_peak)(const dcb_host* host, void* device);
+  /* For a device that can see only the whole card's memory, and must work out this process's share.
+   * If it is there, the host makes one more, watched call of the variant before it reads a peak. */
+  dcb_status (*set_activity)(const dcb_host* host, void* device, int32_t activity);
   /* Called after each sample. Notes the counters "clock_hz" and "throttled" (0 or 1). */
   dcb_status (*observe)(const dcb_host* host, void* device);
 } dcb_device;

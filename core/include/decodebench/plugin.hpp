@@ -168,6 +168,7 @@ dcb_device device(const char* name, std::int32_t device_type, const char* help) 
   if constexpr (requires { &T::synchronize; }) d.synchronize = detail::call<T, &T::synchronize>;
   if constexpr (requires { &T::flush_cache; }) d.flush_cache = detail::call<T, &T::flush_cache>;
   if constexpr (requires { &T::reset_peak; }) d.reset_peak = detail::call<T, &T::reset_peak>;
+  if constexpr (requires { &T::set_activity; }) d.set_activity = detail::call<T, &T::set_activity>;
   if constexpr (requires { &T::observe; }) d.observe = detail::call_with_host<T, &T::observe>;
   return d;
 }

@@ -1,5 +1,7 @@
 // From layers to steps. Convolutions choose the layouts, our own kernels follow them, and a reorder
 // goes wherever two disagree.
+#include "vae/cpu/compile.hpp"
+
 #include "vae/cpu/kernels.hpp"
 #include "vae/cpu/primitive_steps.hpp"
 
@@ -33,8 +35,9 @@ struct Known {
 
 class Compiler {
  public:
-  Compiler(const Graph& graph, Extent latent, bool keep_layout)
-      : keep_layout_(keep_layout),
+  Compiler(const Graph& graph, WeightCache& weights, Extent latent, bool keep_layout)
+      : weights_(weights),
+        keep_layout_(keep_layout),
         last_reader_(graph.last_readers()),
         values_(graph.value_count()) {
     values_[latent_value] = Known{Program::input, {graph.latent_channels, latent}}.tensor();
@@ -121,7 +124,7 @@ class Compiler {
       y.buffer = new_buffer(y.desc.get_size());
     }
     steps_.push_back(
-        conv_step(spec, described, {&layer, phase},
+        conv_step(spec, described, weights_, {&layer, phase},
                   {x.buffer, y.buffer, new_buffer(described.scratchpad_desc().get_size())}));
     return y;
   }
@@ -191,6 +194,7 @@ class Compiler {
     return y;
   }
 
+  WeightCache& weights_;
   bool keep_layout_;
   std::vector<std::size_t> last_reader_;
   std::vector<Tensor> values_;
@@ -201,8 +205,8 @@ class Compiler {
 
 }  // namespace
 
-Program compile(const Graph& graph, Extent latent, bool keep_layout) {
-  return Compiler(graph, latent, keep_layout).take();
+Program compile(const Graph& graph, WeightCache& weights, Extent latent, bool keep_layout) {
+  return Compiler(graph, weights, latent, keep_layout).take();
 }
 
 }  // namespace vae::cpu

@@ -1,6 +1,4 @@
 #include "vae/cpu/variants.hpp"
-#include "vae/workload.hpp"
 
-DECODEBENCH_PLUGIN("vae", DECODEBENCH_VERSION, vae::describe_workload(),
-                   vae::cpu::describe_original(), vae::cpu::describe_optimized(),
-                   vae::cpu::describe_reference())
+DECODEBENCH_PLUGIN("vae_cpu", DECODEBENCH_VERSION, vae::cpu::describe_original(),
+                   vae::cpu::describe_optimized(), vae::cpu::describe_reference())

@@ -36,19 +36,20 @@ class Call {
 };
 
 template <class Setup>
-Program::Step step_of(const char* kind, std::vector<std::size_t> buffers, Setup setup) {
+Program::Step step_of(const char* kind, const std::vector<std::size_t>& buffers,
+                      const Setup& setup) {
   auto call = std::make_shared<Call>();
   return {.kind = kind,
-          .buffers = std::move(buffers),
+          .buffers = buffers,
           .run = [call](Program::Addresses addresses) { call->run(addresses); },
-          .prepare = [call, setup](WeightCache& cache) { setup(*call, cache); }};
+          .prepare = [call, setup] { setup(*call); }};
 }
 
 }  // namespace
 
 Program::Step reorder_step(std::size_t from, const Desc& from_desc, std::size_t to,
                            const Desc& to_desc) {
-  return step_of("reorder", {from, to}, [=](Call& call, WeightCache& /*cache*/) {
+  return step_of("reorder", {from, to}, [=](Call& call) {
     call.set(dnnl::reorder(dnnl::reorder::primitive_desc(engine(), from_desc, engine(), to_desc)));
     call.buffer(DNNL_ARG_FROM, from_desc, from);
     call.buffer(DNNL_ARG_TO, to_desc, to);
@@ -56,9 +57,9 @@ Program::Step reorder_step(std::size_t from, const Desc& from_desc, std::size_t 
 }
 
 Program::Step conv_step(const ConvSpec& spec,
-                        const dnnl::convolution_forward::primitive_desc& described, Filter filter,
-                        ConvBuffers buffers) {
-  const auto setup = [=](Call& call, WeightCache& cache) {
+                        const dnnl::convolution_forward::primitive_desc& described,
+                        WeightCache& cache, Filter filter, ConvBuffers buffers) {
+  const auto setup = [=, &cache](Call& call) {
     call.set(dnnl::convolution_forward(described));
     call.buffer(DNNL_ARG_SRC, described.src_desc(), buffers.source);
     call.buffer(DNNL_ARG_DST, described.dst_desc(), buffers.result);

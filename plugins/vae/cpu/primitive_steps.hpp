@@ -1,7 +1,8 @@
 // oneDNN's primitives as steps of a Program.
 #pragma once
 
-#include "vae/cpu/program.hpp"
+#include "vae/cpu/weight_cache.hpp"
+#include "vae/program.hpp"
 
 namespace vae::cpu {
 
@@ -16,7 +17,7 @@ struct ConvBuffers {
 
 /// The filter's layer must outlive the step.
 Program::Step conv_step(const ConvSpec& spec,
-                        const dnnl::convolution_forward::primitive_desc& described, Filter filter,
-                        ConvBuffers buffers);
+                        const dnnl::convolution_forward::primitive_desc& described,
+                        WeightCache& cache, Filter filter, ConvBuffers buffers);
 
 }  // namespace vae::cpu

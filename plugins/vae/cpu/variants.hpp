@@ -5,6 +5,12 @@
 
 namespace vae::cpu {
 
+inline constexpr dcb_parameter dtype_option{.name = "dtype",
+                                            .type = DCB_TYPE_TEXT,
+                                            .help = "The arithmetic",
+                                            .default_text = "fp32",
+                                            .words = "fp32|fp16|bf16"};
+
 dcb_variant describe_original();
 dcb_variant describe_optimized();
 dcb_variant describe_reference();

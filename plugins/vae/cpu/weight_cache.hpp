@@ -6,13 +6,9 @@
 
 #include "vae/cpu/memory.hpp"
 #include "vae/cpu/onednn.hpp"
+#include "vae/optimisations.hpp"
 
 namespace vae::cpu {
-
-struct CacheCounters {
-  std::int64_t hits = 0;
-  std::int64_t misses = 0;
-};
 
 /// One convolution's weights: a layer's, or one of the four parts of a folded layer's.
 struct Filter {

@@ -1,8 +1,8 @@
-#include "vae/cpu/program.hpp"
+#include "vae/program.hpp"
 
 #include <algorithm>
 
-namespace vae::cpu {
+namespace vae {
 
 Program::Program(std::vector<Step> steps, const std::vector<std::size_t>& buffer_bytes)
     : steps_(std::move(steps)), addresses_(buffer_bytes.size()), owned_(buffer_bytes.size()) {
@@ -20,23 +20,30 @@ std::size_t Program::count_steps(std::string_view kind) const {
   return static_cast<std::size_t>(std::ranges::count(steps_, kind, &Step::kind));
 }
 
-void Program::prepare(WeightCache& weights) {
+void Program::prepare() {
   for (const Step& step : steps_) {
-    if (step.prepare) step.prepare(weights);
+    if (step.prepare) step.prepare();
   }
 }
 
-void Program::run(const float* latent, float* picture, float* arena, Spans& spans) {
+void Program::bind(const float* latent, float* picture, float* arena) {
   addresses_[input] = const_cast<float*>(latent);
   addresses_[output] = picture;
-  for (std::size_t index = 0; index < steps_.size(); ++index) {
+  pooled_ = arena != nullptr;
+  for (std::size_t buffer = output + 1; pooled_ && buffer < addresses_.size(); ++buffer) {
+    addresses_[buffer] = arena + arena_.offsets[buffer] / sizeof(float);
+  }
+}
+
+void Program::run_steps(std::size_t first, std::size_t end, Spans& spans,
+                        const Allocate& allocate) {
+  for (std::size_t index = first; index < end; ++index) {
     const Step& step = steps_[index];
     spans.time(step.kind, [&] {
       for (const std::size_t buffer : step.buffers) {
-        if (buffer <= output || lifetimes_[buffer].first != index) continue;
-        if (arena == nullptr) owned_[buffer] = allocate(lifetimes_[buffer].bytes);
-        addresses_[buffer] = arena != nullptr ? arena + arena_.offsets[buffer] / sizeof(float)
-                                              : owned_[buffer].get();
+        if (pooled_ || buffer <= output || lifetimes_[buffer].first != index) continue;
+        owned_[buffer] = allocate(lifetimes_[buffer].bytes);
+        addresses_[buffer] = static_cast<float*>(owned_[buffer].get());
       }
       step.run(addresses_);
       for (const std::size_t buffer : step.buffers) {
@@ -46,4 +53,4 @@ void Program::run(const float* latent, float* picture, float* arena, Spans& span
   }
 }
 
-}  // namespace vae::cpu
+}  // namespace vae

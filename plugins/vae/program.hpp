@@ -1,24 +1,26 @@
-// A graph compiled for one tile shape: steps on numbered buffers, whose lifetimes are known.
+// A graph compiled for one tile shape: steps on numbered buffers, whose lifetimes are known. The
+// buffers may be on any device.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "vae/cpu/weight_cache.hpp"
 #include "vae/model/arena.hpp"
 #include "vae/spans.hpp"
 
-namespace vae::cpu {
+namespace vae {
 
 class Program {
  public:
   using Addresses = std::span<float* const>;
+  using Allocate = std::function<std::shared_ptr<void>(std::size_t bytes)>;
   struct Step {
     const char* kind;                  ///< for spans
     std::vector<std::size_t> buffers;  ///< that it reads or writes
     std::function<void(Addresses)> run;
-    std::function<void(WeightCache&)> prepare = {};
+    std::function<void()> prepare = {};
   };
 
   /// The caller's memory. Buffers of the program's own follow.
@@ -29,24 +31,23 @@ class Program {
 
   [[nodiscard]] std::size_t arena_bytes() const { return arena_.bytes; }
   [[nodiscard]] std::size_t buffer_count() const { return lifetimes_.size() - 2; }
+  [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
   [[nodiscard]] std::size_t count_steps(std::string_view kind) const;
 
-  /// The dear part: generates code and packs weights.
-  void prepare(WeightCache& weights);
+  /// The dear part, such as generating code and packing weights.
+  void prepare();
 
-  /// Without an arena, each buffer is allocated for its first step and freed after its last.
-  void run(const float* latent, float* picture, float* arena, Spans& spans);
+  /// Without an arena, each buffer is allocated for its first step and dropped after its last.
+  void bind(const float* latent, float* picture, float* arena);
+  void run_steps(std::size_t first, std::size_t end, Spans& spans, const Allocate& allocate);
 
  private:
   std::vector<Step> steps_;
   std::vector<Lifetime> lifetimes_;
   ArenaPlan arena_;
+  bool pooled_ = false;
   std::vector<float*> addresses_;
-  std::vector<Memory> owned_;
+  std::vector<std::shared_ptr<void>> owned_;
 };
 
-/// Cheap enough to call just to learn the memory needed. `graph` must outlive the program. With
-/// `keep_layout`, tensors stay as oneDNN's convolutions leave them; without, all return to NCHW.
-Program compile(const Graph& graph, Extent latent, bool keep_layout);
-
-}  // namespace vae::cpu
+}  // namespace vae

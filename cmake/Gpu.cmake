@@ -1,0 +1,109 @@
+# Finds ROCm and CUDA. For each platform found (amd, nvidia) it defines the target runtime_PLATFORM
+# and the command line DECODEBENCH_COMPILE_PLATFORM. Kernels are compiled by those commands rather than
+# as CMake's HIP and CUDA languages, so that one build can hold the same source for several platforms.
+
+set(DECODEBENCH_GPU auto CACHE STRING "The platform of the hip plugins: auto, amd, nvidia or off")
+set(DECODEBENCH_AMD_TARGETS "" CACHE STRING "Such as gfx1100,gfx942; by default this machine's, or gfx1151")
+set(DECODEBENCH_CUDA_TARGETS "arch=compute_80,code=[sm_90,compute_80]" CACHE STRING
+    "For nvcc's -gencode. The default runs on Ampere and later")
+
+set(DECODEBENCH_GPU_PLATFORMS "")
+set(kernel_flags -std=c++20 -O3 -I${PROJECT_SOURCE_DIR}/plugins -I${PROJECT_SOURCE_DIR}/core/include)
+
+function(decodebench_find_rocm)
+  set(roots $ENV{ROCM_PATH} /opt/rocm)
+  find_path(DECODEBENCH_HIP_INCLUDE_DIR hip/hip_runtime.h HINTS ${roots} PATH_SUFFIXES include)
+  find_library(DECODEBENCH_HIP_LIBRARY amdhip64 HINTS ${roots} PATH_SUFFIXES lib)
+  find_program(DECODEBENCH_HIP_COMPILER NAMES amdclang++ clang++-19 HINTS ${roots}
+               PATH_SUFFIXES bin llvm/bin NAMES_PER_DIR)
+  # Debian's own device libraries are too old for RDNA3. `./dev setup-amd` fetches these.
+  find_path(DECODEBENCH_HIP_DEVICE_LIBS oclc_isa_version_1151.bc
+            HINTS ${roots} ${PROJECT_SOURCE_DIR}/build/rocm
+            PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode lib/llvm/amdgcn/bitcode)
+  if(NOT (DECODEBENCH_HIP_INCLUDE_DIR AND DECODEBENCH_HIP_LIBRARY AND DECODEBENCH_HIP_COMPILER
+          AND DECODEBENCH_HIP_DEVICE_LIBS))
+    return()
+  endif()
+  get_filename_component(root ${DECODEBENCH_HIP_INCLUDE_DIR} DIRECTORY)
+
+  set(targets ${DECODEBENCH_AMD_TARGETS})
+  if(NOT targets AND EXISTS /dev/kfd)
+    set(targets native)
+  elseif(NOT targets)
+    set(targets gfx1151)
+  endif()
+  add_library(runtime_amd INTERFACE)
+  target_include_directories(runtime_amd SYSTEM INTERFACE ${DECODEBENCH_HIP_INCLUDE_DIR})
+  target_compile_definitions(runtime_amd INTERFACE __HIP_PLATFORM_AMD__)
+  target_link_libraries(runtime_amd INTERFACE ${DECODEBENCH_HIP_LIBRARY})
+  set(clang ${DECODEBENCH_HIP_COMPILER} -x hip ${kernel_flags} -fPIC -Wall
+      --rocm-path=${root} --rocm-device-lib-path=${DECODEBENCH_HIP_DEVICE_LIBS})
+  if(DECODEBENCH_WERROR)
+    list(APPEND clang -Werror)
+  endif()
+  set(DECODEBENCH_HIP_CLANG ${clang} PARENT_SCOPE)
+  set(DECODEBENCH_COMPILE_amd ${clang} --offload-arch=${targets} PARENT_SCOPE)
+  set(DECODEBENCH_GPU_PLATFORMS ${DECODEBENCH_GPU_PLATFORMS} amd PARENT_SCOPE)
+endfunction()
+
+function(decodebench_find_cuda)
+  find_program(DECODEBENCH_NVCC nvcc HINTS $ENV{CUDA_PATH} /usr/local/cuda PATH_SUFFIXES bin)
+  if(NOT DECODEBENCH_NVCC)
+    return()
+  endif()
+  execute_process(COMMAND ${DECODEBENCH_NVCC} --version OUTPUT_VARIABLE banner)
+  if(NOT banner MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12) # C++20 came with 12
+    return()
+  endif()
+  get_filename_component(root ${DECODEBENCH_NVCC}/../.. ABSOLUTE)
+  find_path(DECODEBENCH_CUDA_INCLUDE_DIR cuda_runtime.h HINTS ${root} PATH_SUFFIXES include)
+  find_library(DECODEBENCH_CUDA_LIBRARY cudart_static HINTS ${root} PATH_SUFFIXES lib64 lib)
+  find_path(DECODEBENCH_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${root} PATH_SUFFIXES include) # 9 on
+  if(NOT (DECODEBENCH_CUDA_INCLUDE_DIR AND DECODEBENCH_CUDA_LIBRARY))
+    return()
+  endif()
+  add_library(runtime_nvidia INTERFACE)
+  target_include_directories(runtime_nvidia SYSTEM INTERFACE ${DECODEBENCH_CUDA_INCLUDE_DIR})
+  target_link_libraries(runtime_nvidia INTERFACE
+    ${DECODEBENCH_CUDA_LIBRARY} Threads::Threads rt ${CMAKE_DL_LIBS})
+  set(nvcc ${DECODEBENCH_NVCC} -x cu ${kernel_flags} -Xcompiler=-fPIC -lineinfo
+      -gencode=${DECODEBENCH_CUDA_TARGETS})
+  if(DECODEBENCH_WERROR)
+    list(APPEND nvcc -Werror=all-warnings)
+  endif()
+  set(DECODEBENCH_COMPILE_nvidia ${nvcc} PARENT_SCOPE)
+  set(DECODEBENCH_GPU_PLATFORMS ${DECODEBENCH_GPU_PLATFORMS} nvidia PARENT_SCOPE)
+endfunction()
+
+# Compiles a .hip file into `target`. A platform without a command line is a model in plain C++.
+function(decodebench_add_kernels target platform source)
+  if(NOT DECODEBENCH_COMPILE_${platform})
+    set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+    target_sources(${target} PRIVATE ${source})
+    return()
+  endif()
+  get_filename_component(name ${source} NAME_WE)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o)
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${DECODEBENCH_COMPILE_${platform}} -MD -MF ${object}.d -MT ${object} -c ${source} -o ${object}
+    DEPENDS ${source} DEPFILE ${object}.d COMMENT "Compiling ${name}.hip for ${platform}" VERBATIM)
+  target_sources(${target} PRIVATE ${object})
+endfunction()
+
+if(NOT DECODEBENCH_GPU STREQUAL off)
+  decodebench_find_rocm()
+  decodebench_find_cuda()
+endif()
+
+# The one that ships with the program. With both toolchains, AMD's only where its driver is loaded.
+set(DECODEBENCH_GPU_PLATFORM "")
+if(DECODEBENCH_GPU IN_LIST DECODEBENCH_GPU_PLATFORMS)
+  set(DECODEBENCH_GPU_PLATFORM ${DECODEBENCH_GPU})
+elseif(NOT DECODEBENCH_GPU MATCHES "^(auto|off)$")
+  message(FATAL_ERROR "DECODEBENCH_GPU is '${DECODEBENCH_GPU}', but no such toolchain was found")
+elseif(DECODEBENCH_GPU_PLATFORMS AND EXISTS /dev/kfd)
+  list(GET DECODEBENCH_GPU_PLATFORMS 0 DECODEBENCH_GPU_PLATFORM)
+elseif(DECODEBENCH_GPU_PLATFORMS)
+  list(GET DECODEBENCH_GPU_PLATFORMS -1 DECODEBENCH_GPU_PLATFORM)
+endif()
+message(STATUS "GPU toolchains: '${DECODEBENCH_GPU_PLATFORMS}'; building for '${DECODEBENCH_GPU_PLATFORM}'")

@@ -1,0 +1,159 @@
+// One wavefront multiplies 16x16 tiles, C += A B, into fp32: with WMMA on RDNA3, with tensor cores
+// on NVIDIA from Ampere on, and with plain multiply-adds elsewhere and for fp32.
+//
+// Each form of Matrix<T> says:
+//   packed_index(n, k)    where B[k][n] lies among a packed tile's 256 elements
+//   load_a, load_b        this lane's part of a row-major A tile, and of a packed B tile
+//   multiply              which every lane of the wavefront must call
+//   row, column           where in C this lane's accumulator number i lies
+#pragma once
+
+#include <type_traits>
+
+#include "hip/kernel.hpp"
+#include "hip/numbers.hpp"
+
+namespace gpu {
+
+inline constexpr int tile_side = 16;
+inline constexpr int tile_elements = tile_side * tile_side;
+inline constexpr int lane_sums = tile_elements / wave_size;
+
+using Sums = float[lane_sums];
+
+/// A lane holds one column of B and of C. Neighbouring groups of 16 lanes take alternate rows.
+template <class T>
+struct ColumnLanes {
+  struct Line {
+    Eight<T> halves[2];
+  };
+  using B = Line;
+
+  __device__ static int packed_index(int n, int k) { return n * tile_side + k; }
+  __device__ static Line load_line(const T* from) {
+    return {{load_eight(from), load_eight(from + 8)}};
+  }
+  __device__ static B load_b(const T* tile, int lane) {
+    return load_line(tile + packed_index(lane % tile_side, 0));
+  }
+  __device__ static int row(int lane, int i) {
+    return i * (wave_size / tile_side) + lane / tile_side;
+  }
+  __device__ static int column(int lane, int /*i*/) { return lane % tile_side; }
+};
+
+template <class T>
+struct FmaMatrix : ColumnLanes<T> {
+  using Base = ColumnLanes<T>;
+  /// A stays in shared memory, where 16 lanes read each row at once.
+  struct A {
+    const T* first_row;
+    int step;
+  };
+
+  __device__ static A load_a(const T* tile, int stride, int lane) {
+    return {tile + Base::row(lane, 0) * stride, wave_size / tile_side * stride};
+  }
+  __device__ static void multiply(const A& a, const typename Base::B& b, Sums& c) {
+#pragma unroll
+    for (int i = 0; i < lane_sums; ++i) {
+      const auto line = Base::load_line(a.first_row + i * a.step);
+#pragma unroll
+      for (int k = 0; k < tile_side; ++k) {
+        c[i] += widen(line.halves[k / 8].at[k % 8]) * widen(b.halves[k / 8].at[k % 8]);
+      }
+    }
+  }
+};
+
+#if defined(__GFX11__)
+
+/// Lanes 16 to 31 must repeat the operands of lanes 0 to 15: a row of A and a column of B each.
+template <class T>
+struct HalfMatrix : ColumnLanes<T> {
+  using Base = ColumnLanes<T>;
+  using A = typename Base::Line;
+  using Floats = float __attribute__((vector_size(32)));
+  using Halves = _Float16 __attribute__((vector_size(32)));
+  using Shorts = short __attribute__((vector_size(32)));
+
+  __device__ static A load_a(const T* tile, int stride, int lane) {
+    return Base::load_line(tile + lane % tile_side * stride);
+  }
+  __device__ static void multiply(const A& a, const typename Base::B& b, Sums& c) {
+    auto sums = bits_as<Floats>(c);
+    if constexpr (std::is_same_v<T, Half>) {
+      sums =
+          __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(bits_as<Halves>(a), bits_as<Halves>(b), sums);
+    } else {
+      sums =
+          __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(bits_as<Shorts>(a), bits_as<Shorts>(b), sums);
+    }
+#pragma unroll
+    for (int i = 0; i < lane_sums; ++i) c[i] = sums[i];
+  }
+};
+
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+
+/// Two m16n8k16 instructions side by side. Lane 4g + t holds elements 2t and 2t + 1, and those 8
+/// further on, of rows g and g + 8 of A and of column g of each half of B.
+template <class T>
+struct HalfMatrix {
+  struct alignas(16) Pairs {
+    std::uint32_t at[4];
+  };
+  using A = Pairs;
+  using B = Pairs;
+
+  __device__ static int packed_index(int n, int k) {
+    return (n % 8 * 4 + k % 8 / 2) * 8 + n / 8 * 4 + k / 8 * 2 + k % 2;
+  }
+  __device__ static A load_a(const T* tile, int stride, int lane) {
+    const auto pair = [&](int down, int across) {
+      const T* from = tile + (lane / 4 + down) * stride + lane % 4 * 2 + across;
+      return *reinterpret_cast<const std::uint32_t*>(from);
+    };
+    return {{pair(0, 0), pair(8, 0), pair(0, 8), pair(8, 8)}};
+  }
+  __device__ static B load_b(const T* tile, int lane) {
+    return reinterpret_cast<const B*>(tile)[lane];
+  }
+  __device__ static void multiply(const A& a, const B& b, Sums& c) {
+    mma(a, b.at[0], b.at[1], c);
+    mma(a, b.at[2], b.at[3], c + 4);
+  }
+  __device__ static int row(int lane, int i) { return lane / 4 + i % 4 / 2 * 8; }
+  __device__ static int column(int lane, int i) { return i / 4 * 8 + lane % 4 * 2 + i % 2; }
+
+ private:
+  __device__ static void mma(const A& a, std::uint32_t b0, std::uint32_t b1, float* c) {
+#ifdef DECODEBENCH_HIP_MODEL
+    hip_model::mma_m16n8k16(std::is_same_v<T, Bf16>, a.at, b0, b1, c);
+#else
+#define DECODEBENCH_MMA(type)                                               \
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type       \
+               ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+               : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])             \
+               : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b0), "r"(b1))
+    if constexpr (std::is_same_v<T, Half>) {
+      DECODEBENCH_MMA("f16");
+    } else {
+      DECODEBENCH_MMA("bf16");
+    }
+#undef DECODEBENCH_MMA
+#endif
+  }
+};
+
+#else
+
+template <class T>
+using HalfMatrix = FmaMatrix<T>;
+
+#endif
+
+template <class T>
+using Matrix = std::conditional_t<std::is_same_v<T, float>, FmaMatrix<float>, HalfMatrix<T>>;
+
+}  // namespace gpu

@@ -1,0 +1,73 @@
+// One process's share of a GPU's memory.
+//
+// A driver tells only how much is free on the whole card. But workers take turns, so whatever goes
+// missing during our turn is ours, whichever allocator took it.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+namespace gpu {
+
+class MemoryAccount {
+ public:
+  struct Reading {
+    std::int64_t used = 0;
+    std::int64_t peak = 0;
+  };
+
+  /// `free_bytes` is called from other threads too. The first turn begins now.
+  explicit MemoryAccount(std::function<std::optional<std::int64_t>()> free_bytes)
+      : free_bytes_(std::move(free_bytes)), last_free_(free_bytes_()) {}
+
+  void begin_turn() {
+    watcher_ = {};
+    const std::scoped_lock lock(mutex_);
+    if (!last_free_) last_free_ = free_bytes_();
+  }
+
+  /// Polls until the next begin_turn or end_turn, to see memory that is taken and given back.
+  void watch() {
+    watcher_ = std::jthread([this](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        read();
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+      }
+    });
+  }
+
+  void end_turn() {
+    watcher_ = {};
+    read();
+    last_free_.reset();
+  }
+
+  Reading read() {
+    const std::scoped_lock lock(mutex_);
+    if (const std::optional<std::int64_t> now = free_bytes_(); now && last_free_) {
+      reading_.used = std::max<std::int64_t>(reading_.used + *last_free_ - *now, 0);
+      reading_.peak = std::max(reading_.peak, reading_.used);
+      last_free_ = now;
+    }
+    return reading_;
+  }
+
+  void reset_peak() {
+    const std::scoped_lock lock(mutex_);
+    reading_.peak = reading_.used;
+  }
+
+ private:
+  std::function<std::optional<std::int64_t>()> free_bytes_;
+  std::mutex mutex_;
+  std::optional<std::int64_t> last_free_;  // none between turns
+  Reading reading_;
+  std::jthread watcher_;
+};
+
+}  // namespace gpu

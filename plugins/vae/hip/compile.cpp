@@ -1,0 +1,250 @@
+#include "vae/hip/compile.hpp"
+
+#include <decodebench/plugin.hpp>
+
+namespace vae::hip {
+namespace {
+
+using Addresses = Program::Addresses;
+
+struct Placed {
+  std::size_t buffer = 0;
+  Tensor tensor;
+
+  [[nodiscard]] Tensor in(Addresses at) const {
+    Tensor placed = tensor;
+    placed.data = at[buffer];
+    return placed;
+  }
+};
+
+const float* floats(const gpu::Memory& memory) { return static_cast<const float*>(memory.get()); }
+
+class Compiler {
+ public:
+  Compiler(const Graph& graph, const Weights& weights, Extent latent, const Setup& setup)
+      : weights_(weights),
+        setup_(setup),
+        stream_(setup.stream),
+        last_reader_(graph.last_readers()),
+        values_(graph.value_count()) {
+    const Placed given{Program::input, {.shape = {graph.latent_channels, latent}}};
+    values_[latent_value] = relayout(given, fresh(given.tensor.shape, setup_.channels_last));
+    for (const Layer& layer : graph.layers) {
+      values_[layer.output] = lower(layer);
+      ++index_;
+    }
+    const Shape picture{graph.output_channels(), values_.back().tensor.shape.extent};
+    relayout(values_.back(), {Program::output, {.shape = picture}});
+  }
+
+  Program take() { return {std::move(steps_), bytes_}; }
+
+ private:
+  std::size_t new_buffer(std::size_t bytes) {
+    bytes_.push_back(bytes);
+    return bytes_.size() - 1;
+  }
+
+  Placed fresh(Shape shape, bool channels_last) {
+    const Tensor tensor{
+        nullptr, setup_.dtype, {padded(shape.channels), shape.extent}, channels_last};
+    return {new_buffer(tensor.bytes()), tensor};
+  }
+
+  Placed relayout(const Placed& x, const Placed& y) {
+    steps_.push_back({"reorder", {x.buffer, y.buffer}, [=, stream = stream_](Addresses at) {
+                        convert(x.in(at), y.in(at), stream);
+                      }});
+    return y;
+  }
+
+  Placed as(const Placed& x, bool channels_last) {
+    return x.tensor.channels_last == channels_last
+               ? x
+               : relayout(x, fresh(x.tensor.shape, channels_last));
+  }
+
+  /// An eager framework makes a new tensor for every operation, and so does the NCHW form.
+  Placed result_for(const Layer& layer, const Placed& x) {
+    const bool spare = setup_.channels_last && last_reader_[layer.input] == index_;
+    return spare ? x : fresh(x.tensor.shape, x.tensor.channels_last);
+  }
+
+  void emit(const Layer& layer, std::vector<std::size_t> buffers,
+            std::function<void(Addresses)> run) {
+    steps_.push_back({kind_name(layer.op), std::move(buffers), std::move(run)});
+  }
+
+  /// The layer's skip and activation, and a bias if there is one.
+  Placed epilogue(const Layer& layer, const Placed& x, const Placed& y, const float* bias) {
+    const bool skips = layer.skip != no_value;
+    if (!skips && bias == nullptr && layer.activation == Activation::none) return x;
+    const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
+    emit(layer, {x.buffer, skip, y.buffer}, [=, &layer, stream = stream_](Addresses at) {
+      pointwise(x.in(at), {nullptr, bias, skips ? at[skip] : nullptr, layer.activation},
+                at[y.buffer], stream);
+    });
+    return y;
+  }
+
+  Placed lower(const Layer& layer) {
+    const Placed x = values_[layer.input];
+    switch (layer.op) {
+      case Op::conv:
+        return setup_.library_runs(layer) ? library_conv(layer, x) : own_conv(layer, x);
+      case Op::group_norm: return norm(layer, x);
+      case Op::upsample: return enlarge(layer, x);
+      case Op::attention: return attend(layer, as(x, true));
+      default: return epilogue(layer, x, result_for(layer, x), nullptr);
+    }
+  }
+
+  Placed library_conv(const Layer& layer, const Placed& x) {
+    const Placed y = fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
+    // Outside NHWC in 16 bits, cuDNN's best ways may keep transposed copies in their workspace.
+    const bool native = x.tensor.channels_last && setup_.dtype != Dtype::fp32;
+    const std::size_t room = (64U << 20U) + (native ? 0 : x.tensor.bytes() + y.tensor.bytes());
+    const LibraryConv& conv =
+        setup_.library->plan(x.tensor, y.tensor.shape.channels, layer.kernel, room);
+    const DeviceWeights& own = weights_.at(&layer);
+    const std::size_t workspace = new_buffer(conv.workspace_bytes);
+    emit(layer, {x.buffer, y.buffer, workspace}, [=, &conv, &own](Addresses at) {
+      conv.run(at[x.buffer], own.weight.get(), at[y.buffer], at[workspace]);
+    });
+    return epilogue(layer, y, y, floats(own.bias));
+  }
+
+  /// Our kernel is NHWC, so NCHW goes there and back, as it does inside a vendor's library.
+  Placed own_conv(const Layer& layer, const Placed& given) {
+    const Placed x = as(given, true);
+    const Placed y = fresh(layer.result(x.tensor.shape), true);
+    const bool fused = setup_.channels_last;
+    const bool skips = fused && layer.skip != no_value;
+    const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
+    const Product described{.dtype = setup_.dtype,
+                            .extent = x.tensor.shape.extent,
+                            .channels = x.tensor.shape.channels,
+                            .source_stride = x.tensor.shape.channels,
+                            .kernel = layer.folded ? 2 : layer.kernel,
+                            .packed = weights_.at(&layer).weight.get(),
+                            .outputs = y.tensor.shape.channels,
+                            .bias = floats(weights_.at(&layer).bias),
+                            .relu = fused && layer.activation == Activation::relu};
+    emit(layer, {x.buffer, skip, y.buffer}, [=, stream = stream_](Addresses at) {
+      Product product = described;
+      product.source = at[x.buffer];
+      product.skip = skips ? at[skip] : nullptr;
+      product.result = at[y.buffer];
+      multiply(product, stream);
+    });
+    if (fused) return y;
+    const Placed back = as(y, false);
+    return epilogue(layer, back, back, nullptr);
+  }
+
+  Placed norm(const Layer& layer, const Placed& x) {
+    const Placed y = result_for(layer, x);
+    const std::size_t scratch = new_buffer(group_norm_scratch_bytes(layer.channels, layer.groups));
+    const DeviceWeights& own = weights_.at(&layer);
+    const Norm described{layer.groups, layer.epsilon, floats(own.weight), floats(own.bias),
+                         layer.activation};
+    emit(layer, {x.buffer, y.buffer, scratch}, [=, stream = stream_](Addresses at) {
+      group_norm(x.in(at), described, at[y.buffer], at[scratch], stream);
+    });
+    return y;
+  }
+
+  Placed enlarge(const Layer& layer, const Placed& x) {
+    const Placed y = fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
+    emit(layer, {x.buffer, y.buffer},
+         [=, stream = stream_](Addresses at) { upsample(x.in(at), at[y.buffer], stream); });
+    return y;
+  }
+
+  Placed attend(const Layer& layer, const Placed& x) {
+    const Placed y = fresh(layer.result(x.tensor.shape), true);
+    const std::size_t scratch = new_buffer(attention_scratch_bytes(x.tensor, setup_.most_scores));
+    emit(layer, {x.buffer, y.buffer, scratch},
+         [=, stream = stream_, most = setup_.most_scores](Addresses at) {
+           attention(x.in(at), most, at[y.buffer], at[scratch], stream);
+         });
+    return as(y, setup_.channels_last);
+  }
+
+  const Weights& weights_;
+  const Setup& setup_;
+  gpu::Stream stream_;
+  std::vector<std::size_t> last_reader_;
+  std::vector<Placed> values_;
+  std::size_t index_ = 0;  // of the layer being lowered
+  std::vector<Program::Step> steps_;
+  std::vector<std::size_t> bytes_{0, 0};  // by buffer; the first two are the caller's
+};
+
+gpu::Memory upload_padded(std::vector<float> values) {
+  if (values.empty()) return nullptr;
+  values.resize(padded(std::ssize(values)));
+  return gpu::upload(values.data(), values.size() * sizeof(float));
+}
+
+gpu::Memory upload_filters(const Layer& layer, const Setup& setup) {
+  Packing packing = Packing::fragments;
+  if (setup.library_runs(layer)) packing = setup.channels_last ? Packing::ohwi : Packing::oihw;
+  const std::int64_t parts = layer.folded ? 4 : 1;
+  const std::int64_t taps = layer.folded ? 4 : layer.kernel * layer.kernel;
+  Operand operand{
+      nullptr, Dtype::fp32, layer.channels, layer.in_channels, taps, layer.in_channels * taps,
+      taps};
+  const std::size_t part_bytes = packed_elements(operand, packing) * size_of(setup.dtype);
+  gpu::Memory packed = gpu::allocate(parts * part_bytes);
+  const gpu::Memory plain = gpu::upload(layer.weight.data(), layer.weight.size() * sizeof(float));
+  for (std::int64_t part = 0; part < parts; ++part) {
+    operand.data = floats(plain) + part * layer.channels * operand.output_stride;
+    pack(operand, packing, setup.dtype, static_cast<std::byte*>(packed.get()) + part * part_bytes,
+         setup.stream);
+  }
+  gpu::check_launches();
+  gpu::synchronize();
+  return packed;
+}
+
+}  // namespace
+
+Weights upload_weights(const Graph& graph, const Setup& setup) {
+  Weights weights;
+  for (const Layer& layer : graph.layers) {
+    if (layer.op == Op::conv) {
+      weights[&layer] = {upload_filters(layer, setup), upload_padded(layer.bias)};
+    } else if (layer.op == Op::group_norm) {
+      if (layer.channels != padded(layer.channels) || layer.channels > most_norm_channels) {
+        throw decodebench::plugin::Unsupported(
+            "on a GPU, a norm must have a multiple of 8 channels, and at most 2048");
+      }
+      weights[&layer] = {upload_padded(layer.weight), upload_padded(layer.bias)};
+    }
+  }
+  return weights;
+}
+
+Program compile(const Graph& graph, const Weights& weights, Extent latent, const Setup& setup) {
+  return Compiler(graph, weights, latent, setup).take();
+}
+
+std::size_t arena_bound(const Graph& graph, const Weights& weights, Extent latent,
+                        const Setup& setup) {
+  struct Greediest final : LibraryEngine {
+    const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t /*kernel*/,
+                            std::size_t most_workspace) override {
+      // What the library cannot take fits no budget.
+      conv.workspace_bytes = fits_library(source, outputs) ? most_workspace : std::size_t{1} << 50U;
+      return conv;
+    }
+    LibraryConv conv;
+  } greediest;
+  Setup assumed = setup;
+  if (setup.library != nullptr) assumed.library = &greediest;
+  return compile(graph, weights, latent, assumed).arena_bytes();
+}
+
+}  // namespace vae::hip

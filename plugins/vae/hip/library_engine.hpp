@@ -1,0 +1,38 @@
+// A vendor's convolutions, in place of ours.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+
+#include "vae/hip/kernels.hpp"
+
+namespace vae::hip {
+
+struct LibraryConv {
+  std::size_t workspace_bytes = 0;
+  /// Without bias. The weights are packed as OHWI for a channels-last source, and as OIHW
+  /// otherwise.
+  std::function<void(const void* source, const void* weights, void* result, void* workspace)> run;
+};
+
+/// cuDNN counts a tensor's elements in 32 bits.
+inline bool fits_library(const Tensor& source, std::int64_t outputs) {
+  return std::max(source.shape.channels, outputs) * source.shape.extent.area() <= INT32_MAX;
+}
+
+class LibraryEngine {
+ public:
+  virtual ~LibraryEngine() = default;
+
+  /// The library's first choice among the ways that need at most `most_workspace`. It remembers,
+  /// and the result lasts as long as the engine. Only the source's type, shape and layout are read.
+  virtual const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t kernel,
+                                  std::size_t most_workspace) = 0;
+};
+
+/// cuDNN, with cuBLASLt for 1x1 convolutions. With `tf32`, fp32 tensors go through the tensor
+/// cores. Throws plugin::Unsupported, with the reason, in a build or on a machine without them.
+std::unique_ptr<LibraryEngine> open_library_engine(bool tf32, gpu::Stream stream);
+
+}  // namespace vae::hip

@@ -1,0 +1,239 @@
+// Implicit-GEMM convolution: result[pixel][output] = sum over (tap, channel) of source * filter.
+//
+// A block takes 128 pixels by 32, 64 or 128 outputs, and walks the depth 32 at a time. Its threads
+// gather the pixels' values into one of two shared buffers while the wavefronts multiply from the
+// other. Each wavefront has 32 outputs, and reads their filters straight from global memory, where
+// they are packed as [depth / 16][output / 16] tiles in the matrix instruction's own order.
+#include "hip/matrix.hpp"
+#include "vae/hip/typed.hpp"
+
+namespace vae::hip {
+namespace {
+
+using namespace gpu;
+
+constexpr int block_pixels = 128;
+constexpr int step_depth = 32;
+constexpr int wave_outputs = 32;
+constexpr int gathers =
+    block_pixels * step_depth / 8 / block_threads;  // of 8 values, by each thread
+
+int block_outputs_for(std::int64_t outputs) {
+  if (outputs <= 32) return 32;
+  return outputs <= 64 ? 64 : 128;
+}
+
+/// Of packed fragments, padded so that the kernel's loop needs no bounds.
+struct PackedSize {
+  int outputs;
+  int depth;
+};
+
+PackedSize packed_size(std::int64_t outputs, std::int64_t channels, std::int64_t taps) {
+  return {static_cast<int>(round_up(outputs, block_outputs_for(outputs))),
+          static_cast<int>(round_up(taps * padded(channels), step_depth))};
+}
+
+template <class T>
+__global__ void pack_kernel(Operand from, Packing packing, PackedSize size, int channels, T* to) {
+  const std::int64_t index = global_number();
+  if (index >= std::int64_t{size.outputs} * size.depth) return;
+  const auto output = static_cast<int>(index / size.depth);
+  const auto k = static_cast<int>(index % size.depth);
+  const int tap = k / channels;
+  const int channel = k % channels;
+  const bool real = output < from.outputs && channel < from.channels && tap < from.taps;
+  const std::int64_t source = output * from.output_stride + channel * from.channel_stride + tap;
+  std::int64_t target = index;
+  if (packing == Packing::oihw)
+    target = (std::int64_t{output} * channels + channel) * from.taps + tap;
+  if (packing == Packing::fragments) {
+    const std::int64_t tile =
+        std::int64_t{k / tile_side} * (size.outputs / tile_side) + output / tile_side;
+    target = tile * tile_elements + Matrix<T>::packed_index(output % tile_side, k % tile_side);
+  }
+  to[target] = narrow<T>(real ? read_any(from.data, from.dtype, source) : 0);
+}
+
+/// One thread's share of the gathering: the same 8 columns of a few rows, step after step.
+template <class T>
+class Gatherer {
+ public:
+  /// The stride keeps rows 16-byte aligned, and spreads them over the banks.
+  static constexpr int stride = step_depth + 16 / static_cast<int>(sizeof(T));
+
+  __device__ Gatherer(const Product& p, int phase)
+      : source_(static_cast<const T*>(p.source)),
+        source_stride_(p.source_stride),
+        height_(static_cast<int>(p.extent.height)),
+        width_(static_cast<int>(p.extent.width)),
+        channels_(static_cast<int>(p.channels)),
+        kernel_(static_cast<int>(p.kernel)),
+        channel_(thread_number() % 4 * 8) {
+#pragma unroll
+    for (int i = 0; i < gathers; ++i) {
+      const int pixel = static_cast<int>(blockIdx.x) * block_pixels + row(i);
+      // Past the last pixel this is below the picture, or on its edge: read, but never stored.
+      top_[i] = pixel / width_ - kernel_ / 2 + phase / 2;
+      left_[i] = pixel % width_ - kernel_ / 2 + phase % 2;
+    }
+  }
+
+  /// Reads the next step's values into registers.
+  __device__ void fetch() {
+    while (channel_ >= channels_) {
+      channel_ -= channels_;
+      if (++across_ == kernel_) across_ = 0, ++down_;
+    }
+#pragma unroll
+    for (int i = 0; i < gathers; ++i) {
+      const int y = top_[i] + down_;
+      const int x = left_[i] + across_;
+      held_[i] = {};
+      if (down_ < kernel_ && y >= 0 && y < height_ && x >= 0 && x < width_) {
+        held_[i] = load_eight(source_ + (y * width_ + x) * source_stride_ + channel_);
+      }
+    }
+    channel_ += step_depth;
+  }
+
+  __device__ void store(T* shared) const {
+#pragma unroll
+    for (int i = 0; i < gathers; ++i) {
+      store_eight(shared + row(i) * stride + thread_number() % 4 * 8, held_[i]);
+    }
+  }
+
+ private:
+  __device__ static int row(int i) { return i * (block_threads / 4) + thread_number() / 4; }
+
+  const T* source_;
+  std::int64_t source_stride_;
+  int height_;
+  int width_;
+  int channels_;
+  int kernel_;
+  int channel_;
+  int down_ = 0;
+  int across_ = 0;
+  int top_[gathers];
+  int left_[gathers];
+  Eight<T> held_[gathers];
+};
+
+template <class T>
+__device__ void finish(const Product& p, int phase, int pixel, int output, float sum) {
+  const auto width = static_cast<int>(p.extent.width);
+  if (pixel >= p.extent.height * width || output >= p.outputs) return;
+  std::int64_t place = pixel;
+  if (p.kernel == 2) {
+    place = (std::int64_t{2} * (pixel / width) + phase / 2) * 2 * width + 2 * (pixel % width) +
+            phase % 2;
+  }
+  place = place * p.outputs + output;
+  float value = sum * p.scale;
+  if (p.bias != nullptr) value += p.bias[output];
+  if (p.skip != nullptr) value += widen(static_cast<const T*>(p.skip)[place]);
+  if (p.relu && value < 0) value = 0;
+  if (p.fp32_result) {
+    static_cast<float*>(p.result)[place] = value;
+  } else {
+    static_cast<T*>(p.result)[place] = narrow<T>(value);
+  }
+}
+
+template <class T, int BlockOutputs>
+__global__ void __launch_bounds__(block_threads) product_kernel(Product p, PackedSize size) {
+  using M = Matrix<T>;
+  constexpr int stride = Gatherer<T>::stride;
+  constexpr int waves_across = BlockOutputs / wave_outputs;
+  constexpr int tiles_down = block_pixels / (block_threads / wave_size / waves_across) / tile_side;
+  constexpr int tiles_across = wave_outputs / tile_side;
+  __shared__ Eight<T> storage[2][block_pixels * stride / 8];
+
+  const auto phase = static_cast<int>(blockIdx.z);
+  const int lane = thread_number() % wave_size;
+  const int wave = thread_number() / wave_size;
+  const int first_row = wave / waves_across * tiles_down * tile_side;
+  const int first_output =
+      static_cast<int>(blockIdx.y) * BlockOutputs + wave % waves_across * wave_outputs;
+  const T* filters = static_cast<const T*>(p.packed) +
+                     std::int64_t{phase} * size.outputs * size.depth + first_output * tile_side;
+
+  Sums sums[tiles_down][tiles_across] = {};
+  Gatherer<T> gatherer(p, phase);
+  gatherer.fetch();
+  const int steps = size.depth / step_depth;
+  for (int step = 0; step < steps; ++step) {
+    // One barrier a step is enough: this buffer was last read two steps ago, before the last
+    // barrier.
+    T* const shared = reinterpret_cast<T*>(storage[step % 2]);
+    gatherer.store(shared);
+    barrier();
+    if (step + 1 < steps) gatherer.fetch();
+#pragma unroll
+    for (int k = 0; k < step_depth; k += tile_side) {
+      typename M::B b[tiles_across];
+#pragma unroll
+      for (int j = 0; j < tiles_across; ++j) b[j] = M::load_b(filters + j * tile_elements, lane);
+      filters += size.outputs * tile_side;
+#pragma unroll
+      for (int i = 0; i < tiles_down; ++i) {
+        const auto a = M::load_a(shared + (first_row + i * tile_side) * stride + k, stride, lane);
+#pragma unroll
+        for (int j = 0; j < tiles_across; ++j) M::multiply(a, b[j], sums[i][j]);
+      }
+    }
+  }
+
+  const int first_pixel = static_cast<int>(blockIdx.x) * block_pixels + first_row;
+#pragma unroll
+  for (int i = 0; i < tiles_down; ++i) {
+#pragma unroll
+    for (int j = 0; j < tiles_across; ++j) {
+#pragma unroll
+      for (int v = 0; v < lane_sums; ++v) {
+        finish<T>(p, phase, first_pixel + i * tile_side + M::row(lane, v),
+                  first_output + j * tile_side + M::column(lane, v), sums[i][j][v]);
+      }
+    }
+  }
+}
+
+PackedSize size_for(const Operand& operand, Packing packing) {
+  if (packing == Packing::fragments) {
+    return packed_size(padded(operand.outputs), operand.channels, operand.taps);
+  }
+  return {static_cast<int>(padded(operand.outputs)),
+          static_cast<int>(operand.taps * padded(operand.channels))};
+}
+
+}  // namespace
+
+std::int64_t packed_elements(const Operand& operand, Packing packing) {
+  const PackedSize size = size_for(operand, packing);
+  return std::int64_t{size.outputs} * size.depth;
+}
+
+void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream stream) {
+  with_type(dtype, [&]<class T>(T /*type*/) {
+    launch(pack_kernel<T>, blocks_for(packed_elements(operand, packing)), stream, operand, packing,
+           size_for(operand, packing), static_cast<int>(padded(operand.channels)),
+           static_cast<T*>(to));
+  });
+}
+
+void multiply(const Product& product, Stream stream) {
+  const PackedSize size =
+      packed_size(product.outputs, product.channels, product.kernel * product.kernel);
+  const int outputs = block_outputs_for(product.outputs);
+  const dim3 grid(blocks_for(product.extent.area(), block_pixels), size.outputs / outputs,
+                  product.kernel == 2 ? 4 : 1);
+  with_type(product.dtype, [&]<class T>(T /*type*/) {
+    if (outputs == 32) launch(product_kernel<T, 32>, grid, stream, product, size);
+    if (outputs == 64) launch(product_kernel<T, 64>, grid, stream, product, size);
+    if (outputs == 128) launch(product_kernel<T, 128>, grid, stream, product, size);
+  });
+}
+
+}  // namespace vae::hip

@@ -1,0 +1,154 @@
+#include <algorithm>
+
+#include "hip/kernel.hpp"
+#include "vae/hip/reference_layers.hpp"
+
+namespace vae::hip {
+namespace {
+
+using gpu::barrier;
+using gpu::block_threads;
+using gpu::global_number;
+using gpu::thread_number;
+
+struct Sizes {
+  std::int64_t pixels;  // of the input
+  int height;
+  int width;
+  int inputs;
+  int outputs;
+};
+
+constexpr int conv_outputs = 8;
+
+/// A thread computes 8 output channels of one pixel.
+__global__ void conv_kernel(PlainOperands at, Sizes s, int kernel) {
+  const std::int64_t pixel = global_number();
+  if (pixel >= s.pixels) return;
+  const int first = static_cast<int>(blockIdx.y) * conv_outputs;
+  const int taps = kernel * kernel;
+  float sums[conv_outputs] = {};
+  for (int tap = 0; tap < taps; ++tap) {
+    const std::int64_t y = pixel / s.width + tap / kernel - kernel / 2;
+    const std::int64_t x = pixel % s.width + tap % kernel - kernel / 2;
+    if (y < 0 || y >= s.height || x < 0 || x >= s.width) continue;
+    for (int c = 0; c < s.inputs; ++c) {
+      const float value = at.input[c * s.pixels + y * s.width + x];
+#pragma unroll
+      for (int i = 0; i < conv_outputs; ++i) {
+        if (first + i < s.outputs)
+          sums[i] += value * at.weight[((first + i) * s.inputs + c) * taps + tap];
+      }
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < conv_outputs; ++i) {
+    if (first + i >= s.outputs) continue;
+    at.output[(first + i) * s.pixels + pixel] =
+        sums[i] + (at.bias != nullptr ? at.bias[first + i] : 0);
+  }
+}
+
+/// The sum, or else the largest, of one value from each thread of the block.
+__device__ double over_threads(double value, bool largest = false) {
+  __shared__ double all[block_threads];
+  barrier();
+  all[thread_number()] = value;
+  barrier();
+  double result = all[0];
+  for (int i = 1; i < block_threads; ++i) result = largest ? fmax(result, all[i]) : result + all[i];
+  return result;
+}
+
+/// One block for each group.
+__global__ void norm_kernel(PlainOperands at, Sizes s, int groups, float epsilon) {
+  const std::int64_t count = s.inputs / groups * s.pixels;
+  const std::int64_t first = static_cast<std::int64_t>(blockIdx.x) * count + thread_number();
+  const std::int64_t end = static_cast<std::int64_t>(blockIdx.x + 1) * count;
+  double sum = 0;
+  for (std::int64_t i = first; i < end; i += block_threads) sum += at.input[i];
+  const double mean = over_threads(sum) / static_cast<double>(count);
+  double squares = 0;
+  for (std::int64_t i = first; i < end; i += block_threads)
+    squares += (at.input[i] - mean) * (at.input[i] - mean);
+  const double deviation = sqrt(over_threads(squares) / static_cast<double>(count) + epsilon);
+  for (std::int64_t i = first; i < end; i += block_threads) {
+    const auto normal = static_cast<float>((at.input[i] - mean) / deviation);
+    at.output[i] = normal * at.weight[i / s.pixels] + at.bias[i / s.pixels];
+  }
+}
+
+/// One block for each query from `first`, with a row of `scores` to itself.
+__global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, float* scores) {
+  const std::int64_t query = first + static_cast<std::int64_t>(blockIdx.x);
+  const float* keys = at.input + s.outputs * s.pixels;
+  const float* values = keys + s.outputs * s.pixels;
+  scores += static_cast<std::int64_t>(blockIdx.x) * s.pixels;
+  float highest = -3e38F;
+  for (std::int64_t key = thread_number(); key < s.pixels; key += block_threads) {
+    float dot = 0;
+    for (int c = 0; c < s.outputs; ++c)
+      dot += at.input[c * s.pixels + query] * keys[c * s.pixels + key];
+    scores[key] = dot / sqrtf(static_cast<float>(s.outputs));
+    highest = fmaxf(highest, scores[key]);
+  }
+  highest = static_cast<float>(over_threads(highest, true));
+  double sum = 0;
+  for (std::int64_t key = thread_number(); key < s.pixels; key += block_threads) {
+    sum += scores[key] = expf(scores[key] - highest);
+  }
+  const double total = over_threads(sum);
+  for (int c = thread_number(); c < s.outputs; c += block_threads) {
+    float mixed = 0;
+    for (std::int64_t key = 0; key < s.pixels; ++key)
+      mixed += scores[key] * values[c * s.pixels + key];
+    at.output[c * s.pixels + query] = static_cast<float>(mixed / total);
+  }
+}
+
+/// An activation, a sum, or an upsample by `factor`. One thread for each output.
+__global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation activation) {
+  const std::int64_t i = global_number();
+  if (i >= s.outputs * s.pixels * factor * factor) return;
+  const std::int64_t line = i / (s.width * factor);
+  float x = at.input[line / factor * s.width + i % (s.width * factor) / factor];
+  if (at.skip != nullptr) x += at.skip[i];
+  if (activation == Activation::relu && x < 0) x = 0;
+  if (activation == Activation::silu) x /= 1 + expf(-x);
+  if (activation == Activation::soft_clamp) x = 3 * tanhf(x / 3);
+  if (activation == Activation::to_signed) x = 2 * x - 1;
+  at.output[i] = x;
+}
+
+}  // namespace
+
+void run_plainly(const Layer& layer, Extent source, const PlainOperands& operands,
+                 gpu::Stream stream) {
+  using gpu::blocks_for;
+  using gpu::launch;
+  const Sizes s{source.area(), static_cast<int>(source.height), static_cast<int>(source.width),
+                static_cast<int>(layer.in_channels), static_cast<int>(layer.channels)};
+  gpu::Memory scores;
+  if (layer.op == Op::conv) {
+    launch(conv_kernel, dim3(blocks_for(s.pixels), blocks_for(s.outputs, conv_outputs)), stream,
+           operands, s, static_cast<int>(layer.kernel));
+  } else if (layer.op == Op::group_norm) {
+    const auto groups = static_cast<int>(layer.groups);
+    launch(norm_kernel, groups, stream, operands, s, groups, layer.epsilon);
+  } else if (layer.op == Op::attention) {
+    const std::int64_t block = std::min<std::int64_t>(s.pixels, 1024);
+    scores = gpu::allocate(block * s.pixels * sizeof(float));
+    for (std::int64_t first = 0; first < s.pixels; first += block) {
+      launch(attention_kernel, static_cast<unsigned>(std::min(block, s.pixels - first)), stream,
+             operands, s, first, static_cast<float*>(scores.get()));
+    }
+  } else {
+    const int factor = layer.op == Op::upsample ? 2 : 1;
+    launch(simple_kernel, blocks_for(s.outputs * s.pixels * factor * factor), stream, operands, s,
+           factor, layer.activation);
+  }
+  gpu::check_launches();
+  gpu::synchronize();
+}
+
+}  // namespace vae::hip

@@ -1,0 +1,23 @@
+// The reference's layers on a GPU: the plainest kernels, in fp32 and NCHW. They share nothing with
+// those that they check.
+#pragma once
+
+#include "hip/gpu.hpp"
+#include "vae/model/graph.hpp"
+
+namespace vae::hip {
+
+/// All in device memory.
+struct PlainOperands {
+  const float* input = nullptr;
+  const float* skip = nullptr;
+  const float* weight = nullptr;
+  const float* bias = nullptr;
+  float* output = nullptr;
+};
+
+/// `layer` must be as loaded, with no pass applied. Has finished when it returns.
+void run_plainly(const Layer& layer, Extent source, const PlainOperands& operands,
+                 gpu::Stream stream);
+
+}  // namespace vae::hip

@@ -1,0 +1,39 @@
+#include "vae/optimisations.hpp"
+
+#include "vae/model/passes.hpp"
+
+namespace vae {
+
+Optimisations Optimisations::from(const plugin::Arguments& options) {
+  return {.memory_pool = options.flag("memory_pool"),
+          .adaptive_tiles = options.flag("adaptive_tiles"),
+          .blocked_layout = options.flag("blocked_layout"),
+          .cache = options.flag("cache"),
+          .fold_upsampling = options.flag("fold_upsampling"),
+          .fused_norm = options.flag("fused_norm"),
+          .fused_epilogue = options.flag("fused_epilogue"),
+          .monitoring = options.flag("monitoring")};
+}
+
+void Optimisations::rewrite(Graph& graph) const {
+  if (fold_upsampling) vae::fold_upsampling(graph);
+  if (fused_norm) fuse_norm_activations(graph);
+  if (fused_epilogue) fuse_conv_epilogues(graph);
+}
+
+void CacheCounters::report(const plugin::Host& host, const std::string& name) const {
+  host.counter((name + "_hits").c_str(), hits);
+  host.counter((name + "_misses").c_str(), misses);
+}
+
+void Counters::report(const plugin::Host& host, const TileSchedule& schedule,
+                      const Program& largest, std::size_t pool_bytes) const {
+  host.counter("tiles", schedule.tiles);
+  host.counter("reorders", largest.count_steps("reorder"));
+  host.counter("pool_bytes", pool_bytes);
+  pool.report(host, "pool");
+  plans.report(host, "plan_cache");
+  masks.report(host, "mask_cache");
+}
+
+}  // namespace vae

@@ -1,0 +1,68 @@
+// `reference`: the right answer, written to be read. It shares the loaded layers with the other
+// decoders and nothing else: no pass, no kernel, no convolution primitive and no tile schedule.
+#pragma once
+
+#include <functional>
+
+#include "vae/request.hpp"
+
+namespace vae {
+
+inline constexpr const char* reference_help =
+    "Plain and slow: the answer that the others are checked against";
+
+/// CHW, zeroed.
+struct Image {
+  Image() = default;
+  explicit Image(Shape its_shape) : shape(its_shape), values(shape.size()) {}
+
+  [[nodiscard]] std::int64_t height() const { return shape.extent.height; }
+  [[nodiscard]] std::int64_t width() const { return shape.extent.width; }
+  float& at(std::int64_t c, std::int64_t y, std::int64_t x) {
+    return values[(c * height() + y) * width() + x];
+  }
+  [[nodiscard]] float at(std::int64_t c, std::int64_t y, std::int64_t x) const {
+    return values[(c * height() + y) * width() + x];
+  }
+  /// Calls visit(channel, y, x) for every value, on several threads where there is OpenMP.
+  template <class Visit>
+  void each(const Visit& visit) const {
+#ifdef _OPENMP
+#pragma omp parallel for
+#endif
+    for (std::int64_t c = 0; c < shape.channels; ++c) {
+      for (std::int64_t y = 0; y < height(); ++y) {
+        for (std::int64_t x = 0; x < width(); ++x) visit(c, y, x);
+      }
+    }
+  }
+
+  Shape shape;
+  std::vector<float> values;
+};
+
+/// The tiling, on the host, over a device's own way to decode one tile.
+class Reference {
+ public:
+  using Decode = std::function<Image(const Graph& graph, const Image& latent)>;
+  Reference(const plugin::Job& job, Decode decode_tile)
+      : request_(job), tiling_(request_.fixed_tiling()), decode_tile_(std::move(decode_tile)) {}
+
+  void load();
+  void decode_batch(std::span<const float> latents, std::span<float> pictures) const;
+  void report(plugin::Host host) const { request_.report_tiling(host, tiling_, false); }
+
+ private:
+  [[nodiscard]] Image decode(const Image& latent) const;
+  [[nodiscard]] Image feathered(const Image& latent, Extent tile) const;
+  [[nodiscard]] Image blended(const Image& latent) const;
+
+  Request request_;
+  Tiling tiling_;
+  Decode decode_tile_;
+  Graph graph_;
+  std::int64_t scale_ = 0;
+  Shape picture_;
+};
+
+}  // namespace vae

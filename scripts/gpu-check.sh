@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# Checks the hip plugins on a real GPU, within 8 minutes, and prints a table last. It runs from the
+# bundle, as `check`. Logs and the store go to $OUT, or else to `results` in the bundle.
+set -uo pipefail
+bundle=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+out=$(realpath -m "${OUT:-$bundle/results}")
+mkdir -p "$out"
+
+export DECODEBENCH_TEST_BUNDLE=$bundle DECODEBENCH_CACHE=$bundle/tests/cache
+export LD_LIBRARY_PATH=$bundle/lib/carried${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+# PyTorch's wheels may hold the only cuDNN and cuBLASLt on the machine.
+while IFS= read -r folder; do LD_LIBRARY_PATH+=:$folder; done < <(python3 -c '
+import glob, nvidia
+for root in nvidia.__path__: print(*glob.glob(root + "/*/lib"), sep="\n")' 2>/dev/null)
+
+readonly program=$bundle/bin/decodebench log=$out/gpu-check.log
+table=()
+failed=0
+: >"$log"
+
+# step NAME SECONDS COMMAND...: the limits add up to under 8 minutes.
+step() {
+  local name=$1 limit=$2 began=$SECONDS result=passed
+  shift 2
+  echo "== $name" | tee -a "$log" >&2
+  timeout --signal=INT --kill-after=2 "$limit" "$@" >"$out/step.txt" 2>>"$log"
+  case $? in
+    0) ;;
+    124 | 137) result='OUT OF TIME' failed=1 ;;
+    *) result=FAILED failed=1 ;;
+  esac
+  if grep -qF '[  SKIPPED ]' "$out/step.txt"; then result=SKIPPED failed=1; fi
+  cat "$out/step.txt" >>"$log"
+  table+=("$(printf '%-34s %-12s %4d s' "$name" "$result" $((SECONDS - began)))")
+  while IFS= read -r line; do table+=("    $line"); done \
+    < <(grep -E '^(\S+ is .* original: |  Target of |eager-|\[  FAILED  \].*ms\)$)' "$out/step.txt")
+  rm "$out/step.txt"
+}
+
+skip() { table+=("$(printf '%-34s not run: %s' "$1" "$2")"); }
+
+"$program" doctor | tee -a "$log" >&2
+if ! "$program" run "$bundle/configs/demo.yaml" --dry-run --set device=hip --db "$out/gpu.db" >/dev/null; then
+  echo "No GPU can be used here, so nothing was checked."
+  exit 1
+fi
+
+race=("$program" run --quiet --db "$out/gpu.db" --set device=hip)
+fp16=(--set original.dtype=fp16 --set optimized.dtype=fp16)
+cat >"$out/twins.yaml" <<'END'
+workload: vae_decode
+variants: [{name: original, use: optimized}, {name: optimized}]
+defaults: {height: 512, width: 512, replicates: 5, time_budget: 15s}
+END
+
+# Side by side, since most of their time goes to starting the driver.
+step 'Golden answers' 130 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
+  "$bundle/tests/hip/hip_tests" --gtest_filter='Full/EveryAnswer.*TYPE*/gpu'
+# Otherwise `engine: auto` would quietly test our own kernels twice.
+if "$program" plugins | grep -q 'hip: NVIDIA'; then
+  step 'cuDNN loads and runs' 10 "$program" exec vae_decode original --set device=hip \
+    --set engine=cudnn --set "weights=$bundle/tests/golden/kl16.original.safetensors"
+fi
+step 'The device' 35 "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Device.*/gpu'
+if command -v compute-sanitizer >/dev/null; then
+  for tool in memcheck racecheck; do
+    step "compute-sanitizer $tool" 15 compute-sanitizer --tool "$tool" --target-processes all \
+      --error-exitcode 1 "$program" exec vae_decode optimized --set device=hip --set engine=own \
+      --set dtype=fp16 --set "weights=$bundle/tests/golden/kl16.original.safetensors" \
+      --set height=24 --set width=40 --set tile_size=32 --set overlap=8
+  done
+else
+  skip compute-sanitizer 'it is not installed'
+fi
+# shellcheck disable=SC2016 # for the inner shell
+step 'A variant against itself' 40 bash -c \
+  'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
+  - "${race[@]}" "$out/twins.yaml" "${fp16[@]}"
+step 'phase1.yaml in fp16' 180 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
+  --set replicates=4 --fail-on target
+while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
+  sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
+if python3 -c 'import torch' 2>/dev/null; then
+  step 'PyTorch, to compare with original' 25 python3 "$bundle/benchmarks/torch_decode.py" \
+    --device cuda --sizes 256 512 1024 --modes eager-fp16
+else
+  skip PyTorch 'it is not installed'
+fi
+
+printf '\nThe log is %s\n\n' "$log"
+printf '%s\n' "${table[@]}"
+exit "$failed"

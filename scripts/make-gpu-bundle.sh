@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Usage: make-gpu-bundle.sh BUILD_FOLDER BUNDLE_FOLDER
+# Gathers what the GPU check needs into one folder that runs wherever there is a GPU driver.
+set -euo pipefail
+build=$(realpath "$1")
+bundle=$(realpath -m "$2")
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+if [[ ! -e $build/lib/decodebench/plugins/libhip.so ]]; then
+  echo "This build has no hip plugin: neither ROCm nor CUDA was found. See docs/gpu.md." >&2
+  exit 1
+fi
+rm -rf "$bundle"
+mkdir -p "$bundle/lib/carried"
+
+# The CPU decoders stay behind: oneDNN alone is 40 MB.
+(cd "$build" && cp --parents -t "$bundle" bin/decodebench lib/decodebench/decodebench-worker \
+  lib/decodebench/plugins/lib{cpu,hip,vae,vae_hip}.so tests/fixtures/libtoy.so tests/hip/hip_tests \
+  tests/hip/gpu/*.so)
+cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors benchmarks/torch_decode.py
+cp scripts/gpu-check.sh "$bundle/check"
+
+# Every library that these load, but for the C and C++ runtimes and the GPU's own.
+find "$bundle" -type f \( -name '*.so' -o -name 'decodebench*' -o -name hip_tests \) -print0 |
+  while IFS= read -r -d '' program; do
+    strip --strip-unneeded "$program"
+    ldd "$program"
+  done |
+  awk '$1 ~ /^lib(boost|fmt|png|sqlite3|xxhash|yaml-cpp|z\.|gtest|gmock)/ { print $3 }' | sort -u |
+  xargs -r -d '\n' cp -L -t "$bundle/lib/carried"
+
+megabytes=$(du -s --block-size=1MB "$bundle" | cut -f1)
+echo "The bundle is $bundle ($megabytes MB)." >&2
+if ((megabytes >= 50)); then
+  echo "That is over the limit of 50 MB." >&2
+  exit 1
+fi

@@ -1,0 +1,63 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+
+# Shared, so that the device plugin and the decoders see one card.
+add_library(hip_model SHARED model/fibres.cpp model/instructions.cpp model/runtime.cpp)
+target_include_directories(hip_model PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(hip_model PRIVATE Boost::context tensorfile)
+target_compile_options(hip_model PRIVATE ${DECODEBENCH_HOT})
+
+function(add_odd_variant platform folder)
+  decodebench_add_plugin(odd_${platform})
+  decodebench_add_kernels(odd_${platform} ${platform} ${CMAKE_CURRENT_SOURCE_DIR}/odd.hip)
+  target_link_libraries(odd_${platform} PRIVATE gpu_${platform})
+  set_target_properties(odd_${platform} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder} LINKER_LANGUAGE CXX)
+  add_dependencies(hip_tests odd_${platform})
+endfunction()
+
+test_program(hip_tests SOURCES decoders device LINKS Threads::Threads)
+target_include_directories(hip_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
+string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
+target_compile_definitions(hip_tests PRIVATE
+  DECODEBENCH_GPU_PLATFORMS="${platforms}" DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}")
+
+# Each model poses as a target by that target's macro.
+set(models gfx11 sm80 wave64)
+set(macros __GFX11__ __CUDA_ARCH__=800 __GFX9__)
+foreach(model macro IN ZIP_LISTS models macros)
+  add_library(runtime_${model} INTERFACE)
+  target_link_libraries(runtime_${model} INTERFACE hip_model)
+  target_compile_definitions(runtime_${model} INTERFACE DECODEBENCH_HIP_MODEL ${macro})
+  # Kernels read one type's memory as another's, as GPU code does.
+  target_compile_options(runtime_${model} INTERFACE -fno-strict-aliasing -Wno-unknown-pragmas -Wno-psabi)
+  decodebench_add_gpu_plugins(${model} ${model})
+  add_dependencies(hip_tests hip_${model} vae_hip_${model})
+endforeach()
+add_odd_variant(gfx11 gfx11)
+# clang-tidy would otherwise read the same files again for each model.
+set_target_properties(gpu_sm80 gpu_wave64 hip_sm80 hip_wave64 vae_hip_wave64
+  PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+foreach(platform amd nvidia)
+  if(platform STREQUAL DECODEBENCH_GPU_PLATFORM)
+    add_odd_variant(${platform} gpu)
+  elseif(platform IN_LIST DECODEBENCH_GPU_PLATFORMS)
+    decodebench_add_gpu_plugins(${platform} ${platform})
+    add_dependencies(hip_tests hip_${platform} vae_hip_${platform})
+  endif()
+endforeach()
+
+function(add_assembly_test target instruction)
+  set(name Hip.CodeFor_${target}_Has_${instruction})
+  if(DECODEBENCH_HIP_CLANG)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_assembly.sh ${instruction}
+             ${PROJECT_SOURCE_DIR}/plugins/vae/hip ${DECODEBENCH_HIP_CLANG} --offload-arch=${target})
+  else()
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no AMD toolchain")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS "${ARGN}")
+endfunction()
+add_assembly_test(gfx1151 v_wmma_f32_16x16x16)
+add_assembly_test(gfx1100 v_wmma_f32_16x16x16 full)
+add_assembly_test(gfx90a fma full)
+add_assembly_test(gfx942 fma full)

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Usage: check_assembly.sh INSTRUCTION SOURCE_FOLDER COMPILER...
+# Compiles and links every kernel for the compiler's one AMD target, and looks for the instruction.
+set -euo pipefail
+instruction=$1
+folder=$2
+shift 2
+
+objdump=$("$1" -print-prog-name=llvm-objdump)
+code=$(mktemp)
+trap 'rm -f "$code"' EXIT
+
+found=0
+for source in "$folder"/*.hip; do
+  "$@" --cuda-device-only --no-gpu-bundle-output -c "$source" -o "$code"
+  assembly=$("$objdump" --disassemble "$code")
+  found=$((found + $(grep -c "$instruction" <<<"$assembly" || true)))
+done
+echo "$instruction occurs $found times"
+((found > 0))

@@ -1,0 +1,127 @@
+// Instructions that span a wavefront. The lane layouts are written here from the vendors'
+// documents, and share nothing with plugins/hip/matrix.hpp, which they test.
+#include <array>
+
+#include "tensorfile/float16.hpp"
+#include "tests/hip/model/fibres.hpp"
+
+namespace hip_model {
+namespace {
+
+using Lanes = std::span<void* const>;
+template <std::size_t Columns>
+using Tile = std::array<std::array<float, Columns>, 16>;
+
+struct Operands {
+  bool bf16;
+  const void* a;
+  const void* b;
+  float* c;
+
+  static const Operands& of(Lanes lanes, std::size_t lane) {
+    return *static_cast<Operands*>(lanes[lane]);
+  }
+
+  /// Element number `i` of a run of registers, from low to high.
+  [[nodiscard]] float element(const void* registers, std::size_t i) const {
+    std::uint16_t bits = 0;
+    std::memcpy(&bits, static_cast<const std::byte*>(registers) + 2 * i, 2);
+    return bf16 ? decodebench::tensorfile::from_bf16(bits)
+                : decodebench::tensorfile::from_fp16(bits);
+  }
+};
+
+template <std::size_t Columns>
+Tile<Columns> product(const Tile<16>& a, const Tile<Columns>& b) {
+  Tile<Columns> c{};
+  for (std::size_t row = 0; row < 16; ++row) {
+    for (std::size_t k = 0; k < 16; ++k) {
+      for (std::size_t column = 0; column < Columns; ++column)
+        c[row][column] += a[row][k] * b[k][column];
+    }
+  }
+  return c;
+}
+
+/// Lane i holds row i of A and column i of B, and lane i + 16 must hold the same. Register r of a
+/// lane is row 2r + lane / 16 and column lane % 16 of C.
+void wmma(Lanes lanes) {
+  if (lanes.size() != 32) fault("this form of WMMA needs wavefronts of 32");
+  Tile<16> a;
+  Tile<16> b;
+  for (std::size_t lane = 0; lane < 16; ++lane) {
+    const Operands& low = Operands::of(lanes, lane);
+    const Operands& high = Operands::of(lanes, lane + 16);
+    if (std::memcmp(low.a, high.a, 32) != 0 || std::memcmp(low.b, high.b, 32) != 0) {
+      fault("WMMA's operands differ between the two halves of the wavefront");
+    }
+    for (std::size_t k = 0; k < 16; ++k) {
+      a[lane][k] = low.element(low.a, k);
+      b[k][lane] = low.element(low.b, k);
+    }
+  }
+  const Tile<16> c = product(a, b);
+  for (std::size_t lane = 0; lane < 32; ++lane) {
+    for (std::size_t r = 0; r < 8; ++r)
+      Operands::of(lanes, lane).c[r] += c[2 * r + lane / 16][lane % 16];
+  }
+}
+
+void mma(Lanes lanes) {
+  if (lanes.size() != 32) fault("mma needs a warp of 32");
+  Tile<16> a;
+  Tile<8> b;
+  for (std::size_t lane = 0; lane < 32; ++lane) {
+    const Operands& own = Operands::of(lanes, lane);
+    const std::size_t group = lane >> 2U;
+    const std::size_t pair = lane % 4 * 2;
+    for (std::size_t i = 0; i < 8; ++i) {
+      const bool upper = i < 2 || (i >= 4 && i < 6);
+      a[upper ? group : group + 8][pair + (i & 1U) + (i >= 4 ? 8 : 0)] = own.element(own.a, i);
+    }
+    for (std::size_t i = 0; i < 4; ++i)
+      b[pair + (i & 1U) + (i >= 2 ? 8 : 0)][group] = own.element(own.b, i);
+  }
+  const Tile<8> c = product(a, b);
+  for (std::size_t lane = 0; lane < 32; ++lane) {
+    for (std::size_t i = 0; i < 4; ++i) {
+      Operands::of(lanes, lane).c[i] += c[(lane >> 2U) + (i >= 2 ? 8 : 0)][lane % 4 * 2 + (i & 1U)];
+    }
+  }
+}
+
+struct Shuffle {
+  float given;
+  std::size_t mask;
+  float taken;
+};
+
+void shuffle(Lanes lanes) {
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    auto* const own = static_cast<Shuffle*>(lanes[lane]);
+    if (own->mask >= lanes.size()) fault("a shuffle reaches outside its wavefront");
+    own->taken = static_cast<Shuffle*>(lanes[lane ^ own->mask])->given;
+  }
+}
+
+}  // namespace
+
+void wmma_16x16x16(bool bf16, const void* a, const void* b, float* c) {
+  Operands own{bf16, a, b, c};
+  with_whole_wave(&own, wmma);
+}
+
+void mma_m16n8k16(bool bf16, const std::uint32_t* a, std::uint32_t b0, std::uint32_t b1, float* c) {
+  const std::array b{b0, b1};
+  Operands own{bf16, a, b.data(), c};
+  with_whole_wave(&own, mma);
+}
+
+}  // namespace hip_model
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+float __shfl_xor(float value, int mask) {
+  hip_model::Shuffle own{value, static_cast<std::size_t>(mask), 0};
+  hip_model::with_whole_wave(&own, hip_model::shuffle);
+  return own.taken;
+}

@@ -1,0 +1,40 @@
+// The same tests run on each model of a GPU, and on a real one where there is one.
+#pragma once
+
+#include "tests/vae/decoding.hpp"
+
+namespace decodebench::test {
+
+/// The parameter is "gpu", or the folder of a model: "gfx11", "sm80" or "wave64".
+class OnGpu : public Decoding, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    env_["DECODEBENCH_PLUGIN_PATH"] = build_file("tests/hip/" + GetParam());
+    if (!is_real()) return;
+    const nlohmann::json listing = decodebench({"plugins", "--format=json"}).json();
+    for (const nlohmann::json& device : listing["devices"]) {
+      if (device["name"] != "hip") continue;
+      if (device["available"] == true) return;
+      GTEST_SKIP() << device["reason"];
+    }
+    GTEST_SKIP() << "this build has neither ROCm nor CUDA";
+  }
+
+  static bool is_real() { return GetParam() == "gpu"; }
+
+  /// Our own convolutions, and on a real GPU the vendor's too where there are any.
+  static std::vector<std::string> engines() {
+    return is_real() ? std::vector<std::string>{"own", "auto"} : std::vector<std::string>{"own"};
+  }
+
+  nlohmann::json race(const std::string& campaign) {
+    scratch_.write("c.yaml", "device: hip\n" + campaign);
+    return decodebench({"run", "c.yaml", "--format=json"}).json();
+  }
+};
+
+inline std::string name_of_gpu(const testing::TestParamInfo<std::string>& info) {
+  return info.param;
+}
+
+}  // namespace decodebench::test

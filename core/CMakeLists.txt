@@ -12,7 +12,7 @@ function(core_library name)
 endfunction()
 
 core_library(base
-  SOURCES error files hash locations text units value version
+  SOURCES error files hash interrupt locations text units value version
   LINKS fmt::fmt nlohmann_json::nlohmann_json imported::xxhash)
 target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
 set_source_files_properties(base/version.cpp PROPERTIES
@@ -27,7 +27,8 @@ core_library(protocol
   LINKS core_base decodebench::plugin tensorfile)
 
 core_library(worker
-  SOURCES case_session device host input_file library marshal memory_meter serve variant_session
+  SOURCES case_session device host input_file leftovers library marshal memory_meter serve
+          variant_session
   LINKS core_protocol Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
@@ -40,8 +41,9 @@ core_library(store
   LINKS core_base SQLite::SQLite3)
 
 core_library(runner
-  SOURCES accuracy answer_cache case_workers estimate inspection interrupt process process_bench
-          provenance race reaper references run schedule worker worker_inspector
+  SOURCES accuracy answer_cache case_workers conditions contestant describe device_lock estimate
+          inspection process process_bench provenance race reaper references resume run schedule
+          worker worker_inspector
   LINKS core_campaign core_stats core_store)
 set_source_files_properties(runner/inspection.cpp PROPERTIES COMPILE_OPTIONS ${DECODEBENCH_HOT})
 

@@ -1,6 +1,15 @@
 decodebench_bundle_plugin(cpu cpu/cpu.cpp)
 target_link_libraries(cpu PRIVATE Threads::Threads)
 
+add_library(calibration_kernel OBJECT calibration/stencil.cpp)
+target_include_directories(calibration_kernel PUBLIC .)
+target_compile_options(calibration_kernel PRIVATE -O3)
+decodebench_bundle_plugin(calibration calibration/plugin.cpp)
+target_link_libraries(calibration PRIVATE calibration_kernel)
+
+if(NOT DECODEBENCH_DECODERS)
+  return()
+endif()
 add_subdirectory(vae)
 
 # Builds libhip.so and libvae_hip.so into `folder`, as targets hip_PLATFORM and vae_hip_PLATFORM.

@@ -1,4 +1,4 @@
 add_library(reports STATIC
-  devices_listing.cpp json.cpp picture.cpp plan_listing.cpp plugins_listing.cpp
+  doctor.cpp json.cpp picture.cpp plan_listing.cpp plugins_listing.cpp
   summary.cpp table.cpp text.cpp)
 target_link_libraries(reports PUBLIC core_runner PRIVATE PNG::PNG)

@@ -1,4 +1,4 @@
-// What `plugins`, `doctor` and `run --dry-run` print.
+// What `plugins` and `run --dry-run` print.
 #pragma once
 
 #include <map>
@@ -16,9 +16,6 @@ struct DeviceState {
   std::string unavailable;  ///< the reason, if it did not open
   Numbers copy_rates;       ///< bytes a second, by direction; only `doctor` measures them
 };
-
-std::string doctor_text(std::span<const DeviceState> devices);
-std::string doctor_json(std::span<const DeviceState> devices);
 
 std::string plugins_text(const campaign::Catalog& catalog, std::span<const DeviceState> devices);
 std::string plugins_json(const campaign::Catalog& catalog, std::span<const DeviceState> devices);

@@ -67,7 +67,8 @@ std::string plugins_text(const campaign::Catalog& catalog, std::span<const Devic
     for (const VariantInfo& variant : library.variants) workloads.push_back(variant.workload);
   }
   for (const campaign::Catalog::Rejected& library : catalog.rejected()) {
-    libraries.line(fmt::format("not loaded: {}: {}", library.path, library.reason), 2);
+    libraries.line(fmt::format("not loaded: {}: {}", library.path, library.failure.message), 2);
+    libraries.quote(library.failure.log, 6);
   }
   std::string text = libraries.render() + "\nDevices\n";
   for (const DeviceState& device : devices) {
@@ -114,7 +115,9 @@ std::string plugins_json(const campaign::Catalog& catalog, std::span<const Devic
     }
   }
   for (const campaign::Catalog::Rejected& library : catalog.rejected()) {
-    document["rejected"] += Json{{"path", library.path}, {"reason", library.reason}};
+    document["rejected"] += Json{{"path", library.path},
+                                 {"reason", library.failure.message},
+                                 {"log", text_or_null(library.failure.log)}};
   }
   for (const DeviceState& device : devices) {
     document["devices"] += Json{{"name", device.info.name},

@@ -15,6 +15,17 @@ void Table::line(std::string_view text, std::size_t indent) {
   rows_.push_back({{}, wrap(text, indent)});
 }
 
+void Table::quote(std::string_view log, std::size_t indent) {
+  constexpr std::size_t most_lines = 5;
+  constexpr std::size_t most_bytes = 300;
+  std::vector<std::string> lines = split(log, '\n');
+  std::erase(lines, "");
+  for (std::size_t i = lines.size() - std::min(lines.size(), most_lines); i < lines.size(); ++i) {
+    const std::string shown = printable(lines[i].substr(0, most_bytes));
+    rows_.push_back({{}, std::string(indent, ' ') + "| " + shown + "\n"});
+  }
+}
+
 std::string Table::render() const {
   std::vector<std::size_t> widths(alignment_.size());
   for (const Row& row : rows_) {

@@ -16,6 +16,8 @@ class Table {
   void row(std::vector<std::string> cells);
   /// Text that stands outside the columns, wrapped.
   void line(std::string_view text, std::size_t indent = 0);
+  /// The last few lines of a program's output, cut short and set off by a bar.
+  void quote(std::string_view log, std::size_t indent);
 
   [[nodiscard]] std::string render() const;
 

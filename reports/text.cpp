@@ -76,8 +76,9 @@ std::string headline(const Summary& summary) {
       wrap(fmt::format("{} (run {}{}, {} UTC)", run.name, run.id,
                        run.label.empty() ? "" : ", " + run.label, readable_time(run.started_at)));
   if (run.state != "complete") {
-    text += wrap(run.state == "running" ? "This run is still going, or was killed: it is not whole."
-                                        : "This run was interrupted: it is not whole.");
+    text += wrap(
+        fmt::format("This run {}, and is not whole. 'run --resume' finishes it.",
+                    run.state == "running" ? "is still going or was killed" : "was interrupted"));
   }
   const bool weighted = std::ranges::any_of(
       summary.cases, [](const CaseSummary& item) { return item.record.weight != 1; });
@@ -128,13 +129,7 @@ void add_result(Table& table, const ResultSummary& result) {
              result.times ? bytes_text(record.peak_bytes) : "", output_text(result),
              verdict_text(result)});
   for (const std::string& line : split(record.message, '\n')) table.line(line, 6);
-  if (is_failure(record.status)) {
-    const std::vector<std::string> lines = split(record.log, '\n');
-    constexpr std::size_t shown = 5;
-    for (const std::string& line : std::span(lines).last(std::min(lines.size(), shown))) {
-      table.line("| " + line.substr(0, 300), 6);
-    }
-  }
+  if (is_failure(record.status)) table.quote(record.log, 6);
   if (speedup && !speedup->reason.empty()) table.line(speedup->reason, 6);
   if (result.throttled_samples > 0) {
     table.line(fmt::format("the device was throttled in {} of {} samples", result.throttled_samples,

@@ -15,7 +15,7 @@ mkdir -p "$bundle/lib/carried"
 
 # The CPU decoders stay behind: oneDNN alone is 40 MB.
 (cd "$build" && cp --parents -t "$bundle" bin/decodebench lib/decodebench/decodebench-worker \
-  lib/decodebench/plugins/lib{cpu,hip,vae,vae_hip}.so tests/fixtures/libtoy.so tests/hip/hip_tests \
+  lib/decodebench/plugins/lib{calibration,cpu,hip,vae,vae_hip}.so tests/fixtures/libtoy.so tests/hip/hip_tests \
   tests/hip/gpu/*.so)
 cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors benchmarks/torch_decode.py
 cp scripts/gpu-check.sh "$bundle/check"

@@ -11,6 +11,12 @@ test_fixture(toy toy.cpp)
 test_fixture(plain plain.c)
 test_fixture(future plain.c CLAIMED_ABI=99)
 test_fixture(fragile plain.c CRASH_ON_LOAD)
+target_compile_options(plain PRIVATE -O0) # a debug build, for the doctor to find
+
+add_library(clock SHARED fixtures/clock.cpp)
+set_target_properties(clock PROPERTIES CXX_VISIBILITY_PRESET default)
+test_fixture(clockwork clockwork.cpp)
+target_link_libraries(clockwork PRIVATE clock)
 
 add_library(test_support STATIC support/program.cpp)
 target_link_libraries(test_support PUBLIC reports GTest::gmock_main)
@@ -20,7 +26,7 @@ target_compile_definitions(test_support PUBLIC
   DECODEBENCH_BUILD="${PROJECT_BINARY_DIR}"
   DECODEBENCH_CMAKE="${CMAKE_COMMAND}"
   DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(test_support decodebench toy plain future fragile)
+add_dependencies(test_support decodebench toy plain future fragile clockwork)
 
 # Suites whose names start with Full are slow, and run only under `./dev test-full`.
 function(test_program name)
@@ -33,13 +39,20 @@ function(test_program name)
   gtest_discover_tests(${name} TEST_FILTER "Full*" DISCOVERY_TIMEOUT 60 PROPERTIES LABELS full)
 endfunction()
 
+add_subdirectory(fuzz)
+
 test_program(core_tests
-  SOURCES base/text base/units campaign/load cli/commands cli/faults reports/summary
-          runner/accuracy runner/race runner/schedule stats/interval store/store
-          tensorfile/safetensors)
+  SOURCES base/text base/units campaign/load cli/commands cli/doctor cli/faults cli/measuring
+          cli/resume cli/stores fuzz/core reports/summary runner/accuracy runner/conditions
+          runner/race runner/schedule stats/interval store/store tensorfile/safetensors
+  LINKS fuzz_core)
+if(NOT DECODEBENCH_DECODERS)
+  return()
+endif()
+
 test_program(vae_tests
-  SOURCES vae/campaigns vae/files vae/golden vae/kernels vae/model
-  LINKS vae_cpu_decoders PNG::PNG)
+  SOURCES fuzz/model vae/campaigns vae/files vae/golden vae/kernels vae/model
+  LINKS fuzz_vae vae_cpu_decoders PNG::PNG)
 test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core_worker)
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
 

@@ -28,6 +28,9 @@ fs::path worker_program() { return private_folder() / "decodebench-worker"; }
 
 fs::path bundled_plugin_folder() { return private_folder() / "plugins"; }
 
+// Not $TMPDIR, which may differ between two runs that must find each other.
+fs::path lock_folder() { return folder_from("DECODEBENCH_LOCKS").value_or("/tmp"); }
+
 fs::path cache_folder() {
   if (const auto own = folder_from("DECODEBENCH_CACHE")) return *own;
   if (const auto xdg = folder_from("XDG_CACHE_HOME")) return *xdg / "decodebench";

@@ -12,4 +12,7 @@ std::filesystem::path bundled_plugin_folder();
 /// $DECODEBENCH_CACHE, or `decodebench` in the user's cache folder. It may not exist yet.
 std::filesystem::path cache_folder();
 
+/// Where runs lock their devices.
+std::filesystem::path lock_folder();
+
 }  // namespace decodebench

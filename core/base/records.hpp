@@ -76,7 +76,7 @@ struct ResultRecord {
 
   Status status = Status::skipped;
   std::string message;
-  std::string log;  ///< the end of a failed worker's output
+  std::string log;  ///< the end of its last worker's output
   std::string precision;
   Values used;  ///< adjustable parameters, as the variant really used them
   std::vector<std::string> remarks;
@@ -96,6 +96,16 @@ struct Machine {
   std::int64_t cores = 0;
   std::int64_t memory_bytes = 0;
   std::string system;
+};
+
+/// How far a case has come: what a resumed run starts from.
+struct CaseProgress {
+  std::int64_t replicates = 0;  ///< that are whole
+  /// Where variants race the baseline in turn: the place of the one whose turn it is, and the
+  /// replicate at which that began.
+  std::optional<std::int64_t> partner;
+  std::int64_t partner_since = 0;
+  Seconds spent{};  ///< of the budget
 };
 
 struct CaseRecord {
@@ -118,6 +128,7 @@ struct CaseRecord {
   /// unfinished.
   std::string stopped_by;
   std::vector<ResultRecord> results;
+  CaseProgress progress;
 };
 
 struct Target {

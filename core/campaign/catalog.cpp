@@ -38,7 +38,7 @@ void Catalog::search(const fs::path& place) {
     for (const fs::directory_entry& entry : fs::directory_iterator(place, error)) {
       if (entry.path().extension() == ".so") files.insert(entry.path());
     }
-    if (error) rejected_.push_back({place.string(), error.message()});
+    if (error) rejected_.push_back({place.string(), {Status::error, error.message()}});
   } else {
     files.insert(place);
   }
@@ -46,7 +46,7 @@ void Catalog::search(const fs::path& place) {
     try {
       add(file);
     } catch (const Failure& failure) {
-      rejected_.push_back({file.string(), failure.message});
+      rejected_.push_back({file.string(), failure});
     }
   }
 }
@@ -97,7 +97,7 @@ std::string Catalog::remedy(const std::string& unknown, std::vector<std::string>
   known.erase(std::unique(known.begin(), known.end()), known.end());
   std::string text = suggest(unknown, known);
   for (const Rejected& library : rejected_) {
-    text += fmt::format("\n  {} was not loaded: {}", library.path, library.reason);
+    text += fmt::format("\n  {} was not loaded: {}", library.path, library.failure.message);
   }
   return text;
 }

@@ -19,7 +19,7 @@ class Catalog {
  public:
   struct Rejected {
     std::string path;
-    std::string reason;
+    Failure failure;
   };
 
   explicit Catalog(Inspector& inspector) : inspector_(inspector) {}

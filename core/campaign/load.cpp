@@ -38,21 +38,23 @@ void check_keys(Node& root) {
                   "the campaign");
 }
 
-void search_plugins(Catalog& catalog, const Node& root, const LoadOptions& options) {
+/// Returns the libraries of `plugins` that did not load.
+std::vector<Unloadable> search_plugins(Catalog& catalog, const Node& root,
+                                       const LoadOptions& options) {
+  std::vector<Unloadable> failed;
   const Node* plugins = root.find("plugins");
   for (const Node& node : plugins != nullptr ? plugins->as_list("plugins") : std::vector<Node>{}) {
     const fs::path place = resolve_path(node.as_text("a plugin"), node.where.source->folder);
-    try {
-      if (fs::is_directory(place)) {
-        catalog.search(place);
-      } else {
-        catalog.add(place);
-      }
-    } catch (const Failure& failure) {
-      node.where.refuse(fmt::format("cannot load {}: {}", place.c_str(), failure.message));
+    std::error_code ignored;
+    if (fs::is_directory(place, ignored)) {
+      catalog.search(place);
+      continue;
     }
+    const auto added = add_library(node, catalog);
+    if (const auto* library = std::get_if<Unloadable>(&added)) failed.push_back(*library);
   }
   catalog.search(options.search_path);
+  return failed;
 }
 
 WorkloadInfo find_workload(const Node& node, const Catalog& catalog) {
@@ -189,11 +191,15 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
   std::set<std::string> paths{plan.workload.library, plan.reference.info.library,
                               plan.reference.device.choice.library};
   for (const PlannedVariant& variant : plan.variants) {
-    paths.insert({variant.info.library, variant.device.choice.library});
+    paths.insert(variant.device.choice.library);
+    if (!variant.unloadable) paths.insert(variant.info.library);
   }
   for (const std::string& path : paths) {
     const LibraryInfo& library = catalog.library(path);
     plan.plugins.push_back({library.name, library.version, library.path, library.hash});
+    if (const std::string how = debug_build(library.build); !how.empty()) {
+      plan.remarks.push_back(fmt::format("{} was built {}, so times may mislead.", path, how));
+    }
   }
 }
 
@@ -203,11 +209,16 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   const Node workload = required(root, "workload", "vae_decode");
   const Node variant_list = required(root, "variants", "[original, optimized]");
   Catalog catalog(inspector);
-  search_plugins(catalog, root, options);
+  const std::vector<Unloadable> unloadable = search_plugins(catalog, root, options);
   std::vector<VariantEntry> variants = read_variants(variant_list, catalog);
 
   Plan plan;
+  const std::vector<WorkloadInfo> workloads = catalog.workloads();
+  if (!unloadable.empty() && find_named(workloads, workload.as_text("workload")) == nullptr) {
+    unloadable.front().where.refuse(unloadable.front().failure.message);
+  }
   plan.workload = find_workload(workload, catalog);
+  blame_unloadable(variants, unloadable, plan.workload.name, catalog);
   for (const ParameterInfo& parameter : plan.workload.parameters) {
     if (!parameter.exact_text) continue;
     plan.exact_parameters[parameter.name] =
@@ -240,8 +251,12 @@ Node argument(const std::string& key, const std::string& text, const std::string
 }  // namespace
 
 Plan load_campaign(const fs::path& file, const LoadOptions& options, Inspector& inspector) {
-  std::string text = read_file(file, largest_file);
-  const fs::path path = fs::absolute(file);
+  return read_campaign(read_file(file, largest_file), file, options, inspector);
+}
+
+Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& options,
+                   Inspector& inspector) {
+  const fs::path path = resolve_path(fs::absolute(file).string(), {});
   Plan plan = plan_campaign(parse_yaml(text, {file.string(), path.parent_path()}), {}, false,
                             options, inspector);
   if (plan.name.empty()) plan.name = file.stem().string();

@@ -18,6 +18,10 @@ struct LoadOptions {
 Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options,
                    Inspector& inspector);
 
+/// The same, as if `file` held `text`.
+Plan read_campaign(std::string text, const std::filesystem::path& file, const LoadOptions& options,
+                   Inspector& inspector);
+
 /// A campaign of one variant and one case, as `exec` describes it. An assignment may name an option
 /// of the variant as it is.
 Plan plan_one_call(const std::string& workload, const std::string& variant,

@@ -7,7 +7,7 @@
 
 #include "core/base/records.hpp"
 #include "core/campaign/settings.hpp"
-#include "core/protocol/descriptions.hpp"
+#include "core/protocol/messages.hpp"
 
 namespace decodebench::campaign {
 
@@ -29,6 +29,7 @@ struct PlannedVariant {
   Values changed_options;  ///< those that differ from their defaults
   Texts env;
   PlannedDevice device;
+  std::optional<Failure> unloadable;  ///< why its library did not load; `info` is then bare
 };
 
 struct PlannedCase {

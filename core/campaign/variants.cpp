@@ -13,6 +13,8 @@
 namespace decodebench::campaign {
 namespace {
 
+namespace fs = std::filesystem;
+
 Texts read_env(const Node& map) {
   Texts env;
   for (const Node& item : map.as_map("env")) {
@@ -23,15 +25,6 @@ Texts read_env(const Node& map) {
     env[item.name] = item.as_text(item.name);
   }
   return env;
-}
-
-std::string read_plugin(const Node& node, Catalog& catalog) {
-  const auto path = resolve_path(node.as_text("plugin"), node.where.source->folder);
-  try {
-    return catalog.add(path).path;
-  } catch (const Failure& failure) {
-    node.where.refuse(fmt::format("cannot load {}: {}", path.c_str(), failure.message));
-  }
 }
 
 VariantEntry read_variant(const Node& node, Catalog& catalog) {
@@ -53,7 +46,11 @@ VariantEntry read_variant(const Node& node, Catalog& catalog) {
   if (trim(entry.name).empty()) name->where.refuse("a variant's name cannot be empty");
   entry.use = node.find("use") != nullptr ? *node.find("use") : *name;
   if (const Node* device = node.find("device")) entry.device = *device;
-  if (const Node* plugin = node.find("plugin")) entry.library = read_plugin(*plugin, catalog);
+  if (const Node* plugin = node.find("plugin")) {
+    auto added = add_library(*plugin, catalog);
+    if (auto* path = std::get_if<std::string>(&added)) entry.library = *path;
+    if (auto* unloadable = std::get_if<Unloadable>(&added)) entry.unloadable = *unloadable;
+  }
   if (const Node* options = node.find("options")) entry.options = options->as_map("options");
   if (const Node* env = node.find("env")) entry.env = read_env(*env);
   return entry;
@@ -95,6 +92,29 @@ PlannedVariant plan_variant(const VariantEntry& entry, const VariantInfo& info,
           .device = device};
 }
 
+PlannedVariant plan_failure(const VariantEntry& entry, const Unloadable& library,
+                            const std::string& workload, const PlannedDevice& device) {
+  return {.name = entry.name,
+          .info = {library.path, workload, entry.use.as_text("use"), device.choice.name},
+          .env = entry.env,
+          .device = device,
+          .unloadable = library.failure};
+}
+
+/// The workload's own library has the last word on what is right; then the libraries beside the
+/// device's, and then those beside the workload's.
+std::optional<VariantInfo> find_reference(std::vector<VariantInfo> offered,
+                                          const fs::path& workload, const DeviceChoice& device) {
+  std::erase_if(offered, [&](const VariantInfo& info) { return info.device != device.name; });
+  if (offered.empty()) return std::nullopt;
+  return std::ranges::min(offered, {}, [&](const VariantInfo& info) {
+    const fs::path library = info.library;
+    return std::tuple(library != workload,
+                      library.parent_path() != fs::path(device.library).parent_path(),
+                      library.parent_path() != workload.parent_path());
+  });
+}
+
 PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Where& blame,
                               const Catalog& catalog) {
   VariantEntry entry;
@@ -102,24 +122,19 @@ PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Where& b
   entry.use.kind = Node::Kind::scalar;
   entry.use.text = plan.workload.reference;
   entry.use.where = blame;
-  std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
-  // The workload's own library, and then those beside it, have the last word on what is right.
-  const std::filesystem::path home = plan.workload.library;
-  std::ranges::stable_sort(offered, {}, [&](const VariantInfo& info) {
-    const std::filesystem::path library = info.library;
-    return std::pair(library != home, library.parent_path() != home.parent_path());
-  });
+  const std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
   for (const PlannedVariant& variant : plan.variants) {
-    const auto found = std::ranges::find(offered, variant.info.device, &VariantInfo::device);
-    if (variant.info.device != "cpu" && found != offered.end()) {
+    const auto found = find_reference(offered, plan.workload.library, variant.device.choice);
+    if (variant.info.device != "cpu" && found) {
       return plan_variant(entry, *found, variant.device, catalog);
     }
   }
-  const auto found = std::ranges::find(offered, "cpu", &VariantInfo::device);
-  if (found == offered.end()) {
+  const PlannedDevice cpu = devices.open("cpu", blame);
+  const auto found = find_reference(offered, plan.workload.library, cpu.choice);
+  if (!found) {
     blame.refuse(fmt::format("{} has no reference for these devices", plan.workload.name));
   }
-  return plan_variant(entry, *found, devices.open("cpu", blame), catalog);
+  return plan_variant(entry, *found, cpu, catalog);
 }
 
 bool is_automatic(const Node* device) {
@@ -127,6 +142,36 @@ bool is_automatic(const Node* device) {
 }
 
 }  // namespace
+
+std::variant<std::string, Unloadable> add_library(const Node& node, Catalog& catalog) {
+  const fs::path path = resolve_path(node.as_text("a plugin"), node.where.source->folder);
+  try {
+    return catalog.add(path).path;
+  } catch (Failure& failure) {
+    failure.message = fmt::format("cannot load {}: {}", path.c_str(), failure.message);
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) node.where.refuse(failure.message);
+    return Unloadable{path, node.where, failure};
+  }
+}
+
+void blame_unloadable(std::vector<VariantEntry>& entries, const std::vector<Unloadable>& libraries,
+                      const std::string& workload, const Catalog& catalog) {
+  if (libraries.empty()) return;
+  Unloadable all = libraries.front();
+  for (const Unloadable& other : std::span(libraries).subspan(1)) {
+    all.failure.message += "\n" + other.failure.message;
+  }
+  const std::vector<VariantInfo> offered = catalog.variants(workload);
+  bool blamed = false;
+  for (VariantEntry& entry : entries) {
+    if (entry.unloadable || !entry.library.empty()) continue;
+    if (find_named(offered, entry.use.as_text("use")) != nullptr) continue;
+    entry.unloadable = all;
+    blamed = true;
+  }
+  if (!blamed) all.where.refuse(all.failure.message);
+}
 
 std::vector<VariantEntry> read_variants(const Node& list, Catalog& catalog) {
   const std::vector<Node> nodes = list.as_list("variants");
@@ -155,15 +200,20 @@ void plan_variants(Plan& plan, const std::vector<VariantEntry>& entries, const N
   };
   std::vector<std::vector<VariantInfo>> automatic;
   for (const VariantEntry& entry : entries) {
+    if (entry.unloadable) continue;
     std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
     if (is_automatic(device_of(entry))) automatic.push_back(std::move(offered));
   }
-  const std::string chosen = automatic.empty() ? "" : devices.choose(automatic, plan.remarks);
+  const std::string chosen = automatic.empty() ? "cpu" : devices.choose(automatic, plan.remarks);
 
   for (const VariantEntry& entry : entries) {
     const Node* named = device_of(entry);
     const PlannedDevice opened = is_automatic(named) ? devices.open(chosen, entry.use.where)
                                                      : devices.open(named->text, named->where);
+    if (entry.unloadable) {
+      plan.variants.push_back(plan_failure(entry, *entry.unloadable, plan.workload.name, opened));
+      continue;
+    }
     std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
     const std::string elsewhere = offered.front().device;
     std::erase_if(offered,

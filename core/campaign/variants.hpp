@@ -8,6 +8,16 @@ namespace decodebench::campaign {
 
 inline constexpr std::size_t most_variants = 100;
 
+/// A library that the campaign names, and that is there but does not load.
+struct Unloadable {
+  std::string path;
+  Where where;
+  Failure failure;
+};
+
+/// Adds the library that `node` names to the catalog, or says why it cannot. Refuses a missing one.
+std::variant<std::string, Unloadable> add_library(const Node& node, Catalog& catalog);
+
 /// One item of `variants`, read but not yet matched.
 struct VariantEntry {
   std::string name;
@@ -16,10 +26,17 @@ struct VariantEntry {
   std::string library;  ///< from `plugin`; empty for any
   std::vector<Node> options;
   Texts env;
+  std::optional<Unloadable> unloadable;
 };
 
 /// Adds each `plugin` to the catalog.
 std::vector<VariantEntry> read_variants(const Node& list, Catalog& catalog);
+
+/// Variants that no library offers are taken to be those of the `plugins` that did not load. With
+/// no such variant the campaign is refused, since those might have been meant to replace working
+/// ones.
+void blame_unloadable(std::vector<VariantEntry>& entries, const std::vector<Unloadable>& libraries,
+                      const std::string& workload, const Catalog& catalog);
 
 /// Fills in the plan's variants and reference, with remarks on any choice made. `device` is the
 /// campaign's; it may be null.

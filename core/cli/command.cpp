@@ -51,6 +51,8 @@ std::vector<std::string> Invocation::values(const char* name) const {
   return has(name) ? flags[name].as<std::vector<std::string>>() : std::vector<std::string>{};
 }
 
+void announce(const std::string& line) { std::fputs((printable(line) + "\n").c_str(), stderr); }
+
 Output::Output(const Invocation& invocation) : file_(invocation.value("output")) {
   if (file_ == "-") file_.reset();
   const bool named_json = file_ && lower_case(*file_).ends_with(".json");

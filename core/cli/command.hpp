@@ -66,6 +66,9 @@ class Output {
   bool json_ = false;
 };
 
+/// One line on standard error.
+void announce(const std::string& line);
+
 struct Command {
   std::string name;
   std::string operands;  ///< "CAMPAIGN", "[RUN]": brackets mark those that may be left out

@@ -5,11 +5,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/load.hpp"
 #include "core/cli/command.hpp"
 #include "core/protocol/elements.hpp"
-#include "core/runner/interrupt.hpp"
 #include "core/runner/references.hpp"
 #include "core/runner/worker_inspector.hpp"
 #include "reports/picture.hpp"
@@ -114,7 +114,7 @@ campaign::Plan plan_of(const Invocation& invocation) {
 }
 
 ExitCode exec(const Invocation& invocation) {
-  runner::catch_interrupts();
+  catch_interrupts();
   const campaign::Plan plan = plan_of(invocation);
   try {
     call_once(plan, invocation.value("output"));

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
+#include <csignal>
 #include <iostream>
 #include <span>
 
 #include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "core/cli/command.hpp"
@@ -109,10 +111,12 @@ ExitCode dispatch(std::vector<std::string> words) {
 
 ExitCode fail(ExitCode code, const std::exception& error) {
   std::cerr << "decodebench: " << printable_lines(error.what()) << '\n';
-  return code;
+  return interrupt_requested() ? ExitCode::interrupted : code;
 }
 
 ExitCode run_program(std::span<char*> words) {
+  // A limit on the size of files is then an error like a full disk, and no sudden death.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return dispatch({words.begin(), words.end()});
   } catch (const Interrupted& error) {

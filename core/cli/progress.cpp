@@ -65,9 +65,7 @@ void ProgressPrinter::case_ended(const CaseRecord& record) {
   taken_ += taken;
   estimated_ += estimates_[index_].length;
   case_ends_ = steady_now();
-  std::string line =
-      prefix() +
-      (record.stopped_by == "skipped" ? ": skipped" : ": done in " + format_length(taken));
+  std::string line = prefix() + ": done in " + format_length(taken);
   for (const ResultRecord& result : record.results) {
     if (!is_failure(result.status)) continue;
     line += fmt::format("; {}: {}", printable(result.variant), name_of(result.status));

@@ -6,12 +6,15 @@
 #include <iostream>
 
 #include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/load.hpp"
 #include "core/cli/command.hpp"
 #include "core/cli/progress.hpp"
-#include "core/runner/interrupt.hpp"
+#include "core/runner/describe.hpp"
+#include "core/runner/device_lock.hpp"
 #include "core/runner/provenance.hpp"
+#include "core/runner/resume.hpp"
 #include "core/runner/worker_inspector.hpp"
 #include "core/stats/descriptive.hpp"
 #include "reports/listings.hpp"
@@ -83,47 +86,101 @@ void check_gates(const std::vector<std::string>& gates, const campaign::Plan& pl
   }
 }
 
-ExitCode run(const Invocation& invocation) {
-  const Output output(invocation);
-  runner::catch_interrupts();
-  const campaign::Plan plan = load_plan(invocation);
-  const std::vector<std::string> gates = invocation.values("fail-on");
-  check_gates(gates, plan);
-
-  const bool dry = invocation.has("dry-run");
-  std::optional<store::Store> store;
-  if (!dry) {
-    store = store::Store::create_or_open(invocation.store_path());
-  } else if (store::Store::exists(invocation.store_path())) {
-    store = store::Store::open(invocation.store_path());
+/// `run` says what is done already. `store` may be null.
+std::vector<runner::CaseEstimate> estimate(const campaign::Plan& plan, const RunRecord& run,
+                                           const store::Store* store) {
+  std::vector<runner::CaseEstimate> estimates =
+      runner::estimate_campaign(plan, run.cases.front().machine, [&](const std::string& series) {
+        return store != nullptr ? past_cost(*store, series) : std::nullopt;
+      });
+  for (std::size_t i = 0; i < estimates.size(); ++i) {
+    const CaseRecord& item = run.cases[i];
+    estimates[i].length = item.stopped_by.empty()
+                              ? std::max(estimates[i].length - item.progress.spent, Seconds{})
+                              : Seconds{};
   }
-  const Machine machine = runner::this_machine();
-  const std::vector<runner::CaseEstimate> estimates = runner::estimate_campaign(
-      plan, machine,
-      [&](const std::string& series) { return store ? past_cost(*store, series) : std::nullopt; });
-  if (dry || !store) {
-    output.write(output.wants_json() ? reports::plan_json(plan, estimates)
-                                     : reports::plan_text(plan, estimates));
-    return ExitCode::done;
+  return estimates;
+}
+
+/// The stored run that --resume means, or else `planned`, whose id is 0.
+RunRecord choose_run(const Invocation& invocation, const store::Store* store, RunRecord planned) {
+  if (!invocation.has("resume")) return planned;
+  auto stored = store != nullptr ? runner::find_run_to_resume(*store, planned) : std::nullopt;
+  if (!stored) {
+    std::cerr << "The store has no run of this campaign to resume, so this is a new one.\n";
+    return planned;
+  }
+  const auto done = std::ranges::count_if(
+      stored->cases, [](const CaseRecord& item) { return !item.stopped_by.empty(); });
+  std::cerr << (stored->state == "complete"
+                    ? fmt::format("Run {} is complete already.\n", stored->id)
+                    : fmt::format("Resuming run {}, with {} of {} done.\n", stored->id, done,
+                                  count_of(stored->cases.size(), "case")));
+  return std::move(*stored);
+}
+
+RunRecord describe(const Invocation& invocation, const campaign::Plan& plan) {
+  return runner::describe_run(plan, {invocation.value("label").value_or(""),
+                                     invocation.command_line, runner::this_machine()});
+}
+
+void list_work(const Invocation& invocation, const campaign::Plan& plan, const Output& output) {
+  std::optional<store::Store> opened;
+  if (store::Store::exists(invocation.store_path())) {
+    opened = store::Store::open(invocation.store_path());
+  }
+  const store::Store* store = opened ? &*opened : nullptr;
+  const auto estimates =
+      estimate(plan, choose_run(invocation, store, describe(invocation, plan)), store);
+  output.write(output.wants_json() ? reports::plan_json(plan, estimates)
+                                   : reports::plan_text(plan, estimates));
+}
+
+/// Returns the run's id.
+std::int64_t measure(const Invocation& invocation, const campaign::Plan& plan,
+                     store::Store& store) {
+  // First, since the run to resume may be the very one that holds the device.
+  const runner::DeviceLock lock(plan, announce);
+  RunRecord run = choose_run(invocation, &store, describe(invocation, plan));
+  if (run.state == "complete") return run.id;
+  const auto estimates = estimate(plan, run, &store);
+  if (run.id == 0) {
+    run.id = store.add_run(run);
+  } else {
+    store.reopen_run(run.id);
+    run = store.load_run(run.id);
   }
 
   const bool quiet = invocation.has("quiet");
   if (!quiet) {
-    for (const std::string& remark : plan.remarks) std::cerr << printable(remark) << '\n';
-    std::cerr << printable(reports::plan_headline(plan, estimates)) << '\n';
+    for (const std::string& remark : plan.remarks) announce(remark);
+    announce(reports::plan_headline(plan, estimates));
     if (runner::total_length(estimates) > std::chrono::minutes(15)) {
-      std::cerr
-          << "Ctrl-C keeps what has been measured; --filter and --set iterations=N shorten it.\n";
+      announce("Ctrl-C keeps what has been measured, and --resume goes on from there.");
+      announce("--filter and --set iterations=N shorten it.");
     }
   }
-  const std::int64_t id = [&] {
-    ProgressPrinter progress(plan, estimates, quiet);
-    return runner::run_plan(
-        plan, {invocation.value("label").value_or(""), invocation.command_line, machine}, *store,
-        progress);
-  }();
-  if (!quiet) std::cerr << '\n';
-  const reports::Summary summary = reports::summarise(store->load_run(id));
+  const std::int64_t id = run.id;
+  ProgressPrinter progress(plan, estimates, quiet);
+  runner::run_plan(plan, std::move(run), store, progress);
+  return id;
+}
+
+ExitCode run(const Invocation& invocation) {
+  const Output output(invocation);
+  catch_interrupts();
+  const campaign::Plan plan = load_plan(invocation);
+  const std::vector<std::string> gates = invocation.values("fail-on");
+  check_gates(gates, plan);
+  if (invocation.has("dry-run")) {
+    list_work(invocation, plan, output);
+    return ExitCode::done;
+  }
+
+  store::Store store = store::Store::create_or_open(invocation.store_path());
+  const std::int64_t id = measure(invocation, plan, store);
+  if (!invocation.has("quiet")) std::cerr << '\n';
+  const reports::Summary summary = reports::summarise(store.load_run(id));
   output.write(output.wants_json() ? reports::render_json(summary) : reports::render_text(summary));
   return exit_code(summary, gates);
 }
@@ -131,10 +188,11 @@ ExitCode run(const Invocation& invocation) {
 }  // namespace
 
 Command run_command() {
-  return {.name = "run",
-          .operands = "CAMPAIGN",
-          .summary = "Measure a campaign, store every sample and print the summary",
-          .notes = R"(
+  return {
+      .name = "run",
+      .operands = "CAMPAIGN",
+      .summary = "Measure a campaign, store every sample and print the summary",
+      .notes = R"(
 A campaign is a YAML file, such as:
   workload: vae_decode
   variants: [original, optimized]
@@ -145,24 +203,26 @@ Examples:
   decodebench run configs/demo.yaml
   decodebench run configs/phase1.yaml --dry-run
   decodebench run configs/phase1.yaml --filter Small --set iterations=10 --fail-on target
+  decodebench run configs/phase1.yaml --resume
   decodebench run configs/demo.yaml --set optimized.memory_pool=false --label no-pool
 )",
-          .flags =
-              Flags()
-                  .toggle("dry-run", "List the work and estimate its length; measure nothing")
-                  .repeated("filter", "TEXT",
-                            "Only cases whose names hold this text or match this glob; may be "
-                            "repeated")
-                  .repeated("set", "KEY=VALUE",
-                            "Override a parameter or setting in every case, a VARIANT.OPTION, or "
-                            "name, device, baseline or seed; may be repeated")
-                  .value("label", "TEXT", "A name to find the run by")
-                  .repeated("fail-on", "GATE", "Exit with 1 on a 'regression' or a missed 'target'")
-                  .toggle("quiet,q", "Show no progress")
-                  .plugin_path()
-                  .store()
-                  .output(),
-          .run = run};
+      .flags =
+          Flags()
+              .toggle("dry-run", "List the work and estimate its length; measure nothing")
+              .repeated("filter", "TEXT",
+                        "Only cases whose names hold this text or match this glob; may be "
+                        "repeated")
+              .repeated("set", "KEY=VALUE",
+                        "Override a parameter or setting in every case, a VARIANT.OPTION, or "
+                        "name, device, baseline or seed; may be repeated")
+              .toggle("resume", "Finish the campaign's unfinished run; give the same other options")
+              .value("label", "TEXT", "A name to find the run by")
+              .repeated("fail-on", "GATE", "Exit with 1 on a 'regression' or a missed 'target'")
+              .toggle("quiet,q", "Show no progress")
+              .plugin_path()
+              .store()
+              .output(),
+      .run = run};
 }
 
 }  // namespace decodebench::cli

@@ -58,7 +58,14 @@ struct LibraryInfo {
   std::vector<DeviceInfo> devices;
   std::vector<WorkloadInfo> workloads;
   std::vector<VariantInfo> variants;
+  std::uint32_t build = 0;  ///< DCB_BUILD_*
 };
+
+/// "without optimisation", "with a sanitizer"; empty for a build that is fit to be timed.
+inline std::string debug_build(std::uint32_t build) {
+  if ((build & DCB_BUILD_SANITIZED) != 0) return "with a sanitizer";
+  return (build & DCB_BUILD_UNOPTIMISED) != 0 ? "without optimisation" : "";
+}
 
 /// One device of its kind.
 struct DeviceChoice {

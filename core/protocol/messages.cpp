@@ -20,7 +20,7 @@ MEMBERS(ParameterInfo, name, type, help, default_text, words, minimum, maximum, 
 MEMBERS(DeviceInfo, library, name, help)
 MEMBERS(WorkloadInfo, library, name, help, parameters, tolerances, reference)
 MEMBERS(VariantInfo, library, workload, name, device, help, options)
-MEMBERS(LibraryInfo, path, name, version, devices, workloads, variants)
+MEMBERS(LibraryInfo, path, name, version, devices, workloads, variants, build)
 MEMBERS(DeviceChoice, library, name, index)
 MEMBERS(TensorSpec, name, code, bits, shape)
 MEMBERS(Notes, parameters, identity, remarks, precision, counters, spans)
@@ -42,6 +42,7 @@ MEMBERS(RunStage, stage)
 MEMBERS(TakeSample, stage, calls, slots)
 MEMBERS(Usage, notes, peak_bytes, working_bytes)
 MEMBERS(Report, close)
+MEMBERS(FindLeftovers, unused)
 
 namespace {
 

@@ -105,6 +105,7 @@ struct Usage {
   Notes notes;  ///< spans are for one call
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;  ///< since the previous Report
+  std::string log;                            ///< added by the runner
 };
 
 struct Report {
@@ -112,8 +113,14 @@ struct Report {
   bool close = false;  ///< close the variant afterwards
 };
 
+/// Follows the Report that closes the variant. The reply has remarks.
+struct FindLeftovers {
+  using Reply = Notes;
+  bool unused = false;
+};
+
 using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBuffers, FillInputs,
-                             OpenVariant, RunStage, TakeSample, Report>;
+                             OpenVariant, RunStage, TakeSample, Report, FindLeftovers>;
 using Reply = std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage>;
 
 /// A frame: the length of the rest in four bytes, then MessagePack.

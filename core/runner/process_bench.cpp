@@ -56,6 +56,7 @@ void ProcessBench::feed(const Feed& feed) {
 
 void ProcessBench::start(std::size_t variant) {
   const campaign::PlannedVariant& planned = plan_.variants[variant];
+  if (planned.unloadable) throw Failure(*planned.unloadable);
   // Each replicate loads the library anew, and must not mix two builds in one result.
   std::error_code ignored;
   if (!std::filesystem::exists(planned.info.library, ignored) ||
@@ -116,7 +117,14 @@ Notes ProcessBench::end_warmup(std::size_t variant) {
 }
 
 protocol::Usage ProcessBench::finish(std::size_t variant) {
-  protocol::Usage usage = lanes_[variant].worker->call(protocol::Report{.close = true});
+  Worker& worker = *lanes_[variant].worker;
+  protocol::Usage usage = worker.call(protocol::Report{.close = true});
+  // Once, since the search may have to wait.
+  if (!leftovers_.contains(variant)) {
+    leftovers_[variant] = worker.call(protocol::FindLeftovers{}).remarks;
+  }
+  std::ranges::copy(leftovers_[variant], std::back_inserter(usage.notes.remarks));
+  usage.log = worker.log();
   if (lanes_[variant].exact == nullptr) {
     usage.notes.remarks.emplace_back("no PSNR: the reference failed without the approximation");
   }

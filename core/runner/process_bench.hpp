@@ -45,6 +45,7 @@ class ProcessBench final : public Bench {
   std::unique_ptr<SharedBuffers> buffers_;
   std::vector<Lane> lanes_;
   std::optional<Feed::Check> check_;
+  std::map<std::size_t, std::vector<std::string>> leftovers_;
 };
 
 }  // namespace decodebench::runner

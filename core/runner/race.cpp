@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
-#include "core/runner/schedule.hpp"
-#include "core/stats/descriptive.hpp"
+#include "core/runner/contestant.hpp"
 #include "core/stats/interval.hpp"
 
 namespace decodebench::runner {
@@ -17,28 +17,6 @@ using Group = std::vector<std::size_t>;
 /// Thrown when variants that might fit in pairs do not fit in memory together.
 struct Crowded {};
 
-struct Contestant {
-  bool out = false;  // failed, or declined the case
-  Seconds call{};    // the latest guess at one call
-  Seconds turn{};    // and at one sample, with all that surrounds it
-  std::int64_t calls = 1;
-  std::int64_t reports = 0;
-};
-
-void keep_worst(std::optional<Accuracy>& held, const Accuracy& seen) {
-  if (!held) held = seen;
-  held->error = std::max(held->error, seen.error);
-  held->worst_element = std::max(held->worst_element, seen.worst_element);
-  if (seen.exact_error > held->exact_error) {
-    held->exact_error = seen.exact_error;
-    held->psnr_db = seen.psnr_db;
-  }
-}
-
-void keep_largest(std::optional<std::int64_t>& held, std::optional<std::int64_t> seen) {
-  if (seen) held = std::max(held.value_or(0), *seen);
-}
-
 class Race {
  public:
   Race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener)
@@ -46,58 +24,87 @@ class Race {
         settings_(rules.settings),
         bench_(bench),
         record_(record),
+        progress_(record.progress),
         listener_(listener),
-        random_(rules.seed),
-        warmup_random_(~rules.seed),
-        contestants_(record.results.size()),
         baseline_(static_cast<std::size_t>(
             std::ranges::find(record.results, true, &ResultRecord::baseline) -
-            record.results.begin())) {}
+            record.results.begin())) {
+    for (ResultRecord& result : record.results) enter(result);
+  }
 
   void run() {
     Group all(contestants_.size());
     std::iota(all.begin(), all.end(), 0);
     try {
       try {
-        record_.stopped_by = run_group(all);
+        record_.stopped_by = progress_.partner ? run_in_pairs(all) : run_group(all);
       } catch (const Crowded&) {
-        run_in_pairs(all);
+        remark("The variants did not fit in memory together, so each raced the baseline in turn.");
+        for (ResultRecord& result : record_.results) result.samples.clear();
+        record_.stopped_by = run_in_pairs(all);
       }
     } catch (const Failure& failure) {
       in_pairs_ = false;
-      for (const std::size_t variant : alive(all)) retire(variant, failure);
+      for (const std::size_t variant : alive(all)) contestants_[variant].retire(failure);
       record_.stopped_by = "failure";
     }
   }
 
  private:
-  void run_in_pairs(const Group& all) {
-    record_.remarks.emplace_back(
-        "The variants did not fit in memory together, so each raced the baseline in turn.");
+  /// In a resumed race, those that had failed or declined stay out.
+  void enter(ResultRecord& result) {
+    const std::size_t variant = contestants_.size();
+    contestants_.emplace_back(variant, result, settings_, bench_, untimed_random_);
+    const bool yet_to_run = progress_.partner ? variant == baseline_ ||
+                                                    std::cmp_greater(variant, *progress_.partner) ||
+                                                    progress_.replicates == progress_.partner_since
+                                              : progress_.replicates == 0;
+    if (is_failure(result.status) || (result.status == Status::skipped && !yet_to_run)) {
+      contestants_.back().set_out();
+    } else if (result.samples.empty() &&
+               std::cmp_greater_equal(variant, progress_.partner.value_or(0))) {
+      result.status = Status::skipped;
+      result.message = "its output has not been checked";
+    }
+    if (!result.samples.empty()) earlier_ = std::max(earlier_, result.samples.back().started);
+  }
+
+  std::string run_in_pairs(const Group& all) {
     in_pairs_ = true;
-    for (ResultRecord& result : record_.results) result.samples.clear();
     std::string reason;
     for (const std::size_t variant : all) {
-      if (variant == baseline_ || contestants_[variant].out) continue;
+      if (variant == baseline_ || contestants_[variant].out() || !take_turn(variant)) continue;
       const std::string own = run_group({baseline_, variant});
       if (reason.empty() || reason == "failure" || own == "time_budget") reason = own;
     }
     in_pairs_ = false;
-    const bool baseline_unmeasured = record_.results[baseline_].samples.empty();
-    if (baseline_unmeasured && !contestants_[baseline_].out) reason = run_group({baseline_});
-    record_.stopped_by = reason.empty() ? "failure" : reason;
+    const bool alone =
+        record_.results[baseline_].samples.empty() || progress_.partner == std::ssize(all);
+    if (alone && take_turn(all.size())) reason = run_group({baseline_});
+    return reason.empty() ? "failure" : reason;
+  }
+
+  /// False if the variant's turn is over. The baseline alone has the turn after the last variant's.
+  bool take_turn(std::size_t variant) {
+    const auto partner = static_cast<std::int64_t>(variant);
+    if (progress_.partner < partner) {
+      progress_ = {progress_.replicates, partner, progress_.replicates};
+    }
+    return progress_.partner == partner;
   }
 
   std::string run_group(const Group& group) {
-    const Seconds began = bench_.spent();
+    const Seconds began = bench_.spent() - progress_.spent;
     RoundOrder order(group.size());
-    for (std::int64_t done = 0; !alive(group).empty();) {
-      run_replicate(group, done++, order);
-      ++replicate_;
-      const Seconds spent = bench_.spent() - began;
-      listener_.replicate_done(time_left(settings_, done, spent));
-      if (alive(group).empty()) break;
-      if (auto reason = reason_to_stop(settings_, done, spent, widest(group))) return *reason;
+    while (!alive(group).empty()) {
+      const std::int64_t done = progress_.replicates - progress_.partner_since;
+      if (auto reason = reason_to_stop(settings_, done, progress_.spent, widest(group))) {
+        return *reason;
+      }
+      run_replicate(group, done, order);
+      ++progress_.replicates;
+      progress_.spent = bench_.spent() - began;
+      listener_.replicate_done(time_left(settings_, done + 1, progress_.spent));
     }
     return "failure";
   }
@@ -105,7 +112,7 @@ class Race {
   /// The widest interval of a speedup; or, with nothing to compare, of a time.
   [[nodiscard]] std::optional<double> widest(const Group& group) const {
     const Group living = alive(group);
-    const bool paired = living.size() > 1 && !contestants_[baseline_].out;
+    const bool paired = living.size() > 1 && !contestants_[baseline_].out();
     double width = 0;
     for (const std::size_t variant : living) {
       if (paired && variant == baseline_) continue;
@@ -124,27 +131,32 @@ class Race {
   void run_replicate(const Group& group, std::int64_t index, RoundOrder& order) {
     const Seconds began = bench_.spent();
     may_crowd_ = index == 0 && group.size() > 2;
+    // Anew for each replicate, so that a resumed race does not replay earlier inputs.
+    random_.seed(Random(rules_.seed)() + static_cast<std::uint64_t>(progress_.replicates));
+    untimed_random_.seed(random_());
     bench_.renew();
     Group starting = alive(group);
     std::ranges::shuffle(starting, random_);
     for (const std::size_t variant : starting) {
       step("starting " + record_.results[variant].variant);
-      attempt(variant, [&] { start(variant, group.size()); });
+      attempt(variant, [&](Contestant& one) { one.start(progress_.replicates, group.size()); });
     }
+    if (index == 0) guard_against_remembering(group);
 
     Seconds round_cost{};
-    for (const std::size_t variant : alive(group)) round_cost += contestants_[variant].turn;
+    for (const std::size_t variant : alive(group)) round_cost += contestants_[variant].turn();
     const std::int64_t rounds =
         rounds_in_replicate(settings_, index, bench_.spent() - began, round_cost, order.period());
     const std::vector<std::optional<std::size_t>> checks = place_checks(rounds, index);
     for (std::int64_t round = 0; round < rounds && !alive(group).empty(); ++round) {
       step(fmt::format("round {}/{}", round + 1, rounds));
       feed(alive(group), checks[static_cast<std::size_t>(round)]);
-      std::int64_t position = 0;
-      for (const std::size_t place : order.next(random_)) {
-        if (contestants_[group[place]].out) continue;
-        attempt(group[place], [&] { take_sample(group[place], round, position); });
-        ++position;
+      Sample place{.replicate = progress_.replicates, .round = round};
+      for (const std::size_t member : order.next(random_)) {
+        if (contestants_[group[member]].out()) continue;
+        place.started = earlier_ + bench_.spent();
+        attempt(group[member], [&](Contestant& one) { one.take_sample(place); });
+        ++place.position;
       }
     }
 
@@ -153,11 +165,27 @@ class Race {
     const bool check_apart = index == 0 && (settings_.repeat_inputs || single);
     if (check_apart && !alive(group).empty()) feed(alive(group), 1);
     for (const std::size_t variant : alive(group)) {
-      attempt(variant, [&] {
-        if (check_apart) sample(variant, settings_.stage, ring_of(variant));
-        finish(variant);
+      attempt(variant, [&](Contestant& one) {
+        if (check_apart) one.check();
+        one.finish();
       });
     }
+  }
+
+  /// Shorter samples cost a little more for each call, so all the variants get them alike.
+  void guard_against_remembering(const Group& group) {
+    bool found = false;
+    for (const std::size_t variant : alive(group)) {
+      attempt(variant, [&](Contestant& one) {
+        if (!one.gains_from_repeats()) return;
+        found = true;
+        remark(fmt::format(
+            "{} is quicker on an input that it has seen, so no sample used an input twice.",
+            record_.results[variant].variant));
+      });
+    }
+    if (!found) return;
+    for (const std::size_t variant : group) contestants_[variant].avoid_repeats();
   }
 
   /// For each round, the check input that it carries, if any.
@@ -173,159 +201,53 @@ class Race {
     return checks;
   }
 
-  [[nodiscard]] std::int64_t ring_of(std::size_t variant) const {
-    return std::min(contestants_[variant].calls, static_cast<std::int64_t>(bench_.slots()));
-  }
-
   void feed(const Group& takers, std::optional<std::size_t> check) {
     std::vector<std::size_t> rings;
-    for (const std::size_t variant : takers) {
-      rings.push_back(static_cast<std::size_t>(ring_of(variant)));
-    }
+    for (const std::size_t variant : takers) rings.push_back(contestants_[variant].ring());
     Feed inputs{.seed = random_(), .slots = std::ranges::max(rings), .check = std::nullopt};
     if (check) inputs.check = Feed::Check{*check, random_() % std::ranges::min(rings)};
     bench_.feed(inputs);
   }
 
-  void start(std::size_t variant, std::size_t rivals) {
-    ResultRecord& result = record_.results[variant];
-    Contestant& contestant = contestants_[variant];
-    std::erase_if(result.cold, [&](const ColdTime& cold) { return cold.replicate == replicate_; });
-    bench_.start(variant);
-    for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
-      result.cold.push_back(
-          {replicate_, std::string(name_of(stage)), bench_.run_stage(variant, stage).wall});
-    }
-    const Seconds first = untimed_sample(variant, Stage::run, 1);
-    result.cold.push_back({replicate_, "first_call", first});
-    contestant.call = first;
-    warm_up(variant, first, rivals);
-    // The count is then kept, so that all of a variant's samples are alike.
-    if (result.samples.empty()) {
-      contestant.calls = calls_per_sample(settings_, contestant.call);
-      if (settings_.stage == Stage::run && !settings_.cold_cache) {
-        contestant.turn = contestant.call * static_cast<double>(contestant.calls);
-      }
-    }
-
-    const Notes notes = bench_.end_warmup(variant);
-    result.precision = notes.precision;
-    result.used = notes.parameters;
-    result.input_ring = ring_of(variant);
-  }
-
-  void warm_up(std::size_t variant, Seconds first, std::size_t rivals) {
-    Contestant& contestant = contestants_[variant];
-    const std::vector<Sample>& earlier = record_.results[variant].samples;
-    const Seconds turn = contestant.turn;
-    if (settings_.warmup) {
-      if (*settings_.warmup > 0) {
-        contestant.call = untimed_sample(variant, settings_.stage, *settings_.warmup);
-      }
-    } else {
-      std::optional<Seconds> level;
-      if (!earlier.empty()) level = Seconds(stats::median(stats::seconds_of(earlier)));
-      const Seconds began = bench_.spent();
-      std::vector<Seconds> times{first};
-      while (
-          !warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
-        const std::int64_t calls =
-            settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back());
-        times.push_back(untimed_sample(variant, settings_.stage, calls));
-      }
-      contestant.call = times.back();
-    }
-    if (!earlier.empty()) contestant.turn = turn;
-  }
-
-  Seconds untimed_sample(std::size_t variant, Stage stage, std::int64_t calls) {
-    const std::size_t slots = std::min(static_cast<std::size_t>(calls), bench_.slots());
-    bench_.feed({.seed = warmup_random_(), .slots = slots, .check = std::nullopt});
-    return sample(variant, stage, calls).wall;
-  }
-
-  /// Throws if the output is wrong.
-  Timing sample(std::size_t variant, Stage stage, std::int64_t calls) {
-    const Seconds began = bench_.spent();
-    const std::size_t slots = std::min(static_cast<std::size_t>(calls), bench_.slots());
-    const Outcome outcome = bench_.sample(variant, {stage, calls, slots});
-    contestants_[variant].turn = bench_.spent() - began;
-    ResultRecord& result = record_.results[variant];
-    if (outcome.accuracy) keep_worst(result.accuracy, *outcome.accuracy);
-    if (outcome.fault) throw Failure(*outcome.fault);
-    if (outcome.accuracy) {
-      result.status = Status::ok;
-      result.message.clear();
-    }
-    return outcome.timing;
-  }
-
-  void take_sample(std::size_t variant, std::int64_t round, std::int64_t position) {
-    const std::int64_t calls = contestants_[variant].calls;
-    const Seconds started = bench_.spent();
-    const Timing timing = sample(variant, settings_.stage, calls);
-    record_.results[variant].samples.push_back(
-        {replicate_, round, position, calls, started, timing});
-  }
-
-  void finish(std::size_t variant) {
-    const protocol::Usage usage = bench_.finish(variant);
-    bench_.drop(variant);
-    ResultRecord& result = record_.results[variant];
-    keep_largest(result.peak_bytes, usage.peak_bytes);
-    keep_largest(result.working_bytes, usage.working_bytes);
-    result.counters = usage.notes.counters;
-    result.remarks = usage.notes.remarks;
-    const auto reports = static_cast<double>(++contestants_[variant].reports);
-    for (const auto& [name, seconds] : usage.notes.spans) {
-      result.spans[name] += (seconds - result.spans[name]) / reports;
-    }
-  }
-
   template <class Action>
   void attempt(std::size_t variant, const Action& action) {
     try {
-      action();
+      action(contestants_[variant]);
     } catch (const Failure& failure) {
       bench_.drop(variant);
       if (may_crowd_ && failure.status == Status::out_of_memory && failure.subject.empty()) {
         throw Crowded{};
       }
-      retire(variant, failure);
+      contestants_[variant].retire(failure);
     }
-  }
-
-  void retire(std::size_t variant, const Failure& failure) {
-    contestants_[variant].out = true;
-    ResultRecord& result = record_.results[variant];
-    // To decline a case after taking it on is no skip.
-    const bool late = failure.status == Status::skipped && !result.samples.empty();
-    result.status = late ? Status::error : failure.status;
-    result.message = failure.message;
-    result.log = failure.log;
   }
 
   /// In a pair, the baseline runs only for the sake of its partner.
   [[nodiscard]] Group alive(Group group) const {
-    if (in_pairs_ && contestants_[group.back()].out) return {};
-    std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].out; });
+    if (in_pairs_ && contestants_[group.back()].out()) return {};
+    std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].out(); });
     return group;
   }
 
+  void remark(const std::string& text) {
+    if (std::ranges::count(record_.remarks, text) == 0) record_.remarks.push_back(text);
+  }
+
   void step(const std::string& what) const {
-    listener_.step(fmt::format("replicate {}, {}", replicate_ + 1, what));
+    listener_.step(fmt::format("replicate {}, {}", progress_.replicates + 1, what));
   }
 
   const RaceRules& rules_;
   const campaign::Settings& settings_;
   Bench& bench_;
   CaseRecord& record_;
+  CaseProgress& progress_;
   const RaceListener& listener_;
   Random random_;
-  Random warmup_random_;  // apart, since how much of it is drawn depends on the timings
+  Random untimed_random_;  // apart, since how much of it is drawn depends on the timings
   std::vector<Contestant> contestants_;
   std::size_t baseline_;
-  std::int64_t replicate_ = 0;
+  Seconds earlier_{};  // the time on the case before it was resumed
   bool may_crowd_ = false;
   bool in_pairs_ = false;
 };
@@ -333,10 +255,6 @@ class Race {
 }  // namespace
 
 void race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener) {
-  for (ResultRecord& result : record.results) {
-    result.status = Status::skipped;
-    result.message = "its output has not been checked";
-  }
   Race(rules, bench, record, listener).run();
 }
 

@@ -22,7 +22,8 @@ struct RaceListener {
 };
 
 /// `record` arrives with a result for each variant, one of them the baseline. It is kept up to date
-/// throughout, so that an exception loses nothing.
+/// throughout, so that an exception loses nothing. With its `progress` and the samples of its whole
+/// replicates, the race goes on from there.
 void race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener);
 
 }  // namespace decodebench::runner

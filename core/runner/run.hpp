@@ -17,15 +17,8 @@ class Progress {
   virtual void case_ended(const CaseRecord& record) = 0;
 };
 
-struct RunRequest {
-  std::string label;
-  std::string command;
-  Machine machine;
-};
-
-/// Saves after every replicate, and returns the run's id. An interrupt ends it early, with what was
-/// measured kept and the run's state "interrupted".
-std::int64_t run_plan(const campaign::Plan& plan, const RunRequest& request, store::Store& store,
-                      Progress& progress);
+/// Measures the unfinished cases of `run`, which is in the store, and saves after every replicate.
+/// An interrupt ends it early, with what was measured kept and the run's state "interrupted".
+void run_plan(const campaign::Plan& plan, RunRecord run, store::Store& store, Progress& progress);
 
 }  // namespace decodebench::runner

@@ -75,6 +75,17 @@ std::int64_t calls_per_sample(const Settings& settings, Seconds call) {
   return static_cast<std::int64_t>(std::clamp(calls, 1.0, 1e9));
 }
 
+std::optional<bool> remembers_answers(std::span<const Seconds> fresh,
+                                      std::span<const Seconds> repeated) {
+  constexpr double clear_gain = 1.3;
+  constexpr std::size_t pairs = 8;
+  const Seconds best = std::ranges::min(fresh);
+  if (fresh.size() == pairs) return best.count() > clear_gain * median_of(repeated);
+  // Two pairs, so that one stall cannot hide it.
+  if (fresh.size() >= 2 && best <= clear_gain * std::ranges::min(repeated)) return false;
+  return std::nullopt;
+}
+
 std::int64_t least_replicates(const Settings& settings) {
   return settings.replicates.value_or(
       std::min(default_replicates, settings.iterations.value_or(default_replicates)));

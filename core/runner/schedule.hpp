@@ -37,6 +37,11 @@ Seconds warmup_allowance(const campaign::Settings& settings, std::size_t variant
 /// Enough calls that a sample dwarfs the clock's own cost.
 std::int64_t calls_per_sample(const campaign::Settings& settings, Seconds call);
 
+/// Whether a variant is clearly quicker on inputs that it has just seen, from pairs of samples that
+/// differ in nothing else. None until there are enough pairs to tell.
+std::optional<bool> remembers_answers(std::span<const Seconds> fresh,
+                                      std::span<const Seconds> repeated);
+
 /// The replicates that run whatever they cost.
 std::int64_t least_replicates(const campaign::Settings& settings);
 

@@ -12,9 +12,9 @@
 #include <fstream>
 
 #include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/interrupt.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -39,6 +39,7 @@ std::string activity_of(const protocol::Request& request) {
   }
   if (std::holds_alternative<TakeSample>(request)) return "in run";
   if (std::holds_alternative<Report>(request)) return "in report or close";
+  if (std::holds_alternative<FindLeftovers>(request)) return "after close";
   if (std::holds_alternative<Resolve>(request)) return "in resolve";
   if (std::holds_alternative<FillInputs>(request)) return "while making inputs";
   return "while loading";

@@ -77,9 +77,12 @@ Estimate geometric_mean(std::span<const Estimate> estimates) {
 std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons) {
   if (estimate.degrees_of_freedom <= 0) return std::nullopt;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
-  const boost::math::students_t distribution(estimate.degrees_of_freedom);
-  const double reach = quantile(complement(distribution, tail)) * estimate.standard_error;
+  const double reach = upper_t(estimate.degrees_of_freedom, tail) * estimate.standard_error;
   return Interval{std::exp(estimate.log_value - reach), std::exp(estimate.log_value + reach)};
+}
+
+double upper_t(double degrees_of_freedom, double tail) {
+  return quantile(complement(boost::math::students_t(degrees_of_freedom), tail));
 }
 
 double half_width_percent(const Interval& interval) {

@@ -40,6 +40,9 @@ Estimate geometric_mean(std::span<const Estimate> estimates);
 /// (Bonferroni).
 std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons);
 
+/// The t that a share `tail` of Student's distribution lies above.
+double upper_t(double degrees_of_freedom, double tail);
+
 /// How far the interval reaches to either side of its centre.
 double half_width_percent(const Interval& interval);
 

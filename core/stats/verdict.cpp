@@ -36,4 +36,10 @@ std::optional<std::int64_t> replicates_to_settle(const Estimate& speedup, std::i
   return std::nullopt;
 }
 
+double smallest_change_percent(const Estimate& speedup, double threshold_percent) {
+  const double errors =
+      upper_t(speedup.degrees_of_freedom, 0.025) + upper_t(speedup.degrees_of_freedom, 0.1);
+  return (100 + threshold_percent) * std::exp(errors * speedup.standard_error) - 100;
+}
+
 }  // namespace decodebench::stats

@@ -22,4 +22,8 @@ Verdict judge(const Estimate& speedup, std::int64_t comparisons, double threshol
 std::optional<std::int64_t> replicates_to_settle(const Estimate& speedup, std::int64_t comparisons,
                                                  double threshold_percent);
 
+/// The true change that one comparison with this much noise would call nine times in ten. The
+/// estimate needs two replicates.
+double smallest_change_percent(const Estimate& speedup, double threshold_percent);
+
 }  // namespace decodebench::stats

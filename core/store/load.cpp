@@ -96,6 +96,8 @@ CaseRecord load_case(const Database& database, const Statement& row) {
   record.threshold_percent = row.real("threshold_percent");
   record.fine_tolerance = row.real("fine_tolerance");
   record.stopped_by = row.text("stopped_by");
+  record.progress = {row.integer("replicates"), row.integer_or_none("partner"),
+                     row.integer("partner_since"), Seconds(row.real("spent_s"))};
   for (Statement result = database.query(
            "SELECT * FROM results WHERE case_id = ? ORDER BY position", {row.integer("id")});
        result.step();) {
@@ -207,6 +209,18 @@ std::vector<RunListing> Store::list_runs(std::int64_t limit) const {
                         row.integer("variant_count"), row.integer("failure_count")});
   }
   return listings;
+}
+
+std::vector<std::int64_t> Store::resumable_runs(const RunRecord& like) const {
+  std::vector<std::int64_t> ids;
+  for (Statement row = database_.query(
+           "SELECT id, state FROM runs WHERE (campaign_path = ?1 OR campaign_text = ?2) "
+           "AND (?3 = '' OR label = ?3) ORDER BY id DESC",
+           {like.campaign_path, like.campaign_text, like.label});
+       row.step();) {
+    if (ids.empty() || row.text("state") != "complete") ids.push_back(row.integer("id"));
+  }
+  return ids;
 }
 
 std::optional<ResultRecord> Store::latest_result(const std::string& series) const {

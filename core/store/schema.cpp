@@ -73,6 +73,10 @@ CREATE TABLE cases (
   threshold_percent REAL NOT NULL,
   fine_tolerance    REAL NOT NULL,
   stopped_by        TEXT,
+  replicates        INTEGER NOT NULL,  -- this and the next three: CaseProgress
+  partner           INTEGER,
+  partner_since     INTEGER NOT NULL,
+  spent_s           REAL NOT NULL,
   UNIQUE (run_id, position)
 );
 

@@ -2,11 +2,19 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
 
 #include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/units.hpp"
 
 namespace decodebench::store {
 namespace {
+
+namespace fs = std::filesystem;
 
 struct Binder {
   sqlite3_stmt* statement;
@@ -21,6 +29,44 @@ struct Binder {
                                SQLITE_UTF8);
   }
 };
+
+constexpr std::chrono::seconds patience(30);
+
+/// SQLite's busy handler. After an interrupt it still waits a little, to save what was measured.
+int wait_for_lock(void* /*context*/, int tries) {
+  constexpr std::chrono::milliseconds pause(10);
+  if (tries * pause >= (interrupt_requested() ? 30 * pause : patience)) return 0;
+  std::this_thread::sleep_for(pause);
+  return 1;
+}
+
+/// Root is held to the file's permissions too: someone meant it to stay as it is.
+bool is_write_protected(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  if (error || !fs::is_regular_file(real, error)) return false;
+  constexpr fs::perms write =
+      fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+  return (fs::status(real, error).permissions() & write) == fs::perms::none ||
+         ::access(real.c_str(), W_OK) != 0 || ::access(real.parent_path().c_str(), W_OK) != 0;
+}
+
+/// In which no part of the name, such as ":memory:" or "?", means anything.
+std::string uri_of(const fs::path& path) {
+  std::string uri = "file://";
+  for (const char letter : fs::absolute(path).string()) {
+    const bool special = letter == '%' || letter == '?' || letter == '#';
+    uri += special ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return uri;
+}
+
+[[noreturn]] void refuse_damaged(const fs::path& path, const std::string& fault) {
+  throw InputError(
+      fmt::format("{} is damaged ({}); name another with --db. The sqlite3 program's .recover may "
+                  "save its runs",
+                  path.c_str(), fault));
+}
 
 }  // namespace
 
@@ -83,40 +129,83 @@ std::optional<double> Statement::real_or_none(std::string_view column) const {
   return real(column);
 }
 
-Database::Database(std::filesystem::path path, Mode mode)
+Database::Database(fs::path path, Mode mode)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
-  // A write-protected file falls back to reading. The absolute path keeps ":memory:" and "file:"
-  // from meaning anything.
+  std::error_code ignored;
+  const bool has_log = fs::exists(fs::weakly_canonical(path_, ignored).string() + "-wal", ignored);
+  std::string address = uri_of(path_);
+  int flags = SQLITE_OPEN_READWRITE | (mode == Mode::create ? SQLITE_OPEN_CREATE : 0);
+  if (is_write_protected(path_)) {
+    if (mode == Mode::create) check(SQLITE_READONLY);
+    flags = SQLITE_OPEN_READONLY;
+    // Or SQLite would need to make a log beside it, and would leave that behind.
+    if (!has_log) address += "?immutable=1";
+  }
   sqlite3* raw = nullptr;
-  const int flags = SQLITE_OPEN_READWRITE | (mode == Mode::create ? SQLITE_OPEN_CREATE : 0);
-  const int code = sqlite3_open_v2(std::filesystem::absolute(path_).c_str(), &raw, flags, nullptr);
+  const int code = sqlite3_open_v2(address.c_str(), &raw, flags | SQLITE_OPEN_URI, nullptr);
   handle_.reset(raw);
   check(code);
-  constexpr int patience_ms = 30000;
-  sqlite3_busy_timeout(raw, patience_ms);
+  sqlite3_db_config(raw, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log ? 1 : 0, nullptr);
+  sqlite3_busy_handler(raw, wait_for_lock, nullptr);
   script("PRAGMA foreign_keys = ON");
+}
+
+void Database::require_sound() const {
+  constexpr int steps_between_looks = 1000;
+  sqlite3_progress_handler(
+      handle_.get(), steps_between_looks, [](void*) { return interrupt_requested() ? 1 : 0; },
+      nullptr);
+  Statement verdict = query("PRAGMA quick_check(1)");
+  verdict.step();
+  sqlite3_progress_handler(handle_.get(), 0, nullptr, nullptr);
+  const std::string fault = verdict.text("quick_check");
+  if (fault != "ok") refuse_damaged(path_, fault.substr(fault.rfind('\n') + 1));
+}
+
+void Database::adopt() const {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+}
+
+void Database::use_write_ahead_log() const {
+  // Of two programs that switch at once, SQLite fails one without calling the busy handler.
+  const Seconds deadline = steady_now() + patience;
+  int code = SQLITE_OK;
+  int tries = 0;
+  do {
+    code = sqlite3_exec(handle_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+  } while (code == SQLITE_BUSY && steady_now() < deadline && wait_for_lock(nullptr, tries++) != 0);
+  check(code);
+  script("PRAGMA synchronous = NORMAL");
 }
 
 void Database::check(int code) const {
   if (code == SQLITE_OK) return;
+  const int cause = errno;
   const char* name = path_.c_str();
   const char* said = sqlite3_errmsg(handle_.get());
   switch (code & 0xff) {
     case SQLITE_NOTADB:
       throw InputError(fmt::format("{} is not a decodebench store; name another with --db", name));
     case SQLITE_CORRUPT:
-    case SQLITE_ERROR:
-      throw InputError(fmt::format("{} is damaged ({}); name another with --db", name, said));
-    case SQLITE_CANTOPEN:
-      throw InputError(fmt::format(
-          "cannot open the store {}; check its folder and permissions, or name another with --db",
-          name));
+    case SQLITE_ERROR: refuse_damaged(path_, said);
+    case SQLITE_INTERRUPT: throw Interrupted();
     case SQLITE_BUSY:
       throw MachineError(fmt::format("{} is locked by another program; try again later", name));
     case SQLITE_READONLY:
-      throw MachineError(fmt::format("{} is read-only; name another store with --db", name));
-    default: throw MachineError(fmt::format("{}: {}", name, said));
+      throw MachineError(
+          fmt::format("{} is read-only, or its folder is; name another store with --db", name));
+    default: break;
   }
+  if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
+    throw MachineError(
+        fmt::format("no room to write {}: the disk is full, or a quota is used up", name));
+  }
+  if (code == SQLITE_CANTOPEN) {
+    throw InputError(fmt::format(
+        "cannot open the store {}; check its folder and permissions, or name another with --db",
+        name));
+  }
+  throw MachineError(fmt::format("{}: {}", name, said));
 }
 
 void Database::script(const std::string& sql) const {

@@ -67,7 +67,15 @@ class Statement {
 class Database {
  public:
   enum class Mode : std::uint8_t { existing, create };
+  /// A write-protected file can be read in the first mode, and is refused in the second.
   Database(std::filesystem::path path, Mode mode);
+
+  /// Reads every page, and throws if one is damaged.
+  void require_sound() const;
+  /// Says that the file is ours. Until then, closing it leaves another program's log as it is.
+  void adopt() const;
+  /// Lets readers in during a run, and spares each replicate a wait for the disk.
+  void use_write_ahead_log() const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Any number of statements, without parameters.

@@ -131,21 +131,27 @@ void put_case(const Database& database, std::int64_t run, const CaseRecord& reco
                                {"weight", record.weight},
                                {"threshold_percent", record.threshold_percent},
                                {"fine_tolerance", record.fine_tolerance},
-                               {"stopped_by", text_or_null(record.stopped_by)}});
+                               {"stopped_by", text_or_null(record.stopped_by)},
+                               {"replicates", record.progress.replicates},
+                               {"partner", record.progress.partner},
+                               {"partner_since", record.progress.partner_since},
+                               {"spent_s", record.progress.spent.count()}});
   std::int64_t position = 0;
   for (const ResultRecord& result : record.results) put_result(database, id, position++, result);
 }
 
 }  // namespace
 
-Store::Store(Database database) : database_(std::move(database)) {
+Store::Store(const std::filesystem::path& path, Database::Mode mode) : database_(path, mode) {
+  schema_version(database_, migrations().size());
+  if (mode == Database::Mode::create) database_.require_sound();
   migrate(database_, migrations());
+  database_.adopt();
 }
 
 Store Store::create_or_open(const std::filesystem::path& path) {
-  Store store(Database(path, Database::Mode::create));
-  // A write-ahead log lets readers in during a run, and spares each replicate a wait for the disk.
-  store.database_.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+  Store store(path, Database::Mode::create);
+  store.database_.use_write_ahead_log();
   return store;
 }
 
@@ -160,7 +166,7 @@ Store Store::open(const std::filesystem::path& path) {
         "there is no store at {}; 'decodebench run CAMPAIGN' makes one, and --db names another",
         path.c_str()));
   }
-  return Store(Database(path, Database::Mode::existing));
+  return {path, Database::Mode::existing};
 }
 
 std::int64_t Store::add_run(const RunRecord& run) {
@@ -198,6 +204,21 @@ std::int64_t Store::add_run(const RunRecord& run) {
 void Store::save_case(std::int64_t run, const CaseRecord& record) {
   Transaction transaction(database_, Transaction::Kind::write);
   put_case(database_, run, record);
+  transaction.commit();
+}
+
+void Store::reopen_run(std::int64_t run) {
+  Transaction transaction(database_, Transaction::Kind::write);
+  for (const char* table : {"samples", "cold_times"}) {
+    database_.execute(fmt::format(R"sql(
+      WITH unfinished AS (SELECT results.id, replicates FROM cases JOIN results ON case_id = cases.id
+                          WHERE run_id = ? AND stopped_by IS NULL)
+      DELETE FROM {} WHERE result_id IN (SELECT id FROM unfinished)
+        AND replicate >= (SELECT replicates FROM unfinished WHERE id = result_id))sql",
+                                  table),
+                      {run});
+  }
+  database_.execute("UPDATE runs SET state = 'running', finished_at = NULL WHERE id = ?", {run});
   transaction.commit();
 }
 

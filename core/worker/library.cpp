@@ -135,6 +135,7 @@ LibraryInfo Library::describe() const {
   LibraryInfo info;
   info.path = path_;
   info.name = required_text(plugin_->name, "the library's name");
+  info.build = plugin_->build;
   info.version = text_or_empty(plugin_->version);
   for (const dcb_device& item : listed(plugin_->devices, plugin_->device_count)) {
     info.devices.push_back(describe_device(path_, item));

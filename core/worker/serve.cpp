@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "core/worker/case_session.hpp"
+#include "core/worker/leftovers.hpp"
 #include "core/worker/library.hpp"
 #include "core/worker/variant_session.hpp"
 
@@ -64,6 +65,10 @@ class Worker {
     Usage usage = needed(variant_).report();
     if (request.close) variant_.reset();
     return usage;
+  }
+
+  Reply operator()(const FindLeftovers& /*request*/) const {
+    return Notes{.remarks = find_leftovers()};
   }
 
   void set_activity(std::int32_t activity) {

@@ -69,6 +69,7 @@ class Hip {
     std::array<char, 32> address{};
     if (hipDeviceGetPCIBusId(address.data(), address.size() - 1, index) == hipSuccess) {
       telemetry_ = gpu::find_telemetry(address.data());
+      host.identity("address", address.data());
     }
     int version = 0;
     check(hipDriverGetVersion(&version), "ask the driver's version");

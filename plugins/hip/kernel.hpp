@@ -39,8 +39,8 @@ __device__ inline std::int64_t global_number() {
   return static_cast<std::int64_t>(blockIdx.x) * block_threads + thread_number();
 }
 
-/// Waits for the whole block. AMD's is spelt out, because the __syncthreads of HIP 5 calls a function
-/// that ROCm 6's device libraries no longer have.
+/// Waits for the whole block. AMD's is spelt out, because the __syncthreads of HIP 5 calls a
+/// function that ROCm 6's device libraries no longer have.
 __device__ inline void barrier() {
 #ifdef __HIP_DEVICE_COMPILE__
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

@@ -93,9 +93,8 @@ void Request::report_tiling(const plugin::Host& host, const Tiling& used, bool a
       used.tile == 0 ? "untiled"
                      : fmt::format("{} tiles of {} px", tile_extents(latent(), used).size(),
                                    used.tile * scale());
-  host.remark(
-      fmt::format("tile_size auto: {}{}", choice,
-                  adapted && used.tile > 0 ? ", within " + mebibytes(budget()) : ""));
+  host.remark(fmt::format("tile_size auto: {}{}", choice,
+                          adapted && used.tile > 0 ? ", within " + mebibytes(budget()) : ""));
 }
 
 }  // namespace vae

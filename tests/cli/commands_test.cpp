@@ -137,6 +137,20 @@ TEST_F(Commands, PluginsAreNeverTakenFromTheCurrentFolderUnlessItIsNamed) {
   EXPECT_EQ(decodebench({"exec", "toy", "odd", "--set", "fault=nan"}).code, 3);
 }
 
+TEST_F(Commands, PathsStartFromTheCampaignOrFromHome) {
+  for (const char* folder : {"дом", "campaigns"})
+    std::filesystem::create_directory(scratch_ / folder);
+  std::filesystem::copy(fixture("toy"), scratch_ / "дом");
+  std::filesystem::copy(fixture("plain"), scratch_ / "campaigns");
+  scratch_.write("campaigns/c.yaml",
+                 "workload: toy\ndevice: cpu\nplugins: [~/libtoy.so, libplain.so]\n"
+                 "variants: [good, {name: 新しい, use: plain}]\ndefaults: {iterations: 1}");
+  env_["HOME"] = scratch_ / "дом";
+  EXPECT_EQ(
+      decodebench({"run", "campaigns/c.yaml", "--format=json"}).json()["comparisons"][0]["variant"],
+      "新しい");
+}
+
 TEST_F(Commands, APluginInPlainCRacesOneInCpp) {
   write("[good, {name: plain, plugin: '" + fixture("plain") + "'}]");
   EXPECT_EQ(run().json()["comparisons"][0]["variant"], "plain");
@@ -199,6 +213,7 @@ TEST_F(Commands, AnAdmittedApproximationIsRightButCoarser) {
 }
 
 TEST_F(Commands, MemoryIsChargedToTheVariantThatTookIt) {
+  if (sanitized) GTEST_SKIP() << "the sanitizer's own memory would count";
   write("[good, {name: odd, options: {fault: hoard}}]",
         "defaults: {iterations: 2, warmup: 1, size: 4000000}");
   const json results = run().json()["results"];
@@ -236,11 +251,14 @@ TEST_F(Commands, AnInstalledPrefixWorksWhereverItIsMoved) {
   std::filesystem::rename(scratch_ / "first", scratch_ / "moved here");
   std::filesystem::create_symlink(scratch_ / "moved here/bin/decodebench", scratch_ / "link");
   program_ = scratch_ / "link";
-  const json summary =
-      decodebench({"run", "moved here/share/decodebench/configs/demo.yaml", "--format=json",
-                   "--filter=128x128", "--set=iterations=1", "--set=device=cpu"})
-          .json();
-  EXPECT_EQ(summary["comparisons"].size(), 1);
+  const bool decoders = std::filesystem::exists(build_file("lib/decodebench/plugins/libvae.so"));
+  const json summary = decodebench({"run",
+                                    std::string("moved here/share/decodebench/configs/") +
+                                        (decoders ? "demo.yaml" : "calibration.yaml"),
+                                    "--format=json", "--filter", decoders ? "128x128" : "*",
+                                    "--set=iterations=1", "--set=device=cpu"})
+                           .json();
+  EXPECT_EQ(summary["comparisons"].size(), decoders ? 1 : 3);
   for (const json& plugin : summary["plugins"]) {
     EXPECT_THAT(plugin["path"].get<std::string>(), testing::StartsWith(scratch_ / "moved here"));
   }

@@ -1,10 +1,4 @@
 // Real plugins that misbehave, in real workers.
-#include <csignal>
-#include <fstream>
-#include <set>
-#include <thread>
-
-#include "core/base/text.hpp"
 #include "tests/cli/toy_campaign.hpp"
 
 namespace decodebench::test {
@@ -16,7 +10,8 @@ using testing::HasSubstr;
 struct Fault {
   std::string name;
   std::string status;
-  std::string message;
+  std::string message;  // or remark
+  std::string log;      // its end
 
   friend void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.name; }
 };
@@ -28,14 +23,18 @@ TEST_P(Misbehaving, GetsItsStatusAndSpoilsNoOtherResult) {
   write("[good, {name: odd, options: {only_size: 100000, fault: " + fault.name +
             "}}, {name: twin, use: good}]",
         std::string("defaults: {iterations: 5, warmup: 1, timeout: ") +
-            (fault.name == "hang" ? "2s" : "1min") +
+            (fault.status == "timeout" ? "2s" : "1min") +
             "}\ncases: [{name: bad, size: 100000}, {name: next}]");
   const Ran ran = run();
   const json summary = ran.json();
   const json odd = row(summary["results"], {{"case", "bad"}, {"variant", "odd"}});
   EXPECT_EQ(odd["status"], fault.status);
-  EXPECT_THAT(odd["message"].dump(), HasSubstr(fault.message));
   const bool ok = fault.status == "ok";
+  EXPECT_THAT(odd[ok ? "remarks" : "message"].dump(), HasSubstr(fault.message));
+  if (!fault.log.empty()) {
+    EXPECT_THAT(odd["log"].get<std::string>(), testing::EndsWith(fault.log));
+    EXPECT_LE(odd["log"].get<std::string>().size(), 4096);
+  }
   EXPECT_EQ(odd["median_s"].is_number(), ok);
   EXPECT_EQ(summary["comparisons"].size(), ok ? 4 : 3);
   EXPECT_EQ(ran.code, ok || fault.status == "skipped" ? 0 : 3);
@@ -43,33 +42,39 @@ TEST_P(Misbehaving, GetsItsStatusAndSpoilsNoOtherResult) {
     if (result == odd) continue;
     EXPECT_EQ(result["status"], "ok");
     EXPECT_EQ(result["samples"], 5);
+    EXPECT_EQ(result["remarks"], json::array());
   }
+  EXPECT_TRUE(eventually([&] { return descendants() == 0; }));
 }
 
-INSTANTIATE_TEST_SUITE_P(Variant, Misbehaving,
-                         testing::ValuesIn(std::vector<Fault>{
-                             {"decline", "skipped", "not my kind of case"},
-                             {"throw", "error", "it went wrong"},
-                             {"bad_alloc", "out_of_memory", "an allocation failed"},
-                             {"crash", "crashed", "SIGSEGV (Segmentation fault) in run"},
-                             {"crash_in_load", "crashed", "SIGABRT (Aborted) in load"},
-                             {"child_then_crash", "crashed", "SIGSEGV"},
-                             {"exit", "crashed", "exited with code 0 in run"},
-                             {"hang", "timeout", "killed after 2.00 s in run"},
-                             {"write_nothing", "wrong", "100000 of 100000 values were not written"},
-                             {"nan", "wrong",
-                              "1 of 100000 values are NaN or infinite, the first at y[7]"},
-                             {"scaled", "wrong", "error 0.001, limit 0.0001"},
-                             {"one_bad", "wrong", "y[99999] is off by"},
-                             {"remember", "wrong", "limit 0.0001"},
-                             {"secretly_coarse", "wrong", "limit 0.0001"},
-                             {"resize", "wrong", "says it used size=1"},
-                             {"overrun", "wrong", "wrote past the end of 'y'"},
-                             {"underrun", "wrong", "wrote before the start of 'y'"},
-                             {"write_input", "wrong", "wrote to its input 'x'"},
-                             {"flood", "ok", "null"},
-                             {"close_output", "ok", "null"},
-                         }));
+INSTANTIATE_TEST_SUITE_P(
+    Variant, Misbehaving,
+    testing::ValuesIn(std::vector<Fault>{
+        {"decline", "skipped", "not my kind of case"},
+        {"throw", "error", "it went wrong"},
+        {"bad_alloc", "out_of_memory", "an allocation failed"},
+        {"crash", "crashed", "SIGSEGV (Segmentation fault) in run", "last words"},
+        {"crash_in_load", "crashed", "SIGABRT (Aborted) in load"},
+        {"child_then_crash", "crashed", "SIGSEGV"},
+        {"exit", "crashed", "exited with code 0 in run", "goodbye"},
+        {"hang", "timeout", "killed after 2.00 s in run"},
+        {"write_nothing", "wrong", "100000 of 100000 values were not written"},
+        {"nan", "wrong", "1 of 100000 values are NaN or infinite, the first at y[7]"},
+        {"scaled", "wrong", "error 0.001, limit 0.0001"},
+        {"one_bad", "wrong", "y[99999] is off by"},
+        {"remember", "wrong", "limit 0.0001"},
+        {"secretly_coarse", "wrong", "limit 0.0001"},
+        {"resize", "wrong", "says it used size=1"},
+        {"overrun", "wrong", "wrote past the end of 'y'"},
+        {"underrun", "wrong", "wrote before the start of 'y'"},
+        {"write_input", "wrong", "wrote to its input 'x'"},
+        {"flood", "ok", "[]", "the end"},
+        {"flood_for_ever", "timeout", "killed after 2.00 s in run", "more"},
+        {"close_output", "ok", "[]", "closing"},
+        {"close_everything", "crashed", "in run"},
+        {"child", "ok", "left a process behind"},
+        {"busy_thread", "ok", "left a busy thread behind"},
+    }));
 
 using Faults = ToyCampaign;
 
@@ -128,59 +133,34 @@ TEST_F(Faults, LibrariesThatDoNotLoadAreListedWithTheReason) {
   EXPECT_EQ(row(listing["variants"], {{"name", "plain"}})["workload"], "toy");
 }
 
-class Signals : public ToyCampaign {
- protected:
-  /// Starts a long run, and returns once its variant has been in three workers.
-  std::unique_ptr<runner::Process> start_long_run() {
-    write("[good, {name: odd, options: {fault: child, diary: diary}}]",
-          "defaults: {replicates: 99999}");
-    auto process = start({"run", "toy.yaml"});
-    EXPECT_TRUE(eventually([&] { return processes().size() >= 6; }));
-    return process;
-  }
-
-  /// The variant's workers, and the children that they left behind.
-  [[nodiscard]] std::set<std::string> processes() const {
-    std::set<std::string> ids;
-    std::ifstream diary(scratch_ / "diary");
-    for (std::string id, rest; diary >> id >> rest;) ids.insert(id);
-    return ids;
-  }
-
-  [[nodiscard]] bool all_gone() const {
-    return std::ranges::none_of(processes(), [](const std::string& id) {
-      std::ifstream file("/proc/" + id + "/stat");
-      std::string line;
-      return std::getline(file, line) && line.find(") Z ") == std::string::npos;
-    });
-  }
-
-  static bool eventually(const std::function<bool()>& condition) {
-    for (int tick = 0; tick < 6000 && !condition(); ++tick) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-    return condition();
-  }
-};
-
-TEST_F(Signals, AnInterruptKeepsWhatWasMeasured) {
-  const auto process = start_long_run();
-  process->signal(SIGINT);
-  const Ran ran = wait(*process);
-  EXPECT_EQ(ran.code, 130);
-  EXPECT_THAT(ran.out, HasSubstr("interrupted"));
-  const json summary = decodebench({"report", "--format=json"}).json();
-  EXPECT_EQ(summary["run"]["state"], "interrupted");
-  EXPECT_GE(summary["results"][1]["replicates"], 2);
-  EXPECT_TRUE(eventually([&] { return all_gone(); }));
+TEST_F(Faults, ALibraryThatDoesNotLoadFailsOnlyItsOwnVariant) {
+  scratch_.write("libtext.so", std::string(100, 'x'));
+  write(
+      "[good, {name: twin, use: good}, {name: text, plugin: libtext.so}, {name: future, plugin: '" +
+      fixture("future") + "'}, {name: fragile, plugin: '" + fixture("fragile") + "'}]");
+  const Ran ran = run();
+  const json results = ran.json()["results"];
+  EXPECT_EQ(ran.code, 3);
+  EXPECT_EQ(ran.json()["comparisons"].size(), 1);
+  EXPECT_EQ(results[2]["status"], "error");
+  EXPECT_THAT(results[2]["message"].dump(), HasSubstr("invalid ELF header"));
+  EXPECT_EQ(results[3]["status"], "error");
+  EXPECT_THAT(results[3]["message"].dump(), HasSubstr("built for plugin ABI 99"));
+  EXPECT_EQ(results[4]["status"], "crashed");
+  EXPECT_THAT(results[4]["message"].dump(), HasSubstr("SIGABRT"));
+  EXPECT_EQ(results[4]["log"], "no licence file");
 }
 
-TEST_F(Signals, NoWorkerOutlivesAKilledRunner) {
-  const auto process = start_long_run();
-  process->signal(SIGKILL);
-  EXPECT_EQ(wait(*process).code, 1000 + SIGKILL);
-  EXPECT_TRUE(eventually([&] { return all_gone(); }));
-  EXPECT_GE(decodebench({"report", "--format=json"}).json()["results"][1]["replicates"], 2);
+TEST_F(Faults, WhenTheBaselineFailsTheOthersStillGetTheirTimes) {
+  write("[{name: odd, options: {fault: crash}}, good, {name: twin, use: good}]");
+  const Ran ran = run({"--fail-on", "regression"});
+  const json summary = ran.json();
+  EXPECT_EQ(ran.code, 3);
+  EXPECT_TRUE(summary["comparisons"].empty());
+  for (const std::size_t variant : {1, 2}) {
+    EXPECT_EQ(summary["results"][variant]["samples"], 6);
+    EXPECT_TRUE(summary["results"][variant]["median_s"].is_number());
+  }
 }
 
 }  // namespace

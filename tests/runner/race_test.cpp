@@ -154,7 +154,8 @@ TEST_F(Race, ExplicitCountsAreObeyed) {
   bench_.cost = [&](const auto&) { return ++calls, 0.005; };
   const auto results = run();
   EXPECT_EQ(results[1].record.samples.size(), 10);
-  EXPECT_EQ(calls, 2 * (2 * (1 + 5) + 10 * 100));
+  constexpr int search_for_remembering = 2 * 2 * 4;
+  EXPECT_EQ(calls, 2 * (2 * (1 + 5) + search_for_remembering + 10 * 100));
   EXPECT_EQ(held(results[1].speedup).verdict, Verdict::inconclusive);
   EXPECT_THAT(held(results[1].speedup).reason, testing::HasSubstr("only 2 replicates"));
 }
@@ -170,12 +171,14 @@ TEST_F(Race, EverySampleHasFreshInputsAndTheChecksMoveAbout) {
   std::size_t gap = 0;
   std::array<int, 2> checks{};
   for (const Feed& feed : bench_.feeds) {
-    EXPECT_TRUE(seeds.insert(feed.seed).second);
+    seeds.insert(feed.seed);
     ++gap;
     if (!feed.check) continue;
     ++checks.at(feed.check->which);
     gaps.insert(std::exchange(gap, 0));
   }
+  // But for two untimed repeats, which show whether the grouped variant remembers answers.
+  EXPECT_EQ(seeds.size(), bench_.feeds.size() - 2);
   EXPECT_THAT(checks, testing::Each(results[0].replicates));
   EXPECT_GT(gaps.size(), 5);
 }
@@ -235,6 +238,49 @@ TEST_F(Race, AnInterruptLeavesWhatWasMeasuredInTheRecord) {
   EXPECT_THROW(race(rules_, bench_, record_, {}), Interrupted);
   EXPECT_GT(record_.results[1].samples.size(), 48);
   EXPECT_EQ(record_.stopped_by, "");
+}
+
+TEST_F(Race, ResumedFromAnySaveItEndsWithTheSameSamples) {
+  rules_.settings.iterations = 10;
+  bench_.cost = [](const auto& call) {
+    if (call.variant == 2) throw Failure(Status::crashed, "gone");
+    return 0.012 / static_cast<double>(1 + call.variant);
+  };
+  const auto outline = [](const CaseRecord& record) {
+    std::vector<std::tuple<std::string, Status, std::int64_t, std::int64_t>> all;
+    for (const ResultRecord& result : record.results) {
+      all.emplace_back(result.variant, result.status, -1, std::ssize(result.cold));
+      for (const Sample& sample : result.samples) {
+        all.emplace_back(result.variant, result.status, sample.replicate, sample.round);
+      }
+    }
+    return all;
+  };
+  // Together, and in pairs.
+  for (const std::size_t room : {100, 2}) {
+    bench_.room = room;
+    prepare(4);
+    std::vector<CaseRecord> saves;
+    race(rules_, bench_, record_, {.replicate_done = [&](Seconds) { saves.push_back(record_); }});
+    EXPECT_EQ(record_.results[3].samples.size(), 10);
+    for (CaseRecord& save : saves) {
+      race(rules_, bench_, save, {});
+      EXPECT_EQ(outline(save), outline(record_));
+      EXPECT_EQ(save.stopped_by, "iterations");
+    }
+  }
+}
+
+TEST_F(Race, AResumedRaceHasOnlyWhatIsLeftOfItsBudget) {
+  bench_.cost = [](const auto& call) { return 0.05 * (1 + 0.1 * call.luck); };
+  prepare(2);
+  const auto stop_late = [](Seconds left) {
+    if (left < Seconds(10)) throw Interrupted();
+  };
+  EXPECT_THROW(race(rules_, bench_, record_, {.replicate_done = stop_late}), Interrupted);
+  const Seconds before = std::exchange(bench_.now, {});
+  race(rules_, bench_, record_, {});
+  EXPECT_NEAR((before + bench_.now).count(), 30, 3);
 }
 
 }  // namespace

@@ -67,6 +67,71 @@ TEST(Interval, CoversTheTruthNineteenTimesInTwentyAndMirrorsWhenSidesSwap) {
   EXPECT_NEAR(covered, 1900, 30);
 }
 
+/// Two to nine replicates of one to six rounds, the same on both sides.
+std::array<std::vector<Sample>, 2> random_race(std::mt19937_64& random) {
+  std::lognormal_distribution<double> time(-5, 0.2);
+  std::vector<std::vector<double>> shape(2 + random() % 8);
+  for (auto& rounds : shape) rounds.resize(1 + random() % 6);
+  std::array sides{samples_of(shape), samples_of(shape)};
+  for (auto& side : sides) {
+    for (Sample& sample : side) sample.timing.wall = Seconds(time(random));
+  }
+  return sides;
+}
+
+TEST(Interval, IgnoresWhateverSlowsBothSidesOfARoundAndScalesWithOneSide) {
+  std::mt19937_64 random(2);
+  std::lognormal_distribution<double> factor(0, 1);
+  for (int trial = 0; trial < 500; ++trial) {
+    auto [old_side, new_side] = random_race(random);
+    const Interval before = held(interval_of(held(estimate_speedup(old_side, new_side)), 1));
+    const double gain = factor(random);
+    for (std::size_t i = 0; i < old_side.size(); ++i) {
+      const double weather = factor(random);
+      old_side[i].timing.wall *= weather;
+      new_side[i].timing.wall *= weather / gain;
+    }
+    const Interval after = held(interval_of(held(estimate_speedup(old_side, new_side)), 1));
+    ASSERT_NEAR(after.low / before.low / gain, 1, 1e-9);
+    ASSERT_NEAR(after.high / before.high / gain, 1, 1e-9);
+  }
+}
+
+TEST(Interval, HoldsItsEstimateAndWidensWithEachComparison) {
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 500; ++trial) {
+    const auto [old_side, new_side] = random_race(random);
+    const Estimate estimate = held(estimate_speedup(old_side, new_side));
+    Interval inner{std::exp(estimate.log_value), std::exp(estimate.log_value)};
+    for (const std::int64_t comparisons : {1, 2, 20}) {
+      const Interval outer = held(interval_of(estimate, comparisons));
+      ASSERT_LT(outer.low, inner.low);
+      ASSERT_GT(outer.high, inner.high);
+      inner = outer;
+    }
+  }
+}
+
+TEST(Interval, OneStallInAReplicateMovesNothing) {
+  const Estimate estimate = held(estimate_speedup(samples_of({{2, 2, 900}, {2, 2, 2}, {2, 2, 2}}),
+                                                  samples_of({{1, 1, 1}, {700, 1, 1}, {1, 1, 1}})));
+  EXPECT_NEAR(held(interval_of(estimate, 1)).low, 2, 1e-9);
+}
+
+TEST(Verdict, TheSmallestChangeIsFoundNineTimesInTen) {
+  constexpr double spread = 0.01;
+  const double change = smallest_change_percent({0, spread / std::sqrt(10), 9, 10}, 1);
+  std::mt19937_64 random(4);
+  std::lognormal_distribution<double> time(std::log(1 + change / 100), spread);
+  int found = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<std::vector<double>> times(10);
+    for (auto& rounds : times) rounds = {time(random)};
+    found += judge(held(estimate_time(samples_of(times))), 1, 1) == Verdict::faster ? 1 : 0;
+  }
+  EXPECT_NEAR(found, 1800, 40);
+}
+
 Estimate estimate_of(double speedup, double error, std::int64_t replicates = 10) {
   return {std::log(speedup), error, static_cast<double>(replicates - 1), replicates};
 }

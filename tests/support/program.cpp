@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <fstream>
 #include <thread>
 
 #include "core/base/descriptor.hpp"
@@ -14,25 +15,50 @@ nlohmann::json Ran::json() const {
   return parsed;
 }
 
-std::unique_ptr<runner::Process> ProgramTest::start(const std::vector<std::string>& words) const {
-  const auto create = [&](const char* name) {
-    return Descriptor(::open((scratch_ / name).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600));
+std::unique_ptr<runner::Process> ProgramTest::start(const std::vector<std::string>& words,
+                                                    const std::string& name) const {
+  const auto create = [&](const char* ending) {
+    return Descriptor(
+        ::open((scratch_ / (name + ending)).c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600));
   };
   const Descriptor out = create(".out");
   const Descriptor err = create(".err");
-  std::vector<std::string> command{"env", "--chdir", scratch_.path(), program_};
+  std::vector<std::string> command{"env", "--chdir", scratch_.path()};
+  command.insert(command.end(), launcher_.begin(), launcher_.end());
+  command.push_back(program_);
   command.insert(command.end(), words.begin(), words.end());
   return std::make_unique<runner::Process>(command, env_, std::vector{-1, out.get(), err.get()});
 }
 
-Ran ProgramTest::wait(const runner::Process& process) const {
+Ran ProgramTest::wait(const runner::Process& process, const std::string& name) const {
   while (true) {
     if (const auto ending = process.ending()) {
-      return {ending->number + (ending->by_signal ? 1000 : 0), read_file(scratch_ / ".out"),
-              read_file(scratch_ / ".err")};
+      return {ending->number + (ending->by_signal ? 1000 : 0),
+              read_file(scratch_ / (name + ".out")), read_file(scratch_ / (name + ".err"))};
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+}
+
+std::size_t ProgramTest::descendants() const {
+  // All inherit this, whatever becomes of their parents. A zombie has no environment.
+  const std::string mark = "DECODEBENCH_LOCKS=" + scratch_.path().string();
+  std::size_t count = 0;
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    std::ifstream environment(process.path() / "environ");
+    for (std::string variable; std::getline(environment, variable, '\0');) {
+      count += variable == mark ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  for (int tick = 0; tick < 6000; ++tick) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
 }
 
 nlohmann::json row(const nlohmann::json& list, const nlohmann::json& fields) {

@@ -1,6 +1,7 @@
 // Runs the real program, as a user would.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -24,6 +25,12 @@ inline std::string fixture(const std::string& name) {
   return build_file("tests/fixtures/lib" + name + ".so");
 }
 
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool sanitized = true;
+#else
+inline constexpr bool sanitized = false;
+#endif
+
 struct Ran {
   int code = 0;
   std::string out;
@@ -35,18 +42,27 @@ struct Ran {
 /// The program runs in the scratch folder.
 class ProgramTest : public testing::Test {
  protected:
-  [[nodiscard]] std::unique_ptr<runner::Process> start(const std::vector<std::string>& words) const;
-  [[nodiscard]] Ran wait(const runner::Process& process) const;
+  /// Its output goes to NAME.out and NAME.err, so programs that run together need a name each.
+  [[nodiscard]] std::unique_ptr<runner::Process> start(const std::vector<std::string>& words,
+                                                       const std::string& name = "") const;
+  [[nodiscard]] Ran wait(const runner::Process& process, const std::string& name = "") const;
+  /// Living processes, stopped ones included, that descend from any program that this test started.
+  [[nodiscard]] std::size_t descendants() const;
   // NOLINTNEXTLINE(modernize-use-nodiscard): some tests want only what it leaves behind
   Ran decodebench(const std::vector<std::string>& words) const { return wait(*start(words)); }
 
   Scratch scratch_;
   std::string program_ = build_file("bin/decodebench");
+  std::vector<std::string> launcher_;  ///< goes before the program
   // Spinning OpenMP threads make tests that share their cores a hundred times slower.
   Texts env_{{"DECODEBENCH_CACHE", build_file("tests/cache")},
+             {"DECODEBENCH_LOCKS", scratch_.path()},
              {"DECODEBENCH_PLUGIN_PATH", ""},
              {"OMP_WAIT_POLICY", "passive"}};
 };
+
+/// Waits for the condition, and gives up after a minute.
+bool eventually(const std::function<bool()>& condition);
 
 /// The item of a JSON list with these fields; it fails the test if there is none.
 nlohmann::json row(const nlohmann::json& list, const nlohmann::json& fields);

@@ -59,7 +59,7 @@ TEST_F(Raced, BlendedTilesShowTheirPsnr) {
 TEST_F(Raced, AutoTakesTheLargestTileThatFitsTheBudget) {
   const json summary = race(
       "- {height: 384, width: 576, tile_size: auto, overlap: 16, "
-      "matrix: {memory_budget: [1GiB, 30MiB, 1MiB]}}",
+      "matrix: {memory_budget: [1GiB, 48MiB, 1MiB]}}",
       "taesd.diffusers");
   const auto optimized = [&](const std::string& budget) {
     return row(
@@ -69,11 +69,11 @@ TEST_F(Raced, AutoTakesTheLargestTileThatFitsTheBudget) {
   };
   EXPECT_EQ(summary["results"][0]["used"]["tile_size"], 512);
   EXPECT_EQ(optimized("1GiB")["used"]["tile_size"], 0);
-  EXPECT_GT(optimized("30MiB")["used"]["tile_size"], 0);
-  EXPECT_GT(optimized("30MiB")["counters"]["pool_bytes"], 12U << 20U);
-  EXPECT_LE(optimized("30MiB")["working_bytes"], 30U << 20U);
-  EXPECT_EQ(optimized("30MiB")["status"], "ok");
-  EXPECT_THAT(optimized("30MiB")["remarks"].dump(), HasSubstr("px, within 30 MiB"));
+  EXPECT_GT(optimized("48MiB")["used"]["tile_size"], 0);
+  EXPECT_GT(optimized("48MiB")["counters"]["pool_bytes"], 12U << 20U);
+  EXPECT_LE(optimized("48MiB")["working_bytes"], 48U << 20U);
+  EXPECT_EQ(optimized("48MiB")["status"], "ok");
+  EXPECT_THAT(optimized("48MiB")["remarks"].dump(), HasSubstr("px, within 48 MiB"));
   EXPECT_EQ(optimized("1MiB")["status"], "out_of_memory");
   EXPECT_THAT(optimized("1MiB")["message"].dump(), HasSubstr("even with 32 px tiles"));
 }

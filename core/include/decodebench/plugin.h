@@ -129,7 +129,8 @@ enum {
   DCB_NOTE_PARAMETER = 1,
   /* From `resolve`: part of the case's identity that the parameters do not show, such as a hash of
    * the weights. Paths are never part of it. From a device's `open`: "name", "architecture",
-   * "driver", and whatever else tells two devices apart. */
+   * "driver", and whatever else tells two devices apart. Runs on devices with one "address", such
+   * as a PCI address, take turns. */
   DCB_NOTE_IDENTITY = 2,
   /* From `resolve` or `report`: a sentence for the reader of the summary. */
   DCB_NOTE_REMARK = 3,
@@ -311,8 +312,30 @@ typedef struct dcb_variant {
 
 /* ---- The library ---- */
 
+/* Ways of building that make a library's times misleading. Reports warn of them. */
+enum { DCB_BUILD_UNOPTIMISED = 1, DCB_BUILD_SANITIZED = 2 };
+
+#ifdef __OPTIMIZE__
+#define DCB_THIS_OPTIMISER 0
+#else
+#define DCB_THIS_OPTIMISER DCB_BUILD_UNOPTIMISED
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define DCB_THIS_SANITIZER DCB_BUILD_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define DCB_THIS_SANITIZER DCB_BUILD_SANITIZED
+#endif
+#endif
+#ifndef DCB_THIS_SANITIZER
+#define DCB_THIS_SANITIZER 0
+#endif
+/* Those that apply to the file being compiled. */
+#define DCB_THIS_BUILD (DCB_THIS_OPTIMISER + DCB_THIS_SANITIZER)
+
 typedef struct dcb_plugin {
   uint32_t abi_version; /* DCB_ABI_VERSION; read before anything else */
+  uint32_t build;       /* DCB_THIS_BUILD, or 0 */
   const char* name;
   const char* version;
   const dcb_device* devices;

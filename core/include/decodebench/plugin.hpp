@@ -183,6 +183,7 @@ class Library {
 
   [[nodiscard]] dcb_plugin describe(const char* name, const char* version) const {
     return {.abi_version = DCB_ABI_VERSION,
+            .build = DCB_THIS_BUILD,
             .name = name,
             .version = version,
             .devices = devices_.data(),

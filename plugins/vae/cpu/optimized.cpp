@@ -92,8 +92,9 @@ class Optimized {
   }
 
   std::size_t need(const Tiling& tiling) {
-    // oneDNN's generated code and descriptors, and the threads' stacks.
-    constexpr std::size_t for_each_shape = 3U << 20U;
+    // oneDNN's generated code and descriptors, and the threads' stacks. It takes the most with
+    // AVX-512: about 5 MiB for each shape, and up to as much again.
+    constexpr std::size_t for_each_shape = 6U << 20U;
     const TileSchedule schedule = schedule_tiles(graph_, request_.latent(), tiling);
     std::size_t arena = 0;
     for (const Extent shape : schedule.shapes) {

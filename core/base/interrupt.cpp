@@ -1,11 +1,11 @@
-#include "core/runner/interrupt.hpp"
+#include "core/base/interrupt.hpp"
 
 #include <csignal>
 #include <initializer_list>
 
 #include "core/base/error.hpp"
 
-namespace decodebench::runner {
+namespace decodebench {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -26,8 +26,10 @@ void catch_interrupts() {
   }
 }
 
+bool interrupt_requested() { return interrupted != 0; }
+
 void check_interrupt() {
-  if (interrupted != 0) throw Interrupted();
+  if (interrupt_requested()) throw Interrupted();
 }
 
-}  // namespace decodebench::runner
+}  // namespace decodebench

@@ -1,0 +1,15 @@
+# What benchmarks/calibrate.py runs. `./dev calibrate` builds it; nothing else does.
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  return()
+endif()
+
+add_executable(google_peer EXCLUDE_FROM_ALL google_peer.cpp)
+target_link_libraries(google_peer PRIVATE calibration_kernel benchmark::benchmark)
+set_target_properties(google_peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
+# The calibration plugin linked again, in another order, so that its code lies elsewhere.
+decodebench_add_plugin(relinked $<TARGET_OBJECTS:calibration_kernel> ../plugins/calibration/plugin.cpp)
+target_include_directories(relinked PRIVATE ../plugins)
+target_compile_definitions(relinked PRIVATE DECODEBENCH_VERSION="relinked")
+set_target_properties(relinked PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,161 @@
+#!/usr/bin/env python3
+"""Count how often decodebench and Google Benchmark are wrong about a kernel whose truth is known.
+
+Run it as `./dev calibrate`, on a machine that is doing nothing else. It prints Markdown tables, and
+exits with 1 if a target is missed. The defaults take about an hour.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from contenders import Decodebench, GoogleBenchmark, Kernel, Trial
+
+BUDGET_S = 2.0
+IDENTICAL, RELINKED, SLOWER = Kernel(), Kernel(relinked=True), Kernel(extra_percent=2)
+TINY = Kernel(size=2048, passes=4)
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[str]
+    met: bool = True
+
+
+@contextlib.contextmanager
+def one_core_loaded() -> Iterator[None]:
+    """Copying 32 MiB over and over takes a core, the shared cache and some of the memory's bandwidth."""
+    with subprocess.Popen(
+        [sys.executable, "-c", "a, b = bytearray(1 << 25), b'x' * (1 << 25)\nwhile True: a[:] = b"]
+    ) as load:
+        try:
+            yield
+        finally:
+            load.kill()
+
+
+def count(trials: Sequence[Trial], *verdicts: str) -> int:
+    return sum(trial.verdict in verdicts for trial in trials)
+
+
+def race_all(ours: Decodebench, trials: int, peer_trials: int) -> dict[tuple[str, Kernel], list[Trial]]:
+    """The contenders take turns throughout, so that all see the same weather."""
+    peers = {"default": GoogleBenchmark(ours.build, False), "interleaved": GoogleBenchmark(ours.build, True)}
+    found: dict[tuple[str, Kernel], list[Trial]] = {}
+    for index in range(trials):
+        print(f"\rtrial {index + 1} of {trials}", end="", file=sys.stderr, flush=True)
+        for kernel in (IDENTICAL, RELINKED, SLOWER):
+            found.setdefault(("ours", kernel), []).append(ours.compare(kernel, BUDGET_S))
+            if not kernel.relinked and (index + 1) * peer_trials // trials > index * peer_trials // trials:
+                for name, peer in peers.items():
+                    found.setdefault((name, kernel), []).append(peer.compare(kernel, BUDGET_S))
+    print(file=sys.stderr)
+    return found
+
+
+def verdict_rows(ours: Decodebench, options: argparse.Namespace, quiet: bool) -> Iterator[Row]:
+    found = race_all(ours, options.trials, options.peer_trials)
+
+    def row(title: str, kernel: Kernel, verdicts: Sequence[str], target: str, low: float, high: float) -> Row:
+        sides = [found.get((name, kernel), []) for name in ("ours", "default", "interleaved")]
+        cells = [f"{count(side, *verdicts)} of {len(side)}" if side else "" for side in sides]
+        return Row([title, target, *cells], low <= count(sides[0], *verdicts) / len(sides[0]) <= high)
+
+    alarms = ("faster", "slower")
+    yield row("Identical code is called different", IDENTICAL, alarms, "at most 1%", 0, 0.01)
+    yield row("The same, linked separately", RELINKED, alarms, "at most 1%", 0, 0.01)
+    yield row("2% more work is called slower", SLOWER, ["slower"], "at least 90%" * quiet, 0.9 * quiet, 1)
+
+    truth = ours.compare(SLOWER, options.long_run, precision_percent=0).speedup
+    intervals = [trial.interval for trial in found["ours", SLOWER] if trial.interval]
+    covered = sum(low <= truth <= high for low, high in intervals)
+    title = f"The interval covers the ratio of a {options.long_run:g} s run ({1 / truth:.4f})"
+    yield Row([title, "at least 90%", f"{covered} of {len(intervals)}", "", ""], covered >= 0.9 * len(intervals))
+
+    lengths = [found.get((name, SLOWER), []) for name in ("ours", "default", "interleaved")]
+    yield Row(
+        [
+            "A trial's median length",
+            "",
+            *(f"{statistics.median(t.wall_s for t in side):.1f} s" if side else "" for side in lengths),
+        ]
+    )
+
+
+def interrupt_s(ours: Decodebench) -> float:
+    with subprocess.Popen(ours.command(IDENTICAL, replicates=10000), stdout=subprocess.DEVNULL) as run:
+        time.sleep(1)
+        began = time.perf_counter()
+        run.send_signal(signal.SIGINT)
+        if run.wait() != 130:
+            raise RuntimeError(f"an interrupted run exited with {run.returncode}")
+        return time.perf_counter() - began
+
+
+def cost_rows(ours: Decodebench, trials: int) -> Iterator[Row]:
+    peer = GoogleBenchmark(ours.build, False)
+    pairs = []
+    for _ in range(trials):
+        own = ours.compare(TINY, BUDGET_S)
+        pairs.append((own.call_s, peer.compare(TINY, BUDGET_S, own.ring).call_s))
+    ratio = statistics.median(own / theirs for own, theirs in pairs)
+    own_us, their_us = (1e6 * statistics.median(side) for side in zip(*pairs))
+    figure = f"{ratio:.3f} ({own_us:.3f} us and {their_us:.3f} us)"
+    yield Row(["A tiny kernel's time, over Google Benchmark's", "0.95 to 1.05", figure], abs(ratio - 1) <= 0.05)
+
+    runs = [ours.compare(IDENTICAL, BUDGET_S) for _ in range(trials)]
+    share = statistics.median(run.timed_s / run.wall_s for run in runs)
+    call_ms = 1e3 * statistics.median(run.call_s for run in runs)
+    title = f"Share of the whole command spent in timed calls of {call_ms:.1f} ms"
+    yield Row([title, "at least 60%", f"{share:.0%}"], share >= 0.6)
+
+    longest = max(interrupt_s(ours) for _ in range(trials))
+    yield Row(["The longest wait after Ctrl-C", "under 1 s", f"{longest:.3f} s"], longest < 1)
+
+
+def print_table(heading: Sequence[str], rows: Iterator[Row]) -> bool:
+    """Returns whether every target was met."""
+    whole = list(rows)
+    print(f"| {' | '.join(heading)} |\n{'|---' * len(heading)}|")
+    for row in whole:
+        print(f"| {' | '.join(row.cells)} |{'' if row.met else ' MISSED'}")
+    print(flush=True)
+    return all(row.met for row in whole)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="the build folder")
+    parser.add_argument("--trials", type=int, default=200, help="for each of decodebench's figures")
+    parser.add_argument("--peer-trials", type=int, default=50, help="for each of Google Benchmark's")
+    parser.add_argument("--long-run", type=float, default=60, help="seconds for the run that gives the true ratio")
+    parser.add_argument("--only", choices=["quiet", "loaded", "costs"], help="make one table")
+    options = parser.parse_args()
+    if options.trials < 1:
+        parser.error("--trials must be at least 1")
+    columns = ["Target", "decodebench", "Google Benchmark", "The same, interleaved"]
+    met = True
+    with tempfile.TemporaryDirectory() as scratch:
+        ours = Decodebench(options.build.resolve(), Path(scratch))
+        if options.only in (None, "quiet"):
+            met &= print_table(["Quiet", *columns], verdict_rows(ours, options, quiet=True))
+        if options.only in (None, "loaded"):
+            with one_core_loaded():
+                met &= print_table(["One core loaded", *columns], verdict_rows(ours, options, quiet=False))
+        if options.only in (None, "costs"):
+            met &= print_table(["Cost, quiet", "Target", "decodebench"], cost_rows(ours, min(options.trials, 15)))
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

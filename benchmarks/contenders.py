@@ -1,0 +1,107 @@
+"""One comparison of the calibration kernel with itself, by decodebench or by Google Benchmark."""
+
+from __future__ import annotations
+
+import json
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scipy.stats import mannwhitneyu
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The two sides of a comparison. The defaults are the workload's own."""
+
+    size: int = 131072
+    passes: int = 64
+    extra_percent: float = 0
+    relinked: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    verdict: str
+    wall_s: float
+    call_s: float
+    """The baseline's median."""
+    speedup: float
+    interval: tuple[float, float] | None = None
+    timed_s: float = 0
+    """In the calls of the samples, on both sides."""
+    ring: int = 1
+
+
+def timed_json(command: list[str | Path]) -> tuple[Any, float]:
+    began = time.perf_counter()
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return json.loads(output), time.perf_counter() - began
+
+
+@dataclass(frozen=True)
+class Decodebench:
+    build: Path
+    scratch: Path
+
+    def command(self, kernel: Kernel, **settings: float) -> list[str | Path]:
+        variant = {"name": "variant", "use": "stencil", "options": {"extra_percent": kernel.extra_percent}}
+        baseline = {"name": "stencil", "plugin": str(self.build / "lib/decodebench/plugins/libcalibration.so")}
+        variant["plugin"] = str(self.build / "benchmarks/librelinked.so") if kernel.relinked else baseline["plugin"]
+        campaign = {
+            "workload": "calibration",
+            "device": "cpu",
+            "variants": [baseline, variant],
+            "defaults": {"size": kernel.size, "passes": kernel.passes, **settings},
+        }
+        path, store = self.scratch / "trial.yaml", self.scratch / "trial.db"
+        path.write_text(json.dumps(campaign, ensure_ascii=False))
+        store.unlink(missing_ok=True)
+        return [self.build / "bin/decodebench", "run", path, "--db", store, "--quiet", "--format=json"]
+
+    def compare(self, kernel: Kernel, budget_s: float, **settings: float) -> Trial:
+        summary, wall_s = timed_json(self.command(kernel, time_budget=budget_s, **settings))
+        comparison, results = summary["comparisons"][0], summary["results"]
+        return Trial(
+            verdict=comparison["verdict"],
+            wall_s=wall_s,
+            call_s=results[0]["median_s"],
+            speedup=comparison["speedup"],
+            interval=(comparison["speedup_low"], comparison["speedup_high"]),
+            timed_s=sum(result["mean_s"] * result["samples"] * result["calls_per_sample"] for result in results),
+            ring=results[0]["input_ring"],
+        )
+
+
+@dataclass(frozen=True)
+class GoogleBenchmark:
+    """Judged as its own compare.py judges: a U test over the repetitions, at 5%."""
+
+    build: Path
+    interleaved: bool
+    repetitions: int = 10
+
+    def compare(self, kernel: Kernel, budget_s: float, ring: int = 1) -> Trial:
+        # It aims at 1.4 times the least time that it is given.
+        least_s = budget_s / (2 * self.repetitions) / 1.4
+        report, wall_s = timed_json(
+            [
+                self.build / "benchmarks/google_peer",
+                *map(str, (kernel.size, kernel.passes, kernel.extra_percent, ring)),
+                f"--benchmark_repetitions={self.repetitions}",
+                f"--benchmark_min_time={least_s}",
+                f"--benchmark_enable_random_interleaving={str(self.interleaved).lower()}",
+                "--benchmark_format=json",
+            ]
+        )
+        old, new = (
+            [row["real_time"] * 1e-9 for row in report["benchmarks"] if row["name"] == name]
+            for name in ("baseline", "variant")
+        )
+        speedup = statistics.median(old) / statistics.median(new)
+        differs = mannwhitneyu(old, new).pvalue < 0.05
+        verdict = ("faster" if speedup > 1 else "slower") if differs else "inconclusive"
+        return Trial(verdict, wall_s, statistics.median(old), speedup)

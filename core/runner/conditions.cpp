@@ -1,0 +1,127 @@
+#include "core/runner/conditions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <numeric>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty if there is no such file.
+std::string first_word(const fs::path& path) {
+  std::string word;
+  std::ifstream(path) >> word;
+  return word;
+}
+
+/// The whole machine's clock ticks so far.
+struct Ticks {
+  double all = 0;
+  double busy = 0;
+  double stolen = 0;
+  double cores = 0;
+};
+
+Ticks read_ticks(const fs::path& root) {
+  std::ifstream file(root / "proc/stat");
+  std::string line;
+  std::array<double, 8> counts{};  // user, nice, system, idle, iowait, irq, softirq, steal
+  file >> line;
+  for (double& count : counts) file >> count;
+  Ticks ticks{.all = std::reduce(counts.begin(), counts.end()), .stolen = counts[7]};
+  ticks.busy = ticks.all - counts[3] - counts[4] - ticks.stolen;
+  while (std::getline(file, line)) ticks.cores += line.starts_with("cpu") ? 1 : 0;
+  return ticks;
+}
+
+/// The cores' worth of time that one control group allows, if it sets a limit.
+std::optional<double> quota_in(const fs::path& group) {
+  std::string quota = first_word(group / "cpu.cfs_quota_us");
+  std::string period = first_word(group / "cpu.cfs_period_us");
+  std::ifstream(group / "cpu.max") >> quota >> period;
+  const double cores = parse_real(quota).value_or(0) / parse_real(period).value_or(1);
+  return cores > 0 ? std::optional(cores) : std::nullopt;
+}
+
+}  // namespace
+
+Condition examine_governor(const fs::path& root) {
+  std::set<std::string> governors;
+  std::error_code ignored;
+  for (const auto& policy :
+       fs::directory_iterator(root / "sys/devices/system/cpu/cpufreq", ignored)) {
+    governors.insert(first_word(policy.path() / "scaling_governor"));
+  }
+  governors.erase("");
+  if (governors.empty()) return {"governor", "not shown, as on most virtual machines", ""};
+  return {
+      "governor", fmt::format("{}", fmt::join(governors, ", ")),
+      governors == std::set<std::string>{"performance"}
+          ? ""
+          : "the clock changes with the load; 'cpupower frequency-set -g performance' holds it"};
+}
+
+Condition examine_load(const fs::path& root, const std::function<void()>& pause) {
+  const Ticks before = read_ticks(root);
+  pause();
+  const Ticks after = read_ticks(root);
+  if (after.all <= before.all) return {"load", "unknown", ""};
+  const double scale = after.cores / (after.all - before.all);
+  const double busy = (after.busy - before.busy) * scale;
+  const double stolen = (after.stolen - before.stolen) * scale;
+  Condition load{"load",
+                 fmt::format("{:.1f} of {} cores busy now; load average {}", busy, after.cores,
+                             first_word(root / "proc/loadavg")),
+                 ""};
+  if (busy >= 0.25) {
+    load.advice = "other programs widen the intervals, and hold back variants that use every core";
+  } else if (stolen >= 0.1) {
+    load.advice = fmt::format("the host of this virtual machine took {:.1f} cores away", stolen);
+  }
+  return load;
+}
+
+Condition examine_quota(const fs::path& root, std::int64_t cores) {
+  std::optional<double> least;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":cpu,") == std::string::npos &&
+        line.find(":cpu:") == std::string::npos)
+      continue;
+    const fs::path mount = root / (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
+    for (fs::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
+      if (const auto quota = quota_in(mount / group))
+        least = std::min(*quota, least.value_or(*quota));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  if (!least) return {"CPU quota", "none", ""};
+  return {"CPU quota", fmt::format("{:.3g} cores' time, on {} cores", *least, cores),
+          *least >= static_cast<double>(cores)
+              ? ""
+              : "a variant that uses more is paused in the middle of a call; run on fewer cores, "
+                "with taskset or a cpuset"};
+}
+
+Condition examine_builds(std::span<const LibraryInfo> libraries) {
+  std::vector<std::string> debug;
+  for (const LibraryInfo& library : libraries) {
+    if (const std::string how = debug_build(library.build); !how.empty()) {
+      debug.push_back(fmt::format("{} ({})", library.name, how));
+    }
+  }
+  if (debug.empty()) return {"debug builds", "none", ""};
+  return {"debug builds", join(debug, ", "), "their times may mislead; build them for release"};
+}
+
+}  // namespace decodebench::runner

@@ -1,0 +1,154 @@
+#include "core/runner/contestant.hpp"
+
+#include <algorithm>
+
+#include "core/stats/descriptive.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+void keep_worst(std::optional<Accuracy>& held, const Accuracy& seen) {
+  if (!held) held = seen;
+  held->error = std::max(held->error, seen.error);
+  held->worst_element = std::max(held->worst_element, seen.worst_element);
+  if (seen.exact_error > held->exact_error) {
+    held->exact_error = seen.exact_error;
+    held->psnr_db = seen.psnr_db;
+  }
+}
+
+void keep_largest(std::optional<std::int64_t>& held, std::optional<std::int64_t> seen) {
+  if (seen) held = std::max(held.value_or(0), *seen);
+}
+
+Seconds median_call(const ResultRecord& result) {
+  return Seconds(stats::median(stats::seconds_of(result.samples)));
+}
+
+}  // namespace
+
+Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign::Settings& settings,
+                       Bench& bench, Random& random)
+    : number_(number), result_(result), settings_(settings), bench_(bench), random_(random) {
+  if (result.samples.empty()) return;
+  calls_ = result.samples.back().calls;
+  turn_ = median_call(result) * static_cast<double>(calls_);
+  reports_ = std::ranges::count(result.samples, 0, &Sample::round);
+}
+
+void Contestant::start(std::int64_t replicate, std::size_t rivals) {
+  std::erase_if(result_.cold, [&](const ColdTime& cold) { return cold.replicate == replicate; });
+  bench_.start(number_);
+  for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
+    result_.cold.push_back(
+        {replicate, std::string(name_of(stage)), bench_.run_stage(number_, stage).wall});
+  }
+  const Seconds earlier_turn = turn_;
+  const Seconds first = untimed_sample(Stage::run, 1, random_());
+  result_.cold.push_back({replicate, "first_call", first});
+  const Seconds call = warm_up(first, rivals);
+  // The count is then kept, so that all of a variant's samples are alike.
+  if (result_.samples.empty()) {
+    calls_ = calls_per_sample(settings_, call);
+    if (settings_.stage == Stage::run && !settings_.cold_cache) {
+      turn_ = call * static_cast<double>(calls_);
+    }
+  } else {
+    turn_ = earlier_turn;
+  }
+
+  const Notes notes = bench_.end_warmup(number_);
+  result_.precision = notes.precision;
+  result_.used = notes.parameters;
+  result_.input_ring = static_cast<std::int64_t>(ring());
+}
+
+Seconds Contestant::warm_up(Seconds first, std::size_t rivals) {
+  if (settings_.warmup == 0) return first;
+  if (settings_.warmup) return untimed_sample(settings_.stage, *settings_.warmup, random_());
+  const auto level = result_.samples.empty() ? std::nullopt : std::optional(median_call(result_));
+  const Seconds began = bench_.spent();
+  std::vector<Seconds> times{first};
+  while (!warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
+    const std::int64_t calls =
+        settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back());
+    times.push_back(untimed_sample(settings_.stage, calls, random_()));
+  }
+  return times.back();
+}
+
+bool Contestant::gains_from_repeats() {
+  const auto calls = static_cast<std::int64_t>(ring());
+  if (settings_.repeat_inputs || settings_.stage != Stage::run || calls_ == calls) return false;
+  const Seconds turn = turn_;
+  std::vector<Seconds> fresh;
+  std::vector<Seconds> repeated;
+  std::optional<bool> gains;
+  while (!gains) {
+    const std::uint64_t seed = random_();
+    fresh.push_back(untimed_sample(Stage::run, calls, seed));
+    repeated.push_back(untimed_sample(Stage::run, calls, seed));
+    gains = remembers_answers(fresh, repeated);
+  }
+  turn_ = turn;
+  return *gains;
+}
+
+void Contestant::avoid_repeats() {
+  if (result_.samples.empty()) calls_ = static_cast<std::int64_t>(ring());
+}
+
+std::size_t Contestant::ring_for(std::int64_t calls) const {
+  return std::min(static_cast<std::size_t>(calls), bench_.slots());
+}
+
+Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, std::uint64_t seed) {
+  bench_.feed({.seed = seed, .slots = ring_for(calls), .check = std::nullopt});
+  return sample(stage, calls).wall;
+}
+
+Timing Contestant::sample(Stage stage, std::int64_t calls) {
+  const Seconds began = bench_.spent();
+  const Outcome outcome = bench_.sample(number_, {stage, calls, ring_for(calls)});
+  turn_ = bench_.spent() - began;
+  if (outcome.accuracy) keep_worst(result_.accuracy, *outcome.accuracy);
+  if (outcome.fault) throw Failure(*outcome.fault);
+  if (outcome.accuracy) {
+    result_.status = Status::ok;
+    result_.message.clear();
+  }
+  return outcome.timing;
+}
+
+void Contestant::take_sample(Sample place) {
+  place.calls = calls_;
+  place.timing = sample(settings_.stage, calls_);
+  result_.samples.push_back(place);
+}
+
+void Contestant::check() { sample(settings_.stage, static_cast<std::int64_t>(ring())); }
+
+void Contestant::finish() {
+  const protocol::Usage usage = bench_.finish(number_);
+  bench_.drop(number_);
+  keep_largest(result_.peak_bytes, usage.peak_bytes);
+  keep_largest(result_.working_bytes, usage.working_bytes);
+  result_.counters = usage.notes.counters;
+  result_.remarks = usage.notes.remarks;
+  result_.log = usage.log;
+  const auto reports = static_cast<double>(++reports_);
+  for (const auto& [name, seconds] : usage.notes.spans) {
+    result_.spans[name] += (seconds - result_.spans[name]) / reports;
+  }
+}
+
+void Contestant::retire(const Failure& failure) {
+  out_ = true;
+  // To decline a case after taking it on is no skip.
+  const bool late = failure.status == Status::skipped && !result_.samples.empty();
+  result_.status = late ? Status::error : failure.status;
+  result_.message = failure.message;
+  result_.log = failure.log;
+}
+
+}  // namespace decodebench::runner

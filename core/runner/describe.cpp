@@ -1,0 +1,83 @@
+#include "core/runner/describe.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "core/base/version.hpp"
+#include "core/campaign/identity.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/stats/interval.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+using campaign::Plan;
+using campaign::PlannedCase;
+
+std::optional<double> unless_zero(double figure) {
+  return figure > 0 ? std::optional(figure) : std::nullopt;
+}
+
+CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machine& machine) {
+  CaseRecord record;
+  record.position = item.position;
+  record.name = item.name;
+  record.identity = item.identity;
+  record.workload = plan.workload.name;
+  record.parameters = item.resolved_parameters().values;
+  record.settings = item.settings.arguments.values;
+  record.fingerprints = item.problem.notes.identity;
+  record.remarks = item.problem.notes.remarks;
+  record.machine = machine;
+  record.flop = unless_zero(item.problem.work.flop);
+  record.bytes = unless_zero(item.problem.work.bytes);
+  record.weight = item.settings.case_weight;
+  record.threshold_percent = item.settings.threshold_percent;
+  record.fine_tolerance =
+      std::ranges::min_element(plan.workload.tolerances, {}, &Numbers::value_type::second)->second;
+  for (const campaign::PlannedVariant& variant : plan.variants) {
+    ResultRecord& result = record.results.emplace_back();
+    result.variant = variant.name;
+    result.baseline = &variant == &plan.variants[plan.baseline];
+    result.series = series_identity(item, variant, machine);
+    result.use = variant.info.name;
+    result.plugin_hash = variant.library_hash;
+    result.options = variant.options.values;
+    result.env = variant.env;
+    result.device = variant.device.label();
+    result.device_identity = variant.device.notes.identity;
+    result.message = item.settings.skip.value_or("the run has not reached this case");
+  }
+  if (item.settings.skip) {
+    record.stopped_by = item.settings.arguments.given.contains("skip") ? "skipped" : "declined";
+  }
+  return record;
+}
+
+}  // namespace
+
+RunRecord describe_run(const Plan& plan, const RunRequest& request) {
+  RunRecord run;
+  run.uuid = new_uuid();
+  run.name = plan.name;
+  run.label = request.label;
+  run.state = "running";
+  run.started_at = timestamp_now();
+  run.command = request.command;
+  run.campaign_path = plan.path;
+  run.campaign_text = plan.text;
+  run.revision = git_revision(std::filesystem::path(plan.path).parent_path());
+  run.tool_version = version();
+  run.seed = plan.seed.value_or(std::random_device()());
+  run.method_version = stats::method_version;
+  run.planned_comparisons = plan.comparisons();
+  run.target = plan.target;
+  run.remarks = plan.remarks;
+  run.plugins = plan.plugins;
+  for (const PlannedCase& item : plan.cases) {
+    run.cases.push_back(describe_case(plan, item, request.machine));
+  }
+  return run;
+}
+
+}  // namespace decodebench::runner

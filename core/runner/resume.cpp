@@ -1,0 +1,83 @@
+#include "core/runner/resume.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+
+namespace decodebench::runner {
+namespace {
+
+auto definition(const ResultRecord& result) {
+  return std::tie(result.variant, result.baseline, result.use, result.options, result.env,
+                  result.device, result.plugin_hash);
+}
+
+/// Paths may have moved. The fingerprints say whether the files are the same.
+Values without_input(Values settings) {
+  settings.erase("input");
+  return settings;
+}
+
+std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned) {
+  if (stored.position != planned.position || stored.name != planned.name) {
+    return "it had other cases";
+  }
+  if (stored.fingerprints != planned.fingerprints) {
+    return fmt::format("a file that '{}' reads has changed", stored.name);
+  }
+  if (stored.identity != planned.identity ||
+      without_input(stored.settings) != without_input(planned.settings)) {
+    return fmt::format("'{}' had other parameters or settings", stored.name);
+  }
+  if (!std::ranges::equal(stored.results, planned.results, {}, definition, definition)) {
+    return "its variants had other options, libraries or devices";
+  }
+  if (!std::ranges::equal(stored.results, planned.results, {}, &ResultRecord::series,
+                          &ResultRecord::series)) {
+    return fmt::format("it was measured on other hardware: {} ({}, {} cores)", stored.machine.host,
+                       stored.machine.cpu, stored.machine.cores);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string obstacle_to_resuming(const RunRecord& stored, const RunRecord& planned) {
+  if (stored.campaign_text != planned.campaign_text) return "the campaign has changed";
+  if (stored.method_version != planned.method_version) {
+    return fmt::format("decodebench {} measured by another method", stored.tool_version);
+  }
+  for (const PluginRecord& plugin : planned.plugins) {
+    if (std::ranges::count(stored.plugins, plugin.hash, &PluginRecord::hash) == 0) {
+      return fmt::format("the plugin {} has changed", plugin.path);
+    }
+  }
+  if (stored.cases.size() != planned.cases.size()) return "it had other cases";
+  for (std::size_t i = 0; i < stored.cases.size(); ++i) {
+    std::string obstacle = obstacle_in_case(stored.cases[i], planned.cases[i]);
+    if (!obstacle.empty()) return obstacle;
+  }
+  return "";
+}
+
+std::optional<RunRecord> find_run_to_resume(const store::Store& store, const RunRecord& planned) {
+  std::string refusal;
+  bool blamed_unfinished = false;
+  for (const std::int64_t id : store.resumable_runs(planned)) {
+    RunRecord stored = store.load_run(id);
+    const std::string obstacle = obstacle_to_resuming(stored, planned);
+    if (obstacle.empty()) return stored;
+    if (blamed_unfinished) continue;
+    blamed_unfinished = stored.state != "complete";
+    refusal = fmt::format(
+        "--resume: cannot go on with run {}, because {}. Leave --resume out to start a new run.\n"
+        "That one was started as: {}",
+        id, obstacle, stored.command);
+  }
+  if (!refusal.empty()) throw InputError(refusal);
+  return std::nullopt;
+}
+
+}  // namespace decodebench::runner

@@ -1,0 +1,31 @@
+#include "calibration/stencil.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <random>
+
+namespace calibration {
+
+void stencil(std::span<const float> x, std::span<float> y, double passes) {
+  const std::size_t inner = x.size() - 2;
+  y.front() = x.front();
+  y.back() = x.back();
+  for (auto left = static_cast<std::size_t>(passes * static_cast<double>(inner)); left > 0;) {
+    const std::size_t count = std::min(left, inner);
+    for (std::size_t i = 1; i <= count; ++i) y[i] = 0.25F * (x[i - 1] + x[i + 1]) + 0.5F * x[i];
+    left -= count;
+    // Or a compiler could see that only one pass matters.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+}
+
+void fill_with_noise(std::span<float> values, std::uint64_t seed) {
+  // Steps of the golden ratio: far quicker than a generator, and the kernel's time is the same.
+  auto state = static_cast<std::uint32_t>(std::mt19937_64(seed)());
+  for (float& value : values) {
+    state += 0x9e3779b9U;
+    value = static_cast<float>(static_cast<std::int32_t>(state >> 8U)) * 0x1p-24F;
+  }
+}
+
+}  // namespace calibration

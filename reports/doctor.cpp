@@ -1,0 +1,112 @@
+#include "reports/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "reports/json_writing.hpp"
+#include "reports/table.hpp"
+
+namespace decodebench::reports {
+
+namespace {
+
+std::string resolution_text(const Resolution& resolution) {
+  const Speedup& speedup = resolution.speedup;
+  const stats::Interval interval = speedup.interval.value_or(stats::Interval{});
+  const bool alarm =
+      speedup.verdict == stats::Verdict::faster || speedup.verdict == stats::Verdict::slower;
+  return wrap(fmt::format("The smallest change that this machine resolves in {} is about {:.1f}%.",
+                          format_length(resolution.length), resolution.smallest_change_percent)) +
+         wrap(fmt::format("Identical code gave {:.3f}x [{:.3f}, {:.3f}]: {}. {}", speedup.value,
+                          interval.low, interval.high, name_of(speedup.verdict),
+                          alarm
+                              ? "That is a false alarm, so trust no small change here."
+                              : fmt::format("Of that change, {}% is the default threshold_percent; "
+                                            "a longer time_budget shrinks the rest.",
+                                            resolution.threshold_percent)),
+              2);
+}
+
+std::string conditions_text(std::span<const runner::Condition> conditions) {
+  Table table("ll");
+  table.line("Conditions");
+  for (const runner::Condition& condition : conditions) {
+    table.row({"  " + condition.name, condition.state});
+    if (!condition.advice.empty()) table.line("warning: " + condition.advice, 6);
+  }
+  return table.render();
+}
+
+std::string devices_text(std::span<const DeviceState> devices) {
+  const Texts directions{{"on_device", "within the device"},
+                         {"to_device", "from the host"},
+                         {"to_host", "to the host"}};
+  Table table("ll");
+  for (const DeviceState& device : devices) {
+    table.line("Device " + device.info.name +
+               (device.unavailable.empty() ? "" : ": unavailable: " + device.unavailable));
+    for (const auto& [name, text] : device.identity) table.row({"  " + name, text});
+    for (const auto& [direction, rate] : device.copy_rates) {
+      table.row({"  copy " + directions.at(direction), fmt::format("{:.1f} GB/s", rate / 1e9)});
+    }
+  }
+  return table.render();
+}
+
+}  // namespace
+
+Resolution resolution_of(const CaseRecord& race) {
+  for (const ResultRecord& result : race.results) {
+    if (result.status != Status::ok) {
+      throw VariantError(fmt::format("the race of identical code gave {}: {}",
+                                     name_of(result.status), result.message));
+    }
+  }
+  const Speedup speedup = summarise({.planned_comparisons = 1, .cases = {race}})
+                              .cases.at(0)
+                              .results.at(1)
+                              .speedup.value();
+  const stats::Estimate estimate =
+      stats::estimate_speedup(race.results[0].samples, race.results[1].samples).value();
+  return {
+      .length = race.progress.spent,
+      .speedup = speedup,
+      .half_width_percent = stats::half_width_percent(speedup.interval.value()),
+      .threshold_percent = race.threshold_percent,
+      .smallest_change_percent = stats::smallest_change_percent(estimate, race.threshold_percent)};
+}
+
+std::string doctor_text(const Diagnosis& diagnosis) {
+  return resolution_text(diagnosis.resolution) + "\n" + conditions_text(diagnosis.conditions) +
+         "\n" + devices_text(diagnosis.devices);
+}
+
+std::string doctor_json(const Diagnosis& diagnosis) {
+  const Resolution& resolution = diagnosis.resolution;
+  const Json race{{"smallest_change_percent", resolution.smallest_change_percent},
+                  {"half_width_percent", resolution.half_width_percent},
+                  {"threshold_percent", resolution.threshold_percent},
+                  {"speedup", resolution.speedup.value},
+                  {"verdict", name_of(resolution.speedup.verdict)},
+                  {"length_s", resolution.length}};
+  Json conditions = Json::array();
+  for (const runner::Condition& condition : diagnosis.conditions) {
+    conditions += Json{{"name", condition.name},
+                       {"state", condition.state},
+                       {"warning", text_or_null(condition.advice)}};
+  }
+  Json list = Json::array();
+  for (const DeviceState& device : diagnosis.devices) {
+    list += Json{{"name", device.info.name},
+                 {"available", device.unavailable.empty()},
+                 {"reason", text_or_null(device.unavailable)},
+                 {"identity", device.identity},
+                 {"copy_bytes_per_s", device.copy_rates}};
+  }
+  return dump({{"schema", json_schema},
+               {"resolution", race},
+               {"conditions", conditions},
+               {"devices", list}});
+}
+
+}  // namespace decodebench::reports

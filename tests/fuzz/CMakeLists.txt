@@ -1,0 +1,23 @@
+add_library(fuzz_core STATIC core.cpp)
+target_link_libraries(fuzz_core PUBLIC core_campaign)
+if(DECODEBENCH_DECODERS)
+  add_library(fuzz_vae STATIC model.cpp)
+  target_link_libraries(fuzz_vae PUBLIC core_base vae_common)
+endif()
+
+if(NOT CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  # So that main.cpp is compiled and linted without libFuzzer too.
+  add_library(fuzz_main OBJECT main.cpp)
+  target_compile_definitions(fuzz_main PRIVATE TARGET=values)
+  target_link_libraries(fuzz_main PRIVATE fuzz_core)
+  return()
+endif()
+
+add_custom_target(fuzzers)
+foreach(target campaign frames model safetensors values)
+  add_executable(fuzz-${target} main.cpp)
+  target_compile_definitions(fuzz-${target} PRIVATE TARGET=${target})
+  target_link_libraries(fuzz-${target} PRIVATE fuzz_core fuzz_vae)
+  target_link_options(fuzz-${target} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz-${target})
+endforeach()

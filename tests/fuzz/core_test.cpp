@@ -1,0 +1,12 @@
+#include "tests/fuzz/replay.hpp"
+
+namespace decodebench::fuzz {
+namespace {
+
+TEST(Fuzzed, CampaignsAreReadOrRefused) { replay("campaign", campaign); }
+TEST(Fuzzed, FramesAreReadOrRefused) { replay("frames", frames); }
+TEST(Fuzzed, TensorFilesAreReadOrRefused) { replay("safetensors", safetensors); }
+TEST(Fuzzed, ValuesAreReadOrRefused) { replay("values", values); }
+
+}  // namespace
+}  // namespace decodebench::fuzz

@@ -23,7 +23,7 @@ from contenders import Decodebench, GoogleBenchmark, Kernel, Trial
 
 BUDGET_S = 2.0
 IDENTICAL, RELINKED, SLOWER = Kernel(), Kernel(relinked=True), Kernel(extra_percent=2)
-TINY = Kernel(size=2048, passes=4)
+TINY = Kernel(size=2048, passes=3)
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ def main() -> int:
             with one_core_loaded():
                 met &= print_table(["One core loaded", *columns], verdict_rows(ours, options, quiet=False))
         if options.only in (None, "costs"):
-            met &= print_table(["Cost, quiet", "Target", "decodebench"], cost_rows(ours, min(options.trials, 15)))
+            met &= print_table(["Cost, quiet", "Target", "decodebench"], cost_rows(ours, min(options.trials, 40)))
     return 0 if met else 1
 
 

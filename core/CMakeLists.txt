@@ -12,7 +12,7 @@ function(core_library name)
 endfunction()
 
 core_library(base
-  SOURCES error files hash interrupt locations text units value version
+  SOURCES affinity error files hash interrupt locations text units value version
   LINKS fmt::fmt nlohmann_json::nlohmann_json imported::xxhash)
 target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
 set_source_files_properties(base/version.cpp PROPERTIES

@@ -62,9 +62,24 @@ std::optional<std::string> inspect_guards(const SharedBuffers& buffers, std::siz
   return std::nullopt;
 }
 
+/// A value is not finite when all the bits of its exponent are set. This form vectorises well.
+template <class Bits>
+bool all_finite(std::span<const std::byte> bytes, Bits exponent) {
+  Bits found = 0;
+  for (const Bits value : view_as<const Bits>(bytes))
+    found |= (value & exponent) == exponent ? 1 : 0;
+  return found == 0;
+}
+
+bool all_finite(const TensorSpec& spec, std::span<const std::byte> bytes) {
+  if (spec.bits == 64) return all_finite<std::uint64_t>(bytes, 0x7ffULL << 52U);
+  if (spec.bits == 32) return all_finite<std::uint32_t>(bytes, 0xffU << 23U);
+  return all_finite<std::uint16_t>(bytes, spec.code == DCB_DTYPE_BFLOAT ? 0x7f80 : 0x7c00);
+}
+
 std::optional<std::string> inspect_output(const TensorSpec& spec,
                                           std::span<const std::byte> bytes) {
-  if (!spec.is_float()) return std::nullopt;
+  if (!spec.is_float() || all_finite(spec, bytes)) return std::nullopt;
   return with_elements(spec, bytes, [&](const auto& element) -> std::optional<std::string> {
     const std::size_t count = spec.size();
     std::size_t bad = 0;

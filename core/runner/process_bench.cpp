@@ -32,6 +32,7 @@ ProcessBench::ProcessBench(const campaign::Plan& plan, const campaign::PlannedCa
       lanes_(plan.variants.size()) {}
 
 void ProcessBench::renew() {
+  home_.reset();
   if (!source_) {
     source_ = std::make_unique<InputSource>(plan_, case_, slots_);
     references_ = std::make_unique<References>(plan_, case_, *source_, on_reference_);
@@ -45,6 +46,7 @@ void ProcessBench::renew() {
 }
 
 void ProcessBench::feed(const Feed& feed) {
+  if (!home_) home_.emplace();
   protocol::FillInputs request;
   for (std::size_t slot = 0; slot < feed.slots; ++slot) {
     request.seeds.push_back(case_.settings.repeat_inputs ? check_seeds[0] : feed.seed + slot);
@@ -55,6 +57,7 @@ void ProcessBench::feed(const Feed& feed) {
 }
 
 void ProcessBench::start(std::size_t variant) {
+  home_.reset();
   const campaign::PlannedVariant& planned = plan_.variants[variant];
   if (planned.unloadable) throw Failure(*planned.unloadable);
   // Each replicate loads the library anew, and must not mix two builds in one result.
@@ -101,6 +104,7 @@ double ProcessBench::tolerance_for(const std::string& precision) const {
 }
 
 Notes ProcessBench::end_warmup(std::size_t variant) {
+  home_.reset();
   Lane& lane = lanes_[variant];
   Notes notes = lane.worker->call(protocol::Report{}).notes;
   lane.tolerance = tolerance_for(notes.precision);

@@ -1,6 +1,7 @@
 // The real Bench: worker processes, shared buffers and reference answers.
 #pragma once
 
+#include "core/base/affinity.hpp"
 #include "core/runner/bench.hpp"
 #include "core/runner/references.hpp"
 
@@ -46,6 +47,9 @@ class ProcessBench final : public Bench {
   std::vector<Lane> lanes_;
   std::optional<Feed::Check> check_;
   std::map<std::size_t, std::vector<std::string>> leftovers_;
+  /// Held during rounds, so that every sample starts on one core, where its inputs were just
+  /// written. Let go before any worker is started, which would inherit it.
+  std::optional<Confinement> home_;
 };
 
 }  // namespace decodebench::runner

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "core/base/affinity.hpp"
 #include "core/worker/case_session.hpp"
 #include "core/worker/leftovers.hpp"
 #include "core/worker/library.hpp"
@@ -107,11 +108,17 @@ int serve() {
   Worker worker;
   std::string received;
   std::array<char, 4096> chunk{};
+  // Between requests the worker waits on the runner's core. Plugins run with all of their own.
+  std::optional<Confinement> waiting;
   while (true) {
     while (const std::optional<Request> request = take_request(received)) {
+      waiting.emplace(::getppid());  // the runner may have moved
+      ::sched_yield();               // so that it is asleep before the clock starts
+      waiting.reset();
       worker.set_activity(DCB_ACTIVITY_BUSY);
       const Reply reply = answer(worker, *request);
       worker.set_activity(DCB_ACTIVITY_IDLE);
+      waiting.emplace(::getppid());
       if (!send_all(socket_descriptor, encode(reply))) return 0;
     }
     const ssize_t count = ::recv(socket_descriptor, chunk.data(), chunk.size(), 0);

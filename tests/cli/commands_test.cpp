@@ -163,6 +163,15 @@ TEST_F(Commands, AVariantsEnvironmentIsItsOwn) {
   EXPECT_EQ(results[1]["remarks"][0], "TOY is a $b");
 }
 
+TEST_F(Commands, EveryCallMayUseEveryCore) {
+  write("[odd, {name: twin, use: odd}]", "defaults: {iterations: 6}\ncases: [size: 10, size: 20]");
+  const json summary = run().json();
+  ASSERT_EQ(summary["results"].size(), 4);
+  for (const json& result : summary["results"]) {
+    EXPECT_EQ(result["counters"]["fewest_cores"], summary["cases"][0]["machine"]["cores"]);
+  }
+}
+
 TEST_F(Commands, EachWorkerIsNewAndNeverSeesAnInputTwice) {
   write("[{name: odd, options: {diary: diary}}]",
         "defaults: {iterations: 20, warmup: 1, calls_per_sample: 3}");

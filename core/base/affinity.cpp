@@ -1,0 +1,27 @@
+#include "core/base/affinity.hpp"
+
+namespace decodebench {
+
+Confinement::Confinement() {
+  cpu_set_t cores{};
+  if (const int core = ::sched_getcpu(); core >= 0) CPU_SET(core, &cores);
+  narrow_to(cores);
+}
+
+Confinement::Confinement(pid_t process) {
+  cpu_set_t cores{};
+  ::sched_getaffinity(process, sizeof cores, &cores);
+  narrow_to(cores);
+}
+
+Confinement::~Confinement() {
+  if (narrowed_) ::sched_setaffinity(0, sizeof before_, &before_);
+}
+
+void Confinement::narrow_to(cpu_set_t cores) {
+  ::sched_getaffinity(0, sizeof before_, &before_);
+  CPU_AND(&cores, &cores, &before_);
+  narrowed_ = !CPU_EQUAL(&cores, &before_) && ::sched_setaffinity(0, sizeof cores, &cores) == 0;
+}
+
+}  // namespace decodebench

@@ -2,7 +2,7 @@
 """Count how often decodebench and Google Benchmark are wrong about a kernel whose truth is known.
 
 Run it as `./dev calibrate`, on a machine that is doing nothing else. It prints Markdown tables, and
-exits with 1 if a target is missed. The defaults take about an hour.
+exits with 1 if a target is missed. The defaults take over an hour.
 """
 
 from __future__ import annotations
@@ -16,14 +16,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from contenders import Decodebench, GoogleBenchmark, Kernel, Trial
 
 BUDGET_S = 2.0
-IDENTICAL, RELINKED, SLOWER = Kernel(), Kernel(relinked=True), Kernel(extra_percent=2)
-TINY = Kernel(size=2048, passes=3)
+STANDARD, TINY, VECTOR = Kernel(), Kernel(size=640, passes=1), Kernel(sweep="vector", passes=80)
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,15 @@ def count(trials: Sequence[Trial], *verdicts: str) -> int:
     return sum(trial.verdict in verdicts for trial in trials)
 
 
-def race_all(ours: Decodebench, trials: int, peer_trials: int) -> dict[tuple[str, Kernel], list[Trial]]:
+def race_all(
+    ours: Decodebench, kernels: Sequence[Kernel], trials: int, peer_trials: int
+) -> dict[tuple[str, Kernel], list[Trial]]:
     """The contenders take turns throughout, so that all see the same weather."""
     peers = {"default": GoogleBenchmark(ours.build, False), "interleaved": GoogleBenchmark(ours.build, True)}
     found: dict[tuple[str, Kernel], list[Trial]] = {}
     for index in range(trials):
         print(f"\rtrial {index + 1} of {trials}", end="", file=sys.stderr, flush=True)
-        for kernel in (IDENTICAL, RELINKED, SLOWER):
+        for kernel in kernels:
             found.setdefault(("ours", kernel), []).append(ours.compare(kernel, BUDGET_S))
             if not kernel.relinked and (index + 1) * peer_trials // trials > index * peer_trials // trials:
                 for name, peer in peers.items():
@@ -63,8 +64,9 @@ def race_all(ours: Decodebench, trials: int, peer_trials: int) -> dict[tuple[str
     return found
 
 
-def verdict_rows(ours: Decodebench, options: argparse.Namespace, quiet: bool) -> Iterator[Row]:
-    found = race_all(ours, options.trials, options.peer_trials)
+def verdict_rows(ours: Decodebench, options: argparse.Namespace, identical: Kernel, must_find: bool) -> Iterator[Row]:
+    relinked, slower = replace(identical, relinked=True), replace(identical, extra_percent=2)
+    found = race_all(ours, [identical, relinked, slower], options.trials, options.peer_trials)
 
     def row(title: str, kernel: Kernel, verdicts: Sequence[str], target: str, low: float, high: float) -> Row:
         sides = [found.get((name, kernel), []) for name in ("ours", "default", "interleaved")]
@@ -72,17 +74,17 @@ def verdict_rows(ours: Decodebench, options: argparse.Namespace, quiet: bool) ->
         return Row([title, target, *cells], low <= count(sides[0], *verdicts) / len(sides[0]) <= high)
 
     alarms = ("faster", "slower")
-    yield row("Identical code is called different", IDENTICAL, alarms, "at most 1%", 0, 0.01)
-    yield row("The same, linked separately", RELINKED, alarms, "at most 1%", 0, 0.01)
-    yield row("2% more work is called slower", SLOWER, ["slower"], "at least 90%" * quiet, 0.9 * quiet, 1)
+    yield row("Identical code is called different", identical, alarms, "at most 1%", 0, 0.01)
+    yield row("The same, linked separately", relinked, alarms, "at most 1%", 0, 0.01)
+    yield row("2% more work is called slower", slower, ["slower"], "at least 90%" * must_find, 0.9 * must_find, 1)
 
-    truth = ours.compare(SLOWER, options.long_run, precision_percent=0).speedup
-    intervals = [trial.interval for trial in found["ours", SLOWER] if trial.interval]
+    truth = ours.compare(slower, options.long_run, precision_percent=0).speedup
+    intervals = [trial.interval for trial in found["ours", slower] if trial.interval]
     covered = sum(low <= truth <= high for low, high in intervals)
     title = f"The interval covers the ratio of a {options.long_run:g} s run ({1 / truth:.4f})"
     yield Row([title, "at least 90%", f"{covered} of {len(intervals)}", "", ""], covered >= 0.9 * len(intervals))
 
-    lengths = [found.get((name, SLOWER), []) for name in ("ours", "default", "interleaved")]
+    lengths = [found.get((name, slower), []) for name in ("ours", "default", "interleaved")]
     yield Row(
         [
             "A trial's median length",
@@ -93,7 +95,7 @@ def verdict_rows(ours: Decodebench, options: argparse.Namespace, quiet: bool) ->
 
 
 def interrupt_s(ours: Decodebench) -> float:
-    with subprocess.Popen(ours.command(IDENTICAL, replicates=10000), stdout=subprocess.DEVNULL) as run:
+    with subprocess.Popen(ours.command(STANDARD, replicates=10000), stdout=subprocess.DEVNULL) as run:
         time.sleep(1)
         began = time.perf_counter()
         run.send_signal(signal.SIGINT)
@@ -113,7 +115,7 @@ def cost_rows(ours: Decodebench, trials: int) -> Iterator[Row]:
     figure = f"{ratio:.3f} ({own_us:.3f} us and {their_us:.3f} us)"
     yield Row(["A tiny kernel's time, over Google Benchmark's", "0.95 to 1.05", figure], abs(ratio - 1) <= 0.05)
 
-    runs = [ours.compare(IDENTICAL, BUDGET_S) for _ in range(trials)]
+    runs = [ours.compare(STANDARD, BUDGET_S) for _ in range(trials)]
     share = statistics.median(run.timed_s / run.wall_s for run in runs)
     call_ms = 1e3 * statistics.median(run.call_s for run in runs)
     title = f"Share of the whole command spent in timed calls of {call_ms:.1f} ms"
@@ -139,7 +141,7 @@ def main() -> int:
     parser.add_argument("--trials", type=int, default=200, help="for each of decodebench's figures")
     parser.add_argument("--peer-trials", type=int, default=50, help="for each of Google Benchmark's")
     parser.add_argument("--long-run", type=float, default=60, help="seconds for the run that gives the true ratio")
-    parser.add_argument("--only", choices=["quiet", "loaded", "costs"], help="make one table")
+    parser.add_argument("--only", choices=["quiet", "loaded", "vector", "costs"], help="make one table")
     options = parser.parse_args()
     if options.trials < 1:
         parser.error("--trials must be at least 1")
@@ -148,10 +150,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         ours = Decodebench(options.build.resolve(), Path(scratch))
         if options.only in (None, "quiet"):
-            met &= print_table(["Quiet", *columns], verdict_rows(ours, options, quiet=True))
+            met &= print_table(["Quiet", *columns], verdict_rows(ours, options, STANDARD, must_find=True))
         if options.only in (None, "loaded"):
             with one_core_loaded():
-                met &= print_table(["One core loaded", *columns], verdict_rows(ours, options, quiet=False))
+                met &= print_table(
+                    ["One core loaded", *columns], verdict_rows(ours, options, STANDARD, must_find=False)
+                )
+        if options.only in (None, "vector"):
+            met &= print_table(
+                ["Quiet, `sweep: vector`", *columns], verdict_rows(ours, options, VECTOR, must_find=False)
+            )
         if options.only in (None, "costs"):
             met &= print_table(["Cost, quiet", "Target", "decodebench"], cost_rows(ours, min(options.trials, 40)))
     return 0 if met else 1

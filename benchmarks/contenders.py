@@ -17,8 +17,9 @@ from scipy.stats import mannwhitneyu
 class Kernel:
     """The two sides of a comparison. The defaults are the workload's own."""
 
+    sweep: str = "chained"
     size: int = 131072
-    passes: int = 64
+    passes: int = 10
     extra_percent: float = 0
     relinked: bool = False
 
@@ -55,7 +56,7 @@ class Decodebench:
             "workload": "calibration",
             "device": "cpu",
             "variants": [baseline, variant],
-            "defaults": {"size": kernel.size, "passes": kernel.passes, **settings},
+            "defaults": {"sweep": kernel.sweep, "size": kernel.size, "passes": kernel.passes, **settings},
         }
         path, store = self.scratch / "trial.yaml", self.scratch / "trial.db"
         path.write_text(json.dumps(campaign, ensure_ascii=False))
@@ -90,7 +91,7 @@ class GoogleBenchmark:
         report, wall_s = timed_json(
             [
                 self.build / "benchmarks/google_peer",
-                *map(str, (kernel.size, kernel.passes, kernel.extra_percent, ring)),
+                *map(str, (kernel.sweep, kernel.size, kernel.passes, kernel.extra_percent, ring)),
                 f"--benchmark_repetitions={self.repetitions}",
                 f"--benchmark_min_time={least_s}",
                 f"--benchmark_enable_random_interleaving={str(self.interleaved).lower()}",

@@ -1,9 +1,10 @@
 // The calibration kernel under Google Benchmark, as `baseline` and `variant`.
-// Usage: google_peer SIZE PASSES EXTRA_PERCENT RING [Google Benchmark's flags]
+// Usage: google_peer SWEEP SIZE PASSES EXTRA_PERCENT RING [Google Benchmark's flags]
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 #include <vector>
 
 #include "calibration/stencil.hpp"
@@ -25,10 +26,10 @@ class Ring {
       calibration::fill_with_noise(tensor(2 * slot), slot);
   }
 
-  void time(benchmark::State& state, double passes) const {
+  void time(benchmark::State& state, calibration::Sweep sweep, double passes) const {
     std::size_t slot = 0;
     for ([[maybe_unused]] auto iteration : state) {
-      calibration::stencil(tensor(2 * slot), tensor(2 * slot + 1), passes);
+      calibration::stencil(tensor(2 * slot), tensor(2 * slot + 1), sweep, passes);
       if (++slot == slots_) slot = 0;
     }
   }
@@ -49,15 +50,19 @@ class Ring {
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 5) {
-    std::fputs("Usage: google_peer SIZE PASSES EXTRA_PERCENT RING [--benchmark_...]\n", stderr);
+  if (argc != 6) {
+    std::fputs("Usage: google_peer SWEEP SIZE PASSES EXTRA_PERCENT RING [--benchmark_...]\n",
+               stderr);
     return 2;
   }
-  const Ring ring(std::strtoul(argv[1], nullptr, 10), std::strtoul(argv[4], nullptr, 10));
-  const double passes = std::atof(argv[2]);
-  const double more = passes * (1 + std::atof(argv[3]) / 100);
+  using calibration::Sweep;
+  const Sweep sweep = std::string_view(argv[1]) == "vector" ? Sweep::vector : Sweep::chained;
+  const Ring ring(std::strtoul(argv[2], nullptr, 10), std::strtoul(argv[5], nullptr, 10));
+  const double passes = std::atof(argv[3]);
+  const double more = passes * (1 + std::atof(argv[4]) / 100);
   benchmark::RegisterBenchmark("baseline",
-                               [&](benchmark::State& state) { ring.time(state, passes); });
-  benchmark::RegisterBenchmark("variant", [&](benchmark::State& state) { ring.time(state, more); });
+                               [&](benchmark::State& state) { ring.time(state, sweep, passes); });
+  benchmark::RegisterBenchmark("variant",
+                               [&](benchmark::State& state) { ring.time(state, sweep, more); });
   benchmark::RunSpecifiedBenchmarks();
 }

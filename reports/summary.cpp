@@ -43,7 +43,7 @@ std::string why_inconclusive(const Estimate& estimate, std::int64_t comparisons,
   if (const auto needed = stats::replicates_to_settle(estimate, comparisons, threshold)) {
     return fmt::format(
         "the interval crosses the {}% threshold; about {} replicates, not {}, should "
-        "settle it (raise time_budget, or set replicates)",
+        "settle it (raise time_budget, or both replicates and iterations)",
         threshold, *needed, estimate.replicates);
   }
   return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",

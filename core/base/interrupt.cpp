@@ -15,6 +15,8 @@ void on_signal(int /*number*/) { interrupted = 1; }
 }  // namespace
 
 void catch_interrupts() {
+  // Measuring goes on when the reader of its progress has gone.
+  std::signal(SIGPIPE, SIG_IGN);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action = {};
     ::sigaction(number, nullptr, &action);

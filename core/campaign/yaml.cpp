@@ -16,6 +16,9 @@
 namespace decodebench::campaign {
 namespace {
 
+// yaml-cpp lets the end of the file close a quote. This comment, put there, then shows in the text.
+constexpr std::string_view end_mark = "#\x7f the end \x7f";
+
 /// A map's own keys win over merged ones, and an earlier merged map over a later one.
 void expand_merge_keys(Node& map) {
   std::set<std::string> seen;
@@ -59,6 +62,7 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& value) override {
     Node node = begin(Node::Kind::scalar, mark);
     if (value.find('\0') != std::string::npos) node.where.refuse("this text holds a zero byte");
+    if (value.find(end_mark) != std::string::npos) node.where.refuse("this quote is never closed");
     node.text = value;
     finish(std::move(node), anchor);
   }
@@ -153,10 +157,15 @@ class TreeBuilder final : public YAML::EventHandler {
 };
 
 /// The parser would blame some later line for these, or read them as something else.
-void refuse_odd_indentation(const std::string& text, const std::shared_ptr<const Source>& source) {
+void refuse_odd_spacing(const std::string& text, const std::shared_ptr<const Source>& source) {
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
+    // UTF-16 has a zero byte between CR and LF.
+    line.erase(line.find_last_not_of(std::string_view("\r\0", 2)) + 1);
+    if (line.find('\r') != std::string::npos) {
+      Where{source, number, 1}.refuse("a line ends in CR alone; save the file with LF or CRLF");
+    }
     const std::size_t content = line.find_first_not_of(" \t\r");
     if (content == std::string::npos || line[content] == '#') continue;
     if (const std::size_t tab = line.find('\t'); tab < content) {
@@ -167,6 +176,11 @@ void refuse_odd_indentation(const std::string& text, const std::shared_ptr<const
       Where{source, number, static_cast<int>(content) + 1}.refuse(
           "a no-break space in the indentation; replace it with a plain space");
     }
+    if (const std::size_t colon = line.find(':');
+        colon != std::string::npos && line.compare(colon + 1, 2, "\u00a0") == 0) {
+      Where{source, number, static_cast<int>(colon) + 2}.refuse(
+          "a no-break space after the colon; replace it with a plain space");
+    }
   }
 }
 
@@ -174,19 +188,21 @@ void refuse_odd_indentation(const std::string& text, const std::shared_ptr<const
 
 Node parse_yaml(const std::string& text, Source source) {
   const auto shared = std::make_shared<const Source>(std::move(source));
-  refuse_odd_indentation(text, shared);
+  refuse_odd_spacing(text, shared);
   TreeBuilder builder(shared);
   try {
-    std::istringstream stream(text);
+    const bool wide = text.find('\0') != std::string::npos;  // UTF-16, which the parser reads too
+    std::istringstream stream(wide ? text : fmt::format("{}\n{}\n", text, end_mark));
     YAML::Parser parser(stream);
     // Bounded: on some stray characters the parser yields empty documents for ever.
     for (int document = 0; parser.HandleNextDocument(builder); ++document) {
       if (document == 8) Where{shared}.refuse("not valid YAML: look for a stray ',' or '---'");
     }
   } catch (const YAML::Exception& error) {
-    builder.at(error.mark)
-        .refuse("not valid YAML: " + error.msg +
-                "; check the indentation and brackets, and quote any text that holds ': '");
+    Where where = builder.at(error.mark);
+    where.line = std::min(where.line, static_cast<int>(std::ranges::count(text, '\n')) + 1);
+    where.refuse("not valid YAML: " + error.msg +
+                 "; check the indentation and brackets, and quote any text that holds ': '");
   }
   return builder.take();
 }

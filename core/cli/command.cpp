@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/program_options/value_semantic.hpp>
+#include <cerrno>
 #include <cstdio>
 
 #include "core/base/error.hpp"
@@ -44,7 +45,11 @@ Flags& Flags::plugin_path() {
 }
 
 std::optional<std::string> Invocation::value(const char* name) const {
-  return has(name) ? std::optional(flags[name].as<std::string>()) : std::nullopt;
+  if (!has(name)) return std::nullopt;
+  const auto& text = flags[name].as<std::string>();
+  if (text.empty() && std::string_view(name) != "label")
+    throw InputError(fmt::format("--{} is empty; give it a value", name));
+  return text;
 }
 
 std::vector<std::string> Invocation::values(const char* name) const {
@@ -80,7 +85,7 @@ void Output::write(const std::string& contents) const {
     write_file(*file_, contents);
   } else if (std::fwrite(contents.data(), 1, contents.size(), stdout) != contents.size() ||
              std::fflush(stdout) != 0) {
-    throw_system_error("write to standard output");
+    if (errno != EPIPE) throw_system_error("write to standard output");
   }
 }
 

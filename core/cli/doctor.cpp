@@ -15,11 +15,12 @@
 namespace decodebench::cli {
 namespace {
 
+// The vector sweep is the more easily disturbed, and so the more like a user's kernel.
 constexpr const char* identical_code = R"(
 workload: calibration
 device: cpu
 variants: [stencil, {name: twin, use: stencil}]
-defaults: {time_budget: 3s, precision_percent: 0}
+defaults: {sweep: vector, passes: 80, time_budget: 3s, precision_percent: 0}
 )";
 
 reports::DeviceState examine(const DeviceInfo& info) {

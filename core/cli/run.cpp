@@ -102,10 +102,14 @@ std::vector<runner::CaseEstimate> estimate(const campaign::Plan& plan, const Run
   return estimates;
 }
 
-/// The stored run that --resume means, or else `planned`, whose id is 0.
-RunRecord choose_run(const Invocation& invocation, const store::Store* store, RunRecord planned) {
+/// The stored run that --resume means, or else a new one, whose id is 0.
+RunRecord choose_run(const Invocation& invocation, const store::Store* store,
+                     const campaign::Plan& plan) {
+  RunRecord planned = runner::describe_run(plan, {invocation.value("label").value_or(""),
+                                                  invocation.command_line, runner::this_machine()});
   if (!invocation.has("resume")) return planned;
-  auto stored = store != nullptr ? runner::find_run_to_resume(*store, planned) : std::nullopt;
+  auto stored =
+      store != nullptr ? runner::find_run_to_resume(*store, planned, plan.seed) : std::nullopt;
   if (!stored) {
     std::cerr << "The store has no run of this campaign to resume, so this is a new one.\n";
     return planned;
@@ -119,19 +123,13 @@ RunRecord choose_run(const Invocation& invocation, const store::Store* store, Ru
   return std::move(*stored);
 }
 
-RunRecord describe(const Invocation& invocation, const campaign::Plan& plan) {
-  return runner::describe_run(plan, {invocation.value("label").value_or(""),
-                                     invocation.command_line, runner::this_machine()});
-}
-
 void list_work(const Invocation& invocation, const campaign::Plan& plan, const Output& output) {
   std::optional<store::Store> opened;
   if (store::Store::exists(invocation.store_path())) {
     opened = store::Store::open(invocation.store_path());
   }
   const store::Store* store = opened ? &*opened : nullptr;
-  const auto estimates =
-      estimate(plan, choose_run(invocation, store, describe(invocation, plan)), store);
+  const auto estimates = estimate(plan, choose_run(invocation, store, plan), store);
   output.write(output.wants_json() ? reports::plan_json(plan, estimates)
                                    : reports::plan_text(plan, estimates));
 }
@@ -141,7 +139,7 @@ std::int64_t measure(const Invocation& invocation, const campaign::Plan& plan,
                      store::Store& store) {
   // First, since the run to resume may be the very one that holds the device.
   const runner::DeviceLock lock(plan, announce);
-  RunRecord run = choose_run(invocation, &store, describe(invocation, plan));
+  RunRecord run = choose_run(invocation, &store, plan);
   if (run.state == "complete") return run.id;
   const auto estimates = estimate(plan, run, &store);
   if (run.id == 0) {

@@ -23,6 +23,8 @@ namespace {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(127);
 
+  for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
+
   // All are first moved out of the way, so that placing one cannot overwrite another.
   const int count = static_cast<int>(descriptors.size());
   for (int& source : descriptors) {

@@ -42,10 +42,12 @@ std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned
   return "";
 }
 
-}  // namespace
-
-std::string obstacle_to_resuming(const RunRecord& stored, const RunRecord& planned) {
+/// What keeps samples of `planned` from being added to `stored`; empty if nothing does.
+std::string obstacle_to_resuming(const RunRecord& stored, const RunRecord& planned,
+                                 std::optional<std::int64_t> seed) {
   if (stored.campaign_text != planned.campaign_text) return "the campaign has changed";
+  if (stored.name != planned.name) return fmt::format("its name was '{}'", stored.name);
+  if (seed && stored.seed != *seed) return fmt::format("its seed was {}", stored.seed);
   if (stored.method_version != planned.method_version) {
     return fmt::format("decodebench {} measured by another method", stored.tool_version);
   }
@@ -62,13 +64,21 @@ std::string obstacle_to_resuming(const RunRecord& stored, const RunRecord& plann
   return "";
 }
 
-std::optional<RunRecord> find_run_to_resume(const store::Store& store, const RunRecord& planned) {
+}  // namespace
+
+std::optional<RunRecord> find_run_to_resume(const store::Store& store, const RunRecord& planned,
+                                            std::optional<std::int64_t> seed) {
+  std::optional<RunRecord> complete;
   std::string refusal;
   bool blamed_unfinished = false;
   for (const std::int64_t id : store.resumable_runs(planned)) {
     RunRecord stored = store.load_run(id);
-    const std::string obstacle = obstacle_to_resuming(stored, planned);
-    if (obstacle.empty()) return stored;
+    const std::string obstacle = obstacle_to_resuming(stored, planned, seed);
+    if (obstacle.empty() && stored.state != "complete") return stored;
+    if (obstacle.empty()) {
+      complete = std::move(stored);
+      continue;
+    }
     if (blamed_unfinished) continue;
     blamed_unfinished = stored.state != "complete";
     refusal = fmt::format(
@@ -76,8 +86,8 @@ std::optional<RunRecord> find_run_to_resume(const store::Store& store, const Run
         "That one was started as: {}",
         id, obstacle, stored.command);
   }
-  if (!refusal.empty()) throw InputError(refusal);
-  return std::nullopt;
+  if (!complete && !refusal.empty()) throw InputError(refusal);
+  return complete;
 }
 
 }  // namespace decodebench::runner

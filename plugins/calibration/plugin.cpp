@@ -8,11 +8,20 @@ namespace {
 
 using namespace decodebench::plugin;
 
+using calibration::Sweep;
+
+Sweep sweep_of(const Job& job) {
+  return job.parameters.is("sweep", "vector") ? Sweep::vector : Sweep::chained;
+}
+
 struct Calibration {
-  static constexpr std::array<dcb_parameter, 2> parameters{{
+  static constexpr std::array<dcb_parameter, 3> parameters{{
       {"size", DCB_TYPE_INTEGER, "The values in the input, and in the output", "131072", nullptr, 3,
        1e9},
-      {"passes", DCB_TYPE_INTEGER, "How often a call sweeps them", "64", nullptr, 1, 1e6},
+      {"sweep", DCB_TYPE_TEXT, "Whether each value waits for the one before, or is vectorised",
+       "chained", "chained|vector"},
+      {"passes", DCB_TYPE_INTEGER, "The sweeps in a call; vector ones are about 8 times as quick",
+       "10", nullptr, 1, 1e6},
   }};
   static constexpr std::array<dcb_tolerance, 1> tolerances{{{"fp32", 1e-6}}};
 
@@ -21,7 +30,7 @@ struct Calibration {
     item.host.input("x", {size});
     item.host.output("y", {size});
     const auto values = static_cast<double>(size * item.parameters.integer("passes"));
-    return {.flop = 4 * values, .bytes = 8.0 * static_cast<double>(size)};
+    return {.flop = 5 * values, .bytes = 8.0 * static_cast<double>(size)};
   }
   static void make_inputs(const Case& /*item*/, std::uint64_t seed, Tensors inputs) {
     calibration::fill_with_noise(inputs[0].values<float>(), seed);
@@ -34,28 +43,35 @@ class Stencil {
       {{"extra_percent", DCB_TYPE_REAL, "Do this much more work", "0", nullptr, 0, 10000}}};
 
   explicit Stencil(const Job& job)
-      : passes_(static_cast<double>(job.parameters.integer("passes")) *
+      : sweep_(sweep_of(job)),
+        passes_(static_cast<double>(job.parameters.integer("passes")) *
                 (1 + job.options.real("extra_percent") / 100)) {}
 
   void run(Tensors inputs, Tensors outputs) const {
-    calibration::stencil(inputs[0].values<float>(), outputs[0].values<float>(), passes_);
+    calibration::stencil(inputs[0].values<float>(), outputs[0].values<float>(), sweep_, passes_);
   }
 
  private:
+  Sweep sweep_;
   double passes_;
 };
 
 struct Reference {
-  explicit Reference(const Job& /*job*/) {}
+  explicit Reference(const Job& job) : sweep(sweep_of(job)) {}
 
   void run(Tensors inputs, Tensors outputs) const {
     const std::span<const float> x = inputs[0].values<float>();
     const std::span<float> y = outputs[0].values<float>();
+    double left = 0;
     for (std::size_t i = 0; i < x.size(); ++i) {
       const bool end = i == 0 || i + 1 == x.size();
-      y[i] = end ? x[i] : static_cast<float>((x[i - 1] + 2.0 * x[i] + x[i + 1]) / 4);
+      const double value = end ? x[i] : (left + 2.0 * x[i] + x[i + 1]) / 4;
+      y[i] = static_cast<float>(value);
+      left = sweep == Sweep::chained ? value : x[i];
     }
   }
+
+  Sweep sweep;
 };
 
 }  // namespace

@@ -6,13 +6,19 @@
 
 namespace calibration {
 
-void stencil(std::span<const float> x, std::span<float> y, double passes) {
+void stencil(std::span<const float> x, std::span<float> y, Sweep sweep, double passes) {
   const std::size_t inner = x.size() - 2;
   y.front() = x.front();
   y.back() = x.back();
   for (auto left = static_cast<std::size_t>(passes * static_cast<double>(inner)); left > 0;) {
     const std::size_t count = std::min(left, inner);
-    for (std::size_t i = 1; i <= count; ++i) y[i] = 0.25F * (x[i - 1] + x[i + 1]) + 0.5F * x[i];
+    const auto rest = [&](std::size_t i) { return 0.5F * x[i] + 0.25F * x[i + 1]; };
+    if (sweep == Sweep::vector) {
+      for (std::size_t i = 1; i <= count; ++i) y[i] = 0.25F * x[i - 1] + rest(i);
+    } else {
+      float last = x[0];
+      for (std::size_t i = 1; i <= count; ++i) y[i] = last = 0.25F * last + rest(i);
+    }
     left -= count;
     // Or a compiler could see that only one pass matters.
     std::atomic_signal_fence(std::memory_order_seq_cst);

@@ -115,6 +115,18 @@ TEST_F(Commands, BadUsageExitsWithTwoAndSaysWhat) {
   }
 }
 
+TEST_F(Commands, AnEmptyStoreNameIsBadUsage) {
+  EXPECT_EQ(decodebench({"runs", "--db", ""}).err, "decodebench: --db is empty; give it a value\n");
+}
+
+TEST_F(Commands, ARunOutlivesTheReaderOfItsOutput) {
+  write("[good, odd]");
+  launcher_ = {"bash", "-o", "pipefail", "-c", "\"$@\" 2>&1 | true", "-"};
+  EXPECT_EQ(run().code, 0);
+  launcher_.clear();
+  EXPECT_EQ(decodebench({"report", "--format=json"}).json()["run"]["state"], "complete");
+}
+
 TEST_F(Commands, AFullDiskExitsWithFour) {
   EXPECT_EQ(decodebench({"plugins", "-o", "/dev/full"}).code, 4);
 }

@@ -31,9 +31,9 @@ TEST_F(Doctor, AnswersFirst) {
 using Calibration = ProgramTest;
 
 TEST_F(Calibration, ExtraWorkLeavesTheAnswerRight) {
-  for (const std::string size : {"size=", "size=3", "size=1001"}) {
+  for (const std::string setting : {"size=", "size=3", "size=1001", "sweep=vector"}) {
     const Ran ran = decodebench({"run", source_file("configs/calibration.yaml"), "--format=json",
-                                 "--set=iterations=1", "--set=warmup=0", "--set", size});
+                                 "--set=iterations=1", "--set=warmup=0", "--set", setting});
     EXPECT_EQ(ran.code, 0) << ran.err;
     EXPECT_EQ(ran.json()["comparisons"].size(), 3);
   }

@@ -156,6 +156,8 @@ TEST_F(Resume, ItIsRefusedIfTheCampaignOrAPluginHasChanged) {
   };
   EXPECT_THAT(refusal({"--set", "warmup=50"}), HasSubstr("had other parameters or settings"));
   EXPECT_THAT(refusal({"--set", "odd.fault=none"}), HasSubstr("other options"));
+  EXPECT_THAT(refusal({"--set", "seed=-3"}), HasSubstr("its seed was"));
+  EXPECT_THAT(refusal({"--set", "name=other"}), HasSubstr("its name was 'toy'"));
   std::ofstream(scratch_ / "libplain.so", std::ios::app) << "rebuilt";
   EXPECT_THAT(refusal(), HasSubstr("libplain.so has changed"));
   std::ofstream(scratch_ / "toy.yaml", std::ios::app) << "\nname: Other";
@@ -170,6 +172,8 @@ TEST_F(Resume, AFullDiskKeepsWhatWasSaved) {
   EXPECT_THAT(ran.err, HasSubstr("no room to write decodebench.db"));
   EXPECT_FALSE(samples().empty());
   launcher_.clear();
+  // A later, complete run does not hide it.
+  EXPECT_EQ(run().code, 0);
   finish_and_check(2, 60);
 }
 

@@ -50,7 +50,7 @@ __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* p
 #pragma unroll
   for (int i = 0; i < 8; ++i) pivots[i] = pivot_of(from, g, (first + i) / g.width);
   for (std::int64_t pixel = static_cast<int>(blockIdx.x) * band + row;
-       row < band && pixel < g.pixels; pixel += g.splits * band) {
+       row < band && pixel < g.pixels; pixel += std::int64_t{g.splits} * band) {
     const Eight<T> values = load_eight(from + pixel * g.channels + first);
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
@@ -79,7 +79,7 @@ __global__ void planar_moments_kernel(const T* from, Geometry g, Moments* parts)
   const float pivot = pivot_of(from, g, group);
   const std::int64_t count = g.width * g.pixels;
   Moments own{};
-  for (std::int64_t i = global_number(); i < count; i += g.splits * block_threads) {
+  for (std::int64_t i = global_number(); i < count; i += std::int64_t{g.splits} * block_threads) {
     const float off = widen(from[group * count + i]) - pivot;
     own = {own.sum + off, own.squares + off * off};
   }

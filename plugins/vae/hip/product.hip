@@ -127,8 +127,8 @@ __device__ void finish(const Product& p, int phase, int pixel, int output, float
   if (pixel >= p.extent.height * width || output >= p.outputs) return;
   std::int64_t place = pixel;
   if (p.kernel == 2) {
-    place = (std::int64_t{2} * (pixel / width) + phase / 2) * 2 * width + 2 * (pixel % width) +
-            phase % 2;
+    place = (std::int64_t{2} * (pixel / width) + phase / 2) * 2 * width +
+            std::int64_t{2} * (pixel % width) + phase % 2;
   }
   place = place * p.outputs + output;
   float value = sum * p.scale;

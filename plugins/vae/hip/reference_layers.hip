@@ -110,8 +110,9 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
 __global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation activation) {
   const std::int64_t i = global_number();
   if (i >= s.outputs * s.pixels * factor * factor) return;
-  const std::int64_t line = i / (s.width * factor);
-  float x = at.input[line / factor * s.width + i % (s.width * factor) / factor];
+  const std::int64_t width = std::int64_t{s.width} * factor;
+  const std::int64_t line = i / width;
+  float x = at.input[line / factor * s.width + i % width / factor];
   if (at.skip != nullptr) x += at.skip[i];
   if (activation == Activation::relu && x < 0) x = 0;
   if (activation == Activation::silu) x /= 1 + expf(-x);

@@ -43,8 +43,9 @@ add_subdirectory(fuzz)
 
 test_program(core_tests
   SOURCES base/text base/units campaign/load cli/commands cli/doctor cli/faults cli/measuring
-          cli/resume cli/stores fuzz/core reports/summary runner/accuracy runner/conditions
-          runner/race runner/schedule stats/interval store/store tensorfile/safetensors
+          cli/resume cli/stores fuzz/core protocol/messages reports/summary runner/accuracy
+          runner/conditions runner/race runner/schedule stats/interval store/store
+          tensorfile/safetensors
   LINKS fuzz_core)
 if(NOT DECODEBENCH_DECODERS)
   return()

@@ -10,6 +10,8 @@
 
 namespace decodebench {
 
+inline constexpr std::size_t hash_digits = 32;
+
 std::string hash_bytes(std::span<const std::byte> bytes);
 std::string hash_file(const std::filesystem::path& path);
 /// Different lists give different hashes, wherever their parts are cut.

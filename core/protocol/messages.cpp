@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/base/hash.hpp"
 #include "core/base/value_json.hpp"
 
 #define MEMBERS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
@@ -51,6 +52,8 @@ using Length = std::uint32_t;
 
 constexpr Length largest_frame = 64U << 20U;
 
+std::string hash_of(std::string_view body) { return hash_bytes(std::as_bytes(std::span(body))); }
+
 [[noreturn]] void refuse_frame() {
   throw Failure(Status::error, "something in the worker wrote to the runner's descriptor");
 }
@@ -60,6 +63,7 @@ std::string encode_message(const Message& message) {
   const json body = std::visit([](const auto& held) { return json(held); }, message);
   std::string frame(sizeof(Length), '\0');
   json::to_msgpack(json::array({message.index(), body}), frame);
+  frame += hash_of(std::string_view(frame).substr(sizeof(Length)));
   const auto length = static_cast<Length>(frame.size() - sizeof(Length));
   std::memcpy(frame.data(), &length, sizeof length);
   return frame;
@@ -80,10 +84,13 @@ std::optional<Message> take_message(std::string& received) {
   Length length = 0;
   if (received.size() < sizeof length) return std::nullopt;
   std::memcpy(&length, received.data(), sizeof length);
-  if (length > largest_frame) refuse_frame();
+  if (length > largest_frame || length < hash_digits) refuse_frame();
   if (received.size() < sizeof length + length) return std::nullopt;
+  const std::string_view rest = std::string_view(received).substr(sizeof length, length);
+  const std::string_view body = rest.substr(0, rest.size() - hash_digits);
+  if (rest.substr(body.size()) != hash_of(body)) refuse_frame();
   try {
-    const json frame = json::from_msgpack(received.substr(sizeof length, length));
+    const json frame = json::from_msgpack(body);
     received.erase(0, sizeof length + length);
     return alternative<Message>(frame.at(0).get<std::size_t>(), frame.at(1));
   } catch (const json::exception&) {

@@ -123,7 +123,8 @@ using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBu
                              OpenVariant, RunStage, TakeSample, Report, FindLeftovers>;
 using Reply = std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage>;
 
-/// A frame: the length of the rest in four bytes, then MessagePack.
+/// A frame: the length of the rest in four bytes, then MessagePack, then its hash, so that nothing
+/// is decoded that a plugin wrote to the descriptor by accident.
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
 

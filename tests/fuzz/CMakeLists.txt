@@ -14,7 +14,7 @@ if(NOT CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
 endif()
 
 add_custom_target(fuzzers)
-foreach(target campaign frames model safetensors values)
+foreach(target campaign model safetensors values)
   add_executable(fuzz-${target} main.cpp)
   target_compile_definitions(fuzz-${target} PRIVATE TARGET=${target})
   target_link_libraries(fuzz-${target} PRIVATE fuzz_core fuzz_vae)

@@ -32,19 +32,6 @@ bool campaign(const std::string& bytes) {
   }
 }
 
-bool frames(const std::string& bytes) {
-  std::string received = bytes;
-  try {
-    const std::optional<protocol::Reply> reply = protocol::take_reply(received);
-    if (!reply) return false;
-    received = protocol::encode(*reply);
-  } catch (const Failure&) {
-    return false;
-  }
-  require(protocol::take_reply(received) && received.empty(), "a reply that does not come back");
-  return true;
-}
-
 bool safetensors(const std::string& bytes) {
   const MemoryFile file(bytes);
   std::optional<tensorfile::Reader> reader;

@@ -4,7 +4,6 @@ namespace decodebench::fuzz {
 namespace {
 
 TEST(Fuzzed, CampaignsAreReadOrRefused) { replay("campaign", campaign); }
-TEST(Fuzzed, FramesAreReadOrRefused) { replay("frames", frames); }
 TEST(Fuzzed, TensorFilesAreReadOrRefused) { replay("safetensors", safetensors); }
 TEST(Fuzzed, ValuesAreReadOrRefused) { replay("values", values); }
 

@@ -7,8 +7,6 @@
 namespace decodebench::fuzz {
 
 bool campaign(const std::string& bytes);
-/// A worker's replies, which a stray write in a plugin can garble.
-bool frames(const std::string& bytes);
 /// Lines of a tensor's name and shape, from which a well-formed weights file is made.
 bool model(const std::string& bytes);
 bool safetensors(const std::string& bytes);

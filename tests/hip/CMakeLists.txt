@@ -32,6 +32,11 @@ foreach(model macro IN ZIP_LISTS models macros)
   decodebench_add_gpu_plugins(${model} ${model})
   add_dependencies(hip_tests hip_${model} vae_hip_${model})
 endforeach()
+# Without matrix instructions every product widens two halves, which is very slow in software.
+file(STRINGS /proc/cpuinfo has_f16c REGEX " f16c " LIMIT_COUNT 1)
+if(has_f16c)
+  target_compile_options(runtime_wave64 INTERFACE -mf16c)
+endif()
 add_odd_variant(gfx11 gfx11)
 # clang-tidy would otherwise read the same files again for each model.
 set_target_properties(gpu_sm80 gpu_wave64 hip_sm80 hip_wave64 vae_hip_wave64

@@ -166,7 +166,7 @@ void refuse_odd_spacing(const std::string& text, const std::shared_ptr<const Sou
     if (line.find('\r') != std::string::npos) {
       Where{source, number, 1}.refuse("a line ends in CR alone; save the file with LF or CRLF");
     }
-    const std::size_t content = line.find_first_not_of(" \t\r");
+    const std::size_t content = line.find_first_not_of(" \t");
     if (content == std::string::npos || line[content] == '#') continue;
     if (const std::size_t tab = line.find('\t'); tab < content) {
       Where{source, number, static_cast<int>(tab) + 1}.refuse(

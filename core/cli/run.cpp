@@ -62,7 +62,7 @@ ExitCode exit_code(const reports::Summary& summary, const std::vector<std::strin
   ExitCode code = ExitCode::done;
   for (const std::string& gate : gates) {
     if (const std::string why = gate_failure(gate, summary); !why.empty()) {
-      std::cerr << fmt::format("--fail-on {}: {}\n", gate, printable(why));
+      announce(fmt::format("--fail-on {}: {}", gate, why));
       code = ExitCode::gate_failed;
     }
   }
@@ -111,15 +111,15 @@ RunRecord choose_run(const Invocation& invocation, const store::Store* store,
   auto stored =
       store != nullptr ? runner::find_run_to_resume(*store, planned, plan.seed) : std::nullopt;
   if (!stored) {
-    std::cerr << "The store has no run of this campaign to resume, so this is a new one.\n";
+    announce("The store has no run of this campaign to resume, so this is a new one.");
     return planned;
   }
   const auto done = std::ranges::count_if(
       stored->cases, [](const CaseRecord& item) { return !item.stopped_by.empty(); });
-  std::cerr << (stored->state == "complete"
-                    ? fmt::format("Run {} is complete already.\n", stored->id)
-                    : fmt::format("Resuming run {}, with {} of {} done.\n", stored->id, done,
-                                  count_of(stored->cases.size(), "case")));
+  announce(stored->state == "complete"
+               ? fmt::format("Run {} is complete already.", stored->id)
+               : fmt::format("Resuming run {}, with {} of {} done.", stored->id, done,
+                             count_of(stored->cases.size(), "case")));
   return std::move(*stored);
 }
 

@@ -80,11 +80,10 @@ bool all_finite(const TensorSpec& spec, std::span<const std::byte> bytes) {
 std::optional<std::string> inspect_output(const TensorSpec& spec,
                                           std::span<const std::byte> bytes) {
   if (!spec.is_float() || all_finite(spec, bytes)) return std::nullopt;
-  return with_elements(spec, bytes, [&](const auto& element) -> std::optional<std::string> {
+  return with_elements(spec, bytes, [&](const auto& element) {
     const std::size_t count = spec.size();
     std::size_t bad = 0;
     for (std::size_t i = 0; i < count; ++i) bad += std::isfinite(element(i)) ? 0 : 1;
-    if (bad == 0) return std::nullopt;
     std::size_t first = 0;
     while (std::isfinite(element(first))) ++first;
     const std::size_t width = spec.bits / 8U;

@@ -32,7 +32,6 @@ ProcessBench::ProcessBench(const campaign::Plan& plan, const campaign::PlannedCa
       lanes_(plan.variants.size()) {}
 
 void ProcessBench::renew() {
-  home_.reset();
   if (!source_) {
     source_ = std::make_unique<InputSource>(plan_, case_, slots_);
     references_ = std::make_unique<References>(plan_, case_, *source_, on_reference_);

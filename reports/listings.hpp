@@ -27,6 +27,8 @@ std::string findings_json(const check::Findings& findings, const std::string& li
 /// "Demo: 4 cases, 2 variants on cpu; about 50 s"
 std::string plan_headline(const campaign::Plan& plan,
                           std::span<const runner::CaseEstimate> estimates);
+/// A sentence for each variant that is already known not to run.
+std::vector<std::string> plan_absences(const campaign::Plan& plan);
 std::string plan_text(const campaign::Plan& plan, std::span<const runner::CaseEstimate> estimates);
 std::string plan_json(const campaign::Plan& plan, std::span<const runner::CaseEstimate> estimates);
 

@@ -46,6 +46,17 @@ std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estima
                      format_length(runner::total_length(estimates)));
 }
 
+std::vector<std::string> plan_absences(const Plan& plan) {
+  std::vector<std::string> lines;
+  for (const PlannedVariant& variant : plan.variants) {
+    if (!variant.unloadable) continue;
+    const std::string& reason = variant.unloadable->message;
+    lines.push_back(
+        fmt::format("{} will not run: {}", variant.name, reason.substr(0, reason.find('\n'))));
+  }
+  return lines;
+}
+
 std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates) {
   Table variants("llll");
   variants.row({"variant", "uses", "device", ""});
@@ -72,6 +83,7 @@ std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates)
   std::string text = wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" +
                      cases.render() + "\n";
   for (const std::string& remark : plan.remarks) text += wrap(remark);
+  for (const std::string& line : plan_absences(plan)) text += wrap(line);
   return text +
          wrap(std::ranges::all_of(estimates, &CaseEstimate::from_history)
                   ? "Lengths come from earlier runs in the store."

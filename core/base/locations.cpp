@@ -38,7 +38,10 @@ fs::path python_worker() { return private_folder() / "python" / "worker.py"; }
 
 std::string default_interpreter() {
   const char* named = std::getenv("DECODEBENCH_PYTHON");
-  return named != nullptr && *named != '\0' ? named : "python3";
+  if (named == nullptr || *named == '\0') return "python3";
+  const fs::path inside = fs::path(named) / "bin" / "python";
+  std::error_code ignored;
+  return fs::exists(inside, ignored) ? inside.string() : named;
 }
 
 fs::path worker_program() { return private_folder() / "decodebench-worker"; }

@@ -13,7 +13,7 @@ std::filesystem::path python_worker();
 std::filesystem::path bundled_plugin_folder();
 std::filesystem::path rasteriser_library();
 
-/// $DECODEBENCH_PYTHON, or python3.
+/// $DECODEBENCH_PYTHON, which may be a virtual environment's folder, or python3.
 std::string default_interpreter();
 
 /// $DECODEBENCH_CACHE, or `decodebench` in the user's cache folder. It may not exist yet.

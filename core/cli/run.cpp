@@ -100,6 +100,7 @@ std::int64_t measure(const Invocation& invocation, const campaign::Plan& plan,
   const bool quiet = invocation.has("quiet");
   if (!quiet) {
     for (const std::string& remark : plan.remarks) announce(remark);
+    for (const std::string& line : reports::plan_absences(plan)) announce(line);
     announce(reports::plan_headline(plan, estimates));
     if (runner::total_length(estimates) > std::chrono::minutes(15)) {
       announce("Ctrl-C keeps what has been measured, and --resume goes on from there.");

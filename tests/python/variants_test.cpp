@@ -131,6 +131,12 @@ TEST_F(Python, OneFileRacesItselfUnderTwoVirtualEnvironments) {
                            .json()["results"];
   row(results, {{"variant", "a"}, {"status", "ok"}, {"remarks", {scratch_ / "sub/old"}}});
   row(results, {{"variant", "b"}, {"status", "ok"}, {"remarks", {scratch_ / "sub/new"}}});
+
+  ASSERT_EQ(race().code, 0);
+  const Ran flagged = decodebench({"run", "sub/c.yaml", "--plugin-path", fixture("toy"),
+                                   "--interpreter", "sub/old", "--format=json"});
+  row(flagged.json()["results"],
+      {{"variant", "mine"}, {"status", "ok"}, {"remarks", {scratch_ / "sub/old"}}});
 }
 
 TEST_F(Python, ThePeersCampaignRunsWithNoPythonAtAll) {
@@ -143,6 +149,12 @@ TEST_F(Python, ThePeersCampaignRunsWithNoPythonAtAll) {
   row(ran.json()["results"], {{"variant", "optimized"}, {"status", "ok"}});
   for (const char* name : {"pytorch", "pytorch-compiled", "diffusers"})
     row(ran.json()["results"], {{"variant", name}, {"status", "skipped"}});
+
+  // It says so before any time is spent.
+  const auto warning = HasSubstr("diffusers will not run: there is no Python interpreter");
+  EXPECT_THAT(ran.err, warning);
+  EXPECT_THAT(decodebench({"run", "peers", "--interpreter", "no-python", "--dry-run"}).out,
+              warning);
 }
 
 TEST_F(Python, CheckFindsFaultsInDescriptorsAndInputs) {

@@ -14,10 +14,6 @@
 namespace decodebench::reports {
 namespace {
 
-bool times_run_stage(const CaseRecord& item) {
-  return find_value<std::string>(item.settings, "stage").value_or("run") == "run";
-}
-
 using stats::Estimate;
 using stats::Verdict;
 
@@ -215,6 +211,10 @@ bool Summary::has_failure() const {
     return std::ranges::any_of(
         item.results, [](const ResultSummary& result) { return is_failure(result.record.status); });
   });
+}
+
+bool times_run_stage(const CaseRecord& item) {
+  return find_value<std::string>(item.settings, "stage").value_or("run") == "run";
 }
 
 Summary summarise(RunRecord run) {

@@ -99,6 +99,9 @@ struct Summary {
   [[nodiscard]] bool has_failure() const;
 };
 
+/// Rather than loading, planning or preparing.
+bool times_run_stage(const CaseRecord& item);
+
 Summary summarise(RunRecord run);
 
 }  // namespace decodebench::reports

@@ -152,7 +152,7 @@ Markup cold_and_warm(const Summary& summary) {
               .drawn_before = 2,
               .columns = {"", "", "minor", "", "", "minor"}};
   for (const CaseSummary& item : summary.cases) {
-    if (find_value<std::string>(item.record.settings, "stage").value_or("run") != "run") continue;
+    if (!times_run_stage(item.record)) continue;
     Seconds longest{};
     for (const ResultSummary& result : item.results) {
       if (result.times)

@@ -56,7 +56,8 @@ core_library(runner
           inspection process process_bench provenance race reaper references resume run schedule
           worker worker_inspector
   LINKS core_campaign core_pictures core_store)
-set_source_files_properties(runner/inspection.cpp PROPERTIES COMPILE_OPTIONS ${DECODEBENCH_HOT})
+set_source_files_properties(runner/accuracy.cpp runner/inspection.cpp PROPERTIES
+  COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
 
 core_library(tuning
   SOURCES cost_model explore ledger progress search subjects tasks trial_bench tuner

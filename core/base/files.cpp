@@ -17,13 +17,15 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool write_to(const fs::path& path, std::string_view contents) {
+bool write_to(const fs::path& path, std::span<const std::string_view> pieces) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file) return false;
-  while (!contents.empty()) {
-    const ssize_t written = ::write(file.get(), contents.data(), contents.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) contents.remove_prefix(static_cast<std::size_t>(written));
+  for (std::string_view rest : pieces) {
+    while (!rest.empty()) {
+      const ssize_t written = ::write(file.get(), rest.data(), rest.size());
+      if (written < 0 && errno != EINTR) return false;
+      if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+    }
   }
   return true;
 }
@@ -60,15 +62,19 @@ void require_writable(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
+  write_pieces(path, {&contents, 1});
+}
+
+void write_pieces(const fs::path& path, std::span<const std::string_view> pieces) {
   require_writable(path);
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(path, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    if (!write_to(path, contents)) throw_system_error("write " + path.string());
+    if (!write_to(path, pieces)) throw_system_error("write " + path.string());
     return;
   }
   const fs::path partial = fmt::format("{}.{}.partial", path.c_str(), ::getpid());
-  if (!write_to(partial, contents) || ::rename(partial.c_str(), path.c_str()) != 0) {
+  if (!write_to(partial, pieces) || ::rename(partial.c_str(), path.c_str()) != 0) {
     const std::string reason = system_message();
     fs::remove(partial, ignored);
     throw MachineError(fmt::format("cannot write {}: {}", path.c_str(), reason));

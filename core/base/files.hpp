@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,8 @@ std::string read_file(const std::filesystem::path& path,
 /// Replaces the file in one step, so that a failure leaves the old one whole. A device or a pipe is
 /// written to as it is.
 void write_file(const std::filesystem::path& path, std::string_view contents);
+/// The same, without joining them in memory.
+void write_pieces(const std::filesystem::path& path, std::span<const std::string_view> pieces);
 
 /// Throws an InputError now if write_file would for want of a folder or of permission.
 void require_writable(const std::filesystem::path& path);

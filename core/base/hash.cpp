@@ -3,13 +3,21 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <memory>
+
 #include "core/base/files.hpp"
 
 namespace decodebench {
+namespace {
+
+std::string digits_of(XXH128_hash_t hash) {
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+}  // namespace
 
 std::string hash_bytes(std::span<const std::byte> bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return digits_of(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
 std::string hash_file(const std::filesystem::path& path) {
@@ -18,9 +26,17 @@ std::string hash_file(const std::filesystem::path& path) {
 }
 
 std::string hash_parts(const std::vector<std::string>& parts) {
-  std::string joined;
-  for (const std::string& part : parts) joined += fmt::format("{}:{}", part.size(), part);
-  return hash_bytes(std::as_bytes(std::span(joined)));
+  // In a stream, since a part may be a whole tensor.
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  if (!state) throw std::bad_alloc();
+  XXH3_128bits_reset(state.get());
+  for (const std::string& part : parts) {
+    const std::string length = fmt::format("{}:", part.size());
+    XXH3_128bits_update(state.get(), length.data(), length.size());
+    XXH3_128bits_update(state.get(), part.data(), part.size());
+  }
+  return digits_of(XXH3_128bits_digest(state.get()));
 }
 
 }  // namespace decodebench

@@ -20,27 +20,43 @@ struct Difference {
 
 template <class Elements>
 Difference difference(std::size_t count, const Elements& got, const Elements& want) {
+  // One vectorised pass makes the sums, and notes the largest difference in each block.
+  constexpr std::size_t block = 256;
+  std::vector<double> largest;
   double energy = 0;
-  for (std::size_t i = 0; i < count; ++i) energy += want(i) * want(i);
+  double squares = 0;
+  for (std::size_t first = 0; first < count; first += block) {
+    const std::size_t end = std::min(count, first + block);
+    double most = 0;
+#pragma omp simd reduction(+ : energy, squares) reduction(max : most)
+    for (std::size_t i = first; i < end; ++i) {
+      const double off = std::abs(got(i) - want(i));
+      energy += want(i) * want(i);
+      squares += off * off;
+      most = off > most ? off : most;
+    }
+    largest.push_back(most);
+  }
   // Against all zeros, the error is absolute.
   const double scale = energy > 0 ? std::sqrt(energy / static_cast<double>(count)) : 1;
   Difference result;
-  double squares = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double off = std::abs(got(i) - want(i));
-    squares += off * off;
-    const double size = std::max(std::abs(want(i)), scale);
-    if (off > result.worst * size) {
-      result.worst = off / size;
-      result.worst_at = i;
-    }
-  }
   result.root_mean_square = std::sqrt(squares / static_cast<double>(count));
   result.relative_l2 = result.root_mean_square / scale;
+  for (std::size_t first = 0; first < count; first += block) {
+    if (largest[first / block] <= result.worst * scale) continue;
+    for (std::size_t i = first; i < std::min(count, first + block); ++i) {
+      const double off = std::abs(got(i) - want(i));
+      const double size = std::max(std::abs(want(i)), scale);
+      if (off > result.worst * size) {
+        result.worst = off / size;
+        result.worst_at = i;
+      }
+    }
+  }
   return result;
 }
 
-Difference compare(const TensorSpec& spec, const std::string& got, const std::string& want) {
+Difference compare(const TensorSpec& spec, std::string_view got, std::string_view want) {
   return with_elements(spec, std::as_bytes(std::span(got)), [&]<class Reader>(const Reader& ours) {
     return difference(spec.size(), ours, Reader(std::as_bytes(std::span(want))));
   });
@@ -48,7 +64,7 @@ Difference compare(const TensorSpec& spec, const std::string& got, const std::st
 
 }  // namespace
 
-Judgement judge_answer(const Problem& problem, const Answer& answer, const Answer& reference,
+Judgement judge_answer(const Problem& problem, const AnswerView& answer, const Answer& reference,
                        const Answer& exact, double tolerance) {
   Judgement judgement;
   Accuracy& accuracy = judgement.accuracy;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/records.hpp"
@@ -13,6 +14,10 @@ namespace decodebench::runner {
 
 /// The outputs of one call, as bytes.
 using Answer = std::vector<std::string>;
+/// The same, where they lie.
+using AnswerView = std::vector<std::string_view>;
+
+inline AnswerView view_of(const Answer& answer) { return {answer.begin(), answer.end()}; }
 
 /// One element may be off by this many times the tolerance, relative to its own size or the
 /// tensor's root mean square, whichever is larger.
@@ -25,7 +30,7 @@ struct Judgement {
 
 /// `reference` follows the variant's approximations and decides right from wrong. `exact` has none,
 /// and gives the PSNR. With several outputs, the worst counts.
-Judgement judge_answer(const Problem& problem, const Answer& answer, const Answer& reference,
+Judgement judge_answer(const Problem& problem, const AnswerView& answer, const Answer& reference,
                        const Answer& exact, double tolerance);
 
 }  // namespace decodebench::runner

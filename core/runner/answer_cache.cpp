@@ -1,5 +1,6 @@
 #include "core/runner/answer_cache.hpp"
 
+#include <fstream>
 #include <map>
 
 #include "core/base/files.hpp"
@@ -13,14 +14,15 @@ namespace fs = std::filesystem;
 
 std::optional<Answer> AnswerCache::find(const std::string& key,
                                         std::span<const TensorSpec> outputs) const try {
-  const std::string contents = read_file(folder_ / key);
+  std::ifstream file(folder_ / key, std::ios::binary);
+  if (!file) return std::nullopt;
   Answer answer;
-  std::size_t offset = 0;
   for (const TensorSpec& output : outputs) {
-    answer.push_back(contents.substr(offset, output.bytes()));
-    offset += output.bytes();
+    std::string& bytes = answer.emplace_back(output.bytes(), '\0');
+    file.read(bytes.data(), std::ssize(bytes));
   }
-  if (contents.substr(offset) != hash_parts(answer)) return std::nullopt;
+  std::string hash;
+  if (!std::getline(file, hash) || hash != hash_parts(answer)) return std::nullopt;
   std::error_code ignored;
   fs::last_write_time(folder_ / key, fs::file_time_type::clock::now(), ignored);
   return answer;
@@ -29,10 +31,11 @@ std::optional<Answer> AnswerCache::find(const std::string& key,
 }
 
 void AnswerCache::keep(const std::string& key, const Answer& answer) const try {
-  std::string contents;
-  for (const std::string& output : answer) contents += output;
+  const std::string hash = hash_parts(answer);
+  AnswerView pieces = view_of(answer);
+  pieces.emplace_back(hash);
   fs::create_directories(folder_);
-  write_file(folder_ / key, contents + hash_parts(answer));
+  write_pieces(folder_ / key, pieces);
   prune();
 } catch (const std::runtime_error&) {
   return;  // a full or read-only disk: the answer is computed again next time

@@ -74,8 +74,8 @@ std::string with_cause(const std::string& fault, Worker& worker) {
          "; that suggests an overflow, as fp16 ends at 65504: use bf16, which has fp32's range";
 }
 
-Answer answer_in(const SharedBuffers& buffers, std::size_t slot) {
-  Answer answer;
+AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot) {
+  AnswerView answer;
   for (std::size_t i = 0; i < buffers.layout().outputs().size(); ++i) {
     const std::span<std::byte> bytes = buffers.output(slot, i);
     answer.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
@@ -92,6 +92,11 @@ SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& paramet
   for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
     worker_->call(protocol::RunStage{stage});
   }
+}
+
+Answer SoloVariant::answer() const {
+  const AnswerView outputs = answer_in(buffers_, 0);
+  return {outputs.begin(), outputs.end()};
 }
 
 Timing SoloVariant::call() {

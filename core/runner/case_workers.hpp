@@ -36,7 +36,8 @@ std::unique_ptr<Worker> open_variant(const campaign::PlannedVariant& variant,
 /// What `inspect` found, and the likely cause where the variant's precision suggests one.
 std::string with_cause(const std::string& fault, Worker& worker);
 
-Answer answer_in(const SharedBuffers& buffers, std::size_t slot);
+/// Valid until the next sample.
+AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot);
 
 /// A variant outside any race, taken through its stages and ready for single calls.
 class SoloVariant {
@@ -46,7 +47,7 @@ class SoloVariant {
 
   /// Calls it on the source's first slot. Throws a Failure if the output is visibly wrong.
   Timing call();
-  [[nodiscard]] Answer answer() const { return answer_in(buffers_, 0); }
+  [[nodiscard]] Answer answer() const;
   protocol::Usage report() { return worker_->call(protocol::Report{}); }
 
  private:

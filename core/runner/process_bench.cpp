@@ -82,7 +82,7 @@ Outcome ProcessBench::sample(std::size_t variant, const protocol::TakeSample& re
   outcome.timing = lane.worker->call(request);
   std::optional<std::string> fault = inspect(*buffers_, source_->buffers(), request.slots);
   if (!fault && check_) {
-    const Answer answer = answer_in(*buffers_, check_->slot);
+    const AnswerView answer = answer_in(*buffers_, check_->slot);
     const Answer& exact = (lane.exact != nullptr ? lane.exact : lane.reference)->at(check_->which);
     const Judgement judgement = judge_answer(
         case_.problem, answer, lane.reference->at(check_->which), exact, lane.tolerance);

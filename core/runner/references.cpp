@@ -69,12 +69,12 @@ std::string References::key_of(const Arguments& parameters) const {
   return hash_parts(parts);
 }
 
-const CheckAnswers& References::following(const Values& used) {
+const CheckAnswers& References::answers(const Values& used, std::size_t count) {
   const Arguments parameters = parameters_for(used);
   const std::string key = key_of(parameters);
   if (failed_.contains(key)) throw Failure(failed_.at(key));
   try {
-    if (!known_.contains(key)) known_[key] = fetch(parameters, key);
+    if (known_[key].size() < count) fetch(parameters, key, count);
     return known_.at(key);
   } catch (Failure& failure) {
     failure.message = fmt::format("its output cannot be checked, because the reference gave {}: {}",
@@ -87,7 +87,7 @@ const CheckAnswers& References::following(const Values& used) {
   }
 }
 
-CheckAnswers References::fetch(const Arguments& parameters, const std::string& key) {
+void References::fetch(const Arguments& parameters, const std::string& key, std::size_t count) {
   constexpr std::uintmax_t capacity = 2ULL << 30U;
   const AnswerCache cache(cache_folder() / "references", capacity);
   // The reference is plain rather than fast, and no part of the race.
@@ -96,16 +96,16 @@ CheckAnswers References::fetch(const Arguments& parameters, const std::string& k
   settings.cold_cache = false;
 
   std::optional<SoloVariant> reference;
-  CheckAnswers answers;
-  for (std::size_t which = 0; which < answers.size(); ++which) {
-    source_.fill({{check_seeds.at(which)}});
+  CheckAnswers& known = known_.at(key);
+  while (known.size() < count) {
+    source_.fill({{check_seeds.at(known.size())}});
     std::vector<std::string> parts{key};
     for (std::size_t i = 0; i < case_.problem.inputs.size(); ++i) {
       parts.push_back(hash_bytes(source_.buffers().input(0, i)));
     }
     const std::string file = hash_parts(parts);
     if (std::optional<Answer> kept = cache.find(file, case_.problem.outputs)) {
-      answers.at(which) = std::move(*kept);
+      known.push_back(std::move(*kept));
       continue;
     }
     if (!reference) {
@@ -113,10 +113,8 @@ CheckAnswers References::fetch(const Arguments& parameters, const std::string& k
       reference.emplace(plan_.reference_of(case_), parameters, settings, source_);
     }
     reference->call();
-    answers.at(which) = reference->answer();
-    cache.keep(file, answers.at(which));
+    cache.keep(file, known.emplace_back(reference->answer()));
   }
-  return answers;
 }
 
 }  // namespace decodebench::runner

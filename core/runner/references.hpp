@@ -12,7 +12,8 @@ namespace decodebench::runner {
 /// Fixed, so that answers can be kept from one run to the next. Where they fall is not.
 inline constexpr std::array<std::uint64_t, 2> check_seeds{0x636865636b31, 0x636865636b32};
 
-using CheckAnswers = std::array<Answer, 2>;
+/// In the order of the seeds.
+using CheckAnswers = std::vector<Answer>;
 
 class References {
  public:
@@ -22,11 +23,9 @@ class References {
 
   /// For the adjustable parameters that a variant says it used. May overwrite the source's inputs.
   /// Throws a Failure if the reference does.
-  const CheckAnswers& following(const Values& used);
-  /// Whether `following` would leave the inputs alone.
-  [[nodiscard]] bool knows(const Values& used) const {
-    return known_.contains(key_of(parameters_for(used)));
-  }
+  const CheckAnswers& following(const Values& used) { return answers(used, check_seeds.size()); }
+  /// The same, for the first check input alone, which is all that it may write to the source.
+  const Answer& first_following(const Values& used) { return answers(used, 1).front(); }
   /// Without approximation.
   const CheckAnswers& exact() { return following(plan_.exact_parameters); }
   /// Throws a Failure if there is none.
@@ -35,7 +34,9 @@ class References {
  private:
   [[nodiscard]] Arguments parameters_for(const Values& used) const;
   [[nodiscard]] std::string key_of(const Arguments& parameters) const;
-  CheckAnswers fetch(const Arguments& parameters, const std::string& key);
+  /// At least `count` of them.
+  const CheckAnswers& answers(const Values& used, std::size_t count);
+  void fetch(const Arguments& parameters, const std::string& key, std::size_t count);
 
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;

@@ -15,6 +15,7 @@ TrialBench::TrialBench(const Task& task, Ledger& ledger)
       source_(task.plan, task.item(), 1),
       references_(task.plan, task.item(), source_, [] {}),
       buffers_(source_.buffers().layout()) {
+  source_.fill({{runner::check_seeds[0]}});
   buffers_.touch();
 }
 
@@ -37,10 +38,7 @@ void TrialBench::check(runner::Worker& worker) {
   const Notes notes = worker.call(protocol::Report{}).notes;
   const runner::Answer& want = [&]() -> const runner::Answer& {
     const Ledger::Entry entry(ledger_, Account::references);
-    const bool known = references_.knows(notes.parameters);
-    const runner::Answer& answer = references_.following(notes.parameters).front();
-    if (!known) source_.fill({{runner::check_seeds[0]}});
-    return answer;
+    return references_.first_following(notes.parameters);
   }();
   const runner::Judgement judgement =
       runner::judge_answer(task_.item().problem, runner::answer_in(buffers_, 0), want, want,
@@ -96,7 +94,6 @@ Trial TrialBench::run(const Values& setting, Seconds length, double record) {
   const Seconds limit = task_.item().settings.timeout;
   if (!default_) {
     const Seconds began = steady_now();
-    if (default_call_ == Seconds{}) source_.fill({{runner::check_seeds[0]}});
     start(default_, plain, limit);
     default_start_ = steady_now() - began;
     default_call_ = sample(*default_, 1);

@@ -29,6 +29,10 @@ TEST(Text, ShellWordsAreQuotedOnlyWhereNeeded) {
 
 TEST(Text, WhereAListIsCutChangesItsHash) {
   EXPECT_NE(hash_parts({"ab", "c"}), hash_parts({"a", "bc"}));
+  // Stores hold these hashes, so their form is fixed.
+  const std::string large(5000, 'x');
+  const std::string joined = "2:ab0:5000:" + large;
+  EXPECT_EQ(hash_parts({"ab", "", large}), hash_bytes(std::as_bytes(std::span(joined))));
 }
 
 }  // namespace

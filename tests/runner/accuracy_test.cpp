@@ -1,5 +1,7 @@
 #include "core/runner/accuracy.hpp"
 
+#include <cmath>
+
 #include "core/runner/answer_cache.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/scratch.hpp"
@@ -20,7 +22,7 @@ Problem problem_of(const TensorSpec& spec) {
 
 TEST(Accuracy, TheErrorIsRelativeL2AndThePsnrIsAgainstTheExactAnswer) {
   const Judgement judgement =
-      judge_answer(problem_of({.name = "y", .shape = {2}}), answer_of<float>({3, 4.5}),
+      judge_answer(problem_of({.name = "y", .shape = {2}}), view_of(answer_of<float>({3, 4.5})),
                    answer_of<float>({3, 4}), answer_of<float>({3.25, 4.25}), 0.2);
   EXPECT_DOUBLE_EQ(judgement.accuracy.error, 0.1);
   EXPECT_NEAR(held(judgement.accuracy.psnr_db), 18.0618, 1e-4);  // 20 log10(2 / 0.25)
@@ -31,21 +33,39 @@ TEST(Accuracy, OneBadEdgeIsNotAveragedAway) {
   const std::vector<float> want(std::size_t{1000} * 1000, 1);
   std::vector<float> got = want;
   got[255 * 1000 + 999] += 0.05F;
-  const Judgement judgement = judge_answer(problem_of({.name = "y", .shape = {1000, 1000}}),
-                                           answer_of(got), answer_of(want), answer_of(want), 1e-4);
+  const Judgement judgement =
+      judge_answer(problem_of({.name = "y", .shape = {1000, 1000}}), view_of(answer_of(got)),
+                   answer_of(want), answer_of(want), 1e-4);
   EXPECT_LT(judgement.accuracy.error, 1e-4);
   EXPECT_THAT(held(judgement.fault), testing::HasSubstr("y[255, 999] is off by 0.05"));
+}
+
+TEST(Accuracy, TheWorstElementIsTheWorstForItsSizeWhereverItLies) {
+  // The first is off by more, and the other by more of itself.
+  std::vector<float> want(1001, 1);
+  want.front() = 16;
+  for (const std::size_t place : {1, 255, 256, 1000}) {
+    std::vector<float> got = want;
+    got.front() += 1;
+    got[place] += 0.5F;
+    const Judgement judgement =
+        judge_answer(problem_of({.name = "y", .shape = {1001}}), view_of(answer_of(got)),
+                     answer_of(want), answer_of(want), 1e-4);
+    EXPECT_THAT(held(judgement.fault), testing::EndsWith("y[" + std::to_string(place) + "]"));
+    EXPECT_NEAR(judgement.accuracy.worst_element, 0.5 / std::sqrt(1256.0 / 1001), 1e-12);
+  }
 }
 
 TEST(Accuracy, IntegersAndHalvesAreComparedByValue) {
   const Answer want = answer_of<std::int32_t>({-3, 4});
   const Problem whole = problem_of({.code = DCB_DTYPE_INT, .bits = 32, .shape = {2}});
-  EXPECT_EQ(judge_answer(whole, want, want, want, 0).fault, std::nullopt);
+  EXPECT_EQ(judge_answer(whole, view_of(want), want, want, 0).fault, std::nullopt);
   EXPECT_DOUBLE_EQ(
-      judge_answer(whole, answer_of<std::int32_t>({-3, 5}), want, want, 0).accuracy.error, 0.2);
+      judge_answer(whole, view_of(answer_of<std::int32_t>({-3, 5})), want, want, 0).accuracy.error,
+      0.2);
   const Answer two = answer_of<std::uint16_t>({0x4000});
   EXPECT_DOUBLE_EQ(judge_answer(problem_of({.bits = 16, .shape = {1}}),
-                                answer_of<std::uint16_t>({0x4200}), two, two, 0)
+                                view_of(answer_of<std::uint16_t>({0x4200})), two, two, 0)
                        .accuracy.error,
                    0.5);
 }

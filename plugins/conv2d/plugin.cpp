@@ -1,11 +1,9 @@
 // The conv2d workload and its reference.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "conv2d/command.hpp"
+#include "conv2d/inputs.hpp"
 #include "conv2d/reference.hpp"
-#include "tensorfile/float16.hpp"
 
 namespace conv2d {
 namespace {
@@ -98,24 +96,7 @@ struct Conv2d {
   }
 
   static void make_inputs(const Case& /*item*/, std::uint64_t seed, plugin::Tensors inputs) {
-    std::array<std::uint16_t, 128> halves{};
-    for (std::size_t i = 0; i < halves.size(); ++i)
-      halves.at(i) = decodebench::tensorfile::to_fp16(static_cast<float>(i));
-    const auto fp32 = inputs[0].values<float>();
-    const auto fp16 = inputs[1].values<std::uint16_t>();
-    const auto bf16 = inputs[2].values<std::uint16_t>();
-    const auto int8 = inputs[3].values<std::int8_t>();
-    std::uint64_t state = scrambled(seed + 1);
-    for (std::size_t i = 0; i < fp32.size(); ++i) {
-      const std::size_t value = scrambled(++state) % halves.size();
-      fp32[i] = static_cast<float>(value);
-      fp16[i] = halves[value];
-      bf16[i] = decodebench::tensorfile::to_bf16(fp32[i]);
-      int8[i] = static_cast<std::int8_t>(value);
-    }
-    if (inputs.size() == dtype_names.size()) return;
-    std::ranges::generate(inputs[dtype_names.size()].values<float>(),
-                          [&] { return static_cast<float>(scrambled(++state) % 65536) - 32768; });
+    make_conv_inputs(seed, inputs);
   }
 };
 

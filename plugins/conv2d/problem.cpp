@@ -39,10 +39,13 @@ Axis axis_of(const plugin::Arguments& given, const char* length, std::size_t ind
           padding[2 + index]};
 }
 
-std::vector<float> whole_numbers(std::int64_t count, std::uint64_t first, std::uint64_t most) {
+/// The bound is a constant, to spare a division for each.
+template <std::uint64_t Most>
+std::vector<float> whole_numbers(std::int64_t count) {
+  std::uint64_t state = 0;
   std::vector<float> values(count);
   for (float& value : values) {
-    value = static_cast<float>(scrambled(first++) % (2 * most + 1)) - static_cast<float>(most);
+    value = static_cast<float>(scrambled(++state) % (2 * Most + 1)) - static_cast<float>(Most);
   }
   return values;
 }
@@ -92,10 +95,10 @@ double Problem::flop() const {
 }
 
 std::vector<float> Problem::weights() const {
-  return whole_numbers(filters * (channels / groups) * down.taps * across.taps, 1, 127);
+  return whole_numbers<127>(filters * (channels / groups) * down.taps * across.taps);
 }
 
-std::vector<float> Problem::biases() const { return whole_numbers(bias ? filters : 0, 1, 32767); }
+std::vector<float> Problem::biases() const { return whole_numbers<32767>(bias ? filters : 0); }
 
 std::string dtype_of(const plugin::Arguments& parameters, const plugin::Arguments& options) {
   return (options.has("dtype") ? options : parameters).text("dtype");

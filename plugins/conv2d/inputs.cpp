@@ -1,0 +1,46 @@
+#include "conv2d/inputs.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tensorfile/float16.hpp"
+
+namespace conv2d {
+namespace {
+
+/// Cuts each random word into as many values of `Bits` bits as it holds.
+template <unsigned Bits, class T>
+void fill_random(std::span<T> values, std::uint64_t& state, std::int32_t least) {
+  constexpr std::size_t in_a_word = 64 / Bits;
+  for (std::size_t first = 0; first < values.size(); first += in_a_word) {
+    std::uint64_t word = scrambled(++state);
+    for (T& value : values.subspan(first, std::min(in_a_word, values.size() - first))) {
+      value = static_cast<T>(least + static_cast<std::int32_t>(word % (1U << Bits)));
+      word >>= Bits;
+    }
+  }
+}
+
+void narrow(std::span<const std::uint8_t> numbers, std::uint16_t (*convert)(float),
+            std::span<std::uint16_t> halves) {
+  std::array<std::uint16_t, 128> table{};
+  for (std::size_t i = 0; i < table.size(); ++i) table.at(i) = convert(static_cast<float>(i));
+  std::ranges::transform(numbers, halves.begin(),
+                         [&](std::uint8_t number) { return table[number]; });
+}
+
+}  // namespace
+
+void make_conv_inputs(std::uint64_t seed, plugin::Tensors inputs) {
+  std::uint64_t state = scrambled(seed + 1);
+  const std::span<std::int8_t> int8 = inputs[3].values<std::int8_t>();
+  const std::span numbers(reinterpret_cast<std::uint8_t*>(int8.data()), int8.size());
+  fill_random<7>(numbers, state, 0);
+  std::ranges::copy(numbers, inputs[0].values<float>().begin());
+  narrow(numbers, decodebench::tensorfile::to_fp16, inputs[1].values<std::uint16_t>());
+  narrow(numbers, decodebench::tensorfile::to_bf16, inputs[2].values<std::uint16_t>());
+  if (inputs.size() > dtype_names.size())
+    fill_random<16>(inputs[dtype_names.size()].values<float>(), state, -32768);
+}
+
+}  // namespace conv2d

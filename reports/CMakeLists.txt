@@ -2,7 +2,7 @@ set(sources
   comparison comparison_formats csv differences doctor document findings grids history
   history_formats json json_writing machines markdown markup ninodes phrases plan_listing
   plugins_listing pooled_means render speedup store_listings summary table text
-  html/evidence html/history_page html/page html/provenance html/summary_page
+  html/evidence html/history_page html/page html/provenance html/summary_page html/tuning
   plot/axis plot/by_case plot/charts plot/raster plot/scale)
 list(TRANSFORM sources APPEND .cpp)
 add_library(reports STATIC ${sources})

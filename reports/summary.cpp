@@ -235,7 +235,7 @@ Summary summarise(RunRecord run) {
   if (!baseline.empty()) summary.totals.push_back(total_of(baseline, summary));
   for (const std::string& variant : variants) {
     // A mean over the tasks that happened to be raced would say nothing of a tuning.
-    if (summary.run.tunings.empty() || !summary.run.measured_here())
+    if (!summary.is_own_tuning())
       summary.overall.push_back(summarise_variant(variant, summary, summary.cases));
     summary.totals.push_back(total_of(variant, summary));
     for (MachineGroup& group : summary.machines) {

@@ -95,6 +95,8 @@ struct Summary {
   std::vector<MachineGroup>
       machines;  ///< empty unless they are unlike. The cases are then in their order
 
+  /// Made by `tune`: the cases are tasks, and only some of them were raced.
+  [[nodiscard]] bool is_own_tuning() const { return run.measured_here() && !run.tunings.empty(); }
   [[nodiscard]] bool is_weighted() const;
   [[nodiscard]] bool has_failure() const;
 };

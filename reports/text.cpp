@@ -121,7 +121,7 @@ std::string details(const Summary& summary) {
 std::string render_text(const Summary& summary) {
   std::string text = headline(summary);
   Document more(Format::text);
-  if (summary.run.measured_here() && !summary.run.tunings.empty()) {
+  if (summary.is_own_tuning()) {
     more.list(problems(summary));
   } else if (summary.run.measured_here() || summary.run.planned_comparisons > 0) {
     text += case_tables(summary) + details(summary);

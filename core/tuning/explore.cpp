@@ -58,7 +58,7 @@ class Explorer {
         on_trial();
       }
     }
-    return std::move(curve_);
+    return curve();
   }
 
  private:
@@ -83,13 +83,30 @@ class Explorer {
 
   /// It starts once every task has a time.
   void extend_curve() {
-    Tuning::Step step;
+    std::int64_t trials = 0;
+    std::vector<double> speedups;
     for (const TaskProgress& task : tasks_) {
       if (!task.best_time() && !task.failure()) return;
-      step.trials += task.trials();
-      step.weighted_time += task.task().weight * task.best_time().value_or(Seconds{});
+      trials += task.trials();
+      speedups.push_back(task.best_speedup());
     }
-    if (curve_.empty() || curve_.back().trials < step.trials) curve_.push_back(step);
+    speedups_.try_emplace(trials, std::move(speedups));
+  }
+
+  /// Every step has the defaults' times as they stand at the end, or the machine's drift would
+  /// look like progress.
+  [[nodiscard]] std::vector<Tuning::Step> curve() const {
+    std::vector<Seconds> defaults;
+    for (const TaskProgress& task : tasks_)
+      defaults.push_back(task.task().weight * task.default_time().value_or(Seconds{}));
+    std::vector<Tuning::Step> steps;
+    for (const auto& [trials, speedups] : speedups_) {
+      Tuning::Step& step = steps.emplace_back();
+      step.trials = trials;
+      for (std::size_t i = 0; i < speedups.size(); ++i)
+        step.weighted_time += defaults[i] / speedups[i];
+    }
+    return steps;
   }
 
   std::span<TaskProgress> tasks_;
@@ -98,7 +115,8 @@ class Explorer {
   Ledger& ledger_;
   Benches benches_;
   std::int64_t trials_ = 0;
-  std::vector<Tuning::Step> curve_;
+  std::map<std::int64_t, std::vector<double>>
+      speedups_;  ///< each task's best, after so many trials
 };
 
 }  // namespace

@@ -214,28 +214,6 @@ Markup layer_kinds(const Summary& summary) {
                    }));
 }
 
-Markup tunings(const Summary& summary) {
-  Markup all;
-  for (const Tuning& tuning : summary.run.tunings) {
-    plot::Chart curve{Quantity::count,
-                      "trials",
-                      Quantity::time,
-                      "best weighted latency",
-                      {{colour_of(1), {}, true}}};
-    for (const Tuning::Step& step : tuning.curve) {
-      curve.traces[0].dots.push_back(
-          {static_cast<double>(step.trials), step.weighted_time.count()});
-    }
-    all += markup("<h3>{}</h3>{}{}{}", tuning_totals(summary, tuning),
-                  summary.run.measured_here()
-                      ? table_of({tasks_grid(summary, tuning)}) += table_of({winners_grid(summary)})
-                      : table_of({tasks_grid(summary, tuning)}),
-                  charts_of(tuning.curve.size() > 1 ? plot::draw(curve) : Markup()),
-                  table_of({.grid = profile_grid(tuning), .has_total = tuning.length.has_value()}));
-  }
-  return all;
-}
-
 Markup figure_of(const std::string& png, const std::string& caption) {
   namespace iterators = boost::archive::iterators;
   using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
@@ -342,8 +320,6 @@ void add_evidence(Page& page, const Summary& summary) {
     page.section("Weighted latency", "Each case's median time, by how often it counts.",
                  table_of({.grid = weighted_grid(summary), .has_total = true}));
   }
-  page.section("Tuning", "Each task's best latency, and where the search spent its own time.",
-               tunings(summary));
   page.section(
       "Pictures",
       "Each variant's answer to one check input, and where it differs from the exact answer.",

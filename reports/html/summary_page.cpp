@@ -41,8 +41,13 @@ Markup answers_of(const Summary& summary) {
                          answer(overall, summary.run), more);
   }
   if (!cards.empty()) return markup(R"(<div class="answers">{}</div>)", cards);
+  // A tuning's last remark says what it stored.
+  const Markup outcome = summary.is_own_tuning() && !summary.run.remarks.empty()
+                             ? markup("<p>{}</p>", summary.run.remarks.back())
+                             : Markup();
   for (const Total& total : summary.totals) {
     const auto tuning = std::ranges::find(summary.run.tunings, total.variant, &Tuning::variant);
+    if (summary.is_own_tuning() && tuning == summary.run.tunings.end()) continue;
     const std::string sentence =
         tuning != summary.run.tunings.end()
             ? tuning_totals(summary, *tuning)
@@ -50,8 +55,8 @@ Markup answers_of(const Summary& summary) {
                           total.variant, total.cases == 1 ? "on" : "summed over", total.timed,
                           count_of(total.cases, "case"));
     cards +=
-        markup(R"(<div class="answer plain"><div class="figure"><b>{}</b></div><p>{}</p></div>)",
-               total.timed > 0 ? format_time(total.weighted_time) : "No time", sentence);
+        markup(R"(<div class="answer plain"><div class="figure"><b>{}</b></div><p>{}</p>{}</div>)",
+               total.timed > 0 ? format_time(total.weighted_time) : "No time", sentence, outcome);
   }
   return markup(R"(<div class="answers">{}</div>)", cards);
 }
@@ -130,6 +135,20 @@ Markup notes_table(const Summary& summary) {
                 count_of(table.grid.rows.size(), "note"), table_of(table));
 }
 
+void add_by_case(Page& page, const Summary& summary, const plot::ByCase& plot) {
+  const Markup table =
+      by_case_table(plot, summary.overall.size() == 1 ? summary.overall[0].variant : "time") +
+      notes_table(summary);
+  if (plot.against.empty()) {
+    page.section("Times", "The median time of one call.", table);
+  } else {
+    page.section("Speedups",
+                 "Over " + plot.against +
+                     ". A verdict needs the whole interval to clear the case's threshold.",
+                 table);
+  }
+}
+
 }  // namespace
 
 std::string page_of(const Summary& summary) {
@@ -144,17 +163,13 @@ std::string page_of(const Summary& summary) {
   Page page(run.name, subtitle);
   page.lead(answers_of(summary) + list_of(cautions(run), "cautions") +
             list_of(answers_by_machine(summary), "cautions") + failures_of(summary));
-  const plot::ByCase plot = plot::by_case(summary);
-  const Markup table =
-      by_case_table(plot, summary.overall.size() == 1 ? summary.overall[0].variant : "time") +
-      notes_table(summary);
-  if (plot.against.empty()) {
-    page.section("Times", "The median time of one call.", table);
+  plot::ByCase plot = plot::by_case(summary);
+  if (summary.is_own_tuning()) {
+    std::erase_if(plot.rows, [](const plot::ByCase::Row& row) { return !row.speedup; });
+    add_tunings(page, summary, by_case_table(plot, "tuned"));
   } else {
-    page.section("Speedups",
-                 "Over " + plot.against +
-                     ". A verdict needs the whole interval to clear the case's threshold.",
-                 table);
+    add_tunings(page, summary, {});
+    add_by_case(page, summary, plot);
   }
   add_evidence(page, summary);
   add_provenance(page, summary);

@@ -81,6 +81,8 @@ ByCase by_case(const Summary& summary) {
     plot.answers.push_back(answer(overall, run) + " " + target_text(overall, run));
     plot.against = summary.totals.front().variant;
   }
+  if (summary.is_own_tuning() && !summary.totals.empty())
+    plot.against = summary.totals.front().variant;
   for (const Tuning& tuning : run.tunings) plot.answers.push_back(tuning_totals(summary, tuning));
   std::ranges::copy(cautions(run), std::back_inserter(plot.answers));
   for (const CaseSummary& item : summary.cases) {
@@ -97,8 +99,10 @@ ByCase by_case(const Summary& summary) {
         row.reason = result.speedup->reason;
       } else if (!result.times) {
         const std::string& message = result.record.message;
-        row.verdict = fmt::format("{}; {}", name_of(result.record.status),
-                                  message.substr(0, message.find('\n')));
+        row.verdict = fmt::format(
+            "{}; {}",
+            summary.is_own_tuning() && !row.failed ? "not raced" : name_of(result.record.status),
+            message.substr(0, message.find('\n')));
       } else if (!plot.against.empty()) {
         row.verdict = plot.against + " has no time";
       }

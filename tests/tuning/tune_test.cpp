@@ -39,7 +39,15 @@ TEST_F(Tuning, FaultyCandidatesLoseAndTheWinnerIsRacedStoredAndApplied) {
                  "!= 'ok' ORDER BY 1)")[0]["all_"],
             "crashed,error,wrong");
   EXPECT_EQ(rows("SELECT verdict FROM comparisons")[0]["verdict"], "faster");
-  EXPECT_THAT(decodebench({"report", "--format=html"}).out, HasSubstr("best weighted latency"));
+  const json curve = decodebench({"report", "--format=json"}).json()["tunings"][0]["curve"];
+  ASSERT_EQ(curve.size(), 9);
+  EXPECT_NEAR(curve.front()["weighted_s"], 8e-3, 1e-6);
+  EXPECT_NEAR(curve.back()["weighted_s"], 5e-3, 1e-6);
+  const std::string page = decodebench({"report", "--format=html"}).out;
+  EXPECT_THAT(page, HasSubstr("best weighted latency"));
+  EXPECT_THAT(page, HasSubstr("favourite setting against its default"));
+  EXPECT_THAT(page, testing::Not(HasSubstr("no other variant")));
+  EXPECT_THAT(decodebench({"report", "--format=svg"}).out, HasSubstr("speedup over default"));
 
   const auto result = [&](std::vector<std::string> words) {
     words.insert(words.begin(), {"run", "c.yaml", "--format=json"});

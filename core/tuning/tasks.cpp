@@ -82,8 +82,9 @@ std::vector<TaskInfo> split_case(const Plan& plan) {
 
 class Planner {
  public:
-  Planner(std::vector<std::filesystem::path> search_path, const Machine& machine)
-      : search_path_(std::move(search_path)), machine_(machine) {}
+  Planner(std::vector<std::filesystem::path> search_path, const Machine& machine,
+          Seconds sample_time)
+      : search_path_(std::move(search_path)), machine_(machine), sample_time_(sample_time) {}
 
   void add(const Plan& plan) {
     Whole whole{plan, subject_of(plan, plan.cases.front(), plan.variants.front(), machine_)};
@@ -101,11 +102,12 @@ class Planner {
 
  private:
   Plan plan_part(const PlannedVariant& variant, const TaskInfo& info) {
-    // Short races, since the whole case is raced after them.
+    // Short races, since the whole case is raced after them. Their samples are few and long, as
+    // making and checking a layer's tensors costs as much as a call.
     campaign::LoadOptions options{
-        search_path_, split(info.parameters + " replicates=6 iterations=36 warmup=0 "
-                                              "measure.input_ring=1 measure.sample_time=60ms",
-                            ' ')};
+        search_path_,
+        split(info.parameters + " replicates=6 iterations=24 warmup=0 measure.input_ring=1", ' ')};
+    options.assignments.push_back(fmt::format("measure.sample_time={:.9f}s", sample_time_.count()));
     options.assignments.push_back("device=" + variant.device.label());
     const auto plan = [&] {
       return campaign::plan_one_call(info.workload, variant.info.name, std::nullopt, options,
@@ -139,6 +141,7 @@ class Planner {
 
   std::vector<std::filesystem::path> search_path_;
   const Machine& machine_;
+  Seconds sample_time_;
   runner::WorkerInspector inspector_;
   std::map<std::string, std::size_t> places_;
   Work work_;
@@ -147,12 +150,13 @@ class Planner {
 }  // namespace
 
 Work plan_work(const Plan& plan, std::size_t variant,
-               std::vector<std::filesystem::path> search_path, const Machine& machine) {
+               std::vector<std::filesystem::path> search_path, const Machine& machine,
+               Seconds sample_time) {
   // A task's workload may come with the campaign's own plugins.
   for (const PluginRecord& plugin : plan.plugins) {
     if (!is_script(plugin.path)) search_path.emplace_back(plugin.path);
   }
-  Planner planner(std::move(search_path), machine);
+  Planner planner(std::move(search_path), machine, sample_time);
   Plan bare = plan;
   bare.cases.clear();
   for (const PlannedCase& item : plan.cases) {

@@ -30,8 +30,9 @@ struct Work {
   std::vector<Whole> wholes;
 };
 
-/// Throws an InputError if a plugin fails.
+/// A part's race has samples of `sample_time`. Throws an InputError if a plugin fails.
 Work plan_work(const campaign::Plan& plan, std::size_t variant,
-               std::vector<std::filesystem::path> search_path, const Machine& machine);
+               std::vector<std::filesystem::path> search_path, const Machine& machine,
+               Seconds sample_time);
 
 }  // namespace decodebench::tuning

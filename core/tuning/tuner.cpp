@@ -38,7 +38,8 @@ class Tuner {
   Tuner(const Plan& plan, std::size_t variant, const TuningRequest& request, store::Store& store)
       : request_(request), store_(store) {
     const Ledger::Entry entry(ledger_, Account::planning);
-    work_ = plan_work(plan, variant, request.search_path, request.run.machine);
+    work_ = plan_work(plan, variant, request.search_path, request.run.machine,
+                      std::min(request.trial_time / 4, Seconds(10)));
     Plan bare = plan;
     bare.cases.clear();
     bare.target.reset();

@@ -42,6 +42,10 @@ SharedBuffers::SharedBuffers(BufferLayout layout, Descriptor memory)
 SharedBuffers::~SharedBuffers() { ::munmap(data_, layout_.bytes()); }
 
 void SharedBuffers::touch() const {
+#ifdef MADV_POPULATE_WRITE
+  // Since Linux 5.14, one call does the work of a fault for each page.
+  if (::madvise(data_, layout_.bytes(), MADV_POPULATE_WRITE) == 0) return;
+#endif
   volatile std::byte* bytes = data_;
   const auto page = static_cast<std::size_t>(::getpagesize());
   for (std::size_t offset = 0; offset < layout_.bytes(); offset += page) {

@@ -7,31 +7,41 @@
 namespace decodebench::tuning {
 namespace {
 
-/// Before another task gets its turn. Each visit starts two workers.
+/// Before another task gets its turn.
 constexpr std::int64_t trials_in_a_visit = 6;
 
-/// Inputs and answers are dear to make again, so they are kept while there is room.
+/// Inputs, answers and workers are dear to make again, so they are kept while there is room.
 class Benches {
  public:
   Benches(Ledger& ledger, std::size_t room) : ledger_(ledger), room_(room) {}
 
   TrialBench& of(const Task& task) {
-    if (last_ != nullptr && last_ != &task && held_.contains(last_)) held_.at(last_).rest();
-    last_ = &task;
-    if (held_.contains(&task)) return held_.at(&task);
     const Ledger::Entry entry(ledger_, Account::inputs);
-    std::size_t bytes = 0;
-    // The source's buffers, the variants', and the answers.
-    for (const auto& [other, bench] : held_) bytes += 3 * bench.bytes();
-    if (bytes > room_) held_.clear();
+    for (auto& [other, bench] : held_) {
+      // What room a GPU has is not known here.
+      if (other != &task && (!bench.is_on_cpu() || is_crowded())) bench.rest();
+    }
+    if (is_crowded()) std::erase_if(held_, [&](const auto& held) { return held.first != &task; });
     return held_.try_emplace(&task, task, ledger_).first->second;
   }
 
+  void release(const Task& task) {
+    const Ledger::Entry entry(ledger_, Account::building);
+    held_.erase(&task);
+  }
+
  private:
+  [[nodiscard]] bool is_crowded() const {
+    // Each has up to three processes, with their descriptors.
+    constexpr std::size_t most_held = 32;
+    std::size_t bytes = 0;
+    for (const auto& [task, bench] : held_) bytes += bench.bytes();
+    return bytes > room_ || held_.size() > most_held;
+  }
+
   Ledger& ledger_;
   std::size_t room_;
   std::map<const Task*, TrialBench> held_;
-  const Task* last_ = nullptr;
 };
 
 class Explorer {
@@ -42,7 +52,7 @@ class Explorer {
         request_(request),
         store_(store),
         ledger_(ledger),
-        benches_(ledger, request.run.machine.memory_bytes / 8) {}
+        benches_(ledger, request.run.machine.memory_bytes / 4) {}
 
   std::vector<Tuning::Step> run(const std::function<void()>& on_trial) {
     for (TaskProgress& task : tasks_) {
@@ -57,6 +67,7 @@ class Explorer {
         extend_curve();
         on_trial();
       }
+      if (task->is_finished()) benches_.release(task->task());
     }
     return curve();
   }

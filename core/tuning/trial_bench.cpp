@@ -25,6 +25,12 @@ void TrialBench::rest() {
   candidate_.reset();
 }
 
+std::size_t TrialBench::bytes() const {
+  // The source's buffers, the variants', and the answers.
+  return 3 * buffers_.layout().bytes() +
+         (default_ ? 2 * static_cast<std::size_t>(worker_bytes_) : 0);
+}
+
 Seconds TrialBench::sample(runner::Worker& worker, std::int64_t calls) {
   const Seconds call =
       worker.call(protocol::TakeSample{task_.item().settings.stage, calls, 1}).wall;
@@ -35,14 +41,15 @@ Seconds TrialBench::sample(runner::Worker& worker, std::int64_t calls) {
 void TrialBench::check(runner::Worker& worker) {
   if (const auto fault = runner::inspect(buffers_, source_.buffers(), 1))
     throw Failure(Status::wrong, *fault);
-  const Notes notes = worker.call(protocol::Report{}).notes;
+  const protocol::Usage usage = worker.call(protocol::Report{});
+  worker_bytes_ = std::max(worker_bytes_, usage.peak_bytes.value_or(0));
   const runner::Answer& want = [&]() -> const runner::Answer& {
     const Ledger::Entry entry(ledger_, Account::references);
-    return references_.first_following(notes.parameters);
+    return references_.first_following(usage.notes.parameters);
   }();
   const runner::Judgement judgement =
       runner::judge_answer(task_.item().problem, runner::answer_in(buffers_, 0), want, want,
-                           references_.tolerance_for(notes.precision));
+                           references_.tolerance_for(usage.notes.precision));
   if (judgement.fault) throw Failure(Status::wrong, *judgement.fault);
 }
 

@@ -20,7 +20,9 @@ class TrialBench {
   Trial run(const Values& setting, Seconds length, double record);
   /// Ends its workers, until the next trial.
   void rest();
-  [[nodiscard]] std::size_t bytes() const { return buffers_.layout().bytes(); }
+  /// Roughly the memory that it holds, with its workers'.
+  [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] bool is_on_cpu() const { return task_.plan.variants.front().info.device == "cpu"; }
 
  private:
   /// Builds it in `worker`, and checks its first answer.
@@ -38,6 +40,7 @@ class TrialBench {
   SharedBuffers buffers_;
   std::unique_ptr<runner::Worker> default_;
   std::unique_ptr<runner::Worker> candidate_;
+  std::int64_t worker_bytes_ = 0;  ///< the most that one has taken
   Seconds default_start_{};
   Seconds default_call_{};
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/units.hpp"
+
 namespace decodebench::importers {
 namespace {
 
@@ -125,7 +127,10 @@ std::string text_at(const Json& object, const char* key) {
   return text.is_string() ? text.get<std::string>() : "";
 }
 
-double number_in(const Json& value) { return value.is_number() ? value.get<double>() : NAN; }
+double number_in(const Json& value) {
+  if (value.is_string()) return parse_real(value.get_ref<const std::string&>()).value_or(NAN);
+  return value.is_number() ? value.get<double>() : NAN;
+}
 
 std::int64_t count_at(const Json& object, const char* key) {
   const double number = number_at(object, key);

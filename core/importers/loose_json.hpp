@@ -20,7 +20,7 @@ const Json& member(const Json& object, const char* key);
 /// An empty list, if the member is no list.
 const Json& list_at(const Json& object, const char* key);
 std::string text_at(const Json& object, const char* key);
-/// NaN, if it is no number.
+/// NaN, if it is no number. One in quotes counts, as converters and spreadsheets leave them so.
 double number_in(const Json& value);
 inline double number_at(const Json& object, const char* key) {
   return number_in(member(object, key));

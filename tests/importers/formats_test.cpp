@@ -57,6 +57,12 @@ TEST(Import, GoogleBenchmarksRepetitionsAreSamplesAndItsAggregatesAreNot) {
   EXPECT_EQ(row(results, {{"case", "BM_off"}, {"status", "skipped"}})["median_s"], nullptr);
 }
 
+TEST(Import, ANumberInQuotesIsRead) {
+  const json summary = summary_of(run_of(
+      R"({"results": [{"command": "a", "mean": "0.5", "times": ["0.25", "5e-1", "0.75"]}]})"));
+  EXPECT_DOUBLE_EQ(row(summary["results"], {{"samples", 3}})["median_s"], 0.5);
+}
+
 TEST(Import, AFamilyAsTheBaselineRacesOneFilesBenchmarks) {
   const json pair = summary_of(run_of(ours("google.json"), "BM_old"))["comparisons"].at(0);
   EXPECT_EQ(pair["variant"], "BM_new");

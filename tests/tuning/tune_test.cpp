@@ -72,6 +72,17 @@ TEST_F(Tuning, ItGoesOnFromTheStoredTrials) {
   EXPECT_THAT(tune({"--trials=2", "--afresh"}).out, HasSubstr("2 trials"));
 }
 
+TEST_F(Tuning, MoreTasksThanItKeepsWorkersForAllGetTheirTrials) {
+  campaign("trick: none");
+  std::string cases = "cases:\n";
+  for (int size = 20; size < 55; ++size) cases += "- {size: " + std::to_string(size) + "}\n";
+  scratch_.write("c.yaml", read_file(scratch_ / "c.yaml") + cases);
+  const Ran ran = tune({"--trials=36"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  EXPECT_THAT(ran.out, testing::ContainsRegex("35 tasks, . terminated, 36 trials"));
+  EXPECT_EQ(rows("SELECT id FROM trials WHERE status = 'ok'").size(), 36);
+}
+
 TEST_F(Tuning, AWinnerThatOnlyRemembersItsAnswerIsFoundOutByTheRace) {
   campaign("gain: false");
   const Ran ran = tune();

@@ -1,5 +1,5 @@
 # The shipped decoders against PyTorch's and diffusers', on the same weights. Those that the
-# interpreter lacks are skipped: --interpreter names another. 15 to 60 minutes on two cores.
+# interpreter lacks are skipped: --interpreter names another. 15 to 40 minutes on two cores.
 name: Peers
 workload: vae_decode
 baseline: original

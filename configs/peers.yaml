@@ -1,5 +1,5 @@
 # The shipped decoders against PyTorch's and diffusers', on the same weights. Those that the
-# interpreter lacks are skipped: --interpreter names another. 15 to 40 minutes on two cores.
+# interpreter lacks are skipped: --interpreter names another. About 45 minutes on two cores.
 name: Peers
 workload: vae_decode
 baseline: original
@@ -14,5 +14,5 @@ defaults: {iterations: 5, warmup: 0}
 cases:
   - {name: taesd 512x512, model: taesd, height: 512, width: 512}
   - {name: sd 256x256, model: sd, height: 256, width: 256}
-  - {name: sd 512x512, model: sd, height: 512, width: 512, iterations: 3}
+  - {name: sd 512x512, model: sd, height: 512, width: 512}
   - {name: wan 9x128x128, model: wan, frames: 9, height: 128, width: 128}

@@ -5,8 +5,8 @@
 
 set(DECODEBENCH_GPU auto CACHE STRING "The platform of the hip plugins: auto, amd, nvidia or off")
 set(DECODEBENCH_AMD_TARGETS "" CACHE STRING "Such as gfx1100,gfx942; by default this machine's, or gfx1151")
-set(DECODEBENCH_CUDA_TARGETS "arch=compute_80,code=[sm_90,compute_80]" CACHE STRING
-    "For nvcc's -gencode. The default runs on Ampere and later")
+set(DECODEBENCH_CUDA_TARGETS "arch=compute_80,code=[sm_80,compute_80];arch=compute_90a,code=sm_90a"
+    CACHE STRING "A list, each for nvcc's -gencode. The default runs on Ampere and later")
 
 set(DECODEBENCH_GPU_PLATFORMS "")
 set(kernel_flags -std=c++20 -O3 -I${DECODEBENCH_INCLUDE_DIR} ${DECODEBENCH_KERNEL_FLAGS})
@@ -71,8 +71,8 @@ function(decodebench_find_cuda)
   target_include_directories(runtime_nvidia SYSTEM INTERFACE ${DECODEBENCH_CUDA_INCLUDE_DIR})
   target_link_libraries(runtime_nvidia INTERFACE
     ${DECODEBENCH_CUDA_LIBRARY} Threads::Threads rt ${CMAKE_DL_LIBS})
-  set(nvcc ${DECODEBENCH_NVCC} -x cu ${kernel_flags} -Xcompiler=-fPIC -lineinfo
-      -gencode=${DECODEBENCH_CUDA_TARGETS})
+  list(TRANSFORM DECODEBENCH_CUDA_TARGETS PREPEND -gencode= OUTPUT_VARIABLE targets)
+  set(nvcc ${DECODEBENCH_NVCC} -x cu ${kernel_flags} -Xcompiler=-fPIC -Xfatbin=-compress-all ${targets})
   if(DECODEBENCH_WERROR)
     list(APPEND nvcc -Werror=all-warnings)
   endif()

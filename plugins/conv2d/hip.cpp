@@ -20,7 +20,7 @@ class Optimized {
       dtype_option,
       {"algorithm", DCB_TYPE_TEXT, "There is only the direct one on a GPU", "auto", "auto|direct"},
       {"block", DCB_TYPE_TEXT, "The pixels and outputs of a block of threads", "auto",
-       "auto|128x32|128x64|128x128|64x128"},
+       "auto|128x32|128x64|128x128|64x128|256x32|256x64|256x128"},
   }};
   static constexpr std::array<dcb_knob, 1> knobs{{{"block", BlockShape::names}}};
 
@@ -53,7 +53,15 @@ class Optimized {
     }
     if (p.batch * parts() > 65535)
       throw plugin::Unsupported("images times groups must stay under 65536");
-    gpu::use_device(job.inputs[0].raw().device_id);
+    const std::int32_t index = job.inputs[0].raw().device_id;
+    gpu::use_device(index);
+    const Card card = probe_card(index, stream_);
+    if (product_.block.is_patch() && !suits_patches(product_, card)) {
+      throw plugin::Unsupported(
+          "blocks of 256 pixels need matrix instructions, a 16-bit type, a multiple of 8 filters, "
+          "and a 1x1 or 3x3 filter that keeps the size");
+    }
+    product_.block = choose_block(product_, card);
   }
 
   void load() {

@@ -13,6 +13,7 @@
 
 #include "hip/kernel.hpp"
 #include "hip/numbers.hpp"
+#include "hip/tensor_cores.hpp"
 
 namespace gpu {
 
@@ -82,7 +83,9 @@ struct NarrowMatrix : ColumnLanes<T> {
   __device__ static A load_a(const T* tile, int stride, int lane) {
     return Base::load_line(tile + lane % tile_side * stride);
   }
-  __device__ static void multiply(const A& a, const typename Base::B& b, Sums<T>& c) {
+  /// Each operand is any 32 bytes that hold a line.
+  template <class Left, class Right>
+  __device__ static void multiply(const Left& a, const Right& b, Sums<T>& c) {
     auto sums = bits_as<Floats>(c);
     if constexpr (std::is_same_v<T, Half>) {
       sums =
@@ -121,11 +124,8 @@ struct NarrowMatrix<std::int8_t> : ColumnLanes<std::int8_t> {
 /// further on, of rows g and g + 8 of A and of column g of each half of B.
 template <class T>
 struct NarrowMatrix {
-  struct alignas(16) Pairs {
-    std::uint32_t at[4];
-  };
-  using A = Pairs;
-  using B = Pairs;
+  using A = Registers;
+  using B = Registers;
 
   __device__ static int packed_index(int n, int k) {
     return (n % 8 * 4 + k % 8 / 2) * 8 + n / 8 * 4 + k / 8 * 2 + k % 2;
@@ -141,30 +141,11 @@ struct NarrowMatrix {
     return reinterpret_cast<const B*>(tile)[lane];
   }
   __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
-    mma(a, b.at[0], b.at[1], c);
-    mma(a, b.at[2], b.at[3], c + 4);
+    warp_mma<T>(a, b.at[0], b.at[1], c);
+    warp_mma<T>(a, b.at[2], b.at[3], c + 4);
   }
   __device__ static int row(int lane, int i) { return lane / 4 + i % 4 / 2 * 8; }
   __device__ static int column(int lane, int i) { return i / 4 * 8 + lane % 4 * 2 + i % 2; }
-
- private:
-  __device__ static void mma(const A& a, std::uint32_t b0, std::uint32_t b1, float* c) {
-#ifdef DECODEBENCH_HIP_MODEL
-    hip_model::mma_m16n8k16(std::is_same_v<T, Bf16>, a.at, b0, b1, c);
-#else
-#define DECODEBENCH_MMA(type)                                               \
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type       \
-               ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
-               : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])             \
-               : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b0), "r"(b1))
-    if constexpr (std::is_same_v<T, Half>) {
-      DECODEBENCH_MMA("f16");
-    } else {
-      DECODEBENCH_MMA("bf16");
-    }
-#undef DECODEBENCH_MMA
-#endif
-  }
 };
 
 /// Here lane 4g + t holds elements 4t to 4t + 3 of those rows and columns.
@@ -190,24 +171,11 @@ struct NarrowMatrix<std::int8_t> {
     return reinterpret_cast<const B*>(tile)[lane];
   }
   __device__ static void multiply(const A& a, const B& b, Sums<std::int8_t>& c) {
-    mma(a, b.at[0], c);
-    mma(a, b.at[1], c + 4);
+    warp_mma(a.at, b.at[0], c);
+    warp_mma(a.at, b.at[1], c + 4);
   }
   __device__ static int row(int lane, int i) { return NarrowMatrix<Half>::row(lane, i); }
   __device__ static int column(int lane, int i) { return NarrowMatrix<Half>::column(lane, i); }
-
- private:
-  __device__ static void mma(const A& a, std::uint32_t b, std::int32_t* c) {
-#ifdef DECODEBENCH_HIP_MODEL
-    hip_model::mma_m16n8k16_s8(a.at, b, c);
-#else
-    asm volatile(
-        "mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-        "{%0,%1,%2,%3};"
-        : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
-        : "r"(a.at[0]), "r"(a.at[1]), "r"(b));
-#endif
-  }
 };
 
 #else

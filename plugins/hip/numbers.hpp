@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <cstring>
 #include <decodebench/hip.hpp>
+#include <type_traits>
 
 #ifdef __CUDACC__
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 
@@ -99,6 +101,89 @@ __device__ Eight<T> load_eight(const T* from) {
 template <class T>
 __device__ void store_eight(T* to, const Eight<T>& values) {
   *reinterpret_cast<Eight<T>*>(to) = values;
+}
+
+/// Two 16-bit values in one word, the first in its low half.
+template <class T>
+__device__ std::uint32_t narrow_pair(float first, float second) {
+#ifdef __CUDACC__
+  if constexpr (std::is_same_v<T, Half>) {
+    return bits_as<std::uint32_t>(__floats2half2_rn(first, second));
+  } else {
+    return bits_as<std::uint32_t>(__floats2bfloat162_rn(first, second));
+  }
+#else
+  return narrow<T>(first).bits | std::uint32_t{narrow<T>(second).bits} << 16U;
+#endif
+}
+
+/// Neighbouring floating-point elements, kept in whole words so that each pair has one register.
+template <class T, int Count>
+struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Run {
+  static constexpr int per_word = 4 / static_cast<int>(sizeof(T));
+
+  __device__ static Run load(const T* from) { return *reinterpret_cast<const Run*>(from); }
+  __device__ void store(T* to) const { *reinterpret_cast<Run*>(to) = *this; }
+
+  __device__ static Run of(const float (&values)[Count]) {
+    Run run;
+#pragma unroll
+    for (int i = 0; i < Count; i += per_word) {
+      if constexpr (per_word == 1) {
+        run.words[i] = bits_as<std::uint32_t>(values[i]);
+      } else {
+        run.words[i / 2] = narrow_pair<T>(values[i], values[i + 1]);
+      }
+    }
+    return run;
+  }
+  __device__ float operator[](int i) const {
+    if constexpr (per_word == 1) {
+      return bits_as<float>(words[i]);
+    } else {
+      return widen(T{static_cast<std::uint16_t>(words[i / 2] >> (i % 2 * 16))});
+    }
+  }
+
+  std::uint32_t words[Count / per_word];
+};
+
+/// Of data that the kernel does not write, and whose neighbours it will soon want too.
+template <class T>
+__device__ Run<T, 8> load_streaming(const T* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && defined(__CUDACC__)
+  Run<T, 8> run;
+  asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
+               : "=r"(run.words[0]), "=r"(run.words[1]), "=r"(run.words[2]), "=r"(run.words[3])
+               : "l"(from));
+  return run;
+#else
+  return Run<T, 8>::load(from);
+#endif
+}
+
+/// Brings 128 bytes into the second-level cache, where a GPU can be asked to.
+__device__ inline void prefetch([[maybe_unused]] const void* data) {
+#ifdef __CUDACC__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(data));
+#endif
+}
+
+/// By the GPU's approximate exponential and reciprocal, whose errors are far below a 16-bit
+/// type's.
+__device__ inline float quick_silu(float x) {
+  constexpr float minus_log2_e = -1.442695041F;
+#if defined(__CUDACC__)
+  float power = 0;
+  float share = 0;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(minus_log2_e * x));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(share) : "f"(1 + power));
+  return x * share;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return x * __builtin_amdgcn_rcpf(1 + __builtin_amdgcn_exp2f(minus_log2_e * x));
+#else
+  return x / (1 + exp2f(minus_log2_e * x));
+#endif
 }
 
 }  // namespace gpu

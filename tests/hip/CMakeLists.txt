@@ -24,8 +24,8 @@ target_compile_definitions(hip_tests PRIVATE
 set(CMAKE_UNITY_BUILD OFF)
 
 # Each model poses as a target by that target's macro.
-set(models gfx11 sm80 wave64)
-set(macros __GFX11__ __CUDA_ARCH__=800 __GFX9__)
+set(models gfx11 sm90 wave64)
+set(macros __GFX11__ __CUDA_ARCH__=900 __GFX9__)
 foreach(model macro IN ZIP_LISTS models macros)
   add_library(runtime_${model} INTERFACE)
   target_link_libraries(runtime_${model} INTERFACE hip_model)
@@ -41,10 +41,12 @@ file(STRINGS /proc/cpuinfo has_f16c REGEX " f16c " LIMIT_COUNT 1)
 if(has_f16c)
   target_compile_options(runtime_wave64 INTERFACE -mf16c)
 endif()
+# Narrow blocks use Ampere's instructions there too, so this covers both generations.
+target_compile_definitions(runtime_sm90 INTERFACE __CUDA_ARCH_FEAT_SM90_ALL)
 add_odd_variant(gfx11 gfx11)
 # clang-tidy would otherwise read the same files again for each model.
-set_target_properties(gpu_sm80 gpu_wave64 hip_sm80 hip_wave64 vae_hip_wave64 kernels_wave64
-  resize_grad_hip_sm80 resize_grad_hip_wave64
+set_target_properties(gpu_sm90 gpu_wave64 hip_sm90 hip_wave64 vae_hip_wave64 kernels_wave64
+  resize_grad_hip_sm90 resize_grad_hip_wave64
   PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 foreach(platform amd nvidia)

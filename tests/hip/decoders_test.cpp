@@ -51,12 +51,16 @@ TEST_P(Kernels, AreRightOnOneCellInBothLayouts) {
   }
 }
 
+TEST_P(Kernels, NormaliseEachImageByItsOwnStatistics) {
+  expect_right({"kl4.diffusers", "batch_latent", "batch"}, "optimized", "fp16", {"together=2"});
+}
+
 TEST_P(Kernels, AreRightOnAClip) {
   expect_like_the_cpu(golden("wan.diffusers"), "optimized", "height=8 width=16 frames=5",
                       "dtype=fp16", 1e-2);
 }
 
-INSTANTIATE_TEST_SUITE_P(Hip, Kernels, testing::Values("gfx11", "sm80", "wave64", "gpu"),
+INSTANTIATE_TEST_SUITE_P(Hip, Kernels, testing::Values("gfx11", "sm90", "wave64", "gpu"),
                          name_of_gpu);
 
 /// What lies above the kernels is the same on every target.
@@ -92,6 +96,7 @@ TEST_P(Decoders, StreamAClipInAnyChunks) {
 TEST_P(Decoders, TileExactly) {
   const std::string tiles = "height=24 width=32 tiling=exact tile_size=16";
   expect_like_the_cpu(golden("kl16.original"), "optimized", tiles, "", 1e-4);
+  expect_like_the_cpu(golden("kl16.original"), "optimized", tiles, "dtype=fp16 together=2", 1e-2);
   expect_like_the_cpu(golden("taesd.diffusers"), "optimized", tiles, "dtype=fp16 memory_pool=no",
                       1e-2);
 }
@@ -193,7 +198,7 @@ TEST_P(TrueWidth, IsRight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Full, TrueWidth, testing::Values("gfx11", "sm80", "wave64"), name_of_gpu);
+INSTANTIATE_TEST_SUITE_P(Full, TrueWidth, testing::Values("gfx11", "sm90", "wave64"), name_of_gpu);
 
 }  // namespace
 }  // namespace decodebench::test

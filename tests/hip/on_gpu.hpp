@@ -5,7 +5,7 @@
 
 namespace decodebench::test {
 
-/// The parameter is "gpu", or the folder of a model: "gfx11", "sm80" or "wave64".
+/// The parameter is "gpu", or the folder of a model: "gfx11", "sm90" or "wave64".
 class OnGpu : public Decoding, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {

@@ -2,6 +2,7 @@
 // into fp32 scores, a softmax, and a second product. The head is 512 wide, too wide to keep a
 // block's whole result in registers as a fused kernel would.
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "vae/hip/typed.hpp"
@@ -11,31 +12,49 @@ namespace {
 
 using namespace gpu;
 
+/// Keys past the last count for nothing.
+__device__ void load_scores(const float* scores, int first, int keys, float (&values)[8]) {
+  const Eight<float> loaded = load_eight(scores + first);
+#pragma unroll
+  for (int i = 0; i < 8; ++i) values[i] = first + i < keys ? loaded.at[i] : -FLT_MAX;
+}
+
 /// One block for each row. The padding after the keys is zeroed, since the next product reads it.
 template <class T>
 __global__ void softmax_kernel(const float* scores, T* weights, int keys, int stride) {
   scores += static_cast<std::int64_t>(blockIdx.x) * stride;
   weights += static_cast<std::int64_t>(blockIdx.x) * stride;
-  float top = scores[0];
-  for (int key = thread_number(); key < keys; key += block_threads) top = fmaxf(top, scores[key]);
-  top = block_max(top);
-  float total = 0;
-  for (int key = thread_number(); key < keys; key += block_threads)
-    total += expf(scores[key] - top);
+  float values[8];
+  float own_top = -FLT_MAX;
+  float total = 0;  // of powers relative to own_top
+  for (int first = thread_number() * 8; first < keys; first += block_threads * 8) {
+    load_scores(scores, first, keys, values);
+    const float before = own_top;
+#pragma unroll
+    for (const float value : values) own_top = fmaxf(own_top, value);
+    total *= expf(before - own_top);
+#pragma unroll
+    for (const float value : values) total += expf(value - own_top);
+  }
+  const float top = block_max(own_top);
   // Scaled up, or a weight of 1 / keys would be subnormal in fp16. The product scales it back.
-  const float factor = 1024 / block_sum(total);
-  for (int key = thread_number(); key < stride; key += block_threads) {
-    weights[key] = narrow<T>(key < keys ? expf(scores[key] - top) * factor : 0);
+  const float factor = 1024 / block_sum(total * expf(own_top - top));
+  for (int first = thread_number() * 8; first < keys; first += block_threads * 8) {
+    load_scores(scores, first, keys, values);
+#pragma unroll
+    for (float& value : values) value = expf(value - top) * factor;
+    Run<T, 8>::of(values).store(weights + first);
   }
 }
 
 struct Layout {
-  Layout(const Tensor& from, std::int64_t most_scores)
+  Layout(const Tensor& from, std::int64_t most_scores, const Card& card)
       : width(from.shape.channels / 3),
         count(from.shape.extent.area()),
         block(std::min(count, std::max<std::int64_t>(most_scores / count / 128, 1) * 128)),
         keys{nullptr, from.dtype, count, width, 1, 3 * width, 1},
         values{nullptr, from.dtype, width, count, 1, 1, 3 * width} {
+    keys.block = values.block = choose_block({.dtype = from.dtype, .outputs = width}, card);
     const auto bytes = [](std::int64_t elements, Dtype dtype) {
       return static_cast<std::size_t>(round_up(elements, 128)) * size_of(dtype);
     };
@@ -58,13 +77,18 @@ struct Layout {
 
 }  // namespace
 
-std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores) {
-  return Layout(from, most_scores).end;
+std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores,
+                                    const Card& card) {
+  return Layout(from, most_scores, card).end;
 }
 
-void attention(const Tensor& from, std::int64_t most_scores, void* to, void* scratch,
-               Stream stream) {
-  Layout at(from, most_scores);
+void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
+               void* scratch, Stream stream) {
+  Layout at(from, most_scores, card);
+  const auto run = [&](Product product) {
+    product.block = choose_block(product, card);
+    multiply(product, stream);
+  };
   auto* const base = static_cast<std::byte*>(scratch);
   auto* const scores = reinterpret_cast<float*>(base + at.scores_at);
   const std::int64_t stride = padded(at.count);
@@ -77,29 +101,27 @@ void attention(const Tensor& from, std::int64_t most_scores, void* to, void* scr
     pack(at.values, Packing::fragments, from.dtype, base + at.values_at, stream);
     for (std::int64_t first = 0; first < at.count; first += at.block) {
       const Extent rows{1, std::min(at.block, at.count - first)};
-      multiply({.dtype = from.dtype,
-                .source = source + first * 3 * at.width,
-                .extent = rows,
-                .channels = at.width,
-                .source_stride = 3 * at.width,
-                .packed = base,
-                .outputs = stride,
-                .scale = 1 / std::sqrt(static_cast<float>(at.width)),
-                .result = scores,
-                .fp32_result = true},
-               stream);
+      run({.dtype = from.dtype,
+           .source = source + first * 3 * at.width,
+           .extent = rows,
+           .channels = at.width,
+           .source_stride = 3 * at.width,
+           .packed = base,
+           .outputs = stride,
+           .scale = 1 / std::sqrt(static_cast<float>(at.width)),
+           .result = scores,
+           .fp32_result = true});
       launch(softmax_kernel<T>, static_cast<unsigned>(rows.width), stream, scores, weights,
              static_cast<int>(at.count), static_cast<int>(stride));
-      multiply({.dtype = from.dtype,
-                .source = weights,
-                .extent = rows,
-                .channels = stride,
-                .source_stride = stride,
-                .packed = base + at.values_at,
-                .outputs = at.width,
-                .scale = 1.0F / 1024,
-                .result = static_cast<T*>(to) + first * at.width},
-               stream);
+      run({.dtype = from.dtype,
+           .source = weights,
+           .extent = rows,
+           .channels = stride,
+           .source_stride = stride,
+           .packed = base + at.values_at,
+           .outputs = at.width,
+           .scale = 1.0F / 1024,
+           .result = static_cast<T*>(to) + first * at.width});
     }
   });
 }

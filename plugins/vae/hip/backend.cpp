@@ -14,7 +14,9 @@ class Gpu final : public Backend {
       : precision_(dtype), index_(job.inputs[0].raw().device_id), keeps_weights_(chosen.cache) {
     gpu::use_device(index_);
     setup_.stream = job.stream;
+    setup_.card = probe_card(index_, job.stream);
     setup_.channels_last = chosen.blocked_layout;
+    setup_.fuses_norms = chosen.fused_norm;
     setup_.dtype = dtype_named(dtype);
     if (job.options.has("attention_scores"))
       setup_.most_scores = job.options.integer("attention_scores");

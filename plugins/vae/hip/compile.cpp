@@ -1,6 +1,8 @@
 #include "vae/hip/compile.hpp"
 
 #include <decodebench/plugin.hpp>
+#include <optional>
+#include <utility>
 
 #include "vae/frame_steps.hpp"
 
@@ -22,11 +24,38 @@ struct Placed {
 
 const float* floats(const gpu::Memory& memory) { return static_cast<const float*>(memory.get()); }
 
+/// A convolution on our own kernels, without its addresses.
+Product product_of(const Layer& layer, Shape source, const Setup& setup) {
+  Product product{.dtype = setup.dtype,
+                  .extent = source.extent,
+                  .images = source.images,
+                  .channels = padded(layer.in_channels),
+                  .source_stride = padded(layer.in_channels),
+                  .outputs = padded(layer.channels)};
+  product.set_kernel(layer.folded ? 2 : layer.kernel);
+  if (setup.blocks.contains(layer.output)) product.block = setup.blocks.at(layer.output);
+  product.block = choose_block(product, setup.card);
+  return product;
+}
+
+/// Of a value, as the convolution that made it gathered them.
+struct GatheredMoments {
+  std::size_t buffer = 0;
+  std::int64_t parts = 0;
+};
+
+/// A norm whose statistics are ready, in `buffer` and `stride` bytes apart for each image.
+struct Statistics {
+  std::size_t buffer = 0;
+  std::size_t stride = 0;
+};
+
 class Compiler {
  public:
   Compiler(const Graph& graph, const Weights& weights, Extent extent, std::int64_t images,
            const Setup& setup)
-      : weights_(weights),
+      : graph_(graph),
+        weights_(weights),
         setup_(setup),
         stream_(setup.stream),
         extent_(extent),
@@ -136,43 +165,93 @@ class Compiler {
     const bool fused = setup_.channels_last;
     const bool skips = fused && layer.skip != no_value;
     const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
-    Product described{.dtype = setup_.dtype,
-                      .extent = x.tensor.shape.extent,
-                      .images = x.tensor.shape.images,
-                      .channels = x.tensor.shape.channels,
-                      .source_stride = x.tensor.shape.channels,
-                      .packed = weights_.at(layer.output).weight.get(),
-                      .outputs = y.tensor.shape.channels,
-                      .bias = floats(weights_.at(layer.output).bias),
-                      .relu = fused && layer.activation == Activation::relu,
-                      .block = setup_.block_of(layer)};
-    described.set_kernel(layer.folded ? 2 : layer.kernel);
-    emit(layer, {x.buffer, skip, y.buffer}, [=, stream = stream_](Addresses at) {
-      Product product = described;
-      product.source = at[x.buffer];
-      product.skip = skips ? at[skip] : nullptr;
-      product.result = at[y.buffer];
-      multiply(product, stream);
-    });
+    Product described = product_of(layer, x.tensor.shape, setup_);
+    described.packed = weights_.at(layer.output).weight.get();
+    described.bias = floats(weights_.at(layer.output).bias);
+    described.relu = fused && layer.activation == Activation::relu;
+    const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
+    const bool gathers = joins_norms(layer, x.tensor.shape) &&
+                         std::ranges::any_of(graph_.layers, [&](const Layer& later) {
+                           return later.op == Op::group_norm && later.input == layer.output;
+                         });
+    std::size_t moments = y.buffer;
+    if (gathers) {
+      const std::int64_t parts = moment_parts(described);
+      moments = new_buffer(described.images * described.outputs * parts * sizeof(Moments));
+      moments_[layer.output] = {moments, parts};
+    }
+    emit(layer, {x.buffer, skip, y.buffer, moments, norm ? norm->buffer : x.buffer},
+         [=, stream = stream_](Addresses at) {
+           Product product = described;
+           product.source = at[x.buffer];
+           product.skip = skips ? at[skip] : nullptr;
+           product.result = at[y.buffer];
+           if (gathers) product.moments = static_cast<Moments*>(at[moments]);
+           if (norm) {
+             product.norm = static_cast<const float*>(at[norm->buffer]);
+             product.norm_stride = static_cast<std::int64_t>(norm->stride / sizeof(float));
+           }
+           multiply(product, stream);
+         });
     if (fused) return y;
     const Placed back = as(y, false);
     return epilogue(layer, back, back, nullptr);
   }
 
+  /// Whether this convolution can gather its result's moments, and normalise its source.
+  [[nodiscard]] bool joins_norms(const Layer& layer, Shape source) const {
+    return setup_.fuses_norms && setup_.channels_last && layer.op == Op::conv &&
+           !setup_.library_runs(layer) && product_of(layer, source, setup_).block.is_patch();
+  }
+
+  [[nodiscard]] bool can_defer(const Layer& norm, Shape shape) const {
+    if (norm.activation != Activation::silu || last_reader_[norm.output] != index_ + 1 ||
+        index_ + 1 == graph_.layers.size())
+      return false;
+    const Layer& next = graph_.layers[index_ + 1];
+    return joins_norms(next, shape) && next.kernel == 3 && !next.folded && next.skip != norm.output;
+  }
+
+  Statistics measure(const Layer& layer, const Placed& x) {
+    if (layer.given_statistics) return {Program::state, 0};
+    const Shape shape = x.tensor.shape;
+    const std::size_t stride = group_norm_scratch_bytes(layer.channels, layer.groups);
+    const std::size_t buffer = new_buffer(shape.images * stride);
+    const GatheredMoments from =
+        moments_.contains(layer.input) ? moments_.at(layer.input) : GatheredMoments{x.buffer};
+    emit(layer, {from.buffer, buffer},
+         [=, norm = norm_of(layer, weights_), stream = stream_](Addresses at) {
+           for (std::int64_t i = 0; i < shape.images; ++i) {
+             void* const to = advanced(at[buffer], i * stride);
+             if (from.parts == 0) {
+               group_statistics(x.in(at).image(i), norm, to, stream);
+             } else {
+               const auto* moments = static_cast<const Moments*>(at[from.buffer]);
+               group_statistics(shape, moments + i * shape.channels * from.parts, from.parts, norm,
+                                to, stream);
+             }
+           }
+         });
+    return {buffer, stride};
+  }
+
   Placed norm(const Layer& layer, const Placed& x) {
+    const Statistics statistics = measure(layer, x);
+    if (can_defer(layer, x.tensor.shape)) {
+      deferred_ = statistics;
+      return x;
+    }
     const Placed y = result_for(layer, x);
-    const std::size_t scratch = new_buffer(group_norm_scratch_bytes(layer.channels, layer.groups));
-    const std::size_t statistics = layer.given_statistics ? Program::state : scratch;
-    const Norm described = norm_of(layer, weights_);
-    emit(layer, {x.buffer, y.buffer, scratch}, [=, &layer, stream = stream_](Addresses at) {
-      const auto* scale = static_cast<const float*>(at[statistics]);
-      for (std::int64_t i = 0; i < x.tensor.shape.images; ++i) {
-        const Tensor image = x.in(at).image(i);
-        if (!layer.given_statistics) group_statistics(image, described, at[scratch], stream);
-        pointwise(image, {scale, scale + layer.channels, nullptr, layer.activation},
-                  y.in(at).image(i).data, stream);
-      }
-    });
+    emit(layer, {x.buffer, y.buffer, statistics.buffer},
+         [=, &layer, stream = stream_](Addresses at) {
+           for (std::int64_t i = 0; i < x.tensor.shape.images; ++i) {
+             const auto* scale =
+                 static_cast<const float*>(advanced(at[statistics.buffer], i * statistics.stride));
+             pointwise(x.in(at).image(i),
+                       {scale, scale + layer.channels, nullptr, layer.activation},
+                       y.in(at).image(i).data, stream);
+           }
+         });
     return y;
   }
 
@@ -204,23 +283,27 @@ class Compiler {
 
   Placed attend(const Layer& layer, const Placed& x) {
     const Placed y = fresh(layer.result(x.tensor.shape), true);
-    const std::size_t scratch = new_buffer(attention_scratch_bytes(x.tensor, setup_.most_scores));
+    const std::size_t scratch =
+        new_buffer(attention_scratch_bytes(x.tensor, setup_.most_scores, setup_.card));
     emit(layer, {x.buffer, y.buffer, scratch},
-         [=, stream = stream_, most = setup_.most_scores](Addresses at) {
+         [=, stream = stream_, most = setup_.most_scores, card = setup_.card](Addresses at) {
            for (std::int64_t i = 0; i < x.tensor.shape.images; ++i) {
-             attention(x.in(at).image(i), most, y.in(at).image(i).data, at[scratch], stream);
+             attention(x.in(at).image(i), most, card, y.in(at).image(i).data, at[scratch], stream);
            }
          });
     return as(y, setup_.channels_last);
   }
 
+  const Graph& graph_;
   const Weights& weights_;
   const Setup& setup_;
   gpu::Stream stream_;
   Extent extent_;
   std::vector<std::size_t> last_reader_;
   std::vector<Placed> values_;
-  std::size_t index_ = 0;  // of the layer being lowered
+  std::map<ValueId, GatheredMoments> moments_;
+  std::optional<Statistics> deferred_;  // a norm that the next layer applies
+  std::size_t index_ = 0;               // of the layer being lowered
   std::vector<Program::Step> steps_;
   std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_own);  // by buffer
 };
@@ -239,7 +322,7 @@ gpu::Memory upload_filters(const Layer& layer, const Setup& setup) {
   Operand operand{
       nullptr, Dtype::fp32, layer.channels, layer.in_channels, taps, layer.in_channels * taps,
       taps};
-  operand.block = setup.block_of(layer);
+  operand.block = product_of(layer, {}, setup).block;
   const std::size_t part_bytes = packed_elements(operand, packing) * size_of(setup.dtype);
   gpu::Memory packed = gpu::allocate(parts * part_bytes);
   const gpu::Memory plain = gpu::upload(layer.weight.data(), layer.weight.size() * sizeof(float));

@@ -14,12 +14,11 @@ struct Setup {
   bool channels_last = true;
   LibraryEngine* library = nullptr;    ///< null for our own convolutions
   std::int64_t most_scores = 1 << 26;  ///< that attention stores at once
+  bool fuses_norms = false;            ///< into the convolutions beside them, where those can
+  Card card;
   gpu::Stream stream = nullptr;
   std::map<ValueId, BlockShape> blocks;  ///< tuned, by the layer's output
 
-  [[nodiscard]] BlockShape block_of(const Layer& layer) const {
-    return blocks.contains(layer.output) ? blocks.at(layer.output) : BlockShape{};
-  }
   /// cuDNN pads all sides alike, which a folded layer's parts do not.
   [[nodiscard]] bool library_runs(const Layer& layer) const {
     return library != nullptr && !layer.folded;

@@ -4,7 +4,8 @@
 // the same.
 //
 // Sums are taken about a pivot, one of the group's own values, so that a large mean costs no
-// precision.
+// precision. The sums that a product gathers have no pivot: they are of 16-bit tensors, whose own
+// rounding loses more.
 #include <algorithm>
 
 #include "vae/hip/typed.hpp"
@@ -24,11 +25,6 @@ struct Geometry {
   int width;  // of a group, in channels
   int splits;
   bool channels_last;
-};
-
-struct Moments {
-  float sum;
-  float squares;
 };
 
 template <class T>
@@ -87,12 +83,13 @@ __global__ void planar_moments_kernel(const T* from, Geometry g, Moments* parts)
   if (thread_number() == 0) parts[group * g.splits + static_cast<int>(blockIdx.x)] = total;
 }
 
-/// One block for each group.
+/// One block for each group. Without `from` there is no pivot.
 template <class T>
 __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* parts, Norm norm,
                                     float* scale, float* shift) {
   const auto group = static_cast<int>(blockIdx.x);
   Moments own{};
+#pragma unroll 8
   for (int split = thread_number(); split < g.splits; split += block_threads) {
     const Moments part = parts[group * g.splits + split];
     own = {own.sum + part.sum, own.squares + part.squares};
@@ -101,7 +98,7 @@ __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* pa
   const float offset = block_sum(own.sum) / count;
   const float spread = block_sum(own.squares) / count - offset * offset;
   const float deviation = sqrtf((spread < 0 ? 0 : spread) + norm.epsilon);
-  const float mean = pivot_of(from, g, group) + offset;
+  const float mean = (from != nullptr ? pivot_of(from, g, group) : 0) + offset;
   for (int c = group * g.width + thread_number(); c < (group + 1) * g.width; c += block_threads) {
     scale[c] = norm.weight[c] / deviation;
     shift[c] = norm.bias[c] - mean * scale[c];
@@ -139,6 +136,17 @@ void group_statistics(const Tensor& from, const Norm& norm, void* scratch, Strea
     }
     launch(coefficients_kernel<T>, g.groups, stream, source, g, parts, norm, scale, shift);
   });
+}
+
+void group_statistics(Shape shape, const Moments* moments, std::int64_t parts, const Norm& norm,
+                      void* scratch, Stream stream) {
+  const std::int64_t width = shape.channels / norm.groups;
+  const Geometry g{.pixels = shape.extent.area(),
+                   .width = static_cast<int>(width),
+                   .splits = static_cast<int>(width * parts)};
+  auto* const scale = static_cast<float*>(scratch);
+  launch(coefficients_kernel<float>, norm.groups, stream, nullptr, g, moments, norm, scale,
+         scale + shape.channels);
 }
 
 }  // namespace vae::hip

@@ -34,9 +34,18 @@ struct Tensor {
 
 // ---- Matrix products and convolutions ----
 
+/// What the choice of a kernel depends on.
+struct Card {
+  bool has_patches = false;  ///< its code has the kernel for blocks that are patches
+  int multiprocessors = 1;
+};
+
+/// Of the GPU in use, which has this index. It waits for the GPU.
+Card probe_card(std::int32_t index, gpu::Stream stream);
+
 /// The pixels and outputs of one block of threads. Filters are packed for it.
 struct BlockShape {
-  static constexpr const char* names = "128x32|128x64|128x128|64x128";
+  static constexpr const char* names = "128x32|128x64|128x128|64x128|256x32|256x64|256x128";
   /// Of one of `names`; any other text leaves it to the kernel.
   static BlockShape named(const std::string& name) {
     const std::size_t cross = name.find('x');
@@ -44,6 +53,9 @@ struct BlockShape {
                ? BlockShape{}
                : BlockShape{std::stoi(name), std::stoi(name.substr(cross + 1))};
   }
+
+  /// A patch is 16x16 pixels, and has a kernel of its own. Filters packed for one patch suit all.
+  [[nodiscard]] bool is_patch() const { return pixels == 256; }
 
   int pixels = 128;
   int outputs = 0;  ///< 0 for the narrowest that holds them all, up to 128
@@ -76,6 +88,12 @@ struct Slide {
   int dilation = 1;
 };
 
+/// Of some values, for their mean and variance.
+struct Moments {
+  float sum;
+  float squares;
+};
+
 /// A convolution as an implicit product, on NHWC. With single taps it is a plain product of rows.
 struct Product {
   /// Of a decoder's layer: it keeps the size, and 2 is a folded layer's.
@@ -106,16 +124,29 @@ struct Product {
   bool folded = false;
   std::int64_t groups = 1;
   BlockShape block = {};
+
+  /// Only for a 3x3 on patches: each channel's scale, and then each one's shift. The source goes
+  /// through them and SiLU as it is read.
+  const float* norm = nullptr;
+  std::int64_t norm_stride = 0;  ///< from one image to the next
+  /// Only on patches: receives those of the result, as [image][output][moment_parts].
+  Moments* moments = nullptr;
 };
+
+/// Whether patches can do it: in 16 bits, as a decoder's layers are, with padded outputs.
+bool suits_patches(const Product& product, const Card& card);
+/// The block that the product asks for where that can do it, and otherwise the best guess.
+BlockShape choose_block(const Product& product, const Card& card);
+std::int64_t moment_parts(const Product& product);
 
 void multiply(const Product& product, gpu::Stream stream);
 
 // ---- The other layers ----
 
 /// On one NHWC image, in blocks of at least 128 queries that store at most `most_scores` scores.
-void attention(const Tensor& from, std::int64_t most_scores, void* to, void* scratch,
-               gpu::Stream stream);
-std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores);
+void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
+               void* scratch, gpu::Stream stream);
+std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores, const Card& card);
 
 /// to = activation(from * scale[channel] + shift[channel] + skip). Any of the three may be null,
 /// and `to` may be `from`.
@@ -140,6 +171,9 @@ inline constexpr std::int64_t most_norm_channels = 2048;
 /// Of one image: each channel's scale, and then each one's shift, at the start of `scratch`. The
 /// channels must need no padding.
 void group_statistics(const Tensor& from, const Norm& norm, void* scratch, gpu::Stream stream);
+/// The same, from the `parts` moments of each channel that a product gathered.
+void group_statistics(Shape shape, const Moments* moments, std::int64_t parts, const Norm& norm,
+                      void* scratch, gpu::Stream stream);
 std::size_t group_norm_scratch_bytes(std::int64_t channels, std::int64_t groups);
 
 /// The channels must need no padding. `to` may be `from`.

@@ -1,4 +1,5 @@
-// Implicit-GEMM convolution: result[pixel][output] = sum over (tap, channel) of source * filter.
+// Any convolution, in any type, as an implicit product: result[pixel][output] = sum over (tap,
+// channel) of source * filter.
 //
 // A block takes 64 or 128 pixels by 32, 64 or 128 outputs, and walks the depth 32 at a time. Its
 // threads gather the pixels' values into one of two shared buffers while the wavefronts multiply
@@ -6,6 +7,7 @@
 // memory, where they are packed as [depth / 16][output / 16] tiles in the matrix instruction's own
 // order.
 #include "hip/matrix.hpp"
+#include "vae/hip/patch_product.hpp"
 #include "vae/hip/typed.hpp"
 
 namespace vae::hip {
@@ -240,6 +242,10 @@ __global__ void __launch_bounds__(block_threads) product_kernel(Product p, Packe
   }
 }
 
+bool is_for_patches(const Operand& operand, Packing packing) {
+  return packing == Packing::fragments && operand.block.is_patch();
+}
+
 PackedSize size_for(const Operand& operand, Packing packing) {
   if (packing == Packing::fragments) {
     return packed_size(padded(operand.outputs), operand.channels, operand.taps, operand.block);
@@ -251,11 +257,13 @@ PackedSize size_for(const Operand& operand, Packing packing) {
 }  // namespace
 
 std::int64_t packed_elements(const Operand& operand, Packing packing) {
+  if (is_for_patches(operand, packing)) return patch_packed_elements(operand);
   const PackedSize size = size_for(operand, packing);
   return std::int64_t{size.outputs} * size.depth;
 }
 
 void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream stream) {
+  if (is_for_patches(operand, packing)) return pack_for_patches(operand, dtype, to, stream);
   with_operand_type(dtype, [&]<class T>(T /*type*/) {
     launch(pack_kernel<T>, blocks_for(packed_elements(operand, packing)), stream, operand, packing,
            size_for(operand, packing), static_cast<int>(padded(operand.channels)),
@@ -264,6 +272,7 @@ void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream
 }
 
 void multiply(const Product& product, Stream stream) {
+  if (product.block.is_patch()) return multiply_patches(product, stream);
   Product p = product;
   if (p.places.area() == 0) p.places = p.extent;
   const PackedSize size =

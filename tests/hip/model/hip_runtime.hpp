@@ -56,6 +56,12 @@ void wmma_16x16x16(bool bf16, const void* a, const void* b, float* c);
 void mma_m16n8k16(bool bf16, const std::uint32_t* a, std::uint32_t b0, std::uint32_t b1, float* c);
 void wmma_16x16x16_iu8(const void* a, const void* b, std::int32_t* c);
 void mma_m16n8k16_s8(const std::uint32_t* a, std::uint32_t b, std::int32_t* c);
+void ldmatrix_x4(const void* row, std::uint32_t* loaded);
+/// One warp's quarter of the instruction. The descriptor's start counts from `shared`. The operands
+/// are read, and the sums change, only in wgmma_wait, so a missing wait shows.
+void wgmma_m64n128k16(bool bf16, const std::uint32_t* a, const void* shared,
+                      std::uint64_t descriptor, float* c);
+void wgmma_wait();
 
 }  // namespace hip_model
 

@@ -1,6 +1,9 @@
 // Instructions that span a wavefront. The lane layouts are written here from the vendors'
 // documents, and share nothing with plugins/hip/matrix.hpp, which they test.
 #include <array>
+#include <map>
+#include <utility>
+#include <vector>
 
 #include "tensorfile/float16.hpp"
 #include "tests/hip/model/fibres.hpp"
@@ -17,6 +20,7 @@ struct Operands {
   const void* a;
   const void* b;
   float* c;
+  std::uint64_t descriptor = 0;
 
   static const Operands& of(Lanes lanes, std::size_t lane) {
     return *static_cast<Operands*>(lanes[lane]);
@@ -67,10 +71,10 @@ void wmma(Lanes lanes) {
   }
 }
 
-void mma(Lanes lanes) {
+/// The left operand of both `mma` and `wgmma`.
+Tile<16> warp_a(Lanes lanes) {
   if (lanes.size() != 32) fault("mma needs a warp of 32");
   Tile<16> a;
-  Tile<8> b;
   for (std::size_t lane = 0; lane < 32; ++lane) {
     const Operands& own = Operands::of(lanes, lane);
     const std::size_t group = lane >> 2U;
@@ -79,13 +83,70 @@ void mma(Lanes lanes) {
       const bool upper = i < 2 || (i >= 4 && i < 6);
       a[upper ? group : group + 8][pair + (i & 1U) + (i >= 4 ? 8 : 0)] = own.element(own.a, i);
     }
-    for (std::size_t i = 0; i < 4; ++i)
-      b[pair + (i & 1U) + (i >= 2 ? 8 : 0)][group] = own.element(own.b, i);
   }
-  const Tile<8> c = product(a, b);
+  return a;
+}
+
+/// A lane has four sums of each 8 columns.
+template <std::size_t Columns>
+void add_to_warp(Lanes lanes, const Tile<Columns>& c) {
   for (std::size_t lane = 0; lane < 32; ++lane) {
-    for (std::size_t i = 0; i < 4; ++i) {
-      Operands::of(lanes, lane).c[i] += c[(lane >> 2U) + (i >= 2 ? 8 : 0)][lane % 4 * 2 + (i & 1U)];
+    for (std::size_t i = 0; i < Columns / 2; ++i) {
+      Operands::of(lanes, lane).c[i] +=
+          c[(lane >> 2U) + (i % 4 >= 2 ? 8 : 0)][i / 4 * 8 + lane % 4 * 2 + (i & 1U)];
+    }
+  }
+}
+
+void mma(Lanes lanes) {
+  const Tile<16> a = warp_a(lanes);
+  Tile<8> b;
+  for (std::size_t lane = 0; lane < 32; ++lane) {
+    const Operands& own = Operands::of(lanes, lane);
+    for (std::size_t i = 0; i < 4; ++i)
+      b[lane % 4 * 2 + (i & 1U) + (i >= 2 ? 8 : 0)][lane >> 2U] = own.element(own.b, i);
+  }
+  add_to_warp(lanes, product(a, b));
+}
+
+/// B is K-major and unswizzled: core matrices of 8 columns by 16 bytes. The descriptor's leading
+/// offset leads to the next 8 depths, and its stride offset to the next 8 columns.
+void wgmma(Lanes lanes) {
+  const Operands& first = Operands::of(lanes, 0);
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    const Operands& own = Operands::of(lanes, lane);
+    if (own.b != first.b || own.descriptor != first.descriptor)
+      fault("wgmma's descriptor differs between lanes");
+  }
+  const auto field = [&](unsigned shift) { return (first.descriptor >> shift & 0x3fffU) * 8; };
+  Tile<128> b;
+  for (std::size_t k = 0; k < 16; ++k) {
+    for (std::size_t n = 0; n < 128; ++n) {
+      b[k][n] = first.element(first.b,
+                              field(0) + k / 8 * field(16) + n / 8 * field(32) + n % 8 * 8 + k % 8);
+    }
+  }
+  add_to_warp(lanes, product(warp_a(lanes), b));
+}
+
+/// By thread.
+std::vector<Operands>& started_wgmmas() {
+  static std::map<unsigned, std::vector<Operands>> started;
+  return started[threadIdx.x];
+}
+
+struct MatrixRow {
+  const void* row;
+  std::uint32_t* loaded;
+};
+
+/// Lane 4g + t gets, in register m, word t of the row that lane 8m + g names.
+void ldmatrix(Lanes lanes) {
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+    for (std::size_t m = 0; m < 4; ++m) {
+      const void* row = static_cast<MatrixRow*>(lanes[8 * m + lane / 4])->row;
+      static_cast<MatrixRow*>(lanes[lane])->loaded[m] =
+          static_cast<const std::uint32_t*>(row)[lane % 4];
     }
   }
 }
@@ -166,6 +227,20 @@ void wmma_16x16x16_iu8(const void* a, const void* b, std::int32_t* c) {
 void mma_m16n8k16_s8(const std::uint32_t* a, std::uint32_t b, std::int32_t* c) {
   Bytes own{reinterpret_cast<const std::int8_t*>(a), reinterpret_cast<const std::int8_t*>(&b), c};
   with_whole_wave(&own, integer_mma);
+}
+
+void ldmatrix_x4(const void* row, std::uint32_t* loaded) {
+  MatrixRow own{row, loaded};
+  with_whole_wave(&own, ldmatrix);
+}
+
+void wgmma_m64n128k16(bool bf16, const std::uint32_t* a, const void* shared,
+                      std::uint64_t descriptor, float* c) {
+  started_wgmmas().push_back({bf16, a, shared, c, descriptor});
+}
+
+void wgmma_wait() {
+  for (Operands& own : std::exchange(started_wgmmas(), {})) with_whole_wave(&own, wgmma);
 }
 
 }  // namespace hip_model

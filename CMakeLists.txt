@@ -26,7 +26,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Zero is a meant value for the descriptor fields that an initialiser leaves out.
-set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# A switch that lacks a kind of layer is an error in every build.
+set(warnings -Werror=switch -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # False alarms from inside std::string, std::variant and std::optional.
   list(APPEND warnings -Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds

@@ -80,7 +80,7 @@ function(decodebench_find_cuda)
   set(DECODEBENCH_GPU_PLATFORMS ${DECODEBENCH_GPU_PLATFORMS} nvidia PARENT_SCOPE)
 endfunction()
 
-# Compiles a .hip file into `target`. A platform without a command line is a model in plain C++.
+# Compiles a .hip file into `target`. A platform without a command line is an emulator in plain C++.
 function(decodebench_add_kernels target platform source)
   if(NOT DECODEBENCH_COMPILE_${platform})
     set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)

@@ -1,7 +1,7 @@
 # Measured code is compiled the same way in every build.
 set(CMAKE_UNITY_BUILD OFF)
 
-decodebench_bundle_plugin(cpu cpu/cpu.cpp)
+decodebench_bundle_plugin(cpu devices/cpu/cpu.cpp)
 target_link_libraries(cpu PRIVATE Threads::Threads)
 
 add_library(calibration_kernel OBJECT calibration/stencil.cpp)
@@ -17,6 +17,7 @@ if(NOT DECODEBENCH_DECODERS)
   return()
 endif()
 decodebench_ship(python ${DECODEBENCH_PRIVATE_DIR}/plugins vae_decode-diffusers.py vae_decode-pytorch.py)
+add_subdirectory(kernels)
 add_subdirectory(vae)
 add_subdirectory(conv2d)
 
@@ -33,11 +34,11 @@ set(DECODEBENCH_GPU_PLUGINS hip vae_hip conv2d_hip resize_grad_hip CACHE INTERNA
 # Builds each of those into `folder`, as the target NAME_PLATFORM. All come with gpu_plugins_PLATFORM.
 function(decodebench_add_gpu_plugins platform folder)
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  add_library(gpu_${platform} STATIC ${here}/hip/gpu.cpp)
+  add_library(gpu_${platform} STATIC ${here}/devices/hip/gpu.cpp)
   target_include_directories(gpu_${platform} PUBLIC ${here})
   target_link_libraries(gpu_${platform} PUBLIC decodebench::plugin runtime_${platform})
 
-  decodebench_add_plugin(hip_${platform} ${here}/hip/device.cpp ${here}/hip/telemetry.cpp)
+  decodebench_add_plugin(hip_${platform} ${here}/devices/hip/device.cpp ${here}/devices/hip/telemetry.cpp)
   target_compile_definitions(hip_${platform} PRIVATE DECODEBENCH_VERSION="${PROJECT_VERSION}")
   target_link_libraries(hip_${platform} PRIVATE gpu_${platform} Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -50,9 +51,10 @@ function(decodebench_add_gpu_plugins platform folder)
   add_library(kernels_${platform} STATIC)
   set_target_properties(kernels_${platform} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(kernels_${platform} PUBLIC gpu_${platform})
-  foreach(kernels attention elementwise group_norm patch_product product reference_layers)
-    decodebench_add_kernels(kernels_${platform} ${platform} ${here}/vae/hip/${kernels}.hip)
+  foreach(kernels attention elementwise group_norm patch_product product)
+    decodebench_add_kernels(kernels_${platform} ${platform} ${here}/kernels/hip/${kernels}.hip)
   endforeach()
+  decodebench_add_kernels(vae_hip_${platform} ${platform} ${here}/vae/hip/reference_layers.hip)
   target_link_libraries(vae_hip_${platform} PRIVATE vae_hip_decoders kernels_${platform} ${CMAKE_DL_LIBS})
 
   decodebench_add_plugin(conv2d_hip_${platform})

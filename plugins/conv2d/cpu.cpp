@@ -1,19 +1,19 @@
-// conv2d on the CPU: oneDNN's direct convolution, or the decoder's Winograd kernel.
+// conv2d on the CPU: oneDNN's direct convolution, or our Winograd kernel.
 #include <fmt/core.h>
 
 #include <optional>
 
 #include "conv2d/problem.hpp"
-#include "vae/cpu/kernels.hpp"
-#include "vae/cpu/primitive_steps.hpp"
-#include "vae/cpu/winograd_block.hpp"
-#include "vae/model/passes.hpp"
+#include "kernels/cpu/call.hpp"
+#include "kernels/cpu/kernels.hpp"
+#include "kernels/cpu/winograd_block.hpp"
+#include "kernels/folding.hpp"
 
 namespace conv2d {
 namespace {
 
-using namespace vae::cpu;
-using vae::Dtype;
+using namespace kernels::cpu;
+using kernels::Dtype;
 using Type = dnnl::memory::data_type;
 using Dims = dnnl::memory::dims;
 
@@ -102,7 +102,7 @@ class Optimized {
   explicit Optimized(const plugin::Job& job)
       : problem_(job.parameters),
         name_(dtype_of(job.parameters, job.options)),
-        dtype_(vae::dtype_named(name_)),
+        dtype_(kernels::dtype_named(name_)),
         blocking_(Blocking::from(job.options, "")),
         source_{problem_.channels, {problem_.down.length, problem_.across.length}, problem_.batch} {
     if (dtype_ != Dtype::int8 && !has_arithmetic(dtype_)) {
@@ -114,8 +114,8 @@ class Optimized {
           "winograd takes AVX2 or NEON, fp32, one group of a multiple of 16 channels, and a 3x3 "
           "filter with a stride and a padding of 1");
     }
-    const vae::Shape result{problem_.filters, source_.extent.times(problem_.upsample ? 2 : 1),
-                            problem_.batch};
+    const kernels::Shape result{problem_.filters, source_.extent.times(problem_.upsample ? 2 : 1),
+                                problem_.batch};
     uses_winograd_ = job.options.is("algorithm", "auto")
                          ? can && winograd_gains(problem_.channels, result)
                          : job.options.is("algorithm", "winograd");
@@ -173,7 +173,7 @@ class Optimized {
 
  private:
   void prepare_phases() {
-    const std::vector<float> folded = vae::folded_weights(weights_);
+    const std::vector<float> folded = kernels::folded_weights(weights_);
     Problem part = problem_;
     part.upsample = false;
     for (std::int64_t phase = 0; phase < 4; ++phase) {
@@ -188,7 +188,7 @@ class Optimized {
   std::string name_;
   Dtype dtype_;
   Blocking blocking_;
-  vae::Shape source_;
+  kernels::Shape source_;
   bool uses_winograd_ = false;
   std::vector<float> weights_;
   std::vector<float> biases_;

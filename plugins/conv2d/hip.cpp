@@ -1,13 +1,13 @@
-// conv2d on a GPU, through the decoder's implicit product.
+// conv2d on a GPU, through the implicit product that the decoders use too.
 #include "conv2d/problem.hpp"
-#include "vae/hip/kernels.hpp"
-#include "vae/model/passes.hpp"
+#include "kernels/folding.hpp"
+#include "kernels/hip/kernels.hpp"
 
 namespace conv2d {
 namespace {
 
-using namespace vae::hip;
-using vae::Dtype;
+using namespace kernels::hip;
+using kernels::Dtype;
 
 Slide slide_of(const Axis& axis) {
   return {static_cast<int>(axis.taps), static_cast<int>(axis.before), static_cast<int>(axis.stride),
@@ -30,7 +30,7 @@ class Optimized {
         stream_(job.stream) {
     const Problem& p = problem_;
     const std::int64_t channels = padded(p.channels / p.groups);
-    product_ = {.dtype = vae::dtype_named(name_),
+    product_ = {.dtype = kernels::dtype_named(name_),
                 .extent = {p.down.length, p.across.length},
                 .images = p.batch,
                 .channels = channels,
@@ -66,7 +66,7 @@ class Optimized {
 
   void load() {
     const std::vector<float> weights =
-        problem_.upsample ? vae::folded_weights(problem_.weights()) : problem_.weights();
+        problem_.upsample ? kernels::folded_weights(problem_.weights()) : problem_.weights();
     plain_ = gpu::upload(weights.data(), weights.size() * sizeof(float));
     const std::vector<float> biases = problem_.biases();
     if (problem_.bias) biases_ = gpu::upload(biases.data(), biases.size() * sizeof(float));
@@ -84,7 +84,7 @@ class Optimized {
       operand.data =
           static_cast<float*>(plain_.get()) + part * operand.outputs * operand.output_stride;
       pack(operand, Packing::fragments, product_.dtype,
-           vae::advanced(packed_.get(), part * part_bytes), stream_);
+           kernels::advanced(packed_.get(), part * part_bytes), stream_);
     }
     if (channels != product_.channels) {
       const std::size_t bytes = problem_.batch * product_.extent.area() * product_.source_stride *

@@ -8,13 +8,13 @@
 #include <array>
 #include <decodebench/plugin.hpp>
 
-#include "vae/dtype.hpp"
+#include "kernels/dtype.hpp"
 
 namespace conv2d {
 
 namespace plugin = decodebench::plugin;
 
-/// In the order of vae::Dtype, and of the inputs.
+/// In the order of kernels::Dtype, and of the inputs.
 inline constexpr std::array dtype_names{"fp32", "fp16", "bf16", "int8"};
 inline constexpr dcb_parameter dtype_option{"dtype", DCB_TYPE_TEXT, "In place of the case's",
                                             nullptr, "fp32|fp16|bf16|int8"};

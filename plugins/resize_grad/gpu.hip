@@ -1,7 +1,7 @@
 // resize_grad on a GPU. Every thread gathers one value, so there are no atomics.
 #include <optional>
 
-#include "hip/kernel.hpp"
+#include "kernels/hip/kernel.hpp"
 #include "resize_grad/cubic.hpp"
 
 namespace resize_grad {

@@ -3,8 +3,8 @@
 #include "tensorfile/safetensors.hpp"
 #include "tests/fuzz/memory_file.hpp"
 #include "tests/fuzz/targets.hpp"
-#include "vae/model/load.hpp"
-#include "vae/model/passes.hpp"
+#include "vae/families/load.hpp"
+#include "vae/graph/passes.hpp"
 
 namespace decodebench::fuzz {
 

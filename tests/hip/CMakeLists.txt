@@ -1,10 +1,10 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 
 # Shared, so that the device plugin and the decoders see one card.
-add_library(hip_model SHARED model/fibres.cpp model/instructions.cpp model/runtime.cpp)
-target_include_directories(hip_model PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(hip_model PRIVATE Boost::context tensorfile)
-target_compile_options(hip_model PRIVATE ${DECODEBENCH_HOT})
+add_library(hip_emulator SHARED emulator/fibres.cpp emulator/instructions.cpp emulator/runtime.cpp)
+target_include_directories(hip_emulator PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(hip_emulator PRIVATE Boost::context tensorfile)
+target_compile_options(hip_emulator PRIVATE ${DECODEBENCH_HOT})
 
 function(add_odd_variant platform folder)
   decodebench_add_plugin(odd_${platform})
@@ -23,18 +23,18 @@ target_compile_definitions(hip_tests PRIVATE
 # As in plugins/.
 set(CMAKE_UNITY_BUILD OFF)
 
-# Each model poses as a target by that target's macro.
-set(models gfx11 sm90 wave64)
+# Each emulator poses as a target by that target's macro.
+set(emulators gfx11 sm90 wave64)
 set(macros __GFX11__ __CUDA_ARCH__=900 __GFX9__)
-foreach(model macro IN ZIP_LISTS models macros)
-  add_library(runtime_${model} INTERFACE)
-  target_link_libraries(runtime_${model} INTERFACE hip_model)
-  target_compile_options(runtime_${model} INTERFACE -include${CMAKE_CURRENT_SOURCE_DIR}/model/hip_runtime.hpp)
-  target_compile_definitions(runtime_${model} INTERFACE DECODEBENCH_HIP_MODEL ${macro})
+foreach(emulator macro IN ZIP_LISTS emulators macros)
+  add_library(runtime_${emulator} INTERFACE)
+  target_link_libraries(runtime_${emulator} INTERFACE hip_emulator)
+  target_compile_options(runtime_${emulator} INTERFACE -include${CMAKE_CURRENT_SOURCE_DIR}/emulator/hip_runtime.hpp)
+  target_compile_definitions(runtime_${emulator} INTERFACE DECODEBENCH_HIP_EMULATOR ${macro})
   # Kernels read one type's memory as another's, as GPU code does.
-  target_compile_options(runtime_${model} INTERFACE -fno-strict-aliasing -Wno-unknown-pragmas -Wno-psabi)
-  decodebench_add_gpu_plugins(${model} ${model})
-  add_dependencies(hip_tests gpu_plugins_${model})
+  target_compile_options(runtime_${emulator} INTERFACE -fno-strict-aliasing -Wno-unknown-pragmas -Wno-psabi)
+  decodebench_add_gpu_plugins(${emulator} ${emulator})
+  add_dependencies(hip_tests gpu_plugins_${emulator})
 endforeach()
 # Without matrix instructions every product widens two halves, which is very slow in software.
 file(STRINGS /proc/cpuinfo has_f16c REGEX " f16c " LIMIT_COUNT 1)
@@ -44,7 +44,7 @@ endif()
 # Narrow blocks use Ampere's instructions there too, so this covers both generations.
 target_compile_definitions(runtime_sm90 INTERFACE __CUDA_ARCH_FEAT_SM90_ALL)
 add_odd_variant(gfx11 gfx11)
-# clang-tidy would otherwise read the same files again for each model.
+# clang-tidy would otherwise read the same files again for each emulator.
 set_target_properties(gpu_sm90 gpu_wave64 hip_sm90 hip_wave64 vae_hip_wave64 kernels_wave64
   resize_grad_hip_sm90 resize_grad_hip_wave64
   PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -62,7 +62,7 @@ function(add_assembly_test target instruction)
   set(name Hip.CodeFor_${target}_Has_${instruction})
   if(DECODEBENCH_HIP_CLANG)
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_assembly.sh ${instruction}
-             ${PROJECT_SOURCE_DIR}/plugins/vae/hip ${DECODEBENCH_HIP_CLANG} --offload-arch=${target})
+             ${PROJECT_SOURCE_DIR}/plugins ${DECODEBENCH_HIP_CLANG} --offload-arch=${target})
   else()
     add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no AMD toolchain")
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")

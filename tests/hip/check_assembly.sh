@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check_assembly.sh INSTRUCTION SOURCE_FOLDER COMPILER...
+# Usage: check_assembly.sh INSTRUCTION PLUGINS_FOLDER COMPILER...
 # Compiles and links every kernel for the compiler's one AMD target, and looks for the instruction.
 # On RDNA3, where spilled registers show as scratch accesses, there must be none, and code that has
 # the instruction must have 128-bit loads, from memory and from the block's shared memory.
@@ -13,7 +13,7 @@ code=$(mktemp)
 trap 'rm -f "$code"' EXIT
 
 found=0
-for source in "$folder"/*.hip; do
+for source in "$folder"/{kernels,vae}/hip/*.hip; do
   "$@" --cuda-device-only --no-gpu-bundle-output -c "$source" -o "$code"
   assembly=$("$objdump" --disassemble "$code")
   found=$((found + $(grep -c "$instruction" <<<"$assembly" || true)))

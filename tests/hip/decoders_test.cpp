@@ -170,7 +170,7 @@ class EveryAnswer : public Answers {
  protected:
   void expect_all_right(const std::string& dtype) {
     for (const KnownAnswer& known : known_answers()) {
-      // The models would take minutes over these, and Decoders.TileAsTheCpuDoes covers tiling.
+      // The emulators would take minutes over these, and Decoders.TileAsTheCpuDoes covers tiling.
       if (!is_real() && !known.sets().empty()) continue;
       for (const char* variant : {"original", "optimized"}) expect_right(known, variant, dtype);
     }

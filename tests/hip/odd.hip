@@ -3,7 +3,7 @@
 #include <decodebench/plugin.hpp>
 #include <thread>
 
-#include "hip/kernel.hpp"
+#include "kernels/hip/kernel.hpp"
 
 namespace {
 

@@ -1,11 +1,11 @@
-// The same tests run on each model of a GPU, and on a real one where there is one.
+// The same tests run on each emulator of a GPU, and on a real one where there is one.
 #pragma once
 
 #include "tests/vae/decoding.hpp"
 
 namespace decodebench::test {
 
-/// The parameter is "gpu", or the folder of a model: "gfx11", "sm90" or "wave64".
+/// The parameter is "gpu", or the folder of an emulator: "gfx11", "sm90" or "wave64".
 class OnGpu : public Decoding, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {

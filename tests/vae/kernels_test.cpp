@@ -1,6 +1,6 @@
 // Our own kernels against the reference's layers: in every layout, including those that oneDNN
 // picks only on other processors, and in every instruction set that this one has.
-#include "vae/cpu/kernels.hpp"
+#include "kernels/cpu/kernels.hpp"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -8,12 +8,14 @@
 #include <numeric>
 #include <random>
 
+#include "kernels/cpu/winograd.hpp"
 #include "tensorfile/float16.hpp"
 #include "vae/cpu/reference_layers.hpp"
-#include "vae/cpu/winograd.hpp"
 
 namespace vae::cpu {
 namespace {
+
+using namespace kernels::cpu;
 
 struct Laid {
   Laid(Shape shape, std::int64_t block)
@@ -84,9 +86,9 @@ TEST(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
     layer.activation = Activation::silu;
     Laid x(input, block);
     std::vector<std::byte> scratch(group_norm_scratch_bytes(x.view));
-    group_statistics(layer, x.view, scratch.data());
-    apply_statistics(layer, x.view, reinterpret_cast<float*>(scratch.data()), x.values.data(),
-                     scratch.data());
+    group_statistics(layer.norm(), x.view, scratch.data());
+    apply_statistics(layer.norm(), x.view, reinterpret_cast<float*>(scratch.data()),
+                     x.values.data(), scratch.data());
     EXPECT_LT(x.worst_difference(want), 5e-5);
   });
 }
@@ -98,7 +100,7 @@ TEST(Kernels, RmsNormIsRightAndLeavesZerosAlone) {
     const Layer layer{
         .op = Op::rms_norm, .channels = 96, .weight = noise({96, {1, 1}}, 1, 0.2F).values};
     Laid x(input, block);
-    rms_norm(layer, x.view, x.values.data());
+    rms_norm(layer.norm(), x.view, x.values.data());
     EXPECT_LT(x.worst_difference(expected({layer}, input)), 1e-5);
   });
 }
@@ -169,7 +171,7 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
   const Laid x(input, 0);
   Laid y(skip, 0);
   std::vector<float> statistics(group_norm_scratch_bytes(x.view));
-  group_statistics(norm, x.view, statistics.data());
+  group_statistics(norm.norm(), x.view, statistics.data());
   const Winograd winograd(conv.weight, conv.bias, 32, upsamples, blocking);
   std::vector<float> scratch(winograd.scratch_bytes(input.shape) / sizeof(float), NAN);
   std::vector<double> moments(2 * outputs);
@@ -219,6 +221,13 @@ TEST(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
     attention(x.view, y.view, scratch.data());
     EXPECT_LT(y.worst_difference(expected({{.op = Op::attention, .channels = 32}}, input)), 2e-4);
   });
+}
+
+TEST(Layers, OneThatTheReferenceCannotRunAloneIsRefused) {
+  const Image frame({2, {1, 1}});
+  for (const Op op : {Op::recall, Op::split_frames, static_cast<Op>(200)})
+    EXPECT_THROW(run_plainly({.op = op, .channels = 2}, frame, {}),
+                 decodebench::plugin::Unsupported);
 }
 
 }  // namespace

@@ -2,11 +2,10 @@
 
 #include <random>
 
-#include "vae/model/arena.hpp"
-#include "vae/model/load.hpp"
-#include "vae/model/passes.hpp"
-#include "vae/model/sections.hpp"
-#include "vae/model/synthetic.hpp"
+#include "vae/families/load.hpp"
+#include "vae/graph/passes.hpp"
+#include "vae/graph/sections.hpp"
+#include "vae/schedule/arena.hpp"
 #include "vae/schedule/tiling.hpp"
 
 namespace vae {

@@ -2,19 +2,14 @@
 
 namespace vae::cpu {
 
-std::size_t Assembly::new_buffer(std::size_t bytes) {
-  bytes_.push_back(bytes);
-  return bytes_.size() - 1;
+KernelTensor Assembly::fresh(Shape shape, Tag tag, std::optional<Dtype> dtype) {
+  KernelTensor made{new_buffer(shape.size() * size_of(dtype.value_or(dtype_))), shape, tag,
+                    dtype.value_or(dtype_)};
+  if (made.block() == 0) made.tag = Tag::nchw;
+  return made;
 }
 
-Known Assembly::fresh(Shape shape, Tag tag, std::optional<Dtype> dtype) {
-  Known known{new_buffer(shape.size() * size_of(dtype.value_or(dtype_))), shape, tag,
-              dtype.value_or(dtype_)};
-  if (known.block() == 0) known.tag = Tag::nchw;
-  return known;
-}
-
-Known Assembly::retype(const Known& x, const Known& y) {
+KernelTensor Assembly::retype(const KernelTensor& x, const KernelTensor& y) {
   emit({"reorder", {x.buffer, y.buffer}, [=](Addresses at) {
           convert(at[x.buffer], x.dtype, x.shape.size(), at[y.buffer], y.dtype);
         }});
@@ -27,14 +22,14 @@ Tensor Assembly::copy_of(const Tensor& x, const Desc& desc) {
   return y;
 }
 
-Known Assembly::as(const Tensor& x, Tag tag) {
+KernelTensor Assembly::as(const Tensor& x, Tag tag) {
   return {as(x, activations(x.shape, tag, dtype_)).buffer, x.shape, tag, dtype_};
 }
 
 Tag Assembly::tag_like(Shape shape, const Desc& desc) const {
   if (!has_arithmetic(dtype_)) return Tag::nchw;
   for (const Tag tag : {Tag::nChw16c, Tag::nChw8c, Tag::nchw, Tag::nhwc}) {
-    const Known candidate{0, shape, tag, dtype_};
+    const KernelTensor candidate{0, shape, tag, dtype_};
     if (candidate.block() != 0 && candidate.tensor().desc == desc) return tag;
   }
   return Tag::nchw;

@@ -1,15 +1,14 @@
-// A Program under construction: its buffers, and the reorders that go wherever two layouts
+// A CPU Program under construction: its tensors, and the reorders that go wherever two layouts
 // disagree. Tensors of a type without arithmetic are always NCHW.
 #pragma once
 
 #include <optional>
 
-#include "vae/cpu/kernels.hpp"
+#include "kernels/cpu/kernels.hpp"
 #include "vae/cpu/primitive_steps.hpp"
+#include "vae/runtime/program_builder.hpp"
 
 namespace vae::cpu {
-
-using Addresses = Program::Addresses;
 
 struct Tensor {
   std::size_t buffer = 0;
@@ -18,7 +17,7 @@ struct Tensor {
 };
 
 /// A tensor in a layout that our kernels know.
-struct Known {
+struct KernelTensor {
   std::size_t buffer = 0;
   Shape shape;
   Tag tag = Tag::nchw;
@@ -35,29 +34,20 @@ struct Known {
   [[nodiscard]] View view(Addresses at) const { return {at[buffer], shape, block(), dtype}; }
 };
 
-class Assembly {
- public:
-  Assembly(Dtype dtype, bool keeps_layout) : dtype_(dtype), keeps_layout_(keeps_layout) {}
-
-  Program take() { return {std::move(steps_), bytes_}; }
-
+class Assembly : public ProgramBuilder {
  protected:
-  void emit(Program::Step step) { steps_.push_back(std::move(step)); }
-  void emit(const Layer& layer, std::vector<std::size_t> buffers,
-            std::function<void(Addresses)> run) {
-    emit({kind_name(layer.op), std::move(buffers), std::move(run)});
-  }
+  Assembly(const Graph& graph, Dtype dtype, bool keeps_layout)
+      : ProgramBuilder(graph), dtype_(dtype), keeps_layout_(keeps_layout) {}
 
-  std::size_t new_buffer(std::size_t bytes);
   /// NCHW, if the channels do not suit `tag`.
-  Known fresh(Shape shape, Tag tag, std::optional<Dtype> dtype = {});
+  KernelTensor fresh(Shape shape, Tag tag, std::optional<Dtype> dtype = {});
   /// Both have one layout. Returns `y`.
-  Known retype(const Known& x, const Known& y);
+  KernelTensor retype(const KernelTensor& x, const KernelTensor& y);
   Tensor copy_of(const Tensor& x, const Desc& desc);
   /// These three copy only if they must.
   Tensor as(const Tensor& x, const Desc& desc) { return x.desc == desc ? x : copy_of(x, desc); }
-  Known as(const Tensor& x, Tag tag);
-  Known known(const Tensor& x) {
+  KernelTensor as(const Tensor& x, Tag tag);
+  KernelTensor for_kernels(const Tensor& x) {
     return as(x, keeps_layout_ ? tag_like(x.shape, x.desc) : Tag::nchw);
   }
   /// NCHW, for a layout that our kernels do not know.
@@ -67,8 +57,6 @@ class Assembly {
 
  private:
   bool keeps_layout_;
-  std::vector<Program::Step> steps_;
-  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_own);  // by buffer
 };
 
 }  // namespace vae::cpu

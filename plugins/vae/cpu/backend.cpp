@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "vae/cpu/kernels.hpp"
-#include "vae/model/passes.hpp"
+#include "kernels/cpu/kernels.hpp"
+#include "kernels/folding.hpp"
 
 namespace vae::cpu {
 namespace {
@@ -47,18 +47,18 @@ class Cpu final : public Backend {
     host.counter("winograd_layers", setup_.winograd.size());
   }
 
-  void take_weights(Graph& graph, const Workpiece& piece,
+  void take_weights(Graph& graph, const LayerShapes& shapes,
                     const plugin::Arguments& settings) override {
     for (Layer& layer : graph.layers) {
       if (Substitute substitute = offer_ ? offer_(layer) : nullptr) {
         setup_.substitutes[layer.output] = std::move(substitute);
       }
       if (layer.op != Op::conv) continue;
-      const std::string tuned = piece.prefix_of(layer);
+      const std::string tuned = shapes.prefix_of(layer);
       const bool suits =
           settings.has(tuned + "algorithm")
               ? settings.is(tuned + "algorithm", "winograd") && winograd_takes(layer.in_channels)
-              : winograd_gains(layer.in_channels, layer.result(piece.source_of(layer)));
+              : winograd_gains(layer.in_channels, layer.result(shapes.source_of(layer)));
       if (!may_use_winograd_ || layer.kernel != 3 || !suits) {
         weights_.take(layer);
         continue;
@@ -87,7 +87,7 @@ class Cpu final : public Backend {
   void blend(const Blend& what) override { cpu::blend(what); }
 
   void measure(const Layer& norm, Shape shape, const void* from, void* state) override {
-    group_statistics(norm, {const_cast<void*>(from), shape, 1, setup_.dtype}, state);
+    group_statistics(norm.norm(), {const_cast<void*>(from), shape, 1, setup_.dtype}, state);
   }
   [[nodiscard]] std::size_t statistics_bytes(const Layer& /*norm*/, Shape shape) const override {
     return group_norm_scratch_bytes({nullptr, shape});

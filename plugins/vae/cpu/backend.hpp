@@ -1,8 +1,8 @@
 // The CPU, through oneDNN and our own kernels.
 #pragma once
 
-#include "vae/backend.hpp"
 #include "vae/cpu/compile.hpp"
+#include "vae/runtime/backend.hpp"
 
 namespace vae::cpu {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vae/cpu/piece.hpp"
+#include "kernels/cpu/piece.hpp"
 
 namespace vae::cpu {
 namespace {

@@ -2,7 +2,7 @@
 // time is widened, convolved in fp32 and narrowed again, so that no whole tensor is ever fp32.
 #pragma once
 
-#include "vae/cpu/kernels.hpp"
+#include "kernels/cpu/kernels.hpp"
 #include "vae/cpu/primitive_steps.hpp"
 
 namespace vae::cpu {

@@ -8,49 +8,48 @@
 #include "vae/cpu/assembly.hpp"
 #include "vae/cpu/banded_conv.hpp"
 #include "vae/cpu/narrowing.hpp"
-#include "vae/frame_steps.hpp"
+#include "vae/runtime/frame_steps.hpp"
 
 namespace vae::cpu {
 namespace {
 
-/// A norm whose statistics are ready, in `buffer` and `stride` bytes apart for each image.
-struct DeferredNorm {
-  std::size_t buffer = 0;
-  std::size_t stride = 0;
-  bool silu = false;
-};
+ConvSpec spec_of(const Layer& layer, Shape source) {
+  return {.source = source,
+          .channels = layer.channels,
+          .kernel = layer.kernel,
+          .pad_top = layer.kernel / 2,
+          .pad_left = layer.kernel / 2,
+          .bias = !layer.bias.empty()};
+}
 
 class Compiler : public Assembly {
  public:
   Compiler(const Graph& graph, WeightStore& weights, Extent extent, std::int64_t images,
            const Setup& setup)
-      : Assembly(setup.dtype, setup.keeps_layout),
-        graph_(graph),
+      : Assembly(graph, setup.dtype, setup.keeps_layout),
         weights_(weights),
         setup_(setup),
         extent_(extent),
-        last_reader_(graph.last_readers()),
         values_(graph.value_count()) {
     std::size_t buffer = Program::input;
     for (const auto& [value, channels] : graph.sources()) {
-      const Known given{buffer++,
-                        {channels, extent, images},
-                        Tag::nchw,
-                        value == latent_value ? Dtype::fp32 : dtype_};
+      const KernelTensor given{buffer++,
+                               {channels, extent, images},
+                               Tag::nchw,
+                               value == latent_value ? Dtype::fp32 : dtype_};
       // An image of a batch is not aligned as substitutes are promised.
       const bool usable = given.dtype == dtype_ && setup.substitutes.empty();
       values_[value] = (usable ? given : retype(given, fresh(given.shape, Tag::nchw))).tensor();
     }
-    for (const Layer& layer : graph.layers) {
+    for_each_layer([&](const Layer& layer) {
       const Tensor result = lower(layer);
       // To an eager framework, a causal convolution is one operation.
       values_[layer.output] =
           setup.keeps_layout || layer.op == Op::recall ? result : as(result, Tag::nchw).tensor();
-      ++index_;
-    }
+    });
     const Tensor& last = values_.back();
-    const Known output{Program::output, last.shape, Tag::nchw,
-                       graph.is_picture ? Dtype::fp32 : dtype_};
+    const KernelTensor output{Program::output, last.shape, Tag::nchw,
+                              graph.is_picture ? Dtype::fp32 : dtype_};
     if (has_arithmetic(dtype_)) {
       emit(reorder_step(last.buffer, last.desc, output.buffer, output.tensor().desc));
     } else {
@@ -61,33 +60,35 @@ class Compiler : public Assembly {
  private:
   /// Whether this layer may overwrite `buffer`, which holds `value` or a copy of it.
   [[nodiscard]] bool is_spare(ValueId value, std::size_t buffer) const {
-    return buffer != values_[value].buffer ||
-           (last_reader_[value] == index_ && buffer >= Program::first_own);
+    return buffer != values_[value].buffer || (dies_here(value) && buffer >= Program::first_own);
   }
 
-  Known result_for(const Layer& layer, const Known& x) {
+  KernelTensor result_for(const Layer& layer, const KernelTensor& x) {
     return setup_.keeps_layout && is_spare(layer.input, x.buffer) ? x : fresh(x.shape, x.tag);
   }
 
   Tensor lower(const Layer& layer) {
     if (setup_.substitutes.contains(layer.output)) return substitute(layer).tensor();
     if (setup_.winograd.contains(layer.output)) return winograd_conv(layer).tensor();
-    if (layer.op == Op::group_norm && can_defer(layer)) return defer_norm(layer).tensor();
-    if (layer.op == Op::conv) return layer.folded ? folded_conv(layer) : conv(layer);
-    if (layer.op == Op::recall || layer.op == Op::split_frames) return move_frames(layer).tensor();
-    const Known x = known(values_[layer.input]);
+    const auto x = [&] { return for_kernels(values_[layer.input]); };
     switch (layer.op) {
-      case Op::group_norm: return norm(layer, x).tensor();
-      case Op::add: return sum(layer, x).tensor();
-      case Op::upsample: return upsample(layer, x).tensor();
-      case Op::attention: return attend(layer, x).tensor();
-      default: return pixelwise(layer, x).tensor();
+      case Op::conv: return layer.folded ? folded_conv(layer) : conv(layer);
+      case Op::group_norm:
+        return (can_defer(layer) ? defer_norm(layer) : norm(layer, x())).tensor();
+      case Op::rms_norm: return pixel_norm(layer, x()).tensor();
+      case Op::activation: return activation(layer, x()).tensor();
+      case Op::add: return sum(layer, x()).tensor();
+      case Op::upsample: return upsample(layer, x()).tensor();
+      case Op::attention: return attend(layer, x()).tensor();
+      case Op::recall:
+      case Op::split_frames: return move_frames(layer).tensor();
     }
+    refuse_layer(layer, "the CPU's decoder");
   }
 
-  Known substitute(const Layer& layer) {
+  KernelTensor substitute(const Layer& layer) {
     const Tensor x = values_[layer.input];
-    const Known y = fresh(layer.result(x.shape), Tag::nchw);
+    const KernelTensor y = fresh(layer.result(x.shape), Tag::nchw);
     const bool skips = layer.skip != no_value;
     const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
     emit({"replaced",
@@ -110,7 +111,7 @@ class Compiler : public Assembly {
       const std::size_t buffer = as(x, Tag::nhwc).buffer;
       emit(narrowing_step(spec, filter, buffer,
                           [this](std::size_t bytes) { return new_buffer(bytes); }));
-      return Known{buffer, spec.result(), Tag::nhwc, dtype_}.tensor();
+      return KernelTensor{buffer, spec.result(), Tag::nhwc, dtype_}.tensor();
     }
     const auto described = describe_conv(spec);
     Tensor& source = values_[layer.input];
@@ -147,40 +148,40 @@ class Compiler : public Assembly {
   }
 
   Tensor conv(const Layer& layer) {
-    ConvSpec spec = ConvSpec::plain(layer, values_[layer.input].shape);
+    ConvSpec spec = spec_of(layer, values_[layer.input].shape);
     spec.accumulate = layer.skip != no_value;
     spec.relu = layer.activation == Activation::relu;
     return convolve(layer, spec);
   }
 
   Tensor folded_conv(const Layer& layer) {
-    ConvSpec spec = ConvSpec::plain(layer, values_[layer.input].shape);
+    ConvSpec spec = spec_of(layer, values_[layer.input].shape);
     spec.kernel = 2;
-    Known y;
+    KernelTensor y;
     for (std::int64_t phase = 0; phase < 4; ++phase) {
       spec.pad_top = 1 - phase / 2;
       spec.pad_left = 1 - phase % 2;
-      const Known part = known(convolve(layer, spec, phase));
+      const KernelTensor part = for_kernels(convolve(layer, spec, phase));
       if (phase == 0) y = fresh(layer.result(spec.source), part.tag);
       emit_interleave(as(part.tensor(), y.tag), y, phase);
     }
     return y.tensor();
   }
 
-  void emit_interleave(const Known& x, const Known& y, std::int64_t phase) {
+  void emit_interleave(const KernelTensor& x, const KernelTensor& y, std::int64_t phase) {
     emit({kind_name(Op::upsample), {x.buffer, y.buffer}, [=](Addresses at) {
             interleave(x.view(at), at[y.buffer], phase / 2, phase % 2);
           }});
   }
 
-  Known upsample(const Layer& layer, const Known& x) {
-    const Known y = fresh(layer.result(x.shape), x.tag);
+  KernelTensor upsample(const Layer& layer, const KernelTensor& x) {
+    const KernelTensor y = fresh(layer.result(x.shape), x.tag);
     for (std::int64_t phase = 0; phase < 4; ++phase) emit_interleave(x, y, phase);
     return y;
   }
 
   /// The layout must not depend on the number of frames, since programs share the state.
-  Known move_frames(const Layer& layer) {
+  KernelTensor move_frames(const Layer& layer) {
     const Shape shape = values_[layer.input].shape;
     const Shape narrower{std::min(layer.in_channels, layer.channels), shape.extent};
     Tag tag = Tag::nchw;
@@ -195,27 +196,25 @@ class Compiler : public Assembly {
                                               .dtype = dtype_})
                                    .src_desc());
     }
-    const Known x = as(values_[layer.input], tag);
+    const KernelTensor x = as(values_[layer.input], tag);
     const Shape result = layer.result(shape);
-    const Known y{new_buffer(result.size() * size_of(dtype_)), result, tag, dtype_};
+    const KernelTensor y{new_buffer(result.size() * size_of(dtype_)), result, tag, dtype_};
     emit(frame_step(layer, {x.buffer, shape, tag == Tag::nhwc, size_of(dtype_)}, y.buffer, extent_,
                     copy));
     return y;
   }
 
-  Known winograd_conv(const Layer& layer) {
+  KernelTensor winograd_conv(const Layer& layer) {
     const Winograd& conv = setup_.winograd.at(layer.output);
-    const Known x = as(values_[layer.input], Tag::nhwc);
+    const KernelTensor x = as(values_[layer.input], Tag::nhwc);
     const Shape result = layer.result(x.shape);
     const bool skips = layer.skip != no_value;
     const std::size_t skip = skips ? as(values_[layer.skip], Tag::nhwc).buffer : x.buffer;
     const bool reuse = skip != x.buffer && is_spare(layer.skip, skip);
-    const Known y{reuse ? skip : new_buffer(result.size() * sizeof(float)), result, Tag::nhwc};
-    const std::optional<DeferredNorm> norm = std::exchange(deferred_, std::nullopt);
-    const bool gathers =
-        setup_.fuses_norms && std::ranges::any_of(graph_.layers, [&](const Layer& later) {
-          return later.op == Op::group_norm && later.input == layer.output;
-        });
+    const KernelTensor y{reuse ? skip : new_buffer(result.size() * sizeof(float)), result,
+                         Tag::nhwc};
+    const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
+    const bool gathers = setup_.fuses_norms && feeds_group_norm(layer);
     const std::size_t moments =
         new_buffer(gathers ? result.images * result.channels * 2 * sizeof(double) : 0);
     if (gathers) moments_[layer.output] = moments;
@@ -232,10 +231,8 @@ class Compiler : public Assembly {
              conv.run(
                  {.source = floats(x.buffer, part),
                   .shape = part,
-                  .statistics =
-                      norm ? static_cast<float*>(advanced(at[norm->buffer], i * norm->stride))
-                           : nullptr,
-                  .silu = norm && norm->silu,
+                  .statistics = norm ? norm->of(i, at) : nullptr,
+                  .silu = norm && norm->activation == Activation::silu,
                   .skip = skips ? floats(skip, result) : nullptr,
                   .relu = layer.activation == Activation::relu,
                   .result = floats(y.buffer, result),
@@ -248,76 +245,78 @@ class Compiler : public Assembly {
   }
 
   [[nodiscard]] bool can_defer(const Layer& norm) const {
-    if (!setup_.fuses_norms || last_reader_[norm.output] != index_ + 1 ||
-        index_ + 1 == graph_.layers.size())
-      return false;
-    const Layer& next = graph_.layers[index_ + 1];
-    return setup_.winograd.contains(next.output) && next.skip != norm.output &&
+    const Layer* next = only_reader();
+    return setup_.fuses_norms && next != nullptr && setup_.winograd.contains(next->output) &&
            norm.channels <= widest_block &&
            (norm.activation == Activation::silu || norm.activation == Activation::none);
   }
 
   /// Returns its input, for the next layer to normalise.
-  Known defer_norm(const Layer& layer) {
-    const Known x = as(values_[layer.input], Tag::nhwc);
-    deferred_ = {Program::state, 0, layer.activation == Activation::silu};
+  KernelTensor defer_norm(const Layer& layer) {
+    const KernelTensor x = as(values_[layer.input], Tag::nhwc);
+    deferred_ = {.activation = layer.activation};
     if (layer.given_statistics) return x;
-    const std::size_t stride = deferred_->stride =
-        group_norm_scratch_bytes({nullptr, x.shape, x.block()});
-    const std::size_t statistics = deferred_->buffer = new_buffer(x.shape.images * stride);
+    deferred_->stride = group_norm_scratch_bytes({nullptr, x.shape, x.block()});
+    deferred_->buffer = new_buffer(x.shape.images * deferred_->stride);
     const bool gathered = moments_.contains(layer.input);
     const std::size_t source = gathered ? moments_.at(layer.input) : x.buffer;
-    emit(layer, {source, statistics}, [=, &layer](Addresses at) {
+    emit(layer, {source, deferred_->buffer}, [=, &layer, statistics = *deferred_](Addresses at) {
       for (std::int64_t i = 0; i < x.shape.images; ++i) {
-        auto* const own = static_cast<float*>(advanced(at[statistics], i * stride));
+        float* const own = statistics.of(i, at);
         if (gathered) {
-          statistics_from_moments(layer, static_cast<double*>(at[source]) + i * 2 * layer.channels,
+          statistics_from_moments(layer.norm(),
+                                  static_cast<double*>(at[source]) + i * 2 * layer.channels,
                                   x.shape.extent.area(), own);
         } else {
-          group_statistics(layer, x.view(at).image(i), own);
+          group_statistics(layer.norm(), x.view(at).image(i), own);
         }
       }
     });
     return x;
   }
 
-  Known norm(const Layer& layer, const Known& x) {
-    const Known y = result_for(layer, x);
+  KernelTensor norm(const Layer& layer, const KernelTensor& x) {
+    const KernelTensor y = result_for(layer, x);
     const std::size_t scratch = new_buffer(group_norm_scratch_bytes({nullptr, x.shape, x.block()}));
     const std::size_t statistics = layer.given_statistics ? Program::state : scratch;
     emit(layer, {x.buffer, y.buffer, scratch}, [=, &layer](Addresses at) {
       for (std::int64_t i = 0; i < x.shape.images; ++i) {
         const View image = x.view(at).image(i);
-        if (!layer.given_statistics) group_statistics(layer, image, at[scratch]);
-        apply_statistics(layer, image, static_cast<const float*>(at[statistics]),
+        if (!layer.given_statistics) group_statistics(layer.norm(), image, at[scratch]);
+        apply_statistics(layer.norm(), image, static_cast<const float*>(at[statistics]),
                          y.view(at).image(i).data, at[scratch]);
       }
     });
     return y;
   }
 
-  Known pixelwise(const Layer& layer, const Known& x) {
-    const Known y = result_for(layer, x);
-    emit(layer, {x.buffer, y.buffer}, [=, &layer](Addresses at) {
-      if (layer.op == Op::rms_norm) return rms_norm(layer, x.view(at), at[y.buffer]);
-      activate(x.view(at), at[y.buffer], layer.activation);
-    });
+  KernelTensor pixel_norm(const Layer& layer, const KernelTensor& x) {
+    const KernelTensor y = result_for(layer, x);
+    emit(layer, {x.buffer, y.buffer},
+         [=, &layer](Addresses at) { rms_norm(layer.norm(), x.view(at), at[y.buffer]); });
     return y;
   }
 
-  Known sum(const Layer& layer, const Known& x) {
+  KernelTensor activation(const Layer& layer, const KernelTensor& x) {
+    const KernelTensor y = result_for(layer, x);
+    emit(layer, {x.buffer, y.buffer},
+         [=, &layer](Addresses at) { activate(x.view(at), at[y.buffer], layer.activation); });
+    return y;
+  }
+
+  KernelTensor sum(const Layer& layer, const KernelTensor& x) {
     const std::size_t skip = as(values_[layer.skip], x.tag).buffer;
-    const Known y = result_for(layer, x);
+    const KernelTensor y = result_for(layer, x);
     emit(layer, {x.buffer, skip, y.buffer},
          [=](Addresses at) { add(x.view(at), at[skip], at[y.buffer]); });
     return y;
   }
 
-  Known attend(const Layer& layer, const Known& given) {
+  KernelTensor attend(const Layer& layer, const KernelTensor& given) {
     const bool wide = dtype_ == Dtype::fp32;
     const Shape result = layer.result(given.shape);
-    const Known x = wide ? given : retype(given, fresh(given.shape, given.tag, Dtype::fp32));
-    const Known y = fresh(result, x.tag, Dtype::fp32);
+    const KernelTensor x = wide ? given : retype(given, fresh(given.shape, given.tag, Dtype::fp32));
+    const KernelTensor y = fresh(result, x.tag, Dtype::fp32);
     const std::size_t scratch = new_buffer(attention_scratch_bytes(result));
     emit(layer, {x.buffer, y.buffer, scratch}, [=](Addresses at) {
       for (std::int64_t i = 0; i < result.images; ++i)
@@ -326,15 +325,11 @@ class Compiler : public Assembly {
     return wide ? y : retype(y, fresh(result, y.tag));
   }
 
-  const Graph& graph_;
   WeightStore& weights_;
   const Setup& setup_;
   Extent extent_;
-  std::vector<std::size_t> last_reader_;
   std::vector<Tensor> values_;
   std::map<ValueId, std::size_t> moments_;  // the buffers of those that a convolution gathered
-  std::optional<DeferredNorm> deferred_;    // for the next layer
-  std::size_t index_ = 0;                   // of the layer being lowered
 };
 
 }  // namespace

@@ -1,9 +1,9 @@
 // From layers to oneDNN's primitives and our own kernels.
 #pragma once
 
+#include "kernels/cpu/winograd.hpp"
 #include "vae/cpu/weight_store.hpp"
-#include "vae/cpu/winograd.hpp"
-#include "vae/program.hpp"
+#include "vae/runtime/program.hpp"
 
 namespace vae::cpu {
 

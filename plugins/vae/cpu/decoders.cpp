@@ -1,6 +1,6 @@
 #include "vae/cpu/backend.hpp"
 #include "vae/cpu/variants.hpp"
-#include "vae/decoder.hpp"
+#include "vae/runtime/decoder.hpp"
 
 namespace vae::cpu {
 namespace {

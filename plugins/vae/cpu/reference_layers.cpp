@@ -5,10 +5,12 @@
 #include <numeric>
 #include <span>
 
-#include "vae/cpu/onednn.hpp"
+#include "kernels/cpu/onednn.hpp"
 
 namespace vae::cpu {
 namespace {
+
+using kernels::cpu::sgemm;
 
 /// The weights times the unrolled input, a band of rows at a time.
 Image conv(const Layer& layer, const Image& in) {
@@ -82,8 +84,9 @@ float activated(Activation activation, float x) {
     case Activation::soft_clamp: return 3 * std::tanh(x / 3);
     case Activation::to_signed: return 2 * x - 1;
     case Activation::clamp: return std::clamp(x, -1.0F, 1.0F);
-    default: return x;
+    case Activation::none: break;
   }
+  return x;
 }
 
 /// One row of the picture's queries at a time.
@@ -114,32 +117,30 @@ Image attention(const Layer& layer, const Image& in) {
 }  // namespace
 
 Image run_plainly(const Layer& layer, const Image& in, const Image& skip) {
-  if (layer.op == Op::conv) return conv(layer, in);
-  if (layer.op == Op::group_norm) return group_norm(layer, in);
-  if (layer.op == Op::rms_norm) return rms_norm(layer, in);
-  if (layer.op == Op::attention) return attention(layer, in);
-  Image out(layer.result(in.shape));
-  out.each([&](auto c, auto y, auto x) {
-    const float value = layer.op == Op::upsample ? in.at(c, y / 2, x / 2) : in.at(c, y, x);
-    out.at(c, y, x) =
-        activated(layer.activation, layer.op == Op::add ? value + skip.at(c, y, x) : value);
-  });
-  return out;
+  const auto each_value = [&](const auto& value_at) {
+    Image out(layer.result(in.shape));
+    out.each([&](auto c, auto y, auto x) {
+      out.at(c, y, x) = activated(layer.activation, value_at(c, y, x));
+    });
+    return out;
+  };
+  switch (layer.op) {
+    case Op::conv: return conv(layer, in);
+    case Op::group_norm: return group_norm(layer, in);
+    case Op::rms_norm: return rms_norm(layer, in);
+    case Op::attention: return attention(layer, in);
+    case Op::activation: return each_value([&](auto... at) { return in.at(at...); });
+    case Op::add: return each_value([&](auto... at) { return in.at(at...) + skip.at(at...); });
+    case Op::upsample:
+      return each_value([&](auto c, auto y, auto x) { return in.at(c, y / 2, x / 2); });
+    case Op::recall:
+    case Op::split_frames: break;  // decode_clip does these
+  }
+  refuse_layer(layer, "the CPU's reference");
 }
 
 Image decode_plainly(const Graph& graph, const Image& latent) {
-  const std::vector<std::size_t> last_reader = graph.last_readers();
-  std::vector<Image> values(graph.value_count());
-  values[latent_value] = latent;
-  for (std::size_t index = 0; index < graph.layers.size(); ++index) {
-    const Layer& layer = graph.layers[index];
-    values[layer.output] = run_plainly(layer, values[layer.input],
-                                       values[layer.skip == no_value ? layer.input : layer.skip]);
-    for (ValueId value = 0; value < layer.output; ++value) {
-      if (last_reader[value] == index) values[value] = {};
-    }
-  }
-  return std::move(values.back());
+  return graph.evaluate(latent, run_plainly);
 }
 
 }  // namespace vae::cpu

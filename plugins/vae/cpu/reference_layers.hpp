@@ -1,7 +1,7 @@
 // The reference's layers: loops in double precision, and matrix products for the heavy parts.
 #pragma once
 
-#include "vae/reference.hpp"
+#include "vae/reference/reference.hpp"
 
 namespace vae::cpu {
 

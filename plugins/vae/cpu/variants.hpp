@@ -1,7 +1,7 @@
 // The decoders for the `cpu` device.
 #pragma once
 
-#include "vae/request.hpp"
+#include "vae/workload/request.hpp"
 
 namespace vae::cpu {
 

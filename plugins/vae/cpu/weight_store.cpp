@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "vae/cpu/kernels.hpp"
+#include "kernels/cpu/kernels.hpp"
 
 namespace vae::cpu {
 

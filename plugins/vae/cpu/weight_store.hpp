@@ -3,11 +3,13 @@
 
 #include <map>
 
-#include "vae/cpu/memory.hpp"
-#include "vae/cpu/onednn.hpp"
-#include "vae/optimisations.hpp"
+#include "kernels/cpu/memory.hpp"
+#include "kernels/cpu/onednn.hpp"
+#include "vae/runtime/optimisations.hpp"
 
 namespace vae::cpu {
+
+using namespace kernels::cpu;
 
 /// One convolution's weights: a layer's, or one of the four parts of a folded layer's.
 struct Filter {

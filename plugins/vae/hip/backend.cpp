@@ -37,12 +37,12 @@ class Gpu final : public Backend {
     if (monitoring) host.counter("library_convolutions", library_ != nullptr);
   }
 
-  void take_weights(Graph& graph, const Workpiece& piece,
+  void take_weights(Graph& graph, const LayerShapes& shapes,
                     const plugin::Arguments& settings) override {
     for (const Layer& layer : graph.layers) {
-      if (layer.op != Op::conv || !settings.has(piece.prefix_of(layer) + "block")) continue;
+      if (layer.op != Op::conv || !settings.has(shapes.prefix_of(layer) + "block")) continue;
       setup_.blocks[layer.output] =
-          BlockShape::named(settings.text(piece.prefix_of(layer) + "block"));
+          BlockShape::named(settings.text(shapes.prefix_of(layer) + "block"));
     }
     weights_ = upload_weights(graph, setup_);
     if (!keeps_weights_) plain_ = graph;

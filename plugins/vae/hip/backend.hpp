@@ -1,8 +1,8 @@
 // A GPU, through our own kernels and, where they load, the vendor's libraries.
 #pragma once
 
-#include "vae/backend.hpp"
-#include "vae/optimisations.hpp"
+#include "vae/runtime/backend.hpp"
+#include "vae/runtime/optimisations.hpp"
 
 namespace vae::hip {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "hip/gpu.hpp"
+#include "devices/hip/gpu.hpp"
 
 namespace vae::hip {
 

@@ -1,15 +1,12 @@
 #include "vae/hip/compile.hpp"
 
-#include <decodebench/plugin.hpp>
-#include <optional>
 #include <utility>
 
-#include "vae/frame_steps.hpp"
+#include "vae/runtime/frame_steps.hpp"
+#include "vae/runtime/program_builder.hpp"
 
 namespace vae::hip {
 namespace {
-
-using Addresses = Program::Addresses;
 
 struct Placed {
   std::size_t buffer = 0;
@@ -22,44 +19,21 @@ struct Placed {
   }
 };
 
-const float* floats(const gpu::Memory& memory) { return static_cast<const float*>(memory.get()); }
-
-/// A convolution on our own kernels, without its addresses.
-Product product_of(const Layer& layer, Shape source, const Setup& setup) {
-  Product product{.dtype = setup.dtype,
-                  .extent = source.extent,
-                  .images = source.images,
-                  .channels = padded(layer.in_channels),
-                  .source_stride = padded(layer.in_channels),
-                  .outputs = padded(layer.channels)};
-  product.set_kernel(layer.folded ? 2 : layer.kernel);
-  if (setup.blocks.contains(layer.output)) product.block = setup.blocks.at(layer.output);
-  product.block = choose_block(product, setup.card);
-  return product;
-}
-
 /// Of a value, as the convolution that made it gathered them.
 struct GatheredMoments {
   std::size_t buffer = 0;
   std::int64_t parts = 0;
 };
 
-/// A norm whose statistics are ready, in `buffer` and `stride` bytes apart for each image.
-struct Statistics {
-  std::size_t buffer = 0;
-  std::size_t stride = 0;
-};
-
-class Compiler {
+class Compiler : public ProgramBuilder {
  public:
   Compiler(const Graph& graph, const Weights& weights, Extent extent, std::int64_t images,
            const Setup& setup)
-      : graph_(graph),
+      : ProgramBuilder(graph),
         weights_(weights),
         setup_(setup),
         stream_(setup.stream),
         extent_(extent),
-        last_reader_(graph.last_readers()),
         values_(graph.value_count()) {
     std::size_t buffer = Program::input;
     for (const auto& [value, channels] : graph.sources()) {
@@ -68,24 +42,14 @@ class Compiler {
           {nullptr, value == latent_value ? Dtype::fp32 : setup.dtype, {channels, extent, images}}};
       values_[value] = relayout(given, fresh(given.tensor.shape, setup_.channels_last));
     }
-    for (const Layer& layer : graph.layers) {
-      values_[layer.output] = lower(layer);
-      ++index_;
-    }
+    for_each_layer([&](const Layer& layer) { values_[layer.output] = lower(layer); });
     Shape result = values_.back().tensor.shape;
     result.channels = graph.output_channels();
     relayout(values_.back(),
              {Program::output, {nullptr, graph.is_picture ? Dtype::fp32 : setup.dtype, result}});
   }
 
-  Program take() { return {std::move(steps_), bytes_}; }
-
  private:
-  std::size_t new_buffer(std::size_t bytes) {
-    bytes_.push_back(bytes);
-    return bytes_.size() - 1;
-  }
-
   Placed fresh(Shape shape, bool channels_last) {
     const Tensor tensor{
         nullptr, setup_.dtype, {padded(shape.channels), shape.extent, shape.images}, channels_last};
@@ -93,9 +57,9 @@ class Compiler {
   }
 
   Placed relayout(const Placed& x, const Placed& y) {
-    steps_.push_back({"reorder", {x.buffer, y.buffer}, [=, stream = stream_](Addresses at) {
-                        convert(x.in(at), y.in(at), stream);
-                      }});
+    emit({"reorder", {x.buffer, y.buffer}, [=, stream = stream_](Addresses at) {
+            convert(x.in(at), y.in(at), stream);
+          }});
     return y;
   }
 
@@ -107,13 +71,8 @@ class Compiler {
 
   /// An eager framework makes a new tensor for every operation, and so does the NCHW form.
   Placed result_for(const Layer& layer, const Placed& x) {
-    const bool spare = setup_.channels_last && last_reader_[layer.input] == index_;
+    const bool spare = setup_.channels_last && dies_here(layer.input);
     return spare ? x : fresh(x.tensor.shape, x.tensor.channels_last);
-  }
-
-  void emit(const Layer& layer, std::vector<std::size_t> buffers,
-            std::function<void(Addresses)> run) {
-    steps_.push_back({kind_name(layer.op), std::move(buffers), std::move(run)});
   }
 
   /// The layer's skip and activation, and a bias if there is one.
@@ -139,8 +98,10 @@ class Compiler {
       case Op::split_frames: return move_frames(layer, x);
       case Op::upsample: return enlarge(layer, x);
       case Op::attention: return attend(layer, as(x, true));
-      default: return epilogue(layer, x, result_for(layer, x), nullptr);
+      case Op::activation:
+      case Op::add: return epilogue(layer, x, result_for(layer, x), nullptr);
     }
+    refuse_layer(layer, "the GPU's decoder");
   }
 
   Placed library_conv(const Layer& layer, const Placed& x) {
@@ -170,10 +131,7 @@ class Compiler {
     described.bias = floats(weights_.at(layer.output).bias);
     described.relu = fused && layer.activation == Activation::relu;
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
-    const bool gathers = joins_norms(layer, x.tensor.shape) &&
-                         std::ranges::any_of(graph_.layers, [&](const Layer& later) {
-                           return later.op == Op::group_norm && later.input == layer.output;
-                         });
+    const bool gathers = joins_norms(layer, x.tensor.shape) && feeds_group_norm(layer);
     std::size_t moments = y.buffer;
     if (gathers) {
       const std::int64_t parts = moment_parts(described);
@@ -188,7 +146,7 @@ class Compiler {
            product.result = at[y.buffer];
            if (gathers) product.moments = static_cast<Moments*>(at[moments]);
            if (norm) {
-             product.norm = static_cast<const float*>(at[norm->buffer]);
+             product.norm = norm->of(0, at);
              product.norm_stride = static_cast<std::int64_t>(norm->stride / sizeof(float));
            }
            multiply(product, stream);
@@ -205,15 +163,13 @@ class Compiler {
   }
 
   [[nodiscard]] bool can_defer(const Layer& norm, Shape shape) const {
-    if (norm.activation != Activation::silu || last_reader_[norm.output] != index_ + 1 ||
-        index_ + 1 == graph_.layers.size())
-      return false;
-    const Layer& next = graph_.layers[index_ + 1];
-    return joins_norms(next, shape) && next.kernel == 3 && !next.folded && next.skip != norm.output;
+    const Layer* next = only_reader();
+    return norm.activation == Activation::silu && next != nullptr && joins_norms(*next, shape) &&
+           next->kernel == 3 && !next->folded;
   }
 
   Statistics measure(const Layer& layer, const Placed& x) {
-    if (layer.given_statistics) return {Program::state, 0};
+    if (layer.given_statistics) return {};
     const Shape shape = x.tensor.shape;
     const std::size_t stride = group_norm_scratch_bytes(layer.channels, layer.groups);
     const std::size_t buffer = new_buffer(shape.images * stride);
@@ -245,8 +201,7 @@ class Compiler {
     emit(layer, {x.buffer, y.buffer, statistics.buffer},
          [=, &layer, stream = stream_](Addresses at) {
            for (std::int64_t i = 0; i < x.tensor.shape.images; ++i) {
-             const auto* scale =
-                 static_cast<const float*>(advanced(at[statistics.buffer], i * statistics.stride));
+             const float* scale = statistics.of(i, at);
              pointwise(x.in(at).image(i),
                        {scale, scale + layer.channels, nullptr, layer.activation},
                        y.in(at).image(i).data, stream);
@@ -257,16 +212,16 @@ class Compiler {
 
   Placed pixel_norm(const Layer& layer, const Placed& x) {
     const Placed y = result_for(layer, x);
-    const float* gamma = floats(weights_.at(layer.output).weight);
-    emit(layer, {x.buffer, y.buffer}, [=, &layer, stream = stream_](Addresses at) {
-      rms_norm(x.in(at), gamma, layer.activation, at[y.buffer], stream);
-    });
+    emit(layer, {x.buffer, y.buffer},
+         [=, norm = norm_of(layer, weights_), stream = stream_](Addresses at) {
+           rms_norm(x.in(at), norm, at[y.buffer], stream);
+         });
     return y;
   }
 
   Placed move_frames(const Layer& layer, const Placed& x) {
     const Placed y = fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
-    steps_.push_back(frame_step(
+    emit(frame_step(
         layer, {x.buffer, x.tensor.shape, x.tensor.channels_last, size_of(setup_.dtype)}, y.buffer,
         extent_, [stream = stream_](const Strided& what, const void* from, void* to) {
           copy(what, from, to, stream);
@@ -294,73 +249,15 @@ class Compiler {
     return as(y, setup_.channels_last);
   }
 
-  const Graph& graph_;
   const Weights& weights_;
   const Setup& setup_;
   gpu::Stream stream_;
   Extent extent_;
-  std::vector<std::size_t> last_reader_;
   std::vector<Placed> values_;
   std::map<ValueId, GatheredMoments> moments_;
-  std::optional<Statistics> deferred_;  // a norm that the next layer applies
-  std::size_t index_ = 0;               // of the layer being lowered
-  std::vector<Program::Step> steps_;
-  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_own);  // by buffer
 };
 
-gpu::Memory upload_padded(std::vector<float> values) {
-  if (values.empty()) return nullptr;
-  values.resize(padded(std::ssize(values)));
-  return gpu::upload(values.data(), values.size() * sizeof(float));
-}
-
-gpu::Memory upload_filters(const Layer& layer, const Setup& setup) {
-  Packing packing = Packing::fragments;
-  if (setup.library_runs(layer)) packing = setup.channels_last ? Packing::ohwi : Packing::oihw;
-  const std::int64_t parts = layer.folded ? 4 : 1;
-  const std::int64_t taps = layer.folded ? 4 : layer.kernel * layer.kernel;
-  Operand operand{
-      nullptr, Dtype::fp32, layer.channels, layer.in_channels, taps, layer.in_channels * taps,
-      taps};
-  operand.block = product_of(layer, {}, setup).block;
-  const std::size_t part_bytes = packed_elements(operand, packing) * size_of(setup.dtype);
-  gpu::Memory packed = gpu::allocate(parts * part_bytes);
-  const gpu::Memory plain = gpu::upload(layer.weight.data(), layer.weight.size() * sizeof(float));
-  for (std::int64_t part = 0; part < parts; ++part) {
-    operand.data = floats(plain) + part * layer.channels * operand.output_stride;
-    pack(operand, packing, setup.dtype, static_cast<std::byte*>(packed.get()) + part * part_bytes,
-         setup.stream);
-  }
-  gpu::check_launches();
-  gpu::synchronize();
-  return packed;
-}
-
 }  // namespace
-
-Weights upload_weights(const Graph& graph, const Setup& setup) {
-  Weights weights;
-  for (const Layer& layer : graph.layers) {
-    const bool norm = layer.op == Op::group_norm || layer.op == Op::rms_norm;
-    const bool moves = layer.op == Op::recall || layer.op == Op::split_frames;
-    const std::int64_t width = std::min(layer.in_channels, layer.channels);
-    if ((norm || moves || layer.op == Op::attention) &&
-        (width != padded(width) || width > most_norm_channels)) {
-      throw decodebench::plugin::Unsupported(
-          "on a GPU, norms, attention and causal convolutions take a multiple of 8 channels, and "
-          "at most 2048");
-    }
-    if (layer.op == Op::conv)
-      weights[layer.output] = {upload_filters(layer, setup), upload_padded(layer.bias)};
-    if (norm) weights[layer.output] = {upload_padded(layer.weight), upload_padded(layer.bias)};
-  }
-  return weights;
-}
-
-Norm norm_of(const Layer& layer, const Weights& weights) {
-  const DeviceWeights& own = weights.at(layer.output);
-  return {layer.groups, layer.epsilon, floats(own.weight), floats(own.bias)};
-}
 
 Program compile(const Graph& graph, const Weights& weights, Extent extent, std::int64_t images,
                 const Setup& setup) {

@@ -7,7 +7,7 @@
 #include <map>
 #include <tuple>
 
-#include "hip/shared_library.hpp"
+#include "devices/hip/shared_library.hpp"
 #include "vae/hip/library_engine.hpp"
 
 namespace vae::hip {

@@ -1,6 +1,6 @@
-#include "vae/decoder.hpp"
 #include "vae/hip/backend.hpp"
 #include "vae/hip/variants.hpp"
+#include "vae/runtime/decoder.hpp"
 
 namespace vae::hip {
 namespace {

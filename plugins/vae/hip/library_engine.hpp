@@ -5,9 +5,12 @@
 #include <functional>
 #include <memory>
 
-#include "vae/hip/kernels.hpp"
+#include "kernels/hip/kernels.hpp"
 
 namespace vae::hip {
+
+using namespace kernels;
+using namespace kernels::hip;
 
 struct LibraryConv {
   std::size_t workspace_bytes = 0;

@@ -1,5 +1,5 @@
 // `reference` on a GPU. Only the layers run there: tiles and frames are moved on the host.
-#include "vae/reference.hpp"
+#include "vae/reference/reference.hpp"
 
 #include "vae/hip/reference_layers.hpp"
 #include "vae/hip/variants.hpp"
@@ -30,19 +30,11 @@ Image download(const gpu::Memory& memory, Shape shape) {
 }
 
 Image decode_plainly(const Graph& graph, const Image& latent, gpu::Stream stream) {
-  const std::vector<std::size_t> last_reader = graph.last_readers();
-  std::vector<gpu::Memory> values(graph.value_count());
   const std::vector<Shape> shapes = graph.shapes(latent.shape.extent);
-  values[latent_value] = upload(latent.values);
-  for (std::size_t index = 0; index < graph.layers.size(); ++index) {
-    const Layer& layer = graph.layers[index];
-    values[layer.output] = run_on(layer, shapes[layer.input], values[layer.input],
-                                  layer.skip == no_value ? nullptr : values[layer.skip], stream);
-    for (ValueId value = 0; value < layer.output; ++value) {
-      if (last_reader[value] == index) values[value].reset();
-    }
-  }
-  return download(values.back(), shapes.back());
+  const auto run = [&](const Layer& layer, const gpu::Memory& input, const gpu::Memory& skip) {
+    return run_on(layer, shapes[layer.input], input, skip, stream);
+  };
+  return download(graph.evaluate(upload(latent.values), run), shapes.back());
 }
 
 PlainDevice plain_device(gpu::Stream stream) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "hip/kernel.hpp"
+#include "kernels/hip/kernel.hpp"
 #include "vae/hip/reference_layers.hpp"
 
 namespace vae::hip {
@@ -130,11 +130,14 @@ __global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation 
   const std::int64_t line = i / width;
   float x = at.input[line / factor * s.width + i % width / factor];
   if (at.skip != nullptr) x += at.skip[i];
-  if (activation == Activation::relu && x < 0) x = 0;
-  if (activation == Activation::silu) x /= 1 + expf(-x);
-  if (activation == Activation::soft_clamp) x = 3 * tanhf(x / 3);
-  if (activation == Activation::to_signed) x = 2 * x - 1;
-  if (activation == Activation::clamp && fabsf(x) > 1) x = x < 0 ? -1 : 1;
+  switch (activation) {
+    case Activation::none: break;
+    case Activation::relu: x = x < 0 ? 0 : x; break;
+    case Activation::silu: x /= 1 + expf(-x); break;
+    case Activation::soft_clamp: x = 3 * tanhf(x / 3); break;
+    case Activation::to_signed: x = 2 * x - 1; break;
+    case Activation::clamp: x = fabsf(x) > 1 ? copysignf(1, x) : x; break;
+  }
   at.output[i] = x;
 }
 
@@ -146,29 +149,36 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
   using gpu::launch;
   const Sizes s{source.area(), static_cast<int>(source.height), static_cast<int>(source.width),
                 static_cast<int>(layer.in_channels), static_cast<int>(layer.channels)};
-  gpu::Memory scores;
-  if (layer.op == Op::conv) {
-    launch(conv_kernel, dim3(blocks_for(s.pixels), blocks_for(s.outputs, conv_outputs)), stream,
-           operands, s, static_cast<int>(layer.kernel));
-  } else if (layer.op == Op::group_norm) {
-    const auto groups = static_cast<int>(layer.groups);
-    launch(norm_kernel, groups, stream, operands, s, groups, layer.epsilon);
-  } else if (layer.op == Op::rms_norm) {
-    launch(rms_kernel, blocks_for(s.pixels), stream, operands, s);
-  } else if (layer.op == Op::attention) {
-    const std::int64_t block = std::min<std::int64_t>(s.pixels, 1024);
-    scores = gpu::allocate(block * s.pixels * sizeof(float));
-    for (std::int64_t first = 0; first < s.pixels; first += block) {
-      launch(attention_kernel, static_cast<unsigned>(std::min(block, s.pixels - first)), stream,
-             operands, s, first, static_cast<float*>(scores.get()));
+  const auto finish = [&](auto kernel, dim3 grid, auto... more) {
+    launch(kernel, grid, stream, operands, s, more...);
+    gpu::check_launches();
+    gpu::synchronize();
+  };
+  const auto groups = static_cast<int>(layer.groups);
+  const int factor = layer.enlarges() ? 2 : 1;
+  switch (layer.op) {
+    case Op::conv:
+      return finish(conv_kernel, dim3(blocks_for(s.pixels), blocks_for(s.outputs, conv_outputs)),
+                    static_cast<int>(layer.kernel));
+    case Op::group_norm: return finish(norm_kernel, groups, groups, layer.epsilon);
+    case Op::rms_norm: return finish(rms_kernel, blocks_for(s.pixels));
+    case Op::attention: {
+      const std::int64_t block = std::min<std::int64_t>(s.pixels, 1024);
+      const gpu::Memory scores = gpu::allocate(block * s.pixels * sizeof(float));
+      for (std::int64_t first = 0; first < s.pixels; first += block)
+        finish(attention_kernel, static_cast<unsigned>(std::min(block, s.pixels - first)), first,
+               static_cast<float*>(scores.get()));
+      return;
     }
-  } else {
-    const int factor = layer.op == Op::upsample ? 2 : 1;
-    launch(simple_kernel, blocks_for(s.outputs * s.pixels * factor * factor), stream, operands, s,
-           factor, layer.activation);
+    case Op::activation:
+    case Op::add:
+    case Op::upsample:
+      return finish(simple_kernel, blocks_for(s.outputs * s.pixels * factor * factor), factor,
+                    layer.activation);
+    case Op::recall:
+    case Op::split_frames: break;  // decode_clip does these
   }
-  gpu::check_launches();
-  gpu::synchronize();
+  refuse_layer(layer, "the GPU's reference");
 }
 
 }  // namespace vae::hip

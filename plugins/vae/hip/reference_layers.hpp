@@ -2,8 +2,8 @@
 // those that they check.
 #pragma once
 
-#include "hip/gpu.hpp"
-#include "vae/model/graph.hpp"
+#include "devices/hip/gpu.hpp"
+#include "vae/graph/graph.hpp"
 
 namespace vae::hip {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vae/model/sections.hpp"
+#include "vae/graph/sections.hpp"
 
 namespace vae {
 namespace {

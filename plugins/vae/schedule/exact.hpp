@@ -2,7 +2,7 @@
 // whole inputs in windows, whose halos are cropped away.
 #pragma once
 
-#include "vae/dtype.hpp"
+#include "kernels/dtype.hpp"
 #include "vae/schedule/schedule.hpp"
 
 namespace vae {

@@ -33,10 +33,10 @@ void Schedule::add_copy(const Corner& from, const Corner& to, Shape size,
                            axis(size.channels, from.plane.area(), to.plane.area())}});
 }
 
-std::map<Pass, const Schedule::Run*> Schedule::passes() const {
-  std::map<Pass, const Run*> all;
+std::map<ProgramKey, const Schedule::Run*> Schedule::programs() const {
+  std::map<ProgramKey, const Run*> all;
   for (const Step& step : steps) {
-    if (const auto* run = std::get_if<Run>(&step)) all.emplace(run->pass, run);
+    if (const auto* run = std::get_if<Run>(&step)) all.emplace(run->key, run);
   }
   return all;
 }
@@ -60,7 +60,7 @@ std::vector<Lifetime> Schedule::lifetimes() const {
     if (const auto* it = std::get_if<Measure>(&step)) use({it->from, it->to});
     if (const auto* it = std::get_if<Remember>(&step)) use({it->latent, it->tile}, it->steps);
     if (const auto* it = std::get_if<Run>(&step)) {
-      use({it->from, it->second, it->to, it->state, {sections[it->pass.section].workspace}});
+      use({it->from, it->second, it->to, it->state, {sections[it->key.section].workspace}});
     }
   }
   return all;

@@ -6,8 +6,9 @@
 #include <map>
 #include <variant>
 
-#include "vae/model/arena.hpp"
-#include "vae/moves.hpp"
+#include "kernels/moves.hpp"
+#include "vae/graph/graph.hpp"
+#include "vae/schedule/arena.hpp"
 
 namespace vae {
 
@@ -37,12 +38,12 @@ struct Corner {
 };
 
 /// What one Program computes.
-struct Pass {
+struct ProgramKey {
   std::size_t section = 0;
   Extent extent;  ///< of its sources
   std::int64_t images = 1;
 
-  auto operator<=>(const Pass&) const = default;
+  auto operator<=>(const ProgramKey&) const = default;
 };
 
 struct Schedule {
@@ -64,7 +65,7 @@ struct Schedule {
     bool mixes = false;
   };
   struct Run {
-    Pass pass;
+    ProgramKey key;
     Place from;
     Place to;
     Place second = {};
@@ -106,7 +107,7 @@ struct Schedule {
   void add_copy(const Corner& from, const Corner& to, Shape size, std::size_t element_bytes);
 
   /// Each once, with the first step that runs it.
-  [[nodiscard]] std::map<Pass, const Run*> passes() const;
+  [[nodiscard]] std::map<ProgramKey, const Run*> programs() const;
   /// By buffer.
   [[nodiscard]] std::vector<Lifetime> lifetimes() const;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vae/model/passes.hpp"
+#include "vae/graph/passes.hpp"
 
 namespace vae {
 
@@ -33,7 +33,7 @@ AddDecode streamed_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
                          schedule.reserve(latents, taken * in * small),
                          {small, {in, latent_frames * small, small}, {taken, small, in * small}}});
       schedule.steps.emplace_back(
-          Schedule::Run{.pass = {first == 0 ? opening : later, extent, count},
+          Schedule::Run{.key = {first == 0 ? opening : later, extent, count},
                         .from = latents,
                         .to = schedule.reserve(frames, made * out * large),
                         .state = state});

@@ -1,7 +1,7 @@
 // A clip, decoded a few latent frames at a time with the state that its convolutions carry along.
 #pragma once
 
-#include "vae/dtype.hpp"
+#include "kernels/dtype.hpp"
 #include "vae/schedule/schedule.hpp"
 
 namespace vae {

@@ -12,7 +12,7 @@ struct Span {
   std::int64_t length = 0;
 };
 
-/// One pass over the picture.
+/// Tiles that cover the picture once.
 struct Grid {
   std::vector<Span> rows;
   std::vector<Span> columns;
@@ -106,10 +106,10 @@ class Scheduler {
         decode_(decode),
         cut_(schedule.add_buffer({})) {}
 
-  void feathered(const std::vector<Grid>& passes) {
+  void feathered(const std::vector<Grid>& grids) {
     std::vector<Tile> tiles;
-    for (const Grid& grid : passes) {
-      const float share = 1.0F / static_cast<float>(passes.size());
+    for (const Grid& grid : grids) {
+      const float share = 1.0F / static_cast<float>(grids.size());
       const auto rows = feather(grid.rows, tiling_.overlap, scale_, share);
       const auto columns = feather(grid.columns, tiling_.overlap, scale_, 1);
       for (std::size_t i = 0; i < rows.size(); ++i) {

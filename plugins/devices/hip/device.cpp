@@ -1,0 +1,163 @@
+// The `hip` device: one GPU, AMD's or NVIDIA's.
+#include <array>
+#include <decodebench/hip.hpp>
+#include <decodebench/plugin.hpp>
+#include <string>
+
+#include "devices/hip/gpu.hpp"
+#include "devices/hip/memory_account.hpp"
+#include "devices/hip/telemetry.hpp"
+
+namespace {
+
+using namespace decodebench::plugin;
+using gpu::check;
+
+#ifdef CUDART_VERSION
+constexpr std::int32_t device_type = DCB_DEVICE_CUDA;
+constexpr const char* platform = "CUDA";
+std::string architecture_of(const hipDeviceProp_t& card) {
+  return "sm_" + std::to_string(card.major) + std::to_string(card.minor);
+}
+#else
+constexpr std::int32_t device_type = DCB_DEVICE_ROCM;
+constexpr const char* platform = "HIP";
+std::string architecture_of(const hipDeviceProp_t& card) { return card.gcnArchName; }
+#endif
+
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+Owned<hipEvent_t> new_event() {
+  hipEvent_t event = nullptr;
+  check(hipEventCreate(&event), "make an event");
+  return {event, [](hipEvent_t held) { (void)hipEventDestroy(held); }};
+}
+
+Owned<hipStream_t> new_stream() {
+  hipStream_t stream = nullptr;
+  check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), "make a stream");
+  return {stream, [](hipStream_t held) { (void)hipStreamDestroy(held); }};
+}
+
+hipDeviceProp_t select_card(std::int32_t index) {
+  int count = 0;  // a failed call may leave it unwritten
+  if (const hipError_t error = hipGetDeviceCount(&count); error != hipSuccess || count == 0) {
+    throw Unsupported(std::string(platform) + " finds no GPU" +
+                      (error == hipSuccess ? "" : std::string(": ") + hipGetErrorString(error)));
+  }
+  if (index >= count) throw Unsupported("the last GPU here is hip:" + std::to_string(count - 1));
+  gpu::use_device(index);
+  hipDeviceProp_t card{};
+  check(hipGetDeviceProperties(&card, index), "describe the GPU");
+  return card;
+}
+
+std::optional<std::int64_t> free_bytes(std::int32_t index) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (hipSetDevice(index) != hipSuccess || hipMemGetInfo(&free, &total) != hipSuccess) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(free);
+}
+
+class Hip {
+ public:
+  Hip(Host host, std::int32_t index)
+      : card_(select_card(index)), account_([index] { return free_bytes(index); }) {
+    std::array<char, 32> address{};
+    if (hipDeviceGetPCIBusId(address.data(), address.size() - 1, index) == hipSuccess) {
+      telemetry_ = gpu::find_telemetry(address.data());
+      host.identity("address", address.data());
+    }
+    int version = 0;
+    check(hipDriverGetVersion(&version), "ask the driver's version");
+    const std::string interface = std::string(platform) + " " + std::to_string(version);
+    host.identity("name", card_.name);
+    host.identity("architecture", architecture_of(card_));
+    host.identity("driver",
+                  telemetry_.driver.empty() ? interface : telemetry_.driver + ", " + interface);
+    host.counter("memory_bytes", card_.totalGlobalMem);
+    // Half of 128 multiply-adds a cycle in each multiprocessor, at 1.7 GHz.
+    host.counter("flop_per_s", 2.2e11 * card_.multiProcessorCount);
+    host.counter("bytes_per_s", 2e11);
+  }
+
+  [[nodiscard]] void* stream() const { return stream_.get(); }
+
+  [[nodiscard]] void* allocate(std::uint64_t bytes) const {
+    void* data = nullptr;
+    check(hipMalloc(&data, bytes), "allocate the inputs and outputs on the GPU");
+    return data;
+  }
+
+  void release(void* data) const { (void)hipFree(data); }
+
+  void copy(std::int32_t direction, void* to, const void* from, std::uint64_t bytes) const {
+    hipMemcpyKind kind = hipMemcpyDeviceToDevice;
+    if (direction == DCB_COPY_TO_DEVICE) kind = hipMemcpyHostToDevice;
+    if (direction == DCB_COPY_TO_HOST) kind = hipMemcpyDeviceToHost;
+    check(hipMemcpy(to, from, bytes, kind), "copy");
+    synchronize();
+  }
+
+  void synchronize() const { gpu::synchronize(); }
+
+  void start_timer() const {
+    check(hipEventRecord(start_.get(), stream_.get()), "start the timer");
+  }
+
+  /// An event sees only its own stream, so the wait for any other is added by the host's clock.
+  [[nodiscard]] std::chrono::duration<double> stop_timer() const {
+    using std::chrono::steady_clock;
+    check(hipEventRecord(stop_.get(), stream_.get()), "finish the GPU's work");
+    check(hipEventSynchronize(stop_.get()), "finish the GPU's work");
+    const steady_clock::time_point ours_done = steady_clock::now();
+    synchronize();
+    const std::chrono::duration<double> others = steady_clock::now() - ours_done;
+    float milliseconds = 0;
+    check(hipEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the timer");
+    // Asking an idle GPU takes a few microseconds too.
+    const bool others_worked = others > std::chrono::microseconds(20);
+    return std::chrono::duration<double>(milliseconds / 1e3 + (others_worked ? others.count() : 0));
+  }
+
+  /// At least 256 MiB, since AMD's Infinity Cache lies behind the L2 and is not reported.
+  void flush_cache() {
+    const std::size_t bytes =
+        std::max<std::size_t>(2 * static_cast<std::size_t>(card_.l2CacheSize), 256U << 20U);
+    if (!scrap_) scrap_ = gpu::allocate(bytes);
+    gpu::fill_zeros(scrap_.get(), bytes, stream());
+  }
+
+  void set_activity(std::int32_t activity) {
+    if (activity == DCB_ACTIVITY_IDLE) account_.end_turn();
+    if (activity == DCB_ACTIVITY_BUSY) account_.begin_turn();
+    if (activity == DCB_ACTIVITY_WATCHED) account_.watch();
+  }
+
+  dcb_memory memory() {
+    const gpu::MemoryAccount::Reading reading = account_.read();
+    return {.used = static_cast<std::uint64_t>(reading.used),
+            .peak = static_cast<std::uint64_t>(reading.peak)};
+  }
+
+  void reset_peak() { account_.reset_peak(); }
+
+  void observe(Host host) const { telemetry_.observe(host); }
+
+ private:
+  hipDeviceProp_t card_;
+  Owned<hipStream_t> stream_ = new_stream();
+  Owned<hipEvent_t> start_ = new_event();
+  Owned<hipEvent_t> stop_ = new_event();
+  gpu::MemoryAccount account_;  // after those, so that the context is not charged to the variant
+  gpu::Telemetry telemetry_;
+  gpu::Memory scrap_;
+};
+
+}  // namespace
+
+DECODEBENCH_PLUGIN("hip", DECODEBENCH_VERSION,
+                   device<Hip>("hip", device_type, "A GPU; hip:1 is the second"))

@@ -1,0 +1,82 @@
+#include "devices/hip/gpu.hpp"
+
+#include <decodebench/hip.hpp>
+#include <decodebench/plugin.hpp>
+#include <string>
+
+namespace gpu {
+
+void check(int code, const char* action) {
+  const auto error = static_cast<hipError_t>(code);
+  if (error == hipSuccess) return;
+  const std::string message = std::string("cannot ") + action + ": " + hipGetErrorString(error);
+  (void)hipGetLastError();
+  throw decodebench::plugin::Error(error == hipErrorOutOfMemory ? DCB_OUT_OF_MEMORY : DCB_ERROR,
+                                   message);
+}
+
+void check_launches() { check(hipGetLastError(), "launch a kernel"); }
+
+void use_device(std::int32_t index) { check(hipSetDevice(index), "select the GPU"); }
+
+void synchronize() { check(hipDeviceSynchronize(), "finish the GPU's work"); }
+
+Memory allocate(std::size_t bytes) {
+  void* data = nullptr;
+  if (const hipError_t error = hipMalloc(&data, bytes); error != hipSuccess) {
+    check(error, ("allocate " + std::to_string(bytes >> 20U) + " MiB on the GPU").c_str());
+  }
+  return {data, [](void* held) { (void)hipFree(held); }};
+}
+
+Memory allocate_on_host(std::size_t bytes) {
+  void* data = nullptr;
+  if (const hipError_t error = hipHostMalloc(&data, bytes, 0); error != hipSuccess) {
+    check(error, ("pin " + std::to_string(bytes >> 20U) + " MiB of the host's memory").c_str());
+  }
+  return {data, [](void* held) { (void)hipHostFree(held); }};
+}
+
+void upload_to(void* to, const void* from, std::size_t bytes) {
+  check(hipMemcpy(to, from, bytes, hipMemcpyHostToDevice), "copy to the GPU");
+  // A copy from pageable memory may return once it is staged.
+  synchronize();
+}
+
+Memory upload(const void* data, std::size_t bytes) {
+  Memory memory = allocate(bytes);
+  upload_to(memory.get(), data, bytes);
+  return memory;
+}
+
+void download(void* to, const void* from, std::size_t bytes) {
+  synchronize();
+  check(hipMemcpy(to, from, bytes, hipMemcpyDeviceToHost), "copy from the GPU");
+}
+
+void fill_zeros(void* data, std::size_t bytes, Stream stream) {
+  check(hipMemsetAsync(data, 0, bytes, static_cast<hipStream_t>(stream)), "clear GPU memory");
+}
+
+std::function<void()> capture(Stream stream, const std::function<void()>& work) {
+  auto* const raw = static_cast<hipStream_t>(stream);
+  check(hipStreamBeginCapture(raw, hipStreamCaptureModeThreadLocal), "start a graph");
+  hipGraph_t graph = nullptr;
+  try {
+    work();
+    check_launches();
+  } catch (...) {
+    if (hipStreamEndCapture(raw, &graph) == hipSuccess) (void)hipGraphDestroy(graph);
+    throw;
+  }
+  check(hipStreamEndCapture(raw, &graph), "capture a graph");
+  const std::shared_ptr<void> graph_owner(graph,
+                                          [](hipGraph_t held) { (void)hipGraphDestroy(held); });
+  hipGraphExec_t ready = nullptr;
+  check(hipGraphInstantiateWithFlags(&ready, graph, 0), "build a graph");
+  const std::shared_ptr<std::remove_pointer_t<hipGraphExec_t>> owner(
+      ready, [](hipGraphExec_t held) { (void)hipGraphExecDestroy(held); });
+  return [owner, raw] { check(hipGraphLaunch(owner.get(), raw), "launch a graph"); };
+}
+
+}  // namespace gpu

@@ -1,0 +1,107 @@
+// Keys are packed as [key / 4][channel][4] and values as [channel / 4][key][4]. Each thread then
+// takes 32 queries through the keys, 128 at a time, with queries innermost: both products are the
+// same panel kernel, and the softmax needs no reduction across a vector.
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "kernels/cpu/kernels.hpp"
+#include "kernels/cpu/simd.hpp"
+
+namespace kernels::cpu {
+namespace {
+
+constexpr auto queries = static_cast<std::int64_t>(simd::queries);
+constexpr auto rows = static_cast<std::int64_t>(simd::panel_rows);
+constexpr std::int64_t key_chunk = 128;
+
+std::int64_t padded(std::int64_t keys) { return (keys + rows - 1) / rows * rows; }
+
+std::int64_t thread_floats(std::int64_t channels) { return (2 * channels + key_chunk) * queries; }
+
+struct Packed {
+  float* keys;
+  float* values;
+  std::int64_t channels;
+  std::int64_t count;
+};
+
+void pack(const View& from, const Packed& packed) {
+  const std::int64_t channels = packed.channels;
+#pragma omp parallel for schedule(static)
+  for (std::int64_t c = 0; c < channels; ++c) {
+    const float* keys = &from.at(channels + c, 0);
+    const float* values = &from.at(2 * channels + c, 0);
+    for (std::int64_t key = 0; key < padded(packed.count); ++key) {
+      const bool real = key < packed.count;
+      packed.keys[(key / rows * channels + c) * rows + key % rows] =
+          real ? keys[key * from.block] : 0;
+      if (real)
+        packed.values[(c / rows * packed.count + key) * rows + c % rows] = values[key * from.block];
+    }
+  }
+}
+
+void attend(const View& from, const View& to, const Packed& packed, std::int64_t first,
+            float* own) {
+  const std::int64_t channels = packed.channels;
+  const std::int64_t count = std::min(queries, packed.count - first);
+  float* const asking = own;                         // [channel][query]
+  float* const mixed = asking + channels * queries;  // [channel][query]
+  float* const scores = mixed + channels * queries;  // [key][query]
+  std::fill(asking, scores, 0.0F);
+  const float scale = 1 / std::sqrt(static_cast<float>(channels));
+  for (std::int64_t c = 0; c < channels; ++c) {
+    const float* source = &from.at(c, first);
+    for (std::int64_t q = 0; q < count; ++q)
+      asking[c * queries + q] = scale * source[q * from.block];
+  }
+
+  std::array<float, simd::queries> top{};
+  std::array<float, simd::queries> total{};
+  top.fill(std::numeric_limits<float>::lowest());
+  for (std::int64_t start = 0; start < packed.count; start += key_chunk) {
+    const std::int64_t keys = std::min(key_chunk, packed.count - start);
+    for (std::int64_t key = 0; key < keys; key += rows) {
+      simd::panel_product(packed.keys + (start + key) * channels, asking, channels,
+                          scores + key * queries, false);
+    }
+    simd::running_softmax(scores, keys, top.data(), total.data(), mixed, channels);
+    for (std::int64_t c = 0; c < channels; c += rows) {
+      simd::panel_product(packed.values + c * packed.count + start * rows, scores, keys,
+                          mixed + c * queries, true);
+    }
+  }
+  for (std::int64_t c = 0; c < channels; ++c) {
+    float* target = &to.at(c, first);
+    for (std::int64_t q = 0; q < count; ++q)
+      target[q * to.block] = mixed[c * queries + q] / total[q];
+  }
+}
+
+}  // namespace
+
+std::size_t attention_scratch_bytes(Shape result) {
+  const std::int64_t floats = 2 * result.channels * padded(result.extent.area()) +
+                              omp_get_max_threads() * thread_floats(result.channels);
+  return static_cast<std::size_t>(floats) * sizeof(float);
+}
+
+void attention(const View& from, const View& to, void* scratch) {
+  const std::int64_t channels = to.shape.channels;
+  const std::int64_t count = to.shape.extent.area();
+  const std::int64_t half = channels * padded(count);
+  auto* const floats = static_cast<float*>(scratch);
+  const Packed packed{floats, floats + half, channels, count};
+  pack(from, packed);
+#pragma omp parallel for schedule(static)
+  for (std::int64_t first = 0; first < count; first += queries) {
+    attend(from, to, packed, first,
+           floats + 2 * half + omp_get_thread_num() * thread_floats(channels));
+  }
+}
+
+}  // namespace kernels::cpu

@@ -1,0 +1,39 @@
+// oneDNN's primitives, ready to be called again and again.
+#pragma once
+
+#include <span>
+
+#include "kernels/cpu/onednn.hpp"
+
+namespace kernels::cpu {
+
+/// A primitive with its arguments made once, so that a call only sets the addresses of its numbered
+/// buffers.
+class Call {
+ public:
+  Call() = default;
+  static Call reorder(std::size_t from, const Desc& from_desc, std::size_t to, const Desc& to_desc);
+
+  struct ConvBuffers {
+    std::size_t source;
+    std::size_t result;
+    std::size_t scratchpad;
+    std::size_t weights;
+  };
+  /// With `kept_weights`, `buffers.weights` is unused. `bias` must outlive the call.
+  static Call conv(const dnnl::convolution_forward::primitive_desc& described, ConvBuffers buffers,
+                   const void* kept_weights, const std::vector<float>& bias);
+
+  void run(std::span<void* const> addresses) const;
+
+ private:
+  void constant(int role, const Desc& desc, const void* data);
+  void buffer(int role, const Desc& desc, std::size_t number);
+
+  dnnl::primitive primitive_;
+  std::vector<dnnl::memory> memories_;
+  std::vector<dnnl_exec_arg_t> arguments_;
+  std::vector<std::pair<std::size_t, std::size_t>> moving_;
+};
+
+}  // namespace kernels::cpu

@@ -1,0 +1,43 @@
+// A part of a tensor of any type as fp32, on the stack, so that 16-bit tensors need no kernels of
+// their own.
+#pragma once
+
+#include <array>
+
+#include "kernels/cpu/kernels.hpp"
+#include "kernels/cpu/simd.hpp"
+
+namespace kernels::cpu {
+
+class Piece {
+ public:
+  static constexpr std::size_t capacity = 16384;
+
+  const float* read(const View& view, std::size_t index, std::size_t count) {
+    if (view.dtype == Dtype::fp32) return static_cast<const float*>(view.address(index));
+    simd::widen(view.address(index), view.dtype, count, values_.data());
+    return values_.data();
+  }
+
+  /// Calls fill(float*), which may overwrite what `read` gave.
+  template <class Fill>
+  void write(const View& view, std::size_t index, std::size_t count, const Fill& fill) {
+    if (view.dtype == Dtype::fp32) return fill(static_cast<float*>(view.address(index)));
+    fill(values_.data());
+    simd::narrow(values_.data(), count, view.dtype, view.address(index));
+  }
+
+ private:
+  alignas(64) std::array<float, capacity> values_;
+};
+
+/// to = activation(from), on one thread.
+inline void activate_values(const float* from, float* to, std::size_t count,
+                            Activation activation) {
+  std::array<float, simd::widest> ones{};
+  ones.fill(1);
+  const std::array<float, simd::widest> zeros{};
+  simd::scale_and_activate(from, to, count, simd::widest, ones.data(), zeros.data(), activation);
+}
+
+}  // namespace kernels::cpu

@@ -1,0 +1,84 @@
+// A thread gathers a few pixels' channels from every slab, as [slab][pixel][block], and works on
+// them in its cache.
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/cpu/piece.hpp"
+
+namespace kernels::cpu {
+namespace {
+
+constexpr std::int64_t most_pixels = 256;
+using PerPixel = std::array<float, most_pixels>;
+
+/// Calls work(value, pixel, channel) in the order of memory, with a long innermost loop.
+template <class Work>
+void each(float* values, const View& view, std::int64_t pixels, const Work& work) {
+  for (std::int64_t first = 0; first < view.shape.channels; first += view.block) {
+    float* slab = values + first * pixels;
+    if (view.block == 1) {
+#pragma omp simd
+      for (std::int64_t p = 0; p < pixels; ++p) work(slab[p], p, first);
+      continue;
+    }
+    for (std::int64_t p = 0; p < pixels; ++p) {
+#pragma omp simd
+      for (std::int64_t i = 0; i < view.block; ++i) work(slab[p * view.block + i], p, first + i);
+    }
+  }
+}
+
+PerPixel factors(const float* values, const View& view, std::int64_t pixels) {
+  const std::int64_t run = pixels * view.block;
+  alignas(64) std::array<float, Piece::capacity> squares;
+  std::fill_n(squares.begin(), run, 0.0F);
+  for (const float* slab = values; slab < values + view.shape.channels * pixels; slab += run) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < run; ++i) squares[i] += slab[i] * slab[i];
+  }
+  PerPixel all{};
+  for (std::int64_t p = 0; p < pixels; ++p) {
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::int64_t i = 0; i < view.block; ++i) sum += squares[p * view.block + i];
+    all[p] = std::sqrt(static_cast<float>(view.shape.channels)) / std::max(std::sqrt(sum), 1e-12F);
+  }
+  return all;
+}
+
+void normalise(const Norm& norm, const View& from, const View& to, std::int64_t first,
+               std::int64_t pixels) {
+  alignas(64) std::array<float, Piece::capacity> values;
+  const std::int64_t run = pixels * from.block;
+  for (std::int64_t c = 0; c < norm.channels; c += from.block) {
+    simd::widen(from.address(from.index(c, first)), from.dtype, run, &values[c * pixels]);
+  }
+  const PerPixel factor = factors(values.data(), from, pixels);
+  const float* gamma = norm.weight;
+  each(values.data(), from, pixels, [&](float& value, std::int64_t pixel, std::int64_t channel) {
+    value *= factor[pixel] * gamma[channel];
+  });
+  if (norm.activation != Activation::none) {
+    activate_values(values.data(), values.data(), norm.channels * pixels, norm.activation);
+  }
+  for (std::int64_t c = 0; c < norm.channels; c += from.block) {
+    simd::narrow(&values[c * pixels], run, to.dtype, to.address(to.index(c, first)));
+  }
+}
+
+}  // namespace
+
+void rms_norm(const Norm& norm, const View& from, void* to) {
+  static_assert(most_rms_channels <= Piece::capacity);
+  const std::int64_t area = from.shape.extent.area();
+  const auto step = std::min<std::int64_t>(Piece::capacity / norm.channels, most_pixels);
+#pragma omp parallel for collapse(2) schedule(static)
+  for (std::int64_t image = 0; image < from.shape.images; ++image) {
+    for (std::int64_t first = 0; first < area; first += step) {
+      normalise(norm, from.image(image), from.moved_to(to).image(image), first,
+                std::min(step, area - first));
+    }
+  }
+}
+
+}  // namespace kernels::cpu

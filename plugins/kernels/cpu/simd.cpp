@@ -1,0 +1,230 @@
+#include "kernels/cpu/simd.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "tensorfile/float16.hpp"
+
+// Highway includes this file once for each instruction set. The order of these lines matters.
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+#include "kernels/cpu/vectors-inl.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace kernels::cpu::simd::HWY_NAMESPACE {
+
+// Elsewhere Highway emulates the conversions, and knows no infinity.
+#undef VAE_CONVERTS_FP16
+#define VAE_CONVERTS_FP16 \
+  ((HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON))
+
+void widen_impl(const void* data, Dtype dtype, std::size_t count, float* to) {
+  const auto* from = static_cast<const std::uint16_t*>(data);
+  if (dtype == Dtype::fp32) {
+    std::memcpy(to, data, count * sizeof(float));
+  } else if (dtype == Dtype::bf16) {
+    for (std::size_t i = 0; i < count; ++i) to[i] = decodebench::tensorfile::from_bf16(from[i]);
+  } else {
+    std::size_t i = 0;
+#if VAE_CONVERTS_FP16
+    const hn::Rebind<hwy::float16_t, Floats> half;
+    for (const Floats d; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
+      hn::StoreU(hn::PromoteTo(d, hn::LoadU(half, static_cast<const hwy::float16_t*>(data) + i)), d,
+                 to + i);
+    }
+#endif
+    for (; i < count; ++i) to[i] = decodebench::tensorfile::from_fp16(from[i]);
+  }
+}
+
+void narrow_impl(const float* from, std::size_t count, Dtype dtype, void* data) {
+  auto* to = static_cast<std::uint16_t*>(data);
+  if (dtype == Dtype::fp32) {
+    std::memcpy(data, from, count * sizeof(float));
+  } else if (dtype == Dtype::bf16) {
+    for (std::size_t i = 0; i < count; ++i) to[i] = decodebench::tensorfile::to_bf16(from[i]);
+  } else {
+    std::size_t i = 0;
+#if VAE_CONVERTS_FP16
+    const hn::Rebind<hwy::float16_t, Floats> half;
+    for (const Floats d; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
+      hn::StoreU(hn::DemoteTo(half, hn::LoadU(d, from + i)), half,
+                 static_cast<hwy::float16_t*>(data) + i);
+    }
+#endif
+    for (; i < count; ++i) to[i] = decodebench::tensorfile::to_fp16(from[i]);
+  }
+}
+
+template <Activation Kind>
+void scale_all(const float* from, float* to, std::size_t count, std::size_t period,
+               const float* scale, const float* shift) {
+  const Floats d;
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t i = 0;
+  std::size_t place = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const Vector x = hn::MulAdd(hn::LoadU(d, from + i), hn::LoadU(d, scale + place),
+                                hn::LoadU(d, shift + place));
+    hn::StoreU(activated<Kind>(x), d, to + i);
+    place = place + lanes == period ? 0 : place + lanes;
+  }
+  if (i == count) return;
+  std::array<float, widest> tail{};
+  std::copy(from + i, from + count, tail.begin());
+  scale_all<Kind>(tail.data(), tail.data(), lanes, lanes, scale + place, shift + place);
+  std::copy_n(tail.begin(), count - i, to + i);
+}
+
+void scale_and_activate_impl(const float* from, float* to, std::size_t count, std::size_t period,
+                             const float* scale, const float* shift, Activation activation) {
+  const std::array by_kind{&scale_all<Activation::none>,      &scale_all<Activation::relu>,
+                           &scale_all<Activation::silu>,      &scale_all<Activation::soft_clamp>,
+                           &scale_all<Activation::to_signed>, &scale_all<Activation::clamp>};
+  by_kind.at(static_cast<std::size_t>(activation))(from, to, count, period, scale, shift);
+}
+
+void moments_impl(const float* values, std::size_t count, std::size_t period, const float* pivot,
+                  float* sums, float* squares) {
+  const Floats d;
+  const std::size_t whole = count / period * period;
+  for (std::size_t place = 0; place < period; place += hn::Lanes(d)) {
+    const Vector centre = hn::LoadU(d, pivot + place);
+    Vector sum = hn::Zero(d);
+    Vector square = hn::Zero(d);
+    for (std::size_t i = place; i < whole; i += period) {
+      const Vector off = hn::Sub(hn::LoadU(d, values + i), centre);
+      sum = hn::Add(sum, off);
+      square = hn::MulAdd(off, off, square);
+    }
+    hn::StoreU(sum, d, sums + place);
+    hn::StoreU(square, d, squares + place);
+  }
+  for (std::size_t place = 0; whole + place < count; ++place) {
+    const float off = values[whole + place] - pivot[place];
+    sums[place] += off;
+    squares[place] += off * off;
+  }
+}
+
+/// A 4 x 2 block of vectors stays in registers. They are named, not in an array, because scalable
+/// vectors cannot be array elements.
+void panel_product_impl(const float* a, const float* b, std::size_t depth, float* c,
+                        bool accumulate) {
+  static_assert(panel_rows == 4);
+  const Floats d;
+  const std::size_t lanes = hn::Lanes(d);
+  if (!accumulate) std::fill_n(c, panel_rows * queries, 0.0F);
+  for (std::size_t column = 0; column < queries; column += 2 * lanes) {
+    float* const left = c + column;
+    float* const right = left + lanes;
+    Vector left0 = hn::LoadU(d, left);
+    Vector left1 = hn::LoadU(d, left + queries);
+    Vector left2 = hn::LoadU(d, left + 2 * queries);
+    Vector left3 = hn::LoadU(d, left + 3 * queries);
+    Vector right0 = hn::LoadU(d, right);
+    Vector right1 = hn::LoadU(d, right + queries);
+    Vector right2 = hn::LoadU(d, right + 2 * queries);
+    Vector right3 = hn::LoadU(d, right + 3 * queries);
+    for (std::size_t k = 0; k < depth; ++k) {
+      const Vector first = hn::LoadU(d, b + k * queries + column);
+      const Vector second = hn::LoadU(d, b + k * queries + column + lanes);
+      const float* rows = a + k * panel_rows;
+      left0 = hn::MulAdd(hn::Set(d, rows[0]), first, left0);
+      right0 = hn::MulAdd(hn::Set(d, rows[0]), second, right0);
+      left1 = hn::MulAdd(hn::Set(d, rows[1]), first, left1);
+      right1 = hn::MulAdd(hn::Set(d, rows[1]), second, right1);
+      left2 = hn::MulAdd(hn::Set(d, rows[2]), first, left2);
+      right2 = hn::MulAdd(hn::Set(d, rows[2]), second, right2);
+      left3 = hn::MulAdd(hn::Set(d, rows[3]), first, left3);
+      right3 = hn::MulAdd(hn::Set(d, rows[3]), second, right3);
+    }
+    hn::StoreU(left0, d, left);
+    hn::StoreU(left1, d, left + queries);
+    hn::StoreU(left2, d, left + 2 * queries);
+    hn::StoreU(left3, d, left + 3 * queries);
+    hn::StoreU(right0, d, right);
+    hn::StoreU(right1, d, right + queries);
+    hn::StoreU(right2, d, right + 2 * queries);
+    hn::StoreU(right3, d, right + 3 * queries);
+  }
+}
+
+/// exp(x) for x <= 0, and 0 where that would make subnormal products, which are slow.
+HWY_INLINE Vector softmax_weight(Vector x) {
+  return hn::IfThenZeroElse(hn::Lt(x, hn::Set(Floats(), -50)), clamped_exp(x));
+}
+
+void running_softmax_impl(float* scores, std::size_t keys, float* top, float* total, float* mixed,
+                          std::size_t channels) {
+  const Floats d;
+  for (std::size_t column = 0; column < queries; column += hn::Lanes(d)) {
+    const Vector before = hn::LoadU(d, top + column);
+    Vector highest = before;
+    for (std::size_t key = 0; key < keys; ++key) {
+      highest = hn::Max(highest, hn::LoadU(d, scores + key * queries + column));
+    }
+    const Vector shrink = softmax_weight(hn::Sub(before, highest));
+    Vector sum = hn::Zero(d);
+    for (std::size_t key = 0; key < keys; ++key) {
+      float* const at = scores + key * queries + column;
+      const Vector weight = softmax_weight(hn::Sub(hn::LoadU(d, at), highest));
+      sum = hn::Add(sum, weight);
+      hn::StoreU(weight, d, at);
+    }
+    hn::StoreU(highest, d, top + column);
+    hn::StoreU(hn::MulAdd(hn::LoadU(d, total + column), shrink, sum), d, total + column);
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      float* const at = mixed + channel * queries + column;
+      hn::StoreU(hn::Mul(hn::LoadU(d, at), shrink), d, at);
+    }
+  }
+}
+
+}  // namespace kernels::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kernels::cpu::simd {
+
+HWY_EXPORT(widen_impl);
+HWY_EXPORT(narrow_impl);
+HWY_EXPORT(moments_impl);
+HWY_EXPORT(scale_and_activate_impl);
+HWY_EXPORT(panel_product_impl);
+HWY_EXPORT(running_softmax_impl);
+
+void widen(const void* from, Dtype dtype, std::size_t count, float* to) {
+  HWY_DYNAMIC_DISPATCH(widen_impl)(from, dtype, count, to);
+}
+
+void narrow(const float* from, std::size_t count, Dtype dtype, void* to) {
+  HWY_DYNAMIC_DISPATCH(narrow_impl)(from, count, dtype, to);
+}
+
+void moments(const float* values, std::size_t count, std::size_t period, const float* pivot,
+             float* sums, float* squares) {
+  HWY_DYNAMIC_DISPATCH(moments_impl)(values, count, period, pivot, sums, squares);
+}
+
+void scale_and_activate(const float* from, float* to, std::size_t count, std::size_t period,
+                        const float* scale, const float* shift, Activation activation) {
+  HWY_DYNAMIC_DISPATCH(scale_and_activate_impl)(from, to, count, period, scale, shift, activation);
+}
+
+void panel_product(const float* a, const float* b, std::size_t depth, float* c, bool accumulate) {
+  HWY_DYNAMIC_DISPATCH(panel_product_impl)(a, b, depth, c, accumulate);
+}
+
+void running_softmax(float* scores, std::size_t keys, float* top, float* total, float* mixed,
+                     std::size_t channels) {
+  HWY_DYNAMIC_DISPATCH(running_softmax_impl)(scores, keys, top, total, mixed, channels);
+}
+
+}  // namespace kernels::cpu::simd
+#endif

@@ -1,0 +1,38 @@
+// Single-threaded inner loops, compiled for each instruction set and chosen at run time.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/dtype.hpp"
+#include "kernels/tensor.hpp"
+
+namespace kernels::cpu::simd {
+
+/// No vector is wider than this many floats.
+inline constexpr std::size_t widest = 16;
+
+/// What overflows becomes infinite.
+void widen(const void* from, Dtype dtype, std::size_t count, float* to);
+void narrow(const float* from, std::size_t count, Dtype dtype, void* to);
+
+/// Patterns repeat every `period` values, a multiple of `widest`, and `count` need not be one.
+/// Gives the sums of (value - pivot) and of its square, for each place in the period.
+void moments(const float* values, std::size_t count, std::size_t period, const float* pivot,
+             float* sums, float* squares);
+/// to = activation(from * scale + shift)
+void scale_and_activate(const float* from, float* to, std::size_t count, std::size_t period,
+                        const float* scale, const float* shift, Activation activation);
+
+/// Attention takes this many queries at a time, and keeps them innermost.
+inline constexpr std::size_t queries = 2 * widest;
+inline constexpr std::size_t panel_rows = 4;
+
+/// c[row][query] (+)= sum over k of a[k][row] * b[k][query], for `panel_rows` rows.
+void panel_product(const float* a, const float* b, std::size_t depth, float* c, bool accumulate);
+
+/// Takes scores[key][query] into a running softmax: raises `top`, turns the scores into
+/// exp(score - top), adds them to `total`, and rescales `total` and the `channels` rows of `mixed`.
+void running_softmax(float* scores, std::size_t keys, float* top, float* total, float* mixed,
+                     std::size_t channels);
+
+}  // namespace kernels::cpu::simd

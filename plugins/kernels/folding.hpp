@@ -1,0 +1,49 @@
+// A nearest upsampling and the 3x3 convolution after it equal four 2x2 convolutions of the small
+// image. Their weights are [row parity][column parity][out][in][2][2].
+#pragma once
+
+#include <array>
+#include <vector>
+
+namespace kernels {
+
+// On each axis, even outputs take taps (w0, w1 + w2) and odd ones (w0 + w1, w2).
+inline std::vector<float> folded_weights(const std::vector<float>& weight) {
+  const std::size_t filters = weight.size() / 9;
+  const auto target = [](std::size_t parity, std::size_t tap) { return (tap + 1 - parity) / 2; };
+  std::vector<float> folded(4 * filters * 4);
+  for (std::size_t phase = 0; phase < 4; ++phase) {
+    for (std::size_t filter = 0; filter < filters; ++filter) {
+      float* taps = &folded[(phase * filters + filter) * 4];
+      for (std::size_t tap = 0; tap < 9; ++tap) {
+        taps[target(phase / 2, tap / 3) * 2 + target(phase % 2, tap % 3)] +=
+            weight[filter * 9 + tap];
+      }
+    }
+  }
+  return folded;
+}
+
+inline std::vector<float> unfolded_weights(const std::vector<float>& folded) {
+  const std::size_t filters = folded.size() / 16;
+  // On one axis, from (even first, even second, odd first, odd second).
+  const auto taps = [](const auto& part) {
+    return std::array{part(0), part(1) - part(3), part(3)};
+  };
+  std::vector<float> weight(filters * 9);
+  for (std::size_t filter = 0; filter < filters; ++filter) {
+    std::array<std::array<float, 3>, 4> rows{};
+    for (std::size_t y = 0; y < 4; ++y) {
+      rows[y] = taps([&](std::size_t x) {
+        return folded[((y / 2 * 2 + x / 2) * filters + filter) * 4 + y % 2 * 2 + x % 2];
+      });
+    }
+    for (std::size_t x = 0; x < 3; ++x) {
+      const auto column = taps([&](std::size_t y) { return rows[y][x]; });
+      for (std::size_t y = 0; y < 3; ++y) weight[filter * 9 + y * 3 + x] = column[y];
+    }
+  }
+  return weight;
+}
+
+}  // namespace kernels

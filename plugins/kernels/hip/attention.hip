@@ -1,0 +1,129 @@
+// Keys and values are packed as filters once. Then each block of queries goes through a product
+// into fp32 scores, a softmax, and a second product. The head is 512 wide, too wide to keep a
+// block's whole result in registers as a fused kernel would.
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "kernels/hip/typed.hpp"
+
+namespace kernels::hip {
+namespace {
+
+using namespace gpu;
+
+/// Keys past the last count for nothing.
+__device__ void load_scores(const float* scores, int first, int keys, float (&values)[8]) {
+  const Eight<float> loaded = load_eight(scores + first);
+#pragma unroll
+  for (int i = 0; i < 8; ++i) values[i] = first + i < keys ? loaded.at[i] : -FLT_MAX;
+}
+
+/// One block for each row. The padding after the keys is zeroed, since the next product reads it.
+template <class T>
+__global__ void softmax_kernel(const float* scores, T* weights, int keys, int stride) {
+  scores += static_cast<std::int64_t>(blockIdx.x) * stride;
+  weights += static_cast<std::int64_t>(blockIdx.x) * stride;
+  float values[8];
+  float own_top = -FLT_MAX;
+  float total = 0;  // of powers relative to own_top
+  for (int first = thread_number() * 8; first < keys; first += block_threads * 8) {
+    load_scores(scores, first, keys, values);
+    const float before = own_top;
+#pragma unroll
+    for (const float value : values) own_top = fmaxf(own_top, value);
+    total *= expf(before - own_top);
+#pragma unroll
+    for (const float value : values) total += expf(value - own_top);
+  }
+  const float top = block_max(own_top);
+  // Scaled up, or a weight of 1 / keys would be subnormal in fp16. The product scales it back.
+  const float factor = 1024 / block_sum(total * expf(own_top - top));
+  for (int first = thread_number() * 8; first < keys; first += block_threads * 8) {
+    load_scores(scores, first, keys, values);
+#pragma unroll
+    for (float& value : values) value = expf(value - top) * factor;
+    Run<T, 8>::of(values).store(weights + first);
+  }
+}
+
+struct Layout {
+  Layout(const Tensor& from, std::int64_t most_scores, const Card& card)
+      : width(from.shape.channels / 3),
+        count(from.shape.extent.area()),
+        block(std::min(count, std::max<std::int64_t>(most_scores / count / 128, 1) * 128)),
+        keys{nullptr, from.dtype, count, width, 1, 3 * width, 1},
+        values{nullptr, from.dtype, width, count, 1, 1, 3 * width} {
+    keys.block = values.block = choose_block({.dtype = from.dtype, .outputs = width}, card);
+    const auto bytes = [](std::int64_t elements, Dtype dtype) {
+      return static_cast<std::size_t>(round_up(elements, 128)) * size_of(dtype);
+    };
+    values_at = bytes(packed_elements(keys, Packing::fragments), from.dtype);
+    scores_at = values_at + bytes(packed_elements(values, Packing::fragments), from.dtype);
+    weights_at = scores_at + bytes(block * padded(count), Dtype::fp32);
+    end = weights_at + bytes(block * padded(count), from.dtype);
+  }
+
+  std::int64_t width;
+  std::int64_t count;
+  std::int64_t block;  // of queries
+  Operand keys;
+  Operand values;
+  std::size_t values_at = 0;  // offsets in the scratch, which starts with the packed keys
+  std::size_t scores_at = 0;
+  std::size_t weights_at = 0;
+  std::size_t end = 0;
+};
+
+}  // namespace
+
+std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores,
+                                    const Card& card) {
+  return Layout(from, most_scores, card).end;
+}
+
+void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
+               void* scratch, Stream stream) {
+  Layout at(from, most_scores, card);
+  const auto run = [&](Product product) {
+    product.block = choose_block(product, card);
+    multiply(product, stream);
+  };
+  auto* const base = static_cast<std::byte*>(scratch);
+  auto* const scores = reinterpret_cast<float*>(base + at.scores_at);
+  const std::int64_t stride = padded(at.count);
+  with_type(from.dtype, [&]<class T>(T /*type*/) {
+    const T* const source = static_cast<const T*>(from.data);
+    T* const weights = reinterpret_cast<T*>(base + at.weights_at);
+    at.keys.data = source + at.width;
+    at.values.data = source + 2 * at.width;
+    pack(at.keys, Packing::fragments, from.dtype, base, stream);
+    pack(at.values, Packing::fragments, from.dtype, base + at.values_at, stream);
+    for (std::int64_t first = 0; first < at.count; first += at.block) {
+      const Extent rows{1, std::min(at.block, at.count - first)};
+      run({.dtype = from.dtype,
+           .source = source + first * 3 * at.width,
+           .extent = rows,
+           .channels = at.width,
+           .source_stride = 3 * at.width,
+           .packed = base,
+           .outputs = stride,
+           .scale = 1 / std::sqrt(static_cast<float>(at.width)),
+           .result = scores,
+           .fp32_result = true});
+      launch(softmax_kernel<T>, static_cast<unsigned>(rows.width), stream, scores, weights,
+             static_cast<int>(at.count), static_cast<int>(stride));
+      run({.dtype = from.dtype,
+           .source = weights,
+           .extent = rows,
+           .channels = stride,
+           .source_stride = stride,
+           .packed = base + at.values_at,
+           .outputs = at.width,
+           .scale = 1.0F / 1024,
+           .result = static_cast<T*>(to) + first * at.width});
+    }
+  });
+}
+
+}  // namespace kernels::hip

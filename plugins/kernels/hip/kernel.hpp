@@ -1,0 +1,85 @@
+// For kernel sources: launching, wavefronts and reductions, the same on every target.
+#pragma once
+
+#include <cstdint>
+#include <decodebench/hip.hpp>
+
+#include "devices/hip/gpu.hpp"
+
+namespace gpu {
+
+/// Every kernel runs blocks of this many threads, in one dimension.
+inline constexpr int block_threads = 256;
+
+/// Meaningful only in device code: one binary may hold targets of both widths.
+#if defined(__GFX8__) || defined(__GFX9__)
+inline constexpr int wave_size = 64;
+#else
+inline constexpr int wave_size = 32;
+#endif
+
+/// The blocks that cover `count` items.
+inline unsigned blocks_for(std::int64_t count, std::int64_t each = block_threads) {
+  return static_cast<unsigned>((count + each - 1) / each);
+}
+
+template <class... Parameters, class... Args>
+void launch(void (*kernel)(Parameters...), dim3 grid, Stream stream, const Args&... args) {
+#ifdef DECODEBENCH_HIP_EMULATOR
+  hip_emulator::launch(grid, block_threads, wave_size, static_cast<hipStream_t>(stream),
+                       [=] { kernel(args...); });
+#else
+  kernel<<<grid, block_threads, 0, static_cast<hipStream_t>(stream)>>>(args...);
+#endif
+}
+
+__device__ inline int thread_number() { return static_cast<int>(threadIdx.x); }
+
+__device__ inline std::int64_t global_number() {
+  return static_cast<std::int64_t>(blockIdx.x) * block_threads + thread_number();
+}
+
+/// Waits for the whole block. AMD's is spelt out, because the __syncthreads of HIP 5 calls a
+/// function that ROCm 6's device libraries no longer have.
+__device__ inline void barrier() {
+#ifdef __HIP_DEVICE_COMPILE__
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+#else
+  __syncthreads();
+#endif
+}
+
+__device__ inline float shuffle_xor(float value, int mask) {
+#ifdef __CUDACC__
+  return __shfl_xor_sync(0xffffffffU, value, mask);
+#else
+  return __shfl_xor(value, mask);
+#endif
+}
+
+/// Every thread of the block must call this, and each gets the result.
+template <class Combine>
+__device__ float reduce_block(float value, Combine combine) {
+  __shared__ float partial[block_threads / 32];
+  for (int mask = wave_size / 2; mask > 0; mask /= 2)
+    value = combine(value, shuffle_xor(value, mask));
+  barrier();  // an earlier reduction may still be reading
+  if (thread_number() % wave_size == 0) partial[thread_number() / wave_size] = value;
+  barrier();
+  value = partial[0];
+  for (int wave = 1; wave < block_threads / wave_size; ++wave)
+    value = combine(value, partial[wave]);
+  return value;
+}
+
+__device__ inline float block_sum(float value) {
+  return reduce_block(value, [](float a, float b) { return a + b; });
+}
+
+__device__ inline float block_max(float value) {
+  return reduce_block(value, [](float a, float b) { return fmaxf(a, b); });
+}
+
+}  // namespace gpu

@@ -1,0 +1,191 @@
+// One wavefront multiplies 16x16 tiles, C += A B, into fp32, or from int8 into int32: with WMMA on
+// RDNA3, with tensor cores on NVIDIA from Ampere on, and with plain multiply-adds elsewhere and for
+// fp32.
+//
+// Each form of Matrix<T> says:
+//   packed_index(n, k)    where B[k][n] lies among a packed tile's 256 elements
+//   load_a, load_b        this lane's part of a row-major A tile, and of a packed B tile
+//   multiply              which every lane of the wavefront must call
+//   row, column           where in C this lane's accumulator number i lies
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/hip/kernel.hpp"
+#include "kernels/hip/numbers.hpp"
+#include "kernels/hip/tensor_cores.hpp"
+
+namespace gpu {
+
+inline constexpr int tile_side = 16;
+inline constexpr int tile_elements = tile_side * tile_side;
+inline constexpr int lane_sums = tile_elements / wave_size;
+
+template <class T>
+using Sums = decltype(widen(T{}))[lane_sums];
+
+/// A lane holds one column of B and of C. Neighbouring groups of 16 lanes take alternate rows.
+template <class T>
+struct ColumnLanes {
+  struct Line {
+    Eight<T> halves[2];
+  };
+  using B = Line;
+
+  __device__ static int packed_index(int n, int k) { return n * tile_side + k; }
+  __device__ static Line load_line(const T* from) {
+    return {{load_eight(from), load_eight(from + 8)}};
+  }
+  __device__ static B load_b(const T* tile, int lane) {
+    return load_line(tile + packed_index(lane % tile_side, 0));
+  }
+  __device__ static int row(int lane, int i) {
+    return i * (wave_size / tile_side) + lane / tile_side;
+  }
+  __device__ static int column(int lane, int /*i*/) { return lane % tile_side; }
+};
+
+template <class T>
+struct FmaMatrix : ColumnLanes<T> {
+  using Base = ColumnLanes<T>;
+  /// A stays in shared memory, where 16 lanes read each row at once.
+  struct A {
+    const T* first_row;
+    int step;
+  };
+
+  __device__ static A load_a(const T* tile, int stride, int lane) {
+    return {tile + Base::row(lane, 0) * stride, wave_size / tile_side * stride};
+  }
+  __device__ static void multiply(const A& a, const typename Base::B& b, Sums<T>& c) {
+#pragma unroll
+    for (int i = 0; i < lane_sums; ++i) {
+      const auto line = Base::load_line(a.first_row + i * a.step);
+#pragma unroll
+      for (int k = 0; k < tile_side; ++k) {
+        c[i] += widen_element(line.halves[k / 8], k % 8) * widen_element(b.halves[k / 8], k % 8);
+      }
+    }
+  }
+};
+
+#if defined(__GFX11__)
+
+/// Lanes 16 to 31 must repeat the operands of lanes 0 to 15: a row of A and a column of B each.
+template <class T>
+struct NarrowMatrix : ColumnLanes<T> {
+  using Base = ColumnLanes<T>;
+  using A = typename Base::Line;
+  using Floats = float __attribute__((vector_size(32)));
+  using Halves = _Float16 __attribute__((vector_size(32)));
+  using Shorts = short __attribute__((vector_size(32)));
+
+  __device__ static A load_a(const T* tile, int stride, int lane) {
+    return Base::load_line(tile + lane % tile_side * stride);
+  }
+  /// Each operand is any 32 bytes that hold a line.
+  template <class Left, class Right>
+  __device__ static void multiply(const Left& a, const Right& b, Sums<T>& c) {
+    auto sums = bits_as<Floats>(c);
+    if constexpr (std::is_same_v<T, Half>) {
+      sums =
+          __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(bits_as<Halves>(a), bits_as<Halves>(b), sums);
+    } else {
+      sums =
+          __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(bits_as<Shorts>(a), bits_as<Shorts>(b), sums);
+    }
+#pragma unroll
+    for (int i = 0; i < lane_sums; ++i) c[i] = sums[i];
+  }
+};
+
+template <>
+struct NarrowMatrix<std::int8_t> : ColumnLanes<std::int8_t> {
+  using A = Line;
+  using Bytes = int __attribute__((vector_size(16)));
+  using Integers = int __attribute__((vector_size(32)));
+
+  __device__ static A load_a(const std::int8_t* tile, int stride, int lane) {
+    const int offset = lane % tile_side * stride;
+    return load_line(tile + offset);
+  }
+  __device__ static void multiply(const A& a, const B& b, Sums<std::int8_t>& c) {
+    // Both are signed, and the sums are not clamped.
+    const Integers sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(
+        true, bits_as<Bytes>(a), true, bits_as<Bytes>(b), bits_as<Integers>(c), false);
+#pragma unroll
+    for (int i = 0; i < lane_sums; ++i) c[i] = sums[i];
+  }
+};
+
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+
+/// Two m16n8k16 instructions side by side. Lane 4g + t holds elements 2t and 2t + 1, and those 8
+/// further on, of rows g and g + 8 of A and of column g of each half of B.
+template <class T>
+struct NarrowMatrix {
+  using A = Registers;
+  using B = Registers;
+
+  __device__ static int packed_index(int n, int k) {
+    return (n % 8 * 4 + k % 8 / 2) * 8 + n / 8 * 4 + k / 8 * 2 + k % 2;
+  }
+  __device__ static A load_a(const T* tile, int stride, int lane) {
+    const auto pair = [&](int down, int across) {
+      const T* from = tile + (lane / 4 + down) * stride + lane % 4 * 2 + across;
+      return *reinterpret_cast<const std::uint32_t*>(from);
+    };
+    return {{pair(0, 0), pair(8, 0), pair(0, 8), pair(8, 8)}};
+  }
+  __device__ static B load_b(const T* tile, int lane) {
+    return reinterpret_cast<const B*>(tile)[lane];
+  }
+  __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
+    warp_mma<T>(a, b.at[0], b.at[1], c);
+    warp_mma<T>(a, b.at[2], b.at[3], c + 4);
+  }
+  __device__ static int row(int lane, int i) { return lane / 4 + i % 4 / 2 * 8; }
+  __device__ static int column(int lane, int i) { return i / 4 * 8 + lane % 4 * 2 + i % 2; }
+};
+
+/// Here lane 4g + t holds elements 4t to 4t + 3 of those rows and columns.
+template <>
+struct NarrowMatrix<std::int8_t> {
+  struct alignas(8) Quads {
+    std::uint32_t at[2];
+  };
+  using A = Quads;
+  using B = Quads;
+
+  __device__ static int packed_index(int n, int k) {
+    return (n % 8 * 4 + k / 4) * 8 + n / 8 * 4 + k % 4;
+  }
+  __device__ static A load_a(const std::int8_t* tile, int stride, int lane) {
+    const auto quad = [&](int down) {
+      const int offset = (lane / 4 + down) * stride + lane % 4 * 4;
+      return *reinterpret_cast<const std::uint32_t*>(tile + offset);
+    };
+    return {{quad(0), quad(8)}};
+  }
+  __device__ static B load_b(const std::int8_t* tile, int lane) {
+    return reinterpret_cast<const B*>(tile)[lane];
+  }
+  __device__ static void multiply(const A& a, const B& b, Sums<std::int8_t>& c) {
+    warp_mma(a.at, b.at[0], c);
+    warp_mma(a.at, b.at[1], c + 4);
+  }
+  __device__ static int row(int lane, int i) { return NarrowMatrix<Half>::row(lane, i); }
+  __device__ static int column(int lane, int i) { return NarrowMatrix<Half>::column(lane, i); }
+};
+
+#else
+
+template <class T>
+using NarrowMatrix = FmaMatrix<T>;
+
+#endif
+
+template <class T>
+using Matrix = std::conditional_t<std::is_same_v<T, float>, FmaMatrix<float>, NarrowMatrix<T>>;
+
+}  // namespace gpu

@@ -1,0 +1,249 @@
+// The convolutions that decoders are made of: 1x1, 3x3 and folded, at stride 1, in 16 bits.
+//
+// A block takes a tile of 16x16 pixels by 32, 64 or 128 outputs, and walks the channels in chunks
+// of 32. The tile's patch, halo included, is read once into shared memory and serves every tap.
+// While the wavefronts multiply from one patch, the threads normalise and store the next. Filters
+// go straight to registers. They are packed as [output / 32][channel / 16][tap across][tap down],
+// in the order of the matrix instruction, so each wavefront reads one stream.
+//
+// A GPU that waits for one load waits for the others too. So each step begins by asking for all
+// that the next one needs, and asks for nothing after that.
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/hip/patch_product.hpp"
+#include "kernels/hip/patch_results.hpp"
+#include "kernels/hip/typed.hpp"
+
+namespace kernels::hip {
+namespace {
+
+using namespace patches;
+
+Tiles tiles_of(const Product& p) {
+  const std::int64_t area = p.extent.area();
+  const Extent extent =
+      p.down.taps == 1 ? Extent{blocks_for(area, tile_side), tile_side} : p.extent;
+  const unsigned across = blocks_for(extent.width, tile_side);
+  return {static_cast<int>(extent.width),
+          static_cast<int>(area),
+          static_cast<int>(across),
+          static_cast<int>(across * blocks_for(extent.height, tile_side)),
+          static_cast<int>(blocks_for(p.outputs, strip_outputs)),
+          static_cast<int>(blocks_for(p.outputs, p.block.outputs)),
+          p.folded ? 4 : 1,
+          static_cast<int>(blocks_for(p.channels, chunk_channels))};
+}
+
+#ifdef DECODEBENCH_HAS_STRIPS
+
+template <class T, int Taps, int Strips, bool Normalises>
+__device__ void multiply_tile(const Product& p, const Tiles& tiles) {
+  using Own = Strip<T, Taps, block_threads / wave_size / Strips>;
+  using Staging = Stager<T, Taps, Normalises>;
+  constexpr int plane = PatchLayout<Taps>::plane;
+  // A step takes a column of taps over 16 channels. Of single taps it takes two, to last as long as
+  // a load does.
+  constexpr int columns = Taps == 1 ? 2 : 1;
+  constexpr int steps = chunk_channels / tile_side * Taps / columns;
+  constexpr int column_elements = Taps * tap_elements;
+  // The last step has no piece to store, where it must fetch the next norm.
+  constexpr auto step_of = [](int piece) {
+    return piece * (Normalises ? steps - 1 : steps) / Staging::pieces;
+  };
+  __shared__ Eight<T> patches[2][chunk_planes * plane];
+
+  const Work work(tiles);
+  const int wave = thread_number() / wave_size;
+  // A wavefront past the last output repeats the last strip's work, and stores nothing.
+  const int own = work.output_block * Strips + wave % Strips;
+  const int stream = work.phase * tiles.strips + (own < tiles.strips ? own : tiles.strips - 1);
+  const T* packed = static_cast<const T*>(p.packed) +
+                    std::int64_t{stream} * tiles.chunks * steps * columns * column_elements;
+  Staging stager(p, tiles, work);
+  Own strip(wave / Strips, thread_number() % wave_size);
+
+  struct Fetched {
+    typename Own::Filters filters[columns];
+    typename Staging::Piece pieces[Staging::pieces];  // only the step's own are used
+  } next{};
+  const auto fetch = [&](int chunk, int step) {
+#pragma unroll
+    for (int i = 0; i < columns; ++i) next.filters[i] = strip.load(packed + i * column_elements);
+#pragma unroll
+    for (int piece = 0; piece < Staging::pieces; ++piece) {
+      if (step_of(piece) == step) next.pieces[piece] = stager.fetch(chunk + 1, piece);
+    }
+  };
+
+  typename Staging::Piece first[Staging::pieces];
+#pragma unroll
+  for (int piece = 0; piece < Staging::pieces; ++piece) first[piece] = stager.fetch(0, piece);
+  stager.fetch_norm(0);
+  fetch(0, 0);
+#pragma unroll
+  for (int piece = 0; piece < Staging::pieces; ++piece)
+    stager.store(0, piece, first[piece], patches[0]);
+  stager.fetch_norm(1);
+  prefetch_skip<T, Strips>(p, tiles, work);
+
+  for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
+    const bool more = chunk + 1 < tiles.chunks;
+    // One barrier a chunk is enough: the patch that is stored next was last read before it.
+    Own::publish();
+    barrier();
+#pragma unroll
+    for (int step = 0; step < steps; ++step) {
+      const Fetched now = next;
+      strip.begin();
+      const int zero = Own::once_loaded(now.filters[0], tiles.zero);
+      packed += zero + (more || step + 1 < steps ? columns * column_elements : 0);
+      fetch(zero + chunk + (step + 1) / steps, (step + 1) % steps);
+      if (step + 1 == steps) stager.fetch_norm(zero + chunk + 2);
+#pragma unroll
+      for (int i = 0; i < columns; ++i) {
+        const int column = step * columns + i;
+        strip.add(now.filters[i], patches[chunk % 2] + column / Taps * 2 * plane + column % Taps);
+      }
+      strip.commit();
+#pragma unroll
+      for (int piece = 0; piece < Staging::pieces; ++piece) {
+        if (more && step_of(piece) == step)
+          stager.store(chunk + 1, piece, now.pieces[piece], patches[(chunk + 1) % 2]);
+      }
+      strip.wait();
+    }
+  }
+  store_tile<T, Strips>(p, tiles, work, strip);
+}
+
+/// One thread for each weight, in the order [output][tap][channel].
+template <class T>
+__device__ void pack_weight(const Operand& from, int side, int outputs, int channels, T* to) {
+  const std::int64_t index = global_number();
+  const auto channel = static_cast<int>(index % channels);
+  const auto tap = static_cast<int>(index / channels % from.taps);
+  const auto output = static_cast<int>(index / channels / from.taps);
+  if (output >= outputs) return;
+  const std::int64_t slice =
+      std::int64_t{output / strip_outputs} * (channels / tile_side) + channel / tile_side;
+  const bool real = output < from.outputs && channel < from.channels;
+  const std::int64_t source = output * from.output_stride + channel * from.channel_stride + tap;
+  to[((slice * side + tap % side) * side + tap / side) * tap_elements +
+     Strip<T, 1, 2>::packed_index(output % strip_outputs, channel % tile_side)] =
+      narrow<T>(real ? read_any(from.data, from.dtype, source) : 0);
+}
+
+constexpr bool has_strips = true;
+
+#else
+
+template <class T, int Taps, int Strips, bool Normalises>
+__device__ void multiply_tile(const Product& /*p*/, const Tiles& /*tiles*/) {}
+
+template <class T>
+__device__ void pack_weight(const Operand& /*from*/, int /*side*/, int /*outputs*/,
+                            int /*channels*/, T* /*to*/) {}
+
+constexpr bool has_strips = false;
+
+#endif
+
+template <class T, int Taps, int Strips, bool Normalises>
+__global__ void __launch_bounds__(block_threads) patch_kernel(Product p, Tiles tiles) {
+  multiply_tile<T, Taps, Strips, Normalises>(p, tiles);
+}
+
+template <class T>
+__global__ void pack_kernel(Operand from, int side, int outputs, int channels, T* to) {
+  pack_weight(from, side, outputs, channels, to);
+}
+
+/// The host cannot tell which target's code the driver has chosen, so it asks.
+__global__ void probe_kernel(bool* answer) {
+  if (thread_number() == 0) *answer = has_strips;
+}
+
+template <class T, int Strips>
+void (*kernel_for(const Product& p))(Product, Tiles) {
+  if (p.down.taps == 1) return patch_kernel<T, 1, Strips, false>;
+  if (p.down.taps == 2) return patch_kernel<T, 2, Strips, false>;
+  return p.norm != nullptr ? patch_kernel<T, 3, Strips, true> : patch_kernel<T, 3, Strips, false>;
+}
+
+template <class Work>
+void with_narrow_type(Dtype dtype, const Work& work) {
+  dtype == Dtype::fp16 ? work(Half{}) : work(Bf16{});
+}
+
+}  // namespace
+
+Card probe_card(std::int32_t index, Stream stream) {
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, index), "describe the GPU");
+  Card card{.multiprocessors = properties.multiProcessorCount};
+  const Memory answer = allocate(sizeof(bool));
+  launch(probe_kernel, 1, stream, static_cast<bool*>(answer.get()));
+  check_launches();
+  download(&card.has_patches, answer.get(), sizeof(bool));
+  return card;
+}
+
+bool suits_patches(const Product& p, const Card& card) {
+  const auto is_plain = [&](const Slide& slide) {
+    return slide.taps == p.down.taps && slide.padding == slide.taps / 2 && slide.stride == 1 &&
+           slide.dilation == 1;
+  };
+  return card.has_patches && size_of(p.dtype) == 2 && p.groups == 1 &&
+         p.outputs == padded(p.outputs) && (p.folded || p.down.taps == 1 || p.down.taps == 3) &&
+         is_plain(p.down) && is_plain(p.across) && (p.places.area() == 0 || p.places == p.extent);
+}
+
+BlockShape choose_block(const Product& product, const Card& card) {
+  const BlockShape asked = product.block;
+  if (asked.outputs > 0 && !asked.is_patch()) return asked;
+  if (!suits_patches(product, card)) return {};
+  constexpr int widest = most_strips * strip_outputs;
+  if (asked.outputs > 0) return {asked.pixels, std::min(asked.outputs, widest)};
+  Product p = product;
+  p.block = {256, widest};
+  // A narrower block does less with each patch, but leaves fewer multiprocessors idle.
+  const auto blocks = [&] { return moment_parts(p) * tiles_of(p).output_blocks * p.images; };
+  while (p.block.outputs > strip_outputs &&
+         (2 * p.outputs <= p.block.outputs || 2 * blocks() <= card.multiprocessors)) {
+    p.block.outputs /= 2;
+  }
+  return p.block;
+}
+
+std::int64_t patch_packed_elements(const Operand& operand) {
+  return round_up(operand.outputs, strip_outputs) * operand.taps *
+         round_up(operand.channels, chunk_channels);
+}
+
+void pack_for_patches(const Operand& operand, Dtype dtype, void* to, Stream stream) {
+  with_narrow_type(dtype, [&]<class T>(T /*type*/) {
+    launch(pack_kernel<T>, blocks_for(patch_packed_elements(operand)), stream, operand,
+           static_cast<int>(std::lround(std::sqrt(operand.taps))),
+           static_cast<int>(round_up(operand.outputs, strip_outputs)),
+           static_cast<int>(round_up(operand.channels, chunk_channels)), static_cast<T*>(to));
+  });
+}
+
+std::int64_t moment_parts(const Product& product) {
+  const Tiles tiles = tiles_of(product);
+  return std::int64_t{tiles.count} * tiles.phases;
+}
+
+void multiply_patches(const Product& product, Stream stream) {
+  const Tiles tiles = tiles_of(product);
+  const dim3 grid(moment_parts(product) * tiles.output_blocks, product.images);
+  with_narrow_type(product.dtype, [&]<class T>(T /*type*/) {
+    auto* const kernel = product.block.outputs == 128  ? kernel_for<T, most_strips>(product)
+                         : product.block.outputs == 64 ? kernel_for<T, 2>(product)
+                                                       : kernel_for<T, 1>(product);
+    launch(kernel, grid, stream, product, tiles);
+  });
+}
+
+}  // namespace kernels::hip

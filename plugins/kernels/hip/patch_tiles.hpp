@@ -1,0 +1,121 @@
+// How the patch kernel cuts a product into tiles, and how a tile's source reaches shared memory.
+#pragma once
+
+#include "kernels/hip/kernels.hpp"
+#include "kernels/hip/strip.hpp"
+
+namespace kernels::hip::patches {
+
+using namespace gpu;
+
+inline constexpr int chunk_channels = 32;
+inline constexpr int chunk_planes = chunk_channels / 8;
+
+/// A product as the kernel sees it. With a single tap, rows are 16 pixels long whatever the
+/// picture.
+struct Tiles {
+  /// Of a place that is not negative.
+  [[nodiscard]] __device__ bool holds(int y, int x) const {
+    return x < width && y * width + x < area;
+  }
+
+  int width;
+  int area;  // the last row may be short
+  int across;
+  int count;
+  int strips;
+  int output_blocks;
+  int phases;
+  int chunks;
+  int zero = 0;  // which the compiler cannot know
+};
+
+/// Blocks that read the same pixels are neighbours in the grid, so that they meet in the cache.
+struct Work {
+  __device__ explicit Work(const Tiles& tiles) : image(static_cast<int>(blockIdx.y)) {
+    const auto number = static_cast<int>(blockIdx.x);
+    output_block = number % tiles.output_blocks;
+    part = number / tiles.output_blocks;
+    phase = part % tiles.phases;
+    top = part / tiles.phases / tiles.across * tile_side;
+    left = part / tiles.phases % tiles.across * tile_side;
+  }
+
+  int image;
+  int output_block;
+  int part;  // of the picture: a phase of a tile
+  int phase;
+  int top;
+  int left;
+};
+
+/// One thread's share of each patch: the same 8 channels of a few pixels, which are its pieces.
+template <class T, int Taps, bool Normalises>
+class Stager {
+  using Layout = PatchLayout<Taps>;
+  static constexpr int patch_pixels = Layout::side * Layout::side;
+  static constexpr int piece_pixels = block_threads / chunk_planes;
+
+ public:
+  using Piece = Run<T, 8>;
+  static constexpr int pieces = (patch_pixels + piece_pixels - 1) / piece_pixels;
+
+  __device__ Stager(const Product& p, const Tiles& tiles, const Work& work)
+      : source_(static_cast<const T*>(p.source) +
+                std::int64_t{work.image} * tiles.area * p.source_stride),
+        norm_(Normalises ? p.norm + p.norm_stride * work.image : nullptr),
+        stride_(static_cast<int>(p.source_stride)),
+        channels_(static_cast<int>(p.channels)) {
+#pragma unroll
+    for (int piece = 0; piece < pieces; ++piece) {
+      const int y = work.top + cell(piece) / Layout::side - Taps / 2 + work.phase / 2;
+      const int x = work.left + cell(piece) % Layout::side - Taps / 2 + work.phase % 2;
+      const bool inside = cell(piece) < patch_pixels && y >= 0 && x >= 0 && tiles.holds(y, x);
+      pixels_[piece] = inside ? y * tiles.width + x : -1;
+    }
+  }
+
+  [[nodiscard]] __device__ Piece fetch(int chunk, int piece) const {
+    if (!is_real(chunk, piece)) return {};
+    return load_streaming(source_ + channel(chunk) + std::int64_t{pixels_[piece]} * stride_);
+  }
+
+  __device__ void fetch_norm(int chunk) {
+    if (!Normalises || channel(chunk) >= channels_) return;
+    scale_ = load_eight(norm_ + channel(chunk));
+    shift_ = load_eight(norm_ + channels_ + channel(chunk));
+  }
+
+  __device__ void store(int chunk, int piece, Piece values, Eight<T>* patch) const {
+    if (piece + 1 == pieces && cell(piece) >= patch_pixels) return;
+    // The padding is of the normalised picture, so it stays zero.
+    if (Normalises && is_real(chunk, piece)) {
+      float wide[8];
+#pragma unroll
+      for (int i = 0; i < 8; ++i) wide[i] = quick_silu(values[i] * scale_.at[i] + shift_.at[i]);
+      values = Piece::of(wide);
+    }
+    values.store(patch[thread_number() % chunk_planes * Layout::plane + cell(piece)].at);
+  }
+
+ private:
+  __device__ static int cell(int piece) {
+    return piece * piece_pixels + thread_number() / chunk_planes;
+  }
+  __device__ static int channel(int chunk) {
+    return chunk * chunk_channels + thread_number() % chunk_planes * 8;
+  }
+  [[nodiscard]] __device__ bool is_real(int chunk, int piece) const {
+    return pixels_[piece] >= 0 && channel(chunk) < channels_;
+  }
+
+  const T* source_;
+  const float* norm_;
+  int stride_;
+  int channels_;
+  int pixels_[pieces];  // in the source; -1 outside it
+  Eight<float> scale_ = {};
+  Eight<float> shift_ = {};
+};
+
+}  // namespace kernels::hip::patches

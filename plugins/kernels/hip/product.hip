@@ -1,0 +1,292 @@
+// Any convolution, in any type, as an implicit product: result[pixel][output] = sum over (tap,
+// channel) of source * filter.
+//
+// A block takes 64 or 128 pixels by 32, 64 or 128 outputs, and walks the depth 32 at a time. Its
+// threads gather the pixels' values into one of two shared buffers while the wavefronts multiply
+// from the other. Each wavefront has 32 outputs, and reads their filters straight from global
+// memory, where they are packed as [depth / 16][output / 16] tiles in the matrix instruction's own
+// order.
+#include "kernels/hip/matrix.hpp"
+#include "kernels/hip/patch_product.hpp"
+#include "kernels/hip/typed.hpp"
+
+namespace kernels::hip {
+namespace {
+
+using namespace gpu;
+
+constexpr int step_depth = 32;
+constexpr int wave_outputs = 32;
+
+int block_outputs_for(std::int64_t outputs, BlockShape block) {
+  if (block.outputs > 0) return block.outputs;
+  if (outputs <= 32) return 32;
+  return outputs <= 64 ? 64 : 128;
+}
+
+template <class Work>
+void with_operand_type(Dtype dtype, const Work& work) {
+  dtype == Dtype::int8 ? work(std::int8_t{}) : with_type(dtype, work);
+}
+
+/// Of packed fragments, padded so that the kernel's loop needs no bounds.
+struct PackedSize {
+  int outputs;
+  int depth;
+};
+
+PackedSize packed_size(std::int64_t outputs, std::int64_t channels, std::int64_t taps,
+                       BlockShape block) {
+  return {static_cast<int>(round_up(outputs, block_outputs_for(outputs, block))),
+          static_cast<int>(round_up(taps * padded(channels), step_depth))};
+}
+
+template <class T>
+__global__ void pack_kernel(Operand from, Packing packing, PackedSize size, int channels, T* to) {
+  const std::int64_t index = global_number();
+  if (index >= std::int64_t{size.outputs} * size.depth) return;
+  const auto output = static_cast<int>(index / size.depth);
+  const auto k = static_cast<int>(index % size.depth);
+  const int tap = k / channels;
+  const int channel = k % channels;
+  const bool real = output < from.outputs && channel < from.channels && tap < from.taps;
+  const std::int64_t source = output * from.output_stride + channel * from.channel_stride + tap;
+  std::int64_t target = index;
+  if (packing == Packing::oihw)
+    target = (std::int64_t{output} * channels + channel) * from.taps + tap;
+  if (packing == Packing::fragments) {
+    const std::int64_t tile =
+        std::int64_t{k / tile_side} * (size.outputs / tile_side) + output / tile_side;
+    target = tile * tile_elements + Matrix<T>::packed_index(output % tile_side, k % tile_side);
+  }
+  to[target] = narrow<T>(real ? read_any(from.data, from.dtype, source) : 0);
+}
+
+/// Which part of the product a block has, beside its pixels and outputs.
+struct Part {
+  __device__ explicit Part(const Product& p) {
+    const int parts = p.folded ? 4 : static_cast<int>(p.groups);
+    number = static_cast<int>(blockIdx.z) % parts;
+    image = static_cast<int>(blockIdx.z) / parts;
+    phase = p.folded ? number : 0;
+    group = p.folded ? 0 : number;
+  }
+
+  int number;
+  int image;
+  int phase;
+  int group;
+};
+
+/// One thread's share of the gathering: the same 8 columns of a few rows, step after step.
+template <class T, int BlockPixels>
+class Gatherer {
+ public:
+  /// The stride keeps rows 16-byte aligned, and spreads them over the banks.
+  static constexpr int stride = step_depth + 16 / static_cast<int>(sizeof(T));
+
+  __device__ Gatherer(const Product& p, const Part& part)
+      : source_(static_cast<const T*>(p.source) +
+                part.image * p.extent.height * p.extent.width * p.source_stride +
+                part.group * p.channels),
+        source_stride_(p.source_stride),
+        height_(static_cast<int>(p.extent.height)),
+        width_(static_cast<int>(p.extent.width)),
+        channels_(static_cast<int>(p.channels)),
+        step_down_(p.down.dilation),
+        step_across_(p.across.dilation),
+        reach_down_(p.down.taps * p.down.dilation),
+        reach_across_(p.across.taps * p.across.dilation),
+        channel_(thread_number() % 4 * 8) {
+    const auto places = static_cast<int>(p.places.width);
+#pragma unroll
+    for (int i = 0; i < gathers; ++i) {
+      const int pixel = static_cast<int>(blockIdx.x) * BlockPixels + row(i);
+      // Past the last pixel this is below the picture, or on its edge: read, but never stored.
+      top_[i] = pixel / places * p.down.stride - p.down.padding + part.phase / 2;
+      left_[i] = pixel % places * p.across.stride - p.across.padding + part.phase % 2;
+    }
+  }
+
+  /// Reads the next step's values into registers.
+  __device__ void fetch() {
+    while (channel_ >= channels_) {
+      channel_ -= channels_;
+      across_ += step_across_;
+      if (across_ == reach_across_) across_ = 0, down_ += step_down_;
+    }
+#pragma unroll
+    for (int i = 0; i < gathers; ++i) {
+      const int y = top_[i] + down_;
+      const int x = left_[i] + across_;
+      held_[i] = {};
+      if (down_ < reach_down_ && y >= 0 && y < height_ && x >= 0 && x < width_) {
+        held_[i] = load_eight(source_ + (y * width_ + x) * source_stride_ + channel_);
+      }
+    }
+    channel_ += step_depth;
+  }
+
+  __device__ void store(T* shared) const {
+#pragma unroll
+    for (int i = 0; i < gathers; ++i) {
+      store_eight(shared + row(i) * stride + thread_number() % 4 * 8, held_[i]);
+    }
+  }
+
+ private:
+  static constexpr int gathers = BlockPixels * step_depth / 8 / block_threads;  // of 8 values
+
+  __device__ static int row(int i) { return i * (block_threads / 4) + thread_number() / 4; }
+
+  const T* source_;
+  std::int64_t source_stride_;
+  int height_;
+  int width_;
+  int channels_;
+  int step_down_;
+  int step_across_;
+  int reach_down_;
+  int reach_across_;
+  int channel_;
+  int down_ = 0;
+  int across_ = 0;
+  int top_[gathers];
+  int left_[gathers];
+  Eight<T> held_[gathers];
+};
+
+template <class T>
+__device__ void finish(const Product& p, const Part& part, int pixel, int output, float sum) {
+  const auto width = static_cast<int>(p.places.width);
+  if (pixel >= p.places.height * width || output >= p.outputs) return;
+  const std::int64_t before = part.image * p.places.height * width;
+  std::int64_t place = before + pixel;
+  if (p.folded) {
+    place = 4 * before + (std::int64_t{2} * (pixel / width) + part.phase / 2) * 2 * width +
+            std::int64_t{2} * (pixel % width) + part.phase % 2;
+  }
+  const std::int64_t channel = part.group * p.outputs + output;
+  place = place * p.groups * p.outputs + channel;
+  float value = sum * p.scale;
+  if (p.bias != nullptr) value += p.bias[channel];
+  if (p.skip != nullptr) {
+    value += p.fp32_result ? static_cast<const float*>(p.skip)[place]
+                           : static_cast<float>(widen(static_cast<const T*>(p.skip)[place]));
+  }
+  if (p.relu && value < 0) value = 0;
+  if (p.fp32_result) {
+    static_cast<float*>(p.result)[place] = value;
+  } else {
+    static_cast<T*>(p.result)[place] = narrow<T>(value);
+  }
+}
+
+template <class T, int BlockPixels, int BlockOutputs>
+__global__ void __launch_bounds__(block_threads) product_kernel(Product p, PackedSize size) {
+  using M = Matrix<T>;
+  constexpr int stride = Gatherer<T, BlockPixels>::stride;
+  constexpr int waves_across = BlockOutputs / wave_outputs;
+  constexpr int tiles_down = BlockPixels / (block_threads / wave_size / waves_across) / tile_side;
+  constexpr int tiles_across = wave_outputs / tile_side;
+  __shared__ Eight<T> storage[2][BlockPixels * stride / 8];
+
+  const Part part(p);
+  const int lane = thread_number() % wave_size;
+  const int wave = thread_number() / wave_size;
+  const int first_row = wave / waves_across * tiles_down * tile_side;
+  const int first_output =
+      static_cast<int>(blockIdx.y) * BlockOutputs + wave % waves_across * wave_outputs;
+  const T* filters = static_cast<const T*>(p.packed) +
+                     std::int64_t{part.number} * size.outputs * size.depth +
+                     first_output * tile_side;
+
+  Sums<T> sums[tiles_down][tiles_across] = {};
+  Gatherer<T, BlockPixels> gatherer(p, part);
+  gatherer.fetch();
+  const int steps = size.depth / step_depth;
+  for (int step = 0; step < steps; ++step) {
+    // One barrier a step is enough: this buffer was last read two steps ago, before the last
+    // barrier.
+    T* const shared = reinterpret_cast<T*>(storage[step % 2]);
+    gatherer.store(shared);
+    barrier();
+    if (step + 1 < steps) gatherer.fetch();
+#pragma unroll
+    for (int k = 0; k < step_depth; k += tile_side) {
+      typename M::B b[tiles_across];
+#pragma unroll
+      for (int j = 0; j < tiles_across; ++j) b[j] = M::load_b(filters + j * tile_elements, lane);
+      filters += size.outputs * tile_side;
+#pragma unroll
+      for (int i = 0; i < tiles_down; ++i) {
+        const auto a = M::load_a(shared + (first_row + i * tile_side) * stride + k, stride, lane);
+#pragma unroll
+        for (int j = 0; j < tiles_across; ++j) M::multiply(a, b[j], sums[i][j]);
+      }
+    }
+  }
+
+  const int first_pixel = static_cast<int>(blockIdx.x) * BlockPixels + first_row;
+#pragma unroll
+  for (int i = 0; i < tiles_down; ++i) {
+#pragma unroll
+    for (int j = 0; j < tiles_across; ++j) {
+#pragma unroll
+      for (int v = 0; v < lane_sums; ++v) {
+        finish<T>(p, part, first_pixel + i * tile_side + M::row(lane, v),
+                  first_output + j * tile_side + M::column(lane, v),
+                  static_cast<float>(sums[i][j][v]));
+      }
+    }
+  }
+}
+
+bool is_for_patches(const Operand& operand, Packing packing) {
+  return packing == Packing::fragments && operand.block.is_patch();
+}
+
+PackedSize size_for(const Operand& operand, Packing packing) {
+  if (packing == Packing::fragments) {
+    return packed_size(padded(operand.outputs), operand.channels, operand.taps, operand.block);
+  }
+  return {static_cast<int>(padded(operand.outputs)),
+          static_cast<int>(operand.taps * padded(operand.channels))};
+}
+
+}  // namespace
+
+std::int64_t packed_elements(const Operand& operand, Packing packing) {
+  if (is_for_patches(operand, packing)) return patch_packed_elements(operand);
+  const PackedSize size = size_for(operand, packing);
+  return std::int64_t{size.outputs} * size.depth;
+}
+
+void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream stream) {
+  if (is_for_patches(operand, packing)) return pack_for_patches(operand, dtype, to, stream);
+  with_operand_type(dtype, [&]<class T>(T /*type*/) {
+    launch(pack_kernel<T>, blocks_for(packed_elements(operand, packing)), stream, operand, packing,
+           size_for(operand, packing), static_cast<int>(padded(operand.channels)),
+           static_cast<T*>(to));
+  });
+}
+
+void multiply(const Product& product, Stream stream) {
+  if (product.block.is_patch()) return multiply_patches(product, stream);
+  Product p = product;
+  if (p.places.area() == 0) p.places = p.extent;
+  const PackedSize size =
+      packed_size(p.outputs, p.channels, std::int64_t{p.down.taps} * p.across.taps, p.block);
+  const int outputs = block_outputs_for(p.outputs, p.block);
+  const dim3 grid(blocks_for(p.places.area(), p.block.pixels), size.outputs / outputs,
+                  p.images * (p.folded ? 4 : p.groups));
+  with_operand_type(p.dtype, [&]<class T>(T /*type*/) {
+    auto* const kernel = p.block.pixels == 64 ? product_kernel<T, 64, 128>
+                         : outputs == 128     ? product_kernel<T, 128, 128>
+                         : outputs == 64      ? product_kernel<T, 128, 64>
+                                              : product_kernel<T, 128, 32>;
+    launch(kernel, grid, stream, p, size);
+  });
+}
+
+}  // namespace kernels::hip

@@ -1,0 +1,227 @@
+// A strip is one wavefront's share of a 16x16 tile of a convolution: 32 outputs of some of its
+// pixels, in 16 bits with fp32 sums. The filters are the left operand of the matrix instruction and
+// the pixels the right one, so that a lane ends with neighbouring outputs and can store them
+// together. Only RDNA3, and NVIDIA's GPUs from Ampere on, have strips.
+//
+// Each form of Strip says:
+//   packed_index(n, k)   where output n's weight for channel k lies among a tap's 512
+//   load                 this lane's part of a column of taps
+//   add                  adds that column's products. A group of these stands between `begin` and
+//                        `commit`, and may run in the background until `wait`
+//   sum(band, pixel, i)  this lane's results: `bands` runs of `run` outputs for each of `pixels`
+//   output, row, column  where those lie; `sharing` neighbouring lanes have the same outputs
+//   right                how far a pixel lies from the lane's first in its row
+//   once_loaded          its `zero`, but not before the filters have arrived, if that matters
+#pragma once
+
+#include "kernels/hip/matrix.hpp"
+
+namespace gpu {
+
+inline constexpr int strip_outputs = 32;
+inline constexpr int tap_elements = strip_outputs * tile_side;
+
+/// Side by side in a block. WMMA's operands take twice the registers, which leaves fewer for sums.
+#if defined(__CUDACC__) || defined(__CUDA_ARCH__)
+inline constexpr int most_strips = 4;
+#else
+inline constexpr int most_strips = 2;
+#endif
+
+/// A tile's source pixels in shared memory, halo included, as planes of 8 channels. A tap is then
+/// only an offset, and neighbouring pixels lie in different banks.
+template <int Taps>
+struct PatchLayout {
+  static constexpr int side = tile_side + Taps - 1;
+  /// In units of 8 channels. Two more than a multiple of 8, so that stores to four planes do not
+  /// collide.
+  static constexpr int plane = (side * side + 5) / 8 * 8 + 2;
+};
+
+#if defined(__GFX11__)
+
+#define DECODEBENCH_HAS_STRIPS
+
+/// `Parts` wavefronts share the tile's rows.
+template <class T, int Taps, int Parts>
+class Strip {
+  using Layout = PatchLayout<Taps>;
+  using M = NarrowMatrix<T>;
+
+ public:
+  static constexpr int bands = 2;
+  static constexpr int run = 8;
+  static constexpr int pixels = tile_side / Parts;
+  static constexpr int sharing = tile_side;
+  struct Filters {
+    Run<T, tile_side> at[Taps][2];
+  };
+
+  __device__ Strip(int part, int lane) : top_(part * pixels), lane_(lane) {}
+
+  __device__ static int packed_index(int n, int k) {
+    return n / 8 % 2 * tile_elements + M::packed_index(n % 8 * 2 + n / 16, k);
+  }
+  __device__ Filters load(const T* from) const {
+    Filters filters;
+#pragma unroll
+    for (int i = 0; i < 2 * Taps; ++i) {
+      const int first = i * tile_elements + M::packed_index(lane_ % tile_side, 0);
+      filters.at[i / 2][i % 2] = Run<T, tile_side>::load(from + first);
+    }
+    return filters;
+  }
+  __device__ static int once_loaded(const Filters& /*filters*/, int /*zero*/) { return 0; }
+  __device__ static void publish() {}
+
+  /// Each row of the patch is read once, and serves every tap of the column.
+  __device__ void add(const Filters& filters, const Eight<T>* patch) {
+    patch += top_ * Layout::side + lane_ % tile_side;
+#pragma unroll
+    for (int y = 0; y < pixels + Taps - 1; ++y, patch += Layout::side) {
+      const Run<T, 8> halves[2]{Run<T, 8>::load(patch[0].at),
+                                Run<T, 8>::load(patch[Layout::plane].at)};
+#pragma unroll
+      for (int tap = 0; tap < Taps; ++tap) {
+        if (y < tap || y - tap >= pixels) continue;
+        M::multiply(filters.at[tap][0], halves, sums_[0][y - tap]);
+        M::multiply(filters.at[tap][1], halves, sums_[1][y - tap]);
+      }
+#ifdef __HIP_DEVICE_COMPILE__
+      // Or rows would be read too far ahead for the registers.
+      if (y % 2 == 1) __builtin_amdgcn_sched_barrier(0);
+#endif
+    }
+  }
+  __device__ void begin() {}
+  /// Left alone, the compiler puts off every step's products to the end of the loop, and spills
+  /// their operands.
+  __device__ void commit() {
+#ifdef __HIP_DEVICE_COMPILE__
+#pragma unroll
+    for (int tile = 0; tile < 2 * pixels; ++tile) {
+      auto held = bits_as<typename M::Floats>(sums_[tile % 2][tile / 2]);
+      asm volatile("" : "+v"(held));
+#pragma unroll
+      for (int i = 0; i < run; ++i) sums_[tile % 2][tile / 2][i] = held[i];
+    }
+#endif
+  }
+  __device__ void wait() {}
+
+  __device__ float& sum(int band, int pixel, int i) { return sums_[band][pixel][i]; }
+  [[nodiscard]] __device__ int output(int band) const { return lane_ / 16 * 16 + band * 8; }
+  [[nodiscard]] __device__ int row(int pixel) const { return top_ + pixel; }
+  [[nodiscard]] __device__ int column(int /*pixel*/) const { return lane_ % tile_side; }
+  __device__ static int right(int /*pixel*/) { return 0; }
+
+ private:
+  int top_;
+  int lane_;
+  Sums<T> sums_[2][pixels] = {};
+};
+
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+
+#define DECODEBENCH_HAS_STRIPS
+
+/// Each of `Parts` warps has some rows of the left or the right half of the tile. On Hopper, the
+/// four warps that share a whole half multiply as a warpgroup, straight from shared memory.
+template <class T, int Taps, int Parts>
+class Strip {
+  using Layout = PatchLayout<Taps>;
+  static constexpr int rows = 2 * tile_side / Parts;
+  static constexpr bool grouped = has_warpgroups && Parts == 2;
+
+ public:
+  static constexpr int bands = 1;
+  static constexpr int run = 4;
+  static constexpr int pixels = 2 * rows;
+  static constexpr int sharing = 4;
+  struct Filters {
+    Registers at[Taps][2];
+  };
+
+  __device__ Strip(int part, int lane) : top_(part / 2 * rows), left_(part % 2 * 8), lane_(lane) {}
+
+  __device__ static int packed_index(int n, int k) {
+    return n / 2 % 2 * tile_elements + (n / 4 * 4 + k % 8 / 2) * 8 + k / 8 * 4 + n % 2 * 2 + k % 2;
+  }
+  __device__ Filters load(const T* from) const {
+    Filters filters;
+#pragma unroll
+    for (int i = 0; i < 2 * Taps; ++i)
+      filters.at[i / 2][i % 2] = reinterpret_cast<const Registers*>(from)[i * wave_size + lane_];
+    return filters;
+  }
+  /// Left alone, ptxas starts a step's loads before it waits for the last step's, and so waits for
+  /// both. An address that depends on this keeps them in order.
+  __device__ static int once_loaded(const Filters& filters, int zero) {
+    return static_cast<int>(filters.at[0][0].at[0]) & zero;
+  }
+  /// Comes between a thread's stores to the patch and the barrier after them.
+  __device__ static void publish() {
+    if constexpr (grouped) show_shared_to_warpgroups();
+  }
+
+  __device__ void add(const Filters& filters, const Eight<T>* patch) {
+    patch += top_ * Layout::side + left_;
+    if constexpr (grouped) {
+#pragma unroll
+      for (int i = 0; i < 2 * Taps; ++i) {
+        warpgroup_mma<T>(filters.at[i / 2][i % 2], patch + i / 2 * Layout::side, Layout::plane,
+                         Layout::side, sums_[i % 2]);
+      }
+    } else {
+      multiply_alone(filters, patch + lane_ % 8 + lane_ / 8 % 2 * Layout::plane);
+    }
+  }
+  __device__ void begin() {
+    if constexpr (grouped) begin_warpgroup();
+  }
+  __device__ void commit() {
+    if constexpr (grouped) commit_warpgroup();
+  }
+  __device__ void wait() {
+    if constexpr (grouped) wait_for_warpgroup(sums_);
+  }
+
+  __device__ float& sum(int /*band*/, int pixel, int i) {
+    return sums_[i / 2][pixel / 2 * 4 + i % 2 * 2 + pixel % 2];
+  }
+  [[nodiscard]] __device__ int output(int /*band*/) const { return lane_ / 4 * 4; }
+  [[nodiscard]] __device__ int row(int pixel) const { return top_ + pixel / 2; }
+  [[nodiscard]] __device__ int column(int pixel) const {
+    return left_ + lane_ % 4 * 2 + right(pixel);
+  }
+  __device__ static int right(int pixel) { return pixel % 2; }
+
+ private:
+  /// Rows of the patch are read once, two at a time, and serve every tap of the column.
+  __device__ void multiply_alone(const Filters& filters, const Eight<T>* patch) {
+    constexpr int last = rows + Taps - 2;
+#pragma unroll
+    for (int upper = 0; upper <= last; upper += 2) {
+      const int own = upper < last ? upper + lane_ / 16 : upper;
+      const Registers two = load_matrices(patch + own * Layout::side);
+#pragma unroll
+      for (int i = 0; i < 4 * Taps; ++i) {
+        const int lower = i / (2 * Taps);
+        const int tap = i / 2 % Taps;
+        const int y = upper + lower - tap;
+        if (y < 0 || y >= rows) continue;
+        warp_mma<T>(filters.at[tap][i % 2], two.at[2 * lower], two.at[2 * lower + 1],
+                    &sums_[i % 2][4 * y]);
+      }
+    }
+  }
+
+  int top_;
+  int left_;
+  int lane_;
+  float sums_[2][4 * rows] = {};
+};
+
+#endif
+
+}  // namespace gpu

@@ -1,0 +1,34 @@
+// The two ways in which every device moves data about.
+#pragma once
+
+#include "kernels/tensor.hpp"
+
+namespace kernels {
+
+/// A copy of planes x rows runs of `bytes`. Pitches are in bytes.
+struct Strided {
+  struct Axis {
+    std::size_t count = 1;
+    std::size_t from_pitch = 0;
+    std::size_t to_pitch = 0;
+  };
+
+  std::size_t bytes = 0;
+  Axis rows = {};
+  Axis planes = {};
+};
+
+/// Adds a rectangle of every channel of one fp32 NCHW image to another. Pixel (y, x) has the weight
+/// w = rows[y] * columns[x], and to += w from; or, if it `mixes`, to += w (from - to).
+struct Blend {
+  const float* from = nullptr;
+  Extent from_plane;
+  float* to = nullptr;
+  Extent to_plane;
+  Shape size;
+  const float* rows = nullptr;
+  const float* columns = nullptr;
+  bool mixes = false;
+};
+
+}  // namespace kernels

@@ -1,0 +1,130 @@
+// The decoder of Stable Diffusion 1.x, SDXL, SD3 and FLUX, in its original names and in diffusers'.
+// Widths and depths come from the file.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "vae/families/families.hpp"
+
+namespace vae {
+namespace {
+
+ValueId norm(GraphBuilder& build, ValueId x, const std::string& name) {
+  return build.group_norm(x, name, 32, 1e-6F);
+}
+
+ValueId norm_silu(GraphBuilder& build, ValueId x, const std::string& name) {
+  return build.activate(norm(build, x, name), Activation::silu);
+}
+
+ValueId residual(GraphBuilder& build, ValueId x, const std::string& name) {
+  const ValueId hidden = build.conv(norm_silu(build, x, name + ".norm1"), name + ".conv1");
+  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that.
+  const std::string shortcut = build.pick(name, {".nin_shortcut", ".conv_shortcut"});
+  const ValueId skip = build.has(shortcut) ? build.conv(x, shortcut) : x;
+  return build.add(build.conv(norm_silu(build, hidden, name + ".norm2"), name + ".conv2"), skip);
+}
+
+ValueId attention(GraphBuilder& build, ValueId x, const std::string& name) {
+  const ValueId normed = norm(build, x, build.pick(name, {".norm", ".group_norm"}));
+  const ValueId joined = build.joined_conv(normed, {build.pick(name, {".q", ".to_q", ".query"}),
+                                                    build.pick(name, {".k", ".to_k", ".key"}),
+                                                    build.pick(name, {".v", ".to_v", ".value"})});
+  const std::string projection = build.pick(name, {".proj_out", ".to_out.0", ".proj_attn"});
+  return build.add(build.conv(build.attention(joined), projection), x);
+}
+
+struct Level {
+  std::string blocks;  // followed by a number
+  std::string upsampler;
+};
+
+/// From the smallest picture to the largest.
+std::vector<Level> levels_of(const GraphBuilder& build) {
+  std::vector<Level> levels;
+  for (int index = 0;; ++index) {
+    const std::string original = fmt::format("decoder.up.{}.", index);
+    const std::string diffusers = fmt::format("decoder.up_blocks.{}.", index);
+    if (build.has(original + "block.0.conv1")) {
+      levels.insert(levels.begin(), {original + "block.", original + "upsample.conv"});
+    } else if (build.has(diffusers + "resnets.0.conv1")) {
+      levels.push_back({diffusers + "resnets.", diffusers + "upsamplers.0.conv"});
+    } else {
+      return levels;
+    }
+  }
+}
+
+void seed_residual(Generator& make, const std::string& name, std::int64_t in, std::int64_t out) {
+  make.norm(name + ".norm1", in);
+  make.conv(name + ".conv1", in, out, 3);
+  make.norm(name + ".norm2", out);
+  make.conv(name + ".conv2", out, out, 3);
+  if (in != out) make.conv(name + ".conv_shortcut", in, out, 1);
+}
+
+}  // namespace
+
+std::optional<Graph> load_autoencoder_kl(decodebench::tensorfile::Reader& file,
+                                         const std::string& prefix) {
+  GraphBuilder build(file, prefix, "AutoencoderKL");
+  if (!build.has("decoder.conv_in")) return std::nullopt;
+  if (file.contains(prefix + "decoder.mid.block_1.mix_factor") ||
+      file.contains(prefix + "decoder.mid_block.resnets.0.time_mixer.mix_factor")) {
+    build.refuse("is Stable Video Diffusion's temporal decoder, which is not supported");
+  }
+  const std::string post_quant = build.pick("", {"post_quant_conv", "decoder.post_quant_conv"});
+  ValueId x = build.latent_for(build.has(post_quant) ? post_quant : "decoder.conv_in");
+  if (build.has(post_quant)) x = build.conv(x, post_quant);
+  x = build.conv(x, "decoder.conv_in");
+
+  const bool original = build.has("decoder.mid.block_1.conv1");
+  x = residual(build, x, original ? "decoder.mid.block_1" : "decoder.mid_block.resnets.0");
+  x = attention(build, x, original ? "decoder.mid.attn_1" : "decoder.mid_block.attentions.0");
+  x = residual(build, x, original ? "decoder.mid.block_2" : "decoder.mid_block.resnets.1");
+
+  const std::vector<Level> levels = levels_of(build);
+  constexpr std::size_t most_levels = 8;
+  if (levels.empty() || levels.size() > most_levels) {
+    build.refuse(
+        fmt::format("has {} up blocks; 1 to {} are supported", levels.size(), most_levels));
+  }
+  for (const Level& level : levels) {
+    for (int block = 0; build.has(fmt::format("{}{}.conv1", level.blocks, block)); ++block) {
+      x = residual(build, x, level.blocks + std::to_string(block));
+    }
+    if (&level != &levels.back()) x = build.conv(build.upsample(x), level.upsampler);
+  }
+  x = norm_silu(build, x, build.pick("decoder.", {"norm_out", "conv_norm_out"}));
+  build.conv(x, "decoder.conv_out");
+  return build.finish("decoder.");
+}
+
+Seeded seed_autoencoder_kl(std::int64_t latent) {
+  constexpr std::array<std::int64_t, 4> widths{512, 512, 256, 128};
+  Generator make(1);
+  if (latent == 4) make.conv("post_quant_conv", latent, latent, 1);
+  std::int64_t width = widths.front();
+  make.conv("decoder.conv_in", latent, width, 3);
+  seed_residual(make, "decoder.mid_block.resnets.0", width, width);
+  make.norm("decoder.mid_block.attentions.0.group_norm", width);
+  for (const char* part : {"to_q", "to_k", "to_v", "to_out.0"}) {
+    make.conv(fmt::format("decoder.mid_block.attentions.0.{}", part), width, width, 0);
+  }
+  seed_residual(make, "decoder.mid_block.resnets.1", width, width);
+  for (std::size_t level = 0; level < widths.size(); ++level) {
+    for (int block = 0; block < 3; ++block) {
+      seed_residual(make, fmt::format("decoder.up_blocks.{}.resnets.{}", level, block), width,
+                    widths.at(level));
+      width = widths.at(level);
+    }
+    if (level + 1 < widths.size()) {
+      make.conv(fmt::format("decoder.up_blocks.{}.upsamplers.0.conv", level), width, width, 3);
+    }
+  }
+  make.norm("decoder.conv_norm_out", width);
+  make.conv("decoder.conv_out", width, 3, 3);
+  return make.take();
+}
+
+}  // namespace vae

@@ -1,0 +1,67 @@
+// What the loaders share: layers made from named tensors, checked as they are added.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "tensorfile/safetensors.hpp"
+#include "vae/graph/graph.hpp"
+
+namespace vae {
+
+/// Names are relative to the prefix, and leave out ".weight" and ".bias". Whatever does not fit
+/// throws a tensorfile::Error.
+class GraphBuilder {
+ public:
+  GraphBuilder(decodebench::tensorfile::Reader& file, std::string prefix, std::string family,
+               bool video = false);
+
+  [[nodiscard]] bool has(const std::string& name) const;
+  /// The first of `base` + ending that the file has; or else the first, for the error to name.
+  [[nodiscard]] std::string pick(const std::string& base,
+                                 std::initializer_list<std::string_view> endings) const;
+  /// Makes the latent as wide as the input of this convolution.
+  ValueId latent_for(const std::string& first_conv);
+
+  /// A rank-2 weight is a 1x1 convolution.
+  ValueId conv(ValueId input, const std::string& name);
+  /// Of rank 5, over one frame or over three.
+  ValueId causal_conv(ValueId input, const std::string& name);
+  /// A causal convolution whose two halves become two frames. The first frame passes it by.
+  ValueId double_frames(ValueId input, const std::string& name);
+  /// One convolution whose outputs are those of several, one after another.
+  ValueId joined_conv(ValueId input, std::initializer_list<std::string> names);
+  ValueId group_norm(ValueId input, const std::string& name, std::int64_t groups, float epsilon);
+  /// Its one tensor is `gamma`.
+  ValueId rms_norm(ValueId input, const std::string& name);
+  ValueId activate(ValueId input, Activation activation);
+  ValueId add(ValueId input, ValueId skip);
+  ValueId upsample(ValueId input);
+  ValueId attention(ValueId queries_keys_values);
+
+  /// Refuses tensors under `scope` that no layer took: they belong to some other architecture.
+  Graph finish(const std::string& scope);
+  [[noreturn]] void refuse(const std::string& what) const;
+
+ private:
+  /// Without the axis of time.
+  [[nodiscard]] std::vector<std::int64_t> weight_shape(const std::string& name) const;
+  std::vector<float> read(const std::string& tensor);
+  std::vector<float> read_vector(const std::string& tensor, std::int64_t length);
+  Layer read_conv(ValueId input, const std::string& name, std::int64_t frames = 1);
+  ValueId recall(ValueId input);
+  [[nodiscard]] Layer same_width(Op op, ValueId input) const;
+  ValueId append(Layer layer);
+
+  decodebench::tensorfile::Reader& file_;
+  std::string prefix_;
+  bool video_;
+  Graph graph_;
+  std::vector<std::int64_t> widths_;  // by value
+  std::set<std::string> taken_;
+};
+
+}  // namespace vae

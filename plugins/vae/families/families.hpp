@@ -1,0 +1,43 @@
+// The model families. A new one is a file with its two functions, and its row here.
+#pragma once
+
+#include "vae/families/builder.hpp"
+#include "vae/families/seeded.hpp"
+
+namespace vae {
+
+/// Gives none if the file does not hold its family under this prefix.
+using Loader = std::optional<Graph>(decodebench::tensorfile::Reader& file,
+                                    const std::string& prefix);
+using Seeder = Seeded(std::int64_t latent_channels);
+
+Loader load_autoencoder_kl, load_taesd, load_wan;
+Seeder seed_autoencoder_kl, seed_taesd, seed_wan;
+
+struct Family {
+  /// What `model` may name.
+  struct Model {
+    const char* name;
+    std::int64_t latent_channels;
+    const char* file;  ///< of its seeded weights. The number changes whenever the values do
+  };
+
+  const char* name;
+  Loader* load;
+  Seeder* seed;
+  std::vector<Model> models;
+};
+
+/// Loaders are tried in this order. Wan's comes first, since it shares tensor names with the next.
+inline const std::vector<Family>& families() {
+  static const std::vector<Family> all{
+      {"Wan", load_wan, seed_wan, {{"wan", 16, "wan-1"}}},
+      {"AutoencoderKL",
+       load_autoencoder_kl,
+       seed_autoencoder_kl,
+       {{"sd", 4, "kl4-1"}, {"sdxl", 4, "kl4-1"}, {"sd3", 16, "kl16-1"}, {"flux", 16, "kl16-1"}}},
+      {"TAESD", load_taesd, seed_taesd, {{"taesd", 4, "taesd-1"}}}};
+  return all;
+}
+
+}  // namespace vae

@@ -1,0 +1,28 @@
+// From weights on disk to a Graph.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "vae/graph/graph.hpp"
+
+namespace vae {
+
+/// As "a|b|c".
+std::string model_names();
+/// The seeded weights of one of those, under `cache`. They are written if they are not there.
+std::filesystem::path synthetic_weights(const std::string& name,
+                                        const std::filesystem::path& cache);
+
+/// The file itself, or the VAE's file in a diffusers folder. Throws a tensorfile::Error.
+std::filesystem::path find_weights(const std::filesystem::path& path);
+
+/// Finds the decoder in a file of any supported naming. Throws a tensorfile::Error that says what
+/// the file is instead.
+Graph load_graph(const std::filesystem::path& file);
+
+/// A hash of the layers' fp32 weights, so the same in every naming. It is part of a series'
+/// identity: a loader that reorders its layers starts new series.
+std::string fingerprint(const Graph& graph);
+
+}  // namespace vae

@@ -1,0 +1,66 @@
+// Seeded weights of a real architecture's true size, so that nothing needs downloading. They have
+// diffusers' names, and the same values on every machine.
+#pragma once
+
+#include <cmath>
+#include <random>
+
+#include "tensorfile/safetensors.hpp"
+
+namespace vae {
+
+using Seeded = std::vector<decodebench::tensorfile::FloatTensor>;
+
+class Generator {
+ public:
+  /// `gain` scales PyTorch's default initialisation.
+  explicit Generator(float gain) : gain_(gain) {}
+
+  /// A kernel of 0 makes a linear layer.
+  void conv(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t kernel,
+            bool bias = true) {
+    const float bound =
+        1 / std::sqrt(static_cast<float>(in * std::max<std::int64_t>(kernel * kernel, 1)));
+    add(name + ".weight", kernel == 0 ? std::vector{out, in} : std::vector{out, in, kernel, kernel},
+        0, gain_ * bound);
+    if (bias) add(name + ".bias", {out}, 0, bound);
+  }
+
+  void norm(const std::string& name, std::int64_t channels) {
+    add(name + ".weight", {channels}, 1, 0.25F);
+    add(name + ".bias", {channels}, 0, 0.25F);
+  }
+
+  void causal_conv(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t frames,
+                   std::int64_t kernel) {
+    const float bound = 1 / std::sqrt(static_cast<float>(in * frames * kernel * kernel));
+    add(name + ".weight", {out, in, frames, kernel, kernel}, 0, gain_ * bound);
+    add(name + ".bias", {out}, 0, bound);
+  }
+
+  void gamma(const std::string& name, std::vector<std::int64_t> shape) {
+    add(name + ".gamma", std::move(shape), 1, 0.25F);
+  }
+
+  Seeded take() { return std::move(tensors_); }
+
+ private:
+  // The engine's output is standard, unlike the distributions'. The double sum is exact, so it does
+  // not matter whether the compiler fuses it.
+  void add(std::string name, std::vector<std::int64_t> shape, float centre, float bound) {
+    std::size_t count = 1;
+    for (const std::int64_t length : shape) count *= static_cast<std::size_t>(length);
+    std::vector<float> values(count);
+    for (float& value : values) {
+      const double unit = static_cast<double>(random_() >> 8U) * 0x1p-23 - 1;
+      value = static_cast<float>(centre + unit * bound);
+    }
+    tensors_.push_back({std::move(name), std::move(shape), std::move(values)});
+  }
+
+  float gain_;
+  std::mt19937 random_;  // the same weights every time
+  Seeded tensors_;
+};
+
+}  // namespace vae

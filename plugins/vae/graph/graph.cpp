@@ -1,0 +1,81 @@
+#include "vae/graph/graph.hpp"
+
+#include <algorithm>
+#include <decodebench/plugin.hpp>
+
+namespace vae {
+
+const char* kind_name(Op op) {
+  switch (op) {
+    case Op::conv: return "conv";
+    case Op::group_norm:
+    case Op::rms_norm: return "norm";
+    case Op::activation: return "activation";
+    case Op::add: return "add";
+    case Op::upsample:
+    case Op::split_frames: return "upsample";
+    case Op::attention: return "attention";
+    case Op::recall: return "history";
+  }
+  return "unknown";
+}
+
+void refuse_layer(const Layer& layer, const char* who) {
+  throw decodebench::plugin::Unsupported(std::string(who) + " cannot run a layer of the kind '" +
+                                         kind_name(layer.op) + "'");
+}
+
+std::int64_t Graph::scale() const {
+  return std::int64_t{1} << std::ranges::count_if(layers, &Layer::enlarges);
+}
+
+std::int64_t Graph::time_scale() const {
+  return std::int64_t{1} << std::ranges::count(layers, Op::split_frames, &Layer::op);
+}
+
+std::vector<Graph::Source> Graph::sources() const {
+  return stored_sources.empty() ? std::vector<Source>{{latent_value, latent_channels}}
+                                : stored_sources;
+}
+
+std::vector<std::size_t> Graph::last_readers() const {
+  std::vector<std::size_t> last(value_count());
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    for (const ValueId value : {layers[index].input, layers[index].skip}) {
+      if (value != no_value) last[value] = index;
+    }
+  }
+  last.back() = layers.size();
+  return last;
+}
+
+std::vector<Shape> Graph::shapes(Extent source, std::int64_t images) const {
+  std::vector<Shape> all(value_count());
+  for (const auto& [value, channels] : sources()) all[value] = {channels, source, images};
+  for (const Layer& layer : layers) all[layer.output] = layer.result(all[layer.input]);
+  return all;
+}
+
+double Graph::flop(Extent latent, std::int64_t latent_frames) const {
+  const std::vector<Shape> later = shapes(latent, latent_frames - 1);
+  double total = 0;
+  for (const Layer& layer : layers) {
+    Shape shape = later[layer.output];
+    if (!layer.skips_first_frame) ++shape.images;
+    const auto values = static_cast<double>(shape.size());
+    if (layer.op == Op::conv) {
+      total += 2 * values * static_cast<double>(layer.in_channels * layer.kernel * layer.kernel);
+    } else if (layer.op == Op::attention) {
+      total += 4 * values * static_cast<double>(shape.extent.area());
+    }
+  }
+  return total;
+}
+
+std::size_t Graph::parameter_count() const {
+  std::size_t count = 0;
+  for (const Layer& layer : layers) count += layer.weight.size() + layer.bias.size();
+  return count;
+}
+
+}  // namespace vae

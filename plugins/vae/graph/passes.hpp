@@ -1,0 +1,21 @@
+// Rewrites of the layer list that keep its answer, whatever the device.
+#pragma once
+
+#include "vae/graph/graph.hpp"
+
+namespace vae {
+
+/// An upsample and the 3x3 convolution after it become four 2x2 convolutions of the small image:
+/// 4/9 of the work, and the enlarged tensor is never stored.
+void fold_upsampling(Graph& graph);
+
+/// A norm applies the activation that follows it.
+void fuse_norm_activations(Graph& graph);
+
+/// A convolution adds the skip, and applies the ReLU, that follow it. Folded ones are left alone.
+void fuse_conv_epilogues(Graph& graph);
+
+/// A video decoder without the layers that its first latent frame passes by.
+Graph for_first_frame(Graph graph);
+
+}  // namespace vae

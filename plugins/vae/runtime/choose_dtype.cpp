@@ -1,0 +1,175 @@
+#include "vae/runtime/choose_dtype.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <random>
+
+#include "vae/families/load.hpp"
+#include "vae/runtime/executor.hpp"
+
+namespace vae {
+namespace {
+
+namespace fs = std::filesystem;
+using Seconds = std::chrono::duration<double>;
+using Times = std::map<std::string, double>;
+
+/// Other inputs than the probe's err a little more or less.
+constexpr double error_margin = 0.8;
+/// A coarser type must be faster by more than the noise.
+constexpr double time_margin = 0.95;
+/// A sampler's latent, in AutoencoderKL's space, is up to this many times as loud as unit noise.
+constexpr float loudest = 8;
+
+/// A small decode in one type.
+class Probe {
+ public:
+  Probe(Graph graph, const Optimisations& chosen, std::unique_ptr<Backend> backend, JobShape shape)
+      : backend_(std::move(backend)), chosen_(chosen), executor_(*backend_, chosen_, counters_) {
+    backend_->take_weights(graph, {graph, shape, {}}, plugin::Arguments({}));
+    latent_.resize(Shape{graph.latent_channels, shape.latent, shape.latent_frames}.size());
+    picture_values_ = Shape{graph.output_channels(), shape.latent.times(graph.scale()),
+                            1 + (shape.latent_frames - 1) * graph.time_scale()}
+                          .size();
+    from_ = backend_->allocate(latent_.size() * sizeof(float), false);
+    to_ = backend_->allocate(picture_values_ * sizeof(float), false);
+    executor_.plan(make_schedule(graph, backend_->traits().dtype, shape, {}));
+    executor_.prepare();
+  }
+
+  std::vector<float> decode(float loudness) {
+    std::mt19937 random;  // the same probe every time
+    std::normal_distribution<float> noise(0, loudness);
+    std::ranges::generate(latent_, [&] { return noise(random); });
+    backend_->upload(from_.get(), latent_.data(), latent_.size() * sizeof(float));
+    time_once();
+    std::vector<float> picture(picture_values_);
+    backend_->download(picture.data(), to_.get(), picture.size() * sizeof(float));
+    return picture;
+  }
+
+  double best_time() { return std::min({time_once(), time_once(), time_once()}); }
+
+ private:
+  double time_once() {
+    Spans untimed(false);
+    const auto start = std::chrono::steady_clock::now();
+    executor_.run(from_.get(), to_.get(), untimed);
+    backend_->check();
+    backend_->wait();
+    return Seconds(std::chrono::steady_clock::now() - start).count();
+  }
+
+  std::unique_ptr<Backend> backend_;
+  Optimisations chosen_;
+  Counters counters_;
+  Executor executor_;
+  std::vector<float> latent_;
+  std::size_t picture_values_ = 0;
+  Block from_;
+  Block to_;
+};
+
+double relative_error(const std::vector<float>& got, const std::vector<float>& want) {
+  double off = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < want.size(); ++i) {
+    off += std::pow(got[i] - want[i], 2);
+    size += std::pow(want[i], 2);
+  }
+  return std::sqrt(off / (size > 0 ? size : 1));
+}
+
+JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
+  const std::int64_t side = (is_gpu ? 64 : 16) / (graph.is_video() ? 2 : 1);
+  const JobShape job = request.shape();
+  return {1,
+          {std::min(job.latent.height, side), std::min(job.latent.width, side)},
+          std::min<std::int64_t>(job.latent_frames, 2)};
+}
+
+/// Every worker of a run must choose alike, so the first one's times are kept for a day.
+class KeptTimes {
+ public:
+  KeptTimes(const fs::path& cache, const std::string& what) {
+    std::array<char, 256> host{};
+    ::gethostname(host.data(), host.size() - 1);
+    const std::string key = fmt::format("{} {}", host.data(), what);
+    file_ = cache / "probes" / fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
+    std::error_code ignored;
+    if (fs::last_write_time(file_, ignored) <
+        fs::file_time_type::clock::now() - std::chrono::days(1))
+      return;
+    std::ifstream in(file_);
+    std::string name;
+    for (double seconds = 0; in >> name >> seconds;) times_[name] = seconds;
+  }
+
+  double of(const std::string& dtype, Probe& probe) {
+    if (times_.contains(dtype)) return times_.at(dtype);
+    times_[dtype] = probe.best_time();
+    std::error_code ignored;
+    fs::create_directories(file_.parent_path(), ignored);
+    std::ofstream out(file_);
+    for (const auto& [name, seconds] : times_) out << fmt::format("{} {}\n", name, seconds);
+    return times_.at(dtype);
+  }
+
+ private:
+  fs::path file_;
+  Times times_;
+};
+
+}  // namespace
+
+DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph, const Optimisations& chosen,
+                         const OpenBackend& open) {
+  if (!job.settings.has("tolerance")) {
+    return {"fp32", "dtype auto: fp32, since the case gives no 'tolerance'"};
+  }
+  const Backend::Traits traits = open("fp32")->traits();
+  const JobShape shape = probe_shape(Request(job), graph, traits.is_gpu);
+  KeptTimes times(
+      job.host.cache_folder(),
+      fmt::format("{} {} {} {} {} {:d}{:d}{:d}{:d}{:d}", traits.identity, fingerprint(graph),
+                  shape.latent.height, shape.latent.width, shape.latent_frames, chosen.memory_pool,
+                  chosen.blocked_layout, chosen.cache, chosen.captures, chosen.winograd));
+  std::vector<float> want;
+  double plain_time = 0;
+  double best_time = 0;
+  DtypeChoice choice{"fp32"};
+  std::vector<std::string> findings;
+  for (const std::string dtype : {"fp32", "tf32", "fp16", "bf16"}) try {
+      Probe probe(graph, chosen, open(dtype), shape);
+      if (want.empty()) {
+        want = probe.decode(1);
+        plain_time = best_time = times.of(dtype, probe);
+        continue;
+      }
+      const double error = relative_error(probe.decode(1), want);
+      const auto is_finite = [](float value) { return std::isfinite(value); };
+      if (!std::isfinite(error) ||
+          (dtype == "fp16" && !std::ranges::all_of(probe.decode(loudest), is_finite))) {
+        findings.push_back(dtype + " overflows");
+      } else if (error > error_margin * job.settings.real("tolerance")) {
+        findings.push_back(fmt::format("{} errs by {:.1e}", dtype, error));
+      } else {
+        const double time = times.of(dtype, probe);
+        findings.push_back(fmt::format("{} is {:.2f}x at {:.1e}", dtype, plain_time / time, error));
+        if (time < time_margin * best_time)
+          std::tie(choice.dtype, best_time) = std::pair(dtype, time);
+      }
+    } catch (const plugin::Unsupported&) {
+      if (want.empty()) throw;
+    }
+  choice.reason =
+      fmt::format("dtype auto: {}; on a probe, {}", choice.dtype, fmt::join(findings, ", "));
+  return choice;
+}
+
+}  // namespace vae

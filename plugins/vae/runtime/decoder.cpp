@@ -1,0 +1,99 @@
+#include "vae/runtime/decoder.hpp"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <utility>
+
+#include "vae/runtime/choose_approach.hpp"
+#include "vae/runtime/choose_dtype.hpp"
+
+namespace vae {
+
+Decoder::Decoder(const plugin::Job& job, const Optimisations& chosen, OpenBackend open)
+    : job_(job), request_(job), chosen_(chosen), open_(std::move(open)) {
+  const bool given = job.options.has("dtype") && !job.options.is("dtype", "auto");
+  backend_ = open_(given ? job.options.text("dtype") : "fp32");
+  spans_ = Spans(chosen.monitoring && !backend_->traits().is_gpu);
+}
+
+void Decoder::load() {
+  graph_ = request_.load();
+  chosen_.rewrite(graph_);
+  if (job_.options.is("dtype", "auto")) {
+    const DtypeChoice choice = choose_dtype(job_, graph_, chosen_, open_);
+    backend_ = open_(choice.dtype);
+    dtype_reason_ = choice.reason;
+  }
+  backend_->take_weights(graph_, {graph_, request_.shape(), request_.fixed_tiling()},
+                         job_.settings);
+}
+
+void Decoder::plan() {
+  approach_ = choose_approach(request_, graph_, chosen_, *backend_);
+  executor_.emplace(*backend_, chosen_, counters_);
+  make_plans();
+}
+
+void Decoder::make_plans() {
+  executor_->plan(make_schedule(graph_, backend_->traits().dtype, request_.shape(), approach_));
+}
+
+void Decoder::prepare() {
+  if (!chosen_.cache) return;
+  executor_->prepare();
+  ::malloc_trim(0);
+}
+
+void Decoder::run(plugin::Tensors inputs, plugin::Tensors outputs) {
+  if (chosen_.cache) {
+    ++counters_.masks.hits;
+  } else {
+    spans_.time("plan", [&] {
+      backend_->start_afresh();
+      make_plans();
+      executor_->prepare();
+    });
+  }
+  const std::int64_t step = executor_->schedule().images;
+  for (std::int64_t image = 0; image < request_.shape().batch; image += step) {
+    executor_->run(&inputs[0].values<float>()[image * request_.latent().size()],
+                   &outputs[0].values<float>()[image * request_.picture().size()], spans_);
+    ++walks_since_report_;
+  }
+  backend_->check();
+}
+
+void Decoder::report(plugin::Host host) {
+  request_.report_tiling(host, approach_.tiling);
+  explain_approach(host, request_, chosen_, approach_, executor_->schedule().tiles);
+  host.precision(backend_->traits().precision);
+  if (!dtype_reason_.empty()) host.remark(dtype_reason_);
+  backend_->report(host, chosen_.monitoring);
+  if (const auto [hits, misses] = counters_.tiles; hits + misses > 0) {
+    const double rate = static_cast<double>(hits) / static_cast<double>(hits + misses);
+    counters_.tiles.report(host, "tile_cache");
+    host.counter("tile_cache_hit_rate", rate);
+    host.remark(fmt::format("tile cache: {:.0f}% hits, warm-up and checks included", 100 * rate));
+  }
+  if (!chosen_.monitoring) return;
+  counters_.report(host);
+  executor_->report(host);
+  report_spans(host);
+}
+
+/// Waiting for a GPU after each layer would slow the timed calls, so its spans come from one more,
+/// untimed decode.
+void Decoder::report_spans(const plugin::Host& host) {
+  const auto walks = static_cast<double>(std::exchange(walks_since_report_, 0));
+  if (!backend_->traits().is_gpu) return spans_.report(host);
+  const std::size_t bytes = executor_->schedule().images * sizeof(float);
+  const Block latents = backend_->allocate(request_.latent().size() * bytes, false);
+  const Block pictures = backend_->allocate(request_.picture().size() * bytes, false);
+  backend_->wait();
+  Spans spans(true, [this] { backend_->wait(); });
+  executor_->run(latents.get(), pictures.get(), spans, false);
+  spans.report(host, walks);
+}
+
+}  // namespace vae

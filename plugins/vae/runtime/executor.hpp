@@ -1,0 +1,60 @@
+// Carries out a Schedule on a Backend.
+#pragma once
+
+#include <optional>
+
+#include "vae/runtime/optimisations.hpp"
+#include "vae/runtime/tile_cache.hpp"
+#include "vae/schedule/schedule.hpp"
+
+namespace vae {
+
+/// The device memory that an Executor would work in.
+std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& chosen);
+
+class Executor {
+ public:
+  /// Its arguments must outlive it.
+  Executor(Backend& backend, const Optimisations& chosen, Counters& counters);
+
+  /// May be called again, with an equal schedule, to make the programs anew.
+  void plan(Schedule schedule);
+  void prepare();
+  /// Decodes schedule().images. Unless it `counts`, the tile cache and the counters are left alone.
+  void run(const void* latents, void* pictures, Spans& spans, bool counts = true);
+
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  void report(const plugin::Host& host) const;
+
+ private:
+  struct Compiled {
+    Program program;
+    std::function<void()> replay = {};
+  };
+
+  void place_buffers(void* on_device);
+  [[nodiscard]] void* at(Place place) const {
+    return advanced(addresses_[place.buffer], place.offset);
+  }
+  Program& bound(const Schedule::Run& step);
+  void run_steps(std::span<const Schedule::Step> steps, Spans& spans, bool counts);
+  void run_program(const Schedule::Run& step, Spans& spans, bool counts);
+  void remember(const Schedule::Remember& step, std::span<const Schedule::Step> decode,
+                Spans& spans);
+  void fade(const Schedule::Fade& step);
+
+  Backend& backend_;
+  const Optimisations& chosen_;
+  Counters& counters_;
+  Schedule schedule_;
+  std::map<ProgramKey, Compiled> programs_;
+  ArenaPlan on_device_;
+  ArenaPlan on_host_;
+  Block device_block_;
+  Block host_block_;
+  Block masks_;
+  std::vector<void*> addresses_;
+  std::optional<TileCache> tile_cache_;
+};
+
+}  // namespace vae

@@ -1,0 +1,88 @@
+// The options of `optimized` that every device has, and the counters that show them at work.
+#pragma once
+
+#include <array>
+
+#include "vae/workload/request.hpp"
+
+namespace vae {
+
+inline constexpr std::int64_t most_together = 1024;
+
+/// An optimisation, on by default.
+constexpr dcb_parameter switch_option(const char* name, const char* help) {
+  return {.name = name, .type = DCB_TYPE_BOOL, .help = help, .default_text = "true"};
+}
+
+/// A device's own options, and then those of Optimisations.
+template <class... Own>
+constexpr auto with_optimisations(const Own&... own) {
+  return std::array{
+      own...,
+      switch_option("memory_pool", "One arena, planned from lifetimes, holds every tensor"),
+      switch_option("adaptive_tiles", "tile_size auto tiles only as far as memory_budget requires"),
+      switch_option("blocked_layout", "Tensors stay in the convolutions' own layout, end to end"),
+      switch_option("cache", "Packed weights, plans and blend masks are kept for each shape"),
+      switch_option("fold_upsampling", "An upsample and a 3x3 become four 2x2 convolutions"),
+      switch_option("fused_norm", "A norm and its activation share one vectorised loop"),
+      switch_option("fused_epilogue", "Convolutions add the skip and apply the ReLU"),
+      switch_option("monitoring", "Time by layer kind, and pool and cache counters, are reported"),
+      dcb_parameter{"together", DCB_TYPE_INTEGER, "The most images, or equal tiles at once", "auto",
+                    "auto", 1, most_together},
+      dcb_parameter{"window", DCB_TYPE_INTEGER,
+                    "The tile_size that exact tiling tries first, where the case leaves it open",
+                    "auto", "auto", 32, 32768},
+      dcb_parameter{"chunk", DCB_TYPE_INTEGER, "A video's latent frames at once", "1", nullptr, 1,
+                    256},
+      dcb_parameter{"tile_cache", DCB_TYPE_BYTES,
+                    "Memory for decoded tiles, which are used again if their latents recur",
+                    nullptr, nullptr, 0, 1e15}};
+}
+
+/// What `optimized` offers the tuner beside its convolutions, which are the workload's tasks.
+struct Tunable {
+  static constexpr std::array<dcb_knob, 1> knobs{
+      {{"window", "64|96|128|192|256|384|512|768|1024"}}};
+  static bool allows(const plugin::Arguments& parameters, const plugin::Arguments& options);
+};
+
+struct Optimisations {
+  static Optimisations from(const plugin::Arguments& options);
+  /// Applies the passes that are on.
+  void rewrite(Graph& graph) const;
+
+  bool memory_pool = false;
+  bool adaptive_tiles = false;
+  bool blocked_layout = false;
+  bool cache = false;
+  bool fold_upsampling = false;
+  bool fused_norm = false;
+  bool fused_epilogue = false;
+  bool monitoring = false;
+  bool winograd = false;
+  bool captures = false;  ///< the option `graph`
+  /// Keeps within memory_budget, and has exact tiling.
+  bool plans_memory = false;
+  std::optional<std::int64_t> together = 1;  ///< none for auto
+  std::optional<std::int64_t> window = {};   ///< likewise
+  std::int64_t chunk = 1;
+  std::size_t tile_cache = 0;
+};
+
+struct CacheCounters {
+  void report(const plugin::Host& host, const std::string& name) const;
+
+  std::int64_t hits = 0;
+  std::int64_t misses = 0;
+};
+
+struct Counters {
+  void report(const plugin::Host& host) const;
+
+  CacheCounters pool;
+  CacheCounters plans;
+  CacheCounters masks;
+  CacheCounters tiles;
+};
+
+}  // namespace vae

@@ -1,0 +1,63 @@
+// A graph compiled for one shape: steps on numbered buffers, whose lifetimes are known. The
+// buffers may be on any device.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "vae/runtime/spans.hpp"
+#include "vae/schedule/arena.hpp"
+
+namespace vae {
+
+class Program {
+ public:
+  using Addresses = std::span<void* const>;
+  using Allocate = std::function<std::shared_ptr<void>(std::size_t bytes)>;
+  struct Step {
+    const char* kind;                  ///< for spans
+    std::vector<std::size_t> buffers;  ///< that it reads or writes
+    std::function<void(Addresses)> run;
+    std::function<void()> prepare = {};
+  };
+
+  /// The caller's memory. Buffers of the program's own follow.
+  static constexpr std::size_t input = 0;
+  static constexpr std::size_t second_input = 1;
+  static constexpr std::size_t output = 2;
+  /// A video's earlier frames, or a norm's statistics.
+  static constexpr std::size_t state = 3;
+  static constexpr std::size_t first_own = 4;
+
+  Program(std::vector<Step> steps, const std::vector<std::size_t>& buffer_bytes);
+
+  [[nodiscard]] std::size_t arena_bytes() const { return arena_.bytes; }
+  [[nodiscard]] std::size_t buffer_count() const { return lifetimes_.size() - first_own; }
+  [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
+  /// No later step reads an input.
+  [[nodiscard]] std::size_t leading_steps() const {
+    return std::max(lifetimes_[input].last, lifetimes_[second_input].last) + 1;
+  }
+  [[nodiscard]] std::size_t count_steps(std::string_view kind) const;
+
+  /// The dear part, such as generating code and packing weights.
+  void prepare();
+
+  /// Without an arena, each buffer is allocated for its first step and dropped after its last.
+  void bind(const std::array<void*, first_own>& given, void* arena);
+  void run_steps(std::size_t first, std::size_t end, Spans& spans, const Allocate& allocate);
+
+ private:
+  std::vector<Step> steps_;
+  std::vector<Lifetime> lifetimes_;
+  ArenaPlan arena_;
+  bool pooled_ = false;
+  std::vector<void*> addresses_;
+  std::vector<std::shared_ptr<void>> owned_;
+};
+
+}  // namespace vae

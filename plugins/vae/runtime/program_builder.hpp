@@ -1,0 +1,73 @@
+// What every back end's lowering shares: the program's buffers and steps, and the walk through the
+// layers.
+#pragma once
+
+#include <optional>
+
+#include "kernels/dtype.hpp"
+#include "vae/graph/graph.hpp"
+#include "vae/runtime/program.hpp"
+
+namespace vae {
+
+using Addresses = Program::Addresses;
+
+class ProgramBuilder {
+ public:
+  Program take() { return {std::move(steps_), bytes_}; }
+
+ protected:
+  /// A norm's scales and shifts, in `buffer` and `stride` bytes apart for each image.
+  struct Statistics {
+    [[nodiscard]] float* of(std::int64_t image, Addresses at) const {
+      return static_cast<float*>(advanced(at[buffer], image * stride));
+    }
+
+    std::size_t buffer = Program::state;
+    std::size_t stride = 0;
+    Activation activation = Activation::none;
+  };
+
+  /// `graph` must outlive the program.
+  explicit ProgramBuilder(const Graph& graph) : graph_(graph), last_reader_(graph.last_readers()) {}
+
+  template <class Lower>
+  void for_each_layer(const Lower& lower) {
+    for (index_ = 0; index_ < graph_.layers.size(); ++index_) lower(graph_.layers[index_]);
+  }
+
+  std::size_t new_buffer(std::size_t bytes) {
+    bytes_.push_back(bytes);
+    return bytes_.size() - 1;
+  }
+  void emit(Program::Step step) { steps_.push_back(std::move(step)); }
+  void emit(const Layer& layer, std::vector<std::size_t> buffers,
+            std::function<void(Addresses)> run) {
+    emit({kind_name(layer.op), std::move(buffers), std::move(run)});
+  }
+
+  /// Whether no layer after the present one reads it.
+  [[nodiscard]] bool dies_here(ValueId value) const { return last_reader_[value] == index_; }
+  /// The next layer, if the present one's result is its input and has no other use; otherwise null.
+  [[nodiscard]] const Layer* only_reader() const {
+    const ValueId result = graph_.layers[index_].output;
+    if (index_ + 1 == graph_.layers.size() || last_reader_[result] != index_ + 1) return nullptr;
+    return graph_.layers[index_ + 1].skip == result ? nullptr : &graph_.layers[index_ + 1];
+  }
+  [[nodiscard]] bool feeds_group_norm(const Layer& layer) const {
+    return std::ranges::any_of(graph_.layers, [&](const Layer& later) {
+      return later.op == Op::group_norm && later.input == layer.output;
+    });
+  }
+
+  std::optional<Statistics> deferred_;  ///< of a norm that the next layer applies
+
+ private:
+  const Graph& graph_;
+  std::vector<std::size_t> last_reader_;
+  std::size_t index_ = 0;  // of the present layer
+  std::vector<Program::Step> steps_;
+  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_own);  // by buffer
+};
+
+}  // namespace vae

@@ -1,0 +1,37 @@
+// Decoded tiles by the hash of their latents, in a fixed block of the device's memory. The one that
+// was used longest ago gives way.
+#pragma once
+
+#include "vae/runtime/backend.hpp"
+
+namespace vae {
+
+class TileCache {
+ public:
+  struct Slot {
+    void* data = nullptr;
+    bool holds_it = false;  ///< otherwise the caller must fill it
+  };
+
+  /// Every slot holds the largest tile.
+  static std::size_t slots_in(std::size_t bound, std::size_t tile_bytes);
+  TileCache(Backend& backend, std::size_t slots, std::size_t tile_bytes);
+
+  /// `latent` is fp32, on the device.
+  Slot find(const void* latent, Shape shape);
+
+ private:
+  struct Entry {
+    std::pair<std::uint64_t, std::uint64_t> hash;
+    std::uint64_t last_use = 0;  // 0 while it is empty
+  };
+
+  Backend& backend_;
+  std::size_t tile_bytes_;
+  Block tiles_;
+  std::vector<Entry> entries_;
+  std::vector<float> latent_;
+  std::uint64_t uses_ = 0;
+};
+
+}  // namespace vae

@@ -1,0 +1,6 @@
+// The workload is a library of its own, so that it loads where a device's libraries are missing.
+#include <decodebench/plugin.hpp>
+
+#include "vae/workload/workload.hpp"
+
+DECODEBENCH_PLUGIN("vae", DECODEBENCH_VERSION, vae::describe_workload())

@@ -1,0 +1,315 @@
+#include "vae/workload/workload.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <random>
+
+#include "tensorfile/safetensors.hpp"
+#include "vae/families/load.hpp"
+#include "vae/workload/tasks.hpp"
+
+namespace vae {
+namespace {
+
+using plugin::Case;
+using plugin::Invalid;
+
+constexpr double longest_side = 32768;
+constexpr double most_tiles = 100000;
+
+/// A decoder's layers without their weights.
+struct Outline {
+  Graph graph;
+  std::string hash;
+  std::size_t parameters = 0;
+};
+
+/// Remembered, since most of a campaign's cases share their weights.
+const Outline& outline_of(const std::filesystem::path& file) {
+  static std::map<std::filesystem::path, Outline> known;
+  if (!known.contains(file)) {
+    Graph graph = load_graph(file);
+    Outline outline{{}, fingerprint(graph), graph.parameter_count()};
+    for (Layer& layer : graph.layers) layer.weight = std::vector<float>();
+    outline.graph = std::move(graph);
+    known[file] = std::move(outline);
+  }
+  return known.at(file);
+}
+
+const Outline& resolve_weights(const Case& item) try {
+  const plugin::Arguments& given = item.parameters;
+  const bool own = given.has("weights");
+  const std::filesystem::path file =
+      own ? find_weights(given.text("weights"))
+          : synthetic_weights(given.text("model"), item.host.cache_folder());
+  const Outline& outline = outline_of(file);
+  item.host.parameter("weights", file.string());
+  item.host.identity("weights", outline.hash);
+  if (!own) {
+    item.host.remark("The weights are synthetic: seeded noise of the model's true size.");
+    return outline;
+  }
+  item.host.parameter("model", outline.graph.family);
+  if (given.given("model")) item.host.remark("'weights' is given, so 'model' is ignored.");
+  return outline;
+} catch (const decodebench::tensorfile::Error& error) {
+  throw Invalid("weights", error.what());
+}
+
+std::optional<plugin::Tensor> tensor_named(const plugin::Tensors& file, std::string_view name) {
+  for (std::size_t i = 0; i < file.size(); ++i) {
+    if (file[i].name() == name) return file[i];
+  }
+  return std::nullopt;
+}
+
+plugin::Tensor latent_in(const plugin::Tensors& file) {
+  std::size_t with_values = 0;
+  for (std::size_t i = 1; i < file.size(); ++i) with_values += file[i].size() > 0 ? 1 : 0;
+  if (with_values == 0) return file[0];
+  for (const char* name : {"latent_tensor", "latent"}) {
+    if (const auto tensor = tensor_named(file, name)) return *tensor;
+  }
+  std::vector<std::string_view> names;
+  names.reserve(file.size());
+  for (std::size_t i = 0; i < file.size(); ++i) names.push_back(file[i].name());
+  throw Invalid("input", fmt::format("the input file holds {}; name the latent, as FILE:TENSOR",
+                                     fmt::join(names, ", ")));
+}
+
+std::int64_t in_cells(const plugin::Arguments& given, const char* name, std::int64_t scale) {
+  const std::int64_t pixels = given.integer(name);
+  if (pixels % scale == 0) return pixels / scale;
+  const std::int64_t below = pixels / scale * scale;
+  throw Invalid(name, fmt::format("{} ({}) must be a multiple of {}; use {}{}", name, pixels, scale,
+                                  below > 0 ? fmt::format("{} or ", below) : "", below + scale));
+}
+
+std::int64_t latent_frames(const plugin::Arguments& given, const Graph& graph) {
+  const std::int64_t step = graph.time_scale();
+  const std::int64_t frames = given.has("frames") ? given.integer("frames") : 1 + 4 * step;
+  const std::int64_t whole = (frames - 1) / step;
+  if (1 + whole * step == frames) return 1 + whole;
+  throw Invalid("frames",
+                fmt::format("frames ({}) must be one more than a multiple of {}; use {} or {}",
+                            frames, step, 1 + whole * step, 1 + (whole + 1) * step));
+}
+
+JobShape shape_in_file(const Case& item, const Graph& graph) {
+  const plugin::Tensor tensor = latent_in(item.file);
+  const std::size_t rank = graph.is_video() ? 5 : 4;
+  std::vector<std::int64_t> shape(tensor.shape().begin(), tensor.shape().end());
+  // Without a batch; or else a picture's latent, for a video decoder.
+  if (shape.size() == rank - 1 && (!graph.is_video() || shape[0] == graph.latent_channels)) {
+    shape.insert(shape.begin(), 1);
+  } else if (shape.size() == rank - 1) {
+    shape.insert(shape.begin() + 2, 1);
+  }
+  if (shape.size() != rank || tensor.size() == 0 || tensor.raw().dtype.code != DCB_DTYPE_FLOAT) {
+    throw Invalid(
+        "input",
+        fmt::format(
+            "'{}' has shape [{}]; a latent for these weights is floating-point, and batch x "
+            "channels x {}height x width",
+            tensor.name(), fmt::join(tensor.shape(), ", "), graph.is_video() ? "frames x " : ""));
+  }
+  if (shape[1] != graph.latent_channels) {
+    throw Invalid("input", fmt::format("the latent has {} channels, but these weights take {}; use "
+                                       "the VAE of the model that made it",
+                                       shape[1], graph.latent_channels));
+  }
+  return {shape[0], {shape[rank - 2], shape[rank - 1]}, graph.is_video() ? shape[2] : 1};
+}
+
+/// From the input file if there is one, and from the parameters otherwise.
+JobShape job_shape(const Case& item, const Graph& graph) {
+  const plugin::Arguments& given = item.parameters;
+  const std::int64_t scale = graph.scale();
+  if (!graph.is_video() && given.has("frames") && given.integer("frames") != 1) {
+    throw Invalid("frames",
+                  fmt::format("{} decodes pictures, not frames; use batch_size, or 'model: wan'",
+                              graph.family));
+  }
+  const JobShape shape =
+      !item.file.empty()
+          ? shape_in_file(item, graph)
+          : JobShape{given.integer("batch_size"),
+                     {in_cells(given, "height", scale), in_cells(given, "width", scale)},
+                     graph.is_video() ? latent_frames(given, graph) : 1};
+  std::map<std::string, std::int64_t> settled{{"batch_size", shape.batch},
+                                              {"height", shape.latent.height * scale},
+                                              {"width", shape.latent.width * scale}};
+  if (graph.is_video()) settled["frames"] = 1 + (shape.latent_frames - 1) * graph.time_scale();
+  for (const auto& [name, value] : settled) {
+    if (given.given(name) && given.integer(name) != value) {
+      throw Invalid(name, fmt::format("{} is {}, but the input makes it {}; leave it out", name,
+                                      given.integer(name), value));
+    }
+    item.host.parameter(name.c_str(), value);
+  }
+  return shape;
+}
+
+void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
+  const plugin::Arguments& given = item.parameters;
+  if (graph.is_video()) {
+    throw Invalid(
+        "tiling",
+        "exact tiling is for pictures; a video is streamed, and its tiles can only be blended");
+  }
+  if (!given.given("tile_size")) item.host.parameter("tile_size", "auto");
+  if (given.is("tile_size", "auto") || given.integer("tile_size") == 0) return;
+  const auto side = static_cast<double>(in_cells(given, "tile_size", graph.scale()));
+  if (static_cast<double>(latent.area()) / (side * side) > most_tiles) {
+    throw Invalid("tile_size",
+                  fmt::format("this makes over {} tiles; raise tile_size", most_tiles));
+  }
+}
+
+/// Untiled, unless tiles are blended.
+Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
+  const plugin::Arguments& given = item.parameters;
+  if (given.is("tiling", "exact")) {
+    check_exact_tiling(item, graph, latent);
+    return {};
+  }
+  const std::int64_t scale = graph.scale();
+  const bool automatic = given.is("tile_size", "auto");
+  const std::int64_t tile = automatic ? fixed_auto_tile : given.integer("tile_size");
+  // Even the default scheme, once it is named, keeps `auto` from taking exact tiling.
+  if (automatic && given.given("tiling")) item.host.identity("tiling", given.text("tiling"));
+  if (tile == 0) return {};
+  if (given.integer("overlap") >= tile) {
+    throw Invalid(
+        given.given("overlap") ? "overlap" : "tile_size",
+        fmt::format("overlap ({}) must be smaller than tile_size ({}{})", given.integer("overlap"),
+                    automatic ? "auto, which may be " : "", tile));
+  }
+  if (!automatic) in_cells(given, "tile_size", scale);
+  in_cells(given, "overlap", scale);
+  const Tiling asked = asked_tiling(given, scale);
+  if (asked.scheme == Scheme::comfyui && asked.tile < 2) {
+    throw Invalid("tile_size", fmt::format("comfyui tiling halves the tile, so tile_size must be "
+                                           "at least {}",
+                                           2 * scale));
+  }
+  const Tiling tiling = effective_tiling(asked, latent);
+  if (tiling.tile == 0) return tiling;
+  const auto step = static_cast<double>(tiling.tile - tiling.overlap);
+  if (static_cast<double>(latent.area()) / (step * step) > most_tiles) {
+    throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size or lower the "
+                                           "overlap",
+                                           most_tiles));
+  }
+  if (!automatic && tiling.overlap != asked.overlap) {
+    item.host.remark(fmt::format("comfyui tiling caps the overlap at a quarter of the tile: {} px.",
+                                 tiling.overlap * scale));
+  }
+  return tiling;
+}
+
+struct VaeDecode {
+  static inline const std::string models = model_names();
+  static inline const std::array<dcb_parameter, 10> parameters{{
+      {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it",
+       "sd", models.c_str()},
+      {"weights", DCB_TYPE_PATH, "A .safetensors file, or a diffusers folder"},
+      {"batch_size", DCB_TYPE_INTEGER, "Images in one call", "1", nullptr, 1, 65536},
+      {"height", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
+      {"width", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
+      {"frames", DCB_TYPE_INTEGER, "Of a video: 4k + 1, and 17 if not given", nullptr, nullptr, 1,
+       100001},
+      {"tile_size", DCB_TYPE_INTEGER,
+       "In output pixels; 0 is untiled, auto leaves it to the variant", "0", "auto", 0,
+       longest_side, DCB_PARAMETER_ADJUSTABLE, "0"},
+      {"overlap", DCB_TYPE_INTEGER, "Between tiles, in output pixels", "64", nullptr, 0,
+       longest_side, DCB_PARAMETER_ADJUSTABLE},
+      {"tiling", DCB_TYPE_TEXT,
+       "How tiles are laid out and blended; exact gives the untiled picture", "feather",
+       "feather|comfyui|diffusers|exact", 0, 0, DCB_PARAMETER_ADJUSTABLE},
+      {"memory_budget", DCB_TYPE_BYTES,
+       "The working memory that a decoder may use; by default half of the device's", nullptr,
+       nullptr, 1, 1e15},
+  }};
+  static constexpr std::array<dcb_tolerance, 6> tolerances{{{"fp32", 1e-4},
+                                                            {"tf32", 5e-3},
+                                                            {"fp16", 1e-2},
+                                                            {"bf16", 5e-2},
+                                                            {"fp16-storage", 1e-2},
+                                                            {"bf16-storage", 5e-2}}};
+
+  static constexpr std::array check_cases{
+      "model=taesd height=64 width=64",
+      "model=taesd height=8 width=8",
+      "model=taesd height=24 width=136 batch_size=3",
+      "model=taesd height=104 width=72 tile_size=64 overlap=16",
+      "model=taesd height=72 width=104 tile_size=64 overlap=16 tiling=comfyui",
+      "model=taesd height=72 width=104 tile_size=64 overlap=16 tiling=diffusers",
+      "model=sd height=40 width=24"};
+
+  static dcb_problem resolve(const Case& item) {
+    const Outline& outline = resolve_weights(item);
+    const Graph& graph = outline.graph;
+    const JobShape job = job_shape(item, graph);
+    const Shape latent{graph.latent_channels, job.latent, job.latent_frames};
+    const Shape picture{graph.output_channels(), job.latent.times(graph.scale()),
+                        1 + (job.latent_frames - 1) * graph.time_scale()};
+    const Tiling tiling = checked_tiling(item, graph, job.latent);
+    const auto lengths = [&](Shape shape) {
+      std::vector all{job.batch, shape.channels, shape.extent.height, shape.extent.width};
+      if (graph.is_video()) all.insert(all.begin() + 2, shape.images);
+      return all;
+    };
+    item.host.input("latent", lengths(latent));
+    item.host.output("output", lengths(picture));
+
+    const auto batch = static_cast<double>(job.batch);
+    const double pictures = batch * static_cast<double>(picture.images);
+    item.host.counter(graph.is_video() ? "frames" : "images", pictures);
+    item.host.counter("megapixels", pictures * static_cast<double>(picture.extent.area()) / 1e6);
+    dcb_problem problem{.flop = batch * graph.flop(job.latent, job.latent_frames),
+                        .output_low = -1,
+                        .output_high = 1};
+    for (const Extent tile : tile_extents(job.latent, tiling)) {
+      problem.planned_flop += batch * graph.flop(tile, job.latent_frames);
+    }
+    const std::size_t image_values = latent.size() + picture.size();
+    problem.bytes = sizeof(float) * (static_cast<double>(outline.parameters) +
+                                     batch * static_cast<double>(image_values));
+    return problem;
+  }
+
+  static std::vector<plugin::Task> split(const Case& item) {
+    const Graph& graph = outline_of(item.parameters.text("weights")).graph;
+    const JobShape job = job_shape(item, graph);
+    return tasks_of(graph, job, checked_tiling(item, graph, job.latent));
+  }
+
+  static void make_inputs(const Case& /*item*/, std::uint64_t seed, plugin::Tensors inputs) {
+    std::mt19937_64 random(seed);
+    std::normal_distribution<float> noise;
+    std::ranges::generate(inputs[0].values<float>(), [&] { return noise(random); });
+  }
+
+  static void read_inputs(const Case& item, plugin::Tensors inputs) {
+    // Before its marker, ComfyUI saved latents with Stable Diffusion's scale still applied.
+    const bool scaled = tensor_named(item.file, "latent_tensor") &&
+                        !tensor_named(item.file, "latent_format_version_0");
+    const float divisor = scaled ? 0.18215F : 1;
+    std::ranges::transform(latent_in(item.file).values<const float>(),
+                           inputs[0].values<float>().begin(),
+                           [&](float value) { return value / divisor; });
+  }
+};
+
+}  // namespace
+
+dcb_workload describe_workload() {
+  return plugin::workload<VaeDecode>("vae_decode", "reference",
+                                     "Decodes a diffusion model's latents into pictures or video");
+}
+
+}  // namespace vae

@@ -54,7 +54,7 @@ test_program(core_tests
   SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/check cli/commands
           cli/doctor cli/faults cli/history cli/import cli/measuring cli/resume cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats protocol/messages
-          reports/formats reports/summary runner/accuracy runner/conditions runner/race
+          released/stores reports/formats reports/summary runner/accuracy runner/conditions runner/race
           runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
   LINKS core_cluster core_tuning fuzz_core)

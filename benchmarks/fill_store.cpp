@@ -40,7 +40,7 @@ CaseRecord made_up_case(std::int64_t position, const std::string& name, double g
           .name = name,
           .identity = hash_parts({name}),
           .machine = {"lab"},
-          .stopped_by = "precision",
+          .stopped_by = Stop::precision,
           .results = {made_up(name, "original", 1, rounds, random),
                       made_up(name, "optimized", 1 / gain, rounds, random)}};
 }
@@ -48,7 +48,7 @@ CaseRecord made_up_case(std::int64_t position, const std::string& name, double g
 RunRecord made_up_run(std::int64_t number, std::int64_t count) {
   RunRecord run{.uuid = hash_parts({std::to_string(number)}),
                 .name = "Nightly",
-                .state = "complete",
+                .state = RunState::complete,
                 .started_at = timestamp_of(std::chrono::system_clock::now() -
                                            std::chrono::hours(count - number))};
   run.revision = run.uuid;
@@ -74,7 +74,7 @@ void fill_shards(const std::string& folder, std::int64_t count) {
   for (std::int64_t shard = 1; shard <= count; ++shard) {
     RunRecord run = made_up_run(shard, count);
     run.planned_comparisons = cases * count;
-    run.sharding = {"campaign", count, {{shard, {run.uuid}}}};
+    run.measured().sharding = {"campaign", count, {{shard, {run.uuid}}}};
     for (std::int64_t position = shard - 1; position < cases * count; position += count) {
       run.cases.push_back(made_up_case(position, fmt::format("size={}", position), 1.5, 1, random));
     }

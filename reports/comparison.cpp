@@ -85,9 +85,9 @@ class Comparer {
  public:
   Comparer(RunRecord a, RunRecord b, const ComparisonRules& rules)
       : before_(std::exchange(a.cases, {})), after_(std::exchange(b.cases, {})), rules_(rules) {
-    whole_.a = std::move(a);
-    whole_.b = std::move(b);
-    const auto skipped = [](const CaseRecord& item) { return item.stopped_by == "skipped"; };
+    comparison_.a = std::move(a);
+    comparison_.b = std::move(b);
+    const auto skipped = [](const CaseRecord& item) { return item.stopped_by == Stop::skipped; };
     std::erase_if(before_, skipped);
     std::erase_if(after_, skipped);
   }
@@ -97,21 +97,21 @@ class Comparer {
     const std::set<const CaseRecord*> taken(partners.begin(), partners.end());
     for (std::size_t i = 0; i < after_.size(); ++i) {
       for (const ResultRecord& result : after_[i].results)
-        whole_.b_has_failure |= is_failure(result.status);
+        comparison_.b_has_failure |= is_failure(result.status);
       if (partners[i] != nullptr) {
         pair_case(*partners[i], after_[i]);
       } else {
-        whole_.only_in_b.push_back(
+        comparison_.only_in_b.push_back(
             {after_[i].name, after_[i].parameters, "", namesake_note(after_[i])});
       }
     }
     for (const CaseRecord& item : before_) {
-      if (!taken.contains(&item)) whole_.only_in_a.push_back({item.name, item.parameters});
+      if (!taken.contains(&item)) comparison_.only_in_a.push_back({item.name, item.parameters});
     }
     if (drafts_.empty() && !before_.empty() && !after_.empty())
       compare_machines(before_.front().machine, after_.front().machine);
     judge();
-    return std::move(whole_);
+    return std::move(comparison_);
   }
 
  private:
@@ -125,12 +125,14 @@ class Comparer {
 
   void compare_machines(const Machine& a, const Machine& b) {
     for (const std::string& difference : differences(machine_traits(a), machine_traits(b))) {
-      add_once(whole_.machine_differences, difference);
+      add_once(comparison_.machine_differences, difference);
     }
     if (a.system != b.system)
-      add_once(whole_.remarks, fmt::format("The system differs: {}, then {}.", a.system, b.system));
+      add_once(comparison_.remarks,
+               fmt::format("The system differs: {}, then {}.", a.system, b.system));
     if (a == Machine{} && b == Machine{})
-      add_once(whole_.remarks, "Neither run names its machine, so they are taken to share one.");
+      add_once(comparison_.remarks,
+               "Neither run names its machine, so they are taken to share one.");
   }
 
   void compare_variants(const ResultRecord& a, const ResultRecord& b) {
@@ -139,13 +141,13 @@ class Comparer {
       return Texts{{"device", result.device + " " + identity["name"]}};
     };
     for (const std::string& difference : differences(device(a), device(b)))
-      add_once(whole_.machine_differences, difference);
+      add_once(comparison_.machine_differences, difference);
     std::vector<std::string> changed = differences(traits_of(a), traits_of(b));
     if (a.precision != b.precision && a.status == Status::ok && b.status == Status::ok) {
       changed.push_back(fmt::format("precision: {}, then {}", a.precision, b.precision));
     }
     if (!changed.empty())
-      add_once(whole_.remarks, fmt::format("{} differs: {}.", b.variant, join(changed, "; ")));
+      add_once(comparison_.remarks, fmt::format("{} differs: {}.", b.variant, join(changed, "; ")));
   }
 
   void pair_case(const CaseRecord& a, const CaseRecord& b) {
@@ -162,7 +164,7 @@ class Comparer {
           lone ? a.results.begin()
                : std::ranges::find(a.results, result.variant, &ResultRecord::variant);
       if (partner == a.results.end()) {
-        whole_.only_in_b.push_back({b.name, b.parameters, result.variant});
+        comparison_.only_in_b.push_back({b.name, b.parameters, result.variant});
       } else {
         drafts_.push_back(draft(a, *partner, b, result, one_baseline));
       }
@@ -170,7 +172,7 @@ class Comparer {
     for (const ResultRecord& result : a.results) {
       if (lone || std::ranges::count(b.results, result.variant, &ResultRecord::variant) > 0)
         continue;
-      whole_.only_in_a.push_back({a.name, a.parameters, result.variant});
+      comparison_.only_in_a.push_back({a.name, a.parameters, result.variant});
     }
 
     const std::span<Draft> own = std::span(drafts_).subspan(first);
@@ -179,7 +181,7 @@ class Comparer {
       return;
     if (old_baseline->plugin_hash != new_baseline->plugin_hash) {
       add_once(
-          whole_.remarks,
+          comparison_.remarks,
           fmt::format(
               "The baseline, {}, was rebuilt. If it changed, so did the others' speedups over it.",
               new_baseline->variant));
@@ -195,8 +197,8 @@ class Comparer {
   Draft draft(const CaseRecord& old_case, const ResultRecord& a, const CaseRecord& new_case,
               const ResultRecord& b, bool one_baseline) {
     compare_variants(a, b);
-    const std::optional<Estimate> was = speedup_in(old_case, a, whole_.a);
-    const std::optional<Estimate> now = speedup_in(new_case, b, whole_.b);
+    const std::optional<Estimate> was = speedup_in(old_case, a, comparison_.a);
+    const std::optional<Estimate> now = speedup_in(new_case, b, comparison_.b);
     Draft one{.pairing = {.case_name = new_case.name,
                           .parameters = new_case.parameters,
                           .variant = b.variant,
@@ -205,9 +207,9 @@ class Comparer {
                           .b = side_of(b, now),
                           .threshold_percent = rules_.threshold_percent(new_case)},
               .series = a.series,
-              .paired_samples = whole_.a.measured_here() && whole_.b.measured_here()};
-    const std::optional<Estimate> old_time = time_of(a, whole_.a);
-    const std::optional<Estimate> new_time = time_of(b, whole_.b);
+              .paired_samples = comparison_.a.measured_here() && comparison_.b.measured_here()};
+    const std::optional<Estimate> old_time = time_of(a, comparison_.a);
+    const std::optional<Estimate> new_time = time_of(b, comparison_.b);
     if (one_baseline && was && now) {
       one.pairing.basis = Basis::speedup;
       one.estimate = stats::quotient(*now, *was, 0);
@@ -219,12 +221,8 @@ class Comparer {
 
   [[nodiscard]] Speedup judged(const Estimate& estimate, std::int64_t comparisons,
                                double threshold) const {
-    Speedup speedup = speedup_of(estimate, comparisons, threshold);
-    if (!whole_.machine_differences.empty()) {
-      speedup.verdict = stats::Verdict::inconclusive;
-      speedup.reason = "the runs were made on different machines";
-    }
-    return speedup;
+    return stats::judge(estimate,
+                        {comparisons, threshold, comparison_.machine_differences.empty()});
   }
 
   void judge() {
@@ -247,9 +245,9 @@ class Comparer {
             std::max(thresholds[pairing.variant], pairing.threshold_percent);
       }
       if (pairing.speedup || is_failure(pairing.b.status)) count(pairing);
-      whole_.pairings.push_back(std::move(pairing));
+      comparison_.pairings.push_back(std::move(pairing));
     }
-    for (Comparison::Overall& overall : whole_.overall) {
+    for (Comparison::Overall& overall : comparison_.overall) {
       if (overall.failures > 0) continue;
       overall.speedup = judged(stats::geometric_mean(estimates[overall.variant]), comparisons,
                                thresholds[overall.variant]);
@@ -258,9 +256,9 @@ class Comparer {
 
   void count(const Pairing& pairing) {
     auto overall =
-        std::ranges::find(whole_.overall, pairing.variant, &Comparison::Overall::variant);
-    if (overall == whole_.overall.end())
-      overall = whole_.overall.insert(overall, {pairing.variant});
+        std::ranges::find(comparison_.overall, pairing.variant, &Comparison::Overall::variant);
+    if (overall == comparison_.overall.end())
+      overall = comparison_.overall.insert(overall, {pairing.variant});
     ++overall->cases;
     overall->failures += pairing.speedup ? 0 : 1;
     overall->slower +=
@@ -271,7 +269,7 @@ class Comparer {
   std::vector<CaseRecord> after_;
   const ComparisonRules& rules_;
   std::vector<Draft> drafts_;
-  Comparison whole_;
+  Comparison comparison_;
 };
 
 }  // namespace

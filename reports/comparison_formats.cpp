@@ -126,7 +126,7 @@ std::string answer(const Comparison::Overall& overall) {
   std::string text = fmt::format(
       "{} {}: {}{}, {}", overall.variant, relation.at(static_cast<std::size_t>(speedup.verdict)),
       ratio_text(speedup.value), speedup.interval ? " " + interval_text(speedup) : "",
-      change_text(speedup.improvement_percent));
+      change_text(speedup.improvement_percent()));
   text += overall.cases > 1 ? fmt::format(", over {} cases.", overall.cases) : ".";
   if (overall.slower > 0 && speedup.verdict != stats::Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
@@ -142,7 +142,7 @@ std::vector<std::string> cautions(const Comparison& comparison) {
                     join(comparison.machine_differences, "; ")));
   }
   for (const RunRecord* run : {&comparison.a, &comparison.b}) {
-    if (run->state != "complete") all.push_back(fmt::format("Run {} is not whole.", run->id));
+    if (!run->is_complete()) all.push_back(fmt::format("Run {} is not whole.", run->id));
   }
   for (const Pairing& pairing : comparison.pairings) {
     if (pairing.basis != Basis::yardstick || !pairing.a.median || !pairing.b.median) continue;
@@ -171,7 +171,7 @@ std::vector<std::string> closing_notes(const Comparison& comparison) {
     }
   }
   if (std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
-        return pairing.speedup && pairing.speedup->replicates < stats::fewest_replicates;
+        return pairing.speedup && pairing.speedup->estimate.replicates < stats::fewest_replicates;
       })) {
     notes.emplace_back(
         "A verdict needs 3 replicates in each run, or 3 samples in an imported one.");

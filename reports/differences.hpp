@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::reports {
 

@@ -62,18 +62,13 @@ Resolution resolution_of(const CaseRecord& race) {
                                      name_of(result.status), result.message));
     }
   }
-  const Speedup speedup = summarise({.planned_comparisons = 1, .cases = {race}})
-                              .cases.at(0)
-                              .results.at(1)
-                              .speedup.value();
-  const stats::Estimate estimate =
-      stats::estimate_speedup(race.results[0].samples, race.results[1].samples).value();
-  return {
-      .length = race.progress.spent,
-      .speedup = speedup,
-      .half_width_percent = stats::half_width_percent(speedup.interval.value()),
-      .threshold_percent = race.threshold_percent,
-      .smallest_change_percent = stats::smallest_change_percent(estimate, race.threshold_percent)};
+  const Speedup speedup = stats::judge({.planned_comparisons = 1}, race, race.results[1]).value();
+  return {.length = race.progress.spent,
+          .speedup = speedup,
+          .half_width_percent = stats::half_width_percent(speedup.interval.value()),
+          .threshold_percent = race.threshold_percent,
+          .smallest_change_percent =
+              stats::smallest_change_percent(speedup.estimate, race.threshold_percent)};
 }
 
 std::string doctor_text(const Diagnosis& diagnosis) {

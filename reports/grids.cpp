@@ -129,9 +129,9 @@ std::vector<std::string> problems(const Summary& summary) {
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
-      const bool unraced = item.record.stopped_by == "trials";
+      const bool unraced = item.record.stopped_by == Stop::trials;
       if (record.status == Status::ok || (unraced && !record.baseline)) continue;
-      const bool whole_case = item.record.stopped_by == "skipped" || summary.totals.size() == 1;
+      const bool whole_case = item.record.stopped_by == Stop::skipped || summary.totals.size() == 1;
       (is_failure(record.status) ? failed : skipped)
           .push_back(fmt::format("{}{}: {}; {}", whole_case ? "" : record.variant + " on ",
                                  item.record.name, name_of(record.status),
@@ -149,21 +149,21 @@ Grid tasks_grid(const Summary& summary, const Tuning& tuning) {
              "Weighted Latency (us)", "Trials", "Terminated"}};
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* result = item.result_of(tuning.variant);
-    if (result == nullptr || !result->record.counters.contains("task")) continue;
-    Numbers counters = result->record.counters;
+    if (result == nullptr || !result->record.task) continue;
+    const TaskRecord& task = *result->record.task;
     result = &item.in_use(*result);
     const double weight = item.record.weight;
     const auto latency =
         result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;
-    grid.rows.push_back({figure(counters["task"], 0),
+    grid.rows.push_back({count_cell(task.number),
                          item.record.name,
                          figure(item.record.flop, 0),
                          {to_text(weight), weight},
                          figure(scaled(result->flop_per_s, 1e-9), 4, "N/A"),
                          figure(latency, 4, "N/A"),
                          figure(scaled(latency, weight), 4, "N/A"),
-                         figure(counters["trials"], 0),
-                         counters["terminated"] != 0 ? "Y" : ""});
+                         count_cell(task.trials),
+                         task.terminated ? "Y" : ""});
   }
   return grid;
 }
@@ -200,18 +200,19 @@ Grid winners_grid(const Summary& summary) {
   Grid grid{"lrlll", {"raced", "speedup", "95% interval", "verdict", "setting"}};
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary& tuned = item.results.back();
-    if (item.record.stopped_by == "trials" || tuned.record.remarks.empty()) continue;
+    const std::optional<TaskRecord>& task = tuned.record.task;
+    if (!task || task->favourite.empty()) continue;
     grid.rows.push_back({item.record.name, tuned.speedup ? ratio_text(tuned.speedup->value) : "",
                          tuned.speedup ? interval_text(*tuned.speedup) : "",
                          std::string(tuned.speedup ? stats::name_of(tuned.speedup->verdict)
                                                    : name_of(tuned.record.status)),
-                         tuned.record.remarks.back()});
+                         task->favourite + (task->believed == true ? "" : " (not kept)")});
   }
   return grid;
 }
 
 void add_tunings(Document& document, const Summary& summary) {
-  for (const Tuning& tuning : summary.run.tunings) {
+  for (const Tuning& tuning : summary.run.tunings()) {
     document.paragraph(tuning_totals(summary, tuning), true);
     document.table(tasks_grid(summary, tuning));
     if (summary.run.measured_here()) document.table(winners_grid(summary));

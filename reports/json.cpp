@@ -28,7 +28,7 @@ Json case_json(const CaseRecord& record) {
           {"parameters", record.parameters},
           {"settings", record.settings},
           {"fingerprints", record.fingerprints},
-          {"stopped_by", text_or_null(record.stopped_by)},
+          {"stopped_by", text_or_null(name_of(record.stopped_by))},
           {"remarks", record.remarks},
           {"machine", machine_json(record.machine)}};
 }
@@ -40,6 +40,9 @@ Json count_or_null(const std::optional<double>& count) {
 
 Json result_json(const CaseRecord& item, const ResultSummary& result) {
   const ResultRecord& record = result.record;
+  Json metrics = Json::object();
+  for (const auto& [name, median] : result.metrics)
+    metrics[name] = {{"median", median.value}, {"unit", text_or_null(median.unit)}};
   return {{"case", item.name},
           {"parameters", item.parameters},
           {"variant", record.variant},
@@ -65,6 +68,7 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"calls_per_sample", record.samples.empty() ? Json() : Json(record.samples[0].calls)},
           {"input_ring", record.input_ring},
           {"throttled_samples", result.throttled_samples},
+          {"sample_metrics", metrics},
           {"precision", text_or_null(record.precision)},
           {"error", member_or_null(record.accuracy, &Accuracy::error)},
           {"worst_element", member_or_null(record.accuracy, &Accuracy::worst_element)},
@@ -78,7 +82,7 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"device_identity", record.device_identity},
           {"series", text_or_null(record.series)},
           {"spans_s", record.spans},
-          {"counters", record.counters},
+          {"counters", record.all_counters()},
           {"remarks", record.remarks},
           {"log", text_or_null(record.log)}};
 }
@@ -87,7 +91,7 @@ Json comparison_json(const CaseSummary& item, const ResultSummary& result) {
   Json json{
       {"case", item.record.name}, {"baseline", item.baseline}, {"variant", result.record.variant}};
   add_speedup(json, result.speedup);
-  json["replicates"] = member_or_null(result.speedup, &Speedup::replicates);
+  json["replicates"] = result.speedup->estimate.replicates;
   json["coarser"] = result.coarser;
   return json;
 }
@@ -143,11 +147,11 @@ std::string render_json(const Summary& summary) {
     }
   }
   for (const Total& total : summary.totals) document["totals"] += total_json(total);
-  for (const Tuning& tuning : summary.run.tunings) {
+  for (const Tuning& tuning : summary.run.tunings()) {
     const auto total = std::ranges::find(summary.totals, tuning.variant, &Total::variant);
     if (total != summary.totals.end()) document["tunings"] += tuning_json(tuning, *total);
   }
-  for (const PluginRecord& plugin : summary.run.plugins) {
+  for (const PluginRecord& plugin : summary.run.measured().plugins) {
     document["plugins"] += Json{{"name", plugin.name},
                                 {"version", plugin.version},
                                 {"path", plugin.path},

@@ -10,20 +10,22 @@ Json run_json(const RunRecord& run) {
               {"allow_coarser", run.target->allow_coarser}};
   }
   Json shards;
-  if (run.sharding) shards = {{"count", run.sharding->count}, {"missing", run.sharding->missing()}};
+  if (run.measured().sharding)
+    shards = {{"count", run.measured().sharding->count},
+              {"missing", run.measured().sharding->missing()}};
   return {{"id", run.id},
           {"uuid", run.uuid},
           {"name", run.name},
           {"label", text_or_null(run.label)},
-          {"state", run.state},
+          {"state", name_of(run.state)},
           {"started_at", run.started_at},
           {"finished_at", text_or_null(run.finished_at)},
           {"command", text_or_null(run.command)},
-          {"campaign", text_or_null(run.campaign_path)},
+          {"campaign", text_or_null(run.measured().campaign_path)},
           {"revision", text_or_null(run.revision)},
           {"version", run.tool_version},
-          {"imported_from", text_or_null(run.imported_from)},
-          {"seed", run.measured_here() ? Json(run.seed) : Json()},
+          {"imported_from", run.measured_here() ? Json() : Json(run.as_import()->format)},
+          {"seed", run.measured_here() ? Json(run.measured().seed) : Json()},
           {"method_version", run.method_version},
           {"planned_comparisons", run.planned_comparisons},
           {"target", target},
@@ -42,15 +44,16 @@ Json machine_json(const Machine& machine) {
 
 void add_speedup(Json& json, const std::optional<Speedup>& speedup) {
   using stats::Interval;
-  const Speedup held = speedup.value_or(Speedup{});
+  const auto interval = speedup ? speedup->interval : std::nullopt;
+  const auto improvement = speedup ? speedup->improvement_interval() : std::nullopt;
   json["speedup"] = member_or_null(speedup, &Speedup::value);
-  json["speedup_low"] = member_or_null(held.interval, &Interval::low);
-  json["speedup_high"] = member_or_null(held.interval, &Interval::high);
-  json["improvement_percent"] = member_or_null(speedup, &Speedup::improvement_percent);
-  json["improvement_low_percent"] = member_or_null(held.improvement_interval, &Interval::low);
-  json["improvement_high_percent"] = member_or_null(held.improvement_interval, &Interval::high);
-  json["verdict"] = speedup ? Json(name_of(held.verdict)) : Json();
-  json["reason"] = text_or_null(held.reason);
+  json["speedup_low"] = member_or_null(interval, &Interval::low);
+  json["speedup_high"] = member_or_null(interval, &Interval::high);
+  json["improvement_percent"] = speedup ? Json(speedup->improvement_percent()) : Json();
+  json["improvement_low_percent"] = member_or_null(improvement, &Interval::low);
+  json["improvement_high_percent"] = member_or_null(improvement, &Interval::high);
+  json["verdict"] = speedup ? Json(name_of(speedup->verdict)) : Json();
+  json["reason"] = text_or_null(speedup ? reason_text(*speedup) : "");
 }
 
 }  // namespace decodebench::reports

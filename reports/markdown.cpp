@@ -92,7 +92,7 @@ std::string render_markdown(const Summary& summary) {
   const Grid results = results_grid(summary);
   if (!summary.overall.empty()) {
     add_speedups(document, summary);
-  } else if (run.tunings.empty()) {
+  } else if (run.tunings().empty()) {
     document.table(results);
   }
   add_tunings(document, summary);
@@ -100,7 +100,7 @@ std::string render_markdown(const Summary& summary) {
   document.fold("Details");
   if (!summary.overall.empty() && results.rows.size() <= most_detailed_rows)
     document.table(results);
-  if (run.tunings.empty() && results.rows.size() <= most_detailed_rows)
+  if (run.tunings().empty() && results.rows.size() <= most_detailed_rows)
     document.table(rates_grid(summary));
   add_some(document, remarks_on_results(summary));
   for (const std::string& note : closing_notes(summary)) document.paragraph(note);

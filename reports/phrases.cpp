@@ -27,7 +27,8 @@ std::vector<std::string> remarks_of(const CaseSummary& item) {
   }
   for (const ResultSummary& result : item.results) {
     const ResultRecord& record = result.record;
-    if (!result.times || record.samples.empty() || item.record.stopped_by == "imported") continue;
+    if (!result.times || record.samples.empty() || item.record.stopped_by == Stop::imported)
+      continue;
     if (result.approximate) {
       remarks.emplace_back("A figure in dB is the PSNR against the answer without approximation.");
     }
@@ -49,7 +50,7 @@ std::vector<std::string> case_remarks(const Summary& summary) {
   std::vector<std::pair<std::string, std::vector<std::string>>> remarks;
   std::size_t measured = 0;
   for (const CaseSummary& item : summary.cases) {
-    if (item.record.stopped_by == "skipped") continue;
+    if (item.record.stopped_by == Stop::skipped) continue;
     ++measured;
     for (const std::string& remark : remarks_of(item)) {
       auto held = std::ranges::find(remarks, remark, &decltype(remarks)::value_type::first);
@@ -82,7 +83,7 @@ std::string provenance(const Summary& summary) {
   std::vector<std::string> devices;
   std::set<std::string> hosts;
   for (const CaseSummary& item : summary.cases) {
-    if (item.record.stopped_by == "skipped") continue;
+    if (item.record.stopped_by == Stop::skipped) continue;
     hosts.insert(item.record.machine.host);
     for (const ResultSummary& result : item.results) {
       Texts identity = result.record.device_identity;
@@ -92,7 +93,7 @@ std::string provenance(const Summary& summary) {
   }
   if (devices.empty()) return "";
   return fmt::format("Measured on {}, {}{}, with seed {}.", hosts_text(hosts),
-                     join(devices, " and "), revision, run.seed);
+                     join(devices, " and "), revision, run.measured().seed);
 }
 
 }  // namespace
@@ -141,20 +142,21 @@ std::vector<std::string> cautions(const RunRecord& run) {
   std::vector<std::string> all;
   if (run.is_shard()) {
     all.push_back(fmt::format("This is shard {} of {}; 'merge' joins it to the others.",
-                              run.sharding->parts.begin()->first, run.sharding->count));
+                              run.measured().sharding->parts.begin()->first,
+                              run.measured().sharding->count));
   }
-  if (run.sharding && !run.is_shard()) {
-    if (run.state != "complete")
-      all.push_back("This run is not whole. " + missing_shards_text(*run.sharding));
-  } else if (run.state != "complete" && run.measured_here()) {
-    all.push_back(
-        fmt::format("This run {}, and is not whole. 'run --resume' finishes it.",
-                    run.state == "running" ? "is still going or was killed" : "was interrupted"));
+  if (run.measured().sharding && !run.is_shard()) {
+    if (!run.is_complete())
+      all.push_back("This run is not whole. " + missing_shards_text(*run.measured().sharding));
+  } else if (!run.is_complete() && run.measured_here()) {
+    all.push_back(fmt::format(
+        "This run {}, and is not whole. 'run --resume' finishes it.",
+        run.state == RunState::running ? "is still going or was killed" : "was interrupted"));
   }
   if (!run.measured_here()) {
     all.push_back(
         fmt::format("Imported from {}: the times are unpaired, and decodebench checked no output.",
-                    run.imported_from));
+                    run.as_import()->format));
     all.insert(all.end(), run.remarks.begin(), run.remarks.end());
   }
   return all;
@@ -174,7 +176,7 @@ std::string answer(const Overall& overall, const RunRecord& run) {
                                  overall.baseline, ratio_text(speedup.value));
   if (speedup.interval) text += " " + interval_text(speedup);
   if (speedup.is_change() || !run.measured_here())
-    text += ", " + change_text(speedup.improvement_percent);
+    text += ", " + change_text(speedup.improvement_percent());
   if (overall.cases > 1) {
     text +=
         fmt::format(", over {}{} cases", overall.compared,
@@ -220,7 +222,8 @@ std::string verdict_text(const ResultSummary& result, const RunRecord& run) {
 
 std::vector<std::string> result_notes(const ResultSummary& result) {
   std::vector<std::string> notes;
-  if (result.speedup && !result.speedup->reason.empty()) notes.push_back(result.speedup->reason);
+  if (result.speedup && !reason_text(*result.speedup).empty())
+    notes.push_back(reason_text(*result.speedup));
   if (result.throttled_samples > 0) {
     notes.push_back(fmt::format("the device was throttled in {} of {} samples",
                                 result.throttled_samples, result.record.samples.size()));
@@ -254,7 +257,7 @@ std::vector<std::string> closing_notes(const Summary& summary) {
 std::string repeating_command(const RunRecord& run) {
   if (!run.measured_here()) return run.command;
   return run.command + (run.command.find("seed=") == std::string::npos
-                            ? fmt::format(" --set seed={}", run.seed)
+                            ? fmt::format(" --set seed={}", run.measured().seed)
                             : "");
 }
 

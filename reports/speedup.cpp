@@ -25,23 +25,6 @@ std::string why_unpaired_is_inconclusive(const Estimate& estimate, double thresh
       100 * estimate.drift, threshold);
 }
 
-std::string why_inconclusive(const Estimate& estimate, std::int64_t comparisons, double threshold) {
-  if (estimate.drift > 0) return why_unpaired_is_inconclusive(estimate, threshold);
-  if (estimate.replicates < stats::fewest_replicates) {
-    return fmt::format("only {}; a verdict needs {}, so raise iterations or replicates",
-                       count_of(static_cast<std::size_t>(estimate.replicates), "replicate"),
-                       stats::fewest_replicates);
-  }
-  if (const auto needed = stats::replicates_to_settle(estimate, comparisons, threshold)) {
-    return fmt::format(
-        "the interval crosses the {}% threshold; about {} replicates, not {}, should "
-        "settle it (raise time_budget, or both replicates and iterations)",
-        threshold, *needed, estimate.replicates);
-  }
-  return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",
-                     threshold);
-}
-
 /// Near 1, two decimals would hide whether an interval clears a 1% threshold.
 std::string figure(double value, double centre) {
   if (value >= 1e4) return fmt::format("{:.1e}", value);
@@ -52,21 +35,25 @@ std::string figure(double value, double centre) {
 
 }  // namespace
 
-Speedup speedup_of(const Estimate& estimate, std::int64_t comparisons, double threshold) {
-  Speedup speedup;
-  speedup.value = std::exp(estimate.log_value);
-  speedup.interval = stats::interval_of(estimate, comparisons);
-  speedup.improvement_percent = stats::improvement_percent(speedup.value);
-  if (speedup.interval) {
-    speedup.improvement_interval = {stats::improvement_percent(speedup.interval->low),
-                                    stats::improvement_percent(speedup.interval->high)};
+std::string reason_text(const Speedup& speedup) {
+  if (speedup.verdict != Verdict::inconclusive) return "";
+  if (!speedup.criteria.same_machine) return "the runs were made on different machines";
+  const Estimate& estimate = speedup.estimate;
+  const double threshold = speedup.criteria.threshold_percent;
+  if (estimate.drift > 0) return why_unpaired_is_inconclusive(estimate, threshold);
+  if (estimate.replicates < stats::fewest_replicates) {
+    return fmt::format("only {}; a verdict needs {}, so raise iterations or replicates",
+                       count_of(static_cast<std::size_t>(estimate.replicates), "replicate"),
+                       stats::fewest_replicates);
   }
-  speedup.verdict = stats::judge(estimate, comparisons, threshold);
-  if (speedup.verdict == Verdict::inconclusive) {
-    speedup.reason = why_inconclusive(estimate, comparisons, threshold);
+  if (const auto needed = stats::replicates_to_settle(speedup)) {
+    return fmt::format(
+        "the interval crosses the {}% threshold; about {} replicates, not {}, should "
+        "settle it (raise time_budget, or both replicates and iterations)",
+        threshold, *needed, estimate.replicates);
   }
-  speedup.replicates = estimate.replicates;
-  return speedup;
+  return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",
+                     threshold);
 }
 
 std::string ratio_text(double value) { return figure(value, value) + "x"; }
@@ -77,15 +64,10 @@ std::string interval_text(const Speedup& speedup) {
                      figure(speedup.interval->high, speedup.value));
 }
 
-std::string change_text(double improvement_percent) {
-  return fmt::format("{:.1f}% {} time", std::abs(improvement_percent),
-                     improvement_percent >= 0 ? "less" : "more");
-}
-
 std::string verdict_text(const Speedup& speedup, bool paired) {
   std::string verdict(name_of(speedup.verdict));
   if (paired && !speedup.is_change()) return verdict;
-  return verdict + " (" + change_text(speedup.improvement_percent) + ")";
+  return verdict + " (" + change_text(speedup.improvement_percent()) + ")";
 }
 
 }  // namespace decodebench::reports

@@ -79,11 +79,12 @@ std::string render(std::span<const store::RunListing> runs, Format format) {
              "machine", "revision"}};
   for (const store::RunListing& listing : runs) {
     const RunRecord& run = listing.run;
-    grid.rows.push_back({std::to_string(run.id), readable_time(run.started_at), run.name, run.label,
-                         std::to_string(listing.cases), std::to_string(listing.variants),
-                         std::to_string(listing.failures),
-                         run.measured_here() || run.state != "complete" ? run.state : "imported",
-                         listing.host, revision_text(run.revision)});
+    grid.rows.push_back(
+        {std::to_string(run.id), readable_time(run.started_at), run.name, run.label,
+         std::to_string(listing.cases), std::to_string(listing.variants),
+         std::to_string(listing.failures),
+         run.measured_here() || !run.is_complete() ? name_of(run.state) : "imported", listing.host,
+         revision_text(run.revision)});
   }
   return table_of(grid, format);
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <utility>
 
@@ -24,9 +23,15 @@ void add_time_figures(ResultSummary& summary, const ResultRecord& result, const 
     summary.deviation = Seconds(stats::deviation(seconds));
   }
   std::vector<double> device;
+  std::map<std::string, std::vector<double>> metrics;
   for (const Sample& sample : result.samples) {
     if (sample.timing.device) device.push_back(sample.timing.device->count());
+    for (const auto& [name, metric] : sample.timing.metrics) {
+      metrics[name].push_back(metric.value);
+      summary.metrics[name].unit = metric.unit;
+    }
   }
+  for (const auto& [name, values] : metrics) summary.metrics[name].value = stats::median(values);
   if (!device.empty()) summary.device_median = Seconds(stats::median(device));
   if (!times_run_stage(item)) return;
   const double median = summary.times->median.count();
@@ -39,7 +44,7 @@ ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
   std::set<std::int64_t> replicates;
   for (const Sample& sample : result.samples) {
     replicates.insert(sample.replicate);
-    summary.throttled_samples += sample.timing.throttled ? 1 : 0;
+    summary.throttled_samples += sample.timing.throttled() ? 1 : 0;
   }
   summary.replicates = std::ssize(replicates);
   summary.times = stats::times_of(result);
@@ -55,18 +60,17 @@ ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
 
 CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   CaseSummary item;
+  std::vector<std::optional<Speedup>> speedups;
+  for (const ResultRecord& result : record.results)
+    speedups.push_back(stats::judge(run, record, result));
   for (ResultRecord& result : std::exchange(record.results, {})) {
     if (result.baseline) item.baseline = result.variant;
     item.results.push_back(summarise_result(std::move(result), record));
+    item.results.back().speedup = speedups[item.results.size() - 1];
   }
   const ResultSummary* baseline = item.result_of(item.baseline);
   for (ResultSummary& result : item.results) {
-    if (baseline == nullptr || &result == baseline) continue;
-    const std::optional<Estimate> estimate =
-        stats::estimate_speedup(baseline->record, result.record, run.measured_here());
-    if (!estimate) continue;
-    result.speedup = speedup_of(*estimate, run.planned_comparisons, record.threshold_percent);
-    if (!run.measured_here()) continue;
+    if (!result.speedup || !run.measured_here()) continue;
     // Two roundings of one approximation differ too; 12% more error is 1 dB.
     const std::optional<double> ours = result.record.accuracy.value_or(Accuracy{}).exact_error;
     const std::optional<double> theirs = baseline->record.accuracy.value_or(Accuracy{}).exact_error;
@@ -84,7 +88,7 @@ std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
                             const ResultSummary& result) {
   const Target& target = *run.target;
   const std::string& name = item.record.name;
-  if (item.record.stopped_by.empty()) return fmt::format("{} was not finished", name);
+  if (!item.record.is_finished()) return fmt::format("{} was not finished", name);
   if (result.record.status != Status::ok) {
     return fmt::format("its status on {} is {}", name, name_of(result.record.status));
   }
@@ -94,7 +98,7 @@ std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
         "on {} it is coarser than {}; 'allow_coarser: true' in the target accepts that", name,
         item.baseline);
   }
-  const auto& interval = result.speedup->improvement_interval;
+  const auto interval = result.speedup->improvement_interval();
   if (interval && interval->low < target.low_percent) {
     return fmt::format("on {} the interval starts at {:.1f}%", name, interval->low);
   }
@@ -113,11 +117,11 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
   double threshold = 0;
   // Microseconds of planning must not outvote the calls that they speed up.
   const bool runs_alone = std::ranges::any_of(cases, [](const CaseSummary& item) {
-    return times_run_stage(item.record) && item.record.stopped_by != "skipped";
+    return times_run_stage(item.record) && item.record.stopped_by != Stop::skipped;
   });
   for (const CaseSummary& item : cases) {
     const ResultSummary* result = item.result_of(variant);
-    if (result == nullptr || item.record.stopped_by == "skipped") continue;
+    if (result == nullptr || item.record.stopped_by == Stop::skipped) continue;
     overall.baseline = item.baseline;
     ++overall.cases;
     overall.failures += is_failure(result->record.status) ? 1 : 0;
@@ -132,19 +136,17 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
     overall.weighted_time += item.record.weight * result->times->median;
     overall.baseline_weighted_time += item.record.weight * baseline->times->median;
     threshold = std::max(threshold, item.record.threshold_percent);
-    estimates.push_back(
-        stats::estimate_speedup(baseline->record, result->record, summary.run.measured_here())
-            .value_or(Estimate{}));
+    estimates.push_back(result->speedup->estimate);
   }
   overall.compared = estimates.size();
   if (!estimates.empty() && overall.failures == 0) {
-    overall.speedup =
-        speedup_of(stats::geometric_mean(estimates), summary.run.planned_comparisons, threshold);
+    overall.speedup = stats::judge(stats::geometric_mean(estimates),
+                                   {summary.run.planned_comparisons, threshold});
   }
   if (summary.run.target) {
     if (overall.cases == 0) overall.target_reason = "no case was measured";
     const RunRecord& run = summary.run;
-    if (run.sharding && !run.is_shard() && run.state != "complete")
+    if (run.measured().sharding && !run.is_shard() && !run.is_complete())
       overall.target_reason = "shards are missing";
     overall.target_met = overall.target_reason.empty();
   }
@@ -157,12 +159,11 @@ Total total_of(const std::string& variant, const Summary& summary) {
   bool all_counted = true;
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* result = item.result_of(variant);
-    if (result == nullptr || item.record.stopped_by == "skipped") continue;
+    if (result == nullptr || item.record.stopped_by == Stop::skipped) continue;
     ++total.cases;
-    if (!summary.run.tunings.empty()) {
-      Numbers counters = result->record.counters;
-      total.trials += std::llround(counters["trials"]);
-      total.terminated += std::llround(counters["terminated"]);
+    if (const std::optional<TaskRecord>& task = result->record.task) {
+      total.trials += task->trials;
+      total.terminated += task->terminated ? 1 : 0;
     }
     result = &item.in_use(*result);
     if (!result->times) continue;
@@ -194,11 +195,8 @@ const ResultSummary* CaseSummary::result_of(const std::string& variant) const {
 }
 
 const ResultSummary& CaseSummary::in_use(const ResultSummary& result) const {
-  const auto believed = result.record.counters.find("believed");
-  const bool doubted = believed != result.record.counters.end() && believed->second == 0;
-  return doubted && result.record.counters.contains("task") && result_of(baseline) != nullptr
-             ? *result_of(baseline)
-             : result;
+  const bool doubted = result.record.task && result.record.task->believed == false;
+  return doubted && result_of(baseline) != nullptr ? *result_of(baseline) : result;
 }
 
 bool Summary::is_weighted() const {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 #include "reports/speedup.hpp"
 
 namespace decodebench::reports {
@@ -27,6 +27,7 @@ struct ResultSummary {
   std::optional<Quantiles> quantiles;  ///< likewise, and only from samples
   std::optional<Seconds> deviation;
   std::optional<Seconds> device_median;
+  Metrics metrics;  ///< the median of each
   std::optional<double> flop_per_s;
   Numbers per_second;              ///< the case's amounts
   std::optional<Speedup> speedup;  ///< only if the baseline's was right too
@@ -95,8 +96,7 @@ struct Summary {
   std::vector<MachineGroup>
       machines;  ///< empty unless they are unlike. The cases are then in their order
 
-  /// Made by `tune`: the cases are tasks, and only some of them were raced.
-  [[nodiscard]] bool is_own_tuning() const { return run.measured_here() && !run.tunings.empty(); }
+  [[nodiscard]] bool is_own_tuning() const { return run.as_tuning() != nullptr; }
   [[nodiscard]] bool is_weighted() const;
   [[nodiscard]] bool has_failure() const;
 };

@@ -49,7 +49,7 @@ std::string case_tables(const Summary& summary) {
     for (const MachineGroup& group : summary.machines) {
       if (&item == &summary.cases[group.first]) table.line("== " + group_title(group));
     }
-    if (item.record.stopped_by == "skipped" && !item.results.empty()) {
+    if (item.record.stopped_by == Stop::skipped && !item.results.empty()) {
       table.line(item.record.name + ": skipped; " + item.results.front().record.message);
       continue;
     }
@@ -127,7 +127,7 @@ std::string render_text(const Summary& summary) {
     text += case_tables(summary) + details(summary);
     const auto has_amounts = [](const CaseSummary& item) { return !item.record.amounts.empty(); };
     if (std::ranges::any_of(summary.cases, has_amounts)) more.table(rates_grid(summary));
-  } else if (summary.run.tunings.empty()) {
+  } else if (summary.run.tunings().empty()) {
     more.table(results_grid(summary));
     more.table(rates_grid(summary));
     more.list(problems(summary));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <iconv.h>
 
 #include <array>
 #include <cerrno>
@@ -48,6 +49,20 @@ std::string read_file(const fs::path& path, std::size_t limit) {
                                    format_bytes(static_cast<std::int64_t>(limit))));
     }
   }
+}
+
+std::string read_text(const fs::path& path, std::size_t limit) {
+  std::string bytes = read_file(path, limit);
+  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+  std::string text(2 * bytes.size(), '\0');
+  std::array ends{bytes.data(), text.data()};
+  std::array left{bytes.size(), text.size()};
+  iconv_t converter = ::iconv_open("UTF-8//IGNORE", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw_system_error("read UTF-16");
+  ::iconv(converter, &ends[0], &left[0], &ends[1], &left[1]);
+  ::iconv_close(converter);
+  return text.substr(0, text.size() - left[1]);
 }
 
 void require_writable(const fs::path& path) {

@@ -13,6 +13,10 @@ namespace decodebench {
 std::string read_file(const std::filesystem::path& path,
                       std::size_t limit = std::numeric_limits<std::size_t>::max());
 
+/// The same, for text that people wrote or saved: UTF-8, or UTF-16 with a byte-order mark, as
+/// Windows PowerShell redirects to. The result is UTF-8 without a mark.
+std::string read_text(const std::filesystem::path& path, std::size_t limit);
+
 /// Replaces the file in one step, so that a failure leaves the old one whole. A device or a pipe is
 /// written to as it is.
 void write_file(const std::filesystem::path& path, std::string_view contents);

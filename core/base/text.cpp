@@ -4,8 +4,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <cctype>
 #include <numeric>
+#include <optional>
 
 namespace decodebench {
 namespace {
@@ -24,39 +26,31 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// The length of the UTF-8 character that `text` starts with; 0 for a control character or a
-/// malformed sequence.
-std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = 2 + (byte(0) >= 0xe0 ? 1 : 0) + (byte(0) >= 0xf0 ? 1 : 0);
-  if (text.size() < length) return 0;
-  std::uint32_t code = byte(0) & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = code << 6U | (byte(i) & 0x3fU);
-  }
-  const auto within = [&](std::uint32_t low, std::uint32_t high) {
-    return code >= low && code <= high;
-  };
-  const bool fits = length == 2   ? code >= 0xa0
-                    : length == 3 ? within(0x800, 0xd7ff) || within(0xe000, 0xfffd)
-                                  : within(0x10000, 0x10ffff);
-  const bool steers = within(0x2028, 0x202e) || within(0x2066, 0x2069);
-  return fits && !steers ? length : 0;
+/// The first character's length and code. A malformed sequence is one byte, with no code.
+std::pair<std::size_t, std::optional<char32_t>> first_character(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  const auto* end = text.begin();
+  const utf::code_point code = utf::utf_traits<char>::decode(end, text.end());
+  if (code == utf::illegal || code == utf::incomplete) return {1, std::nullopt};
+  return {end - text.begin(), code};
+}
+
+/// It is no control character, does not steer the direction, and is allowed in XML.
+bool is_printable(char32_t code) {
+  const auto within = [&](char32_t low, char32_t high) { return code >= low && code <= high; };
+  return code >= 0x20 && !within(0x7f, 0x9f) && !within(0x2028, 0x202e) &&
+         !within(0x2066, 0x2069) && !within(0xfffe, 0xffff);
 }
 
 std::string escape(std::string_view text, bool keep_line_breaks) {
   std::string shown;
   while (!text.empty()) {
-    const std::size_t length = keep_line_breaks && text[0] == '\n' ? 1 : printable_length(text);
-    if (length == 0) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    } else {
-      shown += text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    const auto [length, code] = first_character(text);
+    const bool plain = code && (is_printable(*code) || (keep_line_breaks && *code == '\n'));
+    for (const char byte : text.substr(0, length))
+      shown +=
+          plain ? std::string(1, byte) : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    text.remove_prefix(length);
   }
   return shown;
 }
@@ -127,6 +121,15 @@ std::string suggest(std::string_view unknown, std::span<const std::string> choic
     return fmt::format("did you mean '{}'?", nearest);
   }
   return "choose from " + join(choices, ", ");
+}
+
+std::string valid_utf8(std::string text) {
+  for (std::size_t at = 0; at < text.size();) {
+    const auto [length, code] = first_character(std::string_view(text).substr(at));
+    if (!code) text[at] = '?';
+    at += length;
+  }
+  return text;
 }
 
 std::string printable(std::string_view text) { return escape(text, false); }

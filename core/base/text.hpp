@@ -29,6 +29,8 @@ std::string as_ranges(std::span<const std::int64_t> numbers);
 /// The remedy for an unknown name: "did you mean 'tile_size'?", or else a list of the choices.
 std::string suggest(std::string_view unknown, std::span<const std::string> choices);
 
+/// With a question mark for each byte that is no part of a character.
+std::string valid_utf8(std::string text);
 /// Escapes control characters, changes of direction and bad UTF-8, so that a terminal or a page
 /// shows the text and obeys none of it.
 std::string printable(std::string_view text);

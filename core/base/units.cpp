@@ -117,4 +117,22 @@ std::string format_flop(double flop) {
       flop, {{"FLOP", 1}, {"kFLOP", 1e3}, {"MFLOP", 1e6}, {"GFLOP", 1e9}, {"TFLOP", 1e12}});
 }
 
+std::string change_text(double improvement_percent) {
+  return fmt::format("{:.1f}% {} time", std::abs(improvement_percent),
+                     improvement_percent >= 0 ? "less" : "more");
+}
+
+std::string unit_in_name(std::string_view name) {
+  for (const auto& [ending, unit] : {std::pair{"_s", "s"},
+                                     {"_hz", "Hz"},
+                                     {"_bytes", "B"},
+                                     {"_j", "J"},
+                                     {"_w", "W"},
+                                     {"_celsius", "°C"},
+                                     {"_percent", "%"}}) {
+    if (name.ends_with(ending)) return name.ends_with("_per_s") ? "1/s" : unit;
+  }
+  return "";
+}
+
 }  // namespace decodebench

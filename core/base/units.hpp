@@ -34,4 +34,10 @@ std::string format_bytes(std::int64_t bytes);
 /// "622 GFLOP".
 std::string format_flop(double flop);
 
+/// "35.2% less time"
+std::string change_text(double improvement_percent);
+
+/// What a metric's name ends in: "Hz" for "clock_hz". Empty for a count or a flag.
+std::string unit_in_name(std::string_view name);
+
 }  // namespace decodebench

@@ -256,7 +256,7 @@ Node argument(const std::string& key, const std::string& text, const std::string
 }  // namespace
 
 Plan load_campaign(const fs::path& file, const LoadOptions& options, Inspector& inspector) {
-  return read_campaign(read_file(file, largest_file), file, options, inspector);
+  return read_campaign(read_text(file, largest_file), file, options, inspector);
 }
 
 Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& options,

@@ -18,8 +18,7 @@ std::vector<Node> lines_of(const Node& file) {
   const std::filesystem::path path = resolve_path(file.as_text("file"), file.where.source->folder);
   std::istringstream lines;
   try {
-    const std::string text = read_file(path, largest_file);
-    lines.str(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    lines.str(read_text(path, largest_file));
   } catch (const InputError& error) {
     file.where.refuse(error.what());
   }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/base/records.hpp"
 #include "core/campaign/settings.hpp"
 #include "core/protocol/messages.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::campaign {
 

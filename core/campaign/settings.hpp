@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "core/base/records.hpp"
 #include "core/campaign/node.hpp"
 #include "core/protocol/descriptions.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::campaign {
 

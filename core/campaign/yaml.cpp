@@ -161,8 +161,10 @@ void refuse_odd_spacing(const std::string& text, const std::shared_ptr<const Sou
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
-    // UTF-16 has a zero byte between CR and LF.
-    line.erase(line.find_last_not_of(std::string_view("\r\0", 2)) + 1);
+    line.erase(line.find_last_not_of('\r') + 1);
+    if (line.find('\0') != std::string::npos) {
+      Where{source, number, 1}.refuse("a zero byte, so this is not UTF-8; save the file as that");
+    }
     if (line.find('\r') != std::string::npos) {
       Where{source, number, 1}.refuse("a line ends in CR alone; save the file with LF or CRLF");
     }
@@ -191,8 +193,7 @@ Node parse_yaml(const std::string& text, Source source) {
   refuse_odd_spacing(text, shared);
   TreeBuilder builder(shared);
   try {
-    const bool wide = text.find('\0') != std::string::npos;  // UTF-16, which the parser reads too
-    std::istringstream stream(wide ? text : fmt::format("{}\n{}\n", text, end_mark));
+    std::istringstream stream(fmt::format("{}\n{}\n", text, end_mark));
     YAML::Parser parser(stream);
     // Bounded: on some stray characters the parser yields empty documents for ever.
     for (int document = 0; parser.HandleNextDocument(builder); ++document) {

@@ -88,7 +88,7 @@ class Trier {
         static_cast<std::int64_t>(std::clamp(0.1 / each.count(), 1.0, most_repeats));
     const auto weigh = [&] {
       sample({.check = Feed::Check{1, 0}}, stage, repeats);
-      return bench_.worker(0).call(protocol::Weigh{}).counters["bytes"];
+      return bench_.worker(0).call(protocol::MeasureMemory{}).counters["bytes"];
     };
     constexpr int rounds = 10;
     constexpr double least = 16 << 10;
@@ -111,7 +111,7 @@ class Trier {
            fmt::format("it keeps about {} more for each {}",
                        format_bytes(static_cast<std::int64_t>(bytes)), each));
     };
-    if (bench_.worker(0).call(protocol::Weigh{}).counters.empty()) {
+    if (bench_.worker(0).call(protocol::MeasureMemory{}).counters.empty()) {
       note(Test::memory_growth, Outcome::skipped, "this device, or a sanitizer, hides its memory");
     } else if (by_call > 0 || by_life > 0) {
       leak(by_call > 0 ? by_call : by_life, by_call > 0 ? "call" : "open and close");

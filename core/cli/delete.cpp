@@ -16,7 +16,7 @@ ExitCode delete_runs(const Invocation& invocation) {
   std::vector<std::string> titles;
   for (const std::string& reference : invocation.operands) {
     const RunRecord run = store.load_run(store.find_run(reference), store::Store::Detail::header);
-    if (run.state == "running" && !invocation.has("force")) {
+    if (run.state == RunState::running && !invocation.has("force")) {
       throw InputError(fmt::format(
           "run {} is still going or was killed; --force deletes it all the same", run.id));
     }

@@ -48,7 +48,7 @@ std::vector<runner::Condition> examine_machine(const campaign::Catalog& catalog,
 reports::Resolution race_identical_code(const campaign::Plan& plan, const Machine& machine) {
   RunRecord run = runner::describe_run(plan, {.machine = machine});
   runner::ProcessBench bench(plan, plan.cases[0], [] {});
-  runner::race({plan.cases[0].settings, 1, static_cast<std::uint64_t>(run.seed)}, bench,
+  runner::race({plan.cases[0].settings, 1, static_cast<std::uint64_t>(run.measured().seed)}, bench,
                run.cases[0], {});
   return reports::resolution_of(run.cases[0]);
 }

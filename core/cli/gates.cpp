@@ -29,15 +29,16 @@ std::string unfit(const reports::Comparison& comparison) {
            join(comparison.machine_differences, "; ");
   }
   for (const RunRecord* run : {&comparison.a, &comparison.b}) {
-    if (run->state != "complete") return fmt::format("run {} is not whole", run->id);
+    if (!run->is_complete()) return fmt::format("run {} is not whole", run->id);
   }
   return "";
 }
 
 /// Passing such a pair would make a gate that can never fail, and failing it would claim too much.
 bool looks_slower_without_proof(const Pairing& pairing) {
-  return pairing.speedup && pairing.speedup->replicates < stats::fewest_replicates &&
-         -pairing.speedup->improvement_percent > pairing.threshold_percent + pairing.drift_percent;
+  return pairing.speedup && pairing.speedup->estimate.replicates < stats::fewest_replicates &&
+         -pairing.speedup->improvement_percent() >
+             pairing.threshold_percent + pairing.drift_percent;
 }
 
 /// A baseline alone says nothing of the variants that it is there for.
@@ -49,7 +50,7 @@ bool compares_a_subject(const reports::Comparison& comparison) {
 
 bool reaches(const Pairing& pairing, const Target& target) {
   return pairing.speedup && pairing.speedup->verdict != stats::Verdict::inconclusive &&
-         pairing.speedup->improvement_interval->low >= target.low_percent;
+         pairing.speedup->improvement_interval().value().low >= target.low_percent;
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ Gates::Gates(const Invocation& invocation, bool has_target) {
 }
 
 ExitCode Gates::judge(const reports::Summary& summary) const {
-  if (summary.run.state == "interrupted") return ExitCode::interrupted;
+  if (summary.run.state == RunState::interrupted) return ExitCode::interrupted;
   Tally tally;
   for (const reports::CaseSummary& item : summary.cases) {
     for (const reports::ResultSummary& result : item.results) {
@@ -105,7 +106,7 @@ ExitCode Gates::judge(const reports::Comparison& comparison) const {
     const std::string subject = pairing.variant + " on " + pairing.case_name;
     if (regression && doubt.empty() && looks_slower_without_proof(pairing)) {
       doubt = fmt::format("{} takes {}, but the runs have too few samples for a verdict", subject,
-                          reports::change_text(pairing.speedup->improvement_percent));
+                          change_text(pairing.speedup->improvement_percent()));
     }
     if (regression && pairing.speedup && pairing.speedup->verdict == stats::Verdict::slower) {
       tally.fail("regression", subject + " is slower");

@@ -17,7 +17,7 @@ Sources read_sources(const Invocation& invocation) {
   sources.reserve(invocation.operands.size());
   for (const std::string& path : invocation.operands) {
     sources.push_back(
-        importers::read_source(path, read_file(path == "-" ? "/dev/stdin" : path, largest_file)));
+        importers::read_source(path, read_text(path == "-" ? "/dev/stdin" : path, largest_file)));
   }
   return sources;
 }

@@ -24,13 +24,15 @@ ExitCode merge(const Invocation& invocation) {
   }
   if (!merged.joined) return ExitCode::done;
   const RunRecord& run = *merged.joined;
-  std::cout << printable(fmt::format("Run {}, {}, {} {} of its {}.", run.id, run.name,
-                                     merged.joined_is_new ? "has" : "already had",
-                                     run.sharding->count - std::ssize(run.sharding->missing()),
-                                     count_of(run.sharding->count, "shard")))
+  std::cout << printable(fmt::format(
+                   "Run {}, {}, {} {} of its {}.", run.id, run.name,
+                   merged.joined_is_new ? "has" : "already had",
+                   run.measured().sharding->count - std::ssize(run.measured().sharding->missing()),
+                   count_of(run.measured().sharding->count, "shard")))
             << '\n';
-  if (run.state == "complete") return ExitCode::done;
-  announce(reports::missing_shards_text(*run.sharding) + " Merging them later completes this run.");
+  if (run.is_complete()) return ExitCode::done;
+  announce(reports::missing_shards_text(*run.measured().sharding) +
+           " Merging them later completes this run.");
   return ExitCode::bad_input;
 }
 

@@ -23,7 +23,12 @@ void keep_cases(RunRecord& run, const std::vector<std::string>& patterns) {
   if (dropped == 0) return;
   run.name += fmt::format(" ({} of {} cases)", run.cases.size(), names.size());
   run.target.reset();  // which is about every case
-  run.tunings.clear();
+  // A tuning's totals are too.
+  if (run.measured_here()) {
+    run.kind = MeasuredRun(run.measured());
+  } else {
+    run.kind = ImportedRun{run.as_import()->format};
+  }
 }
 
 void keep_variants(RunRecord& run, const std::vector<std::string>& patterns) {

@@ -43,7 +43,7 @@ std::vector<runner::CaseEstimate> estimate(const campaign::Plan& plan, const Run
       });
   for (std::size_t i = 0; i < estimates.size(); ++i) {
     const CaseRecord& item = run.cases[i];
-    estimates[i].length = item.stopped_by.empty()
+    estimates[i].length = !item.is_finished()
                               ? std::max(estimates[i].length - item.progress.spent, Seconds{})
                               : Seconds{};
   }
@@ -63,11 +63,10 @@ RunRecord choose_run(const Invocation& invocation, const store::Store* store,
     return planned;
   }
   const auto done = std::ranges::count_if(
-      stored->cases, [](const CaseRecord& item) { return !item.stopped_by.empty(); });
-  announce(stored->state == "complete"
-               ? fmt::format("Run {} is complete already.", stored->id)
-               : fmt::format("Resuming run {}, with {} of {} done.", stored->id, done,
-                             count_of(stored->cases.size(), "case")));
+      stored->cases, [](const CaseRecord& item) { return item.is_finished(); });
+  announce(stored->is_complete() ? fmt::format("Run {} is complete already.", stored->id)
+                                 : fmt::format("Resuming run {}, with {} of {} done.", stored->id,
+                                               done, count_of(stored->cases.size(), "case")));
   return std::move(*stored);
 }
 
@@ -88,7 +87,7 @@ std::int64_t measure(const Invocation& invocation, const campaign::Plan& plan,
   // First, since the run to resume may be the very one that holds the device.
   const runner::DeviceLock lock(plan, announce);
   RunRecord run = choose_run(invocation, &store, plan);
-  if (run.state == "complete") return run.id;
+  if (run.is_complete()) return run.id;
   const auto estimates = estimate(plan, run, &store);
   if (run.id == 0) {
     run.id = store.add_run(run);

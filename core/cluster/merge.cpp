@@ -19,17 +19,19 @@ struct Shard {
   fs::path file;
   RunRecord run;
 
-  [[nodiscard]] std::int64_t number() const { return run.sharding->parts.begin()->first; }
+  [[nodiscard]] std::int64_t number() const {
+    return run.measured().sharding->parts.begin()->first;
+  }
   [[nodiscard]] auto rank() const {
-    return std::tuple(run.state == "complete", run.started_at, run.finished_at);
+    return std::tuple(run.is_complete(), run.started_at, run.finished_at);
   }
 };
 
 /// The name of a plugin that the two have in different builds.
 std::optional<std::string> rebuilt_plugin(const RunRecord& a, const RunRecord& b) {
-  for (const PluginRecord& plugin : a.plugins) {
-    if (std::ranges::count(b.plugins, plugin.name, &PluginRecord::name) > 0 &&
-        std::ranges::count(b.plugins, plugin.hash, &PluginRecord::hash) == 0) {
+  for (const PluginRecord& plugin : a.measured().plugins) {
+    if (std::ranges::count(b.measured().plugins, plugin.name, &PluginRecord::name) > 0 &&
+        std::ranges::count(b.measured().plugins, plugin.hash, &PluginRecord::hash) == 0) {
       return plugin.name;
     }
   }
@@ -38,15 +40,16 @@ std::optional<std::string> rebuilt_plugin(const RunRecord& a, const RunRecord& b
 
 /// Empty if nothing does.
 std::string what_parts(const RunRecord& a, const RunRecord& b) {
-  if (a.sharding->campaign != b.sharding->campaign) {
+  if (a.measured().sharding->campaign != b.measured().sharding->campaign) {
     return a.name == b.name ? fmt::format(
                                   "different campaigns, both called '{}': the text, a file, --set "
                                   "or --filter differs",
                                   a.name)
                             : fmt::format("different campaigns, '{}' and '{}'", a.name, b.name);
   }
-  if (a.sharding->count != b.sharding->count)
-    return fmt::format("different splits, into {} and {}", a.sharding->count, b.sharding->count);
+  if (a.measured().sharding->count != b.measured().sharding->count)
+    return fmt::format("different splits, into {} and {}", a.measured().sharding->count,
+                       b.measured().sharding->count);
   if (a.method_version != b.method_version) return "different methods of measuring";
   if (const auto plugin = rebuilt_plugin(a, b) ? rebuilt_plugin(a, b) : rebuilt_plugin(b, a)) {
     return fmt::format("different builds of the plugin {}", *plugin);
@@ -55,11 +58,11 @@ std::string what_parts(const RunRecord& a, const RunRecord& b) {
 }
 
 void unite_plugins(RunRecord& into, const RunRecord& from) {
-  for (const PluginRecord& plugin : from.plugins) {
-    if (std::ranges::count(into.plugins, plugin.hash, &PluginRecord::hash) +
-            std::ranges::count(into.plugins, plugin.path, &PluginRecord::path) ==
+  for (const PluginRecord& plugin : from.measured().plugins) {
+    if (std::ranges::count(into.measured().plugins, plugin.hash, &PluginRecord::hash) +
+            std::ranges::count(into.measured().plugins, plugin.path, &PluginRecord::path) ==
         0) {
-      into.plugins.push_back(plugin);
+      into.edit_measured().plugins.push_back(plugin);
     }
   }
 }
@@ -76,7 +79,7 @@ class Merger {
   /// Reads the source's shards, and checks them against the others.
   void survey(const fs::path& file) {
     check_interrupt();
-    const Store source = Store::open(file);
+    const Store source = Store::open_untouched(file);
     for (const std::int64_t id : source.all_runs()) {
       if (source.load_run(id, Store::Detail::header).is_shard()) {
         add({file, source.load_run(id, Store::Detail::thumbnails)});
@@ -88,7 +91,7 @@ class Merger {
 
   Merged write(const fs::path& file) {
     Store target = Store::create_or_open(file);
-    for (const fs::path& history : histories_) copy_history(Store::open(history), target);
+    for (const fs::path& history : histories_) copy_history(Store::open_untouched(history), target);
     if (!shards_.empty()) join(target);
     return std::move(merged_);
   }
@@ -124,7 +127,7 @@ class Merger {
       if (header.is_shard()) continue;
       const std::optional<std::int64_t> held = target.run_with_uuid(header.uuid);
       const auto progress = [](const Store& store, std::int64_t run) {
-        return std::pair(store.load_run(run, Store::Detail::header).state == "complete",
+        return std::pair(store.load_run(run, Store::Detail::header).is_complete(),
                          store.sample_count(run));
       };
       if (held && progress(target, *held) >= progress(source, id)) {
@@ -140,14 +143,14 @@ class Merger {
   /// The run that has some of these shards, or that lacks just these.
   [[nodiscard]] std::optional<RunRecord> earlier_merge(const Store& target) const {
     std::optional<RunRecord> waiting;
-    for (const std::int64_t id : target.sharded_runs(first_.run.sharding->campaign)) {
+    for (const std::int64_t id : target.sharded_runs(first_.run.measured().sharding->campaign)) {
       RunRecord run = target.load_run(id, Store::Detail::header);
       if (run.is_shard() || !what_parts(run, first_.run).empty()) continue;
       bool shares = false;
       bool clashes = false;
       for (const auto& [number, shard] : shards_) {
-        const auto part = run.sharding->parts.find(number);
-        if (part == run.sharding->parts.end()) continue;
+        const auto part = run.measured().sharding->parts.find(number);
+        if (part == run.measured().sharding->parts.end()) continue;
         shares = shares || part->second.uuid == shard.run.uuid;
         clashes = clashes || (part->second.uuid != shard.run.uuid && part->second.complete);
       }
@@ -162,7 +165,7 @@ class Merger {
     std::string uuids;
     for (const auto& [number, shard] : shards_) uuids += shard.run.uuid;
     run.uuid = uuid_after(uuids);
-    run.sharding->parts.clear();
+    run.edit_measured().sharding->parts.clear();
     if (const std::size_t flag = run.command.rfind(" --shard"); flag != std::string::npos) {
       run.command.erase(flag, run.command.find(' ', run.command.find('/', flag)) - flag);
     }
@@ -171,13 +174,13 @@ class Merger {
 
   /// Returns whether it has anything that `run` lacked.
   static bool absorb(RunRecord& run, std::map<std::int64_t, CaseRecord>& cases, Shard& shard) {
-    const Sharding::Part& part = shard.run.sharding->parts.begin()->second;
-    Sharding::Part& held = run.sharding->parts[shard.number()];
+    const Sharding::Part& part = shard.run.measured().sharding->parts.begin()->second;
+    Sharding::Part& held = run.edit_measured().sharding->parts[shard.number()];
     if (held.complete) return false;
     bool grown = std::exchange(held, part) != part;
     for (CaseRecord& item : shard.run.cases) {
       const auto progress = [](const CaseRecord& record) {
-        return std::pair(!record.stopped_by.empty(), record.progress.replicates);
+        return std::pair(record.is_finished(), record.progress.replicates);
       };
       if (cases.contains(item.position) && progress(cases.at(item.position)) >= progress(item))
         continue;
@@ -197,7 +200,7 @@ class Merger {
   void join(Store& target) {
     const std::optional<RunRecord> earlier = earlier_merge(target);
     RunRecord run = earlier.value_or(new_run());
-    if (earlier && earlier->state != "complete")
+    if (earlier && !earlier->is_complete())
       run = target.load_run(earlier->id, Store::Detail::thumbnails);
     std::map<std::int64_t, CaseRecord> cases;
     for (CaseRecord& item : std::exchange(run.cases, {})) cases[item.position] = std::move(item);
@@ -206,11 +209,12 @@ class Merger {
       merged_.joined_is_new = absorb(run, cases, shard) || merged_.joined_is_new;
       // In the target itself it would count twice. An unfinished one stays, to be resumed.
       const std::optional<std::int64_t> own = target.run_with_uuid(shard.run.uuid);
-      if (own && shard.run.state == "complete") absorbed.push_back(*own);
+      if (own && shard.run.is_complete()) absorbed.push_back(*own);
     }
     if (merged_.joined_is_new) {
       for (auto& [position, item] : cases) run.cases.push_back(std::move(item));
-      run.state = run.sharding->missing().empty() ? "complete" : "interrupted";
+      run.state =
+          run.measured().sharding->missing().empty() ? RunState::complete : RunState::interrupted;
       run.id = target.replace_run(run);
       run.cases.clear();
     }

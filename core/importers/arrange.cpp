@@ -25,7 +25,8 @@ std::string hash_of(const Source& source) {
     const ResultRecord& result = entry.result;
     std::string times = result.reported ? to_text(result.reported->median.count()) : "";
     for (const Sample& sample : result.samples) times += " " + to_text(sample.timing.wall.count());
-    for (const auto& [name, value] : result.counters) times += fmt::format(" {}={}", name, value);
+    for (const auto& [name, value] : result.all_counters())
+      times += fmt::format(" {}={}", name, value);
     parts.insert(parts.end(), {entry.name, entry.key, entry.variant, to_text(entry.parameters),
                                std::string(name_of(result.status)), times});
   }
@@ -175,7 +176,7 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const std::st
                          .machine = host,
                          .flop = entry.flop,
                          .weight = entry.weight,
-                         .stopped_by = "imported"});
+                         .stopped_by = Stop::imported});
       }
       ResultRecord& result = cases[places[identity]].results.emplace_back(std::move(entry.result));
       result.variant = result.use = entry.variant;
@@ -224,7 +225,7 @@ void describe(RunRecord& run, std::vector<Source>& sources) {
     files.push_back(fs::path(source.path).filename());
     for (const std::string& warning : reading.warnings) {
       run.remarks.push_back(fmt::format("{} {}.", source.path, warning));
-      run.state = "partial";
+      run.state = RunState::partial;
     }
     if (reading.machine != first.reading.machine) {
       run.remarks.push_back(
@@ -241,13 +242,12 @@ void describe(RunRecord& run, std::vector<Source>& sources) {
              : files.size() > 3 ? fmt::format("{} and {} more", files.front(), files.size() - 1)
                                 : join(files, ", ");
   run.target = first.reading.target;
-  run.imported_from = first.format.id;
 }
 
 }  // namespace
 
 RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted) {
-  RunRecord run{.state = "complete",
+  RunRecord run{.state = RunState::complete,
                 .tool_version = std::string(version()),
                 .method_version = stats::method_version};
   run.uuid = keep_distinct(sources, run.remarks);
@@ -273,9 +273,10 @@ RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted) {
     run.planned_comparisons +=
         std::ranges::count(item.results, Status::ok, &ResultRecord::status) - 1;
   }
-  for (Source& source : sources) {
-    std::ranges::move(source.reading.tunings, std::back_inserter(run.tunings));
-  }
+  ImportedRun imported{std::string(sources.front().format.id)};
+  for (Source& source : sources)
+    std::ranges::move(source.reading.tunings, std::back_inserter(imported.tunings));
+  run.kind = std::move(imported);
   return run;
 }
 

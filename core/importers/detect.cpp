@@ -76,8 +76,8 @@ std::string known_formats() {
 
 }  // namespace
 
-Source read_source(const std::string& path, std::string bytes) {
-  const std::string text = plain_text(std::move(bytes));
+Source read_source(const std::string& path, std::string given) {
+  const std::string text = plain_text(std::move(given));
   // Clean JSON first: a line of it can look like a prefix.
   std::optional<Source> source = read_json(text);
   if (!source || !source->reading.warnings.empty()) {

@@ -1,4 +1,4 @@
-// From a file's bytes to what it holds, whatever its format.
+// From a file's text to what it holds, whatever its format.
 #pragma once
 
 #include <string_view>
@@ -19,6 +19,6 @@ struct Source {
 };
 
 /// Throws an InputError for an unknown format, or a file with no whole record.
-Source read_source(const std::string& path, std::string bytes);
+Source read_source(const std::string& path, std::string text);
 
 }  // namespace decodebench::importers

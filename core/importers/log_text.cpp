@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 #include <map>
 #include <vector>
 
@@ -11,17 +10,6 @@
 
 namespace decodebench::importers {
 namespace {
-
-/// Windows PowerShell redirects to UTF-16.
-std::string from_utf16(const std::string& bytes, bool little_endian) {
-  std::u16string units;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const auto low = static_cast<unsigned char>(bytes[little_endian ? i : i + 1]);
-    const auto high = static_cast<unsigned char>(bytes[little_endian ? i + 1 : i]);
-    units += static_cast<char16_t>(high * 256 + low);
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
-}
 
 void drop_known_prefixes(std::string_view& line) {
   static const RE2 prefix(
@@ -68,17 +56,15 @@ std::string_view shared_word(const std::vector<std::string_view>& lines) {
 
 }  // namespace
 
-std::string plain_text(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = from_utf16(bytes, bytes[0] == '\xff');
-  }
+std::string plain_text(std::string text) {
+  // Files that were joined have byte-order marks in their middle.
   static const RE2 unseen(
       R"(\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\xef\xbb\xbf)",
       RE2::Latin1);
   static const RE2 ending(R"(\r+\n|\r)", RE2::Latin1);
-  RE2::GlobalReplace(&bytes, unseen, "");
-  RE2::GlobalReplace(&bytes, ending, "\n");
-  return bytes;
+  RE2::GlobalReplace(&text, unseen, "");
+  RE2::GlobalReplace(&text, ending, "\n");
+  return text;
 }
 
 std::string without_prefixes(const std::string& text) {

@@ -5,8 +5,8 @@
 
 namespace decodebench::importers {
 
-/// UTF-8 without a byte-order mark or escape sequences, with a line feed for every line ending.
-std::string plain_text(std::string bytes);
+/// Without escape sequences, and with a line feed for every line ending.
+std::string plain_text(std::string text);
 
 /// Without the times, levels, tags, ranks and quote marks that start its lines, and without any
 /// start that most lines share.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "core/base/units.hpp"
 
 namespace decodebench::importers {
@@ -67,11 +68,7 @@ class Mender {
     if (end >= rest_.size() || rest_[end] != '"') return false;
     key_ = rest_.substr(1, end - 1);
     // Tools copy names from command lines, in whatever encoding those had.
-    const std::string quoted = Json(key_).dump(-1, ' ', false, Json::error_handler_t::replace);
-    const bool valid = quoted.find("\xef\xbf\xbd") == std::string::npos;
-    for (const char letter : rest_.substr(0, end + 1)) {
-      copy_ += valid || static_cast<unsigned char>(letter) < 0x80 ? letter : '?';
-    }
+    copy_ += valid_utf8(std::string(rest_.substr(0, end + 1)));
     rest_.remove_prefix(end + 1);
     return true;
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::importers {
 

@@ -13,14 +13,11 @@
 namespace decodebench::importers {
 namespace {
 
-struct Task {
-  std::int64_t id = 0;
+struct Task : TaskRecord {
   std::string name;
   double flop = 0;
   double weight = 0;
   double seconds = 0;  ///< 0 for N/A
-  std::int64_t trials = 0;
-  bool terminated = false;
 };
 
 struct Search {
@@ -46,7 +43,7 @@ std::vector<Task> take_tasks(re2::StringPiece& rest) {
   std::string weight;
   std::string latency;
   std::string mark;
-  while (RE2::Consume(&rest, row, &task.id, &task.name, &flop, &weight, &latency, &task.trials,
+  while (RE2::Consume(&rest, row, &task.number, &task.name, &flop, &weight, &latency, &task.trials,
                       &mark)) {
     task.flop = parse_real(flop).value_or(0);
     task.weight = std::clamp(parse_real(weight).value_or(1), 0.0, 1e12);
@@ -95,15 +92,13 @@ void extend_curve(Search& search) {
 }
 
 Entry entry_of(const Task& task, const std::string& variant) {
-  Entry entry{.name = task.name.empty() ? fmt::format("task {}", task.id) : task.name,
+  Entry entry{.name = task.name.empty() ? fmt::format("task {}", task.number) : task.name,
               .key = fmt::format("{} {}", task.name, task.flop),
               .variant = variant,
               .weight = task.weight};
   if (task.flop > 0) entry.flop = task.flop;
   ResultRecord& result = entry.result;
-  result.counters = {{"task", static_cast<double>(task.id)},
-                     {"trials", static_cast<double>(task.trials)},
-                     {"terminated", task.terminated ? 1 : 0}};
+  result.task = task;
   add_sample(result, task.seconds);
   if (result.samples.empty()) result.message = "N/A: the tuner has no time for it";
   settle(result);

@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
-#include "core/base/records.hpp"
 #include "core/protocol/descriptions.hpp"
+#include "core/records/result.hpp"
 
 namespace decodebench::pictures {
 

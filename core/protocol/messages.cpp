@@ -15,7 +15,8 @@ MEMBERS(dcb_problem, flop, planned_flop, bytes, output_low, output_high)
 namespace decodebench {
 
 MEMBERS(Arguments, values, given)
-MEMBERS(Timing, wall, device, clock_hz, throttled)
+MEMBERS(Metric, value, unit)
+MEMBERS(Timing, wall, device, metrics)
 MEMBERS(ParameterInfo, name, type, help, default_text, words, minimum, maximum, required,
         adjustable, exact_text)
 MEMBERS(DeviceInfo, library, name, help)
@@ -46,7 +47,7 @@ MEMBERS(TakeSample, stage, calls, slots)
 MEMBERS(Usage, notes, peak_bytes, working_bytes)
 MEMBERS(Report, close)
 MEMBERS(CloseVariant, unused)
-MEMBERS(Weigh, unused)
+MEMBERS(MeasureMemory, unused)
 MEMBERS(FindLeftovers, unused)
 MEMBERS(Tasks, all)
 MEMBERS(Split, unused)

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <variant>
 
-#include "core/base/records.hpp"
 #include "core/protocol/descriptions.hpp"
+#include "core/records/result.hpp"
 
 namespace decodebench {
 
@@ -121,7 +121,7 @@ struct CloseVariant {
 };
 
 /// The reply has the counter "bytes", which the process holds now, if the device can tell.
-struct Weigh {
+struct MeasureMemory {
   using Reply = Notes;
   bool unused = false;
 };
@@ -157,7 +157,7 @@ struct ListAllowed {
 };
 
 using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBuffers, FillInputs,
-                             OpenVariant, RunStage, TakeSample, Report, CloseVariant, Weigh,
+                             OpenVariant, RunStage, TakeSample, Report, CloseVariant, MeasureMemory,
                              FindLeftovers, Split, ListAllowed>;
 using Reply =
     std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage, Tasks, Allowed>;

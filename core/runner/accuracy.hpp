@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/records.hpp"
 #include "core/protocol/descriptions.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::runner {
 

@@ -56,38 +56,36 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.message = item.settings.skip.value_or("the run has not reached this case");
   }
   if (item.settings.skip) {
-    record.stopped_by = item.settings.arguments.given.contains("skip") ? "skipped" : "declined";
+    record.stopped_by =
+        item.settings.arguments.given.contains("skip") ? Stop::skipped : Stop::declined;
   }
   return record;
 }
 
 }  // namespace
 
-RunRecord describe_run(const Plan& plan, const RunRequest& request) {
-  RunRecord run;
-  run.uuid = new_uuid();
-  run.name = plan.name;
-  run.label = request.label;
-  run.state = "running";
-  run.started_at = timestamp_now();
-  run.command = request.command;
-  run.campaign_path = plan.path;
-  run.campaign_text = plan.text;
-  run.revision = git_revision(std::filesystem::path(plan.path).parent_path());
-  run.tool_version = version();
-  run.seed = plan.seed.value_or(std::random_device()());
+RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
+  RunRecord run{.uuid = new_uuid(),
+                .name = plan.name,
+                .label = origin.label,
+                .started_at = timestamp_now(),
+                .command = origin.command,
+                .revision = git_revision(std::filesystem::path(plan.path).parent_path()),
+                .tool_version = std::string(version()),
+                .method_version = stats::method_version,
+                .planned_comparisons = plan.comparisons(),
+                .target = plan.target,
+                .remarks = plan.remarks};
+  MeasuredRun& measured = run.edit_measured();
+  measured = {plan.path, plan.text, plan.seed.value_or(std::random_device()()), plan.plugins};
   if (plan.shard) {
-    run.sharding = {plan.shard->campaign, plan.shard->count, {{plan.shard->number, {run.uuid}}}};
+    measured.sharding = {
+        plan.shard->campaign, plan.shard->count, {{plan.shard->number, {run.uuid}}}};
     // One for all the shards, which cannot ask each other.
-    run.seed = plan.seed.value_or(std::stoll(plan.shard->campaign.substr(0, 8), nullptr, 16));
+    measured.seed = plan.seed.value_or(std::stoll(plan.shard->campaign.substr(0, 8), nullptr, 16));
   }
-  run.method_version = stats::method_version;
-  run.planned_comparisons = plan.comparisons();
-  run.target = plan.target;
-  run.remarks = plan.remarks;
-  run.plugins = plan.plugins;
   for (const PlannedCase& item : plan.cases) {
-    run.cases.push_back(describe_case(plan, item, request.machine));
+    run.cases.push_back(describe_case(plan, item, origin.machine));
   }
   return run;
 }

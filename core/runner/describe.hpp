@@ -2,16 +2,17 @@
 #pragma once
 
 #include "core/campaign/plan.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::runner {
 
-struct RunRequest {
+struct RunOrigin {
   std::string label;
   std::string command;
   Machine machine;
 };
 
 /// Its cases and their results are in the plan's order.
-RunRecord describe_run(const campaign::Plan& plan, const RunRequest& request);
+RunRecord describe_run(const campaign::Plan& plan, const RunOrigin& origin);
 
 }  // namespace decodebench::runner

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::runner {
 

@@ -46,7 +46,7 @@ class Race {
     } catch (const Failure& failure) {
       in_pairs_ = false;
       for (const std::size_t variant : alive(all)) contestants_[variant].retire(failure);
-      record_.stopped_by = "failure";
+      record_.stopped_by = Stop::failure;
     }
   }
 
@@ -69,19 +69,19 @@ class Race {
     if (!result.samples.empty()) earlier_ = std::max(earlier_, result.samples.back().started);
   }
 
-  std::string run_in_pairs(const Group& all) {
+  Stop run_in_pairs(const Group& all) {
     in_pairs_ = true;
-    std::string reason;
+    Stop reason = Stop::failure;
     for (const std::size_t variant : all) {
       if (variant == baseline_ || contestants_[variant].out() || !take_turn(variant)) continue;
-      const std::string own = run_group({baseline_, variant});
-      if (reason.empty() || reason == "failure" || own == "time_budget") reason = own;
+      const Stop own = run_group({baseline_, variant});
+      if (reason == Stop::failure || own == Stop::time_budget) reason = own;
     }
     in_pairs_ = false;
     const bool alone =
         record_.results[baseline_].samples.empty() || progress_.partner == std::ssize(all);
     if (alone && take_turn(all.size())) reason = run_group({baseline_});
-    return reason.empty() ? "failure" : reason;
+    return reason;
   }
 
   /// False if the variant's turn is over. The baseline alone has the turn after the last variant's.
@@ -93,7 +93,7 @@ class Race {
     return progress_.partner == partner;
   }
 
-  std::string run_group(const Group& group) {
+  Stop run_group(const Group& group) {
     const Seconds began = bench_.spent() - progress_.spent;
     RoundOrder order(group.size());
     while (!alive(group).empty()) {
@@ -106,7 +106,7 @@ class Race {
       progress_.spent = bench_.spent() - began;
       listener_.replicate_done(time_left(settings_, done + 1, progress_.spent));
     }
-    return "failure";
+    return Stop::failure;
   }
 
   /// The widest interval of a speedup; or, with nothing to compare, of a time.

@@ -25,8 +25,9 @@ bool is_same_machine(const CaseRecord& a, const CaseRecord& b) {
 }
 
 std::pair<std::int64_t, std::int64_t> shard_of(const RunRecord& run) {
-  if (!run.sharding) return {0, 0};
-  return {run.is_shard() ? run.sharding->parts.begin()->first : 0, run.sharding->count};
+  if (!run.measured().sharding) return {0, 0};
+  return {run.is_shard() ? run.measured().sharding->parts.begin()->first : 0,
+          run.measured().sharding->count};
 }
 
 std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned, bool may_move) {
@@ -53,14 +54,16 @@ std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned
 /// What keeps samples of `planned` from being added to `stored`; empty if nothing does.
 std::string obstacle_to_resuming(const RunRecord& stored, const RunRecord& planned,
                                  std::optional<std::int64_t> seed) {
-  if (stored.campaign_text != planned.campaign_text) return "the campaign has changed";
+  if (stored.measured().campaign_text != planned.measured().campaign_text)
+    return "the campaign has changed";
   if (stored.name != planned.name) return fmt::format("its name was '{}'", stored.name);
-  if (seed && stored.seed != *seed) return fmt::format("its seed was {}", stored.seed);
+  if (seed && stored.measured().seed != *seed)
+    return fmt::format("its seed was {}", stored.measured().seed);
   if (stored.method_version != planned.method_version) {
     return fmt::format("decodebench {} measured by another method", stored.tool_version);
   }
-  for (const PluginRecord& plugin : planned.plugins) {
-    if (std::ranges::count(stored.plugins, plugin.hash, &PluginRecord::hash) == 0) {
+  for (const PluginRecord& plugin : planned.measured().plugins) {
+    if (std::ranges::count(stored.measured().plugins, plugin.hash, &PluginRecord::hash) == 0) {
       return fmt::format("the plugin {} has changed", plugin.path);
     }
   }
@@ -79,19 +82,21 @@ std::optional<RunRecord> find_run_to_resume(const store::Store& store, const Run
   std::optional<RunRecord> complete;
   std::string refusal;
   bool blamed_unfinished = false;
-  for (const std::int64_t id : planned.sharding ? store.sharded_runs(planned.sharding->campaign)
-                                                : store.resumable_runs(planned)) {
+  for (const std::int64_t id : planned.measured().sharding
+                                   ? store.sharded_runs(planned.measured().sharding->campaign)
+                                   : store.resumable_runs(planned)) {
     if (shard_of(store.load_run(id, store::Store::Detail::header)) != shard_of(planned)) continue;
     RunRecord stored = store.load_run(id);
-    if (planned.sharding && !planned.label.empty() && stored.label != planned.label) continue;
+    if (planned.measured().sharding && !planned.label.empty() && stored.label != planned.label)
+      continue;
     const std::string obstacle = obstacle_to_resuming(stored, planned, seed);
-    if (obstacle.empty() && stored.state != "complete") return stored;
+    if (obstacle.empty() && !stored.is_complete()) return stored;
     if (obstacle.empty()) {
       complete = std::move(stored);
       continue;
     }
     if (blamed_unfinished) continue;
-    blamed_unfinished = stored.state != "complete";
+    blamed_unfinished = !stored.is_complete();
     refusal = fmt::format(
         "--resume: cannot go on with run {}, because {}. Leave --resume out to start a new run.\n"
         "That one was started as: {}",
@@ -106,8 +111,7 @@ RunRecord reopen(store::Store& store, std::int64_t id, const RunRecord& planned)
   RunRecord run = store.load_run(id, store::Store::Detail::thumbnails);
   bool moved = false;
   for (std::size_t i = 0; i < run.cases.size(); ++i) {
-    if (!run.cases[i].stopped_by.empty() || is_same_machine(run.cases[i], planned.cases[i]))
-      continue;
+    if (run.cases[i].is_finished() || is_same_machine(run.cases[i], planned.cases[i])) continue;
     run.cases[i] = planned.cases[i];
     moved = true;
   }

@@ -28,8 +28,8 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
                                   }};
   try {
     ProcessBench bench(plan, item, [&] { progress.step("computing reference answers"); });
-    race({item.settings, run.planned_comparisons, case_seed(run.seed, item.position)}, bench,
-         record, listener);
+    race({item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},
+         bench, record, listener);
   } catch (const Interrupted&) {
     store.save_case(run.id, record);
     throw;
@@ -43,14 +43,14 @@ void run_plan(const campaign::Plan& plan, RunRecord run, store::Store& store, Pr
   try {
     for (std::size_t index = 0; index < plan.cases.size(); ++index) {
       CaseRecord record = std::move(run.cases.at(index));
-      if (!record.stopped_by.empty()) continue;
+      if (record.is_finished()) continue;
       progress.case_began(index);
       run_case(plan, plan.cases[index], run, record, store, progress);
       progress.case_ended(record);
     }
-    store.end_run(run.id, "complete", timestamp_now());
+    store.end_run(run.id, RunState::complete, timestamp_now());
   } catch (const Interrupted&) {
-    store.end_run(run.id, "interrupted", timestamp_now());
+    store.end_run(run.id, RunState::interrupted, timestamp_now());
   } catch (const MachineError& error) {
     throw MachineError(fmt::format("{}\nWhat run {} had saved is kept, and --resume finishes it.",
                                    error.what(), run.id));

@@ -109,13 +109,15 @@ std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, S
   return static_cast<std::int64_t>(rounds < period ? rounds : rounds / period * period);
 }
 
-std::optional<std::string> reason_to_stop(const Settings& settings, std::int64_t done,
-                                          Seconds spent, std::optional<double> half_width_percent) {
+std::optional<Stop> reason_to_stop(const Settings& settings, std::int64_t done, Seconds spent,
+                                   std::optional<double> half_width_percent) {
   if (done < least_replicates(settings)) return std::nullopt;
-  if (count_is_fixed(settings)) return settings.iterations ? "iterations" : "replicates";
-  if (half_width_percent && *half_width_percent < settings.precision_percent) return "precision";
+  if (count_is_fixed(settings)) return settings.iterations ? Stop::iterations : Stop::replicates;
+  if (half_width_percent && *half_width_percent < settings.precision_percent)
+    return Stop::precision;
   // Stop at whichever replicate ends nearest to the budget.
-  if (spent + spent / static_cast<double>(2 * done) >= settings.time_budget) return "time_budget";
+  if (spent + spent / static_cast<double>(2 * done) >= settings.time_budget)
+    return Stop::time_budget;
   return std::nullopt;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/campaign/settings.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::runner {
 
@@ -49,11 +50,11 @@ std::int64_t least_replicates(const campaign::Settings& settings);
 std::int64_t rounds_in_replicate(const campaign::Settings& settings, std::int64_t index,
                                  Seconds setup, Seconds round, std::size_t period);
 
-/// Why to stop after `done` replicates, as in CaseRecord::stopped_by; none to go on. It sees the
+/// Why to stop after `done` replicates; none to go on. It sees the
 /// widest interval's half-width and never a verdict, since stopping on significance raises false
 /// alarms.
-std::optional<std::string> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
-                                          Seconds spent, std::optional<double> half_width_percent);
+std::optional<Stop> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
+                                   Seconds spent, std::optional<double> half_width_percent);
 
 /// How much longer the case may take, after at least one replicate.
 Seconds time_left(const campaign::Settings& settings, std::int64_t done, Seconds spent);

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/result.hpp"
 
 namespace decodebench::stats {
 

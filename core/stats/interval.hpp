@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "core/base/records.hpp"
+#include "core/records/result.hpp"
 
 namespace decodebench::stats {
 

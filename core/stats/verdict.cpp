@@ -1,5 +1,6 @@
 #include "core/stats/verdict.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -10,28 +11,40 @@ std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-Verdict judge(const Estimate& speedup, std::int64_t comparisons, double threshold_percent) {
-  const std::optional<Interval> interval = interval_of(speedup, comparisons);
-  if (!interval || speedup.replicates < fewest_replicates) return Verdict::inconclusive;
+Speedup judge(const Estimate& estimate, const Criteria& criteria) {
+  Speedup speedup{estimate, criteria, std::exp(estimate.log_value),
+                  interval_of(estimate, criteria.comparisons)};
+  if (!speedup.interval || estimate.replicates < fewest_replicates || !criteria.same_machine)
+    return speedup;
   // The same factor to either side, so that swapping the two variants mirrors the verdict.
-  const double upper = 1 + threshold_percent / 100;
+  const double upper = 1 + criteria.threshold_percent / 100;
   const double lower = 1 / upper;
-  if (interval->low > upper) return Verdict::faster;
-  if (interval->high < lower) return Verdict::slower;
-  if (interval->low >= lower && interval->high <= upper) return Verdict::same;
-  return Verdict::inconclusive;
+  const auto [low, high] = *speedup.interval;
+  if (low > upper) speedup.verdict = Verdict::faster;
+  if (high < lower) speedup.verdict = Verdict::slower;
+  if (low >= lower && high <= upper) speedup.verdict = Verdict::same;
+  return speedup;
 }
 
-std::optional<std::int64_t> replicates_to_settle(const Estimate& speedup, std::int64_t comparisons,
-                                                 double threshold_percent) {
+std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
+                             const ResultRecord& result) {
+  const auto baseline = std::ranges::find(item.results, true, &ResultRecord::baseline);
+  if (baseline == item.results.end() || result.baseline) return std::nullopt;
+  const std::optional<Estimate> estimate = estimate_speedup(*baseline, result, run.measured_here());
+  if (!estimate) return std::nullopt;
+  return judge(*estimate, {run.planned_comparisons, item.threshold_percent});
+}
+
+std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup) {
   constexpr std::int64_t most = 10000;
-  const double spread = speedup.standard_error * std::sqrt(speedup.replicates);
-  for (std::int64_t count = speedup.replicates + 1; count <= most; count += 1 + count / 10) {
-    const Estimate projected{.log_value = speedup.log_value,
+  const Estimate& now = speedup.estimate;
+  const double spread = now.standard_error * std::sqrt(now.replicates);
+  for (std::int64_t count = now.replicates + 1; count <= most; count += 1 + count / 10) {
+    const Estimate projected{.log_value = now.log_value,
                              .standard_error = spread / std::sqrt(count),
                              .degrees_of_freedom = static_cast<double>(count - 1),
                              .replicates = count};
-    if (judge(projected, comparisons, threshold_percent) != Verdict::inconclusive) return count;
+    if (judge(projected, speedup.criteria).verdict != Verdict::inconclusive) return count;
   }
   return std::nullopt;
 }

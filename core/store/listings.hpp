@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::store {
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/base/error.hpp"
@@ -14,6 +15,30 @@ namespace {
 
 using Remarks = std::vector<std::string>;
 
+template <class Enum>
+Enum named_in(const Statement& row, const char* column, std::span<const std::string_view> names) {
+  const std::string name = row.text(column);
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw InputError(fmt::format("the store is damaged: '{}' is no {}", name, column));
+  return static_cast<Enum>(found - names.begin());
+}
+
+/// Undoes ResultRecord::all_counters.
+TaskRecord take_task(Numbers& counters, const std::string& favourite) {
+  const auto take = [&](const char* name) {
+    const auto held = counters.extract(name);
+    return held ? std::optional<std::int64_t>(std::llround(held.mapped())) : std::nullopt;
+  };
+  const std::optional<std::int64_t> believed = take("believed");
+  return {take("task").value_or(0),
+          take("trials").value_or(0),
+          take("terminated") == 1,
+          take("failed_trials"),
+          believed ? std::optional(*believed != 0) : std::nullopt,
+          favourite};
+}
+
 void load_samples(const Database& database, std::int64_t id, ResultRecord& result) {
   for (Statement row = database.query(
            "SELECT * FROM raw_samples WHERE result_id = ? ORDER BY replicate, round", {id});
@@ -24,9 +49,17 @@ void load_samples(const Database& database, std::int64_t id, ResultRecord& resul
                               .calls = row.integer("calls"),
                               .started = Seconds(row.real("started_s")),
                               .timing = {.wall = Seconds(row.real("wall_s")),
-                                         .device = row.seconds_or_none("device_s"),
-                                         .clock_hz = row.real_or_none("clock_hz"),
-                                         .throttled = row.integer("throttled") != 0}});
+                                         .device = row.seconds_or_none("device_s")}});
+  }
+  auto sample = result.samples.begin();
+  for (Statement row = database.query(
+           "SELECT * FROM raw_sample_metrics WHERE result_id = ? ORDER BY replicate, round", {id});
+       row.step();) {
+    sample = std::find_if(sample, result.samples.end(), [&](const Sample& one) {
+      return one.replicate == row.integer("replicate") && one.round == row.integer("round");
+    });
+    if (sample == result.samples.end()) break;
+    sample->timing.metrics[row.text("name")] = {row.real("value"), row.text("unit")};
   }
   for (Statement row = database.query(
            "SELECT * FROM raw_cold_times WHERE result_id = ? ORDER BY replicate, stage", {id});
@@ -85,7 +118,8 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   return result;
 }
 
-CaseRecord load_case(const Database& database, const Statement& row, Store::Detail detail) {
+CaseRecord load_case(const Database& database, const Statement& row, Store::Detail detail,
+                     bool is_task) {
   CaseRecord record;
   record.position = row.integer("position");
   record.name = row.text("name");
@@ -102,16 +136,17 @@ CaseRecord load_case(const Database& database, const Statement& row, Store::Deta
   record.weight = row.real("weight");
   record.threshold_percent = row.real("threshold_percent");
   record.fine_tolerance = row.real("fine_tolerance");
-  record.stopped_by = row.text("stopped_by");
+  record.stopped_by = named_in<Stop>(row, "stopped_by", stop_names);
   record.progress = {row.integer("replicates"), row.integer_or_none("partner"),
                      row.integer("partner_since"), Seconds(row.real("spent_s"))};
   for (Statement result = database.query(
            "SELECT * FROM raw_results WHERE case_id = ? ORDER BY position", {row.integer("id")});
        result.step();) {
-    record.results.push_back(load_result(database, result));
-    if (detail == Store::Detail::thumbnails) {
-      record.results.back().thumbnails = load_thumbnails(database, result.integer("id"));
-    }
+    ResultRecord& own = record.results.emplace_back(load_result(database, result));
+    if (is_task && own.counters.contains("task"))
+      own.task = take_task(own.counters, result.text("favourite"));
+    if (detail == Store::Detail::thumbnails)
+      own.thumbnails = load_thumbnails(database, result.integer("id"));
   }
   return record;
 }
@@ -139,7 +174,7 @@ std::optional<Sharding> load_sharding(const Database& database, const RunRecord&
     if (!sharding) sharding = {row.text("campaign"), row.integer("count")};
     const std::string uuid = row.text("uuid");
     sharding->parts[row.integer("number")] = {
-        uuid, uuid == run.uuid ? run.state == "complete" : row.integer("complete") != 0};
+        uuid, uuid == run.uuid ? run.is_complete() : row.integer("complete") != 0};
   }
   return sharding;
 }
@@ -161,21 +196,25 @@ RunRecord run_in(const Statement& row) {
   run.uuid = row.text("uuid");
   run.name = row.text("name");
   run.label = row.text("label");
-  run.state = row.text("state");
+  run.state = named_in<RunState>(row, "state", state_names);
   run.started_at = row.text("started_at");
   run.finished_at = row.text("finished_at");
   run.command = row.text("command");
-  run.campaign_path = row.text("campaign_path");
   run.revision = row.text("revision");
   run.tool_version = row.text("tool_version");
-  run.seed = row.integer("seed");
   run.method_version = row.integer("method_version");
   run.planned_comparisons = row.integer("planned_comparisons");
   if (const std::optional<double> low = row.real_or_none("target_low_percent")) {
     run.target = {*low, row.real_or_none("target_high_percent"), row.integer("allow_coarser") != 0};
   }
   run.remarks = from_column<Remarks>(row.text("remarks"));
-  run.imported_from = row.text("imported_from");
+  if (std::string format = row.text("imported_from"); !format.empty()) {
+    run.kind = ImportedRun{std::move(format)};
+    return run;
+  }
+  if (std::string outcome = row.text("tuning_outcome"); !outcome.empty())
+    run.kind = TuningRun{.outcome = std::move(outcome)};
+  run.edit_measured() = {.campaign_path = row.text("campaign_path"), .seed = row.integer("seed")};
   return run;
 }
 
@@ -184,14 +223,7 @@ Machine machine_in(const Statement& row) {
           row.text("system")};
 }
 
-Status status_in(const Statement& row) {
-  const std::string name = row.text("status");
-  const auto* found = std::ranges::find(status_names, name);
-  if (found == status_names.end()) {
-    throw InputError(fmt::format("the store is damaged: '{}' is no status", name));
-  }
-  return static_cast<Status>(found - status_names.begin());
-}
+Status status_in(const Statement& row) { return named_in<Status>(row, "status", status_names); }
 
 std::int64_t Store::find_run(const std::string& reference) const {
   std::int64_t id = 0;
@@ -258,25 +290,27 @@ RunRecord Store::load_run(std::int64_t id, Detail detail) const {
     throw InputError(fmt::format("{} has no run {}", database_.path().c_str(), id));
   }
   RunRecord run = run_in(header);
-  run.sharding = load_sharding(database_, run);
+  if (run.measured_here()) run.edit_measured().sharding = load_sharding(database_, run);
   if (detail == Detail::header) return run;
-  run.campaign_text = header.text("campaign_text");
+  if (run.measured_here()) run.edit_measured().campaign_text = header.text("campaign_text");
   for (Statement row = database_.query("SELECT * FROM raw_plugins WHERE run_id = ?", {id});
        row.step();) {
-    run.plugins.push_back(
+    run.edit_measured().plugins.push_back(
         {row.text("name"), row.text("version"), row.text("path"), row.text("hash")});
+  }
+  for (Statement row =
+           database_.query("SELECT * FROM raw_tunings WHERE run_id = ? ORDER BY id", {id});
+       row.step();) {
+    if (auto* own = std::get_if<TuningRun>(&run.kind)) own->tuning = load_tuning(database_, row);
+    if (auto* other = std::get_if<ImportedRun>(&run.kind))
+      other->tunings.push_back(load_tuning(database_, row));
   }
   for (Statement row = database_.query(
            "SELECT raw_cases.*, host, cpu, cores, memory_bytes, system FROM raw_cases "
            "JOIN raw_machines ON raw_machines.id = machine_id WHERE run_id = ? ORDER BY position",
            {id});
        row.step();) {
-    run.cases.push_back(load_case(database_, row, detail));
-  }
-  for (Statement row =
-           database_.query("SELECT * FROM raw_tunings WHERE run_id = ? ORDER BY id", {id});
-       row.step();) {
-    run.tunings.push_back(load_tuning(database_, row));
+    run.cases.push_back(load_case(database_, row, detail, !run.tunings().empty()));
   }
   return run;
 }
@@ -286,7 +320,7 @@ std::vector<std::int64_t> Store::resumable_runs(const RunRecord& like) const {
   for (Statement row = database_.query(
            "SELECT id, state FROM raw_runs WHERE (campaign_path = ?1 OR campaign_text = ?2) "
            "AND (?3 = '' OR label = ?3) ORDER BY id DESC",
-           {like.campaign_path, like.campaign_text, like.label});
+           {like.measured().campaign_path, like.measured().campaign_text, like.label});
        row.step();) {
     if (ids.empty() || row.text("state") != "complete") ids.push_back(row.integer("id"));
   }

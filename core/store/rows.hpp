@@ -1,7 +1,7 @@
 // From a row to the part of a record that it holds.
 #pragma once
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 #include "core/store/sqlite.hpp"
 
 namespace decodebench::store {

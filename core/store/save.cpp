@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/hash.hpp"
 #include "core/stats/descriptive.hpp"
 #include "core/stats/verdict.hpp"
@@ -51,8 +48,12 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
     const Timing& timing = item.timing;
     sample
         .with({id, item.replicate, item.round, item.position, item.calls, item.started.count(),
-               timing.wall.count(), timing.device, timing.clock_hz, timing.throttled})
+               timing.wall.count(), timing.device, timing.metric("clock_hz"), timing.throttled()})
         .step();
+    for (const auto& [name, metric] : timing.metrics) {
+      database.execute("INSERT OR IGNORE INTO raw_sample_metrics VALUES (?,?,?,?,?,?)",
+                       {id, item.replicate, item.round, name, metric.value, metric.unit});
+    }
   }
   Statement cold(database,
                  "INSERT OR REPLACE INTO raw_cold_times (result_id, replicate, stage, wall_s) "
@@ -67,7 +68,7 @@ void put_metrics(const Database& database, std::int64_t id, const ResultRecord& 
   Statement metric(
       database,
       "INSERT OR REPLACE INTO raw_metrics (result_id, kind, name, value) VALUES (?,?,?,?)");
-  for (const auto& [name, value] : result.counters)
+  for (const auto& [name, value] : result.all_counters())
     metric.with({id, "counter", name, value}).step();
   for (const auto& [name, value] : result.spans) metric.with({id, "span", name, value}).step();
 }
@@ -91,24 +92,18 @@ Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRe
     return held ? Cell(*held.*which) : std::nullopt;
   };
   const std::optional<Times> times = stats::times_of(result);
-  const auto baseline = std::ranges::find(item.results, true, &ResultRecord::baseline);
-  const auto speedup = baseline == item.results.end() || result.baseline
-                           ? std::nullopt
-                           : stats::estimate_speedup(*baseline, result, run.measured_here());
-  const std::int64_t comparisons = run.planned_comparisons;
-  const auto interval = speedup ? stats::interval_of(*speedup, comparisons) : std::nullopt;
+  const std::optional<stats::Speedup> speedup = stats::judge(run, item, result);
+  const auto interval = speedup ? speedup->interval : std::nullopt;
   return {{"started_at", run.started_at},
           {"samples", std::ssize(result.samples)},
           {"median_s", member(times, &Times::median)},
           {"mean_s", member(times, &Times::mean)},
           {"min_s", member(times, &Times::min)},
           {"max_s", member(times, &Times::max)},
-          {"speedup", speedup ? Cell(std::exp(speedup->log_value)) : std::nullopt},
+          {"speedup", member(speedup, &stats::Speedup::value)},
           {"speedup_low", member(interval, &stats::Interval::low)},
           {"speedup_high", member(interval, &stats::Interval::high)},
-          {"verdict",
-           speedup ? Cell(name_of(stats::judge(*speedup, comparisons, item.threshold_percent)))
-                   : std::nullopt}};
+          {"verdict", speedup ? Cell(name_of(speedup->verdict)) : std::nullopt}};
 }
 
 /// `row` has the columns that the record alone does not give.
@@ -131,6 +126,7 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
                          {"precision", text_or_null(result.precision)},
                          {"used", to_column(result.used)},
                          {"remarks", to_column(result.remarks)},
+                         {"favourite", text_or_null(result.task ? result.task->favourite : "")},
                          {"input_ring", result.input_ring},
                          {"peak_bytes", result.peak_bytes},
                          {"working_bytes", result.working_bytes},
@@ -191,7 +187,7 @@ void put_case(const Database& database, const RunRecord& run, std::int64_t run_i
                                {"weight", record.weight},
                                {"threshold_percent", record.threshold_percent},
                                {"fine_tolerance", record.fine_tolerance},
-                               {"stopped_by", text_or_null(record.stopped_by)},
+                               {"stopped_by", text_or_null(name_of(record.stopped_by))},
                                {"replicates", record.progress.replicates},
                                {"partner", record.progress.partner},
                                {"partner_since", record.progress.partner_since},
@@ -206,6 +202,7 @@ void put_case(const Database& database, const RunRecord& run, std::int64_t run_i
 
 std::int64_t put_run(const Database& database, const RunRecord& run,
                      std::optional<std::int64_t> wanted) {
+  const MeasuredRun& measured = run.measured();
   const Target target = run.target.value_or(Target{});
   const std::int64_t id =
       put(database, "raw_runs", "uuid",
@@ -213,35 +210,38 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
            {"uuid", run.uuid},
            {"name", run.name},
            {"label", text_or_null(run.label)},
-           {"state", run.state},
+           {"state", name_of(run.state)},
            {"started_at", run.started_at},
            {"finished_at", text_or_null(run.finished_at)},
            {"command", text_or_null(run.command)},
-           {"campaign_path", text_or_null(run.campaign_path)},
-           {"campaign_text", text_or_null(run.campaign_text)},
+           {"campaign_path", text_or_null(measured.campaign_path)},
+           {"campaign_text", text_or_null(measured.campaign_text)},
            {"revision", text_or_null(run.revision)},
            {"tool_version", run.tool_version},
-           {"seed", run.seed},
+           {"seed", measured.seed},
            {"method_version", run.method_version},
            {"planned_comparisons", run.planned_comparisons},
            {"target_low_percent", run.target ? Cell(target.low_percent) : std::nullopt},
            {"target_high_percent", target.high_percent},
            {"allow_coarser", target.allow_coarser},
            {"remarks", to_column(run.remarks)},
-           {"imported_from", text_or_null(run.imported_from)}});
-  for (const PluginRecord& plugin : run.plugins) {
+           {"imported_from", run.measured_here() ? Cell(std::nullopt) : run.as_import()->format},
+           {"tuning_outcome",
+            run.as_tuning() != nullptr ? Cell(run.as_tuning()->outcome) : std::nullopt}});
+  for (const PluginRecord& plugin : measured.plugins) {
     database.execute(
         "INSERT INTO raw_plugins (run_id, path, name, version, hash) VALUES (?,?,?,?,?)",
         {id, plugin.path, plugin.name, plugin.version, plugin.hash});
   }
   for (const CaseRecord& record : run.cases) put_case(database, run, id, record);
-  for (const Tuning& tuning : run.tunings) put_tuning(database, id, tuning);
-  if (!run.sharding) return id;
-  for (const auto& [number, part] : run.sharding->parts) {
+  for (const Tuning& tuning : run.tunings()) put_tuning(database, id, tuning);
+  if (!measured.sharding) return id;
+  for (const auto& [number, part] : measured.sharding->parts) {
     database.execute(
         "INSERT INTO raw_shards (run_id, number, count, campaign, uuid, complete) VALUES "
         "(?,?,?,?,?,?)",
-        {id, number, run.sharding->count, run.sharding->campaign, part.uuid, part.complete});
+        {id, number, measured.sharding->count, measured.sharding->campaign, part.uuid,
+         part.complete});
   }
   return id;
 }

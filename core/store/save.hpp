@@ -1,7 +1,7 @@
 // From records to rows. The caller holds the transaction.
 #pragma once
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 #include "core/store/sqlite.hpp"
 
 namespace decodebench::store {

@@ -300,10 +300,43 @@ SELECT run_id, variant, name, wall_s, 100 * wall_s / length_s AS percent
 FROM raw_tuning_costs JOIN raw_tunings ON id = tuning_id;
 )sql";
 
+// raw_samples keeps clock_hz and throttled, for the `samples` view.
+constexpr std::string_view version_2 = R"sql(
+CREATE TABLE raw_sample_metrics (
+  result_id INTEGER NOT NULL,
+  replicate INTEGER NOT NULL,
+  round     INTEGER NOT NULL,
+  name      TEXT NOT NULL,
+  value     REAL NOT NULL,
+  unit      TEXT NOT NULL,
+  PRIMARY KEY (result_id, replicate, round, name),
+  FOREIGN KEY (result_id, replicate, round) REFERENCES raw_samples ON DELETE CASCADE
+) WITHOUT ROWID;
+INSERT INTO raw_sample_metrics
+SELECT result_id, replicate, round, 'clock_hz', clock_hz, 'Hz' FROM raw_samples WHERE clock_hz NOTNULL
+UNION ALL SELECT result_id, replicate, round, 'throttled', throttled, '' FROM raw_samples
+WHERE result_id IN (SELECT result_id FROM raw_samples WHERE throttled);
+
+CREATE VIEW sample_metrics AS
+SELECT result_id, run_id, c.name AS case_name, variant, replicate, round, m.name, value, unit
+FROM raw_sample_metrics AS m JOIN raw_results AS r ON r.id = result_id
+     JOIN raw_cases AS c ON c.id = case_id;
+
+-- Version 1 has these two only as the last of the remarks.
+ALTER TABLE raw_runs ADD COLUMN tuning_outcome TEXT;
+UPDATE raw_runs SET tuning_outcome = coalesce(json_extract(remarks, '$[#-1]'), '')
+WHERE imported_from ISNULL AND id IN (SELECT run_id FROM raw_tunings);
+ALTER TABLE raw_results ADD COLUMN favourite TEXT;
+UPDATE raw_results SET favourite = replace(json_extract(remarks, '$[#-1]'), ' (not kept)', '')
+WHERE NOT is_baseline AND case_id IN (
+  SELECT c.id FROM raw_cases AS c JOIN raw_runs AS run ON run.id = run_id
+  WHERE tuning_outcome NOTNULL AND stopped_by != 'trials');
+)sql";
+
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array steps{version_1};
+  static constexpr std::array steps{version_1, version_2};
   return steps;
 }
 

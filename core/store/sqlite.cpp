@@ -185,15 +185,32 @@ Database::Database(fs::path path, Mode mode)
     // Or SQLite would need to make a log beside it, and would leave that behind.
     if (!has_log) address += "?immutable=1";
   }
+  connect(address, flags);
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log ? 1 : 0, nullptr);
+}
+
+void Database::connect(const std::string& address, int flags) {
   sqlite3* raw = nullptr;
   const int code = sqlite3_open_v2(address.c_str(), &raw, flags | SQLITE_OPEN_URI, nullptr);
   handle_.reset(raw);
   check(code);
-  sqlite3_db_config(raw, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log ? 1 : 0, nullptr);
   sqlite3_busy_handler(raw, wait_for_lock, nullptr);
   add_matcher<matches_glob>(raw, "matches_glob");
   add_matcher<matches_loosely>(raw, "matches_loosely");
   script("PRAGMA foreign_keys = ON");
+}
+
+bool Database::is_read_only() const { return sqlite3_db_readonly(handle_.get(), "main") == 1; }
+
+void Database::move_to_copy() {
+  idle_.clear();
+  const auto file = std::move(handle_);
+  connect("", SQLITE_OPEN_READWRITE);  // SQLite removes a nameless database when it is closed
+  sqlite3_backup* const backup = sqlite3_backup_init(handle_.get(), "main", file.get(), "main");
+  if (backup == nullptr) check(sqlite3_errcode(handle_.get()));
+  const int code = sqlite3_backup_step(backup, -1);
+  check(sqlite3_backup_finish(backup));
+  if (code != SQLITE_DONE) check(code);
 }
 
 void Database::require_sound() const {

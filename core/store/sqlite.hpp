@@ -87,6 +87,9 @@ class Database {
   /// A write-protected file can be read in the first mode, and is refused in the second.
   Database(std::filesystem::path path, Mode mode);
 
+  [[nodiscard]] bool is_read_only() const;
+  /// From now on it is a temporary copy that is read and changed, and the file is left alone.
+  void move_to_copy();
   /// Reads every page, and throws if one is damaged.
   void require_sound() const;
   /// Says that the file is ours. Until then, closing it leaves another program's log as it is.
@@ -109,6 +112,7 @@ class Database {
   friend class Statement;
   friend class Transaction;
   friend class UserQuery;
+  void connect(const std::string& address, int flags);
   void check(int code) const;
 
   std::filesystem::path path_;

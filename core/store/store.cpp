@@ -10,8 +10,21 @@
 
 namespace decodebench::store {
 
-Store::Store(const std::filesystem::path& path, Database::Mode mode) : database_(path, mode) {
-  schema_version(database_, migrations().size());
+namespace {
+
+std::filesystem::path existing(const std::filesystem::path& path) {
+  if (Store::exists(path)) return path;
+  throw InputError(fmt::format(
+      "there is no store at {}; 'decodebench run CAMPAIGN' makes one, and --db names another",
+      path.c_str()));
+}
+
+}  // namespace
+
+Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_change)
+    : database_(path, mode) {
+  const bool is_older = schema_version(database_, migrations().size()) < std::ssize(migrations());
+  if (is_older && (!may_change || database_.is_read_only())) database_.move_to_copy();
   // Beyond this, reading every page would take longer than a short campaign.
   constexpr std::uintmax_t largest_checked = 128U << 20U;
   std::error_code ignored;
@@ -39,12 +52,11 @@ Store Store::open_to_change(const std::filesystem::path& path) {
 }
 
 Store Store::open(const std::filesystem::path& path) {
-  if (!exists(path)) {
-    throw InputError(fmt::format(
-        "there is no store at {}; 'decodebench run CAMPAIGN' makes one, and --db names another",
-        path.c_str()));
-  }
-  return {path, Database::Mode::existing};
+  return {existing(path), Database::Mode::existing};
+}
+
+Store Store::open_untouched(const std::filesystem::path& path) {
+  return {existing(path), Database::Mode::existing, false};
 }
 
 std::int64_t Store::add_run(const RunRecord& run) {
@@ -107,9 +119,9 @@ void Store::reopen_run(std::int64_t run) {
   transaction.commit();
 }
 
-void Store::end_run(std::int64_t run, const std::string& state, const std::string& finished_at) {
+void Store::end_run(std::int64_t run, RunState state, const std::string& finished_at) {
   database_.execute("UPDATE raw_runs SET state = ?, finished_at = ? WHERE id = ?",
-                    {state, finished_at, run});
+                    {name_of(state), finished_at, run});
 }
 
 }  // namespace decodebench::store

@@ -5,20 +5,23 @@
 #include <optional>
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
+#include "core/records/trial.hpp"
 #include "core/store/listings.hpp"
 #include "core/store/user_query.hpp"
 
 namespace decodebench::store {
 
-/// Opening brings an older store up to date. Each write is one transaction.
+/// Opening brings an older store up to date; or, if it must stay as it is, a private copy of it.
+/// Each write is one transaction.
 class Store {
  public:
   static bool exists(const std::filesystem::path& path);
   /// For writing. Refuses a read-only or damaged store, and leaves it untouched.
   static Store create_or_open(const std::filesystem::path& path);
-  /// These two throw an InputError if there is none.
+  /// These three throw an InputError if there is none.
   static Store open(const std::filesystem::path& path);
+  static Store open_untouched(const std::filesystem::path& path);
   static Store open_to_change(const std::filesystem::path& path);
 
   /// Stores the run with all of its cases, unless one has its UUID already. Returns its id.
@@ -27,7 +30,7 @@ class Store {
   std::int64_t replace_run(const RunRecord& run);
   /// Brings one of the run's cases up to date. Samples are only ever added.
   void save_case(std::int64_t run, const CaseRecord& record);
-  void end_run(std::int64_t run, const std::string& state, const std::string& finished_at);
+  void end_run(std::int64_t run, RunState state, const std::string& finished_at);
   /// Marks the run as running, and drops any replicate that was cut short, to be measured again.
   void reopen_run(std::int64_t run);
   /// An empty label removes it.
@@ -69,7 +72,7 @@ class Store {
   void take_tunings(const Store& other);
 
  private:
-  Store(const std::filesystem::path& path, Database::Mode mode);
+  Store(const std::filesystem::path& path, Database::Mode mode, bool may_change = true);
 
   Database database_;
 };

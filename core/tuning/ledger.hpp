@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/records/run.hpp"
 #include "core/runner/bench.hpp"
 
 namespace decodebench::tuning {

@@ -87,15 +87,15 @@ class Planner {
       : search_path_(std::move(search_path)), machine_(machine), sample_time_(sample_time) {}
 
   void add(const Plan& plan) {
-    Whole whole{plan, subject_of(plan, plan.cases.front(), plan.variants.front(), machine_)};
+    TunedCase tuned{plan, subject_of(plan, plan.cases.front(), plan.variants.front(), machine_)};
     const double weight = plan.cases.front().settings.case_weight;
     for (const TaskInfo& info : split_case(plan)) {
-      whole.parts[info.name] =
+      tuned.parts[info.name] =
           add_task(plan_part(plan.variants.front(), info), weight * info.weight);
     }
-    if (whole.parts.empty() || !space_of(plan).points.empty())
-      whole.own_task = add_task(plan, weight);
-    work_.wholes.push_back(std::move(whole));
+    if (tuned.parts.empty() || !space_of(plan).points.empty())
+      tuned.own_task = add_task(plan, weight);
+    work_.cases.push_back(std::move(tuned));
   }
 
   Work take() { return std::move(work_); }

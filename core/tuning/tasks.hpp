@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/campaign/plan.hpp"
+#include "core/records/trial.hpp"
 #include "core/tuning/space.hpp"
 
 namespace decodebench::tuning {
@@ -18,7 +19,7 @@ struct Task {
 };
 
 /// One of the campaign's cases.
-struct Whole {
+struct TunedCase {
   campaign::Plan plan;  ///< as a task's is
   TuningSubject subject;
   std::optional<std::size_t> own_task;       ///< of the variant's own knobs
@@ -27,7 +28,7 @@ struct Whole {
 
 struct Work {
   std::vector<Task> tasks;  ///< each once, however many cases have it
-  std::vector<Whole> wholes;
+  std::vector<TunedCase> cases;
 };
 
 /// A part's race has samples of `sample_time`. Throws an InputError if a plugin fails.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
@@ -29,8 +28,12 @@ Plan duel_of(Plan plan, const Winner& winner) {
   return plan;
 }
 
-std::optional<stats::Estimate> speedup_in(const CaseRecord& record) {
-  return stats::estimate_speedup(record.results[0], record.results[1], true);
+std::optional<stats::Speedup> speedup_in(const CaseRecord& duel, const RunRecord& run) {
+  return stats::judge(run, duel, duel.results[1]);
+}
+
+bool wins(const std::optional<stats::Speedup>& speedup) {
+  return speedup && speedup->verdict == stats::Verdict::faster;
 }
 
 class Tuner {
@@ -46,14 +49,14 @@ class Tuner {
     header_ = runner::describe_run(bare, request.run);
     header_.name = fmt::format("{}: tuning {}", plan.name, plan.variants[variant].name);
     // No campaign's --resume is to find it.
-    header_.campaign_path.clear();
-    header_.campaign_text = "# decodebench tune\n" + header_.campaign_text;
+    header_.edit_measured().campaign_path.clear();
+    header_.edit_measured().campaign_text.insert(0, "# decodebench tune\n");
     for (const Task& task : work_.tasks) {
-      progress_.emplace_back(task, header_.seed + progress_.size(), request.exhaustive);
+      progress_.emplace_back(task, header_.measured().seed + progress_.size(), request.exhaustive);
       blanks_.push_back(blank_case(duel_of(task.plan, {})));
       for (const PluginRecord& plugin : task.plan.plugins) {
-        if (std::ranges::count(header_.plugins, plugin.path, &PluginRecord::path) == 0)
-          header_.plugins.push_back(plugin);
+        if (std::ranges::count(header_.measured().plugins, plugin.path, &PluginRecord::path) == 0)
+          header_.edit_measured().plugins.push_back(plugin);
       }
     }
   }
@@ -67,20 +70,22 @@ class Tuner {
         progress_, [](const TaskProgress& task) { return task.favourite().has_value(); });
     for (std::size_t index = 0; index < progress_.size(); ++index) confirm_task(index, run);
 
-    std::vector<std::pair<const Whole*, Winner>> winners;
-    for (const Whole& whole : work_.wholes) {
-      if (std::optional<Winner> winner = confirm_whole(whole, run))
-        winners.emplace_back(&whole, *winner);
+    std::vector<std::pair<const TunedCase*, Winner>> winners;
+    for (const TunedCase& item : work_.cases) {
+      if (std::optional<Winner> winner = confirm_case(item, run))
+        winners.emplace_back(&item, *winner);
     }
     run.remarks.push_back(
         winners.empty() ? "Nothing beat the defaults, so no settings were stored."
                         : fmt::format("Settings are stored for {} of {}; --tuned applies them.",
-                                      winners.size(), count_of(work_.wholes.size(), "case")));
-    run.tunings = {{tuned_name, curve, ledger_.profile(), ledger_.length()}};
+                                      winners.size(), count_of(work_.cases.size(), "case")));
+    run.kind = TuningRun{header_.measured(),
+                         {tuned_name, curve, ledger_.profile(), ledger_.length()},
+                         run.remarks.back()};
     const std::int64_t id = keep(std::move(run));
-    for (auto& [whole, winner] : winners) {
+    for (auto& [item, winner] : winners) {
       if (winner.run == 0) winner.run = id;
-      store_.keep_winner(whole->subject, winner);
+      store_.keep_winner(item->subject, winner);
     }
     return id;
   }
@@ -92,7 +97,7 @@ class Tuner {
   }
 
   std::int64_t keep(RunRecord run) {
-    run.state = "complete";
+    run.state = RunState::complete;
     run.finished_at = timestamp_now();
     return store_.add_run(run);
   }
@@ -104,7 +109,7 @@ class Tuner {
       CaseRecord& record = run.cases.emplace_back(blanks_[run.cases.size()]);
       record.position = std::ssize(run.cases) - 1;
       record.weight = task.task().weight;
-      record.stopped_by = "trials";
+      record.stopped_by = Stop::trials;
       for (ResultRecord& result : record.results) {
         const std::optional<Seconds> time =
             result.baseline ? task.default_time() : task.best_time();
@@ -121,16 +126,13 @@ class Tuner {
       }
       count_trials(record, task, live);
     }
-    run.tunings = {{tuned_name}};
+    run.kind = TuningRun{header_.measured(), {tuned_name}};
     return run;
   }
 
   static void count_trials(CaseRecord& record, const TaskProgress& task, bool believed) {
-    record.results[1].counters.insert({{"task", record.position},
-                                       {"trials", task.trials()},
-                                       {"failed_trials", task.lost()},
-                                       {"terminated", task.is_finished()},
-                                       {"believed", believed}});
+    record.results[1].task = {record.position, task.trials(), task.is_finished(), task.lost(),
+                              believed};
   }
 
   /// New workers and fresh inputs, as in any run.
@@ -141,7 +143,8 @@ class Tuner {
     const Ledger::Entry entry(ledger_, Account::building);
     runner::ProcessBench bench(duel, item, [] {});
     BookedBench booked(bench, ledger_);
-    runner::race({item.settings, comparisons, header_.seed + ++races_}, booked, record, {});
+    runner::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
+                 {});
     return record;
   }
 
@@ -150,24 +153,22 @@ class Tuner {
     const std::optional<Values> setting = task.favourite();
     if (!setting) return;
     CaseRecord record = race(duel_of(task.task().plan, {*setting}), run.planned_comparisons);
-    const std::optional<stats::Estimate> estimate = speedup_in(record);
-    const bool believed =
-        estimate && stats::judge(*estimate, run.planned_comparisons, record.threshold_percent) ==
-                        stats::Verdict::faster;
-    if (believed) believed_[index] = {*setting, {}, std::exp(estimate->log_value)};
+    const std::optional<stats::Speedup> speedup = speedup_in(record, run);
+    const bool believed = wins(speedup);
+    if (believed) believed_[index] = {*setting, {}, speedup->value};
     record.results[1].remarks.push_back(to_text(*setting) + (believed ? "" : " (not kept)"));
     record.position = run.cases[index].position;
     record.weight = run.cases[index].weight;
     count_trials(record, task, believed);
+    record.results[1].task->favourite = to_text(*setting);
     run.cases[index] = std::move(record);
   }
 
   /// Parts that won alone may lose together, where they share the caches with other layers.
-  std::optional<Winner> confirm_whole(const Whole& whole, RunRecord& tuning) {
+  std::optional<Winner> confirm_case(const TunedCase& item, RunRecord& tuning) {
     Winner winner;
-    if (whole.own_task && believed_.contains(*whole.own_task))
-      winner = believed_.at(*whole.own_task);
-    for (const auto& [name, task] : whole.parts) {
+    if (item.own_task && believed_.contains(*item.own_task)) winner = believed_.at(*item.own_task);
+    for (const auto& [name, task] : item.parts) {
       if (!believed_.contains(task)) continue;
       for (const auto& [knob, value] : believed_.at(task).options)
         winner.tasks[fmt::format("tuned.{}.{}", name, knob)] = value;
@@ -178,20 +179,22 @@ class Tuner {
     run.uuid = runner::new_uuid();
     run.name += ", as a whole";
     run.planned_comparisons = 1;
-    run.cases = {race(duel_of(whole.plan, winner), 1)};
-    const std::optional<stats::Estimate> estimate = speedup_in(run.cases.front());
+    run.cases = {race(duel_of(item.plan, winner), 1)};
+    const std::optional<stats::Speedup> speedup = speedup_in(run.cases.front(), run);
     winner.run = keep(run);
-    winner.speedup = estimate ? std::exp(estimate->log_value) : 0;
-    const auto interval = estimate ? stats::interval_of(*estimate, 1) : std::nullopt;
-    tuning.remarks.push_back(fmt::format(
-        "{} as a whole {} (run {}), so {}.", whole.subject.name,
-        !estimate
-            ? "failed with its winners"
-            : fmt::format(
-                  "is {:.3f}x{} with its winners", winner.speedup,
-                  interval ? fmt::format(" [{:.3f}, {:.3f}]", interval->low, interval->high) : ""),
-        winner.run, winner.speedup > 1 ? "they are kept" : "they are not kept"));
-    return winner.speedup > 1 ? std::optional(winner) : std::nullopt;
+    std::string outcome = "failed with its winners";
+    if (speedup) {
+      winner.speedup = speedup->value;
+      const std::optional<stats::Interval>& range = speedup->interval;
+      outcome =
+          fmt::format("is {:.3f}x{} with its winners, and the verdict is '{}'", speedup->value,
+                      range ? fmt::format(" [{:.3f}, {:.3f}]", range->low, range->high) : "",
+                      name_of(speedup->verdict));
+    }
+    tuning.remarks.push_back(fmt::format("{} as a whole {} (run {}), so they are {}.",
+                                         item.subject.name, outcome, winner.run,
+                                         wins(speedup) ? "kept" : "not kept"));
+    return wins(speedup) ? std::optional(winner) : std::nullopt;
   }
 
   const TuningRequest& request_;

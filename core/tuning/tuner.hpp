@@ -10,7 +10,7 @@
 namespace decodebench::tuning {
 
 struct TuningRequest {
-  runner::RunRequest run;
+  runner::RunOrigin run;
   std::vector<std::filesystem::path> search_path;
   /// These two limit the search. The races come on top.
   std::optional<std::int64_t> trials;

@@ -1,5 +1,6 @@
 #include "core/worker/device.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "core/worker/library.hpp"
@@ -79,9 +80,10 @@ void Device::observe(Timing& timing) {
   if (raw_.observe == nullptr) return;
   host_.take();
   host_.call(raw_.observe, handle_);
-  Numbers seen = host_.take().notes.counters;
-  if (seen.contains("clock_hz")) timing.clock_hz = seen["clock_hz"];
-  timing.throttled = seen["throttled"] != 0;
+  const Numbers seen = host_.take().notes.counters;
+  for (const auto& [name, value] : seen) {
+    if (std::isfinite(value)) timing.metrics[name] = {value, unit_in_name(name)};
+  }
 }
 
 std::optional<dcb_memory> Device::memory() {

@@ -84,7 +84,7 @@ class Worker {
     return Done{};
   }
 
-  Reply operator()(const Weigh& /*request*/) {
+  Reply operator()(const MeasureMemory& /*request*/) {
     // AddressSanitizer holds on to freed memory, which would read as a leak.
     if (::dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) return Notes{};
     ::malloc_trim(0);

@@ -309,14 +309,15 @@ void add_evidence(Page& page, const Summary& summary) {
                summary.run.measured_here()
                    ? "Times are of one call; error is the relative L2 error."
                    : "Times are of one call.",
-               summary.run.tunings.empty() ? table_of({results_grid(summary)}) : Markup());
-  if (const Grid rates = rates_grid(summary); !rates.rows.empty() && summary.run.tunings.empty()) {
+               summary.run.tunings().empty() ? table_of({results_grid(summary)}) : Markup());
+  if (const Grid rates = rates_grid(summary);
+      !rates.rows.empty() && summary.run.tunings().empty()) {
     page.section(
         "Throughput",
         "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's work.",
         table_of({rates}));
   }
-  if (summary.is_weighted() && summary.run.tunings.empty()) {
+  if (summary.is_weighted() && summary.run.tunings().empty()) {
     page.section("Weighted latency", "Each case's median time, by how often it counts.",
                  table_of({.grid = weighted_grid(summary), .has_total = true}));
   }

@@ -33,11 +33,11 @@ Markup facts_of(const Summary& summary) {
     }
   }
   add("Revision", run.revision);
-  add("Campaign", run.campaign_path);
+  add("Campaign", run.measured().campaign_path);
   add("Run", fmt::format("{}, started {} UTC", run.uuid, readable_time(run.started_at)));
   add(run.measured_here() ? "Measured by" : "Imported by",
       fmt::format("decodebench {}, method {}", run.tool_version, run.method_version));
-  for (const PluginRecord& plugin : run.plugins) {
+  for (const PluginRecord& plugin : run.measured().plugins) {
     add("Plugin",
         fmt::format("{} {}, build {}", plugin.name, plugin.version, plugin.hash.substr(0, 12)));
   }
@@ -71,7 +71,7 @@ Markup definitions(const Summary& summary) {
                                     to_text(record.options), pairs_text(record.env)});
     }
     cases.grid.rows.push_back({item.record.name, to_text(item.record.parameters), join(used, "; "),
-                               item.record.stopped_by});
+                               name_of(item.record.stopped_by)});
   }
   return aside("Variants", table_of(variants)) + aside("Cases", table_of(cases));
 }
@@ -80,7 +80,7 @@ Markup definitions(const Summary& summary) {
 
 void add_provenance(Page& page, const Summary& summary) {
   const RunRecord& run = summary.run;
-  std::string campaign = run.campaign_text;
+  std::string campaign = run.measured().campaign_text;
   std::erase(campaign, '\r');
   std::ranges::replace(campaign, '\t', ' ');
   page.section(

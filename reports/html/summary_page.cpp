@@ -29,7 +29,7 @@ Markup answer_card(const std::string& variant, const std::optional<Speedup>& spe
 Markup answers_of(const Summary& summary) {
   Markup cards;
   for (const Overall& overall : summary.overall) {
-    if (!summary.run.tunings.empty() && overall.compared == 0) continue;
+    if (!summary.run.tunings().empty() && overall.compared == 0) continue;
     Markup more;
     if (const std::string text = weighted_text(overall, summary); !text.empty())
       more += markup("<p>{}</p>", text);
@@ -46,10 +46,10 @@ Markup answers_of(const Summary& summary) {
                              ? markup("<p>{}</p>", summary.run.remarks.back())
                              : Markup();
   for (const Total& total : summary.totals) {
-    const auto tuning = std::ranges::find(summary.run.tunings, total.variant, &Tuning::variant);
-    if (summary.is_own_tuning() && tuning == summary.run.tunings.end()) continue;
+    const auto tuning = std::ranges::find(summary.run.tunings(), total.variant, &Tuning::variant);
+    if (summary.is_own_tuning() && tuning == summary.run.tunings().end()) continue;
     const std::string sentence =
-        tuning != summary.run.tunings.end()
+        tuning != summary.run.tunings().end()
             ? tuning_totals(summary, *tuning)
             : fmt::format("{}, {} {} of {}. There is no other variant to compare it with.",
                           total.variant, total.cases == 1 ? "on" : "summed over", total.timed,

@@ -25,9 +25,9 @@ void add_tunings(Page& page, const Summary& summary, const Markup& races) {
   Markup tasks;
   Markup curves;
   Markup costs;
-  for (const Tuning& tuning : summary.run.tunings) {
+  for (const Tuning& tuning : summary.run.tunings()) {
     const auto named = [&](const Markup& part) {
-      return summary.run.tunings.size() > 1 && !part.empty()
+      return summary.run.tunings().size() > 1 && !part.empty()
                  ? markup("<h3>{}</h3>{}", tuning.variant, part)
                  : part;
     };

@@ -83,7 +83,7 @@ ByCase by_case(const Summary& summary) {
   }
   if (summary.is_own_tuning() && !summary.totals.empty())
     plot.against = summary.totals.front().variant;
-  for (const Tuning& tuning : run.tunings) plot.answers.push_back(tuning_totals(summary, tuning));
+  for (const Tuning& tuning : run.tunings()) plot.answers.push_back(tuning_totals(summary, tuning));
   std::ranges::copy(cautions(run), std::back_inserter(plot.answers));
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* baseline = item.result_of(item.baseline);
@@ -96,7 +96,7 @@ ByCase by_case(const Summary& summary) {
       row.verdict = verdict_text(result, run);
       row.failed = is_failure(result.record.status);
       if (result.speedup) {
-        row.reason = result.speedup->reason;
+        row.reason = reason_text(*result.speedup);
       } else if (!result.times) {
         const std::string& message = result.record.message;
         row.verdict = fmt::format(
@@ -124,7 +124,7 @@ ByCase by_case(const Comparison& comparison) {
     plot.rows.push_back({pairing.case_name, pairing.variant, speedup, pairing.a.median,
                          pairing.b.median,
                          speedup ? verdict_text(*speedup, false) : absence_text(pairing),
-                         speedup ? speedup->reason : "", is_failure(pairing.b.status)});
+                         speedup ? reason_text(*speedup) : "", is_failure(pairing.b.status)});
   }
   return plot;
 }

@@ -106,6 +106,27 @@ TEST_F(Campaign, UntidyYamlMeansTheSameAsTidy) {
   EXPECT_TRUE(untidy.variants[1].changed_options.empty());
 }
 
+TEST_F(Campaign, Utf16IsReadInEitherOrderButOnlyWithItsMark) {
+  const auto saved = [](std::u16string_view text, bool big_endian) {
+    std::string bytes;
+    for (const char16_t unit : text) {
+      for (const bool high : {big_endian, !big_endian})
+        bytes += static_cast<char>(high ? unit >> 8U : unit);
+    }
+    return bytes;
+  };
+  const std::u16string text = u"\ufeffworkload: w\r\nvariants: [a]\r\ncases: [{name: 画像😀}]\r\n";
+  for (const bool big_endian : {false, true}) {
+    EXPECT_EQ(load_whole(saved(text, big_endian)).cases[0].name, "画像😀");
+    EXPECT_THAT(
+        test::message_of<InputError>([&] { load_whole(saved(text + u"name: 'open", big_endian)); }),
+        HasSubstr("quote"));
+    EXPECT_THAT(
+        test::message_of<InputError>([&] { load_whole(saved(text.substr(1), big_endian)); }),
+        HasSubstr("not UTF-8"));
+  }
+}
+
 TEST_F(Campaign, PathsStartFromTheCampaignsFolder) {
   scratch_.write("data/in:put.safetensors", "");
   const Plan plan = load("defaults: {weights: data/w.bin, input: 'data/in:put.safetensors:a:b'}");

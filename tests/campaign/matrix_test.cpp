@@ -77,6 +77,10 @@ TEST_F(Matrix, AnAxisMayBeTheLinesOfAFile) {
   EXPECT_THAT(refusal(text), HasSubstr("c.yaml:4:"));
   scratch_.write("sizes.txt", "\xef\xbb\xbf# sizes\r\n8\r\n\r\n 16 \r\n8\r\n");
   EXPECT_THAT(names_of(load(text).cases), ElementsAre("sizes.txt:2", "sizes.txt:4"));
+  scratch_.write("sizes.txt", std::string("\xff\xfe"
+                                          "8\0\r\0\n\0",
+                                          8));
+  EXPECT_EQ(load(text).cases.at(0).parameters.values.at("height"), Value(std::int64_t{8}));
   scratch_.write("sizes.txt", "8\n100\n");
   EXPECT_THAT(refusal(text), HasSubstr("sizes.txt:2:1: use 96 or 104"));
 }

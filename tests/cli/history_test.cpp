@@ -130,7 +130,7 @@ TEST_F(Past, AGateDoesNotPassOnTheBaselineAlone) {
 TEST_F(Past, AnUnfinishedRunOrAFailedVariantNeverPasses) {
   keep(1, 1);
   RunRecord run = run_with(2, {case_with("small", 1, {steady("old", 1)})});
-  run.state = "interrupted";
+  run.state = RunState::interrupted;
   keep(run);
   EXPECT_EQ(gated().code, 1);
   run = run_with(3, {case_with("small", 1, {steady("old", 0.1)})});
@@ -287,7 +287,7 @@ TEST_F(Past, RunsCanBeLabelledAndDeleted) {
     RunRecord run = run_with(day, {case_with("small", 1, {steady("old", 1)})});
     run.cases[0].results[0].thumbnails =
         Thumbnails{"own " + std::to_string(day), "shared", "shared"};
-    run.state = day == 3 ? "running" : "complete";
+    run.state = day == 3 ? RunState::running : RunState::complete;
     keep(run);
   }
   EXPECT_EQ(decodebench({"label", "1", "it's main"}).code, 0);

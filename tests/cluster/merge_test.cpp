@@ -25,7 +25,7 @@ RunRecord shard_with(int number, int count, std::vector<CaseRecord> cases) {
   RunRecord run = run_with(number, {});
   run.cases = std::move(cases);
   run.planned_comparisons = 3;
-  run.sharding = {"campaign", count, {{number, {run.uuid}}}};
+  run.edit_measured().sharding = {"campaign", count, {{number, {run.uuid}}}};
   return run;
 }
 
@@ -64,9 +64,9 @@ TEST_F(Merge, HistoriesAreUnitedAndEachResultKeepsItsMachine) {
 
 TEST_F(Merge, ARunThatWasFinishedSinceReplacesItsBeginningAndNeverTheReverse) {
   RunRecord run = run_with(1, {case_on("a", "CPU", 0, 2)});
-  run.state = "interrupted";
+  run.state = RunState::interrupted;
   keep("begun.db", run);
-  run.state = "complete";
+  run.state = RunState::complete;
   run.cases.push_back(case_on("a", "CPU", 1, 2));
   keep("finished.db", run);
   for (const char* name : {"begun.db", "finished.db", "begun.db"}) merge({name});
@@ -97,9 +97,9 @@ TEST_F(Merge, AShardThatWasRunTwiceCountsOnceAndAWholeOneIsPreferred) {
   keep("1.db", shard_with(1, 1, {case_on("a", "CPU", 0, 2)}));
   RunRecord later = shard_with(1, 1, {case_on("b", "CPU", 0, 2)});
   later.uuid = "again";
-  later.sharding = {"campaign", 1, {{1, {later.uuid}}}};
+  later.edit_measured().sharding = {"campaign", 1, {{1, {later.uuid}}}};
   later.started_at = "2026-02-01T00:00:00Z";
-  later.state = "interrupted";
+  later.state = RunState::interrupted;
   keep("again.db", later);
   EXPECT_THAT(merge({"again.db", "1.db"}).remarks,
               testing::ElementsAre(HasSubstr("Shard 1 was run more than once")));
@@ -110,8 +110,8 @@ TEST_F(Merge, AShardThatWasRunTwiceCountsOnceAndAWholeOneIsPreferred) {
 
 TEST_F(Merge, AShardResumedOnAnotherMachineMeasuresOnlyItsUnfinishedCasesAfresh) {
   RunRecord begun = shard_with(1, 2, {case_on("a", "CPU", 0, 2), case_on("a", "CPU", 2, 2)});
-  begun.state = "interrupted";
-  begun.cases[1].stopped_by.clear();
+  begun.state = RunState::interrupted;
+  begun.cases[1].stopped_by = Stop::not_yet;
   keep("1.db", begun);
   RunRecord planned = shard_with(1, 2, {case_on("b", "CPU", 0, 2), case_on("b", "CPU", 2, 2)});
   for (CaseRecord& item : planned.cases) {

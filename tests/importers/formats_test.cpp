@@ -171,6 +171,7 @@ std::string around_lines(const std::string& text, const std::string& before,
 }
 
 TEST(Import, LineEndingsMarksColoursAndPrefixesChangeNothing) {
+  const test::Scratch scratch;
   for (const fs::path& file : samples()) {
     const std::string text = read_file(file);
     const RunRecord clean = run_of(text);
@@ -188,7 +189,7 @@ TEST(Import, LineEndingsMarksColoursAndPrefixesChangeNothing) {
     }
     for (const std::string& form : forms) {
       SCOPED_TRACE(file.string() + ": " + printable(form.substr(0, 50)));
-      const RunRecord run = run_of(form);
+      const RunRecord run = run_of(read_text(scratch.write("form", form), form.size()));
       EXPECT_EQ(run.uuid, clean.uuid);
       EXPECT_EQ(run.remarks, clean.remarks);
     }
@@ -198,7 +199,7 @@ TEST(Import, LineEndingsMarksColoursAndPrefixesChangeNothing) {
 /// Every time in the file, and not only each task's last.
 bool has_time(const std::string& text, const RunRecord& whole, const CaseRecord& item,
               Seconds time) {
-  if (!whole.tunings.empty())
+  if (!whole.tunings().empty())
     return text.find(fmt::format(" {:.7g}", time.count() * 1e6).substr(0, 6)) != std::string::npos;
   return std::ranges::any_of(whole.cases, [&](const CaseRecord& other) {
     return std::ranges::any_of(other.results,
@@ -208,7 +209,7 @@ bool has_time(const std::string& text, const RunRecord& whole, const CaseRecord&
                                                              return sample.timing.wall;
                                                            }) > 0;
                                }) &&
-           (other.name == item.name || whole.imported_from == "hyperfine");
+           (other.name == item.name || whole.as_import()->format == "hyperfine");
   });
 }
 
@@ -228,7 +229,7 @@ TEST(Import, AFileCutAnywhereGivesOnlyTimesThatItHolds) {
         continue;
       }
       ++accepted;
-      EXPECT_TRUE(!whole.tunings.empty() || !cut.remarks.empty());
+      EXPECT_TRUE(!whole.tunings().empty() || !cut.remarks.empty());
       for (const CaseRecord& item : cut.cases) {
         for (const Sample& sample : item.results[0].samples)
           EXPECT_TRUE(has_time(text, whole, item, sample.timing.wall));

@@ -43,7 +43,7 @@ class ReleasedStore : public ProgramTest, public testing::WithParamInterface<std
 
   void expect_released_values(const std::string& store) {
     int count = 0;
-    for (const fs::path file : fs::directory_iterator(folder_)) {
+    for (const fs::path& file : fs::directory_iterator(folder_)) {
       if (file.extension() != ".json") continue;
       std::vector<std::string> words = command_of(file.stem());
       words.insert(words.end(), {"--db", store, "--format=json"});
@@ -76,6 +76,14 @@ TEST_P(ReleasedStore, MergesIntoANewOneWithNothingLost) {
   const Ran merged = decodebench({"merge", "old.db", "--db=new.db"});
   ASSERT_EQ(merged.code, 0) << merged.err;
   expect_released_values("new.db");
+  EXPECT_EQ(read_file(scratch_ / "old.db"), read_file(folder_ / "store.sqlite"));
+}
+
+TEST_P(ReleasedStore, StillSaysWhatItsTuningFound) {
+  const std::string page = decodebench({"report", "6", "--db=old.db", "--format=html"}).out;
+  EXPECT_THAT(page, testing::HasSubstr("<p>Settings are stored for 1 of 1 case;"));
+  EXPECT_THAT(decodebench({"report", "6", "--db=old.db"}).out,
+              testing::ContainsRegex("faster +trick=none unroll=4\n"));
 }
 
 TEST_P(ReleasedStore, StillHasItsPictures) {

@@ -94,7 +94,7 @@ TEST_F(Browser, ThePageOpensWithTheAnswerAndItsTablesSortAndFilter) {
 
 TEST_F(Browser, TwoHundredCasesWithFailuresAndHostileNamesFitADarkNarrowScreen) {
   RunRecord run = run_of(200);
-  run.name = run.label = run.command = run.campaign_text = run.revision = hostile;
+  run.name = run.label = run.command = run.edit_measured().campaign_text = run.revision = hostile;
   run.cases[0].name = hostile + std::string(300, 'w');
   run.cases[0].machine.host = hostile;
   run.cases[0].results[0].spans[hostile] = 1;

@@ -15,7 +15,7 @@ using testing::Not;
 
 /// A case in which `new` takes about `share` of the time of `old`.
 CaseRecord case_of(const std::string& name, double share, double spread = 0.001) {
-  CaseRecord item{.name = name, .fine_tolerance = 1e-4, .stopped_by = "precision"};
+  CaseRecord item{.name = name, .fine_tolerance = 1e-4, .stopped_by = Stop::precision};
   item.results = {result_of("old", {1, 1, 1, 1, 1}),
                   result_of("new", {share - spread, share, share + spread, share, share})};
   return item;
@@ -23,7 +23,7 @@ CaseRecord case_of(const std::string& name, double share, double spread = 0.001)
 
 Summary summary_of(std::vector<CaseRecord> cases, Target target = {25, 35}) {
   return summarise({.name = "Run",
-                    .state = "complete",
+                    .state = RunState::complete,
                     .planned_comparisons = std::ssize(cases),
                     .target = target,
                     .cases = std::move(cases)});
@@ -32,7 +32,7 @@ Summary summary_of(std::vector<CaseRecord> cases, Target target = {25, 35}) {
 TEST(Summary, TheOverallSpeedupIsTheGeometricMean) {
   const Summary summary = summary_of({case_of("a", 0.5), case_of("b", 0.125, 0)});
   EXPECT_NEAR(held(summary.overall.at(0).speedup).value, 4, 1e-5);
-  EXPECT_NEAR(held(summary.cases[0].results[1].speedup).improvement_percent, 50, 1e-3);
+  EXPECT_NEAR(held(summary.cases[0].results[1].speedup).improvement_percent(), 50, 1e-3);
   EXPECT_EQ(summary.overall[0].target_met, true);  // passing the upper figure is fine
   EXPECT_THAT(render_text(summary),
               HasSubstr("new is faster than old: 4.00x [4.00, 4.00], 75.0% less time"));
@@ -40,7 +40,7 @@ TEST(Summary, TheOverallSpeedupIsTheGeometricMean) {
 
 TEST(Summary, ATargetNeedsTheLowEndOfEveryInterval) {
   const Summary summary = summary_of({case_of("a", 0.2), case_of("noisy", 0.72, 0.05)});
-  EXPECT_GT(held(summary.cases[1].results[1].speedup).improvement_percent, 25);
+  EXPECT_GT(held(summary.cases[1].results[1].speedup).improvement_percent(), 25);
   EXPECT_EQ(summary.overall[0].target_met, false);
   EXPECT_THAT(summary.overall[0].target_reason, HasSubstr("on noisy the interval starts at"));
 }
@@ -50,7 +50,7 @@ TEST(Summary, OneCallASideProvesNothing) {
   item.results = {result_of("old", {1}), result_of("new", {0.709})};
   const Summary summary = summary_of({item});
   const Speedup& speedup = held(summary.cases[0].results[1].speedup);
-  EXPECT_NEAR(speedup.improvement_percent, 29.1, 1e-9);
+  EXPECT_NEAR(speedup.improvement_percent(), 29.1, 1e-9);
   EXPECT_EQ(speedup.verdict, stats::Verdict::inconclusive);
   EXPECT_FALSE(speedup.interval);
   EXPECT_EQ(summary.overall[0].target_met, false);
@@ -70,12 +70,12 @@ TEST(Summary, AWrongAnswerAnywhereLeavesNoSpeedup) {
 
 TEST(Summary, ADeclinedOrUnfinishedCaseMissesTheTargetButASkippedOneDoesNot) {
   CaseRecord other = case_of("b", 0.5);
-  other.stopped_by = "";
+  other.stopped_by = Stop::not_yet;
   EXPECT_EQ(summary_of({case_of("a", 0.5), other}).overall[0].target_met, false);
-  other.stopped_by = "precision";
+  other.stopped_by = Stop::precision;
   other.results[1].status = Status::skipped;
   EXPECT_EQ(summary_of({case_of("a", 0.5), other}).overall[0].target_met, false);
-  other.stopped_by = "skipped";
+  other.stopped_by = Stop::skipped;
   EXPECT_EQ(summary_of({case_of("a", 0.5), other}).overall[0].target_met, true);
 }
 

@@ -95,7 +95,7 @@ TEST_F(Race, ATrueGainIsFoundAndStopsOnPrecision) {
   const auto results = run();
   EXPECT_EQ(held(results[1].speedup).verdict, Verdict::faster);
   EXPECT_NEAR(held(results[1].speedup).value, 1.5, 0.01);
-  EXPECT_EQ(record_.stopped_by, "precision");
+  EXPECT_EQ(record_.stopped_by, Stop::precision);
   EXPECT_GE(results[1].replicates, 5);
   EXPECT_EQ(bench_.starts, 2 * results[1].replicates);
 }
@@ -105,7 +105,7 @@ TEST_F(Race, ASignificantResultIsNoReasonToStop) {
     return (call.variant == 0 ? 0.1 : 0.01) * (1 + 0.1 * call.luck);
   };
   run();
-  EXPECT_EQ(record_.stopped_by, "time_budget");
+  EXPECT_EQ(record_.stopped_by, Stop::time_budget);
   EXPECT_NEAR(bench_.now.count(), 30, 3);
 }
 
@@ -157,7 +157,8 @@ TEST_F(Race, ExplicitCountsAreObeyed) {
   constexpr int search_for_remembering = 2 * 2 * 4;
   EXPECT_EQ(calls, 2 * (2 * (1 + 5) + search_for_remembering + 10 * 100));
   EXPECT_EQ(held(results[1].speedup).verdict, Verdict::inconclusive);
-  EXPECT_THAT(held(results[1].speedup).reason, testing::HasSubstr("only 2 replicates"));
+  EXPECT_THAT(reports::reason_text(held(results[1].speedup)),
+              testing::HasSubstr("only 2 replicates"));
 }
 
 TEST_F(Race, EverySampleHasFreshInputsAndTheChecksMoveAbout) {
@@ -227,7 +228,7 @@ TEST_F(Race, VariantsThatDoNotFitTogetherRaceTheBaselineInTurn) {
   const auto results = run(4);
   for (std::size_t i = 1; i < 4; ++i) {
     EXPECT_NEAR(held(results[i].speedup).value, static_cast<double>(1 + i), 1e-9);
-    EXPECT_EQ(held(results[i].speedup).replicates, 5);
+    EXPECT_EQ(held(results[i].speedup).estimate.replicates, 5);
   }
   EXPECT_THAT(record_.remarks, testing::ElementsAre(testing::HasSubstr("in turn")));
 }
@@ -237,7 +238,7 @@ TEST_F(Race, AnInterruptLeavesWhatWasMeasuredInTheRecord) {
   prepare(2);
   EXPECT_THROW(race(rules_, bench_, record_, {}), Interrupted);
   EXPECT_GT(record_.results[1].samples.size(), 48);
-  EXPECT_EQ(record_.stopped_by, "");
+  EXPECT_EQ(record_.stopped_by, Stop::not_yet);
 }
 
 TEST_F(Race, ResumedFromAnySaveItEndsWithTheSameSamples) {
@@ -266,7 +267,7 @@ TEST_F(Race, ResumedFromAnySaveItEndsWithTheSameSamples) {
     for (CaseRecord& save : saves) {
       race(rules_, bench_, save, {});
       EXPECT_EQ(outline(save), outline(record_));
-      EXPECT_EQ(save.stopped_by, "iterations");
+      EXPECT_EQ(save.stopped_by, Stop::iterations);
     }
   }
 }

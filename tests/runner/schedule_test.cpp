@@ -32,11 +32,11 @@ TEST(RoundOrder, EveryVariantTakesEveryPlaceAndFollowsEveryOtherEquallyOften) {
 
 TEST(Stopping, TheLeastReplicatesRunEvenPastTheBudget) {
   EXPECT_EQ(reason_to_stop(defaults(), 4, Seconds(999), 0.01), std::nullopt);
-  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(999), 9), "time_budget");
+  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(999), 9), Stop::time_budget);
 }
 
 TEST(Stopping, ANarrowIntervalStopsEarlyAndAWideOneDoesNot) {
-  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), 0.4), "precision");
+  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), 0.4), Stop::precision);
   EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), 0.6), std::nullopt);
 }
 

@@ -15,6 +15,10 @@ using test::held;
 using test::samples_of;
 
 // The expected figures in the first two tests come from scipy.stats.
+Verdict verdict_of(const Estimate& estimate, std::int64_t comparisons, double threshold) {
+  return judge(estimate, {comparisons, threshold}).verdict;
+}
+
 TEST(Interval, IsATIntervalOverEachReplicatesMedianLogRatio) {
   const Estimate estimate = held(estimate_speedup(
       samples_of({{10, 11, 30}, {12, 12.5}, {9, 9.5, 9.1, 9.9}, {10.4}, {11, 10}}),
@@ -127,7 +131,7 @@ TEST(Verdict, TheSmallestChangeIsFoundNineTimesInTen) {
   for (int trial = 0; trial < 2000; ++trial) {
     std::vector<std::vector<double>> times(10);
     for (auto& rounds : times) rounds = {time(random)};
-    found += judge(held(estimate_time(samples_of(times))), 1, 1) == Verdict::faster ? 1 : 0;
+    found += verdict_of(held(estimate_time(samples_of(times))), 1, 1) == Verdict::faster ? 1 : 0;
   }
   EXPECT_NEAR(found, 1800, 40);
 }
@@ -137,29 +141,29 @@ Estimate estimate_of(double speedup, double error, std::int64_t replicates = 10)
 }
 
 TEST(Verdict, TheWholeIntervalMustClearTheThresholdOrLieInsideIt) {
-  EXPECT_EQ(judge(estimate_of(1.02, 0.001), 1, 1), Verdict::faster);
-  EXPECT_EQ(judge(estimate_of(0.98, 0.001), 1, 1), Verdict::slower);
-  EXPECT_EQ(judge(estimate_of(1.005, 0.001), 1, 1), Verdict::same);
-  EXPECT_EQ(judge(estimate_of(1.02, 0.001), 1, 5), Verdict::same);
-  EXPECT_EQ(judge(estimate_of(1.011, 0.001), 1, 1), Verdict::inconclusive);
-  EXPECT_EQ(judge(estimate_of(1.0, 0.01), 1, 1), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of(estimate_of(1.02, 0.001), 1, 1), Verdict::faster);
+  EXPECT_EQ(verdict_of(estimate_of(0.98, 0.001), 1, 1), Verdict::slower);
+  EXPECT_EQ(verdict_of(estimate_of(1.005, 0.001), 1, 1), Verdict::same);
+  EXPECT_EQ(verdict_of(estimate_of(1.02, 0.001), 1, 5), Verdict::same);
+  EXPECT_EQ(verdict_of(estimate_of(1.011, 0.001), 1, 1), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of(estimate_of(1.0, 0.01), 1, 1), Verdict::inconclusive);
 }
 
 TEST(Verdict, MoreComparisonsAskForMoreEvidence) {
-  EXPECT_EQ(judge(estimate_of(1.013, 0.001), 1, 1), Verdict::faster);
-  EXPECT_EQ(judge(estimate_of(1.013, 0.001), 20, 1), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of(estimate_of(1.013, 0.001), 1, 1), Verdict::faster);
+  EXPECT_EQ(verdict_of(estimate_of(1.013, 0.001), 20, 1), Verdict::inconclusive);
 }
 
 TEST(Verdict, TwoReplicatesAreNeverEnough) {
-  EXPECT_EQ(judge(estimate_of(9, 1e-9, 2), 1, 1), Verdict::inconclusive);
-  EXPECT_EQ(judge(estimate_of(9, 1e-9, 3), 1, 1), Verdict::faster);
+  EXPECT_EQ(verdict_of(estimate_of(9, 1e-9, 2), 1, 1), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of(estimate_of(9, 1e-9, 3), 1, 1), Verdict::faster);
 }
 
 TEST(Verdict, SaysHowManyReplicatesWouldSettleIt) {
   // The spread is 0.0316, and t * 0.0316 / sqrt(n) must fall under log(1.02 / 1.01): n is 43.
-  EXPECT_NEAR(static_cast<double>(held(replicates_to_settle(estimate_of(1.02, 0.01), 1, 1))), 43,
-              5);
-  EXPECT_FALSE(replicates_to_settle(estimate_of(1.01, 0.01), 1, 1));
+  EXPECT_NEAR(static_cast<double>(held(replicates_to_settle(judge(estimate_of(1.02, 0.01), {})))),
+              43, 5);
+  EXPECT_FALSE(replicates_to_settle(judge(estimate_of(1.01, 0.01), {})));
 }
 
 }  // namespace

@@ -35,7 +35,14 @@ RunRecord full_run(const std::string& uuid) {
   result.counters = {{"hits", 3}, {"nan", NAN}};
   result.spans = {{"conv", 0.25}};
   result.cold = {{0, "load", Seconds(2)}};
-  result.samples[1] = {1, 0, 1, 7, Seconds(4), {Seconds(1.0 / 3), Seconds(0.3), 1e9, true}};
+  result.samples[1] = {1,
+                       0,
+                       1,
+                       7,
+                       Seconds(4),
+                       {Seconds(1.0 / 3),
+                        Seconds(0.3),
+                        {{"clock_hz", {1e9, "Hz"}}, {"throttled", {1}}, {hostile, {2.5, "J"}}}}};
   const CaseRecord item{3,
                         hostile,
                         "identity",
@@ -51,27 +58,24 @@ RunRecord full_run(const std::string& uuid) {
                         2,
                         5,
                         1e-4,
-                        "precision",
+                        Stop::precision,
                         {test::result_of("old", {1, 1, 1}), result}};
   return {0,
           uuid,
           hostile,
           "label",
-          "complete",
+          RunState::complete,
           "2026-01-01T00:00:00Z",
           "2026-01-01T00:01:00Z",
           "command",
-          "path",
-          "text",
           "revision",
           "0.1",
-          -5,
           1,
           9,
           Target{25, 35, true},
           {"run remark"},
-          {{"name", "1", "/lib.so", "hash"}},
-          {item}};
+          {item},
+          MeasuredRun{"path", "text", -5, {{"name", "1", "/lib.so", "hash"}}}};
 }
 
 class Stored : public testing::Test {
@@ -86,13 +90,14 @@ TEST_F(Stored, ARunComesBackWhole) {
   const RunRecord back = Store::open(path_).load_run(run.id);
   EXPECT_EQ(reports::render_json(reports::summarise(back)),
             reports::render_json(reports::summarise(run)));
-  EXPECT_EQ(back.campaign_text, "text");
+  EXPECT_EQ(back.measured().campaign_text, "text");
   const ResultRecord& result = back.cases.at(0).results.at(1);
   EXPECT_EQ(result.options, run.cases[0].results[1].options);
   const Sample& sample = result.samples.at(1);
-  EXPECT_EQ(std::tuple(sample.position, sample.calls, sample.started, sample.timing.wall,
-                       sample.timing.clock_hz),
-            std::tuple(1, 7, Seconds(4), Seconds(1.0 / 3), 1e9));
+  EXPECT_EQ(std::tuple(sample.position, sample.calls, sample.started, sample.timing.wall),
+            std::tuple(1, 7, Seconds(4), Seconds(1.0 / 3)));
+  EXPECT_EQ(sample.timing.metrics, run.cases[0].results[1].samples[1].timing.metrics);
+  EXPECT_TRUE(result.samples.at(2).timing.metrics.empty());
 }
 
 TEST_F(Stored, SavingACaseAgainAddsOnlyItsNewSamples) {

@@ -23,7 +23,7 @@ inline CaseRecord case_with(const std::string& name, std::int64_t size,
           .parameters = {{"size", size}},
           .machine = {host, "Some CPU", 4},
           .fine_tolerance = 1e-4,
-          .stopped_by = "precision",
+          .stopped_by = Stop::precision,
           .results = std::move(results)};
 }
 
@@ -32,7 +32,7 @@ inline RunRecord run_with(int day, std::vector<CaseRecord> cases) {
   for (CaseRecord& item : cases) item.position = &item - cases.data();
   return {.uuid = fmt::format("uuid-of-{:02}", day),
           .name = "Nightly",
-          .state = "complete",
+          .state = RunState::complete,
           .started_at = fmt::format("2026-01-{:02}T03:00:00Z", day),
           .command = "decodebench run n.yaml",
           .revision = fmt::format("c0ffee{:02}", day),

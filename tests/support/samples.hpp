@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/base/records.hpp"
+#include "core/records/run.hpp"
 
 namespace decodebench::test {
 

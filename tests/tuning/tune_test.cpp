@@ -101,6 +101,22 @@ TEST_F(Tuning, AKnobThatTheCampaignSetsStaysAndABrokenDefaultIsAFailure) {
   EXPECT_THAT(ran.out, HasSubstr("crashed"));
 }
 
+TEST_F(Tuning, WinningPartsAreKeptOnlyIfTheWholeCaseIsFaster) {
+  campaign();
+  std::string text = read_file(scratch_ / "c.yaml");
+  text.replace(text.find("toy"), 3, "parted");
+  scratch_.write("c.yaml",
+                 text + "cases: [{name: slight, saved_us: 50}, {name: clear, saved_us: 2000}]");
+  const Ran ran = tune({"--format=json"});
+  EXPECT_THAT(ran.json()["run"]["remarks"].dump(),
+              testing::AllOf(
+                  testing::ContainsRegex(
+                      "slight as a whole is 1.005x [^(]*'same' \\(run 1\\), so they are not kept"),
+                  testing::ContainsRegex(
+                      "clear as a whole is 1.250x [^(]*'faster' \\(run 2\\), so they are kept")));
+  EXPECT_EQ(rows("SELECT case_name FROM winners"), json::parse(R"([{"case_name": "clear"}])"));
+}
+
 TEST_F(Tuning, BadRequestsAreRefused) {
   campaign();
   EXPECT_THAT(tune({"--variant=knob"}).err, HasSubstr("did you mean 'knobs'"));

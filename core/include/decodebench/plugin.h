@@ -224,7 +224,9 @@ typedef struct dcb_device {
   /* For a device that can see only the whole card's memory, and must work out this process's share.
    * If it is there, the host makes one more, watched call of the variant before it reads a peak. */
   dcb_status (*set_activity)(const dcb_host* host, void* device, int32_t activity);
-  /* Called after each sample. Notes the counters "clock_hz" and "throttled" (0 or 1). */
+  /* Called after each sample. Every counter that it notes is kept with the sample. The end of a
+   * name gives its unit: _s, _per_s, _hz, _bytes, _j, _w, _celsius or _percent. Reports know the
+   * counters "clock_hz" and "throttled" (0 or 1). */
   dcb_status (*observe)(const dcb_host* host, void* device);
 } dcb_device;
 

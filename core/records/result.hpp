@@ -1,0 +1,147 @@
+// What is known about one variant on one case. The runner fills these records in, the store keeps
+// them, and reports read them. They hold observations only: verdicts are derived each time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/units.hpp"
+#include "core/base/value.hpp"
+
+namespace decodebench {
+
+enum class Status : std::uint8_t { ok, skipped, wrong, error, crashed, timeout, out_of_memory };
+inline constexpr std::array<std::string_view, 7> status_names{
+    "ok", "skipped", "wrong", "error", "crashed", "timeout", "out_of_memory"};
+inline std::string_view name_of(Status status) {
+  return status_names.at(static_cast<std::size_t>(status));
+}
+inline bool is_failure(Status status) { return status != Status::ok && status != Status::skipped; }
+
+enum class Stage : std::uint8_t { load, plan, prepare, run };
+inline constexpr std::array<std::string_view, 4> stage_names{"load", "plan", "prepare", "run"};
+inline std::string_view name_of(Stage stage) {
+  return stage_names.at(static_cast<std::size_t>(stage));
+}
+
+/// Something that a device observed about a sample, such as its clock rate.
+struct Metric {
+  double value = 0;
+  std::string unit;  ///< empty for a count or a flag
+
+  bool operator==(const Metric&) const = default;
+};
+using Metrics = std::map<std::string, Metric>;
+
+/// One timed span, divided by its calls.
+struct Timing {
+  Seconds wall{};
+  std::optional<Seconds> device;  ///< by the device's own clock
+  Metrics metrics;
+
+  [[nodiscard]] std::optional<double> metric(const std::string& name) const {
+    return metrics.contains(name) ? std::optional(metrics.at(name).value) : std::nullopt;
+  }
+  [[nodiscard]] bool throttled() const { return metric("throttled").value_or(0) != 0; }
+};
+
+/// Samples of two variants are a pair when they share a replicate and a round.
+struct Sample {
+  std::int64_t replicate = 0;
+  std::int64_t round = 0;
+  std::int64_t position = 0;  ///< within the round
+  std::int64_t calls = 1;
+  Seconds started{};  ///< since the case began
+  Timing timing;
+};
+
+/// A stage ("load", "plan", "prepare") or the "first_call", in a new worker.
+struct ColdTime {
+  std::int64_t replicate = 0;
+  std::string stage;
+  Seconds time{};
+};
+
+/// The worst of a variant's checks against the reference.
+struct Accuracy {
+  double error = 0;  ///< relative L2
+  double worst_element = 0;
+  double tolerance = 0;
+  /// Relative L2 against the answer without approximation; none if that could not be computed.
+  std::optional<double> exact_error;
+  std::optional<double> psnr_db;  ///< likewise; none without a range, or for an equal answer
+};
+
+/// The times of one call.
+struct Times {
+  Seconds median{};
+  std::optional<Seconds> mean;
+  std::optional<Seconds> min;
+  std::optional<Seconds> max;
+};
+
+/// Small PNG files of the answer to one check input.
+struct Thumbnails {
+  std::string output;
+  std::string expected;  ///< the reference's, without approximation where that could be had
+  std::string difference;
+  double largest_difference = 0;  ///< as a share of the output's range
+};
+
+/// How far a tuning, ours or another tool's, came on one task.
+struct TaskRecord {
+  std::int64_t number = 0;
+  std::int64_t trials = 0;
+  bool terminated = false;
+  // The rest are known only for a tuning of ours.
+  std::optional<std::int64_t> failed_trials;
+  std::optional<bool> believed;  ///< if not, the baseline stays in use
+  std::string favourite;         ///< the setting that was raced, if any was
+};
+
+struct ResultRecord {
+  std::string variant;  ///< the campaign's name for it
+  bool baseline = false;
+  std::string series;  ///< equal for results that history may compare
+  std::string use;     ///< the plugin's name for it
+  std::string plugin_hash;
+  Values options;
+  Texts env;
+  std::string device;
+  Texts device_identity;
+
+  Status status = Status::skipped;
+  std::string message;
+  std::string log;  ///< the end of its last worker's output
+  std::string precision;
+  Values used;  ///< adjustable parameters, as the variant really used them
+  std::vector<std::string> remarks;
+  std::optional<std::int64_t> input_ring;
+  std::optional<std::int64_t> peak_bytes;
+  std::optional<std::int64_t> working_bytes;
+  std::optional<Accuracy> accuracy;
+  Numbers counters;  ///< at the end of the last replicate
+  Numbers spans;     ///< seconds in one warm call
+  std::vector<ColdTime> cold;
+  std::vector<Sample> samples;    ///< by replicate, then round
+  std::optional<Times> reported;  ///< by another tool, which kept no samples
+  std::optional<Thumbnails> thumbnails;
+  std::optional<TaskRecord> task;
+
+  /// With the task's, which the `metrics` view and the JSON give as counters.
+  [[nodiscard]] Numbers all_counters() const {
+    Numbers all = counters;
+    if (!task) return all;
+    all.insert(
+        {{"task", task->number}, {"trials", task->trials}, {"terminated", task->terminated}});
+    if (task->failed_trials) all.emplace("failed_trials", *task->failed_trials);
+    if (task->believed) all.emplace("believed", *task->believed);
+    return all;
+  }
+};
+
+}  // namespace decodebench

@@ -4,6 +4,8 @@ target_include_directories(plugin_headers INTERFACE include)
 decodebench_ship(include include decodebench/detail/views.hpp decodebench/hip.hpp decodebench/plugin.h
   decodebench/plugin.hpp decodebench/tuning.h decodebench/vae_layers.h decodebench/vae_layers.hpp)
 
+add_subdirectory(tensorfile)
+
 # One library for each folder, so that the linker holds the layers to their order.
 function(core_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
@@ -53,7 +55,7 @@ core_library(pictures
 
 core_library(runner
   SOURCES accuracy answer_cache case_workers conditions contestant describe device_lock estimate
-          inspection process process_bench provenance race reaper references resume run schedule
+          inspection process process_bench provenance race reaper references resume schedule
           worker worker_inspector
   LINKS core_campaign core_pictures core_store)
 set_source_files_properties(runner/accuracy.cpp runner/inspection.cpp PROPERTIES
@@ -71,6 +73,14 @@ core_library(check
   SOURCES descriptors library trial
   LINKS core_runner)
 
+core_library(analysis
+  SOURCES comparison differences gates history machines pooled_means selection summary
+  LINKS core_store)
+
+core_library(operations
+  SOURCES doctor import one_call plans run submit
+  LINKS core_analysis core_check core_cluster core_importers core_tuning)
+
 add_library(python_worker MODULE worker/python_entry.cpp)
 target_link_libraries(python_worker PRIVATE core_worker)
 target_link_options(python_worker PRIVATE LINKER:--exclude-libs,ALL)
@@ -83,12 +93,3 @@ target_link_libraries(decodebench-worker PRIVATE core_worker)
 set_target_properties(decodebench-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DECODEBENCH_PRIVATE_DIR})
 install(TARGETS decodebench-worker RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})
-
-set(cli check command compare debug delete doctor exec gates history import label main merge
-        new_plugin plans plugins progress query report run runs schema stored_runs submit tune)
-list(TRANSFORM cli REPLACE "(.+)" "cli/\\1.cpp")
-add_executable(decodebench ${cli})
-target_link_libraries(decodebench PRIVATE core_check core_cluster core_importers core_tuning kit
-  reports Boost::program_options)
-add_dependencies(decodebench decodebench-worker python_worker)
-install(TARGETS decodebench RUNTIME DESTINATION bin)

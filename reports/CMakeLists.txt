@@ -1,14 +1,15 @@
 set(sources
-  comparison comparison_formats csv differences doctor document findings grids history
-  history_formats json json_writing machines markdown markup ninodes phrases plan_listing
-  plugins_listing pooled_means render speedup store_listings summary table text
-  html/evidence html/history_page html/page html/provenance html/summary_page html/tuning
-  plot/axis plot/by_case plot/charts plot/raster plot/scale)
+  data/comparison data/csv data/history data/json data/ninodes data/runs data/summary document/phrases
+  listings/doctor listings/findings listings/plan listings/plugins
+  plot/axis plot/bars plot/charts plot/markup plot/raster plot/scale query render
+  views/comparison views/evidence views/figures views/history views/phrases views/pictures
+  views/provenance views/summary views/tuning
+  writers/html writers/html_tables writers/markdown writers/table writers/text)
 list(TRANSFORM sources APPEND .cpp)
 add_library(reports STATIC ${sources})
-target_link_libraries(reports PUBLIC core_runner PRIVATE PkgConfig::re2 ${CMAKE_DL_LIBS})
-decodebench_embed(reports reports/assets.hpp decodebench::reports::assets
-  html/page.css html/page.js plot/plot.css)
+target_link_libraries(reports PUBLIC core_operations PRIVATE PkgConfig::re2 ${CMAKE_DL_LIBS})
+decodebench_embed(reports reports/assets/assets.hpp decodebench::reports::assets
+  assets/page.css assets/page.js assets/plot.css)
 
 if(rsvg_FOUND)
   add_library(rasteriser MODULE plot/rasteriser.cpp)

@@ -1,21 +1,34 @@
 #include "reports/render.hpp"
 
-#include "reports/html/pages.hpp"
-#include "reports/plot/by_case.hpp"
+#include "reports/plot/bars.hpp"
 #include "reports/plot/raster.hpp"
+#include "reports/writers/writers.hpp"
 
 namespace decodebench::reports {
+namespace {
 
-std::string render(const Summary& summary, Format format) {
+/// The speedups, under whatever text is meant for a picture.
+std::string write_svg(const Document& document) {
+  std::vector<std::string> lines;
+  Speedups speedups;
+  for_each_block(document.blocks, picture, [&]<class T>(const T& block) {
+    if constexpr (std::is_same_v<T, Paragraph>) lines.push_back(block.text);
+    if constexpr (std::is_same_v<T, List>)
+      lines.insert(lines.end(), block.items.begin(), block.items.end());
+    if constexpr (std::is_same_v<T, Speedups>) speedups = block;
+  });
+  return plot::svg_of(document.title, lines, speedups);
+}
+
+}  // namespace
+
+std::string render(const Document& document, Format format) {
   switch (format) {
-    case Format::json: return render_json(summary);
-    case Format::markdown: return render_markdown(summary);
-    case Format::csv: return render_csv(summary);
-    case Format::html: return html::page_of(summary);
-    case Format::svg: return plot::svg_of(plot::by_case(summary));
-    case Format::png: return plot::rasterise(plot::svg_of(plot::by_case(summary)));
-    case Format::ninodes_json: return render_ninodes(summary);
-    default: return render_text(summary);
+    case Format::markdown: return write_markdown(document);
+    case Format::html: return write_html(document);
+    case Format::svg: return write_svg(document);
+    case Format::png: return plot::rasterise(write_svg(document));
+    default: return write_text(document);
   }
 }
 

@@ -1,33 +1,26 @@
-// Results in each format. docs/reports.md lists the fields of JSON and CSV, where what is unknown
-// or not finite is null or empty.
+// Results in each format. A command offers only those that suit its result.
 #pragma once
 
-#include <span>
-#include <string>
-
-#include "core/store/store.hpp"
-#include "reports/comparison.hpp"
+#include "reports/data/data.hpp"
 #include "reports/format.hpp"
-#include "reports/history.hpp"
-#include "reports/summary.hpp"
+#include "reports/views/views.hpp"
 
 namespace decodebench::reports {
 
-std::string render(const Summary& summary, Format format);
-/// In any format but ninodes-json.
-std::string render(const Comparison& comparison, Format format);
-/// As text, JSON, Markdown, CSV or HTML.
-std::string render(const History& history, Format format);
-/// These two as text, JSON, Markdown or CSV.
-std::string render(std::span<const store::RunListing> runs, Format format);
-std::string render(store::UserQuery& query, Format format);
+/// As text, Markdown, HTML, SVG or PNG.
+std::string render(const Document& document, Format format);
 
-/// The answer first, then each case, then the details.
-std::string render_text(const Summary& summary);
-std::string render_markdown(const Summary& summary);
-std::string render_json(const Summary& summary);
-std::string render_csv(const Summary& summary);
-/// The baseline against the first other variant, on the cases where each has a time.
-std::string render_ninodes(const Summary& summary);
+/// A summary, a comparison, a history or a list of runs.
+template <class Result>
+std::string render(const Result& result, Format format) {
+  if constexpr (requires { ninodes_json_of(result); }) {
+    if (format == Format::ninodes_json) return ninodes_json_of(result);
+  }
+  if (format == Format::json) return json_of(result);
+  return format == Format::csv ? csv_of(result) : render(document_of(result), format);
+}
+
+/// As text, JSON, Markdown or CSV.
+std::string render(store::UserQuery& query, Format format);
 
 }  // namespace decodebench::reports

@@ -53,11 +53,11 @@ add_subdirectory(fuzz)
 test_program(core_tests
   SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/check cli/commands
           cli/doctor cli/faults cli/history cli/import cli/measuring cli/resume cli/stores
-          cluster/merge cluster/shards cluster/submit fuzz/core importers/formats protocol/messages
+          cluster/merge cluster/shards cluster/submit fuzz/core importers/formats layers protocol/messages
           released/stores reports/formats reports/summary runner/accuracy runner/conditions runner/race
           runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
-  LINKS core_cluster core_tuning fuzz_core)
+  LINKS fuzz_core)
 
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -161,6 +161,22 @@ std::string shortened(std::string_view text, std::size_t width) {
   }
 }
 
+std::string wrap(std::string_view text, std::size_t indent) {
+  constexpr std::size_t width = 100;
+  std::string lines;
+  std::string line;
+  std::size_t margin = indent;
+  for (const std::string& word : split(printable(text), ' ')) {
+    if (!line.empty() && margin + display_width(line) + 1 + display_width(word) > width) {
+      lines += std::string(margin, ' ') + line + "\n";
+      line.clear();
+      margin = indent + 2;
+    }
+    line += (line.empty() ? "" : " ") + word;
+  }
+  return lines + std::string(line.empty() ? 0 : margin, ' ') + line + "\n";
+}
+
 std::string shell_word(std::string_view text) {
   const auto plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||

@@ -42,6 +42,9 @@ std::size_t display_width(std::string_view text);
 /// Printable, and at most `width` columns wide: the middle gives way to an ellipsis.
 std::string shortened(std::string_view text, std::size_t width);
 
+/// Printable lines of at most 100 columns where the words allow, each ending in a line break.
+std::string wrap(std::string_view text, std::size_t indent = 0);
+
 /// One word for a POSIX shell, quoted only where it must be.
 std::string shell_word(std::string_view text);
 

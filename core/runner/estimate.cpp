@@ -4,9 +4,26 @@
 
 #include "core/campaign/identity.hpp"
 #include "core/runner/schedule.hpp"
+#include "core/stats/descriptive.hpp"
 
 namespace decodebench::runner {
 namespace {
+
+/// What a series cost when it was last measured.
+struct PastCost {
+  Seconds call{};
+  Seconds start{};  ///< the stages and the first call
+};
+
+std::optional<PastCost> past_cost(const store::Store& store, const std::string& series) {
+  const std::optional<ResultRecord> result = store.latest_result(series);
+  if (!result || result->samples.empty() || result->cold.empty()) return std::nullopt;
+  PastCost cost{.call = Seconds(stats::median(stats::seconds_of(result->samples)))};
+  for (const ColdTime& cold : result->cold) {
+    if (cold.replicate == result->cold.back().replicate) cost.start += cold.time;
+  }
+  return cost;
+}
 
 Seconds guess_call(const dcb_problem& work, const Notes& device) {
   const auto over = [&](double amount, const char* rate, double fallback) {
@@ -19,7 +36,7 @@ Seconds guess_call(const dcb_problem& work, const Notes& device) {
 }
 
 CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                           const Machine& machine, const History& history) {
+                           const Machine& machine, const store::Store* store) {
   constexpr Seconds spawn = std::chrono::milliseconds(20);
   const campaign::Settings& settings = item.settings;
   CaseEstimate estimate{.from_history = true};
@@ -29,7 +46,9 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
   Seconds once{};  // the first replicate's warm-up, and the references
   Seconds round{};
   for (const campaign::PlannedVariant& variant : plan.variants_of(item)) {
-    const std::optional<PastCost> past = history(series_identity(item, variant, machine));
+    const std::optional<PastCost> past =
+        store != nullptr ? past_cost(*store, series_identity(item, variant, machine))
+                         : std::nullopt;
     estimate.from_history = estimate.from_history && past;
     const Seconds guess = guess_call(item.problem.work, variant.device.notes);
     const PastCost cost = past.value_or(PastCost{guess, guess});
@@ -57,12 +76,15 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
 
 }  // namespace
 
-std::vector<CaseEstimate> estimate_campaign(const campaign::Plan& plan, const Machine& machine,
-                                            const History& history) {
+std::vector<CaseEstimate> estimate_campaign(const campaign::Plan& plan, const RunRecord& run,
+                                            const store::Store* store) {
   std::vector<CaseEstimate> estimates;
-  estimates.reserve(plan.cases.size());
-  for (const campaign::PlannedCase& item : plan.cases) {
-    estimates.push_back(estimate_case(plan, item, machine, history));
+  for (const CaseRecord& done : run.cases) {
+    CaseEstimate estimate =
+        estimate_case(plan, plan.cases.at(estimates.size()), run.cases.front().machine, store);
+    estimate.length =
+        done.is_finished() ? Seconds{} : std::max(estimate.length - done.progress.spent, Seconds{});
+    estimates.push_back(estimate);
   }
   return estimates;
 }

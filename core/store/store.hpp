@@ -23,6 +23,9 @@ class Store {
   static Store open(const std::filesystem::path& path);
   static Store open_untouched(const std::filesystem::path& path);
   static Store open_to_change(const std::filesystem::path& path);
+  static std::optional<Store> open_if_there(const std::filesystem::path& path) {
+    return exists(path) ? std::optional(open(path)) : std::nullopt;
+  }
 
   /// Stores the run with all of its cases, unless one has its UUID already. Returns its id.
   std::int64_t add_run(const RunRecord& run);

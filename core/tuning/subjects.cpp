@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/base/error.hpp"
 #include "core/base/hash.hpp"
+#include "core/base/text.hpp"
 #include "core/campaign/identity.hpp"
 
 namespace decodebench::tuning {
@@ -65,6 +67,38 @@ void apply_winners(campaign::Plan& plan, const store::Store* store, bool to_all,
     }
     if (own) item.lineup = own;
   }
+}
+
+std::vector<std::size_t> variants_to_tune(const std::optional<std::string>& named,
+                                          const campaign::Plan& plan) {
+  if (named && find_named(plan.variants, *named) == nullptr) {
+    throw InputError(fmt::format("--variant {}: the campaign has none; {}", *named,
+                                 suggest(*named, names_of(plan.variants))));
+  }
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < plan.variants.size(); ++i) {
+    const auto has_knobs = [&](const campaign::PlannedCase& item) {
+      return !item.settings.skip && !plan.variants_of(item)[i].info.knobs.empty();
+    };
+    // Of those that share their winners, the first is enough.
+    const auto is_alike = [&](std::size_t other) {
+      const auto nature = [](const campaign::PlannedVariant& variant) {
+        return std::tuple(variant.library_hash, variant.info.name, variant.changed_options,
+                          variant.env, variant.device.label());
+      };
+      return nature(plan.variants[other]) == nature(plan.variants[i]);
+    };
+    if ((!named || plan.variants[i].name == *named) && std::ranges::any_of(plan.cases, has_knobs) &&
+        std::ranges::none_of(chosen, is_alike)) {
+      chosen.push_back(i);
+    }
+  }
+  if (chosen.empty()) {
+    throw InputError(
+        fmt::format("{} knobs on these cases; 'decodebench plugins' shows who has some",
+                    named ? *named + " has no" : "no variant has"));
+  }
+  return chosen;
 }
 
 }  // namespace decodebench::tuning

@@ -11,6 +11,10 @@ namespace decodebench::tuning {
 TuningSubject subject_of(const campaign::Plan& plan, const campaign::PlannedCase& item,
                          const campaign::PlannedVariant& variant, const Machine& machine);
 
+/// The places of those with knobs, or of the `named` one. Throws an InputError if there is none.
+std::vector<std::size_t> variants_to_tune(const std::optional<std::string>& named,
+                                          const campaign::Plan& plan);
+
 campaign::PlannedVariant with_winner(campaign::PlannedVariant variant, const Winner& winner);
 
 /// Gives the stored winners to the variants that want them, or with `to_all` to every one with

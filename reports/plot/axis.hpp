@@ -3,18 +3,10 @@
 
 #include <string>
 
+#include "reports/document/chart.hpp"
 #include "reports/plot/scale.hpp"
 
 namespace decodebench::reports::plot {
-
-enum class Quantity : std::uint8_t {
-  time,
-  length,  ///< a time that a bar stands for
-  speedup,
-  bytes,
-  number,
-  count
-};
 
 struct Axis {
   struct Tick {

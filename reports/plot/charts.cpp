@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/stats/descriptive.hpp"
+#include "core/base/units.hpp"
 
 namespace decodebench::reports::plot {
 namespace {
@@ -140,10 +140,9 @@ Markup draw(const Chart& chart) {
   return framed(height, chart.y_title + " against " + chart.x_title, marks);
 }
 
-Markup draw_distributions(std::span<const Coloured> results) {
+Markup draw(std::span<const Distribution> results) {
   std::vector<double> all;
-  for (const Coloured& one : results)
-    std::ranges::copy(stats::seconds_of(one.result->record.samples), std::back_inserter(all));
+  for (const Distribution& one : results) std::ranges::copy(one.samples, std::back_inserter(all));
   const Axis axis(Quantity::time, std::move(all), "time of one call");
   Area area{.left = 22};
   const auto count = static_cast<double>(results.size());
@@ -153,15 +152,13 @@ Markup draw_distributions(std::span<const Coloured> results) {
       x_axis(axis, area) +
       markup(R"(<text class="tick" x="0" y="10">samples, middle half and median</text>)");
   double floor = area.top - 12;
-  for (const auto& [colour, result] : results) {
+  for (const auto& [colour, name, samples, p25, median, p75] : results) {
     floor += row;
-    const auto at = [&](Seconds time) { return area.x(axis.scale.place(time.count())); };
+    const auto at = [&](double time) { return area.x(axis.scale.place(time)); };
     marks += markup(
         R"(<g class="{}"><title>{}: median {}</title>{}<path class="box" d="M{:.1f} {:.0f}H{:.1f}"/><path class="whisker" d="M{:.1f} {:.0f}v9"/></g>)",
-        colour, result->record.variant, format_time(result->times->median),
-        heap_of(stats::seconds_of(result->record.samples), axis, area, floor, row - 16),
-        at(result->quantiles->p25), floor + 5, at(result->quantiles->p75),
-        at(result->times->median), floor);
+        colour, name, format_time(Seconds(median)), heap_of(samples, axis, area, floor, row - 16),
+        at(p25), floor + 5, at(p75), at(median), floor);
   }
   return framed(area.bottom + 36, "distribution of the samples", marks);
 }

@@ -41,8 +41,9 @@ bool results(const std::string& bytes) {
   } catch (const InputError&) {
     return false;
   }
-  const reports::Summary summary = reports::summarise(std::move(run));
-  require(reports::render_text(summary).find('\x1b') == std::string::npos, "an escape sequence");
+  const analysis::Summary summary = analysis::summarise(std::move(run));
+  require(reports::render(summary, reports::Format::text).find('\x1b') == std::string::npos,
+          "an escape sequence");
   const std::string page = reports::render(summary, reports::Format::html);
   require(page.find("<script") == page.rfind("<script"), "a second script");
   return true;

@@ -27,7 +27,7 @@ RunRecord run_of(const std::string& bytes, const std::string& baseline = "") {
 }
 
 json summary_of(const RunRecord& run) {
-  return json::parse(reports::render_json(reports::summarise(run)));
+  return json::parse(reports::json_of(analysis::summarise(run)));
 }
 
 /// Ours, and then the real ones if they are at hand.

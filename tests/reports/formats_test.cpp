@@ -10,6 +10,7 @@
 namespace decodebench::reports {
 namespace {
 
+using analysis::summarise;
 using test::steady;
 using testing::HasSubstr;
 using testing::Not;
@@ -79,8 +80,8 @@ TEST(Formats, NinodesJsonHasMeansAndOurOwnRuleForTheTarget) {
 }
 
 TEST(Plots, EveryRangeHasAFewDistinctTicks) {
-  for (const auto quantity : {plot::Quantity::time, plot::Quantity::speedup, plot::Quantity::bytes,
-                              plot::Quantity::length}) {
+  for (const auto quantity :
+       {Quantity::time, Quantity::speedup, Quantity::bytes, Quantity::length}) {
     for (const double factor : {1.0, 1.001, 1.3, 4.0, 6.0, 30.0, 1e3, 1e12}) {
       const plot::Axis axis(quantity, {0.37, 0.37 * factor, NAN, HUGE_VAL});
       std::set<std::string> labels;

@@ -79,7 +79,7 @@ class Browser : public test::ProgramTest {
 };
 
 TEST_F(Browser, ThePageOpensWithTheAnswerAndItsTablesSortAndFilter) {
-  const json seen = open(render(summarise(run_of(5)), Format::html));
+  const json seen = open(render(analysis::summarise(run_of(5)), Format::html));
   EXPECT_THAT(seen["answer"], testing::AllOf(HasSubstr("2.00x"), HasSubstr("[2.00, 2.00]"),
                                              HasSubstr("less time: met")));
   EXPECT_EQ(seen["sections"],
@@ -103,7 +103,7 @@ TEST_F(Browser, TwoHundredCasesWithFailuresAndHostileNamesFitADarkNarrowScreen) 
     result.status = Status::crashed;
     result.message = result.log = run.cases[0].name;
   }
-  const json seen = open(render(summarise(run), Format::html),
+  const json seen = open(render(analysis::summarise(run), Format::html),
                          {"--window-size=500,900", "--blink-settings=preferredColorScheme=0"});
   EXPECT_EQ(seen["title"], hostile);
   EXPECT_THAT(seen["answer"], HasSubstr("failed on 8 of 200 cases"));
@@ -122,7 +122,7 @@ TEST_F(Browser, TheHistoryHasItsOwnPage) {
                              .revision = hostile,
                              .median = Seconds(run > 5 ? 2 : 1)});
   }
-  const json seen = open(render(trace({series}), Format::html));
+  const json seen = open(render(analysis::trace({series}), Format::html));
   EXPECT_THAT(seen["answer"], HasSubstr("1 change point"));
   EXPECT_EQ(seen["sections"], json({"change-points", "series", "charts"}));
   EXPECT_EQ(seen["rows"], json({hostile}));

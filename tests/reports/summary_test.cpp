@@ -1,4 +1,4 @@
-#include "reports/summary.hpp"
+#include "core/analysis/summary.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,6 +8,7 @@
 namespace decodebench::reports {
 namespace {
 
+using namespace analysis;
 using test::held;
 using test::result_of;
 using testing::HasSubstr;
@@ -29,12 +30,14 @@ Summary summary_of(std::vector<CaseRecord> cases, Target target = {25, 35}) {
                     .cases = std::move(cases)});
 }
 
+std::string text_of(const Summary& summary) { return render(summary, Format::text); }
+
 TEST(Summary, TheOverallSpeedupIsTheGeometricMean) {
   const Summary summary = summary_of({case_of("a", 0.5), case_of("b", 0.125, 0)});
   EXPECT_NEAR(held(summary.overall.at(0).speedup).value, 4, 1e-5);
   EXPECT_NEAR(held(summary.cases[0].results[1].speedup).improvement_percent(), 50, 1e-3);
   EXPECT_EQ(summary.overall[0].target_met, true);  // passing the upper figure is fine
-  EXPECT_THAT(render_text(summary),
+  EXPECT_THAT(text_of(summary),
               HasSubstr("new is faster than old: 4.00x [4.00, 4.00], 75.0% less time"));
 }
 
@@ -65,7 +68,7 @@ TEST(Summary, AWrongAnswerAnywhereLeavesNoSpeedup) {
   EXPECT_FALSE(summary.overall[0].speedup);
   EXPECT_EQ(summary.overall[0].target_met, false);
   EXPECT_TRUE(summary.has_failure());
-  EXPECT_THAT(render_text(summary), HasSubstr("new failed on 1 of 2 cases"));
+  EXPECT_THAT(text_of(summary), HasSubstr("new failed on 1 of 2 cases"));
 }
 
 TEST(Summary, ADeclinedOrUnfinishedCaseMissesTheTargetButASkippedOneDoesNot) {
@@ -84,7 +87,7 @@ TEST(Summary, ACoarserVariantMeetsNoTargetUnlessAllowed) {
   item.results[1].accuracy = Accuracy{.exact_error = 0.05, .psnr_db = 31.25};
   EXPECT_EQ(summary_of({item}).overall[0].target_met, false);
   EXPECT_EQ(summary_of({item}, {25, 35, true}).overall[0].target_met, true);
-  EXPECT_THAT(render_text(summary_of({item})),
+  EXPECT_THAT(text_of(summary_of({item})),
               testing::ContainsRegex("ok, 31.2 dB +faster .*, but coarser"));
   item.results[0].accuracy = Accuracy{.exact_error = 0.0499};
   EXPECT_EQ(summary_of({item}).overall[0].target_met, true);
@@ -103,14 +106,14 @@ TEST(Summary, AStallShowsInTheMeanAndTheTail) {
 TEST(Summary, WeightsCountInTheTotal) {
   CaseRecord heavy = case_of("b", 0.25);
   heavy.weight = 4;
-  EXPECT_THAT(render_text(summary_of({case_of("a", 0.5), heavy})),
+  EXPECT_THAT(text_of(summary_of({case_of("a", 0.5), heavy})),
               HasSubstr("Weighted total: 1.50 s, against 5.00 s."));
 }
 
 TEST(Summary, NamesCannotDriveTheTerminal) {
   CaseRecord item = case_of("a\x1b[2J\r", 0.5);
   item.results[1].variant = item.results[1].message = "new\x1b]0;title\a";
-  const std::string text = render_text(summary_of({item}));
+  const std::string text = text_of(summary_of({item}));
   EXPECT_THAT(text, HasSubstr("a\\x1b[2J"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }

@@ -5,8 +5,9 @@
 #include <random>
 #include <set>
 
+#include "core/analysis/summary.hpp"
 #include "core/base/error.hpp"
-#include "reports/summary.hpp"
+#include "reports/document/phrases.hpp"
 #include "tests/support/samples.hpp"
 
 namespace decodebench::runner {
@@ -73,11 +74,11 @@ class Race : public testing::Test {
     for (std::size_t i = 0; i < variants; ++i) record_.results[i].variant = std::to_string(i);
     record_.results[0].baseline = true;
   }
-  std::vector<reports::ResultSummary> run(std::size_t variants = 2) {
+  std::vector<analysis::ResultSummary> run(std::size_t variants = 2) {
     prepare(variants);
     bench_.now = {};
     race(rules_, bench_, record_, {});
-    return reports::summarise({.planned_comparisons = rules_.comparisons, .cases = {record_}})
+    return analysis::summarise({.planned_comparisons = rules_.comparisons, .cases = {record_}})
         .cases[0]
         .results;
   }
@@ -139,7 +140,7 @@ TEST_F(Race, SlowFirstCallsStayOutOfTheSamples) {
     return call.number < 5 ? 0.05 : 0.005;
   };
   const auto results = run();
-  for (const reports::ResultSummary& result : results)
+  for (const analysis::ResultSummary& result : results)
     EXPECT_EQ(held(result.times).max, Seconds(0.005));
   EXPECT_EQ(results[0].cold_seconds,
             (Numbers{{"first_call", 0.5}, {"load", 0.25}, {"plan", 0.25}, {"prepare", 0.25}}));

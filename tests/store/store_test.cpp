@@ -88,8 +88,8 @@ TEST_F(Stored, ARunComesBackWhole) {
   RunRecord run = full_run("u1");
   run.id = Store::create_or_open(path_).add_run(run);
   const RunRecord back = Store::open(path_).load_run(run.id);
-  EXPECT_EQ(reports::render_json(reports::summarise(back)),
-            reports::render_json(reports::summarise(run)));
+  EXPECT_EQ(reports::json_of(analysis::summarise(back)),
+            reports::json_of(analysis::summarise(run)));
   EXPECT_EQ(back.measured().campaign_text, "text");
   const ResultRecord& result = back.cases.at(0).results.at(1);
   EXPECT_EQ(result.options, run.cases[0].results[1].options);

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <boost/program_options/parsers.hpp>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/operations/one_call.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+ExitCode debug(const Invocation& invocation) {
+  const std::int64_t calls = parse_integer(invocation.value("calls").value_or("1")).value_or(0);
+  if (calls < 1)
+    throw InputError("--calls " + invocation.text("calls") + ": give a whole number of at least 1");
+  std::vector<std::string> words = boost::program_options::split_unix(invocation.text("under"));
+  const campaign::Plan plan =
+      operations::plan_call({invocation.operands[0], invocation.operands[1],
+                             invocation.value("input"), load_options(invocation)});
+  std::ranges::copy(operations::lone_worker(plan, calls), std::back_inserter(words));
+  if (invocation.has("print")) {
+    std::ranges::transform(words, words.begin(), shell_word);
+    std::cout << join(words, " ") << '\n';
+    return ExitCode::done;
+  }
+  std::vector<char*> raw(words.size() + 1);
+  std::ranges::transform(words, raw.begin(), [](std::string& word) { return word.data(); });
+  ::execvp(raw[0], raw.data());
+  throw InputError(fmt::format("cannot run {}: {}", words[0], system_message()));
+}
+
+}  // namespace
+
+Command debug_command() {
+  return {.name = "debug",
+          .operands = "WORKLOAD VARIANT",
+          .summary = "Run one variant in one process, under a debugger, sanitizer or profiler",
+          .notes = R"help(
+The process has your terminal, is never stopped or timed out, and has each tensor in an allocation
+of its own. Nothing is checked or stored.
+
+Examples:
+  decodebench debug vae_decode mine --plugin-path build/ --set height=64 --under 'gdb --args'
+  decodebench debug vae_decode optimized --set model=taesd --calls 20 --under 'perf record -g'
+  LD_PRELOAD=$(c++ -print-file-name=libasan.so) decodebench debug calibration mine --plugin-path asan/
+)help",
+          .flags = Flags()
+                       .repeated(
+                           "set", "KEY=VALUE",
+                           "A parameter, an option of the variant, device or seed; may be repeated")
+                       .value("input", "FILE[:TENSOR]", "In place of seeded inputs")
+                       .value("calls", "N", "How many (default: 1)")
+                       .value("under", "COMMAND",
+                              "A tool and its flags, to go before the process's own command")
+                       .toggle("print", "Print that command, as for an IDE, and run nothing")
+                       .plugin_path(),
+          .run = debug};
+}
+
+}  // namespace decodebench::cli

@@ -1,0 +1,37 @@
+#include <fmt/core.h>
+
+#include "cli/stored_runs.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+ExitCode label(const Invocation& invocation) {
+  const std::string text = checked_label(invocation.operands[1]);
+  store::Store store = store::Store::open_to_change(invocation.store_path());
+  const RunRecord run =
+      store.load_run(store.find_run(invocation.operands[0]), store::Store::Detail::header);
+  store.label_run(run.id, text);
+  announce(fmt::format(
+      "Run {} {}{}.", run.id, text.empty() ? "has no label" : "is labelled '" + text + "'",
+      run.label.empty() || run.label == text ? "" : "; it was '" + run.label + "'"));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command label_command() {
+  return {.name = "label",
+          .operands = "RUN TEXT",
+          .summary = "Give a run a name to find it by",
+          .notes = R"(
+A run has one label, and many runs may share it: it then means the newest of them.
+
+Examples:
+  decodebench label latest main
+  decodebench label 7 ''    # removes it
+)",
+          .flags = Flags().store(),
+          .run = label};
+}
+
+}  // namespace decodebench::cli

@@ -1,0 +1,146 @@
+// Picks the command, parses its flags, and is the one place that prints errors.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/parsers.hpp>
+#include <csignal>
+#include <iostream>
+#include <span>
+
+#include "cli/command.hpp"
+#include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+void print_overview(std::ostream& out, std::span<const Command> commands) {
+  out << "decodebench: is my change faster, by how much, and is the output still right?\n\n"
+         "Usage: decodebench COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Command& command : commands) {
+    out << fmt::format("  {:<24}{}\n", command.name + " " + command.operands, command.summary);
+  }
+  out << R"(
+Examples:
+  decodebench run demo
+  decodebench report -o report.html
+  decodebench compare latest~1 latest --fail-on regression
+  decodebench exec vae_decode optimized --set weights=vae.safetensors --input a.latent -o a.png
+
+'decodebench COMMAND --help' lists a command's options; --version shows the version.
+
+Exit codes: 0 done; 1 a --fail-on gate failed; 2 bad usage or input; 3 a variant failed or was
+wrong; 4 the machine failed (disk full, store locked); 130 interrupted.
+)";
+}
+
+std::string usage(const Command& command) {
+  return fmt::format("decodebench {} [OPTIONS]", trim(command.name + " " + command.operands));
+}
+
+Invocation parse(const Command& command, const std::vector<std::string>& words) {
+  Invocation invocation;
+  try {
+    // No abbreviations: a later flag could change what one means.
+    const int style =
+        po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+    const po::parsed_options parsed =
+        po::command_line_parser(words).options(command.flags.description()).style(style).run();
+    po::store(parsed, invocation.flags);
+    invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> known;
+    for (const auto& option : command.flags.description().options()) {
+      known.push_back("--" + option->long_name());
+    }
+    const std::string name = error.get_option_name();
+    throw InputError(fmt::format("{} has no option '{}'; {}", command.name, name,
+                                 suggest(name.substr(0, name.find('=')), known)));
+  } catch (const po::error& error) {
+    throw InputError(fmt::format("{}; see 'decodebench {} --help'", error.what(), command.name));
+  }
+  invocation.command_line = "decodebench " + command.name;
+  for (const std::string& word : words) {
+    // With it, the line would print a finished run again and not repeat it.
+    if (word != "--resume") invocation.command_line += " " + shell_word(word);
+  }
+  invocation.formats = command.flags.formats();
+  return invocation;
+}
+
+void check_operands(const Command& command, const std::vector<std::string>& given) {
+  const std::vector<std::string> wanted = split(command.operands, ' ');
+  if (given.size() > wanted.size() && !command.operands.ends_with("...")) {
+    throw InputError(
+        fmt::format("unexpected '{}'; usage: {}", given[wanted.size()], usage(command)));
+  }
+  if (given.size() < wanted.size() && !wanted[given.size()].starts_with('[')) {
+    throw InputError(fmt::format("{} is missing; usage: {}", wanted[given.size()], usage(command)));
+  }
+}
+
+ExitCode dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands{
+      run_command(),        report_command(), runs_command(),  history_command(), compare_command(),
+      query_command(),      import_command(), label_command(), delete_command(),  plugins_command(),
+      new_plugin_command(), check_command(),  debug_command(), schema_command(),  exec_command(),
+      tune_command(),       submit_command(), merge_command(), doctor_command()};
+  if (words.empty()) {
+    print_overview(std::cerr, commands);
+    return ExitCode::bad_input;
+  }
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    print_overview(std::cout, commands);
+    return ExitCode::done;
+  }
+  if (words[0] == "--version") {
+    std::cout << "decodebench " << version() << '\n';
+    return ExitCode::done;
+  }
+  const Command* command = find_named(commands, words[0]);
+  if (command == nullptr) {
+    throw InputError(
+        fmt::format("unknown command '{}'; {}", words[0], suggest(words[0], names_of(commands))));
+  }
+  const Invocation invocation = parse(*command, {words.begin() + 1, words.end()});
+  if (invocation.has("help")) {
+    std::cout << command->summary << ".\n\nUsage: " << usage(*command) << "\n\n"
+              << command->flags.description() << command->notes;
+    return ExitCode::done;
+  }
+  check_operands(*command, invocation.operands);
+  return command->run(invocation);
+}
+
+ExitCode fail(ExitCode code, const std::exception& error) {
+  std::cerr << "decodebench: " << printable_lines(error.what()) << '\n';
+  return interrupt_requested() ? ExitCode::interrupted : code;
+}
+
+ExitCode run_program(std::span<char*> words) {
+  // A limit on the size of files is then an error like a full disk, and no sudden death.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return dispatch({words.begin(), words.end()});
+  } catch (const Interrupted& error) {
+    return fail(ExitCode::interrupted, error);
+  } catch (const InputError& error) {
+    return fail(ExitCode::bad_input, error);
+  } catch (const VariantError& error) {
+    return fail(ExitCode::variant_failed, error);
+  } catch (const std::exception& error) {
+    return fail(ExitCode::machine_failed, error);
+  }
+}
+
+}  // namespace
+}  // namespace decodebench::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(decodebench::cli::run_program({argv + 1, argv + argc}));
+}

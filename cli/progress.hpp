@@ -1,0 +1,48 @@
+// A run's progress, on standard error.
+#pragma once
+
+#include "cli/command.hpp"
+#include "core/operations/run.hpp"
+
+namespace decodebench::cli {
+
+/// Whether standard error is a terminal that can.
+bool can_redraw();
+
+/// On a terminal, one line that is redrawn. Elsewhere, a line for each case and one now and then
+/// within a long case.
+class ProgressPrinter final : public operations::Progress {
+ public:
+  explicit ProgressPrinter(bool quiet) : quiet_(quiet), terminal_(!quiet && can_redraw()) {}
+  ProgressPrinter(const ProgressPrinter&) = delete;
+  ProgressPrinter& operator=(const ProgressPrinter&) = delete;
+  ~ProgressPrinter() override { clear(); }
+
+  void notice(const std::string& line) override { announce(line); }
+  void began(const operations::Forecast& forecast) override;
+  void case_began(std::size_t index) override;
+  void step(const std::string& activity) override;
+  void case_time_left(Seconds left) override { case_ends_ = steady_now() + left; }
+  void case_ended(const CaseRecord& record) override;
+  void clear();
+
+ private:
+  [[nodiscard]] std::string prefix() const;
+  [[nodiscard]] Seconds time_left() const;
+  void print(const std::string& line);
+
+  const operations::Forecast* forecast_ = nullptr;
+  bool quiet_;
+  bool terminal_;
+  bool drawn_ = false;
+  std::size_t index_ = 0;
+  Seconds case_began_{};
+  Seconds case_ends_{};
+  Seconds last_shown_ = steady_now();
+  Seconds later_cases_{};
+  // The finished cases' lengths, as estimated and as they were, correct the estimates of the rest.
+  Seconds estimated_{};
+  Seconds taken_{};
+};
+
+}  // namespace decodebench::cli

@@ -1,0 +1,46 @@
+#include "cli/stored_runs.hpp"
+#include "core/analysis/selection.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+ExitCode report(const Invocation& invocation) {
+  const Output output(invocation);
+  const auto store = store::Store::open(invocation.store_path());
+  RunRecord run = store.load_run(
+      store.find_run(invocation.operands.empty() ? "latest" : invocation.operands[0]),
+      detail_for(output));
+  if (invocation.has("case")) analysis::keep_cases(run, invocation.values("case"));
+  if (invocation.has("variant")) analysis::keep_variants(run, invocation.values("variant"));
+  write_summary(output, analysis::summarise(std::move(run)));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {
+      .name = "report",
+      .operands = "[RUN]",
+      .summary = "Print the summary of a stored run, or make its page or plot",
+      .notes = R"(
+RUN is an id, a label, the start of a UUID, latest (the default) or latest~N.
+
+Examples:
+  decodebench report
+  decodebench report -o report.html
+  decodebench report latest~1 --format markdown
+  decodebench report 7 --variant optimized -o speedups.png
+)",
+      .flags =
+          Flags()
+              .repeated("case", "TEXT",
+                        "Only cases whose names hold this text or match this glob; may be repeated")
+              .repeated("variant", "NAME",
+                        "Only this variant, beside the baseline; may be repeated")
+              .store()
+              .output(Format::ninodes_json),
+      .run = report};
+}
+
+}  // namespace decodebench::cli

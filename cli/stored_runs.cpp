@@ -1,0 +1,113 @@
+#include "cli/stored_runs.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/timestamps.hpp"
+#include "reports/render.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+std::string moment_of(const Invocation& invocation, const std::string& flag) {
+  const std::optional<std::string> text = invocation.value(flag.c_str());
+  if (!text) return "";
+  if (const auto end_of_day = parse_timestamp(*text + "T23:59:59"); end_of_day && flag == "until")
+    return *end_of_day;
+  if (const auto moment = parse_timestamp(*text)) return *moment;
+  std::optional<Seconds> age = parse_real(*text) ? std::nullopt : parse_duration(*text);
+  if (const auto days = parse_real(text->substr(0, text->size() - 1));
+      days && text->ends_with('d')) {
+    age = *days * std::chrono::days(1);
+  }
+  if (!age || *age < Seconds{} || *age > std::chrono::years(50)) {
+    throw InputError(
+        fmt::format("--{} {}: give a date such as 2026-01-31, a time such as 2026-01-31T09:00, or "
+                    "an age such as 7d",
+                    flag, *text));
+  }
+  return timestamp_of(std::chrono::system_clock::now() -
+                      std::chrono::duration_cast<std::chrono::seconds>(*age));
+}
+
+}  // namespace
+
+Flags filter_flags() {
+  return Flags()
+      .value("campaign", "TEXT", "Only campaigns whose names hold this text")
+      .value("case", "TEXT", "Only cases whose names hold this text")
+      .value("variant", "NAME", "Only this variant")
+      .repeated("parameter", "KEY=VALUE", "Only with this parameter or option; may be repeated")
+      .value("label", "NAME", "Only runs with this label")
+      .value("machine", "TEXT", "Only machines whose host or CPU holds this text")
+      .value("revision", "START", "Only revisions that start so")
+      .value("series", "START", "Only the series whose id starts so")
+      .value("since", "WHEN", "Only runs that started then or later")
+      .value("until", "WHEN", "Only runs that started then or earlier");
+}
+
+store::Filter filter_of(const Invocation& invocation) {
+  const auto text = [&](const char* flag) { return invocation.value(flag).value_or(""); };
+  store::Filter filter{text("campaign"),
+                       text("case"),
+                       text("machine"),
+                       text("variant"),
+                       text("label"),
+                       text("revision"),
+                       text("series"),
+                       moment_of(invocation, "since"),
+                       moment_of(invocation, "until")};
+  for (const std::string& pair : invocation.values("parameter")) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError(fmt::format("--parameter {}: write KEY=VALUE, such as height=512", pair));
+    }
+    filter.parameters.emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
+  }
+  return filter;
+}
+
+std::int64_t limit_of(const Invocation& invocation, std::int64_t usual) {
+  const std::string text = invocation.value("limit").value_or(std::to_string(usual));
+  const std::int64_t limit = parse_integer(text).value_or(-1);
+  if (limit < 0 || limit > INT32_MAX)
+    throw InputError("--limit " + text + ": give a whole number, or 0 for all");
+  return limit == 0 ? INT32_MAX : limit;
+}
+
+std::string checked_label(const std::string& label) {
+  if (label == "latest" || label.starts_with("latest~")) {
+    throw InputError(fmt::format("'{}' cannot be a label, since it means a run already", label));
+  }
+  return label;
+}
+
+store::Store::Detail detail_for(const Output& output) {
+  using Detail = store::Store::Detail;
+  return output.format() == Format::html ? Detail::thumbnails : Detail::samples;
+}
+
+ExitCode conclude(const analysis::GateResult& gates) {
+  using Outcome = analysis::GateResult::Outcome;
+  for (const std::string& reason : gates.reasons) {
+    if (gates.outcome == Outcome::undecided && &reason == &gates.reasons.back())
+      throw InputError(reason);
+    announce(reason);
+  }
+  constexpr std::array codes{ExitCode::done, ExitCode::gate_failed, ExitCode::bad_input,
+                             ExitCode::variant_failed, ExitCode::interrupted};
+  return codes.at(static_cast<std::size_t>(gates.outcome));
+}
+
+void write_summary(const Output& output, const analysis::Summary& summary) {
+  if (output.format() == Format::ninodes_json && summary.overall.size() > 1) {
+    announce(
+        fmt::format("ninodes-json holds one variant beside the baseline, here {}; 'report "
+                    "--variant' picks another.",
+                    summary.overall.front().variant));
+  }
+  output.write(reports::render(summary, output.format()));
+}
+
+}  // namespace decodebench::cli

@@ -1,0 +1,30 @@
+// What the commands that look at stored runs share.
+#pragma once
+
+#include "cli/command.hpp"
+#include "core/analysis/gates.hpp"
+
+namespace decodebench::cli {
+
+/// --campaign, --case and their fellows.
+Flags filter_flags();
+store::Filter filter_of(const Invocation& invocation);
+/// For --help.
+inline constexpr const char* filter_notes = R"(
+Names are matched without regard to case, and may be globs. WHEN is a date or a time in UTC, such as
+2026-01-31 or 2026-01-31T09:00, or an age, such as 12h or 7d.
+)";
+
+/// --limit, with 0 as no limit.
+std::int64_t limit_of(const Invocation& invocation, std::int64_t usual);
+
+/// Refuses one that could not be used to find its run.
+std::string checked_label(const std::string& label);
+
+/// As much as the output's format shows.
+store::Store::Detail detail_for(const Output& output);
+void write_summary(const Output& output, const analysis::Summary& summary);
+/// Says why a gate failed. Throws an InputError if it could not be decided.
+ExitCode conclude(const analysis::GateResult& gates);
+
+}  // namespace decodebench::cli

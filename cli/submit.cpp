@@ -1,0 +1,110 @@
+#include "core/operations/submit.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "cli/stored_runs.hpp"
+#include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+std::vector<std::string> passed_on(const Invocation& invocation,
+                                   std::initializer_list<const char*> repeated,
+                                   std::initializer_list<const char*> single) {
+  std::vector<std::string> words;
+  for (const char* flag : repeated) {
+    for (const std::string& value : invocation.values(flag))
+      words.push_back(fmt::format("--{}={}", flag, value));
+  }
+  for (const char* flag : single) {
+    if (const auto value = invocation.value(flag))
+      words.push_back(fmt::format("--{}={}", flag, *value));
+  }
+  return words;
+}
+
+cluster::Submission submission_of(const Invocation& invocation) {
+  cluster::Submission s{
+      .store = invocation.store_path(),
+      .count = parse_integer(invocation.value("shards").value_or("")).value_or(0),
+      .run_words =
+          passed_on(invocation, {"set", "filter", "plugin-path"}, {"label", "interpreter"}),
+      .options = passed_on(invocation, {}, {"partition", "gpus", "cpus-per-task", "time"})};
+  if (s.count < 1)
+    throw InputError("give --shards N, the number of tasks to split the cases among");
+  if (invocation.has("exclusive")) s.options.emplace_back("--exclusive");
+  for (const std::string& option : invocation.values("sbatch")) {
+    if (!option.starts_with('-'))
+      throw InputError(
+          fmt::format("--sbatch {}: give one whole option, such as --sbatch=--mem=16G", option));
+    s.options.push_back(option);
+  }
+  return s;
+}
+
+ExitCode submit(const Invocation& invocation) {
+  const Output output(invocation);
+  catch_interrupts();
+  cluster::Submission s = submission_of(invocation);
+  const campaign::Plan plan = operations::plan_submission(
+      campaign_of(invocation), checked_label(invocation.text("label")), s);
+  const analysis::Gates gates(invocation.values("fail-on"), plan.target.has_value());
+  if (!invocation.has("wait") &&
+      (gates.any() || invocation.has("output") || invocation.has("format"))) {
+    throw InputError("--fail-on, --format and -o are for the summary, which takes --wait");
+  }
+  if (invocation.has("dry-run")) {
+    const std::vector<std::int64_t> shards = s.unfinished();
+    std::cout << (shards.empty() ? "# Every shard is done.\n"
+                                 : s.array(shards).listing() + "\n" + s.merge("JOB").listing());
+    return ExitCode::done;
+  }
+  operations::send(s, announce);
+  if (!invocation.has("wait")) return ExitCode::done;
+  const std::int64_t id = operations::wait_for(s, announce, invocation.has("quiet"));
+  const analysis::Summary summary =
+      analysis::summarise(store::Store::open(s.store).load_run(id, detail_for(output)));
+  write_summary(output, summary);
+  return conclude(gates.judge(summary));
+}
+
+}  // namespace
+
+Command submit_command() {
+  return {.name = "submit",
+          .operands = "CAMPAIGN",
+          .summary = "Run a campaign in shards on Slurm, and merge them",
+          .notes = R"(
+It sends a job array, and a job that merges once that is over. Submitting again runs only what is
+missing. The nodes must see this program, the campaign and the store's folder at the same paths.
+
+Examples:
+  decodebench submit sweep.yaml --shards 8 --partition gpu --gpus 1 --time 2:00:00 --wait
+  decodebench submit sweep.yaml --shards 8 --exclusive --sbatch=--account=lab --dry-run
+)",
+          .flags = Flags()
+                       .value("shards", "N", "The tasks to split the cases among")
+                       .value("partition", "NAME", "For sbatch")
+                       .value("gpus", "[TYPE:]N", "For sbatch: of each task")
+                       .value("cpus-per-task", "N", "For sbatch")
+                       .value("time", "LIMIT", "For sbatch: of each task, as Slurm writes it")
+                       .toggle("exclusive", "For sbatch: a whole node for each task")
+                       .repeated("sbatch", "OPTION",
+                                 "Any other, as in --sbatch=--mem=16G; may be repeated")
+                       .toggle("wait", "Show progress, and end with the summary and its exit code")
+                       .toggle("dry-run", "Print the scripts; submit nothing")
+                       .repeated("filter", "TEXT", "As for run; may be repeated")
+                       .repeated("set", "KEY=VALUE", "As for run; may be repeated")
+                       .value("label", "TEXT", "A name to find the run by")
+                       .repeated("fail-on", "GATE", "As for run, with --wait")
+                       .toggle("quiet,q", "Show no progress")
+                       .plugin_path()
+                       .store()
+                       .output(Format::ninodes_json),
+          .run = submit};
+}
+
+}  // namespace decodebench::cli

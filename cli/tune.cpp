@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/progress.hpp"
+#include "cli/stored_runs.hpp"
+#include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/text.hpp"
+#include "core/runner/device_lock.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/tuning/subjects.hpp"
+#include "core/tuning/tuner.hpp"
+#include "reports/render.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// On a terminal the table is redrawn in place, and elsewhere printed now and then.
+class LiveTable {
+ public:
+  void show(const std::function<RunRecord()>& standings) {
+    if (steady_now() - shown_ < (can_redraw() ? 1s : 60s)) return;
+    reports::Document document;
+    reports::add_tunings(document.blocks, analysis::summarise(standings()), {});
+    const std::string text = reports::render(document, Format::text);
+    clear();
+    // Wrapping is off meanwhile, or the lines could not be counted.
+    std::cerr << (can_redraw() ? "\x1b[?7l" + text + "\x1b[?7h" : text + "\n");
+    lines_ = can_redraw() ? std::ranges::count(text, '\n') : 0;
+    shown_ = steady_now();
+  }
+
+  void clear() {
+    if (lines_ > 0) std::cerr << fmt::format("\x1b[{}A\x1b[J", lines_);
+    lines_ = 0;
+  }
+
+ private:
+  Seconds shown_ = steady_now() - (can_redraw() ? 0s : 50s);
+  std::int64_t lines_ = 0;
+};
+
+std::optional<Seconds> duration_of(const Invocation& invocation, const char* flag) {
+  const std::optional<std::string> text = invocation.value(flag);
+  if (!text) return std::nullopt;
+  const std::optional<Seconds> time = parse_duration(*text);
+  if (!time || *time <= Seconds{})
+    throw InputError(fmt::format("--{} {}: give a time such as 500ms or 5min", flag, *text));
+  return time;
+}
+
+tuning::TuningRequest request_of(const Invocation& invocation) {
+  tuning::TuningRequest request{.run = {checked_label(invocation.text("label")),
+                                        invocation.command_line, runner::this_machine()},
+                                .search_path = plugin_search_path(invocation),
+                                .time = duration_of(invocation, "time"),
+                                .trial_time = duration_of(invocation, "trial-time").value_or(1s),
+                                .exhaustive = invocation.has("exhaustive"),
+                                .afresh = invocation.has("afresh")};
+  if (const std::optional<std::string> text = invocation.value("trials")) {
+    request.trials = parse_integer(*text).value_or(-1);
+    if (*request.trials < 0) throw InputError("--trials " + *text + ": give a whole number");
+  }
+  if (!request.trials && !request.time && !request.exhaustive) request.time = 5min;
+  return request;
+}
+
+ExitCode tune(const Invocation& invocation) {
+  const Output output(invocation);
+  tuning::TuningRequest request = request_of(invocation);
+  catch_interrupts();
+  const campaign::Plan plan = operations::load_plan(campaign_of(invocation));
+  const std::vector<std::size_t> variants =
+      tuning::variants_to_tune(invocation.value("variant"), plan);
+  if (variants.size() > 1 && output.format() != Format::text &&
+      output.format() != Format::markdown) {
+    throw InputError(
+        "this format holds one tuning, and several variants have knobs; choose one with --variant");
+  }
+  const auto shares = std::ssize(variants);
+  if (request.time) *request.time /= static_cast<double>(shares);
+  if (request.trials) *request.trials = (*request.trials + shares - 1) / shares;
+  LiveTable table;
+  const bool quiet = invocation.has("quiet");
+  request.on_progress = [&](const std::function<RunRecord()>& standings) {
+    if (!quiet) table.show(standings);
+  };
+  request.on_race = [&](const std::string& name) {
+    table.clear();
+    if (!quiet) announce(fmt::format("Racing the winner of {} against the default.", name));
+  };
+
+  store::Store store = store::Store::create_or_open(invocation.store_path());
+  const runner::DeviceLock lock(plan, announce);
+  std::vector<std::string> parts;
+  bool failed = false;
+  for (const std::size_t variant : variants) try {
+      const analysis::Summary summary = analysis::summarise(
+          store.load_run(tuning::tune(plan, variant, request, store), detail_for(output)));
+      table.clear();
+      parts.push_back(reports::render(summary, output.format()));
+      // A candidate that fails has merely lost.
+      failed = failed || std::ranges::any_of(summary.cases, [](const analysis::CaseSummary& item) {
+                 return is_failure(item.results.front().record.status);
+               });
+    } catch (const Interrupted&) {
+      announce("The trials so far are kept, and the same command goes on from them.");
+      throw;
+    }
+  output.write(join(parts, "\n"));
+  return failed ? ExitCode::variant_failed : ExitCode::done;
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {
+      .name = "tune",
+      .operands = "CAMPAIGN",
+      .summary = "Search the variants' knobs, race the winners, and store those that hold",
+      .notes = R"(
+It goes on from the trials in the store. Without a limit it searches for five minutes; the races
+come on top. 'run --tuned' and 'exec --tuned' apply what it stores.
+
+Examples:
+  decodebench tune resnet18 --variant optimized --time 2min
+  decodebench tune demo --filter sd --trials 200 -o tuning.html
+  decodebench run resnet18 --tuned
+)",
+      .flags =
+          Flags()
+              .value("time", "TIME", "Search for this long")
+              .value("trials", "N", "Make at most this many new trials")
+              .value("trial-time", "TIME",
+                     "Measure each candidate and the default for this long together; 1s by default")
+              .toggle("exhaustive", "Give no task up before every setting is tried")
+              .toggle("afresh", "Forget these tasks' stored trials first")
+              .value("variant", "NAME",
+                     "Only this variant; otherwise all with knobs share the limits")
+              .repeated("filter", "TEXT",
+                        "Only cases whose names hold this text or match this glob; may be repeated")
+              .repeated("set", "KEY=VALUE", "As for run; may be repeated")
+              .value("label", "TEXT", "A name to find the run by")
+              .toggle("quiet,q", "Show no progress")
+              .plugin_path()
+              .store()
+              .output(Format::html),
+      .run = tune};
+}
+
+}  // namespace decodebench::cli

@@ -1,0 +1,307 @@
+#include "core/analysis/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/analysis/differences.hpp"
+#include "core/analysis/history.hpp"
+#include "core/base/text.hpp"
+#include "core/stats/descriptive.hpp"
+
+namespace decodebench::analysis {
+namespace {
+
+using stats::Estimate;
+using stats::Speedup;
+using Basis = Pairing::Basis;
+
+/// A pairing that has yet to be judged.
+struct Draft {
+  Pairing pairing;
+  std::string series;
+  std::optional<Estimate> estimate;
+  bool paired_samples = false;
+};
+
+void add_once(std::vector<std::string>& list, const std::string& text) {
+  if (std::ranges::count(list, text) == 0) list.push_back(text);
+}
+
+const ResultRecord* baseline_of(const CaseRecord& item) {
+  const auto found = std::ranges::find(item.results, true, &ResultRecord::baseline);
+  return found == item.results.end() ? nullptr : &*found;
+}
+
+Texts traits_of(const ResultRecord& result) {
+  Texts traits = variant_traits(result.options, result.env);
+  traits["use"] = result.use;
+  return traits;
+}
+
+Texts traits_of(const CaseRecord& item) {
+  return case_traits(item.parameters, item.fingerprints, item.settings);
+}
+
+std::optional<Estimate> time_of(const ResultRecord& result, const RunRecord& run) {
+  if (result.status != Status::ok) return std::nullopt;
+  return run.measured_here() ? stats::estimate_time(result.samples)
+                             : stats::estimate_unpaired_time(result);
+}
+
+std::optional<Estimate> speedup_in(const CaseRecord& item, const ResultRecord& result,
+                                   const RunRecord& run) {
+  const ResultRecord* baseline = baseline_of(item);
+  if (baseline == nullptr || result.baseline) return std::nullopt;
+  return stats::estimate_speedup(*baseline, result, run.measured_here());
+}
+
+Pairing::Side side_of(const ResultRecord& result, const std::optional<Estimate>& speedup) {
+  const std::optional<Times> times = stats::times_of(result);
+  return {result.status, times ? std::optional(times->median) : std::nullopt,
+          speedup ? std::optional(std::exp(speedup->log_value)) : std::nullopt};
+}
+
+/// For each case of B, the case of A with its identity: a namesake first, and else the next.
+std::vector<const CaseRecord*> match_cases(const std::vector<CaseRecord>& a,
+                                           const std::vector<CaseRecord>& b) {
+  std::map<std::string, std::vector<const CaseRecord*>> free;
+  for (const CaseRecord& item : a) free[item.identity].push_back(&item);
+  std::vector<const CaseRecord*> partners(b.size());
+  for (const bool by_name : {true, false}) {
+    for (std::size_t i = 0; i < b.size(); ++i) {
+      std::vector<const CaseRecord*>& alike = free[b[i].identity];
+      const auto found = std::ranges::find_if(
+          alike, [&](const CaseRecord* item) { return !by_name || item->name == b[i].name; });
+      if (partners[i] != nullptr || found == alike.end()) continue;
+      partners[i] = *found;
+      alike.erase(found);
+    }
+  }
+  return partners;
+}
+
+class Comparer {
+ public:
+  Comparer(const store::Store& store, RunRecord a, RunRecord b, const ComparisonRules& rules)
+      : store_(store),
+        before_(std::exchange(a.cases, {})),
+        after_(std::exchange(b.cases, {})),
+        rules_(rules) {
+    comparison_.a = std::move(a);
+    comparison_.b = std::move(b);
+    const auto skipped = [](const CaseRecord& item) { return item.stopped_by == Stop::skipped; };
+    std::erase_if(before_, skipped);
+    std::erase_if(after_, skipped);
+  }
+
+  Comparison finish() {
+    const std::vector<const CaseRecord*> partners = match_cases(before_, after_);
+    const std::set<const CaseRecord*> taken(partners.begin(), partners.end());
+    for (std::size_t i = 0; i < after_.size(); ++i) {
+      for (const ResultRecord& result : after_[i].results)
+        comparison_.b_has_failure |= is_failure(result.status);
+      if (partners[i] != nullptr) {
+        pair_case(*partners[i], after_[i]);
+      } else {
+        comparison_.only_in_b.push_back(
+            {after_[i].name, after_[i].parameters, "", namesake_note(after_[i])});
+      }
+    }
+    for (const CaseRecord& item : before_) {
+      if (!taken.contains(&item)) comparison_.only_in_a.push_back({item.name, item.parameters});
+    }
+    if (drafts_.empty() && !before_.empty() && !after_.empty())
+      compare_machines(before_.front().machine, after_.front().machine);
+    judge();
+    return std::move(comparison_);
+  }
+
+ private:
+  [[nodiscard]] double threshold_for(const CaseRecord& item) const {
+    double percent = item.threshold_percent;
+    for (const auto& [cases, own] : rules_.thresholds) {
+      if (matches_loosely(item.name, cases)) percent = own;
+    }
+    return percent;
+  }
+
+  [[nodiscard]] std::optional<double> drift_of(const std::string& series, bool by_speedup,
+                                               std::int64_t comparisons) const {
+    constexpr std::int64_t recent = 50;
+    if (rules_.drift || series.empty()) return rules_.drift;
+    // Later runs must not change the verdict on these two.
+    const std::vector<store::Series> found = store_.list_series(
+        {.series = series, .until = std::max(comparison_.a.started_at, comparison_.b.started_at)},
+        recent);
+    return found.empty() ? std::nullopt : drift_in(found.front(), by_speedup, comparisons);
+  }
+
+  [[nodiscard]] std::string namesake_note(const CaseRecord& item) const {
+    const CaseRecord* namesake = find_named(before_, item.name);
+    if (namesake == nullptr || namesake->identity == item.identity) return "";
+    const std::vector<std::string> changed = differences(traits_of(*namesake), traits_of(item));
+    return "it keeps its name but does other work, so it is a new series" +
+           (changed.empty() ? "" : " (" + join(changed, "; ") + ")");
+  }
+
+  void compare_machines(const Machine& a, const Machine& b) {
+    for (const std::string& difference : differences(machine_traits(a), machine_traits(b))) {
+      add_once(comparison_.machine_differences, difference);
+    }
+    if (a.system != b.system)
+      add_once(comparison_.remarks,
+               fmt::format("The system differs: {}, then {}.", a.system, b.system));
+    if (a == Machine{} && b == Machine{})
+      add_once(comparison_.remarks,
+               "Neither run names its machine, so they are taken to share one.");
+  }
+
+  void compare_variants(const ResultRecord& a, const ResultRecord& b) {
+    const auto device = [](const ResultRecord& result) {
+      Texts identity = result.device_identity;
+      return Texts{{"device", result.device + " " + identity["name"]}};
+    };
+    for (const std::string& difference : differences(device(a), device(b)))
+      add_once(comparison_.machine_differences, difference);
+    std::vector<std::string> changed = differences(traits_of(a), traits_of(b));
+    if (a.precision != b.precision && a.status == Status::ok && b.status == Status::ok) {
+      changed.push_back(fmt::format("precision: {}, then {}", a.precision, b.precision));
+    }
+    if (!changed.empty())
+      add_once(comparison_.remarks, fmt::format("{} differs: {}.", b.variant, join(changed, "; ")));
+  }
+
+  void pair_case(const CaseRecord& a, const CaseRecord& b) {
+    compare_machines(a.machine, b.machine);
+    const ResultRecord* old_baseline = baseline_of(a);
+    const ResultRecord* new_baseline = baseline_of(b);
+    const bool one_baseline = old_baseline != nullptr && new_baseline != nullptr &&
+                              old_baseline->variant == new_baseline->variant &&
+                              traits_of(*old_baseline) == traits_of(*new_baseline);
+    const bool lone = a.results.size() == 1 && b.results.size() == 1;
+    const std::size_t first = drafts_.size();
+    for (const ResultRecord& result : b.results) {
+      const auto partner =
+          lone ? a.results.begin()
+               : std::ranges::find(a.results, result.variant, &ResultRecord::variant);
+      if (partner == a.results.end()) {
+        comparison_.only_in_b.push_back({b.name, b.parameters, result.variant});
+      } else {
+        drafts_.push_back(draft(a, *partner, b, result, one_baseline));
+      }
+    }
+    for (const ResultRecord& result : a.results) {
+      if (lone || std::ranges::count(b.results, result.variant, &ResultRecord::variant) > 0)
+        continue;
+      comparison_.only_in_a.push_back({a.name, a.parameters, result.variant});
+    }
+
+    const std::span<Draft> own = std::span(drafts_).subspan(first);
+    if (std::ranges::none_of(own,
+                             [](const Draft& one) { return one.pairing.basis == Basis::speedup; }))
+      return;
+    if (old_baseline->plugin_hash != new_baseline->plugin_hash) {
+      add_once(
+          comparison_.remarks,
+          fmt::format(
+              "The baseline, {}, was rebuilt. If it changed, so did the others' speedups over it.",
+              new_baseline->variant));
+      return;
+    }
+    for (Draft& one : own) {
+      if (!one.pairing.is_baseline) continue;
+      one.pairing.basis = Basis::yardstick;
+      one.estimate.reset();
+    }
+  }
+
+  Draft draft(const CaseRecord& old_case, const ResultRecord& a, const CaseRecord& new_case,
+              const ResultRecord& b, bool one_baseline) {
+    compare_variants(a, b);
+    const std::optional<Estimate> was = speedup_in(old_case, a, comparison_.a);
+    const std::optional<Estimate> now = speedup_in(new_case, b, comparison_.b);
+    Draft one{.pairing = {.case_name = new_case.name,
+                          .parameters = new_case.parameters,
+                          .variant = b.variant,
+                          .is_baseline = b.baseline && new_case.results.size() > 1,
+                          .a = side_of(a, was),
+                          .b = side_of(b, now),
+                          .threshold_percent = threshold_for(new_case)},
+              .series = a.series,
+              .paired_samples = comparison_.a.measured_here() && comparison_.b.measured_here()};
+    const std::optional<Estimate> old_time = time_of(a, comparison_.a);
+    const std::optional<Estimate> new_time = time_of(b, comparison_.b);
+    if (one_baseline && was && now) {
+      one.pairing.basis = Basis::speedup;
+      one.estimate = stats::quotient(*now, *was, 0);
+    } else if (old_time && new_time) {
+      one.estimate = stats::quotient(*old_time, *new_time, 0);
+    }
+    return one;
+  }
+
+  [[nodiscard]] Speedup judged(const Estimate& estimate, std::int64_t comparisons,
+                               double threshold) const {
+    return stats::judge(estimate,
+                        {comparisons, threshold, comparison_.machine_differences.empty()});
+  }
+
+  void judge() {
+    const auto comparisons =
+        std::ranges::count_if(drafts_, [](const Draft& one) { return one.estimate.has_value(); });
+    std::map<std::string, std::vector<Estimate>> estimates;
+    Numbers thresholds;
+    for (Draft& one : drafts_) {
+      Pairing& pairing = one.pairing;
+      if (one.estimate) {
+        const bool by_speedup = pairing.basis == Basis::speedup;
+        one.estimate->drift =
+            drift_of(one.series, by_speedup, comparisons)
+                .value_or(by_speedup && one.paired_samples ? stats::usual_speedup_drift
+                                                           : stats::usual_time_drift);
+        pairing.drift_percent = 100 * one.estimate->drift;
+        pairing.speedup = judged(*one.estimate, comparisons, pairing.threshold_percent);
+        estimates[pairing.variant].push_back(*one.estimate);
+        thresholds[pairing.variant] =
+            std::max(thresholds[pairing.variant], pairing.threshold_percent);
+      }
+      if (pairing.speedup || is_failure(pairing.b.status)) count(pairing);
+      comparison_.pairings.push_back(std::move(pairing));
+    }
+    for (Comparison::Overall& overall : comparison_.overall) {
+      if (overall.failures > 0) continue;
+      overall.speedup = judged(stats::geometric_mean(estimates[overall.variant]), comparisons,
+                               thresholds[overall.variant]);
+    }
+  }
+
+  void count(const Pairing& pairing) {
+    auto overall =
+        std::ranges::find(comparison_.overall, pairing.variant, &Comparison::Overall::variant);
+    if (overall == comparison_.overall.end())
+      overall = comparison_.overall.insert(overall, {pairing.variant});
+    ++overall->cases;
+    overall->failures += pairing.speedup ? 0 : 1;
+    overall->slower +=
+        pairing.speedup && pairing.speedup->verdict == stats::Verdict::slower ? 1 : 0;
+  }
+
+  const store::Store& store_;
+  std::vector<CaseRecord> before_;
+  std::vector<CaseRecord> after_;
+  const ComparisonRules& rules_;
+  std::vector<Draft> drafts_;
+  Comparison comparison_;
+};
+
+}  // namespace
+
+Comparison compare(const store::Store& store, RunRecord a, RunRecord b,
+                   const ComparisonRules& rules) {
+  return Comparer(store, std::move(a), std::move(b), rules).finish();
+}
+
+}  // namespace decodebench::analysis

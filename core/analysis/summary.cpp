@@ -1,0 +1,248 @@
+#include "core/analysis/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "core/analysis/machines.hpp"
+#include "core/base/text.hpp"
+#include "core/stats/descriptive.hpp"
+
+namespace decodebench::analysis {
+namespace {
+
+using stats::Estimate;
+using stats::Speedup;
+using stats::Verdict;
+
+void add_time_figures(ResultSummary& summary, const ResultRecord& result, const CaseRecord& item) {
+  if (const std::vector<double> seconds = stats::seconds_of(result.samples); !seconds.empty()) {
+    const auto at = [&](double share) { return Seconds(stats::quantile(seconds, share)); };
+    summary.quantiles = {at(0.25), at(0.75), at(0.95)};
+    summary.deviation = Seconds(stats::deviation(seconds));
+  }
+  std::vector<double> device;
+  std::map<std::string, std::vector<double>> metrics;
+  for (const Sample& sample : result.samples) {
+    if (sample.timing.device) device.push_back(sample.timing.device->count());
+    for (const auto& [name, metric] : sample.timing.metrics) {
+      metrics[name].push_back(metric.value);
+      summary.metrics[name].unit = metric.unit;
+    }
+  }
+  for (const auto& [name, values] : metrics) summary.metrics[name].value = stats::median(values);
+  if (!device.empty()) summary.device_median = Seconds(stats::median(device));
+  if (!times_run_stage(item)) return;
+  const double median = summary.times->median.count();
+  if (item.flop) summary.flop_per_s = *item.flop / median;
+  for (const auto& [name, amount] : item.amounts) summary.per_second[name] = amount / median;
+}
+
+ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
+  ResultSummary summary;
+  std::set<std::int64_t> replicates;
+  for (const Sample& sample : result.samples) {
+    replicates.insert(sample.replicate);
+    summary.throttled_samples += sample.timing.throttled() ? 1 : 0;
+  }
+  summary.replicates = std::ssize(replicates);
+  summary.times = stats::times_of(result);
+  if (summary.times) add_time_figures(summary, result, item);
+  std::map<std::string, std::vector<double>> cold;
+  for (const ColdTime& time : result.cold) cold[time.stage].push_back(time.time.count());
+  for (const auto& [stage, seconds] : cold) summary.cold_seconds[stage] = stats::median(seconds);
+  summary.approximate = result.status == Status::ok && result.accuracy &&
+                        result.accuracy->exact_error > item.fine_tolerance;
+  summary.record = std::move(result);
+  return summary;
+}
+
+CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
+  CaseSummary item;
+  std::vector<std::optional<Speedup>> speedups;
+  for (const ResultRecord& result : record.results)
+    speedups.push_back(stats::judge(run, record, result));
+  for (ResultRecord& result : std::exchange(record.results, {})) {
+    if (result.baseline) item.baseline = result.variant;
+    item.results.push_back(summarise_result(std::move(result), record));
+    item.results.back().speedup = speedups[item.results.size() - 1];
+  }
+  const ResultSummary* baseline = item.result_of(item.baseline);
+  for (ResultSummary& result : item.results) {
+    if (!result.speedup || !run.measured_here()) continue;
+    // Two roundings of one approximation differ too; 12% more error is 1 dB.
+    const std::optional<double> ours = result.record.accuracy.value_or(Accuracy{}).exact_error;
+    const std::optional<double> theirs = baseline->record.accuracy.value_or(Accuracy{}).exact_error;
+    // Without the exact answer, any difference in how they computed must be taken for the worse.
+    result.coarser = ours && theirs ? result.approximate && *ours > 1.12 * *theirs
+                                    : result.record.used != baseline->record.used ||
+                                          result.record.precision != baseline->record.precision;
+  }
+  item.record = std::move(record);
+  return item;
+}
+
+/// Why this case keeps the variant from the target; empty if it does not.
+std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
+                            const ResultSummary& result) {
+  const Target& target = *run.target;
+  const std::string& name = item.record.name;
+  if (!item.record.is_finished()) return fmt::format("{} was not finished", name);
+  if (result.record.status != Status::ok) {
+    return fmt::format("its status on {} is {}", name, name_of(result.record.status));
+  }
+  if (!result.speedup) return fmt::format("{} has no time for {}", item.baseline, name);
+  if (result.coarser && !target.allow_coarser) {
+    return fmt::format(
+        "on {} it is coarser than {}; 'allow_coarser: true' in the target accepts that", name,
+        item.baseline);
+  }
+  const auto interval = result.speedup->improvement_interval();
+  if (interval && interval->low < target.low_percent) {
+    return fmt::format("on {} the interval starts at {:.1f}%", name, interval->low);
+  }
+  if (result.speedup->verdict == Verdict::inconclusive) {
+    return fmt::format("{} is inconclusive", name);
+  }
+  if (!run.measured_here()) return "nothing shows that its output was right";
+  return "";
+}
+
+Overall summarise_variant(const std::string& variant, const Summary& summary,
+                          std::span<const CaseSummary> cases) {
+  Overall overall;
+  overall.variant = variant;
+  std::vector<Estimate> estimates;
+  double threshold = 0;
+  // Microseconds of planning must not outvote the calls that they speed up.
+  const bool runs_alone = std::ranges::any_of(cases, [](const CaseSummary& item) {
+    return times_run_stage(item.record) && item.record.stopped_by != Stop::skipped;
+  });
+  for (const CaseSummary& item : cases) {
+    const ResultSummary* result = item.result_of(variant);
+    if (result == nullptr || item.record.stopped_by == Stop::skipped) continue;
+    overall.baseline = item.baseline;
+    ++overall.cases;
+    overall.failures += is_failure(result->record.status) ? 1 : 0;
+    overall.coarser += result->coarser ? 1 : 0;
+    if (summary.run.target && overall.target_reason.empty()) {
+      overall.target_reason = target_obstacle(summary.run, item, *result);
+    }
+    const ResultSummary* baseline = item.result_of(item.baseline);
+    if (!result->speedup || !result->times || !baseline->times) continue;
+    overall.slower += result->speedup->verdict == Verdict::slower ? 1 : 0;
+    if (runs_alone && !times_run_stage(item.record)) continue;
+    overall.weighted_time += item.record.weight * result->times->median;
+    overall.baseline_weighted_time += item.record.weight * baseline->times->median;
+    threshold = std::max(threshold, item.record.threshold_percent);
+    estimates.push_back(result->speedup->estimate);
+  }
+  overall.compared = estimates.size();
+  if (!estimates.empty() && overall.failures == 0) {
+    overall.speedup = stats::judge(stats::geometric_mean(estimates),
+                                   {summary.run.planned_comparisons, threshold});
+  }
+  if (summary.run.target) {
+    if (overall.cases == 0) overall.target_reason = "no case was measured";
+    const RunRecord& run = summary.run;
+    if (run.measured().sharding && !run.is_shard() && !run.is_complete())
+      overall.target_reason = "shards are missing";
+    overall.target_met = overall.target_reason.empty();
+  }
+  return overall;
+}
+
+Total total_of(const std::string& variant, const Summary& summary) {
+  Total total{.variant = variant};
+  double flop = 0;
+  bool all_counted = true;
+  for (const CaseSummary& item : summary.cases) {
+    const ResultSummary* result = item.result_of(variant);
+    if (result == nullptr || item.record.stopped_by == Stop::skipped) continue;
+    ++total.cases;
+    if (const std::optional<TaskRecord>& task = result->record.task) {
+      total.trials += task->trials;
+      total.terminated += task->terminated ? 1 : 0;
+    }
+    result = &item.in_use(*result);
+    if (!result->times) continue;
+    ++total.timed;
+    total.weighted_time += item.record.weight * result->times->median;
+    flop += item.record.weight * item.record.flop.value_or(0);
+    all_counted = all_counted && result->flop_per_s;
+  }
+  if (all_counted && flop > 0) total.flop_per_s = flop / total.weighted_time.count();
+  return total;
+}
+
+}  // namespace
+
+std::optional<Seconds> ResultSummary::cold(const std::string& stage) const {
+  const auto found = cold_seconds.find(stage);
+  return found == cold_seconds.end() ? std::nullopt : std::optional(Seconds(found->second));
+}
+
+std::optional<Seconds> ResultSummary::set_up() const {
+  if (!cold("prepare")) return std::nullopt;
+  return cold("load").value_or(Seconds{}) + cold("plan").value_or(Seconds{}) + *cold("prepare");
+}
+
+const ResultSummary* CaseSummary::result_of(const std::string& variant) const {
+  const auto found = std::ranges::find_if(
+      results, [&](const ResultSummary& result) { return result.record.variant == variant; });
+  return found == results.end() ? nullptr : &*found;
+}
+
+const ResultSummary& CaseSummary::in_use(const ResultSummary& result) const {
+  const bool doubted = result.record.task && result.record.task->believed == false;
+  return doubted && result_of(baseline) != nullptr ? *result_of(baseline) : result;
+}
+
+bool Summary::is_weighted() const {
+  return std::ranges::any_of(cases,
+                             [](const CaseSummary& item) { return item.record.weight != 1; });
+}
+
+bool Summary::has_failure() const {
+  return std::ranges::any_of(cases, [](const CaseSummary& item) {
+    return std::ranges::any_of(
+        item.results, [](const ResultSummary& result) { return is_failure(result.record.status); });
+  });
+}
+
+bool times_run_stage(const CaseRecord& item) {
+  return find_value<std::string>(item.settings, "stage").value_or("run") == "run";
+}
+
+Summary summarise(RunRecord run) {
+  Summary summary;
+  std::string baseline;
+  std::vector<std::string> variants;
+  for (CaseRecord& record : std::exchange(run.cases, {})) {
+    for (const ResultRecord& result : record.results) {
+      if (result.baseline) baseline = result.variant;
+      if (!result.baseline && std::ranges::count(variants, result.variant) == 0) {
+        variants.push_back(result.variant);
+      }
+    }
+    summary.cases.push_back(summarise_case(std::move(record), run));
+  }
+  summary.run = std::move(run);
+  if (summary.run.measured_here()) summary.machines = group_by_machine(summary.cases);
+  if (!baseline.empty()) summary.totals.push_back(total_of(baseline, summary));
+  for (const std::string& variant : variants) {
+    // A mean over the tasks that happened to be raced would say nothing of a tuning.
+    if (summary.run.as_tuning() == nullptr)
+      summary.overall.push_back(summarise_variant(variant, summary, summary.cases));
+    summary.totals.push_back(total_of(variant, summary));
+    for (MachineGroup& group : summary.machines) {
+      group.overall.push_back(summarise_variant(
+          variant, summary, std::span(summary.cases).subspan(group.first, group.count)));
+    }
+  }
+  return summary;
+}
+
+}  // namespace decodebench::analysis

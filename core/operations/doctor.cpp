@@ -1,0 +1,83 @@
+#include "core/operations/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "core/base/error.hpp"
+#include "core/campaign/load.hpp"
+#include "core/runner/describe.hpp"
+#include "core/runner/device_lock.hpp"
+#include "core/runner/process_bench.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/runner/race.hpp"
+#include "core/runner/worker_inspector.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+// The vector sweep is the more easily disturbed, and so the more like a user's kernel.
+constexpr const char* identical_code = R"(
+workload: calibration
+device: cpu
+variants: [stencil, {name: twin, use: stencil}]
+defaults: {sweep: vector, passes: 80, time_budget: 3s, precision_percent: 0}
+)";
+
+std::vector<runner::Condition> examine_machine(const campaign::Catalog& catalog,
+                                               const Machine& machine) {
+  std::vector<LibraryInfo> programs{{.name = "decodebench", .build = DCB_THIS_BUILD}};
+  programs.insert(programs.end(), catalog.libraries().begin(), catalog.libraries().end());
+  return {runner::examine_governor("/"),
+          runner::examine_load("/",
+                               [] { std::this_thread::sleep_for(std::chrono::milliseconds(400)); }),
+          runner::examine_quota("/", machine.cores), runner::examine_builds(programs)};
+}
+
+Resolution race_identical_code(const campaign::Plan& plan, const Machine& machine) {
+  RunRecord run = runner::describe_run(plan, {.machine = machine});
+  runner::ProcessBench bench(plan, plan.cases[0], [] {});
+  runner::race({plan.cases[0].settings, 1, static_cast<std::uint64_t>(run.measured().seed)}, bench,
+               run.cases[0], {});
+  const CaseRecord& race = run.cases[0];
+  for (const ResultRecord& result : race.results) {
+    if (result.status != Status::ok) {
+      throw VariantError(fmt::format("the race of identical code gave {}: {}",
+                                     name_of(result.status), result.message));
+    }
+  }
+
+  return {race.progress.spent, stats::judge(run, race, race.results[1]).value()};
+}
+
+}  // namespace
+
+std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool measures_copies) {
+  std::vector<DeviceState> states;
+  for (const DeviceInfo& info : catalog.devices()) {
+    DeviceState& state = states.emplace_back(DeviceState{.info = info});
+    try {
+      runner::Worker worker(std::chrono::minutes(1));
+      state.identity = worker.call(protocol::OpenDevice{{info.library, info.name, 0}}).identity;
+      if (measures_copies) state.copy_rates = worker.call(protocol::MeasureCopies{}).counters;
+    } catch (const Failure& failure) {
+      state.unavailable = failure.message;
+    }
+  }
+  return states;
+}
+
+Diagnosis diagnose(const std::vector<std::filesystem::path>& search_path,
+                   const std::function<void(const std::string&)>& on_wait) {
+  runner::WorkerInspector inspector;
+  campaign::Catalog catalog(inspector);
+  catalog.search(search_path);
+  const campaign::Plan plan =
+      campaign::read_campaign(identical_code, "doctor", {search_path}, inspector);
+  const runner::DeviceLock lock(plan, on_wait);
+  const Machine machine = runner::this_machine();
+  return {examine_machine(catalog, machine), race_identical_code(plan, machine),
+          examine_devices(catalog, true)};
+}
+
+}  // namespace decodebench::operations

@@ -1,0 +1,37 @@
+// What this machine offers, and what would spoil its timings.
+#pragma once
+
+#include <functional>
+
+#include "core/campaign/catalog.hpp"
+#include "core/runner/conditions.hpp"
+#include "core/stats/verdict.hpp"
+
+namespace decodebench::operations {
+
+struct DeviceState {
+  DeviceInfo info;
+  Texts identity;
+  std::string unavailable;  ///< the reason, if it did not open
+  Numbers copy_rates;       ///< bytes a second, by direction
+};
+
+/// From a race of identical code.
+struct Resolution {
+  Seconds length{};
+  stats::Speedup speedup;
+};
+
+struct Diagnosis {
+  std::vector<runner::Condition> conditions;
+  Resolution resolution;
+  std::vector<DeviceState> devices;
+};
+
+std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool measures_copies);
+
+/// Tells `on_wait` if another run has the CPU. Throws a VariantError if the race fails.
+Diagnosis diagnose(const std::vector<std::filesystem::path>& search_path,
+                   const std::function<void(const std::string&)>& on_wait);
+
+}  // namespace decodebench::operations

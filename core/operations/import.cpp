@@ -1,0 +1,65 @@
+#include "core/operations/import.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/files.hpp"
+#include "core/importers/arrange.hpp"
+#include "core/store/store.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+using Sources = std::vector<importers::Source>;
+
+Sources read_sources(const ImportRequest& request) {
+  constexpr std::size_t largest_file = 1U << 30U;
+  Sources sources;
+  sources.reserve(request.files.size());
+  for (const std::string& path : request.files) {
+    sources.push_back(
+        importers::read_source(path, read_text(path == "-" ? "/dev/stdin" : path, largest_file)));
+  }
+  return sources;
+}
+
+/// `stored` may be null. It gives whatever the request leaves unsaid.
+RunRecord run_of(const ImportRequest& request, const Sources& sources, const RunRecord* stored) {
+  importers::Arrangement wanted;
+  if (stored != nullptr) {
+    wanted.machine = stored->cases.front().machine.host;
+    const ResultRecord& first = stored->cases.front().results.front();
+    if (first.baseline && stored->cases.front().results.size() > 1) wanted.baseline = first.variant;
+  }
+  RunRecord run = importers::arrange(sources, {request.baseline.value_or(wanted.baseline),
+                                               request.machine.value_or(wanted.machine)});
+  const RunRecord& usual = stored != nullptr ? *stored : run;
+  run.started_at = usual.started_at;
+  run.name = request.name.value_or(usual.name);
+  run.revision = request.revision.value_or(usual.revision);
+  run.label = request.label.value_or(usual.label);
+  run.command = request.command;
+  return run;
+}
+
+}  // namespace
+
+RunRecord import_files(const ImportRequest& request,
+                       const std::function<void(const std::string&)>& notice) {
+  const Sources sources = read_sources(request);
+  const RunRecord run = run_of(request, sources, nullptr);
+  for (const std::string& warning : run.remarks) notice("warning: " + warning);
+  store::Store store = store::Store::create_or_open(request.store);
+  const std::optional<std::int64_t> held = store.run_with_uuid(run.uuid);
+  const std::int64_t id = held ? *held : store.add_run(run);
+  notice(held ? fmt::format("Run {} holds these results already, so nothing was added. --baseline "
+                            "changes its baseline.",
+                            id)
+              : fmt::format("Imported as run {}.", id));
+  RunRecord stored = store.load_run(id);
+  if (!held ||
+      !(request.baseline || request.machine || request.name || request.revision || request.label))
+    return stored;
+  return store.load_run(store.replace_run(run_of(request, sources, &stored)));
+}
+
+}  // namespace decodebench::operations

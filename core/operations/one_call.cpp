@@ -1,0 +1,141 @@
+#include "core/operations/one_call.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/locations.hpp"
+#include "core/base/text.hpp"
+#include "core/pictures/png.hpp"
+#include "core/protocol/elements.hpp"
+#include "core/runner/references.hpp"
+#include "core/runner/worker_inspector.hpp"
+#include "tensorfile/safetensors.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_png(const fs::path& file) { return lower_case(file.extension().string()) == ".png"; }
+
+void check_destination(const fs::path& file, const campaign::PlannedCase& item) {
+  if (!is_png(file) && lower_case(file.extension().string()) != ".safetensors") {
+    throw InputError(fmt::format("-o {}: name a .png or a .safetensors file", file.c_str()));
+  }
+  if (is_png(file) && !pictures::has_pictures(item.problem)) {
+    throw InputError(
+        fmt::format("-o {}: this output is no picture; name a .safetensors file", file.c_str()));
+  }
+  require_writable(file);
+  std::vector<std::string> read;
+  if (item.settings.input) read.push_back(item.settings.input->path);
+  for (const auto& [name, value] : item.resolved_parameters().values)
+    read.push_back(to_text(value));
+  for (const std::string& path : read) {
+    std::error_code ignored;
+    if (fs::equivalent(file, path, ignored)) {
+      throw InputError(
+          fmt::format("-o {} would overwrite an input; choose another name", file.c_str()));
+    }
+  }
+}
+
+std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem,
+                                               const runner::Answer& answer) {
+  std::vector<tensorfile::FloatTensor> tensors;
+  for (const TensorSpec& spec : problem.outputs) {
+    std::vector<float> values(spec.size());
+    with_elements(spec, std::as_bytes(std::span(answer[tensors.size()])), [&](const auto& element) {
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(element(i));
+    });
+    tensors.push_back({answer.size() == 1 ? "output" : spec.name, spec.shape, std::move(values)});
+  }
+  return tensors;
+}
+
+/// Returns the names of the files.
+std::vector<std::string> save(const fs::path& file, const Problem& problem,
+                              const runner::Answer& answer) {
+  const std::vector<tensorfile::FloatTensor> tensors = as_floats(problem, answer);
+  if (!is_png(file)) {
+    std::ostringstream contents;
+    tensorfile::write(contents, tensors);
+    write_file(file, contents.view());
+    return {file};
+  }
+  const std::vector<std::string> files = pictures::encode_pictures(problem, tensors[0].values);
+  std::vector<std::string> names;
+  for (const std::string& picture : files) {
+    const fs::path numbered =
+        file.parent_path() /
+        fmt::format("{}-{:04}{}", file.stem().c_str(), names.size() + 1, file.extension().c_str());
+    names.push_back(files.size() == 1 ? file : numbered);
+    write_file(names.back(), picture);
+  }
+  return names;
+}
+
+}  // namespace
+
+campaign::Plan plan_call(const CallRequest& request) {
+  runner::WorkerInspector inspector;
+  return campaign::plan_one_call(request.workload, request.variant, request.input, request.options,
+                                 inspector);
+}
+
+Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file) try {
+  const campaign::PlannedCase& item = plan.cases.front();
+  const campaign::PlannedVariant& variant = plan.variants_of(item).front();
+  if (item.settings.skip) throw Failure(Status::skipped, *item.settings.skip);
+  if (variant.unloadable) throw Failure(*variant.unloadable);
+  if (file) check_destination(*file, item);
+
+  runner::InputSource source(plan, item, 1);
+  source.fill(
+      {.seeds = {plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}, .perturb = false});
+  runner::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
+  Called called{solo.call().wall, item.problem.notes.remarks};
+  for (const auto& remarks : {solo.report().notes.remarks, variant.remarks})
+    called.remarks.insert(called.remarks.end(), remarks.begin(), remarks.end());
+  if (file) called.files = save(*file, item.problem, solo.answer());
+  return called;
+} catch (const Failure& failure) {
+  const std::string message =
+      fmt::format("{}: {}: {}{}{}", plan.variants.front().name, name_of(failure.status),
+                  failure.message, failure.log.empty() ? "" : "\n", failure.log);
+  if (failure.bad_input || failure.status == Status::skipped) throw InputError(message);
+  throw VariantError(message);
+}
+
+std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t calls) {
+  const campaign::PlannedCase& item = plan.cases.front();
+  const campaign::PlannedVariant& variant = plan.variants.front();
+  if (item.settings.skip) throw InputError("the case is skipped: " + *item.settings.skip);
+  if (variant.unloadable) throw InputError(variant.unloadable->message);
+  std::string frames;
+  for (const protocol::Request& request : std::vector<protocol::Request>{
+           protocol::OpenDevice{variant.device.choice},
+           protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
+                             item.settings.input},
+           protocol::FillInputs{
+               {plan.seed ? static_cast<std::uint64_t>(*plan.seed) : runner::check_seeds[0]},
+               false},
+           runner::request_to_open(variant, item.resolved_parameters(), item.settings),
+           protocol::TakeSample{.calls = calls}}) {
+    frames += protocol::encode(request);
+  }
+  const std::filesystem::path script =
+      cache_folder() / "debug" / hash_parts({frames}).substr(0, 12);
+  std::filesystem::create_directories(script.parent_path());
+  write_file(script, frames);
+  std::vector<std::string> words = runner::worker_command(
+      variant.info.interpreter.empty() ? plan.workload.interpreter : variant.info.interpreter);
+  words.push_back(script);
+  return words;
+}
+
+}  // namespace decodebench::operations

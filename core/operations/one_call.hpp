@@ -1,0 +1,29 @@
+// One variant on one case, with nothing compared or stored.
+#pragma once
+
+#include "core/campaign/load.hpp"
+
+namespace decodebench::operations {
+
+struct CallRequest {
+  std::string workload;
+  std::string variant;
+  std::optional<std::string> input;
+  campaign::LoadOptions options;
+};
+
+campaign::Plan plan_call(const CallRequest& request);
+
+struct Called {
+  Seconds time{};
+  std::vector<std::string> remarks;
+  std::vector<std::string> files;
+};
+
+/// Saves the output in `file`, or in numbered ones. Throws an InputError or a VariantError.
+Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file);
+
+/// The command that starts a worker on its own, with a file of all that a runner would have asked.
+std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t calls);
+
+}  // namespace decodebench::operations

@@ -1,0 +1,41 @@
+#include "core/operations/plans.hpp"
+
+#include <algorithm>
+
+#include "core/base/locations.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/runner/worker_inspector.hpp"
+#include "core/tuning/subjects.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+/// A bare name that is no file here may be that of a campaign that ships with the program.
+std::filesystem::path campaign_file(const std::string& name) {
+  const std::filesystem::path shipped =
+      installed_prefix() / "share/decodebench/configs" / (name + ".yaml");
+  std::error_code ignored;
+  const bool bare = name.find_first_of("/.") == std::string::npos &&
+                    !std::filesystem::is_regular_file(name, ignored);
+  return bare && std::filesystem::exists(shipped, ignored) ? shipped : std::filesystem::path(name);
+}
+
+}  // namespace
+
+campaign::Plan load_plan(const CampaignRequest& request) {
+  runner::WorkerInspector inspector;
+  return load_plan(request, inspector);
+}
+
+campaign::Plan load_plan(const CampaignRequest& request, campaign::Inspector& inspector) {
+  return campaign::load_campaign(campaign_file(request.campaign), request.options, inspector);
+}
+
+void apply_tuning(campaign::Plan& plan, const std::filesystem::path& store, bool to_all) {
+  if (!to_all && std::ranges::none_of(plan.variants, &campaign::PlannedVariant::wants_tuned))
+    return;
+  const std::optional<store::Store> opened = store::Store::open_if_there(store);
+  tuning::apply_winners(plan, opened ? &*opened : nullptr, to_all, runner::this_machine());
+}
+
+}  // namespace decodebench::operations

@@ -1,0 +1,139 @@
+#include "core/operations/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/timestamps.hpp"
+#include "core/campaign/shards.hpp"
+#include "core/runner/describe.hpp"
+#include "core/runner/device_lock.hpp"
+#include "core/runner/process_bench.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/runner/race.hpp"
+#include "core/runner/resume.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+/// Depends on the case's place in the campaign, and not on which other cases run.
+std::uint64_t case_seed(std::int64_t run_seed, std::int64_t position) {
+  return std::mt19937_64(static_cast<std::uint64_t>(run_seed))() +
+         static_cast<std::uint64_t>(position);
+}
+
+void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, const RunRecord& run,
+              CaseRecord& record, store::Store& store, Progress& progress) {
+  const runner::RaceListener listener{
+      .step = [&](const std::string& activity) { progress.step(activity); },
+      .replicate_done =
+          [&](Seconds left) {
+            store.save_case(run.id, record);
+            progress.case_time_left(left);
+          }};
+  try {
+    runner::ProcessBench bench(plan, item, [&] { progress.step("computing reference answers"); });
+    runner::race(
+        {item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},
+        bench, record, listener);
+  } catch (const Interrupted&) {
+    store.save_case(run.id, record);
+    throw;
+  }
+  store.save_case(run.id, record);
+}
+
+void run_plan(const campaign::Plan& plan, RunRecord run, store::Store& store, Progress& progress) {
+  try {
+    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
+      CaseRecord record = std::move(run.cases.at(index));
+      if (record.is_finished()) continue;
+      progress.case_began(index);
+      run_case(plan, plan.cases[index], run, record, store, progress);
+      progress.case_ended(record);
+    }
+    store.end_run(run.id, RunState::complete, timestamp_now());
+  } catch (const Interrupted&) {
+    store.end_run(run.id, RunState::interrupted, timestamp_now());
+  } catch (const MachineError& error) {
+    throw MachineError(fmt::format("{}\nWhat run {} had saved is kept, and --resume finishes it.",
+                                   error.what(), run.id));
+  }
+}
+
+/// The stored run that `resume` means, or else a new one, whose id is 0.
+RunRecord choose_run(const RunRequest& request, const store::Store* store,
+                     const campaign::Plan& plan, Progress& progress) {
+  RunRecord planned =
+      runner::describe_run(plan, {request.label, request.command, runner::this_machine()});
+  if (!request.resume) return planned;
+  auto stored =
+      store != nullptr ? runner::find_run_to_resume(*store, planned, plan.seed) : std::nullopt;
+  if (!stored) {
+    progress.notice("The store has no run of this campaign to resume, so this is a new one.");
+    return planned;
+  }
+  const auto done = std::ranges::count_if(stored->cases, &CaseRecord::is_finished);
+  progress.notice(stored->is_complete()
+                      ? fmt::format("Run {} is complete already.", stored->id)
+                      : fmt::format("Resuming run {}, with {} of {} done.", stored->id, done,
+                                    count_of(stored->cases.size(), "case")));
+  return std::move(*stored);
+}
+
+campaign::Plan plan_of(const RunRequest& request) {
+  campaign::Plan plan = load_plan(request);
+  if (request.shard) campaign::keep_shard(plan, *request.shard);
+  apply_tuning(plan, request.store, request.tuned);
+  if (analysis::Gates(request.gates, plan.target.has_value()).any() && plan.comparisons() == 0) {
+    throw InputError("--fail-on: nothing would be compared; it takes two variants and a case");
+  }
+  return plan;
+}
+
+/// Returns the run's id.
+std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store& store,
+                     Progress& progress) {
+  const campaign::Plan& plan = forecast.plan;
+  // First, since the run to resume may be the very one that holds the device.
+  const runner::DeviceLock lock(plan, [&](const std::string& line) { progress.notice(line); });
+  RunRecord run = choose_run(request, &store, plan, progress);
+  if (run.is_complete()) return run.id;
+  forecast.estimates = runner::estimate_campaign(plan, run, &store);
+  if (run.id == 0) {
+    run.id = store.add_run(run);
+  } else {
+    run = runner::reopen(store, run.id,
+                         runner::describe_run(plan, {.machine = runner::this_machine()}));
+  }
+  progress.began(forecast);
+  const std::int64_t id = run.id;
+  run_plan(plan, std::move(run), store, progress);
+  return id;
+}
+
+}  // namespace
+
+Forecast forecast_run(const RunRequest& request, Progress& progress) {
+  Forecast forecast{plan_of(request)};
+  const std::optional<store::Store> opened = store::Store::open_if_there(request.store);
+  const store::Store* store = opened ? &*opened : nullptr;
+  forecast.estimates = runner::estimate_campaign(
+      forecast.plan, choose_run(request, store, forecast.plan, progress), store);
+  return forecast;
+}
+
+RunResult run_campaign(const RunRequest& request, Progress& progress) {
+  Forecast forecast{plan_of(request)};
+  store::Store store = store::Store::create_or_open(request.store);
+  const std::int64_t id = measure(request, forecast, store, progress);
+  RunResult result{analysis::summarise(store.load_run(id, request.detail))};
+  result.gates =
+      analysis::Gates(request.gates, forecast.plan.target.has_value()).judge(result.summary);
+  return result;
+}
+
+}  // namespace decodebench::operations

@@ -1,0 +1,91 @@
+// A history as JSON and as CSV.
+#include <algorithm>
+
+#include "reports/data/csv.hpp"
+#include "reports/data/data.hpp"
+#include "reports/data/json.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+using analysis::Change;
+using analysis::History;
+using analysis::SeriesHistory;
+
+Json point_json(const store::Point& point) {
+  return {{"run", point.run},
+          {"started_at", point.started_at},
+          {"label", text_or_null(point.label)},
+          {"revision", text_or_null(point.revision)},
+          {"plugin_hash", text_or_null(point.plugin_hash)},
+          {"status", name_of(point.status)},
+          {"samples", point.samples},
+          {"median_s", point.median},
+          {"baseline", text_or_null(point.baseline)},
+          {"speedup", point.speedup},
+          {"speedup_low", point.speedup_low},
+          {"speedup_high", point.speedup_high}};
+}
+
+Json names_json(const store::Series& series) {
+  return {{"series", series.identity},
+          {"campaign", series.campaign},
+          {"case", series.case_name},
+          {"workload", series.workload},
+          {"parameters", series.parameters},
+          {"variant", series.variant},
+          {"options", series.options},
+          {"env", series.env},
+          {"device", text_or_null(series.device)}};
+}
+
+Json series_json(const SeriesHistory& one) {
+  const std::vector<store::Point>& points = one.series.points;
+  Json json = names_json(one.series);
+  json["machine"] = machine_json(one.series.machine);
+  json["basis"] = one.by_speedup ? "speedup" : "time";
+  json["best"] = one.best ? point_json(points[*one.best]) : Json();
+  json["best_speedup"] = one.best_speedup ? point_json(points[*one.best_speedup]) : Json();
+  json["change_points"] = Json::array();
+  for (const Change& change : one.changes) {
+    const store::Point& point = points[change.point];
+    json["change_points"] += Json{{"run", point.run},
+                                  {"started_at", point.started_at},
+                                  {"revision", text_or_null(point.revision)},
+                                  {"improvement_percent", change.improvement_percent},
+                                  {"before_s", change.time_before},
+                                  {"after_s", change.time_after},
+                                  {"speedup_before", change.speedup_before},
+                                  {"speedup_after", change.speedup_after}};
+  }
+  json["has_older"] = one.series.has_older;
+  for (const store::Point& point : points) json["points"].push_back(point_json(point));
+  return json;
+}
+
+}  // namespace
+
+std::string csv_of(const History& history) {
+  Csv csv({"series",      "campaign",     "case",         "variant",    "device",
+           "host",        "run",          "started_at",   "label",      "revision",
+           "status",      "samples",      "median_s",     "baseline",   "speedup",
+           "speedup_low", "speedup_high", "change_point", "parameters", "options"});
+  for (const SeriesHistory& one : history) {
+    Json row = names_json(one.series);
+    row["host"] = one.series.machine.host;
+    for (std::size_t i = 0; i < one.series.points.size(); ++i) {
+      row.update(point_json(one.series.points[i]));
+      row["change_point"] = std::ranges::count(one.changes, i, &Change::point) > 0;
+      csv.add_fields(row);
+    }
+  }
+  return csv.contents();
+}
+
+std::string json_of(const History& history) {
+  Json list = Json::array();
+  for (const SeriesHistory& one : history) list += series_json(one);
+  return dump({{"schema", json_schema}, {"series", std::move(list)}});
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,56 @@
+// What the small charts of a page show.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace decodebench::reports {
+
+enum class Quantity : std::uint8_t {
+  time,
+  length,  ///< a time that a bar stands for
+  speedup,
+  bytes,
+  number,
+  count
+};
+
+/// The style for the nth colour. The first is the baseline's grey.
+inline std::string colour_of(std::size_t n) {
+  constexpr std::size_t colours = 8;
+  return "c" + std::to_string(n == 0 ? 0 : 1 + (n - 1) % colours);
+}
+
+struct Dot {
+  double x = 0;
+  double y = 0;
+  std::string tip;  ///< shown on hover. Dots without one are drawn small, and thinned
+};
+
+struct Trace {
+  std::string colour;
+  std::vector<Dot> dots;
+  bool joined = false;
+};
+
+struct Chart {
+  Quantity x_quantity = Quantity::number;
+  std::string x_title;
+  Quantity y_quantity = Quantity::time;
+  std::string y_title;
+  std::vector<Trace> traces;
+  std::vector<Dot> rules;  ///< upright, at x, labelled by their tips
+};
+
+/// A variant's samples, with their middle half and median. All are in seconds.
+struct Distribution {
+  std::string colour;
+  std::string name;
+  std::vector<double> samples;
+  double p25 = 0;
+  double median = 0;
+  double p75 = 0;
+};
+
+}  // namespace decodebench::reports

@@ -1,0 +1,87 @@
+#include "reports/document/phrases.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/base/text.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+using stats::Estimate;
+using stats::Verdict;
+
+std::string why_unpaired_is_inconclusive(const Estimate& estimate, double threshold) {
+  if (estimate.replicates == 0) return "a side has only a summary, and no samples for an interval";
+  if (estimate.replicates == 1) return "one sample a side gives no interval";
+  if (estimate.replicates < stats::fewest_replicates) {
+    return fmt::format("a side has only {} samples; a verdict needs {}", estimate.replicates,
+                       stats::fewest_replicates);
+  }
+  return fmt::format(
+      "the interval, with {:.2g}% for drift, crosses the {}% threshold; one paired run would say "
+      "more",
+      100 * estimate.drift, threshold);
+}
+
+/// Near 1, two decimals would hide whether an interval clears a 1% threshold.
+std::string figure(double value, double centre) {
+  if (value >= 1e4) return fmt::format("{:.1e}", value);
+  if (value < 0.01) return fmt::format("{:.2g}", value);
+  const bool fine = std::abs(centre - 1) < 0.05 || centre < 0.1;
+  return fmt::format("{:.{}f}", value, fine ? 3 : 2);
+}
+
+}  // namespace
+
+std::string reason_text(const Speedup& speedup) {
+  if (speedup.verdict != Verdict::inconclusive) return "";
+  if (!speedup.criteria.same_machine) return "the runs were made on different machines";
+  const Estimate& estimate = speedup.estimate;
+  const double threshold = speedup.criteria.threshold_percent;
+  if (estimate.drift > 0) return why_unpaired_is_inconclusive(estimate, threshold);
+  if (estimate.replicates < stats::fewest_replicates) {
+    return fmt::format("only {}; a verdict needs {}, so raise iterations or replicates",
+                       count_of(static_cast<std::size_t>(estimate.replicates), "replicate"),
+                       stats::fewest_replicates);
+  }
+  if (const auto needed = stats::replicates_to_settle(speedup)) {
+    return fmt::format(
+        "the interval crosses the {}% threshold; about {} replicates, not {}, should "
+        "settle it (raise time_budget, or both replicates and iterations)",
+        threshold, *needed, estimate.replicates);
+  }
+  return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",
+                     threshold);
+}
+
+std::string ratio_text(double value) { return figure(value, value) + "x"; }
+
+std::string interval_text(const Speedup& speedup) {
+  if (!speedup.interval) return "";
+  return fmt::format("[{}, {}]", figure(speedup.interval->low, speedup.value),
+                     figure(speedup.interval->high, speedup.value));
+}
+
+std::string verdict_text(const Speedup& speedup, bool paired) {
+  std::string verdict(name_of(speedup.verdict));
+  if (paired && !speedup.is_change()) return verdict;
+  return verdict + " (" + change_text(speedup.improvement_percent()) + ")";
+}
+
+Cell time_cell(const std::optional<Seconds>& time) {
+  return time ? Cell(format_time(*time), time->count()) : "";
+}
+
+Cell bytes_cell(const std::optional<std::int64_t>& bytes) {
+  return bytes ? Cell(format_bytes(*bytes), static_cast<double>(*bytes)) : "";
+}
+
+Cell count_cell(std::int64_t count) { return {std::to_string(count), static_cast<double>(count)}; }
+
+Cell ratio_cell(const std::optional<double>& ratio) {
+  return ratio ? Cell(ratio_text(*ratio), ratio) : "";
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,39 @@
+// Speedups and other figures, put into words and into a table's cells.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/stats/verdict.hpp"
+
+namespace decodebench::reports {
+
+using stats::Speedup;
+
+/// For an inconclusive verdict: why, and what would settle it. Otherwise empty.
+std::string reason_text(const Speedup& speedup);
+/// "1.54x", with a third decimal near 1.
+std::string ratio_text(double value);
+/// "[1.46, 1.63]", or nothing.
+std::string interval_text(const Speedup& speedup);
+/// "faster (35.2% less time)". Without a verdict of change the figure is left out, unless it is all
+/// that the data will ever give.
+std::string verdict_text(const Speedup& speedup, bool paired);
+
+struct Cell {
+  // NOLINTBEGIN(google-explicit-constructor): a row reads as a list of texts.
+  Cell(std::string shown, std::optional<double> rank = {}) : text(std::move(shown)), order(rank) {}
+  Cell(const char* shown = "") : text(shown) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::string text;
+  std::optional<double> order;  ///< for a page to sort by, where the text has a unit
+};
+
+/// These are empty for what is unknown.
+Cell time_cell(const std::optional<Seconds>& time);
+Cell bytes_cell(const std::optional<std::int64_t>& bytes);
+Cell count_cell(std::int64_t count);
+Cell ratio_cell(const std::optional<double>& ratio);
+
+}  // namespace decodebench::reports

@@ -1,0 +1,61 @@
+// A report's main table: each variant on each case. Every format lays out these same rows.
+#pragma once
+
+#include <algorithm>
+
+#include "reports/document/phrases.hpp"
+
+namespace decodebench::reports {
+
+struct Speedups {
+  struct Row {
+    std::string case_name;
+    std::string variant;
+    std::optional<Speedup> speedup;
+    std::optional<Seconds> baseline_time;
+    std::optional<Seconds> time;
+    std::string verdict;  ///< or why there is no speedup
+    Status status = Status::ok;
+    bool is_baseline = false;
+    bool case_is_skipped = false;
+    std::string machine;  ///< in the first row of each kind of machine, if there are several
+    std::string memory;
+    std::string output;
+    std::string message;
+    std::string log;
+    std::vector<std::string> notes;
+
+    /// These three are empty without a speedup.
+    [[nodiscard]] Cell ratio() const { return speedup ? ratio_cell(speedup->value) : ""; }
+    [[nodiscard]] Cell interval() const {
+      return speedup && speedup->interval ? Cell(interval_text(*speedup), speedup->interval->low)
+                                          : "";
+    }
+    [[nodiscard]] std::string judged() const { return speedup ? verdict : ""; }
+  };
+
+  /// The rows that stand against the baseline, or all if nothing does.
+  [[nodiscard]] std::vector<Row> subjects() const {
+    std::vector<Row> kept = rows;
+    if (compares) std::erase_if(kept, [](const Row& row) { return row.is_baseline; });
+    return kept;
+  }
+
+  std::string baseline;
+  std::string subject;    ///< the heading over the other variants' times
+  bool compares = false;  ///< otherwise bars stand for times
+  bool imported = false;  ///< so that whole columns may be unknown
+  std::vector<Row> rows;
+};
+
+inline bool has_several_variants(const std::vector<Speedups::Row>& rows) {
+  return std::ranges::any_of(rows,
+                             [&](const auto& row) { return row.variant != rows.front().variant; });
+}
+
+/// The style that colours it: the verdict, "failed" or "plain".
+inline std::string tone_of(const std::optional<Speedup>& speedup, bool failed) {
+  return std::string(speedup ? name_of(speedup->verdict) : failed ? "failed" : "plain");
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,93 @@
+// What `doctor` prints.
+#include <fmt/core.h>
+
+#include "reports/data/json.hpp"
+#include "reports/listings/listings.hpp"
+#include "reports/writers/table.hpp"
+
+namespace decodebench::reports {
+
+namespace {
+
+double smallest_change(const Speedup& speedup) {
+  return stats::smallest_change_percent(speedup.estimate, speedup.criteria.threshold_percent);
+}
+
+std::string resolution_text(const operations::Resolution& resolution) {
+  const Speedup& speedup = resolution.speedup;
+  const stats::Interval interval = speedup.interval.value_or(stats::Interval{});
+  return wrap(fmt::format("The smallest change that this machine resolves in {} is about {:.1f}%.",
+                          format_length(resolution.length), smallest_change(resolution.speedup))) +
+         wrap(fmt::format("Identical code gave {:.3f}x [{:.3f}, {:.3f}]: {}. {}", speedup.value,
+                          interval.low, interval.high, name_of(speedup.verdict),
+                          speedup.is_change()
+                              ? "That is a false alarm, so trust no small change here."
+                              : fmt::format("Of that change, {}% is the default threshold_percent; "
+                                            "a longer time_budget shrinks the rest.",
+                                            resolution.speedup.criteria.threshold_percent)),
+              2);
+}
+
+std::string conditions_text(std::span<const runner::Condition> conditions) {
+  Table table("ll");
+  table.line("Conditions");
+  for (const runner::Condition& condition : conditions) {
+    table.row({"  " + condition.name, condition.state});
+    if (!condition.advice.empty()) table.line("warning: " + condition.advice, 6);
+  }
+  return table.render();
+}
+
+std::string devices_text(std::span<const operations::DeviceState> devices) {
+  const Texts directions{{"on_device", "within the device"},
+                         {"to_device", "from the host"},
+                         {"to_host", "to the host"}};
+  Table table("ll");
+  for (const operations::DeviceState& device : devices) {
+    table.line("Device " + device.info.name +
+               (device.unavailable.empty() ? "" : ": unavailable: " + device.unavailable));
+    for (const auto& [name, text] : device.identity) table.row({"  " + name, text});
+    for (const auto& [direction, rate] : device.copy_rates) {
+      table.row({"  copy " + directions.at(direction), fmt::format("{:.1f} GB/s", rate / 1e9)});
+    }
+  }
+  return table.render();
+}
+
+}  // namespace
+
+std::string doctor_text(const operations::Diagnosis& diagnosis) {
+  return resolution_text(diagnosis.resolution) + "\n" + conditions_text(diagnosis.conditions) +
+         "\n" + devices_text(diagnosis.devices);
+}
+
+std::string doctor_json(const operations::Diagnosis& diagnosis) {
+  const operations::Resolution& resolution = diagnosis.resolution;
+  const Json race{
+      {"smallest_change_percent", smallest_change(resolution.speedup)},
+      {"half_width_percent", stats::half_width_percent(resolution.speedup.interval.value())},
+      {"threshold_percent", resolution.speedup.criteria.threshold_percent},
+      {"speedup", resolution.speedup.value},
+      {"verdict", name_of(resolution.speedup.verdict)},
+      {"length_s", resolution.length}};
+  Json conditions = Json::array();
+  for (const runner::Condition& condition : diagnosis.conditions) {
+    conditions += Json{{"name", condition.name},
+                       {"state", condition.state},
+                       {"warning", text_or_null(condition.advice)}};
+  }
+  Json list = Json::array();
+  for (const operations::DeviceState& device : diagnosis.devices) {
+    list += Json{{"name", device.info.name},
+                 {"available", device.unavailable.empty()},
+                 {"reason", text_or_null(device.unavailable)},
+                 {"identity", device.identity},
+                 {"copy_bytes_per_s", device.copy_rates}};
+  }
+  return dump({{"schema", json_schema},
+               {"resolution", race},
+               {"conditions", conditions},
+               {"devices", list}});
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,66 @@
+// What `check` prints.
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "reports/data/json.hpp"
+#include "reports/listings/listings.hpp"
+#include "reports/writers/table.hpp"
+
+namespace decodebench::reports {
+
+using check::Finding;
+using check::Outcome;
+
+std::string findings_text(const check::Findings& findings, const std::string& library) {
+  Table table("ll");
+  const std::string* subject = nullptr;
+  for (const Finding& finding : findings) {
+    if (subject == nullptr || *subject != finding.subject) table.line(finding.subject);
+    subject = &finding.subject;
+    const bool failed = finding.outcome == Outcome::failed;
+    const bool brief = !failed && finding.detail.size() < 60;
+    table.row({std::string("  ") + (failed ? "FAILED" : name_of(finding.outcome)),
+               info_of(finding.test).name +
+                   (brief && !finding.detail.empty() ? " (" + finding.detail + ")" : "")});
+    if (brief) continue;
+    table.message(finding.detail, 6);
+    if (!failed) continue;
+    table.quote(finding.log, 6);
+    table.line(info_of(finding.test).rule, 6);
+    if (!finding.repeat.empty()) {
+      table.verbatim(
+          fmt::format("decodebench debug {} --plugin-path {}", finding.repeat, shell_word(library)),
+          6);
+    }
+  }
+  std::vector<std::string> counts;
+  for (const Outcome outcome :
+       {Outcome::failed, Outcome::warning, Outcome::skipped, Outcome::passed}) {
+    const std::size_t number = check::count(findings, outcome);
+    if (number > 0)
+      counts.push_back(outcome == Outcome::warning
+                           ? count_of(number, "warning")
+                           : fmt::format("{} {}", number, name_of(outcome)));
+  }
+  return table.render() + "\n" + join(counts, ", ") + ".\n";
+}
+
+std::string findings_json(const check::Findings& findings, const std::string& library) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    const bool failed = finding.outcome == Outcome::failed;
+    list += Json{{"subject", finding.subject},
+                 {"test", info_of(finding.test).name},
+                 {"outcome", name_of(finding.outcome)},
+                 {"detail", text_or_null(finding.detail)},
+                 {"rule", failed ? Json(info_of(finding.test).rule) : Json()},
+                 {"case", text_or_null(failed ? finding.repeat : "")},
+                 {"log", text_or_null(finding.log)}};
+  }
+  return dump({{"schema", json_schema},
+               {"library", library},
+               {"passed", check::count(findings, Outcome::failed) == 0},
+               {"findings", list}});
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,32 @@
+// What `plugins`, `doctor`, `check` and `run --dry-run` print.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/check/findings.hpp"
+#include "core/operations/doctor.hpp"
+#include "core/runner/estimate.hpp"
+
+namespace decodebench::reports {
+
+std::string plugins_text(const campaign::Catalog& catalog,
+                         std::span<const operations::DeviceState> devices);
+std::string plugins_json(const campaign::Catalog& catalog,
+                         std::span<const operations::DeviceState> devices);
+
+std::string doctor_text(const operations::Diagnosis& diagnosis);
+std::string doctor_json(const operations::Diagnosis& diagnosis);
+
+std::string findings_text(const check::Findings& findings, const std::string& library);
+std::string findings_json(const check::Findings& findings, const std::string& library);
+
+/// "Demo: 4 cases, 2 variants on cpu; about 50 s"
+std::string plan_headline(const campaign::Plan& plan,
+                          std::span<const runner::CaseEstimate> estimates);
+/// A sentence for each variant that is already known not to run.
+std::vector<std::string> plan_absences(const campaign::Plan& plan);
+std::string plan_text(const campaign::Plan& plan, std::span<const runner::CaseEstimate> estimates);
+std::string plan_json(const campaign::Plan& plan, std::span<const runner::CaseEstimate> estimates);
+
+}  // namespace decodebench::reports

@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/runner/schedule.hpp"
+#include "reports/data/json.hpp"
+#include "reports/listings/listings.hpp"
+#include "reports/writers/table.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+using campaign::Plan;
+using campaign::PlannedCase;
+using campaign::PlannedVariant;
+using runner::CaseEstimate;
+
+std::string stopping_text(const campaign::Settings& settings, const CaseEstimate& estimate) {
+  std::string replicates =
+      count_of(static_cast<std::size_t>(runner::least_replicates(settings)), "replicate");
+  if (settings.iterations) {
+    return count_of(static_cast<std::size_t>(*settings.iterations), "sample") + " in " + replicates;
+  }
+  if (estimate.over_budget) return replicates + ", though that passes time_budget";
+  if (settings.replicates) return replicates;
+  return fmt::format("+-{}% or {}", settings.precision_percent, format_time(settings.time_budget));
+}
+
+Values given_parameters(const PlannedCase& item) {
+  Values given = item.parameters.values;
+  std::erase_if(given,
+                [&](const auto& entry) { return !item.parameters.given.contains(entry.first); });
+  return given;
+}
+
+}  // namespace
+
+std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estimates) {
+  std::set<std::string> devices;
+  for (const auto& [label, device] : plan.devices()) devices.insert(label);
+  return fmt::format("{}: {}, {} on {}; about {}", plan.name, count_of(plan.cases.size(), "case"),
+                     count_of(plan.variants.size(), "variant"),
+                     join(std::vector(devices.begin(), devices.end()), " and "),
+                     format_length(runner::total_length(estimates)));
+}
+
+std::vector<std::string> plan_absences(const Plan& plan) {
+  std::vector<std::string> lines;
+  for (const PlannedVariant& variant : plan.variants) {
+    if (!variant.unloadable) continue;
+    const std::string& reason = variant.unloadable->message;
+    lines.push_back(
+        fmt::format("{} will not run: {}", variant.name, reason.substr(0, reason.find('\n'))));
+  }
+  return lines;
+}
+
+std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates) {
+  Table variants("llll");
+  variants.row({"variant", "uses", "device", ""});
+  for (const PlannedVariant& variant : plan.variants) {
+    std::string changes = to_text(variant.changed_options);
+    for (const auto& [name, value] : variant.env) changes += fmt::format(" ${}={}", name, value);
+    const bool is_baseline = &variant == &plan.variants[plan.baseline];
+    variants.row({"  " + variant.name + (is_baseline ? " (baseline)" : ""), variant.info.name,
+                  variant.device.label(), std::string(trim(changes))});
+  }
+  Table cases("lrlr");
+  cases.row({"case", "one call", "stops at", "about"});
+  for (std::size_t i = 0; i < plan.cases.size(); ++i) {
+    const PlannedCase& item = plan.cases[i];
+    if (item.settings.skip) {
+      cases.line(item.name + ": skipped; " + *item.settings.skip, 2);
+      continue;
+    }
+    const double flop = item.problem.work.flop;
+    cases.row({"  " + item.name, flop > 0 ? format_flop(flop) : "",
+               stopping_text(item.settings, estimates[i]), format_length(estimates[i].length)});
+    cases.line(to_text(given_parameters(item)), 6);
+  }
+  std::string text = wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" +
+                     cases.render() + "\n";
+  for (const std::string& remark : plan.remarks) text += wrap(remark);
+  for (const std::string& line : plan_absences(plan)) text += wrap(line);
+  return text +
+         wrap(std::ranges::all_of(estimates, &CaseEstimate::from_history)
+                  ? "Lengths come from earlier runs in the store."
+                  : "Lengths are rough: they come from FLOP counts until the store has a run.");
+}
+
+std::string plan_json(const Plan& plan, std::span<const CaseEstimate> estimates) {
+  Json variants = Json::array();
+  for (const PlannedVariant& variant : plan.variants) {
+    variants += Json{{"name", variant.name},
+                     {"use", variant.info.name},
+                     {"device", variant.device.label()},
+                     {"library", variant.info.library},
+                     {"options", variant.options.values},
+                     {"env", variant.env}};
+  }
+  Json cases = Json::array();
+  for (std::size_t i = 0; i < plan.cases.size(); ++i) {
+    const PlannedCase& item = plan.cases[i];
+    cases += Json{{"name", item.name},
+                  {"identity", item.identity},
+                  {"parameters", item.resolved_parameters().values},
+                  {"settings", item.settings.arguments.values},
+                  {"flop", item.problem.work.flop > 0 ? Json(item.problem.work.flop) : Json()},
+                  {"estimated_s", estimates[i].length}};
+  }
+  return dump({{"schema", json_schema},
+               {"name", plan.name},
+               {"workload", plan.workload.name},
+               {"baseline", plan.variants[plan.baseline].name},
+               {"estimated_s", runner::total_length(estimates)},
+               {"variants", variants},
+               {"cases", cases},
+               {"remarks", plan.remarks}});
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,156 @@
+// The document of a comparison of two runs.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "reports/views/phrases.hpp"
+#include "reports/views/views.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+using analysis::Comparison;
+using analysis::Pairing;
+using Basis = Pairing::Basis;
+
+std::string title_of(const Comparison& comparison) {
+  const auto text = [](const RunRecord& run) {
+    return fmt::format("{} ({}{})", run.name, run_text(run),
+                       run.revision.empty() ? "" : ", " + revision_text(run.revision));
+  };
+  return fmt::format("A: {}. B: {}.", text(comparison.a), text(comparison.b));
+}
+
+std::string sentence_of(const Comparison::Overall& overall) {
+  if (!overall.speedup) {
+    return fmt::format("{} failed in B on {} of {}.", overall.variant, overall.failures,
+                       count_of(overall.cases, "case"));
+  }
+  const Speedup& speedup = *overall.speedup;
+  constexpr std::array<std::string_view, 4> relation{"is faster in B", "is slower in B",
+                                                     "is the same in B", "is inconclusive"};
+  std::string text = fmt::format(
+      "{} {}: {}{}, {}", overall.variant, relation.at(static_cast<std::size_t>(speedup.verdict)),
+      ratio_text(speedup.value), speedup.interval ? " " + interval_text(speedup) : "",
+      change_text(speedup.improvement_percent()));
+  text += overall.cases > 1 ? fmt::format(", over {} cases.", overall.cases) : ".";
+  if (overall.slower > 0 && speedup.verdict != stats::Verdict::slower) {
+    text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
+  }
+  return text;
+}
+
+std::vector<std::string> closing_notes(const Comparison& comparison) {
+  std::vector<std::string> notes;
+  for (const auto& [letter, all] :
+       {std::pair{"A", &comparison.only_in_a}, {"B", &comparison.only_in_b}}) {
+    for (const analysis::Unpaired& one : *all) {
+      notes.push_back(fmt::format("Only in {}: {}{}{}", letter,
+                                  one.variant.empty() ? "" : one.variant + " on ", one.case_name,
+                                  one.note.empty() ? "" : "; " + one.note));
+    }
+  }
+  if (std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
+        return pairing.speedup && pairing.speedup->estimate.replicates < stats::fewest_replicates;
+      })) {
+    notes.emplace_back(
+        "A verdict needs 3 replicates in each run, or 3 samples in an imported one.");
+  }
+  if (std::ranges::count(comparison.pairings, Basis::speedup, &Pairing::basis) > 0) {
+    notes.emplace_back(
+        "'By speedup' compares each run's speedup over its own baseline, which cancels most drift. "
+        "Unless the baseline is known to be another build, a change in its own time counts as "
+        "drift.");
+  }
+  notes.insert(notes.end(), comparison.remarks.begin(), comparison.remarks.end());
+  return notes;
+}
+
+/// Or why there is none.
+std::string verdict_of(const Pairing& pairing) {
+  if (pairing.speedup) return verdict_text(*pairing.speedup, false);
+  if (pairing.basis == Basis::yardstick) return "baseline, not judged";
+  const bool in_b = pairing.b.status != Status::ok;
+  return fmt::format("{} in {}", name_of((in_b ? pairing.b : pairing.a).status), in_b ? "B" : "A");
+}
+
+Grid pairings_grid(const Comparison& comparison) {
+  Grid grid{"llrrlrlrrl",
+            {"case", "variant", "A", "B", "by", "B's gain", "95% interval", "drift", "threshold",
+             "verdict"}};
+  for (const Pairing& pairing : comparison.pairings) {
+    const std::optional<Speedup>& speedup = pairing.speedup;
+    const auto percent = [&](double value) {
+      return speedup ? Cell(fmt::format("{:.3g}%", value), value) : "";
+    };
+    grid.rows.push_back({pairing.case_name, pairing.variant, time_cell(pairing.a.median),
+                         time_cell(pairing.b.median), speedup ? name_of(pairing.basis) : "",
+                         speedup ? ratio_cell(speedup->value) : "",
+                         speedup ? interval_text(*speedup) : "", percent(pairing.drift_percent),
+                         percent(pairing.threshold_percent), verdict_of(pairing)});
+  }
+  return grid;
+}
+
+}  // namespace
+
+std::vector<std::string> cautions(const Comparison& comparison) {
+  std::vector<std::string> all;
+  if (!comparison.machine_differences.empty()) {
+    all.push_back(
+        fmt::format("The runs were made on different machines ({}), so there are no verdicts.",
+                    join(comparison.machine_differences, "; ")));
+  }
+  for (const RunRecord* run : {&comparison.a, &comparison.b}) {
+    if (!run->is_complete()) all.push_back(fmt::format("Run {} is not whole.", run->id));
+  }
+  for (const Pairing& pairing : comparison.pairings) {
+    if (pairing.basis != Basis::yardstick || !pairing.a.median || !pairing.b.median) continue;
+    const double gain = *pairing.a.median / *pairing.b.median;
+    if (std::abs(std::log(gain)) < 2 * stats::usual_time_drift) continue;
+    all.push_back(
+        fmt::format("The baseline itself takes {} on {}. That is taken for drift; if its code "
+                    "changed, the verdicts miss it.",
+                    change_text(stats::improvement_percent(gain)), pairing.case_name));
+    break;
+  }
+  all.emplace_back(
+      "Two runs are weaker evidence than one paired run: a machine drifts between them, and the "
+      "intervals allow for that.");
+  return all;
+}
+
+Document document_of(const Comparison& comparison) {
+  Speedups speedups{"run A", "run B", true};
+  for (const Pairing& pairing : comparison.pairings) {
+    if (pairing.basis == Basis::yardstick) continue;
+    speedups.rows.push_back({pairing.case_name, pairing.variant, pairing.speedup, pairing.a.median,
+                             pairing.b.median, verdict_of(pairing), pairing.b.status});
+  }
+  Blocks answers;
+  for (const Comparison::Overall& overall : comparison.overall) {
+    answers.push_back({Answer{overall.variant, overall.speedup, "Failed",
+                              tone_of(overall.speedup, true), sentence_of(overall)}});
+    answers.push_back({Paragraph{sentence_of(overall)}, picture});
+  }
+  if (answers.empty())
+    answers.push_back({Answer{.figure = "No comparison",
+                              .tone = "plain",
+                              .sentence = "The runs have nothing that can be compared."}});
+  return {fmt::format("{}: run {} (B) against run {} (A)", comparison.b.name, comparison.b.id,
+                      comparison.a.id),
+          title_of(comparison),
+          {{Heading{title_of(comparison)}, prose},
+           framed(Group::Frame::answers, answers),
+           {List{cautions(comparison), true}, prose | page | picture},
+           section("Speedups",
+                   "Of run B over run A. Where both have a baseline, this compares their speedups "
+                   "over it, and not the two times.",
+                   {{speedups, page | picture}}),
+           section("Figures", "", {{pairings_grid(comparison)}}),
+           section("Notes", "", {{List{closing_notes(comparison)}}})}};
+}
+
+}  // namespace decodebench::reports

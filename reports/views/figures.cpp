@@ -1,0 +1,196 @@
+// A summary's tables of figures.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "reports/views/phrases.hpp"
+#include "reports/views/views.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+/// To three digits.
+Cell rate_cell(const std::optional<double>& rate, double unit) {
+  if (!rate) return "";
+  const double figure = *rate / unit;
+  return {figure >= 99.5 ? fmt::format("{:.0f}", figure) : fmt::format("{:#.3g}", figure), rate};
+}
+
+Cell variant_cell(const Summary& summary, const ResultRecord& record) {
+  return summary.totals.size() > 1 || summary.run.measured_here() ? record.variant : "";
+}
+
+Cell error_cell(const ResultRecord& record) {
+  if (!record.accuracy) return "";
+  return {fmt::format("{:.1e}", record.accuracy->error), record.accuracy->error};
+}
+
+std::vector<Cell> result_row(const Summary& summary, const CaseSummary& item,
+                             const ResultSummary& result) {
+  const ResultRecord& record = result.record;
+  const std::optional<Times>& times = result.times;
+  return {
+      item.record.name,
+      variant_cell(summary, record),
+      time_cell(times ? std::optional(times->median) : std::nullopt),
+      time_cell(times && record.samples.size() != 1 ? times->mean : std::nullopt),
+      time_cell(result.quantiles && record.samples.size() > 1 ? std::optional(result.quantiles->p95)
+                                                              : std::nullopt),
+      times && !record.samples.empty() ? count_cell(std::ssize(record.samples)) : "",
+      bytes_cell(times ? record.peak_bytes : std::nullopt),
+      bytes_cell(times ? record.working_bytes : std::nullopt),
+      error_cell(record),
+      output_text(result, summary.run),
+      summary.machines.empty() ? "" : item.record.machine.host};
+}
+
+Grid results_grid(const Summary& summary) {
+  Grid grid{"llrrrrrrrll",
+            {"case", "variant", "time", "mean", "p95", "samples", "memory", "working", "error",
+             "output", "host"}};
+  for (const CaseSummary& item : summary.cases) {
+    for (const ResultSummary& result : item.results)
+      grid.rows.push_back(result_row(summary, item, result));
+  }
+  return grid;
+}
+
+Grid rates_grid(const Summary& summary) {
+  std::set<std::string> amounts;
+  for (const CaseSummary& item : summary.cases) {
+    for (const auto& [name, amount] : item.record.amounts) amounts.insert(name);
+  }
+  Grid grid{"lll" + std::string(amounts.size() + 2, 'r'),
+            {"case", "variant", "precision", "error"}};
+  for (const std::string& name : amounts) grid.headings.push_back(name + "/s");
+  grid.headings.emplace_back("GFLOP/s");
+  for (const CaseSummary& item : summary.cases) {
+    for (const ResultSummary& result : item.results) {
+      if (result.per_second.empty() && !result.flop_per_s) continue;
+      const ResultRecord& record = result.record;
+      auto& row = grid.rows.emplace_back(std::vector<Cell>{
+          item.record.name, variant_cell(summary, record), record.precision, error_cell(record)});
+      for (const std::string& name : amounts)
+        row.push_back(result.per_second.contains(name) ? rate_cell(result.per_second.at(name), 1)
+                                                       : "");
+      row.push_back(rate_cell(result.flop_per_s, 1e9));
+    }
+  }
+  return grid;
+}
+
+Grid weighted_grid(const Summary& summary) {
+  Grid grid{"lr" + std::string(summary.totals.size(), 'r'), {"case", "weight"}};
+  std::vector<Cell> sums{"Total", ""};
+  for (const Total& total : summary.totals) {
+    grid.headings.push_back(total.variant);
+    sums.push_back(total.timed == 0 ? "" : time_cell(total.weighted_time));
+    if (total.timed < total.cases)
+      sums.back().text += fmt::format(" ({} of {})", total.timed, count_of(total.cases, "case"));
+  }
+  for (const CaseSummary& item : summary.cases) {
+    const double weight = item.record.weight;
+    auto& row =
+        grid.rows.emplace_back(std::vector<Cell>{item.record.name, {to_text(weight), weight}});
+    for (const Total& total : summary.totals) {
+      const ResultSummary* result = item.result_of(total.variant);
+      row.push_back(result != nullptr && result->times ? time_cell(weight * result->times->median)
+                                                       : "");
+    }
+  }
+  grid.rows.push_back(std::move(sums));
+  grid.has_total = true;
+  return grid;
+}
+
+/// The largest few, as shares of their sum.
+std::string spans_text(const Numbers& spans) {
+  std::multimap<double, std::string, std::greater<>> largest_first;
+  double total = 0;
+  for (const auto& [name, seconds] : spans) {
+    if (!(seconds > 0)) continue;
+    largest_first.emplace(seconds, name);
+    total += seconds;
+  }
+  std::vector<std::string> parts;
+  for (const auto& [seconds, name] : largest_first) {
+    if (parts.size() < 2) parts.push_back(fmt::format("{} {:.0f}%", name, 100 * seconds / total));
+  }
+  return join(parts, ", ");
+}
+
+/// What a terminal has room for, by case.
+Grid details_grid(const Summary& summary) {
+  const bool own = summary.run.measured_here();
+  Grid grid{"lrrrrrrrl",
+            {"Details", "samples", "mean", "p95", "set-up", "1st call", "working", "error",
+             "time goes to"}};
+  for (const CaseSummary& item : summary.cases) {
+    bool named = false;
+    for (const ResultSummary& result : item.results) {
+      const ResultRecord& record = result.record;
+      if (!result.times || (!own && record.samples.size() < 2)) continue;
+      if (!std::exchange(named, true)) grid.rows.push_back({item.record.name});
+      grid.rows.push_back(
+          {"  " + record.variant, count_cell(std::ssize(record.samples)),
+           time_cell(result.times->mean), result.quantiles ? time_cell(result.quantiles->p95) : "",
+           time_cell(result.set_up()), time_cell(result.cold("first_call")),
+           bytes_cell(record.working_bytes), error_cell(record), spans_text(record.spans)});
+    }
+  }
+  grid.keeps_empty_columns = own && !grid.rows.empty();
+  return grid;
+}
+
+Grid metrics_grid(const Summary& summary) {
+  Grid grid{"lllrl", {"case", "variant", "metric", "median", "unit"}};
+  for (const CaseSummary& item : summary.cases) {
+    for (const ResultSummary& result : item.results) {
+      for (const auto& [name, median] : result.metrics)
+        grid.rows.push_back({item.record.name,
+                             result.record.variant,
+                             name,
+                             {fmt::format("{:.4g}", median.value), median.value},
+                             median.unit});
+    }
+  }
+  return grid;
+}
+
+}  // namespace
+
+void add_figures(Blocks& blocks, const Summary& summary) {
+  const RunRecord& run = summary.run;
+  if (run.as_tuning() != nullptr) return;
+  const bool by_case = run.measured_here() || run.planned_comparisons > 0;
+  if (by_case) blocks.push_back({details_grid(summary), terminal});
+  const Grid results = results_grid(summary);
+  // A comment on GitHub holds 65,536 characters.
+  const Media if_short = results.rows.size() <= 150 ? folded : 0;
+  if (!run.tunings().empty())
+    return blocks.push_back({results, summary.overall.empty() ? 0 : if_short});
+
+  const Media if_alone = by_case ? 0 : terminal;
+  const bool has_amounts = std::ranges::any_of(
+      summary.cases, [](const CaseSummary& item) { return !item.record.amounts.empty(); });
+  blocks.push_back(
+      section("Figures",
+              run.measured_here() ? "Times are of one call; error is the relative L2 error."
+                                  : "Times are of one call.",
+              {{results, page | if_alone | (summary.overall.empty() ? comment : if_short)}}));
+  blocks.push_back(section(
+      "Throughput",
+      "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's work.",
+      {{rates_grid(summary), page | if_short | (has_amounts ? terminal : if_alone)}}));
+  blocks.push_back(section("Metrics", "What the device observed after each sample.",
+                           {{metrics_grid(summary)}}, page));
+  if (summary.is_weighted()) {
+    blocks.push_back(section("Weighted latency", "Each case's median time, by how often it counts.",
+                             {{weighted_grid(summary)}}, page));
+  }
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,156 @@
+#include "reports/views/phrases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/base/timestamps.hpp"
+
+namespace decodebench::reports {
+
+using stats::Verdict;
+
+std::string revision_text(const std::string& revision) {
+  const bool dirty = revision.ends_with("-dirty");
+  const std::string commit = revision.substr(0, revision.size() - (dirty ? 6 : 0));
+  const bool is_hash = commit.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return (is_hash ? commit.substr(0, 12) : commit) + (dirty ? "-dirty" : "");
+}
+
+std::string machine_text(const Machine& machine) {
+  std::vector<std::string> parts;
+  if (!machine.cpu.empty()) parts.push_back(machine.cpu);
+  if (machine.cores > 0) parts.push_back(count_of(static_cast<std::size_t>(machine.cores), "core"));
+  return (machine.host.empty() ? "an unnamed machine" : machine.host) +
+         (parts.empty() ? "" : " (" + join(parts, ", ") + ")");
+}
+
+std::string run_text(const RunRecord& run) {
+  return fmt::format("run {}{}, {} UTC", run.id, run.label.empty() ? "" : ", " + run.label,
+                     readable_time(run.started_at));
+}
+
+std::string missing_shards_text(const Sharding& sharding) {
+  const std::vector<std::int64_t> missing = sharding.missing();
+  return fmt::format("Shard{} {} of {} {} missing or unfinished.", missing.size() > 1 ? "s" : "",
+                     as_ranges(missing), sharding.count, missing.size() > 1 ? "are" : "is");
+}
+
+std::vector<std::string> cautions(const RunRecord& run) {
+  std::vector<std::string> all;
+  if (run.is_shard()) {
+    all.push_back(fmt::format("This is shard {} of {}; 'merge' joins it to the others.",
+                              run.measured().sharding->parts.begin()->first,
+                              run.measured().sharding->count));
+  }
+  if (run.measured().sharding && !run.is_shard()) {
+    if (!run.is_complete())
+      all.push_back("This run is not whole. " + missing_shards_text(*run.measured().sharding));
+  } else if (!run.is_complete() && run.measured_here()) {
+    all.push_back(fmt::format(
+        "This run {}, and is not whole. 'run --resume' finishes it.",
+        run.state == RunState::running ? "is still going or was killed" : "was interrupted"));
+  }
+  if (!run.measured_here()) {
+    all.push_back(
+        fmt::format("Imported from {}: the times are unpaired, and decodebench checked no output.",
+                    run.as_import()->format));
+    all.insert(all.end(), run.remarks.begin(), run.remarks.end());
+  }
+  return all;
+}
+
+std::string answer(const Overall& overall, const RunRecord& run) {
+  if (overall.failures > 0) {
+    return fmt::format("{} failed on {} of {}, so it has no overall speedup.", overall.variant,
+                       overall.failures, count_of(overall.cases, "case"));
+  }
+  if (!overall.speedup) return overall.variant + " has no case that can be compared.";
+  const Speedup& speedup = *overall.speedup;
+  constexpr std::array<std::string_view, 4> relation{"faster than", "slower than", "the same as",
+                                                     "inconclusive against"};
+  std::string text = fmt::format("{} is {} {}: {}", overall.variant,
+                                 relation.at(static_cast<std::size_t>(speedup.verdict)),
+                                 overall.baseline, ratio_text(speedup.value));
+  if (speedup.interval) text += " " + interval_text(speedup);
+  if (speedup.is_change() || !run.measured_here())
+    text += ", " + change_text(speedup.improvement_percent());
+  if (overall.cases > 1) {
+    text +=
+        fmt::format(", over {}{} cases", overall.compared,
+                    overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
+  }
+  text += ".";
+  if (overall.slower > 0 && speedup.verdict != Verdict::slower) {
+    text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
+  }
+  if (overall.coarser > 0) {
+    text += fmt::format(" Its output is coarser on {}.", count_of(overall.coarser, "case"));
+  }
+  return text;
+}
+
+std::string target_text(const Overall& overall, const RunRecord& run) {
+  if (!run.target) return "";
+  const std::optional<double>& high = run.target->high_percent;
+  return fmt::format(
+      "Target of {}{}% less time: {}.", run.target->low_percent,
+      high ? fmt::format(" to {}", *high) : "",
+      overall.target_met.value_or(false) ? "met" : "not met, because " + overall.target_reason);
+}
+
+std::string weighted_text(const Overall& overall, const Summary& summary) {
+  if (!summary.is_weighted() || !overall.speedup) return "";
+  return fmt::format("Weighted total: {}, against {}.", format_time(overall.weighted_time),
+                     format_time(overall.baseline_weighted_time));
+}
+
+std::string output_text(const ResultSummary& result, const RunRecord& run) {
+  if (!run.measured_here() && result.record.status == Status::ok) return "unchecked";
+  const std::optional<Accuracy>& accuracy = result.record.accuracy;
+  if (!result.approximate || !accuracy) return std::string(name_of(result.record.status));
+  return accuracy->psnr_db ? fmt::format("ok, {:.1f} dB", *accuracy->psnr_db) : "ok, inexact";
+}
+
+std::vector<std::string> result_notes(const ResultSummary& result) {
+  std::vector<std::string> notes;
+  if (result.speedup && result.speedup->verdict == Verdict::inconclusive)
+    notes.push_back(reason_text(*result.speedup));
+  if (result.throttled_samples > 0) {
+    notes.push_back(fmt::format("the device was throttled in {} of {} samples",
+                                result.throttled_samples, result.record.samples.size()));
+  }
+  notes.insert(notes.end(), result.record.remarks.begin(), result.record.remarks.end());
+  return notes;
+}
+
+std::string hosts_text(const std::set<std::string>& hosts) {
+  constexpr std::size_t most = 3;
+  const std::vector<std::string> some(hosts.begin(),
+                                      std::next(hosts.begin(), std::min(hosts.size(), most)));
+  return join(some, ", ") +
+         (hosts.size() > most ? fmt::format(" and {} more", hosts.size() - most) : "");
+}
+
+std::string group_title(const analysis::MachineGroup& group) {
+  return fmt::format("On {} ({})", group.kind, hosts_text(group.hosts));
+}
+
+std::vector<std::string> answers_by_machine(const Summary& summary) {
+  if (summary.machines.empty()) return {};
+  std::vector<std::string> lines{
+      fmt::format("The cases ran on {} unlike kinds of machine, and are grouped by kind. Each "
+                  "speedup is one machine's, but times cannot be compared between kinds.",
+                  summary.machines.size())};
+  for (const analysis::MachineGroup& group : summary.machines) {
+    std::string line =
+        fmt::format("{}: {}, from {}.", group_title(group), count_of(group.count, "case"),
+                    summary.cases[group.first].record.name);
+    for (const Overall& overall : group.overall) line += " " + answer(overall, summary.run);
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+}  // namespace decodebench::reports

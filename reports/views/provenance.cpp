@@ -1,0 +1,202 @@
+// What it takes to believe a run, and to repeat it.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/base/timestamps.hpp"
+#include "reports/views/phrases.hpp"
+#include "reports/views/views.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+std::vector<std::string> remarks_of(const CaseSummary& item) {
+  std::vector<std::string> remarks = item.record.remarks;
+  const auto setting = [&](const char* name) {
+    return find_value<std::string>(item.record.settings, name).value_or("");
+  };
+  if (setting("inputs") == "repeat") {
+    remarks.emplace_back("Every call had the same input, so a cache of answers would count.");
+  }
+  if (setting("cache") == "cold") remarks.emplace_back("The cache was flushed before each call.");
+  if (!setting("stage").empty() && setting("stage") != "run") {
+    remarks.push_back(fmt::format("Times are of the {} stage.", setting("stage")));
+  }
+  for (const ResultSummary& result : item.results) {
+    const ResultRecord& record = result.record;
+    if (!result.times || record.samples.empty() || item.record.stopped_by == Stop::imported)
+      continue;
+    if (result.approximate) {
+      remarks.emplace_back("A figure in dB is the PSNR against the answer without approximation.");
+    }
+    if (const std::int64_t calls = record.samples.front().calls; calls > 1) {
+      const std::int64_t ring = find_value<std::int64_t>(item.record.settings, "measure.input_ring")
+                                    .value_or(record.input_ring.value_or(1));
+      remarks.push_back(
+          ring == 1
+              ? "Short calls were timed in groups, each on one input."
+              : fmt::format("Short calls were timed in groups, over a ring of up to {} inputs.",
+                            ring));
+    }
+  }
+  return remarks;
+}
+
+/// Each once, with the cases that it is about unless that is all of them.
+std::vector<std::string> case_remarks(const Summary& summary) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> remarks;
+  std::size_t measured = 0;
+  for (const CaseSummary& item : summary.cases) {
+    if (item.record.stopped_by == Stop::skipped) continue;
+    ++measured;
+    for (const std::string& remark : remarks_of(item)) {
+      auto held = std::ranges::find(remarks, remark, &decltype(remarks)::value_type::first);
+      if (held == remarks.end()) held = remarks.insert(held, {remark, {}});
+      if (held->second.empty() || held->second.back() != item.record.name) {
+        held->second.push_back(item.record.name);
+      }
+    }
+  }
+  std::vector<std::string> notes;
+  for (const auto& [remark, cases] : remarks) {
+    const std::string which = cases.size() > 3 ? count_of(cases.size(), "case") : join(cases, "; ");
+    notes.push_back(cases.size() == measured ? remark : fmt::format("{}: {}", which, remark));
+  }
+  return notes;
+}
+
+/// Empty if nothing was measured, or nothing is known.
+std::string where_text(const Summary& summary) {
+  const RunRecord& run = summary.run;
+  if (summary.cases.empty()) return "";
+  const Machine& machine = summary.cases.front().record.machine;
+  const std::string revision =
+      run.revision.empty() ? "" : ", at revision " + revision_text(run.revision);
+  if (!run.measured_here()) {
+    return machine == Machine{} && revision.empty()
+               ? ""
+               : fmt::format("Measured on {}{}.", machine_text(machine), revision);
+  }
+  std::vector<std::string> devices;
+  std::set<std::string> hosts;
+  for (const CaseSummary& item : summary.cases) {
+    if (item.record.stopped_by == Stop::skipped) continue;
+    hosts.insert(item.record.machine.host);
+    for (const ResultSummary& result : item.results) {
+      Texts identity = result.record.device_identity;
+      const std::string device = result.record.device + " (" + identity["name"] + ")";
+      if (std::ranges::count(devices, device) == 0) devices.push_back(device);
+    }
+  }
+  if (devices.empty()) return "";
+  return fmt::format("Measured on {}, {}{}, with seed {}.", hosts_text(hosts),
+                     join(devices, " and "), revision, run.measured().seed);
+}
+
+std::vector<std::string> closing_notes(const Summary& summary) {
+  const RunRecord& run = summary.run;
+  std::vector<std::string> notes = case_remarks(summary);
+  if (run.measured_here()) notes.insert(notes.end(), run.remarks.begin(), run.remarks.end());
+  const bool has_interval = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
+    return std::ranges::any_of(item.results, [](const ResultSummary& result) {
+      return result.speedup && result.speedup->interval;
+    });
+  });
+  if (has_interval && !run.measured_here()) {
+    notes.push_back(fmt::format(
+        "The intervals allow {:.0f}% for drift, since the two sides were not measured in turn.",
+        100 * stats::usual_time_drift));
+  } else if (has_interval && run.planned_comparisons > 1) {
+    notes.push_back(
+        fmt::format("The intervals of all {} comparisons hold together 95% of the time.",
+                    run.planned_comparisons));
+  }
+  if (std::string where = where_text(summary); !where.empty()) notes.push_back(std::move(where));
+  return notes;
+}
+
+std::string repeating_command(const RunRecord& run) {
+  if (!run.measured_here()) return run.command;
+  return run.command + (run.command.find("seed=") == std::string::npos
+                            ? fmt::format(" --set seed={}", run.measured().seed)
+                            : "");
+}
+
+std::string pairs_text(const Texts& texts) { return to_text(Values(texts.begin(), texts.end())); }
+
+Facts facts_of(const Summary& summary) {
+  const RunRecord& run = summary.run;
+  std::vector<std::pair<std::string, std::string>> facts;
+  const auto add = [&](const std::string& name, const std::string& text) {
+    if (!text.empty() && std::ranges::count(facts, std::pair(name, text)) == 0)
+      facts.emplace_back(name, text);
+  };
+  for (const CaseSummary& item : summary.cases) {
+    const Machine& machine = item.record.machine;
+    if (machine != Machine{}) {
+      add("Machine",
+          machine_text(machine) +
+              (machine.memory_bytes > 0 ? ", " + format_bytes(machine.memory_bytes) : ""));
+    }
+    add("System", machine.system);
+    for (const ResultSummary& result : item.results) {
+      const ResultRecord& record = result.record;
+      if (!record.device.empty())
+        add("Device", record.device + ": " + pairs_text(record.device_identity));
+    }
+  }
+  add("Revision", run.revision);
+  add("Campaign", run.measured().campaign_path);
+  add("Run", fmt::format("{}, started {} UTC", run.uuid, readable_time(run.started_at)));
+  add(run.measured_here() ? "Measured by" : "Imported by",
+      fmt::format("decodebench {}, method {}", run.tool_version, run.method_version));
+  for (const PluginRecord& plugin : run.measured().plugins) {
+    add("Plugin",
+        fmt::format("{} {}, build {}", plugin.name, plugin.version, plugin.hash.substr(0, 12)));
+  }
+  return {facts};
+}
+
+void add_definitions(Blocks& blocks, const Summary& summary) {
+  Grid variants{"lllll", {"variant", "use", "build", "options", "env"}};
+  Grid cases{"llll", {"case", "parameters", "used", "stopped by"}};
+  std::set<std::string> seen;
+  for (const CaseSummary& item : summary.cases) {
+    std::vector<std::string> used;
+    for (const ResultSummary& result : item.results) {
+      const ResultRecord& record = result.record;
+      if (!record.used.empty()) used.push_back(record.variant + ": " + to_text(record.used));
+      if (!summary.run.measured_here() || !seen.insert(record.variant).second) continue;
+      variants.rows.push_back({record.variant, record.use, record.plugin_hash.substr(0, 12),
+                               to_text(record.options), pairs_text(record.env)});
+    }
+    cases.rows.push_back({item.record.name, to_text(item.record.parameters), join(used, "; "),
+                          name_of(item.record.stopped_by)});
+  }
+  blocks.push_back(framed(Group::Frame::aside, {{variants, page}}, "Variants"));
+  blocks.push_back(framed(Group::Frame::aside, {{cases, page}}, "Cases"));
+}
+
+}  // namespace
+
+void add_provenance(Blocks& blocks, const Summary& summary) {
+  const RunRecord& run = summary.run;
+  std::string campaign = run.measured().campaign_text;
+  std::erase(campaign, '\r');
+  std::ranges::replace(campaign, '\t', ' ');
+  const std::vector<std::string> notes = closing_notes(summary);
+  Blocks own{{List{notes}, terminal | page}};
+  for (const std::string& note : notes) own.push_back({Paragraph{note}, folded});
+  own.insert(own.end(),
+             {{Paragraph{fmt::format("From decodebench {}, {}.", run.tool_version, run_text(run))},
+               folded},
+              {facts_of(summary), page},
+              {Heading{"To repeat it"}, page},
+              {Code{repeating_command(run), true}, folded | page},
+              framed(Group::Frame::aside, {{Code{campaign}, page}}, "The campaign")});
+  add_definitions(own, summary);
+  blocks.push_back(section("Provenance", "", std::move(own)));
+}
+
+}  // namespace decodebench::reports

@@ -1,0 +1,134 @@
+// What a tuning found, and what it cost, in the columns and units of TVM's own tables.
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "reports/views/phrases.hpp"
+#include "reports/views/views.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+Cell figure(const std::optional<double>& value, int decimals, const char* unknown = "") {
+  if (!value) return unknown;
+  return {fmt::format("{:.{}f}", *value, decimals), value};
+}
+
+std::optional<double> scaled(const std::optional<double>& value, double factor) {
+  return value ? std::optional(*value * factor) : std::nullopt;
+}
+
+Grid tasks_grid(const Summary& summary, const Tuning& tuning) {
+  Grid grid{"rlrrrrrrl",
+            {"ID", "Name", "FLOP", "Weight", "Speed (GFLOPS)", "Latency (us)",
+             "Weighted Latency (us)", "Trials", "Terminated"}};
+  grid.styles = {"", "name", "", "", "folds", "folds", "folds"};
+  for (const CaseSummary& item : summary.cases) {
+    const ResultSummary* result = item.result_of(tuning.variant);
+    if (result == nullptr || !result->record.task) continue;
+    const TaskRecord& task = *result->record.task;
+    result = &item.in_use(*result);
+    const double weight = item.record.weight;
+    const auto latency =
+        result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;
+    grid.rows.push_back({count_cell(task.number),
+                         item.record.name,
+                         figure(item.record.flop, 0),
+                         {to_text(weight), weight},
+                         figure(scaled(result->flop_per_s, 1e-9), 4, "N/A"),
+                         figure(latency, 4, "N/A"),
+                         figure(scaled(latency, weight), 4, "N/A"),
+                         count_cell(task.trials),
+                         task.terminated ? "Y" : ""});
+  }
+  return grid;
+}
+
+Grid profile_grid(const Tuning& tuning) {
+  Grid grid{"lrr", {"Tuning time", "Time (min)", "Percentage"}};
+  const auto add = [&](const std::string& name, Seconds time) {
+    const bool known = tuning.length > Seconds{};
+    grid.rows.push_back(
+        {name, figure(time.count() / 60, 4), known ? figure(100 * time / *tuning.length, 2) : ""});
+  };
+  for (const Tuning::Cost& cost : tuning.profile) add(cost.name, cost.time);
+  if (tuning.length) add("Total", *tuning.length);
+  grid.has_total = tuning.length.has_value();
+  return grid;
+}
+
+/// Each task's favourite, and how it fared against the default.
+Grid winners_grid(const Summary& summary) {
+  Grid grid{"lrlll", {"raced", "speedup", "95% interval", "verdict", "setting"}};
+  for (const CaseSummary& item : summary.cases) {
+    const ResultSummary& tuned = item.results.back();
+    const std::optional<TaskRecord>& task = tuned.record.task;
+    if (!task || task->favourite.empty()) continue;
+    grid.rows.push_back({item.record.name, tuned.speedup ? ratio_text(tuned.speedup->value) : "",
+                         tuned.speedup ? interval_text(*tuned.speedup) : "",
+                         std::string(tuned.speedup ? stats::name_of(tuned.speedup->verdict)
+                                                   : name_of(tuned.record.status)),
+                         task->favourite + (task->believed == true ? "" : " (not kept)")});
+  }
+  return grid;
+}
+
+Chart curve_of(const Tuning& tuning) {
+  Chart curve{Quantity::count,
+              "trials",
+              Quantity::time,
+              "best weighted latency",
+              {{colour_of(1), {}, true}}};
+  if (tuning.curve.size() < 2) return curve;
+  for (const Tuning::Step& step : tuning.curve)
+    curve.traces[0].dots.push_back({static_cast<double>(step.trials), step.weighted_time.count()});
+  return curve;
+}
+
+}  // namespace
+
+std::string tuning_totals(const Summary& summary, const Tuning& tuning) {
+  const auto total = std::ranges::find(summary.totals, tuning.variant, &Total::variant);
+  if (total == summary.totals.end()) return "";
+  const std::size_t tasks = std::ranges::count_if(summary.cases, [&](const CaseSummary& item) {
+    const ResultSummary* result = item.result_of(tuning.variant);
+    return result != nullptr && result->record.task;
+  });
+  return fmt::format(
+      "{}{}, {} terminated, {}; weighted latency {:.2f} us{}.",
+      summary.totals.size() > 1 ? tuning.variant + ": " : "", count_of(tasks, "task"),
+      total->terminated, count_of(static_cast<std::size_t>(total->trials), "trial"),
+      1e6 * total->weighted_time.count(),
+      summary.run.measured_here() && total->timed == tasks
+          ? fmt::format(", against {:.2f} us with the defaults",
+                        1e6 * summary.totals.front().weighted_time.count())
+      : total->timed < tasks ? fmt::format(", without {} that are N/A", tasks - total->timed)
+                             : "");
+}
+
+void add_tunings(Blocks& blocks, const Summary& summary, const Speedups& speedups) {
+  const bool own = summary.run.as_tuning() != nullptr;
+  for (const Tuning& tuning : summary.run.tunings()) {
+    const std::string whose = summary.run.tunings().size() > 1 ? " of " + tuning.variant : "";
+    blocks.push_back(section("Tasks" + whose,
+                             own ? "With the settings that won their races, or else the defaults."
+                                 : "Each task's best latency.",
+                             {{Paragraph{tuning_totals(summary, tuning), true}, prose | picture},
+                              {tasks_grid(summary, tuning)}}));
+    if (own) {
+      Speedups raced = speedups;
+      std::erase_if(raced.rows, [](const Speedups::Row& row) { return !row.speedup; });
+      blocks.push_back(
+          section("Races", "Each task's favourite setting against its default, on fresh samples.",
+                  {{raced, page}, {winners_grid(summary)}}));
+    }
+    blocks.push_back(section(
+        "Tuning curve" + whose,
+        own ? "As the trials had it. The best of many noisy trials flatters, so the races decide."
+            : "The sum over the tasks, as the trials went on.",
+        {framed(Group::Frame::panel, {{Charts{{curve_of(tuning)}}}})}, page));
+    blocks.push_back(section("Tuning time" + whose, "Where the search spent its own time.",
+                             {{profile_grid(tuning)}}));
+  }
+}
+
+}  // namespace decodebench::reports

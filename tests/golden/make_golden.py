@@ -1,0 +1,182 @@
+#!/usr/bin/env python3
+"""Write known answers for the workloads, computed in float64 by diffusers and PyTorch.
+
+    make_golden.py FOLDER [--seed N] [--full]
+
+Needs torch, diffusers and safetensors. Weights are random, stored as fp16, and rounded before the
+answers are computed. --full writes the 49M-parameter Stable Diffusion decoder too (99 MB).
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from diffusers import AutoencoderKL, AutoencoderKLWan, AutoencoderTiny
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+Tensors = dict[str, Tensor]
+Decode = Callable[[Tensor], Tensor]
+
+
+def save(path: Path, tensors: Tensors, dtype: torch.dtype = torch.float32) -> None:
+    save_file({name: t.to(dtype).contiguous().clone() for name, t in tensors.items()}, path)
+
+
+def noise(*shape: int) -> Tensor:
+    return torch.randn(*shape).double()
+
+
+def randomised(model: nn.Module) -> nn.Module:
+    """Move norm scales and all biases off their defaults, so that ignoring one changes the answer."""
+    for name, p in model.named_parameters():
+        if p.dim() == 1 or name.endswith("gamma"):
+            p.add_(0.2 * torch.randn_like(p))
+        elif re.search(r"to_(q|k|qkv)\.", name):
+            p.mul_(3)  # attention far from uniform
+    return model.half().double().eval()
+
+
+def decoder_half(model: nn.Module) -> Tensors:
+    return {k: v for k, v in model.state_dict().items() if k.startswith(("decoder.", "post_quant_conv."))}
+
+
+def original_names(weights: Tensors, prefix: str = "") -> Tensors:
+    """The names of the original Stable Diffusion checkpoints, which ComfyUI uses."""
+    rules: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+        (r"up_blocks\.(\d)", lambda m: f"up.{3 - int(m[1])}"),
+        (r"mid_block\.resnets\.(\d)", lambda m: f"mid.block_{int(m[1]) + 1}"),
+        (r"mid_block\.attentions\.0", "mid.attn_1"),
+        ("resnets", "block"),
+        (r"upsamplers\.0", "upsample"),
+        ("conv_shortcut", "nin_shortcut"),
+        ("conv_norm_out", "norm_out"),
+        ("group_norm", "norm"),
+        (r"to_out\.0", "proj_out"),
+        (r"to_([qkv])", r"\1"),
+    ]
+    renamed = {}
+    for name, tensor in weights.items():
+        for pattern, replacement in rules:
+            name = re.sub(pattern, replacement, name)
+        renamed[prefix + name] = tensor[:, :, None, None] if tensor.dim() == 2 else tensor
+    return renamed
+
+
+def spans(length: int, tile: int, overlap: int) -> list[slice]:
+    starts = range(0, length - overlap, tile - overlap) if length > tile else [0]
+    return [slice(start, min(start + tile, length)) for start in starts]
+
+
+def ramp(length: int, feather: int) -> Tensor:
+    if not 0 < feather < length:
+        return torch.ones(length).double()
+    rising = (torch.arange(1, length + 1).double() / feather).clamp(max=1)
+    return rising * rising.flip(0)
+
+
+def feathered(decode: Decode, z: Tensor, tile_h: int, tile_w: int, overlap: int) -> Tensor:
+    """One grid of ComfyUI-style tiling; sizes in latent cells."""
+    total = torch.zeros(z.shape[0], 3, z.shape[2] * 8, z.shape[3] * 8).double()
+    weight = torch.zeros(total.shape[2:]).double()
+    for rows in spans(z.shape[2], tile_h, overlap):
+        for cols in spans(z.shape[3], tile_w, overlap):
+            tile = decode(z[:, :, rows, cols])
+            mask = torch.outer(ramp(tile.shape[2], overlap * 8), ramp(tile.shape[3], overlap * 8))
+            place = (..., slice(rows.start * 8, rows.stop * 8), slice(cols.start * 8, cols.stop * 8))
+            total[place] += tile * mask
+            weight[place] += mask
+    return total / weight
+
+
+def kl(widths: tuple[int, ...], depth: int, latent: int) -> AutoencoderKL:
+    return randomised(
+        AutoencoderKL(
+            down_block_types=("DownEncoderBlock2D",) * 4,
+            up_block_types=("UpDecoderBlock2D",) * 4,
+            block_out_channels=widths,
+            layers_per_block=depth - 1,
+            latent_channels=latent,
+            use_post_quant_conv=latent == 4,
+            sample_size=64,
+        )
+    )
+
+
+def write_kl(folder: Path) -> None:
+    model = kl((32, 64, 64, 64), 2, 4)
+    weights = decoder_half(model)
+    save(folder / "kl4.diffusers.safetensors", weights, torch.float16)
+    save(folder / "kl4.checkpoint.safetensors", original_names(weights, "first_stage_model."), torch.float16)
+
+    def decode(z: Tensor) -> Tensor:
+        return model.decode(z).sample
+
+    z, batch, cell = noise(1, 4, 13, 17), noise(2, 4, 4, 6), noise(1, 4, 1, 1)
+    # The committed files were made with the generator moved on by one more decoder's worth of weights.
+    torch.rand(sum(tensor.numel() for name, tensor in weights.items() if "norm" not in name))
+    grids = [feathered(decode, z, h, w, 2) for h, w in ((8, 8), (16, 4), (4, 16))]
+    answers = {"latent": z, "untiled": decode(z), "feather": grids[0], "comfyui": torch.stack(grids).mean(0)}
+    answers["diffusers"] = model.tiled_decode(z).sample
+    answers |= {"batch_latent": batch, "batch": decode(batch), "cell_latent": cell, "cell": decode(cell)}
+    save(folder / "kl4.answers.safetensors", answers)
+    save(folder / "kl4.latent", {"latent_tensor": z, "latent_format_version_0": torch.empty(0)})
+
+    model, z = kl((32, 32, 64, 64), 2, 16), noise(1, 16, 6, 9)
+    save(folder / "kl16.original.safetensors", original_names(decoder_half(model)), torch.float16)
+    save(folder / "kl16.answers.safetensors", {"latent": z, "untiled": model.decode(z).sample})
+
+
+def write_full(folder: Path) -> None:
+    model, z = kl((128, 256, 512, 512), 3, 4), noise(1, 4, 9, 12)
+    save(folder / "sd.original.safetensors", original_names(decoder_half(model)), torch.float16)
+    save(folder / "sd.answers.safetensors", {"latent": z, "untiled": model.decode(z).sample})
+
+
+def write_tiny(folder: Path) -> None:
+    model = AutoencoderTiny(decoder_block_out_channels=(16,) * 4)
+    for p in model.decoder.parameters():
+        if p.dim() == 4:
+            p.mul_(1.8)  # keeps the signal alive through 35 convolutions
+    model, z = randomised(model), noise(1, 4, 7, 10)
+    save(folder / "taesd.diffusers.safetensors", decoder_half(model), torch.float16)
+    save(folder / "taesd.answers.safetensors", {"latent": z, "untiled": model.decode(z).sample})
+
+
+def write_wan(folder: Path) -> None:
+    model, z = randomised(AutoencoderKLWan(base_dim=8)), noise(1, 16, 4, 4, 6)
+    save(folder / "wan.diffusers.safetensors", decoder_half(model), torch.float16)
+    save(folder / "wan.answers.safetensors", {"latent": z, "untiled": model.decode(z).sample})
+
+
+def write_resize(folder: Path) -> None:
+    answers = {}
+    for name, source, target in (("double", (32, 32), (64, 32)), ("odd", (7, 11), (16, 5))):
+        dy = noise(2, 3, *target)
+        with torch.enable_grad():
+            x = noise(2, 3, *source).requires_grad_()
+            y = F.interpolate(x, size=target, mode="bicubic", align_corners=False)
+            answers |= {f"{name}_dy": dy, f"{name}_dx": torch.autograd.grad(y, x, dy)[0]}
+    save(folder / "resize_grad.answers.safetensors", answers)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--full", action="store_true")
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    torch.set_grad_enabled(False)
+    for write in [write_kl, write_tiny, write_wan, write_resize] + [write_full] * args.full:
+        torch.manual_seed(args.seed)
+        write(args.folder)
+
+
+if __name__ == "__main__":
+    main()

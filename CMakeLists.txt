@@ -38,9 +38,13 @@ if(DECODEBENCH_WERROR)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>")
 
-# -O3 costs build time, so only the targets with hot loops ask for it.
+# -O3 costs build time, so only the targets with hot loops ask for it. They are too slow to test
+# under sanitizers without any optimisation.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(DECODEBENCH_HOT "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(DECODEBENCH_HOT -O1)
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/AddPlugin.cmake)

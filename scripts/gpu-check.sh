@@ -33,7 +33,7 @@ step() {
   cat "$out/step.txt" >>"$log"
   table+=("$(printf '%-34s %-12s %4d s' "$name" "$result" $((SECONDS - began)))")
   while IFS= read -r line; do table+=("    $line"); done \
-    < <(grep -E '^(\S+ is .* original: |  Target of |eager-|\[  FAILED  \].*ms\)$)' "$out/step.txt")
+    < <(grep -E '^(\S+ is .* original: |  Target of |\[  FAILED  \].*ms\)$)' "$out/step.txt")
   rm "$out/step.txt"
 }
 
@@ -76,13 +76,17 @@ fi
 step 'A variant against itself' 40 bash -c \
   'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
   - "${race[@]}" "$out/twins.yaml" "${fp16[@]}"
-step 'phase1.yaml in fp16' 180 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
+step 'phase1.yaml in fp16' 150 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
   --set replicates=4 --fail-on target
 while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
   sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
 if python3 -c 'import torch' 2>/dev/null; then
-  step 'PyTorch, to compare with original' 25 python3 "$bundle/benchmarks/torch_decode.py" \
-    --device cuda --sizes 256 512 1024 --modes eager-fp16
+  cat >"$out/peer.yaml" <<'END'
+workload: vae_decode
+variants: [{name: original, use: pytorch}, optimized]
+defaults: {height: 1024, width: 1024, replicates: 3, iterations: 15}
+END
+  step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}"
 else
   skip PyTorch 'it is not installed'
 fi

@@ -18,7 +18,8 @@ mkdir -p "$bundle/lib/carried"
   lib/decodebench/plugins/lib{calibration,cpu,hip,{conv2d,resize_grad,vae}{,_hip}}.so \
   tests/fixtures/libtoy.so tests/hip/hip_tests \
   tests/hip/gpu/*.so)
-cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors benchmarks/torch_decode.py
+(cd "$build" && cp -rL --parents -t "$bundle" lib/decodebench/{libworker.so,python,plugins/vae_decode-pytorch.py})
+cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors
 cp scripts/gpu-check.sh "$bundle/check"
 
 # Every library that these load, but for the C and C++ runtimes and the GPU's own.

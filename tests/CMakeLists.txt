@@ -72,9 +72,14 @@ if(NOT DECODEBENCH_DECODERS)
 endif()
 
 test_program(vae_tests
-  SOURCES fuzz/model kernels/workloads python/peers vae/approaches
+  SOURCES fuzz/model kernels/workloads vae/approaches
           vae/campaigns vae/files vae/golden vae/kernels vae/model
   LINKS fuzz_vae vae_cpu_decoders PNG::PNG)
+# Sanitizers allow neither Python's worker, nor an allocator of the test's own, nor the emulator's fibres.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+test_program(peer_tests SOURCES python/peers)
 test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core_worker)
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
 

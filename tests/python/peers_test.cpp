@@ -8,7 +8,7 @@ namespace {
 class Peers : public Decoding, public testing::WithParamInterface<KnownAnswer> {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists(torch_python()))
+    if (std::getenv("CI") == nullptr && !std::filesystem::exists(torch_python()))
       GTEST_SKIP() << "./dev setup-torch installs PyTorch and diffusers";
     env_["DECODEBENCH_PYTHON"] = torch_python();
   }
@@ -36,14 +36,21 @@ TEST_P(Peers, PyTorchAndDiffusersMatch) {
   if (known.answer != "feather" && known.answer != "comfyui") {
     EXPECT_LT(error_of("diffusers"), 1e-4);
   }
-  if (known.answer != "batch") return;
+}
+
+INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(known_answers()));
+
+using PeerModes = Peers;
+
+TEST_P(PeerModes, AllMatch) {
   for (const char* mode : {"mode=channels-last", "mode=compiled"})
     EXPECT_LT(error_of("pytorch", {mode}), 1e-4) << mode;
   EXPECT_THAT(error_of("pytorch", {"dtype=bf16"}),
               testing::AllOf(testing::Gt(1e-4), testing::Lt(5e-2)));
 }
 
-INSTANTIATE_TEST_SUITE_P(Full, Peers, testing::ValuesIn(known_answers()));
+INSTANTIATE_TEST_SUITE_P(Full, PeerModes,
+                         testing::Values(KnownAnswer{"kl4.diffusers", "batch_latent", "batch"}));
 
 }  // namespace
 }  // namespace decodebench::test

@@ -1,8 +1,7 @@
-# The decoders against PyTorch on a GPU, in 16 bits and on the same weights. Most of its time goes
-# to torch.compile. --interpreter names the Python that has PyTorch.
+# The decoders against PyTorch in 16 bits, on the same weights. It is sized for a GPU. Most of its
+# time goes to torch.compile. --interpreter names the Python that has PyTorch.
 name: Peers on a GPU
 workload: vae_decode
-device: hip
 baseline: pytorch
 variants:
   - {name: pytorch, options: {dtype: fp16}}

@@ -54,14 +54,16 @@ defaults: {height: 512, width: 512, replicates: 5, time_budget: 15s}
 END
 
 # Side by side, since most of their time goes to starting the driver.
-step 'Golden answers' 130 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
+step 'Golden answers' 110 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
   "$bundle/tests/hip/hip_tests" --gtest_filter='Full/EveryAnswer.*TYPE*/gpu'
 # Otherwise `engine: auto` would quietly test our own kernels twice.
 if "$program" plugins | grep -q 'hip: NVIDIA'; then
   step 'cuDNN loads and runs' 10 "$program" exec vae_decode original --set device=hip \
     --set engine=cudnn --set "weights=$bundle/tests/golden/kl16.original.safetensors"
 fi
-step 'The device, conv2d, resize_grad' 35 "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Device.*/gpu:Hip/Workloads.*/gpu'
+step 'The device' 45 "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Device.*/gpu'
+step 'conv2d and resize_grad' 60 xargs -a <(printf '%s\n' C A P R) -P 4 -I LETTER \
+  "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Workloads.LETTER*/gpu'
 if command -v compute-sanitizer >/dev/null; then
   for tool in memcheck racecheck; do
     step "compute-sanitizer $tool" 15 compute-sanitizer --tool "$tool" --target-processes all \
@@ -73,10 +75,10 @@ else
   skip compute-sanitizer 'it is not installed'
 fi
 # shellcheck disable=SC2016 # for the inner shell
-step 'A variant against itself' 40 bash -c \
+step 'A variant against itself' 30 bash -c \
   'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
   - "${race[@]}" "$out/twins.yaml" "${fp16[@]}"
-step 'phase1.yaml in fp16' 150 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
+step 'phase1.yaml in fp16' 130 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
   --set replicates=4 --fail-on target
 while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
   sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)

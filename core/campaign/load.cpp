@@ -183,6 +183,7 @@ void read_header(Plan& plan, const Node& root) {
 }
 
 void list_plugins(Plan& plan, const Catalog& catalog) {
+  for (const LibraryInfo& library : catalog.libraries()) plan.libraries.push_back(library.path);
   std::set<std::string> paths{plan.workload.library};
   for (const PlannedCase& item : plan.cases) {
     paths.insert(

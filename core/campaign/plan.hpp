@@ -80,7 +80,8 @@ struct Plan {
   std::optional<Target> target;
   std::optional<std::int64_t> seed;
   std::vector<std::string> remarks;
-  std::vector<PluginRecord> plugins;
+  std::vector<PluginRecord> plugins;   ///< those that it uses
+  std::vector<std::string> libraries;  ///< all that it found, used or not
   std::optional<Shard> shard;
 
   [[nodiscard]] const std::vector<PlannedVariant>& variants_of(const PlannedCase& item) const {

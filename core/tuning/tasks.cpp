@@ -153,8 +153,8 @@ Work plan_work(const Plan& plan, std::size_t variant,
                std::vector<std::filesystem::path> search_path, const Machine& machine,
                Seconds sample_time) {
   // A task's workload may come with the campaign's own plugins.
-  for (const PluginRecord& plugin : plan.plugins) {
-    if (!is_script(plugin.path)) search_path.emplace_back(plugin.path);
+  for (const std::string& library : plan.libraries) {
+    if (!is_script(library)) search_path.emplace_back(library);
   }
   Planner planner(std::move(search_path), machine, sample_time);
   Plan bare = plan;

@@ -73,7 +73,9 @@ TEST_P(Decoders, DecodeABatch) {
 }
 
 TEST_P(Decoders, AttendInSeveralBlocks) {
-  expect_right({"kl4.diffusers", "latent", "untiled"}, "optimized", "fp32", {"attention_scores=1"});
+  for (const char* dtype : {"fp32", "fp16"})
+    expect_right({"kl4.diffusers", "latent", "untiled"}, "optimized", dtype,
+                 {"attention_scores=1"});
 }
 
 TEST_P(Decoders, TileAsTheCpuDoes) {

@@ -23,8 +23,13 @@ class OnGpu : public Decoding, public testing::WithParamInterface<std::string> {
   static bool is_real() { return GetParam() == "gpu"; }
 
   /// Our own convolutions, and on a real GPU the vendor's too where there are any.
-  static std::vector<std::string> engines() {
-    return is_real() ? std::vector<std::string>{"own", "auto"} : std::vector<std::string>{"own"};
+  std::vector<std::string> engines() {
+    if (!is_real()) return {"own"};
+    static const bool has_cudnn =
+        decodebench({"exec", "vae_decode", "original", "--set=device=hip", "--set=engine=cudnn",
+                     "--set=model=taesd", "--set=height=8", "--set=width=8"})
+            .code == 0;
+    return has_cudnn ? std::vector<std::string>{"own", "cudnn"} : std::vector<std::string>{"own"};
   }
 
   nlohmann::json race(const std::string& campaign) {

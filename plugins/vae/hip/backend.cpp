@@ -112,6 +112,11 @@ class Gpu final : public Backend {
       if (tf32) throw plugin::Unsupported("tf32 needs 'engine: cudnn'");
       return;
     }
+    // On patches, our convolutions take in the norms, which saves more than cuDNN's are faster.
+    if (engine == "auto" && setup_.card.has_patches && setup_.channels_last &&
+        size_of(setup_.dtype) == 2) {
+      return;
+    }
     try {
       library_ = open_library_engine(tf32, setup_.stream);
       setup_.library = library_.get();

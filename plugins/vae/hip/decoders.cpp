@@ -11,7 +11,9 @@ constexpr dcb_parameter gpu_dtype_option{
     "within the case's tolerance",
     "fp32", "fp32|tf32|fp16|bf16|auto"};
 constexpr dcb_parameter engine_option{
-    "engine", DCB_TYPE_TEXT, "Whose convolutions: auto takes cuDNN and cuBLASLt where they load",
+    "engine", DCB_TYPE_TEXT,
+    "Whose convolutions. auto takes ours for NHWC in 16 bits, and otherwise cuDNN and cuBLASLt "
+    "where they load",
     "auto", "auto|own|cudnn"};
 
 /// PyTorch too keeps its weights and its algorithms between calls.

@@ -51,8 +51,7 @@ struct Layout {
   Layout(const Tensor& from, std::int64_t most_scores, const Card& card)
       : width(from.shape.channels / 3),
         count(from.shape.extent.area()),
-        scored(std::min(count, std::max<std::int64_t>(most_scores / count / 256 * 128, 32))),
-        block(std::min(count, scored * (size_of(from.dtype) == 2 ? 4 : 2))),
+        block(std::min(count, std::max<std::int64_t>(most_scores / count / 128, 1) * 128)),
         keys{nullptr, from.dtype, count, width, 1, 3 * width, 1},
         values{nullptr, from.dtype, width, count, 1, 1, 3 * width} {
     keys.block = values.block = choose_block({.dtype = from.dtype, .outputs = width}, card);
@@ -61,16 +60,13 @@ struct Layout {
     };
     values_at = bytes(packed_elements(keys, Packing::fragments), from.dtype);
     scores_at = values_at + bytes(packed_elements(values, Packing::fragments), from.dtype);
-    weights_at = scores_at + bytes(scored * padded(count), Dtype::fp32);
+    weights_at = scores_at + bytes(block * padded(count), Dtype::fp32);
     end = weights_at + bytes(block * padded(count), from.dtype);
   }
 
   std::int64_t width;
   std::int64_t count;
-  // Both count queries. The second product has few outputs, and needs many rows to fill a GPU. So
-  // the memory goes to weights, which are the smaller, and the scores are made a part at a time.
-  std::int64_t scored;
-  std::int64_t block;
+  std::int64_t block;  // of queries
   Operand keys;
   Operand values;
   std::size_t values_at = 0;  // offsets in the scratch, which starts with the packed keys
@@ -105,21 +101,18 @@ void attention(const Tensor& from, std::int64_t most_scores, const Card& card, v
     pack(at.values, Packing::fragments, from.dtype, base + at.values_at, stream);
     for (std::int64_t first = 0; first < at.count; first += at.block) {
       const Extent rows{1, std::min(at.block, at.count - first)};
-      for (std::int64_t done = 0; done < rows.width; done += at.scored) {
-        const Extent part{1, std::min(at.scored, rows.width - done)};
-        run({.dtype = from.dtype,
-             .source = source + (first + done) * 3 * at.width,
-             .extent = part,
-             .channels = at.width,
-             .source_stride = 3 * at.width,
-             .packed = base,
-             .outputs = stride,
-             .scale = 1 / std::sqrt(static_cast<float>(at.width)),
-             .result = scores,
-             .fp32_result = true});
-        launch(softmax_kernel<T>, static_cast<unsigned>(part.width), stream, scores,
-               weights + done * stride, static_cast<int>(at.count), static_cast<int>(stride));
-      }
+      run({.dtype = from.dtype,
+           .source = source + first * 3 * at.width,
+           .extent = rows,
+           .channels = at.width,
+           .source_stride = 3 * at.width,
+           .packed = base,
+           .outputs = stride,
+           .scale = 1 / std::sqrt(static_cast<float>(at.width)),
+           .result = scores,
+           .fp32_result = true});
+      launch(softmax_kernel<T>, static_cast<unsigned>(rows.width), stream, scores, weights,
+             static_cast<int>(at.count), static_cast<int>(stride));
       run({.dtype = from.dtype,
            .source = weights,
            .extent = rows,

@@ -143,8 +143,7 @@ void multiply(const Product& product, gpu::Stream stream);
 
 // ---- The other layers ----
 
-/// On one NHWC image, in blocks of queries. A block takes 6 bytes for each of `most_scores`, but
-/// has at least 128 queries, or 64 in fp32.
+/// On one NHWC image, in blocks of at least 128 queries that store at most `most_scores` scores.
 void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
                void* scratch, gpu::Stream stream);
 std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores, const Card& card);

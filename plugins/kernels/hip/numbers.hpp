@@ -169,15 +169,6 @@ __device__ inline void prefetch([[maybe_unused]] const void* data) {
 #endif
 }
 
-/// Only for choosing what to prefetch, so it is 0 where that does nothing.
-__device__ inline int multiprocessor_count() {
-  int count = 0;
-#ifdef __CUDACC__
-  asm("mov.u32 %0, %%nsmid;" : "=r"(count));
-#endif
-  return count;
-}
-
 /// By the GPU's approximate exponential and reciprocal, whose errors are far below a 16-bit
 /// type's.
 __device__ inline float quick_silu(float x) {

@@ -53,7 +53,7 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
   };
   __shared__ Eight<T> patches[2][chunk_planes * plane];
 
-  const Work work(tiles, static_cast<int>(blockIdx.x));
+  const Work work(tiles);
   const int wave = thread_number() / wave_size;
   // A wavefront past the last output repeats the last strip's work, and stores nothing.
   const int own = work.output_block * Strips + wave % Strips;
@@ -114,7 +114,6 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
       strip.wait();
     }
   }
-  prefetch_successor<T, Taps>(p, tiles);
   store_tile<T, Strips>(p, tiles, work, strip);
 }
 

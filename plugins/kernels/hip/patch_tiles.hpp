@@ -32,7 +32,8 @@ struct Tiles {
 
 /// Blocks that read the same pixels are neighbours in the grid, so that they meet in the cache.
 struct Work {
-  __device__ Work(const Tiles& tiles, int number) : image(static_cast<int>(blockIdx.y)) {
+  __device__ explicit Work(const Tiles& tiles) : image(static_cast<int>(blockIdx.y)) {
+    const auto number = static_cast<int>(blockIdx.x);
     output_block = number % tiles.output_blocks;
     part = number / tiles.output_blocks;
     phase = part % tiles.phases;
@@ -116,22 +117,5 @@ class Stager {
   Eight<float> scale_ = {};
   Eight<float> shift_ = {};
 };
-
-/// A multiprocessor holds one block at a time, and idles while a new block waits for its first
-/// patch. So a block that is ending brings into the cache the start of the block that follows it.
-template <class T, int Taps>
-__device__ void prefetch_successor(const Product& p, const Tiles& tiles) {
-  constexpr int side = PatchLayout<Taps>::side;
-  const int number = static_cast<int>(blockIdx.x) + multiprocessor_count();
-  if (number >= tiles.count * tiles.phases * tiles.output_blocks) return;
-  const Work next(tiles, number);
-  for (int cell = thread_number(); cell < side * side; cell += block_threads) {
-    const int y = next.top + cell / side - Taps / 2;
-    const int x = next.left + cell % side - Taps / 2;
-    if (y < 0 || x < 0 || !tiles.holds(y, x)) continue;
-    const std::int64_t pixel = std::int64_t{next.image} * tiles.area + (y * tiles.width + x);
-    prefetch(static_cast<const T*>(p.source) + pixel * p.source_stride);
-  }
-}
 
 }  // namespace kernels::hip::patches

@@ -155,7 +155,7 @@ def write_wan(folder: Path) -> None:
 
 
 def write_resize(folder: Path) -> None:
-    answers = {}
+    answers: Tensors = {}
     for name, source, target in (("double", (32, 32), (64, 32)), ("odd", (7, 11), (16, 5))):
         dy = noise(2, 3, *target)
         with torch.enable_grad():

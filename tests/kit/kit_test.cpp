@@ -80,7 +80,7 @@ TEST_P(OneLine, BuildsThroughPkgConfig) {
 
 class NewHipPlugin : public NewPlugin {};
 
-TEST_P(NewHipPlugin, BuildsWithEachToolchainAndRacesOnTheModelOfAGpu) {
+TEST_P(NewHipPlugin, BuildsWithEachToolchainAndRacesOnTheEmulator) {
   if (!std::filesystem::exists(build_file("tests/hip/gfx11")))
     GTEST_SKIP() << "built without the decoders";
   generate();

@@ -1,5 +1,5 @@
 // Instructions that span a wavefront. The lane layouts are written here from the vendors'
-// documents, and share nothing with plugins/hip/matrix.hpp, which they test.
+// documents, and share nothing with plugins/kernels/hip, which they test.
 #include <array>
 #include <map>
 #include <utility>

@@ -62,6 +62,7 @@ ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
 CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   CaseSummary item;
   std::vector<std::optional<Speedup>> speedups;
+  speedups.reserve(record.results.size());
   for (const ResultRecord& result : record.results)
     speedups.push_back(stats::judge(run, record, result));
   for (ResultRecord& result : std::exchange(record.results, {})) {
@@ -166,7 +167,7 @@ Total total_of(const std::string& variant, const Summary& summary) {
       total.trials += task->trials;
       total.terminated += task->terminated ? 1 : 0;
     }
-    result = &item.in_use(*result);
+    result = item.in_use(result);
     if (!result->times) continue;
     ++total.timed;
     total.weighted_time += item.record.weight * result->times->median;
@@ -195,9 +196,9 @@ const ResultSummary* CaseSummary::result_of(const std::string& variant) const {
   return found == results.end() ? nullptr : &*found;
 }
 
-const ResultSummary& CaseSummary::in_use(const ResultSummary& result) const {
-  const bool doubted = result.record.task && result.record.task->believed == false;
-  return doubted && result_of(baseline) != nullptr ? *result_of(baseline) : result;
+const ResultSummary* CaseSummary::in_use(const ResultSummary* result) const {
+  const bool doubted = result->record.task && result->record.task->believed == false;
+  return doubted && result_of(baseline) != nullptr ? result_of(baseline) : result;
 }
 
 bool Summary::is_weighted() const {

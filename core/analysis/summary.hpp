@@ -47,7 +47,7 @@ struct CaseSummary {
   /// Null if the case has no such variant.
   [[nodiscard]] const ResultSummary* result_of(const std::string& variant) const;
   /// The baseline's, where a tuning did not believe this result; otherwise itself.
-  [[nodiscard]] const ResultSummary& in_use(const ResultSummary& result) const;
+  [[nodiscard]] const ResultSummary* in_use(const ResultSummary* result) const;
 };
 
 /// One variant over all the cases.

@@ -26,7 +26,7 @@ Grid tasks_grid(const Summary& summary, const Tuning& tuning) {
     const ResultSummary* result = item.result_of(tuning.variant);
     if (result == nullptr || !result->record.task) continue;
     const TaskRecord& task = *result->record.task;
-    result = &item.in_use(*result);
+    result = item.in_use(result);
     const double weight = item.record.weight;
     const auto latency =
         result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;

@@ -139,7 +139,7 @@ __device__ void store_tile(const Product& p, const Tiles& tiles, const Work& wor
     };
     if (output < p.outputs)
       p.fp32_result ? finish(static_cast<float*>(p.result)) : finish(static_cast<T*>(p.result));
-    if (p.moments != nullptr) band.gather(shared + wave * strip_outputs);
+    if (p.moments != nullptr) band.gather(shared + std::ptrdiff_t{wave} * strip_outputs);
   }
   if (p.moments == nullptr) return;
   barrier();

@@ -203,7 +203,7 @@ class Strip {
 #pragma unroll
     for (int upper = 0; upper <= last; upper += 2) {
       const int own = upper < last ? upper + lane_ / 16 : upper;
-      const Registers two = load_matrices(patch + own * Layout::side);
+      const Registers two = load_matrices(patch + std::ptrdiff_t{own} * Layout::side);
 #pragma unroll
       for (int i = 0; i < 4 * Taps; ++i) {
         const int lower = i / (2 * Taps);

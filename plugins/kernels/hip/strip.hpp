@@ -210,8 +210,9 @@ class Strip {
         const int tap = i / 2 % Taps;
         const int y = upper + lower - tap;
         if (y < 0 || y >= rows) continue;
-        warp_mma<T>(filters.at[tap][i % 2], two.at[2 * lower], two.at[2 * lower + 1],
-                    &sums_[i % 2][4 * y]);
+        const int pair = 2 * lower;
+        const int first = 4 * y;
+        warp_mma<T>(filters.at[tap][i % 2], two.at[pair], two.at[pair + 1], &sums_[i % 2][first]);
       }
     }
   }

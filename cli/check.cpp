@@ -19,7 +19,7 @@ ExitCode check_plugin(const Invocation& invocation) {
       library, {load_options(invocation), invocation.values("variant"),
                 [](const std::string& subject) { announce("Checking " + subject); }});
   output.write(output.wants_json() ? reports::findings_json(findings, library)
-                                   : reports::findings_text(findings, library));
+                                   : reports::findings_text(findings));
   return check::count(findings, check::Outcome::failed) > 0 ? ExitCode::variant_failed
                                                             : ExitCode::done;
 }

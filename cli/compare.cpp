@@ -72,9 +72,7 @@ Examples:
 )",
       .flags =
           Flags()
-              .repeated(
-                  "fail-on", "GATE",
-                  "Exit with 1 on a 'regression', or unless B gains its campaign's 'target' over A")
+              .repeated("fail-on", "GATE", gates_help)
               .repeated(
                   "threshold", "[CASE=]PERCENT",
                   "The smallest change that counts (default: the case's own in B); may be repeated")

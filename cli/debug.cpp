@@ -6,8 +6,10 @@
 
 #include "cli/command.hpp"
 #include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
 #include "core/operations/one_call.hpp"
+#include "reports/listings/listings.hpp"
 
 namespace decodebench::cli {
 namespace {
@@ -17,9 +19,23 @@ ExitCode debug(const Invocation& invocation) {
   if (calls < 1)
     throw InputError("--calls " + invocation.text("calls") + ": give a whole number of at least 1");
   std::vector<std::string> words = boost::program_options::split_unix(invocation.text("under"));
-  const campaign::Plan plan =
-      operations::plan_call({invocation.operands[0], invocation.operands[1],
-                             invocation.value("input"), load_options(invocation)});
+  campaign::LoadOptions options = load_options(invocation);
+  options.plugin = invocation.text("plugin");
+  options.env = invocation.values("env");
+  const campaign::Plan plan = operations::plan_call(
+      {invocation.operands[0], invocation.operands[1], invocation.value("input"), options});
+  if (invocation.has("check") && words.empty() && !invocation.has("print")) {
+    catch_interrupts();
+    const check::Findings findings = operations::check_call(plan, calls);
+    std::cerr << reports::findings_text(findings);
+    if (check::count(findings, check::Outcome::failed) == 0) return ExitCode::done;
+    announce("To step through it, add --under 'gdb --args'.");
+    return ExitCode::variant_failed;
+  }
+  if (!options.env.empty()) {
+    words.insert(words.begin(), options.env.begin(), options.env.end());
+    words.insert(words.begin(), "env");
+  }
   std::ranges::copy(operations::lone_worker(plan, calls), std::back_inserter(words));
   if (invocation.has("print")) {
     std::ranges::transform(words, words.begin(), shell_word);
@@ -40,7 +56,8 @@ Command debug_command() {
           .summary = "Run one variant in one process, under a debugger, sanitizer or profiler",
           .notes = R"help(
 The process has your terminal, is never stopped or timed out, and has each tensor in an allocation
-of its own. Nothing is checked or stored.
+of its own. Nothing is checked or stored. With --check, the variant runs as in a campaign instead:
+its answers are checked, a crash gets a backtrace, and the exit code is 3 if it fails.
 
 Examples:
   decodebench debug vae_decode mine --plugin-path build/ --set height=64 --under 'gdb --args'
@@ -52,6 +69,9 @@ Examples:
                            "set", "KEY=VALUE",
                            "A parameter, an option of the variant, device or seed; may be repeated")
                        .value("input", "FILE[:TENSOR]", "In place of seeded inputs")
+                       .toggle("check", "Check its answers, unless --under or --print is given")
+                       .value("plugin", "FILE", "Take the variant from this library or Python file")
+                       .repeated("env", "NAME=VALUE", "For the variant's process; may be repeated")
                        .value("calls", "N", "How many (default: 1)")
                        .value("under", "COMMAND",
                               "A tool and its flags, to go before the process's own command")

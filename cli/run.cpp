@@ -69,7 +69,7 @@ Examples:
               .value("shard", "I/N", "Only the Ith of N parts of the cases, for 'merge' to join")
               .toggle("tuned", tuned_help)
               .value("label", "TEXT", "A name to find the run by")
-              .repeated("fail-on", "GATE", "Exit with 1 on a 'regression' or a missed 'target'")
+              .repeated("fail-on", "GATE", gates_help)
               .toggle("quiet,q", "Show no progress")
               .plugin_path()
               .store()

@@ -6,6 +6,10 @@
 
 namespace decodebench::cli {
 
+inline constexpr const char* gates_help =
+    "Exit with 1 on a 'regression', a missed 'target', more 'memory' (or memory=PERCENT), or a "
+    "'coarser', 'declined' or 'inconclusive' result; may be repeated";
+
 /// --campaign, --case and their fellows.
 Flags filter_flags();
 store::Filter filter_of(const Invocation& invocation);

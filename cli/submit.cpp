@@ -36,6 +36,11 @@ cluster::Submission submission_of(const Invocation& invocation) {
   if (s.count < 1)
     throw InputError("give --shards N, the number of tasks to split the cases among");
   if (invocation.has("exclusive")) s.options.emplace_back("--exclusive");
+  if (const std::optional<std::string> most = invocation.value("at-once")) {
+    if (parse_integer(*most).value_or(0) < 1)
+      throw InputError("--at-once " + *most + ": give a whole number of at least 1");
+    s.options.push_back(fmt::format("--array=%{}", *parse_integer(*most)));
+  }
   for (const std::string& option : invocation.values("sbatch")) {
     if (!option.starts_with('-'))
       throw InputError(
@@ -59,7 +64,7 @@ ExitCode submit(const Invocation& invocation) {
   if (invocation.has("dry-run")) {
     const std::vector<std::int64_t> shards = s.unfinished();
     std::cout << (shards.empty() ? "# Every shard is done.\n"
-                                 : s.array(shards).listing() + "\n" + s.merge("JOB").listing());
+                                 : s.array(shards).listing() + "\n" + s.merge({"JOB"}).listing());
     return ExitCode::done;
   }
   operations::send(s, announce);
@@ -68,6 +73,8 @@ ExitCode submit(const Invocation& invocation) {
   const analysis::Summary summary =
       analysis::summarise(store::Store::open(s.store).load_run(id, detail_for(output)));
   write_summary(output, summary);
+  // Nobody interrupted this command: the cluster lost a shard.
+  if (!summary.run.is_complete()) return ExitCode::machine_failed;
   return conclude(gates.judge(summary));
 }
 
@@ -87,6 +94,7 @@ Examples:
 )",
           .flags = Flags()
                        .value("shards", "N", "The tasks to split the cases among")
+                       .value("at-once", "N", "The most shards that run at a time")
                        .value("partition", "NAME", "For sbatch")
                        .value("gpus", "[TYPE:]N", "For sbatch: of each task")
                        .value("cpus-per-task", "N", "For sbatch")

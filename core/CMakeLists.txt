@@ -15,7 +15,7 @@ function(core_library name)
 endfunction()
 
 core_library(base
-  SOURCES affinity error files hash interrupt locations text timestamps units value version
+  SOURCES affinity error files hash interrupt locations stamps text timestamps units value version
   LINKS Boost::headers fmt::fmt nlohmann_json::nlohmann_json imported::xxhash ${CMAKE_DL_LIBS})
 target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
 set_source_files_properties(base/version.cpp PROPERTIES
@@ -26,12 +26,12 @@ core_library(stats
   LINKS core_base Boost::headers)
 
 core_library(protocol
-  SOURCES buffers messages
+  SOURCES buffers difference messages
   LINKS core_base decodebench::plugin tensorfile)
 
 core_library(worker
-  SOURCES alone case_session device host input_file knobs leftovers library marshal memory_meter serve
-          variant_session
+  SOURCES alone backtrace case_session device host input_file knobs laps leftovers library marshal
+          memory_meter serve variant_session variation
   LINKS core_protocol Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
@@ -46,7 +46,7 @@ core_library(store
 
 core_library(importers
   SOURCES arrange composable_kernel detect google_benchmark hyperfine log_text loose_json ninodes
-          pytest_benchmark tvm
+          pytest_benchmark tvm variants
   LINKS core_stats PkgConfig::re2)
 
 core_library(pictures
@@ -54,11 +54,11 @@ core_library(pictures
   LINKS core_protocol PNG::PNG)
 
 core_library(runner
-  SOURCES accuracy answer_cache case_workers conditions contestant describe device_lock estimate
-          inspection process process_bench provenance race reaper references resume schedule
-          worker worker_inspector
-  LINKS core_campaign core_pictures core_store)
-set_source_files_properties(runner/accuracy.cpp runner/inspection.cpp PROPERTIES
+  SOURCES accuracy answer_cache backtrace case_workers conditions contestant cross_check debug_command
+          describe device_lock estimate inspection judge process process_bench provenance race reaper
+          references resume schedule watch worker worker_inspector
+  LINKS core_campaign core_pictures core_store PkgConfig::re2)
+set_source_files_properties(protocol/difference.cpp runner/inspection.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
 
 core_library(tuning

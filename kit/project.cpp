@@ -92,6 +92,8 @@ endif()
 
 find_package(decodebench REQUIRED)
 decodebench_add_plugin({0} {2})
+# Gives a crash's backtrace its lines, and costs no speed.
+target_compile_options({0} PRIVATE -g)
 )",
                      request.name, request.language == "c" ? "C" : "CXX", source);
 }
@@ -107,12 +109,12 @@ std::string readme(const Request& request, const Project& project) {
       "\nCMake finds decodebench if its program is on the path, or by "
       "`-DCMAKE_PREFIX_PATH=PREFIX`.\n";
   if (request.language == "hip") return text;
-  return text + fmt::format(
-                    "Without CMake, with `PREFIX/lib/pkgconfig` on `PKG_CONFIG_PATH`:\n\n```sh\n"
-                    "mkdir -p build && {} -O3 -shared {} $(pkg-config --cflags --libs decodebench) "
-                    "-o build/lib{}.so\n```\n",
-                    request.language == "c" ? "cc" : "c++ -std=c++20", project.source,
-                    request.name);
+  return text +
+         fmt::format(
+             "Without CMake, with `PREFIX/lib/pkgconfig` on `PKG_CONFIG_PATH`:\n\n```sh\n"
+             "mkdir -p build && {} -O3 -g -shared {} $(pkg-config --cflags --libs decodebench) "
+             "-o build/lib{}.so\n```\n",
+             request.language == "c" ? "cc" : "c++ -std=c++20", project.source, request.name);
 }
 
 }  // namespace

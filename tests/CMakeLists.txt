@@ -8,6 +8,8 @@ function(test_fixture name source)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY fixtures)
 endfunction()
 test_fixture(toy toy.cpp)
+target_compile_options(toy PRIVATE -g1) # for the lines of its backtraces
+test_fixture(sorting sorting.cpp)
 test_fixture(plain plain.c)
 test_fixture(future plain.c CLAIMED_ABI=99)
 test_fixture(fragile plain.c CRASH_ON_LOAD)
@@ -21,7 +23,8 @@ foreach(name frozen frozen_tuning)
 endforeach()
 
 add_library(clock SHARED fixtures/clock.cpp)
-set_target_properties(clock PROPERTIES CXX_VISIBILITY_PRESET default)
+add_library(network SHARED fixtures/network.c)
+set_target_properties(clock network PROPERTIES C_VISIBILITY_PRESET default CXX_VISIBILITY_PRESET default)
 test_fixture(clockwork clockwork.cpp)
 target_link_libraries(clockwork PRIVATE clock)
 test_fixture(knobs knobs.cpp)
@@ -35,7 +38,8 @@ target_compile_definitions(test_support PUBLIC
   DECODEBENCH_BUILD="${PROJECT_BINARY_DIR}"
   DECODEBENCH_CMAKE="${CMAKE_COMMAND}"
   DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(test_support decodebench toy plain future fragile frozen frozen_tuning clockwork knobs)
+add_dependencies(test_support decodebench toy plain future fragile frozen frozen_tuning clockwork knobs
+  sorting network)
 
 # Suites whose names start with Full are slow, and run only under `./dev test-full`.
 function(test_program name)
@@ -51,9 +55,10 @@ endfunction()
 add_subdirectory(fuzz)
 
 test_program(core_tests
-  SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/check cli/commands
-          cli/doctor cli/faults cli/history cli/import cli/measuring cli/resume cli/stores
-          cluster/merge cluster/shards cluster/submit fuzz/core importers/formats layers protocol/messages
+  SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/cheats cli/check cli/commands
+          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/resume cli/stores
+          cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
+          layers protocol/messages
           released/stores reports/formats reports/summary runner/accuracy runner/conditions runner/race
           runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
@@ -61,7 +66,7 @@ test_program(core_tests
 
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  test_program(tool_tests SOURCES cluster/slurm kit/kit python/variants reports/pages)
+  test_program(tool_tests SOURCES cluster/slurm kit/kit python/sources python/variants reports/pages)
   string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
   target_compile_definitions(tool_tests PRIVATE DECODEBENCH_GPU_PLATFORMS="${platforms}"
     DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}"
@@ -73,7 +78,7 @@ endif()
 
 test_program(vae_tests
   SOURCES fuzz/model kernels/workloads vae/approaches
-          vae/campaigns vae/files vae/golden vae/kernels vae/model
+          vae/campaigns vae/descriptions vae/files vae/golden vae/kernels vae/model
   LINKS fuzz_vae vae_cpu_decoders PNG::PNG)
 # Sanitizers allow neither Python's worker, nor an allocator of the test's own, nor the emulator's fibres.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")

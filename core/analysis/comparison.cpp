@@ -8,6 +8,7 @@
 
 #include "core/analysis/differences.hpp"
 #include "core/analysis/history.hpp"
+#include "core/analysis/summary.hpp"
 #include "core/base/text.hpp"
 #include "core/stats/descriptive.hpp"
 
@@ -45,23 +46,17 @@ Texts traits_of(const CaseRecord& item) {
   return case_traits(item.parameters, item.fingerprints, item.settings);
 }
 
-std::optional<Estimate> time_of(const ResultRecord& result, const RunRecord& run) {
-  if (result.status != Status::ok) return std::nullopt;
-  return run.measured_here() ? stats::estimate_time(result.samples)
-                             : stats::estimate_unpaired_time(result);
-}
-
 std::optional<Estimate> speedup_in(const CaseRecord& item, const ResultRecord& result,
                                    const RunRecord& run) {
-  const ResultRecord* baseline = baseline_of(item);
-  if (baseline == nullptr || result.baseline) return std::nullopt;
-  return stats::estimate_speedup(*baseline, result, run.measured_here());
+  const std::optional<Speedup> speedup = stats::judge(run, item, result);
+  return speedup ? std::optional(speedup->estimate) : std::nullopt;
 }
 
 Pairing::Side side_of(const ResultRecord& result, const std::optional<Estimate>& speedup) {
   const std::optional<Times> times = stats::times_of(result);
   return {result.status, times ? std::optional(times->median) : std::nullopt,
-          speedup ? std::optional(std::exp(speedup->log_value)) : std::nullopt};
+          speedup ? std::optional(std::exp(speedup->log_value)) : std::nullopt,
+          times ? result.peak_bytes : std::nullopt};
 }
 
 /// For each case of B, the case of A with its identity: a namesake first, and else the next.
@@ -108,6 +103,7 @@ class Comparer {
       } else {
         comparison_.only_in_b.push_back(
             {after_[i].name, after_[i].parameters, "", namesake_note(after_[i])});
+        if (after_[i].stopped_by == Stop::declined) note_declined(after_[i]);
       }
     }
     for (const CaseRecord& item : before_) {
@@ -147,6 +143,14 @@ class Comparer {
            (changed.empty() ? "" : " (" + join(changed, "; ") + ")");
   }
 
+  /// A case that its workload declines was never resolved, so only its name can find its partner.
+  void note_declined(const CaseRecord& item) {
+    const CaseRecord* namesake = find_named(before_, item.name);
+    if (namesake != nullptr &&
+        std::ranges::count(namesake->results, Status::ok, &ResultRecord::status) > 0)
+      comparison_.newly_declined.push_back(item.name);
+  }
+
   void compare_machines(const Machine& a, const Machine& b) {
     for (const std::string& difference : differences(machine_traits(a), machine_traits(b))) {
       add_once(comparison_.machine_differences, difference);
@@ -166,6 +170,15 @@ class Comparer {
     };
     for (const std::string& difference : differences(device(a), device(b)))
       add_once(comparison_.machine_differences, difference);
+    // Only a result with a count of threads has had its settings recorded.
+    if (a.threads && b.threads) {
+      for (const std::string& difference : differences(a.inherited, b.inherited))
+        add_once(comparison_.setting_differences, difference);
+      if (a.threads != b.threads) {
+        add_once(comparison_.setting_differences,
+                 fmt::format("threads of {}: {}, then {}", b.variant, *a.threads, *b.threads));
+      }
+    }
     std::vector<std::string> changed = differences(traits_of(a), traits_of(b));
     if (a.precision != b.precision && a.status == Status::ok && b.status == Status::ok) {
       changed.push_back(fmt::format("precision: {}, then {}", a.precision, b.precision));
@@ -232,13 +245,17 @@ class Comparer {
                           .threshold_percent = threshold_for(new_case)},
               .series = a.series,
               .paired_samples = comparison_.a.measured_here() && comparison_.b.measured_here()};
-    const std::optional<Estimate> old_time = time_of(a, comparison_.a);
-    const std::optional<Estimate> new_time = time_of(b, comparison_.b);
+    if (a.status == Status::ok && b.status == Status::skipped && !b.excluded &&
+        new_case.is_finished())
+      comparison_.newly_declined.push_back(b.variant + " on " + new_case.name);
+    one.pairing.coarser = a.status == Status::ok && b.status == Status::ok && one.paired_samples &&
+                          is_coarser(b, a, new_case.fine_tolerance);
     if (one_baseline && was && now) {
       one.pairing.basis = Basis::speedup;
       one.estimate = stats::quotient(*now, *was, 0);
-    } else if (old_time && new_time) {
-      one.estimate = stats::quotient(*old_time, *new_time, 0);
+    } else {
+      one.estimate = stats::unpaired_speedup(comparison_.a, a, comparison_.b, b, 0,
+                                             {1, one.pairing.threshold_percent});
     }
     return one;
   }

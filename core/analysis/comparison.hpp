@@ -17,6 +17,7 @@ struct Pairing {
     Status status = Status::skipped;
     std::optional<Seconds> median;
     std::optional<double> speedup;
+    std::optional<std::int64_t> peak_bytes;
   };
 
   std::string case_name;
@@ -29,6 +30,7 @@ struct Pairing {
   double threshold_percent = 1;
   double drift_percent = 0;
   std::optional<stats::Speedup> speedup;  ///< none for a yardstick, or unless both sides are `ok`
+  bool coarser = false;                   ///< in B
 };
 
 inline std::string name_of(Pairing::Basis basis) {
@@ -60,6 +62,10 @@ struct Comparison {
   std::vector<Unpaired> only_in_b;
   /// With any of these, every verdict is inconclusive.
   std::vector<std::string> machine_differences;
+  /// In threads and the maths libraries' settings, which may explain any change.
+  std::vector<std::string> setting_differences;
+  /// "mine on Small", for each result that A has and B's variant or workload declined.
+  std::vector<std::string> newly_declined;
   std::vector<std::string> remarks;
   bool b_has_failure = false;
 };

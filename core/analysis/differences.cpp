@@ -1,7 +1,5 @@
 #include "core/analysis/differences.hpp"
 
-#include <fmt/core.h>
-
 namespace decodebench::analysis {
 
 Texts case_traits(const Values& parameters, const Texts& fingerprints, const Values& settings) {
@@ -26,20 +24,6 @@ Texts machine_traits(const Machine& machine) {
                {"cores", machine.cores > 0 ? std::to_string(machine.cores) : ""}};
   std::erase_if(traits, [](const auto& trait) { return trait.second.empty(); });
   return traits;
-}
-
-std::vector<std::string> differences(const Texts& before, const Texts& after) {
-  Texts all = before;
-  all.insert(after.begin(), after.end());
-  std::vector<std::string> found;
-  for (const auto& [name, either] : all) {
-    const auto text = [&, &key = name](const Texts& side) {
-      return side.contains(key) ? side.at(key) : "none";
-    };
-    if (text(before) != text(after))
-      found.push_back(fmt::format("{}: {}, then {}", name, text(before), text(after)));
-  }
-  return found;
 }
 
 }  // namespace decodebench::analysis

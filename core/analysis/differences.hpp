@@ -15,7 +15,4 @@ Texts case_traits(const Values& parameters, const Texts& fingerprints, const Val
 Texts variant_traits(const Values& options, const Texts& env);
 Texts machine_traits(const Machine& machine);
 
-/// "height: 256, then 512" for each trait that differs.
-std::vector<std::string> differences(const Texts& before, const Texts& after);
-
 }  // namespace decodebench::analysis

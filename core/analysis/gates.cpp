@@ -11,6 +11,7 @@ namespace decodebench::analysis {
 namespace {
 
 using Outcome = GateResult::Outcome;
+using stats::Verdict;
 
 /// What keeps two runs from passing any gate; empty if nothing does.
 std::string unfit(const Comparison& comparison) {
@@ -43,21 +44,85 @@ bool reaches(const Pairing& pairing, const Target& target) {
          pairing.speedup->improvement_interval().value().low >= target.low_percent;
 }
 
-}  // namespace
+/// Hears of every shortfall, and keeps those whose gate was chosen.
+class Tally {
+ public:
+  Tally(const std::set<std::string>& chosen, double memory_percent)
+      : chosen_(chosen), memory_percent_(memory_percent) {}
 
-void GateResult::fail(const char* gate, const std::string& why) {
-  reasons.push_back(fmt::format("--fail-on {}: {}", gate, why));
-  outcome = Outcome::gate_failed;
+  void fail(const std::string& gate, const std::string& why) {
+    if (!chosen_.contains(gate)) return;
+    result.reasons.push_back(fmt::format("--fail-on {}: {}", gate, why));
+    result.outcome = Outcome::gate_failed;
+  }
+
+  void weigh(const std::string& subject, const std::optional<stats::Speedup>& speedup) {
+    if (speedup && speedup->verdict == Verdict::slower) fail("regression", subject);
+  }
+
+  void weigh_memory(const std::string& subject, std::optional<std::int64_t> before,
+                    std::optional<std::int64_t> after) {
+    if (!before || !after) return;
+    saw_memory_ = true;
+    // A small process's peak moves by this much with the layout of its libraries.
+    constexpr std::int64_t least = 2 << 20;
+    const std::int64_t gain = *after - *before;
+    if (gain > least &&
+        static_cast<double>(gain) > memory_percent_ / 100 * static_cast<double>(*before)) {
+      fail("memory", fmt::format("{} peaks at {}, against {}", subject, format_bytes(*after),
+                                 format_bytes(*before)));
+    }
+  }
+
+  void require_memory() {
+    if (!saw_memory_) fail("memory", "no peak memory is known on both sides");
+  }
+
+  GateResult result;
+
+ private:
+  const std::set<std::string>& chosen_;
+  double memory_percent_;
+  bool saw_memory_ = false;
+};
+
+void weigh_case(Tally& tally, const CaseSummary& item) {
+  if (item.record.stopped_by == Stop::skipped) return;
+  const ResultSummary* baseline = item.result_of(item.baseline);
+  for (const ResultSummary& result : item.results) {
+    const ResultRecord& record = result.record;
+    const std::string subject = record.variant + " on " + item.record.name;
+    if (record.status == Status::skipped && !record.excluded)
+      tally.fail("declined", subject + " was declined: " + record.message);
+    if (!result.speedup) continue;
+    tally.weigh(record.variant + " is slower on " + item.record.name, result.speedup);
+    if (result.speedup->verdict == Verdict::inconclusive)
+      tally.fail("inconclusive", subject + " has no verdict");
+    if (result.coarser) tally.fail("coarser", subject + " is coarser than " + item.baseline);
+    tally.weigh_memory(subject, baseline->record.peak_bytes, record.peak_bytes);
+  }
 }
 
+}  // namespace
+
 Gates::Gates(const std::vector<std::string>& names, bool has_target) {
-  for (const std::string& gate : names) {
-    if (gate != "regression" && gate != "target") {
-      throw InputError(fmt::format("--fail-on {}: choose regression or target", gate));
+  const std::vector<std::string> known{"regression", "target",   "memory",
+                                       "coarser",    "declined", "inconclusive"};
+  for (const std::string& list : names) {
+    for (std::string gate : list.empty() ? std::vector{list} : split(list, ',')) {
+      if (gate.starts_with("memory=")) {
+        std::erase(gate, '%');
+        memory_percent_ = parse_real(gate.substr(gate.find('=') + 1)).value_or(-1);
+        if (memory_percent_ < 0)
+          throw InputError("--fail-on " + list + ": give a percentage, as in memory=25");
+        gate = "memory";
+      }
+      if (std::ranges::count(known, gate) == 0)
+        throw InputError(fmt::format("--fail-on {}: choose from {}", gate, join(known, ", ")));
+      chosen_.insert(gate);
     }
-    (gate == "target" ? target : regression) = true;
   }
-  if (target && !has_target) {
+  if (chosen_.contains("target") && !has_target) {
     throw InputError(
         "--fail-on target: the campaign has none; add 'target: {improvement_percent: 25}'");
   }
@@ -65,37 +130,42 @@ Gates::Gates(const std::vector<std::string>& names, bool has_target) {
 
 GateResult Gates::judge(const Summary& summary) const {
   if (summary.run.state == RunState::interrupted) return {Outcome::interrupted};
-  GateResult tally;
-  for (const CaseSummary& item : summary.cases) {
-    for (const ResultSummary& result : item.results) {
-      if (!regression || !result.speedup || result.speedup->verdict != stats::Verdict::slower)
-        continue;
-      tally.fail("regression",
-                 fmt::format("{} is slower on {}", result.record.variant, item.record.name));
+  Tally tally(chosen_, memory_percent_);
+  for (const CaseSummary& item : summary.cases) weigh_case(tally, item);
+  tally.require_memory();
+  for (const MachineGroup& group : summary.machines) {
+    for (const Overall& overall : group.overall) {
+      if (overall.slower == 0)
+        tally.weigh(overall.variant + " is slower on " + group.kind, overall.speedup);
     }
   }
   for (const Overall& overall : summary.overall) {
-    if (regression && overall.compared == 0)
-      tally.fail("regression", overall.variant + " was compared on no case");
-    if (target && !overall.target_met.value_or(false)) {
+    if (overall.slower == 0)
+      tally.weigh(overall.variant + " is slower over all the cases", overall.speedup);
+    for (const char* gate : {"regression", "coarser", "inconclusive"}) {
+      if (overall.compared == 0) tally.fail(gate, overall.variant + " was compared on no case");
+    }
+    if (!overall.target_met.value_or(false)) {
       tally.fail("target",
                  fmt::format("{} did not meet it: {}", overall.variant, overall.target_reason));
     }
   }
-  if (summary.has_failure()) tally.outcome = Outcome::variant_failed;
-  return tally;
+  if (summary.has_failure()) tally.result.outcome = Outcome::variant_failed;
+  return tally.result;
 }
 
 GateResult Gates::judge(const Comparison& comparison) const {
   if (!any()) return {};
-  GateResult tally;
-  const char* either = regression ? "regression" : "target";
+  Tally tally(chosen_, memory_percent_);
+  const bool regression = chosen_.contains("regression");
+  const std::string either = regression ? "regression" : *chosen_.begin();
   const std::string obstacle = unfit(comparison);
+  const bool sees_declines = chosen_.contains("declined") && !comparison.newly_declined.empty();
   if (!obstacle.empty()) {
     tally.fail(either, obstacle);
-  } else if (!compares_a_subject(comparison) && !comparison.b_has_failure) {
+  } else if (!compares_a_subject(comparison) && !comparison.b_has_failure && !sees_declines) {
     tally.fail(either, "the runs have nothing that can be compared, baselines apart");
-    return {Outcome::undecided, tally.reasons};
+    return {Outcome::undecided, tally.result.reasons};
   }
   std::string doubt;
   for (const Pairing& pairing : comparison.pairings) {
@@ -104,23 +174,32 @@ GateResult Gates::judge(const Comparison& comparison) const {
       doubt = fmt::format("{} takes {}, but the runs have too few samples for a verdict", subject,
                           change_text(pairing.speedup->improvement_percent()));
     }
-    if (regression && pairing.speedup && pairing.speedup->verdict == stats::Verdict::slower) {
-      tally.fail("regression", subject + " is slower");
-    }
-    if (target && obstacle.empty() && !pairing.is_baseline &&
+    tally.weigh(subject + " is slower", pairing.speedup);
+    if (pairing.speedup && pairing.speedup->verdict == Verdict::inconclusive)
+      tally.fail("inconclusive", subject + " has no verdict");
+    if (pairing.coarser) tally.fail("coarser", subject + " is coarser than it was");
+    tally.weigh_memory(subject, pairing.a.peak_bytes, pairing.b.peak_bytes);
+    if (comparison.b.target && obstacle.empty() && !pairing.is_baseline &&
         !reaches(pairing, *comparison.b.target)) {
       tally.fail("target", fmt::format("{} is not shown to take {}% less time than in run {}",
                                        subject, comparison.b.target->low_percent, comparison.a.id));
     }
   }
+  tally.require_memory();
+  for (const std::string& subject : comparison.newly_declined)
+    tally.fail("declined", subject + " is now declined");
+  for (const Comparison::Overall& overall : comparison.overall) {
+    if (overall.slower == 0)
+      tally.weigh(overall.variant + " is slower over all the cases", overall.speedup);
+  }
   if (obstacle.empty() && !doubt.empty()) {
     tally.fail("regression", doubt);
-    tally.outcome = Outcome::undecided;
+    tally.result.outcome = Outcome::undecided;
   } else if (comparison.b_has_failure) {
-    tally.reasons.push_back(fmt::format("A variant failed in run {}.", comparison.b.id));
-    tally.outcome = Outcome::variant_failed;
+    tally.result.reasons.push_back(fmt::format("A variant failed in run {}.", comparison.b.id));
+    tally.result.outcome = Outcome::variant_failed;
   }
-  return tally;
+  return tally.result;
 }
 
 }  // namespace decodebench::analysis

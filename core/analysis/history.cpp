@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/analysis/differences.hpp"
 #include "core/base/text.hpp"
@@ -56,8 +57,18 @@ void find_changes(SeriesHistory& one) {
   one.by_speedup = 4 * paired.size() >= 3 * timed.size();
 
   const std::span<const std::size_t> points = one.by_speedup ? paired : timed;
-  const std::vector<stats::Level> levels = stats::find_levels(
-      at(one.by_speedup ? one.speedups : one.seconds, points), one.series.threshold_percent);
+  std::vector<double> errors;
+  for (const std::size_t index : points) {
+    const store::Point& point = one.series.points[index];
+    // An interval reaches about two standard errors to either side.
+    errors.push_back(
+        one.by_speedup
+            ? std::log(point.speedup_high.value_or(1) / point.speedup_low.value_or(1)) / 4
+            : point.time_error);
+  }
+  const std::vector<stats::Level> levels =
+      stats::find_levels(at(one.by_speedup ? one.speedups : one.seconds, points),
+                         one.series.threshold_percent, errors);
   const auto time_at = [&](const stats::Level& level) {
     return Seconds(stats::median(at(one.seconds, points.subspan(level.first, level.count))));
   };
@@ -66,8 +77,9 @@ void find_changes(SeriesHistory& one) {
     const stats::Level& after = levels[i];
     const double gain =
         one.by_speedup ? after.median / before.median : before.median / after.median;
-    Change& change = one.changes.emplace_back(Change{
-        points[after.first], stats::improvement_percent(gain), time_at(before), time_at(after)});
+    Change& change = one.changes.emplace_back(
+        Change{points[after.first], points[after.earliest - 1], stats::improvement_percent(gain),
+               time_at(before), time_at(after)});
     if (!one.by_speedup) continue;
     change.speedup_before = before.median;
     change.speedup_after = after.median;

@@ -7,7 +7,8 @@ namespace decodebench::analysis {
 
 /// From one level to the next. The figures are the levels' medians.
 struct Change {
-  std::size_t point = 0;  ///< the first at the new level
+  std::size_t point = 0;     ///< the first that is known to be at the new level
+  std::size_t previous = 0;  ///< the last that is known to be at the old one
   double improvement_percent = 0;
   Seconds time_before{};
   Seconds time_after{};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -73,13 +74,10 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   const ResultSummary* baseline = item.result_of(item.baseline);
   for (ResultSummary& result : item.results) {
     if (!result.speedup || !run.measured_here()) continue;
-    // Two roundings of one approximation differ too; 12% more error is 1 dB.
-    const std::optional<double> ours = result.record.accuracy.value_or(Accuracy{}).exact_error;
-    const std::optional<double> theirs = baseline->record.accuracy.value_or(Accuracy{}).exact_error;
-    // Without the exact answer, any difference in how they computed must be taken for the worse.
-    result.coarser = ours && theirs ? result.approximate && *ours > 1.12 * *theirs
-                                    : result.record.used != baseline->record.used ||
-                                          result.record.precision != baseline->record.precision;
+    result.coarser = is_coarser(result.record, baseline->record, record.fine_tolerance);
+    if (run.method_version < stats::method_with_totals) continue;
+    result.total_speedup = std::exp(
+        stats::estimate_total_speedup(baseline->record.samples, result.record.samples)->log_value);
   }
   item.record = std::move(record);
   return item;
@@ -106,6 +104,11 @@ std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
   }
   if (result.speedup->verdict == Verdict::inconclusive) {
     return fmt::format("{} is inconclusive", name);
+  }
+  if (result.total_speedup &&
+      stats::improvement_percent(*result.total_speedup) < target.low_percent) {
+    return fmt::format("on {} its calls together take {}", name,
+                       change_text(stats::improvement_percent(*result.total_speedup)));
   }
   if (!run.measured_here()) return "nothing shows that its output was right";
   return "";
@@ -134,6 +137,7 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
     const ResultSummary* baseline = item.result_of(item.baseline);
     if (!result->speedup || !result->times || !baseline->times) continue;
     overall.slower += result->speedup->verdict == Verdict::slower ? 1 : 0;
+    overall.faster += result->speedup->verdict == Verdict::faster ? 1 : 0;
     if (runs_alone && !times_run_stage(item.record)) continue;
     overall.weighted_time += item.record.weight * result->times->median;
     overall.baseline_weighted_time += item.record.weight * baseline->times->median;
@@ -144,6 +148,12 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
   if (!estimates.empty() && overall.failures == 0) {
     overall.speedup = stats::judge(stats::geometric_mean(estimates),
                                    {summary.run.planned_comparisons, threshold});
+    const bool takes_longer = overall.weighted_time > overall.baseline_weighted_time;
+    const Verdict verdict = overall.speedup->verdict;
+    overall.against_total = summary.run.method_version >= stats::method_with_totals &&
+                            ((verdict == Verdict::faster && takes_longer && overall.slower > 0) ||
+                             (verdict == Verdict::slower && !takes_longer && overall.faster > 0));
+    if (overall.against_total) overall.speedup->verdict = Verdict::inconclusive;
   }
   if (summary.run.target) {
     if (overall.cases == 0) overall.target_reason = "no case was measured";
@@ -211,6 +221,17 @@ bool Summary::has_failure() const {
     return std::ranges::any_of(
         item.results, [](const ResultSummary& result) { return is_failure(result.record.status); });
   });
+}
+
+bool is_coarser(const ResultRecord& result, const ResultRecord& other, double fine_tolerance) {
+  const Accuracy ours = result.accuracy.value_or(Accuracy{});
+  const Accuracy theirs = other.accuracy.value_or(Accuracy{});
+  // Two roundings of one approximation differ too; 12% more error is 1 dB.
+  if (ours.exact_error && theirs.exact_error)
+    return *ours.exact_error > fine_tolerance && *ours.exact_error > 1.12 * *theirs.exact_error;
+  // Without the exact answer, any difference in how they computed must be taken for the worse.
+  return result.used != other.used || result.precision != other.precision ||
+         ours.error > std::max(ours.tolerance, 1.12 * theirs.error);
 }
 
 bool times_run_stage(const CaseRecord& item) {

@@ -31,8 +31,9 @@ struct ResultSummary {
   Numbers per_second;                     ///< the case's amounts
   std::optional<stats::Speedup> speedup;  ///< only if the baseline's was right too
   Numbers cold_seconds;                   ///< the median over replicates, by stage
-  bool approximate = false;  ///< it differs from the exact answer by more than rounding
-  bool coarser = false;      ///< and by more than the baseline does
+  bool approximate = false;             ///< it differs from the exact answer by more than rounding
+  bool coarser = false;                 ///< and by more than the baseline does
+  std::optional<double> total_speedup;  ///< of the sums of the paired times
 
   /// `load`, `plan` and `prepare` together.
   [[nodiscard]] std::optional<Seconds> set_up() const;
@@ -60,7 +61,11 @@ struct Overall {
   std::size_t compared = 0;
   std::size_t failures = 0;
   std::size_t slower = 0;
+  std::size_t faster = 0;
   std::size_t coarser = 0;
+  /// The mean of the speedups says one thing, and the summed times the other. It has no verdict
+  /// then.
+  bool against_total = false;
   /// Median times summed by `case_weight`, over the compared cases.
   Seconds weighted_time{};
   Seconds baseline_weighted_time{};
@@ -99,6 +104,9 @@ struct Summary {
   [[nodiscard]] bool is_weighted() const;
   [[nodiscard]] bool has_failure() const;
 };
+
+/// Whether an answer is further from the exact one than `other` is, by more than rounding.
+bool is_coarser(const ResultRecord& result, const ResultRecord& other, double fine_tolerance);
 
 /// Rather than loading, planning or preparing.
 bool times_run_stage(const CaseRecord& item);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <fstream>
 #include <memory>
+#include <utility>
 
 #include "core/base/files.hpp"
 
@@ -21,8 +23,19 @@ std::string hash_bytes(std::span<const std::byte> bytes) {
 }
 
 std::string hash_file(const std::filesystem::path& path) {
-  const std::string contents = read_file(path);
-  return hash_bytes(std::as_bytes(std::span(contents)));
+  constexpr std::streamsize part = 1 << 20;
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error || std::cmp_less_equal(size, 64 * part)) {
+    const std::string contents = read_file(path);
+    return hash_bytes(std::as_bytes(std::span(contents)));
+  }
+  std::string ends(2 * part, '\0');
+  std::ifstream(path, std::ios::binary)
+      .read(ends.data(), part)
+      .seekg(-part, std::ios::end)
+      .read(&ends[part], part);
+  return hash_parts({std::to_string(size), ends});
 }
 
 std::string hash_parts(const std::vector<std::string>& parts) {

@@ -13,6 +13,7 @@ namespace decodebench {
 inline constexpr std::size_t hash_digits = 32;
 
 std::string hash_bytes(std::span<const std::byte> bytes);
+/// Of a file over 64 MiB, only its size and a MiB at each end, where a library has its build id.
 std::string hash_file(const std::filesystem::path& path);
 /// Different lists give different hashes, wherever their parts are cut.
 std::string hash_parts(const std::vector<std::string>& parts);

@@ -16,4 +16,18 @@ std::string to_text(const Values& values) {
   return text;
 }
 
+std::vector<std::string> differences(const Texts& before, const Texts& after) {
+  Texts all = before;
+  all.insert(after.begin(), after.end());
+  std::vector<std::string> found;
+  for (const auto& [name, either] : all) {
+    const auto text = [&, &key = name](const Texts& side) {
+      return side.contains(key) ? side.at(key) : "none";
+    };
+    if (text(before) != text(after))
+      found.push_back(fmt::format("{}: {}, then {}", name, text(before), text(after)));
+  }
+  return found;
+}
+
 }  // namespace decodebench

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace decodebench {
 
@@ -26,6 +27,9 @@ std::string to_text(const Value& value);
 
 /// "height=256 width=512"
 std::string to_text(const Values& values);
+
+/// "height: 256, then 512" for each name whose text differs.
+std::vector<std::string> differences(const Texts& before, const Texts& after);
 
 template <class T>
 std::optional<T> find_value(const Values& values, const std::string& name) {

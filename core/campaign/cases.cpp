@@ -263,6 +263,14 @@ PlannedCase resolve_case(CaseDraft draft, const WorkloadInfo& workload, Inspecto
     item.settings.arguments.values["skip"] = *draft.obstacle;
     item.settings.arguments.given.insert("skip");
   }
+  Paths files = item.problem.notes.files;
+  if (item.settings.input) files.insert(item.settings.input->path);
+  const Arguments resolved = item.resolved_parameters();
+  for (const auto& [name, value] : resolved.values) {
+    const ParameterInfo* parameter = find_named(workload.parameters, name);
+    if (parameter != nullptr && parameter->type == DCB_TYPE_PATH) files.insert(to_text(value));
+  }
+  item.files = stamps_of(files);
   item.identity = case_identity(workload, item, draft.where);
   std::set<std::string> own;
   for (const Node& entry : draft.for_variants) own.insert(entry.name + "=" + entry.text);

@@ -22,10 +22,10 @@ inline constexpr std::array<Key, 10> campaign_keys{{
     {"defaults", "Whatever a case may hold, for every case"},
     {"cases", "The workload's parameters, and the settings of the measurement"},
     {"plugins", "Libraries, Python files or folders of libraries, searched before all others"},
-    {"seed", "Fixes the order of rounds and the inputs"},
+    {"seed", "Fixes the order of the rounds"},
 }};
 
-inline constexpr std::array<Key, 10> variant_keys{{
+inline constexpr std::array<Key, 11> variant_keys{{
     {"name", "Its name in this campaign"},
     {"use", "The plugin's name for it; by default its name"},
     {"options", "The variant's own options"},
@@ -36,6 +36,7 @@ inline constexpr std::array<Key, 10> variant_keys{{
     {"device", "In place of the campaign's"},
     {"matrix", "Lists of its options' values, or of devices: a variant for each combination"},
     {"tuned", "Apply the best settings that 'decodebench tune' has stored"},
+    {"min_psnr_db", "It approximates on purpose, and is right down to this PSNR"},
 }};
 
 inline constexpr std::array<Key, 2> target_keys{{

@@ -47,7 +47,7 @@ Lineups::Known Lineups::work_out(const CaseDraft& draft) const {
   Plan own{.workload = plan_.workload};
   plan_variants(own, entries, device, catalog_, inspector_);
   for (const auto& [name, reason] : draft.skipped_variants) {
-    find_named(own.variants, name)->unloadable.emplace(Status::skipped, reason);
+    find_named(own.variants, name)->unloadable.emplace(Status::skipped, reason).subject = "exclude";
   }
   return {std::make_shared<Lineup>(Lineup{own.variants, own.reference})};
 }

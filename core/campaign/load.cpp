@@ -117,7 +117,11 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
       assign(for_cases, node);
     } else if (VariantEntry* variant = find_named(variants, node.name.substr(0, dot))) {
       node.name.erase(0, dot + 1);
-      assign_or_withdraw(variant->options, node);
+      if (node.name == "min_psnr_db") {
+        variant->min_psnr_db = read_min_psnr(node);
+      } else {
+        assign_or_withdraw(variant->options, node);
+      }
     } else {
       const std::string unknown = node.name.substr(0, dot);
       node.where.refuse(fmt::format("the campaign has no variant '{}'; {}", unknown,
@@ -130,7 +134,7 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
 /// Spells an option of the only variant as VARIANT.OPTION.
 void qualify_options(std::vector<Node>& assignments, const std::string& variant,
                      const WorkloadInfo& workload, const Catalog& catalog) {
-  std::vector<std::string> options;
+  std::vector<std::string> options{"min_psnr_db"};
   for (const VariantInfo& info : catalog.variants(workload.name)) {
     if (info.name != variant) continue;
     for (const ParameterInfo& option : info.options) options.push_back(option.name);
@@ -196,6 +200,7 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
   for (const std::string& path : paths) {
     const LibraryInfo& library = catalog.library(path);
     plan.plugins.push_back({library.name, library.version, library.path, library.hash});
+    plan.builds[path] = std::make_shared<LibraryInfo>(library);
     if (const std::string how = debug_build(library.build); !how.empty()) {
       plan.remarks.push_back(fmt::format("{} was built {}, so times may mislead.", path, how));
     }
@@ -278,6 +283,26 @@ Plan plan_one_call(const std::string& workload, const std::string& variant,
   root.kind = Node::Kind::map;
   root.items = {argument("workload", workload, "exec"), argument("variants", variant, "exec")};
   root.where = root.items.front().where;
+  if (!options.plugin.empty() || !options.env.empty()) {
+    Node& list = root.items.back();
+    Node entry{Node::Kind::map, list.where, "", {argument("name", variant, "exec")}};
+    if (!options.plugin.empty())
+      entry.items.push_back(argument("plugin", options.plugin, "--plugin"));
+    Node env{Node::Kind::map, list.where, "", {}, "env", list.where};
+    for (const std::string& text : options.env) {
+      const std::size_t equals = text.find('=');
+      if (equals == std::string::npos) throw InputError("--env " + text + ": write NAME=VALUE");
+      env.items.push_back({Node::Kind::scalar,
+                           list.where,
+                           text.substr(equals + 1),
+                           {},
+                           text.substr(0, equals),
+                           list.where});
+    }
+    entry.items.push_back(env);
+    list.kind = Node::Kind::list;
+    list.items = {entry};
+  }
   std::vector<Node> assignments;
   if (input) assignments.push_back(argument("input", *input, "--input"));
   return plan_campaign(std::move(root), std::move(assignments), true, options, inspector);

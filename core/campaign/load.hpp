@@ -13,6 +13,9 @@ struct LoadOptions {
   std::vector<std::string> assignments;            ///< from --set
   std::vector<std::string>
       filters;  ///< keep the cases whose names hold, or glob-match, any of these
+  /// For the variant of a single call, as a campaign's `plugin` and `env`.
+  std::string plugin;
+  std::vector<std::string> env;  ///< each as NAME=VALUE
 };
 
 Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options,

@@ -34,6 +34,7 @@ struct PlannedVariant {
   bool wants_tuned = false;
   Values tuned = {};  ///< the winners of its tasks, as settings
   std::vector<std::string> remarks = {};
+  std::optional<double> min_psnr_db = {};  ///< for one that approximates on purpose
 };
 
 /// The variants of a case that has devices or options of its own. They are the plan's, in order.
@@ -50,6 +51,7 @@ struct PlannedCase {
   Settings settings;
   Problem problem;                       ///< empty for a skipped case
   std::shared_ptr<const Lineup> lineup;  ///< null for the plan's
+  Stamps files;                          ///< that it reads, as they were when it was resolved
 
   /// With the values that the workload filled in.
   [[nodiscard]] Arguments resolved_parameters() const {
@@ -83,6 +85,7 @@ struct Plan {
   std::vector<PluginRecord> plugins;   ///< those that it uses
   std::vector<std::string> libraries;  ///< all that it found, used or not
   std::optional<Shard> shard;
+  std::map<std::string, std::shared_ptr<const LibraryInfo>> builds;  ///< of `plugins`, by path
 
   [[nodiscard]] const std::vector<PlannedVariant>& variants_of(const PlannedCase& item) const {
     return item.lineup ? item.lineup->variants : variants;

@@ -154,6 +154,7 @@ std::string json_schema_of(const Catalog& catalog) {
       mapping(variant_keys, {{"options", typed({"object"})},
                              {"matrix", typed({"object"})},
                              {"tuned", value_schema({.type = DCB_TYPE_BOOL})},
+                             {"min_psnr_db", value_schema({.type = DCB_TYPE_REAL})},
                              {"device", text_like(devices)},
                              {"env", {{"type", "object"}, {"additionalProperties", any_text()}}}});
   variant["properties"]["<<"] = true;

@@ -113,6 +113,7 @@ VariantEntry read_variant(const Node& node, const std::string& workload, Catalog
     entry.tuned =
         std::get<bool>(parse_value({.name = "tuned", .type = DCB_TYPE_BOOL, .help = ""}, *tuned));
   }
+  if (const Node* floor = node.find("min_psnr_db")) entry.min_psnr_db = read_min_psnr(*floor);
   place_variant(entry, node, workload, catalog);
   if (entry.library != nullptr && node.find("python") != nullptr && node.find("use") == nullptr) {
     use_the_only_variant(entry, workload);
@@ -153,7 +154,8 @@ PlannedVariant plan_variant(const VariantEntry& entry, const VariantInfo& info,
           .changed_options = changed_values(info.options, options, entry.use.where),
           .env = entry.env,
           .device = device,
-          .wants_tuned = entry.tuned};
+          .wants_tuned = entry.tuned,
+          .min_psnr_db = entry.min_psnr_db};
 }
 
 PlannedVariant plan_failure(const VariantEntry& entry, const Unloadable& library,
@@ -206,6 +208,13 @@ bool is_automatic(const Node* device) {
 }
 
 }  // namespace
+
+std::optional<double> read_min_psnr(const Node& node) {
+  if (node.kind == Node::Kind::null) return std::nullopt;
+  return std::get<double>(parse_value(
+      {.name = "min_psnr_db", .type = DCB_TYPE_REAL, .help = "", .minimum = 1, .maximum = 400},
+      node));
+}
 
 std::variant<const LibraryInfo*, Unloadable> add_library(const Node& node, Catalog& catalog,
                                                          const Interpreter& interpreter) {

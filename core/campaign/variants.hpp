@@ -29,7 +29,11 @@ struct VariantEntry {
   Texts env;
   std::optional<Unloadable> unloadable;
   bool tuned = false;
+  std::optional<double> min_psnr_db;
 };
+
+/// None for an empty value.
+std::optional<double> read_min_psnr(const Node& node);
 
 /// Adds to the catalog each `plugin` and `python`, and each bundled script that is asked for.
 std::vector<VariantEntry> read_variants(const Node& list, const std::string& workload,

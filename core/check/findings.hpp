@@ -74,7 +74,8 @@ struct Finding {
   Outcome outcome = Outcome::passed;
   std::string detail;
   std::string log;
-  std::string repeat;  ///< the operands and flags with which `debug` runs the case
+  std::string repeat;   ///< the operands and flags that name the case
+  std::string command;  ///< that repeats a failure
 };
 
 using Findings = std::vector<Finding>;

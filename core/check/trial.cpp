@@ -14,13 +14,14 @@ using runner::Feed;
 
 class Trier {
  public:
-  Trier(const campaign::Plan& plan, Test answers)
-      : bench_(plan, plan.cases.front(), [] {}), answers_(answers) {}
+  Trier(const campaign::Plan& plan, Test answers, std::int64_t calls)
+      : plan_(plan), bench_(plan, plan.cases.front(), [] {}), answers_(answers), calls_(calls) {}
 
   Trial run(bool thorough) {
     try {
       bench_.renew();
       try_answers();
+      try_calls();
       if (thorough) {
         try_memory();
         try_lifecycle();
@@ -34,6 +35,7 @@ class Trier {
           {"", blamed, Outcome::failed,
            fmt::format("{}{}: {}", moment_, name_of(failure.status), failure.message),
            failure.log});
+      trial_.findings.back().command = bench_.debug_command(0, failure);
     }
     return std::move(trial_);
   }
@@ -58,7 +60,8 @@ class Trier {
 
   Seconds sample(const Feed& feed, Stage stage, std::int64_t calls) {
     bench_.feed(feed);
-    const runner::Outcome outcome = bench_.sample(0, {stage, calls, feed.slots});
+    const runner::Outcome outcome =
+        bench_.sample(0, {stage, calls, feed.slots, bench_.may_reuse_slots()});
     if (outcome.fault) throw Failure(*outcome.fault);
     return outcome.timing.wall;
   }
@@ -66,20 +69,32 @@ class Trier {
   void try_answers() {
     begin(answers_ == Test::right_answers ? Test::lifecycle : answers_);
     set_up_ = start(3);
-    // On the first check input, so that a variant that keeps its first answer is right once.
     begin(answers_);
-    sample({.seed = runner::check_seeds[0]}, Stage::run, 1);
+    sample({Feed::Use::check, 0}, Stage::run, 1);
     has_run_ = true;
     bench_.end_warmup(0);
-    call_ = sample({.check = Feed::Check{0, 0}}, Stage::run, 1);
+    call_ = sample({Feed::Use::check, 0}, Stage::run, 1);
     note(answers_);
     begin(Test::changed_inputs, "with new values at the same address");
-    sample({.check = Feed::Check{1, 0}}, Stage::run, 1);
+    sample({Feed::Use::check, 1}, Stage::run, 1);
     begin(Test::changed_inputs, "with tensors at other addresses");
-    sample({.slots = bench_.slots(), .check = Feed::Check{0, bench_.slots() - 1}}, Stage::run,
+    sample({Feed::Use::check, 0, bench_.slots()}, Stage::run,
            static_cast<std::int64_t>(bench_.slots()));
     for (const Test test : {Test::changed_inputs, Test::guard_zones, Test::inputs_intact})
       note(test);
+  }
+
+  /// The input of the plan's seed, and then as many calls as were asked for.
+  void try_calls() {
+    const Stage stage = plan_.cases.front().settings.stage;
+    if (plan_.seed) {
+      begin(answers_, fmt::format("on the input of seed {}", *plan_.seed));
+      sample({Feed::Use::replay, static_cast<std::uint64_t>(*plan_.seed)}, stage, 1);
+    }
+    begin(Test::changed_inputs, "after many calls");
+    const std::int64_t group = bench_.may_reuse_slots() ? 1000 : 1;
+    for (std::int64_t made = 0; made < calls_; made += group)
+      sample({Feed::Use::check, 0}, stage, std::min(group, calls_ - made));
   }
 
   /// The bytes that each repeat keeps, or 0. Allocators grow too, but not in eight rounds of ten.
@@ -87,7 +102,7 @@ class Trier {
     const auto repeats =
         static_cast<std::int64_t>(std::clamp(0.1 / each.count(), 1.0, most_repeats));
     const auto weigh = [&] {
-      sample({.check = Feed::Check{1, 0}}, stage, repeats);
+      sample({Feed::Use::check, 1}, stage, repeats);
       return bench_.worker(0).call(protocol::MeasureMemory{}).counters["bytes"];
     };
     constexpr int rounds = 10;
@@ -110,6 +125,7 @@ class Trier {
       note(Test::memory_growth, Outcome::failed,
            fmt::format("it keeps about {} more for each {}",
                        format_bytes(static_cast<std::int64_t>(bytes)), each));
+      trial_.findings.back().command = bench_.debug_command(0, {});
     };
     if (bench_.worker(0).call(protocol::MeasureMemory{}).counters.empty()) {
       note(Test::memory_growth, Outcome::skipped, "this device, or a sanitizer, hides its memory");
@@ -136,8 +152,10 @@ class Trier {
     note(Test::lifecycle);
   }
 
+  const campaign::Plan& plan_;
   runner::ProcessBench bench_;
   Test answers_;
+  std::int64_t calls_;
   Test test_ = Test::inputs;
   std::string moment_;
   bool has_run_ = false;
@@ -148,8 +166,8 @@ class Trier {
 
 }  // namespace
 
-Trial try_case(const campaign::Plan& plan, Test answers, bool thorough) {
-  return Trier(plan, answers).run(thorough);
+Trial try_case(const campaign::Plan& plan, Test answers, bool thorough, std::int64_t calls) {
+  return Trier(plan, answers, calls).run(thorough);
 }
 
 }  // namespace decodebench::check

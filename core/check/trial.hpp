@@ -13,6 +13,6 @@ struct Trial {
 
 /// The plan has one variant and one case. `thorough` adds the tests that need only one case: the
 /// lifecycle and memory growth. Wrong values are blamed on `answers`.
-Trial try_case(const campaign::Plan& plan, Test answers, bool thorough);
+Trial try_case(const campaign::Plan& plan, Test answers, bool thorough, std::int64_t calls = 0);
 
 }  // namespace decodebench::check

@@ -7,9 +7,8 @@
 
 namespace decodebench::cluster {
 
-/// Returns the job's id. The script is saved as `file` first. Throws an InputError with sbatch's
-/// words.
-std::string submit(const Job& job, const std::filesystem::path& file);
+/// The script is saved as `file` first. Throws an InputError with sbatch's words.
+JobId submit(const Job& job, const std::filesystem::path& file);
 
 /// Of this user's jobs of one name, with an array's tasks counted one by one.
 struct Queue {
@@ -20,7 +19,7 @@ struct Queue {
   [[nodiscard]] bool is_empty() const { return trouble.empty() && running + waiting == 0; }
 };
 
-/// Throws an InputError if there is no Slurm here.
-Queue look_at_queue(const std::string& name);
+/// Both are lists with commas. Throws an InputError if there is no Slurm here.
+Queue look_at_queue(const std::string& names, const std::string& clusters);
 
 }  // namespace decodebench::cluster

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <optional>
 
 #include "core/base/text.hpp"
 #include "core/store/store.hpp"
@@ -17,11 +19,22 @@ std::string shell_words(const std::vector<std::string>& words) {
   return line;
 }
 
-/// Without these a job may be refused. The others ask for what only measuring needs.
-bool concerns_merging(const std::string& option) {
-  constexpr std::array names{"--partition", "-p", "--account",     "-A",
-                             "--qos",       "-q", "--reservation", "--wckey"};
-  return std::ranges::any_of(names, [&](const char* name) { return option.starts_with(name); });
+/// The value of an option that is written --NAME=VALUE, or with its letter as -LVALUE.
+std::optional<std::string> value_of(const std::string& option, const std::string& name,
+                                    const std::string& letter) {
+  if (option.starts_with("--" + name + "=")) return option.substr(name.size() + 3);
+  if (!option.starts_with("-" + letter)) return std::nullopt;
+  return std::string(trim(option.substr(2)));
+}
+
+/// A site may demand any of the others, so the merge job keeps them.
+bool is_for_measuring(const std::string& option) {
+  constexpr std::array starts{"--gpu",         "-G",      "--gres",     "--exclusive",
+                              "--cpus-",       "-c",      "--ntasks",   "-n",
+                              "--nodes",       "-N",      "--array",    "-a",
+                              "--mem-per-gpu", "--tres-", "--licenses", "-L",
+                              "--dependency",  "-d",      "--nodelist", "-w"};
+  return std::ranges::any_of(starts, [&](const char* start) { return option.starts_with(start); });
 }
 
 }  // namespace
@@ -59,8 +72,13 @@ std::filesystem::path Submission::log_of(std::int64_t shard) const {
 
 Job Submission::array(const std::vector<std::int64_t>& shards) const {
   Job job{{"--requeue", "--output=/dev/null"}};
-  job.options.insert(job.options.end(), options.begin(), options.end());
-  std::string list = as_ranges(shards);
+  std::string limit;
+  for (const std::string& option : options) {
+    const std::optional<std::string> tasks = value_of(option, "array", "a");
+    if (!tasks) job.options.push_back(option);
+    if (tasks && tasks->find('%') != std::string::npos) limit = tasks->substr(tasks->find('%'));
+  }
+  std::string list = as_ranges(shards) + limit;
   std::erase(list, ' ');
   job.options.insert(job.options.end(), {"--job-name=" + name, "--array=" + list});
   job.script = fmt::format(R"sh(#!/bin/sh
@@ -81,11 +99,33 @@ exit "$status"
   return job;
 }
 
-Job Submission::merge(const std::string& array_id) const {
+std::string Submission::clusters() const {
+  const char* usual = std::getenv("SBATCH_CLUSTERS");
+  std::string named = usual != nullptr ? usual : "";
+  for (const std::string& option : options) {
+    for (const char* spelling : {"clusters", "cluster"})
+      named = value_of(option, spelling, "M").value_or(named);
+  }
+  return named;
+}
+
+std::string Submission::names_sharing_store() const {
+  std::string names = name;
+  std::error_code ignored;
+  for (const auto& other : std::filesystem::directory_iterator(folder.parent_path(), ignored)) {
+    if (other.path() != folder) names += ",decodebench-" + other.path().filename().string();
+  }
+  return names;
+}
+
+Job Submission::merge(const JobId& array) const {
   Job job{{"--output=/dev/null"}};
-  std::ranges::copy_if(options, std::back_inserter(job.options), concerns_merging);
+  std::ranges::remove_copy_if(options, std::back_inserter(job.options), is_for_measuring);
+  // Of several clusters, the one that took the array: a job's number means nothing elsewhere.
+  if (!clusters().empty() && !array.cluster.empty() && clusters() != array.cluster)
+    job.options.push_back("--clusters=" + array.cluster);
   job.options.insert(job.options.end(),
-                     {"--job-name=" + name, "--dependency=afterany:" + array_id});
+                     {"--job-name=" + name, "--dependency=afterany:" + array.number});
   job.script = fmt::format(R"sh(#!/bin/sh
 cd {} || exit 4
 exec >>merge.log 2>&1

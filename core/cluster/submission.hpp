@@ -15,6 +15,11 @@ struct Job {
   [[nodiscard]] std::string listing() const;
 };
 
+struct JobId {
+  std::string number;
+  std::string cluster;  ///< empty unless sbatch names it
+};
+
 /// Paths are absolute, and on a file system that the nodes share. None goes into an sbatch option,
 /// where '%' and quotes have meanings of their own.
 struct Submission {
@@ -24,7 +29,11 @@ struct Submission {
   [[nodiscard]] std::filesystem::path log_of(std::int64_t shard) const;
 
   [[nodiscard]] Job array(const std::vector<std::int64_t>& shards) const;
-  [[nodiscard]] Job merge(const std::string& array_id) const;
+  [[nodiscard]] Job merge(const JobId& array) const;
+  /// Those that the user's options or environment name; empty for the local one.
+  [[nodiscard]] std::string clusters() const;
+  /// The job names of every submission that merges into this store, with commas.
+  [[nodiscard]] std::string names_sharing_store() const;
 
   std::string name;  ///< of both jobs, by which they are found again
   std::filesystem::path program;

@@ -4,20 +4,20 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
 #include "core/base/version.hpp"
+#include "core/importers/variants.hpp"
 #include "core/stats/interval.hpp"
 
 namespace decodebench::importers {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::vector<std::string>;
 
 std::string hash_of(const Source& source) {
   Names parts{std::string(source.format.id), source.reading.started_at, source.reading.revision};
@@ -49,123 +49,38 @@ std::string keep_distinct(std::vector<Source>& sources, Names& warnings) {
                      hash.substr(17, 3), hash.substr(20));
 }
 
-/// The plainest names that tell the files apart.
-Names file_names(const std::vector<Source>& sources) {
-  const std::array<std::string (*)(const fs::path&), 4> ways{
-      [](const fs::path& path) { return path.stem().string(); },
-      [](const fs::path& path) { return path.parent_path().filename().string(); },
-      [](const fs::path& path) { return path.filename().string(); },
-      [](const fs::path& path) { return path.string(); }};
-  Names names;
-  for (const auto& way : ways) {
-    names.clear();
-    for (const Source& source : sources) names.push_back(way(source.path));
-    const std::set<std::string> distinct(names.begin(), names.end());
-    if (distinct.size() == names.size() && !distinct.contains("")) break;
+void count_failed_runs(ResultRecord& result, std::int64_t count, const Arrangement& wanted) {
+  if (!wanted.ignores_failure) {
+    result.remarks.emplace_back("--ignore-failure keeps its times");
+    return;
   }
-  return names;
-}
-
-Names distinct(const std::vector<Source>& sources, std::string Entry::* field) {
-  Names names;
-  std::set<std::string> seen;
-  for (const Source& source : sources) {
-    for (const Entry& entry : source.reading.entries) {
-      if (seen.insert(entry.*field).second) names.push_back(entry.*field);
-    }
-  }
-  return names;
-}
-
-/// Whether two files have the same variant of one case, so that only the files tell them apart.
-bool files_overlap(const std::vector<Source>& sources) {
-  std::map<std::pair<std::string, std::string>, const Source*> owners;
-  for (const Source& source : sources) {
-    for (const Entry& entry : source.reading.entries) {
-      if (owners.try_emplace({entry.key, entry.variant}, &source).first->second != &source)
-        return true;
-    }
-  }
-  return false;
-}
-
-/// The one that is `wanted`, or else the only one that holds it.
-std::optional<std::string> pick(const Names& names, const std::string& wanted) {
-  if (std::ranges::count(names, wanted) > 0) return wanted;
-  const auto holds = [&](const std::string& name) { return matches_loosely(name, wanted); };
-  if (std::ranges::count_if(names, holds) != 1) return std::nullopt;
-  return *std::ranges::find_if(names, holds);
-}
-
-void race_families(std::vector<Source>& sources) {
-  for (Source& source : sources) {
-    for (Entry& entry : source.reading.entries) {
-      entry.variant = entry.family;
-      entry.name = entry.key = entry.instance.empty() ? "default" : entry.instance;
-    }
-  }
-}
-
-void race_files(std::vector<Source>& sources) {
-  const Names files = file_names(sources);
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    Reading& reading = sources[i].reading;
-    const bool uniform = std::ranges::all_of(reading.entries, [&](const Entry& entry) {
-      return entry.variant == reading.entries.front().variant;
-    });
-    const auto rename = [&](std::string& name) {
-      name = uniform ? files[i] : fmt::format("{}: {}", files[i], name);
-    };
-    for (Entry& entry : reading.entries) rename(entry.variant);
-    for (Tuning& tuning : reading.tunings) rename(tuning.variant);
-  }
-}
-
-/// Gives every entry its variant. Returns the baseline, or nothing if `wanted` fits none.
-std::optional<std::string> assign_variants(std::vector<Source>& sources,
-                                           const std::string& wanted) {
-  const Names families = distinct(sources, &Entry::family);
-  const auto file = std::ranges::find_if(sources, [&](const Source& source) {
-    const fs::path path = source.path;
-    return path == wanted || path.filename() == wanted || path.stem() == wanted;
-  });
-  const bool names_family = !wanted.empty() && file == sources.end() && pick(families, wanted);
-  const bool several_searches = sources.size() > 1 && !sources.front().reading.tunings.empty();
-  if (several_searches || files_overlap(sources)) {
-    race_files(sources);
-  } else if (families.size() > 1 && (sources.front().reading.races_families || names_family)) {
-    race_families(sources);
-  }
-  // Not the file's name, which would start new series with every import.
-  for (Source& source : sources) {
-    const auto name = [&](std::string& variant) {
-      if (variant.empty()) variant = source.format.id;
-    };
-    for (Entry& entry : source.reading.entries) name(entry.variant);
-    for (Tuning& tuning : source.reading.tunings) name(tuning.variant);
-  }
-  const Names variants = distinct(sources, &Entry::variant);
-  if (wanted.empty()) return variants.front();
-  if (std::ranges::count(variants, wanted) == 0 && file != sources.end()) {
-    return file->reading.entries.front().variant;
-  }
-  return pick(variants, wanted);
+  result.remarks.push_back(std::exchange(result.message, ""));
+  result.counters["failed_runs"] = static_cast<double>(count);
+  result.status = Status::skipped;
+  settle(result);
 }
 
 /// Entries pair by their key, and the nth of a variant with one key pairs with the nth of another.
-std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const std::string& machine) {
+std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrangement& wanted) {
   std::vector<CaseRecord> cases;
   std::map<std::string, std::size_t> places;
   std::map<std::pair<std::string, std::string>, int> repeats;
   std::map<std::string, int> names;
+  Texts identities;
   for (Source& source : sources) {
     Machine host = source.reading.machine;
-    if (!machine.empty()) host.host = machine;
+    if (!wanted.machine.empty()) host.host = wanted.machine;
     for (Entry& entry : source.reading.entries) {
       const std::string key =
           hash_parts({entry.key, std::to_string(repeats[{entry.key, entry.variant}]++)});
       const std::string parameters = to_text(entry.parameters);
-      const std::string identity = hash_parts({std::string(source.format.id), key, parameters});
+      const std::string format(source.format.id);
+      std::string identity = hash_parts({format, key, parameters});
+      // A series that the store has under its parameters goes on under them.
+      if (source.reading.keys_suffice) {
+        if (!wanted.known.contains(identity)) identity = hash_parts({format, key, ""});
+        identity = identities.try_emplace(key, identity).first->second;
+      }
       if (places.try_emplace(identity, cases.size()).second) {
         const int use = ++names[entry.name];
         cases.push_back({.position = std::ssize(cases),
@@ -180,6 +95,7 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const std::st
       }
       ResultRecord& result = cases[places[identity]].results.emplace_back(std::move(entry.result));
       result.variant = result.use = entry.variant;
+      if (entry.failed_runs > 0) count_failed_runs(result, entry.failed_runs, wanted);
       result.series =
           hash_parts({identity, entry.variant, host.host, host.cpu, std::to_string(host.cores)});
     }
@@ -253,7 +169,8 @@ RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted) {
   run.uuid = keep_distinct(sources, run.remarks);
   describe(run, sources);
   Names choices = distinct(sources, &Entry::family);
-  const std::optional<std::string> baseline = assign_variants(sources, wanted.baseline);
+  const std::optional<std::string> baseline =
+      assign_variants(sources, wanted.baseline, run.remarks);
   const Names variants = distinct(sources, &Entry::variant);
   if (!baseline) {
     if (variants.size() > 1 || choices.size() < 2) choices = variants;
@@ -265,7 +182,7 @@ RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted) {
     throw InputError(
         fmt::format("the files make {} variants; the limit is {}", variants.size(), most_variants));
   }
-  run.cases = gather_cases(sources, wanted.machine);
+  run.cases = gather_cases(sources, wanted);
   line_up(run.cases, variants, *baseline);
   for (const CaseRecord& item : run.cases) {
     const ResultRecord& first = item.results.front();

@@ -6,8 +6,10 @@
 namespace decodebench::importers {
 
 struct Arrangement {
-  std::string baseline;  ///< a variant, a file or a family, or a part of one's name
-  std::string machine;   ///< the host, in place of what the files say
+  std::string baseline;              ///< a variant, a file, a family or a parameter's value
+  std::string machine;               ///< the host, in place of what the files say
+  bool ignores_failure = false;      ///< a command's exit code does not void its times
+  std::set<std::string> known = {};  ///< the identities of the cases that the store has
 };
 
 /// The run's UUID follows from what the files say, and not from their names, order or bytes. Its

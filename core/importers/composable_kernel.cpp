@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -27,7 +28,13 @@ struct Record {
   std::optional<Instance> best;
   bool announced = false;  ///< the heading of the best has been seen
   std::string best_name;
+  bool is_profiler = false;  ///< by its command
+  bool is_example = false;   ///< likewise
 
+  /// An example program times one kernel and names no best, where the profiler tries many.
+  [[nodiscard]] bool is_whole_example() const {
+    return !is_profiler && !best && !announced && tried.size() == 1;
+  }
   [[nodiscard]] bool begun() const {
     return !entry.name.empty() || announced || best || !tried.empty();
   }
@@ -103,6 +110,7 @@ Entry entry_of_command(const std::string& operation, const std::string& type,
 void choose_instance(Record& record) {
   ResultRecord& result = record.entry.result;
   std::optional<Instance> best = record.best;
+  if (record.is_whole_example() && is_time(record.tried[0].seconds)) best = record.tried[0];
   const bool voided = best && std::ranges::any_of(record.tried, [&](const Instance& one) {
                         return one.wrong && (best->name.empty() ? one.seconds == best->seconds
                                                                 : one.name == best->name);
@@ -139,6 +147,7 @@ class Log {
   void read(const std::string& line) {
     static const RE2 command(
         R"((?:^|\s)([a-z][a-z0-9]*(?:_[a-z0-9]+)*)\s+(\d+)((?:\s+-?\d+){6,})$)", RE2::Latin1);
+    static const RE2 example(R"((?:^|[\s/])((?:tile_)?example_\w+(?:\s+[-\w=.]+)*)$)", RE2::Latin1);
     static const RE2 shape(R"(^(input|weight|output|a_m_k|b_k_n): dim \d+, lengths (\{[^}]*\}))",
                            RE2::Latin1);
     std::string first;
@@ -146,12 +155,15 @@ class Log {
     std::string third;
     if (read_result(line)) {
       recognised_ = true;
+    } else if (RE2::PartialMatch(line, example, &first)) {
+      close();
+      open_ = {.entry = {.name = first}, .is_example = true};
     } else if (RE2::PartialMatch(line, command, &first, &second, &third)) {
       close();
-      open_.entry = entry_of_command(first, second, third);
+      open_ = {.entry = entry_of_command(first, second, third), .is_profiler = true};
       recognised_ = recognised_ || first.starts_with("grouped_conv") || first.starts_with("gemm");
     } else if (RE2::PartialMatch(line, shape, &first, &second)) {
-      if (open_.best) close();
+      if (open_.best || !open_.tried.empty()) close();
       open_.shapes.push_back(first + " " + second);
     } else if (line.find("Error: Incorrect results!") != std::string::npos &&
                !open_.tried.empty()) {
@@ -162,7 +174,7 @@ class Log {
   /// `tail` is a last line without a line break, whose number may have lost digits.
   std::optional<Reading> finish(const std::string& tail) {
     if (!recognised_) return std::nullopt;
-    if (!tail.empty() || (open_.begun() && !open_.best)) {
+    if (!tail.empty() || (open_.begun() && !open_.best && !is_from_examples())) {
       reading_.warnings.emplace_back(tail.empty()
                                          ? "ends in the middle of a record, by a crash or a cut"
                                          : "ends in the middle of a line, which is left out; if "
@@ -225,15 +237,36 @@ class Log {
     entry.name = join(parts, " ");
   }
 
+  /// Lines of `Perf:` with no command, shapes or best around them are taken for as many programs'.
+  [[nodiscard]] bool is_from_examples() const {
+    return !open_.is_profiler && !open_.best && !open_.announced && !open_.tried.empty() &&
+           (open_.is_example || open_.shapes.empty() || open_.tried.size() == 1);
+  }
+
   void close() {
-    if (open_.begun()) {
-      Entry& entry = open_.entry;
-      if (entry.name.empty()) entry.name = join(open_.shapes, ", ");
-      if (entry.name.empty()) entry.name = fmt::format("problem {}", reading_.entries.size() + 1);
-      choose_instance(open_);
-      keep(std::move(entry));
+    if (is_from_examples()) {
+      for (const Instance& one : std::exchange(open_.tried, {})) {
+        Record run = open_;
+        run.tried = {one};
+        name_and_keep(std::move(run));
+      }
+    } else if (open_.begun() && !(open_.is_example && open_.tried.empty() && !open_.best)) {
+      name_and_keep(std::move(open_));
     }
     open_ = {};
+  }
+
+  void name_and_keep(Record record) {
+    Entry& entry = record.entry;
+    if (entry.name.empty()) entry.name = join(record.shapes, ", ");
+    if (entry.name.empty()) entry.name = fmt::format("problem {}", reading_.entries.size() + 1);
+    choose_instance(record);
+    // Nothing in the log says that two examples did the same work in the same types.
+    if (record.is_whole_example()) {
+      reading_.entries.push_back(std::move(entry));
+    } else {
+      keep(std::move(entry));
+    }
   }
 
   /// A problem that was profiled again has a further sample.

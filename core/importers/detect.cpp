@@ -1,6 +1,7 @@
 #include "core/importers/detect.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -35,21 +36,48 @@ std::optional<Source> try_each(const Readers& readers, const Input& input) {
   return std::nullopt;
 }
 
-std::optional<Source> read_json(std::string_view text) {
-  std::optional<Source> first;
+/// Several documents, as when a script appends each program's output, are one set of results.
+std::optional<Source> read_json(const std::string& path, std::string_view text) {
+  std::optional<Source> all;
   for (const LooseJson& json : find_json(text)) {
     std::optional<Source> source = try_each(json_readers, json.document);
     if (!source) continue;
-    if (first) {
-      first->reading.warnings.emplace_back(
-          "holds more than one set of results, and only the first is kept; give each a file");
-      break;
+    if (!all || all->reading.entries.empty()) {
+      all = std::move(source);
+    } else if (source->format.id == all->format.id) {
+      std::ranges::move(source->reading.entries, std::back_inserter(all->reading.entries));
+    } else if (!source->reading.entries.empty()) {
+      throw InputError(fmt::format("{} holds both {} and {}; give each format a file", path,
+                                   all->format.title, source->format.title));
     }
-    first = std::move(source);
-    if (json.cut_off)
-      first->reading.warnings.emplace_back("is cut off; its whole records are kept");
+    std::vector<std::string>& warnings = all->reading.warnings;
+    if (json.cut_off && warnings.empty())
+      warnings.emplace_back("is cut off; its whole records are kept");
+    if (json.lost_record && warnings.empty())
+      warnings.emplace_back("has other text inside a record, which is left out");
   }
-  return first;
+  return all;
+}
+
+/// A program that sets a global locale writes its JSON numbers in that locale's way.
+void refuse_local_numbers(const std::string& path, const std::string& text) {
+  static const RE2 number(
+      R"re(("\w+"\s*:\s*-?\d+(?:(?:(,)|(')|( |\xc2\xa0|\xe2\x80\xaf)|\.\d{3}\.)\d[\d.,']*\d*)))re",
+      RE2::Latin1);
+  std::string field;
+  std::string comma;
+  std::string apostrophe;
+  std::string space;
+  if (!RE2::PartialMatch(text, number, &field, &comma, &apostrophe, &space)) return;
+  if (field.ends_with(',')) field.pop_back();
+  throw InputError(fmt::format(
+      "{} has {}, with {} as a thousands or decimal separator, which JSON does not allow. The "
+      "benchmark wrote it under a global locale; run it again with LC_ALL=C",
+      path, field,
+      !comma.empty()        ? "a comma"
+      : !apostrophe.empty() ? "an apostrophe"
+      : !space.empty()      ? "a space"
+                            : "a point"));
 }
 
 std::string why_unread(const std::string& text) {
@@ -79,15 +107,17 @@ std::string known_formats() {
 Source read_source(const std::string& path, std::string given) {
   const std::string text = plain_text(std::move(given));
   // Clean JSON first: a line of it can look like a prefix.
-  std::optional<Source> source = read_json(text);
+  std::optional<Source> source = read_json(path, text);
   if (!source || !source->reading.warnings.empty()) {
     const std::string bare = without_prefixes(text);
-    if (auto json = read_json(bare);
+    if (auto json = read_json(path, bare);
         json && (!source || json->reading.entries.size() > source->reading.entries.size())) {
       source = std::move(json);
     }
     if (!source) source = try_each(log_readers, bare);
   }
+  if (!source || source->reading.entries.empty() || !source->reading.warnings.empty())
+    refuse_local_numbers(path, text);
   if (!source) {
     throw InputError(
         fmt::format("{} {}; import reads {}", path, why_unread(text), known_formats()));

@@ -16,6 +16,7 @@ struct Source {
   std::string path;
   Format format;
   Reading reading;
+  std::string variant = {};  ///< that the user has named it for
 };
 
 /// Throws an InputError for an unknown format, or a file with no whole record.

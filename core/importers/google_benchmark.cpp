@@ -81,6 +81,23 @@ Entry entry_named(const std::string& name) {
   return entry;
 }
 
+/// The rows of one benchmark, as it was registered. Several may have one name.
+struct Rows {
+  Entry entry;
+  std::int64_t family = 0;
+  std::int64_t instance = 0;
+  std::set<std::int64_t> repetitions;
+  Numbers aggregates;
+  std::int64_t count = 0;  ///< of the repetitions that the aggregates are over
+
+  /// Files from before `family_index` show a new benchmark only by starting over.
+  [[nodiscard]] bool is_over(const Json& row, const std::string& aggregate) const {
+    if (!aggregate.empty()) return aggregates.contains(aggregate);
+    return !aggregates.empty() || (row.contains("repetition_index") &&
+                                   repetitions.contains(count_at(row, "repetition_index")));
+  }
+};
+
 }  // namespace
 
 std::optional<Reading> read_google_benchmark(const Json& document) {
@@ -94,26 +111,41 @@ std::optional<Reading> read_google_benchmark(const Json& document) {
       .machine = {.host = text_at(context, "host_name"), .cores = count_at(context, "num_cpus")}};
   std::set<std::string> names;
   for (const Json& row : rows) names.insert(text_at(row, "name"));
-  std::map<std::string, std::size_t> places;
-  std::map<std::string, Numbers> aggregates;
+  std::vector<Rows> all;
+  std::map<std::tuple<std::string, std::int64_t, std::int64_t>, std::size_t> places;
   for (const Json& row : rows) {
     const auto [name, aggregate] = name_of_row(row, names);
     if (name.empty() || row.contains("big_o") || row.contains("rms")) continue;
-    if (places.try_emplace(name, reading.entries.size()).second) {
-      reading.entries.push_back(entry_named(name));
+    const std::int64_t family = count_at(row, "family_index");
+    const std::int64_t instance = count_at(row, "per_family_instance_index");
+    const auto [place, is_new] = places.try_emplace({name, family, instance});
+    if (is_new || (!row.contains("family_index") && all[place->second].is_over(row, aggregate))) {
+      place->second = all.size();
+      all.push_back({entry_named(name), family, instance});
     }
+    Rows& own = all[place->second];
     if (aggregate.empty()) {
-      add_repetition(reading.entries[places[name]].result, row);
+      add_repetition(own.entry.result, row);
+      own.repetitions.insert(count_at(row, "repetition_index"));
     } else {
-      aggregates[name][aggregate] = seconds_at(row, "real_time");
+      own.aggregates[aggregate] = seconds_at(row, "real_time");
+      own.count = count_at(row, "repetitions");
     }
   }
-  for (Entry& entry : reading.entries) {
-    Numbers& own = aggregates[entry.name];
-    if (entry.result.samples.empty()) {
-      entry.result.reported = reported_times(own["median"], own["mean"], own["min"], own["max"]);
+  // Namesakes pair by their order, which random interleaving shuffles.
+  std::ranges::stable_sort(all, {},
+                           [](const Rows& own) { return std::pair(own.family, own.instance); });
+  for (Rows& own : all) {
+    const auto figure = [&](const char* name) {
+      return own.aggregates.contains(name) ? own.aggregates.at(name) : NAN;
+    };
+    ResultRecord& result = own.entry.result;
+    if (result.samples.empty()) {
+      result.reported = reported_times(figure("median"), figure("mean"), figure("min"),
+                                       figure("max"), figure("stddev"), own.count);
     }
-    settle(entry.result);
+    settle(result);
+    reading.entries.push_back(std::move(own.entry));
   }
   return reading;
 }

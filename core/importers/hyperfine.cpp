@@ -1,4 +1,5 @@
-// The JSON of hyperfine 1.x and 2.x. A run that failed has a time too, which counts for nothing.
+// The JSON of hyperfine 1.x and 2.x. A run that failed has a time too, which counts only on
+// request.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,8 +32,8 @@ void add_run(ResultRecord& result, double seconds) {
   add_sample(result, seconds);
 }
 
-ResultRecord result_of(const Json& item) {
-  ResultRecord result;
+void read_runs(Entry& entry, const Json& item) {
+  ResultRecord& result = entry.result;
   Json codes = list_at(item, "exit_codes");
   for (const Json& time : list_at(item, "times")) add_run(result, number_in(time));
   for (const Json& bytes : list_at(item, "memory_usage_byte"))
@@ -52,13 +53,12 @@ ResultRecord result_of(const Json& item) {
   const auto failed = [](const Json& code) { return code != 0; };
   if (const auto first = std::find_if(codes.begin(), codes.end(), failed); first != codes.end()) {
     result.status = first->is_null() ? Status::crashed : Status::error;
+    entry.failed_runs = std::count_if(codes.begin(), codes.end(), failed);
     result.message = fmt::format(
-        "{} of {} failed, the first {}", std::count_if(codes.begin(), codes.end(), failed),
-        count_of(codes.size(), "run"),
+        "{} of {} failed, the first {}", entry.failed_runs, count_of(codes.size(), "run"),
         first->is_null() ? "by a signal" : "with exit code " + first->dump());
   }
   settle(result);
-  return result;
 }
 
 Values parameters_of(const Json& item) {
@@ -124,11 +124,13 @@ std::optional<Reading> read_hyperfine(const Json& document) {
   Reading reading{.races_families = true,
                   .started_at = parse_timestamp(text_at(metadata, "start_time")).value_or("")};
   for (const Json& item : items) {
-    const std::string name = text_at(item, text_at(item, "name").empty() ? "command" : "name");
-    if (name.empty()) continue;
-    reading.entries.push_back(
-        {.name = name, .parameters = parameters_of(item), .result = result_of(item)});
-    reading.entries.back().key = name + " " + to_text(reading.entries.back().parameters);
+    if (!member(item, "command").is_string() && !member(item, "name").is_string()) continue;
+    std::string name = text_at(item, text_at(item, "name").empty() ? "command" : "name");
+    if (trim(name).empty()) name = "(empty)";
+    Entry& entry =
+        reading.entries.emplace_back(Entry{.name = name, .parameters = parameters_of(item)});
+    entry.key = name + " " + to_text(entry.parameters);
+    read_runs(entry, item);
   }
   name_families(reading.entries);
   return reading;

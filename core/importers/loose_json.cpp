@@ -1,5 +1,7 @@
 #include "core/importers/loose_json.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -22,6 +24,9 @@ class Mender {
     return cut_off() ? copy_.substr(0, sound_length_) + sound_ending_ : copy_;
   }
   [[nodiscard]] std::string_view rest() const { return rest_; }
+  /// Whether the rest starts with another document, which cut this one off.
+  [[nodiscard]] bool met_another() const { return met_another_; }
+  [[nodiscard]] bool lost_record() const { return lost_record_; }
 
  private:
   struct Bracket {
@@ -32,6 +37,8 @@ class Mender {
 
   /// False at the end of the object, or at something that JSON cannot hold.
   bool step() {
+    if (!open_.empty() && open_.back().holds_records && !open_.back().in_record && !find_record())
+      return false;
     const char letter = rest_.front();
     if (letter == '"') return copy_string();
     for (const std::string_view word :
@@ -60,6 +67,34 @@ class Mender {
     return true;
   }
 
+  /// Goes to the list's next record or its end, past whatever a benchmark has printed in between.
+  bool find_record() {
+    static const RE2 record(R"(\{\s*["}]|\{\s*$)", RE2::Latin1);
+    static const RE2 document(
+        R"re(\{\s*"(?:context|machine_info|metadata|results|benchmarks)"\s*:)re", RE2::Latin1);
+    static const RE2 ending(R"(\]\s*(?:[,}]|$))", RE2::Latin1);
+    static const RE2 naming(R"re("(?:name|command)"\s*:)re", RE2::Latin1);
+    const auto starts_with = [&](const RE2& pattern) {
+      constexpr std::size_t enough = 256;
+      const std::string_view start = rest_.substr(0, enough);
+      re2::StringPiece text(start.data(), start.size());
+      return RE2::Consume(&text, pattern);
+    };
+    while (true) {
+      rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n,"), rest_.size()));
+      met_another_ = starts_with(document);
+      if (rest_.empty() || met_another_) return false;
+      if (starts_with(ending)) return true;
+      if (starts_with(record)) {
+        if (copy_.back() != '[') copy_ += ',';
+        return true;
+      }
+      const std::string line(rest_.substr(0, rest_.find('\n')));
+      lost_record_ = lost_record_ || RE2::PartialMatch(line, naming);
+      rest_.remove_prefix(line.size());
+    }
+  }
+
   bool copy_string() {
     std::size_t end = 1;
     while (end < rest_.size() && rest_[end] != '"' && rest_[end] != '\n') {
@@ -86,6 +121,8 @@ class Mender {
   std::vector<Bracket> open_;
   std::size_t sound_length_ = 0;
   std::string sound_ending_;
+  bool met_another_ = false;
+  bool lost_record_ = false;
 };
 
 }  // namespace
@@ -101,9 +138,11 @@ std::vector<LooseJson> find_json(std::string_view text) {
     }
     const Mender mender(text);
     Json document = Json::parse(mender.text(), nullptr, false);
-    if (document.is_object()) found.push_back({std::move(document), mender.cut_off()});
+    if (document.is_object())
+      found.push_back({std::move(document), mender.cut_off(), mender.lost_record()});
     text = mender.rest();
-    if (mender.cut_off()) text.remove_prefix(std::min(text.find('\n'), text.size()));
+    if (mender.cut_off() && !mender.met_another())
+      text.remove_prefix(std::min(text.find('\n'), text.size()));
   }
 }
 
@@ -151,12 +190,14 @@ Values values_at(const Json& object, const char* key) {
   return values;
 }
 
-std::optional<Times> reported_times(double median, double mean, double min, double max) {
+std::optional<Times> reported_times(double median, double mean, double min, double max,
+                                    double deviation, std::int64_t count) {
   const auto known = [](double seconds) {
     return is_time(seconds) ? std::optional(Seconds(seconds)) : std::nullopt;
   };
   if (!is_time(median) && !is_time(mean)) return std::nullopt;
-  return Times{Seconds(is_time(median) ? median : mean), known(mean), known(min), known(max)};
+  return Times{Seconds(is_time(median) ? median : mean),      known(mean), known(min), known(max),
+               deviation == 0 ? Seconds{} : known(deviation), count};
 }
 
 }  // namespace decodebench::importers

@@ -9,7 +9,8 @@ namespace decodebench::importers {
 
 struct LooseJson {
   Json document;
-  bool cut_off = false;  ///< it then holds the records that were whole
+  bool cut_off = false;      ///< it then holds the records that were whole
+  bool lost_record = false;  ///< other text had spoilt one
 };
 
 /// Every object that starts a line and parses. NaN and Infinity become null.
@@ -31,6 +32,7 @@ std::int64_t count_at(const Json& object, const char* key);
 Values values_at(const Json& object, const char* key);
 
 /// A tool's own figures, if a median or a mean is among them. Without a median, the mean stands in.
-std::optional<Times> reported_times(double median, double mean, double min, double max);
+std::optional<Times> reported_times(double median, double mean, double min, double max,
+                                    double deviation = -1, std::int64_t count = 0);
 
 }  // namespace decodebench::importers

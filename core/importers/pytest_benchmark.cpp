@@ -32,7 +32,8 @@ Entry entry_of(const Json& item) {
     for (const Json& time : data) add_sample(result, number_in(time), calls);
   } else {
     result.reported = reported_times(number_at(stats, "median"), number_at(stats, "mean"),
-                                     number_at(stats, "min"), number_at(stats, "max"));
+                                     number_at(stats, "min"), number_at(stats, "max"),
+                                     number_at(stats, "stddev"), count_at(stats, "rounds"));
   }
   result.counters["rounds"] = number_at(stats, "rounds");
   settle(result);
@@ -50,6 +51,7 @@ std::optional<Reading> read_pytest_benchmark(const Json& document) {
   const Json& cpu = member(machine, "cpu");
   const Json& commit = member(document, "commit_info");
   Reading reading{
+      .keys_suffice = true,
       .title = text_at(commit, "project"),
       .started_at = parse_timestamp(text_at(document, "datetime")).value_or(""),
       .revision = text_at(commit, "id"),

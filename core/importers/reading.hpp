@@ -21,11 +21,13 @@ struct Entry {
   std::optional<double> flop;
   double weight = 1;
   ResultRecord result;
+  std::int64_t failed_runs = 0;  ///< that have times all the same, since the tool was told to go on
 };
 
 struct Reading {
   std::vector<Entry> entries;
   bool races_families = false;  ///< the tool itself compares a file's entries with each other
+  bool keys_suffice = false;    ///< one key is one piece of work, however its parameters print
   std::string title;
   std::string started_at;
   std::string revision;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/base/files.hpp"
 #include "core/importers/arrange.hpp"
 #include "core/store/store.hpp"
@@ -15,23 +17,41 @@ Sources read_sources(const ImportRequest& request) {
   constexpr std::size_t largest_file = 1U << 30U;
   Sources sources;
   sources.reserve(request.files.size());
-  for (const std::string& path : request.files) {
+  for (const std::string& operand : request.files) {
+    std::error_code ignored;
+    const std::size_t start = std::filesystem::exists(operand, ignored) ? 0 : operand.find('=') + 1;
+    const std::string path = operand.substr(start);
     sources.push_back(
         importers::read_source(path, read_text(path == "-" ? "/dev/stdin" : path, largest_file)));
+    if (start > 0) sources.back().variant = operand.substr(0, start - 1);
   }
   return sources;
 }
 
+bool names_variants(const Sources& sources) {
+  return std::ranges::any_of(sources, [](const auto& source) { return !source.variant.empty(); });
+}
+
 /// `stored` may be null. It gives whatever the request leaves unsaid.
 RunRecord run_of(const ImportRequest& request, const Sources& sources, const RunRecord* stored) {
-  importers::Arrangement wanted;
+  importers::Arrangement wanted{.ignores_failure = request.ignores_failure};
   if (stored != nullptr) {
     wanted.machine = stored->cases.front().machine.host;
     const ResultRecord& first = stored->cases.front().results.front();
     if (first.baseline && stored->cases.front().results.size() > 1) wanted.baseline = first.variant;
+    for (const CaseRecord& item : stored->cases) {
+      for (const ResultRecord& result : item.results)
+        wanted.ignores_failure |= result.counters.contains("failed_runs");
+    }
   }
-  RunRecord run = importers::arrange(sources, {request.baseline.value_or(wanted.baseline),
-                                               request.machine.value_or(wanted.machine)});
+  if (names_variants(sources)) wanted.baseline.clear();
+  wanted.baseline = request.baseline.value_or(wanted.baseline);
+  wanted.machine = request.machine.value_or(wanted.machine);
+  if (const auto store = sources.front().reading.keys_suffice
+                             ? store::Store::open_if_there(request.store)
+                             : std::nullopt)
+    wanted.known = store->case_identities(std::string(sources.front().format.id));
+  RunRecord run = importers::arrange(sources, wanted);
   const RunRecord& usual = stored != nullptr ? *stored : run;
   run.started_at = usual.started_at;
   run.name = request.name.value_or(usual.name);
@@ -56,8 +76,8 @@ RunRecord import_files(const ImportRequest& request,
                             id)
               : fmt::format("Imported as run {}.", id));
   RunRecord stored = store.load_run(id);
-  if (!held ||
-      !(request.baseline || request.machine || request.name || request.revision || request.label))
+  if (!held || !(request.baseline || request.machine || request.name || request.revision ||
+                 request.label || request.ignores_failure || names_variants(sources)))
     return stored;
   return store.load_run(store.replace_run(run_of(request, sources, &stored)));
 }

@@ -10,7 +10,7 @@ namespace decodebench::operations {
 
 /// What is left out comes from the files; or, if they have been imported before, from that run.
 struct ImportRequest {
-  std::vector<std::string> files;  ///< "-" is standard input
+  std::vector<std::string> files;  ///< each may be VARIANT=FILE; "-" is standard input
   std::filesystem::path store;
   std::string command;
   std::optional<std::string> baseline;
@@ -18,6 +18,7 @@ struct ImportRequest {
   std::optional<std::string> name;
   std::optional<std::string> revision;
   std::optional<std::string> label;
+  bool ignores_failure = false;
 };
 
 RunRecord import_files(const ImportRequest& request,

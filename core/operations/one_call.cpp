@@ -9,6 +9,7 @@
 #include "core/base/hash.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
+#include "core/check/trial.hpp"
 #include "core/pictures/png.hpp"
 #include "core/protocol/elements.hpp"
 #include "core/runner/references.hpp"
@@ -31,11 +32,7 @@ void check_destination(const fs::path& file, const campaign::PlannedCase& item) 
         fmt::format("-o {}: this output is no picture; name a .safetensors file", file.c_str()));
   }
   require_writable(file);
-  std::vector<std::string> read;
-  if (item.settings.input) read.push_back(item.settings.input->path);
-  for (const auto& [name, value] : item.resolved_parameters().values)
-    read.push_back(to_text(value));
-  for (const std::string& path : read) {
+  for (const auto& [path, stamp] : item.files) {
     std::error_code ignored;
     if (fs::equivalent(file, path, ignored)) {
       throw InputError(
@@ -79,6 +76,12 @@ std::vector<std::string> save(const fs::path& file, const Problem& problem,
   return names;
 }
 
+void require_runnable(const campaign::Plan& plan) {
+  if (const auto& reason = plan.cases.front().settings.skip)
+    throw InputError("the case is skipped: " + *reason);
+  if (const auto& failure = plan.variants.front().unloadable) throw InputError(failure->message);
+}
+
 }  // namespace
 
 campaign::Plan plan_call(const CallRequest& request) {
@@ -95,8 +98,7 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
   if (file) check_destination(*file, item);
 
   runner::InputSource source(plan, item, 1);
-  source.fill(
-      {.seeds = {plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}, .perturb = false});
+  source.fill({{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}});
   runner::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
   Called called{solo.call().wall, item.problem.notes.remarks};
   for (const auto& remarks : {solo.report().notes.remarks, variant.remarks})
@@ -111,19 +113,28 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
   throw VariantError(message);
 }
 
+check::Findings check_call(const campaign::Plan& plan, std::int64_t calls) {
+  require_runnable(plan);
+  check::Trial trial = check::try_case(plan, check::Test::right_answers, true, calls);
+  if (trial.declined) throw InputError("it declines the case: " + *trial.declined);
+  for (check::Finding& finding : trial.findings) {
+    finding.subject = plan.variants.front().name;
+    finding.command.clear();
+  }
+  return trial.findings;
+}
+
 std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t calls) {
+  require_runnable(plan);
   const campaign::PlannedCase& item = plan.cases.front();
   const campaign::PlannedVariant& variant = plan.variants.front();
-  if (item.settings.skip) throw InputError("the case is skipped: " + *item.settings.skip);
-  if (variant.unloadable) throw InputError(variant.unloadable->message);
   std::string frames;
   for (const protocol::Request& request : std::vector<protocol::Request>{
            protocol::OpenDevice{variant.device.choice},
            protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
                              item.settings.input},
            protocol::FillInputs{
-               {plan.seed ? static_cast<std::uint64_t>(*plan.seed) : runner::check_seeds[0]},
-               false},
+               {{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : runner::check_seeds[0]}}},
            runner::request_to_open(variant, item.resolved_parameters(), item.settings),
            protocol::TakeSample{.calls = calls}}) {
     frames += protocol::encode(request);

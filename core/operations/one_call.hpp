@@ -1,7 +1,8 @@
-// One variant on one case, with nothing compared or stored.
+// One variant on one case, with nothing stored.
 #pragma once
 
 #include "core/campaign/load.hpp"
+#include "core/check/findings.hpp"
 
 namespace decodebench::operations {
 
@@ -22,6 +23,9 @@ struct Called {
 
 /// Saves the output in `file`, or in numbered ones. Throws an InputError or a VariantError.
 Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file);
+
+/// Puts the variant through all that `check` does on one case, and through this many calls more.
+check::Findings check_call(const campaign::Plan& plan, std::int64_t calls);
 
 /// The command that starts a worker on its own, with a file of all that a runner would have asked.
 std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t calls);

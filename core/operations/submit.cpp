@@ -56,12 +56,15 @@ campaign::Plan plan_submission(const CampaignRequest& request, const std::string
 }
 
 void send(const cluster::Submission& s, const Notice& notice) {
-  store::Store::create_or_open(s.store);  // so that a bad one is refused now, and not in a day
-  const cluster::Queue queue = cluster::look_at_queue(s.name);
+  const cluster::Queue queue = cluster::look_at_queue(s.name, s.clusters());
   if (!queue.trouble.empty()) throw MachineError(queue.trouble);
   if (!queue.is_empty())
     return notice(
         fmt::format("It is in the queue already, as {}, so nothing more was submitted.", s.name));
+  // So that a bad store is refused now, and not in a day; but not while a merge job may have it.
+  if (s.names_sharing_store() == s.name ||
+      cluster::look_at_queue(s.names_sharing_store(), s.clusters()).is_empty())
+    store::Store::create_or_open(s.store);
   const std::vector<std::int64_t> shards = s.unfinished();
   if (shards.empty())
     return notice(
@@ -71,18 +74,19 @@ void send(const cluster::Submission& s, const Notice& notice) {
   if (error)
     throw InputError(fmt::format("cannot make {}: {}; name another store with --db",
                                  s.folder.c_str(), error.message()));
-  const std::string array = cluster::submit(s.array(shards), s.folder / "shards.sh");
-  notice(fmt::format("Job {} runs shard{} {} of {}. Logs are in {}.", array,
+  const cluster::JobId array = cluster::submit(s.array(shards), s.folder / "shards.sh");
+  notice(fmt::format("Job {} runs shard{} {} of {}. Logs are in {}.", array.number,
                      shards.size() > 1 ? "s" : "", as_ranges(shards), s.count, s.folder.c_str()));
   notice(fmt::format("Job {} then merges them into {}.",
-                     cluster::submit(s.merge(array), s.folder / "merge.sh"), s.store.c_str()));
+                     cluster::submit(s.merge(array), s.folder / "merge.sh").number,
+                     s.store.c_str()));
 }
 
 std::int64_t wait_for(const cluster::Submission& s, const Notice& notice, bool quiet) try {
   using namespace std::chrono_literals;
   const Seconds began = steady_now();
   std::string shown;
-  for (cluster::Queue queue; !(queue = cluster::look_at_queue(s.name)).is_empty();) {
+  for (cluster::Queue queue; !(queue = cluster::look_at_queue(s.name, s.clusters())).is_empty();) {
     const std::string line =
         !queue.trouble.empty()
             ? queue.trouble
@@ -104,7 +108,8 @@ std::int64_t wait_for(const cluster::Submission& s, const Notice& notice, bool q
   if (!merged.joined) throw MachineError("no task measured anything");
   return merged.joined->id;
 } catch (const Interrupted&) {
-  notice(fmt::format("The jobs go on; 'scancel --name {}' ends them.", s.name));
+  notice(fmt::format("The jobs go on; 'scancel --name {}{}' ends them.", s.name,
+                     s.clusters().empty() ? "" : " --clusters " + s.clusters()));
   throw;
 }
 

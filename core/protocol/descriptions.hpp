@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/stamps.hpp"
+#include "core/base/units.hpp"
 #include "core/base/value.hpp"
 
 namespace decodebench {
@@ -70,7 +72,7 @@ struct VariantInfo {
 
 struct LibraryInfo {
   std::string path;
-  std::string hash;
+  std::string hash;  ///< of the file, and of `companions`
   std::string name;
   std::string version;
   std::vector<DeviceInfo> devices;
@@ -78,6 +80,9 @@ struct LibraryInfo {
   std::vector<VariantInfo> variants;
   std::uint32_t build = 0;  ///< DCB_BUILD_*
   std::string interpreter;  ///< that runs a Python file; empty for a shared library
+  Paths companions = {};    ///< the libraries and modules that it loads, except the system's
+  Stamps stamps = {};       ///< of the file and its companions, when they were hashed
+  Seconds start_up{};       ///< of a worker that loads it
 };
 
 inline bool is_script(const std::string& library) { return library.ends_with(".py"); }
@@ -100,6 +105,7 @@ struct TensorSpec {
   std::uint8_t code = DCB_DTYPE_FLOAT;
   std::uint8_t bits = 32;
   std::vector<std::int64_t> shape;
+  std::optional<std::size_t> starts_as = {};  ///< the input that an in-place output is a copy of
 
   [[nodiscard]] std::size_t size() const {
     std::size_t count = 1;
@@ -122,6 +128,7 @@ struct Notes {
   std::string precision = "fp32";
   Numbers counters;
   Numbers spans;
+  Paths files;
 };
 
 /// The user's `input`.
@@ -136,6 +143,14 @@ struct Problem {
   std::vector<TensorSpec> outputs;
   dcb_problem work{};
   Notes notes;
+  bool own_comparison = false;  ///< it has DCB_COMPARISON
+};
+
+/// One call's inputs. The seed makes them; or, with the user's `input`, it varies that.
+struct InputChoice {
+  std::uint64_t seed = 0;
+  double noise = 0;  ///< the share by which floating-point values move
+  bool varies_integers = false;
 };
 
 }  // namespace decodebench

@@ -50,6 +50,7 @@ auto with_elements(const TensorSpec& spec, std::span<const std::byte> bytes, Vis
   if (is(DCB_DTYPE_UINT, 8)) return visitor(Elements<std::uint8_t>(bytes));
   if (is(DCB_DTYPE_UINT, 16)) return visitor(Elements<std::uint16_t>(bytes));
   if (is(DCB_DTYPE_UINT, 32)) return visitor(Elements<std::uint32_t>(bytes));
+  if (is(DCB_DTYPE_UINT, 64)) return visitor(Elements<std::uint64_t>(bytes));
   throw Failure(Status::error, "tensor '" + spec.name + "' has a type that cannot be checked");
 }
 

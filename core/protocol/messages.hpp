@@ -30,6 +30,8 @@ namespace protocol {
 /// The descriptors that a worker is born with.
 inline constexpr int socket_descriptor = 3;
 inline constexpr int buffers_descriptor = 4;
+/// A file for a crash's backtrace: lines of "0xOFFSET LIBRARY", after any that Python wrote.
+inline constexpr int backtrace_descriptor = 5;
 
 struct Done {
   bool done = true;
@@ -69,11 +71,24 @@ struct MapBuffers {
   std::size_t slots = 1;
 };
 
-/// Fills the inputs of one slot for each seed. With an input file, the seed perturbs it.
 struct FillInputs {
   using Reply = Done;
-  std::vector<std::uint64_t> seeds;
-  bool perturb = true;
+  std::vector<InputChoice> inputs;  ///< for each slot, from the first
+};
+
+/// Has the workload compare the outputs in this slot with those in the last. A fault is the reply's
+/// one remark.
+struct CompareAnswers {
+  using Reply = Notes;
+  std::size_t slot = 0;
+  double tolerance = 0;
+};
+
+/// The reply's files are the libraries that the process has loaded, and all that plugins have
+/// noted.
+struct ListFiles {
+  using Reply = Notes;
+  bool unused = false;
 };
 
 struct OpenVariant {
@@ -100,18 +115,23 @@ struct TakeSample {
   Stage stage = Stage::run;
   std::int64_t calls = 1;
   std::size_t slots = 1;
+  /// Stops the clock before a slot is used again, and compares the answers that it gets.
+  bool every_call = false;
+  std::vector<double> limits = {};  ///< for that, by output, as in `exceeds`
 };
 
 struct Usage {
   Notes notes;  ///< spans are for one call
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;  ///< since the previous Report
-  std::string log;                            ///< added by the runner
+  std::optional<std::int64_t> threads;
+  std::string log;  ///< added by the runner
 };
 
 struct Report {
   using Reply = Usage;
   bool close = false;  ///< close the variant afterwards
+  bool with_memory = true;
 };
 
 /// Closes the variant, whatever stage it has reached.
@@ -158,7 +178,7 @@ struct ListAllowed {
 
 using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBuffers, FillInputs,
                              OpenVariant, RunStage, TakeSample, Report, CloseVariant, MeasureMemory,
-                             FindLeftovers, Split, ListAllowed>;
+                             FindLeftovers, Split, ListAllowed, CompareAnswers, ListFiles>;
 using Reply =
     std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage, Tasks, Allowed>;
 

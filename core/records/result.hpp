@@ -82,6 +82,9 @@ struct Times {
   std::optional<Seconds> mean;
   std::optional<Seconds> min;
   std::optional<Seconds> max;
+  /// These two are for another tool's figures, where it gives them and keeps no samples.
+  std::optional<Seconds> deviation = {};
+  std::int64_t count = 0;
 };
 
 /// Small PNG files of the answer to one check input.
@@ -111,16 +114,21 @@ struct ResultRecord {
   std::string plugin_hash;
   Values options;
   Texts env;
+  Texts inherited;  ///< the maths libraries' settings in the runner's own environment
   std::string device;
   Texts device_identity;
 
   Status status = Status::skipped;
   std::string message;
-  std::string log;  ///< the end of its last worker's output
+  std::string log;            ///< the end of its last worker's output
+  std::string debug_command;  ///< that repeats its failure
+  bool excluded = false;      ///< skipped by the campaign's matrix, and not by its own choice
   std::string precision;
   Values used;  ///< adjustable parameters, as the variant really used them
   std::vector<std::string> remarks;
   std::optional<std::int64_t> input_ring;
+  std::optional<std::int64_t> threads;  ///< the most that a worker had at its end
+  std::optional<Seconds> start_up;      ///< of its last worker, up to the first stage
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;
   std::optional<Accuracy> accuracy;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/protocol/descriptions.hpp"
+#include "core/protocol/difference.hpp"
 #include "core/records/run.hpp"
 
 namespace decodebench::runner {
@@ -18,19 +18,30 @@ using Answer = std::vector<std::string>;
 using AnswerView = std::vector<std::string_view>;
 
 inline AnswerView view_of(const Answer& answer) { return {answer.begin(), answer.end()}; }
+inline Answer copy_of(const AnswerView& answer) { return {answer.begin(), answer.end()}; }
 
-/// One element may be off by this many times the tolerance, relative to its own size or the
-/// tensor's root mean square, whichever is larger.
-inline constexpr double worst_element_factor = 20;
+/// How near an answer must be.
+struct Leeway {
+  double tolerance = 0;
+  bool set_by_case = false;  ///< and not by the workload
+  std::optional<double> min_psnr_db;
+};
+
+/// The tolerance for one output. Integers are keys, indices or counts, which must be equal, unless
+/// the workload or the case shows them to be quantities.
+double limit_for(const Problem& problem, std::size_t output, const Leeway& leeway);
+
+/// The range that a PSNR goes by: the workload's, or else that of the values.
+double range_for(const Problem& problem, std::size_t output, std::string_view values);
 
 struct Judgement {
-  Accuracy accuracy;
+  std::optional<Accuracy> accuracy;  ///< none where the workload does the comparing
   std::optional<std::string> fault;
 };
 
-/// `reference` follows the variant's approximations and decides right from wrong. `exact` has none,
-/// and gives the PSNR. With several outputs, the worst counts.
+/// `reference` follows the parameters that the variant used, and decides right from wrong. `exact`
+/// has no approximation, and gives the PSNR. With several outputs, the worst counts.
 Judgement judge_answer(const Problem& problem, const AnswerView& answer, const Answer& reference,
-                       const Answer& exact, double tolerance);
+                       const Answer& exact, const Leeway& leeway);
 
 }  // namespace decodebench::runner

@@ -8,9 +8,24 @@
 
 namespace decodebench::runner {
 
+namespace {
+
 namespace fs = std::filesystem;
 
-// A file is the outputs' bytes, one after another, and then their hash.
+std::string text_of(const Stamps& sources) {
+  std::string text;
+  for (const auto& [path, stamp] : sources) text.append(path + '\0').append(stamp + '\0');
+  return text;
+}
+
+std::string hash_of(const Answer& answer, const std::string& listing) {
+  return hash_parts({hash_parts(answer), listing});
+}
+
+}  // namespace
+
+// A file is the outputs' bytes, then its sources' paths and stamps, each with a zero byte after it,
+// and then the hash of all that.
 
 std::optional<Answer> AnswerCache::find(const std::string& key,
                                         std::span<const TensorSpec> outputs) const try {
@@ -21,8 +36,10 @@ std::optional<Answer> AnswerCache::find(const std::string& key,
     std::string& bytes = answer.emplace_back(output.bytes(), '\0');
     file.read(bytes.data(), std::ssize(bytes));
   }
-  std::string hash;
-  if (!std::getline(file, hash) || hash != hash_parts(answer)) return std::nullopt;
+  Stamps sources;
+  std::string word;
+  while (std::getline(file, word, '\0') && !file.eof()) std::getline(file, sources[word], '\0');
+  if (word != hash_of(answer, text_of(sources)) || first_changed(sources)) return std::nullopt;
   std::error_code ignored;
   fs::last_write_time(folder_ / key, fs::file_time_type::clock::now(), ignored);
   return answer;
@@ -30,27 +47,36 @@ std::optional<Answer> AnswerCache::find(const std::string& key,
   return std::nullopt;
 }
 
-void AnswerCache::keep(const std::string& key, const Answer& answer) const try {
-  const std::string hash = hash_parts(answer);
+void AnswerCache::keep(const std::string& key, const Answer& answer, const Stamps& sources) try {
+  const std::string listing = text_of(sources);
+  const std::string hash = hash_of(answer, listing);
   AnswerView pieces = view_of(answer);
-  pieces.emplace_back(hash);
+  pieces.insert(pieces.end(), {listing, hash});
   fs::create_directories(folder_);
   write_pieces(folder_ / key, pieces);
-  prune();
+  const std::uintmax_t size = fs::file_size(folder_ / key);
+  if (room_ && size <= *room_) {
+    *room_ -= size;
+  } else {
+    prune();
+  }
 } catch (const std::runtime_error&) {
   return;  // a full or read-only disk: the answer is computed again next time
 }
 
-void AnswerCache::prune() const {
+void AnswerCache::prune() {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     newest_first.emplace(entry.last_write_time(), entry);
   }
+  // To well under the capacity, so that the folder is seldom listed.
+  const std::uintmax_t goal = capacity_ - capacity_ / 8;
   std::uintmax_t total = 0;
   for (const auto& [time, entry] : newest_first) {
     total += entry.file_size();
-    if (total > capacity_) fs::remove(entry.path());
+    if (total > goal) fs::remove(entry.path());
   }
+  room_ = capacity_ - std::min(total, goal);
 }
 
 }  // namespace decodebench::runner

@@ -15,16 +15,17 @@ class AnswerCache {
   AnswerCache(std::filesystem::path folder, std::uintmax_t capacity)
       : folder_(std::move(folder)), capacity_(capacity) {}
 
-  /// None if it is absent or damaged.
+  /// None if it is absent or damaged, or if a file that it came from has changed.
   [[nodiscard]] std::optional<Answer> find(const std::string& key,
                                            std::span<const TensorSpec> outputs) const;
-  void keep(const std::string& key, const Answer& answer) const;
+  void keep(const std::string& key, const Answer& answer, const Stamps& sources);
 
  private:
-  void prune() const;
+  void prune();
 
   std::filesystem::path folder_;
   std::uintmax_t capacity_;
+  std::optional<std::uintmax_t> room_;  // left at the last pruning, less what was written since
 };
 
 }  // namespace decodebench::runner

@@ -9,18 +9,21 @@ namespace decodebench::runner {
 
 /// The inputs of one round.
 struct Feed {
-  struct Check {
-    std::size_t which = 0;  ///< of the case's two check inputs
-    std::size_t slot = 0;
+  /// What becomes of the answers, beyond a look for values that are missing or not finite.
+  enum class Use : std::uint8_t {
+    warm_up,
+    timed,  ///< they are compared with each other
+    check,  ///< the inputs are the case's check inputs in turn, from number `seed`
+    replay  ///< the seed is taken as it is, and the reference answers it
   };
+  Use use = Use::warm_up;
   std::uint64_t seed = 0;
   std::size_t slots = 1;
-  std::optional<Check> check;  ///< takes the place of one slot's input
 };
 
 struct Outcome {
   Timing timing;
-  std::optional<Accuracy> accuracy;  ///< if the round had a check input
+  std::optional<Accuracy> accuracy;  ///< on a check input
   std::optional<Failure> fault;      ///< why the output is wrong
   /// For the variant's first answer to the first check input, and for a wrong answer to either.
   std::optional<Thumbnails> thumbnails;
@@ -36,6 +39,10 @@ class Bench {
   virtual Seconds spent() = 0;
   /// The most inputs that a sample can rotate through.
   [[nodiscard]] virtual std::size_t slots() const = 0;
+  /// Whether an answer can be checked though a later call of the same sample overwrites it.
+  [[nodiscard]] virtual bool may_reuse_slots() const = 0;
+  /// Whether the variant's clock can be stopped and started at next to no cost.
+  [[nodiscard]] virtual bool pauses_freely(std::size_t variant) const = 0;
 
   /// Ends all workers, and makes new buffers.
   virtual void renew() = 0;
@@ -44,13 +51,19 @@ class Bench {
   /// Starts the variant's worker, which opens the variant.
   virtual void start(std::size_t variant) = 0;
   virtual Timing run_stage(std::size_t variant, Stage stage) = 0;
+  /// A worker's first must be on a check input.
   virtual Outcome sample(std::size_t variant, const protocol::TakeSample& request) = 0;
+  /// After a timed round: the variants whose answers in it were wrong.
+  virtual std::map<std::size_t, Failure> settle() = 0;
   /// Asks what the variant really used, and gets the reference answers for that.
   virtual Notes end_warmup(std::size_t variant) = 0;
   /// Closes the variant.
   virtual protocol::Usage finish(std::size_t variant) = 0;
   /// Ends the variant's worker, if it has one.
   virtual void drop(std::size_t variant) = 0;
+  /// The command that repeats what its last worker did; empty if none could.
+  [[nodiscard]] virtual std::string debug_command(std::size_t variant,
+                                                  const Failure& failure) const = 0;
 };
 
 }  // namespace decodebench::runner

@@ -2,15 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "core/runner/inspection.hpp"
 
 namespace decodebench::runner {
 
 using campaign::PlannedVariant;
 
+Failure file_failure(std::string message) {
+  Failure failure(Status::error, std::move(message));
+  failure.subject = changed_file;
+  return failure;
+}
+
 InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item,
                          std::size_t slots)
-    : buffers_(BufferLayout(item.problem.inputs, item.problem.outputs, slots)),
+    : buffers_(BufferLayout(item.problem.inputs, item.problem.outputs,
+                            slots + (item.problem.own_comparison ? 1 : 0))),
       // The case's own timeout may be far too short for a workload that hashes its weights.
       worker_(std::max<Seconds>(item.settings.timeout, std::chrono::minutes(10)), {}, &buffers_,
               plan.workload.interpreter) {
@@ -18,19 +27,36 @@ InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase
                                                      item.parameters, item.settings.input});
   if (now.inputs != item.problem.inputs || now.outputs != item.problem.outputs ||
       now.notes.identity != item.problem.notes.identity) {
-    throw Failure(Status::error, "a file that the case reads has changed since the run began");
+    throw file_failure(first_changed(item.files).value_or("a file that the case reads") +
+                       " has changed since the run began");
   }
   worker_.map_buffers();
 }
 
-void InputSource::fill(const protocol::FillInputs& request) {
+void InputSource::fill(const std::vector<InputChoice>& inputs) {
   try {
-    worker_.call(request);
+    worker_.call(protocol::FillInputs{inputs});
+    filled_ = inputs;
   } catch (Failure& failure) {
     failure.status = Status::error;
     failure.message = "the workload could not make inputs: " + failure.message;
     throw;
   }
+}
+
+std::optional<std::string> InputSource::compare(std::size_t slot, const AnswerView& got,
+                                                const AnswerView& want, double tolerance) try {
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    std::memcpy(buffers_.output(slot, i).data(), got[i].data(), got[i].size());
+    std::memcpy(buffers_.output(buffers_.layout().slots() - 1, i).data(), want[i].data(),
+                want[i].size());
+  }
+  const Notes said = worker_.call(protocol::CompareAnswers{slot, tolerance});
+  return said.remarks.empty() ? std::nullopt : std::optional(said.remarks.front());
+} catch (Failure& failure) {
+  failure.status = Status::error;
+  failure.message = "the workload could not compare its answer: " + failure.message;
+  throw;
 }
 
 protocol::OpenVariant request_to_open(const PlannedVariant& variant, const Arguments& parameters,
@@ -77,8 +103,7 @@ std::string with_cause(const std::string& fault, Worker& worker) {
 AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot) {
   AnswerView answer;
   for (std::size_t i = 0; i < buffers.layout().outputs().size(); ++i) {
-    const std::span<std::byte> bytes = buffers.output(slot, i);
-    answer.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    answer.push_back(as_text(buffers.output(slot, i)));
   }
   return answer;
 }
@@ -94,10 +119,7 @@ SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& paramet
   }
 }
 
-Answer SoloVariant::answer() const {
-  const AnswerView outputs = answer_in(buffers_, 0);
-  return {outputs.begin(), outputs.end()};
-}
+Answer SoloVariant::answer() const { return copy_of(answer_in(buffers_, 0)); }
 
 Timing SoloVariant::call() {
   prime(buffers_, source_.buffers(), 1);

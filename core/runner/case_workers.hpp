@@ -9,18 +9,27 @@
 
 namespace decodebench::runner {
 
-/// Has the workload make inputs, in memory that no variant can reach.
+/// The subject of a Failure that is no plugin's fault.
+inline constexpr const char* changed_file = "a changed file";
+Failure file_failure(std::string message);
+
+/// Has the workload make inputs, in memory that no variant can reach, and compare answers.
 class InputSource {
  public:
   InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots);
 
-  /// One seed for each slot, from the first.
-  void fill(const protocol::FillInputs& request);
+  /// One for each slot, from the first.
+  void fill(const std::vector<InputChoice>& inputs);
+  [[nodiscard]] const std::vector<InputChoice>& filled() const { return filled_; }
   [[nodiscard]] const SharedBuffers& buffers() const { return buffers_; }
+  /// For a workload with its own comparison: what is wrong with `got`, for this slot's inputs.
+  std::optional<std::string> compare(std::size_t slot, const AnswerView& got,
+                                     const AnswerView& want, double tolerance);
 
  private:
   SharedBuffers buffers_;
   Worker worker_;
+  std::vector<InputChoice> filled_;
 };
 
 protocol::OpenVariant request_to_open(const campaign::PlannedVariant& variant,
@@ -48,6 +57,7 @@ class SoloVariant {
   /// Calls it on the source's first slot. Throws a Failure if the output is visibly wrong.
   Timing call();
   [[nodiscard]] Answer answer() const;
+  Paths files_in_use() { return worker_->call(protocol::ListFiles{}).files; }
   protocol::Usage report() { return worker_->call(protocol::Report{}); }
 
  private:

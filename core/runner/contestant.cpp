@@ -32,65 +32,73 @@ Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign:
     : number_(number), result_(result), settings_(settings), bench_(bench), random_(random) {
   if (result.samples.empty()) return;
   calls_ = result.samples.back().calls;
-  turn_ = median_call(result) * static_cast<double>(calls_);
+  ring_ = static_cast<std::size_t>(result.input_ring.value_or(1));
   reports_ = std::ranges::count(result.samples, 0, &Sample::round);
 }
 
-void Contestant::start(std::int64_t replicate, std::size_t rivals) {
+void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t check) {
   std::erase_if(result_.cold, [&](const ColdTime& cold) { return cold.replicate == replicate; });
+  const Seconds began = bench_.spent();
   bench_.start(number_);
+  result_.start_up = bench_.spent() - began;
   for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
     result_.cold.push_back(
         {replicate, std::string(name_of(stage)), bench_.run_stage(number_, stage).wall});
   }
-  const Seconds earlier_turn = turn_;
-  const Seconds first = untimed_sample(Stage::run, 1, random_());
+  const Seconds earlier_overhead = overhead_;
+  const Seconds first = untimed_sample(Stage::run, 1, {Feed::Use::check, check});
   result_.cold.push_back({replicate, "first_call", first});
-  const Seconds call = warm_up(first, rivals);
+  call_ = warm_up(first, rivals);
   // The count is then kept, so that all of a variant's samples are alike.
   if (result_.samples.empty()) {
-    calls_ = calls_per_sample(settings_, call);
-    if (settings_.stage == Stage::run && !settings_.cold_cache) {
-      turn_ = call * static_cast<double>(calls_);
-    }
+    calls_ = calls_per_sample(settings_, call_);
+    use_ring(ring_for(calls_));
   } else {
-    turn_ = earlier_turn;
+    call_ = median_call(result_);
+    overhead_ = earlier_overhead;
   }
 
   const Notes notes = bench_.end_warmup(number_);
   result_.precision = notes.precision;
   result_.used = notes.parameters;
-  result_.input_ring = static_cast<std::int64_t>(ring());
+}
+
+void Contestant::use_ring(std::size_t slots) {
+  if (!result_.samples.empty()) return;
+  ring_ = slots;
+  result_.input_ring = static_cast<std::int64_t>(slots);
+  calls_ = std::max(calls_, *result_.input_ring);
 }
 
 Seconds Contestant::warm_up(Seconds first, std::size_t rivals) {
   if (settings_.warmup == 0) return first;
-  if (settings_.warmup) return untimed_sample(settings_.stage, *settings_.warmup, random_());
+  const auto warm = [&](std::int64_t calls) {
+    return untimed_sample(settings_.stage, calls, {Feed::Use::warm_up, random_(), ring_for(calls)});
+  };
+  if (settings_.warmup) return warm(*settings_.warmup);
   const auto level = result_.samples.empty() ? std::nullopt : std::optional(median_call(result_));
   const Seconds began = bench_.spent();
   std::vector<Seconds> times{first};
   while (!warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
     const std::int64_t calls =
         settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back());
-    times.push_back(untimed_sample(settings_.stage, calls, random_()));
+    times.push_back(warm(calls));
   }
-  return times.back();
+  return std::ranges::min(std::span(times).last(times.size() > 2 ? 2 : 1));
 }
 
 bool Contestant::gains_from_repeats() {
   const auto calls = static_cast<std::int64_t>(ring());
   if (settings_.repeat_inputs || settings_.stage != Stage::run || calls_ == calls) return false;
-  const Seconds turn = turn_;
   std::vector<Seconds> fresh;
   std::vector<Seconds> repeated;
   std::optional<bool> gains;
   while (!gains) {
-    const std::uint64_t seed = random_();
-    fresh.push_back(untimed_sample(Stage::run, calls, seed));
-    repeated.push_back(untimed_sample(Stage::run, calls, seed));
+    const Feed feed{Feed::Use::warm_up, random_(), ring_};
+    fresh.push_back(untimed_sample(Stage::run, calls, feed));
+    repeated.push_back(untimed_sample(Stage::run, calls, feed));
     gains = remembers_answers(fresh, repeated);
   }
-  turn_ = turn;
   return *gains;
 }
 
@@ -102,38 +110,46 @@ std::size_t Contestant::ring_for(std::int64_t calls) const {
   return std::min(static_cast<std::size_t>(calls), bench_.slots());
 }
 
-Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, std::uint64_t seed) {
-  bench_.feed({.seed = seed, .slots = ring_for(calls), .check = std::nullopt});
-  return sample(stage, calls).wall;
+Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, const Feed& feed) {
+  bench_.feed(feed);
+  return sample({stage, calls, feed.slots}).wall;
 }
 
-Timing Contestant::sample(Stage stage, std::int64_t calls) {
+Timing Contestant::sample(const protocol::TakeSample& request) {
   const Seconds began = bench_.spent();
-  const Outcome outcome = bench_.sample(number_, {stage, calls, ring_for(calls)});
-  turn_ = bench_.spent() - began;
+  const Outcome outcome = bench_.sample(number_, request);
+  overhead_ = std::max(
+      bench_.spent() - began - outcome.timing.wall * static_cast<double>(request.calls), Seconds{});
   if (outcome.accuracy) keep_worst(result_.accuracy, *outcome.accuracy);
   if (outcome.thumbnails) result_.thumbnails = outcome.thumbnails;
   if (outcome.fault) throw Failure(*outcome.fault);
-  if (outcome.accuracy) {
-    result_.status = Status::ok;
-    result_.message.clear();
-  }
   return outcome.timing;
 }
 
-void Contestant::take_sample(Sample place) {
+void Contestant::take_sample(Sample place, bool every_call) {
   place.calls = calls_;
-  place.timing = sample(settings_.stage, calls_);
+  place.timing = sample({settings_.stage, calls_, ring_, every_call});
   result_.samples.push_back(place);
 }
 
-void Contestant::check() { sample(settings_.stage, static_cast<std::int64_t>(ring())); }
+void Contestant::confirm() {
+  result_.status = Status::ok;
+  result_.message.clear();
+}
+
+void Contestant::check(std::size_t which) {
+  const Seconds overhead = overhead_;
+  bench_.feed({Feed::Use::check, which, ring_});
+  sample({settings_.stage, calls_, ring_, true});
+  overhead_ = overhead;
+}
 
 void Contestant::finish() {
   const protocol::Usage usage = bench_.finish(number_);
   bench_.drop(number_);
   keep_largest(result_.peak_bytes, usage.peak_bytes);
   keep_largest(result_.working_bytes, usage.working_bytes);
+  keep_largest(result_.threads, usage.threads);
   result_.counters = usage.notes.counters;
   result_.remarks = usage.notes.remarks;
   result_.log = usage.log;
@@ -150,6 +166,7 @@ void Contestant::retire(const Failure& failure) {
   result_.status = late ? Status::error : failure.status;
   result_.message = failure.message;
   result_.log = failure.log;
+  result_.debug_command = bench_.debug_command(number_, failure);
 }
 
 }  // namespace decodebench::runner

@@ -1,6 +1,8 @@
 // One variant in a race: its warm-up, its samples, and the record of both.
 #pragma once
 
+#include <utility>
+
 #include "core/runner/bench.hpp"
 #include "core/runner/schedule.hpp"
 
@@ -13,17 +15,21 @@ class Contestant {
   Contestant(std::size_t number, ResultRecord& result, const campaign::Settings& settings,
              Bench& bench, Random& random);
 
-  /// Starts a new worker and warms it up.
-  void start(std::int64_t replicate, std::size_t rivals);
+  /// Starts a new worker, and warms it up after a first call on this check input.
+  void start(std::int64_t replicate, std::size_t rivals, std::size_t check);
+  /// Gives each sample this many inputs, and at least as many calls.
+  void use_ring(std::size_t slots);
   /// Whether its calls are grouped so that inputs recur, and it is quicker on one that it has seen.
   bool gains_from_repeats();
   /// Makes no more calls in a sample than there are inputs.
   void avoid_repeats();
 
   /// On the inputs that were fed last. `place` says where the sample stands in the race.
-  void take_sample(Sample place);
-  /// The same, for its check alone.
-  void check();
+  void take_sample(Sample place, bool every_call);
+  /// Its answers in a round have stood up.
+  void confirm();
+  /// An untimed sample from this check input on, in which every call is checked.
+  void check(std::size_t which);
   /// Collects its memory and notes, and ends its worker.
   void finish();
 
@@ -32,16 +38,20 @@ class Contestant {
   /// It has failed, or declined the case.
   [[nodiscard]] bool out() const { return out_; }
   /// The inputs that one sample uses.
-  [[nodiscard]] std::size_t ring() const { return ring_for(calls_); }
-  /// The latest cost of one sample, with all that surrounds it.
-  [[nodiscard]] Seconds turn() const { return turn_; }
+  [[nodiscard]] std::size_t ring() const { return ring_; }
+  /// Whether a sample's later calls overwrite the answers of its earlier ones.
+  [[nodiscard]] bool reuses_slots() const { return std::cmp_greater(calls_, ring_); }
+  [[nodiscard]] Seconds call() const { return call_; }
+  /// The usual cost of one sample, with all that surrounds it. A stall must not count, or it would
+  /// shorten the replicates until they never met the next one.
+  [[nodiscard]] Seconds turn() const { return call_ * static_cast<double>(calls_) + overhead_; }
 
  private:
   [[nodiscard]] std::size_t ring_for(std::int64_t calls) const;
   /// Returns the time of one warm call.
   Seconds warm_up(Seconds first, std::size_t rivals);
-  Seconds untimed_sample(Stage stage, std::int64_t calls, std::uint64_t seed);
-  Timing sample(Stage stage, std::int64_t calls);
+  Seconds untimed_sample(Stage stage, std::int64_t calls, const Feed& feed);
+  Timing sample(const protocol::TakeSample& request);
 
   std::size_t number_;
   ResultRecord& result_;
@@ -50,7 +60,9 @@ class Contestant {
   Random& random_;
   bool out_ = false;
   std::int64_t calls_ = 1;
-  Seconds turn_{};
+  std::size_t ring_ = 1;
+  Seconds call_{};
+  Seconds overhead_{};
   std::int64_t reports_ = 0;
 };
 

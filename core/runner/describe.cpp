@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "core/base/hash.hpp"
 #include "core/base/timestamps.hpp"
 #include "core/base/version.hpp"
 #include "core/campaign/identity.hpp"
@@ -28,6 +29,14 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
   record.parameters = item.resolved_parameters().values;
   record.settings = item.settings.arguments.values;
   record.fingerprints = item.problem.notes.identity;
+  // A workload need not fingerprint the files that it reads.
+  for (const auto& [name, value] : record.parameters) {
+    const auto file = item.files.find(to_text(value));
+    if (item.problem.notes.identity.size() > (item.settings.input ? 1 : 0) ||
+        file == item.files.end() || !std::filesystem::is_regular_file(file->first))
+      continue;
+    record.fingerprints[name] = hash_file(file->first);
+  }
   record.remarks = item.problem.notes.remarks;
   record.machine = machine;
   record.flop = unless_zero(item.problem.work.flop);
@@ -51,6 +60,8 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.options = variant.options.values;
     result.options.insert(variant.tuned.begin(), variant.tuned.end());
     result.env = variant.env;
+    result.inherited = inherited_settings(variant.env);
+    result.excluded = variant.unloadable && variant.unloadable->subject == "exclude";
     result.device = variant.device.label();
     result.device_identity = variant.device.notes.identity;
     result.message = item.settings.skip.value_or("the run has not reached this case");

@@ -12,13 +12,15 @@ namespace {
 /// What a series cost when it was last measured.
 struct PastCost {
   Seconds call{};
-  Seconds start{};  ///< the stages and the first call
+  Seconds start{};               ///< the stages and the first call
+  std::optional<Seconds> spawn;  ///< all that comes before them
 };
 
 std::optional<PastCost> past_cost(const store::Store& store, const std::string& series) {
   const std::optional<ResultRecord> result = store.latest_result(series);
   if (!result || result->samples.empty() || result->cold.empty()) return std::nullopt;
-  PastCost cost{.call = Seconds(stats::median(stats::seconds_of(result->samples)))};
+  PastCost cost{.call = Seconds(stats::median(stats::seconds_of(result->samples))),
+                .spawn = result->start_up};
   for (const ColdTime& cold : result->cold) {
     if (cold.replicate == result->cold.back().replicate) cost.start += cold.time;
   }
@@ -35,15 +37,21 @@ Seconds guess_call(const dcb_problem& work, const Notes& device) {
                            over(work.bytes, "bytes_per_s", 1e10), 1e-6}));
 }
 
+/// A Python worker imports its packages anew in every replicate.
+Seconds spawn_of(const campaign::Plan& plan, const std::string& library) {
+  const auto build = plan.builds.find(library);
+  return std::max<Seconds>(std::chrono::milliseconds(20),
+                           build != plan.builds.end() ? build->second->start_up : Seconds{});
+}
+
 CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCase& item,
                            const Machine& machine, const store::Store* store) {
-  constexpr Seconds spawn = std::chrono::milliseconds(20);
   const campaign::Settings& settings = item.settings;
   CaseEstimate estimate{.from_history = true};
   if (settings.skip) return estimate;
 
   Seconds start{};
-  Seconds once{};  // the first replicate's warm-up, and the references
+  Seconds once{};  // the first replicate's warm-up, and its last check
   Seconds round{};
   for (const campaign::PlannedVariant& variant : plan.variants_of(item)) {
     const std::optional<PastCost> past =
@@ -54,8 +62,11 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
     const PastCost cost = past.value_or(PastCost{guess, guess});
     const Seconds call = settings.stage == Stage::run ? cost.call : cost.start;
     const Seconds sample = call * static_cast<double>(calls_per_sample(settings, call));
-    start += spawn + cost.start + call * static_cast<double>(settings.warmup.value_or(0));
-    round += sample;
+    start += std::max(cost.spawn.value_or(Seconds{}), spawn_of(plan, variant.info.library)) +
+             cost.start + call * static_cast<double>(settings.warmup.value_or(0));
+    // A variant on its own answers each input twice.
+    round += plan.variants.size() == 1 ? sample + call : sample;
+    once += sample;
     if (!settings.warmup) {
       once +=
           std::max(call, std::min(8 * sample, warmup_allowance(settings, plan.variants.size())));
@@ -68,8 +79,10 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
     estimate.over_budget = estimate.length > settings.time_budget;
     estimate.length = std::max(estimate.length, settings.time_budget);
   }
+  estimate.length += spawn_of(plan, plan.workload.library);
   if (!estimate.from_history) {
-    estimate.length += 2.5 * guess_call(item.problem.work, plan.reference_of(item).device.notes);
+    estimate.length += spawn_of(plan, plan.reference_of(item).info.library) +
+                       2.5 * guess_call(item.problem.work, plan.reference_of(item).device.notes);
   }
   return estimate;
 }

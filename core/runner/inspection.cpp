@@ -6,13 +6,12 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/protocol/difference.hpp"
 #include "core/protocol/elements.hpp"
 
 namespace decodebench::runner {
 namespace {
 
-// All ones is a NaN in every floating-point type, and not the one that arithmetic makes.
-constexpr std::byte poison{0xff};
 // A huge number in every floating-point type, so that a read past an input spoils the answer.
 constexpr std::byte paint{0xfe};
 
@@ -129,15 +128,5 @@ bool is_stray_write(std::string_view fault) {
 }
 
 bool is_write_to_input(std::string_view fault) { return fault.starts_with("wrote to its input"); }
-
-std::string element_name(const TensorSpec& spec, std::size_t index) {
-  std::vector<std::size_t> place(spec.shape.size());
-  for (std::size_t axis = place.size(); axis-- > 0;) {
-    const auto length = static_cast<std::size_t>(spec.shape[axis]);
-    place[axis] = index % length;
-    index /= length;
-  }
-  return fmt::format("{}[{}]", spec.name, fmt::join(place, ", "));
-}
 
 }  // namespace decodebench::runner

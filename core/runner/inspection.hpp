@@ -17,15 +17,12 @@ inline constexpr const char* not_finite = "are NaN or infinite";
 void prime(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots);
 
 /// The first fault: a guard or an input changed, or an output unwritten or not finite. Integer
-/// outputs have no value to spare for poison, so only the reference can fault those.
+/// outputs have no value to spare for poison, so only a comparison can fault those.
 std::optional<std::string> inspect(const SharedBuffers& buffers, const SharedBuffers& source,
                                    std::size_t slots);
 
 /// Which kind a fault is, where it is not in the output's values.
 bool is_stray_write(std::string_view fault);
 bool is_write_to_input(std::string_view fault);
-
-/// "output[0, 2, 255, 17]"
-std::string element_name(const TensorSpec& spec, std::size_t index);
 
 }  // namespace decodebench::runner

@@ -1,6 +1,7 @@
 #include "core/runner/process.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,8 +10,12 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/text.hpp"
 #include "core/runner/reaper.hpp"
 
 namespace decodebench::runner {
@@ -92,6 +97,22 @@ std::optional<Process::Ending> Process::ending() const {
   const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
   return Ending{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
+}
+
+Descriptor memory_file() { return Descriptor(::memfd_create("output", MFD_CLOEXEC)); }
+
+std::string contents_of(const Descriptor& file) {
+  return read_file("/proc/self/fd/" + std::to_string(file.get()));
+}
+
+Transcript run_to_end(const std::vector<std::string>& command) {
+  const Descriptor out = memory_file();
+  const Descriptor err = memory_file();
+  const Process process(command, {}, {-1, out.get(), err.get()});
+  for (; !process.ending(); check_interrupt())
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  return {*process.ending(), std::string(trim(contents_of(out))),
+          std::string(trim(contents_of(err)))};
 }
 
 }  // namespace decodebench::runner

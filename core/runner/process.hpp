@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/descriptor.hpp"
 #include "core/base/value.hpp"
 
 namespace decodebench::runner {
@@ -39,5 +40,21 @@ class Process {
  private:
   pid_t id_ = 0;
 };
+
+struct Transcript {
+  Process::Ending ending;
+  std::string out;  ///< this and the next: trimmed
+  std::string err;
+
+  [[nodiscard]] bool exited_with(int code) const {
+    return !ending.by_signal && ending.number == code;
+  }
+};
+
+Transcript run_to_end(const std::vector<std::string>& command);
+
+/// A file in memory for a child to write to, and what it holds.
+Descriptor memory_file();
+std::string contents_of(const Descriptor& file);
 
 }  // namespace decodebench::runner

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <random>
 
-#include "core/base/error.hpp"
-#include "core/base/hash.hpp"
 #include "core/pictures/png.hpp"
 #include "core/pictures/thumbnails.hpp"
 #include "core/runner/inspection.hpp"
@@ -31,106 +30,219 @@ ProcessBench::ProcessBench(const campaign::Plan& plan, const campaign::PlannedCa
       case_(item),
       on_reference_(std::move(on_reference)),
       slots_(ring_capacity(item)),
-      lanes_(plan.variants.size()) {}
+      watch_(plan, item),
+      salt_(std::uint64_t{std::random_device()()} << 32U | std::random_device()()),
+      lanes_(plan.variants.size()),
+      traces_(plan.variants.size()) {}
+
+Seconds ProcessBench::spent() {
+  return steady_now() - began_ - (checking_ ? checking_->references.spent() : Seconds{});
+}
+
+template <class Action>
+auto ProcessBench::watched(std::size_t variant, const Action& action) {
+  try {
+    return action();
+  } catch (Failure& failure) {
+    watch_.explain(planned(variant), failure);
+    throw;
+  }
+}
 
 void ProcessBench::renew() {
-  if (!source_) {
-    source_ = std::make_unique<InputSource>(plan_, case_, slots_);
-    references_ = std::make_unique<References>(plan_, case_, *source_, on_reference_);
+  if (!checking_) {
+    checking_ = std::make_unique<Checking>(plan_, case_, slots_, [this] {
+      home_.reset();
+      on_reference_();
+    });
     began_ = steady_now();
   }
+  checking_->round.abandon();
   for (Lane& lane : lanes_) lane = {};
   // The old pages are held until the new ones are taken, or the same ones would come back.
-  auto fresh = std::make_unique<SharedBuffers>(source_->buffers().layout());
+  auto fresh = std::make_unique<SharedBuffers>(checking_->source.buffers().layout());
   fresh->touch();
   buffers_ = std::move(fresh);
 }
 
+std::size_t ProcessBench::check_in(std::size_t slot) const {
+  return (fed_.seed + slot) % checking_->references.checks().size();
+}
+
 void ProcessBench::feed(const Feed& feed) {
   if (!home_) home_.emplace();
-  protocol::FillInputs request;
-  for (std::size_t slot = 0; slot < feed.slots; ++slot) {
-    request.seeds.push_back(case_.settings.repeat_inputs ? check_seeds[0] : feed.seed + slot);
+  fed_ = feed;
+  if (case_.settings.repeat_inputs && feed.use != Feed::Use::check)
+    fed_ = {Feed::Use::check, 0, feed.slots};
+  const References& references = checking_->references;
+  std::vector<InputChoice> inputs;
+  for (std::size_t slot = 0; slot < fed_.slots; ++slot) {
+    // A seed has 63 bits, so that `--set seed` can name it.
+    const std::uint64_t seed =
+        fed_.use == Feed::Use::replay ? fed_.seed : ((fed_.seed + slot) ^ salt_) & INT64_MAX;
+    inputs.push_back(fed_.use == Feed::Use::check
+                         ? references.checks()[check_in(slot)]
+                         : InputChoice{seed, noise_, !references.input_is_fragile()});
   }
-  if (feed.check) request.seeds[feed.check->slot] = check_seeds.at(feed.check->which);
-  source_->fill(request);
-  check_ = feed.check;
+  watched(plan_.baseline, [&] { checking_->source.fill(inputs); });
 }
 
 void ProcessBench::start(std::size_t variant) {
   home_.reset();
-  const campaign::PlannedVariant& planned = plan_.variants_of(case_)[variant];
-  if (planned.unloadable) throw Failure(*planned.unloadable);
-  // Each replicate loads the library anew, and must not mix two builds in one result.
-  std::error_code ignored;
-  if (!std::filesystem::exists(planned.info.library, ignored) ||
-      hash_file(planned.info.library) != planned.library_hash) {
-    throw Failure(Status::error, planned.info.library + " was rebuilt or removed during the run");
-  }
-  lanes_[variant].worker =
-      open_variant(planned, case_.resolved_parameters(), case_.settings, *buffers_);
+  traces_[variant] = {};
+  if (planned(variant).unloadable) throw Failure(*planned(variant).unloadable);
+  watched(variant, [&] {
+    watch_.require_unchanged(planned(variant));
+    lanes_[variant] = {
+        open_variant(planned(variant), case_.resolved_parameters(), case_.settings, *buffers_)};
+  });
 }
 
 Timing ProcessBench::run_stage(std::size_t variant, Stage stage) {
-  return lanes_[variant].worker->call(protocol::RunStage{stage});
+  return watched(variant, [&] { return worker(variant).call(protocol::RunStage{stage}); });
+}
+
+Notes ProcessBench::consult(std::size_t variant, bool with_memory) {
+  Lane& lane = lanes_[variant];
+  Notes notes = lane.worker->call(protocol::Report{.with_memory = with_memory}).notes;
+  lane.standard = checking_->judge.standard_for(planned(variant), notes);
+  noise_ = std::max(noise_, checking_->judge.noise_for(*lane.standard));
+  return notes;
+}
+
+std::string ProcessBench::fault_in_values(std::size_t variant, const std::string& fault) {
+  std::string wanted;
+  try {
+    if (!lanes_[variant].standard) consult(variant, false);
+    for (std::size_t slot = 0; slot < fed_.slots && wanted.empty(); ++slot) {
+      wanted =
+          checking_->judge.wanted_text(*lanes_[variant].standard, slot, answer_in(*buffers_, slot));
+      if (traces_[variant].seed) traces_[variant].seed = checking_->source.filled()[slot].seed;
+    }
+  } catch (const Failure&) {
+    wanted.clear();  // the fault stands without it
+  }
+  return with_cause(fault + wanted, worker(variant));
+}
+
+void ProcessBench::judge_checks(std::size_t variant, Outcome& outcome,
+                                std::optional<std::string>& fault) {
+  if (!lanes_[variant].standard) consult(variant, false);
+  const Standard& standard = *lanes_[variant].standard;
+  for (std::size_t slot = 0; slot < fed_.slots && !fault; ++slot) {
+    const AnswerView answer = answer_in(*buffers_, slot);
+    const std::size_t which = check_in(slot);
+    // The reference may have turned this input down since it was fed.
+    if (checking_->source.filled()[slot].noise != checking_->references.checks()[which].noise)
+      continue;
+    const Judgement judgement = checking_->judge.on_check(standard, slot, answer, which);
+    fault = judgement.fault;
+    if (slot == 0 || fault) outcome.accuracy = judgement.accuracy;
+    const bool shown = fault || (which == 0 && pictured_.insert(variant).second);
+    if (shown && pictures::has_pictures(case_.problem)) {
+      const CheckAnswers* exact = standard.exact != nullptr ? standard.exact : standard.reference;
+      outcome.thumbnails =
+          pictures::make_thumbnails(case_.problem, answer.front(), exact->at(which).front());
+    }
+  }
 }
 
 Outcome ProcessBench::sample(std::size_t variant, const protocol::TakeSample& request) {
   const Lane& lane = lanes_[variant];
-  prime(*buffers_, source_->buffers(), request.slots);
-  Outcome outcome;
-  outcome.timing = lane.worker->call(request);
-  std::optional<std::string> fault = inspect(*buffers_, source_->buffers(), request.slots);
-  if (!fault && check_) {
-    const AnswerView answer = answer_in(*buffers_, check_->slot);
-    const Answer& exact = (lane.exact != nullptr ? lane.exact : lane.reference)->at(check_->which);
-    const Judgement judgement = judge_answer(
-        case_.problem, answer, lane.reference->at(check_->which), exact, lane.tolerance);
-    const bool shown = judgement.fault || (check_->which == 0 && pictured_.insert(variant).second);
-    if (shown && pictures::has_pictures(case_.problem)) {
-      outcome.thumbnails = pictures::make_thumbnails(case_.problem, answer.front(), exact.front());
-    }
-    outcome.accuracy = judgement.accuracy;
-    if (lane.exact == nullptr) outcome.accuracy->exact_error = outcome.accuracy->psnr_db = {};
-    fault = judgement.fault;
+  const SharedBuffers& inputs = checking_->source.buffers();
+  protocol::TakeSample sent = request;
+  if (request.every_call && lane.standard) {
+    for (const double limit : lane.standard->limits) sent.limits.push_back(2 * limit);
   }
-  if (fault)
-    outcome.fault.emplace(Status::wrong, with_cause(*fault, *lane.worker)).log = lane.worker->log();
+  Trace& trace = traces_[variant];
+  trace.calls += request.calls;
+  trace.seed = fed_.use == Feed::Use::check
+                   ? std::nullopt
+                   : std::optional(checking_->source.filled().front().seed);
+  Outcome outcome;
+  std::optional<std::string> fault;
+  watched(variant, [&] {
+    prime(*buffers_, inputs, request.slots);
+    outcome.timing = lane.worker->call(sent);
+    trace.call = outcome.timing.wall;
+    fault = inspect(*buffers_, inputs, request.slots);
+    std::vector<AnswerView> answers;
+    answers.reserve(request.slots);
+    for (std::size_t slot = 0; slot < request.slots; ++slot)
+      answers.push_back(answer_in(*buffers_, slot));
+    if (fault) {
+      if (!is_stray_write(*fault) && !is_write_to_input(*fault))
+        fault = fault_in_values(variant, *fault);
+    } else if (fed_.use == Feed::Use::check) {
+      judge_checks(variant, outcome, fault);
+    } else if (fed_.use == Feed::Use::timed) {
+      checking_->round.offer(variant, lane.standard.value(), answers);
+    } else if (fed_.use == Feed::Use::replay) {
+      for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot)
+        fault = checking_->judge.on_fresh(lane.standard.value(), slot, answers[slot]);
+    }
+  });
+  if (fault) {
+    outcome.fault.emplace(Status::wrong, *fault).log = lane.worker->log();
+    watch_.explain(planned(variant), *outcome.fault);
+  }
   return outcome;
+}
+
+std::map<std::size_t, Failure> ProcessBench::settle() {
+  std::map<std::size_t, Failure> failures;
+  if (const std::optional<std::size_t> lone = checking_->round.unopposed()) {
+    // With no other answer to compare, it answers again, off the clock.
+    try {
+      const Outcome again =
+          sample(*lone, {Stage::run, static_cast<std::int64_t>(fed_.slots), fed_.slots});
+      if (again.fault) failures[*lone] = *again.fault;
+    } catch (const Failure& failure) {
+      failures[*lone] = failure;
+    }
+  }
+  for (auto& [variant, fault] : checking_->round.settle()) {
+    traces_[variant].seed = checking_->source.filled()[fault.slot].seed;
+    if (lanes_[variant].worker && fault.failure.log.empty())
+      fault.failure.log = worker(variant).log();
+    watch_.explain(planned(variant), fault.failure);
+    failures[variant] = fault.failure;
+  }
+  return failures;
 }
 
 Notes ProcessBench::end_warmup(std::size_t variant) {
   home_.reset();
-  Lane& lane = lanes_[variant];
-  Notes notes = lane.worker->call(protocol::Report{}).notes;
-  lane.tolerance = references_->tolerance_for(notes.precision);
-  const Seconds before = steady_now();
-  lane.reference = &references_->following(notes.parameters);
-  try {
-    lane.exact = plan_.exact_parameters.empty() ? lane.reference : &references_->exact();
-  } catch (const Failure&) {
-    // A picture may be tiled because it cannot be decoded whole. It can still be checked.
-    lane.exact = nullptr;
-  }
-  began_ += steady_now() - before;
-  return notes;
+  return watched(variant, [&] { return consult(variant, true); });
 }
 
 protocol::Usage ProcessBench::finish(std::size_t variant) {
-  Worker& worker = *lanes_[variant].worker;
-  protocol::Usage usage = worker.call(protocol::Report{.close = true});
-  // Once, since the search may have to wait.
-  if (!leftovers_.contains(variant)) {
-    leftovers_[variant] = worker.call(protocol::FindLeftovers{}).remarks;
-  }
-  std::ranges::copy(leftovers_[variant], std::back_inserter(usage.notes.remarks));
-  std::ranges::copy(plan_.variants_of(case_)[variant].remarks,
-                    std::back_inserter(usage.notes.remarks));
-  usage.log = worker.log();
-  if (lanes_[variant].exact == nullptr) {
-    usage.notes.remarks.emplace_back("no PSNR: the reference failed without the approximation");
+  protocol::Usage usage = watched(variant, [&] {
+    watch_.require_same_inputs();
+    protocol::Usage last = worker(variant).call(protocol::Report{.close = true});
+    // Once, since the search may have to wait.
+    if (!leftovers_.contains(variant))
+      leftovers_[variant] = worker(variant).call(protocol::FindLeftovers{}).remarks;
+    return last;
+  });
+  std::vector<std::string>& remarks = usage.notes.remarks;
+  std::ranges::copy(leftovers_[variant], std::back_inserter(remarks));
+  std::ranges::copy(planned(variant).remarks, std::back_inserter(remarks));
+  usage.log = worker(variant).log();
+  if (lanes_[variant].standard && lanes_[variant].standard->exact == nullptr)
+    remarks.emplace_back("no PSNR: the reference failed without the approximation");
+  if (checking_->references.input_is_fragile()) {
+    remarks.emplace_back(
+        "the reference fails on a varied input, so its integers were left alone, and a remembered "
+        "answer could pass");
   }
   return usage;
+}
+
+std::string ProcessBench::debug_command(std::size_t variant, const Failure& failure) const {
+  if (!is_failure(failure.status) || planned(variant).unloadable || failure.subject == changed_file)
+    return "";
+  return runner::debug_command(plan_, case_, planned(variant), traces_[variant]);
 }
 
 }  // namespace decodebench::runner

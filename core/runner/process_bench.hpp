@@ -3,7 +3,9 @@
 
 #include "core/base/affinity.hpp"
 #include "core/runner/bench.hpp"
-#include "core/runner/references.hpp"
+#include "core/runner/cross_check.hpp"
+#include "core/runner/debug_command.hpp"
+#include "core/runner/watch.hpp"
 
 namespace decodebench::runner {
 
@@ -13,8 +15,12 @@ class ProcessBench final : public Bench {
   ProcessBench(const campaign::Plan& plan, const campaign::PlannedCase& item,
                std::function<void()> on_reference);
 
-  Seconds spent() override { return steady_now() - began_; }
+  Seconds spent() override;
   [[nodiscard]] std::size_t slots() const override { return slots_; }
+  [[nodiscard]] bool may_reuse_slots() const override { return !case_.problem.own_comparison; }
+  [[nodiscard]] bool pauses_freely(std::size_t variant) const override {
+    return planned(variant).device.choice.name == "cpu";
+  }
 
   void renew() override;
   void feed(const Feed& feed) override;
@@ -22,30 +28,61 @@ class ProcessBench final : public Bench {
   void start(std::size_t variant) override;
   Timing run_stage(std::size_t variant, Stage stage) override;
   Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  std::map<std::size_t, Failure> settle() override;
   Notes end_warmup(std::size_t variant) override;
   protocol::Usage finish(std::size_t variant) override;
   void drop(std::size_t variant) override { lanes_[variant] = {}; }
+  [[nodiscard]] std::string debug_command(std::size_t variant,
+                                          const Failure& failure) const override;
   /// Of a variant that has been started, for requests that no race makes.
   Worker& worker(std::size_t variant) { return *lanes_[variant].worker; }
 
  private:
   struct Lane {
     std::unique_ptr<Worker> worker;
-    const CheckAnswers* reference = nullptr;
-    const CheckAnswers* exact = nullptr;  // null if it cannot be had
-    double tolerance = 0;
+    std::optional<Standard> standard;  // from its first call on
   };
+  /// What lasts as long as the case.
+  struct Checking {
+    Checking(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots,
+             std::function<void()> on_reference)
+        : source(plan, item, slots),
+          references(plan, item, source, std::move(on_reference)),
+          judge(plan, item, source, references),
+          round(judge) {}
+
+    InputSource source;
+    References references;
+    Judge judge;
+    CrossCheck round;
+  };
+
+  [[nodiscard]] const campaign::PlannedVariant& planned(std::size_t variant) const {
+    return plan_.variants_of(case_)[variant];
+  }
+  /// Runs the action. A Failure from it may turn out to be that of a file that changed.
+  template <class Action>
+  auto watched(std::size_t variant, const Action& action);
+  /// Asks the variant what it used, and sets its standard by that.
+  Notes consult(std::size_t variant, bool with_memory);
+  std::string fault_in_values(std::size_t variant, const std::string& fault);
+  void judge_checks(std::size_t variant, Outcome& outcome, std::optional<std::string>& fault);
+  [[nodiscard]] std::size_t check_in(std::size_t slot) const;
 
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;
   std::function<void()> on_reference_;
   std::size_t slots_;
-  Seconds began_ = steady_now();  // moved on by time that is outside the budget
-  std::unique_ptr<InputSource> source_;
-  std::unique_ptr<References> references_;
+  Watch watch_;
+  /// Mixed into every seed, so that no run has another's inputs, even with the campaign's `seed`.
+  std::uint64_t salt_;
+  Seconds began_ = steady_now();
+  std::unique_ptr<Checking> checking_;
   std::unique_ptr<SharedBuffers> buffers_;
   std::vector<Lane> lanes_;
-  std::optional<Feed::Check> check_;
+  std::vector<Trace> traces_;
+  Feed fed_;
+  double noise_ = slight_noise;
   std::map<std::size_t, std::vector<std::string>> leftovers_;
   std::set<std::size_t> pictured_;
   /// Held during rounds, so that every sample starts on one core, where its inputs were just

@@ -1,16 +1,13 @@
 #include "core/runner/provenance.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
+#include <re2/re2.h>
 #include <sched.h>
 #include <sys/utsname.h>
 
-#include <array>
 #include <boost/uuid/random_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
 #include <fstream>
 
-#include "core/base/descriptor.hpp"
 #include "core/base/text.hpp"
 #include "core/runner/process.hpp"
 
@@ -45,22 +42,35 @@ Machine this_machine() {
 }
 
 std::string git_revision(const std::filesystem::path& folder) {
-  std::array<int, 2> pipe{};
-  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) return "";
-  const Descriptor from(pipe[0]);
-  Descriptor to(pipe[1]);
-  const Process git({"git", "-C", folder.string(), "describe", "--always", "--dirty", "--abbrev=40",
-                     "--exclude=*"},
-                    {}, {-1, to.get(), -1});
-  to = {};
-  constexpr int patience_ms = 10000;
-  pollfd watched{from.get(), POLLIN, 0};
-  std::array<char, 128> line{};
-  if (::poll(&watched, 1, patience_ms) != 1 ||
-      ::read(from.get(), line.data(), line.size() - 1) < 0) {
-    return "";
+  return run_to_end({"timeout", "10", "git", "-C", folder.string(), "describe", "--always",
+                     "--dirty", "--abbrev=40", "--exclude=*"})
+      .out;
+}
+
+Texts environment() {
+  Texts all;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    const std::size_t equals = text.find('=');
+    all[text.substr(0, equals)] = text.substr(equals + 1);
   }
-  return std::string(trim(line.data()));
+  return all;
+}
+
+Texts inherited_settings(const Texts& own) {
+  static const RE2 setting(
+      "(OMP|GOMP|KMP|MKL|OPENBLAS|GOTO|BLIS|VECLIB|NUMEXPR|NUMBA|RAYON|TBB|DNNL|ONEDNN|ATEN|"
+      "PYTORCH|TORCH|TORCHINDUCTOR|XLA|MIOPEN|ROCBLAS|HIPBLASLT|HSA|HIP|CUDA|CUDNN|CUBLAS|"
+      "NVIDIA_TF32|MALLOC)_.*|GLIBC_TUNABLES|LD_PRELOAD");
+  // Places and schedulers' choices change nothing, and a secret must not reach a report.
+  static const RE2 other(
+      "_VISIBLE_DEVICES|(_HOME|_PATH|_DIR|_ROOT|_VERSION)$|KEY|TOKEN|SECRET|PASSWORD");
+  Texts settings = environment();
+  std::erase_if(settings, [&](const auto& entry) {
+    return own.contains(entry.first) || !RE2::FullMatch(entry.first, setting) ||
+           RE2::PartialMatch(entry.first, other);
+  });
+  return settings;
 }
 
 std::string new_uuid() { return to_string(boost::uuids::random_generator()()); }

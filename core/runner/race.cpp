@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/runner/contestant.hpp"
-#include "core/stats/interval.hpp"
+#include "core/stats/verdict.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -45,7 +45,10 @@ class Race {
       }
     } catch (const Failure& failure) {
       in_pairs_ = false;
-      for (const std::size_t variant : alive(all)) contestants_[variant].retire(failure);
+      for (const std::size_t variant : alive(all)) {
+        contestants_[variant].retire(failure);
+        record_.results[variant].debug_command.clear();  // it is not the variant's failure
+      }
       record_.stopped_by = Stop::failure;
     }
   }
@@ -101,12 +104,20 @@ class Race {
       if (auto reason = reason_to_stop(settings_, done, progress_.spent, widest(group))) {
         return *reason;
       }
+      if (done > 0 && has_lost_its_point(group)) break;
       run_replicate(group, done, order);
       ++progress_.replicates;
       progress_.spent = bench_.spent() - began;
       listener_.replicate_done(time_left(settings_, done + 1, progress_.spent));
     }
     return Stop::failure;
+  }
+
+  /// Whether every variant that was to be compared with the baseline has failed.
+  [[nodiscard]] bool has_lost_its_point(const Group& group) const {
+    return group.size() > 1 && std::ranges::all_of(group, [&](std::size_t variant) {
+             return variant == baseline_ || is_failure(record_.results[variant].status);
+           });
   }
 
   /// The widest interval of a speedup; or, with nothing to compare, of a time.
@@ -118,7 +129,8 @@ class Race {
       if (paired && variant == baseline_) continue;
       const std::vector<Sample>& samples = record_.results[variant].samples;
       const auto estimate =
-          paired ? stats::estimate_speedup(record_.results[baseline_].samples, samples)
+          paired ? stats::paired_speedup(record_.results[baseline_].samples, samples,
+                                         {rules_.comparisons, settings_.threshold_percent})
                  : stats::estimate_time(samples);
       const auto interval =
           estimate ? stats::interval_of(*estimate, rules_.comparisons) : std::nullopt;
@@ -135,41 +147,81 @@ class Race {
     random_.seed(Random(rules_.seed)() + static_cast<std::uint64_t>(progress_.replicates));
     untimed_random_.seed(random_());
     bench_.renew();
+    const std::size_t check = settings_.repeat_inputs ? 0 : index % 2;
     Group starting = alive(group);
     std::ranges::shuffle(starting, random_);
     for (const std::size_t variant : starting) {
       step("starting " + record_.results[variant].variant);
-      attempt(variant, [&](Contestant& one) { one.start(progress_.replicates, group.size()); });
+      attempt(variant,
+              [&](Contestant& one) { one.start(progress_.replicates, group.size(), check); });
     }
-    if (index == 0) guard_against_remembering(group);
+    if (index == 0) {
+      share_inputs(alive(group));
+      guard_against_remembering(group);
+    }
+    const bool every_call = can_check_every_call(alive(group));
 
     Seconds round_cost{};
     for (const std::size_t variant : alive(group)) round_cost += contestants_[variant].turn();
+    if (alive(group).size() == 1) round_cost *= 2;  // it answers each input twice
     const std::int64_t rounds =
         rounds_in_replicate(settings_, index, bench_.spent() - began, round_cost, order.period());
-    const std::vector<std::optional<std::size_t>> checks = place_checks(rounds, index);
     for (std::int64_t round = 0; round < rounds && !alive(group).empty(); ++round) {
       step(fmt::format("round {}/{}", round + 1, rounds));
-      feed(alive(group), checks[static_cast<std::size_t>(round)]);
-      Sample place{.replicate = progress_.replicates, .round = round};
-      for (const std::size_t member : order.next(random_)) {
-        if (contestants_[group[member]].out()) continue;
-        place.started = earlier_ + bench_.spent();
-        attempt(group[member], [&](Contestant& one) { one.take_sample(place); });
-        ++place.position;
-      }
+      run_round(group, order.next(random_), round, every_call);
     }
 
-    // These two plans have no timed round for the second check input.
-    const bool single = rounds == 1 && least_replicates(settings_) == 1;
-    const bool check_apart = index == 0 && (settings_.repeat_inputs || single);
-    if (check_apart && !alive(group).empty()) feed(alive(group), 1);
     for (const std::size_t variant : alive(group)) {
       attempt(variant, [&](Contestant& one) {
-        if (check_apart) one.check();
+        // The variants could all go wrong alike after their first call.
+        if (index == 0 || (one.reuses_slots() && !every_call)) one.check(1 - check);
         one.finish();
       });
     }
+  }
+
+  void run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
+                 bool every_call) {
+    bench_.feed({Feed::Use::timed, random_(), contestants_[alive(group).front()].ring()});
+    Sample place{.replicate = progress_.replicates, .round = round};
+    for (const std::size_t member : order) {
+      if (contestants_[group[member]].out()) continue;
+      place.started = earlier_ + bench_.spent();
+      attempt(group[member], [&](Contestant& one) { one.take_sample(place, every_call); });
+      ++place.position;
+    }
+    const std::map<std::size_t, Failure> failures = bench_.settle();
+    for (const std::size_t variant : group) {
+      if (contestants_[variant].out()) continue;
+      attempt(variant, [&](Contestant& one) {
+        if (failures.contains(variant)) throw Failure(failures.at(variant));
+        one.confirm();
+      });
+    }
+  }
+
+  /// All answer the same inputs, so that every answer has another to be compared with.
+  void share_inputs(const Group& living) {
+    std::vector<Pace> paces;
+    std::optional<std::size_t> settled;
+    for (const std::size_t variant : living) {
+      paces.push_back({contestants_[variant].call(), contestants_[variant].ring()});
+      if (!record_.results[variant].samples.empty()) settled = contestants_[variant].ring();
+    }
+    for (const std::size_t variant : living) {
+      contestants_[variant].use_ring(settled.value_or(shared_ring(paces)));
+      if (!bench_.may_reuse_slots()) contestants_[variant].avoid_repeats();
+    }
+  }
+
+  /// For all the variants or for none, since the pauses leave the caches a little different.
+  [[nodiscard]] bool can_check_every_call(const Group& living) const {
+    if (settings_.cold_cache || settings_.stage != Stage::run) return true;
+    return std::ranges::all_of(living, [&](std::size_t variant) {
+      const Contestant& one = contestants_[variant];
+      return !one.reuses_slots() ||
+             (bench_.pauses_freely(variant) && lap_dwarfs_clock({one.call(), one.ring()}));
+    });
   }
 
   /// Shorter samples cost a little more for each call, so all the variants get them alike.
@@ -186,27 +238,6 @@ class Race {
     }
     if (!found) return;
     for (const std::size_t variant : group) contestants_[variant].avoid_repeats();
-  }
-
-  /// For each round, the check input that it carries, if any.
-  std::vector<std::optional<std::size_t>> place_checks(std::int64_t rounds, std::int64_t index) {
-    std::vector<std::optional<std::size_t>> checks(static_cast<std::size_t>(rounds));
-    if (settings_.repeat_inputs) {
-      std::ranges::fill(checks, 0);
-    } else {
-      checks.front() = index % 2;
-      if (rounds > 1) checks.back() = 1 - index % 2;
-      std::ranges::shuffle(checks, random_);
-    }
-    return checks;
-  }
-
-  void feed(const Group& takers, std::optional<std::size_t> check) {
-    std::vector<std::size_t> rings;
-    for (const std::size_t variant : takers) rings.push_back(contestants_[variant].ring());
-    Feed inputs{.seed = random_(), .slots = std::ranges::max(rings), .check = std::nullopt};
-    if (check) inputs.check = Feed::Check{*check, random_() % std::ranges::min(rings)};
-    bench_.feed(inputs);
   }
 
   template <class Action>

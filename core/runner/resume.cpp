@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -47,6 +48,11 @@ std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned
   if (!may_move && !is_same_machine(stored, planned)) {
     return fmt::format("it was measured on other hardware: {} ({}, {} cores)", stored.machine.host,
                        stored.machine.cpu, stored.machine.cores);
+  }
+  for (std::size_t i = 0; i < stored.results.size() && is_same_machine(stored, planned); ++i) {
+    const std::vector<std::string> changed =
+        differences(stored.results[i].inherited, planned.results[i].inherited);
+    if (!changed.empty()) return "its environment differs (" + join(changed, "; ") + ")";
   }
   return "";
 }

@@ -75,6 +75,17 @@ std::int64_t calls_per_sample(const Settings& settings, Seconds call) {
   return static_cast<std::int64_t>(std::clamp(calls, 1.0, 1e9));
 }
 
+std::size_t shared_ring(std::span<const Pace> paces) {
+  constexpr Seconds longest_sample = std::chrono::milliseconds(32);
+  const auto [fewest, most] = std::ranges::minmax(paces, {}, &Pace::ring);
+  const Seconds slowest = std::max(std::ranges::max(paces, {}, &Pace::call).call, Seconds(1e-9));
+  return std::clamp(static_cast<std::size_t>(longest_sample / slowest), fewest.ring, most.ring);
+}
+
+bool lap_dwarfs_clock(const Pace& pace) {
+  return pace.call * static_cast<double>(pace.ring) >= std::chrono::microseconds(20);
+}
+
 std::optional<bool> remembers_answers(std::span<const Seconds> fresh,
                                       std::span<const Seconds> repeated) {
   constexpr double clear_gain = 1.3;

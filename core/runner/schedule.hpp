@@ -38,6 +38,16 @@ Seconds warmup_allowance(const campaign::Settings& settings, std::size_t variant
 /// Enough calls that a sample dwarfs the clock's own cost.
 std::int64_t calls_per_sample(const campaign::Settings& settings, Seconds call);
 
+/// A variant's call, and the inputs that one of its samples uses.
+struct Pace {
+  Seconds call{};
+  std::size_t ring = 1;
+};
+/// The inputs for every variant's samples: as many as any wants, if the slowest can afford them.
+std::size_t shared_ring(std::span<const Pace> paces);
+/// Whether the clock can be stopped after each lap of the ring without changing the time.
+bool lap_dwarfs_clock(const Pace& pace);
+
 /// Whether a variant is clearly quicker on inputs that it has just seen, from pairs of samples that
 /// differ in nothing else. None until there are enough pairs to tell.
 std::optional<bool> remembers_answers(std::span<const Seconds> fresh,

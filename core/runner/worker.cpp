@@ -15,6 +15,7 @@
 #include "core/base/interrupt.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
+#include "core/runner/backtrace.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -44,6 +45,7 @@ std::string activity_of(const protocol::Request& request) {
   if (std::holds_alternative<FindLeftovers>(request)) return "after close";
   if (std::holds_alternative<Resolve>(request)) return "in resolve";
   if (std::holds_alternative<FillInputs>(request)) return "while making inputs";
+  if (std::holds_alternative<CompareAnswers>(request)) return "in compare";
   return "while loading";
 }
 
@@ -104,11 +106,12 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
   const Descriptor their_output(pipe[1]);
   ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 
-  static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4);
+  static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4 &&
+                protocol::backtrace_descriptor == 5);
   process_ = std::make_unique<Process>(
       command, env,
       std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
-                  buffers != nullptr ? buffers->descriptor() : -1},
+                  buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
       true);
 }
 
@@ -181,8 +184,9 @@ Failure Worker::explain(const Process::Ending& ending, const std::string& activi
     return {Status::out_of_memory, "killed by the kernel for want of memory " + activity};
   }
   const char* name = ::sigabbrev_np(ending.number);
-  return {Status::crashed, fmt::format("SIG{} ({}) {}", name != nullptr ? name : "RT",
-                                       ::strsignal(ending.number), activity)};
+  return {Status::crashed,
+          fmt::format("SIG{} ({}) {}{}", name != nullptr ? name : "RT", ::strsignal(ending.number),
+                      activity, readable_backtrace(contents_of(backtrace_)))};
 }
 
 }  // namespace decodebench::runner

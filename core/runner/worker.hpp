@@ -43,6 +43,7 @@ class Worker {
   const SharedBuffers* buffers_;
   Descriptor socket_;
   Descriptor output_;
+  Descriptor backtrace_ = memory_file();
   std::unique_ptr<Process> process_;
   std::string received_;
   std::string tail_;

@@ -1,7 +1,7 @@
 #include "core/runner/worker_inspector.hpp"
 
 #include "core/base/error.hpp"
-#include "core/base/hash.hpp"
+#include "core/runner/watch.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -17,9 +17,11 @@ LibraryInfo WorkerInspector::describe(const std::string& library,
   const std::pair key(library, interpreter.program);
   if (described_.contains(key)) return described_.at(key);
   const Seconds timeout = interpreter.program.empty() ? load_timeout : 5 * load_timeout;
+  const Seconds began = steady_now();
   LibraryInfo info = Worker(timeout, interpreter.env, nullptr, interpreter.program)
                          .call(protocol::Describe{library});
-  info.hash = hash_file(library);
+  info.start_up = steady_now() - began;
+  fingerprint(info);
   info.interpreter = interpreter.program;
   for (WorkloadInfo& workload : info.workloads) workload.interpreter = interpreter.program;
   for (VariantInfo& variant : info.variants) variant.interpreter = interpreter.program;

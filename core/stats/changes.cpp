@@ -27,14 +27,82 @@ double step_deviation(std::span<const double> values) {
   return steps[2 * (steps.size() - 1) / 3] / normal_tercile;
 }
 
-/// Where each stretch starts, in the partition with the least sum of capped squares plus a price
-/// for each change. `scores` are in units of the noise.
-std::vector<std::size_t> best_starts(const std::vector<double>& scores) {
-  constexpr double cap = 16;
-  const double price = 2 + 4 * std::log(static_cast<double>(scores.size()));
-  const auto cost = [&](std::size_t i, double level) {
-    return std::min((scores[i] - level) * (scores[i] - level), cap);
+/// For each step, how much of it the series had just undone or soon undoes, largest first. Spikes
+/// and a coarse clock show in these, and lasting changes do not.
+std::vector<double> excursions(std::span<const double> values) {
+  constexpr std::size_t reach = 5;
+  std::vector<double> all;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const double step = std::log(values[i] / values[i - 1]);
+    double undone = 0;
+    for (std::size_t j = i - std::min(i, reach + 1); j < std::min(i + reach + 1, values.size());
+         ++j) {
+      const double back = j >= i ? values[i] / values[j] : values[j] / values[i - 1];
+      undone = std::max(undone, std::copysign(1.0, step) * std::log(back));
+    }
+    all.push_back(std::min(std::abs(step), undone));
+  }
+  std::ranges::sort(all, std::greater());
+  return all;
+}
+
+/// The size of the steps to which the values were rounded, if they flicker between such steps.
+double rounding_step(std::span<const double> values) {
+  const std::vector<double> flickers = excursions(values);
+  double least = flickers.size() >= 4 ? flickers[3] : 0;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i] != values[i - 1])
+      least = std::min(least, std::abs(std::log(values[i] / values[i - 1])));
+  }
+  return least;
+}
+
+/// Logarithms in units of the series' noise, each with a weight of at most 1.
+struct Scores {
+  std::vector<double> values;
+  std::vector<double> weights;
+
+  [[nodiscard]] double cost(std::size_t i, double level) const {
+    constexpr double cap = 16;
+    return std::min(weights[i] * (values[i] - level) * (values[i] - level), cap);
+  }
+};
+
+Scores scores_of(std::span<const double> values, std::span<const double> errors, double noise) {
+  // The noise includes a usual value's own error already.
+  const double usual = errors.empty() ? 0 : median(errors);
+  Scores scores;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double excess = errors.empty() ? 0 : std::max(errors[i] * errors[i] - usual * usual, 0.0);
+    scores.values.push_back(std::log(values[i]) / noise);
+    scores.weights.push_back(noise * noise / (noise * noise + excess));
+  }
+  return scores;
+}
+
+/// Widens the change between two levels to every place that fits about as well as the best.
+void place_change(const Scores& scores, double noise, Level& before, Level& after) {
+  constexpr double as_good = 4;  // two standard errors
+  const std::size_t end = after.first + after.count;
+  std::vector<double> costs{0};  // of a change at each place, from the second value of `before`
+  for (std::size_t i = before.first + 1; i + 1 < end; ++i) {
+    costs.push_back(costs.back() + scores.cost(i, std::log(before.median) / noise) -
+                    scores.cost(i, std::log(after.median) / noise));
+  }
+  const auto fits = [best = std::ranges::min(costs)](double cost) {
+    return cost <= best + as_good;
   };
+  after.earliest = before.first + 1 + (std::ranges::find_if(costs, fits) - costs.begin());
+  after.first = end - 1 - (std::find_if(costs.rbegin(), costs.rend(), fits) - costs.rbegin());
+  after.count = end - after.first;
+  before.count = after.first - before.first;
+}
+
+/// Where each stretch starts, in the partition with the least cost, counting a price for each
+/// change.
+std::vector<std::size_t> best_starts(const Scores& all) {
+  const std::vector<double>& scores = all.values;
+  const double price = 2 + 4 * std::log(static_cast<double>(scores.size()));
   struct Path {
     double cost = never;
     std::size_t start = 0;  // of its last stretch
@@ -49,9 +117,9 @@ std::vector<std::size_t> best_starts(const std::vector<double>& scores) {
   for (std::size_t end = 2; end <= scores.size(); ++end) {
     auto path = at_level.begin();
     for (const double level : levels) {
-      const double anew = best[end - 2].cost + price + cost(end - 2, level);
+      const double anew = best[end - 2].cost + price + all.cost(end - 2, level);
       if (anew < path->cost) *path = {anew, end - 2};
-      path->cost += cost(end - 1, level);
+      path->cost += all.cost(end - 1, level);
       if (path->cost < best[end].cost) best[end] = *path;
       ++path;
     }
@@ -65,20 +133,20 @@ std::vector<std::size_t> best_starts(const std::vector<double>& scores) {
 
 }  // namespace
 
-std::vector<Level> find_levels(std::span<const double> values, double threshold_percent) {
+std::vector<Level> find_levels(std::span<const double> values, double threshold_percent,
+                               std::span<const double> errors) {
   if (values.empty()) return {};
   const auto level_of = [&](std::size_t first, std::size_t end) {
-    return Level{first, end - first, median(values.subspan(first, end - first))};
+    return Level{first, end - first, median(values.subspan(first, end - first)), first};
   };
   if (values.size() < 4) return {level_of(0, values.size())};
 
   const double threshold = std::log1p(threshold_percent / 100);
   const auto count = static_cast<double>(values.size());
   const double doubt = 1 + (4 + 12 / count) / count;  // of a short series' noise
-  const double noise =
-      std::max({doubt * step_deviation(values) / std::numbers::sqrt2, threshold / 4, 1e-3});
-  std::vector<double> scores;
-  for (const double value : values) scores.push_back(std::log(value) / noise);
+  const double noise = std::max({doubt * step_deviation(values) / std::numbers::sqrt2,
+                                 rounding_step(values) / 2, threshold / 4, 1e-3});
+  const Scores scores = scores_of(values, errors, noise);
   std::vector<std::size_t> starts = best_starts(scores);
   starts.push_back(values.size());
 
@@ -91,6 +159,8 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
     }
     levels.push_back(next);
   }
+  for (std::size_t i = 1; i < levels.size(); ++i)
+    place_change(scores, noise, levels[i - 1], levels[i]);
   return levels;
 }
 
@@ -101,7 +171,10 @@ std::optional<double> drift_of(std::span<const double> values, std::int64_t comp
   const double freedom = static_cast<double>(values.size() - 1) / 2;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
   constexpr double least = 1e-3;
-  return std::max(upper_t(freedom, tail) * step_deviation(values), least);
+  // Noise need not be normal, so the allowance also covers all but the rarest excursions seen.
+  const std::vector<double> seen = excursions(values.first(values.size() - 1));
+  const double rare = seen[std::max<std::size_t>(1, seen.size() / 20)];
+  return std::max({upper_t(freedom, tail) * step_deviation(values), 1.25 * rare, least});
 }
 
 }  // namespace decodebench::stats

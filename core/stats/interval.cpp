@@ -38,20 +38,62 @@ std::optional<Estimate> over_replicates(const ByReplicate& logs) {
   return mean_of(medians);
 }
 
+/// A fraction's two sums, by replicate.
+using Sums = std::map<std::int64_t, std::pair<double, double>>;
+
+/// The logarithm of the whole fraction. Its error is the jackknife's, leaving out each replicate.
+std::optional<Estimate> pooled(const Sums& sums) {
+  if (sums.empty()) return std::nullopt;
+  double above = 0;
+  double below = 0;
+  for (const auto& [replicate, own] : sums) above += own.first, below += own.second;
+  std::vector<double> without;
+  for (const auto& [replicate, own] : sums)
+    without.push_back(log_time(Seconds(above - own.first)) - log_time(Seconds(below - own.second)));
+  Estimate estimate = mean_of(without);
+  estimate.log_value = log_time(Seconds(above)) - log_time(Seconds(below));
+  estimate.standard_error *= estimate.degrees_of_freedom;
+  return estimate;
+}
+
+template <class Visit>
+void for_each_pair(std::span<const Sample> baseline, std::span<const Sample> variant,
+                   const Visit& visit) {
+  const auto key = [](const Sample& sample) { return std::pair(sample.replicate, sample.round); };
+  auto partner = baseline.begin();
+  for (const Sample& sample : variant) {
+    while (partner != baseline.end() && key(*partner) < key(sample)) ++partner;
+    if (partner != baseline.end() && key(*partner) == key(sample)) visit(*partner, sample);
+  }
+}
+
+/// Of a tool's own mean.
+Estimate reported_mean(const Times& times) {
+  const Seconds mean = times.mean.value_or(times.median);
+  if (!times.deviation || times.count < 2) return {.log_value = log_time(mean)};
+  const auto count = static_cast<double>(times.count);
+  return {log_time(mean), *times.deviation / mean / std::sqrt(count), count - 1, times.count};
+}
+
 }  // namespace
 
 std::optional<Estimate> estimate_speedup(std::span<const Sample> baseline,
                                          std::span<const Sample> variant) {
-  const auto key = [](const Sample& sample) { return std::pair(sample.replicate, sample.round); };
   ByReplicate logs;
-  auto partner = baseline.begin();
-  for (const Sample& sample : variant) {
-    while (partner != baseline.end() && key(*partner) < key(sample)) ++partner;
-    if (partner != baseline.end() && key(*partner) == key(sample)) {
-      logs[sample.replicate].push_back(log_time(*partner) - log_time(sample));
-    }
-  }
+  for_each_pair(baseline, variant, [&](const Sample& old, const Sample& sample) {
+    logs[sample.replicate].push_back(log_time(old) - log_time(sample));
+  });
   return over_replicates(logs);
+}
+
+std::optional<Estimate> estimate_total_speedup(std::span<const Sample> baseline,
+                                               std::span<const Sample> variant) {
+  Sums sums;
+  for_each_pair(baseline, variant, [&](const Sample& old, const Sample& sample) {
+    sums[sample.replicate].first += old.timing.wall.count();
+    sums[sample.replicate].second += sample.timing.wall.count();
+  });
+  return pooled(sums);
 }
 
 Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
@@ -59,6 +101,10 @@ Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
   Estimate whole = geometric_mean(std::array{above, below});
   whole.log_value = above.log_value - below.log_value;
   whole.standard_error *= 2;
+  if (whole.overruled_median) {
+    whole.overruled_median = above.overruled_median.value_or(above.log_value) -
+                             below.overruled_median.value_or(below.log_value);
+  }
   whole.drift = std::max(whole.drift, drift);
   return whole;
 }
@@ -69,21 +115,23 @@ std::optional<Estimate> estimate_unpaired_time(const ResultRecord& result) {
   std::vector<double> logs;
   logs.reserve(result.samples.size());
   for (const Sample& sample : result.samples) logs.push_back(log_time(sample));
-  Estimate estimate = logs.empty() ? Estimate{} : mean_of(logs);
+  Estimate estimate = logs.empty() ? reported_mean(*times) : mean_of(logs);
   estimate.log_value = log_time(times->median);
   // That of a median, for normal noise. Heavy tails make this too large, not too small.
   estimate.standard_error *= std::sqrt(std::numbers::pi / 2);
   return estimate;
 }
 
-std::optional<Estimate> estimate_speedup(const ResultRecord& baseline, const ResultRecord& variant,
-                                         bool paired) {
-  if (baseline.status != Status::ok || variant.status != Status::ok) return std::nullopt;
-  if (paired) return estimate_speedup(baseline.samples, variant.samples);
-  const std::optional<Estimate> before = estimate_unpaired_time(baseline);
-  const std::optional<Estimate> after = estimate_unpaired_time(variant);
-  if (!before || !after) return std::nullopt;
-  return quotient(*before, *after, usual_time_drift);
+std::optional<Estimate> estimate_mean_time(const ResultRecord& result, bool by_replicate) {
+  if (result.samples.empty())
+    return result.reported ? std::optional(reported_mean(*result.reported)) : std::nullopt;
+  Sums sums;
+  for (const Sample& sample : result.samples) {
+    auto& [seconds, count] = sums[by_replicate ? sample.replicate : std::ssize(sums)];
+    seconds += sample.timing.wall.count();
+    ++count;
+  }
+  return pooled(sums);
 }
 
 std::optional<Estimate> estimate_time(std::span<const Sample> samples) {
@@ -103,6 +151,12 @@ Estimate geometric_mean(std::span<const Estimate> estimates) {
     const double share = std::pow(part.standard_error / count, 2);
     variance += share;
     if (part.replicates > 1) spread += share * share / part.degrees_of_freedom;
+  }
+  if (std::ranges::any_of(estimates,
+                          [](const Estimate& part) { return part.overruled_median.has_value(); })) {
+    whole.overruled_median = 0;
+    for (const Estimate& part : estimates)
+      *whole.overruled_median += part.overruled_median.value_or(part.log_value) / count;
   }
   if (whole.replicates > 1) {
     whole.standard_error = std::sqrt(variance);

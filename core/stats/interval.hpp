@@ -10,7 +10,9 @@
 namespace decodebench::stats {
 
 /// Stored with every run. It rises when the same samples could give another interval or verdict.
-inline constexpr std::int64_t method_version = 1;
+inline constexpr std::int64_t method_version = 2;
+/// The first that holds a median against the total time.
+inline constexpr std::int64_t method_with_totals = 2;
 
 /// The mean, over replicates, of a logarithm.
 struct Estimate {
@@ -21,6 +23,8 @@ struct Estimate {
   /// How far the logarithm may be off for reasons that the samples cannot show, as when the two
   /// sides ran at different times.
   double drift = 0;
+  /// Where this goes by the total time, because that contradicts the medians: their logarithm.
+  std::optional<double> overruled_median = {};
 };
 
 struct Interval {
@@ -33,6 +37,10 @@ struct Interval {
 std::optional<Estimate> estimate_speedup(std::span<const Sample> baseline,
                                          std::span<const Sample> variant);
 
+/// The same, from the sums of all the paired times, in which a rare stall counts in full.
+std::optional<Estimate> estimate_total_speedup(std::span<const Sample> baseline,
+                                               std::span<const Sample> variant);
+
 /// The allowance for drift where nothing better is known. docs/history.md gives the grounds.
 inline constexpr double usual_time_drift = 0.07;
 inline constexpr double usual_speedup_drift = 0.02;
@@ -41,12 +49,11 @@ inline constexpr double usual_speedup_drift = 0.02;
 Estimate quotient(const Estimate& above, const Estimate& below, double drift);
 
 /// The median of a result's samples, each taken as a replicate; or its reported median, which has
-/// no interval. None without either.
+/// an interval only if a deviation and a count came with it. None without either.
 std::optional<Estimate> estimate_unpaired_time(const ResultRecord& result);
 
-/// From paired samples, or else from the two sides' own times. None unless both are `ok`.
-std::optional<Estimate> estimate_speedup(const ResultRecord& baseline, const ResultRecord& variant,
-                                         bool paired);
+/// The mean of a result's samples, or its reported mean. `by_replicate` is false for an import.
+std::optional<Estimate> estimate_mean_time(const ResultRecord& result, bool by_replicate);
 
 /// A variant's own time, from the median of each replicate. None without samples.
 std::optional<Estimate> estimate_time(std::span<const Sample> samples);

@@ -26,13 +26,61 @@ Speedup judge(const Estimate& estimate, const Criteria& criteria) {
   return speedup;
 }
 
+Estimate reconcile(const Estimate& by_median, const Estimate& by_total, const Criteria& criteria) {
+  const Speedup median = judge(by_median, criteria);
+  const Speedup total = judge(by_total, criteria);
+  const double gap = std::abs(by_total.log_value - by_median.log_value);
+  const bool opposed = median.is_change() && by_total.log_value * by_median.log_value <= 0;
+  const bool far_from_same = median.verdict == Verdict::same && gap > std::log(1.25);
+  const bool apart =
+      gap > std::log(1.05) && median.interval && total.interval &&
+      (total.interval->high < median.interval->low || total.interval->low > median.interval->high);
+  if (!opposed && !far_from_same && !apart) return by_median;
+  Estimate estimate = by_total;
+  estimate.overruled_median = by_median.log_value;
+  return estimate;
+}
+
+std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
+                                       std::span<const Sample> variant, const Criteria& criteria) {
+  const std::optional<Estimate> by_median = estimate_speedup(baseline, variant);
+  if (!by_median) return std::nullopt;
+  return reconcile(*by_median, estimate_total_speedup(baseline, variant).value(), criteria);
+}
+
+std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultRecord& before,
+                                         const RunRecord& new_run, const ResultRecord& after,
+                                         double drift, const Criteria& criteria) {
+  const auto time_of = [](const RunRecord& run, const ResultRecord& result) {
+    if (result.status != Status::ok) return std::optional<Estimate>();
+    return run.measured_here() ? estimate_time(result.samples) : estimate_unpaired_time(result);
+  };
+  const std::optional<Estimate> old_time = time_of(old_run, before);
+  const std::optional<Estimate> new_time = time_of(new_run, after);
+  if (!old_time || !new_time) return std::nullopt;
+  const Estimate by_median = quotient(*old_time, *new_time, drift);
+  if (std::max(old_run.method_version, new_run.method_version) < method_with_totals)
+    return by_median;
+  return reconcile(by_median,
+                   quotient(estimate_mean_time(before, old_run.measured_here()).value(),
+                            estimate_mean_time(after, new_run.measured_here()).value(), drift),
+                   criteria);
+}
+
 std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
                              const ResultRecord& result) {
   const auto baseline = std::ranges::find(item.results, true, &ResultRecord::baseline);
-  if (baseline == item.results.end() || result.baseline) return std::nullopt;
-  const std::optional<Estimate> estimate = estimate_speedup(*baseline, result, run.measured_here());
-  if (!estimate) return std::nullopt;
-  return judge(*estimate, {run.planned_comparisons, item.threshold_percent});
+  if (baseline == item.results.end() || result.baseline || baseline->status != Status::ok ||
+      result.status != Status::ok)
+    return std::nullopt;
+  const Criteria criteria{run.planned_comparisons, item.threshold_percent};
+  const std::optional<Estimate> estimate =
+      !run.measured_here()
+          ? unpaired_speedup(run, *baseline, run, result, usual_time_drift, criteria)
+      : run.method_version < method_with_totals
+          ? estimate_speedup(baseline->samples, result.samples)
+          : paired_speedup(baseline->samples, result.samples, criteria);
+  return estimate ? std::optional(judge(*estimate, criteria)) : std::nullopt;
 }
 
 std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup) {

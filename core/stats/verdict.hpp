@@ -41,6 +41,18 @@ struct Speedup {
 };
 
 Speedup judge(const Estimate& estimate, const Criteria& criteria);
+
+/// The estimate from medians, which a shared machine disturbs least; but the one from total times
+/// where that contradicts it, as when a variant stalls now and then.
+Estimate reconcile(const Estimate& by_median, const Estimate& by_total, const Criteria& criteria);
+/// None if the two share no round.
+std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
+                                       std::span<const Sample> variant, const Criteria& criteria);
+/// Of two results that were not measured in turn, each with its run. None unless both are `ok`.
+std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultRecord& before,
+                                         const RunRecord& new_run, const ResultRecord& after,
+                                         double drift, const Criteria& criteria);
+
 /// A result against its case's baseline. None for the baseline, or unless both have times.
 std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
                              const ResultRecord& result);

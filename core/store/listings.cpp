@@ -64,7 +64,7 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
   wanted.add_all("r.series = ? AND r.status != 'skipped'", {series.identity});
   const std::string sql = fmt::format(R"sql(
     SELECT run.id, r.started_at, label, revision, r.plugin_hash, r.status, r.samples, r.median_s,
-           r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series
+           r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series, r.time_error
     FROM raw_results AS r CROSS JOIN raw_cases AS c ON c.id = r.case_id
       CROSS JOIN raw_runs AS run ON run.id = c.run_id
       LEFT JOIN raw_results AS b ON b.case_id = r.case_id AND b.is_baseline AND b.id != r.id
@@ -80,7 +80,7 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
                              row.integer("samples"), row.seconds_or_none("median_s"),
                              row.real_or_none("speedup"), row.real_or_none("speedup_low"),
                              row.real_or_none("speedup_high"), row.text("variant"),
-                             row.text("series")});
+                             row.text("series"), row.real("time_error")});
   }
   std::ranges::reverse(series.points);
 }

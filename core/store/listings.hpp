@@ -48,6 +48,7 @@ struct Point {
   std::optional<double> speedup_high;
   std::string baseline;
   std::string baseline_series;
+  double time_error = 0;  ///< the standard error of the median's logarithm; 0 if unknown
 };
 
 /// Named as in its latest run.

@@ -95,6 +95,11 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   result.plugin_hash = row.text("plugin_hash");
   result.options = from_column<Values>(row.text("options"));
   result.env = from_column<Texts>(row.text("env"));
+  result.inherited = from_column<Texts>(row.text("inherited"));
+  result.threads = row.integer_or_none("threads");
+  result.start_up = row.seconds_or_none("start_up_s");
+  result.debug_command = row.text("debug_command");
+  result.excluded = row.integer("excluded") != 0;
   result.device = row.text("device");
   result.device_identity = from_column<Texts>(row.text("device_identity"));
   result.status = status_in(row);
@@ -112,8 +117,12 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   }
   load_samples(database, row.integer("id"), result);
   if (const auto median = row.seconds_or_none("median_s"); median && result.samples.empty()) {
-    result.reported = {*median, row.seconds_or_none("mean_s"), row.seconds_or_none("min_s"),
-                       row.seconds_or_none("max_s")};
+    result.reported = {*median,
+                       row.seconds_or_none("mean_s"),
+                       row.seconds_or_none("min_s"),
+                       row.seconds_or_none("max_s"),
+                       row.seconds_or_none("reported_deviation_s"),
+                       row.integer("reported_count")};
   }
   return result;
 }
@@ -268,6 +277,16 @@ std::vector<std::int64_t> Store::sharded_runs(const std::string& campaign) const
     ids.push_back(row.integer("run_id"));
   }
   return ids;
+}
+
+std::set<std::string> Store::case_identities(const std::string& workload) const {
+  std::set<std::string> identities;
+  for (Statement row = database_.query("SELECT DISTINCT identity FROM raw_cases WHERE workload = ?",
+                                       {workload});
+       row.step();) {
+    identities.insert(row.text("identity"));
+  }
+  return identities;
 }
 
 std::int64_t Store::sample_count(std::int64_t run) const {

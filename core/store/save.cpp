@@ -94,7 +94,13 @@ Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRe
   const std::optional<Times> times = stats::times_of(result);
   const std::optional<stats::Speedup> speedup = stats::judge(run, item, result);
   const auto interval = speedup ? speedup->interval : std::nullopt;
+  const std::optional<stats::Estimate> time = run.measured_here()
+                                                  ? stats::estimate_time(result.samples)
+                                                  : stats::estimate_unpaired_time(result);
   return {{"started_at", run.started_at},
+          {"time_error", member(time, &stats::Estimate::standard_error)},
+          {"reported_deviation_s", member(result.reported, &Times::deviation)},
+          {"reported_count", member(result.reported, &Times::count)},
           {"samples", std::ssize(result.samples)},
           {"median_s", member(times, &Times::median)},
           {"mean_s", member(times, &Times::mean)},
@@ -118,6 +124,11 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
                          {"plugin_hash", text_or_null(result.plugin_hash)},
                          {"options", to_column(result.options)},
                          {"env", to_column(result.env)},
+                         {"inherited", to_column(result.inherited)},
+                         {"threads", result.threads},
+                         {"start_up_s", result.start_up},
+                         {"debug_command", text_or_null(result.debug_command)},
+                         {"excluded", result.excluded},
                          {"device", result.device},
                          {"device_identity", to_column(result.device_identity)},
                          {"status", name_of(result.status)},

@@ -331,6 +331,24 @@ UPDATE raw_results SET favourite = replace(json_extract(remarks, '$[#-1]'), ' (n
 WHERE NOT is_baseline AND case_id IN (
   SELECT c.id FROM raw_cases AS c JOIN raw_runs AS run ON run.id = run_id
   WHERE tuning_outcome NOTNULL AND stopped_by != 'trials');
+
+ALTER TABLE raw_results ADD COLUMN inherited TEXT NOT NULL DEFAULT '{}';  -- JSON object
+ALTER TABLE raw_results ADD COLUMN threads INTEGER;
+ALTER TABLE raw_results ADD COLUMN start_up_s REAL;
+ALTER TABLE raw_results ADD COLUMN debug_command TEXT;
+ALTER TABLE raw_results ADD COLUMN excluded INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE raw_results ADD COLUMN reported_deviation_s REAL;
+ALTER TABLE raw_results ADD COLUMN reported_count INTEGER;
+ALTER TABLE raw_results ADD COLUMN time_error REAL;  -- the standard error of log(median_s)
+
+DROP VIEW results;
+CREATE VIEW results AS
+SELECT r.id, run_id, case_id, run.name AS campaign, label, r.started_at, revision,
+       c.name AS case_name, parameters, variant, is_baseline, series, options,
+       nullif(device, '') AS device, plugin_hash, status, message, samples, median_s, mean_s, min_s,
+       max_s, peak_bytes, working_bytes, flop, precision, error, psnr_db, threads,
+       inherited AS inherited_env, debug_command
+FROM raw_results AS r JOIN raw_cases AS c ON c.id = case_id JOIN raw_runs AS run ON run.id = run_id;
 )sql";
 
 }  // namespace

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <map>
 #include <thread>
@@ -67,6 +70,29 @@ bool is_write_protected(const fs::path& path) {
       fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
   return (fs::status(real, error).permissions() & write) == fs::perms::none ||
          ::access(real.c_str(), W_OK) != 0 || ::access(real.parent_path().c_str(), W_OK) != 0;
+}
+
+/// One that several hosts may mount. A write-ahead log needs memory that they cannot share.
+bool is_on_network(const fs::path& path) {
+  constexpr std::array<std::uint32_t, 14> kinds{
+      0x6969,      // NFS
+      0x0bd00bd0,  // Lustre
+      0x47504653,  // GPFS
+      0x19830326,  // BeeGFS
+      0x00c36400,  // Ceph
+      0xaad7aaea,  // PanFS
+      0x18031977,  // Weka
+      0xff534d42,  // CIFS
+      0xfe534d42,  // SMB2
+      0x5346414f,  // AFS
+      0x01161970,  // GFS2
+      0x7461636f,  // OCFS2
+      0x01021997,  // 9P
+      0x65735546,  // FUSE, as for Gluster and sshfs
+  };
+  struct statfs system{};
+  return ::statfs(path.c_str(), &system) == 0 &&
+         std::ranges::count(kinds, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
 /// In which no part of the name, such as ":memory:" or "?", means anything.
@@ -183,7 +209,7 @@ Database::Database(fs::path path, Mode mode)
     if (mode == Mode::create) check(SQLITE_READONLY);
     flags = SQLITE_OPEN_READONLY;
     // Or SQLite would need to make a log beside it, and would leave that behind.
-    if (!has_log) address += "?immutable=1";
+    if (!has_log && !fs::exists(path_.string() + "-journal", ignored)) address += "?immutable=1";
   }
   connect(address, flags);
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log ? 1 : 0, nullptr);
@@ -229,16 +255,18 @@ void Database::adopt() const {
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }
 
-void Database::use_write_ahead_log() const {
+void Database::choose_journal() const {
+  const bool shared = is_on_network(path_);
+  const char* const choice = shared ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL";
   // Of two programs that switch at once, SQLite fails one without calling the busy handler.
   const Seconds deadline = steady_now() + patience;
   int code = SQLITE_OK;
   int tries = 0;
   do {
-    code = sqlite3_exec(handle_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+    code = sqlite3_exec(handle_.get(), choice, nullptr, nullptr, nullptr);
   } while (code == SQLITE_BUSY && steady_now() < deadline && wait_for_lock(nullptr, tries++) != 0);
   check(code);
-  script("PRAGMA synchronous = NORMAL");
+  script(shared ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
 }
 
 void Database::check(int code) const {

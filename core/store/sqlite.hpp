@@ -94,8 +94,9 @@ class Database {
   void require_sound() const;
   /// Says that the file is ours. Until then, closing it leaves another program's log as it is.
   void adopt() const;
-  /// Lets readers in during a run, and spares each replicate a wait for the disk.
-  void use_write_ahead_log() const;
+  /// A write-ahead log lets readers in during a run, and spares each replicate a wait for the disk.
+  /// On a network file system, where that does not work, it is a rollback journal.
+  void choose_journal() const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Any number of statements, without parameters.

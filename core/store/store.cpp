@@ -38,7 +38,7 @@ Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_ch
 
 Store Store::create_or_open(const std::filesystem::path& path) {
   Store store(path, Database::Mode::create);
-  store.database_.use_write_ahead_log();
+  store.database_.choose_journal();
   return store;
 }
 

@@ -59,6 +59,7 @@ class Store {
   [[nodiscard]] std::vector<std::int64_t> all_runs() const;
   /// The shards of this campaign, and the runs merged from such; the newest first.
   [[nodiscard]] std::vector<std::int64_t> sharded_runs(const std::string& campaign) const;
+  [[nodiscard]] std::set<std::string> case_identities(const std::string& workload) const;
   [[nodiscard]] std::int64_t sample_count(std::int64_t run) const;
   /// The newest result of the series that came out `ok`.
   [[nodiscard]] std::optional<ResultRecord> latest_result(const std::string& series) const;

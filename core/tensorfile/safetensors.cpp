@@ -9,6 +9,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "tensorfile/float16.hpp"
 
@@ -25,7 +27,8 @@ std::uint64_t element_bytes(const std::string& dtype) {
   if (dtype == "F64" || dtype == "I64" || dtype == "U64") return 8;
   if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;
   if (dtype == "F16" || dtype == "BF16" || dtype == "I16" || dtype == "U16") return 2;
-  if (dtype == "I8" || dtype == "U8" || dtype == "BOOL") return 1;
+  if (dtype == "I8" || dtype == "U8" || dtype == "BOOL" || dtype == "F8_E4M3" || dtype == "F8_E5M2")
+    return 1;
   return 0;
 }
 
@@ -83,16 +86,58 @@ std::vector<float> converted(const std::vector<From>& values, Widen widen) {
 }  // namespace
 
 bool Entry::is_float() const {
-  return dtype == "F32" || dtype == "F16" || dtype == "BF16" || dtype == "F64";
+  return dtype == "F32" || dtype == "F16" || dtype == "BF16" || dtype == "F64" ||
+         dtype == "F8_E4M3" || dtype == "F8_E5M2";
 }
 
-Reader::Reader(std::filesystem::path path) : path_(std::move(path)) {
+Reader::Reader(std::filesystem::path path) : path_(std::move(path)), parts_{path_} {
+  open_part(0);
+  if (path_.extension() == ".json") {
+    read_index();
+  } else {
+    read_header();
+  }
+}
+
+void Reader::open_part(std::size_t part) {
+  part_ = part;
   std::error_code error;
-  const bool regular = std::filesystem::is_regular_file(path_, error);
+  const bool regular = std::filesystem::is_regular_file(parts_[part], error);
   if (!regular) fail(error ? "cannot be read: " + error.message() : "is not a file");
-  file_.open(path_, std::ios::binary);
+  file_ = std::ifstream(parts_[part], std::ios::binary);
   if (!file_) fail("cannot be read: " + std::generic_category().message(errno));
+}
+
+void Reader::read_index() {
+  std::map<std::string, std::string> shards;
+  try {
+    json::parse(file_).at("weight_map").get_to(shards);
+  } catch (const json::exception&) {
+    fail("is not the index of a model's shards; name its folder or its .safetensors file");
+  }
+  std::set<std::string> names;
+  for (const auto& [tensor, shard] : shards) names.insert(shard);
+  parts_.clear();
+  for (const std::string& name : names) {
+    Reader shard(path_.parent_path() / name, Single{});
+    metadata_.merge(shard.metadata_);
+    for (const auto& [tensor, holder] : shards) {
+      if (holder == name) (entries_[tensor] = shard.entry(tensor)).part = parts_.size();
+    }
+    parts_.push_back(shard.path());
+  }
+  if (parts_.empty()) fail("lists no tensors");
+  open_part(0);
+}
+
+Reader::Reader(std::filesystem::path path, Single /*tag*/) : path_(std::move(path)), parts_{path_} {
+  open_part(0);
   read_header();
+}
+
+void Reader::add_prefix(const std::string& prefix) {
+  for (auto& [name, entry] : std::exchange(entries_, {}))
+    entries_[prefix + name] = std::move(entry);
 }
 
 void Reader::read_header() {
@@ -124,7 +169,11 @@ void Reader::read_header() {
       return true;
     }
     if (event == json::parse_event_t::object_start) return true;
-    if (name != "__metadata__" && !entries_.emplace(name, parse_entry(item)).second) {
+    if (name == "__metadata__") {
+      for (const auto& [key, note] : item.items()) {
+        if (note.is_string()) metadata_[key] = note.get<std::string>();
+      }
+    } else if (!entries_.emplace(name, parse_entry(item)).second) {
       throw std::invalid_argument("it is listed twice");
     }
     return false;
@@ -154,6 +203,7 @@ const Entry& Reader::entry(const std::string& name) const {
 template <class T>
 std::vector<T> Reader::elements(const Entry& entry) {
   std::vector<T> values(entry.bytes / sizeof(T));
+  if (entry.part != part_) open_part(entry.part);
   read_at(entry.offset, std::as_writable_bytes(std::span(values)));
   return values;
 }
@@ -163,10 +213,12 @@ std::vector<float> Reader::floats(const std::string& name) {
   if (item.dtype == "F32") return elements<float>(item);
   if (item.dtype == "F16") return converted(elements<std::uint16_t>(item), from_fp16);
   if (item.dtype == "BF16") return converted(elements<std::uint16_t>(item), from_bf16);
+  if (item.dtype == "F8_E4M3") return converted(elements<std::uint8_t>(item), from_e4m3);
+  if (item.dtype == "F8_E5M2") return converted(elements<std::uint8_t>(item), from_e5m2);
   if (item.dtype == "F64") {
     return converted(elements<double>(item), [](double v) { return static_cast<float>(v); });
   }
-  fail(fmt::format("holds '{}' as {}; F32, F16 or BF16 is needed", name, item.dtype));
+  fail(fmt::format("holds '{}' as {}; F32, F16, BF16 or F8 is needed", name, item.dtype));
 }
 
 std::vector<std::byte> Reader::bytes(const std::string& name) {

@@ -55,6 +55,10 @@ class BookedBench final : public runner::Bench {
 
   Seconds spent() override { return bench_.spent(); }
   [[nodiscard]] std::size_t slots() const override { return bench_.slots(); }
+  [[nodiscard]] bool may_reuse_slots() const override { return bench_.may_reuse_slots(); }
+  [[nodiscard]] bool pauses_freely(std::size_t variant) const override {
+    return bench_.pauses_freely(variant);
+  }
   void renew() override { book(Account::inputs, &Bench::renew); }
   void feed(const runner::Feed& feed) override { book(Account::inputs, &Bench::feed, feed); }
   void start(std::size_t variant) override { book(Account::building, &Bench::start, variant); }
@@ -62,6 +66,9 @@ class BookedBench final : public runner::Bench {
     return book(Account::building, &Bench::run_stage, variant, stage);
   }
   runner::Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  std::map<std::size_t, Failure> settle() override {
+    return book(Account::checking, &Bench::settle);
+  }
   Notes end_warmup(std::size_t variant) override {
     return book(Account::references, &Bench::end_warmup, variant);
   }
@@ -69,6 +76,10 @@ class BookedBench final : public runner::Bench {
     return book(Account::building, &Bench::finish, variant);
   }
   void drop(std::size_t variant) override { book(Account::building, &Bench::drop, variant); }
+  [[nodiscard]] std::string debug_command(std::size_t variant,
+                                          const Failure& failure) const override {
+    return bench_.debug_command(variant, failure);
+  }
 
  private:
   template <class Result, class... Parameters, class... Args>

@@ -15,7 +15,7 @@ TrialBench::TrialBench(const Task& task, Ledger& ledger)
       source_(task.plan, task.item(), 1),
       references_(task.plan, task.item(), source_, [] {}),
       buffers_(source_.buffers().layout()) {
-  source_.fill({{runner::check_seeds[0]}});
+  source_.fill({references_.checks().front()});
   buffers_.touch();
 }
 
@@ -47,10 +47,15 @@ void TrialBench::check(runner::Worker& worker) {
     const Ledger::Entry entry(ledger_, Account::references);
     return references_.first_following(usage.notes.parameters);
   }();
-  const runner::Judgement judgement =
-      runner::judge_answer(task_.item().problem, runner::answer_in(buffers_, 0), want, want,
-                           references_.tolerance_for(usage.notes.precision));
-  if (judgement.fault) throw Failure(Status::wrong, *judgement.fault);
+  const runner::Leeway leeway{references_.tolerance_for(usage.notes.precision),
+                              task_.item().settings.tolerance.has_value(),
+                              task_.plan.variants.front().min_psnr_db};
+  const runner::AnswerView got = runner::answer_in(buffers_, 0);
+  const std::optional<std::string> fault =
+      task_.item().problem.own_comparison
+          ? source_.compare(0, got, runner::view_of(want), leeway.tolerance)
+          : runner::judge_answer(task_.item().problem, got, want, want, leeway).fault;
+  if (fault) throw Failure(Status::wrong, *fault);
 }
 
 void TrialBench::start(std::unique_ptr<runner::Worker>& worker,

@@ -40,8 +40,10 @@ void run_script(std::string frames) {
   item.fill(buffers, next<protocol::FillInputs>(frames));
   const OwnTensors inputs(device, problem.inputs,
                           [&](std::size_t i) { return buffers.input(0, i); });
-  const OwnTensors outputs(device, problem.outputs,
-                           [&](std::size_t i) { return buffers.output(0, i); });
+  const OwnTensors outputs(device, problem.outputs, [&](std::size_t i) {
+    const std::optional<std::size_t> input = problem.outputs[i].starts_as;
+    return input ? buffers.input(0, *input) : buffers.output(0, i);
+  });
 
   const auto request = next<protocol::OpenVariant>(frames);
   const dcb_variant& variant =

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <random>
 
 #include "core/base/hash.hpp"
 #include "core/protocol/elements.hpp"
 #include "core/worker/library.hpp"
+#include "core/worker/variation.hpp"
 
 namespace decodebench::worker {
 namespace {
@@ -31,17 +30,6 @@ void require_sound(const TensorSpec& spec) {
   with_elements(spec, {}, [](const auto& /*element*/) {});
 }
 
-/// Adds noise of 1% of the values' root mean square: far above fp32's tolerance, so that an old
-/// answer fails its check, and too little to change what the work costs.
-void perturb(std::span<float> values, std::uint64_t seed) {
-  double squares = 0;
-  for (const double value : values) squares += value * value;
-  const double scale = squares > 0 ? std::sqrt(squares / static_cast<double>(values.size())) : 1;
-  std::mt19937_64 random(seed);
-  std::normal_distribution<double> noise(0, 0.01 * scale);
-  for (float& value : values) value += static_cast<float>(noise(random));
-}
-
 }  // namespace
 
 CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
@@ -56,6 +44,7 @@ CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
   host_.call(raw_.resolve, raw_.self, &item, &work);
   problem_ = host_.take();
   problem_.work = work;
+  problem_.own_comparison = extension(DCB_COMPARISON) != nullptr;
 
   if (problem_.outputs.empty()) throw Failure(Status::error, "the workload declared no output");
   std::ranges::for_each(problem_.inputs, require_sound);
@@ -78,23 +67,41 @@ CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
 void CaseSession::fill(const SharedBuffers& buffers, const protocol::FillInputs& request) {
   const std::vector<RawSlot> slots = raw_slots(buffers.layout(), buffers.all().data(), {});
   const dcb_case item = raw_case();
-  for (std::size_t slot = 0; slot < request.seeds.size(); ++slot) {
+  for (std::size_t slot = 0; slot < request.inputs.size(); ++slot) {
     const dcb_tensors& inputs = slots.at(slot).inputs.get();
+    InputChoice choice = request.inputs[slot];
     if (file_.specs.empty()) {
-      host_.call(raw_.make_inputs, raw_.self, &item, request.seeds[slot], &inputs);
+      host_.call(raw_.make_inputs, raw_.self, &item, choice.seed, &inputs);
       continue;
     }
     copy_from_file(buffers, slot, inputs);
-    for (std::size_t i = 0; request.perturb && i < problem_.inputs.size(); ++i) {
-      if (!problem_.inputs[i].is_fp32()) continue;
-      perturb(view_as<float>(buffers.input(slot, i)), request.seeds[slot] + (i << 32U));
-    }
+    for (std::size_t i = 0; i < problem_.inputs.size(); ++i, choice.seed += 1ULL << 32U)
+      vary(problem_.inputs[i], buffers.input(slot, i), choice);
   }
+}
+
+Notes CaseSession::compare(const SharedBuffers& buffers, const protocol::CompareAnswers& request) {
+  const std::vector<RawSlot> slots = raw_slots(buffers.layout(), buffers.all().data(), {});
+  const RawSlot& own = slots.at(request.slot);
+  const dcb_case item = raw_case();
+  try {
+    host_.call(static_cast<const dcb_comparison*>(extension(DCB_COMPARISON))->compare, raw_.self,
+               &item, &own.inputs.get(), &own.outputs.get(), &slots.back().outputs.get(),
+               request.tolerance);
+    return {};
+  } catch (const Failure& failure) {
+    if (!failure.bad_input) throw;
+    return {.remarks = {failure.message}};
+  }
+}
+
+const void* CaseSession::extension(const char* id) const {
+  return raw_.extension != nullptr ? raw_.extension(raw_.self, id) : nullptr;
 }
 
 protocol::Tasks CaseSession::split() {
   protocol::Tasks tasks;
-  const void* table = raw_.extension != nullptr ? raw_.extension(raw_.self, DCB_TASKS) : nullptr;
+  const void* table = extension(DCB_TASKS);
   if (table == nullptr) return tasks;
   const dcb_case item = raw_case();
   const auto add = [](void* context, const dcb_task* task) {

@@ -15,9 +15,11 @@ class CaseSession {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   void fill(const SharedBuffers& buffers, const protocol::FillInputs& request);
+  Notes compare(const SharedBuffers& buffers, const protocol::CompareAnswers& request);
   protocol::Tasks split();
 
  private:
+  [[nodiscard]] const void* extension(const char* id) const;
   [[nodiscard]] dcb_case raw_case() const { return {parameters_->get(), raw_file_.get()}; }
   void copy_from_file(const SharedBuffers& buffers, std::size_t slot, const dcb_tensors& inputs);
 

@@ -1,6 +1,7 @@
 #include "core/worker/host.hpp"
 
 #include <fmt/core.h>
+#include <link.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -14,6 +15,11 @@ namespace decodebench::worker {
 namespace {
 
 Host& owner(const dcb_host* host) { return *static_cast<Host*>(host->context); }
+
+Paths& noted_files() {
+  static Paths files;
+  return files;
+}
 
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
@@ -79,6 +85,10 @@ void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const
     case DCB_NOTE_PRECISION: notes.precision = to_text(held); break;
     case DCB_NOTE_COUNTER: notes.counters[text_of(name)] = number_of(*value); break;
     case DCB_NOTE_SPAN: notes.spans[text_of(name)] += number_of(*value); break;
+    case DCB_NOTE_FILE:
+      notes.files.insert(to_text(held));
+      noted_files().insert(to_text(held));
+      break;
     case DCB_NOTE_REMARK:
       if (std::ranges::count(notes.remarks, to_text(held)) == 0) {
         notes.remarks.push_back(to_text(held));
@@ -91,11 +101,26 @@ void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const
 void Host::declare(const dcb_host* host, std::int32_t role, const char* name,
                    const dcb_tensor* tensor) {
   Problem& said = owner(host).said_;
-  (role == DCB_ROLE_INPUT ? said.inputs : said.outputs)
-      .push_back({.name = text_of(name),
+  TensorSpec spec{.name = text_of(name),
                   .code = tensor->dtype.code,
                   .bits = tensor->dtype.bits,
-                  .shape = {tensor->shape, tensor->shape + std::max(tensor->ndim, 0)}});
+                  .shape = {tensor->shape, tensor->shape + std::max(tensor->ndim, 0)}};
+  if (role == DCB_ROLE_IN_PLACE) {
+    said.inputs.push_back(spec);
+    spec.starts_as = said.inputs.size() - 1;
+  }
+  (role == DCB_ROLE_INPUT ? said.inputs : said.outputs).push_back(std::move(spec));
+}
+
+Paths files_in_use() {
+  Paths files = noted_files();
+  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* all) {
+    if (std::strchr(library->dlpi_name, '/') != nullptr)
+      static_cast<Paths*>(all)->insert(std::filesystem::absolute(library->dlpi_name));
+    return 0;
+  };
+  ::dl_iterate_phdr(add, &files);
+  return files;
 }
 
 }  // namespace decodebench::worker

@@ -43,4 +43,7 @@ class Host {
   Failure failure_;
 };
 
+/// The libraries that this process has loaded, and the files that any of its plugins has noted.
+Paths files_in_use();
+
 }  // namespace decodebench::worker

@@ -5,10 +5,12 @@
 #include <malloc.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
 #include "core/base/affinity.hpp"
+#include "core/worker/backtrace.hpp"
 #include "core/worker/case_session.hpp"
 #include "core/worker/knobs.hpp"
 #include "core/worker/leftovers.hpp"
@@ -29,9 +31,13 @@ T& needed(const std::unique_ptr<T>& part) {
 class Worker {
  public:
   Reply operator()(const Describe& request) const {
+    const Paths before = files_in_use();
     const Library library(request.library);
     try {
-      return library.describe();
+      LibraryInfo info = library.describe();
+      std::ranges::set_difference(files_in_use(), before,
+                                  std::inserter(info.companions, info.companions.end()));
+      return info;
     } catch (Failure& failure) {
       failure.subject = "descriptors";
       throw;
@@ -64,6 +70,12 @@ class Worker {
     return Done{};
   }
 
+  Reply operator()(const CompareAnswers& request) {
+    return needed(case_).compare(needed(buffers_), request);
+  }
+
+  Reply operator()(const ListFiles& /*request*/) const { return Notes{.files = files_in_use()}; }
+
   Reply operator()(const OpenVariant& request) {
     variant_ = std::make_unique<VariantSession>(host_, needed(device_), needed(buffers_), request);
     return Done{};
@@ -74,7 +86,7 @@ class Worker {
   Reply operator()(const TakeSample& request) { return needed(variant_).sample(request); }
 
   Reply operator()(const Report& request) {
-    Usage usage = needed(variant_).report();
+    Usage usage = needed(variant_).report(request.with_memory);
     if (request.close) variant_.reset();
     return usage;
   }
@@ -132,6 +144,7 @@ int serve() {
     std::fputs("This program is started by decodebench; run that instead.\n", stderr);
     return 2;
   }
+  trace_crashes_to(backtrace_descriptor);
   // Line by line, so that a crash loses none of what the plugin printed.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   Worker worker;

@@ -1,5 +1,7 @@
 #include "core/worker/variant_session.hpp"
 
+#include <filesystem>
+
 #include "core/worker/library.hpp"
 
 namespace decodebench::worker {
@@ -20,6 +22,7 @@ VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& 
       raw_(Library(request.library).variant(request.workload, request.name, device.name())),
       cold_cache_(request.cold_cache),
       meter_(device),
+      laps_(buffers, request.settings.values.contains("calls_per_sample")),
       job_(request, buffers.layout(), device.placement(), device.stream()) {
   buffers_.touch();
   slots_ = raw_slots(buffers.layout(), device_.mirror(buffers.all()), device.placement());
@@ -84,12 +87,19 @@ Timing VariantSession::rebuild_and_time(Stage stage) {
 
 Timing VariantSession::sample(const protocol::TakeSample& request) {
   const std::size_t end = buffers_.layout().end_of(request.slots);
-  device_.upload(BufferLayout::header_bytes, end);
-  Timing total;
+  const auto slots = static_cast<std::int64_t>(request.slots);
+  const bool compares = !request.limits.empty() && request.calls > slots;
   // A flush or a rebuild must come between the calls, and stay off the clock.
-  const std::int64_t step = cold_cache_ || request.stage != Stage::run ? 1 : request.calls;
-  for (std::int64_t call = 0; call < request.calls; call += step) {
-    const auto calls = [&] { run(call, call + step, request.slots); };
+  const std::int64_t step = cold_cache_ || request.stage != Stage::run ? 1
+                            : compares || laps_.in_place()             ? slots
+                                                                       : request.calls;
+  Timing total;
+  for (std::int64_t first = 0; first < request.calls; first += step) {
+    const std::int64_t last = std::min(first + step, request.calls);
+    const bool readies = compares || laps_.in_place();
+    for (std::int64_t call = first; readies && call < last; ++call) laps_.ready(call, request);
+    if (first == 0 || readies) device_.upload(BufferLayout::header_bytes, end);
+    const auto calls = [&] { run(first, last, request.slots); };
     if (request.stage == Stage::run) {
       add(total, timed(calls));
     } else {
@@ -97,22 +107,26 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
       calls();
       device_.synchronize();
     }
+    if (last == request.calls) device_.observe(total);
+    if (last == request.calls || readies) device_.download(BufferLayout::header_bytes, end);
+    for (std::int64_t call = first; compares && call < last; ++call) laps_.compare(call, request);
   }
-  device_.observe(total);
-  device_.download(BufferLayout::header_bytes, end);
   total.wall /= static_cast<double>(request.calls);
   if (total.device) *total.device /= static_cast<double>(request.calls);
   return total;
 }
 
-protocol::Usage VariantSession::report() {
-  if (device_.set_activity(DCB_ACTIVITY_WATCHED)) {
+protocol::Usage VariantSession::report(bool with_memory) {
+  if (with_memory && device_.set_activity(DCB_ACTIVITY_WATCHED)) {
     run(0, 1, 1);
     device_.synchronize();
     device_.set_activity(DCB_ACTIVITY_BUSY);
   }
   protocol::Usage usage;
-  meter_.read(usage);
+  if (with_memory) meter_.read(usage);
+  std::error_code ignored;
+  usage.threads =
+      std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task", ignored));
   host_.take();
   if (raw_.report != nullptr) host_.call(raw_.report, instance_);
   usage.notes = host_.take().notes;

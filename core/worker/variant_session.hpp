@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/worker/device.hpp"
+#include "core/worker/laps.hpp"
 #include "core/worker/memory_meter.hpp"
 
 namespace decodebench::worker {
@@ -13,7 +14,7 @@ class VariantSession {
 
   Timing run_stage(Stage stage);
   Timing sample(const protocol::TakeSample& request);
-  protocol::Usage report();
+  protocol::Usage report(bool with_memory);
 
  private:
   void reopen();
@@ -29,6 +30,7 @@ class VariantSession {
   const dcb_variant& raw_;
   bool cold_cache_;
   MemoryMeter meter_;
+  Laps laps_;
   RawJob job_;
   std::vector<RawSlot> slots_;
   void* instance_ = nullptr;

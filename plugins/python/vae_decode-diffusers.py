@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 import decodebench
 from decodebench.vae import DTYPE, TorchDecoder
-from decodebench.vae.weights import Weights, count
+from decodebench.vae.weights import Weights, count, groups_of
 
 
 def autoencoder_kl_config(weights: Weights) -> dict[str, Any]:
@@ -22,6 +22,8 @@ def autoencoder_kl_config(weights: Weights) -> dict[str, Any]:
         "down_block_types": ["DownEncoderBlock2D"] * len(widths),
         "up_block_types": ["UpDecoderBlock2D"] * len(widths),
         "use_post_quant_conv": "post_quant_conv.weight" in weights,
+        "mid_block_add_attention": "decoder.mid_block.attentions.0.to_q.weight" in weights,
+        "norm_num_groups": groups_of(weights),
     }
 
 

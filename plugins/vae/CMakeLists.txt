@@ -1,15 +1,18 @@
 # What the decoders of every device share.
 set(sources
   graph/graph graph/passes graph/sections
-  families/autoencoder_kl families/builder families/load families/taesd families/wan
+  families/autoencoder_kl families/builder families/description families/load families/taesd
+  families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling
-  workload/request workload/tasks workload/workload reference/clip reference/reference
+  workload/latent_file workload/request workload/tasks workload/workload
+  reference/clip reference/reference
   runtime/choose_approach runtime/choose_dtype runtime/decoder runtime/executor runtime/frame_steps
   runtime/optimisations runtime/program runtime/tile_cache)
 list(TRANSFORM sources APPEND .cpp)
 add_library(vae_common STATIC ${sources})
 target_include_directories(vae_common PUBLIC ..)
-target_link_libraries(vae_common PUBLIC decodebench::plugin tensorfile fmt::fmt imported::xxhash)
+target_link_libraries(vae_common PUBLIC decodebench::plugin tensorfile fmt::fmt imported::xxhash
+  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 decodebench_bundle_plugin(vae workload/plugin.cpp)
 target_link_libraries(vae PRIVATE vae_common)

@@ -25,7 +25,9 @@ Json pairing_json(const Pairing& pairing) {
     json[fmt::format("{}_status", letter)] = name_of(side->status);
     json[fmt::format("{}_median_s", letter)] = side->median;
     json[fmt::format("{}_speedup", letter)] = side->speedup;
+    json[fmt::format("{}_peak_bytes", letter)] = side->peak_bytes;
   }
+  json["coarser"] = pairing.coarser;
   return json;
 }
 

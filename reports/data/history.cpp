@@ -49,14 +49,19 @@ Json series_json(const SeriesHistory& one) {
   json["change_points"] = Json::array();
   for (const Change& change : one.changes) {
     const store::Point& point = points[change.point];
-    json["change_points"] += Json{{"run", point.run},
-                                  {"started_at", point.started_at},
-                                  {"revision", text_or_null(point.revision)},
-                                  {"improvement_percent", change.improvement_percent},
-                                  {"before_s", change.time_before},
-                                  {"after_s", change.time_after},
-                                  {"speedup_before", change.speedup_before},
-                                  {"speedup_after", change.speedup_after}};
+    json["change_points"] +=
+        Json{{"run", point.run},
+             {"started_at", point.started_at},
+             {"revision", text_or_null(point.revision)},
+             {"earliest_run", points[change.previous + 1].run},
+             {"earliest_revision", text_or_null(points[change.previous + 1].revision)},
+             {"previous_run", points[change.previous].run},
+             {"previous_revision", text_or_null(points[change.previous].revision)},
+             {"improvement_percent", change.improvement_percent},
+             {"before_s", change.time_before},
+             {"after_s", change.time_after},
+             {"speedup_before", change.speedup_before},
+             {"speedup_after", change.speedup_after}};
   }
   json["has_older"] = one.series.has_older;
   for (const store::Point& point : points) json["points"].push_back(point_json(point));

@@ -1,5 +1,7 @@
 #include "reports/data/json.hpp"
 
+#include <cmath>
+
 namespace decodebench::reports {
 
 Json run_json(const RunRecord& run) {
@@ -53,6 +55,8 @@ void add_speedup(Json& json, const std::optional<Speedup>& speedup) {
   json["improvement_low_percent"] = member_or_null(improvement, &Interval::low);
   json["improvement_high_percent"] = member_or_null(improvement, &Interval::high);
   json["verdict"] = speedup ? Json(name_of(speedup->verdict)) : Json();
+  const auto median = speedup ? speedup->estimate.overruled_median : std::nullopt;
+  json["overruled_median_speedup"] = median ? Json(std::exp(*median)) : Json();
   json["reason"] = text_or_null(speedup ? reason_text(*speedup) : "");
 }
 

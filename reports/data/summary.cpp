@@ -13,6 +13,8 @@ using namespace analysis;
 Json overall_json(const Overall& overall) {
   Json json{{"variant", overall.variant}, {"baseline", text_or_null(overall.baseline)}};
   add_speedup(json, overall.speedup);
+  if (overall.against_total)
+    json["reason"] = "the mean of the speedups and the summed times point opposite ways";
   json["target_met"] = overall.target_met;
   json["target_reason"] = text_or_null(overall.target_reason);
   json["cases"] = overall.cases;
@@ -80,6 +82,9 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"use", record.use},
           {"options", record.options},
           {"env", record.env},
+          {"inherited_env", record.inherited},
+          {"threads", record.threads},
+          {"debug_command", text_or_null(record.debug_command)},
           {"plugin_hash", text_or_null(record.plugin_hash)},
           {"device_identity", record.device_identity},
           {"series", text_or_null(record.series)},

@@ -56,6 +56,18 @@ std::string reason_text(const Speedup& speedup) {
                      threshold);
 }
 
+std::string totals_text(const Speedup& speedup) {
+  if (!speedup.estimate.overruled_median) return "";
+  return fmt::format(
+      "this goes by the total time, since some calls stall; the median alone would say {}",
+      ratio_text(std::exp(*speedup.estimate.overruled_median)));
+}
+
+std::string totals_sentence(const Speedup& speedup) {
+  const std::string text = totals_text(speedup);
+  return text.empty() ? "" : " T" + text.substr(1) + ".";
+}
+
 std::string ratio_text(double value) { return figure(value, value) + "x"; }
 
 std::string interval_text(const Speedup& speedup) {

@@ -12,6 +12,10 @@ using stats::Speedup;
 
 /// For an inconclusive verdict: why, and what would settle it. Otherwise empty.
 std::string reason_text(const Speedup& speedup);
+/// Empty unless the speedup goes by total times, and not by medians.
+std::string totals_text(const Speedup& speedup);
+/// The same as a sentence, after a space.
+std::string totals_sentence(const Speedup& speedup);
 /// "1.54x", with a third decimal near 1.
 std::string ratio_text(double value);
 /// "[1.46, 1.63]", or nothing.

@@ -23,6 +23,7 @@ struct Speedups {
     std::string output;
     std::string message;
     std::string log;
+    std::string debug_command;
     std::vector<std::string> notes;
 
     /// These three are empty without a speedup.

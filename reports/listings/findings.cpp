@@ -11,7 +11,7 @@ namespace decodebench::reports {
 using check::Finding;
 using check::Outcome;
 
-std::string findings_text(const check::Findings& findings, const std::string& library) {
+std::string findings_text(const check::Findings& findings) {
   Table table("ll");
   const std::string* subject = nullptr;
   for (const Finding& finding : findings) {
@@ -27,11 +27,7 @@ std::string findings_text(const check::Findings& findings, const std::string& li
     if (!failed) continue;
     table.quote(finding.log, 6);
     table.line(info_of(finding.test).rule, 6);
-    if (!finding.repeat.empty()) {
-      table.verbatim(
-          fmt::format("decodebench debug {} --plugin-path {}", finding.repeat, shell_word(library)),
-          6);
-    }
+    if (!finding.command.empty()) table.verbatim(finding.command, 6);
   }
   std::vector<std::string> counts;
   for (const Outcome outcome :
@@ -55,6 +51,7 @@ std::string findings_json(const check::Findings& findings, const std::string& li
                  {"detail", text_or_null(finding.detail)},
                  {"rule", failed ? Json(info_of(finding.test).rule) : Json()},
                  {"case", text_or_null(failed ? finding.repeat : "")},
+                 {"debug_command", text_or_null(finding.command)},
                  {"log", text_or_null(finding.log)}};
   }
   return dump({{"schema", json_schema},

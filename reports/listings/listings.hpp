@@ -18,7 +18,7 @@ std::string plugins_json(const campaign::Catalog& catalog,
 std::string doctor_text(const operations::Diagnosis& diagnosis);
 std::string doctor_json(const operations::Diagnosis& diagnosis);
 
-std::string findings_text(const check::Findings& findings, const std::string& library);
+std::string findings_text(const check::Findings& findings);
 std::string findings_json(const check::Findings& findings, const std::string& library);
 
 /// "Demo: 4 cases, 2 variants on cpu; about 50 s"

@@ -36,6 +36,7 @@ std::string sentence_of(const Comparison::Overall& overall) {
       ratio_text(speedup.value), speedup.interval ? " " + interval_text(speedup) : "",
       change_text(speedup.improvement_percent()));
   text += overall.cases > 1 ? fmt::format(", over {} cases.", overall.cases) : ".";
+  text += totals_sentence(speedup);
   if (overall.slower > 0 && speedup.verdict != stats::Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
   }
@@ -70,7 +71,8 @@ std::vector<std::string> closing_notes(const Comparison& comparison) {
 
 /// Or why there is none.
 std::string verdict_of(const Pairing& pairing) {
-  if (pairing.speedup) return verdict_text(*pairing.speedup, false);
+  if (pairing.speedup)
+    return verdict_text(*pairing.speedup, false) + (pairing.coarser ? ", but coarser" : "");
   if (pairing.basis == Basis::yardstick) return "baseline, not judged";
   const bool in_b = pairing.b.status != Status::ok;
   return fmt::format("{} in {}", name_of((in_b ? pairing.b : pairing.a).status), in_b ? "B" : "A");
@@ -102,6 +104,10 @@ std::vector<std::string> cautions(const Comparison& comparison) {
     all.push_back(
         fmt::format("The runs were made on different machines ({}), so there are no verdicts.",
                     join(comparison.machine_differences, "; ")));
+  }
+  if (!comparison.setting_differences.empty()) {
+    all.push_back(fmt::format("The runs had other settings ({}), which may explain any change.",
+                              join(comparison.setting_differences, "; ")));
   }
   for (const RunRecord* run : {&comparison.a, &comparison.b}) {
     if (!run->is_complete()) all.push_back(fmt::format("Run {} is not whole.", run->id));

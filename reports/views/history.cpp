@@ -80,18 +80,23 @@ Grid series_grid(const History& history) {
 Grid changes_grid(const History& history) {
   Grid grid{
       "llrllrll",
-      {"case", "variant", "from run", "started (UTC)", "revision", "change", "time", "speedup"}};
+      {"case", "variant", "from run", "started (UTC)", "commits", "change", "time", "speedup"}};
   grid.styles = {"", "", "", "minor", "", "toned", "minor", "minor"};
   for (const SeriesHistory& one : history) {
     for (const Change& change : one.changes) {
       const store::Point& point = one.series.points[change.point];
+      const store::Point& earliest = one.series.points[change.previous + 1];
+      const std::string& good = one.series.points[change.previous].revision;
+      const bool spans_commits = !good.empty() && !point.revision.empty() && good != point.revision;
       grid.tones.emplace_back(change.improvement_percent > 0 ? "faster" : "slower");
       grid.rows.push_back(
           {one.title(),
            one.series.variant,
-           count_cell(point.run),
+           {(&earliest == &point ? "" : fmt::format("{} to ", earliest.run)) +
+                std::to_string(point.run),
+            static_cast<double>(point.run)},
            readable_time(point.started_at),
-           revision_text(point.revision),
+           (spans_commits ? revision_text(good) + ".." : "") + revision_text(point.revision),
            {change_text(change.improvement_percent) +
                 (one.by_speedup ? ", against " + one.baseline : ""),
             change.improvement_percent},

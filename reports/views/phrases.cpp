@@ -81,7 +81,12 @@ std::string answer(const Overall& overall, const RunRecord& run) {
         fmt::format(", over {}{} cases", overall.compared,
                     overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
   }
-  text += ".";
+  text += "." + totals_sentence(speedup);
+  if (overall.against_total) {
+    text += fmt::format(" That is the mean of the speedups, but the cases together take {}.",
+                        change_text(stats::improvement_percent(overall.baseline_weighted_time /
+                                                               overall.weighted_time)));
+  }
   if (overall.slower > 0 && speedup.verdict != Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
   }
@@ -117,6 +122,8 @@ std::vector<std::string> result_notes(const ResultSummary& result) {
   std::vector<std::string> notes;
   if (result.speedup && result.speedup->verdict == Verdict::inconclusive)
     notes.push_back(reason_text(*result.speedup));
+  if (result.speedup && result.speedup->estimate.overruled_median)
+    notes.push_back(totals_text(*result.speedup));
   if (result.throttled_samples > 0) {
     notes.push_back(fmt::format("the device was throttled in {} of {} samples",
                                 result.throttled_samples, result.record.samples.size()));

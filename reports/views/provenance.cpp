@@ -144,6 +144,7 @@ Facts facts_of(const Summary& summary) {
       const ResultRecord& record = result.record;
       if (!record.device.empty())
         add("Device", record.device + ": " + pairs_text(record.device_identity));
+      add("Inherited settings", pairs_text(record.inherited));
     }
   }
   add("Revision", run.revision);

@@ -46,6 +46,7 @@ Speedups speedups_of(const Summary& summary) {
           .output = output_text(result, run),
           .message = record.message,
           .log = record.log,
+          .debug_command = record.debug_command,
           .notes = result_notes(result)});
       if (baseline != nullptr && baseline->times) row.baseline_time = baseline->times->median;
       if (result.times) row.time = result.times->median;

@@ -75,8 +75,12 @@ Markup html_of(const Failures& failures) {
   for (const Speedups::Row& row : failures.rows) {
     if (!is_failure(row.status)) continue;
     (count++ < most_in_view ? first : rest) +=
-        markup(R"(<li><span class="badge">{}</span> <b>{}</b> on <b>{}</b>: {}{}</li>)",
+        markup(R"(<li><span class="badge">{}</span> <b>{}</b> on <b>{}</b>: {}{}{}</li>)",
                name_of(row.status), row.variant, row.case_name, row.message,
+               row.debug_command.empty()
+                   ? Markup()
+                   : markup("<details><summary>To repeat it</summary><pre>{}</pre></details>",
+                            row.debug_command),
                row.log.empty()
                    ? Markup()
                    : markup("<details><summary>Its last output</summary><pre>{}</pre></details>",

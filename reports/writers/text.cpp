@@ -25,6 +25,7 @@ void add_case(Table& table, std::span<const Speedups::Row> rows, bool imported) 
                row.memory, row.output, row.judged()});
     table.message(row.message, 6);
     if (is_failure(row.status)) table.quote(row.log, 6);
+    if (!row.debug_command.empty()) table.verbatim(row.debug_command, 6);
     for (const std::string& note : row.notes) table.line(note, 6);
   }
 }

@@ -185,15 +185,16 @@ TEST_F(Commands, EveryCallMayUseEveryCore) {
 }
 
 TEST_F(Commands, EachWorkerIsNewAndNeverSeesAnInputTwice) {
-  write("[{name: odd, options: {diary: diary}}]",
+  write("[good, {name: odd, options: {diary: diary}}]",
         "defaults: {iterations: 20, warmup: 1, calls_per_sample: 3}");
   run();
   const std::vector<std::string> calls = split(read_file(scratch_ / "diary"), '\n');
   std::set<std::string> workers;
   for (const std::string& call : calls) workers.insert(split(call, ' ')[0]);
   EXPECT_EQ(workers.size(), 5);
-  EXPECT_EQ(calls.size(), 5 * 2 + 20 * 3);
-  EXPECT_EQ(std::set(calls.begin(), calls.end()).size(), calls.size());
+  EXPECT_EQ(calls.size(), 5 * 2 + 20 * 3 + 3);
+  // But for the first worker's last, untimed sample, whose three calls share the two check inputs.
+  EXPECT_EQ(std::set(calls.begin(), calls.end()).size(), calls.size() - 2);
 }
 
 TEST_F(Commands, RepeatedInputsAreTheSameAndTheReportSaysSo) {

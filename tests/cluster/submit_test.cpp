@@ -11,7 +11,7 @@ using testing::Not;
 /// Runs an array's tasks at once, but for the one named in the file `lost`; or the one job.
 constexpr const char* sbatch = R"sh(#!/bin/sh
 printf '%s\n' "$@" >>submitted
-for word; do case $word in --array=*) tasks=${word#*=} ;; --bad) echo 'no such option' >&2; exit 1 ;; esac; done
+for word; do case $word in --array=*) tasks=${word#*=} tasks=${tasks%\%*} ;; --bad) echo 'no such option' >&2; exit 1 ;; esac; done
 cd /
 [ -n "$tasks" ] || sh "$word"
 for range in $(echo "$tasks" | tr , ' '); do
@@ -27,8 +27,11 @@ class Submit : public ToyCampaign {
   Submit() {
     write("[good, odd]", "defaults: {iterations: 5}\ncases: [matrix: {size: [100, 200, 300]}]");
     fs::permissions(scratch_.write("bin/sbatch", sbatch), fs::perms::owner_all);
-    fs::permissions(scratch_.write("bin/squeue", "#!/bin/sh\n[ ! -e queue ] || cat queue\n"),
-                    fs::perms::owner_all);
+    fs::permissions(
+        scratch_.write(
+            "bin/squeue",
+            "#!/bin/sh\necho \"$@\" >asked\necho 'CLUSTER: x'\n[ ! -e queue ] || cat queue\n"),
+        fs::perms::owner_all);
     env_["PATH"] = scratch_ / "bin" + ":/usr/bin:/bin";
   }
 
@@ -72,15 +75,41 @@ TEST_F(Submit, OptionsPassThroughAndTheMergeWaitsWithoutAGpu) {
       array,
       HasSubstr("--partition=gpu\n--gpus=h100:1\n--time=2:00:00\n--exclusive\n--account=a lab\n"));
   EXPECT_THAT(array, HasSubstr("--array=1-3\n"));
-  EXPECT_THAT(merge, HasSubstr("--partition=gpu\n--account=a lab\n"));
+  EXPECT_THAT(merge, HasSubstr("--partition=gpu\n--time=2:00:00\n--account=a lab\n"));
   EXPECT_THAT(merge, HasSubstr("--dependency=afterany:41\n"));
   EXPECT_THAT(merge, Not(HasSubstr("--gpus")));
+}
+
+TEST_F(Submit, BothJobsAndTheWaitKeepToTheUsersCluster) {
+  ASSERT_EQ(
+      submit({"--sbatch=--clusters=other,cluster", "--sbatch=--constraint=zen", "--wait"}).code, 0);
+  EXPECT_THAT(submitted().substr(submitted().find("shards.sh")),
+              HasSubstr("--constraint=zen\n--clusters=cluster\n"));
+  EXPECT_THAT(read_file(scratch_ / "asked"), HasSubstr("--clusters=other,cluster"));
+}
+
+TEST_F(Submit, TheShardsThatRunAtOnceCanBeLimited) {
+  for (const char* flag : {"--at-once=2", "--sbatch=--array=1-3%2", "--sbatch=-a%2"}) {
+    const std::string scripts = submit({flag, "--dry-run"}).out;
+    EXPECT_THAT(scripts, HasSubstr("--array=1-3%2"));
+    EXPECT_EQ(scripts.find("%2"), scripts.rfind("%2"));
+  }
+}
+
+TEST_F(Submit, OnANetworkFileSystemStoresHaveARollbackJournal) {
+  const auto has_log = [&] { return read_file(scratch_ / "decodebench.db").at(18) == 2; };
+  run();
+  EXPECT_TRUE(has_log());
+  env_["LD_PRELOAD"] = build_file("tests/libnetwork.so");
+  EXPECT_EQ(submit({"--wait"}).code, 0);
+  EXPECT_FALSE(has_log());
+  EXPECT_EQ(decodebench({"runs", "--format=json"}).json()["runs"].size(), 2);
 }
 
 TEST_F(Submit, SubmittingAgainRunsOnlyWhatIsMissing) {
   scratch_.write("lost", "2\n");
   const Ran first = submit({"--wait"});
-  EXPECT_EQ(first.code, 130);
+  EXPECT_EQ(first.code, 4);
   EXPECT_THAT(first.err, HasSubstr("Not done: 2."));
   EXPECT_THAT(first.out, HasSubstr("Shard 2 of 3 is missing"));
   fs::remove(scratch_ / "lost");
@@ -102,6 +131,7 @@ TEST_F(Submit, WaitingEndsWithTheExitCodeOfALocalRun) {
 TEST_F(Submit, WhatIsInTheQueueIsNotSubmittedTwice) {
   scratch_.write("queue", "RUNNING\nPENDING\n");
   EXPECT_THAT(submit({}).err, HasSubstr("in the queue already"));
+  EXPECT_FALSE(fs::exists(scratch_ / "decodebench.db"));  // its merge job may have the store
   EXPECT_EQ(submitted(), "");
 }
 

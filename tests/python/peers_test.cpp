@@ -40,6 +40,26 @@ TEST_P(Peers, PyTorchAndDiffusersMatch) {
 
 INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(known_answers()));
 
+using PeerFolders = Peers;
+
+// diffusers' own class is the witness for what the description means.
+TEST_P(PeerFolders, AreDecodedAsTheirDescriptionSays) {
+  const KnownAnswer& known = GetParam();
+  scratch_.write("m/diffusion_pytorch_model.safetensors", read_file(golden(known.weights)));
+  scratch_.write(
+      "m/config.json",
+      R"({"norm_num_groups": 16, "mid_block_add_attention": false, "use_post_quant_conv": false})");
+  const tensorfile::FloatTensor want = decode("diffusers", "m", known.input());
+  EXPECT_GT(relative_l2(want, read_tensor(known.file(), known.answer)), 0.01);
+  for (const char* variant : {"pytorch", "reference", "original", "optimized"})
+    EXPECT_LT(relative_l2(decode(variant, "m", known.input()), want), 1e-4) << variant;
+  EXPECT_LT(
+      relative_l2(decode("optimized", "m", known.input(), {"tiling=exact", "tile_size=32"}), want),
+      1e-4);
+}
+
+INSTANTIATE_TEST_SUITE_P(Python, PeerFolders, testing::Values(known_answers().front()));
+
 using PeerModes = Peers;
 
 TEST_P(PeerModes, AllMatch) {

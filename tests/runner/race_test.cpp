@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <random>
 #include <set>
 
@@ -28,6 +29,8 @@ class FakeBench final : public Bench {
 
   Seconds spent() override { return now; }
   [[nodiscard]] std::size_t slots() const override { return 4; }
+  [[nodiscard]] bool may_reuse_slots() const override { return true; }
+  [[nodiscard]] bool pauses_freely(std::size_t /*variant*/) const override { return true; }
   void renew() override { workers.clear(); }
   void feed(const Feed& next) override { feeds.push_back(next); }
   void start(std::size_t variant) override {
@@ -38,7 +41,7 @@ class FakeBench final : public Bench {
   }
   Timing run_stage(std::size_t /*variant*/, Stage /*stage*/) override { return {Seconds(0.25)}; }
   Outcome sample(std::size_t variant, const protocol::TakeSample& request) override {
-    EXPECT_LE(request.slots, feeds.back().slots);
+    EXPECT_EQ(request.slots, feeds.back().slots);
     Call& call = workers.at(variant);
     Seconds taken{};
     for (std::int64_t i = 0; i < request.calls; ++i, ++call.number) {
@@ -47,11 +50,13 @@ class FakeBench final : public Bench {
     }
     now += taken;
     Outcome outcome{.timing = {taken / static_cast<double>(request.calls)}};
-    if (const auto& check = feeds.back().check) {
-      EXPECT_LT(check->slot, request.slots);
-      outcome.accuracy = Accuracy{.exact_error = 0};
-    }
+    if (feeds.back().use == Feed::Use::check) outcome.accuracy = Accuracy{.exact_error = 0};
     return outcome;
+  }
+  std::map<std::size_t, Failure> settle() override { return {}; }
+  [[nodiscard]] std::string debug_command(std::size_t /*variant*/,
+                                          const Failure& /*failure*/) const override {
+    return "";
   }
   Notes end_warmup(std::size_t /*variant*/) override { return {}; }
   protocol::Usage finish(std::size_t /*variant*/) override { return {}; }
@@ -78,7 +83,9 @@ class Race : public testing::Test {
     prepare(variants);
     bench_.now = {};
     race(rules_, bench_, record_, {});
-    return analysis::summarise({.planned_comparisons = rules_.comparisons, .cases = {record_}})
+    return analysis::summarise({.method_version = stats::method_version,
+                                .planned_comparisons = rules_.comparisons,
+                                .cases = {record_}})
         .cases[0]
         .results;
   }
@@ -156,33 +163,54 @@ TEST_F(Race, ExplicitCountsAreObeyed) {
   const auto results = run();
   EXPECT_EQ(results[1].record.samples.size(), 10);
   constexpr int search_for_remembering = 2 * 2 * 4;
-  EXPECT_EQ(calls, 2 * (2 * (1 + 5) + search_for_remembering + 10 * 100));
+  constexpr int last_check = 100;
+  EXPECT_EQ(calls, 2 * (2 * (1 + 5) + search_for_remembering + 10 * 100 + last_check));
   EXPECT_EQ(held(results[1].speedup).verdict, Verdict::inconclusive);
   EXPECT_THAT(reports::reason_text(held(results[1].speedup)),
               testing::HasSubstr("only 2 replicates"));
 }
 
-TEST_F(Race, EverySampleHasFreshInputsAndTheChecksMoveAbout) {
-  bench_.cost = [](const auto& call) { return call.variant == 0 ? 1e-5 : 6e-4; };
-  const auto results = run();
-  EXPECT_GE(results[0].record.samples[0].calls, 100);
-  EXPECT_EQ(results[0].record.input_ring, 4);
-  EXPECT_EQ(results[1].record.input_ring, 2);
-  std::set<std::uint64_t> seeds;
-  std::set<std::size_t> gaps;
-  std::size_t gap = 0;
-  std::array<int, 2> checks{};
-  for (const Feed& feed : bench_.feeds) {
-    seeds.insert(feed.seed);
-    ++gap;
-    if (!feed.check) continue;
-    ++checks.at(feed.check->which);
-    gaps.insert(std::exchange(gap, 0));
+TEST_F(Race, EverySampleHasFreshInputsWhichAllTheVariantsShare) {
+  for (const auto& [slower, ring] : {std::pair{6e-4, 4}, {0.015, 2}, {0.1, 1}}) {
+    bench_.cost = [&, other = slower](const auto& call) {
+      return call.variant == 0 ? 1e-5 : other;
+    };
+    bench_.feeds.clear();
+    const auto results = run();
+    EXPECT_GE(results[0].record.samples[0].calls, 100);
+    EXPECT_EQ(results[1].record.samples[0].calls, ring);
+    EXPECT_EQ(results[0].record.input_ring, ring);
+    EXPECT_EQ(results[1].record.input_ring, ring);
+    std::set<std::uint64_t> seeds;
+    for (const Feed& feed : bench_.feeds) {
+      if (feed.use == Feed::Use::timed) seeds.insert(feed.seed);
+    }
+    EXPECT_EQ(seeds.size(), results[0].record.samples.size());
   }
-  // But for two untimed repeats, which show whether the grouped variant remembers answers.
-  EXPECT_EQ(seeds.size(), bench_.feeds.size() - 2);
-  EXPECT_THAT(checks, testing::Each(results[0].replicates));
-  EXPECT_GT(gaps.size(), 5);
+}
+
+TEST_F(Race, AVariantThatStallsIsJudgedByItsTotalTime) {
+  // However rare the stall, if it costs more than the other calls save.
+  for (const int period : {10, 30, 50}) {
+    bench_.cost = [&](const auto& call) {
+      if (call.variant == 0) return 0.01 * (1 + 0.01 * noise());
+      return call.number % period == period - 1 ? 0.03 * period : 0.005;
+    };
+    const stats::Speedup speedup = held(run()[1].speedup);
+    EXPECT_NE(speedup.verdict, Verdict::faster) << period;
+    EXPECT_LT(speedup.value, 0.5) << period;
+    EXPECT_NEAR(std::exp(held(speedup.estimate.overruled_median)), 2, 0.4) << period;
+  }
+}
+
+TEST_F(Race, TheCaseEndsWhenNothingIsLeftToCompareWithTheBaseline) {
+  bench_.cost = [](const auto& call) {
+    return call.variant == 1 ? throw Failure(Status::wrong, "no") : 0.005;
+  };
+  const auto results = run();
+  EXPECT_EQ(record_.stopped_by, Stop::failure);
+  EXPECT_EQ(results[0].replicates, 1);
+  EXPECT_EQ(held(results[0].times).median, Seconds(0.005));
 }
 
 TEST_F(Race, EvenOneIterationSeesBothCheckInputs) {
@@ -190,7 +218,7 @@ TEST_F(Race, EvenOneIterationSeesBothCheckInputs) {
   EXPECT_EQ(run()[1].record.samples.size(), 1);
   std::set<std::size_t> seen;
   for (const Feed& feed : bench_.feeds) {
-    if (feed.check) seen.insert(feed.check->which);
+    if (feed.use == Feed::Use::check) seen.insert(feed.seed);
   }
   EXPECT_EQ(seen.size(), 2);
 }

@@ -63,6 +63,48 @@ TEST(Changes, AStepUnderTheThresholdIsNone) {
   EXPECT_THAT(changes_in(values, 5), ElementsAre());
 }
 
+TEST(Changes, AnImprecisePointWidensTheChangeAndDoesNotTakeIt) {
+  const std::vector<double> values{1, 1.002, 0.999, 1.001, 0.91, 0.921, 0.919, 0.92, 0.922, 0.92};
+  std::vector<double> errors(values.size(), 0.002);
+  std::vector<double> sure = values;
+  sure[4] = 0.92;
+  EXPECT_EQ(find_levels(sure, 1, errors).at(1).first, 4);
+  errors[4] = 0.127;
+  const Level after = find_levels(values, 1, errors).at(1);
+  EXPECT_EQ(after.earliest, 4);
+  EXPECT_EQ(after.first, 5);
+}
+
+std::vector<double> rounded(std::vector<double> values) {
+  for (double& value : values) value = std::round(value * 10) / 10;
+  return values;
+}
+
+TEST(Changes, ACoarseClockSeldomMakesOne) {
+  int alarms = 0;
+  for (unsigned seed = 0; seed < 100; ++seed)
+    alarms += changes_in(rounded(history({{100, 1.02}}, 0.025, seed))).empty() ? 0 : 1;
+  EXPECT_LE(alarms, 5);
+}
+
+TEST(Changes, TheDriftCoversSpikesAndACoarseClock) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    std::vector<double> spiky = history({{200, 1}}, 0.005, seed);
+    std::mt19937 random(seed);
+    for (double& value : spiky) value *= random() % 10 == 0 ? 1.3 : 1;
+    for (const std::vector<double>& values :
+         {spiky, rounded(history({{200, 1.02}}, 0.025, seed))}) {
+      int alarms = 0;
+      for (std::size_t end = 2; end <= values.size(); ++end) {
+        const auto recent = std::span(values).first(end).last(std::min<std::size_t>(end, 50));
+        const double step = std::abs(std::log(values[end - 1] / values[end - 2]));
+        alarms += step > drift_of(recent, 1).value_or(0.07) + 0.01 ? 1 : 0;
+      }
+      EXPECT_LE(alarms, 10) << seed;
+    }
+  }
+}
+
 TEST(Changes, TheDriftCoversNineteenStepsInTwentyAndIgnoresARealChange) {
   EXPECT_FALSE(drift_of(history({{9, 1}}, 0.03, 1), 1));
   int covered = 0;

@@ -39,11 +39,11 @@ TEST(Safetensors, HalvesAreWidenedAndOtherTypesLeftAlone) {
   Reader reader(scratch.write("f", file_of(R"({"__metadata__": {"format": "pt"},
       "h": {"dtype": "F16", "shape": [1], "data_offsets": [0, 2]},
       "b": {"dtype": "BF16", "shape": [1], "data_offsets": [2, 4]},
-      "q": {"dtype": "F8_E4M3", "shape": [2], "data_offsets": [4, 6]}})",
+      "q": {"dtype": "F8_E8M0", "shape": [2], "data_offsets": [4, 6]}})",
                                            "\x40\x3e\x20\xc0xx")));
   EXPECT_THAT(reader.floats("h"), ElementsAre(1.5625F));
   EXPECT_THAT(reader.floats("b"), ElementsAre(-2.5F));
-  EXPECT_THAT(test::message_of<Error>([&] { reader.floats("q"); }), HasSubstr("as F8_E4M3"));
+  EXPECT_THAT(test::message_of<Error>([&] { reader.floats("q"); }), HasSubstr("as F8_E8M0"));
 }
 
 TEST(Safetensors, TheEdgesOfFp16AreExact) {

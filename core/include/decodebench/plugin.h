@@ -152,10 +152,19 @@ enum {
    * such as "images", which reports turn into a rate. */
   DCB_NOTE_COUNTER = 5,
   /* From `report`: seconds spent in a named part of `run` since the previous `report`. */
-  DCB_NOTE_SPAN = 6
+  DCB_NOTE_SPAN = 6,
+  /* From `resolve`, or from any call to a reference variant: the path of a file that the answers
+   * depend on, if no parameter names it. The note's name is ignored. */
+  DCB_NOTE_FILE = 7
 };
 
-enum { DCB_ROLE_INPUT = 1, DCB_ROLE_OUTPUT = 2 };
+enum {
+  DCB_ROLE_INPUT = 1,
+  DCB_ROLE_OUTPUT = 2,
+  /* Both an input and an output. Before each call, and off the clock, the host copies the input
+   * into the output, where the variant works on it. */
+  DCB_ROLE_IN_PLACE = 3
+};
 
 typedef struct dcb_host dcb_host;
 struct dcb_host {
@@ -283,6 +292,19 @@ typedef struct dcb_workload {
  * an array of strings such as "height=8 width=24", the most ordinary first, that ends in NULL. Make
  * them quick and awkward. Without it, the defaults are varied one parameter at a time. */
 #define DCB_CHECK_CASES "decodebench.check_cases/1"
+
+/* For a workload with more than one right answer, such as an unstable sort. */
+typedef struct dcb_comparison {
+  /* Returns DCB_OK if `got` is as right for these inputs as `want`, which is the reference's answer
+   * or another variant's. Otherwise it fails with DCB_INVALID, and says where and how. All tensors
+   * are in host memory, and `got` is finite. `tolerance` is the one for the variant's precision. */
+  dcb_status (*compare)(const dcb_host* host, const void* self, const dcb_case* item,
+                        const dcb_tensors* inputs, const dcb_tensors* got, const dcb_tensors* want,
+                        double tolerance);
+} dcb_comparison;
+
+/* A workload's extension: a dcb_comparison, which the host uses in place of its own. */
+#define DCB_COMPARISON "decodebench.comparison/1"
 
 /* ---- Variants ---- */
 

@@ -28,6 +28,14 @@ struct Task {
   double weight = 1;
 };
 
+/// What a workload's own comparison is given. See dcb_comparison.
+struct Comparison {
+  Tensors inputs;
+  Tensors got;
+  Tensors want;
+  double tolerance;
+};
+
 namespace detail {
 
 template <class Action>
@@ -85,6 +93,17 @@ dcb_status split(const dcb_host* host, const void* /*self*/, const dcb_case* ite
   });
 }
 
+template <class T>
+dcb_status compare(const dcb_host* host, const void* /*self*/, const dcb_case* item,
+                   const dcb_tensors* inputs, const dcb_tensors* got, const dcb_tensors* want,
+                   double tolerance) noexcept {
+  return guarded(host, [&] {
+    const std::string fault = T::compare(
+        Case(host, *item), Comparison{Tensors(*inputs), Tensors(*got), Tensors(*want), tolerance});
+    if (!fault.empty()) throw Error(DCB_INVALID, fault);
+  });
+}
+
 /// A class offers extensions through `static const void* extension(std::string_view id)`.
 template <class T>
 const void* find_extension(const void* /*self*/, [[maybe_unused]] const char* id) noexcept {
@@ -104,6 +123,10 @@ const void* find_extension(const void* /*self*/, [[maybe_unused]] const char* id
     if constexpr (requires { &T::split; }) {
       static const dcb_tasks tasks{split<T>};
       if (std::string_view(id) == DCB_TASKS) return &tasks;
+    }
+    if constexpr (requires(Case item, Comparison answers) { T::compare(item, answers); }) {
+      static const dcb_comparison comparison{compare<T>};
+      if (std::string_view(id) == DCB_COMPARISON) return &comparison;
     }
     if constexpr (requires { T::extension(id); }) return T::extension(id);
   } catch (...) {  // NOLINT(bugprone-empty-catch): the ABI's only answer is "unsupported"
@@ -146,8 +169,9 @@ dcb_variant variant(const char* workload, const char* name, const char* device, 
 
 /// T has a static array `tolerances` and the static functions `dcb_problem resolve(const Case&)`
 /// and `make_inputs(const Case&, std::uint64_t seed, Tensors)`. It may have the static arrays
-/// `parameters` and `check_cases`, a static `read_inputs(const Case&, Tensors)`, and a static
-/// `std::vector<Task> split(const Case&)`.
+/// `parameters` and `check_cases`, and the static functions `read_inputs(const Case&, Tensors)`,
+/// `std::vector<Task> split(const Case&)` and `std::string compare(const Case&, const
+/// Comparison&)`, which returns what is wrong, or nothing.
 template <class T>
 dcb_workload workload(const char* name, const char* reference, const char* help) {
   dcb_workload w{};

@@ -19,11 +19,12 @@ from typing import Any
 VERSION = 1
 OK, ERROR, UNSUPPORTED, INVALID, OUT_OF_MEMORY = range(5)
 BOOL, INTEGER, REAL, TEXT, PATH, BYTES, SECONDS = range(1, 8)
-NOTE_PARAMETER, NOTE_IDENTITY, NOTE_REMARK, NOTE_PRECISION, NOTE_COUNTER, NOTE_SPAN = range(1, 7)
-INPUT, OUTPUT = 1, 2
+NOTE_PARAMETER, NOTE_IDENTITY, NOTE_REMARK, NOTE_PRECISION, NOTE_COUNTER, NOTE_SPAN, NOTE_FILE = range(1, 8)
+INPUT, OUTPUT, IN_PLACE = 1, 2, 3
 REQUIRED, ADJUSTABLE = 1, 2
 CPU = 1
 CHECK_CASES = b"decodebench.check_cases/1"
+COMPARISON = b"decodebench.comparison/1"
 
 
 def struct(title: str, /, **fields: Any) -> Any:
@@ -94,6 +95,8 @@ Problem = struct(
 Tolerance = struct("Tolerance", precision=c_char_p, relative_l2=c_double)
 Resolve = status_of(c_void_p, POINTER(Case), POINTER(Problem))
 MakeInputs = status_of(c_void_p, POINTER(Case), c_uint64, POINTER(Tensors))
+Compare = status_of(c_void_p, POINTER(Case), POINTER(Tensors), POINTER(Tensors), POINTER(Tensors), c_double)
+Comparison = struct("Comparison", compare=Compare)
 Workload = struct(
     "Workload",
     name=c_char_p,

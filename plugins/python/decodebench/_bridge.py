@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from decodebench import _abi
+from decodebench import _abi, _sources
 from decodebench.plugin import (
     Case,
     Host,
@@ -61,6 +61,11 @@ def explain(error: BaseException, may_lack_packages: bool) -> tuple[int, str, st
     return _abi.OUT_OF_MEMORY if exhausted else _abi.ERROR, "", story if story == cause else f"{cause}\n{story}"
 
 
+def note_files(host: int, paths: set[str]) -> None:
+    for path in paths:
+        Host(host).file(path)
+
+
 def guarded(action: Callable[..., None], may_lack_packages: bool = False) -> Callable[..., int]:
     def call(host: int, *arguments: Any) -> int:
         try:
@@ -69,6 +74,8 @@ def guarded(action: Callable[..., None], may_lack_packages: bool = False) -> Cal
             status, subject, message = explain(error, may_lack_packages)
             _abi.Host.from_address(host).fail(host, status, encode(subject), message.encode(errors="replace"))
             return status
+        if _sources.WATCHING:
+            note_files(host, _sources.unseen())
         return _abi.OK
 
     return call
@@ -197,6 +204,18 @@ def raw_workload(entry: WorkloadEntry) -> Any:
     def make_inputs(host: int, _self: Any, case: Any, seed: int, inputs: Any) -> None:
         own().make_inputs(case_of(host, case[0]), seed, converted(inputs[0], entry.arrays))
 
+    def compare(host: int, _self: Any, case: Any, inputs: Any, got: Any, want: Any, tolerance: float) -> None:
+        tensors = [converted(raw[0], entry.arrays) for raw in (inputs, got, want)]
+        fault = own().compare(case_of(host, case[0]), *tensors, tolerance)
+        if not isinstance(fault, (str, type(None))):
+            raise TypeError("compare must return a sentence that says what is wrong, or None")
+        if fault:
+            raise Invalid("", fault)
+
+    tables = {_abi.CHECK_CASES: cases}
+    if hasattr(entry.make, "compare"):
+        tables[_abi.COMPARISON] = _abi.Comparison(_abi.Compare(guarded(compare)))
+
     return _abi.Workload(
         encode(entry.name),
         encode(entry.help),
@@ -205,7 +224,7 @@ def raw_workload(entry: WorkloadEntry) -> Any:
         array_of(_abi.Tolerance, [_abi.Tolerance(encode(name), limit) for name, limit in entry.tolerances.items()]),
         len(entry.tolerances),
         encode(entry.reference),
-        extension=_abi.Extension(lambda _self, name: ctypes.addressof(cases) if name == _abi.CHECK_CASES else None),
+        extension=_abi.Extension(lambda _self, name: ctypes.addressof(tables[name]) if name in tables else None),
         resolve=_abi.Resolve(guarded(resolve, may_lack_packages=True)),
         make_inputs=_abi.MakeInputs(guarded(make_inputs)),
     )
@@ -236,8 +255,10 @@ def plugin_of(path: Path) -> Any:
     )
 
 
-def _load(_host: int, path: bytes, plugin: Any) -> None:
-    plugin[0] = ctypes.pointer(plugin_of(Path(os.fsdecode(path))))
+def _load(host: int, path: bytes, plugin: Any) -> None:
+    script = Path(os.fsdecode(path))
+    plugin[0] = ctypes.pointer(plugin_of(script))
+    note_files(host, _sources.unseen() | _sources.neighbours(script))
 
 
 load_plugin = guarded(_load, may_lack_packages=True)

@@ -73,6 +73,9 @@ class Host:
     def remark(self, sentence: str) -> None:
         self._note(_abi.NOTE_REMARK, "", sentence)
 
+    def file(self, path: str | os.PathLike[str]) -> None:
+        self._note(_abi.NOTE_FILE, "", os.path.abspath(path))
+
     def precision(self, name: str) -> None:
         self._note(_abi.NOTE_PRECISION, "", name)
 
@@ -87,6 +90,9 @@ class Host:
 
     def output(self, name: str, shape: Sequence[int], dtype: str = "float32") -> None:
         self._declare(_abi.OUTPUT, name, shape, dtype)
+
+    def in_place(self, name: str, shape: Sequence[int], dtype: str = "float32") -> None:
+        self._declare(_abi.IN_PLACE, name, shape, dtype)
 
     def _note(self, kind: int, name: str, value: bool | int | float | str) -> None:
         if isinstance(value, int):
@@ -199,7 +205,11 @@ def workload(
     check_cases: Sequence[str] = (),
     arrays: str | None = None,
 ) -> Callable[[T], T]:
-    """Offers a class as a workload. It has `resolve(case) -> Problem` and `make_inputs(case, seed, inputs)`."""
+    """Offers a class as a workload. It has `resolve(case) -> Problem` and `make_inputs(case, seed, inputs)`.
+
+    If an input has several right answers, it also has `compare(case, inputs, got, want, tolerance)`, which returns
+    a sentence that says what is wrong with `got`, or None.
+    """
 
     def offer(made: T) -> T:
         entry = WorkloadEntry(

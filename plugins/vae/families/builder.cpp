@@ -212,6 +212,18 @@ ValueId GraphBuilder::attention(ValueId queries_keys_values) {
   return append(std::move(layer));
 }
 
+std::vector<double> GraphBuilder::constants(const std::string& tensor) {
+  if (!file_.contains(prefix_ + tensor)) return {};
+  const std::vector<float> values = read(tensor);
+  return {values.begin(), values.end()};
+}
+
+void GraphBuilder::leave_out(const std::string& scope) {
+  for (const auto& [name, entry] : file_.entries()) {
+    if (name.starts_with(prefix_ + scope)) taken_.insert(name);
+  }
+}
+
 Graph GraphBuilder::finish(const std::string& scope) {
   for (const auto& [name, entry] : file_.entries()) {
     if (name.starts_with(prefix_ + scope) && !taken_.contains(name)) {

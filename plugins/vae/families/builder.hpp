@@ -42,6 +42,12 @@ class GraphBuilder {
   ValueId upsample(ValueId input);
   ValueId attention(ValueId queries_keys_values);
 
+  [[nodiscard]] std::int64_t width_of(ValueId value) const { return widths_[value]; }
+  /// Of a tensor that is no layer's, by its whole name; empty if there is none.
+  std::vector<double> constants(const std::string& tensor);
+  /// The description has it that the file's tensors which start so are not used.
+  void leave_out(const std::string& scope);
+
   /// Refuses tensors under `scope` that no layer took: they belong to some other architecture.
   Graph finish(const std::string& scope);
   [[noreturn]] void refuse(const std::string& what) const;

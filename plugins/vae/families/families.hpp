@@ -2,14 +2,18 @@
 #pragma once
 
 #include "vae/families/builder.hpp"
+#include "vae/families/description.hpp"
 #include "vae/families/seeded.hpp"
 
 namespace vae {
 
 /// Gives none if the file does not hold its family under this prefix.
 using Loader = std::optional<Graph>(decodebench::tensorfile::Reader& file,
-                                    const std::string& prefix);
+                                    const std::string& prefix, Description& said);
 using Seeder = Seeded(std::int64_t latent_channels);
+
+/// Of AutoencoderKL's norms.
+inline constexpr std::int64_t usual_groups = 32;
 
 Loader load_autoencoder_kl, load_taesd, load_wan;
 Seeder seed_autoencoder_kl, seed_taesd, seed_wan;
@@ -20,6 +24,9 @@ struct Family {
     const char* name;
     std::int64_t latent_channels;
     const char* file;  ///< of its seeded weights. The number changes whenever the values do
+    /// The sampler's latent is the autoencoder's, less the shift, times the scale. 0 if unknown.
+    double scale = 0;
+    double shift = 0;
   };
 
   const char* name;
@@ -35,8 +42,11 @@ inline const std::vector<Family>& families() {
       {"AutoencoderKL",
        load_autoencoder_kl,
        seed_autoencoder_kl,
-       {{"sd", 4, "kl4-1"}, {"sdxl", 4, "kl4-1"}, {"sd3", 16, "kl16-1"}, {"flux", 16, "kl16-1"}}},
-      {"TAESD", load_taesd, seed_taesd, {{"taesd", 4, "taesd-1"}}}};
+       {{"sd", 4, "kl4-1", 0.18215},
+        {"sdxl", 4, "kl4-1", 0.13025},
+        {"sd3", 16, "kl16-1", 1.5305, 0.0609},
+        {"flux", 16, "kl16-1", 0.3611, 0.1159}}},
+      {"TAESD", load_taesd, seed_taesd, {{"taesd", 4, "taesd-1", 0.18215}}}};
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include <cerrno>
+#include <regex>
 
 #include "vae/families/families.hpp"
 
@@ -15,27 +16,87 @@ namespace tensorfile = decodebench::tensorfile;
 
 namespace {
 
-fs::path seeded_file(const Family& family, const Family::Model& model, const fs::path& cache) {
-  fs::path file = cache / "weights" / fmt::format("{}.safetensors", model.file);
-  try {
-    return tensorfile::Reader(file).path();
-  } catch (const tensorfile::Error&) {  // NOLINT(bugprone-empty-catch): absent or cut short
-  }
+std::string hash_of(const fs::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::vector<char> chunk(1U << 20U);
+  XXH64_hash_t hash = 0;
+  while (in.read(chunk.data(), std::ssize(chunk)).gcount() > 0)
+    hash = XXH3_64bits_withSeed(chunk.data(), static_cast<std::size_t>(in.gcount()), hash);
+  return fmt::format("{:016x}", hash);
+}
 
-  // Renamed when whole, since other processes may be after the same file.
-  const fs::path partial = fmt::format("{}.{}.partial", file.c_str(), ::getpid());
+/// Renamed when whole, since other processes may be after the same file.
+template <class Write>
+fs::path write_partial(const fs::path& file, const Write& write) {
+  fs::path partial = fmt::format("{}.{}.partial", file.c_str(), ::getpid());
   std::error_code ignored;
   fs::create_directories(file.parent_path(), ignored);
   std::ofstream out(partial, std::ios::binary);
-  if (out) tensorfile::write(out, family.seed(model.latent_channels));
+  if (out) write(out);
   if (!out.flush()) {
     const std::string reason = std::generic_category().message(errno);
     fs::remove(partial, ignored);
     throw std::runtime_error(fmt::format(
         "cannot write {}: {}; set DECODEBENCH_CACHE to another folder", file.c_str(), reason));
   }
-  fs::rename(partial, file);
+  return partial;
+}
+
+fs::path seeded_file(const Family& family, const Family::Model& model, const fs::path& cache) {
+  fs::path file = cache / "weights" / fmt::format("{}.safetensors", model.file);
+  const fs::path record = fs::path(file).replace_extension(".hash");
+  std::string hash;
+  if (std::ifstream(record) >> hash && hash == hash_of(file)) return file;
+
+  const fs::path partial = write_partial(
+      file, [&](std::ostream& out) { tensorfile::write(out, family.seed(model.latent_channels)); });
+  hash = hash_of(partial);
+  // A sound file stays, since another process may be using it.
+  if (hash == hash_of(file)) {
+    fs::remove(partial);
+  } else {
+    fs::rename(partial, file);
+  }
+  fs::rename(write_partial(record, [&](std::ostream& out) { out << hash << '\n'; }), record);
   return file;
+}
+
+/// "model-00001-of-00002.safetensors" has "model.safetensors.index.json" beside it.
+fs::path index_of_shard(const fs::path& file) {
+  static const std::regex shard(R"((.*?)(\.\w+)?-\d{5}-of-\d{5}(\.\w+)?\.safetensors)");
+  const std::string name = file.filename();
+  std::smatch parts;
+  if (!std::regex_match(name, parts, shard)) return file;
+  const fs::path index = file.parent_path() / fmt::format("{}.safetensors.index{}{}.json",
+                                                          parts.str(1), parts.str(2), parts.str(3));
+  std::error_code ignored;
+  return fs::exists(index, ignored) ? index : file;
+}
+
+Graph graph_in(tensorfile::Reader& reader, Description& said) {
+  // A decoder that was saved by itself has lost the name under which its autoencoder holds it.
+  if (reader.contains("conv_in.weight") &&
+      (reader.contains("mid.block_1.conv1.weight") ||
+       reader.contains("up_blocks.0.resnets.0.conv1.weight")) &&
+      !reader.contains("down.0.block.0.conv1.weight") &&
+      !reader.contains("down_blocks.0.resnets.0.conv1.weight"))
+    reader.add_prefix("decoder.");
+  for (const std::string prefix : {"", "first_stage_model.", "vae."}) {
+    for (const Family& family : families()) {
+      if (std::optional<Graph> graph = family.load(reader, prefix, said)) return std::move(*graph);
+    }
+    if (reader.contains(prefix + "decoder.conv_in.conv.weight")) {
+      throw tensorfile::Error(reader.path().string() + " is a video decoder, but not Wan 2.1's");
+    }
+  }
+  std::set<std::string> names;
+  for (const Family& family : families()) names.insert(family.name);
+  throw tensorfile::Error(
+      fmt::format("{} holds no {} or {} decoder{}", reader.path().c_str(),
+                  fmt::join(names.begin(), --names.end(), ", "), *names.rbegin(),
+                  reader.entries().empty()
+                      ? ""
+                      : "; its first tensor is '" + reader.entries().begin()->first + "'"));
 }
 
 }  // namespace
@@ -57,11 +118,22 @@ fs::path synthetic_weights(const std::string& name, const fs::path& cache) {
   throw tensorfile::Error("there is no model called " + name);
 }
 
+LatentFacts latent_facts_of(const std::string& name) {
+  for (const Family& family : families()) {
+    for (const Family::Model& model : family.models) {
+      if (model.name == name && model.scale > 0) return {{1 / model.scale}, {model.shift}};
+    }
+  }
+  return {};
+}
+
 fs::path find_weights(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) return path;
+  if (!fs::is_directory(path, ignored)) return index_of_shard(path);
   for (const fs::path& folder : {path / "vae", path}) {
-    for (const char* ending : {".safetensors", ".fp16.safetensors", ".bin"}) {
+    for (const char* ending : {".safetensors", ".safetensors.index.json", ".fp16.safetensors",
+                               ".safetensors.index.fp16.json", ".bf16.safetensors",
+                               ".safetensors.index.bf16.json", ".bin"}) {
       fs::path file = folder / (std::string("diffusion_pytorch_model") + ending);
       if (fs::exists(file, ignored)) return file;
     }
@@ -70,25 +142,15 @@ fs::path find_weights(const fs::path& path) {
                           " holds no diffusion_pytorch_model.safetensors; name the file itself");
 }
 
-Graph load_graph(const fs::path& file) {
+Model load_model(const fs::path& file) {
   tensorfile::Reader reader(file);
-  for (const std::string prefix : {"", "first_stage_model.", "vae."}) {
-    for (const Family& family : families()) {
-      if (std::optional<Graph> graph = family.load(reader, prefix)) return std::move(*graph);
-    }
-    if (reader.contains(prefix + "decoder.conv_in.conv.weight")) {
-      throw tensorfile::Error(file.string() + " is a video decoder, but not Wan 2.1's");
-    }
-  }
-  std::set<std::string> names;
-  for (const Family& family : families()) names.insert(family.name);
-  throw tensorfile::Error(
-      fmt::format("{} holds no {} or {} decoder{}", file.c_str(),
-                  fmt::join(names.begin(), --names.end(), ", "), *names.rbegin(),
-                  reader.entries().empty()
-                      ? ""
-                      : "; its first tensor is '" + reader.entries().begin()->first + "'"));
+  Description said(reader);
+  Model model{graph_in(reader, said), reader.parts(), said.unknown_keys()};
+  if (!said.file().empty()) model.files.push_back(said.file());
+  return model;
 }
+
+Graph load_graph(const fs::path& file) { return load_model(file).graph; }
 
 std::string fingerprint(const Graph& graph) {
   std::vector<std::uint64_t> parts;
@@ -97,6 +159,9 @@ std::string fingerprint(const Graph& graph) {
       if (!values->empty())
         parts.push_back(XXH3_64bits(values->data(), values->size() * sizeof(float)));
     }
+    if (graph.family == "AutoencoderKL" && layer.op == Op::group_norm &&
+        layer.groups != usual_groups)
+      parts.push_back(static_cast<std::uint64_t>(layer.groups));
   }
   const XXH128_hash_t hash = XXH3_128bits(parts.data(), parts.size() * sizeof(std::uint64_t));
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);

@@ -10,19 +10,30 @@ namespace vae {
 
 /// As "a|b|c".
 std::string model_names();
-/// The seeded weights of one of those, under `cache`. They are written if they are not there.
+/// The seeded weights of one of those, under `cache`. They are written unless they are there,
+/// whole.
 std::filesystem::path synthetic_weights(const std::string& name,
                                         const std::filesystem::path& cache);
 
-/// The file itself, or the VAE's file in a diffusers folder. Throws a tensorfile::Error.
+/// The facts that go with one of those names.
+LatentFacts latent_facts_of(const std::string& name);
+
+/// The file itself, or the VAE's file or index in a diffusers folder. Throws a tensorfile::Error.
 std::filesystem::path find_weights(const std::filesystem::path& path);
 
 /// Finds the decoder in a file of any supported naming. Throws a tensorfile::Error that says what
 /// the file is instead.
 Graph load_graph(const std::filesystem::path& file);
 
-/// A hash of the layers' fp32 weights, so the same in every naming. It is part of a series'
-/// identity: a loader that reorders its layers starts new series.
+struct Model {
+  Graph graph;
+  std::vector<std::filesystem::path> files;  ///< that it came from
+  std::vector<std::string> unknown_keys;     ///< of its description
+};
+Model load_model(const std::filesystem::path& file);
+
+/// A hash of the layers' fp32 weights and any unusual groups, so the same in every naming. It is
+/// part of a series' identity: a loader that reorders its layers starts new series.
 std::string fingerprint(const Graph& graph);
 
 }  // namespace vae

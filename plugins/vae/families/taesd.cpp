@@ -25,30 +25,53 @@ ValueId block(GraphBuilder& build, ValueId x, const std::string& name) {
   return relu(build, build.add(build.conv(hidden, name + ".conv.4"), x));
 }
 
-Graph load(GraphBuilder& build, const Naming& naming) {
+Graph load(GraphBuilder& build, const Naming& naming, Description& said) {
+  said.allow("_class_name", {R"("AutoencoderTiny")"});
+  said.allow("act_fn", {R"("relu")"});
+  said.allow("upsample_fn", {R"("nearest")"});
+  said.allow("upsampling_scaling_factor", {"2"});
+  said.allow("scaling_factor", {"1"});
+  said.allow("shift_factor", {"0"});
+  said.pass_over({"in_channels", "encoder_block_out_channels", "num_encoder_blocks", "force_upcast",
+                  "latent_magnitude", "latent_shift", "block_out_channels"});
   const auto name = [&](int number) { return naming.scope + std::to_string(number); };
   ValueId x = build.activate(build.latent_for(name(naming.first)), Activation::soft_clamp);
+  said.expect("latent_channels", build.width_of(x));
   x = relu(build, build.conv(x, name(naming.first)));
   int number = naming.first + 2;
-  for (int upsamplings = 0;; ++upsamplings, number += 2) {
-    for (; build.has(name(number) + ".conv.0"); ++number) x = block(build, x, name(number));
+  std::vector<std::int64_t> depths;
+  std::vector<std::int64_t> widths;
+  for (;; number += 2) {
+    for (depths.push_back(0); build.has(name(number) + ".conv.0"); ++number, ++depths.back())
+      x = block(build, x, name(number));
+    widths.push_back(build.width_of(x));
     if (build.has(name(number)) || !build.has(name(number + 1))) break;
-    if (upsamplings == 7) build.refuse("upsamples more than 7 times, which is not supported");
+    if (depths.size() == 8) build.refuse("upsamples more than 7 times, which is not supported");
     x = build.conv(build.upsample(x), name(number + 1));
   }
-  build.activate(build.conv(x, name(number)), Activation::to_signed);
-  return build.finish(naming.scope);
+  said.expect("num_decoder_blocks", depths);
+  said.expect("decoder_block_out_channels", widths);
+  x = build.activate(build.conv(x, name(number)), Activation::to_signed);
+  said.expect("out_channels", build.width_of(x));
+  // ComfyUI keeps the full autoencoder's scale and shift with the weights.
+  LatentFacts facts{build.constants("vae_scale"), build.constants("vae_shift"), false, true};
+  for (double& gain : facts.gain) gain = 1 / gain;
+  Graph graph = build.finish(naming.scope);
+  facts.packed = graph.latent_channels == 32;  // TAEF2
+  graph.latent_facts = std::move(facts);
+  return graph;
 }
 
 }  // namespace
 
-std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std::string& prefix) {
+std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std::string& prefix,
+                                Description& said) {
   GraphBuilder build(file, prefix, "TAESD");
   for (const Naming naming : {Naming{"", 1}, {"taesd_decoder.", 1}, {"decoder.layers.", 0}}) {
     const std::string scope = naming.scope;
     if (build.has(scope + std::to_string(naming.first)) &&
         build.has(scope + std::to_string(naming.first + 2) + ".conv.0")) {
-      return load(build, naming);
+      return load(build, naming, said);
     }
   }
   return std::nullopt;

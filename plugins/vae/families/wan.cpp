@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "vae/families/families.hpp"
 
@@ -61,6 +62,25 @@ ValueId levels(GraphBuilder& build, ValueId x, bool original) {
   return x;
 }
 
+/// The deviations and means that Wan 2.1 and Qwen-Image share.
+LatentFacts usual_facts() {
+  return {{2.8184, 1.4541, 2.3275, 2.6558, 1.2196, 1.7708, 2.6052, 2.0743, 3.2687, 2.1526, 2.8652,
+           1.5579, 1.6382, 1.1253, 2.8251, 1.9160},
+          {-0.7571, -0.7089, -0.9113, 0.1075, -0.1745, 0.9653, -0.1517, 1.5508, 0.4134, -0.0715,
+           0.5517, -0.3632, -0.1922, -0.9497, 0.2503, -0.2921}};
+}
+
+/// For each upsampler, from the last: 1 if it doubles the frames.
+std::vector<std::int64_t> doublings_of(const Graph& graph) {
+  std::vector<std::int64_t> all;
+  std::int64_t doubles = 0;
+  for (const Layer& layer : graph.layers) {
+    if (layer.op == Op::split_frames) doubles = 1;
+    if (layer.op == Op::upsample) all.insert(all.begin(), std::exchange(doubles, 0));
+  }
+  return all;
+}
+
 void seed_residual(Generator& make, const std::string& name, std::int64_t in, std::int64_t out) {
   make.gamma(name + ".norm1", {in, 1, 1, 1});
   make.causal_conv(name + ".conv1", in, out, 3, 3);
@@ -71,7 +91,8 @@ void seed_residual(Generator& make, const std::string& name, std::int64_t in, st
 
 }  // namespace
 
-std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::string& prefix) {
+std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::string& prefix,
+                              Description& said) {
   const bool original = file.contains(prefix + "decoder.head.0.gamma");
   if (!original && !file.contains(prefix + "decoder.norm_out.gamma")) return std::nullopt;
   GraphBuilder build(file, prefix, "Wan", true);
@@ -82,6 +103,13 @@ std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::
       build.has("decoder.up_blocks.0.upsampler.resample.1")) {
     build.refuse("is Wan 2.2's decoder, which is not supported");
   }
+  said.allow("_class_name", {R"("AutoencoderKLWan")", R"("AutoencoderKLQwenImage")"});
+  said.allow("is_residual", {"false"});
+  said.allow("patch_size", {"1"});
+  // The decoder has no use for `attn_scales`, and the tensors show its widths and depths.
+  said.pass_over({"attn_scales", "dropout", "in_channels", "input_channels", "base_dim", "dim_mult",
+                  "decoder_base_dim", "num_res_blocks", "scale_factor_spatial",
+                  "scale_factor_temporal"});
   const std::string post_quant = named("conv2", "post_quant_conv");
   ValueId x = build.conv(build.latent_for(post_quant), post_quant);
   x = build.causal_conv(x, named("decoder.conv1", "decoder.conv_in"));
@@ -90,10 +118,17 @@ std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::
   x = residual(build, x, named("decoder.middle.2", "decoder.mid_block.resnets.1"));
   x = levels(build, x, original);
   x = norm_silu(build, x, named("decoder.head.0", "decoder.norm_out"));
-  build.activate(build.causal_conv(x, named("decoder.head.2", "decoder.conv_out")),
-                 Activation::clamp);
+  x = build.causal_conv(x, named("decoder.head.2", "decoder.conv_out"));
+  said.allow("clip_output", {"true"});
+  build.activate(x, Activation::clamp);
   Graph graph = build.finish("decoder.");
   if (!graph.is_video()) build.refuse("looks like Wan, but no convolution of it is over time");
+  said.expect("z_dim", graph.latent_channels);
+  said.expect("out_channels", graph.output_channels());
+  said.expect("temperal_downsample", doublings_of(graph));
+  graph.latent_facts = {said.numbers("latents_std"), said.numbers("latents_mean")};
+  if (graph.latent_facts.gain.empty() && graph.latent_channels == 16)
+    graph.latent_facts = usual_facts();
   return graph;
 }
 

@@ -72,6 +72,16 @@ struct Layer {
 /// For the end of a switch that has no default, so that the compiler names each kind that it lacks.
 [[noreturn]] void refuse_layer(const Layer& layer, const char* who);
 
+/// What a model's files say about its latent. It takes no part in a decode.
+struct LatentFacts {
+  /// The autoencoder's latent is the sampler's times `gain`, plus `offset`. Each has one value, or
+  /// one for each channel, packed or not. They are empty if the files do not say.
+  std::vector<double> gain;
+  std::vector<double> offset;
+  bool packed = false;         ///< the sampler has each 2x2 block of cells in its channels
+  bool takes_sampler = false;  ///< the decoder takes the sampler's latent, as the tiny ones do
+};
+
 /// A whole decoder, or a section of one.
 struct Graph {
   struct Source {
@@ -88,6 +98,7 @@ struct Graph {
   /// in the decoder's type, as is its result unless that `is_picture`.
   std::vector<Source> stored_sources = {};
   bool is_picture = true;
+  LatentFacts latent_facts = {};
 
   [[nodiscard]] std::vector<Source> sources() const;
   [[nodiscard]] bool is_video() const { return state_values > 0; }

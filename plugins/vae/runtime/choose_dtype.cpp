@@ -1,5 +1,6 @@
 #include "vae/runtime/choose_dtype.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -99,9 +100,15 @@ class KeptTimes {
   KeptTimes(const fs::path& cache, const std::string& what) {
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);
-    const std::string key = fmt::format("{} {}", host.data(), what);
-    file_ = cache / "probes" / fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
+    // Another build, or another number of threads, may rank the types differently.
+    Dl_info library{};
+    ::dladdr(reinterpret_cast<const void*>(&choose_dtype), &library);
     std::error_code ignored;
+    const char* threads = std::getenv("OMP_NUM_THREADS");
+    const std::string key =
+        fmt::format("{} {} {} {}", host.data(), what, threads != nullptr ? threads : "",
+                    fs::last_write_time(library.dli_fname, ignored).time_since_epoch().count());
+    file_ = cache / "probes" / fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
     if (fs::last_write_time(file_, ignored) <
         fs::file_time_type::clock::now() - std::chrono::days(1))
       return;

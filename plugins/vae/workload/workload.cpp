@@ -8,6 +8,7 @@
 
 #include "tensorfile/safetensors.hpp"
 #include "vae/families/load.hpp"
+#include "vae/workload/latent_file.hpp"
 #include "vae/workload/tasks.hpp"
 
 namespace vae {
@@ -24,14 +25,16 @@ struct Outline {
   Graph graph;
   std::string hash;
   std::size_t parameters = 0;
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> unknown_keys;
 };
 
 /// Remembered, since most of a campaign's cases share their weights.
 const Outline& outline_of(const std::filesystem::path& file) {
   static std::map<std::filesystem::path, Outline> known;
   if (!known.contains(file)) {
-    Graph graph = load_graph(file);
-    Outline outline{{}, fingerprint(graph), graph.parameter_count()};
+    auto [graph, files, unknown_keys] = load_model(file);
+    Outline outline{{}, fingerprint(graph), graph.parameter_count(), files, unknown_keys};
     for (Layer& layer : graph.layers) layer.weight = std::vector<float>();
     outline.graph = std::move(graph);
     known[file] = std::move(outline);
@@ -42,42 +45,31 @@ const Outline& outline_of(const std::filesystem::path& file) {
 const Outline& resolve_weights(const Case& item) try {
   const plugin::Arguments& given = item.parameters;
   const bool own = given.has("weights");
-  const std::filesystem::path file =
-      own ? find_weights(given.text("weights"))
-          : synthetic_weights(given.text("model"), item.host.cache_folder());
+  // Each model's seeded weights are checked once, since that reads them whole.
+  static std::map<std::string, std::filesystem::path> seeded;
+  const std::string model = given.text("model");
+  if (!own && !seeded.contains(model))
+    seeded[model] = synthetic_weights(model, item.host.cache_folder());
+  const std::filesystem::path file = own ? find_weights(given.text("weights")) : seeded.at(model);
   const Outline& outline = outline_of(file);
   item.host.parameter("weights", file.string());
   item.host.identity("weights", outline.hash);
+  for (const std::filesystem::path& part : outline.files) item.host.file(part);
   if (!own) {
     item.host.remark("The weights are synthetic: seeded noise of the model's true size.");
     return outline;
   }
   item.host.parameter("model", outline.graph.family);
-  if (given.given("model")) item.host.remark("'weights' is given, so 'model' is ignored.");
+  if (given.given("model") && item.file.empty())
+    item.host.remark("'weights' is given, so 'model' is ignored.");
+  if (!outline.unknown_keys.empty()) {
+    item.host.remark(fmt::format(
+        "The model's description has keys that its class does not, which are ignored: {}.",
+        fmt::join(outline.unknown_keys, ", ")));
+  }
   return outline;
 } catch (const decodebench::tensorfile::Error& error) {
   throw Invalid("weights", error.what());
-}
-
-std::optional<plugin::Tensor> tensor_named(const plugin::Tensors& file, std::string_view name) {
-  for (std::size_t i = 0; i < file.size(); ++i) {
-    if (file[i].name() == name) return file[i];
-  }
-  return std::nullopt;
-}
-
-plugin::Tensor latent_in(const plugin::Tensors& file) {
-  std::size_t with_values = 0;
-  for (std::size_t i = 1; i < file.size(); ++i) with_values += file[i].size() > 0 ? 1 : 0;
-  if (with_values == 0) return file[0];
-  for (const char* name : {"latent_tensor", "latent"}) {
-    if (const auto tensor = tensor_named(file, name)) return *tensor;
-  }
-  std::vector<std::string_view> names;
-  names.reserve(file.size());
-  for (std::size_t i = 0; i < file.size(); ++i) names.push_back(file[i].name());
-  throw Invalid("input", fmt::format("the input file holds {}; name the latent, as FILE:TENSOR",
-                                     fmt::join(names, ", ")));
 }
 
 std::int64_t in_cells(const plugin::Arguments& given, const char* name, std::int64_t scale) {
@@ -98,32 +90,6 @@ std::int64_t latent_frames(const plugin::Arguments& given, const Graph& graph) {
                             frames, step, 1 + whole * step, 1 + (whole + 1) * step));
 }
 
-JobShape shape_in_file(const Case& item, const Graph& graph) {
-  const plugin::Tensor tensor = latent_in(item.file);
-  const std::size_t rank = graph.is_video() ? 5 : 4;
-  std::vector<std::int64_t> shape(tensor.shape().begin(), tensor.shape().end());
-  // Without a batch; or else a picture's latent, for a video decoder.
-  if (shape.size() == rank - 1 && (!graph.is_video() || shape[0] == graph.latent_channels)) {
-    shape.insert(shape.begin(), 1);
-  } else if (shape.size() == rank - 1) {
-    shape.insert(shape.begin() + 2, 1);
-  }
-  if (shape.size() != rank || tensor.size() == 0 || tensor.raw().dtype.code != DCB_DTYPE_FLOAT) {
-    throw Invalid(
-        "input",
-        fmt::format(
-            "'{}' has shape [{}]; a latent for these weights is floating-point, and batch x "
-            "channels x {}height x width",
-            tensor.name(), fmt::join(tensor.shape(), ", "), graph.is_video() ? "frames x " : ""));
-  }
-  if (shape[1] != graph.latent_channels) {
-    throw Invalid("input", fmt::format("the latent has {} channels, but these weights take {}; use "
-                                       "the VAE of the model that made it",
-                                       shape[1], graph.latent_channels));
-  }
-  return {shape[0], {shape[rank - 2], shape[rank - 1]}, graph.is_video() ? shape[2] : 1};
-}
-
 /// From the input file if there is one, and from the parameters otherwise.
 JobShape job_shape(const Case& item, const Graph& graph) {
   const plugin::Arguments& given = item.parameters;
@@ -133,9 +99,13 @@ JobShape job_shape(const Case& item, const Graph& graph) {
                   fmt::format("{} decodes pictures, not frames; use batch_size, or 'model: wan'",
                               graph.family));
   }
+  for (const char* name : {"latent_space", "latent_scale", "latent_shift", "latent_axes"}) {
+    if (given.has(name) && item.file.empty())
+      throw Invalid(name, fmt::format("{} describes an 'input', and the case has none", name));
+  }
   const JobShape shape =
       !item.file.empty()
-          ? shape_in_file(item, graph)
+          ? LatentFile(item, graph).shape()
           : JobShape{given.integer("batch_size"),
                      {in_cells(given, "height", scale), in_cells(given, "width", scale)},
                      graph.is_video() ? latent_frames(given, graph) : 1};
@@ -213,7 +183,7 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
 
 struct VaeDecode {
   static inline const std::string models = model_names();
-  static inline const std::array<dcb_parameter, 10> parameters{{
+  static inline const std::array<dcb_parameter, 14> parameters{{
       {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it",
        "sd", models.c_str()},
       {"weights", DCB_TYPE_PATH, "A .safetensors file, or a diffusers folder"},
@@ -233,6 +203,14 @@ struct VaeDecode {
       {"memory_budget", DCB_TYPE_BYTES,
        "The working memory that a decoder may use; by default half of the device's", nullptr,
        nullptr, 1, 1e15},
+      {"latent_space", DCB_TYPE_TEXT, "Whose latent the input is, if the file does not say",
+       nullptr, "sampler|vae"},
+      {"latent_scale", DCB_TYPE_REAL,
+       "The sampler's latent is the VAE's, less the shift, times this", nullptr, nullptr, 1e-6,
+       1e6},
+      {"latent_shift", DCB_TYPE_REAL, "See latent_scale"},
+      {"latent_axes", DCB_TYPE_TEXT, "Of an input of four axes for a video decoder", nullptr,
+       "NCHW|CTHW"},
   }};
   static constexpr std::array<dcb_tolerance, 6> tolerances{{{"fp32", 1e-4},
                                                             {"tf32", 5e-3},
@@ -254,6 +232,12 @@ struct VaeDecode {
     const Outline& outline = resolve_weights(item);
     const Graph& graph = outline.graph;
     const JobShape job = job_shape(item, graph);
+    if (!item.file.empty()) {
+      const LatentFile latent(item, graph);
+      for (const std::string& remark : latent.remarks()) item.host.remark(remark);
+      if (!latent.model().empty()) item.host.parameter("latent_model", latent.model());
+      if (!latent.conversion().empty()) item.host.identity("latent", latent.conversion());
+    }
     const Shape latent{graph.latent_channels, job.latent, job.latent_frames};
     const Shape picture{graph.output_channels(), job.latent.times(graph.scale()),
                         1 + (job.latent_frames - 1) * graph.time_scale()};
@@ -295,13 +279,8 @@ struct VaeDecode {
   }
 
   static void read_inputs(const Case& item, plugin::Tensors inputs) {
-    // Before its marker, ComfyUI saved latents with Stable Diffusion's scale still applied.
-    const bool scaled = tensor_named(item.file, "latent_tensor") &&
-                        !tensor_named(item.file, "latent_format_version_0");
-    const float divisor = scaled ? 0.18215F : 1;
-    std::ranges::transform(latent_in(item.file).values<const float>(),
-                           inputs[0].values<float>().begin(),
-                           [&](float value) { return value / divisor; });
+    LatentFile(item, outline_of(item.parameters.text("weights")).graph)
+        .convert(inputs[0].values<float>());
   }
 };
 

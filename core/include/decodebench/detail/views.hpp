@@ -157,6 +157,7 @@ class Host {
     note_text(DCB_NOTE_IDENTITY, name, value);
   }
   void remark(const std::string& sentence) const { note_text(DCB_NOTE_REMARK, "", sentence); }
+  void file(const std::filesystem::path& path) const { note_text(DCB_NOTE_FILE, "", path); }
   void precision(const std::string& name) const { note_text(DCB_NOTE_PRECISION, "", name); }
   template <class Number>
   void counter(const char* name, Number value) const {
@@ -174,6 +175,9 @@ class Host {
   }
   void output(const char* name, std::vector<std::int64_t> shape, dcb_dtype dtype = fp32) const {
     declare(DCB_ROLE_OUTPUT, name, shape, dtype);
+  }
+  void in_place(const char* name, std::vector<std::int64_t> shape, dcb_dtype dtype = fp32) const {
+    declare(DCB_ROLE_IN_PLACE, name, shape, dtype);
   }
 
  private:

@@ -1,4 +1,4 @@
-// The two 16-bit floating-point formats, widened exactly and narrowed to the nearest even.
+// The 16-bit and 8-bit floating-point formats, widened exactly and narrowed to the nearest even.
 #pragma once
 
 #include <bit>
@@ -16,6 +16,17 @@ inline float from_fp16(std::uint16_t bits) {
   if ((bits & 0x7c00U) == 0x7c00U) return std::bit_cast<float>(sign | 0x7f800000U | rest);
   // Multiplying moves the exponent's bias from 15 to 127, and normalises subnormals.
   return std::bit_cast<float>(sign | rest) * 0x1p112F;
+}
+
+inline float from_e5m2(std::uint8_t bits) {
+  return from_fp16(static_cast<std::uint16_t>(bits << 8U));
+}
+
+/// It has no infinity, and one NaN of each sign.
+inline float from_e4m3(std::uint8_t bits) {
+  const auto sign = static_cast<std::uint16_t>((bits & 0x80U) << 8U);
+  if ((bits & 0x7fU) == 0x7fU) return from_fp16(sign | 0x7e00U);
+  return from_fp16(sign | static_cast<std::uint16_t>((bits & 0x7fU) << 7U)) * 256;
 }
 
 inline std::uint16_t to_bf16(float value) {

@@ -25,6 +25,7 @@ struct Entry {
   std::vector<std::int64_t> shape;
   std::uint64_t offset = 0;  ///< in the file
   std::uint64_t bytes = 0;
+  std::size_t part = 0;  ///< which of the reader's files has it
 
   [[nodiscard]] bool is_float() const;
 };
@@ -32,6 +33,7 @@ struct Entry {
 /// Opening reads the header alone, so a checkpoint of many GB costs only the tensors asked for.
 class Reader {
  public:
+  /// A .json file is the index of a model that was saved in shards, which are then read as one.
   explicit Reader(std::filesystem::path path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -39,11 +41,21 @@ class Reader {
   [[nodiscard]] bool contains(const std::string& name) const { return entries_.contains(name); }
   [[nodiscard]] const Entry& entry(const std::string& name) const;
 
-  /// An F64, F32, F16 or BF16 tensor, as fp32.
+  /// Those that hold its tensors.
+  [[nodiscard]] const std::vector<std::filesystem::path>& parts() const { return parts_; }
+  /// The header's own notes, by name.
+  [[nodiscard]] const std::map<std::string, std::string>& metadata() const { return metadata_; }
+  void add_prefix(const std::string& prefix);
+
+  /// A floating-point tensor, as fp32.
   std::vector<float> floats(const std::string& name);
   std::vector<std::byte> bytes(const std::string& name);
 
  private:
+  struct Single {};
+  Reader(std::filesystem::path path, Single tag);
+  void read_index();
+  void open_part(std::size_t part);
   void read_header();
   void read_at(std::uint64_t offset, std::span<std::byte> into);
   template <class T>
@@ -51,7 +63,10 @@ class Reader {
   [[noreturn]] void fail(const std::string& what) const;
 
   std::filesystem::path path_;
+  std::vector<std::filesystem::path> parts_;
+  std::size_t part_ = 0;  // that is open
   std::ifstream file_;
+  std::map<std::string, std::string> metadata_;
   std::map<std::string, Entry> entries_;
 };
 

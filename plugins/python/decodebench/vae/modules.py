@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from decodebench.vae.weights import Weights, count
+from decodebench.vae.weights import Weights, count, groups_of
 
 
 def filled(layer: nn.Module, weights: Weights, name: str) -> nn.Module:
@@ -28,8 +28,9 @@ def conv_if_any(weights: Weights, name: str) -> nn.Module:
     return conv(weights, name) if f"{name}.weight" in weights else nn.Identity()
 
 
-def norm(weights: Weights, name: str, groups: int = 32, epsilon: float = 1e-6) -> nn.Module:
-    return filled(nn.GroupNorm(groups, len(weights[f"{name}.weight"]), epsilon, device="meta"), weights, name)
+def norm(weights: Weights, name: str, groups: int | None = None, epsilon: float = 1e-6) -> nn.Module:
+    channels = len(weights[f"{name}.weight"])
+    return filled(nn.GroupNorm(groups or groups_of(weights), channels, epsilon, device="meta"), weights, name)
 
 
 class Residual(nn.Module):
@@ -74,9 +75,10 @@ def autoencoder_kl(weights: Weights) -> nn.Module:
 
     layers = [conv_if_any(weights, "post_quant_conv"), conv(weights, "decoder.conv_in")]
     middle = "decoder.mid_block"
+    attention = f"{middle}.attentions.0"
     layers += [
         resnet(f"{middle}.resnets.0"),
-        Attention(weights, f"{middle}.attentions.0"),
+        Attention(weights, attention) if f"{attention}.to_q.weight" in weights else nn.Identity(),
         resnet(f"{middle}.resnets.1"),
     ]
     for number in range(count(weights, "decoder.up_blocks.{}.resnets.0.conv1.weight")):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from decodebench.plugin import Host, Job, Parameter, Unsupported
 from decodebench.vae.modules import decoder_of
 from decodebench.vae.tiling import Tiling
-from decodebench.vae.weights import Weights, read_weights
+from decodebench.vae.weights import Described, Weights, read_weights
 
 DTYPES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 DTYPE = Parameter("dtype", "fp32", "The arithmetic", words=list(DTYPES))
@@ -25,6 +27,7 @@ class TorchDecoder:
     """Offer a subclass with arrays="torch", and with DTYPE and MODE among its options if it wants them."""
 
     decodes_video = False
+    _config: dict[str, Any] = {}  # noqa: RUF012
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -50,10 +53,12 @@ class TorchDecoder:
 
     def build(self, weights: Weights) -> nn.Module:
         """The module from latents to pictures. The weights are fp32, on the CPU, under diffusers' names."""
-        return decoder_of(weights)
+        return decoder_of(Described(weights, self._config))
 
     def load(self) -> None:
-        module = self.build(read_weights(self.job.parameters["weights"])).eval().requires_grad_(False)
+        weights = read_weights(self.job.parameters["weights"])
+        self._config = weights.config
+        module = self.build(weights).eval().requires_grad_(False)
         self.module = self.forward = module.to(self.device, self.dtype, memory_format=self.layout)
 
     def prepare(self) -> None:

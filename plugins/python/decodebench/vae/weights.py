@@ -4,12 +4,25 @@ from __future__ import annotations
 
 import json
 import re
+from pathlib import Path
+from typing import Any
 
 import torch
 
+from decodebench.vae.tensor_files import TensorFiles
+
 Weights = dict[str, torch.Tensor]
 
-DTYPES = {"F32": torch.float32, "F16": torch.float16, "BF16": torch.bfloat16, "F64": torch.float64}
+
+class Described(Weights):
+    """With the keys of the model's own description, which the workload has checked."""
+
+    def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
+        super().__init__(weights)
+        self.config = config
+
+
+OPTIONAL_PARTS = {"use_post_quant_conv": "post_quant_conv.", "mid_block_add_attention": "decoder.mid_block.attentions."}
 # Applied in order, to the original names and to diffusers' older ones.
 RENAMINGS = [
     (r"^decoder\.post_quant_conv", "post_quant_conv"),
@@ -82,32 +95,51 @@ def taesd_names(names: list[str]) -> dict[str, str]:
     return {}
 
 
-def read_weights(path: str) -> Weights:
-    """In fp32. Of a whole checkpoint, only the decoder is read."""
-    with open(path, "rb") as file:
-        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        start = file.tell()
+def description_of(path: Path, files: TensorFiles) -> dict[str, Any]:
+    beside = path.with_name("config.json")
+    if path.name.startswith("diffusion_pytorch_model") and beside.exists():
+        return json.loads(beside.read_bytes())
+    try:
+        whole = json.loads(files.metadata.get("config", "{}"))
+        return dict(whole["vae"] if "vae" in whole or not whole["_class_name"].startswith("Autoencoder") else whole)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}
 
-        def read(name: str) -> torch.Tensor:
-            begin, end = header[name]["data_offsets"]
-            file.seek(start + begin)
-            values = torch.frombuffer(bytearray(file.read(end - begin)), dtype=DTYPES[header[name]["dtype"]])
-            # A copy, so that it has PyTorch's own alignment.
-            return values.reshape(header[name]["shape"]).to(torch.float32, copy=True)
 
-        for prefix in ("", "first_stage_model.", "vae."):
-            names = [name[len(prefix) :] for name in header if name.startswith(prefix)]
-            if "decoder.head.0.gamma" in names or "decoder.norm_out.gamma" in names:
-                return {new: read(prefix + old) for old, new in wan_names(names).items()}
+def decoder_names(stored: list[str]) -> dict[str, str]:
+    """From the file's names to diffusers'."""
+    if "conv_in.weight" in stored:  # a decoder that was saved by itself
+        whole = autoencoder_names([f"decoder.{name}" for name in stored])
+        return {old.removeprefix("decoder."): new for old, new in whole.items()}
+    for prefix in ("", "first_stage_model.", "vae."):
+        names = [name[len(prefix) :] for name in stored if name.startswith(prefix)]
+        if "decoder.head.0.gamma" in names or "decoder.norm_out.gamma" in names:
+            wanted = wan_names(names)
+        else:
             wanted = autoencoder_names(names) if "decoder.conv_in.weight" in names else taesd_names(names)
-            if wanted:
-                weights = {new: read(prefix + old) for old, new in wanted.items()}
-                # The original's attention has 1x1 convolutions where diffusers' has linear layers.
-                return {
-                    name: value.flatten(1) if ".to_" in name and value.ndim == 4 else value
-                    for name, value in weights.items()
-                }
-    raise ValueError(f"{path} holds no AutoencoderKL, TAESD or Wan decoder")
+        if wanted:
+            return {prefix + old: new for old, new in wanted.items()}
+    return {}
+
+
+def read_weights(path: str) -> Described:
+    """In fp32. Of a whole checkpoint, only the decoder is read."""
+    files = TensorFiles(Path(path))
+    weights = Described({}, description_of(Path(path), files))
+    unused = tuple(scope for key, scope in OPTIONAL_PARTS.items() if weights.config.get(key) is False)
+    for old, new in decoder_names(files.names()).items():
+        if not new.startswith(unused):
+            value = files.read(old)
+            # The original's attention has 1x1 convolutions where diffusers' has linear layers.
+            weights[new] = value.flatten(1) if re.search(r"\.to_(q|k|v|out\.0)\.weight", new) else value
+    if not weights:
+        raise ValueError(f"{path} holds no AutoencoderKL, TAESD or Wan decoder")
+    return weights
+
+
+def groups_of(weights: Weights) -> int:
+    """Of AutoencoderKL's norms."""
+    return int(getattr(weights, "config", {}).get("norm_num_groups") or 32)
 
 
 def count(weights: Weights, pattern: str) -> int:

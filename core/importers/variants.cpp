@@ -1,0 +1,210 @@
+#include "core/importers/variants.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace decodebench::importers {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string stem_of(const fs::path& path) { return path.stem(); }
+std::string folder_of(const fs::path& path) { return path.parent_path().filename(); }
+std::string first_word_of(const fs::path& path) {
+  return stem_of(path).substr(0, stem_of(path).find_first_of("-_. "));
+}
+std::string last_word_of(const fs::path& path) {
+  return stem_of(path).substr(stem_of(path).find_last_of("-_. ") + 1);
+}
+
+/// For each file, the number of its suite. Files of one suite hold mostly the same benchmarks.
+std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& remarks) {
+  std::vector<std::set<std::pair<std::string, std::string>>> contents(sources.size());
+  std::vector<std::size_t> suites(sources.size());
+  std::iota(suites.begin(), suites.end(), 0);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    for (const Entry& entry : sources[i].reading.entries)
+      contents[i].emplace(entry.key, entry.variant);
+    for (std::size_t other = 0; other < i; ++other) {
+      const auto shared = static_cast<std::size_t>(std::ranges::count_if(
+          contents[i], [&](const auto& item) { return contents[other].contains(item); }));
+      const std::size_t fewer = std::min(contents[i].size(), contents[other].size());
+      if (2 * shared >= fewer) {
+        std::ranges::replace(suites, std::size_t{suites[i]}, std::size_t{suites[other]});
+      } else if (shared > 0 && remarks.empty()) {
+        remarks.push_back(fmt::format(
+            "{0} and {1} share only {2} of {3} benchmarks, so they are taken for two suites. To "
+            "compare them, write old={0} new={1}.",
+            sources[other].path, sources[i].path, shared, fewer));
+      }
+    }
+  }
+  return suites;
+}
+
+/// The plainest names that tell the files of each suite apart, and match them across the suites.
+Names variants_of_files(const std::vector<Source>& sources,
+                        const std::vector<std::size_t>& suites) {
+  std::map<std::size_t, std::size_t> sizes;
+  std::size_t most = 0;
+  for (const std::size_t suite : suites) most = std::max(most, ++sizes[suite]);
+  const std::vector<std::string (*)(const fs::path&)> ways{
+      stem_of,
+      folder_of,
+      [](const fs::path& path) { return path.filename().string(); },
+      [](const fs::path& path) { return path.string(); },
+      [](const fs::path& path) { return folder_of(path.parent_path()); },
+      first_word_of,
+      last_word_of};
+  for (const auto& way : ways) {
+    Names names;
+    std::set<std::pair<std::size_t, std::string>> places;
+    for (const Source& source : sources) {
+      places.emplace(suites[names.size()], way(source.path));
+      names.push_back(way(source.path));
+    }
+    const std::set<std::string> variants(names.begin(), names.end());
+    if (places.size() == sources.size() && variants.size() == most && !variants.contains(""))
+      return names;
+  }
+  throw InputError(fmt::format(
+      "the files hold {} suites of benchmarks, and their names do not show which belong together; "
+      "give each its variant, as in old={}",
+      sizes.size(), sources.front().path));
+}
+
+/// The one that is `wanted`, or else the only one that holds it.
+std::optional<std::string> pick(const Names& names, const std::string& wanted) {
+  if (std::ranges::count(names, wanted) > 0) return wanted;
+  const auto holds = [&](const std::string& name) { return matches_loosely(name, wanted); };
+  if (std::ranges::count_if(names, holds) != 1) return std::nullopt;
+  return *std::ranges::find_if(names, holds);
+}
+
+void race_families(std::vector<Source>& sources) {
+  for (Source& source : sources) {
+    for (Entry& entry : source.reading.entries) {
+      entry.variant = entry.family;
+      entry.name = entry.key = entry.instance.empty() ? "default" : entry.instance;
+    }
+  }
+}
+
+/// `wanted` is a parameter's value, or NAME=VALUE. Returns the variant for it, if it is one.
+std::optional<std::string> race_parameter(std::vector<Source>& sources, const std::string& wanted) {
+  std::map<std::string, std::set<std::string>> values;
+  for (const Source& source : sources) {
+    for (const Entry& entry : source.reading.entries) {
+      for (const auto& [name, value] : entry.parameters) values[name].insert(to_text(value));
+    }
+  }
+  const auto value_for = [&](const std::string& name) {
+    return wanted.starts_with(name + "=") ? wanted.substr(name.size() + 1) : wanted;
+  };
+  std::erase_if(values, [&](const auto& parameter) {
+    return parameter.second.size() < 2 || !parameter.second.contains(value_for(parameter.first));
+  });
+  if (values.empty()) return std::nullopt;
+  const std::string name = values.begin()->first;
+  if (values.size() > 1) {
+    throw InputError(fmt::format(
+        "--baseline {0}: several parameters have that value; write which, as in {1}={0}", wanted,
+        name));
+  }
+  for (Source& source : sources) {
+    for (Entry& entry : source.reading.entries) {
+      const auto value = entry.parameters.extract(name);
+      if (!value) continue;
+      entry.variant = to_text(value.mapped());
+      entry.name = entry.key = trim(entry.family + " " + to_text(entry.parameters));
+    }
+  }
+  return value_for(name);
+}
+
+void race_files(std::vector<Source>& sources, const Names& files) {
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    Reading& reading = sources[i].reading;
+    const bool uniform = std::ranges::all_of(reading.entries, [&](const Entry& entry) {
+      return entry.variant == reading.entries.front().variant;
+    });
+    const auto rename = [&](std::string& name) {
+      name = uniform ? files[i] : fmt::format("{}: {}", files[i], name);
+    };
+    for (Entry& entry : reading.entries) rename(entry.variant);
+    for (Tuning& tuning : reading.tunings) rename(tuning.variant);
+  }
+}
+
+/// For each file, its variant; empty if the files are not what is compared.
+Names file_variants(const std::vector<Source>& sources, Names& remarks) {
+  if (std::ranges::any_of(sources, [](const Source& source) { return !source.variant.empty(); })) {
+    Names names;
+    for (const Source& source : sources)
+      names.push_back(source.variant.empty() ? stem_of(source.path) : source.variant);
+    return names;
+  }
+  if (sources.size() > 1 && !sources.front().reading.tunings.empty())
+    return variants_of_files(sources, std::vector<std::size_t>(sources.size()));
+  Names doubts;
+  const std::vector<std::size_t> suites = suites_of(sources, doubts);
+  if (std::set(suites.begin(), suites.end()).size() < sources.size())
+    return variants_of_files(sources, suites);
+  remarks.insert(remarks.end(), doubts.begin(), doubts.end());
+  return {};
+}
+
+}  // namespace
+
+Names distinct(const std::vector<Source>& sources, std::string Entry::* field) {
+  Names names;
+  std::set<std::string> seen;
+  for (const Source& source : sources) {
+    for (const Entry& entry : source.reading.entries) {
+      if (seen.insert(entry.*field).second) names.push_back(entry.*field);
+    }
+  }
+  return names;
+}
+
+std::optional<std::string> assign_variants(std::vector<Source>& sources, const std::string& wanted,
+                                           Names& remarks) {
+  const Names families = distinct(sources, &Entry::family);
+  const auto file = std::ranges::find_if(sources, [&](const Source& source) {
+    const fs::path path = source.path;
+    return path == wanted || path.filename() == wanted || path.stem() == wanted;
+  });
+  const bool names_part = !wanted.empty() && file == sources.end();
+  const bool names_family = names_part && families.size() > 1 && pick(families, wanted);
+  if (const Names files = file_variants(sources, remarks); !files.empty()) {
+    race_files(sources, files);
+  } else if (names_part && !names_family && !pick(distinct(sources, &Entry::variant), wanted)) {
+    if (std::optional<std::string> value = race_parameter(sources, wanted)) return value;
+    if (families.size() > 1 && sources.front().reading.races_families) race_families(sources);
+  } else if (families.size() > 1 && (sources.front().reading.races_families || names_family)) {
+    race_families(sources);
+  }
+  // Not the file's name, which would start new series with every import.
+  for (Source& source : sources) {
+    const auto name = [&](std::string& variant) {
+      if (variant.empty()) variant = source.format.id;
+    };
+    for (Entry& entry : source.reading.entries) name(entry.variant);
+    for (Tuning& tuning : source.reading.tunings) name(tuning.variant);
+  }
+  const Names variants = distinct(sources, &Entry::variant);
+  if (wanted.empty()) return variants.front();
+  if (std::ranges::count(variants, wanted) == 0 && file != sources.end()) {
+    return file->reading.entries.front().variant;
+  }
+  return pick(variants, wanted);
+}
+
+}  // namespace decodebench::importers

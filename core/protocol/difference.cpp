@@ -1,0 +1,121 @@
+#include "core/protocol/difference.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/protocol/elements.hpp"
+
+namespace decodebench {
+namespace {
+
+template <class Reader>
+using Stored = typename decltype(Reader::all)::value_type;
+
+/// A double cannot tell neighbouring 64-bit integers apart, so those are subtracted first.
+template <class Reader>
+double distance_at(const Reader& got, const Reader& want, std::size_t i) {
+  if constexpr (std::is_integral_v<Stored<Reader>> && sizeof(Stored<Reader>) == 8) {
+    const auto [low, high] = std::minmax(got.all[i], want.all[i]);
+    return static_cast<double>(static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low));
+  }
+  return std::abs(got(i) - want(i));
+}
+
+/// A power of two that keeps the squares of fp64 values from overflowing or vanishing.
+template <class Reader>
+double unit_for(const Reader& got, const Reader& want) {
+  if constexpr (std::is_same_v<Stored<Reader>, double>) {
+    for (const Reader* side : {&want, &got}) {
+      double most = 0;
+      for (const double value : side->all) most = std::max(most, std::abs(value));
+      if (most > 0) return std::ldexp(1.0, std::clamp(-std::ilogb(most), -1000, 1000));
+    }
+  }
+  return 1;
+}
+
+template <class Reader>
+Difference measure(std::size_t count, const Reader& got, const Reader& want) {
+  // One vectorised pass makes the sums, and notes the largest difference in each block.
+  constexpr std::size_t block = 256;
+  const double unit = unit_for(got, want);
+  std::vector<double> largest;
+  double energy = 0;
+  double squares = 0;
+  for (std::size_t first = 0; first < count; first += block) {
+    const std::size_t end = std::min(count, first + block);
+    double most = 0;
+#pragma omp simd reduction(+ : energy, squares) reduction(max : most)
+    for (std::size_t i = first; i < end; ++i) {
+      const double off = distance_at(got, want, i);
+      energy += (unit * want(i)) * (unit * want(i));
+      squares += (unit * off) * (unit * off);
+      most = off > most ? off : most;
+    }
+    largest.push_back(most);
+  }
+  // Against all zeros, the error is absolute.
+  const double scale = energy > 0 ? std::sqrt(energy / static_cast<double>(count)) / unit : 1;
+  Difference result;
+  result.root_mean_square = std::sqrt(squares / static_cast<double>(count)) / unit;
+  result.relative_l2 = result.root_mean_square / scale;
+  for (std::size_t first = 0; first < count; first += block) {
+    if (largest[first / block] <= result.worst * scale) continue;
+    for (std::size_t i = first; i < std::min(count, first + block); ++i) {
+      const double share = distance_at(got, want, i) / std::max(std::abs(want(i)), scale);
+      if (share > result.worst) {
+        result.worst = share;
+        result.worst_at = i;
+      }
+    }
+  }
+  return result;
+}
+
+std::span<const std::byte> bytes_of(std::string_view text) {
+  return std::as_bytes(std::span(text));
+}
+
+}  // namespace
+
+Difference difference(const TensorSpec& spec, std::string_view got, std::string_view want) {
+  if (got == want) return {};
+  Difference result = with_elements(spec, bytes_of(got), [&]<class Reader>(const Reader& ours) {
+    return measure(spec.size(), ours, Reader(bytes_of(want)));
+  });
+  if (!std::isfinite(result.relative_l2)) {
+    result.worst_at = first_not_finite(spec, got).value_or(
+        first_not_finite(spec, want).value_or(result.worst_at));
+  }
+  return result;
+}
+
+std::string element_name(const TensorSpec& spec, std::size_t index) {
+  std::vector<std::size_t> place(spec.shape.size());
+  for (std::size_t axis = place.size(); axis-- > 0;) {
+    const auto length = static_cast<std::size_t>(spec.shape[axis]);
+    place[axis] = index % length;
+    index /= length;
+  }
+  return fmt::format("{}[{}]", spec.name, fmt::join(place, ", "));
+}
+
+std::string element_text(const TensorSpec& spec, std::string_view bytes, std::size_t index) {
+  return with_elements(spec, bytes_of(bytes), [&](const auto& element) {
+    return spec.is_float() && spec.bits == 16
+               ? fmt::format("{}", static_cast<float>(element(index)))
+               : fmt::format("{}", +element.all[index]);
+  });
+}
+
+std::optional<std::size_t> first_not_finite(const TensorSpec& spec, std::string_view bytes) {
+  return with_elements(spec, bytes_of(bytes), [&](const auto& element) {
+    std::size_t index = 0;
+    while (index < element.all.size() && std::isfinite(element(index))) ++index;
+    return index < element.all.size() ? std::optional(index) : std::nullopt;
+  });
+}
+
+}  // namespace decodebench

@@ -1,0 +1,42 @@
+// How far two tensors are apart, whatever their type.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench {
+
+/// One element may be off by this many times the tolerance.
+inline constexpr double worst_element_factor = 20;
+
+/// All ones is a NaN in every floating-point type, and not the one that arithmetic makes.
+inline constexpr std::byte poison{0xff};
+
+struct Difference {
+  double relative_l2 = 0;
+  double root_mean_square = 0;
+  /// Relative to the element's own size or the tensor's root mean square, whichever is larger.
+  double worst = 0;
+  std::size_t worst_at = 0;
+
+  /// A limit of 0 asks for equal values, however large they are.
+  [[nodiscard]] bool exceeds(double limit) const {
+    return !(relative_l2 <= limit) || worst > worst_element_factor * limit;
+  }
+};
+
+Difference difference(const TensorSpec& spec, std::string_view got, std::string_view want);
+
+/// "output[0, 2, 255, 17]"
+std::string element_name(const TensorSpec& spec, std::size_t index);
+/// With all its digits.
+std::string element_text(const TensorSpec& spec, std::string_view bytes, std::size_t index);
+std::optional<std::size_t> first_not_finite(const TensorSpec& spec, std::string_view bytes);
+
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+}  // namespace decodebench

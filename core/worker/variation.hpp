@@ -1,0 +1,14 @@
+// Makes the user's one input into many, so that no answer to one serves for another.
+#pragma once
+
+#include <span>
+
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench::worker {
+
+/// The values keep their range, and zeros, signs and the order of integers stay as they are: those
+/// decide what the work costs, and whether it can be done at all.
+void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice);
+
+}  // namespace decodebench::worker

@@ -1,0 +1,178 @@
+#include "vae/workload/latent_file.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <optional>
+
+#include "vae/families/load.hpp"
+
+namespace vae {
+namespace {
+
+namespace plugin = decodebench::plugin;
+using plugin::Invalid;
+
+std::optional<plugin::Tensor> tensor_named(const plugin::Tensors& file, std::string_view name) {
+  for (std::size_t i = 0; i < file.size(); ++i) {
+    if (file[i].name() == name) return file[i];
+  }
+  return std::nullopt;
+}
+
+plugin::Tensor latent_in(const plugin::Tensors& file) {
+  std::size_t with_values = 0;
+  for (std::size_t i = 1; i < file.size(); ++i) with_values += file[i].size() > 0 ? 1 : 0;
+  if (with_values == 0) return file[0];
+  for (const char* name : {"latent_tensor", "latent"}) {
+    if (const auto tensor = tensor_named(file, name)) return *tensor;
+  }
+  std::vector<std::string_view> names;
+  names.reserve(file.size());
+  for (std::size_t i = 0; i < file.size(); ++i) names.push_back(file[i].name());
+  throw Invalid("input", fmt::format("the input file holds {}; name the latent, as FILE:TENSOR",
+                                     fmt::join(names, ", ")));
+}
+
+/// The case's own constants come first, then those of the weights, and then those of its `model`.
+LatentFacts facts_for(const plugin::Arguments& given, const Graph& graph,
+                      const std::string& model) {
+  LatentFacts facts = model.empty() ? graph.latent_facts : latent_facts_of(model);
+  if (given.has("latent_scale")) facts = {{1 / given.real("latent_scale")}, {0}};
+  if (given.has("latent_shift")) facts.offset = {given.real("latent_shift")};
+  if (facts.offset.empty()) facts.offset = {0};
+  return facts;
+}
+
+}  // namespace
+
+LatentFile::LatentFile(const plugin::Case& item, const Graph& graph)
+    : tensor_(latent_in(item.file)), channels_(graph.latent_channels) {
+  read_axes(item.parameters, graph);
+  choose_conversion(item, graph);
+}
+
+void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
+  const std::size_t rank = graph.is_video() ? 5 : 4;
+  std::vector<std::int64_t> shape(tensor_.shape().begin(), tensor_.shape().end());
+  if (given.has("latent_axes") &&
+      (shape.size() != 4 || (given.is("latent_axes", "CTHW") && rank == 4))) {
+    throw Invalid("latent_axes",
+                  fmt::format("'{}' has shape [{}], which {} cannot take as {}", tensor_.name(),
+                              fmt::join(shape, ", "), graph.family, given.text("latent_axes")));
+  }
+  if (shape.size() == 4 && graph.is_video()) {
+    const bool is_clip =
+        given.has("latent_axes") ? given.is("latent_axes", "CTHW") : shape[0] == channels_;
+    if (!given.has("latent_axes") && shape[0] == channels_ && shape[1] == channels_) {
+      remarks_.push_back(
+          fmt::format("The latent of shape [{}] was read as one video, with the axes CTHW. If it "
+                      "is {} pictures, "
+                      "set 'latent_axes: NCHW'.",
+                      fmt::join(shape, ", "), shape[0]));
+    }
+    shape.insert(shape.begin() + (is_clip ? 0 : 2), 1);
+  } else if (shape.size() == 3 && !graph.is_video()) {
+    shape.insert(shape.begin(), 1);
+  }
+  if (shape.size() != rank || tensor_.size() == 0 || tensor_.raw().dtype.code != DCB_DTYPE_FLOAT) {
+    throw Invalid(
+        "input",
+        fmt::format(
+            "'{}' has shape [{}]; a latent for these weights is floating-point, and batch x "
+            "channels x {}height x width",
+            tensor_.name(), fmt::join(tensor_.shape(), ", "), graph.is_video() ? "frames x " : ""));
+  }
+  packed_ = graph.latent_facts.packed && shape[1] == 4 * channels_;
+  if (shape[1] != channels_ && !packed_) {
+    throw Invalid("input",
+                  fmt::format("the latent has {} channels, but these weights take {}; {}", shape[1],
+                              channels_,
+                              shape[1] == 4 * channels_ && channels_ == 32
+                                  ? "a FLUX.2 latent needs weights that hold 'bn.running_mean'"
+                                  : "use the VAE of the model that made it"));
+  }
+  const Extent cells{shape[rank - 2], shape[rank - 1]};
+  shape_ = {shape[0], cells.times(packed_ ? 2 : 1), graph.is_video() ? shape[2] : 1};
+}
+
+void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph) {
+  const plugin::Arguments& given = item.parameters;
+  const std::string wanted = graph.latent_facts.takes_sampler ? "sampler" : "vae";
+  std::string space = wanted;
+  if (given.has("latent_space")) {
+    space = given.text("latent_space");
+  } else if (packed_) {
+    space = "sampler";
+  } else if (tensor_named(item.file, "latent_tensor")) {
+    // ComfyUI saves the autoencoder's own latent. Before its marker, it applied SD's scale to that.
+    space = "vae";
+    if (!tensor_named(item.file, "latent_format_version_0")) divisor_ = 0.18215F;
+  }
+  if (space == wanted) {
+    for (const char* name : {"latent_scale", "latent_shift"}) {
+      if (given.has(name))
+        throw Invalid(name, fmt::format("{} has no effect, since the latent is taken to be in the "
+                                        "decoder's own space; add 'latent_space: {}'",
+                                        name, wanted == "vae" ? "sampler" : "vae"));
+    }
+    return;
+  }
+  // Once the case is resolved, `model` holds the family of the user's weights.
+  if (given.has("latent_model")) {
+    model_ = given.text("latent_model");
+  } else if (graph.latent_facts.gain.empty() && (given.given("model") || !given.given("weights"))) {
+    model_ = given.text("model");
+  }
+  const LatentFacts facts = facts_for(given, graph, model_);
+  const auto fits = [&](const std::vector<double>& values) {
+    return values.size() == 1 || std::ssize(values) == channels_ ||
+           std::ssize(values) == 4 * channels_;
+  };
+  if (!fits(facts.gain) || !fits(facts.offset)) {
+    throw Invalid(
+        given.has("latent_space") ? "latent_space" : "input",
+        fmt::format("the latent is in the {}'s space and {} takes the {}'s, but the weights do not "
+                    "give the scale between them; give 'latent_scale' and 'latent_shift', or the "
+                    "'model' that made it",
+                    space, graph.family, wanted));
+  }
+  gain_ = facts.gain;
+  offset_ = facts.offset;
+  if (wanted == "sampler") {
+    gain_ = {1 / gain_.front()};
+    offset_ = {-offset_.front() * gain_.front()};
+  }
+  remarks_.push_back(gain_.size() == 1 && offset_.size() == 1
+                         ? fmt::format("The latent is in the {}'s space, so it was multiplied by "
+                                       "{:.5g}, and {:.4g} was added.",
+                                       space, gain_.front(), offset_.front() + 0.0)
+                         : "The latent is in the sampler's space, so each channel got its "
+                           "deviation and mean back.");
+}
+
+std::string LatentFile::conversion() const {
+  if (gain_ == std::vector{1.0} && offset_ == std::vector{0.0}) return "";
+  const std::string text = fmt::format("{} + {}", fmt::join(gain_, " "), fmt::join(offset_, " "));
+  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
+void LatentFile::convert(std::span<float> latent) const {
+  const std::span<const float> values = tensor_.values<const float>();
+  const auto [height, width] = shape_.latent;
+  for (std::int64_t i = 0; i < std::ssize(latent); ++i) {
+    const std::int64_t x = i % width;
+    const std::int64_t y = i / width % height;
+    const std::int64_t plane = i / (width * height * shape_.latent_frames);
+    // Packed, channel 4c + 2y + x holds channel c's cells at the offset (y, x) in each block.
+    const std::int64_t packed_plane = 4 * plane + 2 * (y % 2) + x % 2;
+    const std::int64_t from =
+        packed_ ? (packed_plane * (height / 2) + y / 2) * (width / 2) + x / 2 : i;
+    const auto own = [&](const std::vector<double>& all) {
+      return all[(std::ssize(all) > channels_ ? packed_plane : plane) % std::ssize(all)];
+    };
+    latent[i] = static_cast<float>(values[from] / divisor_ * own(gain_) + own(offset_));
+  }
+}
+
+}  // namespace vae

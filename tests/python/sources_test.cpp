@@ -1,0 +1,101 @@
+// Nothing that is cached or fingerprinted outlives the modules and files that it came from.
+#include "tests/support/program.hpp"
+
+namespace decodebench::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+/// The reference is slow enough to be cached, and counts its calls. `faulty` has the sign wrong.
+constexpr const char* script = R"py(
+import ctypes, random, time
+import decodebench
+
+@decodebench.workload("negate", reference="reference", tolerances={"fp32": 1e-6}, arrays="values")
+class Negate:
+    def resolve(self, case):
+        case.host.in_place("x", [4])
+
+    def make_inputs(self, case, seed, inputs):
+        draw = random.Random(seed)
+        for i in range(4):
+            inputs[0][i] = draw.uniform(1, 2)
+
+    def compare(self, case, inputs, got, want, tolerance):
+        return None if sorted(got[0]) == sorted(want[0]) else f"got {got[0][0]}, wanted {want[0][0]}"
+
+@decodebench.variant("negate", "reference", arrays="values")
+class Reference:
+    def run(self, inputs, outputs):
+        import helper
+        with open("factor.txt") as factor, open("calls.txt", "a") as calls:
+            scale = helper.SIGN * float(factor.read())
+            calls.write("x")
+        time.sleep(0.15)
+        for i in range(4):
+            outputs[0][i] *= scale
+
+@decodebench.variant("negate", "faulty", arrays="values")
+class Faulty:
+    def run(self, inputs, outputs):
+        outputs[0][0], outputs[0][1] = outputs[0][1], outputs[0][0]
+
+@decodebench.variant("negate", "crashing")
+class Crashing:
+    def run(self, inputs, outputs):
+        ctypes.string_at(0)
+)py";
+
+class PythonSources : public ProgramTest {
+ protected:
+  PythonSources() {
+    env_["DECODEBENCH_CACHE"] = scratch_ / "cache";
+    scratch_.write("helper.py", "SIGN = +1\n");
+    scratch_.write("factor.txt", "1");
+    scratch_.write("negate.py", script);
+    scratch_.write("c.yaml",
+                   "workload: negate\nplugins: negate.py\nvariants: [faulty]\ndefaults: "
+                   "{iterations: 1, warmup: 0}");
+  }
+  [[nodiscard]] json result() const {
+    return decodebench({"run", "c.yaml", "--format=json"}).json()["results"][0];
+  }
+};
+
+TEST_F(PythonSources, AMendedHelperOrDataFileEndsTheCachedAnswers) {
+  const json first = result();
+  ASSERT_EQ(first["status"], "ok") << first["message"];
+  EXPECT_EQ(result()["status"], "ok");
+  EXPECT_EQ(read_file(scratch_ / "calls.txt"), "xx");
+
+  scratch_.write("factor.txt", "2");
+  EXPECT_EQ(result()["status"], "wrong");
+  scratch_.write("factor.txt", "1");
+  EXPECT_EQ(result()["status"], "ok");
+
+  // With its old size and date, which is all that Python's own cache looks at.
+  const auto date = std::filesystem::last_write_time(scratch_ / "helper.py");
+  std::filesystem::last_write_time(scratch_.write("helper.py", "SIGN = -1\n"), date);
+  EXPECT_THAT(decodebench({"run", "c.yaml", "--resume"}).err, HasSubstr("negate.py has changed"));
+  const json mended = result();
+  EXPECT_THAT(mended["message"], HasSubstr(", wanted -1."));
+  EXPECT_NE(mended["plugin_hash"], first["plugin_hash"]);
+}
+
+TEST_F(PythonSources, ACrashShowsItsPythonLines) {
+  const Ran ran = decodebench({"debug", "negate", "crashing", "--plugin=negate.py", "--check"});
+  EXPECT_EQ(ran.code, 3);
+  EXPECT_THAT(ran.err, testing::ContainsRegex("negate.py\", line [0-9]+ in run"));
+}
+
+TEST_F(PythonSources, TheEstimateCountsEveryWorkersStart) {
+  scratch_.write("negate.py", std::string(script) + "time.sleep(0.5)\n");
+  const json plan = decodebench({"run", "c.yaml", "--set=iterations=10", "--set=replicates=10",
+                                 "--dry-run", "--format=json"})
+                        .json();
+  EXPECT_GE(plan["estimated_s"], 5);
+}
+
+}  // namespace
+}  // namespace decodebench::test

@@ -119,7 +119,7 @@ def cost_rows(ours: Decodebench, trials: int) -> Iterator[Row]:
     share = statistics.median(run.timed_s / run.wall_s for run in runs)
     call_ms = 1e3 * statistics.median(run.call_s for run in runs)
     title = f"Share of the whole command spent in timed calls of {call_ms:.1f} ms"
-    yield Row([title, "at least 60%", f"{share:.0%}"], share >= 0.6)
+    yield Row([title, "at least 70%", f"{share:.0%}"], share >= 0.7)
 
     longest = max(interrupt_s(ours) for _ in range(trials))
     yield Row(["The longest wait after Ctrl-C", "under 1 s", f"{longest:.3f} s"], longest < 1)

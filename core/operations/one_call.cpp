@@ -117,6 +117,11 @@ check::Findings check_call(const campaign::Plan& plan, std::int64_t calls) {
   require_runnable(plan);
   check::Trial trial = check::try_case(plan, check::Test::right_answers, true, calls);
   if (trial.declined) throw InputError("it declines the case: " + *trial.declined);
+  if (check::count(trial.findings, check::Outcome::failed) > 0) {
+    std::erase_if(trial.findings, [](const check::Finding& finding) {
+      return finding.outcome != check::Outcome::failed;
+    });
+  }
   for (check::Finding& finding : trial.findings) {
     finding.subject = plan.variants.front().name;
     finding.command.clear();

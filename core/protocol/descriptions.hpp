@@ -151,6 +151,8 @@ struct InputChoice {
   std::uint64_t seed = 0;
   double noise = 0;  ///< the share by which floating-point values move
   bool varies_integers = false;
+
+  bool operator==(const InputChoice&) const = default;
 };
 
 }  // namespace decodebench

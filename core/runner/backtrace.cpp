@@ -1,6 +1,7 @@
 #include "core/runner/backtrace.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,21 +12,31 @@
 namespace decodebench::runner {
 namespace {
 
+/// The functions of plugin.hpp that only pass a call on.
+bool is_glue(const std::string& function) {
+  static const RE2 glue(
+      R"((?:\w+ )?decodebench::plugin::(?:detail::|(?:variant|workload|device)<))");
+  re2::StringPiece text(function);
+  return RE2::Consume(&text, glue);
+}
+
 /// Several, where functions were inlined.
-std::vector<std::string> native_frames(const std::string& offset, const std::string& library) {
+std::vector<std::string> native_frames(const std::string& offset, const std::string& library,
+                                       bool is_first) {
   const std::string raw = std::filesystem::path(library).filename().string() + "+" + offset;
   // For each frame it prints a function, and then a file and line.
   const std::vector<std::string> said =
       split(run_to_end({"addr2line", "-Cfi", "-e", library, offset}).out, '\n');
   std::vector<std::string> frames;
   for (std::size_t i = 0; i + 1 < said.size(); i += 2) {
+    if (is_glue(said[i]) && !(is_first && i == 0)) continue;
     const std::string place = said[i + 1].substr(0, said[i + 1].find(" (discriminator"));
     const bool has_line = !place.starts_with("??") && !place.ends_with(":?");
     frames.push_back(
         said[i] == "??" ? raw
                         : fmt::format("{} at {}", shortened(said[i], 100), has_line ? place : raw));
   }
-  return frames.empty() ? std::vector{raw} : frames;
+  return said.empty() ? std::vector{raw} : frames;
 }
 
 }  // namespace
@@ -37,8 +48,9 @@ std::string readable_backtrace(const std::string& left) {
   for (const std::string& line : split(left, '\n')) {
     const std::size_t space = line.find(' ');
     if (line.starts_with("0x") && space != std::string::npos && native.size() < most_of_a_kind) {
-      std::ranges::move(native_frames(line.substr(0, space), line.substr(space + 1)),
-                        std::back_inserter(native));
+      std::ranges::move(
+          native_frames(line.substr(0, space), line.substr(space + 1), native.empty()),
+          std::back_inserter(native));
     } else if (line.starts_with("  File ") && python.size() < most_of_a_kind &&
                line.find("/decodebench/_bridge.py") == std::string::npos &&
                line.find("/python/worker.py") == std::string::npos) {

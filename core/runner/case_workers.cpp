@@ -34,6 +34,8 @@ InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase
 }
 
 void InputSource::fill(const std::vector<InputChoice>& inputs) {
+  if (inputs == filled_) return;
+  filled_.clear();
   try {
     worker_.call(protocol::FillInputs{inputs});
     filled_ = inputs;

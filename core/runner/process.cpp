@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
-#include <cstdlib>
+#include <span>
 #include <thread>
 
 #include "core/base/error.hpp"
@@ -21,8 +21,16 @@
 namespace decodebench::runner {
 namespace {
 
-[[noreturn]] void become(const std::vector<std::string>& command, const Texts& env,
-                         std::vector<int>& descriptors, pid_t parent, bool is_worker) {
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> all(texts.size() + 1);
+  std::ranges::transform(texts, all.begin(),
+                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+  return all;
+}
+
+/// It shares its parent's memory until the exec, so it must not allocate.
+[[noreturn]] void become(char* const* words, char* const* variables, std::span<int> descriptors,
+                         pid_t parent, bool is_worker) {
   ::setpgid(0, 0);
   // SIGKILL, because a stopped process never sees any other signal.
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -43,14 +51,20 @@ namespace {
   for (const int source : descriptors) ::dup2(source, target++);
   ::closefrom(count);
 
-  for (const auto& [name, value] : env) ::setenv(name.c_str(), value.c_str(), 1);
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  ::execvp(words[0], words.data());
-  std::perror(words[0]);
+  ::execvpe(words[0], words, variables);
+  for (const std::string_view part :
+       {std::string_view(words[0]), std::string_view(": cannot be run\n")})
+    std::ignore = ::write(STDERR_FILENO, part.data(), part.size());
   ::_exit(127);
+}
+
+/// Not by fork, whose cost grows with the campaign that the runner holds.
+[[gnu::noinline]] pid_t start(char* const* words, char* const* variables,
+                              std::span<int> descriptors, bool is_worker) {
+  const pid_t parent = ::getpid();
+  const pid_t child = ::vfork();
+  if (child == 0) become(words, variables, descriptors, parent, is_worker);
+  return child;
 }
 
 siginfo_t wait_for(pid_t id, int options) {
@@ -66,11 +80,13 @@ Process::Process(const std::vector<std::string>& command, const Texts& env,
                  std::vector<int> descriptors, bool is_worker) {
   // If whoever started us ignores SIGCHLD, children vanish without a status.
   std::signal(SIGCHLD, SIG_DFL);
-  const pid_t parent = ::getpid();
-  id_ = ::fork();
+  Texts all = env;
+  all.merge(environment());
+  std::vector<std::string> variables;
+  variables.reserve(all.size());
+  for (const auto& [name, value] : all) variables.push_back((name + "=").append(value));
+  id_ = start(pointers_to(command).data(), pointers_to(variables).data(), descriptors, is_worker);
   if (id_ < 0) throw_system_error("start a process");
-  if (id_ == 0) become(command, env, descriptors, parent, is_worker);
-  ::setpgid(id_, id_);  // whichever of us comes first
   reap_on_exit(id_);
 }
 
@@ -97,6 +113,16 @@ std::optional<Process::Ending> Process::ending() const {
   const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
   return Ending{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
+}
+
+Texts environment() {
+  Texts all;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    const std::size_t equals = text.find('=');
+    all[text.substr(0, equals)] = text.substr(equals + 1);
+  }
+  return all;
 }
 
 Descriptor memory_file() { return Descriptor(::memfd_create("output", MFD_CLOEXEC)); }

@@ -41,6 +41,9 @@ class Process {
   pid_t id_ = 0;
 };
 
+/// This process's own.
+Texts environment();
+
 struct Transcript {
   Process::Ending ending;
   std::string out;  ///< this and the next: trimmed

@@ -60,7 +60,8 @@ void ProcessBench::renew() {
   checking_->round.abandon();
   for (Lane& lane : lanes_) lane = {};
   // The old pages are held until the new ones are taken, or the same ones would come back.
-  auto fresh = std::make_unique<SharedBuffers>(checking_->source.buffers().layout());
+  auto fresh = std::make_unique<SharedBuffers>(
+      BufferLayout(case_.problem.inputs, case_.problem.outputs, slots_));
   fresh->touch();
   buffers_ = std::move(fresh);
 }
@@ -72,6 +73,8 @@ std::size_t ProcessBench::check_in(std::size_t slot) const {
 void ProcessBench::feed(const Feed& feed) {
   if (!home_) home_.emplace();
   fed_ = feed;
+  // All later samples have as many, so later workers need not map the rest.
+  if (feed.use == Feed::Use::timed) slots_ = feed.slots;
   if (case_.settings.repeat_inputs && feed.use != Feed::Use::check)
     fed_ = {Feed::Use::check, 0, feed.slots};
   const References& references = checking_->references;

@@ -47,16 +47,6 @@ std::string git_revision(const std::filesystem::path& folder) {
       .out;
 }
 
-Texts environment() {
-  Texts all;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    const std::size_t equals = text.find('=');
-    all[text.substr(0, equals)] = text.substr(equals + 1);
-  }
-  return all;
-}
-
 Texts inherited_settings(const Texts& own) {
   static const RE2 setting(
       "(OMP|GOMP|KMP|MKL|OPENBLAS|GOTO|BLIS|VECLIB|NUMEXPR|NUMBA|RAYON|TBB|DNNL|ONEDNN|ATEN|"

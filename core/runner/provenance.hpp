@@ -15,8 +15,8 @@ std::string git_revision(const std::filesystem::path& folder);
 
 std::string new_uuid();
 
-Texts environment();
-/// The part of it that sets threads or tunes the maths libraries, less what a variant's `env` sets.
+/// The part of our environment that sets threads or tunes the maths libraries, less what a
+/// variant's `env` sets.
 Texts inherited_settings(const Texts& own);
 
 }  // namespace decodebench::runner

@@ -9,7 +9,6 @@
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
 #include "core/runner/answer_cache.hpp"
-#include "core/runner/provenance.hpp"
 
 namespace decodebench::runner {
 namespace {

@@ -111,10 +111,10 @@ std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, S
   const auto share_of = [&](std::int64_t replicates) {
     return settings.time_budget / static_cast<double>(replicates) - setup;
   };
-  // Where a start is dear, measure for as long as it took, if the least replicates then still fit.
+  // Where a start is dear, measure for several times as long, if the least replicates still fit.
   const Seconds share = settings.replicates ? share_of(least)
                                             : std::max(share_of(replicates_in_budget),
-                                                       std::min(setup, share_of(least)));
+                                                       std::min(10 * setup, share_of(least)));
   const auto rounds = static_cast<std::size_t>(
       std::clamp(share / std::max(round, Seconds(1e-9)), 1.0, most_rounds));
   return static_cast<std::int64_t>(rounds < period ? rounds : rounds / period * period);

@@ -62,7 +62,7 @@ test_program(core_tests
           released/stores reports/formats reports/summary runner/accuracy runner/conditions runner/race
           runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
-  LINKS fuzz_core)
+  LINKS fuzz_core core_worker)
 
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -114,12 +114,22 @@ std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
   return "";
 }
 
+/// Whether the speedup of the summed times lies beyond the threshold, on a side that the verdict
+/// denies.
+bool contradicts(const Speedup& mean, double total) {
+  const double limit = 1 + mean.criteria.threshold_percent / 100;
+  return mean.verdict != Verdict::inconclusive &&
+         ((total > limit && mean.verdict != Verdict::faster) ||
+          (total < 1 / limit && mean.verdict != Verdict::slower));
+}
+
 Overall summarise_variant(const std::string& variant, const Summary& summary,
                           std::span<const CaseSummary> cases) {
   Overall overall;
   overall.variant = variant;
   std::vector<Estimate> estimates;
   double threshold = 0;
+  Seconds paired_time{};
   // Microseconds of planning must not outvote the calls that they speed up.
   const bool runs_alone = std::ranges::any_of(cases, [](const CaseSummary& item) {
     return times_run_stage(item.record) && item.record.stopped_by != Stop::skipped;
@@ -137,10 +147,10 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
     const ResultSummary* baseline = item.result_of(item.baseline);
     if (!result->speedup || !result->times || !baseline->times) continue;
     overall.slower += result->speedup->verdict == Verdict::slower ? 1 : 0;
-    overall.faster += result->speedup->verdict == Verdict::faster ? 1 : 0;
     if (runs_alone && !times_run_stage(item.record)) continue;
     overall.weighted_time += item.record.weight * result->times->median;
     overall.baseline_weighted_time += item.record.weight * baseline->times->median;
+    paired_time += item.record.weight * baseline->times->median / result->speedup->value;
     threshold = std::max(threshold, item.record.threshold_percent);
     estimates.push_back(result->speedup->estimate);
   }
@@ -148,12 +158,12 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
   if (!estimates.empty() && overall.failures == 0) {
     overall.speedup = stats::judge(stats::geometric_mean(estimates),
                                    {summary.run.planned_comparisons, threshold});
-    const bool takes_longer = overall.weighted_time > overall.baseline_weighted_time;
-    const Verdict verdict = overall.speedup->verdict;
-    overall.against_total = summary.run.method_version >= stats::method_with_totals &&
-                            ((verdict == Verdict::faster && takes_longer && overall.slower > 0) ||
-                             (verdict == Verdict::slower && !takes_longer && overall.faster > 0));
-    if (overall.against_total) overall.speedup->verdict = Verdict::inconclusive;
+    const double total = overall.baseline_weighted_time / paired_time;
+    if (summary.run.method_version >= stats::method_with_totals &&
+        contradicts(*overall.speedup, total)) {
+      overall.contrary_total = total;
+      overall.speedup->verdict = Verdict::inconclusive;
+    }
   }
   if (summary.run.target) {
     if (overall.cases == 0) overall.target_reason = "no case was measured";

@@ -61,11 +61,9 @@ struct Overall {
   std::size_t compared = 0;
   std::size_t failures = 0;
   std::size_t slower = 0;
-  std::size_t faster = 0;
   std::size_t coarser = 0;
-  /// The mean of the speedups says one thing, and the summed times the other. It has no verdict
-  /// then.
-  bool against_total = false;
+  /// The speedup of the summed times, where it contradicts the mean, which then has no verdict.
+  std::optional<double> contrary_total;
   /// Median times summed by `case_weight`, over the compared cases.
   Seconds weighted_time{};
   Seconds baseline_weighted_time{};

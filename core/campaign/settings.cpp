@@ -65,6 +65,9 @@ std::span<const ParameterInfo> settings_table() {
       number("case_weight", real, "1", 0, 1e12, "How often the case counts in a total"),
       {.name = "skip", .help = "A reason to leave the case out"},
       number("measure.input_ring", whole, "4", 1, 1024, "The most inputs that one sample uses"),
+      {.name = "measure.vary_input",
+       .type = DCB_TYPE_BOOL,
+       .help = "false uses the input exactly as it is"},
       number("measure.sample_time", time, "1ms", 0, 60, "Calls are grouped to last this long"),
   };
   return table;
@@ -92,6 +95,7 @@ Settings read_settings(const std::vector<Node>& entries, const Where& owner) {
   settings.threshold_percent = real("threshold_percent");
   settings.tolerance = find_value<double>(values, "tolerance");
   settings.timeout = Seconds(real("timeout"));
+  settings.varies_input = find_value<bool>(values, "measure.vary_input").value_or(true);
   settings.repeat_inputs = word("inputs") == "repeat";
   settings.cold_cache = word("cache") == "cold";
   settings.stage =

@@ -22,6 +22,7 @@ struct Settings {
   std::optional<double> tolerance;
   Seconds timeout{};
   std::optional<InputFile> input;
+  bool varies_input = true;
   bool repeat_inputs = false;
   bool cold_cache = false;
   Stage stage = Stage::run;

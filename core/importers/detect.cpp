@@ -39,7 +39,9 @@ std::optional<Source> try_each(const Readers& readers, const Input& input) {
 /// Several documents, as when a script appends each program's output, are one set of results.
 std::optional<Source> read_json(const std::string& path, std::string_view text) {
   std::optional<Source> all;
+  bool lost = false;
   for (const LooseJson& json : find_json(text)) {
+    lost = lost || json.lost_record;
     std::optional<Source> source = try_each(json_readers, json.document);
     if (!source) continue;
     if (!all || all->reading.entries.empty()) {
@@ -53,9 +55,9 @@ std::optional<Source> read_json(const std::string& path, std::string_view text) 
     std::vector<std::string>& warnings = all->reading.warnings;
     if (json.cut_off && warnings.empty())
       warnings.emplace_back("is cut off; its whole records are kept");
-    if (json.lost_record && warnings.empty())
-      warnings.emplace_back("has other text inside a record, which is left out");
   }
+  if (all && lost && all->reading.warnings.empty())
+    all->reading.warnings.emplace_back("has records that are not valid JSON, which are left out");
   return all;
 }
 

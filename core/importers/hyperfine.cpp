@@ -50,7 +50,7 @@ void read_runs(Entry& entry, const Json& item) {
   if (!result.samples.empty() && stats::median(stats::seconds_of(result.samples)) == 0) {
     result.message = "too quick to tell from the shell's start; hyperfine -N can";
   }
-  const auto failed = [](const Json& code) { return code != 0; };
+  const auto failed = [](const Json& code) { return number_in(code) != 0; };
   if (const auto first = std::find_if(codes.begin(), codes.end(), failed); first != codes.end()) {
     result.status = first->is_null() ? Status::crashed : Status::error;
     entry.failed_runs = std::count_if(codes.begin(), codes.end(), failed);

@@ -11,6 +11,14 @@
 namespace decodebench::importers {
 namespace {
 
+/// A line that starts like a record, but neither goes on nor has a time as a record would.
+bool is_printed_object(std::string_view line) {
+  static const RE2 telling(
+      R"re([,:{\[]\s*$|"(?:\w*times?|command|stats|big_o|rms|run_name|skipped|error_occurred|parameters)")re",
+      RE2::Latin1);
+  return line.starts_with('{') && !RE2::PartialMatch(std::string(line), telling);
+}
+
 /// Copies one object, and keeps the last place at which it could be closed without half a record.
 class Mender {
  public:
@@ -26,6 +34,7 @@ class Mender {
   [[nodiscard]] std::string_view rest() const { return rest_; }
   /// Whether the rest starts with another document, which cut this one off.
   [[nodiscard]] bool met_another() const { return met_another_; }
+  [[nodiscard]] bool had_records() const { return had_records_; }
   [[nodiscard]] bool lost_record() const { return lost_record_; }
 
  private:
@@ -58,6 +67,7 @@ class Mender {
       const bool list =
           letter == '[' && (key_ == "benchmarks" || key_ == "results" || key_ == "test_cases");
       open_.push_back({letter == '{' ? '}' : ']', list, inside});
+      had_records_ = had_records_ || list;
       if (list) mark_sound();
     } else if (letter == '}' || letter == ']') {
       open_.pop_back();
@@ -72,7 +82,7 @@ class Mender {
     static const RE2 record(R"(\{\s*["}]|\{\s*$)", RE2::Latin1);
     static const RE2 document(
         R"re(\{\s*"(?:context|machine_info|metadata|results|benchmarks)"\s*:)re", RE2::Latin1);
-    static const RE2 ending(R"(\]\s*(?:[,}]|$))", RE2::Latin1);
+    static const RE2 ending(R"(\]\s*(?:\}|,\s*"[^"]*"\s*:|$))", RE2::Latin1);
     static const RE2 naming(R"re("(?:name|command)"\s*:)re", RE2::Latin1);
     const auto starts_with = [&](const RE2& pattern) {
       constexpr std::size_t enough = 256;
@@ -80,11 +90,17 @@ class Mender {
       re2::StringPiece text(start.data(), start.size());
       return RE2::Consume(&text, pattern);
     };
+    constexpr std::size_t longest_printed = 4096;
     while (true) {
       rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n,"), rest_.size()));
       met_another_ = starts_with(document);
       if (rest_.empty() || met_another_) return false;
       if (starts_with(ending)) return true;
+      const std::size_t end = rest_.substr(0, longest_printed).find('\n');
+      if (end != std::string_view::npos && is_printed_object(rest_.substr(0, end))) {
+        rest_.remove_prefix(end);
+        continue;
+      }
       if (starts_with(record)) {
         if (copy_.back() != '[') copy_ += ',';
         return true;
@@ -121,6 +137,7 @@ class Mender {
   std::vector<Bracket> open_;
   std::size_t sound_length_ = 0;
   std::string sound_ending_;
+  bool had_records_ = false;
   bool met_another_ = false;
   bool lost_record_ = false;
 };
@@ -140,6 +157,8 @@ std::vector<LooseJson> find_json(std::string_view text) {
     Json document = Json::parse(mender.text(), nullptr, false);
     if (document.is_object())
       found.push_back({std::move(document), mender.cut_off(), mender.lost_record()});
+    else if (mender.had_records())
+      found.push_back({Json::object(), false, true});
     text = mender.rest();
     if (mender.cut_off() && !mender.met_another())
       text.remove_prefix(std::min(text.find('\n'), text.size()));

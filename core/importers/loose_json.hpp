@@ -10,7 +10,7 @@ namespace decodebench::importers {
 struct LooseJson {
   Json document;
   bool cut_off = false;      ///< it then holds the records that were whole
-  bool lost_record = false;  ///< other text had spoilt one
+  bool lost_record = false;  ///< other text had spoilt one, or the whole document
 };
 
 /// Every object that starts a line and parses. NaN and Infinity become null.

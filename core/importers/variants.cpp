@@ -25,18 +25,20 @@ std::string last_word_of(const fs::path& path) {
 }
 
 /// For each file, the number of its suite. Files of one suite hold mostly the same benchmarks.
-std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& remarks) {
+std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& remarks,
+                                   bool by_variant = true) {
   std::vector<std::set<std::pair<std::string, std::string>>> contents(sources.size());
   std::vector<std::size_t> suites(sources.size());
   std::iota(suites.begin(), suites.end(), 0);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     for (const Entry& entry : sources[i].reading.entries)
-      contents[i].emplace(entry.key, entry.variant);
+      contents[i].emplace(entry.key, by_variant ? entry.variant : "");
     for (std::size_t other = 0; other < i; ++other) {
       const auto shared = static_cast<std::size_t>(std::ranges::count_if(
           contents[i], [&](const auto& item) { return contents[other].contains(item); }));
       const std::size_t fewer = std::min(contents[i].size(), contents[other].size());
-      if (2 * shared >= fewer) {
+      if (2 * shared > fewer ||
+          2 * shared >= std::max(contents[i].size(), contents[other].size())) {
         std::ranges::replace(suites, std::size_t{suites[i]}, std::size_t{suites[other]});
       } else if (shared > 0 && remarks.empty()) {
         remarks.push_back(fmt::format(
@@ -143,6 +145,29 @@ void race_files(std::vector<Source>& sources, const Names& files) {
   }
 }
 
+/// Where two suites of one variant have a benchmark of one name, each pairs within its own suite.
+void keep_namesakes_apart(std::vector<Source>& sources) {
+  Names ignored;
+  const std::vector<std::size_t> suites = suites_of(sources, ignored, false);
+  std::map<std::pair<std::string, std::string>, std::set<std::size_t>> holders;
+  std::map<std::string, std::set<std::size_t>> shared;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    for (const Entry& entry : sources[i].reading.entries) {
+      std::set<std::size_t>& own = holders[{entry.key, entry.variant}];
+      own.insert(suites[i]);
+      if (own.size() > 1) shared[entry.key].insert(own.begin(), own.end());
+    }
+  }
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    for (Entry& entry : sources[i].reading.entries) {
+      if (!shared.contains(entry.key)) continue;
+      const std::set<std::size_t>& all = shared.at(entry.key);
+      if (const auto place = std::distance(all.begin(), all.find(suites[i])); place > 0)
+        entry.key += fmt::format(" of suite {}", place + 1);
+    }
+  }
+}
+
 /// For each file, its variant; empty if the files are not what is compared.
 Names file_variants(const std::vector<Source>& sources, Names& remarks) {
   if (std::ranges::any_of(sources, [](const Source& source) { return !source.variant.empty(); })) {
@@ -185,6 +210,7 @@ std::optional<std::string> assign_variants(std::vector<Source>& sources, const s
   const bool names_family = names_part && families.size() > 1 && pick(families, wanted);
   if (const Names files = file_variants(sources, remarks); !files.empty()) {
     race_files(sources, files);
+    keep_namesakes_apart(sources);
   } else if (names_part && !names_family && !pick(distinct(sources, &Entry::variant), wanted)) {
     if (std::optional<std::string> value = race_parameter(sources, wanted)) return value;
     if (families.size() > 1 && sources.front().reading.races_families) race_families(sources);

@@ -1,7 +1,6 @@
 #include "core/runner/backtrace.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,14 +11,6 @@
 namespace decodebench::runner {
 namespace {
 
-/// The functions of plugin.hpp that only pass a call on.
-bool is_glue(const std::string& function) {
-  static const RE2 glue(
-      R"((?:\w+ )?decodebench::plugin::(?:detail::|(?:variant|workload|device)<))");
-  re2::StringPiece text(function);
-  return RE2::Consume(&text, glue);
-}
-
 /// Several, where functions were inlined.
 std::vector<std::string> native_frames(const std::string& offset, const std::string& library,
                                        bool is_first) {
@@ -29,7 +20,9 @@ std::vector<std::string> native_frames(const std::string& offset, const std::str
       split(run_to_end({"addr2line", "-Cfi", "-e", library, offset}).out, '\n');
   std::vector<std::string> frames;
   for (std::size_t i = 0; i + 1 < said.size(); i += 2) {
-    if (is_glue(said[i]) && !(is_first && i == 0)) continue;
+    // The functions of plugin.hpp only pass a call on.
+    const bool is_glue = said[i + 1].find("/decodebench/plugin.hpp:") != std::string::npos;
+    if (is_glue && !(is_first && i == 0)) continue;
     const std::string place = said[i + 1].substr(0, said[i + 1].find(" (discriminator"));
     const bool has_line = !place.starts_with("??") && !place.ends_with(":?");
     frames.push_back(

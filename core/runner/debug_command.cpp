@@ -48,7 +48,7 @@ std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCas
     set(info.name + "." + name, variant.options.values.at(name));
   if (variant.min_psnr_db) set(info.name + ".min_psnr_db", *variant.min_psnr_db);
   const Arguments& settings = item.settings.arguments;
-  for (const char* name : {"tolerance", "timeout", "cache", "stage"}) {
+  for (const char* name : {"tolerance", "timeout", "cache", "stage", "measure.vary_input"}) {
     if (settings.given.contains(name)) set(name, settings.values.at(name));
   }
   if (const std::optional<InputFile>& input = item.settings.input)

@@ -1,11 +1,19 @@
 #include "core/runner/judge.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 namespace decodebench::runner {
 
 Standard Judge::standard_for(const campaign::PlannedVariant& variant, const Notes& notes) {
+  if (variant.min_psnr_db && case_.problem.own_comparison) {
+    throw Failure(
+        Status::error,
+        fmt::format("min_psnr_db does not apply, since {} compares answers in its own way",
+                    plan_.workload.name));
+  }
   Standard standard{.used = notes.parameters,
                     .leeway = {references_.tolerance_for(notes.precision),
                                case_.settings.tolerance.has_value(), variant.min_psnr_db},
@@ -44,9 +52,32 @@ Judgement Judge::on_check(const Standard& standard, std::size_t slot, const Answ
   const auto judge = [&] {
     return against(standard, slot, answer, standard.reference->at(which), exact.at(which));
   };
-  const Judgement first = judge();
+  Judgement judgement = judge();
   // No variant is blamed on the word of the cache alone.
-  return first.fault && references_.recompute(standard.used) ? judge() : first;
+  if (judgement.fault && references_.recompute(standard.used)) judgement = judge();
+  if (!case_.settings.input) return judgement;
+  if (judgement.fault && references_.checks()[which].varies_integers) {
+    *judgement.fault +=
+        ". This was a variation of the input; if that can make it invalid, set "
+        "'measure.vary_input: false'";
+  }
+  // Two variations can have answers that lie within the tolerance of each other. In a small
+  // output, rounding alone could bring one near the other.
+  if (references_.input_is_fragile() || !judgement.accuracy) return judgement;
+  for (std::size_t i = 0; i < answer.size() && !judgement.fault; ++i) {
+    const TensorSpec& spec = case_.problem.outputs[i];
+    const std::string& want = standard.reference->at(which)[i];
+    const Difference off = difference(spec, answer[i], want);
+    if (4 * difference(spec, answer[i], standard.reference->at(1 - which)[i]).relative_l2 <
+            off.relative_l2 &&
+        spec.size() >= 16) {
+      judgement.fault =
+          fmt::format("this is the answer to an earlier input; at {}: got {}, wanted {}",
+                      element_name(spec, off.worst_at), element_text(spec, answer[i], off.worst_at),
+                      element_text(spec, want, off.worst_at));
+    }
+  }
+  return judgement;
 }
 
 Answer Judge::reference_for(const Standard& standard, std::size_t slot) {
@@ -106,7 +137,8 @@ std::string Judge::wanted_text(const Standard& standard, std::size_t slot,
 }
 
 double Judge::noise_for(const Standard& standard) const {
-  if (!case_.settings.input || references_.input_is_fragile()) return slight_noise;
+  if (!case_.settings.input || references_.input_is_fragile())
+    return references_.checks().front().noise;
   // The two check inputs show how far the answer moves under strong noise. It must move twice as
   // far as two right answers may lie apart.
   double noise = HUGE_VAL;

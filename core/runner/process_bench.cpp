@@ -234,10 +234,12 @@ protocol::Usage ProcessBench::finish(std::size_t variant) {
   usage.log = worker(variant).log();
   if (lanes_[variant].standard && lanes_[variant].standard->exact == nullptr)
     remarks.emplace_back("no PSNR: the reference failed without the approximation");
-  if (checking_->references.input_is_fragile()) {
-    remarks.emplace_back(
-        "the reference fails on a varied input, so its integers were left alone, and a remembered "
-        "answer could pass");
+  if (case_.settings.input && !case_.settings.repeat_inputs &&
+      checking_->references.input_is_fragile()) {
+    remarks.push_back(fmt::format(
+        "{}, so a remembered answer could pass",
+        case_.settings.varies_input ? "the reference fails unless the input is varied only slightly"
+                                    : "the input was not varied"));
   }
   return usage;
 }

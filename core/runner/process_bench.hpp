@@ -82,7 +82,7 @@ class ProcessBench final : public Bench {
   std::vector<Lane> lanes_;
   std::vector<Trace> traces_;
   Feed fed_;
-  double noise_ = slight_noise;
+  double noise_ = 0;
   std::map<std::size_t, std::vector<std::string>> leftovers_;
   std::set<std::size_t> pictured_;
   /// Held during rounds, so that every sample starts on one core, where its inputs were just

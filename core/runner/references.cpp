@@ -33,7 +33,10 @@ std::optional<Stamps> sources_of(SoloVariant& reference, const campaign::Planned
 
 References::References(const campaign::Plan& plan, const campaign::PlannedCase& item,
                        InputSource& source, std::function<void()> on_compute)
-    : plan_(plan), case_(item), source_(source), on_compute_(std::move(on_compute)) {}
+    : plan_(plan), case_(item), source_(source), on_compute_(std::move(on_compute)) {
+  if (item.settings.repeat_inputs) checks_[1] = {check_seeds[1], slight_noise};
+  if (!item.settings.varies_input) checks_ = {{check_seeds[0]}, {check_seeds[1]}};
+}
 
 double References::tolerance_for(const std::string& precision) const {
   if (case_.settings.tolerance) return *case_.settings.tolerance;

@@ -30,7 +30,8 @@ class References {
              std::function<void()> on_compute);
 
   [[nodiscard]] const std::vector<InputChoice>& checks() const { return checks_; }
-  /// Whether the reference failed on a strongly varied `input`, so that it is varied only slightly.
+  /// Whether an `input` is varied no more than the first check input is, because the case asks for
+  /// that or the reference has failed on more.
   [[nodiscard]] bool input_is_fragile() const { return !checks_[1].varies_integers; }
 
   /// For the adjustable parameters that a variant says it used.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <random>
+#include <unordered_map>
+#include <utility>
 
 #include "core/protocol/elements.hpp"
 
@@ -43,16 +44,37 @@ void scale_at_random(const TensorSpec& spec, std::span<std::byte> bytes, double 
   });
 }
 
-/// One value in twenty, or in a short tensor about eight, takes that of a neighbour. The two ends
-/// stay, since a list of offsets has its total there.
-void copy_neighbours(const TensorSpec& spec, std::span<std::byte> bytes, Random& random) {
-  const std::size_t count = spec.size();
-  const std::size_t width = spec.bits / 8U;
-  if (count < 3) return;
-  for (std::size_t change = 0; change < std::max<std::size_t>(count / 20, 8); ++change) {
-    const std::size_t place = 1 + random() % (count - 2);
-    const std::size_t neighbour = random() % 2 == 0 ? place - 1 : place + 1;
-    std::memcpy(&bytes[place * width], &bytes[neighbour * width], width);
+/// Changes this share of the values, and at least eight. The two ends of a sorted tensor stay,
+/// since a list of offsets has its total there.
+template <class T>
+void change_some(std::span<T> values, double share, Random& random) {
+  if (values.size() < 3) return;
+  std::unordered_map<T, std::size_t> places;
+  for (std::size_t i = 0; i < values.size() && places.size() == i; ++i)
+    places.emplace(values[i], i);
+  const bool distinct = places.size() == values.size();
+  const bool sorted = std::ranges::is_sorted(values);
+  const auto [low, high] = std::ranges::minmax(values);
+  const auto draw = [&](T from, T to) {
+    using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+    return static_cast<T>(std::uniform_int_distribution<Wide>(from, to)(random));
+  };
+  const auto count = static_cast<std::size_t>(share * static_cast<double>(values.size()));
+  for (std::size_t change = 0; change < std::max<std::size_t>(count, 8); ++change) {
+    const std::size_t i = 1 + random() % (values.size() - 2);
+    if (sorted) {
+      const T gap = distinct ? 1 : 0;
+      values[i] = draw(values[i - 1] + gap, values[i + 1] - gap);
+    } else if (!distinct) {
+      values[i] = values[random() % values.size()];
+    } else if (const T value = draw(low, high); places.contains(value)) {
+      const std::size_t other = std::exchange(places[value], i);
+      places[values[i]] = other;
+      std::swap(values[i], values[other]);
+    } else {
+      places.erase(std::exchange(values[i], value));
+      places[value] = i;
+    }
   }
 }
 
@@ -61,7 +83,11 @@ void copy_neighbours(const TensorSpec& spec, std::span<std::byte> bytes, Random&
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice) {
   Random random(choice.seed);
   if (spec.is_float() && choice.noise > 0) scale_at_random(spec, bytes, choice.noise, random);
-  if (!spec.is_float() && choice.varies_integers) copy_neighbours(spec, bytes, random);
+  if (spec.is_float() || !choice.varies_integers) return;
+  with_elements(spec, bytes, [&]<class Reader>(const Reader& /*element*/) {
+    using T = typename decltype(Reader::all)::value_type;
+    if constexpr (std::is_integral_v<T>) change_some(view_as<T>(bytes), choice.noise, random);
+  });
 }
 
 }  // namespace decodebench::worker

@@ -7,8 +7,8 @@
 
 namespace decodebench::worker {
 
-/// The values keep their range, and zeros, signs and the order of integers stay as they are: those
-/// decide what the work costs, and whether it can be done at all.
+/// The values keep their range, and zeros and signs stay as they are. Integers that are sorted or
+/// distinct stay so. Those things decide what the work costs, and whether it can be done at all.
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice);
 
 }  // namespace decodebench::worker

@@ -13,8 +13,8 @@ using namespace analysis;
 Json overall_json(const Overall& overall) {
   Json json{{"variant", overall.variant}, {"baseline", text_or_null(overall.baseline)}};
   add_speedup(json, overall.speedup);
-  if (overall.against_total)
-    json["reason"] = "the mean of the speedups and the summed times point opposite ways";
+  if (overall.contrary_total)
+    json["reason"] = "the mean of the speedups and the summed times disagree";
   json["target_met"] = overall.target_met;
   json["target_reason"] = text_or_null(overall.target_reason);
   json["cases"] = overall.cases;

@@ -82,10 +82,9 @@ std::string answer(const Overall& overall, const RunRecord& run) {
                     overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
   }
   text += "." + totals_sentence(speedup);
-  if (overall.against_total) {
+  if (overall.contrary_total) {
     text += fmt::format(" That is the mean of the speedups, but the cases together take {}.",
-                        change_text(stats::improvement_percent(overall.baseline_weighted_time /
-                                                               overall.weighted_time)));
+                        change_text(stats::improvement_percent(*overall.contrary_total)));
   }
   if (overall.slower > 0 && speedup.verdict != Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));

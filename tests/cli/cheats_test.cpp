@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/base/text.hpp"
+#include "core/worker/variation.hpp"
 #include "tensorfile/safetensors.hpp"
 #include "tests/cli/toy_campaign.hpp"
 
@@ -127,15 +128,45 @@ TEST_F(Cheats, AStaleAnswerToTheUsersInputIsWrongIn16Bits) {
 
 TEST_F(Cheats, AStaleAnswerToTheUsersIntegersIsWrong) {
   const std::string header = R"({"keys":{"dtype":"I64","shape":[200],"data_offsets":[0,1600]}})";
-  std::vector<std::int64_t> keys(200);
-  for (std::int64_t i = 0; i < 200; ++i) keys[i] = i * 7919 % 1009;
-  scratch_.write("keys.safetensors",
-                 static_cast<char>(header.size()) + std::string(7, '\0') + header +
-                     std::string(reinterpret_cast<const char*>(keys.data()), 1600));
-  write_sorting("keys", "trick: remember", "iterations: 5, input: keys.safetensors");
-  const json results = run().json()["results"];
-  EXPECT_EQ(results[0]["status"], "ok");
-  EXPECT_EQ(results[1]["status"], "wrong");
+  // Distinct, sorted, and with repeats.
+  for (const std::int64_t modulus : {1009, 1 << 30, 17}) {
+    std::vector<std::int64_t> keys(200);
+    for (std::int64_t i = 0; i < 200; ++i) keys[i] = i * 7919 % modulus;
+    scratch_.write("keys.safetensors",
+                   static_cast<char>(header.size()) + std::string(7, '\0') + header +
+                       std::string(reinterpret_cast<const char*>(keys.data()), 1600));
+    write_sorting("keys", "trick: remember", "iterations: 5, input: keys.safetensors");
+    const json results = run().json()["results"];
+    EXPECT_EQ(results[0]["status"], "ok");
+    EXPECT_EQ(results[1]["status"], "wrong") << modulus;
+  }
+  EXPECT_THAT(row(run({"--set=measure.vary_input=false"}).json()["results"],
+                  {{"variant", "other"}, {"status", "ok"}})["remarks"]
+                  .dump(),
+              HasSubstr("a remembered answer could pass"));
+}
+
+TEST_F(Cheats, AStaleAnswerIsWrongEvenWithinItsTolerance) {
+  write_toy_input();
+  write("[good, {name: odd, options: {fault: remember}}]",
+        "defaults: {iterations: 5, input: x.safetensors, tolerance: 1}");
+  EXPECT_THAT(second()["message"], HasSubstr("the answer to an earlier input"));
+}
+
+TEST(Variation, KeepsAPermutationAndAListOfOffsetsValid) {
+  std::vector<std::int32_t> offsets(100);
+  std::vector<std::int32_t> permutation(100);
+  for (int i = 0; i < 100; ++i) offsets[i] = i / 2 * 5, permutation[i] = i * 37 % 100;
+  const auto varied = [](std::vector<std::int32_t> values) {
+    worker::vary({.code = DCB_DTYPE_INT, .shape = {100}}, std::as_writable_bytes(std::span(values)),
+                 {1, 0.3, true});
+    return values;
+  };
+  EXPECT_NE(varied(permutation), permutation);
+  EXPECT_TRUE(std::ranges::is_permutation(varied(permutation), permutation));
+  EXPECT_NE(varied(offsets), offsets);
+  EXPECT_TRUE(std::ranges::is_sorted(varied(offsets)));
+  EXPECT_EQ(varied(offsets).back(), offsets.back());
 }
 
 TEST_F(Cheats, AnApproximationIsToldItsPsnrAndIsTimedOnceItIsDeclared) {

@@ -72,6 +72,13 @@ TEST(Totals, AGainOnATinyCaseDoesNotOutvoteALossOnALargeOne) {
   EXPECT_THAT(reports::render(summary, reports::Format::text), HasSubstr("50.0% more time"));
 }
 
+TEST(Totals, AGainAndALossThatCancelInTheMeanAreNotTheSame) {
+  const analysis::Summary summary =
+      summary_from({case_from("short", Replicates(5, {4}), Replicates(5, {2})),
+                    case_from("long", Replicates(5, {20}), Replicates(5, {40}))});
+  EXPECT_EQ(held(summary.overall[0].speedup).verdict, stats::Verdict::inconclusive);
+}
+
 TEST(Totals, AHeadlineOfSlowerFailsTheGateThoughNoCaseDoes) {
   const Replicates noisy{{1.02}, {1.13}, {1.05}, {1.11}, {1.075}};
   const analysis::Summary summary = summary_from(

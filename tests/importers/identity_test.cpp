@@ -61,6 +61,11 @@ setting up, with "quotes", [brackets] and {braces}
       "name": "a", "real_time": 1
     }[INFO] 12, 13
 {1, 2}
+{"apple", "pear"}
+{"name": "worker", "pid": 3}
+sizes: [
+ 1
+]
 ,
     {
       "name": "b", "real_time": 2
@@ -78,6 +83,9 @@ setting up, with "quotes", [brackets] and {braces}
   const json cut = imported({"crashed.json"});
   EXPECT_EQ(cut["cases"].size(), 3);
   EXPECT_EQ(cut["run"]["state"], "partial");
+  scratch_.write("spoilt.json",
+                 suite({{"d", 5}}).dump() + R"({"benchmarks": [{"name": "e" "real_time": 4}]})");
+  EXPECT_EQ(imported({"spoilt.json"})["run"]["state"], "partial");
 }
 
 TEST_F(Identifying, AggregatesAloneGiveAVerdict) {
@@ -141,6 +149,19 @@ TEST_F(Identifying, SuitesThatShareOneNameAmongManyAreNotRaced) {
   EXPECT_TRUE(ran.json()["comparisons"].empty());
   EXPECT_THAT(ran.err, HasSubstr("write old=a.json new=b.json"));
   EXPECT_EQ(imported({"old=a.json", "new=b.json"})["comparisons"].size(), 1);
+}
+
+TEST_F(Identifying, ANameThatTwoSuitesSharePairsWithinEach) {
+  for (const auto& [build, time] : {std::pair{"old", 1.0}, {"new", 2.0}}) {
+    save(fmt::format("{}/sort.json", build),
+         {{"setup", 100}, {"a", time}, {"b", time}, {"c", time}});
+    save(fmt::format("{}/hash.json", build), {{"setup", 900}, {"d", time}});
+  }
+  const json pairs =
+      imported({"old/sort.json", "old/hash.json", "new/hash.json", "new/sort.json"})["comparisons"];
+  EXPECT_EQ(pairs.size(), 6);
+  row(pairs, {{"case", "setup"}, {"speedup", 1}});
+  row(pairs, {{"case", "setup (2)"}, {"speedup", 1}});
 }
 
 TEST_F(Identifying, PytestsTestsPairByTheirIds) {

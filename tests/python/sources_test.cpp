@@ -28,8 +28,8 @@ class Negate:
 @decodebench.variant("negate", "reference", arrays="values")
 class Reference:
     def run(self, inputs, outputs):
-        import helper
-        with open("factor.txt") as factor, open("calls.txt", "a") as calls:
+        from parts import helper
+        with open("factor.txt", "r+") as factor, open("calls.txt", "a") as calls:
             scale = helper.SIGN * float(factor.read())
             calls.write("x")
         time.sleep(0.15)
@@ -51,7 +51,7 @@ class PythonSources : public ProgramTest {
  protected:
   PythonSources() {
     env_["DECODEBENCH_CACHE"] = scratch_ / "cache";
-    scratch_.write("helper.py", "SIGN = +1\n");
+    scratch_.write("parts/helper.py", "SIGN = +1\n");
     scratch_.write("factor.txt", "1");
     scratch_.write("negate.py", script);
     scratch_.write("c.yaml",
@@ -75,8 +75,8 @@ TEST_F(PythonSources, AMendedHelperOrDataFileEndsTheCachedAnswers) {
   EXPECT_EQ(result()["status"], "ok");
 
   // With its old size and date, which is all that Python's own cache looks at.
-  const auto date = std::filesystem::last_write_time(scratch_ / "helper.py");
-  std::filesystem::last_write_time(scratch_.write("helper.py", "SIGN = -1\n"), date);
+  const auto date = std::filesystem::last_write_time(scratch_ / "parts/helper.py");
+  std::filesystem::last_write_time(scratch_.write("parts/helper.py", "SIGN = -1\n"), date);
   EXPECT_THAT(decodebench({"run", "c.yaml", "--resume"}).err, HasSubstr("negate.py has changed"));
   const json mended = result();
   EXPECT_THAT(mended["message"], HasSubstr(", wanted -1."));

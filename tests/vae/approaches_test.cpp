@@ -103,10 +103,10 @@ TEST_F(Approaches, TheTileCacheHitsOnRepeatedInputsAndNotOnFreshOnes) {
   const json results = right(
       "- {height: 72, width: 104, tile_size: 48, overlap: 16, iterations: 20, replicates: 1, "
       "calls_per_sample: 1, matrix: {inputs: [repeat, fresh]}}",
-      "taesd.diffusers", with("tile_cache: 1MiB"));
+      "taesd.diffusers", "[{name: optimized, options: {tile_cache: 1MiB}}, original]");
   EXPECT_GT(results[0]["counters"]["tile_cache_hit_rate"], 0.8);
   EXPECT_THAT(results[0]["remarks"].dump(), HasSubstr("% hits"));
-  EXPECT_EQ(results[1]["counters"]["tile_cache_hits"], 0);
+  EXPECT_EQ(results[2]["counters"]["tile_cache_hits"], 0);
 }
 
 TEST_F(Approaches, TheTileCacheDecodesOnlyWhatWasPaintedOverAndKeepsItsBound) {

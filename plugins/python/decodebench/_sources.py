@@ -22,7 +22,7 @@ def _is_installed(path: str) -> bool:
 
 
 def _note_opening(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "open" and not isinstance(arguments[0], int) and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
+    if event == "open" and not isinstance(arguments[0], int) and not arguments[2] & (os.O_WRONLY | os.O_TRUNC):
         _opened.add(os.path.abspath(os.fsdecode(arguments[0])))
 
 
@@ -56,6 +56,7 @@ def _imported_names(file: Path) -> Iterator[str]:
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield node.module or ""
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 def neighbours(script: Path) -> set[str]:
@@ -65,10 +66,10 @@ def neighbours(script: Path) -> set[str]:
     while waiting:
         for name in _imported_names(waiting.pop()):
             top = script.parent / name.split(".")[0]
-            module = Path(f"{top}.py")
+            module = script.parent / f"{name.replace('.', '/')}.py"
             if module.is_file() and module not in found:
                 found.add(module)
                 waiting.append(module)
-            elif name and top != Path(__file__).parent and (top / "__init__.py").is_file():
+            if name and top != Path(__file__).parent and (top / "__init__.py").is_file():
                 found.update(top.rglob("*.py"))
     return set(map(str, found))

@@ -13,20 +13,20 @@ namespace fs = std::filesystem;
 
 /// From the bottom up. A folder may include its own files, and those of the lines above its own.
 const std::vector<std::string> shared{"core/include core/tensorfile"};
-const std::vector<std::string> host{"core/base",
-                                    "core/records",
-                                    "core/stats core/protocol",
-                                    "core/campaign core/store core/worker core/pictures",
-                                    "core/runner core/importers",
-                                    "core/tuning core/cluster core/check",
-                                    "core/analysis",
-                                    "core/operations",
-                                    "reports/document reports/assets",
-                                    "reports/views reports/plot",
-                                    "reports/writers reports/data",
-                                    "reports/listings",
-                                    "reports kit",
-                                    "cli"};
+const std::vector<std::string> host_layers{"core/base",
+                                           "core/records",
+                                           "core/stats core/protocol",
+                                           "core/campaign core/store core/worker core/pictures",
+                                           "core/runner core/importers",
+                                           "core/tuning core/cluster core/check",
+                                           "core/analysis",
+                                           "core/operations",
+                                           "reports/document reports/assets",
+                                           "reports/views reports/plot",
+                                           "reports/writers reports/data",
+                                           "reports/listings",
+                                           "reports kit",
+                                           "cli"};
 const std::vector<std::string> plugins{
     "plugins/devices/cpu plugins/devices/hip plugins/kernels plugins/calibration",
     "plugins/kernels/cpu plugins/kernels/hip",
@@ -55,7 +55,7 @@ std::string folder_of(const fs::path& file) {
 bool may_include(const fs::path& file, const fs::path& header) {
   const std::string from = folder_of(file);
   const std::string to = folder_of(header);
-  const std::vector<std::string>& layers = from.starts_with("plugins") ? plugins : host;
+  const std::vector<std::string>& layers = from.starts_with("plugins") ? plugins : host_layers;
   // The decoders are one workload among others.
   if (to.starts_with("plugins/vae") && !from.starts_with("plugins/vae")) return false;
   if (!height_of(from, layers) || !height_of(to, layers)) return false;

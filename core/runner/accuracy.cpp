@@ -32,7 +32,7 @@ std::string fault_text(const TensorSpec& spec, const Difference& off, double lim
 std::string psnr_text(double psnr, const Leeway& leeway) {
   // Below this it is another picture, and no approximation.
   constexpr double lowest_offered = 15;
-  const std::string figure = fmt::format(". Its PSNR is {:.1f} dB", psnr);
+  std::string figure = fmt::format(". Its PSNR is {:.1f} dB", psnr);
   if (leeway.min_psnr_db)
     return figure + fmt::format(", under its min_psnr_db of {}", *leeway.min_psnr_db);
   if (!(psnr >= lowest_offered)) return figure;

@@ -58,11 +58,12 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   ::_exit(127);
 }
 
-/// Not by fork, whose cost grows with the campaign that the runner holds.
+/// Not by fork, whose cost grows with the campaign that the runner holds. Nor by posix_spawn, which
+/// cannot have the child killed when its parent dies.
 [[gnu::noinline]] pid_t start(char* const* words, char* const* variables,
                               std::span<int> descriptors, bool is_worker) {
   const pid_t parent = ::getpid();
-  const pid_t child = ::vfork();
+  const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child == 0) become(words, variables, descriptors, parent, is_worker);
   return child;
 }

@@ -38,7 +38,19 @@ TEST_P(Peers, PyTorchAndDiffusersMatch) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(known_answers()));
+/// Each decode starts PyTorch anew, so answers that only vary the names or the shape wait for the
+/// full tests.
+std::vector<KnownAnswer> answers(bool variations) {
+  std::vector<KnownAnswer> all = known_answers();
+  std::erase_if(all, [&](const KnownAnswer& known) {
+    return variations !=
+           (known.weights == "kl4.checkpoint" || known.answer == "batch" || known.answer == "cell");
+  });
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(answers(false)));
+INSTANTIATE_TEST_SUITE_P(Full, Peers, testing::ValuesIn(answers(true)));
 
 using PeerFolders = Peers;
 

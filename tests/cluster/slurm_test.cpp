@@ -61,7 +61,7 @@ cases: [matrix: {size: [100, 200, 300, 400, 500, 600, 700, 800]}])");
   }));
   ASSERT_EQ(shell("scancel \"$(squeue -h -t RUNNING -o %i)\"").code, 0);
   const Ran cancelled = wait(*first, "first");
-  EXPECT_EQ(cancelled.code, 130) << cancelled.err;
+  EXPECT_EQ(cancelled.code, 4) << cancelled.err;
   EXPECT_THAT(cancelled.out, HasSubstr("Shard 2 of 4 is missing or unfinished"));
   EXPECT_EQ(rows(second_shard, "SELECT state FROM runs"),
             json::parse(R"([{"state": "interrupted"}])"));

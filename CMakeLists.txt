@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(decodebench VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DECODEBENCH_WERROR "Treat compiler warnings as errors" OFF)
-option(DECODEBENCH_DECODERS "Build the VAE decoders and the hip device" ON)
+option(DECODEBENCH_DECODERS "Build the VAE decoders and the GPU devices" ON)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -54,6 +54,7 @@ if(DECODEBENCH_DECODERS)
   set(DECODEBENCH_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/core/include)
   set(DECODEBENCH_KERNEL_FLAGS -I${PROJECT_SOURCE_DIR}/plugins)
   include(cmake/Gpu.cmake)
+  include(cmake/Vulkan.cmake)
 endif()
 
 add_subdirectory(core)
@@ -66,5 +67,9 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+# For clang-tidy, which needs their headers and no other part of a build.
+get_property(shader_targets GLOBAL PROPERTY DECODEBENCH_SHADER_TARGETS)
+add_custom_target(shaders DEPENDS ${shader_targets})
 
 include(cmake/Package.cmake)

@@ -74,10 +74,11 @@ NAME is the new folder, and the name of the variant or the workload in it. --wor
 Examples:
   decodebench new-plugin mine --language c
   decodebench new-plugin my_conv --language cpp --workload vae_decode
+  decodebench new-plugin my_shader --language glsl
   decodebench new-plugin softmax --language hip --workload new
 )",
           .flags = Flags()
-                       .value("language", "LANGUAGE", "c, cpp, hip or python (default: cpp)")
+                       .value("language", "LANGUAGE", "c, cpp, glsl, hip or python (default: cpp)")
                        .value("workload", "NAME",
                               "calibration, vae_decode or new (default: calibration)"),
           .run = new_plugin};

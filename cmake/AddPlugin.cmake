@@ -1,9 +1,13 @@
 # decodebench_add_plugin(NAME SOURCE...) builds libNAME.so against the plugin headers alone. Sources
-# may be C, C++ or HIP. This file is installed.
+# may be C, C++, HIP, or compute shaders as Shaders.cmake describes. This file is installed.
+include("${CMAKE_CURRENT_LIST_DIR}/Shaders.cmake")
+
 function(decodebench_add_plugin name)
   set(sources ${ARGN})
   set(kernels ${ARGN})
-  list(FILTER sources EXCLUDE REGEX "\\.hip$")
+  set(shaders ${ARGN})
+  list(FILTER sources EXCLUDE REGEX "\\.(hip|comp)$")
+  list(FILTER shaders INCLUDE REGEX "\\.comp$")
   list(FILTER kernels INCLUDE REGEX "\\.hip$")
   add_library(${name} MODULE ${sources})
   target_link_libraries(${name} PRIVATE decodebench::plugin)
@@ -16,6 +20,9 @@ function(decodebench_add_plugin name)
   target_link_options(${name} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
   if(NOT "${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS}" MATCHES "-fsanitize")
     target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  endif()
+  if(shaders)
+    decodebench_add_shaders(${name} ${shaders})
   endif()
   if(NOT kernels)
     return()

@@ -2,7 +2,8 @@ add_library(plugin_headers INTERFACE)
 add_library(decodebench::plugin ALIAS plugin_headers)
 target_include_directories(plugin_headers INTERFACE include)
 decodebench_ship(include include decodebench/detail/views.hpp decodebench/hip.hpp decodebench/plugin.h
-  decodebench/plugin.hpp decodebench/tuning.h decodebench/vae_layers.h decodebench/vae_layers.hpp)
+  decodebench/plugin.hpp decodebench/tuning.h decodebench/vae_layers.h decodebench/vae_layers.hpp
+  decodebench/vulkan.h decodebench/vulkan.hpp)
 
 add_subdirectory(tensorfile)
 

@@ -1,5 +1,6 @@
 set(compiled decoder.c decoder.cpp variant.c variant.cpp workload.c workload.cpp)
-set(templates ${compiled} decoder.py variant.hip variant.py workload.hip workload.py)
+set(templates ${compiled} decoder.py variant.hip variant.py workload.hip workload.py
+  variant.comp variant_vulkan.cpp workload.comp workload_vulkan.cpp)
 list(TRANSFORM compiled PREPEND templates/)
 list(TRANSFORM templates PREPEND templates/)
 
@@ -11,6 +12,11 @@ decodebench_embed(kit kit/templates.hpp decodebench::kit::templates ${templates}
 add_library(kit_templates OBJECT EXCLUDE_FROM_ALL ${compiled})
 target_link_libraries(kit_templates PRIVATE decodebench::plugin)
 set_target_properties(kit_templates PROPERTIES UNITY_BUILD OFF)
+if(DECODEBENCH_HAS_VULKAN)
+  configure_file(templates/variant.comp shader.comp COPYONLY)
+  target_sources(kit_templates PRIVATE templates/variant_vulkan.cpp templates/workload_vulkan.cpp)
+  decodebench_add_shaders(kit_templates ${CMAKE_CURRENT_BINARY_DIR}/shader.comp)
+endif()
 
 # What finds the headers. Both files find the prefix from their own places.
 include(CMakePackageConfigHelpers)
@@ -22,4 +28,4 @@ configure_file(decodebench.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/decodebench
 install(FILES ${PROJECT_BINARY_DIR}/${package}/decodebench-config.cmake
               ${PROJECT_BINARY_DIR}/${package}/decodebench-config-version.cmake DESTINATION ${package})
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/decodebench.pc DESTINATION lib/pkgconfig)
-decodebench_ship(../cmake ${package} AddPlugin.cmake Gpu.cmake plugin.map)
+decodebench_ship(../cmake ${package} AddPlugin.cmake Gpu.cmake Shaders.cmake plugin.map)

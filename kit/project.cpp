@@ -32,14 +32,14 @@ void check_name(const std::string& name) {
 
 std::string source_of(const Request& request) {
   using namespace templates;
-  const std::vector<std::string> languages{"c", "cpp", "hip", "python"};
-  const std::map<std::string, std::array<std::string_view, 4>> starts{
-      {"calibration", {variant_c, variant_cpp, variant_hip, variant_py}},
-      {"vae_decode", {decoder_c, decoder_cpp, "", decoder_py}},
-      {"new", {workload_c, workload_cpp, workload_hip, workload_py}}};
+  const std::vector<std::string> languages{"c", "cpp", "glsl", "hip", "python"};
+  const std::map<std::string, std::array<std::string_view, 5>> starts{
+      {"calibration", {variant_c, variant_cpp, variant_vulkan_cpp, variant_hip, variant_py}},
+      {"vae_decode", {decoder_c, decoder_cpp, "", "", decoder_py}},
+      {"new", {workload_c, workload_cpp, workload_vulkan_cpp, workload_hip, workload_py}}};
   const auto language = std::ranges::find(languages, request.language);
   if (language == languages.end())
-    throw InputError(fmt::format("--language {}: choose c, cpp, hip or python", request.language));
+    throw InputError(fmt::format("--language {}: choose c, cpp, glsl, hip or python", request.language));
   if (!starts.contains(request.workload)) {
     throw InputError(fmt::format(
         "--workload {}: choose calibration, vae_decode or new. For a variant of any other, "
@@ -50,7 +50,7 @@ std::string source_of(const Request& request) {
   if (source.empty()) {
     throw InputError(
         "single layers can be replaced on the CPU, or on a GPU with --language python. For a whole "
-        "decoder in HIP, start from --workload calibration and change the name");
+        "decoder in GLSL or HIP, start from --workload calibration and change the name");
   }
   constexpr std::string_view placeholder = "NEW_NAME";
   for (std::size_t at = 0; (at = source.find(placeholder, at)) != std::string::npos;
@@ -70,6 +70,9 @@ std::string campaign_of(const Request& request) {
                                : !decoder ? "stencil"
                                : python   ? "pytorch"
                                           : "original";
+  const char* device = request.language == "hip"    ? ", device: hip"
+                       : request.language == "glsl" ? ", device: vulkan"
+                                                    : "";
   const char* cases =
       decoder ? "defaults: {model: taesd, time_budget: 5s}\ncases:\n  - {height: 128, width: 128}\n"
       : own   ? "defaults: {time_budget: 2s}\ncases:\n  - matrix: {size: [1000, 100000]}\n"
@@ -80,7 +83,7 @@ std::string campaign_of(const Request& request) {
       "name: {}\nworkload: {}\n{}variants:\n  - {}\n  - {{name: {}, {}{}}}\n{}",
       request.name, own ? request.name : request.workload, decoder && python ? "" : "device: cpu\n",
       baseline, own ? "quick" : request.name, place,
-      request.language == "hip" ? ", device: hip" : "", cases);
+      device, cases);
 }
 
 std::string cmake_lists(const Request& request, const std::string& source) {
@@ -108,6 +111,11 @@ std::string readme(const Request& request, const Project& project) {
   text +=
       "\nCMake finds decodebench if its program is on the path, or by "
       "`-DCMAKE_PREFIX_PATH=PREFIX`.\n";
+  if (request.language == "glsl") {
+    return text +
+           "The build needs `glslc`. `plugin.cpp` gives the shader its arguments. To have "
+           "Vulkan's validation layer check it, set `DECODEBENCH_VULKAN_VALIDATE=1`.\n";
+  }
   if (request.language == "hip") return text;
   return text +
          fmt::format(
@@ -122,12 +130,18 @@ std::string readme(const Request& request, const Project& project) {
 Project make_project(const Request& request) {
   check_name(request.name);
   const bool python = request.language == "python";
-  Project project{.source = "plugin." + (python ? "py" : request.language)};
-  project.files = {{project.source, source_of(request)},
+  const bool glsl = request.language == "glsl";
+  const std::string plugin = "plugin." + (python ? "py" : glsl ? "cpp" : request.language);
+  Project project{.source = glsl ? "shader.comp" : plugin};
+  project.files = {{plugin, source_of(request)},
                    {"campaign.yaml", campaign_of(request)},
                    {".gitignore", "/build/\n/decodebench.db*\n"}};
+  if (glsl) {
+    project.files[project.source] =
+        request.workload == "new" ? templates::workload_comp : templates::variant_comp;
+  }
   if (!python) {
-    project.files["CMakeLists.txt"] = cmake_lists(request, project.source);
+    project.files["CMakeLists.txt"] = cmake_lists(request, glsl ? plugin + " shader.comp" : plugin);
     project.steps = {"cmake -B build", "cmake --build build"};
   }
   project.steps.push_back("decodebench check " +

@@ -29,6 +29,10 @@ target_include_directories(resize_grad_hip_host PRIVATE .)
 target_link_libraries(resize_grad_hip_host PUBLIC decodebench::plugin)
 target_compile_definitions(resize_grad_hip_host PRIVATE DECODEBENCH_VERSION="${PROJECT_VERSION}")
 
+if(DECODEBENCH_HAS_VULKAN)
+  include(vulkan.cmake)
+endif()
+
 set(DECODEBENCH_GPU_PLUGINS hip vae_hip conv2d_hip resize_grad_hip CACHE INTERNAL "")
 
 # Builds each of those into `folder`, as the target NAME_PLATFORM. All come with gpu_plugins_PLATFORM.
@@ -38,7 +42,7 @@ function(decodebench_add_gpu_plugins platform folder)
   target_include_directories(gpu_${platform} PUBLIC ${here})
   target_link_libraries(gpu_${platform} PUBLIC decodebench::plugin runtime_${platform})
 
-  decodebench_add_plugin(hip_${platform} ${here}/devices/hip/device.cpp ${here}/devices/hip/telemetry.cpp)
+  decodebench_add_plugin(hip_${platform} ${here}/devices/hip/device.cpp ${here}/devices/telemetry.cpp)
   target_compile_definitions(hip_${platform} PRIVATE DECODEBENCH_VERSION="${PROJECT_VERSION}")
   target_link_libraries(hip_${platform} PRIVATE gpu_${platform} Threads::Threads ${CMAKE_DL_LIBS})
 

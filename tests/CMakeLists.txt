@@ -89,3 +89,6 @@ test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
 
 add_subdirectory(hip)
+if(DECODEBENCH_HAS_VULKAN)
+  add_subdirectory(vulkan)
+endif()

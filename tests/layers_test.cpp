@@ -28,13 +28,14 @@ const std::vector<std::string> host_layers{"core/base",
                                            "reports kit",
                                            "cli"};
 const std::vector<std::string> plugins{
-    "plugins/devices/cpu plugins/devices/hip plugins/kernels plugins/calibration",
-    "plugins/kernels/cpu plugins/kernels/hip",
+    "plugins/devices plugins/kernels plugins/calibration",
+    "plugins/devices/cpu plugins/devices/hip plugins/devices/vulkan",
+    "plugins/kernels/cpu plugins/kernels/hip plugins/kernels/vulkan",
     "plugins/vae/graph plugins/conv2d plugins/resize_grad",
     "plugins/vae/families plugins/vae/schedule",
     "plugins/vae/workload",
     "plugins/vae/runtime plugins/vae/reference",
-    "plugins/vae/cpu plugins/vae/hip"};
+    "plugins/vae/cpu plugins/vae/hip plugins/vae/vulkan"};
 
 /// Its line among the layers, with the shared ones first.
 std::optional<std::size_t> height_of(const std::string& folder, std::vector<std::string> layers) {

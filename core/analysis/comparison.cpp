@@ -82,9 +82,11 @@ class Comparer {
  public:
   Comparer(const store::Store& store, RunRecord a, RunRecord b, const ComparisonRules& rules)
       : store_(store),
-        before_(std::exchange(a.cases, {})),
-        after_(std::exchange(b.cases, {})),
         rules_(rules) {
+    comparison_.device_cautions = a.device_cautions();
+    comparison_.device_cautions.merge(b.device_cautions());
+    before_ = std::exchange(a.cases, {});
+    after_ = std::exchange(b.cases, {});
     comparison_.a = std::move(a);
     comparison_.b = std::move(b);
     const auto skipped = [](const CaseRecord& item) { return item.stopped_by == Stop::skipped; };

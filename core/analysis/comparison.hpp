@@ -56,6 +56,7 @@ struct Comparison {
 
   RunRecord a;  ///< this and the next: without their cases
   RunRecord b;
+  std::set<std::string> device_cautions;
   std::vector<Overall> overall;
   std::vector<Pairing> pairings;
   std::vector<Unpaired> only_in_a;

@@ -250,6 +250,7 @@ bool times_run_stage(const CaseRecord& item) {
 
 Summary summarise(RunRecord run) {
   Summary summary;
+  summary.device_cautions = run.device_cautions();
   std::string baseline;
   std::vector<std::string> variants;
   for (CaseRecord& record : std::exchange(run.cases, {})) {

@@ -93,6 +93,7 @@ struct MachineGroup {
 
 struct Summary {
   RunRecord run;  ///< without its cases
+  std::set<std::string> device_cautions;
   std::vector<Overall> overall;
   std::vector<Total> totals;  ///< for every variant, the baseline first
   std::vector<CaseSummary> cases;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/base/text.hpp"
 
 namespace decodebench::campaign {
@@ -56,22 +54,21 @@ const PlannedDevice& Devices::find(const std::string& label, const Where& where)
   }
 }
 
-std::string Devices::choose(const std::vector<std::vector<VariantInfo>>& offers,
-                            std::vector<std::string>& remarks) {
+std::string Devices::choose(const Objection& objection, std::vector<std::string>& remarks) {
   std::vector<std::string> reasons;
   for (const DeviceInfo& info : catalog_.devices()) {
     if (info.name == "cpu") continue;
     try {
-      probe(info, 0);
+      const PlannedDevice& device = probe(info, 0);
+      const std::optional<std::string> reason =
+          device.notes.identity.contains(DCB_IDENTITY_SOFTWARE)
+              ? info.name + " has only a software driver"
+              : objection(device);
+      if (!reason) return info.name;
+      reasons.push_back(*reason);
     } catch (const Failure& failure) {
       reasons.push_back(fmt::format("{} is unavailable ({})", info.name, failure.message));
-      continue;
     }
-    const auto lacking = std::ranges::find_if(offers, [&](const std::vector<VariantInfo>& offered) {
-      return std::ranges::count(offered, info.name, &VariantInfo::device) == 0;
-    });
-    if (lacking == offers.end()) return info.name;
-    reasons.push_back(fmt::format("{} is not offered on {}", lacking->front().name, info.name));
   }
   if (reasons.empty()) reasons.emplace_back("no plugin offers another device");
   remarks.push_back(fmt::format("Device auto chose the CPU: {}.", join(reasons, "; ")));

@@ -1,6 +1,7 @@
 // From a device's name in a campaign to a device that has opened.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "core/campaign/catalog.hpp"
@@ -16,10 +17,11 @@ class Devices {
   /// `label` is NAME or NAME:INDEX. Refuses one that is unknown or unavailable.
   PlannedDevice open(const std::string& label, const Where& where);
 
-  /// For `auto`: the first accelerator that opens and on which each variant has an offer, or else
-  /// "cpu", with a remark that says why.
-  std::string choose(const std::vector<std::vector<VariantInfo>>& offers,
-                     std::vector<std::string>& remarks);
+  /// Why a device will not do, if it will not.
+  using Objection = std::function<std::optional<std::string>(const PlannedDevice&)>;
+  /// For `auto`: the first real accelerator that opens and will do, or else "cpu", with a remark
+  /// that says why.
+  std::string choose(const Objection& objection, std::vector<std::string>& remarks);
   /// Why `open` would refuse a well-formed label.
   std::optional<std::string> obstacle(const std::string& label, const Where& where);
 

@@ -203,6 +203,25 @@ PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Where& b
   return plan_variant(entry, *found, cpu, catalog);
 }
 
+/// Options that suit the variant on no device are left for plan_variant to refuse.
+std::optional<std::string> objection_of(const VariantEntry& entry, const std::string& workload,
+                                        const PlannedDevice& device, const Catalog& catalog) {
+  const std::vector<VariantInfo> offered = candidates(entry, workload, catalog);
+  const auto here = std::ranges::find(offered, device.choice.name, &VariantInfo::device);
+  if (here == offered.end())
+    return fmt::format("{} is not offered on {}", offered.front().name, device.choice.name);
+  const auto takes_options = [&](const VariantInfo& info) {
+    try {
+      plan_variant(entry, info, device, catalog);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  if (takes_options(*here) || std::ranges::none_of(offered, takes_options)) return std::nullopt;
+  return fmt::format("{} has other options on {}", here->name, device.choice.name);
+}
+
 bool is_automatic(const Node* device) {
   return device == nullptr || lower_case(device->as_text("device")) == "auto";
 }
@@ -278,13 +297,17 @@ void plan_variants(Plan& plan, const std::vector<VariantEntry>& entries, const N
   const auto device_of = [&](const VariantEntry& entry) {
     return entry.device ? &*entry.device : device;
   };
-  std::vector<std::vector<VariantInfo>> automatic;
+  std::vector<const VariantEntry*> automatic;
   for (const VariantEntry& entry : entries) {
-    if (entry.unloadable) continue;
-    std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
-    if (is_automatic(device_of(entry))) automatic.push_back(std::move(offered));
+    if (!entry.unloadable && is_automatic(device_of(entry))) automatic.push_back(&entry);
   }
-  const std::string chosen = automatic.empty() ? "cpu" : devices.choose(automatic, plan.remarks);
+  const auto objection = [&](const PlannedDevice& candidate) -> std::optional<std::string> {
+    for (const VariantEntry* entry : automatic) {
+      if (auto reason = objection_of(*entry, plan.workload.name, candidate, catalog)) return reason;
+    }
+    return std::nullopt;
+  };
+  const std::string chosen = automatic.empty() ? "cpu" : devices.choose(objection, plan.remarks);
 
   for (const VariantEntry& entry : entries) {
     const Node* named = device_of(entry);

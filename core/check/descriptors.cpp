@@ -105,9 +105,10 @@ class Reader {
           fmt::format("{}: no library offers that workload (--plugin-path adds one); {}", title,
                       suggest(variant.workload, names_of(workloads))));
     }
-    // A build without a GPU toolchain has no hip, through no fault of the plugin's.
+    // A build without a GPU toolchain has no hip or vulkan, through no fault of the plugin's.
     const std::vector<DeviceInfo> devices = catalog_.devices();
-    if (find_named(devices, variant.device) == nullptr && variant.device != "hip") {
+    if (find_named(devices, variant.device) == nullptr && variant.device != "hip" &&
+        variant.device != "vulkan") {
       say(Outcome::failed, fmt::format("{}: no library offers that device; {}", title,
                                        suggest(variant.device, names_of(devices))));
     }

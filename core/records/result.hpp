@@ -28,6 +28,16 @@ inline std::string_view name_of(Stage stage) {
   return stage_names.at(static_cast<std::size_t>(stage));
 }
 
+/// Why a device's times mislead, from the identities that plugin.h names for that.
+inline std::vector<std::string> device_cautions(const std::string& device, const Texts& identity) {
+  std::vector<std::string> all;
+  if (identity.contains("software"))
+    all.push_back("The driver of " + device + " runs on the CPU, so its times are no GPU's.");
+  if (identity.contains("validated"))
+    all.push_back("On " + device + ", a validation layer checked each call, and that takes time.");
+  return all;
+}
+
 /// Something that a device observed about a sample, such as its clock rate.
 struct Metric {
   double value = 0;

@@ -1,6 +1,7 @@
 // What is known about a run and its cases.
 #pragma once
 
+#include <set>
 #include <span>
 #include <variant>
 
@@ -167,6 +168,18 @@ struct RunRecord {
   std::optional<Target> target;
   std::vector<std::string> remarks;
   std::vector<CaseRecord> cases;
+
+  /// Those of every device that its cases used.
+  [[nodiscard]] std::set<std::string> device_cautions() const {
+    std::set<std::string> all;
+    for (const CaseRecord& item : cases) {
+      for (const auto& result : item.results) {
+        for (std::string& one : decodebench::device_cautions(result.device, result.device_identity))
+          all.insert(std::move(one));
+      }
+    }
+    return all;
+  }
   std::variant<MeasuredRun, ImportedRun, TuningRun> kind;
 
   /// These two are null for a run of another kind.

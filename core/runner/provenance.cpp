@@ -51,7 +51,7 @@ Texts inherited_settings(const Texts& own) {
   static const RE2 setting(
       "(OMP|GOMP|KMP|MKL|OPENBLAS|GOTO|BLIS|VECLIB|NUMEXPR|NUMBA|RAYON|TBB|DNNL|ONEDNN|ATEN|"
       "PYTORCH|TORCH|TORCHINDUCTOR|XLA|MIOPEN|ROCBLAS|HIPBLASLT|HSA|HIP|CUDA|CUDNN|CUBLAS|"
-      "NVIDIA_TF32|MALLOC)_.*|GLIBC_TUNABLES|LD_PRELOAD");
+      "NVIDIA_TF32|RADV|ACO|ANV|LP|MALLOC)_.*|GLIBC_TUNABLES|LD_PRELOAD");
   // Places and schedulers' choices change nothing, and a secret must not reach a report.
   static const RE2 other(
       "_VISIBLE_DEVICES|(_HOME|_PATH|_DIR|_ROOT|_VERSION)$|KEY|TOKEN|SECRET|PASSWORD");

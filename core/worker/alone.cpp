@@ -7,6 +7,7 @@
 #include "core/worker/case_session.hpp"
 #include "core/worker/device.hpp"
 #include "core/worker/library.hpp"
+#include "core/worker/memory_meter.hpp"
 
 namespace decodebench::worker {
 namespace {
@@ -58,16 +59,27 @@ void run_script(std::string frames) {
     device.synchronize();
     fmt::print(stderr, "{}: {}\n", what, format_time(steady_now() - start));
   };
-  for (const auto& [name, stage] :
-       {std::pair{"load", variant.load}, {"plan", variant.plan}, {"prepare", variant.prepare}}) {
-    if (stage != nullptr) timed(name, [&, call = stage] { host.call(call, instance); });
-  }
+  const auto run_stage = [&](const char* name, dcb_stage_fn stage) {
+    if (stage != nullptr) timed(name, [&] { host.call(stage, instance); });
+  };
+  MemoryMeter meter(device);
+  protocol::Usage usage;
+  run_stage("load", variant.load);
+  meter.mark_loaded();
+  meter.read(usage);
+  run_stage("plan", variant.plan);
+  run_stage("prepare", variant.prepare);
   const std::int64_t calls = next<protocol::TakeSample>(frames).calls;
   timed(count_of(static_cast<std::size_t>(calls), "call"), [&] {
     for (std::int64_t call = 0; call < calls; ++call)
       host.call(variant.run, instance, &inputs.raw->get(), &outputs.raw->get());
   });
+  meter.read(usage);
+  if (usage.working_bytes) fmt::print(stderr, "working_bytes: {}\n", *usage.working_bytes);
+  host.take();
   if (variant.report != nullptr) host.call(variant.report, instance);
+  const Numbers counters = host.take().notes.counters;
+  for (const auto& [name, value] : counters) fmt::print(stderr, "{}: {}\n", printable(name), value);
 }
 
 }  // namespace

@@ -9,11 +9,6 @@ namespace {
 using namespace kernels::hip;
 using kernels::Dtype;
 
-Slide slide_of(const Axis& axis) {
-  return {static_cast<int>(axis.taps), static_cast<int>(axis.before), static_cast<int>(axis.stride),
-          static_cast<int>(axis.dilation)};
-}
-
 class Optimized {
  public:
   static constexpr std::array<dcb_parameter, 3> options{{
@@ -29,7 +24,7 @@ class Optimized {
         name_(dtype_of(job.parameters, job.options)),
         stream_(job.stream) {
     const Problem& p = problem_;
-    const std::int64_t channels = padded(p.channels / p.groups);
+    const std::int64_t channels = kernels::padded(p.channels / p.groups);
     product_ = {.dtype = kernels::dtype_named(name_),
                 .extent = {p.down.length, p.across.length},
                 .images = p.batch,
@@ -38,8 +33,8 @@ class Optimized {
                 .outputs = p.filters / p.groups,
                 .relu = p.relu,
                 .fp32_result = true,
-                .down = slide_of(p.down),
-                .across = slide_of(p.across),
+                .down = p.down.slide(),
+                .across = p.across.slide(),
                 .groups = p.groups,
                 .block = BlockShape::named(job.options.text("block"))};
     if (p.upsample) {

@@ -8,7 +8,7 @@
 #include <array>
 #include <decodebench/plugin.hpp>
 
-#include "kernels/dtype.hpp"
+#include "kernels/gpu_tensor.hpp"
 
 namespace conv2d {
 
@@ -28,6 +28,10 @@ struct Axis {
   std::int64_t after = 0;
 
   [[nodiscard]] std::int64_t reach() const { return (taps - 1) * dilation + 1; }
+  [[nodiscard]] kernels::Slide slide() const {
+    return {static_cast<int>(taps), static_cast<int>(before), static_cast<int>(stride),
+            static_cast<int>(dilation)};
+  }
   [[nodiscard]] bool keeps_size_with_three_taps() const {
     return taps == 3 && stride == 1 && dilation == 1 && before == 1 && after == 1;
   }

@@ -17,10 +17,14 @@ target_link_libraries(vae_common PUBLIC decodebench::plugin tensorfile fmt::fmt 
 decodebench_bundle_plugin(vae workload/plugin.cpp)
 target_link_libraries(vae PRIVATE vae_common)
 
+add_library(vae_host_layers STATIC reference/host_layers.cpp)
+target_link_libraries(vae_host_layers PUBLIC vae_common OpenMP::OpenMP_CXX)
+target_compile_options(vae_host_layers PRIVATE ${DECODEBENCH_HOT})
+
 add_library(vae_cpu_decoders STATIC
   cpu/assembly.cpp cpu/backend.cpp cpu/banded_conv.cpp cpu/compile.cpp cpu/decoders.cpp cpu/narrowing.cpp
   cpu/primitive_steps.cpp cpu/reference.cpp cpu/reference_layers.cpp cpu/replaced_layers.cpp cpu/weight_store.cpp)
-target_link_libraries(vae_cpu_decoders PUBLIC vae_common kernels_cpu)
+target_link_libraries(vae_cpu_decoders PUBLIC vae_host_layers kernels_cpu)
 target_compile_options(vae_cpu_decoders PRIVATE ${DECODEBENCH_HOT})
 
 decodebench_bundle_plugin(vae_cpu cpu/plugin.cpp)

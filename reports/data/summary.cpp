@@ -143,6 +143,7 @@ std::string json_of(const Summary& summary) {
        {"overall", "results", "comparisons", "totals", "tunings", "cases", "machines", "plugins"}) {
     document[list] = Json::array();
   }
+  document["device_cautions"] = summary.device_cautions;
   for (const Overall& overall : summary.overall) document["overall"] += overall_json(overall);
   for (const MachineGroup& group : summary.machines)
     document["machines"] += group_json(group, summary);

@@ -99,7 +99,7 @@ Grid pairings_grid(const Comparison& comparison) {
 }  // namespace
 
 std::vector<std::string> cautions(const Comparison& comparison) {
-  std::vector<std::string> all;
+  std::vector all(comparison.device_cautions.begin(), comparison.device_cautions.end());
   if (!comparison.machine_differences.empty()) {
     all.push_back(
         fmt::format("The runs were made on different machines ({}), so there are no verdicts.",

@@ -37,8 +37,9 @@ std::string missing_shards_text(const Sharding& sharding) {
                      as_ranges(missing), sharding.count, missing.size() > 1 ? "are" : "is");
 }
 
-std::vector<std::string> cautions(const RunRecord& run) {
-  std::vector<std::string> all;
+std::vector<std::string> cautions(const analysis::Summary& summary) {
+  const RunRecord& run = summary.run;
+  std::vector all(summary.device_cautions.begin(), summary.device_cautions.end());
   if (run.is_shard()) {
     all.push_back(fmt::format("This is shard {} of {}; 'merge' joins it to the others.",
                               run.measured().sharding->parts.begin()->first,

@@ -23,7 +23,7 @@ std::string machine_text(const Machine& machine);
 /// "run 7, nightly, 2026-01-31 09:05 UTC"
 std::string run_text(const RunRecord& run);
 /// What a reader must know before the figures: that the run is unfinished, or another tool's.
-std::vector<std::string> cautions(const RunRecord& run);
+std::vector<std::string> cautions(const analysis::Summary& summary);
 std::vector<std::string> cautions(const analysis::Comparison& comparison);
 
 /// "optimized is faster than original: ..."

@@ -169,10 +169,10 @@ Document document_of(const Summary& summary) {
   const Speedups speedups = speedups_of(summary);
   const bool tuned = run.as_tuning() != nullptr;
   const bool by_case = !tuned && (run.measured_here() || run.planned_comparisons > 0);
-  Blocks blocks{{Heading{fmt::format("{} ({})", run.name, run_text(run)), cautions(run)}, terminal},
-                {Heading{run.name, cautions(run)}, comment},
+  Blocks blocks{{Heading{fmt::format("{} ({})", run.name, run_text(run)), cautions(summary)}, terminal},
+                {Heading{run.name, cautions(summary)}, comment},
                 answers_of(summary),
-                {List{cautions(run), true}, page},
+                {List{cautions(summary), true}, page},
                 {List{answers_by_machine(summary), true}, page}};
   for (const std::string& line : answers_by_machine(summary))
     blocks.push_back({Paragraph{line}, prose});
@@ -203,7 +203,7 @@ Document document_of(const Summary& summary) {
   blocks.insert(blocks.end(),
                 {{List{problems(summary)}, !by_case && run.tunings().empty() ? terminal : 0},
                  {notes_list(speedups), folded}});
-  blocks.push_back({List{cautions(run)}, picture});
+  blocks.push_back({List{cautions(summary)}, picture});
   add_pictures(blocks, summary);
   add_provenance(blocks, summary);
   return {run.name, subtitle_of(summary), std::move(blocks)};

@@ -1,5 +1,5 @@
 // The `hip` device.
-#include "devices/hip/memory_account.hpp"
+#include "devices/memory_account.hpp"
 #include "tests/hip/on_gpu.hpp"
 
 namespace decodebench::test {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
+#include "tests/support/lavapipe.hpp"
 #include "tests/support/tools.hpp"
 
 namespace decodebench::test {
@@ -108,6 +109,18 @@ TEST_P(NewHipPlugin, BuildsWithEachToolchainAndRacesOnTheEmulator) {
   expect_a_race();
 }
 
+class NewShader : public NewPlugin {};
+
+TEST_P(NewShader, BuildsPassesTheCheckAndRacesOnLavapipe) {
+  if (lacks_lavapipe() || lacks("glslc --version")) GTEST_SKIP() << "no lavapipe or glslc";
+  generate();
+  follow({steps(0).at(0), steps(0).at(1)});
+  use_lavapipe(env_);
+  follow({steps(0).at(2) + " >checked || { cat checked; false; }", "! grep skipped checked",
+          steps(0).at(3)});
+  expect_a_race();
+}
+
 std::string name_of(const testing::TestParamInfo<Start>& info) {
   return std::get<0>(info.param) + "_" + std::get<1>(info.param);
 }
@@ -123,6 +136,8 @@ INSTANTIATE_TEST_SUITE_P(Full, NewPlugin, Combine(Values("c", "python"), Values(
 INSTANTIATE_TEST_SUITE_P(Kit, OneLine, Combine(Values("c", "cpp"), Values("new")), name_of);
 INSTANTIATE_TEST_SUITE_P(Kit, NewHipPlugin, Combine(Values("hip"), Values("calibration")), name_of);
 INSTANTIATE_TEST_SUITE_P(Full, NewHipPlugin, Combine(Values("hip"), Values("new")), name_of);
+INSTANTIATE_TEST_SUITE_P(Kit, NewShader, Combine(Values("glsl"), Values("calibration")), name_of);
+INSTANTIATE_TEST_SUITE_P(Full, NewShader, Combine(Values("glsl"), Values("new")), name_of);
 
 TEST_F(Installed, NewPluginOverwritesNothingAndRefusesANameThatWouldNotWork) {
   scratch_.write("taken/plugin.cpp", "mine");
@@ -131,7 +146,7 @@ TEST_F(Installed, NewPluginOverwritesNothingAndRefusesANameThatWouldNotWork) {
   }
   EXPECT_EQ(read_file(scratch_ / "taken/plugin.cpp"), "mine");
   EXPECT_THAT(decodebench({"new-plugin", "a", "--language", "rust"}).err,
-              HasSubstr("choose c, cpp, hip or python"));
+              HasSubstr("choose c, cpp, glsl, hip or python"));
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "a"));
 }
 
@@ -186,6 +201,7 @@ TEST_F(Packages, TheDebAndTheTarballRunTheDemoAndHoldTheKit) {
       shell_word(build_file("CPackConfig.cmake"))));
   ASSERT_EQ(packed.code, 0) << packed.out << packed.err;
   EXPECT_THAT(packed.out, HasSubstr("libsqlite3-0"));
+  EXPECT_THAT(packed.out, testing::Not(HasSubstr("vulkan")));
   for (const std::string prefix : {"deb/usr/", "tar ball/"}) {
     for (const char* file :
          {"include/decodebench/plugin.hpp", "lib/cmake/decodebench/decodebench-config.cmake",
@@ -200,6 +216,12 @@ TEST_F(Packages, TheDebAndTheTarballRunTheDemoAndHoldTheKit) {
                      decoders ? "128x128" : "*", "--set=iterations=1", "--format=json"});
     EXPECT_EQ(ran.code, 0) << ran.err;
     EXPECT_THAT(ran.json()["run"]["campaign"], testing::StartsWith(scratch_ / prefix));
+    if (lacks_lavapipe()) continue;
+    const Texts without_vulkan = env_;
+    use_lavapipe(env_);
+    const Ran on_vulkan = decodebench({"exec", "resize_grad", "separable", "--set=device=vulkan"});
+    EXPECT_EQ(on_vulkan.code, 0) << on_vulkan.err;
+    env_ = without_vulkan;
   }
 }
 

@@ -53,7 +53,7 @@ Image expected(std::vector<Layer> layers, const Image& input) {
     layer.input = value;
     layer.output = ++value;
   }
-  return decode_plainly({"", input.shape.channels, std::move(layers)}, input);
+  return plain_device().decode({"", input.shape.channels, std::move(layers)}, input);
 }
 
 /// Calls check(extent, block); a block of 0 is channels-last.
@@ -226,7 +226,7 @@ TEST(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
 TEST(Layers, OneThatTheReferenceCannotRunAloneIsRefused) {
   const Image frame({2, {1, 1}});
   for (const Op op : {Op::recall, Op::split_frames, static_cast<Op>(200)})
-    EXPECT_THROW(run_plainly({.op = op, .channels = 2}, frame, {}),
+    EXPECT_THROW(plain_device().run_layer({.op = op, .channels = 2}, frame, {}),
                  decodebench::plugin::Unsupported);
 }
 

@@ -158,6 +158,12 @@ enum {
   DCB_NOTE_FILE = 7
 };
 
+/* Identities that a device notes, with any value, if its times are misleading. Reports say so. With
+ * the first, the CPU imitates it, and `auto` passes it by. With the second, its calls are checked
+ * as they are made. */
+#define DCB_IDENTITY_SOFTWARE "software"
+#define DCB_IDENTITY_VALIDATED "validated"
+
 enum {
   DCB_ROLE_INPUT = 1,
   DCB_ROLE_OUTPUT = 2,

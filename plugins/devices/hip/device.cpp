@@ -5,8 +5,8 @@
 #include <string>
 
 #include "devices/hip/gpu.hpp"
-#include "devices/hip/memory_account.hpp"
-#include "devices/hip/telemetry.hpp"
+#include "devices/memory_account.hpp"
+#include "devices/telemetry.hpp"
 
 namespace {
 
@@ -131,18 +131,8 @@ class Hip {
     gpu::fill_zeros(scrap_.get(), bytes, stream());
   }
 
-  void set_activity(std::int32_t activity) {
-    if (activity == DCB_ACTIVITY_IDLE) account_.end_turn();
-    if (activity == DCB_ACTIVITY_BUSY) account_.begin_turn();
-    if (activity == DCB_ACTIVITY_WATCHED) account_.watch();
-  }
-
-  dcb_memory memory() {
-    const gpu::MemoryAccount::Reading reading = account_.read();
-    return {.used = static_cast<std::uint64_t>(reading.used),
-            .peak = static_cast<std::uint64_t>(reading.peak)};
-  }
-
+  void set_activity(std::int32_t activity) { account_.set_activity(activity); }
+  dcb_memory memory() { return account_.memory(); }
   void reset_peak() { account_.reset_peak(); }
 
   void observe(Host host) const { telemetry_.observe(host); }

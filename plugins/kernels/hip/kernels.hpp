@@ -7,30 +7,10 @@
 #include <string>
 
 #include "devices/hip/gpu.hpp"
-#include "kernels/dtype.hpp"
+#include "kernels/gpu_tensor.hpp"
 #include "kernels/moves.hpp"
 
 namespace kernels::hip {
-
-inline std::int64_t round_up(std::int64_t count, std::int64_t unit) {
-  return (count + unit - 1) / unit * unit;
-}
-
-/// Activations have a multiple of 8 channels, so that every load can be wide. Those added are
-/// finite.
-inline std::int64_t padded(std::int64_t channels) { return round_up(channels, 8); }
-
-struct Tensor {
-  void* data = nullptr;
-  Dtype dtype = Dtype::fp32;
-  Shape shape;
-  bool channels_last = false;
-
-  [[nodiscard]] std::size_t bytes() const { return shape.size() * size_of(dtype); }
-  [[nodiscard]] Tensor image(std::int64_t number) const {
-    return {advanced(data, number * bytes() / shape.images), dtype, shape.one(), channels_last};
-  }
-};
 
 // ---- Matrix products and convolutions ----
 
@@ -79,14 +59,6 @@ enum class Packing : std::uint8_t { fragments, ohwi, oihw };
 
 std::int64_t packed_elements(const Operand& operand, Packing packing);
 void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, gpu::Stream stream);
-
-/// Where a filter lies on the source, along one axis.
-struct Slide {
-  int taps = 1;
-  int padding = 0;  ///< before the first pixel
-  int stride = 1;
-  int dilation = 1;
-};
 
 /// Of some values, for their mean and variance.
 struct Moments {

@@ -5,10 +5,6 @@
 namespace vae::cpu {
 namespace {
 
-constexpr dcb_parameter dtype_option{
-    "dtype", DCB_TYPE_TEXT, "The tensors' type; auto is the fastest within the case's tolerance",
-    "fp32", "fp32|fp16|bf16|auto"};
-
 struct Original : Decoder {
   static constexpr std::array options{dtype_option};
 

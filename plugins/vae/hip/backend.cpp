@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "vae/hip/block_cache.hpp"
+#include "vae/runtime/block_cache.hpp"
 #include "vae/hip/compile.hpp"
 
 namespace vae::hip {
@@ -134,7 +134,7 @@ class Gpu final : public Backend {
   Setup setup_;
   Graph plain_;
   Weights weights_;
-  BlockCache blocks_;
+  BlockCache blocks_{gpu::allocate};
 };
 
 }  // namespace

@@ -2,84 +2,32 @@
 
 #include <utility>
 
-#include "vae/runtime/frame_steps.hpp"
-#include "vae/runtime/program_builder.hpp"
+#include "vae/runtime/gpu_builder.hpp"
 
 namespace vae::hip {
 namespace {
 
-struct Placed {
-  std::size_t buffer = 0;
-  Tensor tensor;
-
-  [[nodiscard]] Tensor in(Addresses at) const {
-    Tensor placed = tensor;
-    placed.data = at[buffer];
-    return placed;
-  }
-};
-
-/// Of a value, as the convolution that made it gathered them.
-struct GatheredMoments {
-  std::size_t buffer = 0;
-  std::int64_t parts = 0;
-};
-
-class Compiler : public ProgramBuilder {
+class Compiler : public GpuBuilder {
  public:
   Compiler(const Graph& graph, const Weights& weights, Extent extent, std::int64_t images,
            const Setup& setup)
-      : ProgramBuilder(graph),
+      : GpuBuilder(graph, setup.dtype, setup.channels_last,
+                   [stream = setup.stream](const Tensor& from, const Tensor& to) {
+                     convert(from, to, stream);
+                   }),
         weights_(weights),
         setup_(setup),
         stream_(setup.stream),
-        extent_(extent),
-        values_(graph.value_count()) {
-    std::size_t buffer = Program::input;
-    for (const auto& [value, channels] : graph.sources()) {
-      const Placed given{
-          buffer++,
-          {nullptr, value == latent_value ? Dtype::fp32 : setup.dtype, {channels, extent, images}}};
-      values_[value] = relayout(given, fresh(given.tensor.shape, setup_.channels_last));
-    }
-    for_each_layer([&](const Layer& layer) { values_[layer.output] = lower(layer); });
-    Shape result = values_.back().tensor.shape;
-    result.channels = graph.output_channels();
-    relayout(values_.back(),
-             {Program::output, {nullptr, graph.is_picture ? Dtype::fp32 : setup.dtype, result}});
+        extent_(extent) {
+    build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
   }
 
  private:
-  Placed fresh(Shape shape, bool channels_last) {
-    const Tensor tensor{
-        nullptr, setup_.dtype, {padded(shape.channels), shape.extent, shape.images}, channels_last};
-    return {new_buffer(tensor.bytes()), tensor};
-  }
-
-  Placed relayout(const Placed& x, const Placed& y) {
-    emit({"reorder", {x.buffer, y.buffer}, [=, stream = stream_](Addresses at) {
-            convert(x.in(at), y.in(at), stream);
-          }});
-    return y;
-  }
-
-  Placed as(const Placed& x, bool channels_last) {
-    return x.tensor.channels_last == channels_last
-               ? x
-               : relayout(x, fresh(x.tensor.shape, channels_last));
-  }
-
-  /// An eager framework makes a new tensor for every operation, and so does the NCHW form.
-  Placed result_for(const Layer& layer, const Placed& x) {
-    const bool spare = setup_.channels_last && dies_here(layer.input);
-    return spare ? x : fresh(x.tensor.shape, x.tensor.channels_last);
-  }
-
   /// The layer's skip and activation, and a bias if there is one.
   Placed epilogue(const Layer& layer, const Placed& x, const Placed& y, const float* bias) {
     const bool skips = layer.skip != no_value;
     if (!skips && bias == nullptr && layer.activation == Activation::none) return x;
-    const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
+    const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
     emit(layer, {x.buffer, skip, y.buffer}, [=, &layer, stream = stream_](Addresses at) {
       pointwise(x.in(at), {nullptr, bias, skips ? at[skip] : nullptr, layer.activation},
                 at[y.buffer], stream);
@@ -87,8 +35,7 @@ class Compiler : public ProgramBuilder {
     return y;
   }
 
-  Placed lower(const Layer& layer) {
-    const Placed x = values_[layer.input];
+  Placed lower(const Layer& layer, const Placed& x) {
     switch (layer.op) {
       case Op::conv:
         return setup_.library_runs(layer) ? library_conv(layer, x) : own_conv(layer, x);
@@ -105,7 +52,7 @@ class Compiler : public ProgramBuilder {
   }
 
   Placed library_conv(const Layer& layer, const Placed& x) {
-    const Placed y = fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
+    const Placed y = like(layer, x);
     // Outside NHWC in 16 bits, cuDNN's best ways may keep transposed copies in their workspace.
     const bool native = x.tensor.channels_last && setup_.dtype != Dtype::fp32;
     const std::size_t room = (64U << 20U) + (native ? 0 : x.tensor.bytes() + y.tensor.bytes());
@@ -125,7 +72,7 @@ class Compiler : public ProgramBuilder {
     const Placed y = fresh(layer.result(x.tensor.shape), true);
     const bool fused = setup_.channels_last;
     const bool skips = fused && layer.skip != no_value;
-    const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
+    const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
     Product described = product_of(layer, x.tensor.shape, setup_);
     described.packed = weights_.at(layer.output).weight.get();
     described.bias = floats(weights_.at(layer.output).bias);
@@ -173,8 +120,8 @@ class Compiler : public ProgramBuilder {
     const Shape shape = x.tensor.shape;
     const std::size_t stride = group_norm_scratch_bytes(layer.channels, layer.groups);
     const std::size_t buffer = new_buffer(shape.images * stride);
-    const GatheredMoments from =
-        moments_.contains(layer.input) ? moments_.at(layer.input) : GatheredMoments{x.buffer};
+    const Gathered from =
+        moments_.contains(layer.input) ? moments_.at(layer.input) : Gathered{x.buffer};
     emit(layer, {from.buffer, buffer},
          [=, norm = norm_of(layer, weights_), stream = stream_](Addresses at) {
            for (std::int64_t i = 0; i < shape.images; ++i) {
@@ -220,9 +167,9 @@ class Compiler : public ProgramBuilder {
   }
 
   Placed move_frames(const Layer& layer, const Placed& x) {
-    const Placed y = fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
+    const Placed y = like(layer, x);
     emit(frame_step(
-        layer, {x.buffer, x.tensor.shape, x.tensor.channels_last, size_of(setup_.dtype)}, y.buffer,
+        layer, frames_of(x), y.buffer,
         extent_, [stream = stream_](const Strided& what, const void* from, void* to) {
           copy(what, from, to, stream);
         }));
@@ -230,7 +177,7 @@ class Compiler : public ProgramBuilder {
   }
 
   Placed enlarge(const Layer& layer, const Placed& x) {
-    const Placed y = fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
+    const Placed y = like(layer, x);
     emit(layer, {x.buffer, y.buffer},
          [=, stream = stream_](Addresses at) { upsample(x.in(at), at[y.buffer], stream); });
     return y;
@@ -253,8 +200,6 @@ class Compiler : public ProgramBuilder {
   const Setup& setup_;
   gpu::Stream stream_;
   Extent extent_;
-  std::vector<Placed> values_;
-  std::map<ValueId, GatheredMoments> moments_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <map>
 #include <tuple>
 
-#include "devices/hip/shared_library.hpp"
+#include "devices/shared_library.hpp"
 #include "vae/hip/library_engine.hpp"
 
 namespace vae::hip {

@@ -16,13 +16,10 @@ constexpr dcb_parameter engine_option{
     "where they load",
     "auto", "auto|own|cudnn"};
 
-/// PyTorch too keeps its weights and its algorithms between calls.
-constexpr Optimisations eager{.cache = true, .monitoring = true};
-
 struct Original : Decoder {
   static constexpr std::array options{gpu_dtype_option, engine_option};
 
-  explicit Original(const plugin::Job& job) : Decoder(job, eager, backend_for(job, eager)) {}
+  explicit Original(const plugin::Job& job) : Decoder(job, eager_on_gpu, backend_for(job, eager_on_gpu)) {}
 };
 
 struct Optimized : Decoder, Tunable {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <decodebench/plugin.hpp>
+#include <map>
 
 #include "kernels/dtype.hpp"
 #include "kernels/moves.hpp"
@@ -21,6 +22,7 @@ class Backend {
     /// It has memory of its own, and its functions only queue their work.
     bool is_gpu = false;
     std::size_t fixed_bytes = 0;  ///< that it needs beside every Footprint
+    std::size_t largest_block = SIZE_MAX;
   };
   struct Footprint {
     std::size_t arena = 0;
@@ -35,6 +37,8 @@ class Backend {
   [[nodiscard]] virtual Traits traits() const = 0;
   /// Its own remarks, and with `monitoring` its counters.
   virtual void report(const decodebench::plugin::Host& host, bool monitoring) const = 0;
+  /// Counts of the work queued since the last call, by the names of counters.
+  virtual std::map<std::string, double> take_tally() { return {}; }
 
   /// Moves the convolutions' weights out of `graph`. Sections find them by their layer's `output`.
   /// Each is packed for the way that suits `shapes`, or that the job's `settings` name.

@@ -61,10 +61,15 @@ class Chooser {
     const std::size_t need = working_bytes(
         backend_, make_schedule(graph_, traits_.dtype, request_.shape(), approach), chosen_);
     least_need_ = std::min(least_need_, need);
-    return need <= request_.budget();
+    return need <= std::min(request_.budget(), traits_.largest_block);
   }
 
   [[noreturn]] void give_up(const std::string& how, const std::string& remedy) const {
+    if (least_need_ <= request_.budget()) {
+      throw plugin::OutOfMemory(fmt::format("needs {} {}, and a buffer here holds {} at most; {}",
+                                            mebibytes(least_need_), how,
+                                            mebibytes(traits_.largest_block), remedy));
+    }
     throw plugin::Error(
         DCB_OUT_OF_MEMORY,
         fmt::format("needs {} {}, and memory_budget is {}; raise it, or {}", mebibytes(least_need_),

@@ -33,6 +33,12 @@ void Decoder::plan() {
   approach_ = choose_approach(request_, graph_, chosen_, *backend_);
   executor_.emplace(*backend_, chosen_, counters_);
   make_plans();
+  // Without the pool it may take more than was planned, so a budget rules that out.
+  if (executor_->pool_bytes() > backend_->traits().largest_block && !request_.has_budget()) {
+    chosen_.memory_pool = false;
+    pool_too_large_ = true;
+    make_plans();
+  }
 }
 
 void Decoder::make_plans() {
@@ -69,6 +75,7 @@ void Decoder::report(plugin::Host host) {
   explain_approach(host, request_, chosen_, approach_, executor_->schedule().tiles);
   host.precision(backend_->traits().precision);
   if (!dtype_reason_.empty()) host.remark(dtype_reason_);
+  if (pool_too_large_) host.remark("memory_pool is off, since no buffer here can hold the pool");
   backend_->report(host, chosen_.monitoring);
   if (const auto [hits, misses] = counters_.tiles; hits + misses > 0) {
     const double rate = static_cast<double>(hits) / static_cast<double>(hits + misses);
@@ -92,8 +99,12 @@ void Decoder::report_spans(const plugin::Host& host) {
   const Block pictures = backend_->allocate(request_.picture().size() * bytes, false);
   backend_->wait();
   Spans spans(true, [this] { backend_->wait(); });
+  backend_->take_tally();
   executor_->run(latents.get(), pictures.get(), spans, false);
   spans.report(host, walks);
+  const std::int64_t walks_in_a_call = request_.shape().batch / executor_->schedule().images;
+  for (const auto& [name, count] : backend_->take_tally())
+    host.counter(name.c_str(), count * static_cast<double>(walks_in_a_call));
 }
 
 }  // namespace vae

@@ -28,6 +28,7 @@ class Decoder {
   std::string dtype_reason_;
   Graph graph_;  // without the convolutions' weights
   Approach approach_;
+  bool pool_too_large_ = false;
   Counters counters_;
   Spans spans_;
   std::optional<Executor> executor_;

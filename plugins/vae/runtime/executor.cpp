@@ -53,6 +53,7 @@ std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisatio
     beside += TileCache::slots_in(chosen.tile_cache, tile) * tile;
   }
   reserve_statistics(backend, schedule);
+  if (plan_buffers(schedule, true).bytes > backend.traits().largest_block) return SIZE_MAX;
   return plan_buffers(schedule, false).bytes + beside;
 }
 
@@ -198,7 +199,7 @@ void Executor::report(const plugin::Host& host) const {
   host.counter("tiles", schedule_.tiles);
   host.counter("together", together);
   host.counter("reorders", reorders);
-  host.counter("pool_bytes", chosen_.memory_pool ? on_device_.bytes : 0);
+  host.counter("pool_bytes", pool_bytes());
   if (!backend_.traits().is_gpu) return;
   host.counter("host_bytes", on_host_.bytes);
   host.counter("graphs", replays);

@@ -9,7 +9,7 @@
 
 namespace vae {
 
-/// The device memory that an Executor would work in.
+/// The device memory that an Executor would work in; SIZE_MAX if it cannot have its host memory.
 std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& chosen);
 
 class Executor {
@@ -24,6 +24,7 @@ class Executor {
   void run(const void* latents, void* pictures, Spans& spans, bool counts = true);
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] std::size_t pool_bytes() const { return chosen_.memory_pool ? on_device_.bytes : 0; }
   void report(const plugin::Host& host) const;
 
  private:

@@ -9,6 +9,10 @@ namespace vae {
 
 inline constexpr std::int64_t most_together = 1024;
 
+inline constexpr dcb_parameter dtype_option{
+    "dtype", DCB_TYPE_TEXT, "The tensors' type; auto is the fastest within the case's tolerance",
+    "fp32", "fp32|fp16|bf16|auto"};
+
 /// An optimisation, on by default.
 constexpr dcb_parameter switch_option(const char* name, const char* help) {
   return {.name = name, .type = DCB_TYPE_BOOL, .help = help, .default_text = "true"};
@@ -68,6 +72,9 @@ struct Optimisations {
   std::int64_t chunk = 1;
   std::size_t tile_cache = 0;
 };
+
+/// PyTorch too keeps its weights and its algorithms between calls.
+inline constexpr Optimisations eager_on_gpu{.cache = true, .monitoring = true};
 
 struct CacheCounters {
   void report(const plugin::Host& host, const std::string& name) const;

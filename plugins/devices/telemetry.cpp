@@ -1,4 +1,4 @@
-#include "devices/hip/telemetry.hpp"
+#include "devices/telemetry.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <fstream>
 #include <optional>
 
-#include "devices/hip/shared_library.hpp"
+#include "devices/shared_library.hpp"
 
 namespace gpu {
 namespace {

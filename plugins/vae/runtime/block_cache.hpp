@@ -3,29 +3,32 @@
 
 #include <map>
 
-#include "devices/hip/gpu.hpp"
+#include "vae/runtime/backend.hpp"
 
-namespace vae::hip {
+namespace vae {
 
 /// For one stream, on which a block may be used again as soon as its last use is queued.
 class BlockCache {
  public:
+  explicit BlockCache(Program::Allocate allocate) : allocate_(std::move(allocate)) {}
+
   /// The block comes back when the result is dropped, which must be before the cache goes.
-  gpu::Memory take(std::size_t bytes) {
+  Block take(std::size_t bytes) {
     if (bytes == 0) return nullptr;
-    gpu::Memory block;
+    Block block;
     if (const auto fit = spare_.lower_bound(bytes);
         fit != spare_.end() && fit->first <= 2 * bytes) {
       bytes = fit->first;
       block = std::move(spare_.extract(fit).mapped());
     } else {
-      block = gpu::allocate(bytes);
+      block = allocate_(bytes);
     }
     return {block.get(), [this, bytes, block](void* /*data*/) { spare_.emplace(bytes, block); }};
   }
 
  private:
-  std::multimap<std::size_t, gpu::Memory> spare_;
+  Program::Allocate allocate_;
+  std::multimap<std::size_t, Block> spare_;
 };
 
-}  // namespace vae::hip
+}  // namespace vae

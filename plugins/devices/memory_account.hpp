@@ -1,8 +1,10 @@
 // One process's share of a GPU's memory.
 //
-// A driver tells only how much is free on the whole card. But workers take turns, so whatever goes
+// Some drivers tell only how much is free on the whole card. But workers take turns, so whatever goes
 // missing during our turn is ours, whichever allocator took it.
 #pragma once
+
+#include <decodebench/plugin.h>
 
 #include <algorithm>
 #include <chrono>
@@ -55,6 +57,18 @@ class MemoryAccount {
       last_free_ = now;
     }
     return reading_;
+  }
+
+  /// These two are dcb_device's.
+  void set_activity(std::int32_t activity) {
+    if (activity == DCB_ACTIVITY_IDLE) end_turn();
+    if (activity == DCB_ACTIVITY_BUSY) begin_turn();
+    if (activity == DCB_ACTIVITY_WATCHED) watch();
+  }
+  dcb_memory memory() {
+    const Reading reading = read();
+    return {.used = static_cast<std::uint64_t>(reading.used),
+            .peak = static_cast<std::uint64_t>(reading.peak)};
   }
 
   void reset_peak() {

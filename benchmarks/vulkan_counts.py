@@ -1,0 +1,95 @@
+"""Counts what the Vulkan decoders do for `sd` at 1024x1024 in fp16, without running their shaders.
+
+Lavapipe takes the calls and the allocations, and a stand-in for the loader drops each submission.
+With --radv, AMD's open driver also compiles the shaders for a GPU that need not be present.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+from pathlib import Path
+
+GIB = 1 << 30
+DECODE = ["model=sd", "height=1024", "width=1024"]
+
+
+def debug(build: Path, driver: dict[str, str], workload: str, variant: str, sets: list[str]) -> str:
+    """All that the call prints."""
+    libraries = f"{build / 'tests/vulkan/stand-in'}:{driver['LD_LIBRARY_PATH']}"
+    ran = subprocess.run(
+        [build / "bin/decodebench", "debug", workload, variant, *(f"--set={one}" for one in ["device=vulkan", *sets])],
+        env=os.environ | driver | {"VULKAN_POSE": "idle", "LD_LIBRARY_PATH": libraries},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    if ran.returncode != 0:
+        raise SystemExit(ran.stdout)
+    return ran.stdout
+
+
+def count(build: Path, lavapipe: Path) -> bool:
+    driver = {"VK_DRIVER_FILES": str(lavapipe / "share/vulkan/icd.d"), "LD_LIBRARY_PATH": str(lavapipe / "lib")}
+    counts: dict[str, dict[str, float]] = {}
+    print("| Variant | Activations read and written | Products | On matrices | Working memory |\n|---|--:|--:|--:|--:|")
+    for variant in ("original", "optimized"):
+        text = debug(build, driver, "vae_decode", variant, [*DECODE, "dtype=fp16"])
+        own = counts[variant] = {name: float(n) for name, n in re.findall(r"^(\w+): ([\d.e+]+)$", text, re.MULTILINE)}
+        flop = own["matrix_flop"] + own["plain_flop"]
+        own["share"] = own["matrix_flop"] / flop
+        print(
+            f"| `{variant}` | {own['activation_bytes'] / GIB:.1f} GiB | {flop / 1e12:.1f} TFLOP "
+            f"| {own['share']:.0%} | {own['working_bytes'] / GIB:.2f} GiB |"
+        )
+    best = counts["optimized"]
+    ratio = best["activation_bytes"] / counts["original"]["activation_bytes"]
+    met = ratio <= 0.5 and best["share"] >= 0.95 and best["working_bytes"] < 1.5 * GIB
+    print(f"\noptimized moves {ratio:.0%} of original's bytes.")
+    print(f"The targets (50% of the bytes, 95% on matrices, under 1.5 GiB) are {'met' if met else 'MISSED'}.")
+    return met
+
+
+def compile_for_amd(build: Path, manifest: Path, family: str) -> bool:
+    driver = {
+        "VK_DRIVER_FILES": str(manifest),
+        "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+        "RADV_FORCE_FAMILY": family,
+        "RADV_DEBUG": "shaderstats,nocache",
+    }
+    calls = {
+        "fp16": ("vae_decode", "optimized", [*DECODE, "dtype=fp16"]),
+        "fp16, subgroups of 64": ("vae_decode", "optimized", [*DECODE, "dtype=fp16", "subgroup=64"]),
+        "fp32": ("vae_decode", "optimized", [*DECODE, "dtype=fp32"]),
+        "bf16": ("vae_decode", "optimized", [*DECODE, "dtype=bf16"]),
+        "Wan in fp16": ("vae_decode", "optimized", ["model=wan", "frames=5", "dtype=fp16"]),
+        "conv2d in int8": ("conv2d", "optimized", ["filters=128", "padding=1", "dtype=int8"]),
+    }
+    clean = True
+    print(f"\n| On {family} | Shaders | Most vector registers | Spilled registers |\n|---|--:|--:|--:|")
+    for name, call in calls.items():
+        text = debug(build, driver, *call)
+        registers = [int(n) for n in re.findall(r"^VGPRs: (\d+)", text, re.MULTILINE)]
+        spilled = sum(int(n) for n in re.findall(r"^Spilled [SV]GPRs: (\d+)", text, re.MULTILINE))
+        print(f"| {name} | {len(registers)} | {max(registers)} | {spilled} |")
+        clean = clean and spilled == 0
+    return clean
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build/release"))
+    parser.add_argument("--lavapipe", type=Path, default=Path("build/lavapipe"))
+    parser.add_argument("--radv", type=Path, help="RADV's radeon_icd JSON file, of Mesa 24 or 25")
+    parser.add_argument("--family", default="gfx1151", help="the GPU that RADV compiles for")
+    options = parser.parse_args()
+    build = options.build.resolve()
+    met = count(build, options.lavapipe.resolve())
+    if options.radv:
+        met = compile_for_amd(build, options.radv, options.family) and met
+    raise SystemExit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main()

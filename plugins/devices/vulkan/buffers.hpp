@@ -1,0 +1,56 @@
+// Buffers, which are known by their device addresses.
+#pragma once
+
+#include <vk_mem_alloc.h>
+
+#include <map>
+#include <span>
+
+#include "devices/vulkan/queue.hpp"
+
+namespace vulkan {
+
+class Buffers {
+ public:
+  struct Place {
+    VkBuffer buffer = nullptr;
+    std::uint64_t offset = 0;
+  };
+
+  Buffers(Context& context, Queue& queue);
+
+  void* allocate(std::uint64_t bytes, bool on_host);
+  void release(void* data) noexcept;
+  /// Throws unless one buffer holds the whole range.
+  [[nodiscard]] Place locate(const void* data, std::uint64_t bytes) const;
+
+  /// It has finished when it returns.
+  void copy(std::int32_t direction, void* to, const void* from, std::uint64_t bytes);
+  void clear(void* data, std::uint64_t bytes);
+
+  /// Of the device's own memory.
+  [[nodiscard]] std::uint64_t capacity() const;
+  /// By this process. It may be called from any thread.
+  [[nodiscard]] std::int64_t used() const;
+
+ private:
+  struct Buffer {
+    Owned<VkBuffer> handle;
+    VmaAllocation allocation = nullptr;
+    std::uint64_t bytes = 0;
+    void* mapped = nullptr;
+  };
+
+  Buffer create(std::uint64_t bytes, const VmaAllocationCreateInfo& where);
+  void transfer(Place from, Place to, std::uint64_t bytes);
+  void upload(Place to, std::span<const std::byte> part);
+  void download(std::span<std::byte> part, Place from);
+
+  Context& context_;
+  Queue& queue_;
+  Owned<VmaAllocator> allocator_;
+  Buffer staging_;
+  std::map<const void*, Buffer> buffers_;
+};
+
+}  // namespace vulkan

@@ -1,0 +1,160 @@
+#include "devices/vulkan/card.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <decodebench/plugin.hpp>
+
+namespace vulkan {
+namespace {
+
+using decodebench::plugin::Unsupported;
+
+VkPhysicalDeviceProperties properties_of(const Functions& vk, VkPhysicalDevice device) {
+  VkPhysicalDeviceProperties properties{};
+  vk.GetPhysicalDeviceProperties(device, &properties);
+  return properties;
+}
+
+/// One of the structs that extend those.
+template <class Properties>
+Properties ask(const Functions& vk, const Card& card, VkStructureType type) {
+  Properties part{type};
+  VkPhysicalDeviceProperties2 whole{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &part};
+  vk.GetPhysicalDeviceProperties2(card.handle, &whole);
+  return part;
+}
+
+VkPhysicalDevice choose(const Instance& instance, std::int32_t index) {
+  const Functions& vk = instance.vk;
+  auto all = listed(VkPhysicalDevice{}, vk.EnumeratePhysicalDevices, instance.handle());
+  if (all.empty()) throw Unsupported("Vulkan finds no GPU");
+  std::ranges::stable_sort(all, {}, [&](VkPhysicalDevice device) {
+    const VkPhysicalDeviceType type = properties_of(vk, device).deviceType;
+    return std::pair(type == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                     type != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
+  });
+  if (index < std::ssize(all)) return all[index];
+  std::string names;
+  for (std::size_t i = 0; i < all.size(); ++i)
+    names += fmt::format("{}vulkan:{} is {}", i > 0 ? ", " : "", i,
+                         properties_of(vk, all[i]).deviceName);
+  throw Unsupported("there is no such GPU; " + names);
+}
+
+/// One that also draws is the one that drivers tune and test most.
+void choose_queue_family(const Functions& vk, Card& card) {
+  const auto families =
+      listed(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, card.handle);
+  const auto best = std::ranges::max_element(families, {}, [](const auto& family) {
+    return family.queueFlags & (VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+  });
+  if (best == families.end() || (best->queueFlags & VK_QUEUE_COMPUTE_BIT) == 0)
+    throw Unsupported(card.name + " runs no compute shaders");
+  card.facts.queue_family = static_cast<std::uint32_t>(best - families.begin());
+  card.tick_bits = best->timestampValidBits;
+}
+
+/// The largest of these types.
+dcb_vulkan_matrix matrix_of(const Functions& vk, const Card& card, VkComponentTypeKHR factor,
+                            VkComponentTypeKHR sum) {
+  dcb_vulkan_matrix best{};
+  for (const VkCooperativeMatrixPropertiesKHR& shape :
+       listed(VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
+              vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, card.handle)) {
+    if (shape.AType == factor && shape.BType == factor && shape.CType == sum &&
+        shape.ResultType == sum && shape.scope == VK_SCOPE_SUBGROUP_KHR &&
+        shape.saturatingAccumulation == VK_FALSE &&
+        shape.MSize * shape.NSize * shape.KSize > best.rows * best.columns * best.depth) {
+      best = {shape.MSize, shape.NSize, shape.KSize};
+    }
+  }
+  return best;
+}
+
+/// AMD's compute units or NVIDIA's multiprocessors. Other vendors do not say, so theirs count as
+/// the smallest of their kind.
+double compute_units(const Functions& vk, const Card& card) {
+  if (card.has(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) {
+    return ask<VkPhysicalDeviceShaderCoreProperties2AMD>(
+               vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD)
+        .activeComputeUnitCount;
+  }
+  if (card.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
+    return ask<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+               vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV)
+        .shaderSMCount;
+  }
+  return card.is_discrete() ? 8 : 2;
+}
+
+/// A unit's are about a sixth of an RDNA3 unit's peaks.
+Rates rates_of(const Functions& vk, const Card& card) {
+  if (card.is_software()) return {1e9, 1e9, 2e8};
+  const double units = std::max(compute_units(vk, card), 1.0);
+  return {5e10 * units, 2.5e11 * units, 1e9 * units};
+}
+
+void read_limits(const Functions& vk, const VkPhysicalDeviceLimits& limits, Card& card) {
+  const auto v11 = ask<VkPhysicalDeviceVulkan11Properties>(
+      vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+  const auto v13 = ask<VkPhysicalDeviceVulkan13Properties>(
+      vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+  dcb_vulkan_gpu& facts = card.facts;
+  card.chooses_subgroups = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+  facts.least_subgroup = card.chooses_subgroups ? v13.minSubgroupSize : v11.subgroupSize;
+  facts.most_subgroup = card.chooses_subgroups ? v13.maxSubgroupSize : v11.subgroupSize;
+  facts.most_threads =
+      std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
+  facts.most_subgroups =
+      card.chooses_subgroups ? v13.maxComputeWorkgroupSubgroups : facts.most_threads;
+  facts.shared_bytes = limits.maxComputeSharedMemorySize;
+  // Shaders count a buffer's elements in 32 bits.
+  facts.largest_buffer = std::min<std::uint64_t>(
+      {v11.maxMemoryAllocationSize, v13.maxBufferSize, std::uint64_t{1} << 32U});
+  card.tick_seconds = 1e-9 * limits.timestampPeriod;
+}
+
+}  // namespace
+
+bool Card::has(std::string_view extension) const {
+  return std::ranges::any_of(extensions, [&](const VkExtensionProperties& one) {
+    return extension == one.extensionName;
+  });
+}
+
+Card find_card(const Instance& instance, std::int32_t index) {
+  const Functions& vk = instance.vk;
+  Card card{.handle = choose(instance, index)};
+  const VkPhysicalDeviceProperties properties = properties_of(vk, card.handle);
+  card.type = properties.deviceType;
+  card.name = properties.deviceName;
+  if (properties.apiVersion < VK_API_VERSION_1_3)
+    throw Unsupported("the driver of " + card.name + " is older than Vulkan 1.3");
+  card.extensions =
+      listed(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, card.handle, nullptr);
+  card.architecture = fmt::format("{:04x}:{:04x}", properties.vendorID, properties.deviceID);
+  const auto driver = ask<VkPhysicalDeviceDriverProperties>(
+      vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+  card.driver = fmt::format("{} {}, Vulkan {}.{}", driver.driverName, driver.driverInfo,
+                            VK_API_VERSION_MAJOR(properties.apiVersion),
+                            VK_API_VERSION_MINOR(properties.apiVersion));
+  if (card.has(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) {
+    const auto bus = ask<VkPhysicalDevicePCIBusInfoPropertiesEXT>(
+        vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT);
+    card.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus.pciDomain, bus.pciBus,
+                                   bus.pciDevice, bus.pciFunction);
+  }
+  choose_queue_family(vk, card);
+  read_limits(vk, properties.limits, card);
+  if (card.has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) {
+    card.facts.fp16 =
+        matrix_of(vk, card, VK_COMPONENT_TYPE_FLOAT16_KHR, VK_COMPONENT_TYPE_FLOAT32_KHR);
+    card.facts.int8 =
+        matrix_of(vk, card, VK_COMPONENT_TYPE_SINT8_KHR, VK_COMPONENT_TYPE_SINT32_KHR);
+  }
+  card.rates = rates_of(vk, card);
+  return card;
+}
+
+}  // namespace vulkan

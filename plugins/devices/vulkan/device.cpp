@@ -1,0 +1,79 @@
+// The `vulkan` device: one GPU of any vendor, or a driver that imitates one.
+#include <decodebench/plugin.hpp>
+
+#include "devices/memory_account.hpp"
+#include "devices/telemetry.hpp"
+#include "devices/vulkan/stream.hpp"
+#include "devices/vulkan/timer.hpp"
+
+namespace vulkan {
+namespace {
+
+using decodebench::plugin::Host;
+
+class Device {
+ public:
+  Device(Host host, std::int32_t index) : stream_(index) {
+    const Card& card = stream_.context.card;
+    host.identity("name", card.name);
+    host.identity("architecture", card.architecture);
+    host.identity("driver", card.driver);
+    if (card.is_software()) host.identity(DCB_IDENTITY_SOFTWARE, "yes");
+    if (stream_.context.instance.validates()) host.identity(DCB_IDENTITY_VALIDATED, "yes");
+    if (!card.pci_address.empty()) {
+      host.identity("address", card.pci_address);
+      telemetry_ = gpu::find_telemetry(card.pci_address);
+    }
+    host.counter("memory_bytes", stream_.buffers.capacity());
+    host.counter("flop_per_s", 4 * card.rates.flop);
+    host.counter("bytes_per_s", 4 * card.rates.bytes);
+  }
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() { stream_.queue.wait_quietly(); }
+
+  void* stream() { return &stream_; }
+
+  void* allocate(std::uint64_t bytes) { return stream_.buffers.allocate(bytes, false); }
+  void release(void* data) { stream_.buffers.release(data); }
+  void copy(std::int32_t direction, void* to, const void* from, std::uint64_t bytes) {
+    stream_.buffers.copy(direction, to, from, bytes);
+  }
+
+  void synchronize() { stream_.queue.wait(); }
+  void start_timer() { timer_.start(); }
+  std::chrono::duration<double> stop_timer() { return timer_.stop(); }
+
+  /// Vulkan does not tell the size of a cache. This is twice the largest that a GPU has.
+  void flush_cache() {
+    constexpr std::uint64_t bytes = 256U << 20U;
+    if (scrap_ == nullptr) scrap_ = allocate(bytes);
+    stream_.buffers.clear(scrap_, bytes);
+  }
+
+  void set_activity(std::int32_t activity) { account_.set_activity(activity); }
+  dcb_memory memory() { return account_.memory(); }
+  void reset_peak() { account_.reset_peak(); }
+
+  void observe(Host host) const { telemetry_.observe(host); }
+
+ private:
+  Stream stream_;
+  Timer timer_{stream_.context, stream_.queue};
+  // After those, so that they are not charged to the variant.
+  gpu::MemoryAccount account_{[this] { return std::optional(-stream_.buffers.used()); }};
+  gpu::Telemetry telemetry_;
+  void* scrap_ = nullptr;
+};
+
+const void* find_extension(const void* /*self*/, const char* id) {
+  return std::string_view(id) == DCB_VULKAN ? &stream_table : nullptr;
+}
+
+}  // namespace
+}  // namespace vulkan
+
+DECODEBENCH_PLUGIN("vulkan", DECODEBENCH_VERSION,
+                   device<vulkan::Device>("vulkan", DCB_DEVICE_VULKAN,
+                                          "A GPU of any vendor; vulkan:1 is the second"),
+                   vulkan::find_extension)

@@ -1,0 +1,24 @@
+// What a job's `stream` points to, and the table through which variants use it.
+#pragma once
+
+#include "devices/vulkan/buffers.hpp"
+#include "devices/vulkan/shaders.hpp"
+
+namespace vulkan {
+
+struct Stream {
+  explicit Stream(std::int32_t index) : context(index) {}
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { queue.wait_quietly(); }
+
+  Context context;
+  Queue queue{context};
+  Buffers buffers{context, queue};
+  Shaders shaders{context, queue};
+  std::string message;  ///< of the last failure
+};
+
+extern const dcb_vulkan stream_table;
+
+}  // namespace vulkan

@@ -1,0 +1,51 @@
+#include "devices/vulkan/timer.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace vulkan {
+
+Timer::Timer(Context& context, Queue& queue)
+    : context_(context),
+      queue_(queue),
+      queries_(context.make(context.vk.CreateQueryPool, context.vk.DestroyQueryPool,
+                            VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                                  .queryCount = 2},
+                            "make a timer")) {}
+
+void Timer::stamp(std::uint32_t query) {
+  if (context_.card.tick_bits == 0) return;
+  VkCommandBuffer commands = queue_.next();
+  if (query == 0) context_.vk.CmdResetQueryPool(commands, queries_.get(), 0, 2);
+  context_.vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
+                                query);
+}
+
+void Timer::start() {
+  started_ = std::chrono::steady_clock::now();
+  stamp(0);
+  // At once, since a variant may submit to the queue itself.
+  queue_.submit();
+}
+
+std::chrono::duration<double> Timer::stop() {
+  stamp(1);
+  queue_.wait();
+  const std::chrono::duration<double> on_host = std::chrono::steady_clock::now() - started_;
+  const Card& card = context_.card;
+  if (card.tick_bits == 0) return on_host;
+  std::array<std::uint64_t, 2> ticks{};
+  check(context_.vk.GetQueryPoolResults(context_.device(), queries_.get(), 0, 2, sizeof ticks,
+                                        ticks.data(), sizeof ticks[0],
+                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read the timer");
+  const std::uint64_t valid = ~std::uint64_t{0} >> (64 - card.tick_bits);
+  const double part = static_cast<double>((ticks[1] - ticks[0]) & valid) * card.tick_seconds;
+  // A counter of 36 bits may come round in a minute. The host's clock says how often it did.
+  const double lap = std::ldexp(card.tick_seconds, static_cast<int>(card.tick_bits));
+  const double laps = std::max(std::floor((on_host.count() - part) / lap), 0.0);
+  return std::chrono::duration<double>(part + laps * lap);
+}
+
+}  // namespace vulkan

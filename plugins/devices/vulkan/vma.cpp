@@ -1,0 +1,3 @@
+// Vulkan Memory Allocator is one header, which some file must compile.
+#define VMA_IMPLEMENTATION
+#include <vk_mem_alloc.h>

@@ -1,0 +1,27 @@
+#version 460
+// Between any types and layouts, with a nearest upsampling by `factor`.
+#include "pixels.glsl"
+
+layout(constant_id = 0) const uint FROM_TYPE = 0;
+layout(constant_id = 1) const bool FROM_LAST = false;
+layout(constant_id = 2) const uint TO_TYPE = 0;
+layout(constant_id = 3) const bool TO_LAST = false;
+
+layout(push_constant) uniform Arguments {
+  uint64_t from, to;
+  uint from_channels, to_channels;
+  uint area, width;  // of the result
+  uint factor;
+};
+
+void main() {
+  const View source = View(from, FROM_TYPE, FROM_LAST, from_channels, area / (factor * factor));
+  const View result = View(to, TO_TYPE, TO_LAST, to_channels, area);
+  const Seat seat = seat_in(View(to, TO_TYPE, FROM_LAST && TO_LAST, to_channels, area));
+  if (seat.pixel >= area) return;
+  const uint pixel = seat.pixel / width / factor * (width / factor) + seat.pixel % width / factor;
+  for (uint first = 8 * seat.lane; first < to_channels; first += 8 * LANES) {
+    store_channels(result, seat.image, seat.pixel, first,
+                   load_channels(source, seat.image, pixel, first));
+  }
+}

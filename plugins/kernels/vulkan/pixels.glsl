@@ -1,0 +1,53 @@
+// Eight channels of a pixel, in either layout. A work group has 32 pixels with 8 threads for each,
+// ordered so that neighbouring threads touch neighbouring memory.
+#include "tensors.glsl"
+
+layout(local_size_x = 256) in;
+const uint PIXELS = 32, LANES = 8;
+
+struct View {
+  uint64_t data;
+  uint type;
+  bool channels_last;  // and then it has a multiple of 8 of them
+  uint channels;
+  uint area;
+};
+
+struct Seat {
+  uint image;
+  uint pixel;
+  uint lane;
+};
+
+Seat seat_in(View view) {
+  const uint thread = gl_LocalInvocationIndex;
+  const uint groups = divided_up(view.area, PIXELS);
+  const uint first = group_number() % groups * PIXELS;
+  return view.channels_last ? Seat(group_number() / groups, first + thread / LANES, thread % LANES)
+                            : Seat(group_number() / groups, first + thread % PIXELS, thread / PIXELS);
+}
+
+// Channels that it lacks are 0.
+Octet load_channels(View view, uint image, uint pixel, uint first) {
+  Octet v = Octet(0);
+  if (view.channels_last && first < view.channels) {
+    v = load8(view.type, view.data, ((image * view.area + pixel) * view.channels + first) / 8);
+  }
+  [[unroll]] for (uint i = 0; i < 8; ++i) {
+    if (view.channels_last || first + i >= view.channels) continue;
+    v[i / 4][i % 4] =
+        load1(view.type, view.data, (image * view.channels + first + i) * view.area + pixel);
+  }
+  return v;
+}
+
+void store_channels(View view, uint image, uint pixel, uint first, Octet v) {
+  if (view.channels_last) {
+    store8(view.type, view.data, ((image * view.area + pixel) * view.channels + first) / 8, v);
+  }
+  [[unroll]] for (uint i = 0; i < 8; ++i) {
+    if (view.channels_last || first + i >= view.channels) continue;
+    store1(view.type, view.data, (image * view.channels + first + i) * view.area + pixel,
+           v[i / 4][i % 4]);
+  }
+}

@@ -1,0 +1,178 @@
+#include "kernels/vulkan/product.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "tensorfile/float16.hpp"
+
+namespace kernels::vulkan {
+namespace {
+
+#include "product_floats.comp.h"
+#include "product_fp16.comp.h"
+#include "product_int8.comp.h"
+#include "product_integers.comp.h"
+
+constexpr std::int64_t tile_width = 16;
+constexpr std::int64_t chunk_bytes = 64;
+constexpr std::int64_t piece_bytes = 16;
+
+struct ProductArguments {
+  const void *source, *filters, *result, *bias, *skip, *norm, *moments;
+  std::uint32_t height, width, places_y, places_x, channels, outputs, parts;
+  std::uint32_t stride_y, stride_x, dilation_y, dilation_x, padding_y, padding_x;
+  std::uint32_t norm_stride, norm_activation, activation;
+};
+
+Fragments fragments_for(const Gpu& gpu, const Convolution& c) {
+  if (c.dtype == Dtype::fp16) return gpu.fragments(gpu.facts.fp16);
+  // A folded filter is a sum of weights, which need not fit 8 bits.
+  return c.dtype == Dtype::int8 && !c.folded ? gpu.fragments(gpu.facts.int8) : Fragments{};
+}
+
+/// The widest tile that wastes no more than an eighth, beyond what the narrowest would.
+Tile usual_tile(std::int64_t outputs) {
+  std::int64_t width = 128;
+  while (8 * round_up(outputs, width) > 9 * round_up(outputs, 32)) width /= 2;
+  return {128, width};
+}
+
+/// How many fragments of a tile one worker has.
+struct Share {
+  std::int64_t down;
+  std::int64_t across;
+  std::int64_t workers = 1;
+};
+
+/// At most 4x4 matrices, which fill half of a thread's registers, or 4x1 of the plain path's. Then
+/// fewer, until there are 128 threads.
+Share share_of(Tile tile, const Fragments& f) {
+  Share share{tile.pixels / f.rows, tile.outputs / f.columns};
+  const std::int64_t most_across = f.are_matrices() ? 4 : 1;
+  while (share.down > 4 || share.across > most_across ||
+         (share.workers * f.threads < 128 && share.down * share.across > 1)) {
+    (share.across > most_across || share.across > share.down ? share.across : share.down) /= 2;
+    share.workers *= 2;
+  }
+  return share;
+}
+
+template <class T>
+void put(std::vector<std::byte>& packed, std::int64_t index, T value) {
+  std::memcpy(&packed[index * sizeof value], &value, sizeof value);
+}
+
+}  // namespace
+
+Tile Tile::named(const std::string& name) {
+  const std::size_t cross = name.find('x');
+  if (cross == std::string::npos) return {};
+  return {std::stoi(name), std::stoi(name.substr(cross + 1))};
+}
+
+Product::Product(const Gpu& gpu, const Convolution& what)
+    : c_(what), fragments_(fragments_for(gpu, what)) {
+  if (what.tile.pixels > 0 ? fit(gpu.facts, what.tile)
+                           : fit(gpu.facts, usual_tile(what.outputs)) || fit(gpu.facts, {64, 32})) {
+    return;
+  }
+  throw decodebench::plugin::Unsupported(
+      "this block needs more shared memory or more threads than the GPU gives a work group");
+}
+
+std::int64_t Product::factor_bytes() const {
+  return uses_matrices() ? static_cast<std::int64_t>(size_of(c_.dtype)) : 4;
+}
+
+bool Product::slides() const {
+  const auto can = [](const Slide& s) { return s.stride == 1 && s.dilation == 1 && s.taps <= 3; };
+  return can(c_.down) && can(c_.across);
+}
+
+bool Product::fit(const dcb_vulkan_gpu& limits, Tile tile) {
+  const Share share = share_of(tile, fragments_);
+  const std::int64_t threads = share.workers * fragments_.threads;
+  const std::int64_t rows = tile.pixels / tile_width;
+  // In pieces, as the shader lays them out.
+  const std::int64_t patch =
+      5 * (slides() ? (rows + c_.down.taps - 1) * (tile_width + c_.across.taps - 1) : tile.pixels);
+  const std::int64_t stage = 5 * tile.outputs + tile.outputs / 4;
+  const std::int64_t results = tile.pixels / share.down * (tile.outputs / 4 + 1);
+  const std::int64_t stages = (patch + 2 * stage) * piece_bytes <= limits.shared_bytes ? 2 : 1;
+  const std::int64_t room = std::max({patch + stages * stage, results, 5 * threads});
+  if (room * piece_bytes > limits.shared_bytes || threads > limits.most_threads ||
+      (uses_matrices() && share.workers > limits.most_subgroups)) {
+    return false;
+  }
+  using Code = std::span<const std::uint32_t>;
+  const Code code = c_.dtype == Dtype::int8
+                        ? (uses_matrices() ? Code(product_int8_comp) : product_integers_comp)
+                        : (uses_matrices() ? Code(product_fp16_comp) : product_floats_comp);
+  c_.tile = tile;
+  kernel_ = fragments_.kernel(
+      code, share.workers,
+      {word(c_.dtype), word(c_.result_dtype), c_.channels * factor_bytes() % piece_bytes == 0,
+       c_.outputs % 8 == 0, word(rows), word(tile.outputs), word(share.down), word(share.across),
+       word(stages), word(room), slides(), c_.folded, word(c_.down.taps), word(c_.across.taps)});
+  return true;
+}
+
+Memory Product::pack(const Gpu& gpu, std::span<const float> weights, std::int64_t outputs,
+                     std::int64_t channels) const {
+  const std::int64_t chunk = chunk_bytes / factor_bytes();
+  const std::int64_t steps = divided_up(c_.channels, chunk) * taps();
+  std::vector<std::byte> packed(c_.parts() * steps * c_.outputs * chunk_bytes);
+  const auto pack_with = [&](const auto& convert) {
+    const float* weight = weights.data();
+    for (std::int64_t filter = 0; filter < c_.parts() * outputs; ++filter) {
+      for (std::int64_t channel = 0; channel < channels; ++channel) {
+        const std::int64_t step = filter / outputs * steps + channel / chunk * taps();
+        const std::int64_t first = (step * c_.outputs + filter % outputs) * chunk + channel % chunk;
+        for (std::int64_t tap = 0; tap < taps(); ++tap)
+          put(packed, first + tap * c_.outputs * chunk, convert(*weight++));
+      }
+    }
+  };
+  if (factor_bytes() == 1) {
+    pack_with([](float weight) { return static_cast<std::int8_t>(weight); });
+  } else if (factor_bytes() == 2) {
+    pack_with([](float weight) { return decodebench::tensorfile::to_fp16(weight); });
+  } else if (c_.dtype == Dtype::int8) {
+    pack_with([](float weight) { return static_cast<std::int32_t>(weight); });
+  } else {
+    pack_with(std::identity());
+  }
+  return gpu.stream.upload(packed);
+}
+
+std::int64_t Product::moment_parts(Extent places) const {
+  return divided_up(places.height, c_.tile.pixels / tile_width) *
+         divided_up(places.width, tile_width) * c_.parts();
+}
+
+void Product::run(Gpu& gpu, const Operands& o) const {
+  const Shape source{c_.groups * c_.channels, o.extent, o.images};
+  const Shape result{c_.parts() * c_.outputs, o.places, o.images};
+  const std::int64_t tiles = o.images * moment_parts(o.places);
+  Work work{.bytes = static_cast<double>(
+                source.size() * size_of(c_.dtype) +
+                result.size() * size_of(c_.result_dtype) * (o.skip != nullptr ? 2 : 1) +
+                (o.moments != nullptr ? tiles * c_.outputs * moments_bytes : 0))};
+  const std::int64_t groups = tiles * divided_up(c_.outputs, c_.tile.outputs);
+  // With the products that only fill a tile or a chunk, since those take time too.
+  (uses_matrices() ? work.matrix_flop : work.flop) =
+      2 * static_cast<double>(groups * c_.tile.pixels * c_.tile.outputs) *
+      static_cast<double>(round_up(c_.channels, chunk_bytes / factor_bytes()) * taps());
+  gpu.launch(kernel_, groups,
+             ProductArguments{o.source, o.filters, o.result, o.bias, o.skip, o.norm.statistics, o.moments,
+                       word(o.extent.height), word(o.extent.width), word(o.places.height),
+                       word(o.places.width), word(c_.channels), word(c_.outputs), word(c_.parts()),
+                       word(c_.down.stride), word(c_.across.stride), word(c_.down.dilation),
+                       word(c_.across.dilation), word(c_.down.padding), word(c_.across.padding),
+                       word(o.norm.stride / sizeof(float)), word(o.norm.activation),
+                       word(o.relu ? Activation::relu : Activation::none)},
+             work);
+}
+
+}  // namespace kernels::vulkan

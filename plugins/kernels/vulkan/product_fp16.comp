@@ -1,0 +1,4 @@
+#version 460
+#define MATRICES 1
+#define INTEGERS 0
+#include "product.glsl"

@@ -1,0 +1,112 @@
+// Part of product.glsl: each operand is fetched into registers, and staged in shared memory a step
+// later, when it has arrived.
+
+uvec4 next_filters[FILTER_LOADS];
+uvec4 next_patch[PATCH_LOADS];  // as the source holds them
+uint present;                   // a bit for each of those that lies in the source
+
+// Outputs past the last repeat it, and are never written.
+void fetch_filters(uint step, uint steps) {
+  const uint first = (tile.part * steps + step) * outputs;
+  EACH(i, FILTER_LOADS) {
+    const uint piece = i * THREADS + gl_LocalInvocationIndex;
+    const uint row = min(tile.first_output + piece / 4, outputs - 1);
+    next_filters[i] = Words4(filters).at[(first + row) * 4 + piece % 4];
+  }
+}
+
+void stage_filters(uint stage) {
+  EACH(i, FILTER_LOADS) {
+    const uint piece = i * THREADS + gl_LocalInvocationIndex;
+    if (THREADS <= 4 * TILE_OUTPUTS || piece < 4 * TILE_OUTPUTS)
+      put(filter_place(stage, piece / 4) + piece % 4, next_filters[i]);
+  }
+}
+
+// A thread has the same piece of each of its pixels.
+uint own_channel(uint number) {
+  return number / (TAPS_Y * TAPS_X / PATCH_TAPS) * CHUNK + gl_LocalInvocationIndex % 4 * PIECE;
+}
+
+uvec4 fetch_piece(uint element, uint count) {
+  const uint bytes = PIECE * ELEMENT_BYTES;
+  if (WHOLE_PIECES && bytes == 16) return Words4(source).at[element / PIECE];
+  if (WHOLE_PIECES && bytes == 8) return uvec4(Words2(source).at[element / PIECE], 0, 0);
+  if (WHOLE_PIECES) return uvec4(Words(source).at[element / PIECE], 0, 0, 0);
+  uvec4 raw = uvec4(0);
+  EACH(i, PIECE) {
+    const uint at = element + (i < count ? i : 0);
+    uint bits;
+    if (ELEMENT_BYTES == 4) bits = Words(source).at[at];
+    if (ELEMENT_BYTES == 2) bits = uint(Shorts(source).at[at]);
+    if (ELEMENT_BYTES == 1) bits = uint(Bytes(source).at[at]);
+    raw[i * ELEMENT_BYTES / 4 % 4] |= (i < count ? bits : 0) << (i * ELEMENT_BYTES % 4 * 8);
+  }
+  return raw;
+}
+
+void fetch_patch(uint number) {
+  const uint channel = own_channel(number);
+  const uint tap = number % (TAPS_Y * TAPS_X / PATCH_TAPS);
+  const uvec2 stride = SLIDES ? uvec2(1) : uvec2(stride_y, stride_x);
+  // Places above and to the left of the source wrap round, and so are outside it too.
+  const uvec2 corner = uvec2(tile.top, tile.left) * stride - uvec2(padding_y, padding_x) +
+                       uvec2(tap / TAPS_X * dilation_y, tap % TAPS_X * dilation_x) +
+                       (FOLDED ? uvec2(tile.part / 2, tile.part % 2) : uvec2(0));
+  const uint all_channels = FOLDED ? channels : parts * channels;
+  const uint first = (FOLDED ? 0 : tile.part * channels) + channel;
+  present = 0;
+  EACH(i, PATCH_LOADS) {
+    const uint pixel = (i * THREADS + gl_LocalInvocationIndex) / 4;
+    const uvec2 at = corner + uvec2(pixel / PATCH_WIDTH, pixel % PATCH_WIDTH) * stride;
+    const bool inside = at.x < height && at.y < width && channel < channels;
+    const uint element = ((tile.image * height + at.x) * width + at.y) * all_channels + first;
+    next_patch[i] = fetch_piece(inside ? element : 0, inside ? channels - channel : 0);
+    present |= uint(inside) << i;
+  }
+}
+
+#if INTEGERS
+
+uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
+  return MATRICES == 0 ? uvec4(ivec4(raw.xxxx << uvec4(24, 16, 8, 0)) >> 24) : raw;
+}
+
+#elif MATRICES
+
+uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
+  if (norm == 0) return raw;
+  const Octet given = Octet(widened(FP16, raw.xy), widened(FP16, raw.zw));
+  const Octet v = activated(norm_activation == SILU ? SILU : NONE,
+                            matrixCompMult(given, scale) + shift);
+  return uvec4(packFloat2x16(f16vec2(v[0].xy)), packFloat2x16(f16vec2(v[0].zw)),
+               packFloat2x16(f16vec2(v[1].xy)), packFloat2x16(f16vec2(v[1].zw)));
+}
+
+#else
+
+uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
+  vec4 v = TYPE == FP32 ? uintBitsToFloat(raw) : widened(TYPE, raw.xy);
+  if (norm != 0) v = activated(norm_activation == SILU ? SILU : NONE, v * scale[0] + shift[0]);
+  return floatBitsToUint(v);
+}
+
+#endif
+
+// The source goes through the norm on its way. The padding stays 0.
+void stage_patch(uint number) {
+  Octet scale = Octet(0), shift = Octet(0);
+  if (INTEGERS == 0 && norm != 0) {
+    const uint first = (tile.image * norm_stride + min(own_channel(number), channels - PIECE)) / 4;
+    EACH(i, min(PIECE / 4, 2)) {
+      scale[i] = Floats4(norm).at[first + i];
+      shift[i] = Floats4(norm).at[first + channels / 4 + i];
+    }
+  }
+  EACH(i, PATCH_LOADS) {
+    const uint piece = i * THREADS + gl_LocalInvocationIndex;
+    const uvec4 factors = as_factors(next_patch[i], scale, shift);
+    if (piece < 4 * PATCH_PIXELS)
+      put(piece / 4 * PITCH + piece % 4, (present >> i & 1u) != 0 ? factors : uvec4(0));
+  }
+}

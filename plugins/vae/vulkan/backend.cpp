@@ -1,0 +1,127 @@
+#include "vae/vulkan/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "vae/runtime/block_cache.hpp"
+#include "vae/vulkan/compile.hpp"
+
+namespace vae::vulkan {
+namespace {
+
+class Shaders final : public Backend {
+ public:
+  Shaders(const plugin::Job& job, const std::string& dtype, const Optimisations& chosen)
+      : gpu_(job),
+        precision_(dtype),
+        index_(job.inputs[0].raw().device_id),
+        keeps_weights_(chosen.cache),
+        setup_{.dtype = dtype_named(dtype),
+               .channels_last = chosen.blocked_layout,
+               .fuses_norms = chosen.fused_norm},
+        blocks_([this](std::size_t bytes) { return gpu_.stream.allocate(bytes); }) {
+    if (dtype == "tf32") throw plugin::Unsupported("Vulkan has no tf32");
+  }
+
+  [[nodiscard]] Traits traits() const override {
+    return {.dtype = setup_.dtype,
+            .precision = precision_,
+            .identity = fmt::format("vulkan {} {}", index_, gpu_.fragments(gpu_.facts.fp16).threads),
+            .is_gpu = true,
+            // The shaders' code, the commands, and the allocator's rounding.
+            .fixed_bytes = 8U << 20U,
+            .largest_block = gpu_.facts.largest_buffer};
+  }
+
+  void report(const plugin::Host& host, bool /*monitoring*/) const override {
+    if (setup_.dtype == Dtype::bf16 ||
+        (setup_.dtype == Dtype::fp16 && !gpu_.fragments(gpu_.facts.fp16).are_matrices())) {
+      host.remark("it multiplies without cooperative matrices");
+    }
+  }
+
+  std::map<std::string, double> take_tally() override {
+    const Work work = std::exchange(gpu_.tally, {});
+    return {{"activation_bytes", work.bytes},
+            {"matrix_flop", work.matrix_flop},
+            {"plain_flop", work.flop}};
+  }
+
+  void take_weights(Graph& graph, const LayerShapes& shapes,
+                    const plugin::Arguments& settings) override {
+    for (const Layer& layer : graph.layers) {
+      const std::string tuned = layer.op == Op::conv ? shapes.prefix_of(layer) + "block" : "";
+      if (settings.has(tuned)) setup_.tiles[layer.output] = Tile::named(settings.text(tuned));
+    }
+    weights_ = upload_weights(gpu_, graph, setup_);
+    if (!keeps_weights_) plain_ = graph;
+    for (Layer& layer : graph.layers) {
+      if (layer.op == Op::conv) layer.weight = std::vector<float>();
+    }
+  }
+
+  void start_afresh() override { weights_ = upload_weights(gpu_, plain_, setup_); }
+
+  Program compile(const Graph& graph, Extent extent, std::int64_t images) override {
+    return vulkan::compile(gpu_, graph, weights_, setup_, extent, images);
+  }
+  Footprint footprint(const Graph& graph, Extent extent, std::int64_t images) override {
+    return {compile(graph, extent, images).arena_bytes()};
+  }
+  std::function<void()> capture(const std::function<void()>& work) override {
+    return gpu_.stream.record(work);
+  }
+
+  Block borrow(std::size_t bytes) override { return blocks_.take(bytes); }
+  Block allocate(std::size_t bytes, bool on_host) override {
+    Block block = gpu_.stream.allocate(round_up(bytes, 4), on_host);
+    if (!on_host) clear(block.get(), round_up(bytes, 4));
+    return block;
+  }
+
+  void clear(void* data, std::size_t bytes) override { gpu_.stream.clear(data, bytes); }
+  void copy(const Strided& what, const void* from, void* to) override {
+    vulkan::copy(gpu_, what, from, to);
+  }
+  void blend(const Blend& what) override { vulkan::blend(gpu_, what); }
+
+  /// The moments follow the statistics.
+  void measure(const Layer& norm, Shape shape, const void* from, void* state) override {
+    void* const moments = advanced(state, statistics_stride(norm));
+    gather_moments(gpu_, {const_cast<void*>(from), setup_.dtype, shape}, moments);
+    group_statistics(gpu_, shape, moments, moment_parts(shape.extent),
+                     weights_.at(norm.output).norm(norm), state, 0);
+  }
+  [[nodiscard]] std::size_t statistics_bytes(const Layer& norm, Shape shape) const override {
+    return statistics_stride(norm) + moment_parts(shape.extent) * norm.channels * moments_bytes;
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    gpu_.stream.upload(to, from, bytes);
+  }
+  void download(void* to, const void* from, std::size_t bytes) override {
+    gpu_.stream.download(to, from, bytes);
+  }
+  void wait() override { gpu_.stream.wait(); }
+
+ private:
+  Gpu gpu_;
+  std::string precision_;
+  std::int32_t index_;
+  bool keeps_weights_;
+  Setup setup_;
+  Graph plain_;
+  Weights weights_;
+  BlockCache blocks_;
+};
+
+}  // namespace
+
+OpenBackend backend_for(const plugin::Job& job, const Optimisations& chosen) {
+  return [job, chosen](const std::string& dtype) {
+    return std::make_unique<Shaders>(job, dtype, chosen);
+  };
+}
+
+}  // namespace vae::vulkan

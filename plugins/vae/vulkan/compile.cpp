@@ -1,0 +1,169 @@
+#include "vae/vulkan/compile.hpp"
+
+#include <utility>
+
+#include "vae/runtime/gpu_builder.hpp"
+
+namespace vae::vulkan {
+namespace {
+
+class Compiler : public GpuBuilder {
+ public:
+  Compiler(Gpu& gpu, const Graph& graph, const Weights& weights, const Setup& setup, Extent extent,
+           std::int64_t images)
+      : GpuBuilder(graph, setup.dtype, setup.channels_last,
+                   [&gpu](const Tensor& from, const Tensor& to) { convert(gpu, from, to); }),
+        gpu_(&gpu),
+        weights_(weights),
+        joins_norms_(setup.fuses_norms && setup.channels_last),
+        extent_(extent) {
+    build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
+  }
+
+ private:
+  Placed lower(const Layer& layer, const Placed& x) {
+    switch (layer.op) {
+      case Op::conv: return conv(layer, as(x, true));
+      case Op::group_norm: return group_norm(layer, x);
+      case Op::rms_norm: return pixel_norm(layer, x);
+      case Op::recall:
+      case Op::split_frames: return move_frames(layer, x);
+      case Op::upsample: return enlarge(layer, x);
+      case Op::attention: return attend(layer, as(x, true));
+      case Op::activation:
+      case Op::add: return finish(layer, x, result_for(layer, x), {});
+    }
+    refuse_layer(layer, "the Vulkan decoder");
+  }
+
+  /// A norm whose statistics are known, if there is one, and the layer's skip and activation.
+  Placed finish(const Layer& layer, const Placed& x, const Placed& y,
+                std::optional<Statistics> norm) {
+    const bool skips = layer.skip != no_value;
+    const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
+    emit(layer, {x.buffer, skip, y.buffer, norm ? norm->buffer : x.buffer},
+         [=, &layer, gpu = gpu_](Addresses at) {
+           pointwise(*gpu, x.in(at),
+                     {norm ? at[norm->buffer] : nullptr, norm ? norm->stride : 0, layer.activation},
+                     skips ? at[skip] : nullptr, at[y.buffer]);
+         });
+    return y;
+  }
+
+  /// The kernel is NHWC, so NCHW goes there and back, as it does inside a vendor's library.
+  Placed conv(const Layer& layer, const Placed& x) {
+    const LayerWeights& own = weights_.at(layer.output);
+    const Shape source = x.tensor.shape;
+    const Placed y = fresh(layer.result(source), true);
+    const bool skips = channels_last() && layer.skip != no_value;
+    const bool relu = channels_last() && layer.activation == Activation::relu;
+    const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
+    const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
+    Gathered moments{y.buffer};
+    if (joins_norms_ && feeds_group_norm(layer)) {
+      moments = room_for(y.tensor.shape, own.product->moment_parts(source.extent));
+      moments_[layer.output] = moments;
+    }
+    emit({kind_name(layer.op),
+          {x.buffer, skip, y.buffer, moments.buffer, norm ? norm->buffer : x.buffer},
+          [=, &own, gpu = gpu_](Addresses at) {
+            own.product->run(
+                *gpu, {.source = at[x.buffer],
+                       .extent = source.extent,
+                       .places = source.extent,
+                       .images = source.images,
+                       .filters = own.weight.get(),
+                       .result = at[y.buffer],
+                       .bias = own.bias.get(),
+                       .skip = skips ? at[skip] : nullptr,
+                       .relu = relu,
+                       .norm = norm ? Normalised{at[norm->buffer], norm->stride, norm->activation}
+                                    : Normalised{},
+                       .moments = moments.parts > 0 ? at[moments.buffer] : nullptr});
+          },
+          [&own, gpu = gpu_] { gpu->shader_for(own.product->kernel()); }});
+    const Placed back = as(y, channels_last());
+    const bool done =
+        channels_last() || (layer.skip == no_value && layer.activation == Activation::none);
+    return done ? back : finish(layer, back, back, {});
+  }
+
+  Gathered room_for(Shape shape, std::int64_t parts) {
+    return {new_buffer(shape.images * parts * shape.channels * moments_bytes), parts};
+  }
+
+  Statistics measure(const Layer& layer, const Placed& x) {
+    if (layer.given_statistics) return {.activation = layer.activation};
+    const Shape shape = x.tensor.shape;
+    const bool known = moments_.contains(layer.input);
+    const Gathered moments =
+        known ? moments_.at(layer.input) : room_for(shape, moment_parts(shape.extent));
+    const std::size_t stride = statistics_stride(layer);
+    const std::size_t buffer = new_buffer(shape.images * stride);
+    emit(layer, {x.buffer, moments.buffer, buffer},
+         [=, norm = weights_.at(layer.output).norm(layer), gpu = gpu_](Addresses at) {
+           if (!known) gather_moments(*gpu, x.in(at), at[moments.buffer]);
+           group_statistics(*gpu, shape, at[moments.buffer], moments.parts, norm, at[buffer],
+                            stride);
+         });
+    return {buffer, stride, layer.activation};
+  }
+
+  Placed group_norm(const Layer& layer, const Placed& x) {
+    const Statistics statistics = measure(layer, x);
+    const Layer* next = only_reader();
+    if (joins_norms_ && next != nullptr && next->op == Op::conv &&
+        (layer.activation == Activation::silu || layer.activation == Activation::none)) {
+      deferred_ = statistics;
+      return x;
+    }
+    return finish(layer, x, result_for(layer, x), statistics);
+  }
+
+  Placed pixel_norm(const Layer& layer, const Placed& x) {
+    const Placed y = result_for(layer, x);
+    emit(layer, {x.buffer, y.buffer},
+         [=, norm = weights_.at(layer.output).norm(layer), gpu = gpu_](Addresses at) {
+           rms_norm(*gpu, x.in(at), norm, at[y.buffer]);
+         });
+    return y;
+  }
+
+  Placed move_frames(const Layer& layer, const Placed& x) {
+    const Placed y = like(layer, x);
+    emit(frame_step(layer, frames_of(x), y.buffer, extent_,
+                    std::bind_front(copy, std::ref(*gpu_))));
+    return y;
+  }
+
+  Placed enlarge(const Layer& layer, const Placed& x) {
+    const Placed y = like(layer, x);
+    emit(layer, {x.buffer, y.buffer},
+         [=, gpu = gpu_](Addresses at) { convert(*gpu, x.in(at), y.in(at)); });
+    return y;
+  }
+
+  Placed attend(const Layer& layer, const Placed& x) {
+    const Placed y = like(layer, x);
+    const std::size_t scratch = new_buffer(attention_scratch_bytes(*gpu_, x.tensor));
+    emit(layer, {x.buffer, y.buffer, scratch}, [=, gpu = gpu_](Addresses at) {
+      for (std::int64_t i = 0; i < x.tensor.shape.images; ++i)
+        attention(*gpu, x.in(at).image(i), y.in(at).image(i).data, at[scratch]);
+    });
+    return as(y, channels_last());
+  }
+
+  Gpu* gpu_;
+  const Weights& weights_;
+  bool joins_norms_;
+  Extent extent_;
+};
+
+}  // namespace
+
+Program compile(Gpu& gpu, const Graph& graph, const Weights& weights, const Setup& setup,
+                Extent extent, std::int64_t images) {
+  return Compiler(gpu, graph, weights, setup, extent, images).take();
+}
+
+}  // namespace vae::vulkan

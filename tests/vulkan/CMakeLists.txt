@@ -1,0 +1,13 @@
+test_program(vulkan_tests SOURCES decoders device workloads)
+
+decodebench_add_plugin(odd_vulkan odd.cpp odd.comp)
+target_link_libraries(odd_vulkan PRIVATE vulkan_headers)
+add_dependencies(vulkan_tests odd_vulkan)
+
+find_file(DECODEBENCH_VULKAN_LOADER libvulkan.so.1 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib64 /usr/lib)
+add_library(vulkan_stand_in MODULE stand_in.cpp)
+target_link_libraries(vulkan_stand_in PRIVATE vulkan_headers ${CMAKE_DL_LIBS})
+target_compile_definitions(vulkan_stand_in PRIVATE REAL_LOADER="${DECODEBENCH_VULKAN_LOADER}")
+set_target_properties(vulkan_stand_in PROPERTIES
+  OUTPUT_NAME vulkan SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY stand-in)
+add_dependencies(vulkan_tests vulkan_stand_in)

@@ -1,0 +1,178 @@
+// The Vulkan decoders against diffusers' answers, and against the CPU's reference.
+#include "core/base/text.hpp"
+#include "tests/vulkan/on_vulkan.hpp"
+
+namespace decodebench::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+class Answers : public OnVulkan {
+ protected:
+  static double tolerance_of(const std::string& options) {
+    if (options.find("bf16") != std::string::npos) return 5e-2;
+    return options.find("fp16") != std::string::npos ? 1e-2 : 1e-4;
+  }
+
+  void expect_right(const KnownAnswer& known, const std::string& variant,
+                    const std::string& options = "") {
+    const std::string sets = join(known.sets(), " ") + " device=vulkan " + options;
+    EXPECT_LT(relative_l2(decode(variant, golden(known.weights), known.input(), split(sets, ' ')),
+                          read_tensor(known.file(), known.answer)),
+              tolerance_of(options))
+        << variant << ' ' << known.weights << ' ' << known.answer << ' ' << sets;
+  }
+
+  /// Seeded input, against the CPU's reference. Returns the remarks.
+  std::string expect_like_the_cpu(const std::string& weights, const std::string& variant,
+                                  const std::string& parameters, const std::string& options = "") {
+    const auto want = decode("reference", weights, "", split(parameters, ' '));
+    const Ran ran = exec(variant, weights, "", split(parameters + " device=vulkan " + options, ' '));
+    EXPECT_EQ(ran.code, 0) << ran.err;
+    EXPECT_LT(relative_l2(read_tensor(scratch_ / "out.safetensors", "output"), want),
+              ran.code == 0 ? tolerance_of(options) : 0)
+        << variant << ' ' << parameters << ' ' << options;
+    return ran.err;
+  }
+};
+
+using Shaders = Answers;
+
+TEST_P(Shaders, AreRightInSixteenBits) {
+  expect_right({"kl16.original", "latent", "untiled"}, "optimized", "dtype=fp16");
+}
+
+INSTANTIATE_TEST_SUITE_P(Vulkan, Shaders,
+                         testing::Values("subgroup8", "subgroup32", "subgroup64", "plain", "gpu"),
+                         name_of_driver);
+
+class KnownAnswers : public Answers {
+ protected:
+  void expect_all_right(const std::string& variant, const std::string& options) {
+    for (const KnownAnswer& known : known_answers()) expect_right(known, variant, options);
+  }
+};
+
+TEST_P(KnownAnswers, HoldInFp32) { expect_all_right("optimized", "dtype=fp32"); }
+TEST_P(KnownAnswers, HoldInFp16) { expect_all_right("optimized", "dtype=fp16"); }
+
+INSTANTIATE_TEST_SUITE_P(Vulkan, KnownAnswers, testing::Values("subgroup8", "gpu"), name_of_driver);
+
+using OtherAnswers = KnownAnswers;
+
+TEST_P(OtherAnswers, HoldInBf16) { expect_all_right("optimized", "dtype=bf16"); }
+TEST_P(OtherAnswers, HoldForTheReference) { expect_all_right("reference", ""); }
+TEST_P(OtherAnswers, HoldForOriginal) {
+  for (const char* dtype : {"dtype=fp32", "dtype=fp16", "dtype=bf16"})
+    expect_all_right("original", dtype);
+}
+
+INSTANTIATE_TEST_SUITE_P(Full, OtherAnswers, testing::Values("subgroup8", "gpu"), name_of_driver);
+
+using Decoders = Answers;
+
+TEST_P(Decoders, OtherThanOptimizedAreRightOnABatchAndAClip) {
+  for (const char* variant : {"original", "reference"}) {
+    expect_right({"kl4.diffusers", "batch_latent", "batch"}, variant);
+    expect_like_the_cpu(golden("wan.diffusers"), variant, "height=8 width=8 frames=9");
+  }
+}
+
+TEST_P(Decoders, AreRightInBf16AndStreamInChunks) {
+  expect_like_the_cpu(golden("wan.diffusers"), "optimized", "height=8 width=8 frames=13",
+                      "chunk=2 dtype=bf16");
+}
+
+TEST_P(Decoders, TileExactlyAndMayKeepWholeActivationsOnTheHost) {
+  const std::string weights = golden("kl16.original");
+  expect_like_the_cpu(weights, "optimized", "height=24 width=32 tiling=exact tile_size=16",
+                      "dtype=fp16 together=2");
+  EXPECT_THAT(expect_like_the_cpu(weights, "optimized", "height=48 width=48 tiling=exact tile_size=24",
+                                  "memory_budget=8900KiB"),
+              HasSubstr("kept in the host's memory"));
+}
+
+TEST_P(Decoders, AreRightWithEachOptimisationOff) {
+  for (const std::string& option :
+       split("graph memory_pool blocked_layout cache fold_upsampling fused_norm fused_epilogue",
+             ' ')) {
+    expect_like_the_cpu(golden("kl16.original"), "optimized", "height=8 width=24", option + "=false");
+  }
+}
+
+TEST_P(Decoders, RememberTilesAndAvoidAnOverflow) {
+  const json results = race_decoders(
+      "- {height: 8, width: 8, tolerance: 0.2, iterations: 3, replicates: 1, inputs: repeat}",
+      loud_weights(),
+      "[{name: fp16, use: optimized, options: {dtype: fp16}}, {name: auto, use: optimized, "
+      "options: {dtype: auto, tile_cache: 1MiB}}]",
+      "vulkan")["results"];
+  EXPECT_THAT(results[0]["message"].dump(), HasSubstr("use bf16"));
+  EXPECT_EQ(results[1]["status"], "ok") << results[1]["message"];
+  EXPECT_THAT(results[1]["remarks"].dump(), HasSubstr("fp16 overflows"));
+  EXPECT_GT(results[1]["counters"]["tile_cache_hits"], 0);
+}
+
+TEST_P(Decoders, CountTheirWorkForOneCall) {
+  const json results = race_decoders(
+      "- {height: 16, width: 16, matrix: {batch_size: [1, 2]}}", golden("kl16.original"),
+      "[original, {name: optimized, options: {dtype: fp16}}]", "vulkan")["results"];
+  for (const json& result : results) ASSERT_EQ(result["status"], "ok") << result["message"];
+  for (const std::size_t variant : {0, 1}) {
+    EXPECT_EQ(results[2 + variant]["counters"]["activation_bytes"],
+              2 * results[variant]["counters"]["activation_bytes"].get<double>());
+  }
+  EXPECT_EQ(results[0]["counters"]["matrix_flop"], 0);
+  EXPECT_GT(results[0]["counters"]["plain_flop"], 0);
+  EXPECT_EQ(results[1]["counters"]["graphs"], 1);
+  if (!is_real()) {
+    EXPECT_EQ(results[1]["counters"]["plain_flop"], 0);
+  }
+}
+
+TEST_P(Decoders, DecodeTrainedTaef2) {
+  const char* data = std::getenv("DECODEBENCH_TEST_DATA");
+  if (data == nullptr || *data == '\0') GTEST_SKIP() << "DECODEBENCH_TEST_DATA is not set";
+  expect_like_the_cpu(std::filesystem::absolute(data) / "golden/trained/taef2_decoder.safetensors",
+                      "optimized", "height=24 width=16", "dtype=fp16");
+}
+
+INSTANTIATE_TEST_SUITE_P(Vulkan, Decoders, testing::Values("subgroup8", "gpu"), name_of_driver);
+
+using SmallBuffers = Answers;
+
+TEST_P(SmallBuffers, MakeADecoderTileOrLeaveItsPool) {
+  pose("small");
+  const std::string weights = golden("kl16.original");
+  const std::string size = "height=192 width=192";
+  EXPECT_THAT(expect_like_the_cpu(weights, "optimized", size), HasSubstr("memory_pool is off"));
+  EXPECT_THAT(expect_like_the_cpu(weights, "optimized", size, "tile_size=auto"),
+              HasSubstr("exact tiles"));
+  EXPECT_THAT(
+      exec("optimized", weights, "", split(size + " device=vulkan memory_budget=1GiB", ' ')).err,
+      HasSubstr("a buffer here holds 10 MiB at most"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Vulkan, SmallBuffers, testing::Values("subgroup8"), name_of_driver);
+
+using TrueWidth = Answers;
+
+TEST_P(TrueWidth, IsRight) {
+  for (const char* dtype : {"dtype=fp32", "dtype=fp16"})
+    expect_like_the_cpu("", "optimized", "model=sd height=72 width=72", dtype);
+}
+
+INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
+                         testing::Values("subgroup8", "subgroup32", "subgroup64"), name_of_driver);
+
+using TrueSize = Answers;
+
+TEST_P(TrueSize, IsRight) {
+  expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min", "dtype=fp16");
+}
+
+INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueSize, testing::Values("subgroup8"), name_of_driver);
+
+}  // namespace
+}  // namespace decodebench::test

@@ -1,0 +1,54 @@
+// The same tests run on lavapipe in several guises, and on a real GPU where there is one.
+#pragma once
+
+#include "tests/support/lavapipe.hpp"
+#include "tests/vae/decoding.hpp"
+
+namespace decodebench::test {
+
+class OnLavapipe : public Decoding {
+ protected:
+  void SetUp() override {
+    if (lacks_lavapipe()) GTEST_SKIP() << "no lavapipe; run ./dev setup-tests";
+    use_lavapipe(env_);
+  }
+
+  /// See stand_in.cpp.
+  void pose(const std::string& poses) {
+    env_["VULKAN_POSE"] = poses;
+    env_["LD_LIBRARY_PATH"].insert(0, build_file("tests/vulkan/stand-in:"));
+  }
+
+  nlohmann::json race(const std::string& campaign) {
+    scratch_.write("c.yaml", "device: vulkan\n" + campaign);
+    return decodebench({"run", "c.yaml", "--format=json"}).json();
+  }
+};
+
+/// The parameter is "gpu", "plain" for a driver without cooperative matrices, or "subgroupN".
+class OnVulkan : public OnLavapipe, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "gpu") return use_real_gpu();
+    OnLavapipe::SetUp();
+    if (GetParam() == "plain") return pose("plain");
+    env_["LP_NATIVE_VECTOR_WIDTH"] = std::to_string(32 * std::stoi(GetParam().substr(8)));
+  }
+
+  static bool is_real() { return GetParam() == "gpu"; }
+
+ private:
+  void use_real_gpu() {
+    env_.erase("VK_DRIVER_FILES");
+    const nlohmann::json device =
+        row(decodebench({"plugins", "--format=json"}).json()["devices"], {{"name", "vulkan"}});
+    if (device["available"] != true) GTEST_SKIP() << device["reason"];
+    if (device["identity"].contains("software")) GTEST_SKIP() << "only a software driver";
+  }
+};
+
+inline std::string name_of_driver(const testing::TestParamInfo<std::string>& info) {
+  return info.param;
+}
+
+}  // namespace decodebench::test

@@ -1,0 +1,188 @@
+// Stands in for libvulkan.so.1, and makes the driver behind the real loader pose as another.
+// VULKAN_POSE lists the poses:
+//   gpus     there are three: the software one, an integrated one and a discrete one
+//   plain    it has no cooperative matrices, and no arithmetic in 8 or 16 bits
+//   small    a buffer holds 10 MiB
+//   clock    its timestamps have 36 bits, tick every 52 ns, and come round during each sample
+//   lost     it is lost with the first dispatch
+//   idle     it runs nothing, so that a large decode can be planned and counted
+// The driver's memory grows by 100 MiB with each shader. With VULKAN_TRACE, the number of work
+// groups in each submission is added to that file.
+#include <dlfcn.h>
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <span>
+#include <string>
+
+namespace {
+
+bool poses(const char* word) {
+  const char* all = std::getenv("VULKAN_POSE");
+  return all != nullptr && std::strstr(all, word) != nullptr;
+}
+
+struct Posed {
+  VkPhysicalDeviceType type;
+  const char* name;
+};
+std::array<Posed, 3> posed{{{VK_PHYSICAL_DEVICE_TYPE_CPU, "Posed software"},
+                            {VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, "Posed integrated"},
+                            {VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, "Posed discrete"}}};
+VkPhysicalDevice real_card = nullptr;
+VkInstance instance = nullptr;
+std::uint64_t shaders = 0;
+std::map<VkCommandBuffer, std::uint64_t> groups;
+
+PFN_vkVoidFunction find_real(const char* name) {
+  static const auto find = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+      ::dlsym(::dlopen(REAL_LOADER, RTLD_NOW), "vkGetInstanceProcAddr"));
+  return find(instance, name);
+}
+#define REAL(name) reinterpret_cast<PFN_vk##name>(find_real("vk" #name))
+
+template <class Wanted>
+Wanted* in_chain(void* start, VkStructureType type) {
+  auto* link = static_cast<VkBaseOutStructure*>(start);
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<Wanted*>(link);
+}
+
+VkResult EnumeratePhysicalDevices(VkInstance owner, std::uint32_t* count, VkPhysicalDevice* all) {
+  std::uint32_t one = 1;
+  REAL(EnumeratePhysicalDevices)(owner, &one, &real_card);
+  *count = poses("gpus") ? 3 : 1;
+  for (std::uint32_t i = 0; all != nullptr && i < *count; ++i)
+    all[i] = reinterpret_cast<VkPhysicalDevice>(&posed.at(i));
+  return VK_SUCCESS;
+}
+
+void GetPhysicalDeviceProperties(VkPhysicalDevice card, VkPhysicalDeviceProperties* properties) {
+  REAL(GetPhysicalDeviceProperties)(real_card, properties);
+  if (poses("clock")) properties->limits.timestampPeriod = 52;
+  if (!poses("gpus")) return;
+  properties->deviceType = reinterpret_cast<Posed*>(card)->type;
+  std::strncpy(properties->deviceName, reinterpret_cast<Posed*>(card)->name, 64);
+}
+
+void GetPhysicalDeviceProperties2(VkPhysicalDevice /*card*/, VkPhysicalDeviceProperties2* all) {
+  REAL(GetPhysicalDeviceProperties2)(real_card, all);
+  auto* const v11 = in_chain<VkPhysicalDeviceVulkan11Properties>(
+      all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+  if (v11 != nullptr && poses("small")) v11->maxMemoryAllocationSize = 10U << 20U;
+}
+
+void GetPhysicalDeviceFeatures2(VkPhysicalDevice /*card*/, VkPhysicalDeviceFeatures2* all) {
+  REAL(GetPhysicalDeviceFeatures2)(real_card, all);
+  if (!poses("plain")) return;
+  auto* const v12 = in_chain<VkPhysicalDeviceVulkan12Features>(
+      all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+  all->features.shaderInt16 = v12->shaderFloat16 = v12->shaderInt8 = VK_FALSE;
+}
+
+VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice /*card*/, const char* layer,
+                                            std::uint32_t* count, VkExtensionProperties* all) {
+  const VkResult result = REAL(EnumerateDeviceExtensionProperties)(real_card, layer, count, all);
+  for (VkExtensionProperties& one : std::span(all, all != nullptr && poses("plain") ? *count : 0)) {
+    if (std::strstr(one.extensionName, "cooperative_matrix") != nullptr) one.extensionName[0] = 'X';
+  }
+  return result;
+}
+
+void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice /*card*/, std::uint32_t* count,
+                                            VkQueueFamilyProperties* all) {
+  REAL(GetPhysicalDeviceQueueFamilyProperties)(real_card, count, all);
+  if (all != nullptr && poses("clock")) all->timestampValidBits = 36;
+  if (all != nullptr && poses("idle")) all->timestampValidBits = 0;
+}
+
+void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice /*card*/,
+                                        VkPhysicalDeviceMemoryProperties2* all) {
+  REAL(GetPhysicalDeviceMemoryProperties2)(real_card, all);
+  auto* const budget = in_chain<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
+      all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+  if (budget != nullptr) budget->heapUsage[0] = shaders * (100U << 20U);
+}
+
+VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, std::uint32_t first,
+                             std::uint32_t count, std::size_t size, void* data, VkDeviceSize stride,
+                             VkQueryResultFlags flags) {
+  const VkResult result =
+      REAL(GetQueryPoolResults)(device, pool, first, count, size, data, stride, flags);
+  const std::array<std::uint64_t, 2> ticks{(std::uint64_t{1} << 36U) - 5, 7};
+  if (poses("clock")) std::memcpy(data, ticks.data(), sizeof ticks);
+  return result;
+}
+
+VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
+                                const VkComputePipelineCreateInfo* wanted,
+                                const VkAllocationCallbacks* allocator, VkPipeline* made) {
+  shaders += count;
+  return REAL(CreateComputePipelines)(device, cache, count, wanted, allocator, made);
+}
+
+VkResult BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo* use) {
+  groups[commands] = 0;
+  return REAL(BeginCommandBuffer)(commands, use);
+}
+
+void CmdDispatchBase(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::uint32_t z,
+                     std::uint32_t width, std::uint32_t height, std::uint32_t depth) {
+  groups[commands] += std::uint64_t{width} * height * depth;
+  REAL(CmdDispatchBase)(commands, x, y, z, width, height, depth);
+}
+
+VkResult QueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  std::uint64_t total = 0;
+  for (VkCommandBuffer commands : std::span(work->pCommandBuffers, work->commandBufferCount))
+    total += groups[commands];
+  if (const char* trace = std::getenv("VULKAN_TRACE"); trace != nullptr && total > 0)
+    std::ofstream(trace, std::ios::app) << total << '\n';
+  if (poses("lost") && total > 0) return VK_ERROR_DEVICE_LOST;
+  return poses("idle") ? VK_SUCCESS : REAL(QueueSubmit)(queue, count, work, fence);
+}
+
+VkResult DeviceWaitIdle(VkDevice device) {
+  return poses("idle") ? VK_SUCCESS : REAL(DeviceWaitIdle)(device);
+}
+
+template <class Function>
+PFN_vkVoidFunction erased(Function* function) {
+  return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+#define OWN(name) {"vk" #name, erased(name)}
+#define UNPOSED(name)                                                              \
+  {                                                                                \
+    "vk" #name, erased(static_cast<PFN_vk##name>(                                  \
+                    [](auto, auto... rest) { return REAL(name)(real_card, rest...); })) \
+  }
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(
+    VkInstance owner, const char* name) {
+  static const std::map<std::string, PFN_vkVoidFunction> replaced{
+      OWN(BeginCommandBuffer),
+      OWN(CmdDispatchBase),
+      OWN(CreateComputePipelines),
+      OWN(DeviceWaitIdle),
+      OWN(EnumerateDeviceExtensionProperties),
+      OWN(EnumeratePhysicalDevices),
+      OWN(GetPhysicalDeviceFeatures2),
+      OWN(GetPhysicalDeviceMemoryProperties2),
+      OWN(GetPhysicalDeviceProperties),
+      OWN(GetPhysicalDeviceProperties2),
+      OWN(GetPhysicalDeviceQueueFamilyProperties),
+      OWN(GetQueryPoolResults),
+      OWN(QueueSubmit),
+      UNPOSED(CreateDevice),
+      UNPOSED(GetPhysicalDeviceCooperativeMatrixPropertiesKHR),
+      UNPOSED(GetPhysicalDeviceMemoryProperties)};
+  instance = owner;
+  return replaced.contains(name) ? replaced.at(name) : find_real(name);
+}

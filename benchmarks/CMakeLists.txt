@@ -3,6 +3,13 @@ add_executable(fill_store EXCLUDE_FROM_ALL fill_store.cpp)
 target_link_libraries(fill_store PRIVATE core_store)
 set_target_properties(fill_store PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 
+# What vulkan_counts.py runs. `./dev vulkan-counts` builds it.
+if(DECODEBENCH_HAS_VULKAN)
+  add_executable(compile_shaders EXCLUDE_FROM_ALL compile_shaders.cpp)
+  target_link_libraries(compile_shaders PRIVATE vulkan_queue)
+  set_target_properties(compile_shaders PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+endif()
+
 # What benchmarks/calibrate.py runs. `./dev calibrate` builds it; nothing else does.
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)

@@ -8,30 +8,26 @@ import argparse
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 GIB = 1 << 30
 DECODE = ["model=sd", "height=1024", "width=1024"]
 
 
-def debug(build: Path, driver: dict[str, str], workload: str, variant: str, sets: list[str]) -> str:
-    """All that the call prints."""
-    libraries = f"{build / 'tests/vulkan/stand-in'}:{driver['LD_LIBRARY_PATH']}"
-    ran = subprocess.run(
-        [build / "bin/decodebench", "debug", workload, variant, *(f"--set={one}" for one in ["device=vulkan", *sets])],
-        env=os.environ | driver | {"VULKAN_POSE": "idle", "LD_LIBRARY_PATH": libraries},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        check=False,
-    )
+def output_of(command: list[str | Path], env: dict[str, str]) -> str:
+    ran = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, check=False)
     if ran.returncode != 0:
-        raise SystemExit(ran.stdout)
-    return ran.stdout
+        raise SystemExit(ran.stdout + ran.stderr)
+    return ran.stdout + ran.stderr
 
 
-def count(build: Path, lavapipe: Path) -> bool:
-    driver = {"VK_DRIVER_FILES": str(lavapipe / "share/vulkan/icd.d"), "LD_LIBRARY_PATH": str(lavapipe / "lib")}
+def debug(build: Path, driver: dict[str, str], workload: str, variant: str, sets: list[str]) -> str:
+    flags = [f"--set={one}" for one in ["device=vulkan", *sets]]
+    return output_of([build / "bin/decodebench", "debug", workload, variant, *flags], driver)
+
+
+def count(build: Path, driver: dict[str, str]) -> bool:
     counts: dict[str, dict[str, float]] = {}
     print("| Variant | Activations read and written | Products | On matrices | Working memory |\n|---|--:|--:|--:|--:|")
     for variant in ("original", "optimized"):
@@ -51,13 +47,8 @@ def count(build: Path, lavapipe: Path) -> bool:
     return met
 
 
-def compile_for_amd(build: Path, manifest: Path, family: str) -> bool:
-    driver = {
-        "VK_DRIVER_FILES": str(manifest),
-        "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
-        "RADV_FORCE_FAMILY": family,
-        "RADV_DEBUG": "shaderstats,nocache",
-    }
+def compile_for_amd(build: Path, driver: dict[str, str], manifest: Path, family: str) -> bool:
+    radv = {"VK_DRIVER_FILES": str(manifest), "RADV_FORCE_FAMILY": family, "RADV_DEBUG": "shaderstats,nocache"}
     calls = {
         "fp16": ("vae_decode", "optimized", [*DECODE, "dtype=fp16"]),
         "fp16, subgroups of 64": ("vae_decode", "optimized", [*DECODE, "dtype=fp16", "subgroup=64"]),
@@ -69,7 +60,9 @@ def compile_for_amd(build: Path, manifest: Path, family: str) -> bool:
     clean = True
     print(f"\n| On {family} | Shaders | Most vector registers | Spilled registers |\n|---|--:|--:|--:|")
     for name, call in calls.items():
-        text = debug(build, driver, *call)
+        with tempfile.TemporaryDirectory() as folder:
+            debug(build, driver | {"VULKAN_POSE": "idle wave32", "VULKAN_SHADERS": folder}, *call)
+            text = output_of([build / "benchmarks/compile_shaders", *Path(folder).iterdir()], radv)
         registers = [int(n) for n in re.findall(r"^VGPRs: (\d+)", text, re.MULTILINE)]
         spilled = sum(int(n) for n in re.findall(r"^Spilled [SV]GPRs: (\d+)", text, re.MULTILINE))
         print(f"| {name} | {len(registers)} | {max(registers)} | {spilled} |")
@@ -85,9 +78,15 @@ def main() -> None:
     parser.add_argument("--family", default="gfx1151", help="the GPU that RADV compiles for")
     options = parser.parse_args()
     build = options.build.resolve()
-    met = count(build, options.lavapipe.resolve())
+    lavapipe = options.lavapipe.resolve()
+    driver = {
+        "VK_DRIVER_FILES": str(lavapipe / "share/vulkan/icd.d"),
+        "LD_LIBRARY_PATH": f"{build / 'tests/vulkan/stand-in'}:{lavapipe / 'lib'}",
+        "VULKAN_POSE": "idle",
+    }
+    met = count(build, driver)
     if options.radv:
-        met = compile_for_amd(build, options.radv, options.family) and met
+        met = compile_for_amd(build, driver, options.radv, options.family) and met
     raise SystemExit(0 if met else 1)
 
 

@@ -1,10 +1,14 @@
 # The vulkan device, and the variants that run on it.
 
-set(sources buffers card context device instance queue shaders stream timer)
+set(sources card context instance queue shaders timer)
 list(TRANSFORM sources REPLACE "(.+)" "devices/vulkan/\\1.cpp")
-decodebench_bundle_plugin(vulkan ${sources} devices/telemetry.cpp)
-target_include_directories(vulkan PRIVATE .)
-target_link_libraries(vulkan PRIVATE vma fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+add_library(vulkan_queue STATIC ${sources})
+target_include_directories(vulkan_queue PUBLIC .)
+target_link_libraries(vulkan_queue PUBLIC decodebench::plugin vulkan_headers fmt::fmt ${CMAKE_DL_LIBS})
+
+decodebench_bundle_plugin(vulkan
+  devices/vulkan/buffers.cpp devices/vulkan/device.cpp devices/vulkan/stream.cpp devices/telemetry.cpp)
+target_link_libraries(vulkan PRIVATE vulkan_queue vma Threads::Threads)
 
 add_library(vma STATIC devices/vulkan/vma.cpp)
 target_link_libraries(vma PUBLIC vulkan_headers)
@@ -28,4 +32,4 @@ decodebench_bundle_plugin(resize_grad_vulkan resize_grad/vulkan.cpp resize_grad/
 target_link_libraries(resize_grad_vulkan PRIVATE kernels_vulkan)
 
 # The measured code is in the shaders.
-set_target_properties(vulkan kernels_vulkan vae_vulkan PROPERTIES UNITY_BUILD ON)
+set_target_properties(vulkan vulkan_queue kernels_vulkan vae_vulkan PROPERTIES UNITY_BUILD ON)

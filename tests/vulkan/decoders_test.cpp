@@ -44,7 +44,7 @@ TEST_P(Shaders, AreRightInSixteenBits) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Vulkan, Shaders,
-                         testing::Values("subgroup8", "subgroup32", "subgroup64", "plain", "gpu"),
+                         testing::Values("lavapipe", "wave32", "wave64", "plain", "gpu"),
                          name_of_driver);
 
 class KnownAnswers : public Answers {
@@ -55,9 +55,15 @@ class KnownAnswers : public Answers {
 };
 
 TEST_P(KnownAnswers, HoldInFp32) { expect_all_right("optimized", "dtype=fp32"); }
-TEST_P(KnownAnswers, HoldInFp16) { expect_all_right("optimized", "dtype=fp16"); }
 
-INSTANTIATE_TEST_SUITE_P(Vulkan, KnownAnswers, testing::Values("subgroup8", "gpu"), name_of_driver);
+TEST_P(KnownAnswers, HoldInFp16) {
+  for (const KnownAnswer& known : known_answers()) {
+    // Tiles are blended in fp32 whatever the type, and these take lavapipe most of a minute.
+    if (is_real() || known.sets().empty()) expect_right(known, "optimized", "dtype=fp16");
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Vulkan, KnownAnswers, testing::Values("lavapipe", "gpu"), name_of_driver);
 
 using OtherAnswers = KnownAnswers;
 
@@ -68,7 +74,7 @@ TEST_P(OtherAnswers, HoldForOriginal) {
     expect_all_right("original", dtype);
 }
 
-INSTANTIATE_TEST_SUITE_P(Full, OtherAnswers, testing::Values("subgroup8", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Full, OtherAnswers, testing::Values("lavapipe", "gpu"), name_of_driver);
 
 using Decoders = Answers;
 
@@ -138,7 +144,7 @@ TEST_P(Decoders, DecodeTrainedTaef2) {
                       "optimized", "height=24 width=16", "dtype=fp16");
 }
 
-INSTANTIATE_TEST_SUITE_P(Vulkan, Decoders, testing::Values("subgroup8", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Vulkan, Decoders, testing::Values("lavapipe", "gpu"), name_of_driver);
 
 using SmallBuffers = Answers;
 
@@ -154,7 +160,7 @@ TEST_P(SmallBuffers, MakeADecoderTileOrLeaveItsPool) {
       HasSubstr("a buffer here holds 10 MiB at most"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Vulkan, SmallBuffers, testing::Values("subgroup8"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Vulkan, SmallBuffers, testing::Values("lavapipe"), name_of_driver);
 
 using TrueWidth = Answers;
 
@@ -164,7 +170,7 @@ TEST_P(TrueWidth, IsRight) {
 }
 
 INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
-                         testing::Values("subgroup8", "subgroup32", "subgroup64"), name_of_driver);
+                         testing::Values("lavapipe", "wave32", "wave64", "xe"), name_of_driver);
 
 using TrueSize = Answers;
 
@@ -172,7 +178,7 @@ TEST_P(TrueSize, IsRight) {
   expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min", "dtype=fp16");
 }
 
-INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueSize, testing::Values("subgroup8"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueSize, testing::Values("lavapipe"), name_of_driver);
 
 }  // namespace
 }  // namespace decodebench::test

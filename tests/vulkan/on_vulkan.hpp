@@ -25,14 +25,13 @@ class OnLavapipe : public Decoding {
   }
 };
 
-/// The parameter is "gpu", "plain" for a driver without cooperative matrices, or "subgroupN".
+/// The parameter is "gpu", "lavapipe", or a pose.
 class OnVulkan : public OnLavapipe, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
     if (GetParam() == "gpu") return use_real_gpu();
     OnLavapipe::SetUp();
-    if (GetParam() == "plain") return pose("plain");
-    env_["LP_NATIVE_VECTOR_WIDTH"] = std::to_string(32 * std::stoi(GetParam().substr(8)));
+    if (GetParam() != "lavapipe") pose(GetParam());
   }
 
   static bool is_real() { return GetParam() == "gpu"; }

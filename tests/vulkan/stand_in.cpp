@@ -2,12 +2,18 @@
 // VULKAN_POSE lists the poses:
 //   gpus     there are three: the software one, an integrated one and a discrete one
 //   plain    it has no cooperative matrices, and no arithmetic in 8 or 16 bits
+//   wave32   like AMD's: subgroups of 32 or 64, 64 KiB of shared memory if idle, and matrices of 16x16x16
+//   wave64   the same, with subgroups of 64 alone
+//   warp     like NVIDIA's: subgroups of 32, and int8 matrices 32 deep
+//   xe       like Intel's: subgroups of 16, and matrices of 8 rows
 //   small    a buffer holds 10 MiB
 //   clock    its timestamps have 36 bits, tick every 52 ns, and come round during each sample
 //   lost     it is lost with the first dispatch
 //   idle     it runs nothing, so that a large decode can be planned and counted
+// In the four like a vendor's, shaders with matrices give way to those of emulated_matrices.glsl.
 // The driver's memory grows by 100 MiB with each shader. With VULKAN_TRACE, the number of work
-// groups in each submission is added to that file.
+// groups in each submission is added to that file. With VULKAN_SHADERS, each shader is saved in
+// that folder, as words: its subgroup size, its number of constants, those, and its code.
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
@@ -27,6 +33,27 @@ bool poses(const char* word) {
   return all != nullptr && std::strstr(all, word) != nullptr;
 }
 
+#include "attention_fp16.comp.h"
+#include "emulated_attention_fp16.comp.h"
+#include "emulated_product_fp16.comp.h"
+#include "emulated_product_int8.comp.h"
+#include "product_fp16.comp.h"
+#include "product_int8.comp.h"
+
+struct Vendor {
+  const char* pose;
+  std::uint32_t least_subgroup, most_subgroup, rows, int8_depth;
+};
+constexpr std::array<Vendor, 4> vendors{{{"wave32", 32, 64, 16, 16},
+                                         {"wave64", 64, 64, 16, 16},
+                                         {"warp", 32, 32, 16, 32},
+                                         {"xe", 16, 16, 8, 32}}};
+
+const Vendor* vendor() {
+  const auto* found = std::ranges::find_if(vendors, poses, &Vendor::pose);
+  return found == vendors.end() ? nullptr : found;
+}
+
 struct Posed {
   VkPhysicalDeviceType type;
   const char* name;
@@ -37,6 +64,7 @@ std::array<Posed, 3> posed{{{VK_PHYSICAL_DEVICE_TYPE_CPU, "Posed software"},
 VkPhysicalDevice real_card = nullptr;
 VkInstance instance = nullptr;
 std::uint64_t shaders = 0;
+std::string last_code;
 std::map<VkCommandBuffer, std::uint64_t> groups;
 
 PFN_vkVoidFunction find_real(const char* name) {
@@ -65,6 +93,7 @@ VkResult EnumeratePhysicalDevices(VkInstance owner, std::uint32_t* count, VkPhys
 void GetPhysicalDeviceProperties(VkPhysicalDevice card, VkPhysicalDeviceProperties* properties) {
   REAL(GetPhysicalDeviceProperties)(real_card, properties);
   if (poses("clock")) properties->limits.timestampPeriod = 52;
+  if (poses("wave") && poses("idle")) properties->limits.maxComputeSharedMemorySize = 65536;
   if (!poses("gpus")) return;
   properties->deviceType = reinterpret_cast<Posed*>(card)->type;
   std::strncpy(properties->deviceName, reinterpret_cast<Posed*>(card)->name, 64);
@@ -75,6 +104,41 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice /*card*/, VkPhysicalDevicePro
   auto* const v11 = in_chain<VkPhysicalDeviceVulkan11Properties>(
       all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
   if (v11 != nullptr && poses("small")) v11->maxMemoryAllocationSize = 10U << 20U;
+  auto* const v13 = in_chain<VkPhysicalDeviceVulkan13Properties>(
+      all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+  if (v13 == nullptr || vendor() == nullptr) return;
+  v13->minSubgroupSize = vendor()->least_subgroup;
+  v13->maxSubgroupSize = vendor()->most_subgroup;
+}
+
+VkResult GetPhysicalDeviceCooperativeMatrixPropertiesKHR(VkPhysicalDevice /*card*/,
+                                                         std::uint32_t* count,
+                                                         VkCooperativeMatrixPropertiesKHR* all) {
+  const VkResult result =
+      REAL(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)(real_card, count, all);
+  for (auto& shape : std::span(all, all != nullptr && vendor() != nullptr ? *count : 0)) {
+    shape.MSize = vendor()->rows;
+    shape.NSize = 16;
+    shape.KSize = shape.AType == VK_COMPONENT_TYPE_SINT8_KHR ? vendor()->int8_depth : 16;
+  }
+  return result;
+}
+
+VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* given,
+                            const VkAllocationCallbacks* allocator, VkShaderModule* made) {
+  using Code = std::span<const std::uint32_t>;
+  last_code.assign(reinterpret_cast<const char*>(given->pCode), given->codeSize);
+  VkShaderModuleCreateInfo wanted = *given;
+  for (const auto& [real, emulated] :
+       {std::pair<Code, Code>{attention_fp16_comp, emulated_attention_fp16_comp},
+        {product_fp16_comp, emulated_product_fp16_comp},
+        {product_int8_comp, emulated_product_int8_comp}}) {
+    if (vendor() == nullptr || !std::ranges::equal(real, Code(given->pCode, given->codeSize / 4)))
+      continue;
+    wanted.pCode = emulated.data();
+    wanted.codeSize = emulated.size_bytes();
+  }
+  return REAL(CreateShaderModule)(device, &wanted, allocator, made);
 }
 
 void GetPhysicalDeviceFeatures2(VkPhysicalDevice /*card*/, VkPhysicalDeviceFeatures2* all) {
@@ -88,8 +152,9 @@ void GetPhysicalDeviceFeatures2(VkPhysicalDevice /*card*/, VkPhysicalDeviceFeatu
 VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice /*card*/, const char* layer,
                                             std::uint32_t* count, VkExtensionProperties* all) {
   const VkResult result = REAL(EnumerateDeviceExtensionProperties)(real_card, layer, count, all);
-  for (VkExtensionProperties& one : std::span(all, all != nullptr && poses("plain") ? *count : 0)) {
-    if (std::strstr(one.extensionName, "cooperative_matrix") != nullptr) one.extensionName[0] = 'X';
+  for (VkExtensionProperties& one : std::span(all, all != nullptr ? *count : 0)) {
+    if (poses("plain") && std::strstr(one.extensionName, "cooperative_matrix") != nullptr)
+      one.extensionName[0] = 'X';
   }
   return result;
 }
@@ -119,11 +184,24 @@ VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, std::uint32_t fi
   return result;
 }
 
+void save(const VkPipelineShaderStageCreateInfo& stage, const std::string& file) {
+  const auto* size = static_cast<const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(stage.pNext);
+  const VkSpecializationInfo& constants = *stage.pSpecializationInfo;
+  const std::array head{size != nullptr ? size->requiredSubgroupSize : 0, constants.mapEntryCount};
+  std::ofstream(file, std::ios::binary)
+      << std::string_view(reinterpret_cast<const char*>(head.data()), sizeof head)
+      << std::string_view(static_cast<const char*>(constants.pData), constants.dataSize) << last_code;
+}
+
 VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
                                 const VkComputePipelineCreateInfo* wanted,
                                 const VkAllocationCallbacks* allocator, VkPipeline* made) {
   shaders += count;
-  return REAL(CreateComputePipelines)(device, cache, count, wanted, allocator, made);
+  if (const char* folder = std::getenv("VULKAN_SHADERS"))
+    save(wanted->stage, std::string(folder) + "/" + std::to_string(shaders));
+  VkComputePipelineCreateInfo own = *wanted;
+  if (vendor() != nullptr) own.stage.pNext = nullptr;
+  return REAL(CreateComputePipelines)(device, cache, 1, &own, allocator, made);
 }
 
 VkResult BeginCommandBuffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo* use) {
@@ -170,6 +248,7 @@ extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstan
       OWN(BeginCommandBuffer),
       OWN(CmdDispatchBase),
       OWN(CreateComputePipelines),
+      OWN(CreateShaderModule),
       OWN(DeviceWaitIdle),
       OWN(EnumerateDeviceExtensionProperties),
       OWN(EnumeratePhysicalDevices),
@@ -181,7 +260,7 @@ extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstan
       OWN(GetQueryPoolResults),
       OWN(QueueSubmit),
       UNPOSED(CreateDevice),
-      UNPOSED(GetPhysicalDeviceCooperativeMatrixPropertiesKHR),
+      OWN(GetPhysicalDeviceCooperativeMatrixPropertiesKHR),
       UNPOSED(GetPhysicalDeviceMemoryProperties)};
   instance = owner;
   return replaced.contains(name) ? replaced.at(name) : find_real(name);

@@ -26,8 +26,8 @@ TEST_P(Convolutions, AreRightInEveryType) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Vulkan, Convolutions, testing::Values("subgroup8", "gpu"), name_of_driver);
-INSTANTIATE_TEST_SUITE_P(Full, Convolutions, testing::Values("plain"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Vulkan, Convolutions, testing::Values("lavapipe", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Full, Convolutions, testing::Values("plain", "wave32", "wave64", "warp", "xe"), name_of_driver);
 
 using Blocks = Convolutions;
 
@@ -48,7 +48,7 @@ cases:
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Full, Blocks, testing::Values("subgroup8", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Full, Blocks, testing::Values("lavapipe", "wave32", "wave64", "gpu"), name_of_driver);
 
 using Gradients = OnVulkan;
 
@@ -58,7 +58,7 @@ TEST_P(Gradients, MatchPyTorchs) {
                           {"float_indexing", "int_indexing", "separable"});
 }
 
-INSTANTIATE_TEST_SUITE_P(Vulkan, Gradients, testing::Values("subgroup8", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Vulkan, Gradients, testing::Values("lavapipe", "gpu"), name_of_driver);
 
 }  // namespace
 }  // namespace decodebench::test

@@ -14,6 +14,7 @@ using decodebench::plugin::Host;
 class Device {
  public:
   Device(Host host, std::int32_t index) : stream_(index) {
+    stream_.after_allocation = [this] { account_.read(); };
     const Card& card = stream_.context.card;
     host.identity("name", card.name);
     host.identity("architecture", card.architecture);

@@ -16,6 +16,7 @@ struct Stream {
   Queue queue{context};
   Buffers buffers{context, queue};
   Shaders shaders{context, queue};
+  std::function<void()> after_allocation = [] {};
   std::string message;  ///< of the last failure
 };
 

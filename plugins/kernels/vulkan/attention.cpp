@@ -30,7 +30,7 @@ Fragments fragments_for(const Gpu& gpu, Dtype dtype) {
 Tensor packed_like(const Gpu& gpu, const Tensor& from) {
   return {nullptr,
           fragments_for(gpu, from.dtype).are_matrices() ? Dtype::fp16 : Dtype::fp32,
-          {3 * round_up(from.shape.channels / 3, 16),
+          {3 * round_up(from.shape.channels / 3, block),
            {1, round_up(from.shape.extent.area(), block)}}};
 }
 
@@ -43,14 +43,14 @@ std::size_t attention_scratch_bytes(const Gpu& gpu, const Tensor& from) {
 void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch) {
   const std::int64_t positions = from.shape.extent.area();
   const std::int64_t channels = from.shape.channels / 3;
+  const Fragments f = fragments_for(gpu, from.dtype);
   const Tensor packed = packed_like(gpu, from);
-  gpu.launch({attention_pack_comp, {word(from.dtype), word(packed.dtype)}},
-             divided_up(word(packed.shape.size() / 8), group_threads),
+  gpu.launch({attention_pack_comp, {word(from.dtype), word(packed.dtype), word(f.depth)}},
+             divided_up(word(packed.shape.size() / 4), group_threads),
              AttentionArguments{from.data, scratch, word(positions), word(channels)},
              moving(from.bytes() + packed.bytes()));
 
   // Workers lie side by side along the channels, and above one another once those run out.
-  const Fragments f = fragments_for(gpu, from.dtype);
   const std::int64_t workers = group_threads / f.threads;
   const std::int64_t columns = divided_up(std::min(channels, widest_slice), f.columns);
   std::int64_t down = block / f.rows;

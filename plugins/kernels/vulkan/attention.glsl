@@ -2,7 +2,9 @@
 // result's channels, and meets the keys 64 at a time. It keeps each query's highest score and total
 // weight so far, and scales its sums down whenever the highest rises.
 //
-// Four threads share a query's softmax. The operands are those of attention_pack.comp.
+// The operands are those of attention_pack.comp. They pass through shared memory in stages, each
+// fetched while the one before it multiplies: first the queries and keys, a chunk of channels at a
+// time, and then the values, K keys at a time. Four threads share a query's softmax.
 #include "fragments.glsl"
 
 layout(constant_id = 5) const uint TYPE = 0;
@@ -19,12 +21,17 @@ const uint BLOCK = 64;
 const uint SCORES_EACH = BLOCK / M * (BLOCK / N) / WORKERS;
 const uint WORKERS_ACROSS = WORKERS / (BLOCK / M / DOWN);
 const uint SLICE = WORKERS_ACROSS * ACROSS * N;
-const uint QUERIES = 0, KEYS = 1, VALUES = 2;
+const uint CHUNK = 8 * PIECE;
 
-// Without matrices, the weights take the scores' place.
+// In pieces. Chunks, scores and values take turns in one place, but that without matrices the
+// weights replace the scores, and the values lie after them.
+const uint CHUNK_PITCH = 9, VALUE_PITCH = K / PIECE;
 const uint SCORE_PITCH = BLOCK / 4 + 1, WEIGHT_PITCH = BLOCK / PIECE + 1;
-const uint WEIGHTS = MATRICES != 0 ? BLOCK * SCORE_PITCH : 0;
-const uint FACTORS = WEIGHTS + BLOCK * WEIGHT_PITCH;
+const uint KEYS = BLOCK * CHUNK_PITCH;
+const uint WEIGHTS = MATRICES != 0 ? 2 * KEYS : 0;
+const uint VALUES = MATRICES != 0 ? 0 : BLOCK * WEIGHT_PITCH;
+const uint FACTORS = MATRICES != 0 ? WEIGHTS + BLOCK * WEIGHT_PITCH : VALUES + 512;
+const uint VALUE_LOADS = (SLICE * VALUE_PITCH + THREADS - 1) / THREADS;
 shared uvec4 room[FACTORS + BLOCK * 4];
 shared float quarters[BLOCK * 4];
 
@@ -32,36 +39,68 @@ Sum sums[DOWN][ACROSS];
 float highest = -3e38;
 float total = 0;  // of this thread's quarter
 
-uint place_of(uint kind, uint position, uint channel) {
-  const uint square = (kind * 4 * divided_up(positions, BLOCK) + position / 16) *
-                          divided_up(channels, 16) + channel / 16;
-  const uint within =
-      kind == VALUES ? channel % 16 * 16 + position % 16 : position % 16 * 16 + channel % 16;
-  return square * (256 / PIECE) + within / PIECE;
+uint first_query, first_channel;
+uvec4 next[4];
+
+uint row_pieces() { return divided_up(channels, 64) * (64 / PIECE); }
+uint padded_positions() { return divided_up(positions, BLOCK) * BLOCK; }
+
+void fetch_chunk(uint first_key, uint channel) {
+  EACH(i, 4) {
+    const uint first = i < 2 ? first_query : padded_positions() + first_key;
+    const uint row = first + i % 2 * 32 + gl_LocalInvocationIndex / 8;
+    next[i] = operands.at[row * row_pieces() + channel / PIECE + gl_LocalInvocationIndex % 8];
+  }
+}
+
+void stage_chunk() {
+  barrier();
+  EACH(i, 4) {
+    room[(i * 32 + gl_LocalInvocationIndex / 8) * CHUNK_PITCH + gl_LocalInvocationIndex % 8] = next[i];
+  }
+  barrier();
+}
+
+// Channels past the last repeat it, and are never written.
+void fetch_values(uint key) {
+  EACH(i, VALUE_LOADS) {
+    const uint piece = first_channel * VALUE_PITCH + i * THREADS + gl_LocalInvocationIndex;
+    next[i] = operands.at[(2 * padded_positions() + key) * row_pieces() +
+                          min(piece, K * row_pieces() - 1)];
+  }
+}
+
+void stage_values() {
+  barrier();
+  EACH(i, VALUE_LOADS) room[VALUES + i * THREADS + gl_LocalInvocationIndex] = next[i];
+  barrier();
 }
 
 uint first_row() { return worker_number() / WORKERS_ACROSS * DOWN * M; }
 
-void score(uint first_query, uint first_key) {
+void score(uint first_key) {
   const uint first = worker_number() * SCORES_EACH;
   Sum scores[SCORES_EACH];
   EACH(i, SCORES_EACH) scores[i] = ZERO;
-  for (uint square = 0; square < channels; square += 16) {
-    EACH(slab, 16 / K) {
-      const uint channel = square + slab * K;
+  [[dont_unroll]] for (uint channel = 0; channel < channels; channel += CHUNK) {
+    stage_chunk();
+    // Behind a branch, the loads would be waited for at once.
+    fetch_chunk(first_key, channel + CHUNK < channels ? channel + CHUNK : channel);
+    [[dont_unroll]] for (uint along = 0; along < 8; along += K / PIECE) {
       Right keys;
       EACH(i, SCORES_EACH) {
         const uint row = (first + i) % (BLOCK / M) * M, column = (first + i) / (BLOCK / M) * N;
         if (i % (BLOCK / M) == 0) {
-          LOAD_COLUMNS(keys, operands.at, place_of(KEYS, first_key + column, channel), 16 / PIECE);
+          LOAD_COLUMNS(keys, room, KEYS + column * CHUNK_PITCH + along, CHUNK_PITCH);
         }
         Left queries;
-        LOAD_ROWS(queries, operands.at, place_of(QUERIES, first_query + row, channel), 16 / PIECE);
+        LOAD_ROWS(queries, room, row * CHUNK_PITCH + along, CHUNK_PITCH);
         MULTIPLY(scores[i], queries, keys);
       }
     }
   }
-  if (MATRICES == 0) barrier();
+  fetch_values(first_key);
+  barrier();
   EACH(i, SCORES_EACH) {
     const uint row = (first + i) % (BLOCK / M) * M, column = (first + i) / (BLOCK / M) * N;
     STORE_ROWS(scores[i], room, row * SCORE_PITCH + column / 4, SCORE_PITCH);
@@ -84,7 +123,7 @@ void scale_sums(float factor) {
   barrier();
   EACH(i, DOWN) {
     Sum factors;
-    LOAD_ROWS(factors, room, FACTORS + (first_row() + i * M) * 4, 4);
+    LOAD_SUM(factors, room, FACTORS + (first_row() + i * M) * 4, 4);
     EACH(j, ACROSS) SCALE(sums[i][j], factors);
   }
 }
@@ -116,27 +155,34 @@ void weigh(uint first_key) {
   scale_sums(factor);
 }
 
-// Channels past the last square repeat its end, and are never written.
-void mix_values(uint first_key, uint first_channel) {
-  const uint last = 16 * divided_up(channels, 16) - N;
-  const uint own = first_channel + worker_number() % WORKERS_ACROSS * ACROSS * N;
+void mix_values(uint first_key) {
+  const uint own = worker_number() % WORKERS_ACROSS * ACROSS * N;
   [[dont_unroll]] for (uint key = 0; key < BLOCK; key += K) {
-    Right values[ACROSS];
-    EACH(j, ACROSS) {
-      LOAD_COLUMNS(values[j], operands.at, place_of(VALUES, first_key + key, min(own + j * N, last)),
-                   16 / PIECE);
+    stage_values();
+    if (key + K < BLOCK) {
+      fetch_values(first_key + key + K);
+    } else if (first_key + BLOCK < positions) {
+      fetch_chunk(first_key + BLOCK, 0);
     }
-    EACH(i, DOWN) {
-      Left weights;
-      LOAD_ROWS(weights, room, WEIGHTS + (first_row() + i * M) * WEIGHT_PITCH + key / PIECE,
-                WEIGHT_PITCH);
-      EACH(j, ACROSS) MULTIPLY(sums[i][j], weights, values[j]);
+    // More than four fragments of values at once would not fit the registers.
+    EACH(four, (ACROSS + 3) / 4) {
+      const uint count = min(ACROSS - 4 * four, 4);
+      Right values[4];
+      EACH(j, count) {
+        LOAD_COLUMNS(values[j], room, VALUES + (own + (4 * four + j) * N) * VALUE_PITCH, VALUE_PITCH);
+      }
+      EACH(i, DOWN) {
+        Left weights;
+        LOAD_ROWS(weights, room, WEIGHTS + (first_row() + i * M) * WEIGHT_PITCH + key / PIECE,
+                  WEIGHT_PITCH);
+        EACH(j, count) MULTIPLY(sums[i][4 * four + j], weights, values[j]);
+      }
     }
   }
 }
 
 // One fragment of each worker at a time, through shared memory.
-void write_results(uint first_query, uint first_channel) {
+void write_results() {
   const uint pieces = M * N / 4;
   [[dont_unroll]] for (uint pass = 0; pass < DOWN * ACROSS; ++pass) {
     barrier();
@@ -158,15 +204,16 @@ void write_results(uint first_query, uint first_channel) {
 
 void main() {
   const uint slices = divided_up(channels, SLICE);
-  const uint first_query = group_number() / slices * BLOCK;
-  const uint first_channel = group_number() % slices * SLICE;
+  first_query = group_number() / slices * BLOCK;
+  first_channel = group_number() % slices * SLICE;
   EACH(i, DOWN) EACH(j, ACROSS) sums[i][j] = ZERO;
+  fetch_chunk(0, 0);
   [[dont_unroll]] for (uint first_key = 0; first_key < positions; first_key += BLOCK) {
-    score(first_query, first_key);
+    score(first_key);
     barrier();
     weigh(first_key);
-    mix_values(first_key, first_channel);
+    mix_values(first_key);
   }
   scale_sums(1 / dot(exchanged(total), vec4(1)));
-  write_results(first_query, first_channel);
+  write_results();
 }

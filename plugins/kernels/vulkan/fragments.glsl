@@ -42,7 +42,11 @@ const uint PIECE = 8, WORDS = 1;
 const uint PIECE = 4, WORDS = 1;
 #endif
 
-#if MATRICES
+#ifdef MULTIPLY
+
+// The tests bring matrices of their own, in the shapes that lavapipe lacks.
+
+#elif MATRICES
 
 #define Left coopmat<Factor, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
 #define Right coopmat<Factor, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
@@ -54,6 +58,7 @@ const uint PIECE = 4, WORDS = 1;
   coopMatLoad(f, array, at, pitch, gl_CooperativeMatrixLayoutColumnMajor)
 #define STORE_ROWS(f, array, at, pitch) \
   coopMatStore(f, array, at, pitch, gl_CooperativeMatrixLayoutRowMajor)
+#define LOAD_SUM LOAD_ROWS
 #define MULTIPLY(sum, left, right) sum = coopMatMulAdd(left, right, sum)
 #define SCALE(sum, factors) sum = sum * factors
 uint worker_number() { return gl_SubgroupID; }
@@ -77,6 +82,7 @@ struct Sum {
 #define ZERO Sum(Line[4](Line(0), Line(0), Line(0), Line(0)))
 #define LOAD_ROWS(f, array, at, pitch) EACH(r, 4) f.lines[r] = LINE_OF(array[(at) + r * (pitch)])
 #define LOAD_COLUMNS LOAD_ROWS
+#define LOAD_SUM LOAD_ROWS
 #define STORE_ROWS(f, array, at, pitch) EACH(r, 4) array[(at) + r * (pitch)] = WORD_OF(f.lines[r])
 #define MULTIPLY(sum, left, right) sum = multiplied(sum, left, right)
 #define SCALE(sum, factors) EACH(r, 4) sum.lines[r] *= factors.lines[r]

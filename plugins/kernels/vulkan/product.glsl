@@ -83,8 +83,10 @@ void multiply(uint tap, uint stage) {
   const uint first_pixel = worker_number() / WORKERS_ACROSS * DOWN * M;
   const uint first_output = worker_number() % WORKERS_ACROSS * ACROSS * N;
   const uint corner = tap / TAPS_X * PATCH_WIDTH + tap % TAPS_X;
-  EACH(slab, CHUNK / K) {
-    const uint along = slab * K * WORDS / PIECE;
+  // Shallow fragments would make long code if the whole chunk were unrolled.
+  const uint unrolled = K < 16 ? 1 : CHUNK / K;
+  [[dont_unroll]] for (uint first = 0; first < CHUNK / K; first += unrolled) EACH(slab, unrolled) {
+    const uint along = (first + slab) * K * WORDS / PIECE;
     Right right[ACROSS];
     EACH(j, ACROSS) {
       LOAD_COLUMNS(right[j], room, filter_place(stage, first_output + j * N) * WORDS + along,

@@ -19,7 +19,7 @@ ARRAY(Words, uint, 4);
 ARRAY(Words2, uvec2, 8);
 ARRAY(Words4, uvec4, 16);
 ARRAY(Halves, float16_t, 2);
-ARRAY(Halves4, f16vec4, 16);
+ARRAY(Halves4, f16vec4, 8);
 ARRAY(Floats, float, 4);
 ARRAY(Floats4, vec4, 16);
 
@@ -48,6 +48,10 @@ uint to_bf16(float value) {
   return (is_nan ? bits | 0x400000u : bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
 }
 
+uvec2 to_bf16(vec4 v) {
+  return uvec2(to_bf16(v.x) | to_bf16(v.y) << 16, to_bf16(v.z) | to_bf16(v.w) << 16);
+}
+
 vec4 widened(uint type, uvec2 pairs) {
   if (type == FP16) return vec4(unpackHalf2x16(pairs.x), unpackHalf2x16(pairs.y));
   return uintBitsToFloat(uvec4(pairs.x << 16, pairs.x & 0xffff0000u, pairs.y << 16,
@@ -68,10 +72,7 @@ void store1(uint type, uint64_t data, uint index, float value) {
 void store4(uint type, uint64_t data, uint quad, vec4 v) {
   if (type == FP32) Floats4(data).at[quad] = v;
   if (type == FP16) Halves4(data).at[quad] = f16vec4(v);
-  if (type == BF16) {
-    Words2(data).at[quad] =
-        uvec2(to_bf16(v.x) | to_bf16(v.y) << 16, to_bf16(v.z) | to_bf16(v.w) << 16);
-  }
+  if (type == BF16) Words2(data).at[quad] = to_bf16(v);
 }
 
 // Eight values, such as the channels that one wide load brings.

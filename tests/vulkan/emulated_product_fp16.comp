@@ -1,0 +1,5 @@
+#version 460
+#define MATRICES 1
+#define INTEGERS 0
+#include "emulated_matrices.glsl"
+#include "../../plugins/kernels/vulkan/product.glsl"

@@ -56,8 +56,8 @@ core_library(pictures
 
 core_library(runner
   SOURCES accuracy answer_cache backtrace case_workers conditions contestant cross_check debug_command
-          describe device_lock estimate inspection judge process process_bench provenance race reaper
-          references resume schedule watch worker worker_inspector
+          describe description_cache device_lock estimate inspection judge process process_bench
+          provenance race reaper references resume schedule watch worker worker_inspector
   LINKS core_campaign core_pictures core_store PkgConfig::re2)
 set_source_files_properties(protocol/difference.cpp runner/inspection.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")

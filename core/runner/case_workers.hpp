@@ -58,7 +58,7 @@ class SoloVariant {
   Timing call();
   [[nodiscard]] Answer answer() const;
   Paths files_in_use() { return worker_->call(protocol::ListFiles{}).files; }
-  protocol::Usage report() { return worker_->call(protocol::Report{}); }
+  Notes notes() { return worker_->call(protocol::Report{.with_memory = false}).notes; }
 
  private:
   const InputSource& source_;

@@ -1,6 +1,7 @@
 #include "core/runner/worker_inspector.hpp"
 
 #include "core/base/error.hpp"
+#include "core/runner/description_cache.hpp"
 #include "core/runner/watch.hpp"
 
 namespace decodebench::runner {
@@ -18,8 +19,9 @@ LibraryInfo WorkerInspector::describe(const std::string& library,
   if (described_.contains(key)) return described_.at(key);
   const Seconds timeout = interpreter.program.empty() ? load_timeout : 5 * load_timeout;
   const Seconds began = steady_now();
-  LibraryInfo info = Worker(timeout, interpreter.env, nullptr, interpreter.program)
-                         .call(protocol::Describe{library});
+  LibraryInfo info = kept_description(library, [&] {
+    return Worker(timeout, interpreter.env, nullptr, interpreter.program).call(protocol::Describe{library});
+  });
   info.start_up = steady_now() - began;
   fingerprint(info);
   info.interpreter = interpreter.program;

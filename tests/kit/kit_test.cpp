@@ -150,6 +150,17 @@ TEST_F(Installed, NewPluginOverwritesNothingAndRefusesANameThatWouldNotWork) {
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "a"));
 }
 
+TEST_F(Installed, WhatAShippedPluginOffersIsAskedAgainOnceItChanges) {
+  env_["DECODEBENCH_CACHE"] = scratch_ / "cache";
+  const std::string listing = decodebench({"plugins"}).out;
+  EXPECT_FALSE(std::filesystem::is_empty(scratch_ / "cache/descriptions"));
+  EXPECT_EQ(decodebench({"plugins"}).out, listing);
+  EXPECT_EQ(shell("truncate -s 99 cache/descriptions/*; decodebench plugins").out, listing);
+  const Ran ran = shell("cp -p " + shell_word(fixture("sorting")) +
+                        " prefix/lib/decodebench/plugins/libcalibration.so; decodebench plugins");
+  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("sort"), testing::Not(HasSubstr("stencil"))));
+}
+
 TEST_F(Installed, TheSchemaAndTheParserAgree) {
   if (lacks(std::string(system_python) + " -c 'import jsonschema, yaml'"))
     GTEST_SKIP() << "no python3-jsonschema or python3-yaml";

@@ -175,7 +175,7 @@ INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
 using TrueSize = Answers;
 
 TEST_P(TrueSize, IsRight) {
-  expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min", "dtype=fp16");
+  expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min", "dtype=fp16 monitoring=no");
 }
 
 INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueSize, testing::Values("lavapipe"), name_of_driver);

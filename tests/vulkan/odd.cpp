@@ -24,7 +24,7 @@ class Odd {
   void prepare() { shader_ = stream_.shader(odd_comp); }
 
   void run(Tensors inputs, Tensors outputs) const {
-    if (fault_ == "long") visit(200000, 10e9);
+    if (fault_ == "long") visit(200000, 1e11);
     if (fault_ == "hazard") write_twice();
     if (fault_ == "hoard") (void)stream_.allocate(64U << 20U);
     if (fault_ == "greedy") (void)stream_.allocate(std::size_t{1} << 40U);

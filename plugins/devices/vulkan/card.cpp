@@ -90,7 +90,7 @@ double compute_units(const Functions& vk, const Card& card) {
 
 /// A unit's are about a sixth of an RDNA3 unit's peaks.
 Rates rates_of(const Functions& vk, const Card& card) {
-  if (card.is_software()) return {1e9, 1e9, 2e8};
+  if (card.is_software()) return {1e10, 1e10, 2e9};
   const double units = std::max(compute_units(vk, card), 1.0);
   return {5e10 * units, 2.5e11 * units, 1e9 * units};
 }

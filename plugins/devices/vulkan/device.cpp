@@ -26,8 +26,9 @@ class Device {
       telemetry_ = gpu::find_telemetry(card.pci_address);
     }
     host.counter("memory_bytes", stream_.buffers.capacity());
-    host.counter("flop_per_s", 4 * card.rates.flop);
-    host.counter("bytes_per_s", 4 * card.rates.bytes);
+    const double usual = card.is_software() ? 0.5 : 4;
+    host.counter("flop_per_s", usual * card.rates.flop);
+    host.counter("bytes_per_s", usual * card.rates.bytes);
   }
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;

@@ -14,3 +14,4 @@ defaults:
 cases:
   - {device: cpu, calls_per_sample: 10}
   - {device: hip, calls_per_sample: 100}
+  - {device: vulkan, calls_per_sample: 100}

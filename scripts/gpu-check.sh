@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Checks the hip plugins on a real GPU, within 8 minutes, and prints a table last. It runs from the
-# bundle, as `check`. Logs and the store go to $OUT, or else to `results` in the bundle.
+# Usage: check [hip] [vulkan]
+# Checks a real GPU through each device, within 8 minutes each, and prints a table last. It runs from
+# the bundle. Logs and the store go to $OUT, or else to `results` in the bundle.
 set -uo pipefail
 bundle=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 out=$(realpath -m "${OUT:-$bundle/results}")
@@ -18,9 +19,9 @@ table=()
 failed=0
 : >"$log"
 
-# step NAME SECONDS COMMAND...: the limits add up to under 8 minutes.
+# step NAME SECONDS COMMAND...: the limits of one device add up to under 8 minutes.
 step() {
-  local name=$1 limit=$2 began=$SECONDS result=passed
+  local name="$device: $1" limit=$2 began=$SECONDS result=passed
   shift 2
   echo "== $name" | tee -a "$log" >&2
   timeout --signal=INT --kill-after=2 "$limit" "$@" >"$out/step.txt" 2>>"$log"
@@ -31,66 +32,98 @@ step() {
   esac
   if grep -qF '[  SKIPPED ]' "$out/step.txt"; then result=SKIPPED failed=1; fi
   cat "$out/step.txt" >>"$log"
-  table+=("$(printf '%-34s %-12s %4d s' "$name" "$result" $((SECONDS - began)))")
+  table+=("$(printf '%-40s %-12s %4d s' "$name" "$result" $((SECONDS - began)))")
   while IFS= read -r line; do table+=("    $line"); done \
     < <(grep -E '^(\S+ is .* original: |  Target of |\[  FAILED  \].*ms\)$)' "$out/step.txt")
   rm "$out/step.txt"
 }
 
-skip() { table+=("$(printf '%-34s not run: %s' "$1" "$2")"); }
+skip() { table+=("$(printf '%-40s not run: %s' "$device: $1" "$2")"); }
 
-"$program" doctor | tee -a "$log" >&2
-if ! "$program" run "$bundle/configs/demo.yaml" --dry-run --set device=hip --db "$out/gpu.db" >/dev/null; then
-  echo "No GPU can be used here, so nothing was checked."
-  exit 1
-fi
+# By a real GPU.
+is_usable() {
+  "$program" run "$bundle/configs/demo.yaml" --dry-run --set "device=$1" --db "$out/gpu.db" >/dev/null 2>>"$log" &&
+    [[ $("$program" exec resize_grad separable --set "device=$1" 2>&1) != *"no GPU's"* ]]
+}
 
-race=("$program" run --quiet --db "$out/gpu.db" --set device=hip)
 fp16=(--set original.dtype=fp16 --set optimized.dtype=fp16)
 cat >"$out/twins.yaml" <<'END'
 workload: vae_decode
 variants: [{name: original, use: optimized}, {name: optimized}]
 defaults: {height: 512, width: 512, replicates: 5, time_budget: 15s}
 END
-
-# Side by side, since most of their time goes to starting the driver.
-step 'Golden answers' 110 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
-  "$bundle/tests/hip/hip_tests" --gtest_filter='Full/EveryAnswer.*TYPE*/gpu'
-# Otherwise `engine: auto` would quietly test our own kernels twice.
-if "$program" plugins | grep -q 'hip: NVIDIA'; then
-  step 'cuDNN loads and runs' 10 "$program" exec vae_decode original --set device=hip \
-    --set engine=cudnn --set "weights=$bundle/tests/golden/kl16.original.safetensors"
-fi
-step 'The device' 45 "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Device.*/gpu'
-step 'conv2d and resize_grad' 60 xargs -a <(printf '%s\n' C A P R) -P 4 -I LETTER \
-  "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Workloads.LETTER*/gpu'
-if command -v compute-sanitizer >/dev/null; then
-  for tool in memcheck racecheck; do
-    step "compute-sanitizer $tool" 15 compute-sanitizer --tool "$tool" --target-processes all \
-      --error-exitcode 1 "$program" exec vae_decode optimized --set device=hip --set engine=own \
-      --set dtype=fp16 --set "weights=$bundle/tests/golden/kl16.original.safetensors" \
-      --set height=24 --set width=40 --set tile_size=32 --set overlap=8
-  done
-else
-  skip compute-sanitizer 'it is not installed'
-fi
-# shellcheck disable=SC2016 # for the inner shell
-step 'A variant against itself' 30 bash -c \
-  'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
-  - "${race[@]}" "$out/twins.yaml" "${fp16[@]}"
-step 'phase1.yaml in fp16' 130 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
-  --set replicates=4 --fail-on target
-while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
-  sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
-if python3 -c 'import torch' 2>/dev/null; then
-  cat >"$out/peer.yaml" <<'END'
+cat >"$out/peer.yaml" <<'END'
 workload: vae_decode
-variants: [{name: original, use: pytorch}, optimized]
+variants: [{name: original, use: pytorch, device: hip}, optimized]
 defaults: {height: 1024, width: 1024, replicates: 3, iterations: 15}
 END
-  step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}"
-else
-  skip PyTorch 'it is not installed'
+
+check_hip() {
+  # Side by side, since most of their time goes to starting the driver.
+  step 'Golden answers' 110 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
+    "$bundle/tests/hip/hip_tests" --gtest_filter='Full/EveryAnswer.*TYPE*/gpu'
+  # Otherwise `engine: auto` would quietly test our own kernels twice.
+  if "$program" plugins | grep -q 'hip: NVIDIA'; then
+    step 'cuDNN loads and runs' 10 "$program" exec vae_decode original --set device=hip \
+      --set engine=cudnn --set "weights=$bundle/tests/golden/kl16.original.safetensors"
+  fi
+  step 'The device' 45 "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Device.*/gpu'
+  step 'conv2d and resize_grad' 60 xargs -a <(printf '%s\n' C A P R) -P 4 -I LETTER \
+    "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Workloads.LETTER*/gpu'
+  if command -v compute-sanitizer >/dev/null; then
+    for tool in memcheck racecheck; do
+      step "compute-sanitizer $tool" 15 compute-sanitizer --tool "$tool" --target-processes all \
+        --error-exitcode 1 "$program" exec vae_decode optimized --set device=hip --set engine=own \
+        --set dtype=fp16 --set "weights=$bundle/tests/golden/kl16.original.safetensors" \
+        --set height=24 --set width=40 --set tile_size=32 --set overlap=8
+    done
+  else
+    skip compute-sanitizer 'it is not installed'
+  fi
+}
+
+check_vulkan() {
+  local tests=$bundle/tests/vulkan/vulkan_tests
+  step 'Golden answers' 170 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference Original) -P 5 -I TYPE \
+    "$tests" --gtest_filter='*Answers.*TYPE/gpu'
+  step 'conv2d and resize_grad' 85 xargs -a <(printf '%s\n' Convolutions Blocks Gradients) -P 3 -I SUITE \
+    "$tests" --gtest_filter='*/SUITE.*/gpu'
+}
+
+run_races() {
+  local race=("$program" run --quiet --db "$out/gpu.db" --set "device=$device") cases=()
+  # Vulkan's reference works partly on the host, and takes too long over the larger pictures.
+  if [[ $device == vulkan* ]]; then cases=(--filter Small --filter Medium); fi
+  # shellcheck disable=SC2016 # for the inner shell
+  step 'A variant against itself' 30 bash -c \
+    'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
+    - "${race[@]}" "$out/twins.yaml" "${fp16[@]}"
+  step 'phase1.yaml in fp16' 130 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
+    "${cases[@]}" --set replicates=4 --fail-on target
+  while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
+    sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
+  if python3 -c 'import torch' 2>/dev/null && is_usable hip; then
+    step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}"
+  else
+    skip PyTorch 'it is not installed, or has no hip device'
+  fi
+}
+
+"$program" doctor | tee -a "$log" >&2
+if (($# == 0)); then set -- hip vulkan; fi
+checked=0
+for device in "$@"; do
+  if ! is_usable "$device"; then
+    skip everything 'no real GPU can be used'
+    continue
+  fi
+  checked=1
+  if [[ $device == hip* ]]; then check_hip; else check_vulkan; fi
+  run_races
+done
+if ((checked == 0)); then
+  echo "No GPU can be used here, so nothing was checked."
+  exit 1
 fi
 
 printf '\nThe log is %s\n\n' "$log"

@@ -6,8 +6,10 @@ build=$(realpath "$1")
 bundle=$(realpath -m "$2")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-if [[ ! -e $build/lib/decodebench/plugins/libhip.so ]]; then
-  echo "This build has no hip plugin: neither ROCm nor CUDA was found. See docs/gpu.md." >&2
+shopt -s nullglob
+devices=("$build"/lib/decodebench/plugins/lib{[h]ip,[v]ulkan}.so)
+if ((${#devices[@]} == 0)); then
+  echo "This build has neither a hip nor a vulkan device. See docs/gpu.md and docs/vulkan.md." >&2
   exit 1
 fi
 rm -rf "$bundle"
@@ -15,15 +17,14 @@ mkdir -p "$bundle/lib/carried"
 
 # The CPU decoders stay behind: oneDNN alone is 40 MB.
 (cd "$build" && cp --parents -t "$bundle" bin/decodebench lib/decodebench/decodebench-worker \
-  lib/decodebench/plugins/lib{calibration,cpu,hip,{conv2d,resize_grad,vae}{,_hip}}.so \
-  tests/fixtures/libtoy.so tests/hip/hip_tests \
-  tests/hip/gpu/*.so)
+  lib/decodebench/plugins/lib{calibration,cpu,conv2d,resize_grad,vae,*hip,*vulkan}.so \
+  tests/fixtures/libtoy.so tests/*/{hip,vulkan}_tests tests/hip/gpu/*.so)
 (cd "$build" && cp -rL --parents -t "$bundle" lib/decodebench/{libworker.so,python,plugins/vae_decode-pytorch.py})
 cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors
 cp scripts/gpu-check.sh "$bundle/check"
 
 # Every library that these load, but for the C and C++ runtimes and the GPU's own.
-find "$bundle" -type f \( -name '*.so' -o -name 'decodebench*' -o -name hip_tests \) -print0 |
+find "$bundle" -type f \( -name '*.so' -o -name 'decodebench*' -o -name '*_tests' \) -print0 |
   while IFS= read -r -d '' program; do
     strip --strip-unneeded "$program"
     ldd "$program"

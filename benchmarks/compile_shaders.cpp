@@ -13,7 +13,8 @@ int main(int argc, char** argv) try {
   vulkan::Shaders shaders(context, queue);
   for (const char* file : std::span(argv, argc).subspan(1)) {
     std::vector<std::uint32_t> words(std::filesystem::file_size(file) / 4);
-    std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(words.data()), 4 * std::ssize(words));
+    std::ifstream(file, std::ios::binary)
+        .read(reinterpret_cast<char*>(words.data()), 4 * std::ssize(words));
     const std::span code = std::span(words).subspan(2 + words.at(1));
     shaders.make({code.data(), code.size_bytes(), &words[2], words[1], words[0]});
   }

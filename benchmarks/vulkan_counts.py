@@ -29,20 +29,21 @@ def debug(build: Path, driver: dict[str, str], workload: str, variant: str, sets
 
 def count(build: Path, driver: dict[str, str]) -> bool:
     counts: dict[str, dict[str, float]] = {}
-    print("| Variant | Activations read and written | Products | On matrices | Working memory |\n|---|--:|--:|--:|--:|")
+    print("| Variant | Activations moved | To change layouts | Products | On matrices | Working memory |")
+    print("|---|--:|--:|--:|--:|--:|")
     for variant in ("original", "optimized"):
         text = debug(build, driver, "vae_decode", variant, [*DECODE, "dtype=fp16"])
         own = counts[variant] = {name: float(n) for name, n in re.findall(r"^(\w+): ([\d.e+]+)$", text, re.MULTILINE)}
         flop = own["matrix_flop"] + own["plain_flop"]
         own["share"] = own["matrix_flop"] / flop
         print(
-            f"| `{variant}` | {own['activation_bytes'] / GIB:.1f} GiB | {flop / 1e12:.1f} TFLOP "
-            f"| {own['share']:.0%} | {own['working_bytes'] / GIB:.2f} GiB |"
+            f"| `{variant}` | {own['activation_bytes'] / GIB:.1f} GiB | {own['reordered_bytes'] / GIB:.1f} GiB "
+            f"| {flop / 1e12:.1f} TFLOP | {own['share']:.0%} | {own['working_bytes'] / GIB:.2f} GiB |"
         )
     best = counts["optimized"]
-    ratio = best["activation_bytes"] / counts["original"]["activation_bytes"]
+    ratio = best["activation_bytes"] / (counts["original"]["activation_bytes"] - counts["original"]["reordered_bytes"])
     met = ratio <= 0.5 and best["share"] >= 0.95 and best["working_bytes"] < 1.5 * GIB
-    print(f"\noptimized moves {ratio:.0%} of original's bytes.")
+    print(f"\noptimized moves {ratio:.0%} of the bytes that original moves apart from its changes of layout.")
     print(f"The targets (50% of the bytes, 95% on matrices, under 1.5 GiB) are {'met' if met else 'MISSED'}.")
     return met
 
@@ -57,6 +58,9 @@ def compile_for_amd(build: Path, driver: dict[str, str], manifest: Path, family:
         "Wan in fp16": ("vae_decode", "optimized", ["model=wan", "frames=5", "dtype=fp16"]),
         "conv2d in int8": ("conv2d", "optimized", ["filters=128", "padding=1", "dtype=int8"]),
     }
+    for block in (f"{pixels}x{outputs}" for pixels in (64, 128, 256) for outputs in (32, 64, 128)):
+        for dtype in ("fp16", "fp32"):
+            calls[f"conv2d in {dtype}, {block}"] = ("conv2d", "optimized", [f"dtype={dtype}", f"block={block}"])
     clean = True
     print(f"\n| On {family} | Shaders | Most vector registers | Spilled registers |\n|---|--:|--:|--:|")
     for name, call in calls.items():

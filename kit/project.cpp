@@ -39,7 +39,8 @@ std::string source_of(const Request& request) {
       {"new", {workload_c, workload_cpp, workload_vulkan_cpp, workload_hip, workload_py}}};
   const auto language = std::ranges::find(languages, request.language);
   if (language == languages.end())
-    throw InputError(fmt::format("--language {}: choose c, cpp, glsl, hip or python", request.language));
+    throw InputError(
+        fmt::format("--language {}: choose c, cpp, glsl, hip or python", request.language));
   if (!starts.contains(request.workload)) {
     throw InputError(fmt::format(
         "--workload {}: choose calibration, vae_decode or new. For a variant of any other, "
@@ -82,8 +83,7 @@ std::string campaign_of(const Request& request) {
       "# yaml-language-server: $schema=campaign.schema.json\n"
       "name: {}\nworkload: {}\n{}variants:\n  - {}\n  - {{name: {}, {}{}}}\n{}",
       request.name, own ? request.name : request.workload, decoder && python ? "" : "device: cpu\n",
-      baseline, own ? "quick" : request.name, place,
-      device, cases);
+      baseline, own ? "quick" : request.name, place, device, cases);
 }
 
 std::string cmake_lists(const Request& request, const std::string& source) {

@@ -7,6 +7,7 @@
 namespace decodebench::kit::templates {
 
 extern const std::string_view variant_c, variant_cpp, variant_hip, variant_py, workload_c,
-    workload_cpp, workload_hip, workload_py, decoder_c, decoder_cpp, decoder_py, variant_comp, variant_vulkan_cpp, workload_comp, workload_vulkan_cpp;
+    workload_cpp, workload_hip, workload_py, decoder_c, decoder_cpp, decoder_py, variant_comp,
+    variant_vulkan_cpp, workload_comp, workload_vulkan_cpp;
 
 }  // namespace decodebench::kit::templates

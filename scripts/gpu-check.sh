@@ -40,11 +40,13 @@ step() {
 
 skip() { table+=("$(printf '%-40s not run: %s' "$device: $1" "$2")"); }
 
-# By a real GPU.
+# By a real GPU. If not, it prints the reason, such as a runtime of another version.
 is_usable() {
-  "$program" run "$bundle/configs/demo.yaml" --dry-run --set "device=$1" --db "$out/gpu.db" >/dev/null 2>>"$log" &&
-    [[ $("$program" exec resize_grad separable --set "device=$1" 2>&1) != *"no GPU's"* ]]
+  "$program" run "$bundle/configs/demo.yaml" --dry-run --set "device=$1" --db "$out/gpu.db" 2>&1 >/dev/null &&
+    ! grep "no GPU's" < <("$program" exec resize_grad separable --set "device=$1" 2>&1)
 }
+
+is_nvidia() { [[ $("$program" plugins) == *'hip: NVIDIA'* ]]; }
 
 fp16=(--set original.dtype=fp16 --set optimized.dtype=fp16)
 cat >"$out/twins.yaml" <<'END'
@@ -55,6 +57,7 @@ END
 cat >"$out/peer.yaml" <<'END'
 workload: vae_decode
 variants: [{name: original, use: pytorch, device: hip}, optimized]
+target: {improvement_percent: 33.4} # 1.5 times as fast
 defaults: {height: 1024, width: 1024, replicates: 3, iterations: 15}
 END
 
@@ -63,7 +66,7 @@ check_hip() {
   step 'Golden answers' 110 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
     "$bundle/tests/hip/hip_tests" --gtest_filter='Full/EveryAnswer.*TYPE*/gpu'
   # Otherwise `engine: auto` would quietly test our own kernels twice.
-  if "$program" plugins | grep -q 'hip: NVIDIA'; then
+  if is_nvidia; then
     step 'cuDNN loads and runs' 10 "$program" exec vae_decode original --set device=hip \
       --set engine=cudnn --set "weights=$bundle/tests/golden/kl16.original.safetensors"
   fi
@@ -84,16 +87,19 @@ check_hip() {
 
 check_vulkan() {
   local tests=$bundle/tests/vulkan/vulkan_tests
-  step 'Golden answers' 170 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference Original) -P 5 -I TYPE \
+  step 'Golden answers' 150 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference Original) -P 5 -I TYPE \
     "$tests" --gtest_filter='*Answers.*TYPE/gpu'
   step 'conv2d and resize_grad' 85 xargs -a <(printf '%s\n' Convolutions Blocks Gradients) -P 3 -I SUITE \
     "$tests" --gtest_filter='*/SUITE.*/gpu'
+  step 'One decode at 1024x1024' 20 "$program" debug vae_decode optimized --set "device=$device" \
+    --set dtype=fp16 --set height=1024 --set width=1024
 }
 
 run_races() {
   local race=("$program" run --quiet --db "$out/gpu.db" --set "device=$device") cases=()
-  # Vulkan's reference works partly on the host, and takes too long over the larger pictures.
-  if [[ $device == vulkan* ]]; then cases=(--filter Small --filter Medium); fi
+  # The larger pictures would pass the limit on an integrated GPU, and with Vulkan's reference,
+  # which works partly on the host.
+  if [[ $device == vulkan* ]] || ! is_nvidia; then cases=(--filter Small --filter Medium); fi
   # shellcheck disable=SC2016 # for the inner shell
   step 'A variant against itself' 30 bash -c \
     'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
@@ -102,8 +108,8 @@ run_races() {
     "${cases[@]}" --set replicates=4 --fail-on target
   while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
     sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
-  if python3 -c 'import torch' 2>/dev/null && is_usable hip; then
-    step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}"
+  if python3 -c 'import torch' 2>/dev/null && is_usable hip >/dev/null; then
+    step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}" --fail-on target
   else
     skip PyTorch 'it is not installed, or has no hip device'
   fi
@@ -113,8 +119,9 @@ run_races() {
 if (($# == 0)); then set -- hip vulkan; fi
 checked=0
 for device in "$@"; do
-  if ! is_usable "$device"; then
-    skip everything 'no real GPU can be used'
+  if ! reason=$(is_usable "$device"); then
+    echo "$reason" | tee -a "$log" >&2
+    skip everything 'it cannot use a real GPU; the log says why'
     continue
   fi
   checked=1

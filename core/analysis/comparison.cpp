@@ -81,8 +81,7 @@ std::vector<const CaseRecord*> match_cases(const std::vector<CaseRecord>& a,
 class Comparer {
  public:
   Comparer(const store::Store& store, RunRecord a, RunRecord b, const ComparisonRules& rules)
-      : store_(store),
-        rules_(rules) {
+      : store_(store), rules_(rules) {
     comparison_.device_cautions = a.device_cautions();
     comparison_.device_cautions.merge(b.device_cautions());
     before_ = std::exchange(a.cases, {});

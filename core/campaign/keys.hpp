@@ -15,7 +15,8 @@ struct Key {
 inline constexpr std::array<Key, 10> campaign_keys{{
     {"name", "For reports; by default the file's name"},
     {"workload", "What the variants compute, as 'decodebench plugins' lists it"},
-    {"device", "cpu, hip, vulkan, NAME:INDEX, or auto: an accelerator if one works, and else the CPU"},
+    {"device",
+     "cpu, hip, vulkan, NAME:INDEX, or auto: an accelerator if one works, and else the CPU"},
     {"baseline", "The variant that the others are compared with; by default the first"},
     {"variants", "What races: names, or mappings"},
     {"target", "The gain that the variants should show"},

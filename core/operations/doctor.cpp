@@ -58,7 +58,10 @@ std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool 
     DeviceState& state = states.emplace_back(DeviceState{.info = info});
     try {
       runner::Worker worker(std::chrono::minutes(1));
-      state.identity = worker.call(protocol::OpenDevice{{info.library, info.name, 0}}).identity;
+      const Notes notes = worker.call(protocol::OpenDevice{{info.library, info.name, 0}});
+      state.identity = notes.identity;
+      if (notes.counters.contains("memory_bytes"))
+        state.memory_bytes = notes.counters.at("memory_bytes");
       if (measures_copies) state.copy_rates = worker.call(protocol::MeasureCopies{}).counters;
     } catch (const Failure& failure) {
       state.unavailable = failure.message;

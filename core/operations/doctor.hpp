@@ -14,6 +14,7 @@ struct DeviceState {
   Texts identity;
   std::string unavailable;  ///< the reason, if it did not open
   Numbers copy_rates;       ///< bytes a second, by direction
+  std::optional<double> memory_bytes = {};
 };
 
 /// From a race of identical code.

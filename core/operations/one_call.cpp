@@ -101,8 +101,9 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
   source.fill({{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}});
   runner::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
   Called called{solo.call().wall, item.problem.notes.remarks};
-  for (const auto& remarks : {solo.notes().remarks, variant.remarks,
- device_cautions(variant.device.label(), variant.device.notes.identity)})
+  for (const auto& remarks :
+       {solo.notes().remarks, variant.remarks,
+        device_cautions(variant.device.label(), variant.device.notes.identity)})
     called.remarks.insert(called.remarks.end(), remarks.begin(), remarks.end());
   if (file) called.files = save(*file, item.problem, solo.answer());
   return called;

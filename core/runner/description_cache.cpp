@@ -24,8 +24,8 @@ std::string state_of_loading(const std::string& library) {
     const char* value = std::getenv(name);
     for (const std::string& place : split(value != nullptr ? value : "", ':')) {
       std::error_code absent;
-      parts.push_back(place +
-                      std::to_string(fs::last_write_time(place, absent).time_since_epoch().count()));
+      parts.push_back(
+          place + std::to_string(fs::last_write_time(place, absent).time_since_epoch().count()));
     }
   }
   return hash_parts(parts);
@@ -42,9 +42,11 @@ std::optional<LibraryInfo> read_description(const fs::path& file, const std::str
   return std::nullopt;
 }
 
-void keep_description(const fs::path& file, const std::string& loading, const LibraryInfo& info) try {
+void keep_description(const fs::path& file, const std::string& loading,
+                      const LibraryInfo& info) try {
   fs::create_directories(file.parent_path());
-  write_file(file, protocol::encode(protocol::Reply(info)) + loading + hash_of_stamps(info.companions));
+  write_file(file,
+             protocol::encode(protocol::Reply(info)) + loading + hash_of_stamps(info.companions));
 } catch (const std::runtime_error&) {
   return;  // a full or read-only disk: it is asked again next time
 }

@@ -20,7 +20,8 @@ LibraryInfo WorkerInspector::describe(const std::string& library,
   const Seconds timeout = interpreter.program.empty() ? load_timeout : 5 * load_timeout;
   const Seconds began = steady_now();
   LibraryInfo info = kept_description(library, [&] {
-    return Worker(timeout, interpreter.env, nullptr, interpreter.program).call(protocol::Describe{library});
+    return Worker(timeout, interpreter.env, nullptr, interpreter.program)
+        .call(protocol::Describe{library});
   });
   info.start_up = steady_now() - began;
   fingerprint(info);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 
 #include "core/base/affinity.hpp"
 #include "core/worker/backtrace.hpp"
@@ -144,6 +145,8 @@ int serve() {
     std::fputs("This program is started by decodebench; run that instead.\n", stderr);
     return 2;
   }
+  // If memory runs out, the kernel should end a worker, and not the user's desktop.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   trace_crashes_to(backtrace_descriptor);
   // Line by line, so that a crash loses none of what the plugin printed.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);

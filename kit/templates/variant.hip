@@ -26,9 +26,10 @@ class Stencil {
     const auto blocks = static_cast<unsigned>((x.size() + threads - 1) / threads);
     for (std::int64_t pass = 0; pass < passes_; ++pass) {
       hipLaunchKernelGGL(smooth, blocks, threads, 0, stream_, x.data(), y.data(), x.size());
-    }
-    if (const hipError_t error = hipGetLastError(); error != hipSuccess) {
-      throw std::runtime_error(hipGetErrorString(error));
+      // After each launch, since before ROCm 7 the next call overwrites the error.
+      if (const hipError_t error = hipGetLastError(); error != hipSuccess) {
+        throw std::runtime_error(hipGetErrorString(error));
+      }
     }
   }
 

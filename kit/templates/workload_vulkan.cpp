@@ -51,7 +51,8 @@ struct Quick {
       const void *x, *y;
       std::uint32_t size;
     } arguments{inputs[0].raw().data, outputs[0].raw().data, static_cast<std::uint32_t>(size)};
-    stream.dispatch(shader, (size + 255) / 256, arguments, {.bytes = 8 * static_cast<double>(size)});
+    stream.dispatch(shader, (size + 255) / 256, arguments,
+                    {.bytes = 8 * static_cast<double>(size)});
   }
 
   decodebench::vulkan::Stream stream;

@@ -87,7 +87,6 @@ class Optimized {
       staged_ = gpu::allocate(bytes);
       gpu::fill_zeros(staged_.get(), bytes, stream_);
     }
-    gpu::check_launches();
   }
 
   void run(plugin::Tensors inputs, plugin::Tensors outputs) {
@@ -105,7 +104,6 @@ class Optimized {
     product_.skip = problem_.residual ? inputs[dtype_names.size()].raw().data : nullptr;
     product_.result = outputs[0].raw().data;
     multiply(product_, stream_);
-    gpu::check_launches();
   }
 
   void report(plugin::Host host) const { host.precision(name_); }

@@ -51,16 +51,16 @@ class Optimized {
     const Problem& p = problem_;
     const kernels::Extent extent{p.down.length, p.across.length};
     const kernels::Extent result{p.result_length(p.down), p.result_length(p.across)};
-    product_.run(gpu_,
-                 {.source = inputs[static_cast<std::size_t>(kernels::dtype_named(name_))].raw().data,
-                  .extent = extent,
-                  .places = p.upsample ? extent : result,
-                  .images = p.batch,
-                  .filters = filters_.get(),
-                  .result = outputs[0].raw().data,
-                  .bias = biases_.get(),
-                  .skip = p.residual ? inputs[dtype_names.size()].raw().data : nullptr,
-                  .relu = p.relu});
+    product_.run(
+        gpu_, {.source = inputs[static_cast<std::size_t>(kernels::dtype_named(name_))].raw().data,
+               .extent = extent,
+               .places = p.upsample ? extent : result,
+               .images = p.batch,
+               .filters = filters_.get(),
+               .result = outputs[0].raw().data,
+               .bias = biases_.get(),
+               .skip = p.residual ? inputs[dtype_names.size()].raw().data : nullptr,
+               .relu = p.relu});
   }
 
   void report(plugin::Host host) const {

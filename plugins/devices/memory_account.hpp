@@ -1,7 +1,7 @@
 // One process's share of a GPU's memory.
 //
-// Some drivers tell only how much is free on the whole card. But workers take turns, so whatever goes
-// missing during our turn is ours, whichever allocator took it.
+// Some drivers tell only how much is free on the whole card. But workers take turns, so whatever
+// goes missing during our turn is ours, whichever allocator took it.
 #pragma once
 
 #include <decodebench/plugin.h>

@@ -83,7 +83,6 @@ class Gather {
     const auto count = static_cast<std::int64_t>(outputs[0].size());
     launch(gather_kernel<Indexing>, blocks_for(count), stream_, inputs[0].values<float>().data(),
            outputs[0].values<float>().data(), count, s_.down, s_.across);
-    check_launches();
   }
 
  private:
@@ -113,7 +112,6 @@ class Separable {
            halfway, halfway_count(), s_.down, s_.across.resized, on_device_[0]);
     launch(axis_kernel, blocks_for(count), stream_, halfway, outputs[0].values<float>().data(),
            count, s_.across, 1, on_device_[1]);
-    check_launches();
   }
 
  private:

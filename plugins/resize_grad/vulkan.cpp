@@ -1,4 +1,5 @@
 // resize_grad on Vulkan. Every thread gathers one value, so there are no atomics.
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -18,7 +19,15 @@ using plugin::Tensors;
 template <bool Integers>
 class Gather {
  public:
-  explicit Gather(const plugin::Job& job) : s_(job), stream_(job) {}
+  explicit Gather(const plugin::Job& job) : s_(job), stream_(job) {
+    const auto reach = [](const Axis& axis) {
+      return std::min(6.0 / axis.source, 1.0) * axis.resized;
+    };
+    if (reach(s_.down) * reach(s_.across) > 1e6) {
+      throw plugin::Unsupported(
+          "one thread would gather over a million values, which a driver may take for a hang");
+    }
+  }
 
   void plan() { s_.plan(); }
   void prepare() { shader_ = stream_.shader(gather_comp, {Integers}); }
@@ -61,7 +70,8 @@ class Separable {
 
   void run(Tensors inputs, Tensors outputs) const {
     along(rows_, s_.down, s_.planes, s_.across.resized, inputs[0].raw().data, halfway_.get());
-    along(columns_, s_.across, s_.planes * s_.down.source, 1, halfway_.get(), outputs[0].raw().data);
+    along(columns_, s_.across, s_.planes * s_.down.source, 1, halfway_.get(),
+          outputs[0].raw().data);
   }
 
  private:

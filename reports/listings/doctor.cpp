@@ -47,6 +47,8 @@ std::string devices_text(std::span<const operations::DeviceState> devices) {
     table.line("Device " + device.info.name +
                (device.unavailable.empty() ? "" : ": unavailable: " + device.unavailable));
     for (const auto& [name, text] : device.identity) table.row({"  " + name, text});
+    if (device.memory_bytes)
+      table.row({"  memory", fmt::format("{:.1f} GiB", *device.memory_bytes / 0x1p30)});
     for (const auto& [direction, rate] : device.copy_rates) {
       table.row({"  copy " + directions.at(direction), fmt::format("{:.1f} GB/s", rate / 1e9)});
     }
@@ -82,6 +84,7 @@ std::string doctor_json(const operations::Diagnosis& diagnosis) {
                  {"available", device.unavailable.empty()},
                  {"reason", text_or_null(device.unavailable)},
                  {"identity", device.identity},
+                 {"memory_bytes", device.memory_bytes ? Json(*device.memory_bytes) : Json()},
                  {"copy_bytes_per_s", device.copy_rates}};
   }
   return dump({{"schema", json_schema},

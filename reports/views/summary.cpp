@@ -169,11 +169,12 @@ Document document_of(const Summary& summary) {
   const Speedups speedups = speedups_of(summary);
   const bool tuned = run.as_tuning() != nullptr;
   const bool by_case = !tuned && (run.measured_here() || run.planned_comparisons > 0);
-  Blocks blocks{{Heading{fmt::format("{} ({})", run.name, run_text(run)), cautions(summary)}, terminal},
-                {Heading{run.name, cautions(summary)}, comment},
-                answers_of(summary),
-                {List{cautions(summary), true}, page},
-                {List{answers_by_machine(summary), true}, page}};
+  Blocks blocks{
+      {Heading{fmt::format("{} ({})", run.name, run_text(run)), cautions(summary)}, terminal},
+      {Heading{run.name, cautions(summary)}, comment},
+      answers_of(summary),
+      {List{cautions(summary), true}, page},
+      {List{answers_by_machine(summary), true}, page}};
   for (const std::string& line : answers_by_machine(summary))
     blocks.push_back({Paragraph{line}, prose});
   if (speedups.compares) {

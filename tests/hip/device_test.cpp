@@ -1,4 +1,6 @@
 // The `hip` device.
+#include <unistd.h>
+
 #include "devices/memory_account.hpp"
 #include "tests/hip/on_gpu.hpp"
 
@@ -40,10 +42,15 @@ TEST_P(Device, ChargesMemoryToTheVariantThatTookItEvenForAMoment) {
   EXPECT_LT(mebibytes(1, "peak_bytes"), 16);
 }
 
-TEST_P(Device, AFaultOrALackOfMemoryEndsThatWorkerOnly) {
-  const json wild = race_fault("wild");
-  EXPECT_THAT(wild[0]["status"].get<std::string>(), testing::AnyOf("error", "crashed"));
-  EXPECT_EQ(wild[1]["status"], "ok");
+TEST_P(Device, ARefusedLaunchIsAnErrorEvenIfTheNextOneWorks) {
+  EXPECT_THAT(race_fault("empty")[0]["message"].dump(), HasSubstr("cannot launch a kernel"));
+  // Only AMD refuses 2^32 threads in a row.
+  if (is_real()) return;
+  EXPECT_THAT(race_fault("wide")[0]["message"].dump(), HasSubstr("cannot launch a kernel"));
+}
+
+TEST_P(Device, ALackOfMemoryEndsThatWorkerOnly) {
+  EXPECT_THAT(race_fault("score")[0]["message"].dump(), HasSubstr("the score is 1000"));
   const json greedy = race_fault("greedy");
   EXPECT_EQ(greedy[0]["status"], "out_of_memory");
   EXPECT_EQ(greedy[1]["status"], "ok");
@@ -61,6 +68,31 @@ TEST_P(Device, HasAnIdentityAndAMeasuredBandwidth) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Hip, Device, testing::Values("gfx11", "gpu"), name_of_gpu);
+
+using WildWrite = Device;
+
+TEST_P(WildWrite, EndsThatWorkerOnly) {
+  if (is_real() && std::getenv("DECODEBENCH_TEST_GPU_FAULT") == nullptr)
+    GTEST_SKIP() << "it can reset the GPU and end the desktop; set DECODEBENCH_TEST_GPU_FAULT=1";
+  const json wild = race_fault("wild");
+  EXPECT_THAT(wild[0]["status"].get<std::string>(), testing::AnyOf("error", "crashed"));
+  EXPECT_EQ(wild[1]["status"], "ok");
+}
+
+INSTANTIATE_TEST_SUITE_P(Hip, WildWrite, testing::Values("gfx11", "gpu"), name_of_gpu);
+
+using Integrated = Device;
+
+TEST_P(Integrated, HasNoMoreMemoryThanTheHost) {
+  env_["HIP_EMULATOR_INTEGRATED"] = "1";
+  const json device =
+      row(decodebench({"doctor", "--format=json"}).json()["devices"], {{"name", "hip"}});
+  EXPECT_THAT(
+      device.at("memory_bytes").get<double>(),
+      testing::AllOf(testing::Gt(0), testing::Le(::sysconf(_SC_PHYS_PAGES) * ::getpagesize())));
+}
+
+INSTANTIATE_TEST_SUITE_P(Hip, Integrated, testing::Values("gfx11"), name_of_gpu);
 
 TEST(MemoryAccount, IgnoresWhatOtherWorkersTakeBetweenTurns) {
   std::int64_t free = 1000;

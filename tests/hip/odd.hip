@@ -1,6 +1,7 @@
 // A variant of the toy workload that misbehaves on the GPU, to order.
 #include <array>
 #include <decodebench/plugin.hpp>
+#include <fstream>
 #include <thread>
 
 #include "kernels/hip/kernel.hpp"
@@ -33,6 +34,8 @@ class Odd {
   void load() {
     if (fault_ == "hoard") weights_ = gpu::allocate(std::size_t{128} << 20U);
     if (fault_ == "greedy") weights_ = gpu::allocate(std::size_t{1} << 42U);
+    if (int score = 0; fault_ == "score" && std::ifstream("/proc/self/oom_score_adj") >> score)
+      throw std::runtime_error("the score is " + std::to_string(score));
   }
 
   void run(Tensors in, Tensors out) const {
@@ -41,6 +44,8 @@ class Odd {
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }
     const auto count = static_cast<std::int64_t>(in[0].size());
+    if (fault_ == "empty" || fault_ == "wide")
+      gpu::launch(toy_kernel, fault_ == "wide" ? 1U << 24U : 0U, stream_, nullptr, nullptr, 0, 0);
     gpu::launch(toy_kernel, gpu::blocks_for(count), stream_, in[0].values<float>().data(),
                 fault_ == "wild" ? nullptr : out[0].values<float>().data(), count,
                 fault_ == "other_stream" ? 20000000 : 0);

@@ -58,7 +58,7 @@ class ProgramTest : public testing::Test {
   Texts env_{{"DECODEBENCH_CACHE", build_file("tests/cache")},
              {"DECODEBENCH_LOCKS", scratch_.path()},
              {"DECODEBENCH_PLUGIN_PATH", ""},
-             {"VK_DRIVER_FILES", "none"},  // so that `auto` means the same on every machine
+             {"VK_DRIVER_FILES", "none"},      // so that `auto` means the same on every machine
              {"PYTHONDONTWRITEBYTECODE", ""},  // or every worker compiles PyTorch anew
              {"OMP_WAIT_POLICY", "passive"}};
 };

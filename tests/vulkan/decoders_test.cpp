@@ -28,7 +28,8 @@ class Answers : public OnVulkan {
   std::string expect_like_the_cpu(const std::string& weights, const std::string& variant,
                                   const std::string& parameters, const std::string& options = "") {
     const auto want = decode("reference", weights, "", split(parameters, ' '));
-    const Ran ran = exec(variant, weights, "", split(parameters + " device=vulkan " + options, ' '));
+    const Ran ran =
+        exec(variant, weights, "", split(parameters + " device=vulkan " + options, ' '));
     EXPECT_EQ(ran.code, 0) << ran.err;
     EXPECT_LT(relative_l2(read_tensor(scratch_ / "out.safetensors", "output"), want),
               ran.code == 0 ? tolerance_of(options) : 0)
@@ -94,16 +95,18 @@ TEST_P(Decoders, TileExactlyAndMayKeepWholeActivationsOnTheHost) {
   const std::string weights = golden("kl16.original");
   expect_like_the_cpu(weights, "optimized", "height=24 width=32 tiling=exact tile_size=16",
                       "dtype=fp16 together=2");
-  EXPECT_THAT(expect_like_the_cpu(weights, "optimized", "height=48 width=48 tiling=exact tile_size=24",
-                                  "memory_budget=8900KiB"),
-              HasSubstr("kept in the host's memory"));
+  EXPECT_THAT(
+      expect_like_the_cpu(weights, "optimized", "height=48 width=48 tiling=exact tile_size=24",
+                          "memory_budget=8900KiB"),
+      HasSubstr("kept in the host's memory"));
 }
 
 TEST_P(Decoders, AreRightWithEachOptimisationOff) {
   for (const std::string& option :
        split("graph memory_pool blocked_layout cache fold_upsampling fused_norm fused_epilogue",
              ' ')) {
-    expect_like_the_cpu(golden("kl16.original"), "optimized", "height=8 width=24", option + "=false");
+    expect_like_the_cpu(golden("kl16.original"), "optimized", "height=8 width=24",
+                        option + "=false");
   }
 }
 
@@ -135,6 +138,16 @@ TEST_P(Decoders, CountTheirWorkForOneCall) {
   if (!is_real()) {
     EXPECT_EQ(results[1]["counters"]["plain_flop"], 0);
   }
+}
+
+TEST_P(Decoders, GiveBackAllThatTheyTook) {
+  // Only under `debug` is the device closed, and the validation layer able to name a leak.
+  const Ran ran =
+      decodebench({"debug", "vae_decode", "optimized", "--set=device=vulkan", "--set=height=8",
+                   "--set=width=8", "--set=weights=" + golden("kl16.original")});
+  EXPECT_EQ(ran.code, 0);
+  EXPECT_THAT(ran.err,
+              testing::AllOf(HasSubstr("activation_bytes: "), Not(HasSubstr("validation"))));
 }
 
 TEST_P(Decoders, DecodeTrainedTaef2) {
@@ -175,7 +188,8 @@ INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
 using TrueSize = Answers;
 
 TEST_P(TrueSize, IsRight) {
-  expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min", "dtype=fp16 monitoring=no");
+  expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min",
+                      "dtype=fp16 monitoring=no");
 }
 
 INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueSize, testing::Values("lavapipe"), name_of_driver);

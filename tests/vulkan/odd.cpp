@@ -1,5 +1,5 @@
-// A variant of `calibration` that does something odd on the vulkan device, and then gives its answer
-// from the host.
+// A variant of `calibration` that does something odd on the vulkan device, and then gives its
+// answer from the host.
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>

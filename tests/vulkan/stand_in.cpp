@@ -2,14 +2,12 @@
 // VULKAN_POSE lists the poses:
 //   gpus     there are three: the software one, an integrated one and a discrete one
 //   plain    it has no cooperative matrices, and no arithmetic in 8 or 16 bits
-//   wave32   like AMD's: subgroups of 32 or 64, 64 KiB of shared memory if idle, and matrices of 16x16x16
-//   wave64   the same, with subgroups of 64 alone
-//   warp     like NVIDIA's: subgroups of 32, and int8 matrices 32 deep
-//   xe       like Intel's: subgroups of 16, and matrices of 8 rows
-//   small    a buffer holds 10 MiB
-//   clock    its timestamps have 36 bits, tick every 52 ns, and come round during each sample
-//   lost     it is lost with the first dispatch
-//   idle     it runs nothing, so that a large decode can be planned and counted
+//   wave32   like AMD's: subgroups of 32 or 64, 64 KiB of shared memory if idle, and matrices of
+//   16x16x16 wave64   the same, with subgroups of 64 alone warp     like NVIDIA's: subgroups of 32,
+//   and int8 matrices 32 deep xe       like Intel's: subgroups of 16, and matrices of 8 rows small
+//   a buffer holds 10 MiB clock    its timestamps have 36 bits, tick every 52 ns, and come round
+//   during each sample lost     it is lost with the first dispatch idle     it runs nothing, so
+//   that a large decode can be planned and counted
 // In the four like a vendor's, shaders with matrices give way to those of emulated_matrices.glsl.
 // The driver's memory grows by 100 MiB with each shader. With VULKAN_TRACE, the number of work
 // groups in each submission is added to that file. With VULKAN_SHADERS, each shader is saved in
@@ -93,6 +91,7 @@ VkResult EnumeratePhysicalDevices(VkInstance owner, std::uint32_t* count, VkPhys
 void GetPhysicalDeviceProperties(VkPhysicalDevice card, VkPhysicalDeviceProperties* properties) {
   REAL(GetPhysicalDeviceProperties)(real_card, properties);
   if (poses("clock")) properties->limits.timestampPeriod = 52;
+  if (poses("xe")) properties->vendorID = 0x8086;
   if (poses("wave") && poses("idle")) properties->limits.maxComputeSharedMemorySize = 65536;
   if (!poses("gpus")) return;
   properties->deviceType = reinterpret_cast<Posed*>(card)->type;
@@ -133,7 +132,11 @@ VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* giv
        {std::pair<Code, Code>{attention_fp16_comp, emulated_attention_fp16_comp},
         {product_fp16_comp, emulated_product_fp16_comp},
         {product_int8_comp, emulated_product_int8_comp}}) {
-    if (vendor() == nullptr || !std::ranges::equal(real, Code(given->pCode, given->codeSize / 4)))
+    // The start of a shader's code is changed as it is loaded.
+    const std::size_t half = real.size() / 2;
+    const Code code(given->pCode, given->codeSize / 4);
+    if (vendor() == nullptr || code.size() < half ||
+        !std::ranges::equal(real.last(half), code.last(half)))
       continue;
     wanted.pCode = emulated.data();
     wanted.codeSize = emulated.size_bytes();
@@ -185,12 +188,14 @@ VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, std::uint32_t fi
 }
 
 void save(const VkPipelineShaderStageCreateInfo& stage, const std::string& file) {
-  const auto* size = static_cast<const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(stage.pNext);
+  const auto* size =
+      static_cast<const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(stage.pNext);
   const VkSpecializationInfo& constants = *stage.pSpecializationInfo;
   const std::array head{size != nullptr ? size->requiredSubgroupSize : 0, constants.mapEntryCount};
   std::ofstream(file, std::ios::binary)
       << std::string_view(reinterpret_cast<const char*>(head.data()), sizeof head)
-      << std::string_view(static_cast<const char*>(constants.pData), constants.dataSize) << last_code;
+      << std::string_view(static_cast<const char*>(constants.pData), constants.dataSize)
+      << last_code;
 }
 
 VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
@@ -234,16 +239,14 @@ PFN_vkVoidFunction erased(Function* function) {
   return reinterpret_cast<PFN_vkVoidFunction>(function);
 }
 #define OWN(name) {"vk" #name, erased(name)}
-#define UNPOSED(name)                                                              \
-  {                                                                                \
-    "vk" #name, erased(static_cast<PFN_vk##name>(                                  \
-                    [](auto, auto... rest) { return REAL(name)(real_card, rest...); })) \
-  }
+#define UNPOSED(name)                            \
+  {"vk" #name, erased(static_cast<PFN_vk##name>( \
+                   [](auto, auto... rest) { return REAL(name)(real_card, rest...); }))}
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(
-    VkInstance owner, const char* name) {
+extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction
+vkGetInstanceProcAddr(VkInstance owner, const char* name) {
   static const std::map<std::string, PFN_vkVoidFunction> replaced{
       OWN(BeginCommandBuffer),
       OWN(CmdDispatchBase),

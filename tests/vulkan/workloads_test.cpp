@@ -15,7 +15,8 @@ class Convolutions : public OnVulkan {
 };
 
 TEST_P(Convolutions, AreRightInEveryType) {
-  const nlohmann::json results = results_of("dtype: [fp32, fp16, bf16, int8]", awkward_convolutions);
+  const nlohmann::json results =
+      results_of("dtype: [fp32, fp16, bf16, int8]", awkward_convolutions);
   ASSERT_EQ(results.size(), 12);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const nlohmann::json& result = results[i];
@@ -27,7 +28,9 @@ TEST_P(Convolutions, AreRightInEveryType) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Vulkan, Convolutions, testing::Values("lavapipe", "gpu"), name_of_driver);
-INSTANTIATE_TEST_SUITE_P(Full, Convolutions, testing::Values("plain", "wave32", "wave64", "warp", "xe"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Full, Convolutions,
+                         testing::Values("plain", "wave32", "wave64", "warp", "xe"),
+                         name_of_driver);
 
 using Blocks = Convolutions;
 
@@ -48,7 +51,8 @@ cases:
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Full, Blocks, testing::Values("lavapipe", "wave32", "wave64", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Full, Blocks, testing::Values("lavapipe", "wave32", "wave64", "xe", "gpu"),
+                         name_of_driver);
 
 using Gradients = OnVulkan;
 
@@ -56,6 +60,14 @@ TEST_P(Gradients, MatchPyTorchs) {
   expect_golden_gradients([&](const std::vector<std::string>& words) { return decodebench(words); },
                           scratch_ / "out.safetensors", "vulkan",
                           {"float_indexing", "int_indexing", "separable"});
+}
+
+TEST_P(Gradients, ThatOneThreadWouldTakeSecondsOverAreDeclined) {
+  EXPECT_THAT(decodebench({"exec", "resize_grad", "int_indexing", "--set=device=vulkan",
+                           "--set=batch_size=1", "--set=height=4", "--set=width=4",
+                           "--set=resized_height=1024", "--set=resized_width=1024"})
+                  .err,
+              testing::HasSubstr("may take for a hang"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Vulkan, Gradients, testing::Values("lavapipe", "gpu"), name_of_driver);

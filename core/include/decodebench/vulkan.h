@@ -1,5 +1,5 @@
-/* The extension through which a variant uses the `vulkan` device. It needs none of Vulkan's headers.
- * The rules of plugin.h hold here too.
+/* The extension through which a variant uses the `vulkan` device. It needs none of Vulkan's
+ * headers. The rules of plugin.h hold here too.
  *
  * Memory. A tensor's `data` is a buffer device address, which a shader reads through
  * GL_EXT_buffer_reference. Add to it as to any pointer, but do not read through it on the host.
@@ -43,6 +43,10 @@ typedef struct dcb_vulkan_gpu {
   void* device;
   void* queue;
   uint32_t queue_family;
+
+  uint32_t vendor;            /* its PCI number */
+  uint32_t rounds_to_nearest; /* 1 if a shader may ask for RoundingModeRTE in 16 bits */
+  uint32_t keeps_infinities;  /* likewise for SignedZeroInfNanPreserve, in 16 and 32 bits */
 
   uint32_t least_subgroup; /* the sizes that a shader may ask for */
   uint32_t most_subgroup;

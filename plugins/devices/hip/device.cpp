@@ -5,6 +5,7 @@
 #include <string>
 
 #include "devices/hip/gpu.hpp"
+#include "devices/host_memory.hpp"
 #include "devices/memory_account.hpp"
 #include "devices/telemetry.hpp"
 
@@ -78,7 +79,8 @@ class Hip {
     host.identity("architecture", architecture_of(card_));
     host.identity("driver",
                   telemetry_.driver.empty() ? interface : telemetry_.driver + ", " + interface);
-    host.counter("memory_bytes", card_.totalGlobalMem);
+    host.counter("memory_bytes", card_.integrated != 0 ? gpu::within_the_host(card_.totalGlobalMem)
+                                                       : card_.totalGlobalMem);
     // Half of 128 multiply-adds a cycle in each multiprocessor, at 1.7 GHz.
     host.counter("flop_per_s", 2.2e11 * card_.multiProcessorCount);
     host.counter("bytes_per_s", 2e11);

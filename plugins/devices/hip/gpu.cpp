@@ -15,8 +15,6 @@ void check(int code, const char* action) {
                                    message);
 }
 
-void check_launches() { check(hipGetLastError(), "launch a kernel"); }
-
 void use_device(std::int32_t index) { check(hipSetDevice(index), "select the GPU"); }
 
 void synchronize() { check(hipDeviceSynchronize(), "finish the GPU's work"); }
@@ -64,7 +62,6 @@ std::function<void()> capture(Stream stream, const std::function<void()>& work) 
   hipGraph_t graph = nullptr;
   try {
     work();
-    check_launches();
   } catch (...) {
     if (hipStreamEndCapture(raw, &graph) == hipSuccess) (void)hipGraphDestroy(graph);
     throw;

@@ -14,8 +14,6 @@ using Memory = std::shared_ptr<void>;
 
 /// Throws unless `code`, a hipError_t, is success.
 void check(int code, const char* action);
-/// For the launches since the last call.
-void check_launches();
 
 void use_device(std::int32_t index);
 void synchronize();

@@ -130,7 +130,8 @@ void Buffers::download(std::span<std::byte> part, Place from) {
   const VkMemoryBarrier to_host{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
                                 VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
   context_.vk.CmdPipelineBarrier(queue_.next(), VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                 VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, nullptr, 0, nullptr);
+                                 VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, nullptr, 0,
+                                 nullptr);
   queue_.wait();
   check(vmaInvalidateAllocation(allocator_.get(), staging_.allocation, 0, part.size()), "copy");
   std::copy_n(static_cast<const std::byte*>(staging_.mapped), part.size(), part.begin());

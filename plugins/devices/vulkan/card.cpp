@@ -55,7 +55,7 @@ void choose_queue_family(const Functions& vk, Card& card) {
   card.tick_bits = best->timestampValidBits;
 }
 
-/// The largest of these types.
+/// The largest of these types, up to 16 rows and columns.
 dcb_vulkan_matrix matrix_of(const Functions& vk, const Card& card, VkComponentTypeKHR factor,
                             VkComponentTypeKHR sum) {
   dcb_vulkan_matrix best{};
@@ -63,8 +63,8 @@ dcb_vulkan_matrix matrix_of(const Functions& vk, const Card& card, VkComponentTy
        listed(VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
               vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, card.handle)) {
     if (shape.AType == factor && shape.BType == factor && shape.CType == sum &&
-        shape.ResultType == sum && shape.scope == VK_SCOPE_SUBGROUP_KHR &&
-        shape.saturatingAccumulation == VK_FALSE &&
+        shape.ResultType == sum && shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.MSize <= 16 &&
+        shape.NSize <= 16 && shape.saturatingAccumulation == VK_FALSE &&
         shape.MSize * shape.NSize * shape.KSize > best.rows * best.columns * best.depth) {
       best = {shape.MSize, shape.NSize, shape.KSize};
     }
@@ -92,7 +92,7 @@ double compute_units(const Functions& vk, const Card& card) {
 Rates rates_of(const Functions& vk, const Card& card) {
   if (card.is_software()) return {1e10, 1e10, 2e9};
   const double units = std::max(compute_units(vk, card), 1.0);
-  return {5e10 * units, 2.5e11 * units, 1e9 * units};
+  return {5e10 * units, 2.5e11 * units, 1e9 * units, static_cast<std::uint64_t>(units)};
 }
 
 void read_limits(const Functions& vk, const VkPhysicalDeviceLimits& limits, Card& card) {
@@ -101,6 +101,11 @@ void read_limits(const Functions& vk, const VkPhysicalDeviceLimits& limits, Card
   const auto v13 = ask<VkPhysicalDeviceVulkan13Properties>(
       vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
   dcb_vulkan_gpu& facts = card.facts;
+  const auto floats = ask<VkPhysicalDeviceFloatControlsProperties>(
+      vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
+  facts.rounds_to_nearest = floats.shaderRoundingModeRTEFloat16;
+  facts.keeps_infinities =
+      floats.shaderSignedZeroInfNanPreserveFloat16 & floats.shaderSignedZeroInfNanPreserveFloat32;
   card.chooses_subgroups = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
   facts.least_subgroup = card.chooses_subgroups ? v13.minSubgroupSize : v11.subgroupSize;
   facts.most_subgroup = card.chooses_subgroups ? v13.maxSubgroupSize : v11.subgroupSize;
@@ -118,9 +123,8 @@ void read_limits(const Functions& vk, const VkPhysicalDeviceLimits& limits, Card
 }  // namespace
 
 bool Card::has(std::string_view extension) const {
-  return std::ranges::any_of(extensions, [&](const VkExtensionProperties& one) {
-    return extension == one.extensionName;
-  });
+  return std::ranges::any_of(
+      extensions, [&](const VkExtensionProperties& one) { return extension == one.extensionName; });
 }
 
 Card find_card(const Instance& instance, std::int32_t index) {
@@ -129,6 +133,7 @@ Card find_card(const Instance& instance, std::int32_t index) {
   const VkPhysicalDeviceProperties properties = properties_of(vk, card.handle);
   card.type = properties.deviceType;
   card.name = properties.deviceName;
+  card.facts.vendor = properties.vendorID;
   if (properties.apiVersion < VK_API_VERSION_1_3)
     throw Unsupported("the driver of " + card.name + " is older than Vulkan 1.3");
   card.extensions =

@@ -12,6 +12,7 @@ struct Rates {
   double flop = 0;
   double matrix_flop = 0;
   double bytes = 0;
+  std::uint64_t groups = 1;  ///< the fewest work groups that can reach them
 };
 
 struct Card {

@@ -1,6 +1,7 @@
 // The `vulkan` device: one GPU of any vendor, or a driver that imitates one.
 #include <decodebench/plugin.hpp>
 
+#include "devices/host_memory.hpp"
 #include "devices/memory_account.hpp"
 #include "devices/telemetry.hpp"
 #include "devices/vulkan/stream.hpp"
@@ -25,7 +26,8 @@ class Device {
       host.identity("address", card.pci_address);
       telemetry_ = gpu::find_telemetry(card.pci_address);
     }
-    host.counter("memory_bytes", stream_.buffers.capacity());
+    const std::uint64_t capacity = stream_.buffers.capacity();
+    host.counter("memory_bytes", card.is_discrete() ? capacity : gpu::within_the_host(capacity));
     const double usual = card.is_software() ? 0.5 : 4;
     host.counter("flop_per_s", usual * card.rates.flop);
     host.counter("bytes_per_s", usual * card.rates.bytes);

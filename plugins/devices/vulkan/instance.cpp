@@ -18,7 +18,9 @@ PFN_vkGetInstanceProcAddr open_loader() try {
   throw plugin::Unsupported("the Vulkan loader, libvulkan.so.1, is not installed");
 }
 
-VkInstance create_instance(PFN_vkGetInstanceProcAddr find, bool validates) {
+VkInstance create_instance(PFN_vkGetInstanceProcAddr find,
+                           const VkDebugUtilsMessengerCreateInfoEXT* listener) {
+  const bool validates = listener != nullptr;
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "decodebench",
                                       .apiVersion = VK_API_VERSION_1_3};
@@ -27,7 +29,7 @@ VkInstance create_instance(PFN_vkGetInstanceProcAddr find, bool validates) {
   const VkBool32 on = VK_TRUE;
   const VkLayerSettingEXT setting{layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on};
   const VkLayerSettingsCreateInfoEXT settings{VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
-                                              nullptr, 1, &setting};
+                                              listener, 1, &setting};
   const VkInstanceCreateInfo wanted{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                     .pNext = validates ? &settings : nullptr,
                                     .pApplicationInfo = &application,
@@ -67,32 +69,35 @@ Instance::Instance() {
   const char* asked = std::getenv("DECODEBENCH_VULKAN_VALIDATE");
   const bool validates = asked != nullptr && std::string_view(asked) == "1";
   vk.GetInstanceProcAddr = open_loader();
-  VkInstance made = create_instance(vk.GetInstanceProcAddr, validates);
+  const VkDebugUtilsMessengerCreateInfoEXT wanted = listener();
+  VkInstance made = create_instance(vk.GetInstanceProcAddr, validates ? &wanted : nullptr);
 #define VULKAN_FIND(name) \
   vk.name = reinterpret_cast<PFN_vk##name>(vk.GetInstanceProcAddr(made, "vk" #name));
   VULKAN_FUNCTIONS(VULKAN_FIND)
 #undef VULKAN_FIND
   handle_ = {made, [this](VkInstance held) { vk.DestroyInstance(held, nullptr); }};
-  if (validates) listen();
+  if (validates) listen(wanted);
 }
 
-void Instance::listen() {
-  const VkDebugUtilsMessengerCreateInfoEXT wanted{
-      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
-                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
-                     VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
-      .pfnUserCallback = [](VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
-                            const VkDebugUtilsMessengerCallbackDataEXT* said,
-                            void* context) -> VkBool32 {
-        auto& self = *static_cast<Instance*>(context);
-        const std::scoped_lock lock(self.mutex_);
-        std::fprintf(stderr, "Vulkan validation: %s\n", said->pMessage);
-        if (self.first_message_.empty()) self.first_message_ = said->pMessage;
-        return VK_FALSE;
-      },
-      .pUserData = this};
+VkDebugUtilsMessengerCreateInfoEXT Instance::listener() {
+  return {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+          .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                             VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+          .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
+                         VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+          .pfnUserCallback =
+              [](VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                 const VkDebugUtilsMessengerCallbackDataEXT* said, void* context) -> VkBool32 {
+            auto& self = *static_cast<Instance*>(context);
+            const std::scoped_lock lock(self.mutex_);
+            std::fprintf(stderr, "Vulkan validation: %s\n", said->pMessage);
+            if (self.first_message_.empty()) self.first_message_ = said->pMessage;
+            return VK_FALSE;
+          },
+          .pUserData = this};
+}
+
+void Instance::listen(const VkDebugUtilsMessengerCreateInfoEXT& wanted) {
   VkDebugUtilsMessengerEXT made = nullptr;
   check(vk.CreateDebugUtilsMessengerEXT(handle(), &wanted, nullptr, &made),
         "listen to the validation layer");

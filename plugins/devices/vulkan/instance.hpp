@@ -68,7 +68,8 @@ class Instance {
   Functions vk;
 
  private:
-  void listen();
+  VkDebugUtilsMessengerCreateInfoEXT listener();
+  void listen(const VkDebugUtilsMessengerCreateInfoEXT& wanted);
 
   std::mutex mutex_;
   std::string first_message_;

@@ -15,11 +15,12 @@ constexpr double least_time = 1e-4;
 
 Queue::Queue(Context& context)
     : context_(context),
-      pool_(context.make(context.vk.CreateCommandPool, context.vk.DestroyCommandPool,
-                         VkCommandPoolCreateInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
-                                                 VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                                 context.card.facts.queue_family},
-                         "make a command pool")) {}
+      pool_(
+          context.make(context.vk.CreateCommandPool, context.vk.DestroyCommandPool,
+                       VkCommandPoolCreateInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                               VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                               context.card.facts.queue_family},
+                       "make a command pool")) {}
 
 VkCommandBuffer Queue::with_room_for(double time) {
   if (open_.time + time > longest) close();
@@ -59,7 +60,9 @@ void Queue::in_pieces(
     const std::function<void(VkCommandBuffer, std::uint64_t, std::uint64_t)>& record) {
   const auto whole = static_cast<double>(size);
   const double pieces = time > longest ? std::ceil(time / longest) : 1;
-  const auto step = static_cast<std::uint64_t>(std::max(std::ceil(whole / pieces), 1.0));
+  // Fewer work groups than fill the GPU would end no sooner.
+  const auto step =
+      std::max(static_cast<std::uint64_t>(std::ceil(whole / pieces)), context_.card.rates.groups);
   for (std::uint64_t first = 0; first < size; first += step) {
     const std::uint64_t count = std::min(step, size - first);
     const double share = time * static_cast<double>(count) / whole;
@@ -115,9 +118,7 @@ void Queue::wait() {
   context_.instance.check_messages();
 }
 
-void Queue::wait_quietly() noexcept try {
-  wait();
-} catch (const std::exception&) {
+void Queue::wait_quietly() noexcept try { wait(); } catch (const std::exception&) {
   context_.vk.DeviceWaitIdle(context_.device());
 }
 

@@ -41,8 +41,8 @@ VkPipeline Shaders::make(const dcb_vulkan_shader& source) {
   require_sound(source, context_.card.facts);
   const Owned<VkShaderModule> code =
       context_.make(vk.CreateShaderModule, vk.DestroyShaderModule,
-                    VkShaderModuleCreateInfo{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
-                                             source.code_bytes, source.code},
+                    VkShaderModuleCreateInfo{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr,
+                                             0, source.code_bytes, source.code},
                     "load a shader");
   std::vector<VkSpecializationMapEntry> entries(source.constant_count);
   for (std::uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, 4 * id, 4};
@@ -79,8 +79,8 @@ void Shaders::dispatch(const dcb_vulkan_dispatch& what) {
   constexpr std::uint64_t row = DCB_VULKAN_ROW;
   if (what.argument_bytes > arguments.size || what.argument_bytes % 4 != 0 ||
       what.groups > row * row) {
-    throw plugin::Error(DCB_ERROR,
-                        "a dispatch takes up to 2^30 groups, and up to 32 whole words of arguments");
+    throw plugin::Error(
+        DCB_ERROR, "a dispatch takes up to 2^30 groups, and up to 32 whole words of arguments");
   }
   const Functions& vk = context_.vk;
   const Rates& rates = context_.card.rates;

@@ -29,8 +29,9 @@ dcb_status on_queue(void* stream) {
 
 dcb_status allocate(void* stream, std::uint64_t bytes, std::int32_t on_host, void** data) {
   return guarded(stream, [&](Stream& s) {
-*data = s.buffers.allocate(bytes, on_host != 0);
-s.after_allocation(); });
+    *data = s.buffers.allocate(bytes, on_host != 0);
+    s.after_allocation();
+  });
 }
 
 dcb_status copy(void* stream, std::int32_t direction, void* to, const void* from,

@@ -31,6 +31,8 @@ void launch(void (*kernel)(Parameters...), dim3 grid, Stream stream, const Args&
 #else
   kernel<<<grid, block_threads, 0, static_cast<hipStream_t>(stream)>>>(args...);
 #endif
+  // At once: before ROCm 7, the next call would overwrite the error.
+  check(hipGetLastError(), "launch a kernel");
 }
 
 __device__ inline int thread_number() { return static_cast<int>(threadIdx.x); }

@@ -184,7 +184,6 @@ Card probe_card(std::int32_t index, Stream stream) {
   Card card{.multiprocessors = properties.multiProcessorCount};
   const Memory answer = allocate(sizeof(bool));
   launch(probe_kernel, 1, stream, static_cast<bool*>(answer.get()));
-  check_launches();
   download(&card.has_patches, answer.get(), sizeof(bool));
   return card;
 }

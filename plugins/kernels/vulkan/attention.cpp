@@ -10,7 +10,6 @@ namespace {
 #include "attention_pack.comp.h"
 
 constexpr std::int64_t block = 64;
-constexpr std::int64_t widest_slice = 512;
 
 struct AttentionArguments {
   const void *from, *to;
@@ -52,6 +51,7 @@ void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch) {
 
   // Workers lie side by side along the channels, and above one another once those run out.
   const std::int64_t workers = group_threads / f.threads;
+  const std::int64_t widest_slice = gpu.has_few_registers() ? 256 : 512;
   const std::int64_t columns = divided_up(std::min(channels, widest_slice), f.columns);
   std::int64_t down = block / f.rows;
   std::int64_t side_by_side = workers;

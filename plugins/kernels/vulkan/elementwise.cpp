@@ -28,6 +28,8 @@ void convert(Gpu& gpu, const Tensor& from, const Tensor& to) {
       {convert_comp, {word(from.dtype), from.channels_last, word(to.dtype), to.channels_last}},
       to.shape.images * divided_up(extent.area(), 32), arguments,
       moving(from.bytes() + to.bytes()));
+  if (from.channels_last != to.channels_last)
+    gpu.reordered_bytes += static_cast<double>(from.bytes() + to.bytes());
 }
 
 void pointwise(Gpu& gpu, const Tensor& from, const Normalised& how, const void* skip, void* to) {
@@ -44,8 +46,9 @@ void pointwise(Gpu& gpu, const Tensor& from, const Normalised& how, const void* 
               word(from.shape.extent.area()),
               octets,
               word(how.activation)};
-  gpu.launch({pointwise_comp, {word(from.dtype), from.channels_last}}, divided_up(octets, group_threads),
-             arguments, moving((skip != nullptr ? 3 : 2) * from.bytes()));
+  gpu.launch({pointwise_comp, {word(from.dtype), from.channels_last}},
+             divided_up(octets, group_threads), arguments,
+             moving((skip != nullptr ? 3 : 2) * from.bytes()));
 }
 
 void copy(Gpu& gpu, const Strided& what, const void* from, void* to) {

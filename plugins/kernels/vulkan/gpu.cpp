@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/vulkan/exact_floats.hpp"
+
 namespace kernels::vulkan {
 
 Kernel Fragments::kernel(std::span<const std::uint32_t> code, std::int64_t workers,
@@ -18,7 +20,8 @@ Gpu::Gpu(const decodebench::plugin::Job& job)
     : stream(job),
       facts(stream.gpu()),
       uses_matrices_(!job.options.has("matrices") || job.options.flag("matrices")),
-      subgroup_(std::clamp(32U, facts.least_subgroup, facts.most_subgroup)) {
+      subgroup_(
+          std::clamp(has_few_registers() ? 0U : 32U, facts.least_subgroup, facts.most_subgroup)) {
   if (!job.options.has("subgroup") || job.options.is("subgroup", "auto")) return;
   subgroup_ = word(job.options.integer("subgroup"));
   if (!std::has_single_bit(subgroup_) || subgroup_ < facts.least_subgroup ||
@@ -37,7 +40,9 @@ Fragments Gpu::fragments(const dcb_vulkan_matrix& shape) const {
 
 const decodebench::vulkan::Shader& Gpu::shader_for(const Kernel& kernel) {
   decodebench::vulkan::Shader& shader = shaders_[{kernel.code.data(), kernel.constants}];
-  if (!shader) shader = stream.shader(kernel.code, kernel.constants, kernel.subgroup);
+  if (!shader)
+    shader =
+        stream.shader(with_exact_floats(kernel.code, facts), kernel.constants, kernel.subgroup);
   return shader;
 }
 

@@ -11,11 +11,11 @@ using decodebench::vulkan::Stream;
 using decodebench::vulkan::Work;
 
 inline constexpr dcb_parameter matrices_option{
-    "matrices", DCB_TYPE_BOOL, "Uses cooperative matrices for fp16 and int8, where the GPU has them",
-    "true"};
+    "matrices", DCB_TYPE_BOOL,
+    "Uses cooperative matrices for fp16 and int8, where the GPU has them", "true"};
 inline constexpr dcb_parameter subgroup_option{
-    "subgroup", DCB_TYPE_INTEGER, "The threads that hold a cooperative matrix; auto prefers 32",
-    "auto", "auto", 4, 128};
+    "subgroup", DCB_TYPE_INTEGER, "The threads that hold a cooperative matrix", "auto", "auto", 4,
+    128};
 
 /// Of every shader but the product.
 inline constexpr std::int64_t group_threads = 256;
@@ -59,6 +59,9 @@ class Gpu {
   /// The device's own where our shaders can use them, and otherwise the plain path's.
   [[nodiscard]] Fragments fragments(const dcb_vulkan_matrix& shape) const;
 
+  /// Intel's hold half as many sums for a thread, and that only in their smallest subgroups.
+  [[nodiscard]] bool has_few_registers() const { return facts.vendor == 0x8086; }
+
   /// `work.bytes` counts each tensor once, and no weights.
   template <class Arguments>
   void launch(const Kernel& kernel, std::int64_t groups, const Arguments& arguments, Work work) {
@@ -71,12 +74,14 @@ class Gpu {
 
   const Stream stream;
   const dcb_vulkan_gpu& facts;
-  Work tally;  ///< of all launches
+  Work tally;                  ///< of all launches
+  double reordered_bytes = 0;  ///< the part of it that only changes a layout
 
  private:
   bool uses_matrices_;
   std::uint32_t subgroup_;
-  std::map<std::pair<const void*, std::vector<std::uint32_t>>, decodebench::vulkan::Shader> shaders_;
+  std::map<std::pair<const void*, std::vector<std::uint32_t>>, decodebench::vulkan::Shader>
+      shaders_;
 };
 
 }  // namespace kernels::vulkan

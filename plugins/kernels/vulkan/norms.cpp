@@ -29,7 +29,8 @@ void gather_moments(Gpu& gpu, const Tensor& from, void* moments) {
               word(from.channels_last ? 1 : extent.area()),
               word(from.channels_last ? channels : 1)};
   gpu.launch({moments_comp, {word(from.dtype), word(side)}},
-             images * arguments.parts * divided_up(channels, side), arguments, moving(from.bytes()));
+             images * arguments.parts * divided_up(channels, side), arguments,
+             moving(from.bytes()));
 }
 
 void group_statistics(Gpu& gpu, Shape shape, const void* moments, std::int64_t parts,
@@ -38,8 +39,15 @@ void group_statistics(Gpu& gpu, Shape shape, const void* moments, std::int64_t p
     const void *moments, *to, *weight, *bias;
     std::uint32_t channels, groups, parts, to_stride;
     float epsilon;
-  } arguments{moments,           statistics,  norm.weight,                  norm.bias,   word(norm.channels),
-              word(norm.groups), word(parts), word(stride / sizeof(float)), norm.epsilon};
+  } arguments{moments,
+              statistics,
+              norm.weight,
+              norm.bias,
+              word(norm.channels),
+              word(norm.groups),
+              word(parts),
+              word(stride / sizeof(float)),
+              norm.epsilon};
   gpu.launch({statistics_comp}, shape.images * norm.groups, arguments,
              moving(shape.images * parts * norm.channels * moments_bytes));
 }
@@ -48,7 +56,11 @@ void rms_norm(Gpu& gpu, const Tensor& from, const Norm& norm, void* to) {
   const struct {
     const void *from, *to, *weight;
     std::uint32_t channels, area, activation;
-  } arguments{from.data, to, norm.weight, word(norm.channels), word(from.shape.extent.area()),
+  } arguments{from.data,
+              to,
+              norm.weight,
+              word(norm.channels),
+              word(from.shape.extent.area()),
               word(norm.activation)};
   gpu.launch({rms_norm_comp, {word(from.dtype), from.channels_last}},
              from.shape.images * divided_up(arguments.area, 32), arguments,

@@ -46,12 +46,13 @@ struct Share {
 };
 
 /// At most 4x4 matrices, which fill half of a thread's registers, or 4x1 of the plain path's. Then
-/// fewer, until there are 128 threads.
-Share share_of(Tile tile, const Fragments& f) {
+/// fewer, until there is a thread for each pixel, and at least 128.
+Share share_of(Tile tile, const Fragments& f, bool few_registers) {
   Share share{tile.pixels / f.rows, tile.outputs / f.columns};
-  const std::int64_t most_across = f.are_matrices() ? 4 : 1;
+  const std::int64_t most_across = !f.are_matrices() ? 1 : few_registers ? 2 : 4;
+  const std::int64_t least_threads = std::max<std::int64_t>(tile.pixels, 128);
   while (share.down > 4 || share.across > most_across ||
-         (share.workers * f.threads < 128 && share.down * share.across > 1)) {
+         (share.workers * f.threads < least_threads && share.down * share.across > 1)) {
     (share.across > most_across || share.across > share.down ? share.across : share.down) /= 2;
     share.workers *= 2;
   }
@@ -73,8 +74,8 @@ Tile Tile::named(const std::string& name) {
 
 Product::Product(const Gpu& gpu, const Convolution& what)
     : c_(what), fragments_(fragments_for(gpu, what)) {
-  if (what.tile.pixels > 0 ? fit(gpu.facts, what.tile)
-                           : fit(gpu.facts, usual_tile(what.outputs)) || fit(gpu.facts, {64, 32})) {
+  if (what.tile.pixels > 0 ? fit(gpu, what.tile)
+                           : fit(gpu, usual_tile(what.outputs)) || fit(gpu, {64, 32})) {
     return;
   }
   throw decodebench::plugin::Unsupported(
@@ -90,8 +91,9 @@ bool Product::slides() const {
   return can(c_.down) && can(c_.across);
 }
 
-bool Product::fit(const dcb_vulkan_gpu& limits, Tile tile) {
-  const Share share = share_of(tile, fragments_);
+bool Product::fit(const Gpu& gpu, Tile tile) {
+  const dcb_vulkan_gpu& limits = gpu.facts;
+  const Share share = share_of(tile, fragments_, gpu.has_few_registers());
   const std::int64_t threads = share.workers * fragments_.threads;
   const std::int64_t rows = tile.pixels / tile_width;
   // In pieces, as the shader lays them out.
@@ -165,13 +167,29 @@ void Product::run(Gpu& gpu, const Operands& o) const {
       2 * static_cast<double>(groups * c_.tile.pixels * c_.tile.outputs) *
       static_cast<double>(round_up(c_.channels, chunk_bytes / factor_bytes()) * taps());
   gpu.launch(kernel_, groups,
-             ProductArguments{o.source, o.filters, o.result, o.bias, o.skip, o.norm.statistics, o.moments,
-                       word(o.extent.height), word(o.extent.width), word(o.places.height),
-                       word(o.places.width), word(c_.channels), word(c_.outputs), word(c_.parts()),
-                       word(c_.down.stride), word(c_.across.stride), word(c_.down.dilation),
-                       word(c_.across.dilation), word(c_.down.padding), word(c_.across.padding),
-                       word(o.norm.stride / sizeof(float)), word(o.norm.activation),
-                       word(o.relu ? Activation::relu : Activation::none)},
+             ProductArguments{o.source,
+                              o.filters,
+                              o.result,
+                              o.bias,
+                              o.skip,
+                              o.norm.statistics,
+                              o.moments,
+                              word(o.extent.height),
+                              word(o.extent.width),
+                              word(o.places.height),
+                              word(o.places.width),
+                              word(c_.channels),
+                              word(c_.outputs),
+                              word(c_.parts()),
+                              word(c_.down.stride),
+                              word(c_.across.stride),
+                              word(c_.down.dilation),
+                              word(c_.across.dilation),
+                              word(c_.down.padding),
+                              word(c_.across.padding),
+                              word(o.norm.stride / sizeof(float)),
+                              word(o.norm.activation),
+                              word(o.relu ? Activation::relu : Activation::none)},
              work);
 }
 

@@ -71,7 +71,7 @@ class Product {
 
  private:
   /// False if the tile does not fit.
-  bool fit(const dcb_vulkan_gpu& limits, Tile tile);
+  bool fit(const Gpu& gpu, Tile tile);
   [[nodiscard]] std::int64_t factor_bytes() const;
   [[nodiscard]] std::int64_t taps() const { return std::int64_t{c_.down.taps} * c_.across.taps; }
   [[nodiscard]] bool slides() const;

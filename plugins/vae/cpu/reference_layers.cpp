@@ -54,7 +54,8 @@ Image attention(const Layer& layer, const Image& in) {
     sgemm(in.width(), pixels, layer.channels, 1 / std::sqrt(static_cast<float>(layer.channels)),
           {queries + y * in.width(), pixels, 'T'}, {keys, pixels}, scores.data(), pixels);
 #pragma omp parallel for
-    for (std::int64_t x = 0; x < in.width(); ++x) softmax(std::span(scores).subspan(x * pixels, pixels));
+    for (std::int64_t x = 0; x < in.width(); ++x)
+      softmax(std::span(scores).subspan(x * pixels, pixels));
     sgemm(layer.channels, in.width(), pixels, 1, {values, pixels}, {scores.data(), pixels, 'T'},
           &out.at(0, y, 0), pixels);
   }

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "vae/runtime/block_cache.hpp"
 #include "vae/hip/compile.hpp"
+#include "vae/runtime/block_cache.hpp"
 
 namespace vae::hip {
 namespace {
@@ -102,7 +102,6 @@ class Gpu final : public Backend {
   void download(void* to, const void* from, std::size_t bytes) override {
     gpu::download(to, from, bytes);
   }
-  void check() override { gpu::check_launches(); }
   void wait() override { gpu::synchronize(); }
 
  private:
@@ -120,7 +119,7 @@ class Gpu final : public Backend {
     try {
       library_ = open_library_engine(tf32, setup_.stream);
       setup_.library = library_.get();
-    } catch (const plugin::Unsupported& reason) {
+    } catch (const plugin::Error& reason) {
       if (engine == "cudnn" || tf32) throw;
       engine_remark_ = std::string("engine auto: our own kernels, since ") + reason.what();
     }

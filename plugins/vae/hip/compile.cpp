@@ -168,11 +168,10 @@ class Compiler : public GpuBuilder {
 
   Placed move_frames(const Layer& layer, const Placed& x) {
     const Placed y = like(layer, x);
-    emit(frame_step(
-        layer, frames_of(x), y.buffer,
-        extent_, [stream = stream_](const Strided& what, const void* from, void* to) {
-          copy(what, from, to, stream);
-        }));
+    emit(frame_step(layer, frames_of(x), y.buffer, extent_,
+                    [stream = stream_](const Strided& what, const void* from, void* to) {
+                      copy(what, from, to, stream);
+                    }));
     return y;
   }
 

@@ -19,7 +19,8 @@ constexpr dcb_parameter engine_option{
 struct Original : Decoder {
   static constexpr std::array options{gpu_dtype_option, engine_option};
 
-  explicit Original(const plugin::Job& job) : Decoder(job, eager_on_gpu, backend_for(job, eager_on_gpu)) {}
+  explicit Original(const plugin::Job& job)
+      : Decoder(job, eager_on_gpu, backend_for(job, eager_on_gpu)) {}
 };
 
 struct Optimized : Decoder, Tunable {

@@ -122,10 +122,12 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
   }
 }
 
-/// An activation, a sum, or an upsample by `factor`. One thread for each output.
+/// An activation, a sum, or an upsample by `factor`. One thread for each output, with the channels
+/// down the grid, since AMD allows no 2^32 threads across it.
 __global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation activation) {
-  const std::int64_t i = global_number();
-  if (i >= s.outputs * s.pixels * factor * factor) return;
+  const std::int64_t plane = s.pixels * factor * factor;
+  if (global_number() >= plane) return;
+  const std::int64_t i = blockIdx.y * plane + global_number();
   const std::int64_t width = std::int64_t{s.width} * factor;
   const std::int64_t line = i / width;
   float x = at.input[line / factor * s.width + i % width / factor];
@@ -151,7 +153,6 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
                 static_cast<int>(layer.in_channels), static_cast<int>(layer.channels)};
   const auto finish = [&](auto kernel, dim3 grid, auto... more) {
     launch(kernel, grid, stream, operands, s, more...);
-    gpu::check_launches();
     gpu::synchronize();
   };
   const auto groups = static_cast<int>(layer.groups);
@@ -173,7 +174,7 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
     case Op::activation:
     case Op::add:
     case Op::upsample:
-      return finish(simple_kernel, blocks_for(s.outputs * s.pixels * factor * factor), factor,
+      return finish(simple_kernel, dim3(blocks_for(s.pixels * factor * factor), s.outputs), factor,
                     layer.activation);
     case Op::recall:
     case Op::split_frames: break;  // decode_clip does these

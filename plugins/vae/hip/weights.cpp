@@ -28,7 +28,6 @@ gpu::Memory upload_filters(const Layer& layer, const Setup& setup) {
     pack(operand, packing, setup.dtype, static_cast<std::byte*>(packed.get()) + part * part_bytes,
          setup.stream);
   }
-  gpu::check_launches();
   gpu::synchronize();
   return packed;
 }

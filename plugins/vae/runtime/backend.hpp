@@ -68,8 +68,6 @@ class Backend {
   /// These two come after all earlier work, and have finished when they return.
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
-  /// Throws if the work queued so far could not be started.
-  virtual void check() {}
   virtual void wait() {}
 };
 

@@ -61,7 +61,6 @@ class Probe {
     Spans untimed(false);
     const auto start = std::chrono::steady_clock::now();
     executor_.run(from_.get(), to_.get(), untimed);
-    backend_->check();
     backend_->wait();
     return Seconds(std::chrono::steady_clock::now() - start).count();
   }

@@ -67,7 +67,6 @@ void Decoder::run(plugin::Tensors inputs, plugin::Tensors outputs) {
                    &outputs[0].values<float>()[image * request_.picture().size()], spans_);
     ++walks_since_report_;
   }
-  backend_->check();
 }
 
 void Decoder::report(plugin::Host host) {

@@ -24,7 +24,9 @@ class Executor {
   void run(const void* latents, void* pictures, Spans& spans, bool counts = true);
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
-  [[nodiscard]] std::size_t pool_bytes() const { return chosen_.memory_pool ? on_device_.bytes : 0; }
+  [[nodiscard]] std::size_t pool_bytes() const {
+    return chosen_.memory_pool ? on_device_.bytes : 0;
+  }
   void report(const plugin::Host& host) const;
 
  private:

@@ -25,13 +25,14 @@ class Shaders final : public Backend {
   }
 
   [[nodiscard]] Traits traits() const override {
-    return {.dtype = setup_.dtype,
-            .precision = precision_,
-            .identity = fmt::format("vulkan {} {}", index_, gpu_.fragments(gpu_.facts.fp16).threads),
-            .is_gpu = true,
-            // The shaders' code, the commands, and the allocator's rounding.
-            .fixed_bytes = 8U << 20U,
-            .largest_block = gpu_.facts.largest_buffer};
+    return {
+        .dtype = setup_.dtype,
+        .precision = precision_,
+        .identity = fmt::format("vulkan {} {}", index_, gpu_.fragments(gpu_.facts.fp16).threads),
+        .is_gpu = true,
+        // The shaders' code, the commands, and the allocator's rounding.
+        .fixed_bytes = 8U << 20U,
+        .largest_block = gpu_.facts.largest_buffer};
   }
 
   void report(const plugin::Host& host, bool /*monitoring*/) const override {
@@ -44,6 +45,7 @@ class Shaders final : public Backend {
   std::map<std::string, double> take_tally() override {
     const Work work = std::exchange(gpu_.tally, {});
     return {{"activation_bytes", work.bytes},
+            {"reordered_bytes", std::exchange(gpu_.reordered_bytes, 0)},
             {"matrix_flop", work.matrix_flop},
             {"plain_flop", work.flop}};
   }

@@ -131,8 +131,8 @@ class Compiler : public GpuBuilder {
 
   Placed move_frames(const Layer& layer, const Placed& x) {
     const Placed y = like(layer, x);
-    emit(frame_step(layer, frames_of(x), y.buffer, extent_,
-                    std::bind_front(copy, std::ref(*gpu_))));
+    emit(
+        frame_step(layer, frames_of(x), y.buffer, extent_, std::bind_front(copy, std::ref(*gpu_))));
     return y;
   }
 

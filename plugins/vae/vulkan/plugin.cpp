@@ -19,7 +19,8 @@ struct Original : Decoder {
 struct Optimized : Decoder, Tunable {
   static constexpr auto options = with_optimisations(
       dtype_option, matrices_option, subgroup_option,
-      switch_option("graph", "Commands are recorded once for each shape; needs memory_pool and cache"));
+      switch_option("graph",
+                    "Commands are recorded once for each shape; needs memory_pool and cache"));
 
   explicit Optimized(const plugin::Job& job)
       : Decoder(job, Optimisations::from(job.options),

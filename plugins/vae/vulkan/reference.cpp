@@ -23,7 +23,8 @@ Image rows_of(const Image& whole, std::int64_t top, std::int64_t count) {
 
 class Products {
  public:
-  explicit Products(const plugin::Job& job) : stream_(job), shader_(stream_.shader(reference_comp)) {}
+  explicit Products(const plugin::Job& job)
+      : stream_(job), shader_(stream_.shader(reference_comp)) {}
 
   /// A band of rows at a time, so that no buffer is large. Each band is given its neighbours' rows.
   [[nodiscard]] Image conv(const Layer& layer, const Image& in) const {
@@ -62,9 +63,11 @@ class Products {
 #pragma omp parallel for
       for (std::int64_t query = 0; query < count; ++query) {
         std::vector<float> own(pixels);
-        for (std::int64_t key = 0; key < pixels; ++key) own[key] = scores.values[key * count + query];
+        for (std::int64_t key = 0; key < pixels; ++key)
+          own[key] = scores.values[key * count + query];
         softmax(own);
-        for (std::int64_t key = 0; key < pixels; ++key) scores.values[key * count + query] = own[key];
+        for (std::int64_t key = 0; key < pixels; ++key)
+          scores.values[key * count + query] = own[key];
       }
       const Image mixed = multiply(scores, by_values, layer.channels, 1);
       mixed.each([&](auto c, auto y, auto x) { out.at(c, top + y, x) = mixed.at(c, y, x); });
@@ -86,8 +89,9 @@ class Products {
     const struct {
       const void *source, *weight, *result;
       std::int32_t height, width, inputs, outputs, side;
-    } arguments{source.get(),       weight.get(),              result.get(),    narrow(in.height()),
-                narrow(in.width()), narrow(in.shape.channels), narrow(outputs), narrow(side)};
+    } arguments{source.get(),        weight.get(),       result.get(),
+                narrow(in.height()), narrow(in.width()), narrow(in.shape.channels),
+                narrow(outputs),     narrow(side)};
     // It loads a weight for every product, and so takes the time of several times its work.
     const double flop = 8.0 * static_cast<double>(out.values.size()) *
                         static_cast<double>(in.shape.channels * side * side);

@@ -43,7 +43,8 @@ Weights upload_weights(const Gpu& gpu, const Graph& graph, const Setup& setup) {
       case Op::conv: weights[layer.output] = upload_filters(gpu, layer, setup); break;
       case Op::group_norm:
       case Op::rms_norm:
-        weights[layer.output] = {{}, gpu.stream.upload(layer.weight), gpu.stream.upload(layer.bias)};
+        weights[layer.output] = {
+            {}, gpu.stream.upload(layer.weight), gpu.stream.upload(layer.bias)};
         [[fallthrough]];
       case Op::attention:
       case Op::recall:

@@ -102,6 +102,7 @@ struct hipDeviceProp_t {
   std::size_t totalGlobalMem;
   int multiProcessorCount;
   int l2CacheSize;
+  int integrated = 0;
 };
 
 hipError_t hipGetDeviceCount(int* count);

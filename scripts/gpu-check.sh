@@ -42,7 +42,7 @@ skip() { table+=("$(printf '%-40s not run: %s' "$device: $1" "$2")"); }
 
 # By a real GPU. If not, it prints the reason, such as a runtime of another version.
 is_usable() {
-  "$program" run "$bundle/configs/demo.yaml" --dry-run --set "device=$1" --db "$out/gpu.db" 2>&1 >/dev/null &&
+  { "$program" run "$bundle/configs/demo.yaml" --dry-run --set "device=$1" --db "$out/gpu.db" >/dev/null; } 2>&1 &&
     ! grep "no GPU's" < <("$program" exec resize_grad separable --set "device=$1" 2>&1)
 }
 

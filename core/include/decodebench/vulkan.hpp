@@ -69,7 +69,8 @@ class Stream {
   void dispatch(const Shader& shader, std::uint64_t groups, const Arguments& arguments,
                 Work work = {}) const {
     static_assert(sizeof arguments <= DCB_VULKAN_ARGUMENT_BYTES);
-    const dcb_vulkan_dispatch raw{shader.get(), groups,           &arguments, sizeof arguments,
+    const auto* const bytes = static_cast<const void*>(&arguments);
+    const dcb_vulkan_dispatch raw{shader.get(), groups,           bytes,     sizeof arguments,
                                   work.flop,    work.matrix_flop, work.bytes};
     check(table_->dispatch(raw_, &raw));
   }

@@ -19,7 +19,7 @@ VkPhysicalDeviceProperties properties_of(const Functions& vk, VkPhysicalDevice d
 /// One of the structs that extend those.
 template <class Properties>
 Properties ask(const Functions& vk, const Card& card, VkStructureType type) {
-  Properties part{type};
+  Properties part{type};  // NOLINT(bugprone-invalid-enum-default-initialization): it is filled in
   VkPhysicalDeviceProperties2 whole{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &part};
   vk.GetPhysicalDeviceProperties2(card.handle, &whole);
   return part;
@@ -58,10 +58,11 @@ void choose_queue_family(const Functions& vk, Card& card) {
 /// The largest of these types, up to 16 rows and columns.
 dcb_vulkan_matrix matrix_of(const Functions& vk, const Card& card, VkComponentTypeKHR factor,
                             VkComponentTypeKHR sum) {
+  const VkCooperativeMatrixPropertiesKHR blank{
+      .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR, .scope = VK_SCOPE_SUBGROUP_KHR};
   dcb_vulkan_matrix best{};
   for (const VkCooperativeMatrixPropertiesKHR& shape :
-       listed(VkCooperativeMatrixPropertiesKHR{VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
-              vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, card.handle)) {
+       listed(blank, vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, card.handle)) {
     if (shape.AType == factor && shape.BType == factor && shape.CType == sum &&
         shape.ResultType == sum && shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.MSize <= 16 &&
         shape.NSize <= 16 && shape.saturatingAccumulation == VK_FALSE &&

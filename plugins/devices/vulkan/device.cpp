@@ -20,7 +20,10 @@ class Device {
     host.identity("name", card.name);
     host.identity("architecture", card.architecture);
     host.identity("driver", card.driver);
-    if (card.is_software()) host.identity(DCB_IDENTITY_SOFTWARE, "yes");
+    if (card.is_software()) {
+      host.identity(DCB_IDENTITY_SOFTWARE, "yes");
+      host.identity("address", "cpu");  // so that its runs and the CPU's take turns
+    }
     if (stream_.context.instance.validates()) host.identity(DCB_IDENTITY_VALIDATED, "yes");
     if (!card.pci_address.empty()) {
       host.identity("address", card.pci_address);

@@ -53,7 +53,7 @@ Share share_of(Tile tile, const Fragments& f, bool few_registers) {
   const std::int64_t least_threads = std::max<std::int64_t>(tile.pixels, 128);
   while (share.down > 4 || share.across > most_across ||
          (share.workers * f.threads < least_threads && share.down * share.across > 1)) {
-    (share.across > most_across || share.across > share.down ? share.across : share.down) /= 2;
+    (share.across > most_across || share.across >= share.down ? share.across : share.down) /= 2;
     share.workers *= 2;
   }
   return share;

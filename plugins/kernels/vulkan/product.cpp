@@ -1,7 +1,6 @@
 #include "kernels/vulkan/product.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "tensorfile/float16.hpp"

@@ -53,7 +53,10 @@ std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisatio
     beside += TileCache::slots_in(chosen.tile_cache, tile) * tile;
   }
   reserve_statistics(backend, schedule);
-  if (plan_buffers(schedule, true).bytes > backend.traits().largest_block) return SIZE_MAX;
+  if (std::ranges::any_of(schedule.buffers, [](const auto& buffer) { return buffer.on_host; }) &&
+      plan_buffers(schedule, true).bytes > backend.traits().largest_block) {
+    return SIZE_MAX;
+  }
   return plan_buffers(schedule, false).bytes + beside;
 }
 

@@ -129,6 +129,15 @@ campaign::LoadOptions load_options(const Invocation& invocation) {
 
 void announce(const std::string& line) { std::fputs((printable(line) + "\n").c_str(), stderr); }
 
+std::optional<Seconds> duration_of(const Invocation& invocation, const char* flag) {
+  const std::optional<std::string> text = invocation.value(flag);
+  if (!text) return std::nullopt;
+  const std::optional<Seconds> time = parse_duration(*text);
+  if (!time || *time <= Seconds{})
+    throw InputError(fmt::format("--{} {}: give a time such as 500ms or 5min", flag, *text));
+  return time;
+}
+
 Output::Output(const Invocation& invocation)
     : file_(invocation.value("output")), format_(choose_format(invocation, file_)) {
   if (file_ == "-") file_.reset();

@@ -76,6 +76,7 @@ class Output {
 
   [[nodiscard]] Format format() const { return format_; }
   [[nodiscard]] bool wants_json() const { return format_ == Format::json; }
+  [[nodiscard]] const std::optional<std::string>& file() const { return file_; }
   void write(const std::string& contents) const;
 
  private:
@@ -93,6 +94,9 @@ inline operations::CampaignRequest campaign_of(const Invocation& invocation) {
   return {invocation.operands[0], load_options(invocation)};
 }
 inline constexpr const char* tuned_help = "Apply the best settings that 'tune' has stored";
+
+/// Of a flag such as --time. Refuses one that is not a positive time.
+std::optional<Seconds> duration_of(const Invocation& invocation, const char* flag);
 
 /// One line on standard error.
 void announce(const std::string& line);

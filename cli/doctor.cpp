@@ -1,13 +1,54 @@
-#include "cli/command.hpp"
+#include <fmt/core.h>
+
+#include "cli/progress.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/base/interrupt.hpp"
 #include "reports/listings/listings.hpp"
 
 namespace decodebench::cli {
 namespace {
 
+/// One that replaces no earlier report.
+std::string new_report_name(const Output& output) {
+  for (int number = 1;; ++number) {
+    std::string name =
+        fmt::format("gpu-report-{}.{}", number, output.wants_json() ? "json" : "txt");
+    if (!std::filesystem::exists(name)) return name;
+  }
+}
+
+ExitCode check_gpus(const Invocation& invocation, const Output& output) {
+  using check::Outcome;
+  const auto render = output.wants_json() ? reports::gpu_check_json : reports::gpu_check_text;
+  const std::optional<std::string> file =
+      invocation.has("output") ? output.file() : new_report_name(output);
+  if (file) require_writable(*file);
+  ProgressPrinter progress(true);
+  const operations::GpuCheck check =
+      operations::check_gpus({load_options(invocation), invocation.values("device"),
+                              duration_of(invocation, "time").value_or(Seconds(280))},
+                             progress, [&](const operations::GpuCheck& so_far) {
+                               // A pipe would get every draft.
+                               if (file && !std::filesystem::is_other(*file))
+                                 write_file(*file, render(so_far));
+                             });
+  if (!invocation.has("output")) write_file(file.value(), render(check));
+  output.write(render(check));
+  if (file) announce(reports::gpu_check_headline(check) + " The report is " + *file + ".");
+  if (!check.ended) return ExitCode::interrupted;
+  if (check.count(Outcome::failed) > 0) return ExitCode::variant_failed;
+  const bool whole = check.count(Outcome::passed) > 0 && check.count(Outcome::warning) == 0;
+  return whole ? ExitCode::done : ExitCode::gate_failed;
+}
+
 ExitCode doctor(const Invocation& invocation) {
   const Output output(invocation);
   catch_interrupts();
+  if (invocation.has("gpu")) return check_gpus(invocation, output);
+  for (const char* flag : {"device", "set", "time"}) {
+    if (invocation.has(flag)) throw InputError(fmt::format("--{} needs --gpu", flag));
+  }
   const operations::Diagnosis diagnosis =
       operations::diagnose(plugin_search_path(invocation), announce);
   output.write(output.wants_json() ? reports::doctor_json(diagnosis)
@@ -18,19 +59,35 @@ ExitCode doctor(const Invocation& invocation) {
 }  // namespace
 
 Command doctor_command() {
-  return {.name = "doctor",
-          .operands = "",
-          .summary = "Show what spoils timings here, and the smallest change that can be resolved",
-          .notes = R"(
+  return {
+      .name = "doctor",
+      .operands = "",
+      .summary = "Show what spoils timings here, and the smallest change that can be resolved",
+      .notes = R"(
 It looks at the governor, the load, the CPU quota and debug builds, and races identical code on the
 CPU for 3 s. A device's copy rate is the best of five copies of 256 MiB, and counts each byte once.
 
+With --gpu it checks the decoders on hip and vulkan instead: known answers, and then a short race. It
+takes under 5 minutes, and writes one file for a bug report, gpu-report-N.txt unless -o names another.
+It exits with 3 if a check failed, and with 1 if nothing could be checked or the time ran out.
+
 Examples:
   decodebench doctor
+  decodebench doctor --gpu
+  decodebench doctor --gpu --device hip:1 -o report.json
   decodebench doctor --plugin-path build/ --format json
 )",
-          .flags = Flags().plugin_path().output(),
-          .run = doctor};
+      .flags =
+          Flags()
+              .toggle("gpu", "Check the decoders on this machine's GPUs, and write a report")
+              .repeated("device", "NAME",
+                        "With --gpu: check this device, such as hip:1; may be repeated")
+              .repeated("set", "KEY=VALUE",
+                        "With --gpu: override a parameter or setting of the race; may be repeated")
+              .value("time", "TIME", "With --gpu: stop after this long, and not after 280 s")
+              .plugin_path()
+              .output(),
+      .run = doctor};
 }
 
 }  // namespace decodebench::cli

@@ -44,15 +44,6 @@ class LiveTable {
   std::int64_t lines_ = 0;
 };
 
-std::optional<Seconds> duration_of(const Invocation& invocation, const char* flag) {
-  const std::optional<std::string> text = invocation.value(flag);
-  if (!text) return std::nullopt;
-  const std::optional<Seconds> time = parse_duration(*text);
-  if (!time || *time <= Seconds{})
-    throw InputError(fmt::format("--{} {}: give a time such as 500ms or 5min", flag, *text));
-  return time;
-}
-
 tuning::TuningRequest request_of(const Invocation& invocation) {
   tuning::TuningRequest request{.run = {checked_label(invocation.text("label")),
                                         invocation.command_line, runner::this_machine()},

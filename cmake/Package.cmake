@@ -2,6 +2,10 @@
 
 file(GLOB campaigns CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/configs configs/*.yaml)
 decodebench_ship(configs share/decodebench/configs ${campaigns})
+# For `doctor --gpu`.
+foreach(name kl16.original kl16.answers taesd.diffusers taesd.answers wan.diffusers wan.answers)
+  decodebench_ship(tests/golden share/decodebench/golden ${name}.safetensors)
+endforeach()
 
 set(schema ${PROJECT_BINARY_DIR}/share/decodebench/campaign.schema.json)
 install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" -E env --unset=DECODEBENCH_PLUGIN_PATH

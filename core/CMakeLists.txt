@@ -79,7 +79,7 @@ core_library(analysis
   LINKS core_store)
 
 core_library(operations
-  SOURCES doctor import one_call plans run submit
+  SOURCES doctor gpu_check import one_call plans run submit
   LINKS core_analysis core_check core_cluster core_importers core_tuning)
 
 add_library(python_worker MODULE worker/python_entry.cpp)

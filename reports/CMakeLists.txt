@@ -1,6 +1,6 @@
 set(sources
   data/comparison data/csv data/history data/json data/ninodes data/runs data/summary document/phrases
-  listings/doctor listings/findings listings/plan listings/plugins
+  listings/doctor listings/findings listings/gpu_check listings/plan listings/plugins
   plot/axis plot/bars plot/charts plot/markup plot/raster plot/scale query render
   views/comparison views/evidence views/figures views/history views/phrases views/pictures
   views/provenance views/summary views/tuning

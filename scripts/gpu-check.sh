@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: check [hip] [vulkan]
-# Checks a real GPU through each device, within 8 minutes each, and prints a table last. It runs from
+# Checks a real GPU through each device, within 10 minutes each, and prints a table last. It runs from
 # the bundle. Logs and the store go to $OUT, or else to `results` in the bundle.
 set -uo pipefail
 bundle=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
@@ -19,7 +19,7 @@ table=()
 failed=0
 : >"$log"
 
-# step NAME SECONDS COMMAND...: the limits of one device add up to under 8 minutes.
+# step NAME SECONDS COMMAND...: the limits of one device add up to under 10 minutes.
 step() {
   local name="$device: $1" limit=$2 began=$SECONDS result=passed
   shift 2
@@ -57,8 +57,14 @@ END
 cat >"$out/peer.yaml" <<'END'
 workload: vae_decode
 variants: [{name: original, use: pytorch, device: hip}, optimized]
-target: {improvement_percent: 33.4} # 1.5 times as fast
+target: {improvement_percent: 71.43} # 3.5 times as fast
 defaults: {height: 1024, width: 1024, replicates: 3, iterations: 15}
+END
+cat >"$out/compiled.yaml" <<'END'
+workload: vae_decode
+variants: [{name: original, use: pytorch, device: hip, options: {mode: compiled}}, optimized]
+target: {improvement_percent: 1}
+defaults: {height: 1024, width: 1024, replicates: 3, iterations: 15, timeout: 2min}
 END
 
 check_hip() {
@@ -77,6 +83,7 @@ check_hip() {
     for tool in memcheck racecheck; do
       step "compute-sanitizer $tool" 15 compute-sanitizer --tool "$tool" --target-processes all \
         --error-exitcode 1 "$program" exec vae_decode optimized --set device=hip --set engine=own \
+        --set attention_scores=0 \
         --set dtype=fp16 --set "weights=$bundle/tests/golden/kl16.original.safetensors" \
         --set height=24 --set width=40 --set tile_size=32 --set overlap=8
     done
@@ -110,6 +117,7 @@ run_races() {
     sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
   if python3 -c 'import torch' 2>/dev/null && is_usable hip >/dev/null; then
     step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}" --fail-on target
+    step 'Against torch.compile' 120 "${race[@]}" "$out/compiled.yaml" "${fp16[@]}" --fail-on target
   else
     skip PyTorch 'it is not installed, or has no hip device'
   fi

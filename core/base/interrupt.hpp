@@ -1,6 +1,8 @@
 // Ctrl-C, SIGTERM and SIGHUP as an exception at a safe point.
 #pragma once
 
+#include <chrono>
+
 namespace decodebench {
 
 void catch_interrupts();
@@ -9,5 +11,15 @@ bool interrupt_requested();
 
 /// Throws Interrupted if one of the signals has arrived.
 void check_interrupt();
+
+/// Once its time has passed, and for as long as it lives, this counts as an interrupt. There can be
+/// only one at a time.
+class TimeLimit {
+ public:
+  explicit TimeLimit(std::chrono::seconds length);
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit();
+};
 
 }  // namespace decodebench

@@ -52,16 +52,18 @@ Resolution race_identical_code(const campaign::Plan& plan, const Machine& machin
 
 }  // namespace
 
+void DeviceState::take(const Notes& notes) {
+  identity = notes.identity;
+  if (notes.counters.contains("memory_bytes")) memory_bytes = notes.counters.at("memory_bytes");
+}
+
 std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool measures_copies) {
   std::vector<DeviceState> states;
   for (const DeviceInfo& info : catalog.devices()) {
     DeviceState& state = states.emplace_back(DeviceState{.info = info});
     try {
       runner::Worker worker(std::chrono::minutes(1));
-      const Notes notes = worker.call(protocol::OpenDevice{{info.library, info.name, 0}});
-      state.identity = notes.identity;
-      if (notes.counters.contains("memory_bytes"))
-        state.memory_bytes = notes.counters.at("memory_bytes");
+      state.take(worker.call(protocol::OpenDevice{{info.library, info.name, 0}}));
       if (measures_copies) state.copy_rates = worker.call(protocol::MeasureCopies{}).counters;
     } catch (const Failure& failure) {
       state.unavailable = failure.message;

@@ -10,6 +10,9 @@
 namespace decodebench::operations {
 
 struct DeviceState {
+  /// What the device said as it opened.
+  void take(const Notes& notes);
+
   DeviceInfo info;
   Texts identity;
   std::string unavailable;  ///< the reason, if it did not open

@@ -45,10 +45,10 @@ Timing VariantSession::timed(const Work& work) {
   device_.start_timer();
   const auto start = std::chrono::steady_clock::now();
   work();
-  Timing timing;
-  timing.device = device_.stop_timer();
   device_.synchronize();
+  Timing timing;
   timing.wall = std::chrono::steady_clock::now() - start;
+  timing.device = device_.stop_timer();
   return timing;
 }
 

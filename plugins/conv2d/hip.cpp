@@ -17,7 +17,7 @@ class Optimized {
       {"block", DCB_TYPE_TEXT, "The pixels and outputs of a block of threads", "auto",
        "auto|128x32|128x64|128x128|64x128|256x32|256x64|256x128"},
   }};
-  static constexpr std::array<dcb_knob, 1> knobs{{{"block", BlockShape::names}}};
+  static constexpr std::array<dcb_knob, 1> knobs{{{"block", block_names}}};
 
   explicit Optimized(const plugin::Job& job)
       : problem_(job.parameters),
@@ -36,7 +36,7 @@ class Optimized {
                 .down = p.down.slide(),
                 .across = p.across.slide(),
                 .groups = p.groups,
-                .block = BlockShape::named(job.options.text("block"))};
+                .block = kernels::BlockShape::named(job.options.text("block"))};
     if (p.upsample) {
       product_.set_kernel(2);
     } else {
@@ -51,7 +51,7 @@ class Optimized {
     const std::int32_t index = job.inputs[0].raw().device_id;
     gpu::use_device(index);
     const Card card = probe_card(index, stream_);
-    if (product_.block.is_patch() && !suits_patches(product_, card)) {
+    if (is_patch(product_.block) && !suits_patches(product_, card)) {
       throw plugin::Unsupported(
           "blocks of 256 pixels need matrix instructions, a 16-bit type, a multiple of 8 filters, "
           "and a 1x1 or 3x3 filter that keeps the size");

@@ -15,7 +15,7 @@ Convolution convolution_of(const Problem& p, const std::string& dtype, const std
                    .groups = p.groups,
                    .down = p.down.slide(),
                    .across = p.across.slide(),
-                   .tile = Tile::named(block)};
+                   .tile = kernels::BlockShape::named(block)};
   if (p.upsample) what.set_kernel(2);
   return what;
 }
@@ -30,7 +30,7 @@ class Optimized {
       matrices_option,
       subgroup_option,
   }};
-  static constexpr std::array<dcb_knob, 1> knobs{{{"block", Tile::names}}};
+  static constexpr std::array<dcb_knob, 1> knobs{{{"block", block_names}}};
 
   explicit Optimized(const plugin::Job& job)
       : problem_(job.parameters),

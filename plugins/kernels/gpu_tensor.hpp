@@ -1,6 +1,8 @@
 // What the kernels of every GPU work on.
 #pragma once
 
+#include <string>
+
 #include "kernels/dtype.hpp"
 #include "kernels/tensor.hpp"
 
@@ -32,6 +34,19 @@ struct Slide {
   int padding = 0;  ///< before the first pixel
   int stride = 1;
   int dilation = 1;
+};
+
+/// The pixels and outputs of one block of threads, or work group. Filters are packed for it.
+struct BlockShape {
+  /// Of a name such as 128x64; any other text leaves it to the kernel.
+  static BlockShape named(const std::string& name) {
+    const std::size_t cross = name.find('x');
+    if (cross == std::string::npos) return {};
+    return {std::stoi(name), std::stoi(name.substr(cross + 1))};
+  }
+
+  int pixels = 128;
+  int outputs = 0;  ///< 0 leaves the choice to the kernel
 };
 
 }  // namespace kernels

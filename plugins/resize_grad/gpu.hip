@@ -75,7 +75,9 @@ __global__ void axis_kernel(const float* from, float* to, std::int64_t count, Ax
 template <class Indexing>
 class Gather {
  public:
-  explicit Gather(const plugin::Job& job) : s_(job), stream_(job.stream) {}
+  explicit Gather(const plugin::Job& job) : s_(job), stream_(job.stream) {
+    use_device(job.inputs[0].raw().device_id);
+  }
 
   void plan() { s_.plan(); }
 
@@ -92,7 +94,9 @@ class Gather {
 
 class Separable {
  public:
-  explicit Separable(const plugin::Job& job) : s_(job), stream_(job.stream) {}
+  explicit Separable(const plugin::Job& job) : s_(job), stream_(job.stream) {
+    use_device(job.inputs[0].raw().device_id);
+  }
 
   void plan() {
     rows_.emplace(s_.down);

@@ -1,7 +1,7 @@
 // What `doctor` prints.
 #include <fmt/core.h>
 
-#include "reports/data/json.hpp"
+#include "reports/listings/devices.hpp"
 #include "reports/listings/listings.hpp"
 #include "reports/writers/table.hpp"
 
@@ -38,6 +38,8 @@ std::string conditions_text(std::span<const runner::Condition> conditions) {
   return table.render();
 }
 
+}  // namespace
+
 std::string devices_text(std::span<const operations::DeviceState> devices) {
   const Texts directions{{"on_device", "within the device"},
                          {"to_device", "from the host"},
@@ -56,7 +58,14 @@ std::string devices_text(std::span<const operations::DeviceState> devices) {
   return table.render();
 }
 
-}  // namespace
+Json device_state_json(const operations::DeviceState& device) {
+  return {{"name", device.info.name},
+          {"available", device.unavailable.empty()},
+          {"reason", text_or_null(device.unavailable)},
+          {"identity", device.identity},
+          {"memory_bytes", device.memory_bytes ? Json(*device.memory_bytes) : Json()},
+          {"copy_bytes_per_s", device.copy_rates}};
+}
 
 std::string doctor_text(const operations::Diagnosis& diagnosis) {
   return resolution_text(diagnosis.resolution) + "\n" + conditions_text(diagnosis.conditions) +
@@ -79,14 +88,7 @@ std::string doctor_json(const operations::Diagnosis& diagnosis) {
                        {"warning", text_or_null(condition.advice)}};
   }
   Json list = Json::array();
-  for (const operations::DeviceState& device : diagnosis.devices) {
-    list += Json{{"name", device.info.name},
-                 {"available", device.unavailable.empty()},
-                 {"reason", text_or_null(device.unavailable)},
-                 {"identity", device.identity},
-                 {"memory_bytes", device.memory_bytes ? Json(*device.memory_bytes) : Json()},
-                 {"copy_bytes_per_s", device.copy_rates}};
-  }
+  for (const operations::DeviceState& device : diagnosis.devices) list += device_state_json(device);
   return dump({{"schema", json_schema},
                {"resolution", race},
                {"conditions", conditions},

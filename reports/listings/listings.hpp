@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/check/findings.hpp"
-#include "core/operations/doctor.hpp"
+#include "core/operations/gpu_check.hpp"
 #include "core/runner/estimate.hpp"
 
 namespace decodebench::reports {
@@ -17,6 +17,11 @@ std::string plugins_json(const campaign::Catalog& catalog,
 
 std::string doctor_text(const operations::Diagnosis& diagnosis);
 std::string doctor_json(const operations::Diagnosis& diagnosis);
+
+/// "8 passed, 1 failed."
+std::string gpu_check_headline(const operations::GpuCheck& check);
+std::string gpu_check_text(const operations::GpuCheck& check);
+std::string gpu_check_json(const operations::GpuCheck& check);
 
 std::string findings_text(const check::Findings& findings);
 std::string findings_json(const check::Findings& findings, const std::string& library);

@@ -1,7 +1,8 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 
 # Shared, so that the device plugin and the decoders see one card.
-add_library(hip_emulator SHARED emulator/fibres.cpp emulator/instructions.cpp emulator/runtime.cpp)
+add_library(hip_emulator SHARED
+  emulator/amd_instructions.cpp emulator/fibres.cpp emulator/instructions.cpp emulator/runtime.cpp)
 target_include_directories(hip_emulator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hip_emulator PRIVATE Boost::context tensorfile)
 target_compile_options(hip_emulator PRIVATE ${DECODEBENCH_HOT})
@@ -14,40 +15,54 @@ function(add_odd_variant platform folder)
   add_dependencies(hip_tests odd_${platform})
 endfunction()
 
-test_program(hip_tests SOURCES decoders device workloads LINKS Threads::Threads)
+test_program(hip_tests SOURCES decoders device doctor workloads LINKS Threads::Threads)
 target_include_directories(hip_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
 target_compile_definitions(hip_tests PRIVATE
   DECODEBENCH_GPU_PLATFORMS="${platforms}" DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}")
 
+add_library(attention_test OBJECT attention_test.cpp)
+target_include_directories(attention_test PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/plugins)
+target_link_libraries(attention_test PUBLIC GTest::gtest_main)
+
 # As in plugins/.
 set(CMAKE_UNITY_BUILD OFF)
 
-# Each emulator poses as a target by that target's macro.
-set(emulators gfx11 sm90 wave64)
-set(macros __GFX11__ __CUDA_ARCH__=900 __GFX9__)
-foreach(emulator macro IN ZIP_LISTS emulators macros)
+# Each emulator poses as a target by that target's macros. wave64 has no matrix instructions.
+set(macros_gfx11 __GFX11__)
+set(macros_gfx12 __gfx1201__)
+set(macros_cdna2 __GFX9__ __gfx90a__)
+set(macros_cdna3 __GFX9__ __gfx942__)
+set(macros_wave64 __GFX9__)
+# Narrow blocks use Ampere's instructions there too, so this covers both generations.
+set(macros_sm90 __CUDA_ARCH__=900 __CUDA_ARCH_FEAT_SM90_ALL)
+foreach(emulator gfx11 gfx12 cdna2 cdna3 sm90 wave64)
+  set(DECODEBENCH_BUILT_FOR_${emulator} emulator,gfx90a:xnack-)
   add_library(runtime_${emulator} INTERFACE)
   target_link_libraries(runtime_${emulator} INTERFACE hip_emulator)
   target_compile_options(runtime_${emulator} INTERFACE -include${CMAKE_CURRENT_SOURCE_DIR}/emulator/hip_runtime.hpp)
-  target_compile_definitions(runtime_${emulator} INTERFACE DECODEBENCH_HIP_EMULATOR ${macro})
+  target_compile_definitions(runtime_${emulator} INTERFACE DECODEBENCH_HIP_EMULATOR ${macros_${emulator}})
   # Kernels read one type's memory as another's, as GPU code does.
   target_compile_options(runtime_${emulator} INTERFACE -fno-strict-aliasing -Wno-unknown-pragmas -Wno-psabi)
   decodebench_add_gpu_plugins(${emulator} ${emulator})
   add_dependencies(hip_tests gpu_plugins_${emulator})
+  add_executable(attention_${emulator} $<TARGET_OBJECTS:attention_test>)
+  target_link_libraries(attention_${emulator} PRIVATE GTest::gtest_main kernels_${emulator})
+  set_target_properties(attention_${emulator} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  add_test(NAME Hip.FusedAttention/${emulator} COMMAND attention_${emulator})
+  # clang-tidy would otherwise read the same files again for each emulator.
+  if(NOT emulator STREQUAL gfx11)
+    set_target_properties(gpu_${emulator} hip_${emulator} vae_hip_${emulator} resize_grad_hip_${emulator}
+      PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endforeach()
 # Without matrix instructions every product widens two halves, which is very slow in software.
 file(STRINGS /proc/cpuinfo has_f16c REGEX " f16c " LIMIT_COUNT 1)
 if(has_f16c)
   target_compile_options(runtime_wave64 INTERFACE -mf16c)
 endif()
-# Narrow blocks use Ampere's instructions there too, so this covers both generations.
-target_compile_definitions(runtime_sm90 INTERFACE __CUDA_ARCH_FEAT_SM90_ALL)
+set_target_properties(kernels_gfx12 kernels_cdna2 kernels_cdna3 kernels_wave64 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_odd_variant(gfx11 gfx11)
-# clang-tidy would otherwise read the same files again for each emulator.
-set_target_properties(gpu_sm90 gpu_wave64 hip_sm90 hip_wave64 vae_hip_wave64 kernels_wave64
-  resize_grad_hip_sm90 resize_grad_hip_wave64
-  PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 foreach(platform amd nvidia)
   if(platform STREQUAL DECODEBENCH_GPU_PLATFORM)
@@ -58,19 +73,31 @@ foreach(platform amd nvidia)
   endif()
 endforeach()
 
-function(add_assembly_test target instruction)
-  set(name Hip.CodeFor_${target}_Has_${instruction})
-  if(DECODEBENCH_HIP_CLANG)
-    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_assembly.sh ${instruction}
-             ${PROJECT_SOURCE_DIR}/plugins ${DECODEBENCH_HIP_CLANG} --offload-arch=${target})
+# It is skipped, for the reason given, unless `condition` holds.
+function(add_toolchain_test name condition reason)
+  if(${condition})
+    add_test(NAME Hip.${name} COMMAND ${ARGN})
   else()
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no AMD toolchain")
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+    add_test(NAME Hip.${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+    set_tests_properties(Hip.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
   endif()
-  set_tests_properties(${name} PROPERTIES LABELS "${ARGN}")
 endfunction()
-add_assembly_test(gfx1151 v_wmma_f32_16x16x16)
-add_assembly_test(gfx1151 v_wmma_i32_16x16x16_iu8 full)
-add_assembly_test(gfx1100 v_wmma_f32_16x16x16 full)
-add_assembly_test(gfx90a fma full)
-add_assembly_test(gfx942 fma full)
+
+foreach(target IN LISTS DECODEBENCH_USUAL_AMD_TARGETS)
+  # A default build must carry them all.
+  set(wanted OFF)
+  if(DECODEBENCH_COMPILE_amd AND (NOT DECODEBENCH_AMD_TARGETS OR DECODEBENCH_AMD_TARGETS MATCHES ${target}))
+    set(wanted ON)
+  endif()
+  add_toolchain_test(CodeFor_${target}_KeepsItsRules ${wanted} "this build is not for ${target}"
+    python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/check_code.py ${target} ${DECODEBENCH_HIP_COMPILER}
+    $<TARGET_FILE:vae_hip_amd> $<TARGET_FILE:resize_grad_hip_amd>)
+endforeach()
+
+set(hip7 ${PROJECT_SOURCE_DIR}/build/hip7)
+set(wanted OFF)
+if(DECODEBENCH_COMPILE_amd AND EXISTS ${hip7}/include/hip)
+  set(wanted ON)
+endif()
+add_toolchain_test(CompilesAgainstTheHeadersOfHip7 ${wanted} "./dev setup-amd installs them"
+  ${CMAKE_CURRENT_SOURCE_DIR}/check_hip7.sh ${DECODEBENCH_HIP_COMPILER} ${hip7} ${DECODEBENCH_HIP_DEVICE_LIBS})

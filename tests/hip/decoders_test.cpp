@@ -60,7 +60,8 @@ TEST_P(Kernels, AreRightOnAClip) {
                       "dtype=fp16", 1e-2);
 }
 
-INSTANTIATE_TEST_SUITE_P(Hip, Kernels, testing::Values("gfx11", "sm90", "wave64", "gpu"),
+INSTANTIATE_TEST_SUITE_P(Hip, Kernels,
+                         testing::Values("gfx11", "gfx12", "cdna3", "sm90", "wave64", "gpu"),
                          name_of_gpu);
 
 /// What lies above the kernels is the same on every target.
@@ -73,9 +74,10 @@ TEST_P(Decoders, DecodeABatch) {
 }
 
 TEST_P(Decoders, AttendInSeveralBlocks) {
-  for (const char* dtype : {"fp32", "fp16"})
-    expect_right({"kl4.diffusers", "latent", "untiled"}, "optimized", dtype,
-                 {"attention_scores=1"});
+  for (const char* dtype : {"fp32", "fp16"}) {
+    for (const char* scores : {"attention_scores=0", "attention_scores=1"})
+      expect_right({"kl4.diffusers", "latent", "untiled"}, "optimized", dtype, {scores});
+  }
 }
 
 TEST_P(Decoders, TileAsTheCpuDoes) {
@@ -114,16 +116,7 @@ TEST_P(Decoders, KeepWholeActivationsOnTheHostWhereTheBudgetIsTooSmall) {
 }
 
 TEST_P(Decoders, RememberTilesAndAvoidAnOverflow) {
-  const json results = race_decoders(
-      "- {height: 8, width: 8, tolerance: 0.2, iterations: 3, replicates: 1, inputs: repeat}",
-      loud_weights(),
-      "[{name: fp16, use: optimized, options: {dtype: fp16}}, {name: auto, use: optimized, "
-      "options: {dtype: auto, tile_cache: 1MiB}}]",
-      "hip")["results"];
-  EXPECT_THAT(results[0]["message"].dump(), testing::HasSubstr("use bf16"));
-  EXPECT_EQ(results[1]["status"], "ok") << results[1]["message"];
-  EXPECT_THAT(results[1]["remarks"].dump(), testing::HasSubstr("fp16 overflows"));
-  EXPECT_GT(results[1]["counters"]["tile_cache_hits"], 0);
+  expect_tiles_remembered_and_overflow_avoided("hip");
 }
 
 TEST_P(Decoders, AreRightWithEachOptimisationOff) {
@@ -200,7 +193,9 @@ TEST_P(TrueWidth, IsRight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Full, TrueWidth, testing::Values("gfx11", "sm90", "wave64"), name_of_gpu);
+INSTANTIATE_TEST_SUITE_P(Full, TrueWidth,
+                         testing::Values("gfx11", "gfx12", "cdna2", "cdna3", "sm90", "wave64"),
+                         name_of_gpu);
 
 }  // namespace
 }  // namespace decodebench::test

@@ -81,9 +81,25 @@ TEST_P(WildWrite, EndsThatWorkerOnly) {
 
 INSTANTIATE_TEST_SUITE_P(Hip, WildWrite, testing::Values("gfx11", "gpu"), name_of_gpu);
 
-using Integrated = Device;
+using Posing = Device;
 
-TEST_P(Integrated, HasNoMoreMemoryThanTheHost) {
+TEST_P(Posing, ACardThatTheBuildLacksIsNamed) {
+  const auto message = [&](const char* target, std::vector<std::string> words) {
+    env_["HIP_EMULATOR_TARGET"] = target;
+    words.insert(words.begin(), {"exec", "--set=device=hip"});
+    return decodebench(words).err;
+  };
+  const std::vector<std::string> decode{"vae_decode", "optimized", "--set=model=taesd",
+                                        "--set=height=8", "--set=width=8"};
+  EXPECT_THAT(message("gfx90a:sramecc+:xnack-", decode), testing::Not(HasSubstr("this GPU")));
+  for (const auto& words : {decode, {"conv2d", "optimized"}, {"resize_grad", "separable"}}) {
+    EXPECT_THAT(
+        message("gfx1030", words),
+        HasSubstr("this GPU is a gfx1030, and this build has code only for emulator,gfx90a"));
+  }
+}
+
+TEST_P(Posing, AnIntegratedCardHasNoMoreMemoryThanTheHost) {
   env_["HIP_EMULATOR_INTEGRATED"] = "1";
   const json device =
       row(decodebench({"doctor", "--format=json"}).json()["devices"], {{"name", "hip"}});
@@ -92,7 +108,7 @@ TEST_P(Integrated, HasNoMoreMemoryThanTheHost) {
       testing::AllOf(testing::Gt(0), testing::Le(::sysconf(_SC_PHYS_PAGES) * ::getpagesize())));
 }
 
-INSTANTIATE_TEST_SUITE_P(Hip, Integrated, testing::Values("gfx11"), name_of_gpu);
+INSTANTIATE_TEST_SUITE_P(Hip, Posing, testing::Values("gfx11"), name_of_gpu);
 
 TEST(MemoryAccount, IgnoresWhatOtherWorkersTakeBetweenTurns) {
   std::int64_t free = 1000;

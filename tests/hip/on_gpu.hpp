@@ -5,7 +5,7 @@
 
 namespace decodebench::test {
 
-/// The parameter is "gpu", or the folder of an emulator: "gfx11", "sm90" or "wave64".
+/// The parameter is "gpu", or the folder of an emulator, such as "gfx11".
 class OnGpu : public Decoding, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {

@@ -55,7 +55,9 @@ TEST_P(Workloads, ResizeGradientsMatchPyTorchs) {
                           {"float_indexing", "int_indexing", "separable"});
 }
 
-INSTANTIATE_TEST_SUITE_P(Hip, Workloads, testing::Values("gfx11", "sm90", "wave64", "gpu"),
+INSTANTIATE_TEST_SUITE_P(Hip, Workloads,
+                         testing::Values("gfx11", "gfx12", "cdna2", "cdna3", "sm90", "wave64",
+                                         "gpu"),
                          name_of_gpu);
 
 }  // namespace

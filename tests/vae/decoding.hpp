@@ -96,6 +96,19 @@ class Decoding : public ProgramTest {
     return ran.json();
   }
 
+  void expect_tiles_remembered_and_overflow_avoided(const std::string& device) {
+    const nlohmann::json results = race_decoders(
+        "- {height: 8, width: 8, tolerance: 0.2, iterations: 3, replicates: 1, inputs: repeat}",
+        loud_weights(),
+        "[{name: fp16, use: optimized, options: {dtype: fp16}}, {name: auto, use: optimized, "
+        "options: {dtype: auto, tile_cache: 1MiB}}]",
+        device)["results"];
+    EXPECT_THAT(results[0]["message"].dump(), testing::HasSubstr("use bf16"));
+    EXPECT_EQ(results[1]["status"], "ok") << results[1]["message"];
+    EXPECT_THAT(results[1]["remarks"].dump(), testing::HasSubstr("fp16 overflows"));
+    EXPECT_GT(results[1]["counters"]["tile_cache_hits"], 0);
+  }
+
  private:
   static std::string original_wan_name(std::string name) {
     const auto replace = [&](const std::string& from, const std::string& to) {

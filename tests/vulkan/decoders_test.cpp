@@ -111,16 +111,7 @@ TEST_P(Decoders, AreRightWithEachOptimisationOff) {
 }
 
 TEST_P(Decoders, RememberTilesAndAvoidAnOverflow) {
-  const json results = race_decoders(
-      "- {height: 8, width: 8, tolerance: 0.2, iterations: 3, replicates: 1, inputs: repeat}",
-      loud_weights(),
-      "[{name: fp16, use: optimized, options: {dtype: fp16}}, {name: auto, use: optimized, "
-      "options: {dtype: auto, tile_cache: 1MiB}}]",
-      "vulkan")["results"];
-  EXPECT_THAT(results[0]["message"].dump(), HasSubstr("use bf16"));
-  EXPECT_EQ(results[1]["status"], "ok") << results[1]["message"];
-  EXPECT_THAT(results[1]["remarks"].dump(), HasSubstr("fp16 overflows"));
-  EXPECT_GT(results[1]["counters"]["tile_cache_hits"], 0);
+  expect_tiles_remembered_and_overflow_avoided("vulkan");
 }
 
 TEST_P(Decoders, CountTheirWorkForOneCall) {

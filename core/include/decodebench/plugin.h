@@ -229,7 +229,9 @@ typedef struct dcb_device {
                      const void* from, uint64_t bytes);
   /* Returns when the whole device is idle, on every stream. */
   dcb_status (*synchronize)(const dcb_host* host, void* device);
-  /* The device's own clock, stored beside the wall time. `stop_timer` may wait. */
+  /* The device's own clock, stored beside the wall time. The host calls start_timer, the variant,
+   * synchronize and stop_timer, and its wall time covers only the middle two. So a clock that lives
+   * in a queue should mark the end in that synchronize. `stop_timer` may wait. */
   dcb_status (*start_timer)(const dcb_host* host, void* device);
   dcb_status (*stop_timer)(const dcb_host* host, void* device, double* seconds);
   /* Memory that this needs is taken by its first call, and kept. */

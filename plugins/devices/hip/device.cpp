@@ -3,6 +3,7 @@
 #include <decodebench/hip.hpp>
 #include <decodebench/plugin.hpp>
 #include <string>
+#include <utility>
 
 #include "devices/hip/gpu.hpp"
 #include "devices/host_memory.hpp"
@@ -48,7 +49,7 @@ hipDeviceProp_t select_card(std::int32_t index) {
                       (error == hipSuccess ? "" : std::string(": ") + hipGetErrorString(error)));
   }
   if (index >= count) throw Unsupported("the last GPU here is hip:" + std::to_string(count - 1));
-  gpu::use_device(index);
+  check(hipSetDevice(index), "select the GPU");
   hipDeviceProp_t card{};
   check(hipGetDeviceProperties(&card, index), "describe the GPU");
   return card;
@@ -101,28 +102,31 @@ class Hip {
     if (direction == DCB_COPY_TO_DEVICE) kind = hipMemcpyHostToDevice;
     if (direction == DCB_COPY_TO_HOST) kind = hipMemcpyDeviceToHost;
     check(hipMemcpy(to, from, bytes, kind), "copy");
-    synchronize();
+    gpu::synchronize();
   }
 
-  void synchronize() const { gpu::synchronize(); }
+  void synchronize() {
+    if (std::exchange(timing_, false))
+      check(hipEventRecord(stop_.get(), stream_.get()), "finish the GPU's work");
+    gpu::synchronize();
+    idle_at_ = Clock::now();
+  }
 
-  void start_timer() const {
+  void start_timer() {
     check(hipEventRecord(start_.get(), stream_.get()), "start the timer");
+    timing_ = true;
+    started_at_ = Clock::now();
   }
 
-  /// An event sees only its own stream, so the wait for any other is added by the host's clock.
-  [[nodiscard]] std::chrono::duration<double> stop_timer() const {
-    using std::chrono::steady_clock;
-    check(hipEventRecord(stop_.get(), stream_.get()), "finish the GPU's work");
-    check(hipEventSynchronize(stop_.get()), "finish the GPU's work");
-    const steady_clock::time_point ours_done = steady_clock::now();
-    synchronize();
-    const std::chrono::duration<double> others = steady_clock::now() - ours_done;
+  /// An event sees only its own stream. If another went on for longer, this is the host's time.
+  [[nodiscard]] std::chrono::duration<double> stop_timer() {
+    if (timing_) synchronize();
     float milliseconds = 0;
     check(hipEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the timer");
-    // Asking an idle GPU takes a few microseconds too.
-    const bool others_worked = others > std::chrono::microseconds(20);
-    return std::chrono::duration<double>(milliseconds / 1e3 + (others_worked ? others.count() : 0));
+    const std::chrono::duration<double> on_stream(milliseconds / 1e3);
+    const std::chrono::duration<double> on_host = idle_at_ - started_at_;
+    // The host also takes a while to hear that the GPU is idle.
+    return on_host - on_stream > std::chrono::microseconds(200) ? on_host : on_stream;
   }
 
   /// At least 256 MiB, since AMD's Infinity Cache lies behind the L2 and is not reported.
@@ -140,6 +144,8 @@ class Hip {
   void observe(Host host) const { telemetry_.observe(host); }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   hipDeviceProp_t card_;
   Owned<hipStream_t> stream_ = new_stream();
   Owned<hipEvent_t> start_ = new_event();
@@ -147,6 +153,9 @@ class Hip {
   gpu::MemoryAccount account_;  // after those, so that the context is not charged to the variant
   gpu::Telemetry telemetry_;
   gpu::Memory scrap_;
+  bool timing_ = false;
+  Clock::time_point started_at_;
+  Clock::time_point idle_at_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "devices/hip/gpu.hpp"
 
+#include <algorithm>
 #include <decodebench/hip.hpp>
 #include <decodebench/plugin.hpp>
 #include <string>
@@ -15,7 +16,26 @@ void check(int code, const char* action) {
                                    message);
 }
 
-void use_device(std::int32_t index) { check(hipSetDevice(index), "select the GPU"); }
+void use_device(std::int32_t index) {
+  check(hipSetDevice(index), "select the GPU");
+#ifndef CUDART_VERSION  // NVIDIA's driver compiles our PTX for any later card
+  hipDeviceProp_t card{};
+  check(hipGetDeviceProperties(&card, index), "describe the GPU");
+  // Both may have features, as in gfx90a:xnack-. A generic target serves a family that we do not
+  // know.
+  const std::string full_name = card.gcnArchName;
+  const std::string target = full_name.substr(0, full_name.find(':'));
+  std::string built = DECODEBENCH_BUILT_FOR ",";
+  std::ranges::replace(built, ':', ',');
+  if (built.find(target + ",") != std::string::npos || built.find("generic") != std::string::npos)
+    return;
+  throw decodebench::plugin::Unsupported(
+      "this GPU is a " + target +
+      ", and this build has code only for " DECODEBENCH_BUILT_FOR
+      "; use 'device: vulkan', or build with -DDECODEBENCH_AMD_TARGETS=" +
+      target);
+#endif
+}
 
 void synchronize() { check(hipDeviceSynchronize(), "finish the GPU's work"); }
 

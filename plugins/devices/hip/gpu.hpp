@@ -15,6 +15,7 @@ using Memory = std::shared_ptr<void>;
 /// Throws unless `code`, a hipError_t, is success.
 void check(int code, const char* action);
 
+/// For our own kernels. It throws plugin::Unsupported if the build has no code for that GPU.
 void use_device(std::int32_t index);
 void synchronize();
 

@@ -47,7 +47,7 @@ class Device {
     stream_.buffers.copy(direction, to, from, bytes);
   }
 
-  void synchronize() { stream_.queue.wait(); }
+  void synchronize() { timer_.wait(); }
   void start_timer() { timer_.start(); }
   std::chrono::duration<double> stop_timer() { return timer_.stop(); }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace vulkan {
 
@@ -24,15 +25,21 @@ void Timer::stamp(std::uint32_t query) {
 
 void Timer::start() {
   started_ = std::chrono::steady_clock::now();
+  running_ = true;
   stamp(0);
   // At once, since a variant may submit to the queue itself.
   queue_.submit();
 }
 
-std::chrono::duration<double> Timer::stop() {
-  stamp(1);
+void Timer::wait() {
+  if (std::exchange(running_, false)) stamp(1);
   queue_.wait();
-  const std::chrono::duration<double> on_host = std::chrono::steady_clock::now() - started_;
+  idle_ = std::chrono::steady_clock::now();
+}
+
+std::chrono::duration<double> Timer::stop() {
+  if (running_) wait();
+  const std::chrono::duration<double> on_host = idle_ - started_;
   const Card& card = context_.card;
   if (card.tick_bits == 0) return on_host;
   std::array<std::uint64_t, 2> ticks{};

@@ -12,7 +12,9 @@ class Timer {
   Timer(Context& context, Queue& queue);
 
   void start();
-  /// It waits. Where the queue has no timestamps, this is the host's time.
+  /// Waits for the queue, and ends the time if it is running.
+  void wait();
+  /// Where the queue has no timestamps, this is the host's time.
   std::chrono::duration<double> stop();
 
  private:
@@ -21,7 +23,9 @@ class Timer {
   Context& context_;
   Queue& queue_;
   Owned<VkQueryPool> queries_;
+  bool running_ = false;
   std::chrono::steady_clock::time_point started_;
+  std::chrono::steady_clock::time_point idle_;
 };
 
 }  // namespace vulkan

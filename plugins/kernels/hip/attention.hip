@@ -1,10 +1,10 @@
-// Keys and values are packed as filters once. Then each block of queries goes through a product
-// into fp32 scores, a softmax, and a second product. The head is 512 wide, too wide to keep a
-// block's whole result in registers as a fused kernel would.
+// Keys and values are packed as filters once, for either form of attention. In the one that stores
+// its scores, each block of queries goes through a product, a softmax and a second product.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 
+#include "kernels/hip/fused_attention.hpp"
 #include "kernels/hip/typed.hpp"
 
 namespace kernels::hip {
@@ -51,10 +51,14 @@ struct Layout {
   Layout(const Tensor& from, std::int64_t most_scores, const Card& card)
       : width(from.shape.channels / 3),
         count(from.shape.extent.area()),
-        block(std::min(count, std::max<std::int64_t>(most_scores / count / 128, 1) * 128)),
+        block(most_scores == 0
+                  ? 0
+                  : std::min(count, std::max<std::int64_t>(most_scores / count / 128, 1) * 128)),
         keys{nullptr, from.dtype, count, width, 1, 3 * width, 1},
         values{nullptr, from.dtype, width, count, 1, 1, 3 * width} {
-    keys.block = values.block = choose_block({.dtype = from.dtype, .outputs = width}, card);
+    keys.block = values.block = block == 0
+                                    ? fused_attention_block
+                                    : choose_block({.dtype = from.dtype, .outputs = width}, card);
     const auto bytes = [](std::int64_t elements, Dtype dtype) {
       return static_cast<std::size_t>(round_up(elements, 128)) * size_of(dtype);
     };
@@ -66,7 +70,7 @@ struct Layout {
 
   std::int64_t width;
   std::int64_t count;
-  std::int64_t block;  // of queries
+  std::int64_t block;  // of queries whose scores are stored
   Operand keys;
   Operand values;
   std::size_t values_at = 0;  // offsets in the scratch, which starts with the packed keys
@@ -99,6 +103,7 @@ void attention(const Tensor& from, std::int64_t most_scores, const Card& card, v
     at.values.data = source + 2 * at.width;
     pack(at.keys, Packing::fragments, from.dtype, base, stream);
     pack(at.values, Packing::fragments, from.dtype, base + at.values_at, stream);
+    if (at.block == 0) return attend_fused(from, base, base + at.values_at, to, stream);
     for (std::int64_t first = 0; first < at.count; first += at.block) {
       const Extent rows{1, std::min(at.block, at.count - first)};
       run({.dtype = from.dtype,

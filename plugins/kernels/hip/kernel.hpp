@@ -18,6 +18,15 @@ inline constexpr int wave_size = 64;
 inline constexpr int wave_size = 32;
 #endif
 
+inline constexpr int block_waves = block_threads / wave_size;
+
+/// For a kernel that needs many registers. On CDNA, it leaves room for this many blocks.
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__GFX9__)
+#define DECODEBENCH_LARGE_KERNEL(blocks) __launch_bounds__(gpu::block_threads, blocks)
+#else
+#define DECODEBENCH_LARGE_KERNEL(blocks) __launch_bounds__(gpu::block_threads)
+#endif
+
 /// The blocks that cover `count` items.
 inline unsigned blocks_for(std::int64_t count, std::int64_t each = block_threads) {
   return static_cast<unsigned>((count + each - 1) / each);
@@ -37,6 +46,15 @@ void launch(void (*kernel)(Parameters...), dim3 grid, Stream stream, const Args&
 
 __device__ inline int thread_number() { return static_cast<int>(threadIdx.x); }
 
+/// In the block. AMD's compiler is told that all lanes share it, which saves vector registers.
+__device__ inline int wave_number() {
+#ifdef __HIP_DEVICE_COMPILE__
+  return __builtin_amdgcn_readfirstlane(thread_number() / wave_size);
+#else
+  return thread_number() / wave_size;
+#endif
+}
+
 __device__ inline std::int64_t global_number() {
   return static_cast<std::int64_t>(blockIdx.x) * block_threads + thread_number();
 }
@@ -48,6 +66,18 @@ __device__ inline void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+#else
+  __syncthreads();
+#endif
+}
+
+/// The same, but it orders only accesses to shared memory. So AMD's need not wait for the loads
+/// that were started ahead of time.
+__device__ inline void shared_barrier() {
+#ifdef __HIP_DEVICE_COMPILE__
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
 #else
   __syncthreads();
 #endif
@@ -71,8 +101,7 @@ __device__ float reduce_block(float value, Combine combine) {
   if (thread_number() % wave_size == 0) partial[thread_number() / wave_size] = value;
   barrier();
   value = partial[0];
-  for (int wave = 1; wave < block_threads / wave_size; ++wave)
-    value = combine(value, partial[wave]);
+  for (int wave = 1; wave < block_waves; ++wave) value = combine(value, partial[wave]);
   return value;
 }
 

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "devices/hip/gpu.hpp"
 #include "kernels/gpu_tensor.hpp"
@@ -16,30 +15,18 @@ namespace kernels::hip {
 
 /// What the choice of a kernel depends on.
 struct Card {
-  bool has_patches = false;  ///< its code has the kernel for blocks that are patches
+  bool has_patches = false;     ///< its code has the kernel for blocks that are patches
+  bool has_warpgroups = false;  ///< that kernel uses Hopper's instructions
   int multiprocessors = 1;
 };
 
 /// Of the GPU in use, which has this index. It waits for the GPU.
 Card probe_card(std::int32_t index, gpu::Stream stream);
 
-/// The pixels and outputs of one block of threads. Filters are packed for it.
-struct BlockShape {
-  static constexpr const char* names = "128x32|128x64|128x128|64x128|256x32|256x64|256x128";
-  /// Of one of `names`; any other text leaves it to the kernel.
-  static BlockShape named(const std::string& name) {
-    const std::size_t cross = name.find('x');
-    return cross == std::string::npos
-               ? BlockShape{}
-               : BlockShape{std::stoi(name), std::stoi(name.substr(cross + 1))};
-  }
+inline constexpr const char* block_names = "128x32|128x64|128x128|64x128|256x32|256x64|256x128";
 
-  /// A patch is 16x16 pixels, and has a kernel of its own. Filters packed for one patch suit all.
-  [[nodiscard]] bool is_patch() const { return pixels == 256; }
-
-  int pixels = 128;
-  int outputs = 0;  ///< 0 for the narrowest that holds them all, up to 128
-};
+/// A patch is 16x16 pixels, and has a kernel of its own. Filters packed for one patch suit all.
+inline bool is_patch(BlockShape block) { return block.pixels == 256; }
 
 /// A matrix B[tap][channel][output] of any strides: filters, or attention's keys or values.
 struct Operand {
@@ -97,8 +84,8 @@ struct Product {
   std::int64_t groups = 1;
   BlockShape block = {};
 
-  /// Only for a 3x3 on patches: each channel's scale, and then each one's shift. The source goes
-  /// through them and SiLU as it is read.
+  /// Only for a 3x3 on patches with a 16-bit result: each channel's scale, and then each one's
+  /// shift. The source goes through them and SiLU as it is read.
   const float* norm = nullptr;
   std::int64_t norm_stride = 0;  ///< from one image to the next
   /// Only on patches: receives those of the result, as [image][output][moment_parts].
@@ -115,7 +102,8 @@ void multiply(const Product& product, gpu::Stream stream);
 
 // ---- The other layers ----
 
-/// On one NHWC image, in blocks of at least 128 queries that store at most `most_scores` scores.
+/// On one NHWC image. It stores no scores if `most_scores` is 0. Otherwise it works in blocks of at
+/// least 128 queries, and stores at most that many.
 void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
                void* scratch, gpu::Stream stream);
 std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores, const Card& card);

@@ -1,6 +1,5 @@
-// One wavefront multiplies 16x16 tiles, C += A B, into fp32, or from int8 into int32: with WMMA on
-// RDNA3, with tensor cores on NVIDIA from Ampere on, and with plain multiply-adds elsewhere and for
-// fp32.
+// One wavefront multiplies 16x16 tiles, C += A B, into fp32, or from int8 into int32: with AMD's or
+// NVIDIA's matrix instructions, and with plain multiply-adds where there are none and for fp32.
 //
 // Each form of Matrix<T> says:
 //   packed_index(n, k)    where B[k][n] lies among a packed tile's 256 elements
@@ -12,6 +11,7 @@
 #include <type_traits>
 
 #include "kernels/hip/kernel.hpp"
+#include "kernels/hip/matrix_cores.hpp"
 #include "kernels/hip/numbers.hpp"
 #include "kernels/hip/tensor_cores.hpp"
 
@@ -24,98 +24,86 @@ inline constexpr int lane_sums = tile_elements / wave_size;
 template <class T>
 using Sums = decltype(widen(T{}))[lane_sums];
 
+/// AMD's compiler moves no instruction across this.
+__device__ inline void keep_order() {
+#ifdef __HIP_DEVICE_COMPILE__
+  __builtin_amdgcn_sched_barrier(0);
+#endif
+}
+
+/// AMD's compiler must have made these sums by now.
+__device__ inline void settle([[maybe_unused]] Sums<float>& sums) {
+#if defined(__HIP_DEVICE_COMPILE__) && defined(DECODEBENCH_MATRIX_CORES)
+  auto held = bits_as<cores::Floats>(sums);
+  asm volatile("" : "+v"(held));
+#pragma unroll
+  for (int i = 0; i < lane_sums; ++i) sums[i] = held[i];
+#elif defined(__HIP_DEVICE_COMPILE__)
+#pragma unroll
+  for (float& sum : sums) asm volatile("" : "+v"(sum));
+#endif
+}
+
 /// A lane holds one column of B and of C. Neighbouring groups of 16 lanes take alternate rows.
 template <class T>
-struct ColumnLanes {
-  struct Line {
-    Eight<T> halves[2];
-  };
-  using B = Line;
-
-  __device__ static int packed_index(int n, int k) { return n * tile_side + k; }
-  __device__ static Line load_line(const T* from) {
-    return {{load_eight(from), load_eight(from + 8)}};
-  }
-  __device__ static B load_b(const T* tile, int lane) {
-    return load_line(tile + packed_index(lane % tile_side, 0));
-  }
-  __device__ static int row(int lane, int i) {
-    return i * (wave_size / tile_side) + lane / tile_side;
-  }
-  __device__ static int column(int lane, int /*i*/) { return lane % tile_side; }
-};
-
-template <class T>
-struct FmaMatrix : ColumnLanes<T> {
-  using Base = ColumnLanes<T>;
+struct FmaMatrix {
   /// A stays in shared memory, where 16 lanes read each row at once.
   struct A {
     const T* first_row;
     int step;
   };
+  struct B {
+    Eight<T> halves[2];
+  };
 
+  __device__ static int packed_index(int n, int k) { return n * tile_side + k; }
   __device__ static A load_a(const T* tile, int stride, int lane) {
-    return {tile + Base::row(lane, 0) * stride, wave_size / tile_side * stride};
+    return {tile + row(lane, 0) * stride, wave_size / tile_side * stride};
   }
-  __device__ static void multiply(const A& a, const typename Base::B& b, Sums<T>& c) {
+  __device__ static B load_b(const T* tile, int lane) {
+    return load_line(tile + packed_index(lane % tile_side, 0));
+  }
+  __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
 #pragma unroll
     for (int i = 0; i < lane_sums; ++i) {
-      const auto line = Base::load_line(a.first_row + i * a.step);
+      const B line = load_line(a.first_row + i * a.step);
 #pragma unroll
       for (int k = 0; k < tile_side; ++k) {
         c[i] += widen_element(line.halves[k / 8], k % 8) * widen_element(b.halves[k / 8], k % 8);
       }
     }
   }
+  __device__ static int row(int lane, int i) {
+    return i * (wave_size / tile_side) + lane / tile_side;
+  }
+  __device__ static int column(int lane, int /*i*/) { return lane % tile_side; }
+
+ private:
+  __device__ static B load_line(const T* from) {
+    return {{load_eight(from), load_eight(from + 8)}};
+  }
 };
 
-#if defined(__GFX11__)
+#if defined(DECODEBENCH_MATRIX_CORES)
 
-/// Lanes 16 to 31 must repeat the operands of lanes 0 to 15: a row of A and a column of B each.
 template <class T>
-struct NarrowMatrix : ColumnLanes<T> {
-  using Base = ColumnLanes<T>;
-  using A = typename Base::Line;
-  using Floats = float __attribute__((vector_size(32)));
-  using Halves = _Float16 __attribute__((vector_size(32)));
-  using Shorts = short __attribute__((vector_size(32)));
+struct NarrowMatrix {
+  using A = cores::Line<T>;
+  using B = A;
 
+  __device__ static int packed_index(int n, int k) { return n * tile_side + k; }
   __device__ static A load_a(const T* tile, int stride, int lane) {
-    return Base::load_line(tile + lane % tile_side * stride);
+    const int offset = lane % tile_side * stride + cores::first_depth(lane);
+    return A::load(tile + offset);
   }
-  /// Each operand is any 32 bytes that hold a line.
-  template <class Left, class Right>
-  __device__ static void multiply(const Left& a, const Right& b, Sums<T>& c) {
-    auto sums = bits_as<Floats>(c);
-    if constexpr (std::is_same_v<T, Half>) {
-      sums =
-          __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(bits_as<Halves>(a), bits_as<Halves>(b), sums);
-    } else {
-      sums =
-          __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(bits_as<Shorts>(a), bits_as<Shorts>(b), sums);
-    }
+  __device__ static B load_b(const T* tile, int lane) { return load_a(tile, tile_side, lane); }
+  __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
+    const auto sums = cores::mma(a, b, bits_as<cores::Vector<decltype(widen(T{})), lane_sums>>(c));
 #pragma unroll
     for (int i = 0; i < lane_sums; ++i) c[i] = sums[i];
   }
-};
-
-template <>
-struct NarrowMatrix<std::int8_t> : ColumnLanes<std::int8_t> {
-  using A = Line;
-  using Bytes = int __attribute__((vector_size(16)));
-  using Integers = int __attribute__((vector_size(32)));
-
-  __device__ static A load_a(const std::int8_t* tile, int stride, int lane) {
-    const int offset = lane % tile_side * stride;
-    return load_line(tile + offset);
-  }
-  __device__ static void multiply(const A& a, const B& b, Sums<std::int8_t>& c) {
-    // Both are signed, and the sums are not clamped.
-    const Integers sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(
-        true, bits_as<Bytes>(a), true, bits_as<Bytes>(b), bits_as<Integers>(c), false);
-#pragma unroll
-    for (int i = 0; i < lane_sums; ++i) c[i] = sums[i];
-  }
+  __device__ static int row(int lane, int i) { return cores::row(lane / tile_side, i); }
+  __device__ static int column(int lane, int /*i*/) { return lane % tile_side; }
 };
 
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

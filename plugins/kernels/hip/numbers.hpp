@@ -65,11 +65,17 @@ __device__ inline Half narrow<Half>(float value) {
 #endif
 }
 
+/// In the upper half of the word.
+__device__ inline std::uint32_t rounded_to_bf16(float value) {
+  const auto bits = bits_as<std::uint32_t>(value);
+  const std::uint32_t rounded = bits + 0x7fffU + (bits >> 16U & 1U);
+  // Rounding could make a NaN infinite.
+  return value != value ? 0x7fc00000U : rounded;  // NOLINT(misc-redundant-expression)
+}
+
 template <>
 __device__ inline Bf16 narrow<Bf16>(float value) {
-  const auto bits = bits_as<std::uint32_t>(value);
-  if ((bits & 0x7fffffffU) > 0x7f800000U) return {0x7fc0};  // rounding could make a NaN infinite
-  return {static_cast<std::uint16_t>((bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U)};
+  return {static_cast<std::uint16_t>(rounded_to_bf16(value) >> 16U)};
 }
 
 /// Eight elements, moved with wide loads and stores.
@@ -111,6 +117,15 @@ __device__ std::uint32_t narrow_pair(float first, float second) {
     return bits_as<std::uint32_t>(__floats2half2_rn(first, second));
   } else {
     return bits_as<std::uint32_t>(__floats2bfloat162_rn(first, second));
+  }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  // Written so that one instruction joins them.
+  if constexpr (std::is_same_v<T, Half>) {
+    using Pair = _Float16 __attribute__((ext_vector_type(2)));
+    return bits_as<std::uint32_t>(
+        Pair{static_cast<_Float16>(first), static_cast<_Float16>(second)});
+  } else {
+    return __builtin_amdgcn_perm(rounded_to_bf16(second), rounded_to_bf16(first), 0x07060302);
   }
 #else
   return narrow<T>(first).bits | std::uint32_t{narrow<T>(second).bits} << 16U;
@@ -169,20 +184,33 @@ __device__ inline void prefetch([[maybe_unused]] const void* data) {
 #endif
 }
 
-/// By the GPU's approximate exponential and reciprocal, whose errors are far below a 16-bit
-/// type's.
-__device__ inline float quick_silu(float x) {
-  constexpr float minus_log2_e = -1.442695041F;
+inline constexpr float log2_e = 1.442695041F;
+
+/// The GPU's own instruction. It is right to about two units in the last place, and gives zero in
+/// place of a subnormal.
+__device__ inline float quick_exp2(float x) {
 #if defined(__CUDACC__)
   float power = 0;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
+  return power;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __builtin_amdgcn_exp2f(x);
+#else
+  return exp2f(x);
+#endif
+}
+
+/// By the GPU's approximate reciprocal, whose error is far below a 16-bit type's.
+__device__ inline float quick_silu(float x) {
+  const float divisor = 1 + quick_exp2(-log2_e * x);
+#if defined(__CUDACC__)
   float share = 0;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(minus_log2_e * x));
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(share) : "f"(1 + power));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(share) : "f"(divisor));
   return x * share;
 #elif defined(__HIP_DEVICE_COMPILE__)
-  return x * __builtin_amdgcn_rcpf(1 + __builtin_amdgcn_exp2f(minus_log2_e * x));
+  return x * __builtin_amdgcn_rcpf(divisor);
 #else
-  return x / (1 + exp2f(minus_log2_e * x));
+  return x / divisor;
 #endif
 }
 

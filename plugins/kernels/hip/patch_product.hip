@@ -1,7 +1,7 @@
 // The convolutions that decoders are made of: 1x1, 3x3 and folded, at stride 1, in 16 bits.
 //
-// A block takes a tile of 16x16 pixels by 32, 64 or 128 outputs, and walks the channels in chunks
-// of 32. The tile's patch, halo included, is read once into shared memory and serves every tap.
+// A block takes a tile of 16x16 pixels by 32, 64 or 128 outputs, and walks the channels in chunks.
+// The tile's patch, halo included, is read once into shared memory and serves every tap.
 // While the wavefronts multiply from one patch, the threads normalise and store the next. Filters
 // go straight to registers. They are packed as [output / 32][channel / 16][tap across][tap down],
 // in the order of the matrix instruction, so each wavefront reads one stream.
@@ -32,19 +32,19 @@ Tiles tiles_of(const Product& p) {
           static_cast<int>(blocks_for(p.outputs, strip_outputs)),
           static_cast<int>(blocks_for(p.outputs, p.block.outputs)),
           p.folded ? 4 : 1,
-          static_cast<int>(blocks_for(p.channels, chunk_channels))};
+          static_cast<int>(round_up(p.channels, widest_chunk))};
 }
 
 #ifdef DECODEBENCH_HAS_STRIPS
 
 template <class T, int Taps, int Strips, bool Normalises>
 __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
-  using Own = Strip<T, Taps, block_threads / wave_size / Strips>;
+  using Own = Strip<T, Taps, block_waves / Strips>;
   using Staging = Stager<T, Taps, Normalises>;
   constexpr int plane = PatchLayout<Taps>::plane;
-  // A step takes a column of taps over 16 channels. Of single taps it takes two, to last as long as
-  // a load does.
-  constexpr int columns = Taps == 1 ? 2 : 1;
+  // A step takes a column of taps over 16 channels. Of single taps it takes a whole chunk, to last
+  // as long as a load does.
+  constexpr int columns = Taps == 1 ? chunk_channels / tile_side : 1;
   constexpr int steps = chunk_channels / tile_side * Taps / columns;
   constexpr int column_elements = Taps * tap_elements;
   // The last step has no piece to store, where it must fetch the next norm.
@@ -54,12 +54,12 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
   __shared__ Eight<T> patches[2][chunk_planes * plane];
 
   const Work work(tiles);
-  const int wave = thread_number() / wave_size;
+  const int wave = wave_number();
   // A wavefront past the last output repeats the last strip's work, and stores nothing.
   const int own = work.output_block * Strips + wave % Strips;
   const int stream = work.phase * tiles.strips + (own < tiles.strips ? own : tiles.strips - 1);
   const T* packed = static_cast<const T*>(p.packed) +
-                    std::int64_t{stream} * tiles.chunks * steps * columns * column_elements;
+                    std::int64_t{stream} * tiles.chunks() * steps * columns * column_elements;
   Staging stager(p, tiles, work);
   Own strip(wave / Strips, thread_number() % wave_size);
 
@@ -87,11 +87,11 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
   stager.fetch_norm(1);
   prefetch_skip<T, Strips>(p, tiles, work);
 
-  for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
-    const bool more = chunk + 1 < tiles.chunks;
+  for (int chunk = 0; chunk < tiles.chunks(); ++chunk) {
+    const bool more = chunk + 1 < tiles.chunks();
     // One barrier a chunk is enough: the patch that is stored next was last read before it.
     Own::publish();
-    barrier();
+    shared_barrier();
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       const Fetched now = next;
@@ -114,7 +114,9 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
       strip.wait();
     }
   }
-  store_tile<T, Strips>(p, tiles, work, strip);
+  // The patch that the last chunk did not use is free.
+  store_tile<T, Strips, !Normalises>(p, tiles, work, strip,
+                                     reinterpret_cast<Moments*>(patches[tiles.chunks() % 2]));
 }
 
 /// One thread for each weight, in the order [output][tap][channel].
@@ -150,7 +152,7 @@ constexpr bool has_strips = false;
 #endif
 
 template <class T, int Taps, int Strips, bool Normalises>
-__global__ void __launch_bounds__(block_threads) patch_kernel(Product p, Tiles tiles) {
+__global__ void DECODEBENCH_LARGE_KERNEL(2) patch_kernel(Product p, Tiles tiles) {
   multiply_tile<T, Taps, Strips, Normalises>(p, tiles);
 }
 
@@ -160,8 +162,8 @@ __global__ void pack_kernel(Operand from, int side, int outputs, int channels, T
 }
 
 /// The host cannot tell which target's code the driver has chosen, so it asks.
-__global__ void probe_kernel(bool* answer) {
-  if (thread_number() == 0) *answer = has_strips;
+__global__ void probe_kernel(Card* answer, int multiprocessors) {
+  if (thread_number() == 0) *answer = {has_strips, has_warpgroups, multiprocessors};
 }
 
 template <class T, int Strips>
@@ -181,10 +183,10 @@ void with_narrow_type(Dtype dtype, const Work& work) {
 Card probe_card(std::int32_t index, Stream stream) {
   hipDeviceProp_t properties{};
   check(hipGetDeviceProperties(&properties, index), "describe the GPU");
-  Card card{.multiprocessors = properties.multiProcessorCount};
-  const Memory answer = allocate(sizeof(bool));
-  launch(probe_kernel, 1, stream, static_cast<bool*>(answer.get()));
-  download(&card.has_patches, answer.get(), sizeof(bool));
+  Card card;
+  const Memory answer = allocate(sizeof card);
+  launch(probe_kernel, 1, stream, static_cast<Card*>(answer.get()), properties.multiProcessorCount);
+  download(&card, answer.get(), sizeof card);
   return card;
 }
 
@@ -200,7 +202,7 @@ bool suits_patches(const Product& p, const Card& card) {
 
 BlockShape choose_block(const Product& product, const Card& card) {
   const BlockShape asked = product.block;
-  if (asked.outputs > 0 && !asked.is_patch()) return asked;
+  if (asked.outputs > 0 && !is_patch(asked)) return asked;
   if (!suits_patches(product, card)) return {};
   constexpr int widest = most_strips * strip_outputs;
   if (asked.outputs > 0) return {asked.pixels, std::min(asked.outputs, widest)};
@@ -217,7 +219,7 @@ BlockShape choose_block(const Product& product, const Card& card) {
 
 std::int64_t patch_packed_elements(const Operand& operand) {
   return round_up(operand.outputs, strip_outputs) * operand.taps *
-         round_up(operand.channels, chunk_channels);
+         round_up(operand.channels, widest_chunk);
 }
 
 void pack_for_patches(const Operand& operand, Dtype dtype, void* to, Stream stream) {
@@ -225,7 +227,7 @@ void pack_for_patches(const Operand& operand, Dtype dtype, void* to, Stream stre
     launch(pack_kernel<T>, blocks_for(patch_packed_elements(operand)), stream, operand,
            static_cast<int>(std::lround(std::sqrt(operand.taps))),
            static_cast<int>(round_up(operand.outputs, strip_outputs)),
-           static_cast<int>(round_up(operand.channels, chunk_channels)), static_cast<T*>(to));
+           static_cast<int>(round_up(operand.channels, widest_chunk)), static_cast<T*>(to));
   });
 }
 

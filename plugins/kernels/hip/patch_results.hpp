@@ -24,129 +24,157 @@ struct Target {
   std::int64_t corner;
 };
 
-/// One band of a lane's sums, on its way out. Each stage is a loop over them all, so that the
-/// product's flags are tested once and not for every value.
+/// A lane's sums, on their way out. Each stage is a loop over them all, so that the product's flags
+/// are tested once and not for every value.
 template <class Strip>
-class Band {
+class Results {
+  static constexpr int run = Strip::run;
+
  public:
-  __device__ Band(Strip& strip, int band, const Tiles& tiles, const Work& work, Target target)
-      : strip_(strip), band_(band), target_(target) {
-    if (tiles.holds(work.top + tile_side - 1, work.left + tile_side - 1)) return;
-    inside_ = 0;
+  /// `first` is the strip's first output.
+  __device__ Results(Strip& strip, int first, const Product& p, const Tiles& tiles,
+                     const Work& work)
+      : strip_(strip), output_(first + strip.output()), outputs_(static_cast<int>(p.outputs)) {
+    const Target target(p, tiles, work);
+    std::int64_t row = target.at(strip.row(0), strip.column(0)) + output_;
 #pragma unroll
     for (int pixel = 0; pixel < Strip::pixels; ++pixel) {
-      if (tiles.holds(work.top + strip.row(pixel), work.left + strip.column(pixel)))
-        inside_ |= 1U << static_cast<unsigned>(pixel);
+      if (pixel > 0 && Strip::right(pixel) == 0) row += target.down;
+      inside_[pixel] = output_ < outputs_ &&
+                       tiles.holds(work.top + strip.row(pixel), work.left + strip.column(pixel));
+      places_[pixel] = inside_[pixel] ? row + Strip::right(pixel) * target.across : 0;
     }
   }
 
-  /// Calls visit(sum, pixel, i) for each.
-  template <class Visit>
-  __device__ void each(const Visit& visit) {
+  __device__ void scale_and_shift(float scale, const float* bias) {
 #pragma unroll
-    for (int n = 0; n < Strip::pixels * Strip::run; ++n)
-      visit(strip_.sum(band_, n / Strip::run, n % Strip::run), n / Strip::run, n % Strip::run);
+    for (int band = 0; band < Strip::bands; ++band) {
+      using Biases = Run<float, run>;
+      const bool shifts = bias != nullptr && has(band);
+      const Biases own = shifts ? Biases::load(bias + output_ + band * run) : Biases{};
+#pragma unroll
+      for (int n = 0; n < Strip::pixels * run; ++n) {
+        float& sum = strip_.sum(band, n / run, n % run);
+        sum = sum * scale + own[n % run];
+      }
+    }
   }
 
+  /// What is never stored gets any value, so that no load needs a branch.
   template <class Value>
   __device__ void add(const Value* skip) {
-    using Values = Run<Value, Strip::run>;
-    constexpr int together =
-        Strip::pixels * sizeof(Values) > 256 ? Strip::pixels / 2 : Strip::pixels;
-    auto address = walk(skip);
+    using Values = Run<Value, run>;
+    constexpr int runs = Strip::pixels * Strip::bands;
+    constexpr int together = runs * sizeof(Values) > 256 ? runs / 2 : runs;
 #pragma unroll
-    for (int first = 0; first < Strip::pixels; first += together) {
+    for (int first = 0; first < runs; first += together) {
       Values loaded[together];
 #pragma unroll
-      for (int n = 0; n < together; ++n) {
-        const Value* const from = address(first + n);
-        loaded[n] = is_inside(first + n) ? Values::load(from) : Values{};
+      for (int n = first; n < first + together; ++n) {
+        const int along = has(n % Strip::bands) ? n % Strip::bands * run : 0;
+        loaded[n - first] = Values::load(skip + places_[n / Strip::bands] + along);
       }
-      each([&](float& sum, int pixel, int i) {
-        if (pixel >= first && pixel < first + together) sum += loaded[pixel - first][i];
-      });
+#pragma unroll
+      for (int n = first; n < first + together; ++n) {
+#pragma unroll
+        for (int i = 0; i < run; ++i)
+          strip_.sum(n % Strip::bands, n / Strip::bands, i) += loaded[n - first][i];
+      }
+    }
+  }
+
+  __device__ void rectify() {
+#pragma unroll
+    for (int n = 0; n < Strip::bands * Strip::pixels * run; ++n) {
+      float& sum = strip_.sum(n / run % Strip::bands, n / run / Strip::bands, n % run);
+      sum = sum < 0 ? 0 : sum;
     }
   }
 
   template <class Value>
   __device__ void store(Value* result) {
-    auto address = walk(result);
 #pragma unroll
     for (int pixel = 0; pixel < Strip::pixels; ++pixel) {
-      float values[Strip::run];
+      if (!inside_[pixel]) continue;
 #pragma unroll
-      for (int i = 0; i < Strip::run; ++i) values[i] = strip_.sum(band_, pixel, i);
-      const auto narrowed = Run<Value, Strip::run>::of(values);
-      Value* const to = address(pixel);
-      if (is_inside(pixel)) narrowed.store(to);
+      for (int band = 0; band < Strip::bands; ++band) {
+        float values[run];
+#pragma unroll
+        for (int i = 0; i < run; ++i) values[i] = strip_.sum(band, pixel, i);
+        if (band == 0 || has(band))
+          Run<Value, run>::of(values).store(result + places_[pixel] + band * run);
+      }
     }
   }
 
   /// Every lane of the wavefront must call this. It fills `to` by the strip's outputs.
   __device__ void gather(Moments* to) {
-    if (inside_ != all) each([&](float& sum, int pixel, int) { sum = is_inside(pixel) ? sum : 0; });
-    Moments own[Strip::run] = {};
-    each([&](float sum, int, int i) { own[i] = {own[i].sum + sum, own[i].squares + sum * sum}; });
+    constexpr int count = 2 * Strip::bands * run;
+    float own[count] = {};  // as in Moments
 #pragma unroll
-    for (int i = 0; i < Strip::run; ++i) {
+    for (int pixel = 0; pixel < Strip::pixels; ++pixel) {
+      if (!inside_[pixel]) continue;
 #pragma unroll
-      for (int mask = 1; mask < Strip::sharing; mask *= 2) {
-        own[i] = {own[i].sum + shuffle_xor(own[i].sum, mask),
-                  own[i].squares + shuffle_xor(own[i].squares, mask)};
+      for (int i = 0; i < count; i += 2) {
+        const float sum = strip_.sum(i / 2 / run, pixel, i / 2 % run);
+        own[i] += sum;
+        own[i + 1] += sum * sum;
       }
-      if (thread_number() % Strip::sharing == 0) to[strip_.output(band_) + i] = own[i];
     }
+    // At each stage, two lanes swap halves and each adds up one half. So the work halves too.
+    const int lane = thread_number() % Strip::sharing;
+    constexpr int kept = count / Strip::sharing;
+#pragma unroll
+    for (int mask = Strip::sharing / 2; mask > 0; mask /= 2) {
+      const bool upper = (lane & mask) != 0;
+#pragma unroll
+      for (int i = 0; i < kept * mask; ++i) {
+        const float low = own[i];
+        const float high = own[kept * mask + i];
+        own[i] = (upper ? high : low) + shuffle_xor(upper ? low : high, mask);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < kept; ++i)
+      reinterpret_cast<float*>(to + strip_.output())[lane * kept + i] = own[i];
   }
 
  private:
-  static constexpr unsigned all = ~0U;
-
-  [[nodiscard]] __device__ bool is_inside(int pixel) const {
-    return (inside_ >> static_cast<unsigned>(pixel) & 1U) != 0;
-  }
-  /// Gives each pixel's address, when it is asked for them all in turn.
-  template <class Value>
-  __device__ auto walk(Value* tensor) const {
-    return [this, row = tensor + target_.at(strip_.row(0), strip_.column(0))](int pixel) mutable {
-      if (pixel > 0 && Strip::right(pixel) == 0) row += target_.down;
-      return row + Strip::right(pixel) * target_.across;
-    };
-  }
+  [[nodiscard]] __device__ bool has(int band) const { return output_ + band * run < outputs_; }
 
   Strip& strip_;
-  int band_;
-  Target target_;
-  unsigned inside_ = all;  // a bit for each pixel
+  int output_;
+  int outputs_;
+  bool inside_[Strip::pixels];
+  std::int64_t places_[Strip::pixels];  // of the lane's first output
 };
 
-template <class T, int Strips, class Strip>
-__device__ void store_tile(const Product& p, const Tiles& tiles, const Work& work, Strip& strip) {
+/// `shared` is room for each wavefront's moments, as [part of the tile][output]. A kernel that
+/// cannot have fp32 results is spared their code.
+template <class T, int Strips, bool MayWiden, class Strip>
+__device__ void store_tile(const Product& p, const Tiles& tiles, const Work& work, Strip& strip,
+                           Moments* shared) {
   constexpr int block_outputs = Strips * strip_outputs;
-  __shared__ Moments shared[block_threads];  // [part of the tile][output]
-  const int wave = thread_number() / wave_size;
+  const int wave = wave_number();
   const int first = work.output_block * block_outputs;
-#pragma unroll
-  for (int number = 0; number < Strip::bands; ++number) {
-    Band band(strip, number, tiles, work, Target(p, tiles, work));
-    const int output = first + wave % Strips * strip_outputs + strip.output(number);
-    const auto finish = [&]<class Value>(Value* result) {
-      using Biases = Run<float, Strip::run>;
-      const Biases bias = p.bias != nullptr ? Biases::load(p.bias + output) : Biases{};
-      band.each([&](float& sum, int, int i) { sum = sum * p.scale + bias[i]; });
-      if (p.skip != nullptr) band.add(static_cast<const Value*>(p.skip) + output);
-      if (p.relu) band.each([](float& sum, int, int) { sum = sum < 0 ? 0 : sum; });
-      band.store(result + output);
-    };
-    if (output < p.outputs)
-      p.fp32_result ? finish(static_cast<float*>(p.result)) : finish(static_cast<T*>(p.result));
-    if (p.moments != nullptr) band.gather(shared + std::ptrdiff_t{wave} * strip_outputs);
-  }
+  const bool wide = MayWiden && p.fp32_result;
+  Results results(strip, first + wave % Strips * strip_outputs, p, tiles, work);
+  results.scale_and_shift(p.scale, p.bias);
+  if (p.skip != nullptr)
+    wide ? results.add(static_cast<const float*>(p.skip))
+         : results.add(static_cast<const T*>(p.skip));
+  if (p.relu) results.rectify();
+  wide ? results.store(static_cast<float*>(p.result)) : results.store(static_cast<T*>(p.result));
   if (p.moments == nullptr) return;
-  barrier();
+  results.gather(shared + std::ptrdiff_t{wave} * strip_outputs);
+  shared_barrier();
   if (thread_number() >= block_outputs || first + thread_number() >= p.outputs) return;
   Moments total{};
-  for (int i = thread_number(); i < block_threads; i += block_outputs)
-    total = {total.sum + shared[i].sum, total.squares + shared[i].squares};
+#pragma unroll
+  for (int part = 0; part < block_waves / Strips; ++part) {
+    const Moments own = shared[part * block_outputs + thread_number()];
+    total = {total.sum + own.sum, total.squares + own.squares};
+  }
   p.moments[(work.image * p.outputs + first + thread_number()) * tiles.count * tiles.phases +
             work.part] = total;
 }

@@ -8,7 +8,10 @@ namespace kernels::hip::patches {
 
 using namespace gpu;
 
-inline constexpr int chunk_channels = 32;
+/// Filters are packed for a multiple of this many channels.
+inline constexpr int widest_chunk = 32;
+/// CDNA has half of RDNA's shared memory, and two blocks must fit in it.
+inline constexpr int chunk_channels = wave_size == 64 ? 16 : widest_chunk;
 inline constexpr int chunk_planes = chunk_channels / 8;
 
 /// A product as the kernel sees it. With a single tap, rows are 16 pixels long whatever the
@@ -19,6 +22,8 @@ struct Tiles {
     return x < width && y * width + x < area;
   }
 
+  [[nodiscard]] __device__ int chunks() const { return channels / chunk_channels; }
+
   int width;
   int area;  // the last row may be short
   int across;
@@ -26,7 +31,7 @@ struct Tiles {
   int strips;
   int output_blocks;
   int phases;
-  int chunks;
+  int channels;  // as packed
   int zero = 0;  // which the compiler cannot know
 };
 
@@ -75,26 +80,31 @@ class Stager {
     }
   }
 
+  /// It always loads something. Behind a branch, the compiler could not count the loads that are
+  /// under way, and would wait for newer ones than it needs.
   [[nodiscard]] __device__ Piece fetch(int chunk, int piece) const {
-    if (!is_real(chunk, piece)) return {};
-    return load_streaming(source_ + channel(chunk) + std::int64_t{pixels_[piece]} * stride_);
+    const int pixel = pixels_[piece] < 0 ? 0 : pixels_[piece];
+    return load_streaming(source_ + nearest_channel(chunk) + std::int64_t{pixel} * stride_);
   }
 
   __device__ void fetch_norm(int chunk) {
-    if (!Normalises || channel(chunk) >= channels_) return;
-    scale_ = load_eight(norm_ + channel(chunk));
-    shift_ = load_eight(norm_ + channels_ + channel(chunk));
+    if (!Normalises) return;
+    scale_ = load_eight(norm_ + nearest_channel(chunk));
+    shift_ = load_eight(norm_ + channels_ + nearest_channel(chunk));
   }
 
   __device__ void store(int chunk, int piece, Piece values, Eight<T>* patch) const {
     if (piece + 1 == pieces && cell(piece) >= patch_pixels) return;
-    // The padding is of the normalised picture, so it stays zero.
-    if (Normalises && is_real(chunk, piece)) {
+    if (Normalises) {
       float wide[8];
 #pragma unroll
       for (int i = 0; i < 8; ++i) wide[i] = quick_silu(values[i] * scale_.at[i] + shift_.at[i]);
       values = Piece::of(wide);
     }
+    // The padding is of the normalised picture.
+    const bool real = pixels_[piece] >= 0 && channel(chunk) < channels_;
+#pragma unroll
+    for (std::uint32_t& word : values.words) word = real ? word : 0;
     values.store(patch[thread_number() % chunk_planes * Layout::plane + cell(piece)].at);
   }
 
@@ -105,8 +115,8 @@ class Stager {
   __device__ static int channel(int chunk) {
     return chunk * chunk_channels + thread_number() % chunk_planes * 8;
   }
-  [[nodiscard]] __device__ bool is_real(int chunk, int piece) const {
-    return pixels_[piece] >= 0 && channel(chunk) < channels_;
+  [[nodiscard]] __device__ int nearest_channel(int chunk) const {
+    return channel(chunk) < channels_ ? channel(chunk) : 0;
   }
 
   const T* source_;

@@ -183,17 +183,17 @@ __device__ void finish(const Product& p, const Part& part, int pixel, int output
 }
 
 template <class T, int BlockPixels, int BlockOutputs>
-__global__ void __launch_bounds__(block_threads) product_kernel(Product p, PackedSize size) {
+__global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2) product_kernel(Product p, PackedSize size) {
   using M = Matrix<T>;
   constexpr int stride = Gatherer<T, BlockPixels>::stride;
   constexpr int waves_across = BlockOutputs / wave_outputs;
-  constexpr int tiles_down = BlockPixels / (block_threads / wave_size / waves_across) / tile_side;
+  constexpr int tiles_down = BlockPixels / (block_waves / waves_across) / tile_side;
   constexpr int tiles_across = wave_outputs / tile_side;
   __shared__ Eight<T> storage[2][BlockPixels * stride / 8];
 
   const Part part(p);
   const int lane = thread_number() % wave_size;
-  const int wave = thread_number() / wave_size;
+  const int wave = wave_number();
   const int first_row = wave / waves_across * tiles_down * tile_side;
   const int first_output =
       static_cast<int>(blockIdx.y) * BlockOutputs + wave % waves_across * wave_outputs;
@@ -210,7 +210,7 @@ __global__ void __launch_bounds__(block_threads) product_kernel(Product p, Packe
     // barrier.
     T* const shared = reinterpret_cast<T*>(storage[step % 2]);
     gatherer.store(shared);
-    barrier();
+    shared_barrier();
     if (step + 1 < steps) gatherer.fetch();
 #pragma unroll
     for (int k = 0; k < step_depth; k += tile_side) {
@@ -243,7 +243,7 @@ __global__ void __launch_bounds__(block_threads) product_kernel(Product p, Packe
 }
 
 bool is_for_patches(const Operand& operand, Packing packing) {
-  return packing == Packing::fragments && operand.block.is_patch();
+  return packing == Packing::fragments && is_patch(operand.block);
 }
 
 PackedSize size_for(const Operand& operand, Packing packing) {
@@ -272,7 +272,7 @@ void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream
 }
 
 void multiply(const Product& product, Stream stream) {
-  if (product.block.is_patch()) return multiply_patches(product, stream);
+  if (is_patch(product.block)) return multiply_patches(product, stream);
   Product p = product;
   if (p.places.area() == 0) p.places = p.extent;
   const PackedSize size =

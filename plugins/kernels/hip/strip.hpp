@@ -1,14 +1,15 @@
 // A strip is one wavefront's share of a 16x16 tile of a convolution: 32 outputs of some of its
 // pixels, in 16 bits with fp32 sums. The filters are the left operand of the matrix instruction and
 // the pixels the right one, so that a lane ends with neighbouring outputs and can store them
-// together. Only RDNA3, and NVIDIA's GPUs from Ampere on, have strips.
+// together. Only GPUs with matrix instructions have strips.
 //
 // Each form of Strip says:
 //   packed_index(n, k)   where output n's weight for channel k lies among a tap's 512
 //   load                 this lane's part of a column of taps
 //   add                  adds that column's products. A group of these stands between `begin` and
 //                        `commit`, and may run in the background until `wait`
-//   sum(band, pixel, i)  this lane's results: `bands` runs of `run` outputs for each of `pixels`
+//   sum(band, pixel, i)  this lane's results: `bands` neighbouring runs of `run` outputs for each
+//                        of `pixels`
 //   output, row, column  where those lie; `sharing` neighbouring lanes have the same outputs
 //   right                how far a pixel lies from the lane's first in its row
 //   once_loaded          its `zero`, but not before the filters have arrived, if that matters
@@ -38,84 +39,97 @@ struct PatchLayout {
   static constexpr int plane = (side * side + 5) / 8 * 8 + 2;
 };
 
-#if defined(__GFX11__)
+#if defined(DECODEBENCH_MATRIX_CORES)
 
 #define DECODEBENCH_HAS_STRIPS
 
-/// `Parts` wavefronts share the tile's rows.
+/// `Parts` wavefronts share the tile's rows. Each row is two tiles of the matrix instruction.
 template <class T, int Taps, int Parts>
 class Strip {
   using Layout = PatchLayout<Taps>;
   using M = NarrowMatrix<T>;
+  using Line = cores::Line<T>;
+  /// A lane's two lines of a tap are loaded in units of 8 elements. The lanes' first units lie
+  /// side by side, and so do their second ones.
+  static constexpr int units = 2 * cores::depths / 8;
+  static constexpr int unlike_lanes = tile_elements / cores::depths;
+  static constexpr int lane_outputs = 2 * lane_sums;
 
  public:
-  static constexpr int bands = 2;
   static constexpr int run = 8;
+  static constexpr int bands = lane_outputs / run;
   static constexpr int pixels = tile_side / Parts;
   static constexpr int sharing = tile_side;
   struct Filters {
-    Run<T, tile_side> at[Taps][2];
+    struct {
+      Line of_tile[2];
+    } at[Taps];
   };
 
   __device__ Strip(int part, int lane) : top_(part * pixels), lane_(lane) {}
 
   __device__ static int packed_index(int n, int k) {
-    return n / 8 % 2 * tile_elements + M::packed_index(n % 8 * 2 + n / 16, k);
+    const int lane = k / cores::depths * tile_side + cores::row(n / lane_outputs, n % lane_sums);
+    const int element = n / lane_sums % 2 * cores::depths + k % cores::depths;
+    return (element / 8 * unlike_lanes + lane) * 8 + element % 8;
   }
   __device__ Filters load(const T* from) const {
-    Filters filters;
+    Run<T, 8> loaded[Taps * units];
 #pragma unroll
-    for (int i = 0; i < 2 * Taps; ++i) {
-      const int first = i * tile_elements + M::packed_index(lane_ % tile_side, 0);
-      filters.at[i / 2][i % 2] = Run<T, tile_side>::load(from + first);
+    for (int i = 0; i < Taps * units; ++i) {
+      const int first = (i * unlike_lanes + lane_ % unlike_lanes) * 8;
+      loaded[i] = Run<T, 8>::load(from + first);
     }
-    return filters;
+    return bits_as<Filters>(loaded);
   }
   __device__ static int once_loaded(const Filters& /*filters*/, int /*zero*/) { return 0; }
   __device__ static void publish() {}
 
   /// Each row of the patch is read once, and serves every tap of the column.
   __device__ void add(const Filters& filters, const Eight<T>* patch) {
-    patch += top_ * Layout::side + lane_ % tile_side;
+    patch +=
+        cores::first_depth(lane_) / 8 * Layout::plane + top_ * Layout::side + lane_ % tile_side;
 #pragma unroll
     for (int y = 0; y < pixels + Taps - 1; ++y, patch += Layout::side) {
-      const Run<T, 8> halves[2]{Run<T, 8>::load(patch[0].at),
-                                Run<T, 8>::load(patch[Layout::plane].at)};
+      const Line line = load_line(patch);
 #pragma unroll
       for (int tap = 0; tap < Taps; ++tap) {
         if (y < tap || y - tap >= pixels) continue;
-        M::multiply(filters.at[tap][0], halves, sums_[0][y - tap]);
-        M::multiply(filters.at[tap][1], halves, sums_[1][y - tap]);
+        M::multiply(filters.at[tap].of_tile[0], line, sums_[0][y - tap]);
+        M::multiply(filters.at[tap].of_tile[1], line, sums_[1][y - tap]);
       }
-#ifdef __HIP_DEVICE_COMPILE__
       // Or rows would be read too far ahead for the registers.
-      if (y % 2 == 1) __builtin_amdgcn_sched_barrier(0);
-#endif
+      if (y % 2 == 1) keep_order();
     }
   }
   __device__ void begin() {}
   /// Left alone, the compiler puts off every step's products to the end of the loop, and spills
   /// their operands.
   __device__ void commit() {
-#ifdef __HIP_DEVICE_COMPILE__
 #pragma unroll
-    for (int tile = 0; tile < 2 * pixels; ++tile) {
-      auto held = bits_as<typename M::Floats>(sums_[tile % 2][tile / 2]);
-      asm volatile("" : "+v"(held));
-#pragma unroll
-      for (int i = 0; i < run; ++i) sums_[tile % 2][tile / 2][i] = held[i];
-    }
-#endif
+    for (int tile = 0; tile < 2 * pixels; ++tile) settle(sums_[tile % 2][tile / 2]);
   }
   __device__ void wait() {}
 
-  __device__ float& sum(int band, int pixel, int i) { return sums_[band][pixel][i]; }
-  [[nodiscard]] __device__ int output(int band) const { return lane_ / 16 * 16 + band * 8; }
+  __device__ float& sum(int band, int pixel, int i) {
+    return sums_[(band * run + i) / lane_sums][pixel][i % lane_sums];
+  }
+  [[nodiscard]] __device__ int output() const { return lane_ / tile_side * lane_outputs; }
   [[nodiscard]] __device__ int row(int pixel) const { return top_ + pixel; }
   [[nodiscard]] __device__ int column(int /*pixel*/) const { return lane_ % tile_side; }
   __device__ static int right(int /*pixel*/) { return 0; }
 
  private:
+  __device__ Line load_line(const Eight<T>* pixel) const {
+#ifdef DECODEBENCH_RDNA3
+    const Run<T, 8> halves[2]{Run<T, 8>::load(pixel[0].at),
+                              Run<T, 8>::load(pixel[Layout::plane].at)};
+    return bits_as<Line>(halves);
+#else
+    return Line::load(pixel->at + cores::first_depth(lane_) % 8);
+#endif
+  }
+
   int top_;
   int lane_;
   Sums<T> sums_[2][pixels] = {};
@@ -189,7 +203,7 @@ class Strip {
   __device__ float& sum(int /*band*/, int pixel, int i) {
     return sums_[i / 2][pixel / 2 * 4 + i % 2 * 2 + pixel % 2];
   }
-  [[nodiscard]] __device__ int output(int /*band*/) const { return lane_ / 4 * 4; }
+  [[nodiscard]] __device__ int output() const { return lane_ / 4 * 4; }
   [[nodiscard]] __device__ int row(int pixel) const { return top_ + pixel / 2; }
   [[nodiscard]] __device__ int column(int pixel) const {
     return left_ + lane_ % 4 * 2 + right(pixel);

@@ -8,8 +8,6 @@
 
 #include "kernels/hip/numbers.hpp"
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-
 namespace gpu {
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
@@ -17,6 +15,8 @@ inline constexpr bool has_warpgroups = true;
 #else
 inline constexpr bool has_warpgroups = false;
 #endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 
 /// Each holds two 16-bit values.
 struct alignas(16) Registers {
@@ -151,6 +151,6 @@ __device__ void wait_for_warpgroup(float (&sums)[Rows][Count]) {
 
 #endif
 
-}  // namespace gpu
-
 #endif
+
+}  // namespace gpu

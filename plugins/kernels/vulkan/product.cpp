@@ -31,8 +31,8 @@ Fragments fragments_for(const Gpu& gpu, const Convolution& c) {
 }
 
 /// The widest tile that wastes no more than an eighth, beyond what the narrowest would.
-Tile usual_tile(std::int64_t outputs) {
-  std::int64_t width = 128;
+BlockShape usual_tile(std::int64_t outputs) {
+  int width = 128;
   while (8 * round_up(outputs, width) > 9 * round_up(outputs, 32)) width /= 2;
   return {128, width};
 }
@@ -46,7 +46,7 @@ struct Share {
 
 /// At most 4x4 matrices, which fill half of a thread's registers, or 4x1 of the plain path's. Then
 /// fewer, until there is a thread for each pixel, and at least 128.
-Share share_of(Tile tile, const Fragments& f, bool few_registers) {
+Share share_of(BlockShape tile, const Fragments& f, bool few_registers) {
   Share share{tile.pixels / f.rows, tile.outputs / f.columns};
   const std::int64_t most_across = !f.are_matrices() ? 1 : few_registers ? 2 : 4;
   const std::int64_t least_threads = std::max<std::int64_t>(tile.pixels, 128);
@@ -65,16 +65,10 @@ void put(std::vector<std::byte>& packed, std::int64_t index, T value) {
 
 }  // namespace
 
-Tile Tile::named(const std::string& name) {
-  const std::size_t cross = name.find('x');
-  if (cross == std::string::npos) return {};
-  return {std::stoi(name), std::stoi(name.substr(cross + 1))};
-}
-
 Product::Product(const Gpu& gpu, const Convolution& what)
     : c_(what), fragments_(fragments_for(gpu, what)) {
-  if (what.tile.pixels > 0 ? fit(gpu, what.tile)
-                           : fit(gpu, usual_tile(what.outputs)) || fit(gpu, {64, 32})) {
+  if (what.tile.outputs > 0 ? fit(gpu, what.tile)
+                            : fit(gpu, usual_tile(what.outputs)) || fit(gpu, {64, 32})) {
     return;
   }
   throw decodebench::plugin::Unsupported(
@@ -90,7 +84,7 @@ bool Product::slides() const {
   return can(c_.down) && can(c_.across);
 }
 
-bool Product::fit(const Gpu& gpu, Tile tile) {
+bool Product::fit(const Gpu& gpu, BlockShape tile) {
   const dcb_vulkan_gpu& limits = gpu.facts;
   const Share share = share_of(tile, fragments_, gpu.has_few_registers());
   const std::int64_t threads = share.workers * fragments_.threads;

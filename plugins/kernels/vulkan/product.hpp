@@ -5,16 +5,8 @@
 
 namespace kernels::vulkan {
 
-/// The pixels and outputs of one work group.
-struct Tile {
-  static constexpr const char* names =
-      "64x32|128x32|256x32|64x64|128x64|256x64|64x128|128x128|256x128";
-  /// Of one of `names`; any other text leaves it to the kernel.
-  static Tile named(const std::string& name);
-
-  std::int64_t pixels = 0;
-  std::int64_t outputs = 0;
-};
+inline constexpr const char* block_names =
+    "64x32|128x32|256x32|64x64|128x64|256x64|64x128|128x128|256x128";
 
 struct Convolution {
   /// Of a decoder's layer: it keeps the size, and 2 is a folded layer's.
@@ -32,7 +24,7 @@ struct Convolution {
   Slide down = {};
   Slide across = {};
   bool folded = false;
-  Tile tile = {};
+  BlockShape tile = {};
 };
 
 struct Operands {
@@ -71,7 +63,7 @@ class Product {
 
  private:
   /// False if the tile does not fit.
-  bool fit(const Gpu& gpu, Tile tile);
+  bool fit(const Gpu& gpu, BlockShape tile);
   [[nodiscard]] std::int64_t factor_bytes() const;
   [[nodiscard]] std::int64_t taps() const { return std::int64_t{c_.down.taps} * c_.across.taps; }
   [[nodiscard]] bool slides() const;

@@ -18,8 +18,12 @@ class Gpu final : public Backend {
     setup_.channels_last = chosen.blocked_layout;
     setup_.fuses_norms = chosen.fused_norm;
     setup_.dtype = dtype_named(dtype);
-    if (job.options.has("attention_scores"))
+    if (job.options.has("attention_scores")) {
       setup_.most_scores = job.options.integer("attention_scores");
+    } else if (chosen.plans_memory && !setup_.card.has_warpgroups) {
+      // Only the form that stores them can use Hopper's faster products.
+      setup_.most_scores = 0;
+    }
     open_engine(job.options.text("engine"));
   }
 

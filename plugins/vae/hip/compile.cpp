@@ -106,7 +106,7 @@ class Compiler : public GpuBuilder {
   /// Whether this convolution can gather its result's moments, and normalise its source.
   [[nodiscard]] bool joins_norms(const Layer& layer, Shape source) const {
     return setup_.fuses_norms && setup_.channels_last && layer.op == Op::conv &&
-           !setup_.library_runs(layer) && product_of(layer, source, setup_).block.is_patch();
+           !setup_.library_runs(layer) && is_patch(product_of(layer, source, setup_).block);
   }
 
   [[nodiscard]] bool can_defer(const Layer& norm, Shape shape) const {

@@ -27,8 +27,8 @@ struct Optimized : Decoder, Tunable {
   static constexpr auto options = with_optimisations(
       gpu_dtype_option, engine_option,
       dcb_parameter{"attention_scores", DCB_TYPE_INTEGER,
-                    "The most that attention stores at once; 2^26 if not given", nullptr, nullptr,
-                    1, 1 << 30},
+                    "The most that attention stores at once; if not given, 0, or 2^26 on Hopper",
+                    nullptr, nullptr, 0, 1 << 30},
       switch_option("graph", "One captured graph for each shape; needs memory_pool and cache"));
 
   explicit Optimized(const plugin::Job& job)

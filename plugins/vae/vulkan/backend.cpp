@@ -54,7 +54,7 @@ class Shaders final : public Backend {
                     const plugin::Arguments& settings) override {
     for (const Layer& layer : graph.layers) {
       const std::string tuned = layer.op == Op::conv ? shapes.prefix_of(layer) + "block" : "";
-      if (settings.has(tuned)) setup_.tiles[layer.output] = Tile::named(settings.text(tuned));
+      if (settings.has(tuned)) setup_.tiles[layer.output] = BlockShape::named(settings.text(tuned));
     }
     weights_ = upload_weights(gpu_, graph, setup_);
     if (!keeps_weights_) plain_ = graph;

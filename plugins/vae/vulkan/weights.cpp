@@ -14,7 +14,7 @@ LayerWeights upload_filters(const Gpu& gpu, const Layer& layer, const Setup& set
       .result_dtype = setup.dtype,
       .channels = padded(layer.in_channels),
       .outputs = padded(layer.channels),
-      .tile = setup.tiles.contains(layer.output) ? setup.tiles.at(layer.output) : Tile{}};
+      .tile = setup.tiles.contains(layer.output) ? setup.tiles.at(layer.output) : BlockShape{}};
   what.set_kernel(layer.folded ? 2 : layer.kernel);
   const Product product(gpu, what);
   return {product, product.pack(gpu, layer.weight, layer.channels, layer.in_channels),

@@ -14,8 +14,8 @@ using namespace kernels::vulkan;
 struct Setup {
   Dtype dtype = Dtype::fp32;
   bool channels_last = true;
-  bool fuses_norms = false;       ///< into the convolutions beside them
-  std::map<ValueId, Tile> tiles;  ///< tuned, by the layer's output
+  bool fuses_norms = false;             ///< into the convolutions beside them
+  std::map<ValueId, BlockShape> tiles;  ///< tuned, by the layer's output
 };
 
 struct LayerWeights {

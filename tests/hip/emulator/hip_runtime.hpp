@@ -4,7 +4,7 @@
 // full of NaN and ends at a page that faults. Blocks run one after another, so races between
 // threads show only where a barrier is missing, and nothing here says anything about speed.
 //
-// A build poses as a target by defining that compiler's own macro: __GFX11__, __GFX9__ or
+// A build poses as a target by defining that compiler's own macros, such as __GFX11__ or
 // __CUDA_ARCH__.
 #pragma once
 
@@ -17,6 +17,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+
+#include "tests/hip/emulator/amd_instructions.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,performance-enum-size): these are HIP's names.
 #pragma GCC visibility push(default)
@@ -50,11 +52,8 @@ struct Graph;
 
 void launch(dim3 grid, int threads, int wave_size, Stream* stream, std::function<void()> kernel);
 
-/// The matrix instructions, from AMD's description of WMMA on RDNA3 and from NVIDIA's PTX manual.
-/// Every lane of the wavefront must call them.
-void wmma_16x16x16(bool bf16, const void* a, const void* b, float* c);
+/// The matrix instructions, from NVIDIA's PTX manual. Every lane of the warp must call them.
 void mma_m16n8k16(bool bf16, const std::uint32_t* a, std::uint32_t b0, std::uint32_t b1, float* c);
-void wmma_16x16x16_iu8(const void* a, const void* b, std::int32_t* c);
 void mma_m16n8k16_s8(const std::uint32_t* a, std::uint32_t b, std::int32_t* c);
 void ldmatrix_x4(const void* row, std::uint32_t* loaded);
 /// One warp's quarter of the instruction. The descriptor's start counts from `shared`. The operands
@@ -64,23 +63,6 @@ void wgmma_m64n128k16(bool bf16, const std::uint32_t* a, const void* shared,
 void wgmma_wait();
 
 }  // namespace hip_emulator
-
-template <class Operand, class Sums>
-Sums emulated_integer_wmma(bool a_signed, const Operand& a, bool b_signed, const Operand& b, Sums c,
-                           bool clamps) {
-  if (!a_signed || !b_signed || clamps) std::abort();
-  hip_emulator::wmma_16x16x16_iu8(&a, &b, reinterpret_cast<std::int32_t*>(&c));
-  return c;
-}
-
-template <bool Bf16, class Operand, class Sums>
-Sums emulated_wmma(const Operand& a, const Operand& b, Sums c) {
-  hip_emulator::wmma_16x16x16(Bf16, &a, &b, reinterpret_cast<float*>(&c));
-  return c;
-}
-#define __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32 emulated_integer_wmma
-#define __builtin_amdgcn_wmma_f32_16x16x16_f16_w32 emulated_wmma<false>
-#define __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32 emulated_wmma<true>
 
 enum hipError_t : int {
   hipSuccess,

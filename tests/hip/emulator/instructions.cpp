@@ -1,5 +1,5 @@
-// Instructions that span a wavefront. The lane layouts are written here from the vendors'
-// documents, and share nothing with plugins/kernels/hip, which they test.
+// Shuffles, and NVIDIA's instructions that span a warp. The layouts are written here from its PTX
+// manual, and share nothing with plugins/kernels/hip, which they test.
 #include <array>
 #include <map>
 #include <utility>
@@ -45,30 +45,6 @@ Tile<Columns> product(const Tile<16>& a, const Tile<Columns>& b) {
     }
   }
   return c;
-}
-
-/// Lane i holds row i of A and column i of B, and lane i + 16 must hold the same. Register r of a
-/// lane is row 2r + lane / 16 and column lane % 16 of C.
-void wmma(Lanes lanes) {
-  if (lanes.size() != 32) fault("this form of WMMA needs wavefronts of 32");
-  Tile<16> a;
-  Tile<16> b;
-  for (std::size_t lane = 0; lane < 16; ++lane) {
-    const Operands& low = Operands::of(lanes, lane);
-    const Operands& high = Operands::of(lanes, lane + 16);
-    if (std::memcmp(low.a, high.a, 32) != 0 || std::memcmp(low.b, high.b, 32) != 0) {
-      fault("WMMA's operands differ between the two halves of the wavefront");
-    }
-    for (std::size_t k = 0; k < 16; ++k) {
-      a[lane][k] = low.element(low.a, k);
-      b[k][lane] = low.element(low.b, k);
-    }
-  }
-  const Tile<16> c = product(a, b);
-  for (std::size_t lane = 0; lane < 32; ++lane) {
-    for (std::size_t r = 0; r < 8; ++r)
-      Operands::of(lanes, lane).c[r] += c[2 * r + lane / 16][lane % 16];
-  }
 }
 
 /// The left operand of both `mma` and `wgmma`.
@@ -161,22 +137,6 @@ struct Bytes {
   }
 };
 
-/// Laid out as the 16-bit form is.
-void integer_wmma(Lanes lanes) {
-  if (lanes.size() != 32) fault("this form of WMMA needs wavefronts of 32");
-  for (std::size_t lane = 0; lane < 32; ++lane) {
-    const Bytes& own = Bytes::of(lanes, lane);
-    const Bytes& twin = Bytes::of(lanes, lane % 16);
-    if (std::memcmp(own.a, twin.a, 16) != 0 || std::memcmp(own.b, twin.b, 16) != 0) {
-      fault("WMMA's operands differ between the two halves of the wavefront");
-    }
-    for (std::size_t r = 0; r < 8; ++r) {
-      for (std::size_t k = 0; k < 16; ++k)
-        own.c[r] += Bytes::of(lanes, 2 * r + lane / 16).a[k] * own.b[k];
-    }
-  }
-}
-
 /// Lane 4g + t holds depths 4t to 4t + 3 of rows g and g + 8 of A, and of column g of B.
 void integer_mma(Lanes lanes) {
   if (lanes.size() != 32) fault("mma needs a warp of 32");
@@ -208,20 +168,10 @@ void shuffle(Lanes lanes) {
 
 }  // namespace
 
-void wmma_16x16x16(bool bf16, const void* a, const void* b, float* c) {
-  Operands own{bf16, a, b, c};
-  with_whole_wave(&own, wmma);
-}
-
 void mma_m16n8k16(bool bf16, const std::uint32_t* a, std::uint32_t b0, std::uint32_t b1, float* c) {
   const std::array b{b0, b1};
   Operands own{bf16, a, b.data(), c};
   with_whole_wave(&own, mma);
-}
-
-void wmma_16x16x16_iu8(const void* a, const void* b, std::int32_t* c) {
-  Bytes own{static_cast<const std::int8_t*>(a), static_cast<const std::int8_t*>(b), c};
-  with_whole_wave(&own, integer_wmma);
 }
 
 void mma_m16n8k16_s8(const std::uint32_t* a, std::uint32_t b, std::int32_t* c) {

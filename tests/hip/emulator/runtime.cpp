@@ -87,6 +87,7 @@ hipError_t hipGetLastError() { return std::exchange(card().launch_error, hipSucc
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int /*index*/) {
   *properties = {"An emulator of a GPU", "emulator", hip_emulator::capacity, 1, 1 << 20};
+  if (const char* target = std::getenv("HIP_EMULATOR_TARGET")) properties->gcnArchName = target;
   if (std::getenv("HIP_EMULATOR_INTEGRATED") != nullptr) {
     properties->integrated = 1;
     properties->totalGlobalMem = std::size_t{1} << 50U;

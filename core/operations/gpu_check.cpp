@@ -1,0 +1,202 @@
+#include "core/operations/gpu_check.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/locations.hpp"
+#include "core/base/text.hpp"
+#include "core/base/timestamps.hpp"
+#include "core/campaign/devices.hpp"
+#include "core/operations/one_call.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/runner/worker_inspector.hpp"
+#include "tensorfile/safetensors.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+namespace fs = std::filesystem;
+using check::Outcome;
+
+/// Narrow decoders, and what diffusers decodes with them in float64.
+struct KnownDecode {
+  const char* model;
+  const char* weights;
+  const char* variant;
+  const char* dtype;  // null for the reference, which has no choice
+  double tolerance;
+};
+
+constexpr std::array<KnownDecode, 7> known_decodes{{
+    {"kl16", "original", "optimized", "fp32", 1e-4},
+    {"kl16", "original", "optimized", "fp16", 1e-2},
+    {"kl16", "original", "optimized", "bf16", 5e-2},
+    {"kl16", "original", "original", "fp16", 1e-2},
+    {"kl16", "original", "reference", nullptr, 1e-4},
+    {"taesd", "diffusers", "optimized", "fp16", 1e-2},
+    {"wan", "diffusers", "optimized", "fp16", 1e-2},
+}};
+
+double distance_from_answer(const fs::path& output, const fs::path& answers) {
+  tensorfile::Reader got_file(output);
+  tensorfile::Reader wanted_file(answers);
+  if (got_file.entry("output").shape != wanted_file.entry("untiled").shape) return INFINITY;
+  const std::vector<float> got = got_file.floats("output");
+  const std::vector<float> wanted = wanted_file.floats("untiled");
+  double off = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    off += std::pow(got[i] - wanted[i], 2);
+    size += std::pow(wanted[i], 2);
+  }
+  return std::sqrt(off / size);
+}
+
+class Checker {
+ public:
+  Checker(const GpuCheckRequest& request, Progress& progress,
+          const std::function<void(const GpuCheck&)>& save)
+      : request_(request), progress_(progress), save_(save) {
+    fs::create_directories(folder_);
+  }
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
+  ~Checker() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  GpuCheck run() {
+    find_gpus();
+    // So that a mistyped --set is refused before anything has run.
+    load_plan({campaign_, request_.options});
+    auto left = std::ranges::count_if(
+        check_.gpus, [](const CheckedGpu& gpu) { return gpu.state.unavailable.empty(); });
+    for (CheckedGpu& gpu : check_.gpus) {
+      if (!gpu.state.unavailable.empty()) continue;
+      const Seconds share = (request_.time - (steady_now() - began_)) / left--;
+      const TimeLimit limit(std::chrono::floor<std::chrono::seconds>(share));
+      for (const KnownDecode& known : known_decodes) {
+        const std::string name = fmt::format("{} decodes {} in {}", known.variant, known.model,
+                                             known.dtype != nullptr ? known.dtype : "fp32");
+        take_step(gpu, name, [&](GpuStep& step) { decode(gpu, known, step); });
+      }
+      take_step(gpu, "the race", [&](GpuStep& step) { race(gpu, step); });
+    }
+    check_.length = steady_now() - began_;
+    check_.ended = !interrupt_requested();
+    return std::move(check_);
+  }
+
+ private:
+  void find_gpus() {
+    runner::WorkerInspector inspector;
+    campaign::Catalog catalog(inspector);
+    catalog.search(request_.options.search_path);
+    campaign::Devices devices(catalog, inspector);
+    const auto source = std::make_shared<const campaign::Source>(campaign::Source{"--device"});
+    for (const std::string& label : request_.devices) add(devices.open(label, {source}));
+    if (!request_.devices.empty()) return;
+    for (const std::string label : {"hip", "vulkan"}) {
+      if (const std::optional<std::string> obstacle = devices.obstacle(label, {source})) {
+        check_.gpus.push_back({{.info = {.name = label}, .unavailable = *obstacle}});
+      } else if (DeviceState& state = add(devices.open(label, {source}));
+                 state.identity.contains(DCB_IDENTITY_SOFTWARE)) {
+        state.unavailable = "it is software, not a GPU; to check it anyway, give --device " + label;
+      }
+    }
+  }
+
+  DeviceState& add(const campaign::PlannedDevice& device) {
+    DeviceState state{.info = {.name = device.label()}};
+    state.take(device.notes);
+    return check_.gpus.emplace_back(CheckedGpu{std::move(state)}).state;
+  }
+
+  void take_step(CheckedGpu& gpu, const std::string& name,
+                 const std::function<void(GpuStep&)>& work) {
+    GpuStep& step = gpu.steps.emplace_back(GpuStep{.name = name});
+    if (interrupt_requested()) {
+      step.detail = "there was no time left to begin it";
+      return;
+    }
+    step.detail = "it was running when this report was last written";
+    check_.length = steady_now() - began_;
+    save_(check_);
+    progress_.notice(gpu.state.info.name + ": " + name);
+    step.detail.clear();
+    try {
+      work(step);
+    } catch (const Interrupted&) {
+      step.detail = "it was interrupted, or ran out of time";
+    } catch (const InputError& refusal) {
+      step = {name, Outcome::skipped, refusal.what()};
+    } catch (const VariantError& failure) {
+      step = {name, Outcome::failed, failure.what()};
+    }
+  }
+
+  void decode(const CheckedGpu& gpu, const KnownDecode& known, GpuStep& step) const {
+    const auto file = [&](const char* kind) {
+      return installed_prefix() / "share/decodebench/golden" /
+             fmt::format("{}.{}.safetensors", known.model, kind);
+    };
+    campaign::LoadOptions options{
+        request_.options.search_path,
+        {"device=" + gpu.state.info.name, "weights=" + file(known.weights).string()}};
+    if (known.dtype != nullptr) options.assignments.push_back(std::string("dtype=") + known.dtype);
+    const fs::path output = folder_ / "output.safetensors";
+    call_once(
+        plan_call({"vae_decode", known.variant, file("answers").string() + ":latent", options}),
+        output);
+    const double error = distance_from_answer(output, file("answers"));
+    step = {step.name, error < known.tolerance ? Outcome::passed : Outcome::failed, "", error,
+            known.tolerance};
+  }
+
+  void race(CheckedGpu& gpu, GpuStep& step) const {
+    RunRequest run{{campaign_, request_.options}, folder_ / "races.db"};
+    run.options.assignments.push_back("device=" + gpu.state.info.name);
+    run.command = "decodebench run gpu-check";
+    for (const std::string& assignment : run.options.assignments)
+      run.command += " --set " + shell_word(assignment);
+    const analysis::Summary& summary = gpu.race.emplace(run_campaign(run, progress_).summary);
+    if (summary.has_failure()) {
+      step.outcome = Outcome::failed;
+    } else if (!summary.run.is_complete()) {
+      throw Interrupted();
+    } else {
+      const bool compared = std::ranges::any_of(
+          summary.overall, [](const analysis::Overall& each) { return each.compared > 0; });
+      step.outcome = compared ? Outcome::passed : Outcome::skipped;
+    }
+  }
+
+  const GpuCheckRequest& request_;
+  Progress& progress_;
+  const std::function<void(const GpuCheck&)>& save_;
+  fs::path campaign_ = installed_prefix() / "share/decodebench/configs/gpu-check.yaml";
+  Seconds began_ = steady_now();
+  fs::path folder_ = cache_folder() / fmt::format("gpu-check-{}", ::getpid());
+  GpuCheck check_{timestamp_now(), runner::this_machine()};
+};
+
+}  // namespace
+
+std::size_t GpuCheck::count(Outcome outcome) const {
+  std::size_t total = 0;
+  for (const CheckedGpu& gpu : gpus)
+    total += std::ranges::count(gpu.steps, outcome, &GpuStep::outcome);
+  return total;
+}
+
+GpuCheck check_gpus(const GpuCheckRequest& request, Progress& progress,
+                    const std::function<void(const GpuCheck&)>& save) {
+  return Checker(request, progress, save).run();
+}
+
+}  // namespace decodebench::operations

@@ -1,0 +1,316 @@
+// Attention that never stores its scores.
+//
+// A block keeps the results of a few queries in registers, for up to 512 channels, and walks the
+// keys in steps. In each, every wavefront scores one tile of keys against all the queries, which
+// pass through shared memory. The scores meet there too, and become weights relative to the
+// largest score so far. Then every wavefront scales down its share of the results, if that score
+// has risen, and adds the weighted values. Keys and values are packed as the general kernel's
+// filters, and go straight to registers.
+#include <cfloat>
+#include <cmath>
+
+#include "kernels/hip/fused_attention.hpp"
+#include "kernels/hip/matrix.hpp"
+#include "kernels/hip/typed.hpp"
+
+namespace kernels::hip {
+namespace {
+
+using namespace gpu;
+
+constexpr int slice_channels = 512;
+constexpr int step_keys = block_waves * tile_side;
+constexpr int chunk_channels = 64;  // of the queries, in shared memory at once
+
+template <class T>
+constexpr int block_queries = sizeof(T) == 4 ? 32 : 64;
+
+/// A row's length in shared memory. It keeps rows 16-byte aligned, and spreads them over the banks.
+template <class T>
+__device__ constexpr int spread(int elements) {
+  return elements + 16 / static_cast<int>(sizeof(T));
+}
+
+__device__ int at_most(int value, int limit) { return value < limit ? value : limit; }
+
+/// Left alone, AMD's compiler reads far more operands ahead than it has registers for.
+__device__ void pace([[maybe_unused]] Sums<float>& sums) {
+#ifdef __HIP_DEVICE_COMPILE__
+  settle(sums);
+  asm volatile("" ::: "memory");
+  keep_order();
+#endif
+}
+
+template <class T>
+struct Head {
+  const T* queries;  // among the keys and values as they came
+  const T* keys;
+  const T* values;
+  T* result;
+  int count;
+  int width;
+  int key_tiles;      // side by side in the packed keys
+  int channel_tiles;  // and in the packed values
+  float scale;        // of a score, to a power of two
+};
+
+/// One thread's part of one query's softmax.
+template <class T>
+class Softmax {
+ public:
+  static constexpr int sharing = block_threads / block_queries<T>;
+  static constexpr int runs = step_keys / sharing / 8;
+
+  __device__ static int query() { return thread_number() / sharing; }
+
+  /// Turns a step's scores into weights, in place, and gives the factor for earlier results. Only
+  /// the first `keys` count. The whole block must call this.
+  __device__ float weigh(void* room, int keys, float scale) {
+    const auto* const scores = static_cast<float*>(room) + query() * spread<float>(step_keys);
+    float own[runs][8];
+    float top = top_;
+#pragma unroll
+    for (int run = 0; run < runs; ++run) {
+      const Eight<float> loaded = load_eight(scores + first_key(run));
+#pragma unroll
+      for (int i = 0; i < 8; ++i) {
+        own[run][i] =
+            run * sharing * 8 + i < keys - first_key(0) ? loaded.at[i] * scale : -INFINITY;
+        top = fmaxf(top, own[run][i]);
+      }
+    }
+#pragma unroll
+    for (int mask = 1; mask < sharing; mask *= 2) top = fmaxf(top, shuffle_xor(top, mask));
+    const float factor = quick_exp2(top_ - top);
+    top_ = top;
+    total_ *= factor;
+    shared_barrier();
+    T* const weights = static_cast<T*>(room) + query() * spread<T>(step_keys);
+#pragma unroll
+    for (int run = 0; run < runs; ++run) {
+#pragma unroll
+      for (float& value : own[run]) {
+        // Scaled up, or a small weight would be subnormal in fp16, which CDNA2 takes for zero.
+        value = quick_exp2(value - top) * 16384;
+        total_ += value;
+      }
+      Run<T, 8>::of(own[run]).store(weights + first_key(run));
+    }
+    return factor;
+  }
+
+  /// Of all weights so far. Every lane of the wavefront must call this.
+  [[nodiscard]] __device__ float total() const {
+    float total = total_;
+#pragma unroll
+    for (int mask = 1; mask < sharing; mask *= 2) total += shuffle_xor(total, mask);
+    return total;
+  }
+
+ private:
+  __device__ static int first_key(int run) {
+    return (run * sharing + thread_number() % sharing) * 8;
+  }
+
+  float top_ = -FLT_MAX;
+  float total_ = 0;
+};
+
+/// One wavefront's part of a block's work.
+template <class T>
+class Attender {
+  using M = Matrix<T>;
+  static constexpr bool plain = std::is_same_v<M, FmaMatrix<T>>;
+  static constexpr int queries = block_queries<T>;
+  static constexpr int tiles_down = queries / tile_side;
+  static constexpr int tiles_across = slice_channels / tile_side / block_waves;
+  static constexpr int pieces = queries * chunk_channels / 8 / block_threads;
+  static constexpr int chunk_elements = queries * spread<T>(chunk_channels);
+  static constexpr int chunks_bytes = 2 * chunk_elements * static_cast<int>(sizeof(T));
+  static constexpr int scores_bytes = queries * spread<float>(step_keys) * 4;
+
+ public:
+  /// Of the shared memory that holds two chunks of the queries, then scores, and then weights.
+  static constexpr int room_bytes = chunks_bytes > scores_bytes ? chunks_bytes : scores_bytes;
+
+  __device__ explicit Attender(const Head<T>& head) : head_(head) {}
+
+  /// Leaves the step's scores in `room`. The whole block must call this.
+  __device__ void score(int first_key, void* room) const {
+    const int depth_tiles = (head_.width + tile_side - 1) / tile_side;
+    const T* const keys = head_.keys + std::int64_t{first_key / tile_side + wave_} * tile_elements;
+    const auto load_keys = [&](int tile) {
+      // Past the last channel, the queries are zero.
+      const std::int64_t row = at_most(tile, depth_tiles - 1);
+      return M::load_b(keys + row * head_.key_tiles * tile_elements, lane_);
+    };
+    Sums<T> scores[tiles_down] = {};
+    Run<T, 8> held[pieces];
+    fetch_queries(0, held);
+    typename M::B next = load_keys(0);
+    for (int first = 0; first < head_.width; first += chunk_channels) {
+      // One barrier a chunk is enough: this buffer was last read before the previous one.
+      T* const chunk = static_cast<T*>(room) + first / chunk_channels % 2 * chunk_elements;
+      store_queries(first, held, chunk);
+      shared_barrier();
+      fetch_queries(first + chunk_channels, held);
+#pragma unroll
+      for (int k = 0; k < chunk_channels / tile_side; ++k) {
+        const typename M::B now = next;
+        next = load_keys(first / tile_side + k + 1);
+        keep_order();
+#pragma unroll
+        for (int i = 0; i < tiles_down; ++i) {
+          M::multiply(load_a(chunk, spread<T>(chunk_channels), i, k), now, scores[i]);
+          if (plain || i % 2 == 1) pace(scores[i]);
+        }
+      }
+    }
+    shared_barrier();
+    const int corner = row_ * spread<float>(step_keys) + wave_ * tile_side + column_;
+    float* const own = static_cast<float*>(room) + corner;
+#pragma unroll
+    for (int n = 0; n < tiles_down * lane_sums; ++n)
+      own[down(n) * spread<float>(step_keys) + across(n)] = scores[n / lane_sums][n % lane_sums];
+  }
+
+  /// By a factor for each query.
+  __device__ void scale(const float* factors) {
+#pragma unroll
+    for (int n = 0; n < tiles_down * lane_sums; ++n) {
+      const float factor = (factors + row_)[down(n)];
+#pragma unroll
+      for (auto& column : results_) column[n / lane_sums][n % lane_sums] *= factor;
+    }
+  }
+
+  __device__ void add_values(int first_key, const T* weights) {
+    constexpr int together = plain ? 1 : 4;
+    const int keys = at_most(head_.count - first_key, step_keys);
+#pragma unroll 1
+    for (int k = 0; k * tile_side < keys; ++k) {
+      const std::int64_t row = std::int64_t{first_key / tile_side + k} * head_.channel_tiles;
+#pragma unroll
+      for (int first = 0; first < tiles_across; first += together) {
+        typename M::B b[together];
+#pragma unroll
+        for (int j = 0; j < together; ++j) {
+          // A tile past the last repeats that one, and is not stored.
+          const int tile = at_most(channel_tile(first + j), head_.channel_tiles - 1);
+          b[j] = M::load_b(head_.values + (row + tile) * tile_elements, lane_);
+        }
+#pragma unroll
+        for (int i = 0; i < tiles_down; ++i) {
+          const auto a = load_a(weights, spread<T>(step_keys), i, k);
+#pragma unroll
+          for (int j = 0; j < together; ++j) M::multiply(a, b[j], results_[first + j][i]);
+          if (plain) pace(results_[first][i]);
+        }
+      }
+    }
+  }
+
+  __device__ void store() const {
+    const int query = first_query() + row_;
+    T* const result = head_.result + std::int64_t{query} * head_.width;
+#pragma unroll
+    for (int n = 0; n < tiles_down * lane_sums; ++n) {
+      if (down(n) >= head_.count - query) continue;
+#pragma unroll
+      for (int j = 0; j < tiles_across; ++j) {
+        const int channel = channel_tile(j) * tile_side + column_ + across(n);
+        if (channel >= head_.width) continue;
+        result[down(n) * head_.width + channel] =
+            narrow<T>(results_[j][n / lane_sums][n % lane_sums]);
+      }
+    }
+  }
+
+ private:
+  __device__ static int first_query() { return static_cast<int>(blockIdx.x) * queries; }
+  /// How far a lane's sum number `n` in a column of tiles lies from its first. As constants, these
+  /// take no registers.
+  __device__ static int down(int n) { return n / lane_sums * tile_side + M::row(0, n % lane_sums); }
+  __device__ static int across(int n) { return M::column(0, n % lane_sums); }
+  [[nodiscard]] __device__ int channel_tile(int j) const {
+    return (static_cast<int>(blockIdx.y) * tiles_across + j) * block_waves + wave_;
+  }
+  __device__ auto load_a(const T* rows, int stride, int i, int k) const {
+    const int corner = (i * stride + k) * tile_side;
+    return M::load_a(rows + corner, stride, lane_);
+  }
+
+  // A thread brings the same 8 channels of a few queries into each chunk.
+  __device__ static int piece_query(int piece) {
+    return (piece * block_threads + thread_number()) / 8;
+  }
+  __device__ static int piece_channel() { return thread_number() % 8 * 8; }
+
+  __device__ void fetch_queries(int first, Run<T, 8> (&held)[pieces]) const {
+    const int channel = at_most(first + piece_channel(), head_.width - 8);
+#pragma unroll
+    for (int piece = 0; piece < pieces; ++piece) {
+      const std::int64_t row = at_most(first_query() + piece_query(piece), head_.count - 1);
+      held[piece] = Run<T, 8>::load(head_.queries + row * 3 * head_.width + channel);
+    }
+  }
+  __device__ void store_queries(int first, Run<T, 8> (&held)[pieces], T* chunk) const {
+    const bool real = first + piece_channel() < head_.width;
+#pragma unroll
+    for (int piece = 0; piece < pieces; ++piece) {
+#pragma unroll
+      for (std::uint32_t& word : held[piece].words) word = real ? word : 0;
+      held[piece].store(chunk + piece_query(piece) * spread<T>(chunk_channels) + piece_channel());
+    }
+  }
+
+  Head<T> head_;
+  int lane_ = thread_number() % wave_size;
+  int row_ = M::row(lane_, 0);
+  int column_ = M::column(lane_, 0);
+  int wave_ = wave_number();
+  Sums<T> results_[tiles_across][tiles_down] = {};
+};
+
+template <class T>
+__global__ void DECODEBENCH_LARGE_KERNEL(2) attention_kernel(Head<T> head) {
+  __shared__ Eight<float> room[Attender<T>::room_bytes / sizeof(Eight<float>)];
+  __shared__ float factors[block_queries<T>];
+  Attender<T> attender(head);
+  Softmax<T> softmax;
+  const auto scale_results = [&](float factor) {
+    if (thread_number() % Softmax<T>::sharing == 0) factors[Softmax<T>::query()] = factor;
+    shared_barrier();
+    attender.scale(factors);
+  };
+  for (int first = 0; first < head.count; first += step_keys) {
+    attender.score(first, room);
+    shared_barrier();
+    scale_results(softmax.weigh(room, head.count - first, head.scale));
+    attender.add_values(first, reinterpret_cast<const T*>(room));
+    shared_barrier();
+  }
+  scale_results(1 / softmax.total());
+  attender.store();
+}
+
+}  // namespace
+
+void attend_fused(const Tensor& from, const void* keys, const void* values, void* to,
+                  Stream stream) {
+  const auto count = static_cast<int>(from.shape.extent.area());
+  const auto width = static_cast<int>(from.shape.channels / 3);
+  const auto tiles = [](int outputs) {
+    return static_cast<int>(round_up(outputs, fused_attention_block.outputs) / tile_side);
+  };
+  with_type(from.dtype, [&]<class T>(T /*type*/) {
+    launch(attention_kernel<T>,
+           dim3(blocks_for(count, block_queries<T>), blocks_for(width, slice_channels)), stream,
+           Head<T>{static_cast<const T*>(from.data), static_cast<const T*>(keys),
+                   static_cast<const T*>(values), static_cast<T*>(to), count, width, tiles(count),
+                   tiles(width), log2_e / std::sqrt(static_cast<float>(width))});
+  });
+}
+
+}  // namespace kernels::hip

@@ -1,0 +1,12 @@
+// A device, as both forms of `doctor` show it.
+#pragma once
+
+#include "core/operations/doctor.hpp"
+#include "reports/data/json.hpp"
+
+namespace decodebench::reports {
+
+std::string devices_text(std::span<const operations::DeviceState> devices);
+Json device_state_json(const operations::DeviceState& device);
+
+}  // namespace decodebench::reports

@@ -1,0 +1,85 @@
+// The report of `doctor --gpu`.
+#include <fmt/core.h>
+
+#include "core/base/timestamps.hpp"
+#include "core/base/version.hpp"
+#include "reports/listings/devices.hpp"
+#include "reports/listings/listings.hpp"
+#include "reports/render.hpp"
+#include "reports/writers/table.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+const char* step_word(check::Outcome outcome) {
+  return outcome == check::Outcome::warning ? "unfinished" : name_of(outcome);
+}
+
+std::string steps_text(std::span<const operations::GpuStep> steps) {
+  Table table("lll");
+  for (const operations::GpuStep& step : steps) {
+    table.row(
+        {std::string("  ") +
+             (step.outcome == check::Outcome::failed ? "FAILED" : step_word(step.outcome)),
+         step.name,
+         step.error ? fmt::format("error {:.1e}, limit {:.0e}", *step.error, step.tolerance) : ""});
+    if (!step.detail.empty()) table.message(step.detail, 6);
+  }
+  return table.render();
+}
+
+}  // namespace
+
+std::string gpu_check_headline(const operations::GpuCheck& check) {
+  using check::Outcome;
+  std::vector<std::string> counts;
+  for (const Outcome outcome :
+       {Outcome::failed, Outcome::warning, Outcome::skipped, Outcome::passed}) {
+    if (check.count(outcome) > 0)
+      counts.push_back(fmt::format("{} {}", check.count(outcome), step_word(outcome)));
+  }
+  if (counts.empty()) return "No GPU can be used here, so nothing was checked.";
+  return fmt::format("GPU checks: {}, in {}.{}", join(counts, ", "), format_length(check.length),
+                     check.ended ? "" : " They did not reach their end.");
+}
+
+std::string gpu_check_text(const operations::GpuCheck& check) {
+  const Machine& machine = check.machine;
+  std::string text =
+      wrap(gpu_check_headline(check)) +
+      wrap(fmt::format("decodebench {}, {} UTC; {}, {}, {:.1f} GiB; {}", version(),
+                       readable_time(check.began), machine.cpu, count_of(machine.cores, "core"),
+                       static_cast<double>(machine.memory_bytes) / 0x1p30, machine.system));
+  for (const operations::CheckedGpu& gpu : check.gpus) {
+    text += "\n" + devices_text({&gpu.state, 1});
+    if (!gpu.steps.empty()) text += "\n" + steps_text(gpu.steps);
+    if (gpu.race) text += "\n" + render(*gpu.race, Format::text);
+  }
+  return text;
+}
+
+std::string gpu_check_json(const operations::GpuCheck& check) {
+  Json devices = Json::array();
+  for (const operations::CheckedGpu& gpu : check.gpus) {
+    Json device = device_state_json(gpu.state);
+    device["steps"] = Json::array();
+    for (const operations::GpuStep& step : gpu.steps) {
+      device["steps"] += Json{{"name", step.name},
+                              {"outcome", step_word(step.outcome)},
+                              {"detail", text_or_null(step.detail)},
+                              {"error", step.error ? Json(*step.error) : Json()},
+                              {"tolerance", step.error ? Json(step.tolerance) : Json()}};
+    }
+    device["race"] = gpu.race ? Json::parse(json_of(*gpu.race)) : Json();
+    devices += device;
+  }
+  return dump({{"schema", json_schema},
+               {"version", version()},
+               {"began", check.began},
+               {"length_s", check.length},
+               {"ended", check.ended},
+               {"machine", machine_json(check.machine)},
+               {"devices", devices}});
+}
+
+}  // namespace decodebench::reports

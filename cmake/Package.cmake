@@ -15,7 +15,13 @@ install(FILES CONTRIBUTING.md LICENSE README.md DESTINATION share/doc/decodebenc
 install(FILES LICENSE DESTINATION share/doc/decodebench RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/decodebench)
 
+if(SKBUILD) # auditwheel carries the libraries themselves
+  install(CODE "execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/carry-libraries.sh\"
+    \"\${CMAKE_INSTALL_PREFIX}\" --licences-only COMMAND_ERROR_IS_FATAL ANY)")
+endif()
+
 set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/CarryLibraries.cmake)
 set(CPACK_PACKAGE_CONTACT "The decodebench developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Races variants of a decoder or kernel, and checks their answers")
 set(CPACK_PACKAGE_DESCRIPTION "It keeps every timing in SQLite, and gives a verdict with an interval.")

@@ -24,11 +24,24 @@ function(compiles_cooperative_matrices result program)
   endif()
 endfunction()
 
-set(roots ${PROJECT_SOURCE_DIR}/build/vulkan $ENV{VULKAN_SDK})
-find_path(DECODEBENCH_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ${roots} PATH_SUFFIXES include
-          VALIDATOR has_cooperative_matrices)
-find_path(DECODEBENCH_VMA_INCLUDE_DIR vk_mem_alloc.h HINTS ${roots} PATH_SUFFIXES include include/vma vma)
-find_program(DECODEBENCH_GLSLC glslc HINTS ${roots} PATH_SUFFIXES bin VALIDATOR compiles_cooperative_matrices)
+macro(find_vulkan_tools)
+  find_path(DECODEBENCH_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ${ARGN} PATH_SUFFIXES include
+            VALIDATOR has_cooperative_matrices)
+  find_path(DECODEBENCH_VMA_INCLUDE_DIR vk_mem_alloc.h HINTS ${ARGN} PATH_SUFFIXES include include/vma vma)
+  find_program(DECODEBENCH_GLSLC glslc HINTS ${ARGN} PATH_SUFFIXES bin VALIDATOR compiles_cooperative_matrices)
+endmacro()
+find_vulkan_tools(${PROJECT_SOURCE_DIR}/build/vulkan $ENV{VULKAN_SDK})
+
+# pip builds a git URL in a clone of its own, where `./dev setup` has not been.
+if(SKBUILD AND NOT (DECODEBENCH_VULKAN_INCLUDE_DIR AND DECODEBENCH_VMA_INCLUDE_DIR AND DECODEBENCH_GLSLC))
+  find_program(DECODEBENCH_MICROMAMBA micromamba)
+  if(DECODEBENCH_MICROMAMBA)
+    file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/vulkan-tools.txt tools)
+    execute_process(COMMAND ${DECODEBENCH_MICROMAMBA} create --yes --quiet --prefix ${PROJECT_BINARY_DIR}/vulkan
+                            --channel conda-forge ${tools})
+    find_vulkan_tools(${PROJECT_BINARY_DIR}/vulkan)
+  endif()
+endif()
 
 if(DECODEBENCH_VULKAN_INCLUDE_DIR AND DECODEBENCH_VMA_INCLUDE_DIR AND DECODEBENCH_GLSLC)
   set(DECODEBENCH_HAS_VULKAN ON)
@@ -41,5 +54,9 @@ else()
   if(DECODEBENCH_VULKAN STREQUAL on)
     set(level FATAL_ERROR)
   endif()
-  message(${level} "There will be no vulkan device: it takes glslc, Vulkan's headers and VMA. See docs/vulkan.md.")
+  if(SKBUILD)
+    set(remedy " Install micromamba, which fetches them, or give pip -C cmake.define.DECODEBENCH_VULKAN=off.")
+  endif()
+  message(${level}
+    "There will be no vulkan device: it takes glslc, Vulkan's headers and VMA. See docs/vulkan.md.${remedy}")
 endif()

@@ -1,9 +1,9 @@
 add_library(plugin_headers INTERFACE)
 add_library(decodebench::plugin ALIAS plugin_headers)
 target_include_directories(plugin_headers INTERFACE include)
-decodebench_ship(include include decodebench/detail/views.hpp decodebench/hip.hpp decodebench/plugin.h
-  decodebench/plugin.hpp decodebench/tuning.h decodebench/vae_layers.h decodebench/vae_layers.hpp
-  decodebench/vulkan.h decodebench/vulkan.hpp)
+decodebench_ship(include include decodebench/detail/views.hpp decodebench/embedding.h decodebench/hip.hpp
+  decodebench/plugin.h decodebench/plugin.hpp decodebench/tuning.h decodebench/vae_layers.h
+  decodebench/vae_layers.hpp decodebench/vulkan.h decodebench/vulkan.hpp)
 
 add_subdirectory(tensorfile)
 

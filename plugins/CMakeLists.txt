@@ -10,13 +10,11 @@ target_compile_options(calibration_kernel PRIVATE -O3)
 decodebench_bundle_plugin(calibration calibration/plugin.cpp)
 target_link_libraries(calibration PRIVATE calibration_kernel)
 
-file(GLOB_RECURSE package CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/decodebench/*.py)
-decodebench_ship(python ${DECODEBENCH_PRIVATE_DIR}/python worker.py ${package})
-
 if(NOT DECODEBENCH_DECODERS)
   return()
 endif()
-decodebench_ship(python ${DECODEBENCH_PRIVATE_DIR}/plugins vae_decode-diffusers.py vae_decode-pytorch.py)
+decodebench_ship(python ${DECODEBENCH_PRIVATE_DIR}/plugins
+  vae_decode-comfyui.py vae_decode-diffusers.py vae_decode-pytorch.py)
 add_subdirectory(kernels)
 add_subdirectory(vae)
 add_subdirectory(conv2d)

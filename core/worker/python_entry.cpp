@@ -1,4 +1,4 @@
-// The worker as a library, which plugins/python/worker.py loads.
+// The worker as a library, which python/worker.py loads.
 #include "core/worker/alone.hpp"
 #include "core/worker/library.hpp"
 #include "core/worker/serve.hpp"

@@ -20,6 +20,8 @@ VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& 
       device_(device),
       buffers_(buffers),
       raw_(Library(request.library).variant(request.workload, request.name, device.name())),
+      delivery_(static_cast<const Delivery*>(
+          raw_.extension != nullptr ? raw_.extension(raw_.self, Delivery::id) : nullptr)),
       cold_cache_(request.cold_cache),
       meter_(device),
       laps_(buffers, request.settings.values.contains("calls_per_sample")),
@@ -74,6 +76,10 @@ void VariantSession::run(std::int64_t first, std::int64_t last, std::size_t slot
   calls_since_report_ += last - first;
 }
 
+void VariantSession::deliver() {
+  if (delivery_ != nullptr) host_.call(delivery_->deliver, instance_);
+}
+
 Timing VariantSession::rebuild_and_time(Stage stage) {
   reopen();
   Timing timing;
@@ -89,8 +95,8 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   const std::size_t end = buffers_.layout().end_of(request.slots);
   const auto slots = static_cast<std::int64_t>(request.slots);
   const bool compares = !request.limits.empty() && request.calls > slots;
-  // A flush or a rebuild must come between the calls, and stay off the clock.
-  const std::int64_t step = cold_cache_ || request.stage != Stage::run ? 1
+  // A flush, a rebuild or a delivery must come between the calls, and stay off the clock.
+  const std::int64_t step = cold_cache_ || delivery_ != nullptr || request.stage != Stage::run ? 1
                             : compares || laps_.in_place()             ? slots
                                                                        : request.calls;
   Timing total;
@@ -108,6 +114,7 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
       device_.synchronize();
     }
     if (last == request.calls) device_.observe(total);
+    deliver();
     if (last == request.calls || readies) device_.download(BufferLayout::header_bytes, end);
     for (std::int64_t call = first; compares && call < last; ++call) laps_.compare(call, request);
   }

@@ -66,12 +66,14 @@ class Diffusers(TorchDecoder):
 
     def __init__(self, job: decodebench.Job) -> None:
         super().__init__(job)
-        self.package = importlib.import_module("diffusers")
+        package = importlib.import_module("diffusers")
         # It imports its models on first use, which should not count as loading.
-        self.kinds = self.package.AutoencoderKL, self.package.AutoencoderTiny
-        self.video_kind = self.package.AutoencoderKLWan if len(job.inputs[0].shape) == 5 else None
+        self.kinds = package.AutoencoderKL, package.AutoencoderTiny
+        self.video_kind = package.AutoencoderKLWan if len(job.inputs[0].shape) == 5 else None
         if self.tiling.tile > 0 and self.tiling.scheme != "diffusers":
             raise decodebench.Unsupported("it tiles only in its own way; use 'tiling: diffusers'")
+        if self.tiling.tile > 0 and job.parameters.get("clamp"):
+            raise decodebench.Unsupported("it cannot clamp its tiles before it blends them")
 
     def build(self, weights: Weights) -> nn.Module:
         tiny = "decoder.conv_in.weight" not in weights
@@ -97,8 +99,4 @@ class Diffusers(TorchDecoder):
         return model
 
     def decode(self, latent: Tensor) -> Tensor:
-        return self.module.decode(latent).sample
-
-    def report(self, host: decodebench.Host) -> None:
-        super().report(host)
-        host.remark(f"diffusers {self.package.__version__}")
+        return self.limited(self.module.decode(latent).sample)

@@ -25,14 +25,11 @@ class Peers : public Decoding, public testing::WithParamInterface<KnownAnswer> {
 TEST_P(Peers, PyTorchAndDiffusersMatch) {
   const KnownAnswer& known = GetParam();
   if (known.weights.starts_with("wan")) {
-    EXPECT_THAT(exec("pytorch", golden(known.weights), known.input()).err,
-                testing::HasSubstr("decodes no video"));
     EXPECT_LT(relative_l2(decode("diffusers", wan_in_original_names(), known.input()),
                           read_tensor(known.file(), known.answer)),
               1e-4);
-  } else {
-    EXPECT_LT(error_of("pytorch"), 1e-4);
   }
+  EXPECT_LT(error_of("pytorch"), 1e-4);
   if (known.answer != "feather" && known.answer != "comfyui") {
     EXPECT_LT(error_of("diffusers"), 1e-4);
   }

@@ -16,6 +16,10 @@ namespace {
 constexpr std::size_t library_bytes = 6U << 20U;
 constexpr std::size_t bytes_for_each_conv = 150U << 10U;
 
+bool gains_by_winograd(const Layer& conv, const LayerShapes& shapes) {
+  return winograd_gains(conv.in_channels, conv.result(shapes.source_of(conv)));
+}
+
 class Cpu final : public Backend {
  public:
   Cpu(const std::string& dtype, const Optimisations& chosen, OfferLayer offer)
@@ -58,7 +62,7 @@ class Cpu final : public Backend {
       const bool suits =
           settings.has(tuned + "algorithm")
               ? settings.is(tuned + "algorithm", "winograd") && winograd_takes(layer.in_channels)
-              : winograd_gains(layer.in_channels, layer.result(shapes.source_of(layer)));
+              : gains_by_winograd(layer, shapes);
       if (!may_use_winograd_ || layer.kernel != 3 || !suits) {
         weights_.take(layer);
         continue;
@@ -68,6 +72,16 @@ class Cpu final : public Backend {
                                   layer.bias, layer.in_channels, layer.folded,
                                   Blocking::from(settings, tuned));
     }
+  }
+
+  [[nodiscard]] std::vector<bool> packing(const Graph& graph,
+                                          const LayerShapes& shapes) const override {
+    std::vector<bool> choices;
+    for (const Layer& layer : graph.layers) {
+      if (may_use_winograd_ && layer.op == Op::conv && layer.kernel == 3)
+        choices.push_back(gains_by_winograd(layer, shapes));
+    }
+    return choices;
   }
 
   Program compile(const Graph& graph, Extent extent, std::int64_t images) override {

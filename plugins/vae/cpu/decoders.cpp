@@ -11,7 +11,7 @@ struct Original : Decoder {
   explicit Original(const plugin::Job& job) : Decoder(job, eager, backend_for(eager)) {}
 };
 
-struct Optimized : Decoder, Tunable {
+struct Optimized : Decoder, Tunable, Reusable<Optimized> {
   static constexpr auto options = with_optimisations(
       dtype_option,
       switch_option("winograd", "In fp32, 3x3 convolutions take a quarter of the products"));

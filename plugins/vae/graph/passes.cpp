@@ -83,4 +83,15 @@ Graph for_first_frame(Graph graph) {
   return graph;
 }
 
+void clamp_result(Graph& graph) {
+  const Layer& last = graph.layers.back();
+  if (last.activation == Activation::clamp) return;
+  graph.layers.push_back({.op = Op::activation,
+                          .input = last.output,
+                          .output = last.output + 1,
+                          .activation = Activation::clamp,
+                          .in_channels = last.channels,
+                          .channels = last.channels});
+}
+
 }  // namespace vae

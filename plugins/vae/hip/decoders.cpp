@@ -23,7 +23,7 @@ struct Original : Decoder {
       : Decoder(job, eager_on_gpu, backend_for(job, eager_on_gpu)) {}
 };
 
-struct Optimized : Decoder, Tunable {
+struct Optimized : Decoder, Tunable, Reusable<Optimized> {
   static constexpr auto options = with_optimisations(
       gpu_dtype_option, engine_option,
       dcb_parameter{"attention_scores", DCB_TYPE_INTEGER,

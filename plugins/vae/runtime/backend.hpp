@@ -44,6 +44,11 @@ class Backend {
   /// Each is packed for the way that suits `shapes`, or that the job's `settings` name.
   virtual void take_weights(Graph& graph, const LayerShapes& shapes,
                             const plugin::Arguments& settings) = 0;
+  /// Equal for shapes for which take_weights would pack the weights alike, if nothing is tuned.
+  [[nodiscard]] virtual std::vector<bool> packing(const Graph& /*graph*/,
+                                                  const LayerShapes& /*shapes*/) const {
+    return {};
+  }
   /// Before the plans of a decoder that keeps none are made again.
   virtual void start_afresh() {}
   /// `graph` must outlive the program.

@@ -96,6 +96,10 @@ class Chooser {
       } catch (const plugin::Unsupported&) {  // NOLINT(bugprone-empty-catch): blend instead
       }
     }
+    if (!chosen_.blend) {
+      give_up(graph_.is_video() ? "streamed" : "with exact tiling",
+              "allow blended tiles with 'blend'");
+    }
     // Below twice the overlap, nearly all the work would be done many times over.
     const std::int64_t smallest = std::max<std::int64_t>(2 * asked_.overlap, 2);
     if (!fits(with_tile(smallest))) {

@@ -11,7 +11,7 @@
 namespace vae {
 
 Decoder::Decoder(const plugin::Job& job, const Optimisations& chosen, OpenBackend open)
-    : job_(job), request_(job), chosen_(chosen), open_(std::move(open)) {
+    : job_(job), request_(job), chosen_(chosen), open_(std::move(open)), progress_(job.host) {
   const bool given = job.options.has("dtype") && !job.options.is("dtype", "auto");
   backend_ = open_(given ? job.options.text("dtype") : "fp32");
   spans_ = Spans(chosen.monitoring && !backend_->traits().is_gpu);
@@ -25,13 +25,24 @@ void Decoder::load() {
     backend_ = open_(choice.dtype);
     dtype_reason_ = choice.reason;
   }
-  backend_->take_weights(graph_, {graph_, request_.shape(), request_.fixed_tiling()},
-                         job_.settings);
+  backend_->take_weights(graph_, shapes_of(graph_), job_.settings);
+}
+
+bool Decoder::borrow(const Decoder& lender) {
+  const Graph& graph = lender.graph_;
+  if (lender.backend_->packing(graph, shapes_of(graph)) !=
+      lender.backend_->packing(graph, lender.shapes_of(graph))) {
+    return false;
+  }
+  graph_ = graph;
+  backend_ = lender.backend_;
+  dtype_reason_ = lender.dtype_reason_;
+  return true;
 }
 
 void Decoder::plan() {
   approach_ = choose_approach(request_, graph_, chosen_, *backend_);
-  executor_.emplace(*backend_, chosen_, counters_);
+  executor_.emplace(*backend_, chosen_, counters_, progress_);
   make_plans();
   // Without the pool it may take more than was planned, so a budget rules that out.
   if (executor_->pool_bytes() > backend_->traits().largest_block && !request_.has_budget()) {
@@ -62,6 +73,10 @@ void Decoder::run(plugin::Tensors inputs, plugin::Tensors outputs) {
     });
   }
   const std::int64_t step = executor_->schedule().images;
+  if (progress_.is_wanted()) {
+    progress_.begin(executor_->step_count() *
+                    static_cast<std::size_t>(request_.shape().batch / step));
+  }
   for (std::int64_t image = 0; image < request_.shape().batch; image += step) {
     executor_->run(&inputs[0].values<float>()[image * request_.latent().size()],
                    &outputs[0].values<float>()[image * request_.picture().size()], spans_);

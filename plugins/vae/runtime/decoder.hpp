@@ -16,7 +16,14 @@ class Decoder {
   void run(plugin::Tensors inputs, plugin::Tensors outputs);
   void report(plugin::Host host);
 
+  /// For these two, see dcb_reuse.
+  bool borrow(const Decoder& lender);
+  [[nodiscard]] std::size_t planned_bytes() const { return executor_->planned_bytes(); }
+
  private:
+  [[nodiscard]] LayerShapes shapes_of(const Graph& graph) const {
+    return {graph, request_.shape(), request_.fixed_tiling()};
+  }
   void make_plans();
   void report_spans(const plugin::Host& host);
 
@@ -24,15 +31,31 @@ class Decoder {
   Request request_;
   Optimisations chosen_;
   OpenBackend open_;
-  std::unique_ptr<Backend> backend_;
+  std::shared_ptr<Backend> backend_;
   std::string dtype_reason_;
   Graph graph_;  // without the convolutions' weights
   Approach approach_;
   bool pool_too_large_ = false;
   Counters counters_;
   Spans spans_;
+  Progress progress_;
   std::optional<Executor> executor_;
   std::int64_t walks_since_report_ = 0;
+};
+
+/// The base of a variant T that offers dcb_reuse.
+template <class T>
+struct Reusable {
+  static const void* extension(std::string_view id) {
+    static const dcb_reuse reuse{
+        [](const dcb_host* host, void* instance, void* lender, std::int32_t* lent) {
+          return plugin::detail::guarded(host, [&] {
+            *lent = static_cast<T*>(instance)->borrow(*static_cast<T*>(lender)) ? 1 : 0;
+          });
+        },
+        [](void* instance) -> std::uint64_t { return static_cast<T*>(instance)->planned_bytes(); }};
+    return id == DCB_REUSE ? &reuse : nullptr;
+  }
 };
 
 }  // namespace vae

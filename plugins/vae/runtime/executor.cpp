@@ -60,8 +60,8 @@ std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisatio
   return plan_buffers(schedule, false).bytes + beside;
 }
 
-Executor::Executor(Backend& backend, const Optimisations& chosen, Counters& counters)
-    : backend_(backend), chosen_(chosen), counters_(counters) {}
+Executor::Executor(Backend& backend, const Optimisations& chosen, Counters& counters, Progress& progress)
+    : backend_(backend), chosen_(chosen), counters_(counters), progress_(progress) {}
 
 void Executor::plan(Schedule schedule) {
   programs_.clear();
@@ -107,6 +107,15 @@ void Executor::prepare() {
     programs_.at(key).replay = backend_.capture(
         [&] { program.run_steps(program.leading_steps(), program.step_count() - 1, untimed, {}); });
   }
+}
+
+std::size_t Executor::step_count() const {
+  std::size_t count = 0;
+  for (const Schedule::Step& step : schedule_.steps) {
+    if (const auto* run = std::get_if<Schedule::Run>(&step))
+      count += programs_.at(run->key).program.step_count();
+  }
+  return count;
 }
 
 void Executor::place_buffers(void* on_device) {
@@ -161,9 +170,22 @@ void Executor::run_program(const Schedule::Run& step, Spans& spans, bool counts)
   const std::size_t last = program.step_count() - 1;
   const std::function<void()>& replay = programs_.at(step.key).replay;
   const bool replays = counts && replay;
-  program.run_steps(0, replays ? program.leading_steps() : last, spans, borrow);
-  if (replays) replay();
-  program.run_steps(last, last + 1, spans, borrow);
+  const bool tells = counts && progress_.is_wanted();
+  if (tells && !backend_.traits().is_gpu) {
+    for (std::size_t index = 0; index <= last; ++index) {
+      program.run_steps(index, index + 1, spans, borrow);
+      progress_.step();
+    }
+  } else {
+    program.run_steps(0, replays ? program.leading_steps() : last, spans, borrow);
+    if (replays) replay();
+    program.run_steps(last, last + 1, spans, borrow);
+    if (tells) {
+      // Work that is only queued can be neither counted nor called off.
+      backend_.wait();
+      progress_.step(last + 1);
+    }
+  }
   if (!counts) return;
   (chosen_.memory_pool ? counters_.pool.hits : counters_.pool.misses) +=
       static_cast<std::int64_t>(program.buffer_count());

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "vae/runtime/optimisations.hpp"
+#include "vae/runtime/progress.hpp"
 #include "vae/runtime/tile_cache.hpp"
 #include "vae/schedule/schedule.hpp"
 
@@ -15,7 +16,7 @@ std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisatio
 class Executor {
  public:
   /// Its arguments must outlive it.
-  Executor(Backend& backend, const Optimisations& chosen, Counters& counters);
+  Executor(Backend& backend, const Optimisations& chosen, Counters& counters, Progress& progress);
 
   /// May be called again, with an equal schedule, to make the programs anew.
   void plan(Schedule schedule);
@@ -27,6 +28,9 @@ class Executor {
   [[nodiscard]] std::size_t pool_bytes() const {
     return chosen_.memory_pool ? on_device_.bytes : 0;
   }
+  [[nodiscard]] std::size_t planned_bytes() const { return pool_bytes() + on_host_.bytes; }
+  /// The steps of all its programs in one run.
+  [[nodiscard]] std::size_t step_count() const;
   void report(const plugin::Host& host) const;
 
  private:
@@ -49,6 +53,7 @@ class Executor {
   Backend& backend_;
   const Optimisations& chosen_;
   Counters& counters_;
+  Progress& progress_;
   Schedule schedule_;
   std::map<ProgramKey, Compiled> programs_;
   ArenaPlan on_device_;

@@ -7,6 +7,7 @@ namespace vae {
 Optimisations Optimisations::from(const plugin::Arguments& options) {
   return {.memory_pool = options.flag("memory_pool"),
           .adaptive_tiles = options.flag("adaptive_tiles"),
+          .blend = options.flag("blend"),
           .blocked_layout = options.flag("blocked_layout"),
           .cache = options.flag("cache"),
           .fold_upsampling = options.flag("fold_upsampling"),

@@ -25,6 +25,7 @@ constexpr auto with_optimisations(const Own&... own) {
       own...,
       switch_option("memory_pool", "One arena, planned from lifetimes, holds every tensor"),
       switch_option("adaptive_tiles", "tile_size auto tiles only as far as memory_budget requires"),
+      switch_option("blend", "tile_size auto blends tiles where exact ones do not fit"),
       switch_option("blocked_layout", "Tensors stay in the convolutions' own layout, end to end"),
       switch_option("cache", "Packed weights, plans and blend masks are kept for each shape"),
       switch_option("fold_upsampling", "An upsample and a 3x3 become four 2x2 convolutions"),
@@ -57,6 +58,7 @@ struct Optimisations {
 
   bool memory_pool = false;
   bool adaptive_tiles = false;
+  bool blend = true;
   bool blocked_layout = false;
   bool cache = false;
   bool fold_upsampling = false;

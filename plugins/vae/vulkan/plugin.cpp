@@ -16,7 +16,7 @@ struct Original : Decoder {
       : Decoder(job, eager_on_gpu, backend_for(job, eager_on_gpu)) {}
 };
 
-struct Optimized : Decoder, Tunable {
+struct Optimized : Decoder, Tunable, Reusable<Optimized> {
   static constexpr auto options = with_optimisations(
       dtype_option, matrices_option, subgroup_option,
       switch_option("graph",

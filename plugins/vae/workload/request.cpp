@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vae/families/load.hpp"
+#include "vae/graph/passes.hpp"
 
 namespace vae {
 namespace {
@@ -36,6 +37,7 @@ Graph Request::load() const {
       1 + (latent_.images - 1) * graph.time_scale() != picture_.images) {
     throw std::runtime_error("the weights have changed since the run began");
   }
+  if (job_.parameters.has("clamp") && job_.parameters.flag("clamp")) clamp_result(graph);
   return graph;
 }
 

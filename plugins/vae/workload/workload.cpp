@@ -1,6 +1,7 @@
 #include "vae/workload/workload.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
@@ -27,16 +28,31 @@ struct Outline {
   std::size_t parameters = 0;
   std::vector<std::filesystem::path> files;
   std::vector<std::string> unknown_keys;
+  std::vector<std::int64_t> stamps = {};  ///< of the files
 };
 
-/// Remembered, since most of a campaign's cases share their weights.
-const Outline& outline_of(const std::filesystem::path& file) {
+std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& files) {
+  std::vector<std::int64_t> stamps;
+  for (const std::filesystem::path& file : files) {
+    struct stat now {};
+    ::stat(file.c_str(), &now);
+    stamps.insert(stamps.end(), {static_cast<std::int64_t>(now.st_ino), now.st_size,
+                                 now.st_ctim.tv_sec, now.st_ctim.tv_nsec});
+  }
+  return stamps;
+}
+
+/// Remembered, since most of a campaign's cases share their weights. With `as_it_is_now`, a file
+/// that has changed is read again.
+const Outline& outline_of(const std::filesystem::path& file, bool as_it_is_now = false) {
   static std::map<std::filesystem::path, Outline> known;
-  if (!known.contains(file)) {
+  if (!known.contains(file) ||
+      (as_it_is_now && known.at(file).stamps != stamps_of(known.at(file).files))) {
     auto [graph, files, unknown_keys] = load_model(file);
     Outline outline{{}, fingerprint(graph), graph.parameter_count(), files, unknown_keys};
     for (Layer& layer : graph.layers) layer.weight = std::vector<float>();
     outline.graph = std::move(graph);
+    outline.stamps = stamps_of(files);
     known[file] = std::move(outline);
   }
   return known.at(file);
@@ -45,13 +61,15 @@ const Outline& outline_of(const std::filesystem::path& file) {
 const Outline& resolve_weights(const Case& item) try {
   const plugin::Arguments& given = item.parameters;
   const bool own = given.has("weights");
+  if (given.given("weights_folder"))
+    throw Invalid("weights_folder", "weights_folder is filled in; name the folder in 'weights'");
   // Each model's seeded weights are checked once, since that reads them whole.
   static std::map<std::string, std::filesystem::path> seeded;
   const std::string model = given.text("model");
   if (!own && !seeded.contains(model))
     seeded[model] = synthetic_weights(model, item.host.cache_folder());
   const std::filesystem::path file = own ? find_weights(given.text("weights")) : seeded.at(model);
-  const Outline& outline = outline_of(file);
+  const Outline& outline = outline_of(file, true);
   item.host.parameter("weights", file.string());
   item.host.identity("weights", outline.hash);
   for (const std::filesystem::path& part : outline.files) item.host.file(part);
@@ -59,6 +77,8 @@ const Outline& resolve_weights(const Case& item) try {
     item.host.remark("The weights are synthetic: seeded noise of the model's true size.");
     return outline;
   }
+  if (std::filesystem::is_directory(given.text("weights")))
+    item.host.parameter("weights_folder", std::string(given.text("weights")));
   item.host.parameter("model", outline.graph.family);
   if (given.given("model") && item.file.empty())
     item.host.remark("'weights' is given, so 'model' is ignored.");
@@ -183,10 +203,11 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
 
 struct VaeDecode {
   static inline const std::string models = model_names();
-  static inline const std::array<dcb_parameter, 14> parameters{{
+  static inline const std::array<dcb_parameter, 16> parameters{{
       {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it",
        "sd", models.c_str()},
       {"weights", DCB_TYPE_PATH, "A .safetensors file, or a diffusers folder"},
+      {"weights_folder", DCB_TYPE_PATH, "Filled in for variants, if 'weights' names a folder"},
       {"batch_size", DCB_TYPE_INTEGER, "Images in one call", "1", nullptr, 1, 65536},
       {"height", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
       {"width", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
@@ -203,6 +224,7 @@ struct VaeDecode {
       {"memory_budget", DCB_TYPE_BYTES,
        "The working memory that a decoder may use; by default half of the device's", nullptr,
        nullptr, 1, 1e15},
+      {"clamp", DCB_TYPE_BOOL, "Limits the decoder's values to [-1, 1], as ComfyUI's pictures are"},
       {"latent_space", DCB_TYPE_TEXT, "Whose latent the input is, if the file does not say",
        nullptr, "sampler|vae"},
       {"latent_scale", DCB_TYPE_REAL,

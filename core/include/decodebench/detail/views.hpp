@@ -141,6 +141,7 @@ class Host {
  public:
   explicit Host(const dcb_host* raw) : raw_(raw) {}
 
+  [[nodiscard]] const dcb_host* raw() const { return raw_; }
   [[nodiscard]] std::filesystem::path cache_folder() const { return raw_->cache_folder; }
   template <class Table>
   [[nodiscard]] const Table* extension(const char* id) const {

@@ -1,4 +1,4 @@
-"""What a Python plugin imports. Workers put it on the path, so nothing needs installing."""
+"""Races functions, reads stores, and holds what a Python plugin imports. Workers put it on the path themselves."""
 
 from decodebench.plugin import (
     Case,
@@ -11,6 +11,8 @@ from decodebench.plugin import (
     variant,
     workload,
 )
+from decodebench.racing import Race, race
+from decodebench.store import Store, open
 from decodebench.tensor import Spec, Tensor
 
 __all__ = [
@@ -20,9 +22,13 @@ __all__ = [
     "Job",
     "Parameter",
     "Problem",
+    "Race",
     "Spec",
+    "Store",
     "Tensor",
     "Unsupported",
+    "open",
+    "race",
     "variant",
     "workload",
 ]

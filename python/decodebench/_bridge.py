@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from decodebench import _abi, _sources
+from decodebench._abi import array_of
 from decodebench.plugin import (
     Case,
     Host,
@@ -28,6 +29,7 @@ from decodebench.plugin import (
     WorkloadEntry,
     encode,
     offers,
+    value_of,
 )
 from decodebench.tensor import specs_of, tensors_of
 
@@ -81,14 +83,11 @@ def guarded(action: Callable[..., None], may_lack_packages: bool = False) -> Cal
     return call
 
 
-def array_of(kind: Any, items: Sequence[Any]) -> Any:
-    return (kind * len(items))(*items)
+def written(value: Any) -> bytes | None:
+    return None if value is None else encode(str(value).lower() if isinstance(value, bool) else str(value))
 
 
 def raw_parameters(parameters: Sequence[Parameter]) -> Any:
-    def written(value: Any) -> bytes | None:
-        return None if value is None else encode(str(value).lower() if isinstance(value, bool) else str(value))
-
     def raw(one: Parameter) -> Any:
         kind = one.type or {bool: "bool", int: "integer", float: "real"}.get(type(one.default), "text")
         bounded = one.minimum is not None or one.maximum is not None
@@ -108,12 +107,11 @@ def raw_parameters(parameters: Sequence[Parameter]) -> Any:
 
 
 def values_of(arguments: Any) -> dict[str, Any]:
-    def value(raw: Any) -> Any:
-        if raw.type == _abi.TEXT:
-            return os.fsdecode(raw.text)
-        return {_abi.BOOL: bool(raw.integer), _abi.INTEGER: raw.integer, _abi.REAL: raw.real}[raw.type]
+    return {item.name.decode(): value_of(item.value) for item in arguments.items[: arguments.count]}
 
-    return {item.name.decode(): value(item.value) for item in arguments.items[: arguments.count]}
+
+def extension_of(tables: dict[bytes, Any]) -> Any:
+    return _abi.Extension(lambda _self, name: ctypes.addressof(tables[name]) if name in tables else None)
 
 
 def converted(raw: Any, arrays: str | None) -> list[Any]:
@@ -152,6 +150,11 @@ def run_instance(_host: int, number: int, inputs: Any, outputs: Any) -> None:
         raise TypeError("run returned something; it must write into its outputs, as in outputs[0][...] = result")
 
 
+def report_instance(host: int, number: int) -> None:
+    getattr(instances[number].own, "report", lambda _host: None)(Host(host))
+    Host(host).remark(_sources.surroundings())
+
+
 def close_instance(number: int) -> None:
     try:
         getattr(instances.pop(number).own, "close", lambda: None)()
@@ -160,6 +163,22 @@ def close_instance(number: int) -> None:
         traceback.print_exc()
         os._exit(1)
     gc.collect()
+
+
+def raw_tuning(entry: VariantEntry) -> Any:
+    def allows(_self: Any, parameters: Any, options: Any) -> bool:
+        try:
+            return bool(entry.make.allows(values_of(parameters), values_of(options)))
+        except BaseException:
+            # The ABI's allows has no status, and this must not pass for a "no".
+            traceback.print_exc()
+            os._exit(1)
+
+    knobs = [
+        _abi.Knob(encode(name), b"|".join(written(value) or b"" for value in values))
+        for name, values in entry.knobs.items()
+    ]
+    return _abi.Tuning(array_of(_abi.Knob, knobs), len(knobs), _abi.Allows(allows) if hasattr(entry.make, "allows") else _abi.Allows())
 
 
 def raw_variant(entry: VariantEntry, device: str) -> Any:
@@ -173,10 +192,14 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
         instances[number[0]] = Instance(entry, job)
 
     def stage(name: str) -> Any:
-        def call(host: int, number: int) -> None:
-            getattr(instances[number].own, name)(*([Host(host)] if name == "report" else []))
+        def call(_host: int, number: int) -> None:
+            getattr(instances[number].own, name)()
 
         return _abi.Stage(guarded(call)) if hasattr(entry.make, name) else _abi.Stage()
+
+    tables = {_abi.TUNING: raw_tuning(entry)} if entry.knobs else {}
+    if hasattr(entry.make, "_deliver"):
+        tables[_abi.DELIVERY] = _abi.Delivery(stage("_deliver"))
 
     return _abi.Variant(
         *map(encode, (entry.workload, entry.name, device, entry.help)),
@@ -185,7 +208,9 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
         open=_abi.Open(guarded(open_instance, may_lack_packages=True)),
         close=_abi.Close(close_instance),
         run=_abi.Run(guarded(run_instance)),
-        **{name: stage(name) for name in ("load", "plan", "prepare", "report")},
+        report=_abi.Stage(guarded(report_instance)),
+        extension=extension_of(tables),
+        **{name: stage(name) for name in ("load", "plan", "prepare")},
     )
 
 
@@ -203,6 +228,9 @@ def raw_workload(entry: WorkloadEntry) -> Any:
 
     def make_inputs(host: int, _self: Any, case: Any, seed: int, inputs: Any) -> None:
         own().make_inputs(case_of(host, case[0]), seed, converted(inputs[0], entry.arrays))
+
+    def read_inputs(host: int, _self: Any, case: Any, inputs: Any) -> None:
+        own().read_inputs(case_of(host, case[0]), converted(inputs[0], entry.arrays))
 
     def compare(host: int, _self: Any, case: Any, inputs: Any, got: Any, want: Any, tolerance: float) -> None:
         tensors = [converted(raw[0], entry.arrays) for raw in (inputs, got, want)]
@@ -224,9 +252,10 @@ def raw_workload(entry: WorkloadEntry) -> Any:
         array_of(_abi.Tolerance, [_abi.Tolerance(encode(name), limit) for name, limit in entry.tolerances.items()]),
         len(entry.tolerances),
         encode(entry.reference),
-        extension=_abi.Extension(lambda _self, name: ctypes.addressof(tables[name]) if name in tables else None),
+        extension=extension_of(tables),
         resolve=_abi.Resolve(guarded(resolve, may_lack_packages=True)),
         make_inputs=_abi.MakeInputs(guarded(make_inputs)),
+        read_inputs=_abi.ReadInputs(guarded(read_inputs)) if hasattr(entry.make, "read_inputs") else _abi.ReadInputs(),
     )
 
 

@@ -64,7 +64,8 @@ class Tensor:
             return _new_capsule(ctypes.addressof(self._versioned), b"dltensor_versioned", None)
         return _new_capsule(ctypes.addressof(self._managed), b"dltensor", None)
 
-    def _bytes(self) -> memoryview:
+    def memory(self) -> memoryview:
+        """Its bytes."""
         if self._raw.device_type != _abi.CPU:
             raise BufferError(f"'{self.name}' is not in the CPU's memory; use torch() or DLPack")
         size = math.prod(self.shape) * self._raw.bits // 8
@@ -73,12 +74,12 @@ class Tensor:
     def values(self) -> Any:
         """A flat memoryview, which needs no package."""
         letter: Any = DTYPES[self.dtype][2]
-        return self._bytes().cast(letter)
+        return self.memory().cast(letter)
 
     def numpy(self) -> Any:
         import numpy
 
-        memory = self._bytes()
+        memory = self.memory()
         array = numpy.from_dlpack(self) if hasattr(numpy, "from_dlpack") else None
         if array is not None and array.flags.writeable:
             return array

@@ -1,5 +1,6 @@
-"""plugin.h in ctypes, with DLPack's two wrappers of a tensor."""
+"""The plugin ABI in ctypes, with DLPack's two wrappers of a tensor."""
 
+from collections.abc import Sequence
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -23,12 +24,21 @@ NOTE_PARAMETER, NOTE_IDENTITY, NOTE_REMARK, NOTE_PRECISION, NOTE_COUNTER, NOTE_S
 INPUT, OUTPUT, IN_PLACE = 1, 2, 3
 REQUIRED, ADJUSTABLE = 1, 2
 CPU = 1
+COPY_TO_DEVICE, COPY_TO_HOST = 1, 2
 CHECK_CASES = b"decodebench.check_cases/1"
 COMPARISON = b"decodebench.comparison/1"
+TUNING = b"decodebench.tuning/1"
+PROGRESS = b"decodebench.progress/1"
+REUSE = b"decodebench.reuse/1"
+DELIVERY = b"decodebench.private.delivery"  # core/worker/variant_session.hpp
 
 
 def struct(title: str, /, **fields: Any) -> Any:
     return type(title, (Structure,), {"_fields_": list(fields.items())})
+
+
+def array_of(kind: Any, items: Sequence[Any]) -> Any:
+    return (kind * len(items))(*items)
 
 
 def status_of(*arguments: Any) -> Any:
@@ -77,16 +87,29 @@ Parameter = struct(
 Argument = struct("Argument", name=c_char_p, value=Value, given=c_int32)
 Arguments = struct("Arguments", items=POINTER(Argument), count=c_uint64)
 
-Host = struct(
-    "Host",
-    context=c_void_p,
-    extension=c_void_p,
-    fail=status_of(c_int32, c_char_p, c_char_p),
-    note=CFUNCTYPE(None, c_void_p, c_int32, c_char_p, POINTER(Value)),
-    declare=CFUNCTYPE(None, c_void_p, c_int32, c_char_p, POINTER(Tensor)),
-    cache_folder=c_char_p,
-)
 Extension = CFUNCTYPE(c_void_p, c_void_p, c_char_p)
+Fail = status_of(c_int32, c_char_p, c_char_p)
+Note = CFUNCTYPE(None, c_void_p, c_int32, c_char_p, POINTER(Value))
+Declare = CFUNCTYPE(None, c_void_p, c_int32, c_char_p, POINTER(Tensor))
+Host = struct(
+    "Host", context=c_void_p, extension=Extension, fail=Fail, note=Note, declare=Declare, cache_folder=c_char_p
+)
+
+Device = struct(
+    "Device",
+    name=c_char_p,
+    help=c_char_p,
+    device_type=c_int32,
+    self=c_void_p,
+    extension=Extension,
+    open=status_of(c_void_p, c_int32, POINTER(c_void_p), POINTER(c_void_p)),
+    close=CFUNCTYPE(None, c_void_p),
+    allocate=status_of(c_void_p, c_uint64, POINTER(c_void_p)),
+    release=CFUNCTYPE(None, c_void_p, c_void_p),
+    copy=status_of(c_void_p, c_int32, c_void_p, c_void_p, c_uint64),
+    synchronize=status_of(c_void_p),
+    **dict.fromkeys(("start_timer", "stop_timer", "flush_cache", "memory", "reset_peak", "set_activity", "observe"), c_void_p),
+)
 
 Case = struct("Case", parameters=Arguments, file=Tensors)
 Problem = struct(
@@ -95,6 +118,7 @@ Problem = struct(
 Tolerance = struct("Tolerance", precision=c_char_p, relative_l2=c_double)
 Resolve = status_of(c_void_p, POINTER(Case), POINTER(Problem))
 MakeInputs = status_of(c_void_p, POINTER(Case), c_uint64, POINTER(Tensors))
+ReadInputs = status_of(c_void_p, POINTER(Case), POINTER(Tensors))
 Compare = status_of(c_void_p, POINTER(Case), POINTER(Tensors), POINTER(Tensors), POINTER(Tensors), c_double)
 Comparison = struct("Comparison", compare=Compare)
 Workload = struct(
@@ -110,7 +134,7 @@ Workload = struct(
     extension=Extension,
     resolve=Resolve,
     make_inputs=MakeInputs,
-    read_inputs=c_void_p,
+    read_inputs=ReadInputs,
 )
 
 Job = struct(
@@ -129,7 +153,7 @@ Variant = struct(
     options=POINTER(Parameter),
     option_count=c_uint64,
     self=c_void_p,
-    extension=c_void_p,
+    extension=Extension,
     open=Open,
     close=Close,
     load=Stage,
@@ -139,13 +163,23 @@ Variant = struct(
     report=Stage,
 )
 
+Knob = struct("Knob", option=c_char_p, values=c_char_p)
+Allows = CFUNCTYPE(c_int32, c_void_p, Arguments, Arguments)
+Tuning = struct("Tuning", knobs=POINTER(Knob), knob_count=c_uint64, allows=Allows)
+Delivery = struct("Delivery", deliver=Stage)
+Advance = status_of(c_double)
+Progress = struct("Progress", advance=Advance)
+Reuse = struct(
+    "Reuse", borrow=status_of(c_void_p, c_void_p, POINTER(c_int32)), planned_bytes=CFUNCTYPE(c_uint64, c_void_p)
+)
+
 Plugin = struct(
     "Plugin",
     abi_version=c_uint32,
     build=c_uint32,
     name=c_char_p,
     version=c_char_p,
-    devices=c_void_p,
+    devices=POINTER(Device),
     device_count=c_uint64,
     workloads=POINTER(Workload),
     workload_count=c_uint64,

@@ -19,12 +19,15 @@ class Unsupported(Exception):
     """Declines a case, with the reason. A missing package does the same, until the variant has opened."""
 
 
-class Invalid(Exception):
+class Invalid(ValueError):
     """Blames a parameter, option or setting, whose line the user is then shown."""
 
     def __init__(self, subject: str, message: str) -> None:
         super().__init__(message)
         self.subject = subject
+
+    def __reduce__(self) -> Any:
+        return type(self), (self.subject, str(self))
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,20 @@ class Problem:
 
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def raw_value(value: object) -> Any:
+    if isinstance(value, int):
+        return _abi.Value(type=_abi.BOOL if isinstance(value, bool) else _abi.INTEGER, integer=value)
+    if isinstance(value, float):
+        return _abi.Value(type=_abi.REAL, real=value)
+    return _abi.Value(type=_abi.TEXT, text=encode(str(value)))
+
+
+def value_of(raw: Any) -> Any:
+    if raw.type == _abi.TEXT:
+        return os.fsdecode(raw.text)
+    return {_abi.BOOL: bool(raw.integer), _abi.INTEGER: raw.integer, _abi.REAL: raw.real}[raw.type]
 
 
 class Host:
@@ -95,13 +112,7 @@ class Host:
         self._declare(_abi.IN_PLACE, name, shape, dtype)
 
     def _note(self, kind: int, name: str, value: bool | int | float | str) -> None:
-        if isinstance(value, int):
-            raw = _abi.Value(type=_abi.BOOL if isinstance(value, bool) else _abi.INTEGER, integer=value)
-        elif isinstance(value, float):
-            raw = _abi.Value(type=_abi.REAL, real=value)
-        else:
-            raw = _abi.Value(type=_abi.TEXT, text=encode(str(value)))
-        self._raw.note(self._address, kind, encode(name), raw)
+        self._raw.note(self._address, kind, encode(name), raw_value(value))
 
     def _declare(self, role: int, name: str, shape: Sequence[int], dtype: str) -> None:
         code, bits, _letter = DTYPES[dtype]
@@ -138,6 +149,7 @@ class VariantEntry:
     devices: Sequence[str]
     options: Sequence[Parameter]
     arrays: str | None
+    knobs: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -178,19 +190,29 @@ def variant(
     arrays: str | None = None,
     devices: Sequence[str] = ("cpu",),
     options: Sequence[Parameter] = (),
+    knobs: Mapping[str, Sequence[Any]] | None = None,
 ) -> Callable[[T], T]:
     """Offers a class as a variant, with its docstring as its help.
 
     The class has `__init__(job)` and `run(inputs, outputs)`, and may have `load()`, `plan()`, `prepare()`,
     `report(host)` and `close()`. The two lists hold Tensors, or what the method of Tensor that `arrays` names
     makes of them. That is done once for each address, so warm calls do not pay for it.
+
+    `knobs` gives, for each option that changes only the speed, the values that `tune` should try. The class may then
+    have a static `allows(parameters, options)`, which says whether a combination is worth a trial.
     """
 
     def offer(made: T) -> T:
         if not hasattr(made, "run"):
             raise TypeError(f"variant '{name}' must be a class with a method run(inputs, outputs)")
         places = [devices] if isinstance(devices, str) else devices
-        offers.variants.append(VariantEntry(made, workload, name, _first_line(made), places, options, _checked(arrays)))
+        for option, values in (knobs or {}).items():
+            if option not in [each.name for each in options]:
+                raise ValueError(f"variant '{name}' has the knob '{option}', which is not among its options")
+            if isinstance(values, str) or not values:
+                raise ValueError(f"the knob '{option}' needs a list of values to try")
+        entry = VariantEntry(made, workload, name, _first_line(made), places, options, _checked(arrays), knobs or {})
+        offers.variants.append(entry)
         return made
 
     return offer
@@ -207,7 +229,7 @@ def workload(
 ) -> Callable[[T], T]:
     """Offers a class as a workload. It has `resolve(case) -> Problem` and `make_inputs(case, seed, inputs)`.
 
-    If an input has several right answers, it also has `compare(case, inputs, got, want, tolerance)`, which returns
+    It may have `read_inputs(case, inputs)`, which fills them from `case.file`. If an input has several right answers, it also has `compare(case, inputs, got, want, tolerance)`, which returns
     a sentence that says what is wrong with `got`, or None.
     """
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from decodebench.plugin import Host, Job, Parameter, Unsupported
 from decodebench.vae.modules import decoder_of
 from decodebench.vae.tiling import Tiling
+from decodebench.vae.wan import Wan
 from decodebench.vae.weights import Described, Weights, read_weights
 
 DTYPES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
@@ -34,7 +35,9 @@ class TorchDecoder:
         self.precision = job.options.get("dtype", DTYPE.default)
         self.mode = job.options.get("mode", MODE.default)
         self.dtype = DTYPES[self.precision]
-        self.layout = torch.contiguous_format if self.mode == "eager" else torch.channels_last
+        self.is_video = len(job.inputs[0].shape) == 5
+        channels_last = torch.channels_last_3d if self.is_video else torch.channels_last
+        self.layout = torch.contiguous_format if self.mode == "eager" else channels_last
         self.device = torch.device("cpu") if job.device == "cpu" else torch.device("cuda", job.device_index)
         if self.precision == "tf32" and job.device == "cpu":
             raise Unsupported("tf32 is for GPUs")
@@ -48,18 +51,23 @@ class TorchDecoder:
         self.tiling = Tiling.effective(
             given["tiling"], tile // scale, given["overlap"] // scale, scale, max(latent[-2:])
         )
-        if len(latent) == 5 and (not self.decodes_video or self.tiling.tile > 0):
+        if self.is_video and (not self.decodes_video or self.tiling.tile > 0):
             raise Unsupported("it decodes video only untiled" if self.decodes_video else "it decodes no video")
 
     def build(self, weights: Weights) -> nn.Module:
         """The module from latents to pictures. The weights are fp32, on the CPU, under diffusers' names."""
-        return decoder_of(Described(weights, self._config))
+        return Wan(weights) if self.is_video else decoder_of(Described(weights, self._config))
 
     def load(self) -> None:
         weights = read_weights(self.job.parameters["weights"])
         self._config = weights.config
         module = self.build(weights).eval().requires_grad_(False)
-        self.module = self.forward = module.to(self.device, self.dtype, memory_format=self.layout)
+        if self.is_video:
+            # `to` would try to give a layout of five axes to the tensors of four.
+            for weight in module.parameters():
+                weight.data = weight.contiguous(memory_format=self.layout) if weight.ndim == 5 else weight.data
+        layout = torch.preserve_format if self.is_video else self.layout
+        self.module = self.forward = module.to(self.device, self.dtype, memory_format=layout)
 
     def prepare(self) -> None:
         if self.mode != "compiled":
@@ -70,7 +78,10 @@ class TorchDecoder:
         self.run(*([torch.zeros(specs[0].shape, device=self.device)] for specs in (self.job.inputs, self.job.outputs)))
 
     def decode(self, latent: Tensor) -> Tensor:
-        return self.tiling.decode(lambda tile: self.forward(tile.contiguous(memory_format=self.layout)), latent)
+        return self.tiling.decode(lambda tile: self.limited(self.forward(tile.contiguous(memory_format=self.layout))), latent)
+
+    def limited(self, picture: Tensor) -> Tensor:
+        return picture.clamp(-1, 1) if self.job.parameters.get("clamp") else picture
 
     def run(self, inputs: list[Tensor], outputs: list[Tensor]) -> None:
         with torch.no_grad():
@@ -83,7 +94,6 @@ class TorchDecoder:
             host.parameter("overlap", self.tiling.overlap * self.tiling.scale)
         if self.tiling.scheme == "exact":
             host.remark("it has no exact tiling, so it decoded untiled")
-        host.remark(f"PyTorch {torch.__version__}")
 
     def close(self) -> None:
         if self.mode == "compiled":

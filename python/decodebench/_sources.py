@@ -12,6 +12,10 @@ from typing import Any
 
 # The runner sets this for a reference variant, whose calls are not timed.
 WATCHING = "DECODEBENCH_WATCH_FILES" in os.environ
+PACKAGES = {
+    "torch": "PyTorch", "triton": "Triton", "diffusers": "diffusers", "jax": "JAX", "cupy": "CuPy", "numba": "Numba",
+    "onnxruntime": "ONNX Runtime", "openvino": "OpenVINO", "tensorrt": "TensorRT", "scipy": "SciPy", "numpy": "NumPy",
+}  # fmt: skip
 
 _opened: set[str] = set()
 _told: set[str] = set()
@@ -73,3 +77,15 @@ def neighbours(script: Path) -> set[str]:
             if name and top != Path(__file__).parent and (top / "__init__.py").is_file():
                 found.update(top.rglob("*.py"))
     return set(map(str, found))
+
+
+def surroundings() -> str:
+    """The versions of the packages that compute, if they have been imported, and their threads."""
+    parts = [f"Python {sys.version.split()[0]}"]
+    for module, name in PACKAGES.items():
+        if version := getattr(sys.modules.get(module), "__version__", None):
+            parts.append(f"{name} {version}")
+            if module == "torch":
+                threads = sys.modules[module].get_num_threads()
+                parts[-1] += f" on {threads} thread{'s' * (threads != 1)}"
+    return ", ".join(parts)

@@ -1,0 +1,3 @@
+from decodebench._command import main
+
+main()

@@ -1,0 +1,1 @@
+"""Our node for ComfyUI, and ComfyUI's nodes as variants."""

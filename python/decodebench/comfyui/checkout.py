@@ -1,0 +1,115 @@
+"""A user's ComfyUI, called without its server."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import inspect
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from decodebench.plugin import Invalid, Unsupported
+
+TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def finished(result: Any) -> Any:
+    return asyncio.run(result) if inspect.iscoroutine(result) else result
+
+
+class Checkout:
+    def __init__(self, folder: Path, on_cpu: bool) -> None:
+        if not (folder / "nodes.py").is_file() or not (folder / "comfy").is_dir():
+            raise Invalid("folder", f"{folder} is not ComfyUI's folder, which holds nodes.py and comfy")
+        self.folder = folder
+        sys.path.insert(0, str(folder))
+        # Before any other module reads it.
+        importlib.import_module("comfy.cli_args").args.cpu = on_cpu or not torch.cuda.is_available()
+        self.nodes, self.sd, self.utils = map(importlib.import_module, ("nodes", "comfy.sd", "comfy.utils"))
+        known = (folder / "comfyui_version.py").is_file()
+        self.version = importlib.import_module("comfyui_version").__version__ if known else "of an unknown version"
+
+    def packs_naming(self, name: str) -> list[Path]:
+        """Only these are loaded, since a pack may do anything as it loads."""
+        packs = [Path(__file__).with_name("pack")]
+        packs += sorted([*self.folder.glob("custom_nodes/*"), *self.folder.glob("comfy_extras/*.py")])
+        return [
+            pack
+            for pack in packs
+            if pack.suffix != ".disabled"
+            and any(name.encode() in file.read_bytes() for file in [pack, *pack.rglob("*.py")] if file.suffix == ".py" and file.is_file())
+        ]
+
+    def node_class(self, name: str, pack: str | None) -> Any:
+        known = self.nodes.NODE_CLASS_MAPPINGS
+        places = [] if name in known else [self.folder / "custom_nodes" / pack] if pack else self.packs_naming(name)
+        failed = [place.name for place in places if name not in known and not finished(self.nodes.load_custom_node(str(place)))]
+        if name in known:
+            return known[name]
+        if failed:
+            raise RuntimeError(f"ComfyUI could not load {', '.join(failed)}; its log says why")
+        raise Unsupported(f"there is no node '{name}' in {self.folder}; if a pack has it, name that in the option 'pack'")
+
+    def load_vae(self, file: str, dtype: torch.dtype | None) -> Any:
+        weights, metadata = self.utils.load_torch_file(file, return_metadata=True)
+        for prefix in ("first_stage_model.", "vae."):
+            inner = {name[len(prefix) :]: value for name, value in weights.items() if name.startswith(prefix)}
+            weights = inner or weights
+        # The case's latent is already what the decoder takes, so whatever would convert it is left out.
+        weights = {name: value for name, value in weights.items() if not name.startswith(("bn.", "vae_scale", "vae_shift"))}
+        vae = self.sd.VAE(sd=weights, metadata=metadata, dtype=dtype)
+        if vae.first_stage_model is None:
+            raise Unsupported("ComfyUI does not recognise these weights; give the file that it loads in 'weights'")
+        return vae
+
+
+def typed(name: str, text: str, kind: Any, limits: dict[str, Any]) -> Any:
+    choices = limits.get("options") if kind == "COMBO" else kind if isinstance(kind, (list, tuple)) else None
+    try:
+        if choices is not None:
+            return {str(choice): choice for choice in choices}[text]
+        readers: dict[str, Callable[[str], Any]] = {"INT": int, "FLOAT": float, "STRING": str}
+        value = TRUTHS[text.lower()] if kind == "BOOLEAN" else readers[kind](text)
+    except (KeyError, ValueError):
+        wanted = f"one of {', '.join(map(str, choices))}" if choices is not None else f"of the type {kind}"
+        raise Invalid("inputs", f"{name} is '{text}', but it must be {wanted}") from None
+    if kind in ("INT", "FLOAT") and not limits.get("min", value) <= value <= limits.get("max", value):
+        raise Invalid("inputs", f"{name} is {text}, but it must be from {limits.get('min')} to {limits.get('max')}")
+    return value
+
+
+class Node:
+    """A node that turns a LATENT and a VAE into an IMAGE. `inputs` gives its others, as NAME=VALUE words."""
+
+    def __init__(self, kind: Any, inputs: str) -> None:
+        declared = kind.INPUT_TYPES()
+        required = declared.get("required", {})
+        specs = {name: (*spec, {})[:2] for name, spec in {**required, **declared.get("optional", {})}.items()}
+        latents, vaes = ([name for name, spec in specs.items() if spec[0] == each] for each in ("LATENT", "VAE"))
+        if not latents or not vaes or "IMAGE" not in kind.RETURN_TYPES:
+            raise Invalid("node", f"{kind.__name__} does not turn a LATENT and a VAE into an IMAGE")
+        self.latent_name, self.vae_name, self.output = latents[0], vaes[0], list(kind.RETURN_TYPES).index("IMAGE")
+        del specs[self.latent_name], specs[self.vae_name]
+        self.values: dict[str, Any] = {}
+        for name, (type_, limits) in specs.items():
+            choices = limits.get("options", ()) if type_ == "COMBO" else () if isinstance(type_, str) else type_
+            if "default" in limits or choices:
+                self.values[name] = limits["default"] if "default" in limits else choices[0]
+        for word in shlex.split(inputs):
+            name, equals, text = word.removesuffix(",").partition("=")
+            if not equals or name not in specs:
+                raise Invalid("inputs", f"'{word}' must be NAME=VALUE, and the node's inputs are: {', '.join(specs) or 'none'}")
+            self.values[name] = typed(name, text, *specs[name])
+        for name in sorted(set(required) & set(specs) - set(self.values)):
+            raise Invalid("inputs", f"the node's input '{name}' has no default; give it as {name}=VALUE")
+        self.function = getattr(kind(), kind.FUNCTION)
+
+    def __call__(self, latent: torch.Tensor, vae: Any) -> Any:
+        with torch.inference_mode():
+            result = finished(self.function(**{self.latent_name: {"samples": latent}, self.vae_name: vae}, **self.values))
+        return (result["result"] if isinstance(result, dict) else result)[self.output]

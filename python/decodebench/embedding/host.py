@@ -1,0 +1,110 @@
+"""Loads plugins, and answers their calls. Everything here runs on the plugin thread."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from decodebench import _abi, _places
+from decodebench.embedding.thread import plugin_thread
+from decodebench.plugin import Invalid, Unsupported, encode, raw_value, value_of
+
+
+@dataclass
+class Notes:
+    """What a plugin said during one call."""
+
+    parameters: dict[str, Any] = field(default_factory=dict)
+    identity: dict[str, Any] = field(default_factory=dict)
+    counters: dict[str, Any] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    shapes: list[tuple[int, ...]] = field(default_factory=list)  # as they were declared
+    subject: str = ""
+    message: str = ""
+
+
+class Host:
+    def __init__(self) -> None:
+        self._notes = Notes()
+        self._progress = _abi.Progress(_abi.Advance(lambda _host, done: plugin_thread.advance(done)))
+        self._extension = _abi.Extension(
+            lambda _host, name: ctypes.addressof(self._progress) if name == _abi.PROGRESS else None
+        )
+        self._raw = _abi.Host(
+            extension=self._extension,
+            fail=_abi.Fail(self._fail),
+            note=_abi.Note(self._note),
+            declare=_abi.Declare(self._declare),
+            cache_folder=os.fsencode(_places.cache_folder()),
+        )
+
+    def call(self, function: Any, *arguments: Any) -> Notes:
+        """Calls a plugin's function with the host first, and raises its failure. ctypes releases the GIL."""
+        notes = self._notes = Notes()
+        status = function(ctypes.addressof(self._raw), *arguments) if function else _abi.OK
+        if status == _abi.OK:
+            return notes
+        if status == _abi.INVALID:
+            raise Invalid(notes.subject, notes.message)
+        raise {_abi.UNSUPPORTED: Unsupported, _abi.OUT_OF_MEMORY: MemoryError}.get(status, RuntimeError)(notes.message)
+
+    def _fail(self, _host: int, status: int, subject: bytes | None, message: bytes | None) -> int:
+        self._notes.subject, self._notes.message = (os.fsdecode(text or b"") for text in (subject, message))
+        return status
+
+    def _note(self, _host: int, kind: int, name: bytes | None, value: Any) -> None:
+        notes = self._notes
+        named = {_abi.NOTE_PARAMETER: notes.parameters, _abi.NOTE_IDENTITY: notes.identity, _abi.NOTE_COUNTER: notes.counters}
+        if kind == _abi.NOTE_REMARK:
+            notes.remarks.append(value_of(value[0]))
+        elif kind in named:
+            named[kind][os.fsdecode(name or b"")] = value_of(value[0])
+
+    def _declare(self, _host: int, _role: int, _name: bytes, tensor: Any) -> None:
+        self._notes.shapes.append(tuple(tensor[0].shape[: tensor[0].ndim]))
+
+
+@functools.cache
+def host() -> Host:
+    return Host()
+
+
+def offered(library: str, kind: str, name: str) -> Any:
+    """The descriptor of a "device", "workload" or "variant" in one of our plugins."""
+    file = _places.plugin_file(library)
+    if file is None:
+        raise Unsupported(f"this copy of decodebench was built without the plugin '{library}'")
+    try:
+        plugin = _abi.Plugin.in_dll(ctypes.CDLL(str(file)), "decodebench_plugin")
+    except OSError as error:
+        raise Unsupported(f"the plugin '{library}' does not load: {error}") from error
+    items = getattr(plugin, f"{kind}s")[: getattr(plugin, f"{kind}_count")]
+    return {item.name.decode(): item for item in items}[name]
+
+
+def default_of(parameter: Any) -> Any:
+    text = parameter.default_text.decode()
+    if text in (parameter.words or b"").decode().split("|") or parameter.type == _abi.TEXT:
+        return text
+    return {_abi.BOOL: "true".__eq__, _abi.INTEGER: int, _abi.REAL: float}[parameter.type](text)
+
+
+def raw_arguments(table: Sequence[Any], given: Mapping[str, Any], filled: Mapping[str, Any] | None = None) -> Any:
+    """The table's defaults, then what the caller gave, and then what the workload filled in."""
+    values = {each.name.decode(): default_of(each) for each in table if each.default_text}
+    values.update({**given, **(filled or {})})
+    items = [_abi.Argument(encode(name), raw_value(value), name in given) for name, value in values.items()]
+    return _abi.Arguments(_abi.array_of(_abi.Argument, items), len(items))
+
+
+def raw_tensor(name: str, shape: Sequence[int], address: int = 0, place: tuple[int, int] = (_abi.CPU, 0)) -> Any:
+    """A list of one dense fp32 tensor."""
+    lengths = _abi.array_of(ctypes.c_int64, shape)
+    strides = _abi.array_of(ctypes.c_int64, [math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
+    tensor = _abi.Tensor(address, *place, len(shape), 2, 32, 1, lengths, strides)
+    return _abi.Tensors(ctypes.pointer(tensor), _abi.array_of(ctypes.c_char_p, [encode(name)]), 1)

@@ -1,0 +1,118 @@
+"""Races Python functions, each in a process of its own, through the `decodebench` command."""
+
+from __future__ import annotations
+
+import hashlib
+import html
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from decodebench._command import output_of
+from decodebench._places import cache_folder
+
+SCRIPT = b"from decodebench._functions import offer\n\noffer(__file__)\n"
+
+
+class Race:
+    """A finished race. It prints as the summary, and a notebook shows it as the report."""
+
+    def __init__(self, summary: dict[str, Any], db: Path) -> None:
+        self.summary = summary  # as `decodebench report --format json` gives it
+        self.db = db
+        self.run_id: int = summary["run"]["id"]
+        self._text, self.html = (
+            output_of("report", str(self.run_id), "--db", db, "--format", kind) for kind in ("text", "html")
+        )
+
+    @property
+    def statuses(self) -> dict[str, str]:
+        """For each function: ok, wrong, error, crashed, ..."""
+        return {result["variant"]: result["status"] for result in self.summary["results"]}
+
+    @property
+    def speedups(self) -> dict[str, float]:
+        """Over the first function. One that failed or was wrong has none."""
+        return {each["variant"]: each["speedup"] for each in self.summary["comparisons"] if each["speedup"]}
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        return {each["variant"]: each["verdict"] for each in self.summary["comparisons"] if each["speedup"]}
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that the page's styles and the notebook's leave each other alone.
+        style = "width: 100%; height: 640px; border: 0"
+        return f'<iframe title="decodebench" sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+def pickled(what: str, value: object) -> bytes:
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(value))
+    except Exception as error:
+        raise TypeError(f"{what} cannot be sent to a process of its own: {error}") from error
+
+
+def keep(files: Mapping[str, bytes]) -> Path:
+    """In a folder that outlives the race, so that a report's commands can repeat a failure."""
+    digest = hashlib.sha256(b"".join(hashlib.sha256(data).digest() for data in files.values()))
+    folder = cache_folder() / "races" / digest.hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        if not (folder / name).exists():
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
+                partial.write(data)
+            os.replace(partial.name, folder / name)
+    return folder
+
+
+def race(
+    functions: Mapping[str, Callable[..., Any]],
+    inputs: Any = (),
+    *,
+    name: str | None = None,
+    db: str | os.PathLike[str] = "decodebench.db",
+    label: str | None = None,
+    vary_inputs: bool = True,
+    **settings: Any,
+) -> Race:
+    """Races the functions on the same arguments. The first is the baseline, and gives the right answers.
+
+    `inputs` is one argument, a tuple of them, or a function that draws them from a numpy.random.Generator.
+    `settings` are those of a campaign's case, such as time_budget="10s" or tolerance=1e-3.
+    """
+    from decodebench._functions import Arguments
+
+    if not isinstance(functions, Mapping) or len(functions) < 2:
+        raise TypeError('give two or more functions by name, as in race({"old": f, "new": g}, inputs=x)')
+    for key, function in functions.items():
+        if not isinstance(key, str) or not callable(function):
+            raise TypeError(f"{key!r} must be a name, and stand for a function; give the function without calling it")
+    arguments = Arguments(inputs)
+    title = name or " vs ".join(functions)
+    case = {"name": arguments.describe(), "time_budget": "10s", **settings}
+    # A function may return the same buffer every time, so each answer is fetched before the next call.
+    case["measure"] = {"input_ring": 1, "vary_input": vary_inputs, **case.get("measure", {})}
+    files = {
+        "functions.py": SCRIPT,
+        "setup.json": json.dumps({"path": [os.path.abspath(each) for each in sys.path], "count": len(functions)}).encode(),
+        "arguments.pickle": pickled("inputs", arguments),
+        **{f"function{i}.pickle": pickled(repr(key), each) for i, (key, each) in enumerate(functions.items())},
+    }
+    if arguments.specs and not callable(inputs):
+        case["input"] = "arrays.safetensors"
+        files["arrays.safetensors"] = arguments.as_file(inputs)
+    variants = [{"name": key, "use": f"function{i}"} for i, key in enumerate(functions)]
+    campaign = {"name": title, "workload": "functions", "device": "cpu", "plugins": ["functions.py"]}
+    files["race.yaml"] = json.dumps({**campaign, "variants": variants, "cases": [case]}, ensure_ascii=False).encode()
+    store = Path(db).expanduser().absolute()
+    flags = ["--interpreter", sys.executable, "--quiet", "--format=json", *([f"--label={label}"] if label else [])]
+    return Race(json.loads(output_of("run", keep(files) / "race.yaml", "--db", store, *flags)), store)

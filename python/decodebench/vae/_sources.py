@@ -1,0 +1,77 @@
+"""From the ways in which a user names weights to a path that the plugins can read."""
+
+from __future__ import annotations
+
+import errno
+import importlib
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from decodebench._arrays import is_torch
+
+WHOLE_CHECKPOINT = ("first_stage_model.", "vae.")
+
+
+def decoder_tensors(state: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that are plainly not the decoder's, since they would only take memory."""
+    names = [name for name in state if name.startswith(WHOLE_CHECKPOINT)] or list(state)
+    return {name: state[name] for name in names if not re.search(r"(^|[._])encoder\.", name)}
+
+
+class Memory:
+    """A state dict as a safetensors file that has no name on any disk."""
+
+    def __init__(self, state: Mapping[str, Any], config: Mapping[str, Any] | None) -> None:
+        numpy = importlib.import_module("numpy")
+        tensors = decoder_tensors(state)
+        for name, value in tensors.items():
+            if not is_torch(value) and not isinstance(value, numpy.ndarray):
+                raise TypeError(f"the state dict's '{name}' is a {type(value).__name__}, and not a tensor")
+            if is_torch(value) and value.is_meta:
+                raise ValueError(f"the state dict's '{name}' is on the meta device, so it has no values")
+        if any(map(is_torch, tensors.values())):
+            torch, saver = importlib.import_module("torch"), importlib.import_module("safetensors.torch")
+            dense = torch.contiguous_format
+            tensors = {
+                name: torch.as_tensor(value).detach().to("cpu", copy=True, memory_format=dense)
+                for name, value in tensors.items()
+            }
+        else:
+            saver = importlib.import_module("safetensors.numpy")
+            tensors = {name: numpy.ascontiguousarray(value) for name, value in tensors.items()}
+        metadata = {"config": json.dumps({"vae": dict(config or {})}, default=str)}
+        self._file = os.fdopen(os.memfd_create("weights"), "wb")
+        self._file.write(saver.save(tensors, metadata))
+        self._file.flush()
+        self.path = f"/proc/self/fd/{self._file.fileno()}"
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def download(repository: str) -> str:
+    """Only the VAE's two files, of a whole pipeline or of a VAE's own repository."""
+    hub = importlib.import_module("huggingface_hub")
+    absent = importlib.import_module("huggingface_hub.errors").EntryNotFoundError
+    for folder in ("vae", None):
+        for ending in ("safetensors", "fp16.safetensors"):
+            try:
+                hub.hf_hub_download(repository, "config.json", subfolder=folder)
+                return str(hub.hf_hub_download(repository, f"diffusion_pytorch_model.{ending}", subfolder=folder))
+            except absent:
+                continue
+    raise FileNotFoundError(f"'{repository}' is no file here, and the hub gave no VAE in diffusers' form by that name")
+
+
+def path_of(weights: str | os.PathLike[str]) -> str:
+    path = Path(weights).expanduser()
+    if path.exists():
+        return str(path.absolute())
+    looks_like_a_file = path.suffix in (".safetensors", ".sft", ".json", ".ckpt", ".pt", ".pth", ".bin")
+    if isinstance(weights, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", weights) and not looks_like_a_file:
+        return download(weights)
+    raise FileNotFoundError(errno.ENOENT, "There is no such file or folder of weights", str(weights))

@@ -1,0 +1,142 @@
+"""Makes a diffusers VAE decode through a Decoder."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any, TypeVar
+
+import torch
+
+from decodebench.plugin import Invalid, Unsupported
+from decodebench.vae.decoder import Decoder
+
+Vae = TypeVar("Vae")
+# These tile and slice around a plain decoder, so only that is replaced, and their own code still does the rest.
+PICTURES = ("AutoencoderKL", "AutoencoderKLFlux2", "AutoencoderTiny")
+# These carry a state from frame to frame, so their whole walk over the clip is replaced.
+VIDEOS = ("AutoencoderKLWan", "AutoencoderKLQwenImage")
+
+
+class WithoutGradient(torch.autograd.Function):
+    """Lets a decode run with gradients on, and refuses only if they are asked for."""
+
+    @staticmethod
+    def forward(_context: Any, decoder: Decoder, latent: torch.Tensor, *_weights: torch.Tensor) -> torch.Tensor:
+        return decoder.decode(latent)
+
+    @staticmethod
+    def backward(_context: Any, *_gradients: torch.Tensor) -> None:
+        raise Unsupported("an accelerated VAE has no gradients; call decodebench.vae.restore(vae) to train through it")
+
+
+class Replacement:
+    """It follows the VAE when that moves, changes its type or gets other weights."""
+
+    def __init__(self, vae: Any, settings: dict[str, Any]) -> None:
+        self.vae, self.settings = vae, settings
+        self.is_video = type(vae).__name__ in VIDEOS
+        self.made: tuple[object, Decoder] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "made": None}
+
+    def __call__(self, sample: torch.Tensor, *more: Any, **named: Any) -> Any:
+        if self.is_video:
+            return self.decode_clip(sample, *more, **named)
+        if any(each is not None for each in (*more, *named.values())):
+            raise Unsupported("an accelerated decoder takes no latent_embeds")
+        return self.decode(sample)
+
+    def decode_clip(self, latent: torch.Tensor, return_dict: bool = True) -> Any:
+        vae = self.vae
+        limits = vae.tile_sample_min_height, vae.tile_sample_min_width
+        if vae.use_tiling and any(
+            side > limit // vae.spatial_compression_ratio for side, limit in zip(latent.shape[-2:], limits)
+        ):
+            raise Unsupported("an accelerated video VAE does not blend tiles as diffusers does; call disable_tiling()")
+        clip = self.decode(latent)
+        wrap = importlib.import_module("diffusers.models.autoencoders.vae").DecoderOutput
+        return wrap(sample=clip) if return_dict else (clip,)
+
+    def decode(self, latent: torch.Tensor) -> torch.Tensor:
+        decoder = self.decoder()
+        if latent.ndim != (5 if self.is_video else 4):
+            raise ValueError(f"the latent has the shape {list(latent.shape)}, which is not {'NCTHW' if self.is_video else 'NCHW'}")
+        return WithoutGradient.apply(decoder, latent, *self.vae.decoder.parameters())  # type: ignore[no-any-return]
+
+    def parts(self) -> dict[str, torch.nn.Module]:
+        return {name: getattr(self.vae, name) for name in (["decoder", "post_quant_conv"] if self.is_video else ["decoder"])}
+
+    def refuse_alterations(self) -> None:
+        """Those that the weights do not show."""
+        for prefix, part in self.parts().items():
+            for name, module in part.named_modules(prefix=prefix):
+                if module is part and not self.is_video:
+                    continue
+                if getattr(module, "padding_mode", "zeros") != "zeros":
+                    raise Unsupported(f"{name} has {module.padding_mode} padding, and the decoder pads with zeros")
+                if module._forward_hooks or module._forward_pre_hooks or {"forward", "_conv_forward"} & set(vars(module)):
+                    raise Unsupported(f"{name} has a hook or a replaced method, which the decoder would not run")
+                for each in (module, getattr(module, "processor", module)):
+                    if not type(each).__module__.startswith(("torch.nn.modules.", "diffusers.models.")):
+                        raise Unsupported(f"{name} has the class {type(each).__name__}, which the decoder cannot run")
+
+    def decoder(self) -> Decoder:
+        self.refuse_alterations()
+        state = {name: value for prefix, part in self.parts().items() for name, value in part.named_parameters(prefix)}
+        for name, value in state.items():
+            if value.is_meta:
+                raise Unsupported(f"{name} has been offloaded to the meta device, so its values cannot be read")
+        first = next(iter(state.values()))
+        # PyTorch counts most changes in place. A few values of each tensor show those that it does not.
+        versions = [0 if value.is_inference() else value._version for value in state.values()]
+        probe = torch.cat([value.detach().reshape(-1)[:: value.numel() // 8 + 1].float() for value in state.values()])
+        stamp = list(state), versions, probe.cpu().numpy().tobytes(), first.dtype, first.device.type
+        if self.made is None or self.made[0] != stamp:
+            self.made = None
+            self.made = stamp, self.make(state, first)
+        return self.made[1]
+
+    def make(self, state: dict[str, Any], first: torch.Tensor) -> Decoder:
+        config = {**self.vae.config, "_class_name": type(self.vae).__name__}
+        if "use_post_quant_conv" in config and not self.is_video:
+            config["use_post_quant_conv"] = False
+        on_cpu = first.device.type == "cpu"
+        settings = {"device": "cpu" if on_cpu else "auto", "dtype": "fp32" if on_cpu else first.dtype, **self.settings}
+        try:
+            decoder = Decoder(state, config=config, **settings)
+        except Invalid as error:
+            raise Unsupported(f"this {type(self.vae).__name__} cannot be accelerated: {error}") from None
+        if decoder.device == "cpu" and settings["device"] == "auto" and not on_cpu:
+            raise Unsupported(f"the VAE is on {first.device}, and decodebench finds no GPU; 'decodebench plugins' says why")
+        return decoder
+
+
+def slot_of(vae: Any) -> tuple[Any, str]:
+    return (vae, "_decode") if type(vae).__name__ in VIDEOS else (vae.decoder, "forward")
+
+
+def accelerate(vae: Vae, *, device: str | None = None, dtype: Any = None, memory_budget: int | None = None) -> Vae:
+    """Changes the VAE in place, and returns it. It raises Unsupported, and changes nothing, if it cannot.
+
+    A VAE on the CPU is decoded there in fp32. One on a GPU is decoded on the first GPU, in its own type.
+    """
+    kind = type(vae)
+    if kind.__name__ not in PICTURES + VIDEOS or not kind.__module__.startswith("diffusers."):
+        raise Unsupported(f"{kind.__name__} cannot be accelerated; diffusers' {', '.join(PICTURES + VIDEOS)} can")
+    owner, method = slot_of(vae)
+    if method in vars(owner) and not isinstance(vars(owner)[method], Replacement):
+        raise Unsupported(f"something else has already replaced {type(owner).__name__}.{method}")
+    given = {"device": device, "dtype": dtype, "memory_budget": memory_budget}
+    replacement = Replacement(vae, {key: value for key, value in given.items() if value is not None})
+    replacement.decoder()
+    setattr(owner, method, replacement)
+    return vae
+
+
+def restore(vae: Vae) -> Vae:
+    """Undoes `accelerate`."""
+    owner, method = slot_of(vae)
+    if isinstance(vars(owner).get(method), Replacement):
+        delattr(owner, method)
+    return vae

@@ -1,0 +1,198 @@
+"""The `optimized` decoder, for use and not for racing."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import numbers
+import os
+import sys
+import weakref
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeVar
+
+import numpy
+
+from decodebench._arrays import dtype_name, is_torch
+from decodebench.embedding.device import open_device
+from decodebench.embedding.thread import Progress, plugin_thread
+from decodebench.plugin import Invalid
+from decodebench.vae._plans import Plans, decode_once
+from decodebench.vae._sources import Memory, path_of
+
+Array = TypeVar("Array")
+DTYPES = {"float32": "fp32", "float16": "fp16", "bfloat16": "bf16"}
+
+
+def dtype_option(dtype: Any) -> str:
+    name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
+    if DTYPES.get(name, name) not in DTYPES.values():
+        raise ValueError(f"dtype is {dtype!r}; choose 'fp32', 'fp16' or 'bf16'")
+    return DTYPES.get(name, name)
+
+
+def plain_copy(latent: Any) -> Any:
+    """Dense, in fp32 and in the CPU's memory. The caller may change theirs while this one is decoded."""
+    if not is_torch(latent) and not isinstance(latent, numpy.ndarray):
+        raise TypeError(f"the latent is a {type(latent).__name__}; give a NumPy array or a PyTorch tensor")
+    if "float" not in dtype_name(latent):
+        raise TypeError(f"the latent holds {dtype_name(latent)}; it must be floating-point")
+    if is_torch(latent):
+        if latent.is_meta or latent.is_nested or latent.layout != sys.modules["torch"].strided:
+            raise ValueError("the latent is a meta, nested or sparse tensor; give a dense one that has values")
+        latent = latent.detach().cpu().float().numpy(force=True)
+    with numpy.errstate(over="ignore"):
+        copy = numpy.array(latent, "float32", order="C")
+    if not numpy.isfinite(copy).all():
+        place = [int(index) for index in numpy.argwhere(~numpy.isfinite(copy))[0]]
+        raise ValueError(f"the latent has a NaN or an infinity, first at {place}")
+    return copy
+
+
+def like(latent: Any, picture: Any) -> Any:
+    if is_torch(latent):
+        return sys.modules["torch"].from_numpy(picture).to(latent.device, latent.dtype)
+    return picture.astype(latent.dtype, copy=False)
+
+
+def close_all(plans: list[Plans], memory: Memory | None) -> None:
+    for each in plans:
+        each.close()
+    if memory is not None:
+        memory.close()
+
+
+class Decoder:
+    """Decodes latents with one model's weights. Any thread may use it, and calls take turns.
+
+    `weights` is a .safetensors file, a diffusers folder, a name on the Hugging Face hub, or a state dict, which may
+    come with diffusers' `config`. `memory_budget` is the working memory in bytes, by default half of the device's. A
+    picture that does not fit is tiled exactly. Where even that does not fit, `blend` allows blended tiles, which
+    change the picture.
+    """
+
+    def __init__(
+        self,
+        weights: str | os.PathLike[str] | Mapping[str, Any],
+        device: str = "auto",
+        dtype: Any = "fp32",
+        *,
+        memory_budget: int | None = None,
+        config: Mapping[str, Any] | None = None,
+        blend: bool = False,
+    ) -> None:
+        self.memory_budget = memory_budget
+        self.dtype = dtype_option(dtype)
+        self._parameters(None)
+        opened = plugin_thread.perform(lambda: open_device(str(device)))
+        self.device: str = opened.label
+        if not isinstance(weights, (str, os.PathLike, Mapping)):
+            raise TypeError(f"weights is a {type(weights).__name__}; give a path, a hub name or a state dict")
+        if config is not None and not isinstance(weights, Mapping):
+            raise ValueError("config is for a state dict; a file brings its own")
+        memory = self._memory = Memory(weights, config) if isinstance(weights, Mapping) else None
+        path = memory.path if memory else path_of(weights)  # type: ignore[arg-type]
+        held: list[Plans] = []
+        self._close = weakref.finalize(self, plugin_thread.post, lambda: close_all(held, memory))
+        with self._own_words():
+            plugin_thread.perform(lambda: held.append(Plans(opened, {"dtype": self.dtype, "blend": bool(blend)}, path)))
+        self._plans = held[0]
+        self._trusted = opened.kind == "cpu"
+        example = self._plans.example
+        self.family: str = example.notes.parameters["model"]
+        self.latent_channels: int = example.latent_shape[1]
+        self.scale: int = example.output_shape[-1] // example.latent_shape[-1]
+        self.is_video: bool = len(example.latent_shape) == 5
+
+    def decode(
+        self, latent: Array, *, space: Literal["vae", "sampler"] | None = None, progress: Progress | None = None
+    ) -> Array:
+        """From NCHW, or NCTHW for video, to a picture in that order whose values are nominally in [-1, 1].
+
+        The result is of the latent's kind, type and device, and has no gradient. The latent is taken to be what the
+        model's own decoder takes, unless `space` says whose it is. `progress` is called on this thread with the share
+        that is done, and can stop the decode by raising an exception.
+        """
+        values, parameters = plain_copy(latent), self._parameters(space)
+
+        def work() -> Any:
+            if not self._close.alive:
+                raise ValueError("this decoder is closed")
+            self._check_device()
+            return self._plans.plan_for(values, parameters).run(values)
+
+        with self._own_words():
+            picture = plugin_thread.perform(work, progress)
+        if not math.isfinite(picture.min() + picture.max()):
+            remedy = "use dtype='bf16', which has fp32's range" if self.dtype == "fp16" else "check the weights"
+            raise FloatingPointError(f"the decode in {self.dtype} gave a NaN or an infinity; {remedy}")
+        if progress is not None:
+            progress(1.0)
+        return like(latent, picture)  # type: ignore[no-any-return]
+
+    @property
+    def working_bytes(self) -> int:
+        """That the kept plans hold."""
+        return plugin_thread.perform(self._plans.kept_bytes)
+
+    def release(self) -> None:
+        """Gives the working memory back, and keeps the weights."""
+        plugin_thread.perform(self._plans.release)
+
+    def close(self) -> None:
+        """Gives all its memory back now, and not when it is collected."""
+        self._close()
+        plugin_thread.perform(lambda: None)
+
+    def __enter__(self) -> Decoder:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Decoder of {self.family} on {self.device} in {self.dtype}>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a Decoder cannot be copied or pickled; make another from the same weights")
+
+    def _parameters(self, space: str | None) -> dict[str, Any]:
+        if space not in (None, "vae", "sampler"):
+            raise ValueError(f"space is {space!r}; choose 'vae' or 'sampler'")
+        parameters: dict[str, Any] = {"tile_size": "auto", **({"latent_space": space} if space else {})}
+        if (budget := self.memory_budget) is not None:
+            if not isinstance(budget, numbers.Real) or not 1 <= budget <= 1e15:
+                raise ValueError(f"memory_budget is {budget!r}; give a number of bytes, such as 4 * 2**30")
+            parameters["memory_budget"] = int(budget)
+        return parameters
+
+    @contextlib.contextmanager
+    def _own_words(self) -> Iterator[None]:
+        try:
+            yield
+        except Invalid as error:
+            message = str(error).replace(self._memory.path, "the state dict") if self._memory else str(error)
+            raise Invalid(error.subject, message) from None
+
+    def _check_device(self) -> None:
+        if self._trusted:
+            return
+        plans = self._plans
+        plans.device.require_usable()
+        cells = max(64 // self.scale, 2)
+        shape = (1, self.latent_channels, *([2] if self.is_video else []), cells, cells + 1)
+        latent = numpy.random.default_rng(0).standard_normal(shape, "float32")
+        case = plans.case_for(latent, {})
+        wanted = decode_once(open_device("cpu"), "reference", {}, case, latent)
+        got = plans.plan_for(latent, {}).run(latent)
+        plans.release()
+        error, limit = numpy.linalg.norm(got - wanted) / numpy.linalg.norm(wanted), case.tolerance(self.dtype)
+        if not error <= limit:
+            overflows = self.dtype == "fp16" and not math.isfinite(error)
+            remedy = "these weights may overflow fp16, so try dtype='bf16'" if overflows else "use device='cpu'"
+            raise RuntimeError(
+                f"{self.device} ({plans.device.identity.get('name')}) decodes a small latent wrongly in {self.dtype}: "
+                f"its error against the CPU is {error:.1e}, and the limit is {limit:.0e}; {remedy}. "
+                "'decodebench doctor --gpu' writes a report that you can send us"
+            )
+        self._trusted = True

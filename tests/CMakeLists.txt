@@ -84,7 +84,7 @@ test_program(vae_tests
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
-test_program(peer_tests SOURCES python/peers)
+test_program(peer_tests SOURCES python/package python/peers)
 test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core_worker)
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
 

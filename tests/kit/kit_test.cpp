@@ -205,7 +205,8 @@ for name in sys.argv[1:]: print("ny"[jsonschema.Draft7Validator(schema).is_valid
 class Packages : public ShellTest {};
 
 TEST_F(Packages, TheDebAndTheTarballRunTheDemoAndHoldTheKit) {
-  if (lacks("dpkg-shlibdeps --version; file --version")) GTEST_SKIP() << "no dpkg-dev or file";
+  if (lacks("dpkg-shlibdeps --version; file --version; patchelf --version"))
+    GTEST_SKIP() << "no dpkg-dev, file or patchelf";
   const Ran packed = shell(fmt::format(
       "cpack --config {} -B . && mkdir deb 'tar ball' && dpkg-deb -x *.deb deb && "
       "tar -xf *.tar.gz -C 'tar ball' --strip-components=1 && dpkg-deb -f *.deb Depends",
@@ -213,6 +214,8 @@ TEST_F(Packages, TheDebAndTheTarballRunTheDemoAndHoldTheKit) {
   ASSERT_EQ(packed.code, 0) << packed.out << packed.err;
   EXPECT_THAT(packed.out, HasSubstr("libsqlite3-0"));
   EXPECT_THAT(packed.out, testing::Not(HasSubstr("vulkan")));
+  EXPECT_EQ(foreign_libraries("tar ball"), "");
+  EXPECT_THAT(foreign_libraries("deb"), HasSubstr("libsqlite3"));
   for (const std::string prefix : {"deb/usr/", "tar ball/"}) {
     for (const char* file :
          {"include/decodebench/plugin.hpp", "lib/cmake/decodebench/decodebench-config.cmake",

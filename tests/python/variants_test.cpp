@@ -46,14 +46,16 @@ TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
   scratch_.write("sub/helper.py", "import os; WORD = os.environ['WORD']");
   const Ran ran = race("{name: mine, python: mine.py, options: {k: 5}, env: {WORD: prepare}}");
   ASSERT_EQ(ran.code, 0) << ran.out;
-  row(ran.json()["results"],
+  const json mine = row(ran.json()["results"],
       {{"variant", "mine"},
        {"status", "ok"},
        {"samples", 4},
        {"precision", "fp16"},
        {"counters", {{"n", 7}}},
-       {"log", "closed"},
-       {"remarks", {"{'fast': True, 'k': 5} 1000 (1000,) cpu load plan prepare"}}});
+       {"log", "closed"}});
+  EXPECT_THAT(mine["remarks"].get<std::vector<std::string>>(),
+              testing::ElementsAre("{'fast': True, 'k': 5} 1000 (1000,) cpu load plan prepare",
+                                   testing::MatchesRegex("Python 3[0-9.]+, NumPy [0-9.]+.*")));
   EXPECT_EQ(ran.json()["comparisons"].size(), 1);
   EXPECT_THAT(race("{name: mine, python: mine.py, options: {k: 0}}").err,
               HasSubstr("k must be a whole number of at least 1"));
@@ -129,14 +131,27 @@ TEST_F(Python, OneFileRacesItselfUnderTwoVirtualEnvironments) {
                            "{name: a, python: mine.py, interpreter: old/bin/python}, {name: b, "
                            "python: mine.py, interpreter: new}")
                            .json()["results"];
-  row(results, {{"variant", "a"}, {"status", "ok"}, {"remarks", {scratch_ / "sub/old"}}});
-  row(results, {{"variant", "b"}, {"status", "ok"}, {"remarks", {scratch_ / "sub/new"}}});
+  EXPECT_EQ(row(results, {{"variant", "a"}, {"status", "ok"}})["remarks"][0], scratch_ / "sub/old");
+  EXPECT_EQ(row(results, {{"variant", "b"}, {"status", "ok"}})["remarks"][0], scratch_ / "sub/new");
 
   ASSERT_EQ(race().code, 0);
   const Ran flagged = decodebench({"run", "sub/c.yaml", "--plugin-path", fixture("toy"),
                                    "--interpreter", "sub/old", "--format=json"});
-  row(flagged.json()["results"],
-      {{"variant", "mine"}, {"status", "ok"}, {"remarks", {scratch_ / "sub/old"}}});
+  EXPECT_EQ(row(flagged.json()["results"], {{"variant", "mine"}, {"status", "ok"}})["remarks"][0],
+            scratch_ / "sub/old");
+}
+
+TEST_F(Python, ItsKnobsAreTunedWhereItAllows) {
+  write("  @staticmethod\n  def allows(parameters, options): return options['k'] != 3\n" + right_,
+        "arrays='numpy', options=[decodebench.Parameter('k', 1)], knobs={'k': [1, 2, 3, 4]}");
+  scratch_.write("c.yaml",
+                 "workload: toy\ndevice: cpu\ndefaults: {iterations: 2, replicates: 1}\n"
+                 "variants: [{name: mine, python: sub/mine.py}]");
+  const Ran ran =
+      decodebench({"tune", "c.yaml", "--trial-time=5ms", "--plugin-path", fixture("toy")});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  EXPECT_THAT(decodebench({"query", "SELECT * FROM trials"}).out,
+              testing::AllOf(HasSubstr("k=2"), HasSubstr("k=4"), testing::Not(HasSubstr("k=3"))));
 }
 
 TEST_F(Python, ThePeersCampaignRunsWithNoPythonAtAll) {

@@ -32,6 +32,16 @@ class ShellTest : public ProgramTest {
     return std::getenv("CI") == nullptr && shell(probe).code != 0;
   }
 
+  /// What our programs and plugins in the folder load from outside it, beyond what every Linux has.
+  [[nodiscard]] std::string foreign_libraries(const std::string& folder) {
+    env_["FOLDER"] = scratch_ / folder;
+    return shell(R"(
+      find "$FOLDER" -type f -path '*decodebench*' \( -name '*.so' -o -name 'decodebench*' \) -exec ldd {} + >loaded || true
+      grep -q libsqlite loaded || echo nothing was found
+      grep ' => ' loaded | grep -vF "$FOLDER" | grep -vE 'lib(c|dl|m|mvec|pthread|rt|z|gcc_s|stdc\+\+|amdhip64|cuda|cudart)\.so' || true)")
+        .out;
+  }
+
   /// False if it has no PyTorch.
   [[nodiscard]] bool use_torch() {
     env_["DECODEBENCH_PYTHON"] = torch_python();

@@ -80,6 +80,22 @@ TEST_F(Files, ADiffusersFolderLoads) {
   EXPECT_THAT(refusal("."), HasSubstr("holds no diffusion_pytorch_model.safetensors"));
 }
 
+TEST_F(Files, AVariantIsToldTheFolderThatTheUserGave) {
+  scratch_.write("model/vae/diffusion_pytorch_model.safetensors", read_file(kl4_));
+  const nlohmann::json ran = race_decoders("- {height: 8, width: 8}", "model", "[optimized]");
+  EXPECT_EQ(ran["cases"][0]["parameters"]["weights_folder"], scratch_ / "model");
+  EXPECT_THAT(refusal(kl4_, "", {"weights_folder=model"}), HasSubstr("name the folder in 'weights'"));
+}
+
+TEST_F(Files, ClampLimitsTheValuesOfEveryVariant) {
+  const std::string answers = golden("kl4.answers");
+  FloatTensor want = read_tensor(answers, "untiled");
+  ASSERT_GT(std::ranges::max(want.values), 1.1F);
+  for (float& value : want.values) value = std::clamp(value, -1.0F, 1.0F);
+  for (const char* variant : {"reference", "original", "optimized"})
+    EXPECT_LT(relative_l2(decode(variant, kl4_, answers + ":latent", {"clamp=true"}), want), 1e-4);
+}
+
 TEST_F(Files, LookalikesAndDamagedModelsAreNamed) {
   const auto keep = [](FloatTensor&) {};
   EXPECT_THAT(

@@ -1,0 +1,95 @@
+"""Times the Python decoder against the raced call, and an accelerated diffusers VAE against a plain one.
+
+Run it with an interpreter that has diffusers. Calls are paired, in alternating order, and each pair gives a ratio.
+"""
+
+import argparse
+import copy
+import importlib
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def compare(title: str, first: Callable[[], float], second: Callable[[], float], count: int) -> None:
+    pairs = [(first(), second()) if pair % 2 else (second(), first())[::-1] for pair in range(count)]
+    low, middle, high = statistics.quantiles(a / b for a, b in pairs)
+    times = " against ".join(f"{statistics.median(side):.3f} s" for side in zip(*pairs))
+    print(f"{title}: {times}; median ratio {middle:.3f}, quartiles {low:.3f} and {high:.3f}", flush=True)
+
+
+def outside_the_plugin(decode: Callable[[], object], count: int) -> None:
+    """Within each call, so that the machine's drift cancels."""
+    host, spans = importlib.import_module("decodebench.embedding.host").host(), []
+    call = host.call
+
+    def timed(*arguments: Any) -> Any:
+        start = time.perf_counter()
+        notes = call(*arguments)
+        spans.append(time.perf_counter() - start)
+        return notes
+
+    host.call, shares = timed, []
+    for _ in range(count):
+        spans.clear()
+        shares.append(seconds(decode) / max(spans) - 1)
+    del host.call
+    print(f"Time outside the plugin's run: {100 * statistics.median(shares):.2f}%", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build/release"))
+    parser.add_argument("--weights", default="stabilityai/sd-vae-ft-mse", help="an AutoencoderKL's folder or hub name")
+    parser.add_argument("--size", type=int, default=256)
+    parser.add_argument("--pairs", type=int, default=10)
+    options = parser.parse_args()
+    sys.path.insert(0, str(options.build / "lib/decodebench/python"))
+    torch, diffusers, vae = map(importlib.import_module, ("torch", "diffusers", "decodebench.vae"))
+    torch.set_grad_enabled(False)
+    file = importlib.import_module("decodebench.vae._sources").path_of(options.weights)
+    decoder = vae.Decoder(file, "cpu")
+    latent = torch.randn(1, decoder.latent_channels, options.size // 8, options.size // 8)
+
+    def raced() -> float:
+        case = {"weights": file, "height": options.size, "width": options.size, "iterations": 3, "replicates": 1}
+        campaign = {"workload": "vae_decode", "device": "cpu", "variants": ["optimized"], "defaults": case}
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "one.yaml").write_text(json.dumps(campaign))
+            words = ["run", "one.yaml", "--set=warmup=0", "--quiet", "--format=json"]
+            summary = subprocess.check_output([options.build.absolute() / "bin/decodebench", *words], cwd=folder)
+        return float(json.loads(summary)["results"][0]["median_s"])
+
+    def decode() -> object:
+        return decoder.decode(latent)
+
+    decode()
+    outside_the_plugin(decode, options.pairs)
+    compare("Decoder, raced", lambda: statistics.median(seconds(decode) for _ in range(3)), raced, options.pairs)
+
+    plain = diffusers.AutoencoderKL.from_pretrained(options.weights)
+    fast = vae.accelerate(copy.deepcopy(plain))
+    wanted, got = plain.decode(latent).sample, fast.decode(latent).sample
+    print(f"Relative L2 error of the accelerated VAE: {(got - wanted).norm() / wanted.norm():.1e}")
+    compare(
+        "Plain, accelerated",
+        lambda: seconds(lambda: plain.decode(latent)),
+        lambda: seconds(lambda: fast.decode(latent)),
+        options.pairs,
+    )
+
+
+if __name__ == "__main__":
+    main()

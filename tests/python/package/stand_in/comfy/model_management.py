@@ -1,0 +1,27 @@
+cancels = []
+
+
+class InterruptProcessingException(Exception):
+    pass
+
+
+def interrupt_current_processing():
+    cancels.append(True)
+
+
+def throw_exception_if_processing_interrupted():
+    if cancels:
+        cancels.clear()
+        raise InterruptProcessingException
+
+
+def free_memory(_bytes, _device):
+    return []
+
+
+def soft_empty_cache():
+    return None
+
+
+def get_free_memory(_device):
+    return 2**32

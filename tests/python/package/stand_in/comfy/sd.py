@@ -1,0 +1,33 @@
+import tempfile
+
+import torch
+from safetensors.torch import save_file
+
+from decodebench.vae.modules import decoder_of
+from decodebench.vae.wan import Wan
+from decodebench.vae.weights import read_weights
+
+
+class VAE:
+    device = output_device = torch.device("cpu")
+    vae_dtype = torch.float32
+
+    def __init__(self, sd, metadata=None, dtype=None):
+        self.weights, self.decodes = {name: value.float() for name, value in sd.items()}, 0
+        with tempfile.NamedTemporaryFile() as file:
+            save_file(sd, file.name)
+            make = Wan if any(value.ndim == 5 for value in sd.values()) else decoder_of
+            self.first_stage_model = make(read_weights(file.name))
+
+    def get_sd(self):
+        return self.weights
+
+    def throw_exception_if_invalid(self):
+        assert self.first_stage_model is not None
+
+    def memory_used_decode(self, shape, _dtype):
+        return 1000 * shape.numel()
+
+    def decode(self, latent):
+        self.decodes += 1
+        return (self.first_stage_model(latent) / 2 + 0.5).clamp(0, 1).movedim(1, -1)

@@ -3,10 +3,12 @@
 
 #include "core/base/timestamps.hpp"
 #include "core/base/version.hpp"
+#include "reports/data/data.hpp"
 #include "reports/listings/devices.hpp"
 #include "reports/listings/listings.hpp"
-#include "reports/render.hpp"
+#include "reports/views/views.hpp"
 #include "reports/writers/table.hpp"
+#include "reports/writers/writers.hpp"
 
 namespace decodebench::reports {
 namespace {
@@ -53,7 +55,7 @@ std::string gpu_check_text(const operations::GpuCheck& check) {
   for (const operations::CheckedGpu& gpu : check.gpus) {
     text += "\n" + devices_text({&gpu.state, 1});
     if (!gpu.steps.empty()) text += "\n" + steps_text(gpu.steps);
-    if (gpu.race) text += "\n" + render(*gpu.race, Format::text);
+    if (gpu.race) text += "\n" + write_text(document_of(*gpu.race));
   }
   return text;
 }

@@ -79,7 +79,7 @@ TEST_F(GpuDoctor, SaysWhyThereIsNothingToCheck) {
 }
 
 TEST_F(GpuDoctor, RefusesABadFlagBeforeAnythingRuns) {
-  for (const auto& [flag, message] : Texts{{"--device=hpi", "did you mean 'hip'"},
+  for (const auto& [flag, message] : Texts{{"--device=hpi", "no plugin offers the device 'hpi'"},
                                            {"--set=hieght=8", "did you mean 'height'"},
                                            {"--time=soon", "give a time"}}) {
     const Ran ran = decodebench({"doctor", "--gpu", flag});

@@ -150,8 +150,9 @@ TEST_F(Python, ItsKnobsAreTunedWhereItAllows) {
   const Ran ran =
       decodebench({"tune", "c.yaml", "--trial-time=5ms", "--plugin-path", fixture("toy")});
   ASSERT_EQ(ran.code, 0) << ran.err;
-  EXPECT_THAT(decodebench({"query", "SELECT * FROM trials"}).out,
-              testing::AllOf(HasSubstr("k=2"), HasSubstr("k=4"), testing::Not(HasSubstr("k=3"))));
+  const std::string tried = "SELECT json_extract(setting, '$.k') AS k FROM trials ORDER BY k";
+  EXPECT_EQ(decodebench({"query", tried, "--format=json"}).json()["rows"],
+            json::parse(R"([{"k": null}, {"k": 2}, {"k": 4}])"));
 }
 
 TEST_F(Python, ThePeersCampaignRunsWithNoPythonAtAll) {

@@ -87,6 +87,16 @@ Flags& Flags::repeated(const char* name, const char* placeholder, const char* he
   return *this;
 }
 
+Flags& Flags::pairs(const char* name, const char* placeholder, const char* help) {
+  struct TwoWords : po::typed_value<std::vector<std::string>> {
+    using typed_value::typed_value;
+    [[nodiscard]] unsigned min_tokens() const override { return 2; }
+    [[nodiscard]] unsigned max_tokens() const override { return 2; }
+  };
+  description_.add_options()(name, (new TwoWords(nullptr))->value_name(placeholder), help);
+  return *this;
+}
+
 Flags& Flags::store() { return value("db", "FILE", "The store (default: decodebench.db)"); }
 
 Flags& Flags::output(Format last) {
@@ -117,9 +127,13 @@ std::vector<std::string> Invocation::values(const char* name) const {
   return has(name) ? flags[name].as<std::vector<std::string>>() : std::vector<std::string>{};
 }
 
-std::vector<fs::path> plugin_search_path(const Invocation& invocation) {
+void choose_interpreter(const Invocation& invocation) {
   if (const auto interpreter = invocation.value("interpreter"))
     ::setenv("DECODEBENCH_PYTHON", interpreter->c_str(), 1);
+}
+
+std::vector<fs::path> plugin_search_path(const Invocation& invocation) {
+  choose_interpreter(invocation);
   return campaign::search_path(invocation.values("plugin-path"));
 }
 

@@ -38,6 +38,8 @@ class Flags {
   Flags& toggle(const char* name, const char* help);
   Flags& value(const char* name, const char* placeholder, const char* help);
   Flags& repeated(const char* name, const char* placeholder, const char* help);
+  /// Repeated, with two words each time.
+  Flags& pairs(const char* name, const char* placeholder, const char* help);
 
   Flags& store();                             ///< --db
   Flags& output(Format last = Format::json);  ///< --format and -o, as in formats_to
@@ -59,6 +61,7 @@ struct Invocation {
   std::vector<std::string> operands;
   std::string command_line;  ///< that repeats it in a shell
   Formats formats;           ///< that the command offers
+  std::string bare_line;     ///< `command_line`, without where and how the results are written
 
   [[nodiscard]] bool has(const char* name) const { return flags.contains(name); }
   /// Refuses an empty one.
@@ -84,7 +87,9 @@ class Output {
   Format format_;
 };
 
-/// From --plugin-path. It also makes --interpreter the default one.
+/// Makes --interpreter the default one.
+void choose_interpreter(const Invocation& invocation);
+/// From --plugin-path. It also chooses the interpreter.
 std::vector<std::filesystem::path> plugin_search_path(const Invocation& invocation);
 
 /// With --set and --filter too.
@@ -111,6 +116,8 @@ struct Command {
 };
 
 Command run_command();
+Command race_command();
+Command bisect_command();
 Command tune_command();
 Command submit_command();
 Command merge_command();

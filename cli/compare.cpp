@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "reports/render.hpp"
+#include "core/operations/commits.hpp"
 
 namespace decodebench::cli {
 namespace {
@@ -39,8 +40,8 @@ analysis::ComparisonRules rules_of(const Invocation& invocation, const RunRecord
 ExitCode compare(const Invocation& invocation) {
   const Output output(invocation);
   const auto store = store::Store::open(invocation.store_path());
-  RunRecord a = store.load_run(store.find_run(invocation.operands[0]));
-  RunRecord b = store.load_run(store.find_run(invocation.operands[1]));
+  RunRecord a = store.load_run(operations::find_run(store, invocation.operands[0]));
+  RunRecord b = store.load_run(operations::find_run(store, invocation.operands[1]));
   const analysis::Gates gates(invocation.values("fail-on"), b.target.has_value());
   if (a.id == b.id) {
     const std::string same = fmt::format("A and B are both run {}", a.id);
@@ -62,8 +63,8 @@ Command compare_command() {
       .operands = "A B",
       .summary = "Say how a later run, B, differs from an earlier one, A",
       .notes = R"(
-A and B are ids, labels, starts of UUIDs, latest or latest~N. Cases pair by the work that they do,
-and variants by name. Two runs are weaker evidence than one that races both builds.
+A and B are ids, labels, git revisions, starts of UUIDs, latest or latest~N. Cases pair by the work
+that they do, and variants by name. Two runs are weaker evidence than one that races both builds.
 
 Examples:
   decodebench compare latest~1 latest

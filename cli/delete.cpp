@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/store/store.hpp"
 #include "reports/views/phrases.hpp"
+#include "core/operations/commits.hpp"
 
 namespace decodebench::cli {
 namespace {
@@ -15,7 +16,7 @@ ExitCode delete_runs(const Invocation& invocation) {
   std::vector<std::int64_t> ids;
   std::vector<std::string> titles;
   for (const std::string& reference : invocation.operands) {
-    const RunRecord run = store.load_run(store.find_run(reference), store::Store::Detail::header);
+    const RunRecord run = store.load_run(operations::find_run(store, reference), store::Store::Detail::header);
     if (run.state == RunState::running && !invocation.has("force")) {
       throw InputError(fmt::format(
           "run {} is still going or was killed; --force deletes it all the same", run.id));
@@ -38,7 +39,7 @@ Command delete_command() {
           .operands = "RUN...",
           .summary = "Remove runs and their samples from the store, for good",
           .notes = R"(
-A label means only the newest run that has it. If any RUN is unknown, none is deleted.
+A label or a git revision means only the newest run that has it. If any RUN is unknown, none is deleted.
 
 Examples:
   decodebench delete latest

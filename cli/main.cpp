@@ -27,6 +27,8 @@ void print_overview(std::ostream& out, std::span<const Command> commands) {
   out << R"(
 Examples:
   decodebench run demo
+  decodebench race 'gzip -9 <a.txt | zcat' 'zstd <a.txt | zstdcat'
+  decodebench race --revisions main..HEAD --build make ./bench
   decodebench report -o report.html
   decodebench compare latest~1 latest --fail-on regression
   decodebench exec vae_decode optimized --set weights=vae.safetensors --input a.latent -o a.png
@@ -52,6 +54,11 @@ Invocation parse(const Command& command, const std::vector<std::string>& words) 
         po::command_line_parser(words).options(command.flags.description()).style(style).run();
     po::store(parsed, invocation.flags);
     invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
+    invocation.bare_line = "decodebench " + command.name;
+    for (const po::option& option : parsed.options) {
+      if (std::set<std::string>{"db", "format", "output", "quiet", "resume"}.contains(option.string_key)) continue;
+      for (const std::string& word : option.original_tokens) invocation.bare_line += " " + shell_word(word);
+    }
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
     for (const auto& option : command.flags.description().options()) {
@@ -85,7 +92,7 @@ void check_operands(const Command& command, const std::vector<std::string>& give
 
 ExitCode dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands{
-      run_command(),        report_command(), runs_command(),  history_command(), compare_command(),
+      run_command(), race_command(), bisect_command(), report_command(), runs_command(),  history_command(), compare_command(),
       query_command(),      import_command(), label_command(), delete_command(),  plugins_command(),
       new_plugin_command(), check_command(),  debug_command(), schema_command(),  exec_command(),
       tune_command(),       submit_command(), merge_command(), doctor_command()};

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "core/base/interrupt.hpp"
+#include "core/operations/commits.hpp"
 #include "reports/render.hpp"
 
 namespace decodebench::cli {
@@ -8,7 +9,8 @@ namespace {
 ExitCode query(const Invocation& invocation) {
   const Output output(invocation);
   catch_interrupts();
-  const auto store = store::Store::open(invocation.store_path());
+  auto store = store::Store::open(invocation.store_path());
+  operations::learn_commits(store);
   store::UserQuery rows = store.query(invocation.operands[0]);
   output.write(reports::render(rows, output.format()));
   return ExitCode::done;
@@ -28,6 +30,7 @@ These views keep their columns from release to release. Times are seconds for on
   results          run_id, case_name, variant, status, samples, median_s, peak_bytes, psnr_db, ...
   comparisons      run_id, case_name, baseline, variant, speedup, speedup_low, verdict, ...
   samples          run_id, case_name, variant, replicate, round, wall_s, ...
+  change_points    case_name, variant, run_id, revision, subject, improvement_percent, ...
   sample_metrics, cold_times, metrics, plugins, tuning_curves, tuning_profiles
 
 Examples:

@@ -1,5 +1,6 @@
 #include "cli/stored_runs.hpp"
 #include "core/analysis/selection.hpp"
+#include "core/operations/commits.hpp"
 
 namespace decodebench::cli {
 namespace {
@@ -8,7 +9,7 @@ ExitCode report(const Invocation& invocation) {
   const Output output(invocation);
   const auto store = store::Store::open(invocation.store_path());
   RunRecord run = store.load_run(
-      store.find_run(invocation.operands.empty() ? "latest" : invocation.operands[0]),
+      operations::find_run(store, invocation.operands.empty() ? "latest" : invocation.operands[0]),
       detail_for(output));
   if (invocation.has("case")) analysis::keep_cases(run, invocation.values("case"));
   if (invocation.has("variant")) analysis::keep_variants(run, invocation.values("variant"));
@@ -24,7 +25,7 @@ Command report_command() {
       .operands = "[RUN]",
       .summary = "Print the summary of a stored run, or make its page or plot",
       .notes = R"(
-RUN is an id, a label, the start of a UUID, latest (the default) or latest~N.
+RUN is an id, a label, a git revision, the start of a UUID, latest (the default) or latest~N.
 
 Examples:
   decodebench report

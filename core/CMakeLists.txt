@@ -37,12 +37,12 @@ core_library(worker
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 core_library(campaign
-  SOURCES cases catalog devices identity lineups load matrix node schema settings shards typed
-          variants yaml
-  LINKS core_protocol yaml-cpp::yaml-cpp)
+  SOURCES cases catalog command_line commands devices identity lineups load matrix node schema settings
+          shards typed variants yaml
+  LINKS core_protocol PkgConfig::re2 yaml-cpp::yaml-cpp)
 
 core_library(store
-  SOURCES json_column listings load save schema sqlite store trials user_query
+  SOURCES bisections changes json_column listings load save schema sqlite store trend trials user_query
   LINKS core_stats SQLite::SQLite3)
 
 core_library(importers
@@ -55,9 +55,10 @@ core_library(pictures
   LINKS core_protocol PNG::PNG)
 
 core_library(runner
-  SOURCES accuracy answer_cache backtrace case_workers conditions contestant cross_check debug_command
-          describe description_cache device_lock estimate inspection judge process process_bench
-          provenance race reaper references resume schedule watch worker worker_inspector
+  SOURCES accuracy answer_cache backtrace case_workers command_bench command_output conditions
+          contestant cross_check debug_command describe description_cache device_lock estimate git
+          inspection judge launch process process_bench provenance race reaper references resume
+          schedule watch worker worker_inspector
   LINKS core_campaign core_pictures core_store PkgConfig::re2)
 set_source_files_properties(protocol/difference.cpp runner/inspection.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
@@ -74,13 +75,17 @@ core_library(check
   SOURCES descriptors library trial
   LINKS core_runner)
 
+core_library(revisions
+  SOURCES pairing repository search trees
+  LINKS core_runner)
+
 core_library(analysis
   SOURCES comparison differences gates history machines pooled_means selection summary
   LINKS core_store)
 
 core_library(operations
-  SOURCES doctor gpu_check import one_call plans run submit
-  LINKS core_analysis core_check core_cluster core_importers core_tuning)
+  SOURCES bisect commits doctor gpu_check import one_call plans race run submit
+  LINKS core_analysis core_check core_cluster core_importers core_revisions core_tuning)
 
 add_library(python_worker MODULE worker/python_entry.cpp)
 target_link_libraries(python_worker PRIVATE core_worker)
@@ -91,6 +96,9 @@ install(TARGETS python_worker LIBRARY DESTINATION ${DECODEBENCH_PRIVATE_DIR})
 
 add_executable(decodebench-worker worker/main.cpp)
 target_link_libraries(decodebench-worker PRIVATE core_worker)
-set_target_properties(decodebench-worker PROPERTIES
+add_executable(decodebench-launcher launcher/main.c)
+target_include_directories(decodebench-launcher PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(decodebench-launcher PRIVATE _GNU_SOURCE)
+set_target_properties(decodebench-worker decodebench-launcher PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DECODEBENCH_PRIVATE_DIR})
-install(TARGETS decodebench-worker RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})
+install(TARGETS decodebench-worker decodebench-launcher RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/analysis/differences.hpp"
-#include "core/analysis/history.hpp"
+#include "core/store/trend.hpp"
 #include "core/analysis/summary.hpp"
 #include "core/base/text.hpp"
 #include "core/stats/descriptive.hpp"
@@ -133,7 +133,7 @@ class Comparer {
     const std::vector<store::Series> found = store_.list_series(
         {.series = series, .until = std::max(comparison_.a.started_at, comparison_.b.started_at)},
         recent);
-    return found.empty() ? std::nullopt : drift_in(found.front(), by_speedup, comparisons);
+    return found.empty() ? std::nullopt : store::drift_in(found.front(), by_speedup, comparisons);
   }
 
   [[nodiscard]] std::string namesake_note(const CaseRecord& item) const {

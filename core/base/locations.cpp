@@ -46,6 +46,8 @@ std::string default_interpreter() {
 
 fs::path worker_program() { return private_folder() / "decodebench-worker"; }
 
+fs::path launcher_program() { return private_folder() / "decodebench-launcher"; }
+
 fs::path bundled_plugin_folder() { return private_folder() / "plugins"; }
 
 fs::path rasteriser_library() { return private_folder() / "librasteriser.so"; }

@@ -177,6 +177,27 @@ std::string wrap(std::string_view text, std::size_t indent) {
   return lines + std::string(line.empty() ? 0 : margin, ' ') + line + "\n";
 }
 
+std::optional<std::vector<std::string>> shell_words(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    const bool separates = quote == 0 && trim(line.substr(i, 1)).empty();
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (separates) continue;
+    const bool escapes = letter == '\\' && i + 1 < line.size() &&
+                         (quote == 0 || (quote == '"' && line.find_first_of("\"\\$`", i + 1) == i + 1));
+    if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += escapes ? line[++i] : letter;
+    }
+  }
+  return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
 std::string shell_word(std::string_view text) {
   const auto plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||

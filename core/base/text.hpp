@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,6 +48,10 @@ std::string wrap(std::string_view text, std::size_t indent = 0);
 
 /// One word for a POSIX shell, quoted only where it must be.
 std::string shell_word(std::string_view text);
+
+/// The words of a line, with their quotes and backslashes undone as by a POSIX shell, and nothing
+/// expanded. None if a quote is not closed.
+std::optional<std::vector<std::string>> shell_words(std::string_view line);
 
 /// The `name` of each item.
 template <class Items>

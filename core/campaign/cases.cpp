@@ -244,7 +244,7 @@ std::vector<CaseDraft> expand_cases(const WorkloadInfo& workload,
 PlannedCase resolve_case(CaseDraft draft, const WorkloadInfo& workload, Inspector& inspector) {
   PlannedCase& item = draft.planned;
   try {
-    if (!item.settings.skip) {
+    if (!item.settings.skip && !workload.library.empty()) {
       item.problem = inspector.resolve({workload.library, workload.name, item.parameters,
                                         item.settings.input, workload.interpreter});
     }

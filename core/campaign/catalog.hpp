@@ -36,6 +36,8 @@ class Catalog {
   /// Throws a Failure if the library does not load. A Python file without an interpreter gets the
   /// default one, and with each other one counts as another library.
   const LibraryInfo& add(const std::filesystem::path& library, Interpreter interpreter = {});
+  /// One that is in no file.
+  void offer(LibraryInfo library) { libraries_.push_back(std::move(library)); }
 
   [[nodiscard]] const std::deque<LibraryInfo>& libraries() const { return libraries_; }
   [[nodiscard]] const std::vector<Rejected>& rejected() const { return rejected_; }

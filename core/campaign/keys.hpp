@@ -26,13 +26,14 @@ inline constexpr std::array<Key, 10> campaign_keys{{
     {"seed", "Fixes the order of the rounds"},
 }};
 
-inline constexpr std::array<Key, 11> variant_keys{{
+inline constexpr std::array<Key, 12> variant_keys{{
     {"name", "Its name in this campaign"},
     {"use", "The plugin's name for it; by default its name"},
     {"options", "The variant's own options"},
     {"env", "Environment variables for its workers"},
     {"plugin", "Take it from this library alone"},
     {"python", "Take it from this Python file"},
+    {"command", "A command line to time, in place of a plugin's variant"},
     {"interpreter", "The Python that runs it; by default $DECODEBENCH_PYTHON, or python3"},
     {"device", "In place of the campaign's"},
     {"matrix", "Lists of its options' values, or of devices: a variant for each combination"},

@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/campaign/cases.hpp"
 #include "core/campaign/catalog.hpp"
+#include "core/campaign/commands.hpp"
 #include "core/campaign/keys.hpp"
 #include "core/campaign/lineups.hpp"
 #include "core/campaign/typed.hpp"
@@ -187,6 +188,7 @@ void read_header(Plan& plan, const Node& root) {
 }
 
 void list_plugins(Plan& plan, const Catalog& catalog) {
+  if (plan.has_commands()) return;
   for (const LibraryInfo& library : catalog.libraries()) plan.libraries.push_back(library.path);
   std::set<std::string> paths{plan.workload.library};
   for (const PlannedCase& item : plan.cases) {
@@ -207,12 +209,27 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
   }
 }
 
+/// By the paths as they are written, since a build folder may be a link that leads out of the checkout.
+void relocate_code(Node& node, const Relocation& tree, bool is_code = false) {
+  if (is_code && node.kind == Node::Kind::scalar && !node.text.empty()) {
+    const fs::path& folder = node.where.source->folder;
+    node.text = tree.of(node.text.starts_with('~') ? resolve_path(node.text, folder) : folder / node.text);
+  }
+  for (Node& item : node.items) {
+    const bool names_code = item.name == "plugins" || item.name == "plugin" || item.name == "python";
+    if (is_code || names_code || item.name == "variants" || node.kind == Node::Kind::list)
+      relocate_code(item, tree, is_code || names_code);
+  }
+}
+
 Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
                    const LoadOptions& options, Inspector& inspector) {
   check_keys(root);
+  if (options.tree) relocate_code(root, *options.tree);
+  Catalog catalog(inspector);
+  if (std::optional<LibraryInfo> commands = adopt_commands(root)) catalog.offer(std::move(*commands));
   const Node workload = required(root, "workload", "vae_decode");
   const Node variant_list = required(root, "variants", "[original, optimized]");
-  Catalog catalog(inspector);
   const std::vector<Unloadable> unloadable = search_plugins(catalog, root, options);
   std::vector<VariantEntry> variants =
       read_variants(variant_list, workload.as_text("workload"), catalog);
@@ -251,6 +268,17 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   return plan;
 }
 
+/// Says where it was written, and refuses now any command that could never run.
+Plan placed(Plan plan, const fs::path& path, std::string text) {
+  plan.path = path.string();
+  plan.text = std::move(text);
+  if (!plan.has_commands()) return plan;
+  for (const PlannedCase& item : plan.cases) {
+    for (const PlannedVariant& variant : plan.variants_of(item)) command_of(plan, item, variant);
+  }
+  return plan;
+}
+
 /// An item of a map, from a word of the command line.
 Node argument(const std::string& key, const std::string& text, const std::string& source) {
   Node node = parse_assignment(key + "=" + text);
@@ -271,9 +299,13 @@ Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& op
   Plan plan = plan_campaign(parse_yaml(text, {file.string(), path.parent_path()}), {}, false,
                             options, inspector);
   if (plan.name.empty()) plan.name = file.stem().string();
-  plan.path = path.string();
-  plan.text = std::move(text);
-  return plan;
+  return placed(std::move(plan), path, std::move(text));
+}
+
+Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
+  const Node root = campaign_of(line, !options.tree);
+  // With a closing slash, so that it is its own parent_path.
+  return placed(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "", yaml_of(root));
 }
 
 Plan plan_one_call(const std::string& workload, const std::string& variant,

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/campaign/catalog.hpp"
+#include "core/campaign/command_line.hpp"
 #include "core/campaign/plan.hpp"
 
 namespace decodebench::campaign {
@@ -16,6 +17,8 @@ struct LoadOptions {
   /// For the variant of a single call, as a campaign's `plugin` and `env`.
   std::string plugin;
   std::vector<std::string> env;  ///< each as NAME=VALUE
+  /// Takes the libraries, Python files and commands that lie in the checkout from a work tree.
+  std::optional<Relocation> tree;
 };
 
 Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options,
@@ -24,6 +27,9 @@ Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options
 /// The same, as if `file` held `text`.
 Plan read_campaign(std::string text, const std::filesystem::path& file, const LoadOptions& options,
                    Inspector& inspector);
+
+/// Of commands in the current folder.
+Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector);
 
 /// A campaign of one variant and one case, as `exec` describes it. An assignment may name an option
 /// of the variant as it is.

@@ -22,6 +22,19 @@ struct PlannedDevice {
   }
 };
 
+/// From a checkout to a work tree of the same repository.
+struct Relocation {
+  std::filesystem::path from;
+  std::filesystem::path to;
+
+  /// Of an absolute path. One outside the checkout stays as it is.
+  [[nodiscard]] std::filesystem::path of(const std::filesystem::path& path) const {
+    const std::filesystem::path inner = path.lexically_normal().lexically_relative(from);
+    if (inner.empty() || *inner.begin() == "..") return path;
+    return inner == "." ? to : to / inner;
+  }
+};
+
 struct PlannedVariant {
   std::string name;
   VariantInfo info;
@@ -35,6 +48,8 @@ struct PlannedVariant {
   Values tuned = {};  ///< the winners of its tasks, as settings
   std::vector<std::string> remarks = {};
   std::optional<double> min_psnr_db = {};  ///< for one that approximates on purpose
+  std::optional<Relocation> tree = {};     ///< of the revision that it is taken from
+  std::string series_name = {};            ///< stands for its name in its series, if that varies
 };
 
 /// The variants of a case that has devices or options of its own. They are the plan's, in order.
@@ -86,7 +101,19 @@ struct Plan {
   std::vector<std::string> libraries;  ///< all that it found, used or not
   std::optional<Shard> shard;
   std::map<std::string, std::shared_ptr<const LibraryInfo>> builds;  ///< of `plugins`, by path
+  std::optional<Commit> commit;  ///< that is measured, if it is not that of the campaign's folder
+  /// Local paths, each with what stands for it in the messages that are stored.
+  std::vector<std::pair<std::string, std::string>> aliases;
 
+  [[nodiscard]] std::string with_aliases(std::string message) const {
+    for (const auto& [local, alias] : aliases) {
+      for (std::size_t at = 0; (at = message.find(local, at)) != std::string::npos; at += alias.size())
+        message.replace(at, local.size(), alias);
+    }
+    return message;
+  }
+  /// No plugin offers their workload.
+  [[nodiscard]] bool has_commands() const { return workload.library.empty(); }
   [[nodiscard]] const std::vector<PlannedVariant>& variants_of(const PlannedCase& item) const {
     return item.lineup ? item.lineup->variants : variants;
   }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/campaign/commands.hpp"
 #include "core/campaign/keys.hpp"
 #include "core/campaign/settings.hpp"
 #include "core/campaign/typed.hpp"
@@ -158,6 +159,12 @@ std::string json_schema_of(const Catalog& catalog) {
                              {"device", text_like(devices)},
                              {"env", {{"type", "object"}, {"additionalProperties", any_text()}}}});
   variant["properties"]["<<"] = true;
+  for (const ParameterInfo& option : command_options()) {
+    variant["properties"].emplace(option.name, value_schema(option));
+    variant["dependencies"][option.name] = Json::array({"command"});
+  }
+  const Json of_commands{{"variants", list_of({{"type", "object"}, {"required", Json::array({"command"})}})}};
+  rules += any_of({Json{{"required", Json::array({"workload"})}}, mapping(of_commands, false)});
   const Json percent = value_schema({.type = DCB_TYPE_REAL, .help = "A percentage"});
   Json target = mapping(target_keys, {{"improvement_percent", one_or_more(percent)},
                                       {"allow_coarser", value_schema({.type = DCB_TYPE_BOOL})}});
@@ -174,7 +181,7 @@ std::string json_schema_of(const Catalog& catalog) {
                       {"cases", list_of(any_case)},
                       {"plugins", any_of({any_text(), {{"type", "array"}, {"items", any_text()}}})},
                       {"seed", value_schema({.type = DCB_TYPE_INTEGER})}}));
-  schema.update({{"required", {"workload", "variants"}},
+  schema.update({{"required", Json::array({"variants"})},
                  {"patternProperties", {{"^(x-|<<$)", true}}},
                  {"allOf", rules},
                  {"definitions", definitions}});

@@ -93,6 +93,7 @@ class Merger {
     Store target = Store::create_or_open(file);
     for (const fs::path& history : histories_) copy_history(Store::open_untouched(history), target);
     if (!shards_.empty()) join(target);
+    target.refresh_changes();
     return std::move(merged_);
   }
 

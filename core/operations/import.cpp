@@ -6,7 +6,7 @@
 
 #include "core/base/files.hpp"
 #include "core/importers/arrange.hpp"
-#include "core/store/store.hpp"
+#include "core/operations/commits.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -75,11 +75,14 @@ RunRecord import_files(const ImportRequest& request,
                             "changes its baseline.",
                             id)
               : fmt::format("Imported as run {}.", id));
+  learn_commits(store);
   RunRecord stored = store.load_run(id);
   if (!held || !(request.baseline || request.machine || request.name || request.revision ||
                  request.label || request.ignores_failure || names_variants(sources)))
     return stored;
-  return store.load_run(store.replace_run(run_of(request, sources, &stored)));
+  const std::int64_t replaced = store.replace_run(run_of(request, sources, &stored));
+  learn_commits(store);
+  return store.load_run(replaced);
 }
 
 }  // namespace decodebench::operations

@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
 #include "core/campaign/shards.hpp"
+#include "core/runner/command_bench.hpp"
 #include "core/runner/describe.hpp"
 #include "core/runner/device_lock.hpp"
 #include "core/runner/process_bench.hpp"
@@ -25,25 +26,38 @@ std::uint64_t case_seed(std::int64_t run_seed, std::int64_t position) {
          static_cast<std::uint64_t>(position);
 }
 
+std::unique_ptr<runner::Bench> bench_for(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                                         Progress& progress) {
+  if (plan.has_commands()) return std::make_unique<runner::CommandBench>(plan, item);
+  return std::make_unique<runner::ProcessBench>(plan, item, [&] { progress.step("computing reference answers"); });
+}
+
 void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, const RunRecord& run,
               CaseRecord& record, store::Store& store, Progress& progress) {
+  const auto save = [&] {
+    for (std::string& remark : record.remarks) remark = plan.with_aliases(remark);
+    for (ResultRecord& result : record.results) {
+      for (std::string* text : {&result.message, &result.log, &result.debug_command}) *text = plan.with_aliases(*text);
+      for (std::string& remark : result.remarks) remark = plan.with_aliases(remark);
+    }
+    store.save_case(run.id, record);
+  };
   const runner::RaceListener listener{
       .step = [&](const std::string& activity) { progress.step(activity); },
       .replicate_done =
           [&](Seconds left) {
-            store.save_case(run.id, record);
+            save();
             progress.case_time_left(left);
           }};
   try {
-    runner::ProcessBench bench(plan, item, [&] { progress.step("computing reference answers"); });
     runner::race(
         {item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},
-        bench, record, listener);
+        *bench_for(plan, item, progress), record, listener);
   } catch (const Interrupted&) {
-    store.save_case(run.id, record);
+    save();
     throw;
   }
-  store.save_case(run.id, record);
+  save();
 }
 
 void run_plan(const campaign::Plan& plan, RunRecord run, store::Store& store, Progress& progress) {
@@ -84,8 +98,7 @@ RunRecord choose_run(const RunRequest& request, const store::Store* store,
   return std::move(*stored);
 }
 
-campaign::Plan plan_of(const RunRequest& request) {
-  campaign::Plan plan = load_plan(request);
+campaign::Plan as_requested(campaign::Plan plan, const RunRequest& request) {
   if (request.shard) campaign::keep_shard(plan, *request.shard);
   apply_tuning(plan, request.store, request.tuned);
   if (analysis::Gates(request.gates, plan.target.has_value()).any() && plan.comparisons() == 0) {
@@ -118,7 +131,7 @@ std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store
 }  // namespace
 
 Forecast forecast_run(const RunRequest& request, Progress& progress) {
-  Forecast forecast{plan_of(request)};
+  Forecast forecast{as_requested(load_plan(request), request)};
   const std::optional<store::Store> opened = store::Store::open_if_there(request.store);
   const store::Store* store = opened ? &*opened : nullptr;
   forecast.estimates = runner::estimate_campaign(
@@ -127,7 +140,11 @@ Forecast forecast_run(const RunRequest& request, Progress& progress) {
 }
 
 RunResult run_campaign(const RunRequest& request, Progress& progress) {
-  Forecast forecast{plan_of(request)};
+  return run_campaign(load_plan(request), request, progress);
+}
+
+RunResult run_campaign(campaign::Plan plan, const RunRequest& request, Progress& progress) {
+  Forecast forecast{as_requested(std::move(plan), request)};
   store::Store store = store::Store::create_or_open(request.store);
   const std::int64_t id = measure(request, forecast, store, progress);
   RunResult result{analysis::summarise(store.load_run(id, request.detail))};

@@ -30,6 +30,8 @@ class Progress {
 
   /// What a user must hear even from a quiet run, such as that it waits for a device.
   virtual void notice(const std::string& line) = 0;
+  /// What a quiet run leaves out, such as that a revision is being built.
+  virtual void news(const std::string& line) { notice(line); }
   /// The forecast lasts until the run ends.
   virtual void began(const Forecast& forecast) = 0;
   virtual void case_began(std::size_t index) = 0;
@@ -49,5 +51,7 @@ Forecast forecast_run(const RunRequest& request, Progress& progress);
 /// Waits for the devices, and saves after every replicate. An interrupt ends it early, with what
 /// was measured kept.
 RunResult run_campaign(const RunRequest& request, Progress& progress);
+/// The same, with this plan in place of the request's campaign.
+RunResult run_campaign(campaign::Plan plan, const RunRequest& request, Progress& progress);
 
 }  // namespace decodebench::operations

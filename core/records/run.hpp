@@ -152,6 +152,14 @@ inline std::string name_of(RunState state) {
   return std::string(state_names.at(static_cast<std::size_t>(state)));
 }
 
+/// What git knows of a revision.
+struct Commit {
+  std::string hash;
+  std::string subject;
+  std::string committed_at;  ///< ISO 8601, UTC
+  std::int64_t depth = 0;    ///< the commits that it reaches; 0 where a shallow clone hides them
+};
+
 struct RunRecord {
   std::int64_t id = 0;  ///< within one store
   std::string uuid;
@@ -181,6 +189,7 @@ struct RunRecord {
     return all;
   }
   std::variant<MeasuredRun, ImportedRun, TuningRun> kind;
+  std::optional<Commit> commit;  ///< of `revision`
 
   /// These two are null for a run of another kind.
   [[nodiscard]] const ImportedRun* as_import() const { return std::get_if<ImportedRun>(&kind); }

@@ -37,6 +37,8 @@ class Bench {
 
   /// Time spent on the case, without that spent on reference answers.
   virtual Seconds spent() = 0;
+  /// False if each call is a process of its own, which has no stages.
+  [[nodiscard]] virtual bool has_workers() const { return true; }
   /// The most inputs that a sample can rotate through.
   [[nodiscard]] virtual std::size_t slots() const = 0;
   /// Whether an answer can be checked though a later call of the same sample overwrites it.

@@ -37,6 +37,7 @@ Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign:
 }
 
 void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t check) {
+  if (!bench_.has_workers()) return start_once(rivals);
   std::erase_if(result_.cold, [&](const ColdTime& cold) { return cold.replicate == replicate; });
   const Seconds began = bench_.spent();
   bench_.start(number_);
@@ -61,6 +62,15 @@ void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t c
   const Notes notes = bench_.end_warmup(number_);
   result_.precision = notes.precision;
   result_.used = notes.parameters;
+}
+
+void Contestant::start_once(std::size_t rivals) {
+  if (!std::exchange(started_, true)) {
+    bench_.start(number_);
+    if (settings_.warmup != 0) call_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
+    if (!settings_.warmup && call_ < warmup_allowance(settings_, rivals)) call_ = warm_up(call_, rivals);
+  }
+  if (!result_.samples.empty()) call_ = median_call(result_);
 }
 
 void Contestant::use_ring(std::size_t slots) {

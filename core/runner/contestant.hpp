@@ -48,6 +48,8 @@ class Contestant {
 
  private:
   [[nodiscard]] std::size_t ring_for(std::int64_t calls) const;
+  /// Without a worker, only the first replicate needs a warm-up.
+  void start_once(std::size_t rivals);
   /// Returns the time of one warm call.
   Seconds warm_up(Seconds first, std::size_t rivals);
   Seconds untimed_sample(Stage stage, std::int64_t calls, const Feed& feed);
@@ -59,6 +61,7 @@ class Contestant {
   Bench& bench_;
   Random& random_;
   bool out_ = false;
+  bool started_ = false;
   std::int64_t calls_ = 1;
   std::size_t ring_ = 1;
   Seconds call_{};

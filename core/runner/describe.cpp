@@ -7,6 +7,7 @@
 #include "core/base/timestamps.hpp"
 #include "core/base/version.hpp"
 #include "core/campaign/identity.hpp"
+#include "core/runner/git.hpp"
 #include "core/runner/provenance.hpp"
 #include "core/stats/interval.hpp"
 
@@ -76,17 +77,22 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
 }  // namespace
 
 RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
+  const std::filesystem::path folder = std::filesystem::path(plan.path).parent_path();
   RunRecord run{.uuid = new_uuid(),
                 .name = plan.name,
                 .label = origin.label,
                 .started_at = timestamp_now(),
                 .command = origin.command,
-                .revision = git_revision(std::filesystem::path(plan.path).parent_path()),
+                .revision = plan.commit ? plan.commit->hash : git_revision(folder),
                 .tool_version = std::string(version()),
                 .method_version = stats::method_version,
                 .planned_comparisons = plan.comparisons(),
                 .target = plan.target,
-                .remarks = plan.remarks};
+                .remarks = plan.remarks,
+                .commit = plan.commit};
+  if (!run.commit) {
+    for (const auto& [revision, commit] : find_commits(folder, {run.revision})) run.commit = commit;
+  }
   MeasuredRun& measured = run.edit_measured();
   measured = {plan.path, plan.text, plan.seed.value_or(std::random_device()()), plan.plugins};
   if (plan.shard) {

@@ -41,12 +41,6 @@ Machine this_machine() {
                     names.release};
 }
 
-std::string git_revision(const std::filesystem::path& folder) {
-  return run_to_end({"timeout", "10", "git", "-C", folder.string(), "describe", "--always",
-                     "--dirty", "--abbrev=40", "--exclude=*"})
-      .out;
-}
-
 Texts inherited_settings(const Texts& own) {
   static const RE2 setting(
       "(OMP|GOMP|KMP|MKL|OPENBLAS|GOTO|BLIS|VECLIB|NUMEXPR|NUMBA|RAYON|TBB|DNNL|ONEDNN|ATEN|"

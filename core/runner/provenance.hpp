@@ -1,7 +1,6 @@
 // Where and on what a run was made.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "core/records/run.hpp"
@@ -9,9 +8,6 @@
 namespace decodebench::runner {
 
 Machine this_machine();
-
-/// The commit that `folder` is checked out at, with "-dirty" if it has changes; empty outside git.
-std::string git_revision(const std::filesystem::path& folder);
 
 std::string new_uuid();
 

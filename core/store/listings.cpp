@@ -64,7 +64,8 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
   wanted.add_all("r.series = ? AND r.status != 'skipped'", {series.identity});
   const std::string sql = fmt::format(R"sql(
     SELECT run.id, r.started_at, label, revision, r.plugin_hash, r.status, r.samples, r.median_s,
-           r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series, r.time_error
+           r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series, r.time_error,
+           commit_hash, subject, committed_at, depth
     FROM raw_results AS r CROSS JOIN raw_cases AS c ON c.id = r.case_id
       CROSS JOIN raw_runs AS run ON run.id = c.run_id
       LEFT JOIN raw_results AS b ON b.case_id = r.case_id AND b.is_baseline AND b.id != r.id
@@ -80,7 +81,7 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
                              row.integer("samples"), row.seconds_or_none("median_s"),
                              row.real_or_none("speedup"), row.real_or_none("speedup_low"),
                              row.real_or_none("speedup_high"), row.text("variant"),
-                             row.text("series"), row.real("time_error")});
+                             row.text("series"), row.real("time_error"), commit_in(row)});
   }
   std::ranges::reverse(series.points);
 }
@@ -116,6 +117,10 @@ std::vector<RunListing> Store::list_runs(const Filter& filter, std::int64_t limi
 
 std::vector<Series> Store::list_series(const Filter& filter, std::int64_t points) const {
   const Transaction snapshot(database_, Transaction::Kind::read);
+  return read_series(filter, points);
+}
+
+std::vector<Series> Store::read_series(const Filter& filter, std::int64_t points) const {
   Conditions wanted = on_results(filter);
   wanted.values.insert(wanted.values.begin(), {filter.series, filter.series + "~"});
   // It hops along the index from each series to the next, however many results lie between.

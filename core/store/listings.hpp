@@ -49,6 +49,9 @@ struct Point {
   std::string baseline;
   std::string baseline_series;
   double time_error = 0;  ///< the standard error of the median's logarithm; 0 if unknown
+  std::optional<Commit> commit = {};
+
+  [[nodiscard]] std::string subject() const { return commit ? commit->subject : ""; }
 };
 
 /// Named as in its latest run.

@@ -210,6 +210,7 @@ RunRecord run_in(const Statement& row) {
   run.finished_at = row.text("finished_at");
   run.command = row.text("command");
   run.revision = row.text("revision");
+  run.commit = commit_in(row);
   run.tool_version = row.text("tool_version");
   run.method_version = row.integer("method_version");
   run.planned_comparisons = row.integer("planned_comparisons");
@@ -225,6 +226,11 @@ RunRecord run_in(const Statement& row) {
     run.kind = TuningRun{.outcome = std::move(outcome)};
   run.edit_measured() = {.campaign_path = row.text("campaign_path"), .seed = row.integer("seed")};
   return run;
+}
+
+std::optional<Commit> commit_in(const Statement& row) {
+  if (row.text("commit_hash").empty()) return std::nullopt;
+  return Commit{row.text("commit_hash"), row.text("subject"), row.text("committed_at"), row.integer("depth")};
 }
 
 Machine machine_in(const Statement& row) {
@@ -254,12 +260,22 @@ std::int64_t Store::find_run(const std::string& reference) const {
           "WHERE uuid >= ?1 AND uuid < ?1 || '~'",
           {reference});
     }
+    if (id == 0) id = run_at_revision(reference).value_or(0);
   }
   if (id == 0) {
     throw InputError(fmt::format("{} has no run '{}'; 'decodebench runs' lists those it has",
                                  database_.path().c_str(), reference));
   }
   return id;
+}
+
+std::optional<std::int64_t> Store::run_at_revision(const std::string& start) const {
+  constexpr std::string_view matching = R"sql(
+    FROM raw_runs WHERE revision = ?1 OR commit_hash = ?1 OR (length(?1) >= 7 AND instr(revision, ?1) = 1))sql";
+  if (database_.number(fmt::format("SELECT count(DISTINCT coalesce(commit_hash, replace(revision, '-dirty', ''))) AS value {}", matching), {start}) != 1)
+    return std::nullopt;
+  return database_.number(
+      fmt::format("SELECT id AS value {} ORDER BY revision LIKE '%-dirty', state != 'complete', id DESC", matching), {start});
 }
 
 std::vector<std::int64_t> Store::all_runs() const {

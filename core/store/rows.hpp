@@ -8,6 +8,7 @@ namespace decodebench::store {
 
 /// A row of raw_runs, less the campaign's text.
 RunRecord run_in(const Statement& row);
+std::optional<Commit> commit_in(const Statement& row);
 Machine machine_in(const Statement& row);
 Status status_in(const Statement& row);
 

@@ -215,6 +215,7 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
                      std::optional<std::int64_t> wanted) {
   const MeasuredRun& measured = run.measured();
   const Target target = run.target.value_or(Target{});
+  const Commit commit = run.commit.value_or(Commit{});
   const std::int64_t id =
       put(database, "raw_runs", "uuid",
           {{"id", wanted},
@@ -228,6 +229,10 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
            {"campaign_path", text_or_null(measured.campaign_path)},
            {"campaign_text", text_or_null(measured.campaign_text)},
            {"revision", text_or_null(run.revision)},
+           {"commit_hash", text_or_null(commit.hash)},
+           {"subject", text_or_null(commit.subject)},
+           {"committed_at", text_or_null(commit.committed_at)},
+           {"depth", commit.depth},
            {"tool_version", run.tool_version},
            {"seed", measured.seed},
            {"method_version", run.method_version},

@@ -351,10 +351,56 @@ SELECT r.id, run_id, case_id, run.name AS campaign, label, r.started_at, revisio
 FROM raw_results AS r JOIN raw_cases AS c ON c.id = case_id JOIN raw_runs AS run ON run.id = run_id;
 )sql";
 
+constexpr std::string_view version_3 = R"sql(
+ALTER TABLE raw_runs ADD COLUMN commit_hash TEXT;  -- this and the next three: Commit
+ALTER TABLE raw_runs ADD COLUMN subject TEXT;
+ALTER TABLE raw_runs ADD COLUMN committed_at TEXT;
+ALTER TABLE raw_runs ADD COLUMN depth INTEGER;
+
+DROP VIEW runs;
+CREATE VIEW runs AS
+SELECT id, uuid, name, label, state, started_at, finished_at, revision, imported_from, command,
+       campaign_path, campaign_text, seed, tool_version, method_version, target_low_percent,
+       target_high_percent, subject, committed_at
+FROM raw_runs;
+
+-- SQL cannot find these, so they are kept, and found again for each series that has become stale.
+CREATE TABLE raw_changes (
+  series              TEXT NOT NULL,
+  run_id              INTEGER NOT NULL REFERENCES raw_runs ON DELETE CASCADE,
+  previous_run_id     INTEGER NOT NULL,
+  case_name           TEXT NOT NULL,
+  variant             TEXT NOT NULL,
+  basis               TEXT NOT NULL,
+  improvement_percent REAL NOT NULL,
+  before_s            REAL NOT NULL,
+  after_s             REAL NOT NULL
+);
+CREATE INDEX changes_by_series ON raw_changes (series);
+CREATE TABLE raw_stale_series (series TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO raw_stale_series SELECT DISTINCT series FROM raw_results;
+
+CREATE VIEW change_points AS
+SELECT series, run.name AS campaign, case_name, variant, run_id, run.started_at, run.revision,
+       run.subject, previous_run_id, previous.revision AS previous_revision, basis,
+       improvement_percent, before_s, after_s
+FROM raw_changes JOIN raw_runs AS run ON run.id = run_id
+     JOIN raw_runs AS previous ON previous.id = previous_run_id;
+
+CREATE TABLE raw_bisection_steps (
+  id       INTEGER PRIMARY KEY,
+  search   TEXT NOT NULL,
+  older    TEXT NOT NULL,
+  newer    TEXT NOT NULL,
+  run_id   INTEGER REFERENCES raw_runs ON DELETE CASCADE,
+  obstacle TEXT NOT NULL
+);
+)sql";
+
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array steps{version_1, version_2};
+  static constexpr std::array steps{version_1, version_2, version_3};
   return steps;
 }
 

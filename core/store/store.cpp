@@ -34,6 +34,7 @@ Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_ch
   }
   migrate(database_, migrations());
   database_.adopt();
+  if (is_older) refresh_changes();
 }
 
 Store Store::create_or_open(const std::filesystem::path& path) {
@@ -63,6 +64,7 @@ std::int64_t Store::add_run(const RunRecord& run) {
   Transaction transaction(database_, Transaction::Kind::write);
   if (const std::optional<std::int64_t> held = run_with_uuid(run.uuid)) return *held;
   const std::int64_t id = put_run(database_, run, std::nullopt);
+  if (run.state != RunState::running) mark_stale(id);
   transaction.commit();
   return id;
 }
@@ -70,8 +72,10 @@ std::int64_t Store::add_run(const RunRecord& run) {
 std::int64_t Store::replace_run(const RunRecord& run) {
   Transaction transaction(database_, Transaction::Kind::write);
   const std::optional<std::int64_t> old = run_with_uuid(run.uuid);
+  mark_stale(old);
   database_.execute("DELETE FROM raw_runs WHERE id = ?", {old});
   const std::int64_t id = put_run(database_, run, old);
+  mark_stale(id);
   transaction.commit();
   return id;
 }
@@ -82,13 +86,17 @@ void Store::label_run(std::int64_t run, const std::string& label) {
 
 void Store::delete_runs(const std::vector<std::int64_t>& runs) {
   Transaction transaction(database_, Transaction::Kind::write);
-  for (const std::int64_t run : runs) database_.execute("DELETE FROM raw_runs WHERE id = ?", {run});
+  for (const std::int64_t run : runs) {
+    mark_stale(run);
+    database_.execute("DELETE FROM raw_runs WHERE id = ?", {run});
+  }
   database_.script(R"sql(
     DELETE FROM raw_pictures WHERE id NOT IN (
       SELECT output FROM raw_thumbnails UNION SELECT expected FROM raw_thumbnails
       UNION SELECT difference FROM raw_thumbnails);
     DELETE FROM raw_machines WHERE id NOT IN (SELECT machine_id FROM raw_cases))sql");
   transaction.commit();
+  refresh_changes();
 }
 
 void Store::save_case(std::int64_t run, const CaseRecord& record) {
@@ -122,6 +130,8 @@ void Store::reopen_run(std::int64_t run) {
 void Store::end_run(std::int64_t run, RunState state, const std::string& finished_at) {
   database_.execute("UPDATE raw_runs SET state = ?, finished_at = ? WHERE id = ?",
                     {name_of(state), finished_at, run});
+  mark_stale(run);
+  refresh_changes();
 }
 
 }  // namespace decodebench::store

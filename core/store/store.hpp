@@ -12,6 +12,14 @@
 
 namespace decodebench::store {
 
+/// One race of a search for a slow commit, or the reason that there was none.
+struct BisectionStep {
+  std::string older;
+  std::string newer;
+  std::optional<std::int64_t> run;
+  std::string obstacle;
+};
+
 /// Opening brings an older store up to date; or, if it must stay as it is, a private copy of it.
 /// Each write is one transaction.
 class Store {
@@ -41,8 +49,11 @@ class Store {
   /// Their ids are never used again.
   void delete_runs(const std::vector<std::int64_t>& runs);
 
-  /// `reference` is an id, "latest", "latest~N", a label (its newest run) or the start of a UUID.
+  /// `reference` is an id, "latest", "latest~N", a label (its newest run), or the start of a UUID or of a revision.
   [[nodiscard]] std::int64_t find_run(const std::string& reference) const;
+  /// The newest, preferring one that is whole and had no uncommitted changes. None if several
+  /// revisions start so.
+  [[nodiscard]] std::optional<std::int64_t> run_at_revision(const std::string& start) const;
   [[nodiscard]] std::optional<std::int64_t> run_with_uuid(const std::string& uuid) const;
   enum class Detail : std::uint8_t { header, samples, thumbnails };
   /// Each level of detail includes those before it.
@@ -64,6 +75,16 @@ class Store {
   /// The newest result of the series that came out `ok`.
   [[nodiscard]] std::optional<ResultRecord> latest_result(const std::string& series) const;
 
+  /// Each with a campaign's path.
+  [[nodiscard]] std::set<std::pair<std::string, std::string>> revisions_without_commit() const;
+  /// Notes these commits, by revision, and finds the change points of the series that have changed.
+  /// add_run and replace_run leave that to their caller, who may have many runs.
+  void refresh_changes(const std::map<std::string, Commit>& commits = {});
+
+  [[nodiscard]] std::vector<BisectionStep> bisection_steps(const std::string& search) const;
+  void add_bisection_step(const std::string& search, const BisectionStep& step);
+  void forget_bisection(const std::string& search);
+
   /// A setting that is there already stays as it is.
   void add_trial(const TuningSubject& subject, const Trial& trial);
   /// In the order in which they were made.
@@ -77,6 +98,8 @@ class Store {
 
  private:
   Store(const std::filesystem::path& path, Database::Mode mode, bool may_change = true);
+  [[nodiscard]] std::vector<Series> read_series(const Filter& filter, std::int64_t points) const;
+  void mark_stale(std::optional<std::int64_t> run);
 
   Database database_;
 };

@@ -5,12 +5,14 @@
 #include "core/analysis/comparison.hpp"
 #include "core/analysis/history.hpp"
 #include "core/analysis/summary.hpp"
+#include "core/operations/bisect.hpp"
 
 namespace decodebench::reports {
 
 std::string json_of(const analysis::Summary& summary);
 std::string json_of(const analysis::Comparison& comparison);
 std::string json_of(const analysis::History& history);
+std::string json_of(const operations::Bisection& found);
 std::string json_of(std::span<const store::RunListing> runs);
 
 std::string csv_of(const analysis::Summary& summary);

@@ -8,15 +8,16 @@
 namespace decodebench::reports {
 namespace {
 
-using analysis::Change;
 using analysis::History;
 using analysis::SeriesHistory;
+using store::Change;
 
 Json point_json(const store::Point& point) {
   return {{"run", point.run},
           {"started_at", point.started_at},
           {"label", text_or_null(point.label)},
           {"revision", text_or_null(point.revision)},
+          {"subject", text_or_null(point.subject())},
           {"plugin_hash", text_or_null(point.plugin_hash)},
           {"status", name_of(point.status)},
           {"samples", point.samples},
@@ -44,6 +45,7 @@ Json series_json(const SeriesHistory& one) {
   Json json = names_json(one.series);
   json["machine"] = machine_json(one.series.machine);
   json["basis"] = one.by_speedup ? "speedup" : "time";
+  json["order"] = one.by_commit ? "commit" : "date";
   json["best"] = one.best ? point_json(points[*one.best]) : Json();
   json["best_speedup"] = one.best_speedup ? point_json(points[*one.best_speedup]) : Json();
   json["change_points"] = Json::array();
@@ -53,6 +55,7 @@ Json series_json(const SeriesHistory& one) {
         Json{{"run", point.run},
              {"started_at", point.started_at},
              {"revision", text_or_null(point.revision)},
+             {"subject", text_or_null(point.subject())},
              {"earliest_run", points[change.previous + 1].run},
              {"earliest_revision", text_or_null(points[change.previous + 1].revision)},
              {"previous_run", points[change.previous].run},
@@ -74,7 +77,7 @@ std::string csv_of(const History& history) {
   Csv csv({"series",      "campaign",     "case",         "variant",    "device",
            "host",        "run",          "started_at",   "label",      "revision",
            "status",      "samples",      "median_s",     "baseline",   "speedup",
-           "speedup_low", "speedup_high", "change_point", "parameters", "options"});
+           "speedup_low", "speedup_high", "change_point", "parameters", "options", "subject"});
   for (const SeriesHistory& one : history) {
     Json row = names_json(one.series);
     row["host"] = one.series.machine.host;

@@ -25,6 +25,7 @@ Json run_json(const RunRecord& run) {
           {"command", text_or_null(run.command)},
           {"campaign", text_or_null(run.measured().campaign_path)},
           {"revision", text_or_null(run.revision)},
+          {"subject", member_or_null(run.commit, &Commit::subject)},
           {"version", run.tool_version},
           {"imported_from", run.measured_here() ? Json() : Json(run.as_import()->format)},
           {"seed", run.measured_here() ? Json(run.measured().seed) : Json()},

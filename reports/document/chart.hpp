@@ -26,6 +26,9 @@ struct Dot {
   double x = 0;
   double y = 0;
   std::string tip;  ///< shown on hover. Dots without one are drawn small, and thinned
+  double low = 0;   ///< this and the next: the ends of its error bar, if they differ
+  double high = 0;
+  std::string link = {};
 };
 
 struct Trace {

@@ -145,6 +145,7 @@ struct Document {
   std::string title;  ///< this and the next: of a page or a picture
   std::string subtitle;
   Blocks blocks;
+  Cell parent = {};  ///< a link above a page's title
 };
 
 /// Calls `visit` with each block that the medium shows, from within the groups too.

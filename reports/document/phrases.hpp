@@ -32,6 +32,7 @@ struct Cell {
 
   std::string text;
   std::optional<double> order;  ///< for a page to sort by, where the text has a unit
+  std::string link;             ///< another page, by a name that we made
 };
 
 /// These are empty for what is unknown.

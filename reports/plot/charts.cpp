@@ -64,6 +64,7 @@ Markup specks(const std::vector<std::pair<double, double>>& points) {
 
 Markup marks_of(const Trace& trace, const Axis& across, const Axis& up, const Area& area) {
   std::string line;
+  std::string bars;
   Markup named;
   std::vector<std::pair<double, double>> plain;
   for (const Dot& dot : trace.dots) {
@@ -73,12 +74,16 @@ Markup marks_of(const Trace& trace, const Axis& across, const Axis& up, const Ar
     if (dot.tip.empty()) {
       plain.emplace_back(x, y);
     } else {
-      named +=
+      const Markup circle =
           markup(R"(<circle class="dot" cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)",
                  x, y, trace.dots.size() > 40 ? 2 : 3.5, dot.tip);
+      named += dot.link.empty() ? circle : markup(R"(<a href="{}">{}</a>)", dot.link, circle);
     }
+    const auto end = [&](double value) { return area.y(std::clamp(up.scale.place(value), 0.0, 1.0)); };
+    if (dot.low < dot.high) bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", x, end(dot.low), end(dot.high));
   }
-  return markup(R"(<g class="{}">{}{}{}</g>)", trace.colour,
+  return markup(R"(<g class="{}">{}{}{}{}</g>)", trace.colour,
+                bars.empty() ? Markup() : markup(R"(<path class="line error" d="{}"/>)", bars),
                 line.empty() ? Markup() : markup(R"(<path class="line" d="{}"/>)", line),
                 specks(plain), named);
 }
@@ -119,6 +124,8 @@ Markup draw(const Chart& chart) {
     for (const Dot& dot : trace.dots) {
       xs.push_back(dot.x);
       ys.push_back(dot.y);
+      // One very wide bar must not flatten the rest, so it is cut off.
+      if (dot.low < dot.high) ys.insert(ys.end(), {std::max(dot.low, dot.y / 1.1), std::min(dot.high, dot.y * 1.1)});
     }
   }
   if (xs.empty()) return {};

@@ -125,8 +125,9 @@ std::string spans_text(const Numbers& spans) {
 /// What a terminal has room for, by case.
 Grid details_grid(const Summary& summary) {
   const bool own = summary.run.measured_here();
-  Grid grid{"lrrrrrrrl",
-            {"Details", "samples", "mean", "p95", "set-up", "1st call", "working", "error",
+  bool has_stages = false;
+  Grid grid{"lrrrrrrrrl",
+            {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working", "error",
              "time goes to"}};
   for (const CaseSummary& item : summary.cases) {
     bool named = false;
@@ -134,14 +135,18 @@ Grid details_grid(const Summary& summary) {
       const ResultRecord& record = result.record;
       if (!result.times || (!own && record.samples.size() < 2)) continue;
       if (!std::exchange(named, true)) grid.rows.push_back({item.record.name});
+      has_stages = has_stages || !record.cold.empty();
+      const auto cpu = result.metrics.find("cpu_s");
       grid.rows.push_back(
           {"  " + record.variant, count_cell(std::ssize(record.samples)),
            time_cell(result.times->mean), result.quantiles ? time_cell(result.quantiles->p95) : "",
+           record.cold.empty() && cpu != result.metrics.end() ? time_cell(Seconds(cpu->second.value)) : "",
            time_cell(result.set_up()), time_cell(result.cold("first_call")),
            bytes_cell(record.working_bytes), error_cell(record), spans_text(record.spans)});
     }
   }
-  grid.keeps_empty_columns = own && !grid.rows.empty();
+  grid.keeps_empty_columns = own && has_stages;
+  if (has_stages) grid.headings[4].clear();
   return grid;
 }
 
@@ -185,7 +190,7 @@ void add_figures(Blocks& blocks, const Summary& summary) {
       "Throughput",
       "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's work.",
       {{rates_grid(summary), page | if_short | (has_amounts ? terminal : if_alone)}}));
-  blocks.push_back(section("Metrics", "What the device observed after each sample.",
+  blocks.push_back(section("Metrics", "What was observed of each sample.",
                            {{metrics_grid(summary)}}, page));
   if (summary.is_weighted()) {
     blocks.push_back(section("Weighted latency", "Each case's median time, by how often it counts.",

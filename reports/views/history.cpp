@@ -12,9 +12,9 @@
 namespace decodebench::reports {
 namespace {
 
-using analysis::Change;
 using analysis::History;
 using analysis::SeriesHistory;
+using store::Change;
 
 /// A cross marks a failure. Its height spans at least 10%, so that noise looks flat.
 std::string sparkline(const SeriesHistory& one, const std::vector<std::optional<double>>& figures) {
@@ -53,7 +53,13 @@ std::string sparkline(const SeriesHistory& one, const std::vector<std::optional<
   return line;
 }
 
-Grid series_grid(const History& history) {
+/// `linked` is whether the document is a page of a site.
+Cell leading_to(Cell cell, const std::string& page_name, bool linked) {
+  if (linked) cell.link = page_name;
+  return cell;
+}
+
+Grid series_grid(std::span<const SeriesHistory> history, bool linked) {
   Grid grid{"lllrlrrlrr",
             {"series", "case", "variant", "runs", "time", "latest", "best (run)", "speedup",
              "latest", "best (run)"}};
@@ -66,7 +72,7 @@ Grid series_grid(const History& history) {
     };
     const store::Point& latest = points.back();
     grid.rows.push_back(
-        {one.series.identity.substr(0, 8), one.title(), one.series.variant,
+        {one.series.identity.substr(0, 8), leading_to(one.title(), series_page(one.series.identity), linked), one.series.variant,
          count_cell(std::ssize(points)), sparkline(one, one.seconds),
          latest.median ? time_cell(latest.median) : std::string(name_of(latest.status)),
          one.best ? with_run(time_cell(points[*one.best].median), *one.best) : "",
@@ -77,11 +83,11 @@ Grid series_grid(const History& history) {
   return grid;
 }
 
-Grid changes_grid(const History& history) {
+Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
   Grid grid{
-      "llrllrll",
-      {"case", "variant", "from run", "started (UTC)", "commits", "change", "time", "speedup"}};
-  grid.styles = {"", "", "", "minor", "", "toned", "minor", "minor"};
+      "llrllrlll",
+      {"case", "variant", "from run", "started (UTC)", "commits", "change", "time", "speedup", "subject"}};
+  grid.styles = {"", "", linked ? "minor" : "", "minor", linked ? "minor" : "", "toned", "minor", "minor", "minor"};
   for (const SeriesHistory& one : history) {
     for (const Change& change : one.changes) {
       const store::Point& point = one.series.points[change.point];
@@ -90,12 +96,12 @@ Grid changes_grid(const History& history) {
       const bool spans_commits = !good.empty() && !point.revision.empty() && good != point.revision;
       grid.tones.emplace_back(change.improvement_percent > 0 ? "faster" : "slower");
       grid.rows.push_back(
-          {one.title(),
+          {leading_to(one.title(), series_page(one.series.identity), linked),
            one.series.variant,
-           {(&earliest == &point ? "" : fmt::format("{} to ", earliest.run)) +
+           leading_to({(&earliest == &point ? "" : fmt::format("{} to ", earliest.run)) +
                 std::to_string(point.run),
-            static_cast<double>(point.run)},
-           readable_time(point.started_at),
+            static_cast<double>(point.run)}, run_page(point.run), linked),
+           one.by_commit ? "" : readable_time(point.started_at),
            (spans_commits ? revision_text(good) + ".." : "") + revision_text(point.revision),
            {change_text(change.improvement_percent) +
                 (one.by_speedup ? ", against " + one.baseline : ""),
@@ -103,35 +109,36 @@ Grid changes_grid(const History& history) {
            format_time(change.time_before) + " to " + format_time(change.time_after),
            one.by_speedup
                ? ratio_text(*change.speedup_before) + " to " + ratio_text(*change.speedup_after)
-               : ""});
+               : "", shortened(point.subject(), 60)});
     }
   }
   return grid;
 }
 
-Grid points_grid(const SeriesHistory& one) {
-  Grid grid{"rlllrrll",
-            {"run", "started (UTC)", "label", "revision", "time", "speedup", "against", "note"}};
+Grid points_grid(const SeriesHistory& one, bool linked) {
+  Grid grid{"rlllrrlll",
+            {"run", "started (UTC)", "label", "revision", "time", "speedup", "against", "note", "subject"}};
   for (std::size_t i = one.series.points.size(); i-- > 0;) {
     const store::Point& point = one.series.points[i];
     const bool changed = std::ranges::count(one.changes, i, &Change::point) > 0;
-    grid.rows.push_back({count_cell(point.run), readable_time(point.started_at), point.label,
+    grid.rows.push_back({leading_to(count_cell(point.run), run_page(point.run), linked), readable_time(point.started_at), point.label,
                          revision_text(point.revision), time_cell(point.median),
                          ratio_cell(point.speedup), point.speedup ? point.baseline : "",
                          std::string(point.status != Status::ok ? name_of(point.status)
                                      : changed                  ? "change point"
                                      : one.best == i            ? "best"
-                                                                : "")});
+                                                                : ""), shortened(point.subject(), 60)});
   }
   return grid;
 }
 
 /// Points go across in their order, since a store's run ids need not follow the dates.
-Chart chart_of(const SeriesHistory& one, bool speedups) {
+Chart chart_of(const SeriesHistory& one, bool speedups, bool linked) {
   const std::vector<store::Point>& points = one.series.points;
   const std::vector<std::optional<double>>& figures = speedups ? one.speedups : one.seconds;
   Chart chart{Quantity::count,
-              fmt::format("nth run, from {} to {}", points.front().started_at.substr(0, 10),
+              one.by_commit ? fmt::format("runs in commit order, {} to {}", points.front().revision.substr(0, 7), points.back().revision.substr(0, 7))
+              : fmt::format("nth run, from {} to {}", points.front().started_at.substr(0, 10),
                           points.back().started_at.substr(0, 10)),
               speedups ? Quantity::speedup : Quantity::time,
               speedups ? "speedup" : "time",
@@ -139,21 +146,25 @@ Chart chart_of(const SeriesHistory& one, bool speedups) {
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!figures[i]) continue;
     const store::Point& point = points[i];
+    const double reach = std::exp(2 * point.time_error);
     const Dot dot{static_cast<double>(i + 1), *figures[i],
-                  fmt::format("run {}, {} {} {}: {}", point.run, readable_time(point.started_at),
-                              point.label, revision_text(point.revision),
-                              speedups ? ratio_text(*figures[i]) : time_cell(point.median).text)};
+                  fmt::format("run {}, {} {} {} {}: {}", point.run, readable_time(point.started_at),
+                              point.label, revision_text(point.revision), point.subject(),
+                              speedups ? ratio_text(*figures[i]) : time_cell(point.median).text),
+                  speedups ? point.speedup_low.value_or(0) : *figures[i] / reach,
+                  speedups ? point.speedup_high.value_or(0) : *figures[i] * reach,
+                  linked ? run_page(point.run) : ""};
     chart.traces[0].dots.push_back(dot);
     if (i == (speedups ? one.best_speedup : one.best)) chart.traces[1].dots.push_back(dot);
   }
   for (const Change& change : one.changes) {
     chart.rules.push_back({static_cast<double>(change.point) + 0.5, 0,
-                           fmt::format("run {}", points[change.point].run)});
+                           one.by_commit ? points[change.point].revision.substr(0, 7) : fmt::format("run {}", points[change.point].run)});
   }
   return chart;
 }
 
-Answer lead_of(const History& history) {
+Answer lead_of(std::span<const SeriesHistory> history) {
   std::size_t changes = 0;
   std::size_t worse = 0;
   std::size_t failing = 0;
@@ -170,6 +181,35 @@ Answer lead_of(const History& history) {
           .sentence = sentence};
 }
 
+std::string where_measured(const SeriesHistory& one) {
+  return fmt::format("{}, on {}{}", one.series.campaign, machine_text(one.series.machine),
+                     one.baseline.empty() ? "" : ", against " + one.baseline);
+}
+
+Grid runs_grid(std::span<const store::RunListing> runs, bool linked) {
+  Grid grid{"rlllrrrllll",
+            {"run", "started (UTC)", "campaign", "label", "cases", "variants", "failed", "state",
+             "machine", "revision", "subject"}};
+  grid.styles = {"", "", "", "minor", "minor", "minor", "minor", "minor", "minor", "minor", "minor"};
+  for (const store::RunListing& listing : runs) {
+    const RunRecord& run = listing.run;
+    grid.rows.push_back(
+        {leading_to(count_cell(run.id), run_page(run.id), linked), readable_time(run.started_at), run.name, run.label,
+         std::to_string(listing.cases), std::to_string(listing.variants),
+         std::to_string(listing.failures),
+         run.measured_here() || !run.is_complete() ? name_of(run.state) : "imported", listing.host,
+         revision_text(run.revision), linked && run.commit ? shortened(run.commit->subject, 60) : ""});
+  }
+  return grid;
+}
+
+constexpr const char* changes_help =
+    "Where a series moved to a new level and stayed. It goes by the speedup over the baseline, where there is one.";
+constexpr const char* series_help = "Oldest on the left. A cross is a failure.";
+constexpr const char* charts_help =
+    "A bar is a run's own interval, a dashed line is a change point, and the green dot is the best run.";
+Cell link_to_index() { return leading_to("All of the history", index_page, true); }
+
 }  // namespace
 
 Document document_of(const History& history) {
@@ -177,21 +217,18 @@ Document document_of(const History& history) {
   std::size_t open = 0;
   Blocks cards;
   for (const SeriesHistory& one : history) {
-    const std::string where =
-        fmt::format("{}, on {}{}", one.series.campaign, machine_text(one.series.machine),
-                    one.baseline.empty() ? "" : ", against " + one.baseline);
     cards.push_back(
         framed(Group::Frame::card,
-               {{Paragraph{where}, page},
-                {Charts{{chart_of(one, false), chart_of(one, true)}}},
+               {{Paragraph{where_measured(one)}, page},
+                {Charts{{chart_of(one, false, false), chart_of(one, true, false)}}},
                 framed(Group::Frame::aside,
-                       {{points_grid(one), history.size() == 1 ? prose | page : page}},
+                       {{points_grid(one, false), history.size() == 1 ? prose | page : page}},
                        count_of(one.series.points.size(), "run"))},
                one.title() + " · " + one.series.variant,
                (history.size() <= most_open || !one.changes.empty()) && open++ < most_open));
   }
-  const Grid series = series_grid(history);
-  const Grid changes = changes_grid(history);
+  const Grid series = series_grid(history, false);
+  const Grid changes = changes_grid(history, false);
   const Paragraph lead =
       history.empty()
           ? Paragraph{"No series."}
@@ -204,29 +241,61 @@ Document document_of(const History& history) {
           {framed(Group::Frame::answers, {{lead_of(history), page}}),
            {series, prose},
            section("Change points",
-                   "Where a series moved to a new level and stayed. It goes by the speedup over "
-                   "the baseline, where there is one.",
+changes_help,
                    {{lead, prose}, {changes}}),
-           section("Series", "Oldest on the left. A cross is a failure.", {{series}}, page),
-           section("Charts", "A dashed line is a change point, and the green dot is the best run.",
+           section("Series", series_help, {{series}}, page),
+           section("Charts", charts_help,
                    std::move(cards))}};
 }
 
 Document document_of(std::span<const store::RunListing> runs) {
   if (runs.empty()) return {.blocks = {{Paragraph{"No runs."}}}};
-  Grid grid{"rlllrrrlll",
-            {"run", "started (UTC)", "campaign", "label", "cases", "variants", "failed", "state",
-             "machine", "revision"}};
-  for (const store::RunListing& listing : runs) {
-    const RunRecord& run = listing.run;
-    grid.rows.push_back(
-        {std::to_string(run.id), readable_time(run.started_at), run.name, run.label,
-         std::to_string(listing.cases), std::to_string(listing.variants),
-         std::to_string(listing.failures),
-         run.measured_here() || !run.is_complete() ? name_of(run.state) : "imported", listing.host,
-         revision_text(run.revision)});
+  return {.blocks = {{runs_grid(runs, false)}}};
+}
+
+std::string series_page(const std::string& identity) {
+  // A store from elsewhere may hold any text there.
+  std::string name = identity;
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  return "series-" + name + ".html";
+}
+
+Document index_document(const History& history, std::span<const store::RunListing> runs) {
+  const Grid changes = changes_grid(history, true);
+  const auto toned = [&](const char* tone) {
+    Grid some{.alignment = changes.alignment, .headings = changes.headings, .styles = changes.styles};
+    for (std::size_t i = 0; i < changes.rows.size(); ++i) {
+      if (changes.tones[i] == tone) some.rows.push_back(changes.rows[i]);
+    }
+    some.tones.assign(some.rows.size(), tone);
+    return some;
+  };
+  return {"History",
+          "A series is one case and variant on one machine.",
+          {framed(Group::Frame::answers, {{lead_of(history)}}),
+           section("What regressed", changes_help, {{toned("slower")}}),
+           section("What improved", "", {{toned("faster")}}),
+           section("Series", series_help, {{series_grid(history, true)}}),
+           section("Runs", "", {{runs_grid(runs, true)}})}};
+}
+
+Document series_document(const SeriesHistory& one) {
+  return {one.title() + " · " + one.series.variant,
+          where_measured(one),
+          {section("Charts", charts_help, {framed(Group::Frame::panel, {{Charts{{chart_of(one, false, true), chart_of(one, true, true)}}}})}),
+           section("Change points", changes_help, {{changes_grid({&one, 1}, true)}}),
+           section("Runs", "", {{points_grid(one, true)}})},
+          link_to_index()};
+}
+
+void link_to_history(Document& document, std::int64_t run, const History& history) {
+  Grid all = series_grid({}, true);
+  for (const SeriesHistory& one : history) {
+    if (std::ranges::count(one.series.points, run, &store::Point::run) > 0)
+      all.rows.push_back(series_grid({&one, 1}, true).rows.front());
   }
-  return {.blocks = {{grid}}};
+  document.blocks.push_back(section("History", series_help, {{all}}));
+  document.parent = link_to_index();
 }
 
 }  // namespace decodebench::reports

@@ -50,8 +50,9 @@ std::vector<std::string> cautions(const analysis::Summary& summary) {
       all.push_back("This run is not whole. " + missing_shards_text(*run.measured().sharding));
   } else if (!run.is_complete() && run.measured_here()) {
     all.push_back(fmt::format(
-        "This run {}, and is not whole. 'run --resume' finishes it.",
-        run.state == RunState::running ? "is still going or was killed" : "was interrupted"));
+        "This run {}, and is not whole. '{} --resume' finishes it.",
+        run.state == RunState::running ? "is still going or was killed" : "was interrupted",
+        run.command.starts_with("decodebench race") ? "race" : "run"));
   }
   if (!run.measured_here()) {
     all.push_back(

@@ -4,6 +4,7 @@
 #include "core/analysis/comparison.hpp"
 #include "core/analysis/history.hpp"
 #include "core/analysis/summary.hpp"
+#include "core/operations/bisect.hpp"
 #include "reports/document/document.hpp"
 
 namespace decodebench::reports {
@@ -13,6 +14,16 @@ Document document_of(const analysis::Summary& summary);
 Document document_of(const analysis::Comparison& comparison);
 Document document_of(const analysis::History& history);
 Document document_of(std::span<const store::RunListing> runs);
+Document document_of(const operations::Bisection& found);
+
+/// The pages of a site, which link to each other by these names.
+inline constexpr const char* index_page = "index.html";
+inline std::string run_page(std::int64_t run) { return "run-" + std::to_string(run) + ".html"; }
+std::string series_page(const std::string& identity);
+Document index_document(const analysis::History& history, std::span<const store::RunListing> runs);
+Document series_document(const analysis::SeriesHistory& one);
+/// Leads from a run's page to the index, and to the history of each of its results.
+void link_to_history(Document& document, std::int64_t run, const analysis::History& history);
 
 /// The later sections of a summary. Each adds those that it has something for.
 void add_tunings(Blocks& blocks, const analysis::Summary& summary, const Speedups& speedups);

@@ -207,7 +207,7 @@ std::string write_html(const Document& document) {
 </head>
 <body>
 <main>
-<header><h1>{0}</h1><p class="explanation">{3}</p>
+<header>{9}<h1>{0}</h1><p class="explanation">{3}</p>
 {4}</header>
 <nav><div>{5}</div><input type="search" id="filter" placeholder="Filter rows" aria-label="Filter the tables and cards" hidden></nav>
 {6}<footer>decodebench {7}</footer>
@@ -218,7 +218,8 @@ std::string write_html(const Document& document) {
 </html>
 )",
                 document.title, asset(assets::plot_css), asset(assets::page_css), document.subtitle,
-                lead, index, sections, version(), asset(assets::page_js))
+                lead, index, sections, version(), asset(assets::page_js),
+                document.parent.link.empty() ? Markup() : markup(R"(<p class="explanation"><a href="{}">{}</a></p>)", document.parent.link, document.parent.text))
       .source();
 }
 

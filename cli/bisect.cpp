@@ -1,0 +1,48 @@
+#include "core/operations/bisect.hpp"
+
+#include "cli/progress.hpp"
+#include "cli/racing.hpp"
+#include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+#include "reports/render.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+ExitCode bisect(const Invocation& invocation) {
+  const Output output(invocation);
+  if (!invocation.has("revisions")) throw InputError("--revisions is missing; give FAST..SLOW, as in v1.0..HEAD");
+  const operations::BisectRequest request{race_request_of(invocation), invocation.has("restart")};
+  catch_interrupts();
+  ProgressPrinter progress(invocation.has("quiet"));
+  const operations::Bisection found = operations::bisect(request, progress);
+  output.write(output.wants_json() ? reports::json_of(found)
+                                   : reports::render(reports::document_of(found), output.format()));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Command bisect_command() {
+  return {.name = "bisect",
+          .operands = "COMMAND...",
+          .summary = "Find the commit that made a command or a campaign's case slower",
+          .notes = R"(
+It takes the same arguments as 'race --revisions'. The first line of its answer names the commit, or
+a range if it cannot tell. It steps over commits that do not build. If it is interrupted, the same
+command goes on from there.
+
+Examples:
+  decodebench bisect --revisions v1.0..HEAD --build make ./bench
+  decodebench bisect --revisions main~30..main --build make bench.yaml --filter 512x512
+)",
+          .flags = racing_flags()
+                       .toggle("resume", "If the search has finished, give its answer and start no other")
+                       .toggle("restart", "Forget an unfinished search")
+                       .plugin_path()
+                       .store()
+                       .output(Format::markdown),
+          .run = bisect};
+}
+
+}  // namespace decodebench::cli

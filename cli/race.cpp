@@ -1,0 +1,51 @@
+#include <iostream>
+
+#include "cli/progress.hpp"
+#include "cli/racing.hpp"
+#include "cli/stored_runs.hpp"
+#include "core/base/interrupt.hpp"
+
+namespace decodebench::cli {
+namespace {
+
+ExitCode race(const Invocation& invocation) {
+  const Output output(invocation);
+  operations::RaceRequest request = race_request_of(invocation);
+  request.gates = invocation.values("fail-on");
+  request.detail = detail_for(output);
+  catch_interrupts();
+  ProgressPrinter progress(invocation.has("quiet"));
+  const auto [summary, gates] = operations::race(request, progress);
+  progress.clear();
+  if (!invocation.has("quiet")) std::cerr << '\n';
+  write_summary(output, summary);
+  return conclude(gates);
+}
+
+}  // namespace
+
+Command race_command() {
+  return {.name = "race",
+          .operands = "COMMAND...",
+          .summary = "Race shell commands, or two git revisions, and check their outputs",
+          .notes = R"(
+The first command is the baseline, and its output is the right one. With --revisions, each command
+races itself at the two revisions, and a campaign's file may stand in place of the commands.
+
+Examples:
+  decodebench race 'sort words.txt' 'sort --parallel=1 words.txt'
+  decodebench race -L level 1,6,9 --no-compare 'gzip -{level} <big.txt'
+  decodebench race --compare out.bin './old -o out.bin' './new -o out.bin'
+  decodebench race --revisions main..HEAD --build make ./bench --fail-on regression
+  decodebench race --revisions v1.0..HEAD --build 'cmake -B build && cmake --build build' bench.yaml
+)",
+          .flags = racing_flags()
+                       .toggle("resume", "Finish the unfinished run; give the same other options")
+                       .repeated("fail-on", "GATE", gates_help)
+                       .plugin_path()
+                       .store()
+                       .output(Format::ninodes_json),
+          .run = race};
+}
+
+}  // namespace decodebench::cli

@@ -1,0 +1,137 @@
+#include "core/campaign/command_line.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/campaign/commands.hpp"
+#include "core/campaign/matrix.hpp"
+#include "core/campaign/variants.hpp"
+
+namespace decodebench::campaign {
+namespace {
+
+/// `flag` is blamed for its faults.
+Node flag_node(const std::string& flag, Node::Kind kind, const std::string& key,
+               const std::string& text = "") {
+  const Where where{std::make_shared<Source>(Source{flag, std::filesystem::current_path()})};
+  return {kind, where, text, {}, key, where};
+}
+
+Node flag_text(const std::string& key, const std::string& text) {
+  return flag_node("race", Node::Kind::scalar, key, text);
+}
+
+Node flag_group(Node::Kind kind, const std::string& key, std::vector<Node> items) {
+  Node node = flag_node("race", kind, key);
+  node.items = std::move(items);
+  return node;
+}
+
+Node axis_of(const CommandLine::List& list, const CommandLine& line) {
+  const std::string flag = "-L " + list.name;
+  const std::string key = placeholder_key(list.name);
+  Node axis = flag_node(flag, Node::Kind::list, key);
+  bool is_used = false;
+  for (const auto* texts : {&line.commands, &line.setups, &line.prepares}) {
+    for (const std::string& text : *texts)
+      is_used = is_used || fill_placeholders(text, {{key, std::string()}}) != text;
+  }
+  if (!is_used) axis.where.refuse(fmt::format("no command has {{{}}}, where its values would go", list.name));
+  if (std::ranges::count(line.lists, list.name, &CommandLine::List::name) > 1)
+    axis.where.refuse("it is given twice; list all its values at once");
+  const std::string& values = list.values;
+  axis.items = {flag_node(flag, Node::Kind::scalar, key)};
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] == ',') {
+      axis.items.push_back(flag_node(flag, Node::Kind::scalar, key));
+      continue;
+    }
+    const bool escapes = values[i] == '\\' && values.find_first_of(",\\", i + 1) == i + 1;
+    axis.items.back().text += values[escapes ? ++i : i];
+  }
+  return axis;
+}
+
+void require_count(const std::vector<std::string>& given, std::size_t variants, const char* flag) {
+  if (given.size() <= 1 || given.size() == variants) return;
+  throw InputError(fmt::format("{} is given {} times for {}; give it once, or once for each", flag,
+                               given.size(), count_of(variants, "command")));
+}
+
+/// `values` fill in its placeholders.
+Node variant_of(const CommandLine& line, std::size_t place, const std::vector<Node>& values) {
+  const auto own = [&](const std::vector<std::string>& all) { return all[std::min(place, all.size() - 1)]; };
+  Values known;
+  for (const Node& value : values) known[value.name] = value.text;
+  const std::string command = own(line.commands);
+  const bool is_named = place < line.names.size() || (line.names.size() == 1 && !values.empty());
+  const std::string name = is_named ? own(line.names) : command;
+  std::string filled = fill_placeholders(name, known);
+  if (filled == name && !values.empty() && line.names.size() <= 1) filled += " " + to_text(known);
+
+  std::vector<Node> items{flag_text("name", filled), flag_text("command", command)};
+  if (!line.setups.empty()) items.push_back(flag_text("setup", own(line.setups)));
+  if (!line.prepares.empty()) items.push_back(flag_text("prepare", own(line.prepares)));
+  if (line.shell) items.push_back(flag_text("shell", *line.shell));
+  if (!line.compares) items.push_back(flag_text("compare", "false"));
+  if (line.ignores_failure) items.push_back(flag_text("ignore_failure", "true"));
+  std::vector<std::string> outputs;
+  std::ranges::transform(line.outputs, std::back_inserter(outputs), shell_word);
+  if (!outputs.empty()) items.push_back(flag_text("outputs", join(outputs, " ")));
+  if (!values.empty()) items.push_back(flag_group(Node::Kind::map, "options", values));
+  return flag_group(Node::Kind::map, "", std::move(items));
+}
+
+void emit(YAML::Emitter& out, const Node& node) {
+  if (node.kind == Node::Kind::scalar) {
+    out << node.text;
+    return;
+  }
+  const bool is_map = node.kind == Node::Kind::map;
+  out << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+  for (const Node& item : node.items) {
+    if (is_map) out << item.name;
+    emit(out, item);
+  }
+  out << (is_map ? YAML::EndMap : YAML::EndSeq);
+}
+
+}  // namespace
+
+Node campaign_of(const CommandLine& line, bool lists_may_race) {
+  std::vector<Node> axes;
+  axes.reserve(line.lists.size());
+  for (const CommandLine::List& list : line.lists) axes.push_back(axis_of(list, line));
+  const bool lists_race = lists_may_race && line.commands.size() == 1;
+  const std::size_t count = lists_race ? count_combinations(axes, most_variants) : line.commands.size();
+  if (count > most_variants) throw InputError(fmt::format("at most {} commands can race", most_variants));
+  require_count(line.setups, count, "--setup");
+  require_count(line.prepares, count, "--prepare");
+  if (line.names.size() > count)
+    throw InputError(fmt::format("--command-name is given {} times for {}", line.names.size(), count_of(count, "command")));
+
+  std::vector<Node> variants;
+  std::map<std::string, int> namesakes;
+  for (std::size_t place = 0; place < count; ++place) {
+    variants.push_back(variant_of(line, place, lists_race ? combination_of(axes, place, count) : std::vector<Node>{}));
+    std::string& name = variants.back().items.front().text;
+    if (const int number = ++namesakes[name]; number > 1) name += fmt::format(" ({})", number);
+  }
+  Node defaults = flag_group(Node::Kind::map, "defaults", {flag_text("time_budget", "10s")});
+  if (!lists_race && !axes.empty()) defaults.items.push_back(flag_group(Node::Kind::map, "matrix", axes));
+  const std::string name = line.commands.size() == 1 ? shortened(line.commands.front(), 60) : "Commands";
+  return flag_group(Node::Kind::map, "",
+                    {flag_text("name", name), flag_group(Node::Kind::list, "variants", variants), defaults});
+}
+
+std::string yaml_of(const Node& root) {
+  YAML::Emitter out;
+  emit(out, root);
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace decodebench::campaign

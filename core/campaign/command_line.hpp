@@ -1,0 +1,33 @@
+// The campaign that the flags of `race` stand for.
+#pragma once
+
+#include <optional>
+
+#include "core/campaign/node.hpp"
+
+namespace decodebench::campaign {
+
+struct CommandLine {
+  struct List {
+    std::string name;
+    std::string values;  ///< separated by commas
+  };
+
+  std::vector<std::string> commands;
+  std::vector<std::string> names;
+  std::vector<std::string> setups;  ///< this and the next: one for all commands, or one for each
+  std::vector<std::string> prepares;
+  std::vector<List> lists;
+  std::optional<std::string> shell;
+  std::vector<std::string> outputs;
+  bool compares = true;
+  bool ignores_failure = false;
+};
+
+/// Each combination of the lists' values is a case. But if `lists_may_race`, those of a lone
+/// command are its variants.
+Node campaign_of(const CommandLine& line, bool lists_may_race);
+
+std::string yaml_of(const Node& root);
+
+}  // namespace decodebench::campaign

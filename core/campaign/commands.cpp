@@ -1,0 +1,159 @@
+#include "core/campaign/commands.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
+#include "core/campaign/typed.hpp"
+
+namespace decodebench::campaign {
+namespace {
+
+constexpr const char* commands_name = "command";
+
+const RE2& placeholder_pattern() {
+  static const RE2 pattern(R"((\{[A-Za-z_][\w-]*\}))", RE2::Latin1);
+  return pattern;
+}
+
+std::string key_in(re2::StringPiece placeholder) {
+  return placeholder_key(std::string(placeholder.substr(1, placeholder.size() - 2)));
+}
+
+void find_placeholders(const Node& node, std::set<std::string>& keys) {
+  re2::StringPiece rest(node.text);
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, placeholder_pattern(), &found);)
+    keys.insert(key_in(found));
+  for (const Node& item : node.items) find_placeholders(item, keys);
+}
+
+void rewrite_command(Node& variant) {
+  if (variant.kind != Node::Kind::map || variant.find("command") == nullptr)
+    variant.where.refuse("a command can race only other commands; give this variant a 'command'");
+  for (const char* key : {"use", "plugin", "python", "interpreter", "device", "tuned", "min_psnr_db"}) {
+    if (const Node* given = variant.find(key))
+      given->name_where.refuse(fmt::format("a command has no '{}'", key));
+  }
+  Node options{.kind = Node::Kind::map, .where = variant.where, .name = "options"};
+  if (const Node* given = variant.find("options")) options.items = given->as_map("options");
+  Node text = *variant.find("command");
+  if (trim(text.as_text("command")).empty()) text.where.refuse("the command is empty");
+  std::erase_if(variant.items, [&](const Node& item) {
+    const bool is_option = find_named(command_options(), item.name) != nullptr;
+    if (is_option) assign(options.items, item);
+    return is_option;
+  });
+  assign(variant.items, options);
+  text.name = "name";
+  if (variant.find("name") == nullptr) variant.items.push_back(text);
+  variant.items.push_back({Node::Kind::scalar, text.where, commands_name, {}, "use", text.where});
+}
+
+std::vector<std::string> words_in(const std::string& line) {
+  const auto words = shell_words(line);
+  if (!words) throw InputError(fmt::format("a quote is not closed in: {}", line));
+  return *words;
+}
+
+}  // namespace
+
+const std::vector<ParameterInfo>& command_options() {
+  static const std::vector<ParameterInfo> table{
+      {.name = "command", .help = "What is timed"},
+      {.name = "setup", .help = "Runs before the first run"},
+      {.name = "prepare", .help = "Runs before each run"},
+      {.name = "shell", .help = "The shell, or none", .default_text = "sh"},
+      {.name = "folder", .type = DCB_TYPE_PATH, .help = "Where it runs"},
+      {.name = "outputs", .help = "Files to compare, in place of its standard output"},
+      {.name = "compare", .type = DCB_TYPE_BOOL, .help = "Whether its output is checked", .default_text = "true"},
+      {.name = "ignore_failure", .type = DCB_TYPE_BOOL, .help = "Allows any exit code", .default_text = "false"}};
+  return table;
+}
+
+std::optional<LibraryInfo> adopt_commands(Node& root) {
+  Node* variants = find_named(root.items, "variants");
+  if (variants == nullptr || variants->kind != Node::Kind::list ||
+      std::ranges::none_of(variants->items, [](const Node& one) { return one.find("command") != nullptr; }))
+    return std::nullopt;
+  for (Node& variant : variants->items) rewrite_command(variant);
+  if (const Node* workload = root.find("workload"); workload != nullptr && workload->text != commands_name)
+    workload->name_where.refuse("a campaign of commands has no workload; leave this line out");
+  if (const Node* device = root.find("device"))
+    device->name_where.refuse("a campaign of commands has no device; leave this line out");
+  std::set<std::string> keys;
+  find_placeholders(root, keys);
+  assign(root.items, {Node::Kind::scalar, root.where, commands_name, {}, "workload", root.where});
+  assign(root.items, {Node::Kind::scalar, root.where, "cpu", {}, "device", root.where});
+
+  WorkloadInfo workload{.name = commands_name, .reference = commands_name};
+  for (const std::string& key : keys) workload.parameters.push_back({.name = key});
+  VariantInfo variant{"", commands_name, commands_name, "cpu", "", command_options()};
+  variant.options.insert(variant.options.end(), workload.parameters.begin(), workload.parameters.end());
+  return LibraryInfo{.name = commands_name,
+                     .version = std::string(version()),
+                     .workloads = {workload},
+                     .variants = {variant}};
+}
+
+std::string placeholder_key(const std::string& name) {
+  const bool taken = is_reserved(name) || name == "device" || name == "exclude" ||
+                     find_named(command_options(), name) != nullptr;
+  return taken ? "{" + name + "}" : name;
+}
+
+std::string fill_placeholders(const std::string& text, const Values& values) {
+  std::string filled;
+  re2::StringPiece rest(text);
+  const char* done = text.data();
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, placeholder_pattern(), &found);) {
+    const auto value = values.find(key_in(found));
+    if (value == values.end()) continue;
+    filled.append(done, found.data()).append(to_text(value->second));
+    done = rest.data();
+  }
+  return filled.append(done, text.data() + text.size());
+}
+
+std::vector<std::string> Command::words(const std::string& line) const {
+  std::vector<std::string> all = shell.empty() ? words_in(line) : shell;
+  if (!shell.empty()) all.insert(all.end(), {"-c", line});
+  return all;
+}
+
+Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVariant& variant) {
+  const Values& options = variant.options.values;
+  Values values = options;
+  values.insert(item.parameters.values.begin(), item.parameters.values.end());
+  const auto raw = [&](const char* key) { return find_value<std::string>(options, key).value_or(""); };
+  const auto filled = [&](const char* key) { return std::string(trim(fill_placeholders(raw(key), values))); };
+  Command command{.text = filled("command"),
+                  .setup = filled("setup"),
+                  .prepare = filled("prepare"),
+                  .shell = words_in(raw("shell") == "none" ? "" : filled("shell")),
+                  .folder = options.contains("folder") ? std::filesystem::path(raw("folder"))
+                                                       : std::filesystem::path(plan.path).parent_path(),
+                  .env = variant.env,
+                  .ignores_failure = find_value<bool>(options, "ignore_failure").value_or(false),
+                  .compared = find_value<bool>(options, "compare").value_or(true),
+                  .outputs = words_in(raw("outputs"))};
+  if (variant.tree) command.folder = variant.tree->of(command.folder);
+  for (std::string& name : command.outputs) name = fill_placeholders(name, values);
+  for (auto& [name, text] : command.env) text = fill_placeholders(text, values);
+  if (command.text.empty()) throw InputError(fmt::format("{} is empty on {}", variant.name, item.name));
+  for (const std::string& line : {command.text, command.setup, command.prepare})
+    std::ignore = command.words(line);
+  for (const char* setting : {"calls_per_sample", "tolerance", "input", "inputs", "cache", "stage"}) {
+    if (item.settings.arguments.given.contains(setting)) {
+      throw InputError(fmt::format(
+          "'{0}' is a setting that commands do not have; to fill in {{{0}}}, write the key as '{{{0}}}'",
+          setting));
+    }
+  }
+  return command;
+}
+
+}  // namespace decodebench::campaign

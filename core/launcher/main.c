@@ -1,0 +1,142 @@
+/* Usage: decodebench-launcher MODE FOLDER PROGRAM [ARGUMENT...]
+ *
+ * Runs one command, and reports what it cost. It is a small program of its own, because the kernel
+ * counts the memory of whoever starts a process into that process's peak.
+ *
+ *   time    waits for the command and for all that it leaves in its process group
+ *   watch   does the same, and now and then adds up the memory of all its processes
+ *   linger  waits for the command alone, and then keeps what it left until it is told to stop
+ *
+ * On SIGTERM from its parent, it kills every descendant and exits. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/launcher/report.h"
+
+enum { report_descriptor = 3, path_bytes = 64 };
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static double seconds_of(struct timeval time) {
+  return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
+/* The sum of what `visit` gives for the children that a process's first thread has started. */
+static int64_t over_children(pid_t parent, int64_t (*visit)(pid_t)) {
+  char text[path_bytes];
+  snprintf(text, sizeof text, "/proc/%d/task/%d/children", parent, parent);
+  FILE* list = fopen(text, "re");
+  if (list == NULL) return 0;
+  int64_t sum = 0;
+  while (fscanf(list, "%20s", text) == 1) sum += visit((pid_t)strtol(text, NULL, 10));
+  fclose(list);
+  return sum;
+}
+
+/* With its descendants. A page that several processes share is divided between them. */
+static int64_t bytes_held(pid_t process) {
+  char text[2 * path_bytes];
+  snprintf(text, sizeof text, "/proc/%d/smaps_rollup", process);
+  int64_t bytes = over_children(process, bytes_held);
+  FILE* lines = fopen(text, "re");
+  if (lines == NULL) return bytes;
+  while (fgets(text, sizeof text, lines) != NULL) {
+    if (strncmp(text, "Pss:", 4) == 0) bytes += 1024 * strtoll(text + 4, NULL, 10);
+  }
+  fclose(lines);
+  return bytes;
+}
+
+static int64_t kill_one(pid_t process) { return kill(process, SIGKILL) == 0; }
+
+/* Orphans become our children, so each pass reaches one generation further. */
+static void kill_descendants(void) {
+  while (over_children(getpid(), kill_one) > 0) wait(NULL);
+}
+
+/* For a child to change its state, or for 5 ms if `briefly`. */
+static void pause_for(bool briefly) {
+  static const struct timespec moment = {.tv_nsec = 5000000};
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGCHLD);
+  sigaddset(&awaited, SIGTERM);
+  siginfo_t info;
+  /* A script may signal its own group, of which we are a member. */
+  if (sigtimedwait(&awaited, &info, briefly ? &moment : NULL) == SIGTERM && info.si_pid == getppid()) {
+    kill_descendants();
+    _exit(0);
+  }
+}
+
+static void follow(pid_t command, double began, const char* mode, struct launch_report* report) {
+  const bool watches = strcmp(mode, "watch") == 0;
+  const bool lingers = strcmp(mode, "linger") == 0;
+  for (bool running = true; running || !lingers;) {
+    int status = 0;
+    struct rusage usage;
+    const pid_t changed = wait4(running ? -1 : 0, &status, WNOHANG | WUNTRACED, &usage);
+    if (changed < 0) return;
+    if (changed == 0) {
+      const int64_t held = watches ? over_children(getpid(), bytes_held) : 0;
+      if (held > report->peak_bytes) report->peak_bytes = held;
+      /* No signal says that a child has left the group. */
+      pause_for(watches || !running);
+    } else if (!WIFSTOPPED(status)) {
+      report->wall_s = now() - began;
+      report->user_s += seconds_of(usage.ru_utime);
+      report->system_s += seconds_of(usage.ru_stime);
+      if (1024 * usage.ru_maxrss > report->peak_bytes) report->peak_bytes = 1024 * usage.ru_maxrss;
+      if (changed == command) report->status = status;
+      running = running && changed != command;
+    } else if (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU) {
+      report->status = status;
+      kill_descendants();
+      return;
+    }
+  }
+}
+
+int main(int count, char** words) {
+  if (count < 4) return 2;
+  fcntl(report_descriptor, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &before);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &before);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+  struct launch_report report = {.folder_error = chdir(words[2]) == 0 ? 0 : errno};
+  if (report.folder_error == 0) {
+    pid_t command = 0;
+    const double began = now();
+    report.start_error = posix_spawnp(&command, words[3], NULL, &attributes, words + 3, environ);
+    if (report.start_error == 0) follow(command, began, words[1], &report);
+  }
+  report.left_others = waitpid(-1, NULL, WNOHANG) == 0;
+  if (write(report_descriptor, &report, sizeof report) != sizeof report) return 1;
+  while (strcmp(words[1], "linger") == 0 && report.left_others) {
+    pause_for(false);
+    while (waitpid(-1, NULL, WNOHANG) > 0) continue;
+  }
+  _exit(0);
+}

@@ -1,0 +1,20 @@
+/* What the launcher writes to its descriptor 3 when a command has ended. */
+#ifndef DECODEBENCH_LAUNCHER_REPORT_H
+#define DECODEBENCH_LAUNCHER_REPORT_H
+
+/* NOLINTBEGIN(modernize-*): this is C. */
+#include <stdint.h>
+
+struct launch_report {
+  double wall_s;
+  double user_s;
+  double system_s;
+  int64_t peak_bytes;
+  int32_t folder_error; /* this and the next: the errno for which it never started */
+  int32_t start_error;
+  int32_t status;      /* as from waitpid */
+  int32_t left_others; /* processes that left its group, and still run */
+};
+/* NOLINTEND(modernize-*) */
+
+#endif

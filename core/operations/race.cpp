@@ -1,0 +1,58 @@
+#include "core/operations/race.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "core/revisions/pairing.hpp"
+#include "core/runner/worker_inspector.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+campaign::Plan plan_in(const RaceRequest& request, const std::optional<campaign::Relocation>& tree) {
+  std::vector<std::string> places = request.plugin_path;
+  for (std::string& place : places) place = tree ? tree->of(std::filesystem::absolute(place)).string() : place;
+  CampaignRequest own{request.campaign, request.options};
+  own.options.search_path = campaign::search_path(places);
+  own.options.tree = tree;
+  if (!request.commands) return load_plan(own);
+  runner::WorkerInspector inspector;
+  return campaign::plan_commands(*request.commands, own.options, inspector);
+}
+
+}  // namespace
+
+RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
+    : request_(request),
+      range_(repository_.range(request.revisions.value())),
+      trees_(repository_.root(), request.build, [&progress](const std::string& line) { progress.news(line); }) {
+  if (repository_.has_changes_on(range_.newer.commit.hash))
+    progress.notice("Your checkout has changes that are not committed, and they are left out.");
+}
+
+campaign::Plan RevisionRaces::plan(const revisions::Revision& older, const revisions::Revision& newer) {
+  const auto side_of = [&](const revisions::Revision& revision) {
+    try {
+      const campaign::Relocation tree = trees_.built(revision);
+      return revisions::Side{revision, tree, plan_in(request_, tree)};
+    } catch (const Failure& failure) {
+      throw VariantError(fmt::format("{} does not build: {}{}{}", revision.name, failure.message,
+                                     failure.log.empty() ? "" : "\n", failure.log));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("at {}: {}", revision.name, error.what()));
+    }
+  };
+  const revisions::Side first = side_of(older);
+  return revisions::pair_up(first, side_of(newer));
+}
+
+RunResult race(const RaceRequest& request, Progress& progress) {
+  if (!request.revisions) return run_campaign(plan_in(request, std::nullopt), request, progress);
+  // What can be refused is refused before the builds.
+  std::ignore = analysis::Gates(request.gates, true);
+  RevisionRaces races(request, progress);
+  std::ignore = store::Store::create_or_open(request.store);
+  return run_campaign(races.plan(races.range().older, races.range().newer), request, progress);
+}
+
+}  // namespace decodebench::operations

@@ -1,0 +1,95 @@
+#include "core/revisions/pairing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/locations.hpp"
+#include "core/campaign/commands.hpp"
+
+namespace decodebench::revisions {
+namespace {
+
+using campaign::Plan;
+using campaign::PlannedCase;
+using campaign::PlannedVariant;
+
+PlannedVariant variant_at(const Side& side, std::size_t item, std::size_t place) {
+  PlannedVariant variant = side.plan.variants_of(side.plan.cases.at(item)).at(place);
+  variant.name = side.revision.name;
+  variant.tree = side.tree;
+  return variant;
+}
+
+/// Otherwise both revisions would run the same code.
+bool comes_from_tree(const Side& side, std::size_t place) {
+  const PlannedVariant variant = variant_at(side, 0, place);
+  const std::filesystem::path code = side.plan.has_commands()
+                                         ? command_of(side.plan, side.plan.cases.front(), variant).folder
+                                         : std::filesystem::path(variant.info.library);
+  return (code / "").string().starts_with((side.tree.to / "").string());
+}
+
+std::vector<std::size_t> places_to_race(const Side& older, const Side& newer) {
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < newer.plan.variants.size(); ++place) {
+    if (comes_from_tree(older, place) && comes_from_tree(newer, place)) places.push_back(place);
+  }
+  if (!places.empty()) return places;
+  throw InputError(
+      "--revisions: no variant of the campaign comes from this repository at both revisions. Name "
+      "what --build makes in 'plugins', 'plugin' or --plugin-path, or give commands a 'folder' in it");
+}
+
+}  // namespace
+
+Plan pair_up(const Side& older, const Side& newer) {
+  const std::vector<std::size_t> places = places_to_race(older, newer);
+  Plan plan = older.plan;
+  plan.cases.clear();
+  for (std::size_t index = 0; index < older.plan.cases.size(); ++index) {
+    for (const std::size_t place : places) {
+      PlannedCase item = older.plan.cases[index];
+      const std::string& name = older.plan.variants[place].name;
+      campaign::Lineup lineup{{variant_at(older, index, place), variant_at(newer, index, place)},
+                              older.plan.reference_of(item)};
+      // So a history follows the newer side whatever it was called, and knows when its yardstick moved.
+      lineup.variants[0].series_name = older.revision.commit.hash;
+      lineup.variants[1].series_name = "the newer revision";
+      if (places.size() > 1 || item.name == plan.workload.name)
+        item.name = item.name == plan.workload.name ? name : item.name + ", " + name;
+      item.identity = hash_parts({item.identity, name});
+      item.position = std::ssize(plan.cases);
+      item.lineup = std::make_shared<campaign::Lineup>(std::move(lineup));
+      plan.cases.push_back(std::move(item));
+    }
+  }
+  plan.variants = plan.cases.front().lineup->variants;
+  plan.baseline = 0;
+  plan.commit = newer.revision.commit;
+  plan.text += fmt::format("\n# at {} and {}\n", older.revision.commit.hash, plan.commit->hash);
+  for (const PluginRecord& plugin : newer.plan.plugins) {
+    if (plan.builds.emplace(plugin.path, newer.plan.builds.at(plugin.path)).second) plan.plugins.push_back(plugin);
+  }
+
+  // The summary is meant for a pull request, whose readers have none of these folders.
+  plan.aliases = {{older.tree.to / "", ""}, {newer.tree.to / "", ""},   {older.tree.to, "."}, {newer.tree.to, "."},
+                  {cache_folder() / "", ""}, {older.tree.from / "", ""}, {installed_prefix() / "lib/", ""}};
+  plan.remarks.insert(plan.remarks.end(), newer.plan.remarks.begin(), newer.plan.remarks.end());
+  std::set<std::string> said;
+  for (std::string& remark : plan.remarks) remark = plan.with_aliases(remark);
+  std::erase_if(plan.remarks, [&](const std::string& remark) {
+    return remark.starts_with("Device auto chose") || !said.insert(remark).second;
+  });
+  for (const Side* side : {&older, &newer}) {
+    const Commit& commit = side->revision.commit;
+    const std::string hash = commit.hash.substr(0, 12);
+    plan.remarks.push_back(fmt::format("{} is {}\"{}\".", side->revision.name,
+                                       hash == side->revision.name ? "" : hash + ", ", commit.subject));
+  }
+  return plan;
+}
+
+}  // namespace decodebench::revisions

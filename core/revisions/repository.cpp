@@ -1,0 +1,76 @@
+#include "core/revisions/repository.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/runner/git.hpp"
+
+namespace decodebench::revisions {
+
+using runner::git;
+
+Repository::Repository() {
+  // Inside a hook these name the user's checkout, and would turn every later git command on it.
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
+    ::unsetenv(name);
+  const runner::Transcript said = git(".", {"rev-parse", "--show-toplevel"});
+  if (!said.exited_with(0)) throw InputError("--revisions needs a git checkout here; " + said.err);
+  root_ = std::filesystem::canonical(said.out);
+}
+
+Revision Repository::revision(const std::string& name) const {
+  const std::string hash = runner::commit_named(root_, name);
+  const std::map<std::string, Commit> found = runner::find_commits(root_, {hash});
+  if (found.empty()) {
+    const bool shallow = git(root_, {"rev-parse", "--is-shallow-repository"}).out == "true";
+    const bool remote = !runner::commit_named(root_, "origin/" + name).empty();
+    throw InputError(fmt::format("--revisions: the repository has no commit '{}'{}", name,
+                                 remote    ? fmt::format("; did you mean 'origin/{}'?", name)
+                                 : shallow ? "; it is a shallow clone, so fetch that commit first"
+                                           : ""));
+  }
+  return {name == hash ? hash.substr(0, 12) : name, found.at(hash)};
+}
+
+Range Repository::range(const std::string& text) const {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string::npos)
+    throw InputError(fmt::format("--revisions {0}: give both ends, as in {0}..HEAD", text));
+  const bool from_fork = text.substr(dots).starts_with("...");
+  const auto end = [&](const std::string& name) { return revision(name.empty() ? "HEAD" : name); };
+  Range range{end(text.substr(0, dots)), end(text.substr(dots + (from_fork ? 3 : 2)))};
+  if (from_fork) {
+    const std::string fork = git(root_, {"merge-base", range.older.commit.hash, range.newer.commit.hash}).out;
+    if (fork.empty()) throw InputError(fmt::format("--revisions {}: the two have no commit in common here", text));
+    if (fork != range.older.commit.hash) range.older = revision(fork);
+  }
+  if (range.older.name == range.newer.name) range.newer.name += " (2)";
+  return range;
+}
+
+std::vector<std::string> Repository::line_of(const Range& range) const {
+  const std::string span = range.older.commit.hash + ".." + range.newer.commit.hash;
+  const std::vector<std::string> listed = split(git(root_, {"rev-list", "--ancestry-path", span, "--"}).out, '\n');
+  const std::set<std::string> descendants(listed.begin(), listed.end());
+  std::vector<std::string> line{range.older.commit.hash};
+  for (const std::string& hash : split(git(root_, {"rev-list", "--first-parent", "--reverse", span, "--"}).out, '\n')) {
+    if (descendants.contains(hash)) line.push_back(hash);
+  }
+  if (line.size() > 1) return line;
+  throw InputError(fmt::format(
+      "--revisions: {1} does not come after {0}; give the older first, or write {0}...{1} to start where they parted",
+      range.older.name, range.newer.name));
+}
+
+bool Repository::is_merge(const std::string& hash) const {
+  return !runner::commit_named(root_, hash + "^2").empty();
+}
+
+bool Repository::has_changes_on(const std::string& hash) const {
+  return runner::git_revision(root_) == hash + "-dirty";
+}
+
+}  // namespace decodebench::revisions

@@ -1,0 +1,40 @@
+// The user's repository, which is only ever read.
+#pragma once
+
+#include <filesystem>
+
+#include "core/records/run.hpp"
+
+namespace decodebench::revisions {
+
+struct Revision {
+  std::string name;  ///< as the user wrote it, or a short hash
+  Commit commit;
+};
+
+struct Range {
+  Revision older;
+  Revision newer;
+};
+
+/// Every member throws an InputError that says what git could not find.
+class Repository {
+ public:
+  /// The one around the current folder.
+  Repository();
+
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  /// From A..B; or from A...B, which starts where the two parted.
+  [[nodiscard]] Range range(const std::string& text) const;
+  [[nodiscard]] Revision revision(const std::string& name) const;
+  /// The hashes from the older to the newer, both included, along first parents.
+  [[nodiscard]] std::vector<std::string> line_of(const Range& range) const;
+  [[nodiscard]] bool is_merge(const std::string& hash) const;
+  /// Whether this commit is checked out, and has changes on top.
+  [[nodiscard]] bool has_changes_on(const std::string& hash) const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+}  // namespace decodebench::revisions

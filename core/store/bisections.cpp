@@ -1,0 +1,22 @@
+// The steps of searches for a slow commit.
+#include "core/store/store.hpp"
+
+namespace decodebench::store {
+
+std::vector<BisectionStep> Store::bisection_steps(const std::string& search) const {
+  std::vector<BisectionStep> steps;
+  for (Statement row = database_.query("SELECT * FROM raw_bisection_steps WHERE search = ? ORDER BY id", {search}); row.step();)
+    steps.push_back({row.text("older"), row.text("newer"), row.integer_or_none("run_id"), row.text("obstacle")});
+  return steps;
+}
+
+void Store::add_bisection_step(const std::string& search, const BisectionStep& step) {
+  database_.execute("INSERT INTO raw_bisection_steps VALUES (NULL,?,?,?,?,?)",
+                    {search, step.older, step.newer, step.run, step.obstacle});
+}
+
+void Store::forget_bisection(const std::string& search) {
+  database_.execute("DELETE FROM raw_bisection_steps WHERE search = ?", {search});
+}
+
+}  // namespace decodebench::store

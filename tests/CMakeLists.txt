@@ -56,17 +56,18 @@ add_subdirectory(fuzz)
 
 test_program(core_tests
   SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/cheats cli/check cli/commands
-          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/resume cli/stores
+          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
           layers protocol/messages
-          released/stores reports/formats reports/summary runner/accuracy runner/conditions runner/race
+          released/stores reports/formats reports/summary revisions/search runner/accuracy runner/conditions runner/race
           runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
   LINKS fuzz_core core_worker)
 
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  test_program(tool_tests SOURCES cluster/slurm kit/kit python/sources python/variants reports/pages)
+  test_program(tool_tests SOURCES cluster/slurm kit/kit python/sources python/variants reports/pages
+    revisions/history revisions/races)
   string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
   target_compile_definitions(tool_tests PRIVATE DECODEBENCH_GPU_PLATFORMS="${platforms}"
     DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}"

@@ -173,7 +173,10 @@ TEST_F(Installed, TheSchemaAndTheParserAgree) {
       start +
           "variants: [stencil, {name: b, use: stencil, options: {extra_percent: 2.5}, env: {A: "
           "1}}]\ntarget: {improvement_percent: [1, 2], allow_coarser: yes}",
+      "variants: [{command: ls, prepare: sync}, {command: 'ls {n}'}]\ncases: [{n: 1}]",
       start,
+      "variants: [stencil]",
+      start + "variants: [{name: stencil, prepare: sync}]",
       plain + "colour: red",
       plain + "cases: [{sise: 5}]",
       plain + "cases: [{size: 2}]",
@@ -189,7 +192,7 @@ TEST_F(Installed, TheSchemaAndTheParserAgree) {
     const std::string file = scratch_.write(fmt::format("c{:02}.yaml", parsed.size()), text);
     parsed += decodebench({"run", file, "--dry-run"}).code == 0 ? 'y' : 'n';
   }
-  EXPECT_EQ(parsed, "yy" + std::string(campaigns.size() - 2, 'n'));
+  EXPECT_EQ(parsed, "yyy" + std::string(campaigns.size() - 3, 'n'));
   const auto valid = [&](const std::string& files) {
     return shell(std::string(system_python) + R"py( -c 'import json, jsonschema, sys, yaml
 schema = json.load(open("prefix/share/decodebench/campaign.schema.json"))

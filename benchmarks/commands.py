@@ -85,7 +85,9 @@ def main() -> None:
     if searches:
         races = [count for _, count in searches]
         each = (time.monotonic() - start) / len(searches)
-        print(f"{dict(Counter(outcome for outcome, _ in searches))}; {min(races)} to {max(races)} races; {each:.0f} s a search")
+        print(
+            f"{dict(Counter(outcome for outcome, _ in searches))}; {min(races)} to {max(races)} races; {each:.0f} s a search"
+        )
 
 
 if __name__ == "__main__":

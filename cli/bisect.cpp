@@ -11,7 +11,8 @@ namespace {
 
 ExitCode bisect(const Invocation& invocation) {
   const Output output(invocation);
-  if (!invocation.has("revisions")) throw InputError("--revisions is missing; give FAST..SLOW, as in v1.0..HEAD");
+  if (!invocation.has("revisions"))
+    throw InputError("--revisions is missing; give FAST..SLOW, as in v1.0..HEAD");
   const operations::BisectRequest request{race_request_of(invocation), invocation.has("restart")};
   catch_interrupts();
   ProgressPrinter progress(invocation.has("quiet"));
@@ -37,7 +38,8 @@ Examples:
   decodebench bisect --revisions main~30..main --build make bench.yaml --filter 512x512
 )",
           .flags = racing_flags()
-                       .toggle("resume", "If the search has finished, give its answer and start no other")
+                       .toggle("resume",
+                               "If the search has finished, give its answer and start no other")
                        .toggle("restart", "Forget an unfinished search")
                        .plugin_path()
                        .store()

@@ -5,8 +5,8 @@
 #include "cli/stored_runs.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "reports/render.hpp"
 #include "core/operations/commits.hpp"
+#include "reports/render.hpp"
 
 namespace decodebench::cli {
 namespace {

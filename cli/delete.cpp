@@ -4,9 +4,9 @@
 
 #include "cli/command.hpp"
 #include "core/base/error.hpp"
+#include "core/operations/commits.hpp"
 #include "core/store/store.hpp"
 #include "reports/views/phrases.hpp"
-#include "core/operations/commits.hpp"
 
 namespace decodebench::cli {
 namespace {
@@ -16,7 +16,8 @@ ExitCode delete_runs(const Invocation& invocation) {
   std::vector<std::int64_t> ids;
   std::vector<std::string> titles;
   for (const std::string& reference : invocation.operands) {
-    const RunRecord run = store.load_run(operations::find_run(store, reference), store::Store::Detail::header);
+    const RunRecord run =
+        store.load_run(operations::find_run(store, reference), store::Store::Detail::header);
     if (run.state == RunState::running && !invocation.has("force")) {
       throw InputError(fmt::format(
           "run {} is still going or was killed; --force deletes it all the same", run.id));

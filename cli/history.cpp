@@ -12,7 +12,8 @@ namespace {
 ExitCode history(const Invocation& invocation) {
   const std::string place = invocation.text("output");
   std::error_code ignored;
-  const bool is_site = place.ends_with('/') || (place != "-" && std::filesystem::is_directory(place, ignored));
+  const bool is_site =
+      place.ends_with('/') || (place != "-" && std::filesystem::is_directory(place, ignored));
   if (is_site && invocation.value("format").value_or("html") != "html")
     throw InputError("-o " + place + " is a folder, which takes linked pages; leave --format out");
   const std::optional<Output> output = is_site ? std::nullopt : std::optional(Output(invocation));

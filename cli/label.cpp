@@ -9,8 +9,8 @@ namespace {
 ExitCode label(const Invocation& invocation) {
   const std::string text = checked_label(invocation.operands[1]);
   store::Store store = store::Store::open_to_change(invocation.store_path());
-  const RunRecord run =
-      store.load_run(operations::find_run(store, invocation.operands[0]), store::Store::Detail::header);
+  const RunRecord run = store.load_run(operations::find_run(store, invocation.operands[0]),
+                                       store::Store::Detail::header);
   store.label_run(run.id, text);
   announce(fmt::format(
       "Run {} {}{}.", run.id, text.empty() ? "has no label" : "is labelled '" + text + "'",

@@ -56,8 +56,11 @@ Invocation parse(const Command& command, const std::vector<std::string>& words) 
     invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
     invocation.bare_line = "decodebench " + command.name;
     for (const po::option& option : parsed.options) {
-      if (std::set<std::string>{"db", "format", "output", "quiet", "resume"}.contains(option.string_key)) continue;
-      for (const std::string& word : option.original_tokens) invocation.bare_line += " " + shell_word(word);
+      if (std::set<std::string>{"db", "format", "output", "quiet", "resume"}.contains(
+              option.string_key))
+        continue;
+      for (const std::string& word : option.original_tokens)
+        invocation.bare_line += " " + shell_word(word);
     }
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
@@ -92,10 +95,11 @@ void check_operands(const Command& command, const std::vector<std::string>& give
 
 ExitCode dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands{
-      run_command(), race_command(), bisect_command(), report_command(), runs_command(),  history_command(), compare_command(),
-      query_command(),      import_command(), label_command(), delete_command(),  plugins_command(),
-      new_plugin_command(), check_command(),  debug_command(), schema_command(),  exec_command(),
-      tune_command(),       submit_command(), merge_command(), doctor_command()};
+      run_command(),     race_command(),    bisect_command(),     report_command(), runs_command(),
+      history_command(), compare_command(), query_command(),      import_command(), label_command(),
+      delete_command(),  plugins_command(), new_plugin_command(), check_command(),  debug_command(),
+      schema_command(),  exec_command(),    tune_command(),       submit_command(), merge_command(),
+      doctor_command()};
   if (words.empty()) {
     print_overview(std::cerr, commands);
     return ExitCode::bad_input;

@@ -13,22 +13,27 @@ bool names_campaign(const std::string& operand) {
   const std::string ending = lower_case(std::filesystem::path(operand).extension().string());
   std::error_code ignored;
   return (ending == ".yaml" || ending == ".yml") &&
-         (operand.find(' ') == std::string::npos || std::filesystem::is_regular_file(operand, ignored));
+         (operand.find(' ') == std::string::npos ||
+          std::filesystem::is_regular_file(operand, ignored));
 }
 
 campaign::CommandLine commands_of(const Invocation& invocation) {
-  campaign::CommandLine line{.commands = invocation.operands,
-                             .names = invocation.values("command-name"),
-                             .setups = invocation.values("setup"),
-                             .prepares = invocation.values("prepare"),
-                             .shell = invocation.has("no-shell") ? "none" : invocation.value("shell"),
-                             .outputs = invocation.values("compare"),
-                             .compares = !invocation.has("no-compare"),
-                             .ignores_failure = invocation.has("ignore-failure")};
-  if (invocation.has("no-shell") && invocation.has("shell")) throw InputError("give -N or --shell, not both");
-  if (!line.compares && !line.outputs.empty()) throw InputError("give --compare or --no-compare, not both");
+  campaign::CommandLine line{
+      .commands = invocation.operands,
+      .names = invocation.values("command-name"),
+      .setups = invocation.values("setup"),
+      .prepares = invocation.values("prepare"),
+      .shell = invocation.has("no-shell") ? "none" : invocation.value("shell"),
+      .outputs = invocation.values("compare"),
+      .compares = !invocation.has("no-compare"),
+      .ignores_failure = invocation.has("ignore-failure")};
+  if (invocation.has("no-shell") && invocation.has("shell"))
+    throw InputError("give -N or --shell, not both");
+  if (!line.compares && !line.outputs.empty())
+    throw InputError("give --compare or --no-compare, not both");
   const std::vector<std::string> words = invocation.values("parameter-list");
-  for (std::size_t i = 0; i + 1 < words.size(); i += 2) line.lists.push_back({words[i], words[i + 1]});
+  for (std::size_t i = 0; i + 1 < words.size(); i += 2)
+    line.lists.push_back({words[i], words[i + 1]});
   return line;
 }
 
@@ -39,7 +44,8 @@ std::vector<std::string> assignments_of(const Invocation& invocation) {
     const std::optional<std::string> text = invocation.value(flag);
     if (!text) return;
     if (parse_integer(*text).value_or(-1) < least)
-      throw InputError(fmt::format("--{} {}: give a whole number of at least {}", flag, *text, least));
+      throw InputError(
+          fmt::format("--{} {}: give a whole number of at least {}", flag, *text, least));
     all.push_back(fmt::format("{}={}", setting, *text));
   };
   count("runs", "iterations", 1);
@@ -54,20 +60,25 @@ std::vector<std::string> assignments_of(const Invocation& invocation) {
 
 Flags racing_flags() {
   return Flags()
-      .value("revisions", "A..B", "Two revisions of the git repository here; A...B starts where they parted")
+      .value("revisions", "A..B",
+             "Two revisions of the git repository here; A...B starts where they parted")
       .value("build", "COMMAND", "Builds a revision, in a work tree of its own")
       .value("runs,r", "N", "Time each exactly this often")
       .value("warmup,w", "N", "Untimed runs of each (default: until its time settles)")
       .value("time", "TIME", "Stop after this long on a case (default: 10s for commands)")
       .value("timeout", "TIME", "Kill a run that takes longer (default: 10min)")
-      .repeated("setup,s", "COMMAND", "Runs before the first run; once for all, or once for each command")
-      .repeated("prepare,p", "COMMAND", "Runs before every run; once for all, or once for each command")
-      .pairs("parameter-list,L", "NAME A,B", "Each value in turn takes the place of {NAME}; may be repeated")
+      .repeated("setup,s", "COMMAND",
+                "Runs before the first run; once for all, or once for each command")
+      .repeated("prepare,p", "COMMAND",
+                "Runs before every run; once for all, or once for each command")
+      .pairs("parameter-list,L", "NAME A,B",
+             "Each value in turn takes the place of {NAME}; may be repeated")
       .repeated("command-name,n", "NAME", "Names the commands, in their order")
       .value("shell,S", "SHELL", "The shell that runs them (default: sh)")
       .toggle("no-shell,N", "Run them without a shell")
       .toggle("ignore-failure,i", "Allow any exit code")
-      .repeated("compare", "FILE", "Compare this file that they write, not what they print; may be repeated")
+      .repeated("compare", "FILE",
+                "Compare this file that they write, not what they print; may be repeated")
       .toggle("no-compare", "Allow their outputs to differ")
       .repeated("filter", "TEXT", "Only cases whose names hold this text; may be repeated")
       .repeated("set", "KEY=VALUE", "As for 'run'; may be repeated")
@@ -83,10 +94,11 @@ operations::RaceRequest race_request_of(const Invocation& invocation) {
     throw InputError("--build is for --revisions; to build once before a race, use --setup");
   if (invocation.operands.size() == 1 && names_campaign(invocation.operands[0])) {
     request.campaign = invocation.operands[0];
-    for (const char* flag : {"setup", "prepare", "parameter-list", "command-name", "shell", "no-shell",
-                             "ignore-failure", "compare", "no-compare"}) {
+    for (const char* flag : {"setup", "prepare", "parameter-list", "command-name", "shell",
+                             "no-shell", "ignore-failure", "compare", "no-compare"}) {
       if (invocation.has(flag))
-        throw InputError(fmt::format("--{} is for commands, and {} is a campaign", flag, request.campaign));
+        throw InputError(
+            fmt::format("--{} is for commands, and {} is a campaign", flag, request.campaign));
     }
   } else {
     request.commands = commands_of(invocation);

@@ -13,10 +13,13 @@ std::filesystem::path write_site(const analysis::History& history, const store::
                                  const std::filesystem::path& folder) {
   const std::filesystem::path index = folder / index_page;
   std::error_code error;
-  if (std::filesystem::exists(index, error) && read_file(index).find("<footer>decodebench ") == std::string::npos)
-    throw InputError(fmt::format("{} is not a page of ours, and would be overwritten; name another folder", index.c_str()));
+  if (std::filesystem::exists(index, error) &&
+      read_file(index).find("<footer>decodebench ") == std::string::npos)
+    throw InputError(fmt::format(
+        "{} is not a page of ours, and would be overwritten; name another folder", index.c_str()));
   std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot make the folder {}: {}", folder.c_str(), error.message()));
+  if (error)
+    throw InputError(fmt::format("cannot make the folder {}: {}", folder.c_str(), error.message()));
 
   std::set<std::int64_t> shown;
   for (const analysis::SeriesHistory& one : history) {
@@ -24,12 +27,14 @@ std::filesystem::path write_site(const analysis::History& history, const store::
     write_file(folder / series_page(one.series.identity), write_html(series_document(one)));
   }
   for (const std::int64_t run : shown) {
-    Document document = document_of(analysis::summarise(store.load_run(run, store::Store::Detail::thumbnails)));
+    Document document =
+        document_of(analysis::summarise(store.load_run(run, store::Store::Detail::thumbnails)));
     link_to_history(document, run, history);
     write_file(folder / run_page(run), write_html(document));
   }
   std::vector<store::RunListing> runs = store.list_runs({}, INT32_MAX);
-  std::erase_if(runs, [&](const store::RunListing& listing) { return !shown.contains(listing.run.id); });
+  std::erase_if(runs,
+                [&](const store::RunListing& listing) { return !shown.contains(listing.run.id); });
   write_file(index, write_html(index_document(history, runs)));
   return index;
 }

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "core/analysis/differences.hpp"
-#include "core/store/trend.hpp"
 #include "core/analysis/summary.hpp"
 #include "core/base/text.hpp"
 #include "core/stats/descriptive.hpp"
+#include "core/store/trend.hpp"
 
 namespace decodebench::analysis {
 namespace {

@@ -187,8 +187,9 @@ std::optional<std::vector<std::string>> shell_words(std::string_view line) {
     if (!separates && !in_word) words.emplace_back();
     in_word = !separates;
     if (separates) continue;
-    const bool escapes = letter == '\\' && i + 1 < line.size() &&
-                         (quote == 0 || (quote == '"' && line.find_first_of("\"\\$`", i + 1) == i + 1));
+    const bool escapes =
+        letter == '\\' && i + 1 < line.size() &&
+        (quote == 0 || (quote == '"' && line.find_first_of("\"\\$`", i + 1) == i + 1));
     if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
       quote = quote == 0 ? letter : '\0';
     } else {

@@ -40,7 +40,8 @@ Node axis_of(const CommandLine::List& list, const CommandLine& line) {
     for (const std::string& text : *texts)
       is_used = is_used || fill_placeholders(text, {{key, std::string()}}) != text;
   }
-  if (!is_used) axis.where.refuse(fmt::format("no command has {{{}}}, where its values would go", list.name));
+  if (!is_used)
+    axis.where.refuse(fmt::format("no command has {{{}}}, where its values would go", list.name));
   if (std::ranges::count(line.lists, list.name, &CommandLine::List::name) > 1)
     axis.where.refuse("it is given twice; list all its values at once");
   const std::string& values = list.values;
@@ -64,7 +65,9 @@ void require_count(const std::vector<std::string>& given, std::size_t variants, 
 
 /// `values` fill in its placeholders.
 Node variant_of(const CommandLine& line, std::size_t place, const std::vector<Node>& values) {
-  const auto own = [&](const std::vector<std::string>& all) { return all[std::min(place, all.size() - 1)]; };
+  const auto own = [&](const std::vector<std::string>& all) {
+    return all[std::min(place, all.size() - 1)];
+  };
   Values known;
   for (const Node& value : values) known[value.name] = value.text;
   const std::string command = own(line.commands);
@@ -107,25 +110,32 @@ Node campaign_of(const CommandLine& line, bool lists_may_race) {
   axes.reserve(line.lists.size());
   for (const CommandLine::List& list : line.lists) axes.push_back(axis_of(list, line));
   const bool lists_race = lists_may_race && line.commands.size() == 1;
-  const std::size_t count = lists_race ? count_combinations(axes, most_variants) : line.commands.size();
-  if (count > most_variants) throw InputError(fmt::format("at most {} commands can race", most_variants));
+  const std::size_t count =
+      lists_race ? count_combinations(axes, most_variants) : line.commands.size();
+  if (count > most_variants)
+    throw InputError(fmt::format("at most {} commands can race", most_variants));
   require_count(line.setups, count, "--setup");
   require_count(line.prepares, count, "--prepare");
   if (line.names.size() > count)
-    throw InputError(fmt::format("--command-name is given {} times for {}", line.names.size(), count_of(count, "command")));
+    throw InputError(fmt::format("--command-name is given {} times for {}", line.names.size(),
+                                 count_of(count, "command")));
 
   std::vector<Node> variants;
   std::map<std::string, int> namesakes;
   for (std::size_t place = 0; place < count; ++place) {
-    variants.push_back(variant_of(line, place, lists_race ? combination_of(axes, place, count) : std::vector<Node>{}));
+    variants.push_back(variant_of(
+        line, place, lists_race ? combination_of(axes, place, count) : std::vector<Node>{}));
     std::string& name = variants.back().items.front().text;
     if (const int number = ++namesakes[name]; number > 1) name += fmt::format(" ({})", number);
   }
   Node defaults = flag_group(Node::Kind::map, "defaults", {flag_text("time_budget", "10s")});
-  if (!lists_race && !axes.empty()) defaults.items.push_back(flag_group(Node::Kind::map, "matrix", axes));
-  const std::string name = line.commands.size() == 1 ? shortened(line.commands.front(), 60) : "Commands";
-  return flag_group(Node::Kind::map, "",
-                    {flag_text("name", name), flag_group(Node::Kind::list, "variants", variants), defaults});
+  if (!lists_race && !axes.empty())
+    defaults.items.push_back(flag_group(Node::Kind::map, "matrix", axes));
+  const std::string name =
+      line.commands.size() == 1 ? shortened(line.commands.front(), 60) : "Commands";
+  return flag_group(
+      Node::Kind::map, "",
+      {flag_text("name", name), flag_group(Node::Kind::list, "variants", variants), defaults});
 }
 
 std::string yaml_of(const Node& root) {

@@ -34,7 +34,8 @@ void find_placeholders(const Node& node, std::set<std::string>& keys) {
 void rewrite_command(Node& variant) {
   if (variant.kind != Node::Kind::map || variant.find("command") == nullptr)
     variant.where.refuse("a command can race only other commands; give this variant a 'command'");
-  for (const char* key : {"use", "plugin", "python", "interpreter", "device", "tuned", "min_psnr_db"}) {
+  for (const char* key :
+       {"use", "plugin", "python", "interpreter", "device", "tuned", "min_psnr_db"}) {
     if (const Node* given = variant.find(key))
       given->name_where.refuse(fmt::format("a command has no '{}'", key));
   }
@@ -69,18 +70,26 @@ const std::vector<ParameterInfo>& command_options() {
       {.name = "shell", .help = "The shell, or none", .default_text = "sh"},
       {.name = "folder", .type = DCB_TYPE_PATH, .help = "Where it runs"},
       {.name = "outputs", .help = "Files to compare, in place of its standard output"},
-      {.name = "compare", .type = DCB_TYPE_BOOL, .help = "Whether its output is checked", .default_text = "true"},
-      {.name = "ignore_failure", .type = DCB_TYPE_BOOL, .help = "Allows any exit code", .default_text = "false"}};
+      {.name = "compare",
+       .type = DCB_TYPE_BOOL,
+       .help = "Whether its output is checked",
+       .default_text = "true"},
+      {.name = "ignore_failure",
+       .type = DCB_TYPE_BOOL,
+       .help = "Allows any exit code",
+       .default_text = "false"}};
   return table;
 }
 
 std::optional<LibraryInfo> adopt_commands(Node& root) {
   Node* variants = find_named(root.items, "variants");
   if (variants == nullptr || variants->kind != Node::Kind::list ||
-      std::ranges::none_of(variants->items, [](const Node& one) { return one.find("command") != nullptr; }))
+      std::ranges::none_of(variants->items,
+                           [](const Node& one) { return one.find("command") != nullptr; }))
     return std::nullopt;
   for (Node& variant : variants->items) rewrite_command(variant);
-  if (const Node* workload = root.find("workload"); workload != nullptr && workload->text != commands_name)
+  if (const Node* workload = root.find("workload");
+      workload != nullptr && workload->text != commands_name)
     workload->name_where.refuse("a campaign of commands has no workload; leave this line out");
   if (const Node* device = root.find("device"))
     device->name_where.refuse("a campaign of commands has no device; leave this line out");
@@ -92,7 +101,8 @@ std::optional<LibraryInfo> adopt_commands(Node& root) {
   WorkloadInfo workload{.name = commands_name, .reference = commands_name};
   for (const std::string& key : keys) workload.parameters.push_back({.name = key});
   VariantInfo variant{"", commands_name, commands_name, "cpu", "", command_options()};
-  variant.options.insert(variant.options.end(), workload.parameters.begin(), workload.parameters.end());
+  variant.options.insert(variant.options.end(), workload.parameters.begin(),
+                         workload.parameters.end());
   return LibraryInfo{.name = commands_name,
                      .version = std::string(version()),
                      .workloads = {workload},
@@ -128,14 +138,19 @@ Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVaria
   const Values& options = variant.options.values;
   Values values = options;
   values.insert(item.parameters.values.begin(), item.parameters.values.end());
-  const auto raw = [&](const char* key) { return find_value<std::string>(options, key).value_or(""); };
-  const auto filled = [&](const char* key) { return std::string(trim(fill_placeholders(raw(key), values))); };
+  const auto raw = [&](const char* key) {
+    return find_value<std::string>(options, key).value_or("");
+  };
+  const auto filled = [&](const char* key) {
+    return std::string(trim(fill_placeholders(raw(key), values)));
+  };
   Command command{.text = filled("command"),
                   .setup = filled("setup"),
                   .prepare = filled("prepare"),
                   .shell = words_in(raw("shell") == "none" ? "" : filled("shell")),
-                  .folder = options.contains("folder") ? std::filesystem::path(raw("folder"))
-                                                       : std::filesystem::path(plan.path).parent_path(),
+                  .folder = options.contains("folder")
+                                ? std::filesystem::path(raw("folder"))
+                                : std::filesystem::path(plan.path).parent_path(),
                   .env = variant.env,
                   .ignores_failure = find_value<bool>(options, "ignore_failure").value_or(false),
                   .compared = find_value<bool>(options, "compare").value_or(true),
@@ -143,14 +158,17 @@ Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVaria
   if (variant.tree) command.folder = variant.tree->of(command.folder);
   for (std::string& name : command.outputs) name = fill_placeholders(name, values);
   for (auto& [name, text] : command.env) text = fill_placeholders(text, values);
-  if (command.text.empty()) throw InputError(fmt::format("{} is empty on {}", variant.name, item.name));
+  if (command.text.empty())
+    throw InputError(fmt::format("{} is empty on {}", variant.name, item.name));
   for (const std::string& line : {command.text, command.setup, command.prepare})
     std::ignore = command.words(line);
-  for (const char* setting : {"calls_per_sample", "tolerance", "input", "inputs", "cache", "stage"}) {
+  for (const char* setting :
+       {"calls_per_sample", "tolerance", "input", "inputs", "cache", "stage"}) {
     if (item.settings.arguments.given.contains(setting)) {
-      throw InputError(fmt::format(
-          "'{0}' is a setting that commands do not have; to fill in {{{0}}}, write the key as '{{{0}}}'",
-          setting));
+      throw InputError(
+          fmt::format("'{0}' is a setting that commands do not have; to fill in {{{0}}}, write the "
+                      "key as '{{{0}}}'",
+                      setting));
     }
   }
   return command;

@@ -1,5 +1,5 @@
-// Commands as variants. No plugin offers them, so they are described here as a plugin would describe
-// them, and the rest of planning treats them like any other.
+// Commands as variants. No plugin offers them, so they are described here as a plugin would
+// describe them, and the rest of planning treats them like any other.
 #pragma once
 
 #include "core/campaign/plan.hpp"

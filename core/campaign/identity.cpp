@@ -58,9 +58,11 @@ std::string series_identity(const PlannedCase& item, const PlannedVariant& varia
   Texts device = variant.device.notes.identity;
   device.erase("driver");
   device.erase("address");
-  return hash_parts({item.identity, variant.series_name.empty() ? variant.name : variant.series_name, variant.info.name,
-                     hash_of(variant.changed_options), hash_of(variant.env), variant.device.label(),
-                     hash_of(device), machine.host, machine.cpu, std::to_string(machine.cores)});
+  return hash_parts({item.identity,
+                     variant.series_name.empty() ? variant.name : variant.series_name,
+                     variant.info.name, hash_of(variant.changed_options), hash_of(variant.env),
+                     variant.device.label(), hash_of(device), machine.host, machine.cpu,
+                     std::to_string(machine.cores)});
 }
 
 }  // namespace decodebench::campaign

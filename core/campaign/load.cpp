@@ -209,14 +209,17 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
   }
 }
 
-/// By the paths as they are written, since a build folder may be a link that leads out of the checkout.
+/// By the paths as they are written, since a build folder may be a link that leads out of the
+/// checkout.
 void relocate_code(Node& node, const Relocation& tree, bool is_code = false) {
   if (is_code && node.kind == Node::Kind::scalar && !node.text.empty()) {
     const fs::path& folder = node.where.source->folder;
-    node.text = tree.of(node.text.starts_with('~') ? resolve_path(node.text, folder) : folder / node.text);
+    node.text =
+        tree.of(node.text.starts_with('~') ? resolve_path(node.text, folder) : folder / node.text);
   }
   for (Node& item : node.items) {
-    const bool names_code = item.name == "plugins" || item.name == "plugin" || item.name == "python";
+    const bool names_code =
+        item.name == "plugins" || item.name == "plugin" || item.name == "python";
     if (is_code || names_code || item.name == "variants" || node.kind == Node::Kind::list)
       relocate_code(item, tree, is_code || names_code);
   }
@@ -227,7 +230,8 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   check_keys(root);
   if (options.tree) relocate_code(root, *options.tree);
   Catalog catalog(inspector);
-  if (std::optional<LibraryInfo> commands = adopt_commands(root)) catalog.offer(std::move(*commands));
+  if (std::optional<LibraryInfo> commands = adopt_commands(root))
+    catalog.offer(std::move(*commands));
   const Node workload = required(root, "workload", "vae_decode");
   const Node variant_list = required(root, "variants", "[original, optimized]");
   const std::vector<Unloadable> unloadable = search_plugins(catalog, root, options);
@@ -305,7 +309,8 @@ Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& op
 Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
   const Node root = campaign_of(line, !options.tree);
   // With a closing slash, so that it is its own parent_path.
-  return placed(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "", yaml_of(root));
+  return placed(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "",
+                yaml_of(root));
 }
 
 Plan plan_one_call(const std::string& workload, const std::string& variant,

@@ -107,7 +107,8 @@ struct Plan {
 
   [[nodiscard]] std::string with_aliases(std::string message) const {
     for (const auto& [local, alias] : aliases) {
-      for (std::size_t at = 0; (at = message.find(local, at)) != std::string::npos; at += alias.size())
+      for (std::size_t at = 0; (at = message.find(local, at)) != std::string::npos;
+           at += alias.size())
         message.replace(at, local.size(), alias);
     }
     return message;

@@ -163,7 +163,8 @@ std::string json_schema_of(const Catalog& catalog) {
     variant["properties"].emplace(option.name, value_schema(option));
     variant["dependencies"][option.name] = Json::array({"command"});
   }
-  const Json of_commands{{"variants", list_of({{"type", "object"}, {"required", Json::array({"command"})}})}};
+  const Json of_commands{
+      {"variants", list_of({{"type", "object"}, {"required", Json::array({"command"})}})}};
   rules += any_of({Json{{"required", Json::array({"workload"})}}, mapping(of_commands, false)});
   const Json percent = value_schema({.type = DCB_TYPE_REAL, .help = "A percentage"});
   Json target = mapping(target_keys, {{"improvement_percent", one_or_more(percent)},

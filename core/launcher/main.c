@@ -78,7 +78,8 @@ static void pause_for(bool briefly) {
   sigaddset(&awaited, SIGTERM);
   siginfo_t info;
   /* A script may signal its own group, of which we are a member. */
-  if (sigtimedwait(&awaited, &info, briefly ? &moment : NULL) == SIGTERM && info.si_pid == getppid()) {
+  if (sigtimedwait(&awaited, &info, briefly ? &moment : NULL) == SIGTERM &&
+      info.si_pid == getppid()) {
     kill_descendants();
     _exit(0);
   }

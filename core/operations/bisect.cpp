@@ -35,21 +35,25 @@ class BriefProgress final : public Progress {
 /// Of all that could change what a search finds.
 std::string search_key(const BisectRequest& request, const revisions::Range& ends) {
   const Machine machine = runner::this_machine();
-  return hash_parts({ends.older.commit.hash, ends.newer.commit.hash, request.build, std::filesystem::current_path(),
-                     request.commands ? campaign::yaml_of(campaign::campaign_of(*request.commands, false))
-                                      : read_text(request.campaign, campaign::largest_file),
+  return hash_parts({ends.older.commit.hash, ends.newer.commit.hash, request.build,
+                     std::filesystem::current_path(),
+                     request.commands
+                         ? campaign::yaml_of(campaign::campaign_of(*request.commands, false))
+                         : read_text(request.campaign, campaign::largest_file),
                      hash_parts(request.options.assignments), hash_parts(request.options.filters),
                      hash_parts(request.plugin_path), machine.host, machine.cpu});
 }
 
 /// Of the newer revision, which is the second variant.
-std::optional<stats::Speedup> speedup_in(const analysis::CaseSummary& item) { return item.results.back().speedup; }
+std::optional<stats::Speedup> speedup_in(const analysis::CaseSummary& item) {
+  return item.results.back().speedup;
+}
 
 std::string obstacle_in(const analysis::CaseSummary& item) {
-  const ResultRecord& record =
-      item.results.front().record.status != Status::ok && !is_failure(item.results.back().record.status)
-          ? item.results.front().record
-          : item.results.back().record;
+  const ResultRecord& record = item.results.front().record.status != Status::ok &&
+                                       !is_failure(item.results.back().record.status)
+                                   ? item.results.front().record
+                                   : item.results.back().record;
   return fmt::format("{}: {}; {}", record.variant, name_of(record.status), record.message);
 }
 
@@ -71,7 +75,8 @@ class Bisector {
       replay();
     }
     if (!found_.attempts.empty())
-      progress_.notice(fmt::format("Resuming the search, with {} done.", count_of(found_.attempts.size(), "step")));
+      progress_.notice(fmt::format("Resuming the search, with {} done.",
+                                   count_of(found_.attempts.size(), "step")));
     Step step;
     while ((step = revisions::next_step(evidence_)).kind == Step::Kind::race) {
       const store::BisectionStep taken = take(step);
@@ -95,7 +100,8 @@ class Bisector {
   }
 
   static std::string account_of(const Bisection::Attempt& attempt) {
-    return fmt::format("{} against {}: {}", attempt.newer.hash.substr(0, 12), attempt.older.hash.substr(0, 12),
+    return fmt::format("{} against {}: {}", attempt.newer.hash.substr(0, 12),
+                       attempt.older.hash.substr(0, 12),
                        attempt.speedup ? change_text(attempt.speedup->improvement_percent())
                                        : "stepped over; " + attempt.obstacle);
   }
@@ -116,7 +122,8 @@ class Bisector {
     store::BisectionStep taken{line_[step.older], line_[step.newer]};
     // The older end is raced again and again, and the last few may be needed for the proof.
     std::set<std::string> wanted{line_.front(), taken.older, taken.newer};
-    for (const Bisection::Attempt& attempt : std::span(found_.attempts).last(std::min<std::size_t>(found_.attempts.size(), 4)))
+    for (const Bisection::Attempt& attempt :
+         std::span(found_.attempts).last(std::min<std::size_t>(found_.attempts.size(), 4)))
       wanted.insert(attempt.newer.hash);
     races_.trees().keep_only(wanted);
 
@@ -126,7 +133,8 @@ class Bisector {
       races_.trees().built(revision_at(step.newer));
     } catch (const Failure& failure) {
       if (!may_step_over(step.newer))
-        throw VariantError(fmt::format("{} does not build: {}\n{}", name, failure.message, failure.log));
+        throw VariantError(
+            fmt::format("{} does not build: {}\n{}", name, failure.message, failure.log));
       taken.obstacle = "it does not build: " + failure.message;
       return taken;
     }
@@ -152,12 +160,14 @@ class Bisector {
 
   /// The one that is most surely slower.
   const analysis::CaseSummary& case_to_follow(const analysis::Summary& summary) {
-    const analysis::CaseSummary& item = *std::ranges::min_element(summary.cases, {}, [&](const analysis::CaseSummary& one) {
-      if (!found_.case_name.empty()) return one.record.name == found_.case_name ? 0 : HUGE_VAL;
-      const std::optional<stats::Speedup> speedup = speedup_in(one);
-      if (!speedup) return HUGE_VAL;
-      return speedup->verdict == stats::Verdict::slower ? speedup->interval->high - 1 : speedup->value;
-    });
+    const analysis::CaseSummary& item =
+        *std::ranges::min_element(summary.cases, {}, [&](const analysis::CaseSummary& one) {
+          if (!found_.case_name.empty()) return one.record.name == found_.case_name ? 0 : HUGE_VAL;
+          const std::optional<stats::Speedup> speedup = speedup_in(one);
+          if (!speedup) return HUGE_VAL;
+          return speedup->verdict == stats::Verdict::slower ? speedup->interval->high - 1
+                                                            : speedup->value;
+        });
     found_.case_name = item.record.name;
     evidence_.threshold_percent = item.record.threshold_percent;
     return item;
@@ -166,25 +176,32 @@ class Bisector {
   void learn(const store::BisectionStep& step) {
     const std::size_t older = place_of(step.older);
     const std::size_t newer = place_of(step.newer);
-    Bisection::Attempt attempt{revision_at(older).commit, revision_at(newer).commit, step.run, {}, step.obstacle};
+    Bisection::Attempt attempt{
+        revision_at(older).commit, revision_at(newer).commit, step.run, {}, step.obstacle};
     if (step.run) {
       const analysis::Summary summary = analysis::summarise(store_.load_run(*step.run));
       const analysis::CaseSummary& item = case_to_follow(summary);
       attempt.speedup = speedup_in(item);
       if (!attempt.speedup) attempt.obstacle = obstacle_in(item);
-      if (!attempt.speedup && (!may_step_over(newer) || is_failure(item.results.front().record.status))) {
-        throw VariantError(fmt::format("{} cannot be raced against {}, as 'decodebench report {}' shows. {}",
-                                       revision_at(newer).name, revision_at(older).name, *step.run, attempt.obstacle));
+      if (!attempt.speedup &&
+          (!may_step_over(newer) || is_failure(item.results.front().record.status))) {
+        throw VariantError(fmt::format(
+            "{} cannot be raced against {}, as 'decodebench report {}' shows. {}",
+            revision_at(newer).name, revision_at(older).name, *step.run, attempt.obstacle));
       }
     }
     if (!attempt.speedup) {
       evidence_.broken.insert(newer);
-    } else if (const stats::Estimate& estimate = attempt.speedup->estimate; estimate.replicates < stats::fewest_replicates) {
-      throw InputError(fmt::format("a search needs at least {} replicates in each race; allow more runs", stats::fewest_replicates));
+    } else if (const stats::Estimate& estimate = attempt.speedup->estimate;
+               estimate.replicates < stats::fewest_replicates) {
+      throw InputError(
+          fmt::format("a search needs at least {} replicates in each race; allow more runs",
+                      stats::fewest_replicates));
     } else {
       // Few replicates give an error that is itself unsure.
       const double widening = stats::upper_t(estimate.degrees_of_freedom, 0.025) / 1.96;
-      evidence_.measurements.push_back({older, newer, -estimate.log_value, widening * estimate.standard_error});
+      evidence_.measurements.push_back(
+          {older, newer, -estimate.log_value, widening * estimate.standard_error});
     }
     found_.attempts.push_back(std::move(attempt));
   }

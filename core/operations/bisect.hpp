@@ -26,14 +26,18 @@ struct Bisection {
   Commit newer;
   std::size_t suspects = 0;  ///< the commits after `older`, up to `newer`
   bool is_merge = false;
-  double whole_percent = 0;  ///< this and the next: how much more time, between the ends and those two
+  double whole_percent =
+      0;  ///< this and the next: how much more time, between the ends and those two
   std::optional<double> step_percent;
   std::vector<Attempt> attempts;
 
-  [[nodiscard]] bool names_commit() const { return outcome == revisions::Step::Kind::found && suspects == 1; }
+  [[nodiscard]] bool names_commit() const {
+    return outcome == revisions::Step::Kind::found && suspects == 1;
+  }
 };
 
-/// Every race is stored as a run, and every step is kept, so that the same request goes on from there.
+/// Every race is stored as a run, and every step is kept, so that the same request goes on from
+/// there.
 Bisection bisect(const BisectRequest& request, Progress& progress);
 
 }  // namespace decodebench::operations

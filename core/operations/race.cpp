@@ -9,9 +9,11 @@
 namespace decodebench::operations {
 namespace {
 
-campaign::Plan plan_in(const RaceRequest& request, const std::optional<campaign::Relocation>& tree) {
+campaign::Plan plan_in(const RaceRequest& request,
+                       const std::optional<campaign::Relocation>& tree) {
   std::vector<std::string> places = request.plugin_path;
-  for (std::string& place : places) place = tree ? tree->of(std::filesystem::absolute(place)).string() : place;
+  for (std::string& place : places)
+    place = tree ? tree->of(std::filesystem::absolute(place)).string() : place;
   CampaignRequest own{request.campaign, request.options};
   own.options.search_path = campaign::search_path(places);
   own.options.tree = tree;
@@ -25,12 +27,14 @@ campaign::Plan plan_in(const RaceRequest& request, const std::optional<campaign:
 RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
     : request_(request),
       range_(repository_.range(request.revisions.value())),
-      trees_(repository_.root(), request.build, [&progress](const std::string& line) { progress.news(line); }) {
+      trees_(repository_.root(), request.build,
+             [&progress](const std::string& line) { progress.news(line); }) {
   if (repository_.has_changes_on(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");
 }
 
-campaign::Plan RevisionRaces::plan(const revisions::Revision& older, const revisions::Revision& newer) {
+campaign::Plan RevisionRaces::plan(const revisions::Revision& older,
+                                   const revisions::Revision& newer) {
   const auto side_of = [&](const revisions::Revision& revision) {
     try {
       const campaign::Relocation tree = trees_.built(revision);

@@ -26,10 +26,11 @@ std::uint64_t case_seed(std::int64_t run_seed, std::int64_t position) {
          static_cast<std::uint64_t>(position);
 }
 
-std::unique_ptr<runner::Bench> bench_for(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                                         Progress& progress) {
+std::unique_ptr<runner::Bench> bench_for(const campaign::Plan& plan,
+                                         const campaign::PlannedCase& item, Progress& progress) {
   if (plan.has_commands()) return std::make_unique<runner::CommandBench>(plan, item);
-  return std::make_unique<runner::ProcessBench>(plan, item, [&] { progress.step("computing reference answers"); });
+  return std::make_unique<runner::ProcessBench>(
+      plan, item, [&] { progress.step("computing reference answers"); });
 }
 
 void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, const RunRecord& run,
@@ -37,7 +38,8 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
   const auto save = [&] {
     for (std::string& remark : record.remarks) remark = plan.with_aliases(remark);
     for (ResultRecord& result : record.results) {
-      for (std::string* text : {&result.message, &result.log, &result.debug_command}) *text = plan.with_aliases(*text);
+      for (std::string* text : {&result.message, &result.log, &result.debug_command})
+        *text = plan.with_aliases(*text);
       for (std::string& remark : result.remarks) remark = plan.with_aliases(remark);
     }
     store.save_case(run.id, record);

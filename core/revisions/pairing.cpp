@@ -26,9 +26,9 @@ PlannedVariant variant_at(const Side& side, std::size_t item, std::size_t place)
 /// Otherwise both revisions would run the same code.
 bool comes_from_tree(const Side& side, std::size_t place) {
   const PlannedVariant variant = variant_at(side, 0, place);
-  const std::filesystem::path code = side.plan.has_commands()
-                                         ? command_of(side.plan, side.plan.cases.front(), variant).folder
-                                         : std::filesystem::path(variant.info.library);
+  const std::filesystem::path code =
+      side.plan.has_commands() ? command_of(side.plan, side.plan.cases.front(), variant).folder
+                               : std::filesystem::path(variant.info.library);
   return (code / "").string().starts_with((side.tree.to / "").string());
 }
 
@@ -40,7 +40,8 @@ std::vector<std::size_t> places_to_race(const Side& older, const Side& newer) {
   if (!places.empty()) return places;
   throw InputError(
       "--revisions: no variant of the campaign comes from this repository at both revisions. Name "
-      "what --build makes in 'plugins', 'plugin' or --plugin-path, or give commands a 'folder' in it");
+      "what --build makes in 'plugins', 'plugin' or --plugin-path, or give commands a 'folder' in "
+      "it");
 }
 
 }  // namespace
@@ -55,7 +56,8 @@ Plan pair_up(const Side& older, const Side& newer) {
       const std::string& name = older.plan.variants[place].name;
       campaign::Lineup lineup{{variant_at(older, index, place), variant_at(newer, index, place)},
                               older.plan.reference_of(item)};
-      // So a history follows the newer side whatever it was called, and knows when its yardstick moved.
+      // So a history follows the newer side whatever it was called, and knows when its yardstick
+      // moved.
       lineup.variants[0].series_name = older.revision.commit.hash;
       lineup.variants[1].series_name = "the newer revision";
       if (places.size() > 1 || item.name == plan.workload.name)
@@ -71,12 +73,18 @@ Plan pair_up(const Side& older, const Side& newer) {
   plan.commit = newer.revision.commit;
   plan.text += fmt::format("\n# at {} and {}\n", older.revision.commit.hash, plan.commit->hash);
   for (const PluginRecord& plugin : newer.plan.plugins) {
-    if (plan.builds.emplace(plugin.path, newer.plan.builds.at(plugin.path)).second) plan.plugins.push_back(plugin);
+    if (plan.builds.emplace(plugin.path, newer.plan.builds.at(plugin.path)).second)
+      plan.plugins.push_back(plugin);
   }
 
   // The summary is meant for a pull request, whose readers have none of these folders.
-  plan.aliases = {{older.tree.to / "", ""}, {newer.tree.to / "", ""},   {older.tree.to, "."}, {newer.tree.to, "."},
-                  {cache_folder() / "", ""}, {older.tree.from / "", ""}, {installed_prefix() / "lib/", ""}};
+  plan.aliases = {{older.tree.to / "", ""},
+                  {newer.tree.to / "", ""},
+                  {older.tree.to, "."},
+                  {newer.tree.to, "."},
+                  {cache_folder() / "", ""},
+                  {older.tree.from / "", ""},
+                  {installed_prefix() / "lib/", ""}};
   plan.remarks.insert(plan.remarks.end(), newer.plan.remarks.begin(), newer.plan.remarks.end());
   std::set<std::string> said;
   for (std::string& remark : plan.remarks) remark = plan.with_aliases(remark);
@@ -87,7 +95,8 @@ Plan pair_up(const Side& older, const Side& newer) {
     const Commit& commit = side->revision.commit;
     const std::string hash = commit.hash.substr(0, 12);
     plan.remarks.push_back(fmt::format("{} is {}\"{}\".", side->revision.name,
-                                       hash == side->revision.name ? "" : hash + ", ", commit.subject));
+                                       hash == side->revision.name ? "" : hash + ", ",
+                                       commit.subject));
   }
   return plan;
 }

@@ -14,7 +14,8 @@ using runner::git;
 
 Repository::Repository() {
   // Inside a hook these name the user's checkout, and would turn every later git command on it.
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
+  for (const char* name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     ::unsetenv(name);
   const runner::Transcript said = git(".", {"rev-parse", "--show-toplevel"});
   if (!said.exited_with(0)) throw InputError("--revisions needs a git checkout here; " + said.err);
@@ -43,8 +44,10 @@ Range Repository::range(const std::string& text) const {
   const auto end = [&](const std::string& name) { return revision(name.empty() ? "HEAD" : name); };
   Range range{end(text.substr(0, dots)), end(text.substr(dots + (from_fork ? 3 : 2)))};
   if (from_fork) {
-    const std::string fork = git(root_, {"merge-base", range.older.commit.hash, range.newer.commit.hash}).out;
-    if (fork.empty()) throw InputError(fmt::format("--revisions {}: the two have no commit in common here", text));
+    const std::string fork =
+        git(root_, {"merge-base", range.older.commit.hash, range.newer.commit.hash}).out;
+    if (fork.empty())
+      throw InputError(fmt::format("--revisions {}: the two have no commit in common here", text));
     if (fork != range.older.commit.hash) range.older = revision(fork);
   }
   if (range.older.name == range.newer.name) range.newer.name += " (2)";
@@ -53,16 +56,19 @@ Range Repository::range(const std::string& text) const {
 
 std::vector<std::string> Repository::line_of(const Range& range) const {
   const std::string span = range.older.commit.hash + ".." + range.newer.commit.hash;
-  const std::vector<std::string> listed = split(git(root_, {"rev-list", "--ancestry-path", span, "--"}).out, '\n');
+  const std::vector<std::string> listed =
+      split(git(root_, {"rev-list", "--ancestry-path", span, "--"}).out, '\n');
   const std::set<std::string> descendants(listed.begin(), listed.end());
   std::vector<std::string> line{range.older.commit.hash};
-  for (const std::string& hash : split(git(root_, {"rev-list", "--first-parent", "--reverse", span, "--"}).out, '\n')) {
+  for (const std::string& hash :
+       split(git(root_, {"rev-list", "--first-parent", "--reverse", span, "--"}).out, '\n')) {
     if (descendants.contains(hash)) line.push_back(hash);
   }
   if (line.size() > 1) return line;
-  throw InputError(fmt::format(
-      "--revisions: {1} does not come after {0}; give the older first, or write {0}...{1} to start where they parted",
-      range.older.name, range.newer.name));
+  throw InputError(
+      fmt::format("--revisions: {1} does not come after {0}; give the older first, or write "
+                  "{0}...{1} to start where they parted",
+                  range.older.name, range.newer.name));
 }
 
 bool Repository::is_merge(const std::string& hash) const {

@@ -35,7 +35,9 @@ Stretch stretch_with_one_step(const Evidence& evidence, const Measurement& whole
     const Measurement level = pooled(evidence, 0, one.newer);
     const double below = level.slowdown - stretch.low;
     const double above = stretch.high - level.slowdown;
-    if (std::min(below, above) < std::max(sure * std::hypot(level.error, whole.error), (below + above) / 4)) continue;
+    if (std::min(below, above) <
+        std::max(sure * std::hypot(level.error, whole.error), (below + above) / 4))
+      continue;
     stretch = below > above ? Stretch{stretch.first, one.newer, stretch.low, level.slowdown}
                             : Stretch{one.newer, stretch.last, level.slowdown, stretch.high};
   }
@@ -53,7 +55,8 @@ std::vector<double> chances_in(const Evidence& evidence, const Stretch& stretch)
     chances[guilty] = 0;
     for (const Measurement& one : evidence.measurements) {
       // Student's t with 4 degrees of freedom, and an allowance for each build's own small offset.
-      const double off = (one.slowdown - level(one.newer) + level(one.older)) / std::hypot(one.error, step / 10);
+      const double off =
+          (one.slowdown - level(one.newer) + level(one.older)) / std::hypot(one.error, step / 10);
       chances[guilty] -= 2.5 * std::log1p(off * off / 4);
     }
   }
@@ -94,10 +97,13 @@ Measurement pooled(const Evidence& evidence, std::size_t older, std::size_t newe
 Step next_step(const Evidence& evidence) {
   using Kind = Step::Kind;
   const double least = std::log1p(evidence.threshold_percent / 100);
-  const auto shows = [&](const Measurement& one) { return one.slowdown > least && one.slowdown > sure * one.error; };
+  const auto shows = [&](const Measurement& one) {
+    return one.slowdown > least && one.slowdown > sure * one.error;
+  };
   const Measurement whole = pooled(evidence, 0, evidence.last);
   if (!shows(whole)) {
-    const bool may_yet = whole.slowdown + 2 * whole.error > least && races_of(evidence, 0, evidence.last) < most_repeats;
+    const bool may_yet = whole.slowdown + 2 * whole.error > least &&
+                         races_of(evidence, 0, evidence.last) < most_repeats;
     return {may_yet ? Kind::race : Kind::no_slowdown, 0, evidence.last};
   }
 
@@ -109,7 +115,8 @@ Step next_step(const Evidence& evidence) {
   double its_distance = HUGE_VAL;
   double before = 0;
   double since = 0;
-  for (std::size_t previous = stretch.first, commit = previous + 1; commit <= stretch.last; ++commit) {
+  for (std::size_t previous = stretch.first, commit = previous + 1; commit <= stretch.last;
+       ++commit) {
     since += chances[commit];
     if (evidence.broken.contains(commit)) continue;
     if (since > its_chance) {
@@ -129,9 +136,11 @@ Step next_step(const Evidence& evidence) {
     const Measurement own = pooled(evidence, likeliest.older, likeliest.newer);
     const double needed = std::max(whole.slowdown / 4, (stretch.high - stretch.low) / 2);
     if (shows(own) && own.slowdown > needed) return {Kind::found, likeliest.older, likeliest.newer};
-    if (races_of(evidence, likeliest.older, likeliest.newer) >= most_repeats) return give_up(evidence, whole);
+    if (races_of(evidence, likeliest.older, likeliest.newer) >= most_repeats)
+      return give_up(evidence, whole);
   }
-  if (evidence.measurements.size() >= 12 + 4 * std::bit_width(evidence.last)) return give_up(evidence, whole);
+  if (evidence.measurements.size() >= 12 + 4 * std::bit_width(evidence.last))
+    return give_up(evidence, whole);
   return has_suspect ? likeliest : Step{Kind::race, 0, middle};
 }
 

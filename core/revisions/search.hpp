@@ -1,5 +1,5 @@
-// Which two commits to race next, as a pure function of the races so far. docs/revisions.md gives the
-// method. Commits are numbered from 0, the older end.
+// Which two commits to race next, as a pure function of the races so far. docs/revisions.md gives
+// the method. Commits are numbered from 0, the older end.
 #pragma once
 
 #include <cstddef>

@@ -24,25 +24,32 @@ std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& 
 
 /// With those of its submodules that the user has checked out.
 void check_out(const fs::path& source, const std::string& hash, const fs::path& tree) {
-  const auto ask = [&](const std::vector<std::string>& words) { return git_or_fail(source, words); };
+  const auto ask = [&](const std::vector<std::string>& words) {
+    return git_or_fail(source, words);
+  };
   const fs::path objects = source / ask({"rev-parse", "--git-common-dir"}) / "objects";
   fs::create_directories(tree);
-  git_or_fail(tree, {"init", "--quiet", "--template=", "--object-format=" + ask({"rev-parse", "--show-object-format"})});
+  git_or_fail(tree, {"init", "--quiet", "--template=",
+                     "--object-format=" + ask({"rev-parse", "--show-object-format"})});
   write_file(tree / ".git/objects/info/alternates", objects.string() + "\n");
   if (const fs::path shallow = objects.parent_path() / "shallow"; fs::exists(shallow))
     fs::copy_file(shallow, tree / ".git/shallow");
   // A build may ask `git describe` for its version.
-  if (const std::string tags = ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}); !tags.empty())
+  if (const std::string tags =
+          ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
+      !tags.empty())
     write_file(tree / ".git/packed-refs", tags + "\n");
-  git_or_fail(tree, {"-c", "core.hooksPath=/dev/null", "-c", "lfs.storage=" + (objects.parent_path() / "lfs").string(),
-                     "checkout", "--quiet", "--detach", hash});
+  git_or_fail(tree, {"-c", "core.hooksPath=/dev/null", "-c",
+                     "lfs.storage=" + (objects.parent_path() / "lfs").string(), "checkout",
+                     "--quiet", "--detach", hash});
   for (const std::string& entry : split(git_or_fail(tree, {"ls-tree", "-r", "-z", hash}), '\0')) {
     constexpr std::string_view submodule = "160000 commit ";
     if (!entry.starts_with(submodule)) continue;
     const std::size_t tab = entry.find('\t');
     const std::string wanted = entry.substr(submodule.size(), tab - submodule.size());
     const fs::path inner = entry.substr(tab + 1);
-    if (fs::exists(source / inner / ".git") && !runner::commit_named(source / inner, wanted).empty())
+    if (fs::exists(source / inner / ".git") &&
+        !runner::commit_named(source / inner, wanted).empty())
       check_out(source / inner, wanted, tree / inner);
   }
 }
@@ -58,7 +65,8 @@ void remove_tree(const fs::path& folder) {
   fs::remove_all(folder, error);
   if (!error) return;
   // Some build tools make their folders read-only.
-  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
     if (entry->is_directory(error) && !entry->is_symlink(error))
       fs::permissions(*entry, fs::perms::owner_all, error);
   }

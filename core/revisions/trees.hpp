@@ -9,12 +9,13 @@
 
 namespace decodebench::revisions {
 
-/// Each tree is a repository of its own that borrows the user's objects, so the user's learns nothing
-/// of it. All are removed with this; or by a later one, if the program is killed.
+/// Each tree is a repository of its own that borrows the user's objects, so the user's learns
+/// nothing of it. All are removed with this; or by a later one, if the program is killed.
 class Trees {
  public:
   /// `build` is a shell's command, or empty. `step` is told of each build.
-  Trees(std::filesystem::path root, std::string build, std::function<void(const std::string&)> step);
+  Trees(std::filesystem::path root, std::string build,
+        std::function<void(const std::string&)> step);
   Trees(const Trees&) = delete;
   Trees& operator=(const Trees&) = delete;
   ~Trees();

@@ -15,7 +15,8 @@ std::optional<std::string> difference_of(const std::vector<CommandOutput>& got,
                                          const std::vector<CommandOutput>& wanted,
                                          const std::string& whose) {
   if (got.size() != wanted.size())
-    return fmt::format("it names {}, and {} names {}", count_of(got.size(), "output"), whose, wanted.size());
+    return fmt::format("it names {}, and {} names {}", count_of(got.size(), "output"), whose,
+                       wanted.size());
   for (std::size_t i = 0; i < got.size(); ++i) {
     if (auto difference = got[i].difference_from(wanted[i], whose)) return difference;
   }
@@ -84,14 +85,16 @@ launch_report CommandBench::run_once(Lane& lane) {
   const Launched run(launch);
   if (auto failure = run.failure()) {
     if (!command.ignores_failure) {
-      if (failure->status == Status::error) failure->message += "; -i or 'ignore_failure' allows that";
+      if (failure->status == Status::error)
+        failure->message += "; -i or 'ignore_failure' allows that";
       throw std::move(*failure);
     }
     lane.remarks.insert(failure->message + ", which was ignored");
   }
   for (const AwaitedFile& file : files) outputs.push_back(file.read());
   if (launch.reader && outputs.front().empty())
-    lane.remarks.insert("it prints nothing, so nothing was checked; --compare names a file to check");
+    lane.remarks.insert(
+        "it prints nothing, so nothing was checked; --compare names a file to check");
   if (run.report().left_others != 0)
     lane.remarks.insert("it left a daemon running, whose work is not counted");
   if (command.compared) lane.outputs = std::move(outputs);
@@ -114,13 +117,15 @@ const launch_report& CommandBench::shell_start(const campaign::Command& command)
 Timing CommandBench::timing_of(Lane& lane, const launch_report& report) {
   const launch_report& shell = shell_start(lane.command);
   if (timed_ && report.wall_s < 1.5 * shell.wall_s)
-    lane.remarks.insert("it takes little longer than the shell's start; -N times it without a shell");
+    lane.remarks.insert(
+        "it takes little longer than the shell's start; -N times it without a shell");
   // The kernel divides a short CPU time between the two kinds by chance, so only their sum is sure.
   const double both = report.user_s + report.system_s;
   const double own = std::max(both - shell.user_s - shell.system_s, 0.0);
   const double user = both > 0 ? own * report.user_s / both : 0;
-  return {.wall = Seconds(std::max(report.wall_s - shell.wall_s, shell.wall_s / 10)),
-          .metrics = {{"cpu_s", {own, "s"}}, {"user_s", {user, "s"}}, {"system_s", {own - user, "s"}}}};
+  return {
+      .wall = Seconds(std::max(report.wall_s - shell.wall_s, shell.wall_s / 10)),
+      .metrics = {{"cpu_s", {own, "s"}}, {"user_s", {user, "s"}}, {"system_s", {own - user, "s"}}}};
 }
 
 Outcome CommandBench::sample(std::size_t variant, const protocol::TakeSample& request) {

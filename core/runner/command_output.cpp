@@ -51,8 +51,8 @@ std::optional<std::string> CommandOutput::difference_from(const CommandOutput& o
                                                           const std::string& whose) const {
   if (start_ == other.start_) {
     if (digest_ == other.digest_ && rest_ == other.rest_) return std::nullopt;
-    return fmt::format("{} differs from {}'s after the first MiB, and has {} bytes against {}", name_,
-                       whose, size_, other.size_);
+    return fmt::format("{} differs from {}'s after the first MiB, and has {} bytes against {}",
+                       name_, whose, size_, other.size_);
   }
   const auto same = std::ranges::mismatch(start_, other.start_).in1;
   const auto place = static_cast<std::size_t>(same - start_.begin());
@@ -67,7 +67,7 @@ std::optional<std::string> CommandOutput::difference_from(const CommandOutput& o
 
 AwaitedFile::AwaitedFile(const std::filesystem::path& folder, std::string name)
     : path_(folder / name), name_(std::move(name)) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path_.c_str(), &status) != 0) return;
   if (!S_ISREG(status.st_mode))
     throw Failure(Status::error, name_ + " is no plain file, so it cannot be compared");
@@ -81,7 +81,7 @@ AwaitedFile::~AwaitedFile() {
 }
 
 bool AwaitedFile::is_untouched() const {
-  struct stat status {};
+  struct stat status{};
   return ::stat(path_.c_str(), &status) == 0 && status.st_mtim.tv_sec == unwritten.tv_sec;
 }
 

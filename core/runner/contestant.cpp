@@ -68,7 +68,8 @@ void Contestant::start_once(std::size_t rivals) {
   if (!std::exchange(started_, true)) {
     bench_.start(number_);
     if (settings_.warmup != 0) call_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
-    if (!settings_.warmup && call_ < warmup_allowance(settings_, rivals)) call_ = warm_up(call_, rivals);
+    if (!settings_.warmup && call_ < warmup_allowance(settings_, rivals))
+      call_ = warm_up(call_, rivals);
   }
   if (!result_.samples.empty()) call_ = median_call(result_);
 }

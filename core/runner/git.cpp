@@ -15,12 +15,14 @@ Transcript git(const std::filesystem::path& folder, const std::vector<std::strin
 
 std::string git_revision(const std::filesystem::path& folder) {
   const std::string head = commit_named(folder, "HEAD");
-  const bool dirty = !head.empty() && !git(folder, {"status", "--porcelain", "--untracked-files=no"}).out.empty();
+  const bool dirty =
+      !head.empty() && !git(folder, {"status", "--porcelain", "--untracked-files=no"}).out.empty();
   return head + (dirty ? "-dirty" : "");
 }
 
 std::string commit_named(const std::filesystem::path& folder, const std::string& name) {
-  const Transcript said = git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
+  const Transcript said =
+      git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
   return said.exited_with(0) && !said.out.starts_with('^') ? said.out : "";
 }
 
@@ -44,7 +46,9 @@ std::map<std::string, Commit> find_commits(const std::filesystem::path& folder,
     std::int64_t seconds = 0;
     if (!RE2::FullMatch(line, listed, &commit.hash, &seconds, &commit.subject)) continue;
     commit.committed_at = timestamp_of(std::chrono::system_clock::from_time_t(seconds));
-    if (is_whole) commit.depth = parse_integer(git(folder, {"rev-list", "--count", commit.hash, "--"}).out).value_or(0);
+    if (is_whole)
+      commit.depth =
+          parse_integer(git(folder, {"rev-list", "--count", commit.hash, "--"}).out).value_or(0);
     for (const auto& [hash, revision] : by_hash) {
       if (commit.hash.starts_with(hash)) found[revision] = commit;
     }

@@ -62,8 +62,8 @@ void Launched::Stop::operator()(Process* launcher) const {
 
 Launched::Launched(const Launch& launch) {
   constexpr std::array modes{"time", "watch", "linger"};
-  std::vector<std::string> words{launcher_program(), modes.at(static_cast<std::size_t>(launch.mode)),
-                                 launch.folder};
+  std::vector<std::string> words{launcher_program(),
+                                 modes.at(static_cast<std::size_t>(launch.mode)), launch.folder};
   words.insert(words.end(), launch.words.begin(), launch.words.end());
   Texts env = launch.env;
   env.emplace("PWD", launch.folder);

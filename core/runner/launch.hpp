@@ -20,7 +20,8 @@ struct Launch {
   Texts env;
   Seconds timeout = Seconds::max();
   Mode mode = Mode::linger;
-  /// Takes its standard output, piece by piece. Without it, that is dropped, or logged if it lingers.
+  /// Takes its standard output, piece by piece. Without it, that is dropped, or logged if it
+  /// lingers.
   std::function<void(std::string_view)> reader;
 };
 

@@ -165,7 +165,8 @@ class Race {
     for (const std::size_t variant : alive(group)) round_cost += contestants_[variant].turn();
     const bool has_workers = bench_.has_workers();
     if (has_workers && alive(group).size() == 1) round_cost *= 2;  // it answers each input twice
-    if (!has_workers && round_cost == Seconds{}) round_cost = settings_.time_budget;  // not yet known
+    if (!has_workers && round_cost == Seconds{})
+      round_cost = settings_.time_budget;  // not yet known
     const std::int64_t rounds =
         rounds_in_replicate(settings_, index, bench_.spent() - began, round_cost, order.period());
     for (std::int64_t round = 0; round < rounds && !alive(group).empty(); ++round) {
@@ -176,7 +177,8 @@ class Race {
     for (const std::size_t variant : alive(group)) {
       attempt(variant, [&](Contestant& one) {
         // The variants could all go wrong alike after their first call.
-        if (has_workers && (index == 0 || (one.reuses_slots() && !every_call))) one.check(1 - check);
+        if (has_workers && (index == 0 || (one.reuses_slots() && !every_call)))
+          one.check(1 - check);
         one.finish();
       });
     }

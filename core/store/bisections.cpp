@@ -5,8 +5,11 @@ namespace decodebench::store {
 
 std::vector<BisectionStep> Store::bisection_steps(const std::string& search) const {
   std::vector<BisectionStep> steps;
-  for (Statement row = database_.query("SELECT * FROM raw_bisection_steps WHERE search = ? ORDER BY id", {search}); row.step();)
-    steps.push_back({row.text("older"), row.text("newer"), row.integer_or_none("run_id"), row.text("obstacle")});
+  for (Statement row = database_.query(
+           "SELECT * FROM raw_bisection_steps WHERE search = ? ORDER BY id", {search});
+       row.step();)
+    steps.push_back({row.text("older"), row.text("newer"), row.integer_or_none("run_id"),
+                     row.text("obstacle")});
   return steps;
 }
 

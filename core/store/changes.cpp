@@ -5,24 +5,32 @@
 namespace decodebench::store {
 
 void Store::mark_stale(std::optional<std::int64_t> run) {
-  database_.execute("INSERT OR IGNORE INTO raw_stale_series SELECT series FROM results WHERE run_id = ?", {run});
+  database_.execute(
+      "INSERT OR IGNORE INTO raw_stale_series SELECT series FROM results WHERE run_id = ?", {run});
 }
 
 std::set<std::pair<std::string, std::string>> Store::revisions_without_commit() const {
   std::set<std::pair<std::string, std::string>> all;
-  for (Statement row = database_.query("SELECT DISTINCT revision, campaign_path FROM raw_runs WHERE revision NOTNULL AND commit_hash ISNULL"); row.step();)
+  for (Statement row = database_.query("SELECT DISTINCT revision, campaign_path FROM raw_runs "
+                                       "WHERE revision NOTNULL AND commit_hash ISNULL");
+       row.step();)
     all.emplace(row.text("revision"), row.text("campaign_path"));
   return all;
 }
 
 void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
-  if (commits.empty() && database_.number("SELECT count(*) AS value FROM raw_stale_series") == 0) return;
+  if (commits.empty() && database_.number("SELECT count(*) AS value FROM raw_stale_series") == 0)
+    return;
   if (database_.is_read_only()) database_.move_to_copy();
   Transaction transaction(database_, Transaction::Kind::write);
   for (const auto& [revision, commit] : commits) {
-    database_.execute("UPDATE raw_runs SET commit_hash = ?, subject = ?, committed_at = ?, depth = ? WHERE revision = ?",
-                      {commit.hash, commit.subject, commit.committed_at, commit.depth, revision});
-    database_.execute("INSERT OR IGNORE INTO raw_stale_series SELECT series FROM results WHERE revision = ?", {revision});
+    database_.execute(
+        "UPDATE raw_runs SET commit_hash = ?, subject = ?, committed_at = ?, depth = ? WHERE "
+        "revision = ?",
+        {commit.hash, commit.subject, commit.committed_at, commit.depth, revision});
+    database_.execute(
+        "INSERT OR IGNORE INTO raw_stale_series SELECT series FROM results WHERE revision = ?",
+        {revision});
   }
   database_.script("DELETE FROM raw_changes WHERE series IN (SELECT series FROM raw_stale_series)");
   // A change needs two runs on either side.
@@ -37,10 +45,11 @@ void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
       const Trend trend = trend_of(std::move(series));
       const std::vector<Point>& points = trend.series.points;
       for (const Change& change : trend.changes) {
-        database_.execute("INSERT INTO raw_changes VALUES (?,?,?,?,?,?,?,?,?)",
-                          {identity, points[change.point].run, points[change.previous].run, trend.series.case_name,
-                           trend.series.variant, trend.by_speedup ? "speedup" : "time", change.improvement_percent,
-                           change.time_before, change.time_after});
+        database_.execute(
+            "INSERT INTO raw_changes VALUES (?,?,?,?,?,?,?,?,?)",
+            {identity, points[change.point].run, points[change.previous].run,
+             trend.series.case_name, trend.series.variant, trend.by_speedup ? "speedup" : "time",
+             change.improvement_percent, change.time_before, change.time_after});
       }
     }
   }

@@ -230,7 +230,8 @@ RunRecord run_in(const Statement& row) {
 
 std::optional<Commit> commit_in(const Statement& row) {
   if (row.text("commit_hash").empty()) return std::nullopt;
-  return Commit{row.text("commit_hash"), row.text("subject"), row.text("committed_at"), row.integer("depth")};
+  return Commit{row.text("commit_hash"), row.text("subject"), row.text("committed_at"),
+                row.integer("depth")};
 }
 
 Machine machine_in(const Statement& row) {
@@ -272,10 +273,16 @@ std::int64_t Store::find_run(const std::string& reference) const {
 std::optional<std::int64_t> Store::run_at_revision(const std::string& start) const {
   constexpr std::string_view matching = R"sql(
     FROM raw_runs WHERE revision = ?1 OR commit_hash = ?1 OR (length(?1) >= 7 AND instr(revision, ?1) = 1))sql";
-  if (database_.number(fmt::format("SELECT count(DISTINCT coalesce(commit_hash, replace(revision, '-dirty', ''))) AS value {}", matching), {start}) != 1)
+  if (database_.number(fmt::format("SELECT count(DISTINCT coalesce(commit_hash, replace(revision, "
+                                   "'-dirty', ''))) AS value {}",
+                                   matching),
+                       {start}) != 1)
     return std::nullopt;
   return database_.number(
-      fmt::format("SELECT id AS value {} ORDER BY revision LIKE '%-dirty', state != 'complete', id DESC", matching), {start});
+      fmt::format(
+          "SELECT id AS value {} ORDER BY revision LIKE '%-dirty', state != 'complete', id DESC",
+          matching),
+      {start});
 }
 
 std::vector<std::int64_t> Store::all_runs() const {

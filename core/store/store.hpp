@@ -49,7 +49,8 @@ class Store {
   /// Their ids are never used again.
   void delete_runs(const std::vector<std::int64_t>& runs);
 
-  /// `reference` is an id, "latest", "latest~N", a label (its newest run), or the start of a UUID or of a revision.
+  /// `reference` is an id, "latest", "latest~N", a label (its newest run), or the start of a UUID
+  /// or of a revision.
   [[nodiscard]] std::int64_t find_run(const std::string& reference) const;
   /// The newest, preferring one that is whole and had no uncommitted changes. None if several
   /// revisions start so.

@@ -85,11 +85,14 @@ void find_changes(Trend& one) {
 /// A point without a commit keeps its place. Returns whether there are several commits.
 bool order_by_commit(std::vector<Point>& points) {
   std::vector<Point> placed;
-  std::ranges::copy_if(points, std::back_inserter(placed), [](const Point& point) { return point.commit.has_value(); });
+  std::ranges::copy_if(points, std::back_inserter(placed),
+                       [](const Point& point) { return point.commit.has_value(); });
   // A commit is deeper than all its ancestors, whatever their clocks said.
-  const bool by_depth = std::ranges::all_of(placed, [](const Point& point) { return point.commit->depth > 0; });
+  const bool by_depth =
+      std::ranges::all_of(placed, [](const Point& point) { return point.commit->depth > 0; });
   std::ranges::stable_sort(placed, {}, [&](const Point& point) {
-    return std::pair(by_depth ? point.commit->depth : 0, std::string_view(point.commit->committed_at));
+    return std::pair(by_depth ? point.commit->depth : 0,
+                     std::string_view(point.commit->committed_at));
   });
   const bool several = !placed.empty() && placed.front().commit->hash != placed.back().commit->hash;
   auto next = placed.begin();
@@ -109,8 +112,7 @@ Trend trend_of(Series series) {
   return trend;
 }
 
-std::optional<double> drift_in(const Series& series, bool by_speedup,
-                               std::int64_t comparisons) {
+std::optional<double> drift_in(const Series& series, bool by_speedup, std::int64_t comparisons) {
   const Trend one = figures_of(series);
   const Figures& figures = by_speedup ? one.speedups : one.seconds;
   return stats::drift_of(at(figures, known(figures)), comparisons);

@@ -21,8 +21,9 @@ struct Change {
 
 struct Trend {
   Series series;
-  bool by_commit = false;  ///< some of its points are in the order of their commits, and not of their dates
-  std::string baseline;     ///< of its latest speedup
+  bool by_commit =
+      false;  ///< some of its points are in the order of their commits, and not of their dates
+  std::string baseline;  ///< of its latest speedup
   /// One for each point. A speedup over another baseline is left out.
   std::vector<std::optional<double>> seconds;
   std::vector<std::optional<double>> speedups;

@@ -97,8 +97,8 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   const bool compares = !request.limits.empty() && request.calls > slots;
   // A flush, a rebuild or a delivery must come between the calls, and stay off the clock.
   const std::int64_t step = cold_cache_ || delivery_ != nullptr || request.stage != Stage::run ? 1
-                            : compares || laps_.in_place()             ? slots
-                                                                       : request.calls;
+                            : compares || laps_.in_place() ? slots
+                                                           : request.calls;
   Timing total;
   for (std::int64_t first = 0; first < request.calls; first += step) {
     const std::int64_t last = std::min(first + step, request.calls);

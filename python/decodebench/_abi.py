@@ -108,7 +108,9 @@ Device = struct(
     release=CFUNCTYPE(None, c_void_p, c_void_p),
     copy=status_of(c_void_p, c_int32, c_void_p, c_void_p, c_uint64),
     synchronize=status_of(c_void_p),
-    **dict.fromkeys(("start_timer", "stop_timer", "flush_cache", "memory", "reset_peak", "set_activity", "observe"), c_void_p),
+    **dict.fromkeys(
+        ("start_timer", "stop_timer", "flush_cache", "memory", "reset_peak", "set_activity", "observe"), c_void_p
+    ),
 )
 
 Case = struct("Case", parameters=Arguments, file=Tensors)

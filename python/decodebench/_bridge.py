@@ -178,7 +178,9 @@ def raw_tuning(entry: VariantEntry) -> Any:
         _abi.Knob(encode(name), b"|".join(written(value) or b"" for value in values))
         for name, values in entry.knobs.items()
     ]
-    return _abi.Tuning(array_of(_abi.Knob, knobs), len(knobs), _abi.Allows(allows) if hasattr(entry.make, "allows") else _abi.Allows())
+    return _abi.Tuning(
+        array_of(_abi.Knob, knobs), len(knobs), _abi.Allows(allows) if hasattr(entry.make, "allows") else _abi.Allows()
+    )
 
 
 def raw_variant(entry: VariantEntry, device: str) -> Any:

@@ -103,7 +103,9 @@ def race(
     case["measure"] = {"input_ring": 1, "vary_input": vary_inputs, **case.get("measure", {})}
     files = {
         "functions.py": SCRIPT,
-        "setup.json": json.dumps({"path": [os.path.abspath(each) for each in sys.path], "count": len(functions)}).encode(),
+        "setup.json": json.dumps(
+            {"path": [os.path.abspath(each) for each in sys.path], "count": len(functions)}
+        ).encode(),
         "arguments.pickle": pickled("inputs", arguments),
         **{f"function{i}.pickle": pickled(repr(key), each) for i, (key, each) in enumerate(functions.items())},
     }

@@ -74,10 +74,10 @@ Json series_json(const SeriesHistory& one) {
 }  // namespace
 
 std::string csv_of(const History& history) {
-  Csv csv({"series",      "campaign",     "case",         "variant",    "device",
-           "host",        "run",          "started_at",   "label",      "revision",
-           "status",      "samples",      "median_s",     "baseline",   "speedup",
-           "speedup_low", "speedup_high", "change_point", "parameters", "options", "subject"});
+  Csv csv({"series",     "campaign",   "case",    "variant",     "device",       "host",
+           "run",        "started_at", "label",   "revision",    "status",       "samples",
+           "median_s",   "baseline",   "speedup", "speedup_low", "speedup_high", "change_point",
+           "parameters", "options",    "subject"});
   for (const SeriesHistory& one : history) {
     Json row = names_json(one.series);
     row["host"] = one.series.machine.host;

@@ -79,8 +79,11 @@ Markup marks_of(const Trace& trace, const Axis& across, const Axis& up, const Ar
                  x, y, trace.dots.size() > 40 ? 2 : 3.5, dot.tip);
       named += dot.link.empty() ? circle : markup(R"(<a href="{}">{}</a>)", dot.link, circle);
     }
-    const auto end = [&](double value) { return area.y(std::clamp(up.scale.place(value), 0.0, 1.0)); };
-    if (dot.low < dot.high) bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", x, end(dot.low), end(dot.high));
+    const auto end = [&](double value) {
+      return area.y(std::clamp(up.scale.place(value), 0.0, 1.0));
+    };
+    if (dot.low < dot.high)
+      bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", x, end(dot.low), end(dot.high));
   }
   return markup(R"(<g class="{}">{}{}{}{}</g>)", trace.colour,
                 bars.empty() ? Markup() : markup(R"(<path class="line error" d="{}"/>)", bars),
@@ -125,7 +128,8 @@ Markup draw(const Chart& chart) {
       xs.push_back(dot.x);
       ys.push_back(dot.y);
       // One very wide bar must not flatten the rest, so it is cut off.
-      if (dot.low < dot.high) ys.insert(ys.end(), {std::max(dot.low, dot.y / 1.1), std::min(dot.high, dot.y * 1.1)});
+      if (dot.low < dot.high)
+        ys.insert(ys.end(), {std::max(dot.low, dot.y / 1.1), std::min(dot.high, dot.y * 1.1)});
     }
   }
   if (xs.empty()) return {};

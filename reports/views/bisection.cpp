@@ -12,22 +12,30 @@ namespace {
 std::vector<std::string> findings_of(const operations::Bisection& found) {
   const std::string& fast = found.ends.older.name;
   const std::string& slow = found.ends.newer.name;
-  const std::string whole = fmt::format("From {} to {}, {} takes {}.", fast, slow, found.case_name, change_text(-found.whole_percent));
+  const std::string whole = fmt::format("From {} to {}, {} takes {}.", fast, slow, found.case_name,
+                                        change_text(-found.whole_percent));
   if (found.outcome == revisions::Step::Kind::no_slowdown)
-    return {fmt::format("No slowdown was found in {}..{}.", fast, slow), whole + " That is no clear slowdown. --time gives each race longer."};
+    return {fmt::format("No slowdown was found in {}..{}.", fast, slow),
+            whole + " That is no clear slowdown. --time gives each race longer."};
   const std::string newer = revision_text(found.newer.hash);
   if (found.names_commit()) {
-    std::vector lines{fmt::format("{} is the commit that slowed it: {}", newer, shortened(found.newer.subject, 200)),
-                      fmt::format("It takes {} than its parent. {}", change_text(-*found.step_percent), whole)};
+    std::vector lines{
+        fmt::format("{} is the commit that slowed it: {}", newer,
+                    shortened(found.newer.subject, 200)),
+        fmt::format("It takes {} than its parent. {}", change_text(-*found.step_percent), whole)};
     if (found.is_merge)
-      lines.push_back(fmt::format("It is a merge. To search the branch that it brought in, give --revisions {0}^1...{0}^2", newer));
+      lines.push_back(fmt::format(
+          "It is a merge. To search the branch that it brought in, give --revisions {0}^1...{0}^2",
+          newer));
     return lines;
   }
-  return {fmt::format("{}..{} is the range that slowed it, and has {}.", revision_text(found.older.hash), newer,
-                      count_of(found.suspects, "commit")),
-          (found.step_percent ? "No commit inside that range could be measured. "
-                              : "No single commit could be shown to cause it. It may have come in small steps, or "
-                                "the machine may be too noisy; --time gives each race longer. ") + whole};
+  return {fmt::format("{}..{} is the range that slowed it, and has {}.",
+                      revision_text(found.older.hash), newer, count_of(found.suspects, "commit")),
+          (found.step_percent
+               ? "No commit inside that range could be measured. "
+               : "No single commit could be shown to cause it. It may have come in small steps, or "
+                 "the machine may be too noisy; --time gives each race longer. ") +
+              whole};
 }
 
 }  // namespace
@@ -37,14 +45,17 @@ Document document_of(const operations::Bisection& found) {
   List obstacles;
   for (const auto& [older, newer, run, speedup, obstacle] : found.attempts) {
     if (!speedup) {
-      obstacles.items.push_back(fmt::format("It stepped over {}: {}", revision_text(newer.hash), obstacle));
+      obstacles.items.push_back(
+          fmt::format("It stepped over {}: {}", revision_text(newer.hash), obstacle));
       continue;
     }
-    grid.rows.push_back({revision_text(newer.hash), revision_text(older.hash), count_cell(run.value_or(0)),
-                         ratio_cell(speedup->value), interval_text(*speedup), shortened(newer.subject, 40)});
+    grid.rows.push_back({revision_text(newer.hash), revision_text(older.hash),
+                         count_cell(run.value_or(0)), ratio_cell(speedup->value),
+                         interval_text(*speedup), shortened(newer.subject, 40)});
   }
   Blocks blocks;
-  for (const std::string& line : findings_of(found)) blocks.push_back({Paragraph{line, blocks.empty()}});
+  for (const std::string& line : findings_of(found))
+    blocks.push_back({Paragraph{line, blocks.empty()}});
   blocks.insert(blocks.end(), {{grid}, {obstacles}});
   return {.blocks = std::move(blocks)};
 }

@@ -127,8 +127,8 @@ Grid details_grid(const Summary& summary) {
   const bool own = summary.run.measured_here();
   bool has_stages = false;
   Grid grid{"lrrrrrrrrl",
-            {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working", "error",
-             "time goes to"}};
+            {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working",
+             "error", "time goes to"}};
   for (const CaseSummary& item : summary.cases) {
     bool named = false;
     for (const ResultSummary& result : item.results) {
@@ -140,7 +140,9 @@ Grid details_grid(const Summary& summary) {
       grid.rows.push_back(
           {"  " + record.variant, count_cell(std::ssize(record.samples)),
            time_cell(result.times->mean), result.quantiles ? time_cell(result.quantiles->p95) : "",
-           record.cold.empty() && cpu != result.metrics.end() ? time_cell(Seconds(cpu->second.value)) : "",
+           record.cold.empty() && cpu != result.metrics.end()
+               ? time_cell(Seconds(cpu->second.value))
+               : "",
            time_cell(result.set_up()), time_cell(result.cold("first_call")),
            bytes_cell(record.working_bytes), error_cell(record), spans_text(record.spans)});
     }
@@ -190,8 +192,8 @@ void add_figures(Blocks& blocks, const Summary& summary) {
       "Throughput",
       "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's work.",
       {{rates_grid(summary), page | if_short | (has_amounts ? terminal : if_alone)}}));
-  blocks.push_back(section("Metrics", "What was observed of each sample.",
-                           {{metrics_grid(summary)}}, page));
+  blocks.push_back(
+      section("Metrics", "What was observed of each sample.", {{metrics_grid(summary)}}, page));
   if (summary.is_weighted()) {
     blocks.push_back(section("Weighted latency", "Each case's median time, by how often it counts.",
                              {{weighted_grid(summary)}}, page));

@@ -72,7 +72,8 @@ Grid series_grid(std::span<const SeriesHistory> history, bool linked) {
     };
     const store::Point& latest = points.back();
     grid.rows.push_back(
-        {one.series.identity.substr(0, 8), leading_to(one.title(), series_page(one.series.identity), linked), one.series.variant,
+        {one.series.identity.substr(0, 8),
+         leading_to(one.title(), series_page(one.series.identity), linked), one.series.variant,
          count_cell(std::ssize(points)), sparkline(one, one.seconds),
          latest.median ? time_cell(latest.median) : std::string(name_of(latest.status)),
          one.best ? with_run(time_cell(points[*one.best].median), *one.best) : "",
@@ -84,10 +85,12 @@ Grid series_grid(std::span<const SeriesHistory> history, bool linked) {
 }
 
 Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
-  Grid grid{
-      "llrllrlll",
-      {"case", "variant", "from run", "started (UTC)", "commits", "change", "time", "speedup", "subject"}};
-  grid.styles = {"", "", linked ? "minor" : "", "minor", linked ? "minor" : "", "toned", "minor", "minor", "minor"};
+  Grid grid{"llrllrlll",
+            {"case", "variant", "from run", "started (UTC)", "commits", "change", "time", "speedup",
+             "subject"}};
+  grid.styles = {
+      "",      "",     linked ? "minor" : "", "minor", linked ? "minor" : "", "toned", "minor",
+      "minor", "minor"};
   for (const SeriesHistory& one : history) {
     for (const Change& change : one.changes) {
       const store::Point& point = one.series.points[change.point];
@@ -99,8 +102,9 @@ Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
           {leading_to(one.title(), series_page(one.series.identity), linked),
            one.series.variant,
            leading_to({(&earliest == &point ? "" : fmt::format("{} to ", earliest.run)) +
-                std::to_string(point.run),
-            static_cast<double>(point.run)}, run_page(point.run), linked),
+                           std::to_string(point.run),
+                       static_cast<double>(point.run)},
+                      run_page(point.run), linked),
            one.by_commit ? "" : readable_time(point.started_at),
            (spans_commits ? revision_text(good) + ".." : "") + revision_text(point.revision),
            {change_text(change.improvement_percent) +
@@ -109,7 +113,8 @@ Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
            format_time(change.time_before) + " to " + format_time(change.time_after),
            one.by_speedup
                ? ratio_text(*change.speedup_before) + " to " + ratio_text(*change.speedup_after)
-               : "", shortened(point.subject(), 60)});
+               : "",
+           shortened(point.subject(), 60)});
     }
   }
   return grid;
@@ -117,17 +122,20 @@ Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
 
 Grid points_grid(const SeriesHistory& one, bool linked) {
   Grid grid{"rlllrrlll",
-            {"run", "started (UTC)", "label", "revision", "time", "speedup", "against", "note", "subject"}};
+            {"run", "started (UTC)", "label", "revision", "time", "speedup", "against", "note",
+             "subject"}};
   for (std::size_t i = one.series.points.size(); i-- > 0;) {
     const store::Point& point = one.series.points[i];
     const bool changed = std::ranges::count(one.changes, i, &Change::point) > 0;
-    grid.rows.push_back({leading_to(count_cell(point.run), run_page(point.run), linked), readable_time(point.started_at), point.label,
+    grid.rows.push_back({leading_to(count_cell(point.run), run_page(point.run), linked),
+                         readable_time(point.started_at), point.label,
                          revision_text(point.revision), time_cell(point.median),
                          ratio_cell(point.speedup), point.speedup ? point.baseline : "",
                          std::string(point.status != Status::ok ? name_of(point.status)
                                      : changed                  ? "change point"
                                      : one.best == i            ? "best"
-                                                                : ""), shortened(point.subject(), 60)});
+                                                                : ""),
+                         shortened(point.subject(), 60)});
   }
   return grid;
 }
@@ -136,18 +144,22 @@ Grid points_grid(const SeriesHistory& one, bool linked) {
 Chart chart_of(const SeriesHistory& one, bool speedups, bool linked) {
   const std::vector<store::Point>& points = one.series.points;
   const std::vector<std::optional<double>>& figures = speedups ? one.speedups : one.seconds;
-  Chart chart{Quantity::count,
-              one.by_commit ? fmt::format("runs in commit order, {} to {}", points.front().revision.substr(0, 7), points.back().revision.substr(0, 7))
-              : fmt::format("nth run, from {} to {}", points.front().started_at.substr(0, 10),
-                          points.back().started_at.substr(0, 10)),
-              speedups ? Quantity::speedup : Quantity::time,
-              speedups ? "speedup" : "time",
-              {{colour_of(1), {}, true}, {"faster"}}};
+  Chart chart{
+      Quantity::count,
+      one.by_commit
+          ? fmt::format("runs in commit order, {} to {}", points.front().revision.substr(0, 7),
+                        points.back().revision.substr(0, 7))
+          : fmt::format("nth run, from {} to {}", points.front().started_at.substr(0, 10),
+                        points.back().started_at.substr(0, 10)),
+      speedups ? Quantity::speedup : Quantity::time,
+      speedups ? "speedup" : "time",
+      {{colour_of(1), {}, true}, {"faster"}}};
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!figures[i]) continue;
     const store::Point& point = points[i];
     const double reach = std::exp(2 * point.time_error);
-    const Dot dot{static_cast<double>(i + 1), *figures[i],
+    const Dot dot{static_cast<double>(i + 1),
+                  *figures[i],
                   fmt::format("run {}, {} {} {} {}: {}", point.run, readable_time(point.started_at),
                               point.label, revision_text(point.revision), point.subject(),
                               speedups ? ratio_text(*figures[i]) : time_cell(point.median).text),
@@ -159,7 +171,8 @@ Chart chart_of(const SeriesHistory& one, bool speedups, bool linked) {
   }
   for (const Change& change : one.changes) {
     chart.rules.push_back({static_cast<double>(change.point) + 0.5, 0,
-                           one.by_commit ? points[change.point].revision.substr(0, 7) : fmt::format("run {}", points[change.point].run)});
+                           one.by_commit ? points[change.point].revision.substr(0, 7)
+                                         : fmt::format("run {}", points[change.point].run)});
   }
   return chart;
 }
@@ -190,24 +203,28 @@ Grid runs_grid(std::span<const store::RunListing> runs, bool linked) {
   Grid grid{"rlllrrrllll",
             {"run", "started (UTC)", "campaign", "label", "cases", "variants", "failed", "state",
              "machine", "revision", "subject"}};
-  grid.styles = {"", "", "", "minor", "minor", "minor", "minor", "minor", "minor", "minor", "minor"};
+  grid.styles = {"",      "",      "",      "minor", "minor", "minor",
+                 "minor", "minor", "minor", "minor", "minor"};
   for (const store::RunListing& listing : runs) {
     const RunRecord& run = listing.run;
     grid.rows.push_back(
-        {leading_to(count_cell(run.id), run_page(run.id), linked), readable_time(run.started_at), run.name, run.label,
-         std::to_string(listing.cases), std::to_string(listing.variants),
+        {leading_to(count_cell(run.id), run_page(run.id), linked), readable_time(run.started_at),
+         run.name, run.label, std::to_string(listing.cases), std::to_string(listing.variants),
          std::to_string(listing.failures),
          run.measured_here() || !run.is_complete() ? name_of(run.state) : "imported", listing.host,
-         revision_text(run.revision), linked && run.commit ? shortened(run.commit->subject, 60) : ""});
+         revision_text(run.revision),
+         linked && run.commit ? shortened(run.commit->subject, 60) : ""});
   }
   return grid;
 }
 
 constexpr const char* changes_help =
-    "Where a series moved to a new level and stayed. It goes by the speedup over the baseline, where there is one.";
+    "Where a series moved to a new level and stayed. It goes by the speedup over the baseline, "
+    "where there is one.";
 constexpr const char* series_help = "Oldest on the left. A cross is a failure.";
 constexpr const char* charts_help =
-    "A bar is a run's own interval, a dashed line is a change point, and the green dot is the best run.";
+    "A bar is a run's own interval, a dashed line is a change point, and the green dot is the best "
+    "run.";
 Cell link_to_index() { return leading_to("All of the history", index_page, true); }
 
 }  // namespace
@@ -240,12 +257,9 @@ Document document_of(const History& history) {
               (cut ? " Older runs are left out; --limit 0 takes all." : ""),
           {framed(Group::Frame::answers, {{lead_of(history), page}}),
            {series, prose},
-           section("Change points",
-changes_help,
-                   {{lead, prose}, {changes}}),
+           section("Change points", changes_help, {{lead, prose}, {changes}}),
            section("Series", series_help, {{series}}, page),
-           section("Charts", charts_help,
-                   std::move(cards))}};
+           section("Charts", charts_help, std::move(cards))}};
 }
 
 Document document_of(std::span<const store::RunListing> runs) {
@@ -256,14 +270,16 @@ Document document_of(std::span<const store::RunListing> runs) {
 std::string series_page(const std::string& identity) {
   // A store from elsewhere may hold any text there.
   std::string name = identity;
-  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   return "series-" + name + ".html";
 }
 
 Document index_document(const History& history, std::span<const store::RunListing> runs) {
   const Grid changes = changes_grid(history, true);
   const auto toned = [&](const char* tone) {
-    Grid some{.alignment = changes.alignment, .headings = changes.headings, .styles = changes.styles};
+    Grid some{
+        .alignment = changes.alignment, .headings = changes.headings, .styles = changes.styles};
     for (std::size_t i = 0; i < changes.rows.size(); ++i) {
       if (changes.tones[i] == tone) some.rows.push_back(changes.rows[i]);
     }
@@ -282,7 +298,9 @@ Document index_document(const History& history, std::span<const store::RunListin
 Document series_document(const SeriesHistory& one) {
   return {one.title() + " · " + one.series.variant,
           where_measured(one),
-          {section("Charts", charts_help, {framed(Group::Frame::panel, {{Charts{{chart_of(one, false, true), chart_of(one, true, true)}}}})}),
+          {section("Charts", charts_help,
+                   {framed(Group::Frame::panel,
+                           {{Charts{{chart_of(one, false, true), chart_of(one, true, true)}}}})}),
            section("Change points", changes_help, {{changes_grid({&one, 1}, true)}}),
            section("Runs", "", {{points_grid(one, true)}})},
           link_to_index()};

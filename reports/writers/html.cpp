@@ -219,7 +219,10 @@ std::string write_html(const Document& document) {
 )",
                 document.title, asset(assets::plot_css), asset(assets::page_css), document.subtitle,
                 lead, index, sections, version(), asset(assets::page_js),
-                document.parent.link.empty() ? Markup() : markup(R"(<p class="explanation"><a href="{}">{}</a></p>)", document.parent.link, document.parent.text))
+                document.parent.link.empty()
+                    ? Markup()
+                    : markup(R"(<p class="explanation"><a href="{}">{}</a></p>)",
+                             document.parent.link, document.parent.text))
       .source();
 }
 

@@ -25,14 +25,14 @@ Markup cells_of(const Grid& grid, const std::vector<std::size_t>& shown, Markup 
 Markup cell_of(const Cell& cell, const Markup& classes) {
   // A long word may break anywhere, and a short one nowhere.
   const bool is_long = cell.text.size() > 24;
-  const Markup text = cell.link.empty() ? Markup::text(cell.text) : markup(R"(<a href="{}">{}</a>)", cell.link, cell.text);
-  return markup("<td{}{}>{}</td>", classes,
-                cell.order ? markup(R"( data-order="{:.8g}")", *cell.order) : Markup(),
-                is_long
-                    ? markup(R"(<span class="long"{}>{}</span>)",
-                             cell.text.size() > 60 ? markup(R"( title="{}")", cell.text) : Markup(),
-                             text)
-                    : text);
+  const Markup text = cell.link.empty() ? Markup::text(cell.text)
+                                        : markup(R"(<a href="{}">{}</a>)", cell.link, cell.text);
+  return markup(
+      "<td{}{}>{}</td>", classes,
+      cell.order ? markup(R"( data-order="{:.8g}")", *cell.order) : Markup(),
+      is_long ? markup(R"(<span class="long"{}>{}</span>)",
+                       cell.text.size() > 60 ? markup(R"( title="{}")", cell.text) : Markup(), text)
+              : text);
 }
 
 /// `drawings` has one for each row, or none.

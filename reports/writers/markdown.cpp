@@ -117,7 +117,8 @@ struct MarkdownWriter {
     if (brief && slower.rows.size() > most_open_rows) slower.rows.resize(most_open_rows);
     if (all.rows.size() <= most_open_rows) return (*this)(all);
     (*this)(slower);
-    if (brief) return add(fmt::format("--format html shows all {} comparisons.\n", all.rows.size()));
+    if (brief)
+      return add(fmt::format("--format html shows all {} comparisons.\n", all.rows.size()));
     fold(fmt::format("All {} comparisons", all.rows.size()),
          [&](const MarkdownWriter& inner) { inner(all); });
   }
@@ -150,12 +151,15 @@ std::string write_markdown(const Document& document) {
               [&](const MarkdownWriter& inner) { for_each_block(document.blocks, folded, inner); });
   constexpr std::size_t largest_comment = 65000;  // GitHub's limit, less room for a heading
   bool is_comment = false;
-  for_each_block(document.blocks, comment, [&]<class T>(const T&) { is_comment = is_comment || std::is_same_v<T, Speedups>; });
+  for_each_block(document.blocks, comment, [&]<class T>(const T&) {
+    is_comment = is_comment || std::is_same_v<T, Speedups>;
+  });
   if (!is_comment || text.size() <= largest_comment) return text;
   text.clear();
   for_each_block(document.blocks, comment, MarkdownWriter{text, true});
   if (text.size() <= largest_comment) return text;
-  return text.substr(0, text.rfind('\n', largest_comment) + 1) + "\n--format html shows the rest.\n";
+  return text.substr(0, text.rfind('\n', largest_comment) + 1) +
+         "\n--format html shows the rest.\n";
 }
 
 }  // namespace decodebench::reports

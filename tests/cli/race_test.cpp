@@ -17,17 +17,22 @@ class CommandRaces : public ProgramTest {
     words.insert(words.begin(), {"race", "--format=json", "--runs=3"});
     return decodebench(words);
   }
-  [[nodiscard]] json results(const std::vector<std::string>& words) const { return race(words).json()["results"]; }
+  [[nodiscard]] json results(const std::vector<std::string>& words) const {
+    return race(words).json()["results"];
+  }
   static std::vector<std::string> column(const json& list, const char* key) {
     std::vector<std::string> all;
     for (const json& item : list) all.push_back(item[key]);
     return all;
   }
-  [[nodiscard]] std::string letters(const std::string& file) const { return read_file(scratch_ / file); }
+  [[nodiscard]] std::string letters(const std::string& file) const {
+    return read_file(scratch_ / file);
+  }
 };
 
 TEST_F(CommandRaces, EqualOutputsArePairedAndStoredAndAnotherIsWrong) {
-  const Ran ran = race({"seq 3", "printf '1\\n2\\n3\\n'", "seq 3", "printf '1\\n5\\n3\\n'", "seq 2"});
+  const Ran ran =
+      race({"seq 3", "printf '1\\n2\\n3\\n'", "seq 3", "printf '1\\n5\\n3\\n'", "seq 2"});
   EXPECT_EQ(ran.code, 3);
   const json all = ran.json()["results"];
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "ok", "wrong", "wrong"));
@@ -40,8 +45,9 @@ TEST_F(CommandRaces, EqualOutputsArePairedAndStoredAndAnotherIsWrong) {
 }
 
 TEST_F(CommandRaces, EveryRunIsCheckedToItsLastByte) {
-  EXPECT_THAT(column(results({"seq 600000", "seq 1 600000", "seq 600000 | sed 300000s/3/4/"}), "status"),
-              ElementsAre("ok", "ok", "wrong"));
+  EXPECT_THAT(
+      column(results({"seq 600000", "seq 1 600000", "seq 600000 | sed 300000s/3/4/"}), "status"),
+      ElementsAre("ok", "ok", "wrong"));
   const std::string later = "echo >>n; test $(wc -l <n) -lt 3 && echo a || echo b";
   EXPECT_EQ(results({"--warmup=0", "echo a", later})[1]["status"], "wrong");
 }
@@ -53,7 +59,8 @@ TEST_F(CommandRaces, AnOutputThatVariesBlamesNoRival) {
 }
 
 TEST_F(CommandRaces, NamedFilesAreComparedAndAStaleOneDoesNotPass) {
-  const json all = results({"--compare", "my out", "echo a >'my out'; date +%N", "echo a | tee 'my out'", "echo b >'my out'", "true"});
+  const json all = results({"--compare", "my out", "echo a >'my out'; date +%N",
+                            "echo a | tee 'my out'", "echo b >'my out'", "true"});
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "wrong", "wrong"));
   EXPECT_EQ(all[3]["message"], "it did not write the file my out");
 
@@ -65,7 +72,8 @@ TEST_F(CommandRaces, NamedFilesAreComparedAndAStaleOneDoesNotPass) {
 }
 
 TEST_F(CommandRaces, WarmUpRunsSetupAndPrepareAreCountedAsHyperfineCountsThem) {
-  const json all = results({"-w2", "--setup", "printf s >>setups", "-p", "printf p >>a", "-p", "printf q >>b", "printf a >>a", "printf b >>b"});
+  const json all = results({"-w2", "--setup", "printf s >>setups", "-p", "printf p >>a", "-p",
+                            "printf q >>b", "printf a >>a", "printf b >>b"});
   EXPECT_EQ(all[0]["samples"], 3);
   EXPECT_EQ(letters("setups"), "s");
   EXPECT_EQ(letters("a"), "papapapapa");
@@ -75,20 +83,24 @@ TEST_F(CommandRaces, WarmUpRunsSetupAndPrepareAreCountedAsHyperfineCountsThem) {
 }
 
 TEST_F(CommandRaces, ACommandAlwaysFindsWhatItsOwnSetupMade) {
-  const Ran ran = race({"-L", "opt", "-O1,-O2", "--setup", "echo {opt} >built", "test $(cat built) = {opt}"});
+  const Ran ran =
+      race({"-L", "opt", "-O1,-O2", "--setup", "echo {opt} >built", "test $(cat built) = {opt}"});
   EXPECT_EQ(ran.code, 0) << ran.out;
-  EXPECT_THAT(column(ran.json()["results"], "variant"), ElementsAre("test $(cat built) = -O1", "test $(cat built) = -O2"));
+  EXPECT_THAT(column(ran.json()["results"], "variant"),
+              ElementsAre("test $(cat built) = -O1", "test $(cat built) = -O2"));
 }
 
 TEST_F(CommandRaces, WithSeveralCommandsEachValueOfAListIsACase) {
-  const json all = results({"-L", "input", R"(a\,b,c)", "-n", "old", "echo {input} | awk '{print}' | tee -a seen", "echo {input}", "-w0"});
+  const json all = results({"-L", "input", R"(a\,b,c)", "-n", "old",
+                            "echo {input} | awk '{print}' | tee -a seen", "echo {input}", "-w0"});
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "ok", "ok"));
   EXPECT_THAT(column(all, "variant"), ElementsAre("old", "echo {input}", "old", "echo {input}"));
   EXPECT_EQ(letters("seen"), "a,b\na,b\na,b\nc\nc\nc\n");
 }
 
 TEST_F(CommandRaces, WithoutAShellOnlyQuotesAreUndone) {
-  const json all = results({"-N", R"(printf '%s|' '$HOME;' "a b" '' \*)", "printf $HOME;|a\\ b||*|", "no-such-program"});
+  const json all = results(
+      {"-N", R"(printf '%s|' '$HOME;' "a b" '' \*)", "printf $HOME;|a\\ b||*|", "no-such-program"});
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "error"));
   EXPECT_THAT(all[2]["message"], HasSubstr("cannot run no-such-program: No such file"));
 }
@@ -99,13 +111,15 @@ TEST_F(CommandRaces, AFailureShowsItsCauseUnlessItIsIgnored) {
   EXPECT_THAT(all[1]["message"], HasSubstr("exited with 7"));
   EXPECT_EQ(all[1]["log"], "why");
   EXPECT_EQ(race({"-i", "true", "exit 7", "kill 0"}).code, 0);
-  EXPECT_THAT(results({"-i", "--prepare=false", "true"})[0]["message"], HasSubstr("its prepare failed"));
+  EXPECT_THAT(results({"-i", "--prepare=false", "true"})[0]["message"],
+              HasSubstr("its prepare failed"));
 }
 
 TEST_F(CommandRaces, ChildrenAreWaitedForAndCounted) {
   const std::string holder = "dd if=/dev/zero bs=64M count=1 iflag=fullblock status=none";
   const json all = results({"-w1", "echo done", "(" + holder + " >/dev/null; echo done) &",
-                            holder + " | { " + holder + " | { sleep 0.5; cat >/dev/null; }; cat >/dev/null; }; echo done"});
+                            holder + " | { " + holder +
+                                " | { sleep 0.5; cat >/dev/null; }; cat >/dev/null; }; echo done"});
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "ok"));
   EXPECT_LT(all[0]["peak_bytes"], 32 << 20);
   EXPECT_GE(all[1]["peak_bytes"], 64 << 20);
@@ -114,7 +128,8 @@ TEST_F(CommandRaces, ChildrenAreWaitedForAndCounted) {
 }
 
 TEST_F(CommandRaces, AHangIsKilledWithItsChildren) {
-  const json all = results({"--timeout=500ms", "--no-compare", "true", "setsid sleep 999 & sleep 999 & yes >&2"});
+  const json all = results(
+      {"--timeout=500ms", "--no-compare", "true", "setsid sleep 999 & sleep 999 & yes >&2"});
   EXPECT_EQ(all[1]["status"], "timeout");
   EXPECT_TRUE(eventually([&] { return descendants() == 0; }));
 }
@@ -125,7 +140,10 @@ TEST_F(CommandRaces, AServerFromTheSetupLivesAsLongAsTheRace) {
 }
 
 TEST_F(CommandRaces, AnInterruptEndsTheCommandAndTheRaceCanBeResumed) {
-  std::vector<std::string> words{"race", "--runs=5", "-w0", "--format=json", "true", "echo >>n; test $(wc -l <n) != 3 || { touch stuck; setsid sleep 999; }"};
+  std::vector<std::string> words{
+      "race", "--runs=5",
+      "-w0",  "--format=json",
+      "true", "echo >>n; test $(wc -l <n) != 3 || { touch stuck; setsid sleep 999; }"};
   const auto process = start(words);
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch_ / "stuck"); }));
   process->signal(SIGINT);

@@ -99,11 +99,11 @@ TEST_P(NewHipPlugin, BuildsWithEachToolchainAndRacesOnTheEmulator) {
   }
   env_["DECODEBENCH_PLUGIN_PATH"] = build_file("tests/hip/gfx11/libhip.so");
   follow(
-      {fmt::format("mkdir -p build; c++ -std=c++20 -O1 -shared -I{0} -include tests/hip/emulator/hip_runtime.hpp $(pkg-config --cflags "
+      {fmt::format("mkdir -p build; c++ -std=c++20 -O1 -shared -I{0} -include "
+                   "tests/hip/emulator/hip_runtime.hpp $(pkg-config --cflags "
                    "decodebench) -x c++ plugin.hip -x none {1}/libhip_emulator.so -Wl,-rpath,{1} "
                    "-o build/libmy-own.so",
-                   shell_word(source_file("")),
-                   shell_word(build_file("tests/hip"))),
+                   shell_word(source_file("")), shell_word(build_file("tests/hip"))),
        "decodebench check build/libmy-own.so >checked || { cat checked; false; }",
        "! grep skipped checked", "decodebench run campaign.yaml"});
   expect_a_race();

@@ -51,7 +51,8 @@ print(decodebench.race({"old": abs, "new": numpy.abs}, picture, iterations=1).st
   EXPECT_EQ(used.out, "True\n{'old': 'ok', 'new': 'ok'}\n") << used.err;
   if (lacks_lavapipe()) return;
   use_lavapipe(env_);
-  const Ran on_vulkan = shell("'new env/bin/decodebench' exec resize_grad separable --set=device=vulkan");
+  const Ran on_vulkan =
+      shell("'new env/bin/decodebench' exec resize_grad separable --set=device=vulkan");
   EXPECT_EQ(on_vulkan.code, 0) << on_vulkan.err;
 }
 

@@ -46,13 +46,12 @@ TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
   scratch_.write("sub/helper.py", "import os; WORD = os.environ['WORD']");
   const Ran ran = race("{name: mine, python: mine.py, options: {k: 5}, env: {WORD: prepare}}");
   ASSERT_EQ(ran.code, 0) << ran.out;
-  const json mine = row(ran.json()["results"],
-      {{"variant", "mine"},
-       {"status", "ok"},
-       {"samples", 4},
-       {"precision", "fp16"},
-       {"counters", {{"n", 7}}},
-       {"log", "closed"}});
+  const json mine = row(ran.json()["results"], {{"variant", "mine"},
+                                                {"status", "ok"},
+                                                {"samples", 4},
+                                                {"precision", "fp16"},
+                                                {"counters", {{"n", 7}}},
+                                                {"log", "closed"}});
   EXPECT_THAT(mine["remarks"].get<std::vector<std::string>>(),
               testing::ElementsAre("{'fast': True, 'k': 5} 1000 (1000,) cpu load plan prepare",
                                    testing::MatchesRegex("Python 3[0-9.]+, NumPy [0-9.]+.*")));

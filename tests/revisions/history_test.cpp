@@ -19,10 +19,12 @@ class CommitHistory : public InRepository {
     if (IsSkipped()) return;
     // Each commit's clock is behind its parent's.
     hashes_ = split(in_repository(R"(for n in 1 2 3 4 5 6 7 8; do
-      export GIT_COMMITTER_DATE="2026-01-$((20 - n))T00:00:00Z"; commit "<b>step $n"; git rev-parse HEAD; done)"), '\n');
+      export GIT_COMMITTER_DATE="2026-01-$((20 - n))T00:00:00Z"; commit "<b>step $n"; git rev-parse HEAD; done)"),
+                    '\n');
     int day = 0;
     for (const std::size_t commit : {0, 7, 3, 5, 1, 6, 2, 4}) {
-      RunRecord run = run_with(++day, {case_with("small", 1, {steady("old", commit < 4 ? 1 : 1.2)})});
+      RunRecord run =
+          run_with(++day, {case_with("small", 1, {steady("old", commit < 4 ? 1 : 1.2)})});
       run.revision = hashes_[commit];
       store::Store::create_or_open(scratch_ / "store.db").add_run(run);
     }
@@ -49,11 +51,15 @@ TEST_F(CommitHistory, FollowsTheCommitsAndStillDoesAwayFromTheRepository) {
 }
 
 TEST_F(CommitHistory, TheViewHasTheChangeUntilItsRunsAreDeleted) {
-  const json change = row(ask({"query", "SELECT * FROM change_points"})["rows"],
-                          {{"revision", hashes_[4]}, {"previous_revision", hashes_[3]}, {"subject", "<b>step 5"}, {"run_id", 8}});
+  const json change =
+      row(ask({"query", "SELECT * FROM change_points"})["rows"], {{"revision", hashes_[4]},
+                                                                  {"previous_revision", hashes_[3]},
+                                                                  {"subject", "<b>step 5"},
+                                                                  {"run_id", 8}});
   EXPECT_NEAR(change["improvement_percent"], -20, 1e-6);
   const auto changed_at = [&] {
-    return store::Database(scratch_ / "store.db", store::Database::Mode::existing).number("SELECT sum(run_id) AS value FROM change_points");
+    return store::Database(scratch_ / "store.db", store::Database::Mode::existing)
+        .number("SELECT sum(run_id) AS value FROM change_points");
   };
   with({"delete", "8"});
   EXPECT_EQ(changed_at(), 4);
@@ -87,8 +93,10 @@ TEST_F(CommitHistory, TheSitesLinksAllLeadSomewhereAndReachEveryPage) {
     }
   }
   EXPECT_EQ(reached.size(), 10);
-  EXPECT_THAT(read_file(scratch_ / "site/index.html"), testing::AllOf(HasSubstr("What regressed"), HasSubstr("&lt;b&gt;step 5")));
-  EXPECT_THAT(read_file(scratch_ / ("site/" + *reached.rbegin())), HasSubstr("class=\"line error\""));
+  EXPECT_THAT(read_file(scratch_ / "site/index.html"),
+              testing::AllOf(HasSubstr("What regressed"), HasSubstr("&lt;b&gt;step 5")));
+  EXPECT_THAT(read_file(scratch_ / ("site/" + *reached.rbegin())),
+              HasSubstr("class=\"line error\""));
   EXPECT_EQ(with({"history", "-o", "../site"}).code, 0);
 
   scratch_.write("own/index.html", "mine");

@@ -15,7 +15,9 @@ class Revisions : public InRepository {
  protected:
   /// With their dates, and with git's own.
   std::string all_files() { return in_repository("find . -printf '%p %s %T@\\n' | sort"); }
-  [[nodiscard]] bool trees_are_gone() const { return std::filesystem::is_empty(scratch_ / "cache/trees"); }
+  [[nodiscard]] bool trees_are_gone() const {
+    return std::filesystem::is_empty(scratch_ / "cache/trees");
+  }
 
   /// Twelve commits of a plugin whose time is told to a clock. The eighth is slower, and the listed
   /// ones do not build.
@@ -35,12 +37,14 @@ END
         commit "change $n"
         git tag "c$n"
       done)sh");
-    scratch_.write("my repo/c.yaml", "workload: toy\nplugins: ['" + fixture("toy") +
-                                         "']\ndefaults: {iterations: 3, warmup: 0, size: 4}\nvariants:\n- good\n"
-                                         "- {name: mine, python: built.py, env: {LD_PRELOAD: '" +
-                                         build_file("tests/libclock.so") + "'}}");
+    scratch_.write("my repo/c.yaml",
+                   "workload: toy\nplugins: ['" + fixture("toy") +
+                       "']\ndefaults: {iterations: 3, warmup: 0, size: 4}\nvariants:\n- good\n"
+                       "- {name: mine, python: built.py, env: {LD_PRELOAD: '" +
+                       build_file("tests/libclock.so") + "'}}");
   }
-  const std::string build_ = "--build=git describe --tags >>\"$SCRATCH/builds\"; cat cost plugin.py >built.py";
+  const std::string build_ =
+      "--build=git describe --tags >>\"$SCRATCH/builds\"; cat cost plugin.py >built.py";
 };
 
 TEST_F(Revisions, BothEndsAreBuiltApartAndTheCheckoutIsLeftAlone) {
@@ -48,12 +52,15 @@ TEST_F(Revisions, BothEndsAreBuiltApartAndTheCheckoutIsLeftAlone) {
     git checkout --quiet -b topic; echo 'printf "same\n"' >sub/source; commit '<second>'
     echo 'echo uncommitted' >sub/source; echo x >untracked)");
   const std::string before = all_files();
-  launcher_ = {"env", "--chdir", "my repo/sub", "GIT_INDEX_FILE=" + scratch_ / "my repo/.git/index"};
-  const Ran ran = with({"race", "--revisions=main..HEAD", "--build=cp source program", "sh program", "-r3", "--format=json"});
+  launcher_ = {"env", "--chdir", "my repo/sub",
+               "GIT_INDEX_FILE=" + scratch_ / "my repo/.git/index"};
+  const Ran ran = with({"race", "--revisions=main..HEAD", "--build=cp source program", "sh program",
+                        "-r3", "--format=json"});
   launcher_ = {"env", "--chdir", "my repo"};
   ASSERT_EQ(ran.code, 0) << ran.err << ran.out;
   EXPECT_THAT(ran.err, HasSubstr("not committed"));
-  row(ran.json()["comparisons"], {{"case", "sh program"}, {"baseline", "main"}, {"variant", "HEAD"}});
+  row(ran.json()["comparisons"],
+      {{"case", "sh program"}, {"baseline", "main"}, {"variant", "HEAD"}});
   EXPECT_EQ(ran.json()["run"]["revision"], in_repository("git rev-parse HEAD"));
   EXPECT_EQ(ran.json()["run"]["subject"], "<second>");
   EXPECT_EQ(all_files(), before);
@@ -61,26 +68,39 @@ TEST_F(Revisions, BothEndsAreBuiltApartAndTheCheckoutIsLeftAlone) {
 }
 
 TEST_F(Revisions, AnotherOutputIsWrongAndTheMarkdownHasNoLocalPath) {
-  in_repository("echo 'echo old' >run; commit first; echo 'echo $PWD/new' >run; commit second; echo 'realpath run >&2; false' >run; commit third");
-  const Ran ran = with({"race", "--revisions=HEAD~2..HEAD~1", "sh run", "-r3", "-o", scratch_ / "summary.md"});
+  in_repository(
+      "echo 'echo old' >run; commit first; echo 'echo $PWD/new' >run; commit second; echo "
+      "'realpath run >&2; false' >run; commit third");
+  const Ran ran =
+      with({"race", "--revisions=HEAD~2..HEAD~1", "sh run", "-r3", "-o", scratch_ / "summary.md"});
   EXPECT_EQ(ran.code, 3);
-  EXPECT_THAT(read_file(scratch_ / "summary.md"), testing::AllOf(HasSubstr("HEAD\\~1 on sh run: wrong"), Not(HasSubstr(scratch_.path().string()))));
-  EXPECT_EQ(with({"race", "--revisions=HEAD~2..", "sh run", "-r3", "--format=json"}).json()["results"][1]["log"], "run");
+  EXPECT_THAT(read_file(scratch_ / "summary.md"),
+              testing::AllOf(HasSubstr("HEAD\\~1 on sh run: wrong"),
+                             Not(HasSubstr(scratch_.path().string()))));
+  EXPECT_EQ(with({"race", "--revisions=HEAD~2..", "sh run", "-r3", "--format=json"})
+                .json()["results"][1]["log"],
+            "run");
 }
 
 TEST_F(Revisions, ACampaignsOwnPluginsComeFromEachRevision) {
   make_slow_commit("");
-  const Ran ran = with({"race", "--revisions=c7..c8", build_, "c.yaml", "--fail-on=regression", "--format=markdown"});
+  const Ran ran = with({"race", "--revisions=c7..c8", build_, "c.yaml", "--fail-on=regression",
+                        "--format=markdown"});
   EXPECT_EQ(ran.code, 1) << ran.err;
-  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("c8 is slower than c7"), HasSubstr("change 8"), Not(HasSubstr("good")), Not(HasSubstr("auto chose")),
-                                      Not(HasSubstr(scratch_.path().string())), Not(HasSubstr(build_file("")))));
-  EXPECT_EQ(with({"race", "--revisions=c8..c12", build_, "c.yaml", "--fail-on=regression"}).code, 0);
+  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("c8 is slower than c7"), HasSubstr("change 8"),
+                                      Not(HasSubstr("good")), Not(HasSubstr("auto chose")),
+                                      Not(HasSubstr(scratch_.path().string())),
+                                      Not(HasSubstr(build_file("")))));
+  EXPECT_EQ(with({"race", "--revisions=c8..c12", build_, "c.yaml", "--fail-on=regression"}).code,
+            0);
 }
 
 TEST_F(Revisions, ASubmoduleIsTakenAtEachRevisionsOwnCommit) {
-  in_repository(R"(git init --quiet inner; cd inner; echo 1 >data; commit one; cd ..; commit first 2>/dev/null
+  in_repository(
+      R"(git init --quiet inner; cd inner; echo 1 >data; commit one; cd ..; commit first 2>/dev/null
     cd inner; echo 2 >data; commit two; cd ..; commit second)");
-  EXPECT_THAT(with({"race", "--revisions=HEAD^..HEAD", "cat inner/data", "-r1"}).out, HasSubstr("has '2', where HEAD^ gave '1'"));
+  EXPECT_THAT(with({"race", "--revisions=HEAD^..HEAD", "cat inner/data", "-r1"}).out,
+              HasSubstr("has '2', where HEAD^ gave '1'"));
 }
 
 TEST_F(Revisions, AMistakeIsNamed) {
@@ -92,11 +112,14 @@ TEST_F(Revisions, AMistakeIsNamed) {
     return ran.err;
   };
   EXPECT_THAT(refusal({"race", "--revisions=main", "true"}, 2), HasSubstr("as in main..HEAD"));
-  EXPECT_THAT(refusal({"race", "--revisions=trunk..", "true"}, 2), HasSubstr("did you mean 'origin/trunk'"));
-  EXPECT_THAT(refusal({"race", "--revisions=HEAD^..", "c.yaml"}, 2), HasSubstr("no variant of the campaign comes from this repository"));
+  EXPECT_THAT(refusal({"race", "--revisions=trunk..", "true"}, 2),
+              HasSubstr("did you mean 'origin/trunk'"));
+  EXPECT_THAT(refusal({"race", "--revisions=HEAD^..", "c.yaml"}, 2),
+              HasSubstr("no variant of the campaign comes from this repository"));
   EXPECT_THAT(refusal({"race", "--revisions=HEAD^..", "--build=echo because; false", "true"}, 3),
               HasSubstr("HEAD^ does not build: it exited with 1\nbecause"));
-  EXPECT_THAT(refusal({"bisect", "--revisions=HEAD..HEAD^", "true"}, 2), HasSubstr("give the older first"));
+  EXPECT_THAT(refusal({"bisect", "--revisions=HEAD..HEAD^", "true"}, 2),
+              HasSubstr("give the older first"));
   launcher_.clear();
   EXPECT_THAT(refusal({"race", "--revisions=a..b", "true"}, 2), HasSubstr("needs a git checkout"));
 }
@@ -106,19 +129,22 @@ TEST_F(Revisions, BisectNamesTheCommitAndStepsOverThoseThatDoNotBuild) {
   const std::string before = all_files();
   const Ran ran = with({"bisect", "--revisions=c0..main", build_, "c.yaml"});
   ASSERT_EQ(ran.code, 0) << ran.err;
-  EXPECT_THAT(ran.out, StartsWith(in_repository("git rev-parse --short=12 c8") + " is the commit that slowed it: change 8\n"));
+  EXPECT_THAT(ran.out, StartsWith(in_repository("git rev-parse --short=12 c8") +
+                                  " is the commit that slowed it: change 8\n"));
   EXPECT_THAT(ran.out, HasSubstr("8.0% more time than its parent"));
   EXPECT_THAT(ran.out, HasSubstr("stepped over " + in_repository("git rev-parse --short=12 c6")));
   EXPECT_EQ(all_files(), before);
-  EXPECT_THAT(with({"bisect", "--revisions=c8..main", build_, "c.yaml"}).out, StartsWith("No slowdown was found in c8..main."));
+  EXPECT_THAT(with({"bisect", "--revisions=c8..main", build_, "c.yaml"}).out,
+              StartsWith("No slowdown was found in c8..main."));
 }
 
 TEST_F(Revisions, BisectGivesARangeBesideABrokenCommitAndResumesAfterAnInterrupt) {
   make_slow_commit("7");
   const std::string before = all_files();
-  const std::vector<std::string> words{
-      "bisect", "--revisions=c0..main", "c.yaml", "--format=json",
-      build_ + " && { test $(wc -l <\"$SCRATCH/builds\") != 4 || { touch \"$SCRATCH/stuck\"; sleep 999; }; }"};
+  const std::vector<std::string> words{"bisect", "--revisions=c0..main", "c.yaml", "--format=json",
+                                       build_ +
+                                           " && { test $(wc -l <\"$SCRATCH/builds\") != 4 || { "
+                                           "touch \"$SCRATCH/stuck\"; sleep 999; }; }"};
   const auto process = start(with_store(words));
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch_ / "stuck"); }));
   process->signal(SIGINT);
@@ -135,7 +161,9 @@ TEST_F(Revisions, BisectGivesARangeBesideABrokenCommitAndResumesAfterAnInterrupt
 }
 
 TEST_F(Revisions, TheActionRacesAShallowCloneAgainstItsParent) {
-  in_repository("echo 'echo same' >source; commit first; commit second; git clone --quiet --depth=1 \"file://$PWD\" ../clone");
+  in_repository(
+      "echo 'echo same' >source; commit first; commit second; git clone --quiet --depth=1 "
+      "\"file://$PWD\" ../clone");
   env_.insert({{"RUNNER_TEMP", scratch_.path()},
                {"GITHUB_STEP_SUMMARY", scratch_ / "step.md"},
                {"GITHUB_OUTPUT", scratch_ / "outputs"},
@@ -143,8 +171,11 @@ TEST_F(Revisions, TheActionRacesAShallowCloneAgainstItsParent) {
                {"RACE_BUILD", "cp source 'a program'"},
                {"RACE_FAIL_ON", "declined coarser"},
                {"RACE_ARGUMENTS", "--runs 3 --label 'a $(label)'"}});
-  in_repository("cd ../clone; PATH=" + shell_word(build_file("bin")) + ":$PATH " + shell_word(source_file("scripts/action.sh")));
-  EXPECT_THAT(read_file(scratch_ / "step.md"), testing::AllOf(HasSubstr("HEAD^"), HasSubstr("a \\$(label)"), Not(HasSubstr(scratch_.path().string()))));
+  in_repository("cd ../clone; PATH=" + shell_word(build_file("bin")) + ":$PATH " +
+                shell_word(source_file("scripts/action.sh")));
+  EXPECT_THAT(read_file(scratch_ / "step.md"),
+              testing::AllOf(HasSubstr("HEAD^"), HasSubstr("a \\$(label)"),
+                             Not(HasSubstr(scratch_.path().string()))));
   EXPECT_THAT(in_repository(". ../outputs; cat \"$report\""), HasSubstr("<!DOCTYPE html>"));
 }
 

@@ -25,7 +25,8 @@ class InRepository : public ShellTest {
   /// What the script prints in the repository, where it must succeed.
   // NOLINTNEXTLINE(modernize-use-nodiscard): most callers want only what it does
   std::string in_repository(const std::string& script) {
-    const Ran ran = shell("commit() { git add -A; git commit --quiet --allow-empty -m \"$1\"; }\n" + script);
+    const Ran ran =
+        shell("commit() { git add -A; git commit --quiet --allow-empty -m \"$1\"; }\n" + script);
     if (ran.code != 0) throw std::runtime_error(ran.err);
     return std::string(trim(ran.out));
   }

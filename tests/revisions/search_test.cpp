@@ -21,7 +21,8 @@ struct Searched {
 };
 
 /// Over 30 commits. Each race is off by noise of this size.
-Searched search(const Level& level, double noise, std::uint64_t seed = 0, const std::set<std::size_t>& broken = {}) {
+Searched search(const Level& level, double noise, std::uint64_t seed = 0,
+                const std::set<std::size_t>& broken = {}) {
   std::mt19937_64 random(seed);
   std::student_t_distribution<double> off(8);
   Evidence evidence{.last = 30};
@@ -30,7 +31,9 @@ Searched search(const Level& level, double noise, std::uint64_t seed = 0, const 
     if (broken.contains(step.newer)) {
       evidence.broken.insert(step.newer);
     } else {
-      evidence.measurements.push_back({step.older, step.newer, level(step.newer) - level(step.older) + noise * off(random), noise});
+      evidence.measurements.push_back({step.older, step.newer,
+                                       level(step.newer) - level(step.older) + noise * off(random),
+                                       noise});
     }
   }
   return {step, evidence.measurements.size()};
@@ -64,17 +67,23 @@ TEST(SlowCommit, NoiseCostsRacesAndThenAnswersButNamesNoInnocent) {
 TEST(SlowCommit, BrokenCommitsAreSteppedOverAndWidenTheAnswerOnlyBesideIt) {
   EXPECT_TRUE(search(step_at(11), 0.002, 0, {7, 8, 12, 14, 15, 16}).names(11));
   const Step beside = search(step_at(15), 0.002, 0, {14, 15, 16}).step;
-  EXPECT_EQ(std::tuple(beside.kind, beside.older, beside.newer), std::tuple(Step::Kind::found, 13, 17));
+  EXPECT_EQ(std::tuple(beside.kind, beside.older, beside.newer),
+            std::tuple(Step::Kind::found, 13, 17));
 }
 
 TEST(SlowCommit, OfTwoStepsTheLargerIsNamed) {
-  EXPECT_TRUE(search([](std::size_t at) { return (at >= 6 ? 0.04 : 0) + (at >= 22 ? 0.05 : 0); }, 0.002).names(22));
+  EXPECT_TRUE(
+      search([](std::size_t at) { return (at >= 6 ? 0.04 : 0) + (at >= 22 ? 0.05 : 0); }, 0.002)
+          .names(22));
 }
 
 TEST(SlowCommit, ACreepGivesARangeAndNoChangeGivesNothing) {
-  EXPECT_EQ(search([](std::size_t at) { return 0.003 * static_cast<double>(at); }, 0.001).step.kind, Step::Kind::undecided);
+  EXPECT_EQ(search([](std::size_t at) { return 0.003 * static_cast<double>(at); }, 0.001).step.kind,
+            Step::Kind::undecided);
   for (const double slope : {0.0, -0.003})
-    EXPECT_EQ(search([=](std::size_t at) { return slope * static_cast<double>(at); }, 0.01).step.kind, Step::Kind::no_slowdown);
+    EXPECT_EQ(
+        search([=](std::size_t at) { return slope * static_cast<double>(at); }, 0.01).step.kind,
+        Step::Kind::no_slowdown);
 }
 
 }  // namespace

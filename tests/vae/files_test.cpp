@@ -84,7 +84,8 @@ TEST_F(Files, AVariantIsToldTheFolderThatTheUserGave) {
   scratch_.write("model/vae/diffusion_pytorch_model.safetensors", read_file(kl4_));
   const nlohmann::json ran = race_decoders("- {height: 8, width: 8}", "model", "[optimized]");
   EXPECT_EQ(ran["cases"][0]["parameters"]["weights_folder"], scratch_ / "model");
-  EXPECT_THAT(refusal(kl4_, "", {"weights_folder=model"}), HasSubstr("name the folder in 'weights'"));
+  EXPECT_THAT(refusal(kl4_, "", {"weights_folder=model"}),
+              HasSubstr("name the folder in 'weights'"));
 }
 
 TEST_F(Files, ClampLimitsTheValuesOfEveryVariant) {

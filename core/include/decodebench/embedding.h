@@ -11,8 +11,8 @@ extern "C" {
 #endif
 
 typedef struct dcb_progress {
-  /* From `run`, now and then, with the share of the call that is done. If it returns 0, `run` should
-   * fail at once, and leave the instance fit for another call. */
+  /* From `run`, now and then, with the share of the call that is done. If it returns 0, `run`
+   * should fail at once, and leave the instance fit for another call. */
   int32_t (*advance)(const dcb_host* host, double done);
 } dcb_progress;
 
@@ -21,8 +21,8 @@ typedef struct dcb_progress {
 
 typedef struct dcb_reuse {
   /* In place of `load`: shares what `lender` has loaded. That is an instance of the same variant,
-   * with the same options and weights, and it is closed later than `instance`. Sets `lent` to 0, and
-   * changes nothing, if `load` would have laid the weights out in another way for this job. */
+   * with the same options and weights, and it is closed later than `instance`. Sets `lent` to 0,
+   * and changes nothing, if `load` would have laid the weights out in another way for this job. */
   dcb_status (*borrow)(const dcb_host* host, void* instance, void* lender, int32_t* lent);
   /* After `plan`: the working memory that `prepare` takes, and `close` gives back. */
   uint64_t (*planned_bytes)(void* instance);

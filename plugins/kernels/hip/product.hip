@@ -183,7 +183,8 @@ __device__ void finish(const Product& p, const Part& part, int pixel, int output
 }
 
 template <class T, int BlockPixels, int BlockOutputs>
-__global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2) product_kernel(Product p, PackedSize size) {
+__global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2)
+    product_kernel(Product p, PackedSize size) {
   using M = Matrix<T>;
   constexpr int stride = Gatherer<T, BlockPixels>::stride;
   constexpr int waves_across = BlockOutputs / wave_outputs;

@@ -18,8 +18,8 @@ void fuse_conv_epilogues(Graph& graph);
 /// A video decoder without the layers that its first latent frame passes by.
 Graph for_first_frame(Graph graph);
 
-/// Limits the picture to [-1, 1], unless the decoder already does. Unlike the others, it changes the
-/// answer, and it comes before them.
+/// Limits the picture to [-1, 1], unless the decoder already does. Unlike the others, it changes
+/// the answer, and it comes before them.
 void clamp_result(Graph& graph);
 
 }  // namespace vae

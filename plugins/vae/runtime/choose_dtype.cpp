@@ -31,7 +31,9 @@ constexpr float loudest = 8;
 class Probe {
  public:
   Probe(Graph graph, const Optimisations& chosen, std::unique_ptr<Backend> backend, JobShape shape)
-      : backend_(std::move(backend)), chosen_(chosen), executor_(*backend_, chosen_, counters_, progress_) {
+      : backend_(std::move(backend)),
+        chosen_(chosen),
+        executor_(*backend_, chosen_, counters_, progress_) {
     backend_->take_weights(graph, {graph, shape, {}}, plugin::Arguments({}));
     latent_.resize(Shape{graph.latent_channels, shape.latent, shape.latent_frames}.size());
     picture_values_ = Shape{graph.output_channels(), shape.latent.times(graph.scale()),

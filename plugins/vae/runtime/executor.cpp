@@ -60,7 +60,8 @@ std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisatio
   return plan_buffers(schedule, false).bytes + beside;
 }
 
-Executor::Executor(Backend& backend, const Optimisations& chosen, Counters& counters, Progress& progress)
+Executor::Executor(Backend& backend, const Optimisations& chosen, Counters& counters,
+                   Progress& progress)
     : backend_(backend), chosen_(chosen), counters_(counters), progress_(progress) {}
 
 void Executor::plan(Schedule schedule) {

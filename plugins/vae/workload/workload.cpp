@@ -34,7 +34,7 @@ struct Outline {
 std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& files) {
   std::vector<std::int64_t> stamps;
   for (const std::filesystem::path& file : files) {
-    struct stat now {};
+    struct stat now{};
     ::stat(file.c_str(), &now);
     stamps.insert(stamps.end(), {static_cast<std::int64_t>(now.st_ino), now.st_size,
                                  now.st_ctim.tv_sec, now.st_ctim.tv_nsec});

@@ -42,18 +42,28 @@ class Checkout:
             pack
             for pack in packs
             if pack.suffix != ".disabled"
-            and any(name.encode() in file.read_bytes() for file in [pack, *pack.rglob("*.py")] if file.suffix == ".py" and file.is_file())
+            and any(
+                name.encode() in file.read_bytes()
+                for file in [pack, *pack.rglob("*.py")]
+                if file.suffix == ".py" and file.is_file()
+            )
         ]
 
     def node_class(self, name: str, pack: str | None) -> Any:
         known = self.nodes.NODE_CLASS_MAPPINGS
         places = [] if name in known else [self.folder / "custom_nodes" / pack] if pack else self.packs_naming(name)
-        failed = [place.name for place in places if name not in known and not finished(self.nodes.load_custom_node(str(place)))]
+        failed = [
+            place.name
+            for place in places
+            if name not in known and not finished(self.nodes.load_custom_node(str(place)))
+        ]
         if name in known:
             return known[name]
         if failed:
             raise RuntimeError(f"ComfyUI could not load {', '.join(failed)}; its log says why")
-        raise Unsupported(f"there is no node '{name}' in {self.folder}; if a pack has it, name that in the option 'pack'")
+        raise Unsupported(
+            f"there is no node '{name}' in {self.folder}; if a pack has it, name that in the option 'pack'"
+        )
 
     def load_vae(self, file: str, dtype: torch.dtype | None) -> Any:
         weights, metadata = self.utils.load_torch_file(file, return_metadata=True)
@@ -61,7 +71,9 @@ class Checkout:
             inner = {name[len(prefix) :]: value for name, value in weights.items() if name.startswith(prefix)}
             weights = inner or weights
         # The case's latent is already what the decoder takes, so whatever would convert it is left out.
-        weights = {name: value for name, value in weights.items() if not name.startswith(("bn.", "vae_scale", "vae_shift"))}
+        weights = {
+            name: value for name, value in weights.items() if not name.startswith(("bn.", "vae_scale", "vae_shift"))
+        }
         vae = self.sd.VAE(sd=weights, metadata=metadata, dtype=dtype)
         if vae.first_stage_model is None:
             raise Unsupported("ComfyUI does not recognise these weights; give the file that it loads in 'weights'")
@@ -103,7 +115,9 @@ class Node:
         for word in shlex.split(inputs):
             name, equals, text = word.removesuffix(",").partition("=")
             if not equals or name not in specs:
-                raise Invalid("inputs", f"'{word}' must be NAME=VALUE, and the node's inputs are: {', '.join(specs) or 'none'}")
+                raise Invalid(
+                    "inputs", f"'{word}' must be NAME=VALUE, and the node's inputs are: {', '.join(specs) or 'none'}"
+                )
             self.values[name] = typed(name, text, *specs[name])
         for name in sorted(set(required) & set(specs) - set(self.values)):
             raise Invalid("inputs", f"the node's input '{name}' has no default; give it as {name}=VALUE")
@@ -111,5 +125,7 @@ class Node:
 
     def __call__(self, latent: torch.Tensor, vae: Any) -> Any:
         with torch.inference_mode():
-            result = finished(self.function(**{self.latent_name: {"samples": latent}, self.vae_name: vae}, **self.values))
+            result = finished(
+                self.function(**{self.latent_name: {"samples": latent}, self.vae_name: vae}, **self.values)
+            )
         return (result["result"] if isinstance(result, dict) else result)[self.output]

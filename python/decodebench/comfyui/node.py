@@ -77,7 +77,10 @@ class FastVaeDecode:
         return {
             "required": {"samples": ("LATENT",), "vae": ("VAE",)},
             "optional": {
-                "device": (["auto", "cpu", "vulkan", "hip"], {"tooltip": "auto takes a GPU if ComfyUI's VAE is on one"}),
+                "device": (
+                    ["auto", "cpu", "vulkan", "hip"],
+                    {"tooltip": "auto takes a GPU if ComfyUI's VAE is on one"},
+                ),
                 "precision": (["auto", "fp32", "fp16", "bf16"], {"tooltip": "auto is the VAE's own, or fp32 on a CPU"}),
             },
         }

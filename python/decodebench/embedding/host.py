@@ -59,7 +59,11 @@ class Host:
 
     def _note(self, _host: int, kind: int, name: bytes | None, value: Any) -> None:
         notes = self._notes
-        named = {_abi.NOTE_PARAMETER: notes.parameters, _abi.NOTE_IDENTITY: notes.identity, _abi.NOTE_COUNTER: notes.counters}
+        named = {
+            _abi.NOTE_PARAMETER: notes.parameters,
+            _abi.NOTE_IDENTITY: notes.identity,
+            _abi.NOTE_COUNTER: notes.counters,
+        }
         if kind == _abi.NOTE_REMARK:
             notes.remarks.append(value_of(value[0]))
         elif kind in named:

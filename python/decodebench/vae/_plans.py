@@ -88,7 +88,9 @@ class Instance:
         device = self.device
         with device.mirror(converted, is_output=False) as source, device.mirror(output, is_output=True) as target:
             inputs = raw_tensor("latent", converted.shape, source, device.place)
-            host().call(self._variant.run, self._handle, inputs, raw_tensor("output", output.shape, target, device.place))
+            host().call(
+                self._variant.run, self._handle, inputs, raw_tensor("output", output.shape, target, device.place)
+            )
         return output
 
     def close(self) -> None:

@@ -61,11 +61,15 @@ class Replacement:
     def decode(self, latent: torch.Tensor) -> torch.Tensor:
         decoder = self.decoder()
         if latent.ndim != (5 if self.is_video else 4):
-            raise ValueError(f"the latent has the shape {list(latent.shape)}, which is not {'NCTHW' if self.is_video else 'NCHW'}")
+            raise ValueError(
+                f"the latent has the shape {list(latent.shape)}, which is not {'NCTHW' if self.is_video else 'NCHW'}"
+            )
         return WithoutGradient.apply(decoder, latent, *self.vae.decoder.parameters())  # type: ignore[no-any-return]
 
     def parts(self) -> dict[str, torch.nn.Module]:
-        return {name: getattr(self.vae, name) for name in (["decoder", "post_quant_conv"] if self.is_video else ["decoder"])}
+        return {
+            name: getattr(self.vae, name) for name in (["decoder", "post_quant_conv"] if self.is_video else ["decoder"])
+        }
 
     def refuse_alterations(self) -> None:
         """Those that the weights do not show."""
@@ -75,7 +79,11 @@ class Replacement:
                     continue
                 if getattr(module, "padding_mode", "zeros") != "zeros":
                     raise Unsupported(f"{name} has {module.padding_mode} padding, and the decoder pads with zeros")
-                if module._forward_hooks or module._forward_pre_hooks or {"forward", "_conv_forward"} & set(vars(module)):
+                if (
+                    module._forward_hooks
+                    or module._forward_pre_hooks
+                    or {"forward", "_conv_forward"} & set(vars(module))
+                ):
                     raise Unsupported(f"{name} has a hook or a replaced method, which the decoder would not run")
                 for each in (module, getattr(module, "processor", module)):
                     if not type(each).__module__.startswith(("torch.nn.modules.", "diffusers.models.")):
@@ -108,7 +116,9 @@ class Replacement:
         except Invalid as error:
             raise Unsupported(f"this {type(self.vae).__name__} cannot be accelerated: {error}") from None
         if decoder.device == "cpu" and settings["device"] == "auto" and not on_cpu:
-            raise Unsupported(f"the VAE is on {first.device}, and decodebench finds no GPU; 'decodebench plugins' says why")
+            raise Unsupported(
+                f"the VAE is on {first.device}, and decodebench finds no GPU; 'decodebench plugins' says why"
+            )
         return decoder
 
 

@@ -78,7 +78,9 @@ class TorchDecoder:
         self.run(*([torch.zeros(specs[0].shape, device=self.device)] for specs in (self.job.inputs, self.job.outputs)))
 
     def decode(self, latent: Tensor) -> Tensor:
-        return self.tiling.decode(lambda tile: self.limited(self.forward(tile.contiguous(memory_format=self.layout))), latent)
+        return self.tiling.decode(
+            lambda tile: self.limited(self.forward(tile.contiguous(memory_format=self.layout))), latent
+        )
 
     def limited(self, picture: Tensor) -> Tensor:
         return picture.clamp(-1, 1) if self.job.parameters.get("clamp") else picture

@@ -65,11 +65,22 @@ class Wan(nn.Module):
         def block(name: str) -> nn.Module:
             halves = [(Norm(weights, f"{name}.norm{i}"), nn.SiLU(), Conv(weights, f"{name}.conv{i}")) for i in (1, 2)]
             narrows = f"{name}.conv_shortcut.weight" in weights
-            return Residual(Conv(weights, f"{name}.conv_shortcut") if narrows else nn.Identity(), *halves[0], *halves[1])
+            return Residual(
+                Conv(weights, f"{name}.conv_shortcut") if narrows else nn.Identity(), *halves[0], *halves[1]
+            )
 
         head = "decoder.mid_block.attentions.0"
-        attention = Norm(weights, f"{head}.norm"), Conv(weights, f"{head}.to_qkv"), Attention(), Conv(weights, f"{head}.proj")
-        layers = [Conv(weights, "post_quant_conv"), Conv(weights, "decoder.conv_in"), block("decoder.mid_block.resnets.0")]
+        attention = (
+            Norm(weights, f"{head}.norm"),
+            Conv(weights, f"{head}.to_qkv"),
+            Attention(),
+            Conv(weights, f"{head}.proj"),
+        )
+        layers = [
+            Conv(weights, "post_quant_conv"),
+            Conv(weights, "decoder.conv_in"),
+            block("decoder.mid_block.resnets.0"),
+        ]
         layers += [Residual(nn.Identity(), *attention), block("decoder.mid_block.resnets.1")]
         for number in range(count(weights, "decoder.up_blocks.{}.resnets.0.conv1.weight")):
             level = f"decoder.up_blocks.{number}"
@@ -78,7 +89,9 @@ class Wan(nn.Module):
                 layers.append(DoubleFrames(Conv(weights, f"{level}.upsamplers.0.time_conv")))
             if f"{level}.upsamplers.0.resample.1.weight" in weights:
                 layers += [nn.Upsample(scale_factor=(1, 2, 2)), Conv(weights, f"{level}.upsamplers.0.resample.1")]
-        self.layers = nn.Sequential(*layers, Norm(weights, "decoder.norm_out"), nn.SiLU(), Conv(weights, "decoder.conv_out"))
+        self.layers = nn.Sequential(
+            *layers, Norm(weights, "decoder.norm_out"), nn.SiLU(), Conv(weights, "decoder.conv_out")
+        )
 
     def forward(self, latent: Tensor) -> Tensor:
         for module in self.modules():

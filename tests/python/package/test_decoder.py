@@ -25,7 +25,9 @@ def decoder():
         yield made
 
 
-@pytest.mark.parametrize("file", ["kl4.diffusers", "kl4.checkpoint", "kl16.original", "taesd.diffusers", "wan.diffusers"])
+@pytest.mark.parametrize(
+    "file", ["kl4.diffusers", "kl4.checkpoint", "kl16.original", "taesd.diffusers", "wan.diffusers"]
+)
 @pytest.mark.parametrize("read", [str, safetensors.numpy.load_file, safetensors.torch.load_file])
 def test_a_file_or_a_state_dict_gives_the_known_picture(file, read):
     known = answers(file.split(".")[0])

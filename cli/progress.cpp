@@ -18,6 +18,8 @@ bool can_redraw() {
   return ::isatty(STDERR_FILENO) != 0 && terminal != nullptr && terminal != std::string("dumb");
 }
 
+void ProgressPrinter::news(const std::string& line) { print(printable(line)); }
+
 void ProgressPrinter::began(const operations::Forecast& forecast) {
   forecast_ = &forecast;
   later_cases_ = runner::total_length(forecast.estimates);

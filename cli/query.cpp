@@ -1,6 +1,5 @@
 #include "cli/command.hpp"
 #include "core/base/interrupt.hpp"
-#include "core/operations/commits.hpp"
 #include "reports/render.hpp"
 
 namespace decodebench::cli {
@@ -9,8 +8,7 @@ namespace {
 ExitCode query(const Invocation& invocation) {
   const Output output(invocation);
   catch_interrupts();
-  auto store = store::Store::open(invocation.store_path());
-  operations::learn_commits(store);
+  const auto store = store::Store::open(invocation.store_path());
   store::UserQuery rows = store.query(invocation.operands[0]);
   output.write(reports::render(rows, output.format()));
   return ExitCode::done;

@@ -123,6 +123,8 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
       } else {
         assign_or_withdraw(variant->options, node);
       }
+    } else if (node.name.substr(0, dot) == "options") {
+      assign(for_cases, node);
     } else {
       const std::string unknown = node.name.substr(0, dot);
       node.where.refuse(fmt::format("the campaign has no variant '{}'; {}", unknown,

@@ -25,7 +25,8 @@ void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
   Transaction transaction(database_, Transaction::Kind::write);
   for (const auto& [revision, commit] : commits) {
     database_.execute(
-        "UPDATE raw_runs SET commit_hash = ?, subject = ?, committed_at = ?, depth = ? WHERE "
+        "UPDATE raw_runs SET commit_hash = ?, commit_subject = ?, committed_at = ?, depth = ? "
+        "WHERE "
         "revision = ?",
         {commit.hash, commit.subject, commit.committed_at, commit.depth, revision});
     database_.execute(

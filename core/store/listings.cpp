@@ -65,7 +65,7 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
   const std::string sql = fmt::format(R"sql(
     SELECT run.id, r.started_at, label, revision, r.plugin_hash, r.status, r.samples, r.median_s,
            r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series, r.time_error,
-           commit_hash, subject, committed_at, depth
+           commit_hash, commit_subject, committed_at, depth
     FROM raw_results AS r CROSS JOIN raw_cases AS c ON c.id = r.case_id
       CROSS JOIN raw_runs AS run ON run.id = c.run_id
       LEFT JOIN raw_results AS b ON b.case_id = r.case_id AND b.is_baseline AND b.id != r.id

@@ -230,7 +230,7 @@ RunRecord run_in(const Statement& row) {
 
 std::optional<Commit> commit_in(const Statement& row) {
   if (row.text("commit_hash").empty()) return std::nullopt;
-  return Commit{row.text("commit_hash"), row.text("subject"), row.text("committed_at"),
+  return Commit{row.text("commit_hash"), row.text("commit_subject"), row.text("committed_at"),
                 row.integer("depth")};
 }
 

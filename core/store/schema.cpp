@@ -353,7 +353,7 @@ FROM raw_results AS r JOIN raw_cases AS c ON c.id = case_id JOIN raw_runs AS run
 
 constexpr std::string_view version_3 = R"sql(
 ALTER TABLE raw_runs ADD COLUMN commit_hash TEXT;  -- this and the next three: Commit
-ALTER TABLE raw_runs ADD COLUMN subject TEXT;
+ALTER TABLE raw_runs ADD COLUMN commit_subject TEXT;
 ALTER TABLE raw_runs ADD COLUMN committed_at TEXT;
 ALTER TABLE raw_runs ADD COLUMN depth INTEGER;
 
@@ -361,7 +361,7 @@ DROP VIEW runs;
 CREATE VIEW runs AS
 SELECT id, uuid, name, label, state, started_at, finished_at, revision, imported_from, command,
        campaign_path, campaign_text, seed, tool_version, method_version, target_low_percent,
-       target_high_percent, subject, committed_at
+       target_high_percent, commit_subject, committed_at
 FROM raw_runs;
 
 -- SQL cannot find these, so they are kept, and found again for each series that has become stale.
@@ -382,7 +382,7 @@ INSERT INTO raw_stale_series SELECT DISTINCT series FROM raw_results;
 
 CREATE VIEW change_points AS
 SELECT series, run.name AS campaign, case_name, variant, run_id, run.started_at, run.revision,
-       run.subject, previous_run_id, previous.revision AS previous_revision, basis,
+       run.commit_subject AS subject, previous_run_id, previous.revision AS previous_revision, basis,
        improvement_percent, before_s, after_s
 FROM raw_changes JOIN raw_runs AS run ON run.id = run_id
      JOIN raw_runs AS previous ON previous.id = previous_run_id;

@@ -99,7 +99,9 @@ class Tuner {
   std::int64_t keep(RunRecord run) {
     run.state = RunState::complete;
     run.finished_at = timestamp_now();
-    return store_.add_run(run);
+    const std::int64_t id = store_.add_run(run);
+    store_.refresh_changes();
+    return id;
   }
 
   /// The tasks as the trials have them. Only while it is `live` do those speak for the winners.

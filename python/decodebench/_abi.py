@@ -188,6 +188,6 @@ Plugin = struct(
     variants=POINTER(Variant),
     variant_count=c_uint64,
     self=c_void_p,
-    extension=c_void_p,
+    extension=Extension,
 )
 Loader = status_of(c_char_p, POINTER(POINTER(Plugin)))

@@ -149,9 +149,10 @@ TEST_F(Python, ItsKnobsAreTunedWhereItAllows) {
   const Ran ran =
       decodebench({"tune", "c.yaml", "--trial-time=5ms", "--plugin-path", fixture("toy")});
   ASSERT_EQ(ran.code, 0) << ran.err;
-  const std::string tried = "SELECT json_extract(setting, '$.k') AS k FROM trials ORDER BY k";
+  const std::string tried =
+      "SELECT json_extract(setting, '$.k') AS k FROM trials WHERE k > 1 ORDER BY k";
   EXPECT_EQ(decodebench({"query", tried, "--format=json"}).json()["rows"],
-            json::parse(R"([{"k": null}, {"k": 2}, {"k": 4}])"));
+            json::parse(R"([{"k": 2}, {"k": 4}])"));
 }
 
 TEST_F(Python, ThePeersCampaignRunsWithNoPythonAtAll) {

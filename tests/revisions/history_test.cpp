@@ -51,6 +51,7 @@ TEST_F(CommitHistory, FollowsTheCommitsAndStillDoesAwayFromTheRepository) {
 }
 
 TEST_F(CommitHistory, TheViewHasTheChangeUntilItsRunsAreDeleted) {
+  with({"history"});
   const json change =
       row(ask({"query", "SELECT * FROM change_points"})["rows"], {{"revision", hashes_[4]},
                                                                   {"previous_revision", hashes_[3]},

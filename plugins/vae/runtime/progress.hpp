@@ -23,8 +23,11 @@ class Progress {
   }
 
   void step(std::size_t count = 1) {
+    constexpr std::size_t parts = 16;
+    const bool ends_part = parts * (done_ + count) / steps_ > parts * done_ / steps_;
     done_ += count;
-    if (!is_wanted() || Clock::now() - told_ < std::chrono::milliseconds(50)) return;
+    if (!is_wanted() || (!ends_part && Clock::now() - told_ < std::chrono::milliseconds(50)))
+      return;
     told_ = Clock::now();
     if (table_->advance(host_.raw(), static_cast<double>(done_) / static_cast<double>(steps_)) == 0)
       throw std::runtime_error("the decode was stopped");

@@ -32,11 +32,8 @@ class Host:
     def __init__(self) -> None:
         self._notes = Notes()
         self._progress = _abi.Progress(_abi.Advance(lambda _host, done: plugin_thread.advance(done)))
-        self._extension = _abi.Extension(
-            lambda _host, name: ctypes.addressof(self._progress) if name == _abi.PROGRESS else None
-        )
         self._raw = _abi.Host(
-            extension=self._extension,
+            extension=_abi.Extension(self._extension),
             fail=_abi.Fail(self._fail),
             note=_abi.Note(self._note),
             declare=_abi.Declare(self._declare),
@@ -52,6 +49,16 @@ class Host:
         if status == _abi.INVALID:
             raise Invalid(notes.subject, notes.message)
         raise {_abi.UNSUPPORTED: Unsupported, _abi.OUT_OF_MEMORY: MemoryError}.get(status, RuntimeError)(notes.message)
+
+    def _extension(self, _host: int, name: bytes) -> int | None:
+        """Any other than our own is that of the plugin which its name starts with."""
+        if name == _abi.PROGRESS:
+            return ctypes.addressof(self._progress)
+        try:
+            plugin = loaded(name.decode().split(".")[0])
+        except Unsupported:
+            return None
+        return plugin.extension(plugin.self, name) if plugin.extension else None
 
     def _fail(self, _host: int, status: int, subject: bytes | None, message: bytes | None) -> int:
         self._notes.subject, self._notes.message = (os.fsdecode(text or b"") for text in (subject, message))
@@ -78,15 +85,19 @@ def host() -> Host:
     return Host()
 
 
-def offered(library: str, kind: str, name: str) -> Any:
-    """The descriptor of a "device", "workload" or "variant" in one of our plugins."""
+def loaded(library: str) -> Any:
     file = _places.plugin_file(library)
     if file is None:
         raise Unsupported(f"this copy of decodebench was built without the plugin '{library}'")
     try:
-        plugin = _abi.Plugin.in_dll(ctypes.CDLL(str(file)), "decodebench_plugin")
+        return _abi.Plugin.in_dll(ctypes.CDLL(str(file)), "decodebench_plugin")
     except OSError as error:
         raise Unsupported(f"the plugin '{library}' does not load: {error}") from error
+
+
+def offered(library: str, kind: str, name: str) -> Any:
+    """The descriptor of a "device", "workload" or "variant" in one of our plugins."""
+    plugin = loaded(library)
     items = getattr(plugin, f"{kind}s")[: getattr(plugin, f"{kind}_count")]
     return {item.name.decode(): item for item in items}[name]
 

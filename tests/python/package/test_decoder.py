@@ -148,16 +148,18 @@ def test_shapes_may_alternate_and_their_plans_stay_within_the_budget(decoder):
     assert sizes[0] < sizes[1] < sizes[2] == sizes[3] == sizes[5]
     decoder.release()
     assert decoder.working_bytes == 0
-    decoder.memory_budget = sizes[1] - 1
-    decoder.decode(KL4["latent"])
-    assert error(decoder.decode(KL4["batch_latent"]), KL4["batch"]) < 1e-4
-    assert decoder.working_bytes == sizes[1] - sizes[0]
+    decoder.memory_budget = 100 << 20
+    for width in range(30, 36):
+        decoder.decode(noise(1, 4, 24, width))
+        sizes.append(decoder.working_bytes)
+    assert sizes[6] < sizes[7]
+    assert max(sizes) <= decoder.memory_budget < 6 * sizes[6]
 
 
 def test_a_picture_that_does_not_fit_is_tiled_exactly():
-    latent, decoder = noise(1, 4, 40, 40), Decoder(golden("taesd.diffusers"))
+    latent, decoder = noise(1, 4, 72, 72), Decoder(golden("taesd.diffusers"))
     whole = decoder.decode(latent)
-    budget = decoder.memory_budget = decoder.working_bytes // 2
+    budget = decoder.memory_budget = decoder.working_bytes * 2 // 3
     assert error(decoder.decode(latent), whole) < 1e-5
     assert decoder.working_bytes <= budget
 

@@ -18,6 +18,8 @@ class VAE:
             save_file(sd, file.name)
             make = Wan if any(value.ndim == 5 for value in sd.values()) else decoder_of
             self.first_stage_model = make(read_weights(file.name))
+        if "decoder.layers.0.weight" in sd:
+            self.weights.update(vae_scale=torch.tensor(0.5), vae_shift=torch.tensor(0.25))
 
     def get_sd(self):
         return self.weights
@@ -30,4 +32,5 @@ class VAE:
 
     def decode(self, latent):
         self.decodes += 1
+        latent = (latent - self.weights.get("vae_shift", 0)) * self.weights.get("vae_scale", 1)
         return (self.first_stage_model(latent) / 2 + 0.5).clamp(0, 1).movedim(1, -1)

@@ -63,6 +63,7 @@ Flags racing_flags() {
       .value("revisions", "A..B",
              "Two revisions of the git repository here; A...B starts where they parted")
       .value("build", "COMMAND", "Builds a revision, in a work tree of its own")
+      .value("build-timeout", "TIME", "A build that takes longer has failed (default: no limit)")
       .value("runs,r", "N", "Time each exactly this often")
       .value("warmup,w", "N", "Untimed runs of each (default: until its time settles)")
       .value("time", "TIME", "Stop after this long on a case (default: 10s for commands)")
@@ -89,7 +90,8 @@ Flags racing_flags() {
 operations::RaceRequest race_request_of(const Invocation& invocation) {
   operations::RaceRequest request;
   request.revisions = invocation.value("revisions");
-  request.build = invocation.value("build").value_or("");
+  request.build = {invocation.value("build").value_or(""),
+                   duration_of(invocation, "build-timeout").value_or(Seconds::max())};
   if (!request.revisions && invocation.has("build"))
     throw InputError("--build is for --revisions; to build once before a race, use --setup");
   if (invocation.operands.size() == 1 && names_campaign(invocation.operands[0])) {

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
+#include "core/runner/git.hpp"
 #include "reports/render.hpp"
 
 namespace decodebench::cli {
@@ -41,7 +42,7 @@ Flags filter_flags() {
       .repeated("parameter", "KEY=VALUE", "Only with this parameter or option; may be repeated")
       .value("label", "NAME", "Only runs with this label")
       .value("machine", "TEXT", "Only machines whose host or CPU holds this text")
-      .value("revision", "START", "Only revisions that start so")
+      .value("revision", "START", "Only revisions that start so, or the commit of this name")
       .value("series", "START", "Only the series whose id starts so")
       .value("since", "WHEN", "Only runs that started then or later")
       .value("until", "WHEN", "Only runs that started then or earlier");
@@ -58,6 +59,7 @@ store::Filter filter_of(const Invocation& invocation) {
                        text("series"),
                        moment_of(invocation, "since"),
                        moment_of(invocation, "until")};
+  if (!filter.revision.empty()) filter.commit = runner::commit_named(".", filter.revision);
   for (const std::string& pair : invocation.values("parameter")) {
     const std::size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {

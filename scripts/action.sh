@@ -23,8 +23,11 @@ mapfile -d '' more <"$results/arguments"
 status=0
 decodebench race "${words[@]}" "${more[@]}" --db "$results/store.db" -o "$results/summary.md" -- "$RACE_RUN" || status=$?
 if [[ -f $results/summary.md ]]; then
-  cat "$results/summary.md" >>"$GITHUB_STEP_SUMMARY"
   decodebench report --db "$results/store.db" -o "$results/report.html"
-  printf 'summary=%s\nreport=%s\n' "$results/summary.md" "$results/report.html" >>"$GITHUB_OUTPUT"
+  echo "report=$results/report.html" >>"$GITHUB_OUTPUT"
+else
+  echo "**decodebench could not run its race.** The job's log says why." >"$results/summary.md"
 fi
+cat "$results/summary.md" >>"$GITHUB_STEP_SUMMARY"
+echo "summary=$results/summary.md" >>"$GITHUB_OUTPUT"
 exit "$status"

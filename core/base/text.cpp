@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 #include <cctype>
 #include <numeric>
@@ -84,6 +85,11 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string replaced(std::string text, std::string_view part, std::string_view with) {
+  boost::replace_all(text, part, with);
+  return text;
 }
 
 bool matches_glob(const std::string& name, const std::string& pattern) {

@@ -16,6 +16,9 @@ std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
+/// With every `part`, which is not empty, replaced.
+std::string replaced(std::string text, std::string_view part, std::string_view with);
+
 /// Whether the whole name fits the shell pattern, or is it. Case is ignored.
 bool matches_glob(const std::string& name, const std::string& pattern);
 /// The same, or the name holds the pattern as text.

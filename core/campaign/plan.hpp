@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/text.hpp"
 #include "core/campaign/settings.hpp"
 #include "core/protocol/messages.hpp"
 #include "core/records/run.hpp"
@@ -106,11 +107,7 @@ struct Plan {
   std::vector<std::pair<std::string, std::string>> aliases;
 
   [[nodiscard]] std::string with_aliases(std::string message) const {
-    for (const auto& [local, alias] : aliases) {
-      for (std::size_t at = 0; (at = message.find(local, at)) != std::string::npos;
-           at += alias.size())
-        message.replace(at, local.size(), alias);
-    }
+    for (const auto& [local, alias] : aliases) message = replaced(std::move(message), local, alias);
     return message;
   }
   /// No plugin offers their workload.

@@ -3,7 +3,7 @@
  * Runs one command, and reports what it cost. It is a small program of its own, because the kernel
  * counts the memory of whoever starts a process into that process's peak.
  *
- *   time    waits for the command and for all that it leaves in its process group
+ *   time    waits for the command and for all that it leaves in its session
  *   watch   does the same, and now and then adds up the memory of all its processes
  *   linger  waits for the command alone, and then keeps what it left until it is told to stop
  *
@@ -62,6 +62,8 @@ static int64_t bytes_held(pid_t process) {
   return bytes;
 }
 
+static int64_t is_in_session(pid_t process) { return getsid(process) == getsid(0); }
+
 static int64_t kill_one(pid_t process) { return kill(process, SIGKILL) == 0; }
 
 /* Orphans become our children, so each pass reaches one generation further. */
@@ -91,12 +93,13 @@ static void follow(pid_t command, double began, const char* mode, struct launch_
   for (bool running = true; running || !lingers;) {
     int status = 0;
     struct rusage usage;
-    const pid_t changed = wait4(running ? -1 : 0, &status, WNOHANG | WUNTRACED, &usage);
+    const pid_t changed = wait4(-1, &status, WNOHANG | WUNTRACED, &usage);
     if (changed < 0) return;
     if (changed == 0) {
+      if (!running && over_children(getpid(), is_in_session) == 0) return;
       const int64_t held = watches ? over_children(getpid(), bytes_held) : 0;
       if (held > report->peak_bytes) report->peak_bytes = held;
-      /* No signal says that a child has left the group. */
+      /* No signal says that a child has left the session. */
       pause_for(watches || !running);
     } else if (!WIFSTOPPED(status)) {
       report->wall_s = now() - began;

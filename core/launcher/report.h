@@ -13,7 +13,7 @@ struct launch_report {
   int32_t folder_error; /* this and the next: the errno for which it never started */
   int32_t start_error;
   int32_t status;      /* as from waitpid */
-  int32_t left_others; /* processes that left its group, and still run */
+  int32_t left_others; /* processes that left its session, and still run */
 };
 /* NOLINTEND(modernize-*) */
 

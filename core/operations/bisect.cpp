@@ -35,7 +35,7 @@ class BriefProgress final : public Progress {
 /// Of all that could change what a search finds.
 std::string search_key(const BisectRequest& request, const revisions::Range& ends) {
   const Machine machine = runner::this_machine();
-  return hash_parts({ends.older.commit.hash, ends.newer.commit.hash, request.build,
+  return hash_parts({ends.older.commit.hash, ends.newer.commit.hash, request.build.command,
                      std::filesystem::current_path(),
                      request.commands
                          ? campaign::yaml_of(campaign::campaign_of(*request.commands, false))
@@ -49,6 +49,11 @@ std::optional<stats::Speedup> speedup_in(const analysis::CaseSummary& item) {
   return item.results.back().speedup;
 }
 
+bool has_failure(const analysis::CaseSummary& item) {
+  return is_failure(item.results.front().record.status) ||
+         is_failure(item.results.back().record.status);
+}
+
 std::string obstacle_in(const analysis::CaseSummary& item) {
   const ResultRecord& record = item.results.front().record.status != Status::ok &&
                                        !is_failure(item.results.back().record.status)
@@ -57,23 +62,23 @@ std::string obstacle_in(const analysis::CaseSummary& item) {
   return fmt::format("{}: {}; {}", record.variant, name_of(record.status), record.message);
 }
 
+/// Searches one line of commits.
 class Bisector {
  public:
-  Bisector(const BisectRequest& request, Progress& progress)
+  /// `case_name` is empty if it is yet to be chosen.
+  Bisector(const BisectRequest& request, Progress& progress, RevisionRaces& races,
+           store::Store& store, const revisions::Range& ends, const std::string& case_name)
       : request_(request),
         progress_(progress),
-        races_(request, progress),
-        line_(races_.repository().line_of(races_.range())),
-        store_(store::Store::create_or_open(request.store)),
-        key_(search_key(request, races_.range())) {}
+        races_(races),
+        line_(races.repository().line_of(ends)),
+        store_(store),
+        key_(search_key(request, races.range()) + line_.front() + line_.back()),
+        evidence_{.last = line_.size() - 1},
+        found_{.ends = ends, .case_name = case_name} {}
 
   Bisection run() {
-    if (request_.restart) store_.forget_bisection(key_);
-    replay();
-    if (!request_.resume && revisions::next_step(evidence_).kind != Step::Kind::race) {
-      store_.forget_bisection(key_);
-      replay();
-    }
+    for (const store::BisectionStep& step : store_.bisection_steps(key_)) learn(step);
     if (!found_.attempts.empty())
       progress_.notice(fmt::format("Resuming the search, with {} done.",
                                    count_of(found_.attempts.size(), "step")));
@@ -90,7 +95,8 @@ class Bisector {
 
  private:
   const revisions::Revision& revision_at(std::size_t place) {
-    if (place == 0) return races_.range().older;
+    if (place == 0) return found_.ends.older;
+    if (place == evidence_.last) return found_.ends.newer;
     if (!known_.contains(place)) known_[place] = races_.repository().revision(line_.at(place));
     return known_.at(place);
   }
@@ -104,12 +110,6 @@ class Bisector {
                        attempt.older.hash.substr(0, 12),
                        attempt.speedup ? change_text(attempt.speedup->improvement_percent())
                                        : "stepped over; " + attempt.obstacle);
-  }
-
-  void replay() {
-    found_ = {.ends = races_.range()};
-    evidence_ = {.last = line_.size() - 1};
-    for (const store::BisectionStep& step : store_.bisection_steps(key_)) learn(step);
   }
 
   /// A commit that was measured before may fail now, but that says nothing about the commit.
@@ -158,13 +158,14 @@ class Bisector {
     return taken;
   }
 
-  /// The one that is most surely slower.
+  /// The one that is most surely slower. But one that failed comes first, so that it is not
+  /// overlooked.
   const analysis::CaseSummary& case_to_follow(const analysis::Summary& summary) {
     const analysis::CaseSummary& item =
         *std::ranges::min_element(summary.cases, {}, [&](const analysis::CaseSummary& one) {
           if (!found_.case_name.empty()) return one.record.name == found_.case_name ? 0 : HUGE_VAL;
           const std::optional<stats::Speedup> speedup = speedup_in(one);
-          if (!speedup) return HUGE_VAL;
+          if (!speedup) return has_failure(one) ? -HUGE_VAL : HUGE_VAL;
           return speedup->verdict == stats::Verdict::slower ? speedup->interval->high - 1
                                                             : speedup->value;
         });
@@ -185,9 +186,10 @@ class Bisector {
       if (!attempt.speedup) attempt.obstacle = obstacle_in(item);
       if (!attempt.speedup &&
           (!may_step_over(newer) || is_failure(item.results.front().record.status))) {
-        throw VariantError(fmt::format(
-            "{} cannot be raced against {}, as 'decodebench report {}' shows. {}",
-            revision_at(newer).name, revision_at(older).name, *step.run, attempt.obstacle));
+        throw VariantError(
+            fmt::format("{} cannot be raced against {} on {}, as 'decodebench report {}' shows. {}",
+                        revision_at(newer).name, revision_at(older).name, item.record.name,
+                        *step.run, attempt.obstacle));
       }
     }
     if (!attempt.speedup) {
@@ -214,31 +216,70 @@ class Bisector {
     found_.older = revision_at(step.older).commit;
     found_.newer = revision_at(step.newer).commit;
     found_.suspects = step.newer - step.older;
-    found_.is_merge = races_.repository().is_merge(found_.newer.hash);
     found_.whole_percent = percent(0, evidence_.last);
     if (step.kind == Step::Kind::found) found_.step_percent = percent(step.older, step.newer);
   }
 
   const BisectRequest& request_;
   Progress& progress_;
-  RevisionRaces races_;
+  RevisionRaces& races_;
   std::vector<std::string> line_;
-  store::Store store_;
+  store::Store& store_;
   std::string key_;
   std::map<std::size_t, revisions::Revision> known_;
   revisions::Evidence evidence_;
   Bisection found_;
 };
 
+/// A merge is named only if the branch that it brought in is not slower by itself.
+Bisection search(const BisectRequest& request, Progress& progress, RevisionRaces& races,
+                 store::Store& store, const revisions::Range& ends, const std::string& case_name) {
+  Bisection found = Bisector(request, progress, races, store, ends, case_name).run();
+  const std::optional<revisions::Range> branch =
+      found.names_commit() ? races.repository().branch_merged(found.newer.hash, found.older.hash)
+                           : std::nullopt;
+  if (!branch) return found;
+  try {
+    Bisection inner = search(request, progress, races, store, *branch, found.case_name);
+    found.attempts.insert(found.attempts.end(), inner.attempts.begin(), inner.attempts.end());
+    if (inner.outcome == Step::Kind::no_slowdown) {
+      found.about_merge =
+          "It is a merge, and the branch that it brought in was not found to be slower by itself.";
+      return found;
+    }
+    inner.ends = found.ends;
+    inner.whole_percent = found.whole_percent;
+    inner.attempts = std::move(found.attempts);
+    inner.about_merge =
+        fmt::format("It came in with the merge {}.", found.newer.hash.substr(0, 12));
+    return inner;
+  } catch (const VariantError& error) {
+    found.about_merge =
+        std::string("It is a merge, and its branch could not be searched: ") + error.what();
+  } catch (const InputError& error) {
+    found.about_merge =
+        std::string("It is a merge, and its branch could not be searched: ") + error.what();
+  }
+  return found;
+}
+
 }  // namespace
 
-Bisection bisect(const BisectRequest& request, Progress& progress) {
-  try {
-    return Bisector(request, progress).run();
-  } catch (const Interrupted&) {
-    progress.notice("The same command goes on from the last finished race.");
-    throw;
-  }
+Bisection bisect(const BisectRequest& request, Progress& progress) try {
+  RevisionRaces races(request, progress);
+  std::ignore = races.repository().line_of(races.range());
+  store::Store store = store::Store::create_or_open(request.store);
+  // The key of each line starts with this one, which itself has a step only to say that all is
+  // done.
+  const std::string key = search_key(request, races.range());
+  if (request.restart || (!request.resume && !store.bisection_steps(key).empty()))
+    store.forget_bisections(key);
+  Bisection found = search(request, progress, races, store, races.range(), "");
+  store.add_bisection_step(key, {});
+  return found;
+} catch (const Interrupted&) {
+  progress.notice("The same command goes on from the last finished race.");
+  throw;
 }
 
 }  // namespace decodebench::operations

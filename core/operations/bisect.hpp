@@ -25,7 +25,7 @@ struct Bisection {
   Commit older;  ///< this and the next: what the slowdown lies between
   Commit newer;
   std::size_t suspects = 0;  ///< the commits after `older`, up to `newer`
-  bool is_merge = false;
+  std::string about_merge;   ///< a sentence, if the search met one
   double whole_percent =
       0;  ///< this and the next: how much more time, between the ends and those two
   std::optional<double> step_percent;

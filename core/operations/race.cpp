@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/revisions/pairing.hpp"
 #include "core/runner/worker_inspector.hpp"
 
@@ -29,6 +30,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
       range_(repository_.range(request.revisions.value())),
       trees_(repository_.root(), request.build,
              [&progress](const std::string& line) { progress.news(line); }) {
+  if (!request.commands) std::ignore = read_text(request.campaign, campaign::largest_file);
   if (repository_.has_changes_on(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");
 }

@@ -10,7 +10,7 @@ struct RaceRequest : RunRequest {
   std::optional<campaign::CommandLine> commands;  ///< in place of the campaign
   std::vector<std::string> plugin_path;           ///< as it was given, since a build may make it
   std::optional<std::string> revisions;           ///< as "A..B"
-  std::string build;
+  revisions::Build build;
 };
 
 RunResult race(const RaceRequest& request, Progress& progress);

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/locations.hpp"
+#include "core/base/text.hpp"
 #include "core/campaign/commands.hpp"
 
 namespace decodebench::revisions {
@@ -32,9 +33,27 @@ bool comes_from_tree(const Side& side, std::size_t place) {
   return (code / "").string().starts_with((side.tree.to / "").string());
 }
 
+/// Both revisions would use the checkout's copy.
+void refuse_paths_into_checkout(const Side& side, std::size_t place) {
+  if (!side.plan.has_commands()) return;
+  const std::string text =
+      command_of(side.plan, side.plan.cases.front(), variant_at(side, 0, place)).text;
+  for (const std::string& word : shell_words(text).value_or(std::vector<std::string>{})) {
+    std::error_code ignored;
+    const std::filesystem::path own = side.tree.of(word);
+    if (own != word && std::filesystem::is_regular_file(own, ignored)) {
+      throw InputError(
+          fmt::format("--revisions: {} is in your checkout, so both revisions would use that one "
+                      "file; give a relative path",
+                      word));
+    }
+  }
+}
+
 std::vector<std::size_t> places_to_race(const Side& older, const Side& newer) {
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < newer.plan.variants.size(); ++place) {
+    refuse_paths_into_checkout(newer, place);
     if (comes_from_tree(older, place) && comes_from_tree(newer, place)) places.push_back(place);
   }
   if (!places.empty()) return places;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/base/error.hpp"
@@ -56,14 +57,19 @@ Range Repository::range(const std::string& text) const {
 
 std::vector<std::string> Repository::line_of(const Range& range) const {
   const std::string span = range.older.commit.hash + ".." + range.newer.commit.hash;
-  const std::vector<std::string> listed =
-      split(git(root_, {"rev-list", "--ancestry-path", span, "--"}).out, '\n');
-  const std::set<std::string> descendants(listed.begin(), listed.end());
-  std::vector<std::string> line{range.older.commit.hash};
-  for (const std::string& hash :
-       split(git(root_, {"rev-list", "--first-parent", "--reverse", span, "--"}).out, '\n')) {
-    if (descendants.contains(hash)) line.push_back(hash);
+  std::map<std::string, std::vector<std::string>> descendants;  // each with its parents after it
+  for (const std::string& entry :
+       split(git(root_, {"rev-list", "--ancestry-path", "--parents", span, "--"}).out, '\n'))
+    descendants[entry.substr(0, entry.find(' '))] = split(entry, ' ');
+  std::vector<std::string> line{range.newer.commit.hash};
+  while (descendants.contains(line.back())) {
+    const std::vector<std::string>& family = descendants.at(line.back());
+    line.push_back(
+        *std::find_if(family.begin() + 1, family.end() - 1, [&](const std::string& parent) {
+          return parent == range.older.commit.hash || descendants.contains(parent);
+        }));
   }
+  std::ranges::reverse(line);
   if (line.size() > 1) return line;
   throw InputError(
       fmt::format("--revisions: {1} does not come after {0}; give the older first, or write "
@@ -71,8 +77,13 @@ std::vector<std::string> Repository::line_of(const Range& range) const {
                   range.older.name, range.newer.name));
 }
 
-bool Repository::is_merge(const std::string& hash) const {
-  return !runner::commit_named(root_, hash + "^2").empty();
+std::optional<Range> Repository::branch_merged(const std::string& merge,
+                                               const std::string& parent) const {
+  for (const std::string& other : split(git(root_, {"rev-parse", merge + "^@"}).out, '\n')) {
+    const std::string fork = git(root_, {"merge-base", parent, other}).out;
+    if (!fork.empty() && fork != other) return Range{revision(fork), revision(other)};
+  }
+  return std::nullopt;
 }
 
 bool Repository::has_changes_on(const std::string& hash) const {

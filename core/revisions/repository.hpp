@@ -27,9 +27,13 @@ class Repository {
   /// From A..B; or from A...B, which starts where the two parted.
   [[nodiscard]] Range range(const std::string& text) const;
   [[nodiscard]] Revision revision(const std::string& name) const;
-  /// The hashes from the older to the newer, both included, along first parents.
+  /// The hashes from the older to the newer, both included. Each is a parent of the next: the first
+  /// parent, if that comes after the older.
   [[nodiscard]] std::vector<std::string> line_of(const Range& range) const;
-  [[nodiscard]] bool is_merge(const std::string& hash) const;
+  /// What a merge brought in beside this parent, from where the two parted. None for another
+  /// commit.
+  [[nodiscard]] std::optional<Range> branch_merged(const std::string& merge,
+                                                   const std::string& parent) const;
   /// Whether this commit is checked out, and has changes on top.
   [[nodiscard]] bool has_changes_on(const std::string& hash) const;
 

@@ -22,6 +22,19 @@ std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& 
   return said.out;
 }
 
+/// A partial clone fetches files when they are first checked out, and so must its tree.
+void borrow_remotes(const fs::path& source, const fs::path& tree) {
+  const std::string settings =
+      runner::git(source, {"config", "--local", "--null", "--get-regexp",
+                           R"(^(remote\..*\.(url|promisor|partialclonefilter)|http\..*)$)"})
+          .out;
+  if (settings.find(".promisor\n") == std::string::npos) return;
+  for (const std::string& setting : split(settings, '\0')) {
+    const std::size_t end = setting.find('\n');
+    git_or_fail(tree, {"config", "--add", setting.substr(0, end), setting.substr(end + 1)});
+  }
+}
+
 /// With those of its submodules that the user has checked out.
 void check_out(const fs::path& source, const std::string& hash, const fs::path& tree) {
   const auto ask = [&](const std::vector<std::string>& words) {
@@ -39,9 +52,14 @@ void check_out(const fs::path& source, const std::string& hash, const fs::path& 
           ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
       !tags.empty())
     write_file(tree / ".git/packed-refs", tags + "\n");
+  borrow_remotes(source, tree);
   git_or_fail(tree, {"-c", "core.hooksPath=/dev/null", "-c",
                      "lfs.storage=" + (objects.parent_path() / "lfs").string(), "checkout",
                      "--quiet", "--detach", hash});
+  // git may report success though it lacked their contents.
+  if (const std::string absent = git_or_fail(tree, {"ls-files", "--deleted"}); !absent.empty())
+    throw MachineError(fmt::format("cannot check out {} at {}; is this a partial clone?",
+                                   split(absent, '\n').front(), hash));
   for (const std::string& entry : split(git_or_fail(tree, {"ls-tree", "-r", "-z", hash}), '\0')) {
     constexpr std::string_view submodule = "160000 commit ";
     if (!entry.starts_with(submodule)) continue;
@@ -75,7 +93,7 @@ void remove_tree(const fs::path& folder) {
 
 }  // namespace
 
-Trees::Trees(fs::path root, std::string build, std::function<void(const std::string&)> step)
+Trees::Trees(fs::path root, Build build, std::function<void(const std::string&)> step)
     : root_(std::move(root)), build_(std::move(build)), step_(std::move(step)) {
   const fs::path all = cache_folder() / "trees";
   fs::create_directories(all);
@@ -99,9 +117,10 @@ campaign::Relocation Trees::built(const Revision& revision) {
   if (built_.contains(hash)) return tree;
   remove_tree(tree.to);
   check_out(root_, hash, tree.to);
-  if (!build_.empty()) {
+  if (!build_.command.empty()) {
     step_(fmt::format("Building {} ({})", revision.name, revision.commit.subject));
-    const runner::Launched run({{"sh", "-c", build_}, tree.of(fs::current_path())});
+    const runner::Launched run(
+        {{"sh", "-c", build_.command}, tree.of(fs::current_path()), {}, build_.timeout});
     if (auto failure = run.failure()) {
       remove_tree(tree.to);
       throw std::move(*failure);

@@ -9,13 +9,17 @@
 
 namespace decodebench::revisions {
 
+struct Build {
+  std::string command;  ///< for a shell; it may be empty
+  Seconds timeout = Seconds::max();
+};
+
 /// Each tree is a repository of its own that borrows the user's objects, so the user's learns
 /// nothing of it. All are removed with this; or by a later one, if the program is killed.
 class Trees {
  public:
-  /// `build` is a shell's command, or empty. `step` is told of each build.
-  Trees(std::filesystem::path root, std::string build,
-        std::function<void(const std::string&)> step);
+  /// `step` is told of each build.
+  Trees(std::filesystem::path root, Build build, std::function<void(const std::string&)> step);
   Trees(const Trees&) = delete;
   Trees& operator=(const Trees&) = delete;
   ~Trees();
@@ -27,7 +31,7 @@ class Trees {
 
  private:
   std::filesystem::path root_;
-  std::string build_;
+  Build build_;
   std::function<void(const std::string&)> step_;
   std::filesystem::path folder_;
   Descriptor lock_;

@@ -28,7 +28,7 @@ std::optional<std::string> difference_of(const std::vector<CommandOutput>& got,
 CommandBench::CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item)
     : case_(item), variants_(plan.variants_of(item)), baseline_(plan.baseline) {
   for (const campaign::PlannedVariant& variant : variants_) {
-    Lane& lane = lanes_.emplace_back(Lane{campaign::command_of(plan, item, variant)});
+    Lane& lane = lanes_.emplace_back(Lane{campaign::command_of(plan, item, variant), variant.tree});
     lane.command.compared = lane.command.compared && variants_.size() > 1;
   }
 }
@@ -92,6 +92,9 @@ launch_report CommandBench::run_once(Lane& lane) {
     lane.remarks.insert(failure->message + ", which was ignored");
   }
   for (const AwaitedFile& file : files) outputs.push_back(file.read());
+  for (CommandOutput& output : outputs) {
+    if (lane.tree) output.replace(lane.tree->to, ".");
+  }
   if (launch.reader && outputs.front().empty())
     lane.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
@@ -118,7 +121,8 @@ Timing CommandBench::timing_of(Lane& lane, const launch_report& report) {
   const launch_report& shell = shell_start(lane.command);
   if (timed_ && report.wall_s < 1.5 * shell.wall_s)
     lane.remarks.insert(
-        "it takes little longer than the shell's start; -N times it without a shell");
+        "it takes little longer than the shell's start, so its time is unsure; -N times it without "
+        "a shell");
   // The kernel divides a short CPU time between the two kinds by chance, so only their sum is sure.
   const double both = report.user_s + report.system_s;
   const double own = std::max(both - shell.user_s - shell.system_s, 0.0);

@@ -35,7 +35,8 @@ class CommandBench final : public Bench {
   using Outputs = std::vector<CommandOutput>;
   struct Lane {
     campaign::Command command;
-    std::optional<Outputs> outputs;  // of its last run, if they are compared
+    std::optional<campaign::Relocation> tree;  // whose path may differ between equal outputs
+    std::optional<Outputs> outputs;            // of its last run, if they are compared
     bool is_in_round = false;
     std::int64_t peak_bytes = 0;
     std::set<std::string> remarks;

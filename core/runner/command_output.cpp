@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
+#include "core/base/text.hpp"
 #include "core/protocol/messages.hpp"
 
 namespace decodebench::runner {
@@ -45,6 +46,10 @@ void CommandOutput::add(std::string_view piece) {
     digest_ = hash_parts({digest_, hash_bytes(std::as_bytes(std::span(rest_)))});
     rest_.clear();
   }
+}
+
+void CommandOutput::replace(const std::string& text, const std::string& with) {
+  start_ = replaced(std::move(start_), text, with);
 }
 
 std::optional<std::string> CommandOutput::difference_from(const CommandOutput& other,

@@ -15,6 +15,8 @@ class CommandOutput {
   explicit CommandOutput(std::string name) : name_(std::move(name)) {}
 
   void add(std::string_view piece);
+  /// After the last piece. It reaches only the first MiB.
+  void replace(const std::string& text, const std::string& with);
   [[nodiscard]] bool empty() const { return size_ == 0; }
   /// A phrase that says where; none if the two are equal. `whose` is the other's owner.
   [[nodiscard]] std::optional<std::string> difference_from(const CommandOutput& other,

@@ -92,8 +92,8 @@ Launched::Launched(const Launch& launch) {
   if (both) keep_in_log(contents_of(both));
   if (received.size() < sizeof report_) {
     throw report.is_open()
-        ? failure(Status::timeout, fmt::format("it was killed after {}; 'timeout' sets that limit",
-                                               format_time(launch.timeout)))
+        ? failure(Status::timeout,
+                  fmt::format("it was killed at its timeout of {}", format_time(launch.timeout)))
         : failure(Status::crashed, "it was killed, with the process that timed it");
   }
   std::memcpy(&report_, received.data(), sizeof report_);

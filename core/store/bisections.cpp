@@ -18,8 +18,8 @@ void Store::add_bisection_step(const std::string& search, const BisectionStep& s
                     {search, step.older, step.newer, step.run, step.obstacle});
 }
 
-void Store::forget_bisection(const std::string& search) {
-  database_.execute("DELETE FROM raw_bisection_steps WHERE search = ?", {search});
+void Store::forget_bisections(const std::string& start) {
+  database_.execute("DELETE FROM raw_bisection_steps WHERE instr(search, ?) = 1", {start});
 }
 
 }  // namespace decodebench::store

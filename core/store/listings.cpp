@@ -31,7 +31,10 @@ Conditions on_runs(const Filter& filter, std::string_view dated) {
   Conditions all;
   all.add("matches_loosely(run.name, ?)", filter.campaign);
   all.add("matches_glob(run.label, ?)", filter.label);
-  all.add("instr(run.revision, ?) = 1", filter.revision);
+  if (!filter.revision.empty()) {
+    all.add_all("instr(run.revision, ?) = 1 OR instr(run.revision, nullif(?, '')) = 1",
+                {filter.revision, filter.commit});
+  }
   all.add(fmt::format("{}.started_at >= ?", dated), filter.since);
   all.add(fmt::format("{}.started_at <= ?", dated), filter.until);
   return all;

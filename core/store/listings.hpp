@@ -23,6 +23,7 @@ struct Filter {
   std::string until;
   /// A case's parameters or a variant's options, with their values as a user writes them.
   std::vector<std::pair<std::string, std::string>> parameters;
+  std::string commit = {};  ///< the hash that `revision` is a name of, which matches too
 };
 
 struct RunListing {

@@ -84,7 +84,8 @@ class Store {
 
   [[nodiscard]] std::vector<BisectionStep> bisection_steps(const std::string& search) const;
   void add_bisection_step(const std::string& search, const BisectionStep& step);
-  void forget_bisection(const std::string& search);
+  /// Those whose keys start so.
+  void forget_bisections(const std::string& start);
 
   /// A setting that is there already stays as it is.
   void add_trial(const TuningSubject& subject, const Trial& trial);

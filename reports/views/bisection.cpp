@@ -19,15 +19,10 @@ std::vector<std::string> findings_of(const operations::Bisection& found) {
             whole + " That is no clear slowdown. --time gives each race longer."};
   const std::string newer = revision_text(found.newer.hash);
   if (found.names_commit()) {
-    std::vector lines{
+    return {
         fmt::format("{} is the commit that slowed it: {}", newer,
                     shortened(found.newer.subject, 200)),
         fmt::format("It takes {} than its parent. {}", change_text(-*found.step_percent), whole)};
-    if (found.is_merge)
-      lines.push_back(fmt::format(
-          "It is a merge. To search the branch that it brought in, give --revisions {0}^1...{0}^2",
-          newer));
-    return lines;
   }
   return {fmt::format("{}..{} is the range that slowed it, and has {}.",
                       revision_text(found.older.hash), newer, count_of(found.suspects, "commit")),
@@ -56,7 +51,9 @@ Document document_of(const operations::Bisection& found) {
   Blocks blocks;
   for (const std::string& line : findings_of(found))
     blocks.push_back({Paragraph{line, blocks.empty()}});
-  blocks.insert(blocks.end(), {{grid}, {obstacles}});
+  blocks.insert(
+      blocks.end(),
+      {{Paragraph{found.about_merge}, found.about_merge.empty() ? 0 : prose}, {grid}, {obstacles}});
   return {.blocks = std::move(blocks)};
 }
 

@@ -117,9 +117,10 @@ TEST_F(CommandRaces, AFailureShowsItsCauseUnlessItIsIgnored) {
 
 TEST_F(CommandRaces, ChildrenAreWaitedForAndCounted) {
   const std::string holder = "dd if=/dev/zero bs=64M count=1 iflag=fullblock status=none";
-  const json all = results({"-w1", "echo done", "(" + holder + " >/dev/null; echo done) &",
-                            holder + " | { " + holder +
-                                " | { sleep 0.5; cat >/dev/null; }; cat >/dev/null; }; echo done"});
+  const json all =
+      results({"-w1", "echo done", "timeout 99 sh -c '" + holder + " >/dev/null; echo done' &",
+               holder + " | { " + holder +
+                   " | { sleep 0.5; cat >/dev/null; }; cat >/dev/null; }; echo done"});
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "ok"));
   EXPECT_LT(all[0]["peak_bytes"], 32 << 20);
   EXPECT_GE(all[1]["peak_bytes"], 64 << 20);

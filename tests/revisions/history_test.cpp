@@ -75,6 +75,7 @@ TEST_F(CommitHistory, ARevisionNamesARun) {
   EXPECT_EQ(id_of("HEAD~2"), 4);
   EXPECT_EQ(id_of(hashes_[3].substr(0, 7)), 3);
   EXPECT_EQ(with({"compare", "v1", "HEAD", "--fail-on=regression"}).code, 1);
+  EXPECT_EQ(ask({"runs", "--revision=v1"})["runs"].size(), 1);
   with({"label", "v1", "main"});
   EXPECT_EQ(id_of("main"), 1);
   in_repository("commit unmeasured");

@@ -95,6 +95,31 @@ TEST_F(Revisions, ACampaignsOwnPluginsComeFromEachRevision) {
             0);
 }
 
+TEST_F(Revisions, APartialCloneFetchesIntoTheTreeAndATreesOwnPathIsNoDifference) {
+  in_repository(R"(echo 'pwd # old' >run; commit first; echo 'pwd # new' >run; commit second
+    git config uploadpack.allowFilter true; git clone --quiet --filter=blob:none "file://$PWD" ../partial)");
+  launcher_ = {"env", "--chdir", "partial"};
+  const std::string before = all_files();
+  const Ran ran = with({"race", "--revisions=HEAD^..HEAD", "sh run", "-r1"});
+  EXPECT_EQ(ran.code, 0) << ran.err << ran.out;
+  EXPECT_EQ(all_files(), before);
+}
+
+TEST_F(Revisions, BisectFindsTheCommitOnABranchThatHasMergedMain) {
+  make_slow_commit("");
+  in_repository(
+      R"(git checkout --quiet -b trunk c6; echo x >other; git add other; git commit --quiet -m other
+    git checkout --quiet main; git merge --quiet --no-edit trunk)");
+  const Ran ran = with({"bisect", "--revisions=trunk..main", build_, "c.yaml"});
+  EXPECT_THAT(ran.out, StartsWith(in_repository("git rev-parse --short=12 c8") + " is the commit"))
+      << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("came in with the merge " +
+                                 in_repository("git rev-parse --short=12 main")));
+  const std::string builds = read_file(scratch_ / "builds");
+  EXPECT_EQ(with({"bisect", "--revisions=trunk..main", build_, "c.yaml", "--resume"}).out, ran.out);
+  EXPECT_EQ(read_file(scratch_ / "builds"), builds);
+}
+
 TEST_F(Revisions, ASubmoduleIsTakenAtEachRevisionsOwnCommit) {
   in_repository(
       R"(git init --quiet inner; cd inner; echo 1 >data; commit one; cd ..; commit first 2>/dev/null
@@ -104,7 +129,8 @@ TEST_F(Revisions, ASubmoduleIsTakenAtEachRevisionsOwnCommit) {
 }
 
 TEST_F(Revisions, AMistakeIsNamed) {
-  in_repository("commit first; commit second; git update-ref refs/remotes/origin/trunk HEAD");
+  in_repository(
+      "touch run; commit first; commit second; git update-ref refs/remotes/origin/trunk HEAD");
   scratch_.write("my repo/c.yaml", "workload: calibration\nvariants: [stencil]");
   const auto refusal = [&](const std::vector<std::string>& words, int code) {
     const Ran ran = with(words);
@@ -120,6 +146,15 @@ TEST_F(Revisions, AMistakeIsNamed) {
               HasSubstr("HEAD^ does not build: it exited with 1\nbecause"));
   EXPECT_THAT(refusal({"bisect", "--revisions=HEAD..HEAD^", "true"}, 2),
               HasSubstr("give the older first"));
+  EXPECT_THAT(
+      refusal({"race", "--revisions=HEAD^..", "--build=sleep 999", "--build-timeout=10ms", "true"},
+              3),
+      HasSubstr("does not build: it was killed"));
+  EXPECT_THAT(
+      refusal({"race", "--revisions=HEAD^..", "sh " + shell_word(scratch_ / "my repo/run")}, 2),
+      HasSubstr("give a relative path"));
+  EXPECT_THAT(refusal({"bisect", "--revisions=HEAD^..", "-r3", "true", "git rev-parse HEAD"}, 3),
+              HasSubstr("on git rev-parse HEAD"));
   launcher_.clear();
   EXPECT_THAT(refusal({"race", "--revisions=a..b", "true"}, 2), HasSubstr("needs a git checkout"));
 }

@@ -24,7 +24,7 @@ int main(void) {{
 }}
 """
 BUILD = "cc -O2 -falign-loops=64 work.c -o work"
-TURNS = 4_000_000
+TURNS = 3_200_000
 
 
 def output(folder: str, *words: str | Path) -> str:
@@ -57,7 +57,7 @@ def against_hyperfine(program: Path, folder: str, pairs: int) -> None:
 def one_search(program: Path, folder: str, guilty: int, budget: str) -> tuple[str, int]:
     output(folder, "git", "init")
     for commit in range(31):
-        turns = TURNS * (108 if commit >= guilty else 100) // 100 * 5
+        turns = 21_600_000 if commit >= guilty else 20_000_000
         Path(folder, "work.c").write_text(SOURCE.format(seed=commit + 3, turns=turns))
         output(folder, "git", "add", "work.c")
         output(folder, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", str(commit))

@@ -41,15 +41,21 @@ target_compile_definitions(test_support PUBLIC
 add_dependencies(test_support decodebench toy plain future fragile frozen frozen_tuning clockwork knobs
   sorting network)
 
-# Suites whose names start with Full are slow, and run only under `./dev test-full`.
+# Suites whose names start with Full run only under `./dev test-full`. So do these, which take a
+# path that a quicker test takes too, at a larger size or on another device.
+string(JOIN ":" slow_tests "Full*"
+  Approaches.ATightBudgetKeepsFewerOfTaesdsLevelsWhole
+  Raced.AutoTakesTheLargestTileOfANamedSchemeThatFitsTheBudget
+  Raced.AwkwardSizesAreRightInEveryTiling
+  "Vulkan/Shaders.AreRightInSixteenBits/wave64")
 function(test_program name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
   list(TRANSFORM ARG_SOURCES APPEND _test.cpp)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${ARG_LINKS})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-  gtest_discover_tests(${name} TEST_FILTER "-Full*" DISCOVERY_TIMEOUT 60)
-  gtest_discover_tests(${name} TEST_FILTER "Full*" DISCOVERY_TIMEOUT 60 PROPERTIES LABELS full)
+  gtest_discover_tests(${name} TEST_FILTER "-${slow_tests}" DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${name} TEST_FILTER "${slow_tests}" DISCOVERY_TIMEOUT 60 PROPERTIES LABELS full)
 endfunction()
 
 add_subdirectory(fuzz)

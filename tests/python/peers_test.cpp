@@ -35,13 +35,14 @@ TEST_P(Peers, PyTorchAndDiffusersMatch) {
   }
 }
 
-/// Each decode starts PyTorch anew, so answers that only vary the names or the shape wait for the
-/// full tests.
+/// Each decode starts PyTorch anew, so answers that only vary the names, the shape or the blending
+/// wait for the full tests.
 std::vector<KnownAnswer> answers(bool variations) {
   std::vector<KnownAnswer> all = known_answers();
   std::erase_if(all, [&](const KnownAnswer& known) {
-    return variations !=
-           (known.weights == "kl4.checkpoint" || known.answer == "batch" || known.answer == "cell");
+    return variations != (known.weights == "kl4.checkpoint" || known.answer == "batch" ||
+                          known.answer == "cell" || known.answer == "feather" ||
+                          known.answer == "comfyui");
   });
   return all;
 }

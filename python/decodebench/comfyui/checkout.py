@@ -109,7 +109,7 @@ class Node:
         del specs[self.latent_name], specs[self.vae_name]
         self.values: dict[str, Any] = {}
         for name, (type_, limits) in specs.items():
-            choices = limits.get("options", ()) if type_ == "COMBO" else () if isinstance(type_, str) else type_
+            choices = limits.get("options", []) if type_ == "COMBO" else [] if isinstance(type_, str) else type_
             if "default" in limits or choices:
                 self.values[name] = limits["default"] if "default" in limits else choices[0]
         for word in shlex.split(inputs):

@@ -106,7 +106,9 @@ def default_of(parameter: Any) -> Any:
     text = parameter.default_text.decode()
     if text in (parameter.words or b"").decode().split("|") or parameter.type == _abi.TEXT:
         return text
-    return {_abi.BOOL: "true".__eq__, _abi.INTEGER: int, _abi.REAL: float}[parameter.type](text)
+    if parameter.type == _abi.BOOL:
+        return text == "true"
+    return int(text) if parameter.type == _abi.INTEGER else float(text)
 
 
 def raw_arguments(table: Sequence[Any], given: Mapping[str, Any], filled: Mapping[str, Any] | None = None) -> Any:

@@ -114,7 +114,9 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
     const std::size_t dot = node.name.rfind('.');
     if (std::set<std::string>{"name", "device", "baseline", "seed"}.contains(node.name)) {
       assign_or_withdraw(root.items, node);
-    } else if (dot == std::string::npos || node.name.starts_with("measure.")) {
+    } else if (dot == std::string::npos || node.name.starts_with("measure.") ||
+               (node.name.substr(0, dot) == "options" &&
+                find_named(variants, "options") == nullptr)) {
       assign(for_cases, node);
     } else if (VariantEntry* variant = find_named(variants, node.name.substr(0, dot))) {
       node.name.erase(0, dot + 1);
@@ -123,8 +125,6 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
       } else {
         assign_or_withdraw(variant->options, node);
       }
-    } else if (node.name.substr(0, dot) == "options") {
-      assign(for_cases, node);
     } else {
       const std::string unknown = node.name.substr(0, dot);
       node.where.refuse(fmt::format("the campaign has no variant '{}'; {}", unknown,

@@ -93,6 +93,10 @@ TEST_F(Revisions, ACampaignsOwnPluginsComeFromEachRevision) {
                                       Not(HasSubstr(build_file("")))));
   EXPECT_EQ(with({"race", "--revisions=c8..c12", build_, "c.yaml", "--fail-on=regression"}).code,
             0);
+  EXPECT_EQ(row(with({"history", "--format=json"}).json()["series"],
+                {{"variant", "each commit"}})["points"]
+                .size(),
+            2);
 }
 
 TEST_F(Revisions, APartialCloneFetchesIntoTheTreeAndATreesOwnPathIsNoDifference) {

@@ -22,11 +22,11 @@ class InRepository : public ShellTest {
     launcher_ = {"env", "--chdir", "my repo"};
   }
 
-  /// What the script prints in the repository, where it must succeed.
+  /// What these lines of shell print in the repository, where they must succeed.
   // NOLINTNEXTLINE(modernize-use-nodiscard): most callers want only what it does
-  std::string in_repository(const std::string& script) {
+  std::string in_repository(const std::string& lines) {
     const Ran ran =
-        shell("commit() { git add -A; git commit --quiet --allow-empty -m \"$1\"; }\n" + script);
+        shell("commit() { git add -A; git commit --quiet --allow-empty -m \"$1\"; }\n" + lines);
     if (ran.code != 0) throw std::runtime_error(ran.err);
     return std::string(trim(ran.out));
   }

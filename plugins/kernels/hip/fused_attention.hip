@@ -67,7 +67,8 @@ class Softmax {
   /// Turns a step's scores into weights, in place, and gives the factor for earlier results. Only
   /// the first `keys` count. The whole block must call this.
   __device__ float weigh(void* room, int keys, float scale) {
-    const auto* const scores = static_cast<float*>(room) + query() * spread<float>(step_keys);
+    const int row = query() * spread<float>(step_keys);
+    const auto* const scores = static_cast<float*>(room) + row;
     float own[runs][8];
     float top = top_;
 #pragma unroll

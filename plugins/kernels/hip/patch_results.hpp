@@ -51,7 +51,7 @@ class Results {
     for (int band = 0; band < Strip::bands; ++band) {
       using Biases = Run<float, run>;
       const bool shifts = bias != nullptr && has(band);
-      const Biases own = shifts ? Biases::load(bias + output_ + band * run) : Biases{};
+      const Biases own = shifts ? Biases::load(&bias[output_ + band * run]) : Biases{};
 #pragma unroll
       for (int n = 0; n < Strip::pixels * run; ++n) {
         float& sum = strip_.sum(band, n / run, n % run);

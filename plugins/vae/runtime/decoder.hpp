@@ -56,6 +56,10 @@ struct Reusable {
         [](void* instance) -> std::uint64_t { return static_cast<T*>(instance)->planned_bytes(); }};
     return id == DCB_REUSE ? &reuse : nullptr;
   }
+
+ private:
+  Reusable() = default;
+  friend T;
 };
 
 }  // namespace vae

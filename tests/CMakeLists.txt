@@ -54,7 +54,7 @@ function(test_program name)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${ARG_LINKS})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-  gtest_discover_tests(${name} TEST_FILTER "-${slow_tests}" DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${name} TEST_FILTER "-${slow_tests}" DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
   gtest_discover_tests(${name} TEST_FILTER "${slow_tests}" DISCOVERY_TIMEOUT 60 PROPERTIES LABELS full)
 endfunction()
 

@@ -11,9 +11,10 @@ set(sources
 list(TRANSFORM sources APPEND .cpp)
 add_library(vae_common STATIC ${sources})
 target_include_directories(vae_common PUBLIC ..)
-# It holds no kernel. These two have private names that others have too.
+# It holds no kernel. These have private names that others have too.
 set_target_properties(vae_common PROPERTIES UNITY_BUILD ON)
-set_source_files_properties(families/wan.cpp runtime/frame_steps.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(families/wan.cpp runtime/frame_steps.cpp schedule/tiling.cpp
+  workload/latent_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vae_common PUBLIC decodebench::plugin tensorfile fmt::fmt imported::xxhash
   nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 

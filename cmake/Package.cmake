@@ -16,8 +16,9 @@ install(FILES LICENSE DESTINATION share/doc/decodebench RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/decodebench)
 
 if(SKBUILD) # auditwheel carries the libraries themselves
+  set(DECODEBENCH_CARRY --licences-only CACHE STRING "The flag of carry-libraries.sh in a wheel")
   install(CODE "execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/carry-libraries.sh\"
-    \"\${CMAKE_INSTALL_PREFIX}\" --licences-only COMMAND_ERROR_IS_FATAL ANY)")
+    \"\${CMAKE_INSTALL_PREFIX}\" ${DECODEBENCH_CARRY} COMMAND_ERROR_IS_FATAL ANY)")
 endif()
 
 set(CPACK_GENERATOR DEB TGZ)

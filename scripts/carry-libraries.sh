@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: carry-libraries.sh PREFIX [--licences-only]
+# Usage: carry-libraries.sh PREFIX [--licences-only | --rasteriser-only]
 # Copies into an installed prefix the system's libraries that it loads, with their licences.
 set -euo pipefail
 
@@ -41,6 +41,12 @@ mapfile -d '' ours < <(find "$prefix" -type f \( -name '*.so' -o -name decodeben
 for file in "${ours[@]}"; do gather "$file"; done
 for path in "${libraries[@]}"; do copy_licence "$path"; done
 if [[ ${2:-} == --licences-only ]]; then exit; fi
+# auditwheel carries the rest. It takes GLib and X11, which only this needs, to be on every Linux.
+if [[ ${2:-} == --rasteriser-only ]]; then
+  mapfile -d '' ours < <(find "$prefix" -name librasteriser.so -print0)
+  libraries=()
+  for file in "${ours[@]}"; do gather "$file"; done
+fi
 
 for name in "${!libraries[@]}"; do
   install -D --mode=644 "${libraries[$name]}" "$carried/$name"

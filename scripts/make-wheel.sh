@@ -14,5 +14,5 @@ fi
 PATH=$work/tools/bin:$PATH
 rm -rf "$work/plain"
 pip wheel . --quiet --disable-pip-version-check --no-deps --no-build-isolation --wheel-dir "$work/plain" \
-  --config-settings "build-dir=$work/cmake"
+  --config-settings "build-dir=$work/cmake" --config-settings cmake.define.DECODEBENCH_CARRY=--rasteriser-only
 auditwheel repair "$work"/plain/*.whl --wheel-dir "$output"

@@ -41,7 +41,7 @@ TEST_F(FullWheel, WorksInAFreshEnvironmentWithoutTheSystemsLibraries) {
   const Ran used = shell(R"(
     unset DECODEBENCH_PYTHON
     test -f 'new env'/lib/*/site-packages/decodebench/py.typed
-    'new env/bin/decodebench' run demo --filter 128x128 --set iterations=1 >&2
+    'new env/bin/decodebench' run demo --filter 128x128 --set iterations=1 -o demo.png
     'new env/bin/python' -c '
 import decodebench, decodebench.vae, numpy, safetensors.numpy
 known = safetensors.numpy.load_file("kl4.answers.safetensors")

@@ -67,13 +67,14 @@ class Bisector {
  public:
   /// `case_name` is empty if it is yet to be chosen.
   Bisector(const BisectRequest& request, Progress& progress, RevisionRaces& races,
-           store::Store& store, const revisions::Range& ends, const std::string& case_name)
+           store::Store& store, const std::string& key, const revisions::Range& ends,
+           const std::string& case_name)
       : request_(request),
         progress_(progress),
         races_(races),
         line_(races.repository().line_of(ends)),
         store_(store),
-        key_(search_key(request, races.range()) + line_.front() + line_.back()),
+        key_(key + line_.front() + line_.back()),
         evidence_{.last = line_.size() - 1},
         found_{.ends = ends, .case_name = case_name} {}
 
@@ -233,14 +234,15 @@ class Bisector {
 
 /// A merge is named only if the branch that it brought in is not slower by itself.
 Bisection search(const BisectRequest& request, Progress& progress, RevisionRaces& races,
-                 store::Store& store, const revisions::Range& ends, const std::string& case_name) {
-  Bisection found = Bisector(request, progress, races, store, ends, case_name).run();
+                 store::Store& store, const std::string& key, const revisions::Range& ends,
+                 const std::string& case_name) {
+  Bisection found = Bisector(request, progress, races, store, key, ends, case_name).run();
   const std::optional<revisions::Range> branch =
       found.names_commit() ? races.repository().branch_merged(found.newer.hash, found.older.hash)
                            : std::nullopt;
   if (!branch) return found;
   try {
-    Bisection inner = search(request, progress, races, store, *branch, found.case_name);
+    Bisection inner = search(request, progress, races, store, key, *branch, found.case_name);
     found.attempts.insert(found.attempts.end(), inner.attempts.begin(), inner.attempts.end());
     if (inner.outcome == Step::Kind::no_slowdown) {
       found.about_merge =
@@ -274,7 +276,7 @@ Bisection bisect(const BisectRequest& request, Progress& progress) try {
   const std::string key = search_key(request, races.range());
   if (request.restart || (!request.resume && !store.bisection_steps(key).empty()))
     store.forget_bisections(key);
-  Bisection found = search(request, progress, races, store, races.range(), "");
+  Bisection found = search(request, progress, races, store, key, races.range(), "");
   store.add_bisection_step(key, {});
   return found;
 } catch (const Interrupted&) {

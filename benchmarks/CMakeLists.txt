@@ -25,3 +25,7 @@ decodebench_add_plugin(relinked $<TARGET_OBJECTS:calibration_kernel> ../plugins/
 target_include_directories(relinked PRIVATE ../plugins)
 target_compile_definitions(relinked PRIVATE DECODEBENCH_VERSION="relinked")
 set_target_properties(relinked PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+
+decodebench_add_plugin(unlike unlike.cpp)
+target_link_libraries(unlike PRIVATE calibration_kernel Threads::Threads)
+set_target_properties(unlike PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)

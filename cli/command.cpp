@@ -35,10 +35,10 @@ std::string choices(const Formats& formats) {
 }
 
 Format choose_format(const Invocation& invocation, const std::optional<std::string>& file) {
-  const Texts extensions{{".json", "json"}, {".md", "markdown"}, {".markdown", "markdown"},
-                         {".csv", "csv"},   {".html", "html"},   {".htm", "html"},
-                         {".svg", "svg"},   {".png", "png"},     {".pdf", "pdf"},
-                         {".jpg", "jpeg"},  {".xlsx", "xlsx"}};
+  const Texts extensions{{".json", "json"},   {".md", "markdown"}, {".markdown", "markdown"},
+                         {".csv", "csv"},     {".html", "html"},   {".htm", "html"},
+                         {".svg", "svg"},     {".png", "png"},     {".pdf", "pdf"},
+                         {".trace", "trace"}, {".jpg", "jpeg"},    {".xlsx", "xlsx"}};
   const auto implied =
       extensions.find(lower_case(fs::path(file.value_or("")).extension().string()));
   const std::string name =

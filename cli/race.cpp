@@ -44,7 +44,7 @@ Examples:
                        .repeated("fail-on", "GATE", gates_help)
                        .plugin_path()
                        .store()
-                       .output(Format::ninodes_json),
+                       .output(Format::trace),
           .run = race};
 }
 

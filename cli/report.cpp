@@ -32,6 +32,7 @@ Examples:
   decodebench report -o report.html
   decodebench report latest~1 --format markdown
   decodebench report 7 --variant optimized -o speedups.png
+  decodebench report -o layers.trace    # for ui.perfetto.dev
 )",
       .flags =
           Flags()
@@ -40,7 +41,7 @@ Examples:
               .repeated("variant", "NAME",
                         "Only this variant, beside the baseline; may be repeated")
               .store()
-              .output(Format::ninodes_json),
+              .output(Format::trace),
       .run = report};
 }
 

@@ -73,7 +73,7 @@ Examples:
               .toggle("quiet,q", "Show no progress")
               .plugin_path()
               .store()
-              .output(Format::ninodes_json),
+              .output(Format::trace),
       .run = run};
 }
 

@@ -111,7 +111,7 @@ Examples:
                        .toggle("quiet,q", "Show no progress")
                        .plugin_path()
                        .store()
-                       .output(Format::ninodes_json),
+                       .output(Format::trace),
           .run = submit};
 }
 

@@ -114,8 +114,8 @@ Command tune_command() {
       .operands = "CAMPAIGN",
       .summary = "Search the variants' knobs, race the winners, and store those that hold",
       .notes = R"(
-It goes on from the trials in the store. Without a limit it searches for five minutes; the races
-come on top. 'run --tuned' and 'exec --tuned' apply what it stores.
+It goes on from the trials in the store. Without a limit it takes five minutes, its races
+included. 'run --tuned' and 'exec --tuned' apply what it stores.
 
 Examples:
   decodebench tune resnet18 --variant optimized --time 2min
@@ -124,7 +124,7 @@ Examples:
 )",
       .flags =
           Flags()
-              .value("time", "TIME", "Search for this long")
+              .value("time", "TIME", "Take this long, for the search and the races together")
               .value("trials", "N", "Make at most this many new trials")
               .value("trial-time", "TIME",
                      "Measure each candidate and the default for this long together; 1s by default")

@@ -26,6 +26,10 @@ core_library(stats
   SOURCES changes descriptive interval verdict
   LINKS core_base Boost::headers)
 
+core_library(meters
+  SOURCES counters energy
+  LINKS core_base)
+
 core_library(protocol
   SOURCES buffers difference messages
   LINKS core_base decodebench::plugin tensorfile)
@@ -33,11 +37,11 @@ core_library(protocol
 core_library(worker
   SOURCES alone backtrace case_session device host input_file knobs laps leftovers library marshal
           memory_meter serve variant_session variation
-  LINKS core_protocol Boost::headers ${CMAKE_DL_LIBS})
+  LINKS core_meters core_protocol Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 core_library(campaign
-  SOURCES cases catalog command_line commands devices identity lineups load matrix node schema settings
+  SOURCES cases catalog command_line commands devices identity lineups load matrix node ranges schema settings
           shards typed variants yaml
   LINKS core_protocol PkgConfig::re2 yaml-cpp::yaml-cpp)
 
@@ -57,14 +61,14 @@ core_library(pictures
 core_library(runner
   SOURCES accuracy answer_cache backtrace case_workers command_bench command_output conditions
           contestant cross_check debug_command describe description_cache device_lock estimate git
-          inspection judge launch process process_bench provenance race reaper references resume
-          schedule watch worker worker_inspector
-  LINKS core_campaign core_pictures core_store PkgConfig::re2)
+          inspection judge launch pairing peak_rate process process_bench provenance race reaper
+          references resume schedule slicer slices threads watch worker worker_inspector
+  LINKS core_campaign core_meters core_pictures core_store PkgConfig::re2)
 set_source_files_properties(protocol/difference.cpp runner/inspection.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
 
 core_library(tuning
-  SOURCES cost_model explore ledger progress search subjects tasks trial_bench tuner
+  SOURCES budget cost_model explore ledger progress search subjects tasks trial_bench tuner
   LINKS core_runner)
 
 core_library(cluster
@@ -80,7 +84,7 @@ core_library(revisions
   LINKS core_runner)
 
 core_library(analysis
-  SOURCES comparison differences gates history machines pooled_means selection summary
+  SOURCES comparison differences gates history layers machines pooled_means selection summary sweeps
   LINKS core_store)
 
 core_library(operations

@@ -1,9 +1,11 @@
 set(sources
-  data/bisection data/comparison data/csv data/history data/json data/ninodes data/runs data/summary document/phrases
+  data/bisection data/comparison data/csv data/history data/json data/ninodes data/runs data/summary data/trace
+  document/phrases
   listings/doctor listings/findings listings/gpu_check listings/plan listings/plugins
   plot/axis plot/bars plot/charts plot/markup plot/raster plot/scale query render site
   views/bisection views/comparison views/evidence views/figures views/history views/history_parts
-  views/phrases views/pictures views/provenance views/site views/summary views/tuning
+  views/knobs views/phrases views/pictures views/provenance views/reasons views/site views/summary
+  views/sweeps views/tuning
   writers/html writers/html_tables writers/markdown writers/table writers/text)
 list(TRANSFORM sources APPEND .cpp)
 add_library(reports STATIC ${sources})

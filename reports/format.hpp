@@ -7,9 +7,9 @@
 
 namespace decodebench::reports {
 
-enum class Format : std::uint8_t { text, json, markdown, csv, html, svg, png, ninodes_json };
-inline constexpr std::array<std::string_view, 8> format_names{
-    "text", "json", "markdown", "csv", "html", "svg", "png", "ninodes-json"};
+enum class Format : std::uint8_t { text, json, markdown, csv, html, svg, png, ninodes_json, trace };
+inline constexpr std::array<std::string_view, 9> format_names{
+    "text", "json", "markdown", "csv", "html", "svg", "png", "ninodes-json", "trace"};
 inline std::string_view name_of(Format format) {
   return format_names.at(static_cast<std::size_t>(format));
 }

@@ -15,6 +15,7 @@ template <class Result>
 std::string render(const Result& result, Format format) {
   if constexpr (requires { ninodes_json_of(result); }) {
     if (format == Format::ninodes_json) return ninodes_json_of(result);
+    if (format == Format::trace) return trace_of(result);
   }
   if (format == Format::json) return json_of(result);
   return format == Format::csv ? csv_of(result) : render(document_of(result), format);

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 const std::vector<std::string> shared{"core/include core/tensorfile"};
 const std::vector<std::string> host_layers{"core/base",
                                            "core/records",
-                                           "core/stats core/protocol core/launcher",
+                                           "core/stats core/protocol core/launcher core/meters",
                                            "core/campaign core/store core/worker core/pictures",
                                            "core/runner core/importers",
                                            "core/tuning core/cluster core/check core/revisions",

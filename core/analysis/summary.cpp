@@ -33,11 +33,17 @@ void add_time_figures(ResultSummary& summary, const ResultRecord& result, const 
       summary.metrics[name].unit = metric.unit;
     }
   }
-  for (const auto& [name, values] : metrics) summary.metrics[name].value = stats::median(values);
+  for (const auto& [name, values] : metrics) {
+    summary.metrics[name].value = stats::median(values);
+    summary.metric_means[name] = stats::mean(values);
+  }
   if (!device.empty()) summary.device_median = Seconds(stats::median(device));
   if (!times_run_stage(item)) return;
   const double median = summary.times->median.count();
   if (item.flop) summary.flop_per_s = *item.flop / median;
+  if (item.bytes) summary.bytes_per_s = *item.bytes / median;
+  if (summary.bytes_per_s && result.peak_bytes_per_s)
+    summary.share_of_peak = *summary.bytes_per_s / *result.peak_bytes_per_s;
   for (const auto& [name, amount] : item.amounts) summary.per_second[name] = amount / median;
 }
 
@@ -47,6 +53,7 @@ ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
   for (const Sample& sample : result.samples) {
     replicates.insert(sample.replicate);
     summary.throttled_samples += sample.timing.throttled() ? 1 : 0;
+    summary.sliced_samples += sample.timing.sliced() ? 1 : 0;
   }
   summary.replicates = std::ssize(replicates);
   summary.times = stats::times_of(result);
@@ -75,6 +82,12 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   for (ResultSummary& result : item.results) {
     if (!result.speedup || !run.measured_here()) continue;
     result.coarser = is_coarser(result.record, baseline->record, record.fine_tolerance);
+    for (const auto& [name, median] : result.metrics) {
+      if (name == "slices" || name == "throttled") continue;
+      if (const auto ratio =
+              stats::estimate_metric_ratio(baseline->record.samples, result.record.samples, name))
+        result.metric_ratios[name] = stats::judge(*ratio, result.speedup->criteria);
+    }
     if (run.method_version < stats::method_with_totals) continue;
     result.total_speedup = std::exp(
         stats::estimate_total_speedup(baseline->record.samples, result.record.samples)->log_value);

@@ -22,12 +22,18 @@ struct ResultSummary {
   ResultRecord record;
   std::int64_t replicates = 0;
   std::int64_t throttled_samples = 0;
+  std::int64_t sliced_samples = 0;
   std::optional<Times> times;          ///< only for a right answer
   std::optional<Quantiles> quantiles;  ///< likewise, and only from samples
   std::optional<Seconds> deviation;
   std::optional<Seconds> device_median;
   Metrics metrics;  ///< the median of each
+  Numbers metric_means;
+  /// Over the baseline's, so that the verdict `faster` stands for more, and `slower` for less.
+  std::map<std::string, stats::Speedup> metric_ratios;
   std::optional<double> flop_per_s;
+  std::optional<double> bytes_per_s;
+  std::optional<double> share_of_peak;    ///< of those bytes
   Numbers per_second;                     ///< the case's amounts
   std::optional<stats::Speedup> speedup;  ///< only if the baseline's was right too
   Numbers cold_seconds;                   ///< the median over replicates, by stage

@@ -4,6 +4,13 @@
 
 namespace decodebench {
 
+double& number_named(NumberList& list, const std::string& name) {
+  for (auto& [own, number] : list) {
+    if (own == name) return number;
+  }
+  return list.emplace_back(name, 0).second;
+}
+
 std::string to_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }

@@ -15,6 +15,11 @@ using Value = std::variant<bool, std::int64_t, double, std::string>;
 using Values = std::map<std::string, Value>;
 using Texts = std::map<std::string, std::string>;
 using Numbers = std::map<std::string, double>;
+/// Where their order matters.
+using NumberList = std::vector<std::pair<std::string, double>>;
+
+/// Appended as 0 if it is not there.
+double& number_named(NumberList& list, const std::string& name);
 
 /// Values, with the names of those that the user wrote.
 struct Arguments {

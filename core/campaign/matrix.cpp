@@ -9,6 +9,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/campaign/ranges.hpp"
 #include "core/campaign/typed.hpp"
 
 namespace decodebench::campaign {
@@ -45,7 +46,9 @@ Node scalar_like(Node node, const std::string& name, const std::string& text) {
 std::vector<Node> values_of_axis(const Node& axis) {
   const Node* file =
       axis.kind == Node::Kind::map && axis.items.size() == 1 ? axis.find("file") : nullptr;
-  std::vector<Node> values = file != nullptr ? lines_of(*file) : axis.as_list(axis.name);
+  std::vector<Node> values = file != nullptr                ? lines_of(*file)
+                             : axis.kind == Node::Kind::map ? values_in_range(axis)
+                                                            : axis.as_list(axis.name);
   if (values.empty()) {
     axis.where.refuse(fmt::format("{} is empty in the matrix; list its values", axis.name));
   }

@@ -8,8 +8,8 @@
 
 namespace decodebench::campaign {
 
-/// An axis's values, each named as the axis is: a list, a lone value, or with `{file: PATH}` that
-/// file's distinct lines, which then know their places in it.
+/// An axis's values, each named as the axis is: a list, a lone value, a range, or with `{file:
+/// PATH}` that file's distinct lines, which then know their places in it.
 std::vector<Node> values_of_axis(const Node& axis);
 
 /// The value of each axis in one of `count` combinations. The last axis changes fastest.

@@ -69,6 +69,15 @@ std::span<const ParameterInfo> settings_table() {
        .type = DCB_TYPE_BOOL,
        .help = "false uses the input exactly as it is"},
       number("measure.sample_time", time, "1ms", 0, 60, "Calls are grouped to last this long"),
+      // These have no default here, or an unfinished run of an earlier release could not be
+      // resumed.
+      {.name = "measure.pairing",
+       .help = "Whether slow calls take turns in slices; auto does so where that is sound",
+       .words = {"auto", "whole", "sliced"}},
+      number("measure.slice_time", time, {}, 0.001, 10, "The quickest variant's turn; 20ms"),
+      {.name = "measure.full_pictures",
+       .type = DCB_TYPE_BOOL,
+       .help = "false stores only the small copies of the pictures"},
   };
   return table;
 }
@@ -104,6 +113,11 @@ Settings read_settings(const std::vector<Node>& entries, const Where& owner) {
   settings.input_ring =
       static_cast<std::size_t>(std::get<std::int64_t>(values.at("measure.input_ring")));
   settings.sample_time = Seconds(real("measure.sample_time"));
+  if (values.contains("measure.pairing") && word("measure.pairing") != "auto")
+    settings.pairing = word("measure.pairing") == "whole" ? Pairing::whole : Pairing::sliced;
+  if (values.contains("measure.slice_time"))
+    settings.slice_time = Seconds(real("measure.slice_time"));
+  settings.full_pictures = find_value<bool>(values, "measure.full_pictures").value_or(true);
 
   // `skip: false` is no reason to skip.
   if (values.contains("skip") && parse_bool(word("skip")).value_or(true)) {

@@ -10,6 +10,8 @@
 
 namespace decodebench::campaign {
 
+enum class Pairing : std::uint8_t { automatic, whole, sliced };
+
 /// settings_table() has the defaults and the meanings.
 struct Settings {
   std::optional<std::int64_t> iterations;
@@ -30,6 +32,9 @@ struct Settings {
   std::optional<std::string> skip;
   std::size_t input_ring = 0;
   Seconds sample_time{};
+  Pairing pairing = Pairing::automatic;
+  Seconds slice_time{0.02};
+  bool full_pictures = true;
   Arguments arguments;  ///< all of the above by name, for variants and for the store
 };
 

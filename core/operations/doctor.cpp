@@ -6,6 +6,8 @@
 
 #include "core/base/error.hpp"
 #include "core/campaign/load.hpp"
+#include "core/meters/counters.hpp"
+#include "core/meters/energy.hpp"
 #include "core/runner/describe.hpp"
 #include "core/runner/device_lock.hpp"
 #include "core/runner/process_bench.hpp"
@@ -34,6 +36,16 @@ std::vector<runner::Condition> examine_machine(const campaign::Catalog& catalog,
           runner::examine_quota("/", machine.cores), runner::examine_builds(programs)};
 }
 
+std::vector<std::pair<std::string, std::string>> examine_meters() {
+  std::vector<std::pair<std::string, std::string>> metrics{
+      {"cpu_s", ""}, {"page_faults", ""}, {"context_switches", ""}};
+  Texts absent = meters::Counters().absent();
+  for (const meters::Event& event : meters::processor_events())
+    metrics.emplace_back(event.name, absent[event.name]);
+  metrics.emplace_back(meters::Energy::metric, meters::Energy().absence());
+  return metrics;
+}
+
 Resolution race_identical_code(const campaign::Plan& plan, const Machine& machine) {
   RunRecord run = runner::describe_run(plan, {.machine = machine});
   runner::ProcessBench bench(plan, plan.cases[0], [] {});
@@ -54,6 +66,7 @@ Resolution race_identical_code(const campaign::Plan& plan, const Machine& machin
 
 void DeviceState::take(const Notes& notes) {
   identity = notes.identity;
+  remarks = notes.remarks;
   if (notes.counters.contains("memory_bytes")) memory_bytes = notes.counters.at("memory_bytes");
 }
 
@@ -82,7 +95,7 @@ Diagnosis diagnose(const std::vector<std::filesystem::path>& search_path,
   const runner::DeviceLock lock(plan, on_wait);
   const Machine machine = runner::this_machine();
   return {examine_machine(catalog, machine), race_identical_code(plan, machine),
-          examine_devices(catalog, true)};
+          examine_devices(catalog, true), examine_meters()};
 }
 
 }  // namespace decodebench::operations

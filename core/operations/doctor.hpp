@@ -18,6 +18,7 @@ struct DeviceState {
   std::string unavailable;  ///< the reason, if it did not open
   Numbers copy_rates;       ///< bytes a second, by direction
   std::optional<double> memory_bytes = {};
+  std::vector<std::string> remarks = {};
 };
 
 /// From a race of identical code.
@@ -30,6 +31,8 @@ struct Diagnosis {
   std::vector<runner::Condition> conditions;
   Resolution resolution;
   std::vector<DeviceState> devices;
+  /// What could be recorded of each sample, each with the reason if it is not.
+  std::vector<std::pair<std::string, std::string>> metrics = {};
 };
 
 std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool measures_copies);

@@ -12,6 +12,7 @@
 #include "core/runner/command_bench.hpp"
 #include "core/runner/describe.hpp"
 #include "core/runner/device_lock.hpp"
+#include "core/runner/peak_rate.hpp"
 #include "core/runner/process_bench.hpp"
 #include "core/runner/provenance.hpp"
 #include "core/runner/race.hpp"
@@ -51,6 +52,11 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
             save();
             progress.case_time_left(left);
           }};
+  for (std::size_t i = 0; record.bytes && i < record.results.size(); ++i) {
+    const campaign::PlannedVariant& variant = plan.variants_of(item)[i];
+    if (!variant.unloadable)
+      record.results[i].peak_bytes_per_s = runner::peak_bytes_per_s(variant, record.machine);
+  }
   try {
     runner::race(
         {item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},

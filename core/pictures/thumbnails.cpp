@@ -9,7 +9,8 @@
 namespace decodebench::pictures {
 namespace {
 
-constexpr std::int64_t longest_side = 160;
+constexpr std::int64_t small_side = 160;
+constexpr std::int64_t largest_side = 2048;
 
 /// The first image, or the first clip's last frame, in planes, with its nominal range as 0 to 1.
 std::vector<float> levels_of(const Problem& problem, std::string_view bytes) {
@@ -57,7 +58,7 @@ void bring_into_view(std::vector<float>& got, std::vector<float>& want) {
 /// Squares of `step` pixels become one.
 class Shrinker {
  public:
-  explicit Shrinker(const PictureLayout& layout)
+  Shrinker(const PictureLayout& layout, std::int64_t longest_side)
       : channels_(layout.channels),
         height_(layout.height),
         width_(layout.width),
@@ -107,7 +108,7 @@ class Shrinker {
 }  // namespace
 
 Thumbnails make_thumbnails(const Problem& problem, std::string_view output,
-                           std::string_view expected) {
+                           std::string_view expected, bool with_full_size) {
   std::vector<float> got = levels_of(problem, output);
   std::vector<float> want = levels_of(problem, expected);
   std::vector<float> differences(got.size());
@@ -119,9 +120,17 @@ Thumbnails make_thumbnails(const Problem& problem, std::string_view output,
     if (!std::isfinite(want[i])) want[i] = 0;
   }
   bring_into_view(got, want);
-  const Shrinker shrinker{PictureLayout(problem)};
-  return {shrinker.picture(got), shrinker.picture(want), shrinker.map(differences),
-          std::ranges::max(differences)};
+  const PictureLayout layout(problem);
+  const Shrinker small(layout, small_side);
+  Thumbnails made{small.picture(got), small.picture(want), small.map(differences),
+                  std::ranges::max(differences)};
+  if (with_full_size && std::max(layout.height, layout.width) > small_side) {
+    const Shrinker full(layout, largest_side);
+    made.full_output = full.picture(got);
+    made.full_expected = full.picture(want);
+    made.full_difference = full.map(differences);
+  }
+  return made;
 }
 
 }  // namespace decodebench::pictures

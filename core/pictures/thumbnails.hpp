@@ -18,6 +18,6 @@ inline constexpr std::array<std::array<int, 3>, 5> difference_colours{
 /// pictures. A pixel of the map shows the worst of those that it covers, so a thin seam stays
 /// visible.
 Thumbnails make_thumbnails(const Problem& problem, std::string_view output,
-                           std::string_view expected);
+                           std::string_view expected, bool with_full_size = false);
 
 }  // namespace decodebench::pictures

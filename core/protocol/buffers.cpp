@@ -1,5 +1,6 @@
 #include "core/protocol/buffers.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 
@@ -21,16 +22,7 @@ BufferLayout::BufferLayout(std::vector<TensorSpec> inputs, std::vector<TensorSpe
 
 SharedBuffers::SharedBuffers(BufferLayout layout)
     : layout_(std::move(layout)), memory_(::memfd_create("decodebench", MFD_CLOEXEC)) {
-  // Shared memory is promised freely, and touching too much of it gets the runner itself killed.
-  const auto installed = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
-  if (layout_.bytes() > installed / 4) {
-    throw Failure(Status::out_of_memory,
-                  fmt::format("the inputs and outputs alone take {}, over a quarter of the memory",
-                              format_bytes(static_cast<std::int64_t>(layout_.bytes()))));
-  }
-  if (!memory_ || ::ftruncate(memory_.get(), static_cast<off_t>(layout_.bytes())) != 0) {
-    throw_system_error("make shared memory");
-  }
+  make_room();
   map();
 }
 
@@ -39,7 +31,42 @@ SharedBuffers::SharedBuffers(BufferLayout layout, Descriptor memory)
   map();
 }
 
+SharedBuffers::SharedBuffers(const SharedBuffers& first, std::size_t copy)
+    : layout_(first.layout_),
+      memory_(::fcntl(first.descriptor(), F_DUPFD_CLOEXEC, 0)),
+      copy_(copy) {
+  make_room();
+  map();
+}
+
 SharedBuffers::~SharedBuffers() { ::munmap(data_, layout_.bytes()); }
+
+bool SharedBuffers::fit(const BufferLayout& layout, std::size_t copies) {
+  // Shared memory is promised freely, and touching too much of it gets the runner itself killed.
+  const auto installed = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
+  return layout.bytes() <= installed / 4 / copies;
+}
+
+off_t SharedBuffers::offset_of(std::size_t copy) const {
+  const auto page = static_cast<std::size_t>(::getpagesize());
+  return static_cast<off_t>(copy * ((layout_.bytes() + page - 1) / page * page));
+}
+
+void SharedBuffers::make_room() const {
+  if (!fit(layout_, copy_ + 1)) {
+    throw Failure(Status::out_of_memory,
+                  fmt::format("the inputs and outputs alone take {}, over a quarter of the memory",
+                              format_bytes(static_cast<std::int64_t>(layout_.bytes()))));
+  }
+  if (!memory_ || ::ftruncate(memory_.get(), offset_of(copy_ + 1)) != 0)
+    throw_system_error("make shared memory");
+}
+
+void SharedBuffers::show(std::size_t copy) {
+  if (std::exchange(copy_, copy) == copy) return;
+  map();
+  touch();
+}
 
 void SharedBuffers::touch() const {
 #ifdef MADV_POPULATE_WRITE
@@ -56,7 +83,8 @@ void SharedBuffers::touch() const {
 
 void SharedBuffers::map() {
   void* data =
-      ::mmap(nullptr, layout_.bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, memory_.get(), 0);
+      ::mmap(data_, layout_.bytes(), PROT_READ | PROT_WRITE,
+             MAP_SHARED | (data_ != nullptr ? MAP_FIXED : 0), memory_.get(), offset_of(copy_));
   if (data == MAP_FAILED) throw_system_error("map shared memory");
   data_ = static_cast<std::byte*>(data);
 }

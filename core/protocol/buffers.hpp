@@ -53,9 +53,15 @@ class SharedBuffers {
   explicit SharedBuffers(BufferLayout layout);
   /// Another process's.
   SharedBuffers(BufferLayout layout, Descriptor memory);
+  /// A further copy, in the same file, for variants whose calls overlap. `first` is copy 0, and
+  /// the others must be made in order.
+  SharedBuffers(const SharedBuffers& first, std::size_t copy);
   SharedBuffers(const SharedBuffers&) = delete;
   SharedBuffers& operator=(const SharedBuffers&) = delete;
   ~SharedBuffers();
+
+  /// Whether the machine has room for so many copies.
+  static bool fit(const BufferLayout& layout, std::size_t copies);
 
   [[nodiscard]] const BufferLayout& layout() const { return layout_; }
   [[nodiscard]] int descriptor() const { return memory_.get(); }
@@ -68,16 +74,21 @@ class SharedBuffers {
   }
   /// Makes every page resident in this process, so that no variant pays for the first touch.
   void touch() const;
+  /// Puts that copy at the addresses of this one.
+  void show(std::size_t copy);
   /// Changes whenever a call ends, so that the runner can tell a long sample from a hung call.
   [[nodiscard]] std::atomic_ref<std::uint64_t> call_count() const {
     return std::atomic_ref(*reinterpret_cast<std::uint64_t*>(data_));
   }
 
  private:
+  [[nodiscard]] off_t offset_of(std::size_t copy) const;
+  void make_room() const;
   void map();
 
   BufferLayout layout_;
   Descriptor memory_;
+  std::size_t copy_ = 0;
   std::byte* data_ = nullptr;
 };
 

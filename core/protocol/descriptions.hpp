@@ -129,6 +129,7 @@ struct Notes {
   Numbers counters;
   Numbers spans;
   Paths files;
+  NumberList layers;
 };
 
 /// The user's `input`.

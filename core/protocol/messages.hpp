@@ -118,10 +118,11 @@ struct TakeSample {
   /// Stops the clock before a slot is used again, and compares the answers that it gets.
   bool every_call = false;
   std::vector<double> limits = {};  ///< for that, by output, as in `exceeds`
+  std::size_t copy = 0;             ///< of the shared buffers, to work in
 };
 
 struct Usage {
-  Notes notes;  ///< spans are for one call
+  Notes notes;  ///< spans and layers are for one call
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;  ///< since the previous Report
   std::optional<std::int64_t> threads;

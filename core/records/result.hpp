@@ -38,7 +38,7 @@ inline std::vector<std::string> device_cautions(const std::string& device, const
   return all;
 }
 
-/// Something that a device observed about a sample, such as its clock rate.
+/// Something that was observed of a sample, such as its page faults or the clock rate.
 struct Metric {
   double value = 0;
   std::string unit;  ///< empty for a count or a flag
@@ -52,11 +52,14 @@ struct Timing {
   Seconds wall{};
   std::optional<Seconds> device;  ///< by the device's own clock
   Metrics metrics;
+  Seconds began{};  ///< on the steady clock; not stored
 
   [[nodiscard]] std::optional<double> metric(const std::string& name) const {
     return metrics.contains(name) ? std::optional(metrics.at(name).value) : std::nullopt;
   }
   [[nodiscard]] bool throttled() const { return metric("throttled").value_or(0) != 0; }
+  /// Whether it took turns with its rivals within the call.
+  [[nodiscard]] bool sliced() const { return metrics.contains("slices"); }
 };
 
 /// Samples of two variants are a pair when they share a replicate and a round.
@@ -103,6 +106,11 @@ struct Thumbnails {
   std::string expected;  ///< the reference's, without approximation where that could be had
   std::string difference;
   double largest_difference = 0;  ///< as a share of the output's range
+  /// The same three at their own size. They are empty where the small ones have that size, or where
+  /// they were not kept.
+  std::string full_output = {};
+  std::string full_expected = {};
+  std::string full_difference = {};
 };
 
 /// How far a tuning, ours or another tool's, came on one task.
@@ -114,6 +122,8 @@ struct TaskRecord {
   std::optional<std::int64_t> failed_trials;
   std::optional<bool> believed;  ///< if not, the baseline stays in use
   std::string favourite;         ///< the setting that was raced, if any was
+  /// The settings that were right, each with its speedup over the default.
+  std::vector<std::pair<Values, double>> tried = {};
 };
 
 struct ResultRecord {
@@ -142,8 +152,10 @@ struct ResultRecord {
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;
   std::optional<Accuracy> accuracy;
-  Numbers counters;  ///< at the end of the last replicate
-  Numbers spans;     ///< seconds in one warm call
+  Numbers counters;                        ///< at the end of the last replicate
+  Numbers spans;                           ///< seconds in one warm call
+  NumberList layers;                       ///< likewise
+  std::optional<double> peak_bytes_per_s;  ///< that its device reads and writes in a plain copy
   std::vector<ColdTime> cold;
   std::vector<Sample> samples;    ///< by replicate, then round
   std::optional<Times> reported;  ///< by another tool, which kept no samples

@@ -49,6 +49,9 @@ inline std::string name_of(Stop stop) {
   return std::string(stop_names.at(static_cast<std::size_t>(stop)));
 }
 
+/// How a case's remark starts if its calls were slow enough for slices, but did not get them.
+inline constexpr std::string_view whole_calls_remark = "Whole calls were paired, and not slices";
+
 struct CaseRecord {
   std::int64_t position = 0;  ///< in the campaign
   std::string name;

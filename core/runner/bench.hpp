@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "core/protocol/messages.hpp"
 
@@ -27,6 +28,13 @@ struct Outcome {
   std::optional<Failure> fault;      ///< why the output is wrong
   /// For the variant's first answer to the first check input, and for a wrong answer to either.
   std::optional<Thumbnails> thumbnails;
+  std::int64_t waits = 0;  ///< the slices that ended while the variant was not computing
+};
+
+/// One variant's part in a round of sliced calls.
+struct Turn {
+  std::size_t variant = 0;
+  Seconds slice{};
 };
 
 /// Variants are numbered as in the plan. A member that takes one throws a Failure when that variant
@@ -55,6 +63,12 @@ class Bench {
   virtual Timing run_stage(std::size_t variant, Stage stage) = 0;
   /// A worker's first must be on a check input.
   virtual Outcome sample(std::size_t variant, const protocol::TakeSample& request) = 0;
+  /// Why this variant, once warm, cannot take turns within a call with so many in all, as the end
+  /// of a sentence about it; empty if it can.
+  [[nodiscard]] virtual std::string obstacle_to_slicing(std::size_t variant,
+                                                        std::size_t rivals) const = 0;
+  /// One call of each, on the first input. A variant's Failure is its outcome's fault.
+  virtual std::vector<Outcome> sample_in_slices(std::span<const Turn> turns) = 0;
   /// After a timed round: the variants whose answers in it were wrong.
   virtual std::map<std::size_t, Failure> settle() = 0;
   /// Asks what the variant really used, and gets the reference answers for that.

@@ -24,6 +24,13 @@ class CommandBench final : public Bench {
   void start(std::size_t variant) override;
   Timing run_stage(std::size_t /*variant*/, Stage /*stage*/) override { return {}; }
   Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  [[nodiscard]] std::string obstacle_to_slicing(std::size_t /*variant*/,
+                                                std::size_t /*rivals*/) const override {
+    return "is a command";
+  }
+  std::vector<Outcome> sample_in_slices(std::span<const Turn> /*turns*/) override {
+    throw Failure(Status::error, "commands cannot take turns within a call");
+  }
   std::map<std::size_t, Failure> settle() override;
   Notes end_warmup(std::size_t /*variant*/) override { return {}; }
   protocol::Usage finish(std::size_t variant) override;

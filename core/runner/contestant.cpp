@@ -33,7 +33,11 @@ Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign:
   if (result.samples.empty()) return;
   calls_ = result.samples.back().calls;
   ring_ = static_cast<std::size_t>(result.input_ring.value_or(1));
-  reports_ = std::ranges::count(result.samples, 0, &Sample::round);
+  if (result.spans.empty() && result.layers.empty()) return;
+  reports_ =
+      std::max<std::int64_t>(1, std::ranges::count_if(result.samples, [](const Sample& sample) {
+                               return sample.round == 0 && !sample.timing.sliced();
+                             }));
 }
 
 void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t check) {
@@ -131,6 +135,10 @@ Timing Contestant::sample(const protocol::TakeSample& request) {
   const Outcome outcome = bench_.sample(number_, request);
   overhead_ = std::max(
       bench_.spent() - began - outcome.timing.wall * static_cast<double>(request.calls), Seconds{});
+  return take(outcome);
+}
+
+Timing Contestant::take(const Outcome& outcome) {
   if (outcome.accuracy) keep_worst(result_.accuracy, *outcome.accuracy);
   if (outcome.thumbnails) result_.thumbnails = outcome.thumbnails;
   if (outcome.fault) throw Failure(*outcome.fault);
@@ -138,10 +146,26 @@ Timing Contestant::sample(const protocol::TakeSample& request) {
 }
 
 void Contestant::take_sample(Sample place, bool every_call) {
-  place.calls = calls_;
-  place.timing = sample({settings_.stage, calls_, ring_, every_call});
-  result_.samples.push_back(place);
+  add_sample(std::move(place), sample({settings_.stage, calls_, ring_, every_call}));
 }
+
+void Contestant::add_sample(Sample place, Timing timing) {
+  place.calls = calls_;
+  place.timing = std::move(timing);
+  result_.samples.push_back(std::move(place));
+}
+
+Timing Contestant::take_sliced(const Outcome& outcome) {
+  waiting_.waits += outcome.waits;
+  waiting_.slices += static_cast<std::int64_t>(outcome.timing.metric("slices").value_or(0));
+  return take(outcome);
+}
+
+Seconds Contestant::time_whole() {
+  return untimed_sample(Stage::run, 1, {Feed::Use::warm_up, random_()});
+}
+
+Seconds Contestant::pace() const { return result_.samples.empty() ? call_ : median_call(result_); }
 
 void Contestant::confirm() {
   result_.status = Status::ok;
@@ -164,7 +188,12 @@ void Contestant::finish() {
   result_.counters = usage.notes.counters;
   result_.remarks = usage.notes.remarks;
   result_.log = usage.log;
+  if (usage.notes.spans.empty() && usage.notes.layers.empty()) return;
   const auto reports = static_cast<double>(++reports_);
+  for (const auto& [name, seconds] : usage.notes.layers) {
+    double& mean = number_named(result_.layers, name);
+    mean += (seconds - mean) / reports;
+  }
   for (const auto& [name, seconds] : usage.notes.spans) {
     result_.spans[name] += (seconds - result_.spans[name]) / reports;
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/runner/bench.hpp"
+#include "core/runner/pairing.hpp"
 #include "core/runner/schedule.hpp"
 
 namespace decodebench::runner {
@@ -26,6 +27,11 @@ class Contestant {
 
   /// On the inputs that were fed last. `place` says where the sample stands in the race.
   void take_sample(Sample place, bool every_call);
+  /// Takes in what came of a call in slices, and returns its time.
+  Timing take_sliced(const Outcome& outcome);
+  void add_sample(Sample place, Timing timing);
+  /// The time of one more untimed call.
+  Seconds time_whole();
   /// Its answers in a round have stood up.
   void confirm();
   /// An untimed sample from this check input on, in which every call is checked.
@@ -42,6 +48,11 @@ class Contestant {
   /// Whether a sample's later calls overwrite the answers of its earlier ones.
   [[nodiscard]] bool reuses_slots() const { return std::cmp_greater(calls_, ring_); }
   [[nodiscard]] Seconds call() const { return call_; }
+  /// The best guess at its next call, which grows better as the samples come.
+  [[nodiscard]] Seconds pace() const;
+  void set_call(Seconds call) { call_ = call; }
+  [[nodiscard]] bool groups_calls() const { return calls_ > 1; }
+  [[nodiscard]] const Waiting& waiting() const { return waiting_; }
   /// The usual cost of one sample, with all that surrounds it. A stall must not count, or it would
   /// shorten the replicates until they never met the next one.
   [[nodiscard]] Seconds turn() const { return call_ * static_cast<double>(calls_) + overhead_; }
@@ -54,6 +65,7 @@ class Contestant {
   Seconds warm_up(Seconds first, std::size_t rivals);
   Seconds untimed_sample(Stage stage, std::int64_t calls, const Feed& feed);
   Timing sample(const protocol::TakeSample& request);
+  Timing take(const Outcome& outcome);
 
   std::size_t number_;
   ResultRecord& result_;
@@ -66,7 +78,8 @@ class Contestant {
   std::size_t ring_ = 1;
   Seconds call_{};
   Seconds overhead_{};
-  std::int64_t reports_ = 0;
+  Waiting waiting_;
+  std::int64_t reports_ = 0;  // that had spans
 };
 
 }  // namespace decodebench::runner

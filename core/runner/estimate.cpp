@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/campaign/identity.hpp"
+#include "core/runner/pairing.hpp"
 #include "core/runner/schedule.hpp"
 #include "core/stats/descriptive.hpp"
 
@@ -53,6 +54,7 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
   Seconds start{};
   Seconds once{};  // the first replicate's warm-up, and its last check
   Seconds round{};
+  std::vector<Seconds> calls_on_cpu;
   for (const campaign::PlannedVariant& variant : plan.variants_of(item)) {
     const std::optional<PastCost> past =
         store != nullptr ? past_cost(*store, series_identity(item, variant, machine))
@@ -67,11 +69,13 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
     // A variant on its own answers each input twice.
     round += plan.variants.size() == 1 ? sample + call : sample;
     once += sample;
+    if (variant.device.choice.name == "cpu") calls_on_cpu.push_back(call);
     if (!settings.warmup) {
       once +=
           std::max(call, std::min(8 * sample, warmup_allowance(settings, plan.variants.size())));
     }
   }
+  if (gains_by_slicing(settings, calls_on_cpu)) once += 2 * round;  // its trial
   const std::int64_t replicates = least_replicates(settings);
   estimate.length = once + start * static_cast<double>(replicates) +
                     round * static_cast<double>(settings.iterations.value_or(replicates));

@@ -34,6 +34,7 @@ class Process {
   void resume() const;
   /// To the whole group, and to the child even if it has left the group.
   void signal(int number) const;
+  [[nodiscard]] pid_t id() const { return id_; }
   /// None while the child lives.
   [[nodiscard]] std::optional<Ending> ending() const;
 

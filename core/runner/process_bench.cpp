@@ -7,7 +7,11 @@
 
 #include "core/pictures/png.hpp"
 #include "core/pictures/thumbnails.hpp"
+#include "core/runner/conditions.hpp"
 #include "core/runner/inspection.hpp"
+#include "core/runner/provenance.hpp"
+#include "core/runner/slices.hpp"
+#include "core/runner/threads.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -63,6 +67,7 @@ void ProcessBench::renew() {
   auto fresh = std::make_unique<SharedBuffers>(
       BufferLayout(case_.problem.inputs, case_.problem.outputs, slots_));
   fresh->touch();
+  copies_.clear();
   buffers_ = std::move(fresh);
 }
 
@@ -108,18 +113,20 @@ Timing ProcessBench::run_stage(std::size_t variant, Stage stage) {
 Notes ProcessBench::consult(std::size_t variant, bool with_memory) {
   Lane& lane = lanes_[variant];
   Notes notes = lane.worker->call(protocol::Report{.with_memory = with_memory}).notes;
+  lane.was_sliced = false;
   lane.standard = checking_->judge.standard_for(planned(variant), notes);
   noise_ = std::max(noise_, checking_->judge.noise_for(*lane.standard));
   return notes;
 }
 
-std::string ProcessBench::fault_in_values(std::size_t variant, const std::string& fault) {
+std::string ProcessBench::fault_in_values(std::size_t variant, const SharedBuffers& buffers,
+                                          const std::string& fault) {
   std::string wanted;
   try {
     if (!lanes_[variant].standard) consult(variant, false);
     for (std::size_t slot = 0; slot < fed_.slots && wanted.empty(); ++slot) {
       wanted =
-          checking_->judge.wanted_text(*lanes_[variant].standard, slot, answer_in(*buffers_, slot));
+          checking_->judge.wanted_text(*lanes_[variant].standard, slot, answer_in(buffers, slot));
       if (traces_[variant].seed) traces_[variant].seed = checking_->source.filled()[slot].seed;
     }
   } catch (const Failure&) {
@@ -128,12 +135,12 @@ std::string ProcessBench::fault_in_values(std::size_t variant, const std::string
   return with_cause(fault + wanted, worker(variant));
 }
 
-void ProcessBench::judge_checks(std::size_t variant, Outcome& outcome,
-                                std::optional<std::string>& fault) {
+void ProcessBench::judge_checks(std::size_t variant, std::span<const AnswerView> answers,
+                                Outcome& outcome, std::optional<std::string>& fault) {
   if (!lanes_[variant].standard) consult(variant, false);
   const Standard& standard = *lanes_[variant].standard;
-  for (std::size_t slot = 0; slot < fed_.slots && !fault; ++slot) {
-    const AnswerView answer = answer_in(*buffers_, slot);
+  for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot) {
+    const AnswerView& answer = answers[slot];
     const std::size_t which = check_in(slot);
     // The reference may have turned this input down since it was fed.
     if (checking_->source.filled()[slot].noise != checking_->references.checks()[which].noise)
@@ -144,52 +151,98 @@ void ProcessBench::judge_checks(std::size_t variant, Outcome& outcome,
     const bool shown = fault || (which == 0 && pictured_.insert(variant).second);
     if (shown && pictures::has_pictures(case_.problem)) {
       const CheckAnswers* exact = standard.exact != nullptr ? standard.exact : standard.reference;
-      outcome.thumbnails =
-          pictures::make_thumbnails(case_.problem, answer.front(), exact->at(which).front());
+      outcome.thumbnails = pictures::make_thumbnails(
+          case_.problem, answer.front(), exact->at(which).front(), case_.settings.full_pictures);
     }
   }
 }
 
-Outcome ProcessBench::sample(std::size_t variant, const protocol::TakeSample& request) {
+void ProcessBench::trace_sample(std::size_t variant, std::int64_t calls) {
+  traces_[variant].calls += calls;
+  traces_[variant].seed = fed_.use == Feed::Use::check
+                              ? std::nullopt
+                              : std::optional(checking_->source.filled().front().seed);
+}
+
+void ProcessBench::examine(std::size_t variant, const SharedBuffers& buffers, std::size_t slots,
+                           Outcome& outcome) {
   const Lane& lane = lanes_[variant];
-  const SharedBuffers& inputs = checking_->source.buffers();
+  traces_[variant].call = outcome.timing.wall;
+  std::optional<std::string> fault = inspect(buffers, checking_->source.buffers(), slots);
+  std::vector<AnswerView> answers;
+  answers.reserve(slots);
+  for (std::size_t slot = 0; slot < slots; ++slot) answers.push_back(answer_in(buffers, slot));
+  if (fault) {
+    if (!is_stray_write(*fault) && !is_write_to_input(*fault))
+      fault = fault_in_values(variant, buffers, *fault);
+  } else if (fed_.use == Feed::Use::check) {
+    judge_checks(variant, answers, outcome, fault);
+  } else if (fed_.use == Feed::Use::timed) {
+    checking_->round.offer(variant, lane.standard.value(), answers);
+  } else if (fed_.use == Feed::Use::replay) {
+    for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot)
+      fault = checking_->judge.on_fresh(lane.standard.value(), slot, answers[slot]);
+  }
+  if (!fault) return;
+  outcome.fault.emplace(Status::wrong, *fault).log = lane.worker->log();
+  watch_.explain(planned(variant), *outcome.fault);
+}
+
+Outcome ProcessBench::sample(std::size_t variant, const protocol::TakeSample& request) {
+  Lane& lane = lanes_[variant];
   protocol::TakeSample sent = request;
   if (request.every_call && lane.standard) {
     for (const double limit : lane.standard->limits) sent.limits.push_back(2 * limit);
   }
-  Trace& trace = traces_[variant];
-  trace.calls += request.calls;
-  trace.seed = fed_.use == Feed::Use::check
-                   ? std::nullopt
-                   : std::optional(checking_->source.filled().front().seed);
-  Outcome outcome;
-  std::optional<std::string> fault;
-  watched(variant, [&] {
-    prime(*buffers_, inputs, request.slots);
-    outcome.timing = lane.worker->call(sent);
-    trace.call = outcome.timing.wall;
-    fault = inspect(*buffers_, inputs, request.slots);
-    std::vector<AnswerView> answers;
-    answers.reserve(request.slots);
-    for (std::size_t slot = 0; slot < request.slots; ++slot)
-      answers.push_back(answer_in(*buffers_, slot));
-    if (fault) {
-      if (!is_stray_write(*fault) && !is_write_to_input(*fault))
-        fault = fault_in_values(variant, *fault);
-    } else if (fed_.use == Feed::Use::check) {
-      judge_checks(variant, outcome, fault);
-    } else if (fed_.use == Feed::Use::timed) {
-      checking_->round.offer(variant, lane.standard.value(), answers);
-    } else if (fed_.use == Feed::Use::replay) {
-      for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot)
-        fault = checking_->judge.on_fresh(lane.standard.value(), slot, answers[slot]);
-    }
+  trace_sample(variant, request.calls);
+  return watched(variant, [&] {
+    if (lane.was_sliced) consult(variant, false);
+    prime(*buffers_, checking_->source.buffers(), request.slots);
+    const Seconds before = steady_now();
+    Outcome outcome{lane.worker->call(sent)};
+    lane.keeps_our_time = outcome.timing.began >= before && outcome.timing.began <= steady_now();
+    examine(variant, *buffers_, request.slots, outcome);
+    return outcome;
   });
-  if (fault) {
-    outcome.fault.emplace(Status::wrong, *fault).log = lane.worker->log();
-    watch_.explain(planned(variant), *outcome.fault);
+}
+
+std::string ProcessBench::obstacle_to_slicing(std::size_t variant, std::size_t rivals) const {
+  if (!pauses_freely(variant) || holds_accelerator(lanes_[variant].worker->id()))
+    return "drives a device that works on while it is stopped";
+  if (!lanes_[variant].keeps_our_time) return "has a clock of its own";
+  if (!SharedBuffers::fit(buffers_->layout(), rivals))
+    return "would need buffers of its own, for which there is no room";
+  if (!examine_quota("/", this_machine().cores).advice.empty())
+    return "would be paused when its rivals had used up the CPU quota";
+  return "";
+}
+
+std::vector<Outcome> ProcessBench::sample_in_slices(std::span<const Turn> turns) {
+  while (copies_.size() + 1 < turns.size()) copies_.emplace_back(*buffers_, copies_.size() + 1);
+  const auto buffers_of = [&](std::size_t place) -> const SharedBuffers& {
+    return place == 0 ? *buffers_ : copies_[place - 1];
+  };
+  std::vector<Slicing> slicings;
+  for (const auto& [variant, slice] : turns) {
+    prime(buffers_of(slicings.size()), checking_->source.buffers(), 1);
+    slicings.push_back({&worker(variant), slice});
+    trace_sample(variant, 1);
+    lanes_[variant].was_sliced = true;
   }
-  return outcome;
+  std::vector<Outcome> outcomes = call_in_slices(slicings, energy_, random_);
+  for (std::size_t place = 0; place < turns.size(); ++place) {
+    const std::size_t variant = turns[place].variant;
+    Outcome& outcome = outcomes[place];
+    try {
+      watched(variant, [&] {
+        if (outcome.fault) throw Failure(*outcome.fault);
+        examine(variant, buffers_of(place), 1, outcome);
+      });
+    } catch (const Failure& failure) {
+      outcome.fault = failure;
+    }
+  }
+  return outcomes;
 }
 
 std::map<std::size_t, Failure> ProcessBench::settle() {
@@ -228,6 +281,7 @@ protocol::Usage ProcessBench::finish(std::size_t variant) {
       leftovers_[variant] = worker(variant).call(protocol::FindLeftovers{}).remarks;
     return last;
   });
+  if (lanes_[variant].was_sliced) usage.notes.spans.clear(), usage.notes.layers.clear();
   std::vector<std::string>& remarks = usage.notes.remarks;
   std::ranges::copy(leftovers_[variant], std::back_inserter(remarks));
   std::ranges::copy(planned(variant).remarks, std::back_inserter(remarks));

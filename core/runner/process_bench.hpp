@@ -1,7 +1,11 @@
 // The real Bench: worker processes, shared buffers and reference answers.
 #pragma once
 
+#include <deque>
+#include <random>
+
 #include "core/base/affinity.hpp"
+#include "core/meters/energy.hpp"
 #include "core/runner/bench.hpp"
 #include "core/runner/cross_check.hpp"
 #include "core/runner/debug_command.hpp"
@@ -28,6 +32,9 @@ class ProcessBench final : public Bench {
   void start(std::size_t variant) override;
   Timing run_stage(std::size_t variant, Stage stage) override;
   Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  [[nodiscard]] std::string obstacle_to_slicing(std::size_t variant,
+                                                std::size_t rivals) const override;
+  std::vector<Outcome> sample_in_slices(std::span<const Turn> turns) override;
   std::map<std::size_t, Failure> settle() override;
   Notes end_warmup(std::size_t variant) override;
   protocol::Usage finish(std::size_t variant) override;
@@ -41,6 +48,8 @@ class ProcessBench final : public Bench {
   struct Lane {
     std::unique_ptr<Worker> worker;
     std::optional<Standard> standard;  // from its first call on
+    bool keeps_our_time = true;
+    bool was_sliced = false;  // since its last report, so that its spans take in its rivals' turns
   };
   /// What lasts as long as the case.
   struct Checking {
@@ -65,8 +74,14 @@ class ProcessBench final : public Bench {
   auto watched(std::size_t variant, const Action& action);
   /// Asks the variant what it used, and sets its standard by that.
   Notes consult(std::size_t variant, bool with_memory);
-  std::string fault_in_values(std::size_t variant, const std::string& fault);
-  void judge_checks(std::size_t variant, Outcome& outcome, std::optional<std::string>& fault);
+  void trace_sample(std::size_t variant, std::int64_t calls);
+  /// Judges what the variant has left in these buffers, and completes the outcome.
+  void examine(std::size_t variant, const SharedBuffers& buffers, std::size_t slots,
+               Outcome& outcome);
+  std::string fault_in_values(std::size_t variant, const SharedBuffers& buffers,
+                              const std::string& fault);
+  void judge_checks(std::size_t variant, std::span<const AnswerView> answers, Outcome& outcome,
+                    std::optional<std::string>& fault);
   [[nodiscard]] std::size_t check_in(std::size_t slot) const;
 
   const campaign::Plan& plan_;
@@ -79,6 +94,9 @@ class ProcessBench final : public Bench {
   Seconds began_ = steady_now();
   std::unique_ptr<Checking> checking_;
   std::unique_ptr<SharedBuffers> buffers_;
+  std::deque<SharedBuffers> copies_;  // of those, from copy 1 on
+  meters::Energy energy_;
+  std::mt19937_64 random_{salt_};
   std::vector<Lane> lanes_;
   std::vector<Trace> traces_;
   Feed fed_;

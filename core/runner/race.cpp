@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/runner/contestant.hpp"
+#include "core/runner/slicer.hpp"
 #include "core/stats/verdict.hpp"
 
 namespace decodebench::runner {
@@ -28,7 +28,14 @@ class Race {
         listener_(listener),
         baseline_(static_cast<std::size_t>(
             std::ranges::find(record.results, true, &ResultRecord::baseline) -
-            record.results.begin())) {
+            record.results.begin())),
+        slicer_(settings_, bench, contestants_, untimed_random_,
+                {[this](std::size_t variant, const auto& action) { attempt(variant, action); },
+                 [this](std::size_t variant, const std::string& reason) {
+                   remark(fmt::format("{}, because {} {}.", whole_calls_remark,
+                                      record_.results[variant].variant, reason));
+                 },
+                 [this](const std::string& activity) { step(activity); }}) {
     for (ResultRecord& result : record.results) enter(result);
   }
 
@@ -99,6 +106,7 @@ class Race {
   Stop run_group(const Group& group) {
     const Seconds began = bench_.spent() - progress_.spent;
     RoundOrder order(group.size());
+    has_chosen_pairing_ = false;
     while (!alive(group).empty()) {
       const std::int64_t done = progress_.replicates - progress_.partner_since;
       if (auto reason = reason_to_stop(settings_, done, progress_.spent, widest(group))) {
@@ -159,6 +167,8 @@ class Race {
       share_inputs(alive(group));
       guard_against_remembering(group);
     }
+    const Seconds set_up = bench_.spent() - began;
+    if (!std::exchange(has_chosen_pairing_, true)) choose_pairing(group);
     const bool every_call = can_check_every_call(alive(group));
 
     Seconds round_cost{};
@@ -168,7 +178,7 @@ class Race {
     if (!has_workers && round_cost == Seconds{})
       round_cost = settings_.time_budget;  // not yet known
     const std::int64_t rounds =
-        rounds_in_replicate(settings_, index, bench_.spent() - began, round_cost, order.period());
+        rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
     for (std::int64_t round = 0; round < rounds && !alive(group).empty(); ++round) {
       step(fmt::format("round {}/{}", round + 1, rounds));
       run_round(group, order.next(random_), round, every_call);
@@ -186,21 +196,44 @@ class Race {
 
   void run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
                  bool every_call) {
-    bench_.feed({Feed::Use::timed, random_(), contestants_[alive(group).front()].ring()});
-    Sample place{.replicate = progress_.replicates, .round = round};
+    Group living;
     for (const std::size_t member : order) {
-      if (contestants_[group[member]].out()) continue;
+      if (!contestants_[group[member]].out()) living.push_back(group[member]);
+    }
+    bench_.feed({Feed::Use::timed, random_(), contestants_[living.front()].ring()});
+    Sample place{.replicate = progress_.replicates, .round = round};
+    if (slicer_.is_on() && living.size() > 1) {
       place.started = earlier_ + bench_.spent();
-      attempt(group[member], [&](Contestant& one) { one.take_sample(place, every_call); });
+      const bool kept = slicer_.take_samples(living, place);
+      settle_round(group, kept);
+      if (kept || alive(group).empty()) return;
+      std::erase_if(living, [&](std::size_t variant) { return contestants_[variant].out(); });
+      bench_.feed({Feed::Use::timed, random_(), 1});
+    }
+    for (const std::size_t variant : living) {
+      place.started = earlier_ + bench_.spent();
+      attempt(variant, [&](Contestant& one) { one.take_sample(place, every_call); });
       ++place.position;
     }
+    settle_round(group, true);
+  }
+
+  void settle_round(const Group& group, bool was_kept) {
     const std::map<std::size_t, Failure> failures = bench_.settle();
     for (const std::size_t variant : group) {
       if (contestants_[variant].out()) continue;
       attempt(variant, [&](Contestant& one) {
         if (failures.contains(variant)) throw Failure(failures.at(variant));
-        one.confirm();
+        if (was_kept) one.confirm();
       });
+    }
+  }
+
+  /// Again if a variant fails meanwhile, which says nothing of the others.
+  void choose_pairing(const Group& group) {
+    for (Group tried; tried != alive(group);) {
+      tried = alive(group);
+      slicer_.decide(tried);
     }
   }
 
@@ -282,6 +315,8 @@ class Race {
   Random untimed_random_;  // apart, since how much of it is drawn depends on the timings
   std::vector<Contestant> contestants_;
   std::size_t baseline_;
+  Slicer slicer_;
+  bool has_chosen_pairing_ = false;
   Seconds earlier_{};  // the time on the case before it was resumed
   bool may_crowd_ = false;
   bool in_pairs_ = false;

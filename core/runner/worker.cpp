@@ -16,6 +16,7 @@
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
 #include "core/runner/backtrace.hpp"
+#include "core/runner/threads.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -126,16 +127,13 @@ std::string Worker::log() const {
   return std::string(trim(std::string_view(tail_).substr(line)));
 }
 
-protocol::Reply Worker::exchange(const protocol::Request& request) {
+template <class Step>
+auto Worker::while_running(const Step& step) {
   check_interrupt();
   try {
-    // If the worker has gone, the wait for its reply finds out how.
-    protocol::send_all(socket_.get(), protocol::encode(request));
-    process_->resume();
-    protocol::Reply reply = await_reply(activity_of(request));
-    if (auto* failure = std::get_if<Failure>(&reply)) throw std::move(*failure);
+    auto result = step();
     process_->stop();
-    return reply;
+    return result;
   } catch (Failure& failure) {
     process_->stop();
     drain(output_, tail_);
@@ -145,16 +143,59 @@ protocol::Reply Worker::exchange(const protocol::Request& request) {
   }
 }
 
-void Worker::wait_and_read() {
+protocol::Reply Worker::exchange(const protocol::Request& request) {
+  return while_running([&] {
+    // If the worker has gone, the wait for its reply finds out how.
+    protocol::send_all(socket_.get(), protocol::encode(request));
+    process_->resume();
+    return await_reply(activity_of(request));
+  });
+}
+
+void Worker::post(const protocol::TakeSample& request) {
+  protocol::send_all(socket_.get(), protocol::encode(request));
+  run_since_post_ = {};
+}
+
+Worker::Stretch Worker::run_for(Seconds length) {
+  const std::string activity = activity_of(protocol::TakeSample{});
+  return while_running([&] {
+    Stretch stretch{steady_now()};
+    process_->resume();
+    for (Seconds left = length; left > Seconds{} && !stretch.reply;
+         left = stretch.began + length - steady_now()) {
+      wait_and_read(left);
+      if (const auto reply = take_reply(activity)) stretch.reply = std::get<Timing>(*reply);
+    }
+    stretch.was_waiting = !stretch.reply && is_waiting(id());
+    stretch.ended = steady_now();
+    run_since_post_ += stretch.ended - stretch.began;
+    if (!stretch.reply && run_since_post_ > timeout_) throw overdue(activity);
+    return stretch;
+  });
+}
+
+void Worker::wait_and_read(Seconds at_most) {
   // Death and progress raise no event here, so they are looked for at each tick. A child that the
   // worker left behind may hold the socket open.
-  const double tick_ms = socket_ ? std::clamp(timeout_.count() * 100, 1.0, 200.0) : 1.0;
+  const double tick = socket_ ? std::clamp(timeout_.count() / 10, 0.001, 0.2) : 0.001;
+  const timespec limit{0, static_cast<long>(1e9 * std::min(tick, at_most.count()))};
   std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
-  ::poll(watched.data(), watched.size(), static_cast<int>(tick_ms));
+  ::ppoll(watched.data(), watched.size(), &limit, nullptr);
   check_interrupt();
   if (watched[0].revents != 0) drain(socket_, received_);
   if (watched[1].revents != 0) drain(output_, tail_);
   tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+}
+
+std::optional<protocol::Reply> Worker::take_reply(const std::string& activity) {
+  std::optional<protocol::Reply> reply = protocol::take_reply(received_);
+  if (!reply) {
+    if (const auto ending = process_->ending()) throw explain(*ending, activity);
+  } else if (auto* failure = std::get_if<Failure>(&*reply)) {
+    throw std::move(*failure);
+  }
+  return reply;
 }
 
 protocol::Reply Worker::await_reply(const std::string& activity) {
@@ -162,18 +203,20 @@ protocol::Reply Worker::await_reply(const std::string& activity) {
   std::uint64_t calls_seen = calls();
   Seconds deadline = steady_now() + timeout_;
   while (true) {
-    wait_and_read();
-    if (std::optional<protocol::Reply> reply = protocol::take_reply(received_)) return *reply;
-    if (const auto ending = process_->ending()) throw explain(*ending, activity);
+    wait_and_read(Seconds::max());
+    if (std::optional<protocol::Reply> reply = take_reply(activity)) return *reply;
     if (const std::uint64_t now = calls(); now != calls_seen) {
       calls_seen = now;
       deadline = steady_now() + timeout_;
     } else if (steady_now() > deadline) {
-      throw Failure(Status::timeout,
-                    fmt::format("killed after {} {}; raise 'timeout' if it needs longer",
-                                format_time(timeout_), activity));
+      throw overdue(activity);
     }
   }
+}
+
+Failure Worker::overdue(const std::string& activity) const {
+  return {Status::timeout, fmt::format("killed after {} {}; raise 'timeout' if it needs longer",
+                                       format_time(timeout_), activity)};
 }
 
 Failure Worker::explain(const Process::Ending& ending, const std::string& activity) const {

@@ -27,6 +27,18 @@ class Worker {
     return std::get<typename Request::Reply>(exchange(request));
   }
 
+  /// A request in pieces: `post` sends it to the stopped worker, and each `run_for` lets that run
+  /// for a while. The timeout counts only the time in which it runs.
+  struct Stretch {
+    Seconds began{};  ///< this and the next: on the steady clock
+    Seconds ended{};
+    bool was_waiting = false;  ///< at its end, as `is_waiting` has it
+    std::optional<Timing> reply = {};
+  };
+  void post(const protocol::TakeSample& request);
+  Stretch run_for(Seconds length);
+
+  [[nodiscard]] pid_t id() const { return process_->id(); }
   void set_timeout(Seconds timeout) { timeout_ = timeout; }
   /// Sends MapBuffers for the buffers given at the start.
   void map_buffers();
@@ -36,7 +48,13 @@ class Worker {
  private:
   protocol::Reply exchange(const protocol::Request& request);
   protocol::Reply await_reply(const std::string& activity);
-  void wait_and_read();
+  /// Runs `step`, and stops the process whatever comes of it.
+  template <class Step>
+  auto while_running(const Step& step);
+  void wait_and_read(Seconds at_most);
+  /// Throws the reply if it is a Failure.
+  std::optional<protocol::Reply> take_reply(const std::string& activity);
+  [[nodiscard]] Failure overdue(const std::string& activity) const;
   [[nodiscard]] Failure explain(const Process::Ending& ending, const std::string& activity) const;
 
   Seconds timeout_;
@@ -48,6 +66,7 @@ class Worker {
   std::string received_;
   std::string tail_;
   std::int64_t oom_kills_at_start_;
+  Seconds run_since_post_{};
 };
 
 }  // namespace decodebench::runner

@@ -96,6 +96,28 @@ std::optional<Estimate> estimate_total_speedup(std::span<const Sample> baseline,
   return pooled(sums);
 }
 
+std::optional<Estimate> estimate_metric_ratio(std::span<const Sample> baseline,
+                                              std::span<const Sample> variant,
+                                              const std::string& name) {
+  Sums sums;
+  for_each_pair(baseline, variant, [&](const Sample& old, const Sample& sample) {
+    const std::optional<double> above = sample.timing.metric(name);
+    const std::optional<double> below = old.timing.metric(name);
+    if (!above || !below) return;
+    sums[sample.replicate].first += *above;
+    sums[sample.replicate].second += *below;
+  });
+  const auto replicates_with = [&](double std::pair<double, double>::* side) {
+    return std::ranges::count_if(sums, [&](const auto& own) { return own.second.*side > 0; });
+  };
+  const auto fewest = std::min(replicates_with(&Sums::mapped_type::first),
+                               replicates_with(&Sums::mapped_type::second));
+  std::optional<Estimate> estimate = fewest > 0 ? pooled(sums) : std::nullopt;
+  // Leaving that one replicate out would leave no ratio.
+  if (estimate && fewest == 1) estimate->degrees_of_freedom = 0;
+  return estimate;
+}
+
 Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
   // A difference is twice the mean of one and the other's negative.
   Estimate whole = geometric_mean(std::array{above, below});

@@ -41,6 +41,12 @@ std::optional<Estimate> estimate_speedup(std::span<const Sample> baseline,
 std::optional<Estimate> estimate_total_speedup(std::span<const Sample> baseline,
                                                std::span<const Sample> variant);
 
+/// The variant's metric over the baseline's, from its sums in the rounds where both have it. None
+/// if either sum is 0.
+std::optional<Estimate> estimate_metric_ratio(std::span<const Sample> baseline,
+                                              std::span<const Sample> variant,
+                                              const std::string& name);
+
 /// The allowance for drift where nothing better is known. docs/history.md gives the grounds.
 inline constexpr double usual_time_drift = 0.07;
 inline constexpr double usual_speedup_drift = 0.02;

@@ -72,18 +72,33 @@ void load_samples(const Database& database, std::int64_t id, ResultRecord& resul
     (row.text("kind") == "span" ? result.spans : result.counters)[row.text("name")] =
         row.real_or_none("value").value_or(std::numeric_limits<double>::quiet_NaN());
   }
+  for (Statement row =
+           database.query("SELECT * FROM raw_layers WHERE result_id = ? ORDER BY position", {id});
+       row.step();) {
+    result.layers.emplace_back(row.text("name"), row.real_or_none("wall_s").value_or(NAN));
+  }
+}
+
+void load_tried(const Database& database, std::int64_t result, TaskRecord& task) {
+  for (Statement row = database.query(
+           "SELECT * FROM raw_task_trials WHERE result_id = ? ORDER BY position", {result});
+       row.step();) {
+    task.tried.emplace_back(from_column<Values>(row.text("setting")), row.real("speedup"));
+  }
 }
 
 std::optional<Thumbnails> load_thumbnails(const Database& database, std::int64_t result) {
-  Statement row = database.query(R"sql(
-    SELECT a.png AS output, b.png AS expected, c.png AS difference, largest_difference
-    FROM raw_thumbnails JOIN raw_pictures AS a ON a.id = output
-      JOIN raw_pictures AS b ON b.id = expected JOIN raw_pictures AS c ON c.id = difference
-    WHERE result_id = ?)sql",
-                                 {result});
+  Statement row = database.query("SELECT * FROM raw_thumbnails WHERE result_id = ?", {result});
   if (!row.step()) return std::nullopt;
-  return Thumbnails{row.text("output"), row.text("expected"), row.text("difference"),
-                    row.real("largest_difference")};
+  const auto png = [&](const char* column) {
+    Statement picture =
+        database.query("SELECT png FROM raw_pictures WHERE id = ?", {row.integer_or_none(column)});
+    return picture.step() ? picture.text("png") : "";
+  };
+  return Thumbnails{png("output"),         png("expected"),
+                    png("difference"),     row.real("largest_difference"),
+                    png("full_output"),    png("full_expected"),
+                    png("full_difference")};
 }
 
 ResultRecord load_result(const Database& database, const Statement& row) {
@@ -110,6 +125,7 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   result.remarks = from_column<Remarks>(row.text("remarks"));
   result.input_ring = row.integer_or_none("input_ring");
   result.peak_bytes = row.integer_or_none("peak_bytes");
+  result.peak_bytes_per_s = row.real_or_none("peak_bytes_per_s");
   result.working_bytes = row.integer_or_none("working_bytes");
   if (const std::optional<double> error = row.real_or_none("error")) {
     result.accuracy = {*error, row.real("worst_element"), row.real("tolerance"),
@@ -152,8 +168,10 @@ CaseRecord load_case(const Database& database, const Statement& row, Store::Deta
            "SELECT * FROM raw_results WHERE case_id = ? ORDER BY position", {row.integer("id")});
        result.step();) {
     ResultRecord& own = record.results.emplace_back(load_result(database, result));
-    if (is_task && own.counters.contains("task"))
-      own.task = take_task(own.counters, result.text("favourite"));
+    if (is_task && own.counters.contains("task")) {
+      load_tried(database, result.integer("id"),
+                 own.task.emplace(take_task(own.counters, result.text("favourite"))));
+    }
     if (detail == Store::Detail::thumbnails)
       own.thumbnails = load_thumbnails(database, result.integer("id"));
   }

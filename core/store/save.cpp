@@ -43,6 +43,7 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
       database,
       "INSERT OR IGNORE INTO raw_samples (result_id, replicate, round, position, calls, "
       "started_s, wall_s, device_s, clock_hz, throttled) VALUES (?,?,?,?,?,?,?,?,?,?)");
+  Statement observed(database, "INSERT OR IGNORE INTO raw_sample_metrics VALUES (?,?,?,?,?,?)");
   for (const Sample& item : result.samples) {
     if (item.replicate < newest) continue;
     const Timing& timing = item.timing;
@@ -50,10 +51,8 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
         .with({id, item.replicate, item.round, item.position, item.calls, item.started.count(),
                timing.wall.count(), timing.device, timing.metric("clock_hz"), timing.throttled()})
         .step();
-    for (const auto& [name, metric] : timing.metrics) {
-      database.execute("INSERT OR IGNORE INTO raw_sample_metrics VALUES (?,?,?,?,?,?)",
-                       {id, item.replicate, item.round, name, metric.value, metric.unit});
-    }
+    for (const auto& [name, metric] : timing.metrics)
+      observed.with({id, item.replicate, item.round, name, metric.value, metric.unit}).step();
   }
   Statement cold(database,
                  "INSERT OR REPLACE INTO raw_cold_times (result_id, replicate, stage, wall_s) "
@@ -71,10 +70,22 @@ void put_metrics(const Database& database, std::int64_t id, const ResultRecord& 
   for (const auto& [name, value] : result.all_counters())
     metric.with({id, "counter", name, value}).step();
   for (const auto& [name, value] : result.spans) metric.with({id, "span", name, value}).step();
+  if (result.layers.empty()) return;
+  Statement layer(database, "INSERT OR REPLACE INTO raw_layers VALUES (?,?,?,?)");
+  std::int64_t position = 0;
+  for (const auto& [name, value] : result.layers) layer.with({id, position++, name, value}).step();
+}
+
+void put_tried(const Database& database, std::int64_t id, const TaskRecord& task) {
+  Statement trial(database, "INSERT OR REPLACE INTO raw_task_trials VALUES (?,?,?,?)");
+  std::int64_t position = 0;
+  for (const auto& [setting, speedup] : task.tried)
+    trial.with({id, position++, to_column(setting), speedup}).step();
 }
 
 void put_thumbnails(const Database& database, std::int64_t id, const Thumbnails& thumbnails) {
-  const auto picture = [&](const std::string& png) {
+  const auto picture = [&](const std::string& png) -> Cell {
+    if (png.empty()) return std::nullopt;
     const std::string hash = hash_parts({png});
     database.execute("INSERT OR IGNORE INTO raw_pictures (hash, png) VALUES (?,?)",
                      {hash, Blob{png}});
@@ -82,9 +93,11 @@ void put_thumbnails(const Database& database, std::int64_t id, const Thumbnails&
   };
   database.execute(
       "INSERT OR REPLACE INTO raw_thumbnails "
-      "(result_id, output, expected, difference, largest_difference) VALUES (?,?,?,?,?)",
+      "(result_id, output, expected, difference, largest_difference, full_output, full_expected, "
+      "full_difference) VALUES (?,?,?,?,?,?,?,?)",
       {id, picture(thumbnails.output), picture(thumbnails.expected), picture(thumbnails.difference),
-       thumbnails.largest_difference});
+       thumbnails.largest_difference, picture(thumbnails.full_output),
+       picture(thumbnails.full_expected), picture(thumbnails.full_difference)});
 }
 
 Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRecord& result) {
@@ -140,6 +153,7 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
                          {"favourite", text_or_null(result.task ? result.task->favourite : "")},
                          {"input_ring", result.input_ring},
                          {"peak_bytes", result.peak_bytes},
+                         {"peak_bytes_per_s", result.peak_bytes_per_s},
                          {"working_bytes", result.working_bytes},
                          {"error", accuracy(&Accuracy::error)},
                          {"worst_element", accuracy(&Accuracy::worst_element)},
@@ -149,6 +163,7 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
   const std::int64_t id = put(database, "raw_results", "case_id, position", row);
   put_samples(database, id, result);
   put_metrics(database, id, result);
+  if (result.task) put_tried(database, id, *result.task);
   if (result.thumbnails) put_thumbnails(database, id, *result.thumbnails);
 }
 

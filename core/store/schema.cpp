@@ -397,10 +397,39 @@ CREATE TABLE raw_bisection_steps (
 );
 )sql";
 
+constexpr std::string_view version_4 = R"sql(
+ALTER TABLE raw_results ADD COLUMN peak_bytes_per_s REAL;
+ALTER TABLE raw_thumbnails ADD COLUMN full_output INTEGER;  -- this and the next two: raw_pictures.id
+ALTER TABLE raw_thumbnails ADD COLUMN full_expected INTEGER;
+ALTER TABLE raw_thumbnails ADD COLUMN full_difference INTEGER;
+
+CREATE TABLE raw_layers (
+  result_id INTEGER NOT NULL REFERENCES raw_results ON DELETE CASCADE,
+  position  INTEGER NOT NULL,
+  name      TEXT NOT NULL,
+  wall_s    REAL,  -- NULL for NaN
+  PRIMARY KEY (result_id, position)
+) WITHOUT ROWID;
+
+CREATE VIEW layer_times AS
+SELECT result_id, run_id, c.name AS case_name, variant, l.position, l.name, wall_s
+FROM raw_layers AS l JOIN raw_results AS r ON r.id = result_id
+     JOIN raw_cases AS c ON c.id = case_id;
+
+-- As a tuning's run saw them. raw_trials goes on growing, and may be forgotten.
+CREATE TABLE raw_task_trials (
+  result_id INTEGER NOT NULL REFERENCES raw_results ON DELETE CASCADE,
+  position  INTEGER NOT NULL,
+  setting   TEXT NOT NULL,  -- JSON object
+  speedup   REAL NOT NULL,
+  PRIMARY KEY (result_id, position)
+) WITHOUT ROWID;
+)sql";
+
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array steps{version_1, version_2, version_3};
+  static constexpr std::array steps{version_1, version_2, version_3, version_4};
   return steps;
 }
 

@@ -93,7 +93,10 @@ void Store::delete_runs(const std::vector<std::int64_t>& runs) {
   database_.script(R"sql(
     DELETE FROM raw_pictures WHERE id NOT IN (
       SELECT output FROM raw_thumbnails UNION SELECT expected FROM raw_thumbnails
-      UNION SELECT difference FROM raw_thumbnails);
+      UNION SELECT difference FROM raw_thumbnails
+      UNION SELECT coalesce(full_output, 0) FROM raw_thumbnails
+      UNION SELECT coalesce(full_expected, 0) FROM raw_thumbnails
+      UNION SELECT coalesce(full_difference, 0) FROM raw_thumbnails);
     DELETE FROM raw_machines WHERE id NOT IN (SELECT machine_id FROM raw_cases))sql");
   transaction.commit();
   refresh_changes();

@@ -47,11 +47,12 @@ class Benches {
 class Explorer {
  public:
   Explorer(std::span<TaskProgress> tasks, const TuningRequest& request, store::Store& store,
-           Ledger& ledger)
+           Ledger& ledger, const std::function<bool()>& is_late)
       : tasks_(tasks),
         request_(request),
         store_(store),
         ledger_(ledger),
+        is_late_(is_late),
         benches_(ledger, request.run.machine.memory_bytes / 4) {}
 
   std::vector<Tuning::Step> run(const std::function<void()>& on_trial) {
@@ -74,8 +75,7 @@ class Explorer {
 
  private:
   [[nodiscard]] bool is_spent() const {
-    return (request_.trials && trials_ >= *request_.trials) ||
-           (request_.time && ledger_.length() >= *request_.time);
+    return (request_.trials && trials_ >= *request_.trials) || is_late_();
   }
 
   void try_one(TaskProgress& task) try {
@@ -124,6 +124,7 @@ class Explorer {
   const TuningRequest& request_;
   store::Store& store_;
   Ledger& ledger_;
+  const std::function<bool()>& is_late_;
   Benches benches_;
   std::int64_t trials_ = 0;
   std::map<std::int64_t, std::vector<double>>
@@ -134,8 +135,9 @@ class Explorer {
 
 std::vector<Tuning::Step> explore(std::span<TaskProgress> tasks, const TuningRequest& request,
                                   store::Store& store, Ledger& ledger,
+                                  const std::function<bool()>& is_late,
                                   const std::function<void()>& on_trial) {
-  return Explorer(tasks, request, store, ledger).run(on_trial);
+  return Explorer(tasks, request, store, ledger, is_late).run(on_trial);
 }
 
 }  // namespace decodebench::tuning

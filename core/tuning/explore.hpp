@@ -10,6 +10,7 @@ namespace decodebench::tuning {
 /// Starts from the stored trials. `on_trial` is called after each new one. Returns the curve.
 std::vector<Tuning::Step> explore(std::span<TaskProgress> tasks, const TuningRequest& request,
                                   store::Store& store, Ledger& ledger,
+                                  const std::function<bool()>& is_late,
                                   const std::function<void()>& on_trial);
 
 }  // namespace decodebench::tuning

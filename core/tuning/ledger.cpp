@@ -31,4 +31,11 @@ runner::Outcome BookedBench::sample(std::size_t variant, const protocol::TakeSam
   return outcome;
 }
 
+std::vector<runner::Outcome> BookedBench::sample_in_slices(std::span<const runner::Turn> turns) {
+  const Ledger::Entry entry(ledger_, Account::checking);
+  std::vector<runner::Outcome> outcomes = bench_.sample_in_slices(turns);
+  for (const runner::Outcome& outcome : outcomes) ledger_.add(Account::races, outcome.timing.wall);
+  return outcomes;
+}
+
 }  // namespace decodebench::tuning

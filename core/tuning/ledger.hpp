@@ -66,6 +66,11 @@ class BookedBench final : public runner::Bench {
     return book(Account::building, &Bench::run_stage, variant, stage);
   }
   runner::Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  [[nodiscard]] std::string obstacle_to_slicing(std::size_t variant,
+                                                std::size_t rivals) const override {
+    return bench_.obstacle_to_slicing(variant, rivals);
+  }
+  std::vector<runner::Outcome> sample_in_slices(std::span<const runner::Turn> turns) override;
   std::map<std::size_t, Failure> settle() override {
     return book(Account::checking, &Bench::settle);
   }

@@ -33,6 +33,7 @@ void TaskProgress::add(const Trial& trial) {
   ++trials_;
   lost_ += is_failure(trial.status) ? 1 : 0;
   if (!right) return;
+  if (!trial.setting.empty()) tried_.emplace_back(trial.setting, trial.speedup);
   default_times_.push_back(trial.time.count() * trial.speedup);
   best_speedup_ = std::max(best_speedup_, trial.speedup);
 }

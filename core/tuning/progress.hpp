@@ -23,6 +23,8 @@ class TaskProgress {
   [[nodiscard]] bool is_finished() const;
   [[nodiscard]] std::int64_t trials() const { return trials_; }
   [[nodiscard]] std::int64_t lost() const { return lost_; }
+  /// As in TaskRecord.
+  [[nodiscard]] const std::vector<std::pair<Values, double>>& tried() const { return tried_; }
   [[nodiscard]] double best_speedup() const { return best_speedup_; }
   /// None before its first trial.
   [[nodiscard]] std::optional<Seconds> default_time() const;
@@ -39,6 +41,7 @@ class TaskProgress {
   bool exhaustive_;
   std::optional<Failure> failure_;
   std::vector<double> default_times_;
+  std::vector<std::pair<Values, double>> tried_;
   double best_speedup_ = 1;
   std::int64_t trials_ = 0;
   std::int64_t lost_ = 0;

@@ -3,13 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
+#include "core/runner/estimate.hpp"
 #include "core/runner/process_bench.hpp"
 #include "core/runner/provenance.hpp"
 #include "core/runner/race.hpp"
 #include "core/stats/verdict.hpp"
+#include "core/tuning/budget.hpp"
 #include "core/tuning/explore.hpp"
 #include "core/tuning/subjects.hpp"
 
@@ -39,7 +43,7 @@ bool wins(const std::optional<stats::Speedup>& speedup) {
 class Tuner {
  public:
   Tuner(const Plan& plan, std::size_t variant, const TuningRequest& request, store::Store& store)
-      : request_(request), store_(store) {
+      : request_(request), store_(store), budget_(request.time) {
     const Ledger::Entry entry(ledger_, Account::planning);
     work_ = plan_work(plan, variant, request.search_path, request.run.machine,
                       std::min(request.trial_time / 4, Seconds(10)));
@@ -54,31 +58,41 @@ class Tuner {
     for (const Task& task : work_.tasks) {
       progress_.emplace_back(task, header_.measured().seed + progress_.size(), request.exhaustive);
       blanks_.push_back(blank_case(duel_of(task.plan, {})));
+      task_races_.push_back(race_length(task.plan));
       for (const PluginRecord& plugin : task.plan.plugins) {
         if (std::ranges::count(header_.measured().plugins, plugin.path, &PluginRecord::path) == 0)
           header_.edit_measured().plugins.push_back(plugin);
       }
     }
+    for (const TunedCase& item : work_.cases) case_races_.push_back(race_length(item.plan));
   }
 
   std::int64_t run() {
-    const std::vector<Tuning::Step> curve = explore(progress_, request_, store_, ledger_, [&] {
-      request_.on_progress([&] { return standings(true); });
-    });
+    const std::vector<Tuning::Step> curve = explore(
+        progress_, request_, store_, ledger_,
+        [&] { return budget_.ends_search(ledger_.length(), races_due()); },
+        [&] { request_.on_progress([&] { return standings(true); }); });
     RunRecord run = standings(false);
     run.planned_comparisons = std::ranges::count_if(
         progress_, [](const TaskProgress& task) { return task.favourite().has_value(); });
-    for (std::size_t index = 0; index < progress_.size(); ++index) confirm_task(index, run);
+    confirm_tasks(run);
 
     std::vector<std::pair<const TunedCase*, Winner>> winners;
     for (const TunedCase& item : work_.cases) {
       if (std::optional<Winner> winner = confirm_case(item, run))
         winners.emplace_back(&item, *winner);
     }
+    if (cut_races_ > 0) {
+      run.remarks.push_back(fmt::format(
+          "The time ran out for {}; --trials 0 races the stored trials' winners in full.",
+          count_of(cut_races_, "race")));
+    }
     run.remarks.push_back(
-        winners.empty() ? "Nothing beat the defaults, so no settings were stored."
-                        : fmt::format("Settings are stored for {} of {}; --tuned applies them.",
-                                      winners.size(), count_of(work_.cases.size(), "case")));
+        winners.empty()
+            ? cut_races_ > 0 ? "No race was won in the time, so no settings were stored."
+                             : "Nothing beat the defaults, so no settings were stored."
+            : fmt::format("Settings are stored for {} of {}; --tuned applies them.", winners.size(),
+                          count_of(work_.cases.size(), "case")));
     run.kind = TuningRun{header_.measured(),
                          {tuned_name, curve, ledger_.profile(), ledger_.length()},
                          run.remarks.back()};
@@ -94,6 +108,23 @@ class Tuner {
   [[nodiscard]] CaseRecord blank_case(Plan duel) const {
     duel.path.clear();
     return runner::describe_run(duel, request_.run).cases.front();
+  }
+
+  [[nodiscard]] Seconds race_length(const Plan& plan) const {
+    const Plan duel = duel_of(plan, {});
+    return runner::estimate_campaign(duel, {.cases = {blank_case(duel)}}, nullptr).front().length;
+  }
+
+  [[nodiscard]] RacesDue races_due() const {
+    const auto is_due = [&](std::size_t task) { return progress_[task].favourite().has_value(); };
+    RacesDue due;
+    for (std::size_t task = 0; task < progress_.size(); ++task)
+      due.tasks += is_due(task) ? task_races_[task] : Seconds{};
+    for (std::size_t item = 0; item < work_.cases.size(); ++item) {
+      if (std::ranges::any_of(work_.cases[item].parts | std::views::values, is_due))
+        due.cases += case_races_[item];
+    }
+    return due;
   }
 
   std::int64_t keep(RunRecord run) {
@@ -115,8 +146,9 @@ class Tuner {
       for (ResultRecord& result : record.results) {
         const std::optional<Seconds> time =
             result.baseline ? task.default_time() : task.best_time();
-        result.message =
-            !time ? "the budget ended before its first trial" : "no setting beat the default";
+        result.message = !time              ? "the budget ended before its first trial"
+                         : task.favourite() ? "the time ran out before its race"
+                                            : "no setting beat the default";
         if (task.failure()) {
           result.status = task.failure()->status;
           result.message = task.failure()->message;
@@ -133,28 +165,64 @@ class Tuner {
   }
 
   static void count_trials(CaseRecord& record, const TaskProgress& task, bool believed) {
-    record.results[1].task = {record.position, task.trials(), task.is_finished(), task.lost(),
-                              believed};
+    record.results[1].task = {record.position, task.trials(), task.is_finished(),
+                              task.lost(),     believed,      "",
+                              task.tried()};
   }
 
-  /// New workers and fresh inputs, as in any run.
-  CaseRecord race(const Plan& duel, std::int64_t comparisons) {
-    const campaign::PlannedCase& item = duel.cases.front();
-    request_.on_race(item.name);
+  /// New workers and fresh inputs, as in any run. None if `end` came before a verdict could.
+  std::optional<CaseRecord> race(Plan duel, std::int64_t comparisons, double shortening,
+                                 Seconds end) {
+    struct OutOfTime {};
+    const auto watch_time = [&](const std::string& /*activity*/) {
+      if (ledger_.length() >= end) throw OutOfTime{};
+    };
+    campaign::PlannedCase& item = duel.cases.front();
+    item.settings.time_budget *= shortening;
+    item.settings.sample_time =
+        std::max(item.settings.sample_time * shortening,
+                 std::min<Seconds>(item.settings.sample_time, std::chrono::milliseconds(1)));
     CaseRecord record = blank_case(duel);
-    const Ledger::Entry entry(ledger_, Account::building);
-    runner::ProcessBench bench(duel, item, [] {});
-    BookedBench booked(bench, ledger_);
-    runner::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
-                 {});
+    try {
+      watch_time("");
+      request_.on_race(item.name);
+      const Ledger::Entry entry(ledger_, Account::building);
+      runner::ProcessBench bench(duel, item, [] {});
+      BookedBench booked(bench, ledger_);
+      runner::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
+                   {.step = watch_time});
+    } catch (const OutOfTime&) {
+      record.stopped_by = Stop::time_budget;
+      if (record.progress.replicates >= stats::fewest_replicates) return record;
+      ++cut_races_;
+      return std::nullopt;
+    }
     return record;
   }
 
-  void confirm_task(std::size_t index, RunRecord& run) {
+  /// Those with the most to gain come first, in case the time runs out.
+  void confirm_tasks(RunRecord& run) {
+    const RacesDue due = races_due();
+    const Seconds end = budget_.end_of_task_races(ledger_.length(), due);
+    const double shortening = Budget::shortening(due.tasks, end - ledger_.length());
+    std::multimap<double, std::size_t, std::greater<>> by_gain;
+    for (std::size_t index = 0; index < progress_.size(); ++index) {
+      const TaskProgress& task = progress_[index];
+      by_gain.emplace(task.task().weight * task.best_time().value_or(Seconds{}).count() *
+                          (task.best_speedup() - 1),
+                      index);
+    }
+    for (const auto& [gain, index] : by_gain) confirm_task(index, run, shortening, end);
+  }
+
+  void confirm_task(std::size_t index, RunRecord& run, double shortening, Seconds end) {
     const TaskProgress& task = progress_[index];
     const std::optional<Values> setting = task.favourite();
     if (!setting) return;
-    CaseRecord record = race(duel_of(task.task().plan, {*setting}), run.planned_comparisons);
+    std::optional<CaseRecord> duel =
+        race(duel_of(task.task().plan, {*setting}), run.planned_comparisons, shortening, end);
+    if (!duel) return;
+    CaseRecord& record = *duel;
     const std::optional<stats::Speedup> speedup = speedup_in(record, run);
     const bool believed = wins(speedup);
     if (believed) believed_[index] = {*setting, {}, speedup->value};
@@ -181,7 +249,15 @@ class Tuner {
     run.uuid = runner::new_uuid();
     run.name += ", as a whole";
     run.planned_comparisons = 1;
-    run.cases = {race(duel_of(item.plan, winner), 1)};
+    // This case and those after it share what is left.
+    const auto place = static_cast<std::size_t>(&item - work_.cases.data());
+    const Seconds wanted =
+        std::reduce(case_races_.begin() + static_cast<std::ptrdiff_t>(place), case_races_.end());
+    const std::optional<CaseRecord> duel =
+        race(duel_of(item.plan, winner), 1,
+             Budget::shortening(wanted, budget_.end() - ledger_.length()), budget_.end());
+    if (!duel) return std::nullopt;
+    run.cases = {*duel};
     const std::optional<stats::Speedup> speedup = speedup_in(run.cases.front(), run);
     winner.run = keep(run);
     std::string outcome = "failed with its winners";
@@ -201,11 +277,15 @@ class Tuner {
 
   const TuningRequest& request_;
   store::Store& store_;
+  Budget budget_;
   Ledger ledger_;
   Work work_;
   RunRecord header_;
   std::vector<TaskProgress> progress_;
   std::vector<CaseRecord> blanks_;
+  std::vector<Seconds> task_races_;  // this and the next: estimates
+  std::vector<Seconds> case_races_;
+  std::size_t cut_races_ = 0;
   std::map<std::size_t, Winner> believed_;
   std::uint64_t races_ = 0;
 };

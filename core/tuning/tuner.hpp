@@ -12,9 +12,8 @@ namespace decodebench::tuning {
 struct TuningRequest {
   runner::RunOrigin run;
   std::vector<std::filesystem::path> search_path;
-  /// These two limit the search. The races come on top.
   std::optional<std::int64_t> trials;
-  std::optional<Seconds> time;
+  std::optional<Seconds> time;  ///< for the search and the races together
   Seconds trial_time{};
   bool exhaustive = false;
   bool afresh = false;  ///< forgets the stored trials

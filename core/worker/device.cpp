@@ -1,7 +1,10 @@
 #include "core/worker/device.hpp"
 
+#include <sched.h>
+
 #include <cmath>
 #include <cstring>
+#include <thread>
 
 #include "core/worker/library.hpp"
 
@@ -119,7 +122,15 @@ Numbers Device::measure_copies() {
   if (raw_.allocate == nullptr) {
     // Through a volatile pointer, or the compiler may drop a copy that nothing reads.
     std::byte* volatile data = host.data();
-    return {{"on_device", best_rate([&] { std::memcpy(data, data + bytes, bytes); })}};
+    cpu_set_t cores{};
+    ::sched_getaffinity(0, sizeof cores, &cores);
+    const std::size_t share = bytes / static_cast<std::size_t>(std::max(CPU_COUNT(&cores), 1));
+    const auto on_every_core = [&] {
+      std::vector<std::jthread> threads;
+      for (std::size_t at = 0; at + share <= bytes; at += share)
+        threads.emplace_back([&, at] { std::memcpy(data + at, data + at + bytes, share); });
+    };
+    return {{"on_device", best_rate(on_every_core)}};
   }
   std::byte* const device = mirror(host);
   const auto on_device = [&] {

@@ -85,6 +85,7 @@ void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const
     case DCB_NOTE_PRECISION: notes.precision = to_text(held); break;
     case DCB_NOTE_COUNTER: notes.counters[text_of(name)] = number_of(*value); break;
     case DCB_NOTE_SPAN: notes.spans[text_of(name)] += number_of(*value); break;
+    case DCB_NOTE_LAYER: number_named(notes.layers, text_of(name)) += number_of(*value); break;
     case DCB_NOTE_FILE:
       notes.files.insert(to_text(held));
       noted_files().insert(to_text(held));

@@ -84,7 +84,10 @@ class Worker {
 
   Reply operator()(const RunStage& request) { return needed(variant_).run_stage(request.stage); }
 
-  Reply operator()(const TakeSample& request) { return needed(variant_).sample(request); }
+  Reply operator()(const TakeSample& request) {
+    needed(buffers_).show(request.copy);
+    return needed(variant_).sample(request);
+  }
 
   Reply operator()(const Report& request) {
     Usage usage = needed(variant_).report(request.with_memory);

@@ -7,7 +7,10 @@
 namespace decodebench::worker {
 namespace {
 
-void add(Timing& total, const Timing& part) {
+void add(Timing& total, const Timing& part, std::int64_t calls) {
+  for (const auto& [name, metric] : part.metrics)
+    total.metrics[name] = {metric.value / static_cast<double>(calls), metric.unit};
+  if (total.wall == Seconds{}) total.began = part.began;
   total.wall += part.wall;
   if (part.device) total.device = total.device.value_or(Seconds{}) + *part.device;
 }
@@ -41,25 +44,37 @@ void VariantSession::reopen() {
 }
 
 template <class Work>
-Timing VariantSession::timed(const Work& work) {
+Timing VariantSession::timed(const Work& work, bool metered) {
   if (cold_cache_) device_.flush_cache();
   device_.synchronize();
+  const bool with_energy = metered && last_metered_ >= meters::Energy::shortest_span;
+  if (with_energy) energy_.start();
+  if (metered) counters_.start();
   device_.start_timer();
   const auto start = std::chrono::steady_clock::now();
   work();
   device_.synchronize();
   Timing timing;
   timing.wall = std::chrono::steady_clock::now() - start;
+  timing.began = start.time_since_epoch();
+  Numbers counted = metered ? counters_.stop() : Numbers{};
   timing.device = device_.stop_timer();
+  if (with_energy && timing.wall >= meters::Energy::shortest_span) {
+    if (const std::optional<double> joules = energy_.stop())
+      counted[meters::Energy::metric] = *joules;
+  }
+  if (metered) last_metered_ = timing.wall;
+  for (const auto& [name, value] : counted) timing.metrics[name] = {value, unit_in_name(name)};
   return timing;
 }
 
-Timing VariantSession::run_stage(Stage stage) {
+Timing VariantSession::run_stage(Stage stage, bool metered) {
   const std::array functions{raw_.load, raw_.plan, raw_.prepare};
   const dcb_stage_fn function = functions.at(static_cast<std::size_t>(stage));
-  const Timing timing = timed([&] {
+  const auto work = [&] {
     if (function != nullptr) host_.call(function, instance_);
-  });
+  };
+  const Timing timing = timed(work, metered);
   if (stage == Stage::load) meter_.mark_loaded();
   return timing;
 }
@@ -80,11 +95,11 @@ void VariantSession::deliver() {
   if (delivery_ != nullptr) host_.call(delivery_->deliver, instance_);
 }
 
-Timing VariantSession::rebuild_and_time(Stage stage) {
+Timing VariantSession::rebuild_and_time(Stage stage, bool metered) {
   reopen();
   Timing timing;
   for (const Stage each : {Stage::load, Stage::plan, Stage::prepare}) {
-    const Timing taken = run_stage(each);
+    const Timing taken = run_stage(each, metered && each == stage);
     if (each == stage) timing = taken;
     ++buffers_.call_count();
   }
@@ -99,6 +114,8 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   const std::int64_t step = cold_cache_ || delivery_ != nullptr || request.stage != Stage::run ? 1
                             : compares || laps_.in_place() ? slots
                                                            : request.calls;
+  // Reading the meters takes longer than a short lap does, so only the middle one has them.
+  const std::int64_t metered = (request.calls - 1) / step / 2 * step;
   Timing total;
   for (std::int64_t first = 0; first < request.calls; first += step) {
     const std::int64_t last = std::min(first + step, request.calls);
@@ -107,9 +124,9 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
     if (first == 0 || readies) device_.upload(BufferLayout::header_bytes, end);
     const auto calls = [&] { run(first, last, request.slots); };
     if (request.stage == Stage::run) {
-      add(total, timed(calls));
+      add(total, timed(calls, first == metered), last - first);
     } else {
-      add(total, rebuild_and_time(request.stage));
+      add(total, rebuild_and_time(request.stage, first == metered), 1);
       calls();
       device_.synchronize();
     }
@@ -120,6 +137,8 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   }
   total.wall /= static_cast<double>(request.calls);
   if (total.device) *total.device /= static_cast<double>(request.calls);
+  if (const std::optional<double> watts = total.metric("mean_power_w"))
+    total.metrics["device_energy_j"] = {*watts * total.wall.count(), "J"};
   return total;
 }
 
@@ -137,9 +156,9 @@ protocol::Usage VariantSession::report(bool with_memory) {
   host_.take();
   if (raw_.report != nullptr) host_.call(raw_.report, instance_);
   usage.notes = host_.take().notes;
-  for (auto& [name, seconds] : usage.notes.spans) {
-    seconds /= static_cast<double>(std::max<std::int64_t>(calls_since_report_, 1));
-  }
+  const auto calls = static_cast<double>(std::max<std::int64_t>(calls_since_report_, 1));
+  for (auto& [name, seconds] : usage.notes.spans) seconds /= calls;
+  for (auto& [name, seconds] : usage.notes.layers) seconds /= calls;
   calls_since_report_ = 0;
   return usage;
 }

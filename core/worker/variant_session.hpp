@@ -1,6 +1,8 @@
 // One variant on one case: its stages, and the clock around them.
 #pragma once
 
+#include "core/meters/counters.hpp"
+#include "core/meters/energy.hpp"
 #include "core/worker/device.hpp"
 #include "core/worker/laps.hpp"
 #include "core/worker/memory_meter.hpp"
@@ -20,22 +22,26 @@ class VariantSession {
   VariantSession(Host& host, Device& device, const SharedBuffers& buffers,
                  const protocol::OpenVariant& request);
 
-  Timing run_stage(Stage stage);
+  Timing run_stage(Stage stage, bool metered = false);
   Timing sample(const protocol::TakeSample& request);
   protocol::Usage report(bool with_memory);
 
  private:
   void reopen();
+  /// With `metered`, its metrics are what the meters counted meanwhile.
   template <class Work>
-  Timing timed(const Work& work);
+  Timing timed(const Work& work, bool metered);
   /// Makes the calls numbered from `first` up to `last`.
   void run(std::int64_t first, std::int64_t last, std::size_t slots);
   void deliver();
-  Timing rebuild_and_time(Stage stage);
+  Timing rebuild_and_time(Stage stage, bool metered);
 
   Host& host_;
   Device& device_;
   const SharedBuffers& buffers_;
+  meters::Counters counters_;  // before the plugin can start threads
+  meters::Energy energy_;
+  Seconds last_metered_ = Seconds::max();
   const dcb_variant& raw_;
   const Delivery* delivery_;
   bool cold_cache_;

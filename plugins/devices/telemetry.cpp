@@ -3,66 +3,170 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstring>
 #include <fstream>
-#include <optional>
+#include <memory>
+#include <utility>
 
 #include "devices/shared_library.hpp"
 
 namespace gpu {
 namespace {
 
+namespace fs = std::filesystem;
 namespace plugin = decodebench::plugin;
 
 // NVML's functions return 0 for success. Its header comes with neither the driver nor every
 // toolkit.
-std::optional<Telemetry> from_nvml(const std::string& pci_address) try {
+std::optional<Sensors> from_nvml(const std::string& pci_address) try {
+  using Wide = unsigned long long;
   const SharedLibrary nvml("libnvidia-ml.so.1");
   auto* const by_address = nvml.find<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2");
   auto* const clock = nvml.find<int(void*, int, unsigned*)>("nvmlDeviceGetClockInfo");
-  auto* const reasons =
-      nvml.find<int(void*, unsigned long long*)>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  auto* const reasons = nvml.find<int(void*, Wide*)>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  auto* const energy = nvml.find<int(void*, Wide*)>("nvmlDeviceGetTotalEnergyConsumption");
   void* card = nullptr;
   if (nvml.find<int()>("nvmlInit_v2")() != 0 || by_address(pci_address.c_str(), &card) != 0) {
     return std::nullopt;
   }
   std::array<char, 96> version{};
   nvml.find<int(char*, unsigned)>("nvmlSystemGetDriverVersion")(version.data(), version.size() - 1);
-  return Telemetry{version.data(), [=](const plugin::Host& host) {
-                     constexpr int multiprocessor_clock = 1;
-                     // Power cap, hardware slowdown, two thermal slowdowns, power brake. Not
-                     // idling.
-                     constexpr unsigned long long slowed = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
-                     if (unsigned megahertz = 0;
-                         clock(card, multiprocessor_clock, &megahertz) == 0) {
-                       host.counter("clock_hz", 1e6 * megahertz);
-                     }
-                     if (unsigned long long bits = 0; reasons(card, &bits) == 0) {
-                       host.counter("throttled", (bits & slowed) != 0);
-                     }
-                   }};
+  Sensors sensors{version.data(), "NVML does not give it for this card"};
+  sensors.hertz = [=] {
+    constexpr int multiprocessor_clock = 1;
+    unsigned megahertz = 0;
+    return clock(card, multiprocessor_clock, &megahertz) == 0 ? std::optional(1e6 * megahertz)
+                                                              : std::nullopt;
+  };
+  sensors.joules = [=] {
+    Wide millijoules = 0;
+    return energy(card, &millijoules) == 0 ? std::optional(1e-3 * static_cast<double>(millijoules))
+                                           : std::nullopt;
+  };
+  sensors.throttled = [=] {
+    // Power cap, hardware slowdown, two thermal slowdowns, power brake. Not idling.
+    constexpr Wide slowed = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
+    Wide bits = 0;
+    return reasons(card, &bits) == 0 ? std::optional((bits & slowed) != 0) : std::nullopt;
+  };
+  return sensors;
 } catch (const plugin::Unsupported&) {
   return std::nullopt;
 }
 
-Telemetry from_sysfs(std::string pci_address) {
+/// amdgpu's `gpu_metrics` is a binary table, whose third and fourth bytes give its version.
+class MetricsTable {
+ public:
+  explicit MetricsTable(fs::path file) : file_(std::move(file)) {}
+
+  std::optional<bool> throttled() {
+    std::ifstream stream(file_, std::ios::binary);
+    stream.read(bytes_.data(), std::ssize(bytes_));
+    size_ = static_cast<std::size_t>(stream.gcount());
+    if (size_ < 4) return std::nullopt;
+    // Radeons from RDNA 3 on report this reason even when they are cold and idle.
+    constexpr std::uint64_t hotspot = std::uint64_t{1} << 36U;
+    switch (100 * bytes_[2] + bytes_[3]) {
+      case 101:
+      case 102: return any_bit<std::uint32_t>(68);
+      case 103: return any_bit<std::uint64_t>(112, hotspot);
+      case 104: return any_bit<std::uint32_t>(40);
+      case 105: return any_bit<std::uint32_t>(104);
+      case 201: return any_bit<std::uint32_t>(108);
+      case 202:
+      case 203:
+      case 204: return any_bit<std::uint64_t>(120);
+      case 300: return has_counted_up();
+      default: return std::nullopt;
+    }
+  }
+
+ private:
+  /// A field that the firmware does not fill has all its bits set.
+  template <class Word>
+  [[nodiscard]] std::optional<bool> any_bit(std::size_t offset, Word ignored = 0) const {
+    Word bits = 0;
+    if (offset + sizeof bits > size_) return std::nullopt;
+    std::memcpy(&bits, &bytes_.at(offset), sizeof bits);
+    return bits == static_cast<Word>(-1) ? std::nullopt : std::optional((bits & ~ignored) != 0);
+  }
+
+  /// The APUs from Strix Point on count the time that each of seven limits has held them back.
+  std::optional<bool> has_counted_up() {
+    constexpr std::size_t offset = 228;
+    constexpr std::size_t length = 7 * sizeof(std::uint32_t);
+    if (offset + length > size_) return std::nullopt;
+    const std::string before = std::exchange(residencies_, {&bytes_.at(offset), length});
+    return !before.empty() && before != residencies_;
+  }
+
+  fs::path file_;
+  std::array<char, 512> bytes_{};
+  std::size_t size_ = 0;
+  std::string residencies_;
+};
+
+Sensors::Sensor<double> number_in(const fs::path& file, double unit) {
+  return [=] {
+    double number = 0;
+    return std::ifstream(file) >> number ? std::optional(number * unit) : std::nullopt;
+  };
+}
+
+Sensors from_sysfs(std::string pci_address, const fs::path& root) {
   std::ranges::transform(pci_address, pci_address.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });
-  Telemetry telemetry;
+  const fs::path card = root / "sys/bus/pci/devices" / pci_address;
+  Sensors sensors{"", "the driver's files under " + card.string() + " do not give it"};
+  sensors.throttled = [table = std::make_shared<MetricsTable>(card / "gpu_metrics")] {
+    return table->throttled();
+  };
   std::error_code absent;
-  for (const auto& monitor : std::filesystem::directory_iterator(
-           "/sys/bus/pci/devices/" + pci_address + "/hwmon", absent)) {
-    telemetry.observe = [file = monitor.path() / "freq1_input"](const plugin::Host& host) {
-      if (double hertz = 0; std::ifstream(file) >> hertz) host.counter("clock_hz", hertz);
-    };
+  for (const fs::path& monitor : fs::directory_iterator(card / "hwmon", absent)) {
+    sensors.hertz = number_in(monitor / "freq1_input", 1);
+    sensors.joules = number_in(monitor / "energy1_input", 1e-6);
+    const bool averages = fs::exists(monitor / "power1_average", absent);
+    sensors.watts = number_in(monitor / (averages ? "power1_average" : "power1_input"), 1e-6);
   }
-  return telemetry;
+  return sensors;
 }
 
 }  // namespace
 
-Telemetry find_telemetry(const std::string& pci_address) {
-  std::optional<Telemetry> nvidia = from_nvml(pci_address);
-  return nvidia ? std::move(*nvidia) : from_sysfs(pci_address);
+Sensors find_sensors(const std::string& pci_address, const fs::path& root) {
+  std::optional<Sensors> nvidia = from_nvml(pci_address);
+  return nvidia ? std::move(*nvidia) : from_sysfs(pci_address, root);
+}
+
+void Telemetry::explain(const plugin::Host& host) const {
+  std::string names;
+  if (!sensors_.hertz()) names += ", clock_hz";
+  if (!sensors_.throttled().has_value()) names += ", throttled";
+  if (!sensors_.joules()) names += ", device_energy_j";
+  if (!names.empty()) host.remark("absent: " + names.substr(2) + "; " + sensors_.source);
+}
+
+void Telemetry::start() {
+  began_joules_.reset();
+  if (!is_slow_) return;
+  began_joules_ = sensors_.joules();
+  sensors_.throttled();
+}
+
+void Telemetry::stop(Seconds timed) {
+  // The counters move every 20 to 100 ms, and reading one takes long enough for a GPU to doze off.
+  is_slow_ = timed >= Seconds(0.2);
+  mean_watts_.reset();
+  if (!is_slow_ || !began_joules_) return;
+  if (const std::optional<double> now = sensors_.joules(); now && *now >= *began_joules_)
+    mean_watts_ = (*now - *began_joules_) / timed.count();
+}
+
+void Telemetry::observe(const plugin::Host& host) const {
+  if (const std::optional<double> hertz = sensors_.hertz()) host.counter("clock_hz", *hertz);
+  if (const std::optional<bool> slowed = sensors_.throttled()) host.counter("throttled", *slowed);
+  if (mean_watts_) return host.counter("mean_power_w", *mean_watts_);
+  if (const std::optional<double> watts = sensors_.watts()) host.counter("power_w", *watts);
 }
 
 }  // namespace gpu

@@ -102,6 +102,9 @@ class Host:
     def span(self, name: str, seconds: float) -> None:
         self._note(_abi.NOTE_SPAN, name, float(seconds))
 
+    def layer(self, name: str, seconds: float) -> None:
+        self._note(_abi.NOTE_LAYER, name, float(seconds))
+
     def input(self, name: str, shape: Sequence[int], dtype: str = "float32") -> None:
         self._declare(_abi.INPUT, name, shape, dtype)
 

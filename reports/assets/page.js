@@ -35,6 +35,25 @@ filter.addEventListener("input", () => {
   }
 });
 
+// A picture opens at its own size, and any click or Escape closes it.
+function enlarge(small) {
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  dialog.appendChild(document.createElement("p")).textContent = small.alt;
+  const picture = dialog.appendChild(new Image());
+  picture.alt = small.alt;
+  picture.src = small.dataset.full ?? small.src;
+  if (!small.dataset.full) picture.className = "small";
+  dialog.addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.showModal();
+}
+
+for (const picture of document.querySelectorAll("figure img")) {
+  picture.tabIndex = 0;
+  picture.addEventListener("click", () => enlarge(picture));
+  picture.addEventListener("keydown", (event) => event.key === "Enter" && enlarge(picture));
+}
+
 // Paper cannot be unfolded.
 let folded = [];
 addEventListener("beforeprint", () => {

@@ -23,4 +23,7 @@ std::string csv_of(std::span<const store::RunListing> runs);
 /// The baseline against the first other variant, on the cases where each has a time.
 std::string ninodes_json_of(const analysis::Summary& summary);
 
+/// In the JSON form of Chrome's traces, which Perfetto opens.
+std::string trace_of(const analysis::Summary& summary);
+
 }  // namespace decodebench::reports

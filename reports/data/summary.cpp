@@ -46,7 +46,12 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
   const ResultRecord& record = result.record;
   Json metrics = Json::object();
   for (const auto& [name, median] : result.metrics)
-    metrics[name] = {{"median", median.value}, {"unit", text_or_null(median.unit)}};
+    metrics[name] = {{"median", median.value},
+                     {"mean", result.metric_means.at(name)},
+                     {"unit", text_or_null(median.unit)}};
+  Json layers = Json::array();
+  for (const auto& [name, seconds] : record.layers)
+    layers += Json{{"name", name}, {"wall_s", seconds}};
   return {{"case", item.name},
           {"parameters", item.parameters},
           {"variant", record.variant},
@@ -65,6 +70,10 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"working_bytes", record.working_bytes},
           {"flop", count_or_null(item.flop)},
           {"flop_per_s", result.flop_per_s},
+          {"bytes", count_or_null(item.bytes)},
+          {"bytes_per_s", result.bytes_per_s},
+          {"peak_bytes_per_s", record.peak_bytes_per_s},
+          {"share_of_peak", result.share_of_peak},
           {"per_second", result.per_second},
           {"case_weight", item.weight},
           {"weighted_s", result.times ? Json(item.weight * result.times->median) : Json()},
@@ -72,6 +81,7 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"calls_per_sample", record.samples.empty() ? Json() : Json(record.samples[0].calls)},
           {"input_ring", record.input_ring},
           {"throttled_samples", result.throttled_samples},
+          {"sliced_samples", result.sliced_samples},
           {"sample_metrics", metrics},
           {"precision", text_or_null(record.precision)},
           {"error", member_or_null(record.accuracy, &Accuracy::error)},
@@ -89,6 +99,7 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"device_identity", record.device_identity},
           {"series", text_or_null(record.series)},
           {"spans_s", record.spans},
+          {"layers", layers},
           {"counters", record.all_counters()},
           {"remarks", record.remarks},
           {"log", text_or_null(record.log)}};
@@ -100,6 +111,13 @@ Json comparison_json(const CaseSummary& item, const ResultSummary& result) {
   add_speedup(json, result.speedup);
   json["replicates"] = result.speedup->estimate.replicates;
   json["coarser"] = result.coarser;
+  json["metrics"] = Json::object();
+  for (const auto& [name, ratio] : result.metric_ratios) {
+    json["metrics"][name] = {{"ratio", ratio.value},
+                             {"ratio_low", member_or_null(ratio.interval, &stats::Interval::low)},
+                             {"ratio_high", member_or_null(ratio.interval, &stats::Interval::high)},
+                             {"verdict", amount_verdict(ratio)}};
+  }
   return json;
 }
 
@@ -176,7 +194,7 @@ std::string csv_of(const Summary& summary) {
            "verdict",    "peak_bytes",  "working_bytes", "flop",
            "flop_per_s", "case_weight", "weighted_s",    "precision",
            "error",      "psnr_db",     "parameters",    "options",
-           "message",    "per_second"});
+           "message",    "per_second",  "bytes_per_s",   "share_of_peak"});
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
       Json row = result_json(item.record, result);

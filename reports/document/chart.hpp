@@ -13,7 +13,8 @@ enum class Quantity : std::uint8_t {
   speedup,
   bytes,
   number,
-  count
+  count,
+  magnitude  ///< a positive number, on a logarithmic scale
 };
 
 /// The style for the nth colour. The first is the baseline's grey.
@@ -43,7 +44,8 @@ struct Chart {
   Quantity y_quantity = Quantity::time;
   std::string y_title;
   std::vector<Trace> traces;
-  std::vector<Dot> rules;  ///< upright, at x, labelled by their tips
+  std::vector<Dot> rules;       ///< upright, at x, labelled by their tips
+  std::vector<Dot> marks = {};  ///< likewise; if there are any, they are the ticks of the x axis
 };
 
 /// A variant's samples, with their middle half and median. All are in seconds.

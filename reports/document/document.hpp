@@ -47,6 +47,7 @@ struct Answer {
   std::string detail;
   std::string target;
   bool target_met = false;
+  std::string quality = {};  ///< of its pictures
 };
 
 struct Grid {
@@ -65,8 +66,9 @@ struct Grid {
   std::vector<std::string> styles;         ///< of the first columns: "minor" hides on a phone
   std::vector<std::string> tones;          ///< of the rows, if any has one
   bool has_total = false;                  ///< the last row, which is neither sorted nor filtered
-  std::vector<std::vector<Segment>> bars;  ///< for each row, after its second cell
+  std::vector<std::vector<Segment>> bars;  ///< for each row, after `bars_after` cells
   bool stacks_bars = true;
+  std::size_t bars_after = 2;
 
   [[nodiscard]] std::vector<std::size_t> shown_columns() const {
     std::vector<std::size_t> shown;
@@ -103,6 +105,7 @@ struct Pictures {
   struct Png {
     std::string bytes;
     std::string caption;
+    std::string full_size = {};  ///< for a click to show, if there is a larger one
   };
   std::vector<std::vector<Png>> groups;
 };

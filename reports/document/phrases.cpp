@@ -82,6 +82,11 @@ std::string verdict_text(const Speedup& speedup, bool paired) {
   return verdict + " (" + change_text(speedup.improvement_percent()) + ")";
 }
 
+std::string amount_verdict(const Speedup& ratio) {
+  if (!ratio.is_change()) return std::string(name_of(ratio.verdict));
+  return ratio.value > 1 ? "more" : "less";
+}
+
 Cell time_cell(const std::optional<Seconds>& time) {
   return time ? Cell(format_time(*time), time->count()) : "";
 }

@@ -23,6 +23,8 @@ std::string interval_text(const Speedup& speedup);
 /// "faster (35.2% less time)". Without a verdict of change the figure is left out, unless it is all
 /// that the data will ever give.
 std::string verdict_text(const Speedup& speedup, bool paired);
+/// For a metric over the baseline's: "more", "less", "same" or "inconclusive".
+std::string amount_verdict(const Speedup& ratio);
 
 struct Cell {
   // NOLINTBEGIN(google-explicit-constructor): a row reads as a list of texts.

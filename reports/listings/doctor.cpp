@@ -1,6 +1,7 @@
 // What `doctor` prints.
 #include <fmt/core.h>
 
+#include "core/base/text.hpp"
 #include "reports/listings/devices.hpp"
 #include "reports/listings/listings.hpp"
 #include "reports/writers/table.hpp"
@@ -38,6 +39,20 @@ std::string conditions_text(std::span<const runner::Condition> conditions) {
   return table.render();
 }
 
+/// Those with one reason share a line.
+std::string metrics_text(const operations::Diagnosis& diagnosis) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& [name, reason] : diagnosis.metrics) by_reason[reason].push_back(name);
+  Table table("l");
+  table.line("Metrics of each sample");
+  for (const auto& [reason, names] : by_reason) {
+    table.line(reason.empty() ? "recorded: " + join(names, ", ")
+                              : fmt::format("absent: {}; {}", join(names, ", "), reason),
+               2);
+  }
+  return table.render();
+}
+
 }  // namespace
 
 std::string devices_text(std::span<const operations::DeviceState> devices) {
@@ -54,6 +69,7 @@ std::string devices_text(std::span<const operations::DeviceState> devices) {
     for (const auto& [direction, rate] : device.copy_rates) {
       table.row({"  copy " + directions.at(direction), fmt::format("{:.1f} GB/s", rate / 1e9)});
     }
+    for (const std::string& remark : device.remarks) table.line(remark, 2);
   }
   return table.render();
 }
@@ -64,12 +80,13 @@ Json device_state_json(const operations::DeviceState& device) {
           {"reason", text_or_null(device.unavailable)},
           {"identity", device.identity},
           {"memory_bytes", device.memory_bytes ? Json(*device.memory_bytes) : Json()},
-          {"copy_bytes_per_s", device.copy_rates}};
+          {"copy_bytes_per_s", device.copy_rates},
+          {"remarks", device.remarks}};
 }
 
 std::string doctor_text(const operations::Diagnosis& diagnosis) {
   return resolution_text(diagnosis.resolution) + "\n" + conditions_text(diagnosis.conditions) +
-         "\n" + devices_text(diagnosis.devices);
+         "\n" + metrics_text(diagnosis) + "\n" + devices_text(diagnosis.devices);
 }
 
 std::string doctor_json(const operations::Diagnosis& diagnosis) {
@@ -87,11 +104,15 @@ std::string doctor_json(const operations::Diagnosis& diagnosis) {
                        {"state", condition.state},
                        {"warning", text_or_null(condition.advice)}};
   }
+  Json metrics = Json::array();
+  for (const auto& [name, reason] : diagnosis.metrics)
+    metrics += Json{{"name", name}, {"recorded", reason.empty()}, {"reason", text_or_null(reason)}};
   Json list = Json::array();
   for (const operations::DeviceState& device : diagnosis.devices) list += device_state_json(device);
   return dump({{"schema", json_schema},
                {"resolution", race},
                {"conditions", conditions},
+               {"metrics", metrics},
                {"devices", list}});
 }
 

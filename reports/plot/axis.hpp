@@ -14,8 +14,8 @@ struct Axis {
     std::string label;
   };
 
-  /// Times, speedups and bytes are on a logarithmic scale, and a speedup's takes in 1. The rest are
-  /// linear.
+  /// Times, speedups, bytes and magnitudes are on a logarithmic scale, and a speedup's takes in 1.
+  /// The rest are linear.
   Axis(Quantity quantity, std::vector<double> values, std::string caption = "");
 
   Scale scale;

@@ -91,6 +91,21 @@ Markup marks_of(const Trace& trace, const Axis& across, const Axis& up, const Ar
                 specks(plain), named);
 }
 
+/// As many as have room for their labels.
+std::vector<Axis::Tick> ticks_at(const std::vector<Dot>& marks, const Scale& scale) {
+  constexpr double letter = 6.5;
+  std::vector<Axis::Tick> ticks;
+  double free_from = 0;
+  for (const Dot& mark : marks) {
+    const double x = Area().x(scale.place(mark.x));
+    const double reach = letter * static_cast<double>(mark.tip.size() + 1) / 2;
+    if (x - reach < free_from && !ticks.empty()) continue;
+    ticks.push_back({scale.place(mark.x), mark.tip});
+    free_from = x + reach;
+  }
+  return ticks;
+}
+
 Markup framed(double tall, const std::string& label, const Markup& marks) {
   return markup(R"(<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)",
                 width, tall, label, marks);
@@ -134,7 +149,8 @@ Markup draw(const Chart& chart) {
   }
   if (xs.empty()) return {};
   for (const Dot& rule : chart.rules) xs.push_back(rule.x);
-  const Axis across(chart.x_quantity, std::move(xs), chart.x_title);
+  Axis across(chart.x_quantity, std::move(xs), chart.x_title);
+  if (!chart.marks.empty()) across.ticks = ticks_at(chart.marks, across.scale);
   const Axis up(chart.y_quantity, std::move(ys), chart.y_title);
   const Area area;
   Markup marks = x_axis(across, area) + y_axis(up, area);

@@ -63,13 +63,13 @@ Grid rates_grid(const Summary& summary) {
   for (const CaseSummary& item : summary.cases) {
     for (const auto& [name, amount] : item.record.amounts) amounts.insert(name);
   }
-  Grid grid{"lll" + std::string(amounts.size() + 2, 'r'),
+  Grid grid{"lll" + std::string(amounts.size() + 4, 'r'),
             {"case", "variant", "precision", "error"}};
   for (const std::string& name : amounts) grid.headings.push_back(name + "/s");
-  grid.headings.emplace_back("GFLOP/s");
+  grid.headings.insert(grid.headings.end(), {"GFLOP/s", "GB/s", "of peak"});
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
-      if (result.per_second.empty() && !result.flop_per_s) continue;
+      if (result.per_second.empty() && !result.flop_per_s && !result.bytes_per_s) continue;
       const ResultRecord& record = result.record;
       auto& row = grid.rows.emplace_back(std::vector<Cell>{
           item.record.name, variant_cell(summary, record), record.precision, error_cell(record)});
@@ -77,6 +77,9 @@ Grid rates_grid(const Summary& summary) {
         row.push_back(result.per_second.contains(name) ? rate_cell(result.per_second.at(name), 1)
                                                        : "");
       row.push_back(rate_cell(result.flop_per_s, 1e9));
+      row.push_back(rate_cell(result.bytes_per_s, 1e9));
+      row.push_back(rate_cell(result.share_of_peak, 0.01));
+      if (result.share_of_peak) row.back().text += "%";
     }
   }
   return grid;
@@ -152,21 +155,6 @@ Grid details_grid(const Summary& summary) {
   return grid;
 }
 
-Grid metrics_grid(const Summary& summary) {
-  Grid grid{"lllrl", {"case", "variant", "metric", "median", "unit"}};
-  for (const CaseSummary& item : summary.cases) {
-    for (const ResultSummary& result : item.results) {
-      for (const auto& [name, median] : result.metrics)
-        grid.rows.push_back({item.record.name,
-                             result.record.variant,
-                             name,
-                             {fmt::format("{:.4g}", median.value), median.value},
-                             median.unit});
-    }
-  }
-  return grid;
-}
-
 }  // namespace
 
 void add_figures(Blocks& blocks, const Summary& summary) {
@@ -181,19 +169,20 @@ void add_figures(Blocks& blocks, const Summary& summary) {
     return blocks.push_back({results, summary.overall.empty() ? 0 : if_short});
 
   const Media if_alone = by_case ? 0 : terminal;
-  const bool has_amounts = std::ranges::any_of(
-      summary.cases, [](const CaseSummary& item) { return !item.record.amounts.empty(); });
+  const bool has_amounts = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
+    return !item.record.amounts.empty() || item.record.bytes;
+  });
   blocks.push_back(
       section("Figures",
               run.measured_here() ? "Times are of one call; error is the relative L2 error."
                                   : "Times are of one call.",
               {{results, page | if_alone | (summary.overall.empty() ? comment : if_short)}}));
-  blocks.push_back(section(
-      "Throughput",
-      "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's work.",
-      {{rates_grid(summary), page | if_short | (has_amounts ? terminal : if_alone)}}));
   blocks.push_back(
-      section("Metrics", "What was observed of each sample.", {{metrics_grid(summary)}}, page));
+      section("Throughput",
+              "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's "
+              "work, and GB/s the bytes that a call cannot avoid moving. The peak is that of a "
+              "plain copy, which data in a cache can beat.",
+              {{rates_grid(summary), page | if_short | (has_amounts ? terminal : if_alone)}}));
   if (summary.is_weighted()) {
     blocks.push_back(section("Weighted latency", "Each case's median time, by how often it counts.",
                              {{weighted_grid(summary)}}, page));

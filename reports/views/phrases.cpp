@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
@@ -110,6 +111,38 @@ std::string weighted_text(const Overall& overall, const Summary& summary) {
   if (!summary.is_weighted() || !overall.speedup) return "";
   return fmt::format("Weighted total: {}, against {}.", format_time(overall.weighted_time),
                      format_time(overall.baseline_weighted_time));
+}
+
+std::vector<std::string> pairing_text(const Summary& summary) {
+  const auto is_sliced = [](const CaseSummary& item) {
+    return std::ranges::any_of(item.results, &ResultSummary::sliced_samples);
+  };
+  std::vector<std::string> lines;
+  if (const std::size_t count = std::ranges::count_if(summary.cases, is_sliced); count > 0) {
+    lines.push_back(
+        fmt::format("The calls took turns in slices{}.",
+                    count == summary.cases.size()
+                        ? ""
+                        : fmt::format(" on {} of {} cases", count, summary.cases.size())));
+  }
+  for (const CaseSummary& item : summary.cases) {
+    for (const std::string& remark : item.record.remarks) {
+      if (remark.starts_with(whole_calls_remark) && std::ranges::count(lines, remark) == 0)
+        lines.push_back(remark);
+    }
+  }
+  return lines;
+}
+
+std::string worst_psnr_text(const Summary& summary, const std::string& variant) {
+  std::optional<double> worst;
+  for (const CaseSummary& item : summary.cases) {
+    const ResultSummary* result = item.result_of(variant);
+    if (result == nullptr || !result->record.thumbnails) continue;
+    if (const auto psnr = result->record.accuracy.value_or(Accuracy{}).psnr_db)
+      worst = std::min(*psnr, worst.value_or(*psnr));
+  }
+  return worst && std::isfinite(*worst) ? fmt::format("{:.1f} dB", *worst) : "";
 }
 
 std::string output_text(const ResultSummary& result, const RunRecord& run) {

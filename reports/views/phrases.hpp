@@ -41,6 +41,13 @@ std::vector<std::string> answers_by_machine(const Summary& summary);
 
 /// "20 tasks, 19 terminated, 579 trials; weighted latency 7782.44 us."
 std::string tuning_totals(const Summary& summary, const Tuning& tuning);
+/// Of a tuning of ours: what won each task, and what became of the winners.
+std::vector<std::string> winners_text(const Summary& summary);
+
+/// Which cases took turns in slices, and why others did not. Empty if no call was slow enough.
+std::vector<std::string> pairing_text(const Summary& summary);
+/// "120 dB", for the variant's picture that is furthest from the exact one. Empty without pictures.
+std::string worst_psnr_text(const Summary& summary, const std::string& variant);
 
 /// The status, with the PSNR of an approximate answer.
 std::string output_text(const ResultSummary& result, const RunRecord& run);

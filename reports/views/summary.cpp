@@ -70,7 +70,7 @@ Block answers_of(const Summary& summary) {
         {Answer{overall.variant, overall.speedup, overall.failures > 0 ? "Failed" : "No comparison",
                 tone_of(overall.speedup, overall.failures > 0), answer(overall, run),
                 weighted_text(overall, summary), target_text(overall, run),
-                overall.target_met.value_or(false)},
+                overall.target_met.value_or(false), worst_psnr_text(summary, overall.variant)},
          prose | (telling ? page : 0)});
   }
   for (const Total& total : summary.totals) {
@@ -182,6 +182,7 @@ Document document_of(const Summary& summary) {
       blocks.push_back(
           {Paragraph{answer(overall, run) + " " + target_text(overall, run)}, picture});
   }
+  if (tuned) blocks.push_back({List{winners_text(summary)}, page});
   blocks.insert(blocks.end(), {{Failures{speedups.rows}, page},
                                {some_of(problems(summary)), comment},
                                {List{problems(summary)}, tuned ? terminal : 0}});
@@ -196,16 +197,19 @@ Document document_of(const Summary& summary) {
                         : "The median time of one call.",
       {{speedups,
         page | picture | (by_case ? terminal : 0) | (summary.overall.empty() ? 0 : comment)},
+       {some_of(pairing_text(summary)), page | terminal | folded},
        notes_table(speedups)},
       tuned ? picture : prose | page | picture));
+  add_pictures(blocks, summary);
+  add_sweeps(blocks, summary);
   add_evidence(blocks, summary);
   add_figures(blocks, summary);
+  add_reasons(blocks, summary);
   if (!tunings_lead) add_tunings(blocks, summary, speedups);
   blocks.insert(blocks.end(),
                 {{List{problems(summary)}, !by_case && run.tunings().empty() ? terminal : 0},
                  {notes_list(speedups), folded}});
   blocks.push_back({List{cautions(summary)}, picture});
-  add_pictures(blocks, summary);
   add_provenance(blocks, summary);
   return {run.name, subtitle_of(summary), std::move(blocks)};
 }

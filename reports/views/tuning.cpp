@@ -105,6 +105,21 @@ std::string tuning_totals(const Summary& summary, const Tuning& tuning) {
                              : "");
 }
 
+std::vector<std::string> winners_text(const Summary& summary) {
+  std::vector<std::string> lines;
+  for (const CaseSummary& item : summary.cases) {
+    const ResultSummary& tuned = item.results.back();
+    const std::optional<TaskRecord>& task = tuned.record.task;
+    if (!task || task->believed != true || !tuned.speedup) continue;
+    lines.push_back(fmt::format("On {}, {} won: {} {}.", item.record.name, task->favourite,
+                                ratio_text(tuned.speedup->value), interval_text(*tuned.speedup)));
+  }
+  // The last remark is the outcome, which the answer has.
+  const std::vector<std::string>& remarks = summary.run.remarks;
+  if (!remarks.empty()) lines.insert(lines.end(), remarks.begin(), remarks.end() - 1);
+  return lines;
+}
+
 void add_tunings(Blocks& blocks, const Summary& summary, const Speedups& speedups) {
   const bool own = summary.run.as_tuning() != nullptr;
   for (const Tuning& tuning : summary.run.tunings()) {
@@ -121,6 +136,7 @@ void add_tunings(Blocks& blocks, const Summary& summary, const Speedups& speedup
           section("Races", "Each task's favourite setting against its default, on fresh samples.",
                   {{raced, page}, {winners_grid(summary)}}));
     }
+    if (own) add_knobs(blocks, summary);
     blocks.push_back(section(
         "Tuning curve" + whose,
         own ? "As the trials had it. The best of many noisy trials flatters, so the races decide."

@@ -27,6 +27,9 @@ void link_to_history(Document& document, std::int64_t run, const analysis::Histo
 
 /// The later sections of a summary. Each adds those that it has something for.
 void add_tunings(Blocks& blocks, const analysis::Summary& summary, const Speedups& speedups);
+void add_knobs(Blocks& blocks, const analysis::Summary& summary);
+void add_sweeps(Blocks& blocks, const analysis::Summary& summary);
+void add_reasons(Blocks& blocks, const analysis::Summary& summary);
 void add_evidence(Blocks& blocks, const analysis::Summary& summary);
 void add_figures(Blocks& blocks, const analysis::Summary& summary);
 void add_pictures(Blocks& blocks, const analysis::Summary& summary);

@@ -58,6 +58,11 @@ Markup html_of(const Answer& answer) {
                    ratio_text(speedup->value),
                    speedup->interval ? interval_text(*speedup) : "no interval", answer.tone)
           : markup("<b>{}</b>", answer.figure);
+  if (!answer.quality.empty()) {
+    figure += markup(
+        R"(<a class="interval" href="#pictures" title="The lowest PSNR of its pictures, against the exact ones">{}</a>)",
+        answer.quality);
+  }
   Markup lines = markup("<p>{}</p>", answer.sentence);
   if (!answer.detail.empty()) lines += markup("<p>{}</p>", answer.detail);
   if (!answer.target.empty())
@@ -119,21 +124,25 @@ Markup html_of(const Charts& charts) {
   return within("charts", all);
 }
 
-Markup figure_of(const std::string& png, const std::string& caption) {
+std::string address_of(const std::string& png) {
   namespace iterators = boost::archive::iterators;
   using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
   std::string digits(Digits(png.data()), Digits(png.data() + png.size()));
-  digits.append((3 - png.size() % 3) % 3, '=');
+  return "data:image/png;base64," + digits.append((3 - png.size() % 3) % 3, '=');
+}
+
+Markup figure_of(const Pictures::Png& png) {
   return markup(
-      R"(<figure><img alt="{0}" src="data:image/png;base64,{1}"><figcaption>{0}</figcaption></figure>)",
-      caption, digits);
+      R"(<figure><img alt="{0}" src="{1}"{2}><figcaption>{0}</figcaption></figure>)", png.caption,
+      address_of(png.bytes),
+      png.full_size.empty() ? Markup() : markup(R"( data-full="{}")", address_of(png.full_size)));
 }
 
 Markup html_of(const Pictures& pictures) {
   Markup all;
   for (const std::vector<Pictures::Png>& group : pictures.groups) {
     Markup figures;
-    for (const auto& [bytes, caption] : group) figures += figure_of(bytes, caption);
+    for (const Pictures::Png& png : group) figures += figure_of(png);
     all += markup("<div>{}</div>", figures);
   }
   return within("pictures", all);

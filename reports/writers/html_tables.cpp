@@ -8,13 +8,13 @@
 namespace decodebench::reports {
 namespace {
 
-/// `cell` makes the element for a column of the grid, from its classes. `drawn` follows the second.
+/// `cell` makes the element for a column of the grid, from its classes.
 template <class MakeCell>
 Markup cells_of(const Grid& grid, const std::vector<std::size_t>& shown, Markup drawn,
                 const MakeCell& cell) {
   Markup cells;
   for (const std::size_t i : shown) {
-    if (i >= 2) cells += std::exchange(drawn, {});
+    if (i >= grid.bars_after) cells += std::exchange(drawn, {});
     const std::string classes(trim((grid.alignment[i] == 'r' ? "n " : "") +
                                    (i < grid.styles.size() ? grid.styles[i] : "")));
     cells += cell(i, classes.empty() ? Markup() : markup(R"( class="{}")", classes));
@@ -82,10 +82,11 @@ Markup table_of(const Speedups& speedups) {
   const std::vector<Speedups::Row> rows = speedups.subjects();
   const bool several = has_several_variants(rows);
   const bool compares = speedups.compares;
-  Grid grid{.alignment = "llrrlrr",
-            .headings = {"case", "variant", "speedup", "95% interval", "verdict",
-                         shortened(speedups.baseline, 24), shortened(speedups.subject, 24)},
-            .styles = {"", "", "strong", "minor", "toned", "minor", compares ? "minor" : ""}};
+  Grid grid{
+      .alignment = "llrrlrr",
+      .headings = {"case", "variant", "speedup", "95% interval", "verdict",
+                   shortened(speedups.baseline, 24), shortened(speedups.subject, 24)},
+      .styles = {"", "", "strong", "minor", "toned verdict", "minor", compares ? "minor" : ""}};
   std::vector<Markup> drawings;
   for (const Speedups::Row& row : rows) {
     grid.rows.push_back({row.case_name, several ? row.variant : "", row.ratio(), row.interval(),

@@ -53,6 +53,30 @@ class FakeBench final : public Bench {
     if (feeds.back().use == Feed::Use::check) outcome.accuracy = Accuracy{.exact_error = 0};
     return outcome;
   }
+  [[nodiscard]] std::string obstacle_to_slicing(std::size_t variant,
+                                                std::size_t /*rivals*/) const override {
+    return variant == on_gpu ? "drives a device" : "";
+  }
+  /// All the calls see the machine as it is at their common start.
+  std::vector<Outcome> sample_in_slices(std::span<const Turn> turns) override {
+    std::vector<Outcome> outcomes;
+    const Seconds began = now;
+    for (const auto& [variant, slice] : turns) {
+      Call& call = workers.at(variant);
+      call.now = began.count();
+      Outcome& outcome = outcomes.emplace_back();
+      try {
+        outcome.timing.wall = Seconds(cost(call));
+      } catch (const Failure& failure) {
+        outcome.fault = failure;
+      }
+      ++call.number;
+      outcome.timing.metrics["slices"] = {std::ceil(outcome.timing.wall / slice), ""};
+      in_slices(variant, outcome);
+      now += outcome.timing.wall;
+    }
+    return outcomes;
+  }
   std::map<std::size_t, Failure> settle() override { return {}; }
   [[nodiscard]] std::string debug_command(std::size_t /*variant*/,
                                           const Failure& /*failure*/) const override {
@@ -63,6 +87,8 @@ class FakeBench final : public Bench {
   void drop(std::size_t variant) override { workers.erase(variant); }
 
   std::function<double(const Call&)> cost = [](const Call&) { return 0.005; };
+  std::function<void(std::size_t, Outcome&)> in_slices = [](std::size_t, Outcome&) {};
+  std::optional<std::size_t> on_gpu;
   std::size_t room = 100;
   std::mt19937_64 random{1};
   Seconds now{};
@@ -260,6 +286,83 @@ TEST_F(Race, VariantsThatDoNotFitTogetherRaceTheBaselineInTurn) {
     EXPECT_EQ(held(results[i].speedup).estimate.replicates, 5);
   }
   EXPECT_THAT(record_.remarks, testing::ElementsAre(testing::HasSubstr("in turn")));
+}
+
+/// Calls of 0.4 s and 0.2 s, on a machine whose speed is another by a tenth at every moment.
+class SlowRace : public Race {
+ protected:
+  SlowRace() {
+    bench_.cost = [](const auto& call) {
+      return (call.variant == 0 ? 0.4 : 0.2) * (1 + 0.1 * std::sin(1e4 * call.now));
+    };
+  }
+  void expect_whole_calls(const std::string& because) {
+    const auto results = run();
+    EXPECT_EQ(results[1].sliced_samples, 0);
+    EXPECT_NEAR(held(results[1].speedup).value, 2, 0.15);
+    EXPECT_THAT(record_.remarks, testing::ElementsAre(testing::HasSubstr("because " + because)));
+  }
+};
+
+TEST_F(SlowRace, SlicesCancelWhatWholeCallsCannot) {
+  const auto width = [](const analysis::ResultSummary& result) {
+    return stats::half_width_percent(held(held(result.speedup).interval));
+  };
+  const auto sliced = run()[1];
+  EXPECT_EQ(sliced.sliced_samples, sliced.record.samples.size());
+  EXPECT_NEAR(held(sliced.speedup).value, 2, 1e-6);
+  EXPECT_LT(width(sliced), 0.01);
+  EXPECT_THAT(record_.remarks, testing::IsEmpty());
+  rules_.settings.pairing = campaign::Pairing::whole;
+  const auto whole = run()[1];
+  EXPECT_EQ(whole.sliced_samples, 0);
+  EXPECT_GT(width(whole), 1);
+}
+
+TEST_F(SlowRace, AVariantThatPaysForEachSwitchGetsWholeCalls) {
+  // 2% of the usual slice.
+  bench_.in_slices = [](std::size_t variant, Outcome& outcome) {
+    if (variant == 1) outcome.timing.wall += Seconds(4e-4) * held(outcome.timing.metric("slices"));
+  };
+  expect_whole_calls("1 pays for each switch");
+}
+
+TEST_F(SlowRace, AVariantThatGoesOnWhileItIsStoppedGetsWholeCalls) {
+  bench_.in_slices = [](std::size_t variant, Outcome& outcome) {
+    if (variant == 0) outcome.timing.wall *= 0.7;
+  };
+  expect_whole_calls("0 takes less time in slices");
+}
+
+TEST_F(SlowRace, AVariantOnAGpuGetsWholeCalls) {
+  bench_.on_gpu = 1;
+  expect_whole_calls("1 drives a device");
+}
+
+TEST_F(SlowRace, AVariantThatStartsToWaitEndsTheSlicingAndThatRoundIsTakenAgain) {
+  bench_.in_slices = [&](std::size_t variant, Outcome& outcome) {
+    if (variant == 0 || bench_.now < Seconds(10)) return;
+    outcome.waits = 8;
+    outcome.timing.wall /= 10;
+  };
+  const auto results = run();
+  EXPECT_GT(results[1].sliced_samples, 0);
+  EXPECT_LT(results[1].sliced_samples, results[1].record.samples.size());
+  EXPECT_EQ(results[0].record.samples.size(), results[1].record.samples.size());
+  EXPECT_GT(held(results[1].times).min, Seconds(0.17));
+  EXPECT_THAT(record_.remarks, testing::ElementsAre(testing::HasSubstr("1 sleeps or waits")));
+}
+
+TEST_F(SlowRace, AVariantThatFailsInASliceLeavesTheOthersTheirSamples) {
+  for (const double when : {4.5, 12.0}) {
+    bench_.cost = [&](const auto& call) {
+      return call.variant == 1 && call.now > when ? throw Failure(Status::crashed, "gone") : 0.4;
+    };
+    const auto results = run(3);
+    EXPECT_EQ(results[1].record.status, Status::crashed);
+    EXPECT_EQ(held(results[2].speedup).verdict, Verdict::same);
+    EXPECT_GT(results[2].sliced_samples, 0);
+  }
 }
 
 TEST_F(Race, AnInterruptLeavesWhatWasMeasuredInTheRecord) {

@@ -141,7 +141,8 @@ enum {
    * "driver", and whatever else tells two devices apart. Runs on devices with one "address", such
    * as a PCI address, take turns. */
   DCB_NOTE_IDENTITY = 2,
-  /* From `resolve` or `report`: a sentence for the reader of the summary. */
+  /* From `resolve` or `report`: a sentence for the reader of the summary. From a device's `open`:
+   * one for `doctor`, such as what cannot be observed here, and why. */
   DCB_NOTE_REMARK = 3,
   /* From `report`: the arithmetic really used, as text; "fp32" if never noted. It picks the
    * tolerance. The note's name is ignored. */
@@ -155,7 +156,11 @@ enum {
   DCB_NOTE_SPAN = 6,
   /* From `resolve`, or from any call to a reference variant: the path of a file that the answers
    * depend on, if no parameter names it. The note's name is ignored. */
-  DCB_NOTE_FILE = 7
+  DCB_NOTE_FILE = 7,
+  /* From `report`: seconds spent in one layer or step of `run` since the previous `report`. Spans
+   * divide a call by kind, and these divide it again by place. Reports keep the order in which they
+   * are first noted, and set those of one name side by side. */
+  DCB_NOTE_LAYER = 8
 };
 
 /* Identities that a device notes, with any value, if its times are misleading. Reports say so. With
@@ -243,7 +248,8 @@ typedef struct dcb_device {
   dcb_status (*set_activity)(const dcb_host* host, void* device, int32_t activity);
   /* Called after each sample. Every counter that it notes is kept with the sample. The end of a
    * name gives its unit: _s, _per_s, _hz, _bytes, _j, _w, _celsius or _percent. Reports know the
-   * counters "clock_hz" and "throttled" (0 or 1). */
+   * counters "clock_hz", "throttled" (0 or 1) and "mean_power_w", which is over the time between
+   * `start_timer` and `stop_timer`, and gives the call's energy. */
   dcb_status (*observe)(const dcb_host* host, void* device);
 } dcb_device;
 

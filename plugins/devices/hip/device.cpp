@@ -70,16 +70,17 @@ class Hip {
       : card_(select_card(index)), account_([index] { return free_bytes(index); }) {
     std::array<char, 32> address{};
     if (hipDeviceGetPCIBusId(address.data(), address.size() - 1, index) == hipSuccess) {
-      telemetry_ = gpu::find_telemetry(address.data());
+      telemetry_ = gpu::Telemetry(gpu::find_sensors(address.data()));
       host.identity("address", address.data());
     }
+    telemetry_.explain(host);
     int version = 0;
     check(hipDriverGetVersion(&version), "ask the driver's version");
     const std::string interface = std::string(platform) + " " + std::to_string(version);
     host.identity("name", card_.name);
     host.identity("architecture", architecture_of(card_));
     host.identity("driver",
-                  telemetry_.driver.empty() ? interface : telemetry_.driver + ", " + interface);
+                  telemetry_.driver().empty() ? interface : telemetry_.driver() + ", " + interface);
     host.counter("memory_bytes", card_.integrated != 0 ? gpu::within_the_host(card_.totalGlobalMem)
                                                        : card_.totalGlobalMem);
     // Half of 128 multiply-adds a cycle in each multiprocessor, at 1.7 GHz.
@@ -113,6 +114,7 @@ class Hip {
   }
 
   void start_timer() {
+    telemetry_.start();
     check(hipEventRecord(start_.get(), stream_.get()), "start the timer");
     timing_ = true;
     started_at_ = Clock::now();
@@ -125,6 +127,7 @@ class Hip {
     check(hipEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the timer");
     const std::chrono::duration<double> on_stream(milliseconds / 1e3);
     const std::chrono::duration<double> on_host = idle_at_ - started_at_;
+    telemetry_.stop(on_host);
     // The host also takes a while to hear that the GPU is idle.
     return on_host - on_stream > std::chrono::microseconds(200) ? on_host : on_stream;
   }

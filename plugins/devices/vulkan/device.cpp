@@ -27,8 +27,9 @@ class Device {
     if (stream_.context.instance.validates()) host.identity(DCB_IDENTITY_VALIDATED, "yes");
     if (!card.pci_address.empty()) {
       host.identity("address", card.pci_address);
-      telemetry_ = gpu::find_telemetry(card.pci_address);
+      telemetry_ = gpu::Telemetry(gpu::find_sensors(card.pci_address));
     }
+    telemetry_.explain(host);
     const std::uint64_t capacity = stream_.buffers.capacity();
     host.counter("memory_bytes", card.is_discrete() ? capacity : gpu::within_the_host(capacity));
     const double usual = card.is_software() ? 0.5 : 4;
@@ -48,8 +49,15 @@ class Device {
   }
 
   void synchronize() { timer_.wait(); }
-  void start_timer() { timer_.start(); }
-  std::chrono::duration<double> stop_timer() { return timer_.stop(); }
+  void start_timer() {
+    telemetry_.start();
+    timer_.start();
+  }
+  std::chrono::duration<double> stop_timer() {
+    const std::chrono::duration<double> timed = timer_.stop();
+    telemetry_.stop(timed);
+    return timed;
+  }
 
   /// Vulkan does not tell the size of a cache. This is twice the largest that a GPU has.
   void flush_cache() {

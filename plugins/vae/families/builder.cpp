@@ -23,6 +23,11 @@ std::vector<float> frames_outermost(const std::vector<float>& weight, std::int64
   return turned;
 }
 
+/// The name with another last part.
+std::string beside(const std::string& name, const char* last) {
+  return name.substr(0, name.rfind('.') + 1) + last;
+}
+
 }  // namespace
 
 GraphBuilder::GraphBuilder(tensorfile::Reader& file, std::string prefix, std::string family,
@@ -92,6 +97,17 @@ Layer GraphBuilder::same_width(Op op, ValueId input) const {
 ValueId GraphBuilder::append(Layer layer) {
   layer.output = static_cast<ValueId>(widths_.size());
   widths_.push_back(layer.channels);
+  if (layer.name.starts_with("decoder.")) layer.name.erase(0, layer.name.find('.') + 1);
+  // These feed a convolution, which names them.
+  const auto leads = [](const Layer& one) {
+    return one.op == Op::upsample || one.op == Op::recall;
+  };
+  if (layer.input != latent_value) {
+    Layer& source = graph_.layers[layer.input - 1];
+    if (layer.name.empty()) layer.name = source.name;
+    if (leads(source)) source.name = layer.name;
+  }
+  if (layer.name.empty()) layer.name = kind_name(layer.op);
   return graph_.layers.emplace_back(std::move(layer)).output;
 }
 
@@ -102,6 +118,7 @@ Layer GraphBuilder::read_conv(ValueId input, const std::string& name, std::int64
     refuse(fmt::format("has '{}{}' taking {} channels, where the layer before gives {}", prefix_,
                        name, shape[1], layer.in_channels / frames));
   }
+  layer.name = name;
   layer.channels = shape[0];
   layer.kernel = shape.size() == 4 ? shape[2] : 1;
   layer.weight = read(name + ".weight");
@@ -151,6 +168,7 @@ ValueId GraphBuilder::joined_conv(ValueId input, std::initializer_list<std::stri
   Layer whole = same_width(Op::conv, input);
   whole.kernel = 1;
   whole.channels = 0;
+  whole.name = beside(*names.begin(), "qkv");
   for (const std::string& name : names) {
     Layer part = read_conv(input, name);
     if (part.kernel != 1 || part.channels != whole.in_channels) {
@@ -171,6 +189,7 @@ ValueId GraphBuilder::group_norm(ValueId input, const std::string& name, std::in
     refuse(fmt::format("has '{}{}' with {} channels, which do not make {} groups", prefix_, name,
                        layer.channels, groups));
   }
+  layer.name = name;
   layer.groups = groups;
   layer.epsilon = epsilon;
   layer.weight = read_vector(name + ".weight", layer.channels);
@@ -183,6 +202,7 @@ ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name) {
   if (layer.channels > most_rms_channels) {
     refuse(fmt::format("has '{}{}' with over {} channels", prefix_, name, most_rms_channels));
   }
+  layer.name = name;
   layer.weight = read_vector(name + ".gamma", layer.channels);
   return append(std::move(layer));
 }
@@ -209,6 +229,7 @@ ValueId GraphBuilder::attention(ValueId queries_keys_values) {
   Layer layer = same_width(Op::attention, queries_keys_values);
   if (layer.channels % 12 != 0) refuse("has an attention whose width is no multiple of 4");
   layer.channels /= 3;
+  layer.name = beside(graph_.layers.back().name, "attention");
   return append(std::move(layer));
 }
 

@@ -56,6 +56,8 @@ struct Layer {
   std::int64_t state_offset = 0;
   bool skips_first_frame = false;  ///< of the latent
 
+  /// For spans. A layer without weights has the name of the one that it may be fused with.
+  std::string name = {};
   std::vector<float> weight;  ///< conv: [out][in][kernel][kernel]; a norm: [channels]
   std::vector<float> bias;    ///< [channels]; a conv may have none, and rms_norm has none
 

@@ -91,7 +91,8 @@ void clamp_result(Graph& graph) {
                           .output = last.output + 1,
                           .activation = Activation::clamp,
                           .in_channels = last.channels,
-                          .channels = last.channels});
+                          .channels = last.channels,
+                          .name = last.name});
 }
 
 }  // namespace vae

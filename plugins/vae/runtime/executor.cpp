@@ -154,7 +154,7 @@ void Executor::run_steps(std::span<const Schedule::Step> steps, Spans& spans, bo
     } else if (const auto* blend = std::get_if<Schedule::Fade>(&step)) {
       spans.time("blend", [&] { fade(*blend); });
     } else if (const auto* norm = std::get_if<Schedule::Measure>(&step)) {
-      spans.time(kind_name(Op::group_norm), [&] {
+      spans.time(kind_name(Op::group_norm), norm_of(schedule_, *norm).name, [&] {
         backend_.measure(norm_of(schedule_, *norm), norm->shape, at(norm->from), at(norm->to));
       });
     } else if (counts) {

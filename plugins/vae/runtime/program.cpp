@@ -38,7 +38,7 @@ void Program::run_steps(std::size_t first, std::size_t end, Spans& spans,
                         const Allocate& allocate) {
   for (std::size_t index = first; index < end; ++index) {
     const Step& step = steps_[index];
-    spans.time(step.kind, [&] {
+    spans.time(step.kind, step.layer, [&] {
       for (const std::size_t buffer : step.buffers) {
         if (pooled_ || buffer < first_own || lifetimes_[buffer].first != index) continue;
         owned_[buffer] = allocate(lifetimes_[buffer].bytes);

@@ -23,6 +23,7 @@ class Program {
     std::vector<std::size_t> buffers;  ///< that it reads or writes
     std::function<void(Addresses)> run;
     std::function<void()> prepare = {};
+    std::string_view layer = {};  ///< for spans
   };
 
   /// The caller's memory. Buffers of the program's own follow.

@@ -40,7 +40,10 @@ class ProgramBuilder {
     bytes_.push_back(bytes);
     return bytes_.size() - 1;
   }
-  void emit(Program::Step step) { steps_.push_back(std::move(step)); }
+  void emit(Program::Step step) {
+    step.layer = graph_.layers[std::min(index_, graph_.layers.size() - 1)].name;
+    steps_.push_back(std::move(step));
+  }
   void emit(const Layer& layer, std::vector<std::size_t> buffers,
             std::function<void(Addresses)> run) {
     emit({kind_name(layer.op), std::move(buffers), std::move(run)});

@@ -1,11 +1,13 @@
-// Time by layer kind, kept without allocating.
+// Time by layer and by layer kind. It allocates only when it first meets a name.
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <decodebench/plugin.hpp>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace vae {
 
@@ -15,9 +17,8 @@ class Spans {
   explicit Spans(bool enabled = true, std::function<void()> wait = {})
       : enabled_(enabled), wait_(std::move(wait)) {}
 
-  /// `name` must be a literal.
   template <class Work>
-  void time(const char* name, const Work& work) {
+  void time(std::string_view kind, std::string_view layer, const Work& work) {
     if (!enabled_) {
       work();
       return;
@@ -25,28 +26,44 @@ class Spans {
     const auto start = std::chrono::steady_clock::now();
     work();
     if (wait_) wait_();
-    total(name) += std::chrono::steady_clock::now() - start;
+    const Seconds taken = std::chrono::steady_clock::now() - start;
+    kinds_.of(kind) += taken;
+    layers_.of(layer) += taken;
+  }
+  /// Of work that is no layer's.
+  template <class Work>
+  void time(std::string_view kind, const Work& work) {
+    time(kind, kind, work);
   }
 
   /// Notes the time since the last report, as if the work had been done `times` over.
   void report(const decodebench::plugin::Host& host, double times = 1) {
-    for (std::size_t i = 0; i < count_; ++i)
-      host.span(spans_.at(i).first, times * spans_.at(i).second);
-    count_ = 0;
+    for (auto& [name, time] : kinds_.all) host.span(name.c_str(), times * std::exchange(time, {}));
+    for (auto& [name, time] : layers_.all)
+      host.layer(name.c_str(), times * std::exchange(time, {}));
   }
 
  private:
-  std::chrono::duration<double>& total(const char* name) {
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (std::string_view(spans_.at(i).first) == name) return spans_.at(i).second;
+  using Seconds = std::chrono::duration<double>;
+
+  struct Totals {
+    std::vector<std::pair<std::string, Seconds>> all;
+    std::size_t last = 0;
+
+    /// The search starts at the last one found, since layers come in order.
+    Seconds& of(std::string_view name) {
+      for (std::size_t tries = 0; tries < all.size(); ++tries, last = (last + 1) % all.size()) {
+        if (all[last].first == name) return all[last].second;
+      }
+      last = all.size();
+      return all.emplace_back(name, Seconds{}).second;
     }
-    return (spans_.at(count_++) = {name, {}}).second;
-  }
+  };
 
   bool enabled_;
   std::function<void()> wait_;
-  std::array<std::pair<const char*, std::chrono::duration<double>>, 16> spans_{};
-  std::size_t count_ = 0;
+  Totals kinds_;
+  Totals layers_;
 };
 
 }  // namespace vae

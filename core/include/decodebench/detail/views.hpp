@@ -167,6 +167,9 @@ class Host {
   void span(const char* name, std::chrono::duration<double> time) const {
     note(DCB_NOTE_SPAN, name, {DCB_TYPE_REAL, 0, time.count(), nullptr});
   }
+  void layer(const char* name, std::chrono::duration<double> time) const {
+    note(DCB_NOTE_LAYER, name, {DCB_TYPE_REAL, 0, time.count(), nullptr});
+  }
   void note(std::int32_t kind, const char* name, const dcb_value& value) const {
     raw_->note(raw_, kind, name, &value);
   }

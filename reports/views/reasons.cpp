@@ -1,0 +1,171 @@
+// Why one variant takes longer than another: what its calls used, and where their time went.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/analysis/layers.hpp"
+#include "core/base/text.hpp"
+#include "reports/views/phrases.hpp"
+#include "reports/views/views.hpp"
+
+namespace decodebench::reports {
+namespace {
+
+/// Those that are called something else than their names say.
+std::string metric_title(std::string name, const std::string& unit) {
+  const Texts titles{{"cpu_s", "CPU time"},
+                     {"user_s", "user time"},
+                     {"system_s", "system time"},
+                     {"cpu_energy_j", "CPU energy"}};
+  if (titles.contains(name)) return titles.at(name);
+  if (!unit.empty() && unit != "1/s") name = name.substr(0, name.rfind('_'));
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+Cell metric_cell(double value, const std::string& unit) {
+  if (unit == "s" && value > 0) return time_cell(Seconds(value));
+  const bool is_plain = std::abs(value) >= 999.5 && std::abs(value) < 1e7;
+  return {(is_plain ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value)) +
+              (unit.empty() ? "" : " " + unit),
+          value};
+}
+
+std::optional<double> mean_in(const ResultSummary* result, const std::string& name) {
+  if (result == nullptr || !result->metric_means.contains(name)) return std::nullopt;
+  return result->metric_means.at(name);
+}
+
+void add_metric_rows(Grid& grid, const CaseSummary& item, const ResultSummary& result) {
+  const ResultSummary* baseline = result.speedup ? item.result_of(item.baseline) : nullptr;
+  for (const auto& [name, median] : result.metrics) {
+    const std::optional<double> theirs = mean_in(baseline, name);
+    auto& row = grid.rows.emplace_back(
+        std::vector<Cell>{item.record.name, result.record.variant, metric_title(name, median.unit),
+                          metric_cell(result.metric_means.at(name), median.unit),
+                          theirs ? metric_cell(*theirs, median.unit) : "", "", "", ""});
+    if (!result.metric_ratios.contains(name)) continue;
+    const Speedup& ratio = result.metric_ratios.at(name);
+    row[5] = {fmt::format("{:.3g}x", ratio.value), ratio.value};
+    if (ratio.interval && ratio.interval->high < 1e9)
+      row[6] = fmt::format("[{:.3g}, {:.3g}]", ratio.interval->low, ratio.interval->high);
+    row[7] = amount_verdict(ratio);
+  }
+}
+
+Grid metrics_grid(const Summary& summary) {
+  Grid grid{
+      "lllrrrrl",
+      {"case", "variant", "metric", "mean", "baseline's", "ratio", "95% interval", "verdict"}};
+  grid.styles = {"", "", "", "", "minor", "", "minor", "minor"};
+  for (const CaseSummary& item : summary.cases) {
+    const bool compares = std::ranges::any_of(
+        item.results, [](const ResultSummary& result) { return result.speedup.has_value(); });
+    for (const ResultSummary& result : item.results) {
+      if (!compares || !result.record.baseline) add_metric_rows(grid, item, result);
+    }
+  }
+  return grid;
+}
+
+/// For each result that is faster or slower, the metrics that clearly differ too.
+List differing_metrics(const Summary& summary) {
+  constexpr std::size_t most = 12;
+  List list;
+  for (const CaseSummary& item : summary.cases) {
+    for (const ResultSummary& result : item.results) {
+      if (!result.speedup || !result.speedup->is_change() || list.items.size() == most) continue;
+      std::vector<std::string> parts;
+      for (const auto& [name, median] : result.metrics) {
+        const double own = result.metric_means.at(name);
+        const std::optional<double> theirs = mean_in(item.result_of(item.baseline), name);
+        // There is no ratio to a count of 0.
+        const bool differs = result.metric_ratios.contains(name)
+                                 ? result.metric_ratios.at(name).is_change()
+                                 : name != "slices" && std::abs(own - theirs.value_or(own)) >= 100;
+        // A count of less than one in each call is the machine's doing.
+        if (!differs || !theirs || (median.unit.empty() && std::max(own, *theirs) < 1)) continue;
+        parts.push_back(fmt::format("{} {} against {}", metric_title(name, median.unit),
+                                    metric_cell(own, median.unit).text,
+                                    metric_cell(*theirs, median.unit).text));
+      }
+      if (parts.empty()) continue;
+      list.items.push_back(fmt::format("In a call of {} on {}: {}.", result.record.variant,
+                                       item.record.name, join(parts, "; ")));
+    }
+  }
+  return list;
+}
+
+/// A bar for each variant, all to one scale.
+Blocks side_by_side(const analysis::LayerTable& table, const char* heading) {
+  Grid grid{.alignment = "l", .headings = {heading}, .styles = {""}, .stacks_bars = false};
+  Keys keys;
+  for (const ResultSummary* result : table.results) {
+    keys.names.push_back(result->record.variant);
+    grid.headings.push_back(shortened(result->record.variant, 24));
+  }
+  const bool is_pair = table.results.size() == 2;
+  if (is_pair) grid.headings.insert(grid.headings.end(), {"saved", "speedup"});
+  grid.alignment.resize(grid.headings.size(), 'r');
+  grid.styles.resize(grid.headings.size(), is_pair ? "minor" : "");
+  grid.styles.back().clear();
+  grid.bars_after = 1;
+  Seconds longest{};
+  for (const auto& [name, times] : table.rows)
+    longest = std::max(longest, std::ranges::max(times).value_or(Seconds{}));
+  for (const auto& [name, times] : table.rows) {
+    auto& row = grid.rows.emplace_back(std::vector<Cell>{name});
+    auto& bars = grid.bars.emplace_back();
+    for (const std::optional<Seconds>& time : times) {
+      row.push_back(time_cell(time));
+      bars.push_back(
+          {bars.size(), 100 * time.value_or(Seconds{}) / longest, keys.names[bars.size()]});
+    }
+    if (!is_pair) continue;
+    const Seconds saved = times[0].value_or(Seconds{}) - times[1].value_or(Seconds{});
+    row.emplace_back((saved < Seconds{} ? "-" : "") + format_time(std::chrono::abs(saved)),
+                     saved.count());
+    row.push_back(times[0] && times[1] ? ratio_cell(*times[0] / *times[1]) : "");
+  }
+  return grid.rows.empty() ? Blocks{} : Blocks{{keys}, {grid}};
+}
+
+/// Where they would make the page too large to post, the first cases are kept.
+Blocks layer_cards(const Summary& summary) {
+  constexpr std::size_t most_cells = 4000;
+  std::size_t cells = 0;
+  Blocks cards;
+  for (const CaseSummary& item : summary.cases) {
+    if (cells > most_cells)
+      return {{Paragraph{"report --case shows the later cases."}},
+              framed(Group::Frame::cards, cards)};
+    Blocks card;
+    for (const bool by_layer : {false, true}) {
+      const analysis::LayerTable table = analysis::layers_of(item, by_layer);
+      // The section on kinds has all that there is to say of a lone variant's.
+      if (!by_layer && table.results.size() < 2) continue;
+      cells += table.rows.size() * table.results.size();
+      std::ranges::move(side_by_side(table, by_layer ? "layer" : "kind"), std::back_inserter(card));
+    }
+    if (!card.empty())
+      cards.push_back(framed(Group::Frame::card, std::move(card), item.record.name, cards.empty()));
+  }
+  return {framed(Group::Frame::cards, cards)};
+}
+
+}  // namespace
+
+void add_reasons(Blocks& blocks, const Summary& summary) {
+  if (summary.run.as_tuning() != nullptr) return;
+  blocks.push_back({differing_metrics(summary), terminal | folded});
+  blocks.push_back(section("Metrics",
+                           "What one call used. The ratio is to the baseline, from paired samples.",
+                           {{metrics_grid(summary)}}, page));
+  blocks.push_back(section("Layers",
+                           "One warm call of each variant, side by side. These times have no "
+                           "interval, so trust only large differences.",
+                           layer_cards(summary), page));
+}
+
+}  // namespace decodebench::reports

@@ -10,6 +10,11 @@ if(DECODEBENCH_HAS_VULKAN)
   set_target_properties(compile_shaders PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 endif()
 
+# What slices.py runs. `./dev calibrate-slices` builds it.
+decodebench_add_plugin(unlike unlike.cpp)
+target_link_libraries(unlike PRIVATE calibration_kernel Threads::Threads)
+set_target_properties(unlike PROPERTIES EXCLUDE_FROM_ALL ON LIBRARY_OUTPUT_DIRECTORY .)
+
 # What benchmarks/calibrate.py runs. `./dev calibrate` builds it; nothing else does.
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
@@ -25,7 +30,3 @@ decodebench_add_plugin(relinked $<TARGET_OBJECTS:calibration_kernel> ../plugins/
 target_include_directories(relinked PRIVATE ../plugins)
 target_compile_definitions(relinked PRIVATE DECODEBENCH_VERSION="relinked")
 set_target_properties(relinked PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
-
-decodebench_add_plugin(unlike unlike.cpp)
-target_link_libraries(unlike PRIVATE calibration_kernel Threads::Threads)
-set_target_properties(unlike PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)

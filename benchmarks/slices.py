@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Calibrate the slices in which slow calls take turns.
+
+Run it as `./dev calibrate-slices`, on a machine that is doing nothing else. It prints Markdown tables, and exits
+with 1 if a target is missed. Each trial of the first table takes 30 s.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+EXTRA_PERCENT = 3
+# Options of benchmarks/unlike.cpp. Each races the plain sweep, which takes about 0.15 s.
+UNLIKE: dict[str, dict[str, float]] = {
+    "Three times the work": {"share": 3},
+    "Two threads": {"threads": 2},
+    "Scattered reads of 256 MiB": {"share": 0.01, "table_mib": 256, "reads": 2e7},
+    "Scattered reads of 12 MiB": {"share": 0.01, "table_mib": 12, "reads": 8e7},
+    "Sleeps for 20 ms": {"sleep_ms": 20},
+    "Watches the clock for 150 ms": {"share": 0.2, "poll_ms": 150},
+}
+
+
+@dataclass(frozen=True)
+class Race:
+    speedup: float
+    low: float
+    high: float
+    verdict: str
+    sliced: bool
+    remarks: list[str]
+
+    @property
+    def reach_percent(self) -> float:
+        return 100 * (math.sqrt(self.high / self.low) - 1)
+
+    def __str__(self) -> str:
+        return f"{self.speedup:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+def race(build: Path, variant: dict[str, Any], settings: dict[str, Any]) -> Race:
+    campaign = {
+        "workload": "calibration",
+        "device": "cpu",
+        "plugins": [str(build / "benchmarks/libunlike.so")],
+        "variants": ["stencil", {"name": "variant", **variant}],
+        "defaults": {"sweep": "vector", **settings},
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "trial.yaml")
+        path.write_text(json.dumps(campaign, ensure_ascii=False))
+        words = ["run", str(path), "--db", str(path.with_suffix(".db")), "--quiet", "--format=json"]
+        summary = json.loads(subprocess.check_output([str(build / "bin/decodebench"), *words]))
+    found = summary["comparisons"][0]
+    result = Race(
+        found["speedup"],
+        found["speedup_low"],
+        found["speedup_high"],
+        found["verdict"],
+        summary["results"][1]["sliced_samples"] > 0,
+        summary["cases"][0]["remarks"],
+    )
+    print(variant, settings, result, result.verdict, result.sliced, *result.remarks, file=sys.stderr)
+    return result
+
+
+def verdict_table(build: Path, trials: int, whole_trials: int) -> bool:
+    found: dict[tuple[str, int], list[Race]] = {}
+    for index in range(trials):
+        for pairing, extra in [("auto", 0), ("auto", EXTRA_PERCENT)] + [("whole", EXTRA_PERCENT)] * (
+            index < whole_trials
+        ):
+            variant = {"use": "stencil", "options": {"extra_percent": extra}}
+            settings = {"passes": 10000, "time_budget": 30, "measure": {"pairing": pairing}}
+            found.setdefault((pairing, extra), []).append(race(build, variant, settings))
+    print("| Pairing | More work | Sliced | The interval's median reach | It covers the truth | Called different |")
+    print("|---" * 6 + "|")
+    met = True
+    for (pairing, extra), races in found.items():
+        reach = statistics.median(each.reach_percent for each in races)
+        covered = sum(each.low <= 100 / (100 + extra) <= each.high for each in races)
+        called = sum(each.verdict in ("faster", "slower") for each in races)
+        counts = [f"{count} of {len(races)}" for count in (sum(each.sliced for each in races), covered, called)]
+        print(f"| {pairing} | {extra}% | {counts[0]} | {reach:.1f}% | {counts[1]} | {counts[2]} |")
+        if pairing == "auto":
+            met &= reach <= 2.5 and covered >= 0.9 * len(races) and (extra > 0 or called <= 0.01 * len(races))
+    print(flush=True)
+    return met
+
+
+def unlike_table(build: Path, long_run: float) -> bool:
+    print("| Variant | Whole calls | Slices | `auto` chose |\n" + "|---" * 4 + "|")
+    met = True
+    for name, options in UNLIKE.items():
+
+        def speedup(pairing: str, budget: float, options: dict[str, float] = options) -> Race:
+            settings = {"passes": 4500, "time_budget": budget, "measure": {"pairing": pairing}}
+            return race(build, {"use": "unlike", "options": options}, settings)
+
+        chosen = speedup("auto", 15)
+        sliced = chosen if chosen.sliced else speedup("sliced", 5)
+        # Where whole calls are chosen, their figure only has to show that this was right.
+        whole = speedup("whole", long_run) if chosen.sliced else chosen
+        missed = abs(chosen.speedup / whole.speedup - 1) > 0.02
+        met &= not missed
+        print(f"| {name} | {whole} | {sliced} | {'slices' if chosen.sliced else 'whole calls'} |" + " MISSED" * missed)
+    print(flush=True)
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="the build folder")
+    parser.add_argument("--trials", type=int, default=100, help="for each row with slices")
+    parser.add_argument("--whole-trials", type=int, default=10, help="for the row with whole calls")
+    parser.add_argument("--long-run", type=float, default=300, help="seconds of whole calls that give a true ratio")
+    parser.add_argument("--only", choices=["verdicts", "unlike"], help="make one table")
+    options = parser.parse_args()
+    met = True
+    if options.only != "verdicts":
+        met &= unlike_table(options.build.resolve(), options.long_run)
+    if options.only != "unlike":
+        met &= verdict_table(options.build.resolve(), options.trials, options.whole_trials)
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -19,11 +19,11 @@ from pathlib import Path
 from typing import Any
 
 EXTRA_PERCENT = 3
-# Options of benchmarks/unlike.cpp. Each races the plain sweep, which takes about 0.15 s.
+# Options of benchmarks/unlike.cpp. Each races the chained sweep, whose time is steady: about 0.15 s.
 UNLIKE: dict[str, dict[str, float]] = {
     "Three times the work": {"share": 3},
     "Two threads": {"threads": 2},
-    "Scattered reads of 256 MiB": {"share": 0.01, "table_mib": 256, "reads": 2e7},
+    "Scattered reads of 256 MiB": {"share": 0.01, "table_mib": 256, "reads": 1.5e7},
     "Scattered reads of 12 MiB": {"share": 0.01, "table_mib": 12, "reads": 8e7},
     "Sleeps for 20 ms": {"sleep_ms": 20},
     "Watches the clock for 150 ms": {"share": 0.2, "poll_ms": 150},
@@ -97,23 +97,28 @@ def verdict_table(build: Path, trials: int, whole_trials: int) -> bool:
     return met
 
 
-def unlike_table(build: Path, long_run: float) -> bool:
-    print("| Variant | Whole calls | Slices | `auto` chose |\n" + "|---" * 4 + "|")
+def unlike_table(build: Path, turns: int) -> bool:
+    """The true ratio of unlike code drifts with the machine, so short races of the two kinds alternate."""
+    print("| Variant | `auto` chose | Speedup with slices, over that with whole calls |\n" + "|---" * 3 + "|")
     met = True
     for name, options in UNLIKE.items():
 
-        def speedup(pairing: str, budget: float, options: dict[str, float] = options) -> Race:
-            settings = {"passes": 4500, "time_budget": budget, "measure": {"pairing": pairing}}
+        def short_race(pairing: str, replicates: int, options: dict[str, float] = options) -> Race:
+            counts = {"replicates": replicates, "iterations": 6, "warmup": 1}
+            settings = {"sweep": "chained", "passes": 400, **counts, "measure": {"pairing": pairing}}
             return race(build, {"use": "unlike", "options": options}, settings)
 
-        chosen = speedup("auto", 15)
-        sliced = chosen if chosen.sliced else speedup("sliced", 5)
-        # Where whole calls are chosen, their figure only has to show that this was right.
-        whole = speedup("whole", long_run) if chosen.sliced else chosen
-        missed = abs(chosen.speedup / whole.speedup - 1) > 0.02
+        sliced = short_race("auto", 3).sliced
+        logs = [
+            math.log(short_race("sliced", 2).speedup / short_race("whole", 2).speedup)
+            for _ in range(turns if sliced else 2)
+        ]
+        mean, error = statistics.mean(logs), statistics.stdev(logs) / math.sqrt(len(logs))
+        missed = sliced and abs(mean) > 0.02
         met &= not missed
-        print(f"| {name} | {whole} | {sliced} | {'slices' if chosen.sliced else 'whole calls'} |" + " MISSED" * missed)
-    print(flush=True)
+        figure = f"{math.exp(mean):.3f}, with a standard error of {error:.3f}"
+        print(f"| {name} | {'slices' if sliced else 'whole calls'} | {figure} |" + " MISSED" * missed, flush=True)
+    print()
     return met
 
 
@@ -122,12 +127,12 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
     parser.add_argument("--trials", type=int, default=100, help="for each row with slices")
     parser.add_argument("--whole-trials", type=int, default=10, help="for the row with whole calls")
-    parser.add_argument("--long-run", type=float, default=300, help="seconds of whole calls that give a true ratio")
+    parser.add_argument("--turns", type=int, default=30, help="short races of each kind, for an unlike variant")
     parser.add_argument("--only", choices=["verdicts", "unlike"], help="make one table")
     options = parser.parse_args()
     met = True
     if options.only != "verdicts":
-        met &= unlike_table(options.build.resolve(), options.long_run)
+        met &= unlike_table(options.build.resolve(), options.turns)
     if options.only != "unlike":
         met &= verdict_table(options.build.resolve(), options.trials, options.whole_trials)
     return 0 if met else 1

@@ -23,7 +23,8 @@ class Unlike {
   }};
 
   explicit Unlike(const Job& job)
-      : passes_(static_cast<double>(job.parameters.integer("passes")) * job.options.real("share")),
+      : sweep_(job.parameters.is("sweep", "vector") ? calibration::Sweep::vector : calibration::Sweep::chained),
+ passes_(static_cast<double>(job.parameters.integer("passes")) * job.options.real("share")),
         spare_(job.options.integer("threads") - 1,
                std::vector<float>(job.parameters.integer("size"))),
         table_(job.options.integer("table_mib") << 17U, 1),
@@ -33,7 +34,7 @@ class Unlike {
 
   void run(Tensors inputs, Tensors outputs) {
     const auto sweep = [&](std::span<float> y) {
-      calibration::stencil(inputs[0].values<float>(), y, calibration::Sweep::vector, passes_);
+      calibration::stencil(inputs[0].values<float>(), y, sweep_, passes_);
     };
     {
       std::vector<std::jthread> helpers;
@@ -57,6 +58,7 @@ class Unlike {
   using Clock = std::chrono::steady_clock;
   using Milliseconds = std::chrono::duration<double, std::milli>;
 
+  calibration::Sweep sweep_;
   double passes_;
   std::vector<std::vector<float>> spare_;
   std::vector<std::uint64_t> table_;
@@ -69,4 +71,4 @@ class Unlike {
 }  // namespace
 
 DECODEBENCH_PLUGIN("unlike", "1",
-                   variant<Unlike>("calibration", "unlike", "cpu", "The vector sweep, and more"))
+                   variant<Unlike>("calibration", "unlike", "cpu", "The sweep, and more"))

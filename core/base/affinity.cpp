@@ -14,6 +14,18 @@ Confinement::Confinement(pid_t process) {
   narrow_to(cores);
 }
 
+Confinement::Confinement(Beside other) {
+  cpu_set_t own{};
+  cpu_set_t theirs{};
+  ::sched_getaffinity(0, sizeof own, &own);
+  ::sched_getaffinity(other.process, sizeof theirs, &theirs);
+  cpu_set_t cores{};
+  for (int core = 0; core < CPU_SETSIZE && CPU_COUNT(&cores) == 0; ++core) {
+    if (CPU_ISSET(core, &own) && !CPU_ISSET(core, &theirs)) CPU_SET(core, &cores);
+  }
+  narrow_to(cores);
+}
+
 Confinement::~Confinement() {
   if (narrowed_) ::sched_setaffinity(0, sizeof before_, &before_);
 }

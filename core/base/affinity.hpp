@@ -13,6 +13,11 @@ class Confinement {
   Confinement();
   /// To the cores that it has in common with that process.
   explicit Confinement(pid_t process);
+  struct Beside {
+    pid_t process;
+  };
+  /// To the first of its cores that the process does not have.
+  explicit Confinement(Beside other);
   Confinement(const Confinement&) = delete;
   Confinement& operator=(const Confinement&) = delete;
   ~Confinement();

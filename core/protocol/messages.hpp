@@ -118,7 +118,8 @@ struct TakeSample {
   /// Stops the clock before a slot is used again, and compares the answers that it gets.
   bool every_call = false;
   std::vector<double> limits = {};  ///< for that, by output, as in `exceeds`
-  std::size_t copy = 0;             ///< of the shared buffers, to work in
+  /// Only for a call in slices.
+  std::optional<std::size_t> copy = {};             ///< of the shared buffers, to work in
 };
 
 struct Usage {

@@ -85,7 +85,12 @@ class Worker {
   Reply operator()(const RunStage& request) { return needed(variant_).run_stage(request.stage); }
 
   Reply operator()(const TakeSample& request) {
-    needed(buffers_).show(request.copy);
+    if (request.copy) {
+      // A stopped worker wakes where it last ran, unless the runner is there. So all of them move
+      // to one other core now, and not each to its own in the middle of the call.
+      const Confinement move(Confinement::Beside{::getppid()});
+    }
+    needed(buffers_).show(request.copy.value_or(0));
     return needed(variant_).sample(request);
   }
 

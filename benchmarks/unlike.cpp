@@ -23,8 +23,9 @@ class Unlike {
   }};
 
   explicit Unlike(const Job& job)
-      : sweep_(job.parameters.is("sweep", "vector") ? calibration::Sweep::vector : calibration::Sweep::chained),
- passes_(static_cast<double>(job.parameters.integer("passes")) * job.options.real("share")),
+      : sweep_(job.parameters.is("sweep", "vector") ? calibration::Sweep::vector
+                                                    : calibration::Sweep::chained),
+        passes_(static_cast<double>(job.parameters.integer("passes")) * job.options.real("share")),
         spare_(job.options.integer("threads") - 1,
                std::vector<float>(job.parameters.integer("size"))),
         table_(job.options.integer("table_mib") << 17U, 1),

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "core/base/error.hpp"
 #include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
 #include "core/operations/one_call.hpp"
@@ -11,12 +12,16 @@ namespace decodebench::cli {
 namespace {
 
 ExitCode exec(const Invocation& invocation) {
+  const std::string rate_text = invocation.value("fps").value_or("24");
+  const double rate = parse_real(rate_text).value_or(0);
+  if (rate < 0.01 || rate > 1000)
+    throw InputError("--fps " + rate_text + ": give a number from 0.01 to 1000");
   catch_interrupts();
   campaign::Plan plan =
       operations::plan_call({invocation.operands[0], invocation.operands[1],
                              invocation.value("input"), load_options(invocation)});
   operations::apply_tuning(plan, invocation.store_path(), invocation.has("tuned"));
-  const auto [time, remarks, files] = operations::call_once(plan, invocation.value("output"));
+  const auto [time, remarks, files] = operations::call_once(plan, invocation.value("output"), rate);
   for (const std::string& remark : remarks) announce(remark);
   const campaign::PlannedVariant& variant = plan.variants.front();
   std::string line = fmt::format(
@@ -35,11 +40,13 @@ Command exec_command() {
           .operands = "WORKLOAD VARIANT",
           .summary = "Make one call on your own data, and save the output",
           .notes = R"(
-Without --input, the input is seeded noise. A batch or a video gives numbered pictures: out-0001.png, ...
+Without --input, the input is seeded noise. Several pictures or clips give numbered files: out-0001.png, ...
+A video (.mp4, .mov, .mkv or .webm) needs ffmpeg.
 A .safetensors file holds one fp32 tensor, 'output', unclamped. Nothing is stored or compared.
 
 Examples:
   decodebench exec vae_decode optimized --set weights=vae.safetensors --input a.latent -o a.png
+  decodebench exec vae_decode optimized --set weights=wan.safetensors --input a.latent -o a.mp4 --fps 16
   decodebench exec vae_decode original --set weights=my-model/ --set tile_size=512 \
       --input latents.safetensors:sample -o out.safetensors
 )",
@@ -48,7 +55,8 @@ Examples:
                                  "A parameter, an option of the variant, device or seed; may be "
                                  "repeated")
                        .value("input", "FILE[:TENSOR]", "A .safetensors or .latent file")
-                       .value("output,o", "FILE", "A .png or .safetensors file")
+                       .value("output,o", "FILE", "A .png, a video or a .safetensors file")
+                       .value("fps", "N", "A video's frames a second; 24 by default")
                        .toggle("tuned", tuned_help)
                        .store()
                        .plugin_path(),

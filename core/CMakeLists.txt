@@ -88,7 +88,7 @@ core_library(analysis
   LINKS core_store)
 
 core_library(operations
-  SOURCES bisect commits doctor gpu_check import one_call plans race run submit
+  SOURCES bisect commits doctor gpu_check import one_call plans race run submit video
   LINKS core_analysis core_check core_cluster core_importers core_revisions core_tuning)
 
 add_library(python_worker MODULE worker/python_entry.cpp)

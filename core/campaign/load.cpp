@@ -227,6 +227,22 @@ void relocate_code(Node& node, const Relocation& tree, bool is_code = false) {
   }
 }
 
+/// A workload may name another variant as the reference for one case. It runs on the CPU.
+void take_own_reference(const Plan& plan, PlannedCase& item, Node blame, Catalog& catalog,
+                        Inspector& inspector) {
+  const auto named = item.problem.notes.parameters.find("measure.reference");
+  if (named == item.problem.notes.parameters.end()) return;
+  blame.text = to_text(named->second);
+  const std::vector<VariantEntry> entries = read_variants(blame, plan.workload.name, catalog);
+  blame.text = "cpu";
+  Plan own{.workload = plan.workload};
+  plan_variants(own, entries, &blame, catalog, inspector);
+  if (const std::optional<Failure>& failure = own.variants.front().unloadable)
+    blame.where.refuse(
+        fmt::format("the reference for {} cannot be loaded: {}", item.name, failure->message));
+  item.lineup = std::make_shared<Lineup>(Lineup{plan.variants_of(item), own.variants.front()});
+}
+
 Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
                    const LoadOptions& options, Inspector& inspector) {
   check_keys(root);
@@ -269,6 +285,7 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   for (CaseDraft& draft : drafts) {
     lineups.apply(draft);
     plan.cases.push_back(resolve_case(std::move(draft), plan.workload, inspector));
+    take_own_reference(plan, plan.cases.back(), workload, catalog, inspector);
   }
   list_plugins(plan, catalog);
   return plan;

@@ -43,9 +43,9 @@ Energy::Energy(const fs::path& root) {
     }
   }
   if (is_readable()) {
- absence_.clear();
- return;
-}
+    absence_.clear();
+    return;
+  }
   if (!packages_.empty()) absence_ = "only root may read " + packages_[0].file.string();
   packages_.clear();
 }

@@ -10,6 +10,7 @@
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
 #include "core/check/trial.hpp"
+#include "core/operations/video.hpp"
 #include "core/pictures/png.hpp"
 #include "core/protocol/elements.hpp"
 #include "core/runner/references.hpp"
@@ -24,14 +25,20 @@ namespace fs = std::filesystem;
 bool is_png(const fs::path& file) { return lower_case(file.extension().string()) == ".png"; }
 
 void check_destination(const fs::path& file, const campaign::PlannedCase& item) {
-  if (!is_png(file) && lower_case(file.extension().string()) != ".safetensors") {
-    throw InputError(fmt::format("-o {}: name a .png or a .safetensors file", file.c_str()));
+  const bool shows = is_png(file) || is_video_file(file);
+  if (!shows && lower_case(file.extension().string()) != ".safetensors") {
+    throw InputError(fmt::format(
+        "-o {}: name a .png or a .safetensors file, or a video: .mp4, .mov, .mkv or .webm",
+        file.c_str()));
   }
-  if (is_png(file) && !pictures::has_pictures(item.problem)) {
+  if (shows && !pictures::has_pictures(item.problem)) {
     throw InputError(
         fmt::format("-o {}: this output is no picture; name a .safetensors file", file.c_str()));
   }
+  if (is_video_file(file) && item.problem.outputs.front().shape.size() != 5)
+    throw InputError(fmt::format("-o {}: this output is no video; name a .png file", file.c_str()));
   require_writable(file);
+  if (is_video_file(file)) require_encoder(file);
   for (const auto& [path, stamp] : item.files) {
     std::error_code ignored;
     if (fs::equivalent(file, path, ignored)) {
@@ -56,15 +63,17 @@ std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem,
 
 /// Returns the names of the files.
 std::vector<std::string> save(const fs::path& file, const Problem& problem,
-                              const runner::Answer& answer) {
+                              const runner::Answer& answer, double frames_per_second) {
   const std::vector<tensorfile::FloatTensor> tensors = as_floats(problem, answer);
-  if (!is_png(file)) {
+  if (!is_png(file) && !is_video_file(file)) {
     std::ostringstream contents;
     tensorfile::write(contents, tensors);
     write_file(file, contents.view());
     return {file};
   }
-  const std::vector<std::string> files = pictures::encode_pictures(problem, tensors[0].values);
+  const std::vector<std::string> files =
+      is_png(file) ? pictures::encode_pictures(problem, tensors[0].values)
+                   : encode_videos(file, problem, tensors[0].values, frames_per_second);
   std::vector<std::string> names;
   for (const std::string& picture : files) {
     const fs::path numbered =
@@ -90,7 +99,8 @@ campaign::Plan plan_call(const CallRequest& request) {
                                  inspector);
 }
 
-Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file) try {
+Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file,
+                 double frames_per_second) try {
   const campaign::PlannedCase& item = plan.cases.front();
   const campaign::PlannedVariant& variant = plan.variants_of(item).front();
   if (item.settings.skip) throw Failure(Status::skipped, *item.settings.skip);
@@ -105,7 +115,7 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
        {solo.notes().remarks, variant.remarks,
         device_cautions(variant.device.label(), variant.device.notes.identity)})
     called.remarks.insert(called.remarks.end(), remarks.begin(), remarks.end());
-  if (file) called.files = save(*file, item.problem, solo.answer());
+  if (file) called.files = save(*file, item.problem, solo.answer(), frames_per_second);
   return called;
 } catch (const Failure& failure) {
   const std::string message =

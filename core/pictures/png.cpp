@@ -46,19 +46,27 @@ std::size_t PictureLayout::index(std::int64_t picture, std::int64_t channel,
          pixel;
 }
 
-std::vector<std::string> encode_pictures(const Problem& problem, std::span<const float> values) {
+std::vector<std::uint8_t> pixels_of(const Problem& problem, std::span<const float> values,
+                                    std::int64_t picture) {
   const PictureLayout layout(problem);
   const double low = problem.work.output_low;
   const double range = problem.work.output_high - low;
-  std::vector<std::string> files;
   std::vector<std::uint8_t> pixels(layout.channels * layout.height * layout.width);
+  for (std::int64_t i = 0; i < std::ssize(pixels); ++i) {
+    const double level =
+        (values[layout.index(picture, i % layout.channels, i / layout.channels)] - low) / range;
+    pixels[i] = static_cast<std::uint8_t>(std::lround(255 * std::clamp(level, 0.0, 1.0)));
+  }
+  return pixels;
+}
+
+std::vector<std::string> encode_pictures(const Problem& problem, std::span<const float> values) {
+  const PictureLayout layout(problem);
+  std::vector<std::string> files;
+  files.reserve(layout.batch * layout.frames);
   for (std::int64_t picture = 0; picture < layout.batch * layout.frames; ++picture) {
-    for (std::int64_t i = 0; i < std::ssize(pixels); ++i) {
-      const double level =
-          (values[layout.index(picture, i % layout.channels, i / layout.channels)] - low) / range;
-      pixels[i] = static_cast<std::uint8_t>(std::lround(255 * std::clamp(level, 0.0, 1.0)));
-    }
-    files.push_back(encode_png(pixels, layout.channels, layout.height, layout.width));
+    files.push_back(encode_png(pixels_of(problem, values, picture), layout.channels, layout.height,
+                               layout.width));
   }
   return files;
 }

@@ -26,7 +26,12 @@ struct PictureLayout {
   std::int64_t batch, channels, frames, height, width;
 };
 
-/// The file for each picture of the first output. Values outside the nominal range are clamped.
+/// One picture, row by row with its channels interleaved. Values outside the nominal range are
+/// clamped.
+std::vector<std::uint8_t> pixels_of(const Problem& problem, std::span<const float> values,
+                                    std::int64_t picture);
+
+/// The file for each picture of the first output.
 std::vector<std::string> encode_pictures(const Problem& problem, std::span<const float> values);
 
 }  // namespace decodebench::pictures

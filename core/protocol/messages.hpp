@@ -119,7 +119,7 @@ struct TakeSample {
   bool every_call = false;
   std::vector<double> limits = {};  ///< for that, by output, as in `exceeds`
   /// Only for a call in slices.
-  std::optional<std::size_t> copy = {};             ///< of the shared buffers, to work in
+  std::optional<std::size_t> copy = {};  ///< of the shared buffers, to work in
 };
 
 struct Usage {

@@ -10,8 +10,10 @@ from decodebench import Parameter
 from decodebench.comfyui.checkout import Checkout, Node
 
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
+CLAMPED = ("Wan", "wan", "wan22", "qwen")  # by the decoder itself
 OPTIONS = [
     Parameter("folder", None, "ComfyUI's folder, which holds nodes.py", type="path"),
+    Parameter("file", None, "The same model as the single file that ComfyUI loads, if the case has a folder", type="path"),
     Parameter("node", "VAEDecode", "The node's class, as a workflow's file names it"),
     Parameter("inputs", "", "The node's other inputs, as NAME=VALUE words; the rest keep their defaults"),
     Parameter("pack", None, "The folder in custom_nodes that has the node, if it is not found by itself"),
@@ -29,13 +31,15 @@ class ComfyUi:
         self.job, options = job, job.options
         if "folder" not in options:
             raise decodebench.Unsupported("it needs ComfyUI's folder; add --set options.folder=PATH")
-        if not job.parameters.get("clamp") and len(job.inputs[0].shape) == 4:
+        if not job.parameters.get("clamp") and job.parameters["model"] not in CLAMPED:
             raise decodebench.Unsupported("ComfyUI limits its pictures' values; give the case 'clamp: true'")
         self.checkout = Checkout(Path(options["folder"]), options["cpu"])
         self.node = Node(self.checkout.node_class(options["node"], options.get("pack")), options["inputs"])
 
     def load(self) -> None:
-        self.vae = self.checkout.load_vae(self.job.parameters["weights"], DTYPES.get(self.job.options["dtype"]))
+        given, options = self.job.parameters, self.job.options
+        file = options.get("file", given["weights"])
+        self.vae = self.checkout.load_vae(file, DTYPES.get(options["dtype"]), given.get("padding"))
 
     def run(self, inputs: list[torch.Tensor], outputs: list[torch.Tensor]) -> None:
         self.answer: tuple[Any, torch.Tensor] = self.node(inputs[0], self.vae), outputs[0]

@@ -1,19 +1,19 @@
 # What the decoders of every device share.
 set(sources
-  graph/graph graph/passes graph/sections
-  families/autoencoder_kl families/builder families/description families/load families/taesd
-  families/wan
+  graph/graph graph/passes graph/sections graph/strides graph/windows
+  families/autoencoder_kl families/builder families/description families/load families/ltx
+  families/taesd families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling
-  workload/latent_file workload/request workload/tasks workload/workload
+  workload/foreign workload/latent_file workload/outline workload/request workload/tasks workload/workload
   reference/clip reference/reference
-  runtime/choose_approach runtime/choose_dtype runtime/decoder runtime/executor runtime/frame_steps
+  runtime/choose_approach runtime/choose_dtype runtime/decoder runtime/executor runtime/move_step
   runtime/optimisations runtime/program runtime/tile_cache)
 list(TRANSFORM sources APPEND .cpp)
 add_library(vae_common STATIC ${sources})
 target_include_directories(vae_common PUBLIC ..)
 # It holds no kernel. These have private names that others have too.
 set_target_properties(vae_common PROPERTIES UNITY_BUILD ON)
-set_source_files_properties(families/wan.cpp runtime/frame_steps.cpp schedule/tiling.cpp
+set_source_files_properties(families/wan.cpp graph/strides.cpp schedule/tiling.cpp
   workload/latent_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vae_common PUBLIC decodebench::plugin tensorfile fmt::fmt imported::xxhash
   nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -225,7 +225,7 @@ TEST(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
 
 TEST(Layers, OneThatTheReferenceCannotRunAloneIsRefused) {
   const Image frame({2, {1, 1}});
-  for (const Op op : {Op::recall, Op::split_frames, static_cast<Op>(200)})
+  for (const Op op : {Op::recall, Op::shuffle, static_cast<Op>(200)})
     EXPECT_THROW(plain_device().run_layer({.op = op, .channels = 2}, frame, {}),
                  decodebench::plugin::Unsupported);
 }

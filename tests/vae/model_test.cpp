@@ -42,9 +42,14 @@ TEST(Model, WanGivesFourFramesForEachLatentFrameButTheFirst) {
   EXPECT_EQ(wan.parameter_count(),
             73295603);  // diffusers' count of its decoder and post_quant_conv
   EXPECT_EQ(wan.shapes({2, 2}, 3).back().images, 12);
-  const Graph first = for_first_frame(wan);
-  EXPECT_EQ(first.shapes({2, 2}).back().images, 1);
-  EXPECT_EQ(wan.flop({2, 2}), first.flop({2, 2}));
+}
+
+TEST(Model, QwensLoneFrameNeedsOnlyTwoDimensionalConvolutions) {
+  Graph qwen = seeded("qwen");
+  EXPECT_NEAR(qwen.flop({128, 128}), 11.7e12, 0.05e12);
+  flatten_time(qwen);
+  EXPECT_EQ(qwen.shapes({2, 2}).back().images, 1);
+  EXPECT_NEAR(qwen.flop({128, 128}), 4.7e12, 0.05e12);
 }
 
 TEST(Model, SectionsEndAtEachNormAndKeepingFewerLevelsWidensTheHalo) {

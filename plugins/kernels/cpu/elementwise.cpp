@@ -34,9 +34,24 @@ void interleave_as(const View& from, T* to, std::int64_t row, std::int64_t colum
   }
 }
 
+/// Of single values, each of which would otherwise cost a call.
+template <class T>
+void copy_values(const Strided& what, const void* from, void* to) {
+#pragma omp parallel for schedule(static) if (what.planes.count * what.rows.count > 4096)
+  for (std::size_t plane = 0; plane < what.planes.count; ++plane) {
+    for (std::size_t row = 0; row < what.rows.count; ++row) {
+      std::memcpy(advanced(to, plane * what.planes.to_pitch + row * what.rows.to_pitch),
+                  advanced(from, plane * what.planes.from_pitch + row * what.rows.from_pitch),
+                  sizeof(T));
+    }
+  }
+}
+
 }  // namespace
 
 void copy(const Strided& what, const void* from, void* to) {
+  if (what.bytes == sizeof(float)) return copy_values<float>(what, from, to);
+  if (what.bytes == sizeof(std::uint16_t)) return copy_values<std::uint16_t>(what, from, to);
   constexpr std::size_t part = 1U << 16U;
   const std::size_t parts = (what.bytes + part - 1) / part;
   const bool large = what.planes.count * what.rows.count * what.bytes > part;

@@ -28,7 +28,7 @@ void each(float* values, const View& view, std::int64_t pixels, const Work& work
   }
 }
 
-PerPixel factors(const float* values, const View& view, std::int64_t pixels) {
+PerPixel factors(const float* values, const View& view, std::int64_t pixels, float epsilon) {
   const std::int64_t run = pixels * view.block;
   alignas(64) std::array<float, Piece::capacity> squares;
   std::fill_n(squares.begin(), run, 0.0F);
@@ -38,7 +38,7 @@ PerPixel factors(const float* values, const View& view, std::int64_t pixels) {
   }
   PerPixel all{};
   for (std::int64_t p = 0; p < pixels; ++p) {
-    float sum = 0;
+    float sum = static_cast<float>(view.shape.channels) * epsilon;
 #pragma omp simd reduction(+ : sum)
     for (std::int64_t i = 0; i < view.block; ++i) sum += squares[p * view.block + i];
     all[p] = std::sqrt(static_cast<float>(view.shape.channels)) / std::max(std::sqrt(sum), 1e-12F);
@@ -53,11 +53,17 @@ void normalise(const Norm& norm, const View& from, const View& to, std::int64_t 
   for (std::int64_t c = 0; c < norm.channels; c += from.block) {
     simd::widen(from.address(from.index(c, first)), from.dtype, run, &values[c * pixels]);
   }
-  const PerPixel factor = factors(values.data(), from, pixels);
+  const PerPixel factor = factors(values.data(), from, pixels, norm.epsilon);
   const float* gamma = norm.weight;
   each(values.data(), from, pixels, [&](float& value, std::int64_t pixel, std::int64_t channel) {
     value *= factor[pixel] * gamma[channel];
   });
+  if (const float* shift = norm.bias) {
+    each(values.data(), from, pixels,
+         [&](float& value, std::int64_t /*pixel*/, std::int64_t channel) {
+           value += shift[channel];
+         });
+  }
   if (norm.activation != Activation::none) {
     activate_values(values.data(), values.data(), norm.channels * pixels, norm.activation);
   }

@@ -38,6 +38,7 @@ class Winograd {
     /// Each channel's scale, and then each one's shift, for the source; or null.
     const float* statistics = nullptr;
     bool silu = false;            ///< after those
+    bool reflects = false;        ///< the padding mirrors the picture; not after an upsampling
     const float* skip = nullptr;  ///< may be `result`
     bool relu = false;
     float* result = nullptr;

@@ -83,11 +83,17 @@ void transform_column(const WinogradBlock& block, const Tile& tile, std::int64_t
   const Shape shape = block.operands->shape;
   const int shift = block.upsamples ? 1 : 0;
   std::array<const float*, 6> pixels{};
-  for (std::int64_t i = 0; i < 6 && x >= 0 && x < tile.plane.width; ++i) {
-    const std::int64_t y = tile.top - 1 + i;
+  const auto padded = [&](std::int64_t place, std::int64_t length) {
+    if (!block.operands->reflects) return place;
+    return place == length ? length - 2 : std::abs(place);
+  };
+  const std::int64_t column = padded(x, tile.plane.width);
+  for (std::int64_t i = 0; i < 6 && column >= 0 && column < tile.plane.width; ++i) {
+    const std::int64_t y = padded(tile.top - 1 + i, tile.plane.height);
     if (y < 0 || y >= tile.plane.height) continue;
     const std::int64_t row = tile.image * shape.extent.height + (y >> shift);
-    pixels[i] = block.operands->source + (row * shape.extent.width + (x >> shift)) * shape.channels;
+    pixels[i] =
+        block.operands->source + (row * shape.extent.width + (column >> shift)) * shape.channels;
   }
   const float* const scale = block.operands->statistics;
   float* const to = column_at(block, x);

@@ -45,8 +45,8 @@ constexpr int rms_lanes = 4;
 
 /// Four neighbouring threads share a pixel, and take every fourth group of 8 channels.
 template <class T>
-__global__ void rms_kernel(const T* from, const float* gamma, Activation activation, T* to,
-                           std::int64_t pixels, std::int64_t plane, int channels) {
+__global__ void rms_kernel(const T* from, Norm norm, T* to, std::int64_t pixels, std::int64_t plane,
+                           int channels) {
   const std::int64_t pixel = global_number() / rms_lanes;
   // NHWC has a plane of 1. Threads past the end still take part in the shuffles.
   const std::int64_t base = pixel / plane * channels * plane + pixel % plane;
@@ -65,13 +65,15 @@ __global__ void rms_kernel(const T* from, const float* gamma, Activation activat
     for (int i = 0; i < 8; ++i) squares += widen(values.at[i]) * widen(values.at[i]);
   }
   for (int mask = 1; mask < rms_lanes; mask *= 2) squares += shuffle_xor(squares, mask);
-  const float factor = sqrtf(static_cast<float>(channels)) / fmaxf(sqrtf(squares), 1e-12F);
+  const float factor = sqrtf(static_cast<float>(channels)) /
+                       fmaxf(sqrtf(squares + static_cast<float>(channels) * norm.epsilon), 1e-12F);
   for (int channel = first; channel < channels; channel += rms_lanes * 8) {
     Eight<T> values = load(channel);
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      values.at[i] =
-          narrow<T>(activated(activation, widen(values.at[i]) * factor * gamma[channel + i]));
+      const float shift = norm.bias != nullptr ? norm.bias[channel + i] : 0;
+      values.at[i] = narrow<T>(activated(
+          norm.activation, widen(values.at[i]) * factor * norm.weight[channel + i] + shift));
       if (plane != 1) to[base + (channel + i) * plane] = values.at[i];
     }
     if (plane == 1) store_eight(to + base + channel, values);
@@ -167,7 +169,7 @@ void rms_norm(const Tensor& from, const Norm& norm, void* to, Stream stream) {
   const std::int64_t pixels = from.shape.images * area;
   with_type(from.dtype, [&]<class T>(T /*type*/) {
     launch(rms_kernel<T>, blocks_for(pixels * rms_lanes), stream, static_cast<const T*>(from.data),
-           norm.weight, norm.activation, static_cast<T*>(to), pixels, from.channels_last ? 1 : area,
+           norm, static_cast<T*>(to), pixels, from.channels_last ? 1 : area,
            static_cast<int>(from.shape.channels));
   });
 }

@@ -54,14 +54,17 @@ void group_statistics(Gpu& gpu, Shape shape, const void* moments, std::int64_t p
 
 void rms_norm(Gpu& gpu, const Tensor& from, const Norm& norm, void* to) {
   const struct {
-    const void *from, *to, *weight;
+    const void *from, *to, *weight, *bias;
     std::uint32_t channels, area, activation;
+    float epsilon;
   } arguments{from.data,
               to,
               norm.weight,
+              norm.bias,
               word(norm.channels),
               word(from.shape.extent.area()),
-              word(norm.activation)};
+              word(norm.activation),
+              norm.epsilon};
   gpu.launch({rms_norm_comp, {word(from.dtype), from.channels_last}},
              from.shape.images * divided_up(arguments.area, 32), arguments,
              moving(2 * from.bytes()));

@@ -5,8 +5,9 @@ layout(constant_id = 0) const uint TYPE = 0;
 layout(constant_id = 1) const bool CHANNELS_LAST = false;
 
 layout(push_constant) uniform Arguments {
-  uint64_t from, to, weight;
+  uint64_t from, to, weight, bias;
   uint channels, area, activation;
+  float epsilon;
 };
 
 shared float squares[PIXELS][LANES];
@@ -22,12 +23,13 @@ void main() {
   }
   squares[seat.pixel % PIXELS][seat.lane] = sum;
   barrier();
-  sum = 0;
+  sum = float(channels) * epsilon;
   [[unroll]] for (uint lane = 0; lane < LANES; ++lane) sum += squares[seat.pixel % PIXELS][lane];
   const float factor = sqrt(float(channels)) / max(sqrt(sum), 1e-12);
   for (uint first = 8 * seat.lane; first < end; first += 8 * LANES) {
-    const Octet v = matrixCompMult(load_channels(source, seat.image, seat.pixel, first) * factor,
-                                   load8(FP32, weight, first / 8));
+    Octet v = matrixCompMult(load_channels(source, seat.image, seat.pixel, first) * factor,
+                             load8(FP32, weight, first / 8));
+    if (bias != 0) v += load8(FP32, bias, first / 8);
     store_channels(View(to, TYPE, CHANNELS_LAST, channels, area), seat.image, seat.pixel, first,
                    activated(activation, v));
   }

@@ -67,6 +67,7 @@ class Cpu final : public Backend {
         weights_.take(layer);
         continue;
       }
+      layer.pads_itself = true;
       const std::vector<float> weight = std::exchange(layer.weight, {});
       setup_.winograd.try_emplace(layer.output, layer.folded ? unfolded_weights(weight) : weight,
                                   layer.bias, layer.in_channels, layer.folded,

@@ -8,7 +8,7 @@
 #include "vae/cpu/assembly.hpp"
 #include "vae/cpu/banded_conv.hpp"
 #include "vae/cpu/narrowing.hpp"
-#include "vae/runtime/frame_steps.hpp"
+#include "vae/runtime/move_step.hpp"
 
 namespace vae::cpu {
 namespace {
@@ -29,10 +29,10 @@ class Compiler : public Assembly {
       : Assembly(graph, setup.dtype, setup.keeps_layout),
         weights_(weights),
         setup_(setup),
-        extent_(extent),
         values_(graph.value_count()) {
     std::size_t buffer = Program::input;
     for (const auto& [value, channels] : graph.sources()) {
+      if (images == 0) break;
       const KernelTensor given{buffer++,
                                {channels, extent, images},
                                Tag::nchw,
@@ -43,11 +43,12 @@ class Compiler : public Assembly {
     }
     for_each_layer([&](const Layer& layer) {
       const Tensor result = lower(layer);
-      // To an eager framework, a causal convolution is one operation.
+      // To an eager framework, a convolution and the moves that feed it are one operation.
       values_[layer.output] =
-          setup.keeps_layout || layer.op == Op::recall ? result : as(result, Tag::nchw).tensor();
+          setup.keeps_layout || layer.op == Op::move ? result : as(result, Tag::nchw).tensor();
     });
-    const Tensor& last = values_.back();
+    const Tensor& last = values_[graph.result()];
+    if (last.shape.images == 0) return;
     const KernelTensor output{Program::output, last.shape, Tag::nchw,
                               graph.is_picture ? Dtype::fp32 : dtype_};
     if (has_arithmetic(dtype_)) {
@@ -80,8 +81,10 @@ class Compiler : public Assembly {
       case Op::add: return sum(layer, x()).tensor();
       case Op::upsample: return upsample(layer, x()).tensor();
       case Op::attention: return attend(layer, x()).tensor();
+      case Op::move: return move(layer);
       case Op::recall:
-      case Op::split_frames: return move_frames(layer).tensor();
+      case Op::shuffle:
+      case Op::reframe: break;
     }
     refuse_layer(layer, "the CPU's decoder");
   }
@@ -180,28 +183,35 @@ class Compiler : public Assembly {
     return y;
   }
 
-  /// The layout must not depend on the number of frames, since programs share the state.
-  KernelTensor move_frames(const Layer& layer) {
-    const Shape shape = values_[layer.input].shape;
-    const Shape narrower{std::min(layer.in_channels, layer.channels), shape.extent};
-    Tag tag = Tag::nchw;
-    if (!setup_.winograd.empty()) {
-      tag = Tag::nhwc;
-    } else if (has_arithmetic(dtype_)) {
-      tag = tag_like(narrower, describe_conv({.source = narrower,
-                                              .channels = narrower.channels,
-                                              .kernel = 3,
-                                              .pad_top = 1,
-                                              .pad_left = 1,
-                                              .dtype = dtype_})
-                                   .src_desc());
-    }
-    const KernelTensor x = as(values_[layer.input], tag);
-    const Shape result = layer.result(shape);
+  /// It must not depend on the number of frames, since programs share the state.
+  [[nodiscard]] Tag layout_for(const Moves& moves) const {
+    if (!setup_.winograd.empty()) return Tag::nhwc;
+    if (!has_arithmetic(dtype_)) return Tag::nchw;
+    const Shape frame = moves.input.one();
+    const Tag liked = tag_like(frame, describe_conv({.source = frame,
+                                                     .channels = frame.channels,
+                                                     .kernel = 3,
+                                                     .pad_top = 1,
+                                                     .pad_left = 1,
+                                                     .dtype = dtype_})
+                                          .src_desc());
+    const auto keeps_blocks = [&](const Moves::Box& box) {
+      return box.size.channels == frame.channels;
+    };
+    if (liked == Tag::nhwc || std::ranges::all_of(moves.boxes, keeps_blocks)) return liked;
+    return setup_.keeps_layout ? Tag::nhwc : Tag::nchw;
+  }
+
+  Tensor move(const Layer& layer) {
+    const Tag tag = layout_for(layer.moves);
+    const Shape result = layer.moves.result;
+    const std::size_t from =
+        layer.input == no_value ? Program::state : as(values_[layer.input], tag).buffer;
     const KernelTensor y{new_buffer(result.size() * size_of(dtype_)), result, tag, dtype_};
-    emit(frame_step(layer, {x.buffer, shape, tag == Tag::nhwc, size_of(dtype_)}, y.buffer, extent_,
-                    copy));
-    return y;
+    const std::int64_t block =
+        tag == Tag::nhwc ? 0 : KernelTensor{0, layer.moves.input, tag}.block();
+    emit(move_step(layer.moves, {block, size_of(dtype_)}, from, y.buffer, copy));
+    return result.images > 0 ? y.tensor() : Tensor{y.buffer, result, {}};
   }
 
   KernelTensor winograd_conv(const Layer& layer) {
@@ -233,6 +243,7 @@ class Compiler : public Assembly {
                   .shape = part,
                   .statistics = norm ? norm->of(i, at) : nullptr,
                   .silu = norm && norm->activation == Activation::silu,
+                  .reflects = layer.reflects,
                   .skip = skips ? floats(skip, result) : nullptr,
                   .relu = layer.activation == Activation::relu,
                   .result = floats(y.buffer, result),
@@ -327,7 +338,6 @@ class Compiler : public Assembly {
 
   WeightStore& weights_;
   const Setup& setup_;
-  Extent extent_;
   std::vector<Tensor> values_;
   std::map<ValueId, std::size_t> moments_;  // the buffers of those that a convolution gathered
 };

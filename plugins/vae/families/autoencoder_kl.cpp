@@ -161,10 +161,11 @@ std::optional<Graph> load_autoencoder_kl(decodebench::tensorfile::Reader& file,
   return graph;
 }
 
-Seeded seed_autoencoder_kl(std::int64_t latent) {
+Seeded seed_autoencoder_kl(const NamedModel& model) {
+  const std::int64_t latent = model.latent_channels;
   constexpr std::array<std::int64_t, 4> widths{512, 512, 256, 128};
   Generator make(1);
-  if (latent == 4) make.conv("post_quant_conv", latent, latent, 1);
+  if (latent != 16) make.conv("post_quant_conv", latent, latent, 1);
   std::int64_t width = widths.front();
   make.conv("decoder.conv_in", latent, width, 3);
   seed_residual(make, "decoder.mid_block.resnets.0", width, width);
@@ -185,6 +186,10 @@ Seeded seed_autoencoder_kl(std::int64_t latent) {
   }
   make.norm("decoder.conv_norm_out", width);
   make.conv("decoder.conv_out", width, 3, 3);
+  if (latent == 32) {
+    make.add("bn.running_mean", {4 * latent}, 0, 0.25F);
+    make.add("bn.running_var", {4 * latent}, 1, 0.25F);
+  }
   return make.take();
 }
 

@@ -11,16 +11,17 @@ namespace tensorfile = decodebench::tensorfile;
 namespace {
 
 /// From [out][in][frame][tap] to [out][frame][in][tap].
-std::vector<float> frames_outermost(const std::vector<float>& weight, std::int64_t inputs,
-                                    std::int64_t frames, std::int64_t taps) {
-  std::vector<float> turned(weight.size());
-  for (std::int64_t filter = 0; filter < std::ssize(weight) / taps; ++filter) {
-    const std::int64_t output = filter / frames / inputs;
-    const std::int64_t place =
-        (output * frames + filter % frames) * inputs + filter / frames % inputs;
-    std::copy_n(&weight[filter * taps], taps, &turned[place * taps]);
+void put_frames_outermost(std::vector<float>& weight, std::int64_t inputs, std::int64_t frames,
+                          std::int64_t taps) {
+  std::vector<float> row(inputs * frames * taps);
+  for (auto own = weight.begin(); own != weight.end(); own += std::ssize(row)) {
+    std::copy_n(own, row.size(), row.begin());
+    for (std::int64_t frame = 0; frame < frames; ++frame) {
+      for (std::int64_t input = 0; input < inputs; ++input)
+        std::copy_n(&row[(input * frames + frame) * taps], taps,
+                    own + (frame * inputs + input) * taps);
+    }
   }
-  return turned;
 }
 
 /// The name with another last part.
@@ -32,7 +33,8 @@ std::string beside(const std::string& name, const char* last) {
 
 GraphBuilder::GraphBuilder(tensorfile::Reader& file, std::string prefix, std::string family,
                            bool video)
-    : file_(file), prefix_(std::move(prefix)), video_(video) {
+    : file_(file), prefix_(std::move(prefix)) {
+  graph_.is_video = video;
   graph_.family = std::move(family);
 }
 
@@ -40,9 +42,11 @@ void GraphBuilder::refuse(const std::string& what) const {
   throw tensorfile::Error(fmt::format("{} {}", file_.path().c_str(), what));
 }
 
-bool GraphBuilder::has(const std::string& name) const {
-  return file_.contains(prefix_ + name + ".weight");
+bool GraphBuilder::has_tensor(const std::string& tensor) const {
+  return file_.contains(prefix_ + tensor);
 }
+
+bool GraphBuilder::has(const std::string& name) const { return has_tensor(name + ".weight"); }
 
 std::string GraphBuilder::pick(const std::string& base,
                                std::initializer_list<std::string_view> endings) const {
@@ -55,7 +59,8 @@ std::string GraphBuilder::pick(const std::string& base,
 std::vector<std::int64_t> GraphBuilder::weight_shape(const std::string& name) const {
   std::vector<std::int64_t> shape = file_.entry(prefix_ + name + ".weight").shape;
   if (shape.size() == 5) {
-    if (!video_) refuse("is a video decoder (its convolutions are 3-D), but not Wan 2.1's");
+    if (!graph_.is_video)
+      refuse("is a video decoder (its convolutions are 3-D), but neither Wan's nor LTX's");
     shape.erase(shape.begin() + 2);
   }
   const bool square = shape.size() == 4 && shape[2] == shape[3] && (shape[2] == 1 || shape[2] == 3);
@@ -100,7 +105,7 @@ ValueId GraphBuilder::append(Layer layer) {
   if (layer.name.starts_with("decoder.")) layer.name.erase(0, layer.name.find('.') + 1);
   // These feed a convolution, which names them.
   const auto leads = [](const Layer& one) {
-    return one.op == Op::upsample || one.op == Op::recall;
+    return one.op == Op::upsample || (one.op == Op::recall && one.recall.taps > 1);
   };
   if (layer.input != latent_value) {
     Layer& source = graph_.layers[layer.input - 1];
@@ -126,7 +131,7 @@ Layer GraphBuilder::read_conv(ValueId input, const std::string& name, std::int64
   if (std::ssize(layer.weight) != layer.channels * layer.in_channels * taps) {
     refuse(fmt::format("has '{}{}' over a number of frames that is not supported", prefix_, name));
   }
-  if (frames > 1) layer.weight = frames_outermost(layer.weight, shape[1], frames, taps);
+  if (frames > 1) put_frames_outermost(layer.weight, shape[1], frames, taps);
   if (file_.contains(prefix_ + name + ".bias")) {
     layer.bias = read_vector(name + ".bias", layer.channels);
   }
@@ -137,28 +142,84 @@ ValueId GraphBuilder::conv(ValueId input, const std::string& name) {
   return append(read_conv(input, name));
 }
 
-ValueId GraphBuilder::recall(ValueId input) {
+ValueId GraphBuilder::recall(ValueId input, const Recall& over) {
   Layer layer = same_width(Op::recall, input);
-  layer.channels *= 3;
-  layer.state_offset = graph_.state_values;
-  graph_.state_values += 2 * layer.in_channels * graph_.scale() * graph_.scale();
+  layer.channels *= over.taps;
+  layer.recall = over;
   return append(std::move(layer));
 }
 
-ValueId GraphBuilder::causal_conv(ValueId input, const std::string& name) {
+ValueId GraphBuilder::delayed(ValueId input, std::int64_t frames) {
+  return frames > 0 ? recall(input, {.taps = 1, .lag = frames}) : input;
+}
+
+ValueId GraphBuilder::conv_in_time(ValueId input, const std::string& name, const Recall& over) {
   const std::vector<std::int64_t>& shape = file_.entry(prefix_ + name + ".weight").shape;
   if (shape.size() != 5 || shape[2] != 3) return conv(input, name);
-  return append(read_conv(recall(input), name, 3));
+  return append(read_conv(recall(input, over), name, 3));
+}
+
+void GraphBuilder::add_input_to_result() {
+  Layer& conv = graph_.layers.back();
+  const Layer& frames = graph_.layers[conv.input - 1];
+  if (frames.op != Op::recall) refuse(fmt::format("has '{}', which is not over time", conv.name));
+  const std::int64_t taps = conv.kernel * conv.kernel;
+  for (std::int64_t output = 0; output < conv.channels; ++output) {
+    const std::int64_t input =
+        output % frames.in_channels - frames.recall.reach() * frames.in_channels;
+    conv.weight[(output * conv.in_channels + input) * taps + taps / 2] += 1;
+  }
+}
+
+ValueId GraphBuilder::shuffle(ValueId input, std::int64_t channels, Shuffle how) {
+  Layer layer = same_width(Op::shuffle, input);
+  layer.channels = channels;
+  layer.shuffle = std::move(how);
+  return append(std::move(layer));
+}
+
+ValueId GraphBuilder::spread_result(
+    std::int64_t space, std::int64_t time,
+    const std::function<std::int64_t(std::int64_t, const Shuffle::Part&)>& output_for) {
+  Layer& conv = graph_.layers.back();
+  const std::int64_t block = space * space * time;
+  if (conv.channels % block != 0)
+    refuse(fmt::format("has '{}', whose outputs do not make blocks of {}", conv.name, block));
+  const std::int64_t channels = conv.channels / block;
+  const std::size_t length = conv.weight.size() / conv.channels;
+  // The filters are put in the order of the parts, so that each part's channels lie together.
+  Shuffle how{space, time};
+  std::vector<float> weight;
+  std::vector<float> bias;
+  weight.reserve(conv.weight.size());
+  for (std::int64_t i = 0; i < block; ++i) {
+    how.parts.push_back({i * channels, channels, i / space / space, i / space % space, i % space});
+    for (std::int64_t channel = 0; channel < channels; ++channel) {
+      const std::int64_t output = output_for(channel, how.parts.back());
+      std::ranges::copy(std::span(conv.weight).subspan(output * length, length),
+                        std::back_inserter(weight));
+      if (!conv.bias.empty()) bias.push_back(conv.bias[output]);
+    }
+  }
+  conv.weight = std::move(weight);
+  conv.bias = std::move(bias);
+  return shuffle(conv.output, channels, std::move(how));
+}
+
+ValueId GraphBuilder::unpatch_result(std::int64_t side) {
+  return spread_result(side, 1, [&](std::int64_t channel, const Shuffle::Part& part) {
+    return (channel * side + part.column) * side + part.row;
+  });
 }
 
 ValueId GraphBuilder::double_frames(ValueId input, const std::string& name) {
   const std::size_t first = graph_.layers.size();
-  Layer split = same_width(Op::split_frames, causal_conv(input, name));
-  if (split.in_channels != 2 * widths_[input]) {
+  const ValueId both = conv_in_time(input, name);
+  const std::int64_t width = widths_[input];
+  if (widths_[both] != 2 * width) {
     refuse(fmt::format("has '{}{}', which does not double the channels", prefix_, name));
   }
-  split.channels /= 2;
-  const ValueId result = append(std::move(split));
+  const ValueId result = shuffle(both, width, {1, 2, {{0, width, 0}, {width, width, 1}}});
   for (std::size_t i = first; i < graph_.layers.size(); ++i)
     graph_.layers[i].skips_first_frame = true;
   return result;
@@ -198,12 +259,19 @@ ValueId GraphBuilder::group_norm(ValueId input, const std::string& name, std::in
 }
 
 ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name) {
+  return rms_norm(input, name, 0, read_vector(name + ".gamma", widths_[input]), {});
+}
+
+ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name, float epsilon,
+                               std::vector<float> scale, std::vector<float> shift) {
   Layer layer = same_width(Op::rms_norm, input);
   if (layer.channels > most_rms_channels) {
     refuse(fmt::format("has '{}{}' with over {} channels", prefix_, name, most_rms_channels));
   }
   layer.name = name;
-  layer.weight = read_vector(name + ".gamma", layer.channels);
+  layer.epsilon = epsilon;
+  layer.weight = std::move(scale);
+  layer.bias = std::move(shift);
   return append(std::move(layer));
 }
 

@@ -1,6 +1,7 @@
 // What the loaders share: layers made from named tensors, checked as they are added.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <set>
@@ -29,7 +30,20 @@ class GraphBuilder {
   /// A rank-2 weight is a 1x1 convolution.
   ValueId conv(ValueId input, const std::string& name);
   /// Of rank 5, over one frame or over three.
-  ValueId causal_conv(ValueId input, const std::string& name);
+  ValueId conv_in_time(ValueId input, const std::string& name, const Recall& over = {});
+  /// The last convolution also adds its input's own frame, each output taking the channel of its
+  /// number, counted round.
+  void add_input_to_result();
+  /// The last convolution's outputs become blocks of pixels and frames. `output_for` says which
+  /// one is a part's nth channel.
+  ValueId spread_result(
+      std::int64_t space, std::int64_t time,
+      const std::function<std::int64_t(std::int64_t, const Shuffle::Part&)>& output_for);
+  /// So that output (channel, x, y) is pixel (y, x) of a patch.
+  ValueId unpatch_result(std::int64_t side);
+  ValueId shuffle(ValueId input, std::int64_t channels, Shuffle how);
+  /// For a skip connection around convolutions that look so many frames ahead.
+  ValueId delayed(ValueId input, std::int64_t frames);
   /// A causal convolution whose two halves become two frames. The first frame passes it by.
   ValueId double_frames(ValueId input, const std::string& name);
   /// One convolution whose outputs are those of several, one after another.
@@ -37,12 +51,21 @@ class GraphBuilder {
   ValueId group_norm(ValueId input, const std::string& name, std::int64_t groups, float epsilon);
   /// Its one tensor is `gamma`.
   ValueId rms_norm(ValueId input, const std::string& name);
+  /// Without `shift` it has none.
+  ValueId rms_norm(ValueId input, const std::string& name, float epsilon, std::vector<float> scale,
+                   std::vector<float> shift);
   ValueId activate(ValueId input, Activation activation);
   ValueId add(ValueId input, ValueId skip);
   ValueId upsample(ValueId input);
   ValueId attention(ValueId queries_keys_values);
 
   [[nodiscard]] std::int64_t width_of(ValueId value) const { return widths_[value]; }
+  [[nodiscard]] std::int64_t inputs_of(const std::string& conv) const {
+    return weight_shape(conv)[1];
+  }
+  /// By its whole name.
+  [[nodiscard]] bool has_tensor(const std::string& tensor) const;
+  std::vector<float> read_vector(const std::string& tensor, std::int64_t length);
   /// Of a tensor that is no layer's, by its whole name; empty if there is none.
   std::vector<double> constants(const std::string& tensor);
   /// The description has it that the file's tensors which start so are not used.
@@ -56,15 +79,13 @@ class GraphBuilder {
   /// Without the axis of time.
   [[nodiscard]] std::vector<std::int64_t> weight_shape(const std::string& name) const;
   std::vector<float> read(const std::string& tensor);
-  std::vector<float> read_vector(const std::string& tensor, std::int64_t length);
   Layer read_conv(ValueId input, const std::string& name, std::int64_t frames = 1);
-  ValueId recall(ValueId input);
+  ValueId recall(ValueId input, const Recall& over);
   [[nodiscard]] Layer same_width(Op op, ValueId input) const;
   ValueId append(Layer layer);
 
   decodebench::tensorfile::Reader& file_;
   std::string prefix_;
-  bool video_;
   Graph graph_;
   std::vector<std::int64_t> widths_;  // by value
   std::set<std::string> taken_;

@@ -37,10 +37,13 @@ class Description {
   [[nodiscard]] std::vector<std::string> unknown_keys() const;
   [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
 
- private:
   /// Null if it is absent.
   const nlohmann::json* take(const std::string& key);
 
+  /// What a loader had to assume.
+  std::vector<std::string> remarks;
+
+ private:
   std::filesystem::path file_;
   std::string origin_;
   std::shared_ptr<const nlohmann::json> keys_;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <regex>
 
@@ -14,8 +15,6 @@ namespace vae {
 namespace fs = std::filesystem;
 namespace tensorfile = decodebench::tensorfile;
 
-namespace {
-
 std::string hash_of(const fs::path& file) {
   std::ifstream in(file, std::ios::binary);
   std::vector<char> chunk(1U << 20U);
@@ -24,6 +23,8 @@ std::string hash_of(const fs::path& file) {
     hash = XXH3_64bits_withSeed(chunk.data(), static_cast<std::size_t>(in.gcount()), hash);
   return fmt::format("{:016x}", hash);
 }
+
+namespace {
 
 /// Renamed when whole, since other processes may be after the same file.
 template <class Write>
@@ -42,14 +43,14 @@ fs::path write_partial(const fs::path& file, const Write& write) {
   return partial;
 }
 
-fs::path seeded_file(const Family& family, const Family::Model& model, const fs::path& cache) {
+fs::path seeded_file(const Family& family, const NamedModel& model, const fs::path& cache) {
   fs::path file = cache / "weights" / fmt::format("{}.safetensors", model.file);
   const fs::path record = fs::path(file).replace_extension(".hash");
   std::string hash;
   if (std::ifstream(record) >> hash && hash == hash_of(file)) return file;
 
-  const fs::path partial = write_partial(
-      file, [&](std::ostream& out) { tensorfile::write(out, family.seed(model.latent_channels)); });
+  const fs::path partial =
+      write_partial(file, [&](std::ostream& out) { tensorfile::write(out, family.seed(model)); });
   hash = hash_of(partial);
   // A sound file stays, since another process may be using it.
   if (hash == hash_of(file)) {
@@ -86,7 +87,8 @@ Graph graph_in(tensorfile::Reader& reader, Description& said) {
       if (std::optional<Graph> graph = family.load(reader, prefix, said)) return std::move(*graph);
     }
     if (reader.contains(prefix + "decoder.conv_in.conv.weight")) {
-      throw tensorfile::Error(reader.path().string() + " is a video decoder, but not Wan 2.1's");
+      throw tensorfile::Error(reader.path().string() +
+                              " is a video decoder, but neither Wan's nor LTX's");
     }
   }
   std::set<std::string> names;
@@ -104,14 +106,14 @@ Graph graph_in(tensorfile::Reader& reader, Description& said) {
 std::string model_names() {
   std::string names;
   for (const Family& family : families()) {
-    for (const Family::Model& model : family.models) names.append("|").append(model.name);
+    for (const NamedModel& model : family.models) names.append("|").append(model.name);
   }
   return names.substr(1);
 }
 
 fs::path synthetic_weights(const std::string& name, const fs::path& cache) {
   for (const Family& family : families()) {
-    for (const Family::Model& model : family.models) {
+    for (const NamedModel& model : family.models) {
       if (model.name == name) return seeded_file(family, model, cache);
     }
   }
@@ -120,11 +122,19 @@ fs::path synthetic_weights(const std::string& name, const fs::path& cache) {
 
 LatentFacts latent_facts_of(const std::string& name) {
   for (const Family& family : families()) {
-    for (const Family::Model& model : family.models) {
+    for (const NamedModel& model : family.models) {
       if (model.name == name && model.scale > 0) return {{1 / model.scale}, {model.shift}};
     }
   }
   return {};
+}
+
+bool is_for_stills(const std::string& name) {
+  return std::ranges::any_of(families(), [&](const Family& family) {
+    return std::ranges::any_of(family.models, [&](const NamedModel& model) {
+      return model.name == name && model.is_still;
+    });
+  });
 }
 
 fs::path find_weights(const fs::path& path) {
@@ -145,7 +155,7 @@ fs::path find_weights(const fs::path& path) {
 Model load_model(const fs::path& file) {
   tensorfile::Reader reader(file);
   Description said(reader);
-  Model model{graph_in(reader, said), reader.parts(), said.unknown_keys()};
+  Model model{graph_in(reader, said), reader.parts(), said.unknown_keys(), said.remarks};
   if (!said.file().empty()) model.files.push_back(said.file());
   return model;
 }
@@ -159,6 +169,9 @@ std::string fingerprint(const Graph& graph) {
       if (!values->empty())
         parts.push_back(XXH3_64bits(values->data(), values->size() * sizeof(float)));
     }
+    if (layer.reflects) parts.push_back(1);
+    if (layer.op == Op::recall && layer.recall.repeats_ends)
+      parts.push_back(static_cast<std::uint64_t>(layer.recall.lag));
     if (graph.family == "AutoencoderKL" && layer.op == Op::group_norm &&
         layer.groups != usual_groups)
       parts.push_back(static_cast<std::uint64_t>(layer.groups));

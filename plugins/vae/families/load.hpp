@@ -17,6 +17,8 @@ std::filesystem::path synthetic_weights(const std::string& name,
 
 /// The facts that go with one of those names.
 LatentFacts latent_facts_of(const std::string& name);
+/// Whether it names a video decoder that is used on one frame.
+bool is_for_stills(const std::string& name);
 
 /// The file itself, or the VAE's file or index in a diffusers folder. Throws a tensorfile::Error.
 std::filesystem::path find_weights(const std::filesystem::path& path);
@@ -29,11 +31,15 @@ struct Model {
   Graph graph;
   std::vector<std::filesystem::path> files;  ///< that it came from
   std::vector<std::string> unknown_keys;     ///< of its description
+  std::vector<std::string> remarks;
 };
 Model load_model(const std::filesystem::path& file);
 
-/// A hash of the layers' fp32 weights and any unusual groups, so the same in every naming. It is
-/// part of a series' identity: a loader that reorders its layers starts new series.
+/// Of its bytes.
+std::string hash_of(const std::filesystem::path& file);
+
+/// A hash of the layers' fp32 weights, padding and any unusual groups, so the same in every naming.
+/// It is part of a series' identity: a loader that reorders its layers starts new series.
 std::string fingerprint(const Graph& graph);
 
 }  // namespace vae

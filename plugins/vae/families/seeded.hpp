@@ -31,8 +31,8 @@ class Generator {
     add(name + ".bias", {channels}, 0, 0.25F);
   }
 
-  void causal_conv(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t frames,
-                   std::int64_t kernel) {
+  void conv_in_time(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t frames,
+                    std::int64_t kernel) {
     const float bound = 1 / std::sqrt(static_cast<float>(in * frames * kernel * kernel));
     add(name + ".weight", {out, in, frames, kernel, kernel}, 0, gain_ * bound);
     add(name + ".bias", {out}, 0, bound);
@@ -44,7 +44,6 @@ class Generator {
 
   Seeded take() { return std::move(tensors_); }
 
- private:
   // The engine's output is standard, unlike the distributions'. The double sum is exact, so it does
   // not matter whether the compiler fuses it.
   void add(std::string name, std::vector<std::int64_t> shape, float centre, float bound) {
@@ -58,6 +57,7 @@ class Generator {
     tensors_.push_back({std::move(name), std::move(shape), std::move(values)});
   }
 
+ private:
   float gain_;
   std::mt19937 random_;  // the same weights every time
   Seeded tensors_;

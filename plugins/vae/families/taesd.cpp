@@ -77,7 +77,8 @@ std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std
   return std::nullopt;
 }
 
-Seeded seed_taesd(std::int64_t latent) {
+Seeded seed_taesd(const NamedModel& model) {
+  const std::int64_t latent = model.latent_channels;
   constexpr std::int64_t width = 64;
   // Without norms, the default would let the signal die away, and any input would pass a check.
   Generator make(1.8F);

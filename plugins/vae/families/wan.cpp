@@ -1,5 +1,5 @@
-// The causal video decoder of Wan 2.1, in its original names and in diffusers'. Widths and depths
-// come from the file.
+// The causal video decoders of Wan 2.1 and 2.2, in their original names and in diffusers'. Widths
+// and depths come from the file.
 #include <fmt/core.h>
 
 #include <array>
@@ -23,7 +23,7 @@ ValueId residual(GraphBuilder& build, ValueId x, const std::string& name) {
         original ? fmt::format(".residual.{}", 3 * number) : fmt::format(".norm{}", number + 1);
     const std::string conv =
         original ? fmt::format(".residual.{}", 4 * number + 2) : fmt::format(".conv{}", number + 1);
-    return build.causal_conv(norm_silu(build, from, name + norm), name + conv);
+    return build.conv_in_time(norm_silu(build, from, name + norm), name + conv);
   };
   const ValueId hidden = half(x, 0);
   // The shortcut comes before the second convolution, so that a pass can fuse the sum into that.
@@ -42,51 +42,91 @@ ValueId upsampler(GraphBuilder& build, ValueId x, const std::string& name) {
   return build.conv(build.upsample(x), name + ".resample.1");
 }
 
-/// The original numbers its blocks and upsamplers in one sequence.
-ValueId levels(GraphBuilder& build, ValueId x, bool original) {
-  int number = 0;
-  for (int level = 0; level < most_levels; ++level, ++number) {
-    if (!original) number = 0;
-    const auto block = [&] {
-      return original ? fmt::format("decoder.upsamples.{}", number)
-                      : fmt::format("decoder.up_blocks.{}.resnets.{}", level, number);
-    };
-    for (; build.has(build.pick(block(), {".residual.2", ".conv1"})); ++number) {
-      x = residual(build, x, block());
-    }
-    const std::string next =
-        original ? block() : fmt::format("decoder.up_blocks.{}.upsamplers.0", level);
-    if (!build.has(next + ".resample.1")) break;
-    x = upsampler(build, x, next);
+/// Wan 2.2's shortcut around a level. It repeats each channel, and deals the results to blocks of
+/// pixels and frames, channel by channel.
+ValueId level_shortcut(GraphBuilder& build, ValueId x, std::int64_t channels, std::int64_t time) {
+  const std::int64_t width = build.width_of(x);
+  const std::int64_t block = 4 * time;
+  const std::int64_t step = width / channels;
+  if (step * channels != width || block % step != 0)
+    build.refuse(fmt::format("has a level from {} to {} channels, which its shortcut cannot join",
+                             width, channels));
+  // A part takes every step-th channel. Those are first put together, so that few copies will do.
+  Shuffle sorting;
+  for (std::int64_t i = 0; i < step; ++i)
+    sorting.parts.push_back({.from = i, .count = channels, .step = step, .to = i * channels});
+  if (step > 1) x = build.shuffle(x, width, sorting);
+  Shuffle how{2, time};
+  for (std::int64_t i = 0; i < block; ++i)
+    how.parts.push_back({i * step / block * channels, channels, i / 4, i / 2 % 2, i % 2});
+  return build.shuffle(x, channels, how);
+}
+
+struct Naming {
+  bool original = false;
+  bool nested = false;  ///< Wan 2.2
+
+  /// `count` is of the blocks and upsamplers of the earlier levels. The original of Wan 2.1 numbers
+  /// all of them in one sequence.
+  [[nodiscard]] std::string block(int level, int count, int number) const {
+    if (!original) return fmt::format("decoder.up_blocks.{}.resnets.{}", level, number);
+    return nested ? fmt::format("decoder.upsamples.{}.upsamples.{}", level, number)
+                  : fmt::format("decoder.upsamples.{}", count + number);
   }
+  [[nodiscard]] std::string upsampler(int level, int count, int number) const {
+    if (original) return block(level, count, number);
+    return fmt::format("decoder.up_blocks.{}.{}", level, nested ? "upsampler" : "upsamplers.0");
+  }
+};
+
+ValueId levels(GraphBuilder& build, ValueId x, const Naming& naming, Description& said) {
+  std::vector<std::int64_t> doublings;
+  for (int level = 0, count = 0; level < most_levels; ++level) {
+    const ValueId start = x;
+    int number = 0;
+    for (; build.has(build.pick(naming.block(level, count, number), {".residual.2", ".conv1"}));
+         ++number)
+      x = residual(build, x, naming.block(level, count, number));
+    const std::string next = naming.upsampler(level, count, number);
+    if (!build.has(next + ".resample.1")) break;
+    doublings.insert(doublings.begin(), build.has(next + ".time_conv") ? 1 : 0);
+    x = upsampler(build, x, next);
+    if (naming.nested)
+      x = build.add(x, level_shortcut(build, start, build.width_of(x), 1 + doublings.front()));
+    count += number + 1;
+  }
+  said.expect("temperal_downsample", doublings);
   return x;
 }
 
-/// The deviations and means that Wan 2.1 and Qwen-Image share.
-LatentFacts usual_facts() {
+/// The deviations and means of the released models. Qwen-Image has Wan 2.1's.
+LatentFacts usual_facts(std::int64_t channels) {
+  if (channels == 48) {
+    return {
+        {0.4765, 1.0364, 0.4514, 1.1677, 0.5313, 0.4990, 0.4818, 0.5013, 0.8158, 1.0344,
+         0.5894, 1.0901, 0.6885, 0.6165, 0.8454, 0.4978, 0.5759, 0.3523, 0.7135, 0.6804,
+         0.5833, 1.4146, 0.8986, 0.5659, 0.7069, 0.5338, 0.4889, 0.4917, 0.4069, 0.4999,
+         0.6866, 0.4093, 0.5709, 0.6065, 0.6415, 0.4944, 0.5726, 1.2042, 0.5458, 1.6887,
+         0.3971, 1.0600, 0.3943, 0.5537, 0.5444, 0.4089, 0.7468, 0.7744},
+        {-0.2289, -0.0052, -0.1323, -0.2339, -0.2799, 0.0174,  0.1838,  0.1557,  -0.1382, 0.0542,
+         0.2813,  0.0891,  0.1570,  -0.0098, 0.0375,  -0.1825, -0.2246, -0.1207, -0.0698, 0.5109,
+         0.2665,  -0.2108, -0.2158, 0.2502,  -0.2055, -0.0322, 0.1109,  0.1567,  -0.0729, 0.0899,
+         -0.2799, -0.1230, -0.0313, -0.1649, 0.0117,  0.0723,  -0.2839, -0.2083, -0.0520, 0.3748,
+         0.0152,  0.1957,  0.1433,  -0.2944, 0.3573,  -0.0548, -0.1681, -0.0667}};
+  }
+  if (channels != 16) return {};
   return {{2.8184, 1.4541, 2.3275, 2.6558, 1.2196, 1.7708, 2.6052, 2.0743, 3.2687, 2.1526, 2.8652,
            1.5579, 1.6382, 1.1253, 2.8251, 1.9160},
           {-0.7571, -0.7089, -0.9113, 0.1075, -0.1745, 0.9653, -0.1517, 1.5508, 0.4134, -0.0715,
            0.5517, -0.3632, -0.1922, -0.9497, 0.2503, -0.2921}};
 }
 
-/// For each upsampler, from the last: 1 if it doubles the frames.
-std::vector<std::int64_t> doublings_of(const Graph& graph) {
-  std::vector<std::int64_t> all;
-  std::int64_t doubles = 0;
-  for (const Layer& layer : graph.layers) {
-    if (layer.op == Op::split_frames) doubles = 1;
-    if (layer.op == Op::upsample) all.insert(all.begin(), std::exchange(doubles, 0));
-  }
-  return all;
-}
-
 void seed_residual(Generator& make, const std::string& name, std::int64_t in, std::int64_t out) {
   make.gamma(name + ".norm1", {in, 1, 1, 1});
-  make.causal_conv(name + ".conv1", in, out, 3, 3);
+  make.conv_in_time(name + ".conv1", in, out, 3, 3);
   make.gamma(name + ".norm2", {out, 1, 1, 1});
-  make.causal_conv(name + ".conv2", out, out, 3, 3);
-  if (in != out) make.causal_conv(name + ".conv_shortcut", in, out, 1, 1);
+  make.conv_in_time(name + ".conv2", out, out, 3, 3);
+  if (in != out) make.conv_in_time(name + ".conv_shortcut", in, out, 1, 1);
 }
 
 }  // namespace
@@ -99,45 +139,51 @@ std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::
   const auto named = [&](const char* first, const char* diffusers) {
     return std::string(original ? first : diffusers);
   };
-  if (build.has("decoder.upsamples.0.upsamples.0.residual.2") ||
-      build.has("decoder.up_blocks.0.upsampler.resample.1")) {
-    build.refuse("is Wan 2.2's decoder, which is not supported");
-  }
+  const Naming naming{original, build.has("decoder.upsamples.0.upsamples.0.residual.2") ||
+                                    build.has("decoder.up_blocks.0.upsampler.resample.1")};
   said.allow("_class_name", {R"("AutoencoderKLWan")", R"("AutoencoderKLQwenImage")"});
-  said.allow("is_residual", {"false"});
-  said.allow("patch_size", {"1"});
+  said.expect("is_residual", naming.nested ? 1 : 0);
   // The decoder has no use for `attn_scales`, and the tensors show its widths and depths.
   said.pass_over({"attn_scales", "dropout", "in_channels", "input_channels", "base_dim", "dim_mult",
                   "decoder_base_dim", "num_res_blocks", "scale_factor_spatial",
                   "scale_factor_temporal"});
   const std::string post_quant = named("conv2", "post_quant_conv");
   ValueId x = build.conv(build.latent_for(post_quant), post_quant);
-  x = build.causal_conv(x, named("decoder.conv1", "decoder.conv_in"));
+  x = build.conv_in_time(x, named("decoder.conv1", "decoder.conv_in"));
   x = residual(build, x, named("decoder.middle.0", "decoder.mid_block.resnets.0"));
   x = attention(build, x, named("decoder.middle.1", "decoder.mid_block.attentions.0"));
   x = residual(build, x, named("decoder.middle.2", "decoder.mid_block.resnets.1"));
-  x = levels(build, x, original);
+  x = levels(build, x, naming, said);
   x = norm_silu(build, x, named("decoder.head.0", "decoder.norm_out"));
-  x = build.causal_conv(x, named("decoder.head.2", "decoder.conv_out"));
+  const std::string last = named("decoder.head.2", "decoder.conv_out");
+  if (const auto& shape = file.entry(prefix + last + ".weight").shape;
+      shape.size() != 5 || shape[2] != 3)
+    build.refuse(
+        "has Wan's names, but does not end in a convolution over time, as Qwen-Image 2.1 does not; "
+        "that decoder is not supported");
+  x = build.conv_in_time(x, last);
+  said.expect("out_channels", build.width_of(x));
+  const std::int64_t patch = build.width_of(x) == 12 ? 2 : 1;
+  said.expect("patch_size", patch);
+  if (patch > 1) x = build.unpatch_result(patch);
   said.allow("clip_output", {"true"});
   build.activate(x, Activation::clamp);
   Graph graph = build.finish("decoder.");
-  if (!graph.is_video()) build.refuse("looks like Wan, but no convolution of it is over time");
   said.expect("z_dim", graph.latent_channels);
-  said.expect("out_channels", graph.output_channels());
-  said.expect("temperal_downsample", doublings_of(graph));
   graph.latent_facts = {said.numbers("latents_std"), said.numbers("latents_mean")};
-  if (graph.latent_facts.gain.empty() && graph.latent_channels == 16)
-    graph.latent_facts = usual_facts();
+  if (graph.latent_facts.gain.empty()) graph.latent_facts = usual_facts(graph.latent_channels);
   return graph;
 }
 
-Seeded seed_wan(std::int64_t latent) {
-  constexpr std::array<std::int64_t, 4> widths{384, 384, 192, 96};
+Seeded seed_wan(const NamedModel& model) {
+  using Widths = std::array<std::int64_t, 4>;
+  const std::int64_t latent = model.latent_channels;
+  const bool nested = latent == 48;
+  const Widths widths = nested ? Widths{1024, 1024, 512, 256} : Widths{384, 384, 192, 96};
   Generator make(1);
   std::int64_t width = widths.front();
-  make.causal_conv("post_quant_conv", latent, latent, 1, 1);
-  make.causal_conv("decoder.conv_in", latent, width, 3, 3);
+  make.conv_in_time("post_quant_conv", latent, latent, 1, 1);
+  make.conv_in_time("decoder.conv_in", latent, width, 3, 3);
   seed_residual(make, "decoder.mid_block.resnets.0", width, width);
   make.gamma("decoder.mid_block.attentions.0.norm", {width, 1, 1});
   make.conv("decoder.mid_block.attentions.0.to_qkv", width, 3 * width, 1);
@@ -149,14 +195,15 @@ Seeded seed_wan(std::int64_t latent) {
       seed_residual(make, fmt::format("{}.resnets.{}", name, block), width, widths.at(level));
       width = widths.at(level);
     }
-    if (level < 2) make.causal_conv(name + ".upsamplers.0.time_conv", width, 2 * width, 3, 1);
+    const std::string next = Naming{false, nested}.upsampler(static_cast<int>(level), 0, 0);
+    if (level < 2) make.conv_in_time(next + ".time_conv", width, 2 * width, 3, 1);
     if (level < 3) {
-      make.conv(name + ".upsamplers.0.resample.1", width, width / 2, 3);
-      width /= 2;
+      const std::int64_t wider = std::exchange(width, nested ? width : width / 2);
+      make.conv(next + ".resample.1", wider, width, 3);
     }
   }
   make.gamma("decoder.norm_out", {width, 1, 1, 1});
-  make.causal_conv("decoder.conv_out", width, 3, 3, 3);
+  make.conv_in_time("decoder.conv_out", width, nested ? 12 : 3, 3, 3);
   return make.take();
 }
 

@@ -13,9 +13,11 @@ const char* kind_name(Op op) {
     case Op::activation: return "activation";
     case Op::add: return "add";
     case Op::upsample:
-    case Op::split_frames: return "upsample";
+    case Op::shuffle: return "upsample";
     case Op::attention: return "attention";
     case Op::recall: return "history";
+    case Op::reframe:
+    case Op::move: return "copy";
   }
   return "unknown";
 }
@@ -26,11 +28,25 @@ void refuse_layer(const Layer& layer, const char* who) {
 }
 
 std::int64_t Graph::scale() const {
-  return std::int64_t{1} << std::ranges::count_if(layers, &Layer::enlarges);
+  std::int64_t product = 1;
+  for (const Layer& layer : layers) product *= layer.magnification();
+  return product;
 }
 
 std::int64_t Graph::time_scale() const {
-  return std::int64_t{1} << std::ranges::count(layers, Op::split_frames, &Layer::op);
+  std::int64_t product = 1;
+  for (const Layer& layer : layers) product *= layer.shuffle.time;
+  return product;
+}
+
+std::size_t Graph::value_count() const {
+  return static_cast<std::size_t>(std::ranges::max_element(layers, {}, &Layer::output)->output) + 1;
+}
+
+bool Graph::reflects() const { return std::ranges::any_of(layers, &Layer::reflects); }
+
+void Graph::set_padding(bool reflects) {
+  for (Layer& layer : layers) layer.reflects = reflects && layer.kernel == 3;
 }
 
 std::vector<Graph::Source> Graph::sources() const {
@@ -45,14 +61,15 @@ std::vector<std::size_t> Graph::last_readers() const {
       if (value != no_value) last[value] = index;
     }
   }
-  last.back() = layers.size();
+  last[result()] = layers.size();
   return last;
 }
 
 std::vector<Shape> Graph::shapes(Extent source, std::int64_t images) const {
   std::vector<Shape> all(value_count());
   for (const auto& [value, channels] : sources()) all[value] = {channels, source, images};
-  for (const Layer& layer : layers) all[layer.output] = layer.result(all[layer.input]);
+  for (const Layer& layer : layers)
+    all[layer.output] = layer.result(layer.input == no_value ? Shape{} : all[layer.input]);
   return all;
 }
 

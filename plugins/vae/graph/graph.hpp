@@ -5,24 +5,25 @@
 #include <string>
 #include <vector>
 
-#include "kernels/tensor.hpp"
+#include "vae/graph/movement.hpp"
 
 namespace vae {
 
 using namespace kernels;
 
 enum class Op : std::uint8_t {
-  conv,  ///< stride 1, zero padding that keeps the size
+  conv,  ///< stride 1, with padding that keeps the size
   group_norm,
   activation,
   add,        ///< input + skip
   upsample,   ///< nearest, by 2
   attention,  ///< one head over all positions; the input's channels are queries, keys, values
   rms_norm,   ///< over each pixel's channels
-  /// Each frame's channels follow those of the two frames before it, which are zeros before the
-  /// clip. A causal 3-D convolution is this and a 2-D one.
+  // These three are for video. A back end gets each as a `move`.
   recall,
-  split_frames,  ///< the two halves of the channels become two frames
+  shuffle,
+  reframe,
+  move,
 };
 
 /// For spans: "conv", "norm", ...
@@ -48,26 +49,35 @@ struct Layer {
   /// conv: it stands for an upsample and a 3x3. `weight` is then [row parity][column parity][out]
   /// [in][2][2], and output (2y + a, 2x + b) reads inputs from (y - 1 + a, x - 1 + b).
   bool folded = false;
-  std::int64_t groups = 0;  ///< group_norm
+  bool reflects = false;     ///< conv: its padding mirrors the picture, and is not zeros
+  bool pads_itself = false;  ///< conv: the back end can do that, and needs no `reframe` for it
+  std::int64_t groups = 0;   ///< group_norm
   float epsilon = 0;
   /// group_norm: it sees a part of the picture, and is given the statistics of the whole.
   bool given_statistics = false;
-  /// recall: where its two frames start in the carried state, in values for each latent cell.
-  std::int64_t state_offset = 0;
   bool skips_first_frame = false;  ///< of the latent
+  Recall recall = {};
+  Shuffle shuffle = {};
+  Margins margins = {};  ///< reframe
+  Moves moves = {};
 
   /// For spans. A layer without weights has the name of the one that it may be fused with.
   std::string name = {};
   std::vector<float> weight;  ///< conv: [out][in][kernel][kernel]; a norm: [channels]
-  std::vector<float> bias;    ///< [channels]; a conv may have none, and rms_norm has none
+  std::vector<float> bias;    ///< [channels]; a conv or an rms_norm may have none
 
   [[nodiscard]] Norm norm() const {
-    return {channels, groups, epsilon, weight.data(), bias.data(), activation};
+    return {channels,  groups, epsilon, weight.data(), bias.empty() ? nullptr : bias.data(),
+            activation};
   }
-  [[nodiscard]] bool enlarges() const { return op == Op::upsample || folded; }
+  [[nodiscard]] std::int64_t magnification() const {
+    return op == Op::upsample || folded ? 2 : shuffle.space;
+  }
+  [[nodiscard]] bool enlarges() const { return magnification() > 1; }
   [[nodiscard]] Shape result(Shape source) const {
-    return {channels, source.extent.times(enlarges() ? 2 : 1),
-            source.images * (op == Op::split_frames ? 2 : 1)};
+    if (op == Op::move) return moves.result;
+    return {channels, margins.around(source.extent.times(magnification())),
+            source.images * shuffle.time};
   }
 };
 
@@ -82,6 +92,7 @@ struct LatentFacts {
   std::vector<double> offset;
   bool packed = false;         ///< the sampler has each 2x2 block of cells in its channels
   bool takes_sampler = false;  ///< the decoder takes the sampler's latent, as the tiny ones do
+  bool comfyui_keeps_sampler = false;  ///< its latent is the sampler's, and not the autoencoder's
 };
 
 /// A whole decoder, or a section of one.
@@ -91,10 +102,10 @@ struct Graph {
     std::int64_t channels = 0;
   };
 
-  std::string family;  ///< "AutoencoderKL", "TAESD" or "Wan"
+  std::string family;  ///< as in `families()`
   std::int64_t latent_channels = 0;
   std::vector<Layer> layers;
-  std::int64_t state_values = 0;  ///< that a video carries along, for each latent cell
+  bool is_video = false;
 
   /// What a section starts from, if not the latent: one or two values of one extent. They are NCHW
   /// in the decoder's type, as is its result unless that `is_picture`.
@@ -103,15 +114,14 @@ struct Graph {
   LatentFacts latent_facts = {};
 
   [[nodiscard]] std::vector<Source> sources() const;
-  [[nodiscard]] bool is_video() const { return state_values > 0; }
   [[nodiscard]] std::int64_t output_channels() const { return layers.back().channels; }
   /// Output pixels along one side of a latent cell.
   [[nodiscard]] std::int64_t scale() const;
   /// Output frames for each latent frame but the first, which gives one.
   [[nodiscard]] std::int64_t time_scale() const;
-  [[nodiscard]] std::size_t value_count() const {
-    return static_cast<std::size_t>(layers.back().output) + 1;
-  }
+  [[nodiscard]] ValueId result() const { return layers.back().output; }
+  [[nodiscard]] std::size_t value_count() const;
+  [[nodiscard]] bool reflects() const;
   /// For each value, the index of the last layer that reads it; past the end for the result.
   [[nodiscard]] std::vector<std::size_t> last_readers() const;
   /// Runs the layers in order, and returns the last one's result. `run` takes a layer, its input
@@ -130,13 +140,15 @@ struct Graph {
         if (last_reader[value] == index) values[value] = Value{};
       }
     }
-    return std::move(values.back());
+    return std::move(values[result()]);
   }
   /// By value.
   [[nodiscard]] std::vector<Shape> shapes(Extent source, std::int64_t images = 1) const;
   /// Of the convolutions and attention of one image or clip, done directly.
   [[nodiscard]] double flop(Extent latent, std::int64_t latent_frames = 1) const;
   [[nodiscard]] std::size_t parameter_count() const;
+  /// Of the 3x3 convolutions.
+  void set_padding(bool reflects);
 };
 
 }  // namespace vae

@@ -1,7 +1,9 @@
 #include "vae/graph/passes.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include "kernels/folding.hpp"
 
@@ -30,12 +32,26 @@ void merge_neighbours(Graph& graph, const Absorb& absorb) {
   graph.layers = std::move(merged);
 }
 
+/// The other frames that the convolution would see are zeros, or copies of the one.
+void keep_one_frame(Layer& conv, const Recall& recall) {
+  conv.in_channels /= recall.taps;
+  const std::int64_t length = conv.in_channels * conv.kernel * conv.kernel;
+  std::vector<float> kept(conv.weight.size() / recall.taps);
+  for (std::int64_t i = 0; i < std::ssize(kept); ++i) {
+    for (std::int64_t tap = 0; tap < recall.taps; ++tap) {
+      if (recall.repeats_ends || tap == -recall.reach())
+        kept[i] += conv.weight[(i / length * recall.taps + tap) * length + i % length];
+    }
+  }
+  conv.weight = std::move(kept);
+}
+
 }  // namespace
 
 void fold_upsampling(Graph& graph) {
   merge_neighbours(graph, [](Layer& first, Layer& next) {
     const bool plain_conv = next.op == Op::conv && next.kernel == 3 && next.skip == no_value &&
-                            next.activation == Activation::none;
+                            next.activation == Activation::none && !next.reflects;
     if (first.op != Op::upsample || !plain_conv) return false;
     next.input = first.input;
     next.folded = true;
@@ -71,16 +87,26 @@ void fuse_conv_epilogues(Graph& graph) {
   });
 }
 
-Graph for_first_frame(Graph graph) {
+void flatten_time(Graph& graph) {
   std::vector<ValueId> standing_for(graph.value_count());
   std::iota(standing_for.begin(), standing_for.end(), 0);
+  std::map<ValueId, Recall> recalls;
+  const auto goes = [](const Layer& layer) {
+    return layer.skips_first_frame || layer.op == Op::recall;
+  };
   for (Layer& layer : graph.layers) {
+    if (layer.op == Op::conv && recalls.contains(layer.input))
+      keep_one_frame(layer, recalls.at(layer.input));
+    if (layer.op == Op::recall) recalls[layer.output] = layer.recall;
     layer.input = standing_for[layer.input];
     if (layer.skip != no_value) layer.skip = standing_for[layer.skip];
-    if (layer.skips_first_frame) standing_for[layer.output] = layer.input;
+    if (goes(layer)) standing_for[layer.output] = layer.input;
+    const std::int64_t last = std::exchange(layer.shuffle.time, 1) - 1;
+    std::erase_if(layer.shuffle.parts,
+                  [&](const Shuffle::Part& part) { return part.frame != last; });
+    for (Shuffle::Part& part : layer.shuffle.parts) part.frame = 0;
   }
-  std::erase_if(graph.layers, [](const Layer& layer) { return layer.skips_first_frame; });
-  return graph;
+  std::erase_if(graph.layers, goes);
 }
 
 void clamp_result(Graph& graph) {

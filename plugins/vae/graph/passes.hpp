@@ -15,8 +15,9 @@ void fuse_norm_activations(Graph& graph);
 /// A convolution adds the skip, and applies the ReLU, that follow it. Folded ones are left alone.
 void fuse_conv_epilogues(Graph& graph);
 
-/// A video decoder without the layers that its first latent frame passes by.
-Graph for_first_frame(Graph graph);
+/// For a video decoder and a latent of one frame: each 3-D convolution becomes a 2-D one, with a
+/// third of the work. It comes before the other passes, and takes a graph with or without weights.
+void flatten_time(Graph& graph);
 
 /// Limits the picture to [-1, 1], unless the decoder already does. Unlike the others, it changes
 /// the answer, and it comes before them.

@@ -17,8 +17,7 @@ class Compiler : public GpuBuilder {
                    }),
         weights_(weights),
         setup_(setup),
-        stream_(setup.stream),
-        extent_(extent) {
+        stream_(setup.stream) {
     build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
   }
 
@@ -41,12 +40,17 @@ class Compiler : public GpuBuilder {
         return setup_.library_runs(layer) ? library_conv(layer, x) : own_conv(layer, x);
       case Op::group_norm: return norm(layer, x);
       case Op::rms_norm: return pixel_norm(layer, x);
-      case Op::recall:
-      case Op::split_frames: return move_frames(layer, x);
+      case Op::move:
+        return move(layer, x, [stream = stream_](const Strided& what, const void* from, void* to) {
+          copy(what, from, to, stream);
+        });
       case Op::upsample: return enlarge(layer, x);
       case Op::attention: return attend(layer, as(x, true));
       case Op::activation:
       case Op::add: return epilogue(layer, x, result_for(layer, x), nullptr);
+      case Op::recall:
+      case Op::shuffle:
+      case Op::reframe: break;
     }
     refuse_layer(layer, "the GPU's decoder");
   }
@@ -166,15 +170,6 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  Placed move_frames(const Layer& layer, const Placed& x) {
-    const Placed y = like(layer, x);
-    emit(frame_step(layer, frames_of(x), y.buffer, extent_,
-                    [stream = stream_](const Strided& what, const void* from, void* to) {
-                      copy(what, from, to, stream);
-                    }));
-    return y;
-  }
-
   Placed enlarge(const Layer& layer, const Placed& x) {
     const Placed y = like(layer, x);
     emit(layer, {x.buffer, y.buffer},
@@ -198,7 +193,6 @@ class Compiler : public GpuBuilder {
   const Weights& weights_;
   const Setup& setup_;
   gpu::Stream stream_;
-  Extent extent_;
 };
 
 }  // namespace

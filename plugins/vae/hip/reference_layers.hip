@@ -79,10 +79,10 @@ __global__ void norm_kernel(PlainOperands at, Sizes s, int groups, float epsilon
 }
 
 /// One thread for each pixel.
-__global__ void rms_kernel(PlainOperands at, Sizes s) {
+__global__ void rms_kernel(PlainOperands at, Sizes s, double epsilon) {
   const std::int64_t pixel = global_number();
   if (pixel >= s.pixels) return;
-  double squares = 0;
+  double squares = s.inputs * epsilon;
   for (int c = 0; c < s.inputs; ++c) {
     const double value = at.input[c * s.pixels + pixel];
     squares += value * value;
@@ -90,7 +90,8 @@ __global__ void rms_kernel(PlainOperands at, Sizes s) {
   const double factor = sqrt(static_cast<double>(s.inputs)) / fmax(sqrt(squares), 1e-12);
   for (int c = 0; c < s.inputs; ++c) {
     at.output[c * s.pixels + pixel] =
-        static_cast<float>(at.input[c * s.pixels + pixel] * factor) * at.weight[c];
+        static_cast<float>(at.input[c * s.pixels + pixel] * factor) * at.weight[c] +
+        (at.bias != nullptr ? at.bias[c] : 0);
   }
 }
 
@@ -162,7 +163,7 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
       return finish(conv_kernel, dim3(blocks_for(s.pixels), blocks_for(s.outputs, conv_outputs)),
                     static_cast<int>(layer.kernel));
     case Op::group_norm: return finish(norm_kernel, groups, groups, layer.epsilon);
-    case Op::rms_norm: return finish(rms_kernel, blocks_for(s.pixels));
+    case Op::rms_norm: return finish(rms_kernel, blocks_for(s.pixels), double{layer.epsilon});
     case Op::attention: {
       const std::int64_t block = std::min<std::int64_t>(s.pixels, 1024);
       const gpu::Memory scores = gpu::allocate(block * s.pixels * sizeof(float));
@@ -177,7 +178,9 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
       return finish(simple_kernel, dim3(blocks_for(s.pixels * factor * factor), s.outputs), factor,
                     layer.activation);
     case Op::recall:
-    case Op::split_frames: break;  // decode_clip does these
+    case Op::shuffle:
+    case Op::reframe:
+    case Op::move: break;  // decode_clip does what of these a loader makes
   }
   refuse_layer(layer, "the GPU's reference");
 }

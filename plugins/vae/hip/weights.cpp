@@ -51,7 +51,7 @@ Weights upload_weights(const Graph& graph, const Setup& setup) {
   Weights weights;
   for (const Layer& layer : graph.layers) {
     const bool norm = layer.op == Op::group_norm || layer.op == Op::rms_norm;
-    const bool moves = layer.op == Op::recall || layer.op == Op::split_frames;
+    const bool moves = layer.op == Op::recall;
     const std::int64_t width = std::min(layer.in_channels, layer.channels);
     if ((norm || moves || layer.op == Op::attention) &&
         (width != padded(width) || width > most_norm_channels)) {

@@ -1,62 +1,140 @@
-// The reference's layers over time.
+// The reference's layers over time. Each frame goes as far through the layers as it can, and waits
+// there for its neighbours.
 #include <algorithm>
-#include <map>
+#include <deque>
+#include <ranges>
 
 #include "vae/reference/reference.hpp"
 
 namespace vae {
 namespace {
 
-using Frames = std::vector<Image>;
-
-/// `past` holds the two frames before this one, or nothing before the first.
-Image recall(const Image& frame, std::vector<float>& past) {
-  past.resize(2 * frame.values.size());
-  Image three({3 * frame.shape.channels, frame.shape.extent});
-  std::ranges::copy(frame.values, std::ranges::copy(past, three.values.begin()).out);
-  past.assign(three.values.begin() + std::ssize(frame.values), three.values.end());
-  return three;
+Image joined(const std::deque<Image>& frames) {
+  Image all({std::ssize(frames) * frames[0].shape.channels, frames[0].shape.extent});
+  auto next = all.values.begin();
+  for (const Image& frame : frames) next = std::ranges::copy(frame.values, next).out;
+  return all;
 }
 
-Image half_of(const Image& frame, std::int64_t which) {
-  Image half({frame.shape.channels / 2, frame.shape.extent});
-  std::copy_n(frame.values.begin() + which * std::ssize(half.values), half.values.size(),
-              half.values.begin());
-  return half;
+Image shuffled(const Layer& layer, const Image& in, std::int64_t frame) {
+  const std::int64_t space = layer.shuffle.space;
+  Image out({layer.channels, in.shape.extent.times(space)});
+  for (const Shuffle::Part& part : layer.shuffle.parts) {
+    if (part.frame != frame) continue;
+    for (std::int64_t c = 0; c < part.count; ++c) {
+      for (std::int64_t y = 0; y < in.height(); ++y) {
+        for (std::int64_t x = 0; x < in.width(); ++x) {
+          out.at(part.to + c, y * space + part.row, x * space + part.column) =
+              in.at(part.from + c * part.step, y, x);
+        }
+      }
+    }
+  }
+  return out;
+}
+
+/// With a border of one mirrored pixel, or for -1 without its border.
+Image bordered(const Image& in, std::int64_t border) {
+  const auto mirrored = [&](std::int64_t place, std::int64_t length) {
+    return length - 1 - std::abs(length - 1 - std::abs(place - border));
+  };
+  Image out({in.shape.channels, {in.height() + 2 * border, in.width() + 2 * border}});
+  out.each([&](auto c, auto y, auto x) {
+    out.at(c, y, x) = in.at(c, mirrored(y, in.height()), mirrored(x, in.width()));
+  });
+  return out;
 }
 
 class Clip {
  public:
-  Clip(const Graph& graph, const PlainDevice& device) : graph_(graph), device_(device) {}
+  using Sink = std::function<void(const Image&)>;
 
-  /// The frames that one latent frame gives.
-  Frames next(Image latent, bool is_first) {
-    return graph_.evaluate(Frames{std::move(latent)}, [&](const Layer& layer, const Frames& input,
-                                                          const Frames& skips) {
-      return is_first && layer.skips_first_frame ? input : run(layer, input, skips);
-    });
+  Clip(const Graph& graph, const PlainDevice& device, Sink sink)
+      : graph_(graph), device_(device), sink_(std::move(sink)), waiting_(graph.value_count()) {}
+
+  void next(const Image& latent) {
+    give(latent_value, latent);
+    settle();
+  }
+
+  /// Those that look ahead get their last frame once more.
+  void end() {
+    for (const Layer& layer : graph_.layers) {
+      if (layer.op != Op::recall || layer.recall.taps == 1 || layer.recall.lag == 0) continue;
+      recall(layer, Image(waiting_[layer.output].recalled.back()));
+      settle();
+    }
   }
 
  private:
-  Frames run(const Layer& layer, const Frames& input, const Frames& skips) {
-    const Image none;
-    Frames result;
-    for (const Image& frame : input) {
-      if (layer.op == Op::recall) {
-        result.push_back(recall(frame, past_[layer.output]));
-      } else if (layer.op == Op::split_frames) {
-        result.insert(result.end(), {half_of(frame, 0), half_of(frame, 1)});
-      } else {
-        const Image& skip = skips.empty() ? none : skips[result.size()];
-        result.push_back(device_.run_layer(layer, frame, skip));
-      }
+  struct Waiting {
+    std::deque<Image> inputs;
+    std::deque<Image> skips;
+    std::deque<Image> recalled;
+    std::int64_t seen = 0;
+  };
+
+  void give(ValueId value, const Image& frame) {
+    if (value == graph_.result()) sink_(frame);
+    for (const Layer& layer : graph_.layers) {
+      if (layer.input == value) waiting_[layer.output].inputs.push_back(frame);
+      if (layer.skip == value) waiting_[layer.output].skips.push_back(frame);
     }
-    return result;
+  }
+
+  /// The last layer that can work goes first, so that few frames are held at once.
+  void settle() {
+    const auto is_ready = [&](const Layer& layer) {
+      const Waiting& own = waiting_[layer.output];
+      return !own.inputs.empty() && (layer.skip == no_value || !own.skips.empty());
+    };
+    const auto layers = std::views::reverse(graph_.layers);
+    for (auto next = std::ranges::find_if(layers, is_ready); next != layers.end();
+         next = std::ranges::find_if(layers, is_ready)) {
+      work(*next);
+    }
+  }
+
+  static Image oldest(std::deque<Image>& frames) {
+    Image frame = std::move(frames.front());
+    frames.pop_front();
+    return frame;
+  }
+
+  void work(const Layer& layer) {
+    Waiting& own = waiting_[layer.output];
+    const Image frame = oldest(own.inputs);
+    const bool is_first = own.seen++ == 0;
+    if ((is_first && layer.skips_first_frame) || (layer.op == Op::recall && layer.recall.taps == 1))
+      return give(layer.output, frame);
+    if (layer.op == Op::recall) return recall(layer, frame);
+    if (layer.op == Op::shuffle) {
+      for (std::int64_t i = is_first ? layer.shuffle.time - 1 : 0; i < layer.shuffle.time; ++i)
+        give(layer.output, shuffled(layer, frame, i));
+    } else if (layer.op == Op::add) {
+      give(layer.output, device_.run_layer(layer, frame, oldest(own.skips)));
+    } else if (layer.reflects) {
+      give(layer.output, bordered(device_.run_layer(layer, bordered(frame, 1), {}), -1));
+    } else {
+      give(layer.output, device_.run_layer(layer, frame, {}));
+    }
+  }
+
+  void recall(const Layer& layer, const Image& frame) {
+    std::deque<Image>& frames = waiting_[layer.output].recalled;
+    if (frames.empty())
+      frames.assign(2 - layer.recall.lag, layer.recall.repeats_ends ? frame : Image(frame.shape));
+    frames.push_back(frame);
+    if (frames.size() < 3) return;
+    const Image three = joined(frames);
+    frames.pop_front();
+    give(layer.output, three);
   }
 
   const Graph& graph_;
   const PlainDevice& device_;
-  std::map<ValueId, std::vector<float>> past_;
+  Sink sink_;
+  std::vector<Waiting> waiting_;  // by the layer's output
 };
 
 }  // namespace
@@ -65,18 +143,19 @@ Image decode_clip(const Graph& graph, const Image& latent, const PlainDevice& de
   const std::int64_t latent_frames = latent.shape.channels / graph.latent_channels;
   const std::int64_t frames = 1 + (latent_frames - 1) * graph.time_scale();
   Image video({graph.output_channels() * frames, latent.shape.extent.times(graph.scale())});
-  Clip clip(graph, device);
   std::int64_t done = 0;
+  Clip clip(graph, device, [&](const Image& frame) {
+    frame.each(
+        [&](auto c, auto y, auto x) { video.at(c * frames + done, y, x) = frame.at(c, y, x); });
+    ++done;
+  });
   for (std::int64_t t = 0; t < latent_frames; ++t) {
     Image one({graph.latent_channels, latent.shape.extent});
     one.each(
         [&](auto c, auto y, auto x) { one.at(c, y, x) = latent.at(c * latent_frames + t, y, x); });
-    for (const Image& frame : clip.next(std::move(one), t == 0)) {
-      frame.each(
-          [&](auto c, auto y, auto x) { video.at(c * frames + done, y, x) = frame.at(c, y, x); });
-      ++done;
-    }
+    clip.next(one);
   }
+  clip.end();
   return video;
 }
 

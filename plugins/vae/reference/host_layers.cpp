@@ -35,9 +35,12 @@ Image rms_norm(const Layer& layer, const Image& in) {
     squares[i % squares.size()] += std::pow(in.values[i], 2);
   Image out(in.shape);
   out.each([&](auto c, auto y, auto x) {
-    const double length = std::max(std::sqrt(squares[y * in.width() + x]), 1e-12);
+    const double sum =
+        squares[y * in.width() + x] + static_cast<double>(layer.channels) * layer.epsilon;
+    const double normal =
+        in.at(c, y, x) / std::max(std::sqrt(sum), 1e-12) * std::sqrt(layer.channels);
     out.at(c, y, x) =
-        static_cast<float>(in.at(c, y, x) / length * std::sqrt(layer.channels) * layer.weight[c]);
+        static_cast<float>(normal * layer.weight[c] + (layer.bias.empty() ? 0 : layer.bias[c]));
   });
   return out;
 }
@@ -72,7 +75,9 @@ Image run_layer(const HeavyLayers& heavy, const Layer& layer, const Image& in, c
     case Op::upsample:
       return each_value([&](auto c, auto y, auto x) { return in.at(c, y / 2, x / 2); });
     case Op::recall:
-    case Op::split_frames: break;  // decode_clip does these
+    case Op::shuffle:
+    case Op::reframe:
+    case Op::move: break;  // decode_clip does what of these a loader makes
   }
   refuse_layer(layer, "the reference");
 }

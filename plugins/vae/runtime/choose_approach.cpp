@@ -90,16 +90,13 @@ class Chooser {
       return fixed;
     }
     if (fits(with_tile(0))) return with_tile(0);
-    if (!request_.names_tiling() && !graph_.is_video()) {
+    if (!request_.names_tiling()) {
       try {
         if (const std::optional<Approach> found = exact()) return *found;
       } catch (const plugin::Unsupported&) {  // NOLINT(bugprone-empty-catch): blend instead
       }
     }
-    if (!chosen_.blend) {
-      give_up(graph_.is_video() ? "streamed" : "with exact tiling",
-              "allow blended tiles with 'blend'");
-    }
+    if (!chosen_.blend) give_up("with exact tiling", "allow blended tiles with 'blend'");
     // Below twice the overlap, nearly all the work would be done many times over.
     const std::int64_t smallest = std::max<std::int64_t>(2 * asked_.overlap, 2);
     if (!fits(with_tile(smallest))) {
@@ -109,8 +106,22 @@ class Chooser {
                              [&](std::int64_t tile) { return fits(with_tile(tile)); }));
   }
 
+  /// The largest tiles that fit, since each one's halo is decoded again.
+  std::optional<Approach> exact_clip() {
+    const auto with_side = [&](std::int64_t side) { return with({Scheme::exact, side}); };
+    const std::int64_t longest = std::max(latent_.height, latent_.width);
+    // With more than eight along a side, nearly all the work would be halo.
+    const std::int64_t least = request_.is_auto() ? (longest + 7) / 8 : asked_.tile;
+    if (request_.is_auto() && fits(with_side(0))) return with_side(0);
+    if (!fits(with_side(least))) return std::nullopt;
+    if (!request_.is_auto()) return with_side(least);
+    return with_side(
+        largest(least, longest, [&](std::int64_t side) { return fits(with_side(side)); }));
+  }
+
   /// The quickest that fits. Smaller windows cost least, then wider halos, then host memory.
   std::optional<Approach> exact() {
+    if (graph_.is_video) return exact_clip();
     // Larger windows are seldom faster, and smaller ones are mostly halo.
     const std::int64_t widest = chosen_.window.value_or(traits_.is_gpu ? 512 : 96);
     const auto levels =
@@ -136,7 +147,7 @@ class Chooser {
   /// Of a kind, however much memory there is.
   [[nodiscard]] std::int64_t most_of_a_kind(const Approach& approach) const {
     const Tiling& tiling = approach.tiling;
-    if (graph_.is_video() || approach.remembers || (tiling.tile > 0 && !tiling.blends())) return 1;
+    if (graph_.is_video || approach.remembers || (tiling.tile > 0 && !tiling.blends())) return 1;
     const std::vector<Extent> tiles = tile_extents(latent_, tiling);
     const Extent tile = *std::ranges::max_element(tiles, {}, &Extent::area);
     // Libraries index a tensor with 32 bits.

@@ -89,7 +89,10 @@ double relative_error(const std::vector<float>& got, const std::vector<float>& w
 }
 
 JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
-  const std::int64_t side = (is_gpu ? 64 : 16) / (graph.is_video() ? 2 : 1);
+  const std::int64_t side = graph.is_video
+                                ? (is_gpu ? 256 : 64) / std::min<std::int64_t>(graph.scale(), 32)
+                            : is_gpu ? 64
+                                     : 16;
   const JobShape job = request.shape();
   return {1,
           {std::min(job.latent.height, side), std::min(job.latent.width, side)},

@@ -19,7 +19,7 @@ Decoder::Decoder(const plugin::Job& job, const Optimisations& chosen, OpenBacken
 
 void Decoder::load() {
   graph_ = request_.load();
-  chosen_.rewrite(graph_);
+  chosen_.rewrite(graph_, request_.shape());
   if (job_.options.is("dtype", "auto")) {
     const DtypeChoice choice = choose_dtype(job_, graph_, chosen_, open_);
     backend_ = open_(choice.dtype);
@@ -30,6 +30,8 @@ void Decoder::load() {
 
 bool Decoder::borrow(const Decoder& lender) {
   const Graph& graph = lender.graph_;
+  const auto is_still = [](const Decoder& one) { return one.request_.shape().latent_frames == 1; };
+  if (is_still(*this) != is_still(lender)) return false;
   if (lender.backend_->packing(graph, shapes_of(graph)) !=
       lender.backend_->packing(graph, lender.shapes_of(graph))) {
     return false;

@@ -43,12 +43,18 @@ std::size_t largest_tile_bytes(const Schedule& schedule) {
 
 std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& chosen) {
   std::size_t beside = backend.traits().fixed_bytes + schedule.masks.size() * sizeof(float);
+  std::size_t code = 0;
+  std::size_t most_code = 0;
   for (const auto& [key, step] : schedule.programs()) {
     const Schedule::Part& section = schedule.sections[key.section];
     const Backend::Footprint footprint = backend.footprint(section.graph, key.extent, key.images);
     schedule.reserve({section.workspace}, footprint.arena);
-    beside += footprint.code;
+    code += footprint.code;
+    most_code = std::max(most_code, footprint.code);
   }
+  // A clip has many programs, but their layers have only a few shapes, and share the code for
+  // those.
+  beside += schedule.sections.front().graph.is_video ? std::min(code, 4 * most_code) : code;
   if (const std::size_t tile = largest_tile_bytes(schedule); tile > 0) {
     beside += TileCache::slots_in(chosen.tile_cache, tile) * tile;
   }
@@ -105,6 +111,7 @@ void Executor::prepare() {
   Spans untimed(false);
   for (const auto& [key, step] : schedule_.programs()) {
     Program& program = bound(*step);
+    if (program.leading_steps() + 1 >= program.step_count()) continue;
     programs_.at(key).replay = backend_.capture(
         [&] { program.run_steps(program.leading_steps(), program.step_count() - 1, untimed, {}); });
   }

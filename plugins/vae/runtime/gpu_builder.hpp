@@ -4,7 +4,7 @@
 #include <map>
 
 #include "kernels/gpu_tensor.hpp"
-#include "vae/runtime/frame_steps.hpp"
+#include "vae/runtime/move_step.hpp"
 #include "vae/runtime/program_builder.hpp"
 
 namespace vae {
@@ -44,15 +44,19 @@ class GpuBuilder : public ProgramBuilder {
   void build(Extent extent, std::int64_t images, const Lower& lower) {
     std::size_t buffer = Program::input;
     for (const auto& [source, channels] : graph_.sources()) {
+      if (images == 0) break;
       const Dtype dtype = source == latent_value ? Dtype::fp32 : dtype_;
       const Placed given{buffer++, {nullptr, dtype, {channels, extent, images}}};
       values_[source] = relayout(given, fresh(given.tensor.shape, channels_last_));
     }
-    for_each_layer(
-        [&](const Layer& layer) { values_[layer.output] = lower(layer, values_[layer.input]); });
-    Tensor result{nullptr, graph_.is_picture ? Dtype::fp32 : dtype_, values_.back().tensor.shape};
+    for_each_layer([&](const Layer& layer) {
+      values_[layer.output] =
+          lower(layer, layer.input == no_value ? unused() : values_[layer.input]);
+    });
+    const Placed& last = values_[graph_.result()];
+    Tensor result{nullptr, graph_.is_picture ? Dtype::fp32 : dtype_, last.tensor.shape};
     result.shape.channels = graph_.output_channels();
-    relayout(values_.back(), {Program::output, result});
+    if (result.shape.images > 0) relayout(last, {Program::output, result});
   }
 
   [[nodiscard]] bool channels_last() const { return channels_last_; }
@@ -74,13 +78,22 @@ class GpuBuilder : public ProgramBuilder {
   Placed as(const Placed& x, bool last) {
     return x.tensor.channels_last == last ? x : relayout(x, fresh(x.tensor.shape, last));
   }
-  static Frames frames_of(const Placed& x) {
-    return {x.buffer, x.tensor.shape, x.tensor.channels_last, size_of(x.tensor.dtype)};
+  Placed move(const Layer& layer, const Placed& given, const CopyStrided& copy) {
+    const Placed x = as(given, channels_last_);
+    const Placed y =
+        layer.moves.result.images > 0 ? fresh(layer.moves.result, channels_last_) : unused();
+    emit(move_step(layer.moves, {channels_last_ ? 0 : 1, size_of(dtype_), padded(1)}, x.buffer,
+                   y.buffer, copy));
+    return y;
   }
 
   std::map<ValueId, Gathered> moments_;  ///< as the convolutions that made the values gathered them
 
  private:
+  /// A tensor of no frames.
+  [[nodiscard]] Placed unused() const {
+    return {Program::state, {nullptr, dtype_, {0, {}, 0}, channels_last_}};
+  }
   Placed relayout(const Placed& x, const Placed& y) {
     emit({"reorder", {x.buffer, y.buffer}, [=, convert = convert_](Addresses at) {
             convert(x.in(at), y.in(at));

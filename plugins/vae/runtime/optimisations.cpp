@@ -13,6 +13,7 @@ Optimisations Optimisations::from(const plugin::Arguments& options) {
           .fold_upsampling = options.flag("fold_upsampling"),
           .fused_norm = options.flag("fused_norm"),
           .fused_epilogue = options.flag("fused_epilogue"),
+          .flat_stills = options.flag("flat_stills"),
           .monitoring = options.flag("monitoring"),
           .winograd = options.has("winograd") && options.flag("winograd"),
           .captures = options.has("graph") && options.flag("graph"),
@@ -27,12 +28,14 @@ Optimisations Optimisations::from(const plugin::Arguments& options) {
 }
 
 bool Tunable::allows(const plugin::Arguments& parameters, const plugin::Arguments& options) {
-  return parameters.is("tiling", "exact") && parameters.is("tile_size", "auto") &&
+  return parameters.is("tiling", "exact") && !parameters.has("frames") &&
+         parameters.is("tile_size", "auto") &&
          options.integer("window") <
              std::max(parameters.integer("height"), parameters.integer("width"));
 }
 
-void Optimisations::rewrite(Graph& graph) const {
+void Optimisations::rewrite(Graph& graph, const JobShape& job) const {
+  if (flat_stills && graph.is_video && job.latent_frames == 1) flatten_time(graph);
   if (fold_upsampling) vae::fold_upsampling(graph);
   if (fused_norm) fuse_norm_activations(graph);
   if (fused_epilogue) fuse_conv_epilogues(graph);

@@ -31,7 +31,9 @@ constexpr auto with_optimisations(const Own&... own) {
       switch_option("fold_upsampling", "An upsample and a 3x3 become four 2x2 convolutions"),
       switch_option("fused_norm", "A norm and its activation share one vectorised loop"),
       switch_option("fused_epilogue", "Convolutions add the skip and apply the ReLU"),
-      switch_option("monitoring", "Time by layer kind, and pool and cache counters, are reported"),
+      switch_option("flat_stills", "A video decoder decodes a lone frame with 2-D convolutions"),
+      switch_option("monitoring",
+                    "Time by layer and kind, and pool and cache counters, are reported"),
       dcb_parameter{"together", DCB_TYPE_INTEGER, "The most images, or equal tiles at once", "auto",
                     "auto", 1, most_together},
       dcb_parameter{"window", DCB_TYPE_INTEGER,
@@ -54,7 +56,7 @@ struct Tunable {
 struct Optimisations {
   static Optimisations from(const plugin::Arguments& options);
   /// Applies the passes that are on.
-  void rewrite(Graph& graph) const;
+  void rewrite(Graph& graph, const JobShape& job) const;
 
   bool memory_pool = false;
   bool adaptive_tiles = false;
@@ -64,6 +66,7 @@ struct Optimisations {
   bool fold_upsampling = false;
   bool fused_norm = false;
   bool fused_epilogue = false;
+  bool flat_stills = false;
   bool monitoring = false;
   bool winograd = false;
   bool captures = false;  ///< the option `graph`

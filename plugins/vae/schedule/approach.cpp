@@ -9,8 +9,10 @@ namespace {
 
 AddDecode inner_decode(Schedule& schedule, const Graph& graph, Dtype dtype, const JobShape& job,
                        const Approach& approach) {
-  if (graph.is_video()) {
-    return streamed_decode(schedule, graph, dtype, job.latent_frames, approach.chunk);
+  if (graph.is_video) {
+    return streamed_decode(
+        schedule, graph, dtype,
+        {job.latent_frames, approach.chunk, approach.tiling.blends() ? 0 : approach.tiling.tile});
   }
   if (approach.tiling.tile > 0 && !approach.tiling.blends()) {
     const Windows windows{approach.tiling.tile * graph.scale(), approach.kept_levels,

@@ -6,9 +6,16 @@
 
 namespace vae {
 
-/// For one NCTHW clip at a time. The first latent frame goes alone, since it skips layers, and the
-/// rest `chunk` at a time. No buffer's size depends on `latent_frames`.
+struct Streaming {
+  std::int64_t latent_frames = 1;
+  std::int64_t chunk = 1;  ///< as in strides_of
+  /// The longest side of an exact tile, in latent cells; 0 for none. Each tile goes through the
+  /// whole clip before the next, so only one tile's state is held.
+  std::int64_t tile = 0;
+};
+
+/// For one NCTHW clip at a time. No buffer grows with the clip.
 AddDecode streamed_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
-                          std::int64_t latent_frames, std::int64_t chunk);
+                          const Streaming& streaming);
 
 }  // namespace vae

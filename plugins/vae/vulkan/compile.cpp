@@ -15,8 +15,7 @@ class Compiler : public GpuBuilder {
                    [&gpu](const Tensor& from, const Tensor& to) { convert(gpu, from, to); }),
         gpu_(&gpu),
         weights_(weights),
-        joins_norms_(setup.fuses_norms && setup.channels_last),
-        extent_(extent) {
+        joins_norms_(setup.fuses_norms && setup.channels_last) {
     build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
   }
 
@@ -26,12 +25,14 @@ class Compiler : public GpuBuilder {
       case Op::conv: return conv(layer, as(x, true));
       case Op::group_norm: return group_norm(layer, x);
       case Op::rms_norm: return pixel_norm(layer, x);
-      case Op::recall:
-      case Op::split_frames: return move_frames(layer, x);
+      case Op::move: return move(layer, x, std::bind_front(copy, std::ref(*gpu_)));
       case Op::upsample: return enlarge(layer, x);
       case Op::attention: return attend(layer, as(x, true));
       case Op::activation:
       case Op::add: return finish(layer, x, result_for(layer, x), {});
+      case Op::recall:
+      case Op::shuffle:
+      case Op::reframe: break;
     }
     refuse_layer(layer, "the Vulkan decoder");
   }
@@ -129,13 +130,6 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  Placed move_frames(const Layer& layer, const Placed& x) {
-    const Placed y = like(layer, x);
-    emit(
-        frame_step(layer, frames_of(x), y.buffer, extent_, std::bind_front(copy, std::ref(*gpu_))));
-    return y;
-  }
-
   Placed enlarge(const Layer& layer, const Placed& x) {
     const Placed y = like(layer, x);
     emit(layer, {x.buffer, y.buffer},
@@ -156,7 +150,6 @@ class Compiler : public GpuBuilder {
   Gpu* gpu_;
   const Weights& weights_;
   bool joins_norms_;
-  Extent extent_;
 };
 
 }  // namespace

@@ -47,8 +47,10 @@ Weights upload_weights(const Gpu& gpu, const Graph& graph, const Setup& setup) {
             {}, gpu.stream.upload(layer.weight), gpu.stream.upload(layer.bias)};
         [[fallthrough]];
       case Op::attention:
-      case Op::recall:
-      case Op::split_frames: require_whole_octets(layer); break;
+      case Op::recall: require_whole_octets(layer); break;
+      case Op::shuffle:
+      case Op::reframe:
+      case Op::move:
       case Op::activation:
       case Op::add:
       case Op::upsample: break;

@@ -53,7 +53,7 @@ LatentFile::LatentFile(const plugin::Case& item, const Graph& graph)
 }
 
 void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
-  const std::size_t rank = graph.is_video() ? 5 : 4;
+  const std::size_t rank = graph.is_video ? 5 : 4;
   std::vector<std::int64_t> shape(tensor_.shape().begin(), tensor_.shape().end());
   if (given.has("latent_axes") &&
       (shape.size() != 4 || (given.is("latent_axes", "CTHW") && rank == 4))) {
@@ -61,7 +61,7 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
                   fmt::format("'{}' has shape [{}], which {} cannot take as {}", tensor_.name(),
                               fmt::join(shape, ", "), graph.family, given.text("latent_axes")));
   }
-  if (shape.size() == 4 && graph.is_video()) {
+  if (shape.size() == 4 && graph.is_video) {
     const bool is_clip =
         given.has("latent_axes") ? given.is("latent_axes", "CTHW") : shape[0] == channels_;
     if (!given.has("latent_axes") && shape[0] == channels_ && shape[1] == channels_) {
@@ -72,7 +72,7 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
                       fmt::join(shape, ", "), shape[0]));
     }
     shape.insert(shape.begin() + (is_clip ? 0 : 2), 1);
-  } else if (shape.size() == 3 && !graph.is_video()) {
+  } else if (shape.size() == 3 && !graph.is_video) {
     shape.insert(shape.begin(), 1);
   }
   if (shape.size() != rank || tensor_.size() == 0 || tensor_.raw().dtype.code != DCB_DTYPE_FLOAT) {
@@ -81,7 +81,7 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
         fmt::format(
             "'{}' has shape [{}]; a latent for these weights is floating-point, and batch x "
             "channels x {}height x width",
-            tensor_.name(), fmt::join(tensor_.shape(), ", "), graph.is_video() ? "frames x " : ""));
+            tensor_.name(), fmt::join(tensor_.shape(), ", "), graph.is_video ? "frames x " : ""));
   }
   packed_ = graph.latent_facts.packed && shape[1] == 4 * channels_;
   if (shape[1] != channels_ && !packed_) {
@@ -93,7 +93,7 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
                                   : "use the VAE of the model that made it"));
   }
   const Extent cells{shape[rank - 2], shape[rank - 1]};
-  shape_ = {shape[0], cells.times(packed_ ? 2 : 1), graph.is_video() ? shape[2] : 1};
+  shape_ = {shape[0], cells.times(packed_ ? 2 : 1), graph.is_video ? shape[2] : 1};
 }
 
 void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph) {
@@ -106,7 +106,7 @@ void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph)
     space = "sampler";
   } else if (tensor_named(item.file, "latent_tensor")) {
     // ComfyUI saves the autoencoder's own latent. Before its marker, it applied SD's scale to that.
-    space = "vae";
+    space = graph.latent_facts.comfyui_keeps_sampler ? "sampler" : "vae";
     if (!tensor_named(item.file, "latent_format_version_0")) divisor_ = 0.18215F;
   }
   if (space == wanted) {

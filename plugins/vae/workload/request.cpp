@@ -28,7 +28,9 @@ Request::Request(const plugin::Job& job)
     : job_(job),
       batch_(job.inputs[0].shape()[0]),
       latent_(image_shape(job.inputs[0])),
-      picture_(image_shape(job.outputs[0])) {}
+      picture_(image_shape(job.outputs[0])) {
+  if (job.parameters.has("refusal")) throw plugin::Unsupported(job.parameters.text("refusal"));
+}
 
 Graph Request::load() const {
   Graph graph = load_graph(job_.parameters.text("weights"));
@@ -37,6 +39,7 @@ Graph Request::load() const {
       1 + (latent_.images - 1) * graph.time_scale() != picture_.images) {
     throw std::runtime_error("the weights have changed since the run began");
   }
+  if (job_.parameters.has("padding")) graph.set_padding(job_.parameters.is("padding", "reflect"));
   if (job_.parameters.has("clamp") && job_.parameters.flag("clamp")) clamp_result(graph);
   return graph;
 }

@@ -18,6 +18,7 @@ Tiling asked_tiling(const plugin::Arguments& parameters, std::int64_t scale);
 
 class Request {
  public:
+  /// Throws plugin::Unsupported for an autoencoder that only diffusers can load.
   explicit Request(const plugin::Job& job);
 
   /// Throws if the file no longer fits the job's tensors.

@@ -14,7 +14,7 @@ Extent largest_tile(Extent latent, const Tiling& tiling) {
 }
 
 std::int64_t images_at_once(const JobShape& job, const Graph& graph, const Tiling& tiling) {
-  return graph.is_video() || tiling.tile > 0 ? 1 : job.batch;
+  return graph.is_video || tiling.tile > 0 ? 1 : job.batch;
 }
 
 }  // namespace
@@ -31,6 +31,7 @@ std::string LayerShapes::task_of(const Layer& conv) const {
 }
 
 std::vector<plugin::Task> tasks_of(Graph graph, const JobShape& job, const Tiling& tiling) {
+  if (graph.is_video && job.latent_frames == 1) flatten_time(graph);
   fold_upsampling(graph);
   fuse_conv_epilogues(graph);
   const LayerShapes shapes(graph, job, tiling);

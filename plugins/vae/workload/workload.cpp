@@ -1,15 +1,15 @@
 #include "vae/workload/workload.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
 #include <random>
 
-#include "tensorfile/safetensors.hpp"
 #include "vae/families/load.hpp"
+#include "vae/graph/passes.hpp"
 #include "vae/workload/latent_file.hpp"
+#include "vae/workload/outline.hpp"
 #include "vae/workload/tasks.hpp"
 
 namespace vae {
@@ -21,77 +21,6 @@ using plugin::Invalid;
 constexpr double longest_side = 32768;
 constexpr double most_tiles = 100000;
 
-/// A decoder's layers without their weights.
-struct Outline {
-  Graph graph;
-  std::string hash;
-  std::size_t parameters = 0;
-  std::vector<std::filesystem::path> files;
-  std::vector<std::string> unknown_keys;
-  std::vector<std::int64_t> stamps = {};  ///< of the files
-};
-
-std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& files) {
-  std::vector<std::int64_t> stamps;
-  for (const std::filesystem::path& file : files) {
-    struct stat now{};
-    ::stat(file.c_str(), &now);
-    stamps.insert(stamps.end(), {static_cast<std::int64_t>(now.st_ino), now.st_size,
-                                 now.st_ctim.tv_sec, now.st_ctim.tv_nsec});
-  }
-  return stamps;
-}
-
-/// Remembered, since most of a campaign's cases share their weights. With `as_it_is_now`, a file
-/// that has changed is read again.
-const Outline& outline_of(const std::filesystem::path& file, bool as_it_is_now = false) {
-  static std::map<std::filesystem::path, Outline> known;
-  if (!known.contains(file) ||
-      (as_it_is_now && known.at(file).stamps != stamps_of(known.at(file).files))) {
-    auto [graph, files, unknown_keys] = load_model(file);
-    Outline outline{{}, fingerprint(graph), graph.parameter_count(), files, unknown_keys};
-    for (Layer& layer : graph.layers) layer.weight = std::vector<float>();
-    outline.graph = std::move(graph);
-    outline.stamps = stamps_of(files);
-    known[file] = std::move(outline);
-  }
-  return known.at(file);
-}
-
-const Outline& resolve_weights(const Case& item) try {
-  const plugin::Arguments& given = item.parameters;
-  const bool own = given.has("weights");
-  if (given.given("weights_folder"))
-    throw Invalid("weights_folder", "weights_folder is filled in; name the folder in 'weights'");
-  // Each model's seeded weights are checked once, since that reads them whole.
-  static std::map<std::string, std::filesystem::path> seeded;
-  const std::string model = given.text("model");
-  if (!own && !seeded.contains(model))
-    seeded[model] = synthetic_weights(model, item.host.cache_folder());
-  const std::filesystem::path file = own ? find_weights(given.text("weights")) : seeded.at(model);
-  const Outline& outline = outline_of(file, true);
-  item.host.parameter("weights", file.string());
-  item.host.identity("weights", outline.hash);
-  for (const std::filesystem::path& part : outline.files) item.host.file(part);
-  if (!own) {
-    item.host.remark("The weights are synthetic: seeded noise of the model's true size.");
-    return outline;
-  }
-  if (std::filesystem::is_directory(given.text("weights")))
-    item.host.parameter("weights_folder", std::string(given.text("weights")));
-  item.host.parameter("model", outline.graph.family);
-  if (given.given("model") && item.file.empty())
-    item.host.remark("'weights' is given, so 'model' is ignored.");
-  if (!outline.unknown_keys.empty()) {
-    item.host.remark(fmt::format(
-        "The model's description has keys that its class does not, which are ignored: {}.",
-        fmt::join(outline.unknown_keys, ", ")));
-  }
-  return outline;
-} catch (const decodebench::tensorfile::Error& error) {
-  throw Invalid("weights", error.what());
-}
-
 std::int64_t in_cells(const plugin::Arguments& given, const char* name, std::int64_t scale) {
   const std::int64_t pixels = given.integer(name);
   if (pixels % scale == 0) return pixels / scale;
@@ -102,7 +31,10 @@ std::int64_t in_cells(const plugin::Arguments& given, const char* name, std::int
 
 std::int64_t latent_frames(const plugin::Arguments& given, const Graph& graph) {
   const std::int64_t step = graph.time_scale();
-  const std::int64_t frames = given.has("frames") ? given.integer("frames") : 1 + 4 * step;
+  const std::int64_t frames = given.has("frames") ? given.integer("frames")
+                              : !given.given("weights") && is_for_stills(given.text("model"))
+                                  ? 1
+                                  : 1 + 4 * step;
   const std::int64_t whole = (frames - 1) / step;
   if (1 + whole * step == frames) return 1 + whole;
   throw Invalid("frames",
@@ -114,7 +46,7 @@ std::int64_t latent_frames(const plugin::Arguments& given, const Graph& graph) {
 JobShape job_shape(const Case& item, const Graph& graph) {
   const plugin::Arguments& given = item.parameters;
   const std::int64_t scale = graph.scale();
-  if (!graph.is_video() && given.has("frames") && given.integer("frames") != 1) {
+  if (!graph.is_video && given.has("frames") && given.integer("frames") != 1) {
     throw Invalid("frames",
                   fmt::format("{} decodes pictures, not frames; use batch_size, or 'model: wan'",
                               graph.family));
@@ -128,11 +60,11 @@ JobShape job_shape(const Case& item, const Graph& graph) {
           ? LatentFile(item, graph).shape()
           : JobShape{given.integer("batch_size"),
                      {in_cells(given, "height", scale), in_cells(given, "width", scale)},
-                     graph.is_video() ? latent_frames(given, graph) : 1};
+                     graph.is_video ? latent_frames(given, graph) : 1};
   std::map<std::string, std::int64_t> settled{{"batch_size", shape.batch},
                                               {"height", shape.latent.height * scale},
                                               {"width", shape.latent.width * scale}};
-  if (graph.is_video()) settled["frames"] = 1 + (shape.latent_frames - 1) * graph.time_scale();
+  if (graph.is_video) settled["frames"] = 1 + (shape.latent_frames - 1) * graph.time_scale();
   for (const auto& [name, value] : settled) {
     if (given.given(name) && given.integer(name) != value) {
       throw Invalid(name, fmt::format("{} is {}, but the input makes it {}; leave it out", name,
@@ -145,17 +77,13 @@ JobShape job_shape(const Case& item, const Graph& graph) {
 
 void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
   const plugin::Arguments& given = item.parameters;
-  if (graph.is_video()) {
-    throw Invalid(
-        "tiling",
-        "exact tiling is for pictures; a video is streamed, and its tiles can only be blended");
-  }
   if (!given.given("tile_size")) item.host.parameter("tile_size", "auto");
   if (given.is("tile_size", "auto") || given.integer("tile_size") == 0) return;
   const auto side = static_cast<double>(in_cells(given, "tile_size", graph.scale()));
-  if (static_cast<double>(latent.area()) / (side * side) > most_tiles) {
-    throw Invalid("tile_size",
-                  fmt::format("this makes over {} tiles; raise tile_size", most_tiles));
+  // Each tile of a clip has programs of its own.
+  const double most = graph.is_video ? 256 : most_tiles;
+  if (static_cast<double>(latent.area()) / (side * side) > most) {
+    throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size", most));
   }
 }
 
@@ -201,9 +129,38 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
   return tiling;
 }
 
+void resolve_padding(const Case& item, const Graph& graph, const std::vector<Extent>& tiles) {
+  const plugin::Arguments& given = item.parameters;
+  if (graph.family != "LTX") {
+    if (given.has("padding")) throw Invalid("padding", "padding can be chosen only for LTX");
+    return;
+  }
+  const bool reflects = given.has("padding") ? given.is("padding", "reflect") : graph.reflects();
+  item.host.parameter("padding", reflects ? "reflect" : "zeros");
+  const auto is_thin = [](Extent tile) { return std::min(tile.height, tile.width) < 2; };
+  if (reflects && std::ranges::any_of(tiles, is_thin)) {
+    throw Invalid(
+        tiles.size() > 1 ? "tile_size" : "height",
+        fmt::format("this decoder pads by reflection, so a picture, or a blended tile, must "
+                    "have at least {} px each way",
+                    2 * graph.scale()));
+  }
+}
+
+/// Its reference has no tiles.
+void refuse_foreign_tiles(const Case& item, const Graph& graph) {
+  if (!item.parameters.is("tile_size", "auto") && item.parameters.integer("tile_size") != 0) {
+    throw Invalid("tile_size",
+                  fmt::format("{} is held to its untiled picture; leave tile_size out, and "
+                              "give a variant that tiles 'min_psnr_db'",
+                              graph.family));
+  }
+  item.host.parameter("tile_size", std::int64_t{0});
+}
+
 struct VaeDecode {
   static inline const std::string models = model_names();
-  static inline const std::array<dcb_parameter, 16> parameters{{
+  static inline const std::array<dcb_parameter, 17> parameters{{
       {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it",
        "sd", models.c_str()},
       {"weights", DCB_TYPE_PATH, "A .safetensors file, or a diffusers folder"},
@@ -211,8 +168,8 @@ struct VaeDecode {
       {"batch_size", DCB_TYPE_INTEGER, "Images in one call", "1", nullptr, 1, 65536},
       {"height", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
       {"width", DCB_TYPE_INTEGER, "Of the picture, in pixels", "512", nullptr, 1, longest_side},
-      {"frames", DCB_TYPE_INTEGER, "Of a video: 4k + 1, and 17 if not given", nullptr, nullptr, 1,
-       100001},
+      {"frames", DCB_TYPE_INTEGER, "Of a video: 4k + 1, or 8k + 1 for LTX; k is 4 if not given",
+       nullptr, nullptr, 1, 100001},
       {"tile_size", DCB_TYPE_INTEGER,
        "In output pixels; 0 is untiled, auto leaves it to the variant", "0", "auto", 0,
        longest_side, DCB_PARAMETER_ADJUSTABLE, "0"},
@@ -225,6 +182,8 @@ struct VaeDecode {
        "The working memory that a decoder may use; by default half of the device's", nullptr,
        nullptr, 1, 1e15},
       {"clamp", DCB_TYPE_BOOL, "Limits the decoder's values to [-1, 1], as ComfyUI's pictures are"},
+      {"padding", DCB_TYPE_TEXT, "Of LTX's convolutions, in place of what the weights say", nullptr,
+       "zeros|reflect"},
       {"latent_space", DCB_TYPE_TEXT, "Whose latent the input is, if the file does not say",
        nullptr, "sampler|vae"},
       {"latent_scale", DCB_TYPE_REAL,
@@ -263,10 +222,13 @@ struct VaeDecode {
     const Shape latent{graph.latent_channels, job.latent, job.latent_frames};
     const Shape picture{graph.output_channels(), job.latent.times(graph.scale()),
                         1 + (job.latent_frames - 1) * graph.time_scale()};
-    const Tiling tiling = checked_tiling(item, graph, job.latent);
+    const bool is_foreign = !outline.refusal.empty();
+    if (is_foreign) refuse_foreign_tiles(item, graph);
+    const Tiling tiling = is_foreign ? Tiling{} : checked_tiling(item, graph, job.latent);
+    resolve_padding(item, graph, tile_extents(job.latent, tiling));
     const auto lengths = [&](Shape shape) {
       std::vector all{job.batch, shape.channels, shape.extent.height, shape.extent.width};
-      if (graph.is_video()) all.insert(all.begin() + 2, shape.images);
+      if (graph.is_video) all.insert(all.begin() + 2, shape.images);
       return all;
     };
     item.host.input("latent", lengths(latent));
@@ -274,9 +236,11 @@ struct VaeDecode {
 
     const auto batch = static_cast<double>(job.batch);
     const double pictures = batch * static_cast<double>(picture.images);
-    item.host.counter(graph.is_video() ? "frames" : "images", pictures);
+    item.host.counter(graph.is_video ? "frames" : "images", pictures);
     item.host.counter("megapixels", pictures * static_cast<double>(picture.extent.area()) / 1e6);
-    dcb_problem problem{.flop = batch * graph.flop(job.latent, job.latent_frames),
+    Graph needed = graph;
+    if (graph.is_video && job.latent_frames == 1) flatten_time(needed);
+    dcb_problem problem{.flop = batch * needed.flop(job.latent, job.latent_frames),
                         .output_low = -1,
                         .output_high = 1};
     for (const Extent tile : tile_extents(job.latent, tiling)) {
@@ -289,7 +253,7 @@ struct VaeDecode {
   }
 
   static std::vector<plugin::Task> split(const Case& item) {
-    const Graph& graph = outline_of(item.parameters.text("weights")).graph;
+    const Graph& graph = outline_of(item).graph;
     const JobShape job = job_shape(item, graph);
     return tasks_of(graph, job, checked_tiling(item, graph, job.latent));
   }
@@ -301,8 +265,7 @@ struct VaeDecode {
   }
 
   static void read_inputs(const Case& item, plugin::Tensors inputs) {
-    LatentFile(item, outline_of(item.parameters.text("weights")).graph)
-        .convert(inputs[0].values<float>());
+    LatentFile(item, outline_of(item).graph).convert(inputs[0].values<float>());
   }
 };
 

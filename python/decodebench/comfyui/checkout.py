@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 import importlib
 import inspect
 import shlex
@@ -65,7 +66,7 @@ class Checkout:
             f"there is no node '{name}' in {self.folder}; if a pack has it, name that in the option 'pack'"
         )
 
-    def load_vae(self, file: str, dtype: torch.dtype | None) -> Any:
+    def load_vae(self, file: str, dtype: torch.dtype | None, padding: str | None = None) -> Any:
         weights, metadata = self.utils.load_torch_file(file, return_metadata=True)
         for prefix in ("first_stage_model.", "vae."):
             inner = {name[len(prefix) :]: value for name, value in weights.items() if name.startswith(prefix)}
@@ -74,10 +75,25 @@ class Checkout:
         weights = {
             name: value for name, value in weights.items() if not name.startswith(("bn.", "vae_scale", "vae_shift"))
         }
+        for name, neutral in (("std-of-means", torch.ones_like), ("mean-of-means", torch.zeros_like)):
+            if (key := f"per_channel_statistics.{name}") in weights:
+                weights[key] = neutral(weights[key])
         vae = self.sd.VAE(sd=weights, metadata=metadata, dtype=dtype)
         if vae.first_stage_model is None:
             raise Unsupported("ComfyUI does not recognise these weights; give the file that it loads in 'weights'")
+        if padding is not None:
+            make_ltx_repeatable(vae.first_stage_model, padding)
         return vae
+
+
+def make_ltx_repeatable(model: Any, padding: str) -> None:
+    """With the case's padding, and without the unseeded noise that ComfyUI mixes into the latent."""
+    for module in model.decoder.modules():
+        if isinstance(module, torch.nn.Conv3d):
+            module.padding_mode = padding
+    model.decode_noise_scale = 0.0
+    if "noise_scale" in inspect.signature(model.decode).parameters:
+        model.decode = functools.partial(model.decode, noise_scale=0.0)
 
 
 def typed(name: str, text: str, kind: Any, limits: dict[str, Any]) -> Any:

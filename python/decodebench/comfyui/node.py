@@ -18,12 +18,24 @@ log = logging.getLogger("decodebench")
 decoders: weakref.WeakKeyDictionary[Any, tuple[tuple[str, str], Decoder | str]] = weakref.WeakKeyDictionary()
 
 
+def ltx_config(model: Any) -> dict[str, Any] | None:
+    """What LTX's weights do not show, as ComfyUI has built it. None for any other VAE."""
+    if not hasattr(model, "per_channel_statistics"):
+        return None
+    return {
+        "spatial_padding_mode": model.decoder.conv_in.conv.padding_mode,
+        "causal_decoder": bool(model.decoder.causal),
+        "upsample_residual": [bool(block.residual) for block in model.decoder.up_blocks if hasattr(block, "residual")][::-1],
+        "decode_timestep": getattr(model, "decode_timestep", None),
+    }
+
+
 def make_decoder(vae: Any, device: str, precision: str) -> Decoder | str:
     on_cpu = vae.device.type == "cpu"
     place = "cpu" if device == "auto" and on_cpu else device
     dtype = precision if precision != "auto" else "fp32" if place == "cpu" else vae.vae_dtype
     try:
-        decoder = Decoder(vae.get_sd(), place, dtype)
+        decoder = Decoder(vae.get_sd(), place, dtype, config=ltx_config(vae.first_stage_model))
     except Invalid as refusal:
         return str(refusal)
     return "it finds no GPU to use" if place == "auto" and decoder.device == "cpu" else decoder
@@ -37,8 +49,9 @@ def decoder_for(vae: Any, device: str, precision: str) -> Decoder:
     if isinstance(decoder, str):
         raise Unsupported(decoder)
     # Packs for seamless textures change this in place.
+    paddings = ("zeros", "reflect") if decoder.family == "LTX" else ("zeros",)
     for name, module in vae.first_stage_model.named_modules():
-        if getattr(module, "padding_mode", "zeros") != "zeros":
+        if getattr(module, "padding_mode", "zeros") not in paddings:
             raise Unsupported(f"{name} has {module.padding_mode} padding")
     return decoder
 
@@ -59,8 +72,9 @@ def fast_decode(decoder: Decoder, vae: Any, latent: torch.Tensor) -> torch.Tenso
 
     # FLUX.2's latent is packed and still the sampler's, which the decoder sees from its channels.
     packed = latent.ndim > 1 and latent.shape[1] != decoder.latent_channels
+    space: Any = "sampler" if decoder.family == "LTX" else None if packed else "vae"
     try:
-        picture = decoder.decode(latent.float(), space=None if packed else "vae", progress=progress)
+        picture = decoder.decode(latent.float(), space=space, progress=progress)
     finally:
         decoder.release()
     return picture.to(vae.output_device).add_(1).div_(2).clamp_(0, 1).movedim(1, -1)

@@ -13,9 +13,10 @@ from decodebench import _abi
 from decodebench.embedding.device import Device
 from decodebench.embedding.host import Notes, host, offered, raw_arguments, raw_tensor
 from decodebench.embedding.thread import Stopped, plugin_thread
+from decodebench.plugin import Invalid
 
 MOST_PLANS = 16
-MOST_COPIES = 2  # of the weights, which very small pictures want packed in another way
+MOST_COPIES = 2  # of the weights, which very small pictures, and a lone frame, want packed in another way
 
 
 def aligned_array(shape: tuple[int, ...]) -> Any:
@@ -113,6 +114,8 @@ class Plans:
     def __init__(self, device: Device, options: Mapping[str, Any], weights: str) -> None:
         self.device, self.options = device, options
         self.example = Case({"weights": weights})
+        if "refusal" in self.example.notes.parameters:
+            raise Invalid("weights", self.example.notes.parameters["refusal"])
         self.weights = weights
         self.kept: dict[object, Instance] = {}  # this and the next: the least recently used first
         self._lenders: list[Instance] = []

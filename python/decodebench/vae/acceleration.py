@@ -9,12 +9,14 @@ import torch
 
 from decodebench.plugin import Invalid, Unsupported
 from decodebench.vae.decoder import Decoder
+from decodebench.vae.foreign import LTX_TIMESTEP
 
 Vae = TypeVar("Vae")
 # These tile and slice around a plain decoder, so only that is replaced, and their own code still does the rest.
 PICTURES = ("AutoencoderKL", "AutoencoderKLFlux2", "AutoencoderTiny")
 # These carry a state from frame to frame, so their whole walk over the clip is replaced.
-VIDEOS = ("AutoencoderKLWan", "AutoencoderKLQwenImage")
+LTX = ("AutoencoderKLLTXVideo", "AutoencoderKLLTX2Video")
+VIDEOS = ("AutoencoderKLWan", "AutoencoderKLQwenImage", *LTX)
 
 
 class WithoutGradient(torch.autograd.Function):
@@ -35,17 +37,34 @@ class Replacement:
     def __init__(self, vae: Any, settings: dict[str, Any]) -> None:
         self.vae, self.settings = vae, settings
         self.is_video = type(vae).__name__ in VIDEOS
+        self.is_ltx = type(vae).__name__ in LTX
+        self.timestep = LTX_TIMESTEP  # that is folded into the weights
         self.made: tuple[object, Decoder] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "made": None}
 
     def __call__(self, sample: torch.Tensor, *more: Any, **named: Any) -> Any:
+        if self.is_ltx:
+            return self.decode_ltx(sample, *more, **named)
         if self.is_video:
             return self.decode_clip(sample, *more, **named)
         if any(each is not None for each in (*more, *named.values())):
             raise Unsupported("an accelerated decoder takes no latent_embeds")
         return self.decode(sample)
+
+    def decode_ltx(
+        self, latent: torch.Tensor, temb: torch.Tensor | None = None, causal: Any = None, return_dict: bool = True
+    ) -> Any:
+        if self.vae.use_framewise_decoding:
+            raise Unsupported("an accelerated video VAE does not blend in time; turn use_framewise_decoding off")
+        if causal and not self.vae.config.decoder_causal:
+            raise Unsupported("an accelerated LTX VAE is causal only if its config says so")
+        if self.vae.config.timestep_conditioning:
+            if temb is None or len(temb.unique()) != 1:
+                raise Unsupported("an accelerated LTX VAE takes one timestep for the whole batch")
+            self.timestep = float(temb.flatten()[0])
+        return self.decode_clip(latent, return_dict)
 
     def decode_clip(self, latent: torch.Tensor, return_dict: bool = True) -> Any:
         vae = self.vae
@@ -67,18 +86,18 @@ class Replacement:
         return WithoutGradient.apply(decoder, latent, *self.vae.decoder.parameters())  # type: ignore[no-any-return]
 
     def parts(self) -> dict[str, torch.nn.Module]:
-        return {
-            name: getattr(self.vae, name) for name in (["decoder", "post_quant_conv"] if self.is_video else ["decoder"])
-        }
+        projects = self.is_video and not self.is_ltx
+        return {name: getattr(self.vae, name) for name in (["decoder", "post_quant_conv"] if projects else ["decoder"])}
 
     def refuse_alterations(self) -> None:
         """Those that the weights do not show."""
+        padding = self.vae.config.get("decoder_spatial_padding_mode", "zeros")
         for prefix, part in self.parts().items():
             for name, module in part.named_modules(prefix=prefix):
                 if module is part and not self.is_video:
                     continue
-                if getattr(module, "padding_mode", "zeros") != "zeros":
-                    raise Unsupported(f"{name} has {module.padding_mode} padding, and the decoder pads with zeros")
+                if getattr(module, "padding_mode", padding) != padding:
+                    raise Unsupported(f"{name} has {module.padding_mode} padding, and the decoder pads with {padding}")
                 if (
                     module._forward_hooks
                     or module._forward_pre_hooks
@@ -99,7 +118,7 @@ class Replacement:
         # PyTorch counts most changes in place. A few values of each tensor show those that it does not.
         versions = [0 if value.is_inference() else value._version for value in state.values()]
         probe = torch.cat([value.detach().reshape(-1)[:: value.numel() // 8 + 1].float() for value in state.values()])
-        stamp = list(state), versions, probe.cpu().numpy().tobytes(), first.dtype, first.device.type
+        stamp = list(state), versions, probe.cpu().numpy().tobytes(), first.dtype, first.device.type, self.timestep
         if self.made is None or self.made[0] != stamp:
             self.made = None
             self.made = stamp, self.make(state, first)
@@ -109,6 +128,9 @@ class Replacement:
         config = {**self.vae.config, "_class_name": type(self.vae).__name__}
         if "use_post_quant_conv" in config and not self.is_video:
             config["use_post_quant_conv"] = False
+        if self.is_ltx:
+            state = {**state, "latents_mean": self.vae.latents_mean}
+            config["decode_timestep"] = self.timestep
         on_cpu = first.device.type == "cpu"
         settings = {"device": "cpu" if on_cpu else "auto", "dtype": "fp32" if on_cpu else first.dtype, **self.settings}
         try:

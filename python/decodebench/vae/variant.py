@@ -56,12 +56,20 @@ class TorchDecoder:
 
     def build(self, weights: Weights) -> nn.Module:
         """The module from latents to pictures. The weights are fp32, on the CPU, under diffusers' names."""
+        if "refusal" in self.job.parameters:
+            raise Unsupported(self.job.parameters["refusal"])
+        if self.is_video and "decoder.up_blocks.0.upsamplers.0.resample.1.weight" not in weights:
+            raise Unsupported("of the video decoders, it has only Wan 2.1's")
         return Wan(weights) if self.is_video else decoder_of(Described(weights, self._config))
 
     def load(self) -> None:
-        weights = read_weights(self.job.parameters["weights"])
+        weights = read_weights(self.job.parameters["weights"], as_stored="refusal" in self.job.parameters)
         self._config = weights.config
-        module = self.build(weights).eval().requires_grad_(False)
+        self.adopt(self.build(weights))
+
+    def adopt(self, module: nn.Module) -> None:
+        """Moves it to the job's device, type and layout, and decodes with it from now on."""
+        module = module.eval().requires_grad_(False)
         if self.is_video:
             # `to` would try to give a layout of five axes to the tensors of four.
             for weight in module.parameters():

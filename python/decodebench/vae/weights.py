@@ -77,7 +77,13 @@ def wan_names(names: list[str]) -> dict[str, str]:
     original = "decoder.head.0.gamma" in names
     names = [name for name in names if name.startswith(("decoder.", "conv2." if original else "post_quant_conv."))]
     rules = list(WAN_RENAMINGS) if original else []
-    # The original numbers its blocks and upsamplers in one sequence.
+    if any(".upsamples.0.upsamples." in name for name in names):  # Wan 2.2
+        rules += [
+            (r"upsamples\.(\d+)\.upsamples\.\d+\.(?=resample|time_conv)", r"up_blocks.\1.upsampler."),
+            (r"upsamples\.(\d+)\.upsamples", r"up_blocks.\1.resnets"),
+        ]
+        return {name: rename(name, rules) for name in names}
+    # The original of Wan 2.1 numbers its blocks and upsamplers in one sequence.
     level = block = 0
     for number in sorted({int(found[1]) for name in names if (found := re.search(r"upsamples\.(\d+)", name))}):
         upsamples = f"decoder.upsamples.{number}.resample.1.weight" in names
@@ -85,6 +91,20 @@ def wan_names(names: list[str]) -> dict[str, str]:
         rules.append((rf"upsamples\.{number}\.", f"up_blocks.{level}.{part}."))
         level, block = (level + 1, 0) if upsamples else (level, block + 1)
     return {name: rename(name, rules) for name in names}
+
+
+def ltx_names(names: list[str]) -> dict[str, str]:
+    def level(found: re.Match[str]) -> str:
+        """The original numbers its levels and upsamplers in one sequence."""
+        number = int(found[1])
+        return f"up_blocks.{number // 2}.upsamplers.0" if number % 2 else f"up_blocks.{number // 2 - 1}"
+
+    def renamed(name: str) -> str:
+        name = re.sub(r"up_blocks\.(\d+)", level, name)
+        return rename(name, [(r"up_blocks\.-1", "mid_block"), ("res_blocks", "resnets"), (r"\.last_", ".")])
+
+    original = any(".res_blocks." in name for name in names)
+    return {name: renamed(name) if original else name for name in names if name.startswith("decoder.")}
 
 
 def taesd_names(names: list[str]) -> dict[str, str]:
@@ -115,6 +135,8 @@ def decoder_names(stored: list[str]) -> dict[str, str]:
         names = [name[len(prefix) :] for name in stored if name.startswith(prefix)]
         if "decoder.head.0.gamma" in names or "decoder.norm_out.gamma" in names:
             wanted = wan_names(names)
+        elif "decoder.conv_in.conv.weight" in names:
+            wanted = ltx_names(names)
         else:
             wanted = autoencoder_names(names) if "decoder.conv_in.weight" in names else taesd_names(names)
         if wanted:
@@ -122,9 +144,11 @@ def decoder_names(stored: list[str]) -> dict[str, str]:
     return {}
 
 
-def read_weights(path: str) -> Described:
-    """In fp32. Of a whole checkpoint, only the decoder is read."""
+def read_weights(path: str, as_stored: bool = False) -> Described:
+    """In fp32. Of a whole checkpoint, only the decoder is read, unless all is wanted `as_stored`."""
     files = TensorFiles(Path(path))
+    if as_stored:
+        return Described({name: files.read(name) for name in files.names()}, description_of(Path(path), files))
     weights = Described({}, description_of(Path(path), files))
     unused = tuple(scope for key, scope in OPTIONAL_PARTS.items() if weights.config.get(key) is False)
     for old, new in decoder_names(files.names()).items():
@@ -133,7 +157,7 @@ def read_weights(path: str) -> Described:
             # The original's attention has 1x1 convolutions where diffusers' has linear layers.
             weights[new] = value.flatten(1) if re.search(r"\.to_(q|k|v|out\.0)\.weight", new) else value
     if not weights:
-        raise ValueError(f"{path} holds no AutoencoderKL, TAESD or Wan decoder")
+        raise ValueError(f"{path} holds no AutoencoderKL, LTX, TAESD or Wan decoder")
     return weights
 
 

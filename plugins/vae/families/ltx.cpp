@@ -1,0 +1,313 @@
+// The video decoders of LTX 0.9.5, 2.0 and 2.3, in their original names and in diffusers'. Widths,
+// depths and strides come from the tensors. Padding, causality and the upsamplers' shortcuts do not
+// show there, so they come from the description, or else are those of the released model.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "vae/families/families.hpp"
+
+namespace vae {
+namespace {
+
+/// The levels are numbered from the latent's. Each but the first starts with an upsampler.
+struct LtxNames {
+  bool original = false;
+
+  [[nodiscard]] std::string level(std::size_t number) const {
+    if (original) return fmt::format("decoder.up_blocks.{}.", 2 * number);
+    return number == 0 ? "decoder.mid_block." : fmt::format("decoder.up_blocks.{}.", number - 1);
+  }
+  [[nodiscard]] std::string block(std::size_t number, int place) const {
+    return fmt::format("{}{}.{}.", level(number), original ? "res_blocks" : "resnets", place);
+  }
+  [[nodiscard]] std::string upsampler(std::size_t number) const {
+    return original ? fmt::format("decoder.up_blocks.{}.conv.conv", 2 * number - 1)
+                    : level(number) + "upsamplers.0.conv.conv";
+  }
+  [[nodiscard]] std::string last() const { return original ? "decoder.last_" : "decoder."; }
+};
+
+class LtxBuilder : public GraphBuilder {
+ public:
+  using GraphBuilder::GraphBuilder;
+
+  /// A model that takes a timestep scales and shifts the result of each norm by it. This is its
+  /// share in those; empty for another model.
+  std::vector<double> embedding(const std::string& scope, std::int64_t length) {
+    if (!timestep) return {};
+    constexpr int waves = 128;
+    std::vector<double> values(std::size_t{2} * waves);
+    for (int i = 0; i < waves; ++i) {
+      const double angle = *timestep * std::pow(10000, -static_cast<double>(i) / waves);
+      values[i] = std::cos(angle);
+      values[waves + i] = std::sin(angle);
+    }
+    values = linear(scope + "time_embedder.timestep_embedder.linear_1", values, length);
+    for (double& value : values) value /= 1 + std::exp(-value);
+    return linear(scope + "time_embedder.timestep_embedder.linear_2", values, length);
+  }
+
+  /// The shifts and scales of one or two norms, in turn.
+  std::vector<double> modulation(const std::string& scope, std::vector<double> embedded) {
+    if (embedded.empty()) return {};
+    const std::vector<float> table = read_vector(scope + "scale_shift_table", std::ssize(embedded));
+    std::ranges::transform(embedded, table, embedded.begin(), std::plus());
+    return embedded;
+  }
+
+  ValueId norm_silu(ValueId x, const std::string& name, const std::vector<double>& modulation,
+                    std::int64_t which) {
+    const std::int64_t width = width_of(x);
+    std::vector<float> scale(width, 1);
+    std::vector<float> shift;
+    for (std::int64_t c = 0; c < width && !modulation.empty(); ++c) {
+      shift.push_back(static_cast<float>(modulation.at(2 * which * width + c)));
+      scale[c] += static_cast<float>(modulation.at((2 * which + 1) * width + c));
+    }
+    return activate(rms_norm(x, name, 1e-8F, scale, shift), Activation::silu);
+  }
+
+  ValueId residual(ValueId x, const std::string& name, const std::vector<double>& embedded) {
+    const std::vector<double> own = modulation(name, embedded);
+    const ValueId hidden =
+        conv_in_time(norm_silu(x, name + "norm1", own, 0), name + "conv1.conv", over);
+    if (width_of(hidden) != width_of(x))
+      refuse(fmt::format("has '{}conv1', which changes the width", name));
+    // The skip comes before the second convolution, so that a pass can fuse the sum into that.
+    const ValueId skip = delayed(x, 2 * over.lag);
+    return add(conv_in_time(norm_silu(hidden, name + "norm2", own, 1), name + "conv2.conv", over),
+               skip);
+  }
+
+  Recall over{.lag = 1, .repeats_ends = true};
+  std::optional<double> timestep;
+
+ private:
+  std::vector<double> linear(const std::string& name, const std::vector<double>& x,
+                             std::int64_t outputs) {
+    const std::vector<float> weight = read_vector(name + ".weight", outputs * std::ssize(x));
+    const std::vector<float> bias = read_vector(name + ".bias", outputs);
+    std::vector<double> y(outputs);
+    for (std::size_t i = 0; i < y.size(); ++i)
+      y[i] = std::inner_product(x.begin(), x.end(), &weight[i * x.size()], double{bias[i]});
+    return y;
+  }
+};
+
+void refuse_other_ltx(const decodebench::tensorfile::Reader& file, const GraphBuilder& build,
+                      const std::string& prefix) {
+  for (const auto& [name, entry] : file.entries()) {
+    if (!name.starts_with(prefix + "decoder.")) continue;
+    for (const auto& [mark, what] :
+         {std::pair{"per_channel_scale1", "LTX 0.9.1's decoder, which adds noise"},
+          {".norm3.", "LTX 0.9.0's decoder"},
+          {"conv_in_x_t", "LTX's diffusion decoder"}}) {
+      if (name.find(mark) != std::string::npos)
+        build.refuse(fmt::format("is {}, and that is not supported", what));
+    }
+  }
+}
+
+/// For each upsampler, from the latent's: whether it has a shortcut. Empty if nothing says.
+std::vector<bool> shortcuts_in(Description& said, std::size_t count) {
+  std::vector<bool> all;
+  const char* key = "upsample_residual";
+  for (const double flag : said.numbers(key)) all.insert(all.begin(), flag != 0);
+  if (all.size() == 1) all.resize(count, all.front());
+  const bool has_own = said.take("decoder_blocks") != nullptr;
+  if (const nlohmann::json* blocks = said.take(has_own ? "decoder_blocks" : "blocks")) {
+    key = has_own ? "decoder_blocks" : "blocks";
+    all.clear();
+    for (const nlohmann::json& block : *blocks) {
+      if (!block.is_array() || block.size() != 2 || !block[0].is_string())
+        said.refuse(key, "which is no list of names and settings");
+      const std::string kind = block[0];
+      if (!kind.starts_with("compress")) continue;
+      all.insert(all.begin(), block[1].is_object() && block[1].contains("residual") &&
+                                  block[1]["residual"] == true);
+    }
+  }
+  if (!all.empty() && all.size() != count)
+    said.refuse(key, fmt::format("but the weights have {} upsamplers", count));
+  return all;
+}
+
+/// Both programs' keys for one choice. None if neither is there.
+std::optional<bool> says_reflect(Description& said) {
+  std::optional<bool> reflects;
+  for (const char* key : {"spatial_padding_mode", "decoder_spatial_padding_mode"}) {
+    said.allow(key, {R"("zeros")", R"("reflect")"});
+    if (const nlohmann::json* mode = said.take(key)) reflects = *mode == "reflect";
+  }
+  const nlohmann::json* kind = said.take("_class_name");
+  if (kind != nullptr && *kind == "AutoencoderKLLTXVideo") return reflects.value_or(false);
+  return reflects;
+}
+
+void check_ltx_description(Description& said) {
+  said.allow("_class_name", {R"("AutoencoderKLLTXVideo")", R"("AutoencoderKLLTX2Video")",
+                             R"("CausalVideoAutoencoder")"});
+  said.allow("norm_layer", {R"("pixel_norm")"});
+  said.allow("dims", {"3"});
+  said.allow("patch_size_t", {"1"});
+  said.allow("use_quant_conv", {"false"});
+  said.allow("decoder_inject_noise", {"false"});
+  // These are the encoder's, or the tensors show them.
+  said.pass_over({"in_channels",
+                  "block_out_channels",
+                  "down_block_types",
+                  "layers_per_block",
+                  "spatio_temporal_scaling",
+                  "downsample_type",
+                  "encoder_causal",
+                  "encoder_blocks",
+                  "encoder_spatial_padding_mode",
+                  "encoder_base_channels",
+                  "latent_log_var",
+                  "blocks",
+                  "double_z",
+                  "normalize_latent_channels",
+                  "resnet_norm_eps",
+                  "upsample_type",
+                  "upsample_factor",
+                  "decoder_block_out_channels",
+                  "decoder_layers_per_block",
+                  "decoder_spatio_temporal_scaling",
+                  "decoder_base_channels",
+                  "spatial_compression_ratio",
+                  "temporal_compression_ratio"});
+}
+
+LatentFacts ltx_facts(GraphBuilder& build, Description& said, bool original) {
+  LatentFacts facts{
+      .gain = build.constants(original ? "per_channel_statistics.std-of-means" : "latents_std"),
+      .offset = build.constants(original ? "per_channel_statistics.mean-of-means" : "latents_mean"),
+      .comfyui_keeps_sampler = true};
+  for (const double scale : said.numbers("scaling_factor")) {
+    for (double& gain : facts.gain) gain /= scale;
+  }
+  return facts;
+}
+
+}  // namespace
+
+std::optional<Graph> load_ltx(decodebench::tensorfile::Reader& file, const std::string& prefix,
+                              Description& said) {
+  LtxBuilder build(file, prefix, "LTX", true);
+  const LtxNames names{build.has("decoder.up_blocks.0.res_blocks.0.conv1.conv")};
+  if (!names.original && !(build.has_tensor("latents_mean") && build.has("decoder.conv_in.conv")))
+    return std::nullopt;
+  refuse_other_ltx(file, build, prefix);
+  check_ltx_description(said);
+  for (const char* key : {"causal_decoder", "decoder_causal"}) {
+    if (said.flag(key).value_or(false)) build.over.lag = 0;
+  }
+  const bool takes_timestep = build.has_tensor(names.last() + "scale_shift_table");
+  said.expect("timestep_conditioning", takes_timestep ? 1 : 0);
+  const std::vector<double> timestep = said.numbers("decode_timestep");
+  const std::vector<double> multiplier = build.constants("decoder.timestep_scale_multiplier");
+  if (takes_timestep)
+    build.timestep =
+        (timestep.empty() ? 0.05 : timestep[0]) * (multiplier.empty() ? 1000 : multiplier[0]);
+
+  std::vector<std::int64_t> widths;
+  constexpr std::size_t most_levels = 6;
+  while (widths.size() < most_levels && build.has(names.block(widths.size(), 0) + "conv1.conv"))
+    widths.push_back(build.inputs_of(names.block(widths.size(), 0) + "conv1.conv"));
+  if (widths.empty()) build.refuse("looks like LTX, but has no residual blocks");
+  const bool is_as_first_released = widths.size() <= 4;  // 2.3 has five levels
+  std::vector<bool> shortcuts = shortcuts_in(said, widths.size() - 1);
+  shortcuts.resize(widths.size() - 1, is_as_first_released);
+
+  ValueId x = build.conv_in_time(build.latent_for("decoder.conv_in.conv"), "decoder.conv_in.conv",
+                                 build.over);
+  for (std::size_t level = 0; level < widths.size(); ++level) {
+    if (level > 0) {
+      const std::int64_t outputs =
+          build.width_of(build.conv_in_time(x, names.upsampler(level), build.over));
+      const std::int64_t block = outputs / widths[level];
+      if ((block != 2 && block != 4 && block != 8) || block * widths[level] != outputs)
+        build.refuse(fmt::format("has '{}', which is no upsampler by 2", names.upsampler(level)));
+      const std::int64_t space = block >= 4 ? 2 : 1;
+      const std::int64_t time = block / (space * space);
+      if (shortcuts[level - 1]) build.add_input_to_result();
+      x = build.spread_result(space, time, [&](std::int64_t channel, const Shuffle::Part& part) {
+        return ((channel * time + part.frame) * space + part.row) * space + part.column;
+      });
+    }
+    const std::vector<double> embedded = build.embedding(names.level(level), 4 * build.width_of(x));
+    for (int place = 0; build.has(names.block(level, place) + "conv1.conv"); ++place)
+      x = build.residual(x, names.block(level, place), embedded);
+  }
+  const std::vector<double> last =
+      build.modulation(names.last(), build.embedding(names.last(), 2 * build.width_of(x)));
+  build.conv_in_time(build.norm_silu(x, "decoder.norm_out", last, 0), "decoder.conv_out.conv",
+                     build.over);
+  const std::int64_t patch = said.count("patch_size").value_or(4);
+  if (patch > 8) said.refuse("patch_size", "which is not supported; it must be at most 8");
+  said.expect("out_channels", build.width_of(build.unpatch_result(patch)));
+
+  LatentFacts facts = ltx_facts(build, said, names.original);
+  Graph graph = build.finish("decoder.");
+  said.expect("latent_channels", graph.latent_channels);
+  graph.latent_facts = std::move(facts);
+  const std::optional<bool> reflects = says_reflect(said);
+  graph.set_padding(reflects.value_or(is_as_first_released && !takes_timestep));
+  if (!reflects && !graph.reflects()) {
+    said.remarks.emplace_back(
+        "The weights do not say how they are padded. They get zeros, as in diffusers; ComfyUI "
+        "would "
+        "take 'padding: reflect'.");
+  }
+  return graph;
+}
+
+Seeded seed_ltx(const NamedModel& model) {
+  struct Level {
+    std::int64_t width;
+    int blocks;
+    std::int64_t block;  // that its upsampler makes of a pixel
+  };
+  const std::string_view name = model.name;
+  const std::vector<Level> levels =
+      name == "ltx23"
+          ? std::vector<Level>{{1024, 2, 0}, {512, 2, 8}, {512, 4, 8}, {256, 6, 2}, {128, 4, 4}}
+          : std::vector<Level>{{1024, 5, 0}, {512, 5, 8}, {256, 5, 8}, {128, 5, 8}};
+  Generator make(1);
+  const auto embedder = [&](const std::string& scope, std::int64_t length) {
+    if (name != "ltx") return;
+    make.conv(scope + "time_embedder.timestep_embedder.linear_1", 256, length, 0);
+    make.conv(scope + "time_embedder.timestep_embedder.linear_2", length, length, 0);
+  };
+  const LtxNames names;
+  std::int64_t width = levels.front().width;
+  make.conv_in_time("decoder.conv_in.conv", model.latent_channels, width, 3, 3);
+  for (std::size_t number = 0; number < levels.size(); ++number) {
+    const Level& level = levels[number];
+    if (number > 0)
+      make.conv_in_time(names.upsampler(number), width, level.block * level.width, 3, 3);
+    width = level.width;
+    embedder(names.level(number), 4 * width);
+    for (int place = 0; place < level.blocks; ++place) {
+      const std::string block = names.block(number, place);
+      for (const char* conv : {"conv1.conv", "conv2.conv"})
+        make.conv_in_time(block + conv, width, width, 3, 3);
+      if (name == "ltx") make.add(block + "scale_shift_table", {4, width}, 0, 0.25F);
+    }
+  }
+  make.conv_in_time("decoder.conv_out.conv", width, 48, 3, 3);
+  embedder(names.last(), 2 * width);
+  if (name == "ltx") {
+    make.add("decoder.scale_shift_table", {2, width}, 0, 0.25F);
+    make.add("decoder.timestep_scale_multiplier", {}, 1000, 0);
+  }
+  make.add("latents_mean", {model.latent_channels}, 0, 0.25F);
+  make.add("latents_std", {model.latent_channels}, 1, 0.25F);
+  return make.take();
+}
+
+}  // namespace vae

@@ -62,13 +62,16 @@ add_subdirectory(fuzz)
 
 test_program(core_tests
   SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/cheats cli/check cli/commands
-          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/stores
+          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/slices
+          cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
-          layers protocol/messages
-          released/stores reports/formats reports/summary revisions/search runner/accuracy runner/conditions runner/race
-          runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
+          layers meters/meters meters/telemetry protocol/messages
+          released/stores reports/formats reports/reasons reports/summary revisions/search runner/accuracy
+          runner/conditions runner/race runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
   LINKS fuzz_core core_worker)
+target_sources(core_tests PRIVATE ../plugins/devices/telemetry.cpp)
+target_include_directories(core_tests PRIVATE ../plugins)
 
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -85,7 +88,7 @@ endif()
 
 test_program(vae_tests
   SOURCES fuzz/model kernels/workloads vae/approaches
-          vae/campaigns vae/descriptions vae/files vae/golden vae/kernels vae/model
+          vae/campaigns vae/clips vae/descriptions vae/files vae/golden vae/kernels vae/model
   LINKS fuzz_vae vae_cpu_decoders PNG::PNG)
 # Sanitizers allow neither Python's worker, nor an allocator of the test's own, nor the emulator's fibres.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")

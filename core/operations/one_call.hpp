@@ -23,7 +23,7 @@ struct Called {
 
 /// Saves the output in `file`, or in numbered ones. Throws an InputError or a VariantError.
 Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file,
-                 double frames_per_second);
+                 double frames_per_second = 24);
 
 /// Puts the variant through all that `check` does on one case, and through this many calls more.
 check::Findings check_call(const campaign::Plan& plan, std::int64_t calls);

@@ -13,7 +13,9 @@ DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 CLAMPED = ("Wan", "wan", "wan22", "qwen")  # by the decoder itself
 OPTIONS = [
     Parameter("folder", None, "ComfyUI's folder, which holds nodes.py", type="path"),
-    Parameter("file", None, "The same model as the single file that ComfyUI loads, if the case has a folder", type="path"),
+    Parameter(
+        "file", None, "The same model as the single file that ComfyUI loads, if the case has a folder", type="path"
+    ),
     Parameter("node", "VAEDecode", "The node's class, as a workflow's file names it"),
     Parameter("inputs", "", "The node's other inputs, as NAME=VALUE words; the rest keep their defaults"),
     Parameter("pack", None, "The folder in custom_nodes that has the node, if it is not found by itself"),

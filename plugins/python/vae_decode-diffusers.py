@@ -58,7 +58,10 @@ def wan_config(weights: Weights) -> dict[str, Any]:
         "dim_mult": [len(weights[first.format(level)]) // base for level in levels],
         "num_res_blocks": count(weights, "decoder.up_blocks.0.resnets.{}.conv1.weight") - 1,
         "temperal_downsample": [
-            any(f"decoder.up_blocks.{level}.{name}.time_conv.weight" in weights for name in ("upsamplers.0", "upsampler"))
+            any(
+                f"decoder.up_blocks.{level}.{name}.time_conv.weight" in weights
+                for name in ("upsamplers.0", "upsampler")
+            )
             for level in levels[1:]
         ],
     }

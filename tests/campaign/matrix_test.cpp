@@ -45,6 +45,26 @@ TEST_F(Matrix, ExclusionsDropCasesOrSkipThemOrOneVariant) {
   EXPECT_EQ(plan.cases[3].settings.skip, "too slow");
 }
 
+TEST_F(Matrix, RangesStandForTheirValues) {
+  const auto names = [&](const std::string& axis) {
+    return join(names_of(load("cases: [{matrix: {" + axis + "}}]").cases), " ");
+  };
+  EXPECT_EQ(names("height: {from: 8, to: 25, step: 8}"), "height=8 height=16 height=24");
+  EXPECT_EQ(names("height: {from: 1, to: 1000, factor: 10}"),
+            "height=1 height=10 height=100 height=1000");
+  EXPECT_EQ(names("height: {powers_of_two: [16, 64]}"), "height=16 height=32 height=64");
+  EXPECT_EQ(names("budget: {powers_of_two: [1KiB, 2KiB]}"), "budget=1024 budget=2048");
+  EXPECT_EQ(names("tolerance: {from: 0.1, to: 0.3, step: 0.1}"),
+            "tolerance=0.1 tolerance=0.2 tolerance=0.3");
+  for (const auto& [range, reason] : Texts{{"{from: 1, to: 9, step: 0}", "step must be above 0"},
+                                           {"{from: 9, to: 1}", "must not be below"},
+                                           {"{from: 0, to: 9, factor: 2}", "from must be above 0"},
+                                           {"{from: 1, to: 1e9}", "over 10000 values"},
+                                           {"{from: 1}", "write a range as"},
+                                           {"{powers_of_two: [4, 10]}", "10 is no power of two"}})
+    EXPECT_THAT(refusal("cases: [{matrix: {height: " + range + "}}]"), HasSubstr(reason));
+}
+
 TEST_F(Matrix, ACaseMayNameItsDeviceAndIsSkippedWithoutIt) {
   const std::string text = "cases: [{matrix: {device: [cpu, gpu]}}]";
   EXPECT_THAT(*load(text).cases[1].settings.skip, HasSubstr("no driver"));

@@ -14,6 +14,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import diffusers
 import torch
 import torch.nn.functional as F
 from diffusers import AutoencoderKL, AutoencoderKLWan, AutoencoderTiny
@@ -154,6 +155,45 @@ def write_wan(folder: Path) -> None:
     save(folder / "wan.answers.safetensors", {"latent": z, "untiled": model.decode(z).sample})
 
 
+def write_clip(folder: Path, name: str, model: nn.Module, z: Tensor, *timestep: Tensor) -> None:
+    model = randomised(model)
+    statistics = {key: value for key, value in model.state_dict().items() if key.startswith("latents_")}
+    save(folder / f"{name}.diffusers.safetensors", decoder_half(model) | statistics, torch.float16)
+    save(folder / f"{name}.answers.safetensors", {"latent": z, "untiled": model.decode(z, *timestep).sample})
+
+
+def write_newer_video(folder: Path) -> None:
+    wan = AutoencoderKLWan(
+        base_dim=4, z_dim=8, num_res_blocks=1, is_residual=True, in_channels=12, out_channels=12, patch_size=2
+    )
+    write_clip(folder, "wan22", wan, noise(1, 8, 3, 2, 3))
+    four_levels = {
+        "latent_channels": 8,
+        "decoder_block_out_channels": (8, 16, 32),
+        "decoder_layers_per_block": (1, 1, 2, 1),
+        "decoder_spatio_temporal_scaling": (True,) * 3,
+        "upsample_residual": (True,) * 3,
+        "upsample_factor": (2,) * 3,
+        "decoder_causal": False,
+    }
+    ltx = diffusers.AutoencoderKLLTXVideo(**four_levels, timestep_conditioning=True)
+    write_clip(folder, "ltx", ltx, noise(1, 8, 2, 1, 2), torch.tensor([0.05]).double())
+    write_clip(folder, "ltx2", diffusers.AutoencoderKLLTX2Video(**four_levels), noise(1, 8, 2, 2, 2))
+    ltx23 = diffusers.AutoencoderKLLTX2Video(
+        latent_channels=8,
+        decoder_block_out_channels=(8, 16, 16, 32),
+        decoder_layers_per_block=(1,) * 5,
+        decoder_spatio_temporal_scaling=True,
+        decoder_inject_noise=False,
+        upsample_type=("spatiotemporal", "spatiotemporal", "temporal", "spatial"),
+        upsample_residual=False,
+        upsample_factor=(2, 2, 1, 2),
+        decoder_causal=False,
+        decoder_spatial_padding_mode="zeros",
+    )
+    write_clip(folder, "ltx23", ltx23, noise(1, 8, 2, 2, 1))
+
+
 def write_resize(folder: Path) -> None:
     answers: Tensors = {}
     for name, source, target in (("double", (32, 32), (64, 32)), ("odd", (7, 11), (16, 5))):
@@ -173,7 +213,7 @@ def main() -> None:
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     torch.set_grad_enabled(False)
-    for write in [write_kl, write_tiny, write_wan, write_resize] + [write_full] * args.full:
+    for write in [write_kl, write_tiny, write_wan, write_newer_video, write_resize] + [write_full] * args.full:
         torch.manual_seed(args.seed)
         write(args.folder)
 

@@ -97,6 +97,11 @@ TEST_P(Decoders, StreamAClipInAnyChunks) {
   }
 }
 
+TEST_P(Decoders, DecodeWan22AndLtx) {
+  for (const KnownAnswer& known : newer_video_answers()) expect_right(known, "optimized", "fp32");
+  expect_right(newer_video_answers()[2], "original", "fp16");
+}
+
 TEST_P(Decoders, TileExactly) {
   const std::string tiles = "height=24 width=32 tiling=exact tile_size=16";
   expect_like_the_cpu(golden("kl16.original"), "optimized", tiles, "", 1e-4);

@@ -50,6 +50,34 @@ std::vector<KnownAnswer> answers(bool variations) {
 INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(answers(false)));
 INSTANTIATE_TEST_SUITE_P(Full, Peers, testing::ValuesIn(answers(true)));
 
+using VideoPeers = Peers;
+
+TEST_P(VideoPeers, DiffusersMatches) { EXPECT_LT(error_of("diffusers"), 1e-4); }
+
+INSTANTIATE_TEST_SUITE_P(Python, VideoPeers, testing::Values(newer_video_answers().back()));
+INSTANTIATE_TEST_SUITE_P(Full, VideoPeers, testing::ValuesIn(newer_video_answers()));
+
+class FullWidth : public Decoding, public testing::WithParamInterface<std::string> {};
+
+TEST_P(FullWidth, OurDecodersMatchDiffusers) {
+  env_["DECODEBENCH_PYTHON"] = torch_python();
+  const auto picture = [&](const char* variant) {
+    const bool is_still = GetParam() == "flux2" || GetParam() == "qwen";
+    std::vector<std::string> words{"exec", "vae_decode", variant, "--set=device=cpu", "-o", "out.safetensors",
+                                   "--set=model=" + GetParam(), "--set=height=96", "--set=width=128"};
+    if (!is_still) words.emplace_back("--set=frames=9");
+    const Ran ran = decodebench(words);
+    EXPECT_EQ(ran.code, 0) << ran.err;
+    return read_tensor(scratch_ / "out.safetensors", "output");
+  };
+  const tensorfile::FloatTensor want = picture("diffusers");
+  for (const char* variant : {"original", "optimized"})
+    EXPECT_LT(relative_l2(picture(variant), want), 1e-4) << variant;
+}
+
+INSTANTIATE_TEST_SUITE_P(Full, FullWidth,
+                         testing::Values("flux2", "qwen", "wan", "wan22", "ltx", "ltx2", "ltx23"));
+
 using PeerFolders = Peers;
 
 // diffusers' own class is the witness for what the description means.

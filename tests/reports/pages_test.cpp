@@ -83,13 +83,28 @@ TEST_F(Browser, ThePageOpensWithTheAnswerAndItsTablesSortAndFilter) {
   EXPECT_THAT(seen["answer"], testing::AllOf(HasSubstr("2.00x"), HasSubstr("[2.00, 2.00]"),
                                              HasSubstr("less time: met")));
   EXPECT_EQ(seen["sections"],
-            json({"speedups", "samples", "trade-offs", "cold-and-warm", "stages", "layer-kinds",
-                  "figures", "throughput", "weighted-latency", "pictures", "provenance"}));
+            json({"speedups", "pictures", "sweeps", "samples", "trade-offs", "cold-and-warm", "stages", "layer-kinds",
+                  "figures", "throughput", "weighted-latency", "provenance"}));
+  EXPECT_LE(seen["verdict_edge"].get<double>(), 390);
   EXPECT_EQ(seen["pictures"], json(std::vector(25, 8)));
   EXPECT_EQ(seen["rising"], json({"case-4", "case-3", "case-2", "case-1", "case-0"}));
   EXPECT_EQ(seen["falling"], seen["rows"]);
   EXPECT_EQ(seen["filtered"], json({"case-3"}));
   EXPECT_EQ(seen["ground"], "rgb(251, 252, 253)");
+}
+
+TEST_F(Browser, AClickShowsAPictureAtItsOwnSize) {
+  const Problem problem{.outputs = {{.shape = {1, 3, 200, 400}}}, .work = {.output_high = 1}};
+  const std::string black(problem.outputs[0].bytes(), '\0');
+  RunRecord run = run_of(1);
+  for (ResultRecord& result : run.cases[0].results)
+    result.thumbnails = pictures::make_thumbnails(problem, black, black, true);
+  const std::string page = render(analysis::summarise(run), Format::html);
+  EXPECT_THAT(page, HasSubstr("case-0: old 40.0 dB, new 40.0 dB"));
+  const json seen = open(page);
+  EXPECT_EQ(seen["pictures"][0], 134);
+  // How a PNG file of 400x200 starts.
+  EXPECT_THAT(seen["enlarged"], HasSubstr("base64,iVBORw0KGgoAAAANSUhEUgAAAZAAAADI"));
 }
 
 TEST_F(Browser, TwoHundredCasesWithFailuresAndHostileNamesFitADarkNarrowScreen) {

@@ -16,6 +16,14 @@ addEventListener("load", () => {
     bad_numbers: /\bnan\b|\binf\b/.test(document.querySelector("main").innerHTML.replace(/base64,[^"]*/g, "")),
     rows: shown(),
   };
+  // A headless window is at least 500 px wide, so the page is narrowed inside a frame.
+  const frame = document.body.appendChild(document.createElement("iframe"));
+  frame.style.cssText = "width: 390px; border: 0";
+  frame.contentDocument.write("<!doctype html>", document.querySelector("style").outerHTML, document.querySelector("main").outerHTML);
+  seen.verdict_edge = frame.contentDocument.querySelector("td.verdict")?.getBoundingClientRect().right;
+  frame.remove();
+  document.querySelector("figure img")?.click();
+  seen.enlarged = document.querySelector("dialog[open] img")?.src;
   (column("new") ?? column("latest")).click();
   seen.rising = shown();
   (column("new") ?? column("latest")).click();

@@ -1,4 +1,5 @@
 // `tune`, on a variant whose time is told to a clock.
+#include "core/tuning/budget.hpp"
 #include "tests/support/program.hpp"
 
 namespace decodebench::test {
@@ -46,6 +47,8 @@ TEST_F(Tuning, FaultyCandidatesLoseAndTheWinnerIsRacedStoredAndApplied) {
   const std::string page = decodebench({"report", "--format=html"}).out;
   EXPECT_THAT(page, HasSubstr("best weighted latency"));
   EXPECT_THAT(page, HasSubstr("favourite setting against its default"));
+  EXPECT_THAT(page, HasSubstr("against each of its knobs"));
+  EXPECT_THAT(page, testing::ContainsRegex("unroll=4[^<]* won"));
   EXPECT_THAT(page, testing::Not(HasSubstr("no other variant")));
   EXPECT_THAT(decodebench({"report", "--format=svg"}).out, HasSubstr("speedup over default"));
 
@@ -62,6 +65,27 @@ TEST_F(Tuning, FaultyCandidatesLoseAndTheWinnerIsRacedStoredAndApplied) {
   EXPECT_THAT(result({"--tuned", "--set=size=33"})["remarks"].dump(), HasSubstr("not tuned"));
   ASSERT_EQ(decodebench({"delete", "1"}).code, 0);
   EXPECT_EQ(result({"--tuned"})["options"]["unroll"], 1);
+}
+
+TEST(TuningBudget, TheRacesComeOutOfTheTimeAndGetAtMostHalf) {
+  const tuning::Budget budget(Seconds(100));
+  EXPECT_FALSE(budget.ends_search(Seconds(69), {Seconds(20), Seconds(10)}));
+  EXPECT_TRUE(budget.ends_search(Seconds(70), {Seconds(20), Seconds(10)}));
+  EXPECT_FALSE(budget.ends_search(Seconds(49), {Seconds(900)}));
+  EXPECT_TRUE(budget.ends_search(Seconds(50), {Seconds(900)}));
+  EXPECT_EQ(budget.end_of_task_races(Seconds(70), {Seconds(20), Seconds(10)}), Seconds(90));
+  EXPECT_EQ(tuning::Budget::shortening(Seconds(10), Seconds(50)), 1);
+  EXPECT_DOUBLE_EQ(tuning::Budget::shortening(Seconds(100), Seconds(50)), 0.4);
+  EXPECT_FALSE(tuning::Budget(std::nullopt).ends_search(Seconds(1e9), {}));
+}
+
+TEST_F(Tuning, ARaceThatTheTimeLeavesNoRoomForIsLeftForLater) {
+  campaign();
+  ASSERT_EQ(tune().code, 0);
+  ASSERT_EQ(decodebench({"delete", "1"}).code, 0);
+  EXPECT_THAT(tune({"--time=1ms"}).out, HasSubstr("The time ran out for 1 race"));
+  EXPECT_EQ(rows("SELECT run_id FROM winners").size(), 0);
+  EXPECT_THAT(tune({"--trials=0"}).out, HasSubstr("Settings are stored"));
 }
 
 TEST_F(Tuning, ItGoesOnFromTheStoredTrials) {

@@ -175,7 +175,7 @@ TEST_F(Approaches, ExecNumbersAClipsFramesInOrder) {
 
 TEST_F(Approaches, ExactTilesGiveTheUntiledGoldenAnswers) {
   for (const KnownAnswer& known : known_answers()) {
-    if (!known.sets().empty() || known.weights.starts_with("wan")) continue;
+    if (!known.sets().empty()) continue;
     for (const auto& [sets, limit] : {std::pair{"tile_size=8", 1e-4},
                                       {"tile_size=24", 1e-4},
                                       {"tile_size=auto", 1e-4},

@@ -164,4 +164,11 @@ inline std::vector<KnownAnswer> known_answers() {
           {"taesd.diffusers", "latent", "untiled"}, {"wan.diffusers", "latent", "untiled"}};
 }
 
+inline std::vector<KnownAnswer> newer_video_answers() {
+  return {{"wan22.diffusers", "latent", "untiled"},
+          {"ltx.diffusers", "latent", "untiled"},
+          {"ltx2.diffusers", "latent", "untiled"},
+          {"ltx23.diffusers", "latent", "untiled"}};
+}
+
 }  // namespace decodebench::test

@@ -112,7 +112,7 @@ TEST_F(Files, LookalikesAndDamagedModelsAreNamed) {
   EXPECT_THAT(refusal(renamed("kl4.diffusers", {{"decoder.conv_norm_out.bias", "lost"}})),
               HasSubstr("has no tensor 'decoder.conv_norm_out.bias'"));
   EXPECT_THAT(refusal(golden("kl4.answers")),
-              HasSubstr("holds no AutoencoderKL, TAESD or Wan decoder"));
+              HasSubstr("holds no AutoencoderKL, LTX, TAESD or Wan decoder"));
   EXPECT_THAT(refusal("nowhere"), HasSubstr("No such file"));
 }
 
@@ -139,7 +139,6 @@ TEST_F(Files, BadCasesAreRefusedWithTheRemedy) {
   EXPECT_THAT(refusal(kl4_, "", {"frames=5"}), HasSubstr("decodes pictures, not frames"));
   const std::string wan = golden("wan.diffusers");
   EXPECT_THAT(refusal(wan, "", {"frames=16"}), HasSubstr("use 13 or 17"));
-  EXPECT_THAT(refusal(wan, "", {"tiling=exact"}), HasSubstr("exact tiling is for pictures"));
   EXPECT_THAT(refusal(wan, golden("wan.answers"), {"frames=5"}),
               HasSubstr("the input makes it 13"));
   EXPECT_THAT(refusal(golden("kl16.original"), golden("wan.answers")),

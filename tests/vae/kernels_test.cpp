@@ -175,7 +175,7 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
   const Winograd winograd(conv.weight, conv.bias, 32, upsamples, blocking);
   std::vector<float> scratch(winograd.scratch_bytes(input.shape) / sizeof(float), NAN);
   std::vector<double> moments(2 * outputs);
-  winograd.run({x.values.data(), input.shape, statistics.data(), true, y.values.data(), true,
+  winograd.run({x.values.data(), input.shape, statistics.data(), true, false, y.values.data(), true,
                 y.values.data(), moments.data()},
                scratch.data());
   EXPECT_LT(y.worst_difference(want), 2e-4);

@@ -75,6 +75,13 @@ TEST_P(OtherAnswers, HoldForOriginal) {
     expect_all_right("original", dtype);
 }
 
+TEST_P(OtherAnswers, HoldForTheNewerVideoDecoders) {
+  for (const KnownAnswer& known : newer_video_answers()) {
+    for (const char* variant : {"original", "reference"}) expect_right(known, variant);
+    expect_right(known, "optimized", "dtype=fp16");
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Full, OtherAnswers, testing::Values("lavapipe", "gpu"), name_of_driver);
 
 using Decoders = Answers;
@@ -89,6 +96,11 @@ TEST_P(Decoders, OtherThanOptimizedAreRightOnABatchAndAClip) {
 TEST_P(Decoders, AreRightInBf16AndStreamInChunks) {
   expect_like_the_cpu(golden("wan.diffusers"), "optimized", "height=8 width=8 frames=13",
                       "chunk=2 dtype=bf16");
+}
+
+TEST_P(Decoders, DecodeWan22AndLtx) {
+  for (const KnownAnswer& known : newer_video_answers()) expect_right(known, "optimized");
+  expect_right(newer_video_answers()[2], "original", "dtype=fp16");
 }
 
 TEST_P(Decoders, TileExactlyAndMayKeepWholeActivationsOnTheHost) {

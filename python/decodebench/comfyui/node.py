@@ -25,7 +25,9 @@ def ltx_config(model: Any) -> dict[str, Any] | None:
     return {
         "spatial_padding_mode": model.decoder.conv_in.conv.padding_mode,
         "causal_decoder": bool(model.decoder.causal),
-        "upsample_residual": [bool(block.residual) for block in model.decoder.up_blocks if hasattr(block, "residual")][::-1],
+        "upsample_residual": [bool(block.residual) for block in model.decoder.up_blocks if hasattr(block, "residual")][
+            ::-1
+        ],
         "decode_timestep": getattr(model, "decode_timestep", None),
     }
 

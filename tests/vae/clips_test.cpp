@@ -1,0 +1,103 @@
+// Video that is streamed and tiled exactly, and what `exec` makes of it.
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "tests/vae/decoding.hpp"
+
+namespace decodebench::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+struct Clip {
+  std::string family;
+  std::string size;  ///< long enough on one side for tiles to leave something out
+  int tile;
+
+  friend void PrintTo(const Clip& clip, std::ostream* out) { *out << clip.family; }
+};
+
+class Clips : public Decoding, public testing::WithParamInterface<Clip> {
+ protected:
+  [[nodiscard]] tensorfile::FloatTensor frames(const char* variant, const std::string& sets) const {
+    return decode(variant, golden(GetParam().family + ".diffusers"), "", split(sets, ' '));
+  }
+};
+
+TEST_P(Clips, ExactTilesAndAnyChunkGiveTheUntiledFrames) {
+  const std::string size = GetParam().size;
+  const auto whole = frames("original", size);
+  for (const int chunk : {1, 2}) {
+    const std::string sets =
+        fmt::format("{} tiling=exact tile_size={} chunk={}", size, GetParam().tile, chunk);
+    EXPECT_LT(relative_l2(frames("optimized", sets), whole), 1e-4) << sets;
+  }
+}
+
+TEST_P(Clips, ALoneFrameIsTheSameWithTwoDimensionalConvolutions) {
+  const std::string size = "height=64 width=96 frames=1";
+  EXPECT_LT(relative_l2(frames("optimized", size), frames("reference", size)), 1e-4);
+}
+
+TEST_P(Clips, MemoryDoesNotGrowWithTheClip) {
+  const auto pool = [&](int length) {
+    return race_decoders(fmt::format("- {{height: 64, width: 64, frames: {}}}", length),
+                         golden(GetParam().family + ".diffusers"),
+                         "[optimized]")["results"][0]["counters"]["pool_bytes"]
+        .get<double>();
+  };
+  EXPECT_EQ(pool(89), pool(121));
+}
+
+INSTANTIATE_TEST_SUITE_P(Video, Clips,
+                         testing::Values(Clip{"wan", "height=24 width=200 frames=9", 56},
+                                         Clip{"wan22", "height=320 width=32 frames=9", 96},
+                                         Clip{"ltx", "height=32 width=480 frames=17", 160},
+                                         Clip{"ltx2", "height=480 width=64 frames=17", 160},
+                                         Clip{"ltx23", "height=64 width=416 frames=17", 128}));
+
+using Videos = Decoding;
+
+TEST_F(Videos, ATightBudgetGetsExactTiles) {
+  const std::string weights = golden("wan.diffusers");
+  const std::string size = "height=256 width=384 frames=5 tile_size=auto";
+  const auto whole = decode("optimized", weights, "", split(size, ' '));
+  EXPECT_THAT(exec("optimized", weights, "", split(size + " memory_budget=80MiB", ' ')).err,
+              HasSubstr("exact tiles"));
+  EXPECT_LT(relative_l2(read_tensor(scratch_ / "out.safetensors", "output"), whole), 1e-4);
+}
+
+TEST_F(Videos, PaddingCanBeChosenWhereTheWeightsDoNotSay) {
+  const KnownAnswer known{"ltx.diffusers", "latent", "untiled"};
+  const std::string weights = golden(known.weights);
+  EXPECT_THAT(exec("optimized", weights, known.input()).err, HasSubstr("'padding: reflect'"));
+  const auto with = [&](const char* variant, const std::string& padding) {
+    return decode(variant, weights, "", {"height=64", "width=64", "frames=9", "padding=" + padding});
+  };
+  EXPECT_GT(relative_l2(with("optimized", "reflect"), with("optimized", "zeros")), 0.01);
+  EXPECT_LT(relative_l2(with("optimized", "reflect"), with("reference", "reflect")), 1e-4);
+}
+
+TEST_F(Videos, ExecWritesOneThatFfmpegReadsBack) {
+  if (std::getenv("CI") == nullptr && !std::filesystem::exists("/usr/bin/ffprobe"))
+    GTEST_SKIP() << "./dev setup-tests installs ffmpeg";
+  for (const std::string file : {"-a clip.mp4", "concat:b.webm"}) {
+    program_ = build_file("bin/decodebench");
+    const Ran wrote = decodebench({"exec", "vae_decode", "optimized", "--set=device=cpu",
+                                   "--set=weights=" + golden("wan.diffusers"), "--input",
+                                   golden("wan.answers"), "--fps=16", "--output=" + file});
+    ASSERT_EQ(wrote.code, 0) << wrote.err;
+    program_ = "ffprobe";
+    const json stream =
+        decodebench({"-count_frames", "-show_streams", "-of", "json", scratch_ / file})
+            .json()["streams"][0];
+    EXPECT_EQ(stream["nb_read_frames"], "13");
+    EXPECT_EQ(stream["width"], 48);
+    EXPECT_EQ(stream["r_frame_rate"], "16/1");
+    EXPECT_EQ(stream["pix_fmt"], "yuv420p");
+  }
+}
+
+}  // namespace
+}  // namespace decodebench::test

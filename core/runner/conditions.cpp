@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <decodebench/detail/cgroups.hpp>
 #include <fstream>
 #include <numeric>
 #include <set>
@@ -41,15 +42,6 @@ Ticks read_ticks(const fs::path& root) {
   ticks.busy = ticks.all - counts[3] - counts[4] - ticks.stolen;
   while (std::getline(file, line)) ticks.cores += line.starts_with("cpu") ? 1 : 0;
   return ticks;
-}
-
-/// The cores' worth of time that one control group allows, if it sets a limit.
-std::optional<double> quota_in(const fs::path& group) {
-  std::string quota = first_word(group / "cpu.cfs_quota_us");
-  std::string period = first_word(group / "cpu.cfs_period_us");
-  std::ifstream(group / "cpu.max") >> quota >> period;
-  const double cores = parse_real(quota).value_or(0) / parse_real(period).value_or(1);
-  return cores > 0 ? std::optional(cores) : std::nullopt;
 }
 
 }  // namespace
@@ -91,20 +83,7 @@ Condition examine_load(const fs::path& root, const std::function<void()>& pause)
 }
 
 Condition examine_quota(const fs::path& root, std::int64_t cores) {
-  std::optional<double> least;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":cpu,") == std::string::npos &&
-        line.find(":cpu:") == std::string::npos)
-      continue;
-    const fs::path mount = root / (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
-    for (fs::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
-      if (const auto quota = quota_in(mount / group))
-        least = std::min(*quota, least.value_or(*quota));
-      if (!group.has_relative_path()) break;
-    }
-  }
+  const std::optional<double> least = plugin::detail::cpu_quota(root);
   if (!least) return {"CPU quota", "none", ""};
   return {"CPU quota", fmt::format("{:.3g} cores' time, on {} cores", *least, cores),
           *least >= static_cast<double>(cores)

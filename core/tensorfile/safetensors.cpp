@@ -1,12 +1,14 @@
 #include "tensorfile/safetensors.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
@@ -76,9 +78,22 @@ Entry parse_entry(const json& item) {
   return entry;
 }
 
+/// In huge pages where the system gives them, since page faults are most of the cost of a read.
+template <class T>
+std::vector<T> large_vector(std::size_t count) {
+  constexpr std::size_t huge_page = 2U << 20U;
+  std::vector<T> values;
+  values.reserve(count);
+  void* start = values.data();
+  if (std::size_t bytes = count * sizeof(T); std::align(huge_page, huge_page, start, bytes))
+    ::madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  values.resize(count);
+  return values;
+}
+
 template <class From, class Widen>
 std::vector<float> converted(const std::vector<From>& values, Widen widen) {
-  std::vector<float> floats(values.size());
+  std::vector<float> floats = large_vector<float>(values.size());
   std::ranges::transform(values, floats.begin(), widen);
   return floats;
 }
@@ -202,7 +217,7 @@ const Entry& Reader::entry(const std::string& name) const {
 
 template <class T>
 std::vector<T> Reader::elements(const Entry& entry) {
-  std::vector<T> values(entry.bytes / sizeof(T));
+  std::vector<T> values = large_vector<T>(entry.bytes / sizeof(T));
   if (entry.part != part_) open_part(entry.part);
   read_at(entry.offset, std::as_writable_bytes(std::span(values)));
   return values;

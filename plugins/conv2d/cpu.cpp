@@ -6,6 +6,7 @@
 #include "conv2d/problem.hpp"
 #include "kernels/cpu/call.hpp"
 #include "kernels/cpu/kernels.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "kernels/cpu/winograd_block.hpp"
 #include "kernels/folding.hpp"
 
@@ -61,12 +62,12 @@ bool can_be_winograd(const Problem& problem, const std::string& dtype) {
 
 class Optimized {
  public:
-  static constexpr std::array<dcb_parameter, 7> options{{
+  static constexpr std::array<dcb_parameter, 8> options{{
       dtype_option,
       {"algorithm", DCB_TYPE_TEXT,
        "direct is oneDNN's; winograd takes plain 3x3 layers in fp32, and the options below", "auto",
        "auto|direct|winograd"},
-      {"block_tiles", DCB_TYPE_INTEGER, "4x4 tiles that share a read of the filters", "auto",
+      {"block_tiles", DCB_TYPE_INTEGER, "Tiles that share a read of the filters", "auto",
        "auto", 1, 1024},
       {"block_outputs", DCB_TYPE_INTEGER,
        "Outputs that are multiplied before any is transformed back", "auto", "auto", 1, 65536},
@@ -75,21 +76,23 @@ class Optimized {
       {"register_vectors", DCB_TYPE_INTEGER, "Vectors of sums for each of those", "auto", "auto", 1,
        4},
       {"prefetch", DCB_TYPE_BOOL, "Fetches the next filters during a product", "true"},
+      {"tile_side", DCB_TYPE_INTEGER, "Of Winograd's tiles: 4 or 6", "auto", "auto", 4, 6},
   }};
-  static constexpr std::array<dcb_knob, 6> knobs{
+  static constexpr std::array<dcb_knob, 7> knobs{
       {{"algorithm", "direct|winograd"},
        {"block_tiles", "4|6|8|12|16|18|24|32|36|48|64|72|96|144|192"},
        {"block_outputs", "16|32|64|128|256|512"},
        {"register_rows", "4|6|8|12"},
        {"register_vectors", "1|2|3|4"},
-       {"prefetch", "true|false"}}};
+       {"prefetch", "true|false"},
+ {"tile_side", "4|6"}}};
 
   static bool allows(const plugin::Arguments& parameters, const plugin::Arguments& given) {
     const Problem p(parameters);
     const Blocking b = Blocking::from(given, "");
     if (!can_be_winograd(p, dtype_of(parameters, given))) return false;
     if (given.is("algorithm", "direct")) {
-      return b.tiles == 4 && b.outputs == 16 && b.rows == 4 && b.vectors == 1 && b.prefetch;
+      return b.tiles == 4 && b.outputs == 16 && b.rows == 4 && b.vectors == 1 && b.prefetch && b.side != 6;
     }
     const std::int64_t tiles =
         p.batch * ((p.result_length(p.down) + 3) / 4) * ((p.result_length(p.across) + 3) / 4);
@@ -105,6 +108,7 @@ class Optimized {
         dtype_(kernels::dtype_named(name_)),
         blocking_(Blocking::from(job.options, "")),
         source_{problem_.channels, {problem_.down.length, problem_.across.length}, problem_.batch} {
+    fit_threads_to_quota();
     if (dtype_ != Dtype::int8 && !has_arithmetic(dtype_)) {
       throw plugin::Unsupported(fmt::format("there are no {} products on this CPU", name_));
     }
@@ -132,7 +136,7 @@ class Optimized {
 
   void prepare() {
     if (uses_winograd_) {
-      winograd_.emplace(weights_, biases_, problem_.channels, problem_.upsample, blocking_);
+      winograd_.emplace(weights_, biases_, source_, problem_.upsample, blocking_);
       scratch_ = allocate_resident(winograd_->scratch_bytes(source_));
     } else if (problem_.upsample) {
       prepare_phases();

@@ -50,8 +50,8 @@ TEST_F(Matrix, RangesStandForTheirValues) {
     return join(names_of(load("cases: [{matrix: {" + axis + "}}]").cases), " ");
   };
   EXPECT_EQ(names("height: {from: 8, to: 25, step: 8}"), "height=8 height=16 height=24");
-  EXPECT_EQ(names("height: {from: 1, to: 1000, factor: 10}"),
-            "height=1 height=10 height=100 height=1000");
+  EXPECT_EQ(names("height: {from: 8, to: 8000, factor: 10}"),
+            "height=8 height=80 height=800 height=8000");
   EXPECT_EQ(names("height: {powers_of_two: [16, 64]}"), "height=16 height=32 height=64");
   EXPECT_EQ(names("budget: {powers_of_two: [1KiB, 2KiB]}"), "budget=1024 budget=2048");
   EXPECT_EQ(names("tolerance: {from: 0.1, to: 0.3, step: 0.1}"),

@@ -38,7 +38,7 @@ TEST(Reasons, MetricsAreComparedAndBytesAreHeldAgainstThePeak) {
   EXPECT_NEAR(all["results"][1]["share_of_peak"], 0.25, 1e-9);
   EXPECT_THAT(render(summary, Format::text), HasSubstr("page faults 300 against 100"));
   const std::string page = render(summary, Format::html);
-  EXPECT_THAT(page, testing::AllOf(HasSubstr("GB/s"), HasSubstr("25%"), HasSubstr("3.00x")));
+  EXPECT_THAT(page, testing::AllOf(HasSubstr("GB/s"), HasSubstr("25.0%"), HasSubstr(">3x<")));
   EXPECT_LT(page.find(">zeta<"), page.find(">alpha<"));
 }
 

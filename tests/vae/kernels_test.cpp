@@ -4,11 +4,14 @@
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
+#include <omp.h>
 
 #include <numeric>
 #include <random>
 
+#include "kernels/cpu/threads.hpp"
 #include "kernels/cpu/winograd.hpp"
+#include "tests/support/scratch.hpp"
 #include "tensorfile/float16.hpp"
 #include "vae/cpu/reference_layers.hpp"
 
@@ -146,22 +149,22 @@ TEST(Kernels, ActivationsAreRightFarFromZero) {
 }
 
 /// Norm, SiLU, perhaps an upsample, the convolution, a skip and a ReLU, with the result's moments.
-void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, Blocking blocking) {
-  const Image input = noise({32, extent}, 3, 2);
+void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, Blocking blocking, std::int64_t inputs = 32) {
+  const Image input = noise({inputs, extent}, 3, 2);
   const Layer norm{.op = Op::group_norm,
-                   .channels = 32,
+                   .channels = inputs,
                    .groups = 4,
                    .epsilon = 1e-6F,
-                   .weight = noise({32, {1, 1}}, 1, 0.2F).values,
-                   .bias = noise({32, {1, 1}}, 0, 0.2F).values};
-  const Layer conv{.in_channels = 32,
+                   .weight = noise({inputs, {1, 1}}, 1, 0.2F).values,
+                   .bias = noise({inputs, {1, 1}}, 0, 0.2F).values};
+  const Layer conv{.in_channels = inputs,
                    .channels = outputs,
                    .kernel = 3,
-                   .weight = noise({32 * outputs, {3, 3}}, 0, 0.1F).values,
+                   .weight = noise({inputs * outputs, {3, 3}}, 0, 0.566F / std::sqrt(static_cast<float>(inputs))).values,
                    .bias = noise({outputs, {1, 1}}, 0, 1).values};
   std::vector<Layer> layers{
-      norm, {.op = Op::activation, .activation = Activation::silu, .channels = 32}, conv};
-  if (upsamples) layers.insert(layers.end() - 1, {.op = Op::upsample, .channels = 32});
+      norm, {.op = Op::activation, .activation = Activation::silu, .channels = inputs}, conv};
+  if (upsamples) layers.insert(layers.end() - 1, {.op = Op::upsample, .channels = inputs});
   Image want = expected(layers, input);
   const Image skip = noise(want.shape, 0, 1);
   want.each([&](auto c, auto y, auto x) {
@@ -172,7 +175,7 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
   Laid y(skip, 0);
   std::vector<float> statistics(group_norm_scratch_bytes(x.view));
   group_statistics(norm.norm(), x.view, statistics.data());
-  const Winograd winograd(conv.weight, conv.bias, 32, upsamples, blocking);
+  const Winograd winograd(conv.weight, conv.bias, input.shape, upsamples, blocking);
   std::vector<float> scratch(winograd.scratch_bytes(input.shape) / sizeof(float), NAN);
   std::vector<double> moments(2 * outputs);
   winograd.run({x.values.data(), input.shape, statistics.data(), true, false, y.values.data(), true,
@@ -190,15 +193,48 @@ TEST(Kernels, WinogradIsRightInEveryBlockingAndInstructionSet) {
     hwy::SetSupportedTargetsForTest(target);
     for (std::int64_t shape = 0; winograd_takes(32) && shape < 52; ++shape) {
       const Blocking blocking{shape % 3 * 7, shape % 5 * 16, shape / 4, shape % 4 + 1,
-                              shape % 2 == 0};
+                              shape % 2 == 0, 4 + shape / 3 % 2 * 2};
       if (!has_register_block(blocking.rows, blocking.vectors)) continue;
       SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", shape " << shape);
       expect_winograd_right({1, 1}, 3, false, blocking);
       expect_winograd_right({17, 19}, 83, false, blocking);
       expect_winograd_right({7, 10}, 64, true, blocking);
     }
+    // Filters this large are transformed as they are needed, and their inputs come in chunks.
+    for (const std::int64_t side : {4, 6}) {
+      if (winograd_takes(32)) expect_winograd_right({3, 4}, 200, side == 6, {.side = side}, 336);
+    }
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Kernels, SdsSmallestLayersSplitEvenlySixteenWays) {
+  if (!winograd_takes(32)) GTEST_SKIP() << "this processor has neither AVX2 nor NEON";
+  const int threads = omp_get_max_threads();
+  const Shape source{512, {64, 64}};
+  const Winograd smallest(std::vector<float>(std::size_t{512} * 512 * 9), {}, source, false, {});
+  omp_set_num_threads(16);
+  EXPECT_LT(smallest.imbalance(source), 1.05);
+  EXPECT_LT(smallest.imbalance({512, {128, 128}}), 1.05);
+  EXPECT_GT(smallest.imbalance({512, {6, 6}}), 2);
+  omp_set_num_threads(threads);
+}
+
+TEST(Kernels, ThreadsFitTheControlGroupsQuota) {
+  const int threads = omp_get_max_threads();
+  const decodebench::test::Scratch root;
+  root.write("proc/self/cgroup", "0::/job\n");
+  const auto threads_with = [&](const char* limit) {
+    root.write("sys/fs/cgroup/job/cpu.max", limit);
+    omp_set_num_threads(16);
+    fit_threads_to_quota(root.path());
+    return omp_get_max_threads();
+  };
+  ::unsetenv("OMP_NUM_THREADS");
+  EXPECT_EQ(threads_with("250000 100000\n"), 3);
+  EXPECT_EQ(threads_with("max 100000\n"), 16);
+  EXPECT_EQ(threads_with("6400000 100000\n"), 16);
+  omp_set_num_threads(threads);
 }
 
 TEST(Kernels, FourInterleavesAreAnUpsample) {

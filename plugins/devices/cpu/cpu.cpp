@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <decodebench/detail/cgroups.hpp>
 #include <decodebench/plugin.hpp>
 #include <fstream>
 #include <map>
@@ -58,16 +59,9 @@ std::size_t largest_cache_bytes() {
 /// The installed memory, or less if a container or a batch system limits it.
 std::uint64_t memory_capacity() {
   auto bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
-      std::ifstream file(unified
-                             ? "/sys/fs/cgroup" + group.string() + "/memory.max"
-                             : "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes");
-      if (std::uint64_t limit = 0; file >> limit) bytes = std::min(bytes, limit);
-      if (!group.has_relative_path()) break;
+  for (const std::filesystem::path& group : decodebench::plugin::detail::control_groups("memory")) {
+    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+      if (std::uint64_t limit = 0; std::ifstream(group / file) >> limit) bytes = std::min(bytes, limit);
     }
   }
   return bytes;

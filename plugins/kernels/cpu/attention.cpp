@@ -1,6 +1,7 @@
-// Keys are packed as [key / 4][channel][4] and values as [channel / 4][key][4]. Each thread then
-// takes 32 queries through the keys, 128 at a time, with queries innermost: both products are the
-// same panel kernel, and the softmax needs no reduction across a vector.
+// Keys are taken in chunks. They are packed as [key / 6][channel][6], and values as
+// [chunk][channel / 6][key][6]. Each thread takes 64 queries through the chunks, with queries
+// innermost: both products are the same panel kernel, and the softmax needs no reduction across a
+// vector.
 #include <omp.h>
 
 #include <algorithm>
@@ -16,11 +17,11 @@ namespace {
 
 constexpr auto queries = static_cast<std::int64_t>(simd::queries);
 constexpr auto rows = static_cast<std::int64_t>(simd::panel_rows);
-constexpr std::int64_t key_chunk = 128;
+constexpr std::int64_t key_chunk = 32 * rows;
 
-std::int64_t padded(std::int64_t keys) { return (keys + rows - 1) / rows * rows; }
+std::int64_t padded(std::int64_t count) { return (count + rows - 1) / rows * rows; }
 
-std::int64_t thread_floats(std::int64_t channels) { return (2 * channels + key_chunk) * queries; }
+std::int64_t thread_floats(std::int64_t channels) { return (2 * padded(channels) + key_chunk) * queries; }
 
 struct Packed {
   float* keys;
@@ -32,15 +33,22 @@ struct Packed {
 void pack(const View& from, const Packed& packed) {
   const std::int64_t channels = packed.channels;
 #pragma omp parallel for schedule(static)
-  for (std::int64_t c = 0; c < channels; ++c) {
-    const float* keys = &from.at(channels + c, 0);
-    const float* values = &from.at(2 * channels + c, 0);
-    for (std::int64_t key = 0; key < padded(packed.count); ++key) {
-      const bool real = key < packed.count;
-      packed.keys[(key / rows * channels + c) * rows + key % rows] =
-          real ? keys[key * from.block] : 0;
-      if (real)
-        packed.values[(c / rows * packed.count + key) * rows + c % rows] = values[key * from.block];
+  for (std::int64_t first = 0; first < packed.count; first += rows) {
+    const std::int64_t start = first / key_chunk * key_chunk;
+    const std::int64_t keys = std::min(key_chunk, packed.count - start);
+    const std::int64_t real = std::min(rows, packed.count - first);
+    for (std::int64_t c = 0; c < padded(channels); ++c) {
+      float* const values = packed.values + start * padded(channels) + c / rows * rows * keys +
+                            (first - start) * rows + c % rows;
+      if (c >= channels) {
+        for (std::int64_t i = 0; i < real; ++i) values[i * rows] = 0;
+        continue;
+      }
+      const float* const key = &from.at(channels + c, first);
+      const float* const value = &from.at(2 * channels + c, first);
+      for (std::int64_t i = 0; i < rows; ++i)
+        packed.keys[first * channels + c * rows + i] = i < real ? key[i * from.block] : 0;
+      for (std::int64_t i = 0; i < real; ++i) values[i * rows] = value[i * from.block];
     }
   }
 }
@@ -51,7 +59,7 @@ void attend(const View& from, const View& to, const Packed& packed, std::int64_t
   const std::int64_t count = std::min(queries, packed.count - first);
   float* const asking = own;                         // [channel][query]
   float* const mixed = asking + channels * queries;  // [channel][query]
-  float* const scores = mixed + channels * queries;  // [key][query]
+  float* const scores = mixed + padded(channels) * queries;  // [key][query]
   std::fill(asking, scores, 0.0F);
   const float scale = 1 / std::sqrt(static_cast<float>(channels));
   for (std::int64_t c = 0; c < channels; ++c) {
@@ -71,7 +79,7 @@ void attend(const View& from, const View& to, const Packed& packed, std::int64_t
     }
     simd::running_softmax(scores, keys, top.data(), total.data(), mixed, channels);
     for (std::int64_t c = 0; c < channels; c += rows) {
-      simd::panel_product(packed.values + c * packed.count + start * rows, scores, keys,
+      simd::panel_product(packed.values + start * padded(channels) + c * keys, scores, keys,
                           mixed + c * queries, true);
     }
   }
@@ -85,7 +93,7 @@ void attend(const View& from, const View& to, const Packed& packed, std::int64_t
 }  // namespace
 
 std::size_t attention_scratch_bytes(Shape result) {
-  const std::int64_t floats = 2 * result.channels * padded(result.extent.area()) +
+  const std::int64_t floats = 2 * padded(result.channels) * padded(result.extent.area()) +
                               omp_get_max_threads() * thread_floats(result.channels);
   return static_cast<std::size_t>(floats) * sizeof(float);
 }
@@ -93,11 +101,11 @@ std::size_t attention_scratch_bytes(Shape result) {
 void attention(const View& from, const View& to, void* scratch) {
   const std::int64_t channels = to.shape.channels;
   const std::int64_t count = to.shape.extent.area();
-  const std::int64_t half = channels * padded(count);
+  const std::int64_t half = padded(channels) * padded(count);
   auto* const floats = static_cast<float*>(scratch);
   const Packed packed{floats, floats + half, channels, count};
   pack(from, packed);
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(dynamic)
   for (std::int64_t first = 0; first < count; first += queries) {
     attend(from, to, packed, first,
            floats + 2 * half + omp_get_thread_num() * thread_floats(channels));

@@ -61,7 +61,7 @@ std::size_t group_norm_scratch_bytes(const View& from);
 void interleave(const View& from, void* to, std::int64_t row, std::int64_t column);
 
 /// Of one fp32 image. Blockwise, with a running softmax: no score matrix is stored. `to` has a
-/// third of the channels of `from`, a multiple of 4.
+/// third of the channels of `from`.
 void attention(const View& from, const View& to, void* scratch);
 std::size_t attention_scratch_bytes(Shape result);
 

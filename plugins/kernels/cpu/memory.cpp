@@ -9,6 +9,8 @@
 namespace kernels::cpu {
 namespace {
 
+constexpr std::size_t huge_page = 2U << 20U;
+
 Memory aligned(std::size_t bytes, std::size_t alignment) {
   void* data = nullptr;
   if (::posix_memalign(&data, alignment, std::max<std::size_t>(bytes, 1)) != 0) {
@@ -21,11 +23,17 @@ Memory aligned(std::size_t bytes, std::size_t alignment) {
 
 Memory allocate(std::size_t bytes) { return aligned(bytes, 64); }
 
-Memory allocate_resident(std::size_t bytes) {
-  constexpr std::size_t huge_page = 2U << 20U;
+Memory allocate_lasting(std::size_t bytes) {
   Memory memory = bytes < huge_page ? allocate(bytes) : aligned(bytes, huge_page);
   if (bytes >= huge_page) ::madvise(memory.get(), bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  std::memset(memory.get(), 0, bytes);
+  return memory;
+}
+
+Memory allocate_resident(std::size_t bytes) {
+  Memory memory = allocate_lasting(bytes);
+#pragma omp parallel for schedule(static) if (bytes > huge_page)
+  for (std::size_t start = 0; start < bytes; start += huge_page)
+    std::memset(reinterpret_cast<char*>(memory.get()) + start, 0, std::min(huge_page, bytes - start));
   return memory;
 }
 

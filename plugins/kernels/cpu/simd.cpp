@@ -8,6 +8,7 @@
 
 // Highway includes this file once for each instruction set. The order of these lines matters.
 // clang-format off
+#include "kernels/cpu/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/simd.cpp"
 #include <hwy/foreach_target.h>
@@ -65,7 +66,6 @@ template <Activation Kind>
 void scale_all(const float* from, float* to, std::size_t count, std::size_t period,
                const float* scale, const float* shift) {
   const Floats d;
-  const std::size_t lanes = hn::Lanes(d);
   std::size_t i = 0;
   std::size_t place = 0;
   for (; i + lanes <= count; i += lanes) {
@@ -112,46 +112,27 @@ void moments_impl(const float* values, std::size_t count, std::size_t period, co
   }
 }
 
-/// A 4 x 2 block of vectors stays in registers. They are named, not in an array, because scalable
-/// vectors cannot be array elements.
+/// AVX-512 keeps 6 x 4 vectors in registers, and the others 6 x 2.
 void panel_product_impl(const float* a, const float* b, std::size_t depth, float* c,
                         bool accumulate) {
-  static_assert(panel_rows == 4);
-  const Floats d;
-  const std::size_t lanes = hn::Lanes(d);
-  if (!accumulate) std::fill_n(c, panel_rows * queries, 0.0F);
-  for (std::size_t column = 0; column < queries; column += 2 * lanes) {
-    float* const left = c + column;
-    float* const right = left + lanes;
-    Vector left0 = hn::LoadU(d, left);
-    Vector left1 = hn::LoadU(d, left + queries);
-    Vector left2 = hn::LoadU(d, left + 2 * queries);
-    Vector left3 = hn::LoadU(d, left + 3 * queries);
-    Vector right0 = hn::LoadU(d, right);
-    Vector right1 = hn::LoadU(d, right + queries);
-    Vector right2 = hn::LoadU(d, right + 2 * queries);
-    Vector right3 = hn::LoadU(d, right + 3 * queries);
+  constexpr std::size_t vectors = lanes == widest ? 4 : 2;
+  for (std::size_t column = 0; column < queries; column += vectors * lanes) {
+    const auto place = [&](std::size_t i) { return c + i / vectors * queries + column + i % vectors * lanes; };
+    Vector sums[panel_rows * vectors];
+    HWY_UNROLL(24)
+    for (Vector& sum : sums) sum = hn::Zero(Floats());
     for (std::size_t k = 0; k < depth; ++k) {
-      const Vector first = hn::LoadU(d, b + k * queries + column);
-      const Vector second = hn::LoadU(d, b + k * queries + column + lanes);
-      const float* rows = a + k * panel_rows;
-      left0 = hn::MulAdd(hn::Set(d, rows[0]), first, left0);
-      right0 = hn::MulAdd(hn::Set(d, rows[0]), second, right0);
-      left1 = hn::MulAdd(hn::Set(d, rows[1]), first, left1);
-      right1 = hn::MulAdd(hn::Set(d, rows[1]), second, right1);
-      left2 = hn::MulAdd(hn::Set(d, rows[2]), first, left2);
-      right2 = hn::MulAdd(hn::Set(d, rows[2]), second, right2);
-      left3 = hn::MulAdd(hn::Set(d, rows[3]), first, left3);
-      right3 = hn::MulAdd(hn::Set(d, rows[3]), second, right3);
+      __builtin_prefetch(a + (depth + k) * panel_rows, 0, 2);
+      Vector columns[vectors];
+      HWY_UNROLL(4)
+      for (std::size_t v = 0; v < vectors; ++v) columns[v] = load(b + k * queries + column + v * lanes);
+      HWY_UNROLL(24)
+      for (std::size_t i = 0; i < panel_rows * vectors; ++i)
+        sums[i] = times_plus(a[k * panel_rows + i / vectors], columns[i % vectors], sums[i]);
     }
-    hn::StoreU(left0, d, left);
-    hn::StoreU(left1, d, left + queries);
-    hn::StoreU(left2, d, left + 2 * queries);
-    hn::StoreU(left3, d, left + 3 * queries);
-    hn::StoreU(right0, d, right);
-    hn::StoreU(right1, d, right + queries);
-    hn::StoreU(right2, d, right + 2 * queries);
-    hn::StoreU(right3, d, right + 3 * queries);
+    HWY_UNROLL(24)
+    for (std::size_t i = 0; i < panel_rows * vectors; ++i)
+      store(accumulate ? hn::Add(sums[i], load(place(i))) : sums[i], place(i));
   }
 }
 
@@ -179,6 +160,7 @@ void running_softmax_impl(float* scores, std::size_t keys, float* top, float* to
     }
     hn::StoreU(highest, d, top + column);
     hn::StoreU(hn::MulAdd(hn::LoadU(d, total + column), shrink, sum), d, total + column);
+    if (hn::AllTrue(d, hn::Eq(before, highest))) continue;
     for (std::size_t channel = 0; channel < channels; ++channel) {
       float* const at = mixed + channel * queries + column;
       hn::StoreU(hn::Mul(hn::LoadU(d, at), shrink), d, at);

@@ -24,10 +24,11 @@ void scale_and_activate(const float* from, float* to, std::size_t count, std::si
                         const float* scale, const float* shift, Activation activation);
 
 /// Attention takes this many queries at a time, and keeps them innermost.
-inline constexpr std::size_t queries = 2 * widest;
-inline constexpr std::size_t panel_rows = 4;
+inline constexpr std::size_t queries = 4 * widest;
+inline constexpr std::size_t panel_rows = 6;
 
-/// c[row][query] (+)= sum over k of a[k][row] * b[k][query], for `panel_rows` rows.
+/// c[row][query] (+)= sum over k of a[k][row] * b[k][query], for `panel_rows` rows. What follows
+/// `a` is fetched meanwhile.
 void panel_product(const float* a, const float* b, std::size_t depth, float* c, bool accumulate);
 
 /// Takes scores[key][query] into a running softmax: raises `top`, turns the scores into

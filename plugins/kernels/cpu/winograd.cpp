@@ -3,15 +3,19 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
+#include <atomic>
+#include <optional>
 
-#include "kernels/cpu/simd.hpp"
 #include "kernels/cpu/winograd_block.hpp"
 
 namespace kernels::cpu {
 namespace {
 
-constexpr auto line = static_cast<std::int64_t>(simd::widest);  // floats in a cache line
+using simd::line;
+
+// What a block's filters cost, in tiles; and what a tile's transform costs, in outputs.
+constexpr std::int64_t filters_cost = 8;
+constexpr std::int64_t transform_cost = 24;
 
 std::int64_t parts_of(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
 std::int64_t round_up(std::int64_t count, std::int64_t unit) {
@@ -20,32 +24,76 @@ std::int64_t round_up(std::int64_t count, std::int64_t unit) {
 /// An odd number of cache lines.
 std::int64_t spread(std::int64_t floats) { return (parts_of(floats, line) | 1) * line; }
 
-std::int64_t tiles_in(Shape result) {
-  return result.images * parts_of(result.extent.height, 4) * parts_of(result.extent.width, 4);
+std::int64_t tiles_in(Shape result, std::int64_t side) {
+  return result.images * parts_of(result.extent.height, side) * parts_of(result.extent.width, side);
 }
 
-Blocking completed(Blocking given, std::int64_t inputs, std::int64_t outputs) {
+Shape result_of(Shape source, bool upsamples) {
+  return {0, source.extent.times(upsamples ? 2 : 1), source.images};
+}
+
+Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsamples) {
   const std::int64_t lanes = simd::useful_lanes();
+  if (given.side == 0) given.side = winograd_side(result_of(source, upsamples), upsamples);
   // AVX2 has 16 registers, and the others 32.
   if (given.vectors == 0) {
     given.vectors =
         std::min<std::int64_t>(lanes == 8 || given.rows > 6 ? 2 : 4, parts_of(outputs, lanes));
   }
   if (given.rows == 0) given.rows = given.vectors == 1 ? 12 : 6;
-  if (given.outputs == 0) given.outputs = 64;
+  if (given.outputs == 0) given.outputs = 128;
   given.outputs = round_up(std::min(given.outputs, outputs), given.vectors * lanes);
-  // Larger filters come from further away, so more tiles must share each read of them.
+  // Larger filters cost more, so more tiles must share each use of them, as far as the memory for
+  // those tiles stays modest.
+  const std::int64_t pairs = source.channels * outputs;
+  const std::int64_t room = (6 << 20) / (simd::Grid{given.side}.positions() * source.channels);
   if (given.tiles == 0)
-    given.tiles = inputs * outputs <= 8192 ? 12 : inputs * outputs <= 32768 ? 24 : 48;
+    given.tiles = pairs <= 8192 ? 12 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
   return given;
 }
 
-using Taps = std::array<float, 6>;
+/// It divides the inputs, and lets a panel's filters for one position stay in the nearest cache.
+std::int64_t chunk_for(std::int64_t inputs, std::int64_t width) {
+  std::int64_t chunk = round_up(4096 / width, line);
+  while (inputs % chunk != 0) chunk -= line;
+  return chunk;
+}
 
-Taps transformed(float a, float b, float c) {
-  const float near = -(a + c) / 6;
-  const float far = a / 24 + c / 6;
-  return {a / 4, near - b / 6, near + b / 6, far + b / 12, far - b / 12, c};
+/// The rows of pixels that a block reads from the source, or else those that it reads or writes as
+/// it ends.
+void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_source) {
+  const Winograd::Operands& given = *block.operands;
+  const float* const ending = given.skip != nullptr ? given.skip : given.result;
+  const std::int64_t channels = of_source ? given.shape.channels : block.outputs;
+  const std::int64_t shrink = of_source && block.upsamples ? 2 : 1;
+  const std::int64_t side = block.grid.side;
+  const std::int64_t halo = of_source ? 1 : 0;
+  for (std::int64_t number = 0; number < block.tiles;) {
+    const simd::Tile tile(block, number);
+    const Extent plane{tile.plane.height / shrink, tile.plane.width / shrink};
+    const std::int64_t width = std::min(tile.plane.width - tile.left, side * (block.tiles - number));
+    for (std::int64_t y = std::max<std::int64_t>(tile.top / shrink - halo, 0);
+         y < std::min((tile.top + side) / shrink + halo, plane.height); ++y) {
+      const std::int64_t pixel = (tile.image * plane.height + y) * plane.width + tile.left / shrink;
+      errands.add((of_source ? given.source : ending) + pixel * channels, width / shrink * channels);
+    }
+    number += parts_of(width, side);
+  }
+}
+
+/// `next` is the block that this thread takes afterwards, if that is known.
+void run_block(const simd::WinogradBlock& block, const std::optional<simd::WinogradBlock>& next) {
+  const std::int64_t width = block.blocking.vectors * simd::useful_lanes();
+  simd::Errands errands;
+  if ((block.end_panel - block.first_panel) * width >= block.outputs) add_rows(errands, block, false);
+  if (next) add_rows(errands, *next, true);
+  simd::transform_tiles(block);
+  for (std::int64_t first = block.first_panel; first < block.end_panel;) {
+    const std::int64_t end = std::min(first + block.blocking.outputs / width, block.end_panel);
+    simd::multiply_panels(block, first, end, errands);
+    simd::finish_panels(block, first, end);
+    first = end;
+  }
 }
 
 }  // namespace
@@ -57,7 +105,9 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::
   };
   const Blocking blocking{number("block_tiles"), number("block_outputs"), number("register_rows"),
                           number("register_vectors"),
-                          !given.has(prefix + "prefetch") || given.flag(prefix + "prefetch")};
+                          !given.has(prefix + "prefetch") || given.flag(prefix + "prefetch"),
+ number("tile_side")};
+  if (blocking.side == 5) throw decodebench::plugin::Invalid("tile_side", "tile_side is 4 or 6");
   if (!has_register_block(blocking.rows > 0 ? blocking.rows : 6,
                           std::max<std::int64_t>(blocking.vectors, 1))) {
     throw decodebench::plugin::Invalid(
@@ -78,57 +128,87 @@ bool winograd_takes(std::int64_t in_channels) {
 bool winograd_gains(std::int64_t in_channels, Shape result) {
   // Small filters stay in the cache, whatever their form.
   const std::int64_t least = in_channels * result.channels <= 16384 ? 4 : 24;
-  return winograd_takes(in_channels) && tiles_in(result) >= least;
+  return winograd_takes(in_channels) && tiles_in(result, 4) >= least;
 }
 
-Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, std::int64_t inputs,
+std::int64_t winograd_side(Shape result, bool upsamples) {
+  const auto cost = [&](std::int64_t side) {
+    return simd::Grid{side}.products(upsamples) * (round_up(tiles_in(result, side), 6) + 2 * filters_cost);
+  };
+  return cost(6) < cost(4) ? 6 : 4;
+}
+
+Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual,
                    bool upsamples, Blocking blocking)
-    : inputs_(inputs),
-      outputs_(std::ssize(weight) / 9 / inputs),
+    : inputs_(usual.channels),
+      outputs_(std::ssize(weight) / 9 / inputs_),
       upsamples_(upsamples),
-      blocking_(completed(blocking, inputs_, outputs_)),
+      blocking_(completed(blocking, usual, outputs_, upsamples)),
       width_(blocking_.vectors * simd::useful_lanes()),
       panels_(parts_of(outputs_, width_)),
+      chunk_(chunk_for(inputs_, width_)),
+      keeps_transformed_(inputs_ * outputs_ <= 65536),
       bias_(bias.begin(), bias.end()) {
   bias_.resize(panels_ * width_);
   pack(weight);
 }
 
 void Winograd::pack(std::span<const float> weight) {
-  const std::int64_t needed = upsamples_ ? 25 : simd::positions;
-  filters_ = allocate_resident(panels_ * needed * inputs_ * width_ * sizeof(float));
-#pragma omp parallel for collapse(2) schedule(static)
-  for (std::int64_t panel = 0; panel < panels_; ++panel) {
-    for (std::int64_t input = 0; input < inputs_; ++input) {
-      std::array<std::array<float, 4 * line>, simd::positions> all{};
-      for (std::int64_t k = 0; k < std::min(width_, outputs_ - panel * width_); ++k) {
-        const float* g = &weight[((panel * width_ + k) * inputs_ + input) * 9];
-        const std::array down{transformed(g[0], g[3], g[6]), transformed(g[1], g[4], g[7]),
-                              transformed(g[2], g[5], g[8])};
-        for (std::size_t i = 0; i < 6; ++i) {
-          const Taps across = transformed(down[0][i], down[1][i], down[2][i]);
-          for (std::size_t j = 0; j < 6; ++j) all[6 * i + j][k] = across[j];
+  const std::int64_t lanes = simd::useful_lanes();
+  const simd::Grid grid{blocking_.side};
+  const std::int64_t chunks = inputs_ / chunk_;
+  const std::int64_t plane = spread(chunk_ * width_);
+  const std::int64_t part = keeps_transformed_ ? grid.positions() * plane : 9 * chunk_ * width_;
+  filters_ = allocate_lasting(panels_ * chunks * part * sizeof(float));
+#pragma omp parallel
+  {
+    std::vector<float> spare(keeps_transformed_ ? 9 * chunk_ * width_ : 0);
+#pragma omp for schedule(static)
+    for (std::int64_t index = 0; index < panels_ * chunks; ++index) {
+      float* const to = filters_.get() + index * part;
+      float* taps = keeps_transformed_ ? spare.data() : to;
+      for (std::int64_t vector = 0; vector < chunk_ * blocking_.vectors; ++vector) {
+        const std::int64_t input = index % chunks * chunk_ + vector / blocking_.vectors;
+        const std::int64_t first = index / chunks * width_ + vector % blocking_.vectors * lanes;
+        for (std::int64_t lane = 0; lane < lanes; ++lane) {
+          const std::int64_t from = ((first + lane) * inputs_ + input) * 9;
+          for (std::int64_t tap = 0; tap < 9; ++tap)
+            taps[tap * lanes + lane] = first + lane < outputs_ ? weight[from + tap] : 0;
         }
+        taps += 9 * lanes;
       }
-      for (std::int64_t position = 0, index = 0; position < simd::positions; ++position) {
-        if (!simd::is_needed(position, upsamples_)) continue;
-        std::copy_n(all[position].begin(), width_,
-                    filters_.get() + ((panel * needed + index++) * inputs_ + input) * width_);
+      for (std::int64_t band = 0; keeps_transformed_ && band < grid.bands(); ++band) {
+        simd::transform_filters(grid, spare.data(), band, chunk_ * blocking_.vectors,
+                                to + band * grid.slots() * plane, plane);
       }
     }
   }
 }
 
-/// How the work is dealt out, and each thread's scratch.
+/// How the work is dealt out, and each thread's scratch. An item of work is one block of tiles, for
+/// one part of the outputs.
 struct Winograd::Split {
+  [[nodiscard]] simd::WinogradBlock placed(simd::WinogradBlock block, std::int64_t item) const {
+    const auto start_of = [&](std::int64_t number) {
+      return std::min(number * groups / blocks * block.blocking.rows, tiles);
+    };
+    block.first_tile = start_of(item / parts);
+    block.tiles = start_of(item / parts + 1) - block.first_tile;
+    block.first_panel = item % parts * panels / parts;
+    block.end_panel = (item % parts + 1) * panels / parts;
+    return block;
+  }
+
+  std::int64_t panels = 0;
   std::int64_t tiles = 0;
-  std::int64_t block_tiles = 0;
+  std::int64_t groups = 0;  // of the tiles whose sums are in registers together
   std::int64_t blocks = 0;
-  std::int64_t parts = 0;  // of the outputs, where there are fewer blocks than threads
+  std::int64_t parts = 0;
   simd::WinogradBlock strides;
   // Offsets in floats. The moments come first.
   std::int64_t sums = 0;
   std::int64_t columns = 0;
+  std::int64_t fresh_filters = 0;
   std::int64_t products = 0;
   std::int64_t transformed = 0;
   std::int64_t floats = 0;
@@ -136,21 +216,37 @@ struct Winograd::Split {
 
 Winograd::Split Winograd::split(Shape source) const {
   const std::int64_t threads = omp_get_max_threads();
-  Split s{.tiles = tiles_in({0, source.extent.times(upsamples_ ? 2 : 1), source.images})};
-  s.blocks = parts_of(s.tiles, blocking_.tiles);
-  if (s.blocks > threads) s.blocks = round_up(s.blocks, threads);
-  s.block_tiles = round_up(parts_of(s.tiles, s.blocks), blocking_.rows);
-  s.blocks = parts_of(s.tiles, s.block_tiles);
-  s.parts = std::clamp<std::int64_t>(threads / s.blocks, 1, panels_);
-  s.strides.transformed_row = spread(inputs_);
-  s.strides.transformed_plane = spread(s.block_tiles * s.strides.transformed_row);
-  s.strides.products_row = round_up(blocking_.outputs, line);
-  s.strides.products_plane = spread(s.block_tiles * s.strides.products_row);
+  const simd::Grid grid{blocking_.side};
+  Split s{.panels = panels_, .tiles = tiles_in(result_of(source, upsamples_), grid.side)};
+  s.groups = parts_of(s.tiles, blocking_.rows);
+  const std::int64_t fewest = parts_of(s.groups, parts_of(blocking_.tiles, blocking_.rows));
+  // Each block reads the filters again, and each part transforms the tiles again.
+  std::int64_t least = INT64_MAX;
+  for (std::int64_t parts = 1; parts <= std::min(panels_, threads); ++parts) {
+    for (std::int64_t blocks = fewest; blocks < fewest + threads && blocks <= s.groups; ++blocks) {
+      const std::int64_t tiles = parts_of(s.groups, blocks) * blocking_.rows;
+      const std::int64_t outputs = parts_of(panels_, parts) * width_;
+      const std::int64_t cost = parts_of(blocks * parts, threads) *
+                                (tiles * (outputs + transform_cost) + outputs * filters_cost);
+      if (cost >= least) continue;
+      least = cost;
+      s.blocks = blocks;
+      s.parts = parts;
+    }
+  }
+  const std::int64_t most_tiles = parts_of(s.groups, s.blocks) * blocking_.rows;
+  s.strides.blocking = blocking_;
+  s.strides.grid = grid;
+  s.strides.filters_plane = spread(chunk_ * width_);
+  s.strides.transformed_plane = spread(most_tiles * chunk_);
+  s.strides.products_panel = most_tiles * width_;
+  s.strides.products_plane = spread(most_tiles * blocking_.outputs);
   s.sums = round_up(4 * outputs_, line);
-  s.columns = s.sums + 3 * s.strides.products_row;
-  s.products = s.columns + s.strides.transformed_row * 8 * 6;
-  s.transformed = s.products + simd::positions * s.strides.products_plane;
-  s.floats = s.transformed + simd::positions * s.strides.transformed_plane;
+  s.columns = s.sums + 3 * round_up(blocking_.outputs, line);
+  s.fresh_filters = s.columns + grid.slots() * inputs_;
+  s.products = s.fresh_filters + (keeps_transformed_ ? 0 : 2 * grid.slots() * s.strides.filters_plane);
+  s.transformed = s.products + grid.positions() * s.strides.products_plane;
+  s.floats = s.transformed + grid.positions() * inputs_ / chunk_ * s.strides.transformed_plane;
   return s;
 }
 
@@ -158,34 +254,50 @@ std::size_t Winograd::scratch_bytes(Shape source) const {
   return omp_get_max_threads() * split(source).floats * sizeof(float);
 }
 
+double Winograd::imbalance(Shape source) const {
+  const Split s = split(source);
+  std::vector<std::int64_t> loads(omp_get_max_threads());
+  for (std::int64_t item = 0; item < s.blocks * s.parts; ++item) {
+    const simd::WinogradBlock block = s.placed(s.strides, item);
+    *std::ranges::min_element(loads) +=
+        round_up(block.tiles, blocking_.rows) * (block.end_panel - block.first_panel);
+  }
+  return static_cast<double>(std::ranges::max(loads) * std::ssize(loads)) /
+         static_cast<double>(s.tiles * panels_);
+}
+
 void Winograd::run(const Operands& operands, void* scratch) const {
   const Split s = split(operands.shape);
   if (operands.moments != nullptr) std::fill_n(operands.moments, 2 * outputs_, 0.0);
+  const std::int64_t items = s.blocks * s.parts;
+  std::atomic<std::int64_t> taken = 0;
 #pragma omp parallel
   {
     float* const own = static_cast<float*>(scratch) + omp_get_thread_num() * s.floats;
     simd::WinogradBlock block = s.strides;
     block.operands = &operands;
-    block.blocking = blocking_;
     block.upsamples = upsamples_;
     block.outputs = outputs_;
+    block.chunk = chunk_;
+    block.chunks = inputs_ / chunk_;
     block.filters = filters_.get();
+    block.keeps_transformed = keeps_transformed_;
     block.bias = bias_.data();
     block.sums = own + s.sums;
     block.columns = own + s.columns;
+    block.fresh_filters = own + s.fresh_filters;
     block.products = own + s.products;
     block.transformed = own + s.transformed;
     if (operands.moments != nullptr) {
       block.moments = reinterpret_cast<double*>(own);
       std::fill_n(block.moments, 2 * outputs_, 0.0);
     }
-#pragma omp for schedule(guided) nowait
-    for (std::int64_t item = 0; item < s.blocks * s.parts; ++item) {
-      block.first_tile = item / s.parts * s.block_tiles;
-      block.tiles = std::min(s.block_tiles, s.tiles - block.first_tile);
-      block.first_panel = item % s.parts * panels_ / s.parts;
-      block.end_panel = (item % s.parts + 1) * panels_ / s.parts;
-      simd::run_block(block);
+    // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
+    for (std::int64_t item = taken++; item < items;) {
+      const std::int64_t next = taken + 2 * omp_get_num_threads() < items ? taken++ : -1;
+      run_block(s.placed(block, item),
+ next >= 0 && next < items ? std::optional(s.placed(block, next)) : std::nullopt);
+      item = next >= 0 ? next : taken++;
     }
     if (operands.moments != nullptr) {
 #pragma omp critical

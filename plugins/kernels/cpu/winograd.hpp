@@ -1,5 +1,6 @@
-// 3x3 convolutions of fp32 NHWC tensors by Winograd's F(4x4, 3x3): 36 products for each 4x4 tile of
-// the result, where the direct form has 144. After a nearest upsampling, 25 are enough.
+// 3x3 convolutions of fp32 NHWC tensors by Winograd's F(6x6, 3x3): 64 products for each 6x6 tile of
+// the result, where the direct form has 324. After a nearest upsampling, 49 are enough. Small images
+// take tiles of 4x4, with 36 or 25 products.
 #pragma once
 
 #include <decodebench/plugin.hpp>
@@ -8,6 +9,10 @@
 #include "kernels/tensor.hpp"
 
 namespace kernels::cpu {
+
+namespace simd {
+struct WinogradBlock;
+}
 
 /// What changes the speed and not the answer. 0 leaves one to the kernel.
 struct Blocking {
@@ -20,6 +25,7 @@ struct Blocking {
   std::int64_t rows = 0;     ///< this and the next: the sums that stay in registers
   std::int64_t vectors = 0;
   bool prefetch = true;
+  std::int64_t side = 0;  ///< of a tile: 4 or 6
 };
 
 /// Whether there is a kernel for these sums in registers.
@@ -27,8 +33,10 @@ bool has_register_block(std::int64_t rows, std::int64_t vectors);
 
 /// Of a 3x3 convolution that keeps the size, after any upsampling.
 bool winograd_takes(std::int64_t in_channels);
-/// Whether there are enough tiles to pay for reading filters four times the size.
+/// Whether there are enough tiles to pay for transforming the filters.
 bool winograd_gains(std::int64_t in_channels, Shape result);
+/// The side of the tiles that cost least.
+std::int64_t winograd_side(Shape result, bool upsamples);
 
 class Winograd {
  public:
@@ -46,11 +54,14 @@ class Winograd {
     double* moments = nullptr;
   };
 
-  /// `weight` is [out][in][3][3], and `bias` may be empty.
-  Winograd(std::span<const float> weight, std::span<const float> bias, std::int64_t inputs,
+  /// `weight` is [out][in][3][3], and `bias` may be empty. It suits a source of the `usual`
+  /// shape best.
+  Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual,
            bool upsamples, Blocking blocking);
 
   [[nodiscard]] std::size_t scratch_bytes(Shape source) const;
+  /// The busiest thread's products over the mean, if all threads are equally fast.
+  [[nodiscard]] double imbalance(Shape source) const;
   void run(const Operands& operands, void* scratch) const;
 
  private:
@@ -64,7 +75,11 @@ class Winograd {
   Blocking blocking_;
   std::int64_t width_ = 0;  // of a panel of outputs
   std::int64_t panels_ = 0;
-  Memory filters_;  // [panel][position][input][output of the panel]
+  std::int64_t chunk_ = 0;  // of the inputs
+  // Small filters are. Larger ones would take up to seven times the memory, and longer to fetch than it
+  // takes to transform them again.
+  bool keeps_transformed_ = false;
+  Memory filters_;
   std::vector<float> bias_;
 };
 

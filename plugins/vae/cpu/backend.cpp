@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/cpu/kernels.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "kernels/folding.hpp"
 
 namespace vae::cpu {
@@ -30,6 +31,7 @@ class Cpu final : public Backend {
         weights_(setup_.dtype),
         offer_(std::move(offer)) {
     if (dtype == "tf32") throw plugin::Unsupported("tf32 is for GPUs");
+    fit_threads_to_quota();
   }
 
   [[nodiscard]] Traits traits() const override {
@@ -68,9 +70,10 @@ class Cpu final : public Backend {
         continue;
       }
       layer.pads_itself = true;
-      const std::vector<float> weight = std::exchange(layer.weight, {});
-      setup_.winograd.try_emplace(layer.output, layer.folded ? unfolded_weights(weight) : weight,
-                                  layer.bias, layer.in_channels, layer.folded,
+      std::vector<float> weight = std::exchange(layer.weight, {});
+      if (layer.folded) weight = unfolded_weights(weight);
+      setup_.winograd.try_emplace(layer.output, weight,
+                                  layer.bias, shapes.source_of(layer), layer.folded,
                                   Blocking::from(settings, tuned));
     }
   }
@@ -79,8 +82,9 @@ class Cpu final : public Backend {
                                           const LayerShapes& shapes) const override {
     std::vector<bool> choices;
     for (const Layer& layer : graph.layers) {
-      if (may_use_winograd_ && layer.op == Op::conv && layer.kernel == 3)
-        choices.push_back(gains_by_winograd(layer, shapes));
+      if (!may_use_winograd_ || layer.op != Op::conv || layer.kernel != 3) continue;
+      choices.push_back(gains_by_winograd(layer, shapes));
+      choices.push_back(winograd_side(layer.result(shapes.source_of(layer)), layer.folded) == 4);
     }
     return choices;
   }

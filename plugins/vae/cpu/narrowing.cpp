@@ -1,7 +1,8 @@
 #include "vae/cpu/narrowing.hpp"
 
 #include <algorithm>
-#include <cstring>
+
+#include "kernels/cpu/kernels.hpp"
 
 namespace vae::cpu {
 namespace {
@@ -45,7 +46,7 @@ Program::Step narrowing_step(const ConvSpec& spec, const FilterSource& filter, s
       const bool overlaps = (i + 1) * written > i * read;
       one.run(std::array{advanced(at[buffer], i * read), overlaps ? at[spare] : place,
                          at[scratchpad], at[weights]});
-      if (overlaps) std::memcpy(place, at[spare], written);
+      if (overlaps) copy({written}, at[spare], place);
     }
   };
   return {one.kind, {buffer, spare, scratchpad, weights}, run, one.prepare};

@@ -27,17 +27,9 @@ void refuse_layer(const Layer& layer, const char* who) {
                                          kind_name(layer.op) + "'");
 }
 
-std::int64_t Graph::scale() const {
-  std::int64_t product = 1;
-  for (const Layer& layer : layers) product *= layer.magnification();
-  return product;
-}
+std::int64_t Graph::scale() const { return shapes({1, 1})[result()].extent.width; }
 
-std::int64_t Graph::time_scale() const {
-  std::int64_t product = 1;
-  for (const Layer& layer : layers) product *= layer.shuffle.time;
-  return product;
-}
+std::int64_t Graph::time_scale() const { return shapes({1, 1})[result()].images; }
 
 std::size_t Graph::value_count() const {
   return static_cast<std::size_t>(std::ranges::max_element(layers, {}, &Layer::output)->output) + 1;

@@ -10,6 +10,13 @@ if(DECODEBENCH_HAS_VULKAN)
   set_target_properties(compile_shaders PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 endif()
 
+# What `./dev threads` runs.
+if(DECODEBENCH_DECODERS)
+  add_executable(threads EXCLUDE_FROM_ALL threads.cpp)
+  target_link_libraries(threads PRIVATE vae_cpu_decoders)
+  set_target_properties(threads PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY .)
+endif()
+
 # What slices.py runs. `./dev calibrate-slices` builds it.
 decodebench_add_plugin(unlike unlike.cpp)
 target_link_libraries(unlike PRIVATE calibration_kernel Threads::Threads)

@@ -67,8 +67,8 @@ class Optimized {
       {"algorithm", DCB_TYPE_TEXT,
        "direct is oneDNN's; winograd takes plain 3x3 layers in fp32, and the options below", "auto",
        "auto|direct|winograd"},
-      {"block_tiles", DCB_TYPE_INTEGER, "Tiles that share a read of the filters", "auto",
-       "auto", 1, 1024},
+      {"block_tiles", DCB_TYPE_INTEGER, "Tiles that share a read of the filters", "auto", "auto", 1,
+       1024},
       {"block_outputs", DCB_TYPE_INTEGER,
        "Outputs that are multiplied before any is transformed back", "auto", "auto", 1, 65536},
       {"register_rows", DCB_TYPE_INTEGER, "Tiles whose sums stay in registers: 4, 6, 8 or 12",
@@ -85,14 +85,15 @@ class Optimized {
        {"register_rows", "4|6|8|12"},
        {"register_vectors", "1|2|3|4"},
        {"prefetch", "true|false"},
- {"tile_side", "4|6"}}};
+       {"tile_side", "4|6"}}};
 
   static bool allows(const plugin::Arguments& parameters, const plugin::Arguments& given) {
     const Problem p(parameters);
     const Blocking b = Blocking::from(given, "");
     if (!can_be_winograd(p, dtype_of(parameters, given))) return false;
     if (given.is("algorithm", "direct")) {
-      return b.tiles == 4 && b.outputs == 16 && b.rows == 4 && b.vectors == 1 && b.prefetch && b.side != 6;
+      return b.tiles == 4 && b.outputs == 16 && b.rows == 4 && b.vectors == 1 && b.prefetch &&
+             b.side != 6;
     }
     const std::int64_t tiles =
         p.batch * ((p.result_length(p.down) + 3) / 4) * ((p.result_length(p.across) + 3) / 4);

@@ -4,7 +4,8 @@ set(sources
   families/autoencoder_kl families/builder families/description families/load families/ltx
   families/taesd families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling
-  workload/foreign workload/latent_file workload/outline workload/request workload/tasks workload/workload
+  workload/foreign workload/latent_file workload/outline workload/outline_cache
+  workload/request workload/tasks workload/workload
   reference/clip reference/reference
   runtime/choose_approach runtime/choose_dtype runtime/decoder runtime/executor runtime/move_step
   runtime/optimisations runtime/program runtime/tile_cache)

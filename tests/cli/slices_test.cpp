@@ -41,8 +41,9 @@ TEST_F(Slices, EveryAnswerIsStillCheckedAndEveryCallHasItsMetrics) {
 }
 
 TEST_F(Slices, AVariantThatSleepsIsTimedWhole) {
-  write("[{name: a, use: odd, options: {fault: slow}}, {name: b, use: odd, options: {fault: slow}}]",
-        "defaults: {iterations: 3, replicates: 3, warmup: 0, measure: {slice_time: 2ms}}");
+  write(
+      "[{name: a, use: odd, options: {fault: slow}}, {name: b, use: odd, options: {fault: slow}}]",
+      "defaults: {iterations: 3, replicates: 3, warmup: 0, measure: {slice_time: 2ms}}");
   const json summary = run().json();
   EXPECT_THAT(summary["cases"][0]["remarks"].dump(), HasSubstr("Whole calls were paired"));
   for (const json& result : summary["results"]) {

@@ -25,7 +25,8 @@ TEST_P(PythonPackage, PassesItsTests) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
-                         testing::Values("acceleration", "comfyui", "decoder", "families", "gpu", "racing"));
+                         testing::Values("acceleration", "comfyui", "decoder", "families", "gpu",
+                                         "racing"));
 
 class FullWheel : public ShellTest {};
 

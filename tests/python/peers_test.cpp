@@ -50,6 +50,21 @@ std::vector<KnownAnswer> answers(bool variations) {
 INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(answers(false)));
 INSTANTIATE_TEST_SUITE_P(Full, Peers, testing::ValuesIn(answers(true)));
 
+using Runtimes = Peers;
+
+TEST_P(Runtimes, OpenVinoAndOnnxRuntimeMatchAndReportToNobody) {
+  // Each keeps its identifier and its queue of events under the home folder. CI alone would silence
+  // one.
+  env_["HOME"] = scratch_ / "home";
+  env_["CI"] = "";
+  std::filesystem::create_directory(scratch_ / "home");
+  for (const char* variant : {"openvino", "onnxruntime"})
+    EXPECT_LT(error_of(variant), 1e-4) << variant;
+  EXPECT_TRUE(std::filesystem::is_empty(scratch_ / "home"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Python, Runtimes, testing::Values(known_answers().front()));
+
 using VideoPeers = Peers;
 
 TEST_P(VideoPeers, DiffusersMatches) { EXPECT_LT(error_of("diffusers"), 1e-4); }
@@ -63,8 +78,15 @@ TEST_P(FullWidth, OurDecodersMatchDiffusers) {
   env_["DECODEBENCH_PYTHON"] = torch_python();
   const auto picture = [&](const char* variant) {
     const bool is_still = GetParam() == "flux2" || GetParam() == "qwen";
-    std::vector<std::string> words{"exec", "vae_decode", variant, "--set=device=cpu", "-o", "out.safetensors",
-                                   "--set=model=" + GetParam(), "--set=height=96", "--set=width=128"};
+    std::vector<std::string> words{"exec",
+                                   "vae_decode",
+                                   variant,
+                                   "--set=device=cpu",
+                                   "-o",
+                                   "out.safetensors",
+                                   "--set=model=" + GetParam(),
+                                   "--set=height=96",
+                                   "--set=width=128"};
     if (!is_still) words.emplace_back("--set=frames=9");
     const Ran ran = decodebench(words);
     EXPECT_EQ(ran.code, 0) << ran.err;

@@ -82,9 +82,9 @@ TEST_F(Browser, ThePageOpensWithTheAnswerAndItsTablesSortAndFilter) {
   const json seen = open(render(analysis::summarise(run_of(5)), Format::html));
   EXPECT_THAT(seen["answer"], testing::AllOf(HasSubstr("2.00x"), HasSubstr("[2.00, 2.00]"),
                                              HasSubstr("less time: met")));
-  EXPECT_EQ(seen["sections"],
-            json({"speedups", "pictures", "sweeps", "samples", "trade-offs", "cold-and-warm", "stages", "layer-kinds",
-                  "figures", "throughput", "weighted-latency", "layers", "provenance"}));
+  EXPECT_EQ(seen["sections"], json({"speedups", "pictures", "sweeps", "samples", "trade-offs",
+                                    "cold-and-warm", "stages", "layer-kinds", "figures",
+                                    "throughput", "weighted-latency", "layers", "provenance"}));
   EXPECT_LE(seen["verdict_edge"].get<double>(), 390);
   EXPECT_EQ(seen["pictures"], json(std::vector(25, 8)));
   EXPECT_EQ(seen["rising"], json({"case-4", "case-3", "case-2", "case-1", "case-0"}));

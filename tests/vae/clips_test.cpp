@@ -73,7 +73,8 @@ TEST_F(Videos, PaddingCanBeChosenWhereTheWeightsDoNotSay) {
   const std::string weights = golden(known.weights);
   EXPECT_THAT(exec("optimized", weights, known.input()).err, HasSubstr("'padding: reflect'"));
   const auto with = [&](const char* variant, const std::string& padding) {
-    return decode(variant, weights, "", {"height=64", "width=64", "frames=9", "padding=" + padding});
+    return decode(variant, weights, "",
+                  {"height=64", "width=64", "frames=9", "padding=" + padding});
   };
   EXPECT_GT(relative_l2(with("optimized", "reflect"), with("optimized", "zeros")), 0.01);
   EXPECT_LT(relative_l2(with("optimized", "reflect"), with("reference", "reflect")), 1e-4);

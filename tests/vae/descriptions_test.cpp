@@ -70,6 +70,28 @@ TEST_F(Descriptions, AKeyThatChangesTheNetworkIsRefusedByName) {
       HasSubstr("ignored: decay"));
 }
 
+TEST_F(Descriptions, WhatIsKeptOfAModelHoldsOnlyWhileItsFilesAreUntouched) {
+  namespace fs = std::filesystem;
+  env_["DECODEBENCH_CACHE"] = scratch_ / "cache";
+  fs::create_directory(scratch_ / "m");
+  const std::string weights = scratch_ / "m/diffusion_pytorch_model.safetensors";
+  // The links' targets are old enough for their outlines to be kept.
+  const auto case_with = [&](const std::string& target) {
+    fs::remove(weights);
+    fs::create_symlink(golden(target), weights);
+    nlohmann::json found = race_decoders("  - {height: 32, width: 32}", weights, "[optimized]");
+    EXPECT_EQ(found["results"][0]["status"], "ok");
+    return std::pair(found["cases"][0]["identity"], found["results"][0]["flop"]);
+  };
+  const auto first = case_with("wan22.diffusers");
+  EXPECT_FALSE(fs::is_empty(scratch_ / "cache/outlines"));
+  EXPECT_EQ(case_with("wan22.diffusers"), first);
+  const auto other = case_with("kl4.diffusers");
+  EXPECT_NE(other, first);
+  scratch_.write("m/config.json", R"({"norm_num_groups": 16})");
+  EXPECT_NE(case_with("kl4.diffusers"), other);
+}
+
 TEST_F(Descriptions, OtherGroupsAreAnotherCase) {
   const auto identity = [&](const char* config) {
     return race_decoders("  - {height: 16, width: 16}", folder(kl4_, config),

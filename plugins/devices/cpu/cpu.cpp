@@ -61,7 +61,8 @@ std::uint64_t memory_capacity() {
   auto bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
   for (const std::filesystem::path& group : decodebench::plugin::detail::control_groups("memory")) {
     for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-      if (std::uint64_t limit = 0; std::ifstream(group / file) >> limit) bytes = std::min(bytes, limit);
+      if (std::uint64_t limit = 0; std::ifstream(group / file) >> limit)
+        bytes = std::min(bytes, limit);
     }
   }
   return bytes;

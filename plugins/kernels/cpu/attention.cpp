@@ -21,7 +21,9 @@ constexpr std::int64_t key_chunk = 32 * rows;
 
 std::int64_t padded(std::int64_t count) { return (count + rows - 1) / rows * rows; }
 
-std::int64_t thread_floats(std::int64_t channels) { return (2 * padded(channels) + key_chunk) * queries; }
+std::int64_t thread_floats(std::int64_t channels) {
+  return (2 * padded(channels) + key_chunk) * queries;
+}
 
 struct Packed {
   float* keys;
@@ -57,8 +59,8 @@ void attend(const View& from, const View& to, const Packed& packed, std::int64_t
             float* own) {
   const std::int64_t channels = packed.channels;
   const std::int64_t count = std::min(queries, packed.count - first);
-  float* const asking = own;                         // [channel][query]
-  float* const mixed = asking + channels * queries;  // [channel][query]
+  float* const asking = own;                                 // [channel][query]
+  float* const mixed = asking + channels * queries;          // [channel][query]
   float* const scores = mixed + padded(channels) * queries;  // [key][query]
   std::fill(asking, scores, 0.0F);
   const float scale = 1 / std::sqrt(static_cast<float>(channels));

@@ -33,7 +33,8 @@ Memory allocate_resident(std::size_t bytes) {
   Memory memory = allocate_lasting(bytes);
 #pragma omp parallel for schedule(static) if (bytes > huge_page)
   for (std::size_t start = 0; start < bytes; start += huge_page)
-    std::memset(reinterpret_cast<char*>(memory.get()) + start, 0, std::min(huge_page, bytes - start));
+    std::memset(reinterpret_cast<char*>(memory.get()) + start, 0,
+                std::min(huge_page, bytes - start));
   return memory;
 }
 

@@ -117,7 +117,9 @@ void panel_product_impl(const float* a, const float* b, std::size_t depth, float
                         bool accumulate) {
   constexpr std::size_t vectors = lanes == widest ? 4 : 2;
   for (std::size_t column = 0; column < queries; column += vectors * lanes) {
-    const auto place = [&](std::size_t i) { return c + i / vectors * queries + column + i % vectors * lanes; };
+    const auto place = [&](std::size_t i) {
+      return c + i / vectors * queries + column + i % vectors * lanes;
+    };
     Vector sums[panel_rows * vectors];
     HWY_UNROLL(24)
     for (Vector& sum : sums) sum = hn::Zero(Floats());
@@ -125,7 +127,8 @@ void panel_product_impl(const float* a, const float* b, std::size_t depth, float
       __builtin_prefetch(a + (depth + k) * panel_rows, 0, 2);
       Vector columns[vectors];
       HWY_UNROLL(4)
-      for (std::size_t v = 0; v < vectors; ++v) columns[v] = load(b + k * queries + column + v * lanes);
+      for (std::size_t v = 0; v < vectors; ++v)
+        columns[v] = load(b + k * queries + column + v * lanes);
       HWY_UNROLL(24)
       for (std::size_t i = 0; i < panel_rows * vectors; ++i)
         sums[i] = times_plus(a[k * panel_rows + i / vectors], columns[i % vectors], sums[i]);

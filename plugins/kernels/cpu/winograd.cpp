@@ -71,11 +71,13 @@ void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_
   for (std::int64_t number = 0; number < block.tiles;) {
     const simd::Tile tile(block, number);
     const Extent plane{tile.plane.height / shrink, tile.plane.width / shrink};
-    const std::int64_t width = std::min(tile.plane.width - tile.left, side * (block.tiles - number));
+    const std::int64_t width =
+        std::min(tile.plane.width - tile.left, side * (block.tiles - number));
     for (std::int64_t y = std::max<std::int64_t>(tile.top / shrink - halo, 0);
          y < std::min((tile.top + side) / shrink + halo, plane.height); ++y) {
       const std::int64_t pixel = (tile.image * plane.height + y) * plane.width + tile.left / shrink;
-      errands.add((of_source ? given.source : ending) + pixel * channels, width / shrink * channels);
+      errands.add((of_source ? given.source : ending) + pixel * channels,
+                  width / shrink * channels);
     }
     number += parts_of(width, side);
   }
@@ -85,7 +87,8 @@ void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_
 void run_block(const simd::WinogradBlock& block, const std::optional<simd::WinogradBlock>& next) {
   const std::int64_t width = block.blocking.vectors * simd::useful_lanes();
   simd::Errands errands;
-  if ((block.end_panel - block.first_panel) * width >= block.outputs) add_rows(errands, block, false);
+  if ((block.end_panel - block.first_panel) * width >= block.outputs)
+    add_rows(errands, block, false);
   if (next) add_rows(errands, *next, true);
   simd::transform_tiles(block);
   for (std::int64_t first = block.first_panel; first < block.end_panel;) {
@@ -103,10 +106,12 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::
     const std::string key = prefix + name;
     return !given.has(key) || given.is(key, "auto") ? 0 : given.integer(key);
   };
-  const Blocking blocking{number("block_tiles"), number("block_outputs"), number("register_rows"),
+  const Blocking blocking{number("block_tiles"),
+                          number("block_outputs"),
+                          number("register_rows"),
                           number("register_vectors"),
                           !given.has(prefix + "prefetch") || given.flag(prefix + "prefetch"),
- number("tile_side")};
+                          number("tile_side")};
   if (blocking.side == 5) throw decodebench::plugin::Invalid("tile_side", "tile_side is 4 or 6");
   if (!has_register_block(blocking.rows > 0 ? blocking.rows : 6,
                           std::max<std::int64_t>(blocking.vectors, 1))) {
@@ -133,7 +138,8 @@ bool winograd_gains(std::int64_t in_channels, Shape result) {
 
 std::int64_t winograd_side(Shape result, bool upsamples) {
   const auto cost = [&](std::int64_t side) {
-    return simd::Grid{side}.products(upsamples) * (round_up(tiles_in(result, side), 6) + 2 * filters_cost);
+    return simd::Grid{side}.products(upsamples) *
+           (round_up(tiles_in(result, side), 6) + 2 * filters_cost);
   };
   return cost(6) < cost(4) ? 6 : 4;
 }
@@ -244,7 +250,8 @@ Winograd::Split Winograd::split(Shape source) const {
   s.sums = round_up(4 * outputs_, line);
   s.columns = s.sums + 3 * round_up(blocking_.outputs, line);
   s.fresh_filters = s.columns + grid.slots() * inputs_;
-  s.products = s.fresh_filters + (keeps_transformed_ ? 0 : 2 * grid.slots() * s.strides.filters_plane);
+  s.products =
+      s.fresh_filters + (keeps_transformed_ ? 0 : 2 * grid.slots() * s.strides.filters_plane);
   s.transformed = s.products + grid.positions() * s.strides.products_plane;
   s.floats = s.transformed + grid.positions() * inputs_ / chunk_ * s.strides.transformed_plane;
   return s;
@@ -296,7 +303,7 @@ void Winograd::run(const Operands& operands, void* scratch) const {
     for (std::int64_t item = taken++; item < items;) {
       const std::int64_t next = taken + 2 * omp_get_num_threads() < items ? taken++ : -1;
       run_block(s.placed(block, item),
- next >= 0 && next < items ? std::optional(s.placed(block, next)) : std::nullopt);
+                next >= 0 && next < items ? std::optional(s.placed(block, next)) : std::nullopt);
       item = next >= 0 ? next : taken++;
     }
     if (operands.moments != nullptr) {

@@ -1,6 +1,6 @@
 // 3x3 convolutions of fp32 NHWC tensors by Winograd's F(6x6, 3x3): 64 products for each 6x6 tile of
-// the result, where the direct form has 324. After a nearest upsampling, 49 are enough. Small images
-// take tiles of 4x4, with 36 or 25 products.
+// the result, where the direct form has 324. After a nearest upsampling, 49 are enough. Small
+// images take tiles of 4x4, with 36 or 25 products.
 #pragma once
 
 #include <decodebench/plugin.hpp>
@@ -56,8 +56,8 @@ class Winograd {
 
   /// `weight` is [out][in][3][3], and `bias` may be empty. It suits a source of the `usual`
   /// shape best.
-  Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual,
-           bool upsamples, Blocking blocking);
+  Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual, bool upsamples,
+           Blocking blocking);
 
   [[nodiscard]] std::size_t scratch_bytes(Shape source) const;
   /// The busiest thread's products over the mean, if all threads are equally fast.
@@ -76,8 +76,8 @@ class Winograd {
   std::int64_t width_ = 0;  // of a panel of outputs
   std::int64_t panels_ = 0;
   std::int64_t chunk_ = 0;  // of the inputs
-  // Small filters are. Larger ones would take up to seven times the memory, and longer to fetch than it
-  // takes to transform them again.
+  // Small filters are. Larger ones would take up to seven times the memory, and longer to fetch
+  // than it takes to transform them again.
   bool keeps_transformed_ = false;
   Memory filters_;
   std::vector<float> bias_;

@@ -126,8 +126,8 @@ void multiply_panels(const WinogradBlock& block, std::int64_t first, std::int64_
 void finish_panels(const WinogradBlock& block, std::int64_t first, std::int64_t end);
 
 /// One band of one chunk of one panel, of so many vectors, from its taps to its slots.
-void transform_filters(Grid grid, const float* taps, std::int64_t band, std::int64_t vectors, float* to,
-                       std::int64_t plane);
+void transform_filters(Grid grid, const float* taps, std::int64_t band, std::int64_t vectors,
+                       float* to, std::int64_t plane);
 
 /// Floats in a vector; 0 where the processor has only the portable form of the kernel.
 std::int64_t useful_lanes();

@@ -41,8 +41,7 @@ HWY_INLINE void transform_taps(Vector a, Vector b, Vector c, Vector& first, Vect
 }
 
 template <int Rows, int Band>
-void transform_band(const float* taps, std::int64_t vectors, float* to,
-                                 std::int64_t plane) {
+void transform_band(const float* taps, std::int64_t vectors, float* to, std::int64_t plane) {
   for (; vectors > 0; --vectors, taps += 9 * lanes, to += lanes) {
     Vector rows[2][3];
     HWY_UNROLL(3)
@@ -65,11 +64,11 @@ void transform_band(const float* taps, std::int64_t vectors, float* to,
   }
 }
 
-void transform_filters_impl(Grid grid, const float* taps, std::int64_t band, std::int64_t vectors, float* to,
-                            std::int64_t plane) {
-  static constexpr std::array all{&transform_band<6, 0>, &transform_band<6, 1>, &transform_band<6, 2>,
-                                  &transform_band<8, 0>, &transform_band<8, 1>, &transform_band<8, 2>,
-                                  &transform_band<8, 3>};
+void transform_filters_impl(Grid grid, const float* taps, std::int64_t band, std::int64_t vectors,
+                            float* to, std::int64_t plane) {
+  static constexpr std::array all{
+      &transform_band<6, 0>, &transform_band<6, 1>, &transform_band<6, 2>, &transform_band<8, 0>,
+      &transform_band<8, 1>, &transform_band<8, 2>, &transform_band<8, 3>};
   all[grid.side == 4 ? band : 3 + band](taps, vectors, to, plane);
 }
 
@@ -106,7 +105,8 @@ void multiply(const Product& product) {
     HWY_UNROLL(12)
     for (int r = 0; r < Rows; ++r) __builtin_prefetch(a + to_next + r * line, 0, 2);
     HWY_UNROLL(1)
-    for (const float* const line_end = a + line; a != line_end; pixels += pixels_step, filters += 4 * filters_step) {
+    for (const float* const line_end = a + line; a != line_end;
+         pixels += pixels_step, filters += 4 * filters_step) {
       __builtin_prefetch(pixels, 0, 2);
       HWY_UNROLL(4)
       for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes) {
@@ -169,8 +169,8 @@ class Multiplier {
     float* in_use = block_.fresh_filters;
     float* in_making = in_use + grid_.slots() * block_.filters_plane;
     if (!block_.keeps_transformed) {
-      transform_filters_impl(grid_, filters_of(step), 0, block_.chunk * block_.blocking.vectors, in_use,
-                             block_.filters_plane);
+      transform_filters_impl(grid_, filters_of(step), 0, block_.chunk * block_.blocking.vectors,
+                             in_use, block_.filters_plane);
     }
     for (std::int64_t left = grid_.bands() * block_.chunks * (end - first); left > 0; --left) {
       const bool makes = !block_.keeps_transformed && left > 1;
@@ -202,9 +202,9 @@ class Multiplier {
 
   [[nodiscard]] const float* filters_of(const Step& step) const {
     const std::int64_t part = step.panel * block_.chunks + step.chunk;
-    return block_.filters + (block_.keeps_transformed
-                                 ? (part * grid_.bands() + step.band) * grid_.slots() * block_.filters_plane
-                                 : part * 9 * block_.chunk * width_);
+    return block_.filters + (block_.keeps_transformed ? (part * grid_.bands() + step.band) *
+                                                            grid_.slots() * block_.filters_plane
+                                                      : part * 9 * block_.chunk * width_);
   }
   [[nodiscard]] const float* tiles_of(const Step& step) const {
     return block_.transformed +
@@ -218,7 +218,8 @@ class Multiplier {
     std::array<std::int64_t, Grid{6}.slots()> needed{};
     std::int64_t count = 0;
     for (std::int64_t slot = 0; slot < grid_.slots(); ++slot) {
-      if (is_needed(grid_.row_of(step.band, slot), slot % grid_.rows(), block_.upsamples)) needed[count++] = slot;
+      if (is_needed(grid_.row_of(step.band, slot), slot % grid_.rows(), block_.upsamples))
+        needed[count++] = slot;
     }
     const Step next = after(step);
     const float* const next_taps = filters_of(next);
@@ -238,10 +239,12 @@ class Multiplier {
                                       : (needed[i + 1] - slot) * block_.transformed_plane;
       product.filters = filters + slot * block_.filters_plane;
       if (block_.keeps_transformed) {
-        product.next_filters = {is_last ? next_taps : filters + needed[i + 1] * block_.filters_plane,
-                                step_for(width_, groups_)};
+        product.next_filters = {
+            is_last ? next_taps : filters + needed[i + 1] * block_.filters_plane,
+            step_for(width_, groups_)};
       }
-      product.to = block_.products + (grid_.rows() * row + slot % grid_.rows()) * block_.products_plane +
+      product.to = block_.products +
+                   (grid_.rows() * row + slot % grid_.rows()) * block_.products_plane +
                    (step.panel - step.first) * block_.products_panel;
       product.factor = factor_of(grid_, row) * factor_of(grid_, slot % grid_.rows());
       for (std::int64_t group = 0; group < groups_; ++group) {
@@ -294,8 +297,8 @@ void multiply_panels(const WinogradBlock& block, std::int64_t first, std::int64_
   HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, first, end, errands);
 }
 
-void transform_filters(Grid grid, const float* taps, std::int64_t band, std::int64_t vectors, float* to,
-                       std::int64_t plane) {
+void transform_filters(Grid grid, const float* taps, std::int64_t band, std::int64_t vectors,
+                       float* to, std::int64_t plane) {
   HWY_DYNAMIC_DISPATCH(transform_filters_impl)(grid, taps, band, vectors, to, plane);
 }
 

@@ -232,7 +232,7 @@ void finish_tile(const WinogradBlock& block, const Tile& tile, std::int64_t numb
       in_panel = 0;
       panel += block.products_panel;
     }
-    alignas(64) std::array<float, lanes * (Side + 2) * Side> halfway;
+    alignas(64) std::array<float, lanes*(Side + 2) * Side> halfway;
     rows_back<Side>(panel + in_panel, block.products_plane, width, block.upsamples, halfway.data());
     const Vector bias = load(block.bias + k);
     const std::int64_t count = Whole ? lanes : std::min(lanes, end - k);
@@ -278,8 +278,7 @@ void finish_tiles(const WinogradBlock& block, std::int64_t first, std::int64_t e
     const std::int64_t area = std::min<std::int64_t>(tile.plane.height - tile.top, Side) *
                               std::min<std::int64_t>(tile.plane.width - tile.left, Side);
     const bool whole = area == std::int64_t{Side} * Side && end % lanes == 0;
-    (whole ? finish_tile<Side, true> : finish_tile<Side, false>)(block, tile, number,
-                                                                           first, end);
+    (whole ? finish_tile<Side, true> : finish_tile<Side, false>)(block, tile, number, first, end);
     pixels += static_cast<double>(area);
   }
   for (std::int64_t k = 0; block.moments != nullptr && k < end - first; ++k) {
@@ -293,7 +292,8 @@ void finish_tiles(const WinogradBlock& block, std::int64_t first, std::int64_t e
 
 void finish_panels_impl(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
   const std::int64_t width = block.blocking.vectors * lanes;
-  (block.grid.side == 4 ? finish_tiles<4> : finish_tiles<6>)(block, first * width, std::min(end * width, block.outputs));
+  (block.grid.side == 4 ? finish_tiles<4> : finish_tiles<6>)(block, first * width,
+                                                             std::min(end * width, block.outputs));
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE

@@ -72,9 +72,8 @@ class Cpu final : public Backend {
       layer.pads_itself = true;
       std::vector<float> weight = std::exchange(layer.weight, {});
       if (layer.folded) weight = unfolded_weights(weight);
-      setup_.winograd.try_emplace(layer.output, weight,
-                                  layer.bias, shapes.source_of(layer), layer.folded,
-                                  Blocking::from(settings, tuned));
+      setup_.winograd.try_emplace(layer.output, weight, layer.bias, shapes.source_of(layer),
+                                  layer.folded, Blocking::from(settings, tuned));
     }
   }
 

@@ -39,6 +39,7 @@ class Program {
   [[nodiscard]] std::size_t arena_bytes() const { return arena_.bytes; }
   [[nodiscard]] std::size_t buffer_count() const { return lifetimes_.size() - first_own; }
   [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
+  [[nodiscard]] std::string_view layer_of(std::size_t step) const { return steps_[step].layer; }
   /// No later step reads an input.
   [[nodiscard]] std::size_t leading_steps() const {
     return std::max(lifetimes_[input].last, lifetimes_[second_input].last) + 1;

@@ -1,29 +1,18 @@
 #include "vae/workload/outline.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <map>
 
 #include "tensorfile/safetensors.hpp"
 #include "vae/families/load.hpp"
 #include "vae/workload/foreign.hpp"
+#include "vae/workload/outline_cache.hpp"
 
 namespace vae {
 namespace {
 
 using decodebench::plugin::Case;
-
-std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& files) {
-  std::vector<std::int64_t> stamps;
-  for (const std::filesystem::path& file : files) {
-    struct stat now{};
-    ::stat(file.c_str(), &now);
-    stamps.insert(stamps.end(), {static_cast<std::int64_t>(now.st_ino), now.st_size,
-                                 now.st_ctim.tv_sec, now.st_ctim.tv_nsec});
-  }
-  return stamps;
-}
 
 Outline read_outline(const std::filesystem::path& file, const Case& item) try {
   auto [graph, files, unknown_keys, remarks] = load_model(file);
@@ -40,23 +29,36 @@ Outline read_outline(const std::filesystem::path& file, const Case& item) try {
   return foreign_outline(file, refusal.what(), item.host.cache_folder());
 }
 
+/// `name` is a path, or else a model that has seeded weights.
+Outline find_outline(const std::string& name, bool is_seeded, const Case& item) {
+  const std::filesystem::path cache = item.host.cache_folder();
+  const std::string key = is_seeded ? name : std::filesystem::absolute(name).string();
+  if (std::optional<Outline> kept = kept_outline(cache, key)) return std::move(*kept);
+  const auto began = std::chrono::system_clock::now();
+  Outline outline =
+      read_outline(is_seeded ? synthetic_weights(name, cache) : std::filesystem::path(key), item);
+  keep_outline(cache, key, outline, began);
+  return outline;
+}
+
 /// Remembered, since most of a campaign's cases share their weights. With `as_it_is_now`, a file
 /// that has changed is read again.
-const Outline& remembered_outline(const std::filesystem::path& file, const Case& item,
+const Outline& remembered_outline(const std::string& name, bool is_seeded, const Case& item,
                                   bool as_it_is_now) {
-  static std::map<std::filesystem::path, std::pair<Outline, std::vector<std::int64_t>>> known;
-  if (!known.contains(file) ||
-      (as_it_is_now && known.at(file).second != stamps_of(known.at(file).first.files))) {
-    const Outline outline = read_outline(file, item);
-    known[file] = {outline, stamps_of(outline.files)};
+  static std::map<std::pair<std::string, bool>, std::pair<Outline, std::vector<std::int64_t>>>
+      known;
+  auto& [outline, stamps] = known[{name, is_seeded}];
+  if (stamps.empty() || (as_it_is_now && stamps != stamps_of(outline.files))) {
+    outline = find_outline(name, is_seeded, item);
+    stamps = stamps_of(outline.files);
   }
-  return known.at(file).first;
+  return outline;
 }
 
 }  // namespace
 
 const Outline& outline_of(const Case& item) {
-  return remembered_outline(item.parameters.text("weights"), item, false);
+  return remembered_outline(item.parameters.text("weights"), false, item, false);
 }
 
 const Outline& resolve_weights(const Case& item) try {
@@ -66,13 +68,9 @@ const Outline& resolve_weights(const Case& item) try {
     throw decodebench::plugin::Invalid("weights_folder",
                                        "weights_folder is filled in; name the folder in 'weights'");
   }
-  // Each model's seeded weights are checked once, since that reads them whole.
-  static std::map<std::string, std::filesystem::path> seeded;
-  const std::string model = given.text("model");
-  if (!own && !seeded.contains(model))
-    seeded[model] = synthetic_weights(model, item.host.cache_folder());
-  const std::filesystem::path file = own ? find_weights(given.text("weights")) : seeded.at(model);
-  const Outline& outline = remembered_outline(file, item, true);
+  const std::string name = own ? find_weights(given.text("weights")).string() : given.text("model");
+  const Outline& outline = remembered_outline(name, !own, item, true);
+  const std::filesystem::path file = own ? std::filesystem::path(name) : outline.files.front();
   item.host.parameter("weights", file.string());
   item.host.identity("weights", outline.hash);
   for (const std::filesystem::path& part : outline.files) item.host.file(part);

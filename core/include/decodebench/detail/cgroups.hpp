@@ -21,7 +21,8 @@ inline std::vector<std::filesystem::path> control_groups(const std::string& cont
         line.find(":" + controller + ":") == std::string::npos)
       continue;
     const std::filesystem::path mount = root / "sys/fs/cgroup" / (unified ? "" : controller);
-    for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
+    for (std::filesystem::path group = line.substr(line.find('/') + 1);;
+         group = group.parent_path()) {
       folders.push_back(mount / group);
       if (!group.has_relative_path()) break;
     }

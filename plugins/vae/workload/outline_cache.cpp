@@ -1,0 +1,78 @@
+#include "vae/workload/outline_cache.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace vae {
+
+// The fields that a loader sets.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recall, taps, lag, repeats_ends)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle::Part, from, count, frame, row, column, step, to)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle, space, time, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, op, input, skip, output, activation, in_channels,
+                                   channels, kernel, reflects, groups, epsilon, skips_first_frame,
+                                   recall, shuffle, name, bias)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatentFacts, gain, offset, packed, takes_sampler,
+                                   comfyui_keeps_sampler)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, family, latent_channels, layers, is_video, latent_facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, graph, hash, parameters, files, remarks, refusal)
+
+namespace {
+
+constexpr std::size_t numbers_in_stamp = 4;
+
+std::filesystem::path place_of(const std::filesystem::path& cache, const std::string& name) {
+  return cache / "outlines" / fmt::format("{:016x}.cbor", XXH3_64bits(name.data(), name.size()));
+}
+
+/// With those of this library, and of a description that may yet appear beside the weights.
+std::vector<std::int64_t> all_stamps_of(std::vector<std::filesystem::path> files) {
+  Dl_info library{};
+  ::dladdr(reinterpret_cast<const void*>(&kept_outline), &library);
+  files.insert(files.end(), {files.at(0).parent_path() / "config.json", library.dli_fname});
+  return stamps_of(files);
+}
+
+}  // namespace
+
+std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& files) {
+  std::vector<std::int64_t> stamps;
+  for (const std::filesystem::path& file : files) {
+    struct stat now{};
+    ::stat(file.c_str(), &now);
+    stamps.insert(stamps.end(), {now.st_ctim.tv_sec, now.st_ctim.tv_nsec,
+                                 static_cast<std::int64_t>(now.st_ino), now.st_size});
+  }
+  return stamps;
+}
+
+std::optional<Outline> kept_outline(const std::filesystem::path& cache,
+                                    const std::string& name) try {
+  const auto kept = nlohmann::json::from_cbor(std::ifstream(place_of(cache, name)));
+  Outline outline = kept.at("outline");
+  if (kept.at("stamps") != all_stamps_of(outline.files)) return std::nullopt;
+  return outline;
+} catch (const std::exception&) {
+  return std::nullopt;
+}
+
+void keep_outline(const std::filesystem::path& cache, const std::string& name,
+                  const Outline& outline, std::chrono::system_clock::time_point began) {
+  const std::vector<std::int64_t> stamps = all_stamps_of(outline.files);
+  for (std::size_t i = 0; i < stamps.size(); i += numbers_in_stamp) {
+    // A file's times are coarse, so one that has just changed could change again unseen.
+    if (stamps[i] + 2 >= std::chrono::system_clock::to_time_t(began)) return;
+  }
+  const std::filesystem::path place = place_of(cache, name);
+  std::error_code ignored;
+  std::filesystem::create_directories(place.parent_path(), ignored);
+  std::ofstream file(place);
+  nlohmann::json::to_cbor({{"outline", outline}, {"stamps", stamps}}, file);
+}
+
+}  // namespace vae

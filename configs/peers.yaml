@@ -1,5 +1,6 @@
-# The shipped decoders against PyTorch's and diffusers', on the same weights. Those that the
-# interpreter lacks are skipped: --interpreter names another. About 45 minutes on two cores.
+# The shipped decoders against those of PyTorch, diffusers, OpenVINO and ONNX Runtime, on the same
+# weights. Those that the interpreter lacks are skipped: --interpreter names another. About an hour
+# on two cores.
 name: Peers
 workload: vae_decode
 baseline: original
@@ -10,6 +11,8 @@ variants:
   - {name: pytorch-channels-last, use: pytorch, options: {mode: channels-last}}
   - {name: pytorch-compiled, use: pytorch, options: {mode: compiled}}
   - diffusers
+  - openvino
+  - onnxruntime
 defaults: {iterations: 5, warmup: 0}
 cases:
   - {name: taesd 512x512, model: taesd, height: 512, width: 512}

@@ -255,7 +255,8 @@ TEST_F(Commands, TheClockStopsOnlyWhenTheDeviceIsIdle) {
   EXPECT_GE(queued["min_s"], 0.05);
   EXPECT_EQ(queued["device_median_s"], 0.007);
   EXPECT_EQ(queued["throttled_samples"], 3);
-  EXPECT_EQ(queued["sample_metrics"]["energy_j"], json({{"median", 2.5}, {"unit", "J"}}));
+  EXPECT_EQ(queued["sample_metrics"]["energy_j"],
+            json({{"median", 2.5}, {"mean", 2.5}, {"unit", "J"}}));
   EXPECT_EQ(
       decodebench({"query", "SELECT sum(value), unit FROM sample_metrics WHERE name = 'energy_j'",
                    "--format=csv"})

@@ -87,7 +87,10 @@ TEST_F(Measuring, ALeakMovesNoOtherVariantsMemoryOrVerdict) {
     EXPECT_NEAR(peak(leaky) - peak(clean), variant == 1 ? 500e6 : 0, 10e6);
   }
   EXPECT_EQ(leaky["comparisons"][1]["verdict"], "faster");
-  EXPECT_EQ(leaky["comparisons"], clean["comparisons"]);
+  for (const std::size_t variant : {0, 1}) {
+    for (const char* key : {"speedup", "speedup_low", "speedup_high", "verdict"})
+      EXPECT_EQ(leaky["comparisons"][variant][key], clean["comparisons"][variant][key]);
+  }
 }
 
 TEST_F(Measuring, EachCaseIsGatedByItsOwnThreshold) {

@@ -164,7 +164,7 @@ def write_clip(folder: Path, name: str, model: nn.Module, z: Tensor, *timestep: 
 
 def write_newer_video(folder: Path) -> None:
     wan = AutoencoderKLWan(
-        base_dim=4, z_dim=8, num_res_blocks=1, is_residual=True, in_channels=12, out_channels=12, patch_size=2
+        base_dim=8, z_dim=8, num_res_blocks=1, is_residual=True, in_channels=12, out_channels=12, patch_size=2
     )
     write_clip(folder, "wan22", wan, noise(1, 8, 3, 2, 3))
     four_levels = {
@@ -173,7 +173,7 @@ def write_newer_video(folder: Path) -> None:
         "decoder_layers_per_block": (1, 1, 2, 1),
         "decoder_spatio_temporal_scaling": (True,) * 3,
         "upsample_residual": (True,) * 3,
-        "upsample_factor": (2,) * 3,
+        "upsample_factor": (1, 2, 2),
         "decoder_causal": False,
     }
     ltx = diffusers.AutoencoderKLLTXVideo(**four_levels, timestep_conditioning=True)
@@ -187,7 +187,7 @@ def write_newer_video(folder: Path) -> None:
         decoder_inject_noise=False,
         upsample_type=("spatiotemporal", "spatiotemporal", "temporal", "spatial"),
         upsample_residual=False,
-        upsample_factor=(2, 2, 1, 2),
+        upsample_factor=(1, 2, 1, 2),
         decoder_causal=False,
         decoder_spatial_padding_mode="zeros",
     )

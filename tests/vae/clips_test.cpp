@@ -41,13 +41,16 @@ TEST_P(Clips, ALoneFrameIsTheSameWithTwoDimensionalConvolutions) {
 }
 
 TEST_P(Clips, MemoryDoesNotGrowWithTheClip) {
+  const bool is_wan = GetParam().family.starts_with("wan");
   const auto pool = [&](int length) {
-    return race_decoders(fmt::format("- {{height: 64, width: 64, frames: {}}}", length),
-                         golden(GetParam().family + ".diffusers"),
-                         "[optimized]")["results"][0]["counters"]["pool_bytes"]
+    return race_decoders(
+               fmt::format("- {{height: {0}, width: {0}, frames: {1}}}", is_wan ? 16 : 64, length),
+               golden(GetParam().family + ".diffusers"),
+               "[optimized]")["results"][0]["counters"]["pool_bytes"]
         .get<double>();
   };
-  EXPECT_EQ(pool(89), pool(121));
+  // LTX looks ahead, so its layers are all at work only in a longer clip.
+  EXPECT_EQ(pool(is_wan ? 13 : 89), pool(is_wan ? 41 : 113));
 }
 
 INSTANTIATE_TEST_SUITE_P(Video, Clips,

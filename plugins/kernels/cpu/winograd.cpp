@@ -16,6 +16,8 @@ using simd::line;
 // What a block's filters cost, in tiles; and what a tile's transform costs, in outputs.
 constexpr std::int64_t filters_cost = 8;
 constexpr std::int64_t transform_cost = 24;
+// Of an input and an output, in filters that are kept transformed.
+constexpr std::int64_t most_kept_pairs = 65536;
 
 std::int64_t parts_of(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
 std::int64_t round_up(std::int64_t count, std::int64_t unit) {
@@ -32,9 +34,18 @@ Shape result_of(Shape source, bool upsamples) {
   return {0, source.extent.times(upsamples ? 2 : 1), source.images};
 }
 
+/// Of the tiles that cost least.
+std::int64_t best_side(Shape result, bool upsamples) {
+  const auto cost = [&](std::int64_t side) {
+    return simd::Grid{side}.products(upsamples) *
+           (round_up(tiles_in(result, side), 6) + 2 * filters_cost);
+  };
+  return cost(6) < cost(4) ? 6 : 4;
+}
+
 Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsamples) {
   const std::int64_t lanes = simd::useful_lanes();
-  if (given.side == 0) given.side = winograd_side(result_of(source, upsamples), upsamples);
+  if (given.side == 0) given.side = best_side(result_of(source, upsamples), upsamples);
   // AVX2 has 16 registers, and the others 32.
   if (given.vectors == 0) {
     given.vectors =
@@ -131,17 +142,10 @@ bool winograd_takes(std::int64_t in_channels) {
 }
 
 bool winograd_gains(std::int64_t in_channels, Shape result) {
-  // Small filters stay in the cache, whatever their form.
-  const std::int64_t least = in_channels * result.channels <= 16384 ? 4 : 24;
+  // Small filters stay in the cache, and large ones are fetched as they were given.
+  const std::int64_t pairs = in_channels * result.channels;
+  const std::int64_t least = pairs <= 16384 ? 4 : pairs <= most_kept_pairs ? 24 : 6;
   return winograd_takes(in_channels) && tiles_in(result, 4) >= least;
-}
-
-std::int64_t winograd_side(Shape result, bool upsamples) {
-  const auto cost = [&](std::int64_t side) {
-    return simd::Grid{side}.products(upsamples) *
-           (round_up(tiles_in(result, side), 6) + 2 * filters_cost);
-  };
-  return cost(6) < cost(4) ? 6 : 4;
 }
 
 Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual,
@@ -153,7 +157,8 @@ Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, S
       width_(blocking_.vectors * simd::useful_lanes()),
       panels_(parts_of(outputs_, width_)),
       chunk_(chunk_for(inputs_, width_)),
-      keeps_transformed_(inputs_ * outputs_ <= 65536),
+      keeps_transformed_(inputs_ * outputs_ <= most_kept_pairs),
+      chooses_side_(!keeps_transformed_ && blocking.side == 0),
       bias_(bias.begin(), bias.end()) {
   bias_.resize(panels_ * width_);
   pack(weight);
@@ -222,8 +227,9 @@ struct Winograd::Split {
 
 Winograd::Split Winograd::split(Shape source) const {
   const std::int64_t threads = omp_get_max_threads();
-  const simd::Grid grid{blocking_.side};
-  Split s{.panels = panels_, .tiles = tiles_in(result_of(source, upsamples_), grid.side)};
+  const Shape result = result_of(source, upsamples_);
+  const simd::Grid grid{chooses_side_ ? best_side(result, upsamples_) : blocking_.side};
+  Split s{.panels = panels_, .tiles = tiles_in(result, grid.side)};
   s.groups = parts_of(s.tiles, blocking_.rows);
   const std::int64_t fewest = parts_of(s.groups, parts_of(blocking_.tiles, blocking_.rows));
   // Each block reads the filters again, and each part transforms the tiles again.

@@ -35,8 +35,6 @@ bool has_register_block(std::int64_t rows, std::int64_t vectors);
 bool winograd_takes(std::int64_t in_channels);
 /// Whether there are enough tiles to pay for transforming the filters.
 bool winograd_gains(std::int64_t in_channels, Shape result);
-/// The side of the tiles that cost least.
-std::int64_t winograd_side(Shape result, bool upsamples);
 
 class Winograd {
  public:
@@ -79,6 +77,7 @@ class Winograd {
   // Small filters are. Larger ones would take up to seven times the memory, and longer to fetch
   // than it takes to transform them again.
   bool keeps_transformed_ = false;
+  bool chooses_side_ = false;  // for each source, which filters that are not kept transformed allow
   Memory filters_;
   std::vector<float> bias_;
 };

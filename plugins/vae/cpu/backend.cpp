@@ -81,9 +81,8 @@ class Cpu final : public Backend {
                                           const LayerShapes& shapes) const override {
     std::vector<bool> choices;
     for (const Layer& layer : graph.layers) {
-      if (!may_use_winograd_ || layer.op != Op::conv || layer.kernel != 3) continue;
-      choices.push_back(gains_by_winograd(layer, shapes));
-      choices.push_back(winograd_side(layer.result(shapes.source_of(layer)), layer.folded) == 4);
+      if (may_use_winograd_ && layer.op == Op::conv && layer.kernel == 3)
+        choices.push_back(gains_by_winograd(layer, shapes));
     }
     return choices;
   }

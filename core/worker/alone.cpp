@@ -78,8 +78,11 @@ void run_script(std::string frames) {
   if (usage.working_bytes) fmt::print(stderr, "working_bytes: {}\n", *usage.working_bytes);
   host.take();
   if (variant.report != nullptr) host.call(variant.report, instance);
-  const Numbers counters = host.take().notes.counters;
-  for (const auto& [name, value] : counters) fmt::print(stderr, "{}: {}\n", printable(name), value);
+  const Notes notes = host.take().notes;
+  for (const auto& [name, value] : notes.counters)
+    fmt::print(stderr, "{}: {}\n", printable(name), value);
+  for (const auto& [name, seconds] : notes.spans)
+    fmt::print(stderr, "in {}: {}\n", printable(name), format_time(Seconds(seconds)));
 }
 
 }  // namespace

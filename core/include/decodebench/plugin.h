@@ -134,8 +134,8 @@ static inline const dcb_value* dcb_find(dcb_arguments arguments, const char* nam
 
 enum {
   /* From `resolve`: a value that the workload fills in. The name "measure.reference" gives this
-   * case another reference variant, which runs on the CPU. From `report`: the value of an adjustable
-   * parameter that the variant really used. */
+   * case another reference variant, which runs on the CPU. From `report`: the value of an
+   * adjustable parameter that the variant really used. */
   DCB_NOTE_PARAMETER = 1,
   /* From `resolve`: part of the case's identity that the parameters do not show, such as a hash of
    * the weights. Paths are never part of it. From a device's `open`: "name", "architecture",

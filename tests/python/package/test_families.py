@@ -11,7 +11,10 @@ import torch
 from known import error
 from safetensors.torch import load_file, save_file
 
+from decodebench.embedding.thread import plugin_thread
 from decodebench.vae import Decoder, accelerate
+from decodebench.vae._plans import Case, Instance
+from decodebench.vae.decoder import open_device
 
 MAKER = Path(os.environ.get("DECODEBENCH_TEST_DATA", "/nowhere"), "golden/make_families.py")
 
@@ -35,6 +38,19 @@ def test_each_family_matches_diffusers_in_both_namings_and_accelerated(family, t
             assert error(decoder.decode(known["sampler_latent"].float(), space="sampler"), want) < 1e-4
     timestep = [known["timestep"].float()] if "timestep" in known else []
     assert error(accelerate(model.float()).decode(latent, *timestep).sample, want) < 1e-4
+
+
+def test_81_frames_of_wan_at_720p_plan_within_4_gib_in_16_bits_without_blending():
+    def planned_bytes():
+        size = {"frames": 81, "height": 720, "width": 1280}
+        case = Case({"model": "wan", **size, "tile_size": "auto", "memory_budget": 4 << 30})
+        plan = Instance(open_device("cpu"), "optimized", {"dtype": "fp16", "blend": False}, case)
+        plan.stage("load")
+        plan.stage("plan")
+        print(plan.planned_bytes() / (1 << 30), plan.stage("report").remarks)
+        return plan.planned_bytes()
+
+    assert 1 << 30 < plugin_thread.perform(planned_bytes) <= 4 << 30
 
 
 def test_an_autoencoder_that_only_diffusers_knows_is_a_case_for_python_variants(tmp_path):

@@ -26,7 +26,7 @@ std::vector<Node> values_up_to(const Node& range, double last, const Nth& nth) {
   // So that 0.1 + 2 * 0.1 reaches 0.3.
   const double slack = 1e-9 * std::min(std::abs(nth(1) - nth(0)), std::abs(last - nth(0)));
   std::vector<Node> values;
-  for (double n = 0; sense * (nth(n) - last) <= slack; ++n) {
+  for (int n = 0; sense * (nth(n) - last) <= slack; ++n) {
     if (values.size() == longest_range)
       range.where.refuse(fmt::format("this range has over {} values", longest_range));
     const double value = std::abs(nth(n)) <= slack ? 0 : nth(n);

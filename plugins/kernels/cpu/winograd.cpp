@@ -307,7 +307,8 @@ void Winograd::run(const Operands& operands, void* scratch) const {
     }
     // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
     for (std::int64_t item = taken++; item < items;) {
-      const std::int64_t next = taken + 2 * omp_get_num_threads() < items ? taken++ : -1;
+      const std::int64_t next =
+          taken + std::int64_t{2} * omp_get_num_threads() < items ? taken++ : -1;
       run_block(s.placed(block, item),
                 next >= 0 && next < items ? std::optional(s.placed(block, next)) : std::nullopt);
       item = next >= 0 ? next : taken++;

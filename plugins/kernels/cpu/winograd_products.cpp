@@ -51,8 +51,7 @@ void transform_band(const float* taps, std::int64_t vectors, float* to, std::int
     }
     float* slot = to;
     HWY_UNROLL(2)
-    for (int y = 0; y < 2; ++y) {
-      const auto [a, b, c] = rows[y];
+    for (const auto& [a, b, c] : rows) {
       Vector t[Rows];
       transform_taps<0>(a, b, c, t[0], t[Rows - 1]);
       transform_taps<1>(a, b, c, t[1], t[2]);

@@ -245,7 +245,7 @@ void finish_tile(const WinogradBlock& block, const Tile& tile, std::int64_t numb
       Vector m[Side + 2];
       Vector pixels[Side];
       HWY_UNROLL(8)
-      for (int y = 0; y < Side + 2; ++y) m[y] = load(&halfway[(y * Side + x) * lanes]);
+      for (std::int64_t y = 0; y < Side + 2; ++y) m[y] = load(&halfway[(y * Side + x) * lanes]);
       transform_back(m, pixels);
       HWY_UNROLL(6)
       for (int y = 0; y < Side; ++y) {

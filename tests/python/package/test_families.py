@@ -47,7 +47,6 @@ def test_81_frames_of_wan_at_720p_plan_within_4_gib_in_16_bits_without_blending(
         plan = Instance(open_device("cpu"), "optimized", {"dtype": "fp16", "blend": False}, case)
         plan.stage("load")
         plan.stage("plan")
-        print(plan.planned_bytes() / (1 << 30), plan.stage("report").remarks)
         return plan.planned_bytes()
 
     assert 1 << 30 < plugin_thread.perform(planned_bytes) <= 4 << 30

@@ -10,10 +10,6 @@
 
 namespace kernels::cpu {
 
-namespace simd {
-struct WinogradBlock;
-}
-
 /// What changes the speed and not the answer. 0 leaves one to the kernel.
 struct Blocking {
   /// From the options, or from settings under a prefix; any may be absent.
@@ -74,8 +70,8 @@ class Winograd {
   std::int64_t width_ = 0;  // of a panel of outputs
   std::int64_t panels_ = 0;
   std::int64_t chunk_ = 0;  // of the inputs
-  // Small filters are. Larger ones would take up to seven times the memory, and longer to fetch
-  // than it takes to transform them again.
+  // Small filters are. Larger ones would take up to seven times the memory, so they are transformed
+  // again in every call, which costs their layers about a tenth.
   bool keeps_transformed_ = false;
   bool chooses_side_ = false;  // for each source, which filters that are not kept transformed allow
   Memory filters_;

@@ -76,7 +76,7 @@ class Optimized {
       {"register_vectors", DCB_TYPE_INTEGER, "Vectors of sums for each of those", "auto", "auto", 1,
        4},
       {"prefetch", DCB_TYPE_BOOL, "Fetches the next filters during a product", "true"},
-      {"tile_side", DCB_TYPE_INTEGER, "Of Winograd's tiles: 4 or 6", "auto", "auto", 4, 6},
+      {"tile_side", DCB_TYPE_INTEGER, "Of Winograd's tiles: 4, 6 or 8", "auto", "auto", 4, 8},
   }};
   static constexpr std::array<dcb_knob, 7> knobs{
       {{"algorithm", "direct|winograd"},
@@ -85,7 +85,7 @@ class Optimized {
        {"register_rows", "4|6|8|12"},
        {"register_vectors", "1|2|3|4"},
        {"prefetch", "true|false"},
-       {"tile_side", "4|6"}}};
+       {"tile_side", "4|6|8"}}};
 
   static bool allows(const plugin::Arguments& parameters, const plugin::Arguments& given) {
     const Problem p(parameters);
@@ -93,7 +93,7 @@ class Optimized {
     if (!can_be_winograd(p, dtype_of(parameters, given))) return false;
     if (given.is("algorithm", "direct")) {
       return b.tiles == 4 && b.outputs == 16 && b.rows == 4 && b.vectors == 1 && b.prefetch &&
-             b.side != 6;
+             b.side <= 4;
     }
     const std::int64_t tiles =
         p.batch * ((p.result_length(p.down) + 3) / 4) * ((p.result_length(p.across) + 3) / 4);

@@ -194,9 +194,9 @@ TEST(Kernels, WinogradIsRightInEveryBlockingAndInstructionSet) {
   if (!winograd_takes(32)) GTEST_SKIP() << "this processor has neither AVX2 nor NEON";
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    for (std::int64_t shape = 0; winograd_takes(32) && shape < 52; ++shape) {
-      const Blocking blocking{shape % 3 * 7, shape % 5 * 16, shape / 4,
-                              shape % 4 + 1, shape % 2 == 0, 4 + shape / 3 % 2 * 2};
+    for (int shape = 0; winograd_takes(32) && shape < 52; ++shape) {
+      const Blocking blocking{shape % 3 * 7L, shape % 5 * 16L, shape / 4,
+                              shape % 4 + 1,  shape % 2 == 0,  4 + shape / 3 % 2 * 2};
       if (!has_register_block(blocking.rows, blocking.vectors)) continue;
       SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", shape " << shape);
       expect_winograd_right({1, 1}, 3, false, blocking);
@@ -204,7 +204,7 @@ TEST(Kernels, WinogradIsRightInEveryBlockingAndInstructionSet) {
       expect_winograd_right({7, 10}, 64, true, blocking);
     }
     // Filters this large are transformed as they are needed, and their inputs come in chunks.
-    for (const std::int64_t side : {4, 6}) {
+    for (const int side : {4, 6}) {
       if (winograd_takes(32)) expect_winograd_right({3, 4}, 200, side == 6, {.side = side}, 336);
     }
   }

@@ -11,6 +11,7 @@
 namespace kernels::cpu {
 namespace {
 
+using simd::Grid;
 using simd::line;
 
 // What a block's filters cost, in tiles; and what a tile's transform costs, in outputs.
@@ -26,26 +27,23 @@ std::int64_t round_up(std::int64_t count, std::int64_t unit) {
 /// An odd number of cache lines.
 std::int64_t spread(std::int64_t floats) { return (parts_of(floats, line) | 1) * line; }
 
-std::int64_t tiles_in(Shape result, std::int64_t side) {
-  return result.images * parts_of(result.extent.height, side) * parts_of(result.extent.width, side);
-}
-
-Shape result_of(Shape source, bool upsamples) {
-  return {0, source.extent.times(upsamples ? 2 : 1), source.images};
+std::int64_t tiles_in(Shape shape, std::int64_t side) {
+  return shape.images * parts_of(shape.extent.height, side) * parts_of(shape.extent.width, side);
 }
 
 /// Of the tiles that cost least.
-std::int64_t best_side(Shape result, bool upsamples) {
-  const auto cost = [&](std::int64_t side) {
-    return simd::Grid{side}.products(upsamples) *
-           (round_up(tiles_in(result, side), 6) + 2 * filters_cost);
+int best_side(Shape source, bool upsamples) {
+  const auto cost = [&](int side) {
+    return Grid{side, upsamples}.positions() *
+           (round_up(tiles_in(source, side), 6) + 2 * filters_cost);
   };
-  return cost(6) < cost(4) ? 6 : 4;
+  return std::ranges::min(upsamples ? std::array{2, 4, 6} : std::array{4, 6, 8}, {}, cost);
 }
 
 Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsamples) {
   const std::int64_t lanes = simd::useful_lanes();
-  if (given.side == 0) given.side = best_side(result_of(source, upsamples), upsamples);
+  if (given.side == 0) given.side = best_side(source, upsamples);
+  if (upsamples) given.side = std::min(given.side, Grid::longest_upsampled_side);
   // AVX2 has 16 registers, and the others 32.
   if (given.vectors == 0) {
     given.vectors =
@@ -57,7 +55,7 @@ Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsa
   // Larger filters cost more, so more tiles must share each use of them, as far as the memory for
   // those tiles stays modest.
   const std::int64_t pairs = source.channels * outputs;
-  const std::int64_t room = (6 << 20) / (simd::Grid{given.side}.positions() * source.channels);
+  const std::int64_t room = (6 << 20) / (source.channels * Grid{given.side}.positions());
   if (given.tiles == 0)
     given.tiles = pairs <= 8192 ? 12 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
   return given;
@@ -76,19 +74,18 @@ void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_
   const Winograd::Operands& given = *block.operands;
   const float* const ending = given.skip != nullptr ? given.skip : given.result;
   const std::int64_t channels = of_source ? given.shape.channels : block.outputs;
-  const std::int64_t shrink = of_source && block.upsamples ? 2 : 1;
+  const std::int64_t scale = !of_source && block.grid.upsamples ? 2 : 1;
   const std::int64_t side = block.grid.side;
   const std::int64_t halo = of_source ? 1 : 0;
   for (std::int64_t number = 0; number < block.tiles;) {
     const simd::Tile tile(block, number);
-    const Extent plane{tile.plane.height / shrink, tile.plane.width / shrink};
+    const Extent plane = tile.plane.times(scale);
     const std::int64_t width =
         std::min(tile.plane.width - tile.left, side * (block.tiles - number));
-    for (std::int64_t y = std::max<std::int64_t>(tile.top / shrink - halo, 0);
-         y < std::min((tile.top + side) / shrink + halo, plane.height); ++y) {
-      const std::int64_t pixel = (tile.image * plane.height + y) * plane.width + tile.left / shrink;
-      errands.add((of_source ? given.source : ending) + pixel * channels,
-                  width / shrink * channels);
+    for (std::int64_t y = std::max<std::int64_t>(tile.top * scale - halo, 0);
+         y < std::min((tile.top + side) * scale + halo, plane.height); ++y) {
+      const std::int64_t pixel = (tile.image * plane.height + y) * plane.width + tile.left * scale;
+      errands.add((of_source ? given.source : ending) + pixel * channels, width * scale * channels);
     }
     number += parts_of(width, side);
   }
@@ -122,8 +119,9 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::
                           number("register_rows"),
                           number("register_vectors"),
                           !given.has(prefix + "prefetch") || given.flag(prefix + "prefetch"),
-                          number("tile_side")};
-  if (blocking.side == 5) throw decodebench::plugin::Invalid("tile_side", "tile_side is 4 or 6");
+                          static_cast<int>(number("tile_side"))};
+  if (blocking.side % 2 != 0)
+    throw decodebench::plugin::Invalid("tile_side", "tile_side is 4, 6 or 8");
   if (!has_register_block(blocking.rows > 0 ? blocking.rows : 6,
                           std::max<std::int64_t>(blocking.vectors, 1))) {
     throw decodebench::plugin::Invalid(
@@ -166,7 +164,7 @@ Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, S
 
 void Winograd::pack(std::span<const float> weight) {
   const std::int64_t lanes = simd::useful_lanes();
-  const simd::Grid grid{blocking_.side};
+  const Grid grid{blocking_.side, upsamples_};
   const std::int64_t chunks = inputs_ / chunk_;
   const std::int64_t plane = spread(chunk_ * width_);
   const std::int64_t part = keeps_transformed_ ? grid.positions() * plane : 9 * chunk_ * width_;
@@ -188,9 +186,9 @@ void Winograd::pack(std::span<const float> weight) {
         }
         taps += 9 * lanes;
       }
-      for (std::int64_t band = 0; keeps_transformed_ && band < grid.bands(); ++band) {
-        simd::transform_filters(grid, spare.data(), band, chunk_ * blocking_.vectors,
-                                to + band * grid.slots() * plane, plane);
+      for (int row = 0; keeps_transformed_ && row < grid.products(); ++row) {
+        simd::transform_filters(grid, spare.data(), row, chunk_ * blocking_.vectors,
+                                to + plane * row * grid.products(), plane);
       }
     }
   }
@@ -227,9 +225,8 @@ struct Winograd::Split {
 
 Winograd::Split Winograd::split(Shape source) const {
   const std::int64_t threads = omp_get_max_threads();
-  const Shape result = result_of(source, upsamples_);
-  const simd::Grid grid{chooses_side_ ? best_side(result, upsamples_) : blocking_.side};
-  Split s{.panels = panels_, .tiles = tiles_in(result, grid.side)};
+  const Grid grid{chooses_side_ ? best_side(source, upsamples_) : blocking_.side, upsamples_};
+  Split s{.panels = panels_, .tiles = tiles_in(source, grid.side)};
   s.groups = parts_of(s.tiles, blocking_.rows);
   const std::int64_t fewest = parts_of(s.groups, parts_of(blocking_.tiles, blocking_.rows));
   // Each block reads the filters again, and each part transforms the tiles again.
@@ -255,11 +252,12 @@ Winograd::Split Winograd::split(Shape source) const {
   s.strides.products_plane = spread(most_tiles * blocking_.outputs);
   s.sums = round_up(4 * outputs_, line);
   s.columns = s.sums + 3 * round_up(blocking_.outputs, line);
-  s.fresh_filters = s.columns + grid.slots() * inputs_;
+  s.fresh_filters = s.columns + 2 * inputs_ * grid.points();
   s.products =
-      s.fresh_filters + (keeps_transformed_ ? 0 : 2 * grid.slots() * s.strides.filters_plane);
+      s.fresh_filters + (keeps_transformed_ ? 0 : 2 * s.strides.filters_plane * grid.products());
   s.transformed = s.products + grid.positions() * s.strides.products_plane;
-  s.floats = s.transformed + grid.positions() * inputs_ / chunk_ * s.strides.transformed_plane;
+  s.floats = s.transformed +
+             inputs_ / chunk_ * grid.points() * grid.points() * s.strides.transformed_plane;
   return s;
 }
 
@@ -289,7 +287,6 @@ void Winograd::run(const Operands& operands, void* scratch) const {
     float* const own = static_cast<float*>(scratch) + omp_get_thread_num() * s.floats;
     simd::WinogradBlock block = s.strides;
     block.operands = &operands;
-    block.upsamples = upsamples_;
     block.outputs = outputs_;
     block.chunk = chunk_;
     block.chunks = inputs_ / chunk_;

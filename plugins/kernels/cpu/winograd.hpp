@@ -21,7 +21,7 @@ struct Blocking {
   std::int64_t rows = 0;     ///< this and the next: the sums that stay in registers
   std::int64_t vectors = 0;
   bool prefetch = true;
-  std::int64_t side = 0;  ///< of a tile: 4 or 6
+  int side = 0;  ///< of a tile, in the source's pixels: 4, 6 or 8
 };
 
 /// Whether there is a kernel for these sums in registers.

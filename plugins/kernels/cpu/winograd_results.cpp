@@ -1,0 +1,164 @@
+// From the products back to the result. Vectors run along the channels. On the way it adds the bias
+// and the skip, and gathers the moments.
+#include "kernels/cpu/winograd_block.hpp"
+
+// Highway includes this file once for each instruction set. The order of these lines matters.
+// clang-format off
+#include "kernels/cpu/targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/winograd_results.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+#include "kernels/cpu/winograd_transforms-inl.hpp"
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace kernels::cpu::simd::HWY_NAMESPACE {
+
+/// One vector of outputs of one tile, transformed back along its rows: [row][x].
+template <Grid G>
+HWY_INLINE void rows_back(const float* products, std::int64_t plane, std::int64_t to_next_tile,
+                          float* to) {
+  constexpr int size = G.products();
+  constexpr int side = G.results();
+  HWY_UNROLL(1)
+  for (int y = 0; y < size; ++y) {
+    Vector m[size];
+    Vector o[side];
+    HWY_UNROLL(13)
+    for (int x = 0; x < size; ++x, products += plane) {
+      m[x] = load(products);
+      __builtin_prefetch(products + to_next_tile, 0, 2);
+    }
+    transform_back<G>(m, o);
+    HWY_UNROLL(12)
+    for (int x = 0; x < side; ++x, to += lanes) store(o[x], to);
+  }
+}
+
+/// Where a tile lies, in the result's pixels, and how many of them are inside the picture.
+struct Target {
+  Target(const WinogradBlock& block, const Tile& tile) {
+    const std::int64_t scale = block.grid.upsamples ? 2 : 1;
+    const std::int64_t side = block.grid.side;
+    row = scale * tile.plane.width * block.outputs;
+    corner =
+        scale * ((tile.image * tile.plane.height + tile.top) * row + tile.left * block.outputs);
+    inside = Extent{std::min(tile.plane.height - tile.top, side),
+                    std::min(tile.plane.width - tile.left, side)}
+                 .times(scale);
+  }
+
+  std::int64_t row;  ///< this and the next: in floats
+  std::int64_t corner;
+  Extent inside;
+};
+
+/// For outputs that do not fill a vector.
+HWY_NOINLINE Vector load_some(const float* from, std::int64_t count) {
+  std::array<float, widest> values{};
+  std::copy_n(from, count, values.begin());
+  return load(values.data());
+}
+
+HWY_NOINLINE void store_some(Vector value, std::int64_t count, float* to) {
+  std::array<float, widest> values{};
+  store(value, values.data());
+  std::copy_n(values.begin(), count, to);
+}
+
+/// With `Whole`, the tile lies inside the picture and its outputs fill their vectors.
+template <Grid G, bool Whole>
+void finish_tile(const WinogradBlock& block, const Target& target, std::int64_t number,
+                 std::int64_t first, std::int64_t end) {
+  constexpr std::int64_t size = G.products();
+  constexpr std::int64_t side = G.results();
+  const float* const skip = block.operands->skip;
+  float* const result = block.operands->result;
+  const bool relu = block.operands->relu;
+  const std::int64_t outputs = block.outputs;
+  const auto [row, corner, inside] = target;
+  const std::int64_t width = block.blocking.vectors * lanes;
+  const float* panel = block.products + number * width;
+  for (std::int64_t k = first, in_panel = 0; k < end; k += lanes, in_panel += lanes) {
+    if (in_panel == width) {
+      in_panel = 0;
+      panel += block.products_panel;
+    }
+    alignas(64) std::array<float, size * side * lanes> halfway;
+    rows_back<G>(panel + in_panel, block.products_plane, width, halfway.data());
+    const Vector bias = load(block.bias + k);
+    const std::int64_t count = Whole ? lanes : std::min(lanes, end - k);
+    float* const sums = block.sums + 3 * (k - first);
+    Vector pivot = load(sums);
+    Vector sum = number == 0 ? hn::Zero(Floats()) : load(sums + lanes);
+    Vector squares = number == 0 ? hn::Zero(Floats()) : load(sums + 2 * lanes);
+    HWY_UNROLL(1)
+    for (std::int64_t x = 0; x < inside.width; ++x) {
+      Vector m[size];
+      Vector pixels[side];
+      HWY_UNROLL(13)
+      for (std::int64_t y = 0; y < size; ++y) m[y] = load(&halfway[(y * side + x) * lanes]);
+      transform_back<G>(m, pixels);
+      HWY_UNROLL(12)
+      for (int y = 0; y < side; ++y) {
+        if (!Whole && y >= inside.height) continue;
+        const std::int64_t place = corner + y * row + x * outputs + k;
+        Vector value = hn::Add(pixels[y], bias);
+        __builtin_prefetch((skip != nullptr ? skip : result) + place + side * outputs, 1, 2);
+        if (skip != nullptr)
+          value =
+              hn::Add(value, count == lanes ? load(skip + place) : load_some(skip + place, count));
+        if (relu) value = activated<Activation::relu>(value);
+        count == lanes ? store(value, result + place) : store_some(value, count, result + place);
+        if (y == 0 && x == 0 && number == 0) pivot = value;
+        const Vector off = hn::Sub(value, pivot);
+        sum = hn::Add(sum, off);
+        squares = hn::MulAdd(off, off, squares);
+      }
+    }
+    store(pivot, sums);
+    store(sum, sums + lanes);
+    store(squares, sums + 2 * lanes);
+  }
+}
+
+template <Grid G>
+void finish_tiles(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
+  double pixels = 0;
+  for (std::int64_t number = 0; number < block.tiles; ++number) {
+    const Target target(block, Tile(block, number));
+    const std::int64_t area = target.inside.area();
+    const bool whole = area == std::int64_t{G.results()} * G.results() && end % lanes == 0;
+    (whole ? finish_tile<G, true> : finish_tile<G, false>)(block, target, number, first, end);
+    pixels += static_cast<double>(area);
+  }
+  for (std::int64_t k = 0; block.moments != nullptr && k < end - first; ++k) {
+    const float* const sums = block.sums + k / lanes * 3 * lanes + k % lanes;
+    const double pivot = sums[0];
+    block.moments[2 * (first + k)] += sums[lanes] + pixels * pivot;
+    block.moments[2 * (first + k) + 1] +=
+        sums[2 * lanes] + pivot * (2 * sums[lanes] + pixels * pivot);
+  }
+}
+
+void finish_panels_impl(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
+  const std::int64_t width = block.blocking.vectors * lanes;
+  auto* const finish = with_constant(block.grid, []<Grid G>() { return &finish_tiles<G>; });
+  finish(block, first * width, std::min(end * width, block.outputs));
+}
+
+}  // namespace kernels::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kernels::cpu::simd {
+
+HWY_EXPORT(finish_panels_impl);
+
+void finish_panels(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
+  HWY_DYNAMIC_DISPATCH(finish_panels_impl)(block, first, end);
+}
+
+}  // namespace kernels::cpu::simd
+#endif

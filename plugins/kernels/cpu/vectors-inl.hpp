@@ -29,21 +29,39 @@ HWY_INLINE Vector times_plus(float factor, Vector x, Vector y) {
   return hn::MulAdd(hn::Set(Floats(), factor), x, y);
 }
 
-/// factor / (1 + 2^x), to within 2e-7 of itself.
-HWY_INLINE Vector over_one_plus_exp2(Vector factor, Vector x) {
+/// x / (1 + e^-x), to within 2e-7 of itself. Each step waits for the one before, so several vectors
+/// take them side by side.
+template <int Count>
+HWY_INLINE void apply_silu(Vector* x) {
   const Floats d;
-  x = hn::Max(hn::Min(x, hn::Set(d, 115)), hn::Set(d, -115));
   // Adding this leaves the nearest whole number, with an exponent's bias, in the lowest bits.
   const Vector shifter = hn::Set(d, 0x1.8p23F + 127);
-  const Vector shifted = hn::Add(x, shifter);
-  const Vector rest = hn::Sub(x, hn::Sub(shifted, shifter));
+  Vector shifted[Count];
+  Vector rest[Count];
+  Vector power[Count];
+  HWY_UNROLL(8)
+  for (int i = 0; i < Count; ++i) {
+    const Vector exponent = hn::Mul(x[i], hn::Set(d, -std::numbers::log2e_v<float>));
+    rest[i] = hn::Max(hn::Min(exponent, hn::Set(d, 115)), hn::Set(d, -115));
+  }
+  HWY_UNROLL(8)
+  for (int i = 0; i < Count; ++i) {
+    shifted[i] = hn::Add(rest[i], shifter);
+    rest[i] = hn::Sub(rest[i], hn::Sub(shifted[i], shifter));
+    power[i] = hn::Set(d, 0.00132647272F);
+  }
   // The polynomial of least relative error for 2^rest, between -1/2 and 1/2.
-  Vector power = times_plus(0.00132647272F, rest, hn::Set(d, 0.00967151281F));
-  for (const float term : {0.0555073374F, 0.240222421F, 0.693146978F, 1.0F})
-    power = hn::MulAdd(power, rest, hn::Set(d, term));
-  const Vector whole =
-      hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<Floats>(), shifted)));
-  return hn::Div(factor, hn::MulAdd(power, whole, hn::Set(d, 1)));
+  HWY_UNROLL(5)
+  for (const float term : {0.00967151281F, 0.0555073374F, 0.240222421F, 0.693146978F, 1.0F}) {
+    HWY_UNROLL(8)
+    for (int i = 0; i < Count; ++i) power[i] = hn::MulAdd(power[i], rest[i], hn::Set(d, term));
+  }
+  HWY_UNROLL(8)
+  for (int i = 0; i < Count; ++i) {
+    const Vector whole =
+        hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<Floats>(), shifted[i])));
+    x[i] = hn::Div(x[i], hn::MulAdd(power[i], whole, hn::Set(d, 1)));
+  }
 }
 
 /// Exp is right only within about +-88, and beyond that the difference is nothing to us.
@@ -58,7 +76,8 @@ HWY_INLINE Vector activated(Vector x) {
   if constexpr (Kind == Activation::relu) {
     return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);  // unlike Max, this keeps a NaN
   } else if constexpr (Kind == Activation::silu) {
-    return over_one_plus_exp2(x, hn::Mul(x, hn::Set(d, -std::numbers::log2e_v<float>)));
+    apply_silu<1>(&x);
+    return x;
   } else if constexpr (Kind == Activation::soft_clamp) {
     return hn::Mul(hn::Set(d, 3), hn::Tanh(d, hn::Div(x, hn::Set(d, 3))));
   } else if constexpr (Kind == Activation::to_signed) {

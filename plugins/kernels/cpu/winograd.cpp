@@ -50,11 +50,11 @@ Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsa
         std::min<std::int64_t>(lanes == 8 || given.rows > 6 ? 2 : 4, parts_of(outputs, lanes));
   }
   if (given.rows == 0) given.rows = given.vectors == 1 ? 12 : 6;
-  if (given.outputs == 0) given.outputs = 128;
+  const std::int64_t pairs = source.channels * outputs;
+  if (given.outputs == 0) given.outputs = pairs <= most_kept_pairs ? outputs : 128;
   given.outputs = round_up(std::min(given.outputs, outputs), given.vectors * lanes);
   // Larger filters cost more, so more tiles must share each use of them, as far as the memory for
   // those tiles stays modest.
-  const std::int64_t pairs = source.channels * outputs;
   const std::int64_t room = (6 << 20) / (source.channels * Grid{given.side}.positions());
   if (given.tiles == 0)
     given.tiles = pairs <= 8192 ? 12 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
@@ -91,19 +91,31 @@ void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_
   }
 }
 
-/// `next` is the block that this thread takes afterwards, if that is known.
-void run_block(const simd::WinogradBlock& block, const std::optional<simd::WinogradBlock>& next) {
+/// The products of a block whose tiles are transformed. It finishes all panels but the last few,
+/// and returns those. `next` is the block that this thread takes afterwards, if that is known.
+simd::Panels multiply(const simd::WinogradBlock& block,
+                      const std::optional<simd::WinogradBlock>& next) {
   const std::int64_t width = block.blocking.vectors * simd::useful_lanes();
+  const auto [start, end] = block.panels;
   simd::Errands errands;
-  if ((block.end_panel - block.first_panel) * width >= block.outputs)
-    add_rows(errands, block, false);
+  if ((end - start) * width >= block.outputs) add_rows(errands, block, false);
   if (next) add_rows(errands, *next, true);
-  simd::transform_tiles(block);
-  for (std::int64_t first = block.first_panel; first < block.end_panel;) {
-    const std::int64_t end = std::min(first + block.blocking.outputs / width, block.end_panel);
-    simd::multiply_panels(block, first, end, errands);
-    simd::finish_panels(block, first, end);
-    first = end;
+  for (std::int64_t first = start;; first += block.blocking.outputs / width) {
+    const simd::Panels panels{first, std::min(first + block.blocking.outputs / width, end)};
+    simd::multiply_panels(block, panels, errands);
+    if (panels.end == end) return panels;
+    for (std::int64_t tile = 0; tile < block.tiles; ++tile) simd::finish_tile(block, panels, tile);
+  }
+}
+
+/// Finishes a block's last panels. Each tile of the next block takes the place of one that is done.
+void turn_over(const std::optional<simd::WinogradBlock>& done, simd::Panels panels,
+               const std::optional<simd::WinogradBlock>& next) {
+  const std::int64_t leaving = done ? done->tiles : 0;
+  const std::int64_t coming = next ? next->groups() * next->blocking.rows : 0;
+  for (std::int64_t tile = 0; tile < std::max(leaving, coming); ++tile) {
+    if (done && tile < leaving) simd::finish_tile(*done, panels, tile);
+    if (next && tile < coming) simd::transform_tile(*next, tile);
   }
 }
 
@@ -162,13 +174,18 @@ Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, S
   pack(weight);
 }
 
+std::int64_t Winograd::filters_plane() const {
+  return spread(keeps_transformed_ ? inputs_ * panels_ * width_ : chunk_ * width_);
+}
+
 void Winograd::pack(std::span<const float> weight) {
   const std::int64_t lanes = simd::useful_lanes();
   const Grid grid{blocking_.side, upsamples_};
   const std::int64_t chunks = inputs_ / chunk_;
-  const std::int64_t plane = spread(chunk_ * width_);
-  const std::int64_t part = keeps_transformed_ ? grid.positions() * plane : 9 * chunk_ * width_;
-  filters_ = allocate_lasting(panels_ * chunks * part * sizeof(float));
+  const std::int64_t part = (keeps_transformed_ ? 1 : 9) * chunk_ * width_;
+  const std::int64_t plane = filters_plane();
+  filters_ = allocate_lasting(
+      (keeps_transformed_ ? grid.positions() * plane : panels_ * chunks * part) * sizeof(float));
 #pragma omp parallel
   {
     std::vector<float> spare(keeps_transformed_ ? 9 * chunk_ * width_ : 0);
@@ -203,8 +220,7 @@ struct Winograd::Split {
     };
     block.first_tile = start_of(item / parts);
     block.tiles = start_of(item / parts + 1) - block.first_tile;
-    block.first_panel = item % parts * panels / parts;
-    block.end_panel = (item % parts + 1) * panels / parts;
+    block.panels = {item % parts * panels / parts, (item % parts + 1) * panels / parts};
     return block;
   }
 
@@ -243,21 +259,27 @@ Winograd::Split Winograd::split(Shape source) const {
       s.parts = parts;
     }
   }
-  const std::int64_t most_tiles = parts_of(s.groups, s.blocks) * blocking_.rows;
   s.strides.blocking = blocking_;
   s.strides.grid = grid;
-  s.strides.filters_plane = spread(chunk_ * width_);
-  s.strides.transformed_plane = spread(most_tiles * chunk_);
-  s.strides.products_panel = most_tiles * width_;
-  s.strides.products_plane = spread(most_tiles * blocking_.outputs);
+  s.strides.filters_plane = filters_plane();
+  const std::int64_t part = parts_of(panels_, s.parts) * width_;
+  const std::int64_t outputs = round_up(std::min(blocking_.outputs, part), line);
+  const bool in_place = keeps_transformed_ && blocking_.outputs >= part;
+  const auto planes_of = [&](std::int64_t channels) {
+    const std::int64_t group = blocking_.rows * (in_place ? std::max(inputs_, outputs) : channels);
+    return simd::Planes{nullptr, spread(parts_of(s.groups, s.blocks) * group), group};
+  };
+  s.strides.in_place = in_place;
+  s.strides.transformed = planes_of(inputs_);
+  s.strides.products = planes_of(outputs);
   s.sums = round_up(4 * outputs_, line);
   s.columns = s.sums + 3 * round_up(blocking_.outputs, line);
   s.fresh_filters = s.columns + 2 * inputs_ * grid.points();
   s.products =
       s.fresh_filters + (keeps_transformed_ ? 0 : 2 * s.strides.filters_plane * grid.products());
-  s.transformed = s.products + grid.positions() * s.strides.products_plane;
-  s.floats = s.transformed +
-             inputs_ / chunk_ * grid.points() * grid.points() * s.strides.transformed_plane;
+  s.transformed = s.products + (in_place ? 1 : grid.positions()) * s.strides.products.plane;
+  const int last = grid.points() - 1;
+  s.floats = s.transformed + (s.strides.plane_of(last, last) + 1) * s.strides.transformed.plane;
   return s;
 }
 
@@ -271,7 +293,7 @@ double Winograd::imbalance(Shape source) const {
   for (std::int64_t item = 0; item < s.blocks * s.parts; ++item) {
     const simd::WinogradBlock block = s.placed(s.strides, item);
     *std::ranges::min_element(loads) +=
-        round_up(block.tiles, blocking_.rows) * (block.end_panel - block.first_panel);
+        round_up(block.tiles, blocking_.rows) * (block.panels.end - block.panels.first);
   }
   return static_cast<double>(std::ranges::max(loads) * std::ssize(loads)) /
          static_cast<double>(s.tiles * panels_);
@@ -296,19 +318,26 @@ void Winograd::run(const Operands& operands, void* scratch) const {
     block.sums = own + s.sums;
     block.columns = own + s.columns;
     block.fresh_filters = own + s.fresh_filters;
-    block.products = own + s.products;
-    block.transformed = own + s.transformed;
+    block.products.start = own + s.products;
+    block.transformed.start = own + s.transformed;
     if (operands.moments != nullptr) {
       block.moments = reinterpret_cast<double*>(own);
       std::fill_n(block.moments, 2 * outputs_, 0.0);
     }
-    // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
-    for (std::int64_t item = taken++; item < items;) {
-      const std::int64_t next =
-          taken + std::int64_t{2} * omp_get_num_threads() < items ? taken++ : -1;
-      run_block(s.placed(block, item),
-                next >= 0 && next < items ? std::optional(s.placed(block, next)) : std::nullopt);
-      item = next >= 0 ? next : taken++;
+    const auto take = [&]() -> std::optional<simd::WinogradBlock> {
+      const std::int64_t item = taken++;
+      return item < items ? std::optional(s.placed(block, item)) : std::nullopt;
+    };
+    std::optional<simd::WinogradBlock> current = take();
+    turn_over(std::nullopt, {}, current);
+    while (current) {
+      // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
+      const bool early = taken + std::int64_t{2} * omp_get_num_threads() < items;
+      std::optional<simd::WinogradBlock> next = early ? take() : std::nullopt;
+      const simd::Panels last = multiply(*current, next);
+      if (!early) next = take();
+      turn_over(current, last, next);
+      current = next;
     }
     if (operands.moments != nullptr) {
 #pragma omp critical

@@ -61,6 +61,7 @@ class Winograd {
  private:
   struct Split;
   [[nodiscard]] Split split(Shape source) const;
+  [[nodiscard]] std::int64_t filters_plane() const;
   void pack(std::span<const float> weight);
 
   std::int64_t inputs_;

@@ -13,8 +13,36 @@ namespace kernels::cpu::simd {
 
 inline constexpr auto line = static_cast<std::int64_t>(widest);  ///< floats in a cache line
 
-/// Strides are in floats. Planes are padded so that they fall in different cache sets.
+/// [plane][group of tiles][line of channels][tile][channel]. Strides are in floats, and planes are
+/// padded so that they fall in different cache sets.
+struct Planes {
+  float* start = nullptr;
+  std::int64_t plane = 0;
+  std::int64_t group = 0;
+};
+
+/// Panels of outputs, from `first` up to `end`.
+struct Panels {
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+};
+
 struct WinogradBlock {
+  /// Of the transformed tiles' values at two points. In place, each lies where the product goes
+  /// that comes after the last one to read it.
+  [[nodiscard]] std::int64_t plane_of(int row, int column) const {
+    return in_place ? grid.last_product_of(row) * grid.products() + grid.last_product_of(column)
+                    : row * grid.points() + column;
+  }
+  [[nodiscard]] float* tile_in(const Planes& planes, std::int64_t number) const {
+    return planes.start + number / blocking.rows * planes.group + number % blocking.rows * line;
+  }
+  /// Of a channel, from its tile's first.
+  [[nodiscard]] std::int64_t offset_of(std::int64_t channel) const {
+    return channel / line * blocking.rows * line + channel % line;
+  }
+  [[nodiscard]] std::int64_t groups() const { return (tiles + blocking.rows - 1) / blocking.rows; }
+
   const Winograd::Operands* operands = nullptr;
   Blocking blocking;
   Grid grid;
@@ -22,27 +50,26 @@ struct WinogradBlock {
   std::int64_t chunk = 0;  ///< its inputs
   std::int64_t chunks = 0;
   /// [panel][chunk][input][vector][tap][lane]; or, if they are kept transformed,
-  /// [panel][chunk][row][column][input][output].
+  /// [position][panel][chunk][input][output].
   const float* filters = nullptr;
   bool keeps_transformed = false;
-  std::int64_t filters_plane = 0;  ///< of one position
+  std::int64_t filters_plane =
+      0;  ///< of one position: one chunk of one panel, or all that are kept
   const float* bias = nullptr;
 
   std::int64_t first_tile = 0;  ///< counted along rows, through all the images
   std::int64_t tiles = 0;
-  std::int64_t first_panel = 0;
-  std::int64_t end_panel = 0;
+  Panels panels;
 
   float* columns = nullptr;  ///< [vector of inputs][2][row]: those that the next tile shares
-  /// [row][chunk][column][group of tiles][line of inputs][tile][input]
-  float* transformed = nullptr;
-  std::int64_t transformed_plane = 0;
+  /// Whether the products are written over the transformed tiles, which then start one plane later.
+  /// Every write then goes to lines that were just read, and are still in the core's own cache.
+  bool in_place = false;
+  Planes transformed;
   float* fresh_filters = nullptr;  ///< [2][column][input][output]: in use, and in the making
-  float* products = nullptr;       ///< [position][panel of the block][tile][output]
-  std::int64_t products_panel = 0;
-  std::int64_t products_plane = 0;
-  float* sums = nullptr;      ///< [3][output of the block]: a pivot, and moments about it
-  double* moments = nullptr;  ///< [output][2], which it adds to; or null
+  Planes products;                 ///< of the panels that are finished together
+  float* sums = nullptr;           ///< [3][output of the block]: a pivot, and moments about it
+  double* moments = nullptr;       ///< [output][2], which it adds to; or null
 };
 
 /// Where a tile lies, in the source's pixels.
@@ -88,11 +115,11 @@ class Errands {
   std::int64_t floats_ = 0;
 };
 
-void transform_tiles(const WinogradBlock& block);
-/// This and the next take the panels from `first` up to `end`.
-void multiply_panels(const WinogradBlock& block, std::int64_t first, std::int64_t end,
-                     Errands& errands);
-void finish_panels(const WinogradBlock& block, std::int64_t first, std::int64_t end);
+/// Tiles are taken in order, up to the end of the last group.
+void transform_tile(const WinogradBlock& block, std::int64_t number);
+void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands);
+/// Tiles are taken in order.
+void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number);
 
 /// One row of products of one chunk of one panel, of so many vectors, from its taps.
 void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,

@@ -16,9 +16,11 @@ struct Grid {
   static constexpr int zero = 0;
   static constexpr int infinity = 1;
   static constexpr int first_paired = 2;
+  static constexpr int first_unshared = 3;  ///< of the points that an upsampling uses twice
   static constexpr int longest_side = 8;
   static constexpr int longest_upsampled_side = 6;
   static constexpr int most_points = longest_side + 2;
+  static constexpr int most_products = 2 * longest_upsampled_side + 1;
 
   [[nodiscard]] constexpr int points() const { return side + 2; }
   [[nodiscard]] constexpr int pairs() const { return side / 2; }
@@ -29,7 +31,10 @@ struct Grid {
 
   /// The products after the first `points()` serve the odd pixels, from the point -1 onwards.
   [[nodiscard]] constexpr int point_of(int product) const {
-    return product < points() ? product : product - points() + first_paired + 1;
+    return product < points() ? product : product - points() + first_unshared;
+  }
+  [[nodiscard]] constexpr int last_product_of(int point) const {
+    return upsamples && point >= first_unshared ? point - first_unshared + points() : point;
   }
 
   /// Of a paired point. The four pairs gave the least rounding error in a search.

@@ -53,8 +53,8 @@ struct GridTables {
   }
 
   decltype(&transform_row<Grid{}>) transform;
-  std::array<RowWeights, 13> weights{};
-  std::array<double, 13> factors{};
+  std::array<RowWeights, Grid::most_products> weights{};
+  std::array<double, Grid::most_products> factors{};
 };
 
 const GridTables& tables_of(Grid grid) {
@@ -80,12 +80,14 @@ struct Product {
   const float* tiles = nullptr;
   const float* filters = nullptr;
   float* to = nullptr;
+  std::array<std::int64_t, 4> offsets{};  ///< of each vector of outputs, from `to`
   std::int64_t depth = 0;
   float factor = 1;
   bool adds = false;
   std::ptrdiff_t to_next_tiles = 0;  ///< of the next position
-  Ahead next_filters;                ///< a step for each input
-  Ahead pixels;                      ///< a step for every fourth
+  std::ptrdiff_t to_next_group = 0;
+  Ahead next_filters;  ///< a step for each input
+  Ahead pixels;        ///< a step for every fourth
 };
 
 /// Rounding errors grow with the length of a sum, so longer ones are made in parts.
@@ -98,6 +100,9 @@ void multiply(const Product& product) {
   auto [filters, filters_step] = product.next_filters;
   auto [pixels, pixels_step] = product.pixels;
   const std::ptrdiff_t to_next = product.to_next_tiles;
+  const std::ptrdiff_t to_group = product.to_next_group;
+  const float* unfetched = product.to + product.offsets[0];
+  const float* const last_sums = product.to + product.offsets[Vectors - 1];
   for (std::int64_t done = 0; done < product.depth; done += longest_sum) {
     Vector sums[Rows][Vectors];
     HWY_UNROLL(24)
@@ -105,7 +110,14 @@ void multiply(const Product& product) {
     const float* const end = a + Rows * std::min(product.depth - done, longest_sum);
     for (; a != end; a += (Rows - 1) * line) {
       HWY_UNROLL(12)
-      for (int r = 0; r < Rows; ++r) __builtin_prefetch(a + to_next + r * line, 0, 2);
+      for (int r = 0; r < Rows; ++r) {
+        __builtin_prefetch(a + to_next + r * line, 0, 2);
+        __builtin_prefetch(a + to_group + r * line, 0, 3);
+      }
+      if (unfetched <= last_sums) {
+        HWY_UNROLL(12)
+        for (int r = 0; r < Rows; ++r, unfetched += line) __builtin_prefetch(unfetched, 1, 3);
+      }
       HWY_UNROLL(1)
       for (const float* const line_end = a + line; a != line_end;
            pixels += pixels_step, filters += 4 * filters_step) {
@@ -126,17 +138,20 @@ void multiply(const Product& product) {
         }
       }
     }
-    float* const to = product.to;
+    float* to[Vectors];
+    HWY_UNROLL(4)
+    for (int v = 0; v < Vectors; ++v) to[v] = product.to + product.offsets[v];
     const Vector factor = hn::Set(Floats(), product.factor);
     if (product.adds || done > 0) {
       HWY_UNROLL(24)
-      for (int i = 0; i < Rows * Vectors; ++i)
-        store(hn::MulAdd(sums[i / Vectors][i % Vectors], factor, load(to + i * lanes)),
-              to + i * lanes);
+      for (int i = 0; i < Rows * Vectors; ++i) {
+        float* const place = to[i / Rows] + i % Rows * line;
+        store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(place)), place);
+      }
     } else {
       HWY_UNROLL(24)
       for (int i = 0; i < Rows * Vectors; ++i)
-        store(hn::Mul(sums[i / Vectors][i % Vectors], factor), to + i * lanes);
+        store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line);
     }
   }
 }
@@ -150,132 +165,161 @@ auto* multiply_for(std::int64_t vectors) {
   return vectors == 2 ? &multiply<Rows, 2> : &multiply<Rows, 1>;
 }
 
-/// Goes through some panels in steps. A step is one row of one chunk of one panel.
+/// A position is a row and a column of products.
+struct Position {
+  int row = 0;
+  int column = 0;
+};
+
+/// Multiplies all of a block's tiles by one chunk of one panel at a time.
 class Multiplier {
  public:
-  Multiplier(const WinogradBlock& block, Errands& errands)
+  Multiplier(const WinogradBlock& block, Panels panels, Errands& errands)
       : block_(block),
-        grid_(block.grid),
-        tables_(tables_of(grid_)),
+        tables_(tables_of(block.grid)),
+        panels_(panels),
         errands_(errands),
-        rows_(block.blocking.rows),
-        width_(block.blocking.vectors * lanes),
-        groups_((block.tiles + rows_ - 1) / rows_),
-        multiply_(rows_ == 4   ? multiply_for<4>(block.blocking.vectors)
-                  : rows_ == 6 ? multiply_for<6>(block.blocking.vectors)
-                  : rows_ == 8 ? multiply_for<8>(block.blocking.vectors)
-                               : multiply_for<12>(block.blocking.vectors)),
-        pixels_step_(step_for(errands.floats(), (block.end_panel - block.first_panel) *
-                                                    grid_.positions() * groups_ * block.chunks *
-                                                    block.chunk / 4)) {}
+        multiply_(block.blocking.rows == 4   ? multiply_for<4>(block.blocking.vectors)
+                  : block.blocking.rows == 6 ? multiply_for<6>(block.blocking.vectors)
+                  : block.blocking.rows == 8 ? multiply_for<8>(block.blocking.vectors)
+                                             : multiply_for<12>(block.blocking.vectors)),
+        pixels_step_(step_for(errands.floats(), (block.panels.end - block.panels.first) *
+                                                    block.grid.positions() * block.groups() *
+                                                    block.chunks * block.chunk / 4)) {}
 
-  void run(std::int64_t first, std::int64_t end) {
-    Step step{first, end, first};
-    float* in_use = block_.fresh_filters;
-    float* in_making = in_use + grid_.products() * block_.filters_plane;
-    if (!block_.keeps_transformed) {
-      transform_filters_impl(grid_, filters_of(step), 0, block_.chunk * block_.blocking.vectors,
-                             in_use, block_.filters_plane);
-    }
-    for (std::int64_t left = grid_.products() * block_.chunks * (end - first); left > 0; --left) {
-      const bool makes = !block_.keeps_transformed && left > 1;
-      take(step, block_.keeps_transformed ? filters_of(step) : in_use, makes ? in_making : nullptr);
-      step = after(step);
-      std::swap(in_use, in_making);
-    }
-  }
-
- private:
-  struct Step {
-    std::int64_t first = 0;  // this and the next: the panels that are finished together
-    std::int64_t end = 0;
-    std::int64_t panel = 0;
-    std::int64_t chunk = 0;
-    int row = 0;
-  };
-
-  /// After the block's last step comes its first, which the next block is likely to start with.
-  [[nodiscard]] Step after(Step step) const {
-    if (++step.panel < step.end) return step;
-    step.panel = step.first;
-    if (++step.chunk < block_.chunks) return step;
-    step.chunk = 0;
-    if (++step.row < grid_.products()) return step;
-    const std::int64_t first = step.end < block_.end_panel ? step.end : block_.first_panel;
-    return {first, std::min(first + block_.blocking.outputs / width_, block_.end_panel), first};
-  }
-
-  [[nodiscard]] const float* filters_of(const Step& step) const {
-    const std::int64_t part = step.panel * block_.chunks + step.chunk;
-    return block_.filters + (block_.keeps_transformed ? (part * grid_.products() + step.row) *
-                                                            grid_.products() * block_.filters_plane
-                                                      : part * 9 * block_.chunk * width_);
-  }
-  [[nodiscard]] const float* tiles_of(const Step& step) const {
-    return block_.transformed + (grid_.point_of(step.row) * block_.chunks + step.chunk) *
-                                    grid_.points() * block_.transformed_plane;
-  }
   [[nodiscard]] std::int64_t step_for(std::int64_t floats, std::int64_t steps) const {
     return block_.blocking.prefetch ? std::min((floats + steps - 1) / steps, line) : 0;
   }
 
-  void take(const Step& step, const float* filters, float* in_making) {
-    const int count = grid_.products();
-    const Step next = after(step);
-    const float* const next_taps = filters_of(next);
-    const std::int64_t depth = block_.chunk;
-    const std::int64_t vectors = depth * block_.blocking.vectors;
-    const std::int64_t calls = count * groups_;
-    std::int64_t made = 0;
-    std::int64_t owed = 0;
-    Product product{.depth = depth, .adds = step.chunk > 0};
-    product.next_filters = {filters_of(after(next)), step_for(9 * width_, calls)};
-    const auto tiles_at = [&](int column) {
-      return column == count ? tiles_of(next)
-                             : tiles_of(step) + grid_.point_of(column) * block_.transformed_plane;
-    };
-    for (int column = 0; column < count; ++column) {
-      product.tiles = tiles_at(column);
-      product.to_next_tiles = tiles_at(column + 1) - product.tiles;
-      product.filters = filters + column * block_.filters_plane;
-      if (block_.keeps_transformed) {
-        product.next_filters = {
-            column + 1 == count ? next_taps : product.filters + block_.filters_plane,
-            step_for(width_, groups_)};
-      }
-      product.to = block_.products + (count * step.row + column) * block_.products_plane +
-                   (step.panel - step.first) * block_.products_panel;
-      product.factor = static_cast<float>(tables_.factors[step.row] * tables_.factors[column]);
-      for (std::int64_t group = 0; group < groups_; ++group) {
-        const float* const pixels = errands_.take(depth / 4 * pixels_step_);
-        product.pixels = pixels != nullptr ? Ahead{pixels, pixels_step_} : Ahead{product.tiles};
-        multiply_(product);
-        product.tiles += rows_ * depth;
-        product.to += rows_ * width_;
-        product.next_filters.at += depth * product.next_filters.step;
-        if (in_making == nullptr) continue;
-        const std::int64_t from = made;
-        for (owed += vectors; owed >= calls; owed -= calls) ++made;
-        tables_.transform(tables_.weights[next.row], next_taps + from * 9 * lanes, made - from,
-                          in_making + from * lanes, block_.filters_plane);
-      }
+  [[nodiscard]] const float* tiles_at(Position at, std::int64_t chunk) const {
+    const Grid grid = block_.grid;
+    return block_.transformed.start + block_.offset_of(chunk * block_.chunk) +
+           block_.plane_of(grid.point_of(at.row), grid.point_of(at.column)) *
+               block_.transformed.plane;
+  }
+
+  /// It moves `next_filters` on, and calls `meanwhile` after each group of tiles.
+  void run(Position at, std::int64_t panel, std::int64_t chunk, const float* filters,
+           const float* next_tiles, Ahead& next_filters, const auto& meanwhile) {
+    const std::int64_t vectors = block_.blocking.vectors;
+    Product product{
+        .tiles = tiles_at(at, chunk),
+        .filters = filters,
+        .to = block_.products.start +
+              (at.row * block_.grid.products() + at.column) * block_.products.plane,
+        .depth = block_.chunk,
+        .factor = static_cast<float>(tables_.factors[at.row] * tables_.factors[at.column]),
+        .adds = chunk > 0};
+    product.to_next_tiles = next_tiles - product.tiles;
+    for (std::int64_t v = 0; v < vectors; ++v)
+      product.offsets[v] = block_.offset_of(((panel - panels_.first) * vectors + v) * lanes);
+    for (std::int64_t left = groups_; left > 0; --left) {
+      const float* const pixels = errands_.take(product.depth / 4 * pixels_step_);
+      product.pixels = pixels != nullptr ? Ahead{pixels, pixels_step_} : Ahead{product.tiles};
+      product.next_filters = next_filters;
+      product.to_next_group = left > 1 ? block_.transformed.group : next_tiles - product.tiles;
+      multiply_(product);
+      product.tiles += block_.transformed.group;
+      product.to += block_.products.group;
+      next_filters.at += product.depth * next_filters.step;
+      meanwhile();
     }
   }
 
+ private:
   const WinogradBlock& block_;
-  Grid grid_;
   const GridTables& tables_;
+  Panels panels_;
   Errands& errands_;
-  std::int64_t rows_;
-  std::int64_t width_;
-  std::int64_t groups_;
+  std::int64_t groups_ = block_.groups();
   void (*multiply_)(const Product&);
   std::int64_t pixels_step_;
 };
 
-void multiply_panels_impl(const WinogradBlock& block, std::int64_t first, std::int64_t end,
-                          Errands& errands) {
-  Multiplier(block, errands).run(first, end);
+/// Filters that are kept transformed are taken a position at a time, as they lie in memory.
+void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errands) {
+  Multiplier multiplier(block, panels, errands);
+  const int side = block.grid.products();
+  const std::int64_t width = block.blocking.vectors * lanes;
+  const std::int64_t part = block.chunk * width;
+  const std::int64_t step = multiplier.step_for(width, block.groups());
+  const float* const start = block.filters + panels.first * block.chunks * part;
+  for (int position = 0; position < side * side; ++position) {
+    const int next = (position + 1) % (side * side);
+    const Position at{position / side, position % side};
+    const float* filters = start + position * block.filters_plane;
+    for (std::int64_t panel = panels.first; panel < panels.end; ++panel) {
+      for (std::int64_t chunk = 0; chunk < block.chunks; ++chunk, filters += part) {
+        const bool is_last = panel + 1 == panels.end && chunk + 1 == block.chunks;
+        Ahead next_filters{is_last ? start + next * block.filters_plane : filters + part, step};
+        multiplier.run(at, panel, chunk, filters,
+                       multiplier.tiles_at({next / side, next % side}, chunk), next_filters, [] {});
+      }
+    }
+  }
+}
+
+/// Other filters are taken in steps: one row of positions, of one chunk of one panel.
+struct Step {
+  /// After the block's last step comes its first, which the next block is likely to start with.
+  [[nodiscard]] Step after(const WinogradBlock& block) const {
+    if (panel + 1 < panels.end) return {panels, panel + 1, chunk, row};
+    if (chunk + 1 < block.chunks) return {panels, panels.first, chunk + 1, row};
+    if (row + 1 < block.grid.products()) return {panels, panels.first, 0, row + 1};
+    const std::int64_t first = panels.end < block.panels.end ? panels.end : block.panels.first;
+    const std::int64_t together = block.blocking.outputs / block.blocking.vectors / lanes;
+    return {{first, std::min(first + together, block.panels.end)}, first};
+  }
+  [[nodiscard]] const float* taps(const WinogradBlock& block) const {
+    return block.filters +
+           (panel * block.chunks + chunk) * 9 * block.chunk * block.blocking.vectors * lanes;
+  }
+
+  Panels panels;
+  std::int64_t panel = 0;
+  std::int64_t chunk = 0;
+  int row = 0;
+};
+
+/// During each step, the next one's filters are transformed, and the taps after those are fetched.
+void multiply_by_fresh(const WinogradBlock& block, Panels panels, Errands& errands) {
+  Multiplier multiplier(block, panels, errands);
+  const GridTables& tables = tables_of(block.grid);
+  const int side = block.grid.products();
+  const std::int64_t vectors = block.chunk * block.blocking.vectors;
+  const std::int64_t calls = side * block.groups();
+  float* in_use = block.fresh_filters;
+  float* in_making = in_use + side * block.filters_plane;
+  Step step{panels, panels.first};
+  tables.transform(tables.weights[0], step.taps(block), vectors, in_use, block.filters_plane);
+  for (std::int64_t left = side * block.chunks * (panels.end - panels.first); left > 0; --left) {
+    const Step next = step.after(block);
+    const float* const taps = next.taps(block);
+    Ahead later_taps{next.after(block).taps(block),
+                     multiplier.step_for(9 * block.blocking.vectors * lanes, calls)};
+    std::int64_t made = 0;
+    std::int64_t owed = 0;
+    const auto make_some = [&] {
+      if (left == 1) return;
+      const std::int64_t from = made;
+      for (owed += vectors; owed >= calls; owed -= calls) ++made;
+      tables.transform(tables.weights[next.row], taps + from * 9 * lanes, made - from,
+                       in_making + from * lanes, block.filters_plane);
+    };
+    for (int column = 0; column < side; ++column) {
+      const float* const next_tiles = column + 1 < side
+                                          ? multiplier.tiles_at({step.row, column + 1}, step.chunk)
+                                          : multiplier.tiles_at({next.row, 0}, next.chunk);
+      multiplier.run({step.row, column}, step.panel, step.chunk,
+                     in_use + column * block.filters_plane, next_tiles, later_taps, make_some);
+    }
+    step = next;
+    std::swap(in_use, in_making);
+  }
+}
+
+void multiply_panels_impl(const WinogradBlock& block, Panels panels, Errands& errands) {
+  (block.keeps_transformed ? multiply_by_kept : multiply_by_fresh)(block, panels, errands);
 }
 
 std::int64_t lanes_impl() {
@@ -292,9 +336,8 @@ HWY_EXPORT(multiply_panels_impl);
 HWY_EXPORT(transform_filters_impl);
 HWY_EXPORT(lanes_impl);
 
-void multiply_panels(const WinogradBlock& block, std::int64_t first, std::int64_t end,
-                     Errands& errands) {
-  HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, first, end, errands);
+void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands) {
+  HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, panels, errands);
 }
 
 void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,

@@ -18,7 +18,7 @@ namespace kernels::cpu::simd::HWY_NAMESPACE {
 /// One vector of outputs of one tile, transformed back along its rows: [row][x].
 template <Grid G>
 HWY_INLINE void rows_back(const float* products, std::int64_t plane, std::int64_t to_next_tile,
-                          float* to) {
+                          std::int64_t to_next_line, float* to) {
   constexpr int size = G.products();
   constexpr int side = G.results();
   HWY_UNROLL(1)
@@ -29,6 +29,7 @@ HWY_INLINE void rows_back(const float* products, std::int64_t plane, std::int64_
     for (int x = 0; x < size; ++x, products += plane) {
       m[x] = load(products);
       __builtin_prefetch(products + to_next_tile, 0, 2);
+      __builtin_prefetch(products + to_next_line, 0, 3);
     }
     transform_back<G>(m, o);
     HWY_UNROLL(12)
@@ -69,8 +70,8 @@ HWY_NOINLINE void store_some(Vector value, std::int64_t count, float* to) {
 
 /// With `Whole`, the tile lies inside the picture and its outputs fill their vectors.
 template <Grid G, bool Whole>
-void finish_tile(const WinogradBlock& block, const Target& target, std::int64_t number,
-                 std::int64_t first, std::int64_t end) {
+void finish_target(const WinogradBlock& block, const Target& target, std::int64_t number,
+                   std::int64_t first, std::int64_t end) {
   constexpr std::int64_t size = G.products();
   constexpr std::int64_t side = G.results();
   const float* const skip = block.operands->skip;
@@ -78,15 +79,12 @@ void finish_tile(const WinogradBlock& block, const Target& target, std::int64_t 
   const bool relu = block.operands->relu;
   const std::int64_t outputs = block.outputs;
   const auto [row, corner, inside] = target;
-  const std::int64_t width = block.blocking.vectors * lanes;
-  const float* panel = block.products + number * width;
-  for (std::int64_t k = first, in_panel = 0; k < end; k += lanes, in_panel += lanes) {
-    if (in_panel == width) {
-      in_panel = 0;
-      panel += block.products_panel;
-    }
+  const float* const products = block.tile_in(block.products, number);
+  const std::int64_t to_next_tile = block.tile_in(block.products, number + 1) - products;
+  for (std::int64_t k = first; k < end; k += lanes) {
     alignas(64) std::array<float, size * side * lanes> halfway;
-    rows_back<G>(panel + in_panel, block.products_plane, width, halfway.data());
+    rows_back<G>(products + block.offset_of(k - first), block.products.plane, to_next_tile,
+                 block.blocking.rows * line, halfway.data());
     const Vector bias = load(block.bias + k);
     const std::int64_t count = Whole ? lanes : std::min(lanes, end - k);
     float* const sums = block.sums + 3 * (k - first);
@@ -106,6 +104,7 @@ void finish_tile(const WinogradBlock& block, const Target& target, std::int64_t 
         const std::int64_t place = corner + y * row + x * outputs + k;
         Vector value = hn::Add(pixels[y], bias);
         __builtin_prefetch((skip != nullptr ? skip : result) + place + side * outputs, 1, 2);
+        __builtin_prefetch((skip != nullptr ? skip : result) + place + line, 1, 3);
         if (skip != nullptr)
           value =
               hn::Add(value, count == lanes ? load(skip + place) : load_some(skip + place, count));
@@ -123,17 +122,12 @@ void finish_tile(const WinogradBlock& block, const Target& target, std::int64_t 
   }
 }
 
-template <Grid G>
-void finish_tiles(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
+/// From the sums about a pivot, of the outputs from `first` up to `end`.
+void add_moments(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
   double pixels = 0;
-  for (std::int64_t number = 0; number < block.tiles; ++number) {
-    const Target target(block, Tile(block, number));
-    const std::int64_t area = target.inside.area();
-    const bool whole = area == std::int64_t{G.results()} * G.results() && end % lanes == 0;
-    (whole ? finish_tile<G, true> : finish_tile<G, false>)(block, target, number, first, end);
-    pixels += static_cast<double>(area);
-  }
-  for (std::int64_t k = 0; block.moments != nullptr && k < end - first; ++k) {
+  for (std::int64_t number = 0; number < block.tiles; ++number)
+    pixels += static_cast<double>(Target(block, Tile(block, number)).inside.area());
+  for (std::int64_t k = 0; k < end - first; ++k) {
     const float* const sums = block.sums + k / lanes * 3 * lanes + k % lanes;
     const double pivot = sums[0];
     block.moments[2 * (first + k)] += sums[lanes] + pixels * pivot;
@@ -142,10 +136,18 @@ void finish_tiles(const WinogradBlock& block, std::int64_t first, std::int64_t e
   }
 }
 
-void finish_panels_impl(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
+void finish_tile_impl(const WinogradBlock& block, Panels panels, std::int64_t number) {
   const std::int64_t width = block.blocking.vectors * lanes;
-  auto* const finish = with_constant(block.grid, []<Grid G>() { return &finish_tiles<G>; });
-  finish(block, first * width, std::min(end * width, block.outputs));
+  const std::int64_t first = panels.first * width;
+  const std::int64_t end = std::min(panels.end * width, block.outputs);
+  const Target target(block, Tile(block, number));
+  const std::int64_t side = block.grid.results();
+  const bool whole = target.inside == Extent{side, side} && end % lanes == 0;
+  auto* const finish = with_constant(block.grid, [&]<Grid G>() {
+    return whole ? &finish_target<G, true> : &finish_target<G, false>;
+  });
+  finish(block, target, number, first, end);
+  if (block.moments != nullptr && number + 1 == block.tiles) add_moments(block, first, end);
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE
@@ -154,10 +156,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kernels::cpu::simd {
 
-HWY_EXPORT(finish_panels_impl);
+HWY_EXPORT(finish_tile_impl);
 
-void finish_panels(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
-  HWY_DYNAMIC_DISPATCH(finish_panels_impl)(block, first, end);
+void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number) {
+  HWY_DYNAMIC_DISPATCH(finish_tile_impl)(block, panels, number);
 }
 
 }  // namespace kernels::cpu::simd

@@ -36,22 +36,24 @@ struct Patch {
 
 /// `to` is where the tile's first line of inputs goes, in the first plane.
 template <Grid G, bool Scales, Activation Kind>
-void transform_tile(const WinogradBlock& block, const Patch& patch, bool continues, float* to) {
+void transform_patch(const WinogradBlock& block, const Patch& patch, bool continues, float* to) {
   constexpr std::int64_t size = G.points();
   const std::int64_t channels = block.operands->shape.channels;
-  const std::int64_t plane = block.transformed_plane;
-  const std::int64_t row_stride = block.chunks * size * plane;
+  const std::int64_t plane = block.transformed.plane;
   const std::int64_t line_stride = block.blocking.rows * line;
-  const std::int64_t chunk = block.chunk;
+  std::array<std::int64_t, size> planes_down{};
+  for (int y = 0; y < size; ++y) planes_down[y] = block.plane_of(y, 0) * plane;
+  const std::int64_t gap = (block.plane_of(0, Grid::first_unshared) - Grid::first_unshared) * plane;
   const float* const source = block.operands->source;
   const float* const statistics = block.operands->statistics;
   float* const shared = block.columns;
-  const std::array rows = patch.rows;
-  for (std::int64_t c = 0, in_chunk = 0; c < channels; c += lanes, in_chunk += lanes) {
-    if (in_chunk == chunk) {
-      in_chunk = 0;
-      to += size * plane;
-    }
+  std::array<std::int64_t, size> rows{};
+  bool pads = false;
+  for (int y = 0; y < size; ++y) {
+    rows[y] = std::max<std::int64_t>(patch.rows[y], 0);
+    pads = pads || patch.rows[y] < 0;
+  }
+  for (std::int64_t c = 0; c < channels; c += lanes) {
     const Vector scale = Scales ? load(statistics + c) : hn::Zero(Floats());
     const Vector shift = Scales ? load(statistics + channels + c) : hn::Zero(Floats());
     float* const early = shared + c * 2 * size;
@@ -61,23 +63,32 @@ void transform_tile(const WinogradBlock& block, const Patch& patch, bool continu
     };
     Vector d[size];
     Vector t[size];
+    float* const place = to + block.offset_of(c);
     HWY_UNROLL(1)
     for (std::int64_t x = continues ? 2 : 0; x < size; ++x) {
       const std::int64_t column = patch.columns[x];
+      const float* const pixels = source + std::max<std::int64_t>(column, 0) + c;
       HWY_UNROLL(10)
       for (int y = 0; y < size; ++y) {
-        d[y] = hn::Zero(Floats());
-        if (HWY_UNLIKELY((rows[y] | column) < 0)) continue;
-        const float* const pixel = source + column + c + rows[y];
-        __builtin_prefetch(pixel + G.side * channels, 0, 2);
-        d[y] = load(pixel);
-        if constexpr (Scales) d[y] = activated<Kind>(hn::MulAdd(d[y], scale, shift));
+        __builtin_prefetch(pixels + rows[y] + G.side * channels, 0, 2);
+        __builtin_prefetch(pixels + rows[y] + line, 0, 3);
+        d[y] = load(pixels + rows[y]);
+        if constexpr (Scales) d[y] = hn::MulAdd(d[y], scale, shift);
+      }
+      if constexpr (Kind == Activation::silu) {
+        apply_silu<size / 2>(d);
+        apply_silu<size / 2>(d + size / 2);
+      }
+      if (HWY_UNLIKELY(pads || column < 0)) {
+        HWY_UNROLL(10)
+        for (int y = 0; y < size; ++y) {
+          if ((patch.rows[y] | column) < 0) d[y] = hn::Zero(Floats());
+        }
       }
       transform_source<G>(d, t);
       HWY_UNROLL(10)
       for (int y = 0; y < size; ++y) store(t[y], column_at(x) + y * lanes);
     }
-    float* const place = to + in_chunk / line * line_stride + in_chunk % line;
     HWY_UNROLL(1)
     for (int y = 0; y < size; ++y) {
       HWY_UNROLL(10)
@@ -85,9 +96,10 @@ void transform_tile(const WinogradBlock& block, const Patch& patch, bool continu
       store(d[G.side], column_at(0) + y * lanes);
       store(d[G.side + 1], column_at(1) + y * lanes);
       transform_source<G>(d, t);
-      float* slot = place + y * row_stride;
+      float* slot = place + planes_down[y];
       HWY_UNROLL(10)
       for (int x = 0; x < size; ++x, slot += plane) {
+        if (x == Grid::first_unshared) slot += gap;
         store(t[x], slot);
         __builtin_prefetch(slot + line_stride, 1, 3);
       }
@@ -97,21 +109,18 @@ void transform_tile(const WinogradBlock& block, const Patch& patch, bool continu
 
 template <Grid G>
 auto* transform_for(const Winograd::Operands& operands) {
-  if (operands.statistics == nullptr) return &transform_tile<G, false, Activation::none>;
-  return operands.silu ? &transform_tile<G, true, Activation::silu>
-                       : &transform_tile<G, true, Activation::none>;
+  if (operands.statistics == nullptr) return &transform_patch<G, false, Activation::none>;
+  return operands.silu ? &transform_patch<G, true, Activation::silu>
+                       : &transform_patch<G, true, Activation::none>;
 }
 
-void transform_tiles_impl(const WinogradBlock& block) {
+void transform_tile_impl(const WinogradBlock& block, std::int64_t number) {
   auto* const one = with_constant(
       block.grid, [&]<Grid G>() { return transform_for<Grid{G.side}>(*block.operands); });
-  const std::int64_t rows = block.blocking.rows;
   // The last group's spare rows must not hold subnormals, which are slow, so they repeat a tile.
-  for (std::int64_t number = 0; number < block.tiles || number % rows != 0; ++number) {
-    const Tile tile(block, std::min(number, block.tiles - 1));
-    one(block, Patch(block, tile), number > 0 && tile.left > 0,
-        block.transformed + number / rows * rows * block.chunk + number % rows * line);
-  }
+  const Tile tile(block, std::min(number, block.tiles - 1));
+  one(block, Patch(block, tile), number > 0 && tile.left > 0,
+      block.tile_in(block.transformed, number));
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE
@@ -120,10 +129,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kernels::cpu::simd {
 
-HWY_EXPORT(transform_tiles_impl);
+HWY_EXPORT(transform_tile_impl);
 
-void transform_tiles(const WinogradBlock& block) {
-  HWY_DYNAMIC_DISPATCH(transform_tiles_impl)(block);
+void transform_tile(const WinogradBlock& block, std::int64_t number) {
+  HWY_DYNAMIC_DISPATCH(transform_tile_impl)(block, number);
 }
 
 }  // namespace kernels::cpu::simd

@@ -6,8 +6,9 @@
 #include "conv2d/problem.hpp"
 #include "kernels/cpu/call.hpp"
 #include "kernels/cpu/kernels.hpp"
+#include "kernels/cpu/simd.hpp"
 #include "kernels/cpu/threads.hpp"
-#include "kernels/cpu/winograd_block.hpp"
+#include "kernels/cpu/winograd.hpp"
 #include "kernels/folding.hpp"
 
 namespace conv2d {

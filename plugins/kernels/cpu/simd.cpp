@@ -171,6 +171,10 @@ void running_softmax_impl(float* scores, std::size_t keys, float* top, float* to
   }
 }
 
+std::int64_t lanes_impl() {
+  return HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? 0 : lanes;
+}
+
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -183,6 +187,7 @@ HWY_EXPORT(moments_impl);
 HWY_EXPORT(scale_and_activate_impl);
 HWY_EXPORT(panel_product_impl);
 HWY_EXPORT(running_softmax_impl);
+HWY_EXPORT(lanes_impl);
 
 void widen(const void* from, Dtype dtype, std::size_t count, float* to) {
   HWY_DYNAMIC_DISPATCH(widen_impl)(from, dtype, count, to);
@@ -210,6 +215,8 @@ void running_softmax(float* scores, std::size_t keys, float* top, float* total, 
                      std::size_t channels) {
   HWY_DYNAMIC_DISPATCH(running_softmax_impl)(scores, keys, top, total, mixed, channels);
 }
+
+std::int64_t useful_lanes() { return HWY_DYNAMIC_DISPATCH(lanes_impl)(); }
 
 }  // namespace kernels::cpu::simd
 #endif

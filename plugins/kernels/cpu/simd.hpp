@@ -10,6 +10,10 @@ namespace kernels::cpu::simd {
 
 /// No vector is wider than this many floats.
 inline constexpr std::size_t widest = 16;
+inline constexpr auto line = static_cast<std::int64_t>(widest);  ///< floats in a cache line
+
+/// Floats in a vector; 0 where the processor has only the portable form of the kernel.
+std::int64_t useful_lanes();
 
 /// What overflows becomes infinite.
 void widen(const void* from, Dtype dtype, std::size_t count, float* to);

@@ -7,14 +7,10 @@
 
 #include "kernels/cpu/simd.hpp"
 #include "kernels/cpu/winograd.hpp"
-#include "kernels/cpu/winograd_grid.hpp"
 
 namespace kernels::cpu::simd {
 
-inline constexpr auto line = static_cast<std::int64_t>(widest);  ///< floats in a cache line
-
-/// [plane][group of tiles][line of channels][tile][channel]. Strides are in floats, and planes are
-/// padded so that they fall in different cache sets.
+/// [plane][group of tiles][line of channels][tile][channel]. Strides are in floats.
 struct Planes {
   float* start = nullptr;
   std::int64_t plane = 0;
@@ -42,6 +38,8 @@ struct WinogradBlock {
     return channel / line * blocking.rows * line + channel % line;
   }
   [[nodiscard]] std::int64_t groups() const { return (tiles + blocking.rows - 1) / blocking.rows; }
+  /// Tiles are multiplied in pairs, so there may be a spare one.
+  [[nodiscard]] std::int64_t even_tiles() const { return tiles + tiles % 2; }
 
   const Winograd::Operands* operands = nullptr;
   Blocking blocking;
@@ -69,7 +67,7 @@ struct WinogradBlock {
   float* fresh_filters = nullptr;  ///< [2][column][input][output]: in use, and in the making
   Planes products;                 ///< of the panels that are finished together
   float* sums = nullptr;           ///< [3][output of the block]: a pivot, and moments about it
-  double* moments = nullptr;       ///< [output][2], which it adds to; or null
+  double* moments = nullptr;       ///< [output][2], which it adds to if the operands ask
 };
 
 /// Where a tile lies, in the source's pixels.
@@ -115,7 +113,7 @@ class Errands {
   std::int64_t floats_ = 0;
 };
 
-/// Tiles are taken in order, up to the end of the last group.
+/// Tiles are taken in order, with the spare one.
 void transform_tile(const WinogradBlock& block, std::int64_t number);
 void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands);
 /// Tiles are taken in order.
@@ -124,8 +122,5 @@ void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number)
 /// One row of products of one chunk of one panel, of so many vectors, from its taps.
 void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,
                        std::int64_t plane);
-
-/// Floats in a vector; 0 where the processor has only the portable form of the kernel.
-std::int64_t useful_lanes();
 
 }  // namespace kernels::cpu::simd

@@ -18,9 +18,7 @@ struct Grid {
   static constexpr int first_paired = 2;
   static constexpr int first_unshared = 3;  ///< of the points that an upsampling uses twice
   static constexpr int longest_side = 8;
-  static constexpr int longest_upsampled_side = 6;
-  static constexpr int most_points = longest_side + 2;
-  static constexpr int most_products = 2 * longest_upsampled_side + 1;
+  static constexpr int most_points = longest_side + 2;  ///< and products
 
   [[nodiscard]] constexpr int points() const { return side + 2; }
   [[nodiscard]] constexpr int pairs() const { return side / 2; }
@@ -77,7 +75,7 @@ struct Grid {
     return 1 / (2 * x * value * (product < points() ? x : 1));
   }
 
-  int side = 4;  ///< even
+  int side = 4;  ///< 4, 6 or 8; or if it upsamples, 2 or 4
   bool upsamples = false;
 };
 
@@ -86,8 +84,7 @@ template <typename Use>
 auto with_constant(Grid grid, Use use) {
   if (grid.upsamples) {
     if (grid.side == 2) return use.template operator()<Grid{2, true}>();
-    if (grid.side == 4) return use.template operator()<Grid{4, true}>();
-    return use.template operator()<Grid{6, true}>();
+    return use.template operator()<Grid{4, true}>();
   }
   if (grid.side == 4) return use.template operator()<Grid{4}>();
   if (grid.side == 6) return use.template operator()<Grid{6}>();

@@ -10,159 +10,16 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/winograd_products.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-#include "kernels/cpu/winograd_transforms-inl.hpp"
+#include "kernels/cpu/winograd_filters-inl.hpp"
+#include "kernels/cpu/winograd_multiply-inl.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// A row's share of each row of taps.
-using RowWeights = std::array<float, 3>;
-
-template <Grid G>
-void transform_row(const RowWeights& weights, const float* taps, std::int64_t vectors, float* to,
-                   std::int64_t plane) {
-  constexpr int size = G.products();
-  const auto [top, middle, bottom] = weights;
-  for (; vectors > 0; --vectors, taps += 9 * lanes, to += lanes) {
-    Vector row[3];
-    HWY_UNROLL(3)
-    for (int x = 0; x < 3; ++x) {
-      row[x] = hn::Mul(hn::Set(Floats(), top), load(taps + x * lanes));
-      row[x] = times_plus(middle, load(taps + (3 + x) * lanes), row[x]);
-      row[x] = times_plus(bottom, load(taps + (6 + x) * lanes), row[x]);
-    }
-    Vector values[size];
-    transform_taps<G>(row[0], row[1], row[2], values);
-    HWY_UNROLL(13)
-    for (int x = 0; x < size; ++x) store(values[x], to + x * plane);
-  }
-}
-
-/// A grid's numbers, for loops that are not compiled for each grid.
-struct GridTables {
-  template <Grid G>
-  static constexpr GridTables of() {
-    GridTables rows{&transform_row<G>};
-    for (int row = 0; row < G.products(); ++row) {
-      for (int y = 0; y < 3; ++y)
-        rows.weights.at(row).at(y) = static_cast<float>(G.taps(row).at(y));
-      rows.factors.at(row) = G.factor(row);
-    }
-    return rows;
-  }
-
-  decltype(&transform_row<Grid{}>) transform;
-  std::array<RowWeights, Grid::most_products> weights{};
-  std::array<double, Grid::most_products> factors{};
-};
-
-const GridTables& tables_of(Grid grid) {
-  return *with_constant(grid, []<Grid G>() {
-    static constexpr GridTables rows = GridTables::of<G>();
-    return &rows;
-  });
-}
-
 void transform_filters_impl(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,
                             std::int64_t plane) {
   tables_of(grid).transform(tables_of(grid).weights[row], taps, vectors, to, plane);
-}
-
-/// A stream that is fetched, `step` floats at a time.
-struct Ahead {
-  const float* at = nullptr;
-  std::int64_t step = 0;
-};
-
-/// One group of tiles, by one chunk of one panel, at one position.
-struct Product {
-  const float* tiles = nullptr;
-  const float* filters = nullptr;
-  float* to = nullptr;
-  std::array<std::int64_t, 4> offsets{};  ///< of each vector of outputs, from `to`
-  std::int64_t depth = 0;
-  float factor = 1;
-  bool adds = false;
-  std::ptrdiff_t to_next_tiles = 0;  ///< of the next position
-  std::ptrdiff_t to_next_group = 0;
-  Ahead next_filters;  ///< a step for each input
-  Ahead pixels;        ///< a step for every fourth
-};
-
-/// Rounding errors grow with the length of a sum, so longer ones are made in parts.
-constexpr std::int64_t longest_sum = 64;
-
-template <int Rows, int Vectors>
-void multiply(const Product& product) {
-  const float* a = product.tiles;
-  const float* b = product.filters;
-  auto [filters, filters_step] = product.next_filters;
-  auto [pixels, pixels_step] = product.pixels;
-  const std::ptrdiff_t to_next = product.to_next_tiles;
-  const std::ptrdiff_t to_group = product.to_next_group;
-  const float* unfetched = product.to + product.offsets[0];
-  const float* const last_sums = product.to + product.offsets[Vectors - 1];
-  for (std::int64_t done = 0; done < product.depth; done += longest_sum) {
-    Vector sums[Rows][Vectors];
-    HWY_UNROLL(24)
-    for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = hn::Zero(Floats());
-    const float* const end = a + Rows * std::min(product.depth - done, longest_sum);
-    for (; a != end; a += (Rows - 1) * line) {
-      HWY_UNROLL(12)
-      for (int r = 0; r < Rows; ++r) {
-        __builtin_prefetch(a + to_next + r * line, 0, 2);
-        __builtin_prefetch(a + to_group + r * line, 0, 3);
-      }
-      if (unfetched <= last_sums) {
-        HWY_UNROLL(12)
-        for (int r = 0; r < Rows; ++r, unfetched += line) __builtin_prefetch(unfetched, 1, 3);
-      }
-      HWY_UNROLL(1)
-      for (const float* const line_end = a + line; a != line_end;
-           pixels += pixels_step, filters += 4 * filters_step) {
-        __builtin_prefetch(pixels, 0, 2);
-        HWY_UNROLL(4)
-        for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes) {
-          if (k % (lanes == line ? 2 : 4) == 0)
-            __builtin_prefetch(filters + k * filters_step, 0, 2);
-          Vector filter[Vectors];
-          HWY_UNROLL(4)
-          for (int v = 0; v < Vectors; ++v) filter[v] = load(b + v * lanes);
-          HWY_UNROLL(12)
-          for (int r = 0; r < Rows; ++r) {
-            const Vector value = hn::Set(Floats(), a[r * line]);
-            HWY_UNROLL(4)
-            for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, filter[v], sums[r][v]);
-          }
-        }
-      }
-    }
-    float* to[Vectors];
-    HWY_UNROLL(4)
-    for (int v = 0; v < Vectors; ++v) to[v] = product.to + product.offsets[v];
-    const Vector factor = hn::Set(Floats(), product.factor);
-    if (product.adds || done > 0) {
-      HWY_UNROLL(24)
-      for (int i = 0; i < Rows * Vectors; ++i) {
-        float* const place = to[i / Rows] + i % Rows * line;
-        store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(place)), place);
-      }
-    } else {
-      HWY_UNROLL(24)
-      for (int i = 0; i < Rows * Vectors; ++i)
-        store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line);
-    }
-  }
-}
-
-template <int Rows>
-auto* multiply_for(std::int64_t vectors) {
-  if constexpr (Rows <= 6) {
-    if (vectors == 4) return &multiply<Rows, 4>;
-    if (vectors == 3) return &multiply<Rows, 3>;
-  }
-  return vectors == 2 ? &multiply<Rows, 2> : &multiply<Rows, 1>;
 }
 
 /// A position is a row and a column of products.
@@ -179,10 +36,9 @@ class Multiplier {
         tables_(tables_of(block.grid)),
         panels_(panels),
         errands_(errands),
-        multiply_(block.blocking.rows == 4   ? multiply_for<4>(block.blocking.vectors)
-                  : block.blocking.rows == 6 ? multiply_for<6>(block.blocking.vectors)
-                  : block.blocking.rows == 8 ? multiply_for<8>(block.blocking.vectors)
-                                             : multiply_for<12>(block.blocking.vectors)),
+        multiply_(multiply_for(block.blocking.rows, block.blocking.vectors)),
+        multiply_last_(multiply_for(block.even_tiles() - (groups_ - 1) * block.blocking.rows,
+                                    block.blocking.vectors)),
         pixels_step_(step_for(errands.floats(), (block.panels.end - block.panels.first) *
                                                     block.grid.positions() * block.groups() *
                                                     block.chunks * block.chunk / 4)) {}
@@ -208,6 +64,7 @@ class Multiplier {
         .to = block_.products.start +
               (at.row * block_.grid.products() + at.column) * block_.products.plane,
         .depth = block_.chunk,
+        .line_stride = block_.offset_of(line),
         .factor = static_cast<float>(tables_.factors[at.row] * tables_.factors[at.column]),
         .adds = chunk > 0};
     product.to_next_tiles = next_tiles - product.tiles;
@@ -218,7 +75,7 @@ class Multiplier {
       product.pixels = pixels != nullptr ? Ahead{pixels, pixels_step_} : Ahead{product.tiles};
       product.next_filters = next_filters;
       product.to_next_group = left > 1 ? block_.transformed.group : next_tiles - product.tiles;
-      multiply_(product);
+      (left > 1 ? multiply_ : multiply_last_)(product);
       product.tiles += block_.transformed.group;
       product.to += block_.products.group;
       next_filters.at += product.depth * next_filters.step;
@@ -232,7 +89,8 @@ class Multiplier {
   Panels panels_;
   Errands& errands_;
   std::int64_t groups_ = block_.groups();
-  void (*multiply_)(const Product&);
+  Multiply multiply_;
+  Multiply multiply_last_;
   std::int64_t pixels_step_;
 };
 
@@ -322,10 +180,6 @@ void multiply_panels_impl(const WinogradBlock& block, Panels panels, Errands& er
   (block.keeps_transformed ? multiply_by_kept : multiply_by_fresh)(block, panels, errands);
 }
 
-std::int64_t lanes_impl() {
-  return HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? 0 : lanes;
-}
-
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -334,7 +188,6 @@ namespace kernels::cpu::simd {
 
 HWY_EXPORT(multiply_panels_impl);
 HWY_EXPORT(transform_filters_impl);
-HWY_EXPORT(lanes_impl);
 
 void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands) {
   HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, panels, errands);
@@ -344,8 +197,6 @@ void transform_filters(Grid grid, const float* taps, int row, std::int64_t vecto
                        std::int64_t plane) {
   HWY_DYNAMIC_DISPATCH(transform_filters_impl)(grid, taps, row, vectors, to, plane);
 }
-
-std::int64_t useful_lanes() { return HWY_DYNAMIC_DISPATCH(lanes_impl)(); }
 
 }  // namespace kernels::cpu::simd
 #endif

@@ -25,14 +25,14 @@ HWY_INLINE void rows_back(const float* products, std::int64_t plane, std::int64_
   for (int y = 0; y < size; ++y) {
     Vector m[size];
     Vector o[side];
-    HWY_UNROLL(13)
+    HWY_UNROLL(10)
     for (int x = 0; x < size; ++x, products += plane) {
       m[x] = load(products);
       __builtin_prefetch(products + to_next_tile, 0, 2);
       __builtin_prefetch(products + to_next_line, 0, 3);
     }
     transform_back<G>(m, o);
-    HWY_UNROLL(12)
+    HWY_UNROLL(8)
     for (int x = 0; x < side; ++x, to += lanes) store(o[x], to);
   }
 }
@@ -95,10 +95,10 @@ void finish_target(const WinogradBlock& block, const Target& target, std::int64_
     for (std::int64_t x = 0; x < inside.width; ++x) {
       Vector m[size];
       Vector pixels[side];
-      HWY_UNROLL(13)
+      HWY_UNROLL(10)
       for (std::int64_t y = 0; y < size; ++y) m[y] = load(&halfway[(y * side + x) * lanes]);
       transform_back<G>(m, pixels);
-      HWY_UNROLL(12)
+      HWY_UNROLL(8)
       for (int y = 0; y < side; ++y) {
         if (!Whole && y >= inside.height) continue;
         const std::int64_t place = corner + y * row + x * outputs + k;
@@ -147,7 +147,8 @@ void finish_tile_impl(const WinogradBlock& block, Panels panels, std::int64_t nu
     return whole ? &finish_target<G, true> : &finish_target<G, false>;
   });
   finish(block, target, number, first, end);
-  if (block.moments != nullptr && number + 1 == block.tiles) add_moments(block, first, end);
+  if (block.operands->moments != nullptr && number + 1 == block.tiles)
+    add_moments(block, first, end);
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE

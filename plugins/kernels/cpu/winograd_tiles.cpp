@@ -117,7 +117,7 @@ auto* transform_for(const Winograd::Operands& operands) {
 void transform_tile_impl(const WinogradBlock& block, std::int64_t number) {
   auto* const one = with_constant(
       block.grid, [&]<Grid G>() { return transform_for<Grid{G.side}>(*block.operands); });
-  // The last group's spare rows must not hold subnormals, which are slow, so they repeat a tile.
+  // A spare row must not hold subnormals, which are slow, so it repeats a tile.
   const Tile tile(block, std::min(number, block.tiles - 1));
   one(block, Patch(block, tile), number > 0 && tile.left > 0,
       block.tile_in(block.transformed, number));

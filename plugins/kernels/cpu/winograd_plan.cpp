@@ -1,0 +1,128 @@
+#include "kernels/cpu/winograd_plan.hpp"
+
+#include <algorithm>
+
+#include "kernels/cpu/simd.hpp"
+
+namespace kernels::cpu {
+namespace {
+
+using simd::Grid;
+using simd::line;
+
+// Of an input and an output, in filters that are kept transformed.
+constexpr std::int64_t most_kept_pairs = 65536;
+
+Grid grid_of(int side, bool upsamples) {
+  if (!upsamples) return {side};
+  return {side == 4 ? 2 : 4, true};
+}
+
+/// Of the tiles that cost least. Plain ones of 8x8 have five times the rounding error of 6x6, and
+/// with small filters their transforms eat up what their products save.
+int best_side(Shape source, bool upsamples, bool has_small_filters) {
+  const auto cost = [&](int side) {
+    const Grid grid = grid_of(side, upsamples);
+    return grid.positions() *
+           (round_up(tiles_in(source, grid.side), 2) + 2 * WinogradPlan::filters_cost);
+  };
+  return std::min({4, 6, has_small_filters ? 6 : 8},
+                  [&](int a, int b) { return cost(a) < cost(b); });
+}
+
+Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsamples) {
+  const std::int64_t lanes = simd::useful_lanes();
+  const std::int64_t pairs = source.channels * outputs;
+  const bool keeps = pairs <= most_kept_pairs;
+  const int side = given.side > 0 ? given.side : best_side(source, upsamples, keeps);
+  if (keeps) given.side = side;
+  // AVX2 has 16 registers, and the others 32.
+  if (given.vectors == 0) {
+    given.vectors =
+        std::min<std::int64_t>(lanes == 8 || given.rows > 6 ? 2 : 4, parts_of(outputs, lanes));
+  }
+  if (given.rows == 0) given.rows = given.vectors == 1 ? 12 : 6;
+  if (given.outputs == 0) given.outputs = keeps ? outputs : 128;
+  given.outputs = round_up(std::min(given.outputs, outputs), given.vectors * lanes);
+  // Larger filters cost more, so more tiles must share each use of them, as far as the memory for
+  // those tiles stays modest.
+  const std::int64_t points = grid_of(side, upsamples).points();
+  const std::int64_t room = (6 << 20) / (source.channels * points * points);
+  if (given.tiles == 0)
+    given.tiles = pairs <= 8192 ? 12 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
+  return given;
+}
+
+/// It divides the inputs, and lets a panel's filters for one position stay in the nearest cache.
+std::int64_t chunk_for(std::int64_t inputs, std::int64_t width) {
+  std::int64_t chunk = round_up(4096 / width, line);
+  while (inputs % chunk != 0) chunk -= line;
+  return chunk;
+}
+
+}  // namespace
+
+Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::string& prefix) {
+  const auto number = [&](const char* name) -> std::int64_t {
+    const std::string key = prefix + name;
+    return !given.has(key) || given.is(key, "auto") ? 0 : given.integer(key);
+  };
+  const Blocking blocking{number("block_tiles"),
+                          number("block_outputs"),
+                          number("register_rows"),
+                          number("register_vectors"),
+                          !given.has(prefix + "prefetch") || given.flag(prefix + "prefetch"),
+                          static_cast<int>(number("tile_side"))};
+  if (blocking.side % 2 != 0)
+    throw decodebench::plugin::Invalid("tile_side", "tile_side is 4, 6 or 8");
+  if (!has_register_block(blocking.rows > 0 ? blocking.rows : 6,
+                          std::max<std::int64_t>(blocking.vectors, 1))) {
+    throw decodebench::plugin::Invalid(
+        "register_rows", "register_rows is 4 or 6, or with at most 2 vectors 8 or 12");
+  }
+  return blocking;
+}
+
+bool has_register_block(std::int64_t rows, std::int64_t vectors) {
+  return vectors >= 1 &&
+         (rows == 4 || rows == 6 ? vectors <= 4 : (rows == 8 || rows == 12) && vectors <= 2);
+}
+
+bool winograd_takes(std::int64_t in_channels) {
+  return simd::useful_lanes() > 0 && in_channels % line == 0;
+}
+
+bool winograd_gains(std::int64_t in_channels, Shape result) {
+  // Small filters stay in the cache, and large ones are fetched as they were given.
+  const std::int64_t pairs = in_channels * result.channels;
+  const std::int64_t least = pairs <= 16384 ? 4 : pairs <= most_kept_pairs ? 24 : 6;
+  return winograd_takes(in_channels) && tiles_in(result, 4) >= least;
+}
+
+WinogradPlan::WinogradPlan(Shape usual, std::int64_t out_channels, bool after_upsampling,
+                           Blocking given)
+    : inputs(usual.channels),
+      outputs(out_channels),
+      upsamples(after_upsampling),
+      keeps_transformed(inputs * outputs <= most_kept_pairs),
+      blocking(completed(given, usual, outputs, upsamples)),
+      width(blocking.vectors * simd::useful_lanes()),
+      panels(parts_of(outputs, width)),
+      chunk(chunk_for(inputs, width)) {}
+
+Grid WinogradPlan::grid_for(Shape source) const {
+  return grid_of(blocking.side > 0 ? blocking.side : best_side(source, upsamples, false),
+                 upsamples);
+}
+
+std::int64_t WinogradPlan::filters_plane() const {
+  return spread(keeps_transformed ? inputs * panels * width : chunk * width);
+}
+
+std::int64_t spread(std::int64_t floats) { return (parts_of(floats, line) | 1) * line; }
+
+std::int64_t tiles_in(Shape shape, std::int64_t side) {
+  return shape.images * parts_of(shape.extent.height, side) * parts_of(shape.extent.width, side);
+}
+
+}  // namespace kernels::cpu

@@ -1,0 +1,44 @@
+// How a Winograd layer's work on one source is dealt out, and each thread's scratch. An item of
+// work is one block of tiles, for one part of the outputs.
+#pragma once
+
+#include "kernels/cpu/winograd_block.hpp"
+
+namespace kernels::cpu {
+
+class WinogradSplit {
+ public:
+  WinogradSplit(const WinogradPlan& plan, Shape source, std::int64_t threads);
+
+  [[nodiscard]] std::int64_t items() const { return blocks_ * parts_; }
+  [[nodiscard]] std::int64_t floats_for_each_thread() const { return floats_; }
+  /// The busiest thread's products over the mean, if all threads are equally fast.
+  [[nodiscard]] double imbalance() const;
+
+  /// A block with its sizes and its scratch. It lacks its operands, filters and bias.
+  [[nodiscard]] simd::WinogradBlock block_in(float* scratch) const;
+  [[nodiscard]] simd::WinogradBlock placed(simd::WinogradBlock block, std::int64_t item) const;
+
+ private:
+  /// Blocks are cut between multiples of this many tiles.
+  [[nodiscard]] std::int64_t unit_for(std::int64_t blocks) const;
+  [[nodiscard]] std::int64_t most_tiles_for(std::int64_t blocks) const;
+  void choose_items(const WinogradPlan& plan);
+  void lay_out(const WinogradPlan& plan);
+
+  simd::WinogradBlock sizes_;
+  std::int64_t threads_;
+  std::int64_t panels_;
+  std::int64_t tiles_;
+  std::int64_t blocks_ = 0;
+  std::int64_t parts_ = 0;
+  // Offsets in floats. The moments come first.
+  std::int64_t sums_ = 0;
+  std::int64_t columns_ = 0;
+  std::int64_t fresh_filters_ = 0;
+  std::int64_t products_ = 0;
+  std::int64_t transformed_ = 0;
+  std::int64_t floats_ = 0;
+};
+
+}  // namespace kernels::cpu

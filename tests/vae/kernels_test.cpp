@@ -219,7 +219,8 @@ TEST(Kernels, SdsSmallestLayersSplitEvenlySixteenWays) {
   omp_set_num_threads(16);
   EXPECT_LT(smallest.imbalance(source), 1.1);
   EXPECT_LT(smallest.imbalance({512, {128, 128}}), 1.1);
-  EXPECT_GT(smallest.imbalance({512, {6, 6}}), 2);
+  // Four tiles are one block, and there are not panels enough for all the threads.
+  EXPECT_GE(smallest.imbalance({512, {6, 6}}), 2);
   omp_set_num_threads(threads);
 }
 

@@ -184,7 +184,8 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
   winograd.run({x.values.data(), input.shape, statistics.data(), true, false, y.values.data(), true,
                 y.values.data(), moments.data()},
                scratch.data());
-  EXPECT_LT(y.worst_difference(want), 2e-4);
+  // Plain tiles of 8x8 have two more points, and several times the rounding error.
+  EXPECT_LT(y.worst_difference(want), blocking.side == 8 && !upsamples ? 4e-4 : 2e-4);
   const std::span<const float> last = std::span(want.values).last(want.shape.extent.area());
   EXPECT_NEAR(moments[2 * outputs - 2], std::accumulate(last.begin(), last.end(), 0.0), 0.02);
   EXPECT_NEAR(moments.back(), std::inner_product(last.begin(), last.end(), last.begin(), 0.0), 0.1);
@@ -196,7 +197,7 @@ TEST(Kernels, WinogradIsRightInEveryBlockingAndInstructionSet) {
     hwy::SetSupportedTargetsForTest(target);
     for (int shape = 0; winograd_takes(32) && shape < 52; ++shape) {
       const Blocking blocking{shape % 3 * 7L, shape % 5 * 16L, shape / 4,
-                              shape % 4 + 1,  shape % 2 == 0,  4 + shape / 3 % 2 * 2};
+                              shape % 4 + 1,  shape % 2 == 0,  4 + shape / 3 % 3 * 2};
       if (!has_register_block(blocking.rows, blocking.vectors)) continue;
       SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", shape " << shape);
       expect_winograd_right({1, 1}, 3, false, blocking);
@@ -204,11 +205,27 @@ TEST(Kernels, WinogradIsRightInEveryBlockingAndInstructionSet) {
       expect_winograd_right({7, 10}, 64, true, blocking);
     }
     // Filters this large are transformed as they are needed, and their inputs come in chunks.
-    for (const int side : {4, 6}) {
+    for (const int side : {4, 6, 8}) {
       if (winograd_takes(32)) expect_winograd_right({3, 4}, 200, side == 6, {.side = side}, 336);
     }
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+// One thread takes block after block in the same memory. Many share a block's tiles.
+TEST(Kernels, WinogradIsRightOnAnyNumberOfThreads) {
+  if (!winograd_takes(32)) GTEST_SKIP() << "this processor has neither AVX2 nor NEON";
+  const int usual = omp_get_max_threads();
+  for (const int threads : {1, 3, 16}) {
+    SCOPED_TRACE(threads);
+    omp_set_num_threads(threads);
+    for (const bool upsamples : {false, true}) {
+      expect_winograd_right({13, 27}, 20, upsamples, {.tiles = 6}, 48);
+      expect_winograd_right({9, 17}, 272, upsamples, {.tiles = 4, .rows = 4}, 16);
+      expect_winograd_right({9, 5}, 272, upsamples, {.tiles = 4, .rows = 4, .side = 4}, 256);
+    }
+  }
+  omp_set_num_threads(usual);
 }
 
 TEST(Kernels, SdsSmallestLayersSplitEvenlySixteenWays) {

@@ -58,7 +58,44 @@ void turn_over(const std::optional<simd::WinogradBlock>& done, simd::Panels pane
   const std::int64_t coming = next ? next->even_tiles() : 0;
   for (std::int64_t tile = 0; tile < std::max(leaving, coming); ++tile) {
     if (done && tile < leaving) simd::finish_tile(*done, panels, tile);
-    if (next && tile < coming) simd::transform_tile(*next, tile);
+    if (next && tile < coming) simd::transform_tile(*next, tile, tile > 0);
+  }
+}
+
+/// One thread's part. Threads take items as they come, and count them in `taken`.
+void work_alone(const WinogradSplit& split, const simd::WinogradBlock& own,
+                std::atomic<std::int64_t>& taken) {
+  const auto take = [&]() -> std::optional<simd::WinogradBlock> {
+    const std::int64_t item = taken++;
+    return item < split.items() ? std::optional(split.placed(own, item)) : std::nullopt;
+  };
+  std::optional<simd::WinogradBlock> current = take();
+  turn_over(std::nullopt, {}, current);
+  while (current) {
+    // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
+    const bool early = taken + std::int64_t{2} * omp_get_num_threads() < split.items();
+    std::optional<simd::WinogradBlock> next = early ? take() : std::nullopt;
+    const simd::Panels last = multiply(*current, next);
+    if (!early) next = take();
+    turn_over(current, last, next);
+    current = next;
+  }
+}
+
+/// One thread's part, where the tiles are shared. All the threads of the region call it.
+void work_together(const WinogradSplit& split, const simd::WinogradBlock& own) {
+#pragma omp for schedule(static)
+  for (std::int64_t item = 0; item < split.items(); ++item) {
+    const simd::WinogradBlock block = split.placed(own, item);
+    const std::int64_t part = item % split.parts();
+    const std::int64_t first = part * block.even_tiles() / split.parts();
+    for (std::int64_t tile = first; tile < (part + 1) * block.even_tiles() / split.parts(); ++tile)
+      simd::transform_tile(block, tile, tile > first);
+  }
+#pragma omp for schedule(static) nowait
+  for (std::int64_t item = 0; item < split.items(); ++item) {
+    const simd::WinogradBlock block = split.placed(own, item);
+    turn_over(block, multiply(block, std::nullopt), std::nullopt);
   }
 }
 
@@ -108,8 +145,7 @@ void Winograd::pack(std::span<const float> weight, Shape usual) {
 }
 
 std::size_t Winograd::scratch_bytes(Shape source) const {
-  const std::int64_t threads = omp_get_max_threads();
-  return threads * WinogradSplit(plan_, source, threads).floats_for_each_thread() * sizeof(float);
+  return WinogradSplit(plan_, source, omp_get_max_threads()).scratch_floats() * sizeof(float);
 }
 
 double Winograd::imbalance(Shape source) const {
@@ -119,31 +155,15 @@ double Winograd::imbalance(Shape source) const {
 void Winograd::run(const Operands& operands, void* scratch) const {
   const WinogradSplit split(plan_, operands.shape, omp_get_max_threads());
   if (operands.moments != nullptr) std::fill_n(operands.moments, 2 * plan_.outputs, 0.0);
-  const std::int64_t items = split.items();
   std::atomic<std::int64_t> taken = 0;
 #pragma omp parallel
   {
-    simd::WinogradBlock block = split.block_in(
-        static_cast<float*>(scratch) + omp_get_thread_num() * split.floats_for_each_thread());
+    simd::WinogradBlock block = split.block_in(static_cast<float*>(scratch), omp_get_thread_num());
     block.operands = &operands;
     block.filters = filters_.get();
     block.bias = bias_.data();
     std::fill_n(block.moments, 2 * plan_.outputs, 0.0);
-    const auto take = [&]() -> std::optional<simd::WinogradBlock> {
-      const std::int64_t item = taken++;
-      return item < items ? std::optional(split.placed(block, item)) : std::nullopt;
-    };
-    std::optional<simd::WinogradBlock> current = take();
-    turn_over(std::nullopt, {}, current);
-    while (current) {
-      // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
-      const bool early = taken + std::int64_t{2} * omp_get_num_threads() < items;
-      std::optional<simd::WinogradBlock> next = early ? take() : std::nullopt;
-      const simd::Panels last = multiply(*current, next);
-      if (!early) next = take();
-      turn_over(current, last, next);
-      current = next;
-    }
+    split.shares_tiles() ? work_together(split, block) : work_alone(split, block, taken);
     if (operands.moments != nullptr) {
 #pragma omp critical
       for (std::int64_t i = 0; i < 2 * plan_.outputs; ++i) operands.moments[i] += block.moments[i];

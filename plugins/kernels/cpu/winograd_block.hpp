@@ -113,8 +113,8 @@ class Errands {
   std::int64_t floats_ = 0;
 };
 
-/// Tiles are taken in order, with the spare one.
-void transform_tile(const WinogradBlock& block, std::int64_t number);
+/// The spare tile needs it too. With `follows`, this thread's last call took the tile before.
+void transform_tile(const WinogradBlock& block, std::int64_t number, bool follows);
 void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands);
 /// Tiles are taken in order.
 void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number);

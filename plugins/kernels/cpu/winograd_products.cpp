@@ -139,13 +139,16 @@ struct Step {
   int row = 0;
 };
 
-/// During each step, the next one's filters are transformed, and the taps after those are fetched.
+/// During each step, the next one's filters are transformed a few at a time.
 void multiply_by_fresh(const WinogradBlock& block, Panels panels, Errands& errands) {
   Multiplier multiplier(block, panels, errands);
   const GridTables& tables = tables_of(block.grid);
   const int side = block.grid.products();
   const std::int64_t vectors = block.chunk * block.blocking.vectors;
   const std::int64_t calls = side * block.groups();
+  const std::int64_t taps_step = multiplier.step_for(9 * block.blocking.vectors * lanes, calls);
+  // In columns. Taps that were fetched much earlier would have left the cache again.
+  constexpr int lead = 2;
   float* in_use = block.fresh_filters;
   float* in_making = in_use + side * block.filters_plane;
   Step step{panels, panels.first};
@@ -153,8 +156,7 @@ void multiply_by_fresh(const WinogradBlock& block, Panels panels, Errands& erran
   for (std::int64_t left = side * block.chunks * (panels.end - panels.first); left > 0; --left) {
     const Step next = step.after(block);
     const float* const taps = next.taps(block);
-    Ahead later_taps{next.after(block).taps(block),
-                     multiplier.step_for(9 * block.blocking.vectors * lanes, calls)};
+    const float* const later_taps = next.after(block).taps(block);
     std::int64_t made = 0;
     std::int64_t owed = 0;
     const auto make_some = [&] {
@@ -165,11 +167,14 @@ void multiply_by_fresh(const WinogradBlock& block, Panels panels, Errands& erran
                        in_making + from * lanes, block.filters_plane);
     };
     for (int column = 0; column < side; ++column) {
+      const int ahead = column + lead;
+      Ahead coming{(ahead < side ? taps : later_taps) + ahead % side * vectors / side * 9 * lanes,
+                   taps_step};
       const float* const next_tiles = column + 1 < side
                                           ? multiplier.tiles_at({step.row, column + 1}, step.chunk)
                                           : multiplier.tiles_at({next.row, 0}, next.chunk);
       multiplier.run({step.row, column}, step.panel, step.chunk,
-                     in_use + column * block.filters_plane, next_tiles, later_taps, make_some);
+                     in_use + column * block.filters_plane, next_tiles, coming, make_some);
     }
     step = next;
     std::swap(in_use, in_making);

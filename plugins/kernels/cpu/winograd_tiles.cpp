@@ -114,12 +114,12 @@ auto* transform_for(const Winograd::Operands& operands) {
                        : &transform_patch<G, true, Activation::none>;
 }
 
-void transform_tile_impl(const WinogradBlock& block, std::int64_t number) {
+void transform_tile_impl(const WinogradBlock& block, std::int64_t number, bool follows) {
   auto* const one = with_constant(
       block.grid, [&]<Grid G>() { return transform_for<Grid{G.side}>(*block.operands); });
   // A spare row must not hold subnormals, which are slow, so it repeats a tile.
   const Tile tile(block, std::min(number, block.tiles - 1));
-  one(block, Patch(block, tile), number > 0 && tile.left > 0,
+  one(block, Patch(block, tile), follows && tile.left > 0,
       block.tile_in(block.transformed, number));
 }
 
@@ -131,8 +131,8 @@ namespace kernels::cpu::simd {
 
 HWY_EXPORT(transform_tile_impl);
 
-void transform_tile(const WinogradBlock& block, std::int64_t number) {
-  HWY_DYNAMIC_DISPATCH(transform_tile_impl)(block, number);
+void transform_tile(const WinogradBlock& block, std::int64_t number, bool follows) {
+  HWY_DYNAMIC_DISPATCH(transform_tile_impl)(block, number, follows);
 }
 
 }  // namespace kernels::cpu::simd

@@ -10,11 +10,13 @@
 
 namespace kernels::cpu::simd {
 
-/// [plane][group of tiles][line of channels][tile][channel]. Strides are in floats.
+/// A plane holds one position, for groups of tiles. A group is [line of channels][tile][channel].
+/// Strides are in floats.
 struct Planes {
   float* start = nullptr;
   std::int64_t plane = 0;
   std::int64_t group = 0;
+  std::int64_t chunk = 0;  ///< of the inputs
 };
 
 /// Panels of outputs, from `first` up to `end`.

@@ -49,7 +49,7 @@ Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsa
   const std::int64_t points = grid_of(side, upsamples).points();
   const std::int64_t room = (6 << 20) / (source.channels * points * points);
   if (given.tiles == 0)
-    given.tiles = pairs <= 8192 ? 12 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
+    given.tiles = pairs <= 8192 ? 24 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
   return given;
 }
 

@@ -49,14 +49,14 @@ class Multiplier {
 
   [[nodiscard]] const float* tiles_at(Position at, std::int64_t chunk) const {
     const Grid grid = block_.grid;
-    return block_.transformed.start + block_.offset_of(chunk * block_.chunk) +
+    return block_.transformed.start + chunk * block_.transformed.chunk +
            block_.plane_of(grid.point_of(at.row), grid.point_of(at.column)) *
                block_.transformed.plane;
   }
 
-  /// It moves `next_filters` on, and calls `meanwhile` after each group of tiles.
+  /// It calls `meanwhile` after each group of tiles.
   void run(Position at, std::int64_t panel, std::int64_t chunk, const float* filters,
-           const float* next_tiles, Ahead& next_filters, const auto& meanwhile) {
+           const float* next_tiles, Ahead next_filters, const auto& meanwhile) {
     const std::int64_t vectors = block_.blocking.vectors;
     Product product{
         .tiles = tiles_at(at, chunk),
@@ -109,7 +109,8 @@ void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errand
     for (std::int64_t panel = panels.first; panel < panels.end; ++panel) {
       for (std::int64_t chunk = 0; chunk < block.chunks; ++chunk, filters += part) {
         const bool is_last = panel + 1 == panels.end && chunk + 1 == block.chunks;
-        Ahead next_filters{is_last ? start + next * block.filters_plane : filters + part, step};
+        const Ahead next_filters{is_last ? start + next * block.filters_plane : filters + part,
+                                 step};
         multiplier.run(at, panel, chunk, filters,
                        multiplier.tiles_at({next / side, next % side}, chunk), next_filters, [] {});
       }
@@ -117,72 +118,108 @@ void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errand
   }
 }
 
-/// Other filters are taken in steps: one row of positions, of one chunk of one panel.
-struct Step {
-  /// After the block's last step comes its first, which the next block is likely to start with.
-  [[nodiscard]] Step after(const WinogradBlock& block) const {
-    if (panel + 1 < panels.end) return {panels, panel + 1, chunk, row};
-    if (chunk + 1 < block.chunks) return {panels, panels.first, chunk + 1, row};
-    if (row + 1 < block.grid.products()) return {panels, panels.first, 0, row + 1};
-    const std::int64_t first = panels.end < block.panels.end ? panels.end : block.panels.first;
-    const std::int64_t together = block.blocking.outputs / block.blocking.vectors / lanes;
-    return {{first, std::min(first + together, block.panels.end)}, first};
-  }
-  [[nodiscard]] const float* taps(const WinogradBlock& block) const {
-    return block.filters +
-           (panel * block.chunks + chunk) * 9 * block.chunk * block.blocking.vectors * lanes;
+/// Other filters are taken in steps: one row of positions, of one chunk of one panel. During each
+/// step, the next one's filters are transformed a few at a time.
+class FreshSteps {
+ public:
+  FreshSteps(const WinogradBlock& block, Panels panels, Errands& errands)
+      : block_(block), multiplier_(block, panels, errands), step_{panels, panels.first} {}
+
+  void run() {
+    float* in_use = block_.fresh_filters;
+    float* in_making = in_use + side_ * block_.filters_plane;
+    make(step_, 0, vectors_, in_use);
+    const std::int64_t calls = side_ * block_.groups();
+    const auto [first, end] = step_.panels;
+    for (std::int64_t left = side_ * block_.chunks * (end - first); left > 0; --left) {
+      const Step next = after(step_);
+      std::int64_t made = 0;
+      std::int64_t owed = 0;
+      const auto make_some = [&] {
+        if (left == 1) return;
+        const std::int64_t from = made;
+        for (owed += vectors_; owed >= calls; owed -= calls) ++made;
+        make(next, from, made, in_making);
+      };
+      for (int column = 0; column < side_; ++column) {
+        const float* const next_tiles =
+            column + 1 < side_ ? multiplier_.tiles_at({step_.row, column + 1}, step_.chunk)
+                               : multiplier_.tiles_at({next.row, 0}, next.chunk);
+        multiplier_.run({step_.row, column}, step_.panel, step_.chunk,
+                        in_use + column * block_.filters_plane, next_tiles, coming_taps(column),
+                        make_some);
+      }
+      step_ = next;
+      std::swap(in_use, in_making);
+    }
   }
 
-  Panels panels;
-  std::int64_t panel = 0;
-  std::int64_t chunk = 0;
-  int row = 0;
+ private:
+  struct Step {
+    Panels panels;
+    std::int64_t panel = 0;
+    std::int64_t chunk = 0;
+    int row = 0;
+  };
+
+  /// After the block's last step comes its first, which the next block is likely to start with.
+  [[nodiscard]] Step after(const Step& step) const {
+    const auto [panels, panel, chunk, row] = step;
+    if (reads_taps_once_ && row + 1 < side_) return {panels, panel, chunk, row + 1};
+    const int same_row = reads_taps_once_ ? 0 : row;
+    if (panel + 1 < panels.end) return {panels, panel + 1, chunk, same_row};
+    if (chunk + 1 < block_.chunks) return {panels, panels.first, chunk + 1, same_row};
+    if (row + 1 < side_) return {panels, panels.first, 0, row + 1};
+    const std::int64_t first = panels.end < block_.panels.end ? panels.end : block_.panels.first;
+    const std::int64_t together = block_.blocking.outputs / block_.blocking.vectors / lanes;
+    return {{first, std::min(first + together, block_.panels.end)}, first};
+  }
+
+  [[nodiscard]] const float* taps_of(const Step& step, std::int64_t vector) const {
+    return block_.filters +
+           ((step.panel * block_.chunks + step.chunk) * vectors_ + vector) * 9 * lanes;
+  }
+
+  void make(const Step& step, std::int64_t first, std::int64_t end, float* to) const {
+    tables_.transform(tables_.weights[step.row], taps_of(step, first), end - first,
+                      to + first * lanes, block_.filters_plane);
+  }
+
+  /// The taps to fetch during one column of this step.
+  [[nodiscard]] Ahead coming_taps(int column) const {
+    if (reads_taps_once_) {
+      // They are first needed during the last row.
+      const Step later = after({step_.panels, step_.panel, step_.chunk, side_ - 1});
+      const int done = std::min(step_.row * side_ + column, columns_to_fetch_);
+      return {taps_of(later, done * vectors_ / columns_to_fetch_), taps_step_};
+    }
+    // Taps that were fetched much earlier would have left the cache again.
+    const int ahead = column + 2;
+    const Step next = after(step_);
+    return {taps_of(ahead < side_ ? next : after(next), ahead % side_ * vectors_ / side_),
+            taps_step_};
+  }
+
+  const WinogradBlock& block_;
+  Multiplier multiplier_;
+  Step step_;
+  const GridTables& tables_ = tables_of(block_.grid);
+  int side_ = block_.grid.products();
+  std::int64_t vectors_ = block_.chunk * block_.blocking.vectors;
+  // Either the taps come from afar for each row, or the sums do for each chunk. With few tiles, the
+  // sums are the smaller.
+  bool reads_taps_once_ = side_ * block_.tiles <= 400;
+  int columns_to_fetch_ = reads_taps_once_ ? side_ * (side_ - 1) : side_;
+  std::int64_t taps_step_ =
+      multiplier_.step_for(9 * block_.blocking.vectors * lanes, columns_to_fetch_* block_.groups());
 };
 
-/// During each step, the next one's filters are transformed a few at a time.
-void multiply_by_fresh(const WinogradBlock& block, Panels panels, Errands& errands) {
-  Multiplier multiplier(block, panels, errands);
-  const GridTables& tables = tables_of(block.grid);
-  const int side = block.grid.products();
-  const std::int64_t vectors = block.chunk * block.blocking.vectors;
-  const std::int64_t calls = side * block.groups();
-  const std::int64_t taps_step = multiplier.step_for(9 * block.blocking.vectors * lanes, calls);
-  // In columns. Taps that were fetched much earlier would have left the cache again.
-  constexpr int lead = 2;
-  float* in_use = block.fresh_filters;
-  float* in_making = in_use + side * block.filters_plane;
-  Step step{panels, panels.first};
-  tables.transform(tables.weights[0], step.taps(block), vectors, in_use, block.filters_plane);
-  for (std::int64_t left = side * block.chunks * (panels.end - panels.first); left > 0; --left) {
-    const Step next = step.after(block);
-    const float* const taps = next.taps(block);
-    const float* const later_taps = next.after(block).taps(block);
-    std::int64_t made = 0;
-    std::int64_t owed = 0;
-    const auto make_some = [&] {
-      if (left == 1) return;
-      const std::int64_t from = made;
-      for (owed += vectors; owed >= calls; owed -= calls) ++made;
-      tables.transform(tables.weights[next.row], taps + from * 9 * lanes, made - from,
-                       in_making + from * lanes, block.filters_plane);
-    };
-    for (int column = 0; column < side; ++column) {
-      const int ahead = column + lead;
-      Ahead coming{(ahead < side ? taps : later_taps) + ahead % side * vectors / side * 9 * lanes,
-                   taps_step};
-      const float* const next_tiles = column + 1 < side
-                                          ? multiplier.tiles_at({step.row, column + 1}, step.chunk)
-                                          : multiplier.tiles_at({next.row, 0}, next.chunk);
-      multiplier.run({step.row, column}, step.panel, step.chunk,
-                     in_use + column * block.filters_plane, next_tiles, coming, make_some);
-    }
-    step = next;
-    std::swap(in_use, in_making);
-  }
-}
-
 void multiply_panels_impl(const WinogradBlock& block, Panels panels, Errands& errands) {
-  (block.keeps_transformed ? multiply_by_kept : multiply_by_fresh)(block, panels, errands);
+  if (block.keeps_transformed) {
+    multiply_by_kept(block, panels, errands);
+  } else {
+    FreshSteps(block, panels, errands).run();
+  }
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE

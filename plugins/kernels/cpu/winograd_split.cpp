@@ -70,12 +70,18 @@ void WinogradSplit::lay_out(const WinogradPlan& plan) {
   shares_tiles_ = can_share(blocks_, parts_);
   sizes_.in_place = !shares_tiles_ && plan.keeps_transformed && plan.blocking.outputs >= part;
   const auto planes_of = [&](std::int64_t channels) {
-    const std::int64_t group =
-        plan.blocking.rows * (sizes_.in_place ? std::max(plan.inputs, outputs) : channels);
-    return simd::Planes{nullptr, spread(groups * group), group};
+    const std::int64_t group = plan.blocking.rows * channels;
+    return simd::Planes{nullptr, spread(groups * group), group, plan.blocking.rows * plan.chunk};
   };
-  sizes_.transformed = planes_of(plan.inputs);
-  sizes_.products = planes_of(outputs);
+  sizes_.products = planes_of(sizes_.in_place ? std::max(plan.inputs, outputs) : outputs);
+  sizes_.transformed = sizes_.in_place ? sizes_.products : planes_of(plan.chunk);
+  const int last = grid.points() - 1;
+  tiles_floats_ = (sizes_.plane_of(last, last) + 1) * sizes_.transformed.plane;
+  if (!sizes_.in_place) {
+    // All of a chunk's planes lie together, so that they spread over the cache's sets.
+    sizes_.transformed.chunk = tiles_floats_;
+    tiles_floats_ *= sizes_.chunks;
+  }
 
   sums_ = round_up(4 * plan.outputs, line);
   columns_ = sums_ + 3 * outputs;
@@ -83,8 +89,6 @@ void WinogradSplit::lay_out(const WinogradPlan& plan) {
   products_ =
       fresh_filters_ + (plan.keeps_transformed ? 0 : 2 * sizes_.filters_plane * grid.products());
   transformed_ = products_ + (sizes_.in_place ? 1 : grid.positions()) * sizes_.products.plane;
-  const int last = grid.points() - 1;
-  tiles_floats_ = (sizes_.plane_of(last, last) + 1) * sizes_.transformed.plane;
   floats_ = transformed_ + (shares_tiles_ ? 0 : tiles_floats_);
 }
 

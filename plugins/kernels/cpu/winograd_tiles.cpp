@@ -53,7 +53,11 @@ void transform_patch(const WinogradBlock& block, const Patch& patch, bool contin
     rows[y] = std::max<std::int64_t>(patch.rows[y], 0);
     pads = pads || patch.rows[y] < 0;
   }
-  for (std::int64_t c = 0; c < channels; c += lanes) {
+  for (std::int64_t c = 0, in_chunk = 0; c < channels; c += lanes, in_chunk += lanes) {
+    if (in_chunk == block.chunk) {
+      in_chunk = 0;
+      to += block.transformed.chunk;
+    }
     const Vector scale = Scales ? load(statistics + c) : hn::Zero(Floats());
     const Vector shift = Scales ? load(statistics + channels + c) : hn::Zero(Floats());
     float* const early = shared + c * 2 * size;
@@ -63,7 +67,9 @@ void transform_patch(const WinogradBlock& block, const Patch& patch, bool contin
     };
     Vector d[size];
     Vector t[size];
-    float* const place = to + block.offset_of(c);
+    float* const place = to + block.offset_of(in_chunk);
+    const std::int64_t to_next_line =
+        in_chunk + line < block.chunk ? line_stride : to + block.transformed.chunk - place;
     HWY_UNROLL(1)
     for (std::int64_t x = continues ? 2 : 0; x < size; ++x) {
       const std::int64_t column = patch.columns[x];
@@ -101,7 +107,7 @@ void transform_patch(const WinogradBlock& block, const Patch& patch, bool contin
       for (int x = 0; x < size; ++x, slot += plane) {
         if (x == Grid::first_unshared) slot += gap;
         store(t[x], slot);
-        __builtin_prefetch(slot + line_stride, 1, 3);
+        __builtin_prefetch(slot + to_next_line, 1, 3);
       }
     }
   }

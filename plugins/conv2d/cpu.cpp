@@ -108,7 +108,7 @@ class Optimized {
       : problem_(job.parameters),
         name_(dtype_of(job.parameters, job.options)),
         dtype_(kernels::dtype_named(name_)),
-        blocking_(Blocking::from(job.options, "")),
+        blocking_(Blocking::from(job.options, "").within(job.settings)),
         source_{problem_.channels, {problem_.down.length, problem_.across.length}, problem_.batch} {
     fit_threads_to_quota();
     if (dtype_ != Dtype::int8 && !has_arithmetic(dtype_)) {

@@ -63,6 +63,19 @@ TEST_F(Workloads, AnUpsampleIsRightByEitherAlgorithm) {
   EXPECT_EQ(ran.code, 0) << ran.out;
 }
 
+TEST_F(Workloads, WinogradKeepsToATighterTolerance) {
+  const auto error_with = [&](const std::string& setting) {
+    const Ran ran = run(
+        "variants: [optimized]\ncases: [{iterations: 1, channels: 272, filters: 256, height: 64, "
+        "width: 64, padding: 1" +
+        setting + "}]");
+    EXPECT_EQ(ran.code, 0) << ran.out;
+    return ran.json()["results"][0]["error"].get<double>();
+  };
+  EXPECT_GT(error_with(""), 5e-6);
+  EXPECT_LT(error_with(", tolerance: 5e-6"), 5e-6);
+}
+
 TEST_F(Workloads, CommandLinesGiveTheSameCasesAsParameters) {
   scratch_.write(
       "convs.txt",

@@ -12,6 +12,7 @@ using simd::line;
 
 // Of an input and an output, in filters that are kept transformed.
 constexpr std::int64_t most_kept_pairs = 65536;
+constexpr double usual_tolerance = 1e-4;
 
 Grid grid_of(int side, bool upsamples) {
   if (!upsamples) return {side};
@@ -20,21 +21,21 @@ Grid grid_of(int side, bool upsamples) {
 
 /// Of the tiles that cost least. Plain ones of 8x8 have five times the rounding error of 6x6, and
 /// with small filters their transforms eat up what their products save.
-int best_side(Shape source, bool upsamples, bool has_small_filters) {
+int best_side(Shape source, bool upsamples, bool may_be_8) {
   const auto cost = [&](int side) {
     const Grid grid = grid_of(side, upsamples);
     return grid.positions() *
            (round_up(tiles_in(source, grid.side), 2) + 2 * WinogradPlan::filters_cost);
   };
-  return std::min({4, 6, has_small_filters ? 6 : 8},
-                  [&](int a, int b) { return cost(a) < cost(b); });
+  return std::min({4, 6, may_be_8 ? 8 : 6}, [&](int a, int b) { return cost(a) < cost(b); });
 }
 
 Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsamples) {
   const std::int64_t lanes = simd::useful_lanes();
   const std::int64_t pairs = source.channels * outputs;
   const bool keeps = pairs <= most_kept_pairs;
-  const int side = given.side > 0 ? given.side : best_side(source, upsamples, keeps);
+  const int side =
+      given.side > 0 ? given.side : best_side(source, upsamples, !keeps && !given.precise);
   if (keeps) given.side = side;
   // AVX2 has 16 registers, and the others 32.
   if (given.vectors == 0) {
@@ -83,6 +84,12 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::
   return blocking;
 }
 
+Blocking Blocking::within(const decodebench::plugin::Arguments& settings) const {
+  Blocking blocking = *this;
+  blocking.precise = settings.has("tolerance") && settings.real("tolerance") < usual_tolerance;
+  return blocking;
+}
+
 bool has_register_block(std::int64_t rows, std::int64_t vectors) {
   return vectors >= 1 &&
          (rows == 4 || rows == 6 ? vectors <= 4 : (rows == 8 || rows == 12) && vectors <= 2);
@@ -111,8 +118,9 @@ WinogradPlan::WinogradPlan(Shape usual, std::int64_t out_channels, bool after_up
       chunk(chunk_for(inputs, width)) {}
 
 Grid WinogradPlan::grid_for(Shape source) const {
-  return grid_of(blocking.side > 0 ? blocking.side : best_side(source, upsamples, false),
-                 upsamples);
+  return grid_of(
+      blocking.side > 0 ? blocking.side : best_side(source, upsamples, !blocking.precise),
+      upsamples);
 }
 
 std::int64_t WinogradPlan::filters_plane() const {

@@ -12,6 +12,8 @@ namespace kernels::cpu {
 struct Blocking {
   /// From the options, or from settings under a prefix; any may be absent.
   static Blocking from(const decodebench::plugin::Arguments& given, const std::string& prefix);
+  /// Precise, if the case's settings ask for less than the usual error.
+  [[nodiscard]] Blocking within(const decodebench::plugin::Arguments& settings) const;
 
   std::int64_t tiles =
       0;  ///< that a thread transforms at once, and that share a read of the filters
@@ -19,7 +21,8 @@ struct Blocking {
   std::int64_t rows = 0;     ///< this and the next: the sums that stay in registers
   std::int64_t vectors = 0;
   bool prefetch = true;
-  int side = 0;  ///< of a tile, in the result's pixels: 4, 6 or 8
+  int side = 0;          ///< of a tile, in the result's pixels: 4, 6 or 8
+  bool precise = false;  ///< the kernel does not choose the side that has the most rounding error
 };
 
 /// Whether there is a kernel for these sums in registers.

@@ -73,7 +73,7 @@ class Cpu final : public Backend {
       std::vector<float> weight = std::exchange(layer.weight, {});
       if (layer.folded) weight = unfolded_weights(weight);
       setup_.winograd.try_emplace(layer.output, weight, layer.bias, shapes.source_of(layer),
-                                  layer.folded, Blocking::from(settings, tuned));
+                                  layer.folded, Blocking::from(settings, tuned).within(settings));
     }
   }
 

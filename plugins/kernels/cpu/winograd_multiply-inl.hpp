@@ -21,91 +21,105 @@ struct Ahead {
   std::int64_t step = 0;
 };
 
-/// One group of tiles, by one chunk of one panel, at one position.
+/// Some groups of tiles, by one chunk of one panel, at one position.
 struct Product {
   const float* tiles = nullptr;
   const float* filters = nullptr;
   float* to = nullptr;
   std::array<std::int64_t, 4> offsets{};  ///< of each vector of outputs, from `to`
+  std::int64_t groups = 0;
+  std::int64_t tiles_stride = 0;  ///< this and the next: from one group to the next
+  std::int64_t sums_stride = 0;
   std::int64_t depth = 0;
   std::int64_t line_stride = 0;  ///< from one line of channels to the next, in tiles and in sums
   float factor = 1;
   bool adds = false;
-  std::ptrdiff_t to_next_tiles = 0;  ///< of the next position, which go to the second cache
-  std::ptrdiff_t to_next_group = 0;  ///< which goes to the first
-  Ahead next_filters;                ///< a step for each input
-  Ahead pixels;                      ///< a step for every fourth
+  std::ptrdiff_t to_later_tiles = 0;  ///< which are fetched into the second cache
+  const float* next_group = nullptr;  ///< after the last; each is fetched into the first cache
+  Ahead next_filters;                 ///< a step for each input
+  Ahead pixels;                       ///< a step for every fourth
 };
 
 /// Rounding errors grow with the length of a sum, so longer ones are made in parts.
 inline constexpr std::int64_t longest_sum = 64;
 
+/// It leaves `product` ready for the groups that follow.
 template <int Rows, int Vectors>
-void multiply(const Product& product) {
-  const float* a = product.tiles;
-  const float* b = product.filters;
+void multiply(Product& product) {
   auto [filters, filters_step] = product.next_filters;
   auto [pixels, pixels_step] = product.pixels;
-  const std::ptrdiff_t to_next = product.to_next_tiles;
-  const std::ptrdiff_t to_group = product.to_next_group;
   const std::int64_t stride = product.line_stride;
-  const float* unfetched = product.to + product.offsets[0];
-  const float* const last_sums = product.to + product.offsets[Vectors - 1];
-  for (std::int64_t done = 0; done < product.depth; done += longest_sum) {
-    Vector sums[Rows][Vectors];
-    HWY_UNROLL(24)
-    for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = hn::Zero(Floats());
-    const float* const end = a + std::min(product.depth - done, longest_sum) / line * stride;
-    for (; a != end; a += stride - line) {
-      HWY_UNROLL(12)
-      for (int r = 0; r < Rows; ++r) {
-        __builtin_prefetch(a + to_next + r * line, 0, 2);
-        __builtin_prefetch(a + to_group + r * line, 0, 3);
-      }
-      if (unfetched <= last_sums) {
+  for (std::int64_t left = product.groups; left > 0; --left) {
+    const float* a = product.tiles;
+    const float* b = product.filters;
+    const float* later = a + product.to_later_tiles;
+    const float* next = left > 1 ? a + product.tiles_stride : product.next_group;
+    const float* unfetched = product.to + product.offsets[0];
+    const float* const last_sums = product.to + product.offsets[Vectors - 1];
+    for (std::int64_t done = 0; done < product.depth; done += longest_sum) {
+      Vector sums[Rows][Vectors];
+      HWY_UNROLL(24)
+      for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = hn::Zero(Floats());
+      const float* const end = b + std::min(product.depth - done, longest_sum) * Vectors * lanes;
+      do {
         HWY_UNROLL(12)
-        for (int r = 0; r < Rows; ++r) __builtin_prefetch(unfetched + r * line, 1, 3);
-        unfetched += stride;
-      }
-      HWY_UNROLL(1)
-      for (const float* const line_end = a + line; a != line_end;
-           pixels += pixels_step, filters += 4 * filters_step) {
-        __builtin_prefetch(pixels, 0, 2);
-        HWY_UNROLL(4)
-        for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes) {
-          if (k % (lanes == line ? 2 : 4) == 0)
-            __builtin_prefetch(filters + k * filters_step, 0, 2);
-          Vector filter[Vectors];
-          HWY_UNROLL(4)
-          for (int v = 0; v < Vectors; ++v) filter[v] = load(b + v * lanes);
+        for (int r = 0; r < Rows; ++r) {
+          __builtin_prefetch(later + r * line, 0, 2);
+          __builtin_prefetch(next + r * line, 0, 3);
+        }
+        later += stride;
+        next += stride;
+        if (unfetched <= last_sums) {
           HWY_UNROLL(12)
-          for (int r = 0; r < Rows; ++r) {
-            const Vector value = hn::Set(Floats(), a[r * line]);
+          for (int r = 0; r < Rows; ++r) __builtin_prefetch(unfetched + r * line, 1, 3);
+          unfetched += stride;
+        }
+        HWY_UNROLL(1)
+        for (const float* const line_end = a + line; a != line_end;
+             pixels += pixels_step, filters += 4 * filters_step) {
+          __builtin_prefetch(pixels, 0, 2);
+          HWY_UNROLL(4)
+          for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes) {
+            if (k % (lanes == line ? 2 : 4) == 0)
+              __builtin_prefetch(filters + k * filters_step, 0, 2);
+            Vector filter[Vectors];
             HWY_UNROLL(4)
-            for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(value, filter[v], sums[r][v]);
+            for (int v = 0; v < Vectors; ++v) filter[v] = load(b + v * lanes);
+            HWY_UNROLL(12)
+            for (int r = 0; r < Rows; ++r) {
+              const Vector value = hn::Set(Floats(), a[r * line]);
+              HWY_UNROLL(4)
+              for (int v = 0; v < Vectors; ++v)
+                sums[r][v] = hn::MulAdd(value, filter[v], sums[r][v]);
+            }
           }
         }
+        a += stride - line;
+      } while (b != end);
+      float* to[Vectors];
+      HWY_UNROLL(4)
+      for (int v = 0; v < Vectors; ++v) to[v] = product.to + product.offsets[v];
+      const Vector factor = hn::Set(Floats(), product.factor);
+      if (product.adds || done > 0) {
+        HWY_UNROLL(24)
+        for (int i = 0; i < Rows * Vectors; ++i) {
+          float* const place = to[i / Rows] + i % Rows * line;
+          store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(place)), place);
+        }
+      } else {
+        HWY_UNROLL(24)
+        for (int i = 0; i < Rows * Vectors; ++i)
+          store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line);
       }
     }
-    float* to[Vectors];
-    HWY_UNROLL(4)
-    for (int v = 0; v < Vectors; ++v) to[v] = product.to + product.offsets[v];
-    const Vector factor = hn::Set(Floats(), product.factor);
-    if (product.adds || done > 0) {
-      HWY_UNROLL(24)
-      for (int i = 0; i < Rows * Vectors; ++i) {
-        float* const place = to[i / Rows] + i % Rows * line;
-        store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(place)), place);
-      }
-    } else {
-      HWY_UNROLL(24)
-      for (int i = 0; i < Rows * Vectors; ++i)
-        store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line);
-    }
+    product.tiles += product.tiles_stride;
+    product.to += product.sums_stride;
   }
+  product.next_filters.at = filters;
+  product.pixels.at = pixels;
 }
 
-using Multiply = void (*)(const Product&);
+using Multiply = void (*)(Product&);
 
 template <int Rows>
 Multiply multiply_rows(std::int64_t vectors) {

@@ -54,33 +54,36 @@ class Multiplier {
                block_.transformed.plane;
   }
 
-  /// It calls `meanwhile` after each group of tiles.
+  /// `next_tiles` are those of the next run. `later_tiles`, unless null, are not yet in the cache.
   void run(Position at, std::int64_t panel, std::int64_t chunk, const float* filters,
-           const float* next_tiles, Ahead next_filters, const auto& meanwhile) {
+           const float* next_tiles, const float* later_tiles, Ahead next_filters) {
     const std::int64_t vectors = block_.blocking.vectors;
     Product product{
         .tiles = tiles_at(at, chunk),
         .filters = filters,
         .to = block_.products.start +
               (at.row * block_.grid.products() + at.column) * block_.products.plane,
+        .tiles_stride = block_.transformed.group,
+        .sums_stride = block_.products.group,
         .depth = block_.chunk,
         .line_stride = block_.offset_of(line),
         .factor = static_cast<float>(tables_.factors[at.row] * tables_.factors[at.column]),
         .adds = chunk > 0};
-    product.to_next_tiles = next_tiles - product.tiles;
     for (std::int64_t v = 0; v < vectors; ++v)
       product.offsets[v] = block_.offset_of(((panel - panels_.first) * vectors + v) * lanes);
-    for (std::int64_t left = groups_; left > 0; --left) {
-      const float* const pixels = errands_.take(product.depth / 4 * pixels_step_);
-      product.pixels = pixels != nullptr ? Ahead{pixels, pixels_step_} : Ahead{product.tiles};
-      product.next_filters = next_filters;
-      product.to_next_group = left > 1 ? block_.transformed.group : next_tiles - product.tiles;
-      (left > 1 ? multiply_ : multiply_last_)(product);
-      product.tiles += block_.transformed.group;
-      product.to += block_.products.group;
-      next_filters.at += product.depth * next_filters.step;
-      meanwhile();
-    }
+    const float* const pixels = errands_.take(groups_ * product.depth / 4 * pixels_step_);
+    product.pixels = pixels != nullptr ? Ahead{pixels, pixels_step_} : Ahead{product.tiles};
+    product.next_filters = next_filters;
+    product.to_later_tiles = later_tiles != nullptr ? later_tiles - product.tiles : 0;
+    const bool has_rest = multiply_last_ != multiply_;
+    product.groups = groups_ - (has_rest ? 1 : 0);
+    product.next_group =
+        has_rest ? product.tiles + product.groups * product.tiles_stride : next_tiles;
+    multiply_(product);
+    if (!has_rest) return;
+    product.groups = 1;
+    product.next_group = next_tiles;
+    multiply_last_(product);
   }
 
  private:
@@ -111,8 +114,11 @@ void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errand
         const bool is_last = panel + 1 == panels.end && chunk + 1 == block.chunks;
         const Ahead next_filters{is_last ? start + next * block.filters_plane : filters + part,
                                  step};
-        multiplier.run(at, panel, chunk, filters,
-                       multiplier.tiles_at({next / side, next % side}, chunk), next_filters, [] {});
+        const Position after{next / side, next % side};
+        multiplier.run(
+            at, panel, chunk, filters,
+            multiplier.tiles_at(is_last ? after : at, chunk + 1 < block.chunks ? chunk + 1 : 0),
+            panel + 1 == panels.end ? multiplier.tiles_at(after, chunk) : nullptr, next_filters);
       }
     }
   }
@@ -129,25 +135,19 @@ class FreshSteps {
     float* in_use = block_.fresh_filters;
     float* in_making = in_use + side_ * block_.filters_plane;
     make(step_, 0, vectors_, in_use);
-    const std::int64_t calls = side_ * block_.groups();
     const auto [first, end] = step_.panels;
     for (std::int64_t left = side_ * block_.chunks * (end - first); left > 0; --left) {
       const Step next = after(step_);
-      std::int64_t made = 0;
-      std::int64_t owed = 0;
-      const auto make_some = [&] {
-        if (left == 1) return;
-        const std::int64_t from = made;
-        for (owed += vectors_; owed >= calls; owed -= calls) ++made;
-        make(next, from, made, in_making);
-      };
       for (int column = 0; column < side_; ++column) {
         const float* const next_tiles =
             column + 1 < side_ ? multiplier_.tiles_at({step_.row, column + 1}, step_.chunk)
                                : multiplier_.tiles_at({next.row, 0}, next.chunk);
+        const bool is_new = (column + 1 < side_ ? step_ : next).panel == first;
         multiplier_.run({step_.row, column}, step_.panel, step_.chunk,
-                        in_use + column * block_.filters_plane, next_tiles, coming_taps(column),
-                        make_some);
+                        in_use + column * block_.filters_plane, next_tiles,
+                        is_new || reads_taps_once_ ? next_tiles : nullptr, coming_taps(column));
+        if (left > 1)
+          make(next, column * vectors_ / side_, (column + 1) * vectors_ / side_, in_making);
       }
       step_ = next;
       std::swap(in_use, in_making);

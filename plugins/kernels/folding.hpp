@@ -10,14 +10,22 @@ namespace kernels {
 // On each axis, even outputs take taps (w0, w1 + w2) and odd ones (w0 + w1, w2).
 inline std::vector<float> folded_weights(const std::vector<float>& weight) {
   const std::size_t filters = weight.size() / 9;
-  const auto target = [](std::size_t parity, std::size_t tap) { return (tap + 1 - parity) / 2; };
+  const auto pair = [](std::size_t parity, float a, float b, float c) {
+    return parity == 0 ? std::array{a, b + c} : std::array{a + b, c};
+  };
   std::vector<float> folded(4 * filters * 4);
   for (std::size_t phase = 0; phase < 4; ++phase) {
     for (std::size_t filter = 0; filter < filters; ++filter) {
-      float* taps = &folded[(phase * filters + filter) * 4];
-      for (std::size_t tap = 0; tap < 9; ++tap) {
-        taps[target(phase / 2, tap / 3) * 2 + target(phase % 2, tap % 3)] +=
-            weight[filter * 9 + tap];
+      const auto row = [&](std::size_t y) {
+        const float* const taps = &weight[filter * 9 + y * 3];
+        return pair(phase % 2, taps[0], taps[1], taps[2]);
+      };
+      const std::array rows{row(0), row(1), row(2)};
+      float* const to = &folded[(phase * filters + filter) * 4];
+      for (std::size_t x = 0; x < 2; ++x) {
+        const auto [upper, lower] = pair(phase / 2, rows[0][x], rows[1][x], rows[2][x]);
+        to[x] = upper;
+        to[2 + x] = lower;
       }
     }
   }

@@ -53,8 +53,8 @@ struct WinogradBlock {
   /// [position][panel][chunk][input][output].
   const float* filters = nullptr;
   bool keeps_transformed = false;
-  std::int64_t filters_plane =
-      0;  ///< of one position: one chunk of one panel, or all that are kept
+  /// Of one position: one chunk of one panel, or all the filters if they are kept.
+  std::int64_t filters_plane = 0;
   const float* bias = nullptr;
 
   std::int64_t first_tile = 0;  ///< counted along rows, through all the images

@@ -54,7 +54,7 @@ class Multiplier {
                block_.transformed.plane;
   }
 
-  /// `next_tiles` are those of the next run. `later_tiles`, unless null, are not yet in the cache.
+  /// `next_tiles` are those of the next run. `later_tiles` are fetched from afar, unless null.
   void run(Position at, std::int64_t panel, std::int64_t chunk, const float* filters,
            const float* next_tiles, const float* later_tiles, Ahead next_filters) {
     const std::int64_t vectors = block_.blocking.vectors;

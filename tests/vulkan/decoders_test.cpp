@@ -190,6 +190,11 @@ INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
 
 using TrueSize = Answers;
 
+// Filters this large end with their last page, so a load beyond them is a crash.
+TEST_P(TrueSize, FiltersHoldForTheReference) {
+  expect_like_the_cpu("", "reference", "model=sd height=16 width=16");
+}
+
 TEST_P(TrueSize, IsRight) {
   expect_like_the_cpu("", "optimized", "model=sd height=512 width=512 timeout=50min",
                       "dtype=fp16 monitoring=no");

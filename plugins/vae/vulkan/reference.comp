@@ -20,12 +20,14 @@ void main() {
   for (int tap = 0; tap < side * side; ++tap) {
     const int y = pixel / width + tap / side - side / 2, x = pixel % width + tap % side - side / 2;
     if (y < 0 || y >= height || x < 0 || x >= width) continue;
-    for (int c = 0; c < inputs; ++c) {
+    // Where a loop tests first, lavapipe runs its body once more, and loads past the weights' end.
+    int c = 0;
+    do {
       const float value = source.at[c * pixels + y * width + x];
       [[unroll]] for (int i = 0; i < 8; ++i) {
         sums[i] += value * weight.at[(min(first + i, outputs - 1) * inputs + c) * side * side + tap];
       }
-    }
+    } while (++c < inputs);
   }
   [[unroll]] for (int i = 0; i < 8; ++i) {
     if (first + i < outputs) result.at[(first + i) * pixels + pixel] = sums[i];

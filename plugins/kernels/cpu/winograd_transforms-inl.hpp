@@ -62,7 +62,7 @@ HWY_INLINE void transform_taps(Vector a, Vector b, Vector c, Vector* values) {
 }
 
 /// Adds the share of the pairs from `Point` on to every `Stride`th pixel. `paired` is by point.
-template <Grid G, int Stride, int Point>
+template <Grid G, std::ptrdiff_t Stride, int Point>
 HWY_INLINE void add_pairs(const Vector* paired, Vector* pixels) {
   if constexpr (Point < G.points()) {
     constexpr double x = G.x_of(Point);

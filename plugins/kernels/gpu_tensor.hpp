@@ -8,10 +8,6 @@
 
 namespace kernels {
 
-inline std::int64_t round_up(std::int64_t count, std::int64_t unit) {
-  return (count + unit - 1) / unit * unit;
-}
-
 /// Activations have a multiple of 8 channels, so that every load can be wide. Those added are
 /// finite.
 inline std::int64_t padded(std::int64_t channels) { return round_up(channels, 8); }

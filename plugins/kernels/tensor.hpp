@@ -6,6 +6,13 @@
 
 namespace kernels {
 
+constexpr std::int64_t parts_of(std::int64_t count, std::int64_t each) {
+  return (count + each - 1) / each;
+}
+constexpr std::int64_t round_up(std::int64_t count, std::int64_t unit) {
+  return parts_of(count, unit) * unit;
+}
+
 struct Extent {
   std::int64_t height = 0;
   std::int64_t width = 0;

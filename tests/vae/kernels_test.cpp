@@ -238,6 +238,7 @@ TEST(Kernels, SdsSmallestLayersSplitEvenlySixteenWays) {
   EXPECT_LT(smallest.imbalance({512, {128, 128}}), 1.1);
   // Four tiles are one block, and there are not panels enough for all the threads.
   EXPECT_GE(smallest.imbalance({512, {6, 6}}), 2);
+  EXPECT_GT(smallest.imbalance({512, {4, 4}}), 2);
   omp_set_num_threads(threads);
 }
 

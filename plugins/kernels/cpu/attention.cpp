@@ -19,7 +19,7 @@ constexpr auto queries = static_cast<std::int64_t>(simd::queries);
 constexpr auto rows = static_cast<std::int64_t>(simd::panel_rows);
 constexpr std::int64_t key_chunk = 32 * rows;
 
-std::int64_t padded(std::int64_t count) { return (count + rows - 1) / rows * rows; }
+std::int64_t padded(std::int64_t count) { return round_up(count, rows); }
 
 std::int64_t thread_floats(std::int64_t channels) {
   return (2 * padded(channels) + key_chunk) * queries;

@@ -39,9 +39,9 @@ struct WinogradBlock {
   [[nodiscard]] std::int64_t offset_of(std::int64_t channel) const {
     return channel / line * blocking.rows * line + channel % line;
   }
-  [[nodiscard]] std::int64_t groups() const { return (tiles + blocking.rows - 1) / blocking.rows; }
+  [[nodiscard]] std::int64_t groups() const { return parts_of(tiles, blocking.rows); }
   /// Tiles are multiplied in pairs, so there may be a spare one.
-  [[nodiscard]] std::int64_t even_tiles() const { return tiles + tiles % 2; }
+  [[nodiscard]] std::int64_t even_tiles() const { return round_up(tiles, 2); }
 
   const Winograd::Operands* operands = nullptr;
   Blocking blocking;
@@ -76,8 +76,8 @@ struct WinogradBlock {
 struct Tile {
   Tile(const WinogradBlock& block, std::int64_t number) : plane(block.operands->shape.extent) {
     const std::int64_t side = block.grid.side;
-    const std::int64_t across = (plane.width + side - 1) / side;
-    const std::int64_t down = (plane.height + side - 1) / side;
+    const std::int64_t across = parts_of(plane.width, side);
+    const std::int64_t down = parts_of(plane.height, side);
     number += block.first_tile;
     image = number / across / down;
     top = number / across % down * side;

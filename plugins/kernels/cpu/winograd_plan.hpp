@@ -57,12 +57,6 @@ struct WinogradPlan {
   std::int64_t chunk;  ///< of the inputs
 };
 
-constexpr std::int64_t parts_of(std::int64_t count, std::int64_t each) {
-  return (count + each - 1) / each;
-}
-constexpr std::int64_t round_up(std::int64_t count, std::int64_t unit) {
-  return parts_of(count, unit) * unit;
-}
 /// Rounds up to an odd number of cache lines, so that planes fall in different cache sets.
 std::int64_t spread(std::int64_t floats);
 std::int64_t tiles_in(Shape shape, std::int64_t side);

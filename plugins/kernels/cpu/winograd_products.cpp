@@ -44,7 +44,7 @@ class Multiplier {
                                                     block.chunks * block.chunk / 4)) {}
 
   [[nodiscard]] std::int64_t step_for(std::int64_t floats, std::int64_t steps) const {
-    return block_.blocking.prefetch ? std::min((floats + steps - 1) / steps, line) : 0;
+    return block_.blocking.prefetch ? std::min(parts_of(floats, steps), line) : 0;
   }
 
   [[nodiscard]] const float* tiles_at(Position at, std::int64_t chunk) const {

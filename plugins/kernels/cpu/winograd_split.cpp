@@ -67,8 +67,7 @@ void WinogradSplit::lay_out(const WinogradPlan& plan) {
   const std::int64_t part = parts_of(panels_, parts_) * plan.width;
   const std::int64_t outputs = round_up(std::min(plan.blocking.outputs, part), line);
   const std::int64_t groups = parts_of(most_tiles_for(blocks_), plan.blocking.rows);
-  shares_tiles_ = can_share(blocks_, parts_);
-  sizes_.in_place = !shares_tiles_ && plan.keeps_transformed && plan.blocking.outputs >= part;
+  sizes_.in_place = !shares_tiles() && plan.keeps_transformed && plan.blocking.outputs >= part;
   const auto planes_of = [&](std::int64_t channels) {
     const std::int64_t group = plan.blocking.rows * channels;
     return simd::Planes{nullptr, spread(groups * group), group, plan.blocking.rows * plan.chunk};
@@ -89,11 +88,11 @@ void WinogradSplit::lay_out(const WinogradPlan& plan) {
   products_ =
       fresh_filters_ + (plan.keeps_transformed ? 0 : 2 * sizes_.filters_plane * grid.products());
   transformed_ = products_ + (sizes_.in_place ? 1 : grid.positions()) * sizes_.products.plane;
-  floats_ = transformed_ + (shares_tiles_ ? 0 : tiles_floats_);
+  floats_ = transformed_ + (shares_tiles() ? 0 : tiles_floats_);
 }
 
 std::int64_t WinogradSplit::scratch_floats() const {
-  return threads_ * floats_ + (shares_tiles_ ? blocks_ * tiles_floats_ : 0);
+  return threads_ * floats_ + (shares_tiles() ? blocks_ * tiles_floats_ : 0);
 }
 
 double WinogradSplit::imbalance() const {
@@ -115,7 +114,7 @@ simd::WinogradBlock WinogradSplit::block_in(float* scratch, std::int64_t thread)
   block.columns = own + columns_;
   block.fresh_filters = own + fresh_filters_;
   block.products.start = own + products_;
-  block.transformed.start = shares_tiles_ ? scratch + threads_ * floats_ : own + transformed_;
+  block.transformed.start = shares_tiles() ? scratch + threads_ * floats_ : own + transformed_;
   return block;
 }
 
@@ -131,7 +130,7 @@ simd::WinogradBlock WinogradSplit::cut(simd::WinogradBlock block, std::int64_t i
 }
 
 simd::WinogradBlock WinogradSplit::placed(simd::WinogradBlock block, std::int64_t item) const {
-  if (shares_tiles_) block.transformed.start += item / parts_ * tiles_floats_;
+  if (shares_tiles()) block.transformed.start += item / parts_ * tiles_floats_;
   return cut(block, item);
 }
 

@@ -13,7 +13,7 @@ class WinogradSplit {
   [[nodiscard]] std::int64_t items() const { return blocks_ * parts_; }
   [[nodiscard]] std::int64_t parts() const { return parts_; }
   /// Whether no thread has more than one item, and those of a block transform its tiles together.
-  [[nodiscard]] bool shares_tiles() const { return shares_tiles_; }
+  [[nodiscard]] bool shares_tiles() const { return can_share(blocks_, parts_); }
   [[nodiscard]] std::int64_t scratch_floats() const;
   /// The busiest thread's products over the mean, if all threads are equally fast.
   [[nodiscard]] double imbalance() const;
@@ -37,7 +37,6 @@ class WinogradSplit {
   std::int64_t tiles_;
   std::int64_t blocks_ = 0;
   std::int64_t parts_ = 0;
-  bool shares_tiles_ = false;
   // Offsets in floats. The moments come first, and shared tiles follow the last thread's scratch.
   std::int64_t sums_ = 0;
   std::int64_t columns_ = 0;

@@ -62,5 +62,28 @@ TEST_F(FrozenAbi, ItsTasksAreTunedWithinTheirConstraints) {
             json::parse(R"([{"step": 1}, {"step": 2}])"));
 }
 
+TEST_F(FrozenAbi, WhatTheSecondReleaseAddedStillWorks) {
+  scratch_.write("c.yaml", R"(
+workload: partition
+device: imitation
+variants:
+  - arrange
+  - {name: reversed, use: arrange, options: {way: reversed}}
+  - {name: lazy, use: arrange, options: {way: not}}
+defaults: {iterations: 2})");
+  const json results =
+      decodebench({"run", "c.yaml", "--plugin-path", fixture("frozen_additions"), "--format=json"})
+          .json()["results"];
+  const json reversed = row(results, {{"variant", "reversed"}, {"status", "ok"}});
+  EXPECT_EQ(reversed["layers"][0]["name"], "only layer");
+  EXPECT_EQ(reversed["device_identity"]["software"], "yes");
+  EXPECT_THAT(row(results, {{"variant", "lazy"}, {"status", "wrong"}})["message"].dump(),
+              testing::HasSubstr("an odd number comes first"));
+  EXPECT_EQ(decodebench({"query", "--format=json",
+                         "SELECT DISTINCT value FROM sample_metrics WHERE name = 'heat_celsius'"})
+                .json()["rows"],
+            json::parse(R"([{"value": 40}])"));
+}
+
 }  // namespace
 }  // namespace decodebench::test

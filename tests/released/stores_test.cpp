@@ -50,7 +50,7 @@ class ReleasedStore : public ProgramTest, public testing::WithParamInterface<std
       expect_within(json::parse(read_file(file)), decodebench(words).json(), file.stem());
       ++count;
     }
-    EXPECT_EQ(count, 22);
+    EXPECT_GE(count, 22);
   }
 
   fs::path folder_ = source_file("tests/released/" + GetParam());
@@ -91,7 +91,7 @@ TEST_P(ReleasedStore, StillHasItsPictures) {
               testing::HasSubstr("data:image/png;base64,iVBOR"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Released, ReleasedStore, testing::Values("76b03aa"),
+INSTANTIATE_TEST_SUITE_P(Released, ReleasedStore, testing::Values("76b03aa", "a10c3f2"),
                          [](const auto& commit) { return commit.param; });
 
 }  // namespace

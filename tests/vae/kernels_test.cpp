@@ -3,7 +3,6 @@
 #include "kernels/cpu/kernels.hpp"
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <omp.h>
 
 #include <numeric>
@@ -14,6 +13,12 @@
 #include "tensorfile/float16.hpp"
 #include "tests/support/scratch.hpp"
 #include "vae/cpu/reference_layers.hpp"
+
+// The order of these lines matters.
+// clang-format off
+#include "kernels/cpu/targets.hpp"
+#include <hwy/targets.h>
+// clang-format on
 
 namespace vae::cpu {
 namespace {
@@ -59,23 +64,55 @@ Image expected(std::vector<Layer> layers, const Image& input) {
   return plain_device().decode({"", input.shape.channels, std::move(layers)}, input);
 }
 
+/// Runs each test in every instruction set that the kernels have on this processor.
+class Kernels : public testing::TestWithParam<std::int64_t> {
+ protected:
+  Kernels() { hwy::SetSupportedTargetsForTest(GetParam()); }
+  ~Kernels() override { hwy::SetSupportedTargetsForTest(0); }
+};
+
+class WinogradKernel : public Kernels {};
+
+/// The last of them is the portable form, which has no Winograd kernel.
+std::vector<std::int64_t> vector_instruction_sets() {
+  std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
+  sets.pop_back();
+  return sets;
+}
+
+std::string name_of_set(const testing::TestParamInfo<std::int64_t>& info) {
+  return hwy::TargetName(info.param);
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Kernels, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         name_of_set);
+INSTANTIATE_TEST_SUITE_P(Cpu, WinogradKernel, testing::ValuesIn(vector_instruction_sets()),
+                         name_of_set);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(WinogradKernel);
+
+TEST(InstructionSets, EveryOneButThePortableFormHasTheWinogradKernel) {
+  const std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
+  for (const std::int64_t set : sets) {
+    hwy::SetSupportedTargetsForTest(set);
+    EXPECT_EQ(winograd_takes(32), set != sets.back()) << hwy::TargetName(set);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  if (sets.size() == 1)
+    GTEST_SKIP() << "the Winograd kernel takes AVX2 or NEON, and this processor has neither";
+}
+
 /// Calls check(extent, block); a block of 0 is channels-last.
 template <class Check>
 void everywhere(const Check& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    for (const Extent extent : {Extent{1, 1}, {3, 7}, {17, 19}}) {
-      for (const std::int64_t block : {1, 8, 16, 0}) {
-        SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", block " << block
-                                        << ", height " << extent.height);
-        check(extent, block);
-      }
+  for (const Extent extent : {Extent{1, 1}, {3, 7}, {17, 19}}) {
+    for (const std::int64_t block : {1, 8, 16, 0}) {
+      SCOPED_TRACE(testing::Message() << "block " << block << ", height " << extent.height);
+      check(extent, block);
     }
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
-TEST(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
+TEST_P(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
   everywhere([](Extent extent, std::int64_t block) {
     const Image input = noise({96, extent}, 100, 1);
     Layer layer{.op = Op::group_norm,
@@ -96,7 +133,7 @@ TEST(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
   });
 }
 
-TEST(Kernels, RmsNormIsRightAndLeavesZerosAlone) {
+TEST_P(Kernels, RmsNormIsRightAndLeavesZerosAlone) {
   everywhere([](Extent extent, std::int64_t block) {
     Image input = noise({96, extent}, 1, 3);
     for (std::int64_t c = 0; c < 96; ++c) input.at(c, 0, 0) = 0;
@@ -108,33 +145,29 @@ TEST(Kernels, RmsNormIsRightAndLeavesZerosAlone) {
   });
 }
 
-TEST(Kernels, NarrowingRoundsToTheNearestEvenAndOverflowsToInfinity) {
+TEST_P(Kernels, NarrowingRoundsToTheNearestEvenAndOverflowsToInfinity) {
   using namespace decodebench::tensorfile;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    for (const Dtype dtype : {Dtype::fp16, Dtype::bf16}) {
-      const auto wide = dtype == Dtype::fp16 ? from_fp16 : from_bf16;
-      const std::uint16_t infinity = dtype == Dtype::fp16 ? 0x7c00 : 0x7f80;
-      std::vector<float> values{-INFINITY, 1.01F * wide(infinity - 1)};
-      std::vector<std::uint16_t> want{static_cast<std::uint16_t>(infinity | 0x8000U), infinity};
-      for (std::uint16_t low = 0, high = 1; high < infinity; ++low, ++high) {
-        const float middle = wide(low) + (wide(high) - wide(low)) / 2;
-        values.insert(values.end(), {wide(low), middle, std::nextafter(middle, INFINITY)});
-        want.insert(want.end(), {low, low % 2 == 0 ? low : high, high});
-      }
-      values.insert(values.begin(), NAN);
-      std::vector<std::uint16_t> got(values.size());
-      convert(values.data(), Dtype::fp32, values.size(), got.data(), dtype);
-      EXPECT_TRUE(std::ranges::equal(std::span(got).subspan(1), want)) << hwy::TargetName(target);
-      convert(got.data(), dtype, got.size(), values.data(), Dtype::fp32);
-      EXPECT_TRUE(std::isnan(values.front()));
-      EXPECT_TRUE(std::ranges::equal(std::span(values).subspan(1), want, {}, {}, wide));
+  for (const Dtype dtype : {Dtype::fp16, Dtype::bf16}) {
+    const auto wide = dtype == Dtype::fp16 ? from_fp16 : from_bf16;
+    const std::uint16_t infinity = dtype == Dtype::fp16 ? 0x7c00 : 0x7f80;
+    std::vector<float> values{-INFINITY, 1.01F * wide(infinity - 1)};
+    std::vector<std::uint16_t> want{static_cast<std::uint16_t>(infinity | 0x8000U), infinity};
+    for (std::uint16_t low = 0, high = 1; high < infinity; ++low, ++high) {
+      const float middle = wide(low) + (wide(high) - wide(low)) / 2;
+      values.insert(values.end(), {wide(low), middle, std::nextafter(middle, INFINITY)});
+      want.insert(want.end(), {low, low % 2 == 0 ? low : high, high});
     }
+    values.insert(values.begin(), NAN);
+    std::vector<std::uint16_t> got(values.size());
+    convert(values.data(), Dtype::fp32, values.size(), got.data(), dtype);
+    EXPECT_TRUE(std::ranges::equal(std::span(got).subspan(1), want));
+    convert(got.data(), dtype, got.size(), values.data(), Dtype::fp32);
+    EXPECT_TRUE(std::isnan(values.front()));
+    EXPECT_TRUE(std::ranges::equal(std::span(values).subspan(1), want, {}, {}, wide));
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
-TEST(Kernels, ActivationsAreRightFarFromZero) {
+TEST_P(Kernels, ActivationsAreRightFarFromZero) {
   everywhere([](Extent extent, std::int64_t block) {
     const Image input = noise({16, extent}, 0, 60);
     for (const Activation kind : {Activation::relu, Activation::silu, Activation::soft_clamp,
@@ -191,30 +224,24 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
   EXPECT_NEAR(moments.back(), std::inner_product(last.begin(), last.end(), last.begin(), 0.0), 0.1);
 }
 
-TEST(Kernels, WinogradIsRightInEveryBlockingAndInstructionSet) {
-  if (!winograd_takes(32)) GTEST_SKIP() << "this processor has neither AVX2 nor NEON";
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    for (int shape = 0; winograd_takes(32) && shape < 52; ++shape) {
-      const Blocking blocking{shape % 3 * 7L, shape % 5 * 16L, shape / 4,
-                              shape % 4 + 1,  shape % 2 == 0,  4 + shape / 3 % 3 * 2};
-      if (!has_register_block(blocking.rows, blocking.vectors)) continue;
-      SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", shape " << shape);
-      expect_winograd_right({1, 1}, 3, false, blocking);
-      expect_winograd_right({17, 19}, 83, false, blocking);
-      expect_winograd_right({7, 10}, 64, true, blocking);
-    }
-    // Filters this large are transformed as they are needed, and their inputs come in chunks.
-    for (const int side : {4, 6, 8}) {
-      if (winograd_takes(32)) expect_winograd_right({3, 4}, 200, side == 6, {.side = side}, 336);
-    }
+TEST_P(WinogradKernel, IsRightInEveryBlocking) {
+  for (int shape = 0; shape < 52; ++shape) {
+    const Blocking blocking{shape % 3 * 7L, shape % 5 * 16L, shape / 4,
+                            shape % 4 + 1,  shape % 2 == 0,  4 + shape / 3 % 3 * 2};
+    if (!has_register_block(blocking.rows, blocking.vectors)) continue;
+    SCOPED_TRACE(testing::Message() << "shape " << shape);
+    expect_winograd_right({1, 1}, 3, false, blocking);
+    expect_winograd_right({17, 19}, 83, false, blocking);
+    expect_winograd_right({7, 10}, 64, true, blocking);
   }
-  hwy::SetSupportedTargetsForTest(0);
+  // Filters this large are transformed as they are needed, and their inputs come in chunks.
+  for (const int side : {4, 6, 8}) {
+    expect_winograd_right({3, 4}, 200, side == 6, {.side = side}, 336);
+  }
 }
 
 // One thread takes block after block in the same memory. Many share a block's tiles.
-TEST(Kernels, WinogradIsRightOnAnyNumberOfThreads) {
-  if (!winograd_takes(32)) GTEST_SKIP() << "this processor has neither AVX2 nor NEON";
+TEST_P(WinogradKernel, IsRightOnAnyNumberOfThreads) {
   const int usual = omp_get_max_threads();
   for (const int threads : {1, 3, 16}) {
     SCOPED_TRACE(threads);
@@ -228,21 +255,23 @@ TEST(Kernels, WinogradIsRightOnAnyNumberOfThreads) {
   omp_set_num_threads(usual);
 }
 
-TEST(Kernels, SdsSmallestLayersSplitEvenlySixteenWays) {
-  if (!winograd_takes(32)) GTEST_SKIP() << "this processor has neither AVX2 nor NEON";
+TEST_P(WinogradKernel, SdsSmallestLayersSplitEvenlySixteenWays) {
   const int threads = omp_get_max_threads();
   const Shape source{512, {64, 64}};
   const Winograd smallest(std::vector<float>(std::size_t{512} * 512 * 9), {}, source, false, {});
   omp_set_num_threads(16);
   EXPECT_LT(smallest.imbalance(source), 1.1);
   EXPECT_LT(smallest.imbalance({512, {128, 128}}), 1.1);
-  // Four tiles are one block, and there are not panels enough for all the threads.
-  EXPECT_GE(smallest.imbalance({512, {6, 6}}), 2);
-  EXPECT_GT(smallest.imbalance({512, {4, 4}}), 2);
+  // A few tiles are one block, so only the panels of outputs can be shared out. Their width depends
+  // on the instruction set, so this layer has eight of them, for sixteen threads.
+  const std::int64_t outputs = 8 * WinogradPlan(source, 512, false, {}).width;
+  const Winograd narrow(std::vector<float>(outputs * 512 * 9), {}, source, false, {});
+  EXPECT_GE(narrow.imbalance({512, {6, 6}}), 2);
+  EXPECT_GT(narrow.imbalance({512, {4, 4}}), 2);
   omp_set_num_threads(threads);
 }
 
-TEST(Kernels, ThreadsFitTheControlGroupsQuota) {
+TEST(Threads, FitTheControlGroupsQuota) {
   const int threads = omp_get_max_threads();
   const decodebench::test::Scratch root;
   root.write("proc/self/cgroup", "0::/job\n");
@@ -259,7 +288,7 @@ TEST(Kernels, ThreadsFitTheControlGroupsQuota) {
   omp_set_num_threads(threads);
 }
 
-TEST(Kernels, FourInterleavesAreAnUpsample) {
+TEST_P(Kernels, FourInterleavesAreAnUpsample) {
   everywhere([](Extent extent, std::int64_t block) {
     const Image input = noise({32, extent}, 0, 1);
     const Laid x(input, block);
@@ -270,7 +299,7 @@ TEST(Kernels, FourInterleavesAreAnUpsample) {
   });
 }
 
-TEST(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
+TEST_P(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
   everywhere([](Extent extent, std::int64_t block) {
     const Image input = noise({96, extent}, 0, 4);
     const Laid x(input, block);

@@ -1,6 +1,11 @@
 // The instruction sets that the kernels are compiled for. It comes before Highway's headers.
 #pragma once
 
-// Sums in registers are arrays, which scalable vectors cannot be; older x86 has no multiply-add.
+// On x86 they are AVX2 and AVX-512. Older sets have no multiply-add, and newer ones add nothing
+// that the kernels use.
+#define DECODEBENCH_OTHER_X86_TARGETS \
+  (((2LL << HWY_HIGHEST_TARGET_BIT_X86) - 1) & ~(HWY_AVX2 | HWY_AVX3))
+
+// Sums in registers are arrays, which scalable vectors cannot be.
 #define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+  (DECODEBENCH_OTHER_X86_TARGETS | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)

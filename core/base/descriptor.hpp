@@ -27,4 +27,8 @@ class Descriptor {
   int number_ = -1;
 };
 
+/// Closes every descriptor from `first` up, as closefrom does in glibc 2.34. It allocates nothing,
+/// so a child may call it between vfork and exec.
+void close_descriptors_from(int first);
+
 }  // namespace decodebench

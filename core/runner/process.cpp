@@ -49,7 +49,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   }
   int target = 0;
   for (const int source : descriptors) ::dup2(source, target++);
-  ::closefrom(count);
+  close_descriptors_from(count);
 
   ::execvpe(words[0], words, variables);
   for (const std::string_view part :

@@ -17,7 +17,7 @@ namespace {
 [[noreturn]] void reap(int socket) {
   ::setsid();
   ::dup2(socket, STDIN_FILENO);
-  ::closefrom(STDOUT_FILENO);
+  close_descriptors_from(STDOUT_FILENO);
   std::set<pid_t> groups;
   while (true) {
     pid_t message = 0;

@@ -14,6 +14,7 @@
 #include "core/base/error.hpp"
 #include "core/base/interrupt.hpp"
 #include "core/base/locations.hpp"
+#include "core/base/signals.hpp"
 #include "core/base/text.hpp"
 #include "core/runner/backtrace.hpp"
 #include "core/runner/threads.hpp"
@@ -226,9 +227,8 @@ Failure Worker::explain(const Process::Ending& ending, const std::string& activi
   if (ending.number == SIGKILL && oom_kills() > oom_kills_at_start_) {
     return {Status::out_of_memory, "killed by the kernel for want of memory " + activity};
   }
-  const char* name = ::sigabbrev_np(ending.number);
   return {Status::crashed,
-          fmt::format("SIG{} ({}) {}{}", name != nullptr ? name : "RT", ::strsignal(ending.number),
+          fmt::format("{} ({}) {}{}", signal_name(ending.number), ::strsignal(ending.number),
                       activity, readable_backtrace(contents_of(backtrace_)))};
 }
 

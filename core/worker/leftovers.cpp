@@ -1,5 +1,6 @@
 #include "core/worker/leftovers.hpp"
 
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ bool has_living_child() {
 bool another_thread_runs() {
   std::error_code ignored;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
-    if (task.path().filename() == std::to_string(::gettid())) continue;
+    if (task.path().filename() == std::to_string(::syscall(SYS_gettid))) continue;
     std::string line;
     std::getline(std::ifstream(task.path() / "stat"), line);
     if (line.substr(line.rfind(')') + 1).starts_with(" R")) return true;

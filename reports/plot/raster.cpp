@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
+
 #include "core/base/error.hpp"
 #include "core/base/locations.hpp"
 
@@ -17,6 +19,9 @@ void require_rasteriser() {
 
 std::string rasterise(const std::string& svg) {
   require_rasteriser();
+  // The wheel has its own Fontconfig, which does not know where the system's settings are.
+  const std::filesystem::path fonts = installed_prefix() / "share/decodebench/fonts/fonts.conf";
+  if (std::filesystem::exists(fonts)) ::setenv("FONTCONFIG_FILE", fonts.c_str(), 1);
   // Never closed: GLib cannot be unloaded.
   void* library = ::dlopen(rasteriser_library().c_str(), RTLD_NOW | RTLD_LOCAL);
   void* symbol = library != nullptr ? ::dlsym(library, "decodebench_rasterise") : nullptr;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import errno
 import importlib
 import json
@@ -9,7 +10,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from decodebench._arrays import is_torch
 
@@ -20,6 +21,15 @@ def decoder_tensors(state: Mapping[str, Any]) -> dict[str, Any]:
     """Without those that are plainly not the decoder's, since they would only take memory."""
     names = [name for name in state if name.startswith(WHOLE_CHECKPOINT)] or list(state)
     return {name: state[name] for name in names if not re.search(r"(^|[._])encoder\.", name)}
+
+
+def _file_in_memory() -> BinaryIO:
+    # Pythons from conda and uv have no os.memfd_create, so this calls the C library's.
+    close_on_exec = 1
+    descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"weights", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return os.fdopen(descriptor, "wb")
 
 
 class Memory:
@@ -44,7 +54,7 @@ class Memory:
             saver = importlib.import_module("safetensors.numpy")
             tensors = {name: numpy.ascontiguousarray(value) for name, value in tensors.items()}
         metadata = {"config": json.dumps({"vae": dict(config or {})}, default=str)}
-        self._file = os.fdopen(os.memfd_create("weights"), "wb")
+        self._file = _file_in_memory()
         self._file.write(saver.save(tensors, metadata))
         self._file.flush()
         self.path = f"/proc/self/fd/{self._file.fileno()}"

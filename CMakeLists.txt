@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(decodebench VERSION 0.1.0 LANGUAGES C CXX)
+project(decodebench VERSION 0.1.0 LANGUAGES NONE)
+include(cmake/Compilers.cmake)
 
 option(DECODEBENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(DECODEBENCH_DECODERS "Build the VAE decoders and the GPU devices" ON)

@@ -106,8 +106,12 @@ function(decodebench_add_kernels target platform source)
   endif()
   get_filename_component(name ${source} NAME_WE)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o)
+  # Otherwise ccache would preprocess for one GPU target, and miss a change that only another one sees.
+  if(CMAKE_CXX_COMPILER_LAUNCHER STREQUAL ccache)
+    set(launcher ${CMAKE_COMMAND} -E env CCACHE_DEPEND=1 ccache)
+  endif()
   add_custom_command(OUTPUT ${object}
-    COMMAND ${DECODEBENCH_COMPILE_${platform}} -MD -MF ${object}.d -MT ${object} -c ${source} -o ${object}
+    COMMAND ${launcher} ${DECODEBENCH_COMPILE_${platform}} -MD -MF ${object}.d -MT ${object} -c ${source} -o ${object}
     DEPENDS ${source} DEPFILE ${object}.d COMMENT "Compiling ${name}.hip for ${platform}" VERBATIM)
   target_sources(${target} PRIVATE ${object})
 endfunction()

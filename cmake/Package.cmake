@@ -11,15 +11,9 @@ set(schema ${PROJECT_BINARY_DIR}/share/decodebench/campaign.schema.json)
 install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" -E env --unset=DECODEBENCH_PLUGIN_PATH
   \"$<TARGET_FILE:decodebench>\" schema -o \"${schema}\" COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${schema} DESTINATION share/decodebench)
-install(FILES CONTRIBUTING.md LICENSE README.md DESTINATION share/doc/decodebench)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md DESTINATION share/doc/decodebench)
 install(FILES LICENSE DESTINATION share/doc/decodebench RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/decodebench)
-
-if(SKBUILD) # auditwheel carries the libraries themselves
-  set(DECODEBENCH_CARRY --licences-only CACHE STRING "The flag of carry-libraries.sh in a wheel")
-  install(CODE "execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/carry-libraries.sh\"
-    \"\${CMAKE_INSTALL_PREFIX}\" ${DECODEBENCH_CARRY} COMMAND_ERROR_IS_FATAL ANY)")
-endif()
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/CarryLibraries.cmake)

@@ -32,15 +32,12 @@ macro(find_vulkan_tools)
 endmacro()
 find_vulkan_tools(${PROJECT_SOURCE_DIR}/build/vulkan $ENV{VULKAN_SDK})
 
-# pip builds a git URL in a clone of its own, where `./dev setup` has not been.
+# pip has installed py-rattler for this, as pyproject.toml asks.
 if(SKBUILD AND NOT (DECODEBENCH_VULKAN_INCLUDE_DIR AND DECODEBENCH_VMA_INCLUDE_DIR AND DECODEBENCH_GLSLC))
-  find_program(DECODEBENCH_MICROMAMBA micromamba)
-  if(DECODEBENCH_MICROMAMBA)
-    file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/vulkan-tools.txt tools)
-    execute_process(COMMAND ${DECODEBENCH_MICROMAMBA} create --yes --quiet --prefix ${PROJECT_BINARY_DIR}/vulkan
-                            --channel conda-forge ${tools})
-    find_vulkan_tools(${PROJECT_BINARY_DIR}/vulkan)
-  endif()
+  file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/vulkan-tools.txt tools)
+  execute_process(COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/conda_forge.py
+                          ${PROJECT_BINARY_DIR}/vulkan ${tools})
+  find_vulkan_tools(${PROJECT_BINARY_DIR}/vulkan)
 endif()
 
 if(DECODEBENCH_VULKAN_INCLUDE_DIR AND DECODEBENCH_VMA_INCLUDE_DIR AND DECODEBENCH_GLSLC)
@@ -55,7 +52,7 @@ else()
     set(level FATAL_ERROR)
   endif()
   if(SKBUILD)
-    set(remedy " Install micromamba, which fetches them, or give pip -C cmake.define.DECODEBENCH_VULKAN=off.")
+    set(remedy " They could not be fetched from conda-forge. To do without, give pip -C cmake.define.DECODEBENCH_VULKAN=off.")
   endif()
   message(${level}
     "There will be no vulkan device: it takes glslc, Vulkan's headers and VMA. See docs/vulkan.md.${remedy}")

@@ -8,7 +8,7 @@ target_link_libraries(vulkan_queue PUBLIC decodebench::plugin vulkan_headers fmt
 
 decodebench_bundle_plugin(vulkan
   devices/vulkan/buffers.cpp devices/vulkan/device.cpp devices/vulkan/stream.cpp devices/telemetry.cpp)
-target_link_libraries(vulkan PRIVATE vulkan_queue vma Threads::Threads)
+target_link_libraries(vulkan PRIVATE vulkan_queue vma)
 
 add_library(vma STATIC devices/vulkan/vma.cpp)
 target_link_libraries(vma PUBLIC vulkan_headers)

@@ -3,7 +3,8 @@
 set -euo pipefail
 
 if ! command -v decodebench >/dev/null; then
-  "$(dirname "${BASH_SOURCE[0]}")/../dev" install "$RUNNER_TEMP/decodebench"
+  # CI=true would make every warning of the runner's compiler an error.
+  CI='' "$(dirname "${BASH_SOURCE[0]}")/../dev" install "$RUNNER_TEMP/decodebench"
   PATH=$RUNNER_TEMP/decodebench/bin:$PATH
 fi
 

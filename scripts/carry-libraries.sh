@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: carry-libraries.sh PREFIX [--licences-only | --rasteriser-only]
-# Copies into an installed prefix the system's libraries that it loads, with their licences.
+# Usage: carry-libraries.sh PREFIX
+# Copies into the prefix of the tarball the system's libraries that it loads, with their licences.
 set -euo pipefail
 
 prefix=$(realpath "$1")
@@ -27,7 +27,7 @@ gather() {
   done
 }
 
-# Only Debian's and Ubuntu's are known.
+# Only those of Debian's packages are known.
 copy_licence() {
   local file package
   file=$(realpath "$1")
@@ -40,13 +40,6 @@ copy_licence() {
 mapfile -d '' ours < <(find "$prefix" -type f \( -name '*.so' -o -name decodebench -o -name decodebench-worker \) -print0)
 for file in "${ours[@]}"; do gather "$file"; done
 for path in "${libraries[@]}"; do copy_licence "$path"; done
-if [[ ${2:-} == --licences-only ]]; then exit; fi
-# auditwheel carries the rest. It takes GLib and X11, which only this needs, to be on every Linux.
-if [[ ${2:-} == --rasteriser-only ]]; then
-  mapfile -d '' ours < <(find "$prefix" -name librasteriser.so -print0)
-  libraries=()
-  for file in "${ours[@]}"; do gather "$file"; done
-fi
 
 for name in "${!libraries[@]}"; do
   install -D --mode=644 "${libraries[$name]}" "$carried/$name"

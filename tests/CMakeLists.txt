@@ -1,6 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+# Stands for tests that this build cannot have, so that the summary says why. It prints as GoogleTest does.
+function(add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND printf "Skipped\\n%s\\n[  SKIPPED ]\\n" "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+endfunction()
+
 # Plugins that the tests load, some of which misbehave.
 function(test_fixture name source)
   decodebench_add_plugin(${name} fixtures/${source})
@@ -15,12 +21,7 @@ test_fixture(future plain.c CLAIMED_ABI=99)
 test_fixture(fragile plain.c CRASH_ON_LOAD)
 target_compile_options(plain PRIVATE -O0) # a debug build, for the doctor to find
 
-# Against the frozen headers, and none of today's.
-foreach(name frozen frozen_tuning)
-  add_library(${name} MODULE abi/1/${name}.c)
-  target_include_directories(${name} PRIVATE abi/1)
-  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY fixtures)
-endforeach()
+add_subdirectory(abi)
 
 add_library(clock SHARED fixtures/clock.cpp)
 add_library(network SHARED fixtures/network.c)
@@ -38,7 +39,7 @@ target_compile_definitions(test_support PUBLIC
   DECODEBENCH_BUILD="${PROJECT_BINARY_DIR}"
   DECODEBENCH_CMAKE="${CMAKE_COMMAND}"
   DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(test_support decodebench toy plain future fragile frozen frozen_tuning clockwork knobs
+add_dependencies(test_support decodebench toy plain future fragile frozen_plugins clockwork knobs
   sorting network)
 
 # Suites whose names start with Full run only under `./dev test-full`. So do these, which take a
@@ -61,7 +62,7 @@ endfunction()
 add_subdirectory(fuzz)
 
 test_program(core_tests
-  SOURCES abi/frozen base/text base/units campaign/load campaign/matrix cli/cheats cli/check cli/commands
+  SOURCES abi/frozen abi/layout base/text base/units campaign/load campaign/matrix cli/cheats cli/check cli/commands
           cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/slices
           cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
@@ -69,7 +70,7 @@ test_program(core_tests
           released/stores reports/formats reports/reasons reports/summary revisions/search runner/accuracy
           runner/conditions runner/race runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
-  LINKS fuzz_core core_worker)
+  LINKS fuzz_core core_worker released_layout present_layout)
 target_sources(core_tests PRIVATE ../plugins/devices/telemetry.cpp)
 target_include_directories(core_tests PRIVATE ../plugins)
 
@@ -95,10 +96,23 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 test_program(peer_tests SOURCES python/package python/peers)
+test_program(install_tests SOURCES install/bare_machine install/missing install/summary install/wheel)
+
+# The decoders' tests once more, as on processors that lack AVX-512, and AVX2 too.
+add_library(older_cpu SHARED fixtures/older_cpu.cpp)
+target_link_libraries(older_cpu PRIVATE imported::hwy)
+foreach(set AVX2 SSE41)
+  add_test(NAME FullOlderCpu.DecodersPassTheirTests/${set} COMMAND vae_tests --gtest_brief=1 --gtest_filter=-${slow_tests})
+  set_tests_properties(FullOlderCpu.DecodersPassTheirTests/${set} PROPERTIES LABELS full
+    ENVIRONMENT "DNNL_MAX_CPU_ISA=${set};LD_PRELOAD=$<TARGET_FILE:older_cpu>")
+endforeach()
+
 test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core_worker)
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
 
 add_subdirectory(hip)
 if(DECODEBENCH_HAS_VULKAN)
   add_subdirectory(vulkan)
+else()
+  add_skipped_test(Vulkan.All "this build has no vulkan device; docs/vulkan.md says what it takes")
 endif()

@@ -10,6 +10,6 @@ decodebench_bundle_plugin(conv2d_cpu cpu.cpp)
 target_link_libraries(conv2d_cpu PRIVATE conv2d_problem kernels_cpu)
 
 # It sees no platform's headers, so one build serves every platform.
-add_library(conv2d_hip_host OBJECT hip.cpp)
+add_library(conv2d_hip_host OBJECT EXCLUDE_FROM_ALL hip.cpp)
 target_link_libraries(conv2d_hip_host PUBLIC conv2d_problem)
 target_compile_definitions(conv2d_hip_host PRIVATE DECODEBENCH_VERSION="${PROJECT_VERSION}")

@@ -36,7 +36,9 @@ decodebench_bundle_plugin(vae_cpu cpu/plugin.cpp)
 target_link_libraries(vae_cpu PRIVATE vae_cpu_decoders)
 
 # The GPU decoders' host code sees no platform's headers, so one build serves every platform.
-add_library(vae_hip_decoders OBJECT
+add_library(vae_hip_decoders OBJECT EXCLUDE_FROM_ALL
   hip/backend.cpp hip/compile.cpp hip/decoders.cpp hip/plugin.cpp hip/reference.cpp hip/weights.cpp)
 target_link_libraries(vae_hip_decoders PUBLIC vae_common)
 target_compile_definitions(vae_hip_decoders PRIVATE DECODEBENCH_VERSION="${PROJECT_VERSION}")
+add_library(vae_hip_no_engine OBJECT EXCLUDE_FROM_ALL hip/no_library_engine.cpp)
+target_link_libraries(vae_hip_no_engine PRIVATE vae_common)

@@ -15,7 +15,7 @@ function(add_odd_variant platform folder)
   add_dependencies(hip_tests odd_${platform})
 endfunction()
 
-test_program(hip_tests SOURCES decoders device doctor workloads LINKS Threads::Threads)
+test_program(hip_tests SOURCES decoders device doctor workloads)
 target_include_directories(hip_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
 target_compile_definitions(hip_tests PRIVATE
@@ -36,6 +36,11 @@ set(macros_cdna3 __GFX9__ __gfx942__)
 set(macros_wave64 __GFX9__)
 # Narrow blocks use Ampere's instructions there too, so this covers both generations.
 set(macros_sm90 __CUDA_ARCH__=900 __CUDA_ARCH_FEAT_SM90_ALL)
+# Kernels without matrix instructions differ only in the width of a wavefront, so they are built twice.
+set(basics_gfx12 gfx11)
+set(basics_sm90 gfx11)
+set(basics_cdna3 wave64)
+set(basics_cdna2 wave64)
 foreach(emulator gfx11 gfx12 cdna2 cdna3 sm90 wave64)
   set(DECODEBENCH_BUILT_FOR_${emulator} emulator,gfx90a:xnack-)
   add_library(runtime_${emulator} INTERFACE)
@@ -44,24 +49,21 @@ foreach(emulator gfx11 gfx12 cdna2 cdna3 sm90 wave64)
   target_compile_definitions(runtime_${emulator} INTERFACE DECODEBENCH_HIP_EMULATOR ${macros_${emulator}})
   # Kernels read one type's memory as another's, as GPU code does.
   target_compile_options(runtime_${emulator} INTERFACE -fno-strict-aliasing -Wno-unknown-pragmas -Wno-psabi)
-  decodebench_add_gpu_plugins(${emulator} ${emulator})
+  decodebench_add_gpu_plugins(${emulator} ${emulator} ${basics_${emulator}})
   add_dependencies(hip_tests gpu_plugins_${emulator})
   add_executable(attention_${emulator} $<TARGET_OBJECTS:attention_test>)
   target_link_libraries(attention_${emulator} PRIVATE GTest::gtest_main kernels_${emulator})
   set_target_properties(attention_${emulator} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
   add_test(NAME Hip.FusedAttention/${emulator} COMMAND attention_${emulator})
-  # clang-tidy would otherwise read the same files again for each emulator.
-  if(NOT emulator STREQUAL gfx11)
-    set_target_properties(gpu_${emulator} hip_${emulator} vae_hip_${emulator} resize_grad_hip_${emulator}
-      PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  endif()
 endforeach()
 # Without matrix instructions every product widens two halves, which is very slow in software.
 file(STRINGS /proc/cpuinfo has_f16c REGEX " f16c " LIMIT_COUNT 1)
 if(has_f16c)
   target_compile_options(runtime_wave64 INTERFACE -mf16c)
 endif()
-set_target_properties(kernels_gfx12 kernels_cdna2 kernels_cdna3 kernels_wave64 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+# clang-tidy would otherwise read the same files again for each emulator.
+set_target_properties(gpu_wave64 device_wave64 plain_kernels_wave64 kernels_gfx12 kernels_cdna2 kernels_cdna3
+  kernels_wave64 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_odd_variant(gfx11 gfx11)
 
 foreach(platform amd nvidia)
@@ -78,18 +80,22 @@ function(add_toolchain_test name condition reason)
   if(${condition})
     add_test(NAME Hip.${name} COMMAND ${ARGN})
   else()
-    add_test(NAME Hip.${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
-    set_tests_properties(Hip.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+    add_skipped_test(Hip.${name} "${reason}")
   endif()
 endfunction()
 
+set(no_amd "there is no compiler for AMD GPUs; ./dev setup-amd installs one")
 foreach(target IN LISTS DECODEBENCH_USUAL_AMD_TARGETS)
   # A default build must carry them all.
   set(wanted OFF)
   if(DECODEBENCH_COMPILE_amd AND (NOT DECODEBENCH_AMD_TARGETS OR DECODEBENCH_AMD_TARGETS MATCHES ${target}))
     set(wanted ON)
   endif()
-  add_toolchain_test(CodeFor_${target}_KeepsItsRules ${wanted} "this build is not for ${target}"
+  set(reason "DECODEBENCH_AMD_TARGETS leaves this target out")
+  if(NOT DECODEBENCH_COMPILE_amd)
+    set(reason "${no_amd}")
+  endif()
+  add_toolchain_test(CodeFor_${target}_KeepsItsRules ${wanted} "${reason}"
     python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/check_code.py ${target} ${DECODEBENCH_HIP_COMPILER}
     $<TARGET_FILE:vae_hip_amd> $<TARGET_FILE:resize_grad_hip_amd>)
 endforeach()
@@ -99,5 +105,5 @@ set(wanted OFF)
 if(DECODEBENCH_COMPILE_amd AND EXISTS ${hip7}/include/hip)
   set(wanted ON)
 endif()
-add_toolchain_test(CompilesAgainstTheHeadersOfHip7 ${wanted} "./dev setup-amd installs them"
+add_toolchain_test(CompilesAgainstTheHeadersOfHip7 ${wanted} "HIP 7's headers are missing; ./dev setup-amd installs them"
   ${CMAKE_CURRENT_SOURCE_DIR}/check_hip7.sh ${DECODEBENCH_HIP_COMPILER} ${hip7} ${DECODEBENCH_HIP_DEVICE_LIBS})

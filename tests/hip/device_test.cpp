@@ -127,7 +127,7 @@ class WithoutGpu : public ProgramTest, public testing::WithParamInterface<std::s
 TEST_P(WithoutGpu, ThePluginSaysWhyAndAutoFallsToTheCpu) {
   const std::string& platform = GetParam();
   if (std::string(DECODEBENCH_GPU_PLATFORMS).find(platform) == std::string::npos) {
-    GTEST_SKIP() << "no toolchain for " << platform;
+    GTEST_SKIP() << "this machine has no compiler for " << platform << " GPUs";
   }
   env_["CUDA_VISIBLE_DEVICES"] = env_["HIP_VISIBLE_DEVICES"] = "-1";
   if (platform != DECODEBENCH_GPU_PLATFORM)

@@ -15,7 +15,7 @@ class OnGpu : public Decoding, public testing::WithParamInterface<std::string> {
     for (const nlohmann::json& device : listing["devices"]) {
       if (device["name"] != "hip") continue;
       if (device["available"] == true) return;
-      GTEST_SKIP() << device["reason"];
+      GTEST_SKIP() << "they take a real GPU; " << device["reason"].get<std::string>();
     }
     GTEST_SKIP() << "this build has neither ROCm nor CUDA";
   }

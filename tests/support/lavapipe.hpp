@@ -8,7 +8,7 @@ namespace decodebench::test {
 /// CI installs it, so there a missing one fails the test.
 inline bool lacks_lavapipe() {
   return std::getenv("CI") == nullptr &&
-         !(std::filesystem::exists(source_file("build/lavapipe")) &&
+         !(std::filesystem::exists(source_file("build/lavapipe/installed.txt")) &&
            std::filesystem::exists(build_file("lib/decodebench/plugins/libvulkan.so")));
 }
 

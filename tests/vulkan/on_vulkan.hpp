@@ -9,7 +9,7 @@ namespace decodebench::test {
 class OnLavapipe : public Decoding {
  protected:
   void SetUp() override {
-    if (lacks_lavapipe()) GTEST_SKIP() << "no lavapipe; run ./dev setup-tests";
+    if (lacks_lavapipe()) GTEST_SKIP() << "there is no lavapipe; ./dev setup-tests installs it";
     use_lavapipe(env_);
   }
 
@@ -41,8 +41,10 @@ class OnVulkan : public OnLavapipe, public testing::WithParamInterface<std::stri
     env_.erase("VK_DRIVER_FILES");
     const nlohmann::json device =
         row(decodebench({"plugins", "--format=json"}).json()["devices"], {{"name", "vulkan"}});
-    if (device["available"] != true) GTEST_SKIP() << device["reason"];
-    if (device["identity"].contains("software")) GTEST_SKIP() << "only a software driver";
+    if (device["available"] != true)
+      GTEST_SKIP() << "they take a real GPU; " << device["reason"].get<std::string>();
+    if (device["identity"].contains("software"))
+      GTEST_SKIP() << "they take a real GPU; Vulkan has only a software driver";
   }
 };
 

@@ -44,7 +44,8 @@ Examples:
                        .plugin_path()
                        .store()
                        .output(Format::markdown),
-          .run = bisect};
+          .run = bisect,
+          .rewrite = from_hyperfine};
 }
 
 }  // namespace decodebench::cli

@@ -113,6 +113,8 @@ struct Command {
   std::string notes;  ///< the rest of --help, examples included
   Flags flags;
   ExitCode (*run)(const Invocation& invocation);
+  /// If set, it changes the words before they are parsed.
+  std::vector<std::string> (*rewrite)(const std::vector<std::string>& words) = nullptr;
 };
 
 Command run_command();
@@ -136,5 +138,6 @@ Command debug_command();
 Command schema_command();
 Command exec_command();
 Command doctor_command();
+Command reveal_command();
 
 }  // namespace decodebench::cli

@@ -51,7 +51,10 @@ Invocation parse(const Command& command, const std::vector<std::string>& words) 
     const int style =
         po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed =
-        po::command_line_parser(words).options(command.flags.description()).style(style).run();
+        po::command_line_parser(command.rewrite != nullptr ? command.rewrite(words) : words)
+            .options(command.flags.description())
+            .style(style)
+            .run();
     po::store(parsed, invocation.flags);
     invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
     invocation.bare_line = "decodebench " + command.name;
@@ -99,7 +102,7 @@ ExitCode dispatch(std::vector<std::string> words) {
       history_command(), compare_command(), query_command(),      import_command(), label_command(),
       delete_command(),  plugins_command(), new_plugin_command(), check_command(),  debug_command(),
       schema_command(),  exec_command(),    tune_command(),       submit_command(), merge_command(),
-      doctor_command()};
+      doctor_command(),  reveal_command()};
   if (words.empty()) {
     print_overview(std::cerr, commands);
     return ExitCode::bad_input;
@@ -136,6 +139,7 @@ ExitCode fail(ExitCode code, const std::exception& error) {
 ExitCode run_program(std::span<char*> words) {
   // A limit on the size of files is then an error like a full disk, and no sudden death.
   std::signal(SIGXFSZ, SIG_IGN);
+  end_with_caller();
   try {
     return dispatch({words.begin(), words.end()});
   } catch (const Interrupted& error) {

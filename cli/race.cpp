@@ -45,7 +45,8 @@ Examples:
                        .plugin_path()
                        .store()
                        .output(Format::trace),
-          .run = race};
+          .run = race,
+          .rewrite = from_hyperfine};
 }
 
 }  // namespace decodebench::cli

@@ -26,7 +26,9 @@ campaign::CommandLine commands_of(const Invocation& invocation) {
       .shell = invocation.has("no-shell") ? "none" : invocation.value("shell"),
       .outputs = invocation.values("compare"),
       .compares = !invocation.has("no-compare"),
-      .ignores_failure = invocation.has("ignore-failure")};
+      .ignores_failure = invocation.has("ignore-failure"),
+      .exit_codes = invocation.value("exit-codes"),
+      .input = invocation.value("input")};
   if (invocation.has("no-shell") && invocation.has("shell"))
     throw InputError("give -N or --shell, not both");
   if (!line.compares && !line.outputs.empty())
@@ -52,11 +54,45 @@ std::vector<std::string> assignments_of(const Invocation& invocation) {
   count("warmup", "warmup", 0);
   if (duration_of(invocation, "time")) all.push_back("time_budget=" + invocation.text("time"));
   if (duration_of(invocation, "timeout")) all.push_back("timeout=" + invocation.text("timeout"));
+  if (const auto metric = invocation.value("metric")) all.push_back("measure.metric=" + *metric);
   for (const std::string& own : invocation.values("set")) all.push_back(own);
   return all;
 }
 
+/// Gives hyperfine's spellings their meaning. Its --output says where a command's output goes, and
+/// ours names the report's file.
+std::optional<std::vector<std::string>> translate_hyperfine(const std::string& flag,
+                                                            const std::string& value) {
+  if (flag == "--ignore-failure" && !value.empty())
+    return value == "all-non-zero" ? std::vector{flag}
+                                   : std::vector<std::string>{"--exit-codes", value};
+  if (flag == "--output" && value == "pipe") return std::vector<std::string>{};
+  if (flag == "--output" && (value == "null" || value == "inherit")) {
+    throw InputError(
+        fmt::format("hyperfine's --output={0} is not offered: a command's output always goes to a "
+                    "pipe. For a report "
+                    "of that name, write -o ./{0}",
+                    value));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::vector<std::string> from_hyperfine(const std::vector<std::string>& words) {
+  std::vector<std::string> ours;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::size_t equals = word->find('=');
+    const bool takes_next = *word == "--output" && word + 1 != words.end();
+    const std::string value = takes_next                    ? word[1]
+                              : equals == std::string::npos ? ""
+                                                            : word->substr(equals + 1);
+    const auto translated = translate_hyperfine(word->substr(0, equals), value);
+    std::ranges::copy(translated.value_or(std::vector{*word}), std::back_inserter(ours));
+    if (translated && takes_next) ++word;
+  }
+  return ours;
+}
 
 Flags racing_flags() {
   return Flags()
@@ -64,6 +100,7 @@ Flags racing_flags() {
              "Two revisions of the git repository here; A...B starts where they parted")
       .value("build", "COMMAND", "Builds a revision, in a work tree of its own")
       .value("build-timeout", "TIME", "A build that takes longer has failed (default: no limit)")
+      .toggle("no-watch", "Do not watch which files each revision's build and run use")
       .value("runs,r", "N", "Time each exactly this often")
       .value("warmup,w", "N", "Untimed runs of each (default: until its time settles)")
       .value("time", "TIME", "Stop after this long on a case (default: 10s for commands)")
@@ -77,7 +114,11 @@ Flags racing_flags() {
       .repeated("command-name,n", "NAME", "Names the commands, in their order")
       .value("shell,S", "SHELL", "The shell that runs them (default: sh)")
       .toggle("no-shell,N", "Run them without a shell")
-      .toggle("ignore-failure,i", "Allow any exit code")
+      .value("input", "FILE", "Their standard input, or null (default: what is piped to us)")
+      .toggle("ignore-failure,i", "Allow any exit code, if it is the same as the baseline's")
+      .value("exit-codes", "A,B",
+             "Allow only these; hyperfine's --ignore-failure=A,B says the same")
+      .value("metric", "NAME", "Judge the elapsed time, or the cpu time (default: elapsed)")
       .repeated("compare", "FILE",
                 "Compare this file that they write, not what they print; may be repeated")
       .toggle("no-compare", "Allow their outputs to differ")
@@ -92,12 +133,14 @@ operations::RaceRequest race_request_of(const Invocation& invocation) {
   request.revisions = invocation.value("revisions");
   request.build = {invocation.value("build").value_or(""),
                    duration_of(invocation, "build-timeout").value_or(Seconds::max())};
+  request.build.is_watched = !invocation.has("no-watch");
   if (!request.revisions && invocation.has("build"))
     throw InputError("--build is for --revisions; to build once before a race, use --setup");
   if (invocation.operands.size() == 1 && names_campaign(invocation.operands[0])) {
     request.campaign = invocation.operands[0];
-    for (const char* flag : {"setup", "prepare", "parameter-list", "command-name", "shell",
-                             "no-shell", "ignore-failure", "compare", "no-compare"}) {
+    for (const char* flag :
+         {"setup", "prepare", "parameter-list", "command-name", "shell", "no-shell",
+          "ignore-failure", "exit-codes", "input", "compare", "no-compare"}) {
       if (invocation.has(flag))
         throw InputError(
             fmt::format("--{} is for commands, and {} is a campaign", flag, request.campaign));

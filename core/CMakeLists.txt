@@ -16,7 +16,7 @@ function(core_library name)
 endfunction()
 
 core_library(base
-  SOURCES affinity descriptor error files hash interrupt locations signals stamps text timestamps units value
+  SOURCES affinity descriptor environment error file_lock files hash interrupt locations signals stamps text timestamps units value
           version
   LINKS Boost::headers fmt::fmt Iconv::Iconv nlohmann_json::nlohmann_json imported::xxhash ${CMAKE_DL_LIBS})
 target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
@@ -42,8 +42,8 @@ core_library(worker
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 core_library(campaign
-  SOURCES cases catalog command_line commands devices identity lineups load matrix node ranges schema settings
-          shards typed variants yaml
+  SOURCES cases catalog command_line commands devices identity lineups load matrix node ranges relocation schema
+          secrets settings shards typed variants yaml
   LINKS core_protocol PkgConfig::re2 yaml-cpp::yaml-cpp)
 
 core_library(store
@@ -60,10 +60,11 @@ core_library(pictures
   LINKS core_protocol PNG::PNG)
 
 core_library(runner
-  SOURCES accuracy answer_cache backtrace case_workers command_bench command_output conditions
-          contestant cross_check debug_command describe description_cache device_lock estimate git
-          inspection judge launch pairing peak_rate process process_bench provenance race reaper
-          references resume schedule slicer slices threads watch worker worker_inspector
+  SOURCES accuracy answer_cache backtrace case_workers command_bench command_output command_run
+          command_timer conditions contestant cross_check debug_command describe description_cache
+          device_lock early_answers estimate git inspection judge launch output_file pairing peak_rate
+          process process_bench provenance race reaper references resume schedule slicer slices
+          standard_input threads watch worker worker_inspector
   LINKS core_campaign core_meters core_pictures core_store PkgConfig::re2)
 set_source_files_properties(protocol/difference.cpp runner/inspection.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
@@ -81,7 +82,7 @@ core_library(check
   LINKS core_runner)
 
 core_library(revisions
-  SOURCES pairing repository search trees
+  SOURCES check_out file_trace isolation observe pairing repository search strays trees
   LINKS core_runner)
 
 core_library(analysis
@@ -101,9 +102,11 @@ install(TARGETS python_worker LIBRARY DESTINATION ${DECODEBENCH_PRIVATE_DIR})
 
 add_executable(decodebench-worker worker/main.cpp)
 target_link_libraries(decodebench-worker PRIVATE core_worker)
-add_executable(decodebench-launcher launcher/main.c)
-target_include_directories(decodebench-launcher PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(decodebench-launcher PRIVATE _GNU_SOURCE)
-set_target_properties(decodebench-worker decodebench-launcher PROPERTIES
+foreach(helper launcher tracer)
+  add_executable(decodebench-${helper} ${helper}/main.c)
+  target_include_directories(decodebench-${helper} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(decodebench-${helper} PRIVATE _GNU_SOURCE)
+endforeach()
+set_target_properties(decodebench-worker decodebench-launcher decodebench-tracer PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DECODEBENCH_PRIVATE_DIR})
-install(TARGETS decodebench-worker decodebench-launcher RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})
+install(TARGETS decodebench-worker decodebench-launcher decodebench-tracer RUNTIME DESTINATION ${DECODEBENCH_PRIVATE_DIR})

@@ -7,7 +7,7 @@ readonly python_tools=build/python-tools
 mapfile -t build_packages <cmake/debian-packages.txt
 readonly build_packages+=(ca-certificates ccache python3-venv)
 readonly test_packages=(
-  chromium dpkg-dev ffmpeg file git glslc libboost-context-dev libgmock-dev libgtest-dev libvulkan1 patchelf
+  chromium dpkg-dev ffmpeg file git git-lfs glslc libboost-context-dev libgmock-dev libgtest-dev libvulkan1 patchelf
   python3-jsonschema python3-numpy python3-yaml
 )
 # From version 22, clang-tidy leaves system headers alone, which makes it four times as fast.

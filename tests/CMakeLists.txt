@@ -62,8 +62,8 @@ endfunction()
 add_subdirectory(fuzz)
 
 test_program(core_tests
-  SOURCES abi/frozen abi/layout base/text base/units campaign/load campaign/matrix cli/cheats cli/check cli/commands
-          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/slices
+  SOURCES abi/frozen abi/layout base/text base/units campaign/load campaign/matrix campaign/secrets cli/cheats cli/check cli/command_runs cli/commands
+          cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/secrets cli/slices
           cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
           layers meters/meters meters/telemetry protocol/messages
@@ -77,7 +77,7 @@ target_include_directories(core_tests PRIVATE ../plugins)
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   test_program(tool_tests SOURCES cluster/slurm kit/kit python/sources python/variants reports/pages
-    revisions/history revisions/races)
+    revisions/history revisions/isolation revisions/races)
   string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
   target_compile_definitions(tool_tests PRIVATE DECODEBENCH_GPU_PLATFORMS="${platforms}"
     DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}"

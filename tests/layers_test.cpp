@@ -13,20 +13,21 @@ namespace fs = std::filesystem;
 
 /// From the bottom up. A folder may include its own files, and those of the lines above its own.
 const std::vector<std::string> shared{"core/include core/tensorfile"};
-const std::vector<std::string> host_layers{"core/base",
-                                           "core/records",
-                                           "core/stats core/protocol core/launcher core/meters",
-                                           "core/campaign core/store core/worker core/pictures",
-                                           "core/runner core/importers",
-                                           "core/tuning core/cluster core/check core/revisions",
-                                           "core/analysis",
-                                           "core/operations",
-                                           "reports/document reports/assets",
-                                           "reports/views reports/plot",
-                                           "reports/writers reports/data",
-                                           "reports/listings",
-                                           "reports kit",
-                                           "cli"};
+const std::vector<std::string> host_layers{
+    "core/base",
+    "core/records",
+    "core/stats core/protocol core/launcher core/tracer core/meters",
+    "core/campaign core/store core/worker core/pictures",
+    "core/runner core/importers",
+    "core/tuning core/cluster core/check core/revisions",
+    "core/analysis",
+    "core/operations",
+    "reports/document reports/assets",
+    "reports/views reports/plot",
+    "reports/writers reports/data",
+    "reports/listings",
+    "reports kit",
+    "cli"};
 const std::vector<std::string> plugins{
     "plugins/devices plugins/kernels plugins/calibration",
     "plugins/devices/cpu plugins/devices/hip plugins/devices/vulkan",

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
@@ -18,9 +19,17 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool write_to(const fs::path& path, std::span<const std::string_view> pieces) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+/// If `model` is given, the file takes its mode and, as far as we may, its owner.
+bool write_to(const fs::path& path, std::span<const std::string_view> pieces,
+              const struct stat* model) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                               model != nullptr ? 0600 : 0666));
   if (!file) return false;
+  if (model != nullptr) {
+    const bool keeps_group = ::fchown(file.get(), model->st_uid, model->st_gid) == 0 ||
+                             ::fchown(file.get(), static_cast<uid_t>(-1), model->st_gid) == 0;
+    ::fchmod(file.get(), model->st_mode & (keeps_group ? 0777 : 0707));
+  }
   for (std::string_view rest : pieces) {
     while (!rest.empty()) {
       const ssize_t written = ::write(file.get(), rest.data(), rest.size());
@@ -83,13 +92,16 @@ void write_file(const fs::path& path, std::string_view contents) {
 void write_pieces(const fs::path& path, std::span<const std::string_view> pieces) {
   require_writable(path);
   std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    if (!write_to(path, pieces)) throw_system_error("write " + path.string());
+  struct stat old{};
+  const bool exists = ::lstat(path.c_str(), &old) == 0;
+  // A new file in its place would cut a link.
+  if (exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1)) {
+    if (!write_to(path, pieces, nullptr)) throw_system_error("write " + path.string());
     return;
   }
   const fs::path partial = fmt::format("{}.{}.partial", path.c_str(), ::getpid());
-  if (!write_to(partial, pieces) || ::rename(partial.c_str(), path.c_str()) != 0) {
+  if (!write_to(partial, pieces, exists ? &old : nullptr) ||
+      ::rename(partial.c_str(), path.c_str()) != 0) {
     const std::string reason = system_message();
     fs::remove(partial, ignored);
     throw MachineError(fmt::format("cannot write {}: {}", path.c_str(), reason));

@@ -1,8 +1,10 @@
 #include "core/base/interrupt.hpp"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <initializer_list>
 
 #include "core/base/error.hpp"
@@ -12,6 +14,7 @@ namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
 volatile std::sig_atomic_t out_of_time = 0;
+volatile std::sig_atomic_t resumptions = 0;
 
 void on_signal(int number) { (number == SIGALRM ? out_of_time : interrupted) = 1; }
 
@@ -33,7 +36,20 @@ void catch_interrupts() {
     if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
     handle(number);
   }
+  std::signal(SIGCONT, [](int /*number*/) { resumptions = resumptions + 1; });
 }
+
+void end_with_caller() {
+  constexpr const char* name = "DECODEBENCH_CALLER";
+  const char* caller = std::getenv(name);
+  if (caller == nullptr) return;
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  // It may have died already.
+  if (::kill(static_cast<pid_t>(std::strtol(caller, nullptr, 10)), 0) != 0) std::raise(SIGTERM);
+  ::unsetenv(name);
+}
+
+int times_resumed() { return resumptions; }
 
 bool interrupt_requested() { return interrupted != 0 || out_of_time != 0; }
 

@@ -7,6 +7,13 @@ namespace decodebench {
 
 void catch_interrupts();
 
+/// If $DECODEBENCH_CALLER holds the id of our parent, its death counts as an interrupt.
+void end_with_caller();
+
+/// How often this process has been continued after a stop, as by Ctrl-Z and `fg`. It counts from
+/// the call of catch_interrupts.
+int times_resumed();
+
 bool interrupt_requested();
 
 /// Throws Interrupted if one of the signals has arrived.

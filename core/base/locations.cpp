@@ -34,6 +34,8 @@ std::optional<fs::path> folder_from(const char* variable) {
 
 fs::path installed_prefix() { return private_folder().parent_path().parent_path(); }
 
+fs::path installed_program() { return installed_prefix() / "bin" / "decodebench"; }
+
 fs::path python_worker() { return private_folder() / "python" / "worker.py"; }
 
 std::string default_interpreter() {
@@ -47,6 +49,8 @@ std::string default_interpreter() {
 fs::path worker_program() { return private_folder() / "decodebench-worker"; }
 
 fs::path launcher_program() { return private_folder() / "decodebench-launcher"; }
+
+fs::path tracer_program() { return private_folder() / "decodebench-tracer"; }
 
 fs::path bundled_plugin_folder() { return private_folder() / "plugins"; }
 

@@ -9,7 +9,9 @@ namespace decodebench {
 
 std::filesystem::path installed_prefix();
 std::filesystem::path worker_program();
+std::filesystem::path installed_program();
 std::filesystem::path launcher_program();
+std::filesystem::path tracer_program();
 std::filesystem::path python_worker();
 std::filesystem::path bundled_plugin_folder();
 std::filesystem::path rasteriser_library();

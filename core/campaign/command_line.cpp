@@ -9,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/campaign/commands.hpp"
 #include "core/campaign/matrix.hpp"
+#include "core/campaign/secrets.hpp"
 #include "core/campaign/variants.hpp"
 
 namespace decodebench::campaign {
@@ -35,7 +36,8 @@ Node axis_of(const CommandLine::List& list, const CommandLine& line) {
   const std::string flag = "-L " + list.name;
   const std::string key = placeholder_key(list.name);
   Node axis = flag_node(flag, Node::Kind::list, key);
-  bool is_used = false;
+  const std::string input = line.input.value_or("");
+  bool is_used = fill_placeholders(input, {{key, std::string()}}) != input;
   for (const auto* texts : {&line.commands, &line.setups, &line.prepares}) {
     for (const std::string& text : *texts)
       is_used = is_used || fill_placeholders(text, {{key, std::string()}}) != text;
@@ -76,12 +78,15 @@ Node variant_of(const CommandLine& line, std::size_t place, const std::vector<No
   std::string filled = fill_placeholders(name, known);
   if (filled == name && !values.empty() && line.names.size() <= 1) filled += " " + to_text(known);
 
-  std::vector<Node> items{flag_text("name", filled), flag_text("command", command)};
+  std::vector<Node> items{flag_text("name", hide_in_command(filled)),
+                          flag_text("command", command)};
   if (!line.setups.empty()) items.push_back(flag_text("setup", own(line.setups)));
   if (!line.prepares.empty()) items.push_back(flag_text("prepare", own(line.prepares)));
   if (line.shell) items.push_back(flag_text("shell", *line.shell));
   if (!line.compares) items.push_back(flag_text("compare", "false"));
   if (line.ignores_failure) items.push_back(flag_text("ignore_failure", "true"));
+  if (line.exit_codes) items.push_back(flag_text("exit_codes", *line.exit_codes));
+  if (line.input) items.push_back(flag_text("stdin", *line.input));
   std::vector<std::string> outputs;
   std::ranges::transform(line.outputs, std::back_inserter(outputs), shell_word);
   if (!outputs.empty()) items.push_back(flag_text("outputs", join(outputs, " ")));
@@ -131,8 +136,9 @@ Node campaign_of(const CommandLine& line, bool lists_may_race) {
   Node defaults = flag_group(Node::Kind::map, "defaults", {flag_text("time_budget", "10s")});
   if (!lists_race && !axes.empty())
     defaults.items.push_back(flag_group(Node::Kind::map, "matrix", axes));
-  const std::string name =
-      line.commands.size() == 1 ? shortened(line.commands.front(), 60) : "Commands";
+  const std::string name = line.commands.size() == 1
+                               ? shortened(hide_in_command(line.commands.front()), 60)
+                               : "Commands";
   return flag_group(
       Node::Kind::map, "",
       {flag_text("name", name), flag_group(Node::Kind::list, "variants", variants), defaults});

@@ -22,6 +22,8 @@ struct CommandLine {
   std::vector<std::string> outputs;
   bool compares = true;
   bool ignores_failure = false;
+  std::optional<std::string> exit_codes;
+  std::optional<std::string> input;
 };
 
 /// Each combination of the lists' values is a case. But if `lists_may_race`, those of a lone

@@ -6,8 +6,10 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/campaign/secrets.hpp"
 #include "core/campaign/typed.hpp"
 
 namespace decodebench::campaign {
@@ -50,6 +52,7 @@ void rewrite_command(Node& variant) {
   });
   assign(variant.items, options);
   text.name = "name";
+  text.text = hide_in_command(text.text);
   if (variant.find("name") == nullptr) variant.items.push_back(text);
   variant.items.push_back({Node::Kind::scalar, text.where, commands_name, {}, "use", text.where});
 }
@@ -58,6 +61,46 @@ std::vector<std::string> words_in(const std::string& line) {
   const auto words = shell_words(line);
   if (!words) throw InputError(fmt::format("a quote is not closed in: {}", line));
   return *words;
+}
+
+/// Without a shell, a redirection or a pipe would become an argument, and the command would do
+/// other work than was meant.
+void refuse_shell_syntax(const std::string& line) {
+  static const RE2 quoted(R"(\\.|'[^']*'|"(\\.|[^"\\])*")", RE2::Latin1);
+  std::string bare = line;
+  RE2::GlobalReplace(&bare, quoted, "");
+  const std::size_t place = bare.find_first_of("<>|&;$`");
+  if (place == std::string::npos) return;
+  throw InputError(
+      fmt::format("'{}' needs a shell in: {}; leave -N out, {}or quote it if it is an argument",
+                  bare[place], line, bare[place] == '<' ? "use --input FILE, " : ""));
+}
+
+std::set<int> exit_codes_in(const std::string& list) {
+  std::set<int> codes;
+  for (const std::string& word : split(list, ',')) {
+    const std::int64_t code = parse_integer(trim(word)).value_or(-1);
+    if (code < 0 || code > 255)
+      throw InputError(fmt::format("'{}' is no list of exit codes, such as 1,2", list));
+    codes.insert(static_cast<int>(code));
+  }
+  return codes;
+}
+
+/// Every run must be able to read it from its start.
+std::string input_file(const std::string& name, const std::filesystem::path& folder) {
+  if (name.empty()) return "";
+  if (name == "null") return "/dev/null";
+  const std::filesystem::path path = resolve_path(name, folder);
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored) && !std::filesystem::is_regular_file(path, ignored) &&
+      path != "/dev/null") {
+    throw InputError(
+        fmt::format("the input {} is no plain file, so not every run could read it; pipe it to "
+                    "decodebench instead",
+                    name));
+  }
+  return path;
 }
 
 }  // namespace
@@ -69,6 +112,8 @@ const std::vector<ParameterInfo>& command_options() {
       {.name = "prepare", .help = "Runs before each run"},
       {.name = "shell", .help = "The shell, or none", .default_text = "sh"},
       {.name = "folder", .type = DCB_TYPE_PATH, .help = "Where it runs"},
+      {.name = "stdin", .help = "The file on its standard input, or null"},
+      {.name = "exit_codes", .help = "The codes other than 0 that it may exit with, as in 1,2"},
       {.name = "outputs", .help = "Files to compare, in place of its standard output"},
       {.name = "compare",
        .type = DCB_TYPE_BOOL,
@@ -144,24 +189,36 @@ Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVaria
   const auto filled = [&](const char* key) {
     return std::string(trim(fill_placeholders(raw(key), values)));
   };
-  Command command{.text = filled("command"),
-                  .setup = filled("setup"),
-                  .prepare = filled("prepare"),
-                  .shell = words_in(raw("shell") == "none" ? "" : filled("shell")),
-                  .folder = options.contains("folder")
-                                ? std::filesystem::path(raw("folder"))
-                                : std::filesystem::path(plan.path).parent_path(),
-                  .env = variant.env,
-                  .ignores_failure = find_value<bool>(options, "ignore_failure").value_or(false),
-                  .compared = find_value<bool>(options, "compare").value_or(true),
-                  .outputs = words_in(raw("outputs"))};
+  Command command{
+      .text = filled("command"),
+      .setup = filled("setup"),
+      .prepare = filled("prepare"),
+      .shell = words_in(raw("shell") == "none"      ? ""
+                        : raw("shell") == "default" ? "sh"
+                                                    : filled("shell")),
+      .folder = options.contains("folder") ? std::filesystem::path(raw("folder"))
+                                           : std::filesystem::path(plan.path).parent_path(),
+      .env = variant.env,
+      .input = input_file(filled("stdin"), std::filesystem::path(plan.path).parent_path()),
+      .ignores_failure = find_value<bool>(options, "ignore_failure").value_or(false),
+      .allowed_codes = exit_codes_in(raw("exit_codes")),
+      .compared = find_value<bool>(options, "compare").value_or(true),
+      .outputs = words_in(raw("outputs")),
+      .tree = variant.tree};
   if (variant.tree) command.folder = variant.tree->of(command.folder);
   for (std::string& name : command.outputs) name = fill_placeholders(name, values);
-  for (auto& [name, text] : command.env) text = fill_placeholders(text, values);
+  for (auto& [name, text] : command.env) {
+    command.assignments.push_back(shell_word(name) + "=" +
+                                  shell_word_for(name, text, plan.path, values));
+    text = fill_placeholders(text, values);
+  }
+  if (variant.tree) command.env = variant.tree->redirected(command.env);
   if (command.text.empty())
     throw InputError(fmt::format("{} is empty on {}", variant.name, item.name));
-  for (const std::string& line : {command.text, command.setup, command.prepare})
+  for (const std::string& line : {command.text, command.setup, command.prepare}) {
     std::ignore = command.words(line);
+    if (command.shell.empty()) refuse_shell_syntax(line);
+  }
   for (const char* setting :
        {"calls_per_sample", "tolerance", "input", "inputs", "cache", "stage"}) {
     if (item.settings.arguments.given.contains(setting)) {

@@ -25,11 +25,16 @@ struct Command {
   std::vector<std::string> shell;  ///< empty for none
   std::filesystem::path folder;
   Texts env;
+  /// The variant's own variables as NAME=VALUE words for a shell, which give no secret away.
+  std::vector<std::string> assignments;
+  std::string input;  ///< the file on its standard input; empty for our own standard input
   bool ignores_failure = false;
+  std::set<int> allowed_codes;  ///< that it may exit with, whatever `ignores_failure` says
   bool compared = true;
   std::vector<std::string> outputs;  ///< files; none for its standard output
+  std::optional<Relocation> tree;
 
-  /// That run one of its texts.
+  /// The argv that runs `line` through this command's shell.
   [[nodiscard]] std::vector<std::string> words(const std::string& line) const;
 };
 

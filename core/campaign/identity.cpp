@@ -46,6 +46,7 @@ std::string case_identity(const WorkloadInfo& workload, const PlannedCase& item,
                                  item.settings.repeat_inputs ? "repeat" : "fresh",
                                  item.settings.cold_cache ? "cold" : "warm",
                                  std::string(name_of(item.settings.stage))};
+  if (item.settings.judges_cpu_time) parts.emplace_back("CPU time");
   for (const TensorSpec& input : item.problem.inputs) {
     parts.push_back(fmt::format("{}", fmt::join(input.shape, "x")));
   }

@@ -13,6 +13,7 @@
 #include "core/campaign/commands.hpp"
 #include "core/campaign/keys.hpp"
 #include "core/campaign/lineups.hpp"
+#include "core/campaign/secrets.hpp"
 #include "core/campaign/typed.hpp"
 #include "core/campaign/variants.hpp"
 
@@ -295,8 +296,17 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
 Plan placed(Plan plan, const fs::path& path, std::string text) {
   plan.path = path.string();
   plan.text = std::move(text);
+  const auto judges_cpu_time = [](const PlannedCase& item) {
+    return item.settings.judges_cpu_time;
+  };
+  if (std::ranges::any_of(plan.cases, judges_cpu_time)) {
+    if (!plan.has_commands())
+      throw InputError("only commands can be judged by their CPU time; leave out measure.metric");
+    plan.remarks.emplace_back("The times are CPU time, and not the time that passed.");
+  }
   if (!plan.has_commands()) return plan;
-  for (const PlannedCase& item : plan.cases) {
+  for (PlannedCase& item : plan.cases) {
+    item.name = hide_in_command(item.name);
     for (const PlannedVariant& variant : plan.variants_of(item)) command_of(plan, item, variant);
   }
   return plan;

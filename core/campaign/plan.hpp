@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/text.hpp"
+#include "core/campaign/relocation.hpp"
 #include "core/campaign/settings.hpp"
 #include "core/protocol/messages.hpp"
 #include "core/records/run.hpp"
@@ -20,19 +21,6 @@ struct PlannedDevice {
   /// "cpu", "hip:1".
   [[nodiscard]] std::string label() const {
     return choice.name + (choice.index == 0 ? "" : ":" + std::to_string(choice.index));
-  }
-};
-
-/// From a checkout to a work tree of the same repository.
-struct Relocation {
-  std::filesystem::path from;
-  std::filesystem::path to;
-
-  /// Of an absolute path. One outside the checkout stays as it is.
-  [[nodiscard]] std::filesystem::path of(const std::filesystem::path& path) const {
-    const std::filesystem::path inner = path.lexically_normal().lexically_relative(from);
-    if (inner.empty() || *inner.begin() == "..") return path;
-    return inner == "." ? to : to / inner;
   }
 };
 
@@ -51,6 +39,11 @@ struct PlannedVariant {
   std::optional<double> min_psnr_db = {};  ///< for one that approximates on purpose
   std::optional<Relocation> tree = {};     ///< of the revision that it is taken from
   std::string series_name = {};            ///< stands for its name in its series, if that varies
+  /// The hash of a command's answer in a run before the race, as when a revision's run was watched.
+  std::string first_answer = {};
+
+  /// The variables that its processes get beyond those that they inherit.
+  [[nodiscard]] Texts process_env() const { return tree ? tree->redirected(env) : env; }
 };
 
 /// The variants of a case that has devices or options of its own. They are the plan's, in order.

@@ -75,6 +75,9 @@ std::span<const ParameterInfo> settings_table() {
        .help = "Whether slow calls take turns in slices; auto does so where that is sound",
        .words = {"auto", "whole", "sliced"}},
       number("measure.slice_time", time, {}, 0.001, 10, "The quickest variant's turn; 20ms"),
+      {.name = "measure.metric",
+       .help = "For commands: whether the elapsed time or the CPU time is judged",
+       .words = {"elapsed", "cpu"}},
       {.name = "measure.full_pictures",
        .type = DCB_TYPE_BOOL,
        .help = "false stores only the small copies of the pictures"},
@@ -117,6 +120,7 @@ Settings read_settings(const std::vector<Node>& entries, const Where& owner) {
     settings.pairing = word("measure.pairing") == "whole" ? Pairing::whole : Pairing::sliced;
   if (values.contains("measure.slice_time"))
     settings.slice_time = Seconds(real("measure.slice_time"));
+  settings.judges_cpu_time = find_value<std::string>(values, "measure.metric") == "cpu";
   settings.full_pictures = find_value<bool>(values, "measure.full_pictures").value_or(true);
 
   // `skip: false` is no reason to skip.

@@ -35,6 +35,7 @@ struct Settings {
   Pairing pairing = Pairing::automatic;
   Seconds slice_time{0.02};
   bool full_pictures = true;
+  bool judges_cpu_time = false;
   Arguments arguments;  ///< all of the above by name, for variants and for the store
 };
 

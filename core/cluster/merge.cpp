@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/file_lock.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/interrupt.hpp"
 
@@ -232,6 +233,9 @@ class Merger {
 }  // namespace
 
 Merged merge_stores(std::span<const fs::path> sources, const fs::path& target) {
+  // A merge reads the target to decide what to write, so two must not overlap.
+  const Descriptor turn = take_lock(
+      "merge-" + hash_parts({fs::weakly_canonical(fs::absolute(target))}), [](int /*holder*/) {});
   Merger merger;
   for (const fs::path& source : sources) merger.survey(source);
   return merger.write(target);

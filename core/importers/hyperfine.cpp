@@ -79,7 +79,7 @@ std::string pattern_of(const std::vector<Entry*>& scan) {
     const auto unlike = std::ranges::find_if(scan, [&key = name, &own = value](const Entry* entry) {
       return entry->parameters.contains(key) && entry->parameters.at(key) != own;
     });
-    if (text.empty() || unlike == scan.end()) continue;
+    if (text.empty() || unlike == scan.end() || (*unlike)->name == scan.front()->name) continue;
     const std::string other = to_text((*unlike)->parameters.at(name));
     // A place counts if the other command has its own value after the same two characters.
     for (std::size_t at = pattern.find(text); at != std::string::npos;
@@ -92,6 +92,26 @@ std::string pattern_of(const std::vector<Entry*>& scan) {
     }
   }
   return pattern;
+}
+
+/// A --reference comes first, and has none of the parameters that the other commands have. It is
+/// repeated for each set of them, so that each is compared with it.
+void repeat_reference(std::vector<Entry>& entries) {
+  const auto is_scanned = [](const Entry& entry) { return !entry.parameters.empty(); };
+  if (entries.size() < 2 || is_scanned(entries.front()) ||
+      !std::all_of(entries.begin() + 1, entries.end(), is_scanned))
+    return;
+  std::vector<Entry> all;
+  std::set<std::string> seen;
+  for (const Entry& entry : std::span(entries).subspan(1)) {
+    if (seen.insert(to_text(entry.parameters)).second) {
+      Entry& reference = all.emplace_back(entries.front());
+      reference.parameters = entry.parameters;
+      reference.key += to_text(entry.parameters);
+    }
+    all.push_back(entry);
+  }
+  entries = std::move(all);
 }
 
 /// The nth command of each set of parameters is one family.
@@ -132,6 +152,7 @@ std::optional<Reading> read_hyperfine(const Json& document) {
     entry.key = name + " " + to_text(entry.parameters);
     read_runs(entry, item);
   }
+  repeat_reference(reading.entries);
   name_families(reading.entries);
   return reading;
 }

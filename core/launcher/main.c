@@ -6,8 +6,9 @@
  *   time    waits for the command and for all that it leaves in its session
  *   watch   does the same, and now and then adds up the memory of all its processes
  *   linger  waits for the command alone, and then keeps what it left until it is told to stop
+ *   sweep   does as `time`, and then kills the daemons that it left
  *
- * On SIGTERM from its parent, it kills every descendant and exits. */
+ * On SIGTERM from its parent, or at its parent's death, it kills every descendant and exits. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -25,6 +26,8 @@
 #include "core/launcher/report.h"
 
 enum { report_descriptor = 3, path_bytes = 64 };
+
+static pid_t runner;
 
 static double now(void) {
   struct timespec time;
@@ -81,7 +84,7 @@ static void pause_for(bool briefly) {
   siginfo_t info;
   /* A script may signal its own group, of which we are a member. */
   if (sigtimedwait(&awaited, &info, briefly ? &moment : NULL) == SIGTERM &&
-      info.si_pid == getppid()) {
+      (info.si_pid == runner || getppid() != runner)) {
     kill_descendants();
     _exit(0);
   }
@@ -118,6 +121,7 @@ static void follow(pid_t command, double began, const char* mode, struct launch_
 
 int main(int count, char** words) {
   if (count < 4) return 2;
+  runner = getppid();
   fcntl(report_descriptor, F_SETFD, FD_CLOEXEC);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t all;
@@ -136,6 +140,7 @@ int main(int count, char** words) {
     report.start_error = posix_spawnp(&command, words[3], NULL, &attributes, words + 3, environ);
     if (report.start_error == 0) follow(command, began, words[1], &report);
   }
+  if (strcmp(words[1], "sweep") == 0) kill_descendants();
   report.left_others = waitpid(-1, NULL, WNOHANG) == 0;
   if (write(report_descriptor, &report, sizeof report) != sizeof report) return 1;
   while (strcmp(words[1], "linger") == 0 && report.left_others) {

@@ -62,6 +62,21 @@ std::string obstacle_in(const analysis::CaseSummary& item) {
   return fmt::format("{}: {}; {}", record.variant, name_of(record.status), record.message);
 }
 
+/// A commit that passes the timeout is slower by at least the timeout over the other's time. If the
+/// older one passes it too, nothing tells them apart. Returns nullopt unless the newer timed out.
+std::optional<stats::Speedup> speedup_by_timeout(const analysis::CaseSummary& item) {
+  const analysis::ResultSummary& older = item.results.front();
+  if (item.results.back().record.status != Status::timeout) return std::nullopt;
+  const std::optional<double> timeout = find_value<double>(item.record.settings, "timeout");
+  const double slowdown =
+      older.times && timeout ? std::log(*timeout / older.times->median.count()) : 0;
+  if (!older.times && older.record.status != Status::timeout) return std::nullopt;
+  // It is a bound, and no measurement, so the search is given a tenth of it as its error.
+  constexpr std::int64_t as_if_replicates = 10;
+  return stats::judge(
+      {-slowdown, std::max(slowdown / 10, 0.01), as_if_replicates - 1, as_if_replicates}, {});
+}
+
 /// Searches one line of commits.
 class Bisector {
  public:
@@ -109,8 +124,9 @@ class Bisector {
   static std::string account_of(const Bisection::Attempt& attempt) {
     return fmt::format("{} against {}: {}", attempt.newer.hash.substr(0, 12),
                        attempt.older.hash.substr(0, 12),
-                       attempt.speedup ? change_text(attempt.speedup->improvement_percent())
-                                       : "stepped over; " + attempt.obstacle);
+                       attempt.has_timed_out() ? "it passes the timeout"
+                       : attempt.speedup       ? change_text(attempt.speedup->improvement_percent())
+                                               : "stepped over; " + attempt.obstacle);
   }
 
   /// A commit that was measured before may fail now, but that says nothing about the commit.
@@ -185,6 +201,9 @@ class Bisector {
       const analysis::CaseSummary& item = case_to_follow(summary);
       attempt.speedup = speedup_in(item);
       if (!attempt.speedup) attempt.obstacle = obstacle_in(item);
+      // The older end must be quick enough, or there is nothing to search for.
+      if (!attempt.speedup && (older > 0 || item.results.front().times))
+        attempt.speedup = speedup_by_timeout(item);
       if (!attempt.speedup &&
           (!may_step_over(newer) || is_failure(item.results.front().record.status))) {
         throw VariantError(
@@ -204,7 +223,8 @@ class Bisector {
       // Few replicates give an error that is itself unsure.
       const double widening = stats::upper_t(estimate.degrees_of_freedom, 0.025) / 1.96;
       evidence_.measurements.push_back(
-          {older, newer, -estimate.log_value, widening * estimate.standard_error});
+          {older, newer, -estimate.log_value,
+           std::hypot(widening * estimate.standard_error, estimate.core_wait / 2)});
     }
     found_.attempts.push_back(std::move(attempt));
   }
@@ -219,6 +239,13 @@ class Bisector {
     found_.suspects = step.newer - step.older;
     found_.whole_percent = percent(0, evidence_.last);
     if (step.kind == Step::Kind::found) found_.step_percent = percent(step.older, step.newer);
+    const auto proof = std::find_if(
+        found_.attempts.rbegin(), found_.attempts.rend(), [&](const Bisection::Attempt& attempt) {
+          return attempt.run && attempt.older.hash == found_.older.hash &&
+                 attempt.newer.hash == found_.newer.hash;
+        });
+    if (found_.names_commit() && proof != found_.attempts.rend())
+      store_.add_proof(proof->run.value_or(0), found_.older.hash);
   }
 
   const BisectRequest& request_;

@@ -16,7 +16,10 @@ struct Bisection {
     Commit newer;
     std::optional<std::int64_t> run;
     std::optional<stats::Speedup> speedup;
-    std::string obstacle;  ///< why there is no speedup
+    std::string obstacle;  ///< why no speedup was measured
+
+    /// If so, `speedup` is only the bound that the timeout gives.
+    [[nodiscard]] bool has_timed_out() const { return speedup && !obstacle.empty(); }
   };
 
   revisions::Step::Kind outcome = revisions::Step::Kind::no_slowdown;

@@ -29,27 +29,22 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
     : request_(request),
       range_(repository_.range(request.revisions.value())),
       trees_(repository_.root(), request.build,
-             [&progress](const std::string& line) { progress.news(line); }) {
+             [&progress](const std::string& line) { progress.news(line); }),
+      isolation_(repository_, trees_,
+                 [this](const revisions::Revision& revision) { return side_of(revision); }) {
   if (!request.commands) std::ignore = read_text(request.campaign, campaign::largest_file);
   if (repository_.has_changes_on(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");
 }
 
-campaign::Plan RevisionRaces::plan(const revisions::Revision& older,
-                                   const revisions::Revision& newer) {
-  const auto side_of = [&](const revisions::Revision& revision) {
-    try {
-      const campaign::Relocation tree = trees_.built(revision);
-      return revisions::Side{revision, tree, plan_in(request_, tree)};
-    } catch (const Failure& failure) {
-      throw VariantError(fmt::format("{} does not build: {}{}{}", revision.name, failure.message,
-                                     failure.log.empty() ? "" : "\n", failure.log));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("at {}: {}", revision.name, error.what()));
-    }
-  };
-  const revisions::Side first = side_of(older);
-  return revisions::pair_up(first, side_of(newer));
+revisions::Side RevisionRaces::side_of(const revisions::Revision& revision) try {
+  const campaign::Relocation tree = trees_.built(revision).place;
+  return {revision, tree, plan_in(request_, tree)};
+} catch (const Failure& failure) {
+  throw VariantError(fmt::format("{} does not build: {}{}{}", revision.name, failure.message,
+                                 failure.log.empty() ? "" : "\n", failure.log));
+} catch (const InputError& error) {
+  throw InputError(fmt::format("at {}: {}", revision.name, error.what()));
 }
 
 RunResult race(const RaceRequest& request, Progress& progress) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/operations/run.hpp"
-#include "core/revisions/trees.hpp"
+#include "core/revisions/isolation.hpp"
 
 namespace decodebench::operations {
 
@@ -24,15 +24,20 @@ class RevisionRaces {
   [[nodiscard]] const revisions::Repository& repository() const { return repository_; }
   [[nodiscard]] const revisions::Range& range() const { return range_; }
   /// Builds both. Throws a VariantError if one does not build, and an InputError if the campaign
-  /// does not suit it.
-  campaign::Plan plan(const revisions::Revision& older, const revisions::Revision& newer);
+  /// does not suit it or it cannot be made to run its own code.
+  campaign::Plan plan(const revisions::Revision& older, const revisions::Revision& newer) {
+    return isolation_.plan(older, newer);
+  }
   revisions::Trees& trees() { return trees_; }
 
  private:
+  revisions::Side side_of(const revisions::Revision& revision);
+
   const RaceRequest& request_;
   revisions::Repository repository_;
   revisions::Range range_;
   revisions::Trees trees_;
+  revisions::Isolation isolation_;
 };
 
 }  // namespace decodebench::operations

@@ -8,6 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
+#include "core/campaign/secrets.hpp"
 #include "core/campaign/shards.hpp"
 #include "core/runner/command_bench.hpp"
 #include "core/runner/describe.hpp"
@@ -34,15 +35,26 @@ std::unique_ptr<runner::Bench> bench_for(const campaign::Plan& plan,
       plan, item, [&] { progress.step("computing reference answers"); });
 }
 
+/// Takes local paths and secrets out of all that the variants have said.
+void make_publishable(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                      CaseRecord& record) {
+  for (std::string& remark : record.remarks) remark = plan.with_aliases(remark);
+  for (std::size_t i = 0; i < record.results.size(); ++i) {
+    ResultRecord& result = record.results[i];
+    const auto clean = [&](std::string& text) {
+      text = campaign::hide_in_output(plan.with_aliases(text), plan.variants_of(item)[i].env);
+    };
+    clean(result.message);
+    clean(result.log);
+    std::ranges::for_each(result.remarks, clean);
+    result.debug_command = campaign::hide_in_command(plan.with_aliases(result.debug_command));
+  }
+}
+
 void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, const RunRecord& run,
               CaseRecord& record, store::Store& store, Progress& progress) {
   const auto save = [&] {
-    for (std::string& remark : record.remarks) remark = plan.with_aliases(remark);
-    for (ResultRecord& result : record.results) {
-      for (std::string* text : {&result.message, &result.log, &result.debug_command})
-        *text = plan.with_aliases(*text);
-      for (std::string& remark : result.remarks) remark = plan.with_aliases(remark);
-    }
+    make_publishable(plan, item, record);
     store.save_case(run.id, record);
   };
   const runner::RaceListener listener{

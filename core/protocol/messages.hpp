@@ -127,7 +127,6 @@ struct Usage {
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;  ///< since the previous Report
   std::optional<std::int64_t> threads;
-  std::string log;  ///< added by the runner
 };
 
 struct Report {

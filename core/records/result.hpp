@@ -47,12 +47,17 @@ struct Metric {
 };
 using Metrics = std::map<std::string, Metric>;
 
+/// The metric that says how much of a command's time may have gone on waiting for a core.
+inline constexpr const char* core_wait_metric = "core_wait_s";
+
 /// One timed span, divided by its calls.
 struct Timing {
   Seconds wall{};
   std::optional<Seconds> device;  ///< by the device's own clock
   Metrics metrics;
   Seconds began{};  ///< on the steady clock; not stored
+  Seconds
+      aside{};  ///< spent on each call off the clock, for its arguments and its result; not stored
 
   [[nodiscard]] std::optional<double> metric(const std::string& name) const {
     return metrics.contains(name) ? std::optional(metrics.at(name).value) : std::nullopt;

@@ -22,9 +22,9 @@ struct Machine {
 /// How far a case has come: what a resumed run starts from.
 struct CaseProgress {
   std::int64_t replicates = 0;  ///< that are whole
-  /// Where variants race the baseline in turn: the place of the one whose turn it is, and the
-  /// replicate at which that began.
+  /// Where variants race the baseline in turn: the place of the one whose turn it is.
   std::optional<std::int64_t> partner;
+  /// The replicate at which that turn began, or at which the race started again without slices.
   std::int64_t partner_since = 0;
   Seconds spent{};  ///< of the budget
 };
@@ -193,6 +193,8 @@ struct RunRecord {
   }
   std::variant<MeasuredRun, ImportedRun, TuningRun> kind;
   std::optional<Commit> commit;  ///< of `revision`
+  /// The parent commit, if a bisection has proved by this run that `commit` is slower than it.
+  std::string slower_than = {};
 
   /// These two are null for a run of another kind.
   [[nodiscard]] const ImportedRun* as_import() const { return std::get_if<ImportedRun>(&kind); }

@@ -17,16 +17,9 @@ using campaign::Plan;
 using campaign::PlannedCase;
 using campaign::PlannedVariant;
 
-PlannedVariant variant_at(const Side& side, std::size_t item, std::size_t place) {
-  PlannedVariant variant = side.plan.variants_of(side.plan.cases.at(item)).at(place);
-  variant.name = side.revision.name;
-  variant.tree = side.tree;
-  return variant;
-}
-
 /// Otherwise both revisions would run the same code.
 bool comes_from_tree(const Side& side, std::size_t place) {
-  const PlannedVariant variant = variant_at(side, 0, place);
+  const PlannedVariant variant = side.variant(0, place);
   const std::filesystem::path code =
       side.plan.has_commands() ? command_of(side.plan, side.plan.cases.front(), variant).folder
                                : std::filesystem::path(variant.info.library);
@@ -37,7 +30,7 @@ bool comes_from_tree(const Side& side, std::size_t place) {
 void refuse_paths_into_checkout(const Side& side, std::size_t place) {
   if (!side.plan.has_commands()) return;
   const std::string text =
-      command_of(side.plan, side.plan.cases.front(), variant_at(side, 0, place)).text;
+      command_of(side.plan, side.plan.cases.front(), side.variant(0, place)).text;
   for (const std::string& word : shell_words(text).value_or(std::vector<std::string>{})) {
     std::error_code ignored;
     const std::filesystem::path own = side.tree.of(word);
@@ -50,7 +43,17 @@ void refuse_paths_into_checkout(const Side& side, std::size_t place) {
   }
 }
 
-std::vector<std::size_t> places_to_race(const Side& older, const Side& newer) {
+}  // namespace
+
+PlannedVariant Side::variant(std::size_t item, std::size_t place) const {
+  PlannedVariant own = plan.variants_of(plan.cases.at(item)).at(place);
+  own.name = revision.name;
+  own.tree = tree;
+  if (first_answers.contains({item, place})) own.first_answer = first_answers.at({item, place});
+  return own;
+}
+
+std::vector<std::size_t> variants_to_race(const Side& older, const Side& newer) {
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < newer.plan.variants.size(); ++place) {
     refuse_paths_into_checkout(newer, place);
@@ -63,18 +66,17 @@ std::vector<std::size_t> places_to_race(const Side& older, const Side& newer) {
       "it");
 }
 
-}  // namespace
-
 Plan pair_up(const Side& older, const Side& newer) {
-  const std::vector<std::size_t> places = places_to_race(older, newer);
+  const std::vector<std::size_t> places = variants_to_race(older, newer);
   Plan plan = older.plan;
   plan.cases.clear();
   for (std::size_t index = 0; index < older.plan.cases.size(); ++index) {
     for (const std::size_t place : places) {
       PlannedCase item = older.plan.cases[index];
       const std::string& name = older.plan.variants[place].name;
-      campaign::Lineup lineup{{variant_at(older, index, place), variant_at(newer, index, place)},
+      campaign::Lineup lineup{{older.variant(index, place), newer.variant(index, place)},
                               older.plan.reference_of(item)};
+      lineup.reference.tree = older.tree;
       // So a history follows the newer side whatever it was called, and knows when its yardstick
       // moved.
       lineup.variants[0].series_name = older.revision.commit.hash;
@@ -97,7 +99,8 @@ Plan pair_up(const Side& older, const Side& newer) {
   }
 
   // The summary is meant for a pull request, whose readers have none of these folders.
-  plan.aliases = {{older.tree.to / "", ""},
+  plan.aliases = {{installed_program(), "decodebench"},
+                  {older.tree.to / "", ""},
                   {newer.tree.to / "", ""},
                   {older.tree.to, "."},
                   {newer.tree.to, "."},

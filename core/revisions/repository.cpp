@@ -86,6 +86,13 @@ std::optional<Range> Repository::branch_merged(const std::string& merge,
   return std::nullopt;
 }
 
+std::vector<std::string> Repository::changed_files(const Range& range) const {
+  return split(git(root_, {"diff-tree", "-r", "-z", "--name-only", "--no-renames",
+                           range.older.commit.hash, range.newer.commit.hash})
+                   .out,
+               '\0');
+}
+
 bool Repository::has_changes_on(const std::string& hash) const {
   return runner::git_revision(root_) == hash + "-dirty";
 }

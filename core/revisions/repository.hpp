@@ -34,6 +34,8 @@ class Repository {
   /// commit.
   [[nodiscard]] std::optional<Range> branch_merged(const std::string& merge,
                                                    const std::string& parent) const;
+  /// The paths from the top of the files and submodules that differ between the two.
+  [[nodiscard]] std::vector<std::string> changed_files(const Range& range) const;
   /// Whether this commit is checked out, and has changes on top.
   [[nodiscard]] bool has_changes_on(const std::string& hash) const;
 

@@ -3,78 +3,27 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <thread>
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/locations.hpp"
-#include "core/base/text.hpp"
-#include "core/runner/git.hpp"
-#include "core/runner/launch.hpp"
+#include "core/revisions/file_trace.hpp"
 
 namespace decodebench::revisions {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& words) {
-  const runner::Transcript said = runner::git(folder, words);
-  if (!said.exited_with(0)) throw MachineError("cannot make a work tree: " + said.err);
-  return said.out;
-}
-
-/// A partial clone fetches files when they are first checked out, and so must its tree.
-void borrow_remotes(const fs::path& source, const fs::path& tree) {
-  const std::string settings =
-      runner::git(source, {"config", "--local", "--null", "--get-regexp",
-                           R"(^(remote\..*\.(url|promisor|partialclonefilter)|http\..*)$)"})
-          .out;
-  if (settings.find(".promisor\n") == std::string::npos) return;
-  for (const std::string& setting : split(settings, '\0')) {
-    const std::size_t end = setting.find('\n');
-    git_or_fail(tree, {"config", "--add", setting.substr(0, end), setting.substr(end + 1)});
-  }
-}
-
-/// With those of its submodules that the user has checked out.
-void check_out(const fs::path& source, const std::string& hash, const fs::path& tree) {
-  const auto ask = [&](const std::vector<std::string>& words) {
-    return git_or_fail(source, words);
-  };
-  const fs::path objects = source / ask({"rev-parse", "--git-common-dir"}) / "objects";
-  fs::create_directories(tree);
-  git_or_fail(tree, {"init", "--quiet", "--template=",
-                     "--object-format=" + ask({"rev-parse", "--show-object-format"})});
-  write_file(tree / ".git/objects/info/alternates", objects.string() + "\n");
-  if (const fs::path shallow = objects.parent_path() / "shallow"; fs::exists(shallow))
-    fs::copy_file(shallow, tree / ".git/shallow");
-  // A build may ask `git describe` for its version.
-  if (const std::string tags =
-          ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
-      !tags.empty())
-    write_file(tree / ".git/packed-refs", tags + "\n");
-  borrow_remotes(source, tree);
-  git_or_fail(tree, {"-c", "core.hooksPath=/dev/null", "-c",
-                     "lfs.storage=" + (objects.parent_path() / "lfs").string(), "checkout",
-                     "--quiet", "--detach", hash});
-  // git may report success though it lacked their contents.
-  if (const std::string absent = git_or_fail(tree, {"ls-files", "--deleted"}); !absent.empty())
-    throw MachineError(fmt::format("cannot check out {} at {}; is this a partial clone?",
-                                   split(absent, '\n').front(), hash));
-  for (const std::string& entry : split(git_or_fail(tree, {"ls-tree", "-r", "-z", hash}), '\0')) {
-    constexpr std::string_view submodule = "160000 commit ";
-    if (!entry.starts_with(submodule)) continue;
-    const std::size_t tab = entry.find('\t');
-    const std::string wanted = entry.substr(submodule.size(), tab - submodule.size());
-    const fs::path inner = entry.substr(tab + 1);
-    if (fs::exists(source / inner / ".git") &&
-        !runner::commit_named(source / inner, wanted).empty())
-      check_out(source / inner, wanted, tree / inner);
-  }
-}
+/// Only a folder that holds this file is ours. The cache's folder may hold the user's own work too.
+constexpr const char* owner_mark = ".decodebench-work-trees";
 
 /// Empty if another process holds it.
 Descriptor lock_of(const fs::path& folder, int how) {
-  Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   return ::flock(lock.get(), how) == 0 ? std::move(lock) : Descriptor();
 }
 
@@ -91,50 +40,120 @@ void remove_tree(const fs::path& folder) {
   fs::remove_all(folder, error);
 }
 
+/// The mark goes last, so that a folder whose removal was cut short is still known to be ours.
+void remove_own_folder(const fs::path& folder) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().filename() != owner_mark) remove_tree(entry);
+  }
+  remove_tree(folder);
+}
+
 }  // namespace
+
+bool Period::saw_change_of(const std::string& path) const {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return false;
+  const auto changed = std::chrono::seconds(status.st_ctim.tv_sec) +
+                       std::chrono::nanoseconds(status.st_ctim.tv_nsec);
+  return changed >= began.time_since_epoch() && changed <= ended.time_since_epoch();
+}
+
+Period period_of(const std::function<void()>& work) {
+  // A file's date may lag by one tick of the kernel's timer.
+  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(11)); };
+  Period period{std::chrono::system_clock::now()};
+  pause();
+  work();
+  period.ended = std::chrono::system_clock::now();
+  pause();
+  return period;
+}
 
 Trees::Trees(fs::path root, Build build, std::function<void(const std::string&)> step)
     : root_(std::move(root)), build_(std::move(build)), step_(std::move(step)) {
-  const fs::path all = cache_folder() / "trees";
-  fs::create_directories(all);
+  fs::create_directories(cache_folder() / "trees");
+  const fs::path all = fs::canonical(cache_folder() / "trees");
   // So that nobody finds a folder between its making and its locking.
   const Descriptor turn = lock_of(all, LOCK_EX);
   for (const fs::directory_entry& entry : fs::directory_iterator(all)) {
-    if (lock_of(entry, LOCK_EX | LOCK_NB)) remove_tree(entry);
+    std::error_code ignored;
+    if (fs::exists(entry.path() / owner_mark, ignored) && lock_of(entry, LOCK_EX | LOCK_NB))
+      remove_own_folder(entry);
   }
-  std::string name = fs::canonical(all) / "XXXXXX";
+  std::string name = all / "XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw_system_error("make a folder in " + all.string());
   folder_ = name;
   lock_ = lock_of(folder_, LOCK_EX);
+  write_file(folder_ / owner_mark, "decodebench removes this folder when no race is using it.\n");
 }
 
-Trees::~Trees() { remove_tree(folder_); }
+Trees::~Trees() { remove_own_folder(folder_); }
 
-campaign::Relocation Trees::built(const Revision& revision) {
+Tree& Trees::built(const Revision& revision) {
   const std::string& hash = revision.commit.hash;
+  if (built_.contains(hash)) return built_.at(hash);
   // All the paths are equally long, since the length of one can move a program's stack.
-  const campaign::Relocation tree{root_, folder_ / hash.substr(0, 12) / root_.filename()};
-  if (built_.contains(hash)) return tree;
-  remove_tree(tree.to);
-  check_out(root_, hash, tree.to);
+  Tree tree{{root_, folder_ / hash.substr(0, 12) / root_.filename(), redirects_}};
+  remove_tree(tree.place.to);
+  tree.missing_submodules = check_out(root_, hash, tree.place.to);
   if (!build_.command.empty()) {
     step_(fmt::format("Building {} ({})", revision.name, revision.commit.subject));
-    const runner::Launched run(
-        {{"sh", "-c", build_.command}, tree.of(fs::current_path()), {}, build_.timeout});
-    if (auto failure = run.failure()) {
-      remove_tree(tree.to);
-      throw std::move(*failure);
+    try {
+      tree.read_by_build = run_build(tree);
+    } catch (const Failure&) {
+      remove_tree(tree.place.to);
+      throw;
     }
   }
-  built_[hash] = tree.to;
-  return tree;
+  // Only sources count. An installer may read the records of the checkout's own build, to replace
+  // it.
+  std::erase_if(tree.read_by_build, [&](const std::string& path) {
+    const fs::path own = tree.place.of(path);
+    return own == path || holds(path) || !fs::is_regular_file(own) ||
+           tree.last_build.saw_change_of(own);
+  });
+  std::erase_if(tree.missing_submodules, [&](const MissingSubmodule& submodule) {
+    std::error_code error;
+    return !fs::is_empty(tree.place.to / submodule.folder, error) && !error;
+  });
+  return built_[hash] = std::move(tree);
+}
+
+Paths Trees::run_build(Tree& tree) {
+  const runner::Launch launch = runner::build_launch(tree.place, build_.command, build_.timeout);
+  std::optional<Failure> failure;
+  Paths read;
+  tree.last_build = builds_.emplace_back(period_of([&] {
+    const FileTrace trace;
+    failure = runner::Launched(build_.is_watched ? trace.watching(launch) : launch).failure();
+    const FileUse use = trace.use();
+    // What it read before it came to its sudo has been seen.
+    if (failure && use.was_hindered) failure = runner::Launched(launch).failure();
+    std::ranges::copy_if(use.touched, std::inserter(read, read.end()),
+                         [&](const std::string& path) { return use.has_used(path); });
+  }));
+  if (failure) throw std::move(*failure);
+  return read;
 }
 
 void Trees::keep_only(const std::set<std::string>& hashes) {
   std::erase_if(built_, [&](const auto& entry) {
-    if (!hashes.contains(entry.first)) remove_tree(entry.second);
+    if (!hashes.contains(entry.first)) remove_tree(entry.second.place.to);
     return !hashes.contains(entry.first);
   });
+}
+
+bool Trees::holds(const fs::path& path) const { return campaign::is_within(path, folder_); }
+
+bool Trees::was_written_by_a_build(const std::string& path) const {
+  return std::ranges::any_of(builds_,
+                             [&](const Period& build) { return build.saw_change_of(path); });
+}
+
+void Trees::set_redirects(const campaign::Redirects& redirects) {
+  redirects_ = redirects;
+  for (auto& [hash, tree] : built_) tree.place.redirects = redirects;
 }
 
 }  // namespace decodebench::revisions

@@ -4,14 +4,37 @@
 #include <functional>
 
 #include "core/base/descriptor.hpp"
-#include "core/campaign/plan.hpp"
-#include "core/revisions/repository.hpp"
+#include "core/base/stamps.hpp"
+#include "core/revisions/check_out.hpp"
+#include "core/revisions/pairing.hpp"
 
 namespace decodebench::revisions {
 
 struct Build {
   std::string command;  ///< for a shell; it may be empty
   Seconds timeout = Seconds::max();
+  bool is_watched = true;  ///< whether the files that builds and runs use are traced
+};
+
+/// A stretch of time, by the clock that dates files.
+struct Period {
+  std::chrono::system_clock::time_point began;
+  std::chrono::system_clock::time_point ended;
+
+  /// Whether the file was last changed in it.
+  [[nodiscard]] bool saw_change_of(const std::string& path) const;
+};
+
+/// Runs `work`, and returns when it ran. Nothing before or after it falls in the same tick of that
+/// clock.
+Period period_of(const std::function<void()>& work);
+
+struct Tree {
+  campaign::Relocation place;
+  std::vector<MissingSubmodule> missing_submodules;  ///< that the build has not fetched either
+  Period last_build;
+  Paths read_by_build;  ///< the sources in the user's checkout that its build read
+  FirstAnswers first_answers;
 };
 
 /// Each tree is a repository of its own that borrows the user's objects, so the user's learns
@@ -25,9 +48,20 @@ class Trees {
   ~Trees();
 
   /// Throws a Failure if it does not build.
-  campaign::Relocation built(const Revision& revision);
+  Tree& built(const Revision& revision);
+  /// Runs the build in the tree, and returns the files that it read. Throws a Failure if it fails.
+  Paths run_build(Tree& tree);
   /// Frees the disk of all but these.
   void keep_only(const std::set<std::string>& hashes);
+
+  [[nodiscard]] const Build& build() const { return build_; }
+  /// Whether the path lies in any of the trees.
+  [[nodiscard]] bool holds(const std::filesystem::path& path) const;
+  [[nodiscard]] bool was_written_by_a_build(const std::string& path) const;
+
+  [[nodiscard]] const campaign::Redirects& redirects() const { return redirects_; }
+  /// They apply to all the trees, and to every later build.
+  void set_redirects(const campaign::Redirects& redirects);
 
  private:
   std::filesystem::path root_;
@@ -35,7 +69,9 @@ class Trees {
   std::function<void(const std::string&)> step_;
   std::filesystem::path folder_;
   Descriptor lock_;
-  std::map<std::string, std::filesystem::path> built_;
+  campaign::Redirects redirects_;
+  std::map<std::string, Tree> built_;
+  std::vector<Period> builds_;
 };
 
 }  // namespace decodebench::revisions

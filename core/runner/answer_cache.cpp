@@ -22,6 +22,19 @@ std::string hash_of(const Answer& answer, const std::string& listing) {
   return hash_parts({hash_parts(answer), listing});
 }
 
+bool is_hash(const std::string& text) {
+  return text.size() == hash_digits &&
+         text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool ends_in_hash(const fs::path& path) {
+  std::string end(hash_digits, '\0');
+  std::ifstream(path, std::ios::binary)
+      .seekg(-std::ssize(end), std::ios::end)
+      .read(end.data(), std::ssize(end));
+  return is_hash(end);
+}
+
 }  // namespace
 
 // A file is the outputs' bytes, then its sources' paths and stamps, each with a zero byte after it,
@@ -67,6 +80,9 @@ void AnswerCache::keep(const std::string& key, const Answer& answer, const Stamp
 void AnswerCache::prune() {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    // The folder may hold the user's files too. Ours are named by a hash, and end in another.
+    if (!is_hash(entry.path().filename()) || !entry.is_regular_file() || !ends_in_hash(entry))
+      continue;
     newest_first.emplace(entry.last_write_time(), entry);
   }
   // To well under the capacity, so that the folder is seldom listed.

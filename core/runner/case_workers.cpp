@@ -84,8 +84,8 @@ std::unique_ptr<Worker> open_variant(const PlannedVariant& variant, const Argume
   const Seconds start_timeout = variant.info.interpreter.empty()
                                     ? settings.timeout
                                     : std::max<Seconds>(settings.timeout, std::chrono::minutes(2));
-  auto worker =
-      std::make_unique<Worker>(start_timeout, variant.env, &buffers, variant.info.interpreter);
+  auto worker = std::make_unique<Worker>(start_timeout, variant.process_env(), &buffers,
+                                         variant.info.interpreter);
   worker->call(protocol::OpenDevice{variant.device.choice});
   worker->map_buffers();
   worker->call(request_to_open(variant, parameters, settings));

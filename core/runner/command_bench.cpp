@@ -2,183 +2,211 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <list>
 #include <utility>
 
+#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "core/runner/output_file.hpp"
 
 namespace decodebench::runner {
 namespace {
 
-std::optional<std::string> difference_of(const std::vector<CommandOutput>& got,
-                                         const std::vector<CommandOutput>& wanted,
-                                         const std::string& whose) {
-  if (got.size() != wanted.size())
-    return fmt::format("it names {}, and {} names {}", count_of(got.size(), "output"), whose,
-                       wanted.size());
-  for (std::size_t i = 0; i < got.size(); ++i) {
-    if (auto difference = got[i].difference_from(wanted[i], whose)) return difference;
+Paths output_paths(const campaign::Command& command) {
+  Paths paths;
+  for (const std::string& name : command.outputs) {
+    if (command.compared) paths.insert((command.folder / name).lexically_normal());
   }
-  return std::nullopt;
+  return paths;
+}
+
+/// Equal for setups that do the same.
+std::string setup_key(const campaign::Command& command) {
+  std::vector<std::string> parts{command.setup, command.folder};
+  for (const auto& [name, value] : command.env) parts.insert(parts.end(), {name, value});
+  return hash_parts(parts);
 }
 
 }  // namespace
 
 CommandBench::CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item)
-    : case_(item), variants_(plan.variants_of(item)), baseline_(plan.baseline) {
+    : case_(item),
+      variants_(plan.variants_of(item)),
+      baseline_(plan.baseline),
+      timer_(item.settings) {
   for (const campaign::PlannedVariant& variant : variants_) {
-    Lane& lane = lanes_.emplace_back(Lane{campaign::command_of(plan, item, variant), variant.tree});
+    Lane& lane = lanes_.emplace_back(Lane{campaign::command_of(plan, item, variant)});
     lane.command.compared = lane.command.compared && variants_.size() > 1;
+    if (!variant.first_answer.empty()) lane.early.add(variant.first_answer);
   }
 }
 
 void CommandBench::start(std::size_t variant) {
   if (variants_[variant].unloadable) throw Failure(*variants_[variant].unloadable);
-  set_up(lanes_[variant]);
+  timed_ = false;
+  if (!std::exchange(has_tried_files_, true)) try_output_files();
+  if (obstacle_) throw Failure(*obstacle_);
+  activate(lanes_[variant]);
 }
 
-Launch CommandBench::launch_of(const campaign::Command& command, const std::string& text) const {
-  return {command.words(text), command.folder, command.env, case_.settings.timeout};
-}
-
-Launched CommandBench::run_aside(const campaign::Command& command, const std::string& text,
-                                 const char* role) const try {
-  Launched run(launch_of(command, text));
-  if (auto failure = run.failure()) throw std::move(*failure);
-  return run;
-} catch (Failure& failure) {
-  failure.message = fmt::format("its {} failed: {}", role, failure.message);
-  failure.subject = role;
-  throw;
-}
-
-void CommandBench::set_up(Lane& lane) {
+bool CommandBench::activate(Lane& lane) {
   const campaign::Command& command = lane.command;
-  SetUp& last = set_ups_[command.folder];
-  if (command.setup.empty() || command.setup == last.text) return;
-  // Another's set-up may have overwritten what this one made, such as the program itself.
-  if (timed_) lane.remarks.insert("its setup ran again whenever another's had run");
-  last = {};
+  // Another's build or setup may have overwritten what this one's made, or may hold its server's
+  // address.
+  const bool builds =
+      command.tree && !command.tree->rebuild.empty() && built_tree_ != command.tree->to;
+  const bool sets_up = !command.setup.empty() && (builds || setup_key(command) != setup_.key);
+  if (!builds && !sets_up) return false;
   const Seconds before = steady_now();
-  last = {command.setup, run_aside(command, command.setup, "setup")};
+  setup_ = {};
+  if (builds) {
+    built_tree_.reset();
+    run_step(build_launch(*command.tree, command.tree->rebuild, Seconds::max()), "build");
+    built_tree_ = command.tree->to;
+  }
+  if (sets_up) {
+    if (timed_) lane.remarks.insert("its setup ran again whenever another's had run");
+    setup_ = {setup_key(command),
+              run_step(launch_of(command, command.setup, case_.settings.timeout), "setup")};
+  }
   if (!timed_) began_ += steady_now() - before;
+  return true;
 }
 
-launch_report CommandBench::run_once(Lane& lane) {
+CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
   const campaign::Command& command = lane.command;
-  set_up(lane);
-  std::optional<Launched> prepared;
-  if (!command.prepare.empty()) prepared = run_aside(command, command.prepare, "prepare");
+  std::optional<CommandRun> run;
+  while (!run) {
+    std::optional<Launched> prepared;
+    if (!command.prepare.empty())
+      prepared = run_step(launch_of(command, command.prepare, case_.settings.timeout), "prepare");
+    // A file that has changed since a run wrote it is the preparation's, and is meant as the start.
+    for (const auto& [path, stamp] : stamps_of(output_paths(command))) {
+      if (written_.contains(path) && written_.at(path) == stamp) clear_output(path);
+    }
+    Launch launch = launch_of(command, command.text, case_.settings.timeout);
+    launch.mode = is_timed ? Launch::Mode::time : Launch::Mode::watch;
+    run = run_command(command, launch);
+  }
+  for (const auto& [path, stamp] : stamps_of(output_paths(command))) written_[path] = stamp;
 
-  Launch launch = launch_of(command, command.text);
-  launch.mode = timed_ ? Launch::Mode::time : Launch::Mode::watch;
-  Outputs outputs;
-  std::list<AwaitedFile> files;
-  if (command.compared) {
-    for (const std::string& name : command.outputs) files.emplace_back(command.folder, name);
-    if (files.empty()) {
-      outputs.emplace_back("its output");
-      launch.reader = [&](std::string_view piece) { outputs.front().add(piece); };
-    }
-  }
-  const Launched run(launch);
-  if (auto failure = run.failure()) {
-    if (!command.ignores_failure) {
-      if (failure->status == Status::error)
-        failure->message += "; -i or 'ignore_failure' allows that";
-      throw std::move(*failure);
-    }
-    lane.remarks.insert(failure->message + ", which was ignored");
-  }
-  for (const AwaitedFile& file : files) outputs.push_back(file.read());
-  for (CommandOutput& output : outputs) {
-    if (lane.tree) output.replace(lane.tree->to, ".");
-  }
-  if (launch.reader && outputs.front().empty())
+  if (!run->ignored_failure.empty())
+    lane.remarks.insert(run->ignored_failure + ", which was ignored");
+  if (command.compared && command.outputs.empty() && run->answer.outputs.front().empty())
     lane.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
-  if (run.report().left_others != 0)
+  if (run->report.left_others != 0)
     lane.remarks.insert("it left a daemon running, whose work is not counted");
-  if (command.compared) lane.outputs = std::move(outputs);
-  lane.peak_bytes = std::max(lane.peak_bytes, run.report().peak_bytes);
-  lane.log = trim(run.log());
-  return run.report();
+  lane.peak_bytes = std::max(lane.peak_bytes, run->report.peak_bytes);
+  if (!is_timed) lane.early.add(run->answer);
+  return std::move(*run);
 }
 
-const launch_report& CommandBench::shell_start(const campaign::Command& command) {
-  const auto [known, is_new] = shell_starts_.try_emplace(command.shell);
-  if (!is_new || command.shell.empty()) return known->second;
-  Launch launch = launch_of(command, "");
-  launch.mode = Launch::Mode::time;
-  std::array<launch_report, 11> runs{};
-  for (launch_report& run : runs) run = Launched(launch).report();
-  std::ranges::sort(runs, {}, &launch_report::wall_s);
-  return known->second = runs[runs.size() / 2];
-}
-
-Timing CommandBench::timing_of(Lane& lane, const launch_report& report) {
-  const launch_report& shell = shell_start(lane.command);
-  if (timed_ && report.wall_s < 1.5 * shell.wall_s)
-    lane.remarks.insert(
-        "it takes little longer than the shell's start, so its time is unsure; -N times it without "
-        "a shell");
-  // The kernel divides a short CPU time between the two kinds by chance, so only their sum is sure.
-  const double both = report.user_s + report.system_s;
-  const double own = std::max(both - shell.user_s - shell.system_s, 0.0);
-  const double user = both > 0 ? own * report.user_s / both : 0;
-  return {
-      .wall = Seconds(std::max(report.wall_s - shell.wall_s, shell.wall_s / 10)),
-      .metrics = {{"cpu_s", {own, "s"}}, {"user_s", {user, "s"}}, {"system_s", {own - user, "s"}}}};
+void CommandBench::try_output_files() {
+  Lane& baseline = lanes_[baseline_];
+  if (variants_[baseline_].unloadable || output_paths(baseline.command).empty()) return;
+  CommandAnswer first;
+  try {
+    activate(baseline);
+    const Stamps before = stamps_of(output_paths(baseline.command));
+    if (std::ranges::all_of(before, [](const auto& file) { return file.second.empty(); })) return;
+    first = run_once(baseline, false).answer;
+  } catch (const Failure&) {
+    return;  // it fails again in its own turn
+  }
+  // The files may be the user's data, which the command only updates. So they are kept until the
+  // command has shown that it can make them again.
+  std::optional<std::string> difference;
+  try {
+    std::list<SetAside> kept;
+    for (const std::string& path : output_paths(baseline.command)) kept.emplace_back(path);
+    difference = run_once(baseline, false).answer.difference_from(first, "its first run");
+  } catch (const Failure& failure) {
+    difference = failure.message;
+  }
+  written_ = renewed(written_);
+  if (!difference) return;
+  obstacle_.emplace(Status::error,
+                    fmt::format("{} gives another result when its output file starts empty, so no "
+                                "run can be checked: {}. "
+                                "If it updates the file, give --prepare a command that restores it",
+                                variants_[baseline_].name, *difference));
 }
 
 Outcome CommandBench::sample(std::size_t variant, const protocol::TakeSample& request) {
   Lane& lane = lanes_[variant];
-  launch_report last{};
-  for (std::int64_t call = 0; call < request.calls; ++call) last = run_once(lane);
-  lane.is_in_round = timed_ && lane.outputs;
-  return {timing_of(lane, last)};
+  // A server that has just started is cold.
+  if (activate(lane) && timed_ && case_.settings.warmup != 0) run_once(lane, false);
+  const double tasks_before = other_runnable_tasks();
+  CommandRun last;
+  for (std::int64_t call = 0; call < request.calls; ++call) last = run_once(lane, timed_);
+  const double other_tasks = (tasks_before + other_runnable_tasks()) / 2;
+  if (timed_) lane.in_round = std::move(last.answer);
+  if (timed_ && timer_.is_too_short(lane.command, last.report)) {
+    lane.remarks.insert(
+        "it takes little longer than the shell's start, so its time is unsure; -N times it without "
+        "a shell");
+  }
+  return {timer_.timing_of(lane.command, last.report, other_tasks)};
+}
+
+std::optional<Failure> CommandBench::check_against_baseline(const Lane& lane) const {
+  const Lane& baseline = lanes_[baseline_];
+  const CommandAnswer& right = baseline.in_round.value();
+  const std::string& name = variants_[baseline_].name;
+  if (auto difference = lane.in_round.value().difference_from(right, name))
+    return Failure(Status::wrong, *difference);
+  if (auto difference = lane.early.first_odd_one(*lane.in_round, baseline.early, name))
+    return Failure(Status::wrong, "in a run before the timed ones, " + *difference);
+  if (auto difference = baseline.early.first_odd_one(right, lane.early, "a later run")) {
+    throw Failure(
+        Status::error,
+        fmt::format("{} gives another output at first than later, so none can be checked: {}", name,
+                    *difference));
+  }
+  return std::nullopt;
 }
 
 std::map<std::size_t, Failure> CommandBench::settle() {
   std::map<std::size_t, Failure> failures;
   Lane& baseline = lanes_[baseline_];
-  const bool has_answer = baseline.is_in_round;
-  const std::string& name = variants_[baseline_].name;
   for (std::size_t variant = 0; variant < lanes_.size(); ++variant) {
     Lane& lane = lanes_[variant];
-    if (!std::exchange(lane.is_in_round, false) || variant == baseline_) continue;
-    if (!has_answer) {
+    if (variant == baseline_ || !lane.in_round || !lane.in_round->is_checked()) continue;
+    if (!baseline.in_round) {
       lane.remarks.insert("its output was not checked, since the baseline gave none");
-    } else if (auto difference = difference_of(*lane.outputs, *baseline.outputs, name)) {
-      failures.try_emplace(variant, Status::wrong, *difference + "; --no-compare allows that");
+    } else if (auto failure = check_against_baseline(lane)) {
+      failures.emplace(variant, *failure);
     }
   }
+  const std::optional<CommandAnswer> earlier = baseline.in_round;
+  for (Lane& lane : lanes_) lane.in_round.reset();
   if (failures.empty()) return failures;
-  const Outputs earlier = *baseline.outputs;
-  run_once(baseline);
-  if (const auto difference = difference_of(*baseline.outputs, earlier, "an earlier run")) {
-    throw Failure(Status::error,
-                  fmt::format("{} gives another output each time, so none can be checked: {}; add "
-                              "--no-compare, or name a file with --compare",
-                              name, *difference));
+  activate(baseline);
+  if (const auto difference =
+          run_once(baseline, true).answer.difference_from(earlier.value(), "an earlier run")) {
+    throw Failure(Status::error, fmt::format("{} gives another output each time, so none can be "
+                                             "checked: {}, and --compare names a file "
+                                             "to check instead",
+                                             variants_[baseline_].name, *difference));
   }
   return failures;
 }
 
 protocol::Usage CommandBench::finish(std::size_t variant) {
   const Lane& lane = lanes_[variant];
-  protocol::Usage usage{.peak_bytes = lane.peak_bytes, .log = lane.log};
+  protocol::Usage usage{.peak_bytes = lane.peak_bytes};
   usage.notes.remarks.assign(lane.remarks.begin(), lane.remarks.end());
   return usage;
 }
 
 std::string CommandBench::debug_command(std::size_t variant, const Failure& failure) const {
   const campaign::Command& command = lanes_[variant].command;
-  if (!is_failure(failure.status)) return "";
-  if (failure.subject == "setup") return command.setup;
-  if (failure.subject == "prepare") return command.prepare;
-  return command.text == variants_[variant].name ? "" : command.text;
+  if (!is_failure(failure.status) || failure.subject == "build") return "";
+  if (failure.subject == "setup") return repeat_line(command, command.setup);
+  if (failure.subject == "prepare") return repeat_line(command, command.prepare);
+  const std::string line = repeat_line(command, command.text);
+  return line == variants_[variant].name ? "" : line;
 }
 
 }  // namespace decodebench::runner

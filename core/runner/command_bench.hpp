@@ -1,10 +1,11 @@
-// The Bench of commands. Each call is a process, and the baseline's output is the right one.
+// The Bench of commands. Each call is a process, and the baseline's answer is the right one.
 #pragma once
 
-#include "core/campaign/commands.hpp"
+#include "core/base/stamps.hpp"
 #include "core/runner/bench.hpp"
-#include "core/runner/command_output.hpp"
-#include "core/runner/launch.hpp"
+#include "core/runner/command_run.hpp"
+#include "core/runner/command_timer.hpp"
+#include "core/runner/early_answers.hpp"
 
 namespace decodebench::runner {
 
@@ -18,7 +19,7 @@ class CommandBench final : public Bench {
   [[nodiscard]] bool may_reuse_slots() const override { return false; }
   [[nodiscard]] bool pauses_freely(std::size_t /*variant*/) const override { return true; }
 
-  void renew() override { shell_starts_.clear(); }
+  void renew() override { timer_.renew(); }
   void feed(const Feed& feed) override { timed_ = feed.use == Feed::Use::timed; }
 
   void start(std::size_t variant) override;
@@ -39,38 +40,42 @@ class CommandBench final : public Bench {
                                           const Failure& failure) const override;
 
  private:
-  using Outputs = std::vector<CommandOutput>;
+  /// One variant's state.
   struct Lane {
     campaign::Command command;
-    std::optional<campaign::Relocation> tree;  // whose path may differ between equal outputs
-    std::optional<Outputs> outputs;            // of its last run, if they are compared
-    bool is_in_round = false;
+    std::optional<CommandAnswer> in_round;  // its answer in the present round
+    EarlyAnswers early;
     std::int64_t peak_bytes = 0;
     std::set<std::string> remarks;
-    std::string log;
   };
-  struct SetUp {
-    std::string text;
+  /// The setup that ran last, with whatever it left running.
+  struct ActiveSetup {
+    std::string key;
     std::optional<Launched> run;
   };
 
-  [[nodiscard]] Launch launch_of(const campaign::Command& command, const std::string& text) const;
-  /// For a set-up or a preparation, which must succeed.
-  [[nodiscard]] Launched run_aside(const campaign::Command& command, const std::string& text,
-                                   const char* role) const;
-  void set_up(Lane& lane);
-  launch_report run_once(Lane& lane);
-  Timing timing_of(Lane& lane, const launch_report& report);
-  const launch_report& shell_start(const campaign::Command& command);
+  /// Runs the lane's build and setup, unless they ran last. Returns whether it ran either.
+  bool activate(Lane& lane);
+  /// Runs the preparation and the command.
+  CommandRun run_once(Lane& lane, bool is_timed);
+  /// Finds out whether the baseline writes its output files from nothing, so that they may be
+  /// emptied.
+  void try_output_files();
+  [[nodiscard]] std::optional<Failure> check_against_baseline(const Lane& lane) const;
 
   const campaign::PlannedCase& case_;
   const std::vector<campaign::PlannedVariant>& variants_;
   std::size_t baseline_;
+  CommandTimer timer_;
   Seconds began_ = steady_now();
   bool timed_ = false;
   std::vector<Lane> lanes_;
-  std::map<std::filesystem::path, SetUp> set_ups_;  // the last in each folder
-  std::map<std::vector<std::string>, launch_report> shell_starts_;
+  std::optional<std::filesystem::path> built_tree_;
+  ActiveSetup setup_;
+  bool has_tried_files_ = false;
+  std::optional<Failure> obstacle_;  // that keeps every answer from being checked
+  /// The output files that a run has written, as they were then.
+  Stamps written_;
 };
 
 }  // namespace decodebench::runner

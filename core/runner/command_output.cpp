@@ -1,26 +1,17 @@
 #include "core/runner/command_output.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
+#include <utility>
 
-#include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
-#include "core/protocol/messages.hpp"
 
 namespace decodebench::runner {
 namespace {
 
 constexpr std::size_t output_block = 1U << 20U;
-constexpr timespec unwritten{.tv_sec = 400'000'000, .tv_nsec = 0};
-
-bool set_date(const std::filesystem::path& path, timespec date) {
-  const std::array<timespec, 2> times{{{.tv_sec = 0, .tv_nsec = UTIME_OMIT}, date}};
-  return ::utimensat(AT_FDCWD, path.c_str(), times.data(), 0) == 0;
-}
 
 /// A few letters of the line, around this place.
 std::string excerpt_at(const std::string& text, std::size_t place) {
@@ -36,6 +27,16 @@ std::string excerpt_at(const std::string& text, std::size_t place) {
 }  // namespace
 
 void CommandOutput::add(std::string_view piece) {
+  if (own_path_.empty()) return keep(piece);
+  pending_ = replaced(pending_.append(piece), own_path_, ".");
+  const std::size_t settled = pending_.size() - std::min(pending_.size(), own_path_.size() - 1);
+  keep(std::string_view(pending_).substr(0, settled));
+  pending_.erase(0, settled);
+}
+
+void CommandOutput::finish() { keep(std::exchange(pending_, {})); }
+
+void CommandOutput::keep(std::string_view piece) {
   size_ += std::ssize(piece);
   while (!piece.empty()) {
     std::string& block = start_.size() < output_block ? start_ : rest_;
@@ -48,9 +49,7 @@ void CommandOutput::add(std::string_view piece) {
   }
 }
 
-void CommandOutput::replace(const std::string& text, const std::string& with) {
-  start_ = replaced(std::move(start_), text, with);
-}
+std::string CommandOutput::hash() const { return hash_parts({start_, digest_, rest_}); }
 
 std::optional<std::string> CommandOutput::difference_from(const CommandOutput& other,
                                                           const std::string& whose) const {
@@ -70,35 +69,31 @@ std::optional<std::string> CommandOutput::difference_from(const CommandOutput& o
                      whose, excerpt_at(other.start_, place));
 }
 
-AwaitedFile::AwaitedFile(const std::filesystem::path& folder, std::string name)
-    : path_(folder / name), name_(std::move(name)) {
-  struct stat status{};
-  if (::stat(path_.c_str(), &status) != 0) return;
-  if (!S_ISREG(status.st_mode))
-    throw Failure(Status::error, name_ + " is no plain file, so it cannot be compared");
-  if (!set_date(path_, unwritten))
-    throw Failure(Status::error, "cannot change the date of " + name_ + ": " + system_message());
-  date_ = status.st_mtim;
+std::string CommandAnswer::hash() const {
+  std::vector<std::string> parts{std::to_string(exit_code.value_or(0))};
+  for (const CommandOutput& output : outputs) parts.push_back(output.hash());
+  return hash_parts(parts);
 }
 
-AwaitedFile::~AwaitedFile() {
-  if (date_ && is_untouched()) set_date(path_, *date_);
-}
-
-bool AwaitedFile::is_untouched() const {
-  struct stat status{};
-  return ::stat(path_.c_str(), &status) == 0 && status.st_mtim.tv_sec == unwritten.tv_sec;
-}
-
-CommandOutput AwaitedFile::read() const {
-  std::ifstream file(path_, std::ios::binary);
-  if (!file || !std::filesystem::is_regular_file(path_) || is_untouched())
-    throw Failure(Status::wrong, "it did not write the file " + name_);
-  CommandOutput output(name_);
-  std::string piece(output_block, '\0');
-  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0)
-    output.add({piece.data(), static_cast<std::size_t>(file.gcount())});
-  return output;
+std::optional<std::string> CommandAnswer::difference_from(const CommandAnswer& other,
+                                                          const std::string& whose) const {
+  if (exit_code && other.exit_code && exit_code != other.exit_code) {
+    return fmt::format(
+        "it exited with {}, and {} with {}; --no-compare with --ignore-failure={} allows that",
+        *exit_code, whose, *other.exit_code,
+        *exit_code == 0 || *other.exit_code == 0
+            ? std::to_string(*exit_code + *other.exit_code)
+            : fmt::format("{},{}", *other.exit_code, *exit_code));
+  }
+  if (outputs.empty() || other.outputs.empty()) return std::nullopt;
+  if (outputs.size() != other.outputs.size())
+    return fmt::format("it names {}, and {} names {}", count_of(outputs.size(), "output"), whose,
+                       other.outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (auto difference = outputs[i].difference_from(other.outputs[i], whose))
+      return *difference + "; --no-compare allows that";
+  }
+  return std::nullopt;
 }
 
 }  // namespace decodebench::runner

@@ -1,6 +1,7 @@
 #include "core/runner/contestant.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/stats/descriptive.hpp"
 
@@ -56,7 +57,7 @@ void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t c
   call_ = warm_up(first, rivals);
   // The count is then kept, so that all of a variant's samples are alike.
   if (result_.samples.empty()) {
-    calls_ = calls_per_sample(settings_, call_);
+    calls_ = calls_per_sample(settings_, call_ + aside_);
     use_ring(ring_for(calls_));
   } else {
     call_ = median_call(result_);
@@ -96,7 +97,7 @@ Seconds Contestant::warm_up(Seconds first, std::size_t rivals) {
   std::vector<Seconds> times{first};
   while (!warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
     const std::int64_t calls =
-        settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back());
+        settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back() + aside_);
     times.push_back(warm(calls));
   }
   return std::ranges::min(std::span(times).last(times.size() > 2 ? 2 : 1));
@@ -105,16 +106,30 @@ Seconds Contestant::warm_up(Seconds first, std::size_t rivals) {
 bool Contestant::gains_from_repeats() {
   const auto calls = static_cast<std::int64_t>(ring());
   if (settings_.repeat_inputs || settings_.stage != Stage::run || calls_ == calls) return false;
-  std::vector<Seconds> fresh;
-  std::vector<Seconds> repeated;
-  std::optional<bool> gains;
-  while (!gains) {
-    const Feed feed{Feed::Use::warm_up, random_(), ring_};
-    fresh.push_back(untimed_sample(Stage::run, calls, feed));
-    repeated.push_back(untimed_sample(Stage::run, calls, feed));
-    gains = remembers_answers(fresh, repeated);
+  // A cache may take an input in only after several uses.
+  const std::int64_t uses = std::min(
+      calls_, std::max(4 * calls,
+                       calls_per_sample({.sample_time = settings_.sample_time}, call_ + aside_)));
+  const auto time_after_uses = [&](bool repeats) {
+    const Feed used{Feed::Use::warm_up, random_(), ring_};
+    untimed_sample(Stage::run, uses, used);
+    // Either way the inputs are then made anew, so that the caches are in the same state.
+    bench_.feed({Feed::Use::warm_up, random_(), ring_});
+    return untimed_sample(Stage::run, calls,
+                          repeats ? used : Feed{Feed::Use::warm_up, random_(), ring_});
+  };
+  const Seconds overhead = overhead_;
+  const Seconds deadline = bench_.spent() + settings_.time_budget / 40;
+  std::vector<double> gains;
+  std::optional<bool> remembers;
+  while (!remembers) {
+    const Seconds fresh = time_after_uses(false);
+    gains.push_back(
+        std::log(std::max(fresh, Seconds(1e-9)) / std::max(time_after_uses(true), Seconds(1e-9))));
+    remembers = remembers_answers(gains, bench_.spent() > deadline);
   }
-  return *gains;
+  overhead_ = overhead;
+  return *remembers;
 }
 
 void Contestant::avoid_repeats() {
@@ -135,6 +150,7 @@ Timing Contestant::sample(const protocol::TakeSample& request) {
   const Outcome outcome = bench_.sample(number_, request);
   overhead_ = std::max(
       bench_.spent() - began - outcome.timing.wall * static_cast<double>(request.calls), Seconds{});
+  aside_ = outcome.timing.aside;
   return take(outcome);
 }
 
@@ -161,8 +177,8 @@ Timing Contestant::take_sliced(const Outcome& outcome) {
   return take(outcome);
 }
 
-Seconds Contestant::time_whole() {
-  return untimed_sample(Stage::run, 1, {Feed::Use::warm_up, random_()});
+Seconds Contestant::time_whole(std::uint64_t seed) {
+  return untimed_sample(Stage::run, 1, {Feed::Use::warm_up, seed});
 }
 
 Seconds Contestant::pace() const { return result_.samples.empty() ? call_ : median_call(result_); }
@@ -187,7 +203,6 @@ void Contestant::finish() {
   keep_largest(result_.threads, usage.threads);
   result_.counters = usage.notes.counters;
   result_.remarks = usage.notes.remarks;
-  result_.log = usage.log;
   if (usage.notes.spans.empty() && usage.notes.layers.empty()) return;
   const auto reports = static_cast<double>(++reports_);
   for (const auto& [name, seconds] : usage.notes.layers) {

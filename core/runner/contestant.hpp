@@ -30,8 +30,8 @@ class Contestant {
   /// Takes in what came of a call in slices, and returns its time.
   Timing take_sliced(const Outcome& outcome);
   void add_sample(Sample place, Timing timing);
-  /// The time of one more untimed call.
-  Seconds time_whole();
+  /// The time of one more untimed call, on the input with this seed.
+  Seconds time_whole(std::uint64_t seed);
   /// Its answers in a round have stood up.
   void confirm();
   /// An untimed sample from this check input on, in which every call is checked.
@@ -78,6 +78,7 @@ class Contestant {
   std::size_t ring_ = 1;
   Seconds call_{};
   Seconds overhead_{};
+  Seconds aside_{};  // as in Timing
   Waiting waiting_;
   std::int64_t reports_ = 0;  // that had spans
 };

@@ -4,6 +4,7 @@
 
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
+#include "core/campaign/secrets.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -20,10 +21,12 @@ std::int64_t calls_to_repeat(const Trace& trace) {
 
 }  // namespace
 
-std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                          const campaign::PlannedVariant& variant, const Trace& trace) {
+std::vector<std::string> debug_arguments(const campaign::Plan& plan,
+                                         const campaign::PlannedCase& item,
+                                         const campaign::PlannedVariant& variant,
+                                         const Trace& trace) {
   const VariantInfo& info = variant.info;
-  std::vector<std::string> words{"decodebench", "debug", plan.workload.name, info.name, "--check"};
+  std::vector<std::string> words{plan.workload.name, info.name};
   const auto add = [&](const char* flag, const std::string& value) {
     words.insert(words.end(), {flag, value});
   };
@@ -40,7 +43,6 @@ std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCas
   const std::string& python =
       info.interpreter.empty() ? plan.workload.interpreter : info.interpreter;
   if (!python.empty()) add("--interpreter", python);
-  for (const auto& [name, text] : variant.env) add("--env", (name + "=").append(text));
 
   set("device", variant.device.label());
   for (const std::string& name : item.parameters.given) set(name, item.parameters.values.at(name));
@@ -55,8 +57,18 @@ std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCas
     add("--input", input->path + (input->tensor.empty() ? "" : ":" + input->tensor));
   if (trace.seed) set("seed", static_cast<std::int64_t>(*trace.seed));
   if (calls_to_repeat(trace) > 1) add("--calls", std::to_string(calls_to_repeat(trace)));
+  return words;
+}
+
+std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                          const campaign::PlannedVariant& variant, const Trace& trace) {
+  std::vector<std::string> words = debug_arguments(plan, item, variant, trace);
   std::ranges::transform(words, words.begin(), shell_word);
-  return join(words, " ");
+  words.insert(words.begin() + 2, "--check");
+  for (const auto& [name, value] : variant.env)
+    words.push_back("--env " + shell_word(name) + "=" +
+                    campaign::shell_word_for(name, value, plan.path));
+  return "decodebench debug " + join(words, " ");
 }
 
 }  // namespace decodebench::runner

@@ -7,6 +7,7 @@
 #include "core/base/timestamps.hpp"
 #include "core/base/version.hpp"
 #include "core/campaign/identity.hpp"
+#include "core/campaign/secrets.hpp"
 #include "core/runner/git.hpp"
 #include "core/runner/provenance.hpp"
 #include "core/stats/interval.hpp"
@@ -19,6 +20,13 @@ using campaign::PlannedCase;
 
 std::optional<double> unless_zero(double figure) {
   return figure > 0 ? std::optional(figure) : std::nullopt;
+}
+
+Values without_secrets(Values values) {
+  for (auto& [name, value] : values) {
+    if (auto* text = std::get_if<std::string>(&value)) *text = campaign::hide_in_value(name, *text);
+  }
+  return values;
 }
 
 CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machine& machine) {
@@ -38,6 +46,7 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
       continue;
     record.fingerprints[name] = hash_file(file->first);
   }
+  record.parameters = without_secrets(record.parameters);
   record.remarks = item.problem.notes.remarks;
   record.machine = machine;
   record.flop = unless_zero(item.problem.work.flop);
@@ -58,9 +67,9 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.series = series_identity(item, variant, machine);
     result.use = variant.info.name;
     result.plugin_hash = variant.library_hash;
-    result.options = variant.options.values;
+    result.options = without_secrets(variant.options.values);
     result.options.insert(variant.tuned.begin(), variant.tuned.end());
-    result.env = variant.env;
+    result.env = campaign::hide_variables(variant.env);
     result.inherited = inherited_settings(variant.env);
     result.excluded = variant.unloadable && variant.unloadable->subject == "exclude";
     result.device = variant.device.label();
@@ -82,7 +91,7 @@ RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
                 .name = plan.name,
                 .label = origin.label,
                 .started_at = timestamp_now(),
-                .command = origin.command,
+                .command = campaign::hide_in_command(origin.command),
                 .revision = plan.commit ? plan.commit->hash : git_revision(folder),
                 .tool_version = std::string(version()),
                 .method_version = stats::method_version,
@@ -94,7 +103,8 @@ RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
     for (const auto& [revision, commit] : find_commits(folder, {run.revision})) run.commit = commit;
   }
   MeasuredRun& measured = run.edit_measured();
-  measured = {plan.path, plan.text, plan.seed.value_or(std::random_device()()), plan.plugins};
+  measured = {plan.path, campaign::hide_in_campaign(plan.text),
+              plan.seed.value_or(std::random_device()()), plan.plugins};
   if (plan.shard) {
     measured.sharding = {
         plan.shard->campaign, plan.shard->count, {{plan.shard->number, {run.uuid}}}};

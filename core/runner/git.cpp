@@ -7,10 +7,11 @@
 
 namespace decodebench::runner {
 
-Transcript git(const std::filesystem::path& folder, const std::vector<std::string>& words) {
+Transcript git(const std::filesystem::path& folder, const std::vector<std::string>& words,
+               const Texts& env) {
   std::vector<std::string> command{"git", "--no-optional-locks", "-C", folder.string()};
   command.insert(command.end(), words.begin(), words.end());
-  return run_to_end(command);
+  return run_to_end(command, env);
 }
 
 std::string git_revision(const std::filesystem::path& folder) {

@@ -8,7 +8,8 @@
 
 namespace decodebench::runner {
 
-Transcript git(const std::filesystem::path& folder, const std::vector<std::string>& words);
+Transcript git(const std::filesystem::path& folder, const std::vector<std::string>& words,
+               const Texts& env = {});
 
 /// The commit that `folder` is checked out at, with "-dirty" if it has changes; empty outside git.
 std::string git_revision(const std::filesystem::path& folder);

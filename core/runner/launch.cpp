@@ -53,6 +53,11 @@ class Pipe {
 
 }  // namespace
 
+Launch build_launch(const campaign::Relocation& tree, const std::string& build, Seconds timeout) {
+  return {
+      {"sh", "-c", build}, tree.of(std::filesystem::current_path()), tree.redirected({}), timeout};
+}
+
 void Launched::Stop::operator()(Process* launcher) const {
   const std::unique_ptr<Process> owned(launcher);
   if (!launcher->ending()) launcher->signal(SIGTERM);
@@ -61,7 +66,7 @@ void Launched::Stop::operator()(Process* launcher) const {
 }
 
 Launched::Launched(const Launch& launch) {
-  constexpr std::array modes{"time", "watch", "linger"};
+  constexpr std::array modes{"time", "watch", "linger", "sweep"};
   std::vector<std::string> words{launcher_program(),
                                  modes.at(static_cast<std::size_t>(launch.mode)), launch.folder};
   words.insert(words.end(), launch.words.begin(), launch.words.end());
@@ -72,16 +77,22 @@ Launched::Launched(const Launch& launch) {
   Pipe out(launch.reader);
   Pipe err([&](std::string_view piece) { keep_in_log(piece); });
   Pipe report([&](std::string_view piece) { received += piece; });
-  std::vector descriptors{-1, launch.reader ? out.theirs.get() : -1, err.theirs.get(),
+  std::vector descriptors{launch.input, launch.reader ? out.theirs.get() : -1, err.theirs.get(),
                           report.theirs.get()};
   // Nobody would empty a pipe while a server that it has started goes on writing.
   const Descriptor both = launch.mode == Launch::Mode::linger ? memory_file() : Descriptor();
   if (both) descriptors[1] = descriptors[2] = both.get();
-  launcher_.reset(new Process(words, env, descriptors));
+  launcher_.reset(new Process(words, env, descriptors, Process::Role::launcher));
   for (Pipe* pipe : {&out, &err, &report}) pipe->theirs = {};
 
-  const Seconds began = steady_now();
-  const auto is_late = [&] { return steady_now() - began > launch.timeout; };
+  Seconds began = steady_now();
+  int resumed = times_resumed();
+  const auto is_late = [&] {
+    // The timeout starts again after we have been stopped.
+    if (resumed != times_resumed()) began = steady_now();
+    resumed = times_resumed();
+    return steady_now() - began > launch.timeout;
+  };
   while (received.size() < sizeof report_ && report.is_open() && !is_late()) {
     std::array awaited{out.awaited(), err.awaited(), report.awaited()};
     ::poll(awaited.data(), awaited.size(), 100);

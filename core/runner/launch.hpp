@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/campaign/relocation.hpp"
 #include "core/launcher/report.h"
 #include "core/protocol/messages.hpp"
 #include "core/runner/process.hpp"
@@ -13,7 +14,7 @@ namespace decodebench::runner {
 
 struct Launch {
   /// core/launcher/main.c explains them.
-  enum class Mode : std::uint8_t { time, watch, linger };
+  enum class Mode : std::uint8_t { time, watch, linger, sweep };
 
   std::vector<std::string> words;
   std::filesystem::path folder;
@@ -23,7 +24,11 @@ struct Launch {
   /// Takes its standard output, piece by piece. Without it, that is dropped, or logged if it
   /// lingers.
   std::function<void(std::string_view)> reader;
+  int input = -1;  ///< the descriptor of its standard input, or -1 for /dev/null
 };
+
+/// Returns how to launch a revision's build, in the tree's copy of the current folder.
+Launch build_launch(const campaign::Relocation& tree, const std::string& build, Seconds timeout);
 
 /// What a lingering command has left running lives as long as this does.
 class Launched {

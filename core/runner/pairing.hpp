@@ -40,4 +40,16 @@ struct Doubt {
 
 std::optional<Doubt> doubt_about_slicing(std::span<const SlicingTrial> trials, Seconds slice);
 
+/// One variant's calls so far. Items at the same place in two variants' lists are of the same
+/// round.
+struct TimedBothWays {
+  std::vector<Seconds> whole;
+  std::vector<Seconds> sliced;
+};
+
+/// Holds the slices against whole calls. Returns the variant that they flatter most, if they change
+/// a ratio of total times by more than 1% and more than noise does with the chance `tail`.
+std::optional<std::size_t> flattered_by_slices(std::span<const TimedBothWays> variants,
+                                               double tail);
+
 }  // namespace decodebench::runner

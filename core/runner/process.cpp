@@ -12,6 +12,7 @@
 #include <span>
 #include <thread>
 
+#include "core/base/environment.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/interrupt.hpp"
@@ -30,17 +31,17 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
 
 /// It shares its parent's memory until the exec, so it must not allocate.
 [[noreturn]] void become(char* const* words, char* const* variables, std::span<int> descriptors,
-                         pid_t parent, bool is_worker) {
+                         pid_t parent, Process::Role role) {
   ::setpgid(0, 0);
-  // SIGKILL, because a stopped process never sees any other signal.
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A worker may be stopped, and then never sees any signal but SIGKILL.
+  ::prctl(PR_SET_PDEATHSIG, role == Process::Role::launcher ? SIGTERM : SIGKILL);
   if (::getppid() != parent) ::_exit(127);
 
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
 
   // A scheduler ends a job by signalling all its processes. A worker that died of that would pass
   // for one that crashed, so it is left to the runner to end it.
-  if (is_worker) std::signal(SIGTERM, SIG_IGN);
+  if (role == Process::Role::worker) std::signal(SIGTERM, SIG_IGN);
 
   // All are first moved out of the way, so that placing one cannot overwrite another.
   const int count = static_cast<int>(descriptors.size());
@@ -61,10 +62,10 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
 /// Not by fork, whose cost grows with the campaign that the runner holds. Nor by posix_spawn, which
 /// cannot have the child killed when its parent dies.
 [[gnu::noinline]] pid_t start(char* const* words, char* const* variables,
-                              std::span<int> descriptors, bool is_worker) {
+                              std::span<int> descriptors, Process::Role role) {
   const pid_t parent = ::getpid();
   const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions)
-  if (child == 0) become(words, variables, descriptors, parent, is_worker);
+  if (child == 0) become(words, variables, descriptors, parent, role);
   return child;
 }
 
@@ -78,17 +79,18 @@ siginfo_t wait_for(pid_t id, int options) {
 }  // namespace
 
 Process::Process(const std::vector<std::string>& command, const Texts& env,
-                 std::vector<int> descriptors, bool is_worker) {
+                 std::vector<int> descriptors, Role role) {
   // If whoever started us ignores SIGCHLD, children vanish without a status.
   std::signal(SIGCHLD, SIG_DFL);
   Texts all = env;
   all.merge(environment());
+  if (role != Role::tool) all[descendants_mark()] = "1";
   std::vector<std::string> variables;
   variables.reserve(all.size());
   for (const auto& [name, value] : all) variables.push_back((name + "=").append(value));
-  id_ = start(pointers_to(command).data(), pointers_to(variables).data(), descriptors, is_worker);
+  id_ = start(pointers_to(command).data(), pointers_to(variables).data(), descriptors, role);
   if (id_ < 0) throw_system_error("start a process");
-  reap_on_exit(id_);
+  if (role != Role::launcher) reap_on_exit(id_);
 }
 
 Process::~Process() {
@@ -116,26 +118,16 @@ std::optional<Process::Ending> Process::ending() const {
   return Ending{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
 }
 
-Texts environment() {
-  Texts all;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    const std::size_t equals = text.find('=');
-    all[text.substr(0, equals)] = text.substr(equals + 1);
-  }
-  return all;
-}
-
 Descriptor memory_file() { return Descriptor(::memfd_create("output", MFD_CLOEXEC)); }
 
 std::string contents_of(const Descriptor& file) {
   return read_file("/proc/self/fd/" + std::to_string(file.get()));
 }
 
-Transcript run_to_end(const std::vector<std::string>& command) {
+Transcript run_to_end(const std::vector<std::string>& command, const Texts& env) {
   const Descriptor out = memory_file();
   const Descriptor err = memory_file();
-  const Process process(command, {}, {-1, out.get(), err.get()});
+  const Process process(command, env, {-1, out.get(), err.get()});
   for (; !process.ending(); check_interrupt())
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   return {*process.ending(), std::string(trim(contents_of(out))),

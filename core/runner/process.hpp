@@ -20,10 +20,17 @@ class Process {
     int number = 0;  ///< the signal, or the exit code
   };
 
+  enum class Role : std::uint8_t {
+    tool,     ///< such as git or sbatch; what it starts outside its group is left alone
+    worker,   ///< it ignores SIGTERM, and all that it starts is ended when we end
+    launcher  ///< likewise for all that it starts; it gets SIGTERM when we end, to see to that
+              ///< itself
+  };
+
   /// The child's descriptor i is `descriptors[i]`, or /dev/null for -1. It has no others. `env` is
-  /// laid over our own. A command that cannot be run exits with 127. A worker ignores SIGTERM.
+  /// laid over our own. A command that cannot be run exits with 127.
   Process(const std::vector<std::string>& command, const Texts& env, std::vector<int> descriptors,
-          bool is_worker = false);
+          Role role = Role::tool);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   /// Kills the whole group.
@@ -42,9 +49,6 @@ class Process {
   pid_t id_ = 0;
 };
 
-/// This process's own.
-Texts environment();
-
 struct Transcript {
   Process::Ending ending;
   std::string out;  ///< this and the next: trimmed
@@ -55,7 +59,7 @@ struct Transcript {
   }
 };
 
-Transcript run_to_end(const std::vector<std::string>& command);
+Transcript run_to_end(const std::vector<std::string>& command, const Texts& env = {});
 
 /// A file in memory for a child to write to, and what it holds.
 Descriptor memory_file();

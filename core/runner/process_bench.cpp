@@ -285,7 +285,6 @@ protocol::Usage ProcessBench::finish(std::size_t variant) {
   std::vector<std::string>& remarks = usage.notes.remarks;
   std::ranges::copy(leftovers_[variant], std::back_inserter(remarks));
   std::ranges::copy(planned(variant).remarks, std::back_inserter(remarks));
-  usage.log = worker(variant).log();
   if (lanes_[variant].standard && lanes_[variant].standard->exact == nullptr)
     remarks.emplace_back("no PSNR: the reference failed without the approximation");
   if (case_.settings.input && !case_.settings.repeat_inputs &&

@@ -3,13 +3,15 @@
 #include <re2/re2.h>
 #include <sched.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <boost/uuid/random_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
 #include <fstream>
 
+#include "core/base/environment.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/process.hpp"
+#include "core/campaign/secrets.hpp"
 
 namespace decodebench::runner {
 namespace {
@@ -42,19 +44,15 @@ Machine this_machine() {
 }
 
 Texts inherited_settings(const Texts& own) {
-  static const RE2 setting(
-      "(OMP|GOMP|KMP|MKL|OPENBLAS|GOTO|BLIS|VECLIB|NUMEXPR|NUMBA|RAYON|TBB|DNNL|ONEDNN|ATEN|"
-      "PYTORCH|TORCH|TORCHINDUCTOR|XLA|MIOPEN|ROCBLAS|HIPBLASLT|HSA|HIP|CUDA|CUDNN|CUBLAS|"
-      "NVIDIA_TF32|RADV|ACO|ANV|LP|MALLOC)_.*|GLIBC_TUNABLES|LD_PRELOAD");
-  // Places and schedulers' choices change nothing, and a secret must not reach a report.
-  static const RE2 other(
+  // Places, credentials and schedulers' choices change nothing.
+  static const RE2 place(
       "_VISIBLE_DEVICES|(_HOME|_PATH|_DIR|_ROOT|_VERSION)$|KEY|TOKEN|SECRET|PASSWORD");
   Texts settings = environment();
   std::erase_if(settings, [&](const auto& entry) {
-    return own.contains(entry.first) || !RE2::FullMatch(entry.first, setting) ||
-           RE2::PartialMatch(entry.first, other);
+    return own.contains(entry.first) || !campaign::is_library_setting(entry.first) ||
+           RE2::PartialMatch(entry.first, place);
   });
-  return settings;
+  return campaign::hide_variables(settings);
 }
 
 std::string new_uuid() { return to_string(boost::uuids::random_generator()()); }

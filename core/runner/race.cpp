@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/interrupt.hpp"
 #include "core/runner/slicer.hpp"
 #include "core/stats/verdict.hpp"
 
@@ -14,8 +15,16 @@ namespace {
 
 using Group = std::vector<std::size_t>;
 
+/// A race in slices has one round of whole calls for this many of its own.
+constexpr std::int64_t rounds_per_control = 4;
+
 /// Thrown when variants that might fit in pairs do not fit in memory together.
 struct Crowded {};
+
+void mark_unchecked(ResultRecord& result) {
+  result.status = Status::skipped;
+  result.message = "its output has not been checked";
+}
 
 class Race {
  public:
@@ -68,13 +77,12 @@ class Race {
     const bool yet_to_run = progress_.partner ? variant == baseline_ ||
                                                     std::cmp_greater(variant, *progress_.partner) ||
                                                     progress_.replicates == progress_.partner_since
-                                              : progress_.replicates == 0;
+                                              : progress_.replicates == progress_.partner_since;
     if (is_failure(result.status) || (result.status == Status::skipped && !yet_to_run)) {
       contestants_.back().set_out();
     } else if (result.samples.empty() &&
                std::cmp_greater_equal(variant, progress_.partner.value_or(0))) {
-      result.status = Status::skipped;
-      result.message = "its output has not been checked";
+      mark_unchecked(result);
     }
     if (!result.samples.empty()) earlier_ = std::max(earlier_, result.samples.back().started);
   }
@@ -104,21 +112,44 @@ class Race {
   }
 
   Stop run_group(const Group& group) {
-    const Seconds began = bench_.spent() - progress_.spent;
+    Seconds began = bench_.spent() - progress_.spent;
     RoundOrder order(group.size());
-    has_chosen_pairing_ = false;
+    // A resumed race stays with whole calls, if it had come to them.
+    has_chosen_pairing_ =
+        !in_pairs_ && std::ranges::any_of(record_.remarks, [](const std::string& text) {
+          return text.starts_with(whole_calls_remark);
+        });
     while (!alive(group).empty()) {
       const std::int64_t done = progress_.replicates - progress_.partner_since;
       if (auto reason = reason_to_stop(settings_, done, progress_.spent, widest(group))) {
         return *reason;
       }
       if (done > 0 && has_lost_its_point(group)) break;
-      run_replicate(group, done, order);
+      try {
+        run_replicate(group, done, order);
+      } catch (const Slicer::Misled&) {
+        start_again(group);
+        began = bench_.spent();
+        continue;
+      }
       ++progress_.replicates;
       progress_.spent = bench_.spent() - began;
       listener_.replicate_done(time_left(settings_, done + 1, progress_.spent));
     }
     return Stop::failure;
+  }
+
+  /// Drops the group's samples, and gives it its whole budget again.
+  void start_again(const Group& group) {
+    for (const std::size_t variant : group) {
+      ResultRecord& result = record_.results[variant];
+      std::erase_if(result.samples, [&](const Sample& sample) {
+        return sample.replicate >= progress_.partner_since;
+      });
+      if (result.samples.empty() && !contestants_[variant].out()) mark_unchecked(result);
+    }
+    progress_.partner_since = ++progress_.replicates;
+    progress_.spent = {};
   }
 
   /// Whether every variant that was to be compared with the baseline has failed.
@@ -179,9 +210,17 @@ class Race {
       round_cost = settings_.time_budget;  // not yet known
     const std::int64_t rounds =
         rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
-    for (std::int64_t round = 0; round < rounds && !alive(group).empty(); ++round) {
+    // Whole calls come before or after a round at random, so that they meet any habit of a
+    // variant's.
+    const std::int64_t first_control =
+        static_cast<std::int64_t>(untimed_random_() % std::min(rounds + 1, rounds_per_control));
+    for (std::int64_t round = 0; !alive(group).empty(); ++round) {
+      if (round % rounds_per_control == first_control)
+        slicer_.check_against_whole_calls(alive(group));
+      if (round == rounds || alive(group).empty()) break;
       step(fmt::format("round {}/{}", round + 1, rounds));
-      run_round(group, order.next(random_), round, every_call);
+      const std::vector<std::size_t> places = order.next(random_);
+      while (!alive(group).empty() && !run_round(group, places, round, every_call)) continue;
     }
 
     for (const std::size_t variant : alive(group)) {
@@ -194,28 +233,34 @@ class Race {
     }
   }
 
-  void run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
+  /// Returns false, having kept no sample, if we were stopped meanwhile, as by Ctrl-Z.
+  bool run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
                  bool every_call) {
+    const int resumed = times_resumed();
     Group living;
     for (const std::size_t member : order) {
       if (!contestants_[group[member]].out()) living.push_back(group[member]);
     }
     bench_.feed({Feed::Use::timed, random_(), contestants_[living.front()].ring()});
-    Sample place{.replicate = progress_.replicates, .round = round};
+    Sample place{
+        .replicate = progress_.replicates, .round = round, .started = earlier_ + bench_.spent()};
     if (slicer_.is_on() && living.size() > 1) {
-      place.started = earlier_ + bench_.spent();
-      const bool kept = slicer_.take_samples(living, place);
-      settle_round(group, kept);
-      if (kept || alive(group).empty()) return;
-      std::erase_if(living, [&](std::size_t variant) { return contestants_[variant].out(); });
-      bench_.feed({Feed::Use::timed, random_(), 1});
+      slicer_.take_samples(living, place);
+    } else {
+      for (const std::size_t variant : living) {
+        place.started = earlier_ + bench_.spent();
+        attempt(variant, [&](Contestant& one) { one.take_sample(place, every_call); });
+        ++place.position;
+      }
     }
-    for (const std::size_t variant : living) {
-      place.started = earlier_ + bench_.spent();
-      attempt(variant, [&](Contestant& one) { one.take_sample(place, every_call); });
-      ++place.position;
+    const bool is_kept = resumed == times_resumed();
+    for (const std::size_t variant : is_kept ? Group{} : living) {
+      std::erase_if(record_.results[variant].samples, [&](const Sample& sample) {
+        return sample.replicate == place.replicate && sample.round == round;
+      });
     }
-    settle_round(group, true);
+    settle_round(group, is_kept);
+    return is_kept;
   }
 
   void settle_round(const Group& group, bool was_kept) {

@@ -1,17 +1,48 @@
 #include "core/runner/reaper.hpp"
 
+#include <fmt/core.h>
 #include <sys/socket.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <random>
 #include <set>
+#include <thread>
 
 #include "core/base/descriptor.hpp"
 #include "core/base/error.hpp"
+#include "core/base/units.hpp"
 
 namespace decodebench::runner {
 namespace {
+
+const std::string& mark_name() {
+  static const std::string name =
+      fmt::format("DECODEBENCH_RUN_{}_{:08X}", ::getpid(), std::random_device()());
+  return name;
+}
+
+/// Sends SIGKILL to each process that has the mark, and returns whether there was any. It spares
+/// the launchers, which are busy ending descendants that may have dropped the mark.
+bool kill_marked() {
+  bool found = false;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const std::optional<std::int64_t> id = parse_integer(entry.path().filename().native());
+    if (!id || std::filesystem::read_symlink(entry.path() / "exe", ignored).filename() ==
+                   "decodebench-launcher")
+      continue;
+    std::ifstream variables(entry.path() / "environ");
+    for (std::string variable; std::getline(variables, variable, '\0');) {
+      if (variable.starts_with(mark_name()))
+        found = ::kill(static_cast<pid_t>(*id), SIGKILL) == 0 || found;
+    }
+  }
+  return found;
+}
 
 /// Reads groups to add (positive) and to drop (negative) until the runner's end closes.
 [[noreturn]] void reap(int socket) {
@@ -31,6 +62,10 @@ namespace {
     }
   }
   for (const pid_t group : groups) ::kill(-group, SIGKILL);
+  // One of them may have started another meanwhile.
+  constexpr int most_passes = 20;
+  for (int pass = 0; pass < most_passes && kill_marked(); ++pass)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   ::_exit(0);
 }
 
@@ -39,6 +74,7 @@ Descriptor start_reaper() {
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_system_error("make a socket");
   }
+  mark_name();  // before the fork, so that both know the same
   Descriptor ours(ends[0]);
   const Descriptor theirs(ends[1]);
   const pid_t child = ::fork();
@@ -47,12 +83,19 @@ Descriptor start_reaper() {
   return ours;
 }
 
-void tell(pid_t message) {
+const Descriptor& reaper_socket() {
   static const Descriptor socket = start_reaper();
-  ::send(socket.get(), &message, sizeof message, MSG_NOSIGNAL);
+  return socket;
 }
 
+void tell(pid_t message) { ::send(reaper_socket().get(), &message, sizeof message, MSG_NOSIGNAL); }
+
 }  // namespace
+
+const std::string& descendants_mark() {
+  reaper_socket();
+  return mark_name();
+}
 
 void reap_on_exit(pid_t group) { tell(group); }
 

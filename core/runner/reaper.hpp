@@ -1,10 +1,16 @@
-// A small process that outlives the runner just long enough to kill its workers' process groups. A
+// A small process that outlives the runner just long enough to kill all that the runner started. A
 // parent-death signal reaches a worker, but not what that worker has started.
 #pragma once
 
 #include <sys/types.h>
 
+#include <string>
+
 namespace decodebench::runner {
+
+/// The name of an environment variable. Every process that has it is killed when this one ends,
+/// even if it has left its process group.
+const std::string& descendants_mark();
 
 void reap_on_exit(pid_t group);
 /// Call before the group's leader is waited for, after which its number may be used again.

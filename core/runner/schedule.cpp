@@ -86,14 +86,19 @@ bool lap_dwarfs_clock(const Pace& pace) {
   return pace.call * static_cast<double>(pace.ring) >= std::chrono::microseconds(20);
 }
 
-std::optional<bool> remembers_answers(std::span<const Seconds> fresh,
-                                      std::span<const Seconds> repeated) {
-  constexpr double clear_gain = 1.3;
-  constexpr std::size_t pairs = 8;
-  const Seconds best = std::ranges::min(fresh);
-  if (fresh.size() == pairs) return best.count() > clear_gain * median_of(repeated);
-  // Two pairs, so that one stall cannot hide it.
-  if (fresh.size() >= 2 && best <= clear_gain * std::ranges::min(repeated)) return false;
+std::optional<bool> remembers_answers(std::span<const double> gains, bool is_late) {
+  constexpr std::size_t fewest = 6;
+  constexpr std::size_t most = 96;
+  constexpr double least_gain = 0.02;
+  if (gains.size() < fewest) return std::nullopt;
+  const double gain = stats::median(gains);
+  std::vector<double> distances;
+  for (const double one : gains) distances.push_back(std::abs(one - gain));
+  // The standard error of a median, from the median distance, for normal noise.
+  const double error = 1.86 * stats::median(distances) / std::sqrt(gains.size());
+  if (gain - 4 * error > least_gain) return true;
+  if (gain + 2 * error <= least_gain) return false;
+  if (is_late || gains.size() >= most) return gain > least_gain && gain > 2 * error;
   return std::nullopt;
 }
 
@@ -115,8 +120,9 @@ std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, S
   const Seconds share = settings.replicates ? share_of(least)
                                             : std::max(share_of(replicates_in_budget),
                                                        std::min(10 * setup, share_of(least)));
+  // Even where the starts have used up the budget, a little measuring adds next to nothing to them.
   const auto rounds = static_cast<std::size_t>(
-      std::clamp(share / std::max(round, Seconds(1e-9)), 1.0, most_rounds));
+      std::clamp(std::max(share, setup / 10) / std::max(round, Seconds(1e-9)), 1.0, most_rounds));
   return static_cast<std::int64_t>(rounds < period ? rounds : rounds / period * period);
 }
 

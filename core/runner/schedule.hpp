@@ -48,10 +48,10 @@ std::size_t shared_ring(std::span<const Pace> paces);
 /// Whether the clock can be stopped after each lap of the ring without changing the time.
 bool lap_dwarfs_clock(const Pace& pace);
 
-/// Whether a variant is clearly quicker on inputs that it has just seen, from pairs of samples that
-/// differ in nothing else. None until there are enough pairs to tell.
-std::optional<bool> remembers_answers(std::span<const Seconds> fresh,
-                                      std::span<const Seconds> repeated);
+/// Whether a variant is more than 2% quicker on inputs that it has seen. Each gain is the logarithm
+/// of a fresh sample's time over a repeated one's. Returns nullopt if more pairs are needed; with
+/// `is_late`, a few are enough.
+std::optional<bool> remembers_answers(std::span<const double> gains, bool is_late);
 
 /// The replicates that run whatever they cost.
 std::int64_t least_replicates(const campaign::Settings& settings);

@@ -14,6 +14,7 @@ Slicer::Slicer(const campaign::Settings& settings, Bench& bench,
 
 void Slicer::decide(const Group& living) {
   on_ = false;
+  times_.clear();
   std::vector<Seconds> calls;
   for (const std::size_t variant : living) {
     if (contestants_[variant].groups_calls()) return;
@@ -45,7 +46,7 @@ bool Slicer::passes_trials(const Group& living) {
     }
     for (std::size_t i = 0; i < living.size(); ++i) {
       race_.attempt(living[i], [&](Contestant& one) {
-        trials[i].whole = std::min(trials[i].whole, one.time_whole());
+        trials[i].whole = std::min(trials[i].whole, one.time_whole(random_()));
       });
       if (contestants_[living[i]].out()) return false;
     }
@@ -53,6 +54,10 @@ bool Slicer::passes_trials(const Group& living) {
   // These are in better proportion than the whole calls were.
   for (std::size_t i = 0; i < living.size(); ++i)
     contestants_[living[i]].set_call(trials[i].sliced);
+  // Two in a row, so that they meet whatever a variant does in every second call.
+  for (int round = 0; round < 2; ++round) {
+    if (!time_whole_round(living)) return false;
+  }
   return true;
 }
 
@@ -86,14 +91,52 @@ bool Slicer::finds_waiting(const Group& group) const {
   return true;
 }
 
-bool Slicer::take_samples(const Group& order, Sample place) {
+void Slicer::take_samples(const Group& order, Sample place) {
   const std::vector<std::optional<Timing>> timings = run_round(order, settings_.slice_time);
   on_ = !finds_waiting(order);
-  for (std::size_t i = 0; on_ && i < order.size(); ++i, ++place.position) {
-    if (const std::optional<Timing>& timing = timings[i])
+  if (!on_) throw Misled{};
+  for (std::size_t i = 0; i < order.size(); ++i, ++place.position) {
+    if (const std::optional<Timing>& timing = timings[i]) {
       contestants_[order[i]].add_sample(place, *timing);
+      times_[order[i]].sliced.push_back(timing->wall);
+    }
   }
-  return on_;
+}
+
+bool Slicer::time_whole_round(const Group& living) {
+  race_.step("timing whole calls");
+  Group order = living;
+  std::ranges::shuffle(order, random_);
+  const std::uint64_t seed = random_();
+  for (const std::size_t variant : order)
+    race_.attempt(variant,
+                  [&](Contestant& one) { times_[variant].whole.push_back(one.time_whole(seed)); });
+  return std::ranges::none_of(living,
+                              [&](std::size_t variant) { return contestants_[variant].out(); });
+}
+
+std::optional<std::size_t> Slicer::find_flattered(const Group& living, double tail) {
+  std::vector<TimedBothWays> all;
+  for (const std::size_t variant : living) all.push_back(times_[variant]);
+  const std::optional<std::size_t> place = flattered_by_slices(all, tail);
+  return place ? std::optional(living[*place]) : std::nullopt;
+}
+
+void Slicer::check_against_whole_calls(const Group& living) {
+  if (!on_ || living.size() < 2 || settings_.pairing == campaign::Pairing::sliced) return;
+  constexpr double suspicion = 0.2;
+  constexpr int most_rounds = 3;
+  for (int round = 0; round < most_rounds && time_whole_round(living); ++round) {
+    // A doubt that so many rounds have not cleared needs less proof, since whole calls are always
+    // safe.
+    const double proof = times_[living.front()].whole.size() < 10 ? 0.005 : 0.05;
+    if (const std::optional<std::size_t> variant = find_flattered(living, proof)) {
+      on_ = false;
+      race_.object(*variant, "seems quicker in slices than its whole calls show it to be");
+      throw Misled{};
+    }
+    if (!find_flattered(living, suspicion)) return;
+  }
 }
 
 }  // namespace decodebench::runner

@@ -23,14 +23,22 @@ class Slicer {
   Slicer(const campaign::Settings& settings, Bench& bench, std::vector<Contestant>& contestants,
          Random& random, Race race);
 
-  /// Once the variants are warm. It may time some calls to find out.
+  /// Thrown when slices turn out to mislead. The samples taken with them are void.
+  struct Misled {};
+
+  /// Call this once the variants are warm. It may time some calls to find out.
   void decide(const Group& living);
   [[nodiscard]] bool is_on() const { return on_; }
-  /// One sample of each, in this order, on the inputs that were fed last. False if a variant turned
-  /// out to wait. Nothing is then kept, and slicing is over.
-  bool take_samples(const Group& order, Sample place);
+  /// Takes one sample of each, in this order, on the inputs that were fed last. Throws Misled.
+  void take_samples(const Group& order, Sample place);
+  /// Times a round of whole calls, which is not stored, and holds the slices against all such
+  /// rounds. Throws Misled.
+  void check_against_whole_calls(const Group& living);
 
  private:
+  /// Returns false if a variant failed.
+  bool time_whole_round(const Group& living);
+  [[nodiscard]] std::optional<std::size_t> find_flattered(const Group& living, double tail);
   bool passes_trials(const Group& living);
   /// None if a variant failed or waited.
   std::optional<std::vector<Seconds>> try_round(const Group& living, Seconds slice);
@@ -44,6 +52,7 @@ class Slicer {
   Random& random_;
   Race race_;
   bool on_ = false;
+  std::map<std::size_t, TimedBothWays> times_;  // by variant
 };
 
 }  // namespace decodebench::runner

@@ -114,7 +114,7 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
       command, env,
       std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
                   buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
-      true);
+      Process::Role::worker);
 }
 
 void Worker::map_buffers() {
@@ -200,7 +200,10 @@ std::optional<protocol::Reply> Worker::take_reply(const std::string& activity) {
 }
 
 protocol::Reply Worker::await_reply(const std::string& activity) {
-  const auto calls = [&] { return buffers_ != nullptr ? buffers_->call_count().load() : 0; };
+  // The timeout starts again after each call, and after we have been stopped.
+  const auto calls = [&] {
+    return (buffers_ != nullptr ? buffers_->call_count().load() : 0) + times_resumed();
+  };
   std::uint64_t calls_seen = calls();
   Seconds deadline = steady_now() + timeout_;
   while (true) {

@@ -123,6 +123,7 @@ Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
   Estimate whole = geometric_mean(std::array{above, below});
   whole.log_value = above.log_value - below.log_value;
   whole.standard_error *= 2;
+  whole.core_wait *= 2;
   if (whole.overruled_median) {
     whole.overruled_median = above.overruled_median.value_or(above.log_value) -
                              below.overruled_median.value_or(below.log_value);
@@ -169,6 +170,7 @@ Estimate geometric_mean(std::span<const Estimate> estimates) {
   double spread = 0;
   for (const Estimate& part : estimates) {
     whole.log_value += part.log_value / count;
+    whole.core_wait += part.core_wait / count;
     whole.drift = std::max(whole.drift, part.drift);  // it may move all the parts alike
     const double share = std::pow(part.standard_error / count, 2);
     variance += share;
@@ -191,8 +193,9 @@ Estimate geometric_mean(std::span<const Estimate> estimates) {
 std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons) {
   if (estimate.degrees_of_freedom <= 0) return std::nullopt;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
-  const double reach = std::hypot(
-      upper_t(estimate.degrees_of_freedom, tail) * estimate.standard_error, estimate.drift);
+  const double reach =
+      std::hypot(upper_t(estimate.degrees_of_freedom, tail) * estimate.standard_error,
+                 estimate.drift, estimate.core_wait);
   return Interval{std::exp(estimate.log_value - reach), std::exp(estimate.log_value + reach)};
 }
 

@@ -25,6 +25,8 @@ struct Estimate {
   double drift = 0;
   /// Where this goes by the total time, because that contradicts the medians: their logarithm.
   std::optional<double> overruled_median = {};
+  /// How far the logarithm may be off because the variants waited for a core.
+  double core_wait = 0;
 };
 
 struct Interval {

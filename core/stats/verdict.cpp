@@ -5,6 +5,20 @@
 #include <cmath>
 
 namespace decodebench::stats {
+namespace {
+
+std::vector<Sample> without_core_wait(std::span<const Sample> samples) {
+  std::vector<Sample> all;
+  for (const Sample& sample : samples) {
+    const Seconds wait(sample.timing.metric(core_wait_metric).value_or(0));
+    all.push_back({.replicate = sample.replicate,
+                   .round = sample.round,
+                   .timing = {sample.timing.wall - wait}});
+  }
+  return all;
+}
+
+}  // namespace
 
 std::string_view name_of(Verdict verdict) {
   constexpr std::array<std::string_view, 4> names{"faster", "slower", "same", "inconclusive"};
@@ -45,7 +59,16 @@ std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
                                        std::span<const Sample> variant, const Criteria& criteria) {
   const std::optional<Estimate> by_median = estimate_speedup(baseline, variant);
   if (!by_median) return std::nullopt;
-  return reconcile(*by_median, estimate_total_speedup(baseline, variant).value(), criteria);
+  Estimate estimate =
+      reconcile(*by_median, estimate_total_speedup(baseline, variant).value(), criteria);
+  if (!variant.front().timing.metric(core_wait_metric)) return estimate;
+  // The interval is widened to take in the speedup that would be left without the waiting.
+  const auto estimator = estimate.overruled_median ? estimate_total_speedup : estimate_speedup;
+  const Estimate unhindered =
+      estimator(without_core_wait(baseline), without_core_wait(variant)).value();
+  const double gap = std::abs(unhindered.log_value - estimate.log_value);
+  estimate.core_wait = gap + std::min(gap, 2 * unhindered.standard_error);
+  return estimate;
 }
 
 std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultRecord& before,

@@ -34,11 +34,13 @@ void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
         {revision});
   }
   database_.script("DELETE FROM raw_changes WHERE series IN (SELECT series FROM raw_stale_series)");
-  // A change needs two runs on either side.
+  // A change needs two runs on either side, unless a bisection has proved it.
   std::vector<std::string> stale;
   for (Statement row = database_.query(R"sql(
          SELECT series FROM raw_stale_series AS stale
-         WHERE EXISTS (SELECT 1 FROM raw_results WHERE series = stale.series LIMIT 1 OFFSET 3))sql");
+         WHERE EXISTS (SELECT 1 FROM raw_results WHERE series = stale.series LIMIT 1 OFFSET 3)
+            OR EXISTS (SELECT 1 FROM results JOIN raw_runs AS run ON run.id = run_id
+                       WHERE series = stale.series AND slower_than NOTNULL))sql");
        row.step();)
     stale.push_back(row.text("series"));
   for (const std::string& identity : stale) {
@@ -47,10 +49,11 @@ void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
       const std::vector<Point>& points = trend.series.points;
       for (const Change& change : trend.changes) {
         database_.execute(
-            "INSERT INTO raw_changes VALUES (?,?,?,?,?,?,?,?,?)",
-            {identity, points[change.point].run, points[change.previous].run,
-             trend.series.case_name, trend.series.variant, trend.by_speedup ? "speedup" : "time",
-             change.improvement_percent, change.time_before, change.time_after});
+            "INSERT INTO raw_changes VALUES (?,?,?,?,?,?,?,?,?,?)",
+            {identity, points[change.point].run, change.previous_run, trend.series.case_name,
+             trend.series.variant, trend.by_speedup || change.is_proved ? "speedup" : "time",
+             change.improvement_percent, change.time_before, change.time_after,
+             change.is_proved ? Cell(change.previous_revision) : std::nullopt});
       }
     }
   }

@@ -68,7 +68,8 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
   const std::string sql = fmt::format(R"sql(
     SELECT run.id, r.started_at, label, revision, r.plugin_hash, r.status, r.samples, r.median_s,
            r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series, r.time_error,
-           commit_hash, commit_subject, committed_at, depth, r.variant AS own_name, imported_from
+           commit_hash, commit_subject, committed_at, depth, r.variant AS own_name, imported_from,
+           slower_than
     FROM raw_results AS r CROSS JOIN raw_cases AS c ON c.id = r.case_id
       CROSS JOIN raw_runs AS run ON run.id = c.run_id
       LEFT JOIN raw_results AS b ON b.case_id = r.case_id AND b.is_baseline AND b.id != r.id
@@ -82,12 +83,12 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
     // Only the newer side of a race of revisions keeps its series under another name.
     if (row.text("own_name") != series.variant && row.text("imported_from").empty())
       series.variant = "each commit";
-    series.points.push_back({row.integer("id"), row.text("started_at"), row.text("label"),
-                             row.text("revision"), row.text("plugin_hash"), status_in(row),
-                             row.integer("samples"), row.seconds_or_none("median_s"),
-                             row.real_or_none("speedup"), row.real_or_none("speedup_low"),
-                             row.real_or_none("speedup_high"), row.text("variant"),
-                             row.text("series"), row.real("time_error"), commit_in(row)});
+    series.points.push_back(
+        {row.integer("id"), row.text("started_at"), row.text("label"), row.text("revision"),
+         row.text("plugin_hash"), status_in(row), row.integer("samples"),
+         row.seconds_or_none("median_s"), row.real_or_none("speedup"),
+         row.real_or_none("speedup_low"), row.real_or_none("speedup_high"), row.text("variant"),
+         row.text("series"), row.real("time_error"), commit_in(row), row.text("slower_than")});
   }
   std::ranges::reverse(series.points);
 }

@@ -51,6 +51,7 @@ struct Point {
   std::string baseline_series;
   double time_error = 0;  ///< the standard error of the median's logarithm; 0 if unknown
   std::optional<Commit> commit = {};
+  std::string slower_than = {};  ///< as in RunRecord
 
   [[nodiscard]] std::string subject() const { return commit ? commit->subject : ""; }
 };

@@ -227,6 +227,7 @@ RunRecord run_in(const Statement& row) {
   run.started_at = row.text("started_at");
   run.finished_at = row.text("finished_at");
   run.command = row.text("command");
+  run.slower_than = row.text("slower_than");
   run.revision = row.text("revision");
   run.commit = commit_in(row);
   run.tool_version = row.text("tool_version");

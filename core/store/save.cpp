@@ -39,6 +39,15 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
   // Earlier replicates are whole in the store already.
   const std::int64_t newest =
       database.number("SELECT max(replicate) AS value FROM raw_samples WHERE result_id = ?", {id});
+  // A race that gives up its slices starts again, and drops the replicates that had them.
+  if (std::ranges::count(result.samples, newest, &Sample::replicate) == 0) {
+    std::set<std::int64_t> kept;
+    for (const Sample& item : result.samples) kept.insert(item.replicate);
+    database.execute(
+        "DELETE FROM raw_samples WHERE result_id = ? AND replicate NOT IN (SELECT value FROM "
+        "json_each(?))",
+        {id, fmt::format("[{}]", fmt::join(kept, ","))});
+  }
   Statement sample(
       database,
       "INSERT OR IGNORE INTO raw_samples (result_id, replicate, round, position, calls, "
@@ -241,6 +250,7 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
            {"started_at", run.started_at},
            {"finished_at", text_or_null(run.finished_at)},
            {"command", text_or_null(run.command)},
+           {"slower_than", text_or_null(run.slower_than)},
            {"campaign_path", text_or_null(measured.campaign_path)},
            {"campaign_text", text_or_null(measured.campaign_text)},
            {"revision", text_or_null(run.revision)},

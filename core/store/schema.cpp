@@ -426,10 +426,33 @@ CREATE TABLE raw_task_trials (
 ) WITHOUT ROWID;
 )sql";
 
+constexpr std::string_view version_5 = R"sql(
+-- The parent commit, if `bisect` has proved by this run that the run's own commit is slower than it.
+ALTER TABLE raw_runs ADD COLUMN slower_than TEXT;
+ALTER TABLE raw_changes ADD COLUMN previous_revision TEXT;  -- if it is not that of previous_run_id
+
+DROP VIEW change_points;
+CREATE VIEW change_points AS
+SELECT series, run.name AS campaign, case_name, variant, run_id, run.started_at, run.revision,
+       run.commit_subject AS subject, previous_run_id,
+       coalesce(previous_revision, previous.revision) AS previous_revision, basis,
+       improvement_percent, before_s, after_s
+FROM raw_changes JOIN raw_runs AS run ON run.id = run_id
+     JOIN raw_runs AS previous ON previous.id = previous_run_id;
+)sql";
+
+/// Returns a name beside the store that is not taken.
+std::filesystem::path backup_path(const std::filesystem::path& store, std::size_t version) {
+  std::filesystem::path path = fmt::format("{}.v{}.bak", store.c_str(), version);
+  for (int number = 2; std::filesystem::exists(path); ++number)
+    path = fmt::format("{}.v{}.{}.bak", store.c_str(), version, number);
+  return path;
+}
+
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array steps{version_1, version_2, version_3, version_4};
+  static constexpr std::array steps{version_1, version_2, version_3, version_4, version_5};
   return steps;
 }
 
@@ -459,6 +482,7 @@ void migrate(const Database& database, std::span<const std::string_view> steps) 
   Transaction transaction(database, Transaction::Kind::write);
   // Read again under the lock: another process may have got here first.
   const auto done = static_cast<std::size_t>(schema_version(database, steps.size()));
+  if (done > 0 && done < steps.size()) database.back_up(backup_path(database.path(), done));
   for (const std::string_view step : steps.subspan(done)) database.script(std::string(step));
   database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                               application_id, steps.size()));

@@ -1,5 +1,6 @@
 #include "core/store/sqlite.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
 #include <sys/vfs.h>
@@ -12,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/base/descriptor.hpp"
 #include "core/base/error.hpp"
 #include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
@@ -232,11 +234,28 @@ void Database::move_to_copy() {
   idle_.clear();
   const auto file = std::move(handle_);
   connect("", SQLITE_OPEN_READWRITE);  // SQLite removes a nameless database when it is closed
-  sqlite3_backup* const backup = sqlite3_backup_init(handle_.get(), "main", file.get(), "main");
+  copy_from(file.get());
+}
+
+void Database::copy_from(sqlite3* source) const {
+  sqlite3_backup* const backup = sqlite3_backup_init(handle_.get(), "main", source, "main");
   if (backup == nullptr) check(sqlite3_errcode(handle_.get()));
   const int code = sqlite3_backup_step(backup, -1);
   check(sqlite3_backup_finish(backup));
   if (code != SQLITE_DONE) check(code);
+}
+
+void Database::back_up(const fs::path& to) const {
+  if (*sqlite3_db_filename(handle_.get(), "main") == '\0') return;
+  if (!Descriptor(::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)))
+    throw_system_error("make " + to.string());
+  try {
+    // Through a second connection, since SQLite copies from none that is in the middle of a write.
+    Database(to, Mode::existing).copy_from(Database(path_, Mode::existing).handle_.get());
+  } catch (...) {
+    ::unlink(to.c_str());
+    throw;
+  }
 }
 
 void Database::require_sound() const {

@@ -90,6 +90,9 @@ class Database {
   [[nodiscard]] bool is_read_only() const;
   /// From now on it is a temporary copy that is read and changed, and the file is left alone.
   void move_to_copy();
+  /// Writes what is committed to a new file, which only its owner may read. A temporary copy writes
+  /// nothing.
+  void back_up(const std::filesystem::path& to) const;
   /// Reads every page, and throws if one is damaged.
   void require_sound() const;
   /// Says that the file is ours. Until then, closing it leaves another program's log as it is.
@@ -113,6 +116,7 @@ class Database {
   friend class Statement;
   friend class Transaction;
   friend class UserQuery;
+  void copy_from(sqlite3* source) const;
   void connect(const std::string& address, int flags);
   void check(int code) const;
 

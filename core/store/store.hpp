@@ -39,7 +39,7 @@ class Store {
   std::int64_t add_run(const RunRecord& run);
   /// The same, in place of the run with its UUID, whose id it takes.
   std::int64_t replace_run(const RunRecord& run);
-  /// Brings one of the run's cases up to date. Samples are only ever added.
+  /// Brings one of the run's cases up to date.
   void save_case(std::int64_t run, const CaseRecord& record);
   void end_run(std::int64_t run, RunState state, const std::string& finished_at);
   /// Marks the run as running, and drops any replicate that was cut short, to be measured again.
@@ -84,6 +84,8 @@ class Store {
 
   [[nodiscard]] std::vector<BisectionStep> bisection_steps(const std::string& search) const;
   void add_bisection_step(const std::string& search, const BisectionStep& step);
+  /// Notes that the run proves its commit slower than this parent, for histories to show.
+  void add_proof(std::int64_t run, const std::string& parent);
   /// Those whose keys start so.
   void forget_bisections(const std::string& start);
 

@@ -73,13 +73,44 @@ void find_changes(Trend& one) {
     const stats::Level& after = levels[i];
     const double gain =
         one.by_speedup ? after.median / before.median : before.median / after.median;
+    const std::size_t previous = points[after.earliest - 1];
     Change& change = one.changes.emplace_back(
-        Change{points[after.first], points[after.earliest - 1], stats::improvement_percent(gain),
+        Change{points[after.first], previous + 1, one.series.points[previous].run,
+               one.series.points[previous].revision, stats::improvement_percent(gain),
                time_at(before), time_at(after)});
     if (!one.by_speedup) continue;
     change.speedup_before = before.median;
     change.speedup_after = after.median;
   }
+}
+
+/// A bisection races too few commits for levels to show, but it proves one step. That takes the
+/// place of any change that was found around the same commit.
+void add_proved_changes(Trend& one) {
+  const std::vector<Point>& points = one.series.points;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Point& point = points[i];
+    if (point.slower_than.empty() || !point.speedup || !point.median ||
+        point.speedup_high.value_or(1) >= 1)
+      continue;
+    const auto is_same_commit = [&](const Point& other) {
+      return other.revision == point.revision;
+    };
+    std::erase_if(one.changes, [&](const Change& change) {
+      return std::ranges::any_of(
+          std::span(points).subspan(change.earliest, change.point - change.earliest + 1),
+          is_same_commit);
+    });
+    one.changes.push_back({.point = i,
+                           .earliest = i,
+                           .previous_run = point.run,
+                           .previous_revision = point.slower_than,
+                           .improvement_percent = stats::improvement_percent(*point.speedup),
+                           .time_before = *point.median * *point.speedup,
+                           .time_after = *point.median,
+                           .is_proved = true});
+  }
+  std::ranges::sort(one.changes, {}, &Change::point);
 }
 
 /// A point without a commit keeps its place. Returns whether there are several commits.
@@ -109,6 +140,7 @@ Trend trend_of(Series series) {
   Trend trend = figures_of(std::move(series));
   trend.by_commit = by_commit;
   find_changes(trend);
+  add_proved_changes(trend);
   return trend;
 }
 

@@ -11,12 +11,16 @@ inline constexpr std::int64_t usual_points = 200;
 /// From one level to the next. The figures are the levels' medians.
 struct Change {
   std::size_t point = 0;     ///< the first that is known to be at the new level
-  std::size_t previous = 0;  ///< the last that is known to be at the old one
+  std::size_t earliest = 0;  ///< the first that may be
+  std::int64_t previous_run =
+      0;  ///< this and the next: the last that is known to be at the old level
+  std::string previous_revision;
   double improvement_percent = 0;
   Seconds time_before{};
   Seconds time_after{};
   std::optional<double> speedup_before;  ///< this and the next: where the series goes by speedup
   std::optional<double> speedup_after;
+  bool is_proved = false;  ///< by a bisection's race against the parent commit
 };
 
 struct Trend {

@@ -16,7 +16,7 @@ Seconds Budget::end_of_task_races(Seconds now, const RacesDue& due) const {
 double Budget::shortening(Seconds wanted, Seconds left) {
   // Estimates are rough, and a race ends only between replicates.
   constexpr double margin = 0.8;
-  // Shorter races could show no gain, so it is better to hold fewer.
+  // Shorter races could show no gain, so it is better to run late.
   constexpr double least = 0.1;
   return wanted <= margin * left ? 1 : std::max(margin * (left / wanted), least);
 }

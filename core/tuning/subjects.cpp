@@ -94,6 +94,12 @@ std::vector<std::size_t> variants_to_tune(const std::optional<std::string>& name
     }
   }
   if (chosen.empty()) {
+    for (const PlannedVariant& variant : plan.variants) {
+      if (variant.unloadable && (!named || variant.name == *named) &&
+          is_failure(variant.unloadable->status))
+        throw InputError(
+            fmt::format("{} cannot be tuned: {}", variant.name, variant.unloadable->message));
+    }
     throw InputError(
         fmt::format("{} knobs on these cases; 'decodebench plugins' shows who has some",
                     named ? *named + " has no" : "no variant has"));

@@ -82,17 +82,14 @@ class Tuner {
       if (std::optional<Winner> winner = confirm_case(item, run))
         winners.emplace_back(&item, *winner);
     }
-    if (cut_races_ > 0) {
-      run.remarks.push_back(fmt::format(
-          "The time ran out for {}; --trials 0 races the stored trials' winners in full.",
-          count_of(cut_races_, "race")));
-    }
+    const bool has_trials =
+        std::ranges::any_of(progress_, [](const TaskProgress& task) { return task.trials() > 1; });
     run.remarks.push_back(
-        winners.empty()
-            ? cut_races_ > 0 ? "No race was won in the time, so no settings were stored."
-                             : "Nothing beat the defaults, so no settings were stored."
-            : fmt::format("Settings are stored for {} of {}; --tuned applies them.", winners.size(),
-                          count_of(work_.cases.size(), "case")));
+        !winners.empty() ? fmt::format("Settings are stored for {} of {}; --tuned applies them.",
+                                       winners.size(), count_of(work_.cases.size(), "case"))
+        : has_trials     ? "Nothing beat the defaults, so no settings were stored."
+                     : "No setting but the default was tried, so none were stored; allow more time "
+                       "or trials.");
     run.kind = TuningRun{header_.measured(),
                          {tuned_name, curve, ledger_.profile(), ledger_.length()},
                          run.remarks.back()};
@@ -147,7 +144,7 @@ class Tuner {
         const std::optional<Seconds> time =
             result.baseline ? task.default_time() : task.best_time();
         result.message = !time              ? "the budget ended before its first trial"
-                         : task.favourite() ? "the time ran out before its race"
+                         : task.favourite() ? "it has not been raced yet"
                                             : "no setting beat the default";
         if (task.failure()) {
           result.status = task.failure()->status;
@@ -170,59 +167,38 @@ class Tuner {
                               task.tried()};
   }
 
-  /// New workers and fresh inputs, as in any run. None if `end` came before a verdict could.
-  std::optional<CaseRecord> race(Plan duel, std::int64_t comparisons, double shortening,
-                                 Seconds end) {
-    struct OutOfTime {};
-    const auto watch_time = [&](const std::string& /*activity*/) {
-      if (ledger_.length() >= end) throw OutOfTime{};
-    };
+  /// Races on new workers and fresh inputs, as in any run. It is never cut short, since without it
+  /// the search would have been in vain.
+  CaseRecord race(Plan duel, std::int64_t comparisons, double shortening) {
     campaign::PlannedCase& item = duel.cases.front();
     item.settings.time_budget *= shortening;
     item.settings.sample_time =
         std::max(item.settings.sample_time * shortening,
                  std::min<Seconds>(item.settings.sample_time, std::chrono::milliseconds(1)));
     CaseRecord record = blank_case(duel);
-    try {
-      watch_time("");
-      request_.on_race(item.name);
-      const Ledger::Entry entry(ledger_, Account::building);
-      runner::ProcessBench bench(duel, item, [] {});
-      BookedBench booked(bench, ledger_);
-      runner::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
-                   {.step = watch_time});
-    } catch (const OutOfTime&) {
-      record.stopped_by = Stop::time_budget;
-      if (record.progress.replicates >= stats::fewest_replicates) return record;
-      ++cut_races_;
-      return std::nullopt;
-    }
+    request_.on_race(item.name);
+    const Ledger::Entry entry(ledger_, Account::building);
+    runner::ProcessBench bench(duel, item, [] {});
+    BookedBench booked(bench, ledger_);
+    runner::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
+                 {});
     return record;
   }
 
-  /// Those with the most to gain come first, in case the time runs out.
   void confirm_tasks(RunRecord& run) {
     const RacesDue due = races_due();
     const Seconds end = budget_.end_of_task_races(ledger_.length(), due);
     const double shortening = Budget::shortening(due.tasks, end - ledger_.length());
-    std::multimap<double, std::size_t, std::greater<>> by_gain;
-    for (std::size_t index = 0; index < progress_.size(); ++index) {
-      const TaskProgress& task = progress_[index];
-      by_gain.emplace(task.task().weight * task.best_time().value_or(Seconds{}).count() *
-                          (task.best_speedup() - 1),
-                      index);
-    }
-    for (const auto& [gain, index] : by_gain) confirm_task(index, run, shortening, end);
+    for (std::size_t index = 0; index < progress_.size(); ++index)
+      confirm_task(index, run, shortening);
   }
 
-  void confirm_task(std::size_t index, RunRecord& run, double shortening, Seconds end) {
+  void confirm_task(std::size_t index, RunRecord& run, double shortening) {
     const TaskProgress& task = progress_[index];
     const std::optional<Values> setting = task.favourite();
     if (!setting) return;
-    std::optional<CaseRecord> duel =
-        race(duel_of(task.task().plan, {*setting}), run.planned_comparisons, shortening, end);
-    if (!duel) return;
-    CaseRecord& record = *duel;
+    CaseRecord record =
+        race(duel_of(task.task().plan, {*setting}), run.planned_comparisons, shortening);
     const std::optional<stats::Speedup> speedup = speedup_in(record, run);
     const bool believed = wins(speedup);
     if (believed) believed_[index] = {*setting, {}, speedup->value};
@@ -253,11 +229,8 @@ class Tuner {
     const auto place = static_cast<std::size_t>(&item - work_.cases.data());
     const Seconds wanted =
         std::reduce(case_races_.begin() + static_cast<std::ptrdiff_t>(place), case_races_.end());
-    const std::optional<CaseRecord> duel =
-        race(duel_of(item.plan, winner), 1,
-             Budget::shortening(wanted, budget_.end() - ledger_.length()), budget_.end());
-    if (!duel) return std::nullopt;
-    run.cases = {*duel};
+    run.cases = {race(duel_of(item.plan, winner), 1,
+                      Budget::shortening(wanted, budget_.end() - ledger_.length()))};
     const std::optional<stats::Speedup> speedup = speedup_in(run.cases.front(), run);
     winner.run = keep(run);
     std::string outcome = "failed with its winners";
@@ -285,7 +258,6 @@ class Tuner {
   std::vector<CaseRecord> blanks_;
   std::vector<Seconds> task_races_;  // this and the next: estimates
   std::vector<Seconds> case_races_;
-  std::size_t cut_races_ = 0;
   std::map<std::size_t, Winner> believed_;
   std::uint64_t races_ = 0;
 };

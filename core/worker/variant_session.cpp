@@ -12,6 +12,7 @@ void add(Timing& total, const Timing& part, std::int64_t calls) {
     total.metrics[name] = {metric.value / static_cast<double>(calls), metric.unit};
   if (total.wall == Seconds{}) total.began = part.began;
   total.wall += part.wall;
+  total.aside = part.aside;
   if (part.device) total.device = total.device.value_or(Seconds{}) + *part.device;
 }
 
@@ -91,8 +92,24 @@ void VariantSession::run(std::int64_t first, std::int64_t last, std::size_t slot
   calls_since_report_ += last - first;
 }
 
-void VariantSession::deliver() {
-  if (delivery_ != nullptr) host_.call(delivery_->deliver, instance_);
+Timing VariantSession::run_timed(std::int64_t first, std::int64_t last, std::size_t slots,
+                                 bool metered) {
+  const auto calls = [&] { run(first, last, slots); };
+  if (delivery_ == nullptr) return timed(calls, metered);
+  const Seconds began = steady_now();
+  host_.call(delivery_->fetch, instance_,
+             &slots_[static_cast<std::size_t>(first) % slots].inputs.get());
+  Timing timing = timed(calls, metered);
+  std::array<std::int64_t, 2> span{};
+  try {
+    host_.call(delivery_->deliver, instance_, span.data());
+  } catch (const Failure& failure) {
+    throw failure.bad_input ? Failure(Status::wrong, failure.message) : failure;
+  }
+  timing.began = std::chrono::nanoseconds(span[0]);
+  timing.wall = std::chrono::nanoseconds(span[1] - span[0]);
+  timing.aside = steady_now() - began - timing.wall;
+  return timing;
 }
 
 Timing VariantSession::rebuild_and_time(Stage stage, bool metered) {
@@ -122,16 +139,13 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
     const bool readies = compares || laps_.in_place();
     for (std::int64_t call = first; readies && call < last; ++call) laps_.ready(call, request);
     if (first == 0 || readies) device_.upload(BufferLayout::header_bytes, end);
-    const auto calls = [&] { run(first, last, request.slots); };
     if (request.stage == Stage::run) {
-      add(total, timed(calls, first == metered), last - first);
+      add(total, run_timed(first, last, request.slots, first == metered), last - first);
     } else {
       add(total, rebuild_and_time(request.stage, first == metered), 1);
-      calls();
-      device_.synchronize();
+      run_timed(first, last, request.slots, false);
     }
     if (last == request.calls) device_.observe(total);
-    deliver();
     if (last == request.calls || readies) device_.download(BufferLayout::header_bytes, end);
     for (std::int64_t call = first; compares && call < last; ++call) laps_.compare(call, request);
   }

@@ -9,12 +9,17 @@
 
 namespace decodebench::worker {
 
-/// A variant's extension that only our Python package offers. A function that returns its answer
-/// is not charged for the copy into the outputs: that is made here, off the clock, after each call.
+/// A variant's extension that only our Python package offers, for a function that takes arguments
+/// and returns its answer. It is charged only for its own call.
 struct Delivery {
   static constexpr const char* id = "decodebench.private.delivery";
 
-  dcb_stage_fn deliver;
+  dcb_status (*fetch)(const dcb_host* host, void* instance,
+                      const dcb_tensors* inputs);  ///< before `run`: makes the arguments
+  /// After `run`: copies the answer into the outputs, and gives the start and the end of the
+  /// function's call, in nanoseconds on the steady clock. DCB_INVALID means that the answer is
+  /// wrong.
+  dcb_status (*deliver)(const dcb_host* host, void* instance, std::int64_t* span);
 };
 
 class VariantSession {
@@ -33,7 +38,8 @@ class VariantSession {
   Timing timed(const Work& work, bool metered);
   /// Makes the calls numbered from `first` up to `last`.
   void run(std::int64_t first, std::int64_t last, std::size_t slots);
-  void deliver();
+  /// Does the same with a timing. With a Delivery, it must be one call.
+  Timing run_timed(std::int64_t first, std::int64_t last, std::size_t slots, bool metered);
   Timing rebuild_and_time(Stage stage, bool metered);
 
   Host& host_;

@@ -169,7 +169,9 @@ Variant = struct(
 Knob = struct("Knob", option=c_char_p, values=c_char_p)
 Allows = CFUNCTYPE(c_int32, c_void_p, Arguments, Arguments)
 Tuning = struct("Tuning", knobs=POINTER(Knob), knob_count=c_uint64, allows=Allows)
-Delivery = struct("Delivery", deliver=Stage)
+Fetch = status_of(c_void_p, POINTER(Tensors))
+Deliver = status_of(c_void_p, POINTER(c_int64))
+Delivery = struct("Delivery", fetch=Fetch, deliver=Deliver)
 Advance = status_of(c_double)
 Progress = struct("Progress", advance=Advance)
 Reuse = struct(

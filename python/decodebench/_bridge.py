@@ -150,6 +150,14 @@ def run_instance(_host: int, number: int, inputs: Any, outputs: Any) -> None:
         raise TypeError("run returned something; it must write into its outputs, as in outputs[0][...] = result")
 
 
+def fetch_arguments(_host: int, number: int, inputs: Any) -> None:
+    instances[number].own._fetch(instances[number].view(inputs[0]))
+
+
+def deliver_answer(_host: int, number: int, span: Any) -> None:
+    span[0], span[1] = instances[number].own._deliver()
+
+
 def report_instance(host: int, number: int) -> None:
     getattr(instances[number].own, "report", lambda _host: None)(Host(host))
     Host(host).remark(_sources.surroundings())
@@ -201,7 +209,9 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
 
     tables = {_abi.TUNING: raw_tuning(entry)} if entry.knobs else {}
     if hasattr(entry.make, "_deliver"):
-        tables[_abi.DELIVERY] = _abi.Delivery(stage("_deliver"))
+        tables[_abi.DELIVERY] = _abi.Delivery(
+            _abi.Fetch(guarded(fetch_arguments)), _abi.Deliver(guarded(deliver_answer))
+        )
 
     return _abi.Variant(
         *map(encode, (entry.workload, entry.name, device, entry.help)),

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 import html
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from decodebench._command import output_of
-from decodebench._places import cache_folder
-
-SCRIPT = b"from decodebench._functions import offer\n\noffer(__file__)\n"
+from decodebench._race.cache import kept
 
 
 class Race:
@@ -61,19 +57,6 @@ def pickled(what: str, value: object) -> bytes:
         raise TypeError(f"{what} cannot be sent to a process of its own: {error}") from error
 
 
-def keep(files: Mapping[str, bytes]) -> Path:
-    """In a folder that outlives the race, so that a report's commands can repeat a failure."""
-    digest = hashlib.sha256(b"".join(hashlib.sha256(data).digest() for data in files.values()))
-    folder = cache_folder() / "races" / digest.hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, data in files.items():
-        if not (folder / name).exists():
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
-                partial.write(data)
-            os.replace(partial.name, folder / name)
-    return folder
-
-
 def race(
     functions: Mapping[str, Callable[..., Any]],
     inputs: Any = (),
@@ -82,6 +65,7 @@ def race(
     db: str | os.PathLike[str] = "decodebench.db",
     label: str | None = None,
     vary_inputs: bool = True,
+    quiet: bool = False,
     **settings: Any,
 ) -> Race:
     """Races the functions on the same arguments. The first is the baseline, and gives the right answers.
@@ -89,7 +73,8 @@ def race(
     `inputs` is one argument, a tuple of them, or a function that draws them from a numpy.random.Generator.
     `settings` are those of a campaign's case, such as time_budget="10s" or tolerance=1e-3.
     """
-    from decodebench._functions import Arguments
+    from decodebench._race.arguments import Arguments
+    from decodebench._race.state import CallerState
 
     if not isinstance(functions, Mapping) or len(functions) < 2:
         raise TypeError('give two or more functions by name, as in race({"old": f, "new": g}, inputs=x)')
@@ -102,11 +87,11 @@ def race(
     # A function may return the same buffer every time, so each answer is fetched before the next call.
     case["measure"] = {"input_ring": 1, "vary_input": vary_inputs, **case.get("measure", {})}
     files = {
-        "functions.py": SCRIPT,
         "setup.json": json.dumps(
             {"path": [os.path.abspath(each) for each in sys.path], "count": len(functions)}
         ).encode(),
         "arguments.pickle": pickled("inputs", arguments),
+        "state.pickle": pickled("the state of NumPy or PyTorch", CallerState()),
         **{f"function{i}.pickle": pickled(repr(key), each) for i, (key, each) in enumerate(functions.items())},
     }
     if arguments.specs and not callable(inputs):
@@ -116,5 +101,7 @@ def race(
     campaign = {"name": title, "workload": "functions", "device": "cpu", "plugins": ["functions.py"]}
     files["race.yaml"] = json.dumps({**campaign, "variants": variants, "cases": [case]}, ensure_ascii=False).encode()
     store = Path(db).expanduser().absolute()
-    flags = ["--interpreter", sys.executable, "--quiet", "--format=json", *([f"--label={label}"] if label else [])]
-    return Race(json.loads(output_of("run", keep(files) / "race.yaml", "--db", store, *flags)), store)
+    flags = ["--interpreter", sys.executable, "--format=json", *([f"--label={label}"] if label else [])]
+    with kept(files) as folder:
+        summary = output_of("run", folder / "race.yaml", "--db", store, *flags, shows_progress=not quiet)
+    return Race(json.loads(summary), store)

@@ -46,6 +46,14 @@ std::string reason_text(const Speedup& speedup) {
                        count_of(static_cast<std::size_t>(estimate.replicates), "replicate"),
                        stats::fewest_replicates);
   }
+  if (estimate.core_wait > 2 * estimate.standard_error &&
+      100 * estimate.core_wait > threshold / 2) {
+    return fmt::format(
+        "the machine was busy, and waiting for a core could explain {:.2g}%; race when it is "
+        "quiet, or judge "
+        "the CPU time with --metric cpu",
+        100 * estimate.core_wait);
+  }
   if (const auto needed = stats::replicates_to_settle(speedup)) {
     return fmt::format(
         "the interval crosses the {}% threshold; about {} replicates, not {}, should "

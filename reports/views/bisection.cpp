@@ -44,10 +44,15 @@ Document document_of(const operations::Bisection& found) {
           fmt::format("It stepped over {}: {}", revision_text(newer.hash), obstacle));
       continue;
     }
-    grid.rows.push_back({revision_text(newer.hash), revision_text(older.hash),
-                         count_cell(run.value_or(0)), ratio_cell(speedup->value),
-                         interval_text(*speedup), shortened(newer.subject, 40)});
+    grid.rows.push_back(
+        {revision_text(newer.hash), revision_text(older.hash), count_cell(run.value_or(0)),
+         obstacle.empty() ? ratio_cell(speedup->value) : Cell("timeout"),
+         obstacle.empty() ? interval_text(*speedup) : "", shortened(newer.subject, 40)});
   }
+  if (std::ranges::any_of(found.attempts, &operations::Bisection::Attempt::has_timed_out))
+    obstacles.items.emplace_back(
+        "A commit that passed the timeout is counted as if it took just that long, so it may be "
+        "slower still.");
   Blocks blocks;
   for (const std::string& line : findings_of(found))
     blocks.push_back({Paragraph{line, blocks.empty()}});

@@ -93,8 +93,8 @@ Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
   for (const SeriesHistory& one : history) {
     for (const Change& change : one.changes) {
       const store::Point& point = one.series.points[change.point];
-      const store::Point& earliest = one.series.points[change.previous + 1];
-      const std::string& good = one.series.points[change.previous].revision;
+      const store::Point& earliest = one.series.points[change.earliest];
+      const std::string& good = change.previous_revision;
       const bool spans_commits = !good.empty() && !point.revision.empty() && good != point.revision;
       grid.tones.emplace_back(change.improvement_percent > 0 ? "faster" : "slower");
       grid.rows.push_back(
@@ -106,11 +106,13 @@ Grid changes_grid(std::span<const SeriesHistory> history, bool linked) {
                       run_page(point.run), linked),
            one.by_commit ? "" : readable_time(point.started_at),
            (spans_commits ? revision_text(good) + ".." : "") + revision_text(point.revision),
-           {change_text(change.improvement_percent) +
-                (one.by_speedup ? ", against " + one.baseline : ""),
+           {change_text(change.improvement_percent) + (change.is_proved ? ", proved by bisect"
+                                                       : one.by_speedup
+                                                           ? ", against " + one.baseline
+                                                           : ""),
             change.improvement_percent},
            format_time(change.time_before) + " to " + format_time(change.time_after),
-           one.by_speedup
+           change.speedup_before
                ? ratio_text(*change.speedup_before) + " to " + ratio_text(*change.speedup_after)
                : "",
            shortened(point.subject(), 60)});

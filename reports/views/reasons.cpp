@@ -16,6 +16,7 @@ std::string metric_title(std::string name, const std::string& unit) {
   const Texts titles{{"cpu_s", "CPU time"},
                      {"user_s", "user time"},
                      {"system_s", "system time"},
+                     {core_wait_metric, "possible wait for a core"},
                      {"cpu_energy_j", "CPU energy"}};
   if (titles.contains(name)) return titles.at(name);
   if (!unit.empty() && unit != "1/s") name = name.substr(0, name.rfind('_'));
@@ -84,7 +85,9 @@ List differing_metrics(const Summary& summary) {
                                  ? result.metric_ratios.at(name).is_change()
                                  : name != "slices" && std::abs(own - theirs.value_or(own)) >= 100;
         // A count of less than one in each call is the machine's doing.
-        if (!differs || !theirs || (median.unit.empty() && std::max(own, *theirs) < 1)) continue;
+        if (!differs || !theirs || name == core_wait_metric ||
+            (median.unit.empty() && std::max(own, *theirs) < 1))
+          continue;
         parts.push_back(fmt::format("{} {} against {}", metric_title(name, median.unit),
                                     metric_cell(own, median.unit).text,
                                     metric_cell(*theirs, median.unit).text));

@@ -31,6 +31,7 @@ TEST_P(Misbehaving, GetsItsStatusAndSpoilsNoOtherResult) {
   EXPECT_EQ(odd["status"], fault.status);
   const bool ok = fault.status == "ok";
   EXPECT_THAT(odd[ok ? "remarks" : "message"].dump(), HasSubstr(fault.message));
+  EXPECT_TRUE(!ok || odd["log"].is_null()) << "what a passing variant prints may hold secrets";
   if (!fault.log.empty()) {
     EXPECT_THAT(odd["log"].get<std::string>(), testing::EndsWith(fault.log));
     EXPECT_LE(odd["log"].get<std::string>().size(), 4096);
@@ -68,9 +69,9 @@ INSTANTIATE_TEST_SUITE_P(
         {"overrun", "wrong", "wrote past the end of 'y'"},
         {"underrun", "wrong", "wrote before the start of 'y'"},
         {"write_input", "wrong", "wrote to its input 'x'"},
-        {"flood", "ok", "[]", "the end"},
+        {"flood", "ok", "[]"},
         {"flood_for_ever", "timeout", "killed after 2.00 s in run", "more"},
-        {"close_output", "ok", "[]", "closing"},
+        {"close_output", "ok", "[]"},
         {"close_everything", "crashed", "in run"},
         {"child", "ok", "left a process behind"},
         {"busy_thread", "ok", "left a busy thread behind"},

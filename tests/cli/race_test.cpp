@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "core/base/text.hpp"
-#include "tests/support/program.hpp"
+#include "tests/cli/command_races.hpp"
 
 namespace decodebench::test {
 namespace {
@@ -10,25 +10,6 @@ namespace {
 using nlohmann::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class CommandRaces : public ProgramTest {
- protected:
-  [[nodiscard]] Ran race(std::vector<std::string> words) const {
-    words.insert(words.begin(), {"race", "--format=json", "--runs=3"});
-    return decodebench(words);
-  }
-  [[nodiscard]] json results(const std::vector<std::string>& words) const {
-    return race(words).json()["results"];
-  }
-  static std::vector<std::string> column(const json& list, const char* key) {
-    std::vector<std::string> all;
-    for (const json& item : list) all.push_back(item[key]);
-    return all;
-  }
-  [[nodiscard]] std::string letters(const std::string& file) const {
-    return read_file(scratch_ / file);
-  }
-};
 
 TEST_F(CommandRaces, EqualOutputsArePairedAndStoredAndAnotherIsWrong) {
   const Ran ran =
@@ -99,8 +80,8 @@ TEST_F(CommandRaces, WithSeveralCommandsEachValueOfAListIsACase) {
 }
 
 TEST_F(CommandRaces, WithoutAShellOnlyQuotesAreUndone) {
-  const json all = results(
-      {"-N", R"(printf '%s|' '$HOME;' "a b" '' \*)", "printf $HOME;|a\\ b||*|", "no-such-program"});
+  const json all = results({"-N", R"(printf '%s|' '$HOME;' "a b" '' \*)",
+                            R"(printf "$HOME;|a b||"*\|)", "no-such-program"});
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "ok", "error"));
   EXPECT_THAT(all[2]["message"], HasSubstr("cannot run no-such-program: No such file"));
 }
@@ -110,7 +91,7 @@ TEST_F(CommandRaces, AFailureShowsItsCauseUnlessItIsIgnored) {
   EXPECT_THAT(column(all, "status"), ElementsAre("ok", "error", "crashed"));
   EXPECT_THAT(all[1]["message"], HasSubstr("exited with 7"));
   EXPECT_EQ(all[1]["log"], "why");
-  EXPECT_EQ(race({"-i", "true", "exit 7", "kill 0"}).code, 0);
+  EXPECT_EQ(race({"-i", "exit 7", "true; exit 7"}).code, 0);
   EXPECT_THAT(results({"-i", "--prepare=false", "true"})[0]["message"],
               HasSubstr("its prepare failed"));
 }
@@ -179,6 +160,12 @@ TEST_F(CommandRaces, AMistakeIsNamedBeforeAnythingRuns) {
   for (const auto& [words, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{"a", " "}, "the command is empty"},
            {{"-N", "echo 'a"}, "a quote is not closed"},
+           {{"-N", "wc -l <in.txt"}, "'<' needs a shell"},
+           {{"-N", "ls | wc"}, "'|' needs a shell"},
+           {{"--ignore-failure=some", "a"}, "'some' is no list of exit codes"},
+           {{"--output", "null", "a"}, "hyperfine's --output=null is not offered"},
+           {{"--min-runs=3", "a"}, "no option '--min-runs"},
+           {{"--input=/dev/zero", "a"}, "is no plain file"},
            {{"-L", "n", "1,2", "echo {m}"}, "-L n: no command has {n}"},
            {{"-pa", "-pb", "x", "y", "z"}, "--prepare is given 2 times for 3 commands"},
            {{"--warmup=x", "a"}, "--warmup x: give a whole number"},

@@ -126,6 +126,25 @@ TEST_F(Merge, AShardResumedOnAnotherMachineMeasuresOnlyItsUnfinishedCasesAfresh)
   EXPECT_EQ(run.cases[1].results[0].samples.size(), 0);
 }
 
+TEST_F(Merge, MergesIntoOneStoreAtOnceLoseNoShard) {
+  constexpr int count = 8;
+  for (int number = 1; number <= count; ++number)
+    keep(std::to_string(number) + ".db",
+         shard_with(number, count, {case_on("a", "CPU", number, 2)}));
+  std::vector<std::unique_ptr<runner::Process>> merges;
+  for (int number = 1; number <= count; ++number) {
+    merges.push_back(std::make_unique<runner::Process>(
+        std::vector<std::string>{build_file("bin/decodebench"), "merge",
+                                 scratch_ / (std::to_string(number) + ".db"), "--db", target_},
+        Texts{{"DECODEBENCH_LOCKS", scratch_.path()}}, std::vector{-1, -1, -1}));
+  }
+  for (const auto& merge : merges)
+    ASSERT_TRUE(eventually([&] { return merge->ending().has_value(); }));
+  const Store merged = Store::open(target_);
+  ASSERT_EQ(merged.all_runs().size(), 1);
+  EXPECT_EQ(merged.load_run(merged.all_runs().front()).cases.size(), count);
+}
+
 TEST_F(Merge, ASourceThatIsNoStoreIsRefusedBeforeAnythingIsWritten) {
   keep("good.db", run_with(1, {case_on("a", "CPU", 0, 2)}));
   scratch_.write("notes.db", "These are only notes, and long enough to pass for a header.");

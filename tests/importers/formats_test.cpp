@@ -94,6 +94,20 @@ TEST(Import, HyperfinesCommandsRaceAndAFailedOneWinsNothing) {
   EXPECT_EQ(summary["overall"][0]["speedup"], nullptr);
 }
 
+TEST(Import, EachValueOfAScanIsComparedWithHyperfinesReference) {
+  const json comparisons = summary_of(run_of(R"({"results": [
+      {"command": "sleep 0.2", "times": [0.1, 0.1, 0.1]},
+      {"command": "sleep 0.2", "times": [0.2, 0.2, 0.2], "parameters": {"t": "0.2"}},
+      {"command": "sleep 0.4", "times": [0.4, 0.4, 0.4], "parameters": {"t": "0.4"}}]})"))
+      ["comparisons"];
+  for (const auto& [name, speedup] : {std::pair{"t=0.2", 0.5}, {"t=0.4", 0.25}}) {
+    EXPECT_NEAR(
+        row(comparisons,
+            {{"case", name}, {"baseline", "sleep 0.2"}, {"variant", "sleep {t}"}})["speedup"],
+        speedup, 1e-9);
+  }
+}
+
 TEST(Import, AnObjectsAddressIsNoPartOfACase) {
   const auto identity = [](const std::string& address) {
     return run_of(

@@ -39,7 +39,7 @@ TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
   def plan(self): self.said.append('plan')
   def prepare(self): self.said.append(__import__('helper').WORD)
   def report(self, host): host.remark(' '.join(self.said)); host.counter('n', 7); host.precision('fp16'); host.parameter('step', 0)
-  def close(self): print('closed')
+  def close(self): open('closed', 'w').close()
 )" + right_,
         "arrays='numpy', options=[decodebench.Parameter('fast', True), decodebench.Parameter('k', "
         "2, minimum=1)]");
@@ -51,7 +51,8 @@ TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
                                                 {"samples", 4},
                                                 {"precision", "fp16"},
                                                 {"counters", {{"n", 7}}},
-                                                {"log", "closed"}});
+                                                {"log", nullptr}});
+  EXPECT_TRUE(std::filesystem::exists(scratch_ / "closed"));
   EXPECT_THAT(mine["remarks"].get<std::vector<std::string>>(),
               testing::ElementsAre("{'fast': True, 'k': 5} 1000 (1000,) cpu load plan prepare",
                                    testing::MatchesRegex("Python 3[0-9.]+, NumPy [0-9.]+.*")));

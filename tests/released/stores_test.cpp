@@ -1,6 +1,7 @@
 // The promise that a released store opens whole, and reports the same values.
 #include <cmath>
 
+#include "core/store/sqlite.hpp"
 #include "tests/support/program.hpp"
 
 namespace decodebench::test {
@@ -70,6 +71,20 @@ TEST_P(ReleasedStore, KeepsItsRunsWhenItIsWrittenTo) {
   ASSERT_EQ(decodebench({"label", "1", "nightly", "--db=old.db"}).code, 0);
   ASSERT_EQ(decodebench({"label", "6", "", "--db=old.db"}).code, 0);
   expect_released_values("old.db");
+}
+
+TEST_P(ReleasedStore, IsCopiedBeforeItIsUpgraded) {
+  const auto version_and_runs = [&](const fs::path& file) {
+    return store::Database(file, store::Database::Mode::existing)
+        .number(
+            "SELECT 1000 * user_version + (SELECT count(*) FROM runs) AS value FROM "
+            "pragma_user_version");
+  };
+  const std::int64_t before = version_and_runs(scratch_ / "old.db");
+  ASSERT_EQ(decodebench({"delete", "1", "--db=old.db"}).code, 0);
+  const std::string copy = "old.db.v" + std::to_string(before / 1000) + ".bak";
+  EXPECT_EQ(version_and_runs(scratch_ / copy), before);
+  expect_released_values(copy);
 }
 
 TEST_P(ReleasedStore, MergesIntoANewOneWithNothingLost) {

@@ -100,7 +100,8 @@ TEST_F(Revisions, ACampaignsOwnPluginsComeFromEachRevision) {
 }
 
 TEST_F(Revisions, APartialCloneFetchesIntoTheTreeAndATreesOwnPathIsNoDifference) {
-  in_repository(R"(echo 'pwd # old' >run; commit first; echo 'pwd # new' >run; commit second
+  in_repository(
+      R"(echo 'pwd; seq 200000; pwd # old' >run; commit first; echo 'pwd; seq 200000; pwd # new' >run; commit second
     git config uploadpack.allowFilter true; git clone --quiet --filter=blob:none "file://$PWD" ../partial)");
   launcher_ = {"env", "--chdir", "partial"};
   const std::string before = all_files();
@@ -173,6 +174,11 @@ TEST_F(Revisions, BisectNamesTheCommitAndStepsOverThoseThatDoNotBuild) {
   EXPECT_THAT(ran.out, HasSubstr("8.0% more time than its parent"));
   EXPECT_THAT(ran.out, HasSubstr("stepped over " + in_repository("git rev-parse --short=12 c6")));
   EXPECT_EQ(all_files(), before);
+  const json change =
+      with({"query", "SELECT * FROM change_points", "--format=json"}).json()["rows"].at(0);
+  EXPECT_EQ(change["revision"], in_repository("git rev-parse c8"));
+  EXPECT_EQ(change["previous_revision"], in_repository("git rev-parse c7"));
+  EXPECT_THAT(with({"history"}).out, HasSubstr("8.0% more time, proved by bisect"));
   EXPECT_THAT(with({"bisect", "--revisions=c8..main", build_, "c.yaml"}).out,
               StartsWith("No slowdown was found in c8..main."));
 }
@@ -197,6 +203,57 @@ TEST_F(Revisions, BisectGivesARangeBesideABrokenCommitAndResumesAfterAnInterrupt
   EXPECT_EQ(found["range"], in_repository("echo $(git rev-parse c6)..$(git rev-parse c8)"));
   EXPECT_EQ(found["races"][0]["run"], 1);
   EXPECT_EQ(in_repository("grep -c c12 \"$SCRATCH/builds\""), "1");
+}
+
+TEST_F(Revisions, BisectCountsACommitThatPassesTheTimeoutAsSlower) {
+  in_repository(R"(echo true >run; for n in 0 1 2 3; do
+    if [ $n = 2 ]; then echo 'sleep 999' >run; fi; commit $n; git tag c$n; done)");
+  const Ran ran = with({"bisect", "--revisions=c0..c3", "--timeout=1s", "-r5", "sh run"});
+  EXPECT_THAT(ran.out, StartsWith(in_repository("git rev-parse --short=12 c2") + " is the commit"))
+      << ran.err;
+}
+
+TEST_F(Revisions, OnlyOurOwnFoldersAreRemovedFromTheCache) {
+  in_repository("commit first; commit second");
+  scratch_.write("cache/trees/feature/work", "not committed");
+  const auto process = start(with_store(
+      {"race", "--revisions=HEAD^..", "--build=touch \"$SCRATCH/stuck\"; sleep 999", "true"}));
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch_ / "stuck"); }));
+  process->signal(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return descendants() == 0; }));
+  EXPECT_EQ(with({"race", "--revisions=HEAD^..", "-r1", "true"}).code, 0);
+  EXPECT_EQ(in_repository("cd ../cache/trees; find . -mindepth 1"), "./feature\n./feature/work");
+}
+
+TEST_F(Revisions, GitsCredentialsReachNeitherACommandLineNorATree) {
+  in_repository(R"(echo 1 >data; commit first; echo 2 >data; commit second
+    git config uploadpack.allowFilter true; git clone --quiet --filter=blob:none "file://$PWD" ../partial
+    git -C ../partial config http.extraheader 'Authorization: Bearer SESAME'
+    mkdir ../bin; printf '#!/bin/sh\necho "$@" >>"$SCRATCH/lines"; exec %s "$@"' $(command -v git) >../bin/git
+    chmod +x ../bin/git)");
+  launcher_ = {"env", "--chdir", "partial", "PATH=" + scratch_ / "bin:" + std::getenv("PATH")};
+  const Ran ran =
+      with({"race", "--revisions=HEAD^..", "--build=! grep -r SESAME .", "-r1", "wc data"});
+  EXPECT_EQ(ran.code, 0) << ran.err;
+  EXPECT_THAT(read_file(scratch_ / "lines"),
+              testing::AllOf(HasSubstr("checkout"), Not(HasSubstr("SESAME"))));
+}
+
+TEST_F(Revisions, FilesInGitLfsComeFromTheLocalObjects) {
+  if (lacks("git lfs version")) GTEST_SKIP() << "there is no git-lfs";
+  in_repository(
+      "git lfs install --local; git lfs track data; echo 1 >data; commit first; echo 2 >data; "
+      "commit second");
+  const Ran ran = with({"race", "--revisions=HEAD^..", "-r1", "cat data"});
+  EXPECT_THAT(ran.out, HasSubstr("has '2', where HEAD^ gave '1'")) << ran.err;
+}
+
+TEST_F(Revisions, ASubmoduleWhoseCommitIsMissingIsNamed) {
+  in_repository(R"(git init --quiet inner; cd inner; commit one; cd ..; commit first 2>/dev/null
+    git update-index --cacheinfo 160000,$(git rev-parse HEAD),inner; git commit --quiet -m second)");
+  const Ran ran = with({"race", "--revisions=HEAD^..", "ls inner"});
+  EXPECT_EQ(ran.code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("of the submodule inner, which your clone lacks"));
 }
 
 TEST_F(Revisions, TheActionRacesAShallowCloneAgainstItsParent) {

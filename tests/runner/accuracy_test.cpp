@@ -123,15 +123,20 @@ TEST(AnswerCache, ADamagedAnswerIsNeverUsed) {
   EXPECT_EQ(cache.find("key", outputs), std::nullopt);
 }
 
-TEST(AnswerCache, TheOldestAnswersMakeRoom) {
+TEST(AnswerCache, TheOldestAnswersMakeRoomAndOtherFilesStay) {
   const test::Scratch scratch;
   AnswerCache cache(scratch.path(), 50);
-  cache.keep("old", {"abcd"}, {});
+  const std::string old(32, 'a');
+  const std::string recent(32, 'b');
+  const std::vector users{scratch.write("paper.pdf", std::string(99, 'x')),
+                          scratch.write(std::string(32, 'c'), std::string(99, 'x'))};
+  cache.keep(old, {"abcd"}, {});
   std::filesystem::last_write_time(
-      scratch / "old", std::filesystem::last_write_time(scratch / "old") - std::chrono::hours(1));
-  cache.keep("new", {"efgh"}, {});
-  EXPECT_FALSE(std::filesystem::exists(scratch / "old"));
-  EXPECT_TRUE(std::filesystem::exists(scratch / "new"));
+      scratch / old, std::filesystem::last_write_time(scratch / old) - std::chrono::hours(1));
+  cache.keep(recent, {"efgh"}, {});
+  EXPECT_FALSE(std::filesystem::exists(scratch / old));
+  EXPECT_TRUE(std::filesystem::exists(scratch / recent));
+  for (const std::string& file : users) EXPECT_TRUE(std::filesystem::exists(file));
 }
 
 }  // namespace

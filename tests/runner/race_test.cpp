@@ -188,7 +188,7 @@ TEST_F(Race, ExplicitCountsAreObeyed) {
   bench_.cost = [&](const auto&) { return ++calls, 0.005; };
   const auto results = run();
   EXPECT_EQ(results[1].record.samples.size(), 10);
-  constexpr int search_for_remembering = 2 * 2 * 4;
+  constexpr int search_for_remembering = 6 * 2 * (16 + 4);
   constexpr int last_check = 100;
   EXPECT_EQ(calls, 2 * (2 * (1 + 5) + search_for_remembering + 10 * 100 + last_check));
   EXPECT_EQ(held(results[1].speedup).verdict, Verdict::inconclusive);
@@ -339,18 +339,75 @@ TEST_F(SlowRace, AVariantOnAGpuGetsWholeCalls) {
   expect_whole_calls("1 drives a device");
 }
 
-TEST_F(SlowRace, AVariantThatStartsToWaitEndsTheSlicingAndThatRoundIsTakenAgain) {
+TEST_F(SlowRace, AVariantThatStartsToWaitMakesTheRaceStartAgainWithWholeCalls) {
   bench_.in_slices = [&](std::size_t variant, Outcome& outcome) {
     if (variant == 0 || bench_.now < Seconds(10)) return;
     outcome.waits = 8;
     outcome.timing.wall /= 10;
   };
-  const auto results = run();
-  EXPECT_GT(results[1].sliced_samples, 0);
-  EXPECT_LT(results[1].sliced_samples, results[1].record.samples.size());
-  EXPECT_EQ(results[0].record.samples.size(), results[1].record.samples.size());
-  EXPECT_GT(held(results[1].times).min, Seconds(0.17));
-  EXPECT_THAT(record_.remarks, testing::ElementsAre(testing::HasSubstr("1 sleeps or waits")));
+  expect_whole_calls("1 sleeps or waits");
+  EXPECT_EQ(record_.results[0].samples.size(), record_.results[1].samples.size());
+}
+
+TEST_F(Race, TimeThatSlicesHideIsFoundByWholeCalls) {
+  struct Habit {
+    std::int64_t period;
+    double hidden_s;
+  };
+  for (const Habit habit : {Habit{1, 0.016}, {2, 0.3}, {3, 0.3}}) {
+    const auto hidden = [&](const FakeBench::Call& call, std::int64_t number) {
+      return call.variant == 1 && number % habit.period == 0 ? habit.hidden_s : 0;
+    };
+    bench_.cost = [&](const auto& call) {
+      return 0.4 * (1 + 0.003 * noise()) + hidden(call, call.number);
+    };
+    bench_.in_slices = [&](std::size_t variant, Outcome& outcome) {
+      const FakeBench::Call& call = bench_.workers.at(variant);
+      outcome.timing.wall -= Seconds(hidden(call, call.number - 1));
+    };
+    rules_.settings.iterations = 30;
+    const auto results = run();
+    EXPECT_EQ(results[1].sliced_samples, 0) << habit.period;
+    EXPECT_EQ(results[1].record.samples.size(), 30);
+    EXPECT_EQ(held(results[1].speedup).verdict, Verdict::slower) << habit.period;
+  }
+}
+
+TEST_F(Race, NoiseAloneSeldomCostsARaceItsSlices) {
+  bench_.cost = [&](const auto& call) {
+    return 0.4 * (1 + 0.05 * std::sin(1e4 * call.now)) * (1 + 0.003 * noise());
+  };
+  int sliced = 0;
+  for (; rules_.seed < 50; ++rules_.seed) {
+    run();
+    sliced +=
+        testing::PrintToString(record_.remarks).find("than its whole calls") == std::string::npos
+            ? 1
+            : 0;
+  }
+  EXPECT_GE(sliced, 45);
+}
+
+TEST_F(Race, ASmallOrLateGainFromRememberedInputsIsNoGain) {
+  for (const int uses_first : {1, 3}) {
+    std::map<std::uint64_t, std::int64_t> calls_on;
+    bench_.cost = [&](const auto& call) {
+      const Feed& feed = bench_.feeds.back();
+      const bool remembers =
+          call.variant == 1 &&
+          calls_on[feed.seed]++ >= uses_first * static_cast<std::int64_t>(feed.slots);
+      return 1e-5 * (remembers ? 0.9 : 1) * (1 + 0.03 * noise());
+    };
+    EXPECT_EQ(held(run()[1].speedup).verdict, Verdict::same) << uses_first;
+    EXPECT_THAT(record_.remarks,
+                testing::ElementsAre(testing::HasSubstr("1 is quicker on an input")));
+  }
+}
+
+TEST_F(Race, StartsThatUseUpTheBudgetStillLeaveManySamples) {
+  bench_.cost = [](const auto& call) { return call.number == 0 ? 4 : 1e-5; };
+  rules_.settings.time_budget = Seconds(10);
+  EXPECT_GE(run()[1].record.samples.size(), 200);
 }
 
 TEST_F(SlowRace, AVariantThatFailsInASliceLeavesTheOthersTheirSamples) {

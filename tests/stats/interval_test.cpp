@@ -166,5 +166,22 @@ TEST(Verdict, SaysHowManyReplicatesWouldSettleIt) {
   EXPECT_FALSE(replicates_to_settle(judge(estimate_of(1.01, 0.01), {})));
 }
 
+TEST(Speedup, WaitingForACoreExplainsNoVerdict) {
+  const auto samples = [](double wall, double wait) {
+    std::vector<Sample> all;
+    for (std::int64_t replicate = 0; replicate < 5; ++replicate)
+      all.push_back({.replicate = replicate,
+                     .timing = {Seconds(wall), {}, {{core_wait_metric, {wait, "s"}}}}});
+    return all;
+  };
+  const auto verdict = [&](double wall, double wait) {
+    return judge(test::held(paired_speedup(samples(1, 0), samples(wall, wait), {})), {}).verdict;
+  };
+  EXPECT_EQ(verdict(1.19, 0), Verdict::slower);
+  EXPECT_EQ(verdict(1.19, 0.19), Verdict::inconclusive);
+  EXPECT_EQ(verdict(1, 0.2), Verdict::inconclusive);
+  EXPECT_EQ(verdict(3, 0.3), Verdict::slower);
+}
+
 }  // namespace
 }  // namespace decodebench::stats

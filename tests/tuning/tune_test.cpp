@@ -79,15 +79,6 @@ TEST(TuningBudget, TheRacesComeOutOfTheTimeAndGetAtMostHalf) {
   EXPECT_FALSE(tuning::Budget(std::nullopt).ends_search(Seconds(1e9), {}));
 }
 
-TEST_F(Tuning, ARaceThatTheTimeLeavesNoRoomForIsLeftForLater) {
-  campaign();
-  ASSERT_EQ(tune().code, 0);
-  ASSERT_EQ(decodebench({"delete", "1"}).code, 0);
-  EXPECT_THAT(tune({"--time=1ms"}).out, HasSubstr("The time ran out for 1 race"));
-  EXPECT_EQ(rows("SELECT run_id FROM winners").size(), 0);
-  EXPECT_THAT(tune({"--trials=0"}).out, HasSubstr("Settings are stored"));
-}
-
 TEST_F(Tuning, ItGoesOnFromTheStoredTrials) {
   campaign();
   EXPECT_THAT(tune({"--trials=4"}).out, HasSubstr("0 terminated, 4 trials"));
@@ -139,6 +130,24 @@ TEST_F(Tuning, WinningPartsAreKeptOnlyIfTheWholeCaseIsFaster) {
                   testing::ContainsRegex(
                       "clear as a whole is 1.250x [^(]*'faster' \\(run 2\\), so they are kept")));
   EXPECT_EQ(rows("SELECT case_name FROM winners"), json::parse(R"([{"case_name": "clear"}])"));
+}
+
+TEST_F(Tuning, TheDecidingRaceRunsHoweverLittleTimeIsLeft) {
+  campaign();
+  ASSERT_EQ(tune().code, 0);
+  ASSERT_EQ(decodebench({"delete", "latest"}).code, 0);
+  ASSERT_TRUE(rows("SELECT * FROM winners").empty());
+  EXPECT_THAT(tune({"--time=1ms"}).out, HasSubstr("Settings are stored for 1 of 1 case"));
+}
+
+TEST_F(Tuning, AKnobThatIsNoOptionIsNamed) {
+  scratch_.write("mine.py", R"(import decodebench
+@decodebench.variant("calibration", "mine", knobs={"block": [1, 2]})
+class Mine:
+    def run(self, inputs, outputs): pass)");
+  scratch_.write("c.yaml", "workload: calibration\nvariants: [{name: mine, python: mine.py}]");
+  if (sanitized) GTEST_SKIP() << "Python cannot load a sanitized worker";
+  EXPECT_THAT(tune().err, HasSubstr("the knob 'block', which is not among its options"));
 }
 
 TEST_F(Tuning, BadRequestsAreRefused) {

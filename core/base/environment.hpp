@@ -1,0 +1,10 @@
+// This process's environment variables.
+#pragma once
+
+#include "core/base/value.hpp"
+
+namespace decodebench {
+
+Texts environment();
+
+}  // namespace decodebench

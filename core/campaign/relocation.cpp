@@ -1,0 +1,51 @@
+#include "core/campaign/relocation.hpp"
+
+#include <algorithm>
+
+#include "core/base/environment.hpp"
+#include "core/base/text.hpp"
+
+namespace decodebench::campaign {
+
+namespace fs = std::filesystem;
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return (path / "").native().starts_with((folder / "").native());
+}
+
+fs::path Relocation::of(const fs::path& path) const {
+  const fs::path inner = path.lexically_normal().lexically_relative(from);
+  if (inner.empty() || *inner.begin() == "..") return path;
+  return inner == "." ? to : to / inner;
+}
+
+Texts Relocation::redirected(Texts own) const {
+  if (redirects == Redirects{}) return own;
+  Texts all = own;
+  all.merge(environment());
+  for (auto& [name, value] : all) {
+    if (name == "HOME" || name == "PWD") continue;
+    std::vector<std::string> places;
+    bool changes = false;
+    for (const std::string& place : split(value, ':')) {
+      std::error_code ignored;
+      const fs::path real =
+          place.starts_with('/') ? fs::weakly_canonical(place, ignored) : fs::path();
+      const auto holds = [&](const fs::path& file) { return is_within(from / file, real); };
+      const bool moves = is_within(real, from) && std::ranges::any_of(redirects.files, holds);
+      if (moves) places.push_back(of(real));
+      // A search path keeps the checkout too, for the files that are not committed.
+      if (!moves || name.ends_with("PATH")) places.push_back(place);
+      changes = changes || moves;
+    }
+    if (changes) own[name] = value = join(places, ":");
+  }
+  std::string& python_path = all["PYTHONPATH"];
+  for (const fs::path& root : redirects.python_roots) {
+    python_path.insert(0, of(from / root).string() + (python_path.empty() ? "" : ":"));
+    own["PYTHONPATH"] = python_path;
+  }
+  return own;
+}
+
+}  // namespace decodebench::campaign

@@ -1,0 +1,263 @@
+#include "core/revisions/isolation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace decodebench::revisions {
+namespace {
+
+namespace fs = std::filesystem;
+using campaign::is_within;
+
+[[noreturn]] void refuse_stray(const std::string& who, const Stray& stray) {
+  throw InputError(fmt::format(
+      "--revisions: {} uses {}, and not its own {}, so both revisions would use the same file. "
+      "Nothing that "
+      "we can change leads to it. Name it by a relative path, or have --build install it",
+      who, stray.used.c_str(), stray.own.c_str()));
+}
+
+void refuse_missing_submodules(const Revision& revision, const Tree& own, const Tree& rival) {
+  for (const MissingSubmodule& submodule : own.missing_submodules) {
+    const bool is_same_in_both =
+        std::ranges::any_of(rival.missing_submodules, [&](const MissingSubmodule& other) {
+          return other.folder == submodule.folder && other.commit == submodule.commit;
+        });
+    // One that the user does without, and that has not moved, is no part of the comparison.
+    if (is_same_in_both && !submodule.is_in_checkout) continue;
+    throw InputError(
+        fmt::format("--revisions: {} needs commit {} of the submodule {}, which your clone lacks; "
+                    "fetch it with: {}",
+                    revision.name, submodule.commit.substr(0, 12), submodule.folder.c_str(),
+                    submodule.is_in_checkout
+                        ? fmt::format("git -C {} fetch origin {}",
+                                      shell_word(submodule.folder.native()), submodule.commit)
+                        : "git submodule update --init --recursive"));
+  }
+}
+
+/// Whether the file belongs to packages that were installed below `top`, as in a virtual
+/// environment.
+bool is_dependency(const fs::path& file, const fs::path& top) {
+  for (fs::path folder = file.parent_path(); folder != top && folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (folder.filename() == "node_modules" || fs::exists(folder / "pyvenv.cfg") ||
+        fs::exists(folder / "conda-meta"))
+      return true;
+  }
+  return false;
+}
+
+/// Adds to `next` the mildest redirect for the stray that is not among those `tried`.
+void add_redirect(const Stray& stray, const campaign::Relocation& place,
+                  const campaign::Redirects& tried, campaign::Redirects& next) {
+  const bool is_module =
+      stray.used.extension() == ".py" && !is_dependency(place.to / stray.own, place.to);
+  fs::path root = import_root(place.to / stray.own);
+  if (is_module && is_within(root, place.to)) {
+    // A namespace package has no __init__.py, so its root may lie higher up than it seems.
+    while (stray.differs && root != place.to &&
+           tried.python_roots.contains(root.lexically_relative(place.to)))
+      root = root.parent_path();
+    const fs::path inner = root.lexically_relative(place.to);
+    const bool is_first_try =
+        root == import_root(place.to / stray.own) && !tried.python_roots.contains(inner);
+    next.python_roots.insert(inner);
+    if (is_first_try) return;
+  }
+  if (stray.differs) next.files.insert(stray.own);
+}
+
+bool is_never_compiled(const fs::path& file) {
+  static const std::set<fs::path> endings{".py",  ".pyi", ".ipynb", ".md", ".rst",
+                                          ".txt", ".yml", ".yaml",  ".sh"};
+  return endings.contains(file.extension()) && file.filename() != "setup.py" &&
+         file.filename() != "CMakeLists.txt";
+}
+
+}  // namespace
+
+campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
+  while (true) {
+    Pair pair{Watched{make_side_(older), &trees_.built(older)},
+              Watched{make_side_(newer), &trees_.built(newer)}};
+    for (const std::size_t i : {0, 1}) {
+      refuse_missing_submodules(pair[i].side.revision, *pair[i].tree, *pair[1 - i].tree);
+      pair[i].strays = StrayFinder(*pair[i].tree, *pair[1 - i].tree).in_build();
+      copy_generated_files(*pair[i].tree);
+    }
+    if (!trees_.build().is_watched) return pair_up(pair[0].side, pair[1].side);
+
+    const bool builds_are_sound = pair[0].strays.empty() && pair[1].strays.empty();
+    const std::optional<std::string> shared = builds_are_sound ? watch(pair) : std::nullopt;
+    if (redirect(pair)) {
+      if (!builds_are_sound) trees_.keep_only({});
+      continue;
+    }
+    for (Watched& one : pair) {
+      const auto stray = std::ranges::find(one.strays, true, &Stray::differs);
+      if (stray != one.strays.end())
+        refuse_stray((builds_are_sound ? "" : "the build of ") + one.side.revision.name, *stray);
+      one.tree->first_answers.merge(one.seen.answers);
+      one.side.first_answers = one.tree->first_answers;
+      if (shared) one.side.tree.rebuild = trees_.build().command;
+    }
+    const std::vector<std::string> remarks = review(pair, shared);
+    campaign::Plan plan = pair_up(pair[0].side, pair[1].side);
+    for (const std::string& remark : remarks) plan.remarks.push_back(plan.with_aliases(remark));
+    return plan;
+  }
+}
+
+std::optional<std::string> Isolation::watch(Pair& pair) {
+  const std::vector<std::size_t> variants = variants_to_race(pair[0].side, pair[1].side);
+  std::array<Stamps, 2> installed;
+  const auto look_at = [&](std::size_t i) {
+    pair[i].seen = observe(pair[i].side, variants);
+    pair[i].strays = StrayFinder(*pair[i].tree, *pair[1 - i].tree).in_runs(pair[i].seen);
+    Paths outside = pair[i].seen.use.read;
+    std::erase_if(outside, [&](const std::string& path) {
+      return trees_.holds(path) || !trees_.was_written_by_a_build(path);
+    });
+    installed[i] = stamps_of(outside);
+  };
+  for (const std::size_t i : {0, 1}) look_at(i);
+  if ((installed[0].empty() && installed[1].empty()) || pair[0].tree == pair[1].tree)
+    return std::nullopt;
+
+  // A build has written outside its tree. That may be a dependency, which stays as it is, or the
+  // project itself, which each build replaces.
+  std::optional<std::string> shared;
+  for (const std::size_t i : {0, 1}) {
+    try {
+      trees_.run_build(*pair[i].tree);
+    } catch (const Failure& failure) {
+      throw VariantError(fmt::format(
+          "the build of {} writes outside its tree, so it must run again, and then {}\n{}",
+          pair[i].side.revision.name, failure.message, failure.log));
+    }
+    if (!shared) shared = first_changed(installed[1 - i]);
+    look_at(i);
+  }
+  if (shared && !pair[0].side.plan.has_commands()) {
+    throw InputError(
+        fmt::format("--revisions: both builds write {}, and the variants of a campaign run at the "
+                    "same time; have --build "
+                    "write only into its own tree",
+                    *shared));
+  }
+  return shared;
+}
+
+bool Isolation::redirect(const Pair& pair) {
+  const campaign::Redirects before = trees_.redirects();
+  campaign::Redirects next = before;
+  for (const std::size_t i : {0, 1}) {
+    note_generated_files(pair[i], *pair[1 - i].tree);
+    for (const Stray& stray : pair[i].strays)
+      add_redirect(stray, pair[i].tree->place, before, next);
+  }
+  trees_.set_redirects(next);
+  return next != before;
+}
+
+void Isolation::note_generated_files(const Watched& one, const Tree& rival) {
+  // By the package's folder as it was used, its folder from the top of a tree.
+  std::map<fs::path, fs::path> packages;
+  const fs::path& top = one.tree->place.to;
+  for (const Stray& stray : one.strays) {
+    const fs::path root = import_root(top / stray.own);
+    const fs::path module = (top / stray.own).lexically_relative(root);
+    if (stray.used.extension() != ".py" || !module.has_parent_path() ||
+        is_dependency(top / stray.own, top))
+      continue;
+    packages[import_root(stray.used) / *module.begin()] =
+        (root / *module.begin()).lexically_relative(top);
+  }
+  for (const auto& [used, own] : packages) {
+    for (const fs::path file : one.seen.use.touched) {
+      const fs::path inner = own / file.lexically_relative(used);
+      if (is_within(file, used) && !fs::exists(top / inner) &&
+          !fs::exists(rival.place.to / inner) && fs::is_directory((top / inner).parent_path()) &&
+          file.extension() != ".pyc")
+        generated_.emplace(inner, file);
+    }
+  }
+}
+
+void Isolation::copy_generated_files(const Tree& tree) const {
+  std::error_code ignored;
+  for (const auto& [inner, file] : generated_)
+    fs::copy_file(file, tree.place.to / inner, fs::copy_options::skip_existing, ignored);
+}
+
+void Isolation::refuse_shared_binaries(const Pair& pair,
+                                       const std::vector<std::string>& changed) const {
+  const auto& [side, tree, seen, strays] = pair[1];
+  const auto source = std::ranges::find_if(
+      changed, [&top = tree->place.to, &used = seen.use.read](const std::string& file) {
+        return !is_never_compiled(file) && !used.contains(top / file);
+      });
+  if (source == changed.end()) return;
+  std::vector<fs::path> shared;
+  for (const auto& [inner, file] : generated_) shared.push_back(file);
+  for (const fs::path file : seen.use.read) {
+    const campaign::Relocation& place = tree->place;
+    if (is_within(file, place.from) && !trees_.holds(file) && !fs::exists(place.of(file)) &&
+        !is_dependency(file, place.from) && !tree->last_build.saw_change_of(file))
+      shared.push_back(file);
+  }
+  if (const auto binary = std::ranges::find_if(shared, is_binary); binary != shared.end()) {
+    throw InputError(
+        fmt::format("--revisions: both revisions would use {}, which was compiled from neither, "
+                    "though {} differs between "
+                    "them. Give --build a command that compiles it in each tree",
+                    binary->c_str(), *source));
+  }
+}
+
+std::vector<std::string> Isolation::review(const Pair& pair,
+                                           const std::optional<std::string>& shared) const {
+  const std::vector<std::string> changed =
+      repository_.changed_files({pair[0].side.revision, pair[1].side.revision});
+  refuse_shared_binaries(pair, changed);
+  if (shared) {
+    return {
+        fmt::format("Both builds write {}, so each ran again whenever its revision's turn came. "
+                    "What the last one "
+                    "installed stays there.",
+                    fs::path(*shared).filename().c_str())};
+  }
+  std::vector<std::string> remarks;
+  if (!generated_.empty()) {
+    std::vector<std::string> names;
+    for (const auto& [inner, file] : generated_) names.push_back(inner);
+    remarks.push_back("Both revisions use your own copy of what no commit holds: " +
+                      shortened(join(names, ", "), 200) + ".");
+  }
+  if (changed.empty() || pair[0].seen.has_failure || pair[1].seen.has_failure) return remarks;
+  bool uses_tree = false;
+  for (const std::size_t i : {0, 1}) {
+    const fs::path& top = pair[i].tree->place.to;
+    for (const fs::path file : pair[i].seen.use.touched) {
+      if (!is_within(file, top) || file.extension() == ".pyc") continue;
+      if (StrayFinder(*pair[i].tree, *pair[1 - i].tree).differs(file.lexically_relative(top)))
+        return remarks;
+      uses_tree = true;
+    }
+  }
+  if (!uses_tree) {
+    throw InputError(
+        "--revisions: the command uses no file of either revision, so it would race against "
+        "itself. Have --build "
+        "make the program, and name that by a relative path, as in ./bench");
+  }
+  remarks.emplace_back("No file that the runs use differs between the two revisions.");
+  return remarks;
+}
+
+}  // namespace decodebench::revisions

@@ -1,0 +1,116 @@
+#include "core/revisions/observe.hpp"
+
+#include "core/base/error.hpp"
+#include "core/base/locations.hpp"
+#include "core/runner/command_run.hpp"
+#include "core/runner/debug_command.hpp"
+
+namespace decodebench::revisions {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Python would otherwise write into the user's checkout, if that is where it imports from.
+runner::Launch watched_quietly(const FileTrace& trace, runner::Launch launch) {
+  launch.env["PYTHONDONTWRITEBYTECODE"] = "1";
+  return trace.watching(std::move(launch));
+}
+
+/// Returns the hash of its answer, which is empty if that is not checked.
+std::string watch_command(const FileTrace& trace, const campaign::Command& command,
+                          Seconds timeout) {
+  const auto launch_of = [&](const std::string& line) {
+    return watched_quietly(trace, runner::launch_of(command, line, timeout));
+  };
+  std::vector<fs::path> new_files;
+  for (const std::string& name : command.outputs) {
+    if (!fs::exists(fs::symlink_status(command.folder / name)))
+      new_files.push_back(command.folder / name);
+  }
+  std::optional<runner::Launched> setup;
+  if (!command.setup.empty()) setup = runner::run_step(launch_of(command.setup), "setup");
+  std::optional<runner::CommandRun> run;
+  while (!run) {
+    std::optional<runner::Launched> prepared;
+    if (!command.prepare.empty())
+      prepared = runner::run_step(launch_of(command.prepare), "prepare");
+    runner::Launch launch = launch_of(command.text);
+    launch.mode = runner::Launch::Mode::sweep;
+    run = runner::run_command(command, launch);
+  }
+  std::error_code ignored;
+  for (const fs::path& file : new_files) fs::remove(file, ignored);
+  return run->answer.is_checked() ? run->answer.hash() : "";
+}
+
+void watch_plugin(const FileTrace& trace, const campaign::Plan& plan,
+                  const campaign::PlannedCase& item, const campaign::PlannedVariant& variant) {
+  runner::Launch launch{runner::debug_arguments(plan, item, variant, {}), fs::current_path(),
+                        variant.process_env(),
+                        std::max<Seconds>(item.settings.timeout, std::chrono::minutes(2))};
+  launch.words.insert(launch.words.begin(), {installed_program(), "debug"});
+  runner::run_step(watched_quietly(trace, launch), "call");
+}
+
+/// A campaign's data comes from the checkout on purpose, and so may decodebench itself.
+void forget_shared_files(const campaign::Plan& plan, FileUse& use) {
+  std::vector<fs::path> shared{installed_program(), installed_prefix() / "lib/decodebench"};
+  for (const campaign::PlannedCase& item : plan.cases) {
+    for (const auto& [path, stamp] : item.files) shared.emplace_back(path);
+    for (const campaign::PlannedVariant& variant : plan.variants_of(item)) {
+      for (const ParameterInfo& option : variant.info.options) {
+        if (option.type == DCB_TYPE_PATH && variant.options.given.contains(option.name))
+          shared.emplace_back(to_text(variant.options.values.at(option.name)));
+      }
+    }
+  }
+  for (const fs::path& place : shared) {
+    std::error_code ignored;
+    const fs::path real = fs::weakly_canonical(place, ignored);
+    for (Paths* paths : {&use.read, &use.touched})
+      std::erase_if(*paths,
+                    [&](const std::string& path) { return campaign::is_within(path, real); });
+  }
+}
+
+}  // namespace
+
+Observation observe(const Side& side, const std::vector<std::size_t>& variants) {
+  const campaign::Plan& plan = side.plan;
+  const FileTrace trace;
+  Observation seen;
+  const auto watch = [&](std::size_t index, std::size_t place) {
+    const campaign::PlannedCase& item = plan.cases[index];
+    const campaign::PlannedVariant variant = side.variant(index, place);
+    try {
+      if (variant.unloadable) throw Failure(*variant.unloadable);
+      if (!plan.has_commands()) return watch_plugin(trace, plan, item, variant);
+      seen.answers[{index, place}] =
+          watch_command(trace, command_of(plan, item, variant), item.settings.timeout);
+    } catch (const Failure& failure) {
+      seen.has_failure = true;
+      // A run that fails only the first time must not pass. Watching it may have made it late,
+      // though.
+      if (failure.status != Status::timeout && !variant.unloadable)
+        seen.answers[{index, place}] = "failed";
+    }
+  };
+  seen.period = period_of([&] {
+    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
+      if (plan.cases[index].settings.skip) continue;
+      for (const std::size_t place : variants) watch(index, place);
+      if (!plan.has_commands()) break;
+    }
+  });
+  seen.use = trace.use();
+  if (seen.has_failure && seen.use.was_hindered) {
+    throw InputError(
+        "--revisions watches which files a run uses, and this one fails when it is watched, as "
+        "sudo and "
+        "debuggers do. If you are sure that each revision uses only its own files, add --no-watch");
+  }
+  if (!plan.has_commands()) forget_shared_files(plan, seen.use);
+  return seen;
+}
+
+}  // namespace decodebench::revisions

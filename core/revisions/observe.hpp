@@ -1,0 +1,21 @@
+// Runs one revision's variants once, untimed, and records which files they use.
+#pragma once
+
+#include "core/revisions/file_trace.hpp"
+#include "core/revisions/pairing.hpp"
+#include "core/revisions/trees.hpp"
+
+namespace decodebench::revisions {
+
+struct Observation {
+  FileUse use;
+  Period period;
+  bool has_failure = false;  ///< some run failed, so it may not have come to all its files
+  FirstAnswers answers;
+};
+
+/// Commands run on every case, with their setups. A plugin's variant makes one call, on the first
+/// case. Failures are left for the race to report. Throws an InputError if a run cannot be watched.
+Observation observe(const Side& side, const std::vector<std::size_t>& variants);
+
+}  // namespace decodebench::revisions

@@ -1,0 +1,42 @@
+// Finds the files that one revision used in place of its own.
+#pragma once
+
+#include "core/revisions/observe.hpp"
+
+namespace decodebench::revisions {
+
+/// A file outside a revision's tree that was used where the tree has a version of its own. It may
+/// lie in the user's checkout or the rival's tree, or be an installed copy.
+struct Stray {
+  std::filesystem::path used;
+  std::filesystem::path own;  ///< from the top of the tree
+  bool differs = false;       ///< whether using it can change the verdict
+};
+
+/// Compares what is used in one tree with that tree and its rival's.
+class StrayFinder {
+ public:
+  /// Both must outlive it.
+  StrayFinder(const Tree& own, const Tree& rival) : own_(own), rival_(rival) {}
+
+  [[nodiscard]] std::vector<Stray> in_build() const;
+  [[nodiscard]] std::vector<Stray> in_runs(const Observation& seen) const;
+  /// Whether the file at this path from the top differs between the two trees, or is in only one.
+  [[nodiscard]] bool differs(const std::filesystem::path& inner) const;
+
+ private:
+  [[nodiscard]] bool is_copy_of(const std::filesystem::path& used,
+                                const std::filesystem::path& inner, bool runs_own_binary) const;
+
+  const Tree& own_;
+  const Tree& rival_;
+};
+
+/// Whether the file is a compiled program or library.
+bool is_binary(const std::filesystem::path& file);
+
+/// Returns the folder from which Python imports this file: the nearest one above it that is no
+/// package.
+std::filesystem::path import_root(const std::filesystem::path& file);
+
+}  // namespace decodebench::revisions

@@ -1,0 +1,16 @@
+/* The tracer's log is a series of records. Each is one of these letters, an absolute path, and a
+ * zero byte. The path is as the program gave it, and need not exist. */
+#ifndef DECODEBENCH_TRACER_RECORD_H
+#define DECODEBENCH_TRACER_RECORD_H
+
+/* NOLINTBEGIN(performance-enum-size): this is C. */
+enum trace_record {
+  trace_opened = 'o', /* to be read */
+  trace_executed = 'x',
+  trace_examined = 's', /* as by stat */
+  trace_traced = 'p',   /* a program called ptrace, which fails under a tracer; it has no path */
+  trace_refused = 'r'   /* the kernel allows no tracing; it has no path */
+};
+/* NOLINTEND(performance-enum-size) */
+
+#endif

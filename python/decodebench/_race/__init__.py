@@ -1,0 +1,1 @@
+"""The parts of `decodebench.race`: arguments become a workload's inputs, and results become its outputs."""

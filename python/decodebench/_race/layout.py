@@ -1,0 +1,129 @@
+"""Describes how arrays lie in memory, so that another process can lay its own out in the same way."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy
+
+from decodebench._arrays import dtype_name, is_torch
+
+ALIGNMENT = 64
+
+
+def is_plain_array(value: object) -> bool:
+    """Whether it is fully described by a Layout and its values."""
+    if type(value) in (numpy.ndarray, numpy.memmap):
+        array: Any = value
+        return array.size > 0 and array.itemsize > 0 and not array.dtype.hasobject
+    if not is_torch(value):
+        return False
+    torch = sys.modules["torch"]
+    tensor: Any = value
+    return (
+        type(tensor) in (torch.Tensor, torch.nn.Parameter)
+        and tensor.device.type == "cpu"
+        and tensor.layout == torch.strided
+        and tensor.numel() > 0
+        and not (tensor.is_quantized or tensor.is_nested or tensor.is_conj() or tensor.is_neg())
+    )
+
+
+def dense_bytes(array: Any) -> Any:
+    """The values in row-major order and in this machine's byte order."""
+    if is_torch(array):
+        torch = sys.modules["torch"]
+        flat = torch.empty(array.numel(), dtype=array.dtype, device="cpu")
+        flat.view(array.shape).copy_(array.detach())
+        return flat.view(torch.uint8).numpy()
+    return numpy.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view("uint8")
+
+
+@dataclass
+class Layout:
+    """One array in a block of memory. The offset and the strides are in bytes."""
+
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    item: Any  # NumPy's dtype; for a tensor, one of the same size
+    block: int = 0
+    offset: int = 0
+    is_writeable: bool = True
+    torch_dtype: str = ""  # this and the rest are for a tensor
+    requires_grad: bool = False
+    is_parameter: bool = False
+    is_inference: bool = False
+
+    def fill(self, block: Any, values: Any) -> Any:
+        """Writes the dense values into the block, and returns a new array or tensor that lies there."""
+        memory = block.numpy() if is_torch(block) else block
+        array: Any = numpy.ndarray(self.shape, self.item, memory, self.offset, self.strides)
+        array[...] = numpy.frombuffer(values, self.item.newbyteorder("=")).reshape(self.shape)
+        if not self.torch_dtype:
+            array.flags.writeable = self.is_writeable
+            return array
+        torch, size = sys.modules["torch"], self.item.itemsize
+        with torch.inference_mode(self.is_inference):
+            tensor = torch.empty(0, dtype=getattr(torch, self.torch_dtype), device="cpu")
+            tensor.set_(
+                block.untyped_storage(), self.offset // size, self.shape, [step // size for step in self.strides]
+            )
+            if self.is_parameter:
+                return torch.nn.Parameter(tensor, self.requires_grad)
+            return tensor.requires_grad_(self.requires_grad)
+
+
+def _layout_and_address(array: Any) -> tuple[Layout, int]:
+    if not is_torch(array):
+        return Layout(array.shape, array.strides, array.dtype, is_writeable=array.flags.writeable), array.ctypes.data
+    size = array.element_size()
+    layout = Layout(
+        tuple(array.shape),
+        tuple(size * step for step in array.stride()),
+        numpy.dtype(f"u{size}" if size <= 8 else f"V{size}"),
+        torch_dtype=dtype_name(array),
+        requires_grad=array.requires_grad,
+        is_parameter=isinstance(array, sys.modules["torch"].nn.Parameter),
+        is_inference=array.is_inference(),
+    )
+    return layout, array.data_ptr() // size * size
+
+
+class Memory:
+    """The layouts of some arrays. Those whose memory overlaps share a block, and so stay views of each other."""
+
+    def __init__(self, arrays: list[Any]) -> None:
+        self.layouts: list[Layout] = []
+        self.block_sizes: list[int] = []
+        spans = []
+        for array in arrays:
+            layout, address = _layout_and_address(array)
+            reaches = [step * (length - 1) for step, length in zip(layout.strides, layout.shape)]
+            low = address + sum(reach for reach in reaches if reach < 0)
+            high = address + sum(reach for reach in reaches if reach > 0) + layout.item.itemsize
+            self.layouts.append(layout)
+            spans.append((low, high, address, layout))
+        start = end = 0
+        for low, high, address, layout in sorted(spans, key=lambda span: span[0]):
+            if low >= end:
+                start = low - low % ALIGNMENT
+                self.block_sizes.append(0)
+            end = max(end, high)
+            self.block_sizes[-1] = end - start
+            layout.block, layout.offset = len(self.block_sizes) - 1, address - start
+
+    def allocate(self) -> list[Any]:
+        """A block that holds a tensor comes from PyTorch, which aligns it."""
+        for_torch = {layout.block for layout in self.layouts if layout.torch_dtype}
+        blocks = []
+        for index, size in enumerate(self.block_sizes):
+            if index in for_torch:
+                torch = importlib.import_module("torch")
+                blocks.append(torch.empty(size, dtype=torch.uint8, device="cpu"))
+            else:
+                spare = numpy.zeros(size + ALIGNMENT, "uint8")
+                blocks.append(spare[-spare.ctypes.data % ALIGNMENT :][:size])
+        return blocks

@@ -1,0 +1,223 @@
+"""What a raced function sees, and what it is timed for, equals a direct call."""
+
+import asyncio
+import collections
+import dataclasses
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+import zlib
+
+import numpy
+import pytest
+import torch
+from known import noise
+
+import decodebench
+from decodebench._race import cache
+
+FEW = {"iterations": 2, "replicates": 1, "quiet": True}
+Pair = collections.namedtuple("Pair", "first second")
+
+
+@dataclasses.dataclass
+class Holder:
+    item: object
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DECODEBENCH_CACHE", str(tmp_path / "cache"))
+
+
+def draw_array(choose):
+    shape = [choose.randint(1, 5) for _ in range(choose.randint(0, 4))]
+    dtype = choose.choice(["float16", "float32", "float64", ">f4", "int8", "int64", "uint8", "bool", "complex64"])
+    array = numpy.asarray(numpy.random.default_rng(choose.getrandbits(32)).integers(0, 99, shape)).astype(dtype)
+    is_torch = array.dtype.isnative and choose.random() < 0.5
+    array = torch.from_numpy(array) if is_torch else array
+    for _ in range(choose.randint(0, 3) if shape else 0):
+        change = choose.choice(["swap", "skip", "shift", "reverse", "broadcast"])
+        if change == "swap":
+            array = array.swapaxes(0, -1)
+        elif change == "skip":
+            array = array[..., ::2]
+        elif change == "shift" and len(array) > 1:
+            array = array[1:]
+        elif change == "reverse" and not is_torch:
+            array = array[::-1]
+        elif change == "broadcast":
+            array = (torch if is_torch else numpy).broadcast_to(array, (2, *array.shape))
+    return array.requires_grad_() if is_torch and array.is_floating_point() and choose.random() < 0.3 else array
+
+
+def draw_value(choose, earlier, depth=0):
+    kind = choose.choice(["array", "array", "array", "again", "view", "scalar", *["container"] * (depth < 2) * 2])
+    if kind == "container":
+        a, b = (draw_value(choose, earlier, depth + 1) for _ in range(2))
+        return choose.choice([[a, b], (a, b), {"z": a, "a": b}, Pair(a, b), Holder(a), collections.deque([a])])
+    if kind == "scalar":
+        return choose.choice([None, 3, 2.5, "text", b"bytes", numpy.float32(1), {1, 2}, numpy.empty((0, 3))])
+    if kind == "array" or not earlier:
+        earlier.append(draw_array(choose))
+        return earlier[-1]
+    return choose.choice(earlier) if kind == "again" else choose.choice(earlier)[None]
+
+
+def appearance(values):
+    """All that a function could find out about its arguments, as text."""
+    arrays = []
+
+    def look(value):
+        if isinstance(value, torch.Tensor):
+            arrays.append(value)
+            return value.dtype, value.shape, value.stride(), value.requires_grad, value.data_ptr() % 64, value.tolist()
+        if isinstance(value, numpy.ndarray) and value.size:
+            arrays.append(value)
+            return (
+                value.dtype,
+                value.shape,
+                value.strides,
+                value.flags.writeable,
+                value.ctypes.data % 64,
+                value.tolist(),
+            )
+        if isinstance(value, dict):
+            return [(key, look(item)) for key, item in value.items()]
+        if isinstance(value, (list, tuple, collections.deque)):
+            return type(value).__name__, [look(item) for item in value]
+        return look(value.item) if dataclasses.is_dataclass(value) else repr(value)
+
+    seen = look(values)
+    plain = [each.detach().numpy() if isinstance(each, torch.Tensor) else each for each in arrays]
+    return repr(
+        (seen, [a is b for a in arrays for b in arrays], [numpy.shares_memory(a, b) for a in plain for b in plain])
+    )
+
+
+def drawn_arguments(seed, count):
+    choose, earlier = random.Random(seed), []
+    return tuple(draw_value(choose, earlier) for _ in range(count))
+
+
+@pytest.mark.parametrize("first_seed", [0, 500])
+def test_arguments_are_rebuilt_with_their_types_strides_and_containers(first_seed):
+    from decodebench._race.arguments import Arguments
+    from decodebench._race.layout import dense_bytes
+
+    for seed in range(first_seed, first_seed + 500):
+        values = drawn_arguments(seed, 4)
+        arguments = Arguments(values)
+        rebuilt = arguments.build(arguments.memory.allocate(), [dense_bytes(values[i]) for i in arguments.specs])
+        assert appearance(rebuilt) == appearance(values), seed
+
+
+def test_a_raced_function_sees_its_arguments_as_a_direct_call_does():
+    values = drawn_arguments(1, 60)
+    direct = zlib.crc32(appearance(values).encode())
+    functions = {"direct": lambda *_: direct, "raced": lambda *seen: zlib.crc32(appearance(seen).encode())}
+    assert decodebench.race(functions, values, vary_inputs=False, **FEW).statuses == {"direct": "ok", "raced": "ok"}
+
+
+def test_every_call_gets_arguments_that_no_call_has_changed():
+    def in_place(items, array):
+        assert items == [3, 1, 2]
+        items.sort()
+        array.sort()
+        return items, array
+
+    functions = {"copies": lambda items, array: (sorted(items), numpy.sort(array)), "in place": in_place}
+    assert decodebench.race(functions, ([3, 1, 2], noise(50)), **FEW).statuses["in place"] == "ok"
+
+
+def test_the_callers_settings_are_in_force():
+    def settings(_):
+        flags = [torch.is_grad_enabled(), torch.is_inference_mode_enabled(), numpy.geterr()["over"] == "raise"]
+        return [torch.get_num_threads(), *map(int, flags), (torch.ones(1, 1) @ torch.ones(1, 1)).element_size()]
+
+    usual = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        with torch.inference_mode(), torch.autocast("cpu"), numpy.errstate(over="raise"):
+            race = decodebench.race({"direct": lambda _: [3, 0, 1, 1, 2], "raced": settings}, torch.ones(2), **FEW)
+    finally:
+        torch.set_num_threads(usual)
+    assert race.statuses["raced"] == "ok"
+
+
+def test_only_the_call_is_on_the_clock():
+    class SlowToCopy(list):
+        def __array__(self, *_, **__):
+            time.sleep(0.3)
+            return numpy.array([1.0])
+
+    race = decodebench.race({"plain": lambda: [1.0], "slow to copy": lambda: SlowToCopy([1.0])}, warmup=0, **FEW)
+    assert race.summary["results"][1]["median_s"] < 0.3
+
+
+def test_results_must_agree_in_their_infinities_and_be_no_wider():
+    def mask(x, fill=-numpy.inf):
+        return numpy.where(numpy.arange(x.size) % 2, x, numpy.float32(fill)), numpy.float32("nan")
+
+    functions = {
+        "mask": mask,
+        "same": lambda x: mask(x.copy()),
+        "plus": lambda x: mask(x, numpy.inf),
+        "zero": lambda x: mask(x, 0),
+        "wider": lambda x: mask(x.astype("float64")),
+        "shorter": lambda x: mask(x[1:]),
+    }
+    race = decodebench.race(functions, noise(20), **FEW)
+    assert list(race.statuses.values()) == ["ok", "ok", "wrong", "wrong", "wrong", "wrong"]
+    assert "holds float64, where the first function gave float32" in race.summary["results"][4]["message"]
+
+
+def test_a_coroutine_is_awaited():
+    async def waits(x):
+        await asyncio.sleep(0.02)
+        return x + 1
+
+    race = decodebench.race({"waits": waits, "plain": lambda x: x + 1}, noise(4), **FEW)
+    assert race.statuses == {"waits": "ok", "plain": "ok"}
+    assert race.summary["results"][0]["min_s"] >= 0.02
+
+
+def test_other_inputs_start_another_history_and_progress_is_shown(capsys):
+    for inputs in ({"a": {"x", "y"}}, {"a": {"y", "x"}}, {"a": {"x"}}):
+        decodebench.race({"old": len, "new": len}, inputs, iterations=1)
+    assert decodebench.open("decodebench.db").results["series"].nunique() == 4
+    assert "done in" in capsys.readouterr().err
+
+
+def test_the_cache_keeps_only_the_latest_races_and_nothing_else_is_removed(tmp_path):
+    theirs = tmp_path / "cache/races/2026/results.txt"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("mine")
+    with cache.kept({"running": b""}) as running:
+        for number in range(2 * cache.MOST_RACES):
+            with cache.kept({"data": bytes([number])}) as latest:
+                pass
+        assert running.exists()
+    assert latest.exists() and theirs.exists()
+    assert len(list(latest.parent.iterdir())) <= cache.MOST_RACES + 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_the_race_ends_with_the_python_that_started_it(tmp_path, number):
+    script = """
+import decodebench, os, pathlib, time
+def stays():
+    pathlib.Path("id.part").write_text(str(os.getppid())); os.rename("id.part", "id"); time.sleep(999)
+decodebench.race({"first": lambda: 1, "stays": stays})"""
+
+    def eventually(condition):
+        return any(condition() or time.sleep(0.05) for _ in range(1200))
+
+    with subprocess.Popen([sys.executable, "-c", script]) as caller:
+        assert eventually((tmp_path / "id").exists)
+        caller.send_signal(number)
+    assert eventually(lambda: not os.path.exists(f"/proc/{(tmp_path / 'id').read_text()}/exe"))

@@ -62,7 +62,7 @@ core_library(pictures
 core_library(runner
   SOURCES accuracy answer_cache backtrace case_workers command_bench command_output command_run
           command_timer conditions contestant cross_check debug_command describe description_cache
-          device_lock early_answers estimate git inspection judge launch output_file pairing peak_rate
+          device_lock early_answers estimate file_trace git inspection judge launch output_file pairing peak_rate
           process process_bench provenance race reaper references resume schedule slicer slices
           standard_input threads watch worker worker_inspector
   LINKS core_campaign core_meters core_pictures core_store PkgConfig::re2)
@@ -82,7 +82,7 @@ core_library(check
   LINKS core_runner)
 
 core_library(revisions
-  SOURCES check_out file_trace isolation observe pairing repository search strays trees
+  SOURCES check_out isolation observe pairing repository search strays trees
   LINKS core_runner)
 
 core_library(analysis

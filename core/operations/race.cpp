@@ -32,6 +32,12 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
              [&progress](const std::string& line) { progress.news(line); }),
       isolation_(repository_, trees_,
                  [this](const revisions::Revision& revision) { return side_of(revision); }) {
+  if (request.build.is_watched && !runner::FileTrace::is_possible()) {
+    throw InputError(
+        "--revisions watches which files each revision uses, and ptrace is not allowed here. If "
+        "you are sure "
+        "that each uses only its own, add --no-watch");
+  }
   if (!request.commands) std::ignore = read_text(request.campaign, campaign::largest_file);
   if (repository_.has_changes_on(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");

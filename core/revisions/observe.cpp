@@ -11,13 +11,13 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Python would otherwise write into the user's checkout, if that is where it imports from.
-runner::Launch watched_quietly(const FileTrace& trace, runner::Launch launch) {
+runner::Launch watched_quietly(const runner::FileTrace& trace, runner::Launch launch) {
   launch.env["PYTHONDONTWRITEBYTECODE"] = "1";
   return trace.watching(std::move(launch));
 }
 
 /// Returns the hash of its answer, which is empty if that is not checked.
-std::string watch_command(const FileTrace& trace, const campaign::Command& command,
+std::string watch_command(const runner::FileTrace& trace, const campaign::Command& command,
                           Seconds timeout) {
   const auto launch_of = [&](const std::string& line) {
     return watched_quietly(trace, runner::launch_of(command, line, timeout));
@@ -43,7 +43,7 @@ std::string watch_command(const FileTrace& trace, const campaign::Command& comma
   return run->answer.is_checked() ? run->answer.hash() : "";
 }
 
-void watch_plugin(const FileTrace& trace, const campaign::Plan& plan,
+void watch_plugin(const runner::FileTrace& trace, const campaign::Plan& plan,
                   const campaign::PlannedCase& item, const campaign::PlannedVariant& variant) {
   runner::Launch launch{runner::debug_arguments(plan, item, variant, {}), fs::current_path(),
                         variant.process_env(),
@@ -53,7 +53,7 @@ void watch_plugin(const FileTrace& trace, const campaign::Plan& plan,
 }
 
 /// A campaign's data comes from the checkout on purpose, and so may decodebench itself.
-void forget_shared_files(const campaign::Plan& plan, FileUse& use) {
+void forget_shared_files(const campaign::Plan& plan, runner::FileUse& use) {
   std::vector<fs::path> shared{installed_program(), installed_prefix() / "lib/decodebench"};
   for (const campaign::PlannedCase& item : plan.cases) {
     for (const auto& [path, stamp] : item.files) shared.emplace_back(path);
@@ -77,7 +77,7 @@ void forget_shared_files(const campaign::Plan& plan, FileUse& use) {
 
 Observation observe(const Side& side, const std::vector<std::size_t>& variants) {
   const campaign::Plan& plan = side.plan;
-  const FileTrace trace;
+  const runner::FileTrace trace;
   Observation seen;
   const auto watch = [&](std::size_t index, std::size_t place) {
     const campaign::PlannedCase& item = plan.cases[index];

@@ -1,14 +1,14 @@
 // Runs one revision's variants once, untimed, and records which files they use.
 #pragma once
 
-#include "core/revisions/file_trace.hpp"
 #include "core/revisions/pairing.hpp"
 #include "core/revisions/trees.hpp"
+#include "core/runner/file_trace.hpp"
 
 namespace decodebench::revisions {
 
 struct Observation {
-  FileUse use;
+  runner::FileUse use;
   Period period;
   bool has_failure = false;  ///< some run failed, so it may not have come to all its files
   FirstAnswers answers;

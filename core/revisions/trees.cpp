@@ -11,7 +11,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/locations.hpp"
-#include "core/revisions/file_trace.hpp"
+#include "core/runner/file_trace.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -125,9 +125,9 @@ Paths Trees::run_build(Tree& tree) {
   std::optional<Failure> failure;
   Paths read;
   tree.last_build = builds_.emplace_back(period_of([&] {
-    const FileTrace trace;
+    const runner::FileTrace trace;
     failure = runner::Launched(build_.is_watched ? trace.watching(launch) : launch).failure();
-    const FileUse use = trace.use();
+    const runner::FileUse use = trace.use();
     // What it read before it came to its sudo has been seen.
     if (failure && use.was_hindered) failure = runner::Launched(launch).failure();
     std::ranges::copy_if(use.touched, std::inserter(read, read.end()),

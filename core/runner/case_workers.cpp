@@ -79,13 +79,13 @@ protocol::OpenVariant request_to_open(const PlannedVariant& variant, const Argum
 
 std::unique_ptr<Worker> open_variant(const PlannedVariant& variant, const Arguments& parameters,
                                      const campaign::Settings& settings,
-                                     const SharedBuffers& buffers) {
+                                     const SharedBuffers& buffers, const FileTrace* trace) {
   // Starting an interpreter and importing PyTorch is no call of the variant's.
   const Seconds start_timeout = variant.info.interpreter.empty()
                                     ? settings.timeout
                                     : std::max<Seconds>(settings.timeout, std::chrono::minutes(2));
   auto worker = std::make_unique<Worker>(start_timeout, variant.process_env(), &buffers,
-                                         variant.info.interpreter);
+                                         variant.info.interpreter, trace);
   worker->call(protocol::OpenDevice{variant.device.choice});
   worker->map_buffers();
   worker->call(request_to_open(variant, parameters, settings));
@@ -111,11 +111,12 @@ AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot) {
 }
 
 SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& parameters,
-                         const campaign::Settings& settings, const InputSource& source)
+                         const campaign::Settings& settings, const InputSource& source,
+                         const FileTrace* trace)
     : source_(source),
       buffers_(
           BufferLayout(source.buffers().layout().inputs(), source.buffers().layout().outputs(), 1)),
-      worker_(open_variant(variant, parameters, settings, buffers_)) {
+      worker_(open_variant(variant, parameters, settings, buffers_, trace)) {
   for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
     worker_->call(protocol::RunStage{stage});
   }

@@ -40,7 +40,8 @@ protocol::OpenVariant request_to_open(const campaign::PlannedVariant& variant,
 std::unique_ptr<Worker> open_variant(const campaign::PlannedVariant& variant,
                                      const Arguments& parameters,
                                      const campaign::Settings& settings,
-                                     const SharedBuffers& buffers);
+                                     const SharedBuffers& buffers,
+                                     const FileTrace* trace = nullptr);
 
 /// What `inspect` found, and the likely cause where the variant's precision suggests one.
 std::string with_cause(const std::string& fault, Worker& worker);
@@ -52,7 +53,8 @@ AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot);
 class SoloVariant {
  public:
   SoloVariant(const campaign::PlannedVariant& variant, const Arguments& parameters,
-              const campaign::Settings& settings, const InputSource& source);
+              const campaign::Settings& settings, const InputSource& source,
+              const FileTrace* trace = nullptr);
 
   /// Calls it on the source's first slot. Throws a Failure if the output is visibly wrong.
   Timing call();

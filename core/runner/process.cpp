@@ -84,7 +84,11 @@ Process::Process(const std::vector<std::string>& command, const Texts& env,
   std::signal(SIGCHLD, SIG_DFL);
   Texts all = env;
   all.merge(environment());
-  if (role != Role::tool) all[descendants_mark()] = "1";
+  if (role != Role::tool) {
+    static std::uint64_t count = 0;
+    const std::string& number = all[descendants_mark()] = std::to_string(++count) + ".";
+    mark_ = descendants_mark() + "=" + number;
+  }
   std::vector<std::string> variables;
   variables.reserve(all.size());
   for (const auto& [name, value] : all) variables.push_back((name + "=").append(value));
@@ -109,6 +113,18 @@ void Process::resume() const { signal(SIGCONT); }
 void Process::signal(int number) const {
   ::kill(-id_, number);
   if (::getpgid(id_) != id_) ::kill(id_, number);
+  // One may have ended, and its number have gone to a stranger.
+  for (const pid_t process : escaped_) {
+    if (has_variable(process, mark_)) ::kill(process, number);
+  }
+}
+
+void Process::adopt_escaped_descendants() {
+  escaped_ = all_processes();
+  std::erase_if(escaped_, [&](pid_t process) {
+    return process <= id_ || ::getpgid(process) == id_ || !has_variable(process, mark_);
+  });
+  for (const pid_t process : escaped_) ::kill(process, SIGSTOP);
 }
 
 std::optional<Process::Ending> Process::ending() const {

@@ -41,12 +41,17 @@ class Process {
   void resume() const;
   /// To the whole group, and to the child even if it has left the group.
   void signal(int number) const;
+  /// Finds a worker's descendants that have left its group, as daemons do. Call it while the worker
+  /// is stopped. From then on they are stopped, resumed and killed with it.
+  void adopt_escaped_descendants();
   [[nodiscard]] pid_t id() const { return id_; }
   /// None while the child lives.
   [[nodiscard]] std::optional<Ending> ending() const;
 
  private:
   pid_t id_ = 0;
+  std::string mark_;  // NAME=VALUE, in the environment of all its descendants
+  std::vector<pid_t> escaped_;
 };
 
 struct Transcript {

@@ -269,6 +269,7 @@ std::map<std::size_t, Failure> ProcessBench::settle() {
 
 Notes ProcessBench::end_warmup(std::size_t variant) {
   home_.reset();
+  worker(variant).adopt_escaped_children();
   return watched(variant, [&] { return consult(variant, true); });
 }
 

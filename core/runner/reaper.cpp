@@ -30,16 +30,12 @@ const std::string& mark_name() {
 bool kill_marked() {
   bool found = false;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    const std::optional<std::int64_t> id = parse_integer(entry.path().filename().native());
-    if (!id || std::filesystem::read_symlink(entry.path() / "exe", ignored).filename() ==
-                   "decodebench-launcher")
+  for (const pid_t process : all_processes()) {
+    if (!has_variable(process, mark_name()) ||
+        std::filesystem::read_symlink(fmt::format("/proc/{}/exe", process), ignored).filename() ==
+            "decodebench-launcher")
       continue;
-    std::ifstream variables(entry.path() / "environ");
-    for (std::string variable; std::getline(variables, variable, '\0');) {
-      if (variable.starts_with(mark_name()))
-        found = ::kill(static_cast<pid_t>(*id), SIGKILL) == 0 || found;
-    }
+    found = ::kill(process, SIGKILL) == 0 || found;
   }
   return found;
 }
@@ -91,6 +87,24 @@ const Descriptor& reaper_socket() {
 void tell(pid_t message) { ::send(reaper_socket().get(), &message, sizeof message, MSG_NOSIGNAL); }
 
 }  // namespace
+
+std::vector<pid_t> all_processes() {
+  std::vector<pid_t> all;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    if (const auto id = parse_integer(entry.path().filename().native()))
+      all.push_back(static_cast<pid_t>(*id));
+  }
+  return all;
+}
+
+bool has_variable(pid_t process, const std::string& start) {
+  std::ifstream variables(fmt::format("/proc/{}/environ", process));
+  for (std::string variable; std::getline(variables, variable, '\0');) {
+    if (variable.starts_with(start)) return true;
+  }
+  return false;
+}
 
 const std::string& descendants_mark() {
   reaper_socket();

@@ -5,12 +5,17 @@
 #include <sys/types.h>
 
 #include <string>
+#include <vector>
 
 namespace decodebench::runner {
 
 /// The name of an environment variable. Every process that has it is killed when this one ends,
 /// even if it has left its process group.
 const std::string& descendants_mark();
+
+std::vector<pid_t> all_processes();
+/// Whether the process was started with a variable whose NAME=VALUE begins with `start`.
+bool has_variable(pid_t process, const std::string& start);
 
 void reap_on_exit(pid_t group);
 /// Call before the group's leader is waited for, after which its number may be used again.

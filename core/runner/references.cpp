@@ -20,9 +20,11 @@ AnswerCache& disk() {
 }
 
 /// All that a reference has read, as it was then. None if some of it may have changed meanwhile.
-std::optional<Stamps> sources_of(SoloVariant& reference, const campaign::PlannedCase& item,
+std::optional<Stamps> sources_of(SoloVariant& reference, const FileTrace& trace,
+                                 const campaign::PlannedCase& item,
                                  std::chrono::system_clock::time_point began) {
-  const Paths files = reference.files_in_use();
+  Paths files = reference.files_in_use();
+  files.merge(trace.use().read);
   Stamps sources = item.files;
   sources.merge(stamps_of(files));
   const auto is_new = [&](const std::string& file) { return changed_since(file, began); };
@@ -160,7 +162,8 @@ Answer References::answer_to(const InputChoice& input, const Values& used) {
   return answer;
 }
 
-std::unique_ptr<SoloVariant> References::start(const Arguments& parameters) {
+std::unique_ptr<SoloVariant> References::start(const Arguments& parameters,
+                                               const FileTrace* trace) {
   on_compute_();
   // The reference is plain rather than fast, and no part of the race.
   campaign::Settings settings = case_.settings;
@@ -168,11 +171,18 @@ std::unique_ptr<SoloVariant> References::start(const Arguments& parameters) {
   settings.cold_cache = false;
   campaign::PlannedVariant variant = plan_.reference_of(case_);
   variant.env["DECODEBENCH_WATCH_FILES"] = "1";
-  return std::make_unique<SoloVariant>(variant, parameters, settings, source_);
+  return std::make_unique<SoloVariant>(variant, parameters, settings, source_, trace);
 }
 
 void References::fetch(const Arguments& parameters, const std::string& key, std::size_t count) {
   const auto began = std::chrono::system_clock::now();
+  // Our own references name all the files that they read. Another's answers are kept only if it was
+  // watched.
+  const bool needs_watching =
+      std::filesystem::path(plan_.reference_of(case_).info.library).parent_path() !=
+      bundled_plugin_folder();
+  const bool is_watched = needs_watching && FileTrace::is_possible();
+  const FileTrace trace;
   std::unique_ptr<SoloVariant> reference;
   CheckAnswers& known = known_.at(key);
   std::map<std::size_t, std::string> computed;
@@ -188,7 +198,7 @@ void References::fetch(const Arguments& parameters, const std::string& key, std:
       from_disk_.insert(key);
       continue;
     }
-    if (!reference) reference = start(parameters);
+    if (!reference) reference = start(parameters, is_watched ? &trace : nullptr);
     reference->call();
     computed[known.size()] = file;
     known.push_back(reference->answer());
@@ -197,7 +207,8 @@ void References::fetch(const Arguments& parameters, const std::string& key, std:
   constexpr std::chrono::milliseconds worth_keeping(250);
   if (!reference || (trusts_disk_ && std::chrono::system_clock::now() - began < worth_keeping))
     return;
-  if (const std::optional<Stamps> sources = sources_of(*reference, case_, began)) {
+  if (needs_watching && !is_watched) return;
+  if (const std::optional<Stamps> sources = sources_of(*reference, trace, case_, began)) {
     for (const auto& [which, file] : computed) disk().keep(file, known[which], *sources);
   }
 }

@@ -56,7 +56,7 @@ class References {
   /// At least `count` of them.
   const CheckAnswers& answers(const Values& used, std::size_t count);
   void fetch(const Arguments& parameters, const std::string& key, std::size_t count);
-  std::unique_ptr<SoloVariant> start(const Arguments& parameters);
+  std::unique_ptr<SoloVariant> start(const Arguments& parameters, const FileTrace* trace = nullptr);
   template <class Work>
   void aside(const Work& work);
 

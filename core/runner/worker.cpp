@@ -93,9 +93,10 @@ std::vector<std::string> worker_command(const std::string& interpreter) {
 }
 
 Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
-               const std::string& interpreter)
+               const std::string& interpreter, const FileTrace* trace)
     : timeout_(timeout), buffers_(buffers), oom_kills_at_start_(oom_kills()) {
-  const std::vector<std::string> command = worker_command(interpreter);
+  Launch launch{.words = worker_command(interpreter), .env = env};
+  if (trace != nullptr) launch = trace->watching(launch);
   std::array<int, 2> sockets{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     throw_system_error("make a socket");
@@ -111,7 +112,7 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
   static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4 &&
                 protocol::backtrace_descriptor == 5);
   process_ = std::make_unique<Process>(
-      command, env,
+      launch.words, launch.env,
       std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
                   buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
       Process::Role::worker);

@@ -5,6 +5,7 @@
 
 #include "core/protocol/buffers.hpp"
 #include "core/protocol/messages.hpp"
+#include "core/runner/file_trace.hpp"
 #include "core/runner/process.hpp"
 
 namespace decodebench::runner {
@@ -17,9 +18,10 @@ std::vector<std::string> worker_command(const std::string& interpreter);
 /// another's sample.
 class Worker {
  public:
-  /// `timeout` is for one call or stage. `buffers`, if any, must outlive the worker.
+  /// `timeout` is for one call or stage. `buffers`, if any, must outlive the worker. `trace`, if
+  /// any, records the files that it uses.
   explicit Worker(Seconds timeout, const Texts& env = {}, const SharedBuffers* buffers = nullptr,
-                  const std::string& interpreter = "");
+                  const std::string& interpreter = "", const FileTrace* trace = nullptr);
 
   /// Throws a Failure, with the end of the worker's output, if it fails, dies or hangs.
   template <class Request>
@@ -39,6 +41,7 @@ class Worker {
   Stretch run_for(Seconds length);
 
   [[nodiscard]] pid_t id() const { return process_->id(); }
+  void adopt_escaped_children() { process_->adopt_escaped_descendants(); }
   void set_timeout(Seconds timeout) { timeout_ = timeout; }
   /// Sends MapBuffers for the buffers given at the start.
   void map_buffers();

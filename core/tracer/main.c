@@ -146,26 +146,21 @@ static void serve(pid_t program, int status_pipe) {
   }
 }
 
-static _Noreturn void give_up(void) {
-  log_once(trace_refused, "", "");
-  _exit(cannot_trace);
-}
-
 static _Noreturn void trace(char** words, int status_pipe) {
   int start[2];
-  if (pipe2(start, O_CLOEXEC) != 0) give_up();
+  if (pipe2(start, O_CLOEXEC) != 0) _exit(cannot_trace);
   const pid_t program = fork();
   if (program == 0) {
     char byte = 0;
     close(start[1]);
-    if (read(start[0], &byte, 1) != 1 || !install_filter()) give_up();
+    if (read(start[0], &byte, 1) != 1 || !install_filter()) _exit(cannot_trace);
     execvp(words[0], words);
     perror(words[0]);
     _exit(cannot_run);
   }
   const long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
                        PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL;
-  if (program < 0 || ptrace(PTRACE_SEIZE, program, 0, options) != 0) give_up();
+  if (program < 0 || ptrace(PTRACE_SEIZE, program, 0, options) != 0) _exit(cannot_trace);
   /* The launcher waits for the processes of its session, and for the end of their output. */
   setsid();
   close(STDOUT_FILENO);

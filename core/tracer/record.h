@@ -8,8 +8,7 @@ enum trace_record {
   trace_opened = 'o', /* to be read */
   trace_executed = 'x',
   trace_examined = 's', /* as by stat */
-  trace_traced = 'p',   /* a program called ptrace, which fails under a tracer; it has no path */
-  trace_refused = 'r'   /* the kernel allows no tracing; it has no path */
+  trace_traced = 'p'    /* a program called ptrace, which fails under a tracer; it has no path */
 };
 /* NOLINTEND(performance-enum-size) */
 

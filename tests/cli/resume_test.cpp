@@ -126,6 +126,24 @@ TEST_F(Resume, NoWorkerOutlivesAKilledRunner) {
   EXPECT_GE(decodebench({"report", "--format=json"}).json()["results"][1]["replicates"], 2);
 }
 
+TEST_F(Resume, AWorkersDaemonIsStoppedInOtherVariantsTurnsAndEndsWithTheRun) {
+  write("[{name: odd, options: {fault: daemon, diary: diary}}, good]",
+        "defaults: {iterations: 99999, replicates: 1, size: 1000000}");
+  const auto process = start({"run", "toy.yaml"});
+  EXPECT_TRUE(eventually([&] {
+    std::ifstream diary(scratch_ / "diary");
+    for (std::string id, rest, status; diary >> id >> rest;) {
+      if (rest == "daemon" && std::getline(std::ifstream("/proc/" + id + "/stat"), status) &&
+          status.find(") T ") != std::string::npos)
+        return true;
+    }
+    return false;
+  }));
+  process->signal(SIGKILL);
+  (void)wait(*process);
+  EXPECT_TRUE(eventually([&] { return descendants() == 0; }));
+}
+
 TEST_F(Resume, AnInterruptedRunIsFinishedAndACompleteOneIsLeftAlone) {
   write("[good, {name: odd, options: {fault: slow, diary: diary}}]",
         "defaults: {iterations: 25, warmup: 0}\ncases: [size: 100, size: 200]");

@@ -83,6 +83,17 @@ TEST_F(PythonSources, AMendedHelperOrDataFileEndsTheCachedAnswers) {
   EXPECT_NE(mended["plugin_hash"], first["plugin_hash"]);
 }
 
+TEST_F(PythonSources, AFileThatPythonNeverOpensEndsTheCachedAnswersToo) {
+  scratch_.write("hidden.txt", "1");
+  scratch_.write("parts/helper.py",
+                 "import subprocess\nSIGN = int(subprocess.check_output(['cat', 'hidden.txt']))\n");
+  ASSERT_EQ(result()["status"], "ok");
+  EXPECT_EQ(result()["status"], "ok");
+  EXPECT_EQ(read_file(scratch_ / "calls.txt"), "xx");
+  scratch_.write("hidden.txt", "2");
+  EXPECT_EQ(result()["status"], "wrong");
+}
+
 TEST_F(PythonSources, ACrashShowsItsPythonLines) {
   const Ran ran = decodebench({"debug", "negate", "crashing", "--plugin=negate.py", "--check"});
   EXPECT_EQ(ran.code, 3);

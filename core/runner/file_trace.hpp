@@ -4,7 +4,7 @@
 #include "core/base/stamps.hpp"
 #include "core/runner/launch.hpp"
 
-namespace decodebench::revisions {
+namespace decodebench::runner {
 
 /// Paths are canonical, and name plain files that exist.
 struct FileUse {
@@ -22,13 +22,15 @@ struct FileUse {
 
 class FileTrace {
  public:
+  /// Whether this machine allows tracing at all.
+  static bool is_possible();
+
   /// Returns the same launch, with its files recorded here.
-  [[nodiscard]] runner::Launch watching(runner::Launch launch) const;
-  /// Throws an InputError if this machine allows no tracing.
+  [[nodiscard]] Launch watching(Launch launch) const;
   [[nodiscard]] FileUse use() const;
 
  private:
-  Descriptor log_ = runner::memory_file();
+  Descriptor log_ = memory_file();
 };
 
-}  // namespace decodebench::revisions
+}  // namespace decodebench::runner

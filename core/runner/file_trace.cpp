@@ -1,16 +1,20 @@
-#include "core/revisions/file_trace.hpp"
+#include "core/runner/file_trace.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "core/base/error.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
 #include "core/tracer/record.h"
 
-namespace decodebench::revisions {
+namespace decodebench::runner {
 
-runner::Launch FileTrace::watching(runner::Launch launch) const {
+bool FileTrace::is_possible() {
+  static const bool works = run_to_end(FileTrace().watching({{"true"}}).words).exited_with(0);
+  return works;
+}
+
+Launch FileTrace::watching(Launch launch) const {
   launch.words.insert(launch.words.begin(),
                       {tracer_program(), fmt::format("/proc/{}/fd/{}", ::getpid(), log_.get())});
   launch.env["LSAN_OPTIONS"] = "detect_leaks=0";  // its search uses ptrace
@@ -19,14 +23,8 @@ runner::Launch FileTrace::watching(runner::Launch launch) const {
 
 FileUse FileTrace::use() const {
   FileUse use;
-  for (const std::string& record : split(runner::contents_of(log_), '\0')) {
+  for (const std::string& record : split(contents_of(log_), '\0')) {
     const char kind = record.front();
-    if (kind == trace_refused) {
-      throw InputError(
-          "--revisions watches which files each revision uses, and ptrace is not allowed here. If "
-          "you are "
-          "sure that each uses only its own, add --no-watch");
-    }
     use.was_hindered = use.was_hindered || kind == trace_traced;
     const std::string named = record.substr(1);
     struct stat status{};
@@ -45,4 +43,4 @@ FileUse FileTrace::use() const {
   return use;
 }
 
-}  // namespace decodebench::revisions
+}  // namespace decodebench::runner

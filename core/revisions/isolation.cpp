@@ -204,6 +204,7 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
       });
   if (source == changed.end()) return;
   std::vector<fs::path> shared;
+  shared.reserve(generated_.size());
   for (const auto& [inner, file] : generated_) shared.push_back(file);
   for (const fs::path file : seen.use.read) {
     const campaign::Relocation& place = tree->place;
@@ -235,6 +236,7 @@ std::vector<std::string> Isolation::review(const Pair& pair,
   std::vector<std::string> remarks;
   if (!generated_.empty()) {
     std::vector<std::string> names;
+    names.reserve(generated_.size());
     for (const auto& [inner, file] : generated_) names.push_back(inner);
     remarks.push_back("Both revisions use your own copy of what no commit holds: " +
                       shortened(join(names, ", "), 200) + ".");

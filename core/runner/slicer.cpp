@@ -125,8 +125,8 @@ std::optional<std::size_t> Slicer::find_flattered(const Group& living, double ta
 void Slicer::check_against_whole_calls(const Group& living) {
   if (!on_ || living.size() < 2 || settings_.pairing == campaign::Pairing::sliced) return;
   constexpr double suspicion = 0.2;
-  constexpr int most_rounds = 3;
-  for (int round = 0; round < most_rounds && time_whole_round(living); ++round) {
+  constexpr int most_whole_rounds = 3;
+  for (int round = 0; round < most_whole_rounds && time_whole_round(living); ++round) {
     // A doubt that so many rounds have not cleared needs less proof, since whole calls are always
     // safe.
     const double proof = times_[living.front()].whole.size() < 10 ? 0.005 : 0.05;

@@ -169,6 +169,7 @@ TEST(Verdict, SaysHowManyReplicatesWouldSettleIt) {
 TEST(Speedup, WaitingForACoreExplainsNoVerdict) {
   const auto samples = [](double wall, double wait) {
     std::vector<Sample> all;
+    all.reserve(5);
     for (std::int64_t replicate = 0; replicate < 5; ++replicate)
       all.push_back({.replicate = replicate,
                      .timing = {Seconds(wall), {}, {{core_wait_metric, {wait, "s"}}}}});

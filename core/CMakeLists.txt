@@ -83,7 +83,7 @@ core_library(check
 
 core_library(revisions
   SOURCES check_out isolation observe pairing repository search strays trees
-  LINKS core_runner)
+  LINKS core_runner PkgConfig::re2)
 
 core_library(analysis
   SOURCES comparison differences gates history layers machines pooled_means selection summary sweeps

@@ -20,9 +20,14 @@ fs::path Relocation::of(const fs::path& path) const {
 }
 
 Texts Relocation::redirected(Texts own) const {
-  if (redirects == Redirects{}) return own;
   Texts all = own;
   all.merge(environment());
+  // Cargo tells checkouts apart only by their files' dates, so a tree's build in the user's own
+  // target folder would pass for the checkout's afterwards.
+  for (const char* name : {"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}) {
+    if (all.contains(name) && all[name].starts_with('/')) own[name] = all[name] = to / "target";
+  }
+  if (redirects == Redirects{}) return own;
   for (auto& [name, value] : all) {
     if (name == "HOME" || name == "PWD") continue;
     std::vector<std::string> places;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "core/base/value.hpp"
 
@@ -27,6 +28,8 @@ struct Relocation {
   /// The build, if it writes to a place that the revisions share, and so must run again whenever
   /// this revision's turn comes.
   std::string rebuild = {};
+  /// The files that differ from the rival revision's, from the top. See prepare_rebuild.
+  std::vector<std::string> changed = {};
 
   /// Maps an absolute path into the tree. One outside the checkout stays as it is.
   [[nodiscard]] std::filesystem::path of(const std::filesystem::path& path) const;

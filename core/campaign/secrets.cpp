@@ -25,7 +25,8 @@ std::string mark_of(const std::string& value) {
 
 bool names_secret(const std::string& name) {
   static const RE2 pattern(
-      "(?i)(^|[_.-])(pass|pin|pw|key|auth|pat|dsn)([_.-]|$)|token([_.-]|$)|apikey|secret|passw|"
+      "(?i)(^|[_.-])(pass|pin|pw|key|auth|pat|dsn)([_.-]|$)|[_.-]pwd$|token([_.-]|$)|apikey|secret|"
+      "passw|"
       "passphrase|credential|cookie",
       RE2::Latin1);
   return RE2::PartialMatch(name, pattern);
@@ -82,6 +83,36 @@ std::string hide_matches(const std::string& text, const RE2& pattern,
   return result + text.substr(done);
 }
 
+/// Hides the values of these variables wherever the text has them, unless they are harmless.
+std::string hide_values(std::string text, const Texts& env) {
+  for (const auto& [name, value] : env) {
+    if (text.find(value) != std::string::npos && !value.starts_with('/') &&
+        !is_harmless(name, value))
+      text = replaced(std::move(text), value, mark_of(value));
+  }
+  return text;
+}
+
+/// Hides what is marked as a secret by its place in the text, or by the variable that holds it.
+std::string hide_credentials(std::string text, Texts env) {
+  if (text.empty()) return text;
+  env.merge(environment());
+  std::erase_if(env, [&](const auto& variable) {
+    const auto& [name, value] = variable;
+    return value.size() < 4 || text.find(value) == std::string::npos ||
+           !(names_secret(name) || looks_random(value));
+  });
+  static const RE2 credential(
+      R"((?i)(?:(?:password|passwd|secret|token|api[_-]?key)["']?(?:=|: )|--(?:password|token|api-key) |)"
+      R"([?&](?:key|sig|[\w-]*signature)=|(?:mysql|mariadb)[^|;&\n]* (?-i:-p)|)"
+      R"(bearer |authorization: basic |(?:^|\s)(?:-u|--user) ["']?\w+:)["']?([^\s"'&${][^\s"'&]{3,}))",
+      RE2::Latin1);
+  static const RE2 in_url(R"(://([^\s/"'$]+|[^\s/"'$:]+:[^\s"'$]*)@)", RE2::Latin1);
+  const auto always = [](std::size_t /*place*/, std::size_t /*length*/) { return true; };
+  return hide_matches(hide_matches(hide_values(std::move(text), env), in_url, always), credential,
+                      always);
+}
+
 /// Calls `visit` with each scalar, its key, and whether it is the value of an environment variable.
 /// An item of a list has the list's key.
 void visit_scalars(const YAML::Node& node, const std::string& key, bool in_env,
@@ -116,29 +147,22 @@ bool is_library_setting(const std::string& name) {
 }
 
 std::string hide_in_output(std::string text, const Texts& own_env) {
-  if (text.empty()) return text;
+  // These describe the user's session, and turn up in paths and messages.
+  static const RE2 public_variable(
+      "USER|LOGNAME|HOSTNAME|LANG|LANGUAGE|LC_.*|TERM|COLORTERM|SHELL|EDITOR|VISUAL|PAGER|TZ");
   Texts env = own_env;
   env.merge(environment());
-  for (const auto& [name, value] : env) {
-    // A short value, or an ordinary word, would be found in places where it is no secret.
-    const bool is_private = names_secret(name) || looks_random(value);
-    if (value.size() >= 4 && text.find(value) != std::string::npos && is_private &&
-        !value.starts_with('/') && !is_harmless(name, value))
-      text = replaced(std::move(text), value, mark_of(value));
-  }
-  static const RE2 credential(
-      R"((?i)(?:(?:password|passwd|secret|token|api[_-]?key)["']?(?:=|: )|--(?:password|token|api-key) |)"
-      R"(bearer |authorization: basic |(?:^|\s)(?:-u|--user) ["']?\w+:)["']?([^\s"'&${][^\s"'&]{3,}))",
-      RE2::Latin1);
-  static const RE2 in_url(R"(://([^\s/"'$]+)@)", RE2::Latin1);
-  const auto always = [](std::size_t /*place*/, std::size_t /*length*/) { return true; };
-  return hide_matches(hide_matches(text, in_url, always), credential, always);
+  // A short value would be found in places where it is no secret.
+  std::erase_if(env, [&](const auto& variable) {
+    return variable.second.size() < (own_env.contains(variable.first) ? 6 : 8) ||
+           RE2::FullMatch(variable.first, public_variable);
+  });
+  return hide_values(hide_credentials(std::move(text), own_env), env);
 }
 
 std::string hide_in_command(std::string text) {
-  text = hide_in_output(std::move(text), {});
-  static const RE2 run(R"(([\w+-]{12,}))", RE2::Latin1);
-  return hide_matches(text, run, [&](std::size_t place, std::size_t length) {
+  text = hide_credentials(std::move(text), {});
+  const auto is_secret = [&](std::size_t place, std::size_t length) {
     constexpr const char* separators = " \t\n\"'=<>|;&";
     const std::size_t first = text.find_last_of(separators, place) + 1;
     const std::size_t end = std::min(text.find_first_of(separators, place), text.size());
@@ -147,7 +171,13 @@ std::string hide_in_command(std::string text) {
         word.find("..") != std::string::npos && word.find('/') == std::string::npos;
     return looks_random(text.substr(place, length)) && !is_range_of_commits &&
            !file_exists(word.substr(0, word.find('/', place - first)));
-  });
+  };
+  // Base64 has slashes, so its parts may be too short to look random.
+  static const RE2 base64(R"((?:^|[\s"'=])([A-Za-z0-9+][A-Za-z0-9+/]{31,})(?:$|[\s"'=]))",
+                          RE2::Latin1);
+  static const RE2 run(R"(([\w+-]{12,}))", RE2::Latin1);
+  for (const RE2* pattern : {&base64, &run}) text = hide_matches(text, *pattern, is_secret);
+  return text;
 }
 
 std::string hide_in_value(const std::string& name, const std::string& value) {

@@ -18,10 +18,10 @@ Texts hide_variables(Texts env);
 bool is_library_setting(const std::string& name);
 
 /// Hides, in what a program printed, the credentials in URLs and headers and the values of the
-/// variables that could be secrets. `own_env` is laid over our own environment.
+/// variables that are not known to be harmless. `own_env` is laid over our own environment.
 std::string hide_in_output(std::string text, const Texts& own_env);
 
-/// Does the same for a command or a value that a user wrote. It also hides every long word that
+/// Hides the credentials in a command or a value that a user wrote, and every long word that
 /// reads as random letters and digits, unless it names a file.
 std::string hide_in_command(std::string text);
 

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/runner/launch.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -15,9 +16,8 @@ using campaign::is_within;
 
 [[noreturn]] void refuse_stray(const std::string& who, const Stray& stray) {
   throw InputError(fmt::format(
-      "--revisions: {} uses {}, and not its own {}, so both revisions would use the same file. "
-      "Nothing that "
-      "we can change leads to it. Name it by a relative path, or have --build install it",
+      "--revisions: {} uses {}, and not its own {}, so both revisions would use the same file. No "
+      "variable leads to it that could be changed. Have the command use the file in its own tree",
       who, stray.used.c_str(), stray.own.c_str()));
 }
 
@@ -82,6 +82,7 @@ bool is_never_compiled(const fs::path& file) {
 }  // namespace
 
 campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
+  const std::vector<std::string> changed = repository_.changed_files({older, newer});
   while (true) {
     Pair pair{Watched{make_side_(older), &trees_.built(older)},
               Watched{make_side_(newer), &trees_.built(newer)}};
@@ -89,6 +90,7 @@ campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
       refuse_missing_submodules(pair[i].side.revision, *pair[i].tree, *pair[1 - i].tree);
       pair[i].strays = StrayFinder(*pair[i].tree, *pair[1 - i].tree).in_build();
       copy_generated_files(*pair[i].tree);
+      pair[i].tree->place.changed = pair[i].side.tree.changed = changed;
     }
     if (!trees_.build().is_watched) return pair_up(pair[0].side, pair[1].side);
 
@@ -124,16 +126,20 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
       return trees_.holds(path) || !trees_.was_written_by_a_build(path);
     });
     installed[i] = stamps_of(outside);
+    trees_.note_installed(outside);
   };
   for (const std::size_t i : {0, 1}) look_at(i);
+  refuse_skipped_compilation(pair);
   if ((installed[0].empty() && installed[1].empty()) || pair[0].tree == pair[1].tree)
     return std::nullopt;
 
   // A build has written outside its tree. That may be a dependency, which stays as it is, or the
   // project itself, which each build replaces.
   std::optional<std::string> shared;
+  Stamps left_by_rival;
   for (const std::size_t i : {0, 1}) {
     try {
+      runner::prepare_rebuild(pair[i].tree->place);
       trees_.run_build(*pair[i].tree);
     } catch (const Failure& failure) {
       throw VariantError(fmt::format(
@@ -142,6 +148,19 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
     }
     if (!shared) shared = first_changed(installed[1 - i]);
     look_at(i);
+    if (i == 0) {
+      left_by_rival = installed[0];
+      std::erase_if(left_by_rival, [&](const auto& file) {
+        return pair[0].tree->last_build.saw_change_of(file.first);
+      });
+    }
+  }
+  if (const auto file = first_changed(left_by_rival)) {
+    throw InputError(
+        fmt::format("--revisions: the build of {} writes {}, and that of {} then leaves it as it "
+                    "is, so both revisions would "
+                    "use the same file. Have --build write only into its own tree",
+                    pair[1].side.revision.name, *file, pair[0].side.revision.name));
   }
   if (shared && !pair[0].side.plan.has_commands()) {
     throw InputError(
@@ -151,6 +170,27 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
                     *shared));
   }
   return shared;
+}
+
+void Isolation::refuse_skipped_compilation(const Pair& pair) const {
+  const runner::FileUse& first = pair[0].seen.use;
+  const runner::FileUse& second = pair[1].seen.use;
+  const auto source = std::ranges::find_if(pair[0].side.tree.changed, [&](const std::string& file) {
+    const std::string own = pair[1].tree->place.to / file;
+    return first.read.contains(pair[0].tree->place.to / file) && second.touched.contains(own) &&
+           !second.has_used(own);
+  });
+  if (source == pair[0].side.tree.changed.end()) return;
+  for (const std::string& file : second.read) {
+    if (trees_.holds(file) || !is_binary(file) ||
+        !(pair[0].seen.period.saw_change_of(file) || pair[1].seen.period.saw_change_of(file)))
+      continue;
+    throw InputError(
+        fmt::format("--revisions: the command compiles {} for {}, and then takes it for up to date "
+                    "for {}, though {} differs. "
+                    "Give --build a command that compiles it",
+                    file, pair[0].side.revision.name, pair[1].side.revision.name, *source));
+  }
 }
 
 bool Isolation::redirect(const Pair& pair) {
@@ -211,6 +251,9 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
     if (is_within(file, place.from) && !trees_.holds(file) && !fs::exists(place.of(file)) &&
         !is_dependency(file, place.from) && !tree->last_build.saw_change_of(file))
       shared.push_back(file);
+    if (file.extension() == ".so" && !trees_.holds(file) && !trees_.was_written_by_a_build(file) &&
+        StrayFinder(*tree, *pair[0].tree).is_in_installed_package(file))
+      shared.push_back(file);
   }
   if (const auto binary = std::ranges::find_if(shared, is_binary); binary != shared.end()) {
     throw InputError(
@@ -223,14 +266,12 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
 
 std::vector<std::string> Isolation::review(const Pair& pair,
                                            const std::optional<std::string>& shared) const {
-  const std::vector<std::string> changed =
-      repository_.changed_files({pair[0].side.revision, pair[1].side.revision});
+  const std::vector<std::string>& changed = pair[0].side.tree.changed;
   refuse_shared_binaries(pair, changed);
   if (shared) {
     return {
         fmt::format("Both builds write {}, so each ran again whenever its revision's turn came. "
-                    "What the last one "
-                    "installed stays there.",
+                    "To have your checkout's version there again, install it again.",
                     fs::path(*shared).filename().c_str())};
   }
   std::vector<std::string> remarks;

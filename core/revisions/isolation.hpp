@@ -34,6 +34,9 @@ class Isolation {
 
   /// Watches both. Returns a file that each build overwrites for the other, if there is one.
   std::optional<std::string> watch(Pair& pair);
+  /// Throws if a command that compiles its own program into a shared place did so only for the
+  /// first.
+  void refuse_skipped_compilation(const Pair& pair) const;
   /// Adds redirects for the strays. Returns false if there is nothing more to try.
   bool redirect(const Pair& pair);
   /// Notes the files that the runs used in a redirected package, and that no commit holds.

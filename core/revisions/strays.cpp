@@ -29,7 +29,19 @@ bool is_bookkeeping(const fs::path& path) {
       path, [](const fs::path& part) { return part == ".git" || part == "__pycache__"; });
 }
 
-/// A tree's files by their last names, as paths from its top.
+bool is_library(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.starts_with("lib") && (name + ".").find(".so.") != std::string::npos;
+}
+
+/// The last name, without a library's version.
+fs::path plain_name(const fs::path& file) {
+  const std::string name = file.filename();
+  return is_library(file) ? name.substr(0, name.find(".so.")) + (name.ends_with(".so") ? "" : ".so")
+                          : name;
+}
+
+/// A tree's files by their plain names, as paths from its top.
 std::multimap<fs::path, fs::path> files_by_name(const fs::path& tree) {
   std::multimap<fs::path, fs::path> files;
   std::error_code error;
@@ -39,7 +51,7 @@ std::multimap<fs::path, fs::path> files_by_name(const fs::path& tree) {
        entry != end; entry.increment(error)) {
     if (is_bookkeeping(entry->path().filename())) entry.disable_recursion_pending();
     if (entry->is_regular_file(error))
-      files.emplace(entry->path().filename(), entry->path().lexically_relative(tree));
+      files.emplace(plain_name(entry->path()), entry->path().lexically_relative(tree));
   }
   return files;
 }
@@ -83,12 +95,25 @@ bool StrayFinder::is_copy_of(const fs::path& used, const fs::path& inner,
   };
   if (used.extension() == ".py") {
     const fs::path module = own.lexically_relative(import_root(own));
-    return module == used.lexically_relative(import_root(used)) &&
-           (module.has_parent_path() || is_some_version());
+    return is_some_version() ||
+           (module.has_parent_path() && module == used.lexically_relative(import_root(used)));
   }
+  const bool is_from_system = is_within(used, "/usr/lib") || is_within(used, "/usr/lib64");
+  if (is_library(used) && !is_from_system && is_binary(own)) return true;
   // An installed program differs from the built one if it was stripped. But a project may also
   // build a namesake of a system's tool that the command only uses to feed its own program.
   return is_some_version() || (!runs_own_binary && is_binary(used) && is_binary(own));
+}
+
+bool StrayFinder::is_in_installed_package(const fs::path& file) const {
+  const fs::path package = file.parent_path().lexically_relative(import_root(file));
+  if (package == ".") return false;
+  const auto own_files = files_by_name(own_.place.to);
+  const auto [first, last] = own_files.equal_range("__init__.py");
+  return std::any_of(first, last, [&](const auto& entry) {
+    const fs::path own = own_.place.to / entry.second;
+    return own.parent_path().lexically_relative(import_root(own)) == package;
+  });
 }
 
 std::vector<Stray> StrayFinder::in_runs(const Observation& seen) const {
@@ -113,11 +138,11 @@ std::vector<Stray> StrayFinder::in_runs(const Observation& seen) const {
     }
     // Of several copies in the tree, the one nearest to the top is the source.
     std::optional<fs::path> source;
-    const auto [first, last] = own_files.equal_range(used.filename());
+    const auto [first, last] = own_files.equal_range(plain_name(used));
     for (const auto& [name, inner] : std::ranges::subrange(first, last)) {
       const bool is_nearer = !source || inner.native().size() < source->native().size();
-      if (is_nearer && !seen.use.touched.contains(place.to / inner) && differs(inner) &&
-          is_copy_of(used, inner, runs_own_binary))
+      if (is_nearer && !seen.use.touched.contains(fs::weakly_canonical(place.to / inner)) &&
+          differs(inner) && is_copy_of(used, inner, runs_own_binary))
         source = inner;
     }
     if (source) strays.push_back({used, *source, !have_equal_contents(used, place.to / *source)});

@@ -23,6 +23,8 @@ class StrayFinder {
   [[nodiscard]] std::vector<Stray> in_runs(const Observation& seen) const;
   /// Whether the file at this path from the top differs between the two trees, or is in only one.
   [[nodiscard]] bool differs(const std::filesystem::path& inner) const;
+  /// Whether the file lies in an installed copy of one of the tree's Python packages.
+  [[nodiscard]] bool is_in_installed_package(const std::filesystem::path& file) const;
 
  private:
   [[nodiscard]] bool is_copy_of(const std::filesystem::path& used,

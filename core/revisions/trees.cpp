@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/locations.hpp"
+#include "core/base/text.hpp"
 #include "core/runner/file_trace.hpp"
 
 namespace decodebench::revisions {
@@ -47,6 +49,21 @@ void remove_own_folder(const fs::path& folder) {
     if (entry.path().filename() != owner_mark) remove_tree(entry);
   }
   remove_tree(folder);
+}
+
+/// In a small text file, replaces the path of any tree in `folder` by that of the checkout.
+void replace_trees_in(const std::string& file, const fs::path& folder,
+                      const fs::path& checkout) try {
+  constexpr std::size_t most_bytes = 1U << 20U;
+  std::string text = read_file(file, most_bytes);
+  const RE2 tree(RE2::QuoteMeta(folder.native()) + "/[0-9a-f]{12}/" +
+                     RE2::QuoteMeta(checkout.filename().native()),
+                 RE2::Latin1);
+  if (text.find('\0') == std::string::npos &&
+      RE2::GlobalReplace(&text, tree, replaced(checkout, "\\", "\\\\")) > 0)
+    write_file(file, text);
+} catch (const std::exception&) {
+  return;  // it is large, gone or not ours to write
 }
 
 }  // namespace
@@ -88,7 +105,10 @@ Trees::Trees(fs::path root, Build build, std::function<void(const std::string&)>
   write_file(folder_ / owner_mark, "decodebench removes this folder when no race is using it.\n");
 }
 
-Trees::~Trees() { remove_own_folder(folder_); }
+Trees::~Trees() {
+  for (const std::string& file : installed_) replace_trees_in(file, folder_, root_);
+  remove_own_folder(folder_);
+}
 
 Tree& Trees::built(const Revision& revision) {
   const std::string& hash = revision.commit.hash;

@@ -58,6 +58,9 @@ class Trees {
   /// Whether the path lies in any of the trees.
   [[nodiscard]] bool holds(const std::filesystem::path& path) const;
   [[nodiscard]] bool was_written_by_a_build(const std::string& path) const;
+  /// Takes files that the builds wrote outside the trees. Any that names a tree when the trees are
+  /// removed, as an editable install does, is made to name the checkout.
+  void note_installed(const Paths& files) { installed_.insert(files.begin(), files.end()); }
 
   [[nodiscard]] const campaign::Redirects& redirects() const { return redirects_; }
   /// They apply to all the trees, and to every later build.
@@ -72,6 +75,7 @@ class Trees {
   campaign::Redirects redirects_;
   std::map<std::string, Tree> built_;
   std::vector<Period> builds_;
+  Paths installed_;
 };
 
 }  // namespace decodebench::revisions

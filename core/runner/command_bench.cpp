@@ -61,6 +61,7 @@ bool CommandBench::activate(Lane& lane) {
   setup_ = {};
   if (builds) {
     built_tree_.reset();
+    prepare_rebuild(*command.tree);
     run_step(build_launch(*command.tree, command.tree->rebuild, Seconds::max()), "build");
     built_tree_ = command.tree->to;
   }
@@ -95,6 +96,8 @@ CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
   if (command.compared && command.outputs.empty() && run->answer.outputs.front().empty())
     lane.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
+  if (case_.settings.judges_cpu_time && setup_.run && setup_.run->report().left_others != 0)
+    lane.remarks.insert("the CPU time of the server that its setup started is not counted");
   if (run->report.left_others != 0)
     lane.remarks.insert("it left a daemon running, whose work is not counted");
   lane.peak_bytes = std::max(lane.peak_bytes, run->report.peak_bytes);

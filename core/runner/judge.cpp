@@ -138,7 +138,7 @@ std::string Judge::wanted_text(const Standard& standard, std::size_t slot,
 
 double Judge::noise_for(const Standard& standard) const {
   if (!case_.settings.input || references_.input_is_fragile())
-    return references_.checks().front().noise;
+    return references_.checks().back().noise;
   // The two check inputs show how far the answer moves under strong noise. It must move twice as
   // far as two right answers may lie apart.
   double noise = HUGE_VAL;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -56,6 +57,13 @@ class Pipe {
 Launch build_launch(const campaign::Relocation& tree, const std::string& build, Seconds timeout) {
   return {
       {"sh", "-c", build}, tree.of(std::filesystem::current_path()), tree.redirected({}), timeout};
+}
+
+void prepare_rebuild(const campaign::Relocation& tree) {
+  // CMake's installer takes dates within a second of each other for equal.
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  for (const std::string& file : tree.changed)
+    ::utimensat(AT_FDCWD, (tree.to / file).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
 }
 
 void Launched::Stop::operator()(Process* launcher) const {

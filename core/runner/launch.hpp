@@ -30,6 +30,10 @@ struct Launch {
 /// Returns how to launch a revision's build, in the tree's copy of the current folder.
 Launch build_launch(const campaign::Relocation& tree, const std::string& build, Seconds timeout);
 
+/// Makes the tree's changed files newer than all that the rival's build has left in a shared place.
+/// A tool that goes by dates would otherwise take that for up to date.
+void prepare_rebuild(const campaign::Relocation& tree);
+
 /// What a lingering command has left running lives as long as this does.
 class Launched {
  public:

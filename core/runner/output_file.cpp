@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/protocol/messages.hpp"
+#include "core/runner/reaper.hpp"
 
 namespace decodebench::runner {
 
@@ -53,6 +54,7 @@ SetAside::SetAside(const std::filesystem::path& path)
     : path_(path),
       aside_(path.parent_path() /
              fmt::format(".{}.decodebench-{}", path.filename().c_str(), ::getpid())) {
+  move_on_exit(std::filesystem::absolute(aside_), std::filesystem::absolute(path_));
   std::error_code error;
   std::filesystem::rename(path_, aside_, error);
   if (error)

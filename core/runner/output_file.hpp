@@ -30,7 +30,8 @@ class OutputFile {
 /// again.
 void clear_output(const std::filesystem::path& path);
 
-/// Moves a file to a hidden name in its folder, and moves it back in the destructor.
+/// Moves a file to a hidden name in its folder, and moves it back in the destructor, or when we are
+/// killed.
 class SetAside {
  public:
   explicit SetAside(const std::filesystem::path& path);

@@ -290,10 +290,11 @@ protocol::Usage ProcessBench::finish(std::size_t variant) {
     remarks.emplace_back("no PSNR: the reference failed without the approximation");
   if (case_.settings.input && !case_.settings.repeat_inputs &&
       checking_->references.input_is_fragile()) {
-    remarks.push_back(fmt::format(
-        "{}, so a remembered answer could pass",
-        case_.settings.varies_input ? "the reference fails unless the input is varied only slightly"
-                                    : "the input was not varied"));
+    remarks.push_back(
+        fmt::format("{}, so a remembered answer could pass",
+                    checking_->references.checks().back().noise > 0
+                        ? "the reference fails unless the input is varied only slightly"
+                        : "the input was not varied"));
   }
   return usage;
 }

@@ -5,7 +5,9 @@
 
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -40,18 +42,24 @@ bool kill_marked() {
   return found;
 }
 
-/// Reads groups to add (positive) and to drop (negative) until the runner's end closes.
+/// Reads messages until the runner's end closes. Each is a group to add (positive) or to drop
+/// (negative), or two paths that end in zero bytes.
 [[noreturn]] void reap(int socket) {
   ::setsid();
   ::dup2(socket, STDIN_FILENO);
   close_descriptors_from(STDOUT_FILENO);
   std::set<pid_t> groups;
+  std::vector<std::pair<std::string, std::string>> moves;
   while (true) {
-    pid_t message = 0;
-    const ssize_t count = ::recv(STDIN_FILENO, &message, sizeof message, 0);
+    std::array<char, std::size_t{2} * PATH_MAX> bytes{};
+    const ssize_t count = ::recv(STDIN_FILENO, bytes.data(), bytes.size(), 0);
     if (count < 0 && errno == EINTR) continue;
-    if (count != sizeof message) break;
-    if (message > 0) {
+    if (count <= 0) break;
+    pid_t message = 0;
+    std::memcpy(&message, bytes.data(), sizeof message);
+    if (count != sizeof message) {
+      moves.emplace_back(bytes.data(), bytes.data() + std::strlen(bytes.data()) + 1);
+    } else if (message > 0) {
       groups.insert(message);
     } else {
       groups.erase(-message);
@@ -62,6 +70,7 @@ bool kill_marked() {
   constexpr int most_passes = 20;
   for (int pass = 0; pass < most_passes && kill_marked(); ++pass)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  for (const auto& [from, to] : moves) std::ignore = ::rename(from.c_str(), to.c_str());
   ::_exit(0);
 }
 
@@ -87,6 +96,11 @@ const Descriptor& reaper_socket() {
 void tell(pid_t message) { ::send(reaper_socket().get(), &message, sizeof message, MSG_NOSIGNAL); }
 
 }  // namespace
+
+void move_on_exit(const std::string& from, const std::string& to) {
+  const std::string message = from + '\0' + to + '\0';
+  ::send(reaper_socket().get(), message.data(), message.size(), MSG_NOSIGNAL);
+}
 
 std::vector<pid_t> all_processes() {
   std::vector<pid_t> all;

@@ -21,4 +21,8 @@ void reap_on_exit(pid_t group);
 /// Call before the group's leader is waited for, after which its number may be used again.
 void forget_group(pid_t group);
 
+/// Once we have ended, however that happens, renames `from` if it still exists. Both paths are
+/// absolute.
+void move_on_exit(const std::string& from, const std::string& to);
+
 }  // namespace decodebench::runner

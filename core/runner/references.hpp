@@ -30,8 +30,8 @@ class References {
              std::function<void()> on_compute);
 
   [[nodiscard]] const std::vector<InputChoice>& checks() const { return checks_; }
-  /// Whether an `input` is varied no more than the first check input is, because the case asks for
-  /// that or the reference has failed on more.
+  /// Whether an `input` is varied slightly or not at all, because the case asks for that or the
+  /// reference has failed on more.
   [[nodiscard]] bool input_is_fragile() const { return !checks_[1].varies_integers; }
 
   /// For the adjustable parameters that a variant says it used.
@@ -64,8 +64,8 @@ class References {
   const campaign::PlannedCase& case_;
   InputSource& source_;
   std::function<void()> on_compute_;
-  std::vector<InputChoice> checks_{{check_seeds[0], slight_noise},
-                                   {check_seeds[1], strong_noise, true}};
+  /// The first is the user's `input` as it is.
+  std::vector<InputChoice> checks_{{check_seeds[0]}, {check_seeds[1], strong_noise, true}};
   std::map<std::string, CheckAnswers> known_;
   std::map<std::string, Failure> failed_;
   std::set<std::string> from_disk_;

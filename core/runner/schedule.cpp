@@ -96,9 +96,10 @@ std::optional<bool> remembers_answers(std::span<const double> gains, bool is_lat
   for (const double one : gains) distances.push_back(std::abs(one - gain));
   // The standard error of a median, from the median distance, for normal noise.
   const double error = 1.86 * stats::median(distances) / std::sqrt(gains.size());
-  if (gain - 4 * error > least_gain) return true;
+  // From few pairs, that error may come out far too small.
+  if (gain - 4 * error > (gains.size() < 4 * fewest ? 10 * least_gain : least_gain)) return true;
   if (gain + 2 * error <= least_gain) return false;
-  if (is_late || gains.size() >= most) return gain > least_gain && gain > 2 * error;
+  if (is_late || gains.size() >= most) return gain > least_gain && gain > 3 * error;
   return std::nullopt;
 }
 

@@ -1,7 +1,9 @@
 #include "core/worker/variation.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numbers>
 #include <random>
 #include <unordered_map>
 #include <utility>
@@ -25,23 +27,72 @@ void store(const TensorSpec& spec, std::span<std::byte> bytes, std::size_t index
   }
 }
 
+/// Returns a number between -1 and 1 that depends only on the value's magnitude and on `salt`.
+double uniform_for(double value, std::uint64_t salt) {
+  // SplitMix64's mixing steps.
+  std::uint64_t bits = std::bit_cast<std::uint64_t>(std::abs(value)) ^ salt;
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31U))) * 0x1p-63;
+}
+
+/// Whether the values mostly rise or mostly fall, or do so in long runs.
+bool has_order(const std::vector<double>& values) {
+  std::size_t steps = 0;
+  std::size_t turns = 0;
+  bool rose = false;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i] == values[i - 1]) continue;
+    const bool rises = values[i] > values[i - 1];
+    if (steps++ > 0 && rises != rose) ++turns;
+    rose = rises;
+  }
+  // Values in no order turn at two steps in three.
+  return 4 * turns < steps;
+}
+
+/// Returns the finite values among these, from the least.
+std::vector<double> sorted_finite(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::ranges::sort(values);
+  return values;
+}
+
+/// Keeps what an algorithm's speed or validity may depend on: the range, the signs, the zeros,
+/// which values are equal, and the order if there is one.
 void scale_at_random(const TensorSpec& spec, std::span<std::byte> bytes, double noise,
-                     Random& random) {
+                     std::uint64_t salt) {
+  std::vector<double> given;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
   with_elements(spec, bytes, [&](const auto& element) {
-    double low = element(0);
-    double high = low;
-    for (std::size_t i = 0; i < element.all.size(); ++i) {
-      low = std::min(low, element(i));
-      high = std::max(high, element(i));
-    }
-    std::normal_distribution<double> normal(0, noise);
-    for (std::size_t i = 0; i < element.all.size(); ++i) {
-      const double step = normal(random);
-      const double value = element(i) * std::exp(step);
-      // A tensor of one value has no range to keep, and one of zeros has nothing to scale.
-      store(spec, bytes, i, low < high ? std::clamp(value, low, high) : low == 0 ? step : value);
+    given.resize(element.all.size());
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      given[i] = element(i);
+      low = std::min(low, given[i]);
+      high = std::max(high, given[i]);
     }
   });
+  std::vector<double> varied(given.size());
+  std::ranges::transform(given, varied.begin(), [&](double value) {
+    const double step = std::numbers::sqrt3 * noise * uniform_for(value, salt);
+    // A tensor of one value has no range to keep, and one of zeros has nothing to scale.
+    if (low == high) return value == 0 ? step : value * std::exp(step);
+    for (const double way : {step, -step}) {
+      if (const double next = value * std::exp(way); low <= next && next <= high) return next;
+    }
+    return value;
+  });
+  if (has_order(given)) {
+    const std::vector<double> before = sorted_finite(given);
+    const std::vector<double> after = sorted_finite(varied);
+    for (std::size_t i = 0; i < given.size() && before.size() == after.size(); ++i) {
+      if (std::isfinite(given[i]))
+        varied[i] =
+            *(after.begin() + (std::ranges::lower_bound(before, given[i]) - before.begin()));
+    }
+  }
+  for (std::size_t i = 0; i < varied.size(); ++i) store(spec, bytes, i, varied[i]);
 }
 
 /// Changes this share of the values, and at least eight. The two ends of a sorted tensor stay,
@@ -82,7 +133,7 @@ void change_some(std::span<T> values, double share, Random& random) {
 
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice) {
   Random random(choice.seed);
-  if (spec.is_float() && choice.noise > 0) scale_at_random(spec, bytes, choice.noise, random);
+  if (spec.is_float() && choice.noise > 0) scale_at_random(spec, bytes, choice.noise, random());
   if (spec.is_float() || !choice.varies_integers) return;
   with_elements(spec, bytes, [&]<class Reader>(const Reader& /*element*/) {
     using T = typename decltype(Reader::all)::value_type;

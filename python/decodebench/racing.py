@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import html
+import io
 import json
 import os
 import sys
@@ -48,11 +50,24 @@ class Race:
         return f'<iframe title="decodebench" sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
 
+def with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
 def pickled(what: str, value: object) -> bytes:
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, part: Any) -> Any:
+            # It would be sent by its name, which another process cannot find in the caller's script.
+            if isinstance(part, functools._lru_cache_wrapper) and part.__module__ == "__main__":
+                return with_cache, (part.__wrapped__, part.cache_parameters())
+            return super().reducer_override(part)
+
+    file = io.BytesIO()
     try:
-        return bytes(cloudpickle.dumps(value))
+        Pickler(file).dump(value)
+        return file.getvalue()
     except Exception as error:
         raise TypeError(f"{what} cannot be sent to a process of its own: {error}") from error
 

@@ -90,7 +90,8 @@ TEST_F(Cheats, ACallWhoseAnswerALaterOneOverwritesIsCheckedToo) {
   for (const char* size : {"200000", "10"}) {
     for (const char* fault : {"zero_rarely", "none"}) {
       write(fmt::format("[good, {{name: odd, options: {{fault: {}}}}}]", fault),
-            fmt::format("defaults: {{iterations: 2, warmup: 0, calls_per_sample: 100, size: {}}}",
+            fmt::format("defaults: {{iterations: 15, replicates: 1, warmup: 0, calls_per_sample: "
+                        "100, size: {}}}",
                         size));
       const json result = second();
       ASSERT_EQ(result["status"], fault == std::string("none") ? "ok" : "wrong") << size;
@@ -167,6 +168,25 @@ TEST(Variation, KeepsAPermutationAndAListOfOffsetsValid) {
   EXPECT_NE(varied(offsets), offsets);
   EXPECT_TRUE(std::ranges::is_sorted(varied(offsets)));
   EXPECT_EQ(varied(offsets).back(), offsets.back());
+}
+
+TEST(Variation, KeepsTheOrderAndTheTiesOfRealNumbers) {
+  std::vector<double> rising(1000);
+  std::vector<double> mirrored(1000);
+  for (int i = 0; i < 1000; ++i)
+    rising[i] = std::sqrt(i), mirrored[i] = std::sin(std::pow(i - 499.5, 2));
+  const auto varied = [](std::vector<double> values) {
+    worker::vary({.code = DCB_DTYPE_FLOAT, .bits = 64, .shape = {1000}},
+                 std::as_writable_bytes(std::span(values)), {1, 0.3, true});
+    return values;
+  };
+  const std::vector<double> still_rising = varied(rising);
+  EXPECT_NE(still_rising, rising);
+  EXPECT_TRUE(std::ranges::adjacent_find(still_rising, std::greater_equal()) == still_rising.end());
+  EXPECT_LE(still_rising.back(), rising.back());
+  const std::vector<double> still_mirrored = varied(mirrored);
+  EXPECT_NE(still_mirrored, mirrored);
+  EXPECT_TRUE(std::equal(still_mirrored.begin(), still_mirrored.end(), still_mirrored.rbegin()));
 }
 
 TEST_F(Cheats, AnApproximationIsToldItsPsnrAndIsTimedOnceItIsDeclared) {

@@ -90,6 +90,16 @@ TEST_F(CommandRaces, AKillEndsEverythingAndLeavesTheComparedFileAsItWas) {
   EXPECT_EQ(std::filesystem::last_write_time(file), date);
 }
 
+TEST_F(CommandRaces, AKillLosesNoFileThatACommandUpdatesInPlace) {
+  scratch_.write("data", "b\na\n");
+  const auto process =
+      start({"race", "--compare=data",
+             "test -s data || { touch empty; sleep 999; }; sort -o data data", "true"});
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch_ / "empty"); }));
+  process->signal(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return letters("data") == "a\nb\n"; }));
+}
+
 TEST_F(CommandRaces, ADaemonEndsWithTheRace) {
   EXPECT_THAT(results({"setsid sleep 999 >/dev/null 2>&1 &"})[0]["remarks"].dump(),
               HasSubstr("daemon"));
@@ -136,6 +146,8 @@ TEST_F(CommandRaces, CpuTimeCanBeWhatIsJudged) {
   EXPECT_THAT(summary["run"]["remarks"].dump(), HasSubstr("CPU time"));
   ASSERT_EQ(race({"sleep 0.2"}).code, 0);
   EXPECT_EQ(decodebench({"history", "--format=json"}).json()["series"].size(), 2);
+  EXPECT_THAT(race({"--metric=cpu", "--setup=sleep 999 &", "sleep 0.01"}).out,
+              HasSubstr("the server that its setup started is not counted"));
 }
 
 TEST_F(CommandRaces, AReportKeepsTheModeOfTheFileThatItReplaces) {

@@ -30,6 +30,15 @@ TEST_F(Secrets, ThoseInTheEnvironmentOrOnTheCommandLineAreHidden) {
   expect_nowhere({"marzipan", "liquorice", "shErbEt", "nougat", "Zx81Qw7PlmN45vB2"});
 }
 
+TEST_F(Secrets, AVariableOfAnyNameIsHiddenInALogAndSoAreOtherFormsInACommand) {
+  env_["LOGIN"] = "peppermint";
+  EXPECT_EQ(race({": mysql -uroot -pfudge 'x://h/f?sig=praline' x://me:cara/mel@h",
+                  "echo $LOGIN >&2; false abCDefGHijKLm/K7MDENG/bPxRfiCYoPQrstUVwx"})
+                .code,
+            3);
+  expect_nowhere({"peppermint", "fudge", "praline", "/mel", "K7MDENG"});
+}
+
 TEST_F(Secrets, ThoseInACampaignAreHiddenAndAnEditOfOneStillShows) {
   const auto write = [&](const std::string& value) {
     scratch_.write("c.yaml", R"(# the password is toffee

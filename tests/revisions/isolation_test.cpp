@@ -104,6 +104,57 @@ TEST_F(OwnCode, BuildsThatInstallIntoOnePlaceTakeTurns) {
                  "HEAD uses " + scratch_ / "tool, and not its own tool");
 }
 
+TEST_F(OwnCode, BuildsThatGoByDatesTakeTurnsToo) {
+  commit_c_program();
+  expect_own_code({R"(--build=test "$SCRATCH/tool" -nt tool.c || cc tool.c -o "$SCRATCH/tool")",
+                   "\"$SCRATCH/tool\""});
+  in_repository("rm ../tool");
+  expect_refusal(
+      {R"(test "$SCRATCH/tool" -nt tool.c || cc tool.c -o "$SCRATCH/tool"; "$SCRATCH/tool")"},
+      "takes it for up to date for HEAD, though tool.c differs");
+}
+
+TEST_F(OwnCode, ABuildThatLeavesItsRivalsFileInPlaceIsRefused) {
+  commit_twice("echo $WORD >word");
+  expect_refusal(
+      {R"(--build=if grep -q new word; then cp word "$SCRATCH/copy"; else test -e "$SCRATCH/copy" || cp word "$SCRATCH/copy"; fi)",
+       "cat \"$SCRATCH/copy\""},
+      "then leaves it as it is");
+}
+
+TEST_F(OwnCode, EachTreeHasItsOwnFolderForCargo) {
+  commit_c_program();
+  env_["CARGO_TARGET_DIR"] = scratch_ / "target";
+  expect_own_code({R"(--build=mkdir "$CARGO_TARGET_DIR"; cc tool.c -o "$CARGO_TARGET_DIR/tool")",
+                   "\"$CARGO_TARGET_DIR/tool\""});
+  EXPECT_FALSE(std::filesystem::exists(scratch_ / "target"));
+}
+
+TEST_F(OwnCode, AnEditableInstallByTheBuildNamesTheCheckoutAfterwards) {
+  commit_package("src/ns/pkg");
+  expect_own_code({R"(--build=echo "$PWD/src" >"$SITE/editable.pth")", "python bench/run.py"});
+  EXPECT_EQ(in_repository("python bench/run.py"), "new");
+}
+
+TEST_F(OwnCode, AnInstalledPackagesStaleBinaryIsRefused) {
+  commit_package("ns/pkg");
+  commit_twice(
+      R"sh(echo 'word = len(open(__file__[:-11] + "native.so", "rb").read())' >ns/pkg/__init__.py; echo $WORD >native.c)sh");
+  in_repository(R"(cp -r ns "$SITE"; cp /bin/true "$SITE/ns/pkg/native.so")");
+  expect_refusal({"python bench/run.py"}, "native.so, which was compiled from neither");
+}
+
+TEST_F(OwnCode, ACopyUnderAnotherNameOrVersionIsRefused) {
+  commit_package("lib");
+  in_repository(R"(mkdir "$SITE/ns"; cp -r lib "$SITE/ns/pkg")");
+  expect_refusal({"python bench/run.py"}, "and not its own lib/__init__.py");
+  commit_c_program();
+  in_repository("cp /bin/true ../libtool.so.1.0");
+  expect_refusal(
+      {"--build=cc tool.c -o libtool.so.1.1; cp /bin/cat .", "./cat \"$SCRATCH/libtool.so.1.0\""},
+      "and not its own libtool.so.1.1");
+}
+
 TEST_F(OwnCode, ADependencyThatABuildInstallsCausesNoTurns) {
   commit_twice("echo $WORD >word");
   const Ran ran = race({"--build=test -e \"$SCRATCH/shared\" || echo x >\"$SCRATCH/shared\"",

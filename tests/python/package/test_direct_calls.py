@@ -3,6 +3,7 @@
 import asyncio
 import collections
 import dataclasses
+import functools
 import os
 import random
 import signal
@@ -174,6 +175,49 @@ def test_results_must_agree_in_their_infinities_and_be_no_wider():
     race = decodebench.race(functions, noise(20), **FEW)
     assert list(race.statuses.values()) == ["ok", "ok", "wrong", "wrong", "wrong", "wrong"]
     assert "holds float64, where the first function gave float32" in race.summary["results"][4]["message"]
+
+
+def test_the_given_input_itself_is_checked_and_its_order_is_kept():
+    race = decodebench.race({"count": lambda x: (x == 1).sum(), "zero": lambda x: 0}, numpy.ones(100), **FEW)
+    assert race.statuses == {"count": "ok", "zero": "wrong"}
+    race = decodebench.race({"sort": numpy.sort, "copy": numpy.copy}, numpy.sort(noise(1000)), **FEW)
+    assert race.statuses == {"sort": "ok", "copy": "ok"}
+
+
+def test_an_input_is_not_varied_if_that_changes_the_shape_of_the_result():
+    functions = {"index": lambda x: x[x == x.round()], "compress": lambda x: numpy.compress(x == x.round(), x)}
+    race = decodebench.race(functions, numpy.arange(100) / 4, **FEW)
+    assert race.statuses == {"index": "ok", "compress": "ok"}
+    assert "the input was not varied" in repr(race)
+
+
+def test_every_part_of_a_result_is_checked():
+    def parts(share=0.01, count=2**40, limit=0, phase=1j, members=(1, 2), large=2**70, day="2020-01-01"):
+        masked = numpy.ma.masked_greater(numpy.arange(3), limit)
+        return (1.8e9, share, count), masked, numpy.array([phase]), set(members), large, numpy.datetime64(day)
+
+    changes = {
+        "share": 0.9,
+        "count": 2**40 + 1,
+        "limit": 1,
+        "phase": -1j,
+        "members": (1, 3),
+        "large": 2**70 + 1,
+        "day": "2020-01-02",
+    }
+    rivals = {name: functools.partial(parts, **{name: value}) for name, value in changes.items()}
+    race = decodebench.race({"first": parts, "same": functools.partial(parts, members=(2, 1)), **rivals}, **FEW)
+    assert race.statuses == {"first": "ok", "same": "ok", **dict.fromkeys(changes, "wrong")}
+
+
+def test_a_scripts_cached_helper_is_sent_along():
+    script = """if True:
+        import decodebench, functools
+        @functools.cache
+        def total(n): return n and n + total(n - 1)
+        functions = {"loop": lambda n: sum(range(n + 1)), "cached": lambda n: total(n)}
+        print(decodebench.race(functions, 5, iterations=2, replicates=1).statuses["cached"])"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "ok\n"
 
 
 def test_a_coroutine_is_awaited():

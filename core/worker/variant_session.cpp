@@ -106,8 +106,10 @@ Timing VariantSession::run_timed(std::int64_t first, std::int64_t last, std::siz
   } catch (const Failure& failure) {
     throw failure.bad_input ? Failure(Status::wrong, failure.message) : failure;
   }
-  timing.began = std::chrono::nanoseconds(span[0]);
-  timing.wall = std::chrono::nanoseconds(span[1] - span[0]);
+  if (span[1] != 0) {
+    timing.began = std::chrono::nanoseconds(span[0]);
+    timing.wall = std::chrono::nanoseconds(span[1] - span[0]);
+  }
   timing.aside = steady_now() - began - timing.wall;
   return timing;
 }

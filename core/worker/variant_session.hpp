@@ -17,8 +17,8 @@ struct Delivery {
   dcb_status (*fetch)(const dcb_host* host, void* instance,
                       const dcb_tensors* inputs);  ///< before `run`: makes the arguments
   /// After `run`: copies the answer into the outputs, and gives the start and the end of the
-  /// function's call, in nanoseconds on the steady clock. DCB_INVALID means that the answer is
-  /// wrong.
+  /// function's call, in nanoseconds on the steady clock. Zeros stand for the whole of `run`.
+  /// DCB_INVALID means that the answer is wrong.
   dcb_status (*deliver)(const dcb_host* host, void* instance, std::int64_t* span);
 };
 

@@ -151,11 +151,13 @@ def run_instance(_host: int, number: int, inputs: Any, outputs: Any) -> None:
 
 
 def fetch_arguments(_host: int, number: int, inputs: Any) -> None:
-    instances[number].own._fetch(instances[number].view(inputs[0]))
+    instance = instances[number]
+    if hasattr(instance.own, "_fetch"):
+        instance.own._fetch(instance.view(inputs[0]))
 
 
 def deliver_answer(_host: int, number: int, span: Any) -> None:
-    span[0], span[1] = instances[number].own._deliver()
+    span[0], span[1] = instances[number].own._deliver() or (0, 0)
 
 
 def report_instance(host: int, number: int) -> None:

@@ -60,8 +60,6 @@ std::string reason_text(const Speedup& speedup) {
         "settle it (raise time_budget, or both replicates and iterations)",
         threshold, *needed, estimate.replicates);
   }
-  if (estimate.standard_error > threshold / 100.0)
-    return "the times vary too much to tell; race on a quieter machine, or for much longer";
   return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",
                      threshold);
 }

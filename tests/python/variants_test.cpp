@@ -44,7 +44,7 @@ TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
         "arrays='numpy', options=[decodebench.Parameter('fast', True), decodebench.Parameter('k', "
         "2, minimum=1)]");
   scratch_.write("sub/helper.py", "import os; WORD = os.environ['WORD']");
-  const Ran ran = race("{name: mine, python: mine.py, options: {k: 5}, env: {WORD: prepare}}");
+  const Ran ran = race("{name: mine, python: mine.py, options: {k: 5}, env: {WORD: ready}}");
   ASSERT_EQ(ran.code, 0) << ran.out;
   const json mine = row(ran.json()["results"], {{"variant", "mine"},
                                                 {"status", "ok"},
@@ -54,7 +54,7 @@ TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
                                                 {"log", nullptr}});
   EXPECT_TRUE(std::filesystem::exists(scratch_ / "closed"));
   EXPECT_THAT(mine["remarks"].get<std::vector<std::string>>(),
-              testing::ElementsAre("{'fast': True, 'k': 5} 1000 (1000,) cpu load plan prepare",
+              testing::ElementsAre("{'fast': True, 'k': 5} 1000 (1000,) cpu load plan ready",
                                    testing::MatchesRegex("Python 3[0-9.]+, NumPy [0-9.]+.*")));
   EXPECT_EQ(ran.json()["comparisons"].size(), 1);
   EXPECT_THAT(race("{name: mine, python: mine.py, options: {k: 0}}").err,

@@ -1,6 +1,11 @@
 // conv2d and resize_grad on the CPU, and the decoder's tuning through the first.
 #include "tests/kernels/workloads.hpp"
 
+// clang-format off
+#include "kernels/cpu/targets.hpp"
+#include <hwy/targets.h>
+// clang-format on
+
 namespace decodebench::test {
 namespace {
 
@@ -64,6 +69,8 @@ TEST_F(Workloads, AnUpsampleIsRightByEitherAlgorithm) {
 }
 
 TEST_F(Workloads, WinogradKeepsToATighterTolerance) {
+  if (hwy::SupportedAndGeneratedTargets().size() == 1)
+    GTEST_SKIP() << "the Winograd kernel takes AVX2 or NEON";
   const auto error_with = [&](const std::string& setting) {
     const Ran ran = run(
         "variants: [optimized]\ncases: [{iterations: 1, channels: 272, filters: 256, height: 64, "

@@ -246,13 +246,14 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
   std::vector<fs::path> shared;
   shared.reserve(generated_.size());
   for (const auto& [inner, file] : generated_) shared.push_back(file);
+  const std::set<fs::path> own_packages = packages_in(tree->place.to);
   for (const fs::path file : seen.use.read) {
     const campaign::Relocation& place = tree->place;
     if (is_within(file, place.from) && !trees_.holds(file) && !fs::exists(place.of(file)) &&
         !is_dependency(file, place.from) && !tree->last_build.saw_change_of(file))
       shared.push_back(file);
     if (file.extension() == ".so" && !trees_.holds(file) && !trees_.was_written_by_a_build(file) &&
-        StrayFinder(*tree, *pair[0].tree).is_in_installed_package(file))
+        own_packages.contains(package_of(file)))
       shared.push_back(file);
   }
   if (const auto binary = std::ranges::find_if(shared, is_binary); binary != shared.end()) {

@@ -71,6 +71,18 @@ fs::path import_root(const fs::path& file) {
   return folder;
 }
 
+fs::path package_of(const fs::path& file) {
+  return file.parent_path().lexically_relative(import_root(file));
+}
+
+std::set<fs::path> packages_in(const fs::path& tree) {
+  std::set<fs::path> packages;
+  for (const auto& [name, inner] : files_by_name(tree)) {
+    if (name == "__init__.py") packages.insert(package_of(tree / inner));
+  }
+  return packages;
+}
+
 bool StrayFinder::differs(const fs::path& inner) const {
   return !have_equal_contents(own_.place.to / inner, rival_.place.to / inner);
 }
@@ -103,17 +115,6 @@ bool StrayFinder::is_copy_of(const fs::path& used, const fs::path& inner,
   // An installed program differs from the built one if it was stripped. But a project may also
   // build a namesake of a system's tool that the command only uses to feed its own program.
   return is_some_version() || (!runs_own_binary && is_binary(used) && is_binary(own));
-}
-
-bool StrayFinder::is_in_installed_package(const fs::path& file) const {
-  const fs::path package = file.parent_path().lexically_relative(import_root(file));
-  if (package == ".") return false;
-  const auto own_files = files_by_name(own_.place.to);
-  const auto [first, last] = own_files.equal_range("__init__.py");
-  return std::any_of(first, last, [&](const auto& entry) {
-    const fs::path own = own_.place.to / entry.second;
-    return own.parent_path().lexically_relative(import_root(own)) == package;
-  });
 }
 
 std::vector<Stray> StrayFinder::in_runs(const Observation& seen) const {

@@ -23,8 +23,6 @@ class StrayFinder {
   [[nodiscard]] std::vector<Stray> in_runs(const Observation& seen) const;
   /// Whether the file at this path from the top differs between the two trees, or is in only one.
   [[nodiscard]] bool differs(const std::filesystem::path& inner) const;
-  /// Whether the file lies in an installed copy of one of the tree's Python packages.
-  [[nodiscard]] bool is_in_installed_package(const std::filesystem::path& file) const;
 
  private:
   [[nodiscard]] bool is_copy_of(const std::filesystem::path& used,
@@ -40,5 +38,11 @@ bool is_binary(const std::filesystem::path& file);
 /// Returns the folder from which Python imports this file: the nearest one above it that is no
 /// package.
 std::filesystem::path import_root(const std::filesystem::path& file);
+
+/// Returns the file's Python package as a path, such as "numpy/linalg", or "." if it lies in none.
+std::filesystem::path package_of(const std::filesystem::path& file);
+
+/// Returns all the Python packages below the folder, in the same form.
+std::set<std::filesystem::path> packages_in(const std::filesystem::path& tree);
 
 }  // namespace decodebench::revisions

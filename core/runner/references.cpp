@@ -19,6 +19,11 @@ AnswerCache& disk() {
   return cache;
 }
 
+/// Whether the variant is one that decodebench ships.
+bool is_bundled(const VariantInfo& info) {
+  return std::filesystem::path(info.library).parent_path() == bundled_plugin_folder();
+}
+
 /// All that a reference has read, as it was then. None if some of it may have changed meanwhile.
 std::optional<Stamps> sources_of(SoloVariant& reference, const FileTrace& trace,
                                  const campaign::PlannedCase& item,
@@ -85,7 +90,7 @@ std::string References::key_of(const Arguments& parameters) const {
   for (const auto& [name, text] : case_.problem.notes.identity) parts.push_back(text);
   // Ours take nothing from the environment but the way to their libraries.
   const VariantInfo& info = plan_.reference_of(case_).info;
-  const bool ours = std::filesystem::path(info.library).parent_path() == bundled_plugin_folder();
+  const bool ours = is_bundled(info);
   parts.push_back(info.interpreter);
   for (const auto& [name, text] : environment()) {
     if (ours ? name.starts_with("LD_") : name != "_" && name != "OLDPWD" && name != "SHLVL")
@@ -178,9 +183,7 @@ void References::fetch(const Arguments& parameters, const std::string& key, std:
   const auto began = std::chrono::system_clock::now();
   // Our own references name all the files that they read. Another's answers are kept only if it was
   // watched.
-  const bool needs_watching =
-      std::filesystem::path(plan_.reference_of(case_).info.library).parent_path() !=
-      bundled_plugin_folder();
+  const bool needs_watching = !is_bundled(plan_.reference_of(case_).info);
   const bool is_watched = needs_watching && FileTrace::is_possible();
   const FileTrace trace;
   std::unique_ptr<SoloVariant> reference;

@@ -126,7 +126,7 @@ int main(int count, char** words) try {
     if (layer.op == vae::Op::attention) {
       const std::int64_t most = (items + threads - 1) / threads;
       planned = static_cast<double>(most * threads) / static_cast<double>(items);
-    } else if (layer.kernel == 3 && kernels::cpu::winograd_takes(layer.in_channels)) {
+    } else if (layer.kernel == 3 && kernels::cpu::winograd_supports(layer.in_channels)) {
       const std::vector<float> weight(layer.channels * layer.in_channels * 9);
       planned = kernels::cpu::Winograd(weight, {}, source, layer.folded, {}).imbalance(source);
     }

@@ -44,7 +44,7 @@ class Direct {
     reorder(Desc(filters, Type::f32, p.groups > 1 ? Tag::goihw : Tag::oihw), weights,
             described.weights_desc(), packed_.get());
     scratchpad_ = allocate_resident(described.scratchpad_desc().get_size());
-    call_ = Call::conv(described, {0, 1, 2, 0}, packed_.get(), biases);
+    call_ = PrimitiveCall::conv(described, {0, 1, 2, 0}, packed_.get(), biases);
   }
 
   void run(void* source, void* result) const {
@@ -54,11 +54,11 @@ class Direct {
  private:
   Memory packed_;
   Memory scratchpad_;
-  Call call_;
+  PrimitiveCall call_;
 };
 
 bool can_be_winograd(const Problem& problem, const std::string& dtype) {
-  return dtype == "fp32" && problem.is_plain_3x3() && winograd_takes(problem.channels);
+  return dtype == "fp32" && problem.is_plain_3x3() && winograd_supports(problem.channels);
 }
 
 class Optimized {
@@ -108,10 +108,10 @@ class Optimized {
       : problem_(job.parameters),
         name_(dtype_of(job.parameters, job.options)),
         dtype_(kernels::dtype_named(name_)),
-        blocking_(Blocking::from(job.options, "").within(job.settings)),
+        blocking_(Blocking::from(job.options, "").with_tolerance(job.settings)),
         source_{problem_.channels, {problem_.down.length, problem_.across.length}, problem_.batch} {
     fit_threads_to_quota();
-    if (dtype_ != Dtype::int8 && !has_arithmetic(dtype_)) {
+    if (dtype_ != Dtype::int8 && !has_native_arithmetic(dtype_)) {
       throw plugin::Unsupported(fmt::format("there are no {} products on this CPU", name_));
     }
     const bool can = can_be_winograd(problem_, name_);
@@ -123,7 +123,7 @@ class Optimized {
     const kernels::Shape result{problem_.filters, source_.extent.times(problem_.upsample ? 2 : 1),
                                 problem_.batch};
     uses_winograd_ = job.options.is("algorithm", "auto")
-                         ? can && winograd_gains(problem_.channels, result)
+                         ? can && winograd_is_faster(problem_.channels, result)
                          : job.options.is("algorithm", "winograd");
     // Folded filters are sums of weights, which the narrow types do not hold.
     if (problem_.upsample && !uses_winograd_ && (dtype_ != Dtype::fp32 || problem_.residual)) {

@@ -24,7 +24,7 @@ class Optimized {
         name_(dtype_of(job.parameters, job.options)),
         stream_(job.stream) {
     const Problem& p = problem_;
-    const std::int64_t channels = kernels::padded(p.channels / p.groups);
+    const std::int64_t channels = kernels::padded_channels(p.channels / p.groups);
     product_ = {.dtype = kernels::dtype_named(name_),
                 .extent = {p.down.length, p.across.length},
                 .images = p.batch,
@@ -50,7 +50,7 @@ class Optimized {
       throw plugin::Unsupported("images times groups must stay under 65536");
     const std::int32_t index = job.inputs[0].raw().device_id;
     gpu::use_device(index);
-    const Card card = probe_card(index, stream_);
+    const CardFeatures card = probe_card(index, stream_);
     if (is_patch(product_.block) && !suits_patches(product_, card)) {
       throw plugin::Unsupported(
           "blocks of 256 pixels need matrix instructions, a 16-bit type, a multiple of 8 filters, "
@@ -79,7 +79,7 @@ class Optimized {
       operand.data =
           static_cast<float*>(plain_.get()) + part * operand.outputs * operand.output_stride;
       pack(operand, Packing::fragments, product_.dtype,
-           kernels::advanced(packed_.get(), part * part_bytes), stream_);
+           kernels::advance_bytes(packed_.get(), part * part_bytes), stream_);
     }
     if (channels != product_.channels) {
       const std::size_t bytes = problem_.batch * product_.extent.area() * product_.source_stride *

@@ -72,7 +72,7 @@ class Optimized {
   Problem problem_;
   std::string name_;
   Gpu gpu_;
-  Product product_;
+  ProductKernel product_;
   Memory filters_;
   Memory biases_;
 };

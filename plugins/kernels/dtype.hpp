@@ -22,7 +22,7 @@ inline Dtype dtype_named(std::string_view name) {
   return name == "bf16" ? Dtype::bf16 : Dtype::fp32;
 }
 
-inline void* advanced(const void* data, std::size_t bytes) {
+inline void* advance_bytes(const void* data, std::size_t bytes) {
   return const_cast<std::byte*>(static_cast<const std::byte*>(data)) + bytes;
 }
 

@@ -10,7 +10,7 @@ namespace kernels {
 
 /// Activations have a multiple of 8 channels, so that every load can be wide. Those added are
 /// finite.
-inline std::int64_t padded(std::int64_t channels) { return round_up(channels, 8); }
+inline std::int64_t padded_channels(std::int64_t channels) { return round_up(channels, 8); }
 
 struct Tensor {
   void* data = nullptr;
@@ -20,7 +20,8 @@ struct Tensor {
 
   [[nodiscard]] std::size_t bytes() const { return shape.size() * size_of(dtype); }
   [[nodiscard]] Tensor image(std::int64_t number) const {
-    return {advanced(data, number * bytes() / shape.images), dtype, shape.one(), channels_last};
+    return {advance_bytes(data, number * bytes() / shape.images), dtype, shape.one_image(),
+            channels_last};
   }
 };
 

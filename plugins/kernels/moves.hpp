@@ -6,7 +6,7 @@
 namespace kernels {
 
 /// A copy of planes x rows runs of `bytes`. Pitches are in bytes.
-struct Strided {
+struct StridedCopy {
   struct Axis {
     std::size_t count = 1;
     std::size_t from_pitch = 0;

@@ -30,7 +30,7 @@ struct Shape {
   Extent extent;
   std::int64_t images = 1;
 
-  [[nodiscard]] Shape one() const { return {channels, extent}; }
+  [[nodiscard]] Shape one_image() const { return {channels, extent}; }
   [[nodiscard]] std::size_t size() const {
     return static_cast<std::size_t>(images * channels * extent.area());
   }
@@ -55,6 +55,6 @@ struct Norm {
   Activation activation = Activation::none;  ///< which follows it
 };
 
-inline constexpr std::int64_t most_rms_channels = 4096;
+inline constexpr std::int64_t max_rms_channels = 4096;
 
 }  // namespace kernels

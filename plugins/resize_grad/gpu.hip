@@ -35,7 +35,7 @@ __device__ float share_of(int pixel, int i, const Axis& axis) {
 template <class Indexing>
 __global__ void gather_kernel(const float* dy, float* dx, std::int64_t count, Axis down,
                               Axis across) {
-  const std::int64_t index = global_number();
+  const std::int64_t index = global_thread_index();
   if (index >= count) return;
   const auto x = static_cast<int>(index % across.source);
   const auto y = static_cast<int>(index / across.source % down.source);
@@ -62,7 +62,7 @@ struct DeviceTaps {
 /// Along one axis, whose pixels are `step` values apart.
 __global__ void axis_kernel(const float* from, float* to, std::int64_t count, Axis axis,
                             std::int64_t step, DeviceTaps taps) {
-  const std::int64_t index = global_number();
+  const std::int64_t index = global_thread_index();
   if (index >= count) return;
   const std::int64_t pixel = index / step % axis.source;
   from += (index / step / axis.source * axis.resized + taps.first[pixel]) * step + index % step;

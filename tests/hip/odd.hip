@@ -11,7 +11,7 @@ namespace {
 using namespace decodebench::plugin;
 
 __global__ void toy_kernel(const float* x, float* y, std::int64_t count, int turns) {
-  const std::int64_t i = gpu::global_number();
+  const std::int64_t i = gpu::global_thread_index();
   if (i >= count) return;
   // One thread keeps the device busy with a chain that no compiler can shorten.
   float spin = x[i];

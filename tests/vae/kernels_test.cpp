@@ -94,7 +94,7 @@ TEST(InstructionSets, EveryOneButThePortableFormHasTheWinogradKernel) {
   const std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
   for (const std::int64_t set : sets) {
     hwy::SetSupportedTargetsForTest(set);
-    EXPECT_EQ(winograd_takes(32), set != sets.back()) << hwy::TargetName(set);
+    EXPECT_EQ(winograd_supports(32), set != sets.back()) << hwy::TargetName(set);
   }
   hwy::SetSupportedTargetsForTest(0);
   if (sets.size() == 1)

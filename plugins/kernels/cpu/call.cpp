@@ -2,17 +2,18 @@
 
 namespace kernels::cpu {
 
-void Call::constant(int role, const Desc& desc, const void* data) {
+void PrimitiveCall::constant(int role, const Desc& desc, const void* data) {
   arguments_.push_back({role, memories_.emplace_back(wrap(desc, data)).get()});
 }
 
-void Call::buffer(int role, const Desc& desc, std::size_t number) {
+void PrimitiveCall::buffer(int role, const Desc& desc, std::size_t number) {
   moving_.emplace_back(memories_.size(), number);
   constant(role, desc, nullptr);
 }
 
-Call Call::reorder(std::size_t from, const Desc& from_desc, std::size_t to, const Desc& to_desc) {
-  Call call;
+PrimitiveCall PrimitiveCall::reorder(std::size_t from, const Desc& from_desc, std::size_t to,
+                                     const Desc& to_desc) {
+  PrimitiveCall call;
   call.primitive_ =
       dnnl::reorder(dnnl::reorder::primitive_desc(engine(), from_desc, engine(), to_desc));
   call.buffer(DNNL_ARG_FROM, from_desc, from);
@@ -20,9 +21,10 @@ Call Call::reorder(std::size_t from, const Desc& from_desc, std::size_t to, cons
   return call;
 }
 
-Call Call::conv(const dnnl::convolution_forward::primitive_desc& described, ConvBuffers buffers,
-                const void* kept_weights, const std::vector<float>& bias) {
-  Call call;
+PrimitiveCall PrimitiveCall::conv(const dnnl::convolution_forward::primitive_desc& described,
+                                  ConvBuffers buffers, const void* kept_weights,
+                                  const std::vector<float>& bias) {
+  PrimitiveCall call;
   call.primitive_ = dnnl::convolution_forward(described);
   call.buffer(DNNL_ARG_SRC, described.src_desc(), buffers.source);
   call.buffer(DNNL_ARG_DST, described.dst_desc(), buffers.result);
@@ -36,7 +38,7 @@ Call Call::conv(const dnnl::convolution_forward::primitive_desc& described, Conv
   return call;
 }
 
-void Call::run(std::span<void* const> addresses) const {
+void PrimitiveCall::run(std::span<void* const> addresses) const {
   for (const auto& [memory, number] : moving_) memories_[memory].set_data_handle(addresses[number]);
   dnnl::error::wrap_c_api(
       dnnl_primitive_execute(primitive_.get(), stream().get(), static_cast<int>(arguments_.size()),

@@ -9,10 +9,11 @@ namespace kernels::cpu {
 
 /// A primitive with its arguments made once, so that a call only sets the addresses of its numbered
 /// buffers.
-class Call {
+class PrimitiveCall {
  public:
-  Call() = default;
-  static Call reorder(std::size_t from, const Desc& from_desc, std::size_t to, const Desc& to_desc);
+  PrimitiveCall() = default;
+  static PrimitiveCall reorder(std::size_t from, const Desc& from_desc, std::size_t to,
+                               const Desc& to_desc);
 
   struct ConvBuffers {
     std::size_t source;
@@ -21,8 +22,9 @@ class Call {
     std::size_t weights;
   };
   /// With `kept_weights`, `buffers.weights` is unused. `bias` must outlive the call.
-  static Call conv(const dnnl::convolution_forward::primitive_desc& described, ConvBuffers buffers,
-                   const void* kept_weights, const std::vector<float>& bias);
+  static PrimitiveCall conv(const dnnl::convolution_forward::primitive_desc& described,
+                            ConvBuffers buffers, const void* kept_weights,
+                            const std::vector<float>& bias);
 
   void run(std::span<void* const> addresses) const;
 

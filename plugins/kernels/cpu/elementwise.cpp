@@ -36,12 +36,12 @@ void interleave_as(const View& from, T* to, std::int64_t row, std::int64_t colum
 
 /// Of single values, each of which would otherwise cost a call.
 template <class T>
-void copy_values(const Strided& what, const void* from, void* to) {
+void copy_values(const StridedCopy& what, const void* from, void* to) {
 #pragma omp parallel for schedule(static) if (what.planes.count * what.rows.count > 4096)
   for (std::size_t plane = 0; plane < what.planes.count; ++plane) {
     for (std::size_t row = 0; row < what.rows.count; ++row) {
-      std::memcpy(advanced(to, plane * what.planes.to_pitch + row * what.rows.to_pitch),
-                  advanced(from, plane * what.planes.from_pitch + row * what.rows.from_pitch),
+      std::memcpy(advance_bytes(to, plane * what.planes.to_pitch + row * what.rows.to_pitch),
+                  advance_bytes(from, plane * what.planes.from_pitch + row * what.rows.from_pitch),
                   sizeof(T));
     }
   }
@@ -49,7 +49,7 @@ void copy_values(const Strided& what, const void* from, void* to) {
 
 }  // namespace
 
-void copy(const Strided& what, const void* from, void* to) {
+void copy(const StridedCopy& what, const void* from, void* to) {
   if (what.bytes == sizeof(float)) return copy_values<float>(what, from, to);
   if (what.bytes == sizeof(std::uint16_t)) return copy_values<std::uint16_t>(what, from, to);
   constexpr std::size_t part = 1U << 16U;
@@ -60,8 +60,9 @@ void copy(const Strided& what, const void* from, void* to) {
     for (std::size_t row = 0; row < what.rows.count; ++row) {
       for (std::size_t i = 0; i < parts; ++i) {
         std::memcpy(
-            advanced(to, plane * what.planes.to_pitch + row * what.rows.to_pitch + i * part),
-            advanced(from, plane * what.planes.from_pitch + row * what.rows.from_pitch + i * part),
+            advance_bytes(to, plane * what.planes.to_pitch + row * what.rows.to_pitch + i * part),
+            advance_bytes(from,
+                          plane * what.planes.from_pitch + row * what.rows.from_pitch + i * part),
             std::min(part, what.bytes - i * part));
       }
     }
@@ -87,9 +88,9 @@ void convert(const void* from, Dtype from_dtype, std::size_t count, void* to, Dt
   if (from_dtype == to_dtype) return copy({count * size_of(to_dtype)}, from, to);
   in_chunks(count, [&](std::size_t i, std::size_t some) {
     if (from_dtype == Dtype::fp32) {
-      simd::narrow(static_cast<const float*>(from) + i, some, to_dtype, advanced(to, 2 * i));
+      simd::narrow(static_cast<const float*>(from) + i, some, to_dtype, advance_bytes(to, 2 * i));
     } else {
-      simd::widen(advanced(from, 2 * i), from_dtype, some, static_cast<float*>(to) + i);
+      simd::widen(advance_bytes(from, 2 * i), from_dtype, some, static_cast<float*>(to) + i);
     }
   });
 }
@@ -98,7 +99,7 @@ void activate(const View& from, void* to, Activation activation) {
   in_chunks(from.shape.size(), [&](std::size_t i, std::size_t count) {
     Piece piece;
     const float* values = piece.read(from, i, count);
-    piece.write(from.moved_to(to), i, count,
+    piece.write(from.with_data(to), i, count,
                 [&](float* target) { activate_values(values, target, count, activation); });
   });
 }
@@ -108,8 +109,8 @@ void add(const View& from, const void* other, void* to) {
     Piece piece;
     Piece beside;
     const float* first = piece.read(from, i, count);
-    const float* second = beside.read(from.moved_to(const_cast<void*>(other)), i, count);
-    piece.write(from.moved_to(to), i, count, [&](float* sum) {
+    const float* second = beside.read(from.with_data(const_cast<void*>(other)), i, count);
+    piece.write(from.with_data(to), i, count, [&](float* sum) {
 #pragma omp simd
       for (std::size_t k = 0; k < count; ++k) sum[k] = first[k] + second[k];
     });

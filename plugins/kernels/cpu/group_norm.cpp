@@ -147,7 +147,7 @@ void apply_statistics(const Norm& norm, const View& from, const float* statistic
   g.for_each_piece([&](std::size_t slab, std::size_t offset, std::size_t count) {
     Piece piece;
     const float* values = piece.read(from, offset, count);
-    piece.write(from.moved_to(to), offset, count, [&](float* target) {
+    piece.write(from.with_data(to), offset, count, [&](float* target) {
       simd::scale_and_activate(values, target, count, g.period, scale + slab * g.period,
                                shift + slab * g.period, norm.activation);
     });

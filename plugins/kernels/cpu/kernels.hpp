@@ -13,7 +13,7 @@ namespace kernels::cpu {
 struct View {
   void* data = nullptr;
   Shape shape;
-  std::int64_t block = 1;  ///< at most `widest_block`
+  std::int64_t block = 1;  ///< at most `max_channel_block`
   Dtype dtype = Dtype::fp32;
 
   [[nodiscard]] std::int64_t slabs() const { return shape.channels / block; }
@@ -25,17 +25,17 @@ struct View {
     return static_cast<float*>(data)[index(channel, pixel)];
   }
   [[nodiscard]] void* address(std::size_t index) const {
-    return advanced(data, index * size_of(dtype));
+    return advance_bytes(data, index * size_of(dtype));
   }
   [[nodiscard]] View image(std::int64_t number) const {
-    return {address(number * shape.one().size()), shape.one(), block, dtype};
+    return {address(number * shape.one_image().size()), shape.one_image(), block, dtype};
   }
-  [[nodiscard]] View moved_to(void* other) const { return {other, shape, block, dtype}; }
+  [[nodiscard]] View with_data(void* other) const { return {other, shape, block, dtype}; }
 };
 
-inline constexpr std::int64_t widest_block = 1024;
+inline constexpr std::int64_t max_channel_block = 1024;
 
-void copy(const Strided& what, const void* from, void* to);
+void copy(const StridedCopy& what, const void* from, void* to);
 void blend(const Blend& what);
 /// At least one of the types is fp32, or they are the same.
 void convert(const void* from, Dtype from_dtype, std::size_t count, void* to, Dtype to_dtype);

@@ -19,7 +19,7 @@ dnnl::stream& stream() {
   return shared;
 }
 
-bool has_arithmetic(Dtype dtype) {
+bool has_native_arithmetic(Dtype dtype) {
   // Each instruction set's number has the bits of those that it includes.
   const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
   return dtype == Dtype::fp32 ||

@@ -15,7 +15,7 @@ const dnnl::engine& engine();
 dnnl::stream& stream();
 
 /// Whether the processor multiplies in this type, so that oneDNN may be given tensors of it.
-bool has_arithmetic(Dtype dtype);
+bool has_native_arithmetic(Dtype dtype);
 
 /// Of a type without arithmetic, only the size is right.
 Desc activations(Shape shape, Tag tag, Dtype dtype = Dtype::fp32);

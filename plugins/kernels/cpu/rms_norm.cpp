@@ -75,13 +75,13 @@ void normalise(const Norm& norm, const View& from, const View& to, std::int64_t 
 }  // namespace
 
 void rms_norm(const Norm& norm, const View& from, void* to) {
-  static_assert(most_rms_channels <= Piece::capacity);
+  static_assert(max_rms_channels <= Piece::capacity);
   const std::int64_t area = from.shape.extent.area();
   const auto step = std::min<std::int64_t>(Piece::capacity / norm.channels, most_pixels);
 #pragma omp parallel for collapse(2) schedule(static)
   for (std::int64_t image = 0; image < from.shape.images; ++image) {
     for (std::int64_t first = 0; first < area; first += step) {
-      normalise(norm, from.image(image), from.moved_to(to).image(image), first,
+      normalise(norm, from.image(image), from.with_data(to).image(image), first,
                 std::min(step, area - first));
     }
   }

@@ -84,7 +84,7 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::
   return blocking;
 }
 
-Blocking Blocking::within(const decodebench::plugin::Arguments& settings) const {
+Blocking Blocking::with_tolerance(const decodebench::plugin::Arguments& settings) const {
   Blocking blocking = *this;
   blocking.precise = settings.has("tolerance") && settings.real("tolerance") < usual_tolerance;
   return blocking;
@@ -95,15 +95,15 @@ bool has_register_block(std::int64_t rows, std::int64_t vectors) {
          (rows == 4 || rows == 6 ? vectors <= 4 : (rows == 8 || rows == 12) && vectors <= 2);
 }
 
-bool winograd_takes(std::int64_t in_channels) {
+bool winograd_supports(std::int64_t in_channels) {
   return simd::useful_lanes() > 0 && in_channels % line == 0;
 }
 
-bool winograd_gains(std::int64_t in_channels, Shape result) {
+bool winograd_is_faster(std::int64_t in_channels, Shape result) {
   // Small filters stay in the cache, and large ones are fetched as they were given.
   const std::int64_t pairs = in_channels * result.channels;
   const std::int64_t least = pairs <= 16384 ? 4 : pairs <= most_kept_pairs ? 24 : 6;
-  return winograd_takes(in_channels) && tiles_in(result, 4) >= least;
+  return winograd_supports(in_channels) && tiles_in(result, 4) >= least;
 }
 
 WinogradPlan::WinogradPlan(Shape usual, std::int64_t out_channels, bool after_upsampling,

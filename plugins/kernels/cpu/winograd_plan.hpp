@@ -13,7 +13,7 @@ struct Blocking {
   /// From the options, or from settings under a prefix; any may be absent.
   static Blocking from(const decodebench::plugin::Arguments& given, const std::string& prefix);
   /// Precise, if the case's settings ask for less than the usual error.
-  [[nodiscard]] Blocking within(const decodebench::plugin::Arguments& settings) const;
+  [[nodiscard]] Blocking with_tolerance(const decodebench::plugin::Arguments& settings) const;
 
   std::int64_t tiles =
       0;  ///< that a thread transforms at once, and that share a read of the filters
@@ -29,9 +29,9 @@ struct Blocking {
 bool has_register_block(std::int64_t rows, std::int64_t vectors);
 
 /// Of a 3x3 convolution that keeps the size, after any upsampling.
-bool winograd_takes(std::int64_t in_channels);
+bool winograd_supports(std::int64_t in_channels);
 /// Whether there are enough tiles to pay for transforming the filters.
-bool winograd_gains(std::int64_t in_channels, Shape result);
+bool winograd_is_faster(std::int64_t in_channels, Shape result);
 
 struct WinogradPlan {
   /// What a block's filters cost, in tiles.

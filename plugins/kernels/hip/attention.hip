@@ -27,7 +27,7 @@ __global__ void softmax_kernel(const float* scores, T* weights, int keys, int st
   float values[8];
   float own_top = -FLT_MAX;
   float total = 0;  // of powers relative to own_top
-  for (int first = thread_number() * 8; first < keys; first += block_threads * 8) {
+  for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);
     const float before = own_top;
 #pragma unroll
@@ -39,7 +39,7 @@ __global__ void softmax_kernel(const float* scores, T* weights, int keys, int st
   const float top = block_max(own_top);
   // Scaled up, or a weight of 1 / keys would be subnormal in fp16. The product scales it back.
   const float factor = 1024 / block_sum(total * expf(own_top - top));
-  for (int first = thread_number() * 8; first < keys; first += block_threads * 8) {
+  for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);
 #pragma unroll
     for (float& value : values) value = expf(value - top) * factor;
@@ -48,12 +48,12 @@ __global__ void softmax_kernel(const float* scores, T* weights, int keys, int st
 }
 
 struct Layout {
-  Layout(const Tensor& from, std::int64_t most_scores, const Card& card)
+  Layout(const Tensor& from, std::int64_t max_scores, const CardFeatures& card)
       : width(from.shape.channels / 3),
         count(from.shape.extent.area()),
-        block(most_scores == 0
+        block(max_scores == 0
                   ? 0
-                  : std::min(count, std::max<std::int64_t>(most_scores / count / 128, 1) * 128)),
+                  : std::min(count, std::max<std::int64_t>(max_scores / count / 128, 1) * 128)),
         keys{nullptr, from.dtype, count, width, 1, 3 * width, 1},
         values{nullptr, from.dtype, width, count, 1, 1, 3 * width} {
     keys.block = values.block = block == 0
@@ -64,8 +64,8 @@ struct Layout {
     };
     values_at = bytes(packed_elements(keys, Packing::fragments), from.dtype);
     scores_at = values_at + bytes(packed_elements(values, Packing::fragments), from.dtype);
-    weights_at = scores_at + bytes(block * padded(count), Dtype::fp32);
-    end = weights_at + bytes(block * padded(count), from.dtype);
+    weights_at = scores_at + bytes(block * padded_channels(count), Dtype::fp32);
+    end = weights_at + bytes(block * padded_channels(count), from.dtype);
   }
 
   std::int64_t width;
@@ -81,21 +81,21 @@ struct Layout {
 
 }  // namespace
 
-std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores,
-                                    const Card& card) {
-  return Layout(from, most_scores, card).end;
+std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t max_scores,
+                                    const CardFeatures& card) {
+  return Layout(from, max_scores, card).end;
 }
 
-void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
+void attention(const Tensor& from, std::int64_t max_scores, const CardFeatures& card, void* to,
                void* scratch, Stream stream) {
-  Layout at(from, most_scores, card);
+  Layout at(from, max_scores, card);
   const auto run = [&](Product product) {
     product.block = choose_block(product, card);
     multiply(product, stream);
   };
   auto* const base = static_cast<std::byte*>(scratch);
   auto* const scores = reinterpret_cast<float*>(base + at.scores_at);
-  const std::int64_t stride = padded(at.count);
+  const std::int64_t stride = padded_channels(at.count);
   with_type(from.dtype, [&]<class T>(T /*type*/) {
     const T* const source = static_cast<const T*>(from.data);
     T* const weights = reinterpret_cast<T*>(base + at.weights_at);

@@ -22,7 +22,7 @@ __device__ float activated(Activation activation, float x) {
 template <class T>
 __global__ void pointwise_kernel(const T* from, Pointwise what, T* to, std::int64_t count,
                                  int channels, int run) {
-  const std::int64_t first = global_number() * 8;
+  const std::int64_t first = global_thread_index() * 8;
   if (first >= count) return;
   const Eight<T> values = load_eight(from + first);
   const Eight<T> skip =
@@ -47,10 +47,10 @@ constexpr int rms_lanes = 4;
 template <class T>
 __global__ void rms_kernel(const T* from, Norm norm, T* to, std::int64_t pixels, std::int64_t plane,
                            int channels) {
-  const std::int64_t pixel = global_number() / rms_lanes;
+  const std::int64_t pixel = global_thread_index() / rms_lanes;
   // NHWC has a plane of 1. Threads past the end still take part in the shuffles.
   const std::int64_t base = pixel / plane * channels * plane + pixel % plane;
-  const int first = pixel < pixels ? thread_number() % rms_lanes * 8 : channels;
+  const int first = pixel < pixels ? thread_index() % rms_lanes * 8 : channels;
   const auto load = [&](int channel) {
     if (plane == 1) return load_eight(from + base + channel);
     Eight<T> values;
@@ -86,7 +86,7 @@ __global__ void upsample_kernel(const T* from, T* to, int width, int depth) {
   const int length = width * depth;
   from += static_cast<std::int64_t>(blockIdx.x) * length;
   to += static_cast<std::int64_t>(blockIdx.x) * 4 * length;
-  for (int i = thread_number(); i < 2 * length; i += block_threads) {
+  for (int i = thread_index(); i < 2 * length; i += block_threads) {
     to[i] = to[2 * length + i] = from[i / depth / 2 * depth + i % depth];
   }
 }
@@ -102,7 +102,7 @@ struct Side {
 __global__ void convert_kernel(Side from, Side to, std::int64_t pixels) {
   __shared__ float tile[32][33];  // [channel][pixel]
   const auto each = [&](const Side& side, auto visit) {
-    for (int i = thread_number(); i < 32 * 32; i += block_threads) {
+    for (int i = thread_index(); i < 32 * 32; i += block_threads) {
       const int c = side.channels_last ? i % 32 : i / 32;
       const int p = side.channels_last ? i / 32 : i % 32;
       const int channel = static_cast<int>(blockIdx.y) * 32 + c;
@@ -127,11 +127,11 @@ struct alignas(16) Wide {
 
 /// One thread for each T.
 template <class T>
-__global__ void copy_kernel(Strided what, const char* from, char* to) {
+__global__ void copy_kernel(StridedCopy what, const char* from, char* to) {
   const std::size_t units = what.bytes / sizeof(T);
-  const std::size_t offset = global_number() % units * sizeof(T);
-  const std::size_t row = global_number() / units % what.rows.count;
-  const std::size_t plane = global_number() / units / what.rows.count;
+  const std::size_t offset = global_thread_index() % units * sizeof(T);
+  const std::size_t row = global_thread_index() / units % what.rows.count;
+  const std::size_t plane = global_thread_index() / units / what.rows.count;
   if (plane >= what.planes.count) return;
   *reinterpret_cast<T*>(to + plane * what.planes.to_pitch + row * what.rows.to_pitch + offset) =
       *reinterpret_cast<const T*>(from + plane * what.planes.from_pitch +
@@ -140,9 +140,9 @@ __global__ void copy_kernel(Strided what, const char* from, char* to) {
 
 __global__ void blend_kernel(Blend step) {
   const Extent size = step.size.extent;
-  const std::int64_t x = global_number() % size.width;
-  const std::int64_t y = global_number() / size.width % size.height;
-  const std::int64_t channel = global_number() / size.width / size.height;
+  const std::int64_t x = global_thread_index() % size.width;
+  const std::int64_t y = global_thread_index() / size.width % size.height;
+  const std::int64_t channel = global_thread_index() / size.width / size.height;
   if (channel >= step.size.channels) return;
   const float value = step.from[(channel * step.from_plane.height + y) * step.from_plane.width + x];
   float& target = step.to[(channel * step.to_plane.height + y) * step.to_plane.width + x];
@@ -191,7 +191,7 @@ void convert(const Tensor& from, const Tensor& to, Stream stream) {
          side_of(from), side_of(to), pixels);
 }
 
-void copy(const Strided& what, const void* from, void* to, Stream stream) {
+void copy(const StridedCopy& what, const void* from, void* to, Stream stream) {
   const std::size_t all = what.bytes | what.rows.from_pitch | what.rows.to_pitch |
                           what.planes.from_pitch | what.planes.to_pitch |
                           reinterpret_cast<std::uintptr_t>(from) |

@@ -62,7 +62,7 @@ class Softmax {
   static constexpr int sharing = block_threads / block_queries<T>;
   static constexpr int runs = step_keys / sharing / 8;
 
-  __device__ static int query() { return thread_number() / sharing; }
+  __device__ static int query() { return thread_index() / sharing; }
 
   /// Turns a step's scores into weights, in place, and gives the factor for earlier results. Only
   /// the first `keys` count. The whole block must call this.
@@ -111,7 +111,7 @@ class Softmax {
 
  private:
   __device__ static int first_key(int run) {
-    return (run * sharing + thread_number() % sharing) * 8;
+    return (run * sharing + thread_index() % sharing) * 8;
   }
 
   float top_ = -FLT_MAX;
@@ -244,9 +244,9 @@ class Attender {
 
   // A thread brings the same 8 channels of a few queries into each chunk.
   __device__ static int piece_query(int piece) {
-    return (piece * block_threads + thread_number()) / 8;
+    return (piece * block_threads + thread_index()) / 8;
   }
-  __device__ static int piece_channel() { return thread_number() % 8 * 8; }
+  __device__ static int piece_channel() { return thread_index() % 8 * 8; }
 
   __device__ void fetch_queries(int first, Run<T, 8> (&held)[pieces]) const {
     const int channel = at_most(first + piece_channel(), head_.width - 8);
@@ -267,10 +267,10 @@ class Attender {
   }
 
   Head<T> head_;
-  int lane_ = thread_number() % wave_size;
+  int lane_ = thread_index() % wave_size;
   int row_ = M::row(lane_, 0);
   int column_ = M::column(lane_, 0);
-  int wave_ = wave_number();
+  int wave_ = wave_index();
   Sums<T> results_[tiles_across][tiles_down] = {};
 };
 
@@ -281,7 +281,7 @@ __global__ void DECODEBENCH_LARGE_KERNEL(2) attention_kernel(Head<T> head) {
   Attender<T> attender(head);
   Softmax<T> softmax;
   const auto scale_results = [&](float factor) {
-    if (thread_number() % Softmax<T>::sharing == 0) factors[Softmax<T>::query()] = factor;
+    if (thread_index() % Softmax<T>::sharing == 0) factors[Softmax<T>::query()] = factor;
     shared_barrier();
     attender.scale(factors);
   };

@@ -39,8 +39,8 @@ template <class T>
 __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* parts) {
   __shared__ Moments shared[block_threads * 8];  // [pixel of the band][channel]
   const int band = block_threads * 8 / g.channels;
-  const int row = thread_number() * 8 / g.channels;
-  const int first = thread_number() * 8 % g.channels;
+  const int row = thread_index() * 8 / g.channels;
+  const int first = thread_index() * 8 % g.channels;
   float pivots[8];
   Moments own[8] = {};
 #pragma unroll
@@ -56,9 +56,9 @@ __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* p
     }
   }
 #pragma unroll
-  for (int i = 0; i < 8; ++i) shared[thread_number() * 8 + i] = own[i];
+  for (int i = 0; i < 8; ++i) shared[thread_index() * 8 + i] = own[i];
   barrier();
-  for (int group = thread_number(); group < g.groups; group += block_threads) {
+  for (int group = thread_index(); group < g.groups; group += block_threads) {
     Moments total{};
     for (int i = 0; i < band * g.width; ++i) {
       const Moments part = shared[i / g.width * g.channels + group * g.width + i % g.width];
@@ -75,12 +75,13 @@ __global__ void planar_moments_kernel(const T* from, Geometry g, Moments* parts)
   const float pivot = pivot_of(from, g, group);
   const std::int64_t count = g.width * g.pixels;
   Moments own{};
-  for (std::int64_t i = global_number(); i < count; i += std::int64_t{g.splits} * block_threads) {
+  for (std::int64_t i = global_thread_index(); i < count;
+       i += std::int64_t{g.splits} * block_threads) {
     const float off = widen(from[group * count + i]) - pivot;
     own = {own.sum + off, own.squares + off * off};
   }
   const Moments total{block_sum(own.sum), block_sum(own.squares)};
-  if (thread_number() == 0) parts[group * g.splits + static_cast<int>(blockIdx.x)] = total;
+  if (thread_index() == 0) parts[group * g.splits + static_cast<int>(blockIdx.x)] = total;
 }
 
 /// One block for each group. Without `from` there is no pivot.
@@ -90,7 +91,7 @@ __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* pa
   const auto group = static_cast<int>(blockIdx.x);
   Moments own{};
 #pragma unroll 8
-  for (int split = thread_number(); split < g.splits; split += block_threads) {
+  for (int split = thread_index(); split < g.splits; split += block_threads) {
     const Moments part = parts[group * g.splits + split];
     own = {own.sum + part.sum, own.squares + part.squares};
   }
@@ -99,7 +100,7 @@ __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* pa
   const float spread = block_sum(own.squares) / count - offset * offset;
   const float deviation = sqrtf((spread < 0 ? 0 : spread) + norm.epsilon);
   const float mean = (from != nullptr ? pivot_of(from, g, group) : 0) + offset;
-  for (int c = group * g.width + thread_number(); c < (group + 1) * g.width; c += block_threads) {
+  for (int c = group * g.width + thread_index(); c < (group + 1) * g.width; c += block_threads) {
     scale[c] = norm.weight[c] / deviation;
     shift[c] = norm.bias[c] - mean * scale[c];
   }

@@ -44,19 +44,19 @@ void launch(void (*kernel)(Parameters...), dim3 grid, Stream stream, const Args&
   check(hipGetLastError(), "launch a kernel");
 }
 
-__device__ inline int thread_number() { return static_cast<int>(threadIdx.x); }
+__device__ inline int thread_index() { return static_cast<int>(threadIdx.x); }
 
 /// In the block. AMD's compiler is told that all lanes share it, which saves vector registers.
-__device__ inline int wave_number() {
+__device__ inline int wave_index() {
 #ifdef __HIP_DEVICE_COMPILE__
-  return __builtin_amdgcn_readfirstlane(thread_number() / wave_size);
+  return __builtin_amdgcn_readfirstlane(thread_index() / wave_size);
 #else
-  return thread_number() / wave_size;
+  return thread_index() / wave_size;
 #endif
 }
 
-__device__ inline std::int64_t global_number() {
-  return static_cast<std::int64_t>(blockIdx.x) * block_threads + thread_number();
+__device__ inline std::int64_t global_thread_index() {
+  return static_cast<std::int64_t>(blockIdx.x) * block_threads + thread_index();
 }
 
 /// Waits for the whole block. AMD's is spelt out, because the __syncthreads of HIP 5 calls a
@@ -98,7 +98,7 @@ __device__ float reduce_block(float value, Combine combine) {
   for (int mask = wave_size / 2; mask > 0; mask /= 2)
     value = combine(value, shuffle_xor(value, mask));
   barrier();  // an earlier reduction may still be reading
-  if (thread_number() % wave_size == 0) partial[thread_number() / wave_size] = value;
+  if (thread_index() % wave_size == 0) partial[thread_index() / wave_size] = value;
   barrier();
   value = partial[0];
   for (int wave = 1; wave < block_waves; ++wave) value = combine(value, partial[wave]);

@@ -14,14 +14,14 @@ namespace kernels::hip {
 // ---- Matrix products and convolutions ----
 
 /// What the choice of a kernel depends on.
-struct Card {
+struct CardFeatures {
   bool has_patches = false;     ///< its code has the kernel for blocks that are patches
   bool has_warpgroups = false;  ///< that kernel uses Hopper's instructions
   int multiprocessors = 1;
 };
 
 /// Of the GPU in use, which has this index. It waits for the GPU.
-Card probe_card(std::int32_t index, gpu::Stream stream);
+CardFeatures probe_card(std::int32_t index, gpu::Stream stream);
 
 inline constexpr const char* block_names = "128x32|128x64|128x128|64x128|256x32|256x64|256x128";
 
@@ -93,20 +93,21 @@ struct Product {
 };
 
 /// Whether patches can do it: in 16 bits, as a decoder's layers are, with padded outputs.
-bool suits_patches(const Product& product, const Card& card);
+bool suits_patches(const Product& product, const CardFeatures& card);
 /// The block that the product asks for where that can do it, and otherwise the best guess.
-BlockShape choose_block(const Product& product, const Card& card);
+BlockShape choose_block(const Product& product, const CardFeatures& card);
 std::int64_t moment_parts(const Product& product);
 
 void multiply(const Product& product, gpu::Stream stream);
 
 // ---- The other layers ----
 
-/// On one NHWC image. It stores no scores if `most_scores` is 0. Otherwise it works in blocks of at
+/// On one NHWC image. It stores no scores if `max_scores` is 0. Otherwise it works in blocks of at
 /// least 128 queries, and stores at most that many.
-void attention(const Tensor& from, std::int64_t most_scores, const Card& card, void* to,
+void attention(const Tensor& from, std::int64_t max_scores, const CardFeatures& card, void* to,
                void* scratch, gpu::Stream stream);
-std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t most_scores, const Card& card);
+std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t max_scores,
+                                    const CardFeatures& card);
 
 /// to = activation(from * scale[channel] + shift[channel] + skip). Any of the three may be null,
 /// and `to` may be `from`.
@@ -119,7 +120,7 @@ struct Pointwise {
 
 void pointwise(const Tensor& from, const Pointwise& what, void* to, gpu::Stream stream);
 
-inline constexpr std::int64_t most_norm_channels = 2048;
+inline constexpr std::int64_t max_norm_channels = 2048;
 
 /// Of one image: each channel's scale, and then each one's shift, at the start of `scratch`. The
 /// channels must need no padding.
@@ -137,7 +138,7 @@ void upsample(const Tensor& from, void* to, gpu::Stream stream);
 /// Between any types and layouts. Channels are dropped, or added as zeros.
 void convert(const Tensor& from, const Tensor& to, gpu::Stream stream);
 
-void copy(const Strided& what, const void* from, void* to, gpu::Stream stream);
+void copy(const StridedCopy& what, const void* from, void* to, gpu::Stream stream);
 void blend(const Blend& what, gpu::Stream stream);
 
 }  // namespace kernels::hip

@@ -54,14 +54,14 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
   __shared__ Eight<T> patches[2][chunk_planes * plane];
 
   const Work work(tiles);
-  const int wave = wave_number();
+  const int wave = wave_index();
   // A wavefront past the last output repeats the last strip's work, and stores nothing.
   const int own = work.output_block * Strips + wave % Strips;
   const int stream = work.phase * tiles.strips + (own < tiles.strips ? own : tiles.strips - 1);
   const T* packed = static_cast<const T*>(p.packed) +
                     std::int64_t{stream} * tiles.chunks() * steps * columns * column_elements;
   Staging stager(p, tiles, work);
-  Own strip(wave / Strips, thread_number() % wave_size);
+  Own strip(wave / Strips, thread_index() % wave_size);
 
   struct Fetched {
     typename Own::Filters filters[columns];
@@ -122,7 +122,7 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
 /// One thread for each weight, in the order [output][tap][channel].
 template <class T>
 __device__ void pack_weight(const Operand& from, int side, int outputs, int channels, T* to) {
-  const std::int64_t index = global_number();
+  const std::int64_t index = global_thread_index();
   const auto channel = static_cast<int>(index % channels);
   const auto tap = static_cast<int>(index / channels % from.taps);
   const auto output = static_cast<int>(index / channels / from.taps);
@@ -162,8 +162,8 @@ __global__ void pack_kernel(Operand from, int side, int outputs, int channels, T
 }
 
 /// The host cannot tell which target's code the driver has chosen, so it asks.
-__global__ void probe_kernel(Card* answer, int multiprocessors) {
-  if (thread_number() == 0) *answer = {has_strips, has_warpgroups, multiprocessors};
+__global__ void probe_kernel(CardFeatures* answer, int multiprocessors) {
+  if (thread_index() == 0) *answer = {has_strips, has_warpgroups, multiprocessors};
 }
 
 template <class T, int Strips>
@@ -180,27 +180,29 @@ void with_narrow_type(Dtype dtype, const Work& work) {
 
 }  // namespace
 
-Card probe_card(std::int32_t index, Stream stream) {
+CardFeatures probe_card(std::int32_t index, Stream stream) {
   hipDeviceProp_t properties{};
   check(hipGetDeviceProperties(&properties, index), "describe the GPU");
-  Card card;
+  CardFeatures card;
   const Memory answer = allocate(sizeof card);
-  launch(probe_kernel, 1, stream, static_cast<Card*>(answer.get()), properties.multiProcessorCount);
+  launch(probe_kernel, 1, stream, static_cast<CardFeatures*>(answer.get()),
+         properties.multiProcessorCount);
   download(&card, answer.get(), sizeof card);
   return card;
 }
 
-bool suits_patches(const Product& p, const Card& card) {
+bool suits_patches(const Product& p, const CardFeatures& card) {
   const auto is_plain = [&](const Slide& slide) {
     return slide.taps == p.down.taps && slide.padding == slide.taps / 2 && slide.stride == 1 &&
            slide.dilation == 1;
   };
   return card.has_patches && size_of(p.dtype) == 2 && p.groups == 1 &&
-         p.outputs == padded(p.outputs) && (p.folded || p.down.taps == 1 || p.down.taps == 3) &&
-         is_plain(p.down) && is_plain(p.across) && (p.places.area() == 0 || p.places == p.extent);
+         p.outputs == padded_channels(p.outputs) &&
+         (p.folded || p.down.taps == 1 || p.down.taps == 3) && is_plain(p.down) &&
+         is_plain(p.across) && (p.places.area() == 0 || p.places == p.extent);
 }
 
-BlockShape choose_block(const Product& product, const Card& card) {
+BlockShape choose_block(const Product& product, const CardFeatures& card) {
   const BlockShape asked = product.block;
   if (asked.outputs > 0 && !is_patch(asked)) return asked;
   if (!suits_patches(product, card)) return {};

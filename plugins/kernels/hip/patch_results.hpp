@@ -122,7 +122,7 @@ class Results {
       }
     }
     // At each stage, two lanes swap halves and each adds up one half. So the work halves too.
-    const int lane = thread_number() % Strip::sharing;
+    const int lane = thread_index() % Strip::sharing;
     constexpr int kept = count / Strip::sharing;
 #pragma unroll
     for (int mask = Strip::sharing / 2; mask > 0; mask /= 2) {
@@ -155,7 +155,7 @@ template <class T, int Strips, bool MayWiden, class Strip>
 __device__ void store_tile(const Product& p, const Tiles& tiles, const Work& work, Strip& strip,
                            Moments* shared) {
   constexpr int block_outputs = Strips * strip_outputs;
-  const int wave = wave_number();
+  const int wave = wave_index();
   const int first = work.output_block * block_outputs;
   const bool wide = MayWiden && p.fp32_result;
   Results results(strip, first + wave % Strips * strip_outputs, p, tiles, work);
@@ -168,22 +168,22 @@ __device__ void store_tile(const Product& p, const Tiles& tiles, const Work& wor
   if (p.moments == nullptr) return;
   results.gather(shared + std::ptrdiff_t{wave} * strip_outputs);
   shared_barrier();
-  if (thread_number() >= block_outputs || first + thread_number() >= p.outputs) return;
+  if (thread_index() >= block_outputs || first + thread_index() >= p.outputs) return;
   Moments total{};
 #pragma unroll
   for (int part = 0; part < block_waves / Strips; ++part) {
-    const Moments own = shared[part * block_outputs + thread_number()];
+    const Moments own = shared[part * block_outputs + thread_index()];
     total = {total.sum + own.sum, total.squares + own.squares};
   }
-  p.moments[(work.image * p.outputs + first + thread_number()) * tiles.count * tiles.phases +
+  p.moments[(work.image * p.outputs + first + thread_index()) * tiles.count * tiles.phases +
             work.part] = total;
 }
 
 /// Each thread brings one pixel of the tile's skip into the cache.
 template <class T, int Strips>
 __device__ void prefetch_skip(const Product& p, const Tiles& tiles, const Work& work) {
-  const int y = thread_number() / tile_side;
-  const int x = thread_number() % tile_side;
+  const int y = thread_index() / tile_side;
+  const int x = thread_index() % tile_side;
   if (p.skip == nullptr || p.fp32_result || !tiles.holds(work.top + y, work.left + x)) return;
   const T* const pixel = static_cast<const T*>(p.skip) + Target(p, tiles, work).at(y, x);
 #pragma unroll

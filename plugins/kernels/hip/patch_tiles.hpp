@@ -105,15 +105,15 @@ class Stager {
     const bool real = pixels_[piece] >= 0 && channel(chunk) < channels_;
 #pragma unroll
     for (std::uint32_t& word : values.words) word = real ? word : 0;
-    values.store(patch[thread_number() % chunk_planes * Layout::plane + cell(piece)].at);
+    values.store(patch[thread_index() % chunk_planes * Layout::plane + cell(piece)].at);
   }
 
  private:
   __device__ static int cell(int piece) {
-    return piece * piece_pixels + thread_number() / chunk_planes;
+    return piece * piece_pixels + thread_index() / chunk_planes;
   }
   __device__ static int channel(int chunk) {
-    return chunk * chunk_channels + thread_number() % chunk_planes * 8;
+    return chunk * chunk_channels + thread_index() % chunk_planes * 8;
   }
   [[nodiscard]] __device__ int nearest_channel(int chunk) const {
     return channel(chunk) < channels_ ? channel(chunk) : 0;

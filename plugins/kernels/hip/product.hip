@@ -38,12 +38,12 @@ struct PackedSize {
 PackedSize packed_size(std::int64_t outputs, std::int64_t channels, std::int64_t taps,
                        BlockShape block) {
   return {static_cast<int>(round_up(outputs, block_outputs_for(outputs, block))),
-          static_cast<int>(round_up(taps * padded(channels), step_depth))};
+          static_cast<int>(round_up(taps * padded_channels(channels), step_depth))};
 }
 
 template <class T>
 __global__ void pack_kernel(Operand from, Packing packing, PackedSize size, int channels, T* to) {
-  const std::int64_t index = global_number();
+  const std::int64_t index = global_thread_index();
   if (index >= std::int64_t{size.outputs} * size.depth) return;
   const auto output = static_cast<int>(index / size.depth);
   const auto k = static_cast<int>(index % size.depth);
@@ -97,7 +97,7 @@ class Gatherer {
         step_across_(p.across.dilation),
         reach_down_(p.down.taps * p.down.dilation),
         reach_across_(p.across.taps * p.across.dilation),
-        channel_(thread_number() % 4 * 8) {
+        channel_(thread_index() % 4 * 8) {
     const auto places = static_cast<int>(p.places.width);
 #pragma unroll
     for (int i = 0; i < gathers; ++i) {
@@ -130,14 +130,14 @@ class Gatherer {
   __device__ void store(T* shared) const {
 #pragma unroll
     for (int i = 0; i < gathers; ++i) {
-      store_eight(shared + row(i) * stride + thread_number() % 4 * 8, held_[i]);
+      store_eight(shared + row(i) * stride + thread_index() % 4 * 8, held_[i]);
     }
   }
 
  private:
   static constexpr int gathers = BlockPixels * step_depth / 8 / block_threads;  // of 8 values
 
-  __device__ static int row(int i) { return i * (block_threads / 4) + thread_number() / 4; }
+  __device__ static int row(int i) { return i * (block_threads / 4) + thread_index() / 4; }
 
   const T* source_;
   std::int64_t source_stride_;
@@ -193,8 +193,8 @@ __global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2)
   __shared__ Eight<T> storage[2][BlockPixels * stride / 8];
 
   const Part part(p);
-  const int lane = thread_number() % wave_size;
-  const int wave = wave_number();
+  const int lane = thread_index() % wave_size;
+  const int wave = wave_index();
   const int first_row = wave / waves_across * tiles_down * tile_side;
   const int first_output =
       static_cast<int>(blockIdx.y) * BlockOutputs + wave % waves_across * wave_outputs;
@@ -249,10 +249,11 @@ bool is_for_patches(const Operand& operand, Packing packing) {
 
 PackedSize size_for(const Operand& operand, Packing packing) {
   if (packing == Packing::fragments) {
-    return packed_size(padded(operand.outputs), operand.channels, operand.taps, operand.block);
+    return packed_size(padded_channels(operand.outputs), operand.channels, operand.taps,
+                       operand.block);
   }
-  return {static_cast<int>(padded(operand.outputs)),
-          static_cast<int>(operand.taps * padded(operand.channels))};
+  return {static_cast<int>(padded_channels(operand.outputs)),
+          static_cast<int>(operand.taps * padded_channels(operand.channels))};
 }
 
 }  // namespace
@@ -267,7 +268,7 @@ void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream
   if (is_for_patches(operand, packing)) return pack_for_patches(operand, dtype, to, stream);
   with_operand_type(dtype, [&]<class T>(T /*type*/) {
     launch(pack_kernel<T>, blocks_for(packed_elements(operand, packing)), stream, operand, packing,
-           size_for(operand, packing), static_cast<int>(padded(operand.channels)),
+           size_for(operand, packing), static_cast<int>(padded_channels(operand.channels)),
            static_cast<T*>(to));
   });
 }

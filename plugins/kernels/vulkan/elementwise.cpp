@@ -32,7 +32,8 @@ void convert(Gpu& gpu, const Tensor& from, const Tensor& to) {
     gpu.reordered_bytes += static_cast<double>(from.bytes() + to.bytes());
 }
 
-void pointwise(Gpu& gpu, const Tensor& from, const Normalised& how, const void* skip, void* to) {
+void pointwise(Gpu& gpu, const Tensor& from, const NormStatistics& how, const void* skip,
+               void* to) {
   const std::uint32_t octets = word(from.shape.size() / 8);
   const struct {
     const void *from, *to, *skip, *norm;
@@ -51,7 +52,7 @@ void pointwise(Gpu& gpu, const Tensor& from, const Normalised& how, const void* 
              moving((skip != nullptr ? 3 : 2) * from.bytes()));
 }
 
-void copy(Gpu& gpu, const Strided& what, const void* from, void* to) {
+void copy(Gpu& gpu, const StridedCopy& what, const void* from, void* to) {
   const std::size_t all = what.bytes | what.rows.from_pitch | what.rows.to_pitch |
                           what.planes.from_pitch | what.planes.to_pitch |
                           std::bit_cast<std::size_t>(from) | std::bit_cast<std::size_t>(to);

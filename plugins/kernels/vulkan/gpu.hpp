@@ -66,15 +66,15 @@ class Gpu {
   template <class Arguments>
   void launch(const Kernel& kernel, std::int64_t groups, const Arguments& arguments, Work work) {
     stream.dispatch(shader_for(kernel), groups, arguments, work);
-    tally.flop += work.flop;
-    tally.matrix_flop += work.matrix_flop;
-    tally.bytes += work.bytes;
+    total_work.flop += work.flop;
+    total_work.matrix_flop += work.matrix_flop;
+    total_work.bytes += work.bytes;
   }
   const decodebench::vulkan::Shader& shader_for(const Kernel& kernel);
 
   const Stream stream;
   const dcb_vulkan_gpu& facts;
-  Work tally;                  ///< of all launches
+  Work total_work;             ///< of all launches
   double reordered_bytes = 0;  ///< the part of it that only changes a layout
 
  private:

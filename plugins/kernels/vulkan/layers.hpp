@@ -13,7 +13,7 @@ inline constexpr std::size_t moments_bytes = 12;
 
 /// A group norm whose statistics are known. For each image, `stride` bytes apart, they are each
 /// channel's scale and then each one's shift.
-struct Normalised {
+struct NormStatistics {
   const void* statistics = nullptr;
   std::size_t stride = 0;
   Activation activation = Activation::none;
@@ -24,7 +24,7 @@ void convert(Gpu& gpu, const Tensor& from, const Tensor& to);
 
 /// to = activation(normalised from + skip). The statistics and the skip may be null, and `to` may
 /// be `from`.
-void pointwise(Gpu& gpu, const Tensor& from, const Normalised& how, const void* skip, void* to);
+void pointwise(Gpu& gpu, const Tensor& from, const NormStatistics& how, const void* skip, void* to);
 
 /// Writes them as [image][moment_parts][channel].
 void gather_moments(Gpu& gpu, const Tensor& from, void* moments);
@@ -41,7 +41,7 @@ void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch);
 std::size_t attention_scratch_bytes(const Gpu& gpu, const Tensor& from);
 
 /// Sizes, pitches and addresses are all even.
-void copy(Gpu& gpu, const Strided& what, const void* from, void* to);
+void copy(Gpu& gpu, const StridedCopy& what, const void* from, void* to);
 void blend(Gpu& gpu, const Blend& what);
 
 }  // namespace kernels::vulkan

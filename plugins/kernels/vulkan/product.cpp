@@ -65,7 +65,7 @@ void put(std::vector<std::byte>& packed, std::int64_t index, T value) {
 
 }  // namespace
 
-Product::Product(const Gpu& gpu, const Convolution& what)
+ProductKernel::ProductKernel(const Gpu& gpu, const Convolution& what)
     : c_(what), fragments_(fragments_for(gpu, what)) {
   if (what.tile.outputs > 0 ? fit(gpu, what.tile)
                             : fit(gpu, usual_tile(what.outputs)) || fit(gpu, {64, 32})) {
@@ -75,16 +75,16 @@ Product::Product(const Gpu& gpu, const Convolution& what)
       "this block needs more shared memory or more threads than the GPU gives a work group");
 }
 
-std::int64_t Product::factor_bytes() const {
+std::int64_t ProductKernel::factor_bytes() const {
   return uses_matrices() ? static_cast<std::int64_t>(size_of(c_.dtype)) : 4;
 }
 
-bool Product::slides() const {
+bool ProductKernel::slides() const {
   const auto can = [](const Slide& s) { return s.stride == 1 && s.dilation == 1 && s.taps <= 3; };
   return can(c_.down) && can(c_.across);
 }
 
-bool Product::fit(const Gpu& gpu, BlockShape tile) {
+bool ProductKernel::fit(const Gpu& gpu, BlockShape tile) {
   const dcb_vulkan_gpu& limits = gpu.facts;
   const Share share = share_of(tile, fragments_, gpu.has_few_registers());
   const std::int64_t threads = share.workers * fragments_.threads;
@@ -113,8 +113,8 @@ bool Product::fit(const Gpu& gpu, BlockShape tile) {
   return true;
 }
 
-Memory Product::pack(const Gpu& gpu, std::span<const float> weights, std::int64_t outputs,
-                     std::int64_t channels) const {
+Memory ProductKernel::pack(const Gpu& gpu, std::span<const float> weights, std::int64_t outputs,
+                           std::int64_t channels) const {
   const std::int64_t chunk = chunk_bytes / factor_bytes();
   const std::int64_t steps = divided_up(c_.channels, chunk) * taps();
   std::vector<std::byte> packed(c_.parts() * steps * c_.outputs * chunk_bytes);
@@ -141,12 +141,12 @@ Memory Product::pack(const Gpu& gpu, std::span<const float> weights, std::int64_
   return gpu.stream.upload(packed);
 }
 
-std::int64_t Product::moment_parts(Extent places) const {
+std::int64_t ProductKernel::moment_parts(Extent places) const {
   return divided_up(places.height, c_.tile.pixels / tile_width) *
          divided_up(places.width, tile_width) * c_.parts();
 }
 
-void Product::run(Gpu& gpu, const Operands& o) const {
+void ProductKernel::run(Gpu& gpu, const Operands& o) const {
   const Shape source{c_.groups * c_.channels, o.extent, o.images};
   const Shape result{c_.parts() * c_.outputs, o.places, o.images};
   const std::int64_t tiles = o.images * moment_parts(o.places);

@@ -41,16 +41,16 @@ struct Operands {
 
   /// This and `moments` take one group, and multiples of 8 channels and outputs. The source goes
   /// through the norm as it is read, and then through SiLU or nothing.
-  Normalised norm = {};
+  NormStatistics norm = {};
   /// Receives those of the result, as [image][moment_parts][output].
   void* moments = nullptr;
 };
 
 /// A convolution, fitted to a GPU.
-class Product {
+class ProductKernel {
  public:
   /// Throws plugin::Unsupported for a tile that was asked for and does not fit.
-  Product(const Gpu& gpu, const Convolution& what);
+  ProductKernel(const Gpu& gpu, const Convolution& what);
 
   /// `weights` are [part][outputs][channels][taps], and may have fewer of the middle two.
   [[nodiscard]] Memory pack(const Gpu& gpu, std::span<const float> weights, std::int64_t outputs,

@@ -27,7 +27,7 @@ KernelTensor Assembly::as(const Tensor& x, Tag tag) {
 }
 
 Tag Assembly::tag_like(Shape shape, const Desc& desc) const {
-  if (!has_arithmetic(dtype_)) return Tag::nchw;
+  if (!has_native_arithmetic(dtype_)) return Tag::nchw;
   for (const Tag tag : {Tag::nChw16c, Tag::nChw8c, Tag::nchw, Tag::nhwc}) {
     const KernelTensor candidate{0, shape, tag, dtype_};
     if (candidate.block() != 0 && candidate.tensor().desc == desc) return tag;

@@ -27,7 +27,7 @@ struct KernelTensor {
   /// 0 if the channels do not fill whole blocks.
   [[nodiscard]] std::int64_t block() const {
     if (tag == Tag::nchw) return 1;
-    if (tag == Tag::nhwc) return shape.channels <= widest_block ? shape.channels : 0;
+    if (tag == Tag::nhwc) return shape.channels <= max_channel_block ? shape.channels : 0;
     const std::int64_t size = tag == Tag::nChw8c ? 8 : 16;
     return shape.channels % size == 0 ? size : 0;
   }

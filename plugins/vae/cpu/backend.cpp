@@ -18,7 +18,7 @@ constexpr std::size_t library_bytes = 6U << 20U;
 constexpr std::size_t bytes_for_each_conv = 150U << 10U;
 
 bool gains_by_winograd(const Layer& conv, const LayerShapes& shapes) {
-  return winograd_gains(conv.in_channels, conv.result(shapes.source_of(conv)));
+  return winograd_is_faster(conv.in_channels, conv.result(shapes.source_of(conv)));
 }
 
 class Cpu final : public Backend {
@@ -37,14 +37,14 @@ class Cpu final : public Backend {
   [[nodiscard]] Traits traits() const override {
     return {
         .dtype = setup_.dtype,
-        .precision = has_arithmetic(setup_.dtype) ? name_ : name_ + "-storage",
+        .precision = has_native_arithmetic(setup_.dtype) ? name_ : name_ + "-storage",
         .identity = fmt::format("cpu {} {}", static_cast<unsigned>(dnnl::get_effective_cpu_isa()),
                                 omp_get_max_threads()),
         .fixed_bytes = library_bytes};
   }
 
   void report(const plugin::Host& host, bool monitoring) const override {
-    if (!has_arithmetic(setup_.dtype)) {
+    if (!has_native_arithmetic(setup_.dtype)) {
       host.remark(fmt::format(
           "{0} storage with fp32 arithmetic: there are no {0} products on this CPU", name_));
     }
@@ -63,7 +63,7 @@ class Cpu final : public Backend {
       const std::string tuned = shapes.prefix_of(layer);
       const bool suits =
           settings.has(tuned + "algorithm")
-              ? settings.is(tuned + "algorithm", "winograd") && winograd_takes(layer.in_channels)
+              ? settings.is(tuned + "algorithm", "winograd") && winograd_supports(layer.in_channels)
               : gains_by_winograd(layer, shapes);
       if (!may_use_winograd_ || layer.kernel != 3 || !suits) {
         weights_.take(layer);
@@ -73,7 +73,8 @@ class Cpu final : public Backend {
       std::vector<float> weight = std::exchange(layer.weight, {});
       if (layer.folded) weight = unfolded_weights(weight);
       setup_.winograd.try_emplace(layer.output, weight, layer.bias, shapes.source_of(layer),
-                                  layer.folded, Blocking::from(settings, tuned).within(settings));
+                                  layer.folded,
+                                  Blocking::from(settings, tuned).with_tolerance(settings));
     }
   }
 
@@ -100,7 +101,9 @@ class Cpu final : public Backend {
   Block allocate(std::size_t bytes, bool /*on_host*/) override { return allocate_resident(bytes); }
 
   void clear(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
-  void copy(const Strided& what, const void* from, void* to) override { cpu::copy(what, from, to); }
+  void copy(const StridedCopy& what, const void* from, void* to) override {
+    cpu::copy(what, from, to);
+  }
   void blend(const Blend& what) override { cpu::blend(what); }
 
   void measure(const Layer& norm, Shape shape, const void* from, void* state) override {

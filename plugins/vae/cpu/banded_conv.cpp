@@ -48,12 +48,12 @@ void BandedConv::prepare() {
     packed_ = source_.store->packed(source_.filter(), band_.weights(Tag::oihw),
                                     described_.weights_desc());
   }
-  calls_ = {
-      Call::reorder(plain_in, activations(band_.source, Tag::nchw), laid_in, described_.src_desc()),
-      Call::conv(described_, {laid_in, laid_out, scratchpad, weights}, nullptr,
-                 source_.layer->bias),
-      Call::reorder(laid_out, described_.dst_desc(), plain_out,
-                    activations(band_.result(), Tag::nchw))};
+  calls_ = {PrimitiveCall::reorder(plain_in, activations(band_.source, Tag::nchw), laid_in,
+                                   described_.src_desc()),
+            PrimitiveCall::conv(described_, {laid_in, laid_out, scratchpad, weights}, nullptr,
+                                source_.layer->bias),
+            PrimitiveCall::reorder(laid_out, described_.dst_desc(), plain_out,
+                                   activations(band_.result(), Tag::nchw))};
 }
 
 void BandedConv::widen_band(const View& image, std::int64_t top, float* band) const {
@@ -93,7 +93,7 @@ void BandedConv::narrow_band(float* band, std::int64_t top, const View& skip,
 
 void BandedConv::run(const void* from, const void* skip, void* to, void* scratch) const {
   std::array<void*, part_count> at{};
-  for (std::size_t i = 0; i < at.size(); ++i) at.at(i) = advanced(scratch, parts_.offsets[i]);
+  for (std::size_t i = 0; i < at.size(); ++i) at.at(i) = advance_bytes(scratch, parts_.offsets[i]);
   const Desc wanted = described_.weights_desc();
   if (source_.keeps_packed) {
     convert(packed_, whole_.dtype, wanted.get_size() / sizeof(float), at[weights], Dtype::fp32);
@@ -106,9 +106,9 @@ void BandedConv::run(const void* from, const void* skip, void* to, void* scratch
     for (std::int64_t top = 0; top < input.shape.extent.height;
          top += band_.result().extent.height) {
       widen_band(input.image(image), top, static_cast<float*>(at[plain_in]));
-      for (const Call& call : calls_) call.run(at);
+      for (const PrimitiveCall& call : calls_) call.run(at);
       narrow_band(static_cast<float*>(at[plain_out]), top,
-                  output.moved_to(const_cast<void*>(skip)).image(image), output.image(image));
+                  output.with_data(const_cast<void*>(skip)).image(image), output.image(image));
     }
   }
 }

@@ -26,7 +26,7 @@ class BandedConv {
   dnnl::convolution_forward::primitive_desc described_;
   ArenaPlan parts_;
   const void* packed_ = nullptr;
-  std::array<Call, 3> calls_;
+  std::array<PrimitiveCall, 3> calls_;
 };
 
 }  // namespace vae::cpu

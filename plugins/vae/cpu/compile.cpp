@@ -51,7 +51,7 @@ class Compiler : public Assembly {
     if (last.shape.images == 0) return;
     const KernelTensor output{Program::output, last.shape, Tag::nchw,
                               graph.is_picture ? Dtype::fp32 : dtype_};
-    if (has_arithmetic(dtype_)) {
+    if (has_native_arithmetic(dtype_)) {
       emit(reorder_step(last.buffer, last.desc, output.buffer, output.tensor().desc));
     } else {
       retype(as(last, Tag::nchw), output);
@@ -107,7 +107,7 @@ class Compiler : public Assembly {
     spec.dtype = dtype_;
     if (!setup_.winograd.empty()) spec.layout = Tag::nhwc;
     const FilterSource filter{&weights_, &layer, phase, setup_.keeps_packed_weights};
-    if (!has_arithmetic(dtype_)) return convolve_in_bands(layer, spec, filter);
+    if (!has_native_arithmetic(dtype_)) return convolve_in_bands(layer, spec, filter);
     // A block's shortcut would otherwise set the peak, beside its input and the block's own tensor.
     if (const Tensor& x = values_[layer.input];
         setup_.keeps_layout && can_narrow_in_place(spec) && is_spare(layer.input, x.buffer)) {
@@ -186,8 +186,8 @@ class Compiler : public Assembly {
   /// It must not depend on the number of frames, since programs share the state.
   [[nodiscard]] Tag layout_for(const Moves& moves) const {
     if (!setup_.winograd.empty()) return Tag::nhwc;
-    if (!has_arithmetic(dtype_)) return Tag::nchw;
-    const Shape frame = moves.input.one();
+    if (!has_native_arithmetic(dtype_)) return Tag::nchw;
+    const Shape frame = moves.input.one_image();
     const Tag liked = tag_like(frame, describe_conv({.source = frame,
                                                      .channels = frame.channels,
                                                      .kernel = 3,
@@ -230,13 +230,13 @@ class Compiler : public Assembly {
     if (gathers) moments_[layer.output] = moments;
     // Statistics are each image's own.
     const std::int64_t calls = norm || gathers ? result.images : 1;
-    const Shape part = calls == 1 ? x.shape : x.shape.one();
+    const Shape part = calls == 1 ? x.shape : x.shape.one_image();
     const std::size_t scratch = new_buffer(conv.scratch_bytes(part));
     emit(layer, {x.buffer, skip, y.buffer, scratch, moments, norm ? norm->buffer : x.buffer},
          [=, &conv, &layer](Addresses at) {
            for (std::int64_t i = 0; i < calls; ++i) {
              const auto floats = [&](std::size_t buffer, Shape shape) {
-               return static_cast<float*>(at[buffer]) + i * shape.one().size();
+               return static_cast<float*>(at[buffer]) + i * shape.one_image().size();
              };
              conv.run(
                  {.source = floats(x.buffer, part),
@@ -258,7 +258,7 @@ class Compiler : public Assembly {
   [[nodiscard]] bool can_defer(const Layer& norm) const {
     const Layer* next = only_reader();
     return setup_.fuses_norms && next != nullptr && setup_.winograd.contains(next->output) &&
-           norm.channels <= widest_block &&
+           norm.channels <= max_channel_block &&
            (norm.activation == Activation::silu || norm.activation == Activation::none);
   }
 

@@ -42,9 +42,9 @@ Program::Step narrowing_step(const ConvSpec& spec, const FilterSource& filter, s
   const Program::Step one = conv_step(band, described, filter, {0, 1, 2, 3});
   const auto run = [=](Program::Addresses at) {
     for (std::size_t i = 0; i < bands; ++i) {
-      void* const place = advanced(at[buffer], i * written);
+      void* const place = advance_bytes(at[buffer], i * written);
       const bool overlaps = (i + 1) * written > i * read;
-      one.run(std::array{advanced(at[buffer], i * read), overlaps ? at[spare] : place,
+      one.run(std::array{advance_bytes(at[buffer], i * read), overlaps ? at[spare] : place,
                          at[scratchpad], at[weights]});
       if (overlaps) copy({written}, at[spare], place);
     }

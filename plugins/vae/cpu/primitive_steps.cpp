@@ -6,17 +6,17 @@ namespace vae::cpu {
 
 Program::Step reorder_step(std::size_t from, const Desc& from_desc, std::size_t to,
                            const Desc& to_desc) {
-  auto call = std::make_shared<Call>();
+  auto call = std::make_shared<PrimitiveCall>();
   return {.kind = "reorder",
           .buffers = {from, to},
           .run = [call](Program::Addresses at) { call->run(at); },
-          .prepare = [=] { *call = Call::reorder(from, from_desc, to, to_desc); }};
+          .prepare = [=] { *call = PrimitiveCall::reorder(from, from_desc, to, to_desc); }};
 }
 
 Program::Step conv_step(const ConvSpec& spec,
                         const dnnl::convolution_forward::primitive_desc& described,
-                        const FilterSource& source, Call::ConvBuffers buffers) {
-  auto call = std::make_shared<Call>();
+                        const FilterSource& source, PrimitiveCall::ConvBuffers buffers) {
+  auto call = std::make_shared<PrimitiveCall>();
   const Desc plain = spec.weights(Tag::oihw);
   const Desc wanted = described.weights_desc();
   return {.kind = kind_name(Op::conv),
@@ -29,11 +29,11 @@ Program::Step conv_step(const ConvSpec& spec,
               },
           .prepare =
               [=] {
-                *call = Call::conv(described, buffers,
-                                   source.keeps_packed
-                                       ? source.store->packed(source.filter(), plain, wanted)
-                                       : nullptr,
-                                   source.layer->bias);
+                *call = PrimitiveCall::conv(
+                    described, buffers,
+                    source.keeps_packed ? source.store->packed(source.filter(), plain, wanted)
+                                        : nullptr,
+                    source.layer->bias);
               }};
 }
 

@@ -22,6 +22,6 @@ struct FilterSource {
 
 Program::Step conv_step(const ConvSpec& spec,
                         const dnnl::convolution_forward::primitive_desc& described,
-                        const FilterSource& source, Call::ConvBuffers buffers);
+                        const FilterSource& source, PrimitiveCall::ConvBuffers buffers);
 
 }  // namespace vae::cpu

@@ -21,7 +21,7 @@ void WeightStore::take(Layer& layer) {
 }
 
 void WeightStore::repack(const Desc& desc, const void* from, const Desc& wanted, void* to) const {
-  if (has_arithmetic(dtype_)) return reorder(desc, from, wanted, to);
+  if (has_native_arithmetic(dtype_)) return reorder(desc, from, wanted, to);
   const Memory wide = allocate(desc.get_size());
   convert(from, dtype_, desc.get_size() / sizeof(float), wide.get(), Dtype::fp32);
   reorder(desc, wide.get(), wanted, to);
@@ -42,7 +42,7 @@ const void* WeightStore::packed(Filter filter, const Desc& plain, const Desc& wa
   const bool first = layouts.front().desc == Desc();
   std::shared_ptr<void> memory = allocate(wanted.get_size());
   repack(first ? plain : layouts.front().desc, layouts.front().memory.get(), wanted, memory.get());
-  if (!has_arithmetic(dtype_)) {
+  if (!has_native_arithmetic(dtype_)) {
     const auto wide = std::exchange(memory, allocate(wanted.get_size() / 2));
     convert(wide.get(), Dtype::fp32, wanted.get_size() / sizeof(float), memory.get(), dtype_);
   }

@@ -265,8 +265,8 @@ ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name) {
 ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name, float epsilon,
                                std::vector<float> scale, std::vector<float> shift) {
   Layer layer = same_width(Op::rms_norm, input);
-  if (layer.channels > most_rms_channels) {
-    refuse(fmt::format("has '{}{}' with over {} channels", prefix_, name, most_rms_channels));
+  if (layer.channels > max_rms_channels) {
+    refuse(fmt::format("has '{}{}' with over {} channels", prefix_, name, max_rms_channels));
   }
   layer.name = name;
   layer.epsilon = epsilon;

@@ -45,15 +45,16 @@ void add_recall(Moves& moves, const Layer& layer, const Stride::Task& task) {
       if (frame > 0 && pick != 0 && pick == task.picks[(frame - 1) * taps + tap] + 1) {
         ++moves.boxes.back().size.images;
       } else {
-        moves.boxes.push_back(
-            {source(pick), {Side::result, frame, tap * layer.in_channels}, moves.input.one()});
+        moves.boxes.push_back({source(pick),
+                               {Side::result, frame, tap * layer.in_channels},
+                               moves.input.one_image()});
       }
     }
   }
   // One at a time and from the oldest, since the state may move within itself.
   for (std::int64_t frame = 0; task.taken > 0 && frame < moves.kept; ++frame) {
     moves.boxes.push_back(
-        {source(task.taken - moves.kept + frame), {Side::state, frame}, moves.input.one()});
+        {source(task.taken - moves.kept + frame), {Side::state, frame}, moves.input.one_image()});
   }
 }
 

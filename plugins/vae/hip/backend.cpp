@@ -19,10 +19,10 @@ class Gpu final : public Backend {
     setup_.fuses_norms = chosen.fused_norm;
     setup_.dtype = dtype_named(dtype);
     if (job.options.has("attention_scores")) {
-      setup_.most_scores = job.options.integer("attention_scores");
+      setup_.max_scores = job.options.integer("attention_scores");
     } else if (chosen.plans_memory && !setup_.card.has_warpgroups) {
       // Only the form that stores them can use Hopper's faster products.
-      setup_.most_scores = 0;
+      setup_.max_scores = 0;
     }
     open_engine(job.options.text("engine"));
   }
@@ -86,7 +86,7 @@ class Gpu final : public Backend {
   void clear(void* data, std::size_t bytes) override {
     gpu::fill_zeros(data, bytes, setup_.stream);
   }
-  void copy(const Strided& what, const void* from, void* to) override {
+  void copy(const StridedCopy& what, const void* from, void* to) override {
     hip::copy(what, from, to, setup_.stream);
   }
   void blend(const Blend& what) override { hip::blend(what, setup_.stream); }

@@ -41,9 +41,10 @@ class Compiler : public GpuBuilder {
       case Op::group_norm: return norm(layer, x);
       case Op::rms_norm: return pixel_norm(layer, x);
       case Op::move:
-        return move(layer, x, [stream = stream_](const Strided& what, const void* from, void* to) {
-          copy(what, from, to, stream);
-        });
+        return move(layer, x,
+                    [stream = stream_](const StridedCopy& what, const void* from, void* to) {
+                      copy(what, from, to, stream);
+                    });
       case Op::upsample: return enlarge(layer, x);
       case Op::attention: return attend(layer, as(x, true));
       case Op::activation:
@@ -129,7 +130,7 @@ class Compiler : public GpuBuilder {
     emit(layer, {from.buffer, buffer},
          [=, norm = norm_of(layer, weights_), stream = stream_](Addresses at) {
            for (std::int64_t i = 0; i < shape.images; ++i) {
-             void* const to = advanced(at[buffer], i * stride);
+             void* const to = advance_bytes(at[buffer], i * stride);
              if (from.parts == 0) {
                group_statistics(x.in(at).image(i), norm, to, stream);
              } else {
@@ -180,9 +181,9 @@ class Compiler : public GpuBuilder {
   Placed attend(const Layer& layer, const Placed& x) {
     const Placed y = fresh(layer.result(x.tensor.shape), true);
     const std::size_t scratch =
-        new_buffer(attention_scratch_bytes(x.tensor, setup_.most_scores, setup_.card));
+        new_buffer(attention_scratch_bytes(x.tensor, setup_.max_scores, setup_.card));
     emit(layer, {x.buffer, y.buffer, scratch},
-         [=, stream = stream_, most = setup_.most_scores, card = setup_.card](Addresses at) {
+         [=, stream = stream_, most = setup_.max_scores, card = setup_.card](Addresses at) {
            for (std::int64_t i = 0; i < x.tensor.shape.images; ++i) {
              attention(x.in(at).image(i), most, card, y.in(at).image(i).data, at[scratch], stream);
            }

@@ -8,8 +8,8 @@ namespace {
 
 using gpu::barrier;
 using gpu::block_threads;
-using gpu::global_number;
-using gpu::thread_number;
+using gpu::global_thread_index;
+using gpu::thread_index;
 
 struct Sizes {
   std::int64_t pixels;  // of the input
@@ -23,7 +23,7 @@ constexpr int conv_outputs = 8;
 
 /// A thread computes 8 output channels of one pixel.
 __global__ void conv_kernel(PlainOperands at, Sizes s, int kernel) {
-  const std::int64_t pixel = global_number();
+  const std::int64_t pixel = global_thread_index();
   if (pixel >= s.pixels) return;
   const int first = static_cast<int>(blockIdx.y) * conv_outputs;
   const int taps = kernel * kernel;
@@ -53,7 +53,7 @@ __global__ void conv_kernel(PlainOperands at, Sizes s, int kernel) {
 __device__ double over_threads(double value, bool largest = false) {
   __shared__ double all[block_threads];
   barrier();
-  all[thread_number()] = value;
+  all[thread_index()] = value;
   barrier();
   double result = all[0];
   for (int i = 1; i < block_threads; ++i) result = largest ? fmax(result, all[i]) : result + all[i];
@@ -63,7 +63,7 @@ __device__ double over_threads(double value, bool largest = false) {
 /// One block for each group.
 __global__ void norm_kernel(PlainOperands at, Sizes s, int groups, float epsilon) {
   const std::int64_t count = s.inputs / groups * s.pixels;
-  const std::int64_t first = static_cast<std::int64_t>(blockIdx.x) * count + thread_number();
+  const std::int64_t first = static_cast<std::int64_t>(blockIdx.x) * count + thread_index();
   const std::int64_t end = static_cast<std::int64_t>(blockIdx.x + 1) * count;
   double sum = 0;
   for (std::int64_t i = first; i < end; i += block_threads) sum += at.input[i];
@@ -80,7 +80,7 @@ __global__ void norm_kernel(PlainOperands at, Sizes s, int groups, float epsilon
 
 /// One thread for each pixel.
 __global__ void rms_kernel(PlainOperands at, Sizes s, double epsilon) {
-  const std::int64_t pixel = global_number();
+  const std::int64_t pixel = global_thread_index();
   if (pixel >= s.pixels) return;
   double squares = s.inputs * epsilon;
   for (int c = 0; c < s.inputs; ++c) {
@@ -102,7 +102,7 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
   const float* values = keys + s.outputs * s.pixels;
   scores += static_cast<std::int64_t>(blockIdx.x) * s.pixels;
   float highest = -3e38F;
-  for (std::int64_t key = thread_number(); key < s.pixels; key += block_threads) {
+  for (std::int64_t key = thread_index(); key < s.pixels; key += block_threads) {
     float dot = 0;
     for (int c = 0; c < s.outputs; ++c)
       dot += at.input[c * s.pixels + query] * keys[c * s.pixels + key];
@@ -111,11 +111,11 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
   }
   highest = static_cast<float>(over_threads(highest, true));
   double sum = 0;
-  for (std::int64_t key = thread_number(); key < s.pixels; key += block_threads) {
+  for (std::int64_t key = thread_index(); key < s.pixels; key += block_threads) {
     sum += scores[key] = expf(scores[key] - highest);
   }
   const double total = over_threads(sum);
-  for (int c = thread_number(); c < s.outputs; c += block_threads) {
+  for (int c = thread_index(); c < s.outputs; c += block_threads) {
     float mixed = 0;
     for (std::int64_t key = 0; key < s.pixels; ++key)
       mixed += scores[key] * values[c * s.pixels + key];
@@ -127,8 +127,8 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
 /// down the grid, since AMD allows no 2^32 threads across it.
 __global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation activation) {
   const std::int64_t plane = s.pixels * factor * factor;
-  if (global_number() >= plane) return;
-  const std::int64_t i = blockIdx.y * plane + global_number();
+  if (global_thread_index() >= plane) return;
+  const std::int64_t i = blockIdx.y * plane + global_thread_index();
   const std::int64_t width = std::int64_t{s.width} * factor;
   const std::int64_t line = i / width;
   float x = at.input[line / factor * s.width + i % width / factor];

@@ -7,7 +7,7 @@ namespace {
 
 gpu::Memory upload_padded(std::vector<float> values) {
   if (values.empty()) return nullptr;
-  values.resize(padded(std::ssize(values)));
+  values.resize(padded_channels(std::ssize(values)));
   return gpu::upload(values.data(), values.size() * sizeof(float));
 }
 
@@ -38,9 +38,9 @@ Product product_of(const Layer& layer, Shape source, const Setup& setup) {
   Product product{.dtype = setup.dtype,
                   .extent = source.extent,
                   .images = source.images,
-                  .channels = padded(layer.in_channels),
-                  .source_stride = padded(layer.in_channels),
-                  .outputs = padded(layer.channels)};
+                  .channels = padded_channels(layer.in_channels),
+                  .source_stride = padded_channels(layer.in_channels),
+                  .outputs = padded_channels(layer.channels)};
   product.set_kernel(layer.folded ? 2 : layer.kernel);
   if (setup.blocks.contains(layer.output)) product.block = setup.blocks.at(layer.output);
   product.block = choose_block(product, setup.card);
@@ -54,7 +54,7 @@ Weights upload_weights(const Graph& graph, const Setup& setup) {
     const bool moves = layer.op == Op::recall;
     const std::int64_t width = std::min(layer.in_channels, layer.channels);
     if ((norm || moves || layer.op == Op::attention) &&
-        (width != padded(width) || width > most_norm_channels)) {
+        (width != padded_channels(width) || width > max_norm_channels)) {
       throw decodebench::plugin::Unsupported(
           "on a GPU, norms, attention and causal convolutions take a multiple of 8 channels, and "
           "at most 2048");

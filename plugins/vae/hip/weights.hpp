@@ -12,10 +12,10 @@ namespace vae::hip {
 struct Setup {
   Dtype dtype = Dtype::fp32;
   bool channels_last = true;
-  LibraryEngine* library = nullptr;    ///< null for our own convolutions
-  std::int64_t most_scores = 1 << 26;  ///< that attention stores at once
-  bool fuses_norms = false;            ///< into the convolutions beside them, where those can
-  Card card;
+  LibraryEngine* library = nullptr;   ///< null for our own convolutions
+  std::int64_t max_scores = 1 << 26;  ///< that attention stores at once
+  bool fuses_norms = false;           ///< into the convolutions beside them, where those can
+  CardFeatures card;
   gpu::Stream stream = nullptr;
   std::map<ValueId, BlockShape> blocks;  ///< tuned, by the layer's output
 

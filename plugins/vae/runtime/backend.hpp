@@ -64,7 +64,7 @@ class Backend {
   virtual Block allocate(std::size_t bytes, bool on_host) = 0;
 
   virtual void clear(void* data, std::size_t bytes) = 0;
-  virtual void copy(const Strided& what, const void* from, void* to) = 0;
+  virtual void copy(const StridedCopy& what, const void* from, void* to) = 0;
   virtual void blend(const Blend& what) = 0;
   /// From a whole NCHW image, the state that a norm with `given_statistics` reads.
   virtual void measure(const Layer& norm, Shape shape, const void* from, void* state) = 0;

@@ -128,8 +128,9 @@ std::size_t Executor::step_count() const {
 
 void Executor::place_buffers(void* on_device) {
   for (std::size_t i = no_buffer + 1; i < addresses_.size(); ++i) {
-    addresses_[i] = schedule_.buffers[i].on_host ? advanced(host_block_.get(), on_host_.offsets[i])
-                                                 : advanced(on_device, on_device_.offsets[i]);
+    addresses_[i] = schedule_.buffers[i].on_host
+                        ? advance_bytes(host_block_.get(), on_host_.offsets[i])
+                        : advance_bytes(on_device, on_device_.offsets[i]);
   }
 }
 

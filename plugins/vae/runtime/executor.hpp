@@ -41,7 +41,7 @@ class Executor {
 
   void place_buffers(void* on_device);
   [[nodiscard]] void* at(Place place) const {
-    return advanced(addresses_[place.buffer], place.offset);
+    return advance_bytes(addresses_[place.buffer], place.offset);
   }
   Program& bound(const Schedule::Run& step);
   void run_steps(std::span<const Schedule::Step> steps, Spans& spans, bool counts);

@@ -63,7 +63,7 @@ class GpuBuilder : public ProgramBuilder {
   [[nodiscard]] const Placed& value(ValueId id) const { return values_[id]; }
 
   Placed fresh(Shape shape, bool last) {
-    shape.channels = padded(shape.channels);
+    shape.channels = padded_channels(shape.channels);
     const Tensor tensor{nullptr, dtype_, shape, last};
     return {new_buffer(tensor.bytes()), tensor};
   }
@@ -82,8 +82,8 @@ class GpuBuilder : public ProgramBuilder {
     const Placed x = as(given, channels_last_);
     const Placed y =
         layer.moves.result.images > 0 ? fresh(layer.moves.result, channels_last_) : unused();
-    emit(move_step(layer.moves, {channels_last_ ? 0 : 1, size_of(dtype_), padded(1)}, x.buffer,
-                   y.buffer, copy));
+    emit(move_step(layer.moves, {channels_last_ ? 0 : 1, size_of(dtype_), padded_channels(1)},
+                   x.buffer, y.buffer, copy));
     return y;
   }
 

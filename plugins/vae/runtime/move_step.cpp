@@ -12,7 +12,7 @@ struct PlacedCopy {
   std::size_t to = 0;
   std::size_t from_offset = 0;
   std::size_t to_offset = 0;
-  Strided what;
+  StridedCopy what;
 };
 
 /// One end of a box, in bytes. Its axes are lanes, columns, rows, blocks and frames.
@@ -39,16 +39,16 @@ struct Footing {
 };
 
 /// From the innermost, with those merged that continue each other. The first is contiguous.
-std::vector<Strided::Axis> axes_of(Shape size, const MoveLayout& layout, const Footing& from,
-                                   const Footing& to) {
+std::vector<StridedCopy::Axis> axes_of(Shape size, const MoveLayout& layout, const Footing& from,
+                                       const Footing& to) {
   const std::int64_t lanes = layout.block > 0 ? layout.block : size.channels;
   const std::array counts{lanes, size.extent.width, size.extent.height, size.channels / lanes,
                           size.images};
-  std::vector<Strided::Axis> axes{{layout.element_bytes, 1, 1}};
+  std::vector<StridedCopy::Axis> axes{{layout.element_bytes, 1, 1}};
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    const Strided::Axis axis{static_cast<std::size_t>(counts.at(i)), from.pitches.at(i),
-                             to.pitches.at(i)};
-    Strided::Axis& inner = axes.back();
+    const StridedCopy::Axis axis{static_cast<std::size_t>(counts.at(i)), from.pitches.at(i),
+                                 to.pitches.at(i)};
+    StridedCopy::Axis& inner = axes.back();
     if (axis.from_pitch == inner.count * inner.from_pitch &&
         axis.to_pitch == inner.count * inner.to_pitch) {
       inner.count *= axis.count;
@@ -61,7 +61,8 @@ std::vector<Strided::Axis> axes_of(Shape size, const MoveLayout& layout, const F
 
 /// A device takes two axes beside the contiguous one, so the shortest others are spelt out.
 // NOLINTNEXTLINE(misc-no-recursion): once for each axis
-void add_copies(std::vector<PlacedCopy>& copies, PlacedCopy copy, std::vector<Strided::Axis> axes) {
+void add_copies(std::vector<PlacedCopy>& copies, PlacedCopy copy,
+                std::vector<StridedCopy::Axis> axes) {
   if (axes.size() <= 3) {
     axes.resize(3);
     copy.what = {axes[0].count, axes[1], axes[2]};
@@ -69,8 +70,8 @@ void add_copies(std::vector<PlacedCopy>& copies, PlacedCopy copy, std::vector<St
     return;
   }
   const auto shortest =
-      std::ranges::min_element(axes.begin() + 1, axes.end(), {}, &Strided::Axis::count);
-  const Strided::Axis spelt = *shortest;
+      std::ranges::min_element(axes.begin() + 1, axes.end(), {}, &StridedCopy::Axis::count);
+  const StridedCopy::Axis spelt = *shortest;
   axes.erase(shortest);
   for (std::size_t i = 0; i < spelt.count; ++i) {
     add_copies(copies, copy, axes);
@@ -95,8 +96,8 @@ Program::Step move_step(const Moves& moves, const MoveLayout& layout, std::size_
   }
   return {moves.kind, {from, to}, [copies, copy](Program::Addresses at) {
             for (const PlacedCopy& one : copies) {
-              copy(one.what, advanced(at[one.from], one.from_offset),
-                   advanced(at[one.to], one.to_offset));
+              copy(one.what, advance_bytes(at[one.from], one.from_offset),
+                   advance_bytes(at[one.to], one.to_offset));
             }
           }};
 }

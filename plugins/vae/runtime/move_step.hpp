@@ -17,7 +17,7 @@ struct MoveLayout {
   std::int64_t channel_unit = 1;  ///< that the channels are padded to
 };
 
-using CopyStrided = std::function<void(const Strided&, const void* from, void* to)>;
+using CopyStrided = std::function<void(const StridedCopy&, const void* from, void* to)>;
 
 /// A buffer whose tensor has no frames is not used.
 Program::Step move_step(const Moves& moves, const MoveLayout& layout, std::size_t from,

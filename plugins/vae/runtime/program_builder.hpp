@@ -20,7 +20,7 @@ class ProgramBuilder {
   /// A norm's scales and shifts, in `buffer` and `stride` bytes apart for each image.
   struct Statistics {
     [[nodiscard]] float* of(std::int64_t image, Addresses at) const {
-      return static_cast<float*>(advanced(at[buffer], image * stride));
+      return static_cast<float*>(advance_bytes(at[buffer], image * stride));
     }
 
     std::size_t buffer = Program::state;

@@ -29,7 +29,7 @@ TileCache::Slot TileCache::find(const void* latent, Shape shape) {
   const bool found = entry != entries_.end();
   if (!found) entry = std::ranges::min_element(entries_, {}, &Entry::last_use);
   *entry = {hash, ++uses_};
-  return {advanced(tiles_.get(), (entry - entries_.begin()) * tile_bytes_), found};
+  return {advance_bytes(tiles_.get(), (entry - entries_.begin()) * tile_bytes_), found};
 }
 
 }  // namespace vae

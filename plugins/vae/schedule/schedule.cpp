@@ -23,8 +23,8 @@ std::size_t Schedule::add_section(Graph graph) {
 void Schedule::add_copy(const Corner& from, const Corner& to, Shape size,
                         std::size_t element_bytes) {
   const auto axis = [&](std::int64_t count, std::int64_t from_pitch, std::int64_t to_pitch) {
-    return Strided::Axis{static_cast<std::size_t>(count), from_pitch * element_bytes,
-                         to_pitch * element_bytes};
+    return StridedCopy::Axis{static_cast<std::size_t>(count), from_pitch * element_bytes,
+                             to_pitch * element_bytes};
   };
   steps.emplace_back(Copy{from.place(element_bytes),
                           to.place(element_bytes),

@@ -54,7 +54,7 @@ struct Schedule {
   struct Copy {
     Place from;
     Place to;
-    Strided what;
+    StridedCopy what;
   };
   /// A Blend, whose weights for rows and then for columns start at `mask`.
   struct Fade {

@@ -43,7 +43,7 @@ class Shaders final : public Backend {
   }
 
   std::map<std::string, double> take_tally() override {
-    const Work work = std::exchange(gpu_.tally, {});
+    const Work work = std::exchange(gpu_.total_work, {});
     return {{"activation_bytes", work.bytes},
             {"reordered_bytes", std::exchange(gpu_.reordered_bytes, 0)},
             {"matrix_flop", work.matrix_flop},
@@ -83,14 +83,14 @@ class Shaders final : public Backend {
   }
 
   void clear(void* data, std::size_t bytes) override { gpu_.stream.clear(data, bytes); }
-  void copy(const Strided& what, const void* from, void* to) override {
+  void copy(const StridedCopy& what, const void* from, void* to) override {
     vulkan::copy(gpu_, what, from, to);
   }
   void blend(const Blend& what) override { vulkan::blend(gpu_, what); }
 
   /// The moments follow the statistics.
   void measure(const Layer& norm, Shape shape, const void* from, void* state) override {
-    void* const moments = advanced(state, statistics_stride(norm));
+    void* const moments = advance_bytes(state, statistics_stride(norm));
     gather_moments(gpu_, {const_cast<void*>(from), setup_.dtype, shape}, moments);
     group_statistics(gpu_, shape, moments, moment_parts(shape.extent),
                      weights_.at(norm.output).norm(norm), state, 0);

@@ -68,19 +68,19 @@ class Compiler : public GpuBuilder {
     emit({kind_name(layer.op),
           {x.buffer, skip, y.buffer, moments.buffer, norm ? norm->buffer : x.buffer},
           [=, &own, gpu = gpu_](Addresses at) {
-            own.product->run(
-                *gpu, {.source = at[x.buffer],
-                       .extent = source.extent,
-                       .places = source.extent,
-                       .images = source.images,
-                       .filters = own.weight.get(),
-                       .result = at[y.buffer],
-                       .bias = own.bias.get(),
-                       .skip = skips ? at[skip] : nullptr,
-                       .relu = relu,
-                       .norm = norm ? Normalised{at[norm->buffer], norm->stride, norm->activation}
-                                    : Normalised{},
-                       .moments = moments.parts > 0 ? at[moments.buffer] : nullptr});
+            own.product->run(*gpu, {.source = at[x.buffer],
+                                    .extent = source.extent,
+                                    .places = source.extent,
+                                    .images = source.images,
+                                    .filters = own.weight.get(),
+                                    .result = at[y.buffer],
+                                    .bias = own.bias.get(),
+                                    .skip = skips ? at[skip] : nullptr,
+                                    .relu = relu,
+                                    .norm = norm ? NormStatistics{at[norm->buffer], norm->stride,
+                                                                  norm->activation}
+                                                 : NormStatistics{},
+                                    .moments = moments.parts > 0 ? at[moments.buffer] : nullptr});
           },
           [&own, gpu = gpu_] { gpu->shader_for(own.product->kernel()); }});
     const Placed back = as(y, channels_last());

@@ -4,7 +4,7 @@ namespace vae::vulkan {
 namespace {
 
 Memory upload_padded(const Gpu& gpu, std::vector<float> values) {
-  values.resize(padded(std::ssize(values)));
+  values.resize(padded_channels(std::ssize(values)));
   return gpu.stream.upload(values);
 }
 
@@ -12,11 +12,11 @@ LayerWeights upload_filters(const Gpu& gpu, const Layer& layer, const Setup& set
   Convolution what{
       .dtype = setup.dtype,
       .result_dtype = setup.dtype,
-      .channels = padded(layer.in_channels),
-      .outputs = padded(layer.channels),
+      .channels = padded_channels(layer.in_channels),
+      .outputs = padded_channels(layer.channels),
       .tile = setup.tiles.contains(layer.output) ? setup.tiles.at(layer.output) : BlockShape{}};
   what.set_kernel(layer.folded ? 2 : layer.kernel);
-  const Product product(gpu, what);
+  const ProductKernel product(gpu, what);
   return {product, product.pack(gpu, layer.weight, layer.channels, layer.in_channels),
           upload_padded(gpu, layer.bias)};
 }

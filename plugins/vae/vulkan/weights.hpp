@@ -22,7 +22,7 @@ struct LayerWeights {
   /// `layer` is a norm.
   [[nodiscard]] Norm norm(const Layer& layer) const;
 
-  std::optional<Product> product;
+  std::optional<ProductKernel> product;
   Memory weight;
   Memory bias;  ///< fp32, as a norm's weight is too
 };

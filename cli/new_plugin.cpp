@@ -8,7 +8,7 @@
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/schema.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/workers/worker_inspector.hpp"
 #include "kit/project.hpp"
 
 namespace decodebench::cli {
@@ -39,7 +39,7 @@ ExitCode new_plugin(const Invocation& invocation) {
     throw InputError(
         fmt::format("{} exists already; choose another name, or remove it", folder.c_str()));
   }
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
   catalog.search(bundled_plugin_folder());
   require_unused(request.name, request.workload, catalog);

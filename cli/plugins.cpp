@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/workers/worker_inspector.hpp"
 #include "reports/listings/listings.hpp"
 
 namespace decodebench::cli {
@@ -7,7 +7,7 @@ namespace {
 
 ExitCode plugins(const Invocation& invocation) {
   const Output output(invocation);
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
   catalog.search(plugin_search_path(invocation));
   catalog.search(campaign::bundled_scripts());

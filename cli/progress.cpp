@@ -22,7 +22,7 @@ void ProgressPrinter::news(const std::string& line) { print(printable(line)); }
 
 void ProgressPrinter::began(const operations::Forecast& forecast) {
   forecast_ = &forecast;
-  later_cases_ = runner::total_length(forecast.estimates);
+  later_cases_ = operations::total_length(forecast.estimates);
   last_shown_ = steady_now();
   if (quiet_) return;
   for (const std::string& remark : forecast.plan.remarks) announce(remark);

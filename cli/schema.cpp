@@ -1,14 +1,14 @@
 #include "core/campaign/schema.hpp"
 
 #include "cli/command.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::cli {
 namespace {
 
 ExitCode schema(const Invocation& invocation) {
   const Output output(invocation);
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
   catalog.search(plugin_search_path(invocation));
   output.write(campaign::json_schema_of(catalog));

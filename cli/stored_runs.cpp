@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/timestamps.hpp"
-#include "core/runner/git.hpp"
+#include "core/system/git.hpp"
 #include "reports/render.hpp"
 
 namespace decodebench::cli {
@@ -59,7 +59,7 @@ store::Filter filter_of(const Invocation& invocation) {
                        text("series"),
                        moment_of(invocation, "since"),
                        moment_of(invocation, "until")};
-  if (!filter.revision.empty()) filter.commit = runner::commit_named(".", filter.revision);
+  if (!filter.revision.empty()) filter.commit = system::commit_named(".", filter.revision);
   for (const std::string& pair : invocation.values("parameter")) {
     const std::size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {

@@ -1,3 +1,5 @@
+#include "core/operations/tune.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,10 +10,9 @@
 #include "core/base/error.hpp"
 #include "core/base/interrupt.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/device_lock.hpp"
-#include "core/runner/provenance.hpp"
+#include "core/operations/device_lock.hpp"
+#include "core/system/machine.hpp"
 #include "core/tuning/subjects.hpp"
-#include "core/tuning/tuner.hpp"
 #include "reports/render.hpp"
 
 namespace decodebench::cli {
@@ -44,12 +45,11 @@ class LiveTable {
   std::int64_t lines_ = 0;
 };
 
-tuning::TuningRequest request_of(const Invocation& invocation) {
-  tuning::TuningRequest request{.run = {checked_label(invocation.text("label")),
-                                        invocation.command_line, runner::this_machine()},
-                                .search_path = plugin_search_path(invocation),
+tuning::TuningRequest request_of(const Invocation& invocation, const Machine& machine) {
+  tuning::TuningRequest request{.search_path = plugin_search_path(invocation),
                                 .time = duration_of(invocation, "time"),
                                 .trial_time = duration_of(invocation, "trial-time").value_or(1s),
+                                .memory_limit = machine.memory_bytes / 4,
                                 .exhaustive = invocation.has("exhaustive"),
                                 .afresh = invocation.has("afresh")};
   if (const std::optional<std::string> text = invocation.value("trials")) {
@@ -62,7 +62,9 @@ tuning::TuningRequest request_of(const Invocation& invocation) {
 
 ExitCode tune(const Invocation& invocation) {
   const Output output(invocation);
-  tuning::TuningRequest request = request_of(invocation);
+  const operations::RunOrigin origin{checked_label(invocation.text("label")),
+                                     invocation.command_line, system::this_machine()};
+  tuning::TuningRequest request = request_of(invocation, origin.machine);
   catch_interrupts();
   const campaign::Plan plan = operations::load_plan(campaign_of(invocation));
   const std::vector<std::size_t> variants =
@@ -86,12 +88,12 @@ ExitCode tune(const Invocation& invocation) {
   };
 
   store::Store store = store::Store::create_or_open(invocation.store_path());
-  const runner::DeviceLock lock(plan, announce);
+  const operations::DeviceLock lock(plan, announce);
   std::vector<std::string> parts;
   bool failed = false;
   for (const std::size_t variant : variants) try {
-      const analysis::Summary summary = analysis::summarise(
-          store.load_run(tuning::tune(plan, variant, request, store), detail_for(output)));
+      const analysis::Summary summary = analysis::summarise(store.load_run(
+          operations::tune(plan, variant, request, origin, store), detail_for(output)));
       table.clear();
       parts.push_back(reports::render(summary, output.format()));
       // A candidate that fails has merely lost.

@@ -16,7 +16,7 @@ function(core_library name)
 endfunction()
 
 core_library(base
-  SOURCES affinity descriptor environment error file_lock files hash interrupt locations signals stamps text timestamps units value
+  SOURCES affinity descriptor environment error files hash interrupt locations stamps text timestamps units value
           version
   LINKS Boost::headers fmt::fmt Iconv::Iconv nlohmann_json::nlohmann_json imported::xxhash ${CMAKE_DL_LIBS})
 target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
@@ -59,38 +59,52 @@ core_library(pictures
   SOURCES png thumbnails
   LINKS core_protocol PNG::PNG)
 
-core_library(runner
-  SOURCES accuracy answer_cache backtrace case_workers command_bench command_output command_run
-          command_timer conditions contestant cross_check debug_command describe description_cache
-          device_lock early_answers estimate file_trace git inspection judge launch output_file pairing peak_rate
-          process process_bench provenance race reaper references resume schedule slicer slices
-          standard_input threads watch worker worker_inspector
-  LINKS core_campaign core_meters core_pictures core_store PkgConfig::re2)
-set_source_files_properties(protocol/difference.cpp runner/inspection.cpp PROPERTIES
+core_library(system
+  SOURCES conditions file_lock file_trace git launch machine process process_state reaper signals
+  LINKS core_campaign PkgConfig::re2)
+
+core_library(method
+  SOURCES contestant race rules slicer slicing_rules
+  LINKS core_campaign core_stats)
+
+core_library(answers
+  SOURCES accuracy answer_cache buffer_checks cross_check judge references
+  LINKS core_system core_workers)
+set_source_files_properties(protocol/difference.cpp answers/buffer_checks.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
 
+core_library(workers
+  SOURCES backtrace case_workers debug_command description_cache file_watch peak_rate sliced_calls worker worker_bench
+          worker_inspector
+  LINKS core_answers core_meters core_method core_pictures)
+
+core_library(commands
+  SOURCES command_bench command_output command_run command_timer early_answers output_file standard_input
+  LINKS core_method core_system)
+
 core_library(tuning
-  SOURCES budget cost_model explore ledger progress search subjects tasks trial_bench tuner
-  LINKS core_runner)
+  SOURCES budget cost_model explore ledger progress search subjects tasks trial_bench
+  LINKS core_store core_workers)
 
 core_library(cluster
   SOURCES merge slurm submission
-  LINKS core_runner)
+  LINKS core_store core_system)
 
 core_library(check
   SOURCES descriptors library trial
-  LINKS core_runner)
+  LINKS core_workers)
 
 core_library(revisions
   SOURCES check_out isolation observe pairing repository search strays trees
-  LINKS core_runner PkgConfig::re2)
+  LINKS core_commands core_store core_workers PkgConfig::re2)
 
 core_library(analysis
   SOURCES comparison differences gates history layers machines pooled_means selection summary sweeps
   LINKS core_store)
 
 core_library(operations
-  SOURCES bisect commits doctor gpu_check import one_call plans race run submit video
+  SOURCES bisect commits describe_run device_lock doctor estimate gpu_check import one_call plans race resume run submit
+          tune video
   LINKS core_analysis core_check core_cluster core_importers core_revisions core_tuning)
 
 add_library(python_worker MODULE worker/python_entry.cpp)

@@ -67,8 +67,8 @@ test_program(core_tests
           cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
           layers meters/meters meters/telemetry protocol/messages
-          released/stores reports/formats reports/reasons reports/summary revisions/search runner/accuracy
-          runner/conditions runner/race runner/schedule stats/changes stats/interval store/store tensorfile/safetensors
+          released/stores reports/formats reports/reasons reports/summary revisions/search answers/accuracy
+          system/conditions method/race method/rules stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
   LINKS fuzz_core core_worker released_layout present_layout)
 target_sources(core_tests PRIVATE ../plugins/devices/telemetry.cpp)

@@ -8,8 +8,8 @@
 #include "core/campaign/typed.hpp"
 #include "core/check/descriptors.hpp"
 #include "core/check/trial.hpp"
-#include "core/runner/case_workers.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/workers/case_workers.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::check {
 namespace {
@@ -31,7 +31,7 @@ struct Witness final : campaign::Inspector {
     throw;
   }
 
-  runner::WorkerInspector workers;
+  workers::WorkerInspector workers;
   std::optional<Failure> fault;
 };
 
@@ -143,7 +143,7 @@ class Checker {
       campaign::PlannedCase item{.parameters = campaign::bind(workload.parameters, given, blame)};
       item.problem = witness_.resolve(
           {workload.library, workload.name, item.parameters, std::nullopt, workload.interpreter});
-      runner::InputSource source(bare, item, 1);
+      workers::InputSource source(bare, item, 1);
       const auto inputs = [&](std::uint64_t seed) {
         source.fill({{seed}});
         return hash_bytes(source.buffers().all());

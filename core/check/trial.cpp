@@ -4,13 +4,13 @@
 
 #include <utility>
 
-#include "core/runner/inspection.hpp"
-#include "core/runner/process_bench.hpp"
+#include "core/answers/buffer_checks.hpp"
+#include "core/workers/worker_bench.hpp"
 
 namespace decodebench::check {
 namespace {
 
-using runner::Feed;
+using method::Feed;
 
 class Trier {
  public:
@@ -28,9 +28,9 @@ class Trier {
       }
     } catch (const Failure& failure) {
       if (failure.status == Status::skipped && !has_run_) return {failure.message, {}};
-      const Test blamed = runner::is_stray_write(failure.message)      ? Test::guard_zones
-                          : runner::is_write_to_input(failure.message) ? Test::inputs_intact
-                                                                       : test_;
+      const Test blamed = answers::is_stray_write(failure.message)      ? Test::guard_zones
+                          : answers::is_write_to_input(failure.message) ? Test::inputs_intact
+                                                                        : test_;
       trial_.findings.push_back(
           {"", blamed, Outcome::failed,
            fmt::format("{}{}: {}", moment_, name_of(failure.status), failure.message),
@@ -60,7 +60,7 @@ class Trier {
 
   Seconds sample(const Feed& feed, Stage stage, std::int64_t calls) {
     bench_.feed(feed);
-    const runner::Outcome outcome =
+    const method::Outcome outcome =
         bench_.sample(0, {stage, calls, feed.slots, bench_.may_reuse_slots()});
     if (outcome.fault) throw Failure(*outcome.fault);
     return outcome.timing.wall;
@@ -153,7 +153,7 @@ class Trier {
   }
 
   const campaign::Plan& plan_;
-  runner::ProcessBench bench_;
+  workers::ProcessBench bench_;
   Test answers_;
   std::int64_t calls_;
   Test test_ = Test::inputs;

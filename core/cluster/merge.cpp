@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "core/base/file_lock.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/interrupt.hpp"
+#include "core/system/file_lock.hpp"
 
 namespace decodebench::cluster {
 namespace {
@@ -234,7 +234,7 @@ class Merger {
 
 Merged merge_stores(std::span<const fs::path> sources, const fs::path& target) {
   // A merge reads the target to decide what to write, so two must not overlap.
-  const Descriptor turn = take_lock(
+  const Descriptor turn = system::take_lock(
       "merge-" + hash_parts({fs::weakly_canonical(fs::absolute(target))}), [](int /*holder*/) {});
   Merger merger;
   for (const fs::path& source : sources) merger.survey(source);

@@ -9,7 +9,7 @@
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/provenance.hpp"
+#include "core/system/machine.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -34,7 +34,7 @@ class BriefProgress final : public Progress {
 
 /// Of all that could change what a search finds.
 std::string search_key(const BisectRequest& request, const revisions::Range& ends) {
-  const Machine machine = runner::this_machine();
+  const Machine machine = system::this_machine();
   return hash_parts({ends.older.commit.hash, ends.newer.commit.hash, request.build.command,
                      std::filesystem::current_path(),
                      request.commands

@@ -1,7 +1,7 @@
 #include "core/operations/commits.hpp"
 
 #include "core/base/error.hpp"
-#include "core/runner/git.hpp"
+#include "core/system/git.hpp"
 
 namespace decodebench::operations {
 
@@ -11,7 +11,7 @@ std::int64_t find_run(const store::Store& store, const std::string& reference) {
   } catch (const InputError&) {
     // A short number is more likely a mistyped id than the start of a hash.
     const bool is_id = reference.size() < 7 && parse_integer(reference);
-    const std::string hash = is_id ? "" : runner::commit_named(".", reference);
+    const std::string hash = is_id ? "" : system::commit_named(".", reference);
     if (const auto run = hash.empty() ? std::nullopt : store.run_at_revision(hash)) return *run;
     throw;
   }
@@ -28,7 +28,7 @@ void learn_commits(store::Store& store) {
   }
   std::map<std::string, Commit> commits;
   for (const std::filesystem::path& folder : folders) {
-    commits.merge(runner::find_commits(folder, unknown));
+    commits.merge(system::find_commits(folder, unknown));
     std::erase_if(unknown, [&](const std::string& revision) { return commits.contains(revision); });
   }
   store.refresh_changes(commits);

@@ -8,12 +8,12 @@
 #include "core/campaign/load.hpp"
 #include "core/meters/counters.hpp"
 #include "core/meters/energy.hpp"
-#include "core/runner/describe.hpp"
-#include "core/runner/device_lock.hpp"
-#include "core/runner/process_bench.hpp"
-#include "core/runner/provenance.hpp"
-#include "core/runner/race.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/method/race.hpp"
+#include "core/operations/describe_run.hpp"
+#include "core/operations/device_lock.hpp"
+#include "core/system/machine.hpp"
+#include "core/workers/worker_bench.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -26,14 +26,14 @@ variants: [stencil, {name: twin, use: stencil}]
 defaults: {sweep: vector, passes: 80, time_budget: 3s, precision_percent: 0}
 )";
 
-std::vector<runner::Condition> examine_machine(const campaign::Catalog& catalog,
+std::vector<system::Condition> examine_machine(const campaign::Catalog& catalog,
                                                const Machine& machine) {
   std::vector<LibraryInfo> programs{{.name = "decodebench", .build = DCB_THIS_BUILD}};
   programs.insert(programs.end(), catalog.libraries().begin(), catalog.libraries().end());
-  return {runner::examine_governor("/"),
-          runner::examine_load("/",
+  return {system::examine_governor("/"),
+          system::examine_load("/",
                                [] { std::this_thread::sleep_for(std::chrono::milliseconds(400)); }),
-          runner::examine_quota("/", machine.cores), runner::examine_builds(programs)};
+          system::examine_quota("/", machine.cores), system::examine_builds(programs)};
 }
 
 std::vector<std::pair<std::string, std::string>> examine_meters() {
@@ -47,9 +47,9 @@ std::vector<std::pair<std::string, std::string>> examine_meters() {
 }
 
 Resolution race_identical_code(const campaign::Plan& plan, const Machine& machine) {
-  RunRecord run = runner::describe_run(plan, {.machine = machine});
-  runner::ProcessBench bench(plan, plan.cases[0], [] {});
-  runner::race({plan.cases[0].settings, 1, static_cast<std::uint64_t>(run.measured().seed)}, bench,
+  RunRecord run = describe_run(plan, {.machine = machine});
+  workers::ProcessBench bench(plan, plan.cases[0], [] {});
+  method::race({plan.cases[0].settings, 1, static_cast<std::uint64_t>(run.measured().seed)}, bench,
                run.cases[0], {});
   const CaseRecord& race = run.cases[0];
   for (const ResultRecord& result : race.results) {
@@ -75,7 +75,7 @@ std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool 
   for (const DeviceInfo& info : catalog.devices()) {
     DeviceState& state = states.emplace_back(DeviceState{.info = info});
     try {
-      runner::Worker worker(std::chrono::minutes(1));
+      workers::Worker worker(std::chrono::minutes(1));
       state.take(worker.call(protocol::OpenDevice{{info.library, info.name, 0}}));
       if (measures_copies) state.copy_rates = worker.call(protocol::MeasureCopies{}).counters;
     } catch (const Failure& failure) {
@@ -87,13 +87,13 @@ std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool 
 
 Diagnosis diagnose(const std::vector<std::filesystem::path>& search_path,
                    const std::function<void(const std::string&)>& on_wait) {
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
   catalog.search(search_path);
   const campaign::Plan plan =
       campaign::read_campaign(identical_code, "doctor", {search_path}, inspector);
-  const runner::DeviceLock lock(plan, on_wait);
-  const Machine machine = runner::this_machine();
+  const DeviceLock lock(plan, on_wait);
+  const Machine machine = system::this_machine();
   return {examine_machine(catalog, machine), race_identical_code(plan, machine),
           examine_devices(catalog, true), examine_meters()};
 }

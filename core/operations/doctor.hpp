@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "core/campaign/catalog.hpp"
-#include "core/runner/conditions.hpp"
 #include "core/stats/verdict.hpp"
+#include "core/system/conditions.hpp"
 
 namespace decodebench::operations {
 
@@ -28,7 +28,7 @@ struct Resolution {
 };
 
 struct Diagnosis {
-  std::vector<runner::Condition> conditions;
+  std::vector<system::Condition> conditions;
   Resolution resolution;
   std::vector<DeviceState> devices;
   /// What could be recorded of each sample, each with the reason if it is not.

@@ -12,8 +12,8 @@
 #include "core/base/timestamps.hpp"
 #include "core/campaign/devices.hpp"
 #include "core/operations/one_call.hpp"
-#include "core/runner/provenance.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/system/machine.hpp"
+#include "core/workers/worker_inspector.hpp"
 #include "tensorfile/safetensors.hpp"
 
 namespace decodebench::operations {
@@ -94,7 +94,7 @@ class Checker {
 
  private:
   void find_gpus() {
-    runner::WorkerInspector inspector;
+    workers::WorkerInspector inspector;
     campaign::Catalog catalog(inspector);
     catalog.search(request_.options.search_path);
     campaign::Devices devices(catalog, inspector);
@@ -182,7 +182,7 @@ class Checker {
   fs::path campaign_ = installed_prefix() / "share/decodebench/configs/gpu-check.yaml";
   Seconds began_ = steady_now();
   fs::path folder_ = cache_folder() / fmt::format("gpu-check-{}", ::getpid());
-  GpuCheck check_{timestamp_now(), runner::this_machine()};
+  GpuCheck check_{timestamp_now(), system::this_machine()};
 };
 
 }  // namespace

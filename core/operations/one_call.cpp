@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "core/answers/references.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
@@ -13,8 +14,7 @@
 #include "core/operations/video.hpp"
 #include "core/pictures/png.hpp"
 #include "core/protocol/elements.hpp"
-#include "core/runner/references.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/workers/worker_inspector.hpp"
 #include "tensorfile/safetensors.hpp"
 
 namespace decodebench::operations {
@@ -49,7 +49,7 @@ void check_destination(const fs::path& file, const campaign::PlannedCase& item) 
 }
 
 std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem,
-                                               const runner::Answer& answer) {
+                                               const answers::Answer& answer) {
   std::vector<tensorfile::FloatTensor> tensors;
   for (const TensorSpec& spec : problem.outputs) {
     std::vector<float> values(spec.size());
@@ -63,7 +63,7 @@ std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem,
 
 /// Returns the names of the files.
 std::vector<std::string> save(const fs::path& file, const Problem& problem,
-                              const runner::Answer& answer, double frames_per_second) {
+                              const answers::Answer& answer, double frames_per_second) {
   const std::vector<tensorfile::FloatTensor> tensors = as_floats(problem, answer);
   if (!is_png(file) && !is_video_file(file)) {
     std::ostringstream contents;
@@ -94,7 +94,7 @@ void require_runnable(const campaign::Plan& plan) {
 }  // namespace
 
 campaign::Plan plan_call(const CallRequest& request) {
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   return campaign::plan_one_call(request.workload, request.variant, request.input, request.options,
                                  inspector);
 }
@@ -107,9 +107,9 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
   if (variant.unloadable) throw Failure(*variant.unloadable);
   if (file) check_destination(*file, item);
 
-  runner::InputSource source(plan, item, 1);
+  workers::InputSource source(plan, item, 1);
   source.fill({{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}});
-  runner::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
+  workers::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
   Called called{solo.call().wall, item.problem.notes.remarks};
   for (const auto& remarks :
        {solo.notes().remarks, variant.remarks,
@@ -151,8 +151,8 @@ std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t ca
            protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
                              item.settings.input},
            protocol::FillInputs{
-               {{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : runner::check_seeds[0]}}},
-           runner::request_to_open(variant, item.resolved_parameters(), item.settings),
+               {{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : answers::check_seeds[0]}}},
+           workers::request_to_open(variant, item.resolved_parameters(), item.settings),
            protocol::TakeSample{.calls = calls}}) {
     frames += protocol::encode(request);
   }
@@ -160,7 +160,7 @@ std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t ca
       cache_folder() / "debug" / hash_parts({frames}).substr(0, 12);
   std::filesystem::create_directories(script.parent_path());
   write_file(script, frames);
-  std::vector<std::string> words = runner::worker_command(
+  std::vector<std::string> words = workers::worker_command(
       variant.info.interpreter.empty() ? plan.workload.interpreter : variant.info.interpreter);
   words.push_back(script);
   return words;

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/base/locations.hpp"
-#include "core/runner/provenance.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/system/machine.hpp"
 #include "core/tuning/subjects.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -23,7 +23,7 @@ std::filesystem::path campaign_file(const std::string& name) {
 }  // namespace
 
 campaign::Plan load_plan(const CampaignRequest& request) {
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   return load_plan(request, inspector);
 }
 
@@ -35,7 +35,7 @@ void apply_tuning(campaign::Plan& plan, const std::filesystem::path& store, bool
   if (!to_all && std::ranges::none_of(plan.variants, &campaign::PlannedVariant::wants_tuned))
     return;
   const std::optional<store::Store> opened = store::Store::open_if_there(store);
-  tuning::apply_winners(plan, opened ? &*opened : nullptr, to_all, runner::this_machine());
+  tuning::apply_winners(plan, opened ? &*opened : nullptr, to_all, system::this_machine());
 }
 
 }  // namespace decodebench::operations

@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/revisions/pairing.hpp"
-#include "core/runner/worker_inspector.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -19,7 +19,7 @@ campaign::Plan plan_in(const RaceRequest& request,
   own.options.search_path = campaign::search_path(places);
   own.options.tree = tree;
   if (!request.commands) return load_plan(own);
-  runner::WorkerInspector inspector;
+  workers::WorkerInspector inspector;
   return campaign::plan_commands(*request.commands, own.options, inspector);
 }
 
@@ -32,7 +32,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
              [&progress](const std::string& line) { progress.news(line); }),
       isolation_(repository_, trees_,
                  [this](const revisions::Revision& revision) { return side_of(revision); }) {
-  if (request.build.is_watched && !runner::FileTrace::is_possible()) {
+  if (request.build.is_watched && !system::FileTrace::is_possible()) {
     throw InputError(
         "--revisions watches which files each revision uses, and ptrace is not allowed here. If "
         "you are sure "

@@ -10,14 +10,14 @@
 #include "core/base/timestamps.hpp"
 #include "core/campaign/secrets.hpp"
 #include "core/campaign/shards.hpp"
-#include "core/runner/command_bench.hpp"
-#include "core/runner/describe.hpp"
-#include "core/runner/device_lock.hpp"
-#include "core/runner/peak_rate.hpp"
-#include "core/runner/process_bench.hpp"
-#include "core/runner/provenance.hpp"
-#include "core/runner/race.hpp"
-#include "core/runner/resume.hpp"
+#include "core/commands/command_bench.hpp"
+#include "core/method/race.hpp"
+#include "core/operations/describe_run.hpp"
+#include "core/operations/device_lock.hpp"
+#include "core/operations/resume.hpp"
+#include "core/system/machine.hpp"
+#include "core/workers/peak_rate.hpp"
+#include "core/workers/worker_bench.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -28,10 +28,10 @@ std::uint64_t case_seed(std::int64_t run_seed, std::int64_t position) {
          static_cast<std::uint64_t>(position);
 }
 
-std::unique_ptr<runner::Bench> bench_for(const campaign::Plan& plan,
+std::unique_ptr<method::Bench> bench_for(const campaign::Plan& plan,
                                          const campaign::PlannedCase& item, Progress& progress) {
-  if (plan.has_commands()) return std::make_unique<runner::CommandBench>(plan, item);
-  return std::make_unique<runner::ProcessBench>(
+  if (plan.has_commands()) return std::make_unique<commands::CommandBench>(plan, item);
+  return std::make_unique<workers::ProcessBench>(
       plan, item, [&] { progress.step("computing reference answers"); });
 }
 
@@ -57,7 +57,7 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
     make_publishable(plan, item, record);
     store.save_case(run.id, record);
   };
-  const runner::RaceListener listener{
+  const method::RaceListener listener{
       .step = [&](const std::string& activity) { progress.step(activity); },
       .replicate_done =
           [&](Seconds left) {
@@ -67,10 +67,10 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
   for (std::size_t i = 0; record.bytes && i < record.results.size(); ++i) {
     const campaign::PlannedVariant& variant = plan.variants_of(item)[i];
     if (!variant.unloadable)
-      record.results[i].peak_bytes_per_s = runner::peak_bytes_per_s(variant, record.machine);
+      record.results[i].peak_bytes_per_s = workers::peak_bytes_per_s(variant, record.machine);
   }
   try {
-    runner::race(
+    method::race(
         {item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},
         *bench_for(plan, item, progress), record, listener);
   } catch (const Interrupted&) {
@@ -101,11 +101,9 @@ void run_plan(const campaign::Plan& plan, RunRecord run, store::Store& store, Pr
 /// The stored run that `resume` means, or else a new one, whose id is 0.
 RunRecord choose_run(const RunRequest& request, const store::Store* store,
                      const campaign::Plan& plan, Progress& progress) {
-  RunRecord planned =
-      runner::describe_run(plan, {request.label, request.command, runner::this_machine()});
+  RunRecord planned = describe_run(plan, {request.label, request.command, system::this_machine()});
   if (!request.resume) return planned;
-  auto stored =
-      store != nullptr ? runner::find_run_to_resume(*store, planned, plan.seed) : std::nullopt;
+  auto stored = store != nullptr ? find_run_to_resume(*store, planned, plan.seed) : std::nullopt;
   if (!stored) {
     progress.notice("The store has no run of this campaign to resume, so this is a new one.");
     return planned;
@@ -132,15 +130,14 @@ std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store
                      Progress& progress) {
   const campaign::Plan& plan = forecast.plan;
   // First, since the run to resume may be the very one that holds the device.
-  const runner::DeviceLock lock(plan, [&](const std::string& line) { progress.notice(line); });
+  const DeviceLock lock(plan, [&](const std::string& line) { progress.notice(line); });
   RunRecord run = choose_run(request, &store, plan, progress);
   if (run.is_complete()) return run.id;
-  forecast.estimates = runner::estimate_campaign(plan, run, &store);
+  forecast.estimates = estimate_campaign(plan, run, &store);
   if (run.id == 0) {
     run.id = store.add_run(run);
   } else {
-    run = runner::reopen(store, run.id,
-                         runner::describe_run(plan, {.machine = runner::this_machine()}));
+    run = reopen(store, run.id, describe_run(plan, {.machine = system::this_machine()}));
   }
   progress.began(forecast);
   const std::int64_t id = run.id;
@@ -154,8 +151,8 @@ Forecast forecast_run(const RunRequest& request, Progress& progress) {
   Forecast forecast{as_requested(load_plan(request), request)};
   const std::optional<store::Store> opened = store::Store::open_if_there(request.store);
   const store::Store* store = opened ? &*opened : nullptr;
-  forecast.estimates = runner::estimate_campaign(
-      forecast.plan, choose_run(request, store, forecast.plan, progress), store);
+  forecast.estimates =
+      estimate_campaign(forecast.plan, choose_run(request, store, forecast.plan, progress), store);
   return forecast;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/analysis/gates.hpp"
+#include "core/operations/estimate.hpp"
 #include "core/operations/plans.hpp"
-#include "core/runner/estimate.hpp"
 
 namespace decodebench::operations {
 
@@ -20,7 +20,7 @@ struct RunRequest : CampaignRequest {
 
 struct Forecast {
   campaign::Plan plan;
-  std::vector<runner::CaseEstimate> estimates;  ///< of what is left to do
+  std::vector<CaseEstimate> estimates;  ///< of what is left to do
 };
 
 /// Hears how a run is going. Cases are numbered as in the plan.

@@ -12,8 +12,8 @@
 #include "core/campaign/shards.hpp"
 #include "core/cluster/merge.hpp"
 #include "core/cluster/slurm.hpp"
-#include "core/runner/worker_inspector.hpp"
 #include "core/store/store.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -29,7 +29,7 @@ struct TrustingInspector final : campaign::Inspector {
   Notes open_device(const DeviceChoice& /*device*/) override { return {}; }
   Problem resolve(const protocol::Resolve& request) override { return workers.resolve(request); }
 
-  runner::WorkerInspector workers;
+  workers::WorkerInspector workers;
   std::set<std::string> builds;
 };
 

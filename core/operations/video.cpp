@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/pictures/png.hpp"
-#include "core/runner/process.hpp"
+#include "core/system/process.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -28,17 +28,17 @@ const Texts& encodings() {
 std::string encode_clip(const std::filesystem::path& like, const Descriptor& frames,
                         std::int64_t channels, std::int64_t height, std::int64_t width,
                         double rate) {
-  const Descriptor encoded = runner::memory_file();
+  const Descriptor encoded = system::memory_file();
   const auto place_of = [](const Descriptor& file) {
     return fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
   };
-  const runner::Transcript ran = runner::run_to_end(split(
+  const system::Transcript ran = system::run_to_end(split(
       fmt::format(
           "ffmpeg -nostdin -v error -y -f rawvideo -pix_fmt {} -s {}x{} -r {} -i {} {}{} {}",
           channels == 3 ? "rgb24" : "gray", width, height, rate, place_of(frames),
           encodings().at(lower_case(like.extension().string())), for_players, place_of(encoded)),
       ' '));
-  if (ran.exited_with(0)) return runner::contents_of(encoded);
+  if (ran.exited_with(0)) return system::contents_of(encoded);
   throw InputError(fmt::format("-o {}: {}; or name a .png or a .safetensors file", like.c_str(),
                                ran.exited_with(127)
                                    ? "a video needs ffmpeg on the PATH, so install that"
@@ -57,7 +57,7 @@ bool is_video_file(const std::filesystem::path& file) {
 }
 
 void require_encoder(const std::filesystem::path& file) {
-  const Descriptor frame = runner::memory_file();
+  const Descriptor frame = system::memory_file();
   append_to(frame, std::vector<std::uint8_t>(256));
   encode_clip(file, frame, 1, 16, 16, 1);
 }
@@ -67,7 +67,7 @@ std::vector<std::string> encode_videos(const std::filesystem::path& like, const 
   const pictures::PictureLayout layout(problem);
   std::vector<std::string> files;
   for (std::int64_t clip = 0; clip < layout.batch; ++clip) {
-    const Descriptor frames = runner::memory_file();
+    const Descriptor frames = system::memory_file();
     for (std::int64_t frame = 0; frame < layout.frames; ++frame)
       append_to(frames, pictures::pixels_of(problem, values, clip * layout.frames + frame));
     files.push_back(

@@ -8,7 +8,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/secrets.hpp"
-#include "core/runner/git.hpp"
+#include "core/system/git.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& words,
                         const Texts& env = {}) {
-  const runner::Transcript said = runner::git(folder, words, env);
+  const system::Transcript said = system::git(folder, words, env);
   if (!said.exited_with(0))
     throw MachineError("cannot make a work tree: " + campaign::hide_in_output(said.err, {}));
   return said.out;
@@ -29,7 +29,7 @@ std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& 
 Texts checkout_settings(const fs::path& source, const fs::path& git_folder, const fs::path& tree) {
   std::vector<std::string> settings{"lfs.storage\n" + (git_folder / "lfs").string()};
   const std::string own =
-      runner::git(
+      system::git(
           source,
           {"config", "--local", "--includes", "--null", "--get-regexp",
            R"(^(remote\..*\.(url|promisor|partialclonefilter)|(http|credential|url|lfs|filter\.lfs)\..*)$)"})
@@ -87,7 +87,7 @@ std::vector<MissingSubmodule> check_out(const fs::path& source, const std::strin
     const std::string wanted = entry.substr(submodule.size(), tab - submodule.size());
     const fs::path folder = entry.substr(tab + 1);
     const bool is_in_checkout = fs::exists(source / folder / ".git");
-    if (!is_in_checkout || runner::commit_named(source / folder, wanted).empty()) {
+    if (!is_in_checkout || system::commit_named(source / folder, wanted).empty()) {
       missing.push_back({folder, wanted, is_in_checkout});
       continue;
     }

@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/launch.hpp"
+#include "core/system/launch.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -139,7 +139,7 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
   Stamps left_by_rival;
   for (const std::size_t i : {0, 1}) {
     try {
-      runner::prepare_rebuild(pair[i].tree->place);
+      system::prepare_rebuild(pair[i].tree->place);
       trees_.run_build(*pair[i].tree);
     } catch (const Failure& failure) {
       throw VariantError(fmt::format(
@@ -173,8 +173,8 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
 }
 
 void Isolation::refuse_skipped_compilation(const Pair& pair) const {
-  const runner::FileUse& first = pair[0].seen.use;
-  const runner::FileUse& second = pair[1].seen.use;
+  const system::FileUse& first = pair[0].seen.use;
+  const system::FileUse& second = pair[1].seen.use;
   const auto source = std::ranges::find_if(pair[0].side.tree.changed, [&](const std::string& file) {
     const std::string own = pair[1].tree->place.to / file;
     return first.read.contains(pair[0].tree->place.to / file) && second.touched.contains(own) &&

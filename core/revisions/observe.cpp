@@ -2,8 +2,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/locations.hpp"
-#include "core/runner/command_run.hpp"
-#include "core/runner/debug_command.hpp"
+#include "core/commands/command_run.hpp"
+#include "core/workers/debug_command.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -11,49 +11,49 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Python would otherwise write into the user's checkout, if that is where it imports from.
-runner::Launch watched_quietly(const runner::FileTrace& trace, runner::Launch launch) {
+system::Launch watched_quietly(const system::FileTrace& trace, system::Launch launch) {
   launch.env["PYTHONDONTWRITEBYTECODE"] = "1";
   return trace.watching(std::move(launch));
 }
 
 /// Returns the hash of its answer, which is empty if that is not checked.
-std::string watch_command(const runner::FileTrace& trace, const campaign::Command& command,
+std::string watch_command(const system::FileTrace& trace, const campaign::Command& command,
                           Seconds timeout) {
   const auto launch_of = [&](const std::string& line) {
-    return watched_quietly(trace, runner::launch_of(command, line, timeout));
+    return watched_quietly(trace, commands::launch_of(command, line, timeout));
   };
   std::vector<fs::path> new_files;
   for (const std::string& name : command.outputs) {
     if (!fs::exists(fs::symlink_status(command.folder / name)))
       new_files.push_back(command.folder / name);
   }
-  std::optional<runner::Launched> setup;
-  if (!command.setup.empty()) setup = runner::run_step(launch_of(command.setup), "setup");
-  std::optional<runner::CommandRun> run;
+  std::optional<system::Launched> setup;
+  if (!command.setup.empty()) setup = commands::run_step(launch_of(command.setup), "setup");
+  std::optional<commands::CommandRun> run;
   while (!run) {
-    std::optional<runner::Launched> prepared;
+    std::optional<system::Launched> prepared;
     if (!command.prepare.empty())
-      prepared = runner::run_step(launch_of(command.prepare), "prepare");
-    runner::Launch launch = launch_of(command.text);
-    launch.mode = runner::Launch::Mode::sweep;
-    run = runner::run_command(command, launch);
+      prepared = commands::run_step(launch_of(command.prepare), "prepare");
+    system::Launch launch = launch_of(command.text);
+    launch.mode = system::Launch::Mode::sweep;
+    run = commands::run_command(command, launch);
   }
   std::error_code ignored;
   for (const fs::path& file : new_files) fs::remove(file, ignored);
   return run->answer.is_checked() ? run->answer.hash() : "";
 }
 
-void watch_plugin(const runner::FileTrace& trace, const campaign::Plan& plan,
+void watch_plugin(const system::FileTrace& trace, const campaign::Plan& plan,
                   const campaign::PlannedCase& item, const campaign::PlannedVariant& variant) {
-  runner::Launch launch{runner::debug_arguments(plan, item, variant, {}), fs::current_path(),
+  system::Launch launch{workers::debug_arguments(plan, item, variant, {}), fs::current_path(),
                         variant.process_env(),
                         std::max<Seconds>(item.settings.timeout, std::chrono::minutes(2))};
   launch.words.insert(launch.words.begin(), {installed_program(), "debug"});
-  runner::run_step(watched_quietly(trace, launch), "call");
+  commands::run_step(watched_quietly(trace, launch), "call");
 }
 
 /// A campaign's data comes from the checkout on purpose, and so may decodebench itself.
-void forget_shared_files(const campaign::Plan& plan, runner::FileUse& use) {
+void forget_shared_files(const campaign::Plan& plan, system::FileUse& use) {
   std::vector<fs::path> shared{installed_program(), installed_prefix() / "lib/decodebench"};
   for (const campaign::PlannedCase& item : plan.cases) {
     for (const auto& [path, stamp] : item.files) shared.emplace_back(path);
@@ -77,7 +77,7 @@ void forget_shared_files(const campaign::Plan& plan, runner::FileUse& use) {
 
 Observation observe(const Side& side, const std::vector<std::size_t>& variants) {
   const campaign::Plan& plan = side.plan;
-  const runner::FileTrace trace;
+  const system::FileTrace trace;
   Observation seen;
   const auto watch = [&](std::size_t index, std::size_t place) {
     const campaign::PlannedCase& item = plan.cases[index];

@@ -3,12 +3,12 @@
 
 #include "core/revisions/pairing.hpp"
 #include "core/revisions/trees.hpp"
-#include "core/runner/file_trace.hpp"
+#include "core/system/file_trace.hpp"
 
 namespace decodebench::revisions {
 
 struct Observation {
-  runner::FileUse use;
+  system::FileUse use;
   Period period;
   bool has_failure = false;  ///< some run failed, so it may not have come to all its files
   FirstAnswers answers;

@@ -7,28 +7,28 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/git.hpp"
+#include "core/system/git.hpp"
 
 namespace decodebench::revisions {
 
-using runner::git;
+using system::git;
 
 Repository::Repository() {
   // Inside a hook these name the user's checkout, and would turn every later git command on it.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     ::unsetenv(name);
-  const runner::Transcript said = git(".", {"rev-parse", "--show-toplevel"});
+  const system::Transcript said = git(".", {"rev-parse", "--show-toplevel"});
   if (!said.exited_with(0)) throw InputError("--revisions needs a git checkout here; " + said.err);
   root_ = std::filesystem::canonical(said.out);
 }
 
 Revision Repository::revision(const std::string& name) const {
-  const std::string hash = runner::commit_named(root_, name);
-  const std::map<std::string, Commit> found = runner::find_commits(root_, {hash});
+  const std::string hash = system::commit_named(root_, name);
+  const std::map<std::string, Commit> found = system::find_commits(root_, {hash});
   if (found.empty()) {
     const bool shallow = git(root_, {"rev-parse", "--is-shallow-repository"}).out == "true";
-    const bool remote = !runner::commit_named(root_, "origin/" + name).empty();
+    const bool remote = !system::commit_named(root_, "origin/" + name).empty();
     throw InputError(fmt::format("--revisions: the repository has no commit '{}'{}", name,
                                  remote    ? fmt::format("; did you mean 'origin/{}'?", name)
                                  : shallow ? "; it is a shallow clone, so fetch that commit first"
@@ -94,7 +94,7 @@ std::vector<std::string> Repository::changed_files(const Range& range) const {
 }
 
 bool Repository::has_changes_on(const std::string& hash) const {
-  return runner::git_revision(root_) == hash + "-dirty";
+  return system::git_revision(root_) == hash + "-dirty";
 }
 
 }  // namespace decodebench::revisions

@@ -13,7 +13,7 @@
 #include "core/base/files.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
-#include "core/runner/file_trace.hpp"
+#include "core/system/file_trace.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -141,15 +141,15 @@ Tree& Trees::built(const Revision& revision) {
 }
 
 Paths Trees::run_build(Tree& tree) {
-  const runner::Launch launch = runner::build_launch(tree.place, build_.command, build_.timeout);
+  const system::Launch launch = system::build_launch(tree.place, build_.command, build_.timeout);
   std::optional<Failure> failure;
   Paths read;
   tree.last_build = builds_.emplace_back(period_of([&] {
-    const runner::FileTrace trace;
-    failure = runner::Launched(build_.is_watched ? trace.watching(launch) : launch).failure();
-    const runner::FileUse use = trace.use();
+    const system::FileTrace trace;
+    failure = system::Launched(build_.is_watched ? trace.watching(launch) : launch).failure();
+    const system::FileUse use = trace.use();
     // What it read before it came to its sudo has been seen.
-    if (failure && use.was_hindered) failure = runner::Launched(launch).failure();
+    if (failure && use.was_hindered) failure = system::Launched(launch).failure();
     std::ranges::copy_if(use.touched, std::inserter(read, read.end()),
                          [&](const std::string& path) { return use.has_used(path); });
   }));

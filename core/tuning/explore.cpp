@@ -53,7 +53,7 @@ class Explorer {
         store_(store),
         ledger_(ledger),
         is_late_(is_late),
-        benches_(ledger, request.run.machine.memory_bytes / 4) {}
+        benches_(ledger, request.memory_limit) {}
 
   std::vector<Tuning::Step> run(const std::function<void()>& on_trial) {
     for (TaskProgress& task : tasks_) {

@@ -1,9 +1,10 @@
 // The search itself: trials go to the tasks with the most to gain, until the budget is spent.
 #pragma once
 
+#include "core/store/store.hpp"
 #include "core/tuning/ledger.hpp"
 #include "core/tuning/progress.hpp"
-#include "core/tuning/tuner.hpp"
+#include "core/tuning/request.hpp"
 
 namespace decodebench::tuning {
 

@@ -24,17 +24,17 @@ std::vector<Tuning::Cost> Ledger::profile() const {
   return costs;
 }
 
-runner::Outcome BookedBench::sample(std::size_t variant, const protocol::TakeSample& request) {
+method::Outcome BookedBench::sample(std::size_t variant, const protocol::TakeSample& request) {
   const Ledger::Entry entry(ledger_, Account::checking);
-  runner::Outcome outcome = bench_.sample(variant, request);
+  method::Outcome outcome = bench_.sample(variant, request);
   ledger_.add(Account::races, outcome.timing.wall * static_cast<double>(request.calls));
   return outcome;
 }
 
-std::vector<runner::Outcome> BookedBench::sample_in_slices(std::span<const runner::Turn> turns) {
+std::vector<method::Outcome> BookedBench::sample_in_slices(std::span<const method::Turn> turns) {
   const Ledger::Entry entry(ledger_, Account::checking);
-  std::vector<runner::Outcome> outcomes = bench_.sample_in_slices(turns);
-  for (const runner::Outcome& outcome : outcomes) ledger_.add(Account::races, outcome.timing.wall);
+  std::vector<method::Outcome> outcomes = bench_.sample_in_slices(turns);
+  for (const method::Outcome& outcome : outcomes) ledger_.add(Account::races, outcome.timing.wall);
   return outcomes;
 }
 

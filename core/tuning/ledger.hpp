@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "core/method/bench.hpp"
 #include "core/records/run.hpp"
-#include "core/runner/bench.hpp"
 
 namespace decodebench::tuning {
 
@@ -49,7 +49,7 @@ class Ledger {
 };
 
 /// Another bench, with its time booked. Only the variants' own calls count as racing.
-class BookedBench final : public runner::Bench {
+class BookedBench final : public method::Bench {
  public:
   BookedBench(Bench& bench, Ledger& ledger) : bench_(bench), ledger_(ledger) {}
 
@@ -60,17 +60,17 @@ class BookedBench final : public runner::Bench {
     return bench_.pauses_freely(variant);
   }
   void renew() override { book(Account::inputs, &Bench::renew); }
-  void feed(const runner::Feed& feed) override { book(Account::inputs, &Bench::feed, feed); }
+  void feed(const method::Feed& feed) override { book(Account::inputs, &Bench::feed, feed); }
   void start(std::size_t variant) override { book(Account::building, &Bench::start, variant); }
   Timing run_stage(std::size_t variant, Stage stage) override {
     return book(Account::building, &Bench::run_stage, variant, stage);
   }
-  runner::Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  method::Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
   [[nodiscard]] std::string obstacle_to_slicing(std::size_t variant,
                                                 std::size_t rivals) const override {
     return bench_.obstacle_to_slicing(variant, rivals);
   }
-  std::vector<runner::Outcome> sample_in_slices(std::span<const runner::Turn> turns) override;
+  std::vector<method::Outcome> sample_in_slices(std::span<const method::Turn> turns) override;
   std::map<std::size_t, Failure> settle() override {
     return book(Account::checking, &Bench::settle);
   }

@@ -8,9 +8,9 @@
 #include "core/base/text.hpp"
 #include "core/campaign/load.hpp"
 #include "core/campaign/typed.hpp"
-#include "core/runner/case_workers.hpp"
-#include "core/runner/worker_inspector.hpp"
 #include "core/tuning/subjects.hpp"
+#include "core/workers/case_workers.hpp"
+#include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::tuning {
 namespace {
@@ -40,7 +40,7 @@ Space space_of(const Plan& plan) {
   const campaign::Where blame{
       std::make_shared<campaign::Source>(campaign::Source{variant.info.library, {}})};
   protocol::ListAllowed request{
-      runner::request_to_open(variant, item.resolved_parameters(), item.settings),
+      workers::request_to_open(variant, item.resolved_parameters(), item.settings),
       variant.info.device};
   Space space;
   double combinations = 1;
@@ -61,7 +61,7 @@ Space space_of(const Plan& plan) {
   }
   if (space.knobs.empty()) return space;
   for (std::size_t rest :
-       runner::Worker(planning_limit, variant.env, nullptr, variant.info.interpreter)
+       workers::Worker(planning_limit, variant.env, nullptr, variant.info.interpreter)
            .call(request)
            .combinations) {
     Point& point = space.points.emplace_back(space.knobs.size());
@@ -74,7 +74,7 @@ Space space_of(const Plan& plan) {
 
 std::vector<TaskInfo> split_case(const Plan& plan) {
   const PlannedCase& item = plan.cases.front();
-  runner::Worker worker(planning_limit, {}, nullptr, plan.workload.interpreter);
+  workers::Worker worker(planning_limit, {}, nullptr, plan.workload.interpreter);
   worker.call(protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
                                 item.settings.input});
   return worker.call(protocol::Split{}).all;
@@ -142,7 +142,7 @@ class Planner {
   std::vector<std::filesystem::path> search_path_;
   const Machine& machine_;
   Seconds sample_time_;
-  runner::WorkerInspector inspector_;
+  workers::WorkerInspector inspector_;
   std::map<std::string, std::size_t> places_;
   Work work_;
 };

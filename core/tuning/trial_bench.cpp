@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/runner/inspection.hpp"
+#include "core/answers/buffer_checks.hpp"
 #include "core/stats/descriptive.hpp"
 #include "core/tuning/subjects.hpp"
 
@@ -31,50 +31,50 @@ std::size_t TrialBench::bytes() const {
          (default_ ? 2 * static_cast<std::size_t>(worker_bytes_) : 0);
 }
 
-Seconds TrialBench::sample(runner::Worker& worker, std::int64_t calls) {
+Seconds TrialBench::sample(workers::Worker& worker, std::int64_t calls) {
   const Seconds call =
       worker.call(protocol::TakeSample{task_.item().settings.stage, calls, 1}).wall;
   ledger_.add(Account::trials, call * static_cast<double>(calls));
   return std::max(call, Seconds(1e-9));
 }
 
-void TrialBench::check(runner::Worker& worker) {
-  if (const auto fault = runner::inspect(buffers_, source_.buffers(), 1))
+void TrialBench::check(workers::Worker& worker) {
+  if (const auto fault = answers::inspect(buffers_, source_.buffers(), 1))
     throw Failure(Status::wrong, *fault);
   const protocol::Usage usage = worker.call(protocol::Report{});
   worker_bytes_ = std::max(worker_bytes_, usage.peak_bytes.value_or(0));
-  const runner::Answer& want = [&]() -> const runner::Answer& {
+  const answers::Answer& want = [&]() -> const answers::Answer& {
     const Ledger::Entry entry(ledger_, Account::references);
     return references_.first_following(usage.notes.parameters);
   }();
-  const runner::Leeway leeway{references_.tolerance_for(usage.notes.precision),
-                              task_.item().settings.tolerance.has_value(),
-                              task_.plan.variants.front().min_psnr_db};
-  const runner::AnswerView got = runner::answer_in(buffers_, 0);
+  const answers::Leeway leeway{references_.tolerance_for(usage.notes.precision),
+                               task_.item().settings.tolerance.has_value(),
+                               task_.plan.variants.front().min_psnr_db};
+  const answers::AnswerView got = workers::answer_in(buffers_, 0);
   const std::optional<std::string> fault =
       task_.item().problem.own_comparison
-          ? source_.compare(0, got, runner::view_of(want), leeway.tolerance)
-          : runner::judge_answer(task_.item().problem, got, want, want, leeway).fault;
+          ? source_.compare(0, got, answers::view_of(want), leeway.tolerance)
+          : answers::judge_answer(task_.item().problem, got, want, want, leeway).fault;
   if (fault) throw Failure(Status::wrong, *fault);
 }
 
-void TrialBench::start(std::unique_ptr<runner::Worker>& worker,
+void TrialBench::start(std::unique_ptr<workers::Worker>& worker,
                        const campaign::PlannedVariant& variant, Seconds timeout) {
   const campaign::PlannedCase& item = task_.item();
   {
     const Ledger::Entry entry(ledger_, Account::building);
     if (worker) {
       worker->call(protocol::CloseVariant{});
-      worker->call(runner::request_to_open(variant, item.resolved_parameters(), item.settings));
+      worker->call(workers::request_to_open(variant, item.resolved_parameters(), item.settings));
     } else {
-      worker = runner::open_variant(variant, item.resolved_parameters(), item.settings, buffers_);
+      worker = workers::open_variant(variant, item.resolved_parameters(), item.settings, buffers_);
     }
     worker->set_timeout(timeout);
     for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare})
       worker->call(protocol::RunStage{stage});
   }
   const Ledger::Entry entry(ledger_, Account::checking);
-  runner::prime(buffers_, source_.buffers(), 1);
+  answers::prime(buffers_, source_.buffers(), 1);
   sample(*worker, 1);
   check(*worker);
 }

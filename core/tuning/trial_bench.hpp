@@ -1,7 +1,7 @@
 // Tries settings of one task, each in turn with the default, so that the machine's drift cancels.
 #pragma once
 
-#include "core/runner/references.hpp"
+#include "core/answers/references.hpp"
 #include "core/tuning/ledger.hpp"
 #include "core/tuning/tasks.hpp"
 
@@ -26,20 +26,20 @@ class TrialBench {
 
  private:
   /// Builds it in `worker`, and checks its first answer.
-  void start(std::unique_ptr<runner::Worker>& worker, const campaign::PlannedVariant& variant,
+  void start(std::unique_ptr<workers::Worker>& worker, const campaign::PlannedVariant& variant,
              Seconds timeout);
   /// `on_default` says whose a Failure is.
   Trial measure(const Values& setting, Seconds length, bool& on_default);
-  void check(runner::Worker& worker);
-  Seconds sample(runner::Worker& worker, std::int64_t calls);
+  void check(workers::Worker& worker);
+  Seconds sample(workers::Worker& worker, std::int64_t calls);
 
   const Task& task_;
   Ledger& ledger_;
-  runner::InputSource source_;
-  runner::References references_;
+  workers::InputSource source_;
+  answers::References references_;
   SharedBuffers buffers_;
-  std::unique_ptr<runner::Worker> default_;
-  std::unique_ptr<runner::Worker> candidate_;
+  std::unique_ptr<workers::Worker> default_;
+  std::unique_ptr<workers::Worker> candidate_;
   std::int64_t worker_bytes_ = 0;  ///< the most that one has taken
   Seconds default_start_{};
   Seconds default_call_{};

@@ -29,10 +29,10 @@ std::string resolution_text(const operations::Resolution& resolution) {
               2);
 }
 
-std::string conditions_text(std::span<const runner::Condition> conditions) {
+std::string conditions_text(std::span<const system::Condition> conditions) {
   Table table("ll");
   table.line("Conditions");
-  for (const runner::Condition& condition : conditions) {
+  for (const system::Condition& condition : conditions) {
     table.row({"  " + condition.name, condition.state});
     if (!condition.advice.empty()) table.line("warning: " + condition.advice, 6);
   }
@@ -99,7 +99,7 @@ std::string doctor_json(const operations::Diagnosis& diagnosis) {
       {"verdict", name_of(resolution.speedup.verdict)},
       {"length_s", resolution.length}};
   Json conditions = Json::array();
-  for (const runner::Condition& condition : diagnosis.conditions) {
+  for (const system::Condition& condition : diagnosis.conditions) {
     conditions += Json{{"name", condition.name},
                        {"state", condition.state},
                        {"warning", text_or_null(condition.advice)}};

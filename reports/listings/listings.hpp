@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/check/findings.hpp"
+#include "core/operations/estimate.hpp"
 #include "core/operations/gpu_check.hpp"
-#include "core/runner/estimate.hpp"
 
 namespace decodebench::reports {
 
@@ -28,10 +28,12 @@ std::string findings_json(const check::Findings& findings, const std::string& li
 
 /// "Demo: 4 cases, 2 variants on cpu; about 50 s"
 std::string plan_headline(const campaign::Plan& plan,
-                          std::span<const runner::CaseEstimate> estimates);
+                          std::span<const operations::CaseEstimate> estimates);
 /// A sentence for each variant that is already known not to run.
 std::vector<std::string> plan_absences(const campaign::Plan& plan);
-std::string plan_text(const campaign::Plan& plan, std::span<const runner::CaseEstimate> estimates);
-std::string plan_json(const campaign::Plan& plan, std::span<const runner::CaseEstimate> estimates);
+std::string plan_text(const campaign::Plan& plan,
+                      std::span<const operations::CaseEstimate> estimates);
+std::string plan_json(const campaign::Plan& plan,
+                      std::span<const operations::CaseEstimate> estimates);
 
 }  // namespace decodebench::reports

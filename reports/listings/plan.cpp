@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/runner/schedule.hpp"
+#include "core/method/rules.hpp"
 #include "reports/data/json.hpp"
 #include "reports/listings/listings.hpp"
 #include "reports/writers/table.hpp"
@@ -15,11 +15,11 @@ namespace {
 using campaign::Plan;
 using campaign::PlannedCase;
 using campaign::PlannedVariant;
-using runner::CaseEstimate;
+using operations::CaseEstimate;
 
 std::string stopping_text(const campaign::Settings& settings, const CaseEstimate& estimate) {
   std::string replicates =
-      count_of(static_cast<std::size_t>(runner::least_replicates(settings)), "replicate");
+      count_of(static_cast<std::size_t>(method::least_replicates(settings)), "replicate");
   if (settings.iterations) {
     return count_of(static_cast<std::size_t>(*settings.iterations), "sample") + " in " + replicates;
   }
@@ -43,7 +43,7 @@ std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estima
   return fmt::format("{}: {}, {} on {}; about {}", plan.name, count_of(plan.cases.size(), "case"),
                      count_of(plan.variants.size(), "variant"),
                      join(std::vector(devices.begin(), devices.end()), " and "),
-                     format_length(runner::total_length(estimates)));
+                     format_length(operations::total_length(estimates)));
 }
 
 std::vector<std::string> plan_absences(const Plan& plan) {
@@ -114,7 +114,7 @@ std::string plan_json(const Plan& plan, std::span<const CaseEstimate> estimates)
                {"name", plan.name},
                {"workload", plan.workload.name},
                {"baseline", plan.variants[plan.baseline].name},
-               {"estimated_s", runner::total_length(estimates)},
+               {"estimated_s", operations::total_length(estimates)},
                {"variants", variants},
                {"cases", cases},
                {"remarks", plan.remarks}});

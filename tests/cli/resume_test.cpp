@@ -17,7 +17,7 @@ using testing::HasSubstr;
 class Resume : public ToyCampaign {
  protected:
   /// Starts a run that would never end, and returns once its variant has been in three workers.
-  std::unique_ptr<runner::Process> start_long_run(const std::string& variants = "good") {
+  std::unique_ptr<system::Process> start_long_run(const std::string& variants = "good") {
     write("[" + variants + ", {name: odd, options: {fault: child, diary: diary}}]",
           "defaults: {replicates: 99999}");
     auto process = start({"run", "toy.yaml"});

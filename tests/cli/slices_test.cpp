@@ -1,6 +1,5 @@
 // Calls that take turns in slices, on real workers.
-#include "core/runner/slices.hpp"
-
+#include "core/workers/sliced_calls.hpp"
 #include "tests/cli/toy_campaign.hpp"
 
 namespace decodebench::test {
@@ -10,11 +9,11 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 TEST(SlicedTime, IsThePartOfTheCallThatLiesWithinItsOwnTurns) {
-  const std::vector<runner::Worker::Stretch> turns{{Seconds(1), Seconds(2)},
-                                                   {Seconds(3), Seconds(5)},
-                                                   {Seconds(7), Seconds(8)},
-                                                   {Seconds(9), Seconds(10)}};
-  EXPECT_EQ(runner::time_within({.wall = Seconds(5.75), .began = Seconds(1.5)}, turns).count(),
+  const std::vector<workers::Worker::Stretch> turns{{Seconds(1), Seconds(2)},
+                                                    {Seconds(3), Seconds(5)},
+                                                    {Seconds(7), Seconds(8)},
+                                                    {Seconds(9), Seconds(10)}};
+  EXPECT_EQ(workers::time_within({.wall = Seconds(5.75), .began = Seconds(1.5)}, turns).count(),
             2.75);
 }
 

@@ -40,7 +40,7 @@ TEST_F(Sharing, ARunWaitsForAnotherOnTheSameDeviceAndSaysSo) {
 
 TEST_F(Sharing, TwoRunsAndAReaderUseOneNewStoreAtOnce) {
   write("[good, odd]", "defaults: {iterations: 60, replicates: 30, warmup: 0}");
-  std::map<std::string, std::unique_ptr<runner::Process>> runs;
+  std::map<std::string, std::unique_ptr<system::Process>> runs;
   for (const std::string name : {"one", "two"}) {
     // As if each had a device of its own.
     fs::create_directory(scratch_ / name);

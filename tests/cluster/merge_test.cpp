@@ -2,7 +2,7 @@
 #include "core/cluster/merge.hpp"
 
 #include "core/base/error.hpp"
-#include "core/runner/resume.hpp"
+#include "core/operations/resume.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/runs.hpp"
 
@@ -118,7 +118,7 @@ TEST_F(Merge, AShardResumedOnAnotherMachineMeasuresOnlyItsUnfinishedCasesAfresh)
     for (ResultRecord& result : item.results) result.samples.clear();
   }
   Store store = Store::create_or_open(scratch_ / "1.db");
-  runner::reopen(store, 1, planned);
+  operations::reopen(store, 1, planned);
   const RunRecord run = store.load_run(1);
   EXPECT_EQ(run.cases[0].machine.host, "a");
   EXPECT_EQ(run.cases[0].results[0].samples.size(), 5);
@@ -131,9 +131,9 @@ TEST_F(Merge, MergesIntoOneStoreAtOnceLoseNoShard) {
   for (int number = 1; number <= count; ++number)
     keep(std::to_string(number) + ".db",
          shard_with(number, count, {case_on("a", "CPU", number, 2)}));
-  std::vector<std::unique_ptr<runner::Process>> merges;
+  std::vector<std::unique_ptr<system::Process>> merges;
   for (int number = 1; number <= count; ++number) {
-    merges.push_back(std::make_unique<runner::Process>(
+    merges.push_back(std::make_unique<system::Process>(
         std::vector<std::string>{build_file("bin/decodebench"), "merge",
                                  scratch_ / (std::to_string(number) + ".db"), "--db", target_},
         Texts{{"DECODEBENCH_LOCKS", scratch_.path()}}, std::vector{-1, -1, -1}));

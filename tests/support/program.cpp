@@ -15,7 +15,7 @@ nlohmann::json Ran::json() const {
   return parsed;
 }
 
-std::unique_ptr<runner::Process> ProgramTest::start(const std::vector<std::string>& words,
+std::unique_ptr<system::Process> ProgramTest::start(const std::vector<std::string>& words,
                                                     const std::string& name) const {
   const auto create = [&](const char* ending) {
     return Descriptor(
@@ -27,10 +27,10 @@ std::unique_ptr<runner::Process> ProgramTest::start(const std::vector<std::strin
   command.insert(command.end(), launcher_.begin(), launcher_.end());
   command.push_back(program_);
   command.insert(command.end(), words.begin(), words.end());
-  return std::make_unique<runner::Process>(command, env_, std::vector{-1, out.get(), err.get()});
+  return std::make_unique<system::Process>(command, env_, std::vector{-1, out.get(), err.get()});
 }
 
-Ran ProgramTest::wait(const runner::Process& process, const std::string& name) const {
+Ran ProgramTest::wait(const system::Process& process, const std::string& name) const {
   while (true) {
     if (const auto ending = process.ending()) {
       return {ending->number + (ending->by_signal ? 1000 : 0),

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/runner/process.hpp"
+#include "core/system/process.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace decodebench::test {
@@ -43,9 +43,9 @@ struct Ran {
 class ProgramTest : public testing::Test {
  protected:
   /// Its output goes to NAME.out and NAME.err, so programs that run together need a name each.
-  [[nodiscard]] std::unique_ptr<runner::Process> start(const std::vector<std::string>& words,
+  [[nodiscard]] std::unique_ptr<system::Process> start(const std::vector<std::string>& words,
                                                        const std::string& name = "") const;
-  [[nodiscard]] Ran wait(const runner::Process& process, const std::string& name = "") const;
+  [[nodiscard]] Ran wait(const system::Process& process, const std::string& name = "") const;
   /// Living processes, stopped ones included, that descend from any program that this test started.
   [[nodiscard]] std::size_t descendants() const;
   // NOLINTNEXTLINE(modernize-use-nodiscard): some tests want only what it leaves behind

@@ -1,0 +1,28 @@
+// The answers that a command gives before its timed runs, which must be right too.
+#pragma once
+
+#include <map>
+
+#include "core/commands/command_output.hpp"
+
+namespace decodebench::commands {
+
+/// The distinct answers that a command gave outside the rounds, by hash.
+class EarlyAnswers {
+ public:
+  void add(const CommandAnswer& answer);
+  /// Adds an answer that is known only by its hash.
+  void add(const std::string& hash) { answers_.try_emplace(hash); }
+
+  /// A first run may differ from later ones, as when it fills a cache, but only if the rival's does
+  /// so in the same way. Returns a phrase about an answer that is neither `usual` nor among the
+  /// rival's early ones. `whose` is the owner of `usual`.
+  [[nodiscard]] std::optional<std::string> first_odd_one(const CommandAnswer& usual,
+                                                         const EarlyAnswers& rival,
+                                                         const std::string& whose) const;
+
+ private:
+  std::map<std::string, std::optional<CommandAnswer>> answers_;
+};
+
+}  // namespace decodebench::commands

@@ -1,0 +1,47 @@
+// A file that a command writes its result to. What an earlier run left there must not pass for the
+// command's own work.
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/stamps.hpp"
+#include "core/commands/command_output.hpp"
+
+namespace decodebench::commands {
+
+/// Watches the file over one run. It changes nothing, so a user's file keeps its contents and its
+/// date until a command writes to it.
+class OutputFile {
+ public:
+  /// Make this just before the run. Throws a Failure if the path names something other than a file.
+  OutputFile(std::filesystem::path path, std::string name);
+
+  /// Reads the file after the run. Throws a Failure if the run did not write it. `own_path` is as
+  /// for CommandOutput.
+  [[nodiscard]] CommandOutput read(const std::string& own_path) const;
+
+ private:
+  std::filesystem::path path_;
+  std::string name_;
+  Stamps before_;
+};
+
+/// Empties a file that an earlier run wrote. It gets an old date, so that tools like make write it
+/// again.
+void clear_output(const std::filesystem::path& path);
+
+/// Moves a file to a hidden name in its folder, and moves it back in the destructor, or when we are
+/// killed.
+class SetAside {
+ public:
+  explicit SetAside(const std::filesystem::path& path);
+  SetAside(const SetAside&) = delete;
+  SetAside& operator=(const SetAside&) = delete;
+  ~SetAside();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path aside_;
+};
+
+}  // namespace decodebench::commands

@@ -1,0 +1,227 @@
+#include "core/method/contestant.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/stats/descriptive.hpp"
+
+namespace decodebench::method {
+namespace {
+
+void keep_worst(std::optional<Accuracy>& held, const Accuracy& seen) {
+  if (!held) held = seen;
+  held->error = std::max(held->error, seen.error);
+  held->worst_element = std::max(held->worst_element, seen.worst_element);
+  if (seen.exact_error > held->exact_error) {
+    held->exact_error = seen.exact_error;
+    held->psnr_db = seen.psnr_db;
+  }
+}
+
+void keep_largest(std::optional<std::int64_t>& held, std::optional<std::int64_t> seen) {
+  if (seen) held = std::max(held.value_or(0), *seen);
+}
+
+Seconds median_call(const ResultRecord& result) {
+  return Seconds(stats::median(stats::seconds_of(result.samples)));
+}
+
+}  // namespace
+
+Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign::Settings& settings,
+                       Bench& bench, Random& random)
+    : number_(number), result_(result), settings_(settings), bench_(bench), random_(random) {
+  if (result.samples.empty()) return;
+  calls_ = result.samples.back().calls;
+  ring_ = static_cast<std::size_t>(result.input_ring.value_or(1));
+  if (result.spans.empty() && result.layers.empty()) return;
+  reports_ =
+      std::max<std::int64_t>(1, std::ranges::count_if(result.samples, [](const Sample& sample) {
+                               return sample.round == 0 && !sample.timing.sliced();
+                             }));
+}
+
+void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t check) {
+  if (!bench_.has_workers()) return start_once(rivals);
+  std::erase_if(result_.cold, [&](const ColdTime& cold) { return cold.replicate == replicate; });
+  const Seconds began = bench_.spent();
+  bench_.start(number_);
+  result_.start_up = bench_.spent() - began;
+  for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
+    result_.cold.push_back(
+        {replicate, std::string(name_of(stage)), bench_.run_stage(number_, stage).wall});
+  }
+  const Seconds earlier_overhead = overhead_;
+  const Seconds first = untimed_sample(Stage::run, 1, {Feed::Use::check, check});
+  result_.cold.push_back({replicate, "first_call", first});
+  call_ = warm_up(first, rivals);
+  // The count is then kept, so that all of a variant's samples are alike.
+  if (result_.samples.empty()) {
+    calls_ = calls_per_sample(settings_, call_ + aside_);
+    use_ring(ring_for(calls_));
+  } else {
+    call_ = median_call(result_);
+    overhead_ = earlier_overhead;
+  }
+
+  const Notes notes = bench_.end_warmup(number_);
+  result_.precision = notes.precision;
+  result_.used = notes.parameters;
+}
+
+void Contestant::start_once(std::size_t rivals) {
+  if (!std::exchange(started_, true)) {
+    bench_.start(number_);
+    if (settings_.warmup != 0) call_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
+    if (!settings_.warmup && call_ < warmup_allowance(settings_, rivals))
+      call_ = warm_up(call_, rivals);
+  }
+  if (!result_.samples.empty()) call_ = median_call(result_);
+}
+
+void Contestant::use_ring(std::size_t slots) {
+  if (!result_.samples.empty()) return;
+  ring_ = slots;
+  result_.input_ring = static_cast<std::int64_t>(slots);
+  calls_ = std::max(calls_, *result_.input_ring);
+}
+
+Seconds Contestant::warm_up(Seconds first, std::size_t rivals) {
+  if (settings_.warmup == 0) return first;
+  const auto warm = [&](std::int64_t calls) {
+    return untimed_sample(settings_.stage, calls, {Feed::Use::warm_up, random_(), ring_for(calls)});
+  };
+  if (settings_.warmup) return warm(*settings_.warmup);
+  const auto level = result_.samples.empty() ? std::nullopt : std::optional(median_call(result_));
+  const Seconds began = bench_.spent();
+  std::vector<Seconds> times{first};
+  while (!warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
+    const std::int64_t calls =
+        settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back() + aside_);
+    times.push_back(warm(calls));
+  }
+  return std::ranges::min(std::span(times).last(times.size() > 2 ? 2 : 1));
+}
+
+bool Contestant::gains_from_repeats() {
+  const auto calls = static_cast<std::int64_t>(ring());
+  if (settings_.repeat_inputs || settings_.stage != Stage::run || calls_ == calls) return false;
+  // A cache may take an input in only after several uses.
+  const std::int64_t uses = std::min(
+      calls_, std::max(4 * calls,
+                       calls_per_sample({.sample_time = settings_.sample_time}, call_ + aside_)));
+  const auto time_after_uses = [&](bool repeats) {
+    const Feed used{Feed::Use::warm_up, random_(), ring_};
+    untimed_sample(Stage::run, uses, used);
+    // Either way the inputs are then made anew, so that the caches are in the same state.
+    bench_.feed({Feed::Use::warm_up, random_(), ring_});
+    return untimed_sample(Stage::run, calls,
+                          repeats ? used : Feed{Feed::Use::warm_up, random_(), ring_});
+  };
+  const Seconds overhead = overhead_;
+  const Seconds deadline = bench_.spent() + settings_.time_budget / 40;
+  std::vector<double> gains;
+  std::optional<bool> remembers;
+  while (!remembers) {
+    const Seconds fresh = time_after_uses(false);
+    gains.push_back(
+        std::log(std::max(fresh, Seconds(1e-9)) / std::max(time_after_uses(true), Seconds(1e-9))));
+    remembers = remembers_answers(gains, bench_.spent() > deadline);
+  }
+  overhead_ = overhead;
+  return *remembers;
+}
+
+void Contestant::avoid_repeats() {
+  if (result_.samples.empty()) calls_ = static_cast<std::int64_t>(ring());
+}
+
+std::size_t Contestant::ring_for(std::int64_t calls) const {
+  return std::min(static_cast<std::size_t>(calls), bench_.slots());
+}
+
+Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, const Feed& feed) {
+  bench_.feed(feed);
+  return sample({stage, calls, feed.slots}).wall;
+}
+
+Timing Contestant::sample(const protocol::TakeSample& request) {
+  const Seconds began = bench_.spent();
+  const Outcome outcome = bench_.sample(number_, request);
+  overhead_ = std::max(
+      bench_.spent() - began - outcome.timing.wall * static_cast<double>(request.calls), Seconds{});
+  aside_ = outcome.timing.aside;
+  return take(outcome);
+}
+
+Timing Contestant::take(const Outcome& outcome) {
+  if (outcome.accuracy) keep_worst(result_.accuracy, *outcome.accuracy);
+  if (outcome.thumbnails) result_.thumbnails = outcome.thumbnails;
+  if (outcome.fault) throw Failure(*outcome.fault);
+  return outcome.timing;
+}
+
+void Contestant::take_sample(Sample place, bool every_call) {
+  add_sample(std::move(place), sample({settings_.stage, calls_, ring_, every_call}));
+}
+
+void Contestant::add_sample(Sample place, Timing timing) {
+  place.calls = calls_;
+  place.timing = std::move(timing);
+  result_.samples.push_back(std::move(place));
+}
+
+Timing Contestant::take_sliced(const Outcome& outcome) {
+  waiting_.waits += outcome.waits;
+  waiting_.slices += static_cast<std::int64_t>(outcome.timing.metric("slices").value_or(0));
+  return take(outcome);
+}
+
+Seconds Contestant::time_whole(std::uint64_t seed) {
+  return untimed_sample(Stage::run, 1, {Feed::Use::warm_up, seed});
+}
+
+Seconds Contestant::pace() const { return result_.samples.empty() ? call_ : median_call(result_); }
+
+void Contestant::confirm() {
+  result_.status = Status::ok;
+  result_.message.clear();
+}
+
+void Contestant::check(std::size_t which) {
+  const Seconds overhead = overhead_;
+  bench_.feed({Feed::Use::check, which, ring_});
+  sample({settings_.stage, calls_, ring_, true});
+  overhead_ = overhead;
+}
+
+void Contestant::finish() {
+  const protocol::Usage usage = bench_.finish(number_);
+  bench_.drop(number_);
+  keep_largest(result_.peak_bytes, usage.peak_bytes);
+  keep_largest(result_.working_bytes, usage.working_bytes);
+  keep_largest(result_.threads, usage.threads);
+  result_.counters = usage.notes.counters;
+  result_.remarks = usage.notes.remarks;
+  if (usage.notes.spans.empty() && usage.notes.layers.empty()) return;
+  const auto reports = static_cast<double>(++reports_);
+  for (const auto& [name, seconds] : usage.notes.layers) {
+    double& mean = number_named(result_.layers, name);
+    mean += (seconds - mean) / reports;
+  }
+  for (const auto& [name, seconds] : usage.notes.spans) {
+    result_.spans[name] += (seconds - result_.spans[name]) / reports;
+  }
+}
+
+void Contestant::retire(const Failure& failure) {
+  out_ = true;
+  // To decline a case after taking it on is no skip.
+  const bool late = failure.status == Status::skipped && !result_.samples.empty();
+  result_.status = late ? Status::error : failure.status;
+  result_.message = failure.message;
+  result_.log = failure.log;
+  result_.debug_command = bench_.debug_command(number_, failure);
+}
+
+}  // namespace decodebench::method

@@ -1,0 +1,376 @@
+#include "core/method/race.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/base/interrupt.hpp"
+#include "core/method/slicer.hpp"
+#include "core/stats/verdict.hpp"
+
+namespace decodebench::method {
+namespace {
+
+using Group = std::vector<std::size_t>;
+
+/// A race in slices has one round of whole calls for this many of its own.
+constexpr std::int64_t rounds_per_control = 4;
+
+/// Thrown when variants that might fit in pairs do not fit in memory together.
+struct Crowded {};
+
+void mark_unchecked(ResultRecord& result) {
+  result.status = Status::skipped;
+  result.message = "its output has not been checked";
+}
+
+class Race {
+ public:
+  Race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener)
+      : rules_(rules),
+        settings_(rules.settings),
+        bench_(bench),
+        record_(record),
+        progress_(record.progress),
+        listener_(listener),
+        baseline_(static_cast<std::size_t>(
+            std::ranges::find(record.results, true, &ResultRecord::baseline) -
+            record.results.begin())),
+        slicer_(settings_, bench, contestants_, untimed_random_,
+                {[this](std::size_t variant, const auto& action) { attempt(variant, action); },
+                 [this](std::size_t variant, const std::string& reason) {
+                   remark(fmt::format("{}, because {} {}.", whole_calls_remark,
+                                      record_.results[variant].variant, reason));
+                 },
+                 [this](const std::string& activity) { step(activity); }}) {
+    for (ResultRecord& result : record.results) enter(result);
+  }
+
+  void run() {
+    Group all(contestants_.size());
+    std::iota(all.begin(), all.end(), 0);
+    try {
+      try {
+        record_.stopped_by = progress_.partner ? run_in_pairs(all) : run_group(all);
+      } catch (const Crowded&) {
+        remark("The variants did not fit in memory together, so each raced the baseline in turn.");
+        for (ResultRecord& result : record_.results) result.samples.clear();
+        record_.stopped_by = run_in_pairs(all);
+      }
+    } catch (const Failure& failure) {
+      in_pairs_ = false;
+      for (const std::size_t variant : alive(all)) {
+        contestants_[variant].retire(failure);
+        record_.results[variant].debug_command.clear();  // it is not the variant's failure
+      }
+      record_.stopped_by = Stop::failure;
+    }
+  }
+
+ private:
+  /// In a resumed race, those that had failed or declined stay out.
+  void enter(ResultRecord& result) {
+    const std::size_t variant = contestants_.size();
+    contestants_.emplace_back(variant, result, settings_, bench_, untimed_random_);
+    const bool yet_to_run = progress_.partner ? variant == baseline_ ||
+                                                    std::cmp_greater(variant, *progress_.partner) ||
+                                                    progress_.replicates == progress_.partner_since
+                                              : progress_.replicates == progress_.partner_since;
+    if (is_failure(result.status) || (result.status == Status::skipped && !yet_to_run)) {
+      contestants_.back().set_out();
+    } else if (result.samples.empty() &&
+               std::cmp_greater_equal(variant, progress_.partner.value_or(0))) {
+      mark_unchecked(result);
+    }
+    if (!result.samples.empty()) earlier_ = std::max(earlier_, result.samples.back().started);
+  }
+
+  Stop run_in_pairs(const Group& all) {
+    in_pairs_ = true;
+    Stop reason = Stop::failure;
+    for (const std::size_t variant : all) {
+      if (variant == baseline_ || contestants_[variant].out() || !take_turn(variant)) continue;
+      const Stop own = run_group({baseline_, variant});
+      if (reason == Stop::failure || own == Stop::time_budget) reason = own;
+    }
+    in_pairs_ = false;
+    const bool alone =
+        record_.results[baseline_].samples.empty() || progress_.partner == std::ssize(all);
+    if (alone && take_turn(all.size())) reason = run_group({baseline_});
+    return reason;
+  }
+
+  /// False if the variant's turn is over. The baseline alone has the turn after the last variant's.
+  bool take_turn(std::size_t variant) {
+    const auto partner = static_cast<std::int64_t>(variant);
+    if (progress_.partner < partner) {
+      progress_ = {progress_.replicates, partner, progress_.replicates};
+    }
+    return progress_.partner == partner;
+  }
+
+  Stop run_group(const Group& group) {
+    Seconds began = bench_.spent() - progress_.spent;
+    RoundOrder order(group.size());
+    // A resumed race stays with whole calls, if it had come to them.
+    has_chosen_pairing_ =
+        !in_pairs_ && std::ranges::any_of(record_.remarks, [](const std::string& text) {
+          return text.starts_with(whole_calls_remark);
+        });
+    while (!alive(group).empty()) {
+      const std::int64_t done = progress_.replicates - progress_.partner_since;
+      if (auto reason = reason_to_stop(settings_, done, progress_.spent, widest(group))) {
+        return *reason;
+      }
+      if (done > 0 && has_lost_its_point(group)) break;
+      try {
+        run_replicate(group, done, order);
+      } catch (const Slicer::Misled&) {
+        start_again(group);
+        began = bench_.spent();
+        continue;
+      }
+      ++progress_.replicates;
+      progress_.spent = bench_.spent() - began;
+      listener_.replicate_done(time_left(settings_, done + 1, progress_.spent));
+    }
+    return Stop::failure;
+  }
+
+  /// Drops the group's samples, and gives it its whole budget again.
+  void start_again(const Group& group) {
+    for (const std::size_t variant : group) {
+      ResultRecord& result = record_.results[variant];
+      std::erase_if(result.samples, [&](const Sample& sample) {
+        return sample.replicate >= progress_.partner_since;
+      });
+      if (result.samples.empty() && !contestants_[variant].out()) mark_unchecked(result);
+    }
+    progress_.partner_since = ++progress_.replicates;
+    progress_.spent = {};
+  }
+
+  /// Whether every variant that was to be compared with the baseline has failed.
+  [[nodiscard]] bool has_lost_its_point(const Group& group) const {
+    return group.size() > 1 && std::ranges::all_of(group, [&](std::size_t variant) {
+             return variant == baseline_ || is_failure(record_.results[variant].status);
+           });
+  }
+
+  /// The widest interval of a speedup; or, with nothing to compare, of a time.
+  [[nodiscard]] std::optional<double> widest(const Group& group) const {
+    const Group living = alive(group);
+    const bool paired = living.size() > 1 && !contestants_[baseline_].out();
+    double width = 0;
+    for (const std::size_t variant : living) {
+      if (paired && variant == baseline_) continue;
+      const std::vector<Sample>& samples = record_.results[variant].samples;
+      const auto estimate =
+          paired ? stats::paired_speedup(record_.results[baseline_].samples, samples,
+                                         {rules_.comparisons, settings_.threshold_percent})
+                 : stats::estimate_time(samples);
+      const auto interval =
+          estimate ? stats::interval_of(*estimate, rules_.comparisons) : std::nullopt;
+      if (!interval) return std::nullopt;
+      width = std::max(width, stats::half_width_percent(*interval));
+    }
+    return width;
+  }
+
+  void run_replicate(const Group& group, std::int64_t index, RoundOrder& order) {
+    const Seconds began = bench_.spent();
+    may_crowd_ = index == 0 && group.size() > 2;
+    // Anew for each replicate, so that a resumed race does not replay earlier inputs.
+    random_.seed(Random(rules_.seed)() + static_cast<std::uint64_t>(progress_.replicates));
+    untimed_random_.seed(random_());
+    bench_.renew();
+    const std::size_t check = settings_.repeat_inputs ? 0 : index % 2;
+    Group starting = alive(group);
+    std::ranges::shuffle(starting, random_);
+    for (const std::size_t variant : starting) {
+      step("starting " + record_.results[variant].variant);
+      attempt(variant,
+              [&](Contestant& one) { one.start(progress_.replicates, group.size(), check); });
+    }
+    if (index == 0) {
+      share_inputs(alive(group));
+      guard_against_remembering(group);
+    }
+    const Seconds set_up = bench_.spent() - began;
+    if (!std::exchange(has_chosen_pairing_, true)) choose_pairing(group);
+    const bool every_call = can_check_every_call(alive(group));
+
+    Seconds round_cost{};
+    for (const std::size_t variant : alive(group)) round_cost += contestants_[variant].turn();
+    const bool has_workers = bench_.has_workers();
+    if (has_workers && alive(group).size() == 1) round_cost *= 2;  // it answers each input twice
+    if (!has_workers && round_cost == Seconds{})
+      round_cost = settings_.time_budget;  // not yet known
+    const std::int64_t rounds =
+        rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
+    // Whole calls come before or after a round at random, so that they meet any habit of a
+    // variant's.
+    const std::int64_t first_control =
+        static_cast<std::int64_t>(untimed_random_() % std::min(rounds + 1, rounds_per_control));
+    for (std::int64_t round = 0; !alive(group).empty(); ++round) {
+      if (round % rounds_per_control == first_control)
+        slicer_.check_against_whole_calls(alive(group));
+      if (round == rounds || alive(group).empty()) break;
+      step(fmt::format("round {}/{}", round + 1, rounds));
+      const std::vector<std::size_t> places = order.next(random_);
+      while (!alive(group).empty() && !run_round(group, places, round, every_call)) continue;
+    }
+
+    for (const std::size_t variant : alive(group)) {
+      attempt(variant, [&](Contestant& one) {
+        // The variants could all go wrong alike after their first call.
+        if (has_workers && (index == 0 || (one.reuses_slots() && !every_call)))
+          one.check(1 - check);
+        one.finish();
+      });
+    }
+  }
+
+  /// Returns false, having kept no sample, if we were stopped meanwhile, as by Ctrl-Z.
+  bool run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
+                 bool every_call) {
+    const int resumed = times_resumed();
+    Group living;
+    for (const std::size_t member : order) {
+      if (!contestants_[group[member]].out()) living.push_back(group[member]);
+    }
+    bench_.feed({Feed::Use::timed, random_(), contestants_[living.front()].ring()});
+    Sample place{
+        .replicate = progress_.replicates, .round = round, .started = earlier_ + bench_.spent()};
+    if (slicer_.is_on() && living.size() > 1) {
+      slicer_.take_samples(living, place);
+    } else {
+      for (const std::size_t variant : living) {
+        place.started = earlier_ + bench_.spent();
+        attempt(variant, [&](Contestant& one) { one.take_sample(place, every_call); });
+        ++place.position;
+      }
+    }
+    const bool is_kept = resumed == times_resumed();
+    for (const std::size_t variant : is_kept ? Group{} : living) {
+      std::erase_if(record_.results[variant].samples, [&](const Sample& sample) {
+        return sample.replicate == place.replicate && sample.round == round;
+      });
+    }
+    settle_round(group, is_kept);
+    return is_kept;
+  }
+
+  void settle_round(const Group& group, bool was_kept) {
+    const std::map<std::size_t, Failure> failures = bench_.settle();
+    for (const std::size_t variant : group) {
+      if (contestants_[variant].out()) continue;
+      attempt(variant, [&](Contestant& one) {
+        if (failures.contains(variant)) throw Failure(failures.at(variant));
+        if (was_kept) one.confirm();
+      });
+    }
+  }
+
+  /// Again if a variant fails meanwhile, which says nothing of the others.
+  void choose_pairing(const Group& group) {
+    for (Group tried; tried != alive(group);) {
+      tried = alive(group);
+      slicer_.decide(tried);
+    }
+  }
+
+  /// All answer the same inputs, so that every answer has another to be compared with.
+  void share_inputs(const Group& living) {
+    std::vector<Pace> paces;
+    std::optional<std::size_t> settled;
+    for (const std::size_t variant : living) {
+      paces.push_back({contestants_[variant].call(), contestants_[variant].ring()});
+      if (!record_.results[variant].samples.empty()) settled = contestants_[variant].ring();
+    }
+    for (const std::size_t variant : living) {
+      contestants_[variant].use_ring(settled.value_or(shared_ring(paces)));
+      if (!bench_.may_reuse_slots()) contestants_[variant].avoid_repeats();
+    }
+  }
+
+  /// For all the variants or for none, since the pauses leave the caches a little different.
+  [[nodiscard]] bool can_check_every_call(const Group& living) const {
+    if (settings_.cold_cache || settings_.stage != Stage::run) return true;
+    return std::ranges::all_of(living, [&](std::size_t variant) {
+      const Contestant& one = contestants_[variant];
+      return !one.reuses_slots() ||
+             (bench_.pauses_freely(variant) && lap_dwarfs_clock({one.call(), one.ring()}));
+    });
+  }
+
+  /// Shorter samples cost a little more for each call, so all the variants get them alike.
+  void guard_against_remembering(const Group& group) {
+    bool found = false;
+    for (const std::size_t variant : alive(group)) {
+      attempt(variant, [&](Contestant& one) {
+        if (!one.gains_from_repeats()) return;
+        found = true;
+        remark(fmt::format(
+            "{} is quicker on an input that it has seen, so no sample used an input twice.",
+            record_.results[variant].variant));
+      });
+    }
+    if (!found) return;
+    for (const std::size_t variant : group) contestants_[variant].avoid_repeats();
+  }
+
+  template <class Action>
+  void attempt(std::size_t variant, const Action& action) {
+    try {
+      action(contestants_[variant]);
+    } catch (const Failure& failure) {
+      bench_.drop(variant);
+      if (may_crowd_ && failure.status == Status::out_of_memory && failure.subject.empty()) {
+        throw Crowded{};
+      }
+      contestants_[variant].retire(failure);
+    }
+  }
+
+  /// In a pair, the baseline runs only for the sake of its partner.
+  [[nodiscard]] Group alive(Group group) const {
+    if (in_pairs_ && contestants_[group.back()].out()) return {};
+    std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].out(); });
+    return group;
+  }
+
+  void remark(const std::string& text) {
+    if (std::ranges::count(record_.remarks, text) == 0) record_.remarks.push_back(text);
+  }
+
+  void step(const std::string& what) const {
+    listener_.step(fmt::format("replicate {}, {}", progress_.replicates + 1, what));
+  }
+
+  const RaceRules& rules_;
+  const campaign::Settings& settings_;
+  Bench& bench_;
+  CaseRecord& record_;
+  CaseProgress& progress_;
+  const RaceListener& listener_;
+  Random random_;
+  Random untimed_random_;  // apart, since how much of it is drawn depends on the timings
+  std::vector<Contestant> contestants_;
+  std::size_t baseline_;
+  Slicer slicer_;
+  bool has_chosen_pairing_ = false;
+  Seconds earlier_{};  // the time on the case before it was resumed
+  bool may_crowd_ = false;
+  bool in_pairs_ = false;
+};
+
+}  // namespace
+
+void race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener) {
+  Race(rules, bench, record, listener).run();
+}
+
+}  // namespace decodebench::method

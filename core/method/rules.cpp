@@ -1,0 +1,148 @@
+#include "core/method/rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/stats/descriptive.hpp"
+
+namespace decodebench::method {
+namespace {
+
+using campaign::Settings;
+
+constexpr std::int64_t default_replicates = 5;
+// The spread between processes soon outweighs that within one, so time goes to more replicates.
+constexpr std::int64_t replicates_in_budget = 10;
+constexpr double most_rounds = 48;
+
+double median_of(std::span<const Seconds> times) {
+  std::vector<double> seconds;
+  for (const Seconds time : times) seconds.push_back(time.count());
+  return stats::median(seconds);
+}
+
+bool count_is_fixed(const Settings& settings) { return settings.iterations || settings.replicates; }
+
+}  // namespace
+
+std::size_t RoundOrder::period() const {
+  return variants_ % 2 == 0 || variants_ == 1 ? variants_ : 2 * variants_;
+}
+
+std::vector<std::size_t> RoundOrder::next(Random& random) {
+  if (undealt_.empty()) {
+    std::vector<std::size_t> label(variants_);
+    std::iota(label.begin(), label.end(), 0);
+    std::ranges::shuffle(label, random);
+    for (std::size_t row = 0; row < period(); ++row) {
+      // 0, 1, n-1, 2, n-2, ..., shifted by the row. An odd count needs the mirrored rows too.
+      std::vector<std::size_t> order;
+      for (std::size_t place = 0; place < variants_; ++place) {
+        const std::size_t step = place % 2 == 1 ? (place + 1) / 2 : variants_ - place / 2;
+        order.push_back(label[(row + step) % variants_]);
+      }
+      if (row >= variants_) std::ranges::reverse(order);
+      undealt_.push_back(std::move(order));
+    }
+    std::ranges::shuffle(undealt_, random);
+  }
+  std::vector<std::size_t> order = std::move(undealt_.back());
+  undealt_.pop_back();
+  return order;
+}
+
+bool warmed_up(std::span<const Seconds> times, std::optional<Seconds> level, Seconds spent,
+               Seconds allowance) {
+  if (level && times.back() <= 1.1 * *level) return true;
+  // One warm call is always needed to tell how long the rounds will be.
+  if (!level && times.size() == 1) return false;
+  if (spent + level.value_or(times.back()) > allowance) return true;
+  // A few slow calls in a row look settled too, hence the least count.
+  constexpr std::size_t least = 9;
+  if (times.size() < least) return false;
+  return median_of(times.last(3)) >= 0.95 * median_of(times.last(6).first(3));
+}
+
+Seconds warmup_allowance(const Settings& settings, std::size_t variants) {
+  return settings.time_budget / 10 / static_cast<double>(variants);
+}
+
+std::int64_t calls_per_sample(const Settings& settings, Seconds call) {
+  if (settings.calls_per_sample) return *settings.calls_per_sample;
+  if (settings.cold_cache || settings.stage != Stage::run) return 1;
+  const double calls = std::ceil(settings.sample_time / std::max(call, Seconds(1e-9)));
+  return static_cast<std::int64_t>(std::clamp(calls, 1.0, 1e9));
+}
+
+std::size_t shared_ring(std::span<const Pace> paces) {
+  constexpr Seconds longest_sample = std::chrono::milliseconds(32);
+  const auto [fewest, most] = std::ranges::minmax(paces, {}, &Pace::ring);
+  const Seconds slowest = std::max(std::ranges::max(paces, {}, &Pace::call).call, Seconds(1e-9));
+  return std::clamp(static_cast<std::size_t>(longest_sample / slowest), fewest.ring, most.ring);
+}
+
+bool lap_dwarfs_clock(const Pace& pace) {
+  return pace.call * static_cast<double>(pace.ring) >= std::chrono::microseconds(20);
+}
+
+std::optional<bool> remembers_answers(std::span<const double> gains, bool is_late) {
+  constexpr std::size_t fewest = 6;
+  constexpr std::size_t most = 96;
+  constexpr double least_gain = 0.02;
+  if (gains.size() < fewest) return std::nullopt;
+  const double gain = stats::median(gains);
+  std::vector<double> distances;
+  for (const double one : gains) distances.push_back(std::abs(one - gain));
+  // The standard error of a median, from the median distance, for normal noise.
+  const double error = 1.86 * stats::median(distances) / std::sqrt(gains.size());
+  // From few pairs, that error may come out far too small.
+  if (gain - 4 * error > (gains.size() < 4 * fewest ? 10 * least_gain : least_gain)) return true;
+  if (gain + 2 * error <= least_gain) return false;
+  if (is_late || gains.size() >= most) return gain > least_gain && gain > 3 * error;
+  return std::nullopt;
+}
+
+std::int64_t least_replicates(const Settings& settings) {
+  return settings.replicates.value_or(
+      std::min(default_replicates, settings.iterations.value_or(default_replicates)));
+}
+
+std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, Seconds setup,
+                                 Seconds round, std::size_t period) {
+  const std::int64_t least = least_replicates(settings);
+  if (settings.iterations) {
+    return *settings.iterations / least + (index < *settings.iterations % least ? 1 : 0);
+  }
+  const auto share_of = [&](std::int64_t replicates) {
+    return settings.time_budget / static_cast<double>(replicates) - setup;
+  };
+  // Where a start is dear, measure for several times as long, if the least replicates still fit.
+  const Seconds share = settings.replicates ? share_of(least)
+                                            : std::max(share_of(replicates_in_budget),
+                                                       std::min(10 * setup, share_of(least)));
+  // Even where the starts have used up the budget, a little measuring adds next to nothing to them.
+  const auto rounds = static_cast<std::size_t>(
+      std::clamp(std::max(share, setup / 10) / std::max(round, Seconds(1e-9)), 1.0, most_rounds));
+  return static_cast<std::int64_t>(rounds < period ? rounds : rounds / period * period);
+}
+
+std::optional<Stop> reason_to_stop(const Settings& settings, std::int64_t done, Seconds spent,
+                                   std::optional<double> half_width_percent) {
+  if (done < least_replicates(settings)) return std::nullopt;
+  if (count_is_fixed(settings)) return settings.iterations ? Stop::iterations : Stop::replicates;
+  if (half_width_percent && *half_width_percent < settings.precision_percent)
+    return Stop::precision;
+  // Stop at whichever replicate ends nearest to the budget.
+  if (spent + spent / static_cast<double>(2 * done) >= settings.time_budget)
+    return Stop::time_budget;
+  return std::nullopt;
+}
+
+Seconds time_left(const Settings& settings, std::int64_t done, Seconds spent) {
+  const std::int64_t owed = std::max<std::int64_t>(least_replicates(settings) - done, 0);
+  const Seconds least = spent * static_cast<double>(owed) / static_cast<double>(done);
+  return count_is_fixed(settings) ? least : std::max(least, settings.time_budget - spent);
+}
+
+}  // namespace decodebench::method

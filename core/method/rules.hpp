@@ -1,0 +1,72 @@
+// The method's decisions, as pure functions: order, warm-up, lengths and stopping.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/campaign/settings.hpp"
+#include "core/records/run.hpp"
+
+namespace decodebench::method {
+
+using Random = std::mt19937_64;
+
+/// Deals the order of each round from a shuffled Williams design. Over every `period()` rounds,
+/// each variant takes each position, and follows each other variant, equally often.
+class RoundOrder {
+ public:
+  explicit RoundOrder(std::size_t variants) : variants_(variants) {}
+
+  [[nodiscard]] std::size_t period() const;
+  std::vector<std::size_t> next(Random& random);
+
+ private:
+  std::size_t variants_;
+  std::vector<std::vector<std::size_t>> undealt_;
+};
+
+/// Whether warm-up is over. `times` starts with the first call; `level` is the variant's median in
+/// earlier replicates, if there were any. `spent` leaves the first call out.
+bool warmed_up(std::span<const Seconds> times, std::optional<Seconds> level, Seconds spent,
+               Seconds allowance);
+Seconds warmup_allowance(const campaign::Settings& settings, std::size_t variants);
+
+/// Enough calls that a sample dwarfs the clock's own cost.
+std::int64_t calls_per_sample(const campaign::Settings& settings, Seconds call);
+
+/// A variant's call, and the inputs that one of its samples uses.
+struct Pace {
+  Seconds call{};
+  std::size_t ring = 1;
+};
+/// The inputs for every variant's samples: as many as any wants, if the slowest can afford them.
+std::size_t shared_ring(std::span<const Pace> paces);
+/// Whether the clock can be stopped after each lap of the ring without changing the time.
+bool lap_dwarfs_clock(const Pace& pace);
+
+/// Whether a variant is more than 2% quicker on inputs that it has seen. Each gain is the logarithm
+/// of a fresh sample's time over a repeated one's. Returns nullopt if more pairs are needed; with
+/// `is_late`, a few are enough.
+std::optional<bool> remembers_answers(std::span<const double> gains, bool is_late);
+
+/// The replicates that run whatever they cost.
+std::int64_t least_replicates(const campaign::Settings& settings);
+
+/// The rounds of replicate number `index`, given what its start and one round cost.
+std::int64_t rounds_in_replicate(const campaign::Settings& settings, std::int64_t index,
+                                 Seconds setup, Seconds round, std::size_t period);
+
+/// Why to stop after `done` replicates; none to go on. It sees the
+/// widest interval's half-width and never a verdict, since stopping on significance raises false
+/// alarms.
+std::optional<Stop> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
+                                   Seconds spent, std::optional<double> half_width_percent);
+
+/// How much longer the case may take, after at least one replicate.
+Seconds time_left(const campaign::Settings& settings, std::int64_t done, Seconds spent);
+
+}  // namespace decodebench::method

@@ -1,0 +1,21 @@
+// Keeps two runs from measuring on one device at once, whatever their users and stores.
+#pragma once
+
+#include <functional>
+
+#include "core/base/descriptor.hpp"
+#include "core/campaign/plan.hpp"
+
+namespace decodebench::operations {
+
+/// Held until it is destroyed, or the process ends in any way.
+class DeviceLock {
+ public:
+  /// Waits for each of the plan's devices, and tells `on_wait` why. An interrupt ends the wait.
+  DeviceLock(const campaign::Plan& plan, const std::function<void(const std::string&)>& on_wait);
+
+ private:
+  std::vector<Descriptor> files_;
+};
+
+}  // namespace decodebench::operations

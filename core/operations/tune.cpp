@@ -1,0 +1,274 @@
+#include "core/operations/tune.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include "core/base/text.hpp"
+#include "core/base/timestamps.hpp"
+#include "core/method/race.hpp"
+#include "core/operations/estimate.hpp"
+#include "core/stats/verdict.hpp"
+#include "core/system/machine.hpp"
+#include "core/tuning/budget.hpp"
+#include "core/tuning/explore.hpp"
+#include "core/tuning/subjects.hpp"
+#include "core/workers/worker_bench.hpp"
+
+namespace decodebench::operations {
+namespace {
+
+using campaign::Plan;
+
+constexpr const char* tuned_name = "tuned";
+
+/// The plan's one variant, as "default" and as "tuned".
+Plan duel_of(Plan plan, const Winner& winner) {
+  plan.variants.push_back(tuning::with_winner(plan.variants.front(), winner));
+  plan.variants[0].name = "default";
+  plan.variants[1].name = tuned_name;
+  return plan;
+}
+
+std::optional<stats::Speedup> speedup_in(const CaseRecord& duel, const RunRecord& run) {
+  return stats::judge(run, duel, duel.results[1]);
+}
+
+bool wins(const std::optional<stats::Speedup>& speedup) {
+  return speedup && speedup->verdict == stats::Verdict::faster;
+}
+
+class Tuner {
+ public:
+  Tuner(const Plan& plan, std::size_t variant, const tuning::TuningRequest& request,
+        const RunOrigin& origin, store::Store& store)
+      : request_(request), origin_(origin), store_(store), budget_(request.time) {
+    const tuning::Ledger::Entry entry(ledger_, tuning::Account::planning);
+    work_ = tuning::plan_work(plan, variant, request.search_path, origin.machine,
+                              std::min(request.trial_time / 4, Seconds(10)));
+    Plan bare = plan;
+    bare.cases.clear();
+    bare.target.reset();
+    header_ = describe_run(bare, origin);
+    header_.name = fmt::format("{}: tuning {}", plan.name, plan.variants[variant].name);
+    // No campaign's --resume is to find it.
+    header_.edit_measured().campaign_path.clear();
+    header_.edit_measured().campaign_text.insert(0, "# decodebench tune\n");
+    for (const tuning::Task& task : work_.tasks) {
+      progress_.emplace_back(task, header_.measured().seed + progress_.size(), request.exhaustive);
+      blanks_.push_back(blank_case(duel_of(task.plan, {})));
+      task_races_.push_back(race_length(task.plan));
+      for (const PluginRecord& plugin : task.plan.plugins) {
+        if (std::ranges::count(header_.measured().plugins, plugin.path, &PluginRecord::path) == 0)
+          header_.edit_measured().plugins.push_back(plugin);
+      }
+    }
+    for (const tuning::TunedCase& item : work_.cases) case_races_.push_back(race_length(item.plan));
+  }
+
+  std::int64_t run() {
+    const std::vector<Tuning::Step> curve = tuning::explore(
+        progress_, request_, store_, ledger_,
+        [&] { return budget_.ends_search(ledger_.length(), races_due()); },
+        [&] { request_.on_progress([&] { return standings(true); }); });
+    RunRecord run = standings(false);
+    run.planned_comparisons = std::ranges::count_if(
+        progress_, [](const tuning::TaskProgress& task) { return task.favourite().has_value(); });
+    confirm_tasks(run);
+
+    std::vector<std::pair<const tuning::TunedCase*, Winner>> winners;
+    for (const tuning::TunedCase& item : work_.cases) {
+      if (std::optional<Winner> winner = confirm_case(item, run))
+        winners.emplace_back(&item, *winner);
+    }
+    const bool has_trials = std::ranges::any_of(
+        progress_, [](const tuning::TaskProgress& task) { return task.trials() > 1; });
+    run.remarks.push_back(
+        !winners.empty() ? fmt::format("Settings are stored for {} of {}; --tuned applies them.",
+                                       winners.size(), count_of(work_.cases.size(), "case"))
+        : has_trials     ? "Nothing beat the defaults, so no settings were stored."
+                     : "No setting but the default was tried, so none were stored; allow more time "
+                       "or trials.");
+    run.kind = TuningRun{header_.measured(),
+                         {tuned_name, curve, ledger_.profile(), ledger_.length()},
+                         run.remarks.back()};
+    const std::int64_t id = keep(std::move(run));
+    for (auto& [item, winner] : winners) {
+      if (winner.run == 0) winner.run = id;
+      store_.keep_winner(item->subject, winner);
+    }
+    return id;
+  }
+
+ private:
+  [[nodiscard]] CaseRecord blank_case(Plan duel) const {
+    duel.path.clear();
+    return describe_run(duel, origin_).cases.front();
+  }
+
+  [[nodiscard]] Seconds race_length(const Plan& plan) const {
+    const Plan duel = duel_of(plan, {});
+    return estimate_campaign(duel, {.cases = {blank_case(duel)}}, nullptr).front().length;
+  }
+
+  [[nodiscard]] tuning::RacesDue races_due() const {
+    const auto is_due = [&](std::size_t task) { return progress_[task].favourite().has_value(); };
+    tuning::RacesDue due;
+    for (std::size_t task = 0; task < progress_.size(); ++task)
+      due.tasks += is_due(task) ? task_races_[task] : Seconds{};
+    for (std::size_t item = 0; item < work_.cases.size(); ++item) {
+      if (std::ranges::any_of(work_.cases[item].parts | std::views::values, is_due))
+        due.cases += case_races_[item];
+    }
+    return due;
+  }
+
+  std::int64_t keep(RunRecord run) {
+    run.state = RunState::complete;
+    run.finished_at = timestamp_now();
+    const std::int64_t id = store_.add_run(run);
+    store_.refresh_changes();
+    return id;
+  }
+
+  /// The tasks as the trials have them. Only while it is `live` do those speak for the winners.
+  [[nodiscard]] RunRecord standings(bool live) const {
+    RunRecord run = header_;
+    for (const tuning::TaskProgress& task : progress_) {
+      CaseRecord& record = run.cases.emplace_back(blanks_[run.cases.size()]);
+      record.position = std::ssize(run.cases) - 1;
+      record.weight = task.task().weight;
+      record.stopped_by = Stop::trials;
+      for (ResultRecord& result : record.results) {
+        const std::optional<Seconds> time =
+            result.baseline ? task.default_time() : task.best_time();
+        result.message = !time              ? "the budget ended before its first trial"
+                         : task.favourite() ? "it has not been raced yet"
+                                            : "no setting beat the default";
+        if (task.failure()) {
+          result.status = task.failure()->status;
+          result.message = task.failure()->message;
+        } else if (time && (live || result.baseline)) {
+          result.status = Status::ok;
+          result.message.clear();
+          result.reported = Times{*time};
+        }
+      }
+      count_trials(record, task, live);
+    }
+    run.kind = TuningRun{header_.measured(), {tuned_name}};
+    return run;
+  }
+
+  static void count_trials(CaseRecord& record, const tuning::TaskProgress& task, bool believed) {
+    record.results[1].task = {record.position, task.trials(), task.is_finished(),
+                              task.lost(),     believed,      "",
+                              task.tried()};
+  }
+
+  /// Races on new workers and fresh inputs, as in any run. It is never cut short, since without it
+  /// the search would have been in vain.
+  CaseRecord race(Plan duel, std::int64_t comparisons, double shortening) {
+    campaign::PlannedCase& item = duel.cases.front();
+    item.settings.time_budget *= shortening;
+    item.settings.sample_time =
+        std::max(item.settings.sample_time * shortening,
+                 std::min<Seconds>(item.settings.sample_time, std::chrono::milliseconds(1)));
+    CaseRecord record = blank_case(duel);
+    request_.on_race(item.name);
+    const tuning::Ledger::Entry entry(ledger_, tuning::Account::building);
+    workers::ProcessBench bench(duel, item, [] {});
+    tuning::BookedBench booked(bench, ledger_);
+    method::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
+                 {});
+    return record;
+  }
+
+  void confirm_tasks(RunRecord& run) {
+    const tuning::RacesDue due = races_due();
+    const Seconds end = budget_.end_of_task_races(ledger_.length(), due);
+    const double shortening = tuning::Budget::shortening(due.tasks, end - ledger_.length());
+    for (std::size_t index = 0; index < progress_.size(); ++index)
+      confirm_task(index, run, shortening);
+  }
+
+  void confirm_task(std::size_t index, RunRecord& run, double shortening) {
+    const tuning::TaskProgress& task = progress_[index];
+    const std::optional<Values> setting = task.favourite();
+    if (!setting) return;
+    CaseRecord record =
+        race(duel_of(task.task().plan, {*setting}), run.planned_comparisons, shortening);
+    const std::optional<stats::Speedup> speedup = speedup_in(record, run);
+    const bool believed = wins(speedup);
+    if (believed) believed_[index] = {*setting, {}, speedup->value};
+    record.results[1].remarks.push_back(to_text(*setting) + (believed ? "" : " (not kept)"));
+    record.position = run.cases[index].position;
+    record.weight = run.cases[index].weight;
+    count_trials(record, task, believed);
+    record.results[1].task->favourite = to_text(*setting);
+    run.cases[index] = std::move(record);
+  }
+
+  /// Parts that won alone may lose together, where they share the caches with other layers.
+  std::optional<Winner> confirm_case(const tuning::TunedCase& item, RunRecord& tuning) {
+    Winner winner;
+    if (item.own_task && believed_.contains(*item.own_task)) winner = believed_.at(*item.own_task);
+    for (const auto& [name, task] : item.parts) {
+      if (!believed_.contains(task)) continue;
+      for (const auto& [knob, value] : believed_.at(task).options)
+        winner.tasks[fmt::format("tuned.{}.{}", name, knob)] = value;
+    }
+    if (winner.tasks.empty()) return winner.options.empty() ? std::nullopt : std::optional(winner);
+
+    RunRecord run = header_;
+    run.uuid = system::new_uuid();
+    run.name += ", as a whole";
+    run.planned_comparisons = 1;
+    // This case and those after it share what is left.
+    const auto place = static_cast<std::size_t>(&item - work_.cases.data());
+    const Seconds wanted =
+        std::reduce(case_races_.begin() + static_cast<std::ptrdiff_t>(place), case_races_.end());
+    run.cases = {race(duel_of(item.plan, winner), 1,
+                      tuning::Budget::shortening(wanted, budget_.end() - ledger_.length()))};
+    const std::optional<stats::Speedup> speedup = speedup_in(run.cases.front(), run);
+    winner.run = keep(run);
+    std::string outcome = "failed with its winners";
+    if (speedup) {
+      winner.speedup = speedup->value;
+      const std::optional<stats::Interval>& range = speedup->interval;
+      outcome =
+          fmt::format("is {:.3f}x{} with its winners, and the verdict is '{}'", speedup->value,
+                      range ? fmt::format(" [{:.3f}, {:.3f}]", range->low, range->high) : "",
+                      name_of(speedup->verdict));
+    }
+    tuning.remarks.push_back(fmt::format("{} as a whole {} (run {}), so they are {}.",
+                                         item.subject.name, outcome, winner.run,
+                                         wins(speedup) ? "kept" : "not kept"));
+    return wins(speedup) ? std::optional(winner) : std::nullopt;
+  }
+
+  const tuning::TuningRequest& request_;
+  const RunOrigin& origin_;
+  store::Store& store_;
+  tuning::Budget budget_;
+  tuning::Ledger ledger_;
+  tuning::Work work_;
+  RunRecord header_;
+  std::vector<tuning::TaskProgress> progress_;
+  std::vector<CaseRecord> blanks_;
+  std::vector<Seconds> task_races_;  // this and the next: estimates
+  std::vector<Seconds> case_races_;
+  std::map<std::size_t, Winner> believed_;
+  std::uint64_t races_ = 0;
+};
+
+}  // namespace
+
+std::int64_t tune(const Plan& plan, std::size_t variant, const tuning::TuningRequest& request,
+                  const RunOrigin& origin, store::Store& store) {
+  return Tuner(plan, variant, request, origin, store).run();
+}
+
+}  // namespace decodebench::operations

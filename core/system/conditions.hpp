@@ -1,0 +1,26 @@
+// What on this machine may spoil timings.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "core/protocol/descriptions.hpp"
+
+namespace decodebench::system {
+
+struct Condition {
+  std::string name;
+  std::string state;
+  std::string advice;  ///< empty if all is well
+};
+
+/// These read proc/ and sys/ under `root`.
+Condition examine_governor(const std::filesystem::path& root);
+/// Counts the busy cores while `pause` runs.
+Condition examine_load(const std::filesystem::path& root, const std::function<void()>& pause);
+Condition examine_quota(const std::filesystem::path& root, std::int64_t cores);
+
+Condition examine_builds(std::span<const LibraryInfo> libraries);
+
+}  // namespace decodebench::system

@@ -1,0 +1,46 @@
+#include "core/system/file_trace.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "core/base/locations.hpp"
+#include "core/base/text.hpp"
+#include "core/tracer/record.h"
+
+namespace decodebench::system {
+
+bool FileTrace::is_possible() {
+  static const bool works = run_to_end(FileTrace().watching({{"true"}}).words).exited_with(0);
+  return works;
+}
+
+Launch FileTrace::watching(Launch launch) const {
+  launch.words.insert(launch.words.begin(),
+                      {tracer_program(), fmt::format("/proc/{}/fd/{}", ::getpid(), log_.get())});
+  launch.env["LSAN_OPTIONS"] = "detect_leaks=0";  // its search uses ptrace
+  return launch;
+}
+
+FileUse FileTrace::use() const {
+  FileUse use;
+  for (const std::string& record : split(contents_of(log_), '\0')) {
+    const char kind = record.front();
+    use.was_hindered = use.was_hindered || kind == trace_traced;
+    const std::string named = record.substr(1);
+    struct stat status{};
+    // The kernel's own files mean something else to us than to the program.
+    if (named.starts_with("/proc/") || named.starts_with("/sys/") ||
+        (named.starts_with("/dev/") && !named.starts_with("/dev/shm/")) ||
+        ::stat(named.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+      continue;
+    if (kind == trace_executed && (status.st_mode & S_ISUID) != 0) use.was_hindered = true;
+    std::error_code error;
+    const std::string path = std::filesystem::canonical(named, error);
+    if (error) continue;
+    use.touched.insert(path);
+    if (kind != trace_examined) use.read.insert(path);
+  }
+  return use;
+}
+
+}  // namespace decodebench::system

@@ -1,0 +1,153 @@
+#include "core/system/process.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <span>
+#include <thread>
+
+#include "core/base/environment.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/text.hpp"
+#include "core/system/reaper.hpp"
+
+namespace decodebench::system {
+namespace {
+
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> all(texts.size() + 1);
+  std::ranges::transform(texts, all.begin(),
+                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+  return all;
+}
+
+/// It shares its parent's memory until the exec, so it must not allocate.
+[[noreturn]] void become(char* const* words, char* const* variables, std::span<int> descriptors,
+                         pid_t parent, Process::Role role) {
+  ::setpgid(0, 0);
+  // A worker may be stopped, and then never sees any signal but SIGKILL.
+  ::prctl(PR_SET_PDEATHSIG, role == Process::Role::launcher ? SIGTERM : SIGKILL);
+  if (::getppid() != parent) ::_exit(127);
+
+  for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
+
+  // A scheduler ends a job by signalling all its processes. A worker that died of that would pass
+  // for one that crashed, so it is left to the runner to end it.
+  if (role == Process::Role::worker) std::signal(SIGTERM, SIG_IGN);
+
+  // All are first moved out of the way, so that placing one cannot overwrite another.
+  const int count = static_cast<int>(descriptors.size());
+  for (int& source : descriptors) {
+    source = ::fcntl(source < 0 ? ::open("/dev/null", O_RDWR) : source, F_DUPFD, count);
+  }
+  int target = 0;
+  for (const int source : descriptors) ::dup2(source, target++);
+  close_descriptors_from(count);
+
+  ::execvpe(words[0], words, variables);
+  for (const std::string_view part :
+       {std::string_view(words[0]), std::string_view(": cannot be run\n")})
+    std::ignore = ::write(STDERR_FILENO, part.data(), part.size());
+  ::_exit(127);
+}
+
+/// Not by fork, whose cost grows with the campaign that the runner holds. Nor by posix_spawn, which
+/// cannot have the child killed when its parent dies.
+[[gnu::noinline]] pid_t start(char* const* words, char* const* variables,
+                              std::span<int> descriptors, Process::Role role) {
+  const pid_t parent = ::getpid();
+  const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions)
+  if (child == 0) become(words, variables, descriptors, parent, role);
+  return child;
+}
+
+siginfo_t wait_for(pid_t id, int options) {
+  siginfo_t info{};
+  while (::waitid(P_PID, static_cast<id_t>(id), &info, options) != 0 && errno == EINTR) {
+  }
+  return info;
+}
+
+}  // namespace
+
+Process::Process(const std::vector<std::string>& command, const Texts& env,
+                 std::vector<int> descriptors, Role role) {
+  // If whoever started us ignores SIGCHLD, children vanish without a status.
+  std::signal(SIGCHLD, SIG_DFL);
+  Texts all = env;
+  all.merge(environment());
+  if (role != Role::tool) {
+    static std::uint64_t count = 0;
+    const std::string& number = all[descendants_mark()] = std::to_string(++count) + ".";
+    mark_ = descendants_mark() + "=" + number;
+  }
+  std::vector<std::string> variables;
+  variables.reserve(all.size());
+  for (const auto& [name, value] : all) variables.push_back((name + "=").append(value));
+  id_ = start(pointers_to(command).data(), pointers_to(variables).data(), descriptors, role);
+  if (id_ < 0) throw_system_error("start a process");
+  if (role != Role::launcher) reap_on_exit(id_);
+}
+
+Process::~Process() {
+  signal(SIGKILL);
+  forget_group(id_);
+  wait_for(id_, WEXITED);
+}
+
+void Process::stop() const {
+  signal(SIGSTOP);
+  wait_for(id_, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+void Process::resume() const { signal(SIGCONT); }
+
+void Process::signal(int number) const {
+  ::kill(-id_, number);
+  if (::getpgid(id_) != id_) ::kill(id_, number);
+  // One may have ended, and its number have gone to a stranger.
+  for (const pid_t process : escaped_) {
+    if (has_variable(process, mark_)) ::kill(process, number);
+  }
+}
+
+void Process::adopt_escaped_descendants() {
+  escaped_ = all_processes();
+  std::erase_if(escaped_, [&](pid_t process) {
+    return process <= id_ || ::getpgid(process) == id_ || !has_variable(process, mark_);
+  });
+  for (const pid_t process : escaped_) ::kill(process, SIGSTOP);
+}
+
+std::optional<Process::Ending> Process::ending() const {
+  // Left a zombie, so that its number stays ours until the destructor has killed the group.
+  const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
+  if (info.si_pid == 0) return std::nullopt;
+  return Ending{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
+}
+
+Descriptor memory_file() { return Descriptor(::memfd_create("output", MFD_CLOEXEC)); }
+
+std::string contents_of(const Descriptor& file) {
+  return read_file("/proc/self/fd/" + std::to_string(file.get()));
+}
+
+Transcript run_to_end(const std::vector<std::string>& command, const Texts& env) {
+  const Descriptor out = memory_file();
+  const Descriptor err = memory_file();
+  const Process process(command, env, {-1, out.get(), err.get()});
+  for (; !process.ending(); check_interrupt())
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  return {*process.ending(), std::string(trim(contents_of(out))),
+          std::string(trim(contents_of(err)))};
+}
+
+}  // namespace decodebench::system

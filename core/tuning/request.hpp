@@ -1,0 +1,25 @@
+// What the user asks of a search for settings, and how the search reports its progress.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "core/records/run.hpp"
+
+namespace decodebench::tuning {
+
+struct TuningRequest {
+  std::vector<std::filesystem::path> search_path;
+  std::optional<std::int64_t> trials;
+  std::optional<Seconds> time;  ///< for the search and the races together
+  Seconds trial_time{};
+  std::int64_t memory_limit = 0;  ///< the bytes that idle trial workers may hold together
+  bool exhaustive = false;
+  bool afresh = false;  ///< forgets the stored trials
+
+  /// Between trials, with a function that gives the run as it stands.
+  std::function<void(const std::function<RunRecord()>&)> on_progress;
+  std::function<void(const std::string&)> on_race;
+};
+
+}  // namespace decodebench::tuning

@@ -1,0 +1,26 @@
+// The `decodebench debug` command that repeats a failure.
+#pragma once
+
+#include "core/campaign/plan.hpp"
+
+namespace decodebench::workers {
+
+/// What a worker had done when it failed.
+struct Trace {
+  std::int64_t calls = 0;
+  Seconds call{};                     ///< the time of its latest
+  std::optional<std::uint64_t> seed;  ///< of its latest input, unless that was a check input
+};
+
+/// Returns the arguments of `decodebench debug` that repeat the calls, apart from the variant's
+/// variables.
+std::vector<std::string> debug_arguments(const campaign::Plan& plan,
+                                         const campaign::PlannedCase& item,
+                                         const campaign::PlannedVariant& variant,
+                                         const Trace& trace);
+
+/// Returns the whole line for a shell, which also checks the answers.
+std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                          const campaign::PlannedVariant& variant, const Trace& trace);
+
+}  // namespace decodebench::workers

@@ -1,0 +1,82 @@
+#include "core/workers/file_watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/workers/case_workers.hpp"
+
+namespace decodebench::workers {
+namespace {
+
+/// Wherever the files lie. A library that loads nothing of its own has its file's hash.
+std::string hash_of(const LibraryInfo& library) {
+  std::vector<std::string> hashes{hash_file(library.path)};
+  for (const std::string& file : library.companions) hashes.push_back(hash_file(file));
+  std::sort(hashes.begin() + 1, hashes.end());
+  return library.companions.empty() ? hashes.front() : hash_parts(hashes);
+}
+
+bool is_as_planned(const LibraryInfo& library) try {
+  return hash_of(library) == library.hash;
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace
+
+void fingerprint(LibraryInfo& library) {
+  // The system's own differ between machines that run one build, as a campaign's shards do.
+  std::erase_if(library.companions, [&](const std::string& file) {
+    return file == library.path || file.starts_with("/lib") || file.starts_with("/usr/lib") ||
+           !std::filesystem::is_regular_file(file);
+  });
+  library.stamps = stamps_of(library.companions);
+  library.stamps.merge(stamps_of({library.path}));
+  library.hash = hash_of(library);
+}
+
+Watch::Watch(const campaign::Plan& plan, const campaign::PlannedCase& item)
+    : plan_(plan), case_(item), files_(renewed(item.files)) {
+  for (const auto& [path, build] : plan.builds) libraries_[path] = renewed(build->stamps);
+}
+
+std::vector<const LibraryInfo*> Watch::builds_of(const campaign::PlannedVariant& variant) const {
+  std::vector<const LibraryInfo*> builds;
+  for (const std::string& path :
+       Paths{variant.info.library, variant.device.choice.library, plan_.workload.library,
+             plan_.reference_of(case_).info.library}) {
+    if (plan_.builds.contains(path)) builds.push_back(plan_.builds.at(path).get());
+  }
+  return builds;
+}
+
+void Watch::require_unchanged(const campaign::PlannedVariant& variant) const {
+  for (const LibraryInfo* build : builds_of(variant)) {
+    if (const auto file = first_changed(build->stamps); file && !is_as_planned(*build))
+      throw file_failure(*file + " was rebuilt or removed during the run");
+  }
+  require_same_inputs();
+}
+
+void Watch::require_same_inputs() const {
+  // Only the workload can say whether they still mean the same.
+  if (first_changed(case_.files)) std::ignore = InputSource(plan_, case_, 1);
+}
+
+void Watch::explain(const campaign::PlannedVariant& variant, Failure& failure) const {
+  std::optional<std::string> file = first_changed(files_);
+  for (const LibraryInfo* build : builds_of(variant)) {
+    if (!file) file = first_changed(libraries_.at(build->path));
+  }
+  if (!file || !is_failure(failure.status) || failure.subject == changed_file) return;
+  failure.message =
+      fmt::format("{} changed while the case was measured; run it again ({}: {})", *file,
+                  name_of(failure.status), failure.message.substr(0, failure.message.find('\n')));
+  failure.status = Status::error;
+  failure.subject = changed_file;
+}
+
+}  // namespace decodebench::workers

@@ -1,0 +1,239 @@
+#include "core/workers/worker.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "core/base/error.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/locations.hpp"
+#include "core/base/text.hpp"
+#include "core/system/process_state.hpp"
+#include "core/system/signals.hpp"
+#include "core/workers/backtrace.hpp"
+
+namespace decodebench::workers {
+namespace {
+
+constexpr std::size_t log_bytes = 4096;
+
+/// How many processes the kernel has killed for want of memory.
+std::int64_t oom_kills() {
+  std::ifstream counters("/proc/vmstat");
+  std::string name;
+  std::int64_t count = 0;
+  while (counters >> name >> count) {
+    if (name == "oom_kill") return count;
+  }
+  return 0;
+}
+
+std::string activity_of(const protocol::Request& request) {
+  using namespace protocol;
+  if (const auto* stage = std::get_if<RunStage>(&request)) {
+    return fmt::format("in {}", name_of(stage->stage));
+  }
+  if (std::holds_alternative<TakeSample>(request)) return "in run";
+  if (std::holds_alternative<Report>(request)) return "in report or close";
+  if (std::holds_alternative<CloseVariant>(request)) return "in close";
+  if (std::holds_alternative<OpenVariant>(request)) return "while loading or in open";
+  if (std::holds_alternative<FindLeftovers>(request)) return "after close";
+  if (std::holds_alternative<Resolve>(request)) return "in resolve";
+  if (std::holds_alternative<FillInputs>(request)) return "while making inputs";
+  if (std::holds_alternative<CompareAnswers>(request)) return "in compare";
+  return "while loading";
+}
+
+/// Appends what has arrived, and closes the descriptor at its end. Bounded, so that a flood cannot
+/// hold off the timeout.
+void drain(Descriptor& from, std::string& text) {
+  std::array<char, 65536> chunk;
+  if (!from) return;
+  const ssize_t count = ::read(from.get(), chunk.data(), chunk.size());
+  if (count > 0) {
+    text.append(chunk.data(), static_cast<std::size_t>(count));
+  } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+    from = {};
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> worker_command(const std::string& interpreter) {
+  const std::string program = worker_program();
+  if (::access(program.c_str(), X_OK) != 0) {
+    throw MachineError(
+        fmt::format("cannot run {}: {}; move or copy the whole installed folder, "
+                    "not bin/decodebench alone",
+                    program, system_message()));
+  }
+  if (interpreter.empty()) return {program};
+  const char* path = std::getenv("PATH");
+  const bool bare = interpreter.find('/') == std::string::npos;
+  for (const std::string& folder :
+       bare ? split(path != nullptr ? path : "", ':') : std::vector<std::string>{""}) {
+    const std::filesystem::path found =
+        std::filesystem::absolute(std::filesystem::path(folder) / interpreter);
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(found, ignored) && ::access(found.c_str(), X_OK) == 0)
+      return {found, python_worker()};
+  }
+  throw Failure(
+      Status::skipped,
+      fmt::format(
+          "there is no Python interpreter '{}'; name one with 'interpreter' or $DECODEBENCH_PYTHON",
+          interpreter));
+}
+
+Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
+               const std::string& interpreter, const system::FileTrace* trace)
+    : timeout_(timeout), buffers_(buffers), oom_kills_at_start_(oom_kills()) {
+  system::Launch launch{.words = worker_command(interpreter), .env = env};
+  if (trace != nullptr) launch = trace->watching(launch);
+  std::array<int, 2> sockets{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    throw_system_error("make a socket");
+  }
+  socket_ = Descriptor(sockets[0]);
+  const Descriptor their_socket(sockets[1]);
+  std::array<int, 2> pipe{};
+  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
+  output_ = Descriptor(pipe[0]);
+  const Descriptor their_output(pipe[1]);
+  ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+
+  static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4 &&
+                protocol::backtrace_descriptor == 5);
+  process_ = std::make_unique<system::Process>(
+      launch.words, launch.env,
+      std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
+                  buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
+      system::Process::Role::worker);
+}
+
+void Worker::map_buffers() {
+  const BufferLayout& layout = buffers_->layout();
+  call(protocol::MapBuffers{layout.inputs(), layout.outputs(), layout.slots()});
+}
+
+std::string Worker::log() const {
+  // A cut tail starts in the middle of a line.
+  const std::size_t line = tail_.size() < log_bytes ? 0 : tail_.find('\n') + 1;
+  return std::string(trim(std::string_view(tail_).substr(line)));
+}
+
+template <class Step>
+auto Worker::while_running(const Step& step) {
+  check_interrupt();
+  try {
+    auto result = step();
+    process_->stop();
+    return result;
+  } catch (Failure& failure) {
+    process_->stop();
+    drain(output_, tail_);
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+    failure.log = log();
+    throw;
+  }
+}
+
+protocol::Reply Worker::exchange(const protocol::Request& request) {
+  return while_running([&] {
+    // If the worker has gone, the wait for its reply finds out how.
+    protocol::send_all(socket_.get(), protocol::encode(request));
+    process_->resume();
+    return await_reply(activity_of(request));
+  });
+}
+
+void Worker::post(const protocol::TakeSample& request) {
+  protocol::send_all(socket_.get(), protocol::encode(request));
+  run_since_post_ = {};
+}
+
+Worker::Stretch Worker::run_for(Seconds length) {
+  const std::string activity = activity_of(protocol::TakeSample{});
+  return while_running([&] {
+    Stretch stretch{steady_now()};
+    process_->resume();
+    for (Seconds left = length; left > Seconds{} && !stretch.reply;
+         left = stretch.began + length - steady_now()) {
+      wait_and_read(left);
+      if (const auto reply = take_reply(activity)) stretch.reply = std::get<Timing>(*reply);
+    }
+    stretch.was_waiting = !stretch.reply && system::is_waiting(id());
+    stretch.ended = steady_now();
+    run_since_post_ += stretch.ended - stretch.began;
+    if (!stretch.reply && run_since_post_ > timeout_) throw overdue(activity);
+    return stretch;
+  });
+}
+
+void Worker::wait_and_read(Seconds at_most) {
+  // Death and progress raise no event here, so they are looked for at each tick. A child that the
+  // worker left behind may hold the socket open.
+  const double tick = socket_ ? std::clamp(timeout_.count() / 10, 0.001, 0.2) : 0.001;
+  const timespec limit{0, static_cast<long>(1e9 * std::min(tick, at_most.count()))};
+  std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
+  ::ppoll(watched.data(), watched.size(), &limit, nullptr);
+  check_interrupt();
+  if (watched[0].revents != 0) drain(socket_, received_);
+  if (watched[1].revents != 0) drain(output_, tail_);
+  tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+}
+
+std::optional<protocol::Reply> Worker::take_reply(const std::string& activity) {
+  std::optional<protocol::Reply> reply = protocol::take_reply(received_);
+  if (!reply) {
+    if (const auto ending = process_->ending()) throw explain(*ending, activity);
+  } else if (auto* failure = std::get_if<Failure>(&*reply)) {
+    throw std::move(*failure);
+  }
+  return reply;
+}
+
+protocol::Reply Worker::await_reply(const std::string& activity) {
+  // The timeout starts again after each call, and after we have been stopped.
+  const auto calls = [&] {
+    return (buffers_ != nullptr ? buffers_->call_count().load() : 0) + times_resumed();
+  };
+  std::uint64_t calls_seen = calls();
+  Seconds deadline = steady_now() + timeout_;
+  while (true) {
+    wait_and_read(Seconds::max());
+    if (std::optional<protocol::Reply> reply = take_reply(activity)) return *reply;
+    if (const std::uint64_t now = calls(); now != calls_seen) {
+      calls_seen = now;
+      deadline = steady_now() + timeout_;
+    } else if (steady_now() > deadline) {
+      throw overdue(activity);
+    }
+  }
+}
+
+Failure Worker::overdue(const std::string& activity) const {
+  return {Status::timeout, fmt::format("killed after {} {}; raise 'timeout' if it needs longer",
+                                       format_time(timeout_), activity)};
+}
+
+Failure Worker::explain(const system::Process::Ending& ending, const std::string& activity) const {
+  if (!ending.by_signal) {
+    return {Status::crashed, fmt::format("exited with code {} {}", ending.number, activity)};
+  }
+  if (ending.number == SIGKILL && oom_kills() > oom_kills_at_start_) {
+    return {Status::out_of_memory, "killed by the kernel for want of memory " + activity};
+  }
+  return {Status::crashed, fmt::format("{} ({}) {}{}", system::signal_name(ending.number),
+                                       ::strsignal(ending.number), activity,
+                                       readable_backtrace(system::contents_of(backtrace_)))};
+}
+
+}  // namespace decodebench::workers

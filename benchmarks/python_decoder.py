@@ -59,7 +59,7 @@ def main() -> None:
     sys.path.insert(0, str(options.build / "lib/decodebench/python"))
     torch, diffusers, vae = map(importlib.import_module, ("torch", "diffusers", "decodebench.vae"))
     torch.set_grad_enabled(False)
-    file = importlib.import_module("decodebench.vae._sources").path_of(options.weights)
+    file = importlib.import_module("decodebench.vae._weights").path_of(options.weights)
     decoder = vae.Decoder(file, "cpu")
     latent = torch.randn(1, decoder.latent_channels, options.size // 8, options.size // 8)
 

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 import decodebench
 from decodebench.vae import DTYPE, TorchDecoder
-from decodebench.vae.foreign import LTX_TIMESTEP, decode_with, load_autoencoder
-from decodebench.vae.weights import Weights, count, groups_of
+from decodebench.vae.rivals.foreign import LTX_TIMESTEP, decode_with, load_autoencoder
+from decodebench.vae.rivals.weights import Weights, count, groups_of
 
 
 def autoencoder_kl_config(weights: Weights) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 
 import decodebench
-from decodebench.vae.exported import ExportedDecoder
+from decodebench.vae.rivals.onnx_decoder import ExportedDecoder
 
 
 @decodebench.variant("vae_decode", "onnxruntime", arrays="torch")

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import decodebench
-from decodebench.vae.exported import ExportedDecoder
+from decodebench.vae.rivals.onnx_decoder import ExportedDecoder
 
 DTYPE = decodebench.Parameter("dtype", "fp32", "The arithmetic", words=["fp32", "bf16"])
 

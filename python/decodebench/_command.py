@@ -9,7 +9,7 @@ import sys
 import tempfile
 from typing import IO, NoReturn
 
-from decodebench._places import program
+from decodebench._locations import program
 
 
 def main() -> NoReturn:

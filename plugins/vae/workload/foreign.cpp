@@ -28,13 +28,13 @@ std::string python_program() {
   return std::filesystem::exists(inside, ignored) ? inside.string() : named;
 }
 
-/// The last line that decodebench/vae/foreign.py prints: its answer, or else its error.
+/// The last line that decodebench/vae/rivals/foreign.py prints: its answer, or else its error.
 std::string ask_diffusers(std::string weights) {
   Dl_info library{};
   ::dladdr(reinterpret_cast<const void*>(&foreign_outline), &library);
   std::string program = python_program();
   std::string script = std::filesystem::path(library.dli_fname).parent_path().parent_path() /
-                       "python/decodebench/vae/foreign.py";
+                       "python/decodebench/vae/rivals/foreign.py";
   const std::array<char*, 4> words{program.data(), script.data(), weights.data(), nullptr};
   const int output = ::memfd_create("outline", MFD_CLOEXEC);
   posix_spawn_file_actions_t actions;

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from decodebench._places import cache_folder
+from decodebench._locations import cache_folder
 
 MOST_RACES = 32
 MOST_BYTES = 1 << 30

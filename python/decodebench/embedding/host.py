@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from decodebench import _abi, _places
+from decodebench import _abi, _locations
 from decodebench.embedding.thread import plugin_thread
 from decodebench.plugin import Invalid, Unsupported, encode, raw_value, value_of
 
@@ -37,7 +37,7 @@ class Host:
             fail=_abi.Fail(self._fail),
             note=_abi.Note(self._note),
             declare=_abi.Declare(self._declare),
-            cache_folder=os.fsencode(_places.cache_folder()),
+            cache_folder=os.fsencode(_locations.cache_folder()),
         )
 
     def call(self, function: Any, *arguments: Any) -> Notes:
@@ -86,7 +86,7 @@ def host() -> Host:
 
 
 def loaded(library: str) -> Any:
-    file = _places.plugin_file(library)
+    file = _locations.plugin_file(library)
     if file is None:
         raise Unsupported(f"this copy of decodebench was built without the plugin '{library}'")
     try:

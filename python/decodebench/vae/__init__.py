@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from decodebench.vae.acceleration import accelerate, restore
     from decodebench.vae.decoder import Decoder
-    from decodebench.vae.variant import DTYPE, MODE, TorchDecoder
+    from decodebench.vae.rivals.torch_decoder import DTYPE, MODE, TorchDecoder
 
 __all__ = ["DTYPE", "MODE", "Decoder", "TorchDecoder", "accelerate", "restore"]
 
@@ -17,5 +17,7 @@ __all__ = ["DTYPE", "MODE", "Decoder", "TorchDecoder", "accelerate", "restore"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'decodebench.vae' has no attribute '{name}'")
-    module = {"Decoder": "decoder", "accelerate": "acceleration", "restore": "acceleration"}.get(name, "variant")
+    module = {"Decoder": "decoder", "accelerate": "acceleration", "restore": "acceleration"}.get(
+        name, "rivals.torch_decoder"
+    )
     return getattr(importlib.import_module(f"decodebench.vae.{module}"), name)

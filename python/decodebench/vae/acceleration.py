@@ -9,7 +9,7 @@ import torch
 
 from decodebench.plugin import Invalid, Unsupported
 from decodebench.vae.decoder import Decoder
-from decodebench.vae.foreign import LTX_TIMESTEP
+from decodebench.vae.rivals.foreign import LTX_TIMESTEP
 
 Vae = TypeVar("Vae")
 # These tile and slice around a plain decoder, so only that is replaced, and their own code still does the rest.

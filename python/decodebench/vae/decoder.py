@@ -18,7 +18,7 @@ from decodebench.embedding.device import open_device
 from decodebench.embedding.thread import Progress, plugin_thread
 from decodebench.plugin import Invalid
 from decodebench.vae._plans import Plans, decode_once
-from decodebench.vae._sources import Memory, path_of
+from decodebench.vae._weights import Memory, path_of
 
 Array = TypeVar("Array")
 DTYPES = {"float32": "fp32", "float16": "fp16", "bfloat16": "bf16"}

@@ -3,9 +3,9 @@ import tempfile
 import torch
 from safetensors.torch import save_file
 
-from decodebench.vae.modules import decoder_of
-from decodebench.vae.wan import Wan
-from decodebench.vae.weights import read_weights
+from decodebench.vae.rivals.families.autoencoder_kl import decoder_of
+from decodebench.vae.rivals.families.wan import Wan
+from decodebench.vae.rivals.weights import read_weights
 
 
 class VAE:

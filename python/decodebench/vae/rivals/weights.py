@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from decodebench.vae.tensor_files import TensorFiles
+from decodebench.vae.rivals.tensor_files import TensorFiles
 
 Weights = dict[str, torch.Tensor]
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from decodebench.plugin import Job, Unsupported
-from decodebench.vae.variant import TorchDecoder
+from decodebench.vae.rivals.torch_decoder import TorchDecoder
 
 
 class ExportedDecoder(TorchDecoder):

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from decodebench.plugin import Host, Job, Parameter, Unsupported
-from decodebench.vae.modules import decoder_of
-from decodebench.vae.tiling import Tiling
-from decodebench.vae.wan import Wan
-from decodebench.vae.weights import Described, Weights, read_weights
+from decodebench.vae.rivals.families.autoencoder_kl import decoder_of
+from decodebench.vae.rivals.tiling import Tiling
+from decodebench.vae.rivals.families.wan import Wan
+from decodebench.vae.rivals.weights import Described, Weights, read_weights
 
 DTYPES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 DTYPE = Parameter("dtype", "fp32", "The arithmetic", words=list(DTYPES))

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from decodebench.vae.modules import Residual
-from decodebench.vae.weights import Weights, count
+from decodebench.vae.rivals.families.autoencoder_kl import Residual
+from decodebench.vae.rivals.weights import Weights, count
 
 
 class Conv(nn.Module):

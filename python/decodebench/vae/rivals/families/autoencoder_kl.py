@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from decodebench.vae.weights import Weights, count, groups_of
+from decodebench.vae.rivals.weights import Weights, count, groups_of
 
 
 def filled(layer: nn.Module, weights: Weights, name: str) -> nn.Module:

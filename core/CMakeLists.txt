@@ -5,6 +5,7 @@ decodebench_ship(include include decodebench/detail/views.hpp decodebench/embedd
   decodebench/plugin.h decodebench/plugin.hpp decodebench/tuning.h decodebench/vae_layers.h
   decodebench/vae_layers.hpp decodebench/vulkan.h decodebench/vulkan.hpp)
 
+add_subdirectory(diskcache)
 add_subdirectory(tensorfile)
 
 # One library for each folder, so that the linker holds the layers to their order.
@@ -61,7 +62,7 @@ core_library(pictures
 
 core_library(system
   SOURCES conditions file_lock file_trace git launch machine process process_state reaper signals
-  LINKS core_campaign PkgConfig::re2)
+  LINKS core_campaign diskcache PkgConfig::re2)
 
 core_library(method
   SOURCES contestant race rules slicer slicing_rules

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// From the bottom up. A folder may include its own files, and those of the lines above its own.
-const std::vector<std::string> shared{"core/include core/tensorfile"};
+const std::vector<std::string> shared{"core/include core/tensorfile core/diskcache"};
 const std::vector<std::string> host_layers{
     "core/base",
     "core/records",
@@ -50,7 +50,7 @@ std::optional<std::size_t> height_of(const std::string& folder, std::vector<std:
 }
 
 std::string folder_of(const fs::path& file) {
-  for (const char* whole : {"core/include", "core/tensorfile", "kit"}) {
+  for (const char* whole : {"core/include", "core/tensorfile", "core/diskcache", "kit"}) {
     if (file.string().starts_with(whole)) return whole;
   }
   return file.parent_path();
@@ -74,7 +74,8 @@ std::vector<fs::path> headers_of(const fs::path& file) {
     if (!line.starts_with("#include ")) continue;
     const std::string name = line.substr(10, line.find_first_of("\">", 10) - 10);
     for (const fs::path& root : {fs::path(), fs::path("plugins"), fs::path("core/include"),
-                                 fs::path("core/tensorfile/include"), file.parent_path()}) {
+                                 fs::path("core/tensorfile/include"),
+                                 fs::path("core/diskcache/include"), file.parent_path()}) {
       if (fs::is_regular_file(source_file(root / name)))
         headers.push_back((root / name).lexically_normal());
     }

@@ -43,7 +43,7 @@ ExitCode new_plugin(const Invocation& invocation) {
   campaign::Catalog catalog(inspector);
   catalog.search(bundled_plugin_folder());
   require_unused(request.name, request.workload, catalog);
-  project.files["campaign.schema.json"] = campaign::json_schema_of(catalog);
+  project.files["campaign.schema.json"] = campaign::json_schema(catalog);
 
   fs::create_directories(folder, error);
   if (error) throw InputError(fmt::format("cannot make {}: {}", folder.c_str(), error.message()));

@@ -15,7 +15,7 @@ namespace {
 ExitCode reveal(const Invocation& invocation) {
   const std::string& file = invocation.operands[0];
   const std::string& mark = invocation.operands[1];
-  const std::string text = read_text(file, campaign::largest_file);
+  const std::string text = read_text(file, campaign::max_file_bytes);
   campaign::parse_yaml(text, {file, {}});  // for its errors, which name the line
   const std::optional<std::string> value = campaign::find_hidden(text, mark);
   if (!value)

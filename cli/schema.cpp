@@ -11,7 +11,7 @@ ExitCode schema(const Invocation& invocation) {
   workers::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
   catalog.search(plugin_search_path(invocation));
-  output.write(campaign::json_schema_of(catalog));
+  output.write(campaign::json_schema(catalog));
   return ExitCode::done;
 }
 

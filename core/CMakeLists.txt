@@ -43,8 +43,8 @@ core_library(worker
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 core_library(campaign
-  SOURCES cases catalog command_line commands devices identity lineups load matrix node ranges relocation schema
-          secrets settings shards typed variants yaml
+  SOURCES case_variants cases catalog command_line commands devices identity load matrix node parameters ranges
+          relocation schema secrets settings shards variants yaml
   LINKS core_protocol PkgConfig::re2 yaml-cpp::yaml-cpp)
 
 core_library(store

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/campaign/identity.hpp"
 #include "core/campaign/matrix.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -47,10 +47,10 @@ class Expander {
     }
   }
 
-  void expand(const Template& item, const Where& where, std::vector<CaseDraft>& drafts) {
-    const std::size_t count = count_combinations(item.axes, most_cases);
-    if (drafts.size() + count > most_cases) {
-      where.refuse(fmt::format("this makes more than {} cases, which is the limit", most_cases));
+  void expand(const Template& item, const Location& where, std::vector<CaseDraft>& drafts) {
+    const std::size_t count = count_combinations(item.axes, max_cases);
+    if (drafts.size() + count > max_cases) {
+      where.refuse(fmt::format("this makes more than {} cases, which is the limit", max_cases));
     }
     for (std::size_t combination = 0; combination < count; ++combination) {
       std::optional<CaseDraft> kept = draft_of(item, combination, count, where);
@@ -123,7 +123,7 @@ class Expander {
         }
       }
       std::erase_if(item.entries, [&](const Node& held) { return held.name == axis.name; });
-      assign(item.axes, axis);
+      set_entry(item.axes, axis);
     }
   }
 
@@ -149,7 +149,7 @@ class Expander {
       if (const Node* own = find_named(entries, value.name))
         return parse_value(parameter, *own) == wanted;
       return parameter.default_text &&
-             parse_declared(parameter, *parameter.default_text, value.where) == wanted;
+             parse_plugin_value(parameter, *parameter.default_text, value.where) == wanted;
     };
     for (const Exclusion& exclusion : item.exclusions) {
       if (!exclusion.applies(holds)) continue;
@@ -158,8 +158,8 @@ class Expander {
       }
       if (!exclusion.variants.empty()) continue;
       if (!exclusion.reason) return false;
-      assign(entries,
-             {Node::Kind::scalar, draft.where, *exclusion.reason, {}, "skip", draft.where});
+      set_entry(entries,
+                {Node::Kind::scalar, draft.where, *exclusion.reason, {}, "skip", draft.where});
     }
     return true;
   }
@@ -173,7 +173,7 @@ class Expander {
 
   /// None for one that is excluded.
   [[nodiscard]] std::optional<CaseDraft> draft_of(const Template& item, std::size_t combination,
-                                                  std::size_t count, const Where& where) const {
+                                                  std::size_t count, const Location& where) const {
     std::vector<Node> entries = item.entries;
     std::vector<std::string> words;
     if (!item.name.empty()) words.push_back(item.name);
@@ -197,7 +197,7 @@ class Expander {
     std::ranges::copy_if(entries, std::back_inserter(draft.for_variants),
                          [&](const Node& entry) { return is_for_variants(entry.name); });
     draft.planned.name = words.empty() ? workload_.name : join(words, " ");
-    draft.planned.parameters = campaign::bind(workload_.parameters, entries, where);
+    draft.planned.parameters = bind_arguments(workload_.parameters, entries, where);
     draft.planned.settings = read_settings(entries, where);
     for (const Node& entry : entries) draft.keys[entry.name] = entry.name_where;
     return draft;
@@ -213,7 +213,7 @@ class Expander {
 std::vector<CaseDraft> expand_cases(const WorkloadInfo& workload,
                                     const std::vector<std::string>& variants, const Node* defaults,
                                     const Node* cases, const std::vector<Node>& overrides,
-                                    const Where& campaign) {
+                                    const Location& campaign) {
   Expander expander(workload, variants);
   Template base{.source = campaign.source};
   if (defaults != nullptr) expander.apply(base, defaults->as_map("defaults"));

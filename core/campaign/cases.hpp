@@ -6,13 +6,13 @@
 
 namespace decodebench::campaign {
 
-inline constexpr std::size_t most_cases = 100000;
+inline constexpr std::size_t max_cases = 100000;
 
 /// A case with its values typed, which its workload has not yet seen.
 struct CaseDraft {
   PlannedCase planned;
-  Where where;
-  std::map<std::string, Where> keys;  ///< where each was written
+  Location where;
+  std::map<std::string, Location> keys;  ///< where each was written
   std::vector<Node>
       for_variants;        ///< its own `device`, and options as VARIANT.OPTION or options.OPTION
   Texts skipped_variants;  ///< with the reasons
@@ -24,7 +24,7 @@ struct CaseDraft {
 std::vector<CaseDraft> expand_cases(const WorkloadInfo& workload,
                                     const std::vector<std::string>& variants, const Node* defaults,
                                     const Node* cases, const std::vector<Node>& overrides,
-                                    const Where& campaign);
+                                    const Location& campaign);
 
 /// Has the workload check the case. Its refusal is shown at the line of the key that it blames.
 PlannedCase resolve_case(CaseDraft draft, const WorkloadInfo& workload, Inspector& inspector);

@@ -18,7 +18,7 @@ namespace {
 /// `flag` is blamed for its faults.
 Node flag_node(const std::string& flag, Node::Kind kind, const std::string& key,
                const std::string& text = "") {
-  const Where where{std::make_shared<Source>(Source{flag, std::filesystem::current_path()})};
+  const Location where{std::make_shared<Source>(Source{flag, std::filesystem::current_path()})};
   return {kind, where, text, {}, key, where};
 }
 
@@ -110,15 +110,15 @@ void emit(YAML::Emitter& out, const Node& node) {
 
 }  // namespace
 
-Node campaign_of(const CommandLine& line, bool lists_may_race) {
+Node campaign_from_flags(const CommandLine& line, bool lists_may_race) {
   std::vector<Node> axes;
   axes.reserve(line.lists.size());
   for (const CommandLine::List& list : line.lists) axes.push_back(axis_of(list, line));
   const bool lists_race = lists_may_race && line.commands.size() == 1;
   const std::size_t count =
-      lists_race ? count_combinations(axes, most_variants) : line.commands.size();
-  if (count > most_variants)
-    throw InputError(fmt::format("at most {} commands can race", most_variants));
+      lists_race ? count_combinations(axes, max_variants) : line.commands.size();
+  if (count > max_variants)
+    throw InputError(fmt::format("at most {} commands can race", max_variants));
   require_count(line.setups, count, "--setup");
   require_count(line.prepares, count, "--prepare");
   if (line.names.size() > count)
@@ -144,7 +144,7 @@ Node campaign_of(const CommandLine& line, bool lists_may_race) {
       {flag_text("name", name), flag_group(Node::Kind::list, "variants", variants), defaults});
 }
 
-std::string yaml_of(const Node& root) {
+std::string to_yaml(const Node& root) {
   YAML::Emitter out;
   emit(out, root);
   return std::string(out.c_str()) + "\n";

@@ -28,8 +28,8 @@ struct CommandLine {
 
 /// Each combination of the lists' values is a case. But if `lists_may_race`, those of a lone
 /// command are its variants.
-Node campaign_of(const CommandLine& line, bool lists_may_race);
+Node campaign_from_flags(const CommandLine& line, bool lists_may_race);
 
-std::string yaml_of(const Node& root);
+std::string to_yaml(const Node& root);
 
 }  // namespace decodebench::campaign

@@ -9,8 +9,8 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/campaign/secrets.hpp"
-#include "core/campaign/typed.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -47,10 +47,10 @@ void rewrite_command(Node& variant) {
   if (trim(text.as_text("command")).empty()) text.where.refuse("the command is empty");
   std::erase_if(variant.items, [&](const Node& item) {
     const bool is_option = find_named(command_options(), item.name) != nullptr;
-    if (is_option) assign(options.items, item);
+    if (is_option) set_entry(options.items, item);
     return is_option;
   });
-  assign(variant.items, options);
+  set_entry(variant.items, options);
   text.name = "name";
   text.text = hide_in_command(text.text);
   if (variant.find("name") == nullptr) variant.items.push_back(text);
@@ -140,8 +140,9 @@ std::optional<LibraryInfo> adopt_commands(Node& root) {
     device->name_where.refuse("a campaign of commands has no device; leave this line out");
   std::set<std::string> keys;
   find_placeholders(root, keys);
-  assign(root.items, {Node::Kind::scalar, root.where, commands_name, {}, "workload", root.where});
-  assign(root.items, {Node::Kind::scalar, root.where, "cpu", {}, "device", root.where});
+  set_entry(root.items,
+            {Node::Kind::scalar, root.where, commands_name, {}, "workload", root.where});
+  set_entry(root.items, {Node::Kind::scalar, root.where, "cpu", {}, "device", root.where});
 
   WorkloadInfo workload{.name = commands_name, .reference = commands_name};
   for (const std::string& key : keys) workload.parameters.push_back({.name = key});
@@ -173,13 +174,13 @@ std::string fill_placeholders(const std::string& text, const Values& values) {
   return filled.append(done, text.data() + text.size());
 }
 
-std::vector<std::string> Command::words(const std::string& line) const {
+std::vector<std::string> Command::argv(const std::string& line) const {
   std::vector<std::string> all = shell.empty() ? words_in(line) : shell;
   if (!shell.empty()) all.insert(all.end(), {"-c", line});
   return all;
 }
 
-Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVariant& variant) {
+Command make_command(const Plan& plan, const PlannedCase& item, const PlannedVariant& variant) {
   const Values& options = variant.options.values;
   Values values = options;
   values.insert(item.parameters.values.begin(), item.parameters.values.end());
@@ -199,24 +200,24 @@ Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVaria
       .folder = options.contains("folder") ? std::filesystem::path(raw("folder"))
                                            : std::filesystem::path(plan.path).parent_path(),
       .env = variant.env,
-      .input = input_file(filled("stdin"), std::filesystem::path(plan.path).parent_path()),
+      .stdin_file = input_file(filled("stdin"), std::filesystem::path(plan.path).parent_path()),
       .ignores_failure = find_value<bool>(options, "ignore_failure").value_or(false),
-      .allowed_codes = exit_codes_in(raw("exit_codes")),
-      .compared = find_value<bool>(options, "compare").value_or(true),
+      .allowed_exit_codes = exit_codes_in(raw("exit_codes")),
+      .compares_output = find_value<bool>(options, "compare").value_or(true),
       .outputs = words_in(raw("outputs")),
       .tree = variant.tree};
-  if (variant.tree) command.folder = variant.tree->of(command.folder);
+  if (variant.tree) command.folder = variant.tree->relocate(command.folder);
   for (std::string& name : command.outputs) name = fill_placeholders(name, values);
   for (auto& [name, text] : command.env) {
-    command.assignments.push_back(shell_word(name) + "=" +
-                                  shell_word_for(name, text, plan.path, values));
+    command.env_assignments.push_back(shell_word(name) + "=" +
+                                      shell_word_for(name, text, plan.path, values));
     text = fill_placeholders(text, values);
   }
-  if (variant.tree) command.env = variant.tree->redirected(command.env);
+  if (variant.tree) command.env = variant.tree->redirect_env(command.env);
   if (command.text.empty())
     throw InputError(fmt::format("{} is empty on {}", variant.name, item.name));
   for (const std::string& line : {command.text, command.setup, command.prepare}) {
-    std::ignore = command.words(line);
+    std::ignore = command.argv(line);
     if (command.shell.empty()) refuse_shell_syntax(line);
   }
   for (const char* setting :

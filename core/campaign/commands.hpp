@@ -26,19 +26,19 @@ struct Command {
   std::filesystem::path folder;
   Texts env;
   /// The variant's own variables as NAME=VALUE words for a shell, which give no secret away.
-  std::vector<std::string> assignments;
-  std::string input;  ///< the file on its standard input; empty for our own standard input
+  std::vector<std::string> env_assignments;
+  std::string stdin_file;  ///< the file on its standard input; empty for our own standard input
   bool ignores_failure = false;
-  std::set<int> allowed_codes;  ///< that it may exit with, whatever `ignores_failure` says
-  bool compared = true;
+  std::set<int> allowed_exit_codes;  ///< that it may exit with, whatever `ignores_failure` says
+  bool compares_output = true;
   std::vector<std::string> outputs;  ///< files; none for its standard output
   std::optional<Relocation> tree;
 
   /// The argv that runs `line` through this command's shell.
-  [[nodiscard]] std::vector<std::string> words(const std::string& line) const;
+  [[nodiscard]] std::vector<std::string> argv(const std::string& line) const;
 };
 
 /// Throws an InputError for one that could never run.
-Command command_of(const Plan& plan, const PlannedCase& item, const PlannedVariant& variant);
+Command make_command(const Plan& plan, const PlannedCase& item, const PlannedVariant& variant);
 
 }  // namespace decodebench::campaign

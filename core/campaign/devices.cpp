@@ -15,20 +15,20 @@ const PlannedDevice& Devices::probe(const DeviceInfo& info, std::int32_t index) 
   return opened_.at(key);
 }
 
-PlannedDevice Devices::open(const std::string& label, const Where& where) try {
+PlannedDevice Devices::open(const std::string& label, const Location& where) try {
   return find(label, where);
 } catch (const Failure& failure) {
   where.refuse(failure.message + (failure.bad_input ? "" : "; 'auto' picks one that works"));
 }
 
-std::optional<std::string> Devices::obstacle(const std::string& label, const Where& where) try {
+std::optional<std::string> Devices::obstacle(const std::string& label, const Location& where) try {
   if (lower_case(label) != "auto") find(label, where);
   return std::nullopt;
 } catch (const Failure& failure) {
   return failure.message;
 }
 
-const PlannedDevice& Devices::find(const std::string& label, const Where& where) {
+const PlannedDevice& Devices::find(const std::string& label, const Location& where) {
   const std::size_t colon = label.find(':');
   const std::string name = lower_case(label.substr(0, colon));
   const std::optional<std::int64_t> index =

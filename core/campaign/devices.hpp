@@ -15,7 +15,7 @@ class Devices {
       : catalog_(catalog), inspector_(inspector) {}
 
   /// `label` is NAME or NAME:INDEX. Refuses one that is unknown or unavailable.
-  PlannedDevice open(const std::string& label, const Where& where);
+  PlannedDevice open(const std::string& label, const Location& where);
 
   /// Why a device will not do, if it will not.
   using Objection = std::function<std::optional<std::string>(const PlannedDevice&)>;
@@ -23,11 +23,11 @@ class Devices {
   /// that says why.
   std::string choose(const Objection& objection, std::vector<std::string>& remarks);
   /// Why `open` would refuse a well-formed label.
-  std::optional<std::string> obstacle(const std::string& label, const Where& where);
+  std::optional<std::string> obstacle(const std::string& label, const Location& where);
 
  private:
   /// Throws a Failure for one that is not to be had.
-  const PlannedDevice& find(const std::string& label, const Where& where);
+  const PlannedDevice& find(const std::string& label, const Location& where);
   const PlannedDevice& probe(const DeviceInfo& info, std::int32_t index);
 
   const Catalog& catalog_;

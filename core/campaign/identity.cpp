@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/hash.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -21,13 +21,13 @@ std::string hash_of(const Map& map) {
 }  // namespace
 
 Values changed_values(std::span<const ParameterInfo> table, const Arguments& arguments,
-                      const Where& blame) {
+                      const Location& blame) {
   Values changed;
   for (const ParameterInfo& parameter : table) {
     if (!arguments.given.contains(parameter.name)) continue;
     const Value& value = arguments.values.at(parameter.name);
     if (!parameter.default_text ||
-        value != parse_declared(parameter, *parameter.default_text, blame)) {
+        value != parse_plugin_value(parameter, *parameter.default_text, blame)) {
       changed[parameter.name] = value;
     }
   }
@@ -35,7 +35,7 @@ Values changed_values(std::span<const ParameterInfo> table, const Arguments& arg
 }
 
 std::string case_identity(const WorkloadInfo& workload, const PlannedCase& item,
-                          const Where& blame) {
+                          const Location& blame) {
   Values changed = changed_values(workload.parameters, item.parameters, blame);
   for (const ParameterInfo& parameter : workload.parameters) {
     if (parameter.type == DCB_TYPE_PATH) changed.erase(parameter.name);

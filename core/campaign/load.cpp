@@ -8,13 +8,13 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/campaign/case_variants.hpp"
 #include "core/campaign/cases.hpp"
 #include "core/campaign/catalog.hpp"
 #include "core/campaign/commands.hpp"
 #include "core/campaign/keys.hpp"
-#include "core/campaign/lineups.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/campaign/secrets.hpp"
-#include "core/campaign/typed.hpp"
 #include "core/campaign/variants.hpp"
 
 namespace decodebench::campaign {
@@ -40,9 +40,9 @@ void check_keys(Node& root) {
 }
 
 /// Returns the libraries of `plugins` that did not load.
-std::vector<Unloadable> search_plugins(Catalog& catalog, const Node& root,
-                                       const LoadOptions& options) {
-  std::vector<Unloadable> failed;
+std::vector<UnloadableLibrary> search_plugins(Catalog& catalog, const Node& root,
+                                              const LoadOptions& options) {
+  std::vector<UnloadableLibrary> failed;
   const Node* plugins = root.find("plugins");
   for (const Node& node : plugins != nullptr ? plugins->as_list("plugins") : std::vector<Node>{}) {
     const fs::path place = resolve_path(node.as_text("a plugin"), node.where.source->folder);
@@ -52,7 +52,7 @@ std::vector<Unloadable> search_plugins(Catalog& catalog, const Node& root,
       continue;
     }
     const auto added = add_library(node, catalog);
-    if (const auto* library = std::get_if<Unloadable>(&added)) failed.push_back(*library);
+    if (const auto* library = std::get_if<UnloadableLibrary>(&added)) failed.push_back(*library);
   }
   catalog.search(options.search_path);
   return failed;
@@ -118,7 +118,7 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
     } else if (dot == std::string::npos || node.name.starts_with("measure.") ||
                (node.name.substr(0, dot) == "options" &&
                 find_named(variants, "options") == nullptr)) {
-      assign(for_cases, node);
+      set_entry(for_cases, node);
     } else if (VariantEntry* variant = find_named(variants, node.name.substr(0, dot))) {
       node.name.erase(0, dot + 1);
       if (node.name == "min_psnr_db") {
@@ -199,7 +199,7 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
         {plan.reference_of(item).info.library, plan.reference_of(item).device.choice.library});
     for (const PlannedVariant& variant : plan.variants_of(item)) {
       paths.insert(variant.device.choice.library);
-      if (!variant.unloadable) paths.insert(variant.info.library);
+      if (!variant.planning_failure) paths.insert(variant.info.library);
     }
   }
   for (const std::string& path : paths) {
@@ -217,8 +217,8 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
 void relocate_code(Node& node, const Relocation& tree, bool is_code = false) {
   if (is_code && node.kind == Node::Kind::scalar && !node.text.empty()) {
     const fs::path& folder = node.where.source->folder;
-    node.text =
-        tree.of(node.text.starts_with('~') ? resolve_path(node.text, folder) : folder / node.text);
+    node.text = tree.relocate(node.text.starts_with('~') ? resolve_path(node.text, folder)
+                                                         : folder / node.text);
   }
   for (Node& item : node.items) {
     const bool names_code =
@@ -238,10 +238,11 @@ void take_own_reference(const Plan& plan, PlannedCase& item, Node blame, Catalog
   blame.text = "cpu";
   Plan own{.workload = plan.workload};
   plan_variants(own, entries, &blame, catalog, inspector);
-  if (const std::optional<Failure>& failure = own.variants.front().unloadable)
+  if (const std::optional<Failure>& failure = own.variants.front().planning_failure)
     blame.where.refuse(
         fmt::format("the reference for {} cannot be loaded: {}", item.name, failure->message));
-  item.lineup = std::make_shared<Lineup>(Lineup{plan.variants_of(item), own.variants.front()});
+  item.case_variants =
+      std::make_shared<CaseVariants>(CaseVariants{plan.variants_of(item), own.variants.front()});
 }
 
 Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
@@ -253,14 +254,15 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
     catalog.offer(std::move(*commands));
   const Node workload = required(root, "workload", "vae_decode");
   const Node variant_list = required(root, "variants", "[original, optimized]");
-  const std::vector<Unloadable> unloadable = search_plugins(catalog, root, options);
+  const std::vector<UnloadableLibrary> unloadable = search_plugins(catalog, root, options);
   std::vector<VariantEntry> variants =
       read_variants(variant_list, workload.as_text("workload"), catalog);
 
   Plan plan;
   const std::vector<WorkloadInfo> workloads = catalog.workloads();
   if (find_named(workloads, workload.text) == nullptr) {
-    for (const Unloadable& library : unloadable) library.where.refuse(library.failure.message);
+    for (const UnloadableLibrary& library : unloadable)
+      library.where.refuse(library.failure.message);
     for (const VariantEntry& entry : variants) {
       if (entry.unloadable) entry.unloadable->where.refuse(entry.unloadable->failure.message);
     }
@@ -270,7 +272,7 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   for (const ParameterInfo& parameter : plan.workload.parameters) {
     if (!parameter.exact_text) continue;
     plan.exact_parameters[parameter.name] =
-        parse_declared(parameter, *parameter.exact_text, workload.where);
+        parse_plugin_value(parameter, *parameter.exact_text, workload.where);
   }
   for (const std::string& text : options.assignments) assignments.push_back(parse_assignment(text));
   if (one_call) qualify_options(assignments, variants.front().name, plan.workload, catalog);
@@ -282,9 +284,9 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
       expand_cases(plan.workload, names_of(variants), root.find("defaults"), root.find("cases"),
                    overrides, root.where);
   filter_cases(drafts, options.filters);
-  Lineups lineups(plan, variants, root.find("device"), catalog, inspector);
+  CaseVariantPlanner planner(plan, variants, root.find("device"), catalog, inspector);
   for (CaseDraft& draft : drafts) {
-    lineups.apply(draft);
+    planner.apply(draft);
     plan.cases.push_back(resolve_case(std::move(draft), plan.workload, inspector));
     take_own_reference(plan, plan.cases.back(), workload, catalog, inspector);
   }
@@ -307,7 +309,7 @@ Plan placed(Plan plan, const fs::path& path, std::string text) {
   if (!plan.has_commands()) return plan;
   for (PlannedCase& item : plan.cases) {
     item.name = hide_in_command(item.name);
-    for (const PlannedVariant& variant : plan.variants_of(item)) command_of(plan, item, variant);
+    for (const PlannedVariant& variant : plan.variants_of(item)) make_command(plan, item, variant);
   }
   return plan;
 }
@@ -323,7 +325,7 @@ Node argument(const std::string& key, const std::string& text, const std::string
 }  // namespace
 
 Plan load_campaign(const fs::path& file, const LoadOptions& options, Inspector& inspector) {
-  return read_campaign(read_text(file, largest_file), file, options, inspector);
+  return read_campaign(read_text(file, max_file_bytes), file, options, inspector);
 }
 
 Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& options,
@@ -336,10 +338,10 @@ Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& op
 }
 
 Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
-  const Node root = campaign_of(line, !options.tree);
+  const Node root = campaign_from_flags(line, !options.tree);
   // With a closing slash, so that it is its own parent_path.
   return placed(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "",
-                yaml_of(root));
+                to_yaml(root));
 }
 
 Plan plan_one_call(const std::string& workload, const std::string& variant,

@@ -9,8 +9,8 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/campaign/ranges.hpp"
-#include "core/campaign/typed.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -19,11 +19,11 @@ std::vector<Node> lines_of(const Node& file) {
   const std::filesystem::path path = resolve_path(file.as_text("file"), file.where.source->folder);
   std::istringstream lines;
   try {
-    lines.str(read_text(path, largest_file));
+    lines.str(read_text(path, max_file_bytes));
   } catch (const InputError& error) {
     file.where.refuse(error.what());
   }
-  Where where{std::make_shared<Source>(Source{file.text, path.parent_path()}), 0, 1};
+  Location where{std::make_shared<Source>(Source{file.text, path.parent_path()}), 0, 1};
   std::vector<Node> values;
   std::set<std::string> seen;
   for (std::string line; std::getline(lines, line);) {
@@ -147,11 +147,11 @@ std::vector<Node> expand_variant(const Node& variant, std::size_t most) {
         (variant.find("name") != nullptr ? variant.find("name") : use)->as_text("name");
     for (const Node& value : values) {
       name += fmt::format(" {}={}", value.name, value.as_text(value.name));
-      assign(value.name == "device" ? one.items : options.items, value);
+      set_entry(value.name == "device" ? one.items : options.items, value);
     }
     for (const Node& item :
          {options, scalar_like(*use, "use", use->text), scalar_like(*use, "name", name)})
-      assign(one.items, item);
+      set_entry(one.items, item);
   }
   if (all.empty()) matrix->where.refuse("exclude leaves nothing of this matrix");
   return all;

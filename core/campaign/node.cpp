@@ -10,7 +10,7 @@
 
 namespace decodebench::campaign {
 
-void Where::refuse(const std::string& message) const {
+void Location::refuse(const std::string& message) const {
   if (line == 0) throw InputError(fmt::format("{}: {}", source->name, message));
   throw InputError(fmt::format("{}:{}:{}: {}", source->name, line, column, message));
 }

@@ -11,18 +11,18 @@
 
 namespace decodebench::campaign {
 
-inline constexpr std::size_t largest_file = 4U << 20U;
-inline constexpr std::size_t deepest_nesting = 32;
+inline constexpr std::size_t max_file_bytes = 4U << 20U;
+inline constexpr std::size_t max_depth = 32;
 /// These two count what aliases expand to.
-inline constexpr std::size_t most_nodes = 250000;
-inline constexpr std::size_t most_text = 32U << 20U;
+inline constexpr std::size_t max_nodes = 250000;
+inline constexpr std::size_t max_text_bytes = 32U << 20U;
 
 struct Source {
   std::string name;              ///< a file, or a flag of the command line
   std::filesystem::path folder;  ///< that relative paths start from
 };
 
-struct Where {
+struct Location {
   std::shared_ptr<const Source> source;
   int line = 0;  ///< from 1; 0 where there are no lines
   int column = 0;
@@ -35,11 +35,11 @@ struct Node {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  Where where;
+  Location where;
   std::string text;
   std::vector<Node> items;  ///< of a list or a map
   std::string name;         ///< the key, in an item of a map
-  Where name_where;
+  Location name_where;
 
   [[nodiscard]] const Node* find(std::string_view key) const;
 

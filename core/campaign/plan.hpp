@@ -32,7 +32,7 @@ struct PlannedVariant {
   Values changed_options;  ///< those that differ from their defaults
   Texts env;
   PlannedDevice device;
-  std::optional<Failure> unloadable;  ///< why it cannot run at all; `info` may then be bare
+  std::optional<Failure> planning_failure;  ///< why it cannot run at all; `info` may then be bare
   bool wants_tuned = false;
   Values tuned = {};  ///< the winners of its tasks, as settings
   std::vector<std::string> remarks = {};
@@ -40,14 +40,14 @@ struct PlannedVariant {
   std::optional<Relocation> tree = {};     ///< of the revision that it is taken from
   std::string series_name = {};            ///< stands for its name in its series, if that varies
   /// The hash of a command's answer in a run before the race, as when a revision's run was watched.
-  std::string first_answer = {};
+  std::string first_answer_hash = {};
 
   /// The variables that its processes get beyond those that they inherit.
-  [[nodiscard]] Texts process_env() const { return tree ? tree->redirected(env) : env; }
+  [[nodiscard]] Texts process_env() const { return tree ? tree->redirect_env(env) : env; }
 };
 
 /// The variants of a case that has devices or options of its own. They are the plan's, in order.
-struct Lineup {
+struct CaseVariants {
   std::vector<PlannedVariant> variants;
   PlannedVariant reference;
 };
@@ -58,9 +58,9 @@ struct PlannedCase {
   std::string identity;
   Arguments parameters;  ///< as the user gave them, with defaults
   Settings settings;
-  Problem problem;                       ///< empty for a skipped case
-  std::shared_ptr<const Lineup> lineup;  ///< null for the plan's
-  Stamps files;                          ///< that it reads, as they were when it was resolved
+  Problem problem;                                    ///< empty for a skipped case
+  std::shared_ptr<const CaseVariants> case_variants;  ///< null for the plan's
+  Stamps files;  ///< that it reads, as they were when it was resolved
 
   /// With the values that the workload filled in.
   [[nodiscard]] Arguments resolved_parameters() const {
@@ -75,7 +75,7 @@ struct Plan {
   struct Shard {
     std::int64_t number = 0;
     std::int64_t count = 0;
-    std::string campaign;
+    std::string campaign_hash;
     std::int64_t comparisons = 0;  ///< of all the shards
   };
 
@@ -97,19 +97,20 @@ struct Plan {
   std::map<std::string, std::shared_ptr<const LibraryInfo>> builds;  ///< of `plugins`, by path
   std::optional<Commit> commit;  ///< that is measured, if it is not that of the campaign's folder
   /// Local paths, each with what stands for it in the messages that are stored.
-  std::vector<std::pair<std::string, std::string>> aliases;
+  std::vector<std::pair<std::string, std::string>> path_aliases;
 
-  [[nodiscard]] std::string with_aliases(std::string message) const {
-    for (const auto& [local, alias] : aliases) message = replaced(std::move(message), local, alias);
+  [[nodiscard]] std::string with_path_aliases(std::string message) const {
+    for (const auto& [local, alias] : path_aliases)
+      message = replaced(std::move(message), local, alias);
     return message;
   }
   /// No plugin offers their workload.
   [[nodiscard]] bool has_commands() const { return workload.library.empty(); }
   [[nodiscard]] const std::vector<PlannedVariant>& variants_of(const PlannedCase& item) const {
-    return item.lineup ? item.lineup->variants : variants;
+    return item.case_variants ? item.case_variants->variants : variants;
   }
   [[nodiscard]] const PlannedVariant& reference_of(const PlannedCase& item) const {
-    return item.lineup ? item.lineup->reference : reference;
+    return item.case_variants ? item.case_variants->reference : reference;
   }
   /// By label, those that any case is measured on.
   [[nodiscard]] std::map<std::string, PlannedDevice> devices() const {

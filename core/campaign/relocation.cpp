@@ -13,13 +13,13 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return (path / "").native().starts_with((folder / "").native());
 }
 
-fs::path Relocation::of(const fs::path& path) const {
+fs::path Relocation::relocate(const fs::path& path) const {
   const fs::path inner = path.lexically_normal().lexically_relative(from);
   if (inner.empty() || *inner.begin() == "..") return path;
   return inner == "." ? to : to / inner;
 }
 
-Texts Relocation::redirected(Texts own) const {
+Texts Relocation::redirect_env(Texts own) const {
   Texts all = own;
   all.merge(environment());
   // Cargo tells checkouts apart only by their files' dates, so a tree's build in the user's own
@@ -38,7 +38,7 @@ Texts Relocation::redirected(Texts own) const {
           place.starts_with('/') ? fs::weakly_canonical(place, ignored) : fs::path();
       const auto holds = [&](const fs::path& file) { return is_within(from / file, real); };
       const bool moves = is_within(real, from) && std::ranges::any_of(redirects.files, holds);
-      if (moves) places.push_back(of(real));
+      if (moves) places.push_back(relocate(real));
       // A search path keeps the checkout too, for the files that are not committed.
       if (!moves || name.ends_with("PATH")) places.push_back(place);
       changes = changes || moves;
@@ -47,7 +47,7 @@ Texts Relocation::redirected(Texts own) const {
   }
   std::string& python_path = all["PYTHONPATH"];
   for (const fs::path& root : redirects.python_roots) {
-    python_path.insert(0, of(from / root).string() + (python_path.empty() ? "" : ":"));
+    python_path.insert(0, relocate(from / root).string() + (python_path.empty() ? "" : ":"));
     own["PYTHONPATH"] = python_path;
   }
   return own;

@@ -27,15 +27,15 @@ struct Relocation {
   Redirects redirects = {};
   /// The build, if it writes to a place that the revisions share, and so must run again whenever
   /// this revision's turn comes.
-  std::string rebuild = {};
+  std::string rebuild_command = {};
   /// The files that differ from the rival revision's, from the top. See prepare_rebuild.
-  std::vector<std::string> changed = {};
+  std::vector<std::string> changed_files = {};
 
   /// Maps an absolute path into the tree. One outside the checkout stays as it is.
-  [[nodiscard]] std::filesystem::path of(const std::filesystem::path& path) const;
+  [[nodiscard]] std::filesystem::path relocate(const std::filesystem::path& path) const;
   /// Returns `own`, with the variables that the redirects change, whether they are its own or
   /// inherited.
-  [[nodiscard]] Texts redirected(Texts own) const;
+  [[nodiscard]] Texts redirect_env(Texts own) const;
 };
 
 /// Whether the path is the folder, or lies below it. Neither is looked up on the disk.

@@ -4,8 +4,8 @@
 
 #include "core/campaign/commands.hpp"
 #include "core/campaign/keys.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/campaign/settings.hpp"
-#include "core/campaign/typed.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -137,7 +137,7 @@ Json workload_schema(const WorkloadInfo& workload, const std::string& case_id,
 
 }  // namespace
 
-std::string json_schema_of(const Catalog& catalog) {
+std::string json_schema(const Catalog& catalog) {
   std::set<std::string> devices{"auto"};
   for (const DeviceInfo& device : catalog.devices()) devices.insert(device.name);
   std::set<std::string> workloads;

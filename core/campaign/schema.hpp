@@ -7,6 +7,6 @@ namespace decodebench::campaign {
 
 /// It knows the parameters and options of what the catalog holds, and lets those of other plugins
 /// pass.
-std::string json_schema_of(const Catalog& catalog);
+std::string json_schema(const Catalog& catalog);
 
 }  // namespace decodebench::campaign

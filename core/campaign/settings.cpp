@@ -6,7 +6,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -91,9 +91,9 @@ bool is_reserved(const std::string& name) {
          name == "measure";
 }
 
-Settings read_settings(const std::vector<Node>& entries, const Where& owner) {
+Settings read_settings(const std::vector<Node>& entries, const Location& owner) {
   Settings settings;
-  settings.arguments = campaign::bind(settings_table(), entries, owner);
+  settings.arguments = bind_arguments(settings_table(), entries, owner);
   Values& values = settings.arguments.values;
   const auto real = [&](const char* name) { return std::get<double>(values.at(name)); };
   const auto word = [&](const char* name) { return std::get<std::string>(values.at(name)); };

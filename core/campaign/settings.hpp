@@ -46,6 +46,6 @@ std::span<const ParameterInfo> settings_table();
 bool is_reserved(const std::string& name);
 
 /// Reads the settings among a case's entries.
-Settings read_settings(const std::vector<Node>& entries, const Where& owner);
+Settings read_settings(const std::vector<Node>& entries, const Location& owner);
 
 }  // namespace decodebench::campaign

@@ -78,7 +78,7 @@ void require_enough_cases(const Plan& plan, std::int64_t count, const std::strin
                                count_of(plan.cases.size(), "case")));
 }
 
-void keep_shard(Plan& plan, const std::string& text) {
+void select_shard(Plan& plan, const std::string& text) {
   const std::size_t slash = text.find('/');
   const std::int64_t number = parse_integer(text.substr(0, slash)).value_or(0);
   const std::int64_t count =

@@ -16,6 +16,6 @@ std::string campaign_hash(const Plan& plan);
 void require_enough_cases(const Plan& plan, std::int64_t count, const std::string& flag);
 
 /// Leaves the cases of one shard, which `text` gives as "I/N". Throws an InputError.
-void keep_shard(Plan& plan, const std::string& text);
+void select_shard(Plan& plan, const std::string& text);
 
 }  // namespace decodebench::campaign

@@ -10,7 +10,7 @@
 #include "core/campaign/identity.hpp"
 #include "core/campaign/keys.hpp"
 #include "core/campaign/matrix.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 
 namespace decodebench::campaign {
 namespace {
@@ -33,7 +33,7 @@ void take_library(VariantEntry& entry, const Node& file, Catalog& catalog,
                   const Interpreter& interpreter) {
   auto added = add_library(file, catalog, interpreter);
   if (auto* library = std::get_if<const LibraryInfo*>(&added)) entry.library = *library;
-  if (auto* unloadable = std::get_if<Unloadable>(&added)) entry.unloadable = *unloadable;
+  if (auto* unloadable = std::get_if<UnloadableLibrary>(&added)) entry.unloadable = *unloadable;
 }
 
 /// A bare name is sought in $PATH, and a folder is taken for a virtual environment.
@@ -146,7 +146,7 @@ PlannedVariant plan_variant(const VariantEntry& entry, const VariantInfo& info,
                         names_of(info.options));
     }
   }
-  const Arguments options = campaign::bind(info.options, entry.options, entry.use.where);
+  const Arguments options = bind_arguments(info.options, entry.options, entry.use.where);
   return {.name = entry.name,
           .info = info,
           .library_hash = catalog.library(info.library).hash,
@@ -158,13 +158,13 @@ PlannedVariant plan_variant(const VariantEntry& entry, const VariantInfo& info,
           .min_psnr_db = entry.min_psnr_db};
 }
 
-PlannedVariant plan_failure(const VariantEntry& entry, const Unloadable& library,
+PlannedVariant plan_failure(const VariantEntry& entry, const UnloadableLibrary& library,
                             const std::string& workload, const PlannedDevice& device) {
   return {.name = entry.name,
           .info = {library.path, workload, entry.use.as_text("use"), device.choice.name},
           .env = entry.env,
           .device = device,
-          .unloadable = library.failure};
+          .planning_failure = library.failure};
 }
 
 /// The workload's own library has the last word on what is right; then the libraries beside the
@@ -181,7 +181,7 @@ std::optional<VariantInfo> find_reference(std::vector<VariantInfo> offered,
   });
 }
 
-PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Where& blame,
+PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Location& blame,
                               const Catalog& catalog) {
   VariantEntry entry;
   entry.name = "reference";
@@ -235,8 +235,8 @@ std::optional<double> read_min_psnr(const Node& node) {
       node));
 }
 
-std::variant<const LibraryInfo*, Unloadable> add_library(const Node& node, Catalog& catalog,
-                                                         const Interpreter& interpreter) {
+std::variant<const LibraryInfo*, UnloadableLibrary> add_library(const Node& node, Catalog& catalog,
+                                                                const Interpreter& interpreter) {
   const fs::path path = resolve_path(node.as_text("a plugin"), node.where.source->folder);
   try {
     return &catalog.add(path, interpreter);
@@ -245,15 +245,16 @@ std::variant<const LibraryInfo*, Unloadable> add_library(const Node& node, Catal
       failure.message = fmt::format("cannot load {}: {}", path.c_str(), failure.message);
     std::error_code ignored;
     if (!fs::is_regular_file(path, ignored)) node.where.refuse(failure.message);
-    return Unloadable{path, node.where, failure};
+    return UnloadableLibrary{path, node.where, failure};
   }
 }
 
-void blame_unloadable(std::vector<VariantEntry>& entries, const std::vector<Unloadable>& libraries,
-                      const std::string& workload, const Catalog& catalog) {
+void blame_unloadable(std::vector<VariantEntry>& entries,
+                      const std::vector<UnloadableLibrary>& libraries, const std::string& workload,
+                      const Catalog& catalog) {
   if (libraries.empty()) return;
-  Unloadable all = libraries.front();
-  for (const Unloadable& other : std::span(libraries).subspan(1)) {
+  UnloadableLibrary all = libraries.front();
+  for (const UnloadableLibrary& other : std::span(libraries).subspan(1)) {
     all.failure.message += "\n" + other.failure.message;
   }
   const std::vector<VariantInfo> offered = catalog.variants(workload);
@@ -271,12 +272,12 @@ std::vector<VariantEntry> read_variants(const Node& list, const std::string& wor
                                         Catalog& catalog) {
   std::vector<Node> nodes;
   for (const Node& node : list.as_list("variants")) {
-    if (nodes.size() > most_variants && node.find("matrix") != nullptr) break;
-    std::ranges::move(expand_variant(node, most_variants), std::back_inserter(nodes));
+    if (nodes.size() > max_variants && node.find("matrix") != nullptr) break;
+    std::ranges::move(expand_variant(node, max_variants), std::back_inserter(nodes));
   }
   if (nodes.empty()) list.where.refuse("variants is empty; list at least one");
-  if (nodes.size() > most_variants) {
-    list.where.refuse(fmt::format("{} variants; the limit is {}", nodes.size(), most_variants));
+  if (nodes.size() > max_variants) {
+    list.where.refuse(fmt::format("{} variants; the limit is {}", nodes.size(), max_variants));
   }
   std::vector<VariantEntry> entries;
   for (const Node& node : nodes) {

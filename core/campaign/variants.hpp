@@ -6,18 +6,18 @@
 
 namespace decodebench::campaign {
 
-inline constexpr std::size_t most_variants = 100;
+inline constexpr std::size_t max_variants = 100;
 
 /// A library that the campaign names, and that is there but does not load.
-struct Unloadable {
+struct UnloadableLibrary {
   std::string path;
-  Where where;
+  Location where;
   Failure failure;
 };
 
 /// Adds the library that `node` names to the catalog, or says why it cannot. Refuses a missing one.
-std::variant<const LibraryInfo*, Unloadable> add_library(const Node& node, Catalog& catalog,
-                                                         const Interpreter& interpreter = {});
+std::variant<const LibraryInfo*, UnloadableLibrary> add_library(
+    const Node& node, Catalog& catalog, const Interpreter& interpreter = {});
 
 /// One item of `variants`, read but not yet matched.
 struct VariantEntry {
@@ -27,7 +27,7 @@ struct VariantEntry {
   const LibraryInfo* library = nullptr;  ///< from `plugin` or `python`; null for any
   std::vector<Node> options;
   Texts env;
-  std::optional<Unloadable> unloadable;
+  std::optional<UnloadableLibrary> unloadable;
   bool tuned = false;
   std::optional<double> min_psnr_db;
 };
@@ -42,8 +42,9 @@ std::vector<VariantEntry> read_variants(const Node& list, const std::string& wor
 /// Variants that no library offers are taken to be those of the `plugins` that did not load. With
 /// no such variant the campaign is refused, since those might have been meant to replace working
 /// ones.
-void blame_unloadable(std::vector<VariantEntry>& entries, const std::vector<Unloadable>& libraries,
-                      const std::string& workload, const Catalog& catalog);
+void blame_unloadable(std::vector<VariantEntry>& entries,
+                      const std::vector<UnloadableLibrary>& libraries, const std::string& workload,
+                      const Catalog& catalog);
 
 /// Fills in the plan's variants and reference, with remarks on any choice made. `device` is the
 /// campaign's; it may be null.

@@ -47,7 +47,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   Node take() { return std::move(root_); }
-  [[nodiscard]] Where at(const YAML::Mark& mark) const {
+  [[nodiscard]] Location at(const YAML::Mark& mark) const {
     return {source_, mark.line + 1, mark.column + 1};
   }
 
@@ -94,16 +94,16 @@ class TreeBuilder final : public YAML::EventHandler {
   };
 
   /// Counts a tree that is about to be stored against the limits.
-  void charge(const Node& node, std::size_t depth, const Where& where) {
-    if (depth > deepest_nesting) {
-      where.refuse(fmt::format("nested more than {} deep, which is the limit", deepest_nesting));
+  void charge(const Node& node, std::size_t depth, const Location& where) {
+    if (depth > max_depth) {
+      where.refuse(fmt::format("nested more than {} deep, which is the limit", max_depth));
     }
     text_ += node.text.size() + node.name.size();
-    if (++nodes_ > most_nodes || text_ > most_text) {
+    if (++nodes_ > max_nodes || text_ > max_text_bytes) {
       where.refuse(
           fmt::format("with its aliases expanded, the file passes the limit of {} values "
                       "or {} MiB; a matrix says more in less",
-                      most_nodes, most_text >> 20U));
+                      max_nodes, max_text_bytes >> 20U));
     }
     for (const Node& item : node.items) charge(item, depth + 1, where);
   }
@@ -163,24 +163,25 @@ void refuse_odd_spacing(const std::string& text, const std::shared_ptr<const Sou
   for (int number = 1; std::getline(lines, line); ++number) {
     line.erase(line.find_last_not_of('\r') + 1);
     if (line.find('\0') != std::string::npos) {
-      Where{source, number, 1}.refuse("a zero byte, so this is not UTF-8; save the file as that");
+      Location{source, number, 1}.refuse(
+          "a zero byte, so this is not UTF-8; save the file as that");
     }
     if (line.find('\r') != std::string::npos) {
-      Where{source, number, 1}.refuse("a line ends in CR alone; save the file with LF or CRLF");
+      Location{source, number, 1}.refuse("a line ends in CR alone; save the file with LF or CRLF");
     }
     const std::size_t content = line.find_first_not_of(" \t");
     if (content == std::string::npos || line[content] == '#') continue;
     if (const std::size_t tab = line.find('\t'); tab < content) {
-      Where{source, number, static_cast<int>(tab) + 1}.refuse(
+      Location{source, number, static_cast<int>(tab) + 1}.refuse(
           "a tab in the indentation; YAML takes only spaces there");
     }
     if (line.compare(content, 2, "\u00a0") == 0) {
-      Where{source, number, static_cast<int>(content) + 1}.refuse(
+      Location{source, number, static_cast<int>(content) + 1}.refuse(
           "a no-break space in the indentation; replace it with a plain space");
     }
     if (const std::size_t colon = line.find(':');
         colon != std::string::npos && line.compare(colon + 1, 2, "\u00a0") == 0) {
-      Where{source, number, static_cast<int>(colon) + 2}.refuse(
+      Location{source, number, static_cast<int>(colon) + 2}.refuse(
           "a no-break space after the colon; replace it with a plain space");
     }
   }
@@ -197,10 +198,10 @@ Node parse_yaml(const std::string& text, Source source) {
     YAML::Parser parser(stream);
     // Bounded: on some stray characters the parser yields empty documents for ever.
     for (int document = 0; parser.HandleNextDocument(builder); ++document) {
-      if (document == 8) Where{shared}.refuse("not valid YAML: look for a stray ',' or '---'");
+      if (document == 8) Location{shared}.refuse("not valid YAML: look for a stray ',' or '---'");
     }
   } catch (const YAML::Exception& error) {
-    Where where = builder.at(error.mark);
+    Location where = builder.at(error.mark);
     where.line = std::min(where.line, static_cast<int>(std::ranges::count(text, '\n')) + 1);
     where.refuse("not valid YAML: " + error.msg +
                  "; check the indentation and brackets, and quote any text that holds ': '");

@@ -4,8 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/campaign/settings.hpp"
-#include "core/campaign/typed.hpp"
 
 namespace decodebench::check {
 namespace {
@@ -37,11 +37,11 @@ class Reader {
   }
 
   void read_knobs(const VariantInfo& variant) try {
-    const campaign::Where blame{
+    const campaign::Location blame{
         std::make_shared<campaign::Source>(campaign::Source{"a knob of " + variant.name, {}})};
     for (const KnobInfo& knob : variant.knobs) {
       for (const std::string& text : knob.values)
-        campaign::parse_declared(*find_named(variant.options, knob.name), text, blame);
+        campaign::parse_plugin_value(*find_named(variant.options, knob.name), text, blame);
     }
   } catch (const InputError& error) {
     say(Outcome::failed, error.what());
@@ -52,7 +52,7 @@ class Reader {
   }
 
   void read(const std::string& title, const std::vector<ParameterInfo>& parameters) {
-    const campaign::Where blame{std::make_shared<campaign::Source>(campaign::Source{title, {}})};
+    const campaign::Location blame{std::make_shared<campaign::Source>(campaign::Source{title, {}})};
     for (const ParameterInfo& parameter : parameters) {
       if (parameter.minimum > parameter.maximum) {
         say(Outcome::failed,
@@ -64,7 +64,7 @@ class Reader {
       }
       try {
         for (const auto& text : {parameter.default_text, parameter.exact_text}) {
-          if (text) campaign::parse_declared(parameter, *text, blame);
+          if (text) campaign::parse_plugin_value(parameter, *text, blame);
         }
       } catch (const InputError& error) {
         say(Outcome::failed, error.what());

@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/check/descriptors.hpp"
 #include "core/check/trial.hpp"
 #include "core/workers/case_workers.hpp"
@@ -132,15 +132,17 @@ class Checker {
 
   void check_workload(const WorkloadInfo& workload) {
     begin("workload " + workload.name);
-    const campaign::Where blame{std::make_shared<campaign::Source>(campaign::Source{subject_, {}})};
+    const campaign::Location blame{
+        std::make_shared<campaign::Source>(campaign::Source{subject_, {}})};
     std::vector<campaign::Node> given;
     for (const Assignments& sets : {cases_to_try(workload).front(), scope_.options.assignments}) {
       for (const std::string& text : sets)
-        campaign::assign(given, campaign::parse_assignment(text));
+        campaign::set_entry(given, campaign::parse_assignment(text));
     }
     try {
       const campaign::Plan bare{.workload = workload};
-      campaign::PlannedCase item{.parameters = campaign::bind(workload.parameters, given, blame)};
+      campaign::PlannedCase item{.parameters =
+                                     campaign::bind_arguments(workload.parameters, given, blame)};
       item.problem = witness_.resolve(
           {workload.library, workload.name, item.parameters, std::nullopt, workload.interpreter});
       workers::InputSource source(bare, item, 1);

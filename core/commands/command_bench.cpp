@@ -16,7 +16,7 @@ namespace {
 Paths output_paths(const campaign::Command& command) {
   Paths paths;
   for (const std::string& name : command.outputs) {
-    if (command.compared) paths.insert((command.folder / name).lexically_normal());
+    if (command.compares_output) paths.insert((command.folder / name).lexically_normal());
   }
   return paths;
 }
@@ -36,14 +36,14 @@ CommandBench::CommandBench(const campaign::Plan& plan, const campaign::PlannedCa
       baseline_(plan.baseline),
       timer_(item.settings) {
   for (const campaign::PlannedVariant& variant : variants_) {
-    Lane& lane = lanes_.emplace_back(Lane{campaign::command_of(plan, item, variant)});
-    lane.command.compared = lane.command.compared && variants_.size() > 1;
-    if (!variant.first_answer.empty()) lane.early.add(variant.first_answer);
+    Lane& lane = lanes_.emplace_back(Lane{campaign::make_command(plan, item, variant)});
+    lane.command.compares_output = lane.command.compares_output && variants_.size() > 1;
+    if (!variant.first_answer_hash.empty()) lane.early.add(variant.first_answer_hash);
   }
 }
 
 void CommandBench::start(std::size_t variant) {
-  if (variants_[variant].unloadable) throw Failure(*variants_[variant].unloadable);
+  if (variants_[variant].planning_failure) throw Failure(*variants_[variant].planning_failure);
   timed_ = false;
   if (!std::exchange(has_tried_files_, true)) try_output_files();
   if (obstacle_) throw Failure(*obstacle_);
@@ -55,7 +55,7 @@ bool CommandBench::activate(Lane& lane) {
   // Another's build or setup may have overwritten what this one's made, or may hold its server's
   // address.
   const bool builds =
-      command.tree && !command.tree->rebuild.empty() && built_tree_ != command.tree->to;
+      command.tree && !command.tree->rebuild_command.empty() && built_tree_ != command.tree->to;
   const bool sets_up = !command.setup.empty() && (builds || setup_key(command) != setup_.key);
   if (!builds && !sets_up) return false;
   const Seconds before = steady_now();
@@ -63,7 +63,8 @@ bool CommandBench::activate(Lane& lane) {
   if (builds) {
     built_tree_.reset();
     system::prepare_rebuild(*command.tree);
-    run_step(system::build_launch(*command.tree, command.tree->rebuild, Seconds::max()), "build");
+    run_step(system::build_launch(*command.tree, command.tree->rebuild_command, Seconds::max()),
+             "build");
     built_tree_ = command.tree->to;
   }
   if (sets_up) {
@@ -94,7 +95,7 @@ CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
 
   if (!run->ignored_failure.empty())
     lane.remarks.insert(run->ignored_failure + ", which was ignored");
-  if (command.compared && command.outputs.empty() && run->answer.outputs.front().empty())
+  if (command.compares_output && command.outputs.empty() && run->answer.outputs.front().empty())
     lane.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
   if (case_.settings.judges_cpu_time && setup_.run && setup_.run->report().left_others != 0)
@@ -108,7 +109,7 @@ CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
 
 void CommandBench::try_output_files() {
   Lane& baseline = lanes_[baseline_];
-  if (variants_[baseline_].unloadable || output_paths(baseline.command).empty()) return;
+  if (variants_[baseline_].planning_failure || output_paths(baseline.command).empty()) return;
   CommandAnswer first;
   try {
     activate(baseline);

@@ -18,7 +18,7 @@ std::string excuse(const campaign::Command& command, const system::Launched& run
   if (!failure) return "";
   const int code = WEXITSTATUS(run.report().status);
   if (failure->status != Status::error) throw std::move(*failure);
-  if (!command.allowed_codes.contains(code)) {
+  if (!command.allowed_exit_codes.contains(code)) {
     // These are the shell's codes for a program that it could not run.
     const bool never_ran = code == 126 || code == 127;
     if (!never_ran && !command.ignores_failure)
@@ -32,7 +32,7 @@ std::string excuse(const campaign::Command& command, const system::Launched& run
 
 system::Launch launch_of(const campaign::Command& command, const std::string& line,
                          Seconds timeout) {
-  return {command.words(line), command.folder, command.env, timeout};
+  return {command.argv(line), command.folder, command.env, timeout};
 }
 
 system::Launched run_step(const system::Launch& launch, const std::string& role) try {
@@ -48,22 +48,23 @@ system::Launched run_step(const system::Launch& launch, const std::string& role)
 std::optional<CommandRun> run_command(const campaign::Command& command, system::Launch launch) {
   const std::string own_path = command.tree ? command.tree->to.string() : "";
   std::vector<OutputFile> files;
-  for (const std::string& name : command.compared ? command.outputs : std::vector<std::string>{})
+  for (const std::string& name :
+       command.compares_output ? command.outputs : std::vector<std::string>{})
     files.emplace_back(command.folder / name, name);
-  const bool compares_stream = command.compared && files.empty();
+  const bool compares_stream = command.compares_output && files.empty();
   CommandOutput printed("its output", own_path);
   // Output that nobody checks goes to a pipe all the same, since grep and others do less for
   // /dev/null.
   launch.reader = [&](std::string_view piece) {
     if (compares_stream) printed.add(piece);
   };
-  const StandardInput input(command.input);
+  const StandardInput input(command.stdin_file);
   launch.input = input.descriptor();
   const system::Launched run(launch);
   if (input.must_repeat()) return std::nullopt;
 
   CommandRun result{run.report(), {}, excuse(command, run)};
-  if (command.compared || command.allowed_codes.empty())
+  if (command.compares_output || command.allowed_exit_codes.empty())
     result.answer.exit_code = WEXITSTATUS(run.report().status);
   printed.finish();
   if (compares_stream) result.answer.outputs.push_back(std::move(printed));
@@ -74,20 +75,21 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
 std::string repeat_line(const campaign::Command& command, const std::string& line) {
   // A work tree is gone by the time that anybody reads this, so the line is for the checkout.
   const std::filesystem::path folder =
-      command.tree ? campaign::Relocation{command.tree->to, command.tree->from}.of(command.folder)
-                   : command.folder;
+      command.tree
+          ? campaign::Relocation{command.tree->to, command.tree->from}.relocate(command.folder)
+          : command.folder;
   std::error_code ignored;
   const bool moves = !std::filesystem::equivalent(folder, ".", ignored);
-  const bool has_input = !command.input.empty() && line == command.text;
-  if (!moves && !has_input && command.assignments.empty() &&
+  const bool has_input = !command.stdin_file.empty() && line == command.text;
+  if (!moves && !has_input && command.env_assignments.empty() &&
       command.shell == std::vector<std::string>{"sh"})
     return line;
-  std::vector<std::string> words = command.words(line);
+  std::vector<std::string> words = command.argv(line);
   std::ranges::transform(words, words.begin(), shell_word);
-  if (!command.assignments.empty())
-    words.insert(words.begin(), "env " + join(command.assignments, " "));
+  if (!command.env_assignments.empty())
+    words.insert(words.begin(), "env " + join(command.env_assignments, " "));
   return fmt::format("{}{}{}{}", moves ? "(cd " + shell_word(folder.string()) + " && " : "",
-                     join(words, " "), has_input ? " <" + shell_word(command.input) : "",
+                     join(words, " "), has_input ? " <" + shell_word(command.stdin_file) : "",
                      moves ? ")" : "");
 }
 

@@ -53,11 +53,11 @@ Counters::Counters(std::span<const Event> events) {
       if (Descriptor own = open_event(event, thread)) {
         open.threads.push_back(std::move(own));
       } else if (errno != ESRCH) {
-        absent_[event.name] = why_not_counted(errno);
+        unavailable_[event.name] = why_not_counted(errno);
         break;
       }
     }
-    if (!absent_.contains(event.name)) open_.push_back(std::move(open));
+    if (!unavailable_.contains(event.name)) open_.push_back(std::move(open));
   }
 }
 

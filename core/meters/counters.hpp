@@ -25,7 +25,7 @@ class Counters {
   explicit Counters(std::span<const Event> events = processor_events());
 
   /// By name: the reason for each event that cannot be counted here.
-  [[nodiscard]] const Texts& absent() const { return absent_; }
+  [[nodiscard]] const Texts& unavailable_events() const { return unavailable_; }
   void start();
   /// What has been counted since `start`.
   [[nodiscard]] Numbers stop() const;
@@ -51,7 +51,7 @@ class Counters {
   static Usage usage();
 
   std::vector<Open> open_;
-  Texts absent_;
+  Texts unavailable_;
   Usage began_;
 };
 

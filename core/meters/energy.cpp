@@ -32,8 +32,8 @@ Energy::Energy(const fs::path& root) {
     return !packages_.empty() && first_in<double>(packages_[0].file);
   };
   if (is_readable()) return;
-  absence_ = packages_.empty() ? "neither RAPL nor hwmon has a counter for the processor"
-                               : "only root may read " + packages_[0].file.string();
+  unavailable_reason_ = packages_.empty() ? "neither RAPL nor hwmon has a counter for the processor"
+                                          : "only root may read " + packages_[0].file.string();
   packages_.clear();
   for (const fs::path& monitor : fs::directory_iterator(root / "sys/class/hwmon", none)) {
     for (const fs::path& label : fs::directory_iterator(monitor, none)) {
@@ -43,10 +43,10 @@ Energy::Energy(const fs::path& root) {
     }
   }
   if (is_readable()) {
-    absence_.clear();
+    unavailable_reason_.clear();
     return;
   }
-  if (!packages_.empty()) absence_ = "only root may read " + packages_[0].file.string();
+  if (!packages_.empty()) unavailable_reason_ = "only root may read " + packages_[0].file.string();
   packages_.clear();
 }
 

@@ -14,13 +14,13 @@ class Energy {
  public:
   static constexpr const char* metric = "cpu_energy_j";
   /// The counters move about once a millisecond, so they say little of a shorter time than this.
-  static constexpr Seconds shortest_span{0.01};
+  static constexpr Seconds min_duration{0.01};
 
   /// Finds RAPL's counters under `root`, or else those of hwmon.
   explicit Energy(const std::filesystem::path& root = "/");
 
   /// Why there is nothing to read; empty if there is.
-  [[nodiscard]] const std::string& absence() const { return absence_; }
+  [[nodiscard]] const std::string& unavailable_reason() const { return unavailable_reason_; }
   void start();
   /// Joules since `start`.
   [[nodiscard]] std::optional<double> stop() const;
@@ -33,7 +33,7 @@ class Energy {
   };
 
   std::vector<Package> packages_;
-  std::string absence_;
+  std::string unavailable_reason_;
 };
 
 }  // namespace decodebench::meters

@@ -35,13 +35,13 @@ class BriefProgress final : public Progress {
 /// Of all that could change what a search finds.
 std::string search_key(const BisectRequest& request, const revisions::Range& ends) {
   const Machine machine = system::this_machine();
-  return hash_parts({ends.older.commit.hash, ends.newer.commit.hash, request.build.command,
-                     std::filesystem::current_path(),
-                     request.commands
-                         ? campaign::yaml_of(campaign::campaign_of(*request.commands, false))
-                         : read_text(request.campaign, campaign::largest_file),
-                     hash_parts(request.options.assignments), hash_parts(request.options.filters),
-                     hash_parts(request.plugin_path), machine.host, machine.cpu});
+  return hash_parts(
+      {ends.older.commit.hash, ends.newer.commit.hash, request.build.command,
+       std::filesystem::current_path(),
+       request.commands ? campaign::to_yaml(campaign::campaign_from_flags(*request.commands, false))
+                        : read_text(request.campaign, campaign::max_file_bytes),
+       hash_parts(request.options.assignments), hash_parts(request.options.filters),
+       hash_parts(request.plugin_path), machine.host, machine.cpu});
 }
 
 /// Of the newer revision, which is the second variant.

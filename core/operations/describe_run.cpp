@@ -71,7 +71,7 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.options.insert(variant.tuned.begin(), variant.tuned.end());
     result.env = campaign::hide_variables(variant.env);
     result.inherited = system::inherited_settings(variant.env);
-    result.excluded = variant.unloadable && variant.unloadable->subject == "exclude";
+    result.excluded = variant.planning_failure && variant.planning_failure->subject == "exclude";
     result.device = variant.device.label();
     result.device_identity = variant.device.notes.identity;
     result.message = item.settings.skip.value_or("the run has not reached this case");
@@ -108,9 +108,10 @@ RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
               plan.seed.value_or(std::random_device()()), plan.plugins};
   if (plan.shard) {
     measured.sharding = {
-        plan.shard->campaign, plan.shard->count, {{plan.shard->number, {run.uuid}}}};
+        plan.shard->campaign_hash, plan.shard->count, {{plan.shard->number, {run.uuid}}}};
     // One for all the shards, which cannot ask each other.
-    measured.seed = plan.seed.value_or(std::stoll(plan.shard->campaign.substr(0, 8), nullptr, 16));
+    measured.seed =
+        plan.seed.value_or(std::stoll(plan.shard->campaign_hash.substr(0, 8), nullptr, 16));
   }
   for (const PlannedCase& item : plan.cases) {
     run.cases.push_back(describe_case(plan, item, origin.machine));

@@ -39,10 +39,10 @@ std::vector<system::Condition> examine_machine(const campaign::Catalog& catalog,
 std::vector<std::pair<std::string, std::string>> examine_meters() {
   std::vector<std::pair<std::string, std::string>> metrics{
       {"cpu_s", ""}, {"page_faults", ""}, {"context_switches", ""}};
-  Texts absent = meters::Counters().absent();
+  Texts absent = meters::Counters().unavailable_events();
   for (const meters::Event& event : meters::processor_events())
     metrics.emplace_back(event.name, absent[event.name]);
-  metrics.emplace_back(meters::Energy::metric, meters::Energy().absence());
+  metrics.emplace_back(meters::Energy::metric, meters::Energy().unavailable_reason());
   return metrics;
 }
 

@@ -88,7 +88,8 @@ std::vector<std::string> save(const fs::path& file, const Problem& problem,
 void require_runnable(const campaign::Plan& plan) {
   if (const auto& reason = plan.cases.front().settings.skip)
     throw InputError("the case is skipped: " + *reason);
-  if (const auto& failure = plan.variants.front().unloadable) throw InputError(failure->message);
+  if (const auto& failure = plan.variants.front().planning_failure)
+    throw InputError(failure->message);
 }
 
 }  // namespace
@@ -104,7 +105,7 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
   const campaign::PlannedCase& item = plan.cases.front();
   const campaign::PlannedVariant& variant = plan.variants_of(item).front();
   if (item.settings.skip) throw Failure(Status::skipped, *item.settings.skip);
-  if (variant.unloadable) throw Failure(*variant.unloadable);
+  if (variant.planning_failure) throw Failure(*variant.planning_failure);
   if (file) check_destination(*file, item);
 
   workers::InputSource source(plan, item, 1);

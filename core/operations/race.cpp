@@ -14,7 +14,7 @@ campaign::Plan plan_in(const RaceRequest& request,
                        const std::optional<campaign::Relocation>& tree) {
   std::vector<std::string> places = request.plugin_path;
   for (std::string& place : places)
-    place = tree ? tree->of(std::filesystem::absolute(place)).string() : place;
+    place = tree ? tree->relocate(std::filesystem::absolute(place)).string() : place;
   CampaignRequest own{request.campaign, request.options};
   own.options.search_path = campaign::search_path(places);
   own.options.tree = tree;
@@ -38,7 +38,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
         "you are sure "
         "that each uses only its own, add --no-watch");
   }
-  if (!request.commands) std::ignore = read_text(request.campaign, campaign::largest_file);
+  if (!request.commands) std::ignore = read_text(request.campaign, campaign::max_file_bytes);
   if (repository_.has_changes_on(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");
 }

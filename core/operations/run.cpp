@@ -38,16 +38,16 @@ std::unique_ptr<method::Bench> bench_for(const campaign::Plan& plan,
 /// Takes local paths and secrets out of all that the variants have said.
 void make_publishable(const campaign::Plan& plan, const campaign::PlannedCase& item,
                       CaseRecord& record) {
-  for (std::string& remark : record.remarks) remark = plan.with_aliases(remark);
+  for (std::string& remark : record.remarks) remark = plan.with_path_aliases(remark);
   for (std::size_t i = 0; i < record.results.size(); ++i) {
     ResultRecord& result = record.results[i];
     const auto clean = [&](std::string& text) {
-      text = campaign::hide_in_output(plan.with_aliases(text), plan.variants_of(item)[i].env);
+      text = campaign::hide_in_output(plan.with_path_aliases(text), plan.variants_of(item)[i].env);
     };
     clean(result.message);
     clean(result.log);
     std::ranges::for_each(result.remarks, clean);
-    result.debug_command = campaign::hide_in_command(plan.with_aliases(result.debug_command));
+    result.debug_command = campaign::hide_in_command(plan.with_path_aliases(result.debug_command));
   }
 }
 
@@ -66,7 +66,7 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
           }};
   for (std::size_t i = 0; record.bytes && i < record.results.size(); ++i) {
     const campaign::PlannedVariant& variant = plan.variants_of(item)[i];
-    if (!variant.unloadable)
+    if (!variant.planning_failure)
       record.results[i].peak_bytes_per_s = workers::peak_bytes_per_s(variant, record.machine);
   }
   try {
@@ -117,7 +117,7 @@ RunRecord choose_run(const RunRequest& request, const store::Store* store,
 }
 
 campaign::Plan as_requested(campaign::Plan plan, const RunRequest& request) {
-  if (request.shard) campaign::keep_shard(plan, *request.shard);
+  if (request.shard) campaign::select_shard(plan, *request.shard);
   apply_tuning(plan, request.store, request.tuned);
   if (analysis::Gates(request.gates, plan.target.has_value()).any() && plan.comparisons() == 0) {
     throw InputError("--fail-on: nothing would be compared; it takes two variants and a case");

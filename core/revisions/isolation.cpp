@@ -90,7 +90,7 @@ campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
       refuse_missing_submodules(pair[i].side.revision, *pair[i].tree, *pair[1 - i].tree);
       pair[i].strays = StrayFinder(*pair[i].tree, *pair[1 - i].tree).in_build();
       copy_generated_files(*pair[i].tree);
-      pair[i].tree->place.changed = pair[i].side.tree.changed = changed;
+      pair[i].tree->place.changed_files = pair[i].side.tree.changed_files = changed;
     }
     if (!trees_.build().is_watched) return pair_up(pair[0].side, pair[1].side);
 
@@ -106,11 +106,12 @@ campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
         refuse_stray((builds_are_sound ? "" : "the build of ") + one.side.revision.name, *stray);
       one.tree->first_answers.merge(one.seen.answers);
       one.side.first_answers = one.tree->first_answers;
-      if (shared) one.side.tree.rebuild = trees_.build().command;
+      if (shared) one.side.tree.rebuild_command = trees_.build().command;
     }
     const std::vector<std::string> remarks = review(pair, shared);
     campaign::Plan plan = pair_up(pair[0].side, pair[1].side);
-    for (const std::string& remark : remarks) plan.remarks.push_back(plan.with_aliases(remark));
+    for (const std::string& remark : remarks)
+      plan.remarks.push_back(plan.with_path_aliases(remark));
     return plan;
   }
 }
@@ -175,12 +176,13 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
 void Isolation::refuse_skipped_compilation(const Pair& pair) const {
   const system::FileUse& first = pair[0].seen.use;
   const system::FileUse& second = pair[1].seen.use;
-  const auto source = std::ranges::find_if(pair[0].side.tree.changed, [&](const std::string& file) {
-    const std::string own = pair[1].tree->place.to / file;
-    return first.read.contains(pair[0].tree->place.to / file) && second.touched.contains(own) &&
-           !second.has_used(own);
-  });
-  if (source == pair[0].side.tree.changed.end()) return;
+  const auto source =
+      std::ranges::find_if(pair[0].side.tree.changed_files, [&](const std::string& file) {
+        const std::string own = pair[1].tree->place.to / file;
+        return first.read.contains(pair[0].tree->place.to / file) && second.touched.contains(own) &&
+               !second.has_used(own);
+      });
+  if (source == pair[0].side.tree.changed_files.end()) return;
   for (const std::string& file : second.read) {
     if (trees_.holds(file) || !is_binary(file) ||
         !(pair[0].seen.period.saw_change_of(file) || pair[1].seen.period.saw_change_of(file)))
@@ -249,7 +251,7 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
   const std::set<fs::path> own_packages = packages_in(tree->place.to);
   for (const fs::path file : seen.use.read) {
     const campaign::Relocation& place = tree->place;
-    if (is_within(file, place.from) && !trees_.holds(file) && !fs::exists(place.of(file)) &&
+    if (is_within(file, place.from) && !trees_.holds(file) && !fs::exists(place.relocate(file)) &&
         !is_dependency(file, place.from) && !tree->last_build.saw_change_of(file))
       shared.push_back(file);
     if (file.extension() == ".so" && !trees_.holds(file) && !trees_.was_written_by_a_build(file) &&
@@ -267,7 +269,7 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
 
 std::vector<std::string> Isolation::review(const Pair& pair,
                                            const std::optional<std::string>& shared) const {
-  const std::vector<std::string>& changed = pair[0].side.tree.changed;
+  const std::vector<std::string>& changed = pair[0].side.tree.changed_files;
   refuse_shared_binaries(pair, changed);
   if (shared) {
     return {

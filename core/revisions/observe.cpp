@@ -83,15 +83,15 @@ Observation observe(const Side& side, const std::vector<std::size_t>& variants) 
     const campaign::PlannedCase& item = plan.cases[index];
     const campaign::PlannedVariant variant = side.variant(index, place);
     try {
-      if (variant.unloadable) throw Failure(*variant.unloadable);
+      if (variant.planning_failure) throw Failure(*variant.planning_failure);
       if (!plan.has_commands()) return watch_plugin(trace, plan, item, variant);
       seen.answers[{index, place}] =
-          watch_command(trace, command_of(plan, item, variant), item.settings.timeout);
+          watch_command(trace, make_command(plan, item, variant), item.settings.timeout);
     } catch (const Failure& failure) {
       seen.has_failure = true;
       // A run that fails only the first time must not pass. Watching it may have made it late,
       // though.
-      if (failure.status != Status::timeout && !variant.unloadable)
+      if (failure.status != Status::timeout && !variant.planning_failure)
         seen.answers[{index, place}] = "failed";
     }
   };

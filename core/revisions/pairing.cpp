@@ -21,7 +21,7 @@ using campaign::PlannedVariant;
 bool comes_from_tree(const Side& side, std::size_t place) {
   const PlannedVariant variant = side.variant(0, place);
   const std::filesystem::path code =
-      side.plan.has_commands() ? command_of(side.plan, side.plan.cases.front(), variant).folder
+      side.plan.has_commands() ? make_command(side.plan, side.plan.cases.front(), variant).folder
                                : std::filesystem::path(variant.info.library);
   return (code / "").string().starts_with((side.tree.to / "").string());
 }
@@ -30,10 +30,10 @@ bool comes_from_tree(const Side& side, std::size_t place) {
 void refuse_paths_into_checkout(const Side& side, std::size_t place) {
   if (!side.plan.has_commands()) return;
   const std::string text =
-      command_of(side.plan, side.plan.cases.front(), side.variant(0, place)).text;
+      make_command(side.plan, side.plan.cases.front(), side.variant(0, place)).text;
   for (const std::string& word : shell_words(text).value_or(std::vector<std::string>{})) {
     std::error_code ignored;
-    const std::filesystem::path own = side.tree.of(word);
+    const std::filesystem::path own = side.tree.relocate(word);
     if (own != word && std::filesystem::is_regular_file(own, ignored)) {
       throw InputError(
           fmt::format("--revisions: {} is in your checkout, so both revisions would use that one "
@@ -49,7 +49,8 @@ PlannedVariant Side::variant(std::size_t item, std::size_t place) const {
   PlannedVariant own = plan.variants_of(plan.cases.at(item)).at(place);
   own.name = revision.name;
   own.tree = tree;
-  if (first_answers.contains({item, place})) own.first_answer = first_answers.at({item, place});
+  if (first_answers.contains({item, place}))
+    own.first_answer_hash = first_answers.at({item, place});
   return own;
 }
 
@@ -74,22 +75,23 @@ Plan pair_up(const Side& older, const Side& newer) {
     for (const std::size_t place : places) {
       PlannedCase item = older.plan.cases[index];
       const std::string& name = older.plan.variants[place].name;
-      campaign::Lineup lineup{{older.variant(index, place), newer.variant(index, place)},
-                              older.plan.reference_of(item)};
-      lineup.reference.tree = older.tree;
+      campaign::CaseVariants case_variants{
+          {older.variant(index, place), newer.variant(index, place)},
+          older.plan.reference_of(item)};
+      case_variants.reference.tree = older.tree;
       // So a history follows the newer side whatever it was called, and knows when its yardstick
       // moved.
-      lineup.variants[0].series_name = older.revision.commit.hash;
-      lineup.variants[1].series_name = "the newer revision";
+      case_variants.variants[0].series_name = older.revision.commit.hash;
+      case_variants.variants[1].series_name = "the newer revision";
       if (places.size() > 1 || item.name == plan.workload.name)
         item.name = item.name == plan.workload.name ? name : item.name + ", " + name;
       item.identity = hash_parts({item.identity, name});
       item.position = std::ssize(plan.cases);
-      item.lineup = std::make_shared<campaign::Lineup>(std::move(lineup));
+      item.case_variants = std::make_shared<campaign::CaseVariants>(std::move(case_variants));
       plan.cases.push_back(std::move(item));
     }
   }
-  plan.variants = plan.cases.front().lineup->variants;
+  plan.variants = plan.cases.front().case_variants->variants;
   plan.baseline = 0;
   plan.commit = newer.revision.commit;
   plan.text += fmt::format("\n# at {} and {}\n", older.revision.commit.hash, plan.commit->hash);
@@ -99,17 +101,17 @@ Plan pair_up(const Side& older, const Side& newer) {
   }
 
   // The summary is meant for a pull request, whose readers have none of these folders.
-  plan.aliases = {{installed_program(), "decodebench"},
-                  {older.tree.to / "", ""},
-                  {newer.tree.to / "", ""},
-                  {older.tree.to, "."},
-                  {newer.tree.to, "."},
-                  {cache_folder() / "", ""},
-                  {older.tree.from / "", ""},
-                  {installed_prefix() / "lib/", ""}};
+  plan.path_aliases = {{installed_program(), "decodebench"},
+                       {older.tree.to / "", ""},
+                       {newer.tree.to / "", ""},
+                       {older.tree.to, "."},
+                       {newer.tree.to, "."},
+                       {cache_folder() / "", ""},
+                       {older.tree.from / "", ""},
+                       {installed_prefix() / "lib/", ""}};
   plan.remarks.insert(plan.remarks.end(), newer.plan.remarks.begin(), newer.plan.remarks.end());
   std::set<std::string> said;
-  for (std::string& remark : plan.remarks) remark = plan.with_aliases(remark);
+  for (std::string& remark : plan.remarks) remark = plan.with_path_aliases(remark);
   std::erase_if(plan.remarks, [&](const std::string& remark) {
     return remark.starts_with("Device auto chose") || !said.insert(remark).second;
   });

@@ -129,7 +129,7 @@ Tree& Trees::built(const Revision& revision) {
   // Only sources count. An installer may read the records of the checkout's own build, to replace
   // it.
   std::erase_if(tree.read_by_build, [&](const std::string& path) {
-    const fs::path own = tree.place.of(path);
+    const fs::path own = tree.place.relocate(path);
     return own == path || holds(path) || !fs::is_regular_file(own) ||
            tree.last_build.saw_change_of(own);
   });

@@ -55,14 +55,16 @@ class Pipe {
 }  // namespace
 
 Launch build_launch(const campaign::Relocation& tree, const std::string& build, Seconds timeout) {
-  return {
-      {"sh", "-c", build}, tree.of(std::filesystem::current_path()), tree.redirected({}), timeout};
+  return {{"sh", "-c", build},
+          tree.relocate(std::filesystem::current_path()),
+          tree.redirect_env({}),
+          timeout};
 }
 
 void prepare_rebuild(const campaign::Relocation& tree) {
   // CMake's installer takes dates within a second of each other for equal.
   std::this_thread::sleep_for(std::chrono::milliseconds(1100));
-  for (const std::string& file : tree.changed)
+  for (const std::string& file : tree.changed_files)
     ::utimensat(AT_FDCWD, (tree.to / file).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
 }
 

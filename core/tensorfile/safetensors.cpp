@@ -105,8 +105,8 @@ bool Entry::is_float() const {
          dtype == "F8_E4M3" || dtype == "F8_E5M2";
 }
 
-Reader::Reader(std::filesystem::path path) : path_(std::move(path)), parts_{path_} {
-  open_part(0);
+Reader::Reader(std::filesystem::path path) : path_(std::move(path)), files_{path_} {
+  open_file(0);
   if (path_.extension() == ".json") {
     read_index();
   } else {
@@ -114,39 +114,39 @@ Reader::Reader(std::filesystem::path path) : path_(std::move(path)), parts_{path
   }
 }
 
-void Reader::open_part(std::size_t part) {
-  part_ = part;
+void Reader::open_file(std::size_t file_index) {
+  open_index_ = file_index;
   std::error_code error;
-  const bool regular = std::filesystem::is_regular_file(parts_[part], error);
+  const bool regular = std::filesystem::is_regular_file(files_[file_index], error);
   if (!regular) fail(error ? "cannot be read: " + error.message() : "is not a file");
-  file_ = std::ifstream(parts_[part], std::ios::binary);
-  if (!file_) fail("cannot be read: " + std::generic_category().message(errno));
+  stream_ = std::ifstream(files_[file_index], std::ios::binary);
+  if (!stream_) fail("cannot be read: " + std::generic_category().message(errno));
 }
 
 void Reader::read_index() {
   std::map<std::string, std::string> shards;
   try {
-    json::parse(file_).at("weight_map").get_to(shards);
+    json::parse(stream_).at("weight_map").get_to(shards);
   } catch (const json::exception&) {
     fail("is not the index of a model's shards; name its folder or its .safetensors file");
   }
   std::set<std::string> names;
   for (const auto& [tensor, shard] : shards) names.insert(shard);
-  parts_.clear();
+  files_.clear();
   for (const std::string& name : names) {
     Reader shard(path_.parent_path() / name, Single{});
     metadata_.merge(shard.metadata_);
     for (const auto& [tensor, holder] : shards) {
-      if (holder == name) (entries_[tensor] = shard.entry(tensor)).part = parts_.size();
+      if (holder == name) (entries_[tensor] = shard.entry(tensor)).file_index = files_.size();
     }
-    parts_.push_back(shard.path());
+    files_.push_back(shard.path());
   }
-  if (parts_.empty()) fail("lists no tensors");
-  open_part(0);
+  if (files_.empty()) fail("lists no tensors");
+  open_file(0);
 }
 
-Reader::Reader(std::filesystem::path path, Single /*tag*/) : path_(std::move(path)), parts_{path_} {
-  open_part(0);
+Reader::Reader(std::filesystem::path path, Single /*tag*/) : path_(std::move(path)), files_{path_} {
+  open_file(0);
   read_header();
 }
 
@@ -163,8 +163,8 @@ void Reader::read_header() {
 
   std::uint64_t header_bytes = 0;
   std::memcpy(&header_bytes, start.data(), sizeof header_bytes);
-  if (header_bytes > largest_header) {
-    fail(fmt::format("has a header of {} bytes; the limit is {}", header_bytes, largest_header));
+  if (header_bytes > max_header_bytes) {
+    fail(fmt::format("has a header of {} bytes; the limit is {}", header_bytes, max_header_bytes));
   }
   const std::uint64_t data_start = sizeof header_bytes + header_bytes;
   if (data_start > file_bytes) fail("is truncated inside its header; download it again");
@@ -218,7 +218,7 @@ const Entry& Reader::entry(const std::string& name) const {
 template <class T>
 std::vector<T> Reader::elements(const Entry& entry) {
   std::vector<T> values = large_vector<T>(entry.bytes / sizeof(T));
-  if (entry.part != part_) open_part(entry.part);
+  if (entry.file_index != open_index_) open_file(entry.file_index);
   read_at(entry.offset, std::as_writable_bytes(std::span(values)));
   return values;
 }
@@ -241,8 +241,8 @@ std::vector<std::byte> Reader::bytes(const std::string& name) {
 }
 
 void Reader::read_at(std::uint64_t offset, std::span<std::byte> into) {
-  file_.seekg(static_cast<std::streamoff>(offset));
-  if (!file_.read(reinterpret_cast<char*>(into.data()), std::ssize(into))) {
+  stream_.seekg(static_cast<std::streamoff>(offset));
+  if (!stream_.read(reinterpret_cast<char*>(into.data()), std::ssize(into))) {
     fail("could not be read to its end");
   }
 }

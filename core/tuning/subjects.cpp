@@ -49,13 +49,13 @@ PlannedVariant with_winner(PlannedVariant variant, const Winner& winner) {
 void apply_winners(campaign::Plan& plan, const store::Store* store, bool to_all,
                    const Machine& machine) {
   for (PlannedCase& item : plan.cases) {
-    std::shared_ptr<campaign::Lineup> own;
+    std::shared_ptr<campaign::CaseVariants> own;
     for (std::size_t i = 0; i < plan.variants.size() && !item.settings.skip; ++i) {
       const PlannedVariant& asked = plan.variants_of(item)[i];
       if (!asked.wants_tuned && (!to_all || asked.info.knobs.empty())) continue;
       if (!own)
-        own = std::make_shared<campaign::Lineup>(
-            campaign::Lineup{plan.variants_of(item), plan.reference_of(item)});
+        own = std::make_shared<campaign::CaseVariants>(
+            campaign::CaseVariants{plan.variants_of(item), plan.reference_of(item)});
       PlannedVariant& variant = own->variants[i];
       const std::optional<Winner> winner =
           store != nullptr ? store->winner_of(subject_of(plan, item, asked, machine))
@@ -65,7 +65,7 @@ void apply_winners(campaign::Plan& plan, const store::Store* store, bool to_all,
           winner ? fmt::format("tuned: the settings that won run {}", winner->run)
                  : "not tuned: the store has no winner for this case, machine and build");
     }
-    if (own) item.lineup = own;
+    if (own) item.case_variants = own;
   }
 }
 
@@ -95,10 +95,10 @@ std::vector<std::size_t> variants_to_tune(const std::optional<std::string>& name
   }
   if (chosen.empty()) {
     for (const PlannedVariant& variant : plan.variants) {
-      if (variant.unloadable && (!named || variant.name == *named) &&
-          is_failure(variant.unloadable->status))
+      if (variant.planning_failure && (!named || variant.name == *named) &&
+          is_failure(variant.planning_failure->status))
         throw InputError(
-            fmt::format("{} cannot be tuned: {}", variant.name, variant.unloadable->message));
+            fmt::format("{} cannot be tuned: {}", variant.name, variant.planning_failure->message));
     }
     throw InputError(
         fmt::format("{} knobs on these cases; 'decodebench plugins' shows who has some",

@@ -7,7 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/load.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 #include "core/tuning/subjects.hpp"
 #include "core/workers/case_workers.hpp"
 #include "core/workers/worker_inspector.hpp"
@@ -28,7 +28,7 @@ Plan narrowed(const Plan& plan, PlannedCase item, std::size_t variant) {
   one.reference = plan.reference_of(item);
   one.baseline = 0;
   one.target.reset();
-  item.lineup.reset();
+  item.case_variants.reset();
   one.cases = {std::move(item)};
   return one;
 }
@@ -37,7 +37,7 @@ Plan narrowed(const Plan& plan, PlannedCase item, std::size_t variant) {
 Space space_of(const Plan& plan) {
   const PlannedVariant& variant = plan.variants.front();
   const PlannedCase& item = plan.cases.front();
-  const campaign::Where blame{
+  const campaign::Location blame{
       std::make_shared<campaign::Source>(campaign::Source{variant.info.library, {}})};
   protocol::ListAllowed request{
       workers::request_to_open(variant, item.resolved_parameters(), item.settings),
@@ -49,7 +49,7 @@ Space space_of(const Plan& plan) {
     Knob& knob = space.knobs.emplace_back(Knob{info.name});
     for (const std::string& text : info.values) {
       knob.values.push_back(
-          campaign::parse_declared(*find_named(variant.info.options, info.name), text, blame));
+          campaign::parse_plugin_value(*find_named(variant.info.options, info.name), text, blame));
     }
     request.knobs.push_back(knob.name);
     request.values.push_back(knob.values);
@@ -161,7 +161,7 @@ Work plan_work(const Plan& plan, std::size_t variant,
   bare.cases.clear();
   for (const PlannedCase& item : plan.cases) {
     const PlannedVariant& own = plan.variants_of(item)[variant];
-    if (item.settings.skip || own.unloadable || own.info.knobs.empty()) continue;
+    if (item.settings.skip || own.planning_failure || own.info.knobs.empty()) continue;
     try {
       planner.add(narrowed(bare, item, variant));
     } catch (const Failure& failure) {

@@ -48,7 +48,7 @@ template <class Work>
 Timing VariantSession::timed(const Work& work, bool metered) {
   if (cold_cache_) device_.flush_cache();
   device_.synchronize();
-  const bool with_energy = metered && last_metered_ >= meters::Energy::shortest_span;
+  const bool with_energy = metered && last_metered_ >= meters::Energy::min_duration;
   if (with_energy) energy_.start();
   if (metered) counters_.start();
   device_.start_timer();
@@ -60,7 +60,7 @@ Timing VariantSession::timed(const Work& work, bool metered) {
   timing.began = start.time_since_epoch();
   Numbers counted = metered ? counters_.stop() : Numbers{};
   timing.device = device_.stop_timer();
-  if (with_energy && timing.wall >= meters::Energy::shortest_span) {
+  if (with_energy && timing.wall >= meters::Energy::min_duration) {
     if (const std::optional<double> joules = energy_.stop())
       counted[meters::Energy::metric] = *joules;
   }

@@ -99,7 +99,7 @@ void ProcessBench::feed(const method::Feed& feed) {
 void ProcessBench::start(std::size_t variant) {
   home_.reset();
   traces_[variant] = {};
-  if (planned(variant).unloadable) throw Failure(*planned(variant).unloadable);
+  if (planned(variant).planning_failure) throw Failure(*planned(variant).planning_failure);
   watched(variant, [&] {
     watch_.require_unchanged(planned(variant));
     lanes_[variant] = {
@@ -302,7 +302,8 @@ protocol::Usage ProcessBench::finish(std::size_t variant) {
 }
 
 std::string ProcessBench::debug_command(std::size_t variant, const Failure& failure) const {
-  if (!is_failure(failure.status) || planned(variant).unloadable || failure.subject == changed_file)
+  if (!is_failure(failure.status) || planned(variant).planning_failure ||
+      failure.subject == changed_file)
     return "";
   return workers::debug_command(plan_, case_, planned(variant), traces_[variant]);
 }

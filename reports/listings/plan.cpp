@@ -49,8 +49,8 @@ std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estima
 std::vector<std::string> plan_absences(const Plan& plan) {
   std::vector<std::string> lines;
   for (const PlannedVariant& variant : plan.variants) {
-    if (!variant.unloadable) continue;
-    const std::string& reason = variant.unloadable->message;
+    if (!variant.planning_failure) continue;
+    const std::string& reason = variant.planning_failure->message;
     lines.push_back(
         fmt::format("{} will not run: {}", variant.name, reason.substr(0, reason.find('\n'))));
   }

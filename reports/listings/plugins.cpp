@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 #include "reports/data/json.hpp"
 #include "reports/listings/listings.hpp"
 #include "reports/writers/table.hpp"

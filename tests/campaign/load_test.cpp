@@ -243,7 +243,7 @@ TEST_F(Campaign, FilesThatWouldExhaustMemoryAreRefused) {
   EXPECT_THAT(refusal("x-a: &a [*a]"), HasSubstr("refers to what contains it"));
   EXPECT_THAT(refusal("x-a: " + std::string(100, '[') + std::string(100, ']')),
               HasSubstr("nested more than"));
-  EXPECT_THAT(refusal(std::string(largest_file, '#')), HasSubstr("larger than the limit"));
+  EXPECT_THAT(refusal(std::string(max_file_bytes, '#')), HasSubstr("larger than the limit"));
   EXPECT_THAT(refusal_whole(","), HasSubstr("not valid YAML"));
   std::string values;
   for (int i = 1; i <= 400; ++i) values += std::to_string(i) + ",";

@@ -40,8 +40,8 @@ TEST_F(Matrix, ExclusionsDropCasesOrSkipThemOrOneVariant) {
 )");
   EXPECT_THAT(names_of(plan.cases), ElementsAre("stage=load height=8", "stage=run height=8",
                                                 "stage=run height=16", "stage=run height=24"));
-  EXPECT_EQ(plan.variants_of(plan.cases[0])[1].unloadable->message, "it loads nothing");
-  EXPECT_FALSE(plan.variants_of(plan.cases[1])[1].unloadable);
+  EXPECT_EQ(plan.variants_of(plan.cases[0])[1].planning_failure->message, "it loads nothing");
+  EXPECT_FALSE(plan.variants_of(plan.cases[1])[1].planning_failure);
   EXPECT_EQ(plan.cases[3].settings.skip, "too slow");
 }
 

@@ -35,15 +35,16 @@ TEST(Meters, EventsAreCountedOnEveryThreadAndOnlySinceTheStart) {
   std::jthread(touch_new_pages, 1000).join();
   const Numbers counted = counters.stop();
   EXPECT_NEAR(counted.at("page_faults"), 1700, 200);
-  EXPECT_TRUE(counters.absent().contains("nonsense"));
+  EXPECT_TRUE(counters.unavailable_events().contains("nonsense"));
   EXPECT_FALSE(counted.contains("nonsense"));
-  if (counters.absent().contains("faults")) GTEST_SKIP() << counters.absent().at("faults");
+  if (counters.unavailable_events().contains("faults"))
+    GTEST_SKIP() << counters.unavailable_events().at("faults");
   EXPECT_NEAR(counted.at("faults"), 1700, 200);
 }
 
 TEST(Meters, EnergyIsOfEachPackageOnceAndSurvivesAWrap) {
   const test::Scratch root;
-  EXPECT_THAT(Energy(root.path()).absence(), HasSubstr("neither RAPL nor hwmon"));
+  EXPECT_THAT(Energy(root.path()).unavailable_reason(), HasSubstr("neither RAPL nor hwmon"));
   const auto set = [&](const std::string& zone, const char* name, const char* microjoules) {
     root.write("sys/class/powercap/" + zone + "/name", name);
     root.write("sys/class/powercap/" + zone + "/max_energy_range_uj", "9000000\n");
@@ -57,7 +58,7 @@ TEST(Meters, EnergyIsOfEachPackageOnceAndSurvivesAWrap) {
   };
   set_all("1000000\n", "8500000\n");
   Energy energy(root.path());
-  EXPECT_EQ(energy.absence(), "");
+  EXPECT_EQ(energy.unavailable_reason(), "");
   energy.start();
   set_all("3000000\n", "250000\n");
   EXPECT_DOUBLE_EQ(held(energy.stop()), 2.75);
@@ -66,7 +67,7 @@ TEST(Meters, EnergyIsOfEachPackageOnceAndSurvivesAWrap) {
 TEST(Meters, HwmonStandsInForRaplThatCannotBeRead) {
   const test::Scratch root;
   root.write("sys/class/powercap/intel-rapl:0/name", "package-0\n");
-  EXPECT_THAT(Energy(root.path()).absence(), HasSubstr("only root may read"));
+  EXPECT_THAT(Energy(root.path()).unavailable_reason(), HasSubstr("only root may read"));
   EXPECT_FALSE(Energy(root.path()).stop());
   const std::string monitor = "sys/class/hwmon/hwmon2/energy";
   root.write(monitor + "1_label", "Ecore000\n");

@@ -155,7 +155,7 @@ fs::path find_weights(const fs::path& path) {
 Model load_model(const fs::path& file) {
   tensorfile::Reader reader(file);
   Description said(reader);
-  Model model{graph_in(reader, said), reader.parts(), said.unknown_keys(), said.remarks};
+  Model model{graph_in(reader, said), reader.files(), said.unknown_keys(), said.remarks};
   if (!said.file().empty()) model.files.push_back(said.file());
   return model;
 }

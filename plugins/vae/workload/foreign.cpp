@@ -72,7 +72,7 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
       !config["_class_name"].is_string())
     throw Error(refusal);
 
-  Outline outline{.files = decodebench::tensorfile::Reader(file).parts()};
+  Outline outline{.files = decodebench::tensorfile::Reader(file).files()};
   outline.files.push_back(folder / "config.json");
   std::string hashes;
   for (const fs::path& part : outline.files) hashes += hash_of(part);

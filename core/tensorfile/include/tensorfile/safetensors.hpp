@@ -18,14 +18,14 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-inline constexpr std::uint64_t largest_header = 32U << 20U;
+inline constexpr std::uint64_t max_header_bytes = 32U << 20U;
 
 struct Entry {
   std::string dtype;  ///< as the file spells it: "F32", "BF16", "I64"
   std::vector<std::int64_t> shape;
   std::uint64_t offset = 0;  ///< in the file
   std::uint64_t bytes = 0;
-  std::size_t part = 0;  ///< which of the reader's files has it
+  std::size_t file_index = 0;  ///< which of the reader's files has it
 
   [[nodiscard]] bool is_float() const;
 };
@@ -42,7 +42,7 @@ class Reader {
   [[nodiscard]] const Entry& entry(const std::string& name) const;
 
   /// Those that hold its tensors.
-  [[nodiscard]] const std::vector<std::filesystem::path>& parts() const { return parts_; }
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
   /// The header's own notes, by name.
   [[nodiscard]] const std::map<std::string, std::string>& metadata() const { return metadata_; }
   void add_prefix(const std::string& prefix);
@@ -55,7 +55,7 @@ class Reader {
   struct Single {};
   Reader(std::filesystem::path path, Single tag);
   void read_index();
-  void open_part(std::size_t part);
+  void open_file(std::size_t file_index);
   void read_header();
   void read_at(std::uint64_t offset, std::span<std::byte> into);
   template <class T>
@@ -63,9 +63,9 @@ class Reader {
   [[noreturn]] void fail(const std::string& what) const;
 
   std::filesystem::path path_;
-  std::vector<std::filesystem::path> parts_;
-  std::size_t part_ = 0;  // that is open
-  std::ifstream file_;
+  std::vector<std::filesystem::path> files_;
+  std::size_t open_index_ = 0;  // that is open
+  std::ifstream stream_;
   std::map<std::string, std::string> metadata_;
   std::map<std::string, Entry> entries_;
 };

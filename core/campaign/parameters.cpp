@@ -1,4 +1,4 @@
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ std::optional<Value> within_bounds(const ParameterInfo& parameter, std::optional
 }
 
 std::optional<Value> read(const ParameterInfo& parameter, const std::string& text,
-                          const Where& where) {
+                          const Location& where) {
   for (const std::string& word : parameter.words) {
     if (lower_case(word) == lower_case(trim(text))) return word;
   }
@@ -83,21 +83,23 @@ Value parse_value(const ParameterInfo& parameter, const Node& node) {
                   comma ? "; write a decimal point, not a comma, and no thousands separator" : ""));
 }
 
-Value parse_declared(const ParameterInfo& parameter, const std::string& text, const Where& blame) {
+Value parse_plugin_value(const ParameterInfo& parameter, const std::string& text,
+                         const Location& blame) {
   if (std::optional<Value> value = read(parameter, text, blame)) return *value;
   blame.refuse(fmt::format("the plugin declares '{}' for {}, which must be {}; mend the plugin",
                            text, parameter.name, describe_type(parameter)));
 }
 
-Arguments bind(std::span<const ParameterInfo> table, const std::vector<Node>& entries,
-               const Where& owner) {
+Arguments bind_arguments(std::span<const ParameterInfo> table, const std::vector<Node>& entries,
+                         const Location& owner) {
   Arguments arguments;
   for (const ParameterInfo& parameter : table) {
     if (const Node* entry = find_named(entries, parameter.name)) {
       arguments.values[parameter.name] = parse_value(parameter, *entry);
       arguments.given.insert(parameter.name);
     } else if (parameter.default_text) {
-      arguments.values[parameter.name] = parse_declared(parameter, *parameter.default_text, owner);
+      arguments.values[parameter.name] =
+          parse_plugin_value(parameter, *parameter.default_text, owner);
     } else if (parameter.required) {
       owner.refuse(fmt::format("{} is missing; give {}", parameter.name, describe_type(parameter)));
     }
@@ -105,7 +107,7 @@ Arguments bind(std::span<const ParameterInfo> table, const std::vector<Node>& en
   return arguments;
 }
 
-void assign(std::vector<Node>& entries, const Node& entry) {
+void set_entry(std::vector<Node>& entries, const Node& entry) {
   if (Node* held = find_named(entries, entry.name)) {
     *held = entry;
   } else {

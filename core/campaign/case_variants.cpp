@@ -1,38 +1,38 @@
-#include "core/campaign/lineups.hpp"
+#include "core/campaign/case_variants.hpp"
 
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
-#include "core/campaign/typed.hpp"
+#include "core/campaign/parameters.hpp"
 
 namespace decodebench::campaign {
 
-void Lineups::apply(CaseDraft& draft) {
+void CaseVariantPlanner::apply(CaseDraft& draft) {
   if (draft.planned.settings.skip || (draft.for_variants.empty() && draft.skipped_variants.empty()))
     return;
   std::pair key(Texts{}, draft.skipped_variants);
   for (const Node& entry : draft.for_variants) key.first[entry.name] = entry.text;
   if (!known_.contains(key)) known_[key] = work_out(draft);
-  draft.planned.lineup = known_.at(key).lineup;
+  draft.planned.case_variants = known_.at(key).case_variants;
   draft.obstacle = known_.at(key).obstacle;
 }
 
-void Lineups::set_option(std::vector<VariantEntry>& entries, Node option) const {
+void CaseVariantPlanner::set_option(std::vector<VariantEntry>& entries, Node option) const {
   const std::string owner = option.name.substr(0, option.name.rfind('.'));
   option.name.erase(0, owner.size() + 1);
-  if (VariantEntry* named = find_named(entries, owner)) return assign(named->options, option);
+  if (VariantEntry* named = find_named(entries, owner)) return set_entry(named->options, option);
   bool taken = false;
   for (const VariantInfo& info : catalog_.variants(plan_.workload.name)) {
     for (VariantEntry& entry : entries) {
       if (entry.use.text != info.name || find_named(info.options, option.name) == nullptr) continue;
-      assign(entry.options, option);
+      set_entry(entry.options, option);
       taken = true;
     }
   }
   if (!taken) option.name_where.refuse(fmt::format("no variant has the option '{}'", option.name));
 }
 
-Lineups::Known Lineups::work_out(const CaseDraft& draft) const {
+CaseVariantPlanner::Known CaseVariantPlanner::work_out(const CaseDraft& draft) const {
   std::vector<VariantEntry> entries = entries_;
   const Node* device = device_;
   for (const Node& entry : draft.for_variants) {
@@ -47,9 +47,10 @@ Lineups::Known Lineups::work_out(const CaseDraft& draft) const {
   Plan own{.workload = plan_.workload};
   plan_variants(own, entries, device, catalog_, inspector_);
   for (const auto& [name, reason] : draft.skipped_variants) {
-    find_named(own.variants, name)->unloadable.emplace(Status::skipped, reason).subject = "exclude";
+    find_named(own.variants, name)->planning_failure.emplace(Status::skipped, reason).subject =
+        "exclude";
   }
-  return {std::make_shared<Lineup>(Lineup{own.variants, own.reference})};
+  return {std::make_shared<CaseVariants>(CaseVariants{own.variants, own.reference})};
 }
 
 }  // namespace decodebench::campaign

@@ -7,11 +7,11 @@
 
 namespace decodebench::campaign {
 
-class Lineups {
+class CaseVariantPlanner {
  public:
   /// Its arguments must outlive it. `device` is the campaign's, and may be null.
-  Lineups(const Plan& plan, const std::vector<VariantEntry>& entries, const Node* device,
-          const Catalog& catalog, Inspector& inspector)
+  CaseVariantPlanner(const Plan& plan, const std::vector<VariantEntry>& entries, const Node* device,
+                     const Catalog& catalog, Inspector& inspector)
       : plan_(plan), entries_(entries), device_(device), catalog_(catalog), inspector_(inspector) {}
 
   /// Gives the draft its lineup if it needs one, or its obstacle if its device is not to be had.
@@ -19,7 +19,7 @@ class Lineups {
 
  private:
   struct Known {
-    std::shared_ptr<const Lineup> lineup;
+    std::shared_ptr<const CaseVariants> case_variants;
     std::optional<std::string> obstacle;
   };
 

@@ -37,8 +37,8 @@ core_library(protocol
   LINKS core_base decodebench::plugin tensorfile)
 
 core_library(worker
-  SOURCES alone backtrace case_session device host input_file knobs laps leftovers library marshal
-          memory_meter serve variant_session variation
+  SOURCES backtrace case_session device host input_file knobs lap_checker leftovers library marshal
+          memory_meter serve standalone variant_session variation
   LINKS core_meters core_protocol Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 

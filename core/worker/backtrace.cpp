@@ -46,7 +46,7 @@ void write_frames(int number) {
 
 }  // namespace
 
-void trace_crashes_to(int descriptor) {
+void install_crash_handler(int descriptor) {
   trace_file = descriptor;
   std::array<void*, 1> frame{};
   ::backtrace(frame.data(), 1);  // its first call loads a library

@@ -4,6 +4,6 @@
 namespace decodebench::worker {
 
 /// Leaves alone any signal that a sanitizer handles.
-void trace_crashes_to(int descriptor);
+void install_crash_handler(int descriptor);
 
 }  // namespace decodebench::worker

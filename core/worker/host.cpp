@@ -56,7 +56,7 @@ Host::Host()
            .declare = declare,
            .cache_folder = cache_folder_.c_str()} {}
 
-Problem Host::take() { return std::exchange(said_, {}); }
+Problem Host::take() { return std::exchange(collected_, {}); }
 
 void Host::throw_failure(dcb_status status) {
   if (failure_.message.empty()) {
@@ -77,7 +77,7 @@ dcb_status Host::fail(const dcb_host* host, dcb_status status, const char* subje
 }
 
 void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const dcb_value* value) {
-  Notes& notes = owner(host).said_.notes;
+  Notes& notes = owner(host).collected_.notes;
   const Value held = value_of(*value);
   switch (kind) {
     case DCB_NOTE_PARAMETER: notes.parameters[text_of(name)] = held; break;
@@ -101,7 +101,7 @@ void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const
 
 void Host::declare(const dcb_host* host, std::int32_t role, const char* name,
                    const dcb_tensor* tensor) {
-  Problem& said = owner(host).said_;
+  Problem& said = owner(host).collected_;
   TensorSpec spec{.name = text_of(name),
                   .code = tensor->dtype.code,
                   .bits = tensor->dtype.bits,

@@ -39,7 +39,7 @@ class Host {
 
   std::string cache_folder_;
   dcb_host raw_;
-  Problem said_;
+  Problem collected_;
   Failure failure_;
 };
 

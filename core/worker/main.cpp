@@ -1,6 +1,6 @@
-#include "core/worker/alone.hpp"
 #include "core/worker/serve.hpp"
+#include "core/worker/standalone.hpp"
 
 int main(int argc, char** argv) {
-  return argc == 2 ? decodebench::worker::run_alone(argv[1]) : decodebench::worker::serve();
+  return argc == 2 ? decodebench::worker::run_standalone(argv[1]) : decodebench::worker::serve();
 }

@@ -155,7 +155,7 @@ int serve() {
   }
   // If memory runs out, the kernel should end a worker, and not the user's desktop.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  trace_crashes_to(backtrace_descriptor);
+  install_crash_handler(backtrace_descriptor);
   // Line by line, so that a crash loses none of what the plugin printed.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
   Worker worker;

@@ -28,7 +28,7 @@ VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& 
           raw_.extension != nullptr ? raw_.extension(raw_.self, Delivery::id) : nullptr)),
       cold_cache_(request.cold_cache),
       meter_(device),
-      laps_(buffers, request.settings.values.contains("calls_per_sample")),
+      lap_checker_(buffers, request.settings.values.contains("calls_per_sample")),
       job_(request, buffers.layout(), device.placement(), device.stream()) {
   buffers_.touch();
   slots_ = raw_slots(buffers.layout(), device_.mirror(buffers.all()), device.placement());
@@ -131,15 +131,16 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   const bool compares = !request.limits.empty() && request.calls > slots;
   // A flush, a rebuild or a delivery must come between the calls, and stay off the clock.
   const std::int64_t step = cold_cache_ || delivery_ != nullptr || request.stage != Stage::run ? 1
-                            : compares || laps_.in_place() ? slots
-                                                           : request.calls;
+                            : compares || lap_checker_.in_place() ? slots
+                                                                  : request.calls;
   // Reading the meters takes longer than a short lap does, so only the middle one has them.
   const std::int64_t metered = (request.calls - 1) / step / 2 * step;
   Timing total;
   for (std::int64_t first = 0; first < request.calls; first += step) {
     const std::int64_t last = std::min(first + step, request.calls);
-    const bool readies = compares || laps_.in_place();
-    for (std::int64_t call = first; readies && call < last; ++call) laps_.ready(call, request);
+    const bool readies = compares || lap_checker_.in_place();
+    for (std::int64_t call = first; readies && call < last; ++call)
+      lap_checker_.ready(call, request);
     if (first == 0 || readies) device_.upload(BufferLayout::header_bytes, end);
     if (request.stage == Stage::run) {
       add(total, run_timed(first, last, request.slots, first == metered), last - first);
@@ -149,7 +150,8 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
     }
     if (last == request.calls) device_.observe(total);
     if (last == request.calls || readies) device_.download(BufferLayout::header_bytes, end);
-    for (std::int64_t call = first; compares && call < last; ++call) laps_.compare(call, request);
+    for (std::int64_t call = first; compares && call < last; ++call)
+      lap_checker_.compare(call, request);
   }
   total.wall /= static_cast<double>(request.calls);
   if (total.device) *total.device /= static_cast<double>(request.calls);

@@ -4,7 +4,7 @@
 #include "core/meters/counters.hpp"
 #include "core/meters/energy.hpp"
 #include "core/worker/device.hpp"
-#include "core/worker/laps.hpp"
+#include "core/worker/lap_checker.hpp"
 #include "core/worker/memory_meter.hpp"
 
 namespace decodebench::worker {
@@ -52,7 +52,7 @@ class VariantSession {
   const Delivery* delivery_;
   bool cold_cache_;
   MemoryMeter meter_;
-  Laps laps_;
+  LapChecker lap_checker_;
   RawJob job_;
   std::vector<RawSlot> slots_;
   void* instance_ = nullptr;

@@ -1,4 +1,4 @@
-#include "core/worker/alone.hpp"
+#include "core/worker/standalone.hpp"
 
 #include <fmt/core.h>
 
@@ -87,7 +87,7 @@ void run_script(std::string frames) {
 
 }  // namespace
 
-int run_alone(const std::filesystem::path& script) try {
+int run_standalone(const std::filesystem::path& script) try {
   run_script(read_file(script));
   return 0;
 } catch (const Failure& failure) {

@@ -1,4 +1,4 @@
-#include "core/worker/laps.hpp"
+#include "core/worker/lap_checker.hpp"
 
 #include <fmt/core.h>
 
@@ -9,25 +9,25 @@
 
 namespace decodebench::worker {
 
-Laps::Laps(const SharedBuffers& buffers, bool will_group) : buffers_(buffers) {
+LapChecker::LapChecker(const SharedBuffers& buffers, bool will_group) : buffers_(buffers) {
   // No CPU writes more than this in the time for which calls are grouped.
   constexpr std::size_t most_grouped = 128U << 20U;
   if (will_group || buffers.layout().bytes() <= most_grouped) make_room();
 }
 
-void Laps::make_room() {
+void LapChecker::make_room() {
   for (std::size_t slot = 0; slot < buffers_.layout().slots(); ++slot) {
     for (const TensorSpec& output : buffers_.layout().outputs())
       first_.emplace_back(output.bytes(), '\0');
   }
 }
 
-bool Laps::in_place() const {
+bool LapChecker::in_place() const {
   return std::ranges::any_of(buffers_.layout().outputs(),
                              [](const TensorSpec& output) { return output.starts_as.has_value(); });
 }
 
-void Laps::compare(std::int64_t call, const protocol::TakeSample& request) {
+void LapChecker::compare(std::int64_t call, const protocol::TakeSample& request) {
   if (first_.empty()) make_room();
   const std::vector<TensorSpec>& outputs = buffers_.layout().outputs();
   const std::size_t slot = static_cast<std::size_t>(call) % request.slots;
@@ -49,7 +49,7 @@ void Laps::compare(std::int64_t call, const protocol::TakeSample& request) {
   }
 }
 
-void Laps::ready(std::int64_t call, const protocol::TakeSample& request) const {
+void LapChecker::ready(std::int64_t call, const protocol::TakeSample& request) const {
   const std::vector<TensorSpec>& outputs = buffers_.layout().outputs();
   const std::size_t slot = static_cast<std::size_t>(call) % request.slots;
   for (std::size_t i = 0; i < outputs.size(); ++i) {

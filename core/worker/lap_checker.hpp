@@ -7,10 +7,10 @@
 
 namespace decodebench::worker {
 
-class Laps {
+class LapChecker {
  public:
   /// Takes its memory now if it is likely to need it, so that the variant is not charged for it.
-  Laps(const SharedBuffers& buffers, bool will_group);
+  LapChecker(const SharedBuffers& buffers, bool will_group);
 
   [[nodiscard]] bool in_place() const;
   /// Throws a Failure if the answer of this call is not that of the first on its input.

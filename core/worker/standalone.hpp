@@ -7,6 +7,6 @@ namespace decodebench::worker {
 
 /// The file holds the frames of OpenDevice, Resolve, FillInputs, OpenVariant and TakeSample.
 /// Returns the exit code.
-int run_alone(const std::filesystem::path& script);
+int run_standalone(const std::filesystem::path& script);
 
 }  // namespace decodebench::worker

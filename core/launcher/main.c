@@ -1,12 +1,12 @@
 /* Usage: decodebench-launcher MODE FOLDER PROGRAM [ARGUMENT...]
  *
- * Runs one command, and reports what it cost. It is a small program of its own, because the kernel
- * counts the memory of whoever starts a process into that process's peak.
+ * Runs one command, and reports what it cost. This is a separate, small program because the kernel
+ * counts a parent's memory towards the peak of the process that it starts.
  *
- *   time    waits for the command and for all that it leaves in its session
- *   watch   does the same, and now and then adds up the memory of all its processes
- *   linger  waits for the command alone, and then keeps what it left until it is told to stop
- *   sweep   does as `time`, and then kills the daemons that it left
+ *   time    waits for the command and for every process that it leaves in its session
+ *   watch   is like `time`, and also polls the total memory of all those processes
+ *   linger  waits for the command alone, and keeps the processes that it left alive until SIGTERM
+ *   sweep   is like `time`, and then kills the daemons that the command left
  *
  * On SIGTERM from its parent, or at its parent's death, it kills every descendant and exits. */
 #include <errno.h>
@@ -39,8 +39,8 @@ static double seconds_of(struct timeval time) {
   return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
-/* The sum of what `visit` gives for the children that a process's first thread has started. */
-static int64_t over_children(pid_t parent, int64_t (*visit)(pid_t)) {
+/* Sums `visit` over the children that a process's main thread has started. */
+static int64_t sum_over_children(pid_t parent, int64_t (*visit)(pid_t)) {
   char text[path_bytes];
   snprintf(text, sizeof text, "/proc/%d/task/%d/children", parent, parent);
   FILE* list = fopen(text, "re");
@@ -51,11 +51,11 @@ static int64_t over_children(pid_t parent, int64_t (*visit)(pid_t)) {
   return sum;
 }
 
-/* With its descendants. A page that several processes share is divided between them. */
-static int64_t bytes_held(pid_t process) {
+/* Returns the memory of a process and its descendants. A shared page is divided among its users. */
+static int64_t resident_bytes(pid_t process) {
   char text[2 * path_bytes];
   snprintf(text, sizeof text, "/proc/%d/smaps_rollup", process);
-  int64_t bytes = over_children(process, bytes_held);
+  int64_t bytes = sum_over_children(process, resident_bytes);
   FILE* lines = fopen(text, "re");
   if (lines == NULL) return bytes;
   while (fgets(text, sizeof text, lines) != NULL) {
@@ -69,28 +69,30 @@ static int64_t is_in_session(pid_t process) { return getsid(process) == getsid(0
 
 static int64_t kill_one(pid_t process) { return kill(process, SIGKILL) == 0; }
 
-/* Orphans become our children, so each pass reaches one generation further. */
+/* This process is a subreaper and adopts orphans, so each pass reaches one generation further. */
 static void kill_descendants(void) {
-  while (over_children(getpid(), kill_one) > 0) wait(NULL);
+  while (sum_over_children(getpid(), kill_one) > 0) wait(NULL);
 }
 
-/* For a child to change its state, or for 5 ms if `briefly`. */
-static void pause_for(bool briefly) {
-  static const struct timespec moment = {.tv_nsec = 5000000};
-  sigset_t awaited;
-  sigemptyset(&awaited);
-  sigaddset(&awaited, SIGCHLD);
-  sigaddset(&awaited, SIGTERM);
+/* Waits until a child changes state, or at most 5 ms if `briefly`. Exits on the runner's SIGTERM.
+ */
+static void wait_for_child(bool briefly) {
+  static const struct timespec poll_interval = {.tv_nsec = 5000000};
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  sigaddset(&signals, SIGTERM);
   siginfo_t info;
-  /* A script may signal its own group, of which we are a member. */
-  if (sigtimedwait(&awaited, &info, briefly ? &moment : NULL) == SIGTERM &&
+  /* Ignore other senders: a script may signal its own process group, which includes this one. */
+  if (sigtimedwait(&signals, &info, briefly ? &poll_interval : NULL) == SIGTERM &&
       (info.si_pid == runner || getppid() != runner)) {
     kill_descendants();
     _exit(0);
   }
 }
 
-static void follow(pid_t command, double began, const char* mode, struct launch_report* report) {
+static void wait_for_command(pid_t command, double began, const char* mode,
+                             struct launch_report* report) {
   const bool watches = strcmp(mode, "watch") == 0;
   const bool lingers = strcmp(mode, "linger") == 0;
   for (bool running = true; running || !lingers;) {
@@ -99,11 +101,11 @@ static void follow(pid_t command, double began, const char* mode, struct launch_
     const pid_t changed = wait4(-1, &status, WNOHANG | WUNTRACED, &usage);
     if (changed < 0) return;
     if (changed == 0) {
-      if (!running && over_children(getpid(), is_in_session) == 0) return;
-      const int64_t held = watches ? over_children(getpid(), bytes_held) : 0;
-      if (held > report->peak_bytes) report->peak_bytes = held;
-      /* No signal says that a child has left the session. */
-      pause_for(watches || !running);
+      if (!running && sum_over_children(getpid(), is_in_session) == 0) return;
+      const int64_t resident = watches ? sum_over_children(getpid(), resident_bytes) : 0;
+      if (resident > report->peak_bytes) report->peak_bytes = resident;
+      /* Poll, since no signal says that a child has left the session. */
+      wait_for_child(watches || !running);
     } else if (!WIFSTOPPED(status)) {
       report->wall_s = now() - began;
       report->user_s += seconds_of(usage.ru_utime);
@@ -112,6 +114,7 @@ static void follow(pid_t command, double began, const char* mode, struct launch_
       if (changed == command) report->status = status;
       running = running && changed != command;
     } else if (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU) {
+      /* The command wants the terminal, and would stay stopped for ever. */
       report->status = status;
       kill_descendants();
       return;
@@ -119,8 +122,8 @@ static void follow(pid_t command, double began, const char* mode, struct launch_
   }
 }
 
-int main(int count, char** words) {
-  if (count < 4) return 2;
+int main(int argc, char** argv) {
+  if (argc < 4) return 2;
   runner = getppid();
   fcntl(report_descriptor, F_SETFD, FD_CLOEXEC);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -133,18 +136,18 @@ int main(int count, char** words) {
   posix_spawnattr_setsigmask(&attributes, &before);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-  struct launch_report report = {.folder_error = chdir(words[2]) == 0 ? 0 : errno};
+  struct launch_report report = {.folder_error = chdir(argv[2]) == 0 ? 0 : errno};
   if (report.folder_error == 0) {
     pid_t command = 0;
     const double began = now();
-    report.start_error = posix_spawnp(&command, words[3], NULL, &attributes, words + 3, environ);
-    if (report.start_error == 0) follow(command, began, words[1], &report);
+    report.start_error = posix_spawnp(&command, argv[3], NULL, &attributes, argv + 3, environ);
+    if (report.start_error == 0) wait_for_command(command, began, argv[1], &report);
   }
-  if (strcmp(words[1], "sweep") == 0) kill_descendants();
+  if (strcmp(argv[1], "sweep") == 0) kill_descendants();
   report.left_others = waitpid(-1, NULL, WNOHANG) == 0;
   if (write(report_descriptor, &report, sizeof report) != sizeof report) return 1;
-  while (strcmp(words[1], "linger") == 0 && report.left_others) {
-    pause_for(false);
+  while (strcmp(argv[1], "linger") == 0 && report.left_others) {
+    wait_for_child(false);
     while (waitpid(-1, NULL, WNOHANG) > 0) continue;
   }
   _exit(0);

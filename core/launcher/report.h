@@ -10,10 +10,10 @@ struct launch_report {
   double user_s;
   double system_s;
   int64_t peak_bytes;
-  int32_t folder_error; /* this and the next: the errno for which it never started */
-  int32_t start_error;
-  int32_t status;      /* as from waitpid */
-  int32_t left_others; /* processes that left its session, and still run */
+  int32_t folder_error; /* the errno of chdir, or 0 */
+  int32_t start_error;  /* the errno of posix_spawnp, or 0 */
+  int32_t status;       /* as from waitpid */
+  int32_t left_others;  /* whether processes that it started are still running */
 };
 /* NOLINTEND(modernize-*) */
 

@@ -22,7 +22,7 @@ BufferLayout::BufferLayout(std::vector<TensorSpec> inputs, std::vector<TensorSpe
 
 SharedBuffers::SharedBuffers(BufferLayout layout)
     : layout_(std::move(layout)), memory_(::memfd_create("decodebench", MFD_CLOEXEC)) {
-  make_room();
+  grow_file();
   map();
 }
 
@@ -35,14 +35,14 @@ SharedBuffers::SharedBuffers(const SharedBuffers& first, std::size_t copy)
     : layout_(first.layout_),
       memory_(::fcntl(first.descriptor(), F_DUPFD_CLOEXEC, 0)),
       copy_(copy) {
-  make_room();
+  grow_file();
   map();
 }
 
 SharedBuffers::~SharedBuffers() { ::munmap(data_, layout_.bytes()); }
 
 bool SharedBuffers::fit(const BufferLayout& layout, std::size_t copies) {
-  // Shared memory is promised freely, and touching too much of it gets the runner itself killed.
+  // The kernel overcommits shared memory, and touching too much of it gets the runner killed.
   const auto installed = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
   return layout.bytes() <= installed / 4 / copies;
 }
@@ -52,7 +52,7 @@ off_t SharedBuffers::offset_of(std::size_t copy) const {
   return static_cast<off_t>(copy * ((layout_.bytes() + page - 1) / page * page));
 }
 
-void SharedBuffers::make_room() const {
+void SharedBuffers::grow_file() const {
   if (!fit(layout_, copy_ + 1)) {
     throw Failure(Status::out_of_memory,
                   fmt::format("the inputs and outputs alone take {}, over a quarter of the memory",
@@ -76,8 +76,8 @@ void SharedBuffers::touch() const {
   volatile std::byte* bytes = data_;
   const auto page = static_cast<std::size_t>(::getpagesize());
   for (std::size_t offset = 0; offset < layout_.bytes(); offset += page) {
-    const std::byte held = bytes[offset];
-    bytes[offset] = held;
+    const std::byte value = bytes[offset];
+    bytes[offset] = value;
   }
 }
 

@@ -15,11 +15,12 @@
 
 namespace decodebench {
 
+/// The offsets of the tensors. A slot holds the inputs and outputs of one call.
 class BufferLayout {
  public:
   static constexpr std::size_t alignment = 256;
   static constexpr std::size_t smallest_guard = 1024;
-  /// Where the first guard starts.
+  /// The size of the header, which holds the call count. The first guard follows it.
   static constexpr std::size_t header_bytes = alignment;
 
   BufferLayout(std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs, std::size_t slots);
@@ -49,12 +50,12 @@ class BufferLayout {
 
 class SharedBuffers {
  public:
-  /// New, zeroed memory. Throws a Failure if the machine has too little.
+  /// Creates zeroed memory. Throws a Failure if the machine has too little.
   explicit SharedBuffers(BufferLayout layout);
-  /// Another process's.
+  /// Maps memory that another process has created.
   SharedBuffers(BufferLayout layout, Descriptor memory);
-  /// A further copy, in the same file, for variants whose calls overlap. `first` is copy 0, and
-  /// the others must be made in order.
+  /// Adds a copy of the buffers to the same file, for variants whose calls overlap. `first` is copy
+  /// 0, and the others must be made in order.
   SharedBuffers(const SharedBuffers& first, std::size_t copy);
   SharedBuffers(const SharedBuffers&) = delete;
   SharedBuffers& operator=(const SharedBuffers&) = delete;
@@ -74,16 +75,17 @@ class SharedBuffers {
   }
   /// Makes every page resident in this process, so that no variant pays for the first touch.
   void touch() const;
-  /// Puts that copy at the addresses of this one.
+  /// Maps the given copy in place of the current one, at the same addresses.
   void show(std::size_t copy);
-  /// Changes whenever a call ends, so that the runner can tell a long sample from a hung call.
+  /// A counter that advances whenever a call ends, so that the runner can tell a long sample from a
+  /// hung call.
   [[nodiscard]] std::atomic_ref<std::uint64_t> call_count() const {
     return std::atomic_ref(*reinterpret_cast<std::uint64_t*>(data_));
   }
 
  private:
   [[nodiscard]] off_t offset_of(std::size_t copy) const;
-  void make_room() const;
+  void grow_file() const;
   void map();
 
   BufferLayout layout_;

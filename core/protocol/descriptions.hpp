@@ -1,4 +1,4 @@
-// What plugins say of themselves, copied into values that can leave the worker.
+// Copies of plugins' descriptors, tensors and notes, as values that can be sent out of the worker.
 #pragma once
 
 #include <decodebench/plugin.h>
@@ -42,16 +42,16 @@ struct WorkloadInfo {
   Numbers tolerances;
   std::string reference;
   std::vector<std::string> check_cases;
-  std::string interpreter;  ///< as in LibraryInfo
+  std::string interpreter;  ///< see LibraryInfo
 };
 
-/// See dcb_knob.
+/// An option that the tuner may vary. See dcb_knob.
 struct KnobInfo {
   std::string name;
   std::vector<std::string> values;
 };
 
-/// See dcb_task.
+/// A part of a case that is tuned on its own. See dcb_task.
 struct TaskInfo {
   std::string name;
   std::string workload;
@@ -66,34 +66,34 @@ struct VariantInfo {
   std::string device;
   std::string help;
   std::vector<ParameterInfo> options;
-  std::string interpreter;  ///< as in LibraryInfo
+  std::string interpreter;  ///< see LibraryInfo
   std::vector<KnobInfo> knobs = {};
 };
 
 struct LibraryInfo {
   std::string path;
-  std::string hash;  ///< of the file, and of `companions`
+  std::string hash;  ///< covers the file and its companions
   std::string name;
   std::string version;
   std::vector<DeviceInfo> devices;
   std::vector<WorkloadInfo> workloads;
   std::vector<VariantInfo> variants;
   std::uint32_t build = 0;  ///< DCB_BUILD_*
-  std::string interpreter;  ///< that runs a Python file; empty for a shared library
-  Paths companions = {};    ///< the libraries and modules that it loads, except the system's
-  Stamps stamps = {};       ///< of the file and its companions, when they were hashed
-  Seconds start_up{};       ///< of a worker that loads it
+  std::string interpreter;  ///< the Python that runs it; empty for a shared library
+  Paths companions = {};    ///< the non-system libraries and modules that it loads
+  Stamps stamps = {};       ///< the state of those files when they were hashed
+  Seconds start_up{};       ///< the time to start a worker and load the library
 };
 
 inline bool is_script(const std::string& library) { return library.ends_with(".py"); }
 
-/// "without optimisation", "with a sanitizer"; empty for a build that is fit to be timed.
+/// Says why a build is unfit for timing, as in "with a sanitizer". Returns "" if it is fit.
 inline std::string debug_build(std::uint32_t build) {
   if ((build & DCB_BUILD_SANITIZED) != 0) return "with a sanitizer";
   return (build & DCB_BUILD_UNOPTIMISED) != 0 ? "without optimisation" : "";
 }
 
-/// One device of its kind.
+/// Identifies one device, such as the second GPU of the `hip` plugin.
 struct DeviceChoice {
   std::string library;
   std::string name;
@@ -105,7 +105,7 @@ struct TensorSpec {
   std::uint8_t code = DCB_DTYPE_FLOAT;
   std::uint8_t bits = 32;
   std::vector<std::int64_t> shape;
-  std::optional<std::size_t> starts_as = {};  ///< the input that an in-place output is a copy of
+  std::optional<std::size_t> starts_as = {};  ///< for an in-place output, the index of its input
 
   [[nodiscard]] std::size_t size() const {
     std::size_t count = 1;
@@ -120,7 +120,7 @@ struct TensorSpec {
   bool operator==(const TensorSpec&) const = default;
 };
 
-/// The notes of one call, by kind. See DCB_NOTE_PARAMETER and its fellows.
+/// What a plugin noted during one call. There is a field for each DCB_NOTE_* kind.
 struct Notes {
   Values parameters;
   Texts identity;
@@ -132,10 +132,10 @@ struct Notes {
   NumberList layers;
 };
 
-/// The user's `input`.
+/// The file that the user gives as `input`.
 struct InputFile {
   std::string path;
-  std::string tensor;  ///< empty for all of them
+  std::string tensor;  ///< empty to read all the tensors
 };
 
 /// A case as its workload resolved it.
@@ -144,13 +144,13 @@ struct Problem {
   std::vector<TensorSpec> outputs;
   dcb_problem work{};
   Notes notes;
-  bool own_comparison = false;  ///< it has DCB_COMPARISON
+  bool own_comparison = false;  ///< whether the workload has DCB_COMPARISON
 };
 
-/// One call's inputs. The seed makes them; or, with the user's `input`, it varies that.
+/// Determines one call's inputs. The seed generates them, or perturbs the user's `input`.
 struct InputChoice {
   std::uint64_t seed = 0;
-  double noise = 0;  ///< the share by which floating-point values move
+  double noise = 0;  ///< the relative change of floating-point values
   bool varies_integers = false;
 
   bool operator==(const InputChoice&) const = default;

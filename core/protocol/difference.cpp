@@ -23,50 +23,51 @@ double distance_at(const Reader& got, const Reader& want, std::size_t i) {
   return std::abs(got(i) - want(i));
 }
 
-/// A power of two that keeps the squares of fp64 values from overflowing or vanishing.
+/// Returns a power of two that keeps the squares of fp64 values from overflowing or vanishing.
 template <class Reader>
-double unit_for(const Reader& got, const Reader& want) {
+double scale_for_squares(const Reader& got, const Reader& want) {
   if constexpr (std::is_same_v<Stored<Reader>, double>) {
     for (const Reader* side : {&want, &got}) {
-      double most = 0;
-      for (const double value : side->all) most = std::max(most, std::abs(value));
-      if (most > 0) return std::ldexp(1.0, std::clamp(-std::ilogb(most), -1000, 1000));
+      double maximum = 0;
+      for (const double value : side->all) maximum = std::max(maximum, std::abs(value));
+      if (maximum > 0) return std::ldexp(1.0, std::clamp(-std::ilogb(maximum), -1000, 1000));
     }
   }
   return 1;
 }
 
 template <class Reader>
-Difference measure(std::size_t count, const Reader& got, const Reader& want) {
+Difference measure_difference(std::size_t count, const Reader& got, const Reader& want) {
   // One vectorised pass makes the sums, and notes the largest difference in each block.
   constexpr std::size_t block = 256;
-  const double unit = unit_for(got, want);
-  std::vector<double> largest;
-  double energy = 0;
-  double squares = 0;
+  const double factor = scale_for_squares(got, want);
+  std::vector<double> block_maxima;
+  double want_squares = 0;
+  double error_squares = 0;
   for (std::size_t first = 0; first < count; first += block) {
     const std::size_t end = std::min(count, first + block);
-    double most = 0;
-#pragma omp simd reduction(+ : energy, squares) reduction(max : most)
+    double maximum = 0;
+#pragma omp simd reduction(+ : want_squares, error_squares) reduction(max : maximum)
     for (std::size_t i = first; i < end; ++i) {
-      const double off = distance_at(got, want, i);
-      energy += (unit * want(i)) * (unit * want(i));
-      squares += (unit * off) * (unit * off);
-      most = off > most ? off : most;
+      const double error = distance_at(got, want, i);
+      want_squares += (factor * want(i)) * (factor * want(i));
+      error_squares += (factor * error) * (factor * error);
+      maximum = error > maximum ? error : maximum;
     }
-    largest.push_back(most);
+    block_maxima.push_back(maximum);
   }
-  // Against all zeros, the error is absolute.
-  const double scale = energy > 0 ? std::sqrt(energy / static_cast<double>(count)) / unit : 1;
+  // If the wanted tensor is all zeros, the error is absolute.
+  const double scale =
+      want_squares > 0 ? std::sqrt(want_squares / static_cast<double>(count)) / factor : 1;
   Difference result;
-  result.root_mean_square = std::sqrt(squares / static_cast<double>(count)) / unit;
+  result.root_mean_square = std::sqrt(error_squares / static_cast<double>(count)) / factor;
   result.relative_l2 = result.root_mean_square / scale;
   for (std::size_t first = 0; first < count; first += block) {
-    if (largest[first / block] <= result.worst * scale) continue;
+    if (block_maxima[first / block] <= result.worst * scale) continue;
     for (std::size_t i = first; i < std::min(count, first + block); ++i) {
-      const double share = distance_at(got, want, i) / std::max(std::abs(want(i)), scale);
-      if (share > result.worst) {
-        result.worst = share;
+      const double relative = distance_at(got, want, i) / std::max(std::abs(want(i)), scale);
+      if (relative > result.worst) {
+        result.worst = relative;
         result.worst_at = i;
       }
     }
@@ -82,8 +83,8 @@ std::span<const std::byte> bytes_of(std::string_view text) {
 
 Difference difference(const TensorSpec& spec, std::string_view got, std::string_view want) {
   if (got == want) return {};
-  Difference result = with_elements(spec, bytes_of(got), [&]<class Reader>(const Reader& ours) {
-    return measure(spec.size(), ours, Reader(bytes_of(want)));
+  Difference result = with_elements(spec, bytes_of(got), [&]<class Reader>(const Reader& reader) {
+    return measure_difference(spec.size(), reader, Reader(bytes_of(want)));
   });
   if (!std::isfinite(result.relative_l2)) {
     result.worst_at = first_not_finite(spec, got).value_or(
@@ -93,13 +94,13 @@ Difference difference(const TensorSpec& spec, std::string_view got, std::string_
 }
 
 std::string element_name(const TensorSpec& spec, std::size_t index) {
-  std::vector<std::size_t> place(spec.shape.size());
-  for (std::size_t axis = place.size(); axis-- > 0;) {
+  std::vector<std::size_t> coordinates(spec.shape.size());
+  for (std::size_t axis = coordinates.size(); axis-- > 0;) {
     const auto length = static_cast<std::size_t>(spec.shape[axis]);
-    place[axis] = index % length;
+    coordinates[axis] = index % length;
     index /= length;
   }
-  return fmt::format("{}[{}]", spec.name, fmt::join(place, ", "));
+  return fmt::format("{}[{}]", spec.name, fmt::join(coordinates, ", "));
 }
 
 std::string element_text(const TensorSpec& spec, std::string_view bytes, std::size_t index) {

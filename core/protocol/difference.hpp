@@ -1,4 +1,4 @@
-// How far two tensors are apart, whatever their type.
+// Measures the error between two tensors of any element type.
 #pragma once
 
 #include <span>
@@ -11,17 +11,19 @@ namespace decodebench {
 /// One element may be off by this many times the tolerance.
 inline constexpr double worst_element_factor = 20;
 
-/// All ones is a NaN in every floating-point type, and not the one that arithmetic makes.
+/// The byte that fills outputs before a call, to expose unwritten elements. All ones is a NaN in
+/// every floating-point type, and differs from the NaN that arithmetic makes.
 inline constexpr std::byte poison{0xff};
 
 struct Difference {
   double relative_l2 = 0;
   double root_mean_square = 0;
-  /// Relative to the element's own size or the tensor's root mean square, whichever is larger.
+  /// The largest error of one element, relative to that element's size or to the tensor's root mean
+  /// square, whichever is larger.
   double worst = 0;
   std::size_t worst_at = 0;
 
-  /// A limit of 0 asks for equal values, however large they are.
+  /// Whether either error is over the tolerance. A limit of 0 demands equal values.
   [[nodiscard]] bool exceeds(double limit) const {
     return !(relative_l2 <= limit) || worst > worst_element_factor * limit;
   }
@@ -29,9 +31,9 @@ struct Difference {
 
 Difference difference(const TensorSpec& spec, std::string_view got, std::string_view want);
 
-/// "output[0, 2, 255, 17]"
+/// Names an element by its coordinates, as in "output[0, 2, 255, 17]".
 std::string element_name(const TensorSpec& spec, std::size_t index);
-/// With all its digits.
+/// Formats an element's value with all its digits.
 std::string element_text(const TensorSpec& spec, std::string_view bytes, std::size_t index);
 std::optional<std::size_t> first_not_finite(const TensorSpec& spec, std::string_view bytes);
 

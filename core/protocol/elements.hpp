@@ -33,7 +33,8 @@ struct HalfElements {
   std::span<const std::uint16_t> all;
 };
 
-/// Calls `visitor` with the Elements of the right type. Throws a Failure if there is none.
+/// Calls `visitor` with the Elements of the tensor's type. Throws a Failure for an unsupported
+/// type.
 template <class Visitor>
 auto with_elements(const TensorSpec& spec, std::span<const std::byte> bytes, Visitor visitor) {
   using tensorfile::from_bf16;

@@ -35,34 +35,33 @@ MEMBERS(Failure, status, message, bad_input, subject)
 
 namespace protocol {
 
-MEMBERS(Done, done)
 MEMBERS(Describe, library)
 MEMBERS(OpenDevice, device)
-MEMBERS(MeasureCopies, unused)
 MEMBERS(Resolve, library, workload, parameters, input)
 MEMBERS(MapBuffers, inputs, outputs, slots)
 MEMBERS(FillInputs, inputs)
 MEMBERS(CompareAnswers, slot, tolerance)
-MEMBERS(ListFiles, unused)
 MEMBERS(OpenVariant, library, workload, name, parameters, options, settings, cold_cache)
 MEMBERS(RunStage, stage)
 MEMBERS(TakeSample, stage, calls, slots, every_call, limits, copy)
 MEMBERS(Usage, notes, peak_bytes, working_bytes, threads)
 MEMBERS(Report, close, with_memory)
-MEMBERS(CloseVariant, unused)
-MEMBERS(MeasureMemory, unused)
-MEMBERS(FindLeftovers, unused)
 MEMBERS(Tasks, all)
-MEMBERS(Split, unused)
 MEMBERS(Allowed, combinations)
 MEMBERS(ListAllowed, variant, device, knobs, values)
+
+/// A message without fields is encoded as null.
+template <class Message, class = std::enable_if_t<std::is_empty_v<Message>>>
+void to_json(nlohmann::json& /*json*/, const Message& /*message*/) {}
+template <class Message, class = std::enable_if_t<std::is_empty_v<Message>>>
+void from_json(const nlohmann::json& /*json*/, Message& /*message*/) {}
 
 namespace {
 
 using nlohmann::json;
 using Length = std::uint32_t;
 
-constexpr Length largest_frame = 64U << 20U;
+constexpr Length max_frame_bytes = 64U << 20U;
 
 std::string hash_of(std::string_view body) { return hash_bytes(std::as_bytes(std::span(body))); }
 
@@ -72,7 +71,7 @@ std::string hash_of(std::string_view body) { return hash_bytes(std::as_bytes(std
 
 template <class Message>
 std::string encode_message(const Message& message) {
-  const json body = std::visit([](const auto& held) { return json(held); }, message);
+  const json body = std::visit([](const auto& alternative) { return json(alternative); }, message);
   std::string frame(sizeof(Length), '\0');
   json::to_msgpack(json::array({message.index(), body}), frame);
   frame += hash_of(std::string_view(frame).substr(sizeof(Length)));
@@ -82,12 +81,12 @@ std::string encode_message(const Message& message) {
 }
 
 template <class Message, std::size_t Index = 0>
-Message alternative(std::size_t index, const json& body) {
+Message decode_alternative(std::size_t index, const json& body) {
   if constexpr (Index == std::variant_size_v<Message>) {
     refuse_frame();
   } else {
     if (index == Index) return body.get<std::variant_alternative_t<Index, Message>>();
-    return alternative<Message, Index + 1>(index, body);
+    return decode_alternative<Message, Index + 1>(index, body);
   }
 }
 
@@ -96,7 +95,7 @@ std::optional<Message> take_message(std::string& received) {
   Length length = 0;
   if (received.size() < sizeof length) return std::nullopt;
   std::memcpy(&length, received.data(), sizeof length);
-  if (length > largest_frame || length < hash_digits) refuse_frame();
+  if (length > max_frame_bytes || length < hash_digits) refuse_frame();
   if (received.size() < sizeof length + length) return std::nullopt;
   const std::string_view rest = std::string_view(received).substr(sizeof length, length);
   const std::string_view body = rest.substr(0, rest.size() - hash_digits);
@@ -104,7 +103,7 @@ std::optional<Message> take_message(std::string& received) {
   try {
     const json frame = json::from_msgpack(body);
     received.erase(0, sizeof length + length);
-    return alternative<Message>(frame.at(0).get<std::size_t>(), frame.at(1));
+    return decode_alternative<Message>(frame.at(0).get<std::size_t>(), frame.at(1));
   } catch (const json::exception&) {
     refuse_frame();
   }

@@ -11,7 +11,7 @@
 
 namespace decodebench {
 
-/// Why a worker could not do what was asked. It is a reply, and is thrown on either side.
+/// Why a worker could not do what was asked. It is sent as a reply, and thrown in both processes.
 struct Failure : std::exception {
   Failure() = default;
   Failure(Status its_status, std::string its_message)
@@ -22,23 +22,24 @@ struct Failure : std::exception {
   std::string message;
   bool bad_input = false;  ///< the user's fault, not the plugin's
   std::string subject;     ///< the parameter, option or setting at fault
-  std::string log;         ///< added by the runner
+  std::string log;         ///< the worker's output, which the runner adds
 };
 
 namespace protocol {
 
-/// The descriptors that a worker is born with.
+/// The file descriptors that a worker inherits.
 inline constexpr int socket_descriptor = 3;
 inline constexpr int buffers_descriptor = 4;
 /// A file for a crash's backtrace: lines of "0xOFFSET LIBRARY", after any that Python wrote.
 inline constexpr int backtrace_descriptor = 5;
 
-struct Done {
-  bool done = true;
-};
+struct Done {};
 
+/// Loads a library and reads its descriptors.
 struct Describe {
   using Reply = LibraryInfo;
+  /// The subject of a Failure that means that the library loaded, but its descriptors are invalid.
+  static constexpr const char* invalid_descriptors = "descriptors";
   std::string library;
 };
 
@@ -47,13 +48,12 @@ struct OpenDevice {
   DeviceChoice device;
 };
 
-/// Follows OpenDevice. The reply's counters are bytes a second, by direction.
+/// Measures the open device's bandwidth. The reply's counters are bytes per second, by direction.
 struct MeasureCopies {
   using Reply = Notes;
-  bool unused = false;
 };
 
-/// Also sets the case that FillInputs serves.
+/// Has a workload resolve a case, which later requests such as FillInputs then refer to.
 struct Resolve {
   using Reply = Problem;
   std::string library;
@@ -63,7 +63,7 @@ struct Resolve {
   std::string interpreter;  ///< tells the runner which worker to send this to
 };
 
-/// Maps the shared buffers. Follows OpenDevice in a worker that runs a variant.
+/// Maps the shared buffers. A worker that runs a variant must get OpenDevice first.
 struct MapBuffers {
   using Reply = Done;
   std::vector<TensorSpec> inputs;
@@ -73,22 +73,20 @@ struct MapBuffers {
 
 struct FillInputs {
   using Reply = Done;
-  std::vector<InputChoice> inputs;  ///< for each slot, from the first
+  std::vector<InputChoice> inputs;  ///< one for each slot, from slot 0
 };
 
-/// Has the workload compare the outputs in this slot with those in the last. A fault is the reply's
-/// one remark.
+/// Has the workload compare the outputs in `slot` with the reference's, which are in the last slot.
+/// A mismatch is the reply's only remark.
 struct CompareAnswers {
   using Reply = Notes;
   std::size_t slot = 0;
   double tolerance = 0;
 };
 
-/// The reply's files are the libraries that the process has loaded, and all that plugins have
-/// noted.
+/// Lists the libraries that the worker has loaded and the files that its plugins have noted.
 struct ListFiles {
   using Reply = Notes;
-  bool unused = false;
 };
 
 struct OpenVariant {
@@ -115,20 +113,21 @@ struct TakeSample {
   Stage stage = Stage::run;
   std::int64_t calls = 1;
   std::size_t slots = 1;
-  /// Stops the clock before a slot is used again, and compares the answers that it gets.
+  /// Whether to stop the clock before a slot is reused, and compare the answers between laps.
   bool every_call = false;
-  std::vector<double> limits = {};  ///< for that, by output, as in `exceeds`
-  /// Only for a call in slices.
-  std::optional<std::size_t> copy = {};  ///< of the shared buffers, to work in
+  std::vector<double> limits = {};  ///< that comparison's tolerance for each output
+  /// For a call in slices, the copy of the shared buffers to work in.
+  std::optional<std::size_t> copy = {};
 };
 
 struct Usage {
-  Notes notes;  ///< spans and layers are for one call
+  Notes notes;  ///< its spans and layers are averages per call
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;  ///< since the previous Report
   std::optional<std::int64_t> threads;
 };
 
+/// Asks for the variant's notes, its number of threads and its memory use.
 struct Report {
   using Reply = Usage;
   bool close = false;  ///< close the variant afterwards
@@ -138,32 +137,28 @@ struct Report {
 /// Closes the variant, whatever stage it has reached.
 struct CloseVariant {
   using Reply = Done;
-  bool unused = false;
 };
 
-/// The reply has the counter "bytes", which the process holds now, if the device can tell.
+/// Asks for the memory in use now. The reply has the counter "bytes", if the device can tell.
 struct MeasureMemory {
   using Reply = Notes;
-  bool unused = false;
 };
 
-/// Follows the Report that closes the variant. The reply has remarks.
+/// Asks what a closed variant has left running. The reply's remarks say so.
 struct FindLeftovers {
   using Reply = Notes;
-  bool unused = false;
 };
 
 struct Tasks {
   std::vector<TaskInfo> all;
 };
 
-/// Follows Resolve. There are none unless the workload has DCB_TASKS.
+/// Splits the resolved case into tuning tasks. There are none unless the workload has DCB_TASKS.
 struct Split {
   using Reply = Tasks;
-  bool unused = false;
 };
 
-/// Combinations are numbered with the last knob changing fastest.
+/// The indices of the allowed combinations, which are numbered with the last knob changing fastest.
 struct Allowed {
   std::vector<std::size_t> combinations;
 };
@@ -183,17 +178,17 @@ using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBu
 using Reply =
     std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage, Tasks, Allowed>;
 
-/// A frame: the length of the rest in four bytes, then MessagePack, then its hash, so that nothing
-/// is decoded that a plugin wrote to the descriptor by accident.
+/// Encodes a message as a frame: a four-byte length, the MessagePack body, and the body's hash. The
+/// hash keeps a plugin's accidental writes to the socket from being decoded.
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
 
-/// Removes the first frame from `received` and decodes it; none until it has arrived whole. Throws
-/// a Failure for bytes that are no frame.
+/// Removes the first frame from `received` and decodes it. Returns nullopt until the whole frame
+/// has arrived. Throws a Failure if the bytes are not a frame.
 std::optional<Request> take_request(std::string& received);
 std::optional<Reply> take_reply(std::string& received);
 
-/// False if the other end has gone.
+/// Sends a whole frame. Returns false if the other end has closed.
 bool send_all(int socket, std::string_view frame);
 
 }  // namespace protocol

@@ -5,9 +5,9 @@
 
 /* NOLINTBEGIN(performance-enum-size): this is C. */
 enum trace_record {
-  trace_opened = 'o', /* to be read */
+  trace_opened = 'o', /* opened for reading */
   trace_executed = 'x',
-  trace_examined = 's', /* as by stat */
+  trace_examined = 's', /* passed to stat or the like */
   trace_traced = 'p'    /* a program called ptrace, which fails under a tracer; it has no path */
 };
 /* NOLINTEND(performance-enum-size) */

@@ -21,17 +21,18 @@ const link_map* library_at(const void* address) {
   return static_cast<const link_map*>(library);
 }
 
-/// It must not allocate, since the heap may be what is broken.
-void write_frames(int number) {
+/// The signal handler. It must not allocate, since the heap may be what is broken.
+void write_backtrace(int signal) {
   std::array<void*, 48> frames{};
   const int count = ::backtrace(frames.data(), frames.size());
-  // The crash lies under the last return from a handler. Python's own runs before this one.
+  // frames[1] is the signal trampoline, and the crash is below its last occurrence. There are two
+  // when Python's handler has run before this one.
   int first = 0;
   for (int i = 1; i < count; ++i) first = frames[i] == frames[1] ? i + 1 : first;
-  const link_map* const ours = library_at(&trace_file);
+  const link_map* const worker_binary = library_at(&trace_file);
   for (int i = first; i < count; ++i) {
     const link_map* const library = library_at(frames[i]);
-    if (library == ours) break;
+    if (library == worker_binary) break;
     if (library == nullptr || *library->l_name == '\0') continue;
     // A return address belongs to the line after the call.
     const auto offset =
@@ -41,7 +42,7 @@ void write_frames(int number) {
         fmt::format_to_n(line.data(), line.size(), "{:#x} {}\n", offset, library->l_name).out;
     if (::write(trace_file, line.data(), end - line.data()) < 0) break;
   }
-  std::raise(number);
+  std::raise(signal);
 }
 
 }  // namespace
@@ -49,18 +50,19 @@ void write_frames(int number) {
 void install_crash_handler(int descriptor) {
   trace_file = descriptor;
   std::array<void*, 1> frame{};
-  ::backtrace(frame.data(), 1);  // its first call loads a library
-  // A stack of its own, since the crash may be that the usual one is full.
-  static std::array<char, 1 << 16> memory;
-  const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
+  ::backtrace(frame.data(), 1);  // the first call loads a library, which a handler must not do
+  // The handler gets its own stack, since the crash may be a stack overflow.
+  static std::array<char, 1 << 16> handler_stack;
+  const stack_t stack{
+      .ss_sp = handler_stack.data(), .ss_flags = 0, .ss_size = handler_stack.size()};
   ::sigaltstack(&stack, nullptr);
   struct sigaction action{};
-  action.sa_handler = write_frames;
+  action.sa_handler = write_backtrace;
   action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
-    struct sigaction before{};
-    ::sigaction(number, nullptr, &before);
-    if (before.sa_handler == SIG_DFL) ::sigaction(number, &action, nullptr);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    struct sigaction previous{};
+    ::sigaction(signal, nullptr, &previous);
+    if (previous.sa_handler == SIG_DFL) ::sigaction(signal, &action, nullptr);
   }
 }
 

@@ -3,7 +3,8 @@
 
 namespace decodebench::worker {
 
-/// Leaves alone any signal that a sanitizer handles.
+/// Makes a fatal signal write a backtrace to `descriptor`. Signals that already have a handler,
+/// such as a sanitizer's, are left alone.
 void install_crash_handler(int descriptor);
 
 }  // namespace decodebench::worker

@@ -19,38 +19,38 @@ RawTensors raw_tensors_of(FileTensors& file) {
   return {file.specs, addresses, {}};
 }
 
-void require_sound(const TensorSpec& spec) {
-  constexpr double most_bytes = 0x1p48;
+void validate_tensor(const TensorSpec& spec) {
+  constexpr double max_bytes = 0x1p48;
   double bytes = spec.bits / 8.0;
   for (const std::int64_t length : spec.shape) bytes *= std::max(static_cast<double>(length), 0.0);
-  if (bytes < 1 || bytes > most_bytes) {
+  if (bytes < 1 || bytes > max_bytes) {
     throw Failure(Status::error, fmt::format("tensor '{}' would have the impossible shape {}",
                                              spec.name, fmt::join(spec.shape, "x")));
   }
-  with_elements(spec, {}, [](const auto& /*element*/) {});
+  with_elements(spec, {}, [](const auto& /*element*/) {});  // throws for an unsupported type
 }
 
 }  // namespace
 
 CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
     : host_(host),
-      raw_(Library(request.library).workload(request.workload)),
+      workload_(Library(request.library).workload(request.workload)),
       file_(request.input ? read_input_file(*request.input) : FileTensors{}),
       raw_file_(raw_tensors_of(file_)),
       parameters_(std::make_unique<RawArguments>(request.parameters)) {
-  const dcb_case item = raw_case();
+  const dcb_case c_case = raw_case();
   dcb_problem work{};
-  host_.take();
-  host_.call(raw_.resolve, raw_.self, &item, &work);
-  problem_ = host_.take();
+  host_.clear_collected();
+  host_.call(workload_.resolve, workload_.self, &c_case, &work);
+  problem_ = host_.take_collected();
   problem_.work = work;
-  problem_.own_comparison = extension(DCB_COMPARISON) != nullptr;
+  problem_.own_comparison = extension_of<dcb_comparison>(workload_, DCB_COMPARISON) != nullptr;
 
   if (problem_.outputs.empty()) throw Failure(Status::error, "the workload declared no output");
-  std::ranges::for_each(problem_.inputs, require_sound);
-  std::ranges::for_each(problem_.outputs, require_sound);
+  std::ranges::for_each(problem_.inputs, validate_tensor);
+  std::ranges::for_each(problem_.outputs, validate_tensor);
   if (request.input) {
-    if (raw_.read_inputs == nullptr) {
+    if (workload_.read_inputs == nullptr) {
       for (const TensorSpec& input : problem_.inputs) match_input(file_, input);
     }
     std::vector<std::string> hashes;
@@ -59,19 +59,19 @@ CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
     problem_.notes.identity["input"] = hash_parts(hashes);
   }
 
-  Arguments filled = request.parameters;
-  for (const auto& [name, value] : problem_.notes.parameters) filled.values[name] = value;
-  parameters_ = std::make_unique<RawArguments>(filled);
+  Arguments resolved = request.parameters;
+  for (const auto& [name, value] : problem_.notes.parameters) resolved.values[name] = value;
+  parameters_ = std::make_unique<RawArguments>(resolved);
 }
 
-void CaseSession::fill(const SharedBuffers& buffers, const protocol::FillInputs& request) {
+void CaseSession::fill_inputs(const SharedBuffers& buffers, const protocol::FillInputs& request) {
   const std::vector<RawSlot> slots = raw_slots(buffers.layout(), buffers.all().data(), {});
-  const dcb_case item = raw_case();
+  const dcb_case c_case = raw_case();
   for (std::size_t slot = 0; slot < request.inputs.size(); ++slot) {
     const dcb_tensors& inputs = slots.at(slot).inputs.get();
     InputChoice choice = request.inputs[slot];
     if (file_.specs.empty()) {
-      host_.call(raw_.make_inputs, raw_.self, &item, choice.seed, &inputs);
+      host_.call(workload_.make_inputs, workload_.self, &c_case, choice.seed, &inputs);
       continue;
     }
     copy_from_file(buffers, slot, inputs);
@@ -82,12 +82,12 @@ void CaseSession::fill(const SharedBuffers& buffers, const protocol::FillInputs&
 
 Notes CaseSession::compare(const SharedBuffers& buffers, const protocol::CompareAnswers& request) {
   const std::vector<RawSlot> slots = raw_slots(buffers.layout(), buffers.all().data(), {});
-  const RawSlot& own = slots.at(request.slot);
-  const dcb_case item = raw_case();
+  const RawSlot& candidate = slots.at(request.slot);
+  const dcb_case c_case = raw_case();
   try {
-    host_.call(static_cast<const dcb_comparison*>(extension(DCB_COMPARISON))->compare, raw_.self,
-               &item, &own.inputs.get(), &own.outputs.get(), &slots.back().outputs.get(),
-               request.tolerance);
+    host_.call(extension_of<dcb_comparison>(workload_, DCB_COMPARISON)->compare, workload_.self,
+               &c_case, &candidate.inputs.get(), &candidate.outputs.get(),
+               &slots.back().outputs.get(), request.tolerance);
     return {};
   } catch (const Failure& failure) {
     if (!failure.bad_input) throw;
@@ -95,28 +95,24 @@ Notes CaseSession::compare(const SharedBuffers& buffers, const protocol::Compare
   }
 }
 
-const void* CaseSession::extension(const char* id) const {
-  return raw_.extension != nullptr ? raw_.extension(raw_.self, id) : nullptr;
-}
-
-protocol::Tasks CaseSession::split() {
+protocol::Tasks CaseSession::split_into_tasks() {
   protocol::Tasks tasks;
-  const void* table = extension(DCB_TASKS);
+  const auto* table = extension_of<dcb_tasks>(workload_, DCB_TASKS);
   if (table == nullptr) return tasks;
-  const dcb_case item = raw_case();
+  const dcb_case c_case = raw_case();
   const auto add = [](void* context, const dcb_task* task) {
     static_cast<protocol::Tasks*>(context)->all.push_back(
         {task->name, task->workload, task->parameters, task->weight});
   };
-  host_.call(static_cast<const dcb_tasks*>(table)->split, raw_.self, &item, +add, &tasks);
+  host_.call(table->split, workload_.self, &c_case, +add, &tasks);
   return tasks;
 }
 
 void CaseSession::copy_from_file(const SharedBuffers& buffers, std::size_t slot,
                                  const dcb_tensors& inputs) {
-  if (raw_.read_inputs != nullptr) {
-    const dcb_case item = raw_case();
-    host_.call(raw_.read_inputs, raw_.self, &item, &inputs);
+  if (workload_.read_inputs != nullptr) {
+    const dcb_case c_case = raw_case();
+    host_.call(workload_.read_inputs, workload_.self, &c_case, &inputs);
     return;
   }
   for (std::size_t i = 0; i < problem_.inputs.size(); ++i) {

@@ -1,4 +1,4 @@
-// One case in its workload's hands: it is resolved, and then its inputs are made.
+// Calls a workload for one case: resolves it, makes its inputs, and compares its answers.
 #pragma once
 
 #include <memory>
@@ -14,17 +14,17 @@ class CaseSession {
   CaseSession(Host& host, const protocol::Resolve& request);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
-  void fill(const SharedBuffers& buffers, const protocol::FillInputs& request);
+  void fill_inputs(const SharedBuffers& buffers, const protocol::FillInputs& request);
+  /// Runs the workload's own comparison. A mismatch is returned as the only remark.
   Notes compare(const SharedBuffers& buffers, const protocol::CompareAnswers& request);
-  protocol::Tasks split();
+  protocol::Tasks split_into_tasks();
 
  private:
-  [[nodiscard]] const void* extension(const char* id) const;
   [[nodiscard]] dcb_case raw_case() const { return {parameters_->get(), raw_file_.get()}; }
   void copy_from_file(const SharedBuffers& buffers, std::size_t slot, const dcb_tensors& inputs);
 
   Host& host_;
-  const dcb_workload& raw_;
+  const dcb_workload& workload_;
   FileTensors file_;
   RawTensors raw_file_;
   std::unique_ptr<RawArguments> parameters_;

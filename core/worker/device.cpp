@@ -16,7 +16,7 @@ Device::Device(Host& host, const DeviceChoice& choice)
 }
 
 Device::~Device() {
-  if (private_ != nullptr) raw_.release(handle_, private_);
+  if (mirror_ != nullptr) raw_.release(handle_, mirror_);
   raw_.close(handle_);
 }
 
@@ -24,13 +24,13 @@ std::byte* Device::mirror(std::span<std::byte> shared) {
   shared_ = shared.data();
   if (raw_.allocate == nullptr) return shared_;
   // A worker has one set of buffers, however many variants it opens.
-  if (private_ == nullptr) {
+  if (mirror_ == nullptr) {
     void* data = nullptr;
     host_.call(raw_.allocate, handle_, shared.size(), &data);
-    private_ = static_cast<std::byte*>(data);
+    mirror_ = static_cast<std::byte*>(data);
   }
   upload(0, shared.size());
-  return private_;
+  return mirror_;
 }
 
 std::shared_ptr<std::byte> Device::copy_of(std::span<const std::byte> bytes) {
@@ -41,20 +41,19 @@ std::shared_ptr<std::byte> Device::copy_of(std::span<const std::byte> bytes) {
   }
   host_.call(raw_.allocate, handle_, bytes.size(), &data);
   std::shared_ptr<std::byte> copy(static_cast<std::byte*>(data),
-                                  [this](void* held) { raw_.release(handle_, held); });
+                                  [this](void* pointer) { raw_.release(handle_, pointer); });
   host_.call(raw_.copy, handle_, DCB_COPY_TO_DEVICE, data, bytes.data(), bytes.size());
   return copy;
 }
 
 void Device::upload(std::size_t begin, std::size_t end) {
-  if (private_ == nullptr) return;
-  host_.call(raw_.copy, handle_, DCB_COPY_TO_DEVICE, private_ + begin, shared_ + begin,
-             end - begin);
+  if (mirror_ == nullptr) return;
+  host_.call(raw_.copy, handle_, DCB_COPY_TO_DEVICE, mirror_ + begin, shared_ + begin, end - begin);
 }
 
 void Device::download(std::size_t begin, std::size_t end) {
-  if (private_ == nullptr) return;
-  host_.call(raw_.copy, handle_, DCB_COPY_TO_HOST, shared_ + begin, private_ + begin, end - begin);
+  if (mirror_ == nullptr) return;
+  host_.call(raw_.copy, handle_, DCB_COPY_TO_HOST, shared_ + begin, mirror_ + begin, end - begin);
 }
 
 void Device::synchronize() {
@@ -81,10 +80,10 @@ std::optional<Seconds> Device::stop_timer() {
 
 void Device::observe(Timing& timing) {
   if (raw_.observe == nullptr) return;
-  host_.take();
+  host_.clear_collected();
   host_.call(raw_.observe, handle_);
-  const Numbers seen = host_.take().notes.counters;
-  for (const auto& [name, value] : seen) {
+  const Numbers readings = host_.take_collected().notes.counters;
+  for (const auto& [name, value] : readings) {
     if (std::isfinite(value)) timing.metrics[name] = {value, unit_in_name(name)};
   }
 }
@@ -107,7 +106,7 @@ bool Device::set_activity(std::int32_t activity) {
 }
 
 Numbers Device::measure_copies() {
-  // Large enough to pass every cache.
+  // The buffer must be larger than every cache.
   constexpr std::size_t bytes = 256U << 20U;
   const auto best_rate = [](const auto& copy) {
     Seconds best = Seconds::max();
@@ -120,15 +119,17 @@ Numbers Device::measure_copies() {
   };
   std::vector<std::byte> host(2 * bytes);
   if (raw_.allocate == nullptr) {
-    // Through a volatile pointer, or the compiler may drop a copy that nothing reads.
+    // The pointer is volatile, or the compiler could drop a copy that nothing reads.
     std::byte* volatile data = host.data();
     cpu_set_t cores{};
     ::sched_getaffinity(0, sizeof cores, &cores);
-    const std::size_t share = bytes / static_cast<std::size_t>(std::max(CPU_COUNT(&cores), 1));
+    const std::size_t bytes_per_thread =
+        bytes / static_cast<std::size_t>(std::max(CPU_COUNT(&cores), 1));
     const auto on_every_core = [&] {
       std::vector<std::jthread> threads;
-      for (std::size_t at = 0; at + share <= bytes; at += share)
-        threads.emplace_back([&, at] { std::memcpy(data + at, data + at + bytes, share); });
+      for (std::size_t offset = 0; offset + bytes_per_thread <= bytes; offset += bytes_per_thread)
+        threads.emplace_back(
+            [&, offset] { std::memcpy(data + offset, data + offset + bytes, bytes_per_thread); });
     };
     return {{"on_device", best_rate(on_every_core)}};
   }

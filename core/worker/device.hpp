@@ -1,4 +1,4 @@
-// An open device. Functions that the plugin leaves out do nothing here.
+// Wraps an open device of a plugin. Optional functions that the plugin leaves out do nothing.
 #pragma once
 
 #include <memory>
@@ -21,28 +21,31 @@ class Device {
   [[nodiscard]] Placement placement() const { return {raw_.device_type, index_}; }
   [[nodiscard]] void* stream() const { return stream_; }
 
-  /// Returns where variants find `shared`: in place, or in a private copy on the device.
+  /// Returns the address at which variants see `shared`. A device with memory of its own gets a
+  /// copy there, called the mirror. Otherwise it is the address of `shared` itself.
   std::byte* mirror(std::span<std::byte> shared);
-  /// A copy in an allocation of its own, on the device or else on the heap.
+  /// Copies `bytes` into a new allocation, which is on the device if it has memory of its own.
   std::shared_ptr<std::byte> copy_of(std::span<const std::byte> bytes);
-  /// Bring a range of the mirror, or of the shared memory, up to date.
+  /// Copy a range of bytes to the mirror, or back. They do nothing if there is no mirror.
   void upload(std::size_t begin, std::size_t end);
   void download(std::size_t begin, std::size_t end);
 
   void synchronize();
+  /// Throws a Failure that skips the variant if the device cannot flush its cache.
   void flush_cache();
   void start_timer();
   std::optional<Seconds> stop_timer();
-  /// Adds the clock rate and throttling.
+  /// Adds the device's readings, such as its clock rate and throttling, to the timing's metrics.
   void observe(Timing& timing);
 
   std::optional<dcb_memory> memory();
-  /// False if the peak cannot be reset here.
+  /// Resets the peak of memory use. Returns false if the device cannot.
   bool reset_peak();
-  /// False if the device has no use for it. A failure shows in the next call that matters.
+  /// Passes a DCB_ACTIVITY_* value to the device, and returns whether it was accepted. Errors are
+  /// not thrown, since a broken device also fails the next call that matters.
   bool set_activity(std::int32_t activity);
 
-  /// Bytes a second, by direction.
+  /// Measures the bandwidth of copies in each direction, in bytes per second.
   Numbers measure_copies();
 
  private:
@@ -52,7 +55,7 @@ class Device {
   void* handle_ = nullptr;
   void* stream_ = nullptr;
   std::byte* shared_ = nullptr;
-  std::byte* private_ = nullptr;
+  std::byte* mirror_ = nullptr;
 };
 
 }  // namespace decodebench::worker

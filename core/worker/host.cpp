@@ -21,14 +21,12 @@ Paths& noted_files() {
   return files;
 }
 
-std::string text_of(const char* text) { return text == nullptr ? "" : text; }
-
 Value value_of(const dcb_value& value) {
   switch (value.type) {
     case DCB_TYPE_BOOL: return value.integer != 0;
     case DCB_TYPE_INTEGER: return value.integer;
     case DCB_TYPE_REAL: return value.real;
-    default: return text_of(value.text);
+    default: return text_or_empty(value.text);
   }
 }
 
@@ -36,10 +34,12 @@ double number_of(const dcb_value& value) {
   return value.type == DCB_TYPE_REAL ? value.real : static_cast<double>(value.integer);
 }
 
+/// Finds an extension in the bundled plugin that its id starts with, as in "vulkan.stream/1".
 const void* find_extension(const dcb_host* /*host*/, const char* id) noexcept try {
   const std::string_view name(id, std::strcspn(id, "./"));
   const std::filesystem::path library = bundled_plugin_folder() / fmt::format("lib{}.so", name);
-  return std::filesystem::exists(library) ? Library(library).extension(id) : nullptr;
+  return std::filesystem::exists(library) ? extension_of<void>(Library(library).plugin(), id)
+                                          : nullptr;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s: %s\n", id, error.what());
   return nullptr;
@@ -56,7 +56,7 @@ Host::Host()
            .declare = declare,
            .cache_folder = cache_folder_.c_str()} {}
 
-Problem Host::take() { return std::exchange(collected_, {}); }
+Problem Host::take_collected() { return std::exchange(collected_, {}); }
 
 void Host::throw_failure(dcb_status status) {
   if (failure_.message.empty()) {
@@ -71,53 +71,55 @@ void Host::throw_failure(dcb_status status) {
 
 dcb_status Host::fail(const dcb_host* host, dcb_status status, const char* subject,
                       const char* message) {
-  owner(host).failure_.subject = text_of(subject);
-  owner(host).failure_.message = text_of(message);
+  owner(host).failure_.subject = text_or_empty(subject);
+  owner(host).failure_.message = text_or_empty(message);
   return status;
 }
 
 void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const dcb_value* value) {
   Notes& notes = owner(host).collected_.notes;
-  const Value held = value_of(*value);
+  const Value converted = value_of(*value);
   switch (kind) {
-    case DCB_NOTE_PARAMETER: notes.parameters[text_of(name)] = held; break;
-    case DCB_NOTE_IDENTITY: notes.identity[text_of(name)] = to_text(held); break;
-    case DCB_NOTE_PRECISION: notes.precision = to_text(held); break;
-    case DCB_NOTE_COUNTER: notes.counters[text_of(name)] = number_of(*value); break;
-    case DCB_NOTE_SPAN: notes.spans[text_of(name)] += number_of(*value); break;
-    case DCB_NOTE_LAYER: number_named(notes.layers, text_of(name)) += number_of(*value); break;
+    case DCB_NOTE_PARAMETER: notes.parameters[text_or_empty(name)] = converted; break;
+    case DCB_NOTE_IDENTITY: notes.identity[text_or_empty(name)] = to_text(converted); break;
+    case DCB_NOTE_PRECISION: notes.precision = to_text(converted); break;
+    case DCB_NOTE_COUNTER: notes.counters[text_or_empty(name)] = number_of(*value); break;
+    case DCB_NOTE_SPAN: notes.spans[text_or_empty(name)] += number_of(*value); break;
+    case DCB_NOTE_LAYER:
+      number_named(notes.layers, text_or_empty(name)) += number_of(*value);
+      break;
     case DCB_NOTE_FILE:
-      notes.files.insert(to_text(held));
-      noted_files().insert(to_text(held));
+      notes.files.insert(to_text(converted));
+      noted_files().insert(to_text(converted));
       break;
     case DCB_NOTE_REMARK:
-      if (std::ranges::count(notes.remarks, to_text(held)) == 0) {
-        notes.remarks.push_back(to_text(held));
+      if (std::ranges::count(notes.remarks, to_text(converted)) == 0) {
+        notes.remarks.push_back(to_text(converted));
       }
       break;
-    default: break;  // a kind from a later header
+    default: break;  // a kind from a newer plugin.h
   }
 }
 
 void Host::declare(const dcb_host* host, std::int32_t role, const char* name,
                    const dcb_tensor* tensor) {
-  Problem& said = owner(host).collected_;
-  TensorSpec spec{.name = text_of(name),
+  Problem& problem = owner(host).collected_;
+  TensorSpec spec{.name = text_or_empty(name),
                   .code = tensor->dtype.code,
                   .bits = tensor->dtype.bits,
                   .shape = {tensor->shape, tensor->shape + std::max(tensor->ndim, 0)}};
   if (role == DCB_ROLE_IN_PLACE) {
-    said.inputs.push_back(spec);
-    spec.starts_as = said.inputs.size() - 1;
+    problem.inputs.push_back(spec);
+    spec.starts_as = problem.inputs.size() - 1;
   }
-  (role == DCB_ROLE_INPUT ? said.inputs : said.outputs).push_back(std::move(spec));
+  (role == DCB_ROLE_INPUT ? problem.inputs : problem.outputs).push_back(std::move(spec));
 }
 
 Paths files_in_use() {
   Paths files = noted_files();
-  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* all) {
+  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* paths) {
     if (std::strchr(library->dlpi_name, '/') != nullptr)
-      static_cast<Paths*>(all)->insert(std::filesystem::absolute(library->dlpi_name));
+      static_cast<Paths*>(paths)->insert(std::filesystem::absolute(library->dlpi_name));
     return 0;
   };
   ::dl_iterate_phdr(add, &files);

@@ -1,4 +1,5 @@
-// The host's side of the ABI: it collects what plugins say during a call.
+// The host's side of the plugin ABI. It collects the notes, tensor declarations and errors that a
+// plugin reports during a call.
 #pragma once
 
 #include <decodebench/plugin.h>
@@ -17,15 +18,16 @@ class Host {
 
   [[nodiscard]] const dcb_host* raw() const { return &raw_; }
 
-  /// Calls a plugin's function with the host first, and throws its failure.
+  /// Calls a plugin's function, with the host as first argument. Throws a Failure if it fails.
   template <class Function, class... Args>
   void call(Function function, Args... args) {
     const dcb_status status = function(raw(), args...);
     if (status != DCB_OK) throw_failure(status);
   }
 
-  /// The notes and declarations made since the last `take`.
-  Problem take();
+  /// Returns the notes and declarations collected so far, and clears them.
+  Problem take_collected();
+  void clear_collected() { collected_ = {}; }
 
  private:
   [[noreturn]] void throw_failure(dcb_status status);
@@ -43,7 +45,7 @@ class Host {
   Failure failure_;
 };
 
-/// The libraries that this process has loaded, and the files that any of its plugins has noted.
+/// Lists the libraries that this process has loaded, and the files that its plugins have noted.
 Paths files_in_use();
 
 }  // namespace decodebench::worker

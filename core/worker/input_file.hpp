@@ -1,4 +1,4 @@
-// The tensors of a user's `input`.
+// Reads the tensors of the file that the user gives as `input`.
 #pragma once
 
 #include <vector>
@@ -12,10 +12,12 @@ struct FileTensors {
   std::vector<std::vector<std::byte>> data;
 };
 
-/// Floating-point tensors become fp32. Throws a Failure that blames `input`.
+/// Reads the file, converting floating-point tensors to fp32. Throws a Failure whose subject is
+/// `input`.
 FileTensors read_input_file(const InputFile& input);
 
-/// The index of the tensor that serves as `wanted`: the one of that name, or else the only one.
+/// Returns the index of the file's tensor to use for `wanted`: its only non-empty tensor, or else
+/// the one with the same name. Throws a Failure if the shape or the type differs.
 std::size_t match_input(const FileTensors& file, const TensorSpec& wanted);
 
 }  // namespace decodebench::worker

@@ -1,4 +1,4 @@
-// The combinations of its knobs that a variant allows.
+// Asks a variant which combinations of its tuning knobs it allows.
 #pragma once
 
 #include "core/protocol/messages.hpp"

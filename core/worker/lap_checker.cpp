@@ -9,47 +9,47 @@
 
 namespace decodebench::worker {
 
-LapChecker::LapChecker(const SharedBuffers& buffers, bool will_group) : buffers_(buffers) {
-  // No CPU writes more than this in the time for which calls are grouped.
-  constexpr std::size_t most_grouped = 128U << 20U;
-  if (will_group || buffers.layout().bytes() <= most_grouped) make_room();
+LapChecker::LapChecker(const SharedBuffers& buffers, bool groups_calls) : buffers_(buffers) {
+  // Only short calls are grouped into one sample, and no CPU writes more than this in such a call.
+  constexpr std::size_t max_grouped_bytes = 128U << 20U;
+  if (groups_calls || buffers.layout().bytes() <= max_grouped_bytes) allocate();
 }
 
-void LapChecker::make_room() {
+void LapChecker::allocate() {
   for (std::size_t slot = 0; slot < buffers_.layout().slots(); ++slot) {
     for (const TensorSpec& output : buffers_.layout().outputs())
-      first_.emplace_back(output.bytes(), '\0');
+      first_answers_.emplace_back(output.bytes(), '\0');
   }
 }
 
-bool LapChecker::in_place() const {
+bool LapChecker::has_in_place_output() const {
   return std::ranges::any_of(buffers_.layout().outputs(),
                              [](const TensorSpec& output) { return output.starts_as.has_value(); });
 }
 
 void LapChecker::compare(std::int64_t call, const protocol::TakeSample& request) {
-  if (first_.empty()) make_room();
+  if (first_answers_.empty()) allocate();
   const std::vector<TensorSpec>& outputs = buffers_.layout().outputs();
   const std::size_t slot = static_cast<std::size_t>(call) % request.slots;
   for (std::size_t i = 0; i < request.limits.size(); ++i) {
-    std::string& first = first_[slot * outputs.size() + i];
-    const std::string_view now = as_text(buffers_.output(slot, i));
+    std::string& first = first_answers_[slot * outputs.size() + i];
+    const std::string_view answer = as_text(buffers_.output(slot, i));
     if (static_cast<std::size_t>(call) == slot) {
-      first = now;
-    } else if (const Difference off = difference(outputs[i], now, first);
-               off.exceeds(request.limits[i])) {
+      first = answer;
+    } else if (const Difference error = difference(outputs[i], answer, first);
+               error.exceeds(request.limits[i])) {
       throw Failure(
           Status::wrong,
           fmt::format("two calls on one input disagree at {}: call {} of a sample got {}, and call "
                       "{} got {}",
-                      element_name(outputs[i], off.worst_at), slot + 1,
-                      element_text(outputs[i], first, off.worst_at), call + 1,
-                      element_text(outputs[i], now, off.worst_at)));
+                      element_name(outputs[i], error.worst_at), slot + 1,
+                      element_text(outputs[i], first, error.worst_at), call + 1,
+                      element_text(outputs[i], answer, error.worst_at)));
     }
   }
 }
 
-void LapChecker::ready(std::int64_t call, const protocol::TakeSample& request) const {
+void LapChecker::reset_outputs(std::int64_t call, const protocol::TakeSample& request) const {
   const std::vector<TensorSpec>& outputs = buffers_.layout().outputs();
   const std::size_t slot = static_cast<std::size_t>(call) % request.slots;
   for (std::size_t i = 0; i < outputs.size(); ++i) {

@@ -1,5 +1,5 @@
-// A sample's calls go round a ring of slots, so each lap overwrites the answers of the one before.
-// This looks at them in between, and readies the outputs for the next.
+// Checks the answers within one sample. Its calls cycle through a ring of slots, and one cycle is a
+// lap. Each lap overwrites the answers of the one before, so the runner sees only the last.
 #pragma once
 
 #include "core/protocol/buffers.hpp"
@@ -9,20 +9,24 @@ namespace decodebench::worker {
 
 class LapChecker {
  public:
-  /// Takes its memory now if it is likely to need it, so that the variant is not charged for it.
-  LapChecker(const SharedBuffers& buffers, bool will_group);
+  /// Allocates room for the first lap's answers now if they are likely to be needed, so that the
+  /// variant is not charged for that memory. `groups_calls` says that the user set
+  /// calls_per_sample.
+  LapChecker(const SharedBuffers& buffers, bool groups_calls);
 
-  [[nodiscard]] bool in_place() const;
-  /// Throws a Failure if the answer of this call is not that of the first on its input.
+  [[nodiscard]] bool has_in_place_output() const;
+  /// Saves the answer of a call in the first lap. For a later call, throws a Failure if its answer
+  /// differs from the saved one.
   void compare(std::int64_t call, const protocol::TakeSample& request);
-  /// Poisons the outputs of this call, or gives those that are in place their input.
-  void ready(std::int64_t call, const protocol::TakeSample& request) const;
+  /// Prepares the outputs for a call. In-place outputs get a copy of their input, and the others
+  /// are poisoned after the first lap.
+  void reset_outputs(std::int64_t call, const protocol::TakeSample& request) const;
 
  private:
-  void make_room();
+  void allocate();
 
   const SharedBuffers& buffers_;
-  std::vector<std::string> first_;  // by slot, then output
+  std::vector<std::string> first_answers_;  // indexed by slot, then by output
 };
 
 }  // namespace decodebench::worker

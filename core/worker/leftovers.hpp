@@ -1,4 +1,4 @@
-// What a closed variant has left running in its worker.
+// Detects the processes and busy threads that a closed variant has left running in its worker.
 #pragma once
 
 #include <string>
@@ -6,8 +6,8 @@
 
 namespace decodebench::worker {
 
-/// Remarks for the report. It waits a moment for threads that spin before they sleep, as OpenMP's
-/// do.
+/// Returns a remark for each kind found. It waits up to 300 ms for threads that spin before they
+/// sleep, as OpenMP's do.
 std::vector<std::string> find_leftovers();
 
 }  // namespace decodebench::worker

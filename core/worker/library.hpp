@@ -1,4 +1,4 @@
-// A loaded plugin.
+// Loads a plugin, and validates and looks up its descriptors.
 #pragma once
 
 #include <decodebench/tuning.h>
@@ -9,12 +9,21 @@
 
 namespace decodebench::worker {
 
-/// Makes the descriptors of a Python file. Only a worker that Python has loaded has one.
+/// Builds the descriptors of a Python plugin. Only a worker inside Python has such a loader.
 using ScriptLoader = dcb_status (*)(const dcb_host* host, const char* path,
                                     const dcb_plugin** plugin);
 void use_script_loader(ScriptLoader loader);
 
-/// Empty if it has none.
+/// Returns the descriptor's extension table with this id, or null.
+template <class Table, class Descriptor>
+const Table* extension_of(const Descriptor& descriptor, const char* id) {
+  if (descriptor.extension == nullptr) return nullptr;
+  return static_cast<const Table*>(descriptor.extension(descriptor.self, id));
+}
+
+inline std::string text_or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+/// Returns the variant's tuning table, or an empty table if it has none.
 dcb_tuning tuning_of(const dcb_variant& variant);
 
 /// Every member throws a Failure that says what is missing or malformed.
@@ -24,8 +33,7 @@ class Library {
   explicit Library(std::string path);
 
   [[nodiscard]] LibraryInfo describe() const;
-  /// Null if it has none.
-  [[nodiscard]] const void* extension(const char* id) const;
+  [[nodiscard]] const dcb_plugin& plugin() const { return *plugin_; }
   [[nodiscard]] const dcb_device& device(const std::string& name) const;
   [[nodiscard]] const dcb_workload& workload(const std::string& name) const;
   [[nodiscard]] const dcb_variant& variant(const std::string& workload, const std::string& name,

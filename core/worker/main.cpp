@@ -1,3 +1,4 @@
+// The worker program. It serves a runner, or with one argument replays that script on its own.
 #include "core/worker/serve.hpp"
 #include "core/worker/standalone.hpp"
 

@@ -1,5 +1,5 @@
-// Owners of the ABI's borrowed arrays. They can be moved but not copied, since they point into
-// their own storage.
+// Converts the host's values to the C structs of the plugin ABI. Each Raw class owns the arrays
+// that its struct points to, so it can be moved but not copied.
 #pragma once
 
 #include <decodebench/plugin.h>
@@ -24,7 +24,7 @@ class RawArguments {
   std::vector<dcb_argument> items_;
 };
 
-/// Where tensors lie.
+/// The device that holds a set of tensors.
 struct Placement {
   std::int32_t device_type = DCB_DEVICE_CPU;
   std::int32_t device_index = 0;
@@ -32,7 +32,7 @@ struct Placement {
 
 class RawTensors {
  public:
-  /// `addresses` has one for each tensor, or is empty to describe shapes alone.
+  /// `addresses` has an entry for each tensor, or is empty to describe only the shapes.
   RawTensors(std::vector<TensorSpec> specs, std::span<std::byte* const> addresses,
              Placement placement);
   RawTensors(RawTensors&&) = default;
@@ -68,7 +68,7 @@ struct RawSlot {
   RawTensors outputs;
 };
 
-/// The tensors of every slot of a layout that starts at `base`.
+/// Describes the tensors of every slot, for buffers that start at `base`.
 std::vector<RawSlot> raw_slots(const BufferLayout& layout, std::byte* base, Placement placement);
 
 }  // namespace decodebench::worker

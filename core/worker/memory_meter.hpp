@@ -7,25 +7,25 @@ namespace decodebench::worker {
 
 class MemoryMeter {
  public:
-  /// Starts before the harness takes its own buffers.
+  /// Must be constructed before the harness allocates its own buffers.
   explicit MemoryMeter(Device& device);
 
-  /// What has been taken so far is the harness's, and counts against no variant.
+  /// Attributes all memory allocated since construction to the harness, and not to the variant.
   void mark_harness();
-  /// What is resident now is weights, and is not working memory.
+  /// Records the memory in use after `load`. It holds the weights, and is not working memory.
   void mark_loaded();
-  /// Fills in both figures, and starts a new window for the working peak.
+  /// Sets the usage's peak and working bytes, and resets the device's peak for the next reading.
   void read(protocol::Usage& usage);
 
  private:
-  /// In use, less code and mapped files.
-  std::int64_t allocated();
+  /// Returns the bytes in use, without code and mapped files.
+  std::int64_t allocated_bytes();
 
   Device& device_;
-  std::int64_t harness_;
-  std::int64_t loaded_ = 0;
-  std::int64_t peak_ = 0;
-  bool window_open_ = false;
+  std::int64_t harness_bytes_;
+  std::int64_t loaded_bytes_ = 0;
+  std::int64_t peak_bytes_ = 0;
+  bool peak_was_reset_ = false;
 };
 
 }  // namespace decodebench::worker

@@ -23,13 +23,14 @@ namespace {
 
 using namespace protocol;
 
+/// Dereferences state that an earlier request should have created.
 template <class T>
-T& needed(const std::unique_ptr<T>& part) {
+T& required(const std::unique_ptr<T>& part) {
   if (!part) throw Failure(Status::error, "the runner's requests came out of order");
   return *part;
 }
 
-class Worker {
+class RequestHandler {
  public:
   Reply operator()(const Describe& request) const {
     const Paths before = files_in_use();
@@ -40,18 +41,18 @@ class Worker {
                                   std::inserter(info.companions, info.companions.end()));
       return info;
     } catch (Failure& failure) {
-      failure.subject = "descriptors";
+      failure.subject = Describe::invalid_descriptors;
       throw;
     }
   }
 
   Reply operator()(const OpenDevice& request) {
     device_ = std::make_unique<Device>(host_, request.device);
-    return host_.take().notes;
+    return host_.take_collected().notes;
   }
 
   Reply operator()(const MeasureCopies& /*request*/) {
-    return Notes{.counters = needed(device_).measure_copies()};
+    return Notes{.counters = required(device_).measure_copies()};
   }
 
   Reply operator()(const Resolve& request) {
@@ -67,35 +68,37 @@ class Worker {
   }
 
   Reply operator()(const FillInputs& request) {
-    needed(case_).fill(needed(buffers_), request);
+    required(case_).fill_inputs(required(buffers_), request);
     return Done{};
   }
 
   Reply operator()(const CompareAnswers& request) {
-    return needed(case_).compare(needed(buffers_), request);
+    return required(case_).compare(required(buffers_), request);
   }
 
   Reply operator()(const ListFiles& /*request*/) const { return Notes{.files = files_in_use()}; }
 
   Reply operator()(const OpenVariant& request) {
-    variant_ = std::make_unique<VariantSession>(host_, needed(device_), needed(buffers_), request);
+    variant_ =
+        std::make_unique<VariantSession>(host_, required(device_), required(buffers_), request);
     return Done{};
   }
 
-  Reply operator()(const RunStage& request) { return needed(variant_).run_stage(request.stage); }
+  Reply operator()(const RunStage& request) { return required(variant_).run_stage(request.stage); }
 
   Reply operator()(const TakeSample& request) {
     if (request.copy) {
-      // A stopped worker wakes where it last ran, unless the runner is there. So all of them move
-      // to one other core now, and not each to its own in the middle of the call.
+      // The runner will stop and resume this call in slices. A stopped worker wakes on the core
+      // where it last ran, unless the runner is there. So all workers move to the same other core
+      // now, and not each to a different one in the middle of its call.
       const Confinement move(Confinement::Beside{::getppid()});
     }
-    needed(buffers_).show(request.copy.value_or(0));
-    return needed(variant_).sample(request);
+    required(buffers_).show(request.copy.value_or(0));
+    return required(variant_).sample(request);
   }
 
   Reply operator()(const Report& request) {
-    Usage usage = needed(variant_).report(request.with_memory);
+    Usage usage = required(variant_).report(request.with_memory);
     if (request.close) variant_.reset();
     return usage;
   }
@@ -109,7 +112,7 @@ class Worker {
     // AddressSanitizer holds on to freed memory, which would read as a leak.
     if (::dlsym(RTLD_DEFAULT, "__asan_init") != nullptr) return Notes{};
     ::malloc_trim(0);
-    const std::optional<dcb_memory> now = needed(device_).memory();
+    const std::optional<dcb_memory> now = required(device_).memory();
     return now ? Notes{.counters = {{"bytes", static_cast<double>(now->used - now->mapped)}}}
                : Notes{};
   }
@@ -118,7 +121,7 @@ class Worker {
     return Notes{.remarks = find_leftovers()};
   }
 
-  Reply operator()(const Split& /*request*/) { return needed(case_).split(); }
+  Reply operator()(const Split& /*request*/) { return required(case_).split_into_tasks(); }
 
   Reply operator()(const ListAllowed& request) const { return list_allowed(request); }
 
@@ -134,9 +137,9 @@ class Worker {
   std::unique_ptr<VariantSession> variant_;
 };
 
-Reply answer(Worker& worker, const Request& request) {
+Reply handle(RequestHandler& handler, const Request& request) {
   try {
-    return std::visit(worker, request);
+    return std::visit(handler, request);
   } catch (const Failure& failure) {
     return failure;
   } catch (const std::bad_alloc&) {
@@ -156,21 +159,22 @@ int serve() {
   // If memory runs out, the kernel should end a worker, and not the user's desktop.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   install_crash_handler(backtrace_descriptor);
-  // Line by line, so that a crash loses none of what the plugin printed.
+  // Output is line-buffered, so that a crash loses nothing that the plugin printed.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-  Worker worker;
+  RequestHandler handler;
   std::string received;
   std::array<char, 4096> chunk{};
-  // Between requests the worker waits on the runner's core. Plugins run with all of their own.
+  // Between requests the worker waits on the runner's core. While a plugin runs, the worker has all
+  // of its cores back.
   std::optional<Confinement> waiting;
   while (true) {
     while (const std::optional<Request> request = take_request(received)) {
       waiting.emplace(::getppid());  // the runner may have moved
-      ::sched_yield();               // so that it is asleep before the clock starts
+      ::sched_yield();               // lets the runner go to sleep before the clock starts
       waiting.reset();
-      worker.set_activity(DCB_ACTIVITY_BUSY);
-      const Reply reply = answer(worker, *request);
-      worker.set_activity(DCB_ACTIVITY_IDLE);
+      handler.set_activity(DCB_ACTIVITY_BUSY);
+      const Reply reply = handle(handler, *request);
+      handler.set_activity(DCB_ACTIVITY_IDLE);
       waiting.emplace(::getppid());
       if (!send_all(socket_descriptor, encode(reply))) return 0;
     }

@@ -1,4 +1,4 @@
-// The worker's whole life.
+// The worker's main loop.
 #pragma once
 
 namespace decodebench::worker {

@@ -12,15 +12,15 @@
 namespace decodebench::worker {
 namespace {
 
-template <class Wanted>
-Wanted next(std::string& frames) {
-  return std::get<Wanted>(protocol::take_request(frames).value());
+template <class Request>
+Request next_request(std::string& frames) {
+  return std::get<Request>(protocol::take_request(frames).value());
 }
 
-/// An allocation for each tensor, of its exact size, so that a tool sees a step past its end.
-struct OwnTensors {
+/// Gives each tensor an allocation of its exact size, so that a memory checker sees an overrun.
+struct SeparateTensors {
   template <class Bytes>
-  OwnTensors(Device& device, const std::vector<TensorSpec>& specs, const Bytes& bytes_of) {
+  SeparateTensors(Device& device, const std::vector<TensorSpec>& specs, const Bytes& bytes_of) {
     std::vector<std::byte*> addresses;
     addresses.reserve(specs.size());
     for (std::size_t i = 0; i < specs.size(); ++i)
@@ -32,21 +32,31 @@ struct OwnTensors {
   std::optional<RawTensors> raw;
 };
 
+void print_report(Host& host, const dcb_variant& variant, void* instance) {
+  host.clear_collected();
+  if (variant.report != nullptr) host.call(variant.report, instance);
+  const Notes notes = host.take_collected().notes;
+  for (const auto& [name, value] : notes.counters)
+    fmt::print(stderr, "{}: {}\n", printable(name), value);
+  for (const auto& [name, seconds] : notes.spans)
+    fmt::print(stderr, "in {}: {}\n", printable(name), format_time(Seconds(seconds)));
+}
+
 void run_script(std::string frames) {
   Host host;
-  Device device(host, next<protocol::OpenDevice>(frames).device);
-  CaseSession item(host, next<protocol::Resolve>(frames));
-  const Problem& problem = item.problem();
+  Device device(host, next_request<protocol::OpenDevice>(frames).device);
+  CaseSession session(host, next_request<protocol::Resolve>(frames));
+  const Problem& problem = session.problem();
   const SharedBuffers buffers(BufferLayout(problem.inputs, problem.outputs, 1));
-  item.fill(buffers, next<protocol::FillInputs>(frames));
-  const OwnTensors inputs(device, problem.inputs,
-                          [&](std::size_t i) { return buffers.input(0, i); });
-  const OwnTensors outputs(device, problem.outputs, [&](std::size_t i) {
-    const std::optional<std::size_t> input = problem.outputs[i].starts_as;
+  session.fill_inputs(buffers, next_request<protocol::FillInputs>(frames));
+  const SeparateTensors inputs(device, problem.inputs,
+                               [&](std::size_t i) { return buffers.input(0, i); });
+  const SeparateTensors outputs(device, problem.outputs, [&](std::size_t i) {
+    const std::optional<std::size_t> input = problem.outputs[i].in_place_input;
     return input ? buffers.input(0, *input) : buffers.output(0, i);
   });
 
-  const auto request = next<protocol::OpenVariant>(frames);
+  const auto request = next_request<protocol::OpenVariant>(frames);
   const dcb_variant& variant =
       Library(request.library).variant(request.workload, request.name, device.name());
   const RawJob job(request, buffers.layout(), device.placement(), device.stream());
@@ -69,20 +79,14 @@ void run_script(std::string frames) {
   meter.read(usage);
   run_stage("plan", variant.plan);
   run_stage("prepare", variant.prepare);
-  const std::int64_t calls = next<protocol::TakeSample>(frames).calls;
+  const std::int64_t calls = next_request<protocol::TakeSample>(frames).calls;
   timed(count_of(static_cast<std::size_t>(calls), "call"), [&] {
     for (std::int64_t call = 0; call < calls; ++call)
       host.call(variant.run, instance, &inputs.raw->get(), &outputs.raw->get());
   });
   meter.read(usage);
   if (usage.working_bytes) fmt::print(stderr, "working_bytes: {}\n", *usage.working_bytes);
-  host.take();
-  if (variant.report != nullptr) host.call(variant.report, instance);
-  const Notes notes = host.take().notes;
-  for (const auto& [name, value] : notes.counters)
-    fmt::print(stderr, "{}: {}\n", printable(name), value);
-  for (const auto& [name, seconds] : notes.spans)
-    fmt::print(stderr, "in {}: {}\n", printable(name), format_time(Seconds(seconds)));
+  print_report(host, variant, instance);
 }
 
 }  // namespace

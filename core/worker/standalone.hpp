@@ -1,12 +1,12 @@
-// One variant in one process with no runner, for a debugger, a sanitizer or a profiler.
+// Runs one variant without a runner, so that a debugger, a sanitizer or a profiler can wrap it.
 #pragma once
 
 #include <filesystem>
 
 namespace decodebench::worker {
 
-/// The file holds the frames of OpenDevice, Resolve, FillInputs, OpenVariant and TakeSample.
-/// Returns the exit code.
+/// Replays the requests in `script`, and returns the exit code. The file holds the encoded
+/// OpenDevice, Resolve, FillInputs, OpenVariant and TakeSample, in that order.
 int run_standalone(const std::filesystem::path& script);
 
 }  // namespace decodebench::worker

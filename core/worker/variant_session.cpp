@@ -7,13 +7,14 @@
 namespace decodebench::worker {
 namespace {
 
-void add(Timing& total, const Timing& part, std::int64_t calls) {
-  for (const auto& [name, metric] : part.metrics)
+/// Adds a batch's times to the sample's total. Its metrics are stored per call.
+void accumulate_batch(Timing& total, const Timing& batch, std::int64_t calls) {
+  for (const auto& [name, metric] : batch.metrics)
     total.metrics[name] = {metric.value / static_cast<double>(calls), metric.unit};
-  if (total.wall == Seconds{}) total.began = part.began;
-  total.wall += part.wall;
-  total.aside = part.aside;
-  if (part.device) total.device = total.device.value_or(Seconds{}) + *part.device;
+  if (total.wall == Seconds{}) total.began = batch.began;
+  total.wall += batch.wall;
+  total.aside = batch.aside;
+  if (batch.device) total.device = total.device.value_or(Seconds{}) + *batch.device;
 }
 
 }  // namespace
@@ -23,9 +24,8 @@ VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& 
     : host_(host),
       device_(device),
       buffers_(buffers),
-      raw_(Library(request.library).variant(request.workload, request.name, device.name())),
-      delivery_(static_cast<const Delivery*>(
-          raw_.extension != nullptr ? raw_.extension(raw_.self, Delivery::id) : nullptr)),
+      variant_(Library(request.library).variant(request.workload, request.name, device.name())),
+      delivery_(extension_of<Delivery>(variant_, Delivery::id)),
       cold_cache_(request.cold_cache),
       meter_(device),
       lap_checker_(buffers, request.settings.values.contains("calls_per_sample")),
@@ -40,15 +40,15 @@ VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& 
 void VariantSession::reopen() {
   closer_.reset();
   calls_since_report_ = 0;
-  host_.call(raw_.open, raw_.self, &job_.get(), &instance_);
-  closer_ = std::shared_ptr<void>(instance_, raw_.close);
+  host_.call(variant_.open, variant_.self, &job_.get(), &instance_);
+  closer_ = std::shared_ptr<void>(instance_, variant_.close);
 }
 
 template <class Work>
-Timing VariantSession::timed(const Work& work, bool metered) {
+Timing VariantSession::time_work(const Work& work, bool metered) {
   if (cold_cache_) device_.flush_cache();
   device_.synchronize();
-  const bool with_energy = metered && last_metered_ >= meters::Energy::min_duration;
+  const bool with_energy = metered && last_metered_time_ >= meters::Energy::min_duration;
   if (with_energy) energy_.start();
   if (metered) counters_.start();
   device_.start_timer();
@@ -64,42 +64,42 @@ Timing VariantSession::timed(const Work& work, bool metered) {
     if (const std::optional<double> joules = energy_.stop())
       counted[meters::Energy::metric] = *joules;
   }
-  if (metered) last_metered_ = timing.wall;
+  if (metered) last_metered_time_ = timing.wall;
   for (const auto& [name, value] : counted) timing.metrics[name] = {value, unit_in_name(name)};
   return timing;
 }
 
 Timing VariantSession::run_stage(Stage stage, bool metered) {
-  const std::array functions{raw_.load, raw_.plan, raw_.prepare};
+  const std::array functions{variant_.load, variant_.plan, variant_.prepare};
   const dcb_stage_fn function = functions.at(static_cast<std::size_t>(stage));
   const auto work = [&] {
     if (function != nullptr) host_.call(function, instance_);
   };
-  const Timing timing = timed(work, metered);
+  const Timing timing = time_work(work, metered);
   if (stage == Stage::load) meter_.mark_loaded();
   return timing;
 }
 
-void VariantSession::run(std::int64_t first, std::int64_t last, std::size_t slots) {
+void VariantSession::run_calls(std::int64_t first, std::int64_t last, std::size_t slots) {
   const auto count = buffers_.call_count();
-  std::uint64_t ended = count.load(std::memory_order_relaxed);
+  std::uint64_t calls_done = count.load(std::memory_order_relaxed);
   std::size_t slot = static_cast<std::size_t>(first) % slots;
   for (std::int64_t call = first; call < last; ++call) {
-    host_.call(raw_.run, instance_, &slots_[slot].inputs.get(), &slots_[slot].outputs.get());
-    count.store(++ended, std::memory_order_relaxed);
+    host_.call(variant_.run, instance_, &slots_[slot].inputs.get(), &slots_[slot].outputs.get());
+    count.store(++calls_done, std::memory_order_relaxed);
     if (++slot == slots) slot = 0;
   }
   calls_since_report_ += last - first;
 }
 
-Timing VariantSession::run_timed(std::int64_t first, std::int64_t last, std::size_t slots,
-                                 bool metered) {
-  const auto calls = [&] { run(first, last, slots); };
-  if (delivery_ == nullptr) return timed(calls, metered);
+Timing VariantSession::time_calls(std::int64_t first, std::int64_t last, std::size_t slots,
+                                  bool metered) {
+  const auto calls = [&] { run_calls(first, last, slots); };
+  if (delivery_ == nullptr) return time_work(calls, metered);
   const Seconds began = steady_now();
   host_.call(delivery_->fetch, instance_,
              &slots_[static_cast<std::size_t>(first) % slots].inputs.get());
-  Timing timing = timed(calls, metered);
+  Timing timing = time_work(calls, metered);
   std::array<std::int64_t, 2> span{};
   try {
     host_.call(delivery_->deliver, instance_, span.data());
@@ -129,27 +129,30 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   const std::size_t end = buffers_.layout().end_of(request.slots);
   const auto slots = static_cast<std::int64_t>(request.slots);
   const bool compares = !request.limits.empty() && request.calls > slots;
-  // A flush, a rebuild or a delivery must come between the calls, and stay off the clock.
-  const std::int64_t step = cold_cache_ || delivery_ != nullptr || request.stage != Stage::run ? 1
-                            : compares || lap_checker_.in_place() ? slots
-                                                                  : request.calls;
-  // Reading the meters takes longer than a short lap does, so only the middle one has them.
-  const std::int64_t metered = (request.calls - 1) / step / 2 * step;
+  // The calls are timed in batches, with the clock stopped in between. A cache flush, a rebuild or
+  // a delivery needs a stop after each call, and checking or resetting outputs after each lap.
+  const std::int64_t batch_size = cold_cache_ || delivery_ != nullptr || request.stage != Stage::run
+                                      ? 1
+                                  : compares || lap_checker_.has_in_place_output() ? slots
+                                                                                   : request.calls;
+  // Reading the meters takes longer than a short lap does, so only the middle batch is metered.
+  const std::int64_t metered_call = (request.calls - 1) / batch_size / 2 * batch_size;
   Timing total;
-  for (std::int64_t first = 0; first < request.calls; first += step) {
-    const std::int64_t last = std::min(first + step, request.calls);
-    const bool readies = compares || lap_checker_.in_place();
-    for (std::int64_t call = first; readies && call < last; ++call)
-      lap_checker_.ready(call, request);
-    if (first == 0 || readies) device_.upload(BufferLayout::header_bytes, end);
+  for (std::int64_t first = 0; first < request.calls; first += batch_size) {
+    const std::int64_t last = std::min(first + batch_size, request.calls);
+    const bool resets_outputs = compares || lap_checker_.has_in_place_output();
+    for (std::int64_t call = first; resets_outputs && call < last; ++call)
+      lap_checker_.reset_outputs(call, request);
+    if (first == 0 || resets_outputs) device_.upload(BufferLayout::header_bytes, end);
     if (request.stage == Stage::run) {
-      add(total, run_timed(first, last, request.slots, first == metered), last - first);
+      accumulate_batch(total, time_calls(first, last, request.slots, first == metered_call),
+                       last - first);
     } else {
-      add(total, rebuild_and_time(request.stage, first == metered), 1);
-      run_timed(first, last, request.slots, false);
+      accumulate_batch(total, rebuild_and_time(request.stage, first == metered_call), 1);
+      time_calls(first, last, request.slots, false);
     }
     if (last == request.calls) device_.observe(total);
-    if (last == request.calls || readies) device_.download(BufferLayout::header_bytes, end);
+    if (last == request.calls || resets_outputs) device_.download(BufferLayout::header_bytes, end);
     for (std::int64_t call = first; compares && call < last; ++call)
       lap_checker_.compare(call, request);
   }
@@ -161,8 +164,9 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
 }
 
 protocol::Usage VariantSession::report(bool with_memory) {
+  // Some devices can only find their peak by polling, so they get an extra, untimed call.
   if (with_memory && device_.set_activity(DCB_ACTIVITY_WATCHED)) {
-    run(0, 1, 1);
+    run_calls(0, 1, 1);
     device_.synchronize();
     device_.set_activity(DCB_ACTIVITY_BUSY);
   }
@@ -171,9 +175,9 @@ protocol::Usage VariantSession::report(bool with_memory) {
   std::error_code ignored;
   usage.threads =
       std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task", ignored));
-  host_.take();
-  if (raw_.report != nullptr) host_.call(raw_.report, instance_);
-  usage.notes = host_.take().notes;
+  host_.clear_collected();
+  if (variant_.report != nullptr) host_.call(variant_.report, instance_);
+  usage.notes = host_.take_collected().notes;
   const auto calls = static_cast<double>(std::max<std::int64_t>(calls_since_report_, 1));
   for (auto& [name, seconds] : usage.notes.spans) seconds /= calls;
   for (auto& [name, seconds] : usage.notes.layers) seconds /= calls;

@@ -1,4 +1,4 @@
-// One variant on one case: its stages, and the clock around them.
+// Runs and times one variant on one case. The timing loop is here.
 #pragma once
 
 #include "core/meters/counters.hpp"
@@ -9,16 +9,16 @@
 
 namespace decodebench::worker {
 
-/// A variant's extension that only our Python package offers, for a function that takes arguments
-/// and returns its answer. It is charged only for its own call.
+/// A private extension, through which the Python package times a function that takes arguments and
+/// returns its answer. Converting those is not charged to the function.
 struct Delivery {
   static constexpr const char* id = "decodebench.private.delivery";
 
-  dcb_status (*fetch)(const dcb_host* host, void* instance,
-                      const dcb_tensors* inputs);  ///< before `run`: makes the arguments
-  /// After `run`: copies the answer into the outputs, and gives the start and the end of the
-  /// function's call, in nanoseconds on the steady clock. Zeros stand for the whole of `run`.
-  /// DCB_INVALID means that the answer is wrong.
+  /// Called before `run` to make the function's arguments.
+  dcb_status (*fetch)(const dcb_host* host, void* instance, const dcb_tensors* inputs);
+  /// Called after `run` to copy the answer into the outputs. It sets `span` to the start and the
+  /// end of the function's call, in nanoseconds on the steady clock, or to zeros to have all of
+  /// `run` timed. DCB_INVALID means that the answer is wrong.
   dcb_status (*deliver)(const dcb_host* host, void* instance, std::int64_t* span);
 };
 
@@ -33,22 +33,23 @@ class VariantSession {
 
  private:
   void reopen();
-  /// With `metered`, its metrics are what the meters counted meanwhile.
+  /// Times `work`. If `metered` is set, the counters and the energy meter are read too.
   template <class Work>
-  Timing timed(const Work& work, bool metered);
+  Timing time_work(const Work& work, bool metered);
   /// Makes the calls numbered from `first` up to `last`.
-  void run(std::int64_t first, std::int64_t last, std::size_t slots);
-  /// Does the same with a timing. With a Delivery, it must be one call.
-  Timing run_timed(std::int64_t first, std::int64_t last, std::size_t slots, bool metered);
+  void run_calls(std::int64_t first, std::int64_t last, std::size_t slots);
+  /// Times those calls together. With a Delivery, there must be exactly one.
+  Timing time_calls(std::int64_t first, std::int64_t last, std::size_t slots, bool metered);
+  /// Reopens the variant and runs all three stages, and returns the timing of `stage`.
   Timing rebuild_and_time(Stage stage, bool metered);
 
   Host& host_;
   Device& device_;
   const SharedBuffers& buffers_;
-  meters::Counters counters_;  // before the plugin can start threads
+  meters::Counters counters_;  // must be opened before the plugin can start threads
   meters::Energy energy_;
-  Seconds last_metered_ = Seconds::max();
-  const dcb_variant& raw_;
+  Seconds last_metered_time_ = Seconds::max();
+  const dcb_variant& variant_;
   const Delivery* delivery_;
   bool cold_cache_;
   MemoryMeter meter_;
@@ -57,7 +58,7 @@ class VariantSession {
   std::vector<RawSlot> slots_;
   void* instance_ = nullptr;
   std::int64_t calls_since_report_ = 0;
-  /// Closes the instance, which a plugin without state may leave null.
+  /// Closes the instance, even if that is null, as it may be for a plugin without state.
   std::shared_ptr<void> closer_;
 };
 

@@ -1,4 +1,4 @@
-// Makes the user's one input into many, so that no answer to one serves for another.
+// Derives many inputs from the user's one, so that a variant cannot reuse an earlier answer.
 #pragma once
 
 #include <span>
@@ -7,8 +7,9 @@
 
 namespace decodebench::worker {
 
-/// The values keep their range, and zeros and signs stay as they are. Integers that are sorted or
-/// distinct stay so. Those things decide what the work costs, and whether it can be done at all.
+/// Perturbs a tensor in place. The values keep their range, zeros and signs, and integers that are
+/// sorted or distinct stay so. Those properties decide what the work costs, and whether it can be
+/// done at all.
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice);
 
 }  // namespace decodebench::worker

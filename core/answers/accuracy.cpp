@@ -16,9 +16,10 @@ bool has_range(const Problem& problem) {
 
 std::string fault_text(const TensorSpec& spec, const Difference& off, double limit,
                        std::string_view got, std::string_view want) {
-  const std::string place = element_name(spec, off.worst_at);
-  const std::string values = fmt::format("got {}, wanted {}", element_text(spec, got, off.worst_at),
-                                         element_text(spec, want, off.worst_at));
+  const std::string place = element_name(spec, off.worst_index);
+  const std::string values =
+      fmt::format("got {}, wanted {}", element_text(spec, got, off.worst_index),
+                  element_text(spec, want, off.worst_index));
   if (limit == 0 && !spec.is_float())
     return fmt::format("integers must be equal; worst at {}: {}", place, values);
   if (off.relative_l2 <= limit) {

@@ -8,7 +8,7 @@
 namespace decodebench::answers {
 
 Standard Judge::standard_for(const campaign::PlannedVariant& variant, const Notes& notes) {
-  if (variant.min_psnr_db && case_.problem.own_comparison) {
+  if (variant.min_psnr_db && case_.problem.has_own_comparison) {
     throw Failure(
         Status::error,
         fmt::format("min_psnr_db does not apply, since {} compares answers in its own way",
@@ -39,7 +39,7 @@ Standard Judge::standard_for(const campaign::PlannedVariant& variant, const Note
 
 Judgement Judge::against(const Standard& standard, std::size_t slot, const AnswerView& answer,
                          const Answer& reference, const Answer& exact) {
-  if (case_.problem.own_comparison)
+  if (case_.problem.has_own_comparison)
     return {.fault = source_.compare(slot, answer, view_of(reference), standard.leeway.tolerance)};
   Judgement judgement = judge_answer(case_.problem, answer, reference, exact, standard.leeway);
   if (standard.exact == nullptr) judgement.accuracy->exact_error = judgement.accuracy->psnr_db = {};
@@ -71,10 +71,10 @@ Judgement Judge::on_check(const Standard& standard, std::size_t slot, const Answ
     if (4 * difference(spec, answer[i], standard.reference->at(1 - which)[i]).relative_l2 <
             off.relative_l2 &&
         spec.size() >= 16) {
-      judgement.fault =
-          fmt::format("this is the answer to an earlier input; at {}: got {}, wanted {}",
-                      element_name(spec, off.worst_at), element_text(spec, answer[i], off.worst_at),
-                      element_text(spec, want, off.worst_at));
+      judgement.fault = fmt::format(
+          "this is the answer to an earlier input; at {}: got {}, wanted {}",
+          element_name(spec, off.worst_index), element_text(spec, answer[i], off.worst_index),
+          element_text(spec, want, off.worst_index));
     }
   }
   return judgement;
@@ -104,7 +104,7 @@ std::optional<std::string> Judge::on_fresh(const Standard& standard, std::size_t
 bool Judge::agree(std::size_t slot, const Standard& first, const AnswerView& first_answer,
                   const Standard& second, const AnswerView& second_answer) {
   const std::vector<TensorSpec>& outputs = case_.problem.outputs;
-  if (case_.problem.own_comparison) {
+  if (case_.problem.has_own_comparison) {
     // Both ways, since it may look at `got` and the inputs alone.
     const double tolerance = first.leeway.tolerance + second.leeway.tolerance;
     return !source_.compare(slot, first_answer, second_answer, tolerance) &&

@@ -36,7 +36,7 @@ std::vector<fs::path> bundled_scripts() {
   std::error_code ignored;
   for (const fs::directory_entry& entry :
        fs::directory_iterator(bundled_plugin_folder(), ignored)) {
-    if (is_script(entry.path())) files.insert(entry.path());
+    if (is_python_file(entry.path())) files.insert(entry.path());
   }
   return {files.begin(), files.end()};
 }
@@ -66,8 +66,9 @@ const LibraryInfo& Catalog::add(const fs::path& library, Interpreter interpreter
   const std::string path = fs::canonical(library, error).string();
   if (error) throw Failure(Status::error, error.message());
   if (!fs::is_regular_file(path)) throw Failure(Status::error, "it is not a file");
-  if (!is_script(path)) interpreter = {};
-  if (is_script(path) && interpreter.program.empty()) interpreter.program = default_interpreter();
+  if (!is_python_file(path)) interpreter = {};
+  if (is_python_file(path) && interpreter.program.empty())
+    interpreter.program = default_interpreter();
   for (const LibraryInfo& known : libraries_) {
     if (known.path == path && known.interpreter == interpreter.program) return known;
   }

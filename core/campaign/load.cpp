@@ -206,7 +206,7 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
     const LibraryInfo& library = catalog.library(path);
     plan.plugins.push_back({library.name, library.version, library.path, library.hash});
     plan.builds[path] = std::make_shared<LibraryInfo>(library);
-    if (const std::string how = debug_build(library.build); !how.empty()) {
+    if (const std::string how = debug_build_reason(library.build); !how.empty()) {
       plan.remarks.push_back(fmt::format("{} was built {}, so times may mislead.", path, how));
     }
   }

@@ -56,16 +56,17 @@ void place_variant(VariantEntry& entry, const Node& node, const std::string& wor
   const Interpreter interpreter{named != nullptr ? interpreter_of(*named) : "", entry.env};
   if (python != nullptr && plugin != nullptr)
     python->name_where.refuse("give 'python' or 'plugin', not both");
-  if (python != nullptr && !is_script(python->as_text("python")))
+  if (python != nullptr && !is_python_file(python->as_text("python")))
     python->where.refuse("python must name a .py file; the program goes in 'interpreter'");
   const std::vector<VariantInfo> offered = catalog.variants(workload);
   const auto known = std::ranges::find_if(offered, [&](const VariantInfo& info) {
-    return info.name == entry.use.as_text("use") && (named == nullptr || is_script(info.library));
+    return info.name == entry.use.as_text("use") &&
+           (named == nullptr || is_python_file(info.library));
   });
   Node file = entry.use;
   if (python != nullptr || plugin != nullptr) {
     file = python != nullptr ? *python : *plugin;
-  } else if (known != offered.end() && !is_script(known->library)) {
+  } else if (known != offered.end() && !is_python_file(known->library)) {
     return;
   } else {
     file.text = known != offered.end() ? known->library : "";
@@ -73,7 +74,7 @@ void place_variant(VariantEntry& entry, const Node& node, const std::string& wor
       if (file.text.empty() && script.stem() == workload + "-" + entry.use.text) file.text = script;
     }
   }
-  if (named != nullptr && !is_script(file.text)) {
+  if (named != nullptr && !is_python_file(file.text)) {
     named->name_where.refuse("'interpreter' is for a Python variant; name its file with 'python'");
   }
   if (!file.text.empty() || python != nullptr || plugin != nullptr)

@@ -15,7 +15,7 @@ class Reader {
   explicit Reader(const campaign::Catalog& catalog) : catalog_(catalog) {}
 
   Findings read(const LibraryInfo& library) {
-    if (const std::string how = debug_build(library.build); !how.empty()) {
+    if (const std::string how = debug_build_reason(library.build); !how.empty()) {
       say(Outcome::warning, "it was built " + how + ", so its times will mislead");
     }
     if (library.devices.empty() && library.workloads.empty() && library.variants.empty()) {

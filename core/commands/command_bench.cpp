@@ -98,9 +98,9 @@ CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
   if (command.compares_output && command.outputs.empty() && run->answer.outputs.front().empty())
     lane.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
-  if (case_.settings.judges_cpu_time && setup_.run && setup_.run->report().left_others != 0)
+  if (case_.settings.judges_cpu_time && setup_.run && setup_.run->report().left_running != 0)
     lane.remarks.insert("the CPU time of the server that its setup started is not counted");
-  if (run->report.left_others != 0)
+  if (run->report.left_running != 0)
     lane.remarks.insert("it left a daemon running, whose work is not counted");
   lane.peak_bytes = std::max(lane.peak_bytes, run->report.peak_bytes);
   if (!is_timed) lane.early.add(run->answer);

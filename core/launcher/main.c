@@ -144,9 +144,9 @@ int main(int argc, char** argv) {
     if (report.start_error == 0) wait_for_command(command, began, argv[1], &report);
   }
   if (strcmp(argv[1], "sweep") == 0) kill_descendants();
-  report.left_others = waitpid(-1, NULL, WNOHANG) == 0;
+  report.left_running = waitpid(-1, NULL, WNOHANG) == 0;
   if (write(report_descriptor, &report, sizeof report) != sizeof report) return 1;
-  while (strcmp(argv[1], "linger") == 0 && report.left_others) {
+  while (strcmp(argv[1], "linger") == 0 && report.left_running) {
     wait_for_child(false);
     while (waitpid(-1, NULL, WNOHANG) > 0) continue;
   }

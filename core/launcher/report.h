@@ -13,7 +13,7 @@ struct launch_report {
   int32_t folder_error; /* the errno of chdir, or 0 */
   int32_t start_error;  /* the errno of posix_spawnp, or 0 */
   int32_t status;       /* as from waitpid */
-  int32_t left_others;  /* whether processes that it started are still running */
+  int32_t left_running; /* whether processes that it started are still running */
 };
 /* NOLINTEND(modernize-*) */
 

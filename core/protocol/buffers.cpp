@@ -41,7 +41,7 @@ SharedBuffers::SharedBuffers(const SharedBuffers& first, std::size_t copy)
 
 SharedBuffers::~SharedBuffers() { ::munmap(data_, layout_.bytes()); }
 
-bool SharedBuffers::fit(const BufferLayout& layout, std::size_t copies) {
+bool SharedBuffers::fits_in_memory(const BufferLayout& layout, std::size_t copies) {
   // The kernel overcommits shared memory, and touching too much of it gets the runner killed.
   const auto installed = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
   return layout.bytes() <= installed / 4 / copies;
@@ -53,7 +53,7 @@ off_t SharedBuffers::offset_of(std::size_t copy) const {
 }
 
 void SharedBuffers::grow_file() const {
-  if (!fit(layout_, copy_ + 1)) {
+  if (!fits_in_memory(layout_, copy_ + 1)) {
     throw Failure(Status::out_of_memory,
                   fmt::format("the inputs and outputs alone take {}, over a quarter of the memory",
                               format_bytes(static_cast<std::int64_t>(layout_.bytes()))));
@@ -62,13 +62,13 @@ void SharedBuffers::grow_file() const {
     throw_system_error("make shared memory");
 }
 
-void SharedBuffers::show(std::size_t copy) {
+void SharedBuffers::select_copy(std::size_t copy) {
   if (std::exchange(copy_, copy) == copy) return;
   map();
-  touch();
+  prefault();
 }
 
-void SharedBuffers::touch() const {
+void SharedBuffers::prefault() const {
 #ifdef MADV_POPULATE_WRITE
   // Since Linux 5.14, one call does the work of a fault for each page.
   if (::madvise(data_, layout_.bytes(), MADV_POPULATE_WRITE) == 0) return;

@@ -62,7 +62,7 @@ class SharedBuffers {
   ~SharedBuffers();
 
   /// Whether the machine has room for so many copies.
-  static bool fit(const BufferLayout& layout, std::size_t copies);
+  static bool fits_in_memory(const BufferLayout& layout, std::size_t copies);
 
   [[nodiscard]] const BufferLayout& layout() const { return layout_; }
   [[nodiscard]] int descriptor() const { return memory_.get(); }
@@ -74,9 +74,9 @@ class SharedBuffers {
     return all().subspan(layout_.output_offset(slot, index), layout_.outputs()[index].bytes());
   }
   /// Makes every page resident in this process, so that no variant pays for the first touch.
-  void touch() const;
+  void prefault() const;
   /// Maps the given copy in place of the current one, at the same addresses.
-  void show(std::size_t copy);
+  void select_copy(std::size_t copy);
   /// A counter that advances whenever a call ends, so that the runner can tell a long sample from a
   /// hung call.
   [[nodiscard]] std::atomic_ref<std::uint64_t> call_count() const {

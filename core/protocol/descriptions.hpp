@@ -85,10 +85,10 @@ struct LibraryInfo {
   Seconds start_up{};       ///< the time to start a worker and load the library
 };
 
-inline bool is_script(const std::string& library) { return library.ends_with(".py"); }
+inline bool is_python_file(const std::string& library) { return library.ends_with(".py"); }
 
 /// Says why a build is unfit for timing, as in "with a sanitizer". Returns "" if it is fit.
-inline std::string debug_build(std::uint32_t build) {
+inline std::string debug_build_reason(std::uint32_t build) {
   if ((build & DCB_BUILD_SANITIZED) != 0) return "with a sanitizer";
   return (build & DCB_BUILD_UNOPTIMISED) != 0 ? "without optimisation" : "";
 }
@@ -105,7 +105,8 @@ struct TensorSpec {
   std::uint8_t code = DCB_DTYPE_FLOAT;
   std::uint8_t bits = 32;
   std::vector<std::int64_t> shape;
-  std::optional<std::size_t> starts_as = {};  ///< for an in-place output, the index of its input
+  std::optional<std::size_t> in_place_input =
+      {};  ///< for an in-place output, the index of its input
 
   [[nodiscard]] std::size_t size() const {
     std::size_t count = 1;
@@ -144,7 +145,7 @@ struct Problem {
   std::vector<TensorSpec> outputs;
   dcb_problem work{};
   Notes notes;
-  bool own_comparison = false;  ///< whether the workload has DCB_COMPARISON
+  bool has_own_comparison = false;  ///< whether the workload has DCB_COMPARISON
 };
 
 /// Determines one call's inputs. The seed generates them, or perturbs the user's `input`.

@@ -68,7 +68,7 @@ Difference measure_difference(std::size_t count, const Reader& got, const Reader
       const double relative = distance_at(got, want, i) / std::max(std::abs(want(i)), scale);
       if (relative > result.worst) {
         result.worst = relative;
-        result.worst_at = i;
+        result.worst_index = i;
       }
     }
   }
@@ -87,8 +87,8 @@ Difference difference(const TensorSpec& spec, std::string_view got, std::string_
     return measure_difference(spec.size(), reader, Reader(bytes_of(want)));
   });
   if (!std::isfinite(result.relative_l2)) {
-    result.worst_at = first_not_finite(spec, got).value_or(
-        first_not_finite(spec, want).value_or(result.worst_at));
+    result.worst_index = first_not_finite(spec, got).value_or(
+        first_not_finite(spec, want).value_or(result.worst_index));
   }
   return result;
 }

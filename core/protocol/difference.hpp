@@ -21,7 +21,7 @@ struct Difference {
   /// The largest error of one element, relative to that element's size or to the tensor's root mean
   /// square, whichever is larger.
   double worst = 0;
-  std::size_t worst_at = 0;
+  std::size_t worst_index = 0;
 
   /// Whether either error is over the tolerance. A limit of 0 demands equal values.
   [[nodiscard]] bool exceeds(double limit) const {
@@ -37,7 +37,7 @@ std::string element_name(const TensorSpec& spec, std::size_t index);
 std::string element_text(const TensorSpec& spec, std::string_view bytes, std::size_t index);
 std::optional<std::size_t> first_not_finite(const TensorSpec& spec, std::string_view bytes);
 
-inline std::string_view as_text(std::span<const std::byte> bytes) {
+inline std::string_view as_string_view(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 

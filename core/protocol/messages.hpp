@@ -154,7 +154,7 @@ struct Tasks {
 };
 
 /// Splits the resolved case into tuning tasks. There are none unless the workload has DCB_TASKS.
-struct Split {
+struct ListTasks {
   using Reply = Tasks;
 };
 
@@ -174,7 +174,7 @@ struct ListAllowed {
 
 using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBuffers, FillInputs,
                              OpenVariant, RunStage, TakeSample, Report, CloseVariant, MeasureMemory,
-                             FindLeftovers, Split, ListAllowed, CompareAnswers, ListFiles>;
+                             FindLeftovers, ListTasks, ListAllowed, CompareAnswers, ListFiles>;
 using Reply =
     std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage, Tasks, Allowed>;
 

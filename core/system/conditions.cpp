@@ -95,7 +95,7 @@ Condition examine_quota(const fs::path& root, std::int64_t cores) {
 Condition examine_builds(std::span<const LibraryInfo> libraries) {
   std::vector<std::string> debug;
   for (const LibraryInfo& library : libraries) {
-    if (const std::string how = debug_build(library.build); !how.empty()) {
+    if (const std::string how = debug_build_reason(library.build); !how.empty()) {
       debug.push_back(fmt::format("{} ({})", library.name, how));
     }
   }

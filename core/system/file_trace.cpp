@@ -25,7 +25,7 @@ FileUse FileTrace::use() const {
   FileUse use;
   for (const std::string& record : split(contents_of(log_), '\0')) {
     const char kind = record.front();
-    use.was_hindered = use.was_hindered || kind == trace_traced;
+    use.was_hindered = use.was_hindered || kind == trace_called_ptrace;
     const std::string named = record.substr(1);
     struct stat status{};
     // The kernel's own files mean something else to us than to the program.

@@ -49,7 +49,7 @@ static const struct traced_call calls[] = {
     {SYS_execveat, trace_executed, 0, 1, no_argument},
     {SYS_newfstatat, trace_examined, 0, 1, no_argument},
     {SYS_statx, trace_examined, 0, 1, no_argument},
-    {SYS_ptrace, trace_traced, no_argument, no_argument, no_argument}};
+    {SYS_ptrace, trace_called_ptrace, no_argument, no_argument, no_argument}};
 enum { call_count = sizeof calls / sizeof calls[0] };
 
 static int log_file = -1;

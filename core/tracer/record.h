@@ -8,7 +8,8 @@ enum trace_record {
   trace_opened = 'o', /* opened for reading */
   trace_executed = 'x',
   trace_examined = 's', /* passed to stat or the like */
-  trace_traced = 'p'    /* a program called ptrace, which fails under a tracer; it has no path */
+  trace_called_ptrace =
+      'p' /* a program called ptrace, which fails under a tracer; it has no path */
 };
 /* NOLINTEND(performance-enum-size) */
 

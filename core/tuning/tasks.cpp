@@ -77,7 +77,7 @@ std::vector<TaskInfo> split_case(const Plan& plan) {
   workers::Worker worker(planning_limit, {}, nullptr, plan.workload.interpreter);
   worker.call(protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
                                 item.settings.input});
-  return worker.call(protocol::Split{}).all;
+  return worker.call(protocol::ListTasks{}).all;
 }
 
 class Planner {
@@ -154,7 +154,7 @@ Work plan_work(const Plan& plan, std::size_t variant,
                Seconds sample_time) {
   // A task's workload may come with the campaign's own plugins.
   for (const std::string& library : plan.libraries) {
-    if (!is_script(library)) search_path.emplace_back(library);
+    if (!is_python_file(library)) search_path.emplace_back(library);
   }
   Planner planner(std::move(search_path), machine, sample_time);
   Plan bare = plan;

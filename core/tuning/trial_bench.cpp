@@ -16,7 +16,7 @@ TrialBench::TrialBench(const Task& task, Ledger& ledger)
       references_(task.plan, task.item(), source_, [] {}),
       buffers_(source_.buffers().layout()) {
   source_.fill({references_.checks().front()});
-  buffers_.touch();
+  buffers_.prefault();
 }
 
 void TrialBench::rest() {
@@ -52,7 +52,7 @@ void TrialBench::check(workers::Worker& worker) {
                                task_.plan.variants.front().min_psnr_db};
   const answers::AnswerView got = workers::answer_in(buffers_, 0);
   const std::optional<std::string> fault =
-      task_.item().problem.own_comparison
+      task_.item().problem.has_own_comparison
           ? source_.compare(0, got, answers::view_of(want), leeway.tolerance)
           : answers::judge_answer(task_.item().problem, got, want, want, leeway).fault;
   if (fault) throw Failure(Status::wrong, *fault);

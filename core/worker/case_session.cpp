@@ -44,7 +44,7 @@ CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
   host_.call(workload_.resolve, workload_.self, &c_case, &work);
   problem_ = host_.take_collected();
   problem_.work = work;
-  problem_.own_comparison = extension_of<dcb_comparison>(workload_, DCB_COMPARISON) != nullptr;
+  problem_.has_own_comparison = extension_of<dcb_comparison>(workload_, DCB_COMPARISON) != nullptr;
 
   if (problem_.outputs.empty()) throw Failure(Status::error, "the workload declared no output");
   std::ranges::for_each(problem_.inputs, validate_tensor);

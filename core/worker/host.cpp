@@ -110,7 +110,7 @@ void Host::declare(const dcb_host* host, std::int32_t role, const char* name,
                   .shape = {tensor->shape, tensor->shape + std::max(tensor->ndim, 0)}};
   if (role == DCB_ROLE_IN_PLACE) {
     problem.inputs.push_back(spec);
-    spec.starts_as = problem.inputs.size() - 1;
+    spec.in_place_input = problem.inputs.size() - 1;
   }
   (role == DCB_ROLE_INPUT ? problem.inputs : problem.outputs).push_back(std::move(spec));
 }

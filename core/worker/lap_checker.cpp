@@ -23,8 +23,9 @@ void LapChecker::allocate() {
 }
 
 bool LapChecker::has_in_place_output() const {
-  return std::ranges::any_of(buffers_.layout().outputs(),
-                             [](const TensorSpec& output) { return output.starts_as.has_value(); });
+  return std::ranges::any_of(buffers_.layout().outputs(), [](const TensorSpec& output) {
+    return output.in_place_input.has_value();
+  });
 }
 
 void LapChecker::compare(std::int64_t call, const protocol::TakeSample& request) {
@@ -33,7 +34,7 @@ void LapChecker::compare(std::int64_t call, const protocol::TakeSample& request)
   const std::size_t slot = static_cast<std::size_t>(call) % request.slots;
   for (std::size_t i = 0; i < request.limits.size(); ++i) {
     std::string& first = first_answers_[slot * outputs.size() + i];
-    const std::string_view answer = as_text(buffers_.output(slot, i));
+    const std::string_view answer = as_string_view(buffers_.output(slot, i));
     if (static_cast<std::size_t>(call) == slot) {
       first = answer;
     } else if (const Difference error = difference(outputs[i], answer, first);
@@ -42,9 +43,9 @@ void LapChecker::compare(std::int64_t call, const protocol::TakeSample& request)
           Status::wrong,
           fmt::format("two calls on one input disagree at {}: call {} of a sample got {}, and call "
                       "{} got {}",
-                      element_name(outputs[i], error.worst_at), slot + 1,
-                      element_text(outputs[i], first, error.worst_at), call + 1,
-                      element_text(outputs[i], answer, error.worst_at)));
+                      element_name(outputs[i], error.worst_index), slot + 1,
+                      element_text(outputs[i], first, error.worst_index), call + 1,
+                      element_text(outputs[i], answer, error.worst_index)));
     }
   }
 }
@@ -54,7 +55,7 @@ void LapChecker::reset_outputs(std::int64_t call, const protocol::TakeSample& re
   const std::size_t slot = static_cast<std::size_t>(call) % request.slots;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::span<std::byte> output = buffers_.output(slot, i);
-    if (const std::optional<std::size_t> input = outputs[i].starts_as) {
+    if (const std::optional<std::size_t> input = outputs[i].in_place_input) {
       std::memcpy(output.data(), buffers_.input(slot, *input).data(), output.size());
     } else if (static_cast<std::size_t>(call) != slot) {
       std::memset(output.data(), std::to_integer<int>(poison), output.size());

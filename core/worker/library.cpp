@@ -29,7 +29,7 @@ std::string dlerror_text(std::string_view message) {
 ScriptLoader script_loader = nullptr;
 
 const dcb_plugin* load(const std::string& path) {
-  if (is_script(path) && script_loader != nullptr) {
+  if (is_python_file(path) && script_loader != nullptr) {
     const dcb_plugin* plugin = nullptr;
     Host().call(script_loader, path.c_str(), &plugin);
     return plugin;

@@ -93,7 +93,7 @@ class RequestHandler {
       // now, and not each to a different one in the middle of its call.
       const Confinement move(Confinement::Beside{::getppid()});
     }
-    required(buffers_).show(request.copy.value_or(0));
+    required(buffers_).select_copy(request.copy.value_or(0));
     return required(variant_).sample(request);
   }
 
@@ -121,7 +121,7 @@ class RequestHandler {
     return Notes{.remarks = find_leftovers()};
   }
 
-  Reply operator()(const Split& /*request*/) { return required(case_).split_into_tasks(); }
+  Reply operator()(const ListTasks& /*request*/) { return required(case_).split_into_tasks(); }
 
   Reply operator()(const ListAllowed& request) const { return list_allowed(request); }
 

@@ -30,7 +30,7 @@ VariantSession::VariantSession(Host& host, Device& device, const SharedBuffers& 
       meter_(device),
       lap_checker_(buffers, request.settings.values.contains("calls_per_sample")),
       job_(request, buffers.layout(), device.placement(), device.stream()) {
-  buffers_.touch();
+  buffers_.prefault();
   slots_ = raw_slots(buffers.layout(), device_.mirror(buffers.all()), device.placement());
   if (cold_cache_) device_.flush_cache();
   meter_.mark_harness();

@@ -19,7 +19,7 @@ Failure file_failure(std::string message) {
 InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item,
                          std::size_t slots)
     : buffers_(BufferLayout(item.problem.inputs, item.problem.outputs,
-                            slots + (item.problem.own_comparison ? 1 : 0))),
+                            slots + (item.problem.has_own_comparison ? 1 : 0))),
       // The case's own timeout may be far too short for a workload that hashes its weights.
       worker_(std::max<Seconds>(item.settings.timeout, std::chrono::minutes(10)), {}, &buffers_,
               plan.workload.interpreter) {
@@ -106,7 +106,7 @@ std::string with_cause(const std::string& fault, Worker& worker) {
 answers::AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot) {
   answers::AnswerView answer;
   for (std::size_t i = 0; i < buffers.layout().outputs().size(); ++i) {
-    answer.push_back(as_text(buffers.output(slot, i)));
+    answer.push_back(as_string_view(buffers.output(slot, i)));
   }
   return answer;
 }

@@ -55,7 +55,7 @@ void keep_description(const fs::path& file, const std::string& loading,
 
 LibraryInfo kept_description(const std::string& library, const std::function<LibraryInfo()>& ask) {
   std::error_code ignored;
-  if (is_script(library) ||
+  if (is_python_file(library) ||
       !fs::equivalent(fs::path(library).parent_path(), bundled_plugin_folder(), ignored)) {
     return ask();
   }

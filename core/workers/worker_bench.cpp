@@ -66,7 +66,7 @@ void ProcessBench::renew() {
   // The old pages are held until the new ones are taken, or the same ones would come back.
   auto fresh = std::make_unique<SharedBuffers>(
       BufferLayout(case_.problem.inputs, case_.problem.outputs, slots_));
-  fresh->touch();
+  fresh->prefault();
   copies_.clear();
   buffers_ = std::move(fresh);
 }
@@ -212,7 +212,7 @@ std::string ProcessBench::obstacle_to_slicing(std::size_t variant, std::size_t r
   if (!pauses_freely(variant) || system::holds_accelerator(lanes_[variant].worker->id()))
     return "drives a device that works on while it is stopped";
   if (!lanes_[variant].keeps_our_time) return "has a clock of its own";
-  if (!SharedBuffers::fit(buffers_->layout(), rivals))
+  if (!SharedBuffers::fits_in_memory(buffers_->layout(), rivals))
     return "would need buffers of its own, for which there is no room";
   if (!system::examine_quota("/", system::this_machine().cores).advice.empty())
     return "would be paused when its rivals had used up the CPU quota";

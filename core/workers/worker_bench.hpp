@@ -21,7 +21,7 @@ class ProcessBench final : public method::Bench {
 
   Seconds spent() override;
   [[nodiscard]] std::size_t slots() const override { return slots_; }
-  [[nodiscard]] bool may_reuse_slots() const override { return !case_.problem.own_comparison; }
+  [[nodiscard]] bool may_reuse_slots() const override { return !case_.problem.has_own_comparison; }
   [[nodiscard]] bool pauses_freely(std::size_t variant) const override {
     return planned(variant).device.choice.name == "cpu";
   }

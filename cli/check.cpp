@@ -20,8 +20,8 @@ ExitCode check_plugin(const Invocation& invocation) {
                 [](const std::string& subject) { announce("Checking " + subject); }});
   output.write(output.wants_json() ? reports::findings_json(findings, library)
                                    : reports::findings_text(findings));
-  return check::count(findings, check::Outcome::failed) > 0 ? ExitCode::variant_failed
-                                                            : ExitCode::done;
+  return check::count(findings, check::CheckResult::failed) > 0 ? ExitCode::variant_failed
+                                                                : ExitCode::done;
 }
 
 }  // namespace

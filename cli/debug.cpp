@@ -28,7 +28,7 @@ ExitCode debug(const Invocation& invocation) {
     catch_interrupts();
     const check::Findings findings = operations::check_call(plan, calls);
     std::cerr << reports::findings_text(findings);
-    if (check::count(findings, check::Outcome::failed) == 0) return ExitCode::done;
+    if (check::count(findings, check::CheckResult::failed) == 0) return ExitCode::done;
     announce("To step through it, add --under 'gdb --args'.");
     return ExitCode::variant_failed;
   }
@@ -36,7 +36,7 @@ ExitCode debug(const Invocation& invocation) {
     words.insert(words.begin(), options.env.begin(), options.env.end());
     words.insert(words.begin(), "env");
   }
-  std::ranges::copy(operations::lone_worker(plan, calls), std::back_inserter(words));
+  std::ranges::copy(operations::standalone_worker_argv(plan, calls), std::back_inserter(words));
   if (invocation.has("print")) {
     std::ranges::transform(words, words.begin(), shell_word);
     std::cout << join(words, " ") << '\n';

@@ -19,7 +19,7 @@ std::string new_report_name(const Output& output) {
 }
 
 ExitCode check_gpus(const Invocation& invocation, const Output& output) {
-  using check::Outcome;
+  using check::CheckResult;
   const auto render = output.wants_json() ? reports::gpu_check_json : reports::gpu_check_text;
   const std::optional<std::string> file =
       invocation.has("output") ? output.file() : new_report_name(output);
@@ -37,8 +37,8 @@ ExitCode check_gpus(const Invocation& invocation, const Output& output) {
   output.write(render(check));
   if (file) announce(reports::gpu_check_headline(check) + " The report is " + *file + ".");
   if (!check.ended) return ExitCode::interrupted;
-  if (check.count(Outcome::failed) > 0) return ExitCode::variant_failed;
-  const bool whole = check.count(Outcome::passed) > 0 && check.count(Outcome::warning) == 0;
+  if (check.count(CheckResult::failed) > 0) return ExitCode::variant_failed;
+  const bool whole = check.count(CheckResult::passed) > 0 && check.count(CheckResult::warning) == 0;
   return whole ? ExitCode::done : ExitCode::gate_failed;
 }
 

@@ -20,7 +20,7 @@ ExitCode history(const Invocation& invocation) {
   const std::int64_t limit = limit_of(invocation, store::usual_points);
   const store::Filter filter = filter_of(invocation);
   auto store = store::Store::open(invocation.store_path());
-  operations::learn_commits(store);
+  operations::fill_in_commits(store);
   std::vector<store::Series> series = store.list_series(filter, limit);
   const bool more = std::ranges::count(series, true, &store::Series::has_older) > 0;
   const analysis::History traced = analysis::trace(std::move(series));

@@ -18,7 +18,7 @@ bool can_redraw() {
   return ::isatty(STDERR_FILENO) != 0 && terminal != nullptr && terminal != std::string("dumb");
 }
 
-void ProgressPrinter::news(const std::string& line) { print(printable(line)); }
+void ProgressPrinter::info(const std::string& line) { print(printable(line)); }
 
 void ProgressPrinter::began(const operations::Forecast& forecast) {
   forecast_ = &forecast;

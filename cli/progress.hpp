@@ -19,7 +19,7 @@ class ProgressPrinter final : public operations::Progress {
   ~ProgressPrinter() override { clear(); }
 
   void notice(const std::string& line) override { announce(line); }
-  void news(const std::string& line) override;
+  void info(const std::string& line) override;
   void began(const operations::Forecast& forecast) override;
   void case_began(std::size_t index) override;
   void step(const std::string& activity) override;

@@ -67,9 +67,9 @@ ExitCode submit(const Invocation& invocation) {
                                  : s.array(shards).listing() + "\n" + s.merge({"JOB"}).listing());
     return ExitCode::done;
   }
-  operations::send(s, announce);
+  operations::submit_shards(s, announce);
   if (!invocation.has("wait")) return ExitCode::done;
-  const std::int64_t id = operations::wait_for(s, announce, invocation.has("quiet"));
+  const std::int64_t id = operations::wait_for_shards(s, announce, invocation.has("quiet"));
   const analysis::Summary summary =
       analysis::summarise(store::Store::open(s.store).load_run(id, detail_for(output)));
   write_summary(output, summary);

@@ -96,7 +96,7 @@ core_library(check
   LINKS core_workers)
 
 core_library(revisions
-  SOURCES check_out isolation observe pairing repository search strays trees
+  SOURCES check_out foreign_files isolation observe pairing repository search trees
   LINKS core_commands core_store core_workers PkgConfig::re2)
 
 core_library(analysis

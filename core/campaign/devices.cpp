@@ -71,7 +71,7 @@ std::string Devices::choose(const Objection& objection, std::vector<std::string>
     }
   }
   if (reasons.empty()) reasons.emplace_back("no plugin offers another device");
-  remarks.push_back(fmt::format("Device auto chose the CPU: {}.", join(reasons, "; ")));
+  remarks.push_back(fmt::format("{}: {}.", auto_chose_cpu, join(reasons, "; ")));
   return "cpu";
 }
 

@@ -9,6 +9,9 @@
 
 namespace decodebench::campaign {
 
+/// The start of the remark that says why `auto` fell back to the CPU.
+inline constexpr std::string_view auto_chose_cpu = "Device auto chose the CPU";
+
 class Devices {
  public:
   Devices(const Catalog& catalog, Inspector& inspector)

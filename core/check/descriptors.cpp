@@ -16,10 +16,10 @@ class Reader {
 
   Findings read(const LibraryInfo& library) {
     if (const std::string how = debug_build_reason(library.build); !how.empty()) {
-      say(Outcome::warning, "it was built " + how + ", so its times will mislead");
+      say(CheckResult::warning, "it was built " + how + ", so its times will mislead");
     }
     if (library.devices.empty() && library.workloads.empty() && library.variants.empty()) {
-      say(Outcome::failed, "it offers no device, workload or variant");
+      say(CheckResult::failed, "it offers no device, workload or variant");
     }
     for (const DeviceInfo& device : library.devices) once("device " + device.name);
     for (const WorkloadInfo& workload : library.workloads) read(workload);
@@ -27,12 +27,12 @@ class Reader {
       read(variant);
       read_knobs(variant);
     }
-    if (findings_.empty()) say(Outcome::passed, "");
+    if (findings_.empty()) say(CheckResult::passed, "");
     return std::move(findings_);
   }
 
  private:
-  void say(Outcome outcome, const std::string& detail) {
+  void say(CheckResult outcome, const std::string& detail) {
     findings_.push_back({"library", Test::descriptors, outcome, detail});
   }
 
@@ -44,30 +44,30 @@ class Reader {
         campaign::parse_plugin_value(*find_named(variant.options, knob.name), text, blame);
     }
   } catch (const InputError& error) {
-    say(Outcome::failed, error.what());
+    say(CheckResult::failed, error.what());
   }
 
   void once(const std::string& title) {
-    if (!seen_.insert(title).second) say(Outcome::failed, title + " is offered twice");
+    if (!seen_.insert(title).second) say(CheckResult::failed, title + " is offered twice");
   }
 
   void read(const std::string& title, const std::vector<ParameterInfo>& parameters) {
     const campaign::Location blame{std::make_shared<campaign::Source>(campaign::Source{title, {}})};
     for (const ParameterInfo& parameter : parameters) {
       if (parameter.minimum > parameter.maximum) {
-        say(Outcome::failed,
+        say(CheckResult::failed,
             fmt::format("{}: the minimum of {} is above its maximum", title, parameter.name));
       }
       if (parameter.name.find_first_of(".= ") != std::string::npos) {
-        say(Outcome::failed, fmt::format("{}: --set cannot name '{}'; use no dot, space or '='",
-                                         title, parameter.name));
+        say(CheckResult::failed, fmt::format("{}: --set cannot name '{}'; use no dot, space or '='",
+                                             title, parameter.name));
       }
       try {
         for (const auto& text : {parameter.default_text, parameter.exact_text}) {
           if (text) campaign::parse_plugin_value(parameter, *text, blame);
         }
       } catch (const InputError& error) {
-        say(Outcome::failed, error.what());
+        say(CheckResult::failed, error.what());
       }
     }
   }
@@ -78,18 +78,18 @@ class Reader {
     read(title, workload.parameters);
     for (const ParameterInfo& parameter : workload.parameters) {
       if (campaign::is_reserved(parameter.name))
-        say(Outcome::failed,
+        say(CheckResult::failed,
             fmt::format("{}: campaigns reserve the name '{}'", title, parameter.name));
     }
     for (const auto& [precision, limit] : workload.tolerances) {
       if (!(limit >= 0 && limit < 1))
-        say(Outcome::failed,
+        say(CheckResult::failed,
             fmt::format("{}: the tolerance for {} is {}; it must be from 0 to under 1", title,
                         precision, limit));
     }
     const std::vector<VariantInfo> variants = catalog_.variants(workload.name);
     if (find_named(variants, workload.reference) == nullptr) {
-      say(Outcome::failed,
+      say(CheckResult::failed,
           fmt::format("{}: no library offers its reference, '{}'", title, workload.reference));
     }
   }
@@ -101,7 +101,7 @@ class Reader {
     read(title, variant.options);
     const std::vector<WorkloadInfo> workloads = catalog_.workloads();
     if (find_named(workloads, variant.workload) == nullptr) {
-      say(Outcome::failed,
+      say(CheckResult::failed,
           fmt::format("{}: no library offers that workload (--plugin-path adds one); {}", title,
                       suggest(variant.workload, names_of(workloads))));
     }
@@ -109,8 +109,8 @@ class Reader {
     const std::vector<DeviceInfo> devices = catalog_.devices();
     if (find_named(devices, variant.device) == nullptr && variant.device != "hip" &&
         variant.device != "vulkan") {
-      say(Outcome::failed, fmt::format("{}: no library offers that device; {}", title,
-                                       suggest(variant.device, names_of(devices))));
+      say(CheckResult::failed, fmt::format("{}: no library offers that device; {}", title,
+                                           suggest(variant.device, names_of(devices))));
     }
   }
 

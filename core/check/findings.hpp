@@ -63,24 +63,24 @@ inline constexpr std::array<TestInfo, 11> tests{{
 
 inline const TestInfo& info_of(Test test) { return tests.at(static_cast<std::size_t>(test)); }
 
-enum class Outcome : std::uint8_t { passed, skipped, warning, failed };
-inline const char* name_of(Outcome outcome) {
+enum class CheckResult : std::uint8_t { passed, skipped, warning, failed };
+inline const char* name_of(CheckResult outcome) {
   return std::array{"passed", "skipped", "warning", "failed"}.at(static_cast<std::size_t>(outcome));
 }
 
 struct Finding {
   std::string subject;  ///< "variant mine of vae_decode on cpu"
   Test test = Test::version;
-  Outcome outcome = Outcome::passed;
+  CheckResult outcome = CheckResult::passed;
   std::string detail;
   std::string log;
-  std::string repeat;   ///< the operands and flags that name the case
-  std::string command;  ///< that repeats a failure
+  std::string case_arguments;  ///< the operands and flags that name the case
+  std::string debug_command;   ///< that repeats a failure
 };
 
 using Findings = std::vector<Finding>;
 
-inline std::size_t count(const Findings& findings, Outcome outcome) {
+inline std::size_t count(const Findings& findings, CheckResult outcome) {
   return static_cast<std::size_t>(std::ranges::count(findings, outcome, &Finding::outcome));
 }
 

@@ -46,7 +46,7 @@ class Checker {
     catalog_.search(scope_.options.search_path);
     const Findings described = check_descriptors(*library, catalog_);
     findings_.insert(findings_.end(), described.begin(), described.end());
-    if (count(described, Outcome::failed) > 0) return std::move(findings_);
+    if (count(described, CheckResult::failed) > 0) return std::move(findings_);
     for (const std::string& pattern : scope_.variants) {
       if (std::ranges::any_of(library->variants, [&](const VariantInfo& info) {
             return matches_glob(info.name, pattern);
@@ -84,14 +84,14 @@ class Checker {
     subject_ = "library";
     try {
       const LibraryInfo& library = catalog_.add(path);
-      say({"", Test::version, Outcome::passed,
+      say({"", Test::version, CheckResult::passed,
            std::string(trim(library.name + " " + library.version))});
       return &library;
     } catch (const Failure& failure) {
       if (failure.status == Status::skipped)
         throw InputError(fmt::format("cannot check {}: {}", path.c_str(), failure.message));
       say({"", failure.subject == "descriptors" ? Test::descriptors : Test::version,
-           Outcome::failed, failure.message, failure.log});
+           CheckResult::failed, failure.message, failure.log});
       return nullptr;
     }
   }
@@ -105,7 +105,8 @@ class Checker {
       witness_.open_device({info->library, device, 0});
       return true;
     } catch (const Failure& failure) {
-      say({"", Test::device, failure.status == Status::skipped ? Outcome::skipped : Outcome::failed,
+      say({"", Test::device,
+           failure.status == Status::skipped ? CheckResult::skipped : CheckResult::failed,
            fmt::format("{} is unavailable, so nothing ran on it: {}", device, failure.message),
            failure.log});
       return false;
@@ -157,7 +158,8 @@ class Checker {
         throw Failure(Status::error, "one seed gives other inputs the second time");
       say({"", Test::inputs});
     } catch (const Failure& failure) {
-      say({"", Test::inputs, failure.status == Status::skipped ? Outcome::skipped : Outcome::failed,
+      say({"", Test::inputs,
+           failure.status == Status::skipped ? CheckResult::skipped : CheckResult::failed,
            failure.message, failure.log});
     }
   }
@@ -179,22 +181,22 @@ class Checker {
           continue;
         trial = try_case(*one, taken == 0 ? Test::right_answers : Test::awkward_shapes, taken == 0);
       } catch (const Failure& failure) {
-        trial.findings = {{"", Test::inputs, Outcome::failed, failure.message, failure.log}};
+        trial.findings = {{"", Test::inputs, CheckResult::failed, failure.message, failure.log}};
       }
       declined = trial.declined.value_or(declined);
       taken += trial.declined ? 0 : 1;
       for (Finding& finding : trial.findings) {
-        finding.repeat = shell_word(variant.workload) + " " + shell_word(variant.name);
-        for (const std::string& set : sets) finding.repeat += " --set " + shell_word(set);
+        finding.case_arguments = shell_word(variant.workload) + " " + shell_word(variant.name);
+        for (const std::string& set : sets) finding.case_arguments += " --set " + shell_word(set);
         const auto [held, fresh] = worst.try_emplace(finding.test, finding);
         if (finding.outcome > held->second.outcome) held->second = finding;
       }
       // The rest would most likely repeat the fault, each after its own timeout.
-      if (count(trial.findings, Outcome::failed) > 0) break;
+      if (count(trial.findings, CheckResult::failed) > 0) break;
     }
     if (taken == 0) {
       return say(
-          {"", Test::right_answers, Outcome::failed,
+          {"", Test::right_answers, CheckResult::failed,
            "it declined every case, so nothing was tried; --set chooses another: " + declined});
     }
     report(worst, taken - 1, seen.size() - taken);
@@ -202,14 +204,14 @@ class Checker {
 
   void report(std::map<Test, Finding>& worst, std::size_t awkward, std::size_t declined) {
     const bool failed = std::ranges::any_of(
-        worst, [](const auto& one) { return one.second.outcome == Outcome::failed; });
+        worst, [](const auto& one) { return one.second.outcome == CheckResult::failed; });
     for (auto i = static_cast<int>(Test::lifecycle); i <= static_cast<int>(Test::memory_growth);
          ++i) {
       const auto test = static_cast<Test>(i);
-      worst.try_emplace(test, Finding{"", test, Outcome::skipped,
+      worst.try_emplace(test, Finding{"", test, CheckResult::skipped,
                                       failed ? "not reached" : "it takes no other case"});
     }
-    if (Finding& shapes = worst[Test::awkward_shapes]; shapes.outcome == Outcome::passed) {
+    if (Finding& shapes = worst[Test::awkward_shapes]; shapes.outcome == CheckResult::passed) {
       shapes.detail = count_of(awkward, "case") +
                       (declined > 0 ? fmt::format("; it declined {}", declined) : "");
     }

@@ -32,10 +32,10 @@ class Trier {
                           : answers::is_write_to_input(failure.message) ? Test::inputs_intact
                                                                         : test_;
       trial_.findings.push_back(
-          {"", blamed, Outcome::failed,
+          {"", blamed, CheckResult::failed,
            fmt::format("{}{}: {}", moment_, name_of(failure.status), failure.message),
            failure.log});
-      trial_.findings.back().command = bench_.debug_command(0, failure);
+      trial_.findings.back().debug_command = bench_.debug_command(0, failure);
     }
     return std::move(trial_);
   }
@@ -45,7 +45,7 @@ class Trier {
     test_ = test;
     moment_ = moment.empty() ? "" : moment + ", ";
   }
-  void note(Test test, Outcome outcome = Outcome::passed, const std::string& detail = "") {
+  void note(Test test, CheckResult outcome = CheckResult::passed, const std::string& detail = "") {
     trial_.findings.push_back({"", test, outcome, detail});
   }
 
@@ -122,13 +122,14 @@ class Trier {
     begin(Test::lifecycle, "when closed and opened again in one process");
     const double by_life = growth(Stage::load, set_up_ + call_, 200);
     const auto leak = [&](double bytes, const char* each) {
-      note(Test::memory_growth, Outcome::failed,
+      note(Test::memory_growth, CheckResult::failed,
            fmt::format("it keeps about {} more for each {}",
                        format_bytes(static_cast<std::int64_t>(bytes)), each));
-      trial_.findings.back().command = bench_.debug_command(0, {});
+      trial_.findings.back().debug_command = bench_.debug_command(0, {});
     };
     if (bench_.worker(0).call(protocol::MeasureMemory{}).counters.empty()) {
-      note(Test::memory_growth, Outcome::skipped, "this device, or a sanitizer, hides its memory");
+      note(Test::memory_growth, CheckResult::skipped,
+           "this device, or a sanitizer, hides its memory");
     } else if (by_call > 0 || by_life > 0) {
       leak(by_call > 0 ? by_call : by_life, by_call > 0 ? "call" : "open and close");
     } else {
@@ -141,7 +142,7 @@ class Trier {
     bench_.end_warmup(0);
     bench_.worker(0).call(protocol::Report{.close = true});
     for (const std::string& remark : bench_.worker(0).call(protocol::FindLeftovers{}).remarks) {
-      note(Test::lifecycle, Outcome::warning, remark);
+      note(Test::lifecycle, CheckResult::warning, remark);
     }
     for (std::size_t stages = 0; stages <= 3; ++stages) {
       begin(Test::lifecycle, fmt::format("when closed straight after {}",

@@ -87,7 +87,7 @@ class Bisector {
       : request_(request),
         progress_(progress),
         races_(races),
-        line_(races.repository().line_of(ends)),
+        line_(races.repository().ancestry_path(ends)),
         store_(store),
         key_(key + line_.front() + line_.back()),
         evidence_{.last = line_.size() - 1},
@@ -103,7 +103,7 @@ class Bisector {
       const store::BisectionStep taken = take(step);
       learn(taken);
       store_.add_bisection_step(key_, taken);
-      progress_.news(account_of(found_.attempts.back()));
+      progress_.info(account_of(found_.attempts.back()));
     }
     conclude(step);
     return found_;
@@ -147,7 +147,7 @@ class Bisector {
     revisions::Revision newer = revision_at(step.newer);
     const std::string name = std::exchange(newer.name, "candidate");
     try {
-      races_.trees().built(revision_at(step.newer));
+      races_.trees().ensure_built(revision_at(step.newer));
     } catch (const Failure& failure) {
       if (!may_step_over(step.newer))
         throw VariantError(
@@ -236,9 +236,10 @@ class Bisector {
     found_.outcome = step.kind;
     found_.older = revision_at(step.older).commit;
     found_.newer = revision_at(step.newer).commit;
-    found_.suspects = step.newer - step.older;
-    found_.whole_percent = percent(0, evidence_.last);
-    if (step.kind == Step::Kind::found) found_.step_percent = percent(step.older, step.newer);
+    found_.suspect_count = step.newer - step.older;
+    found_.whole_slowdown_percent = percent(0, evidence_.last);
+    if (step.kind == Step::Kind::found)
+      found_.step_slowdown_percent = percent(step.older, step.newer);
     const auto proof = std::find_if(
         found_.attempts.rbegin(), found_.attempts.rend(), [&](const Bisection::Attempt& attempt) {
           return attempt.run && attempt.older.hash == found_.older.hash &&
@@ -265,28 +266,27 @@ Bisection search(const BisectRequest& request, Progress& progress, RevisionRaces
                  const std::string& case_name) {
   Bisection found = Bisector(request, progress, races, store, key, ends, case_name).run();
   const std::optional<revisions::Range> branch =
-      found.names_commit() ? races.repository().branch_merged(found.newer.hash, found.older.hash)
+      found.names_commit() ? races.repository().merged_branch(found.newer.hash, found.older.hash)
                            : std::nullopt;
   if (!branch) return found;
   try {
     Bisection inner = search(request, progress, races, store, key, *branch, found.case_name);
     found.attempts.insert(found.attempts.end(), inner.attempts.begin(), inner.attempts.end());
     if (inner.outcome == Step::Kind::no_slowdown) {
-      found.about_merge =
+      found.merge_note =
           "It is a merge, and the branch that it brought in was not found to be slower by itself.";
       return found;
     }
     inner.ends = found.ends;
-    inner.whole_percent = found.whole_percent;
+    inner.whole_slowdown_percent = found.whole_slowdown_percent;
     inner.attempts = std::move(found.attempts);
-    inner.about_merge =
-        fmt::format("It came in with the merge {}.", found.newer.hash.substr(0, 12));
+    inner.merge_note = fmt::format("It came in with the merge {}.", found.newer.hash.substr(0, 12));
     return inner;
   } catch (const VariantError& error) {
-    found.about_merge =
+    found.merge_note =
         std::string("It is a merge, and its branch could not be searched: ") + error.what();
   } catch (const InputError& error) {
-    found.about_merge =
+    found.merge_note =
         std::string("It is a merge, and its branch could not be searched: ") + error.what();
   }
   return found;
@@ -296,7 +296,7 @@ Bisection search(const BisectRequest& request, Progress& progress, RevisionRaces
 
 Bisection bisect(const BisectRequest& request, Progress& progress) try {
   RevisionRaces races(request, progress);
-  std::ignore = races.repository().line_of(races.range());
+  std::ignore = races.repository().ancestry_path(races.range());
   store::Store store = store::Store::create_or_open(request.store);
   // The key of each line starts with this one, which itself has a step only to say that all is
   // done.

@@ -27,15 +27,15 @@ struct Bisection {
   std::string case_name;
   Commit older;  ///< this and the next: what the slowdown lies between
   Commit newer;
-  std::size_t suspects = 0;  ///< the commits after `older`, up to `newer`
-  std::string about_merge;   ///< a sentence, if the search met one
-  double whole_percent =
+  std::size_t suspect_count = 0;  ///< the commits after `older`, up to `newer`
+  std::string merge_note;         ///< a sentence, if the search met one
+  double whole_slowdown_percent =
       0;  ///< this and the next: how much more time, between the ends and those two
-  std::optional<double> step_percent;
+  std::optional<double> step_slowdown_percent;
   std::vector<Attempt> attempts;
 
   [[nodiscard]] bool names_commit() const {
-    return outcome == revisions::Step::Kind::found && suspects == 1;
+    return outcome == revisions::Step::Kind::found && suspect_count == 1;
   }
 };
 

@@ -17,7 +17,7 @@ std::int64_t find_run(const store::Store& store, const std::string& reference) {
   }
 }
 
-void learn_commits(store::Store& store) {
+void fill_in_commits(store::Store& store) {
   std::set<std::string> unknown;
   std::set<std::filesystem::path> folders{"."};
   for (const auto& [revision, campaign] : store.revisions_without_commit()) {

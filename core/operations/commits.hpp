@@ -10,6 +10,6 @@ std::int64_t find_run(const store::Store& store, const std::string& reference);
 
 /// Asks git about the revisions of imported and older runs, and brings the change points up to
 /// date.
-void learn_commits(store::Store& store);
+void fill_in_commits(store::Store& store);
 
 }  // namespace decodebench::operations

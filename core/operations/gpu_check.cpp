@@ -20,7 +20,7 @@ namespace decodebench::operations {
 namespace {
 
 namespace fs = std::filesystem;
-using check::Outcome;
+using check::CheckResult;
 
 /// Narrow decoders, and what diffusers decodes with them in float64.
 struct KnownDecode {
@@ -134,9 +134,9 @@ class Checker {
     } catch (const Interrupted&) {
       step.detail = "it was interrupted, or ran out of time";
     } catch (const InputError& refusal) {
-      step = {name, Outcome::skipped, refusal.what()};
+      step = {name, CheckResult::skipped, refusal.what()};
     } catch (const VariantError& failure) {
-      step = {name, Outcome::failed, failure.what()};
+      step = {name, CheckResult::failed, failure.what()};
     }
   }
 
@@ -154,8 +154,8 @@ class Checker {
         plan_call({"vae_decode", known.variant, file("answers").string() + ":latent", options}),
         output);
     const double error = distance_from_answer(output, file("answers"));
-    step = {step.name, error < known.tolerance ? Outcome::passed : Outcome::failed, "", error,
-            known.tolerance};
+    step = {step.name, error < known.tolerance ? CheckResult::passed : CheckResult::failed, "",
+            error, known.tolerance};
   }
 
   void race(CheckedGpu& gpu, GpuStep& step) const {
@@ -166,13 +166,13 @@ class Checker {
       run.command += " --set " + shell_word(assignment);
     const analysis::Summary& summary = gpu.race.emplace(run_campaign(run, progress_).summary);
     if (summary.has_failure()) {
-      step.outcome = Outcome::failed;
+      step.outcome = CheckResult::failed;
     } else if (!summary.run.is_complete()) {
       throw Interrupted();
     } else {
       const bool compared = std::ranges::any_of(
           summary.overall, [](const analysis::Overall& each) { return each.compared > 0; });
-      step.outcome = compared ? Outcome::passed : Outcome::skipped;
+      step.outcome = compared ? CheckResult::passed : CheckResult::skipped;
     }
   }
 
@@ -187,7 +187,7 @@ class Checker {
 
 }  // namespace
 
-std::size_t GpuCheck::count(Outcome outcome) const {
+std::size_t GpuCheck::count(CheckResult outcome) const {
   std::size_t total = 0;
   for (const CheckedGpu& gpu : gpus)
     total += std::ranges::count(gpu.steps, outcome, &GpuStep::outcome);

@@ -15,7 +15,8 @@ struct GpuCheckRequest {
 
 struct GpuStep {
   std::string name;
-  check::Outcome outcome = check::Outcome::warning;  ///< a warning means that it did not finish
+  check::CheckResult outcome =
+      check::CheckResult::warning;  ///< a warning means that it did not finish
   std::string detail;
   std::optional<double> error = {};  ///< relative L2, of a known answer
   double tolerance = 0;
@@ -28,7 +29,7 @@ struct CheckedGpu {
 };
 
 struct GpuCheck {
-  [[nodiscard]] std::size_t count(check::Outcome outcome) const;
+  [[nodiscard]] std::size_t count(check::CheckResult outcome) const;
 
   std::string began;
   Machine machine;

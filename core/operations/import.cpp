@@ -75,13 +75,13 @@ RunRecord import_files(const ImportRequest& request,
                             "changes its baseline.",
                             id)
               : fmt::format("Imported as run {}.", id));
-  learn_commits(store);
+  fill_in_commits(store);
   RunRecord stored = store.load_run(id);
   if (!held || !(request.baseline || request.machine || request.name || request.revision ||
                  request.label || request.ignores_failure || names_variants(sources)))
     return stored;
   const std::int64_t replaced = store.replace_run(run_of(request, sources, &stored));
-  learn_commits(store);
+  fill_in_commits(store);
   return store.load_run(replaced);
 }
 

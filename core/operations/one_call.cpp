@@ -100,8 +100,8 @@ campaign::Plan plan_call(const CallRequest& request) {
                                  inspector);
 }
 
-Called call_once(const campaign::Plan& plan, const std::optional<std::string>& file,
-                 double frames_per_second) try {
+CallResult call_once(const campaign::Plan& plan, const std::optional<std::string>& file,
+                     double frames_per_second) try {
   const campaign::PlannedCase& item = plan.cases.front();
   const campaign::PlannedVariant& variant = plan.variants_of(item).front();
   if (item.settings.skip) throw Failure(Status::skipped, *item.settings.skip);
@@ -111,7 +111,7 @@ Called call_once(const campaign::Plan& plan, const std::optional<std::string>& f
   workers::InputSource source(plan, item, 1);
   source.fill({{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}});
   workers::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
-  Called called{solo.call().wall, item.problem.notes.remarks};
+  CallResult called{solo.call().wall, item.problem.notes.remarks};
   for (const auto& remarks :
        {solo.notes().remarks, variant.remarks,
         device_cautions(variant.device.label(), variant.device.notes.identity)})
@@ -130,19 +130,19 @@ check::Findings check_call(const campaign::Plan& plan, std::int64_t calls) {
   require_runnable(plan);
   check::Trial trial = check::try_case(plan, check::Test::right_answers, true, calls);
   if (trial.declined) throw InputError("it declines the case: " + *trial.declined);
-  if (check::count(trial.findings, check::Outcome::failed) > 0) {
+  if (check::count(trial.findings, check::CheckResult::failed) > 0) {
     std::erase_if(trial.findings, [](const check::Finding& finding) {
-      return finding.outcome != check::Outcome::failed;
+      return finding.outcome != check::CheckResult::failed;
     });
   }
   for (check::Finding& finding : trial.findings) {
     finding.subject = plan.variants.front().name;
-    finding.command.clear();
+    finding.debug_command.clear();
   }
   return trial.findings;
 }
 
-std::vector<std::string> lone_worker(const campaign::Plan& plan, std::int64_t calls) {
+std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std::int64_t calls) {
   require_runnable(plan);
   const campaign::PlannedCase& item = plan.cases.front();
   const campaign::PlannedVariant& variant = plan.variants.front();

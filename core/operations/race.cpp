@@ -29,7 +29,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
     : request_(request),
       range_(repository_.range(request.revisions.value())),
       trees_(repository_.root(), request.build,
-             [&progress](const std::string& line) { progress.news(line); }),
+             [&progress](const std::string& line) { progress.info(line); }),
       isolation_(repository_, trees_,
                  [this](const revisions::Revision& revision) { return side_of(revision); }) {
   if (request.build.is_watched && !system::FileTrace::is_possible()) {
@@ -39,12 +39,12 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
         "that each uses only its own, add --no-watch");
   }
   if (!request.commands) std::ignore = read_text(request.campaign, campaign::max_file_bytes);
-  if (repository_.has_changes_on(range_.newer.commit.hash))
+  if (repository_.is_dirty_at(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");
 }
 
 revisions::Side RevisionRaces::side_of(const revisions::Revision& revision) try {
-  const campaign::Relocation tree = trees_.built(revision).place;
+  const campaign::Relocation tree = trees_.ensure_built(revision).place;
   return {revision, tree, plan_in(request_, tree)};
 } catch (const Failure& failure) {
   throw VariantError(fmt::format("{} does not build: {}{}{}", revision.name, failure.message,

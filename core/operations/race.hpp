@@ -28,7 +28,7 @@ class RevisionRaces {
   campaign::Plan plan(const revisions::Revision& older, const revisions::Revision& newer) {
     return isolation_.plan(older, newer);
   }
-  revisions::Trees& trees() { return trees_; }
+  revisions::WorkTrees& trees() { return trees_; }
 
  private:
   revisions::Side side_of(const revisions::Revision& revision);
@@ -36,7 +36,7 @@ class RevisionRaces {
   const RaceRequest& request_;
   revisions::Repository repository_;
   revisions::Range range_;
-  revisions::Trees trees_;
+  revisions::WorkTrees trees_;
   revisions::Isolation isolation_;
 };
 

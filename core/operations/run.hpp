@@ -31,7 +31,7 @@ class Progress {
   /// What a user must hear even from a quiet run, such as that it waits for a device.
   virtual void notice(const std::string& line) = 0;
   /// What a quiet run leaves out, such as that a revision is being built.
-  virtual void news(const std::string& line) { notice(line); }
+  virtual void info(const std::string& line) { notice(line); }
   /// The forecast lasts until the run ends.
   virtual void began(const Forecast& forecast) = 0;
   virtual void case_began(std::size_t index) = 0;

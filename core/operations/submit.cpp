@@ -55,7 +55,7 @@ campaign::Plan plan_submission(const CampaignRequest& request, const std::string
   return plan;
 }
 
-void send(const cluster::Submission& s, const Notice& notice) {
+void submit_shards(const cluster::Submission& s, const Notice& notice) {
   const cluster::Queue queue = cluster::look_at_queue(s.name, s.clusters());
   if (!queue.trouble.empty()) throw MachineError(queue.trouble);
   if (!queue.is_empty())
@@ -82,7 +82,7 @@ void send(const cluster::Submission& s, const Notice& notice) {
                      s.store.c_str()));
 }
 
-std::int64_t wait_for(const cluster::Submission& s, const Notice& notice, bool quiet) try {
+std::int64_t wait_for_shards(const cluster::Submission& s, const Notice& notice, bool quiet) try {
   using namespace std::chrono_literals;
   const Seconds began = steady_now();
   std::string shown;

@@ -15,9 +15,9 @@ campaign::Plan plan_submission(const CampaignRequest& request, const std::string
                                cluster::Submission& s);
 
 /// Submits the shards that are neither done nor in the queue, and their merge.
-void send(const cluster::Submission& s, const Notice& notice);
+void submit_shards(const cluster::Submission& s, const Notice& notice);
 
 /// Until the jobs are over. Returns the id of the merged run.
-std::int64_t wait_for(const cluster::Submission& s, const Notice& notice, bool quiet);
+std::int64_t wait_for_shards(const cluster::Submission& s, const Notice& notice, bool quiet);
 
 }  // namespace decodebench::operations

@@ -14,14 +14,15 @@ namespace {
 namespace fs = std::filesystem;
 using campaign::is_within;
 
-[[noreturn]] void refuse_stray(const std::string& who, const Stray& stray) {
+[[noreturn]] void refuse_stray(const std::string& who, const ForeignFile& foreign) {
   throw InputError(fmt::format(
       "--revisions: {} uses {}, and not its own {}, so both revisions would use the same file. No "
       "variable leads to it that could be changed. Have the command use the file in its own tree",
-      who, stray.used.c_str(), stray.own.c_str()));
+      who, foreign.used.c_str(), foreign.own.c_str()));
 }
 
-void refuse_missing_submodules(const Revision& revision, const Tree& own, const Tree& rival) {
+void refuse_missing_submodules(const Revision& revision, const WorkTree& own,
+                               const WorkTree& rival) {
   for (const MissingSubmodule& submodule : own.missing_submodules) {
     const bool is_same_in_both =
         std::ranges::any_of(rival.missing_submodules, [&](const MissingSubmodule& other) {
@@ -53,23 +54,23 @@ bool is_dependency(const fs::path& file, const fs::path& top) {
 }
 
 /// Adds to `next` the mildest redirect for the stray that is not among those `tried`.
-void add_redirect(const Stray& stray, const campaign::Relocation& place,
+void add_redirect(const ForeignFile& foreign, const campaign::Relocation& place,
                   const campaign::Redirects& tried, campaign::Redirects& next) {
   const bool is_module =
-      stray.used.extension() == ".py" && !is_dependency(place.to / stray.own, place.to);
-  fs::path root = import_root(place.to / stray.own);
+      foreign.used.extension() == ".py" && !is_dependency(place.to / foreign.own, place.to);
+  fs::path root = import_root(place.to / foreign.own);
   if (is_module && is_within(root, place.to)) {
     // A namespace package has no __init__.py, so its root may lie higher up than it seems.
-    while (stray.differs && root != place.to &&
+    while (foreign.differs && root != place.to &&
            tried.python_roots.contains(root.lexically_relative(place.to)))
       root = root.parent_path();
     const fs::path inner = root.lexically_relative(place.to);
     const bool is_first_try =
-        root == import_root(place.to / stray.own) && !tried.python_roots.contains(inner);
+        root == import_root(place.to / foreign.own) && !tried.python_roots.contains(inner);
     next.python_roots.insert(inner);
     if (is_first_try) return;
   }
-  if (stray.differs) next.files.insert(stray.own);
+  if (foreign.differs) next.files.insert(foreign.own);
 }
 
 bool is_never_compiled(const fs::path& file) {
@@ -84,26 +85,26 @@ bool is_never_compiled(const fs::path& file) {
 campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
   const std::vector<std::string> changed = repository_.changed_files({older, newer});
   while (true) {
-    Pair pair{Watched{make_side_(older), &trees_.built(older)},
-              Watched{make_side_(newer), &trees_.built(newer)}};
+    Pair pair{Watched{make_side_(older), &trees_.ensure_built(older)},
+              Watched{make_side_(newer), &trees_.ensure_built(newer)}};
     for (const std::size_t i : {0, 1}) {
       refuse_missing_submodules(pair[i].side.revision, *pair[i].tree, *pair[1 - i].tree);
-      pair[i].strays = StrayFinder(*pair[i].tree, *pair[1 - i].tree).in_build();
+      pair[i].foreign_files = ForeignFileFinder(*pair[i].tree, *pair[1 - i].tree).in_build();
       copy_generated_files(*pair[i].tree);
       pair[i].tree->place.changed_files = pair[i].side.tree.changed_files = changed;
     }
     if (!trees_.build().is_watched) return pair_up(pair[0].side, pair[1].side);
 
-    const bool builds_are_sound = pair[0].strays.empty() && pair[1].strays.empty();
+    const bool builds_are_sound = pair[0].foreign_files.empty() && pair[1].foreign_files.empty();
     const std::optional<std::string> shared = builds_are_sound ? watch(pair) : std::nullopt;
     if (redirect(pair)) {
       if (!builds_are_sound) trees_.keep_only({});
       continue;
     }
     for (Watched& one : pair) {
-      const auto stray = std::ranges::find(one.strays, true, &Stray::differs);
-      if (stray != one.strays.end())
-        refuse_stray((builds_are_sound ? "" : "the build of ") + one.side.revision.name, *stray);
+      const auto foreign = std::ranges::find(one.foreign_files, true, &ForeignFile::differs);
+      if (foreign != one.foreign_files.end())
+        refuse_stray((builds_are_sound ? "" : "the build of ") + one.side.revision.name, *foreign);
       one.tree->first_answers.merge(one.seen.answers);
       one.side.first_answers = one.tree->first_answers;
       if (shared) one.side.tree.rebuild_command = trees_.build().command;
@@ -121,7 +122,8 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
   std::array<Stamps, 2> installed;
   const auto look_at = [&](std::size_t i) {
     pair[i].seen = observe(pair[i].side, variants);
-    pair[i].strays = StrayFinder(*pair[i].tree, *pair[1 - i].tree).in_runs(pair[i].seen);
+    pair[i].foreign_files =
+        ForeignFileFinder(*pair[i].tree, *pair[1 - i].tree).in_runs(pair[i].seen);
     Paths outside = pair[i].seen.use.read;
     std::erase_if(outside, [&](const std::string& path) {
       return trees_.holds(path) || !trees_.was_written_by_a_build(path);
@@ -152,7 +154,7 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
     if (i == 0) {
       left_by_rival = installed[0];
       std::erase_if(left_by_rival, [&](const auto& file) {
-        return pair[0].tree->last_build.saw_change_of(file.first);
+        return pair[0].tree->last_build.covers_change_of(file.first);
       });
     }
   }
@@ -185,7 +187,7 @@ void Isolation::refuse_skipped_compilation(const Pair& pair) const {
   if (source == pair[0].side.tree.changed_files.end()) return;
   for (const std::string& file : second.read) {
     if (trees_.holds(file) || !is_binary(file) ||
-        !(pair[0].seen.period.saw_change_of(file) || pair[1].seen.period.saw_change_of(file)))
+        !(pair[0].seen.period.covers_change_of(file) || pair[1].seen.period.covers_change_of(file)))
       continue;
     throw InputError(
         fmt::format("--revisions: the command compiles {} for {}, and then takes it for up to date "
@@ -200,24 +202,24 @@ bool Isolation::redirect(const Pair& pair) {
   campaign::Redirects next = before;
   for (const std::size_t i : {0, 1}) {
     note_generated_files(pair[i], *pair[1 - i].tree);
-    for (const Stray& stray : pair[i].strays)
-      add_redirect(stray, pair[i].tree->place, before, next);
+    for (const ForeignFile& foreign : pair[i].foreign_files)
+      add_redirect(foreign, pair[i].tree->place, before, next);
   }
   trees_.set_redirects(next);
   return next != before;
 }
 
-void Isolation::note_generated_files(const Watched& one, const Tree& rival) {
+void Isolation::note_generated_files(const Watched& one, const WorkTree& rival) {
   // By the package's folder as it was used, its folder from the top of a tree.
   std::map<fs::path, fs::path> packages;
   const fs::path& top = one.tree->place.to;
-  for (const Stray& stray : one.strays) {
-    const fs::path root = import_root(top / stray.own);
-    const fs::path module = (top / stray.own).lexically_relative(root);
-    if (stray.used.extension() != ".py" || !module.has_parent_path() ||
-        is_dependency(top / stray.own, top))
+  for (const ForeignFile& foreign : one.foreign_files) {
+    const fs::path root = import_root(top / foreign.own);
+    const fs::path module = (top / foreign.own).lexically_relative(root);
+    if (foreign.used.extension() != ".py" || !module.has_parent_path() ||
+        is_dependency(top / foreign.own, top))
       continue;
-    packages[import_root(stray.used) / *module.begin()] =
+    packages[import_root(foreign.used) / *module.begin()] =
         (root / *module.begin()).lexically_relative(top);
   }
   for (const auto& [used, own] : packages) {
@@ -231,7 +233,7 @@ void Isolation::note_generated_files(const Watched& one, const Tree& rival) {
   }
 }
 
-void Isolation::copy_generated_files(const Tree& tree) const {
+void Isolation::copy_generated_files(const WorkTree& tree) const {
   std::error_code ignored;
   for (const auto& [inner, file] : generated_)
     fs::copy_file(file, tree.place.to / inner, fs::copy_options::skip_existing, ignored);
@@ -239,7 +241,7 @@ void Isolation::copy_generated_files(const Tree& tree) const {
 
 void Isolation::refuse_shared_binaries(const Pair& pair,
                                        const std::vector<std::string>& changed) const {
-  const auto& [side, tree, seen, strays] = pair[1];
+  const auto& [side, tree, seen, foreign_files] = pair[1];
   const auto source = std::ranges::find_if(
       changed, [&top = tree->place.to, &used = seen.use.read](const std::string& file) {
         return !is_never_compiled(file) && !used.contains(top / file);
@@ -252,7 +254,7 @@ void Isolation::refuse_shared_binaries(const Pair& pair,
   for (const fs::path file : seen.use.read) {
     const campaign::Relocation& place = tree->place;
     if (is_within(file, place.from) && !trees_.holds(file) && !fs::exists(place.relocate(file)) &&
-        !is_dependency(file, place.from) && !tree->last_build.saw_change_of(file))
+        !is_dependency(file, place.from) && !tree->last_build.covers_change_of(file))
       shared.push_back(file);
     if (file.extension() == ".so" && !trees_.holds(file) && !trees_.was_written_by_a_build(file) &&
         own_packages.contains(package_of(file)))
@@ -291,7 +293,7 @@ std::vector<std::string> Isolation::review(const Pair& pair,
     const fs::path& top = pair[i].tree->place.to;
     for (const fs::path file : pair[i].seen.use.touched) {
       if (!is_within(file, top) || file.extension() == ".pyc") continue;
-      if (StrayFinder(*pair[i].tree, *pair[1 - i].tree).differs(file.lexically_relative(top)))
+      if (ForeignFileFinder(*pair[i].tree, *pair[1 - i].tree).differs(file.lexically_relative(top)))
         return remarks;
       uses_tree = true;
     }

@@ -5,7 +5,7 @@
 // while its files are watched, and what it uses decides the remedy.
 #pragma once
 
-#include "core/revisions/strays.hpp"
+#include "core/revisions/foreign_files.hpp"
 
 namespace decodebench::revisions {
 
@@ -15,7 +15,7 @@ class Isolation {
   using MakeSide = std::function<Side(const Revision&)>;
 
   /// The first two must outlive it.
-  Isolation(const Repository& repository, Trees& trees, MakeSide make_side)
+  Isolation(const Repository& repository, WorkTrees& trees, MakeSide make_side)
       : repository_(repository), trees_(trees), make_side_(std::move(make_side)) {}
 
   /// Returns the plan of their race. Throws an InputError, which names a file, if a revision cannot
@@ -26,9 +26,9 @@ class Isolation {
   /// One revision, as its runs were last seen.
   struct Watched {
     Side side;
-    Tree* tree = nullptr;
+    WorkTree* tree = nullptr;
     Observation seen = {};
-    std::vector<Stray> strays = {};
+    std::vector<ForeignFile> foreign_files = {};
   };
   using Pair = std::array<Watched, 2>;
 
@@ -40,14 +40,14 @@ class Isolation {
   /// Adds redirects for the strays. Returns false if there is nothing more to try.
   bool redirect(const Pair& pair);
   /// Notes the files that the runs used in a redirected package, and that no commit holds.
-  void note_generated_files(const Watched& one, const Tree& rival);
-  void copy_generated_files(const Tree& tree) const;
+  void note_generated_files(const Watched& one, const WorkTree& rival);
+  void copy_generated_files(const WorkTree& tree) const;
   void refuse_shared_binaries(const Pair& pair, const std::vector<std::string>& changed) const;
   [[nodiscard]] std::vector<std::string> review(const Pair& pair,
                                                 const std::optional<std::string>& shared) const;
 
   const Repository& repository_;
-  Trees& trees_;
+  WorkTrees& trees_;
   MakeSide make_side_;
   /// Where each generated file lies, by its path from the top of a tree.
   std::map<std::filesystem::path, std::filesystem::path> generated_;

@@ -9,6 +9,7 @@
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/commands.hpp"
+#include "core/campaign/devices.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -113,7 +114,7 @@ Plan pair_up(const Side& older, const Side& newer) {
   std::set<std::string> said;
   for (std::string& remark : plan.remarks) remark = plan.with_path_aliases(remark);
   std::erase_if(plan.remarks, [&](const std::string& remark) {
-    return remark.starts_with("Device auto chose") || !said.insert(remark).second;
+    return remark.starts_with(campaign::auto_chose_cpu) || !said.insert(remark).second;
   });
   for (const Side* side : {&older, &newer}) {
     const Commit& commit = side->revision.commit;

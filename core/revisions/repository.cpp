@@ -55,7 +55,7 @@ Range Repository::range(const std::string& text) const {
   return range;
 }
 
-std::vector<std::string> Repository::line_of(const Range& range) const {
+std::vector<std::string> Repository::ancestry_path(const Range& range) const {
   const std::string span = range.older.commit.hash + ".." + range.newer.commit.hash;
   std::map<std::string, std::vector<std::string>> descendants;  // each with its parents after it
   for (const std::string& entry :
@@ -77,7 +77,7 @@ std::vector<std::string> Repository::line_of(const Range& range) const {
                   range.older.name, range.newer.name));
 }
 
-std::optional<Range> Repository::branch_merged(const std::string& merge,
+std::optional<Range> Repository::merged_branch(const std::string& merge,
                                                const std::string& parent) const {
   for (const std::string& other : split(git(root_, {"rev-parse", merge + "^@"}).out, '\n')) {
     const std::string fork = git(root_, {"merge-base", parent, other}).out;
@@ -93,7 +93,7 @@ std::vector<std::string> Repository::changed_files(const Range& range) const {
                '\0');
 }
 
-bool Repository::has_changes_on(const std::string& hash) const {
+bool Repository::is_dirty_at(const std::string& hash) const {
   return system::git_revision(root_) == hash + "-dirty";
 }
 

@@ -29,15 +29,15 @@ class Repository {
   [[nodiscard]] Revision revision(const std::string& name) const;
   /// The hashes from the older to the newer, both included. Each is a parent of the next: the first
   /// parent, if that comes after the older.
-  [[nodiscard]] std::vector<std::string> line_of(const Range& range) const;
+  [[nodiscard]] std::vector<std::string> ancestry_path(const Range& range) const;
   /// What a merge brought in beside this parent, from where the two parted. None for another
   /// commit.
-  [[nodiscard]] std::optional<Range> branch_merged(const std::string& merge,
+  [[nodiscard]] std::optional<Range> merged_branch(const std::string& merge,
                                                    const std::string& parent) const;
   /// The paths from the top of the files and submodules that differ between the two.
   [[nodiscard]] std::vector<std::string> changed_files(const Range& range) const;
   /// Whether this commit is checked out, and has changes on top.
-  [[nodiscard]] bool has_changes_on(const std::string& hash) const;
+  [[nodiscard]] bool is_dirty_at(const std::string& hash) const;
 
  private:
   std::filesystem::path root_;

@@ -68,7 +68,7 @@ void replace_trees_in(const std::string& file, const fs::path& folder,
 
 }  // namespace
 
-bool Period::saw_change_of(const std::string& path) const {
+bool Period::covers_change_of(const std::string& path) const {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return false;
   const auto changed = std::chrono::seconds(status.st_ctim.tv_sec) +
@@ -87,7 +87,7 @@ Period period_of(const std::function<void()>& work) {
   return period;
 }
 
-Trees::Trees(fs::path root, Build build, std::function<void(const std::string&)> step)
+WorkTrees::WorkTrees(fs::path root, Build build, std::function<void(const std::string&)> step)
     : root_(std::move(root)), build_(std::move(build)), step_(std::move(step)) {
   fs::create_directories(cache_folder() / "trees");
   const fs::path all = fs::canonical(cache_folder() / "trees");
@@ -105,16 +105,16 @@ Trees::Trees(fs::path root, Build build, std::function<void(const std::string&)>
   write_file(folder_ / owner_mark, "decodebench removes this folder when no race is using it.\n");
 }
 
-Trees::~Trees() {
+WorkTrees::~WorkTrees() {
   for (const std::string& file : installed_) replace_trees_in(file, folder_, root_);
   remove_own_folder(folder_);
 }
 
-Tree& Trees::built(const Revision& revision) {
+WorkTree& WorkTrees::ensure_built(const Revision& revision) {
   const std::string& hash = revision.commit.hash;
   if (built_.contains(hash)) return built_.at(hash);
   // All the paths are equally long, since the length of one can move a program's stack.
-  Tree tree{{root_, folder_ / hash.substr(0, 12) / root_.filename(), redirects_}};
+  WorkTree tree{{root_, folder_ / hash.substr(0, 12) / root_.filename(), redirects_}};
   remove_tree(tree.place.to);
   tree.missing_submodules = check_out(root_, hash, tree.place.to);
   if (!build_.command.empty()) {
@@ -131,7 +131,7 @@ Tree& Trees::built(const Revision& revision) {
   std::erase_if(tree.read_by_build, [&](const std::string& path) {
     const fs::path own = tree.place.relocate(path);
     return own == path || holds(path) || !fs::is_regular_file(own) ||
-           tree.last_build.saw_change_of(own);
+           tree.last_build.covers_change_of(own);
   });
   std::erase_if(tree.missing_submodules, [&](const MissingSubmodule& submodule) {
     std::error_code error;
@@ -140,7 +140,7 @@ Tree& Trees::built(const Revision& revision) {
   return built_[hash] = std::move(tree);
 }
 
-Paths Trees::run_build(Tree& tree) {
+Paths WorkTrees::run_build(WorkTree& tree) {
   const system::Launch launch = system::build_launch(tree.place, build_.command, build_.timeout);
   std::optional<Failure> failure;
   Paths read;
@@ -157,21 +157,21 @@ Paths Trees::run_build(Tree& tree) {
   return read;
 }
 
-void Trees::keep_only(const std::set<std::string>& hashes) {
+void WorkTrees::keep_only(const std::set<std::string>& hashes) {
   std::erase_if(built_, [&](const auto& entry) {
     if (!hashes.contains(entry.first)) remove_tree(entry.second.place.to);
     return !hashes.contains(entry.first);
   });
 }
 
-bool Trees::holds(const fs::path& path) const { return campaign::is_within(path, folder_); }
+bool WorkTrees::holds(const fs::path& path) const { return campaign::is_within(path, folder_); }
 
-bool Trees::was_written_by_a_build(const std::string& path) const {
+bool WorkTrees::was_written_by_a_build(const std::string& path) const {
   return std::ranges::any_of(builds_,
-                             [&](const Period& build) { return build.saw_change_of(path); });
+                             [&](const Period& build) { return build.covers_change_of(path); });
 }
 
-void Trees::set_redirects(const campaign::Redirects& redirects) {
+void WorkTrees::set_redirects(const campaign::Redirects& redirects) {
   redirects_ = redirects;
   for (auto& [hash, tree] : built_) tree.place.redirects = redirects;
 }

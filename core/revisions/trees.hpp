@@ -22,14 +22,14 @@ struct Period {
   std::chrono::system_clock::time_point ended;
 
   /// Whether the file was last changed in it.
-  [[nodiscard]] bool saw_change_of(const std::string& path) const;
+  [[nodiscard]] bool covers_change_of(const std::string& path) const;
 };
 
 /// Runs `work`, and returns when it ran. Nothing before or after it falls in the same tick of that
 /// clock.
 Period period_of(const std::function<void()>& work);
 
-struct Tree {
+struct WorkTree {
   campaign::Relocation place;
   std::vector<MissingSubmodule> missing_submodules;  ///< that the build has not fetched either
   Period last_build;
@@ -39,18 +39,18 @@ struct Tree {
 
 /// Each tree is a repository of its own that borrows the user's objects, so the user's learns
 /// nothing of it. All are removed with this; or by a later one, if the program is killed.
-class Trees {
+class WorkTrees {
  public:
   /// `step` is told of each build.
-  Trees(std::filesystem::path root, Build build, std::function<void(const std::string&)> step);
-  Trees(const Trees&) = delete;
-  Trees& operator=(const Trees&) = delete;
-  ~Trees();
+  WorkTrees(std::filesystem::path root, Build build, std::function<void(const std::string&)> step);
+  WorkTrees(const WorkTrees&) = delete;
+  WorkTrees& operator=(const WorkTrees&) = delete;
+  ~WorkTrees();
 
   /// Throws a Failure if it does not build.
-  Tree& built(const Revision& revision);
+  WorkTree& ensure_built(const Revision& revision);
   /// Runs the build in the tree, and returns the files that it read. Throws a Failure if it fails.
-  Paths run_build(Tree& tree);
+  Paths run_build(WorkTree& tree);
   /// Frees the disk of all but these.
   void keep_only(const std::set<std::string>& hashes);
 
@@ -73,7 +73,7 @@ class Trees {
   std::filesystem::path folder_;
   Descriptor lock_;
   campaign::Redirects redirects_;
-  std::map<std::string, Tree> built_;
+  std::map<std::string, WorkTree> built_;
   std::vector<Period> builds_;
   Paths installed_;
 };

@@ -24,8 +24,8 @@ std::string json_of(const operations::Bisection& found) {
                {"subject", named ? Json(found.newer.subject) : Json()},
                {"range", is_slower ? Json(found.older.hash + ".." + found.newer.hash) : Json()},
                {"case", found.case_name},
-               {"slowdown_percent", found.step_percent},
-               {"whole_slowdown_percent", found.whole_percent},
+               {"slowdown_percent", found.step_slowdown_percent},
+               {"whole_slowdown_percent", found.whole_slowdown_percent},
                {"races", races}});
 }
 

@@ -8,8 +8,8 @@
 
 namespace decodebench::reports {
 
+using check::CheckResult;
 using check::Finding;
-using check::Outcome;
 
 std::string findings_text(const check::Findings& findings) {
   Table table("ll");
@@ -17,7 +17,7 @@ std::string findings_text(const check::Findings& findings) {
   for (const Finding& finding : findings) {
     if (subject == nullptr || *subject != finding.subject) table.line(finding.subject);
     subject = &finding.subject;
-    const bool failed = finding.outcome == Outcome::failed;
+    const bool failed = finding.outcome == CheckResult::failed;
     const bool brief = !failed && finding.detail.size() < 60;
     table.row({std::string("  ") + (failed ? "FAILED" : name_of(finding.outcome)),
                info_of(finding.test).name +
@@ -27,14 +27,14 @@ std::string findings_text(const check::Findings& findings) {
     if (!failed) continue;
     table.quote(finding.log, 6);
     table.line(info_of(finding.test).rule, 6);
-    if (!finding.command.empty()) table.verbatim(finding.command, 6);
+    if (!finding.debug_command.empty()) table.verbatim(finding.debug_command, 6);
   }
   std::vector<std::string> counts;
-  for (const Outcome outcome :
-       {Outcome::failed, Outcome::warning, Outcome::skipped, Outcome::passed}) {
+  for (const CheckResult outcome :
+       {CheckResult::failed, CheckResult::warning, CheckResult::skipped, CheckResult::passed}) {
     const std::size_t number = check::count(findings, outcome);
     if (number > 0)
-      counts.push_back(outcome == Outcome::warning
+      counts.push_back(outcome == CheckResult::warning
                            ? count_of(number, "warning")
                            : fmt::format("{} {}", number, name_of(outcome)));
   }
@@ -44,19 +44,19 @@ std::string findings_text(const check::Findings& findings) {
 std::string findings_json(const check::Findings& findings, const std::string& library) {
   Json list = Json::array();
   for (const Finding& finding : findings) {
-    const bool failed = finding.outcome == Outcome::failed;
+    const bool failed = finding.outcome == CheckResult::failed;
     list += Json{{"subject", finding.subject},
                  {"test", info_of(finding.test).name},
                  {"outcome", name_of(finding.outcome)},
                  {"detail", text_or_null(finding.detail)},
                  {"rule", failed ? Json(info_of(finding.test).rule) : Json()},
-                 {"case", text_or_null(failed ? finding.repeat : "")},
-                 {"debug_command", text_or_null(finding.command)},
+                 {"case", text_or_null(failed ? finding.case_arguments : "")},
+                 {"debug_command", text_or_null(finding.debug_command)},
                  {"log", text_or_null(finding.log)}};
   }
   return dump({{"schema", json_schema},
                {"library", library},
-               {"passed", check::count(findings, Outcome::failed) == 0},
+               {"passed", check::count(findings, CheckResult::failed) == 0},
                {"findings", list}});
 }
 

@@ -13,8 +13,8 @@
 namespace decodebench::reports {
 namespace {
 
-const char* step_word(check::Outcome outcome) {
-  return outcome == check::Outcome::warning ? "unfinished" : name_of(outcome);
+const char* step_word(check::CheckResult outcome) {
+  return outcome == check::CheckResult::warning ? "unfinished" : name_of(outcome);
 }
 
 std::string steps_text(std::span<const operations::GpuStep> steps) {
@@ -22,7 +22,7 @@ std::string steps_text(std::span<const operations::GpuStep> steps) {
   for (const operations::GpuStep& step : steps) {
     table.row(
         {std::string("  ") +
-             (step.outcome == check::Outcome::failed ? "FAILED" : step_word(step.outcome)),
+             (step.outcome == check::CheckResult::failed ? "FAILED" : step_word(step.outcome)),
          step.name,
          step.error ? fmt::format("error {:.1e}, limit {:.0e}", *step.error, step.tolerance) : ""});
     if (!step.detail.empty()) table.message(step.detail, 6);
@@ -33,10 +33,10 @@ std::string steps_text(std::span<const operations::GpuStep> steps) {
 }  // namespace
 
 std::string gpu_check_headline(const operations::GpuCheck& check) {
-  using check::Outcome;
+  using check::CheckResult;
   std::vector<std::string> counts;
-  for (const Outcome outcome :
-       {Outcome::failed, Outcome::warning, Outcome::skipped, Outcome::passed}) {
+  for (const CheckResult outcome :
+       {CheckResult::failed, CheckResult::warning, CheckResult::skipped, CheckResult::passed}) {
     if (check.count(outcome) > 0)
       counts.push_back(fmt::format("{} {}", check.count(outcome), step_word(outcome)));
   }

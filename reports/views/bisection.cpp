@@ -13,24 +13,25 @@ std::vector<std::string> findings_of(const operations::Bisection& found) {
   const std::string& fast = found.ends.older.name;
   const std::string& slow = found.ends.newer.name;
   const std::string whole = fmt::format("From {} to {}, {} takes {}.", fast, slow, found.case_name,
-                                        change_text(-found.whole_percent));
+                                        change_text(-found.whole_slowdown_percent));
   if (found.outcome == revisions::Step::Kind::no_slowdown)
     return {fmt::format("No slowdown was found in {}..{}.", fast, slow),
             whole + " That is no clear slowdown. --time gives each race longer."};
   const std::string newer = revision_text(found.newer.hash);
   if (found.names_commit()) {
-    return {
-        fmt::format("{} is the commit that slowed it: {}", newer,
-                    shortened(found.newer.subject, 200)),
-        fmt::format("It takes {} than its parent. {}", change_text(-*found.step_percent), whole)};
+    return {fmt::format("{} is the commit that slowed it: {}", newer,
+                        shortened(found.newer.subject, 200)),
+            fmt::format("It takes {} than its parent. {}",
+                        change_text(-*found.step_slowdown_percent), whole)};
   }
-  return {fmt::format("{}..{} is the range that slowed it, and has {}.",
-                      revision_text(found.older.hash), newer, count_of(found.suspects, "commit")),
-          (found.step_percent
-               ? "No commit inside that range could be measured. "
-               : "No single commit could be shown to cause it. It may have come in small steps, or "
-                 "the machine may be too noisy; --time gives each race longer. ") +
-              whole};
+  return {
+      fmt::format("{}..{} is the range that slowed it, and has {}.",
+                  revision_text(found.older.hash), newer, count_of(found.suspect_count, "commit")),
+      (found.step_slowdown_percent
+           ? "No commit inside that range could be measured. "
+           : "No single commit could be shown to cause it. It may have come in small steps, or "
+             "the machine may be too noisy; --time gives each race longer. ") +
+          whole};
 }
 
 }  // namespace
@@ -58,7 +59,7 @@ Document document_of(const operations::Bisection& found) {
     blocks.push_back({Paragraph{line, blocks.empty()}});
   blocks.insert(
       blocks.end(),
-      {{Paragraph{found.about_merge}, found.about_merge.empty() ? 0 : prose}, {grid}, {obstacles}});
+      {{Paragraph{found.merge_note}, found.merge_note.empty() ? 0 : prose}, {grid}, {obstacles}});
   return {.blocks = std::move(blocks)};
 }
 

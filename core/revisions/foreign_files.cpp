@@ -1,4 +1,4 @@
-#include "core/revisions/strays.hpp"
+#include "core/revisions/foreign_files.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -83,21 +83,21 @@ std::set<fs::path> packages_in(const fs::path& tree) {
   return packages;
 }
 
-bool StrayFinder::differs(const fs::path& inner) const {
+bool ForeignFileFinder::differs(const fs::path& inner) const {
   return !have_equal_contents(own_.place.to / inner, rival_.place.to / inner);
 }
 
-std::vector<Stray> StrayFinder::in_build() const {
-  std::vector<Stray> strays;
+std::vector<ForeignFile> ForeignFileFinder::in_build() const {
+  std::vector<ForeignFile> foreign_files;
   for (const fs::path used : own_.read_by_build) {
     const fs::path inner = used.lexically_relative(own_.place.from);
-    if (!is_bookkeeping(inner) && differs(inner)) strays.push_back({used, inner, true});
+    if (!is_bookkeeping(inner) && differs(inner)) foreign_files.push_back({used, inner, true});
   }
-  return strays;
+  return foreign_files;
 }
 
-bool StrayFinder::is_copy_of(const fs::path& used, const fs::path& inner,
-                             bool runs_own_binary) const {
+bool ForeignFileFinder::is_copy_of(const fs::path& used, const fs::path& inner,
+                                   bool runs_own_binary) const {
   const fs::path own = own_.place.to / inner;
   const auto is_some_version = [&] {
     return fs::file_size(used) > 0 &&
@@ -117,24 +117,24 @@ bool StrayFinder::is_copy_of(const fs::path& used, const fs::path& inner,
   return is_some_version() || (!runs_own_binary && is_binary(used) && is_binary(own));
 }
 
-std::vector<Stray> StrayFinder::in_runs(const Observation& seen) const {
+std::vector<ForeignFile> ForeignFileFinder::in_runs(const Observation& seen) const {
   const campaign::Relocation& place = own_.place;
   const auto is_own = [&](const std::string& path) {
-    return is_within(path, place.to) || own_.last_build.saw_change_of(path) ||
-           seen.period.saw_change_of(path);
+    return is_within(path, place.to) || own_.last_build.covers_change_of(path) ||
+           seen.period.covers_change_of(path);
   };
   const bool runs_own_binary = std::ranges::any_of(
       seen.use.read, [&](const std::string& path) { return is_own(path) && is_binary(path); });
   const std::multimap<fs::path, fs::path> own_files = files_by_name(place.to);
 
-  std::vector<Stray> strays;
+  std::vector<ForeignFile> foreign_files;
   for (const fs::path used : seen.use.touched) {
     if (is_own(used) || is_bookkeeping(used)) continue;
     if (!seen.use.has_used(used)) continue;
     const fs::path& top = is_within(used, rival_.place.to) ? rival_.place.to : place.from;
     if (const fs::path inner = used.lexically_relative(top);
         is_within(used, top) && is_plain_file(place.to / inner)) {
-      strays.push_back({used, inner, differs(inner)});
+      foreign_files.push_back({used, inner, differs(inner)});
       continue;
     }
     // Of several copies in the tree, the one nearest to the top is the source.
@@ -146,9 +146,10 @@ std::vector<Stray> StrayFinder::in_runs(const Observation& seen) const {
           differs(inner) && is_copy_of(used, inner, runs_own_binary))
         source = inner;
     }
-    if (source) strays.push_back({used, *source, !have_equal_contents(used, place.to / *source)});
+    if (source)
+      foreign_files.push_back({used, *source, !have_equal_contents(used, place.to / *source)});
   }
-  return strays;
+  return foreign_files;
 }
 
 }  // namespace decodebench::revisions

@@ -7,20 +7,20 @@ namespace decodebench::revisions {
 
 /// A file outside a revision's tree that was used where the tree has a version of its own. It may
 /// lie in the user's checkout or the rival's tree, or be an installed copy.
-struct Stray {
+struct ForeignFile {
   std::filesystem::path used;
   std::filesystem::path own;  ///< from the top of the tree
   bool differs = false;       ///< whether using it can change the verdict
 };
 
 /// Compares what is used in one tree with that tree and its rival's.
-class StrayFinder {
+class ForeignFileFinder {
  public:
   /// Both must outlive it.
-  StrayFinder(const Tree& own, const Tree& rival) : own_(own), rival_(rival) {}
+  ForeignFileFinder(const WorkTree& own, const WorkTree& rival) : own_(own), rival_(rival) {}
 
-  [[nodiscard]] std::vector<Stray> in_build() const;
-  [[nodiscard]] std::vector<Stray> in_runs(const Observation& seen) const;
+  [[nodiscard]] std::vector<ForeignFile> in_build() const;
+  [[nodiscard]] std::vector<ForeignFile> in_runs(const Observation& seen) const;
   /// Whether the file at this path from the top differs between the two trees, or is in only one.
   [[nodiscard]] bool differs(const std::filesystem::path& inner) const;
 
@@ -28,8 +28,8 @@ class StrayFinder {
   [[nodiscard]] bool is_copy_of(const std::filesystem::path& used,
                                 const std::filesystem::path& inner, bool runs_own_binary) const;
 
-  const Tree& own_;
-  const Tree& rival_;
+  const WorkTree& own_;
+  const WorkTree& rival_;
 };
 
 /// Whether the file is a compiled program or library.

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "core/stats/interval.hpp"
 #include "tests/support/samples.hpp"
 
 namespace decodebench::test {
@@ -36,6 +37,7 @@ inline RunRecord run_with(int day, std::vector<CaseRecord> cases) {
           .started_at = fmt::format("2026-01-{:02}T03:00:00Z", day),
           .command = "decodebench run n.yaml",
           .revision = fmt::format("c0ffee{:02}", day),
+          .method_version = stats::method_version,
           .planned_comparisons = std::ssize(cases),
           .cases = std::move(cases)};
 }

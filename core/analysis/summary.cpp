@@ -88,7 +88,6 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
               stats::estimate_metric_ratio(baseline->record.samples, result.record.samples, name))
         result.metric_ratios[name] = stats::judge(*ratio, result.speedup->criteria);
     }
-    if (run.method_version < stats::method_with_totals) continue;
     result.total_speedup = std::exp(
         stats::estimate_total_speedup(baseline->record.samples, result.record.samples)->log_value);
   }
@@ -172,8 +171,7 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
     overall.speedup = stats::judge(stats::geometric_mean(estimates),
                                    {summary.run.planned_comparisons, threshold});
     const double total = overall.baseline_weighted_time / paired_time;
-    if (summary.run.method_version >= stats::method_with_totals &&
-        contradicts(*overall.speedup, total)) {
+    if (contradicts(*overall.speedup, total)) {
       overall.contrary_total = total;
       overall.speedup->verdict = Verdict::inconclusive;
     }

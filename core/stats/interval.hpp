@@ -11,8 +11,6 @@ namespace decodebench::stats {
 
 /// Stored with every run. It rises when the same samples could give another interval or verdict.
 inline constexpr std::int64_t method_version = 2;
-/// The first that holds a median against the total time.
-inline constexpr std::int64_t method_with_totals = 2;
 
 /// The mean, over replicates, of a logarithm.
 struct Estimate {

@@ -81,10 +81,7 @@ std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultR
   const std::optional<Estimate> old_time = time_of(old_run, before);
   const std::optional<Estimate> new_time = time_of(new_run, after);
   if (!old_time || !new_time) return std::nullopt;
-  const Estimate by_median = quotient(*old_time, *new_time, drift);
-  if (std::max(old_run.method_version, new_run.method_version) < method_with_totals)
-    return by_median;
-  return reconcile(by_median,
+  return reconcile(quotient(*old_time, *new_time, drift),
                    quotient(estimate_mean_time(before, old_run.measured_here()).value(),
                             estimate_mean_time(after, new_run.measured_here()).value(), drift),
                    criteria);
@@ -98,11 +95,9 @@ std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
     return std::nullopt;
   const Criteria criteria{run.planned_comparisons, item.threshold_percent};
   const std::optional<Estimate> estimate =
-      !run.measured_here()
-          ? unpaired_speedup(run, *baseline, run, result, usual_time_drift, criteria)
-      : run.method_version < method_with_totals
-          ? estimate_speedup(baseline->samples, result.samples)
-          : paired_speedup(baseline->samples, result.samples, criteria);
+      run.measured_here()
+          ? paired_speedup(baseline->samples, result.samples, criteria)
+          : unpaired_speedup(run, *baseline, run, result, usual_time_drift, criteria);
   return estimate ? std::optional(judge(*estimate, criteria)) : std::nullopt;
 }
 

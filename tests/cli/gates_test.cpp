@@ -51,8 +51,8 @@ TEST(Totals, AVariantThatStallsWinsNothingAndTheHeadlineSaysWhy) {
                              HasSubstr("goes by the total time")));
   EXPECT_EQ(gate("target", summary), Outcome::gate_failed);
   EXPECT_EQ(gate("regression", summary), Outcome::gate_failed);
-  // A run of the first method keeps its verdict.
-  EXPECT_EQ(gate("target", summary_from(cases, 1)), Outcome::passed);
+  // A run that version 1 of the method measured is judged in the same way.
+  EXPECT_EQ(gate("target", summary_from(cases, 1)), Outcome::gate_failed);
 }
 
 TEST(Totals, OneHiccupOverrulesNoMedianButCanCostATarget) {

@@ -48,7 +48,7 @@ core_library(campaign
   LINKS core_protocol PkgConfig::re2 yaml-cpp::yaml-cpp)
 
 core_library(store
-  SOURCES bisections changes json_column listings load save schema sqlite store trend trials user_query
+  SOURCES bisections changes json_column listings load migrate save schema sqlite store trend trials user_query
   LINKS core_stats SQLite::SQLite3)
 
 core_library(importers

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/store/migrate.hpp"
 #include "core/store/rows.hpp"
 #include "core/store/save.hpp"
 #include "core/store/schema.hpp"

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/store/migrate.hpp"
 #include "core/store/schema.hpp"
 #include "reports/render.hpp"
 #include "tests/support/samples.hpp"

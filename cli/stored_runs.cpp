@@ -59,7 +59,7 @@ store::Filter filter_of(const Invocation& invocation) {
                        text("series"),
                        moment_of(invocation, "since"),
                        moment_of(invocation, "until")};
-  if (!filter.revision.empty()) filter.commit = system::commit_named(".", filter.revision);
+  if (!filter.revision.empty()) filter.commit = system::resolve_commit(".", filter.revision);
   for (const std::string& pair : invocation.values("parameter")) {
     const std::size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {

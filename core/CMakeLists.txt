@@ -80,11 +80,11 @@ core_library(workers
   LINKS core_answers core_meters core_method core_pictures)
 
 core_library(commands
-  SOURCES command_bench command_output command_run command_timer early_answers output_file standard_input
+  SOURCES command_bench command_output command_run command_timer untimed_answers output_file standard_input
   LINKS core_method core_system)
 
 core_library(tuning
-  SOURCES budget cost_model explore ledger progress search subjects tasks trial_bench
+  SOURCES budget cost_model explore progress search subjects tasks time_profile trial_bench
   LINKS core_store core_workers)
 
 core_library(cluster

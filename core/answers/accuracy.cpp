@@ -14,28 +14,28 @@ bool has_range(const Problem& problem) {
   return problem.work.output_high > problem.work.output_low;
 }
 
-std::string fault_text(const TensorSpec& spec, const Difference& off, double limit,
+std::string fault_text(const TensorSpec& spec, const Difference& error, double limit,
                        std::string_view got, std::string_view want) {
-  const std::string place = element_name(spec, off.worst_index);
+  const std::string place = element_name(spec, error.worst_index);
   const std::string values =
-      fmt::format("got {}, wanted {}", element_text(spec, got, off.worst_index),
-                  element_text(spec, want, off.worst_index));
+      fmt::format("got {}, wanted {}", element_text(spec, got, error.worst_index),
+                  element_text(spec, want, error.worst_index));
   if (limit == 0 && !spec.is_float())
     return fmt::format("integers must be equal; worst at {}: {}", place, values);
-  if (off.relative_l2 <= limit) {
-    return fmt::format("{} is off by {:.2g}, limit {:.2g} for one value: {}", place, off.worst,
+  if (error.relative_l2 <= limit) {
+    return fmt::format("{} is off by {:.2g}, limit {:.2g} for one value: {}", place, error.worst,
                        worst_element_factor * limit, values);
   }
-  return fmt::format("error {:.2g}, limit {:.2g}; worst at {}: {}", off.relative_l2, limit, place,
+  return fmt::format("error {:.2g}, limit {:.2g}; worst at {}: {}", error.relative_l2, limit, place,
                      values);
 }
 
-std::string psnr_text(double psnr, const Leeway& leeway) {
+std::string psnr_text(double psnr, const Tolerance& tolerance_rule) {
   // Below this it is another picture, and no approximation.
   constexpr double lowest_offered = 15;
   std::string figure = fmt::format(". Its PSNR is {:.1f} dB", psnr);
-  if (leeway.min_psnr_db)
-    return figure + fmt::format(", under its min_psnr_db of {}", *leeway.min_psnr_db);
+  if (tolerance_rule.min_psnr_db)
+    return figure + fmt::format(", under its min_psnr_db of {}", *tolerance_rule.min_psnr_db);
   if (!(psnr >= lowest_offered)) return figure;
   return figure + fmt::format("; if it approximates on purpose, give the variant 'min_psnr_db: {}'",
                               std::floor(psnr) - 2);
@@ -43,12 +43,12 @@ std::string psnr_text(double psnr, const Leeway& leeway) {
 
 }  // namespace
 
-double limit_for(const Problem& problem, std::size_t output, const Leeway& leeway) {
+double limit_for(const Problem& problem, std::size_t output, const Tolerance& tolerance_rule) {
   const TensorSpec& spec = problem.outputs[output];
   const bool meant_for_integers = std::ranges::none_of(problem.outputs, &TensorSpec::is_float) &&
-                                  (spec.bits == 8 || leeway.set_by_case);
+                                  (spec.bits == 8 || tolerance_rule.set_by_case);
   const bool is_quantity = spec.is_float() || (output == 0 && has_range(problem));
-  return is_quantity || meant_for_integers ? leeway.tolerance : 0;
+  return is_quantity || meant_for_integers ? tolerance_rule.tolerance : 0;
 }
 
 double range_for(const Problem& problem, std::size_t output, std::string_view values) {
@@ -66,29 +66,32 @@ double range_for(const Problem& problem, std::size_t output, std::string_view va
 }
 
 Judgement judge_answer(const Problem& problem, const AnswerView& answer, const Answer& reference,
-                       const Answer& exact, const Leeway& leeway) {
-  Accuracy accuracy{.tolerance = leeway.tolerance, .exact_error = 0};
+                       const Answer& exact, const Tolerance& tolerance_rule) {
+  Accuracy accuracy{.tolerance = tolerance_rule.tolerance, .exact_error = 0};
   std::optional<std::string> fault;
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
     const TensorSpec& spec = problem.outputs[i];
-    const Difference off = difference(spec, answer[i], reference[i]);
-    accuracy.error = std::max(accuracy.error, off.relative_l2);
-    accuracy.worst_element = std::max(accuracy.worst_element, off.worst);
+    const Difference error = difference(spec, answer[i], reference[i]);
+    accuracy.error = std::max(accuracy.error, error.relative_l2);
+    accuracy.worst_element = std::max(accuracy.worst_element, error.worst);
 
-    const Difference lost = &exact == &reference ? off : difference(spec, answer[i], exact[i]);
+    const Difference exact_error =
+        &exact == &reference ? error : difference(spec, answer[i], exact[i]);
     std::optional<double> psnr;
-    if ((has_range(problem) || leeway.min_psnr_db) && lost.root_mean_square > 0)
-      psnr = 20 * std::log10(range_for(problem, i, exact[i]) / lost.root_mean_square);
-    if (lost.relative_l2 > accuracy.exact_error) {
-      accuracy.exact_error = lost.relative_l2;
+    if ((has_range(problem) || tolerance_rule.min_psnr_db) && exact_error.root_mean_square > 0)
+      psnr = 20 * std::log10(range_for(problem, i, exact[i]) / exact_error.root_mean_square);
+    if (exact_error.relative_l2 > accuracy.exact_error) {
+      accuracy.exact_error = exact_error.relative_l2;
       accuracy.psnr_db = psnr;
     }
 
-    const double limit = limit_for(problem, i, leeway);
-    const bool allowed = leeway.min_psnr_db && psnr.value_or(HUGE_VAL) >= *leeway.min_psnr_db;
-    if (fault || allowed || !off.exceeds(limit)) continue;
-    fault = fault_text(spec, off, limit, answer[i], reference[i]);
-    if (psnr && (limit > 0 || leeway.min_psnr_db)) *fault += psnr_text(*psnr, leeway);
+    const double limit = limit_for(problem, i, tolerance_rule);
+    const bool allowed =
+        tolerance_rule.min_psnr_db && psnr.value_or(HUGE_VAL) >= *tolerance_rule.min_psnr_db;
+    if (fault || allowed || !error.exceeds(limit)) continue;
+    fault = fault_text(spec, error, limit, answer[i], reference[i]);
+    if (psnr && (limit > 0 || tolerance_rule.min_psnr_db))
+      *fault += psnr_text(*psnr, tolerance_rule);
   }
   return {accuracy, fault};
 }

@@ -13,7 +13,7 @@ namespace decodebench::answers {
 namespace {
 
 // A huge number in every floating-point type, so that a read past an input spoils the answer.
-constexpr std::byte paint{0xfe};
+constexpr std::byte guard_byte{0xfe};
 
 bool filled_with(std::span<const std::byte> bytes, std::byte value) {
   return bytes.empty() ||
@@ -44,15 +44,15 @@ std::span<std::byte> between(const SharedBuffers& buffers, std::size_t begin, st
   return buffers.all().subspan(begin, end - begin);
 }
 
-std::optional<std::string> inspect_guards(const SharedBuffers& buffers, std::size_t slots) {
+std::optional<std::string> check_guards(const SharedBuffers& buffers, std::size_t slots) {
   const std::vector<Region> all = regions(buffers.layout(), slots);
   std::size_t begin = BufferLayout::header_bytes;
   for (std::size_t next = 0; next <= all.size(); ++next) {
     const std::size_t end = next < all.size() ? all[next].offset : buffers.layout().end_of(slots);
     const std::span<std::byte> guard = between(buffers, begin, end);
-    if (!filled_with(guard, paint)) {
-      const bool overrun =
-          next == all.size() || (next > 0 && !filled_with(guard.first(guard.size() / 2), paint));
+    if (!filled_with(guard, guard_byte)) {
+      const bool overrun = next == all.size() ||
+                           (next > 0 && !filled_with(guard.first(guard.size() / 2), guard_byte));
       return overrun ? fmt::format("wrote past the end of '{}'", all[next - 1].spec->name)
                      : fmt::format("wrote before the start of '{}'", all[next].spec->name);
     }
@@ -76,8 +76,7 @@ bool all_finite(const TensorSpec& spec, std::span<const std::byte> bytes) {
   return all_finite<std::uint16_t>(bytes, spec.code == DCB_DTYPE_BFLOAT ? 0x7f80 : 0x7c00);
 }
 
-std::optional<std::string> inspect_output(const TensorSpec& spec,
-                                          std::span<const std::byte> bytes) {
+std::optional<std::string> check_output(const TensorSpec& spec, std::span<const std::byte> bytes) {
   if (!spec.is_float() || all_finite(spec, bytes)) return std::nullopt;
   return with_elements(spec, bytes, [&](const auto& element) {
     const std::size_t count = spec.size();
@@ -94,10 +93,10 @@ std::optional<std::string> inspect_output(const TensorSpec& spec,
 
 }  // namespace
 
-void prime(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots) {
+void prepare_buffers(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots) {
   std::size_t done = BufferLayout::header_bytes;
   for (const Region& region : regions(buffers.layout(), slots)) {
-    std::ranges::fill(between(buffers, done, region.offset), paint);
+    std::ranges::fill(between(buffers, done, region.offset), guard_byte);
     done = region.offset + region.spec->bytes();
     const std::span<std::byte> tensor = between(buffers, region.offset, done);
     if (region.is_input) {
@@ -106,16 +105,16 @@ void prime(const SharedBuffers& buffers, const SharedBuffers& source, std::size_
       std::memset(tensor.data(), std::to_integer<int>(poison), tensor.size());
     }
   }
-  std::ranges::fill(between(buffers, done, buffers.layout().end_of(slots)), paint);
+  std::ranges::fill(between(buffers, done, buffers.layout().end_of(slots)), guard_byte);
 }
 
-std::optional<std::string> inspect(const SharedBuffers& buffers, const SharedBuffers& source,
-                                   std::size_t slots) {
-  if (auto fault = inspect_guards(buffers, slots)) return fault;
+std::optional<std::string> check_buffers(const SharedBuffers& buffers, const SharedBuffers& source,
+                                         std::size_t slots) {
+  if (auto fault = check_guards(buffers, slots)) return fault;
   for (const Region& region : regions(buffers.layout(), slots)) {
     const std::span<std::byte> tensor = buffers.all().subspan(region.offset, region.spec->bytes());
     if (!region.is_input) {
-      if (auto fault = inspect_output(*region.spec, tensor)) return fault;
+      if (auto fault = check_output(*region.spec, tensor)) return fault;
     } else if (std::memcmp(tensor.data(), &source.all()[region.offset], tensor.size()) != 0) {
       return fmt::format("wrote to its input '{}'", region.spec->name);
     }

@@ -14,12 +14,12 @@ inline constexpr const char* not_finite = "are NaN or infinite";
 
 /// For the first `slots` slots: copies the inputs from `source`, poisons the outputs and paints the
 /// guards.
-void prime(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots);
+void prepare_buffers(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots);
 
 /// The first fault: a guard or an input changed, or an output unwritten or not finite. Integer
 /// outputs have no value to spare for poison, so only a comparison can fault those.
-std::optional<std::string> inspect(const SharedBuffers& buffers, const SharedBuffers& source,
-                                   std::size_t slots);
+std::optional<std::string> check_buffers(const SharedBuffers& buffers, const SharedBuffers& source,
+                                         std::size_t slots);
 
 /// Which kind a fault is, where it is not in the output's values.
 bool is_stray_write(std::string_view fault);

@@ -16,27 +16,28 @@ class CrossCheck {
   explicit CrossCheck(Judge& judge) : judge_(judge) {}
 
   /// A variant's answers, by slot. They are copied if they are needed later.
-  void offer(std::size_t variant, const Standard& standard, const std::vector<AnswerView>& answers);
+  void add(std::size_t variant, const Criteria& criteria, const std::vector<AnswerView>& answers);
   /// The variant that has answered, if there is no other answer to compare its own with.
-  [[nodiscard]] std::optional<std::size_t> unopposed() const;
+  [[nodiscard]] std::optional<std::size_t> sole_variant() const;
   /// Ends the round, and returns the faults by variant.
-  std::map<std::size_t, Fault> settle();
+  std::map<std::size_t, Fault> end_round();
   /// Ends it without a judgement.
-  void abandon() { held_.clear(), offers_ = 0; }
+  void discard_round() { distinct_.clear(), added_ = 0; }
 
  private:
   /// One answer, and the variants that gave it bit for bit.
-  struct Held {
+  struct DistinctAnswer {
     std::vector<std::size_t> variants;
-    Standard standard;
+    Criteria criteria;
     std::size_t slot = 0;
     Answer answer;
     bool disputed = false;
   };
 
   Judge& judge_;
-  std::vector<Held> held_;  // the first of each standard for each slot, and any that is disputed
-  std::size_t offers_ = 0;
+  std::vector<DistinctAnswer>
+      distinct_;  // the first of each standard for each slot, and any that is disputed
+  std::size_t added_ = 0;
 };
 
 }  // namespace decodebench::answers

@@ -7,56 +7,58 @@
 
 namespace decodebench::answers {
 
-Standard Judge::standard_for(const campaign::PlannedVariant& variant, const Notes& notes) {
+Criteria Judge::criteria_for(const campaign::PlannedVariant& variant, const Notes& notes) {
   if (variant.min_psnr_db && case_.problem.has_own_comparison) {
     throw Failure(
         Status::error,
         fmt::format("min_psnr_db does not apply, since {} compares answers in its own way",
                     plan_.workload.name));
   }
-  Standard standard{.used = notes.parameters,
-                    .leeway = {references_.tolerance_for(notes.precision),
-                               case_.settings.tolerance.has_value(), variant.min_psnr_db},
-                    .reference = &references_.following(notes.parameters)};
+  Criteria criteria{.used = notes.parameters,
+                    .tolerance_rule = {references_.tolerance_for(notes.precision),
+                                       case_.settings.tolerance.has_value(), variant.min_psnr_db},
+                    .reference = &references_.for_parameters(notes.parameters)};
   try {
-    standard.exact = plan_.exact_parameters.empty() ? standard.reference : &references_.exact();
+    criteria.exact = plan_.exact_parameters.empty() ? criteria.reference : &references_.exact();
   } catch (const Failure&) {
     // A picture may be tiled because it cannot be decoded whole. It can still be checked.
-    standard.exact = nullptr;
+    criteria.exact = nullptr;
   }
   const Problem& problem = case_.problem;
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
-    double& limit = standard.limits.emplace_back(limit_for(problem, i, standard.leeway));
+    double& limit = criteria.limits.emplace_back(limit_for(problem, i, criteria.tolerance_rule));
     if (!variant.min_psnr_db) continue;
-    const std::string& want = standard.reference->front()[i];
+    const std::string& want = criteria.reference->front()[i];
     const double size =
         difference(problem.outputs[i], std::string(want.size(), '\0'), want).root_mean_square;
     const double allowed = range_for(problem, i, want) * std::pow(10, -*variant.min_psnr_db / 20);
     limit = std::max(limit, size > 0 ? allowed / size : allowed);
   }
-  return standard;
+  return criteria;
 }
 
-Judgement Judge::against(const Standard& standard, std::size_t slot, const AnswerView& answer,
-                         const Answer& reference, const Answer& exact) {
+Judgement Judge::judge(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
+                       const Answer& reference, const Answer& exact) {
   if (case_.problem.has_own_comparison)
-    return {.fault = source_.compare(slot, answer, view_of(reference), standard.leeway.tolerance)};
-  Judgement judgement = judge_answer(case_.problem, answer, reference, exact, standard.leeway);
-  if (standard.exact == nullptr) judgement.accuracy->exact_error = judgement.accuracy->psnr_db = {};
+    return {.fault = source_.compare(slot, answer, view_of(reference),
+                                     criteria.tolerance_rule.tolerance)};
+  Judgement judgement =
+      judge_answer(case_.problem, answer, reference, exact, criteria.tolerance_rule);
+  if (criteria.exact == nullptr) judgement.accuracy->exact_error = judgement.accuracy->psnr_db = {};
   return judgement;
 }
 
-Judgement Judge::on_check(const Standard& standard, std::size_t slot, const AnswerView& answer,
-                          std::size_t which) {
-  const CheckAnswers& exact = *(standard.exact != nullptr ? standard.exact : standard.reference);
-  const auto judge = [&] {
-    return against(standard, slot, answer, standard.reference->at(which), exact.at(which));
+Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
+                                   const AnswerView& answer, std::size_t check) {
+  const CheckAnswers& exact = *(criteria.exact != nullptr ? criteria.exact : criteria.reference);
+  const auto judge_now = [&] {
+    return judge(criteria, slot, answer, criteria.reference->at(check), exact.at(check));
   };
-  Judgement judgement = judge();
+  Judgement judgement = judge_now();
   // No variant is blamed on the word of the cache alone.
-  if (judgement.fault && references_.recompute(standard.used)) judgement = judge();
+  if (judgement.fault && references_.recompute(criteria.used)) judgement = judge_now();
   if (!case_.settings.input) return judgement;
-  if (judgement.fault && references_.checks()[which].varies_integers) {
+  if (judgement.fault && references_.checks()[check].varies_integers) {
     *judgement.fault +=
         ". This was a variation of the input; if that can make it invalid, set "
         "'measure.vary_input: false'";
@@ -66,47 +68,47 @@ Judgement Judge::on_check(const Standard& standard, std::size_t slot, const Answ
   if (references_.input_is_fragile() || !judgement.accuracy) return judgement;
   for (std::size_t i = 0; i < answer.size() && !judgement.fault; ++i) {
     const TensorSpec& spec = case_.problem.outputs[i];
-    const std::string& want = standard.reference->at(which)[i];
-    const Difference off = difference(spec, answer[i], want);
-    if (4 * difference(spec, answer[i], standard.reference->at(1 - which)[i]).relative_l2 <
-            off.relative_l2 &&
+    const std::string& want = criteria.reference->at(check)[i];
+    const Difference error = difference(spec, answer[i], want);
+    if (4 * difference(spec, answer[i], criteria.reference->at(1 - check)[i]).relative_l2 <
+            error.relative_l2 &&
         spec.size() >= 16) {
       judgement.fault = fmt::format(
           "this is the answer to an earlier input; at {}: got {}, wanted {}",
-          element_name(spec, off.worst_index), element_text(spec, answer[i], off.worst_index),
-          element_text(spec, want, off.worst_index));
+          element_name(spec, error.worst_index), element_text(spec, answer[i], error.worst_index),
+          element_text(spec, want, error.worst_index));
     }
   }
   return judgement;
 }
 
-Answer Judge::reference_for(const Standard& standard, std::size_t slot) {
+Answer Judge::reference_for(const Criteria& criteria, std::size_t slot) {
   const InputChoice input = source_.filled().at(slot);
-  for (std::size_t which = 0; which < references_.checks().size(); ++which) {
-    if (references_.checks()[which].seed == input.seed) return standard.reference->at(which);
+  for (std::size_t check = 0; check < references_.checks().size(); ++check) {
+    if (references_.checks()[check].seed == input.seed) return criteria.reference->at(check);
   }
-  return references_.answer_to(input, standard.used);
+  return references_.answer_to(input, criteria.used);
 }
 
-std::optional<std::string> Judge::on_fresh(const Standard& standard, std::size_t slot,
-                                           const AnswerView& answer) {
-  const Answer reference = reference_for(standard, slot);
-  const Judgement first = against(standard, slot, answer, reference, reference);
-  if (!first.fault || !standard.leeway.min_psnr_db || standard.exact == nullptr ||
-      standard.exact == standard.reference)
+std::optional<std::string> Judge::judge_fresh_input(const Criteria& criteria, std::size_t slot,
+                                                    const AnswerView& answer) {
+  const Answer reference = reference_for(criteria, slot);
+  const Judgement first = judge(criteria, slot, answer, reference, reference);
+  if (!first.fault || !criteria.tolerance_rule.min_psnr_db || criteria.exact == nullptr ||
+      criteria.exact == criteria.reference)
     return first.fault;
   const InputChoice input = source_.filled().at(slot);
-  return against(standard, slot, answer, reference,
-                 references_.answer_to(input, plan_.exact_parameters))
+  return judge(criteria, slot, answer, reference,
+               references_.answer_to(input, plan_.exact_parameters))
       .fault;
 }
 
-bool Judge::agree(std::size_t slot, const Standard& first, const AnswerView& first_answer,
-                  const Standard& second, const AnswerView& second_answer) {
+bool Judge::agree(std::size_t slot, const Criteria& first, const AnswerView& first_answer,
+                  const Criteria& second, const AnswerView& second_answer) {
   const std::vector<TensorSpec>& outputs = case_.problem.outputs;
   if (case_.problem.has_own_comparison) {
     // Both ways, since it may look at `got` and the inputs alone.
-    const double tolerance = first.leeway.tolerance + second.leeway.tolerance;
+    const double tolerance = first.tolerance_rule.tolerance + second.tolerance_rule.tolerance;
     return !source_.compare(slot, first_answer, second_answer, tolerance) &&
            !source_.compare(slot, second_answer, first_answer, tolerance);
   }
@@ -122,13 +124,13 @@ bool Judge::agree(std::size_t slot, const Standard& first, const AnswerView& fir
   return true;
 }
 
-std::string Judge::wanted_text(const Standard& standard, std::size_t slot,
-                               const AnswerView& answer) try {
+std::string Judge::describe_not_finite(const Criteria& criteria, std::size_t slot,
+                                       const AnswerView& answer) try {
   for (std::size_t i = 0; i < answer.size(); ++i) {
     const TensorSpec& spec = case_.problem.outputs[i];
     if (const std::optional<std::size_t> place = first_not_finite(spec, answer[i])) {
       return ": got " + element_text(spec, answer[i], *place) + ", wanted " +
-             element_text(spec, reference_for(standard, slot)[i], *place);
+             element_text(spec, reference_for(criteria, slot)[i], *place);
     }
   }
   return "";
@@ -136,17 +138,17 @@ std::string Judge::wanted_text(const Standard& standard, std::size_t slot,
   return "";
 }
 
-double Judge::noise_for(const Standard& standard) const {
+double Judge::noise_for(const Criteria& criteria) const {
   if (!case_.settings.input || references_.input_is_fragile())
     return references_.checks().back().noise;
   // The two check inputs show how far the answer moves under strong noise. It must move twice as
   // far as two right answers may lie apart.
   double noise = HUGE_VAL;
   for (std::size_t i = 0; i < case_.problem.outputs.size(); ++i) {
-    const double moved = difference(case_.problem.outputs[i], standard.reference->back()[i],
-                                    standard.reference->front()[i])
+    const double moved = difference(case_.problem.outputs[i], criteria.reference->back()[i],
+                                    criteria.reference->front()[i])
                              .relative_l2;
-    if (moved > 0) noise = std::min(noise, strong_noise * 4 * standard.limits[i] / moved);
+    if (moved > 0) noise = std::min(noise, strong_noise * 4 * criteria.limits[i] / moved);
   }
   constexpr double most = 0.5;
   return std::clamp(noise, slight_noise, most);

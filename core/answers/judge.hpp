@@ -6,9 +6,9 @@
 namespace decodebench::answers {
 
 /// What one variant's answers are held to.
-struct Standard {
+struct Criteria {
   Values used;
-  Leeway leeway;
+  Tolerance tolerance_rule;
   const CheckAnswers* reference = nullptr;
   const CheckAnswers* exact = nullptr;  ///< null if it cannot be had
   /// By output, the relative L2 distance from the reference that a right answer may have.
@@ -20,36 +20,37 @@ struct Standard {
 class Judge {
  public:
   /// All must outlive it.
-  Judge(const campaign::Plan& plan, const campaign::PlannedCase& item, workers::InputSource& source,
-        References& references)
+  Judge(const campaign::Plan& plan, const campaign::PlannedCase& item,
+        workers::WorkloadWorker& source, References& references)
       : plan_(plan), case_(item), source_(source), references_(references) {}
 
-  Standard standard_for(const campaign::PlannedVariant& variant, const Notes& notes);
+  Criteria criteria_for(const campaign::PlannedVariant& variant, const Notes& notes);
 
   /// Against the answer that is known for this check input.
-  Judgement on_check(const Standard& standard, std::size_t slot, const AnswerView& answer,
-                     std::size_t which);
+  Judgement judge_check_input(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
+                              std::size_t check);
   /// Has the reference answer this input now, and returns the fault.
-  std::optional<std::string> on_fresh(const Standard& standard, std::size_t slot,
-                                      const AnswerView& answer);
+  std::optional<std::string> judge_fresh_input(const Criteria& criteria, std::size_t slot,
+                                               const AnswerView& answer);
   /// False if they are too far apart for both to be right.
-  bool agree(std::size_t slot, const Standard& first, const AnswerView& first_answer,
-             const Standard& second, const AnswerView& second_answer);
+  bool agree(std::size_t slot, const Criteria& first, const AnswerView& first_answer,
+             const Criteria& second, const AnswerView& second_answer);
   /// ": got nan, wanted 1.5" for the answer's first value that is not finite. Empty if that cannot
   /// be told.
-  std::string wanted_text(const Standard& standard, std::size_t slot, const AnswerView& answer);
+  std::string describe_not_finite(const Criteria& criteria, std::size_t slot,
+                                  const AnswerView& answer);
 
   /// How far to vary the user's `input`, so that by this standard no answer serves for two inputs.
-  [[nodiscard]] double noise_for(const Standard& standard) const;
+  [[nodiscard]] double noise_for(const Criteria& criteria) const;
 
  private:
-  Judgement against(const Standard& standard, std::size_t slot, const AnswerView& answer,
-                    const Answer& reference, const Answer& exact);
-  Answer reference_for(const Standard& standard, std::size_t slot);
+  Judgement judge(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
+                  const Answer& reference, const Answer& exact);
+  Answer reference_for(const Criteria& criteria, std::size_t slot);
 
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;
-  workers::InputSource& source_;
+  workers::WorkloadWorker& source_;
   References& references_;
   /// By output, how far two references lie apart.
   std::map<std::pair<const CheckAnswers*, const CheckAnswers*>, std::vector<double>> gaps_;

@@ -26,8 +26,8 @@ bool is_bundled(const VariantInfo& info) {
 }
 
 /// All that a reference has read, as it was then. None if some of it may have changed meanwhile.
-std::optional<Stamps> sources_of(workers::SoloVariant& reference, const system::FileTrace& trace,
-                                 const campaign::PlannedCase& item,
+std::optional<Stamps> sources_of(workers::StandaloneVariant& reference,
+                                 const system::FileTrace& trace, const campaign::PlannedCase& item,
                                  std::chrono::system_clock::time_point began) {
   Paths files = reference.files_in_use();
   files.merge(trace.use().read);
@@ -40,7 +40,7 @@ std::optional<Stamps> sources_of(workers::SoloVariant& reference, const system::
 }  // namespace
 
 References::References(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                       workers::InputSource& source, std::function<void()> on_compute)
+                       workers::WorkloadWorker& source, std::function<void()> on_compute)
     : plan_(plan), case_(item), source_(source), on_compute_(std::move(on_compute)) {
   if (item.settings.repeat_inputs) checks_[1] = {check_seeds[1], slight_noise};
   if (!item.settings.varies_input) checks_ = {{check_seeds[0]}, {check_seeds[1]}};
@@ -101,7 +101,7 @@ std::string References::key_of(const Arguments& parameters) const {
 }
 
 template <class Work>
-void References::aside(const Work& work) {
+void References::as_reference_work(const Work& work) {
   const Seconds began = steady_now();
   const std::vector<InputChoice> inputs = source_.filled();
   const auto resume = [&] {
@@ -127,7 +127,7 @@ const CheckAnswers& References::answers(const Values& used, std::size_t count) {
   const std::string key = key_of(parameters);
   if (failed_.contains(key)) throw Failure(failed_.at(key));
   try {
-    if (known_[key].size() < count) aside([&] { fetch(parameters, key, count); });
+    if (known_[key].size() < count) as_reference_work([&] { fetch(parameters, key, count); });
     return known_.at(key);
   } catch (const Failure& failure) {
     const bool unproven =
@@ -148,7 +148,7 @@ bool References::recompute(const Values& used) {
   const Arguments parameters = parameters_for(used);
   CheckAnswers old = std::exchange(known_[key], {});
   try {
-    aside([&] { fetch(parameters, key, old.size()); });
+    as_reference_work([&] { fetch(parameters, key, old.size()); });
   } catch (const Failure&) {
     known_[key] = std::move(old);  // other variants still point to them
     throw;
@@ -159,17 +159,17 @@ bool References::recompute(const Values& used) {
 Answer References::answer_to(const InputChoice& input, const Values& used) {
   const Arguments parameters = parameters_for(used);
   Answer answer;
-  aside([&] {
+  as_reference_work([&] {
     source_.fill({input});
-    const std::unique_ptr<workers::SoloVariant> reference = start(parameters);
+    const std::unique_ptr<workers::StandaloneVariant> reference = start(parameters);
     reference->call();
     answer = reference->answer();
   });
   return answer;
 }
 
-std::unique_ptr<workers::SoloVariant> References::start(const Arguments& parameters,
-                                                        const system::FileTrace* trace) {
+std::unique_ptr<workers::StandaloneVariant> References::start(const Arguments& parameters,
+                                                              const system::FileTrace* trace) {
   on_compute_();
   // The reference is plain rather than fast, and no part of the race.
   campaign::Settings settings = case_.settings;
@@ -177,7 +177,8 @@ std::unique_ptr<workers::SoloVariant> References::start(const Arguments& paramet
   settings.cold_cache = false;
   campaign::PlannedVariant variant = plan_.reference_of(case_);
   variant.env["DECODEBENCH_WATCH_FILES"] = "1";
-  return std::make_unique<workers::SoloVariant>(variant, parameters, settings, source_, trace);
+  return std::make_unique<workers::StandaloneVariant>(variant, parameters, settings, source_,
+                                                      trace);
 }
 
 void References::fetch(const Arguments& parameters, const std::string& key, std::size_t count) {
@@ -185,9 +186,9 @@ void References::fetch(const Arguments& parameters, const std::string& key, std:
   // Our own references name all the files that they read. Another's answers are kept only if it was
   // watched.
   const bool needs_watching = !is_bundled(plan_.reference_of(case_).info);
-  const bool is_watched = needs_watching && system::FileTrace::is_possible();
+  const bool is_watched = needs_watching && system::FileTrace::is_available();
   const system::FileTrace trace;
-  std::unique_ptr<workers::SoloVariant> reference;
+  std::unique_ptr<workers::StandaloneVariant> reference;
   CheckAnswers& known = known_.at(key);
   std::map<std::size_t, std::string> computed;
   while (known.size() < count) {
@@ -213,7 +214,7 @@ void References::fetch(const Arguments& parameters, const std::string& key, std:
     return;
   if (needs_watching && !is_watched) return;
   if (const std::optional<Stamps> sources = sources_of(*reference, trace, case_, began)) {
-    for (const auto& [which, file] : computed) disk().keep(file, known[which], *sources);
+    for (const auto& [check, file] : computed) disk().keep(file, known[check], *sources);
   }
 }
 

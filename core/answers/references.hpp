@@ -27,7 +27,7 @@ class References {
  public:
   /// `on_compute` is told before the reference variant is started.
   References(const campaign::Plan& plan, const campaign::PlannedCase& item,
-             workers::InputSource& source, std::function<void()> on_compute);
+             workers::WorkloadWorker& source, std::function<void()> on_compute);
 
   [[nodiscard]] const std::vector<InputChoice>& checks() const { return checks_; }
   /// Whether an `input` is varied slightly or not at all, because the case asks for that or the
@@ -35,11 +35,11 @@ class References {
   [[nodiscard]] bool input_is_fragile() const { return !checks_[1].varies_integers; }
 
   /// For the adjustable parameters that a variant says it used.
-  const CheckAnswers& following(const Values& used) { return answers(used, checks_.size()); }
+  const CheckAnswers& for_parameters(const Values& used) { return answers(used, checks_.size()); }
   /// The same, for the first check input alone.
-  const Answer& first_following(const Values& used) { return answers(used, 1).front(); }
+  const Answer& first_for_parameters(const Values& used) { return answers(used, 1).front(); }
   /// Without approximation.
-  const CheckAnswers& exact() { return following(plan_.exact_parameters); }
+  const CheckAnswers& exact() { return for_parameters(plan_.exact_parameters); }
   /// To any input. It is not kept.
   Answer answer_to(const InputChoice& input, const Values& used);
   /// Computes those of `following` again, if they came from the disk. False if they did not.
@@ -56,14 +56,14 @@ class References {
   /// At least `count` of them.
   const CheckAnswers& answers(const Values& used, std::size_t count);
   void fetch(const Arguments& parameters, const std::string& key, std::size_t count);
-  std::unique_ptr<workers::SoloVariant> start(const Arguments& parameters,
-                                              const system::FileTrace* trace = nullptr);
+  std::unique_ptr<workers::StandaloneVariant> start(const Arguments& parameters,
+                                                    const system::FileTrace* trace = nullptr);
   template <class Work>
-  void aside(const Work& work);
+  void as_reference_work(const Work& work);
 
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;
-  workers::InputSource& source_;
+  workers::WorkloadWorker& source_;
   std::function<void()> on_compute_;
   /// The first is the user's `input` as it is.
   std::vector<InputChoice> checks_{{check_seeds[0]}, {check_seeds[1], strong_noise, true}};

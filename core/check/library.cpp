@@ -146,7 +146,7 @@ class Checker {
                                      campaign::bind_arguments(workload.parameters, given, blame)};
       item.problem = witness_.resolve(
           {workload.library, workload.name, item.parameters, std::nullopt, workload.interpreter});
-      workers::InputSource source(bare, item, 1);
+      workers::WorkloadWorker source(bare, item, 1);
       const auto inputs = [&](std::uint64_t seed) {
         source.fill({{seed}});
         return hash_bytes(source.buffers().all());

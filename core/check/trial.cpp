@@ -10,7 +10,7 @@
 namespace decodebench::check {
 namespace {
 
-using method::Feed;
+using method::SampleInputs;
 
 class Trier {
  public:
@@ -19,7 +19,7 @@ class Trier {
 
   Trial run(bool thorough) {
     try {
-      bench_.renew();
+      bench_.begin_replicate();
       try_answers();
       try_calls();
       if (thorough) {
@@ -58,9 +58,9 @@ class Trier {
     return time;
   }
 
-  Seconds sample(const Feed& feed, Stage stage, std::int64_t calls) {
-    bench_.feed(feed);
-    const method::Outcome outcome =
+  Seconds sample(const SampleInputs& feed, Stage stage, std::int64_t calls) {
+    bench_.set_inputs(feed);
+    const method::SampleResult outcome =
         bench_.sample(0, {stage, calls, feed.slots, bench_.may_reuse_slots()});
     if (outcome.fault) throw Failure(*outcome.fault);
     return outcome.timing.wall;
@@ -70,16 +70,16 @@ class Trier {
     begin(answers_ == Test::right_answers ? Test::lifecycle : answers_);
     set_up_ = start(3);
     begin(answers_);
-    sample({Feed::Use::check, 0}, Stage::run, 1);
+    sample({SampleInputs::Purpose::check, 0}, Stage::run, 1);
     has_run_ = true;
     bench_.end_warmup(0);
-    call_ = sample({Feed::Use::check, 0}, Stage::run, 1);
+    call_ = sample({SampleInputs::Purpose::check, 0}, Stage::run, 1);
     note(answers_);
     begin(Test::changed_inputs, "with new values at the same address");
-    sample({Feed::Use::check, 1}, Stage::run, 1);
+    sample({SampleInputs::Purpose::check, 1}, Stage::run, 1);
     begin(Test::changed_inputs, "with tensors at other addresses");
-    sample({Feed::Use::check, 0, bench_.slots()}, Stage::run,
-           static_cast<std::int64_t>(bench_.slots()));
+    sample({SampleInputs::Purpose::check, 0, bench_.max_slots()}, Stage::run,
+           static_cast<std::int64_t>(bench_.max_slots()));
     for (const Test test : {Test::changed_inputs, Test::guard_zones, Test::inputs_intact})
       note(test);
   }
@@ -89,12 +89,12 @@ class Trier {
     const Stage stage = plan_.cases.front().settings.stage;
     if (plan_.seed) {
       begin(answers_, fmt::format("on the input of seed {}", *plan_.seed));
-      sample({Feed::Use::replay, static_cast<std::uint64_t>(*plan_.seed)}, stage, 1);
+      sample({SampleInputs::Purpose::replay, static_cast<std::uint64_t>(*plan_.seed)}, stage, 1);
     }
     begin(Test::changed_inputs, "after many calls");
     const std::int64_t group = bench_.may_reuse_slots() ? 1000 : 1;
     for (std::int64_t made = 0; made < calls_; made += group)
-      sample({Feed::Use::check, 0}, stage, std::min(group, calls_ - made));
+      sample({SampleInputs::Purpose::check, 0}, stage, std::min(group, calls_ - made));
   }
 
   /// The bytes that each repeat keeps, or 0. Allocators grow too, but not in eight rounds of ten.
@@ -102,7 +102,7 @@ class Trier {
     const auto repeats =
         static_cast<std::int64_t>(std::clamp(0.1 / each.count(), 1.0, most_repeats));
     const auto weigh = [&] {
-      sample({Feed::Use::check, 1}, stage, repeats);
+      sample({SampleInputs::Purpose::check, 1}, stage, repeats);
       return bench_.worker(0).call(protocol::MeasureMemory{}).counters["bytes"];
     };
     constexpr int rounds = 10;
@@ -154,7 +154,7 @@ class Trier {
   }
 
   const campaign::Plan& plan_;
-  workers::ProcessBench bench_;
+  workers::WorkerBench bench_;
   Test answers_;
   std::int64_t calls_;
   Test test_ = Test::inputs;

@@ -10,8 +10,8 @@
 namespace decodebench::cluster {
 namespace {
 
-system::Transcript call(const std::vector<std::string>& command) {
-  system::Transcript said = system::run_to_end(command);
+system::ProcessResult call(const std::vector<std::string>& command) {
+  system::ProcessResult said = system::run_and_capture(command);
   if (said.exited_with(127)) {
     throw InputError(fmt::format(
         "there is no Slurm here: {} was not found. Without it, give each machine "
@@ -28,7 +28,7 @@ JobId submit(const Job& job, const std::filesystem::path& file) {
   std::vector<std::string> command{"sbatch", "--parsable"};
   command.insert(command.end(), job.options.begin(), job.options.end());
   command.push_back(file);
-  const system::Transcript said = call(command);
+  const system::ProcessResult said = call(command);
   // The last line is "ID" or "ID;CLUSTER". A site may print others before it.
   const std::vector<std::string> last = split(said.out.substr(said.out.rfind('\n') + 1), ';');
   if (!said.exited_with(0) || last.empty())
@@ -40,7 +40,7 @@ Queue look_at_queue(const std::string& names, const std::string& clusters) {
   std::vector<std::string> command{
       "squeue", "--me", "--all", "--noheader", "--array", "--name=" + names, "--format=%T"};
   if (!clusters.empty()) command.push_back("--clusters=" + clusters);
-  const system::Transcript said = call(command);
+  const system::ProcessResult said = call(command);
   if (!said.exited_with(0)) return {.trouble = "squeue failed: " + said.err};
   Queue queue;
   for (const std::string& state : split(said.out, '\n')) {

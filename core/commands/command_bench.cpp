@@ -36,22 +36,23 @@ CommandBench::CommandBench(const campaign::Plan& plan, const campaign::PlannedCa
       baseline_(plan.baseline),
       timer_(item.settings) {
   for (const campaign::PlannedVariant& variant : variants_) {
-    Lane& lane = lanes_.emplace_back(Lane{campaign::make_command(plan, item, variant)});
-    lane.command.compares_output = lane.command.compares_output && variants_.size() > 1;
-    if (!variant.first_answer_hash.empty()) lane.early.add(variant.first_answer_hash);
+    VariantState& state =
+        states_.emplace_back(VariantState{campaign::make_command(plan, item, variant)});
+    state.command.compares_output = state.command.compares_output && variants_.size() > 1;
+    if (!variant.first_answer_hash.empty()) state.untimed.add(variant.first_answer_hash);
   }
 }
 
 void CommandBench::start(std::size_t variant) {
   if (variants_[variant].planning_failure) throw Failure(*variants_[variant].planning_failure);
   timed_ = false;
-  if (!std::exchange(has_tried_files_, true)) try_output_files();
-  if (obstacle_) throw Failure(*obstacle_);
-  activate(lanes_[variant]);
+  if (!std::exchange(has_probed_files_, true)) probe_output_files();
+  if (uncheckable_) throw Failure(*uncheckable_);
+  activate(states_[variant]);
 }
 
-bool CommandBench::activate(Lane& lane) {
-  const campaign::Command& command = lane.command;
+bool CommandBench::activate(VariantState& state) {
+  const campaign::Command& command = state.command;
   // Another's build or setup may have overwritten what this one's made, or may hold its server's
   // address.
   const bool builds =
@@ -68,7 +69,7 @@ bool CommandBench::activate(Lane& lane) {
     built_tree_ = command.tree->to;
   }
   if (sets_up) {
-    if (timed_) lane.remarks.insert("its setup ran again whenever another's had run");
+    if (timed_) state.remarks.insert("its setup ran again whenever another's had run");
     setup_ = {setup_key(command),
               run_step(launch_of(command, command.setup, case_.settings.timeout), "setup")};
   }
@@ -76,11 +77,11 @@ bool CommandBench::activate(Lane& lane) {
   return true;
 }
 
-CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
-  const campaign::Command& command = lane.command;
+CommandRun CommandBench::run_once(VariantState& state, bool is_timed) {
+  const campaign::Command& command = state.command;
   std::optional<CommandRun> run;
   while (!run) {
-    std::optional<system::Launched> prepared;
+    std::optional<system::LaunchedCommand> prepared;
     if (!command.prepare.empty())
       prepared = run_step(launch_of(command, command.prepare, case_.settings.timeout), "prepare");
     // A file that has changed since a run wrote it is the preparation's, and is meant as the start.
@@ -94,21 +95,21 @@ CommandRun CommandBench::run_once(Lane& lane, bool is_timed) {
   for (const auto& [path, stamp] : stamps_of(output_paths(command))) written_[path] = stamp;
 
   if (!run->ignored_failure.empty())
-    lane.remarks.insert(run->ignored_failure + ", which was ignored");
+    state.remarks.insert(run->ignored_failure + ", which was ignored");
   if (command.compares_output && command.outputs.empty() && run->answer.outputs.front().empty())
-    lane.remarks.insert(
+    state.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
   if (case_.settings.judges_cpu_time && setup_.run && setup_.run->report().left_running != 0)
-    lane.remarks.insert("the CPU time of the server that its setup started is not counted");
+    state.remarks.insert("the CPU time of the server that its setup started is not counted");
   if (run->report.left_running != 0)
-    lane.remarks.insert("it left a daemon running, whose work is not counted");
-  lane.peak_bytes = std::max(lane.peak_bytes, run->report.peak_bytes);
-  if (!is_timed) lane.early.add(run->answer);
+    state.remarks.insert("it left a daemon running, whose work is not counted");
+  state.peak_bytes = std::max(state.peak_bytes, run->report.peak_bytes);
+  if (!is_timed) state.untimed.add(run->answer);
   return std::move(*run);
 }
 
-void CommandBench::try_output_files() {
-  Lane& baseline = lanes_[baseline_];
+void CommandBench::probe_output_files() {
+  VariantState& baseline = states_[baseline_];
   if (variants_[baseline_].planning_failure || output_paths(baseline.command).empty()) return;
   CommandAnswer first;
   try {
@@ -123,7 +124,7 @@ void CommandBench::try_output_files() {
   // command has shown that it can make them again.
   std::optional<std::string> difference;
   try {
-    std::list<SetAside> kept;
+    std::list<MovedAside> kept;
     for (const std::string& path : output_paths(baseline.command)) kept.emplace_back(path);
     difference = run_once(baseline, false).answer.difference_from(first, "its first run");
   } catch (const Failure& failure) {
@@ -131,39 +132,41 @@ void CommandBench::try_output_files() {
   }
   written_ = renewed(written_);
   if (!difference) return;
-  obstacle_.emplace(Status::error,
-                    fmt::format("{} gives another result when its output file starts empty, so no "
-                                "run can be checked: {}. "
-                                "If it updates the file, give --prepare a command that restores it",
-                                variants_[baseline_].name, *difference));
+  uncheckable_.emplace(
+      Status::error,
+      fmt::format("{} gives another result when its output file starts empty, so no "
+                  "run can be checked: {}. "
+                  "If it updates the file, give --prepare a command that restores it",
+                  variants_[baseline_].name, *difference));
 }
 
-method::Outcome CommandBench::sample(std::size_t variant, const protocol::TakeSample& request) {
-  Lane& lane = lanes_[variant];
+method::SampleResult CommandBench::sample(std::size_t variant,
+                                          const protocol::TakeSample& request) {
+  VariantState& state = states_[variant];
   // A server that has just started is cold.
-  if (activate(lane) && timed_ && case_.settings.warmup != 0) run_once(lane, false);
+  if (activate(state) && timed_ && case_.settings.warmup != 0) run_once(state, false);
   const double tasks_before = other_runnable_tasks();
   CommandRun last;
-  for (std::int64_t call = 0; call < request.calls; ++call) last = run_once(lane, timed_);
+  for (std::int64_t call = 0; call < request.calls; ++call) last = run_once(state, timed_);
   const double other_tasks = (tasks_before + other_runnable_tasks()) / 2;
-  if (timed_) lane.in_round = std::move(last.answer);
-  if (timed_ && timer_.is_too_short(lane.command, last.report)) {
-    lane.remarks.insert(
+  if (timed_) state.in_round = std::move(last.answer);
+  if (timed_ && timer_.is_too_short(state.command, last.report)) {
+    state.remarks.insert(
         "it takes little longer than the shell's start, so its time is unsure; -N times it without "
         "a shell");
   }
-  return {timer_.timing_of(lane.command, last.report, other_tasks)};
+  return {timer_.timing_of(state.command, last.report, other_tasks)};
 }
 
-std::optional<Failure> CommandBench::check_against_baseline(const Lane& lane) const {
-  const Lane& baseline = lanes_[baseline_];
+std::optional<Failure> CommandBench::check_against_baseline(const VariantState& state) const {
+  const VariantState& baseline = states_[baseline_];
   const CommandAnswer& right = baseline.in_round.value();
   const std::string& name = variants_[baseline_].name;
-  if (auto difference = lane.in_round.value().difference_from(right, name))
+  if (auto difference = state.in_round.value().difference_from(right, name))
     return Failure(Status::wrong, *difference);
-  if (auto difference = lane.early.first_odd_one(*lane.in_round, baseline.early, name))
+  if (auto difference = state.untimed.find_mismatch(*state.in_round, baseline.untimed, name))
     return Failure(Status::wrong, "in a run before the timed ones, " + *difference);
-  if (auto difference = baseline.early.first_odd_one(right, lane.early, "a later run")) {
+  if (auto difference = baseline.untimed.find_mismatch(right, state.untimed, "a later run")) {
     throw Failure(
         Status::error,
         fmt::format("{} gives another output at first than later, so none can be checked: {}", name,
@@ -172,20 +175,20 @@ std::optional<Failure> CommandBench::check_against_baseline(const Lane& lane) co
   return std::nullopt;
 }
 
-std::map<std::size_t, Failure> CommandBench::settle() {
+std::map<std::size_t, Failure> CommandBench::end_round() {
   std::map<std::size_t, Failure> failures;
-  Lane& baseline = lanes_[baseline_];
-  for (std::size_t variant = 0; variant < lanes_.size(); ++variant) {
-    Lane& lane = lanes_[variant];
-    if (variant == baseline_ || !lane.in_round || !lane.in_round->is_checked()) continue;
+  VariantState& baseline = states_[baseline_];
+  for (std::size_t variant = 0; variant < states_.size(); ++variant) {
+    VariantState& state = states_[variant];
+    if (variant == baseline_ || !state.in_round || !state.in_round->is_checked()) continue;
     if (!baseline.in_round) {
-      lane.remarks.insert("its output was not checked, since the baseline gave none");
-    } else if (auto failure = check_against_baseline(lane)) {
+      state.remarks.insert("its output was not checked, since the baseline gave none");
+    } else if (auto failure = check_against_baseline(state)) {
       failures.emplace(variant, *failure);
     }
   }
   const std::optional<CommandAnswer> earlier = baseline.in_round;
-  for (Lane& lane : lanes_) lane.in_round.reset();
+  for (VariantState& state : states_) state.in_round.reset();
   if (failures.empty()) return failures;
   activate(baseline);
   if (const auto difference =
@@ -199,18 +202,18 @@ std::map<std::size_t, Failure> CommandBench::settle() {
 }
 
 protocol::Usage CommandBench::finish(std::size_t variant) {
-  const Lane& lane = lanes_[variant];
-  protocol::Usage usage{.peak_bytes = lane.peak_bytes};
-  usage.notes.remarks.assign(lane.remarks.begin(), lane.remarks.end());
+  const VariantState& state = states_[variant];
+  protocol::Usage usage{.peak_bytes = state.peak_bytes};
+  usage.notes.remarks.assign(state.remarks.begin(), state.remarks.end());
   return usage;
 }
 
 std::string CommandBench::debug_command(std::size_t variant, const Failure& failure) const {
-  const campaign::Command& command = lanes_[variant].command;
+  const campaign::Command& command = states_[variant].command;
   if (!is_failure(failure.status) || failure.subject == "build") return "";
-  if (failure.subject == "setup") return repeat_line(command, command.setup);
-  if (failure.subject == "prepare") return repeat_line(command, command.prepare);
-  const std::string line = repeat_line(command, command.text);
+  if (failure.subject == "setup") return command_to_repeat(command, command.setup);
+  if (failure.subject == "prepare") return command_to_repeat(command, command.prepare);
+  const std::string line = command_to_repeat(command, command.text);
   return line == variants_[variant].name ? "" : line;
 }
 

@@ -4,7 +4,7 @@
 #include "core/base/stamps.hpp"
 #include "core/commands/command_run.hpp"
 #include "core/commands/command_timer.hpp"
-#include "core/commands/early_answers.hpp"
+#include "core/commands/untimed_answers.hpp"
 #include "core/method/bench.hpp"
 
 namespace decodebench::commands {
@@ -15,53 +15,56 @@ class CommandBench final : public method::Bench {
 
   Seconds spent() override { return steady_now() - began_; }
   [[nodiscard]] bool has_workers() const override { return false; }
-  [[nodiscard]] std::size_t slots() const override { return 1; }
+  [[nodiscard]] std::size_t max_slots() const override { return 1; }
   [[nodiscard]] bool may_reuse_slots() const override { return false; }
-  [[nodiscard]] bool pauses_freely(std::size_t /*variant*/) const override { return true; }
+  [[nodiscard]] bool can_pause_clock(std::size_t /*variant*/) const override { return true; }
 
-  void renew() override { timer_.renew(); }
-  void feed(const method::Feed& feed) override { timed_ = feed.use == method::Feed::Use::timed; }
+  void begin_replicate() override { timer_.begin_replicate(); }
+  void set_inputs(const method::SampleInputs& inputs) override {
+    timed_ = inputs.purpose == method::SampleInputs::Purpose::timed;
+  }
 
   void start(std::size_t variant) override;
   Timing run_stage(std::size_t /*variant*/, Stage /*stage*/) override { return {}; }
-  method::Outcome sample(std::size_t variant, const protocol::TakeSample& request) override;
+  method::SampleResult sample(std::size_t variant, const protocol::TakeSample& request) override;
   [[nodiscard]] std::string obstacle_to_slicing(std::size_t /*variant*/,
                                                 std::size_t /*rivals*/) const override {
     return "is a command";
   }
-  std::vector<method::Outcome> sample_in_slices(std::span<const method::Turn> /*turns*/) override {
+  std::vector<method::SampleResult> sample_in_slices(
+      std::span<const method::Turn> /*turns*/) override {
     throw Failure(Status::error, "commands cannot take turns within a call");
   }
-  std::map<std::size_t, Failure> settle() override;
+  std::map<std::size_t, Failure> end_round() override;
   Notes end_warmup(std::size_t /*variant*/) override { return {}; }
   protocol::Usage finish(std::size_t variant) override;
-  void drop(std::size_t /*variant*/) override {}
+  void stop_worker(std::size_t /*variant*/) override {}
   [[nodiscard]] std::string debug_command(std::size_t variant,
                                           const Failure& failure) const override;
 
  private:
   /// One variant's state.
-  struct Lane {
+  struct VariantState {
     campaign::Command command;
     std::optional<CommandAnswer> in_round;  // its answer in the present round
-    EarlyAnswers early;
+    UntimedAnswers untimed;
     std::int64_t peak_bytes = 0;
     std::set<std::string> remarks;
   };
   /// The setup that ran last, with whatever it left running.
   struct ActiveSetup {
     std::string key;
-    std::optional<system::Launched> run;
+    std::optional<system::LaunchedCommand> run;
   };
 
   /// Runs the lane's build and setup, unless they ran last. Returns whether it ran either.
-  bool activate(Lane& lane);
+  bool activate(VariantState& state);
   /// Runs the preparation and the command.
-  CommandRun run_once(Lane& lane, bool is_timed);
+  CommandRun run_once(VariantState& state, bool is_timed);
   /// Finds out whether the baseline writes its output files from nothing, so that they may be
   /// emptied.
-  void try_output_files();
-  [[nodiscard]] std::optional<Failure> check_against_baseline(const Lane& lane) const;
+  void probe_output_files();
+  [[nodiscard]] std::optional<Failure> check_against_baseline(const VariantState& state) const;
 
   const campaign::PlannedCase& case_;
   const std::vector<campaign::PlannedVariant>& variants_;
@@ -69,11 +72,11 @@ class CommandBench final : public method::Bench {
   CommandTimer timer_;
   Seconds began_ = steady_now();
   bool timed_ = false;
-  std::vector<Lane> lanes_;
+  std::vector<VariantState> states_;
   std::optional<std::filesystem::path> built_tree_;
   ActiveSetup setup_;
-  bool has_tried_files_ = false;
-  std::optional<Failure> obstacle_;  // that keeps every answer from being checked
+  bool has_probed_files_ = false;
+  std::optional<Failure> uncheckable_;  // that keeps every answer from being checked
   /// The output files that a run has written, as they were then.
   Stamps written_;
 };

@@ -27,16 +27,16 @@ std::string excerpt_at(const std::string& text, std::size_t place) {
 }  // namespace
 
 void CommandOutput::add(std::string_view piece) {
-  if (own_path_.empty()) return keep(piece);
+  if (own_path_.empty()) return append(piece);
   pending_ = replaced(pending_.append(piece), own_path_, ".");
   const std::size_t settled = pending_.size() - std::min(pending_.size(), own_path_.size() - 1);
-  keep(std::string_view(pending_).substr(0, settled));
+  append(std::string_view(pending_).substr(0, settled));
   pending_.erase(0, settled);
 }
 
-void CommandOutput::finish() { keep(std::exchange(pending_, {})); }
+void CommandOutput::finish() { append(std::exchange(pending_, {})); }
 
-void CommandOutput::keep(std::string_view piece) {
+void CommandOutput::append(std::string_view piece) {
   size_ += std::ssize(piece);
   while (!piece.empty()) {
     std::string& block = start_.size() < output_block ? start_ : rest_;
@@ -52,21 +52,21 @@ void CommandOutput::keep(std::string_view piece) {
 std::string CommandOutput::hash() const { return hash_parts({start_, digest_, rest_}); }
 
 std::optional<std::string> CommandOutput::difference_from(const CommandOutput& other,
-                                                          const std::string& whose) const {
+                                                          const std::string& other_name) const {
   if (start_ == other.start_) {
     if (digest_ == other.digest_ && rest_ == other.rest_) return std::nullopt;
     return fmt::format("{} differs from {}'s after the first MiB, and has {} bytes against {}",
-                       name_, whose, size_, other.size_);
+                       name_, other_name, size_, other.size_);
   }
   const auto same = std::ranges::mismatch(start_, other.start_).in1;
   const auto place = static_cast<std::size_t>(same - start_.begin());
   if (start_.find('\0') != std::string::npos || other.start_.find('\0') != std::string::npos) {
-    return fmt::format("{} differs from {}'s at byte {}, and has {} bytes against {}", name_, whose,
-                       place + 1, size_, other.size_);
+    return fmt::format("{} differs from {}'s at byte {}, and has {} bytes against {}", name_,
+                       other_name, place + 1, size_, other.size_);
   }
   return fmt::format("line {} of {} has {}, where {} gave {}",
                      std::count(start_.begin(), same, '\n') + 1, name_, excerpt_at(start_, place),
-                     whose, excerpt_at(other.start_, place));
+                     other_name, excerpt_at(other.start_, place));
 }
 
 std::string CommandAnswer::hash() const {
@@ -76,21 +76,21 @@ std::string CommandAnswer::hash() const {
 }
 
 std::optional<std::string> CommandAnswer::difference_from(const CommandAnswer& other,
-                                                          const std::string& whose) const {
+                                                          const std::string& other_name) const {
   if (exit_code && other.exit_code && exit_code != other.exit_code) {
     return fmt::format(
         "it exited with {}, and {} with {}; --no-compare with --ignore-failure={} allows that",
-        *exit_code, whose, *other.exit_code,
+        *exit_code, other_name, *other.exit_code,
         *exit_code == 0 || *other.exit_code == 0
             ? std::to_string(*exit_code + *other.exit_code)
             : fmt::format("{},{}", *other.exit_code, *exit_code));
   }
   if (outputs.empty() || other.outputs.empty()) return std::nullopt;
   if (outputs.size() != other.outputs.size())
-    return fmt::format("it names {}, and {} names {}", count_of(outputs.size(), "output"), whose,
-                       other.outputs.size());
+    return fmt::format("it names {}, and {} names {}", count_of(outputs.size(), "output"),
+                       other_name, other.outputs.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (auto difference = outputs[i].difference_from(other.outputs[i], whose))
+    if (auto difference = outputs[i].difference_from(other.outputs[i], other_name))
       return *difference + "; --no-compare allows that";
   }
   return std::nullopt;

@@ -23,10 +23,10 @@ class CommandOutput {
   [[nodiscard]] std::string hash() const;
   /// Returns a phrase that says where the two differ, or nullopt. `whose` is the other's owner.
   [[nodiscard]] std::optional<std::string> difference_from(const CommandOutput& other,
-                                                           const std::string& whose) const;
+                                                           const std::string& other_name) const;
 
  private:
-  void keep(std::string_view piece);
+  void append(std::string_view piece);
 
   std::string name_;
   std::string own_path_;
@@ -46,7 +46,7 @@ struct CommandAnswer {
   [[nodiscard]] std::string hash() const;
   /// Returns a phrase that says how the two differ and what would allow that, or nullopt.
   [[nodiscard]] std::optional<std::string> difference_from(const CommandAnswer& other,
-                                                           const std::string& whose) const;
+                                                           const std::string& other_name) const;
 };
 
 }  // namespace decodebench::commands

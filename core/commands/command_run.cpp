@@ -13,7 +13,8 @@ namespace decodebench::commands {
 namespace {
 
 /// Throws the run's failure, unless it is an exit code that the command is allowed.
-std::string excuse(const campaign::Command& command, const system::Launched& run) {
+std::string require_allowed_exit(const campaign::Command& command,
+                                 const system::LaunchedCommand& run) {
   std::optional<Failure> failure = run.failure();
   if (!failure) return "";
   const int code = WEXITSTATUS(run.report().status);
@@ -35,8 +36,8 @@ system::Launch launch_of(const campaign::Command& command, const std::string& li
   return {command.argv(line), command.folder, command.env, timeout};
 }
 
-system::Launched run_step(const system::Launch& launch, const std::string& role) try {
-  system::Launched run(launch);
+system::LaunchedCommand run_step(const system::Launch& launch, const std::string& role) try {
+  system::LaunchedCommand run(launch);
   if (auto failure = run.failure()) throw std::move(*failure);
   return run;
 } catch (Failure& failure) {
@@ -60,10 +61,10 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
   };
   const StandardInput input(command.stdin_file);
   launch.input = input.descriptor();
-  const system::Launched run(launch);
+  const system::LaunchedCommand run(launch);
   if (input.must_repeat()) return std::nullopt;
 
-  CommandRun result{run.report(), {}, excuse(command, run)};
+  CommandRun result{run.report(), {}, require_allowed_exit(command, run)};
   if (command.compares_output || command.allowed_exit_codes.empty())
     result.answer.exit_code = WEXITSTATUS(run.report().status);
   printed.finish();
@@ -72,7 +73,7 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
   return result;
 }
 
-std::string repeat_line(const campaign::Command& command, const std::string& line) {
+std::string command_to_repeat(const campaign::Command& command, const std::string& line) {
   // A work tree is gone by the time that anybody reads this, so the line is for the checkout.
   const std::filesystem::path folder =
       command.tree
@@ -84,12 +85,12 @@ std::string repeat_line(const campaign::Command& command, const std::string& lin
   if (!moves && !has_input && command.env_assignments.empty() &&
       command.shell == std::vector<std::string>{"sh"})
     return line;
-  std::vector<std::string> words = command.argv(line);
-  std::ranges::transform(words, words.begin(), shell_word);
+  std::vector<std::string> argv = command.argv(line);
+  std::ranges::transform(argv, argv.begin(), shell_word);
   if (!command.env_assignments.empty())
-    words.insert(words.begin(), "env " + join(command.env_assignments, " "));
+    argv.insert(argv.begin(), "env " + join(command.env_assignments, " "));
   return fmt::format("{}{}{}{}", moves ? "(cd " + shell_word(folder.string()) + " && " : "",
-                     join(words, " "), has_input ? " <" + shell_word(command.stdin_file) : "",
+                     join(argv, " "), has_input ? " <" + shell_word(command.stdin_file) : "",
                      moves ? ")" : "");
 }
 

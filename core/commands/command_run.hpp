@@ -12,7 +12,7 @@ system::Launch launch_of(const campaign::Command& command, const std::string& li
                          Seconds timeout);
 
 /// Runs a step such as the setup, which must succeed. `role` names the step in the Failure.
-system::Launched run_step(const system::Launch& launch, const std::string& role);
+system::LaunchedCommand run_step(const system::Launch& launch, const std::string& role);
 
 struct CommandRun {
   launch_report report{};
@@ -27,6 +27,6 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
 
 /// Returns a line for a shell that runs `line` as the race did: in its folder, with its variables
 /// and its input.
-std::string repeat_line(const campaign::Command& command, const std::string& line);
+std::string command_to_repeat(const campaign::Command& command, const std::string& line);
 
 }  // namespace decodebench::commands

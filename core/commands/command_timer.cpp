@@ -22,7 +22,7 @@ const launch_report& CommandTimer::shell_start(const campaign::Command& command)
   system::Launch launch = launch_of(command, "", settings_.timeout);
   launch.mode = system::Launch::Mode::time;
   std::array<launch_report, 11> runs{};
-  for (launch_report& run : runs) run = system::Launched(launch).report();
+  for (launch_report& run : runs) run = system::LaunchedCommand(launch).report();
   std::ranges::sort(runs, {}, &launch_report::wall_s);
   return known->second = runs[runs.size() / 2];
 }

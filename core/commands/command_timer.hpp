@@ -14,7 +14,7 @@ class CommandTimer {
   explicit CommandTimer(const campaign::Settings& settings) : settings_(settings) {}
 
   /// Forgets how long the shells take to start, so that they are measured again.
-  void renew() { shell_starts_.clear(); }
+  void begin_replicate() { shell_starts_.clear(); }
   /// Subtracts the shell's start. `other_tasks` is other_runnable_tasks() around the run.
   Timing timing_of(const campaign::Command& command, const launch_report& report,
                    double other_tasks);

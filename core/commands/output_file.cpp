@@ -50,7 +50,7 @@ void clear_output(const std::filesystem::path& path) {
   fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::years(20), error);
 }
 
-SetAside::SetAside(const std::filesystem::path& path)
+MovedAside::MovedAside(const std::filesystem::path& path)
     : path_(path),
       aside_(path.parent_path() /
              fmt::format(".{}.decodebench-{}", path.filename().c_str(), ::getpid())) {
@@ -65,7 +65,7 @@ SetAside::SetAside(const std::filesystem::path& path)
   clear_output(path_);
 }
 
-SetAside::~SetAside() {
+MovedAside::~MovedAside() {
   std::error_code ignored;
   std::filesystem::rename(aside_, path_, ignored);
 }

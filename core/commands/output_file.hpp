@@ -32,12 +32,12 @@ void clear_output(const std::filesystem::path& path);
 
 /// Moves a file to a hidden name in its folder, and moves it back in the destructor, or when we are
 /// killed.
-class SetAside {
+class MovedAside {
  public:
-  explicit SetAside(const std::filesystem::path& path);
-  SetAside(const SetAside&) = delete;
-  SetAside& operator=(const SetAside&) = delete;
-  ~SetAside();
+  explicit MovedAside(const std::filesystem::path& path);
+  MovedAside(const MovedAside&) = delete;
+  MovedAside& operator=(const MovedAside&) = delete;
+  ~MovedAside();
 
  private:
   std::filesystem::path path_;

@@ -77,13 +77,13 @@ StandardInput::StandardInput(const std::string& file) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
     descriptor_ = Descriptor(ends[0]);
-    is_decoy_ = ::write(Descriptor(ends[1]).get(), "\n", 1) == 1;
+    is_probe_ = ::write(Descriptor(ends[1]).get(), "\n", 1) == 1;
   }
 }
 
 bool StandardInput::must_repeat() const {
   int unread = 0;
-  if (!is_decoy_ || (::ioctl(descriptor_.get(), FIONREAD, &unread) == 0 && unread > 0))
+  if (!is_probe_ || (::ioctl(descriptor_.get(), FIONREAD, &unread) == 0 && unread > 0))
     return false;
   piped_data() = read_own_input();
   return true;

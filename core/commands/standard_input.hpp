@@ -24,7 +24,7 @@ class StandardInput {
 
  private:
   Descriptor descriptor_;
-  bool is_decoy_ = false;
+  bool is_probe_ = false;
 };
 
 }  // namespace decodebench::commands

@@ -30,10 +30,10 @@ Seconds median_call(const ResultRecord& result) {
 
 Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign::Settings& settings,
                        Bench& bench, Random& random)
-    : number_(number), result_(result), settings_(settings), bench_(bench), random_(random) {
+    : variant_(number), result_(result), settings_(settings), bench_(bench), random_(random) {
   if (result.samples.empty()) return;
   calls_ = result.samples.back().calls;
-  ring_ = static_cast<std::size_t>(result.input_ring.value_or(1));
+  ring_size_ = static_cast<std::size_t>(result.input_ring.value_or(1));
   if (result.spans.empty() && result.layers.empty()) return;
   reports_ =
       std::max<std::int64_t>(1, std::ranges::count_if(result.samples, [](const Sample& sample) {
@@ -41,82 +41,87 @@ Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign:
                              }));
 }
 
-void Contestant::start(std::int64_t replicate, std::size_t rivals, std::size_t check) {
-  if (!bench_.has_workers()) return start_once(rivals);
+void Contestant::start(std::int64_t replicate, std::size_t group_size, std::size_t check) {
+  if (!bench_.has_workers()) return start_without_stages(group_size);
   std::erase_if(result_.cold, [&](const ColdTime& cold) { return cold.replicate == replicate; });
   const Seconds began = bench_.spent();
-  bench_.start(number_);
+  bench_.start(variant_);
   result_.start_up = bench_.spent() - began;
   for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
     result_.cold.push_back(
-        {replicate, std::string(name_of(stage)), bench_.run_stage(number_, stage).wall});
+        {replicate, std::string(name_of(stage)), bench_.run_stage(variant_, stage).wall});
   }
   const Seconds earlier_overhead = overhead_;
-  const Seconds first = untimed_sample(Stage::run, 1, {Feed::Use::check, check});
+  const Seconds first = untimed_sample(Stage::run, 1, {SampleInputs::Purpose::check, check});
   result_.cold.push_back({replicate, "first_call", first});
-  call_ = warm_up(first, rivals);
+  call_time_ = warm_up(first, group_size);
   // The count is then kept, so that all of a variant's samples are alike.
   if (result_.samples.empty()) {
-    calls_ = calls_per_sample(settings_, call_ + aside_);
-    use_ring(ring_for(calls_));
+    calls_ = calls_per_sample(settings_, call_time_ + untimed_per_call_);
+    set_ring_size(ring_size_for(calls_));
   } else {
-    call_ = median_call(result_);
+    call_time_ = median_call(result_);
     overhead_ = earlier_overhead;
   }
 
-  const Notes notes = bench_.end_warmup(number_);
+  const Notes notes = bench_.end_warmup(variant_);
   result_.precision = notes.precision;
   result_.used = notes.parameters;
 }
 
-void Contestant::start_once(std::size_t rivals) {
+void Contestant::start_without_stages(std::size_t group_size) {
   if (!std::exchange(started_, true)) {
-    bench_.start(number_);
-    if (settings_.warmup != 0) call_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
-    if (!settings_.warmup && call_ < warmup_allowance(settings_, rivals))
-      call_ = warm_up(call_, rivals);
+    bench_.start(variant_);
+    if (settings_.warmup != 0)
+      call_time_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
+    if (!settings_.warmup && call_time_ < warmup_allowance(settings_, group_size))
+      call_time_ = warm_up(call_time_, group_size);
   }
-  if (!result_.samples.empty()) call_ = median_call(result_);
+  if (!result_.samples.empty()) call_time_ = median_call(result_);
 }
 
-void Contestant::use_ring(std::size_t slots) {
+void Contestant::set_ring_size(std::size_t slots) {
   if (!result_.samples.empty()) return;
-  ring_ = slots;
+  ring_size_ = slots;
   result_.input_ring = static_cast<std::int64_t>(slots);
   calls_ = std::max(calls_, *result_.input_ring);
 }
 
-Seconds Contestant::warm_up(Seconds first, std::size_t rivals) {
+Seconds Contestant::warm_up(Seconds first, std::size_t group_size) {
   if (settings_.warmup == 0) return first;
   const auto warm = [&](std::int64_t calls) {
-    return untimed_sample(settings_.stage, calls, {Feed::Use::warm_up, random_(), ring_for(calls)});
+    return untimed_sample(settings_.stage, calls,
+                          {SampleInputs::Purpose::warm_up, random_(), ring_size_for(calls)});
   };
   if (settings_.warmup) return warm(*settings_.warmup);
   const auto level = result_.samples.empty() ? std::nullopt : std::optional(median_call(result_));
   const Seconds began = bench_.spent();
   std::vector<Seconds> times{first};
-  while (!warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, rivals))) {
-    const std::int64_t calls =
-        settings_.calls_per_sample ? 1 : calls_per_sample(settings_, times.back() + aside_);
+  while (
+      !warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, group_size))) {
+    const std::int64_t calls = settings_.calls_per_sample
+                                   ? 1
+                                   : calls_per_sample(settings_, times.back() + untimed_per_call_);
     times.push_back(warm(calls));
   }
   return std::ranges::min(std::span(times).last(times.size() > 2 ? 2 : 1));
 }
 
-bool Contestant::gains_from_repeats() {
-  const auto calls = static_cast<std::int64_t>(ring());
+bool Contestant::is_faster_on_repeats() {
+  const auto calls = static_cast<std::int64_t>(ring_size());
   if (settings_.repeat_inputs || settings_.stage != Stage::run || calls_ == calls) return false;
   // A cache may take an input in only after several uses.
-  const std::int64_t uses = std::min(
-      calls_, std::max(4 * calls,
-                       calls_per_sample({.sample_time = settings_.sample_time}, call_ + aside_)));
+  const std::int64_t uses =
+      std::min(calls_, std::max(4 * calls, calls_per_sample({.sample_time = settings_.sample_time},
+                                                            call_time_ + untimed_per_call_)));
   const auto time_after_uses = [&](bool repeats) {
-    const Feed used{Feed::Use::warm_up, random_(), ring_};
+    const SampleInputs used{SampleInputs::Purpose::warm_up, random_(), ring_size_};
     untimed_sample(Stage::run, uses, used);
     // Either way the inputs are then made anew, so that the caches are in the same state.
-    bench_.feed({Feed::Use::warm_up, random_(), ring_});
-    return untimed_sample(Stage::run, calls,
-                          repeats ? used : Feed{Feed::Use::warm_up, random_(), ring_});
+    bench_.set_inputs({SampleInputs::Purpose::warm_up, random_(), ring_size_});
+    return untimed_sample(
+        Stage::run, calls,
+        repeats ? used : SampleInputs{SampleInputs::Purpose::warm_up, random_(), ring_size_});
   };
   const Seconds overhead = overhead_;
   const Seconds deadline = bench_.spent() + settings_.time_budget / 40;
@@ -133,36 +138,36 @@ bool Contestant::gains_from_repeats() {
 }
 
 void Contestant::avoid_repeats() {
-  if (result_.samples.empty()) calls_ = static_cast<std::int64_t>(ring());
+  if (result_.samples.empty()) calls_ = static_cast<std::int64_t>(ring_size());
 }
 
-std::size_t Contestant::ring_for(std::int64_t calls) const {
-  return std::min(static_cast<std::size_t>(calls), bench_.slots());
+std::size_t Contestant::ring_size_for(std::int64_t calls) const {
+  return std::min(static_cast<std::size_t>(calls), bench_.max_slots());
 }
 
-Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, const Feed& feed) {
-  bench_.feed(feed);
-  return sample({stage, calls, feed.slots}).wall;
+Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, const SampleInputs& inputs) {
+  bench_.set_inputs(inputs);
+  return sample({stage, calls, inputs.slots}).wall;
 }
 
 Timing Contestant::sample(const protocol::TakeSample& request) {
   const Seconds began = bench_.spent();
-  const Outcome outcome = bench_.sample(number_, request);
+  const SampleResult sampled = bench_.sample(variant_, request);
   overhead_ = std::max(
-      bench_.spent() - began - outcome.timing.wall * static_cast<double>(request.calls), Seconds{});
-  aside_ = outcome.timing.aside;
-  return take(outcome);
+      bench_.spent() - began - sampled.timing.wall * static_cast<double>(request.calls), Seconds{});
+  untimed_per_call_ = sampled.timing.aside;
+  return accept(sampled);
 }
 
-Timing Contestant::take(const Outcome& outcome) {
-  if (outcome.accuracy) keep_worst(result_.accuracy, *outcome.accuracy);
-  if (outcome.thumbnails) result_.thumbnails = outcome.thumbnails;
-  if (outcome.fault) throw Failure(*outcome.fault);
-  return outcome.timing;
+Timing Contestant::accept(const SampleResult& sampled) {
+  if (sampled.accuracy) keep_worst(result_.accuracy, *sampled.accuracy);
+  if (sampled.thumbnails) result_.thumbnails = sampled.thumbnails;
+  if (sampled.fault) throw Failure(*sampled.fault);
+  return sampled.timing;
 }
 
 void Contestant::take_sample(Sample place, bool every_call) {
-  add_sample(std::move(place), sample({settings_.stage, calls_, ring_, every_call}));
+  add_sample(std::move(place), sample({settings_.stage, calls_, ring_size_, every_call}));
 }
 
 void Contestant::add_sample(Sample place, Timing timing) {
@@ -171,33 +176,35 @@ void Contestant::add_sample(Sample place, Timing timing) {
   result_.samples.push_back(std::move(place));
 }
 
-Timing Contestant::take_sliced(const Outcome& outcome) {
-  waiting_.waits += outcome.waits;
-  waiting_.slices += static_cast<std::int64_t>(outcome.timing.metric("slices").value_or(0));
-  return take(outcome);
+Timing Contestant::accept_sliced(const SampleResult& sampled) {
+  wait_count_.waits += sampled.waits;
+  wait_count_.slices += static_cast<std::int64_t>(sampled.timing.metric("slices").value_or(0));
+  return accept(sampled);
 }
 
-Seconds Contestant::time_whole(std::uint64_t seed) {
-  return untimed_sample(Stage::run, 1, {Feed::Use::warm_up, seed});
+Seconds Contestant::time_whole_call(std::uint64_t seed) {
+  return untimed_sample(Stage::run, 1, {SampleInputs::Purpose::warm_up, seed});
 }
 
-Seconds Contestant::pace() const { return result_.samples.empty() ? call_ : median_call(result_); }
+Seconds Contestant::expected_call_time() const {
+  return result_.samples.empty() ? call_time_ : median_call(result_);
+}
 
-void Contestant::confirm() {
+void Contestant::mark_ok() {
   result_.status = Status::ok;
   result_.message.clear();
 }
 
 void Contestant::check(std::size_t which) {
   const Seconds overhead = overhead_;
-  bench_.feed({Feed::Use::check, which, ring_});
-  sample({settings_.stage, calls_, ring_, true});
+  bench_.set_inputs({SampleInputs::Purpose::check, which, ring_size_});
+  sample({settings_.stage, calls_, ring_size_, true});
   overhead_ = overhead;
 }
 
 void Contestant::finish() {
-  const protocol::Usage usage = bench_.finish(number_);
-  bench_.drop(number_);
+  const protocol::Usage usage = bench_.finish(variant_);
+  bench_.stop_worker(variant_);
   keep_largest(result_.peak_bytes, usage.peak_bytes);
   keep_largest(result_.working_bytes, usage.working_bytes);
   keep_largest(result_.threads, usage.threads);
@@ -214,14 +221,14 @@ void Contestant::finish() {
   }
 }
 
-void Contestant::retire(const Failure& failure) {
+void Contestant::record_failure(const Failure& failure) {
   out_ = true;
   // To decline a case after taking it on is no skip.
   const bool late = failure.status == Status::skipped && !result_.samples.empty();
   result_.status = late ? Status::error : failure.status;
   result_.message = failure.message;
   result_.log = failure.log;
-  result_.debug_command = bench_.debug_command(number_, failure);
+  result_.debug_command = bench_.debug_command(variant_, failure);
 }
 
 }  // namespace decodebench::method

@@ -17,57 +17,59 @@ class Contestant {
              Bench& bench, Random& random);
 
   /// Starts a new worker, and warms it up after a first call on this check input.
-  void start(std::int64_t replicate, std::size_t rivals, std::size_t check);
+  void start(std::int64_t replicate, std::size_t group_size, std::size_t check);
   /// Gives each sample this many inputs, and at least as many calls.
-  void use_ring(std::size_t slots);
+  void set_ring_size(std::size_t slots);
   /// Whether its calls are grouped so that inputs recur, and it is quicker on one that it has seen.
-  bool gains_from_repeats();
+  bool is_faster_on_repeats();
   /// Makes no more calls in a sample than there are inputs.
   void avoid_repeats();
 
   /// On the inputs that were fed last. `place` says where the sample stands in the race.
   void take_sample(Sample place, bool every_call);
   /// Takes in what came of a call in slices, and returns its time.
-  Timing take_sliced(const Outcome& outcome);
+  Timing accept_sliced(const SampleResult& sampled);
   void add_sample(Sample place, Timing timing);
   /// The time of one more untimed call, on the input with this seed.
-  Seconds time_whole(std::uint64_t seed);
+  Seconds time_whole_call(std::uint64_t seed);
   /// Its answers in a round have stood up.
-  void confirm();
+  void mark_ok();
   /// An untimed sample from this check input on, in which every call is checked.
   void check(std::size_t which);
   /// Collects its memory and notes, and ends its worker.
   void finish();
 
-  void retire(const Failure& failure);
-  void set_out() { out_ = true; }
+  void record_failure(const Failure& failure);
+  void withdraw() { out_ = true; }
   /// It has failed, or declined the case.
-  [[nodiscard]] bool out() const { return out_; }
+  [[nodiscard]] bool is_out() const { return out_; }
   /// The inputs that one sample uses.
-  [[nodiscard]] std::size_t ring() const { return ring_; }
+  [[nodiscard]] std::size_t ring_size() const { return ring_size_; }
   /// Whether a sample's later calls overwrite the answers of its earlier ones.
-  [[nodiscard]] bool reuses_slots() const { return std::cmp_greater(calls_, ring_); }
-  [[nodiscard]] Seconds call() const { return call_; }
+  [[nodiscard]] bool reuses_slots() const { return std::cmp_greater(calls_, ring_size_); }
+  [[nodiscard]] Seconds call_time() const { return call_time_; }
   /// The best guess at its next call, which grows better as the samples come.
-  [[nodiscard]] Seconds pace() const;
-  void set_call(Seconds call) { call_ = call; }
+  [[nodiscard]] Seconds expected_call_time() const;
+  void set_call_time(Seconds call) { call_time_ = call; }
   [[nodiscard]] bool groups_calls() const { return calls_ > 1; }
-  [[nodiscard]] const Waiting& waiting() const { return waiting_; }
+  [[nodiscard]] const WaitCount& wait_count() const { return wait_count_; }
   /// The usual cost of one sample, with all that surrounds it. A stall must not count, or it would
   /// shorten the replicates until they never met the next one.
-  [[nodiscard]] Seconds turn() const { return call_ * static_cast<double>(calls_) + overhead_; }
+  [[nodiscard]] Seconds sample_cost() const {
+    return call_time_ * static_cast<double>(calls_) + overhead_;
+  }
 
  private:
-  [[nodiscard]] std::size_t ring_for(std::int64_t calls) const;
+  [[nodiscard]] std::size_t ring_size_for(std::int64_t calls) const;
   /// Without a worker, only the first replicate needs a warm-up.
-  void start_once(std::size_t rivals);
+  void start_without_stages(std::size_t group_size);
   /// Returns the time of one warm call.
-  Seconds warm_up(Seconds first, std::size_t rivals);
-  Seconds untimed_sample(Stage stage, std::int64_t calls, const Feed& feed);
+  Seconds warm_up(Seconds first, std::size_t group_size);
+  Seconds untimed_sample(Stage stage, std::int64_t calls, const SampleInputs& inputs);
   Timing sample(const protocol::TakeSample& request);
-  Timing take(const Outcome& outcome);
+  Timing accept(const SampleResult& sampled);
 
-  std::size_t number_;
+  std::size_t variant_;
   ResultRecord& result_;
   const campaign::Settings& settings_;
   Bench& bench_;
@@ -75,11 +77,11 @@ class Contestant {
   bool out_ = false;
   bool started_ = false;
   std::int64_t calls_ = 1;
-  std::size_t ring_ = 1;
-  Seconds call_{};
+  std::size_t ring_size_ = 1;
+  Seconds call_time_{};
   Seconds overhead_{};
-  Seconds aside_{};  // as in Timing
-  Waiting waiting_;
+  Seconds untimed_per_call_{};  // as in Timing
+  WaitCount wait_count_;
   std::int64_t reports_ = 0;  // that had spans
 };
 

@@ -16,10 +16,10 @@ namespace {
 using Group = std::vector<std::size_t>;
 
 /// A race in slices has one round of whole calls for this many of its own.
-constexpr std::int64_t rounds_per_control = 4;
+constexpr std::int64_t rounds_per_whole_round = 4;
 
 /// Thrown when variants that might fit in pairs do not fit in memory together.
-struct Crowded {};
+struct OutOfMemoryTogether {};
 
 void mark_unchecked(ResultRecord& result) {
   result.status = Status::skipped;
@@ -54,15 +54,15 @@ class Race {
     try {
       try {
         record_.stopped_by = progress_.partner ? run_in_pairs(all) : run_group(all);
-      } catch (const Crowded&) {
+      } catch (const OutOfMemoryTogether&) {
         remark("The variants did not fit in memory together, so each raced the baseline in turn.");
         for (ResultRecord& result : record_.results) result.samples.clear();
         record_.stopped_by = run_in_pairs(all);
       }
     } catch (const Failure& failure) {
       in_pairs_ = false;
-      for (const std::size_t variant : alive(all)) {
-        contestants_[variant].retire(failure);
+      for (const std::size_t variant : active_in(all)) {
+        contestants_[variant].record_failure(failure);
         record_.results[variant].debug_command.clear();  // it is not the variant's failure
       }
       record_.stopped_by = Stop::failure;
@@ -79,31 +79,33 @@ class Race {
                                                     progress_.replicates == progress_.partner_since
                                               : progress_.replicates == progress_.partner_since;
     if (is_failure(result.status) || (result.status == Status::skipped && !yet_to_run)) {
-      contestants_.back().set_out();
+      contestants_.back().withdraw();
     } else if (result.samples.empty() &&
                std::cmp_greater_equal(variant, progress_.partner.value_or(0))) {
       mark_unchecked(result);
     }
-    if (!result.samples.empty()) earlier_ = std::max(earlier_, result.samples.back().started);
+    if (!result.samples.empty())
+      spent_before_resume_ = std::max(spent_before_resume_, result.samples.back().started);
   }
 
   Stop run_in_pairs(const Group& all) {
     in_pairs_ = true;
     Stop reason = Stop::failure;
     for (const std::size_t variant : all) {
-      if (variant == baseline_ || contestants_[variant].out() || !take_turn(variant)) continue;
+      if (variant == baseline_ || contestants_[variant].is_out() || !begin_pairing_with(variant))
+        continue;
       const Stop own = run_group({baseline_, variant});
       if (reason == Stop::failure || own == Stop::time_budget) reason = own;
     }
     in_pairs_ = false;
     const bool alone =
         record_.results[baseline_].samples.empty() || progress_.partner == std::ssize(all);
-    if (alone && take_turn(all.size())) reason = run_group({baseline_});
+    if (alone && begin_pairing_with(all.size())) reason = run_group({baseline_});
     return reason;
   }
 
   /// False if the variant's turn is over. The baseline alone has the turn after the last variant's.
-  bool take_turn(std::size_t variant) {
+  bool begin_pairing_with(std::size_t variant) {
     const auto partner = static_cast<std::int64_t>(variant);
     if (progress_.partner < partner) {
       progress_ = {progress_.replicates, partner, progress_.replicates};
@@ -119,16 +121,17 @@ class Race {
         !in_pairs_ && std::ranges::any_of(record_.remarks, [](const std::string& text) {
           return text.starts_with(whole_calls_remark);
         });
-    while (!alive(group).empty()) {
+    while (!active_in(group).empty()) {
       const std::int64_t done = progress_.replicates - progress_.partner_since;
-      if (auto reason = reason_to_stop(settings_, done, progress_.spent, widest(group))) {
+      if (auto reason =
+              reason_to_stop(settings_, done, progress_.spent, widest_half_width(group))) {
         return *reason;
       }
-      if (done > 0 && has_lost_its_point(group)) break;
+      if (done > 0 && all_challengers_failed(group)) break;
       try {
         run_replicate(group, done, order);
-      } catch (const Slicer::Misled&) {
-        start_again(group);
+      } catch (const Slicer::SlicesRejected&) {
+        restart(group);
         began = bench_.spent();
         continue;
       }
@@ -140,31 +143,31 @@ class Race {
   }
 
   /// Drops the group's samples, and gives it its whole budget again.
-  void start_again(const Group& group) {
+  void restart(const Group& group) {
     for (const std::size_t variant : group) {
       ResultRecord& result = record_.results[variant];
       std::erase_if(result.samples, [&](const Sample& sample) {
         return sample.replicate >= progress_.partner_since;
       });
-      if (result.samples.empty() && !contestants_[variant].out()) mark_unchecked(result);
+      if (result.samples.empty() && !contestants_[variant].is_out()) mark_unchecked(result);
     }
     progress_.partner_since = ++progress_.replicates;
     progress_.spent = {};
   }
 
   /// Whether every variant that was to be compared with the baseline has failed.
-  [[nodiscard]] bool has_lost_its_point(const Group& group) const {
+  [[nodiscard]] bool all_challengers_failed(const Group& group) const {
     return group.size() > 1 && std::ranges::all_of(group, [&](std::size_t variant) {
              return variant == baseline_ || is_failure(record_.results[variant].status);
            });
   }
 
   /// The widest interval of a speedup; or, with nothing to compare, of a time.
-  [[nodiscard]] std::optional<double> widest(const Group& group) const {
-    const Group living = alive(group);
-    const bool paired = living.size() > 1 && !contestants_[baseline_].out();
+  [[nodiscard]] std::optional<double> widest_half_width(const Group& group) const {
+    const Group active = active_in(group);
+    const bool paired = active.size() > 1 && !contestants_[baseline_].is_out();
     double width = 0;
-    for (const std::size_t variant : living) {
+    for (const std::size_t variant : active) {
       if (paired && variant == baseline_) continue;
       const std::vector<Sample>& samples = record_.results[variant].samples;
       const auto estimate =
@@ -181,13 +184,13 @@ class Race {
 
   void run_replicate(const Group& group, std::int64_t index, RoundOrder& order) {
     const Seconds began = bench_.spent();
-    may_crowd_ = index == 0 && group.size() > 2;
+    may_retry_in_pairs_ = index == 0 && group.size() > 2;
     // Anew for each replicate, so that a resumed race does not replay earlier inputs.
     random_.seed(Random(rules_.seed)() + static_cast<std::uint64_t>(progress_.replicates));
     untimed_random_.seed(random_());
-    bench_.renew();
+    bench_.begin_replicate();
     const std::size_t check = settings_.repeat_inputs ? 0 : index % 2;
-    Group starting = alive(group);
+    Group starting = active_in(group);
     std::ranges::shuffle(starting, random_);
     for (const std::size_t variant : starting) {
       step("starting " + record_.results[variant].variant);
@@ -195,35 +198,37 @@ class Race {
               [&](Contestant& one) { one.start(progress_.replicates, group.size(), check); });
     }
     if (index == 0) {
-      share_inputs(alive(group));
-      guard_against_remembering(group);
+      share_inputs(active_in(group));
+      guard_against_memoization(group);
     }
     const Seconds set_up = bench_.spent() - began;
     if (!std::exchange(has_chosen_pairing_, true)) choose_pairing(group);
-    const bool every_call = can_check_every_call(alive(group));
+    const bool every_call = can_check_every_call(active_in(group));
 
     Seconds round_cost{};
-    for (const std::size_t variant : alive(group)) round_cost += contestants_[variant].turn();
+    for (const std::size_t variant : active_in(group))
+      round_cost += contestants_[variant].sample_cost();
     const bool has_workers = bench_.has_workers();
-    if (has_workers && alive(group).size() == 1) round_cost *= 2;  // it answers each input twice
+    if (has_workers && active_in(group).size() == 1)
+      round_cost *= 2;  // it answers each input twice
     if (!has_workers && round_cost == Seconds{})
       round_cost = settings_.time_budget;  // not yet known
     const std::int64_t rounds =
         rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
     // Whole calls come before or after a round at random, so that they meet any habit of a
     // variant's.
-    const std::int64_t first_control =
-        static_cast<std::int64_t>(untimed_random_() % std::min(rounds + 1, rounds_per_control));
-    for (std::int64_t round = 0; !alive(group).empty(); ++round) {
-      if (round % rounds_per_control == first_control)
-        slicer_.check_against_whole_calls(alive(group));
-      if (round == rounds || alive(group).empty()) break;
+    const std::int64_t first_whole_round =
+        static_cast<std::int64_t>(untimed_random_() % std::min(rounds + 1, rounds_per_whole_round));
+    for (std::int64_t round = 0; !active_in(group).empty(); ++round) {
+      if (round % rounds_per_whole_round == first_whole_round)
+        slicer_.check_against_whole_calls(active_in(group));
+      if (round == rounds || active_in(group).empty()) break;
       step(fmt::format("round {}/{}", round + 1, rounds));
       const std::vector<std::size_t> places = order.next(random_);
-      while (!alive(group).empty() && !run_round(group, places, round, every_call)) continue;
+      while (!active_in(group).empty() && !run_round(group, places, round, every_call)) continue;
     }
 
-    for (const std::size_t variant : alive(group)) {
+    for (const std::size_t variant : active_in(group)) {
       attempt(variant, [&](Contestant& one) {
         // The variants could all go wrong alike after their first call.
         if (has_workers && (index == 0 || (one.reuses_slots() && !every_call)))
@@ -237,81 +242,83 @@ class Race {
   bool run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
                  bool every_call) {
     const int resumed = times_resumed();
-    Group living;
+    Group active;
     for (const std::size_t member : order) {
-      if (!contestants_[group[member]].out()) living.push_back(group[member]);
+      if (!contestants_[group[member]].is_out()) active.push_back(group[member]);
     }
-    bench_.feed({Feed::Use::timed, random_(), contestants_[living.front()].ring()});
-    Sample place{
-        .replicate = progress_.replicates, .round = round, .started = earlier_ + bench_.spent()};
-    if (slicer_.is_on() && living.size() > 1) {
-      slicer_.take_samples(living, place);
+    bench_.set_inputs(
+        {SampleInputs::Purpose::timed, random_(), contestants_[active.front()].ring_size()});
+    Sample place{.replicate = progress_.replicates,
+                 .round = round,
+                 .started = spent_before_resume_ + bench_.spent()};
+    if (slicer_.is_on() && active.size() > 1) {
+      slicer_.take_samples(active, place);
     } else {
-      for (const std::size_t variant : living) {
-        place.started = earlier_ + bench_.spent();
+      for (const std::size_t variant : active) {
+        place.started = spent_before_resume_ + bench_.spent();
         attempt(variant, [&](Contestant& one) { one.take_sample(place, every_call); });
         ++place.position;
       }
     }
     const bool is_kept = resumed == times_resumed();
-    for (const std::size_t variant : is_kept ? Group{} : living) {
+    for (const std::size_t variant : is_kept ? Group{} : active) {
       std::erase_if(record_.results[variant].samples, [&](const Sample& sample) {
         return sample.replicate == place.replicate && sample.round == round;
       });
     }
-    settle_round(group, is_kept);
+    end_round(group, is_kept);
     return is_kept;
   }
 
-  void settle_round(const Group& group, bool was_kept) {
-    const std::map<std::size_t, Failure> failures = bench_.settle();
+  void end_round(const Group& group, bool was_kept) {
+    const std::map<std::size_t, Failure> failures = bench_.end_round();
     for (const std::size_t variant : group) {
-      if (contestants_[variant].out()) continue;
+      if (contestants_[variant].is_out()) continue;
       attempt(variant, [&](Contestant& one) {
         if (failures.contains(variant)) throw Failure(failures.at(variant));
-        if (was_kept) one.confirm();
+        if (was_kept) one.mark_ok();
       });
     }
   }
 
   /// Again if a variant fails meanwhile, which says nothing of the others.
   void choose_pairing(const Group& group) {
-    for (Group tried; tried != alive(group);) {
-      tried = alive(group);
+    for (Group tried; tried != active_in(group);) {
+      tried = active_in(group);
       slicer_.decide(tried);
     }
   }
 
   /// All answer the same inputs, so that every answer has another to be compared with.
-  void share_inputs(const Group& living) {
-    std::vector<Pace> paces;
+  void share_inputs(const Group& active) {
+    std::vector<CallRing> rings;
     std::optional<std::size_t> settled;
-    for (const std::size_t variant : living) {
-      paces.push_back({contestants_[variant].call(), contestants_[variant].ring()});
-      if (!record_.results[variant].samples.empty()) settled = contestants_[variant].ring();
+    for (const std::size_t variant : active) {
+      rings.push_back({contestants_[variant].call_time(), contestants_[variant].ring_size()});
+      if (!record_.results[variant].samples.empty()) settled = contestants_[variant].ring_size();
     }
-    for (const std::size_t variant : living) {
-      contestants_[variant].use_ring(settled.value_or(shared_ring(paces)));
+    for (const std::size_t variant : active) {
+      contestants_[variant].set_ring_size(settled.value_or(shared_ring(rings)));
       if (!bench_.may_reuse_slots()) contestants_[variant].avoid_repeats();
     }
   }
 
   /// For all the variants or for none, since the pauses leave the caches a little different.
-  [[nodiscard]] bool can_check_every_call(const Group& living) const {
+  [[nodiscard]] bool can_check_every_call(const Group& active) const {
     if (settings_.cold_cache || settings_.stage != Stage::run) return true;
-    return std::ranges::all_of(living, [&](std::size_t variant) {
+    return std::ranges::all_of(active, [&](std::size_t variant) {
       const Contestant& one = contestants_[variant];
-      return !one.reuses_slots() ||
-             (bench_.pauses_freely(variant) && lap_dwarfs_clock({one.call(), one.ring()}));
+      return !one.reuses_slots() || (bench_.can_pause_clock(variant) &&
+                                     can_pause_between_laps({one.call_time(), one.ring_size()}));
     });
   }
 
   /// Shorter samples cost a little more for each call, so all the variants get them alike.
-  void guard_against_remembering(const Group& group) {
+  void guard_against_memoization(const Group& group) {
     bool found = false;
-    for (const std::size_t variant : alive(group)) {
+    for (const std::size_t variant : active_in(group)) {
       attempt(variant, [&](Contestant& one) {
-        if (!one.gains_from_repeats()) return;
+        if (!one.is_faster_on_repeats()) return;
         found = true;
         remark(fmt::format(
             "{} is quicker on an input that it has seen, so no sample used an input twice.",
@@ -327,18 +334,19 @@ class Race {
     try {
       action(contestants_[variant]);
     } catch (const Failure& failure) {
-      bench_.drop(variant);
-      if (may_crowd_ && failure.status == Status::out_of_memory && failure.subject.empty()) {
-        throw Crowded{};
+      bench_.stop_worker(variant);
+      if (may_retry_in_pairs_ && failure.status == Status::out_of_memory &&
+          failure.subject.empty()) {
+        throw OutOfMemoryTogether{};
       }
-      contestants_[variant].retire(failure);
+      contestants_[variant].record_failure(failure);
     }
   }
 
   /// In a pair, the baseline runs only for the sake of its partner.
-  [[nodiscard]] Group alive(Group group) const {
-    if (in_pairs_ && contestants_[group.back()].out()) return {};
-    std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].out(); });
+  [[nodiscard]] Group active_in(Group group) const {
+    if (in_pairs_ && contestants_[group.back()].is_out()) return {};
+    std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].is_out(); });
     return group;
   }
 
@@ -362,8 +370,8 @@ class Race {
   std::size_t baseline_;
   Slicer slicer_;
   bool has_chosen_pairing_ = false;
-  Seconds earlier_{};  // the time on the case before it was resumed
-  bool may_crowd_ = false;
+  Seconds spent_before_resume_{};  // the time on the case before it was resumed
+  bool may_retry_in_pairs_ = false;
   bool in_pairs_ = false;
 };
 

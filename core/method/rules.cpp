@@ -31,7 +31,7 @@ std::size_t RoundOrder::period() const {
 }
 
 std::vector<std::size_t> RoundOrder::next(Random& random) {
-  if (undealt_.empty()) {
+  if (pending_.empty()) {
     std::vector<std::size_t> label(variants_);
     std::iota(label.begin(), label.end(), 0);
     std::ranges::shuffle(label, random);
@@ -43,12 +43,12 @@ std::vector<std::size_t> RoundOrder::next(Random& random) {
         order.push_back(label[(row + step) % variants_]);
       }
       if (row >= variants_) std::ranges::reverse(order);
-      undealt_.push_back(std::move(order));
+      pending_.push_back(std::move(order));
     }
-    std::ranges::shuffle(undealt_, random);
+    std::ranges::shuffle(pending_, random);
   }
-  std::vector<std::size_t> order = std::move(undealt_.back());
-  undealt_.pop_back();
+  std::vector<std::size_t> order = std::move(pending_.back());
+  pending_.pop_back();
   return order;
 }
 
@@ -75,15 +75,16 @@ std::int64_t calls_per_sample(const Settings& settings, Seconds call) {
   return static_cast<std::int64_t>(std::clamp(calls, 1.0, 1e9));
 }
 
-std::size_t shared_ring(std::span<const Pace> paces) {
+std::size_t shared_ring(std::span<const CallRing> rings) {
   constexpr Seconds longest_sample = std::chrono::milliseconds(32);
-  const auto [fewest, most] = std::ranges::minmax(paces, {}, &Pace::ring);
-  const Seconds slowest = std::max(std::ranges::max(paces, {}, &Pace::call).call, Seconds(1e-9));
+  const auto [fewest, most] = std::ranges::minmax(rings, {}, &CallRing::ring);
+  const Seconds slowest =
+      std::max(std::ranges::max(rings, {}, &CallRing::call).call, Seconds(1e-9));
   return std::clamp(static_cast<std::size_t>(longest_sample / slowest), fewest.ring, most.ring);
 }
 
-bool lap_dwarfs_clock(const Pace& pace) {
-  return pace.call * static_cast<double>(pace.ring) >= std::chrono::microseconds(20);
+bool can_pause_between_laps(const CallRing& ring) {
+  return ring.call * static_cast<double>(ring.ring) >= std::chrono::microseconds(20);
 }
 
 std::optional<bool> remembers_answers(std::span<const double> gains, bool is_late) {

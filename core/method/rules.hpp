@@ -26,7 +26,7 @@ class RoundOrder {
 
  private:
   std::size_t variants_;
-  std::vector<std::vector<std::size_t>> undealt_;
+  std::vector<std::vector<std::size_t>> pending_;
 };
 
 /// Whether warm-up is over. `times` starts with the first call; `level` is the variant's median in
@@ -39,14 +39,14 @@ Seconds warmup_allowance(const campaign::Settings& settings, std::size_t variant
 std::int64_t calls_per_sample(const campaign::Settings& settings, Seconds call);
 
 /// A variant's call, and the inputs that one of its samples uses.
-struct Pace {
+struct CallRing {
   Seconds call{};
   std::size_t ring = 1;
 };
 /// The inputs for every variant's samples: as many as any wants, if the slowest can afford them.
-std::size_t shared_ring(std::span<const Pace> paces);
+std::size_t shared_ring(std::span<const CallRing> rings);
 /// Whether the clock can be stopped after each lap of the ring without changing the time.
-bool lap_dwarfs_clock(const Pace& pace);
+bool can_pause_between_laps(const CallRing& ring);
 
 /// Whether a variant is more than 2% quicker on inputs that it has seen. Each gain is the logarithm
 /// of a fresh sample's time over a repeated one's. Returns nullopt if more pairs are needed; with

@@ -24,27 +24,27 @@ class Slicer {
          Random& random, Race race);
 
   /// Thrown when slices turn out to mislead. The samples taken with them are void.
-  struct Misled {};
+  struct SlicesRejected {};
 
   /// Call this once the variants are warm. It may time some calls to find out.
-  void decide(const Group& living);
+  void decide(const Group& active);
   [[nodiscard]] bool is_on() const { return on_; }
   /// Takes one sample of each, in this order, on the inputs that were fed last. Throws Misled.
   void take_samples(const Group& order, Sample place);
   /// Times a round of whole calls, which is not stored, and holds the slices against all such
   /// rounds. Throws Misled.
-  void check_against_whole_calls(const Group& living);
+  void check_against_whole_calls(const Group& active);
 
  private:
   /// Returns false if a variant failed.
-  bool time_whole_round(const Group& living);
-  [[nodiscard]] std::optional<std::size_t> find_flattered(const Group& living, double tail);
-  bool passes_trials(const Group& living);
+  bool time_whole_round(const Group& active);
+  [[nodiscard]] std::optional<std::size_t> find_favoured(const Group& active, double tail);
+  bool passes_trials(const Group& active);
   /// None if a variant failed or waited.
-  std::optional<std::vector<Seconds>> try_round(const Group& living, Seconds slice);
+  std::optional<std::vector<Seconds>> try_round(const Group& active, Seconds slice);
   /// Empty for those that failed.
   std::vector<std::optional<Timing>> run_round(const Group& order, Seconds slice);
-  [[nodiscard]] bool finds_waiting(const Group& group) const;
+  [[nodiscard]] bool rejects_for_waiting(const Group& group) const;
 
   const campaign::Settings& settings_;
   Bench& bench_;

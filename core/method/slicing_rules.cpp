@@ -21,7 +21,7 @@ Seconds total_of(std::span<const Seconds> times) { return std::reduce(times.begi
 
 /// The logarithm of how much better `one` looks against `rival` in slices than in whole calls. The
 /// round of whole calls that adds most to that is left out, since any call may meet a stall.
-double flattery(const TimedBothWays& one, const TimedBothWays& rival) {
+double slicing_bias(const TimedBothWays& one, const TimedBothWays& rival) {
   double least = HUGE_VAL;
   for (std::size_t round = 0; round < one.whole.size(); ++round)
     least = std::min(least, (total_of(one.whole) - one.whole[round]) /
@@ -31,7 +31,7 @@ double flattery(const TimedBothWays& one, const TimedBothWays& rival) {
 
 /// The standard error of that. The machine's noise is taken from the steadier of the two, because a
 /// wait that comes in only some calls makes its variant's whole calls uneven.
-double flattery_error(const TimedBothWays& one, const TimedBothWays& rival) {
+double slicing_bias_error(const TimedBothWays& one, const TimedBothWays& rival) {
   const double noise =
       std::min(stats::deviation(logarithms(one.whole)), stats::deviation(logarithms(rival.whole)));
   std::vector<double> ratios = logarithms(one.sliced);
@@ -62,12 +62,12 @@ std::vector<Seconds> slices_for(std::span<const Seconds> calls, Seconds shortest
   return slices;
 }
 
-bool Waiting::is_habit() const { return waits >= 2 && 200 * waits > slices; }
+bool WaitCount::is_frequent() const { return waits >= 2 && 200 * waits > slices; }
 
-std::optional<Doubt> doubt_about_slicing(std::span<const SlicingTrial> trials, Seconds slice) {
+std::optional<Objection> objection_to_slicing(std::span<const SlicingTrial> trials, Seconds slice) {
   for (std::size_t place = 0; place < trials.size(); ++place) {
     if (trials[place].sliced < 0.95 * trials[place].whole)
-      return Doubt{place, "takes less time in slices, as if it went on while it was stopped"};
+      return Objection{place, "takes less time in slices, as if it went on while it was stopped"};
   }
   // Fine slices switch `more` times as often. A cost of 1% in the usual ones is then `more`
   // percent.
@@ -76,14 +76,14 @@ std::optional<Doubt> doubt_about_slicing(std::span<const SlicingTrial> trials, S
   const auto [least, most] = std::ranges::minmax_element(trials, {}, cost);
   // The machine's drift cancels in the first test, and not in the second.
   if (cost(*most) / cost(*least) > 1 + 0.01 * more || cost(*most) > 1 + 0.03 * more) {
-    return Doubt{static_cast<std::size_t>(most - trials.begin()),
-                 "pays for each switch, as code that is bound by the caches does"};
+    return Objection{static_cast<std::size_t>(most - trials.begin()),
+                     "pays for each switch, as code that is bound by the caches does"};
   }
   return std::nullopt;
 }
 
-std::optional<std::size_t> flattered_by_slices(std::span<const TimedBothWays> variants,
-                                               double tail) {
+std::optional<std::size_t> find_favoured_by_slices(std::span<const TimedBothWays> variants,
+                                                   double tail) {
   if (variants.empty() || variants.front().whole.size() < 3 || variants.front().sliced.empty())
     return std::nullopt;
   const double errors =
@@ -92,8 +92,8 @@ std::optional<std::size_t> flattered_by_slices(std::span<const TimedBothWays> va
   double largest = 0.01;
   for (std::size_t place = 0; place < variants.size(); ++place) {
     for (const TimedBothWays& rival : variants) {
-      const double proved =
-          flattery(variants[place], rival) - errors * flattery_error(variants[place], rival);
+      const double proved = slicing_bias(variants[place], rival) -
+                            errors * slicing_bias_error(variants[place], rival);
       if (proved <= largest) continue;
       largest = proved;
       worst = place;

@@ -19,11 +19,11 @@ bool gains_by_slicing(const campaign::Settings& settings, std::span<const Second
 std::vector<Seconds> slices_for(std::span<const Seconds> calls, Seconds shortest);
 
 /// How often a variant was found waiting at the end of a slice.
-struct Waiting {
+struct WaitCount {
   std::int64_t waits = 0;
   std::int64_t slices = 0;
 
-  [[nodiscard]] bool is_habit() const;
+  [[nodiscard]] bool is_frequent() const;
 };
 
 /// One variant's call, timed in three ways.
@@ -33,12 +33,12 @@ struct SlicingTrial {
   Seconds sliced{};
 };
 
-struct Doubt {
+struct Objection {
   std::size_t place = 0;  ///< of the variant
   std::string reason;     ///< the end of a sentence about it
 };
 
-std::optional<Doubt> doubt_about_slicing(std::span<const SlicingTrial> trials, Seconds slice);
+std::optional<Objection> objection_to_slicing(std::span<const SlicingTrial> trials, Seconds slice);
 
 /// One variant's calls so far. Items at the same place in two variants' lists are of the same
 /// round.
@@ -49,7 +49,7 @@ struct TimedBothWays {
 
 /// Holds the slices against whole calls. Returns the variant that they flatter most, if they change
 /// a ratio of total times by more than 1% and more than noise does with the chance `tail`.
-std::optional<std::size_t> flattered_by_slices(std::span<const TimedBothWays> variants,
-                                               double tail);
+std::optional<std::size_t> find_favoured_by_slices(std::span<const TimedBothWays> variants,
+                                                   double tail);
 
 }  // namespace decodebench::method

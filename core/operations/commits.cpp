@@ -11,7 +11,7 @@ std::int64_t find_run(const store::Store& store, const std::string& reference) {
   } catch (const InputError&) {
     // A short number is more likely a mistyped id than the start of a hash.
     const bool is_id = reference.size() < 7 && parse_integer(reference);
-    const std::string hash = is_id ? "" : system::commit_named(".", reference);
+    const std::string hash = is_id ? "" : system::resolve_commit(".", reference);
     if (const auto run = hash.empty() ? std::nullopt : store.run_at_revision(hash)) return *run;
     throw;
   }

@@ -30,10 +30,10 @@ std::vector<system::Condition> examine_machine(const campaign::Catalog& catalog,
                                                const Machine& machine) {
   std::vector<LibraryInfo> programs{{.name = "decodebench", .build = DCB_THIS_BUILD}};
   programs.insert(programs.end(), catalog.libraries().begin(), catalog.libraries().end());
-  return {system::examine_governor("/"),
-          system::examine_load("/",
-                               [] { std::this_thread::sleep_for(std::chrono::milliseconds(400)); }),
-          system::examine_quota("/", machine.cores), system::examine_builds(programs)};
+  return {
+      system::check_governor("/"),
+      system::check_load("/", [] { std::this_thread::sleep_for(std::chrono::milliseconds(400)); }),
+      system::check_quota("/", machine.cores), system::check_builds(programs)};
 }
 
 std::vector<std::pair<std::string, std::string>> examine_meters() {
@@ -48,7 +48,7 @@ std::vector<std::pair<std::string, std::string>> examine_meters() {
 
 Resolution race_identical_code(const campaign::Plan& plan, const Machine& machine) {
   RunRecord run = describe_run(plan, {.machine = machine});
-  workers::ProcessBench bench(plan, plan.cases[0], [] {});
+  workers::WorkerBench bench(plan, plan.cases[0], [] {});
   method::race({plan.cases[0].settings, 1, static_cast<std::uint64_t>(run.measured().seed)}, bench,
                run.cases[0], {});
   const CaseRecord& race = run.cases[0];

@@ -29,17 +29,17 @@ std::optional<PastCost> past_cost(const store::Store& store, const std::string& 
 }
 
 Seconds guess_call(const dcb_problem& work, const Notes& device) {
-  const auto over = [&](double amount, const char* rate, double fallback) {
+  const auto time_at_rate = [&](double amount, const char* rate, double fallback) {
     const auto found = device.counters.find(rate);
     return amount /
            (found != device.counters.end() && found->second > 0 ? found->second : fallback);
   };
-  return Seconds(std::max({over(std::max(work.flop, work.planned_flop), "flop_per_s", 5e10),
-                           over(work.bytes, "bytes_per_s", 1e10), 1e-6}));
+  return Seconds(std::max({time_at_rate(std::max(work.flop, work.planned_flop), "flop_per_s", 5e10),
+                           time_at_rate(work.bytes, "bytes_per_s", 1e10), 1e-6}));
 }
 
 /// A Python worker imports its packages anew in every replicate.
-Seconds spawn_of(const campaign::Plan& plan, const std::string& library) {
+Seconds process_start_time(const campaign::Plan& plan, const std::string& library) {
   const auto build = plan.builds.find(library);
   return std::max<Seconds>(std::chrono::milliseconds(20),
                            build != plan.builds.end() ? build->second->start_up : Seconds{});
@@ -52,7 +52,7 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
   if (settings.skip) return estimate;
 
   Seconds start{};
-  Seconds once{};  // the first replicate's warm-up, and its last check
+  Seconds one_off{};  // the first replicate's warm-up, and its last check
   Seconds round{};
   std::vector<Seconds> calls_on_cpu;
   for (const campaign::PlannedVariant& variant : plan.variants_of(item)) {
@@ -64,28 +64,29 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
     const PastCost cost = past.value_or(PastCost{guess, guess});
     const Seconds call = settings.stage == Stage::run ? cost.call : cost.start;
     const Seconds sample = call * static_cast<double>(method::calls_per_sample(settings, call));
-    start += std::max(cost.spawn.value_or(Seconds{}), spawn_of(plan, variant.info.library)) +
-             cost.start + call * static_cast<double>(settings.warmup.value_or(0));
+    start +=
+        std::max(cost.spawn.value_or(Seconds{}), process_start_time(plan, variant.info.library)) +
+        cost.start + call * static_cast<double>(settings.warmup.value_or(0));
     // A variant on its own answers each input twice.
     round += plan.variants.size() == 1 ? sample + call : sample;
-    once += sample;
+    one_off += sample;
     if (variant.device.choice.name == "cpu") calls_on_cpu.push_back(call);
     if (!settings.warmup) {
-      once += std::max(
+      one_off += std::max(
           call, std::min(8 * sample, method::warmup_allowance(settings, plan.variants.size())));
     }
   }
-  if (method::gains_by_slicing(settings, calls_on_cpu)) once += 2 * round;  // its trial
+  if (method::gains_by_slicing(settings, calls_on_cpu)) one_off += 2 * round;  // its trial
   const std::int64_t replicates = method::least_replicates(settings);
-  estimate.length = once + start * static_cast<double>(replicates) +
+  estimate.length = one_off + start * static_cast<double>(replicates) +
                     round * static_cast<double>(settings.iterations.value_or(replicates));
   if (!settings.iterations) {
     estimate.over_budget = estimate.length > settings.time_budget;
     estimate.length = std::max(estimate.length, settings.time_budget);
   }
-  estimate.length += spawn_of(plan, plan.workload.library);
+  estimate.length += process_start_time(plan, plan.workload.library);
   if (!estimate.from_history) {
-    estimate.length += spawn_of(plan, plan.reference_of(item).info.library) +
+    estimate.length += process_start_time(plan, plan.reference_of(item).info.library) +
                        2.5 * guess_call(item.problem.work, plan.reference_of(item).device.notes);
   }
   return estimate;

@@ -108,9 +108,9 @@ CallResult call_once(const campaign::Plan& plan, const std::optional<std::string
   if (variant.planning_failure) throw Failure(*variant.planning_failure);
   if (file) check_destination(*file, item);
 
-  workers::InputSource source(plan, item, 1);
+  workers::WorkloadWorker source(plan, item, 1);
   source.fill({{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}});
-  workers::SoloVariant solo(variant, item.resolved_parameters(), item.settings, source);
+  workers::StandaloneVariant solo(variant, item.resolved_parameters(), item.settings, source);
   CallResult called{solo.call().wall, item.problem.notes.remarks};
   for (const auto& remarks :
        {solo.notes().remarks, variant.remarks,

@@ -32,7 +32,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
              [&progress](const std::string& line) { progress.info(line); }),
       isolation_(repository_, trees_,
                  [this](const revisions::Revision& revision) { return side_of(revision); }) {
-  if (request.build.is_watched && !system::FileTrace::is_possible()) {
+  if (request.build.is_watched && !system::FileTrace::is_available()) {
     throw InputError(
         "--revisions watches which files each revision uses, and ptrace is not allowed here. If "
         "you are sure "

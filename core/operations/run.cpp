@@ -31,7 +31,7 @@ std::uint64_t case_seed(std::int64_t run_seed, std::int64_t position) {
 std::unique_ptr<method::Bench> bench_for(const campaign::Plan& plan,
                                          const campaign::PlannedCase& item, Progress& progress) {
   if (plan.has_commands()) return std::make_unique<commands::CommandBench>(plan, item);
-  return std::make_unique<workers::ProcessBench>(
+  return std::make_unique<workers::WorkerBench>(
       plan, item, [&] { progress.step("computing reference answers"); });
 }
 

@@ -25,15 +25,15 @@ using campaign::Plan;
 constexpr const char* tuned_name = "tuned";
 
 /// The plan's one variant, as "default" and as "tuned".
-Plan duel_of(Plan plan, const Winner& winner) {
+Plan two_sided_plan(Plan plan, const Winner& winner) {
   plan.variants.push_back(tuning::with_winner(plan.variants.front(), winner));
   plan.variants[0].name = "default";
   plan.variants[1].name = tuned_name;
   return plan;
 }
 
-std::optional<stats::Speedup> speedup_in(const CaseRecord& duel, const RunRecord& run) {
-  return stats::judge(run, duel, duel.results[1]);
+std::optional<stats::Speedup> speedup_in(const CaseRecord& pair, const RunRecord& run) {
+  return stats::judge(run, pair, pair.results[1]);
 }
 
 bool wins(const std::optional<stats::Speedup>& speedup) {
@@ -45,7 +45,7 @@ class Tuner {
   Tuner(const Plan& plan, std::size_t variant, const tuning::TuningRequest& request,
         const RunOrigin& origin, store::Store& store)
       : request_(request), origin_(origin), store_(store), budget_(request.time) {
-    const tuning::Ledger::Entry entry(ledger_, tuning::Account::planning);
+    const tuning::TimeProfile::Scope scope(profile_, tuning::Activity::planning);
     work_ = tuning::plan_work(plan, variant, request.search_path, origin.machine,
                               std::min(request.trial_time / 4, Seconds(10)));
     Plan bare = plan;
@@ -58,7 +58,7 @@ class Tuner {
     header_.edit_measured().campaign_text.insert(0, "# decodebench tune\n");
     for (const tuning::Task& task : work_.tasks) {
       progress_.emplace_back(task, header_.measured().seed + progress_.size(), request.exhaustive);
-      blanks_.push_back(blank_case(duel_of(task.plan, {})));
+      blank_cases_.push_back(blank_case(two_sided_plan(task.plan, {})));
       task_races_.push_back(race_length(task.plan));
       for (const PluginRecord& plugin : task.plan.plugins) {
         if (std::ranges::count(header_.measured().plugins, plugin.path, &PluginRecord::path) == 0)
@@ -70,12 +70,13 @@ class Tuner {
 
   std::int64_t run() {
     const std::vector<Tuning::Step> curve = tuning::explore(
-        progress_, request_, store_, ledger_,
-        [&] { return budget_.ends_search(ledger_.length(), races_due()); },
-        [&] { request_.on_progress([&] { return standings(true); }); });
-    RunRecord run = standings(false);
+        progress_, request_, store_, profile_,
+        [&] { return budget_.ends_search(profile_.length(), pending_races()); },
+        [&] { request_.on_progress([&] { return current_record(true); }); });
+    RunRecord run = current_record(false);
     run.planned_comparisons = std::ranges::count_if(
-        progress_, [](const tuning::TaskProgress& task) { return task.favourite().has_value(); });
+        progress_,
+        [](const tuning::TaskProgress& task) { return task.best_setting().has_value(); });
     confirm_tasks(run);
 
     std::vector<std::pair<const tuning::TunedCase*, Winner>> winners;
@@ -92,9 +93,9 @@ class Tuner {
                      : "No setting but the default was tried, so none were stored; allow more time "
                        "or trials.");
     run.kind = TuningRun{header_.measured(),
-                         {tuned_name, curve, ledger_.profile(), ledger_.length()},
+                         {tuned_name, curve, profile_.costs(), profile_.length()},
                          run.remarks.back()};
-    const std::int64_t id = keep(std::move(run));
+    const std::int64_t id = save(std::move(run));
     for (auto& [item, winner] : winners) {
       if (winner.run == 0) winner.run = id;
       store_.keep_winner(item->subject, winner);
@@ -103,29 +104,31 @@ class Tuner {
   }
 
  private:
-  [[nodiscard]] CaseRecord blank_case(Plan duel) const {
-    duel.path.clear();
-    return describe_run(duel, origin_).cases.front();
+  [[nodiscard]] CaseRecord blank_case(Plan pair) const {
+    pair.path.clear();
+    return describe_run(pair, origin_).cases.front();
   }
 
   [[nodiscard]] Seconds race_length(const Plan& plan) const {
-    const Plan duel = duel_of(plan, {});
-    return estimate_campaign(duel, {.cases = {blank_case(duel)}}, nullptr).front().length;
+    const Plan pair = two_sided_plan(plan, {});
+    return estimate_campaign(pair, {.cases = {blank_case(pair)}}, nullptr).front().length;
   }
 
-  [[nodiscard]] tuning::RacesDue races_due() const {
-    const auto is_due = [&](std::size_t task) { return progress_[task].favourite().has_value(); };
-    tuning::RacesDue due;
+  [[nodiscard]] tuning::PendingRaces pending_races() const {
+    const auto has_race = [&](std::size_t task) {
+      return progress_[task].best_setting().has_value();
+    };
+    tuning::PendingRaces pending;
     for (std::size_t task = 0; task < progress_.size(); ++task)
-      due.tasks += is_due(task) ? task_races_[task] : Seconds{};
+      pending.tasks += has_race(task) ? task_races_[task] : Seconds{};
     for (std::size_t item = 0; item < work_.cases.size(); ++item) {
-      if (std::ranges::any_of(work_.cases[item].parts | std::views::values, is_due))
-        due.cases += case_races_[item];
+      if (std::ranges::any_of(work_.cases[item].parts | std::views::values, has_race))
+        pending.cases += case_races_[item];
     }
-    return due;
+    return pending;
   }
 
-  std::int64_t keep(RunRecord run) {
+  std::int64_t save(RunRecord run) {
     run.state = RunState::complete;
     run.finished_at = timestamp_now();
     const std::int64_t id = store_.add_run(run);
@@ -134,19 +137,19 @@ class Tuner {
   }
 
   /// The tasks as the trials have them. Only while it is `live` do those speak for the winners.
-  [[nodiscard]] RunRecord standings(bool live) const {
+  [[nodiscard]] RunRecord current_record(bool live) const {
     RunRecord run = header_;
     for (const tuning::TaskProgress& task : progress_) {
-      CaseRecord& record = run.cases.emplace_back(blanks_[run.cases.size()]);
+      CaseRecord& record = run.cases.emplace_back(blank_cases_[run.cases.size()]);
       record.position = std::ssize(run.cases) - 1;
       record.weight = task.task().weight;
       record.stopped_by = Stop::trials;
       for (ResultRecord& result : record.results) {
         const std::optional<Seconds> time =
             result.baseline ? task.default_time() : task.best_time();
-        result.message = !time              ? "the budget ended before its first trial"
-                         : task.favourite() ? "it has not been raced yet"
-                                            : "no setting beat the default";
+        result.message = !time                 ? "the budget ended before its first trial"
+                         : task.best_setting() ? "it has not been raced yet"
+                                               : "no setting beat the default";
         if (task.failure()) {
           result.status = task.failure()->status;
           result.message = task.failure()->message;
@@ -162,51 +165,51 @@ class Tuner {
     return run;
   }
 
-  static void count_trials(CaseRecord& record, const tuning::TaskProgress& task, bool believed) {
+  static void count_trials(CaseRecord& record, const tuning::TaskProgress& task, bool confirmed) {
     record.results[1].task = {record.position, task.trials(), task.is_finished(),
-                              task.lost(),     believed,      "",
+                              task.failures(), confirmed,     "",
                               task.tried()};
   }
 
   /// Races on new workers and fresh inputs, as in any run. It is never cut short, since without it
   /// the search would have been in vain.
-  CaseRecord race(Plan duel, std::int64_t comparisons, double shortening) {
-    campaign::PlannedCase& item = duel.cases.front();
-    item.settings.time_budget *= shortening;
+  CaseRecord race(Plan pair, std::int64_t comparisons, double time_scale) {
+    campaign::PlannedCase& item = pair.cases.front();
+    item.settings.time_budget *= time_scale;
     item.settings.sample_time =
-        std::max(item.settings.sample_time * shortening,
+        std::max(item.settings.sample_time * time_scale,
                  std::min<Seconds>(item.settings.sample_time, std::chrono::milliseconds(1)));
-    CaseRecord record = blank_case(duel);
+    CaseRecord record = blank_case(pair);
     request_.on_race(item.name);
-    const tuning::Ledger::Entry entry(ledger_, tuning::Account::building);
-    workers::ProcessBench bench(duel, item, [] {});
-    tuning::BookedBench booked(bench, ledger_);
+    const tuning::TimeProfile::Scope scope(profile_, tuning::Activity::building);
+    workers::WorkerBench bench(pair, item, [] {});
+    tuning::ProfiledBench booked(bench, profile_);
     method::race({item.settings, comparisons, header_.measured().seed + ++races_}, booked, record,
                  {});
     return record;
   }
 
   void confirm_tasks(RunRecord& run) {
-    const tuning::RacesDue due = races_due();
-    const Seconds end = budget_.end_of_task_races(ledger_.length(), due);
-    const double shortening = tuning::Budget::shortening(due.tasks, end - ledger_.length());
+    const tuning::PendingRaces pending = pending_races();
+    const Seconds end = budget_.end_of_task_races(profile_.length(), pending);
+    const double time_scale = tuning::Budget::time_scale(pending.tasks, end - profile_.length());
     for (std::size_t index = 0; index < progress_.size(); ++index)
-      confirm_task(index, run, shortening);
+      confirm_task(index, run, time_scale);
   }
 
-  void confirm_task(std::size_t index, RunRecord& run, double shortening) {
+  void confirm_task(std::size_t index, RunRecord& run, double time_scale) {
     const tuning::TaskProgress& task = progress_[index];
-    const std::optional<Values> setting = task.favourite();
+    const std::optional<Values> setting = task.best_setting();
     if (!setting) return;
     CaseRecord record =
-        race(duel_of(task.task().plan, {*setting}), run.planned_comparisons, shortening);
+        race(two_sided_plan(task.task().plan, {*setting}), run.planned_comparisons, time_scale);
     const std::optional<stats::Speedup> speedup = speedup_in(record, run);
-    const bool believed = wins(speedup);
-    if (believed) believed_[index] = {*setting, {}, speedup->value};
-    record.results[1].remarks.push_back(to_text(*setting) + (believed ? "" : " (not kept)"));
+    const bool confirmed = wins(speedup);
+    if (confirmed) confirmed_[index] = {*setting, {}, speedup->value};
+    record.results[1].remarks.push_back(to_text(*setting) + (confirmed ? "" : " (not kept)"));
     record.position = run.cases[index].position;
     record.weight = run.cases[index].weight;
-    count_trials(record, task, believed);
+    count_trials(record, task, confirmed);
     record.results[1].task->favourite = to_text(*setting);
     run.cases[index] = std::move(record);
   }
@@ -214,10 +217,11 @@ class Tuner {
   /// Parts that won alone may lose together, where they share the caches with other layers.
   std::optional<Winner> confirm_case(const tuning::TunedCase& item, RunRecord& tuning) {
     Winner winner;
-    if (item.own_task && believed_.contains(*item.own_task)) winner = believed_.at(*item.own_task);
+    if (item.own_task && confirmed_.contains(*item.own_task))
+      winner = confirmed_.at(*item.own_task);
     for (const auto& [name, task] : item.parts) {
-      if (!believed_.contains(task)) continue;
-      for (const auto& [knob, value] : believed_.at(task).options)
+      if (!confirmed_.contains(task)) continue;
+      for (const auto& [knob, value] : confirmed_.at(task).options)
         winner.tasks[fmt::format("tuned.{}.{}", name, knob)] = value;
     }
     if (winner.tasks.empty()) return winner.options.empty() ? std::nullopt : std::optional(winner);
@@ -230,10 +234,10 @@ class Tuner {
     const auto place = static_cast<std::size_t>(&item - work_.cases.data());
     const Seconds wanted =
         std::reduce(case_races_.begin() + static_cast<std::ptrdiff_t>(place), case_races_.end());
-    run.cases = {race(duel_of(item.plan, winner), 1,
-                      tuning::Budget::shortening(wanted, budget_.end() - ledger_.length()))};
+    run.cases = {race(two_sided_plan(item.plan, winner), 1,
+                      tuning::Budget::time_scale(wanted, budget_.end() - profile_.length()))};
     const std::optional<stats::Speedup> speedup = speedup_in(run.cases.front(), run);
-    winner.run = keep(run);
+    winner.run = save(run);
     std::string outcome = "failed with its winners";
     if (speedup) {
       winner.speedup = speedup->value;
@@ -253,14 +257,14 @@ class Tuner {
   const RunOrigin& origin_;
   store::Store& store_;
   tuning::Budget budget_;
-  tuning::Ledger ledger_;
+  tuning::TimeProfile profile_;
   tuning::Work work_;
   RunRecord header_;
   std::vector<tuning::TaskProgress> progress_;
-  std::vector<CaseRecord> blanks_;
+  std::vector<CaseRecord> blank_cases_;
   std::vector<Seconds> task_races_;  // this and the next: estimates
   std::vector<Seconds> case_races_;
-  std::map<std::size_t, Winner> believed_;
+  std::map<std::size_t, Winner> confirmed_;
   std::uint64_t races_ = 0;
 };
 

@@ -32,13 +32,13 @@ std::string encode_clip(const std::filesystem::path& like, const Descriptor& fra
   const auto place_of = [](const Descriptor& file) {
     return fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
   };
-  const system::Transcript ran = system::run_to_end(split(
+  const system::ProcessResult ran = system::run_and_capture(split(
       fmt::format(
           "ffmpeg -nostdin -v error -y -f rawvideo -pix_fmt {} -s {}x{} -r {} -i {} {}{} {}",
           channels == 3 ? "rgb24" : "gray", width, height, rate, place_of(frames),
           encodings().at(lower_case(like.extension().string())), for_players, place_of(encoded)),
       ' '));
-  if (ran.exited_with(0)) return system::contents_of(encoded);
+  if (ran.exited_with(0)) return system::read_memory_file(encoded);
   throw InputError(fmt::format("-o {}: {}; or name a .png or a .safetensors file", like.c_str(),
                                ran.exited_with(127)
                                    ? "a video needs ffmpeg on the PATH, so install that"

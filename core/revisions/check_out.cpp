@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& words,
                         const Texts& env = {}) {
-  const system::Transcript said = system::git(folder, words, env);
+  const system::ProcessResult said = system::git(folder, words, env);
   if (!said.exited_with(0))
     throw MachineError("cannot make a work tree: " + campaign::hide_in_output(said.err, {}));
   return said.out;
@@ -87,7 +87,7 @@ std::vector<MissingSubmodule> check_out(const fs::path& source, const std::strin
     const std::string wanted = entry.substr(submodule.size(), tab - submodule.size());
     const fs::path folder = entry.substr(tab + 1);
     const bool is_in_checkout = fs::exists(source / folder / ".git");
-    if (!is_in_checkout || system::commit_named(source / folder, wanted).empty()) {
+    if (!is_in_checkout || system::resolve_commit(source / folder, wanted).empty()) {
       missing.push_back({folder, wanted, is_in_checkout});
       continue;
     }

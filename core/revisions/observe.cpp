@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 /// Python would otherwise write into the user's checkout, if that is where it imports from.
 system::Launch watched_quietly(const system::FileTrace& trace, system::Launch launch) {
   launch.env["PYTHONDONTWRITEBYTECODE"] = "1";
-  return trace.watching(std::move(launch));
+  return trace.traced(std::move(launch));
 }
 
 /// Returns the hash of its answer, which is empty if that is not checked.
@@ -27,11 +27,11 @@ std::string watch_command(const system::FileTrace& trace, const campaign::Comman
     if (!fs::exists(fs::symlink_status(command.folder / name)))
       new_files.push_back(command.folder / name);
   }
-  std::optional<system::Launched> setup;
+  std::optional<system::LaunchedCommand> setup;
   if (!command.setup.empty()) setup = commands::run_step(launch_of(command.setup), "setup");
   std::optional<commands::CommandRun> run;
   while (!run) {
-    std::optional<system::Launched> prepared;
+    std::optional<system::LaunchedCommand> prepared;
     if (!command.prepare.empty())
       prepared = commands::run_step(launch_of(command.prepare), "prepare");
     system::Launch launch = launch_of(command.text);
@@ -48,7 +48,7 @@ void watch_plugin(const system::FileTrace& trace, const campaign::Plan& plan,
   system::Launch launch{workers::debug_arguments(plan, item, variant, {}), fs::current_path(),
                         variant.process_env(),
                         std::max<Seconds>(item.settings.timeout, std::chrono::minutes(2))};
-  launch.words.insert(launch.words.begin(), {installed_program(), "debug"});
+  launch.argv.insert(launch.argv.begin(), {installed_program(), "debug"});
   commands::run_step(watched_quietly(trace, launch), "call");
 }
 
@@ -103,7 +103,7 @@ Observation observe(const Side& side, const std::vector<std::size_t>& variants) 
     }
   });
   seen.use = trace.use();
-  if (seen.has_failure && seen.use.was_hindered) {
+  if (seen.has_failure && seen.use.conflicts_with_tracer) {
     throw InputError(
         "--revisions watches which files a run uses, and this one fails when it is watched, as "
         "sudo and "

@@ -18,17 +18,17 @@ Repository::Repository() {
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     ::unsetenv(name);
-  const system::Transcript said = git(".", {"rev-parse", "--show-toplevel"});
+  const system::ProcessResult said = git(".", {"rev-parse", "--show-toplevel"});
   if (!said.exited_with(0)) throw InputError("--revisions needs a git checkout here; " + said.err);
   root_ = std::filesystem::canonical(said.out);
 }
 
 Revision Repository::revision(const std::string& name) const {
-  const std::string hash = system::commit_named(root_, name);
+  const std::string hash = system::resolve_commit(root_, name);
   const std::map<std::string, Commit> found = system::find_commits(root_, {hash});
   if (found.empty()) {
     const bool shallow = git(root_, {"rev-parse", "--is-shallow-repository"}).out == "true";
-    const bool remote = !system::commit_named(root_, "origin/" + name).empty();
+    const bool remote = !system::resolve_commit(root_, "origin/" + name).empty();
     throw InputError(fmt::format("--revisions: the repository has no commit '{}'{}", name,
                                  remote    ? fmt::format("; did you mean 'origin/{}'?", name)
                                  : shallow ? "; it is a shallow clone, so fetch that commit first"

@@ -146,10 +146,10 @@ Paths WorkTrees::run_build(WorkTree& tree) {
   Paths read;
   tree.last_build = builds_.emplace_back(period_of([&] {
     const system::FileTrace trace;
-    failure = system::Launched(build_.is_watched ? trace.watching(launch) : launch).failure();
+    failure = system::LaunchedCommand(build_.is_watched ? trace.traced(launch) : launch).failure();
     const system::FileUse use = trace.use();
     // What it read before it came to its sudo has been seen.
-    if (failure && use.was_hindered) failure = system::Launched(launch).failure();
+    if (failure && use.conflicts_with_tracer) failure = system::LaunchedCommand(launch).failure();
     std::ranges::copy_if(use.touched, std::inserter(read, read.end()),
                          [&](const std::string& path) { return use.has_used(path); });
   }));

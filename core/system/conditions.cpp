@@ -46,7 +46,7 @@ Ticks read_ticks(const fs::path& root) {
 
 }  // namespace
 
-Condition examine_governor(const fs::path& root) {
+Condition check_governor(const fs::path& root) {
   std::set<std::string> governors;
   std::error_code ignored;
   for (const auto& policy :
@@ -62,7 +62,7 @@ Condition examine_governor(const fs::path& root) {
           : "the clock changes with the load; 'cpupower frequency-set -g performance' holds it"};
 }
 
-Condition examine_load(const fs::path& root, const std::function<void()>& pause) {
+Condition check_load(const fs::path& root, const std::function<void()>& pause) {
   const Ticks before = read_ticks(root);
   pause();
   const Ticks after = read_ticks(root);
@@ -82,7 +82,7 @@ Condition examine_load(const fs::path& root, const std::function<void()>& pause)
   return load;
 }
 
-Condition examine_quota(const fs::path& root, std::int64_t cores) {
+Condition check_quota(const fs::path& root, std::int64_t cores) {
   const std::optional<double> least = plugin::detail::cpu_quota(root);
   if (!least) return {"CPU quota", "none", ""};
   return {"CPU quota", fmt::format("{:.3g} cores' time, on {} cores", *least, cores),
@@ -92,7 +92,7 @@ Condition examine_quota(const fs::path& root, std::int64_t cores) {
                 "with taskset or a cpuset"};
 }
 
-Condition examine_builds(std::span<const LibraryInfo> libraries) {
+Condition check_builds(std::span<const LibraryInfo> libraries) {
   std::vector<std::string> debug;
   for (const LibraryInfo& library : libraries) {
     if (const std::string how = debug_build_reason(library.build); !how.empty()) {

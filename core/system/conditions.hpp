@@ -16,11 +16,11 @@ struct Condition {
 };
 
 /// These read proc/ and sys/ under `root`.
-Condition examine_governor(const std::filesystem::path& root);
+Condition check_governor(const std::filesystem::path& root);
 /// Counts the busy cores while `pause` runs.
-Condition examine_load(const std::filesystem::path& root, const std::function<void()>& pause);
-Condition examine_quota(const std::filesystem::path& root, std::int64_t cores);
+Condition check_load(const std::filesystem::path& root, const std::function<void()>& pause);
+Condition check_quota(const std::filesystem::path& root, std::int64_t cores);
 
-Condition examine_builds(std::span<const LibraryInfo> libraries);
+Condition check_builds(std::span<const LibraryInfo> libraries);
 
 }  // namespace decodebench::system

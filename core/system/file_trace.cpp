@@ -9,23 +9,23 @@
 
 namespace decodebench::system {
 
-bool FileTrace::is_possible() {
-  static const bool works = run_to_end(FileTrace().watching({{"true"}}).words).exited_with(0);
+bool FileTrace::is_available() {
+  static const bool works = run_and_capture(FileTrace().traced({{"true"}}).argv).exited_with(0);
   return works;
 }
 
-Launch FileTrace::watching(Launch launch) const {
-  launch.words.insert(launch.words.begin(),
-                      {tracer_program(), fmt::format("/proc/{}/fd/{}", ::getpid(), log_.get())});
+Launch FileTrace::traced(Launch launch) const {
+  launch.argv.insert(launch.argv.begin(),
+                     {tracer_program(), fmt::format("/proc/{}/fd/{}", ::getpid(), log_.get())});
   launch.env["LSAN_OPTIONS"] = "detect_leaks=0";  // its search uses ptrace
   return launch;
 }
 
 FileUse FileTrace::use() const {
   FileUse use;
-  for (const std::string& record : split(contents_of(log_), '\0')) {
+  for (const std::string& record : split(read_memory_file(log_), '\0')) {
     const char kind = record.front();
-    use.was_hindered = use.was_hindered || kind == trace_called_ptrace;
+    use.conflicts_with_tracer = use.conflicts_with_tracer || kind == trace_called_ptrace;
     const std::string named = record.substr(1);
     struct stat status{};
     // The kernel's own files mean something else to us than to the program.
@@ -33,7 +33,7 @@ FileUse FileTrace::use() const {
         (named.starts_with("/dev/") && !named.starts_with("/dev/shm/")) ||
         ::stat(named.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
       continue;
-    if (kind == trace_executed && (status.st_mode & S_ISUID) != 0) use.was_hindered = true;
+    if (kind == trace_executed && (status.st_mode & S_ISUID) != 0) use.conflicts_with_tracer = true;
     std::error_code error;
     const std::string path = std::filesystem::canonical(named, error);
     if (error) continue;

@@ -11,7 +11,7 @@ struct FileUse {
   Paths read;     ///< opened to be read, or executed
   Paths touched;  ///< those, and the ones that were only looked at
   /// Whether a program needed what a tracer takes away, as sudo and debuggers do.
-  bool was_hindered = false;
+  bool conflicts_with_tracer = false;
 
   /// Whether a touched file's contents counted. Python only looks at a source if its cached
   /// bytecode is good.
@@ -23,10 +23,10 @@ struct FileUse {
 class FileTrace {
  public:
   /// Whether this machine allows tracing at all.
-  static bool is_possible();
+  static bool is_available();
 
   /// Returns the same launch, with its files recorded here.
-  [[nodiscard]] Launch watching(Launch launch) const;
+  [[nodiscard]] Launch traced(Launch launch) const;
   [[nodiscard]] FileUse use() const;
 
  private:

@@ -7,24 +7,24 @@
 
 namespace decodebench::system {
 
-Transcript git(const std::filesystem::path& folder, const std::vector<std::string>& words,
-               const Texts& env) {
+ProcessResult git(const std::filesystem::path& folder, const std::vector<std::string>& argv,
+                  const Texts& env) {
   std::vector<std::string> command{"git", "--no-optional-locks", "-C", folder.string()};
-  command.insert(command.end(), words.begin(), words.end());
-  return run_to_end(command, env);
+  command.insert(command.end(), argv.begin(), argv.end());
+  return run_and_capture(command, env);
 }
 
 std::string git_revision(const std::filesystem::path& folder) {
-  const std::string head = commit_named(folder, "HEAD");
+  const std::string head = resolve_commit(folder, "HEAD");
   const bool dirty =
       !head.empty() && !git(folder, {"status", "--porcelain", "--untracked-files=no"}).out.empty();
   return head + (dirty ? "-dirty" : "");
 }
 
-std::string commit_named(const std::filesystem::path& folder, const std::string& name) {
-  const Transcript said =
+std::string resolve_commit(const std::filesystem::path& folder, const std::string& name) {
+  const ProcessResult result =
       git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
-  return said.exited_with(0) && !said.out.starts_with('^') ? said.out : "";
+  return result.exited_with(0) && !result.out.starts_with('^') ? result.out : "";
 }
 
 std::map<std::string, Commit> find_commits(const std::filesystem::path& folder,
@@ -33,16 +33,16 @@ std::map<std::string, Commit> find_commits(const std::filesystem::path& folder,
   static const RE2 listed(R"(([0-9a-f]+) (\d+) ?(.*))", RE2::Latin1);
   constexpr std::size_t most_at_once = 10000;
   std::multimap<std::string, std::string> by_hash;
-  std::vector<std::string> words{"rev-list", "--no-walk", "--ignore-missing", "--format=%H %ct %s"};
+  std::vector<std::string> argv{"rev-list", "--no-walk", "--ignore-missing", "--format=%H %ct %s"};
   for (const std::string& revision : revisions) {
     if (std::string hash; by_hash.size() < most_at_once && RE2::FullMatch(revision, stored, &hash))
-      words.push_back(by_hash.emplace(hash, revision)->first);
+      argv.push_back(by_hash.emplace(hash, revision)->first);
   }
   std::map<std::string, Commit> found;
   if (by_hash.empty()) return found;
-  words.emplace_back("--");
+  argv.emplace_back("--");
   const bool is_whole = git(folder, {"rev-parse", "--is-shallow-repository"}).out == "false";
-  for (const std::string& line : split(git(folder, words).out, '\n')) {
+  for (const std::string& line : split(git(folder, argv).out, '\n')) {
     Commit commit;
     std::int64_t seconds = 0;
     if (!RE2::FullMatch(line, listed, &commit.hash, &seconds, &commit.subject)) continue;

@@ -68,18 +68,19 @@ void prepare_rebuild(const campaign::Relocation& tree) {
     ::utimensat(AT_FDCWD, (tree.to / file).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
 }
 
-void Launched::Stop::operator()(Process* launcher) const {
+void LaunchedCommand::Stop::operator()(Process* launcher) const {
   const std::unique_ptr<Process> owned(launcher);
-  if (!launcher->ending()) launcher->signal(SIGTERM);
-  for (const Seconds end = steady_now() + Seconds(2); !launcher->ending() && steady_now() < end;)
+  if (!launcher->exit_status()) launcher->signal(SIGTERM);
+  for (const Seconds end = steady_now() + Seconds(2);
+       !launcher->exit_status() && steady_now() < end;)
     std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
-Launched::Launched(const Launch& launch) {
+LaunchedCommand::LaunchedCommand(const Launch& launch) {
   constexpr std::array modes{"time", "watch", "linger", "sweep"};
-  std::vector<std::string> words{launcher_program(),
-                                 modes.at(static_cast<std::size_t>(launch.mode)), launch.folder};
-  words.insert(words.end(), launch.words.begin(), launch.words.end());
+  std::vector<std::string> argv{launcher_program(), modes.at(static_cast<std::size_t>(launch.mode)),
+                                launch.folder};
+  argv.insert(argv.end(), launch.argv.begin(), launch.argv.end());
   Texts env = launch.env;
   env.emplace("PWD", launch.folder);
 
@@ -92,7 +93,7 @@ Launched::Launched(const Launch& launch) {
   // Nobody would empty a pipe while a server that it has started goes on writing.
   const Descriptor both = launch.mode == Launch::Mode::linger ? memory_file() : Descriptor();
   if (both) descriptors[1] = descriptors[2] = both.get();
-  launcher_.reset(new Process(words, env, descriptors, Process::Role::launcher));
+  launcher_.reset(new Process(argv, env, descriptors, Process::Role::launcher));
   for (Pipe* pipe : {&out, &err, &report}) pipe->theirs = {};
 
   Seconds began = steady_now();
@@ -110,7 +111,7 @@ Launched::Launched(const Launch& launch) {
     // The report first, so that all that was written before it is read after it.
     for (Pipe* pipe : {&report, &out, &err}) pipe->drain();
   }
-  if (both) keep_in_log(contents_of(both));
+  if (both) keep_in_log(read_memory_file(both));
   if (received.size() < sizeof report_) {
     throw report.is_open()
         ? failure(Status::timeout,
@@ -123,14 +124,14 @@ Launched::Launched(const Launch& launch) {
                                              std::strerror(report_.folder_error)));
   }
   if (report_.start_error != 0) {
-    throw failure(Status::error, fmt::format("cannot run {}: {}", launch.words.front(),
+    throw failure(Status::error, fmt::format("cannot run {}: {}", launch.argv.front(),
                                              std::strerror(report_.start_error)));
   }
   if (WIFSTOPPED(report_.status))
     throw failure(Status::error, "it tried to use the terminal, as for a password");
 }
 
-std::optional<Failure> Launched::failure() const {
+std::optional<Failure> LaunchedCommand::failure() const {
   const int status = report_.status;
   if (WIFSIGNALED(status)) {
     return failure(Status::crashed, fmt::format("it was ended by signal {} ({})", WTERMSIG(status),
@@ -140,13 +141,13 @@ std::optional<Failure> Launched::failure() const {
   return failure(Status::error, fmt::format("it exited with {}", WEXITSTATUS(status)));
 }
 
-Failure Launched::failure(Status status, std::string message) const {
+Failure LaunchedCommand::failure(Status status, std::string message) const {
   Failure made(status, std::move(message));
   made.log = trim(log_);
   return made;
 }
 
-void Launched::keep_in_log(std::string_view piece) {
+void LaunchedCommand::keep_in_log(std::string_view piece) {
   constexpr std::size_t kept = 4096;
   log_ += piece.substr(piece.size() - std::min(piece.size(), kept));
   log_.erase(0, log_.size() - std::min(log_.size(), kept));

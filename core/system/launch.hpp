@@ -16,7 +16,7 @@ struct Launch {
   /// core/launcher/main.c explains them.
   enum class Mode : std::uint8_t { time, watch, linger, sweep };
 
-  std::vector<std::string> words;
+  std::vector<std::string> argv;
   std::filesystem::path folder;
   Texts env;
   Seconds timeout = Seconds::max();
@@ -35,10 +35,10 @@ Launch build_launch(const campaign::Relocation& tree, const std::string& build, 
 void prepare_rebuild(const campaign::Relocation& tree);
 
 /// What a lingering command has left running lives as long as this does.
-class Launched {
+class LaunchedCommand {
  public:
   /// Returns when the command has ended. Throws a Failure if it cannot start, or takes too long.
-  explicit Launched(const Launch& launch);
+  explicit LaunchedCommand(const Launch& launch);
 
   [[nodiscard]] const launch_report& report() const { return report_; }
   /// The end of what it wrote to its standard error.

@@ -30,8 +30,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
 }
 
 /// It shares its parent's memory until the exec, so it must not allocate.
-[[noreturn]] void become(char* const* words, char* const* variables, std::span<int> descriptors,
-                         pid_t parent, Process::Role role) {
+[[noreturn]] void exec_child(char* const* argv, char* const* variables, std::span<int> descriptors,
+                             pid_t parent, Process::Role role) {
   ::setpgid(0, 0);
   // A worker may be stopped, and then never sees any signal but SIGKILL.
   ::prctl(PR_SET_PDEATHSIG, role == Process::Role::launcher ? SIGTERM : SIGKILL);
@@ -52,20 +52,20 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   for (const int source : descriptors) ::dup2(source, target++);
   close_descriptors_from(count);
 
-  ::execvpe(words[0], words, variables);
+  ::execvpe(argv[0], argv, variables);
   for (const std::string_view part :
-       {std::string_view(words[0]), std::string_view(": cannot be run\n")})
+       {std::string_view(argv[0]), std::string_view(": cannot be run\n")})
     std::ignore = ::write(STDERR_FILENO, part.data(), part.size());
   ::_exit(127);
 }
 
 /// Not by fork, whose cost grows with the campaign that the runner holds. Nor by posix_spawn, which
 /// cannot have the child killed when its parent dies.
-[[gnu::noinline]] pid_t start(char* const* words, char* const* variables,
-                              std::span<int> descriptors, Process::Role role) {
+[[gnu::noinline]] pid_t start(char* const* argv, char* const* variables, std::span<int> descriptors,
+                              Process::Role role) {
   const pid_t parent = ::getpid();
   const pid_t child = ::vfork();  // NOLINT(bugprone-unsafe-functions)
-  if (child == 0) become(words, variables, descriptors, parent, role);
+  if (child == 0) exec_child(argv, variables, descriptors, parent, role);
   return child;
 }
 
@@ -127,27 +127,27 @@ void Process::adopt_escaped_descendants() {
   for (const pid_t process : escaped_) ::kill(process, SIGSTOP);
 }
 
-std::optional<Process::Ending> Process::ending() const {
+std::optional<Process::ExitStatus> Process::exit_status() const {
   // Left a zombie, so that its number stays ours until the destructor has killed the group.
   const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
-  return Ending{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
+  return ExitStatus{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};
 }
 
 Descriptor memory_file() { return Descriptor(::memfd_create("output", MFD_CLOEXEC)); }
 
-std::string contents_of(const Descriptor& file) {
+std::string read_memory_file(const Descriptor& file) {
   return read_file("/proc/self/fd/" + std::to_string(file.get()));
 }
 
-Transcript run_to_end(const std::vector<std::string>& command, const Texts& env) {
+ProcessResult run_and_capture(const std::vector<std::string>& command, const Texts& env) {
   const Descriptor out = memory_file();
   const Descriptor err = memory_file();
   const Process process(command, env, {-1, out.get(), err.get()});
-  for (; !process.ending(); check_interrupt())
+  for (; !process.exit_status(); check_interrupt())
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  return {*process.ending(), std::string(trim(contents_of(out))),
-          std::string(trim(contents_of(err)))};
+  return {*process.exit_status(), std::string(trim(read_memory_file(out))),
+          std::string(trim(read_memory_file(err)))};
 }
 
 }  // namespace decodebench::system

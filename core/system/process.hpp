@@ -15,7 +15,7 @@ namespace decodebench::system {
 /// Start these from the main thread only: the parent-death signal is tied to the starting thread.
 class Process {
  public:
-  struct Ending {
+  struct ExitStatus {
     bool by_signal = false;
     int number = 0;  ///< the signal, or the exit code
   };
@@ -46,7 +46,7 @@ class Process {
   void adopt_escaped_descendants();
   [[nodiscard]] pid_t id() const { return id_; }
   /// None while the child lives.
-  [[nodiscard]] std::optional<Ending> ending() const;
+  [[nodiscard]] std::optional<ExitStatus> exit_status() const;
 
  private:
   pid_t id_ = 0;
@@ -54,20 +54,20 @@ class Process {
   std::vector<pid_t> escaped_;
 };
 
-struct Transcript {
-  Process::Ending ending;
+struct ProcessResult {
+  Process::ExitStatus exit_status;
   std::string out;  ///< this and the next: trimmed
   std::string err;
 
   [[nodiscard]] bool exited_with(int code) const {
-    return !ending.by_signal && ending.number == code;
+    return !exit_status.by_signal && exit_status.number == code;
   }
 };
 
-Transcript run_to_end(const std::vector<std::string>& command, const Texts& env = {});
+ProcessResult run_and_capture(const std::vector<std::string>& command, const Texts& env = {});
 
 /// A file in memory for a child to write to, and what it holds.
 Descriptor memory_file();
-std::string contents_of(const Descriptor& file);
+std::string read_memory_file(const Descriptor& file);
 
 }  // namespace decodebench::system

@@ -93,7 +93,9 @@ const Descriptor& reaper_socket() {
   return socket;
 }
 
-void tell(pid_t message) { ::send(reaper_socket().get(), &message, sizeof message, MSG_NOSIGNAL); }
+void send_group(pid_t message) {
+  ::send(reaper_socket().get(), &message, sizeof message, MSG_NOSIGNAL);
+}
 
 }  // namespace
 
@@ -125,8 +127,8 @@ const std::string& descendants_mark() {
   return mark_name();
 }
 
-void reap_on_exit(pid_t group) { tell(group); }
+void reap_on_exit(pid_t group) { send_group(group); }
 
-void forget_group(pid_t group) { tell(-group); }
+void forget_group(pid_t group) { send_group(-group); }
 
 }  // namespace decodebench::system

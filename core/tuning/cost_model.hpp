@@ -17,7 +17,7 @@ class CostModel {
  public:
   struct Prediction {
     double score = 0;
-    double doubt = 0;  ///< a standard deviation
+    double deviation = 0;  ///< a standard deviation
   };
 
   /// `space` must outlive it, and there must be an observation.
@@ -26,13 +26,13 @@ class CostModel {
   [[nodiscard]] Prediction predict(const Point& point) const;
 
  private:
-  [[nodiscard]] double likeness(const Point& a, const Point& b) const;
+  [[nodiscard]] double similarity(const Point& a, const Point& b) const;
   /// Solves with the first values.size() rows of the Cholesky factor, in place.
   void solve(std::span<double> values) const;
 
-  std::vector<std::vector<double>> likeness_;  // by knob, then by the distance between two values
-  std::vector<Observation> seen_;
-  std::vector<std::vector<double>> factor_;
+  std::vector<std::vector<double>> similarity_;  // by knob, then by the distance between two values
+  std::vector<Observation> observations_;
+  std::vector<std::vector<double>> cholesky_;
   std::vector<double> solved_scores_;
   double mean_ = 0;
   double spread_ = 0;

@@ -11,49 +11,51 @@ namespace {
 constexpr std::int64_t trials_in_a_visit = 6;
 
 /// Inputs, answers and workers are dear to make again, so they are kept while there is room.
-class Benches {
+class BenchCache {
  public:
-  Benches(Ledger& ledger, std::size_t room) : ledger_(ledger), room_(room) {}
+  BenchCache(TimeProfile& profile, std::size_t memory_limit)
+      : profile_(profile), memory_limit_(memory_limit) {}
 
   TrialBench& of(const Task& task) {
-    const Ledger::Entry entry(ledger_, Account::inputs);
-    for (auto& [other, bench] : held_) {
+    const TimeProfile::Scope scope(profile_, Activity::inputs);
+    for (auto& [other, bench] : benches_) {
       // What room a GPU has is not known here.
-      if (other != &task && (!bench.is_on_cpu() || is_crowded())) bench.rest();
+      if (other != &task && (!bench.is_on_cpu() || is_over_limit())) bench.stop_workers();
     }
-    if (is_crowded()) std::erase_if(held_, [&](const auto& held) { return held.first != &task; });
-    return held_.try_emplace(&task, task, ledger_).first->second;
+    if (is_over_limit())
+      std::erase_if(benches_, [&](const auto& held) { return held.first != &task; });
+    return benches_.try_emplace(&task, task, profile_).first->second;
   }
 
   void release(const Task& task) {
-    const Ledger::Entry entry(ledger_, Account::building);
-    held_.erase(&task);
+    const TimeProfile::Scope scope(profile_, Activity::building);
+    benches_.erase(&task);
   }
 
  private:
-  [[nodiscard]] bool is_crowded() const {
+  [[nodiscard]] bool is_over_limit() const {
     // Each has up to three processes, with their descriptors.
     constexpr std::size_t most_held = 32;
     std::size_t bytes = 0;
-    for (const auto& [task, bench] : held_) bytes += bench.bytes();
-    return bytes > room_ || held_.size() > most_held;
+    for (const auto& [task, bench] : benches_) bytes += bench.bytes();
+    return bytes > memory_limit_ || benches_.size() > most_held;
   }
 
-  Ledger& ledger_;
-  std::size_t room_;
-  std::map<const Task*, TrialBench> held_;
+  TimeProfile& profile_;
+  std::size_t memory_limit_;
+  std::map<const Task*, TrialBench> benches_;
 };
 
 class Explorer {
  public:
   Explorer(std::span<TaskProgress> tasks, const TuningRequest& request, store::Store& store,
-           Ledger& ledger, const std::function<bool()>& is_late)
+           TimeProfile& profile, const std::function<bool()>& is_out_of_time)
       : tasks_(tasks),
         request_(request),
         store_(store),
-        ledger_(ledger),
-        is_late_(is_late),
-        benches_(ledger, request.memory_limit) {}
+        profile_(profile),
+        is_out_of_time_(is_out_of_time),
+        benches_(profile, request.memory_limit) {}
 
   std::vector<Tuning::Step> run(const std::function<void()>& on_trial) {
     for (TaskProgress& task : tasks_) {
@@ -61,9 +63,9 @@ class Explorer {
       for (const Trial& trial : store_.trials_of(task.task().subject)) task.add(trial);
     }
     extend_curve();
-    while (TaskProgress* task = is_spent() ? nullptr : most_promising(tasks_)) {
+    while (TaskProgress* task = is_out_of_budget() ? nullptr : most_promising(tasks_)) {
       const std::int64_t visit = task->default_time() ? trials_in_a_visit : 1;
-      for (std::int64_t i = 0; i < visit && !task->is_finished() && !is_spent(); ++i) {
+      for (std::int64_t i = 0; i < visit && !task->is_finished() && !is_out_of_budget(); ++i) {
         try_one(*task);
         extend_curve();
         on_trial();
@@ -74,13 +76,13 @@ class Explorer {
   }
 
  private:
-  [[nodiscard]] bool is_spent() const {
-    return (request_.trials && trials_ >= *request_.trials) || is_late_();
+  [[nodiscard]] bool is_out_of_budget() const {
+    return (request_.trials && trials_ >= *request_.trials) || is_out_of_time_();
   }
 
   void try_one(TaskProgress& task) try {
     const Values setting = [&] {
-      const Ledger::Entry entry(ledger_, Account::searching);
+      const TimeProfile::Scope scope(profile_, Activity::searching);
       return task.next_setting();
     }();
     const Trial trial =
@@ -123,9 +125,9 @@ class Explorer {
   std::span<TaskProgress> tasks_;
   const TuningRequest& request_;
   store::Store& store_;
-  Ledger& ledger_;
-  const std::function<bool()>& is_late_;
-  Benches benches_;
+  TimeProfile& profile_;
+  const std::function<bool()>& is_out_of_time_;
+  BenchCache benches_;
   std::int64_t trials_ = 0;
   std::map<std::int64_t, std::vector<double>>
       speedups_;  ///< each task's best, after so many trials
@@ -134,10 +136,10 @@ class Explorer {
 }  // namespace
 
 std::vector<Tuning::Step> explore(std::span<TaskProgress> tasks, const TuningRequest& request,
-                                  store::Store& store, Ledger& ledger,
-                                  const std::function<bool()>& is_late,
+                                  store::Store& store, TimeProfile& profile,
+                                  const std::function<bool()>& is_out_of_time,
                                   const std::function<void()>& on_trial) {
-  return Explorer(tasks, request, store, ledger, is_late).run(on_trial);
+  return Explorer(tasks, request, store, profile, is_out_of_time).run(on_trial);
 }
 
 }  // namespace decodebench::tuning

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "core/store/store.hpp"
-#include "core/tuning/ledger.hpp"
 #include "core/tuning/progress.hpp"
 #include "core/tuning/request.hpp"
+#include "core/tuning/time_profile.hpp"
 
 namespace decodebench::tuning {
 
 /// Starts from the stored trials. `on_trial` is called after each new one. Returns the curve.
 std::vector<Tuning::Step> explore(std::span<TaskProgress> tasks, const TuningRequest& request,
-                                  store::Store& store, Ledger& ledger,
-                                  const std::function<bool()>& is_late,
+                                  store::Store& store, TimeProfile& profile,
+                                  const std::function<bool()>& is_out_of_time,
                                   const std::function<void()>& on_trial);
 
 }  // namespace decodebench::tuning

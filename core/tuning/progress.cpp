@@ -28,10 +28,10 @@ void TaskProgress::add(const Trial& trial) {
   if (!trial.setting.empty()) {
     const std::optional<std::size_t> index = index_of(search_.space(), trial.setting);
     if (!index) return;
-    search_.tell(*index, right ? std::optional(trial.speedup) : std::nullopt);
+    search_.record(*index, right ? std::optional(trial.speedup) : std::nullopt);
   }
   ++trials_;
-  lost_ += is_failure(trial.status) ? 1 : 0;
+  failures_ += is_failure(trial.status) ? 1 : 0;
   if (!right) return;
   if (!trial.setting.empty()) tried_.emplace_back(trial.setting, trial.speedup);
   default_times_.push_back(trial.time.count() * trial.speedup);
@@ -56,15 +56,15 @@ std::optional<Seconds> TaskProgress::best_time() const {
   return default_times_.empty() ? std::nullopt : std::optional(*default_time() / best_speedup_);
 }
 
-std::optional<Values> TaskProgress::favourite() const {
+std::optional<Values> TaskProgress::best_setting() const {
   const std::optional<Search::Best> best = failure_ ? std::nullopt : search_.best();
   if (!best || best->speedup <= 1 + task_->item().settings.threshold_percent / 100)
     return std::nullopt;
   return search_.space().setting(best->index);
 }
 
-double TaskProgress::gain() const {
-  return task_->weight * best_time().value_or(Seconds{}).count() * search_.promise();
+double TaskProgress::expected_saving() const {
+  return task_->weight * best_time().value_or(Seconds{}).count() * search_.expected_gain();
 }
 
 TaskProgress* most_promising(std::span<TaskProgress> tasks) {
@@ -72,7 +72,7 @@ TaskProgress* most_promising(std::span<TaskProgress> tasks) {
   for (TaskProgress& task : tasks) {
     if (task.is_finished()) continue;
     if (!task.default_time()) return &task;
-    if (best == nullptr || task.gain() > best->gain()) best = &task;
+    if (best == nullptr || task.expected_saving() > best->expected_saving()) best = &task;
   }
   return best;
 }

@@ -22,7 +22,7 @@ class TaskProgress {
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
   [[nodiscard]] bool is_finished() const;
   [[nodiscard]] std::int64_t trials() const { return trials_; }
-  [[nodiscard]] std::int64_t lost() const { return lost_; }
+  [[nodiscard]] std::int64_t failures() const { return failures_; }
   /// As in TaskRecord.
   [[nodiscard]] const std::vector<std::pair<Values, double>>& tried() const { return tried_; }
   [[nodiscard]] double best_speedup() const { return best_speedup_; }
@@ -31,9 +31,9 @@ class TaskProgress {
   /// By the quickest trial, or the default.
   [[nodiscard]] std::optional<Seconds> best_time() const;
   /// A setting that seems to beat the default.
-  [[nodiscard]] std::optional<Values> favourite() const;
+  [[nodiscard]] std::optional<Values> best_setting() const;
   /// The weighted time that one more trial may be hoped to save.
-  [[nodiscard]] double gain() const;
+  [[nodiscard]] double expected_saving() const;
 
  private:
   const Task* task_;
@@ -44,7 +44,7 @@ class TaskProgress {
   std::vector<std::pair<Values, double>> tried_;
   double best_speedup_ = 1;
   std::int64_t trials_ = 0;
-  std::int64_t lost_ = 0;
+  std::int64_t failures_ = 0;
 };
 
 /// Any that has no time yet, and then the one with the most to gain. Null once all are finished.

@@ -24,13 +24,13 @@ double Search::recent_gain(std::size_t trials) const {
          (best_so_far_.size() > trials ? best_so_far_[best_so_far_.size() - 1 - trials] : 0);
 }
 
-double Search::promise() const {
+double Search::expected_gain() const {
   constexpr std::size_t recent = 16;
   // Returns diminish, but no task is given up before it is finished.
   return recent_gain(recent) / recent + 0.3 / static_cast<double>(scores_.size() + 4);
 }
 
-void Search::tell(std::size_t index, std::optional<double> speedup) {
+void Search::record(std::size_t index, std::optional<double> speedup) {
   const std::optional<double> score = scores_[index] =
       speedup ? std::optional(std::log(*speedup)) : std::nullopt;
   best_so_far_.push_back(
@@ -70,7 +70,7 @@ std::size_t Search::any_untried() {
 }
 
 /// Nothing can be inferred of another algorithm, however few of the settings have it.
-std::optional<std::size_t> Search::with_unseen_word() {
+std::optional<std::size_t> Search::with_untried_category() {
   for (std::size_t knob = 0; knob < space_.knobs.size(); ++knob) {
     if (space_.knobs[knob].is_ordered()) continue;
     std::vector<bool> seen(space_.knobs[knob].values.size());
@@ -84,7 +84,7 @@ std::optional<std::size_t> Search::with_unseen_word() {
   return std::nullopt;
 }
 
-std::optional<std::size_t> Search::offspring(std::size_t parent, std::size_t other) {
+std::optional<std::size_t> Search::crossover(std::size_t parent, std::size_t other) {
   Point child = space_.points[parent];
   for (std::size_t knob = 0; knob < child.size(); ++knob) {
     if (random_() % 4 == 0) child[knob] = space_.points[other][knob];
@@ -98,34 +98,36 @@ std::optional<std::size_t> Search::offspring(std::size_t parent, std::size_t oth
 
 std::optional<std::size_t> Search::evolve() {
   const CostModel fitted = model();
-  std::map<std::size_t, double> hopes;
-  std::vector<std::size_t> living;
+  std::map<std::size_t, double> upper_bounds;
+  std::vector<std::size_t> generation_members;
   const auto admit = [&](std::size_t index) {
-    if (hopes.contains(index)) return;
+    if (upper_bounds.contains(index)) return;
     const CostModel::Prediction prediction = fitted.predict(space_.points[index]);
-    hopes[index] = prediction.score + prediction.doubt;
-    living.push_back(index);
+    upper_bounds[index] = prediction.score + prediction.deviation;
+    generation_members.push_back(index);
   };
-  const auto hope = [&](std::size_t index) { return hopes.at(index); };
+  const auto upper_bound = [&](std::size_t index) { return upper_bounds.at(index); };
   for (const auto& [index, score] : scores_) admit(index);
   for (std::size_t i = 0; i < population; ++i) admit(any_untried());
   for (std::size_t generation = 0; generation < generations; ++generation) {
-    std::ranges::stable_sort(living, std::greater(), hope);
-    const std::size_t parents = std::min(living.size(), population / 3);
-    living.resize(parents);
+    std::ranges::stable_sort(generation_members, std::greater(), upper_bound);
+    const std::size_t parents = std::min(generation_members.size(), population / 3);
+    generation_members.resize(parents);
     for (std::size_t i = 0; i < 2 * population; ++i) {
-      const std::size_t parent = living[random_() % parents];
-      if (const auto child = offspring(parent, living[random_() % parents])) admit(*child);
+      const std::size_t parent = generation_members[random_() % parents];
+      if (const auto child = crossover(parent, generation_members[random_() % parents]))
+        admit(*child);
     }
   }
-  std::erase_if(hopes, [&](const auto& entry) { return scores_.contains(entry.first); });
-  if (hopes.empty()) return std::nullopt;
-  return std::ranges::max_element(hopes, {}, [](const auto& entry) { return entry.second; })->first;
+  std::erase_if(upper_bounds, [&](const auto& entry) { return scores_.contains(entry.first); });
+  if (upper_bounds.empty()) return std::nullopt;
+  return std::ranges::max_element(upper_bounds, {}, [](const auto& entry) { return entry.second; })
+      ->first;
 }
 
 std::size_t Search::next() {
   if (space_.points.size() <= small || scores_.size() < first_random_trials) return any_untried();
-  if (const std::optional<std::size_t> index = with_unseen_word()) return *index;
+  if (const std::optional<std::size_t> index = with_untried_category()) return *index;
   const bool explores = static_cast<double>(random_() >> 11U) * 0x1p-53 < epsilon;
   const std::optional<std::size_t> bred = explores ? std::nullopt : evolve();
   return bred ? *bred : any_untried();

@@ -25,7 +25,7 @@ class Search {
   /// One that has not been tried. The search must not be exhausted.
   std::size_t next();
   /// Over the default; none for a setting that failed.
-  void tell(std::size_t index, std::optional<double> speedup);
+  void record(std::size_t index, std::optional<double> speedup);
 
   struct Best {
     std::size_t index = 0;
@@ -34,13 +34,13 @@ class Search {
   /// Of those tried. In a large space the quickest is mostly a lucky one, so the model has its say.
   [[nodiscard]] std::optional<Best> best() const;
   /// The share of the task's time that one more trial may be hoped to save.
-  [[nodiscard]] double promise() const;
+  [[nodiscard]] double expected_gain() const;
 
  private:
   [[nodiscard]] CostModel model() const;
   std::size_t any_untried();
-  std::optional<std::size_t> with_unseen_word();
-  std::optional<std::size_t> offspring(std::size_t parent, std::size_t other);
+  std::optional<std::size_t> with_untried_category();
+  std::optional<std::size_t> crossover(std::size_t parent, std::size_t other);
   std::optional<std::size_t> evolve();
   /// What the best score has gained over the last `trials`.
   [[nodiscard]] double recent_gain(std::size_t trials) const;

@@ -82,11 +82,11 @@ std::vector<std::size_t> variants_to_tune(const std::optional<std::string>& name
     };
     // Of those that share their winners, the first is enough.
     const auto is_alike = [&](std::size_t other) {
-      const auto nature = [](const campaign::PlannedVariant& variant) {
+      const auto identity = [](const campaign::PlannedVariant& variant) {
         return std::tuple(variant.library_hash, variant.info.name, variant.changed_options,
                           variant.env, variant.device.label());
       };
-      return nature(plan.variants[other]) == nature(plan.variants[i]);
+      return identity(plan.variants[other]) == identity(plan.variants[i]);
     };
     if ((!named || plan.variants[i].name == *named) && std::ranges::any_of(plan.cases, has_knobs) &&
         std::ranges::none_of(chosen, is_alike)) {

@@ -22,7 +22,7 @@ using campaign::PlannedVariant;
 constexpr Seconds planning_limit = std::chrono::minutes(10);
 constexpr double most_combinations = 2e6;
 
-Plan narrowed(const Plan& plan, PlannedCase item, std::size_t variant) {
+Plan single_case_plan(const Plan& plan, PlannedCase item, std::size_t variant) {
   Plan one = plan;
   one.variants = {plan.variants_of(item)[variant]};
   one.reference = plan.reference_of(item);
@@ -133,7 +133,7 @@ class Planner {
   std::size_t add_task(const Plan& plan, double weight) {
     const TuningSubject subject =
         subject_of(plan, plan.cases.front(), plan.variants.front(), machine_);
-    const auto [known, is_new] = places_.emplace(subject.key, work_.tasks.size());
+    const auto [known, is_new] = task_indices_.emplace(subject.key, work_.tasks.size());
     if (is_new) work_.tasks.push_back({plan, subject, space_of(plan)});
     work_.tasks[known->second].weight += weight;
     return known->second;
@@ -143,7 +143,7 @@ class Planner {
   const Machine& machine_;
   Seconds sample_time_;
   workers::WorkerInspector inspector_;
-  std::map<std::string, std::size_t> places_;
+  std::map<std::string, std::size_t> task_indices_;
   Work work_;
 };
 
@@ -163,7 +163,7 @@ Work plan_work(const Plan& plan, std::size_t variant,
     const PlannedVariant& own = plan.variants_of(item)[variant];
     if (item.settings.skip || own.planning_failure || own.info.knobs.empty()) continue;
     try {
-      planner.add(narrowed(bare, item, variant));
+      planner.add(single_case_plan(bare, item, variant));
     } catch (const Failure& failure) {
       throw InputError(
           fmt::format("cannot tune {} on {}: {}", own.name, item.name, failure.message));

@@ -9,9 +9,9 @@
 
 namespace decodebench::tuning {
 
-TrialBench::TrialBench(const Task& task, Ledger& ledger)
+TrialBench::TrialBench(const Task& task, TimeProfile& profile)
     : task_(task),
-      ledger_(ledger),
+      profile_(profile),
       source_(task.plan, task.item(), 1),
       references_(task.plan, task.item(), source_, [] {}),
       buffers_(source_.buffers().layout()) {
@@ -19,8 +19,8 @@ TrialBench::TrialBench(const Task& task, Ledger& ledger)
   buffers_.prefault();
 }
 
-void TrialBench::rest() {
-  const Ledger::Entry entry(ledger_, Account::building);
+void TrialBench::stop_workers() {
+  const TimeProfile::Scope scope(profile_, Activity::building);
   default_.reset();
   candidate_.reset();
 }
@@ -34,27 +34,27 @@ std::size_t TrialBench::bytes() const {
 Seconds TrialBench::sample(workers::Worker& worker, std::int64_t calls) {
   const Seconds call =
       worker.call(protocol::TakeSample{task_.item().settings.stage, calls, 1}).wall;
-  ledger_.add(Account::trials, call * static_cast<double>(calls));
+  profile_.add(Activity::trials, call * static_cast<double>(calls));
   return std::max(call, Seconds(1e-9));
 }
 
 void TrialBench::check(workers::Worker& worker) {
-  if (const auto fault = answers::inspect(buffers_, source_.buffers(), 1))
+  if (const auto fault = answers::check_buffers(buffers_, source_.buffers(), 1))
     throw Failure(Status::wrong, *fault);
   const protocol::Usage usage = worker.call(protocol::Report{});
   worker_bytes_ = std::max(worker_bytes_, usage.peak_bytes.value_or(0));
   const answers::Answer& want = [&]() -> const answers::Answer& {
-    const Ledger::Entry entry(ledger_, Account::references);
-    return references_.first_following(usage.notes.parameters);
+    const TimeProfile::Scope scope(profile_, Activity::references);
+    return references_.first_for_parameters(usage.notes.parameters);
   }();
-  const answers::Leeway leeway{references_.tolerance_for(usage.notes.precision),
-                               task_.item().settings.tolerance.has_value(),
-                               task_.plan.variants.front().min_psnr_db};
+  const answers::Tolerance tolerance_rule{references_.tolerance_for(usage.notes.precision),
+                                          task_.item().settings.tolerance.has_value(),
+                                          task_.plan.variants.front().min_psnr_db};
   const answers::AnswerView got = workers::answer_in(buffers_, 0);
   const std::optional<std::string> fault =
       task_.item().problem.has_own_comparison
-          ? source_.compare(0, got, answers::view_of(want), leeway.tolerance)
-          : answers::judge_answer(task_.item().problem, got, want, want, leeway).fault;
+          ? source_.compare(0, got, answers::view_of(want), tolerance_rule.tolerance)
+          : answers::judge_answer(task_.item().problem, got, want, want, tolerance_rule).fault;
   if (fault) throw Failure(Status::wrong, *fault);
 }
 
@@ -62,7 +62,7 @@ void TrialBench::start(std::unique_ptr<workers::Worker>& worker,
                        const campaign::PlannedVariant& variant, Seconds timeout) {
   const campaign::PlannedCase& item = task_.item();
   {
-    const Ledger::Entry entry(ledger_, Account::building);
+    const TimeProfile::Scope scope(profile_, Activity::building);
     if (worker) {
       worker->call(protocol::CloseVariant{});
       worker->call(workers::request_to_open(variant, item.resolved_parameters(), item.settings));
@@ -73,8 +73,8 @@ void TrialBench::start(std::unique_ptr<workers::Worker>& worker,
     for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare})
       worker->call(protocol::RunStage{stage});
   }
-  const Ledger::Entry entry(ledger_, Account::checking);
-  answers::prime(buffers_, source_.buffers(), 1);
+  const TimeProfile::Scope scope(profile_, Activity::checking);
+  answers::prepare_buffers(buffers_, source_.buffers(), 1);
   sample(*worker, 1);
   check(*worker);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/answers/references.hpp"
-#include "core/tuning/ledger.hpp"
 #include "core/tuning/tasks.hpp"
+#include "core/tuning/time_profile.hpp"
 
 namespace decodebench::tuning {
 
@@ -12,14 +12,14 @@ namespace decodebench::tuning {
 class TrialBench {
  public:
   /// The task and the ledger must outlive it. Throws a Failure if there can be no inputs.
-  TrialBench(const Task& task, Ledger& ledger);
+  TrialBench(const Task& task, TimeProfile& profile);
 
   /// A candidate that fails, hangs or is wrong gets that status. A Failure is the default's. One
   /// that beats the `record` is measured again, and gets the worse of its two results: a stall of
   /// the default's would otherwise pass for a gain.
   Trial run(const Values& setting, Seconds length, double record);
   /// Ends its workers, until the next trial.
-  void rest();
+  void stop_workers();
   /// Roughly the memory that it holds, with its workers'.
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] bool is_on_cpu() const { return task_.plan.variants.front().info.device == "cpu"; }
@@ -34,8 +34,8 @@ class TrialBench {
   Seconds sample(workers::Worker& worker, std::int64_t calls);
 
   const Task& task_;
-  Ledger& ledger_;
-  workers::InputSource source_;
+  TimeProfile& profile_;
+  workers::WorkloadWorker source_;
   answers::References references_;
   SharedBuffers buffers_;
   std::unique_ptr<workers::Worker> default_;

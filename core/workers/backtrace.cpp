@@ -16,20 +16,20 @@ std::vector<std::string> native_frames(const std::string& offset, const std::str
                                        bool is_first) {
   const std::string raw = std::filesystem::path(library).filename().string() + "+" + offset;
   // For each frame it prints a function, and then a file and line.
-  const std::vector<std::string> said =
-      split(system::run_to_end({"addr2line", "-Cfi", "-e", library, offset}).out, '\n');
+  const std::vector<std::string> reply =
+      split(system::run_and_capture({"addr2line", "-Cfi", "-e", library, offset}).out, '\n');
   std::vector<std::string> frames;
-  for (std::size_t i = 0; i + 1 < said.size(); i += 2) {
+  for (std::size_t i = 0; i + 1 < reply.size(); i += 2) {
     // The functions of plugin.hpp only pass a call on.
-    const bool is_glue = said[i + 1].find("/decodebench/plugin.hpp:") != std::string::npos;
+    const bool is_glue = reply[i + 1].find("/decodebench/plugin.hpp:") != std::string::npos;
     if (is_glue && !(is_first && i == 0)) continue;
-    const std::string place = said[i + 1].substr(0, said[i + 1].find(" (discriminator"));
+    const std::string place = reply[i + 1].substr(0, reply[i + 1].find(" (discriminator"));
     const bool has_line = !place.starts_with("??") && !place.ends_with(":?");
-    frames.push_back(
-        said[i] == "??" ? raw
-                        : fmt::format("{} at {}", shortened(said[i], 100), has_line ? place : raw));
+    frames.push_back(reply[i] == "??" ? raw
+                                      : fmt::format("{} at {}", shortened(reply[i], 100),
+                                                    has_line ? place : raw));
   }
-  return said.empty() ? std::vector{raw} : frames;
+  return reply.empty() ? std::vector{raw} : frames;
 }
 
 }  // namespace

@@ -16,8 +16,8 @@ Failure file_failure(std::string message) {
   return failure;
 }
 
-InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                         std::size_t slots)
+WorkloadWorker::WorkloadWorker(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                               std::size_t slots)
     : buffers_(BufferLayout(item.problem.inputs, item.problem.outputs,
                             slots + (item.problem.has_own_comparison ? 1 : 0))),
       // The case's own timeout may be far too short for a workload that hashes its weights.
@@ -33,7 +33,7 @@ InputSource::InputSource(const campaign::Plan& plan, const campaign::PlannedCase
   worker_.map_buffers();
 }
 
-void InputSource::fill(const std::vector<InputChoice>& inputs) {
+void WorkloadWorker::fill(const std::vector<InputChoice>& inputs) {
   if (inputs == filled_) return;
   filled_.clear();
   try {
@@ -46,16 +46,16 @@ void InputSource::fill(const std::vector<InputChoice>& inputs) {
   }
 }
 
-std::optional<std::string> InputSource::compare(std::size_t slot, const answers::AnswerView& got,
-                                                const answers::AnswerView& want,
-                                                double tolerance) try {
+std::optional<std::string> WorkloadWorker::compare(std::size_t slot, const answers::AnswerView& got,
+                                                   const answers::AnswerView& want,
+                                                   double tolerance) try {
   for (std::size_t i = 0; i < got.size(); ++i) {
     std::memcpy(buffers_.output(slot, i).data(), got[i].data(), got[i].size());
     std::memcpy(buffers_.output(buffers_.layout().slots() - 1, i).data(), want[i].data(),
                 want[i].size());
   }
-  const Notes said = worker_.call(protocol::CompareAnswers{slot, tolerance});
-  return said.remarks.empty() ? std::nullopt : std::optional(said.remarks.front());
+  const Notes reply = worker_.call(protocol::CompareAnswers{slot, tolerance});
+  return reply.remarks.empty() ? std::nullopt : std::optional(reply.remarks.front());
 } catch (Failure& failure) {
   failure.status = Status::error;
   failure.message = "the workload could not compare its answer: " + failure.message;
@@ -64,17 +64,17 @@ std::optional<std::string> InputSource::compare(std::size_t slot, const answers:
 
 protocol::OpenVariant request_to_open(const PlannedVariant& variant, const Arguments& parameters,
                                       const campaign::Settings& settings) {
-  Arguments told = settings.arguments;
+  Arguments arguments = settings.arguments;
   for (const auto& [name, value] : variant.device.notes.counters) {
-    told.values["device." + name] = value;
+    arguments.values["device." + name] = value;
   }
-  told.values.insert(variant.tuned.begin(), variant.tuned.end());
+  arguments.values.insert(variant.tuned.begin(), variant.tuned.end());
   return {.library = variant.info.library,
           .workload = variant.info.workload,
           .name = variant.info.name,
           .parameters = parameters,
           .options = variant.options,
-          .settings = told,
+          .settings = arguments,
           .cold_cache = settings.cold_cache};
 }
 
@@ -94,7 +94,7 @@ std::unique_ptr<Worker> open_variant(const PlannedVariant& variant, const Argume
   return worker;
 }
 
-std::string with_cause(const std::string& fault, Worker& worker) {
+std::string add_overflow_hint(const std::string& fault, Worker& worker) {
   if (fault.find(answers::not_finite) == std::string::npos ||
       !worker.call(protocol::Report{}).notes.precision.starts_with("fp16")) {
     return fault;
@@ -111,9 +111,9 @@ answers::AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot) {
   return answer;
 }
 
-SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& parameters,
-                         const campaign::Settings& settings, const InputSource& source,
-                         const system::FileTrace* trace)
+StandaloneVariant::StandaloneVariant(const PlannedVariant& variant, const Arguments& parameters,
+                                     const campaign::Settings& settings,
+                                     const WorkloadWorker& source, const system::FileTrace* trace)
     : source_(source),
       buffers_(
           BufferLayout(source.buffers().layout().inputs(), source.buffers().layout().outputs(), 1)),
@@ -123,13 +123,15 @@ SoloVariant::SoloVariant(const PlannedVariant& variant, const Arguments& paramet
   }
 }
 
-answers::Answer SoloVariant::answer() const { return answers::copy_of(answer_in(buffers_, 0)); }
+answers::Answer StandaloneVariant::answer() const {
+  return answers::copy_of(answer_in(buffers_, 0));
+}
 
-Timing SoloVariant::call() {
-  answers::prime(buffers_, source_.buffers(), 1);
+Timing StandaloneVariant::call() {
+  answers::prepare_buffers(buffers_, source_.buffers(), 1);
   const Timing timing = worker_->call(protocol::TakeSample{});
-  if (const auto fault = answers::inspect(buffers_, source_.buffers(), 1)) {
-    Failure failure(Status::wrong, with_cause(*fault, *worker_));
+  if (const auto fault = answers::check_buffers(buffers_, source_.buffers(), 1)) {
+    Failure failure(Status::wrong, add_overflow_hint(*fault, *worker_));
     failure.log = worker_->log();
     throw failure;
   }

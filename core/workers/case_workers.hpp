@@ -14,9 +14,9 @@ inline constexpr const char* changed_file = "a changed file";
 Failure file_failure(std::string message);
 
 /// Has the workload make inputs, in memory that no variant can reach, and compare answers.
-class InputSource {
+class WorkloadWorker {
  public:
-  InputSource(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots);
+  WorkloadWorker(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots);
 
   /// One for each slot, from the first.
   void fill(const std::vector<InputChoice>& inputs);
@@ -44,17 +44,17 @@ std::unique_ptr<Worker> open_variant(const campaign::PlannedVariant& variant,
                                      const system::FileTrace* trace = nullptr);
 
 /// What `inspect` found, and the likely cause where the variant's precision suggests one.
-std::string with_cause(const std::string& fault, Worker& worker);
+std::string add_overflow_hint(const std::string& fault, Worker& worker);
 
 /// Valid until the next sample.
 answers::AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot);
 
 /// A variant outside any race, taken through its stages and ready for single calls.
-class SoloVariant {
+class StandaloneVariant {
  public:
-  SoloVariant(const campaign::PlannedVariant& variant, const Arguments& parameters,
-              const campaign::Settings& settings, const InputSource& source,
-              const system::FileTrace* trace = nullptr);
+  StandaloneVariant(const campaign::PlannedVariant& variant, const Arguments& parameters,
+                    const campaign::Settings& settings, const WorkloadWorker& source,
+                    const system::FileTrace* trace = nullptr);
 
   /// Calls it on the source's first slot. Throws a Failure if the output is visibly wrong.
   Timing call();
@@ -63,7 +63,7 @@ class SoloVariant {
   Notes notes() { return worker_->call(protocol::Report{.with_memory = false}).notes; }
 
  private:
-  const InputSource& source_;
+  const WorkloadWorker& source_;
   SharedBuffers buffers_;
   std::unique_ptr<Worker> worker_;
 };

@@ -14,9 +14,10 @@ bool is_bundled(const std::string& library) {
 }
 
 /// A fault that came only after some calls may come by chance, so it gets a second's worth of them.
-std::int64_t calls_to_repeat(const Trace& trace) {
-  if (trace.calls <= 1 || trace.call <= Seconds{}) return trace.calls;
-  return std::max(trace.calls, static_cast<std::int64_t>(std::min(Seconds(1) / trace.call, 1e3)));
+std::int64_t calls_to_repeat(const CallHistory& history) {
+  if (history.calls <= 1 || history.call <= Seconds{}) return history.calls;
+  return std::max(history.calls,
+                  static_cast<std::int64_t>(std::min(Seconds(1) / history.call, 1e3)));
 }
 
 }  // namespace
@@ -24,11 +25,11 @@ std::int64_t calls_to_repeat(const Trace& trace) {
 std::vector<std::string> debug_arguments(const campaign::Plan& plan,
                                          const campaign::PlannedCase& item,
                                          const campaign::PlannedVariant& variant,
-                                         const Trace& trace) {
+                                         const CallHistory& history) {
   const VariantInfo& info = variant.info;
-  std::vector<std::string> words{plan.workload.name, info.name};
+  std::vector<std::string> argv{plan.workload.name, info.name};
   const auto add = [&](const char* flag, const std::string& value) {
-    words.insert(words.end(), {flag, value});
+    argv.insert(argv.end(), {flag, value});
   };
   const auto set = [&](const std::string& key, const Value& value) {
     add("--set", key + "=" + to_text(value));
@@ -55,20 +56,20 @@ std::vector<std::string> debug_arguments(const campaign::Plan& plan,
   }
   if (const std::optional<InputFile>& input = item.settings.input)
     add("--input", input->path + (input->tensor.empty() ? "" : ":" + input->tensor));
-  if (trace.seed) set("seed", static_cast<std::int64_t>(*trace.seed));
-  if (calls_to_repeat(trace) > 1) add("--calls", std::to_string(calls_to_repeat(trace)));
-  return words;
+  if (history.seed) set("seed", static_cast<std::int64_t>(*history.seed));
+  if (calls_to_repeat(history) > 1) add("--calls", std::to_string(calls_to_repeat(history)));
+  return argv;
 }
 
 std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                          const campaign::PlannedVariant& variant, const Trace& trace) {
-  std::vector<std::string> words = debug_arguments(plan, item, variant, trace);
-  std::ranges::transform(words, words.begin(), shell_word);
-  words.insert(words.begin() + 2, "--check");
+                          const campaign::PlannedVariant& variant, const CallHistory& history) {
+  std::vector<std::string> argv = debug_arguments(plan, item, variant, history);
+  std::ranges::transform(argv, argv.begin(), shell_word);
+  argv.insert(argv.begin() + 2, "--check");
   for (const auto& [name, value] : variant.env)
-    words.push_back("--env " + shell_word(name) + "=" +
-                    campaign::shell_word_for(name, value, plan.path));
-  return "decodebench debug " + join(words, " ");
+    argv.push_back("--env " + shell_word(name) + "=" +
+                   campaign::shell_word_for(name, value, plan.path));
+  return "decodebench debug " + join(argv, " ");
 }
 
 }  // namespace decodebench::workers

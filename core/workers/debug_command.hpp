@@ -6,7 +6,7 @@
 namespace decodebench::workers {
 
 /// What a worker had done when it failed.
-struct Trace {
+struct CallHistory {
   std::int64_t calls = 0;
   Seconds call{};                     ///< the time of its latest
   std::optional<std::uint64_t> seed;  ///< of its latest input, unless that was a check input
@@ -17,10 +17,10 @@ struct Trace {
 std::vector<std::string> debug_arguments(const campaign::Plan& plan,
                                          const campaign::PlannedCase& item,
                                          const campaign::PlannedVariant& variant,
-                                         const Trace& trace);
+                                         const CallHistory& history);
 
 /// Returns the whole line for a shell, which also checks the answers.
 std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
-                          const campaign::PlannedVariant& variant, const Trace& trace);
+                          const campaign::PlannedVariant& variant, const CallHistory& history);
 
 }  // namespace decodebench::workers

@@ -53,7 +53,8 @@ void keep_description(const fs::path& file, const std::string& loading,
 
 }  // namespace
 
-LibraryInfo kept_description(const std::string& library, const std::function<LibraryInfo()>& ask) {
+LibraryInfo cached_description(const std::string& library,
+                               const std::function<LibraryInfo()>& ask) {
   std::error_code ignored;
   if (is_python_file(library) ||
       !fs::equivalent(fs::path(library).parent_path(), bundled_plugin_folder(), ignored)) {

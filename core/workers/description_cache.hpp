@@ -11,6 +11,6 @@ namespace decodebench::workers {
 
 /// Calls `ask` unless an earlier answer holds: the library, all that it loads, and the places
 /// where those are looked for must be unchanged.
-LibraryInfo kept_description(const std::string& library, const std::function<LibraryInfo()>& ask);
+LibraryInfo cached_description(const std::string& library, const std::function<LibraryInfo()>& ask);
 
 }  // namespace decodebench::workers

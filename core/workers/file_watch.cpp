@@ -19,7 +19,7 @@ std::string hash_of(const LibraryInfo& library) {
   return library.companions.empty() ? hashes.front() : hash_parts(hashes);
 }
 
-bool is_as_planned(const LibraryInfo& library) try {
+bool has_planned_hash(const LibraryInfo& library) try {
   return hash_of(library) == library.hash;
 } catch (const InputError&) {
   return false;
@@ -38,12 +38,13 @@ void fingerprint(LibraryInfo& library) {
   library.hash = hash_of(library);
 }
 
-Watch::Watch(const campaign::Plan& plan, const campaign::PlannedCase& item)
+FileWatch::FileWatch(const campaign::Plan& plan, const campaign::PlannedCase& item)
     : plan_(plan), case_(item), files_(renewed(item.files)) {
   for (const auto& [path, build] : plan.builds) libraries_[path] = renewed(build->stamps);
 }
 
-std::vector<const LibraryInfo*> Watch::builds_of(const campaign::PlannedVariant& variant) const {
+std::vector<const LibraryInfo*> FileWatch::builds_of(
+    const campaign::PlannedVariant& variant) const {
   std::vector<const LibraryInfo*> builds;
   for (const std::string& path :
        Paths{variant.info.library, variant.device.choice.library, plan_.workload.library,
@@ -53,20 +54,20 @@ std::vector<const LibraryInfo*> Watch::builds_of(const campaign::PlannedVariant&
   return builds;
 }
 
-void Watch::require_unchanged(const campaign::PlannedVariant& variant) const {
+void FileWatch::require_unchanged(const campaign::PlannedVariant& variant) const {
   for (const LibraryInfo* build : builds_of(variant)) {
-    if (const auto file = first_changed(build->stamps); file && !is_as_planned(*build))
+    if (const auto file = first_changed(build->stamps); file && !has_planned_hash(*build))
       throw file_failure(*file + " was rebuilt or removed during the run");
   }
   require_same_inputs();
 }
 
-void Watch::require_same_inputs() const {
+void FileWatch::require_same_inputs() const {
   // Only the workload can say whether they still mean the same.
-  if (first_changed(case_.files)) std::ignore = InputSource(plan_, case_, 1);
+  if (first_changed(case_.files)) std::ignore = WorkloadWorker(plan_, case_, 1);
 }
 
-void Watch::explain(const campaign::PlannedVariant& variant, Failure& failure) const {
+void FileWatch::explain(const campaign::PlannedVariant& variant, Failure& failure) const {
   std::optional<std::string> file = first_changed(files_);
   for (const LibraryInfo* build : builds_of(variant)) {
     if (!file) file = first_changed(libraries_.at(build->path));

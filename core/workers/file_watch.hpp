@@ -8,10 +8,10 @@ namespace decodebench::workers {
 /// Drops the companions that belong to the system, and fills in the hash and the stamps.
 void fingerprint(LibraryInfo& library);
 
-class Watch {
+class FileWatch {
  public:
   /// Both must outlive it.
-  Watch(const campaign::Plan& plan, const campaign::PlannedCase& item);
+  FileWatch(const campaign::Plan& plan, const campaign::PlannedCase& item);
 
   /// Throws a Failure if the contents of one of its files are not those that were planned. Each
   /// replicate reads them anew, and one result must not mix two.

@@ -10,16 +10,16 @@
 namespace decodebench::workers {
 
 /// The part of the worker's timed span that lies within its stretches.
-Seconds time_within(const Timing& timing, std::span<const Worker::Stretch> stretches);
+Seconds time_within(const Timing& timing, std::span<const Worker::Slice> slices);
 
-struct Slicing {
+struct WorkerTurn {
   Worker* worker = nullptr;
   Seconds slice{};
 };
 
 /// The nth worker makes one call in the nth copy of the buffers, and has the nth turn. An outcome's
 /// fault is its worker's Failure.
-std::vector<method::Outcome> call_in_slices(std::span<const Slicing> turns, meters::Energy& energy,
-                                            std::mt19937_64& random);
+std::vector<method::SampleResult> call_in_slices(std::span<const WorkerTurn> turns,
+                                                 meters::Energy& energy, std::mt19937_64& random);
 
 }  // namespace decodebench::workers

@@ -95,8 +95,8 @@ std::vector<std::string> worker_command(const std::string& interpreter) {
 Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
                const std::string& interpreter, const system::FileTrace* trace)
     : timeout_(timeout), buffers_(buffers), oom_kills_at_start_(oom_kills()) {
-  system::Launch launch{.words = worker_command(interpreter), .env = env};
-  if (trace != nullptr) launch = trace->watching(launch);
+  system::Launch launch{.argv = worker_command(interpreter), .env = env};
+  if (trace != nullptr) launch = trace->traced(launch);
   std::array<int, 2> sockets{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     throw_system_error("make a socket");
@@ -112,7 +112,7 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
   static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4 &&
                 protocol::backtrace_descriptor == 5);
   process_ = std::make_unique<system::Process>(
-      launch.words, launch.env,
+      launch.argv, launch.env,
       std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
                   buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
       system::Process::Role::worker);
@@ -159,10 +159,10 @@ void Worker::post(const protocol::TakeSample& request) {
   run_since_post_ = {};
 }
 
-Worker::Stretch Worker::run_for(Seconds length) {
+Worker::Slice Worker::run_for(Seconds length) {
   const std::string activity = activity_of(protocol::TakeSample{});
   return while_running([&] {
-    Stretch stretch{steady_now()};
+    Slice stretch{steady_now()};
     process_->resume();
     for (Seconds left = length; left > Seconds{} && !stretch.reply;
          left = stretch.began + length - steady_now()) {
@@ -172,7 +172,7 @@ Worker::Stretch Worker::run_for(Seconds length) {
     stretch.was_waiting = !stretch.reply && system::is_waiting(id());
     stretch.ended = steady_now();
     run_since_post_ += stretch.ended - stretch.began;
-    if (!stretch.reply && run_since_post_ > timeout_) throw overdue(activity);
+    if (!stretch.reply && run_since_post_ > timeout_) throw timeout_failure(activity);
     return stretch;
   });
 }
@@ -193,7 +193,7 @@ void Worker::wait_and_read(Seconds at_most) {
 std::optional<protocol::Reply> Worker::take_reply(const std::string& activity) {
   std::optional<protocol::Reply> reply = protocol::take_reply(received_);
   if (!reply) {
-    if (const auto ending = process_->ending()) throw explain(*ending, activity);
+    if (const auto ending = process_->exit_status()) throw explain(*ending, activity);
   } else if (auto* failure = std::get_if<Failure>(&*reply)) {
     throw std::move(*failure);
   }
@@ -214,17 +214,18 @@ protocol::Reply Worker::await_reply(const std::string& activity) {
       calls_seen = now;
       deadline = steady_now() + timeout_;
     } else if (steady_now() > deadline) {
-      throw overdue(activity);
+      throw timeout_failure(activity);
     }
   }
 }
 
-Failure Worker::overdue(const std::string& activity) const {
+Failure Worker::timeout_failure(const std::string& activity) const {
   return {Status::timeout, fmt::format("killed after {} {}; raise 'timeout' if it needs longer",
                                        format_time(timeout_), activity)};
 }
 
-Failure Worker::explain(const system::Process::Ending& ending, const std::string& activity) const {
+Failure Worker::explain(const system::Process::ExitStatus& ending,
+                        const std::string& activity) const {
   if (!ending.by_signal) {
     return {Status::crashed, fmt::format("exited with code {} {}", ending.number, activity)};
   }
@@ -233,7 +234,7 @@ Failure Worker::explain(const system::Process::Ending& ending, const std::string
   }
   return {Status::crashed, fmt::format("{} ({}) {}{}", system::signal_name(ending.number),
                                        ::strsignal(ending.number), activity,
-                                       readable_backtrace(system::contents_of(backtrace_)))};
+                                       readable_backtrace(system::read_memory_file(backtrace_)))};
 }
 
 }  // namespace decodebench::workers

@@ -31,14 +31,14 @@ class Worker {
 
   /// A request in pieces: `post` sends it to the stopped worker, and each `run_for` lets that run
   /// for a while. The timeout counts only the time in which it runs.
-  struct Stretch {
+  struct Slice {
     Seconds began{};  ///< this and the next: on the steady clock
     Seconds ended{};
     bool was_waiting = false;  ///< at its end, as `is_waiting` has it
     std::optional<Timing> reply = {};
   };
   void post(const protocol::TakeSample& request);
-  Stretch run_for(Seconds length);
+  Slice run_for(Seconds length);
 
   [[nodiscard]] pid_t id() const { return process_->id(); }
   void adopt_escaped_children() { process_->adopt_escaped_descendants(); }
@@ -57,8 +57,8 @@ class Worker {
   void wait_and_read(Seconds at_most);
   /// Throws the reply if it is a Failure.
   std::optional<protocol::Reply> take_reply(const std::string& activity);
-  [[nodiscard]] Failure overdue(const std::string& activity) const;
-  [[nodiscard]] Failure explain(const system::Process::Ending& ending,
+  [[nodiscard]] Failure timeout_failure(const std::string& activity) const;
+  [[nodiscard]] Failure explain(const system::Process::ExitStatus& ending,
                                 const std::string& activity) const;
 
   Seconds timeout_;

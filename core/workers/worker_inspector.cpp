@@ -19,7 +19,7 @@ LibraryInfo WorkerInspector::describe(const std::string& library,
   if (described_.contains(key)) return described_.at(key);
   const Seconds timeout = interpreter.program.empty() ? load_timeout : 5 * load_timeout;
   const Seconds began = steady_now();
-  LibraryInfo info = kept_description(library, [&] {
+  LibraryInfo info = cached_description(library, [&] {
     return Worker(timeout, interpreter.env, nullptr, interpreter.program)
         .call(protocol::Describe{library});
   });

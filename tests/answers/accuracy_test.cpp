@@ -73,8 +73,9 @@ TEST(Accuracy, IntegersAndHalvesAreComparedByValue) {
 
 template <class T>
 std::string fault_of(const Problem& problem, const std::vector<T>& got, const std::vector<T>& want,
-                     const Leeway& leeway) {
-  return judge_answer(problem, view_of(answer_of(got)), answer_of(want), answer_of(want), leeway)
+                     const Tolerance& tolerance_rule) {
+  return judge_answer(problem, view_of(answer_of(got)), answer_of(want), answer_of(want),
+                      tolerance_rule)
       .fault.value_or("");
 }
 

@@ -9,10 +9,10 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 TEST(SlicedTime, IsThePartOfTheCallThatLiesWithinItsOwnTurns) {
-  const std::vector<workers::Worker::Stretch> turns{{Seconds(1), Seconds(2)},
-                                                    {Seconds(3), Seconds(5)},
-                                                    {Seconds(7), Seconds(8)},
-                                                    {Seconds(9), Seconds(10)}};
+  const std::vector<workers::Worker::Slice> turns{{Seconds(1), Seconds(2)},
+                                                  {Seconds(3), Seconds(5)},
+                                                  {Seconds(7), Seconds(8)},
+                                                  {Seconds(9), Seconds(10)}};
   EXPECT_EQ(workers::time_within({.wall = Seconds(5.75), .began = Seconds(1.5)}, turns).count(),
             2.75);
 }

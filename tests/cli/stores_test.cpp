@@ -33,7 +33,7 @@ TEST_F(Sharing, ARunWaitsForAnotherOnTheSameDeviceAndSaysSo) {
   const auto impatient = start_waiting("impatient");
   impatient->signal(SIGINT);
   EXPECT_EQ(wait(*impatient, "impatient").code, 130);
-  EXPECT_FALSE(patient->ending());
+  EXPECT_FALSE(patient->exit_status());
   first->signal(SIGKILL);
   EXPECT_EQ(wait(*patient, "patient").code, 0);
 }
@@ -48,7 +48,7 @@ TEST_F(Sharing, TwoRunsAndAReaderUseOneNewStoreAtOnce) {
     runs[name] = start({"run", "toy.yaml", "--label", name}, name);
   }
   ASSERT_TRUE(eventually([&] { return decodebench({"report"}).code == 0; }));
-  while (!runs["one"]->ending() || !runs["two"]->ending()) {
+  while (!runs["one"]->exit_status() || !runs["two"]->exit_status()) {
     // A reader sees whole replicates only.
     const json results = decodebench({"report", "--format=json"}).json()["results"];
     ASSERT_EQ(results[0]["samples"], results[1]["samples"]);

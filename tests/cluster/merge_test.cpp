@@ -139,7 +139,7 @@ TEST_F(Merge, MergesIntoOneStoreAtOnceLoseNoShard) {
         Texts{{"DECODEBENCH_LOCKS", scratch_.path()}}, std::vector{-1, -1, -1}));
   }
   for (const auto& merge : merges)
-    ASSERT_TRUE(eventually([&] { return merge->ending().has_value(); }));
+    ASSERT_TRUE(eventually([&] { return merge->exit_status().has_value(); }));
   const Store merged = Store::open(target_);
   ASSERT_EQ(merged.all_runs().size(), 1);
   EXPECT_EQ(merged.load_run(merged.all_runs().front()).cases.size(), count);

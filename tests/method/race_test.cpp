@@ -28,11 +28,11 @@ class FakeBench final : public Bench {
   };
 
   Seconds spent() override { return now; }
-  [[nodiscard]] std::size_t slots() const override { return 4; }
+  [[nodiscard]] std::size_t max_slots() const override { return 4; }
   [[nodiscard]] bool may_reuse_slots() const override { return true; }
-  [[nodiscard]] bool pauses_freely(std::size_t /*variant*/) const override { return true; }
-  void renew() override { workers.clear(); }
-  void feed(const Feed& next) override { feeds.push_back(next); }
+  [[nodiscard]] bool can_pause_clock(std::size_t /*variant*/) const override { return true; }
+  void begin_replicate() override { workers.clear(); }
+  void set_inputs(const SampleInputs& next) override { all_inputs.push_back(next); }
   void start(std::size_t variant) override {
     if (workers.size() >= room) throw Failure(Status::out_of_memory, "full");
     workers[variant] = {variant, 0, 0, std::normal_distribution<double>()(random)};
@@ -40,8 +40,8 @@ class FakeBench final : public Bench {
     ++starts;
   }
   Timing run_stage(std::size_t /*variant*/, Stage /*stage*/) override { return {Seconds(0.25)}; }
-  Outcome sample(std::size_t variant, const protocol::TakeSample& request) override {
-    EXPECT_EQ(request.slots, feeds.back().slots);
+  SampleResult sample(std::size_t variant, const protocol::TakeSample& request) override {
+    EXPECT_EQ(request.slots, all_inputs.back().slots);
     Call& call = workers.at(variant);
     Seconds taken{};
     for (std::int64_t i = 0; i < request.calls; ++i, ++call.number) {
@@ -49,51 +49,52 @@ class FakeBench final : public Bench {
       taken += Seconds(cost(call));
     }
     now += taken;
-    Outcome outcome{.timing = {taken / static_cast<double>(request.calls)}};
-    if (feeds.back().use == Feed::Use::check) outcome.accuracy = Accuracy{.exact_error = 0};
-    return outcome;
+    SampleResult sampled{.timing = {taken / static_cast<double>(request.calls)}};
+    if (all_inputs.back().purpose == SampleInputs::Purpose::check)
+      sampled.accuracy = Accuracy{.exact_error = 0};
+    return sampled;
   }
   [[nodiscard]] std::string obstacle_to_slicing(std::size_t variant,
-                                                std::size_t /*rivals*/) const override {
+                                                std::size_t /*group_size*/) const override {
     return variant == on_gpu ? "drives a device" : "";
   }
   /// All the calls see the machine as it is at their common start.
-  std::vector<Outcome> sample_in_slices(std::span<const Turn> turns) override {
-    std::vector<Outcome> outcomes;
+  std::vector<SampleResult> sample_in_slices(std::span<const Turn> turns) override {
+    std::vector<SampleResult> results;
     const Seconds began = now;
     for (const auto& [variant, slice] : turns) {
       Call& call = workers.at(variant);
       call.now = began.count();
-      Outcome& outcome = outcomes.emplace_back();
+      SampleResult& sampled = results.emplace_back();
       try {
-        outcome.timing.wall = Seconds(cost(call));
+        sampled.timing.wall = Seconds(cost(call));
       } catch (const Failure& failure) {
-        outcome.fault = failure;
+        sampled.fault = failure;
       }
       ++call.number;
-      outcome.timing.metrics["slices"] = {std::ceil(outcome.timing.wall / slice), ""};
-      in_slices(variant, outcome);
-      now += outcome.timing.wall;
+      sampled.timing.metrics["slices"] = {std::ceil(sampled.timing.wall / slice), ""};
+      in_slices(variant, sampled);
+      now += sampled.timing.wall;
     }
-    return outcomes;
+    return results;
   }
-  std::map<std::size_t, Failure> settle() override { return {}; }
+  std::map<std::size_t, Failure> end_round() override { return {}; }
   [[nodiscard]] std::string debug_command(std::size_t /*variant*/,
                                           const Failure& /*failure*/) const override {
     return "";
   }
   Notes end_warmup(std::size_t /*variant*/) override { return {}; }
   protocol::Usage finish(std::size_t /*variant*/) override { return {}; }
-  void drop(std::size_t variant) override { workers.erase(variant); }
+  void stop_worker(std::size_t variant) override { workers.erase(variant); }
 
   std::function<double(const Call&)> cost = [](const Call&) { return 0.005; };
-  std::function<void(std::size_t, Outcome&)> in_slices = [](std::size_t, Outcome&) {};
+  std::function<void(std::size_t, SampleResult&)> in_slices = [](std::size_t, SampleResult&) {};
   std::optional<std::size_t> on_gpu;
   std::size_t room = 100;
   std::mt19937_64 random{1};
   Seconds now{};
   std::map<std::size_t, Call> workers;
-  std::vector<Feed> feeds;
+  std::vector<SampleInputs> all_inputs;
   int starts = 0;
 };
 
@@ -160,7 +161,7 @@ TEST_F(Race, OffsetsBetweenProcessesRaiseAlarmsInAtMostOneCampaignOfTwenty) {
     for (int item = 0; item < 20; ++item, ++rules_.seed) {
       const Verdict verdict = held(run()[1].speedup).verdict;
       alarm = alarm || verdict == Verdict::faster || verdict == Verdict::slower;
-      bench_.feeds.clear();
+      bench_.all_inputs.clear();
     }
     alarmed += alarm ? 1 : 0;
   }
@@ -201,15 +202,15 @@ TEST_F(Race, EverySampleHasFreshInputsWhichAllTheVariantsShare) {
     bench_.cost = [&, other = slower](const auto& call) {
       return call.variant == 0 ? 1e-5 : other;
     };
-    bench_.feeds.clear();
+    bench_.all_inputs.clear();
     const auto results = run();
     EXPECT_GE(results[0].record.samples[0].calls, 100);
     EXPECT_EQ(results[1].record.samples[0].calls, ring);
     EXPECT_EQ(results[0].record.input_ring, ring);
     EXPECT_EQ(results[1].record.input_ring, ring);
     std::set<std::uint64_t> seeds;
-    for (const Feed& feed : bench_.feeds) {
-      if (feed.use == Feed::Use::timed) seeds.insert(feed.seed);
+    for (const SampleInputs& inputs : bench_.all_inputs) {
+      if (inputs.purpose == SampleInputs::Purpose::timed) seeds.insert(inputs.seed);
     }
     EXPECT_EQ(seeds.size(), results[0].record.samples.size());
   }
@@ -243,8 +244,8 @@ TEST_F(Race, EvenOneIterationSeesBothCheckInputs) {
   rules_.settings.iterations = 1;
   EXPECT_EQ(run()[1].record.samples.size(), 1);
   std::set<std::size_t> seen;
-  for (const Feed& feed : bench_.feeds) {
-    if (feed.use == Feed::Use::check) seen.insert(feed.seed);
+  for (const SampleInputs& inputs : bench_.all_inputs) {
+    if (inputs.purpose == SampleInputs::Purpose::check) seen.insert(inputs.seed);
   }
   EXPECT_EQ(seen.size(), 2);
 }
@@ -321,15 +322,15 @@ TEST_F(SlowRace, SlicesCancelWhatWholeCallsCannot) {
 
 TEST_F(SlowRace, AVariantThatPaysForEachSwitchGetsWholeCalls) {
   // 2% of the usual slice.
-  bench_.in_slices = [](std::size_t variant, Outcome& outcome) {
-    if (variant == 1) outcome.timing.wall += Seconds(4e-4) * held(outcome.timing.metric("slices"));
+  bench_.in_slices = [](std::size_t variant, SampleResult& sampled) {
+    if (variant == 1) sampled.timing.wall += Seconds(4e-4) * held(sampled.timing.metric("slices"));
   };
   expect_whole_calls("1 pays for each switch");
 }
 
 TEST_F(SlowRace, AVariantThatGoesOnWhileItIsStoppedGetsWholeCalls) {
-  bench_.in_slices = [](std::size_t variant, Outcome& outcome) {
-    if (variant == 0) outcome.timing.wall *= 0.7;
+  bench_.in_slices = [](std::size_t variant, SampleResult& sampled) {
+    if (variant == 0) sampled.timing.wall *= 0.7;
   };
   expect_whole_calls("0 takes less time in slices");
 }
@@ -340,10 +341,10 @@ TEST_F(SlowRace, AVariantOnAGpuGetsWholeCalls) {
 }
 
 TEST_F(SlowRace, AVariantThatStartsToWaitMakesTheRaceStartAgainWithWholeCalls) {
-  bench_.in_slices = [&](std::size_t variant, Outcome& outcome) {
+  bench_.in_slices = [&](std::size_t variant, SampleResult& sampled) {
     if (variant == 0 || bench_.now < Seconds(10)) return;
-    outcome.waits = 8;
-    outcome.timing.wall /= 10;
+    sampled.waits = 8;
+    sampled.timing.wall /= 10;
   };
   expect_whole_calls("1 sleeps or waits");
   EXPECT_EQ(record_.results[0].samples.size(), record_.results[1].samples.size());
@@ -361,9 +362,9 @@ TEST_F(Race, TimeThatSlicesHideIsFoundByWholeCalls) {
     bench_.cost = [&](const auto& call) {
       return 0.4 * (1 + 0.003 * noise()) + hidden(call, call.number);
     };
-    bench_.in_slices = [&](std::size_t variant, Outcome& outcome) {
+    bench_.in_slices = [&](std::size_t variant, SampleResult& sampled) {
       const FakeBench::Call& call = bench_.workers.at(variant);
-      outcome.timing.wall -= Seconds(hidden(call, call.number - 1));
+      sampled.timing.wall -= Seconds(hidden(call, call.number - 1));
     };
     rules_.settings.iterations = 30;
     const auto results = run();
@@ -392,10 +393,10 @@ TEST_F(Race, ASmallOrLateGainFromRememberedInputsIsNoGain) {
   for (const int uses_first : {1, 3}) {
     std::map<std::uint64_t, std::int64_t> calls_on;
     bench_.cost = [&](const auto& call) {
-      const Feed& feed = bench_.feeds.back();
+      const SampleInputs& inputs = bench_.all_inputs.back();
       const bool remembers =
           call.variant == 1 &&
-          calls_on[feed.seed]++ >= uses_first * static_cast<std::int64_t>(feed.slots);
+          calls_on[inputs.seed]++ >= uses_first * static_cast<std::int64_t>(inputs.slots);
       return 1e-5 * (remembers ? 0.9 : 1) * (1 + 0.03 * noise());
     };
     EXPECT_EQ(held(run()[1].speedup).verdict, Verdict::same) << uses_first;

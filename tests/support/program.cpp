@@ -32,7 +32,7 @@ std::unique_ptr<system::Process> ProgramTest::start(const std::vector<std::strin
 
 Ran ProgramTest::wait(const system::Process& process, const std::string& name) const {
   while (true) {
-    if (const auto ending = process.ending()) {
+    if (const auto ending = process.exit_status()) {
       return {ending->number + (ending->by_signal ? 1000 : 0),
               read_file(scratch_ / (name + ".out")), read_file(scratch_ / (name + ".err"))};
     }

@@ -13,19 +13,19 @@ class Conditions : public testing::Test {
 };
 
 TEST_F(Conditions, AnyGovernorButPerformanceIsAWarning) {
-  EXPECT_EQ(examine_governor(root_.path()).advice, "");
+  EXPECT_EQ(check_governor(root_.path()).advice, "");
   root_.write("sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "performance\n");
-  EXPECT_EQ(examine_governor(root_.path()).advice, "");
+  EXPECT_EQ(check_governor(root_.path()).advice, "");
   root_.write("sys/devices/system/cpu/cpufreq/policy1/scaling_governor", "powersave\n");
-  EXPECT_EQ(examine_governor(root_.path()).state, "performance, powersave");
-  EXPECT_THAT(examine_governor(root_.path()).advice, HasSubstr("cpupower"));
+  EXPECT_EQ(check_governor(root_.path()).state, "performance, powersave");
+  EXPECT_THAT(check_governor(root_.path()).advice, HasSubstr("cpupower"));
 }
 
 TEST_F(Conditions, LoadIsWhatHappensDuringThePause) {
   root_.write("proc/loadavg", "7.50 1.00 1.00 1/99 42\n");
   const auto load = [&](const std::string& ticks) {
     root_.write("proc/stat", "cpu  900 0 0 100 0 0 0 0 0 0\ncpu0 0\ncpu1 0\nintr 0\n");
-    return examine_load(root_.path(), [&] {
+    return check_load(root_.path(), [&] {
       root_.write("proc/stat", "cpu  " + ticks + " 0 0\ncpu0 0\ncpu1 0\nintr 0\n");
     });
   };
@@ -39,12 +39,12 @@ TEST_F(Conditions, LoadIsWhatHappensDuringThePause) {
 TEST_F(Conditions, TheQuotaIsTheLeastOfAnyEnclosingGroup) {
   root_.write("proc/self/cgroup", "0::/outer/inner\n");
   root_.write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n");
-  EXPECT_EQ(examine_quota(root_.path(), 4).state, "none");
+  EXPECT_EQ(check_quota(root_.path(), 4).state, "none");
   root_.write("sys/fs/cgroup/cpu.max", "300000 100000\n");
   root_.write("sys/fs/cgroup/outer/cpu.max", "150000 100000\n");
-  EXPECT_EQ(examine_quota(root_.path(), 4).state, "1.5 cores' time, on 4 cores");
-  EXPECT_THAT(examine_quota(root_.path(), 4).advice, HasSubstr("paused"));
-  EXPECT_EQ(examine_quota(root_.path(), 1).advice, "");
+  EXPECT_EQ(check_quota(root_.path(), 4).state, "1.5 cores' time, on 4 cores");
+  EXPECT_THAT(check_quota(root_.path(), 4).advice, HasSubstr("paused"));
+  EXPECT_EQ(check_quota(root_.path(), 1).advice, "");
 }
 
 TEST_F(Conditions, TheOlderControlGroupsAreReadToo) {
@@ -52,7 +52,7 @@ TEST_F(Conditions, TheOlderControlGroupsAreReadToo) {
   root_.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
   root_.write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "50000\n");
   root_.write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(examine_quota(root_.path(), 2).state, "0.5 cores' time, on 2 cores");
+  EXPECT_EQ(check_quota(root_.path(), 2).state, "0.5 cores' time, on 2 cores");
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ TEST(Search, OnARecordedSpaceItNeedsAtMostHalfTheTrialsOfRandomSearch) {
     Search search(recorded.space, seed);
     for (double speedup = 0; speedup < near; ++trials) {
       const std::size_t index = search.next();
-      search.tell(index, speedup = recorded.speedups[index]);
+      search.record(index, speedup = recorded.speedups[index]);
     }
   }
   std::printf("%.0f settings, %.0f good: %.1f trials, against %.1f\n", count, good, trials / 30,
@@ -82,7 +82,7 @@ TEST(Search, TriesNoSettingTwiceAndNeverTakesOneThatFailed) {
     while (!search.is_exhausted()) {
       const std::size_t index = search.next();
       EXPECT_TRUE(tried.insert(index).second);
-      search.tell(index, index == 3 ? std::optional(2.0) : std::nullopt);
+      search.record(index, index == 3 ? std::optional(2.0) : std::nullopt);
     }
     EXPECT_EQ(search.best()->index, 3);
   }
@@ -91,7 +91,7 @@ TEST(Search, TriesNoSettingTwiceAndNeverTakesOneThatFailed) {
 TEST(Search, ALargeSpaceIsGivenUpOnceNothingIsGained) {
   Search search(line_of(1000), 1);
   int trials = 0;
-  for (; !search.is_finished(); ++trials) search.tell(search.next(), 0.9);
+  for (; !search.is_finished(); ++trials) search.record(search.next(), 0.9);
   EXPECT_EQ(trials, 49);
 }
 

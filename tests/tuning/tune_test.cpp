@@ -74,8 +74,8 @@ TEST(TuningBudget, TheRacesComeOutOfTheTimeAndGetAtMostHalf) {
   EXPECT_FALSE(budget.ends_search(Seconds(49), {Seconds(900)}));
   EXPECT_TRUE(budget.ends_search(Seconds(50), {Seconds(900)}));
   EXPECT_EQ(budget.end_of_task_races(Seconds(70), {Seconds(20), Seconds(10)}), Seconds(90));
-  EXPECT_EQ(tuning::Budget::shortening(Seconds(10), Seconds(50)), 1);
-  EXPECT_DOUBLE_EQ(tuning::Budget::shortening(Seconds(100), Seconds(50)), 0.4);
+  EXPECT_EQ(tuning::Budget::time_scale(Seconds(10), Seconds(50)), 1);
+  EXPECT_DOUBLE_EQ(tuning::Budget::time_scale(Seconds(100), Seconds(50)), 0.4);
   EXPECT_FALSE(tuning::Budget(std::nullopt).ends_search(Seconds(1e9), {}));
 }
 

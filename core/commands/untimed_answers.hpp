@@ -8,7 +8,7 @@
 namespace decodebench::commands {
 
 /// The distinct answers that a command gave outside the rounds, by hash.
-class EarlyAnswers {
+class UntimedAnswers {
  public:
   void add(const CommandAnswer& answer);
   /// Adds an answer that is known only by its hash.
@@ -17,9 +17,9 @@ class EarlyAnswers {
   /// A first run may differ from later ones, as when it fills a cache, but only if the rival's does
   /// so in the same way. Returns a phrase about an answer that is neither `usual` nor among the
   /// rival's early ones. `whose` is the owner of `usual`.
-  [[nodiscard]] std::optional<std::string> first_odd_one(const CommandAnswer& usual,
-                                                         const EarlyAnswers& rival,
-                                                         const std::string& whose) const;
+  [[nodiscard]] std::optional<std::string> find_mismatch(const CommandAnswer& usual,
+                                                         const UntimedAnswers& rival,
+                                                         const std::string& other_name) const;
 
  private:
   std::map<std::string, std::optional<CommandAnswer>> answers_;

@@ -1,4 +1,4 @@
-// The variants of the cases that name a device or options, or leave a variant out.
+// Plans the variants again for a case that sets its own device or options, or excludes a variant.
 #pragma once
 
 #include "core/campaign/cases.hpp"
@@ -9,21 +9,24 @@ namespace decodebench::campaign {
 
 class CaseVariantPlanner {
  public:
-  /// Its arguments must outlive it. `device` is the campaign's, and may be null.
+  /// The arguments must outlive the planner. `device` is the campaign's `device` key, or null.
   CaseVariantPlanner(const Plan& plan, const std::vector<VariantEntry>& entries, const Node* device,
                      const Catalog& catalog, Inspector& inspector)
       : plan_(plan), entries_(entries), device_(device), catalog_(catalog), inspector_(inspector) {}
 
-  /// Gives the draft its lineup if it needs one, or its obstacle if its device is not to be had.
+  /// Sets the draft's `case_variants` if they differ from the plan's, or its `device_error` if the
+  /// device that it names is unavailable.
   void apply(CaseDraft& draft);
 
  private:
-  struct Known {
+  struct Result {
     std::shared_ptr<const CaseVariants> case_variants;
-    std::optional<std::string> obstacle;
+    std::optional<std::string> device_error;
   };
 
-  [[nodiscard]] Known work_out(const CaseDraft& draft) const;
+  [[nodiscard]] Result plan_for(const CaseDraft& draft) const;
+  /// Applies VARIANT.OPTION to that variant, or options.OPTION to every variant that has the
+  /// option.
   void set_option(std::vector<VariantEntry>& entries, Node option) const;
 
   const Plan& plan_;
@@ -31,7 +34,8 @@ class CaseVariantPlanner {
   const Node* device_;
   const Catalog& catalog_;
   Inspector& inspector_;
-  std::map<std::pair<Texts, Texts>, Known> known_;
+  /// Cases with the same overrides and the same skipped variants share one result.
+  std::map<std::pair<Texts, Texts>, Result> cache_;
 };
 
 }  // namespace decodebench::campaign

@@ -16,19 +16,19 @@ namespace decodebench::campaign {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> search_path(const std::vector<std::string>& first) {
-  std::vector<fs::path> places;
+  std::vector<fs::path> paths;
   for (const std::string& text : first) {
-    places.push_back(resolve_path(text, {}));
-    if (!fs::exists(places.back())) {
+    paths.push_back(resolve_path(text, {}));
+    if (!fs::exists(paths.back())) {
       throw InputError(fmt::format("--plugin-path {}: there is no such file or folder", text));
     }
   }
   const char* variable = std::getenv("DECODEBENCH_PLUGIN_PATH");
   for (const std::string& text : split(variable == nullptr ? "" : variable, ':')) {
-    places.push_back(resolve_path(text, {}));
+    paths.push_back(resolve_path(text, {}));
   }
-  places.push_back(bundled_plugin_folder());
-  return places;
+  paths.push_back(bundled_plugin_folder());
+  return paths;
 }
 
 std::vector<fs::path> bundled_scripts() {
@@ -41,16 +41,16 @@ std::vector<fs::path> bundled_scripts() {
   return {files.begin(), files.end()};
 }
 
-void Catalog::search(const fs::path& place) {
+void Catalog::search(const fs::path& path) {
   std::set<fs::path> files;
   std::error_code error;
-  if (fs::is_directory(place, error)) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(place, error)) {
+  if (fs::is_directory(path, error)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
       if (entry.path().extension() == ".so") files.insert(entry.path());
     }
-    if (error) rejected_.push_back({place.string(), {Status::error, error.message()}});
+    if (error) rejected_.push_back({path.string(), {Status::error, error.message()}});
   } else {
-    files.insert(place);
+    files.insert(path);
   }
   for (const fs::path& file : files) {
     try {
@@ -107,7 +107,8 @@ std::vector<VariantInfo> Catalog::variants(const std::string& workload) const {
   return all;
 }
 
-std::string Catalog::remedy(const std::string& unknown, std::vector<std::string> known) const {
+std::string Catalog::suggestion_for(const std::string& unknown,
+                                    std::vector<std::string> known) const {
   std::ranges::sort(known);
   known.erase(std::unique(known.begin(), known.end()), known.end());
   std::string text = suggest(unknown, known);

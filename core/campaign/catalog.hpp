@@ -1,4 +1,4 @@
-// The plugins that were found, and what they offer.
+// Finds plugin libraries, and lists the devices, workloads and variants that they offer.
 #pragma once
 
 #include <deque>
@@ -10,15 +10,15 @@
 
 namespace decodebench::campaign {
 
-/// `first`, then $DECODEBENCH_PLUGIN_PATH, then the plugins beside the program. Never the current
-/// folder, unless it is named.
+/// Returns where to look for plugins: `first`, then $DECODEBENCH_PLUGIN_PATH, then the bundled
+/// plugins. The current folder is searched only if one of these names it.
 std::vector<std::filesystem::path> search_path(const std::vector<std::string>& first);
 
-/// The Python variants that ship with the program, each in a file WORKLOAD-VARIANT.py. They are
+/// Lists the bundled Python variants, each in a file WORKLOAD-VARIANT.py. They are
 /// loaded only when asked for, since Python is slow to start and may be missing.
 std::vector<std::filesystem::path> bundled_scripts();
 
-/// Where libraries offer the same thing, the one added first is used.
+/// The known libraries. If several offer the same name, the library that was added first wins.
 class Catalog {
  public:
   struct Rejected {
@@ -28,16 +28,16 @@ class Catalog {
 
   explicit Catalog(Inspector& inspector) : inspector_(inspector) {}
 
-  /// Adds a library, or every *.so in a folder. Those that do not load are noted in rejected().
-  void search(const std::filesystem::path& place);
-  void search(const std::vector<std::filesystem::path>& places) {
-    for (const std::filesystem::path& place : places) search(place);
+  /// Adds a library, or every *.so in a folder. Load failures are listed in rejected().
+  void search(const std::filesystem::path& path);
+  void search(const std::vector<std::filesystem::path>& paths) {
+    for (const std::filesystem::path& path : paths) search(path);
   }
-  /// Throws a Failure if the library does not load. A Python file without an interpreter gets the
-  /// default one, and with each other one counts as another library.
+  /// Adds one library, or throws a Failure if it does not load. A Python file uses the default
+  /// interpreter unless given another, and counts as a separate library for each interpreter.
   const LibraryInfo& add(const std::filesystem::path& library, Interpreter interpreter = {});
-  /// One that is in no file.
-  void offer(LibraryInfo library) { libraries_.push_back(std::move(library)); }
+  /// Adds a description that has no file behind it, such as that of a campaign's commands.
+  void add_builtin(LibraryInfo library) { libraries_.push_back(std::move(library)); }
 
   [[nodiscard]] const std::deque<LibraryInfo>& libraries() const { return libraries_; }
   [[nodiscard]] const std::vector<Rejected>& rejected() const { return rejected_; }
@@ -47,9 +47,9 @@ class Catalog {
   [[nodiscard]] std::vector<WorkloadInfo> workloads() const;
   [[nodiscard]] std::vector<VariantInfo> variants(const std::string& workload) const;
 
-  /// The remedy for a name that no library offers. It mentions libraries that did not load.
-  [[nodiscard]] std::string remedy(const std::string& unknown,
-                                   std::vector<std::string> known) const;
+  /// Suggests a fix for a name that no library offers, and lists the libraries that did not load.
+  [[nodiscard]] std::string suggestion_for(const std::string& unknown,
+                                           std::vector<std::string> known) const;
 
  private:
   Inspector& inspector_;

@@ -1,4 +1,4 @@
-// The campaign that the flags of `race` stand for.
+// Turns the commands and flags given to `decodebench race` into an equivalent campaign.
 #pragma once
 
 #include <optional>
@@ -8,15 +8,16 @@
 namespace decodebench::campaign {
 
 struct CommandLine {
+  /// One -L flag: a placeholder and the values that it takes.
   struct List {
     std::string name;
-    std::string values;  ///< separated by commas
+    std::string values;  ///< Commas separate them, and a backslash escapes a comma.
   };
 
   std::vector<std::string> commands;
   std::vector<std::string> names;
-  std::vector<std::string> setups;  ///< this and the next: one for all commands, or one for each
-  std::vector<std::string> prepares;
+  std::vector<std::string> setups;    ///< Holds one for all commands, or one for each.
+  std::vector<std::string> prepares;  ///< Holds one for all commands, or one for each.
   std::vector<List> lists;
   std::optional<std::string> shell;
   std::vector<std::string> outputs;
@@ -26,9 +27,9 @@ struct CommandLine {
   std::optional<std::string> input;
 };
 
-/// Each combination of the lists' values is a case. But if `lists_may_race`, those of a lone
-/// command are its variants.
-Node campaign_from_flags(const CommandLine& line, bool lists_may_race);
+/// Builds the campaign. Each combination of the lists' values becomes a case, or a variant if
+/// there is only one command and `lists_may_be_variants` is set.
+Node campaign_from_flags(const CommandLine& line, bool lists_may_be_variants);
 
 std::string to_yaml(const Node& root);
 

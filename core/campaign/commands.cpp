@@ -15,24 +15,25 @@
 namespace decodebench::campaign {
 namespace {
 
-constexpr const char* commands_name = "command";
+constexpr const char* command_workload_name = "command";
 
 const RE2& placeholder_pattern() {
   static const RE2 pattern(R"((\{[A-Za-z_][\w-]*\}))", RE2::Latin1);
   return pattern;
 }
 
-std::string key_in(re2::StringPiece placeholder) {
+std::string key_of_placeholder(re2::StringPiece placeholder) {
   return placeholder_key(std::string(placeholder.substr(1, placeholder.size() - 2)));
 }
 
 void find_placeholders(const Node& node, std::set<std::string>& keys) {
   re2::StringPiece rest(node.text);
   for (re2::StringPiece found; RE2::FindAndConsume(&rest, placeholder_pattern(), &found);)
-    keys.insert(key_in(found));
+    keys.insert(key_of_placeholder(found));
   for (const Node& item : node.items) find_placeholders(item, keys);
 }
 
+/// Rewrites {command: TEXT, ...} as a use of the built-in variant, with those keys as its options.
 void rewrite_command(Node& variant) {
   if (variant.kind != Node::Kind::map || variant.find("command") == nullptr)
     variant.where.refuse("a command can race only other commands; give this variant a 'command'");
@@ -54,29 +55,29 @@ void rewrite_command(Node& variant) {
   text.name = "name";
   text.text = hide_in_command(text.text);
   if (variant.find("name") == nullptr) variant.items.push_back(text);
-  variant.items.push_back({Node::Kind::scalar, text.where, commands_name, {}, "use", text.where});
+  variant.items.push_back(scalar_node("use", command_workload_name, text.where));
 }
 
-std::vector<std::string> words_in(const std::string& line) {
+std::vector<std::string> split_or_throw(const std::string& line) {
   const auto words = shell_words(line);
   if (!words) throw InputError(fmt::format("a quote is not closed in: {}", line));
   return *words;
 }
 
-/// Without a shell, a redirection or a pipe would become an argument, and the command would do
-/// other work than was meant.
+/// Refuses unquoted shell operators in a command that runs without a shell. A redirection or a
+/// pipe would become an argument, and the command would do other work than was meant.
 void refuse_shell_syntax(const std::string& line) {
   static const RE2 quoted(R"(\\.|'[^']*'|"(\\.|[^"\\])*")", RE2::Latin1);
-  std::string bare = line;
-  RE2::GlobalReplace(&bare, quoted, "");
-  const std::size_t place = bare.find_first_of("<>|&;$`");
-  if (place == std::string::npos) return;
+  std::string unquoted = line;
+  RE2::GlobalReplace(&unquoted, quoted, "");
+  const std::size_t position = unquoted.find_first_of("<>|&;$`");
+  if (position == std::string::npos) return;
   throw InputError(
       fmt::format("'{}' needs a shell in: {}; leave -N out, {}or quote it if it is an argument",
-                  bare[place], line, bare[place] == '<' ? "use --input FILE, " : ""));
+                  unquoted[position], line, unquoted[position] == '<' ? "use --input FILE, " : ""));
 }
 
-std::set<int> exit_codes_in(const std::string& list) {
+std::set<int> parse_exit_codes(const std::string& list) {
   std::set<int> codes;
   for (const std::string& word : split(list, ',')) {
     const std::int64_t code = parse_integer(trim(word)).value_or(-1);
@@ -87,8 +88,9 @@ std::set<int> exit_codes_in(const std::string& list) {
   return codes;
 }
 
-/// Every run must be able to read it from its start.
-std::string input_file(const std::string& name, const std::filesystem::path& folder) {
+/// Returns the path for a command's `stdin`. Refuses a pipe or a device, since every run must be
+/// able to read the input from its start.
+std::string resolve_stdin(const std::string& name, const std::filesystem::path& folder) {
   if (name.empty()) return "";
   if (name == "null") return "/dev/null";
   const std::filesystem::path path = resolve_path(name, folder);
@@ -126,30 +128,30 @@ const std::vector<ParameterInfo>& command_options() {
   return table;
 }
 
-std::optional<LibraryInfo> adopt_commands(Node& root) {
+std::optional<LibraryInfo> rewrite_commands_as_variants(Node& root) {
   Node* variants = find_named(root.items, "variants");
   if (variants == nullptr || variants->kind != Node::Kind::list ||
       std::ranges::none_of(variants->items,
-                           [](const Node& one) { return one.find("command") != nullptr; }))
+                           [](const Node& variant) { return variant.find("command") != nullptr; }))
     return std::nullopt;
   for (Node& variant : variants->items) rewrite_command(variant);
   if (const Node* workload = root.find("workload");
-      workload != nullptr && workload->text != commands_name)
+      workload != nullptr && workload->text != command_workload_name)
     workload->name_where.refuse("a campaign of commands has no workload; leave this line out");
   if (const Node* device = root.find("device"))
     device->name_where.refuse("a campaign of commands has no device; leave this line out");
   std::set<std::string> keys;
   find_placeholders(root, keys);
-  set_entry(root.items,
-            {Node::Kind::scalar, root.where, commands_name, {}, "workload", root.where});
-  set_entry(root.items, {Node::Kind::scalar, root.where, "cpu", {}, "device", root.where});
+  set_entry(root.items, scalar_node("workload", command_workload_name, root.where));
+  set_entry(root.items, scalar_node("device", "cpu", root.where));
 
-  WorkloadInfo workload{.name = commands_name, .reference = commands_name};
+  WorkloadInfo workload{.name = command_workload_name, .reference = command_workload_name};
   for (const std::string& key : keys) workload.parameters.push_back({.name = key});
-  VariantInfo variant{"", commands_name, commands_name, "cpu", "", command_options()};
+  VariantInfo variant{"", command_workload_name, command_workload_name, "cpu",
+                      "", command_options()};
   variant.options.insert(variant.options.end(), workload.parameters.begin(),
                          workload.parameters.end());
-  return LibraryInfo{.name = commands_name,
+  return LibraryInfo{.name = command_workload_name,
                      .version = std::string(version()),
                      .workloads = {workload},
                      .variants = {variant}};
@@ -164,18 +166,18 @@ std::string placeholder_key(const std::string& name) {
 std::string fill_placeholders(const std::string& text, const Values& values) {
   std::string filled;
   re2::StringPiece rest(text);
-  const char* done = text.data();
+  const char* copied_to = text.data();
   for (re2::StringPiece found; RE2::FindAndConsume(&rest, placeholder_pattern(), &found);) {
-    const auto value = values.find(key_in(found));
+    const auto value = values.find(key_of_placeholder(found));
     if (value == values.end()) continue;
-    filled.append(done, found.data()).append(to_text(value->second));
-    done = rest.data();
+    filled.append(copied_to, found.data()).append(to_text(value->second));
+    copied_to = rest.data();
   }
-  return filled.append(done, text.data() + text.size());
+  return filled.append(copied_to, text.data() + text.size());
 }
 
 std::vector<std::string> Command::argv(const std::string& line) const {
-  std::vector<std::string> all = shell.empty() ? words_in(line) : shell;
+  std::vector<std::string> all = shell.empty() ? split_or_throw(line) : shell;
   if (!shell.empty()) all.insert(all.end(), {"-c", line});
   return all;
 }
@@ -190,21 +192,21 @@ Command make_command(const Plan& plan, const PlannedCase& item, const PlannedVar
   const auto filled = [&](const char* key) {
     return std::string(trim(fill_placeholders(raw(key), values)));
   };
+  const std::filesystem::path campaign_folder = std::filesystem::path(plan.path).parent_path();
   Command command{
       .text = filled("command"),
       .setup = filled("setup"),
       .prepare = filled("prepare"),
-      .shell = words_in(raw("shell") == "none"      ? ""
-                        : raw("shell") == "default" ? "sh"
-                                                    : filled("shell")),
-      .folder = options.contains("folder") ? std::filesystem::path(raw("folder"))
-                                           : std::filesystem::path(plan.path).parent_path(),
+      .shell = split_or_throw(raw("shell") == "none"      ? ""
+                              : raw("shell") == "default" ? "sh"
+                                                          : filled("shell")),
+      .folder = options.contains("folder") ? std::filesystem::path(raw("folder")) : campaign_folder,
       .env = variant.env,
-      .stdin_file = input_file(filled("stdin"), std::filesystem::path(plan.path).parent_path()),
+      .stdin_file = resolve_stdin(filled("stdin"), campaign_folder),
       .ignores_failure = find_value<bool>(options, "ignore_failure").value_or(false),
-      .allowed_exit_codes = exit_codes_in(raw("exit_codes")),
+      .allowed_exit_codes = parse_exit_codes(raw("exit_codes")),
       .compares_output = find_value<bool>(options, "compare").value_or(true),
-      .outputs = words_in(raw("outputs")),
+      .outputs = split_or_throw(raw("outputs")),
       .tree = variant.tree};
   if (variant.tree) command.folder = variant.tree->relocate(command.folder);
   for (std::string& name : command.outputs) name = fill_placeholders(name, values);
@@ -217,7 +219,7 @@ Command make_command(const Plan& plan, const PlannedCase& item, const PlannedVar
   if (command.text.empty())
     throw InputError(fmt::format("{} is empty on {}", variant.name, item.name));
   for (const std::string& line : {command.text, command.setup, command.prepare}) {
-    std::ignore = command.argv(line);
+    std::ignore = command.argv(line);  // This throws if a quote is not closed.
     if (command.shell.empty()) refuse_shell_syntax(line);
   }
   for (const char* setting :

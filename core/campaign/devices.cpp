@@ -6,7 +6,7 @@
 
 namespace decodebench::campaign {
 
-const PlannedDevice& Devices::probe(const DeviceInfo& info, std::int32_t index) {
+const PlannedDevice& DeviceResolver::open_cached(const DeviceInfo& info, std::int32_t index) {
   const std::pair key(info.name, index);
   if (!opened_.contains(key)) {
     const DeviceChoice choice{info.library, info.name, index};
@@ -15,20 +15,21 @@ const PlannedDevice& Devices::probe(const DeviceInfo& info, std::int32_t index) 
   return opened_.at(key);
 }
 
-PlannedDevice Devices::open(const std::string& label, const Location& where) try {
+PlannedDevice DeviceResolver::open(const std::string& label, const Location& where) try {
   return find(label, where);
 } catch (const Failure& failure) {
   where.refuse(failure.message + (failure.bad_input ? "" : "; 'auto' picks one that works"));
 }
 
-std::optional<std::string> Devices::obstacle(const std::string& label, const Location& where) try {
+std::optional<std::string> DeviceResolver::unavailable_reason(const std::string& label,
+                                                              const Location& where) try {
   if (lower_case(label) != "auto") find(label, where);
   return std::nullopt;
 } catch (const Failure& failure) {
   return failure.message;
 }
 
-const PlannedDevice& Devices::find(const std::string& label, const Location& where) {
+const PlannedDevice& DeviceResolver::find(const std::string& label, const Location& where) {
   const std::size_t colon = label.find(':');
   const std::string name = lower_case(label.substr(0, colon));
   const std::optional<std::int64_t> index =
@@ -36,34 +37,35 @@ const PlannedDevice& Devices::find(const std::string& label, const Location& whe
   if (!index || *index < 0 || *index > 9999) {
     where.refuse(fmt::format("'{}' is no device; write NAME or NAME:INDEX", label));
   }
-  const std::vector<DeviceInfo> known = catalog_.devices();
-  const DeviceInfo* info = find_named(known, name);
+  const std::vector<DeviceInfo> devices = catalog_.devices();
+  const DeviceInfo* info = find_named(devices, name);
   if (info == nullptr) {
-    std::vector<std::string> names = names_of(known);
+    std::vector<std::string> names = names_of(devices);
     names.emplace_back("auto");
     Failure unknown(Status::skipped, fmt::format("no plugin offers the device '{}'; {}", name,
-                                                 catalog_.remedy(name, names)));
+                                                 catalog_.suggestion_for(name, names)));
     unknown.bad_input = true;
     throw unknown;
   }
   try {
-    return probe(*info, static_cast<std::int32_t>(*index));
+    return open_cached(*info, static_cast<std::int32_t>(*index));
   } catch (const Failure& failure) {
     throw Failure(Status::skipped,
                   fmt::format("device '{}' is unavailable: {}", label, failure.message));
   }
 }
 
-std::string Devices::choose(const Objection& objection, std::vector<std::string>& remarks) {
+std::string DeviceResolver::choose_auto(const RejectionReason& rejection_reason,
+                                        std::vector<std::string>& remarks) {
   std::vector<std::string> reasons;
   for (const DeviceInfo& info : catalog_.devices()) {
     if (info.name == "cpu") continue;
     try {
-      const PlannedDevice& device = probe(info, 0);
+      const PlannedDevice& device = open_cached(info, 0);
       const std::optional<std::string> reason =
           device.notes.identity.contains(DCB_IDENTITY_SOFTWARE)
               ? info.name + " has only a software driver"
-              : objection(device);
+              : rejection_reason(device);
       if (!reason) return info.name;
       reasons.push_back(*reason);
     } catch (const Failure& failure) {

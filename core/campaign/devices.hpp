@@ -1,4 +1,4 @@
-// From a device's name in a campaign to a device that has opened.
+// Resolves the device names in a campaign, including `auto`, and checks that the devices open.
 #pragma once
 
 #include <functional>
@@ -12,26 +12,27 @@ namespace decodebench::campaign {
 /// The start of the remark that says why `auto` fell back to the CPU.
 inline constexpr std::string_view auto_chose_cpu = "Device auto chose the CPU";
 
-class Devices {
+class DeviceResolver {
  public:
-  Devices(const Catalog& catalog, Inspector& inspector)
+  DeviceResolver(const Catalog& catalog, Inspector& inspector)
       : catalog_(catalog), inspector_(inspector) {}
 
-  /// `label` is NAME or NAME:INDEX. Refuses one that is unknown or unavailable.
+  /// Opens the device NAME or NAME:INDEX. Refuses a device that is unknown or unavailable.
   PlannedDevice open(const std::string& label, const Location& where);
 
-  /// Why a device will not do, if it will not.
-  using Objection = std::function<std::optional<std::string>(const PlannedDevice&)>;
-  /// For `auto`: the first real accelerator that opens and will do, or else "cpu", with a remark
-  /// that says why.
-  std::string choose(const Objection& objection, std::vector<std::string>& remarks);
-  /// Why `open` would refuse a well-formed label.
-  std::optional<std::string> obstacle(const std::string& label, const Location& where);
+  /// Returns why a device is unsuitable, or nullopt if it is suitable.
+  using RejectionReason = std::function<std::optional<std::string>(const PlannedDevice&)>;
+  /// Returns the name of the first hardware accelerator that opens and is suitable. Falls back to
+  /// "cpu", and then adds a remark that says why.
+  std::string choose_auto(const RejectionReason& rejection_reason,
+                          std::vector<std::string>& remarks);
+  /// Returns why the device is unknown or unavailable, or nullopt. A malformed label is refused.
+  std::optional<std::string> unavailable_reason(const std::string& label, const Location& where);
 
  private:
-  /// Throws a Failure for one that is not to be had.
+  /// Opens a device by its label. Throws a Failure if the device is unknown or unavailable.
   const PlannedDevice& find(const std::string& label, const Location& where);
-  const PlannedDevice& probe(const DeviceInfo& info, std::int32_t index);
+  const PlannedDevice& open_cached(const DeviceInfo& info, std::int32_t index);
 
   const Catalog& catalog_;
   Inspector& inspector_;

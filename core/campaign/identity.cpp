@@ -21,13 +21,13 @@ std::string hash_of(const Map& map) {
 }  // namespace
 
 Values changed_values(std::span<const ParameterInfo> table, const Arguments& arguments,
-                      const Location& blame) {
+                      const Location& error_location) {
   Values changed;
   for (const ParameterInfo& parameter : table) {
     if (!arguments.given.contains(parameter.name)) continue;
     const Value& value = arguments.values.at(parameter.name);
     if (!parameter.default_text ||
-        value != parse_plugin_value(parameter, *parameter.default_text, blame)) {
+        value != parse_plugin_value(parameter, *parameter.default_text, error_location)) {
       changed[parameter.name] = value;
     }
   }
@@ -35,8 +35,8 @@ Values changed_values(std::span<const ParameterInfo> table, const Arguments& arg
 }
 
 std::string case_identity(const WorkloadInfo& workload, const PlannedCase& item,
-                          const Location& blame) {
-  Values changed = changed_values(workload.parameters, item.parameters, blame);
+                          const Location& error_location) {
+  Values changed = changed_values(workload.parameters, item.parameters, error_location);
   for (const ParameterInfo& parameter : workload.parameters) {
     if (parameter.type == DCB_TYPE_PATH) changed.erase(parameter.name);
   }
@@ -55,7 +55,7 @@ std::string case_identity(const WorkloadInfo& workload, const PlannedCase& item,
 
 std::string series_identity(const PlannedCase& item, const PlannedVariant& variant,
                             const Machine& machine) {
-  // A driver upgrade is a change to find in a history, like a new build.
+  // A driver upgrade should show as a change within a series, as a new build does.
   Texts device = variant.device.notes.identity;
   device.erase("driver");
   device.erase("address");

@@ -1,5 +1,5 @@
-// What makes two cases, or two results, the same thing measured again. Stores keep these hashes, so
-// a change to what goes into them cuts every user's history in two.
+// Computes the hashes that say when two cases, or two results, are the same thing measured again.
+// Stores keep these hashes, so a change to what goes into them cuts every user's history in two.
 #pragma once
 
 #include <span>
@@ -8,18 +8,19 @@
 
 namespace decodebench::campaign {
 
-/// Those that differ from their defaults. Leaving defaults out lets a plugin gain a parameter
-/// without starting new series.
+/// Returns the arguments that differ from their defaults. Leaving defaults out of the hashes lets a
+/// plugin gain a parameter without starting new series.
 Values changed_values(std::span<const ParameterInfo> table, const Arguments& arguments,
-                      const Location& blame);
+                      const Location& error_location);
 
-/// The workload, changed parameters other than paths, tensor shapes, the workload's fingerprints,
-/// and the kind of input, stage and cache. Not the name.
+/// Hashes the workload's name and identity notes, the changed parameters other than paths, the
+/// input shapes, and the settings `inputs`, `cache`, `stage` and `measure.metric`. The case's name
+/// is left out.
 std::string case_identity(const WorkloadInfo& workload, const PlannedCase& item,
-                          const Location& blame);
+                          const Location& error_location);
 
-/// The case, and the variant with its changed options, `env`, device and machine. Not the plugin's
-/// build, whose changes are what a history is for.
+/// Hashes the case, the machine, and the variant with its changed options, `env` and device. The
+/// plugin's build is left out, since a history exists to show what new builds change.
 std::string series_identity(const PlannedCase& item, const PlannedVariant& variant,
                             const Machine& machine);
 

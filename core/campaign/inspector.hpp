@@ -1,12 +1,12 @@
-// The questions that planning has for plugins. Workers answer them, since the runner never loads
-// plugin code.
+// The interface through which planning queries plugins. Worker processes answer the queries, since
+// the runner never loads plugin code.
 #pragma once
 
 #include "core/protocol/messages.hpp"
 
 namespace decodebench::campaign {
 
-/// What loads a Python file. For a shared library it is empty.
+/// The Python that loads a Python plugin. It is empty for a shared library.
 struct Interpreter {
   std::string program;
   Texts env;

@@ -1,5 +1,5 @@
-// The keys of a campaign that are neither settings nor a plugin's. The parser and the JSON Schema
-// both go by these tables.
+// Lists the keys of a campaign, apart from case settings and the parameters that plugins declare.
+// The parser and the JSON Schema both use these tables.
 #pragma once
 
 #include <array>

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const Node& required(const Node& root, const std::string& key, std::string_view example) {
+const Node& required_key(const Node& root, const std::string& key, std::string_view example) {
   const Node* node = root.find(key);
   if (node == nullptr) {
     root.where.refuse(fmt::format("the campaign has no '{0}'; add '{0}: {1}'", key, example));
@@ -34,21 +34,22 @@ void check_keys(Node& root) {
   if (root.kind != Node::Kind::map) {
     root.where.refuse("this is no campaign; one starts with lines such as 'workload: vae_decode'");
   }
-  // Keys that start so are places to hang anchors.
+  // Keys that start with "x-" are ignored, so that users have a place for YAML anchors.
   std::erase_if(root.items, [](const Node& item) { return item.name.starts_with("x-"); });
   root.allow_only(names_of(campaign_keys), "the campaign");
 }
 
-/// Returns the libraries of `plugins` that did not load.
+/// Fills the catalog from the campaign's `plugins`, and then from the search path. Returns the
+/// libraries that `plugins` names and that did not load.
 std::vector<UnloadableLibrary> search_plugins(Catalog& catalog, const Node& root,
                                               const LoadOptions& options) {
   std::vector<UnloadableLibrary> failed;
   const Node* plugins = root.find("plugins");
   for (const Node& node : plugins != nullptr ? plugins->as_list("plugins") : std::vector<Node>{}) {
-    const fs::path place = resolve_path(node.as_text("a plugin"), node.where.source->folder);
+    const fs::path path = resolve_path(node.as_text("a plugin"), node.where.source->folder);
     std::error_code ignored;
-    if (fs::is_directory(place, ignored)) {
-      catalog.search(place);
+    if (fs::is_directory(path, ignored)) {
+      catalog.search(path);
       continue;
     }
     const auto added = add_library(node, catalog);
@@ -63,14 +64,13 @@ WorkloadInfo find_workload(const Node& node, const Catalog& catalog) {
   const WorkloadInfo* workload = find_named(known, node.as_text("workload"));
   if (workload == nullptr) {
     node.where.refuse(fmt::format("unknown workload '{}'; {}", node.text,
-                                  catalog.remedy(node.text, names_of(known))));
+                                  catalog.suggestion_for(node.text, names_of(known))));
   }
   for (const std::string& name : names_of(workload->parameters)) {
     if (is_reserved(name)) {
-      node.where.refuse(
-          fmt::format("{} has a parameter '{}', a name that campaigns reserve; "
-                      "rename it in the plugin",
-                      workload->name, name));
+      node.where.refuse(fmt::format(
+          "{} has a parameter '{}', a name that campaigns reserve; rename it in the plugin",
+          workload->name, name));
     }
   }
   return *workload;
@@ -79,42 +79,40 @@ WorkloadInfo find_workload(const Node& node, const Catalog& catalog) {
 Target read_target(const Node& node) {
   node.allow_only(names_of(target_keys), "target");
   const Node* range = node.find("improvement_percent");
-  const std::vector<Node> ends =
+  const std::vector<Node> bounds =
       range != nullptr ? range->as_list("improvement_percent") : std::vector<Node>{};
-  if (ends.empty() || ends.size() > 2) {
+  if (bounds.empty() || bounds.size() > 2) {
     node.where.refuse("target needs 'improvement_percent: 25' or 'improvement_percent: [25, 35]'");
   }
-  const ParameterInfo percent{.name = "improvement_percent",
-                              .type = DCB_TYPE_REAL,
-                              .help = "",
-                              .minimum = -1000,
-                              .maximum = 100};
+  const ParameterInfo percent{
+      .name = "improvement_percent", .type = DCB_TYPE_REAL, .minimum = -1000, .maximum = 100};
   Target target;
-  target.low_percent = std::get<double>(parse_value(percent, ends.front()));
-  if (ends.size() == 2) target.high_percent = std::get<double>(parse_value(percent, ends.back()));
+  target.low_percent = std::get<double>(parse_value(percent, bounds.front()));
+  if (bounds.size() == 2)
+    target.high_percent = std::get<double>(parse_value(percent, bounds.back()));
   if (target.high_percent && *target.high_percent < target.low_percent) {
-    ends.back().where.refuse("improvement_percent is [low, high]; put the smaller figure first");
+    bounds.back().where.refuse("improvement_percent is [low, high]; put the smaller figure first");
   }
   if (const Node* allow = node.find("allow_coarser")) {
-    target.allow_coarser = std::get<bool>(
-        parse_value({.name = "allow_coarser", .type = DCB_TYPE_BOOL, .help = ""}, *allow));
+    target.allow_coarser =
+        std::get<bool>(parse_value({.name = "allow_coarser", .type = DCB_TYPE_BOOL}, *allow));
   }
   return target;
 }
 
-void assign_or_withdraw(std::vector<Node>& entries, const Node& node) {
-  std::erase_if(entries, [&](const Node& held) { return held.name == node.name; });
+void set_or_erase_entry(std::vector<Node>& entries, const Node& node) {
+  std::erase_if(entries, [&](const Node& existing) { return existing.name == node.name; });
   if (node.kind != Node::Kind::null) entries.push_back(node);
 }
 
-/// Hands each --set to the campaign or to a variant, and returns those that are for the cases.
-std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
-                             std::vector<VariantEntry>& variants) {
+/// Applies each --set that concerns the campaign or a variant. Returns the rest, which set cases.
+std::vector<Node> apply_assignments(std::vector<Node> assignments, Node& root,
+                                    std::vector<VariantEntry>& variants) {
   std::vector<Node> for_cases;
   for (Node& node : assignments) {
     const std::size_t dot = node.name.rfind('.');
     if (std::set<std::string>{"name", "device", "baseline", "seed"}.contains(node.name)) {
-      assign_or_withdraw(root.items, node);
+      set_or_erase_entry(root.items, node);
     } else if (dot == std::string::npos || node.name.starts_with("measure.") ||
                (node.name.substr(0, dot) == "options" &&
                 find_named(variants, "options") == nullptr)) {
@@ -124,7 +122,7 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
       if (node.name == "min_psnr_db") {
         variant->min_psnr_db = read_min_psnr(node);
       } else {
-        assign_or_withdraw(variant->options, node);
+        set_or_erase_entry(variant->options, node);
       }
     } else {
       const std::string unknown = node.name.substr(0, dot);
@@ -135,7 +133,7 @@ std::vector<Node> distribute(std::vector<Node> assignments, Node& root,
   return for_cases;
 }
 
-/// Spells an option of the only variant as VARIANT.OPTION.
+/// Rewrites each assignment to an option of the only variant as VARIANT.OPTION.
 void qualify_options(std::vector<Node>& assignments, const std::string& variant,
                      const WorkloadInfo& workload, const Catalog& catalog) {
   std::vector<std::string> options{"min_psnr_db"};
@@ -167,7 +165,7 @@ void filter_cases(std::vector<CaseDraft>& drafts, const std::vector<std::string>
   }
 }
 
-void read_header(Plan& plan, const Node& root) {
+void read_top_level_keys(Plan& plan, const Node& root) {
   if (const Node* name = root.find("name")) plan.name = name->as_text("name");
   if (const Node* target = root.find("target")) {
     plan.target = read_target(*target);
@@ -176,8 +174,8 @@ void read_header(Plan& plan, const Node& root) {
     }
   }
   if (const Node* seed = root.find("seed")) {
-    plan.seed = std::get<std::int64_t>(
-        parse_value({.name = "seed", .type = DCB_TYPE_INTEGER, .help = ""}, *seed));
+    plan.seed =
+        std::get<std::int64_t>(parse_value({.name = "seed", .type = DCB_TYPE_INTEGER}, *seed));
   }
   if (const Node* baseline = root.find("baseline")) {
     const PlannedVariant* found = find_named(plan.variants, baseline->as_text("baseline"));
@@ -190,7 +188,7 @@ void read_header(Plan& plan, const Node& root) {
   }
 }
 
-void list_plugins(Plan& plan, const Catalog& catalog) {
+void record_plugins(Plan& plan, const Catalog& catalog) {
   if (plan.has_commands()) return;
   for (const LibraryInfo& library : catalog.libraries()) plan.libraries.push_back(library.path);
   std::set<std::string> paths{plan.workload.library};
@@ -212,8 +210,8 @@ void list_plugins(Plan& plan, const Catalog& catalog) {
   }
 }
 
-/// By the paths as they are written, since a build folder may be a link that leads out of the
-/// checkout.
+/// Points every `plugins`, `plugin` and `python` path into the work tree. Paths are mapped as they
+/// are written, since a build folder may be a symbolic link that leads out of the checkout.
 void relocate_code(Node& node, const Relocation& tree, bool is_code = false) {
   if (is_code && node.kind == Node::Kind::scalar && !node.text.empty()) {
     const fs::path& folder = node.where.source->folder;
@@ -228,21 +226,22 @@ void relocate_code(Node& node, const Relocation& tree, bool is_code = false) {
   }
 }
 
-/// A workload may name another variant as the reference for one case. It runs on the CPU.
-void take_own_reference(const Plan& plan, PlannedCase& item, Node blame, Catalog& catalog,
-                        Inspector& inspector) {
+/// Replaces the case's reference if the workload named another variant for it in `resolve`. That
+/// reference runs on the CPU. Errors are reported at `where`.
+void plan_case_reference(const Plan& plan, PlannedCase& item, const Location& where,
+                         Catalog& catalog, Inspector& inspector) {
   const auto named = item.problem.notes.parameters.find("measure.reference");
   if (named == item.problem.notes.parameters.end()) return;
-  blame.text = to_text(named->second);
-  const std::vector<VariantEntry> entries = read_variants(blame, plan.workload.name, catalog);
-  blame.text = "cpu";
-  Plan own{.workload = plan.workload};
-  plan_variants(own, entries, &blame, catalog, inspector);
-  if (const std::optional<Failure>& failure = own.variants.front().planning_failure)
-    blame.where.refuse(
+  const std::vector<VariantEntry> entries = read_variants(
+      scalar_node("variants", to_text(named->second), where), plan.workload.name, catalog);
+  const Node cpu = scalar_node("device", "cpu", where);
+  Plan case_plan{.workload = plan.workload};
+  plan_variants(case_plan, entries, &cpu, catalog, inspector);
+  if (const std::optional<Failure>& failure = case_plan.variants.front().planning_failure)
+    where.refuse(
         fmt::format("the reference for {} cannot be loaded: {}", item.name, failure->message));
-  item.case_variants =
-      std::make_shared<CaseVariants>(CaseVariants{plan.variants_of(item), own.variants.front()});
+  item.case_variants = std::make_shared<CaseVariants>(
+      CaseVariants{plan.variants_of(item), case_plan.variants.front()});
 }
 
 Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
@@ -250,10 +249,10 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   check_keys(root);
   if (options.tree) relocate_code(root, *options.tree);
   Catalog catalog(inspector);
-  if (std::optional<LibraryInfo> commands = adopt_commands(root))
-    catalog.offer(std::move(*commands));
-  const Node workload = required(root, "workload", "vae_decode");
-  const Node variant_list = required(root, "variants", "[original, optimized]");
+  if (std::optional<LibraryInfo> commands = rewrite_commands_as_variants(root))
+    catalog.add_builtin(std::move(*commands));
+  const Node workload = required_key(root, "workload", "vae_decode");
+  const Node variant_list = required_key(root, "variants", "[original, optimized]");
   const std::vector<UnloadableLibrary> unloadable = search_plugins(catalog, root, options);
   std::vector<VariantEntry> variants =
       read_variants(variant_list, workload.as_text("workload"), catalog);
@@ -261,6 +260,7 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   Plan plan;
   const std::vector<WorkloadInfo> workloads = catalog.workloads();
   if (find_named(workloads, workload.text) == nullptr) {
+    // The workload is probably in a library that did not load, so that is the more useful error.
     for (const UnloadableLibrary& library : unloadable)
       library.where.refuse(library.failure.message);
     for (const VariantEntry& entry : variants) {
@@ -268,7 +268,7 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
     }
   }
   plan.workload = find_workload(workload, catalog);
-  blame_unloadable(variants, unloadable, plan.workload.name, catalog);
+  assign_load_failures(variants, unloadable, plan.workload.name, catalog);
   for (const ParameterInfo& parameter : plan.workload.parameters) {
     if (!parameter.exact_text) continue;
     plan.exact_parameters[parameter.name] =
@@ -276,10 +276,10 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   }
   for (const std::string& text : options.assignments) assignments.push_back(parse_assignment(text));
   if (one_call) qualify_options(assignments, variants.front().name, plan.workload, catalog);
-  const std::vector<Node> overrides = distribute(std::move(assignments), root, variants);
+  const std::vector<Node> overrides = apply_assignments(std::move(assignments), root, variants);
 
   plan_variants(plan, variants, root.find("device"), catalog, inspector);
-  read_header(plan, root);
+  read_top_level_keys(plan, root);
   std::vector<CaseDraft> drafts =
       expand_cases(plan.workload, names_of(variants), root.find("defaults"), root.find("cases"),
                    overrides, root.where);
@@ -288,14 +288,14 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   for (CaseDraft& draft : drafts) {
     planner.apply(draft);
     plan.cases.push_back(resolve_case(std::move(draft), plan.workload, inspector));
-    take_own_reference(plan, plan.cases.back(), workload, catalog, inspector);
+    plan_case_reference(plan, plan.cases.back(), workload.where, catalog, inspector);
   }
-  list_plugins(plan, catalog);
+  record_plugins(plan, catalog);
   return plan;
 }
 
-/// Says where it was written, and refuses now any command that could never run.
-Plan placed(Plan plan, const fs::path& path, std::string text) {
+/// Records the campaign's path and text, and refuses any command that could never run.
+Plan finish_plan(Plan plan, const fs::path& path, std::string text) {
   plan.path = path.string();
   plan.text = std::move(text);
   const auto judges_cpu_time = [](const PlannedCase& item) {
@@ -314,11 +314,10 @@ Plan placed(Plan plan, const fs::path& path, std::string text) {
   return plan;
 }
 
-/// An item of a map, from a word of the command line.
-Node argument(const std::string& key, const std::string& text, const std::string& source) {
+/// Makes a map entry from a command-line argument. Errors in it are reported against `source`.
+Node flag_entry(const std::string& key, const std::string& text, const std::string& source) {
   Node node = parse_assignment(key + "=" + text);
-  node.where.source = std::make_shared<Source>(Source{source, fs::current_path()});
-  node.name_where = node.where;
+  node.name_where = node.where = flag_location(source);
   return node;
 }
 
@@ -334,45 +333,37 @@ Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& op
   Plan plan = plan_campaign(parse_yaml(text, {file.string(), path.parent_path()}), {}, false,
                             options, inspector);
   if (plan.name.empty()) plan.name = file.stem().string();
-  return placed(std::move(plan), path, std::move(text));
+  return finish_plan(std::move(plan), path, std::move(text));
 }
 
 Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
   const Node root = campaign_from_flags(line, !options.tree);
-  // With a closing slash, so that it is its own parent_path.
-  return placed(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "",
-                to_yaml(root));
+  // Commands run in the path's parent. With a trailing slash, that is the current folder itself.
+  return finish_plan(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "",
+                     to_yaml(root));
 }
 
 Plan plan_one_call(const std::string& workload, const std::string& variant,
                    const std::optional<std::string>& input, const LoadOptions& options,
                    Inspector& inspector) {
-  Node root;
-  root.kind = Node::Kind::map;
-  root.items = {argument("workload", workload, "exec"), argument("variants", variant, "exec")};
-  root.where = root.items.front().where;
+  const Location where = flag_location("exec");
+  Node variants = flag_entry("variants", variant, "exec");
   if (!options.plugin.empty() || !options.env.empty()) {
-    Node& list = root.items.back();
-    Node entry{Node::Kind::map, list.where, "", {argument("name", variant, "exec")}};
+    Node entry = group_node(Node::Kind::map, "", {flag_entry("name", variant, "exec")}, where);
     if (!options.plugin.empty())
-      entry.items.push_back(argument("plugin", options.plugin, "--plugin"));
-    Node env{Node::Kind::map, list.where, "", {}, "env", list.where};
+      entry.items.push_back(flag_entry("plugin", options.plugin, "--plugin"));
+    Node& env = entry.items.emplace_back(group_node(Node::Kind::map, "env", {}, where));
     for (const std::string& text : options.env) {
       const std::size_t equals = text.find('=');
       if (equals == std::string::npos) throw InputError("--env " + text + ": write NAME=VALUE");
-      env.items.push_back({Node::Kind::scalar,
-                           list.where,
-                           text.substr(equals + 1),
-                           {},
-                           text.substr(0, equals),
-                           list.where});
+      env.items.push_back(scalar_node(text.substr(0, equals), text.substr(equals + 1), where));
     }
-    entry.items.push_back(env);
-    list.kind = Node::Kind::list;
-    list.items = {entry};
+    variants = group_node(Node::Kind::list, "variants", {entry}, where);
   }
+  Node root =
+      group_node(Node::Kind::map, "", {flag_entry("workload", workload, "exec"), variants}, where);
   std::vector<Node> assignments;
-  if (input) assignments.push_back(argument("input", *input, "--input"));
+  if (input) assignments.push_back(flag_entry("input", *input, "--input"));
   return plan_campaign(std::move(root), std::move(assignments), true, options, inspector);
 }
 

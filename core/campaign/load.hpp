@@ -1,4 +1,5 @@
-// From a campaign to a Plan. Every fault is an InputError with its file, line and remedy.
+// Reads a campaign and checks it against its plugins, which gives a Plan. Every mistake in it is
+// thrown as an InputError that gives the file, the line and a fix.
 #pragma once
 
 #include <filesystem>
@@ -10,29 +11,28 @@
 namespace decodebench::campaign {
 
 struct LoadOptions {
-  std::vector<std::filesystem::path> search_path;  ///< after the campaign's own `plugins`
-  std::vector<std::string> assignments;            ///< from --set
-  std::vector<std::string>
-      filters;  ///< keep the cases whose names hold, or glob-match, any of these
-  /// For the variant of a single call, as a campaign's `plugin` and `env`.
-  std::string plugin;
-  std::vector<std::string> env;  ///< each as NAME=VALUE
-  /// Takes the libraries, Python files and commands that lie in the checkout from a work tree.
+  std::vector<std::filesystem::path> search_path;  ///< Searched after the campaign's `plugins`.
+  std::vector<std::string> assignments;            ///< Holds the KEY=VALUE of each --set.
+  /// If there are any, a case is kept only if its name contains or glob-matches one of them.
+  std::vector<std::string> filters;
+  std::string plugin;            ///< In plan_one_call, this acts as the variant's `plugin` key.
+  std::vector<std::string> env;  ///< In plan_one_call, these NAME=VALUE act as its `env` key.
+  /// If set, the checkout's libraries, Python files and commands are taken from this work tree.
   std::optional<Relocation> tree;
 };
 
 Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options,
                    Inspector& inspector);
 
-/// The same, as if `file` held `text`.
+/// Loads a campaign as if `file` held `text`.
 Plan read_campaign(std::string text, const std::filesystem::path& file, const LoadOptions& options,
                    Inspector& inspector);
 
-/// Of commands in the current folder.
+/// Plans a race of commands that run in the current folder.
 Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector);
 
-/// A campaign of one variant and one case, as `exec` describes it. An assignment may name an option
-/// of the variant as it is.
+/// Plans one variant on one case, as `exec` needs. An assignment may name an option of the variant
+/// without the VARIANT. prefix.
 Plan plan_one_call(const std::string& workload, const std::string& variant,
                    const std::optional<std::string>& input, const LoadOptions& options,
                    Inspector& inspector);

@@ -15,7 +15,7 @@
 namespace decodebench::campaign {
 namespace {
 
-std::vector<Node> lines_of(const Node& file) {
+std::vector<Node> read_axis_file(const Node& file) {
   const std::filesystem::path path = resolve_path(file.as_text("file"), file.where.source->folder);
   std::istringstream lines;
   try {
@@ -35,18 +35,18 @@ std::vector<Node> lines_of(const Node& file) {
   return values;
 }
 
-Node scalar_like(Node node, const std::string& name, const std::string& text) {
-  node.name = name;
+Node with_key_and_text(Node node, const std::string& key, const std::string& text) {
+  node.name = key;
   node.text = text;
   return node;
 }
 
 }  // namespace
 
-std::vector<Node> values_of_axis(const Node& axis) {
+std::vector<Node> axis_values(const Node& axis) {
   const Node* file =
       axis.kind == Node::Kind::map && axis.items.size() == 1 ? axis.find("file") : nullptr;
-  std::vector<Node> values = file != nullptr                ? lines_of(*file)
+  std::vector<Node> values = file != nullptr                ? read_axis_file(*file)
                              : axis.kind == Node::Kind::map ? values_in_range(axis)
                                                             : axis.as_list(axis.name);
   if (values.empty()) {
@@ -59,14 +59,14 @@ std::vector<Node> values_of_axis(const Node& axis) {
   return values;
 }
 
-std::size_t count_combinations(const std::vector<Node>& axes, std::size_t most) {
+std::size_t count_combinations(const std::vector<Node>& axes, std::size_t limit) {
   std::size_t count = 1;
-  for (const Node& axis : axes) count = std::min(count * axis.items.size(), most + 1);
+  for (const Node& axis : axes) count = std::min(count * axis.items.size(), limit + 1);
   return count;
 }
 
-std::vector<Node> combination_of(const std::vector<Node>& axes, std::size_t number,
-                                 std::size_t count) {
+std::vector<Node> nth_combination(const std::vector<Node>& axes, std::size_t number,
+                                  std::size_t count) {
   std::vector<Node> values;
   for (const Node& axis : axes) {
     count /= axis.items.size();
@@ -75,9 +75,9 @@ std::vector<Node> combination_of(const std::vector<Node>& axes, std::size_t numb
   return values;
 }
 
-bool Exclusion::applies(const std::function<bool(const Node&)>& holds) const {
+bool Exclusion::applies(const std::function<bool(const Node&)>& has_value) const {
   return std::ranges::all_of(
-      conditions, [&](const Node& axis) { return std::ranges::any_of(axis.items, holds); });
+      conditions, [&](const Node& axis) { return std::ranges::any_of(axis.items, has_value); });
 }
 
 std::vector<Exclusion> read_exclusions(const Node& exclude) {
@@ -89,9 +89,9 @@ std::vector<Exclusion> read_exclusions(const Node& exclude) {
       if (entry.name == "skip") {
         exclusion.reason = entry.as_text("skip");
       } else if (entry.name == "variant") {
-        exclusion.variants = values_of_axis(entry);
+        exclusion.variants = axis_values(entry);
       } else {
-        entry.items = values_of_axis(entry);
+        entry.items = axis_values(entry);
         exclusion.conditions.push_back(entry);
       }
     }
@@ -102,7 +102,7 @@ std::vector<Exclusion> read_exclusions(const Node& exclude) {
   return all;
 }
 
-std::vector<Node> expand_variant(const Node& variant, std::size_t most) {
+std::vector<Node> expand_variant(const Node& variant, std::size_t limit) {
   const Node* matrix = variant.kind == Node::Kind::map ? variant.find("matrix") : nullptr;
   const Node* use =
       matrix == nullptr ? nullptr : variant.find(variant.find("use") != nullptr ? "use" : "name");
@@ -113,7 +113,7 @@ std::vector<Node> expand_variant(const Node& variant, std::size_t most) {
     if (axis.name == "exclude") {
       exclusions = read_exclusions(axis);
     } else {
-      axis.items = values_of_axis(axis);
+      axis.items = axis_values(axis);
       axes.push_back(axis);
     }
   }
@@ -127,31 +127,32 @@ std::vector<Node> expand_variant(const Node& variant, std::size_t most) {
                              names_of(axes));
     }
   }
-  const std::size_t count = count_combinations(axes, most);
-  if (count > most)
-    matrix->where.refuse(fmt::format("this makes over {} variants, which is the limit", most));
+  const std::size_t count = count_combinations(axes, limit);
+  if (count > limit)
+    matrix->where.refuse(fmt::format("this makes over {} variants, which is the limit", limit));
 
   std::vector<Node> all;
   for (std::size_t number = 0; number < count; ++number) {
-    const std::vector<Node> values = combination_of(axes, number, count);
-    const auto holds = [&](const Node& value) {
+    const std::vector<Node> values = nth_combination(axes, number, count);
+    const auto has_value = [&](const Node& value) {
       return lower_case(find_named(values, value.name)->text) == lower_case(value.text);
     };
-    if (std::ranges::any_of(exclusions, [&](const Exclusion& one) { return one.applies(holds); }))
+    if (std::ranges::any_of(exclusions,
+                            [&](const Exclusion& rule) { return rule.applies(has_value); }))
       continue;
-    Node& one = all.emplace_back(variant);
-    std::erase_if(one.items, [](const Node& item) { return item.name == "matrix"; });
+    Node& expanded = all.emplace_back(variant);
+    std::erase_if(expanded.items, [](const Node& item) { return item.name == "matrix"; });
     Node options{.kind = Node::Kind::map, .where = matrix->where, .name = "options"};
     if (const Node* given = variant.find("options")) options.items = given->as_map("options");
     std::string name =
         (variant.find("name") != nullptr ? variant.find("name") : use)->as_text("name");
     for (const Node& value : values) {
       name += fmt::format(" {}={}", value.name, value.as_text(value.name));
-      set_entry(value.name == "device" ? one.items : options.items, value);
+      set_entry(value.name == "device" ? expanded.items : options.items, value);
     }
-    for (const Node& item :
-         {options, scalar_like(*use, "use", use->text), scalar_like(*use, "name", name)})
-      set_entry(one.items, item);
+    set_entry(expanded.items, options);
+    set_entry(expanded.items, with_key_and_text(*use, "use", use->text));
+    set_entry(expanded.items, with_key_and_text(*use, "name", name));
   }
   if (all.empty()) matrix->where.refuse("exclude leaves nothing of this matrix");
   return all;

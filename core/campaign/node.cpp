@@ -49,7 +49,7 @@ void Node::allow_only(const std::vector<std::string>& known, std::string_view wh
 }
 
 void Node::refuse_key(const std::string& what, const std::vector<std::string>& known) const {
-  // Inside braces, "0,5" is the value 0 and then a key 5.
+  // Inside braces, YAML reads "0,5" as the value 0 followed by a key 5.
   if (kind == Kind::null && parse_duration(name)) {
     name_where.refuse(what +
                       "; if the comma before it is part of a number, write a decimal point, "
@@ -61,16 +61,24 @@ void Node::refuse_key(const std::string& what, const std::vector<std::string>& k
   name_where.refuse(what + "; " + suggest(name, known));
 }
 
+Location flag_location(const std::string& flag) {
+  return {std::make_shared<Source>(Source{flag, std::filesystem::current_path()})};
+}
+
+Node scalar_node(std::string key, std::string text, const Location& where) {
+  return {Node::Kind::scalar, where, std::move(text), {}, std::move(key), where};
+}
+
+Node group_node(Node::Kind kind, std::string key, std::vector<Node> items, const Location& where) {
+  return {kind, where, "", std::move(items), std::move(key), where};
+}
+
 Node parse_assignment(const std::string& assignment) {
-  Node node;
-  node.where.source =
-      std::make_shared<Source>(Source{"--set " + assignment, std::filesystem::current_path()});
-  node.name_where = node.where;
+  const Location where = flag_location("--set " + assignment);
   const std::size_t equals = assignment.find('=');
-  if (equals == std::string::npos || equals == 0) node.where.refuse("write it as KEY=VALUE");
-  node.name = assignment.substr(0, equals);
-  node.text = assignment.substr(equals + 1);
-  node.kind = node.text.empty() ? Node::Kind::null : Node::Kind::scalar;
+  if (equals == std::string::npos || equals == 0) where.refuse("write it as KEY=VALUE");
+  Node node = scalar_node(assignment.substr(0, equals), assignment.substr(equals + 1), where);
+  if (node.text.empty()) node.kind = Node::Kind::null;
   return node;
 }
 

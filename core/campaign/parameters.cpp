@@ -20,8 +20,8 @@ std::optional<Value> within_bounds(const ParameterInfo& parameter, std::optional
   return *number;
 }
 
-std::optional<Value> read(const ParameterInfo& parameter, const std::string& text,
-                          const Location& where) {
+std::optional<Value> try_parse(const ParameterInfo& parameter, const std::string& text,
+                               const Location& where) {
   for (const std::string& word : parameter.words) {
     if (lower_case(word) == lower_case(trim(text))) return word;
   }
@@ -76,7 +76,7 @@ Value parse_value(const ParameterInfo& parameter, const Node& node) {
         parameter.name));
   }
   const std::string& text = node.as_text(parameter.name);
-  if (std::optional<Value> value = read(parameter, text, node.where)) return *value;
+  if (std::optional<Value> value = try_parse(parameter, text, node.where)) return *value;
   const bool comma = parameter.type != DCB_TYPE_TEXT && text.find(',') != std::string::npos;
   node.where.refuse(
       fmt::format("{} must be {}, not '{}'{}", parameter.name, describe_type(parameter), text,
@@ -84,10 +84,11 @@ Value parse_value(const ParameterInfo& parameter, const Node& node) {
 }
 
 Value parse_plugin_value(const ParameterInfo& parameter, const std::string& text,
-                         const Location& blame) {
-  if (std::optional<Value> value = read(parameter, text, blame)) return *value;
-  blame.refuse(fmt::format("the plugin declares '{}' for {}, which must be {}; mend the plugin",
-                           text, parameter.name, describe_type(parameter)));
+                         const Location& error_location) {
+  if (std::optional<Value> value = try_parse(parameter, text, error_location)) return *value;
+  error_location.refuse(
+      fmt::format("the plugin declares '{}' for {}, which must be {}; mend the plugin", text,
+                  parameter.name, describe_type(parameter)));
 }
 
 Arguments bind_arguments(std::span<const ParameterInfo> table, const std::vector<Node>& entries,
@@ -108,8 +109,8 @@ Arguments bind_arguments(std::span<const ParameterInfo> table, const std::vector
 }
 
 void set_entry(std::vector<Node>& entries, const Node& entry) {
-  if (Node* held = find_named(entries, entry.name)) {
-    *held = entry;
+  if (Node* existing = find_named(entries, entry.name)) {
+    *existing = entry;
   } else {
     entries.push_back(entry);
   }

@@ -1,4 +1,4 @@
-// From the user's text to typed values, by a table of ParameterInfo.
+// Parses the user's text into typed values, following each parameter's ParameterInfo.
 #pragma once
 
 #include <span>
@@ -8,19 +8,19 @@
 
 namespace decodebench::campaign {
 
-/// Refuses a value of the wrong type or out of bounds.
+/// Parses a node's text. Refuses a value of the wrong type or out of bounds.
 Value parse_value(const ParameterInfo& parameter, const Node& node);
 
-/// The same for text that a plugin wrote, such as a default. `blame` is shown if it is bad.
+/// Parses text that a plugin declared, such as a default. Bad text is reported as the plugin's bug.
 Value parse_plugin_value(const ParameterInfo& parameter, const std::string& text,
-                         const Location& blame);
+                         const Location& error_location);
 
-/// A value for each of `table` that is among `entries` or has a default. Other entries are ignored.
-/// A missing, required one is blamed on `owner`.
+/// Gives each parameter in `table` its value from `entries`, or its default. Other entries are
+/// ignored. A required parameter that is missing is reported at `owner`.
 Arguments bind_arguments(std::span<const ParameterInfo> table, const std::vector<Node>& entries,
                          const Location& owner);
 
-/// What a parameter takes: "a whole number from 1 to 64, or auto".
+/// Describes the values that a parameter takes, such as "a whole number from 1 to 64, or auto".
 std::string describe_type(const ParameterInfo& parameter);
 
 /// Adds the entry, or replaces the one of the same name.

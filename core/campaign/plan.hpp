@@ -1,4 +1,4 @@
-// A campaign that has been checked against its plugins: everything the runner needs.
+// Defines the Plan: a campaign that has been checked against its plugins, and is ready to run.
 #pragma once
 
 #include <memory>
@@ -18,7 +18,7 @@ struct PlannedDevice {
   DeviceChoice choice;
   Notes notes;
 
-  /// "cpu", "hip:1".
+  /// Returns the name as a campaign writes it, such as "cpu" or "hip:1".
   [[nodiscard]] std::string label() const {
     return choice.name + (choice.index == 0 ? "" : ":" + std::to_string(choice.index));
   }
@@ -29,24 +29,27 @@ struct PlannedVariant {
   VariantInfo info;
   std::string library_hash;
   Arguments options;
-  Values changed_options;  ///< those that differ from their defaults
+  Values changed_options;  ///< The options that differ from their defaults.
   Texts env;
   PlannedDevice device;
-  std::optional<Failure> planning_failure;  ///< why it cannot run at all; `info` may then be bare
+  /// Why the variant cannot run: its library did not load, or the matrix excludes it. If the
+  /// library did not load, `info` holds only names.
+  std::optional<Failure> planning_failure;
   bool wants_tuned = false;
-  Values tuned = {};  ///< the winners of its tasks, as settings
+  Values tuned = {};  ///< The best options found for its tuning tasks, passed on as settings.
   std::vector<std::string> remarks = {};
-  std::optional<double> min_psnr_db = {};  ///< for one that approximates on purpose
-  std::optional<Relocation> tree = {};     ///< of the revision that it is taken from
-  std::string series_name = {};            ///< stands for its name in its series, if that varies
-  /// The hash of a command's answer in a run before the race, as when a revision's run was watched.
+  std::optional<double> min_psnr_db = {};  ///< Set if the variant approximates on purpose.
+  std::optional<Relocation> tree = {};     ///< Set if the variant comes from a git revision.
+  std::string series_name = {};  ///< If set, it replaces a varying `name` in the series hash.
+  /// The hash of a command's output in a run before the race, such as a revision's traced run.
   std::string first_answer_hash = {};
 
-  /// The variables that its processes get beyond those that they inherit.
+  /// Returns the variables that the variant's processes get on top of those that they inherit.
   [[nodiscard]] Texts process_env() const { return tree ? tree->redirect_env(env) : env; }
 };
 
-/// The variants of a case that has devices or options of its own. They are the plan's, in order.
+/// The variants as planned for a case that has its own devices, options or reference. They
+/// correspond one to one with Plan::variants.
 struct CaseVariants {
   std::vector<PlannedVariant> variants;
   PlannedVariant reference;
@@ -54,15 +57,15 @@ struct CaseVariants {
 
 struct PlannedCase {
   std::string name;
-  std::int64_t position = 0;  ///< among all of the campaign's cases, filtered out or not
+  std::int64_t position = 0;  ///< The index among all the cases, counting those filtered out.
   std::string identity;
-  Arguments parameters;  ///< as the user gave them, with defaults
+  Arguments parameters;  ///< The values that the user gave, and the defaults.
   Settings settings;
-  Problem problem;                                    ///< empty for a skipped case
-  std::shared_ptr<const CaseVariants> case_variants;  ///< null for the plan's
-  Stamps files;  ///< that it reads, as they were when it was resolved
+  Problem problem;                                    ///< Empty for a skipped case.
+  std::shared_ptr<const CaseVariants> case_variants;  ///< Null if the case uses the plan's own.
+  Stamps files;  ///< The files that the case reads, stamped when it was resolved.
 
-  /// With the values that the workload filled in.
+  /// Returns the parameters together with the values that the workload filled in.
   [[nodiscard]] Arguments resolved_parameters() const {
     Arguments resolved = parameters;
     for (const auto& [key, value] : problem.notes.parameters) resolved.values[key] = value;
@@ -71,19 +74,19 @@ struct PlannedCase {
 };
 
 struct Plan {
-  /// Of a plan that has only one shard's cases.
+  /// Says which part of a campaign a sharded plan holds.
   struct Shard {
     std::int64_t number = 0;
     std::int64_t count = 0;
     std::string campaign_hash;
-    std::int64_t comparisons = 0;  ///< of all the shards
+    std::int64_t comparisons = 0;  ///< The total over all shards.
   };
 
   std::string name;
   std::string path;
   std::string text;
   WorkloadInfo workload;
-  Values exact_parameters;  ///< at which an answer has no approximation
+  Values exact_parameters;  ///< The parameter values that turn every approximation off.
   PlannedVariant reference;
   std::vector<PlannedVariant> variants;
   std::size_t baseline = 0;
@@ -91,12 +94,13 @@ struct Plan {
   std::optional<Target> target;
   std::optional<std::int64_t> seed;
   std::vector<std::string> remarks;
-  std::vector<PluginRecord> plugins;   ///< those that it uses
-  std::vector<std::string> libraries;  ///< all that it found, used or not
+  std::vector<PluginRecord> plugins;   ///< The plugins that the plan uses.
+  std::vector<std::string> libraries;  ///< The paths of all plugins found, used or not.
   std::optional<Shard> shard;
-  std::map<std::string, std::shared_ptr<const LibraryInfo>> builds;  ///< of `plugins`, by path
-  std::optional<Commit> commit;  ///< that is measured, if it is not that of the campaign's folder
-  /// Local paths, each with what stands for it in the messages that are stored.
+  /// The full description of each of `plugins`, by its path.
+  std::map<std::string, std::shared_ptr<const LibraryInfo>> builds;
+  std::optional<Commit> commit;  ///< The measured commit, if the campaign's folder has another.
+  /// Pairs of a local path and the text that replaces it in stored messages.
   std::vector<std::pair<std::string, std::string>> path_aliases;
 
   [[nodiscard]] std::string with_path_aliases(std::string message) const {
@@ -104,7 +108,7 @@ struct Plan {
       message = replaced(std::move(message), local, alias);
     return message;
   }
-  /// No plugin offers their workload.
+  /// Returns whether the variants are commands, whose workload comes from no library.
   [[nodiscard]] bool has_commands() const { return workload.library.empty(); }
   [[nodiscard]] const std::vector<PlannedVariant>& variants_of(const PlannedCase& item) const {
     return item.case_variants ? item.case_variants->variants : variants;
@@ -112,7 +116,7 @@ struct Plan {
   [[nodiscard]] const PlannedVariant& reference_of(const PlannedCase& item) const {
     return item.case_variants ? item.case_variants->reference : reference;
   }
-  /// By label, those that any case is measured on.
+  /// Returns every device that some case is measured on, by its label.
   [[nodiscard]] std::map<std::string, PlannedDevice> devices() const {
     std::map<std::string, PlannedDevice> all;
     for (const PlannedCase& item : cases) {
@@ -122,7 +126,7 @@ struct Plan {
     return all;
   }
 
-  /// The comparisons that share the 5% chance of a false alarm.
+  /// Counts the comparisons that share the 5% chance of a false alarm.
   [[nodiscard]] std::int64_t comparisons() const {
     if (shard) return shard->comparisons;
     std::int64_t count = 0;

@@ -1,11 +1,11 @@
-// A matrix's axis that is written as a range.
+// Expands a matrix axis that is written as a range of numbers.
 #pragma once
 
 #include "core/campaign/node.hpp"
 
 namespace decodebench::campaign {
 
-/// The values of {from: A, to: B}, with a `step` or a `factor`, or of {powers_of_two: [A, B]}.
+/// Expands {from: A, to: B}, which may have a `step` or a `factor`, or {powers_of_two: [A, B]}.
 std::vector<Node> values_in_range(const Node& range);
 
 }  // namespace decodebench::campaign

@@ -12,14 +12,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json typed(std::initializer_list<const char*> types) { return {{"type", std::vector(types)}}; }
+Json of_type(std::initializer_list<const char*> types) { return {{"type", std::vector(types)}}; }
 Json any_of(const Json& forms) { return {{"anyOf", forms}}; }
 Json list_of(const Json& item) { return {{"type", "array"}, {"items", item}, {"minItems", 1}}; }
 Json one_or_more(const Json& item) { return any_of({item, list_of(item)}); }
-Json any_text() { return typed({"string", "number", "boolean"}); }
+Json any_text() { return of_type({"string", "number", "boolean"}); }
 
-/// Any text, with these offered.
-Json text_like(const std::set<std::string>& names) {
+Json text_with_examples(const std::set<std::string>& names) {
   Json schema = any_text();
   schema["examples"] = names;
   return schema;
@@ -29,7 +28,7 @@ Json mapping(const Json& properties, bool closed = true) {
   return {{"type", "object"}, {"properties", properties}, {"additionalProperties", !closed}};
 }
 
-/// A key that `forms` lacks holds text.
+/// Describes an object with only these keys. `forms` has their schemas; the default is any text.
 Json mapping(std::span<const Key> keys, const Json& forms) {
   Json properties = Json::object();
   for (const Key& key : keys) {
@@ -41,24 +40,24 @@ Json mapping(std::span<const Key> keys, const Json& forms) {
 }
 
 Json value_schema(const ParameterInfo& parameter) {
-  const auto written = [](const char* pattern) {
+  const auto text_matching = [](const char* pattern) {
     return Json{{"type", "string"}, {"pattern", pattern}};
   };
-  Json number = typed({parameter.type == DCB_TYPE_INTEGER ? "integer" : "number"});
+  Json number = of_type({parameter.type == DCB_TYPE_INTEGER ? "integer" : "number"});
   if (parameter.minimum != parameter.maximum)
     number.update({{"minimum", parameter.minimum}, {"maximum", parameter.maximum}});
-  Json forms = Json::array({typed({"null"})});
+  Json forms = Json::array({of_type({"null"})});
   if (!parameter.words.empty()) forms += Json{{"enum", parameter.words}};
   if (parameter.type == DCB_TYPE_BOOL) {
-    forms += typed({"boolean"});
+    forms += of_type({"boolean"});
     forms += Json{{"enum", {"yes", "no", "on", "off", "true", "false", 0, 1}}};
   } else if (parameter.type == DCB_TYPE_TEXT || parameter.type == DCB_TYPE_PATH) {
     if (parameter.words.empty() || parameter.type == DCB_TYPE_PATH) forms += any_text();
   } else {
     forms += number;
     forms += parameter.type > DCB_TYPE_PATH
-                 ? written(R"(^\+?[0-9.]+([eE][-+]?[0-9]+)? *[a-zA-Zµ]*$)")
-                 : written(R"(^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$)");
+                 ? text_matching(R"(^\+?[0-9.]+([eE][-+]?[0-9]+)? *[a-zA-Zµ]*$)")
+                 : text_matching(R"(^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$)");
   }
   Json schema = any_of(forms);
   schema["description"] = parameter.help + " (" + describe_type(parameter) +
@@ -81,12 +80,12 @@ Json case_schema(std::span<const ParameterInfo> parameters, bool closed) {
         measure[parameter.name.substr(inner.size())] = values[parameter.name];
     }
   }
-  const Json rule = typed({"object"});
+  const Json rule = of_type({"object"});
   axes.emplace("exclude", one_or_more(rule));
   axes.emplace("device", one_or_more(any_text()));
   values.emplace("device", any_text());
   measure["device"] = any_text();
-  // Variants' options, and measure.device.
+  // This pattern allows VARIANT.OPTION and measure.device.
   const Json dotted{{R"(^(?!measure\.).+\.|^measure\.device$)", true}};
   Json matrix = mapping(axes, closed);
   matrix["patternProperties"] = dotted;
@@ -107,18 +106,17 @@ Json key_is(const std::string& key, const std::string& value) {
           {"required", Json::array({key})}};
 }
 
-/// What holds in a campaign on this workload.
+/// Returns the extra rules for `defaults`, `cases` and `variants` in a campaign on this workload.
 Json workload_schema(const WorkloadInfo& workload, const std::string& case_id,
                      const Catalog& catalog) {
   std::map<std::string, Json> options;
   for (const VariantInfo& variant : catalog.variants(workload.name)) {
-    Json& own = options.try_emplace(variant.name, Json::object()).first->second;
+    Json& schemas = options.try_emplace(variant.name, Json::object()).first->second;
     for (const ParameterInfo& option : variant.options) {
-      // One name may take other values on another device.
+      // The same option may take other values on another device, so allow the union.
       const Json schema = value_schema(option);
-      if (!own.emplace(option.name, Json(schema)).second) {
-        own[option.name]["anyOf"].insert(own[option.name]["anyOf"].end(), schema["anyOf"].begin(),
-                                         schema["anyOf"].end());
+      if (!schemas.emplace(option.name, Json(schema)).second) {
+        for (const Json& form : schema["anyOf"]) schemas[option.name]["anyOf"] += form;
       }
     }
   }
@@ -127,9 +125,10 @@ Json workload_schema(const WorkloadInfo& workload, const std::string& case_id,
     variant["examples"] += name;
     Json by_name = key_is("name", name);
     by_name["properties"]["use"] = false;
-    Json meant = any_of({key_is("use", name), by_name});
-    meant["properties"] = {{"plugin", false}, {"python", false}};
-    variant["allOf"] += when(meant, mapping(Json{{"options", mapping(properties)}}, false));
+    Json selects_variant = any_of({key_is("use", name), by_name});
+    selects_variant["properties"] = {{"plugin", false}, {"python", false}};
+    variant["allOf"] +=
+        when(selects_variant, mapping(Json{{"options", mapping(properties)}}, false));
   }
   const Json item{{"$ref", "#/definitions/" + case_id}};
   return {{"defaults", item}, {"cases", {{"items", item}}}, {"variants", {{"items", variant}}}};
@@ -152,11 +151,11 @@ std::string json_schema(const Catalog& catalog) {
   }
 
   Json variant =
-      mapping(variant_keys, {{"options", typed({"object"})},
-                             {"matrix", typed({"object"})},
+      mapping(variant_keys, {{"options", of_type({"object"})},
+                             {"matrix", of_type({"object"})},
                              {"tuned", value_schema({.type = DCB_TYPE_BOOL})},
                              {"min_psnr_db", value_schema({.type = DCB_TYPE_REAL})},
-                             {"device", text_like(devices)},
+                             {"device", text_with_examples(devices)},
                              {"env", {{"type", "object"}, {"additionalProperties", any_text()}}}});
   variant["properties"]["<<"] = true;
   for (const ParameterInfo& option : command_options()) {
@@ -174,8 +173,8 @@ std::string json_schema(const Catalog& catalog) {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
               {"title", "decodebench campaign"}};
   schema.update(mapping(
-      campaign_keys, {{"workload", text_like(workloads)},
-                      {"device", text_like(devices)},
+      campaign_keys, {{"workload", text_with_examples(workloads)},
+                      {"device", text_with_examples(devices)},
                       {"variants", any_of({any_text(), list_of(any_of({any_text(), variant}))})},
                       {"target", target},
                       {"defaults", any_case},

@@ -17,22 +17,21 @@
 namespace decodebench::campaign {
 namespace {
 
-constexpr std::string_view mark_start = "hidden:";
+constexpr std::string_view mark_prefix = "hidden:";
 
 std::string mark_of(const std::string& value) {
-  return std::string(mark_start) + hash_parts({value}).substr(0, 8);
+  return std::string(mark_prefix) + hash_parts({value}).substr(0, 8);
 }
 
-bool names_secret(const std::string& name) {
+bool is_secret_name(const std::string& name) {
   static const RE2 pattern(
-      "(?i)(^|[_.-])(pass|pin|pw|key|auth|pat|dsn)([_.-]|$)|[_.-]pwd$|token([_.-]|$)|apikey|secret|"
-      "passw|"
-      "passphrase|credential|cookie",
+      "(?i)(^|[_.-])(pass|pin|pw|key|auth|pat|dsn)([_.-]|$)|[_.-]pwd$|token([_.-]|$)|"
+      "apikey|secret|passw|passphrase|credential|cookie",
       RE2::Latin1);
   return RE2::PartialMatch(name, pattern);
 }
 
-/// Whether a run of letters and digits is too irregular to be a word, a number or a size.
+/// Returns whether a run of letters and digits is too irregular for a word, a number or a size.
 bool is_irregular(const std::string& run) {
   static const RE2 regular(
       R"(\d+(x\d+)*|[a-z]+\d{0,2}|[A-Z]+|[a-z]*([A-Z]+[a-z]{2,}(\dd)?)+[A-Z]*)");
@@ -60,27 +59,28 @@ bool is_harmless(const std::string& name, const std::string& value) {
   static const RE2 paths(R"(/[\w./+ -]*(:/[\w./+ -]*)*)", RE2::Latin1);
   static const RE2 plain_setting(R"([\w.,:=;+{}() -]{1,200})", RE2::Latin1);
   static const RE2 mixed_run(R"([A-Za-z]+\d+[A-Za-z]|[A-Za-z]{5,}\d|[a-z][A-Z])", RE2::Latin1);
-  if (names_secret(name)) return value.empty();
+  if (is_secret_name(name)) return value.empty();
   if (RE2::FullMatch(value, number_or_switch)) return true;
   if (RE2::FullMatch(value, paths)) return !looks_random(value) || file_exists(value);
   return is_library_setting(name) && RE2::FullMatch(value, plain_setting) &&
          !RE2::PartialMatch(value, mixed_run) && !looks_random(value);
 }
 
-/// Replaces by its mark each match of the pattern's one group for which `is_secret` holds. That
-/// function gets the match's place in the text, and its length.
+/// Replaces each match of the pattern's only group by a mark, if `is_secret` returns true for the
+/// match's offset and length.
 std::string hide_matches(const std::string& text, const RE2& pattern,
                          const std::function<bool(std::size_t, std::size_t)>& is_secret) {
   std::string result;
-  std::size_t done = 0;
+  std::size_t copied_to = 0;
   re2::StringPiece rest(text);
   for (re2::StringPiece found; RE2::FindAndConsume(&rest, pattern, &found);) {
-    const auto place = static_cast<std::size_t>(found.data() - text.data());
-    if (found.starts_with("hidden:") || !is_secret(place, found.size())) continue;
-    result += text.substr(done, place - done) + mark_of(std::string(found));
-    done = place + found.size();
+    const auto offset = static_cast<std::size_t>(found.data() - text.data());
+    if (std::string_view(found).starts_with(mark_prefix) || !is_secret(offset, found.size()))
+      continue;
+    result += text.substr(copied_to, offset - copied_to) + mark_of(std::string(found));
+    copied_to = offset + found.size();
   }
-  return result + text.substr(done);
+  return result + text.substr(copied_to);
 }
 
 /// Hides the values of these variables wherever the text has them, unless they are harmless.
@@ -93,14 +93,15 @@ std::string hide_values(std::string text, const Texts& env) {
   return text;
 }
 
-/// Hides what is marked as a secret by its place in the text, or by the variable that holds it.
+/// Hides the secrets that their context gives away, as after "password=" or in a URL, and the
+/// values of variables that have a secret's name or look random.
 std::string hide_credentials(std::string text, Texts env) {
   if (text.empty()) return text;
   env.merge(environment());
   std::erase_if(env, [&](const auto& variable) {
     const auto& [name, value] = variable;
     return value.size() < 4 || text.find(value) == std::string::npos ||
-           !(names_secret(name) || looks_random(value));
+           !(is_secret_name(name) || looks_random(value));
   });
   static const RE2 credential(
       R"((?i)(?:(?:password|passwd|secret|token|api[_-]?key)["']?(?:=|: )|--(?:password|token|api-key) |)"
@@ -108,7 +109,7 @@ std::string hide_credentials(std::string text, Texts env) {
       R"(bearer |authorization: basic |(?:^|\s)(?:-u|--user) ["']?\w+:)["']?([^\s"'&${][^\s"'&]{3,}))",
       RE2::Latin1);
   static const RE2 in_url(R"(://([^\s/"'$]+|[^\s/"'$:]+:[^\s"'$]*)@)", RE2::Latin1);
-  const auto always = [](std::size_t /*place*/, std::size_t /*length*/) { return true; };
+  const auto always = [](std::size_t /*offset*/, std::size_t /*length*/) { return true; };
   return hide_matches(hide_matches(hide_values(std::move(text), env), in_url, always), credential,
                       always);
 }
@@ -123,7 +124,7 @@ void visit_scalars(const YAML::Node& node, const std::string& key, bool in_env,
       visit_scalars(item, key, in_env, visit);
       continue;
     }
-    // An anchor under an x- key may be meant for an `env`, or for nothing.
+    // A mapping under an x- key may be the anchor for an `env`, so treat it as one.
     const bool holds_env = in_env || key == "env" || key.starts_with("x-");
     visit_scalars(item.second, item.first.Scalar(), holds_env, visit);
   }
@@ -152,7 +153,7 @@ std::string hide_in_output(std::string text, const Texts& own_env) {
       "USER|LOGNAME|HOSTNAME|LANG|LANGUAGE|LC_.*|TERM|COLORTERM|SHELL|EDITOR|VISUAL|PAGER|TZ");
   Texts env = own_env;
   env.merge(environment());
-  // A short value would be found in places where it is no secret.
+  // Skip short values, which would also match text that is no secret.
   std::erase_if(env, [&](const auto& variable) {
     return variable.second.size() < (own_env.contains(variable.first) ? 6 : 8) ||
            RE2::FullMatch(variable.first, public_variable);
@@ -162,15 +163,15 @@ std::string hide_in_output(std::string text, const Texts& own_env) {
 
 std::string hide_in_command(std::string text) {
   text = hide_credentials(std::move(text), {});
-  const auto is_secret = [&](std::size_t place, std::size_t length) {
+  const auto is_secret = [&](std::size_t offset, std::size_t length) {
     constexpr const char* separators = " \t\n\"'=<>|;&";
-    const std::size_t first = text.find_last_of(separators, place) + 1;
-    const std::size_t end = std::min(text.find_first_of(separators, place), text.size());
+    const std::size_t first = text.find_last_of(separators, offset) + 1;
+    const std::size_t end = std::min(text.find_first_of(separators, offset), text.size());
     const std::string word = text.substr(first, end - first);
     const bool is_range_of_commits =
         word.find("..") != std::string::npos && word.find('/') == std::string::npos;
-    return looks_random(text.substr(place, length)) && !is_range_of_commits &&
-           !file_exists(word.substr(0, word.find('/', place - first)));
+    return looks_random(text.substr(offset, length)) && !is_range_of_commits &&
+           !file_exists(word.substr(0, word.find('/', offset - first)));
   };
   // Base64 has slashes, so its parts may be too short to look random.
   static const RE2 base64(R"((?:^|[\s"'=])([A-Za-z0-9+][A-Za-z0-9+/]{31,})(?:$|[\s"'=]))",
@@ -216,7 +217,7 @@ std::string shell_word_for(const std::string& name, const std::string& value,
                            const std::string& campaign_path, const Values& placeholders) {
   const std::string filled = fill_placeholders(value, placeholders);
   if (is_harmless(name, filled)) return shell_word(filled);
-  // By its whole path, since the shell would go on with an empty value if it found no such program.
+  // Name the program by its full path. If the shell did not find it, the value would be empty.
   std::string line = fmt::format("{} reveal {} {}", shell_word(installed_program().native()),
                                  shell_word(campaign_path), mark_of(value));
   for (const auto& [key, filling] : placeholders) {

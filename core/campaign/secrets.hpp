@@ -14,19 +14,19 @@ namespace decodebench::campaign {
 /// paths, and the plain settings of maths libraries.
 Texts hide_variables(Texts env);
 
-/// Whether the variable sets up a maths library, a GPU's runtime or the allocator.
+/// Returns whether the variable configures a maths library, a GPU's runtime or the allocator.
 bool is_library_setting(const std::string& name);
 
 /// Hides, in what a program printed, the credentials in URLs and headers and the values of the
-/// variables that are not known to be harmless. `own_env` is laid over our own environment.
+/// variables that are not known to be harmless. `own_env` overrides this process's variables.
 std::string hide_in_output(std::string text, const Texts& own_env);
 
 /// Hides the credentials in a command or a value that a user wrote, and every long word that
 /// reads as random letters and digits, unless it names a file.
 std::string hide_in_command(std::string text);
 
-/// Does the same for a parameter or an option, and hides all of it if its name says that it is a
-/// secret.
+/// Hides a parameter's or an option's value as hide_in_command does, or all of the value if the
+/// name suggests a secret.
 std::string hide_in_value(const std::string& name, const std::string& value);
 
 /// Returns a campaign's text with its values hidden as above, and without its comments. If that
@@ -37,7 +37,7 @@ std::string hide_in_campaign(const std::string& text);
 std::optional<std::string> find_hidden(const std::string& campaign, const std::string& mark);
 
 /// Returns a word for a shell that expands to the variable's value. For a hidden value, that word
-/// reads it from the campaign's file. `placeholders` fill it in, as for a command.
+/// reads it from the campaign's file. `placeholders` are filled in, as in a command.
 std::string shell_word_for(const std::string& name, const std::string& value,
                            const std::string& campaign_path, const Values& placeholders = {});
 

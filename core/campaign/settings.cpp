@@ -11,23 +11,25 @@
 namespace decodebench::campaign {
 namespace {
 
-ParameterInfo number(const char* name, std::int32_t type, std::optional<std::string> fallback,
-                     double minimum, double maximum, const char* help) {
+ParameterInfo number_setting(const char* name, std::int32_t type,
+                             std::optional<std::string> default_text, double minimum,
+                             double maximum, const char* help) {
   return {.name = name,
           .type = type,
           .help = help,
-          .default_text = std::move(fallback),
+          .default_text = std::move(default_text),
           .minimum = minimum,
           .maximum = maximum};
 }
 
-/// The first word is the default.
-ParameterInfo choice(const char* name, const std::vector<std::string>& words, const char* help) {
+/// Describes a setting that takes one of `words`. The first word is the default.
+ParameterInfo choice_setting(const char* name, const std::vector<std::string>& words,
+                             const char* help) {
   return {.name = name, .help = help, .default_text = words.front(), .words = words};
 }
 
-/// FILE[:TENSOR]. A file's own name may hold colons, and so may a tensor's.
-InputFile read_input(const Node& node) {
+/// Parses FILE[:TENSOR]. Both names may hold colons, so FILE is the longest prefix that exists.
+InputFile parse_input_file(const Node& node) {
   const std::string& text = node.text;
   const auto path_to = [&](std::size_t end) {
     return resolve_path(text.substr(0, end), node.where.source->folder);
@@ -49,32 +51,38 @@ std::span<const ParameterInfo> settings_table() {
   constexpr auto real = DCB_TYPE_REAL;
   constexpr auto time = DCB_TYPE_SECONDS;
   static const std::vector<ParameterInfo> table{
-      number("iterations", whole, {}, 1, 1e7, "Timed samples for each variant, in all"),
-      number("calls_per_sample", whole, {}, 1, 1e9, "Calls timed together"),
-      number("warmup", whole, {}, 0, 1e9, "Untimed calls after each worker's first"),
-      number("replicates", whole, {}, 1, 1e5, "Times that workers and buffers are made anew"),
-      number("precision_percent", real, "0.5", 0, 100, "Stop at this half-width of the interval"),
-      number("time_budget", time, "30s", 0.001, 1e12, "Stop after this long on the case"),
-      number("threshold_percent", real, "1", 0, 1000, "The smallest change that counts"),
-      number("tolerance", real, {}, 0, 1, "The largest relative L2 error that passes"),
-      number("timeout", time, "10min", 0.001, 1e12, "The limit for one call or stage"),
+      number_setting("iterations", whole, {}, 1, 1e7, "Timed samples for each variant, in all"),
+      number_setting("calls_per_sample", whole, {}, 1, 1e9, "Calls timed together"),
+      number_setting("warmup", whole, {}, 0, 1e9, "Untimed calls after each worker's first"),
+      number_setting("replicates", whole, {}, 1, 1e5,
+                     "Times that workers and buffers are made anew"),
+      number_setting("precision_percent", real, "0.5", 0, 100,
+                     "Stop at this half-width of the interval"),
+      number_setting("time_budget", time, "30s", 0.001, 1e12, "Stop after this long on the case"),
+      number_setting("threshold_percent", real, "1", 0, 1000, "The smallest change that counts"),
+      number_setting("tolerance", real, {}, 0, 1, "The largest relative L2 error that passes"),
+      number_setting("timeout", time, "10min", 0.001, 1e12, "The limit for one call or stage"),
       {.name = "input", .help = "FILE[:TENSOR] in place of seeded inputs"},
-      choice("inputs", {"fresh", "repeat"}, "New inputs for every sample, or always the same"),
-      choice("cache", {"warm", "cold"}, "cold flushes the device's cache before each call"),
-      choice("stage", {"run", "load", "plan", "prepare"}, "The stage that is measured"),
-      number("case_weight", real, "1", 0, 1e12, "How often the case counts in a total"),
+      choice_setting("inputs", {"fresh", "repeat"},
+                     "New inputs for every sample, or always the same"),
+      choice_setting("cache", {"warm", "cold"}, "cold flushes the device's cache before each call"),
+      choice_setting("stage", {"run", "load", "plan", "prepare"}, "The stage that is measured"),
+      number_setting("case_weight", real, "1", 0, 1e12, "How often the case counts in a total"),
       {.name = "skip", .help = "A reason to leave the case out"},
-      number("measure.input_ring", whole, "4", 1, 1024, "The most inputs that one sample uses"),
+      number_setting("measure.input_ring", whole, "4", 1, 1024,
+                     "The most inputs that one sample uses"),
       {.name = "measure.vary_input",
        .type = DCB_TYPE_BOOL,
        .help = "false uses the input exactly as it is"},
-      number("measure.sample_time", time, "1ms", 0, 60, "Calls are grouped to last this long"),
-      // These have no default here, or an unfinished run of an earlier release could not be
-      // resumed.
+      number_setting("measure.sample_time", time, "1ms", 0, 60,
+                     "Calls are grouped to last this long"),
+      // The settings below have no default in this table. A default would be stored with each case,
+      // and an unfinished run from an earlier release could then not be resumed.
       {.name = "measure.pairing",
        .help = "Whether slow calls take turns in slices; auto does so where that is sound",
        .words = {"auto", "whole", "sliced"}},
-      number("measure.slice_time", time, {}, 0.001, 10, "The quickest variant's turn; 20ms"),
+      number_setting("measure.slice_time", time, {}, 0.001, 10,
+                     "The quickest variant's turn; 20ms"),
       {.name = "measure.metric",
        .help = "For commands: whether the elapsed time or the CPU time is judged",
        .words = {"elapsed", "cpu"}},
@@ -123,12 +131,12 @@ Settings read_settings(const std::vector<Node>& entries, const Location& owner) 
   settings.judges_cpu_time = find_value<std::string>(values, "measure.metric") == "cpu";
   settings.full_pictures = find_value<bool>(values, "measure.full_pictures").value_or(true);
 
-  // `skip: false` is no reason to skip.
+  // `skip` holds a reason, or a boolean. `skip: false` does not skip.
   if (values.contains("skip") && parse_bool(word("skip")).value_or(true)) {
     settings.skip = parse_bool(word("skip")) ? "the campaign skips it" : word("skip");
   }
   if (const Node* input = find_named(entries, "input"); input != nullptr && !settings.skip) {
-    settings.input = read_input(*input);
+    settings.input = parse_input_file(*input);
   }
   if (settings.iterations && settings.replicates && *settings.replicates > *settings.iterations) {
     find_named(entries, "replicates")

@@ -1,4 +1,4 @@
-// How a case is measured.
+// Defines the settings that say how a case is measured, and reads them from a campaign.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@ namespace decodebench::campaign {
 
 enum class Pairing : std::uint8_t { automatic, whole, sliced };
 
-/// settings_table() has the defaults and the meanings.
+/// One case's settings. settings_table() gives the meaning and the default of each.
 struct Settings {
   std::optional<std::int64_t> iterations;
   std::optional<std::int64_t> calls_per_sample;
@@ -36,13 +36,13 @@ struct Settings {
   Seconds slice_time{0.02};
   bool full_pictures = true;
   bool judges_cpu_time = false;
-  Arguments arguments;  ///< all of the above by name, for variants and for the store
+  Arguments arguments;  ///< The same settings by their keys, for the variants and the store.
 };
 
-/// The names at a case's own level are closed, since a new one could collide with a plugin's
-/// parameter. Later ones go under `measure:`, and are spelt "measure.NAME" here.
+/// Describes every setting. Add no more at a case's top level, where a new name could collide with
+/// a plugin's parameter. New settings go under `measure:`, and are spelt "measure.NAME" here.
 std::span<const ParameterInfo> settings_table();
-/// Whether a case gives this key a meaning, so that no workload's parameter can have it.
+/// Returns whether this key already has a meaning in a case, so that no parameter may use it.
 bool is_reserved(const std::string& name);
 
 /// Reads the settings among a case's entries.

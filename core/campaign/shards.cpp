@@ -13,9 +13,10 @@
 namespace decodebench::campaign {
 namespace {
 
-/// In microseconds, on a made-up machine between a CPU and a GPU. Whole numbers add up alike
-/// everywhere. A case that is skipped here for want of a device counts as it would elsewhere.
-std::int64_t cost_of(const PlannedCase& item, std::size_t variants) {
+/// Estimates a case's time in microseconds, on an imaginary machine between a CPU and a GPU. It is
+/// an integer so that sums are identical on every machine. A case that is skipped only because its
+/// device is missing here costs what it would cost elsewhere.
+std::int64_t estimated_cost(const PlannedCase& item, std::size_t variants) {
   if (item.problem.outputs.empty()) return 1;
   const dcb_problem& work = item.problem.work;
   const Settings& settings = item.settings;
@@ -28,26 +29,27 @@ std::int64_t cost_of(const PlannedCase& item, std::size_t variants) {
   const auto micro = [](double seconds) {
     return static_cast<std::int64_t>(std::min(seconds, 1e5) * 1e6);
   };
-  const std::int64_t each =
+  const std::int64_t per_variant =
       micro(replicates * 0.05) +
       micro(call * replicates * static_cast<double>(1 + settings.warmup.value_or(1))) +
       micro(sample *
             (settings.iterations ? static_cast<double>(*settings.iterations) : replicates));
-  return std::max(each * static_cast<std::int64_t>(variants),
+  return std::max(per_variant * static_cast<std::int64_t>(variants),
                   settings.iterations ? 0 : micro(settings.time_budget.count()));
 }
 
 }  // namespace
 
-std::vector<std::int64_t> deal_cases(const Plan& plan, std::int64_t count) {
+std::vector<std::int64_t> assign_shards(const Plan& plan, std::int64_t count) {
   std::vector<std::int64_t> costs;
   costs.reserve(plan.cases.size());
-  for (const PlannedCase& item : plan.cases) costs.push_back(cost_of(item, plan.variants.size()));
+  for (const PlannedCase& item : plan.cases)
+    costs.push_back(estimated_cost(item, plan.variants.size()));
   std::vector<std::size_t> order(costs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return costs[index]; });
 
-  std::set<std::pair<std::int64_t, std::int64_t>> loads;  // with their shards
+  std::set<std::pair<std::int64_t, std::int64_t>> loads;  // Each pair is a load and its shard.
   for (std::int64_t shard = 1; shard <= count; ++shard) loads.emplace(0, shard);
   std::vector<std::int64_t> shards(costs.size());
   for (const std::size_t index : order) {
@@ -65,7 +67,7 @@ std::string campaign_hash(const Plan& plan) {
     parts.push_back(variant.name + " " + to_text(variant.changed_options));
   for (const PlannedCase& item : plan.cases) {
     Values settings = item.settings.arguments.values;
-    // A path may differ, and so may the devices that there are.
+    // These vary by machine: `input` is a path, and `skip` is set where a device is missing.
     for (const char* local : {"input", "skip"}) settings.erase(local);
     parts.push_back(hash_parts({item.name, item.identity, to_text(settings)}));
   }
@@ -87,12 +89,12 @@ void select_shard(Plan& plan, const std::string& text) {
     throw InputError(fmt::format("--shard {}: write I/N with I from 1 to N, such as 1/4", text));
   require_enough_cases(plan, count, "--shard " + text);
   plan.shard = {number, count, campaign_hash(plan), plan.comparisons()};
-  const std::vector<std::int64_t> shards = deal_cases(plan, count);
-  std::vector<PlannedCase> own;
+  const std::vector<std::int64_t> shards = assign_shards(plan, count);
+  std::vector<PlannedCase> selected;
   for (std::size_t index = 0; index < shards.size(); ++index) {
-    if (shards[index] == number) own.push_back(std::move(plan.cases[index]));
+    if (shards[index] == number) selected.push_back(std::move(plan.cases[index]));
   }
-  plan.cases = std::move(own);
+  plan.cases = std::move(selected);
 }
 
 }  // namespace decodebench::campaign

@@ -29,15 +29,16 @@ Texts read_env(const Node& map) {
   return env;
 }
 
-void take_library(VariantEntry& entry, const Node& file, Catalog& catalog,
-                  const Interpreter& interpreter) {
+void load_entry_library(VariantEntry& entry, const Node& file, Catalog& catalog,
+                        const Interpreter& interpreter) {
   auto added = add_library(file, catalog, interpreter);
   if (auto* library = std::get_if<const LibraryInfo*>(&added)) entry.library = *library;
   if (auto* unloadable = std::get_if<UnloadableLibrary>(&added)) entry.unloadable = *unloadable;
 }
 
-/// A bare name is sought in $PATH, and a folder is taken for a virtual environment.
-std::string interpreter_of(const Node& node) {
+/// Returns the program for `interpreter`. A folder is taken for a virtual environment, and a bare
+/// name is left to be found in $PATH.
+std::string resolve_interpreter(const Node& node) {
   const std::string& text = node.as_text("interpreter");
   if (text.empty())
     node.where.refuse("interpreter is empty; name a Python, such as .venv/bin/python");
@@ -48,12 +49,12 @@ std::string interpreter_of(const Node& node) {
 }
 
 /// Finds the entry's library, if it names one or needs a bundled script.
-void place_variant(VariantEntry& entry, const Node& node, const std::string& workload,
-                   Catalog& catalog) {
+void find_entry_library(VariantEntry& entry, const Node& node, const std::string& workload,
+                        Catalog& catalog) {
   const Node* python = node.find("python");
   const Node* plugin = node.find("plugin");
   const Node* named = node.find("interpreter");
-  const Interpreter interpreter{named != nullptr ? interpreter_of(*named) : "", entry.env};
+  const Interpreter interpreter{named != nullptr ? resolve_interpreter(*named) : "", entry.env};
   if (python != nullptr && plugin != nullptr)
     python->name_where.refuse("give 'python' or 'plugin', not both");
   if (python != nullptr && !is_python_file(python->as_text("python")))
@@ -78,18 +79,18 @@ void place_variant(VariantEntry& entry, const Node& node, const std::string& wor
     named->name_where.refuse("'interpreter' is for a Python variant; name its file with 'python'");
   }
   if (!file.text.empty() || python != nullptr || plugin != nullptr)
-    take_library(entry, file, catalog, interpreter);
+    load_entry_library(entry, file, catalog, interpreter);
 }
 
-/// A Python file with one variant needs no `use`.
+/// Fills in `use` if the entry's Python file offers only one variant, apart from a reference.
 void use_the_only_variant(VariantEntry& entry, const std::string& workload) {
   std::set<std::string> names;
   for (const VariantInfo& info : entry.library->variants) {
     if (info.workload == workload) names.insert(info.name);
   }
-  const WorkloadInfo* own = find_named(entry.library->workloads, workload);
+  const WorkloadInfo* own_workload = find_named(entry.library->workloads, workload);
   if (names.contains(entry.use.text)) return;
-  if (own != nullptr) names.erase(own->reference);
+  if (own_workload != nullptr) names.erase(own_workload->reference);
   if (names.size() == 1) entry.use.text = *names.begin();
 }
 
@@ -98,7 +99,7 @@ VariantEntry read_variant(const Node& node, const std::string& workload, Catalog
   if (node.kind != Node::Kind::map) {
     entry.name = node.as_text("a variant");
     entry.use = node;
-    place_variant(entry, node, workload, catalog);
+    find_entry_library(entry, node, workload, catalog);
     return entry;
   }
   node.allow_only(names_of(variant_keys), "a variant");
@@ -111,20 +112,19 @@ VariantEntry read_variant(const Node& node, const std::string& workload, Catalog
   if (const Node* options = node.find("options")) entry.options = options->as_map("options");
   if (const Node* env = node.find("env")) entry.env = read_env(*env);
   if (const Node* tuned = node.find("tuned")) {
-    entry.tuned =
-        std::get<bool>(parse_value({.name = "tuned", .type = DCB_TYPE_BOOL, .help = ""}, *tuned));
+    entry.tuned = std::get<bool>(parse_value({.name = "tuned", .type = DCB_TYPE_BOOL}, *tuned));
   }
   if (const Node* floor = node.find("min_psnr_db")) entry.min_psnr_db = read_min_psnr(*floor);
-  place_variant(entry, node, workload, catalog);
+  find_entry_library(entry, node, workload, catalog);
   if (entry.library != nullptr && node.find("python") != nullptr && node.find("use") == nullptr) {
     use_the_only_variant(entry, workload);
   }
   return entry;
 }
 
-/// The variants, on any device, that the entry may mean. Refuses if there is none.
-std::vector<VariantInfo> candidates(const VariantEntry& entry, const std::string& workload,
-                                    const Catalog& catalog) {
+/// Returns the variants, on any device, that the entry's `use` names. Refuses if there is none.
+std::vector<VariantInfo> matching_variants(const VariantEntry& entry, const std::string& workload,
+                                           const Catalog& catalog) {
   const std::string& use = entry.use.as_text("use");
   std::vector<VariantInfo> found =
       entry.library != nullptr ? entry.library->variants : catalog.variants(workload);
@@ -134,7 +134,7 @@ std::vector<VariantInfo> candidates(const VariantEntry& entry, const std::string
   if (found.empty()) {
     entry.use.where.refuse(fmt::format("unknown variant '{}' for {}{}; {}", use, workload,
                                        entry.library == nullptr ? "" : " in " + entry.library->path,
-                                       catalog.remedy(use, names)));
+                                       catalog.suggestion_for(use, names)));
   }
   return found;
 }
@@ -159,8 +159,8 @@ PlannedVariant plan_variant(const VariantEntry& entry, const VariantInfo& info,
           .min_psnr_db = entry.min_psnr_db};
 }
 
-PlannedVariant plan_failure(const VariantEntry& entry, const UnloadableLibrary& library,
-                            const std::string& workload, const PlannedDevice& device) {
+PlannedVariant plan_unloadable_variant(const VariantEntry& entry, const UnloadableLibrary& library,
+                                       const std::string& workload, const PlannedDevice& device) {
   return {.name = entry.name,
           .info = {library.path, workload, entry.use.as_text("use"), device.choice.name},
           .env = entry.env,
@@ -168,8 +168,8 @@ PlannedVariant plan_failure(const VariantEntry& entry, const UnloadableLibrary& 
           .planning_failure = library.failure};
 }
 
-/// The workload's own library has the last word on what is right; then the libraries beside the
-/// device's, and then those beside the workload's.
+/// Picks the reference for a device. It prefers the workload's own library, then a library in the
+/// same folder as the device's, and then one in the same folder as the workload's.
 std::optional<VariantInfo> find_reference(std::vector<VariantInfo> offered,
                                           const fs::path& workload, const DeviceChoice& device) {
   std::erase_if(offered, [&](const VariantInfo& info) { return info.device != device.name; });
@@ -182,34 +182,37 @@ std::optional<VariantInfo> find_reference(std::vector<VariantInfo> offered,
   });
 }
 
-PlannedVariant plan_reference(const Plan& plan, Devices& devices, const Location& blame,
-                              const Catalog& catalog) {
+PlannedVariant plan_reference(const Plan& plan, DeviceResolver& devices,
+                              const Location& error_location, const Catalog& catalog) {
   VariantEntry entry;
   entry.name = "reference";
   entry.use.kind = Node::Kind::scalar;
   entry.use.text = plan.workload.reference;
-  entry.use.where = blame;
-  const std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
+  entry.use.where = error_location;
+  const std::vector<VariantInfo> offered = matching_variants(entry, plan.workload.name, catalog);
   for (const PlannedVariant& variant : plan.variants) {
     const auto found = find_reference(offered, plan.workload.library, variant.device.choice);
     if (variant.info.device != "cpu" && found) {
       return plan_variant(entry, *found, variant.device, catalog);
     }
   }
-  const PlannedDevice cpu = devices.open("cpu", blame);
+  const PlannedDevice cpu = devices.open("cpu", error_location);
   const auto found = find_reference(offered, plan.workload.library, cpu.choice);
   if (!found) {
-    blame.refuse(fmt::format("{} has no reference for these devices", plan.workload.name));
+    error_location.refuse(fmt::format("{} has no reference for these devices", plan.workload.name));
   }
   return plan_variant(entry, *found, cpu, catalog);
 }
 
-/// Options that suit the variant on no device are left for plan_variant to refuse.
-std::optional<std::string> objection_of(const VariantEntry& entry, const std::string& workload,
-                                        const PlannedDevice& device, const Catalog& catalog) {
-  const std::vector<VariantInfo> offered = candidates(entry, workload, catalog);
-  const auto here = std::ranges::find(offered, device.choice.name, &VariantInfo::device);
-  if (here == offered.end())
+/// Returns why `auto` must not pick this device for the entry, or nullopt. Options that are wrong
+/// on every device do not count here, since plan_variant refuses them later.
+std::optional<std::string> why_device_is_unsuitable(const VariantEntry& entry,
+                                                    const std::string& workload,
+                                                    const PlannedDevice& device,
+                                                    const Catalog& catalog) {
+  const std::vector<VariantInfo> offered = matching_variants(entry, workload, catalog);
+  const auto on_device = std::ranges::find(offered, device.choice.name, &VariantInfo::device);
+  if (on_device == offered.end())
     return fmt::format("{} is not offered on {}", offered.front().name, device.choice.name);
   const auto takes_options = [&](const VariantInfo& info) {
     try {
@@ -219,8 +222,9 @@ std::optional<std::string> objection_of(const VariantEntry& entry, const std::st
       return false;
     }
   };
-  if (takes_options(*here) || std::ranges::none_of(offered, takes_options)) return std::nullopt;
-  return fmt::format("{} has other options on {}", here->name, device.choice.name);
+  if (takes_options(*on_device) || std::ranges::none_of(offered, takes_options))
+    return std::nullopt;
+  return fmt::format("{} has other options on {}", on_device->name, device.choice.name);
 }
 
 bool is_automatic(const Node* device) {
@@ -232,8 +236,7 @@ bool is_automatic(const Node* device) {
 std::optional<double> read_min_psnr(const Node& node) {
   if (node.kind == Node::Kind::null) return std::nullopt;
   return std::get<double>(parse_value(
-      {.name = "min_psnr_db", .type = DCB_TYPE_REAL, .help = "", .minimum = 1, .maximum = 400},
-      node));
+      {.name = "min_psnr_db", .type = DCB_TYPE_REAL, .minimum = 1, .maximum = 400}, node));
 }
 
 std::variant<const LibraryInfo*, UnloadableLibrary> add_library(const Node& node, Catalog& catalog,
@@ -250,23 +253,23 @@ std::variant<const LibraryInfo*, UnloadableLibrary> add_library(const Node& node
   }
 }
 
-void blame_unloadable(std::vector<VariantEntry>& entries,
-                      const std::vector<UnloadableLibrary>& libraries, const std::string& workload,
-                      const Catalog& catalog) {
+void assign_load_failures(std::vector<VariantEntry>& entries,
+                          const std::vector<UnloadableLibrary>& libraries,
+                          const std::string& workload, const Catalog& catalog) {
   if (libraries.empty()) return;
   UnloadableLibrary all = libraries.front();
   for (const UnloadableLibrary& other : std::span(libraries).subspan(1)) {
     all.failure.message += "\n" + other.failure.message;
   }
   const std::vector<VariantInfo> offered = catalog.variants(workload);
-  bool blamed = false;
+  bool any_assigned = false;
   for (VariantEntry& entry : entries) {
     if (entry.unloadable || entry.library != nullptr) continue;
     if (find_named(offered, entry.use.as_text("use")) != nullptr) continue;
     entry.unloadable = all;
-    blamed = true;
+    any_assigned = true;
   }
-  if (!blamed) all.where.refuse(all.failure.message);
+  if (!any_assigned) all.where.refuse(all.failure.message);
 }
 
 std::vector<VariantEntry> read_variants(const Node& list, const std::string& workload,
@@ -295,7 +298,7 @@ std::vector<VariantEntry> read_variants(const Node& list, const std::string& wor
 
 void plan_variants(Plan& plan, const std::vector<VariantEntry>& entries, const Node* device,
                    const Catalog& catalog, Inspector& inspector) {
-  Devices devices(catalog, inspector);
+  DeviceResolver devices(catalog, inspector);
   const auto device_of = [&](const VariantEntry& entry) {
     return entry.device ? &*entry.device : device;
   };
@@ -303,36 +306,39 @@ void plan_variants(Plan& plan, const std::vector<VariantEntry>& entries, const N
   for (const VariantEntry& entry : entries) {
     if (!entry.unloadable && is_automatic(device_of(entry))) automatic.push_back(&entry);
   }
-  const auto objection = [&](const PlannedDevice& candidate) -> std::optional<std::string> {
+  const auto rejection_reason = [&](const PlannedDevice& candidate) -> std::optional<std::string> {
     for (const VariantEntry* entry : automatic) {
-      if (auto reason = objection_of(*entry, plan.workload.name, candidate, catalog)) return reason;
+      if (auto reason = why_device_is_unsuitable(*entry, plan.workload.name, candidate, catalog))
+        return reason;
     }
     return std::nullopt;
   };
-  const std::string chosen = automatic.empty() ? "cpu" : devices.choose(objection, plan.remarks);
+  const std::string auto_device =
+      automatic.empty() ? "cpu" : devices.choose_auto(rejection_reason, plan.remarks);
 
   for (const VariantEntry& entry : entries) {
     const Node* named = device_of(entry);
-    const PlannedDevice opened = is_automatic(named) ? devices.open(chosen, entry.use.where)
+    const PlannedDevice opened = is_automatic(named) ? devices.open(auto_device, entry.use.where)
                                                      : devices.open(named->text, named->where);
     if (entry.unloadable) {
-      plan.variants.push_back(plan_failure(entry, *entry.unloadable, plan.workload.name, opened));
+      plan.variants.push_back(
+          plan_unloadable_variant(entry, *entry.unloadable, plan.workload.name, opened));
       continue;
     }
-    std::vector<VariantInfo> offered = candidates(entry, plan.workload.name, catalog);
-    const std::string elsewhere = offered.front().device;
+    std::vector<VariantInfo> offered = matching_variants(entry, plan.workload.name, catalog);
+    const std::string other_device = offered.front().device;
     std::erase_if(offered,
                   [&](const VariantInfo& info) { return info.device != opened.choice.name; });
     if (offered.empty()) {
       entry.use.where.refuse(fmt::format("'{}' is not offered on {}; give it 'device: {}'",
-                                         entry.use.text, opened.choice.name, elsewhere));
+                                         entry.use.text, opened.choice.name, other_device));
     }
-    const auto pinned = [&](const VariantInfo& info) {
+    const auto is_named_by_a_variant = [&](const VariantInfo& info) {
       return std::ranges::any_of(entries, [&](const VariantEntry& other) {
         return other.library != nullptr && other.library->path == info.library;
       });
     };
-    if (offered.size() > 1 && !pinned(offered[1])) {
+    if (offered.size() > 1 && !is_named_by_a_variant(offered[1])) {
       plan.remarks.push_back(fmt::format("{} comes from {}, which hides the one in {}.", entry.name,
                                          offered[0].library, offered[1].library));
     }

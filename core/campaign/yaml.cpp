@@ -1,4 +1,4 @@
-// Builds Nodes from yaml-cpp's events, which lets limits apply before memory is spent.
+// Parses YAML into Nodes. It uses yaml-cpp's events, so that limits apply before memory is spent.
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -16,10 +16,12 @@
 namespace decodebench::campaign {
 namespace {
 
-// yaml-cpp lets the end of the file close a quote. This comment, put there, then shows in the text.
-constexpr std::string_view end_mark = "#\x7f the end \x7f";
+// yaml-cpp accepts a quote that is still open at the end of the file. To detect that, this comment
+// is appended to the input: it shows up inside a scalar only if a quote was left open.
+constexpr std::string_view end_sentinel = "#\x7f the end \x7f";
 
-/// A map's own keys win over merged ones, and an earlier merged map over a later one.
+/// Refuses repeated keys, and expands `<<`. A map's own keys win over merged keys, and an earlier
+/// merged map wins over a later one.
 void expand_merge_keys(Node& map) {
   std::set<std::string> seen;
   for (const Node& item : map.items) {
@@ -55,21 +57,22 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (documents_ > 1) return;  // a closing "---" starts an empty document
+    if (documents_ > 1) return;  // A trailing "---" starts an empty document.
     finish(begin(Node::Kind::null, mark), anchor);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = begin(Node::Kind::scalar, mark);
     if (value.find('\0') != std::string::npos) node.where.refuse("this text holds a zero byte");
-    if (value.find(end_mark) != std::string::npos) node.where.refuse("this quote is never closed");
+    if (value.find(end_sentinel) != std::string::npos)
+      node.where.refuse("this quote is never closed");
     node.text = value;
     finish(std::move(node), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) at(mark).refuse("this alias refers to what contains it");
-    charge(found->second, open_.size(), at(mark));
+    count_against_limits(found->second, open_.size(), at(mark));
     finish(found->second, YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -87,25 +90,24 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
  private:
-  struct Open {
+  struct OpenCollection {
     Node node;
     YAML::anchor_t anchor;
-    std::optional<Node> key;  // waiting for its value
+    std::optional<Node> key;  ///< A key whose value has not been parsed yet.
   };
 
-  /// Counts a tree that is about to be stored against the limits.
-  void charge(const Node& node, std::size_t depth, const Location& where) {
+  void count_against_limits(const Node& node, std::size_t depth, const Location& where) {
     if (depth > max_depth) {
       where.refuse(fmt::format("nested more than {} deep, which is the limit", max_depth));
     }
-    text_ += node.text.size() + node.name.size();
-    if (++nodes_ > max_nodes || text_ > max_text_bytes) {
+    text_bytes_ += node.text.size() + node.name.size();
+    if (++nodes_ > max_nodes || text_bytes_ > max_text_bytes) {
       where.refuse(
           fmt::format("with its aliases expanded, the file passes the limit of {} values "
                       "or {} MiB; a matrix says more in less",
                       max_nodes, max_text_bytes >> 20U));
     }
-    for (const Node& item : node.items) charge(item, depth + 1, where);
+    for (const Node& item : node.items) count_against_limits(item, depth + 1, where);
   }
 
   Node begin(Node::Kind kind, const YAML::Mark& mark) {
@@ -113,26 +115,26 @@ class TreeBuilder final : public YAML::EventHandler {
     Node node;
     node.kind = kind;
     node.where = at(mark);
-    charge(node, open_.size(), node.where);
+    count_against_limits(node, open_.size(), node.where);
     return node;
   }
 
   void close() {
-    Open done = std::move(open_.back());
+    OpenCollection done = std::move(open_.back());
     open_.pop_back();
     finish(std::move(done.node), done.anchor);
   }
 
   void finish(Node node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
-      charge(node, 0, node.where);
+      count_against_limits(node, 0, node.where);
       anchors_[anchor] = node;
     }
     if (open_.empty()) {
       root_ = std::move(node);
       return;
     }
-    Open& parent = open_.back();
+    OpenCollection& parent = open_.back();
     if (parent.node.kind == Node::Kind::map) {
       if (!parent.key) {
         parent.key = std::move(node);
@@ -140,7 +142,7 @@ class TreeBuilder final : public YAML::EventHandler {
       }
       node.name = parent.key->as_text("a key");
       node.name_where = parent.key->where;
-      // An absent value is marked at whatever follows it.
+      // yaml-cpp locates a missing value at the next token, so use the key's location.
       if (node.kind == Node::Kind::null) node.where = node.name_where;
       parent.key.reset();
     }
@@ -149,15 +151,16 @@ class TreeBuilder final : public YAML::EventHandler {
 
   std::shared_ptr<const Source> source_;
   Node root_;
-  std::vector<Open> open_;
+  std::vector<OpenCollection> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::size_t nodes_ = 0;
-  std::size_t text_ = 0;
+  std::size_t text_bytes_ = 0;
   int documents_ = 0;
 };
 
-/// The parser would blame some later line for these, or read them as something else.
-void refuse_odd_spacing(const std::string& text, const std::shared_ptr<const Source>& source) {
+/// Refuses zero bytes, bare CRs, and tabs or no-break spaces where YAML needs plain spaces.
+/// yaml-cpp would report these at a later line, or misread them.
+void refuse_bad_whitespace(const std::string& text, const std::shared_ptr<const Source>& source) {
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
@@ -191,12 +194,13 @@ void refuse_odd_spacing(const std::string& text, const std::shared_ptr<const Sou
 
 Node parse_yaml(const std::string& text, Source source) {
   const auto shared = std::make_shared<const Source>(std::move(source));
-  refuse_odd_spacing(text, shared);
+  refuse_bad_whitespace(text, shared);
   TreeBuilder builder(shared);
   try {
-    std::istringstream stream(fmt::format("{}\n{}\n", text, end_mark));
+    std::istringstream stream(fmt::format("{}\n{}\n", text, end_sentinel));
     YAML::Parser parser(stream);
-    // Bounded: on some stray characters the parser yields empty documents for ever.
+    // The loop is bounded, because some stray characters make yaml-cpp yield empty documents for
+    // ever.
     for (int document = 0; parser.HandleNextDocument(builder); ++document) {
       if (document == 8) Location{shared}.refuse("not valid YAML: look for a stray ',' or '---'");
     }

@@ -97,12 +97,12 @@ class Checker {
     workers::WorkerInspector inspector;
     campaign::Catalog catalog(inspector);
     catalog.search(request_.options.search_path);
-    campaign::Devices devices(catalog, inspector);
+    campaign::DeviceResolver devices(catalog, inspector);
     const auto source = std::make_shared<const campaign::Source>(campaign::Source{"--device"});
     for (const std::string& label : request_.devices) add(devices.open(label, {source}));
     if (!request_.devices.empty()) return;
     for (const std::string label : {"hip", "vulkan"}) {
-      if (const std::optional<std::string> obstacle = devices.obstacle(label, {source})) {
+      if (const std::optional<std::string> obstacle = devices.unavailable_reason(label, {source})) {
         check_.gpus.push_back({{.info = {.name = label}, .unavailable = *obstacle}});
       } else if (DeviceState& state = add(devices.open(label, {source}));
                  state.identity.contains(DCB_IDENTITY_SOFTWARE)) {

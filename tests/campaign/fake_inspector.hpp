@@ -1,4 +1,4 @@
-// Plugins that exist only as descriptions.
+// A fake Inspector, which describes plugins without loading any.
 #pragma once
 
 #include "core/campaign/inspector.hpp"

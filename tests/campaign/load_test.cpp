@@ -19,7 +19,7 @@ class Campaign : public testing::Test {
     options_.search_path = {scratch_.write("libfake.so", "")};
     return load_campaign(scratch_.write("c.yaml", text), options_, inspector_);
   }
-  /// `text` starts on line 3.
+  /// Loads `text` after a `workload` line and a `variants` line, so `text` starts on line 3.
   Plan load(const std::string& text) {
     return load_whole("workload: w\nvariants: [a, b]\n" + text);
   }

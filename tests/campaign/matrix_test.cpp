@@ -1,4 +1,4 @@
-// Matrices over devices and options, their exclusions, and axes from files.
+// Tests matrices over devices and options, their exclusions, and axes from files.
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/campaign/load.hpp"

@@ -13,14 +13,14 @@ namespace decodebench::meters {
 namespace {
 
 Descriptor open_event(const Event& event, pid_t thread) {
-  perf_event_attr wanted{};
-  wanted.size = sizeof wanted;
-  wanted.type = event.type;
-  wanted.config = event.config;
-  wanted.inherit = wanted.exclude_kernel = wanted.exclude_hv = 1;
-  wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = event.type;
+  attributes.config = event.config;
+  attributes.inherit = attributes.exclude_kernel = attributes.exclude_hv = 1;
+  attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   return Descriptor(static_cast<int>(
-      ::syscall(SYS_perf_event_open, &wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+      ::syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
 }
 
 std::string why_not_counted(int error) {
@@ -48,27 +48,27 @@ Counters::Counters(std::span<const Event> events) {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task"))
     threads.push_back(std::stoi(task.path().filename()));
   for (const Event& event : events) {
-    Open open{event.name, {}, {}};
+    OpenEvent open{event.name, {}, {}};
     for (const pid_t thread : threads) {
-      if (Descriptor own = open_event(event, thread)) {
-        open.threads.push_back(std::move(own));
+      if (Descriptor descriptor = open_event(event, thread)) {
+        open.threads.push_back(std::move(descriptor));
       } else if (errno != ESRCH) {
         unavailable_[event.name] = why_not_counted(errno);
         break;
       }
     }
-    if (!unavailable_.contains(event.name)) open_.push_back(std::move(open));
+    if (!unavailable_.contains(event.name)) events_.push_back(std::move(open));
   }
 }
 
-Counters::Reading Counters::Open::read() const {
+Counters::Reading Counters::OpenEvent::read() const {
   Reading sum;
   for (const Descriptor& thread : threads) {
-    std::array<std::uint64_t, 3> words{};
-    if (::read(thread.get(), words.data(), sizeof words) != sizeof words) continue;
-    sum.count += static_cast<double>(words[0]);
-    sum.enabled += static_cast<double>(words[1]);
-    sum.running += static_cast<double>(words[2]);
+    std::array<std::uint64_t, 3> fields{};
+    if (::read(thread.get(), fields.data(), sizeof fields) != sizeof fields) continue;
+    sum.count += static_cast<double>(fields[0]);
+    sum.enabled += static_cast<double>(fields[1]);
+    sum.running += static_cast<double>(fields[2]);
   }
   return sum;
 }
@@ -87,23 +87,23 @@ Counters::Usage Counters::usage() {
 }
 
 void Counters::start() {
-  for (Open& event : open_) event.began = event.read();
-  began_ = usage();
+  for (OpenEvent& event : events_) event.at_start = event.read();
+  usage_at_start_ = usage();
 }
 
 Numbers Counters::stop() const {
   const Usage used = usage();
   Numbers counted;
-  for (const Open& event : open_) {
+  for (const OpenEvent& event : events_) {
     const Reading now = event.read();
-    if (const double running = now.running - event.began.running; running > 0) {
+    if (const double running = now.running - event.at_start.running; running > 0) {
       counted[event.name] =
-          (now.count - event.began.count) * (now.enabled - event.began.enabled) / running;
+          (now.count - event.at_start.count) * (now.enabled - event.at_start.enabled) / running;
     }
   }
-  counted.insert({{"cpu_s", used.cpu_s - began_.cpu_s},
-                  {"page_faults", used.faults - began_.faults},
-                  {"context_switches", used.switches - began_.switches}});
+  counted.insert({{"cpu_s", used.cpu_s - usage_at_start_.cpu_s},
+                  {"page_faults", used.faults - usage_at_start_.faults},
+                  {"context_switches", used.switches - usage_at_start_.switches}});
   return counted;
 }
 

@@ -1,5 +1,5 @@
-// What the kernel counts for this process: its CPU time, faults and switches, and the processor's
-// own events.
+// Reads the kernel's counters for this process: CPU time, page faults, context switches, and the
+// processor's hardware events.
 #pragma once
 
 #include <span>
@@ -9,37 +9,39 @@
 
 namespace decodebench::meters {
 
-/// As perf_event_open(2) numbers it.
+/// An event to count, with the `type` and `config` that perf_event_open(2) takes.
 struct Event {
   const char* name;
   std::uint32_t type;
   std::uint64_t config;
 };
 
-/// Cycles, instructions, cache misses and branch misses.
+/// Returns the events for cycles, instructions, cache misses and branch misses.
 std::span<const Event> processor_events();
 
 class Counters {
  public:
-  /// Events are counted outside the kernel, in the present threads and in all that they start.
+  /// Counts the events in user mode, on the existing threads and on any that those start.
   explicit Counters(std::span<const Event> events = processor_events());
 
-  /// By name: the reason for each event that cannot be counted here.
+  /// Maps the name of each event that cannot be counted here to the reason.
   [[nodiscard]] const Texts& unavailable_events() const { return unavailable_; }
   void start();
-  /// What has been counted since `start`.
+  /// Returns the counts since `start`, by name.
   [[nodiscard]] Numbers stop() const;
 
  private:
+  /// When events must share the hardware, an event is running for less time than it is enabled, and
+  /// its count is scaled up by that ratio.
   struct Reading {
     double count = 0;
-    double enabled = 0;  ///< this and the next differ where events take turns on the hardware
+    double enabled = 0;
     double running = 0;
   };
-  struct Open {
+  struct OpenEvent {
     const char* name;
     std::vector<Descriptor> threads;
-    Reading began;
+    Reading at_start;
 
     [[nodiscard]] Reading read() const;
   };
@@ -50,9 +52,9 @@ class Counters {
   };
   static Usage usage();
 
-  std::vector<Open> open_;
+  std::vector<OpenEvent> events_;
   Texts unavailable_;
-  Usage began_;
+  Usage usage_at_start_;
 };
 
 }  // namespace decodebench::meters

@@ -1,4 +1,4 @@
-// The energy that the processor's packages use, whichever program they run.
+// Measures the energy that the processor's packages use, whichever programs they are running.
 #pragma once
 
 #include <filesystem>
@@ -13,23 +13,23 @@ namespace decodebench::meters {
 class Energy {
  public:
   static constexpr const char* metric = "cpu_energy_j";
-  /// The counters move about once a millisecond, so they say little of a shorter time than this.
+  /// The counters update about once a millisecond, so a shorter measurement means little.
   static constexpr Seconds min_duration{0.01};
 
   /// Finds RAPL's counters under `root`, or else those of hwmon.
   explicit Energy(const std::filesystem::path& root = "/");
 
-  /// Why there is nothing to read; empty if there is.
+  /// Returns why energy cannot be measured here, or an empty string if it can.
   [[nodiscard]] const std::string& unavailable_reason() const { return unavailable_reason_; }
   void start();
-  /// Joules since `start`.
+  /// Returns the joules used since `start`, or nullopt if a counter could not be read.
   [[nodiscard]] std::optional<double> stop() const;
 
  private:
   struct Package {
-    std::filesystem::path file;  ///< of microjoules
-    double range = 0;            ///< at which it starts again; 0 if it never does
-    std::optional<double> began = {};
+    std::filesystem::path file;  ///< The counter, in microjoules.
+    double wraps_at = 0;         ///< The value at which the counter wraps, or 0 if it never does.
+    std::optional<double> at_start = {};
   };
 
   std::vector<Package> packages_;

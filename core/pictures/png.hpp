@@ -1,4 +1,4 @@
-// An output tensor as PNG pictures.
+// Encodes an output tensor as PNG pictures.
 #pragma once
 
 #include <span>
@@ -9,15 +9,15 @@
 
 namespace decodebench::pictures {
 
-/// `pixels` are row by row, with 1 or 3 channels interleaved.
+/// Returns a PNG file's bytes. `pixels` are row-major, with 1 or 3 channels interleaved.
 std::string encode_png(std::span<const std::uint8_t> pixels, std::int64_t channels,
                        std::int64_t height, std::int64_t width);
 
-/// Whether the outputs start with one of shape NCHW or NCTHW, with 1 or 3 channels and a nominal
-/// range.
+/// Returns whether the first output can be shown as pictures: it must be NCHW or NCTHW, with 1 or 3
+/// channels and a nominal range.
 bool has_pictures(const Problem& problem);
 
-/// Of the first output. Pictures are counted through the frames of each clip in turn.
+/// The layout of the first output. Pictures are numbered clip by clip, and then frame by frame.
 struct PictureLayout {
   explicit PictureLayout(const Problem& problem);
   [[nodiscard]] std::size_t index(std::int64_t picture, std::int64_t channel,
@@ -26,12 +26,12 @@ struct PictureLayout {
   std::int64_t batch, channels, frames, height, width;
 };
 
-/// One picture, row by row with its channels interleaved. Values outside the nominal range are
-/// clamped.
+/// Converts one picture to 8-bit pixels, row-major with the channels interleaved. Values outside
+/// the nominal range are clamped.
 std::vector<std::uint8_t> pixels_of(const Problem& problem, std::span<const float> values,
                                     std::int64_t picture);
 
-/// The file for each picture of the first output.
+/// Returns a PNG file's bytes for each picture of the first output.
 std::vector<std::string> encode_pictures(const Problem& problem, std::span<const float> values);
 
 }  // namespace decodebench::pictures

@@ -9,11 +9,12 @@
 namespace decodebench::pictures {
 namespace {
 
-constexpr std::int64_t small_side = 160;
-constexpr std::int64_t largest_side = 2048;
+constexpr std::int64_t thumbnail_side = 160;
+constexpr std::int64_t max_full_size_side = 2048;
 
-/// The first image, or the first clip's last frame, in planes, with its nominal range as 0 to 1.
-std::vector<float> levels_of(const Problem& problem, std::string_view bytes) {
+/// Returns the first image, or the first clip's last frame, as one plane for each channel. The
+/// nominal range is mapped to [0, 1].
+std::vector<float> normalised_planes(const Problem& problem, std::string_view bytes) {
   const TensorSpec& spec = problem.outputs.front();
   const double low = problem.work.output_low;
   const double range = problem.work.output_high - low;
@@ -31,20 +32,20 @@ std::vector<float> levels_of(const Problem& problem, std::string_view bytes) {
 
 std::array<std::uint8_t, 3> colour_of(float difference) {
   constexpr double last = difference_colours.size() - 1;
-  const double place = std::clamp(last + std::log10(std::max(difference, 1e-9F)), 0.0, last);
-  const auto below = static_cast<std::size_t>(std::min(place, last - 1));
+  const double position = std::clamp(last + std::log10(std::max(difference, 1e-9F)), 0.0, last);
+  const auto below = static_cast<std::size_t>(std::min(position, last - 1));
   std::array<std::uint8_t, 3> colour{};
   for (std::size_t i = 0; i < colour.size(); ++i) {
     colour[i] = static_cast<std::uint8_t>(std::lerp(difference_colours[below][i],
                                                     difference_colours[below + 1][i],
-                                                    place - static_cast<double>(below)));
+                                                    position - static_cast<double>(below)));
   }
   return colour;
 }
 
-/// Synthetic weights can put most of a picture outside its range, where it would show as black or
-/// white. Both pictures are then levelled alike, to the spread of the expected one.
-void bring_into_view(std::vector<float>& got, std::vector<float>& want) {
+/// Rescales both pictures to the expected picture's range, if at least half of that picture would
+/// be clipped to black or white. Synthetic weights can cause that.
+void rescale_if_clipped(std::vector<float>& got, std::vector<float>& want) {
   const auto outside =
       std::ranges::count_if(want, [](float level) { return level < 0 || level > 1; });
   if (2 * outside < std::ssize(want)) return;
@@ -55,10 +56,11 @@ void bring_into_view(std::vector<float>& got, std::vector<float>& want) {
   }
 }
 
-/// Squares of `step` pixels become one.
-class Shrinker {
+/// Shrinks a picture to fit `longest_side`, by merging each square of pixels into one. A picture
+/// takes the square's mean, and a difference map takes its maximum.
+class Downsampler {
  public:
-  Shrinker(const PictureLayout& layout, std::int64_t longest_side)
+  Downsampler(const PictureLayout& layout, std::int64_t longest_side)
       : channels_(layout.channels),
         height_(layout.height),
         width_(layout.width),
@@ -80,13 +82,14 @@ class Shrinker {
     return encode_png(pixels, channels_, rows_, columns_);
   }
 
-  [[nodiscard]] std::string map(const std::vector<float>& differences) const {
+  [[nodiscard]] std::string difference_map(const std::vector<float>& differences) const {
     std::vector<float> worst(static_cast<std::size_t>(rows_ * columns_));
     visit([&](std::int64_t from, std::int64_t to, std::int64_t /*channel*/) {
       worst[to] = std::max(worst[to], differences[from]);
     });
     std::vector<std::uint8_t> pixels;
-    for (const float one : worst) std::ranges::copy(colour_of(one), std::back_inserter(pixels));
+    for (const float difference : worst)
+      std::ranges::copy(colour_of(difference), std::back_inserter(pixels));
     return encode_png(pixels, 3, rows_, columns_);
   }
 
@@ -109,8 +112,8 @@ class Shrinker {
 
 Thumbnails make_thumbnails(const Problem& problem, std::string_view output,
                            std::string_view expected, bool with_full_size) {
-  std::vector<float> got = levels_of(problem, output);
-  std::vector<float> want = levels_of(problem, expected);
+  std::vector<float> got = normalised_planes(problem, output);
+  std::vector<float> want = normalised_planes(problem, expected);
   std::vector<float> differences(got.size());
   for (std::size_t i = 0; i < got.size(); ++i) {
     differences[i] = std::abs(got[i] - want[i]);
@@ -119,18 +122,18 @@ Thumbnails make_thumbnails(const Problem& problem, std::string_view output,
     got[i] = 0;
     if (!std::isfinite(want[i])) want[i] = 0;
   }
-  bring_into_view(got, want);
+  rescale_if_clipped(got, want);
   const PictureLayout layout(problem);
-  const Shrinker small(layout, small_side);
-  Thumbnails made{small.picture(got), small.picture(want), small.map(differences),
-                  std::ranges::max(differences)};
-  if (with_full_size && std::max(layout.height, layout.width) > small_side) {
-    const Shrinker full(layout, largest_side);
-    made.full_output = full.picture(got);
-    made.full_expected = full.picture(want);
-    made.full_difference = full.map(differences);
+  const Downsampler small(layout, thumbnail_side);
+  Thumbnails thumbnails{small.picture(got), small.picture(want), small.difference_map(differences),
+                        std::ranges::max(differences)};
+  if (with_full_size && std::max(layout.height, layout.width) > thumbnail_side) {
+    const Downsampler full(layout, max_full_size_side);
+    thumbnails.full_output = full.picture(got);
+    thumbnails.full_expected = full.picture(want);
+    thumbnails.full_difference = full.difference_map(differences);
   }
-  return made;
+  return thumbnails;
 }
 
 }  // namespace decodebench::pictures

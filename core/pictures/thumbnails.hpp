@@ -1,4 +1,4 @@
-// An answer, the answer that was expected and their difference, small enough to keep for every run.
+// Draws an output, the expected output and their difference, small enough to store with every run.
 #pragma once
 
 #include <array>
@@ -14,9 +14,9 @@ namespace decodebench::pictures {
 inline constexpr std::array<std::array<int, 3>, 5> difference_colours{
     {{12, 12, 28}, {72, 28, 130}, {200, 56, 96}, {250, 160, 40}, {255, 252, 220}}};
 
-/// Of the first image of the first output, whose bytes the two views are. The problem must have
-/// pictures. A pixel of the map shows the worst of those that it covers, so a thin seam stays
-/// visible.
+/// Draws the first image, or the first clip's last frame. `output` and `expected` are the bytes of
+/// the first output tensor, and has_pictures(problem) must be true. Each pixel of the difference
+/// map shows the largest difference that it covers, so a thin seam stays visible.
 Thumbnails make_thumbnails(const Problem& problem, std::string_view output,
                            std::string_view expected, bool with_full_size = false);
 

@@ -24,7 +24,8 @@ namespace {
 
 using nlohmann::json;
 
-/// 0 for a type that we do not know. A checkpoint may hold such tensors beside those we want.
+/// Returns an element's size, or 0 for an unknown type. That is no error, since a checkpoint may
+/// hold such tensors beside those that are needed.
 std::uint64_t element_bytes(const std::string& dtype) {
   if (dtype == "F64" || dtype == "I64" || dtype == "U64") return 8;
   if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;
@@ -34,8 +35,8 @@ std::uint64_t element_bytes(const std::string& dtype) {
   return 0;
 }
 
-/// Names the other things that people mistake for weights, from a file's first bytes.
-std::optional<std::string> other_format(std::string_view start) {
+/// Says what a file is from its first bytes, or returns nullopt if it looks like safetensors.
+std::optional<std::string> describe_wrong_format(std::string_view start) {
   if (start.size() > 8 && start[8] == '{') return std::nullopt;
   if (start.starts_with("version https://git-lfs")) {
     return "is a Git LFS pointer, not the file itself; fetch it with 'git lfs pull'";
@@ -78,7 +79,7 @@ Entry parse_entry(const json& item) {
   return entry;
 }
 
-/// In huge pages where the system gives them, since page faults are most of the cost of a read.
+/// Allocates a vector in huge pages if possible, since page faults are most of the cost of a read.
 template <class T>
 std::vector<T> large_vector(std::size_t count) {
   constexpr std::size_t huge_page = 2U << 20U;
@@ -134,10 +135,10 @@ void Reader::read_index() {
   for (const auto& [tensor, shard] : shards) names.insert(shard);
   files_.clear();
   for (const std::string& name : names) {
-    Reader shard(path_.parent_path() / name, Single{});
+    Reader shard(path_.parent_path() / name, SingleFile{});
     metadata_.merge(shard.metadata_);
-    for (const auto& [tensor, holder] : shards) {
-      if (holder == name) (entries_[tensor] = shard.entry(tensor)).file_index = files_.size();
+    for (const auto& [tensor, shard_name] : shards) {
+      if (shard_name == name) (entries_[tensor] = shard.entry(tensor)).file_index = files_.size();
     }
     files_.push_back(shard.path());
   }
@@ -145,7 +146,8 @@ void Reader::read_index() {
   open_file(0);
 }
 
-Reader::Reader(std::filesystem::path path, Single /*tag*/) : path_(std::move(path)), files_{path_} {
+Reader::Reader(std::filesystem::path path, SingleFile /*tag*/)
+    : path_(std::move(path)), files_{path_} {
   open_file(0);
   read_header();
 }
@@ -159,7 +161,7 @@ void Reader::read_header() {
   const std::uint64_t file_bytes = std::filesystem::file_size(path_);
   std::string start(std::min<std::uint64_t>(file_bytes, 32), '\0');
   read_at(0, std::as_writable_bytes(std::span(start)));
-  if (const auto other = other_format(start)) fail(*other);
+  if (const auto other = describe_wrong_format(start)) fail(*other);
 
   std::uint64_t header_bytes = 0;
   std::memcpy(&header_bytes, start.data(), sizeof header_bytes);
@@ -171,10 +173,10 @@ void Reader::read_header() {
   std::string text(header_bytes, '\0');
   read_at(sizeof header_bytes, std::as_writable_bytes(std::span(text)));
 
-  // Each tensor is taken and dropped as soon as it is parsed, so that no whole tree is built.
+  // The callback stores each entry and then discards its JSON, so the whole tree is never built.
   std::string name;
   std::size_t values = 0;
-  const auto take = [&](int depth, json::parse_event_t event, json& item) {
+  const auto on_parse_event = [&](int depth, json::parse_event_t event, json& item) {
     if (depth > 3) throw std::invalid_argument("it is nested too deeply");
     if (++values > 100000) throw std::invalid_argument("it has too many fields");
     if (depth != 1) return true;
@@ -194,7 +196,8 @@ void Reader::read_header() {
     return false;
   };
   try {
-    if (!json::parse(text, take).is_object()) throw std::invalid_argument("it is not an object");
+    if (!json::parse(text, on_parse_event).is_object())
+      throw std::invalid_argument("it is not an object");
   } catch (const std::invalid_argument& error) {
     fail(fmt::format("has a damaged header at '{}': {}", name, error.what()));
   } catch (const json::exception&) {
@@ -216,7 +219,7 @@ const Entry& Reader::entry(const std::string& name) const {
 }
 
 template <class T>
-std::vector<T> Reader::elements(const Entry& entry) {
+std::vector<T> Reader::read_elements(const Entry& entry) {
   std::vector<T> values = large_vector<T>(entry.bytes / sizeof(T));
   if (entry.file_index != open_index_) open_file(entry.file_index);
   read_at(entry.offset, std::as_writable_bytes(std::span(values)));
@@ -225,19 +228,19 @@ std::vector<T> Reader::elements(const Entry& entry) {
 
 std::vector<float> Reader::floats(const std::string& name) {
   const Entry& item = entry(name);
-  if (item.dtype == "F32") return elements<float>(item);
-  if (item.dtype == "F16") return converted(elements<std::uint16_t>(item), from_fp16);
-  if (item.dtype == "BF16") return converted(elements<std::uint16_t>(item), from_bf16);
-  if (item.dtype == "F8_E4M3") return converted(elements<std::uint8_t>(item), from_e4m3);
-  if (item.dtype == "F8_E5M2") return converted(elements<std::uint8_t>(item), from_e5m2);
+  if (item.dtype == "F32") return read_elements<float>(item);
+  if (item.dtype == "F16") return converted(read_elements<std::uint16_t>(item), from_fp16);
+  if (item.dtype == "BF16") return converted(read_elements<std::uint16_t>(item), from_bf16);
+  if (item.dtype == "F8_E4M3") return converted(read_elements<std::uint8_t>(item), from_e4m3);
+  if (item.dtype == "F8_E5M2") return converted(read_elements<std::uint8_t>(item), from_e5m2);
   if (item.dtype == "F64") {
-    return converted(elements<double>(item), [](double v) { return static_cast<float>(v); });
+    return converted(read_elements<double>(item), [](double v) { return static_cast<float>(v); });
   }
   fail(fmt::format("holds '{}' as {}; F32, F16, BF16 or F8 is needed", name, item.dtype));
 }
 
 std::vector<std::byte> Reader::bytes(const std::string& name) {
-  return elements<std::byte>(entry(name));
+  return read_elements<std::byte>(entry(name));
 }
 
 void Reader::read_at(std::uint64_t offset, std::span<std::byte> into) {

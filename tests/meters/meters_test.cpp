@@ -1,4 +1,4 @@
-// The counters and sensors, on the kernel's own events and on made-up files.
+// Tests the counters and sensors, on the kernel's own events and on made-up files.
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 

@@ -1,4 +1,5 @@
-// The 16-bit and 8-bit floating-point formats, widened exactly and narrowed to the nearest even.
+// Converts between float and the 16-bit and 8-bit floating-point formats. Widening is exact, and
+// narrowing rounds to the nearest even.
 #pragma once
 
 #include <bit>
@@ -22,7 +23,7 @@ inline float from_e5m2(std::uint8_t bits) {
   return from_fp16(static_cast<std::uint16_t>(bits << 8U));
 }
 
-/// It has no infinity, and one NaN of each sign.
+/// E4M3 has no infinity, and one NaN of each sign.
 inline float from_e4m3(std::uint8_t bits) {
   const auto sign = static_cast<std::uint16_t>((bits & 0x80U) << 8U);
   if ((bits & 0x7fU) == 0x7fU) return from_fp16(sign | 0x7e00U);
@@ -37,13 +38,14 @@ inline std::uint16_t to_bf16(float value) {
 }
 
 inline std::uint16_t to_fp16(float value) {
-  const std::uint32_t size = std::bit_cast<std::uint32_t>(value) & 0x7fffffffU;
-  std::uint32_t rest = size > 0x7f800000U ? 0x7e00 : 0x7c00;
-  if (size < 0x38800000U) {
-    // Beside a half, a float's last bit is worth as much as a subnormal's.
-    rest = std::bit_cast<std::uint32_t>(std::bit_cast<float>(size) + 0.5F) - 0x3f000000U;
-  } else if (size < 0x47800000U) {
-    rest = (size - 0x38000000U + 0xfffU + (size >> 13U & 1U)) >> 13U;
+  const std::uint32_t magnitude = std::bit_cast<std::uint32_t>(value) & 0x7fffffffU;
+  std::uint32_t rest = magnitude > 0x7f800000U ? 0x7e00 : 0x7c00;
+  if (magnitude < 0x38800000U) {
+    // The result is subnormal. Adding 0.5 makes the float's last bit worth as much as an fp16
+    // subnormal's, so the addition does the rounding.
+    rest = std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) - 0x3f000000U;
+  } else if (magnitude < 0x47800000U) {
+    rest = (magnitude - 0x38000000U + 0xfffU + (magnitude >> 13U & 1U)) >> 13U;
   }
   return static_cast<std::uint16_t>((std::bit_cast<std::uint32_t>(value) >> 16U & 0x8000U) | rest);
 }

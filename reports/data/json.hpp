@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/value_json.hpp"
-#include "reports/document/phrases.hpp"
+#include "reports/document/formatting.hpp"
 
 namespace decodebench::reports {
 

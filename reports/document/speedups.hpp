@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "reports/document/phrases.hpp"
+#include "reports/document/formatting.hpp"
 
 namespace decodebench::reports {
 

@@ -4,7 +4,7 @@
 #include "core/base/text.hpp"
 #include "reports/listings/devices.hpp"
 #include "reports/listings/listings.hpp"
-#include "reports/writers/table.hpp"
+#include "reports/writers/text_table.hpp"
 
 namespace decodebench::reports {
 

@@ -7,7 +7,7 @@
 #include "reports/listings/devices.hpp"
 #include "reports/listings/listings.hpp"
 #include "reports/views/views.hpp"
-#include "reports/writers/table.hpp"
+#include "reports/writers/text_table.hpp"
 #include "reports/writers/writers.hpp"
 
 namespace decodebench::reports {

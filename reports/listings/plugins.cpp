@@ -6,7 +6,7 @@
 #include "core/campaign/parameters.hpp"
 #include "reports/data/json.hpp"
 #include "reports/listings/listings.hpp"
-#include "reports/writers/table.hpp"
+#include "reports/writers/text_table.hpp"
 
 namespace decodebench::reports {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "core/analysis/comparison.hpp"
 #include "core/analysis/summary.hpp"
-#include "reports/document/phrases.hpp"
+#include "reports/document/formatting.hpp"
 
 namespace decodebench::reports {
 

@@ -1,7 +1,7 @@
 // A document for the terminal.
 #include <functional>
 
-#include "reports/writers/table.hpp"
+#include "reports/writers/text_table.hpp"
 #include "reports/writers/writers.hpp"
 
 namespace decodebench::reports {

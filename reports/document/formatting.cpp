@@ -1,4 +1,4 @@
-#include "reports/document/phrases.hpp"
+#include "reports/document/formatting.hpp"
 
 #include <fmt/core.h>
 

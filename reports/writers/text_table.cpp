@@ -1,4 +1,4 @@
-#include "reports/writers/table.hpp"
+#include "reports/writers/text_table.hpp"
 
 #include <algorithm>
 

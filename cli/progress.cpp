@@ -26,7 +26,7 @@ void ProgressPrinter::began(const operations::Forecast& forecast) {
   last_shown_ = steady_now();
   if (quiet_) return;
   for (const std::string& remark : forecast.plan.remarks) announce(remark);
-  for (const std::string& line : reports::plan_absences(forecast.plan)) announce(line);
+  for (const std::string& line : reports::unloadable_variant_notes(forecast.plan)) announce(line);
   announce(reports::plan_headline(forecast.plan, forecast.estimates));
   if (later_cases_ < 15min) return;
   announce("Ctrl-C keeps what has been measured, and --resume goes on from there.");

@@ -10,7 +10,7 @@
 namespace decodebench::reports {
 namespace {
 
-struct CellJson {
+struct CellToJson {
   Json operator()(std::monostate /*null*/) const { return nullptr; }
   Json operator()(const store::Blob& blob) const {
     std::string digits;
@@ -24,14 +24,14 @@ struct CellJson {
   }
 };
 
-Json values_of(const std::vector<store::Cell>& row) {
+Json row_json(const std::vector<store::Cell>& row) {
   Json values = Json::array();
-  for (const store::Cell& cell : row) values.push_back(std::visit(CellJson{}, cell.held()));
+  for (const store::Cell& cell : row) values.push_back(std::visit(CellToJson{}, cell.held()));
   return values;
 }
 
 /// A join can give two columns one name, and an object cannot.
-std::vector<std::string> made_distinct(const std::vector<std::string>& columns) {
+std::vector<std::string> unique_column_names(const std::vector<std::string>& columns) {
   std::vector<std::string> keys;
   for (const std::string& column : columns) {
     std::string key = column;
@@ -47,31 +47,31 @@ std::string render(store::UserQuery& query, Format format) {
   const std::vector<std::string> columns = query.columns();
   if (format == Format::csv) {
     Csv csv(columns);
-    while (const auto row = query.next()) csv.add_values(values_of(*row));
+    while (const auto row = query.next()) csv.add_values(row_json(*row));
     return csv.contents();
   }
   if (format == Format::json) {
-    const std::vector<std::string> keys = made_distinct(columns);
+    const std::vector<std::string> keys = unique_column_names(columns);
     Json rows = Json::array();
     while (const auto row = query.next()) {
-      Json values = values_of(*row);
+      Json values = row_json(*row);
       Json& fields = rows.emplace_back(Json::object());
       for (std::size_t i = 0; i < keys.size(); ++i) fields[keys[i]] = std::move(values[i]);
     }
     return dump({{"schema", json_schema}, {"columns", keys}, {"rows", std::move(rows)}});
   }
-  Grid grid{std::string(columns.size(), 'r'), columns, {}, true};
+  Table table{std::string(columns.size(), 'r'), columns, {}, true};
   while (const auto row = query.next()) {
-    auto& cells = grid.rows.emplace_back();
-    for (const Json& value : values_of(*row)) {
-      if (value.is_string()) grid.alignment[cells.size()] = 'l';
+    auto& cells = table.rows.emplace_back();
+    for (const Json& value : row_json(*row)) {
+      if (value.is_string()) table.alignment[cells.size()] = 'l';
       cells.emplace_back(value.is_string()         ? value.get<std::string>()
                          : value.is_number_float() ? fmt::format("{:.6g}", value.get<double>())
                          : value.is_null()         ? ""
                                                    : value.dump());
     }
   }
-  return render(Document{.blocks = {{grid}}}, format);
+  return render(Document{.blocks = {{table}}}, format);
 }
 
 }  // namespace decodebench::reports

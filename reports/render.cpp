@@ -10,14 +10,14 @@ namespace {
 /// The speedups, under whatever text is meant for a picture.
 std::string write_svg(const Document& document) {
   std::vector<std::string> lines;
-  Speedups speedups;
-  for_each_block(document.blocks, picture, [&]<class T>(const T& block) {
+  SpeedupTable speedups;
+  for_each_block(document.blocks, image, [&]<class T>(const T& block) {
     if constexpr (std::is_same_v<T, Paragraph>) lines.push_back(block.text);
     if constexpr (std::is_same_v<T, List>)
       lines.insert(lines.end(), block.items.begin(), block.items.end());
-    if constexpr (std::is_same_v<T, Speedups>) speedups = block;
+    if constexpr (std::is_same_v<T, SpeedupTable>) speedups = block;
   });
-  return plot::svg_of(document.title, lines, speedups);
+  return plot::speedups_svg(document.title, lines, speedups);
 }
 
 }  // namespace

@@ -21,20 +21,20 @@ std::filesystem::path write_site(const analysis::History& history, const store::
   if (error)
     throw InputError(fmt::format("cannot make the folder {}: {}", folder.c_str(), error.message()));
 
-  std::set<std::int64_t> shown;
-  for (const analysis::SeriesHistory& one : history) {
-    for (const store::Point& point : one.series.points) shown.insert(point.run);
-    write_file(folder / series_page(one.series.identity), write_html(series_document(one)));
+  std::set<std::int64_t> run_ids;
+  for (const analysis::SeriesHistory& trend : history) {
+    for (const store::Point& point : trend.series.points) run_ids.insert(point.run);
+    write_file(folder / series_page(trend.series.identity), write_html(series_document(trend)));
   }
-  for (const std::int64_t run : shown) {
+  for (const std::int64_t run : run_ids) {
     Document document =
         document_of(analysis::summarise(store.load_run(run, store::Store::Detail::thumbnails)));
     link_to_history(document, run, history);
     write_file(folder / run_page(run), write_html(document));
   }
   std::vector<store::RunListing> runs = store.list_runs({}, INT32_MAX);
-  std::erase_if(runs,
-                [&](const store::RunListing& listing) { return !shown.contains(listing.run.id); });
+  std::erase_if(
+      runs, [&](const store::RunListing& listing) { return !run_ids.contains(listing.run.id); });
   write_file(index, write_html(index_document(history, runs)));
   return index;
 }

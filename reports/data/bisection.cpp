@@ -4,9 +4,9 @@
 
 namespace decodebench::reports {
 
-std::string json_of(const operations::Bisection& found) {
+std::string json_of(const operations::Bisection& bisection) {
   Json races = Json::array();
-  for (const operations::Bisection::Attempt& attempt : found.attempts) {
+  for (const operations::Bisection::Attempt& attempt : bisection.attempts) {
     Json race{{"older", attempt.older.hash},
               {"newer", attempt.newer.hash},
               {"run", attempt.run},
@@ -14,19 +14,20 @@ std::string json_of(const operations::Bisection& found) {
     add_speedup(race, attempt.speedup);
     races += race;
   }
-  const bool is_slower = found.outcome != revisions::Step::Kind::no_slowdown;
-  const bool named = found.names_commit();
-  return dump({{"schema", json_schema},
-               {"outcome", named       ? "commit"
-                           : is_slower ? "range"
-                                       : "no_slowdown"},
-               {"commit", named ? Json(found.newer.hash) : Json()},
-               {"subject", named ? Json(found.newer.subject) : Json()},
-               {"range", is_slower ? Json(found.older.hash + ".." + found.newer.hash) : Json()},
-               {"case", found.case_name},
-               {"slowdown_percent", found.step_slowdown_percent},
-               {"whole_slowdown_percent", found.whole_slowdown_percent},
-               {"races", races}});
+  const bool is_slower = bisection.outcome != revisions::Step::Kind::no_slowdown;
+  const bool found_commit = bisection.names_commit();
+  return dump(
+      {{"schema", json_schema},
+       {"outcome", found_commit ? "commit"
+                   : is_slower  ? "range"
+                                : "no_slowdown"},
+       {"commit", found_commit ? Json(bisection.newer.hash) : Json()},
+       {"subject", found_commit ? Json(bisection.newer.subject) : Json()},
+       {"range", is_slower ? Json(bisection.older.hash + ".." + bisection.newer.hash) : Json()},
+       {"case", bisection.case_name},
+       {"slowdown_percent", bisection.step_slowdown_percent},
+       {"whole_slowdown_percent", bisection.whole_slowdown_percent},
+       {"races", races}});
 }
 
 }  // namespace decodebench::reports

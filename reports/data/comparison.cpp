@@ -31,13 +31,13 @@ Json pairing_json(const Pairing& pairing) {
   return json;
 }
 
-Json unpaired_json(const std::vector<Unpaired>& all) {
+Json unpaired_json(const std::vector<Unpaired>& entries) {
   Json list = Json::array();
-  for (const Unpaired& one : all) {
-    list += Json{{"case", one.case_name},
-                 {"parameters", one.parameters},
-                 {"variant", text_or_null(one.variant)},
-                 {"note", text_or_null(one.note)}};
+  for (const Unpaired& entry : entries) {
+    list += Json{{"case", entry.case_name},
+                 {"parameters", entry.parameters},
+                 {"variant", text_or_null(entry.variant)},
+                 {"note", text_or_null(entry.note)}};
   }
   return list;
 }
@@ -73,13 +73,13 @@ std::string csv_of(const Comparison& comparison) {
            "a_speedup", "b_speedup", "speedup", "speedup_low", "speedup_high",
            "improvement_percent", "verdict", "threshold_percent", "drift_percent", "parameters"});
   for (const Pairing& pairing : comparison.pairings) csv.add_fields(pairing_json(pairing));
-  for (const auto& [lacking, all] :
+  for (const auto& [absent_column, entries] :
        {std::pair{"b_status", &comparison.only_in_a}, {"a_status", &comparison.only_in_b}}) {
-    for (const Unpaired& one : *all) {
-      Json row = pairing_json({one.case_name, one.parameters, one.variant});
+    for (const Unpaired& entry : *entries) {
+      Json row = pairing_json({entry.case_name, entry.parameters, entry.variant});
       for (const char* unknown : {"basis", "a_status", "b_status", "threshold_percent"})
         row[unknown] = nullptr;
-      row[lacking] = "absent";
+      row[absent_column] = "absent";
       csv.add_fields(row);
     }
   }

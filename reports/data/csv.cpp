@@ -15,15 +15,15 @@ std::string text_field(const std::string& text) {
   }
   if (field.find_first_of(",;\"\n") == std::string::npos) return field;
   std::string quoted = "\"";
-  for (const char letter : field) quoted.append(letter == '"' ? 2 : 1, letter);
+  for (const char character : field) quoted.append(character == '"' ? 2 : 1, character);
   return quoted + "\"";
 }
 
 std::string field_of(const Json& value) {
   if (value.is_string()) return text_field(value.get<std::string>());
-  std::string written = value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  if (written == "null") return "";
-  return value.is_structured() ? text_field(written) : written;
+  std::string serialised = value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (serialised == "null") return "";
+  return value.is_structured() ? text_field(serialised) : serialised;
 }
 
 }  // namespace

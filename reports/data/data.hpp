@@ -12,7 +12,7 @@ namespace decodebench::reports {
 std::string json_of(const analysis::Summary& summary);
 std::string json_of(const analysis::Comparison& comparison);
 std::string json_of(const analysis::History& history);
-std::string json_of(const operations::Bisection& found);
+std::string json_of(const operations::Bisection& bisection);
 std::string json_of(std::span<const store::RunListing> runs);
 
 std::string csv_of(const analysis::Summary& summary);

@@ -28,7 +28,7 @@ Json point_json(const store::Point& point) {
           {"speedup_high", point.speedup_high}};
 }
 
-Json names_json(const store::Series& series) {
+Json series_identity_json(const store::Series& series) {
   return {{"series", series.identity},
           {"campaign", series.campaign},
           {"case", series.case_name},
@@ -40,16 +40,16 @@ Json names_json(const store::Series& series) {
           {"device", text_or_null(series.device)}};
 }
 
-Json series_json(const SeriesHistory& one) {
-  const std::vector<store::Point>& points = one.series.points;
-  Json json = names_json(one.series);
-  json["machine"] = machine_json(one.series.machine);
-  json["basis"] = one.by_speedup ? "speedup" : "time";
-  json["order"] = one.by_commit ? "commit" : "date";
-  json["best"] = one.best ? point_json(points[*one.best]) : Json();
-  json["best_speedup"] = one.best_speedup ? point_json(points[*one.best_speedup]) : Json();
+Json series_json(const SeriesHistory& trend) {
+  const std::vector<store::Point>& points = trend.series.points;
+  Json json = series_identity_json(trend.series);
+  json["machine"] = machine_json(trend.series.machine);
+  json["basis"] = trend.by_speedup ? "speedup" : "time";
+  json["order"] = trend.by_commit ? "commit" : "date";
+  json["best"] = trend.best ? point_json(points[*trend.best]) : Json();
+  json["best_speedup"] = trend.best_speedup ? point_json(points[*trend.best_speedup]) : Json();
   json["change_points"] = Json::array();
-  for (const Change& change : one.changes) {
+  for (const Change& change : trend.changes) {
     const store::Point& point = points[change.point];
     json["change_points"] +=
         Json{{"run", point.run},
@@ -67,7 +67,7 @@ Json series_json(const SeriesHistory& one) {
              {"speedup_before", change.speedup_before},
              {"speedup_after", change.speedup_after}};
   }
-  json["has_older"] = one.series.has_older;
+  json["has_older"] = trend.series.has_older;
   for (const store::Point& point : points) json["points"].push_back(point_json(point));
   return json;
 }
@@ -79,12 +79,12 @@ std::string csv_of(const History& history) {
            "run",        "started_at", "label",   "revision",    "status",       "samples",
            "median_s",   "baseline",   "speedup", "speedup_low", "speedup_high", "change_point",
            "parameters", "options",    "subject"});
-  for (const SeriesHistory& one : history) {
-    Json row = names_json(one.series);
-    row["host"] = one.series.machine.host;
-    for (std::size_t i = 0; i < one.series.points.size(); ++i) {
-      row.update(point_json(one.series.points[i]));
-      row["change_point"] = std::ranges::count(one.changes, i, &Change::point) > 0;
+  for (const SeriesHistory& trend : history) {
+    Json row = series_identity_json(trend.series);
+    row["host"] = trend.series.machine.host;
+    for (std::size_t i = 0; i < trend.series.points.size(); ++i) {
+      row.update(point_json(trend.series.points[i]));
+      row["change_point"] = std::ranges::count(trend.changes, i, &Change::point) > 0;
       csv.add_fields(row);
     }
   }
@@ -93,7 +93,7 @@ std::string csv_of(const History& history) {
 
 std::string json_of(const History& history) {
   Json list = Json::array();
-  for (const SeriesHistory& one : history) list += series_json(one);
+  for (const SeriesHistory& trend : history) list += series_json(trend);
   return dump({{"schema", json_schema}, {"series", std::move(list)}});
 }
 

@@ -37,11 +37,11 @@ Json run_json(const RunRecord& run) {
 }
 
 Json machine_json(const Machine& machine) {
-  const auto known = [](std::int64_t count) { return count > 0 ? Json(count) : Json(); };
+  const auto positive_or_null = [](std::int64_t count) { return count > 0 ? Json(count) : Json(); };
   return {{"host", text_or_null(machine.host)},
           {"cpu", text_or_null(machine.cpu)},
-          {"cores", known(machine.cores)},
-          {"memory_bytes", known(machine.memory_bytes)},
+          {"cores", positive_or_null(machine.cores)},
+          {"memory_bytes", positive_or_null(machine.memory_bytes)},
           {"system", text_or_null(machine.system)}};
 }
 
@@ -58,7 +58,7 @@ void add_speedup(Json& json, const std::optional<Speedup>& speedup) {
   json["verdict"] = speedup ? Json(name_of(speedup->verdict)) : Json();
   const auto median = speedup ? speedup->estimate.overruled_median : std::nullopt;
   json["overruled_median_speedup"] = median ? Json(std::exp(*median)) : Json();
-  json["reason"] = text_or_null(speedup ? reason_text(*speedup) : "");
+  json["reason"] = text_or_null(speedup ? inconclusive_reason(*speedup) : "");
 }
 
 }  // namespace decodebench::reports

@@ -15,8 +15,8 @@ inline Json text_or_null(const std::string& text) { return text.empty() ? Json()
 
 /// A member of something that may be absent.
 template <class T, class Member>
-Json member_or_null(const std::optional<T>& held, Member member) {
-  return held ? Json(*held.*member) : Json();
+Json member_or_null(const std::optional<T>& object, Member member) {
+  return object ? Json(*object.*member) : Json();
 }
 
 Json run_json(const RunRecord& run);

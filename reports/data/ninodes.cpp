@@ -43,8 +43,8 @@ Json side_json(const Summary& summary, const std::string& variant, const PooledM
 
 std::string ninodes_json_of(const Summary& summary) {
   const std::string baseline = summary.totals.empty() ? "" : summary.totals.front().variant;
-  const Overall rival = summary.overall.empty() ? Overall{} : summary.overall.front();
-  const PooledMeans means = pooled_means(summary, baseline, rival.variant);
+  const Overall challenger = summary.overall.empty() ? Overall{} : summary.overall.front();
+  const PooledMeans means = pooled_means(summary, baseline, challenger.variant);
   Json improvements = Json::array();
   for (const PooledMeans::Pair& pair : means.pairs) {
     improvements += Json{{"test_case", pair.name},
@@ -55,14 +55,14 @@ std::string ninodes_json_of(const Summary& summary) {
   return dump({{"timestamp", unix_time(summary.run.started_at)},
                {"phase", summary.run.name},
                {"original_results", side_json(summary, baseline, means.before)},
-               {"v2_results", side_json(summary, rival.variant, means.after)},
+               {"v2_results", side_json(summary, challenger.variant, means.after)},
                {"improvements", improvements},
                {"overall_improvement_percent", means.improvement_percent},
                {"summary",
                 {{"original_average", member_or_null(means.before.times, &Times::mean)},
                  {"v2_average", member_or_null(means.after.times, &Times::mean)},
                  {"improvement_percent", means.improvement_percent},
-                 {"target_achieved", rival.target_met.value_or(false)}}}});
+                 {"target_achieved", challenger.target_met.value_or(false)}}}});
 }
 
 }  // namespace decodebench::reports

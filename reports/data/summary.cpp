@@ -116,7 +116,7 @@ Json comparison_json(const CaseSummary& item, const ResultSummary& result) {
     json["metrics"][name] = {{"ratio", ratio.value},
                              {"ratio_low", member_or_null(ratio.interval, &stats::Interval::low)},
                              {"ratio_high", member_or_null(ratio.interval, &stats::Interval::high)},
-                             {"verdict", amount_verdict(ratio)}};
+                             {"verdict", metric_verdict(ratio)}};
   }
   return json;
 }

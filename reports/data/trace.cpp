@@ -10,21 +10,21 @@ namespace decodebench::reports {
 namespace {
 
 /// Times are whole nanoseconds, so that rounding cannot make two neighbours overlap.
-Json trace_slice(Json event, const std::string& name, std::int64_t start_ns,
-                 std::int64_t length_ns) {
+Json duration_event(Json event, const std::string& name, std::int64_t start_ns,
+                    std::int64_t duration_ns) {
   event.update({{"ph", "X"},
                 {"name", name},
                 {"ts", static_cast<double>(start_ns) / 1e3},
-                {"dur", static_cast<double>(length_ns) / 1e3}});
+                {"dur", static_cast<double>(duration_ns) / 1e3}});
   return event;
 }
 
-Json trace_label(Json event, const char* kind, const std::string& name) {
+Json metadata_event(Json event, const char* kind, const std::string& name) {
   event.update({{"ph", "M"}, {"name", kind}, {"args", {{"name", name}}}});
   return event;
 }
 
-std::int64_t nanoseconds_in(double seconds) { return std::llround(1e9 * std::min(seconds, 1e6)); }
+std::int64_t to_nanoseconds(double seconds) { return std::llround(1e9 * std::min(seconds, 1e6)); }
 
 void add_call(Json& events, const Json& thread, const analysis::ResultSummary& result,
               Seconds median) {
@@ -32,13 +32,14 @@ void add_call(Json& events, const Json& thread, const analysis::ResultSummary& r
   Json parts = Json::array();
   std::int64_t end = 0;
   for (const auto& [name, seconds] : analysis::parts_of_call(record, !record.layers.empty())) {
-    parts += trace_slice(thread, name, end, nanoseconds_in(seconds));
-    end += nanoseconds_in(seconds) + 1;
+    parts += duration_event(thread, name, end, to_nanoseconds(seconds));
+    end += to_nanoseconds(seconds) + 1;
   }
-  Json call = trace_slice(thread, record.variant, 0, std::max(end, nanoseconds_in(median.count())));
+  Json call =
+      duration_event(thread, record.variant, 0, std::max(end, to_nanoseconds(median.count())));
   call["args"] = result.metric_means;
   call["args"]["median_s"] = median;
-  events += trace_label(thread, "thread_name", record.variant);
+  events += metadata_event(thread, "thread_name", record.variant);
   events += call;
   events.insert(events.end(), parts.begin(), parts.end());
 }
@@ -48,13 +49,13 @@ void add_call(Json& events, const Json& thread, const analysis::ResultSummary& r
 std::string trace_of(const analysis::Summary& summary) {
   Json events = Json::array();
   // Processes and threads are numbered from one sequence, as Linux numbers them.
-  int number = 0;
+  int last_id = 0;
   for (const analysis::CaseSummary& item : summary.cases) {
-    const int process = ++number;
-    events += trace_label({{"pid", process}}, "process_name", item.record.name);
+    const int process = ++last_id;
+    events += metadata_event({{"pid", process}}, "process_name", item.record.name);
     for (const analysis::ResultSummary& result : item.results) {
       if (result.times)
-        add_call(events, {{"pid", process}, {"tid", ++number}}, result, result.times->median);
+        add_call(events, {{"pid", process}, {"tid", ++last_id}}, result, result.times->median);
     }
   }
   return dump({{"traceEvents", events}, {"displayTimeUnit", "ms"}});

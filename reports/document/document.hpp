@@ -12,11 +12,11 @@ namespace decodebench::reports {
 /// Where a block is shown, since a terminal and a comment have less room than a page.
 using Media = unsigned;
 inline constexpr Media terminal = 1;
-inline constexpr Media comment = 2;
-inline constexpr Media folded = 4;  ///< under a comment's "Details"
-inline constexpr Media page = 8;
-inline constexpr Media picture = 16;
-inline constexpr Media prose = terminal | comment;
+inline constexpr Media markdown = 2;
+inline constexpr Media markdown_details = 4;  ///< under a comment's "Details"
+inline constexpr Media html = 8;
+inline constexpr Media image = 16;
+inline constexpr Media textual = terminal | markdown;
 
 struct Heading {
   std::string text;
@@ -38,11 +38,11 @@ struct Code {
   bool is_command = false;
 };
 
-struct Answer {
+struct Conclusion {
   std::string variant;
   std::optional<Speedup> speedup;
   std::string figure;  ///< stands in for a missing speedup
-  std::string tone;
+  std::string css_class;
   std::string sentence;
   std::string detail;
   std::string target;
@@ -50,7 +50,7 @@ struct Answer {
   std::string quality = {};  ///< of its pictures
 };
 
-struct Grid {
+struct Table {
   struct Segment {
     std::size_t colour = 0;
     double percent = 0;
@@ -61,37 +61,37 @@ struct Grid {
   std::vector<std::string> headings;
   std::vector<std::vector<Cell>>
       rows;  ///< in a terminal, a row of one cell may head those after it
-  bool keeps_empty_columns = false;
+  bool keep_empty_columns = false;
   // The rest are for a page.
-  std::vector<std::string> styles;         ///< of the first columns: "minor" hides on a phone
-  std::vector<std::string> tones;          ///< of the rows, if any has one
-  bool has_total = false;                  ///< the last row, which is neither sorted nor filtered
-  std::vector<std::vector<Segment>> bars;  ///< for each row, after `bars_after` cells
-  bool stacks_bars = true;
-  std::size_t bars_after = 2;
+  std::vector<std::string> column_classes;  ///< of the first columns: "minor" hides on a phone
+  std::vector<std::string> row_classes;     ///< of the rows, if any has one
+  bool has_total = false;                   ///< the last row, which is neither sorted nor filtered
+  std::vector<std::vector<Segment>> bars;   ///< for each row, after `bars_after` cells
+  bool stack_bars = true;
+  std::size_t bars_column = 2;
 
-  [[nodiscard]] std::vector<std::size_t> shown_columns() const {
-    std::vector<std::size_t> shown;
+  [[nodiscard]] std::vector<std::size_t> visible_columns() const {
+    std::vector<std::size_t> visible;
     for (std::size_t i = 0; i < headings.size(); ++i) {
-      const auto fills = [&](const auto& row) { return i < row.size() && !row[i].text.empty(); };
-      if (keeps_empty_columns || std::ranges::any_of(rows, fills)) shown.push_back(i);
+      const auto has_text = [&](const auto& row) { return i < row.size() && !row[i].text.empty(); };
+      if (keep_empty_columns || std::ranges::any_of(rows, has_text)) visible.push_back(i);
     }
-    return shown;
+    return visible;
   }
 };
 
 // Only a page shows the following kinds.
 
 struct Failures {
-  std::vector<Speedups::Row> rows;
+  std::vector<SpeedupTable::Row> rows;
 };
 
-struct Facts {
-  std::vector<std::pair<std::string, std::string>> named;
+struct DefinitionList {
+  std::vector<std::pair<std::string, std::string>> entries;
 };
 
 /// Names beside their colours.
-struct Keys {
+struct Legend {
   std::vector<std::string> names;
   std::size_t first_colour = 0;
 };
@@ -111,14 +111,14 @@ struct Pictures {
 };
 
 /// The scale of the pictures of differences.
-struct Ramp {};
+struct ColourScale {};
 
 struct Block;
 using Blocks = std::vector<Block>;
 
 /// On a page it has a frame, and is left out if it is empty. Elsewhere only its blocks show.
 struct Group {
-  enum class Frame : std::uint8_t { section, answers, aside, card, cards, panel };
+  enum class Frame : std::uint8_t { section, conclusions, aside, card, cards, panel };
 
   Frame frame = Frame::section;
   std::string title;
@@ -128,20 +128,21 @@ struct Group {
 };
 
 struct Block {
-  std::variant<Heading, Paragraph, List, Code, Answer, Grid, Speedups, Failures, Facts, Keys,
-               Charts, Pictures, Ramp, Group>
+  std::variant<Heading, Paragraph, List, Code, Conclusion, Table, SpeedupTable, Failures,
+               DefinitionList, Legend, Charts, Pictures, ColourScale, Group>
       content;
-  Media media = prose | page;
+  Media media = textual | html;
 };
 
 inline Block section(std::string title, std::string explanation, Blocks blocks,
-                     Media media = prose | folded | page | picture) {
+                     Media media = textual | markdown_details | html | image) {
   return {Group{Group::Frame::section, std::move(title), std::move(explanation), std::move(blocks)},
           media};
 }
 
-inline Block framed(Group::Frame frame, Blocks blocks, std::string title = "", bool open = false) {
-  return {Group{frame, std::move(title), "", std::move(blocks), open}, prose | page | picture};
+inline Block make_group(Group::Frame frame, Blocks blocks, std::string title = "",
+                        bool open = false) {
+  return {Group{frame, std::move(title), "", std::move(blocks), open}, textual | html | image};
 }
 
 struct Document {

@@ -26,16 +26,16 @@ std::string why_unpaired_is_inconclusive(const Estimate& estimate, double thresh
 }
 
 /// Near 1, two decimals would hide whether an interval clears a 1% threshold.
-std::string figure(double value, double centre) {
+std::string ratio_digits(double value, double ratio) {
   if (value >= 1e4) return fmt::format("{:.1e}", value);
   if (value < 0.01) return fmt::format("{:.2g}", value);
-  const bool fine = std::abs(centre - 1) < 0.05 || centre < 0.1;
-  return fmt::format("{:.{}f}", value, fine ? 3 : 2);
+  const bool needs_third_decimal = std::abs(ratio - 1) < 0.05 || ratio < 0.1;
+  return fmt::format("{:.{}f}", value, needs_third_decimal ? 3 : 2);
 }
 
 }  // namespace
 
-std::string reason_text(const Speedup& speedup) {
+std::string inconclusive_reason(const Speedup& speedup) {
   if (speedup.verdict != Verdict::inconclusive) return "";
   if (!speedup.criteria.same_machine) return "the runs were made on different machines";
   const Estimate& estimate = speedup.estimate;
@@ -64,24 +64,24 @@ std::string reason_text(const Speedup& speedup) {
                      threshold);
 }
 
-std::string totals_text(const Speedup& speedup) {
+std::string stall_note(const Speedup& speedup) {
   if (!speedup.estimate.overruled_median) return "";
   return fmt::format(
       "this goes by the total time, since some calls stall; the median alone would say {}",
       ratio_text(std::exp(*speedup.estimate.overruled_median)));
 }
 
-std::string totals_sentence(const Speedup& speedup) {
-  const std::string text = totals_text(speedup);
+std::string stall_sentence(const Speedup& speedup) {
+  const std::string text = stall_note(speedup);
   return text.empty() ? "" : " T" + text.substr(1) + ".";
 }
 
-std::string ratio_text(double value) { return figure(value, value) + "x"; }
+std::string ratio_text(double value) { return ratio_digits(value, value) + "x"; }
 
 std::string interval_text(const Speedup& speedup) {
   if (!speedup.interval) return "";
-  return fmt::format("[{}, {}]", figure(speedup.interval->low, speedup.value),
-                     figure(speedup.interval->high, speedup.value));
+  return fmt::format("[{}, {}]", ratio_digits(speedup.interval->low, speedup.value),
+                     ratio_digits(speedup.interval->high, speedup.value));
 }
 
 std::string verdict_text(const Speedup& speedup, bool paired) {
@@ -90,7 +90,7 @@ std::string verdict_text(const Speedup& speedup, bool paired) {
   return verdict + " (" + change_text(speedup.improvement_percent()) + ")";
 }
 
-std::string amount_verdict(const Speedup& ratio) {
+std::string metric_verdict(const Speedup& ratio) {
   if (!ratio.is_change()) return std::string(name_of(ratio.verdict));
   return ratio.value > 1 ? "more" : "less";
 }

@@ -11,11 +11,11 @@ namespace decodebench::reports {
 using stats::Speedup;
 
 /// For an inconclusive verdict: why, and what would settle it. Otherwise empty.
-std::string reason_text(const Speedup& speedup);
+std::string inconclusive_reason(const Speedup& speedup);
 /// Empty unless the speedup goes by total times, and not by medians.
-std::string totals_text(const Speedup& speedup);
+std::string stall_note(const Speedup& speedup);
 /// The same as a sentence, after a space.
-std::string totals_sentence(const Speedup& speedup);
+std::string stall_sentence(const Speedup& speedup);
 /// "1.54x", with a third decimal near 1.
 std::string ratio_text(double value);
 /// "[1.46, 1.63]", or nothing.
@@ -24,17 +24,18 @@ std::string interval_text(const Speedup& speedup);
 /// that the data will ever give.
 std::string verdict_text(const Speedup& speedup, bool paired);
 /// For a metric over the baseline's: "more", "less", "same" or "inconclusive".
-std::string amount_verdict(const Speedup& ratio);
+std::string metric_verdict(const Speedup& ratio);
 
 struct Cell {
   // NOLINTBEGIN(google-explicit-constructor): a row reads as a list of texts.
-  Cell(std::string shown, std::optional<double> rank = {}) : text(std::move(shown)), order(rank) {}
-  Cell(const char* shown = "") : text(shown) {}
+  Cell(std::string content, std::optional<double> key = {})
+      : text(std::move(content)), sort_key(key) {}
+  Cell(const char* content = "") : text(content) {}
   // NOLINTEND(google-explicit-constructor)
 
   std::string text;
-  std::optional<double> order;  ///< for a page to sort by, where the text has a unit
-  std::string link;             ///< another page, by a name that we made
+  std::optional<double> sort_key;  ///< for a page to sort by, where the text has a unit
+  std::string link;                ///< another page, by a name that we made
 };
 
 /// These are empty for what is unknown.

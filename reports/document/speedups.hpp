@@ -7,7 +7,7 @@
 
 namespace decodebench::reports {
 
-struct Speedups {
+struct SpeedupTable {
   struct Row {
     std::string case_name;
     std::string variant;
@@ -32,30 +32,30 @@ struct Speedups {
       return speedup && speedup->interval ? Cell(interval_text(*speedup), speedup->interval->low)
                                           : "";
     }
-    [[nodiscard]] std::string judged() const { return speedup ? verdict : ""; }
+    [[nodiscard]] std::string speedup_verdict() const { return speedup ? verdict : ""; }
   };
 
   /// The rows that stand against the baseline, or all if nothing does.
-  [[nodiscard]] std::vector<Row> subjects() const {
-    std::vector<Row> kept = rows;
-    if (compares) std::erase_if(kept, [](const Row& row) { return row.is_baseline; });
-    return kept;
+  [[nodiscard]] std::vector<Row> plotted_rows() const {
+    std::vector<Row> plotted = rows;
+    if (has_speedups) std::erase_if(plotted, [](const Row& row) { return row.is_baseline; });
+    return plotted;
   }
 
   std::string baseline;
-  std::string subject;    ///< the heading over the other variants' times
-  bool compares = false;  ///< otherwise bars stand for times
-  bool imported = false;  ///< so that whole columns may be unknown
+  std::string time_heading;   ///< the heading over the other variants' times
+  bool has_speedups = false;  ///< otherwise bars stand for times
+  bool imported = false;      ///< so that whole columns may be unknown
   std::vector<Row> rows;
 };
 
-inline bool has_several_variants(const std::vector<Speedups::Row>& rows) {
+inline bool has_several_variants(const std::vector<SpeedupTable::Row>& rows) {
   return std::ranges::any_of(rows,
                              [&](const auto& row) { return row.variant != rows.front().variant; });
 }
 
 /// The style that colours it: the verdict, "failed" or "plain".
-inline std::string tone_of(const std::optional<Speedup>& speedup, bool failed) {
+inline std::string verdict_class(const std::optional<Speedup>& speedup, bool failed) {
   return std::string(speedup ? name_of(speedup->verdict) : failed ? "failed" : "plain");
 }
 

@@ -30,11 +30,11 @@ std::string resolution_text(const operations::Resolution& resolution) {
 }
 
 std::string conditions_text(std::span<const system::Condition> conditions) {
-  Table table("ll");
-  table.line("Conditions");
+  TextTable table("ll");
+  table.add_wrapped("Conditions");
   for (const system::Condition& condition : conditions) {
-    table.row({"  " + condition.name, condition.state});
-    if (!condition.advice.empty()) table.line("warning: " + condition.advice, 6);
+    table.add_row({"  " + condition.name, condition.state});
+    if (!condition.advice.empty()) table.add_wrapped("warning: " + condition.advice, 6);
   }
   return table.render();
 }
@@ -43,12 +43,12 @@ std::string conditions_text(std::span<const system::Condition> conditions) {
 std::string metrics_text(const operations::Diagnosis& diagnosis) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const auto& [name, reason] : diagnosis.metrics) by_reason[reason].push_back(name);
-  Table table("l");
-  table.line("Metrics of each sample");
+  TextTable table("l");
+  table.add_wrapped("Metrics of each sample");
   for (const auto& [reason, names] : by_reason) {
-    table.line(reason.empty() ? "recorded: " + join(names, ", ")
-                              : fmt::format("absent: {}; {}", join(names, ", "), reason),
-               2);
+    table.add_wrapped(reason.empty() ? "recorded: " + join(names, ", ")
+                                     : fmt::format("absent: {}; {}", join(names, ", "), reason),
+                      2);
   }
   return table.render();
 }
@@ -59,17 +59,17 @@ std::string devices_text(std::span<const operations::DeviceState> devices) {
   const Texts directions{{"on_device", "within the device"},
                          {"to_device", "from the host"},
                          {"to_host", "to the host"}};
-  Table table("ll");
+  TextTable table("ll");
   for (const operations::DeviceState& device : devices) {
-    table.line("Device " + device.info.name +
-               (device.unavailable.empty() ? "" : ": unavailable: " + device.unavailable));
-    for (const auto& [name, text] : device.identity) table.row({"  " + name, text});
+    table.add_wrapped("Device " + device.info.name +
+                      (device.unavailable.empty() ? "" : ": unavailable: " + device.unavailable));
+    for (const auto& [name, text] : device.identity) table.add_row({"  " + name, text});
     if (device.memory_bytes)
-      table.row({"  memory", fmt::format("{:.1f} GiB", *device.memory_bytes / 0x1p30)});
+      table.add_row({"  memory", fmt::format("{:.1f} GiB", *device.memory_bytes / 0x1p30)});
     for (const auto& [direction, rate] : device.copy_rates) {
-      table.row({"  copy " + directions.at(direction), fmt::format("{:.1f} GB/s", rate / 1e9)});
+      table.add_row({"  copy " + directions.at(direction), fmt::format("{:.1f} GB/s", rate / 1e9)});
     }
-    for (const std::string& remark : device.remarks) table.line(remark, 2);
+    for (const std::string& remark : device.remarks) table.add_wrapped(remark, 2);
   }
   return table.render();
 }
@@ -107,13 +107,14 @@ std::string doctor_json(const operations::Diagnosis& diagnosis) {
   Json metrics = Json::array();
   for (const auto& [name, reason] : diagnosis.metrics)
     metrics += Json{{"name", name}, {"recorded", reason.empty()}, {"reason", text_or_null(reason)}};
-  Json list = Json::array();
-  for (const operations::DeviceState& device : diagnosis.devices) list += device_state_json(device);
+  Json devices = Json::array();
+  for (const operations::DeviceState& device : diagnosis.devices)
+    devices += device_state_json(device);
   return dump({{"schema", json_schema},
                {"resolution", race},
                {"conditions", conditions},
                {"metrics", metrics},
-               {"devices", list}});
+               {"devices", devices}});
 }
 
 }  // namespace decodebench::reports

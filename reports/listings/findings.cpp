@@ -12,22 +12,23 @@ using check::CheckResult;
 using check::Finding;
 
 std::string findings_text(const check::Findings& findings) {
-  Table table("ll");
+  TextTable table("ll");
   const std::string* subject = nullptr;
   for (const Finding& finding : findings) {
-    if (subject == nullptr || *subject != finding.subject) table.line(finding.subject);
+    if (subject == nullptr || *subject != finding.subject) table.add_wrapped(finding.subject);
     subject = &finding.subject;
     const bool failed = finding.outcome == CheckResult::failed;
-    const bool brief = !failed && finding.detail.size() < 60;
-    table.row({std::string("  ") + (failed ? "FAILED" : name_of(finding.outcome)),
-               info_of(finding.test).name +
-                   (brief && !finding.detail.empty() ? " (" + finding.detail + ")" : "")});
-    if (brief) continue;
-    table.message(finding.detail, 6);
+    const bool fits_on_one_line = !failed && finding.detail.size() < 60;
+    table.add_row(
+        {std::string("  ") + (failed ? "FAILED" : name_of(finding.outcome)),
+         info_of(finding.test).name +
+             (fits_on_one_line && !finding.detail.empty() ? " (" + finding.detail + ")" : "")});
+    if (fits_on_one_line) continue;
+    table.add_message(finding.detail, 6);
     if (!failed) continue;
-    table.quote(finding.log, 6);
-    table.line(info_of(finding.test).rule, 6);
-    if (!finding.debug_command.empty()) table.verbatim(finding.debug_command, 6);
+    table.add_log_tail(finding.log, 6);
+    table.add_wrapped(info_of(finding.test).rule, 6);
+    if (!finding.debug_command.empty()) table.add_verbatim(finding.debug_command, 6);
   }
   std::vector<std::string> counts;
   for (const CheckResult outcome :

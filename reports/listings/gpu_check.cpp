@@ -13,19 +13,19 @@
 namespace decodebench::reports {
 namespace {
 
-const char* step_word(check::CheckResult outcome) {
+const char* step_status(check::CheckResult outcome) {
   return outcome == check::CheckResult::warning ? "unfinished" : name_of(outcome);
 }
 
 std::string steps_text(std::span<const operations::GpuStep> steps) {
-  Table table("lll");
+  TextTable table("lll");
   for (const operations::GpuStep& step : steps) {
-    table.row(
+    table.add_row(
         {std::string("  ") +
-             (step.outcome == check::CheckResult::failed ? "FAILED" : step_word(step.outcome)),
+             (step.outcome == check::CheckResult::failed ? "FAILED" : step_status(step.outcome)),
          step.name,
          step.error ? fmt::format("error {:.1e}, limit {:.0e}", *step.error, step.tolerance) : ""});
-    if (!step.detail.empty()) table.message(step.detail, 6);
+    if (!step.detail.empty()) table.add_message(step.detail, 6);
   }
   return table.render();
 }
@@ -38,7 +38,7 @@ std::string gpu_check_headline(const operations::GpuCheck& check) {
   for (const CheckResult outcome :
        {CheckResult::failed, CheckResult::warning, CheckResult::skipped, CheckResult::passed}) {
     if (check.count(outcome) > 0)
-      counts.push_back(fmt::format("{} {}", check.count(outcome), step_word(outcome)));
+      counts.push_back(fmt::format("{} {}", check.count(outcome), step_status(outcome)));
   }
   if (counts.empty()) return "No GPU can be used here, so nothing was checked.";
   return fmt::format("GPU checks: {}, in {}.{}", join(counts, ", "), format_length(check.length),
@@ -67,7 +67,7 @@ std::string gpu_check_json(const operations::GpuCheck& check) {
     device["steps"] = Json::array();
     for (const operations::GpuStep& step : gpu.steps) {
       device["steps"] += Json{{"name", step.name},
-                              {"outcome", step_word(step.outcome)},
+                              {"outcome", step_status(step.outcome)},
                               {"detail", text_or_null(step.detail)},
                               {"error", step.error ? Json(*step.error) : Json()},
                               {"tolerance", step.error ? Json(step.tolerance) : Json()}};

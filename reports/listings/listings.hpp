@@ -30,7 +30,7 @@ std::string findings_json(const check::Findings& findings, const std::string& li
 std::string plan_headline(const campaign::Plan& plan,
                           std::span<const operations::CaseEstimate> estimates);
 /// A sentence for each variant that is already known not to run.
-std::vector<std::string> plan_absences(const campaign::Plan& plan);
+std::vector<std::string> unloadable_variant_notes(const campaign::Plan& plan);
 std::string plan_text(const campaign::Plan& plan,
                       std::span<const operations::CaseEstimate> estimates);
 std::string plan_json(const campaign::Plan& plan,

@@ -46,7 +46,7 @@ std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estima
                      format_length(operations::total_length(estimates)));
 }
 
-std::vector<std::string> plan_absences(const Plan& plan) {
+std::vector<std::string> unloadable_variant_notes(const Plan& plan) {
   std::vector<std::string> lines;
   for (const PlannedVariant& variant : plan.variants) {
     if (!variant.planning_failure) continue;
@@ -58,32 +58,32 @@ std::vector<std::string> plan_absences(const Plan& plan) {
 }
 
 std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates) {
-  Table variants("llll");
-  variants.row({"variant", "uses", "device", ""});
+  TextTable variants("llll");
+  variants.add_row({"variant", "uses", "device", ""});
   for (const PlannedVariant& variant : plan.variants) {
     std::string changes = to_text(variant.changed_options);
     for (const auto& [name, value] : variant.env) changes += fmt::format(" ${}={}", name, value);
     const bool is_baseline = &variant == &plan.variants[plan.baseline];
-    variants.row({"  " + variant.name + (is_baseline ? " (baseline)" : ""), variant.info.name,
-                  variant.device.label(), std::string(trim(changes))});
+    variants.add_row({"  " + variant.name + (is_baseline ? " (baseline)" : ""), variant.info.name,
+                      variant.device.label(), std::string(trim(changes))});
   }
-  Table cases("lrlr");
-  cases.row({"case", "one call", "stops at", "about"});
+  TextTable cases("lrlr");
+  cases.add_row({"case", "one call", "stops at", "about"});
   for (std::size_t i = 0; i < plan.cases.size(); ++i) {
     const PlannedCase& item = plan.cases[i];
     if (item.settings.skip) {
-      cases.line(item.name + ": skipped; " + *item.settings.skip, 2);
+      cases.add_wrapped(item.name + ": skipped; " + *item.settings.skip, 2);
       continue;
     }
     const double flop = item.problem.work.flop;
-    cases.row({"  " + item.name, flop > 0 ? format_flop(flop) : "",
-               stopping_text(item.settings, estimates[i]), format_length(estimates[i].length)});
-    cases.line(to_text(given_parameters(item)), 6);
+    cases.add_row({"  " + item.name, flop > 0 ? format_flop(flop) : "",
+                   stopping_text(item.settings, estimates[i]), format_length(estimates[i].length)});
+    cases.add_wrapped(to_text(given_parameters(item)), 6);
   }
   std::string text = wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" +
                      cases.render() + "\n";
   for (const std::string& remark : plan.remarks) text += wrap(remark);
-  for (const std::string& line : plan_absences(plan)) text += wrap(line);
+  for (const std::string& line : unloadable_variant_notes(plan)) text += wrap(line);
   return text +
          wrap(std::ranges::all_of(estimates, &CaseEstimate::from_history)
                   ? "Lengths come from earlier runs in the store."

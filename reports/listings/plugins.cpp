@@ -62,16 +62,17 @@ std::string variants_text(const campaign::Catalog& catalog, const std::string& w
 
 std::string plugins_text(const campaign::Catalog& catalog,
                          std::span<const operations::DeviceState> devices) {
-  Table libraries("lll");
-  libraries.line("Libraries");
+  TextTable libraries("lll");
+  libraries.add_wrapped("Libraries");
   std::vector<std::string> workloads = names_of(catalog.workloads());
   for (const LibraryInfo& library : catalog.libraries()) {
-    libraries.row({"  " + library.name, library.version, library.path});
+    libraries.add_row({"  " + library.name, library.version, library.path});
     for (const VariantInfo& variant : library.variants) workloads.push_back(variant.workload);
   }
   for (const campaign::Catalog::Rejected& library : catalog.rejected()) {
-    libraries.message(fmt::format("not loaded: {}: {}", library.path, library.failure.message), 2);
-    libraries.quote(library.failure.log, 6);
+    libraries.add_message(fmt::format("not loaded: {}: {}", library.path, library.failure.message),
+                          2);
+    libraries.add_log_tail(library.failure.log, 6);
   }
   std::string text = libraries.render() + "\nDevices\n";
   for (const operations::DeviceState& device : devices) {
@@ -81,9 +82,9 @@ std::string plugins_text(const campaign::Catalog& catalog,
             (device.unavailable.empty() ? identity["name"] : "unavailable: " + device.unavailable),
         2);
   }
-  const std::vector<WorkloadInfo> offered = catalog.workloads();
+  const std::vector<WorkloadInfo> declared = catalog.workloads();
   for (const std::string& name : std::set(workloads.begin(), workloads.end())) {
-    const WorkloadInfo* workload = find_named(offered, name);
+    const WorkloadInfo* workload = find_named(declared, name);
     text += "\n" + wrap(fmt::format("Workload {}: {}", name,
                                     workload != nullptr ? workload->help : "no library offers it"));
     if (workload != nullptr) text += parameters_text(workload->parameters);

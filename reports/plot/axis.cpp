@@ -8,12 +8,12 @@
 namespace decodebench::reports::plot {
 namespace {
 
-Scale scale_of(Quantity quantity, std::vector<double>& values) {
+Scale make_scale(Quantity quantity, std::vector<double>& values) {
   if (quantity == Quantity::speedup) values.push_back(1);
-  if (quantity == Quantity::length) values.push_back(0);
-  const bool even =
-      quantity == Quantity::length || quantity == Quantity::number || quantity == Quantity::count;
-  return {even ? Scale::Kind::linear : Scale::Kind::logarithmic, values};
+  if (quantity == Quantity::linear_time) values.push_back(0);
+  const bool is_linear = quantity == Quantity::linear_time || quantity == Quantity::number ||
+                         quantity == Quantity::count;
+  return {is_linear ? Scale::Kind::linear : Scale::Kind::logarithmic, values};
 }
 
 /// Unlike a measured time, a tick is round, and may need a fourth figure to differ from the next.
@@ -27,16 +27,16 @@ std::string time_label(double seconds) {
 }  // namespace
 
 Axis::Axis(Quantity quantity, std::vector<double> values, std::string caption)
-    : scale(scale_of(quantity, values)), title(std::move(caption)) {
+    : scale(make_scale(quantity, values)), title(std::move(caption)) {
   constexpr double mebibyte = 0x1p20;
   for (const double tick : scale.ticks(quantity == Quantity::bytes ? mebibyte : 1)) {
     std::string label = fmt::format("{:.6g}", quantity == Quantity::bytes ? tick / mebibyte : tick);
     if (quantity == Quantity::count && (tick < 0 || label.find('.') != std::string::npos)) continue;
-    if (quantity == Quantity::time || (quantity == Quantity::length && tick != 0))
+    if (quantity == Quantity::time || (quantity == Quantity::linear_time && tick != 0))
       label = time_label(tick);
     if (quantity == Quantity::speedup) label += "x";
     if (quantity == Quantity::bytes) label += " MiB";
-    ticks.push_back({scale.place(tick), label});
+    ticks.push_back({scale.position(tick), label});
   }
 }
 

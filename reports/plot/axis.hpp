@@ -10,7 +10,7 @@ namespace decodebench::reports::plot {
 
 struct Axis {
   struct Tick {
-    double place = 0;
+    double position = 0;
     std::string label;
   };
 

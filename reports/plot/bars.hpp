@@ -8,14 +8,14 @@
 
 namespace decodebench::reports::plot {
 
-Axis axis_of(const Speedups& plot);
+Axis bar_axis(const SpeedupTable& table);
 
 /// These two fill an svg element of any size. Their classes are in plot.css.
-Markup bar_of(const Speedups& plot, const Speedups::Row& row, const Axis& axis);
-Markup tick_labels(const Axis& axis);
+Markup draw_bar(const SpeedupTable& table, const SpeedupTable::Row& row, const Axis& axis);
+Markup draw_tick_labels(const Axis& axis);
 
 /// A whole file.
-std::string svg_of(const std::string& title, std::span<const std::string> answers,
-                   const Speedups& plot);
+std::string speedups_svg(const std::string& title, std::span<const std::string> conclusions,
+                         const SpeedupTable& table);
 
 }  // namespace decodebench::reports::plot

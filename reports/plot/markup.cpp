@@ -4,25 +4,25 @@
 
 namespace decodebench::reports {
 
-Markup Markup::text(std::string_view text) {
+Markup Markup::escape(std::string_view text) {
   Markup escaped;
-  for (const char letter : printable_lines(text)) {
-    switch (letter) {
+  for (const char character : printable_lines(text)) {
+    switch (character) {
       case '<': escaped.source_ += "&lt;"; break;
       case '>': escaped.source_ += "&gt;"; break;
       case '&': escaped.source_ += "&amp;"; break;
       case '"': escaped.source_ += "&quot;"; break;
       case '\'': escaped.source_ += "&#39;"; break;
-      default: escaped.source_ += letter;
+      default: escaped.source_ += character;
     }
   }
   return escaped;
 }
 
 Markup Markup::trusted(std::string source) {
-  Markup whole;
-  whole.source_ = std::move(source);
-  return whole;
+  Markup result;
+  result.source_ = std::move(source);
+  return result;
 }
 
 }  // namespace decodebench::reports

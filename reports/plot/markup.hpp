@@ -14,7 +14,7 @@ class Markup {
  public:
   Markup() = default;
   /// Fit for an element or a quoted attribute. Line breaks stay.
-  static Markup text(std::string_view text);
+  static Markup escape(std::string_view text);
   /// For our own style sheets and scripts.
   static Markup trusted(std::string source);
 
@@ -38,7 +38,7 @@ auto markup_argument(const T& value) {
   } else if constexpr (std::is_arithmetic_v<T>) {
     return value;
   } else {
-    return Markup::text(value).source();
+    return Markup::escape(value).source();
   }
 }
 

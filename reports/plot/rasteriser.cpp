@@ -24,16 +24,16 @@ bool decodebench_rasterise(const std::string& svg, std::string& result) {
   if (!drawing || rsvg_handle_get_intrinsic_size_in_pixels(drawing.get(), &width, &height) == 0)
     return failure();
 
-  constexpr double longest_side = 32000;  // Cairo's limit
-  const double zoom = std::min(2.0, longest_side / std::max(width, height));
-  const RsvgRectangle whole{0, 0, zoom * width, zoom * height};
+  constexpr double max_side = 32000;  // Cairo's limit
+  const double zoom = std::min(2.0, max_side / std::max(width, height));
+  const RsvgRectangle viewport{0, 0, zoom * width, zoom * height};
   const std::unique_ptr<cairo_surface_t, void (*)(cairo_surface_t*)> surface(
-      cairo_image_surface_create(CAIRO_FORMAT_RGB24, static_cast<int>(whole.width),
-                                 static_cast<int>(whole.height)),
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, static_cast<int>(viewport.width),
+                                 static_cast<int>(viewport.height)),
       cairo_surface_destroy);
   const std::unique_ptr<cairo_t, void (*)(cairo_t*)> canvas(cairo_create(surface.get()),
                                                             cairo_destroy);
-  if (rsvg_handle_render_document(drawing.get(), canvas.get(), &whole, &error) == 0)
+  if (rsvg_handle_render_document(drawing.get(), canvas.get(), &viewport, &error) == 0)
     return failure();
 
   const auto append = [](void* file, const unsigned char* bytes, unsigned int count) {

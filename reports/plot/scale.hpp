@@ -15,12 +15,12 @@ class Scale {
   Scale(Kind kind, std::span<const double> values);
 
   /// From 0 to 1. What lies outside is put at the edge.
-  [[nodiscard]] double place(double value) const;
+  [[nodiscard]] double position(double value) const;
   /// Round values, about five of them. `unit` is what they are round multiples of.
   [[nodiscard]] std::vector<double> ticks(double unit = 1) const;
 
  private:
-  [[nodiscard]] double warped(double value) const;
+  [[nodiscard]] double transform(double value) const;
 
   Kind kind_;
   double low_ = 0;  // this and the next: warped

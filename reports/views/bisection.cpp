@@ -9,57 +9,59 @@ namespace decodebench::reports {
 namespace {
 
 /// The first begins with the commit or the range.
-std::vector<std::string> findings_of(const operations::Bisection& found) {
-  const std::string& fast = found.ends.older.name;
-  const std::string& slow = found.ends.newer.name;
-  const std::string whole = fmt::format("From {} to {}, {} takes {}.", fast, slow, found.case_name,
-                                        change_text(-found.whole_slowdown_percent));
-  if (found.outcome == revisions::Step::Kind::no_slowdown)
+std::vector<std::string> conclusion_lines(const operations::Bisection& bisection) {
+  const std::string& fast = bisection.ends.older.name;
+  const std::string& slow = bisection.ends.newer.name;
+  const std::string overall_change =
+      fmt::format("From {} to {}, {} takes {}.", fast, slow, bisection.case_name,
+                  change_text(-bisection.whole_slowdown_percent));
+  if (bisection.outcome == revisions::Step::Kind::no_slowdown)
     return {fmt::format("No slowdown was found in {}..{}.", fast, slow),
-            whole + " That is no clear slowdown. --time gives each race longer."};
-  const std::string newer = revision_text(found.newer.hash);
-  if (found.names_commit()) {
+            overall_change + " That is no clear slowdown. --time gives each race longer."};
+  const std::string newer = revision_text(bisection.newer.hash);
+  if (bisection.names_commit()) {
     return {fmt::format("{} is the commit that slowed it: {}", newer,
-                        shortened(found.newer.subject, 200)),
+                        shortened(bisection.newer.subject, 200)),
             fmt::format("It takes {} than its parent. {}",
-                        change_text(-*found.step_slowdown_percent), whole)};
+                        change_text(-*bisection.step_slowdown_percent), overall_change)};
   }
-  return {
-      fmt::format("{}..{} is the range that slowed it, and has {}.",
-                  revision_text(found.older.hash), newer, count_of(found.suspect_count, "commit")),
-      (found.step_slowdown_percent
-           ? "No commit inside that range could be measured. "
-           : "No single commit could be shown to cause it. It may have come in small steps, or "
-             "the machine may be too noisy; --time gives each race longer. ") +
-          whole};
+  return {fmt::format("{}..{} is the range that slowed it, and has {}.",
+                      revision_text(bisection.older.hash), newer,
+                      count_of(bisection.suspect_count, "commit")),
+          (bisection.step_slowdown_percent
+               ? "No commit inside that range could be measured. "
+               : "No single commit could be shown to cause it. It may have come in small steps, or "
+                 "the machine may be too noisy; --time gives each race longer. ") +
+              overall_change};
 }
 
 }  // namespace
 
-Document document_of(const operations::Bisection& found) {
-  Grid grid{"llrrll", {"commit", "against", "run", "speedup", "95% interval", "subject"}};
+Document document_of(const operations::Bisection& bisection) {
+  Table table{"llrrll", {"commit", "against", "run", "speedup", "95% interval", "subject"}};
   List obstacles;
-  for (const auto& [older, newer, run, speedup, obstacle] : found.attempts) {
+  for (const auto& [older, newer, run, speedup, obstacle] : bisection.attempts) {
     if (!speedup) {
       obstacles.items.push_back(
           fmt::format("It stepped over {}: {}", revision_text(newer.hash), obstacle));
       continue;
     }
-    grid.rows.push_back(
+    table.rows.push_back(
         {revision_text(newer.hash), revision_text(older.hash), count_cell(run.value_or(0)),
          obstacle.empty() ? ratio_cell(speedup->value) : Cell("timeout"),
          obstacle.empty() ? interval_text(*speedup) : "", shortened(newer.subject, 40)});
   }
-  if (std::ranges::any_of(found.attempts, &operations::Bisection::Attempt::has_timed_out))
+  if (std::ranges::any_of(bisection.attempts, &operations::Bisection::Attempt::has_timed_out))
     obstacles.items.emplace_back(
         "A commit that passed the timeout is counted as if it took just that long, so it may be "
         "slower still.");
   Blocks blocks;
-  for (const std::string& line : findings_of(found))
+  for (const std::string& line : conclusion_lines(bisection))
     blocks.push_back({Paragraph{line, blocks.empty()}});
-  blocks.insert(
-      blocks.end(),
-      {{Paragraph{found.merge_note}, found.merge_note.empty() ? 0 : prose}, {grid}, {obstacles}});
+  blocks.insert(blocks.end(),
+                {{Paragraph{bisection.merge_note}, bisection.merge_note.empty() ? 0 : textual},
+                 {table},
+                 {obstacles}});
   return {.blocks = std::move(blocks)};
 }
 

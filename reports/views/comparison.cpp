@@ -15,7 +15,7 @@ using analysis::Comparison;
 using analysis::Pairing;
 using Basis = Pairing::Basis;
 
-std::string title_of(const Comparison& comparison) {
+std::string comparison_title(const Comparison& comparison) {
   const auto text = [](const RunRecord& run) {
     return fmt::format("{} ({}{})", run.name, run_text(run),
                        run.revision.empty() ? "" : ", " + revision_text(run.revision));
@@ -23,7 +23,7 @@ std::string title_of(const Comparison& comparison) {
   return fmt::format("A: {}. B: {}.", text(comparison.a), text(comparison.b));
 }
 
-std::string sentence_of(const Comparison::Overall& overall) {
+std::string overall_sentence(const Comparison::Overall& overall) {
   if (!overall.speedup) {
     return fmt::format("{} failed in B on {} of {}.", overall.variant, overall.failures,
                        count_of(overall.cases, "case"));
@@ -36,7 +36,7 @@ std::string sentence_of(const Comparison::Overall& overall) {
       ratio_text(speedup.value), speedup.interval ? " " + interval_text(speedup) : "",
       change_text(speedup.improvement_percent()));
   text += overall.cases > 1 ? fmt::format(", over {} cases.", overall.cases) : ".";
-  text += totals_sentence(speedup);
+  text += stall_sentence(speedup);
   if (overall.slower > 0 && speedup.verdict != stats::Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
   }
@@ -45,12 +45,12 @@ std::string sentence_of(const Comparison::Overall& overall) {
 
 std::vector<std::string> closing_notes(const Comparison& comparison) {
   std::vector<std::string> notes;
-  for (const auto& [letter, all] :
+  for (const auto& [letter, entries] :
        {std::pair{"A", &comparison.only_in_a}, {"B", &comparison.only_in_b}}) {
-    for (const analysis::Unpaired& one : *all) {
+    for (const analysis::Unpaired& entry : *entries) {
       notes.push_back(fmt::format("Only in {}: {}{}{}", letter,
-                                  one.variant.empty() ? "" : one.variant + " on ", one.case_name,
-                                  one.note.empty() ? "" : "; " + one.note));
+                                  entry.variant.empty() ? "" : entry.variant + " on ",
+                                  entry.case_name, entry.note.empty() ? "" : "; " + entry.note));
     }
   }
   if (std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
@@ -70,7 +70,7 @@ std::vector<std::string> closing_notes(const Comparison& comparison) {
 }
 
 /// Or why there is none.
-std::string verdict_of(const Pairing& pairing) {
+std::string pairing_verdict(const Pairing& pairing) {
   if (pairing.speedup)
     return verdict_text(*pairing.speedup, false) + (pairing.coarser ? ", but coarser" : "");
   if (pairing.basis == Basis::yardstick) return "baseline, not judged";
@@ -78,84 +78,85 @@ std::string verdict_of(const Pairing& pairing) {
   return fmt::format("{} in {}", name_of((in_b ? pairing.b : pairing.a).status), in_b ? "B" : "A");
 }
 
-Grid pairings_grid(const Comparison& comparison) {
-  Grid grid{"llrrlrlrrl",
-            {"case", "variant", "A", "B", "by", "B's gain", "95% interval", "drift", "threshold",
-             "verdict"}};
+Table pairings_table(const Comparison& comparison) {
+  Table table{"llrrlrlrrl",
+              {"case", "variant", "A", "B", "by", "B's gain", "95% interval", "drift", "threshold",
+               "verdict"}};
   for (const Pairing& pairing : comparison.pairings) {
     const std::optional<Speedup>& speedup = pairing.speedup;
     const auto percent = [&](double value) {
       return speedup ? Cell(fmt::format("{:.3g}%", value), value) : "";
     };
-    grid.rows.push_back({pairing.case_name, pairing.variant, time_cell(pairing.a.median),
-                         time_cell(pairing.b.median), speedup ? name_of(pairing.basis) : "",
-                         speedup ? ratio_cell(speedup->value) : "",
-                         speedup ? interval_text(*speedup) : "", percent(pairing.drift_percent),
-                         percent(pairing.threshold_percent), verdict_of(pairing)});
+    table.rows.push_back({pairing.case_name, pairing.variant, time_cell(pairing.a.median),
+                          time_cell(pairing.b.median), speedup ? name_of(pairing.basis) : "",
+                          speedup ? ratio_cell(speedup->value) : "",
+                          speedup ? interval_text(*speedup) : "", percent(pairing.drift_percent),
+                          percent(pairing.threshold_percent), pairing_verdict(pairing)});
   }
-  return grid;
+  return table;
 }
 
 }  // namespace
 
 std::vector<std::string> cautions(const Comparison& comparison) {
-  std::vector all(comparison.device_cautions.begin(), comparison.device_cautions.end());
+  std::vector entries(comparison.device_cautions.begin(), comparison.device_cautions.end());
   if (!comparison.machine_differences.empty()) {
-    all.push_back(
+    entries.push_back(
         fmt::format("The runs were made on different machines ({}), so there are no verdicts.",
                     join(comparison.machine_differences, "; ")));
   }
   if (!comparison.setting_differences.empty()) {
-    all.push_back(fmt::format("The runs had other settings ({}), which may explain any change.",
-                              join(comparison.setting_differences, "; ")));
+    entries.push_back(fmt::format("The runs had other settings ({}), which may explain any change.",
+                                  join(comparison.setting_differences, "; ")));
   }
   for (const RunRecord* run : {&comparison.a, &comparison.b}) {
-    if (!run->is_complete()) all.push_back(fmt::format("Run {} is not whole.", run->id));
+    if (!run->is_complete()) entries.push_back(fmt::format("Run {} is not whole.", run->id));
   }
   for (const Pairing& pairing : comparison.pairings) {
     if (pairing.basis != Basis::yardstick || !pairing.a.median || !pairing.b.median) continue;
     const double gain = *pairing.a.median / *pairing.b.median;
     if (std::abs(std::log(gain)) < 2 * stats::usual_time_drift) continue;
-    all.push_back(
+    entries.push_back(
         fmt::format("The baseline itself takes {} on {}. That is taken for drift; if its code "
                     "changed, the verdicts miss it.",
                     change_text(stats::improvement_percent(gain)), pairing.case_name));
     break;
   }
-  all.emplace_back(
+  entries.emplace_back(
       "Two runs are weaker evidence than one paired run: a machine drifts between them, and the "
       "intervals allow for that.");
-  return all;
+  return entries;
 }
 
 Document document_of(const Comparison& comparison) {
-  Speedups speedups{"run A", "run B", true};
+  SpeedupTable speedups{"run A", "run B", true};
   for (const Pairing& pairing : comparison.pairings) {
     if (pairing.basis == Basis::yardstick) continue;
     speedups.rows.push_back({pairing.case_name, pairing.variant, pairing.speedup, pairing.a.median,
-                             pairing.b.median, verdict_of(pairing), pairing.b.status});
+                             pairing.b.median, pairing_verdict(pairing), pairing.b.status});
   }
-  Blocks answers;
+  Blocks conclusions;
   for (const Comparison::Overall& overall : comparison.overall) {
-    answers.push_back({Answer{overall.variant, overall.speedup, "Failed",
-                              tone_of(overall.speedup, true), sentence_of(overall)}});
-    answers.push_back({Paragraph{sentence_of(overall)}, picture});
+    conclusions.push_back(
+        {Conclusion{overall.variant, overall.speedup, "Failed",
+                    verdict_class(overall.speedup, true), overall_sentence(overall)}});
+    conclusions.push_back({Paragraph{overall_sentence(overall)}, image});
   }
-  if (answers.empty())
-    answers.push_back({Answer{.figure = "No comparison",
-                              .tone = "plain",
-                              .sentence = "The runs have nothing that can be compared."}});
+  if (conclusions.empty())
+    conclusions.push_back({Conclusion{.figure = "No comparison",
+                                      .css_class = "plain",
+                                      .sentence = "The runs have nothing that can be compared."}});
   return {fmt::format("{}: run {} (B) against run {} (A)", comparison.b.name, comparison.b.id,
                       comparison.a.id),
-          title_of(comparison),
-          {{Heading{title_of(comparison)}, prose},
-           framed(Group::Frame::answers, answers),
-           {List{cautions(comparison), true}, prose | page | picture},
+          comparison_title(comparison),
+          {{Heading{comparison_title(comparison)}, textual},
+           make_group(Group::Frame::conclusions, conclusions),
+           {List{cautions(comparison), true}, textual | html | image},
            section("Speedups",
                    "Of run B over run A. Where both have a baseline, this compares their speedups "
                    "over it, and not the two times.",
-                   {{speedups, page | picture}}),
-           section("Figures", "", {{pairings_grid(comparison)}}),
+                   {{speedups, html | image}}),
+           section("Figures", "", {{pairings_table(comparison)}}),
            section("Notes", "", {{List{closing_notes(comparison)}}})}};
 }
 

@@ -7,41 +7,41 @@
 namespace decodebench::reports {
 
 Document document_of(const History& history) {
-  constexpr std::size_t most_open = 8;
+  constexpr std::size_t max_open = 8;
   std::size_t open = 0;
   Blocks cards;
-  for (const SeriesHistory& one : history) {
-    cards.push_back(
-        framed(Group::Frame::card,
-               {{Paragraph{where_measured(one)}, page},
-                {Charts{{chart_of(one, false, false), chart_of(one, true, false)}}},
-                framed(Group::Frame::aside,
-                       {{points_grid(one, false), history.size() == 1 ? prose | page : page}},
-                       count_of(one.series.points.size(), "run"))},
-               one.title() + " · " + one.series.variant,
-               (history.size() <= most_open || !one.changes.empty()) && open++ < most_open));
+  for (const SeriesHistory& trend : history) {
+    cards.push_back(make_group(
+        Group::Frame::card,
+        {{Paragraph{series_subtitle(trend)}, html},
+         {Charts{{series_chart(trend, false, false), series_chart(trend, true, false)}}},
+         make_group(Group::Frame::aside,
+                    {{points_table(trend, false), history.size() == 1 ? textual | html : html}},
+                    count_of(trend.series.points.size(), "run"))},
+        trend.title() + " · " + trend.series.variant,
+        (history.size() <= max_open || !trend.changes.empty()) && open++ < max_open));
   }
-  const Grid series = series_grid(history, false);
-  const Grid changes = changes_grid(history, false);
-  const Paragraph lead =
+  const Table series = series_table(history, false);
+  const Table changes = changes_table(history, false);
+  const Paragraph changes_heading =
       history.empty()
           ? Paragraph{"No series."}
           : Paragraph{changes.rows.empty() ? "No change points." : "Change points:", true};
-  const bool cut =
-      std::ranges::any_of(history, [](const SeriesHistory& one) { return one.series.has_older; });
+  const bool is_truncated = std::ranges::any_of(
+      history, [](const SeriesHistory& trend) { return trend.series.has_older; });
   return {"History",
           std::string("A series is one case and variant on one machine.") +
-              (cut ? " Older runs are left out; --limit 0 takes all." : ""),
-          {framed(Group::Frame::answers, {{lead_of(history), page}}),
-           {series, prose},
-           section("Change points", changes_help, {{lead, prose}, {changes}}),
-           section("Series", series_help, {{series}}, page),
+              (is_truncated ? " Older runs are left out; --limit 0 takes all." : ""),
+          {make_group(Group::Frame::conclusions, {{history_conclusion(history), html}}),
+           {series, textual},
+           section("Change points", changes_help, {{changes_heading, textual}, {changes}}),
+           section("Series", series_help, {{series}}, html),
            section("Charts", charts_help, std::move(cards))}};
 }
 
 Document document_of(std::span<const store::RunListing> runs) {
   if (runs.empty()) return {.blocks = {{Paragraph{"No runs."}}}};
-  return {.blocks = {{runs_grid(runs, false)}}};
+  return {.blocks = {{runs_table(runs, false)}}};
 }
 
 }  // namespace decodebench::reports

@@ -9,14 +9,14 @@ namespace decodebench::reports {
 using analysis::History;
 using analysis::SeriesHistory;
 
-Cell leading_to(Cell cell, const std::string& page_name, bool linked);
-Grid series_grid(std::span<const SeriesHistory> history, bool linked);
-Grid changes_grid(std::span<const SeriesHistory> history, bool linked);
-Grid points_grid(const SeriesHistory& one, bool linked);
-Grid runs_grid(std::span<const store::RunListing> runs, bool linked);
-Chart chart_of(const SeriesHistory& one, bool speedups, bool linked);
-Answer lead_of(std::span<const SeriesHistory> history);
-std::string where_measured(const SeriesHistory& one);
+Cell with_link(Cell cell, const std::string& page_name, bool linked);
+Table series_table(std::span<const SeriesHistory> history, bool linked);
+Table changes_table(std::span<const SeriesHistory> history, bool linked);
+Table points_table(const SeriesHistory& trend, bool linked);
+Table runs_table(std::span<const store::RunListing> runs, bool linked);
+Chart series_chart(const SeriesHistory& trend, bool plot_speedups, bool linked);
+Conclusion history_conclusion(std::span<const SeriesHistory> history);
+std::string series_subtitle(const SeriesHistory& trend);
 
 inline constexpr const char* changes_help =
     "Where a series moved to a new level and stayed. It goes by the speedup over the baseline, "

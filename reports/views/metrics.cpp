@@ -26,71 +26,74 @@ std::string metric_title(std::string name, const std::string& unit) {
 
 Cell metric_cell(double value, const std::string& unit) {
   if (unit == "s" && value > 0) return time_cell(Seconds(value));
-  const bool is_plain = std::abs(value) >= 999.5 && std::abs(value) < 1e7;
-  return {(is_plain ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value)) +
+  const bool show_as_integer = std::abs(value) >= 999.5 && std::abs(value) < 1e7;
+  return {(show_as_integer ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value)) +
               (unit.empty() ? "" : " " + unit),
           value};
 }
 
-std::optional<double> mean_in(const ResultSummary* result, const std::string& name) {
+std::optional<double> metric_mean(const ResultSummary* result, const std::string& name) {
   if (result == nullptr || !result->metric_means.contains(name)) return std::nullopt;
   return result->metric_means.at(name);
 }
 
-void add_metric_rows(Grid& grid, const CaseSummary& item, const ResultSummary& result) {
+void add_metric_rows(Table& table, const CaseSummary& item, const ResultSummary& result) {
   const ResultSummary* baseline = result.speedup ? item.result_of(item.baseline) : nullptr;
   for (const auto& [name, median] : result.metrics) {
-    const std::optional<double> theirs = mean_in(baseline, name);
-    auto& row = grid.rows.emplace_back(
-        std::vector<Cell>{item.record.name, result.record.variant, metric_title(name, median.unit),
-                          metric_cell(result.metric_means.at(name), median.unit),
-                          theirs ? metric_cell(*theirs, median.unit) : "", "", "", ""});
+    const std::optional<double> baseline_mean = metric_mean(baseline, name);
+    auto& row = table.rows.emplace_back(std::vector<Cell>{
+        item.record.name, result.record.variant, metric_title(name, median.unit),
+        metric_cell(result.metric_means.at(name), median.unit),
+        baseline_mean ? metric_cell(*baseline_mean, median.unit) : "", "", "", ""});
     if (!result.metric_ratios.contains(name)) continue;
     const Speedup& ratio = result.metric_ratios.at(name);
     row[5] = {fmt::format("{:.3g}x", ratio.value), ratio.value};
     if (ratio.interval && ratio.interval->high < 1e9)
       row[6] = fmt::format("[{:.3g}, {:.3g}]", ratio.interval->low, ratio.interval->high);
-    row[7] = amount_verdict(ratio);
+    row[7] = metric_verdict(ratio);
   }
 }
 
-Grid metrics_grid(const Summary& summary) {
-  Grid grid{
+Table metrics_table(const Summary& summary) {
+  Table table{
       "lllrrrrl",
       {"case", "variant", "metric", "mean", "baseline's", "ratio", "95% interval", "verdict"}};
-  grid.styles = {"", "", "", "", "minor", "", "minor", "minor"};
+  table.column_classes = {"", "", "", "", "minor", "", "minor", "minor"};
   for (const CaseSummary& item : summary.cases) {
-    const bool compares = std::ranges::any_of(
+    const bool has_speedups = std::ranges::any_of(
         item.results, [](const ResultSummary& result) { return result.speedup.has_value(); });
     for (const ResultSummary& result : item.results) {
-      if (!compares || !result.record.baseline) add_metric_rows(grid, item, result);
+      if (!has_speedups || !result.record.baseline) add_metric_rows(table, item, result);
     }
   }
-  return grid;
+  return table;
 }
 
 /// For each result that is faster or slower, the metrics that clearly differ too.
 List differing_metrics(const Summary& summary) {
-  constexpr std::size_t most = 12;
+  constexpr std::size_t max_items = 12;
   List list;
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
-      if (!result.speedup || !result.speedup->is_change() || list.items.size() == most) continue;
+      if (!result.speedup || !result.speedup->is_change() || list.items.size() == max_items)
+        continue;
       std::vector<std::string> parts;
       for (const auto& [name, median] : result.metrics) {
-        const double own = result.metric_means.at(name);
-        const std::optional<double> theirs = mean_in(item.result_of(item.baseline), name);
+        const double mean = result.metric_means.at(name);
+        const std::optional<double> baseline_mean =
+            metric_mean(item.result_of(item.baseline), name);
         // There is no ratio to a count of 0.
-        const bool differs = result.metric_ratios.contains(name)
-                                 ? result.metric_ratios.at(name).is_change()
-                                 : name != "slices" && std::abs(own - theirs.value_or(own)) >= 100;
+        const bool differs =
+            result.metric_ratios.contains(name)
+                ? result.metric_ratios.at(name).is_change()
+                : name != "slices" && std::abs(mean - baseline_mean.value_or(mean)) >= 100;
         // A count of less than one in each call is the machine's doing.
-        if (!differs || !theirs || name == core_wait_metric ||
-            (median.unit.empty() && std::max(own, *theirs) < 1))
+        if (!differs || !baseline_mean || name == core_wait_metric ||
+            (median.unit.empty() && std::max(mean, *baseline_mean) < 1))
           continue;
         parts.push_back(fmt::format("{} {} against {}", metric_title(name, median.unit),
-                                    metric_cell(own, median.unit).text,
-                                    metric_cell(*theirs, median.unit).text));
+                                    metric_cell(mean, median.unit).text,
+                                    metric_cell(*baseline_mean, median.unit).text));
       }
       if (parts.empty()) continue;
       list.items.push_back(fmt::format("In a call of {} on {}: {}.", result.record.variant,
@@ -101,29 +104,29 @@ List differing_metrics(const Summary& summary) {
 }
 
 /// A bar for each variant, all to one scale.
-Blocks side_by_side(const analysis::LayerTable& table, const char* heading) {
-  Grid grid{.alignment = "l", .headings = {heading}, .styles = {""}, .stacks_bars = false};
-  Keys keys;
-  for (const ResultSummary* result : table.results) {
-    keys.names.push_back(result->record.variant);
-    grid.headings.push_back(shortened(result->record.variant, 24));
+Blocks layer_comparison(const analysis::LayerTable& layers, const char* heading) {
+  Table table{.alignment = "l", .headings = {heading}, .column_classes = {""}, .stack_bars = false};
+  Legend legend;
+  for (const ResultSummary* result : layers.results) {
+    legend.names.push_back(result->record.variant);
+    table.headings.push_back(shortened(result->record.variant, 24));
   }
-  const bool is_pair = table.results.size() == 2;
-  if (is_pair) grid.headings.insert(grid.headings.end(), {"saved", "speedup"});
-  grid.alignment.resize(grid.headings.size(), 'r');
-  grid.styles.resize(grid.headings.size(), is_pair ? "minor" : "");
-  grid.styles.back().clear();
-  grid.bars_after = 1;
+  const bool is_pair = layers.results.size() == 2;
+  if (is_pair) table.headings.insert(table.headings.end(), {"saved", "speedup"});
+  table.alignment.resize(table.headings.size(), 'r');
+  table.column_classes.resize(table.headings.size(), is_pair ? "minor" : "");
+  table.column_classes.back().clear();
+  table.bars_column = 1;
   Seconds longest{};
-  for (const auto& [name, times] : table.rows)
+  for (const auto& [name, times] : layers.rows)
     longest = std::max(longest, std::ranges::max(times).value_or(Seconds{}));
-  for (const auto& [name, times] : table.rows) {
-    auto& row = grid.rows.emplace_back(std::vector<Cell>{name});
-    auto& bars = grid.bars.emplace_back();
+  for (const auto& [name, times] : layers.rows) {
+    auto& row = table.rows.emplace_back(std::vector<Cell>{name});
+    auto& bars = table.bars.emplace_back();
     for (const std::optional<Seconds>& time : times) {
       row.push_back(time_cell(time));
       bars.push_back(
-          {bars.size(), 100 * time.value_or(Seconds{}) / longest, keys.names[bars.size()]});
+          {bars.size(), 100 * time.value_or(Seconds{}) / longest, legend.names[bars.size()]});
     }
     if (!is_pair) continue;
     const Seconds saved = times[0].value_or(Seconds{}) - times[1].value_or(Seconds{});
@@ -131,44 +134,46 @@ Blocks side_by_side(const analysis::LayerTable& table, const char* heading) {
                      saved.count());
     row.push_back(times[0] && times[1] ? ratio_cell(*times[0] / *times[1]) : "");
   }
-  return grid.rows.empty() ? Blocks{} : Blocks{{keys}, {grid}};
+  return table.rows.empty() ? Blocks{} : Blocks{{legend}, {table}};
 }
 
 /// Where they would make the page too large to post, the first cases are kept.
 Blocks layer_cards(const Summary& summary) {
-  constexpr std::size_t most_cells = 4000;
+  constexpr std::size_t max_cells = 4000;
   std::size_t cells = 0;
   Blocks cards;
   for (const CaseSummary& item : summary.cases) {
-    if (cells > most_cells)
+    if (cells > max_cells)
       return {{Paragraph{"report --case shows the later cases."}},
-              framed(Group::Frame::cards, cards)};
+              make_group(Group::Frame::cards, cards)};
     Blocks card;
     for (const bool by_layer : {false, true}) {
-      const analysis::LayerTable table = analysis::layers_of(item, by_layer);
+      const analysis::LayerTable layers = analysis::layers_of(item, by_layer);
       // The section on kinds has all that there is to say of a lone variant's.
-      if (!by_layer && table.results.size() < 2) continue;
-      cells += table.rows.size() * table.results.size();
-      std::ranges::move(side_by_side(table, by_layer ? "layer" : "kind"), std::back_inserter(card));
+      if (!by_layer && layers.results.size() < 2) continue;
+      cells += layers.rows.size() * layers.results.size();
+      std::ranges::move(layer_comparison(layers, by_layer ? "layer" : "kind"),
+                        std::back_inserter(card));
     }
     if (!card.empty())
-      cards.push_back(framed(Group::Frame::card, std::move(card), item.record.name, cards.empty()));
+      cards.push_back(
+          make_group(Group::Frame::card, std::move(card), item.record.name, cards.empty()));
   }
-  return {framed(Group::Frame::cards, cards)};
+  return {make_group(Group::Frame::cards, cards)};
 }
 
 }  // namespace
 
-void add_reasons(Blocks& blocks, const Summary& summary) {
+void add_metrics_and_layers(Blocks& blocks, const Summary& summary) {
   if (summary.run.as_tuning() != nullptr) return;
-  blocks.push_back({differing_metrics(summary), terminal | folded});
+  blocks.push_back({differing_metrics(summary), terminal | markdown_details});
   blocks.push_back(section("Metrics",
                            "What one call used. The ratio is to the baseline, from paired samples.",
-                           {{metrics_grid(summary)}}, page));
+                           {{metrics_table(summary)}}, html));
   blocks.push_back(section("Layers",
                            "One warm call of each variant, side by side. These times have no "
                            "interval, so trust only large differences.",
-                           layer_cards(summary), page));
+                           layer_cards(summary), html));
 }
 
 }  // namespace decodebench::reports

@@ -40,31 +40,31 @@ std::string missing_shards_text(const Sharding& sharding) {
 
 std::vector<std::string> cautions(const analysis::Summary& summary) {
   const RunRecord& run = summary.run;
-  std::vector all(summary.device_cautions.begin(), summary.device_cautions.end());
+  std::vector lines(summary.device_cautions.begin(), summary.device_cautions.end());
   if (run.is_shard()) {
-    all.push_back(fmt::format("This is shard {} of {}; 'merge' joins it to the others.",
-                              run.measured().sharding->parts.begin()->first,
-                              run.measured().sharding->count));
+    lines.push_back(fmt::format("This is shard {} of {}; 'merge' joins it to the others.",
+                                run.measured().sharding->parts.begin()->first,
+                                run.measured().sharding->count));
   }
   if (run.measured().sharding && !run.is_shard()) {
     if (!run.is_complete())
-      all.push_back("This run is not whole. " + missing_shards_text(*run.measured().sharding));
+      lines.push_back("This run is not whole. " + missing_shards_text(*run.measured().sharding));
   } else if (!run.is_complete() && run.measured_here()) {
-    all.push_back(fmt::format(
+    lines.push_back(fmt::format(
         "This run {}, and is not whole. '{} --resume' finishes it.",
         run.state == RunState::running ? "is still going or was killed" : "was interrupted",
         run.command.starts_with("decodebench race") ? "race" : "run"));
   }
   if (!run.measured_here()) {
-    all.push_back(
+    lines.push_back(
         fmt::format("Imported from {}: the times are unpaired, and decodebench checked no output.",
                     run.as_import()->format));
-    all.insert(all.end(), run.remarks.begin(), run.remarks.end());
+    lines.insert(lines.end(), run.remarks.begin(), run.remarks.end());
   }
-  return all;
+  return lines;
 }
 
-std::string answer(const Overall& overall, const RunRecord& run) {
+std::string conclusion_text(const Overall& overall, const RunRecord& run) {
   if (overall.failures > 0) {
     return fmt::format("{} failed on {} of {}, so it has no overall speedup.", overall.variant,
                        overall.failures, count_of(overall.cases, "case"));
@@ -84,7 +84,7 @@ std::string answer(const Overall& overall, const RunRecord& run) {
         fmt::format(", over {}{} cases", overall.compared,
                     overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
   }
-  text += "." + totals_sentence(speedup);
+  text += "." + stall_sentence(speedup);
   if (overall.contrary_total) {
     text += fmt::format(" That is the mean of the speedups, but the cases together take {}.",
                         change_text(stats::improvement_percent(*overall.contrary_total)));
@@ -113,7 +113,7 @@ std::string weighted_text(const Overall& overall, const Summary& summary) {
                      format_time(overall.baseline_weighted_time));
 }
 
-std::vector<std::string> pairing_text(const Summary& summary) {
+std::vector<std::string> slicing_notes(const Summary& summary) {
   const auto is_sliced = [](const CaseSummary& item) {
     return std::ranges::any_of(item.results, &ResultSummary::sliced_samples);
   };
@@ -155,9 +155,9 @@ std::string output_text(const ResultSummary& result, const RunRecord& run) {
 std::vector<std::string> result_notes(const ResultSummary& result) {
   std::vector<std::string> notes;
   if (result.speedup && result.speedup->verdict == Verdict::inconclusive)
-    notes.push_back(reason_text(*result.speedup));
+    notes.push_back(inconclusive_reason(*result.speedup));
   if (result.speedup && result.speedup->estimate.overruled_median)
-    notes.push_back(totals_text(*result.speedup));
+    notes.push_back(stall_note(*result.speedup));
   if (result.throttled_samples > 0) {
     notes.push_back(fmt::format("the device was throttled in {} of {} samples",
                                 result.throttled_samples, result.record.samples.size()));
@@ -167,18 +167,18 @@ std::vector<std::string> result_notes(const ResultSummary& result) {
 }
 
 std::string hosts_text(const std::set<std::string>& hosts) {
-  constexpr std::size_t most = 3;
-  const std::vector<std::string> some(hosts.begin(),
-                                      std::next(hosts.begin(), std::min(hosts.size(), most)));
-  return join(some, ", ") +
-         (hosts.size() > most ? fmt::format(" and {} more", hosts.size() - most) : "");
+  constexpr std::size_t max_listed = 3;
+  const std::vector<std::string> listed(
+      hosts.begin(), std::next(hosts.begin(), std::min(hosts.size(), max_listed)));
+  return join(listed, ", ") +
+         (hosts.size() > max_listed ? fmt::format(" and {} more", hosts.size() - max_listed) : "");
 }
 
-std::string group_title(const analysis::MachineGroup& group) {
+std::string machine_group_title(const analysis::MachineGroup& group) {
   return fmt::format("On {} ({})", group.kind, hosts_text(group.hosts));
 }
 
-std::vector<std::string> answers_by_machine(const Summary& summary) {
+std::vector<std::string> conclusions_by_machine(const Summary& summary) {
   if (summary.machines.empty()) return {};
   std::vector<std::string> lines{
       fmt::format("The cases ran on {} unlike kinds of machine, and are grouped by kind. Each "
@@ -186,9 +186,10 @@ std::vector<std::string> answers_by_machine(const Summary& summary) {
                   summary.machines.size())};
   for (const analysis::MachineGroup& group : summary.machines) {
     std::string line =
-        fmt::format("{}: {}, from {}.", group_title(group), count_of(group.count, "case"),
+        fmt::format("{}: {}, from {}.", machine_group_title(group), count_of(group.count, "case"),
                     summary.cases[group.first].record.name);
-    for (const Overall& overall : group.overall) line += " " + answer(overall, summary.run);
+    for (const Overall& overall : group.overall)
+      line += " " + conclusion_text(overall, summary.run);
     lines.push_back(line);
   }
   return lines;

@@ -27,7 +27,7 @@ std::vector<std::string> cautions(const analysis::Summary& summary);
 std::vector<std::string> cautions(const analysis::Comparison& comparison);
 
 /// "optimized is faster than original: ..."
-std::string answer(const Overall& overall, const RunRecord& run);
+std::string conclusion_text(const Overall& overall, const RunRecord& run);
 /// Empty where the run has no target, or no weights.
 std::string target_text(const Overall& overall, const RunRecord& run);
 std::string weighted_text(const Overall& overall, const Summary& summary);
@@ -35,17 +35,17 @@ std::string weighted_text(const Overall& overall, const Summary& summary);
 /// "a, b, c and 5 more"
 std::string hosts_text(const std::set<std::string>& hosts);
 /// "On AMD EPYC, 8 cores, H100 (a, b)"
-std::string group_title(const analysis::MachineGroup& group);
+std::string machine_group_title(const analysis::MachineGroup& group);
 /// That they are unlike, and then each variant's answer on each kind. Empty for one kind.
-std::vector<std::string> answers_by_machine(const Summary& summary);
+std::vector<std::string> conclusions_by_machine(const Summary& summary);
 
 /// "20 tasks, 19 terminated, 579 trials; weighted latency 7782.44 us."
-std::string tuning_totals(const Summary& summary, const Tuning& tuning);
+std::string tuning_totals_text(const Summary& summary, const Tuning& tuning);
 /// Of a tuning of ours: what won each task, and what became of the winners.
-std::vector<std::string> winners_text(const Summary& summary);
+std::vector<std::string> winner_notes(const Summary& summary);
 
 /// Which cases took turns in slices, and why others did not. Empty if no call was slow enough.
-std::vector<std::string> pairing_text(const Summary& summary);
+std::vector<std::string> slicing_notes(const Summary& summary);
 /// "120 dB", for the variant's picture that is furthest from the exact one. Empty without pictures.
 std::string worst_psnr_text(const Summary& summary, const std::string& variant);
 

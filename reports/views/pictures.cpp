@@ -11,7 +11,7 @@ namespace decodebench::reports {
 namespace {
 
 /// "sd: original 121.3 dB, optimized 38.0 dB"
-std::string headline_of(const CaseSummary& item) {
+std::string card_title(const CaseSummary& item) {
   std::vector<std::string> parts;
   for (const ResultSummary& result : item.results) {
     const ResultRecord& record = result.record;
@@ -28,22 +28,23 @@ std::string headline_of(const CaseSummary& item) {
 
 Pictures pictures_of(const CaseSummary& item, const RunRecord& run) {
   Pictures pictures;
-  const std::string* shown = nullptr;
+  const std::string* last_reference = nullptr;
   for (const ResultSummary& result : item.results) {
     if (!result.record.thumbnails) continue;
-    const Thumbnails& small = *result.record.thumbnails;
-    if (shown == nullptr || *shown != small.expected)
+    const Thumbnails& thumbnails = *result.record.thumbnails;
+    if (last_reference == nullptr || *last_reference != thumbnails.expected)
       pictures.groups.push_back(
-          {{small.expected, shown == nullptr ? "reference" : "reference, on another input",
-            small.full_expected}});
-    shown = &small.expected;
-    const double percent = 100 * small.largest_difference;
+          {{thumbnails.expected,
+            last_reference == nullptr ? "reference" : "reference, on another input",
+            thumbnails.full_expected}});
+    last_reference = &thumbnails.expected;
+    const double percent = 100 * thumbnails.largest_difference;
     pictures.groups.push_back(
-        {{small.output, shortened(result.record.variant, 48) + ": " + output_text(result, run),
-          small.full_output},
-         {small.difference,
+        {{thumbnails.output, shortened(result.record.variant, 48) + ": " + output_text(result, run),
+          thumbnails.full_output},
+         {thumbnails.difference,
           percent < 0.01 ? "off by under 0.01%" : fmt::format("off by up to {:.3g}%", percent),
-          small.full_difference}});
+          thumbnails.full_difference}});
   }
   return pictures;
 }
@@ -56,48 +57,49 @@ void add_pictures(Blocks& blocks, const Summary& summary) {
   for (std::size_t i = 0; i < summary.cases.size(); ++i) {
     double worst = -1;
     for (const ResultSummary& result : summary.cases[i].results) {
-      const std::optional<Thumbnails>& small = result.record.thumbnails;
-      if (small)
-        worst = std::max(worst,
-                         is_failure(result.record.status) ? HUGE_VAL : small->largest_difference);
+      const std::optional<Thumbnails>& thumbnails = result.record.thumbnails;
+      if (thumbnails)
+        worst = std::max(
+            worst, is_failure(result.record.status) ? HUGE_VAL : thumbnails->largest_difference);
     }
     if (worst >= 0) worst_first.emplace(worst, i);
   }
   if (worst_first.empty()) return;
-  constexpr std::size_t budget = 4U << 20U;  // a page spells three bytes with four
-  constexpr std::size_t budget_in_full = 12U << 20U;
-  std::size_t spent = 0;
-  std::size_t spent_in_full = 0;
-  std::map<std::size_t, Block> kept;
+  constexpr std::size_t max_thumbnail_bytes = 4U << 20U;  // a page spells three bytes with four
+  constexpr std::size_t max_full_size_bytes = 12U << 20U;
+  std::size_t thumbnail_bytes = 0;
+  std::size_t full_size_bytes = 0;
+  std::map<std::size_t, Block> cards_by_case;
   for (const auto& [worst, i] : worst_first) {
-    if (spent > budget) break;
+    if (thumbnail_bytes > max_thumbnail_bytes) break;
     Pictures pictures = pictures_of(summary.cases[i], summary.run);
     for (auto& group : pictures.groups) {
       for (Pictures::Png& png : group) {
-        spent += png.bytes.size();
-        spent_in_full += png.full_size.size();
-        if (spent_in_full > budget_in_full) png.full_size.clear();
+        thumbnail_bytes += png.bytes.size();
+        full_size_bytes += png.full_size.size();
+        if (full_size_bytes > max_full_size_bytes) png.full_size.clear();
       }
     }
-    kept.emplace(i, framed(Group::Frame::card, {{pictures}}, headline_of(summary.cases[i]),
-                           kept.size() < most_open_cards));
+    cards_by_case.emplace(i,
+                          make_group(Group::Frame::card, {{pictures}}, card_title(summary.cases[i]),
+                                     cards_by_case.size() < max_open_cards));
   }
   Blocks cards;
-  for (auto& [i, card] : kept) cards.push_back(std::move(card));
-  const Paragraph cut{
+  for (auto& [i, card] : cards_by_case) cards.push_back(std::move(card));
+  const Paragraph omission_note{
       fmt::format("These are the {} of {} cases that differ most. report --case shows any other.",
-                  kept.size(), worst_first.size())};
+                  cards_by_case.size(), worst_first.size())};
   blocks.push_back(section(
       "Pictures",
       "Each variant's answer to one check input, and where it differs from the exact answer. Click "
       "a picture to see it at full size.",
-      {{Ramp{}},
-       {cut, kept.size() < worst_first.size() ? page : 0},
+      {{ColourScale{}},
+       {omission_note, cards_by_case.size() < worst_first.size() ? html : 0},
        {Paragraph{
             "Only those that differ most are here at full size. report --case shows any other."},
-        spent_in_full > budget_in_full ? page : 0},
-       framed(Group::Frame::cards, std::move(cards))},
-      page));
+        full_size_bytes > max_full_size_bytes ? html : 0},
+       make_group(Group::Frame::cards, std::move(cards))},
+      html));
 }
 
 }  // namespace decodebench::reports

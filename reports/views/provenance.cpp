@@ -11,7 +11,7 @@
 namespace decodebench::reports {
 namespace {
 
-std::vector<std::string> remarks_of(const CaseSummary& item) {
+std::vector<std::string> remarks_for_case(const CaseSummary& item) {
   std::vector<std::string> remarks = item.record.remarks;
   const auto setting = [&](const char* name) {
     return find_value<std::string>(item.record.settings, name).value_or("");
@@ -44,30 +44,31 @@ std::vector<std::string> remarks_of(const CaseSummary& item) {
 }
 
 /// Each once, with the cases that it is about unless that is all of them.
-std::vector<std::string> case_remarks(const Summary& summary) {
+std::vector<std::string> merged_case_remarks(const Summary& summary) {
   std::vector<std::pair<std::string, std::vector<std::string>>> remarks;
   std::size_t measured = 0;
   for (const CaseSummary& item : summary.cases) {
     if (item.record.stopped_by == Stop::skipped) continue;
     ++measured;
-    for (const std::string& remark : remarks_of(item)) {
-      auto held = std::ranges::find(remarks, remark, &decltype(remarks)::value_type::first);
-      if (held == remarks.end()) held = remarks.insert(held, {remark, {}});
-      if (held->second.empty() || held->second.back() != item.record.name) {
-        held->second.push_back(item.record.name);
+    for (const std::string& remark : remarks_for_case(item)) {
+      auto entry = std::ranges::find(remarks, remark, &decltype(remarks)::value_type::first);
+      if (entry == remarks.end()) entry = remarks.insert(entry, {remark, {}});
+      if (entry->second.empty() || entry->second.back() != item.record.name) {
+        entry->second.push_back(item.record.name);
       }
     }
   }
   std::vector<std::string> notes;
   for (const auto& [remark, cases] : remarks) {
-    const std::string which = cases.size() > 3 ? count_of(cases.size(), "case") : join(cases, "; ");
-    notes.push_back(cases.size() == measured ? remark : fmt::format("{}: {}", which, remark));
+    const std::string subject =
+        cases.size() > 3 ? count_of(cases.size(), "case") : join(cases, "; ");
+    notes.push_back(cases.size() == measured ? remark : fmt::format("{}: {}", subject, remark));
   }
   return notes;
 }
 
 /// Empty if nothing was measured, or nothing is known.
-std::string where_text(const Summary& summary) {
+std::string measured_on_text(const Summary& summary) {
   const RunRecord& run = summary.run;
   if (summary.cases.empty()) return "";
   const Machine& machine = summary.cases.front().record.machine;
@@ -96,7 +97,7 @@ std::string where_text(const Summary& summary) {
 
 std::vector<std::string> closing_notes(const Summary& summary) {
   const RunRecord& run = summary.run;
-  std::vector<std::string> notes = case_remarks(summary);
+  std::vector<std::string> notes = merged_case_remarks(summary);
   if (run.measured_here()) notes.insert(notes.end(), run.remarks.begin(), run.remarks.end());
   const bool has_interval = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
     return std::ranges::any_of(item.results, [](const ResultSummary& result) {
@@ -112,20 +113,23 @@ std::vector<std::string> closing_notes(const Summary& summary) {
         fmt::format("The intervals of all {} comparisons hold together 95% of the time.",
                     run.planned_comparisons));
   }
-  if (std::string where = where_text(summary); !where.empty()) notes.push_back(std::move(where));
+  if (std::string where = measured_on_text(summary); !where.empty())
+    notes.push_back(std::move(where));
   return notes;
 }
 
-std::string repeating_command(const RunRecord& run) {
+std::string repeat_command(const RunRecord& run) {
   if (!run.measured_here()) return run.command;
   return run.command + (run.command.find("seed=") == std::string::npos
                             ? fmt::format(" --set seed={}", run.measured().seed)
                             : "");
 }
 
-std::string pairs_text(const Texts& texts) { return to_text(Values(texts.begin(), texts.end())); }
+std::string key_values_text(const Texts& texts) {
+  return to_text(Values(texts.begin(), texts.end()));
+}
 
-Facts facts_of(const Summary& summary) {
+DefinitionList run_facts(const Summary& summary) {
   const RunRecord& run = summary.run;
   std::vector<std::pair<std::string, std::string>> facts;
   const auto add = [&](const std::string& name, const std::string& text) {
@@ -143,8 +147,8 @@ Facts facts_of(const Summary& summary) {
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
       if (!record.device.empty())
-        add("Device", record.device + ": " + pairs_text(record.device_identity));
-      add("Inherited settings", pairs_text(record.inherited));
+        add("Device", record.device + ": " + key_values_text(record.device_identity));
+      add("Inherited settings", key_values_text(record.inherited));
     }
   }
   add("Revision", run.revision);
@@ -159,9 +163,9 @@ Facts facts_of(const Summary& summary) {
   return {facts};
 }
 
-void add_definitions(Blocks& blocks, const Summary& summary) {
-  Grid variants{"lllll", {"variant", "use", "build", "options", "env"}};
-  Grid cases{"llll", {"case", "parameters", "used", "stopped by"}};
+void add_variant_and_case_tables(Blocks& blocks, const Summary& summary) {
+  Table variants{"lllll", {"variant", "use", "build", "options", "env"}};
+  Table cases{"llll", {"case", "parameters", "used", "stopped by"}};
   std::set<std::string> seen;
   for (const CaseSummary& item : summary.cases) {
     std::vector<std::string> used;
@@ -170,13 +174,13 @@ void add_definitions(Blocks& blocks, const Summary& summary) {
       if (!record.used.empty()) used.push_back(record.variant + ": " + to_text(record.used));
       if (!summary.run.measured_here() || !seen.insert(record.variant).second) continue;
       variants.rows.push_back({record.variant, record.use, record.plugin_hash.substr(0, 12),
-                               to_text(record.options), pairs_text(record.env)});
+                               to_text(record.options), key_values_text(record.env)});
     }
     cases.rows.push_back({item.record.name, to_text(item.record.parameters), join(used, "; "),
                           name_of(item.record.stopped_by)});
   }
-  blocks.push_back(framed(Group::Frame::aside, {{variants, page}}, "Variants"));
-  blocks.push_back(framed(Group::Frame::aside, {{cases, page}}, "Cases"));
+  blocks.push_back(make_group(Group::Frame::aside, {{variants, html}}, "Variants"));
+  blocks.push_back(make_group(Group::Frame::aside, {{cases, html}}, "Cases"));
 }
 
 }  // namespace
@@ -187,17 +191,18 @@ void add_provenance(Blocks& blocks, const Summary& summary) {
   std::erase(campaign, '\r');
   std::ranges::replace(campaign, '\t', ' ');
   const std::vector<std::string> notes = closing_notes(summary);
-  Blocks own{{List{notes}, terminal | page}};
-  for (const std::string& note : notes) own.push_back({Paragraph{note}, folded});
-  own.insert(own.end(),
-             {{Paragraph{fmt::format("From decodebench {}, {}.", run.tool_version, run_text(run))},
-               folded},
-              {facts_of(summary), page},
-              {Heading{"To repeat it"}, page},
-              {Code{repeating_command(run), true}, folded | page},
-              framed(Group::Frame::aside, {{Code{campaign}, page}}, "The campaign")});
-  add_definitions(own, summary);
-  blocks.push_back(section("Provenance", "", std::move(own)));
+  Blocks contents{{List{notes}, terminal | html}};
+  for (const std::string& note : notes) contents.push_back({Paragraph{note}, markdown_details});
+  contents.insert(
+      contents.end(),
+      {{Paragraph{fmt::format("From decodebench {}, {}.", run.tool_version, run_text(run))},
+        markdown_details},
+       {run_facts(summary), html},
+       {Heading{"To repeat it"}, html},
+       {Code{repeat_command(run), true}, markdown_details | html},
+       make_group(Group::Frame::aside, {{Code{campaign}, html}}, "The campaign")});
+  add_variant_and_case_tables(contents, summary);
+  blocks.push_back(section("Provenance", "", std::move(contents)));
 }
 
 }  // namespace decodebench::reports

@@ -15,8 +15,8 @@ namespace {
 /// To three digits.
 Cell rate_cell(const std::optional<double>& rate, double unit) {
   if (!rate) return "";
-  const double figure = *rate / unit;
-  return {figure >= 99.5 ? fmt::format("{:.0f}", figure) : fmt::format("{:#.3g}", figure), rate};
+  const double scaled = *rate / unit;
+  return {scaled >= 99.5 ? fmt::format("{:.0f}", scaled) : fmt::format("{:#.3g}", scaled), rate};
 }
 
 Cell variant_cell(const Summary& summary, const ResultRecord& record) {
@@ -47,31 +47,31 @@ std::vector<Cell> result_row(const Summary& summary, const CaseSummary& item,
       summary.machines.empty() ? "" : item.record.machine.host};
 }
 
-Grid results_grid(const Summary& summary) {
-  Grid grid{"llrrrrrrrll",
-            {"case", "variant", "time", "mean", "p95", "samples", "memory", "working", "error",
-             "output", "host"}};
+Table results_table(const Summary& summary) {
+  Table table{"llrrrrrrrll",
+              {"case", "variant", "time", "mean", "p95", "samples", "memory", "working", "error",
+               "output", "host"}};
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results)
-      grid.rows.push_back(result_row(summary, item, result));
+      table.rows.push_back(result_row(summary, item, result));
   }
-  return grid;
+  return table;
 }
 
-Grid rates_grid(const Summary& summary) {
+Table rates_table(const Summary& summary) {
   std::set<std::string> amounts;
   for (const CaseSummary& item : summary.cases) {
     for (const auto& [name, amount] : item.record.amounts) amounts.insert(name);
   }
-  Grid grid{"lll" + std::string(amounts.size() + 4, 'r'),
-            {"case", "variant", "precision", "error"}};
-  for (const std::string& name : amounts) grid.headings.push_back(name + "/s");
-  grid.headings.insert(grid.headings.end(), {"GFLOP/s", "GB/s", "of peak"});
+  Table table{"lll" + std::string(amounts.size() + 4, 'r'),
+              {"case", "variant", "precision", "error"}};
+  for (const std::string& name : amounts) table.headings.push_back(name + "/s");
+  table.headings.insert(table.headings.end(), {"GFLOP/s", "GB/s", "of peak"});
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
       if (result.per_second.empty() && !result.flop_per_s && !result.bytes_per_s) continue;
       const ResultRecord& record = result.record;
-      auto& row = grid.rows.emplace_back(std::vector<Cell>{
+      auto& row = table.rows.emplace_back(std::vector<Cell>{
           item.record.name, variant_cell(summary, record), record.precision, error_cell(record)});
       for (const std::string& name : amounts)
         row.push_back(result.per_second.contains(name) ? rate_cell(result.per_second.at(name), 1)
@@ -82,14 +82,14 @@ Grid rates_grid(const Summary& summary) {
       if (result.share_of_peak) row.back().text += "%";
     }
   }
-  return grid;
+  return table;
 }
 
-Grid weighted_grid(const Summary& summary) {
-  Grid grid{"lr" + std::string(summary.totals.size(), 'r'), {"case", "weight"}};
+Table weighted_table(const Summary& summary) {
+  Table table{"lr" + std::string(summary.totals.size(), 'r'), {"case", "weight"}};
   std::vector<Cell> sums{"Total", ""};
   for (const Total& total : summary.totals) {
-    grid.headings.push_back(total.variant);
+    table.headings.push_back(total.variant);
     sums.push_back(total.timed == 0 ? "" : time_cell(total.weighted_time));
     if (total.timed < total.cases)
       sums.back().text += fmt::format(" ({} of {})", total.timed, count_of(total.cases, "case"));
@@ -97,20 +97,20 @@ Grid weighted_grid(const Summary& summary) {
   for (const CaseSummary& item : summary.cases) {
     const double weight = item.record.weight;
     auto& row =
-        grid.rows.emplace_back(std::vector<Cell>{item.record.name, {to_text(weight), weight}});
+        table.rows.emplace_back(std::vector<Cell>{item.record.name, {to_text(weight), weight}});
     for (const Total& total : summary.totals) {
       const ResultSummary* result = item.result_of(total.variant);
       row.push_back(result != nullptr && result->times ? time_cell(weight * result->times->median)
                                                        : "");
     }
   }
-  grid.rows.push_back(std::move(sums));
-  grid.has_total = true;
-  return grid;
+  table.rows.push_back(std::move(sums));
+  table.has_total = true;
+  return table;
 }
 
 /// The largest few, as shares of their sum.
-std::string spans_text(const Numbers& spans) {
+std::string largest_spans_text(const Numbers& spans) {
   std::multimap<double, std::string, std::greater<>> largest_first;
   double total = 0;
   for (const auto& [name, seconds] : spans) {
@@ -126,49 +126,49 @@ std::string spans_text(const Numbers& spans) {
 }
 
 /// What a terminal has room for, by case.
-Grid details_grid(const Summary& summary) {
-  const bool own = summary.run.measured_here();
+Table details_table(const Summary& summary) {
+  const bool measured_here = summary.run.measured_here();
   bool has_stages = false;
-  Grid grid{"lrrrrrrrrl",
-            {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working",
-             "error", "time goes to"}};
+  Table table{"lrrrrrrrrl",
+              {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working",
+               "error", "time goes to"}};
   for (const CaseSummary& item : summary.cases) {
-    bool named = false;
+    bool has_case_row = false;
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
-      if (!result.times || (!own && record.samples.size() < 2)) continue;
-      if (!std::exchange(named, true)) grid.rows.push_back({item.record.name});
+      if (!result.times || (!measured_here && record.samples.size() < 2)) continue;
+      if (!std::exchange(has_case_row, true)) table.rows.push_back({item.record.name});
       has_stages = has_stages || !record.cold.empty();
       const auto cpu = result.metrics.find("cpu_s");
-      grid.rows.push_back(
+      table.rows.push_back(
           {"  " + record.variant, count_cell(std::ssize(record.samples)),
            time_cell(result.times->mean), result.quantiles ? time_cell(result.quantiles->p95) : "",
            record.cold.empty() && cpu != result.metrics.end()
                ? time_cell(Seconds(cpu->second.value))
                : "",
            time_cell(result.set_up()), time_cell(result.cold("first_call")),
-           bytes_cell(record.working_bytes), error_cell(record), spans_text(record.spans)});
+           bytes_cell(record.working_bytes), error_cell(record), largest_spans_text(record.spans)});
     }
   }
-  grid.keeps_empty_columns = own && has_stages;
-  if (has_stages) grid.headings[4].clear();
-  return grid;
+  table.keep_empty_columns = measured_here && has_stages;
+  if (has_stages) table.headings[4].clear();
+  return table;
 }
 
 }  // namespace
 
-void add_figures(Blocks& blocks, const Summary& summary) {
+void add_result_tables(Blocks& blocks, const Summary& summary) {
   const RunRecord& run = summary.run;
   if (run.as_tuning() != nullptr) return;
   const bool by_case = run.measured_here() || run.planned_comparisons > 0;
-  if (by_case) blocks.push_back({details_grid(summary), terminal});
-  const Grid results = results_grid(summary);
+  if (by_case) blocks.push_back({details_table(summary), terminal});
+  const Table results = results_table(summary);
   // A comment on GitHub holds 65,536 characters.
-  const Media if_short = results.rows.size() <= 150 ? folded : 0;
+  const Media details_if_short = results.rows.size() <= 150 ? markdown_details : 0;
   if (!run.tunings().empty())
-    return blocks.push_back({results, summary.overall.empty() ? 0 : if_short});
+    return blocks.push_back({results, summary.overall.empty() ? 0 : details_if_short});
 
-  const Media if_alone = by_case ? 0 : terminal;
+  const Media terminal_unless_by_case = by_case ? 0 : terminal;
   const bool has_amounts = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
     return !item.record.amounts.empty() || item.record.bytes;
   });
@@ -176,16 +176,18 @@ void add_figures(Blocks& blocks, const Summary& summary) {
       section("Figures",
               run.measured_here() ? "Times are of one call; error is the relative L2 error."
                                   : "Times are of one call.",
-              {{results, page | if_alone | (summary.overall.empty() ? comment : if_short)}}));
+              {{results, html | terminal_unless_by_case |
+                             (summary.overall.empty() ? markdown : details_if_short)}}));
   blocks.push_back(
       section("Throughput",
               "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's "
               "work, and GB/s the bytes that a call cannot avoid moving. The peak is that of a "
               "plain copy, which data in a cache can beat.",
-              {{rates_grid(summary), page | if_short | (has_amounts ? terminal : if_alone)}}));
+              {{rates_table(summary),
+                html | details_if_short | (has_amounts ? terminal : terminal_unless_by_case)}}));
   if (summary.is_weighted()) {
     blocks.push_back(section("Weighted latency", "Each case's median time, by how often it counts.",
-                             {{weighted_grid(summary)}}, page));
+                             {{weighted_table(summary)}}, html));
   }
 }
 

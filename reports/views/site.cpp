@@ -5,7 +5,7 @@
 namespace decodebench::reports {
 namespace {
 
-Cell link_to_index() { return leading_to("All of the history", index_page, true); }
+Cell link_to_index() { return with_link("All of the history", index_page, true); }
 
 }  // namespace
 
@@ -18,43 +18,45 @@ std::string series_page(const std::string& identity) {
 }
 
 Document index_document(const History& history, std::span<const store::RunListing> runs) {
-  const Grid changes = changes_grid(history, true);
-  const auto toned = [&](const char* tone) {
-    Grid some{
-        .alignment = changes.alignment, .headings = changes.headings, .styles = changes.styles};
+  const Table changes = changes_table(history, true);
+  const auto changes_of_class = [&](const char* css_class) {
+    Table subset{.alignment = changes.alignment,
+                 .headings = changes.headings,
+                 .column_classes = changes.column_classes};
     for (std::size_t i = 0; i < changes.rows.size(); ++i) {
-      if (changes.tones[i] == tone) some.rows.push_back(changes.rows[i]);
+      if (changes.row_classes[i] == css_class) subset.rows.push_back(changes.rows[i]);
     }
-    some.tones.assign(some.rows.size(), tone);
-    return some;
+    subset.row_classes.assign(subset.rows.size(), css_class);
+    return subset;
   };
   return {"History",
           "A series is one case and variant on one machine.",
-          {framed(Group::Frame::answers, {{lead_of(history)}}),
-           section("What regressed", changes_help, {{toned("slower")}}),
-           section("What improved", "", {{toned("faster")}}),
-           section("Series", series_help, {{series_grid(history, true)}}),
-           section("Runs", "", {{runs_grid(runs, true)}})}};
+          {make_group(Group::Frame::conclusions, {{history_conclusion(history)}}),
+           section("What regressed", changes_help, {{changes_of_class("slower")}}),
+           section("What improved", "", {{changes_of_class("faster")}}),
+           section("Series", series_help, {{series_table(history, true)}}),
+           section("Runs", "", {{runs_table(runs, true)}})}};
 }
 
-Document series_document(const SeriesHistory& one) {
-  return {one.title() + " · " + one.series.variant,
-          where_measured(one),
-          {section("Charts", charts_help,
-                   {framed(Group::Frame::panel,
-                           {{Charts{{chart_of(one, false, true), chart_of(one, true, true)}}}})}),
-           section("Change points", changes_help, {{changes_grid({&one, 1}, true)}}),
-           section("Runs", "", {{points_grid(one, true)}})},
-          link_to_index()};
+Document series_document(const SeriesHistory& trend) {
+  return {
+      trend.title() + " · " + trend.series.variant,
+      series_subtitle(trend),
+      {section("Charts", charts_help,
+               {make_group(Group::Frame::panel, {{Charts{{series_chart(trend, false, true),
+                                                          series_chart(trend, true, true)}}}})}),
+       section("Change points", changes_help, {{changes_table({&trend, 1}, true)}}),
+       section("Runs", "", {{points_table(trend, true)}})},
+      link_to_index()};
 }
 
 void link_to_history(Document& document, std::int64_t run, const History& history) {
-  Grid all = series_grid({}, true);
-  for (const SeriesHistory& one : history) {
-    if (std::ranges::count(one.series.points, run, &store::Point::run) > 0)
-      all.rows.push_back(series_grid({&one, 1}, true).rows.front());
+  Table table = series_table({}, true);
+  for (const SeriesHistory& trend : history) {
+    if (std::ranges::count(trend.series.points, run, &store::Point::run) > 0)
+      table.rows.push_back(series_table({&trend, 1}, true).rows.front());
   }
-  document.blocks.push_back(section("History", series_help, {{all}}));
+  document.blocks.push_back(section("History", series_help, {{table}}));
   document.parent = link_to_index();
 }
 

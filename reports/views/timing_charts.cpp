@@ -10,80 +10,83 @@
 namespace decodebench::reports {
 namespace {
 
-std::size_t place_of(const Summary& summary, const ResultSummary& result) {
+std::size_t variant_index(const Summary& summary, const ResultSummary& result) {
   return static_cast<std::size_t>(
       std::ranges::find(summary.totals, result.record.variant, &Total::variant) -
       summary.totals.begin());
 }
 
-Keys variant_keys(const Summary& summary) {
-  Keys keys;
-  for (const Total& total : summary.totals) keys.names.push_back(total.variant);
-  return keys;
+Legend variant_legend(const Summary& summary) {
+  Legend legend;
+  for (const Total& total : summary.totals) legend.names.push_back(total.variant);
+  return legend;
 }
 
-Blocks samples_of(const Summary& summary) {
-  const bool timed = summary.run.measured_here();
+Blocks sample_cards(const Summary& summary) {
+  const bool has_timestamps = summary.run.measured_here();
   Blocks cards;
   for (const CaseSummary& item : summary.cases) {
-    std::vector<Distribution> sampled;
-    Chart order{timed ? Quantity::number : Quantity::count,
-                timed ? "seconds into the case" : "sample", Quantity::time,
-                "samples in time order"};
+    std::vector<Distribution> distributions;
+    Chart timeline{has_timestamps ? Quantity::number : Quantity::count,
+                   has_timestamps ? "seconds into the case" : "sample", Quantity::time,
+                   "samples in time order"};
     for (const ResultSummary& result : item.results) {
       if (!result.times || !result.quantiles || result.record.samples.size() < 2) continue;
-      sampled.push_back({colour_of(place_of(summary, result)), result.record.variant,
-                         stats::seconds_of(result.record.samples), result.quantiles->p25.count(),
-                         result.times->median.count(), result.quantiles->p75.count()});
-      Trace& trace = order.traces.emplace_back(Trace{sampled.back().colour});
+      distributions.push_back({colour_class(variant_index(summary, result)), result.record.variant,
+                               stats::seconds_of(result.record.samples),
+                               result.quantiles->p25.count(), result.times->median.count(),
+                               result.quantiles->p75.count()});
+      DataSet& dataset = timeline.datasets.emplace_back(DataSet{distributions.back().colour});
       for (const Sample& sample : result.record.samples) {
-        trace.dots.push_back(
-            {timed ? sample.started.count() : static_cast<double>(sample.round + 1),
+        dataset.points.push_back(
+            {has_timestamps ? sample.started.count() : static_cast<double>(sample.round + 1),
              sample.timing.wall.count()});
       }
     }
-    if (sampled.empty()) continue;
-    cards.push_back(framed(Group::Frame::card, {{Charts{{order}, sampled}}}, item.record.name,
-                           cards.size() < most_open_cards));
+    if (distributions.empty()) continue;
+    cards.push_back(make_group(Group::Frame::card, {{Charts{{timeline}, distributions}}},
+                               item.record.name, cards.size() < max_open_cards));
   }
   return cards.empty() ? cards
-                       : Blocks{{variant_keys(summary)}, framed(Group::Frame::cards, cards)};
+                       : Blocks{{variant_legend(summary)}, make_group(Group::Frame::cards, cards)};
 }
 
-Blocks trade_offs(const Summary& summary) {
-  const bool compares = !summary.overall.empty();
-  Chart memory{Quantity::bytes, "peak memory", compares ? Quantity::speedup : Quantity::time,
-               compares ? "speedup" : "time"};
-  for (std::size_t i = 0; i < summary.totals.size(); ++i) memory.traces.push_back({colour_of(i)});
+Blocks trade_off_charts(const Summary& summary) {
+  const bool has_speedups = !summary.overall.empty();
+  Chart memory{Quantity::bytes, "peak memory", has_speedups ? Quantity::speedup : Quantity::time,
+               has_speedups ? "speedup" : "time"};
+  for (std::size_t i = 0; i < summary.totals.size(); ++i)
+    memory.datasets.push_back({colour_class(i)});
   Chart quality = memory;
   quality.x_quantity = Quantity::number;
   quality.x_title = "PSNR against the exact answer, in dB";
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
-      if (!result.times || (compares && !result.speedup && !record.baseline)) continue;
-      const double speed = !compares        ? result.times->median.count()
+      if (!result.times || (has_speedups && !result.speedup && !record.baseline)) continue;
+      const double speed = !has_speedups    ? result.times->median.count()
                            : result.speedup ? result.speedup->value
                                             : 1;
-      const std::string tip = fmt::format("{} on {}: {}, ", record.variant, item.record.name,
-                                          format_time(result.times->median));
-      const std::size_t place = place_of(summary, result);
+      const std::string tooltip = fmt::format("{} on {}: {}, ", record.variant, item.record.name,
+                                              format_time(result.times->median));
+      const std::size_t index = variant_index(summary, result);
       if (record.peak_bytes > 0) {
-        memory.traces.at(place).dots.push_back({static_cast<double>(*record.peak_bytes), speed,
-                                                tip + format_bytes(*record.peak_bytes)});
+        memory.datasets.at(index).points.push_back({static_cast<double>(*record.peak_bytes), speed,
+                                                    tooltip + format_bytes(*record.peak_bytes)});
       }
       if (const double psnr = record.accuracy.value_or(Accuracy{}).psnr_db.value_or(NAN);
           std::isfinite(psnr)) {
-        quality.traces.at(place).dots.push_back(
-            {psnr, speed, tip + fmt::format("{:.1f} dB", psnr)});
+        quality.datasets.at(index).points.push_back(
+            {psnr, speed, tooltip + fmt::format("{:.1f} dB", psnr)});
       }
     }
   }
-  const auto has_dots = [](const Trace& trace) { return !trace.dots.empty(); };
-  if (std::ranges::none_of(memory.traces, has_dots) &&
-      std::ranges::none_of(quality.traces, has_dots))
+  const auto has_points = [](const DataSet& dataset) { return !dataset.points.empty(); };
+  if (std::ranges::none_of(memory.datasets, has_points) &&
+      std::ranges::none_of(quality.datasets, has_points))
     return {};
-  return {{variant_keys(summary)}, framed(Group::Frame::panel, {{Charts{{memory, quality}}}})};
+  return {{variant_legend(summary)},
+          make_group(Group::Frame::panel, {{Charts{{memory, quality}}}})};
 }
 
 using Parts = std::vector<std::optional<Seconds>>;
@@ -91,13 +94,13 @@ using Parts = std::vector<std::optional<Seconds>>;
 /// A stacked bar for each result, with one part and one column for each name. The bars of a case
 /// share a scale.
 template <class PartsOf>
-Blocks stacks_of(const Summary& summary, const std::vector<std::string>& names,
-                 const PartsOf& parts_of) {
-  Grid grid{.alignment = "ll" + std::string(names.size(), 'r'),
-            .headings = {"case", "variant"},
-            .styles = {"", ""}};
-  grid.headings.insert(grid.headings.end(), names.begin(), names.end());
-  grid.styles.resize(grid.headings.size(), "minor");
+Blocks stacked_bar_table(const Summary& summary, const std::vector<std::string>& names,
+                         const PartsOf& parts_of) {
+  Table table{.alignment = "ll" + std::string(names.size(), 'r'),
+              .headings = {"case", "variant"},
+              .column_classes = {"", ""}};
+  table.headings.insert(table.headings.end(), names.begin(), names.end());
+  table.column_classes.resize(table.headings.size(), "minor");
   const auto sum = [](const Parts& parts) {
     Seconds total{};
     for (const std::optional<Seconds>& part : parts) total += part.value_or(Seconds{});
@@ -111,8 +114,8 @@ Blocks stacks_of(const Summary& summary, const std::vector<std::string>& names,
       const Parts parts = result.times ? parts_of(result) : Parts{};
       if (!(sum(parts) > Seconds{})) continue;
       auto& row =
-          grid.rows.emplace_back(std::vector<Cell>{item.record.name, result.record.variant});
-      auto& bar = grid.bars.emplace_back();
+          table.rows.emplace_back(std::vector<Cell>{item.record.name, result.record.variant});
+      auto& bar = table.bars.emplace_back();
       for (std::size_t i = 0; i < parts.size(); ++i) {
         row.push_back(time_cell(parts[i]));
         if (parts[i] > Seconds{})
@@ -120,15 +123,16 @@ Blocks stacks_of(const Summary& summary, const std::vector<std::string>& names,
       }
     }
   }
-  return grid.rows.empty() ? Blocks{} : Blocks{{Keys{names, 1}}, {grid}};
+  return table.rows.empty() ? Blocks{} : Blocks{{Legend{names, 1}}, {table}};
 }
 
-Blocks cold_and_warm(const Summary& summary) {
-  const Keys keys{{"first call", "warm call"}, 1};
-  Grid grid{.alignment = "llrrrr",
-            .headings = {"case", "variant", "set-up", "first call", "warm call", "first over warm"},
-            .styles = {"", "", "minor", "", "", "minor"},
-            .stacks_bars = false};
+Blocks cold_and_warm_table(const Summary& summary) {
+  const Legend legend{{"first call", "warm call"}, 1};
+  Table table{
+      .alignment = "llrrrr",
+      .headings = {"case", "variant", "set-up", "first call", "warm call", "first over warm"},
+      .column_classes = {"", "", "minor", "", "", "minor"},
+      .stack_bars = false};
   for (const CaseSummary& item : summary.cases) {
     if (!analysis::times_run_stage(item.record)) continue;
     Seconds longest{};
@@ -141,24 +145,24 @@ Blocks cold_and_warm(const Summary& summary) {
       const std::optional<Seconds> first = result.cold("first_call");
       if (!result.times || !first) continue;
       const Seconds warm = result.times->median;
-      grid.rows.push_back({item.record.name, result.record.variant, time_cell(result.set_up()),
-                           time_cell(first), time_cell(warm), ratio_cell(*first / warm)});
-      grid.bars.push_back(
-          {{1, 100 * *first / longest, keys.names[0]}, {2, 100 * warm / longest, keys.names[1]}});
+      table.rows.push_back({item.record.name, result.record.variant, time_cell(result.set_up()),
+                            time_cell(first), time_cell(warm), ratio_cell(*first / warm)});
+      table.bars.push_back({{1, 100 * *first / longest, legend.names[0]},
+                            {2, 100 * warm / longest, legend.names[1]}});
     }
   }
-  return grid.rows.empty() ? Blocks{} : Blocks{{keys}, {grid}};
+  return table.rows.empty() ? Blocks{} : Blocks{{legend}, {table}};
 }
 
-Blocks stages(const Summary& summary) {
-  return stacks_of(summary, {"load", "plan", "prepare", "first call"},
-                   [](const ResultSummary& result) {
-                     return Parts{result.cold("load"), result.cold("plan"), result.cold("prepare"),
-                                  result.cold("first_call")};
-                   });
+Blocks stage_table(const Summary& summary) {
+  return stacked_bar_table(summary, {"load", "plan", "prepare", "first call"},
+                           [](const ResultSummary& result) {
+                             return Parts{result.cold("load"), result.cold("plan"),
+                                          result.cold("prepare"), result.cold("first_call")};
+                           });
 }
 
-Blocks layer_kinds(const Summary& summary) {
+Blocks layer_kind_table(const Summary& summary) {
   Numbers shares;
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
@@ -171,16 +175,16 @@ Blocks layer_kinds(const Summary& summary) {
   for (const auto& [name, share] : shares) names.push_back(name);
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return shares[name]; });
-  constexpr std::size_t most_named = 7;
-  const std::size_t named = std::min(names.size(), most_named);
-  names.resize(named);
-  if (shares.size() > named) names.emplace_back("the rest");
-  return stacks_of(summary, names, [&](const ResultSummary& result) {
+  constexpr std::size_t max_named_kinds = 7;
+  const std::size_t named_kinds = std::min(names.size(), max_named_kinds);
+  names.resize(named_kinds);
+  if (shares.size() > named_kinds) names.emplace_back("the rest");
+  return stacked_bar_table(summary, names, [&](const ResultSummary& result) {
     Parts parts(names.size());
     for (const auto& [name, seconds] : result.record.spans) {
       if (!(seconds > 0)) continue;
-      auto& part =
-          parts.at(std::min<std::size_t>(std::ranges::find(names, name) - names.begin(), named));
+      auto& part = parts.at(
+          std::min<std::size_t>(std::ranges::find(names, name) - names.begin(), named_kinds));
       part = part.value_or(Seconds{}) + Seconds(seconds);
     }
     return parts;
@@ -189,25 +193,25 @@ Blocks layer_kinds(const Summary& summary) {
 
 }  // namespace
 
-void add_evidence(Blocks& blocks, const Summary& summary) {
+void add_timing_charts(Blocks& blocks, const Summary& summary) {
   blocks.push_back(section(
       "Samples", "Two humps, or a slope over time, say more about the machine than a median can.",
-      samples_of(summary), page));
+      sample_cards(summary), html));
   blocks.push_back(
       section("Trade-offs",
               "Speed against memory, and against the picture's quality. Each dot is one variant "
               "on one case.",
-              trade_offs(summary), page));
+              trade_off_charts(summary), html));
   blocks.push_back(section(
       "Cold and warm",
       "The first call in a new process, against the warm calls that the verdicts are about.",
-      cold_and_warm(summary), page));
+      cold_and_warm_table(summary), html));
   blocks.push_back(section(
       "Stages", "From a new process to its first answer. The bars of one case share a scale.",
-      stages(summary), page));
+      stage_table(summary), html));
   blocks.push_back(section("Layer kinds",
                            "Where one warm call's time goes, as each variant reports it.",
-                           layer_kinds(summary), page));
+                           layer_kind_table(summary), html));
 }
 
 }  // namespace decodebench::reports

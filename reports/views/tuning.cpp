@@ -8,7 +8,7 @@
 namespace decodebench::reports {
 namespace {
 
-Cell figure(const std::optional<double>& value, int decimals, const char* unknown = "") {
+Cell number_cell(const std::optional<double>& value, int decimals, const char* unknown = "") {
   if (!value) return unknown;
   return {fmt::format("{:.{}f}", *value, decimals), value};
 }
@@ -17,11 +17,11 @@ std::optional<double> scaled(const std::optional<double>& value, double factor) 
   return value ? std::optional(*value * factor) : std::nullopt;
 }
 
-Grid tasks_grid(const Summary& summary, const Tuning& tuning) {
-  Grid grid{"rlrrrrrrl",
-            {"ID", "Name", "FLOP", "Weight", "Speed (GFLOPS)", "Latency (us)",
-             "Weighted Latency (us)", "Trials", "Terminated"}};
-  grid.styles = {"", "name", "", "", "folds", "folds", "folds"};
+Table tasks_table(const Summary& summary, const Tuning& tuning) {
+  Table table{"rlrrrrrrl",
+              {"ID", "Name", "FLOP", "Weight", "Speed (GFLOPS)", "Latency (us)",
+               "Weighted Latency (us)", "Trials", "Terminated"}};
+  table.column_classes = {"", "name", "", "", "folds", "folds", "folds"};
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* result = item.result_of(tuning.variant);
     if (result == nullptr || !result->record.task) continue;
@@ -30,63 +30,64 @@ Grid tasks_grid(const Summary& summary, const Tuning& tuning) {
     const double weight = item.record.weight;
     const auto latency =
         result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;
-    grid.rows.push_back({count_cell(task.number),
-                         item.record.name,
-                         figure(item.record.flop, 0),
-                         {to_text(weight), weight},
-                         figure(scaled(result->flop_per_s, 1e-9), 4, "N/A"),
-                         figure(latency, 4, "N/A"),
-                         figure(scaled(latency, weight), 4, "N/A"),
-                         count_cell(task.trials),
-                         task.terminated ? "Y" : ""});
+    table.rows.push_back({count_cell(task.number),
+                          item.record.name,
+                          number_cell(item.record.flop, 0),
+                          {to_text(weight), weight},
+                          number_cell(scaled(result->flop_per_s, 1e-9), 4, "N/A"),
+                          number_cell(latency, 4, "N/A"),
+                          number_cell(scaled(latency, weight), 4, "N/A"),
+                          count_cell(task.trials),
+                          task.terminated ? "Y" : ""});
   }
-  return grid;
+  return table;
 }
 
-Grid profile_grid(const Tuning& tuning) {
-  Grid grid{"lrr", {"Tuning time", "Time (min)", "Percentage"}};
+Table profile_table(const Tuning& tuning) {
+  Table table{"lrr", {"Tuning time", "Time (min)", "Percentage"}};
   const auto add = [&](const std::string& name, Seconds time) {
     const bool known = tuning.length > Seconds{};
-    grid.rows.push_back(
-        {name, figure(time.count() / 60, 4), known ? figure(100 * time / *tuning.length, 2) : ""});
+    table.rows.push_back({name, number_cell(time.count() / 60, 4),
+                          known ? number_cell(100 * time / *tuning.length, 2) : ""});
   };
   for (const Tuning::Cost& cost : tuning.profile) add(cost.name, cost.time);
   if (tuning.length) add("Total", *tuning.length);
-  grid.has_total = tuning.length.has_value();
-  return grid;
+  table.has_total = tuning.length.has_value();
+  return table;
 }
 
 /// Each task's favourite, and how it fared against the default.
-Grid winners_grid(const Summary& summary) {
-  Grid grid{"lrlll", {"raced", "speedup", "95% interval", "verdict", "setting"}};
+Table winners_table(const Summary& summary) {
+  Table table{"lrlll", {"raced", "speedup", "95% interval", "verdict", "setting"}};
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary& tuned = item.results.back();
     const std::optional<TaskRecord>& task = tuned.record.task;
     if (!task || task->favourite.empty()) continue;
-    grid.rows.push_back({item.record.name, tuned.speedup ? ratio_text(tuned.speedup->value) : "",
-                         tuned.speedup ? interval_text(*tuned.speedup) : "",
-                         std::string(tuned.speedup ? stats::name_of(tuned.speedup->verdict)
-                                                   : name_of(tuned.record.status)),
-                         task->favourite + (task->believed == true ? "" : " (not kept)")});
+    table.rows.push_back({item.record.name, tuned.speedup ? ratio_text(tuned.speedup->value) : "",
+                          tuned.speedup ? interval_text(*tuned.speedup) : "",
+                          std::string(tuned.speedup ? stats::name_of(tuned.speedup->verdict)
+                                                    : name_of(tuned.record.status)),
+                          task->favourite + (task->believed == true ? "" : " (not kept)")});
   }
-  return grid;
+  return table;
 }
 
-Chart curve_of(const Tuning& tuning) {
+Chart tuning_curve_chart(const Tuning& tuning) {
   Chart curve{Quantity::count,
               "trials",
               Quantity::time,
               "best weighted latency",
-              {{colour_of(1), {}, true}}};
+              {{colour_class(1), {}, true}}};
   if (tuning.curve.size() < 2) return curve;
   for (const Tuning::Step& step : tuning.curve)
-    curve.traces[0].dots.push_back({static_cast<double>(step.trials), step.weighted_time.count()});
+    curve.datasets[0].points.push_back(
+        {static_cast<double>(step.trials), step.weighted_time.count()});
   return curve;
 }
 
 }  // namespace
 
-std::string tuning_totals(const Summary& summary, const Tuning& tuning) {
+std::string tuning_totals_text(const Summary& summary, const Tuning& tuning) {
   const auto total = std::ranges::find(summary.totals, tuning.variant, &Total::variant);
   if (total == summary.totals.end()) return "";
   const std::size_t tasks = std::ranges::count_if(summary.cases, [&](const CaseSummary& item) {
@@ -105,7 +106,7 @@ std::string tuning_totals(const Summary& summary, const Tuning& tuning) {
                              : "");
 }
 
-std::vector<std::string> winners_text(const Summary& summary) {
+std::vector<std::string> winner_notes(const Summary& summary) {
   std::vector<std::string> lines;
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary& tuned = item.results.back();
@@ -120,30 +121,33 @@ std::vector<std::string> winners_text(const Summary& summary) {
   return lines;
 }
 
-void add_tunings(Blocks& blocks, const Summary& summary, const Speedups& speedups) {
-  const bool own = summary.run.as_tuning() != nullptr;
+void add_tunings(Blocks& blocks, const Summary& summary, const SpeedupTable& speedups) {
+  const bool tuned_here = summary.run.as_tuning() != nullptr;
   for (const Tuning& tuning : summary.run.tunings()) {
-    const std::string whose = summary.run.tunings().size() > 1 ? " of " + tuning.variant : "";
-    blocks.push_back(section("Tasks" + whose,
-                             own ? "With the settings that won their races, or else the defaults."
-                                 : "Each task's best latency.",
-                             {{Paragraph{tuning_totals(summary, tuning), true}, prose | picture},
-                              {tasks_grid(summary, tuning)}}));
-    if (own) {
-      Speedups raced = speedups;
-      std::erase_if(raced.rows, [](const Speedups::Row& row) { return !row.speedup; });
+    const std::string title_suffix =
+        summary.run.tunings().size() > 1 ? " of " + tuning.variant : "";
+    blocks.push_back(
+        section("Tasks" + title_suffix,
+                tuned_here ? "With the settings that won their races, or else the defaults."
+                           : "Each task's best latency.",
+                {{Paragraph{tuning_totals_text(summary, tuning), true}, textual | image},
+                 {tasks_table(summary, tuning)}}));
+    if (tuned_here) {
+      SpeedupTable raced = speedups;
+      std::erase_if(raced.rows, [](const SpeedupTable::Row& row) { return !row.speedup; });
       blocks.push_back(
           section("Races", "Each task's favourite setting against its default, on fresh samples.",
-                  {{raced, page}, {winners_grid(summary)}}));
+                  {{raced, html}, {winners_table(summary)}}));
     }
-    if (own) add_knobs(blocks, summary);
+    if (tuned_here) add_knobs(blocks, summary);
     blocks.push_back(section(
-        "Tuning curve" + whose,
-        own ? "As the trials had it. The best of many noisy trials flatters, so the races decide."
+        "Tuning curve" + title_suffix,
+        tuned_here
+            ? "As the trials had it. The best of many noisy trials flatters, so the races decide."
             : "The sum over the tasks, as the trials went on.",
-        {framed(Group::Frame::panel, {{Charts{{curve_of(tuning)}}}})}, page));
-    blocks.push_back(section("Tuning time" + whose, "Where the search spent its own time.",
-                             {{profile_grid(tuning)}}));
+        {make_group(Group::Frame::panel, {{Charts{{tuning_curve_chart(tuning)}}}})}, html));
+    blocks.push_back(section("Tuning time" + title_suffix, "Where the search spent its own time.",
+                             {{profile_table(tuning)}}));
   }
 }
 

@@ -14,27 +14,27 @@ Document document_of(const analysis::Summary& summary);
 Document document_of(const analysis::Comparison& comparison);
 Document document_of(const analysis::History& history);
 Document document_of(std::span<const store::RunListing> runs);
-Document document_of(const operations::Bisection& found);
+Document document_of(const operations::Bisection& bisection);
 
 /// The pages of a site, which link to each other by these names.
 inline constexpr const char* index_page = "index.html";
 inline std::string run_page(std::int64_t run) { return "run-" + std::to_string(run) + ".html"; }
 std::string series_page(const std::string& identity);
 Document index_document(const analysis::History& history, std::span<const store::RunListing> runs);
-Document series_document(const analysis::SeriesHistory& one);
+Document series_document(const analysis::SeriesHistory& trend);
 /// Leads from a run's page to the index, and to the history of each of its results.
 void link_to_history(Document& document, std::int64_t run, const analysis::History& history);
 
 /// The later sections of a summary. Each adds those that it has something for.
-void add_tunings(Blocks& blocks, const analysis::Summary& summary, const Speedups& speedups);
+void add_tunings(Blocks& blocks, const analysis::Summary& summary, const SpeedupTable& speedups);
 void add_knobs(Blocks& blocks, const analysis::Summary& summary);
 void add_sweeps(Blocks& blocks, const analysis::Summary& summary);
-void add_reasons(Blocks& blocks, const analysis::Summary& summary);
-void add_evidence(Blocks& blocks, const analysis::Summary& summary);
-void add_figures(Blocks& blocks, const analysis::Summary& summary);
+void add_metrics_and_layers(Blocks& blocks, const analysis::Summary& summary);
+void add_timing_charts(Blocks& blocks, const analysis::Summary& summary);
+void add_result_tables(Blocks& blocks, const analysis::Summary& summary);
 void add_pictures(Blocks& blocks, const analysis::Summary& summary);
 void add_provenance(Blocks& blocks, const analysis::Summary& summary);
 
-inline constexpr std::size_t most_open_cards = 6;
+inline constexpr std::size_t max_open_cards = 6;
 
 }  // namespace decodebench::reports

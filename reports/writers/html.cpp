@@ -16,11 +16,11 @@ namespace {
 Markup html_of(const Blocks& blocks);
 
 /// Nothing around nothing.
-Markup within(const char* style, const Markup& body) {
-  return body.empty() ? body : markup(R"(<div class="{}">{}</div>)", style, body);
+Markup div_unless_empty(const char* css_class, const Markup& body) {
+  return body.empty() ? body : markup(R"(<div class="{}">{}</div>)", css_class, body);
 }
 
-std::string id_of(const Group& section) {
+std::string section_id(const Group& section) {
   std::string id = lower_case(section.title);
   std::ranges::replace(id, ' ', '-');
   return id;
@@ -30,8 +30,8 @@ Markup html_of(const Heading& heading) { return markup("<h3>{}</h3>", heading.te
 Markup html_of(const Paragraph& paragraph) {
   return markup(R"(<p class="explanation">{}</p>)", paragraph.text);
 }
-Markup html_of(const Grid& grid) { return table_of(grid); }
-Markup html_of(const Speedups& speedups) { return table_of(speedups); }
+Markup html_of(const Table& table) { return html_table(table); }
+Markup html_of(const SpeedupTable& speedups) { return html_table(speedups); }
 
 Markup html_of(const Code& code) {
   if (code.text.empty()) return {};
@@ -40,46 +40,47 @@ Markup html_of(const Code& code) {
 }
 
 Markup html_of(const List& list) {
-  Markup all;
-  for (const std::string& item : list.items) all += markup("<li>{}</li>\n", item);
-  return all.empty()
-             ? all
-             : markup(R"(<ul class="{}">{}</ul>)", list.cautions ? "cautions" : "notes", all);
+  Markup body;
+  for (const std::string& item : list.items) body += markup("<li>{}</li>\n", item);
+  return body.empty()
+             ? body
+             : markup(R"(<ul class="{}">{}</ul>)", list.cautions ? "cautions" : "notes", body);
 }
 
-Markup html_of(const Answer& answer) {
-  const std::optional<Speedup>& speedup = answer.speedup;
+Markup html_of(const Conclusion& conclusion) {
+  const std::optional<Speedup>& speedup = conclusion.speedup;
   Markup figure;
-  if (!answer.variant.empty())
-    figure = markup(R"(<span class="who">{}</span>)", shortened(answer.variant, 48));
+  if (!conclusion.variant.empty())
+    figure = markup(R"(<span class="who">{}</span>)", shortened(conclusion.variant, 48));
   figure +=
       speedup
           ? markup(R"(<b>{}</b> <span class="interval">{}</span> <span class="badge">{}</span>)",
                    ratio_text(speedup->value),
-                   speedup->interval ? interval_text(*speedup) : "no interval", answer.tone)
-          : markup("<b>{}</b>", answer.figure);
-  if (!answer.quality.empty()) {
+                   speedup->interval ? interval_text(*speedup) : "no interval",
+                   conclusion.css_class)
+          : markup("<b>{}</b>", conclusion.figure);
+  if (!conclusion.quality.empty()) {
     figure += markup(
         R"(<a class="interval" href="#pictures" title="The lowest PSNR of its pictures, against the exact ones">{}</a>)",
-        answer.quality);
+        conclusion.quality);
   }
-  Markup lines = markup("<p>{}</p>", answer.sentence);
-  if (!answer.detail.empty()) lines += markup("<p>{}</p>", answer.detail);
-  if (!answer.target.empty())
-    lines += markup(R"(<p class="target {}">{}</p>)", answer.target_met ? "faster" : "failed",
-                    answer.target);
-  return markup(R"(<div class="answer {}">{}{}</div>)", answer.tone, within("figure", figure),
-                lines);
+  Markup lines = markup("<p>{}</p>", conclusion.sentence);
+  if (!conclusion.detail.empty()) lines += markup("<p>{}</p>", conclusion.detail);
+  if (!conclusion.target.empty())
+    lines += markup(R"(<p class="target {}">{}</p>)", conclusion.target_met ? "faster" : "failed",
+                    conclusion.target);
+  return markup(R"(<div class="answer {}">{}{}</div>)", conclusion.css_class,
+                div_unless_empty("figure", figure), lines);
 }
 
 Markup html_of(const Failures& failures) {
-  constexpr std::size_t most_in_view = 5;
+  constexpr std::size_t max_unfolded = 5;
   std::size_t count = 0;
   Markup first;
   Markup rest;
-  for (const Speedups::Row& row : failures.rows) {
+  for (const SpeedupTable::Row& row : failures.rows) {
     if (!is_failure(row.status)) continue;
-    (count++ < most_in_view ? first : rest) +=
+    (count++ < max_unfolded ? first : rest) +=
         markup(R"(<li><span class="badge">{}</span> <b>{}</b> on <b>{}</b>: {}{}{}</li>)",
                name_of(row.status), row.variant, row.case_name, row.message,
                row.debug_command.empty()
@@ -96,13 +97,13 @@ Markup html_of(const Failures& failures) {
                 count_of(count, "failure"), first,
                 rest.empty() ? rest
                              : markup("<details><summary>{} more</summary><ul>{}</ul></details>",
-                                      count - most_in_view, rest));
+                                      count - max_unfolded, rest));
 }
 
-Markup html_of(const Facts& facts) {
+Markup html_of(const DefinitionList& definitions) {
   Markup terms;
   const std::string* previous = nullptr;
-  for (const auto& [name, text] : facts.named) {
+  for (const auto& [name, text] : definitions.entries) {
     terms += markup("<dt>{}</dt><dd>{}</dd>\n",
                     previous != nullptr && *previous == name ? "" : name, text);
     previous = &name;
@@ -110,51 +111,52 @@ Markup html_of(const Facts& facts) {
   return markup("<dl>{}</dl>", terms);
 }
 
-Markup html_of(const Keys& keys) {
-  Markup all;
-  std::size_t colour = keys.first_colour;
-  for (const std::string& name : keys.names)
-    all += markup(R"(<span class="key"><i class="{}"></i>{}</span>)", colour_of(colour++), name);
-  return within("keys", all);
+Markup html_of(const Legend& legend) {
+  Markup body;
+  std::size_t colour = legend.first_colour;
+  for (const std::string& name : legend.names)
+    body +=
+        markup(R"(<span class="key"><i class="{}"></i>{}</span>)", colour_class(colour++), name);
+  return div_unless_empty("keys", body);
 }
 
 Markup html_of(const Charts& charts) {
-  Markup all = charts.distributions.empty() ? Markup() : plot::draw(charts.distributions);
-  for (const Chart& chart : charts.charts) all += plot::draw(chart);
-  return within("charts", all);
+  Markup body = charts.distributions.empty() ? Markup() : plot::draw(charts.distributions);
+  for (const Chart& chart : charts.charts) body += plot::draw(chart);
+  return div_unless_empty("charts", body);
 }
 
-std::string address_of(const std::string& png) {
+std::string data_uri(const std::string& png) {
   namespace iterators = boost::archive::iterators;
-  using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  std::string digits(Digits(png.data()), Digits(png.data() + png.size()));
-  return "data:image/png;base64," + digits.append((3 - png.size() % 3) % 3, '=');
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  std::string encoded(Base64(png.data()), Base64(png.data() + png.size()));
+  return "data:image/png;base64," + encoded.append((3 - png.size() % 3) % 3, '=');
 }
 
-Markup figure_of(const Pictures::Png& png) {
+Markup figure_element(const Pictures::Png& png) {
   return markup(
       R"(<figure><img alt="{0}" src="{1}"{2}><figcaption>{0}</figcaption></figure>)", png.caption,
-      address_of(png.bytes),
-      png.full_size.empty() ? Markup() : markup(R"( data-full="{}")", address_of(png.full_size)));
+      data_uri(png.bytes),
+      png.full_size.empty() ? Markup() : markup(R"( data-full="{}")", data_uri(png.full_size)));
 }
 
 Markup html_of(const Pictures& pictures) {
-  Markup all;
+  Markup body;
   for (const std::vector<Pictures::Png>& group : pictures.groups) {
     Markup figures;
-    for (const Pictures::Png& png : group) figures += figure_of(png);
-    all += markup("<div>{}</div>", figures);
+    for (const Pictures::Png& png : group) figures += figure_element(png);
+    body += markup("<div>{}</div>", figures);
   }
-  return within("pictures", all);
+  return div_unless_empty("pictures", body);
 }
 
-Markup html_of(const Ramp& /*ramp*/) {
-  std::string ramp;
+Markup html_of(const ColourScale& /*ramp*/) {
+  std::string gradient;
   for (const auto& [red, green, blue] : pictures::difference_colours)
-    ramp += fmt::format(",rgb({} {} {})", red, green, blue);
+    gradient += fmt::format(",rgb({} {} {})", red, green, blue);
   return markup(
       R"html(<div class="keys"><span>Difference, as a share of the range: 0.01% <span class="ramp" style="background:linear-gradient(90deg{})"></span> 100%</span></div>)html",
-      ramp);
+      gradient);
 }
 
 Markup html_of(const Group& group) {
@@ -164,44 +166,44 @@ Markup html_of(const Group& group) {
   switch (group.frame) {
     case Group::Frame::section:
       return markup("<section id=\"{}\"><h2>{}</h2><p class=\"explanation\">{}</p>\n{}</section>\n",
-                    id_of(group), group.title, group.explanation, body);
+                    section_id(group), group.title, group.explanation, body);
     case Group::Frame::aside:
       return markup(R"(<details class="aside"{}><summary>{}</summary>{}</details>)", open,
                     group.title, body);
     case Group::Frame::card:
       return markup("<details class=\"card\"{}><summary>{}</summary>{}</details>\n", open,
                     group.title, body);
-    case Group::Frame::answers: return within("answers", body);
-    case Group::Frame::cards: return within("cards", body);
+    case Group::Frame::conclusions: return div_unless_empty("answers", body);
+    case Group::Frame::cards: return div_unless_empty("cards", body);
     case Group::Frame::panel: break;
   }
-  return within("card", body);
+  return div_unless_empty("card", body);
 }
 
 Markup html_of(const Block& block) {
-  if ((block.media & page) == 0) return {};
+  if ((block.media & html) == 0) return {};
   return std::visit([](const auto& content) { return html_of(content); }, block.content);
 }
 
 Markup html_of(const Blocks& blocks) {
-  Markup all;
-  for (const Block& block : blocks) all += html_of(block);
-  return all;
+  Markup body;
+  for (const Block& block : blocks) body += html_of(block);
+  return body;
 }
 
 }  // namespace
 
 std::string write_html(const Document& document) {
-  Markup lead;
-  Markup index;
+  Markup header;
+  Markup navigation;
   Markup sections;
   for (const Block& block : document.blocks) {
     const Markup part = html_of(block);
     const auto* group = std::get_if<Group>(&block.content);
     const bool is_section = group != nullptr && group->frame == Group::Frame::section;
-    (is_section ? sections : lead) += part;
+    (is_section ? sections : header) += part;
     if (is_section && !part.empty())
-      index += markup(R"(<a href="#{}">{}</a>)", id_of(*group), group->title);
+      navigation += markup(R"(<a href="#{}">{}</a>)", section_id(*group), group->title);
   }
   const auto asset = [](std::string_view source) { return Markup::trusted(std::string(source)); };
   return markup(R"(<!DOCTYPE html>
@@ -227,7 +229,7 @@ std::string write_html(const Document& document) {
 </html>
 )",
                 document.title, asset(assets::plot_css), asset(assets::page_css), document.subtitle,
-                lead, index, sections, version(), asset(assets::page_js),
+                header, navigation, sections, version(), asset(assets::page_js),
                 document.parent.link.empty()
                     ? Markup()
                     : markup(R"(<p class="explanation"><a href="{}">{}</a></p>)",

@@ -10,52 +10,54 @@ namespace {
 
 /// `cell` makes the element for a column of the grid, from its classes.
 template <class MakeCell>
-Markup cells_of(const Grid& grid, const std::vector<std::size_t>& shown, Markup drawn,
-                const MakeCell& cell) {
+Markup row_cells(const Table& table, const std::vector<std::size_t>& columns, Markup drawing,
+                 const MakeCell& cell) {
   Markup cells;
-  for (const std::size_t i : shown) {
-    if (i >= grid.bars_after) cells += std::exchange(drawn, {});
-    const std::string classes(trim((grid.alignment[i] == 'r' ? "n " : "") +
-                                   (i < grid.styles.size() ? grid.styles[i] : "")));
+  for (const std::size_t i : columns) {
+    if (i >= table.bars_column) cells += std::exchange(drawing, {});
+    const std::string classes(
+        trim((table.alignment[i] == 'r' ? "n " : "") +
+             (i < table.column_classes.size() ? table.column_classes[i] : "")));
     cells += cell(i, classes.empty() ? Markup() : markup(R"( class="{}")", classes));
   }
-  return cells + drawn;
+  return cells + drawing;
 }
 
-Markup cell_of(const Cell& cell, const Markup& classes) {
+Markup data_cell(const Cell& cell, const Markup& classes) {
   // A long word may break anywhere, and a short one nowhere.
   const bool is_long = cell.text.size() > 24;
-  const Markup text = cell.link.empty() ? Markup::text(cell.text)
+  const Markup text = cell.link.empty() ? Markup::escape(cell.text)
                                         : markup(R"(<a href="{}">{}</a>)", cell.link, cell.text);
   return markup(
       "<td{}{}>{}</td>", classes,
-      cell.order ? markup(R"( data-order="{:.8g}")", *cell.order) : Markup(),
+      cell.sort_key ? markup(R"( data-order="{:.8g}")", *cell.sort_key) : Markup(),
       is_long ? markup(R"(<span class="long"{}>{}</span>)",
                        cell.text.size() > 60 ? markup(R"( title="{}")", cell.text) : Markup(), text)
               : text);
 }
 
 /// `drawings` has one for each row, or none.
-Markup table_with(const Grid& grid, const Markup& drawn_heading,
-                  const std::vector<Markup>& drawings) {
-  if (grid.rows.empty()) return {};
-  const std::vector<std::size_t> shown = grid.shown_columns();
-  const Markup headings =
-      cells_of(grid, shown,
-               drawings.empty() ? Markup() : markup(R"(<th class="drawn">{}</th>)", drawn_heading),
-               [&](std::size_t i, const Markup& classes) {
-                 return markup(R"(<th scope="col"{}>{}</th>)", classes, grid.headings[i]);
-               });
+Markup table_with_drawings(const Table& table, const Markup& drawing_heading,
+                           const std::vector<Markup>& drawings) {
+  if (table.rows.empty()) return {};
+  const std::vector<std::size_t> columns = table.visible_columns();
+  const Markup headings = row_cells(
+      table, columns,
+      drawings.empty() ? Markup() : markup(R"(<th class="drawn">{}</th>)", drawing_heading),
+      [&](std::size_t i, const Markup& classes) {
+        return markup(R"(<th scope="col"{}>{}</th>)", classes, table.headings[i]);
+      });
   Markup body;
   Markup foot;
-  for (std::size_t n = 0; n < grid.rows.size(); ++n) {
-    const Markup cells = cells_of(
-        grid, shown,
+  for (std::size_t n = 0; n < table.rows.size(); ++n) {
+    const Markup cells = row_cells(
+        table, columns,
         drawings.empty() ? Markup() : markup(R"(<td class="drawn">{}</td>)", drawings.at(n)),
-        [&](std::size_t i, const Markup& classes) { return cell_of(grid.rows[n][i], classes); });
-    (grid.has_total && n + 1 == grid.rows.size() ? foot : body) +=
-        markup("<tr{}>{}</tr>\n",
-               grid.tones.empty() ? Markup() : markup(R"( class="{}")", grid.tones.at(n)), cells);
+        [&](std::size_t i, const Markup& classes) { return data_cell(table.rows[n][i], classes); });
+    (table.has_total && n + 1 == table.rows.size() ? foot : body) += markup(
+        "<tr{}>{}</tr>\n",
+        table.row_classes.empty() ? Markup() : markup(R"( class="{}")", table.row_classes.at(n)),
+        cells);
   }
   return markup(
       "<div class=\"table\"><table><thead><tr>{}</tr></thead>\n<tbody>{}</tbody>{}</table></div>\n",
@@ -64,45 +66,46 @@ Markup table_with(const Grid& grid, const Markup& drawn_heading,
 
 }  // namespace
 
-Markup table_of(const Grid& grid) {
+Markup html_table(const Table& table) {
   std::vector<Markup> drawings;
-  for (const std::vector<Grid::Segment>& segments : grid.bars) {
+  for (const std::vector<Table::Segment>& segments : table.bars) {
     Markup bar;
     for (const auto& [colour, percent, name] : segments)
-      bar += markup(R"(<i class="{}" style="width:{:.1f}%" title="{}"></i>)", colour_of(colour),
+      bar += markup(R"(<i class="{}" style="width:{:.1f}%" title="{}"></i>)", colour_class(colour),
                     percent, name);
     drawings.push_back(
-        markup(R"(<div class="{}">{}</div>)", grid.stacks_bars ? "stack" : "pair", bar));
+        markup(R"(<div class="{}">{}</div>)", table.stack_bars ? "stack" : "pair", bar));
   }
-  return table_with(grid, {}, drawings);
+  return table_with_drawings(table, {}, drawings);
 }
 
-Markup table_of(const Speedups& speedups) {
-  const plot::Axis axis = plot::axis_of(speedups);
-  const std::vector<Speedups::Row> rows = speedups.subjects();
-  const bool several = has_several_variants(rows);
-  const bool compares = speedups.compares;
-  Grid grid{
-      .alignment = "llrrlrr",
-      .headings = {"case", "variant", "speedup", "95% interval", "verdict",
-                   shortened(speedups.baseline, 24), shortened(speedups.subject, 24)},
-      .styles = {"", "", "strong", "minor", "toned verdict", "minor", compares ? "minor" : ""}};
+Markup html_table(const SpeedupTable& speedups) {
+  const plot::Axis axis = plot::bar_axis(speedups);
+  const std::vector<SpeedupTable::Row> rows = speedups.plotted_rows();
+  const bool show_variants = has_several_variants(rows);
+  const bool has_speedups = speedups.has_speedups;
+  Table table{.alignment = "llrrlrr",
+              .headings = {"case", "variant", "speedup", "95% interval", "verdict",
+                           shortened(speedups.baseline, 24), shortened(speedups.time_heading, 24)},
+              .column_classes = {"", "", "strong", "minor", "toned verdict", "minor",
+                                 has_speedups ? "minor" : ""}};
   std::vector<Markup> drawings;
-  for (const Speedups::Row& row : rows) {
-    grid.rows.push_back({row.case_name, several ? row.variant : "", row.ratio(), row.interval(),
-                         row.judged(), time_cell(compares ? row.baseline_time : std::nullopt),
-                         time_cell(row.time)});
-    grid.tones.push_back(tone_of(row.speedup, is_failure(row.status)));
-    const Markup bar = plot::bar_of(speedups, row, axis);
-    const std::string reason = row.speedup ? reason_text(*row.speedup) : "";
+  for (const SpeedupTable::Row& row : rows) {
+    table.rows.push_back({row.case_name, show_variants ? row.variant : "", row.ratio(),
+                          row.interval(), row.speedup_verdict(),
+                          time_cell(has_speedups ? row.baseline_time : std::nullopt),
+                          time_cell(row.time)});
+    table.row_classes.push_back(verdict_class(row.speedup, is_failure(row.status)));
+    const Markup bar = plot::draw_bar(speedups, row, axis);
+    const std::string reason = row.speedup ? inconclusive_reason(*row.speedup) : "";
     drawings.push_back(bar.empty()
                            ? markup(R"(<span title="{}">{}</span>)", row.verdict,
                                     shortened(row.verdict.substr(0, row.verdict.find(';')), 28))
                            : markup(R"(<svg role="img"><title>{}</title>{}</svg>)",
                                     reason.empty() ? row.verdict : reason, bar));
   }
-  return table_with(grid, markup(R"(<svg aria-hidden="true">{}</svg>)", plot::tick_labels(axis)),
-                    drawings);
+  return table_with_drawings(
+      table, markup(R"(<svg aria-hidden="true">{}</svg>)", plot::draw_tick_labels(axis)), drawings);
 }
 
 }  // namespace decodebench::reports

@@ -6,7 +6,7 @@
 
 namespace decodebench::reports {
 
-Markup table_of(const Grid& grid);
-Markup table_of(const Speedups& speedups);
+Markup html_table(const Table& table);
+Markup html_table(const SpeedupTable& speedups);
 
 }  // namespace decodebench::reports

@@ -7,78 +7,81 @@
 namespace decodebench::reports {
 namespace {
 
-void add_case(Table& table, std::span<const Speedups::Row> rows, bool imported) {
-  using Row = Speedups::Row;
+void add_case(TextTable& text_table, std::span<const SpeedupTable::Row> rows, bool imported) {
+  using Row = SpeedupTable::Row;
   const Row& first = rows.front();
-  if (!first.machine.empty()) table.line("== " + first.machine);
-  if (first.case_is_skipped) return table.line(first.case_name + ": skipped; " + first.message);
-  const bool compares = rows.size() > 1;
+  if (!first.machine.empty()) text_table.add_wrapped("== " + first.machine);
+  if (first.case_is_skipped)
+    return text_table.add_wrapped(first.case_name + ": skipped; " + first.message);
+  const bool has_speedups = rows.size() > 1;
   const auto heading = [&](const char* text, auto cell) {
-    const auto fills = [&](const Row& row) { return !Cell(std::invoke(cell, row)).text.empty(); };
-    return !imported || std::ranges::any_of(rows, fills) ? text : "";
+    const auto has_text = [&](const Row& row) {
+      return !Cell(std::invoke(cell, row)).text.empty();
+    };
+    return !imported || std::ranges::any_of(rows, has_text) ? text : "";
   };
-  table.row({first.case_name, "time", compares ? "speedup" : "",
-             heading(compares ? "95% interval" : "", &Row::interval),
-             heading("memory", &Row::memory), "output", compares ? "verdict" : ""});
+  text_table.add_row({first.case_name, "time", has_speedups ? "speedup" : "",
+                      heading(has_speedups ? "95% interval" : "", &Row::interval),
+                      heading("memory", &Row::memory), "output", has_speedups ? "verdict" : ""});
   for (const Row& row : rows) {
-    table.row({"  " + row.variant, time_cell(row.time).text, row.ratio().text, row.interval().text,
-               row.memory, row.output, row.judged()});
-    table.message(row.message, 6);
-    if (is_failure(row.status)) table.quote(row.log, 6);
-    if (!row.debug_command.empty()) table.verbatim(row.debug_command, 6);
-    for (const std::string& note : row.notes) table.line(note, 6);
+    text_table.add_row({"  " + row.variant, time_cell(row.time).text, row.ratio().text,
+                        row.interval().text, row.memory, row.output, row.speedup_verdict()});
+    text_table.add_message(row.message, 6);
+    if (is_failure(row.status)) text_table.add_log_tail(row.log, 6);
+    if (!row.debug_command.empty()) text_table.add_verbatim(row.debug_command, 6);
+    for (const std::string& note : row.notes) text_table.add_wrapped(note, 6);
   }
 }
 
 struct TextWriter {
   void operator()(const Heading& heading) const {
-    add(wrap(heading.text) + lines_of(heading.cautions));
+    add(wrap(heading.text) + wrap_each(heading.cautions));
   }
   void operator()(const Paragraph& paragraph) const { add(wrap(paragraph.text)); }
-  void operator()(const List& list) const { add(lines_of(list.items)); }
+  void operator()(const List& list) const { add(wrap_each(list.items)); }
   void operator()(const Code& code) const { add(printable_lines(code.text) + "\n"); }
 
   void operator()(const Group& group) const {
-    if (group.frame == Group::Frame::answers && !group.blocks.empty() &&
+    if (group.frame == Group::Frame::conclusions && !group.blocks.empty() &&
         (group.blocks.front().media & terminal) != 0)
       text += "\n";
   }
-  void operator()(const Answer& answer) const {
-    text += wrap(answer.sentence);
-    for (const std::string& line : {answer.detail, answer.target}) {
+  void operator()(const Conclusion& conclusion) const {
+    text += wrap(conclusion.sentence);
+    for (const std::string& line : {conclusion.detail, conclusion.target}) {
       if (!line.empty()) text += wrap(line, 2);
     }
   }
 
-  void operator()(const Grid& grid) const {
-    const std::vector<std::size_t> shown = grid.shown_columns();
-    if (shown.empty()) return;
-    Table table(grid.alignment);
+  void operator()(const Table& table) const {
+    const std::vector<std::size_t> columns = table.visible_columns();
+    if (columns.empty()) return;
+    TextTable text_table(table.alignment);
     const auto add_row = [&](const auto& row) {
-      if (row.size() < grid.headings.size()) return table.line(Cell(row.front()).text);
+      if (row.size() < table.headings.size()) return text_table.add_wrapped(Cell(row.front()).text);
       std::vector<std::string> cells(row.size());
-      for (const std::size_t i : shown) cells[i] = Cell(row[i]).text;
-      table.row(std::move(cells));
+      for (const std::size_t i : columns) cells[i] = Cell(row[i]).text;
+      text_table.add_row(std::move(cells));
     };
-    add_row(grid.headings);
-    for (const auto& row : grid.rows) add_row(row);
-    add(table.render());
+    add_row(table.headings);
+    for (const auto& row : table.rows) add_row(row);
+    add(text_table.render());
   }
 
-  void operator()(const Speedups& speedups) const {
-    Table table("lrrlrll");
+  void operator()(const SpeedupTable& speedups) const {
+    TextTable text_table("lrrlrll");
     for (auto first = speedups.rows.begin(), end = first; first != speedups.rows.end();
          first = end) {
       while (end != speedups.rows.end() && end->case_name == first->case_name) ++end;
-      table.line("");
-      add_case(table, {first, end}, speedups.imported);
+      text_table.add_wrapped("");
+      add_case(text_table, {first, end}, speedups.imported);
     }
-    text += table.render();
+    text += text_table.render();
   }
 
   void operator()(const auto& /*only for a page*/) const {}
 
-  static std::string lines_of(const std::vector<std::string>& items) {
+  static std::string wrap_each(const std::vector<std::string>& items) {
     std::string lines;
     for (const std::string& item : items) lines += wrap(item);
     return lines;

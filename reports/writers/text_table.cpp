@@ -6,36 +6,36 @@
 
 namespace decodebench::reports {
 
-void Table::row(std::vector<std::string> cells) {
+void TextTable::add_row(std::vector<std::string> cells) {
   for (std::string& cell : cells) cell = printable(cell);
   rows_.push_back({std::move(cells), ""});
 }
 
-void Table::line(std::string_view text, std::size_t indent) {
+void TextTable::add_wrapped(std::string_view text, std::size_t indent) {
   rows_.push_back({{}, wrap(text, indent)});
 }
 
-void Table::verbatim(std::string_view text, std::size_t indent) {
+void TextTable::add_verbatim(std::string_view text, std::size_t indent) {
   rows_.push_back({{}, std::string(indent, ' ') + printable(text) + "\n"});
 }
 
-void Table::message(std::string_view text, std::size_t indent) {
+void TextTable::add_message(std::string_view text, std::size_t indent) {
   for (const std::string& part : split(text, '\n'))
-    part.starts_with(' ') ? verbatim(part, indent) : line(part, indent);
+    part.starts_with(' ') ? add_verbatim(part, indent) : add_wrapped(part, indent);
 }
 
-void Table::quote(std::string_view log, std::size_t indent) {
-  constexpr std::size_t most_lines = 5;
-  constexpr std::size_t most_bytes = 300;
+void TextTable::add_log_tail(std::string_view log, std::size_t indent) {
+  constexpr std::size_t max_lines = 5;
+  constexpr std::size_t max_line_bytes = 300;
   std::vector<std::string> lines = split(log, '\n');
   std::erase(lines, "");
-  for (std::size_t i = lines.size() - std::min(lines.size(), most_lines); i < lines.size(); ++i) {
-    const std::string shown = printable(lines[i].substr(0, most_bytes));
+  for (std::size_t i = lines.size() - std::min(lines.size(), max_lines); i < lines.size(); ++i) {
+    const std::string shown = printable(lines[i].substr(0, max_line_bytes));
     rows_.push_back({{}, std::string(indent, ' ') + "| " + shown + "\n"});
   }
 }
 
-std::string Table::render() const {
+std::string TextTable::render() const {
   std::vector<std::size_t> widths(alignment_.size());
   for (const Row& row : rows_) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {

@@ -9,21 +9,21 @@
 
 namespace decodebench::reports {
 
-class Table {
+class TextTable {
  public:
   /// One letter for each column: l or r.
-  explicit Table(std::string_view alignment) : alignment_(alignment) {}
+  explicit TextTable(std::string_view alignment) : alignment_(alignment) {}
 
   /// May have fewer cells than there are columns.
-  void row(std::vector<std::string> cells);
+  void add_row(std::vector<std::string> cells);
   /// Text that stands outside the columns, wrapped.
-  void line(std::string_view text, std::size_t indent = 0);
+  void add_wrapped(std::string_view text, std::size_t indent = 0);
   /// One line, as it is.
-  void verbatim(std::string_view text, std::size_t indent);
+  void add_verbatim(std::string_view text, std::size_t indent);
   /// A plugin's. Its indented lines, such as a traceback's, are not wrapped.
-  void message(std::string_view text, std::size_t indent);
+  void add_message(std::string_view text, std::size_t indent);
   /// The last few lines of a program's output, cut short and set off by a bar.
-  void quote(std::string_view log, std::size_t indent);
+  void add_log_tail(std::string_view log, std::size_t indent);
 
   [[nodiscard]] std::string render() const;
 

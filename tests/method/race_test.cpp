@@ -193,7 +193,7 @@ TEST_F(Race, ExplicitCountsAreObeyed) {
   constexpr int last_check = 100;
   EXPECT_EQ(calls, 2 * (2 * (1 + 5) + search_for_remembering + 10 * 100 + last_check));
   EXPECT_EQ(held(results[1].speedup).verdict, Verdict::inconclusive);
-  EXPECT_THAT(reports::reason_text(held(results[1].speedup)),
+  EXPECT_THAT(reports::inconclusive_reason(held(results[1].speedup)),
               testing::HasSubstr("only 2 replicates"));
 }
 

@@ -81,7 +81,7 @@ TEST(Formats, NinodesJsonHasMeansAndOurOwnRuleForTheTarget) {
 
 TEST(Plots, EveryRangeHasAFewDistinctTicks) {
   for (const auto quantity :
-       {Quantity::time, Quantity::speedup, Quantity::bytes, Quantity::length}) {
+       {Quantity::time, Quantity::speedup, Quantity::bytes, Quantity::linear_time}) {
     for (const double factor : {1.0, 1.001, 1.3, 4.0, 6.0, 30.0, 1e3, 1e12}) {
       const plot::Axis axis(quantity, {0.37, 0.37 * factor, NAN, HUGE_VAL});
       std::set<std::string> labels;

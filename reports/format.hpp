@@ -1,4 +1,4 @@
-// The forms in which results can leave.
+// The output formats that --format can name.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 
 namespace decodebench::reports {
 
+/// The order matters: a command offers every format up to the last one that it supports.
 enum class Format : std::uint8_t { text, json, markdown, csv, html, svg, png, ninodes_json, trace };
 inline constexpr std::array<std::string_view, 9> format_names{
     "text", "json", "markdown", "csv", "html", "svg", "png", "ninodes-json", "trace"};

@@ -1,4 +1,4 @@
-// What `query` prints.
+// Writes the rows that `query` returns.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,7 +30,8 @@ Json row_json(const std::vector<store::Cell>& row) {
   return values;
 }
 
-/// A join can give two columns one name, and an object cannot.
+/// Renames repeated columns to "name:2" and so on. A join can give two columns the same name, but a
+/// JSON object's keys must differ.
 std::vector<std::string> unique_column_names(const std::vector<std::string>& columns) {
   std::vector<std::string> keys;
   for (const std::string& column : columns) {

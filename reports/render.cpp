@@ -7,7 +7,7 @@
 namespace decodebench::reports {
 namespace {
 
-/// The speedups, under whatever text is meant for a picture.
+/// Draws the document's speedup table, below the paragraphs and lists that are marked for images.
 std::string write_svg(const Document& document) {
   std::vector<std::string> lines;
   SpeedupTable speedups;

@@ -1,4 +1,4 @@
-// Results in each format. A command offers only those that suit its result.
+// Renders results in any output format. Each command offers only the formats that suit its result.
 #pragma once
 
 #include "reports/data/data.hpp"
@@ -7,10 +7,10 @@
 
 namespace decodebench::reports {
 
-/// As text, Markdown, HTML, SVG or PNG.
+/// Renders a document as text, Markdown, HTML, SVG or PNG.
 std::string render(const Document& document, Format format);
 
-/// A summary, a comparison, a history or a list of runs.
+/// Renders a summary, a comparison, a history or a list of runs.
 template <class Result>
 std::string render(const Result& result, Format format) {
   if constexpr (requires { ninodes_json_of(result); }) {
@@ -21,7 +21,7 @@ std::string render(const Result& result, Format format) {
   return format == Format::csv ? csv_of(result) : render(document_of(result), format);
 }
 
-/// As text, JSON, Markdown or CSV.
+/// Runs a query, and renders its rows as text, JSON, Markdown or CSV.
 std::string render(store::UserQuery& query, Format format);
 
 }  // namespace decodebench::reports

@@ -1,4 +1,4 @@
-// A history as a folder of linked pages.
+// Writes a history as a folder of linked HTML pages.
 #pragma once
 
 #include "core/analysis/history.hpp"
@@ -6,7 +6,7 @@
 
 namespace decodebench::reports {
 
-/// An index, a page for each series, and one for each of their runs. Returns the index's path.
+/// Writes an index, a page for each series and a page for each run. Returns the index's path.
 std::filesystem::path write_site(const analysis::History& history, const store::Store& store,
                                  const std::filesystem::path& folder);
 

@@ -1,4 +1,4 @@
-// A search for a slow commit as JSON.
+// Writes the result of `bisect` as JSON.
 #include "reports/data/data.hpp"
 #include "reports/data/json.hpp"
 

@@ -1,4 +1,4 @@
-// A comparison of two runs as JSON and as CSV.
+// Writes a comparison of two runs as JSON and as CSV.
 #include <fmt/core.h>
 
 #include "reports/data/csv.hpp"

@@ -1,5 +1,5 @@
-// RFC 4180, but with line feeds. Text that a spreadsheet would take for a formula gets an
-// apostrophe in front.
+// Writes CSV as in RFC 4180, except that lines end in a line feed alone. Text that a spreadsheet
+// would take for a formula gets an apostrophe in front.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -12,9 +12,9 @@ class Csv {
  public:
   explicit Csv(std::vector<std::string> columns);
 
-  /// A list with a value for each column. Lists and objects among them are written as JSON.
+  /// Adds a row from a JSON array with one value per column. Nested values are written as JSON.
   void add_values(const nlohmann::ordered_json& values);
-  /// An object, of which the columns are taken by name.
+  /// Adds a row from a JSON object, looking up each column by name.
   void add_fields(const nlohmann::ordered_json& fields);
 
   [[nodiscard]] const std::string& contents() const { return contents_; }

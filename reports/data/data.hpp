@@ -1,5 +1,5 @@
-// Results for programs to read. docs/reports.md lists the fields, where what is unknown or not
-// finite is null or empty.
+// Writes results in machine-readable formats. docs/reports.md lists the fields. A value that is
+// unknown or not finite is null in JSON and empty in CSV.
 #pragma once
 
 #include "core/analysis/comparison.hpp"
@@ -20,10 +20,11 @@ std::string csv_of(const analysis::Comparison& comparison);
 std::string csv_of(const analysis::History& history);
 std::string csv_of(std::span<const store::RunListing> runs);
 
-/// The baseline against the first other variant, on the cases where each has a time.
+/// Writes rocm-ninodes' layout, which holds only the baseline and the first other variant, on the
+/// cases where each has a time.
 std::string ninodes_json_of(const analysis::Summary& summary);
 
-/// In the JSON form of Chrome's traces, which Perfetto opens.
+/// Writes Chrome's trace event format, which Perfetto opens.
 std::string trace_of(const analysis::Summary& summary);
 
 }  // namespace decodebench::reports

@@ -1,4 +1,4 @@
-// A history as JSON and as CSV.
+// Writes a history as JSON and as CSV.
 #include <algorithm>
 
 #include "reports/data/csv.hpp"

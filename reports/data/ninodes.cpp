@@ -1,4 +1,4 @@
-// A summary in the layout of rocm-ninodes' results, for the scripts that read those.
+// Writes a summary in the layout of rocm-ninodes' results, for the scripts that read that layout.
 #include "core/analysis/pooled_means.hpp"
 #include "core/base/timestamps.hpp"
 #include "reports/data/data.hpp"

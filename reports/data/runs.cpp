@@ -1,4 +1,4 @@
-// The list of runs as JSON and as CSV.
+// Writes the list of runs as JSON and as CSV.
 #include "reports/data/csv.hpp"
 #include "reports/data/data.hpp"
 #include "reports/data/json.hpp"

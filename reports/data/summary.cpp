@@ -1,4 +1,4 @@
-// A summary as JSON and as CSV.
+// Writes a run's summary as JSON and as CSV.
 #include <algorithm>
 
 #include "reports/data/csv.hpp"
@@ -37,7 +37,7 @@ Json case_json(const CaseRecord& record) {
           {"machine", machine_json(record.machine)}};
 }
 
-/// A count, written without a decimal point where it fits.
+/// Writes a count without a decimal point if it fits in 64 bits.
 Json count_or_null(const std::optional<double>& count) {
   return count && *count < 0x1p63 ? Json(static_cast<std::int64_t>(*count)) : Json(count);
 }

@@ -1,5 +1,5 @@
-// A summary as a trace. Each case is a process, and each variant a thread in it that shows one
-// call.
+// Writes a run's summary as a Chrome trace. Each case is a process, and each variant is a thread
+// that shows one call.
 #include <cmath>
 
 #include "core/analysis/layers.hpp"

@@ -1,4 +1,4 @@
-// What the small charts of a page show.
+// The data of the small charts in an HTML report. reports/plot draws them.
 #pragma once
 
 #include <cstdint>
@@ -7,9 +7,10 @@
 
 namespace decodebench::reports {
 
+/// What an axis measures, which decides its scale and its labels.
 enum class Quantity : std::uint8_t {
   time,
-  linear_time,  ///< a time that a bar stands for
+  linear_time,  ///< a time on a linear scale from zero, for bars
   speedup,
   bytes,
   number,
@@ -17,7 +18,7 @@ enum class Quantity : std::uint8_t {
   log_number  ///< a positive number, on a logarithmic scale
 };
 
-/// The style for the nth colour. The first is the baseline's grey.
+/// The CSS class of the nth colour. Colour 0 is the baseline's grey, and the others repeat.
 inline std::string colour_class(std::size_t n) {
   constexpr std::size_t colours = 8;
   return "c" + std::to_string(n == 0 ? 0 : 1 + (n - 1) % colours);
@@ -26,8 +27,9 @@ inline std::string colour_class(std::size_t n) {
 struct DataPoint {
   double x = 0;
   double y = 0;
-  std::string tooltip;  ///< shown on hover. Dots without one are drawn small, and thinned
-  double low = 0;       ///< this and the next: the ends of its error bar, if they differ
+  /// Points without a tooltip are drawn small, and overlapping ones are drawn only once.
+  std::string tooltip;
+  double low = 0;  ///< the error bar runs from `low` to `high`, if they differ
   double high = 0;
   std::string link = {};
 };
@@ -44,12 +46,13 @@ struct Chart {
   Quantity y_quantity = Quantity::time;
   std::string y_title;
   std::vector<DataSet> datasets;
-  std::vector<DataPoint> vertical_lines;  ///< upright, at x, labelled by their tips
-  std::vector<DataPoint> x_ticks =
-      {};  ///< likewise; if there are any, they are the ticks of the x axis
+  /// Each vertical line stands at its `x`, and is labelled with its tooltip.
+  std::vector<DataPoint> vertical_lines;
+  /// If not empty, these replace the x axis' automatic ticks. Their tooltips are the labels.
+  std::vector<DataPoint> x_ticks = {};
 };
 
-/// A variant's samples, with their middle half and median. All are in seconds.
+/// A variant's samples and their quartiles, in seconds.
 struct Distribution {
   std::string colour;
   std::string name;

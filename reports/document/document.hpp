@@ -1,5 +1,5 @@
-// A report as blocks of plain text and figures. A view builds it once, and each format is a writer
-// of it. Whatever goes in stays text.
+// A report as a tree of blocks, independent of the output format. A view builds it once, and each
+// writer turns it into one format. Its strings are plain text, which the writers escape.
 #pragma once
 
 #include <variant>
@@ -9,18 +9,20 @@
 
 namespace decodebench::reports {
 
-/// Where a block is shown, since a terminal and a comment have less room than a page.
+/// A bit mask of the outputs that show a block. A terminal or a pull request comment has less room
+/// than an HTML page.
 using Media = unsigned;
+inline constexpr Media nowhere = 0;
 inline constexpr Media terminal = 1;
 inline constexpr Media markdown = 2;
-inline constexpr Media markdown_details = 4;  ///< under a comment's "Details"
+inline constexpr Media markdown_details = 4;  ///< the collapsed "Details" part of the Markdown
 inline constexpr Media html = 8;
-inline constexpr Media image = 16;
+inline constexpr Media image = 16;  ///< SVG and PNG
 inline constexpr Media textual = terminal | markdown;
 
 struct Heading {
   std::string text;
-  std::vector<std::string> cautions;  ///< what a reader must know before the figures
+  std::vector<std::string> cautions;  ///< warnings to read before the figures
 };
 
 struct Paragraph {
@@ -38,16 +40,17 @@ struct Code {
   bool is_command = false;
 };
 
+/// A headline result, such as a variant's overall speedup. HTML shows it as a card.
 struct Conclusion {
   std::string variant;
   std::optional<Speedup> speedup;
-  std::string figure;  ///< stands in for a missing speedup
+  std::string figure;  ///< shown in large type if there is no speedup
   std::string css_class;
   std::string sentence;
   std::string detail;
   std::string target;
   bool target_met = false;
-  std::string quality = {};  ///< of its pictures
+  std::string quality = {};  ///< the lowest PSNR of the variant's pictures
 };
 
 struct Table {
@@ -57,16 +60,20 @@ struct Table {
     std::string name;
   };
 
-  std::string alignment;  ///< l or r, for each column
+  std::string alignment;  ///< one letter per column: l (left) or r (right)
   std::vector<std::string> headings;
-  std::vector<std::vector<Cell>>
-      rows;  ///< in a terminal, a row of one cell may head those after it
+  /// In a terminal, a row with a single cell is a subheading for the rows after it.
+  std::vector<std::vector<Cell>> rows;
   bool keep_empty_columns = false;
-  // The rest are for a page.
-  std::vector<std::string> column_classes;  ///< of the first columns: "minor" hides on a phone
-  std::vector<std::string> row_classes;     ///< of the rows, if any has one
-  bool has_total = false;                   ///< the last row, which is neither sorted nor filtered
-  std::vector<std::vector<Segment>> bars;   ///< for each row, after `bars_after` cells
+
+  // Only HTML uses the remaining fields.
+  /// CSS classes for the leading columns. A column of class "minor" is hidden on a phone.
+  std::vector<std::string> column_classes;
+  std::vector<std::string> row_classes;  ///< one CSS class per row, or empty
+  /// Whether the last row is a total, which is neither sorted nor filtered.
+  bool has_total = false;
+  /// One bar per row, or empty. The bars get a column of their own, at index `bars_column`.
+  std::vector<std::vector<Segment>> bars;
   bool stack_bars = true;
   std::size_t bars_column = 2;
 
@@ -80,7 +87,7 @@ struct Table {
   }
 };
 
-// Only a page shows the following kinds.
+// Only HTML shows the next six kinds of block.
 
 struct Failures {
   std::vector<SpeedupTable::Row> rows;
@@ -90,7 +97,7 @@ struct DefinitionList {
   std::vector<std::pair<std::string, std::string>> entries;
 };
 
-/// Names beside their colours.
+/// Names beside their colours, which count up from `first_colour`.
 struct Legend {
   std::vector<std::string> names;
   std::size_t first_colour = 0;
@@ -105,18 +112,19 @@ struct Pictures {
   struct Png {
     std::string bytes;
     std::string caption;
-    std::string full_size = {};  ///< for a click to show, if there is a larger one
+    std::string full_size = {};  ///< a larger version that a click opens, or empty
   };
   std::vector<std::vector<Png>> groups;
 };
 
-/// The scale of the pictures of differences.
+/// The colour scale of the pictures that show differences from the reference.
 struct ColourScale {};
 
 struct Block;
 using Blocks = std::vector<Block>;
 
-/// On a page it has a frame, and is left out if it is empty. Elsewhere only its blocks show.
+/// Nested blocks. HTML puts a frame around them, or leaves the group out if it is empty. The other
+/// formats show only the blocks.
 struct Group {
   enum class Frame : std::uint8_t { section, conclusions, aside, card, cards, panel };
 
@@ -146,13 +154,13 @@ inline Block make_group(Group::Frame frame, Blocks blocks, std::string title = "
 }
 
 struct Document {
-  std::string title;  ///< this and the next: of a page or a picture
-  std::string subtitle;
+  std::string title;     ///< shown in HTML and in images
+  std::string subtitle;  ///< shown in HTML
   Blocks blocks;
-  Cell parent = {};  ///< a link above a page's title
+  Cell parent = {};  ///< a link above an HTML page's title
 };
 
-/// Calls `visit` with each block that the medium shows, from within the groups too.
+/// Calls `visit` with each block that the medium shows, including the blocks inside groups.
 template <class Visit>
 void for_each_block(const Blocks& blocks, Media medium, const Visit& visit) {
   for (const auto& [content, media] : blocks) {

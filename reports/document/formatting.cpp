@@ -25,7 +25,8 @@ std::string why_unpaired_is_inconclusive(const Estimate& estimate, double thresh
       100 * estimate.drift, threshold);
 }
 
-/// Near 1, two decimals would hide whether an interval clears a 1% threshold.
+/// Formats `value`, which is `ratio` or an end of its interval. Near 1 it gets a third decimal,
+/// since two would hide whether the interval clears a 1% threshold.
 std::string ratio_digits(double value, double ratio) {
   if (value >= 1e4) return fmt::format("{:.1e}", value);
   if (value < 0.01) return fmt::format("{:.2g}", value);
@@ -50,8 +51,7 @@ std::string inconclusive_reason(const Speedup& speedup) {
       100 * estimate.core_wait > threshold / 2) {
     return fmt::format(
         "the machine was busy, and waiting for a core could explain {:.2g}%; race when it is "
-        "quiet, or judge "
-        "the CPU time with --metric cpu",
+        "quiet, or judge the CPU time with --metric cpu",
         100 * estimate.core_wait);
   }
   if (const auto needed = stats::replicates_to_settle(speedup)) {

@@ -1,4 +1,4 @@
-// Speedups and other figures, put into words and into a table's cells.
+// Formats speedups, times and sizes as text and as table cells.
 #pragma once
 
 #include <optional>
@@ -10,20 +10,21 @@ namespace decodebench::reports {
 
 using stats::Speedup;
 
-/// For an inconclusive verdict: why, and what would settle it. Otherwise empty.
+/// Says why a verdict is inconclusive and what would settle it. Empty for any other verdict.
 std::string inconclusive_reason(const Speedup& speedup);
-/// Empty unless the speedup goes by total times, and not by medians.
+/// Explains that some calls stalled, so that the speedup compares total times instead of medians.
+/// Empty for an ordinary speedup.
 std::string stall_note(const Speedup& speedup);
-/// The same as a sentence, after a space.
+/// Returns `stall_note` as a full sentence with a leading space, ready to be appended.
 std::string stall_sentence(const Speedup& speedup);
-/// "1.54x", with a third decimal near 1.
+/// Formats a ratio as "1.54x", with a third decimal near 1.
 std::string ratio_text(double value);
-/// "[1.46, 1.63]", or nothing.
+/// Formats the interval as "[1.46, 1.63]". Empty if the speedup has no interval.
 std::string interval_text(const Speedup& speedup);
-/// "faster (35.2% less time)". Without a verdict of change the figure is left out, unless it is all
-/// that the data will ever give.
+/// Formats a verdict as "faster (35.2% less time)". A paired result gets the percentage only if it
+/// is faster or slower. An unpaired one always does, since its data may never give a verdict.
 std::string verdict_text(const Speedup& speedup, bool paired);
-/// For a metric over the baseline's: "more", "less", "same" or "inconclusive".
+/// Gives the verdict on a metric's ratio to the baseline: "more", "less", "same" or "inconclusive".
 std::string metric_verdict(const Speedup& ratio);
 
 struct Cell {
@@ -34,11 +35,12 @@ struct Cell {
   // NOLINTEND(google-explicit-constructor)
 
   std::string text;
-  std::optional<double> sort_key;  ///< for a page to sort by, where the text has a unit
-  std::string link;                ///< another page, by a name that we made
+  std::optional<double> sort_key;  ///< lets HTML sort text that has a unit
+  /// The file name of another page. It must be one that we generated, never a user's text.
+  std::string link;
 };
 
-/// These are empty for what is unknown.
+/// These return an empty cell for an unknown value.
 Cell time_cell(const std::optional<Seconds>& time);
 Cell bytes_cell(const std::optional<std::int64_t>& bytes);
 Cell count_cell(std::int64_t count);

@@ -1,4 +1,4 @@
-// A report's main table: each variant on each case. Every format lays out these same rows.
+// A report's main table, with a row for each variant on each case. Every format uses these rows.
 #pragma once
 
 #include <algorithm>
@@ -14,11 +14,12 @@ struct SpeedupTable {
     std::optional<Speedup> speedup;
     std::optional<Seconds> baseline_time;
     std::optional<Seconds> time;
-    std::string verdict;  ///< or why there is no speedup
+    std::string verdict;  ///< the verdict, or else why there is no speedup
     Status status = Status::ok;
     bool is_baseline = false;
     bool case_is_skipped = false;
-    std::string machine;  ///< in the first row of each kind of machine, if there are several
+    /// If the run had several kinds of machine, the first row of each kind has its title here.
+    std::string machine;
     std::string memory;
     std::string output;
     std::string message;
@@ -26,7 +27,7 @@ struct SpeedupTable {
     std::string debug_command;
     std::vector<std::string> notes;
 
-    /// These three are empty without a speedup.
+    /// These three are empty if the row has no speedup.
     [[nodiscard]] Cell ratio() const { return speedup ? ratio_cell(speedup->value) : ""; }
     [[nodiscard]] Cell interval() const {
       return speedup && speedup->interval ? Cell(interval_text(*speedup), speedup->interval->low)
@@ -35,7 +36,7 @@ struct SpeedupTable {
     [[nodiscard]] std::string speedup_verdict() const { return speedup ? verdict : ""; }
   };
 
-  /// The rows that stand against the baseline, or all if nothing does.
+  /// Returns the rows that get a bar: all but the baseline's, or all if nothing is compared.
   [[nodiscard]] std::vector<Row> plotted_rows() const {
     std::vector<Row> plotted = rows;
     if (has_speedups) std::erase_if(plotted, [](const Row& row) { return row.is_baseline; });
@@ -44,8 +45,8 @@ struct SpeedupTable {
 
   std::string baseline;
   std::string time_heading;   ///< the heading over the other variants' times
-  bool has_speedups = false;  ///< otherwise bars stand for times
-  bool imported = false;      ///< so that whole columns may be unknown
+  bool has_speedups = false;  ///< if false, the bars show times
+  bool imported = false;      ///< an imported run may lack whole columns
   std::vector<Row> rows;
 };
 
@@ -54,7 +55,7 @@ inline bool has_several_variants(const std::vector<SpeedupTable::Row>& rows) {
                              [&](const auto& row) { return row.variant != rows.front().variant; });
 }
 
-/// The style that colours it: the verdict, "failed" or "plain".
+/// The CSS class that colours a result: its verdict's name, "failed" or "plain".
 inline std::string verdict_class(const std::optional<Speedup>& speedup, bool failed) {
   return std::string(speedup ? name_of(speedup->verdict) : failed ? "failed" : "plain");
 }

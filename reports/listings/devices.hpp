@@ -1,4 +1,4 @@
-// A device, as both forms of `doctor` show it.
+// Describes devices for both `doctor` and `doctor --gpu`.
 #pragma once
 
 #include "core/operations/doctor.hpp"

@@ -18,14 +18,14 @@ std::string resolution_text(const operations::Resolution& resolution) {
   const Speedup& speedup = resolution.speedup;
   const stats::Interval interval = speedup.interval.value_or(stats::Interval{});
   return wrap(fmt::format("The smallest change that this machine resolves in {} is about {:.1f}%.",
-                          format_length(resolution.length), smallest_change(resolution.speedup))) +
+                          format_length(resolution.length), smallest_change(speedup))) +
          wrap(fmt::format("Identical code gave {:.3f}x [{:.3f}, {:.3f}]: {}. {}", speedup.value,
                           interval.low, interval.high, name_of(speedup.verdict),
                           speedup.is_change()
                               ? "That is a false alarm, so trust no small change here."
                               : fmt::format("Of that change, {}% is the default threshold_percent; "
                                             "a longer time_budget shrinks the rest.",
-                                            resolution.speedup.criteria.threshold_percent)),
+                                            speedup.criteria.threshold_percent)),
               2);
 }
 
@@ -39,7 +39,7 @@ std::string conditions_text(std::span<const system::Condition> conditions) {
   return table.render();
 }
 
-/// Those with one reason share a line.
+/// Lists the metrics. Metrics that are absent for the same reason share a line.
 std::string metrics_text(const operations::Diagnosis& diagnosis) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const auto& [name, reason] : diagnosis.metrics) by_reason[reason].push_back(name);

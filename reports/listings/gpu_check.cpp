@@ -1,4 +1,4 @@
-// The report of `doctor --gpu`.
+// What `doctor --gpu` prints.
 #include <fmt/core.h>
 
 #include "core/base/timestamps.hpp"

@@ -18,7 +18,7 @@ std::string plugins_json(const campaign::Catalog& catalog,
 std::string doctor_text(const operations::Diagnosis& diagnosis);
 std::string doctor_json(const operations::Diagnosis& diagnosis);
 
-/// "8 passed, 1 failed."
+/// Returns a line such as "GPU checks: 1 failed, 8 passed, in 40 s."
 std::string gpu_check_headline(const operations::GpuCheck& check);
 std::string gpu_check_text(const operations::GpuCheck& check);
 std::string gpu_check_json(const operations::GpuCheck& check);
@@ -26,10 +26,10 @@ std::string gpu_check_json(const operations::GpuCheck& check);
 std::string findings_text(const check::Findings& findings);
 std::string findings_json(const check::Findings& findings, const std::string& library);
 
-/// "Demo: 4 cases, 2 variants on cpu; about 50 s"
+/// Returns a line such as "Demo: 4 cases, 2 variants on cpu; about 50 s".
 std::string plan_headline(const campaign::Plan& plan,
                           std::span<const operations::CaseEstimate> estimates);
-/// A sentence for each variant that is already known not to run.
+/// Returns a sentence for each variant that could not be loaded, and so will not run.
 std::vector<std::string> unloadable_variant_notes(const campaign::Plan& plan);
 std::string plan_text(const campaign::Plan& plan,
                       std::span<const operations::CaseEstimate> estimates);

@@ -1,3 +1,4 @@
+// Describes a plan before it runs, for `run --dry-run` and for the first lines of progress.
 #include <fmt/core.h>
 
 #include <algorithm>

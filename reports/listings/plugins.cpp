@@ -1,3 +1,4 @@
+// What `plugins` prints.
 #include <fmt/core.h>
 
 #include <set>

@@ -16,7 +16,7 @@ Scale make_scale(Quantity quantity, std::vector<double>& values) {
   return {is_linear ? Scale::Kind::linear : Scale::Kind::logarithmic, values};
 }
 
-/// Unlike a measured time, a tick is round, and may need a fourth figure to differ from the next.
+/// Labels a tick. It allows more digits than format_time, so that neighbouring ticks differ.
 std::string time_label(double seconds) {
   for (const auto& [size, name] : {std::pair{1.0, "s"}, {1e-3, "ms"}, {1e-6, "us"}}) {
     if (seconds >= 0.9999 * size) return fmt::format("{:.5g} {}", seconds / size, name);

@@ -1,4 +1,4 @@
-// A scale with its labels.
+// A chart's axis: a scale with labelled ticks.
 #pragma once
 
 #include <string>
@@ -14,8 +14,8 @@ struct Axis {
     std::string label;
   };
 
-  /// Times, speedups, bytes and magnitudes are on a logarithmic scale, and a speedup's takes in 1.
-  /// The rest are linear.
+  /// Makes an axis that covers `values`. Quantity's linear_time, number and count are linear, and
+  /// the rest are logarithmic. A speedup axis always includes 1.
   Axis(Quantity quantity, std::vector<double> values, std::string caption = "");
 
   Scale scale;

@@ -15,7 +15,12 @@ constexpr int line_height = 19;
 constexpr int margin = 20;
 constexpr int bars_width = 380;
 constexpr int result_text_width = 400;
-constexpr double character_width = 7.4;  // generous for DejaVu Sans, the widest likely font
+// The pixels to allow per character. This is generous for DejaVu Sans, the widest likely font.
+constexpr double character_width = 7.4;
+
+bool has_bar(const SpeedupTable& table, const Row& row) {
+  return table.has_speedups ? row.speedup.has_value() : row.time.has_value();
+}
 
 int column_width(const std::vector<Row>& rows, std::string Row::* name,
                  std::size_t max_characters) {
@@ -25,7 +30,7 @@ int column_width(const std::vector<Row>& rows, std::string Row::* name,
   return static_cast<int>(static_cast<double>(widest) * character_width) + 16;
 }
 
-/// The title and the answers, from `y` down.
+/// Draws the title and the conclusions from `y` downwards, and moves `y` to their last line.
 Markup draw_heading(const std::string& title, std::span<const std::string> conclusions, int& y) {
   Markup heading =
       markup(R"(<text x="{}" y="{}" class="title">{}</text>)", margin, y, shortened(title, 76));
@@ -41,8 +46,7 @@ Markup draw_heading(const std::string& title, std::span<const std::string> concl
 }
 
 Markup draw_result_text(const SpeedupTable& table, const Row& row, int x, int y) {
-  const bool has_bar = !table.has_speedups ? row.time.has_value() : row.speedup.has_value();
-  if (!has_bar)
+  if (!has_bar(table, row))
     return markup(R"(<text x="{}" y="{}" class="toned">{}</text>)", x - bars_width - 8, y,
                   shortened(row.verdict, 100));
   if (!row.speedup)
@@ -60,16 +64,16 @@ Axis bar_axis(const SpeedupTable& table) {
     if (!table.has_speedups && row.time) values.push_back(row.time->count());
     if (!row.speedup) continue;
     const double value = row.speedup->value;
-    // One wild interval must not squeeze all the bars.
+    // Only part of a very wide interval counts, or it would squeeze all the bars.
     const stats::Interval interval = row.speedup->interval.value_or(stats::Interval{value, value});
     values.insert(values.end(), {std::max(interval.low, value / 1.5),
                                  std::min(interval.high, value * 1.5), 0.97, 1.03});
   }
-  return {!table.has_speedups ? Quantity::linear_time : Quantity::speedup, values};
+  return {table.has_speedups ? Quantity::speedup : Quantity::linear_time, values};
 }
 
 Markup draw_bar(const SpeedupTable& table, const Row& row, const Axis& axis) {
-  if (!table.has_speedups ? !row.time : !row.speedup) return {};
+  if (!has_bar(table, row)) return {};
   const auto percent_of = [&](double value) { return 100 * axis.scale.position(value); };
   const auto vertical_line = [](const char* kind, double x, int from, int to) {
     return markup(R"(<line class="{0}" x1="{1:.1f}%" x2="{1:.1f}%" y1="{2}%" y2="{3}%"/>)", kind, x,

@@ -1,5 +1,5 @@
-// The speedup of each case, as a bar from 1 with its interval. A page sets the bars in a table, and
-// a picture sets the same bars between labels.
+// Draws each speedup as a bar that starts at 1, with a whisker for its interval. HTML puts the bars
+// in a table, and an SVG image puts the same bars between labels.
 #pragma once
 
 #include "reports/document/speedups.hpp"
@@ -10,11 +10,11 @@ namespace decodebench::reports::plot {
 
 Axis bar_axis(const SpeedupTable& table);
 
-/// These two fill an svg element of any size. Their classes are in plot.css.
+/// These two use percentages, so they fill an svg element of any size. plot.css has their classes.
 Markup draw_bar(const SpeedupTable& table, const SpeedupTable::Row& row, const Axis& axis);
 Markup draw_tick_labels(const Axis& axis);
 
-/// A whole file.
+/// Draws the whole table as a standalone SVG file, below the title and the conclusions.
 std::string speedups_svg(const std::string& title, std::span<const std::string> conclusions,
                          const SpeedupTable& table);
 

@@ -46,8 +46,8 @@ Markup draw_y_axis(const Axis& axis, const PlotArea& area) {
   return marks + markup(R"(<text class="tick" x="0" y="10">{}</text>)", axis.title);
 }
 
-/// One path of round caps. Dots that would cover each other are drawn once, so an outlier is never
-/// lost and the size is bounded.
+/// Draws points as the round caps of one path. Points that would overlap are drawn once, which
+/// bounds the file's size and never loses an outlier.
 Markup draw_small_points(const std::vector<std::pair<double, double>>& pixels) {
   const double cell_size = pixels.size() > 100 ? 2 : 1;
   std::set<std::pair<long, long>> drawn;
@@ -93,7 +93,7 @@ Markup draw_dataset(const DataSet& dataset, const Axis& horizontal, const Axis& 
       draw_small_points(small_points), circles);
 }
 
-/// As many as have room for their labels.
+/// Turns `marks` into ticks, and drops any whose label would overlap the previous one.
 std::vector<Axis::Tick> non_overlapping_ticks(const std::vector<DataPoint>& marks,
                                               const Scale& scale) {
   constexpr double tick_character_width = 6.5;
@@ -115,7 +115,7 @@ Markup svg_element(double svg_height, const std::string& label, const Markup& ma
                 width, svg_height, label, marks);
 }
 
-/// Single samples where they are few, and else a histogram, standing on `floor`.
+/// Draws up to 30 samples as points, and more as a histogram. Both rise from `base_y`.
 Markup draw_samples(const std::vector<double>& seconds, const Axis& axis, const PlotArea& area,
                     double base_y, double max_height) {
   constexpr std::size_t bins = 48;
@@ -146,7 +146,7 @@ Markup draw(const Chart& chart) {
     for (const DataPoint& point : dataset.points) {
       xs.push_back(point.x);
       ys.push_back(point.y);
-      // One very wide bar must not flatten the rest, so it is cut off.
+      // Only part of a very long error bar counts, or it would flatten the rest of the chart.
       if (point.low < point.high)
         ys.insert(ys.end(),
                   {std::max(point.low, point.y / 1.1), std::min(point.high, point.y * 1.1)});

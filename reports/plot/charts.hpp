@@ -1,4 +1,4 @@
-// The small charts of a page, as svg elements that take the width that they are given.
+// Draws the small charts of an HTML report, as svg elements that scale to the available width.
 #pragma once
 
 #include <span>
@@ -8,10 +8,10 @@
 
 namespace decodebench::reports::plot {
 
-/// Empty without a dot.
+/// Returns empty markup if the chart has no points.
 Markup draw(const Chart& chart);
 
-/// One row for each, on one axis.
+/// Draws one row for each distribution, on a shared time axis.
 Markup draw(std::span<const Distribution> results);
 
 }  // namespace decodebench::reports::plot

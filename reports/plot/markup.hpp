@@ -1,5 +1,5 @@
-// HTML and SVG in which text stays text. Tags come only from literals in our own source: any other
-// string is escaped on its way in.
+// Builds HTML and SVG that is safe from injection. Tags come only from string literals in this
+// program, and every other string is escaped.
 #pragma once
 
 #include <fmt/core.h>
@@ -13,9 +13,9 @@ namespace decodebench::reports {
 class Markup {
  public:
   Markup() = default;
-  /// Fit for an element or a quoted attribute. Line breaks stay.
+  /// Escapes text for an element or a quoted attribute. Line breaks are kept.
   static Markup escape(std::string_view text);
-  /// For our own style sheets and scripts.
+  /// Wraps source without escaping it. Use it only for the program's own style sheets and scripts.
   static Markup trusted(std::string source);
 
   Markup& operator+=(const Markup& more) {
@@ -42,7 +42,7 @@ auto markup_argument(const T& value) {
   }
 }
 
-/// As fmt::format.
+/// Works like fmt::format, but escapes every argument that is not a number or already Markup.
 template <class... Values>
 Markup markup(fmt::format_string<decltype(markup_argument(std::declval<Values>()))...> tags,
               const Values&... values) {

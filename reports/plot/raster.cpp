@@ -19,10 +19,10 @@ void require_rasteriser() {
 
 std::string rasterise(const std::string& svg) {
   require_rasteriser();
-  // The wheel has its own Fontconfig, which does not know where the system's settings are.
+  // The wheel bundles Fontconfig, and that copy does not know where the system's settings are.
   const std::filesystem::path fonts = installed_prefix() / "share/decodebench/fonts/fonts.conf";
   if (std::filesystem::exists(fonts)) ::setenv("FONTCONFIG_FILE", fonts.c_str(), 1);
-  // Never closed: GLib cannot be unloaded.
+  // The library is never closed, because GLib cannot be unloaded.
   void* library = ::dlopen(rasteriser_library().c_str(), RTLD_NOW | RTLD_LOCAL);
   void* symbol = library != nullptr ? ::dlsym(library, "decodebench_rasterise") : nullptr;
   if (symbol == nullptr) throw MachineError(std::string("cannot make a PNG: ") + ::dlerror());

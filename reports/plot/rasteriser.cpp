@@ -1,4 +1,4 @@
-// The library that raster.cpp loads.
+// Converts SVG to PNG with librsvg. This is a separate library, which raster.cpp loads on demand.
 #include <librsvg/rsvg.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// From a value to its place along an axis.
+// Maps values to positions along an axis.
 #pragma once
 
 #include <cstdint>
@@ -11,19 +11,19 @@ class Scale {
  public:
   enum class Kind : std::uint8_t { linear, logarithmic };
 
-  /// Wide enough for all the values that it can show, with a margin.
+  /// Covers `values` with a margin. It ignores any that it cannot show, such as NaN.
   Scale(Kind kind, std::span<const double> values);
 
-  /// From 0 to 1. What lies outside is put at the edge.
+  /// Returns a position from 0 to 1. A value outside the scale is clamped to its edge.
   [[nodiscard]] double position(double value) const;
-  /// Round values, about five of them. `unit` is what they are round multiples of.
+  /// Returns about five tick values, which are round numbers when divided by `unit`.
   [[nodiscard]] std::vector<double> ticks(double unit = 1) const;
 
  private:
   [[nodiscard]] double transform(double value) const;
 
   Kind kind_;
-  double low_ = 0;  // this and the next: warped
+  double low_ = 0;  // The ends of the scale, after `transform`.
   double high_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// The document of a search for a slow commit: its answer, and then its races.
+// Builds the document for `bisect`: its conclusion, and then the races that led to it.
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
@@ -8,7 +8,7 @@
 namespace decodebench::reports {
 namespace {
 
-/// The first begins with the commit or the range.
+/// States the conclusion. If a slowdown was found, the first line begins with its commit or range.
 std::vector<std::string> conclusion_lines(const operations::Bisection& bisection) {
   const std::string& fast = bisection.ends.older.name;
   const std::string& slow = bisection.ends.newer.name;
@@ -58,10 +58,10 @@ Document document_of(const operations::Bisection& bisection) {
   Blocks blocks;
   for (const std::string& line : conclusion_lines(bisection))
     blocks.push_back({Paragraph{line, blocks.empty()}});
-  blocks.insert(blocks.end(),
-                {{Paragraph{bisection.merge_note}, bisection.merge_note.empty() ? 0 : textual},
-                 {table},
-                 {obstacles}});
+  blocks.insert(blocks.end(), {{Paragraph{bisection.merge_note},
+                                bisection.merge_note.empty() ? nowhere : textual},
+                               {table},
+                               {obstacles}});
   return {.blocks = std::move(blocks)};
 }
 

@@ -1,4 +1,4 @@
-// The document of a comparison of two runs.
+// Builds the document that compares two runs.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -69,7 +69,7 @@ std::vector<std::string> closing_notes(const Comparison& comparison) {
   return notes;
 }
 
-/// Or why there is none.
+/// States a pairing's verdict, or else says why it has no verdict.
 std::string pairing_verdict(const Pairing& pairing) {
   if (pairing.speedup)
     return verdict_text(*pairing.speedup, false) + (pairing.coarser ? ", but coarser" : "");

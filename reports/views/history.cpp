@@ -1,5 +1,5 @@
-// The document of a history: what changed, every series at a glance, and then each in full. And
-// the plain list of runs.
+// Builds the document for `history`, which shows the change points, an overview of all series, and
+// then each series in full. It also builds the plain list for `runs`.
 #include "core/base/text.hpp"
 #include "reports/views/history_parts.hpp"
 #include "reports/views/views.hpp"

@@ -14,7 +14,8 @@ namespace {
 
 using store::Change;
 
-/// A cross marks a failure. Its height spans at least 10%, so that noise looks flat.
+/// Draws a series' values as block characters, with a cross for a failure. The full height spans at
+/// least 10%, so that noise looks flat. A series that has no speedups gets no speedup sparkline.
 std::string sparkline(const SeriesHistory& trend,
                       const std::vector<std::optional<double>>& values) {
   constexpr std::size_t max_columns = 24;
@@ -145,7 +146,8 @@ Table points_table(const SeriesHistory& trend, bool linked) {
   return table;
 }
 
-/// Points go across in their order, since a store's run ids need not follow the dates.
+/// Charts a series' times or speedups. The x axis is the position in the series, since run ids need
+/// not follow the dates.
 Chart series_chart(const SeriesHistory& trend, bool plot_speedups, bool linked) {
   const std::vector<store::Point>& points = trend.series.points;
   const std::vector<std::optional<double>>& values = plot_speedups ? trend.speedups : trend.seconds;

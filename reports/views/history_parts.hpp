@@ -1,4 +1,5 @@
-// The tables and charts of a history. With `linked`, they lead to the other pages of a site.
+// The tables and charts that a history's single page and its site share. If `linked` is true, their
+// cells and points link to the site's other pages.
 #pragma once
 
 #include "core/analysis/history.hpp"

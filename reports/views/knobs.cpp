@@ -1,4 +1,4 @@
-// A tuning's trials, drawn against each knob.
+// Builds the HTML section that charts a tuning's trials against each knob.
 #include <fmt/core.h>
 
 #include "reports/views/phrases.hpp"
@@ -7,7 +7,8 @@
 namespace decodebench::reports {
 namespace {
 
-/// A trial's time is the default's over its speedup, which leaves the machine's drift out.
+/// Charts the trials' times against one knob. Each time is the default's time divided by the
+/// trial's speedup, which cancels the machine's drift.
 Chart knob_chart(const TaskRecord& task, const std::string& knob, Seconds default_time) {
   std::map<Value, std::vector<const std::pair<Values, double>*>> by_value;
   for (const auto& trial : task.tried) {

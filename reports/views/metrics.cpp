@@ -1,4 +1,5 @@
-// Why one variant takes longer than another: what its calls used, and where their time went.
+// Builds the sections that explain why one variant takes longer than another: the resources that
+// its calls used, and the time in each layer.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -11,7 +12,8 @@
 namespace decodebench::reports {
 namespace {
 
-/// Those that are called something else than their names say.
+/// Turns a metric's name into a title. A few have fixed titles, and the rest lose their unit suffix
+/// and their underscores.
 std::string metric_title(std::string name, const std::string& unit) {
   const Texts titles{{"cpu_s", "CPU time"},
                      {"user_s", "user time"},
@@ -69,7 +71,7 @@ Table metrics_table(const Summary& summary) {
   return table;
 }
 
-/// For each result that is faster or slower, the metrics that clearly differ too.
+/// Lists, for each result that is faster or slower, the metrics that also clearly differ.
 List differing_metrics(const Summary& summary) {
   constexpr std::size_t max_items = 12;
   List list;
@@ -82,12 +84,12 @@ List differing_metrics(const Summary& summary) {
         const double mean = result.metric_means.at(name);
         const std::optional<double> baseline_mean =
             metric_mean(item.result_of(item.baseline), name);
-        // There is no ratio to a count of 0.
+        // A count of 0 gives no ratio, so such a metric is judged by its absolute difference.
         const bool differs =
             result.metric_ratios.contains(name)
                 ? result.metric_ratios.at(name).is_change()
                 : name != "slices" && std::abs(mean - baseline_mean.value_or(mean)) >= 100;
-        // A count of less than one in each call is the machine's doing.
+        // An event that occurs less than once per call is put down to the machine.
         if (!differs || !baseline_mean || name == core_wait_metric ||
             (median.unit.empty() && std::max(mean, *baseline_mean) < 1))
           continue;
@@ -103,7 +105,7 @@ List differing_metrics(const Summary& summary) {
   return list;
 }
 
-/// A bar for each variant, all to one scale.
+/// Builds a table of the variants' times in each layer, with all the bars on one scale.
 Blocks layer_comparison(const analysis::LayerTable& layers, const char* heading) {
   Table table{.alignment = "l", .headings = {heading}, .column_classes = {""}, .stack_bars = false};
   Legend legend;
@@ -137,7 +139,8 @@ Blocks layer_comparison(const analysis::LayerTable& layers, const char* heading)
   return table.rows.empty() ? Blocks{} : Blocks{{legend}, {table}};
 }
 
-/// Where they would make the page too large to post, the first cases are kept.
+/// Builds a card for each case. If they would make the page too large to post, only the first cases
+/// are kept.
 Blocks layer_cards(const Summary& summary) {
   constexpr std::size_t max_cells = 4000;
   std::size_t cells = 0;
@@ -149,7 +152,7 @@ Blocks layer_cards(const Summary& summary) {
     Blocks card;
     for (const bool by_layer : {false, true}) {
       const analysis::LayerTable layers = analysis::layers_of(item, by_layer);
-      // The section on kinds has all that there is to say of a lone variant's.
+      // The "Layer kinds" section already covers a case with only one variant.
       if (!by_layer && layers.results.size() < 2) continue;
       cells += layers.rows.size() * layers.results.size();
       std::ranges::move(layer_comparison(layers, by_layer ? "layer" : "kind"),

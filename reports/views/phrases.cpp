@@ -166,6 +166,12 @@ std::vector<std::string> result_notes(const ResultSummary& result) {
   return notes;
 }
 
+Legend variant_legend(const Summary& summary) {
+  Legend legend;
+  for (const Total& total : summary.totals) legend.names.push_back(total.variant);
+  return legend;
+}
+
 std::string hosts_text(const std::set<std::string>& hosts) {
   constexpr std::size_t max_listed = 3;
   const std::vector<std::string> listed(

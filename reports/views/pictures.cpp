@@ -1,4 +1,5 @@
-// Each variant's picture, and where it differs from the exact one.
+// Builds the HTML section that shows each variant's picture, and where it differs from the
+// reference.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -10,7 +11,7 @@
 namespace decodebench::reports {
 namespace {
 
-/// "sd: original 121.3 dB, optimized 38.0 dB"
+/// Returns a title such as "sd: original 121.3 dB, optimized 38.0 dB".
 std::string card_title(const CaseSummary& item) {
   std::vector<std::string> parts;
   for (const ResultSummary& result : item.results) {
@@ -51,7 +52,7 @@ Pictures pictures_of(const CaseSummary& item, const RunRecord& run) {
 
 }  // namespace
 
-/// Where they would make the page too large to post, those that differ most are kept.
+/// If the pictures would make the page too large to post, only the cases that differ most are kept.
 void add_pictures(Blocks& blocks, const Summary& summary) {
   std::multimap<double, std::size_t, std::greater<>> worst_first;
   for (std::size_t i = 0; i < summary.cases.size(); ++i) {
@@ -65,7 +66,8 @@ void add_pictures(Blocks& blocks, const Summary& summary) {
     if (worst >= 0) worst_first.emplace(worst, i);
   }
   if (worst_first.empty()) return;
-  constexpr std::size_t max_thumbnail_bytes = 4U << 20U;  // a page spells three bytes with four
+  // Both limits count PNG bytes, which base64 makes a third larger in the page.
+  constexpr std::size_t max_thumbnail_bytes = 4U << 20U;
   constexpr std::size_t max_full_size_bytes = 12U << 20U;
   std::size_t thumbnail_bytes = 0;
   std::size_t full_size_bytes = 0;
@@ -94,10 +96,10 @@ void add_pictures(Blocks& blocks, const Summary& summary) {
       "Each variant's answer to one check input, and where it differs from the exact answer. Click "
       "a picture to see it at full size.",
       {{ColourScale{}},
-       {omission_note, cards_by_case.size() < worst_first.size() ? html : 0},
+       {omission_note, cards_by_case.size() < worst_first.size() ? html : nowhere},
        {Paragraph{
             "Only those that differ most are here at full size. report --case shows any other."},
-        full_size_bytes > max_full_size_bytes ? html : 0},
+        full_size_bytes > max_full_size_bytes ? html : nowhere},
        make_group(Group::Frame::cards, std::move(cards))},
       html));
 }

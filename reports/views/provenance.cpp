@@ -1,4 +1,4 @@
-// What it takes to believe a run, and to repeat it.
+// Builds the section that says where and how a run was measured, and how to repeat it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -43,7 +43,8 @@ std::vector<std::string> remarks_for_case(const CaseSummary& item) {
   return remarks;
 }
 
-/// Each once, with the cases that it is about unless that is all of them.
+/// Lists each distinct remark once. A remark on only some of the cases is prefixed with their
+/// names, or their number.
 std::vector<std::string> merged_case_remarks(const Summary& summary) {
   std::vector<std::pair<std::string, std::vector<std::string>>> remarks;
   std::size_t measured = 0;
@@ -67,7 +68,7 @@ std::vector<std::string> merged_case_remarks(const Summary& summary) {
   return notes;
 }
 
-/// Empty if nothing was measured, or nothing is known.
+/// Says where the run was measured. Empty if nothing was measured, or the machine is unknown.
 std::string measured_on_text(const Summary& summary) {
   const RunRecord& run = summary.run;
   if (summary.cases.empty()) return "";

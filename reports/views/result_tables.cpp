@@ -1,4 +1,4 @@
-// A summary's tables of figures.
+// Builds a run's detailed tables: times and memory, throughput, and weighted latency.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 namespace decodebench::reports {
 namespace {
 
-/// To three digits.
+/// Formats `rate / unit` to three significant digits, or as a whole number if it is larger.
 Cell rate_cell(const std::optional<double>& rate, double unit) {
   if (!rate) return "";
   const double scaled = *rate / unit;
@@ -109,7 +109,7 @@ Table weighted_table(const Summary& summary) {
   return table;
 }
 
-/// The largest few, as shares of their sum.
+/// Names the two longest spans, each with its share of the total.
 std::string largest_spans_text(const Numbers& spans) {
   std::multimap<double, std::string, std::greater<>> largest_first;
   double total = 0;
@@ -125,7 +125,7 @@ std::string largest_spans_text(const Numbers& spans) {
   return join(parts, ", ");
 }
 
-/// What a terminal has room for, by case.
+/// Builds a table of details that is narrow enough for a terminal, grouped by case.
 Table details_table(const Summary& summary) {
   const bool measured_here = summary.run.measured_here();
   bool has_stages = false;
@@ -160,15 +160,15 @@ Table details_table(const Summary& summary) {
 void add_result_tables(Blocks& blocks, const Summary& summary) {
   const RunRecord& run = summary.run;
   if (run.as_tuning() != nullptr) return;
-  const bool by_case = run.measured_here() || run.planned_comparisons > 0;
+  const bool by_case = is_listed_by_case(run);
   if (by_case) blocks.push_back({details_table(summary), terminal});
   const Table results = results_table(summary);
-  // A comment on GitHub holds 65,536 characters.
-  const Media details_if_short = results.rows.size() <= 150 ? markdown_details : 0;
+  // A long table is left out of Markdown, since a comment on GitHub holds 65,536 characters.
+  const Media details_if_short = results.rows.size() <= 150 ? markdown_details : nowhere;
   if (!run.tunings().empty())
-    return blocks.push_back({results, summary.overall.empty() ? 0 : details_if_short});
+    return blocks.push_back({results, summary.overall.empty() ? nowhere : details_if_short});
 
-  const Media terminal_unless_by_case = by_case ? 0 : terminal;
+  const Media terminal_unless_by_case = by_case ? nowhere : terminal;
   const bool has_amounts = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
     return !item.record.amounts.empty() || item.record.bytes;
   });

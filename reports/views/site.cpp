@@ -1,4 +1,4 @@
-// The documents of a site: its index, and a page for each series.
+// Builds the documents of a history site: its index, and a page for each series.
 #include "reports/views/history_parts.hpp"
 #include "reports/views/views.hpp"
 
@@ -10,7 +10,7 @@ Cell link_to_index() { return with_link("All of the history", index_page, true);
 }  // namespace
 
 std::string series_page(const std::string& identity) {
-  // A store from elsewhere may hold any text there.
+  // Someone else's store could hold any text as an identity, so it is made safe for a file name.
   std::string name = identity;
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');

@@ -1,4 +1,5 @@
-// The document of a summary: its answers, its speedups, and the order of the rest.
+// Builds a run's document. The conclusions and the speedup table are made here, and the other
+// sections are put in order.
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
@@ -8,7 +9,7 @@
 namespace decodebench::reports {
 namespace {
 
-/// Why a result has no speedup, where that needs saying.
+/// Says why a result has no speedup. Empty if it has a time and the run compares nothing.
 std::string no_speedup_reason(const Summary& summary, const ResultSummary& result,
                               const SpeedupTable& table) {
   const ResultRecord& record = result.record;
@@ -21,14 +22,12 @@ std::string no_speedup_reason(const Summary& summary, const ResultSummary& resul
 SpeedupTable speedup_table(const Summary& summary) {
   const RunRecord& run = summary.run;
   const bool tuned = run.as_tuning() != nullptr;
-  SpeedupTable table{
-      .baseline = summary.totals.empty() ? "" : summary.totals.front().variant,
-      .time_heading = summary.overall.size() == 1 ? summary.overall[0].variant
-                      : tuned                     ? "tuned"
-                                                  : "time",
-      .has_speedups = tuned || (!summary.overall.empty() &&
-                                (run.measured_here() || run.planned_comparisons > 0)),
-      .imported = !run.measured_here()};
+  SpeedupTable table{.baseline = summary.totals.empty() ? "" : summary.totals.front().variant,
+                     .time_heading = summary.overall.size() == 1 ? summary.overall[0].variant
+                                     : tuned                     ? "tuned"
+                                                                 : "time",
+                     .has_speedups = tuned || (!summary.overall.empty() && is_listed_by_case(run)),
+                     .imported = !run.measured_here()};
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* baseline = item.result_of(item.baseline);
     for (const ResultSummary& result : item.results) {
@@ -60,7 +59,8 @@ SpeedupTable speedup_table(const Summary& summary) {
   return table;
 }
 
-/// With nothing to compare, a page leads with each variant's total.
+/// Builds a card for each variant's overall result. If nothing was compared, HTML shows each
+/// variant's total time instead.
 Block conclusion_cards(const Summary& summary) {
   const RunRecord& run = summary.run;
   Blocks cards;
@@ -74,7 +74,7 @@ Block conclusion_cards(const Summary& summary) {
                                 conclusion_text(overall, run), weighted_text(overall, summary),
                                 target_text(overall, run), overall.target_met.value_or(false),
                                 worst_psnr_text(summary, overall.variant)},
-                     textual | (is_informative ? html : 0)});
+                     textual | (is_informative ? html : nowhere)});
   }
   for (const Total& total : summary.totals) {
     const auto tuning = std::ranges::find(run.tunings(), total.variant, &Tuning::variant);
@@ -96,7 +96,7 @@ Block conclusion_cards(const Summary& summary) {
   return make_group(Group::Frame::conclusions, std::move(cards));
 }
 
-/// A sentence for each result that failed, and then for each that was skipped.
+/// Returns a sentence for each result that failed, and then for each that was skipped.
 std::vector<std::string> failure_and_skip_notes(const Summary& summary) {
   std::vector<std::string> failed;
   std::vector<std::string> skipped;
@@ -117,7 +117,7 @@ std::vector<std::string> failure_and_skip_notes(const Summary& summary) {
   return failed;
 }
 
-/// As many as suit a comment.
+/// Truncates a list to a length that suits a pull request comment.
 List truncated_list(std::vector<std::string> items) {
   constexpr std::size_t max_items = 25;
   if (const std::size_t count = items.size(); count > max_items) {
@@ -127,7 +127,7 @@ List truncated_list(std::vector<std::string> items) {
   return {std::move(items)};
 }
 
-/// Each once, with whom it is about.
+/// Lists each distinct note once, prefixed with the result that has it, or the number of results.
 List notes_list(const SpeedupTable& speedups) {
   std::map<std::string, std::vector<std::string>> results_by_note;
   for (const SpeedupTable::Row& row : speedups.rows) {
@@ -172,7 +172,7 @@ Document document_of(const Summary& summary) {
   const RunRecord& run = summary.run;
   const SpeedupTable speedups = speedup_table(summary);
   const bool tuned = run.as_tuning() != nullptr;
-  const bool by_case = !tuned && (run.measured_here() || run.planned_comparisons > 0);
+  const bool by_case = !tuned && is_listed_by_case(run);
   Blocks blocks{
       {Heading{fmt::format("{} ({})", run.name, run_text(run)), cautions(summary)}, terminal},
       {Heading{run.name, cautions(summary)}, markdown},
@@ -187,11 +187,12 @@ Document document_of(const Summary& summary) {
           {Paragraph{conclusion_text(overall, run) + " " + target_text(overall, run)}, image});
   }
   if (tuned) blocks.push_back({List{winner_notes(summary)}, html});
-  blocks.insert(blocks.end(), {{Failures{speedups.rows}, html},
-                               {truncated_list(failure_and_skip_notes(summary)), markdown},
-                               {List{failure_and_skip_notes(summary)}, tuned ? terminal : 0}});
+  blocks.insert(blocks.end(),
+                {{Failures{speedups.rows}, html},
+                 {truncated_list(failure_and_skip_notes(summary)), markdown},
+                 {List{failure_and_skip_notes(summary)}, tuned ? terminal : nowhere}});
 
-  // With nothing compared, a tuning's own tables come first.
+  // If nothing was compared, a tuning's own tables come first.
   const bool tunings_first = !by_case && summary.overall.empty();
   if (tunings_first) add_tunings(blocks, summary, speedups);
   blocks.push_back(
@@ -200,8 +201,8 @@ Document document_of(const Summary& summary) {
                   ? "Over " + speedups.baseline +
                         ". A verdict needs the whole interval to clear the case's threshold."
                   : "The median time of one call.",
-              {{speedups,
-                html | image | (by_case ? terminal : 0) | (summary.overall.empty() ? 0 : markdown)},
+              {{speedups, html | image | (by_case ? terminal : nowhere) |
+                              (summary.overall.empty() ? nowhere : markdown)},
                {truncated_list(slicing_notes(summary)), html | terminal | markdown_details},
                notes_table(speedups)},
               tuned ? image : textual | html | image));
@@ -212,7 +213,7 @@ Document document_of(const Summary& summary) {
   add_metrics_and_layers(blocks, summary);
   if (!tunings_first) add_tunings(blocks, summary, speedups);
   blocks.insert(blocks.end(), {{List{failure_and_skip_notes(summary)},
-                                !by_case && run.tunings().empty() ? terminal : 0},
+                                !by_case && run.tunings().empty() ? terminal : nowhere},
                                {notes_list(speedups), markdown_details}});
   blocks.push_back({List{cautions(summary)}, image});
   add_provenance(blocks, summary);

@@ -1,4 +1,4 @@
-// The curves of a summary's sweeps.
+// Builds the HTML section that charts a run's sweeps.
 #include "core/analysis/sweeps.hpp"
 
 #include <fmt/core.h>
@@ -11,7 +11,8 @@ namespace {
 
 using analysis::Sweep;
 
-/// Values that grow by factors get a logarithmic axis.
+/// Starts a chart with a tick at each swept value. The axis is logarithmic if the values grow
+/// geometrically.
 Chart chart_with_x_axis(const Sweep& sweep) {
   std::set<double> values;
   for (const Sweep::Curve& curve : sweep.curves) {
@@ -27,7 +28,7 @@ Chart chart_with_x_axis(const Sweep& sweep) {
   return chart;
 }
 
-/// `height_of` gives none for a result that lacks the figure.
+/// Charts one quantity along a sweep. `get_y` returns nullopt for a result that lacks it.
 template <class GetY>
 Chart sweep_chart(const Sweep& sweep, const Legend& legend, Quantity quantity,
                   const std::string& title, const GetY& get_y) {
@@ -52,11 +53,9 @@ Chart sweep_chart(const Sweep& sweep, const Legend& legend, Quantity quantity,
 }
 
 Blocks sweep_card(const Sweep& sweep, const Summary& summary) {
-  Legend legend{{}, sweep.over_option ? 1U : 0U};
+  Legend legend = sweep.over_option ? Legend{.first_colour = 1} : variant_legend(summary);
   if (sweep.over_option) {
     for (const Sweep::Curve& curve : sweep.curves) legend.names.push_back(curve.name);
-  } else {
-    for (const Total& total : summary.totals) legend.names.push_back(total.variant);
   }
   Charts charts;
   const auto add = [&](Quantity quantity, const std::string& title, const auto& get_y) {
@@ -106,7 +105,7 @@ void add_sweeps(Blocks& blocks, const Summary& summary) {
                   sweeps.size())};
   blocks.push_back(section("Sweeps",
                            "Time and throughput, where results differ only in one number.",
-                           {{omission_note, sweeps.size() > max_sweeps ? html : 0},
+                           {{omission_note, sweeps.size() > max_sweeps ? html : nowhere},
                             make_group(Group::Frame::cards, std::move(cards))},
                            html));
 }

@@ -1,4 +1,5 @@
-// What lies behind the answer.
+// Builds the HTML sections that chart a run's samples, trade-offs, first calls, stages and layer
+// kinds.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -14,12 +15,6 @@ std::size_t variant_index(const Summary& summary, const ResultSummary& result) {
   return static_cast<std::size_t>(
       std::ranges::find(summary.totals, result.record.variant, &Total::variant) -
       summary.totals.begin());
-}
-
-Legend variant_legend(const Summary& summary) {
-  Legend legend;
-  for (const Total& total : summary.totals) legend.names.push_back(total.variant);
-  return legend;
 }
 
 Blocks sample_cards(const Summary& summary) {
@@ -91,8 +86,8 @@ Blocks trade_off_charts(const Summary& summary) {
 
 using Parts = std::vector<std::optional<Seconds>>;
 
-/// A stacked bar for each result, with one part and one column for each name. The bars of a case
-/// share a scale.
+/// Builds a table with a stacked bar for each result. Each name gets a segment of the bar and a
+/// column. The bars of one case share a scale.
 template <class PartsOf>
 Blocks stacked_bar_table(const Summary& summary, const std::vector<std::string>& names,
                          const PartsOf& parts_of) {

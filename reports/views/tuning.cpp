@@ -1,4 +1,5 @@
-// What a tuning found, and what it cost, in the columns and units of TVM's own tables.
+// Builds the sections on what a tuning found and what it cost, in the columns and units of TVM's
+// own tables.
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
@@ -56,7 +57,7 @@ Table profile_table(const Tuning& tuning) {
   return table;
 }
 
-/// Each task's favourite, and how it fared against the default.
+/// Builds a table of the setting that each task raced, and how it fared against the default.
 Table winners_table(const Summary& summary) {
   Table table{"lrlll", {"raced", "speedup", "95% interval", "verdict", "setting"}};
   for (const CaseSummary& item : summary.cases) {
@@ -115,7 +116,7 @@ std::vector<std::string> winner_notes(const Summary& summary) {
     lines.push_back(fmt::format("On {}, {} won: {} {}.", item.record.name, task->favourite,
                                 ratio_text(tuned.speedup->value), interval_text(*tuned.speedup)));
   }
-  // The last remark is the outcome, which the answer has.
+  // The last remark is the tuning's outcome, which the conclusion already shows.
   const std::vector<std::string>& remarks = summary.run.remarks;
   if (!remarks.empty()) lines.insert(lines.end(), remarks.begin(), remarks.end() - 1);
   return lines;
@@ -138,8 +139,8 @@ void add_tunings(Blocks& blocks, const Summary& summary, const SpeedupTable& spe
       blocks.push_back(
           section("Races", "Each task's favourite setting against its default, on fresh samples.",
                   {{raced, html}, {winners_table(summary)}}));
+      add_knobs(blocks, summary);
     }
-    if (tuned_here) add_knobs(blocks, summary);
     blocks.push_back(section(
         "Tuning curve" + title_suffix,
         tuned_here

@@ -1,4 +1,4 @@
-// Results as documents.
+// The views, which turn results into Documents.
 #pragma once
 
 #include "core/analysis/comparison.hpp"
@@ -9,23 +9,23 @@
 
 namespace decodebench::reports {
 
-/// The answer first, then each case, then the details.
+/// A run's document gives the conclusion first, then each case, then the details.
 Document document_of(const analysis::Summary& summary);
 Document document_of(const analysis::Comparison& comparison);
 Document document_of(const analysis::History& history);
 Document document_of(std::span<const store::RunListing> runs);
 Document document_of(const operations::Bisection& bisection);
 
-/// The pages of a site, which link to each other by these names.
+/// The file names by which the pages of a history site link to each other.
 inline constexpr const char* index_page = "index.html";
 inline std::string run_page(std::int64_t run) { return "run-" + std::to_string(run) + ".html"; }
 std::string series_page(const std::string& identity);
 Document index_document(const analysis::History& history, std::span<const store::RunListing> runs);
 Document series_document(const analysis::SeriesHistory& trend);
-/// Leads from a run's page to the index, and to the history of each of its results.
+/// Adds links from a run's page to the index, and to the series of each of its results.
 void link_to_history(Document& document, std::int64_t run, const analysis::History& history);
 
-/// The later sections of a summary. Each adds those that it has something for.
+/// These append the later sections of a run's document. A section with no data is left out.
 void add_tunings(Blocks& blocks, const analysis::Summary& summary, const SpeedupTable& speedups);
 void add_knobs(Blocks& blocks, const analysis::Summary& summary);
 void add_sweeps(Blocks& blocks, const analysis::Summary& summary);
@@ -35,6 +35,7 @@ void add_result_tables(Blocks& blocks, const analysis::Summary& summary);
 void add_pictures(Blocks& blocks, const analysis::Summary& summary);
 void add_provenance(Blocks& blocks, const analysis::Summary& summary);
 
+/// The number of cards in a section that start expanded.
 inline constexpr std::size_t max_open_cards = 6;
 
 }  // namespace decodebench::reports

@@ -1,4 +1,4 @@
-// A document as a page. page.css styles it, and page.js filters its rows and cards.
+// Writes a Document as an HTML page. page.css styles it, and page.js filters its rows and cards.
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
@@ -15,7 +15,6 @@ namespace {
 
 Markup html_of(const Blocks& blocks);
 
-/// Nothing around nothing.
 Markup div_unless_empty(const char* css_class, const Markup& body) {
   return body.empty() ? body : markup(R"(<div class="{}">{}</div>)", css_class, body);
 }
@@ -150,7 +149,7 @@ Markup html_of(const Pictures& pictures) {
   return div_unless_empty("pictures", body);
 }
 
-Markup html_of(const ColourScale& /*ramp*/) {
+Markup html_of(const ColourScale& /*scale*/) {
   std::string gradient;
   for (const auto& [red, green, blue] : pictures::difference_colours)
     gradient += fmt::format(",rgb({} {} {})", red, green, blue);

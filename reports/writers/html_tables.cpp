@@ -8,7 +8,8 @@
 namespace decodebench::reports {
 namespace {
 
-/// `cell` makes the element for a column of the grid, from its classes.
+/// Writes one row's cells, with `drawing` at the table's `bars_column`. `cell` makes each element
+/// from its column's index and its class attribute.
 template <class MakeCell>
 Markup row_cells(const Table& table, const std::vector<std::size_t>& columns, Markup drawing,
                  const MakeCell& cell) {
@@ -24,7 +25,7 @@ Markup row_cells(const Table& table, const std::vector<std::size_t>& columns, Ma
 }
 
 Markup data_cell(const Cell& cell, const Markup& classes) {
-  // A long word may break anywhere, and a short one nowhere.
+  // Long text may wrap anywhere, even inside a word. Short text never wraps.
   const bool is_long = cell.text.size() > 24;
   const Markup text = cell.link.empty() ? Markup::escape(cell.text)
                                         : markup(R"(<a href="{}">{}</a>)", cell.link, cell.text);
@@ -36,7 +37,7 @@ Markup data_cell(const Cell& cell, const Markup& classes) {
               : text);
 }
 
-/// `drawings` has one for each row, or none.
+/// Writes a table with an extra column of drawings. `drawings` has one per row, or is empty.
 Markup table_with_drawings(const Table& table, const Markup& drawing_heading,
                            const std::vector<Markup>& drawings) {
   if (table.rows.empty()) return {};

@@ -1,4 +1,5 @@
-// A page's tables, which page.js sorts and filters. One without rows is left out.
+// Writes the tables of an HTML page, which page.js sorts and filters. A table with no rows is left
+// out.
 #pragma once
 
 #include "reports/document/document.hpp"

@@ -1,4 +1,4 @@
-// A document as GitHub's Markdown.
+// Writes a Document as GitHub's Markdown.
 #include <fmt/core.h>
 #include <re2/re2.h>
 
@@ -6,14 +6,15 @@
 #include <cctype>
 
 #include "core/base/text.hpp"
+#include "reports/plot/markup.hpp"
 #include "reports/writers/writers.hpp"
 
 namespace decodebench::reports {
 namespace {
 
 std::string escape_word(const std::string& word) {
-  // GitHub finds mentions, references, links and emoji after it has undone the escapes. Only a code
-  // span keeps them from notifying someone or leading somewhere.
+  // GitHub finds mentions, issue references, links and emoji after it has undone the escapes. Only
+  // a code span stops them from notifying someone or becoming a link.
   static const RE2 autolink(
       R"(@\w|#\d|://|(?i:www\.|gh-\d)|:[a-z_+][\w+-]*:[^:]|:[a-z_+][\w+-]*:$)");
   const bool is_autolink = RE2::PartialMatch(word, autolink);
@@ -29,10 +30,7 @@ std::string escape_word(const std::string& word) {
       escaped += "`" + word.substr(i, end - i) + "`";
       i = end - 1;
     } else if (character == '<' || character == '>' || character == '&' || character == '`') {
-      escaped += character == '<'   ? "&lt;"
-                 : character == '>' ? "&gt;"
-                 : character == '&' ? "&amp;"
-                                    : "&#96;";
+      escaped += character == '`' ? "&#96;" : Markup::escape({&character, 1}).source();
     } else {
       const bool special = std::string_view("\\*|~$").find(character) != std::string_view::npos ||
                            (character == '_' && !(alnum(i - 1) && alnum(i + 1))) ||
@@ -50,7 +48,7 @@ std::string escape_text(const std::string& text) {
   return join(words, " ");
 }
 
-/// The same, where it starts a line and could pass for a heading, a list or a rule.
+/// Escapes text that starts a line, where it could also pass for a heading, a list or a rule.
 std::string escape_line(const std::string& text) {
   static const RE2 block_marker(R"(^(\d+)([.)](?: |$))|^([-+#=\[]))");
   std::string line = escape_text(text);
@@ -100,7 +98,8 @@ struct MarkdownWriter {
     add(lines);
   }
 
-  /// Of a long table, only the regressions are open.
+  /// Writes the main table. If it is long, only the regressions are visible, and the full table is
+  /// collapsed.
   void operator()(const SpeedupTable& speedups) const {
     constexpr std::size_t max_open_rows = 25;
     Table all{"llrrrlll",
@@ -124,9 +123,9 @@ struct MarkdownWriter {
                 [&](const MarkdownWriter& inner) { inner(all); });
   }
 
-  void operator()(const auto& /*only for a page*/) const {}
+  void operator()(const auto& /*HTML-only block*/) const {}
 
-  /// The title is ours, and no user's.
+  /// Adds a collapsed block. `title` is not escaped, so it must not hold a user's text.
   template <class Fill>
   void add_details(const std::string& title, const Fill& fill) const {
     std::string inner;
@@ -139,7 +138,7 @@ struct MarkdownWriter {
   }
 
   std::string& text;
-  bool truncate_tables = false;  ///< long tables are cut short
+  bool truncate_tables = false;
 };
 
 }  // namespace
@@ -151,7 +150,8 @@ std::string write_markdown(const Document& document) {
   writer.add_details("Details", [&](const MarkdownWriter& inner) {
     for_each_block(document.blocks, markdown_details, inner);
   });
-  constexpr std::size_t max_comment_bytes = 65000;  // GitHub's limit, less room for a heading
+  // GitHub allows 65,536 characters in a comment. This leaves room for a heading.
+  constexpr std::size_t max_comment_bytes = 65000;
   bool is_pull_request_comment = false;
   for_each_block(document.blocks, markdown, [&]<class T>(const T&) {
     is_pull_request_comment = is_pull_request_comment || std::is_same_v<T, SpeedupTable>;

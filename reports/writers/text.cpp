@@ -1,4 +1,4 @@
-// A document for the terminal.
+// Writes a Document as plain text for a terminal.
 #include <functional>
 
 #include "reports/writers/text_table.hpp"
@@ -79,7 +79,7 @@ struct TextWriter {
     text += text_table.render();
   }
 
-  void operator()(const auto& /*only for a page*/) const {}
+  void operator()(const auto& /*HTML-only block*/) const {}
 
   static std::string wrap_each(const std::vector<std::string>& items) {
     std::string lines;

@@ -1,4 +1,4 @@
-// Aligned columns for a terminal. Every cell is made printable.
+// Lays out aligned columns for a terminal. Control characters in the text are escaped.
 #pragma once
 
 #include <string>
@@ -11,18 +11,18 @@ namespace decodebench::reports {
 
 class TextTable {
  public:
-  /// One letter for each column: l or r.
+  /// `alignment` has one letter per column: l (left) or r (right).
   explicit TextTable(std::string_view alignment) : alignment_(alignment) {}
 
-  /// May have fewer cells than there are columns.
+  /// A row may have fewer cells than there are columns.
   void add_row(std::vector<std::string> cells);
-  /// Text that stands outside the columns, wrapped.
+  /// Adds text that ignores the columns, wrapped to the terminal's width.
   void add_wrapped(std::string_view text, std::size_t indent = 0);
-  /// One line, as it is.
+  /// Adds one line without wrapping it.
   void add_verbatim(std::string_view text, std::size_t indent);
-  /// A plugin's. Its indented lines, such as a traceback's, are not wrapped.
+  /// Adds a plugin's message. Its indented lines, such as a traceback's, are not wrapped.
   void add_message(std::string_view text, std::size_t indent);
-  /// The last few lines of a program's output, cut short and set off by a bar.
+  /// Adds the last few lines of a program's output, each truncated and prefixed with "|".
   void add_log_tail(std::string_view log, std::size_t indent);
 
   [[nodiscard]] std::string render() const;

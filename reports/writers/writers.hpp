@@ -1,4 +1,4 @@
-// A document in each format.
+// Writes a Document as text, Markdown or HTML.
 #pragma once
 
 #include "reports/document/document.hpp"
@@ -6,9 +6,9 @@
 namespace decodebench::reports {
 
 std::string write_text(const Document& document);
-/// For a pull request: what matters most is open, and the rest is folded.
+/// Writes a pull request comment. The main results are visible, and the rest is collapsed.
 std::string write_markdown(const Document& document);
-/// One file that needs no network. Without scripts it loses only sorting and filtering.
+/// Writes one file that needs no network. With scripts off, it loses only sorting and filtering.
 std::string write_html(const Document& document);
 
 }  // namespace decodebench::reports

@@ -13,12 +13,13 @@ ExitCode bisect(const Invocation& invocation) {
   const Output output(invocation);
   if (!invocation.has("revisions"))
     throw InputError("--revisions is missing; give FAST..SLOW, as in v1.0..HEAD");
-  const operations::BisectRequest request{race_request_of(invocation), invocation.has("restart")};
+  const operations::BisectRequest request{race_request(invocation), invocation.has("restart")};
   catch_interrupts();
   ProgressPrinter progress(invocation.has("quiet"));
-  const operations::Bisection found = operations::bisect(request, progress);
-  output.write(output.wants_json() ? reports::json_of(found)
-                                   : reports::render(reports::document_of(found), output.format()));
+  const operations::Bisection bisection = operations::bisect(request, progress);
+  output.write(output.is_json()
+                   ? reports::json_of(bisection)
+                   : reports::render(reports::document_of(bisection), output.format()));
   return ExitCode::done;
 }
 
@@ -28,7 +29,7 @@ Command bisect_command() {
   return {.name = "bisect",
           .operands = "COMMAND...",
           .summary = "Find the commit that made a command or a campaign's case slower",
-          .notes = R"(
+          .long_help = R"(
 It takes the same arguments as 'race --revisions'. The first line of its answer names the commit, or
 a range if it cannot tell. It steps over commits that do not build. If it is interrupted, the same
 command goes on from there.
@@ -38,14 +39,14 @@ Examples:
   decodebench bisect --revisions main~30..main --build make bench.yaml --filter 512x512
 )",
           .flags = racing_flags()
-                       .toggle("resume",
-                               "If the search has finished, give its answer and start no other")
-                       .toggle("restart", "Forget an unfinished search")
+                       .boolean("resume",
+                                "If the search has finished, give its answer and start no other")
+                       .boolean("restart", "Forget an unfinished search")
                        .plugin_path()
                        .store()
                        .output(Format::markdown),
           .run = bisect,
-          .rewrite = from_hyperfine};
+          .rewrite_args = translate_hyperfine_args};
 }
 
 }  // namespace decodebench::cli

@@ -17,9 +17,9 @@ ExitCode check_plugin(const Invocation& invocation) {
   catch_interrupts();
   const check::Findings findings = check::check_library(
       library, {load_options(invocation), invocation.values("variant"),
-                [](const std::string& subject) { announce("Checking " + subject); }});
-  output.write(output.wants_json() ? reports::findings_json(findings, library)
-                                   : reports::findings_text(findings));
+                [](const std::string& subject) { print_status("Checking " + subject); }});
+  output.write(output.is_json() ? reports::findings_json(findings, library)
+                                : reports::findings_text(findings));
   return check::count(findings, check::CheckResult::failed) > 0 ? ExitCode::variant_failed
                                                                 : ExitCode::done;
 }
@@ -30,7 +30,7 @@ Command check_command() {
   return {.name = "check",
           .operands = "LIBRARY",
           .summary = "Test a plugin against the rules, and explain each failure",
-          .notes = R"(
+          .long_help = R"(
 LIBRARY is a shared library or a Python file. It tests the version, the descriptors, and each
 variant's lifecycle, answers, awkward shapes, guard zones, changed inputs and memory growth. The
 exit code is 3 if any fails. What needs a device that is not here is skipped.

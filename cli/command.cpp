@@ -22,7 +22,7 @@ namespace po = boost::program_options;
 
 namespace {
 
-std::string choices(const Formats& formats) {
+std::string list_formats(const Formats& formats) {
   std::string text;
   for (const Format format : formats) {
     text += fmt::format("{}{}",
@@ -46,32 +46,33 @@ Format choose_format(const Invocation& invocation, const std::optional<std::stri
   for (const Format format : invocation.formats) {
     if (name_of(format) == name) return format;
   }
-  throw InputError(invocation.has("format")
-                       ? fmt::format("--format {}: choose {}", name, choices(invocation.formats))
-                       : fmt::format("-o {}: this writes no {}; choose {}", *file, name,
-                                     choices(invocation.formats)));
+  throw InputError(
+      invocation.has("format")
+          ? fmt::format("--format {}: choose {}", name, list_formats(invocation.formats))
+          : fmt::format("-o {}: this writes no {}; choose {}", *file, name,
+                        list_formats(invocation.formats)));
 }
 
 bool is_database(const std::string& path) {
   std::error_code ignored;
-  const std::string main =
+  const std::string main_file =
       path.ends_with("-wal") || path.ends_with("-shm") ? path.substr(0, path.size() - 4) : path;
-  std::string start;
-  if (fs::is_regular_file(main, ignored)) std::getline(std::ifstream(main), start, '\0');
-  return start == "SQLite format 3";
+  std::string magic;
+  if (fs::is_regular_file(main_file, ignored)) std::getline(std::ifstream(main_file), magic, '\0');
+  return magic == "SQLite format 3";
 }
 
 }  // namespace
 
-Formats formats_to(Format last) {
+Formats formats_up_to(Format last) {
   Formats formats;
   for (int i = 0; i <= static_cast<int>(last); ++i) formats.push_back(static_cast<Format>(i));
   return formats;
 }
 
-Flags::Flags() : description_("Options", 100) { toggle("help,h", "Show this help"); }
+Flags::Flags() : description_("Options", 100) { boolean("help,h", "Show this help"); }
 
-Flags& Flags::toggle(const char* name, const char* help) {
+Flags& Flags::boolean(const char* name, const char* help) {
   description_.add_options()(name, help);
   return *this;
 }
@@ -88,20 +89,20 @@ Flags& Flags::repeated(const char* name, const char* placeholder, const char* he
 }
 
 Flags& Flags::pairs(const char* name, const char* placeholder, const char* help) {
-  struct TwoWords : po::typed_value<std::vector<std::string>> {
+  struct TwoTokens : po::typed_value<std::vector<std::string>> {
     using typed_value::typed_value;
     [[nodiscard]] unsigned min_tokens() const override { return 2; }
     [[nodiscard]] unsigned max_tokens() const override { return 2; }
   };
-  description_.add_options()(name, (new TwoWords(nullptr))->value_name(placeholder), help);
+  description_.add_options()(name, (new TwoTokens(nullptr))->value_name(placeholder), help);
   return *this;
 }
 
 Flags& Flags::store() { return value("db", "FILE", "The store (default: decodebench.db)"); }
 
 Flags& Flags::output(Format last) {
-  formats_ = formats_to(last);
-  const std::string help = choices(formats_) + " (default: by the name of -o, or else text)";
+  formats_ = formats_up_to(last);
+  const std::string help = list_formats(formats_) + " (default: by the name of -o, or else text)";
   return value("format", "FORMAT", help.c_str())
       .value("output,o", "FILE", "Write to this file, not to standard output");
 }
@@ -127,13 +128,13 @@ std::vector<std::string> Invocation::values(const char* name) const {
   return has(name) ? flags[name].as<std::vector<std::string>>() : std::vector<std::string>{};
 }
 
-void choose_interpreter(const Invocation& invocation) {
+void apply_interpreter_flag(const Invocation& invocation) {
   if (const auto interpreter = invocation.value("interpreter"))
     ::setenv("DECODEBENCH_PYTHON", interpreter->c_str(), 1);
 }
 
 std::vector<fs::path> plugin_search_path(const Invocation& invocation) {
-  choose_interpreter(invocation);
+  apply_interpreter_flag(invocation);
   return campaign::search_path(invocation.values("plugin-path"));
 }
 
@@ -141,9 +142,9 @@ campaign::LoadOptions load_options(const Invocation& invocation) {
   return {plugin_search_path(invocation), invocation.values("set"), invocation.values("filter")};
 }
 
-void announce(const std::string& line) { std::fputs((printable(line) + "\n").c_str(), stderr); }
+void print_status(const std::string& line) { std::fputs((printable(line) + "\n").c_str(), stderr); }
 
-std::optional<Seconds> duration_of(const Invocation& invocation, const char* flag) {
+std::optional<Seconds> duration_flag(const Invocation& invocation, const char* flag) {
   const std::optional<std::string> text = invocation.value(flag);
   if (!text) return std::nullopt;
   const std::optional<Seconds> time = parse_duration(*text);
@@ -165,15 +166,15 @@ Output::Output(const Invocation& invocation)
   if (is_database(*file_))
     throw InputError(fmt::format(
         "-o {} would overwrite the store or another database; choose another name", *file_));
-  std::vector<std::string> precious = invocation.operands;
-  precious.push_back(invocation.store_path());
-  for (const std::string& path : precious) {
+  std::vector<std::string> protected_paths = invocation.operands;
+  protected_paths.push_back(invocation.store_path());
+  for (const std::string& path : protected_paths) {
     std::error_code ignored;
     if (path.empty()) continue;
     if (fs::weakly_canonical(fs::absolute(*file_), ignored) ==
         fs::weakly_canonical(fs::absolute(path), ignored)) {
       throw InputError(fmt::format("-o {} would overwrite {}; choose another name", *file_,
-                                   path == precious.back() ? "the store" : "an input"));
+                                   path == protected_paths.back() ? "the store" : "an input"));
     }
   }
 }

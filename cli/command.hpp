@@ -28,14 +28,14 @@ using reports::Format;
 using Formats = std::vector<Format>;
 
 /// Text and JSON, and the others up to `last` in the order of Format.
-Formats formats_to(Format last);
+Formats formats_up_to(Format last);
 
 /// A command's flags, before parsing.
 class Flags {
  public:
   Flags();
 
-  Flags& toggle(const char* name, const char* help);
+  Flags& boolean(const char* name, const char* help);
   Flags& value(const char* name, const char* placeholder, const char* help);
   Flags& repeated(const char* name, const char* placeholder, const char* help);
   /// Repeated, with two words each time.
@@ -61,7 +61,8 @@ struct Invocation {
   std::vector<std::string> operands;
   std::string command_line;  ///< that repeats it in a shell
   Formats formats;           ///< that the command offers
-  std::string bare_line;     ///< `command_line`, without where and how the results are written
+  std::string
+      measuring_command_line;  ///< `command_line`, without where and how the results are written
 
   [[nodiscard]] bool has(const char* name) const { return flags.contains(name); }
   /// Refuses an empty one.
@@ -78,7 +79,7 @@ class Output {
   explicit Output(const Invocation& invocation);
 
   [[nodiscard]] Format format() const { return format_; }
-  [[nodiscard]] bool wants_json() const { return format_ == Format::json; }
+  [[nodiscard]] bool is_json() const { return format_ == Format::json; }
   [[nodiscard]] const std::optional<std::string>& file() const { return file_; }
   void write(const std::string& contents) const;
 
@@ -88,33 +89,33 @@ class Output {
 };
 
 /// Makes --interpreter the default one.
-void choose_interpreter(const Invocation& invocation);
+void apply_interpreter_flag(const Invocation& invocation);
 /// From --plugin-path. It also chooses the interpreter.
 std::vector<std::filesystem::path> plugin_search_path(const Invocation& invocation);
 
 /// With --set and --filter too.
 campaign::LoadOptions load_options(const Invocation& invocation);
 /// The one that the first operand names.
-inline operations::CampaignRequest campaign_of(const Invocation& invocation) {
+inline operations::CampaignRequest campaign_request(const Invocation& invocation) {
   return {invocation.operands[0], load_options(invocation)};
 }
 inline constexpr const char* tuned_help = "Apply the best settings that 'tune' has stored";
 
 /// Of a flag such as --time. Refuses one that is not a positive time.
-std::optional<Seconds> duration_of(const Invocation& invocation, const char* flag);
+std::optional<Seconds> duration_flag(const Invocation& invocation, const char* flag);
 
 /// One line on standard error.
-void announce(const std::string& line);
+void print_status(const std::string& line);
 
 struct Command {
   std::string name;
   std::string operands;  ///< "CAMPAIGN"; "[RUN]" may be left out, and "FILE..." repeated
   std::string summary;
-  std::string notes;  ///< the rest of --help, examples included
+  std::string long_help;  ///< the rest of --help, examples included
   Flags flags;
   ExitCode (*run)(const Invocation& invocation);
   /// If set, it changes the words before they are parsed.
-  std::vector<std::string> (*rewrite)(const std::vector<std::string>& words) = nullptr;
+  std::vector<std::string> (*rewrite_args)(const std::vector<std::string>& args) = nullptr;
 };
 
 Command run_command();

@@ -11,22 +11,23 @@
 namespace decodebench::cli {
 namespace {
 
-double percent_of(std::string_view text, const std::string& flag) {
+double parse_percent(std::string_view text, const std::string& flag) {
   if (text.ends_with('%')) text.remove_suffix(1);
   const double percent = parse_real(text).value_or(-1);
   if (percent < 0 || percent > 1000) throw InputError(flag + ": give a percentage from 0 to 1000");
   return percent;
 }
 
-analysis::ComparisonRules rules_of(const Invocation& invocation, const RunRecord& run) {
+analysis::ComparisonRules comparison_rules(const Invocation& invocation, const RunRecord& run) {
   analysis::ComparisonRules rules;
   // Never quite 0, which would mean that the samples were paired.
   if (const auto text = invocation.value("drift"))
-    rules.drift = std::max(percent_of(*text, "--drift " + *text) / 100, 1e-12);
+    rules.drift = std::max(parse_percent(*text, "--drift " + *text) / 100, 1e-12);
   for (const std::string& text : invocation.values("threshold")) {
-    const std::size_t number = text.rfind('=') + 1;
-    const std::string pattern = text.substr(0, std::max<std::size_t>(number, 1) - 1);
-    rules.thresholds.push_back({pattern, percent_of(text.substr(number), "--threshold " + text)});
+    const std::size_t percent_start = text.rfind('=') + 1;
+    const std::string pattern = text.substr(0, std::max<std::size_t>(percent_start, 1) - 1);
+    rules.thresholds.push_back(
+        {pattern, parse_percent(text.substr(percent_start), "--threshold " + text)});
     if (std::ranges::none_of(run.cases, [&](const CaseRecord& item) {
           return matches_loosely(item.name, pattern);
         })) {
@@ -46,13 +47,13 @@ ExitCode compare(const Invocation& invocation) {
   if (a.id == b.id) {
     const std::string same = fmt::format("A and B are both run {}", a.id);
     if (gates.any()) throw InputError(same + ", so no gate could fail");
-    announce(same + ".");
+    print_status(same + ".");
   }
-  const analysis::ComparisonRules rules = rules_of(invocation, b);
+  const analysis::ComparisonRules rules = comparison_rules(invocation, b);
   const analysis::Comparison comparison =
       analysis::compare(store, std::move(a), std::move(b), rules);
   output.write(reports::render(comparison, output.format()));
-  return conclude(gates.judge(comparison));
+  return report_gates(gates.judge(comparison));
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ Command compare_command() {
       .name = "compare",
       .operands = "A B",
       .summary = "Say how a later run, B, differs from an earlier one, A",
-      .notes = R"(
+      .long_help = R"(
 A and B are ids, labels, git revisions, starts of UUIDs, latest or latest~N. Cases pair by the work
 that they do, and variants by name. Two runs are weaker evidence than one that races both builds.
 

@@ -18,34 +18,34 @@ ExitCode debug(const Invocation& invocation) {
   const std::int64_t calls = parse_integer(invocation.value("calls").value_or("1")).value_or(0);
   if (calls < 1)
     throw InputError("--calls " + invocation.text("calls") + ": give a whole number of at least 1");
-  std::vector<std::string> words = boost::program_options::split_unix(invocation.text("under"));
+  std::vector<std::string> args = boost::program_options::split_unix(invocation.text("under"));
   campaign::LoadOptions options = load_options(invocation);
   options.plugin = invocation.text("plugin");
   options.env = invocation.values("env");
   const campaign::Plan plan = operations::plan_call(
       {invocation.operands[0], invocation.operands[1], invocation.value("input"), options});
-  if (invocation.has("check") && words.empty() && !invocation.has("print")) {
+  if (invocation.has("check") && args.empty() && !invocation.has("print")) {
     catch_interrupts();
     const check::Findings findings = operations::check_call(plan, calls);
     std::cerr << reports::findings_text(findings);
     if (check::count(findings, check::CheckResult::failed) == 0) return ExitCode::done;
-    announce("To step through it, add --under 'gdb --args'.");
+    print_status("To step through it, add --under 'gdb --args'.");
     return ExitCode::variant_failed;
   }
   if (!options.env.empty()) {
-    words.insert(words.begin(), options.env.begin(), options.env.end());
-    words.insert(words.begin(), "env");
+    args.insert(args.begin(), options.env.begin(), options.env.end());
+    args.insert(args.begin(), "env");
   }
-  std::ranges::copy(operations::standalone_worker_argv(plan, calls), std::back_inserter(words));
+  std::ranges::copy(operations::standalone_worker_argv(plan, calls), std::back_inserter(args));
   if (invocation.has("print")) {
-    std::ranges::transform(words, words.begin(), shell_word);
-    std::cout << join(words, " ") << '\n';
+    std::ranges::transform(args, args.begin(), shell_word);
+    std::cout << join(args, " ") << '\n';
     return ExitCode::done;
   }
-  std::vector<char*> raw(words.size() + 1);
-  std::ranges::transform(words, raw.begin(), [](std::string& word) { return word.data(); });
-  ::execvp(raw[0], raw.data());
-  throw InputError(fmt::format("cannot run {}: {}", words[0], system_message()));
+  std::vector<char*> argv(args.size() + 1);
+  std::ranges::transform(args, argv.begin(), [](std::string& arg) { return arg.data(); });
+  ::execvp(argv[0], argv.data());
+  throw InputError(fmt::format("cannot run {}: {}", args[0], system_message()));
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ Command debug_command() {
   return {.name = "debug",
           .operands = "WORKLOAD VARIANT",
           .summary = "Run one variant in one process, under a debugger, sanitizer or profiler",
-          .notes = R"help(
+          .long_help = R"help(
 The process has your terminal, is never stopped or timed out, and has each tensor in an allocation
 of its own. Nothing is checked or stored. With --check, the variant runs as in a campaign instead:
 its answers are checked, a crash gets a backtrace, and the exit code is 3 if it fails.
@@ -69,13 +69,13 @@ Examples:
                            "set", "KEY=VALUE",
                            "A parameter, an option of the variant, device or seed; may be repeated")
                        .value("input", "FILE[:TENSOR]", "In place of seeded inputs")
-                       .toggle("check", "Check its answers, unless --under or --print is given")
+                       .boolean("check", "Check its answers, unless --under or --print is given")
                        .value("plugin", "FILE", "Take the variant from this library or Python file")
                        .repeated("env", "NAME=VALUE", "For the variant's process; may be repeated")
                        .value("calls", "N", "How many (default: 1)")
                        .value("under", "COMMAND",
                               "A tool and its flags, to go before the process's own command")
-                       .toggle("print", "Print that command, as for an IDE, and run nothing")
+                       .boolean("print", "Print that command, as for an IDE, and run nothing")
                        .plugin_path(),
           .run = debug};
 }

@@ -26,10 +26,10 @@ ExitCode delete_runs(const Invocation& invocation) {
     ids.push_back(run.id);
     titles.push_back(fmt::format("{} ({})", run.name, reports::run_text(run)));
   }
-  const bool pretend = invocation.has("dry-run");
-  if (!pretend) store.delete_runs(ids);
+  const bool dry_run = invocation.has("dry-run");
+  if (!dry_run) store.delete_runs(ids);
   for (const std::string& title : titles)
-    announce((pretend ? "Would delete " : "Deleted ") + title);
+    print_status((dry_run ? "Would delete " : "Deleted ") + title);
   return ExitCode::done;
 }
 
@@ -39,7 +39,7 @@ Command delete_command() {
   return {.name = "delete",
           .operands = "RUN...",
           .summary = "Remove runs and their samples from the store, for good",
-          .notes = R"(
+          .long_help = R"(
 A label or a git revision means only the newest run that has it. If any RUN is unknown, none is deleted.
 
 Examples:
@@ -47,8 +47,8 @@ Examples:
   decodebench delete 3 4 7 --dry-run
 )",
           .flags = Flags()
-                       .toggle("dry-run", "Name the runs, and delete nothing")
-                       .toggle("force", "Delete even a run that may still be going")
+                       .boolean("dry-run", "Name the runs, and delete nothing")
+                       .boolean("force", "Delete even a run that may still be going")
                        .store(),
           .run = delete_runs};
 }

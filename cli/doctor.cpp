@@ -10,36 +10,36 @@ namespace decodebench::cli {
 namespace {
 
 /// One that replaces no earlier report.
-std::string new_report_name(const Output& output) {
+std::string unused_report_name(const Output& output) {
   for (int number = 1;; ++number) {
-    std::string name =
-        fmt::format("gpu-report-{}.{}", number, output.wants_json() ? "json" : "txt");
+    std::string name = fmt::format("gpu-report-{}.{}", number, output.is_json() ? "json" : "txt");
     if (!std::filesystem::exists(name)) return name;
   }
 }
 
 ExitCode check_gpus(const Invocation& invocation, const Output& output) {
   using check::CheckResult;
-  const auto render = output.wants_json() ? reports::gpu_check_json : reports::gpu_check_text;
+  const auto render = output.is_json() ? reports::gpu_check_json : reports::gpu_check_text;
   const std::optional<std::string> file =
-      invocation.has("output") ? output.file() : new_report_name(output);
+      invocation.has("output") ? output.file() : unused_report_name(output);
   if (file) require_writable(*file);
   ProgressPrinter progress(true);
   const operations::GpuCheck check =
       operations::check_gpus({load_options(invocation), invocation.values("device"),
-                              duration_of(invocation, "time").value_or(Seconds(280))},
-                             progress, [&](const operations::GpuCheck& so_far) {
+                              duration_flag(invocation, "time").value_or(Seconds(280))},
+                             progress, [&](const operations::GpuCheck& partial) {
                                // A pipe would get every draft.
                                if (file && !std::filesystem::is_other(*file))
-                                 write_file(*file, render(so_far));
+                                 write_file(*file, render(partial));
                              });
   if (!invocation.has("output")) write_file(file.value(), render(check));
   output.write(render(check));
-  if (file) announce(reports::gpu_check_headline(check) + " The report is " + *file + ".");
+  if (file) print_status(reports::gpu_check_headline(check) + " The report is " + *file + ".");
   if (!check.ended) return ExitCode::interrupted;
   if (check.count(CheckResult::failed) > 0) return ExitCode::variant_failed;
-  const bool whole = check.count(CheckResult::passed) > 0 && check.count(CheckResult::warning) == 0;
-  return whole ? ExitCode::done : ExitCode::gate_failed;
+  const bool fully_checked =
+      check.count(CheckResult::passed) > 0 && check.count(CheckResult::warning) == 0;
+  return fully_checked ? ExitCode::done : ExitCode::gate_failed;
 }
 
 ExitCode doctor(const Invocation& invocation) {
@@ -50,9 +50,9 @@ ExitCode doctor(const Invocation& invocation) {
     if (invocation.has(flag)) throw InputError(fmt::format("--{} needs --gpu", flag));
   }
   const operations::Diagnosis diagnosis =
-      operations::diagnose(plugin_search_path(invocation), announce);
-  output.write(output.wants_json() ? reports::doctor_json(diagnosis)
-                                   : reports::doctor_text(diagnosis));
+      operations::diagnose(plugin_search_path(invocation), print_status);
+  output.write(output.is_json() ? reports::doctor_json(diagnosis)
+                                : reports::doctor_text(diagnosis));
   return ExitCode::done;
 }
 
@@ -63,7 +63,7 @@ Command doctor_command() {
       .name = "doctor",
       .operands = "",
       .summary = "Show what spoils timings here, and the smallest change that can be resolved",
-      .notes = R"(
+      .long_help = R"(
 It looks at the governor, the load, the CPU quota and debug builds, and races identical code on the
 CPU for 3 s. A device's copy rate is the best of five copies of 256 MiB, and counts each byte once.
 
@@ -79,7 +79,7 @@ Examples:
 )",
       .flags =
           Flags()
-              .toggle("gpu", "Check the decoders on this machine's GPUs, and write a report")
+              .boolean("gpu", "Check the decoders on this machine's GPUs, and write a report")
               .repeated("device", "NAME",
                         "With --gpu: check this device, such as hip:1; may be repeated")
               .repeated("set", "KEY=VALUE",

@@ -12,17 +12,17 @@ namespace decodebench::cli {
 namespace {
 
 ExitCode exec(const Invocation& invocation) {
-  const std::string rate_text = invocation.value("fps").value_or("24");
-  const double rate = parse_real(rate_text).value_or(0);
-  if (rate < 0.01 || rate > 1000)
-    throw InputError("--fps " + rate_text + ": give a number from 0.01 to 1000");
+  const std::string fps_text = invocation.value("fps").value_or("24");
+  const double fps = parse_real(fps_text).value_or(0);
+  if (fps < 0.01 || fps > 1000)
+    throw InputError("--fps " + fps_text + ": give a number from 0.01 to 1000");
   catch_interrupts();
   campaign::Plan plan =
       operations::plan_call({invocation.operands[0], invocation.operands[1],
                              invocation.value("input"), load_options(invocation)});
   operations::apply_tuning(plan, invocation.store_path(), invocation.has("tuned"));
-  const auto [time, remarks, files] = operations::call_once(plan, invocation.value("output"), rate);
-  for (const std::string& remark : remarks) announce(remark);
+  const auto [time, remarks, files] = operations::call_once(plan, invocation.value("output"), fps);
+  for (const std::string& remark : remarks) print_status(remark);
   const campaign::PlannedVariant& variant = plan.variants.front();
   std::string line = fmt::format(
       "{} on {}: {} in {} (one cold call)", variant.name, variant.device.label(),
@@ -39,7 +39,7 @@ Command exec_command() {
   return {.name = "exec",
           .operands = "WORKLOAD VARIANT",
           .summary = "Make one call on your own data, and save the output",
-          .notes = R"(
+          .long_help = R"(
 Without --input, the input is seeded noise. Several pictures or clips give numbered files: out-0001.png, ...
 A video (.mp4, .mov, .mkv or .webm) needs ffmpeg.
 A .safetensors file holds one fp32 tensor, 'output', unclamped. Nothing is stored or compared.
@@ -57,7 +57,7 @@ Examples:
                        .value("input", "FILE[:TENSOR]", "A .safetensors or .latent file")
                        .value("output,o", "FILE", "A .png, a video or a .safetensors file")
                        .value("fps", "N", "A video's frames a second; 24 by default")
-                       .toggle("tuned", tuned_help)
+                       .boolean("tuned", tuned_help)
                        .store()
                        .plugin_path(),
           .run = exec};

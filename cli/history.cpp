@@ -10,26 +10,28 @@ namespace decodebench::cli {
 namespace {
 
 ExitCode history(const Invocation& invocation) {
-  const std::string place = invocation.text("output");
+  const std::string destination = invocation.text("output");
   std::error_code ignored;
-  const bool is_site =
-      place.ends_with('/') || (place != "-" && std::filesystem::is_directory(place, ignored));
+  const bool is_site = destination.ends_with('/') ||
+                       (destination != "-" && std::filesystem::is_directory(destination, ignored));
   if (is_site && invocation.value("format").value_or("html") != "html")
-    throw InputError("-o " + place + " is a folder, which takes linked pages; leave --format out");
+    throw InputError("-o " + destination +
+                     " is a folder, which takes linked pages; leave --format out");
   const std::optional<Output> output = is_site ? std::nullopt : std::optional(Output(invocation));
-  const std::int64_t limit = limit_of(invocation, store::usual_points);
-  const store::Filter filter = filter_of(invocation);
+  const std::int64_t limit = parse_limit(invocation, store::usual_points);
+  const store::Filter filter = parse_filter(invocation);
   auto store = store::Store::open(invocation.store_path());
   operations::fill_in_commits(store);
   std::vector<store::Series> series = store.list_series(filter, limit);
-  const bool more = std::ranges::count(series, true, &store::Series::has_older) > 0;
-  const analysis::History traced = analysis::trace(std::move(series));
+  const bool has_older = std::ranges::count(series, true, &store::Series::has_older) > 0;
+  const analysis::History trends = analysis::trace(std::move(series));
   if (output) {
-    output->write(reports::render(traced, output->format()));
+    output->write(reports::render(trends, output->format()));
   } else {
-    announce("Wrote the pages; begin with " + reports::write_site(traced, store, place).string());
+    print_status("Wrote the pages; begin with " +
+                 reports::write_site(trends, store, destination).string());
   }
-  if (more) announce("There are older runs; --limit 0 takes all.");
+  if (has_older) print_status("There are older runs; --limit 0 takes all.");
   return ExitCode::done;
 }
 
@@ -40,7 +42,7 @@ Command history_command() {
       .name = "history",
       .operands = "",
       .summary = "Show each series over the runs: its trend, its best and its change points",
-      .notes = filter_notes + std::string(R"(
+      .long_help = filter_help + std::string(R"(
 A series is one case and variant, with the same parameters and options, on one machine. Where the
 filters leave one, its runs are listed too.
 

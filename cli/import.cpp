@@ -11,9 +11,9 @@ ExitCode import_files(const Invocation& invocation) {
                                     invocation.command_line,     invocation.value("baseline"),
                                     invocation.value("machine"), invocation.value("name"),
                                     invocation.value("revision")};
-  if (invocation.has("label")) request.label = checked_label(invocation.text("label"));
+  if (invocation.has("label")) request.label = validated_label(invocation.text("label"));
   request.ignores_failure = invocation.has("ignore-failure");
-  write_summary(output, analysis::summarise(operations::import_files(request, announce)));
+  write_summary(output, analysis::summarise(operations::import_files(request, print_status)));
   return ExitCode::done;
 }
 
@@ -23,7 +23,7 @@ Command import_command() {
   return {.name = "import",
           .operands = "FILE...",
           .summary = "Store another tool's results as one run, and print its summary",
-          .notes = R"(
+          .long_help = R"(
 It detects and reads rocm-ninodes JSON, Composable Kernel logs, TVM MetaSchedule tables, and the JSON
 of pytest-benchmark, Google Benchmark and hyperfine. Files that hold the same benchmarks become
 variants, named after the files or their folders; VARIANT=FILE names one yourself. '-' is standard
@@ -41,8 +41,8 @@ Examples:
                   .value("baseline", "NAME",
                          "A variant, a file, a family of benchmarks or a parameter's value "
                          "(default: the first)")
-                  .toggle("ignore-failure",
-                          "Keep the times of hyperfine's commands that exited with an error")
+                  .boolean("ignore-failure",
+                           "Keep the times of hyperfine's commands that exited with an error")
                   .value("label", "TEXT", "A name to find the run by")
                   .value("name", "TEXT", "The run's name (default: the files' own, or their names)")
                   .value("machine", "HOST", "Where it was measured, in place of what the files say")

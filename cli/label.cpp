@@ -7,12 +7,12 @@ namespace decodebench::cli {
 namespace {
 
 ExitCode label(const Invocation& invocation) {
-  const std::string text = checked_label(invocation.operands[1]);
+  const std::string text = validated_label(invocation.operands[1]);
   store::Store store = store::Store::open_to_change(invocation.store_path());
   const RunRecord run = store.load_run(operations::find_run(store, invocation.operands[0]),
                                        store::Store::Detail::header);
   store.label_run(run.id, text);
-  announce(fmt::format(
+  print_status(fmt::format(
       "Run {} {}{}.", run.id, text.empty() ? "has no label" : "is labelled '" + text + "'",
       run.label.empty() || run.label == text ? "" : "; it was '" + run.label + "'"));
   return ExitCode::done;
@@ -24,7 +24,7 @@ Command label_command() {
   return {.name = "label",
           .operands = "RUN TEXT",
           .summary = "Give a run a name to find it by",
-          .notes = R"(
+          .long_help = R"(
 A run has one label, and many runs may share it: it then means the newest of them.
 
 Examples:

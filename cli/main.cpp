@@ -44,26 +44,26 @@ std::string usage(const Command& command) {
   return fmt::format("decodebench {} [OPTIONS]", trim(command.name + " " + command.operands));
 }
 
-Invocation parse(const Command& command, const std::vector<std::string>& words) {
+Invocation parse(const Command& command, const std::vector<std::string>& args) {
   Invocation invocation;
   try {
     // No abbreviations: a later flag could change what one means.
     const int style =
         po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed =
-        po::command_line_parser(command.rewrite != nullptr ? command.rewrite(words) : words)
+        po::command_line_parser(command.rewrite_args != nullptr ? command.rewrite_args(args) : args)
             .options(command.flags.description())
             .style(style)
             .run();
     po::store(parsed, invocation.flags);
     invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
-    invocation.bare_line = "decodebench " + command.name;
+    invocation.measuring_command_line = "decodebench " + command.name;
     for (const po::option& option : parsed.options) {
       if (std::set<std::string>{"db", "format", "output", "quiet", "resume"}.contains(
               option.string_key))
         continue;
-      for (const std::string& word : option.original_tokens)
-        invocation.bare_line += " " + shell_word(word);
+      for (const std::string& arg : option.original_tokens)
+        invocation.measuring_command_line += " " + shell_word(arg);
     }
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
@@ -77,79 +77,80 @@ Invocation parse(const Command& command, const std::vector<std::string>& words) 
     throw InputError(fmt::format("{}; see 'decodebench {} --help'", error.what(), command.name));
   }
   invocation.command_line = "decodebench " + command.name;
-  for (const std::string& word : words) {
+  for (const std::string& arg : args) {
     // With it, the line would print a finished run again and not repeat it.
-    if (word != "--resume") invocation.command_line += " " + shell_word(word);
+    if (arg != "--resume") invocation.command_line += " " + shell_word(arg);
   }
   invocation.formats = command.flags.formats();
   return invocation;
 }
 
-void check_operands(const Command& command, const std::vector<std::string>& given) {
-  const std::vector<std::string> wanted = split(command.operands, ' ');
-  if (given.size() > wanted.size() && !command.operands.ends_with("...")) {
+void validate_operands(const Command& command, const std::vector<std::string>& given) {
+  const std::vector<std::string> expected = split(command.operands, ' ');
+  if (given.size() > expected.size() && !command.operands.ends_with("...")) {
     throw InputError(
-        fmt::format("unexpected '{}'; usage: {}", given[wanted.size()], usage(command)));
+        fmt::format("unexpected '{}'; usage: {}", given[expected.size()], usage(command)));
   }
-  if (given.size() < wanted.size() && !wanted[given.size()].starts_with('[')) {
-    throw InputError(fmt::format("{} is missing; usage: {}", wanted[given.size()], usage(command)));
+  if (given.size() < expected.size() && !expected[given.size()].starts_with('[')) {
+    throw InputError(
+        fmt::format("{} is missing; usage: {}", expected[given.size()], usage(command)));
   }
 }
 
-ExitCode dispatch(std::vector<std::string> words) {
+ExitCode dispatch(std::vector<std::string> args) {
   const std::vector<Command> commands{
       run_command(),     race_command(),    bisect_command(),     report_command(), runs_command(),
       history_command(), compare_command(), query_command(),      import_command(), label_command(),
       delete_command(),  plugins_command(), new_plugin_command(), check_command(),  debug_command(),
       schema_command(),  exec_command(),    tune_command(),       submit_command(), merge_command(),
       doctor_command(),  reveal_command()};
-  if (words.empty()) {
+  if (args.empty()) {
     print_overview(std::cerr, commands);
     return ExitCode::bad_input;
   }
-  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
-  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+  if (args.size() == 2 && args[0] == "help") args = {args[1], "--help"};
+  if (args[0] == "--help" || args[0] == "-h" || args[0] == "help") {
     print_overview(std::cout, commands);
     return ExitCode::done;
   }
-  if (words[0] == "--version") {
+  if (args[0] == "--version") {
     std::cout << "decodebench " << version() << '\n';
     return ExitCode::done;
   }
-  const Command* command = find_named(commands, words[0]);
+  const Command* command = find_named(commands, args[0]);
   if (command == nullptr) {
     throw InputError(
-        fmt::format("unknown command '{}'; {}", words[0], suggest(words[0], names_of(commands))));
+        fmt::format("unknown command '{}'; {}", args[0], suggest(args[0], names_of(commands))));
   }
-  const Invocation invocation = parse(*command, {words.begin() + 1, words.end()});
+  const Invocation invocation = parse(*command, {args.begin() + 1, args.end()});
   if (invocation.has("help")) {
     std::cout << command->summary << ".\n\nUsage: " << usage(*command) << "\n\n"
-              << command->flags.description() << command->notes;
+              << command->flags.description() << command->long_help;
     return ExitCode::done;
   }
-  check_operands(*command, invocation.operands);
+  validate_operands(*command, invocation.operands);
   return command->run(invocation);
 }
 
-ExitCode fail(ExitCode code, const std::exception& error) {
+ExitCode report_error(ExitCode code, const std::exception& error) {
   std::cerr << "decodebench: " << printable_lines(error.what()) << '\n';
   return interrupt_requested() ? ExitCode::interrupted : code;
 }
 
-ExitCode run_program(std::span<char*> words) {
+ExitCode run_program(std::span<char*> args) {
   // A limit on the size of files is then an error like a full disk, and no sudden death.
   std::signal(SIGXFSZ, SIG_IGN);
   end_with_caller();
   try {
-    return dispatch({words.begin(), words.end()});
+    return dispatch({args.begin(), args.end()});
   } catch (const Interrupted& error) {
-    return fail(ExitCode::interrupted, error);
+    return report_error(ExitCode::interrupted, error);
   } catch (const InputError& error) {
-    return fail(ExitCode::bad_input, error);
+    return report_error(ExitCode::bad_input, error);
   } catch (const VariantError& error) {
-    return fail(ExitCode::variant_failed, error);
+    return report_error(ExitCode::variant_failed, error);
   } catch (const std::exception& error) {
-    return fail(ExitCode::machine_failed, error);
+    return report_error(ExitCode::machine_failed, error);
   }
 }
 

@@ -17,7 +17,7 @@ ExitCode merge(const Invocation& invocation) {
   const std::vector<std::filesystem::path> sources(invocation.operands.begin(),
                                                    invocation.operands.end());
   const cluster::Merged merged = cluster::merge_stores(sources, invocation.store_path());
-  for (const std::string& remark : merged.remarks) announce(remark);
+  for (const std::string& remark : merged.remarks) print_status(remark);
   if (merged.copied + merged.known > 0 || !merged.joined) {
     std::cout << fmt::format("{} added; {} there already.\n", count_of(merged.copied, "run"),
                              merged.known);
@@ -31,8 +31,8 @@ ExitCode merge(const Invocation& invocation) {
                    count_of(run.measured().sharding->count, "shard")))
             << '\n';
   if (run.is_complete()) return ExitCode::done;
-  announce(reports::missing_shards_text(*run.measured().sharding) +
-           " Merging them later completes this run.");
+  print_status(reports::missing_shards_text(*run.measured().sharding) +
+               " Merging them later completes this run.");
   return ExitCode::bad_input;
 }
 
@@ -42,7 +42,7 @@ Command merge_command() {
   return {.name = "merge",
           .operands = "DB...",
           .summary = "Join stores: shards become one run, and histories are united",
-          .notes = R"(
+          .long_help = R"(
 The sources stay as they are, and merging twice adds nothing. If shards are missing, the rest are
 merged, the missing ones are named, and the exit code is 2.
 

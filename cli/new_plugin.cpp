@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_unused(const std::string& name, const std::string& workload,
-                    const campaign::Catalog& catalog) {
+void require_unused_name(const std::string& name, const std::string& workload,
+                         const campaign::Catalog& catalog) {
   const std::vector<std::string> taken =
       workload == "new" ? names_of(catalog.workloads()) : names_of(catalog.variants(workload));
   if (name == "reference" || std::ranges::count(taken, name) > 0) {
@@ -42,7 +42,7 @@ ExitCode new_plugin(const Invocation& invocation) {
   workers::WorkerInspector inspector;
   campaign::Catalog catalog(inspector);
   catalog.search(bundled_plugin_folder());
-  require_unused(request.name, request.workload, catalog);
+  require_unused_name(request.name, request.workload, catalog);
   project.files["campaign.schema.json"] = campaign::json_schema(catalog);
 
   fs::create_directories(folder, error);
@@ -65,7 +65,7 @@ Command new_plugin_command() {
   return {.name = "new-plugin",
           .operands = "NAME",
           .summary = "Write a small plugin that works, with a campaign that races it",
-          .notes = R"(
+          .long_help = R"(
 NAME is the new folder, and the name of the variant or the workload in it. --workload is one of:
   calibration  a variant of that small stencil: the shape of any variant
   vae_decode   a decoder with one convolution of its own (c, cpp), or a PyTorch one (python)

@@ -12,8 +12,8 @@ ExitCode plugins(const Invocation& invocation) {
   catalog.search(plugin_search_path(invocation));
   catalog.search(campaign::bundled_scripts());
   const std::vector<operations::DeviceState> devices = operations::examine_devices(catalog, false);
-  output.write(output.wants_json() ? reports::plugins_json(catalog, devices)
-                                   : reports::plugins_text(catalog, devices));
+  output.write(output.is_json() ? reports::plugins_json(catalog, devices)
+                                : reports::plugins_text(catalog, devices));
   return ExitCode::done;
 }
 
@@ -23,7 +23,7 @@ Command plugins_command() {
   return {.name = "plugins",
           .operands = "",
           .summary = "List devices, workloads and variants, with their parameters and options",
-          .notes = R"(
+          .long_help = R"(
 Plugins are sought in --plugin-path, then in $DECODEBENCH_PLUGIN_PATH, then beside the program.
 A folder gives its .so files; a Python file must be named.
 

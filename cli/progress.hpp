@@ -7,23 +7,23 @@
 namespace decodebench::cli {
 
 /// Whether standard error is a terminal that can.
-bool can_redraw();
+bool stderr_is_terminal();
 
 /// On a terminal, one line that is redrawn. Elsewhere, a line for each case and one now and then
 /// within a long case.
 class ProgressPrinter final : public operations::Progress {
  public:
-  explicit ProgressPrinter(bool quiet) : quiet_(quiet), terminal_(!quiet && can_redraw()) {}
+  explicit ProgressPrinter(bool quiet) : quiet_(quiet), redraws_(!quiet && stderr_is_terminal()) {}
   ProgressPrinter(const ProgressPrinter&) = delete;
   ProgressPrinter& operator=(const ProgressPrinter&) = delete;
   ~ProgressPrinter() override { clear(); }
 
-  void notice(const std::string& line) override { announce(line); }
+  void notice(const std::string& line) override { print_status(line); }
   void info(const std::string& line) override;
   void began(const operations::Forecast& forecast) override;
   void case_began(std::size_t index) override;
   void step(const std::string& activity) override;
-  void case_time_left(Seconds left) override { case_ends_ = steady_now() + left; }
+  void case_time_left(Seconds left) override { expected_case_end_ = steady_now() + left; }
   void case_ended(const CaseRecord& record) override;
   void clear();
 
@@ -34,16 +34,16 @@ class ProgressPrinter final : public operations::Progress {
 
   const operations::Forecast* forecast_ = nullptr;
   bool quiet_;
-  bool terminal_;
-  bool drawn_ = false;
-  std::size_t index_ = 0;
+  bool redraws_;
+  bool has_live_line_ = false;
+  std::size_t case_index_ = 0;
   Seconds case_began_{};
-  Seconds case_ends_{};
+  Seconds expected_case_end_{};
   Seconds last_shown_ = steady_now();
-  Seconds later_cases_{};
+  Seconds later_cases_estimate_{};
   // The finished cases' lengths, as estimated and as they were, correct the estimates of the rest.
-  Seconds estimated_{};
-  Seconds taken_{};
+  Seconds finished_estimate_{};
+  Seconds finished_actual_{};
 };
 
 }  // namespace decodebench::cli

@@ -20,7 +20,7 @@ Command query_command() {
   return {.name = "query",
           .operands = "SQL",
           .summary = "Run one read-only SQL statement on the store",
-          .notes = R"help(
+          .long_help = R"help(
 These views keep their columns from release to release. Times are seconds for one call.
   runs             id, name, label, state, started_at, revision, imported_from, ...
   trials, winners  of 'tune': task or case_name, setting or options (JSON), speedup, ...

@@ -10,7 +10,7 @@ namespace {
 
 ExitCode race(const Invocation& invocation) {
   const Output output(invocation);
-  operations::RaceRequest request = race_request_of(invocation);
+  operations::RaceRequest request = race_request(invocation);
   request.gates = invocation.values("fail-on");
   request.detail = detail_for(output);
   catch_interrupts();
@@ -19,7 +19,7 @@ ExitCode race(const Invocation& invocation) {
   progress.clear();
   if (!invocation.has("quiet")) std::cerr << '\n';
   write_summary(output, summary);
-  return conclude(gates);
+  return report_gates(gates);
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ Command race_command() {
   return {.name = "race",
           .operands = "COMMAND...",
           .summary = "Race shell commands, or two git revisions, and check their outputs",
-          .notes = R"(
+          .long_help = R"(
 The first command is the baseline, and its output is the right one. With --revisions, each command
 races itself at the two revisions, and a campaign's file may stand in place of the commands.
 
@@ -40,13 +40,13 @@ Examples:
   decodebench race --revisions v1.0..HEAD --build 'cmake -B build && cmake --build build' bench.yaml
 )",
           .flags = racing_flags()
-                       .toggle("resume", "Finish the unfinished run; give the same other options")
+                       .boolean("resume", "Finish the unfinished run; give the same other options")
                        .repeated("fail-on", "GATE", gates_help)
                        .plugin_path()
                        .store()
                        .output(Format::trace),
           .run = race,
-          .rewrite = from_hyperfine};
+          .rewrite_args = translate_hyperfine_args};
 }
 
 }  // namespace decodebench::cli

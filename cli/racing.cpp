@@ -9,15 +9,15 @@
 namespace decodebench::cli {
 namespace {
 
-bool names_campaign(const std::string& operand) {
-  const std::string ending = lower_case(std::filesystem::path(operand).extension().string());
+bool is_campaign_path(const std::string& operand) {
+  const std::string extension = lower_case(std::filesystem::path(operand).extension().string());
   std::error_code ignored;
-  return (ending == ".yaml" || ending == ".yml") &&
+  return (extension == ".yaml" || extension == ".yml") &&
          (operand.find(' ') == std::string::npos ||
           std::filesystem::is_regular_file(operand, ignored));
 }
 
-campaign::CommandLine commands_of(const Invocation& invocation) {
+campaign::CommandLine command_options(const Invocation& invocation) {
   campaign::CommandLine line{
       .commands = invocation.operands,
       .names = invocation.values("command-name"),
@@ -33,36 +33,38 @@ campaign::CommandLine commands_of(const Invocation& invocation) {
     throw InputError("give -N or --shell, not both");
   if (!line.compares && !line.outputs.empty())
     throw InputError("give --compare or --no-compare, not both");
-  const std::vector<std::string> words = invocation.values("parameter-list");
-  for (std::size_t i = 0; i + 1 < words.size(); i += 2)
-    line.lists.push_back({words[i], words[i + 1]});
+  const std::vector<std::string> args = invocation.values("parameter-list");
+  for (std::size_t i = 0; i + 1 < args.size(); i += 2) line.lists.push_back({args[i], args[i + 1]});
   return line;
 }
 
 /// Those that the flags stand for, and then the user's own.
-std::vector<std::string> assignments_of(const Invocation& invocation) {
-  std::vector<std::string> all;
-  const auto count = [&](const char* flag, const char* setting, int least) {
+std::vector<std::string> setting_assignments(const Invocation& invocation) {
+  std::vector<std::string> assignments;
+  const auto add_count = [&](const char* flag, const char* setting, int minimum) {
     const std::optional<std::string> text = invocation.value(flag);
     if (!text) return;
-    if (parse_integer(*text).value_or(-1) < least)
+    if (parse_integer(*text).value_or(-1) < minimum)
       throw InputError(
-          fmt::format("--{} {}: give a whole number of at least {}", flag, *text, least));
-    all.push_back(fmt::format("{}={}", setting, *text));
+          fmt::format("--{} {}: give a whole number of at least {}", flag, *text, minimum));
+    assignments.push_back(fmt::format("{}={}", setting, *text));
   };
-  count("runs", "iterations", 1);
-  count("warmup", "warmup", 0);
-  if (duration_of(invocation, "time")) all.push_back("time_budget=" + invocation.text("time"));
-  if (duration_of(invocation, "timeout")) all.push_back("timeout=" + invocation.text("timeout"));
-  if (const auto metric = invocation.value("metric")) all.push_back("measure.metric=" + *metric);
-  for (const std::string& own : invocation.values("set")) all.push_back(own);
-  return all;
+  add_count("runs", "iterations", 1);
+  add_count("warmup", "warmup", 0);
+  if (duration_flag(invocation, "time"))
+    assignments.push_back("time_budget=" + invocation.text("time"));
+  if (duration_flag(invocation, "timeout"))
+    assignments.push_back("timeout=" + invocation.text("timeout"));
+  if (const auto metric = invocation.value("metric"))
+    assignments.push_back("measure.metric=" + *metric);
+  for (const std::string& assignment : invocation.values("set")) assignments.push_back(assignment);
+  return assignments;
 }
 
 /// Gives hyperfine's spellings their meaning. Its --output says where a command's output goes, and
 /// ours names the report's file.
-std::optional<std::vector<std::string>> translate_hyperfine(const std::string& flag,
-                                                            const std::string& value) {
+std::optional<std::vector<std::string>> translate_hyperfine_flag(const std::string& flag,
+                                                                 const std::string& value) {
   if (flag == "--ignore-failure" && !value.empty())
     return value == "all-non-zero" ? std::vector{flag}
                                    : std::vector<std::string>{"--exit-codes", value};
@@ -79,19 +81,19 @@ std::optional<std::vector<std::string>> translate_hyperfine(const std::string& f
 
 }  // namespace
 
-std::vector<std::string> from_hyperfine(const std::vector<std::string>& words) {
-  std::vector<std::string> ours;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::size_t equals = word->find('=');
-    const bool takes_next = *word == "--output" && word + 1 != words.end();
-    const std::string value = takes_next                    ? word[1]
+std::vector<std::string> translate_hyperfine_args(const std::vector<std::string>& args) {
+  std::vector<std::string> result;
+  for (auto arg = args.begin(); arg != args.end(); ++arg) {
+    const std::size_t equals = arg->find('=');
+    const bool takes_next = *arg == "--output" && arg + 1 != args.end();
+    const std::string value = takes_next                    ? arg[1]
                               : equals == std::string::npos ? ""
-                                                            : word->substr(equals + 1);
-    const auto translated = translate_hyperfine(word->substr(0, equals), value);
-    std::ranges::copy(translated.value_or(std::vector{*word}), std::back_inserter(ours));
-    if (translated && takes_next) ++word;
+                                                            : arg->substr(equals + 1);
+    const auto translated = translate_hyperfine_flag(arg->substr(0, equals), value);
+    std::ranges::copy(translated.value_or(std::vector{*arg}), std::back_inserter(result));
+    if (translated && takes_next) ++arg;
   }
-  return ours;
+  return result;
 }
 
 Flags racing_flags() {
@@ -100,7 +102,7 @@ Flags racing_flags() {
              "Two revisions of the git repository here; A...B starts where they parted")
       .value("build", "COMMAND", "Builds a revision, in a work tree of its own")
       .value("build-timeout", "TIME", "A build that takes longer has failed (default: no limit)")
-      .toggle("no-watch", "Do not watch which files each revision's build and run use")
+      .boolean("no-watch", "Do not watch which files each revision's build and run use")
       .value("runs,r", "N", "Time each exactly this often")
       .value("warmup,w", "N", "Untimed runs of each (default: until its time settles)")
       .value("time", "TIME", "Stop after this long on a case (default: 10s for commands)")
@@ -113,30 +115,30 @@ Flags racing_flags() {
              "Each value in turn takes the place of {NAME}; may be repeated")
       .repeated("command-name,n", "NAME", "Names the commands, in their order")
       .value("shell,S", "SHELL", "The shell that runs them (default: sh)")
-      .toggle("no-shell,N", "Run them without a shell")
+      .boolean("no-shell,N", "Run them without a shell")
       .value("input", "FILE", "Their standard input, or null (default: what is piped to us)")
-      .toggle("ignore-failure,i", "Allow any exit code, if it is the same as the baseline's")
+      .boolean("ignore-failure,i", "Allow any exit code, if it is the same as the baseline's")
       .value("exit-codes", "A,B",
              "Allow only these; hyperfine's --ignore-failure=A,B says the same")
       .value("metric", "NAME", "Judge the elapsed time, or the cpu time (default: elapsed)")
       .repeated("compare", "FILE",
                 "Compare this file that they write, not what they print; may be repeated")
-      .toggle("no-compare", "Allow their outputs to differ")
+      .boolean("no-compare", "Allow their outputs to differ")
       .repeated("filter", "TEXT", "Only cases whose names hold this text; may be repeated")
       .repeated("set", "KEY=VALUE", "As for 'run'; may be repeated")
       .value("label", "TEXT", "A name to find the run by")
-      .toggle("quiet,q", "Show no progress");
+      .boolean("quiet,q", "Show no progress");
 }
 
-operations::RaceRequest race_request_of(const Invocation& invocation) {
+operations::RaceRequest race_request(const Invocation& invocation) {
   operations::RaceRequest request;
   request.revisions = invocation.value("revisions");
   request.build = {invocation.value("build").value_or(""),
-                   duration_of(invocation, "build-timeout").value_or(Seconds::max())};
+                   duration_flag(invocation, "build-timeout").value_or(Seconds::max())};
   request.build.is_watched = !invocation.has("no-watch");
   if (!request.revisions && invocation.has("build"))
     throw InputError("--build is for --revisions; to build once before a race, use --setup");
-  if (invocation.operands.size() == 1 && names_campaign(invocation.operands[0])) {
+  if (invocation.operands.size() == 1 && is_campaign_path(invocation.operands[0])) {
     request.campaign = invocation.operands[0];
     for (const char* flag :
          {"setup", "prepare", "parameter-list", "command-name", "shell", "no-shell",
@@ -146,15 +148,15 @@ operations::RaceRequest race_request_of(const Invocation& invocation) {
             fmt::format("--{} is for commands, and {} is a campaign", flag, request.campaign));
     }
   } else {
-    request.commands = commands_of(invocation);
+    request.commands = command_options(invocation);
   }
-  choose_interpreter(invocation);
+  apply_interpreter_flag(invocation);
   request.plugin_path = invocation.values("plugin-path");
-  request.options.assignments = assignments_of(invocation);
+  request.options.assignments = setting_assignments(invocation);
   request.options.filters = invocation.values("filter");
   request.store = invocation.store_path();
-  request.label = checked_label(invocation.text("label"));
-  request.command = request.revisions ? invocation.bare_line : invocation.command_line;
+  request.label = validated_label(invocation.text("label"));
+  request.command = request.revisions ? invocation.measuring_command_line : invocation.command_line;
   request.resume = invocation.has("resume");
   return request;
 }

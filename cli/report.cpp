@@ -24,7 +24,7 @@ Command report_command() {
       .name = "report",
       .operands = "[RUN]",
       .summary = "Print the summary of a stored run, or make its page or plot",
-      .notes = R"(
+      .long_help = R"(
 RUN is an id, a label, a git revision, the start of a UUID, latest (the default) or latest~N.
 
 Examples:

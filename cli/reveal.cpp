@@ -22,8 +22,9 @@ ExitCode reveal(const Invocation& invocation) {
     throw InputError(
         fmt::format("{} has no value that is {}; has it been edited since the run?", file, mark));
   Values placeholders;
-  for (const std::string& word : std::span(invocation.operands).subspan(2))
-    placeholders[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+  for (const std::string& assignment : std::span(invocation.operands).subspan(2))
+    placeholders[assignment.substr(0, assignment.find('='))] =
+        assignment.substr(assignment.find('=') + 1);
   std::cout << campaign::fill_placeholders(*value, placeholders) << '\n';
   return ExitCode::done;
 }
@@ -34,7 +35,7 @@ Command reveal_command() {
   return {.name = "reveal",
           .operands = "FILE MARK [N=V]...",
           .summary = "Print the value in a campaign's file that a report shows as hidden",
-          .notes = R"(
+          .long_help = R"(
 The store keeps a value that could be a secret only as a mark. The command that repeats a failure
 uses this to read such a value from the campaign. Each N=V fills in the placeholder {N}.
 

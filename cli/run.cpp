@@ -15,22 +15,27 @@ ExitCode run(const Invocation& invocation) {
     throw InputError("--dry-run prints text or json; give it --format text, or another -o");
   }
   catch_interrupts();
-  const operations::RunRequest request{
-      campaign_of(invocation), invocation.store_path(),   checked_label(invocation.text("label")),
-      invocation.command_line, invocation.value("shard"), invocation.values("fail-on"),
-      invocation.has("tuned"), invocation.has("resume"),  detail_for(output)};
+  const operations::RunRequest request{campaign_request(invocation),
+                                       invocation.store_path(),
+                                       validated_label(invocation.text("label")),
+                                       invocation.command_line,
+                                       invocation.value("shard"),
+                                       invocation.values("fail-on"),
+                                       invocation.has("tuned"),
+                                       invocation.has("resume"),
+                                       detail_for(output)};
   ProgressPrinter progress(invocation.has("quiet"));
   if (invocation.has("dry-run")) {
     const auto [plan, estimates] = operations::forecast_run(request, progress);
-    output.write(output.wants_json() ? reports::plan_json(plan, estimates)
-                                     : reports::plan_text(plan, estimates));
+    output.write(output.is_json() ? reports::plan_json(plan, estimates)
+                                  : reports::plan_text(plan, estimates));
     return ExitCode::done;
   }
   const auto [summary, gates] = operations::run_campaign(request, progress);
   progress.clear();
   if (!invocation.has("quiet")) std::cerr << '\n';
   write_summary(output, summary);
-  return conclude(gates);
+  return report_gates(gates);
 }
 
 }  // namespace
@@ -40,7 +45,7 @@ Command run_command() {
       .name = "run",
       .operands = "CAMPAIGN",
       .summary = "Measure a campaign, store every sample and print the summary",
-      .notes = R"(
+      .long_help = R"(
 A campaign is a YAML file, such as:
   workload: vae_decode
   variants: [original, optimized]
@@ -58,19 +63,20 @@ Examples:
 )",
       .flags =
           Flags()
-              .toggle("dry-run", "List the work and estimate its length; measure nothing")
+              .boolean("dry-run", "List the work and estimate its length; measure nothing")
               .repeated("filter", "TEXT",
                         "Only cases whose names hold this text or match this glob; may be "
                         "repeated")
               .repeated("set", "KEY=VALUE",
                         "Override a parameter or setting in every case, a VARIANT.OPTION, or "
                         "name, device, baseline or seed; may be repeated")
-              .toggle("resume", "Finish the campaign's unfinished run; give the same other options")
+              .boolean("resume",
+                       "Finish the campaign's unfinished run; give the same other options")
               .value("shard", "I/N", "Only the Ith of N parts of the cases, for 'merge' to join")
-              .toggle("tuned", tuned_help)
+              .boolean("tuned", tuned_help)
               .value("label", "TEXT", "A name to find the run by")
               .repeated("fail-on", "GATE", gates_help)
-              .toggle("quiet,q", "Show no progress")
+              .boolean("quiet,q", "Show no progress")
               .plugin_path()
               .store()
               .output(Format::trace),

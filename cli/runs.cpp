@@ -6,15 +6,15 @@ namespace {
 
 ExitCode runs(const Invocation& invocation) {
   const Output output(invocation);
-  const std::int64_t limit = limit_of(invocation, 50);
-  const store::Filter filter = filter_of(invocation);
+  const std::int64_t limit = parse_limit(invocation, 50);
+  const store::Filter filter = parse_filter(invocation);
   // One more than is shown tells whether there are others.
   std::vector<store::RunListing> listings =
       store::Store::open(invocation.store_path()).list_runs(filter, limit + 1);
-  const bool more = std::ssize(listings) > limit;
-  if (more) listings.pop_back();
+  const bool has_older = std::ssize(listings) > limit;
+  if (has_older) listings.pop_back();
   output.write(reports::render(listings, output.format()));
-  if (more) announce("There are older runs; --limit 0 lists all.");
+  if (has_older) print_status("There are older runs; --limit 0 lists all.");
   return ExitCode::done;
 }
 
@@ -24,7 +24,7 @@ Command runs_command() {
   return {.name = "runs",
           .operands = "",
           .summary = "List the stored runs, newest first",
-          .notes = filter_notes + std::string(R"(
+          .long_help = filter_help + std::string(R"(
 Examples:
   decodebench runs
   decodebench runs --label nightly --since 30d

@@ -21,7 +21,7 @@ Command schema_command() {
   return {.name = "schema",
           .operands = "",
           .summary = "Print a JSON Schema of campaigns, for an editor",
-          .notes = R"(
+          .long_help = R"(
 It knows the parameters and options of the plugins that are found. Most editors take it from this
 first line of a campaign:
   # yaml-language-server: $schema=campaign.schema.json

@@ -11,12 +11,12 @@
 namespace decodebench::cli {
 namespace {
 
-std::string moment_of(const Invocation& invocation, const std::string& flag) {
+std::string timestamp_flag(const Invocation& invocation, const std::string& flag) {
   const std::optional<std::string> text = invocation.value(flag.c_str());
   if (!text) return "";
   if (const auto end_of_day = parse_timestamp(*text + "T23:59:59"); end_of_day && flag == "until")
     return *end_of_day;
-  if (const auto moment = parse_timestamp(*text)) return *moment;
+  if (const auto timestamp = parse_timestamp(*text)) return *timestamp;
   std::optional<Seconds> age = parse_real(*text) ? std::nullopt : parse_duration(*text);
   if (const auto days = parse_real(text->substr(0, text->size() - 1));
       days && text->ends_with('d')) {
@@ -48,7 +48,7 @@ Flags filter_flags() {
       .value("until", "WHEN", "Only runs that started then or earlier");
 }
 
-store::Filter filter_of(const Invocation& invocation) {
+store::Filter parse_filter(const Invocation& invocation) {
   const auto text = [&](const char* flag) { return invocation.value(flag).value_or(""); };
   store::Filter filter{text("campaign"),
                        text("case"),
@@ -57,8 +57,8 @@ store::Filter filter_of(const Invocation& invocation) {
                        text("label"),
                        text("revision"),
                        text("series"),
-                       moment_of(invocation, "since"),
-                       moment_of(invocation, "until")};
+                       timestamp_flag(invocation, "since"),
+                       timestamp_flag(invocation, "until")};
   if (!filter.revision.empty()) filter.commit = system::resolve_commit(".", filter.revision);
   for (const std::string& pair : invocation.values("parameter")) {
     const std::size_t equals = pair.find('=');
@@ -70,15 +70,15 @@ store::Filter filter_of(const Invocation& invocation) {
   return filter;
 }
 
-std::int64_t limit_of(const Invocation& invocation, std::int64_t usual) {
-  const std::string text = invocation.value("limit").value_or(std::to_string(usual));
+std::int64_t parse_limit(const Invocation& invocation, std::int64_t default_limit) {
+  const std::string text = invocation.value("limit").value_or(std::to_string(default_limit));
   const std::int64_t limit = parse_integer(text).value_or(-1);
   if (limit < 0 || limit > INT32_MAX)
     throw InputError("--limit " + text + ": give a whole number, or 0 for all");
   return limit == 0 ? INT32_MAX : limit;
 }
 
-std::string checked_label(const std::string& label) {
+std::string validated_label(const std::string& label) {
   if (label == "latest" || label.starts_with("latest~")) {
     throw InputError(fmt::format("'{}' cannot be a label, since it means a run already", label));
   }
@@ -90,12 +90,12 @@ store::Store::Detail detail_for(const Output& output) {
   return output.format() == Format::html ? Detail::thumbnails : Detail::samples;
 }
 
-ExitCode conclude(const analysis::GateResult& gates) {
+ExitCode report_gates(const analysis::GateResult& gates) {
   using Outcome = analysis::GateResult::Outcome;
   for (const std::string& reason : gates.reasons) {
     if (gates.outcome == Outcome::undecided && &reason == &gates.reasons.back())
       throw InputError(reason);
-    announce(reason);
+    print_status(reason);
   }
   constexpr std::array codes{ExitCode::done, ExitCode::gate_failed, ExitCode::bad_input,
                              ExitCode::variant_failed, ExitCode::interrupted};
@@ -104,7 +104,7 @@ ExitCode conclude(const analysis::GateResult& gates) {
 
 void write_summary(const Output& output, const analysis::Summary& summary) {
   if (output.format() == Format::ninodes_json && summary.overall.size() > 1) {
-    announce(
+    print_status(
         fmt::format("ninodes-json holds one variant beside the baseline, here {}; 'report "
                     "--variant' picks another.",
                     summary.overall.front().variant));

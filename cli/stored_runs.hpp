@@ -12,23 +12,23 @@ inline constexpr const char* gates_help =
 
 /// --campaign, --case and their fellows.
 Flags filter_flags();
-store::Filter filter_of(const Invocation& invocation);
+store::Filter parse_filter(const Invocation& invocation);
 /// For --help.
-inline constexpr const char* filter_notes = R"(
+inline constexpr const char* filter_help = R"(
 Names are matched without regard to case, and may be globs. WHEN is a date or a time in UTC, such as
 2026-01-31 or 2026-01-31T09:00, or an age, such as 12h or 7d.
 )";
 
 /// --limit, with 0 as no limit.
-std::int64_t limit_of(const Invocation& invocation, std::int64_t usual);
+std::int64_t parse_limit(const Invocation& invocation, std::int64_t default_limit);
 
 /// Refuses one that could not be used to find its run.
-std::string checked_label(const std::string& label);
+std::string validated_label(const std::string& label);
 
 /// As much as the output's format shows.
 store::Store::Detail detail_for(const Output& output);
 void write_summary(const Output& output, const analysis::Summary& summary);
 /// Says why a gate failed. Throws an InputError if it could not be decided.
-ExitCode conclude(const analysis::GateResult& gates);
+ExitCode report_gates(const analysis::GateResult& gates);
 
 }  // namespace decodebench::cli

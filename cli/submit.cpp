@@ -11,71 +11,73 @@
 namespace decodebench::cli {
 namespace {
 
-std::vector<std::string> passed_on(const Invocation& invocation,
-                                   std::initializer_list<const char*> repeated,
-                                   std::initializer_list<const char*> single) {
-  std::vector<std::string> words;
+std::vector<std::string> forwarded_flags(const Invocation& invocation,
+                                         std::initializer_list<const char*> repeated,
+                                         std::initializer_list<const char*> single) {
+  std::vector<std::string> args;
   for (const char* flag : repeated) {
     for (const std::string& value : invocation.values(flag))
-      words.push_back(fmt::format("--{}={}", flag, value));
+      args.push_back(fmt::format("--{}={}", flag, value));
   }
   for (const char* flag : single) {
     if (const auto value = invocation.value(flag))
-      words.push_back(fmt::format("--{}={}", flag, *value));
+      args.push_back(fmt::format("--{}={}", flag, *value));
   }
-  return words;
+  return args;
 }
 
-cluster::Submission submission_of(const Invocation& invocation) {
-  cluster::Submission s{
+cluster::Submission parse_submission(const Invocation& invocation) {
+  cluster::Submission submission{
       .store = invocation.store_path(),
       .count = parse_integer(invocation.value("shards").value_or("")).value_or(0),
       .run_words =
-          passed_on(invocation, {"set", "filter", "plugin-path"}, {"label", "interpreter"}),
-      .options = passed_on(invocation, {}, {"partition", "gpus", "cpus-per-task", "time"})};
-  if (s.count < 1)
+          forwarded_flags(invocation, {"set", "filter", "plugin-path"}, {"label", "interpreter"}),
+      .options = forwarded_flags(invocation, {}, {"partition", "gpus", "cpus-per-task", "time"})};
+  if (submission.count < 1)
     throw InputError("give --shards N, the number of tasks to split the cases among");
-  if (invocation.has("exclusive")) s.options.emplace_back("--exclusive");
-  if (const std::optional<std::string> most = invocation.value("at-once")) {
-    if (parse_integer(*most).value_or(0) < 1)
-      throw InputError("--at-once " + *most + ": give a whole number of at least 1");
-    s.options.push_back(fmt::format("--array=%{}", *parse_integer(*most)));
+  if (invocation.has("exclusive")) submission.options.emplace_back("--exclusive");
+  if (const std::optional<std::string> at_once = invocation.value("at-once")) {
+    if (parse_integer(*at_once).value_or(0) < 1)
+      throw InputError("--at-once " + *at_once + ": give a whole number of at least 1");
+    submission.options.push_back(fmt::format("--array=%{}", *parse_integer(*at_once)));
   }
   for (const std::string& option : invocation.values("sbatch")) {
     if (!option.starts_with('-'))
       throw InputError(
           fmt::format("--sbatch {}: give one whole option, such as --sbatch=--mem=16G", option));
-    s.options.push_back(option);
+    submission.options.push_back(option);
   }
-  return s;
+  return submission;
 }
 
 ExitCode submit(const Invocation& invocation) {
   const Output output(invocation);
   catch_interrupts();
-  cluster::Submission s = submission_of(invocation);
+  cluster::Submission submission = parse_submission(invocation);
   const campaign::Plan plan = operations::plan_submission(
-      campaign_of(invocation), checked_label(invocation.text("label")), s);
+      campaign_request(invocation), validated_label(invocation.text("label")), submission);
   const analysis::Gates gates(invocation.values("fail-on"), plan.target.has_value());
   if (!invocation.has("wait") &&
       (gates.any() || invocation.has("output") || invocation.has("format"))) {
     throw InputError("--fail-on, --format and -o are for the summary, which takes --wait");
   }
   if (invocation.has("dry-run")) {
-    const std::vector<std::int64_t> shards = s.unfinished();
+    const std::vector<std::int64_t> shards = submission.unfinished();
     std::cout << (shards.empty() ? "# Every shard is done.\n"
-                                 : s.array(shards).listing() + "\n" + s.merge({"JOB"}).listing());
+                                 : submission.array(shards).listing() + "\n" +
+                                       submission.merge({"JOB"}).listing());
     return ExitCode::done;
   }
-  operations::submit_shards(s, announce);
+  operations::submit_shards(submission, print_status);
   if (!invocation.has("wait")) return ExitCode::done;
-  const std::int64_t id = operations::wait_for_shards(s, announce, invocation.has("quiet"));
+  const std::int64_t id =
+      operations::wait_for_shards(submission, print_status, invocation.has("quiet"));
   const analysis::Summary summary =
-      analysis::summarise(store::Store::open(s.store).load_run(id, detail_for(output)));
+      analysis::summarise(store::Store::open(submission.store).load_run(id, detail_for(output)));
   write_summary(output, summary);
   // Nobody interrupted this command: the cluster lost a shard.
   if (!summary.run.is_complete()) return ExitCode::machine_failed;
-  return conclude(gates.judge(summary));
+  return report_gates(gates.judge(summary));
 }
 
 }  // namespace
@@ -84,7 +86,7 @@ Command submit_command() {
   return {.name = "submit",
           .operands = "CAMPAIGN",
           .summary = "Run a campaign in shards on Slurm, and merge them",
-          .notes = R"(
+          .long_help = R"(
 It sends a job array, and a job that merges once that is over. Submitting again runs only what is
 missing. The nodes must see this program, the campaign and the store's folder at the same paths.
 
@@ -99,16 +101,16 @@ Examples:
                        .value("gpus", "[TYPE:]N", "For sbatch: of each task")
                        .value("cpus-per-task", "N", "For sbatch")
                        .value("time", "LIMIT", "For sbatch: of each task, as Slurm writes it")
-                       .toggle("exclusive", "For sbatch: a whole node for each task")
+                       .boolean("exclusive", "For sbatch: a whole node for each task")
                        .repeated("sbatch", "OPTION",
                                  "Any other, as in --sbatch=--mem=16G; may be repeated")
-                       .toggle("wait", "Show progress, and end with the summary and its exit code")
-                       .toggle("dry-run", "Print the scripts; submit nothing")
+                       .boolean("wait", "Show progress, and end with the summary and its exit code")
+                       .boolean("dry-run", "Print the scripts; submit nothing")
                        .repeated("filter", "TEXT", "As for run; may be repeated")
                        .repeated("set", "KEY=VALUE", "As for run; may be repeated")
                        .value("label", "TEXT", "A name to find the run by")
                        .repeated("fail-on", "GATE", "As for run, with --wait")
-                       .toggle("quiet,q", "Show no progress")
+                       .boolean("quiet,q", "Show no progress")
                        .plugin_path()
                        .store()
                        .output(Format::trace),

@@ -23,16 +23,16 @@ using namespace std::chrono_literals;
 /// On a terminal the table is redrawn in place, and elsewhere printed now and then.
 class LiveTable {
  public:
-  void show(const std::function<RunRecord()>& standings) {
-    if (steady_now() - shown_ < (can_redraw() ? 1s : 60s)) return;
+  void show(const std::function<RunRecord()>& current_results) {
+    if (steady_now() - last_shown_ < (stderr_is_terminal() ? 1s : 60s)) return;
     reports::Document document;
-    reports::add_tunings(document.blocks, analysis::summarise(standings()), {});
+    reports::add_tunings(document.blocks, analysis::summarise(current_results()), {});
     const std::string text = reports::render(document, Format::text);
     clear();
     // Wrapping is off meanwhile, or the lines could not be counted.
-    std::cerr << (can_redraw() ? "\x1b[?7l" + text + "\x1b[?7h" : text + "\n");
-    lines_ = can_redraw() ? std::ranges::count(text, '\n') : 0;
-    shown_ = steady_now();
+    std::cerr << (stderr_is_terminal() ? "\x1b[?7l" + text + "\x1b[?7h" : text + "\n");
+    lines_ = stderr_is_terminal() ? std::ranges::count(text, '\n') : 0;
+    last_shown_ = steady_now();
   }
 
   void clear() {
@@ -41,14 +41,14 @@ class LiveTable {
   }
 
  private:
-  Seconds shown_ = steady_now() - (can_redraw() ? 0s : 50s);
+  Seconds last_shown_ = steady_now() - (stderr_is_terminal() ? 0s : 50s);
   std::int64_t lines_ = 0;
 };
 
-tuning::TuningRequest request_of(const Invocation& invocation, const Machine& machine) {
+tuning::TuningRequest tuning_request(const Invocation& invocation, const Machine& machine) {
   tuning::TuningRequest request{.search_path = plugin_search_path(invocation),
-                                .time = duration_of(invocation, "time"),
-                                .trial_time = duration_of(invocation, "trial-time").value_or(1s),
+                                .time = duration_flag(invocation, "time"),
+                                .trial_time = duration_flag(invocation, "trial-time").value_or(1s),
                                 .memory_limit = machine.memory_bytes / 4,
                                 .exhaustive = invocation.has("exhaustive"),
                                 .afresh = invocation.has("afresh")};
@@ -62,11 +62,11 @@ tuning::TuningRequest request_of(const Invocation& invocation, const Machine& ma
 
 ExitCode tune(const Invocation& invocation) {
   const Output output(invocation);
-  const operations::RunOrigin origin{checked_label(invocation.text("label")),
+  const operations::RunOrigin origin{validated_label(invocation.text("label")),
                                      invocation.command_line, system::this_machine()};
-  tuning::TuningRequest request = request_of(invocation, origin.machine);
+  tuning::TuningRequest request = tuning_request(invocation, origin.machine);
   catch_interrupts();
-  const campaign::Plan plan = operations::load_plan(campaign_of(invocation));
+  const campaign::Plan plan = operations::load_plan(campaign_request(invocation));
   const std::vector<std::size_t> variants =
       tuning::variants_to_tune(invocation.value("variant"), plan);
   if (variants.size() > 1 && output.format() != Format::text &&
@@ -74,37 +74,37 @@ ExitCode tune(const Invocation& invocation) {
     throw InputError(
         "this format holds one tuning, and several variants have knobs; choose one with --variant");
   }
-  const auto shares = std::ssize(variants);
-  if (request.time) *request.time /= static_cast<double>(shares);
-  if (request.trials) *request.trials = (*request.trials + shares - 1) / shares;
+  const auto variant_count = std::ssize(variants);
+  if (request.time) *request.time /= static_cast<double>(variant_count);
+  if (request.trials) *request.trials = (*request.trials + variant_count - 1) / variant_count;
   LiveTable table;
   const bool quiet = invocation.has("quiet");
-  request.on_progress = [&](const std::function<RunRecord()>& standings) {
-    if (!quiet) table.show(standings);
+  request.on_progress = [&](const std::function<RunRecord()>& current_results) {
+    if (!quiet) table.show(current_results);
   };
   request.on_race = [&](const std::string& name) {
     table.clear();
-    if (!quiet) announce(fmt::format("Racing the winner of {} against the default.", name));
+    if (!quiet) print_status(fmt::format("Racing the winner of {} against the default.", name));
   };
 
   store::Store store = store::Store::create_or_open(invocation.store_path());
-  const operations::DeviceLock lock(plan, announce);
-  std::vector<std::string> parts;
+  const operations::DeviceLock lock(plan, print_status);
+  std::vector<std::string> rendered;
   bool failed = false;
   for (const std::size_t variant : variants) try {
       const analysis::Summary summary = analysis::summarise(store.load_run(
           operations::tune(plan, variant, request, origin, store), detail_for(output)));
       table.clear();
-      parts.push_back(reports::render(summary, output.format()));
+      rendered.push_back(reports::render(summary, output.format()));
       // A candidate that fails has merely lost.
       failed = failed || std::ranges::any_of(summary.cases, [](const analysis::CaseSummary& item) {
                  return is_failure(item.results.front().record.status);
                });
     } catch (const Interrupted&) {
-      announce("The trials so far are kept, and the same command goes on from them.");
+      print_status("The trials so far are kept, and the same command goes on from them.");
       throw;
     }
-  output.write(join(parts, "\n"));
+  output.write(join(rendered, "\n"));
   return failed ? ExitCode::variant_failed : ExitCode::done;
 }
 
@@ -115,7 +115,7 @@ Command tune_command() {
       .name = "tune",
       .operands = "CAMPAIGN",
       .summary = "Search the variants' knobs, race the winners, and store those that hold",
-      .notes = R"(
+      .long_help = R"(
 It goes on from the trials in the store. Without a limit it takes five minutes, its races
 included. 'run --tuned' and 'exec --tuned' apply what it stores.
 
@@ -130,15 +130,15 @@ Examples:
               .value("trials", "N", "Make at most this many new trials")
               .value("trial-time", "TIME",
                      "Measure each candidate and the default for this long together; 1s by default")
-              .toggle("exhaustive", "Give no task up before every setting is tried")
-              .toggle("afresh", "Forget these tasks' stored trials first")
+              .boolean("exhaustive", "Give no task up before every setting is tried")
+              .boolean("afresh", "Forget these tasks' stored trials first")
               .value("variant", "NAME",
                      "Only this variant; otherwise all with knobs share the limits")
               .repeated("filter", "TEXT",
                         "Only cases whose names hold this text or match this glob; may be repeated")
               .repeated("set", "KEY=VALUE", "As for run; may be repeated")
               .value("label", "TEXT", "A name to find the run by")
-              .toggle("quiet,q", "Show no progress")
+              .boolean("quiet,q", "Show no progress")
               .plugin_path()
               .store()
               .output(Format::html),

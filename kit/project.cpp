@@ -13,12 +13,12 @@
 namespace decodebench::kit {
 namespace {
 
-void check_name(const std::string& name) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+void validate_name(const std::string& name) {
+  const auto is_allowed = [](unsigned char character) {
+    return std::isalnum(character) != 0 || character == '_' || character == '-';
   };
   if (name.empty() || name.size() > 64 || std::isalpha(static_cast<unsigned char>(name[0])) == 0 ||
-      !std::ranges::all_of(name, plain)) {
+      !std::ranges::all_of(name, is_allowed)) {
     throw InputError(fmt::format(
         "'{}' will not do as a name; use up to 64 letters, digits, _ and -, starting with a letter",
         name));
@@ -30,10 +30,10 @@ void check_name(const std::string& name) {
   }
 }
 
-std::string source_of(const Request& request) {
+std::string plugin_source(const Request& request) {
   using namespace templates;
   const std::vector<std::string> languages{"c", "cpp", "glsl", "hip", "python"};
-  const std::map<std::string, std::array<std::string_view, 5>> starts{
+  const std::map<std::string, std::array<std::string_view, 5>> templates_by_workload{
       {"calibration", {variant_c, variant_cpp, variant_vulkan_cpp, variant_hip, variant_py}},
       {"vae_decode", {decoder_c, decoder_cpp, "", "", decoder_py}},
       {"new", {workload_c, workload_cpp, workload_vulkan_cpp, workload_hip, workload_py}}};
@@ -41,13 +41,13 @@ std::string source_of(const Request& request) {
   if (language == languages.end())
     throw InputError(
         fmt::format("--language {}: choose c, cpp, glsl, hip or python", request.language));
-  if (!starts.contains(request.workload)) {
+  if (!templates_by_workload.contains(request.workload)) {
     throw InputError(fmt::format(
         "--workload {}: choose calibration, vae_decode or new. For a variant of any other, "
         "start from calibration's and change the name",
         request.workload));
   }
-  std::string source(starts.at(request.workload).at(language - languages.begin()));
+  std::string source(templates_by_workload.at(request.workload).at(language - languages.begin()));
   if (source.empty()) {
     throw InputError(
         "single layers can be replaced on the CPU, or on a GPU with --language python. For a whole "
@@ -61,29 +61,31 @@ std::string source_of(const Request& request) {
   return source;
 }
 
-std::string campaign_of(const Request& request) {
+std::string campaign_yaml(const Request& request) {
   const bool python = request.language == "python";
-  const bool own = request.workload == "new";
+  const bool new_workload = request.workload == "new";
   const bool decoder = request.workload == "vae_decode";
-  const std::string place =
+  const std::string plugin_entry =
       python ? "python: plugin.py" : fmt::format("plugin: build/lib{}.so", request.name);
-  const std::string baseline = own        ? "{name: reference, " + place + "}"
-                               : !decoder ? "stencil"
-                               : python   ? "pytorch"
-                                          : "original";
+  const std::string baseline = new_workload ? "{name: reference, " + plugin_entry + "}"
+                               : !decoder   ? "stencil"
+                               : python     ? "pytorch"
+                                            : "original";
   const char* device = request.language == "hip"    ? ", device: hip"
                        : request.language == "glsl" ? ", device: vulkan"
                                                     : "";
   const char* cases =
       decoder ? "defaults: {model: taesd, time_budget: 5s}\ncases:\n  - {height: 128, width: 128}\n"
-      : own   ? "defaults: {time_budget: 2s}\ncases:\n  - matrix: {size: [1000, 100000]}\n"
-              : "defaults: {sweep: vector, time_budget: 2s}\ncases:\n  - matrix: {size: [1000, "
-                "100000]}\n";
+      : new_workload
+          ? "defaults: {time_budget: 2s}\ncases:\n  - matrix: {size: [1000, 100000]}\n"
+          : "defaults: {sweep: vector, time_budget: 2s}\ncases:\n  - matrix: {size: [1000, "
+            "100000]}\n";
   return fmt::format(
       "# yaml-language-server: $schema=campaign.schema.json\n"
       "name: {}\nworkload: {}\n{}variants:\n  - {}\n  - {{name: {}, {}{}}}\n{}",
-      request.name, own ? request.name : request.workload, decoder && python ? "" : "device: cpu\n",
-      baseline, own ? "quick" : request.name, place, device, cases);
+      request.name, new_workload ? request.name : request.workload,
+      decoder && python ? "" : "device: cpu\n", baseline, new_workload ? "quick" : request.name,
+      plugin_entry, device, cases);
 }
 
 std::string cmake_lists(const Request& request, const std::string& source) {
@@ -128,13 +130,13 @@ std::string readme(const Request& request, const Project& project) {
 }  // namespace
 
 Project make_project(const Request& request) {
-  check_name(request.name);
+  validate_name(request.name);
   const bool python = request.language == "python";
   const bool glsl = request.language == "glsl";
   const std::string plugin = "plugin." + (python ? "py" : glsl ? "cpp" : request.language);
   Project project{.source = glsl ? "shader.comp" : plugin};
-  project.files = {{plugin, source_of(request)},
-                   {"campaign.yaml", campaign_of(request)},
+  project.files = {{plugin, plugin_source(request)},
+                   {"campaign.yaml", campaign_yaml(request)},
                    {".gitignore", "/build/\n/decodebench.db*\n"}};
   if (glsl) {
     project.files[project.source] =

@@ -1,3 +1,4 @@
+// `decodebench bisect` finds the commit that made a command or a case slower.
 #include "core/operations/bisect.hpp"
 
 #include "cli/progress.hpp"

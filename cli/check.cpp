@@ -1,3 +1,4 @@
+// `decodebench check` tests a plugin against the ABI's rules.
 #include "cli/command.hpp"
 #include "core/base/error.hpp"
 #include "core/base/interrupt.hpp"

@@ -64,12 +64,6 @@ bool is_database(const std::string& path) {
 
 }  // namespace
 
-Formats formats_up_to(Format last) {
-  Formats formats;
-  for (int i = 0; i <= static_cast<int>(last); ++i) formats.push_back(static_cast<Format>(i));
-  return formats;
-}
-
 Flags::Flags() : description_("Options", 100) { boolean("help,h", "Show this help"); }
 
 Flags& Flags::boolean(const char* name, const char* help) {
@@ -101,7 +95,7 @@ Flags& Flags::pairs(const char* name, const char* placeholder, const char* help)
 Flags& Flags::store() { return value("db", "FILE", "The store (default: decodebench.db)"); }
 
 Flags& Flags::output(Format last) {
-  formats_ = formats_up_to(last);
+  for (int i = 0; i <= static_cast<int>(last); ++i) formats_.push_back(static_cast<Format>(i));
   const std::string help = list_formats(formats_) + " (default: by the name of -o, or else text)";
   return value("format", "FORMAT", help.c_str())
       .value("output,o", "FILE", "Write to this file, not to standard output");
@@ -151,6 +145,17 @@ std::optional<Seconds> duration_flag(const Invocation& invocation, const char* f
   if (!time || *time <= Seconds{})
     throw InputError(fmt::format("--{} {}: give a time such as 500ms or 5min", flag, *text));
   return time;
+}
+
+std::optional<std::int64_t> integer_flag(const Invocation& invocation, const char* flag,
+                                         std::int64_t minimum) {
+  const std::optional<std::string> text = invocation.value(flag);
+  if (!text) return std::nullopt;
+  const std::optional<std::int64_t> number = parse_integer(*text);
+  if (!number || *number < minimum)
+    throw InputError(
+        fmt::format("--{} {}: give a whole number of at least {}", flag, *text, minimum));
+  return number;
 }
 
 Output::Output(const Invocation& invocation)

@@ -1,4 +1,4 @@
-// What the commands share: their table entry, their flags, and the way results leave.
+// What all the commands share: their description, their flags, and where their output goes.
 #pragma once
 
 #include <boost/program_options/options_description.hpp>
@@ -14,7 +14,8 @@
 
 namespace decodebench::cli {
 
-/// Where several apply: interrupted, machine_failed, bad_input, variant_failed, gate_failed.
+/// If several codes apply, the first of these wins: interrupted, machine_failed, bad_input,
+/// variant_failed, gate_failed.
 enum class ExitCode : std::uint8_t {
   done = 0,
   gate_failed = 1,
@@ -27,10 +28,7 @@ enum class ExitCode : std::uint8_t {
 using reports::Format;
 using Formats = std::vector<Format>;
 
-/// Text and JSON, and the others up to `last` in the order of Format.
-Formats formats_up_to(Format last);
-
-/// A command's flags, before parsing.
+/// Declares the flags that a command accepts.
 class Flags {
  public:
   Flags();
@@ -38,12 +36,15 @@ class Flags {
   Flags& boolean(const char* name, const char* help);
   Flags& value(const char* name, const char* placeholder, const char* help);
   Flags& repeated(const char* name, const char* placeholder, const char* help);
-  /// Repeated, with two words each time.
+  /// Adds a flag that takes two arguments and may be repeated.
   Flags& pairs(const char* name, const char* placeholder, const char* help);
 
-  Flags& store();                             ///< --db
-  Flags& output(Format last = Format::json);  ///< --format and -o, as in formats_to
-  Flags& plugin_path();                       ///< --plugin-path and --interpreter
+  /// Adds --db.
+  Flags& store();
+  /// Adds --format and -o. The command offers every format up to `last`, in the order of Format.
+  Flags& output(Format last = Format::json);
+  /// Adds --plugin-path and --interpreter.
+  Flags& plugin_path();
 
   [[nodiscard]] const boost::program_options::options_description& description() const {
     return description_;
@@ -55,25 +56,26 @@ class Flags {
   Formats formats_;
 };
 
-/// A command line, parsed.
+/// A parsed command line.
 struct Invocation {
   boost::program_options::variables_map flags;
   std::vector<std::string> operands;
-  std::string command_line;  ///< that repeats it in a shell
-  Formats formats;           ///< that the command offers
-  std::string
-      measuring_command_line;  ///< `command_line`, without where and how the results are written
+  std::string command_line;  ///< quoted so that a shell can run it again
+  Formats formats;           ///< the formats that the command offers
+  /// The command line without --resume and the flags that say where and how results are written.
+  std::string measuring_command_line;
 
   [[nodiscard]] bool has(const char* name) const { return flags.contains(name); }
-  /// Refuses an empty one.
+  /// Returns a flag's value, or nullopt if it is absent. Throws an InputError if it is empty.
   [[nodiscard]] std::optional<std::string> value(const char* name) const;
-  /// Empty if it is not given.
+  /// Returns a flag's value, which may be empty, or "" if it is absent.
   [[nodiscard]] std::string text(const char* name) const;
   [[nodiscard]] std::vector<std::string> values(const char* name) const;
   [[nodiscard]] std::string store_path() const { return value("db").value_or("decodebench.db"); }
 };
 
-/// Where results go, and in which format. Made first, so that a bad choice wastes no measuring.
+/// Where results go, and in which format. A command constructs this first, so that a bad --format
+/// or -o is refused before any time is spent on measuring.
 class Output {
  public:
   explicit Output(const Invocation& invocation);
@@ -88,33 +90,37 @@ class Output {
   Format format_;
 };
 
-/// Makes --interpreter the default one.
+/// Makes --interpreter the default for Python plugins, by setting $DECODEBENCH_PYTHON.
 void apply_interpreter_flag(const Invocation& invocation);
-/// From --plugin-path. It also chooses the interpreter.
+/// Returns where to look for plugins, starting with --plugin-path. It also applies --interpreter.
 std::vector<std::filesystem::path> plugin_search_path(const Invocation& invocation);
 
-/// With --set and --filter too.
+/// Collects the plugin search path, --set and --filter.
 campaign::LoadOptions load_options(const Invocation& invocation);
-/// The one that the first operand names.
+/// Returns the request for the campaign that the first operand names.
 inline operations::CampaignRequest campaign_request(const Invocation& invocation) {
   return {invocation.operands[0], load_options(invocation)};
 }
 inline constexpr const char* tuned_help = "Apply the best settings that 'tune' has stored";
 
-/// Of a flag such as --time. Refuses one that is not a positive time.
+/// Parses a flag such as --time. Throws an InputError unless it is a positive duration.
 std::optional<Seconds> duration_flag(const Invocation& invocation, const char* flag);
+/// Parses a flag such as --runs. Throws an InputError unless it is an integer >= `minimum`.
+std::optional<std::int64_t> integer_flag(const Invocation& invocation, const char* flag,
+                                         std::int64_t minimum);
 
-/// One line on standard error.
+/// Prints one line on standard error, with control characters escaped.
 void print_status(const std::string& line);
 
 struct Command {
   std::string name;
-  std::string operands;  ///< "CAMPAIGN"; "[RUN]" may be left out, and "FILE..." repeated
+  /// The operands as the usage shows them. "[RUN]" is optional, and "FILE..." may be repeated.
+  std::string operands;
   std::string summary;
   std::string long_help;  ///< the rest of --help, examples included
   Flags flags;
   ExitCode (*run)(const Invocation& invocation);
-  /// If set, it changes the words before they are parsed.
+  /// If set, this rewrites the arguments before they are parsed.
   std::vector<std::string> (*rewrite_args)(const std::vector<std::string>& args) = nullptr;
 };
 

@@ -1,3 +1,4 @@
+// `decodebench compare` compares two stored runs.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,7 +21,7 @@ double parse_percent(std::string_view text, const std::string& flag) {
 
 analysis::ComparisonRules comparison_rules(const Invocation& invocation, const RunRecord& run) {
   analysis::ComparisonRules rules;
-  // Never quite 0, which would mean that the samples were paired.
+  // The drift stays above 0, because exactly 0 would mean that the samples were paired.
   if (const auto text = invocation.value("drift"))
     rules.drift = std::max(parse_percent(*text, "--drift " + *text) / 100, 1e-12);
   for (const std::string& text : invocation.values("threshold")) {

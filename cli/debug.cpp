@@ -1,3 +1,4 @@
+// `decodebench debug` runs one variant in one process, for a debugger or a profiler.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -15,9 +16,7 @@ namespace decodebench::cli {
 namespace {
 
 ExitCode debug(const Invocation& invocation) {
-  const std::int64_t calls = parse_integer(invocation.value("calls").value_or("1")).value_or(0);
-  if (calls < 1)
-    throw InputError("--calls " + invocation.text("calls") + ": give a whole number of at least 1");
+  const std::int64_t calls = integer_flag(invocation, "calls", 1).value_or(1);
   std::vector<std::string> args = boost::program_options::split_unix(invocation.text("under"));
   campaign::LoadOptions options = load_options(invocation);
   options.plugin = invocation.text("plugin");

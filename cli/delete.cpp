@@ -1,3 +1,4 @@
+// `decodebench delete` removes runs from the store.
 #include <fmt/core.h>
 
 #include <algorithm>

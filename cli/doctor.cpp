@@ -1,3 +1,4 @@
+// `decodebench doctor` reports what spoils timings on this machine, or checks its GPUs.
 #include <fmt/core.h>
 
 #include "cli/progress.hpp"
@@ -9,7 +10,6 @@
 namespace decodebench::cli {
 namespace {
 
-/// One that replaces no earlier report.
 std::string unused_report_name(const Output& output) {
   for (int number = 1;; ++number) {
     std::string name = fmt::format("gpu-report-{}.{}", number, output.is_json() ? "json" : "txt");
@@ -28,7 +28,8 @@ ExitCode check_gpus(const Invocation& invocation, const Output& output) {
       operations::check_gpus({load_options(invocation), invocation.values("device"),
                               duration_flag(invocation, "time").value_or(Seconds(280))},
                              progress, [&](const operations::GpuCheck& partial) {
-                               // A pipe would get every draft.
+                               // Partial reports go only to a regular file, since a pipe would get
+                               // them all.
                                if (file && !std::filesystem::is_other(*file))
                                  write_file(*file, render(partial));
                              });

@@ -1,3 +1,4 @@
+// `decodebench exec` makes one call on the user's data and saves the output.
 #include <fmt/format.h>
 
 #include <iostream>
@@ -51,9 +52,9 @@ Examples:
       --input latents.safetensors:sample -o out.safetensors
 )",
           .flags = Flags()
-                       .repeated("set", "KEY=VALUE",
-                                 "A parameter, an option of the variant, device or seed; may be "
-                                 "repeated")
+                       .repeated(
+                           "set", "KEY=VALUE",
+                           "A parameter, an option of the variant, device or seed; may be repeated")
                        .value("input", "FILE[:TENSOR]", "A .safetensors or .latent file")
                        .value("output,o", "FILE", "A .png, a video or a .safetensors file")
                        .value("fps", "N", "A video's frames a second; 24 by default")

@@ -1,3 +1,4 @@
+// `decodebench history` shows how each series has changed over the stored runs.
 #include <algorithm>
 
 #include "cli/stored_runs.hpp"

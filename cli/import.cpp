@@ -1,3 +1,4 @@
+// `decodebench import` stores another tool's results as a run.
 #include "core/operations/import.hpp"
 
 #include "cli/stored_runs.hpp"

@@ -1,3 +1,4 @@
+// `decodebench label` names a stored run.
 #include <fmt/core.h>
 
 #include "cli/stored_runs.hpp"

@@ -47,7 +47,8 @@ std::string usage(const Command& command) {
 Invocation parse(const Command& command, const std::vector<std::string>& args) {
   Invocation invocation;
   try {
-    // No abbreviations: a later flag could change what one means.
+    // Flags may not be abbreviated, since a flag added later could change what an abbreviation
+    // means.
     const int style =
         po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed =
@@ -78,7 +79,7 @@ Invocation parse(const Command& command, const std::vector<std::string>& args) {
   }
   invocation.command_line = "decodebench " + command.name;
   for (const std::string& arg : args) {
-    // With it, the line would print a finished run again and not repeat it.
+    // With --resume, the line would only print the finished run again instead of repeating it.
     if (arg != "--resume") invocation.command_line += " " + shell_word(arg);
   }
   invocation.formats = command.flags.formats();
@@ -138,7 +139,7 @@ ExitCode report_error(ExitCode code, const std::exception& error) {
 }
 
 ExitCode run_program(std::span<char*> args) {
-  // A limit on the size of files is then an error like a full disk, and no sudden death.
+  // Passing the file size limit then gives an error, as a full disk does, instead of killing us.
   std::signal(SIGXFSZ, SIG_IGN);
   end_with_caller();
   try {

@@ -1,3 +1,4 @@
+// `decodebench merge` joins stores, and the shards of a run.
 #include "core/cluster/merge.hpp"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// `decodebench new-plugin` writes a working plugin project to start from.
 #include <fmt/core.h>
 
 #include <iostream>

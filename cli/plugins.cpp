@@ -1,3 +1,4 @@
+// `decodebench plugins` lists the devices, workloads and variants that it finds.
 #include "cli/command.hpp"
 #include "core/workers/worker_inspector.hpp"
 #include "reports/listings/listings.hpp"

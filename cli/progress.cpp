@@ -47,14 +47,14 @@ std::string ProgressPrinter::prefix() const {
 }
 
 Seconds ProgressPrinter::time_left() const {
-  // The added time keeps one short case from swinging the whole estimate.
+  // The extra 30 s keeps one short case from swinging the whole estimate.
   const double correction = (finished_actual_ + 30s) / (finished_estimate_ + 30s);
   return std::max(expected_case_end_ - steady_now(), Seconds{}) +
          later_cases_estimate_ * correction;
 }
 
 void ProgressPrinter::step(const std::string& activity) {
-  // Seldom, since whatever shows the line competes with the variant for a core.
+  // Updates are rare, because the program that displays them competes with the variant for a core.
   if (quiet_ || steady_now() - last_shown_ < (redraws_ ? Seconds(200ms) : Seconds(30s))) return;
   const std::string line = fmt::format("{}: {}; about {} left", prefix(), printable(activity),
                                        format_length(time_left()));
@@ -62,7 +62,7 @@ void ProgressPrinter::step(const std::string& activity) {
     print(line);
     return;
   }
-  // Wrapping is off meanwhile, or a long line could not be redrawn.
+  // Line wrapping is turned off while this prints, because a wrapped line could not be redrawn.
   std::cerr << "\r\x1b[K\x1b[?7l" + line + "\x1b[?7h";
   has_live_line_ = true;
   last_shown_ = steady_now();

@@ -1,4 +1,4 @@
-// A run's progress, on standard error.
+// Shows a run's progress on standard error.
 #pragma once
 
 #include "cli/command.hpp"
@@ -6,11 +6,11 @@
 
 namespace decodebench::cli {
 
-/// Whether standard error is a terminal that can.
+/// Whether standard error is a terminal that understands escape sequences.
 bool stderr_is_terminal();
 
-/// On a terminal, one line that is redrawn. Elsewhere, a line for each case and one now and then
-/// within a long case.
+/// On a terminal, this keeps redrawing one line. Elsewhere it prints a line for each case, and one
+/// every 30 s within a long case.
 class ProgressPrinter final : public operations::Progress {
  public:
   explicit ProgressPrinter(bool quiet) : quiet_(quiet), redraws_(!quiet && stderr_is_terminal()) {}
@@ -41,7 +41,7 @@ class ProgressPrinter final : public operations::Progress {
   Seconds expected_case_end_{};
   Seconds last_shown_ = steady_now();
   Seconds later_cases_estimate_{};
-  // The finished cases' lengths, as estimated and as they were, correct the estimates of the rest.
+  // The finished cases' estimated and actual times. Their ratio corrects the remaining estimates.
   Seconds finished_estimate_{};
   Seconds finished_actual_{};
 };

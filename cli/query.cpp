@@ -1,3 +1,4 @@
+// `decodebench query` runs a read-only SQL statement on the store.
 #include "cli/command.hpp"
 #include "core/base/interrupt.hpp"
 #include "reports/render.hpp"

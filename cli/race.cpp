@@ -1,3 +1,4 @@
+// `decodebench race` times shell commands, or two git revisions, against each other.
 #include <iostream>
 
 #include "cli/progress.hpp"

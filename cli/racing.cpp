@@ -38,19 +38,13 @@ campaign::CommandLine command_options(const Invocation& invocation) {
   return line;
 }
 
-/// Those that the flags stand for, and then the user's own.
+/// Returns the settings that flags such as --runs stand for, followed by those from --set.
 std::vector<std::string> setting_assignments(const Invocation& invocation) {
   std::vector<std::string> assignments;
-  const auto add_count = [&](const char* flag, const char* setting, int minimum) {
-    const std::optional<std::string> text = invocation.value(flag);
-    if (!text) return;
-    if (parse_integer(*text).value_or(-1) < minimum)
-      throw InputError(
-          fmt::format("--{} {}: give a whole number of at least {}", flag, *text, minimum));
-    assignments.push_back(fmt::format("{}={}", setting, *text));
-  };
-  add_count("runs", "iterations", 1);
-  add_count("warmup", "warmup", 0);
+  if (integer_flag(invocation, "runs", 1))
+    assignments.push_back("iterations=" + invocation.text("runs"));
+  if (integer_flag(invocation, "warmup", 0))
+    assignments.push_back("warmup=" + invocation.text("warmup"));
   if (duration_flag(invocation, "time"))
     assignments.push_back("time_budget=" + invocation.text("time"));
   if (duration_flag(invocation, "timeout"))
@@ -61,8 +55,8 @@ std::vector<std::string> setting_assignments(const Invocation& invocation) {
   return assignments;
 }
 
-/// Gives hyperfine's spellings their meaning. Its --output says where a command's output goes, and
-/// ours names the report's file.
+/// Translates one of hyperfine's flags, or returns nullopt if it needs no translation. Hyperfine's
+/// --output says where a command's output goes, whereas here it names the report's file.
 std::optional<std::vector<std::string>> translate_hyperfine_flag(const std::string& flag,
                                                                  const std::string& value) {
   if (flag == "--ignore-failure" && !value.empty())
@@ -72,8 +66,7 @@ std::optional<std::vector<std::string>> translate_hyperfine_flag(const std::stri
   if (flag == "--output" && (value == "null" || value == "inherit")) {
     throw InputError(
         fmt::format("hyperfine's --output={0} is not offered: a command's output always goes to a "
-                    "pipe. For a report "
-                    "of that name, write -o ./{0}",
+                    "pipe. For a report of that name, write -o ./{0}",
                     value));
   }
   return std::nullopt;

@@ -1,4 +1,4 @@
-// What `race` and `bisect` share.
+// The flags and their parsing that `race` and `bisect` share.
 #pragma once
 
 #include "cli/command.hpp"
@@ -7,9 +7,9 @@
 namespace decodebench::cli {
 
 Flags racing_flags();
-/// Rewrites the words of a command line that are spelt as for hyperfine.
+/// Rewrites arguments that are spelt as for hyperfine into their equivalents here.
 std::vector<std::string> translate_hyperfine_args(const std::vector<std::string>& args);
-/// Without its gates and its level of detail.
+/// Builds the request from the flags. The caller fills in `gates` and `detail`.
 operations::RaceRequest race_request(const Invocation& invocation);
 
 }  // namespace decodebench::cli

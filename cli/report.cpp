@@ -1,3 +1,4 @@
+// `decodebench report` prints the summary of a stored run.
 #include "cli/stored_runs.hpp"
 #include "core/analysis/selection.hpp"
 #include "core/operations/commits.hpp"

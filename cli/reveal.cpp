@@ -1,4 +1,4 @@
-// `decodebench reveal`: prints a campaign's value that the store holds only as a hash.
+// `decodebench reveal` prints a campaign's value that the store holds only as a hash.
 #include <fmt/core.h>
 
 #include <iostream>
@@ -16,7 +16,8 @@ ExitCode reveal(const Invocation& invocation) {
   const std::string& file = invocation.operands[0];
   const std::string& mark = invocation.operands[1];
   const std::string text = read_text(file, campaign::max_file_bytes);
-  campaign::parse_yaml(text, {file, {}});  // for its errors, which name the line
+  // This is parsed only to report syntax errors with their line numbers.
+  campaign::parse_yaml(text, {file, {}});
   const std::optional<std::string> value = campaign::find_hidden(text, mark);
   if (!value)
     throw InputError(

@@ -1,3 +1,4 @@
+// `decodebench run` measures a campaign and prints its summary.
 #include <iostream>
 
 #include "cli/progress.hpp"
@@ -65,8 +66,7 @@ Examples:
           Flags()
               .boolean("dry-run", "List the work and estimate its length; measure nothing")
               .repeated("filter", "TEXT",
-                        "Only cases whose names hold this text or match this glob; may be "
-                        "repeated")
+                        "Only cases whose names hold this text or match this glob; may be repeated")
               .repeated("set", "KEY=VALUE",
                         "Override a parameter or setting in every case, a VARIANT.OPTION, or "
                         "name, device, baseline or seed; may be repeated")

@@ -1,3 +1,4 @@
+// `decodebench runs` lists the stored runs.
 #include "cli/stored_runs.hpp"
 #include "reports/render.hpp"
 
@@ -8,7 +9,7 @@ ExitCode runs(const Invocation& invocation) {
   const Output output(invocation);
   const std::int64_t limit = parse_limit(invocation, 50);
   const store::Filter filter = parse_filter(invocation);
-  // One more than is shown tells whether there are others.
+  // Asking for one extra run shows whether there are older ones.
   std::vector<store::RunListing> listings =
       store::Store::open(invocation.store_path()).list_runs(filter, limit + 1);
   const bool has_older = std::ssize(listings) > limit;

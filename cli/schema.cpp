@@ -1,3 +1,4 @@
+// `decodebench schema` prints the JSON Schema of campaign files.
 #include "core/campaign/schema.hpp"
 
 #include "cli/command.hpp"

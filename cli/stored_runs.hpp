@@ -1,4 +1,4 @@
-// What the commands that look at stored runs share.
+// What the commands that read stored runs share: filters, labels, summaries and gates.
 #pragma once
 
 #include "cli/command.hpp"
@@ -10,25 +10,26 @@ inline constexpr const char* gates_help =
     "Exit with 1 on a 'regression', a missed 'target', more 'memory' (or memory=PERCENT), or a "
     "'coarser', 'declined' or 'inconclusive' result; may be repeated";
 
-/// --campaign, --case and their fellows.
+/// Declares the flags that select runs and series, such as --campaign and --case.
 Flags filter_flags();
 store::Filter parse_filter(const Invocation& invocation);
-/// For --help.
 inline constexpr const char* filter_help = R"(
 Names are matched without regard to case, and may be globs. WHEN is a date or a time in UTC, such as
 2026-01-31 or 2026-01-31T09:00, or an age, such as 12h or 7d.
 )";
 
-/// --limit, with 0 as no limit.
+/// Parses --limit. A limit of 0 means no limit, and is returned as INT32_MAX.
 std::int64_t parse_limit(const Invocation& invocation, std::int64_t default_limit);
 
-/// Refuses one that could not be used to find its run.
+/// Returns the label, or throws an InputError if it is "latest" or "latest~N", by which its run
+/// could never be found.
 std::string validated_label(const std::string& label);
 
-/// As much as the output's format shows.
+/// Returns how much of a run must be loaded for the output's format.
 store::Store::Detail detail_for(const Output& output);
 void write_summary(const Output& output, const analysis::Summary& summary);
-/// Says why a gate failed. Throws an InputError if it could not be decided.
+/// Prints why any gate failed, and returns the exit code. Throws an InputError if the gates could
+/// not be decided.
 ExitCode report_gates(const analysis::GateResult& gates);
 
 }  // namespace decodebench::cli

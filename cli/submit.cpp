@@ -1,3 +1,4 @@
+// `decodebench submit` runs a campaign in shards on Slurm.
 #include "core/operations/submit.hpp"
 
 #include <fmt/core.h>
@@ -36,11 +37,8 @@ cluster::Submission parse_submission(const Invocation& invocation) {
   if (submission.count < 1)
     throw InputError("give --shards N, the number of tasks to split the cases among");
   if (invocation.has("exclusive")) submission.options.emplace_back("--exclusive");
-  if (const std::optional<std::string> at_once = invocation.value("at-once")) {
-    if (parse_integer(*at_once).value_or(0) < 1)
-      throw InputError("--at-once " + *at_once + ": give a whole number of at least 1");
-    submission.options.push_back(fmt::format("--array=%{}", *parse_integer(*at_once)));
-  }
+  if (const auto at_once = integer_flag(invocation, "at-once", 1))
+    submission.options.push_back(fmt::format("--array=%{}", *at_once));
   for (const std::string& option : invocation.values("sbatch")) {
     if (!option.starts_with('-'))
       throw InputError(
@@ -75,7 +73,7 @@ ExitCode submit(const Invocation& invocation) {
   const analysis::Summary summary =
       analysis::summarise(store::Store::open(submission.store).load_run(id, detail_for(output)));
   write_summary(output, summary);
-  // Nobody interrupted this command: the cluster lost a shard.
+  // An incomplete run here means that the cluster lost a shard, not that the user interrupted it.
   if (!summary.run.is_complete()) return ExitCode::machine_failed;
   return report_gates(gates.judge(summary));
 }

@@ -1,3 +1,4 @@
+// `decodebench tune` searches for the best settings of the variants' knobs.
 #include "core/operations/tune.hpp"
 
 #include <fmt/core.h>
@@ -20,7 +21,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// On a terminal the table is redrawn in place, and elsewhere printed now and then.
+/// Shows the tuning's results so far. On a terminal the table is redrawn in place. Elsewhere it
+/// is printed once a minute.
 class LiveTable {
  public:
   void show(const std::function<RunRecord()>& current_results) {
@@ -29,7 +31,7 @@ class LiveTable {
     reports::add_tunings(document.blocks, analysis::summarise(current_results()), {});
     const std::string text = reports::render(document, Format::text);
     clear();
-    // Wrapping is off meanwhile, or the lines could not be counted.
+    // Line wrapping is turned off while this prints, so that `clear` knows how many lines to erase.
     std::cerr << (stderr_is_terminal() ? "\x1b[?7l" + text + "\x1b[?7h" : text + "\n");
     lines_ = stderr_is_terminal() ? std::ranges::count(text, '\n') : 0;
     last_shown_ = steady_now();
@@ -91,19 +93,21 @@ ExitCode tune(const Invocation& invocation) {
   const operations::DeviceLock lock(plan, print_status);
   std::vector<std::string> rendered;
   bool failed = false;
-  for (const std::size_t variant : variants) try {
+  try {
+    for (const std::size_t variant : variants) {
       const analysis::Summary summary = analysis::summarise(store.load_run(
           operations::tune(plan, variant, request, origin, store), detail_for(output)));
       table.clear();
       rendered.push_back(reports::render(summary, output.format()));
-      // A candidate that fails has merely lost.
+      // Only the default setting's failure counts. A candidate that fails has merely lost.
       failed = failed || std::ranges::any_of(summary.cases, [](const analysis::CaseSummary& item) {
                  return is_failure(item.results.front().record.status);
                });
-    } catch (const Interrupted&) {
-      print_status("The trials so far are kept, and the same command goes on from them.");
-      throw;
     }
+  } catch (const Interrupted&) {
+    print_status("The trials so far are kept, and the same command goes on from them.");
+    throw;
+  }
   output.write(join(rendered, "\n"));
   return failed ? ExitCode::variant_failed : ExitCode::done;
 }

@@ -8,7 +8,8 @@ add_library(kit STATIC project.cpp)
 target_link_libraries(kit PUBLIC core_base)
 decodebench_embed(kit kit/templates.hpp decodebench::kit::templates ${templates})
 
-# Never built here, but so the linters see them. The tests build them as an author would.
+# This target is never built. It exists so that the linters see the templates, which the tests build
+# as a plugin's author would.
 add_library(kit_templates OBJECT EXCLUDE_FROM_ALL ${compiled})
 target_link_libraries(kit_templates PRIVATE decodebench::plugin)
 set_target_properties(kit_templates PROPERTIES UNITY_BUILD OFF)
@@ -18,7 +19,8 @@ if(DECODEBENCH_HAS_VULKAN)
   decodebench_add_shaders(kit_templates ${CMAKE_CURRENT_BINARY_DIR}/shader.comp)
 endif()
 
-# What finds the headers. Both files find the prefix from their own places.
+# The CMake and pkg-config packages that plugins build against. Each finds the install prefix relative
+# to its own location.
 include(CMakePackageConfigHelpers)
 set(package lib/cmake/decodebench)
 configure_file(decodebench-config.cmake.in ${PROJECT_BINARY_DIR}/${package}/decodebench-config.cmake @ONLY)

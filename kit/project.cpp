@@ -23,7 +23,7 @@ void validate_name(const std::string& name) {
         "'{}' will not do as a name; use up to 64 letters, digits, _ and -, starting with a letter",
         name));
   }
-  // CMake's own targets, and YAML's word for nothing.
+  // These are CMake's built-in targets, and YAML's null.
   for (const char* reserved : {"all", "clean", "help", "install", "package", "test", "null"}) {
     if (lower_case(name) == reserved)
       throw InputError(fmt::format("CMake or YAML reserves the name '{}'; choose another", name));
@@ -53,12 +53,7 @@ std::string plugin_source(const Request& request) {
         "single layers can be replaced on the CPU, or on a GPU with --language python. For a whole "
         "decoder in GLSL or HIP, start from --workload calibration and change the name");
   }
-  constexpr std::string_view placeholder = "NEW_NAME";
-  for (std::size_t at = 0; (at = source.find(placeholder, at)) != std::string::npos;
-       at += request.name.size()) {
-    source.replace(at, placeholder.size(), request.name);
-  }
-  return source;
+  return replaced(std::move(source), "NEW_NAME", request.name);
 }
 
 std::string campaign_yaml(const Request& request) {
@@ -76,10 +71,9 @@ std::string campaign_yaml(const Request& request) {
                                                     : "";
   const char* cases =
       decoder ? "defaults: {model: taesd, time_budget: 5s}\ncases:\n  - {height: 128, width: 128}\n"
-      : new_workload
-          ? "defaults: {time_budget: 2s}\ncases:\n  - matrix: {size: [1000, 100000]}\n"
-          : "defaults: {sweep: vector, time_budget: 2s}\ncases:\n  - matrix: {size: [1000, "
-            "100000]}\n";
+      : new_workload ? "defaults: {time_budget: 2s}\ncases:\n  - matrix: {size: [1000, 100000]}\n"
+                     : "defaults: {sweep: vector, time_budget: 2s}\n"
+                       "cases:\n  - matrix: {size: [1000, 100000]}\n";
   return fmt::format(
       "# yaml-language-server: $schema=campaign.schema.json\n"
       "name: {}\nworkload: {}\n{}variants:\n  - {}\n  - {{name: {}, {}{}}}\n{}",

@@ -1,4 +1,4 @@
-// The files of a new plugin's project.
+// Generates the files of a new plugin project, for `decodebench new-plugin`.
 #pragma once
 
 #include <string>
@@ -11,16 +11,18 @@ namespace decodebench::kit {
 struct Request {
   std::string name;
   std::string language;
-  std::string workload;  ///< one that we have a start for, or "new"
+  std::string workload;  ///< a workload that has a template, or "new"
 };
 
 struct Project {
+  /// The contents of each file, by its name.
   Texts files;
   std::string source;              ///< the file to edit
-  std::vector<std::string> steps;  ///< the commands that build, check and race it
+  std::vector<std::string> steps;  ///< the commands that build, check and race the plugin
 };
 
-/// Throws an InputError for a name that would not do, or a combination that we have no start for.
+/// Throws an InputError for an invalid name, or if there is no template for this language and
+/// workload.
 Project make_project(const Request& request);
 
 }  // namespace decodebench::kit

@@ -23,7 +23,7 @@ class Scale {
   [[nodiscard]] double transform(double value) const;
 
   Kind kind_;
-  double low_ = 0;  // The ends of the scale, after `transform`.
+  double low_ = 0;  // both ends are stored after `transform`
   double high_ = 0;
 };
 

@@ -10,107 +10,107 @@
 namespace decodebench::check {
 namespace {
 
-class Reader {
+class DescriptorChecker {
  public:
-  explicit Reader(const campaign::Catalog& catalog) : catalog_(catalog) {}
+  explicit DescriptorChecker(const campaign::Catalog& catalog) : catalog_(catalog) {}
 
-  Findings read(const LibraryInfo& library) {
+  Findings run(const LibraryInfo& library) {
     if (const std::string how = debug_build_reason(library.build); !how.empty()) {
-      say(CheckResult::warning, "it was built " + how + ", so its times will mislead");
+      add_finding(CheckResult::warning, "it was built " + how + ", so its times will mislead");
     }
     if (library.devices.empty() && library.workloads.empty() && library.variants.empty()) {
-      say(CheckResult::failed, "it offers no device, workload or variant");
+      add_finding(CheckResult::failed, "it offers no device, workload or variant");
     }
-    for (const DeviceInfo& device : library.devices) once("device " + device.name);
-    for (const WorkloadInfo& workload : library.workloads) read(workload);
+    for (const DeviceInfo& device : library.devices) require_unique("device " + device.name);
+    for (const WorkloadInfo& workload : library.workloads) check_workload(workload);
     for (const VariantInfo& variant : library.variants) {
-      read(variant);
-      read_knobs(variant);
+      check_variant(variant);
+      check_knobs(variant);
     }
-    if (findings_.empty()) say(CheckResult::passed, "");
+    if (findings_.empty()) add_finding(CheckResult::passed, "");
     return std::move(findings_);
   }
 
  private:
-  void say(CheckResult outcome, const std::string& detail) {
+  void add_finding(CheckResult outcome, const std::string& detail) {
     findings_.push_back({"library", Test::descriptors, outcome, detail});
   }
 
-  void read_knobs(const VariantInfo& variant) try {
-    const campaign::Location blame{
-        std::make_shared<campaign::Source>(campaign::Source{"a knob of " + variant.name, {}})};
+  void check_knobs(const VariantInfo& variant) try {
+    const campaign::Location location = location_named("a knob of " + variant.name);
     for (const KnobInfo& knob : variant.knobs) {
       for (const std::string& text : knob.values)
-        campaign::parse_plugin_value(*find_named(variant.options, knob.name), text, blame);
+        campaign::parse_plugin_value(*find_named(variant.options, knob.name), text, location);
     }
   } catch (const InputError& error) {
-    say(CheckResult::failed, error.what());
+    add_finding(CheckResult::failed, error.what());
   }
 
-  void once(const std::string& title) {
-    if (!seen_.insert(title).second) say(CheckResult::failed, title + " is offered twice");
+  void require_unique(const std::string& title) {
+    if (!seen_.insert(title).second) add_finding(CheckResult::failed, title + " is offered twice");
   }
 
-  void read(const std::string& title, const std::vector<ParameterInfo>& parameters) {
-    const campaign::Location blame{std::make_shared<campaign::Source>(campaign::Source{title, {}})};
+  void check_parameters(const std::string& title, const std::vector<ParameterInfo>& parameters) {
+    const campaign::Location location = location_named(title);
     for (const ParameterInfo& parameter : parameters) {
       if (parameter.minimum > parameter.maximum) {
-        say(CheckResult::failed,
-            fmt::format("{}: the minimum of {} is above its maximum", title, parameter.name));
+        add_finding(CheckResult::failed, fmt::format("{}: the minimum of {} is above its maximum",
+                                                     title, parameter.name));
       }
       if (parameter.name.find_first_of(".= ") != std::string::npos) {
-        say(CheckResult::failed, fmt::format("{}: --set cannot name '{}'; use no dot, space or '='",
-                                             title, parameter.name));
+        add_finding(CheckResult::failed,
+                    fmt::format("{}: --set cannot name '{}'; use no dot, space or '='", title,
+                                parameter.name));
       }
       try {
         for (const auto& text : {parameter.default_text, parameter.exact_text}) {
-          if (text) campaign::parse_plugin_value(parameter, *text, blame);
+          if (text) campaign::parse_plugin_value(parameter, *text, location);
         }
       } catch (const InputError& error) {
-        say(CheckResult::failed, error.what());
+        add_finding(CheckResult::failed, error.what());
       }
     }
   }
 
-  void read(const WorkloadInfo& workload) {
+  void check_workload(const WorkloadInfo& workload) {
     const std::string title = "workload " + workload.name;
-    once(title);
-    read(title, workload.parameters);
+    require_unique(title);
+    check_parameters(title, workload.parameters);
     for (const ParameterInfo& parameter : workload.parameters) {
       if (campaign::is_reserved(parameter.name))
-        say(CheckResult::failed,
-            fmt::format("{}: campaigns reserve the name '{}'", title, parameter.name));
+        add_finding(CheckResult::failed,
+                    fmt::format("{}: campaigns reserve the name '{}'", title, parameter.name));
     }
     for (const auto& [precision, limit] : workload.tolerances) {
       if (!(limit >= 0 && limit < 1))
-        say(CheckResult::failed,
-            fmt::format("{}: the tolerance for {} is {}; it must be from 0 to under 1", title,
-                        precision, limit));
+        add_finding(CheckResult::failed,
+                    fmt::format("{}: the tolerance for {} is {}; it must be from 0 to under 1",
+                                title, precision, limit));
     }
     const std::vector<VariantInfo> variants = catalog_.variants(workload.name);
     if (find_named(variants, workload.reference) == nullptr) {
-      say(CheckResult::failed,
-          fmt::format("{}: no library offers its reference, '{}'", title, workload.reference));
+      add_finding(CheckResult::failed, fmt::format("{}: no library offers its reference, '{}'",
+                                                   title, workload.reference));
     }
   }
 
-  void read(const VariantInfo& variant) {
+  void check_variant(const VariantInfo& variant) {
     const std::string title =
         fmt::format("variant {} of {} on {}", variant.name, variant.workload, variant.device);
-    once(title);
-    read(title, variant.options);
+    require_unique(title);
+    check_parameters(title, variant.options);
     const std::vector<WorkloadInfo> workloads = catalog_.workloads();
     if (find_named(workloads, variant.workload) == nullptr) {
-      say(CheckResult::failed,
-          fmt::format("{}: no library offers that workload (--plugin-path adds one); {}", title,
-                      suggest(variant.workload, names_of(workloads))));
+      add_finding(CheckResult::failed,
+                  fmt::format("{}: no library offers that workload (--plugin-path adds one); {}",
+                              title, suggest(variant.workload, names_of(workloads))));
     }
     // A build without a GPU toolchain has no hip or vulkan, through no fault of the plugin's.
     const std::vector<DeviceInfo> devices = catalog_.devices();
     if (find_named(devices, variant.device) == nullptr && variant.device != "hip" &&
         variant.device != "vulkan") {
-      say(CheckResult::failed, fmt::format("{}: no library offers that device; {}", title,
-                                           suggest(variant.device, names_of(devices))));
+      add_finding(CheckResult::failed, fmt::format("{}: no library offers that device; {}", title,
+                                                   suggest(variant.device, names_of(devices))));
     }
   }
 
@@ -121,8 +121,12 @@ class Reader {
 
 }  // namespace
 
+campaign::Location location_named(const std::string& title) {
+  return {std::make_shared<campaign::Source>(campaign::Source{title, {}})};
+}
+
 Findings check_descriptors(const LibraryInfo& library, const campaign::Catalog& catalog) {
-  return Reader(catalog).read(library);
+  return DescriptorChecker(catalog).run(library);
 }
 
 std::vector<std::vector<std::string>> cases_to_try(const WorkloadInfo& workload) {
@@ -130,6 +134,7 @@ std::vector<std::vector<std::string>> cases_to_try(const WorkloadInfo& workload)
   cases.reserve(workload.check_cases.size());
   for (const std::string& text : workload.check_cases) cases.push_back(split(text, ' '));
   if (!cases.empty()) return cases;
+  // The workload lists no cases, so vary each of its text choices and each of its sizes.
   std::vector<std::vector<std::string>> choices{{}};
   std::vector<std::string> sizes;
   for (const ParameterInfo& parameter : workload.parameters) {
@@ -138,14 +143,14 @@ std::vector<std::vector<std::string>> cases_to_try(const WorkloadInfo& workload)
         if (word != parameter.default_text) choices.push_back({parameter.name + "=" + word});
       }
     }
-    const auto usual = parse_integer(parameter.default_text.value_or(""));
-    if (parameter.type != DCB_TYPE_INTEGER || !usual || *usual < 1) continue;
-    const auto least = static_cast<std::int64_t>(std::clamp(parameter.minimum, 1.0, 1e9));
-    for (const std::int64_t size : std::set<std::int64_t>{least, 7, 67, *usual + 1}) {
-      if (size <= *usual + 1) sizes.push_back(fmt::format("{}={}", parameter.name, size));
+    const auto default_size = parse_integer(parameter.default_text.value_or(""));
+    if (parameter.type != DCB_TYPE_INTEGER || !default_size || *default_size < 1) continue;
+    const auto min_size = static_cast<std::int64_t>(std::clamp(parameter.minimum, 1.0, 1e9));
+    for (const std::int64_t size : std::set<std::int64_t>{min_size, 7, 67, *default_size + 1}) {
+      if (size <= *default_size + 1) sizes.push_back(fmt::format("{}={}", parameter.name, size));
     }
   }
-  // A variant may take only one of the choices, so each gets every size.
+  // A variant may accept only one of the choices, so each choice is tried with every size.
   cases = choices;
   for (const std::vector<std::string>& choice : choices) {
     for (const std::string& size : sizes) {

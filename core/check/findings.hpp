@@ -1,4 +1,4 @@
-// What `check` finds out about a library.
+// The tests that `decodebench check` runs on a library, and their results.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,7 @@ enum class Test : std::uint8_t {
 
 struct TestInfo {
   const char* name;
-  const char* rule;  ///< what a failure has broken, and where to look
+  const char* rule;  ///< the rule that a failure breaks, and where to look
 };
 
 inline constexpr std::array<TestInfo, 11> tests{{
@@ -63,19 +63,20 @@ inline constexpr std::array<TestInfo, 11> tests{{
 
 inline const TestInfo& info_of(Test test) { return tests.at(static_cast<std::size_t>(test)); }
 
+/// Ordered from best to worst.
 enum class CheckResult : std::uint8_t { passed, skipped, warning, failed };
 inline const char* name_of(CheckResult outcome) {
   return std::array{"passed", "skipped", "warning", "failed"}.at(static_cast<std::size_t>(outcome));
 }
 
 struct Finding {
-  std::string subject;  ///< "variant mine of vae_decode on cpu"
+  std::string subject;  ///< what was tested, as in "variant mine of vae_decode on cpu"
   Test test = Test::version;
   CheckResult outcome = CheckResult::passed;
   std::string detail;
   std::string log;
-  std::string case_arguments;  ///< the operands and flags that name the case
-  std::string debug_command;   ///< that repeats a failure
+  std::string case_arguments;  ///< the operands and flags that select the case
+  std::string debug_command;   ///< the command line that reproduces a failure
 };
 
 using Findings = std::vector<Finding>;

@@ -12,28 +12,31 @@ namespace {
 
 using method::SampleInputs;
 
-class Trier {
+class TrialRunner {
  public:
-  Trier(const campaign::Plan& plan, Test answers, std::int64_t calls)
-      : plan_(plan), bench_(plan, plan.cases.front(), [] {}), answers_(answers), calls_(calls) {}
+  TrialRunner(const campaign::Plan& plan, Test answer_test, std::int64_t extra_calls)
+      : plan_(plan),
+        bench_(plan, plan.cases.front(), [] {}),
+        answer_test_(answer_test),
+        extra_calls_(extra_calls) {}
 
   Trial run(bool thorough) {
     try {
       bench_.begin_replicate();
-      try_answers();
-      try_calls();
+      check_answers();
+      check_extra_calls();
       if (thorough) {
-        try_memory();
-        try_lifecycle();
+        check_memory();
+        check_lifecycle();
       }
     } catch (const Failure& failure) {
       if (failure.status == Status::skipped && !has_run_) return {failure.message, {}};
-      const Test blamed = answers::is_stray_write(failure.message)      ? Test::guard_zones
-                          : answers::is_write_to_input(failure.message) ? Test::inputs_intact
-                                                                        : test_;
+      const Test failed_test = answers::is_stray_write(failure.message)      ? Test::guard_zones
+                               : answers::is_write_to_input(failure.message) ? Test::inputs_intact
+                                                                             : current_test_;
       trial_.findings.push_back(
-          {"", blamed, CheckResult::failed,
-           fmt::format("{}{}: {}", moment_, name_of(failure.status), failure.message),
+          {"", failed_test, CheckResult::failed,
+           fmt::format("{}{}: {}", context_, name_of(failure.status), failure.message),
            failure.log});
       trial_.findings.back().debug_command = bench_.debug_command(0, failure);
     }
@@ -41,15 +44,17 @@ class Trier {
   }
 
  private:
-  void begin(Test test, const std::string& moment = "") {
-    test_ = test;
-    moment_ = moment.empty() ? "" : moment + ", ";
+  /// Sets the test that a failure from now on counts against, and the words that introduce it.
+  void begin_test(Test test, const std::string& context = "") {
+    current_test_ = test;
+    context_ = context.empty() ? "" : context + ", ";
   }
-  void note(Test test, CheckResult outcome = CheckResult::passed, const std::string& detail = "") {
+  void add_finding(Test test, CheckResult outcome = CheckResult::passed,
+                   const std::string& detail = "") {
     trial_.findings.push_back({"", test, outcome, detail});
   }
 
-  /// Returns the time that its stages took.
+  /// Opens the variant and runs its first `stages` stages. Returns the time that they took.
   Seconds start(std::size_t stages) {
     bench_.start(0);
     Seconds time{};
@@ -66,109 +71,112 @@ class Trier {
     return outcome.timing.wall;
   }
 
-  void try_answers() {
-    begin(answers_ == Test::right_answers ? Test::lifecycle : answers_);
-    set_up_ = start(3);
-    begin(answers_);
+  void check_answers() {
+    begin_test(answer_test_ == Test::right_answers ? Test::lifecycle : answer_test_);
+    set_up_time_ = start(3);
+    begin_test(answer_test_);
     sample({SampleInputs::Purpose::check, 0}, Stage::run, 1);
     has_run_ = true;
     bench_.end_warmup(0);
-    call_ = sample({SampleInputs::Purpose::check, 0}, Stage::run, 1);
-    note(answers_);
-    begin(Test::changed_inputs, "with new values at the same address");
+    call_time_ = sample({SampleInputs::Purpose::check, 0}, Stage::run, 1);
+    add_finding(answer_test_);
+    begin_test(Test::changed_inputs, "with new values at the same address");
     sample({SampleInputs::Purpose::check, 1}, Stage::run, 1);
-    begin(Test::changed_inputs, "with tensors at other addresses");
+    begin_test(Test::changed_inputs, "with tensors at other addresses");
     sample({SampleInputs::Purpose::check, 0, bench_.max_slots()}, Stage::run,
            static_cast<std::int64_t>(bench_.max_slots()));
     for (const Test test : {Test::changed_inputs, Test::guard_zones, Test::inputs_intact})
-      note(test);
+      add_finding(test);
   }
 
-  /// The input of the plan's seed, and then as many calls as were asked for.
-  void try_calls() {
+  /// Checks a call on the input of the plan's seed, if it has one, and then the extra calls.
+  void check_extra_calls() {
     const Stage stage = plan_.cases.front().settings.stage;
     if (plan_.seed) {
-      begin(answers_, fmt::format("on the input of seed {}", *plan_.seed));
+      begin_test(answer_test_, fmt::format("on the input of seed {}", *plan_.seed));
       sample({SampleInputs::Purpose::replay, static_cast<std::uint64_t>(*plan_.seed)}, stage, 1);
     }
-    begin(Test::changed_inputs, "after many calls");
+    begin_test(Test::changed_inputs, "after many calls");
     const std::int64_t group = bench_.may_reuse_slots() ? 1000 : 1;
-    for (std::int64_t made = 0; made < calls_; made += group)
-      sample({SampleInputs::Purpose::check, 0}, stage, std::min(group, calls_ - made));
+    for (std::int64_t made = 0; made < extra_calls_; made += group)
+      sample({SampleInputs::Purpose::check, 0}, stage, std::min(group, extra_calls_ - made));
   }
 
-  /// The bytes that each repeat keeps, or 0. Allocators grow too, but not in eight rounds of ten.
-  double growth(Stage stage, Seconds each, double most_repeats) {
+  /// Returns the bytes that each repeat leaks, or 0. An allocator's pools grow too, but not in
+  /// eight rounds out of ten.
+  double leak_per_repeat(Stage stage, Seconds repeat_time, double max_repeats) {
     const auto repeats =
-        static_cast<std::int64_t>(std::clamp(0.1 / each.count(), 1.0, most_repeats));
-    const auto weigh = [&] {
+        static_cast<std::int64_t>(std::clamp(0.1 / repeat_time.count(), 1.0, max_repeats));
+    const auto bytes_after_repeats = [&] {
       sample({SampleInputs::Purpose::check, 1}, stage, repeats);
       return bench_.worker(0).call(protocol::MeasureMemory{}).counters["bytes"];
     };
     constexpr int rounds = 10;
-    constexpr double least = 16 << 10;
-    const double first = weigh();
+    constexpr double min_growth = 16 << 10;
+    const double first = bytes_after_repeats();
     double last = first;
-    for (int round = 0, level = 0; round < rounds; ++round) {
-      const double before = std::exchange(last, weigh());
-      if (last - before < least && ++level > 2) return 0;
+    for (int round = 0, flat_rounds = 0; round < rounds; ++round) {
+      const double before = std::exchange(last, bytes_after_repeats());
+      if (last - before < min_growth && ++flat_rounds > 2) return 0;
     }
     return std::max(last - first, 0.0) / static_cast<double>(rounds * repeats);
   }
 
-  void try_memory() {
-    begin(Test::changed_inputs, "after many calls");
-    const double by_call = growth(Stage::run, call_, 20000);
-    begin(Test::lifecycle, "when closed and opened again in one process");
-    const double by_life = growth(Stage::load, set_up_ + call_, 200);
-    const auto leak = [&](double bytes, const char* each) {
-      note(Test::memory_growth, CheckResult::failed,
-           fmt::format("it keeps about {} more for each {}",
-                       format_bytes(static_cast<std::int64_t>(bytes)), each));
+  void check_memory() {
+    begin_test(Test::changed_inputs, "after many calls");
+    const double leak_per_call = leak_per_repeat(Stage::run, call_time_, 20000);
+    begin_test(Test::lifecycle, "when closed and opened again in one process");
+    const double leak_per_reopen = leak_per_repeat(Stage::load, set_up_time_ + call_time_, 200);
+    const auto report_leak = [&](double bytes, const char* unit) {
+      add_finding(Test::memory_growth, CheckResult::failed,
+                  fmt::format("it keeps about {} more for each {}",
+                              format_bytes(static_cast<std::int64_t>(bytes)), unit));
       trial_.findings.back().debug_command = bench_.debug_command(0, {});
     };
     if (bench_.worker(0).call(protocol::MeasureMemory{}).counters.empty()) {
-      note(Test::memory_growth, CheckResult::skipped,
-           "this device, or a sanitizer, hides its memory");
-    } else if (by_call > 0 || by_life > 0) {
-      leak(by_call > 0 ? by_call : by_life, by_call > 0 ? "call" : "open and close");
+      add_finding(Test::memory_growth, CheckResult::skipped,
+                  "this device, or a sanitizer, hides its memory");
+    } else if (leak_per_call > 0 || leak_per_reopen > 0) {
+      report_leak(leak_per_call > 0 ? leak_per_call : leak_per_reopen,
+                  leak_per_call > 0 ? "call" : "open and close");
     } else {
-      note(Test::memory_growth);
+      add_finding(Test::memory_growth);
     }
   }
 
-  void try_lifecycle() {
-    begin(Test::lifecycle);
+  void check_lifecycle() {
+    begin_test(Test::lifecycle);
     bench_.end_warmup(0);
     bench_.worker(0).call(protocol::Report{.close = true});
     for (const std::string& remark : bench_.worker(0).call(protocol::FindLeftovers{}).remarks) {
-      note(Test::lifecycle, CheckResult::warning, remark);
+      add_finding(Test::lifecycle, CheckResult::warning, remark);
     }
     for (std::size_t stages = 0; stages <= 3; ++stages) {
-      begin(Test::lifecycle, fmt::format("when closed straight after {}",
-                                         stages == 0 ? "open" : stage_names.at(stages - 1)));
+      begin_test(Test::lifecycle, fmt::format("when closed straight after {}",
+                                              stages == 0 ? "open" : stage_names.at(stages - 1)));
       start(stages);
       bench_.worker(0).call(protocol::CloseVariant{});
     }
-    note(Test::lifecycle);
+    add_finding(Test::lifecycle);
   }
 
   const campaign::Plan& plan_;
   workers::WorkerBench bench_;
-  Test answers_;
-  std::int64_t calls_;
-  Test test_ = Test::inputs;
-  std::string moment_;
+  Test answer_test_;
+  std::int64_t extra_calls_;
+  Test current_test_ = Test::inputs;
+  std::string context_;
   bool has_run_ = false;
-  Seconds set_up_{};
-  Seconds call_{};
+  Seconds set_up_time_{};
+  Seconds call_time_{};
   Trial trial_;
 };
 
 }  // namespace
 
-Trial try_case(const campaign::Plan& plan, Test answers, bool thorough, std::int64_t calls) {
-  return Trier(plan, answers, calls).run(thorough);
+Trial try_case(const campaign::Plan& plan, Test answer_test, bool thorough,
+               std::int64_t extra_calls) {
+  return TrialRunner(plan, answer_test, extra_calls).run(thorough);
 }
 
 }  // namespace decodebench::check

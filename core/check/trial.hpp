@@ -1,4 +1,5 @@
-// Tries one variant on one case. Workers run it, so any fault comes back as a finding.
+// Runs the checks of one variant on one case. The variant runs in a worker, so even a crash comes
+// back as a finding.
 #pragma once
 
 #include "core/campaign/plan.hpp"
@@ -7,12 +8,14 @@
 namespace decodebench::check {
 
 struct Trial {
-  std::optional<std::string> declined;  ///< the reason
-  Findings findings;                    ///< in the order made, up to the first failure
+  std::optional<std::string> declined;  ///< the reason, if the variant declined the case
+  Findings findings;                    ///< in order, up to the first failure
 };
 
-/// The plan has one variant and one case. `thorough` adds the tests that need only one case: the
-/// lifecycle and memory growth. Wrong values are blamed on `answers`.
-Trial try_case(const campaign::Plan& plan, Test answers, bool thorough, std::int64_t calls = 0);
+/// The plan must have one variant and one case. Wrong values count as failures of `answer_test`.
+/// `thorough` adds the tests that need only one case: lifecycle and memory growth. `extra_calls`
+/// more calls are made and checked.
+Trial try_case(const campaign::Plan& plan, Test answer_test, bool thorough,
+               std::int64_t extra_calls = 0);
 
 }  // namespace decodebench::check

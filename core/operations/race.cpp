@@ -12,15 +12,15 @@ namespace {
 
 campaign::Plan plan_in(const RaceRequest& request,
                        const std::optional<campaign::Relocation>& tree) {
-  std::vector<std::string> places = request.plugin_path;
-  for (std::string& place : places)
-    place = tree ? tree->relocate(std::filesystem::absolute(place)).string() : place;
-  CampaignRequest own{request.campaign, request.options};
-  own.options.search_path = campaign::search_path(places);
-  own.options.tree = tree;
-  if (!request.commands) return load_plan(own);
+  std::vector<std::string> plugin_path = request.plugin_path;
+  for (std::string& entry : plugin_path)
+    entry = tree ? tree->relocate(std::filesystem::absolute(entry)).string() : entry;
+  CampaignRequest relocated{request.campaign, request.options};
+  relocated.options.search_path = campaign::search_path(plugin_path);
+  relocated.options.tree = tree;
+  if (!request.commands) return load_plan(relocated);
   workers::WorkerInspector inspector;
-  return campaign::plan_commands(*request.commands, own.options, inspector);
+  return campaign::plan_commands(*request.commands, relocated.options, inspector);
 }
 
 }  // namespace
@@ -35,8 +35,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
   if (request.build.is_watched && !system::FileTrace::is_available()) {
     throw InputError(
         "--revisions watches which files each revision uses, and ptrace is not allowed here. If "
-        "you are sure "
-        "that each uses only its own, add --no-watch");
+        "you are sure that each uses only its own, add --no-watch");
   }
   if (!request.commands) std::ignore = read_text(request.campaign, campaign::max_file_bytes);
   if (repository_.is_dirty_at(range_.newer.commit.hash))
@@ -44,7 +43,7 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
 }
 
 revisions::Side RevisionRaces::side_of(const revisions::Revision& revision) try {
-  const campaign::Relocation tree = trees_.ensure_built(revision).place;
+  const campaign::Relocation tree = trees_.ensure_built(revision).relocation;
   return {revision, tree, plan_in(request_, tree)};
 } catch (const Failure& failure) {
   throw VariantError(fmt::format("{} does not build: {}{}{}", revision.name, failure.message,
@@ -55,7 +54,7 @@ revisions::Side RevisionRaces::side_of(const revisions::Revision& revision) try 
 
 RunResult race(const RaceRequest& request, Progress& progress) {
   if (!request.revisions) return run_campaign(plan_in(request, std::nullopt), request, progress);
-  // What can be refused is refused before the builds.
+  // Validate the gates and the store now, before the slow builds.
   std::ignore = analysis::Gates(request.gates, true);
   RevisionRaces races(request, progress);
   std::ignore = store::Store::create_or_open(request.store);

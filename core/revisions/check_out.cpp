@@ -15,12 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& words,
+std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& args,
                         const Texts& env = {}) {
-  const system::ProcessResult said = system::git(folder, words, env);
-  if (!said.exited_with(0))
-    throw MachineError("cannot make a work tree: " + campaign::hide_in_output(said.err, {}));
-  return said.out;
+  const system::ProcessResult result = system::git(folder, args, env);
+  if (!result.exited_with(0))
+    throw MachineError("cannot make a work tree: " + campaign::hide_in_output(result.err, {}));
+  return result.out;
 }
 
 /// Returns the variables that give git the settings for a checkout. A partial clone and Git LFS
@@ -28,13 +28,13 @@ std::string git_or_fail(const fs::path& folder, const std::vector<std::string>& 
 /// credentials, which must be neither on a command line nor in the tree.
 Texts checkout_settings(const fs::path& source, const fs::path& git_folder, const fs::path& tree) {
   std::vector<std::string> settings{"lfs.storage\n" + (git_folder / "lfs").string()};
-  const std::string own =
+  const std::string user_settings =
       system::git(
           source,
           {"config", "--local", "--includes", "--null", "--get-regexp",
            R"(^(remote\..*\.(url|promisor|partialclonefilter)|(http|credential|url|lfs|filter\.lfs)\..*)$)"})
           .out;
-  std::ranges::copy(split(own, '\0'), std::back_inserter(settings));
+  std::ranges::copy(split(user_settings, '\0'), std::back_inserter(settings));
   // Git LFS writes its hooks into this folder, and the user's own must not run.
   settings.push_back("core.hooksPath\n" + (tree / ".git/hooks").string());
   const char* inherited = std::getenv("GIT_CONFIG_COUNT");
@@ -51,27 +51,28 @@ Texts checkout_settings(const fs::path& source, const fs::path& git_folder, cons
 }
 
 void check_out_files(const fs::path& source, const std::string& hash, const fs::path& tree) {
-  const auto ask = [&](const std::vector<std::string>& words) {
-    return git_or_fail(source, words);
+  const auto query_source = [&](const std::vector<std::string>& args) {
+    return git_or_fail(source, args);
   };
-  const fs::path git_folder = source / ask({"rev-parse", "--git-common-dir"});
+  const fs::path git_folder = source / query_source({"rev-parse", "--git-common-dir"});
   fs::create_directories(tree);
   git_or_fail(tree, {"init", "--quiet", "--template=",
-                     "--object-format=" + ask({"rev-parse", "--show-object-format"})});
+                     "--object-format=" + query_source({"rev-parse", "--show-object-format"})});
   write_file(tree / ".git/objects/info/alternates", (git_folder / "objects").string() + "\n");
   if (fs::exists(git_folder / "shallow"))
     fs::copy_file(git_folder / "shallow", tree / ".git/shallow");
   // A build may ask `git describe` for its version.
   if (const std::string tags =
-          ask({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
+          query_source({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"});
       !tags.empty())
     write_file(tree / ".git/packed-refs", tags + "\n");
   git_or_fail(tree, {"checkout", "--quiet", "--detach", hash},
               checkout_settings(source, git_folder, tree));
-  // git may report success though it lacked their contents.
-  if (const std::string absent = git_or_fail(tree, {"ls-files", "--deleted"}); !absent.empty())
+  // git may report success although it lacked the contents of some files.
+  if (const std::string missing_files = git_or_fail(tree, {"ls-files", "--deleted"});
+      !missing_files.empty())
     throw MachineError(fmt::format("cannot check out {} at {}; is this a partial clone?",
-                                   split(absent, '\n').front(), hash));
+                                   split(missing_files, '\n').front(), hash));
 }
 
 }  // namespace
@@ -91,8 +92,8 @@ std::vector<MissingSubmodule> check_out(const fs::path& source, const std::strin
       missing.push_back({folder, wanted, is_in_checkout});
       continue;
     }
-    for (const MissingSubmodule& inner : check_out(source / folder, wanted, tree / folder))
-      missing.push_back({folder / inner.folder, inner.commit, inner.is_in_checkout});
+    for (const MissingSubmodule& nested : check_out(source / folder, wanted, tree / folder))
+      missing.push_back({folder / nested.folder, nested.commit, nested.is_in_checkout});
   }
   return missing;
 }

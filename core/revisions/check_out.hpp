@@ -8,12 +8,13 @@
 namespace decodebench::revisions {
 
 struct MissingSubmodule {
-  std::filesystem::path folder;  ///< from the top of the repository
+  std::filesystem::path folder;  ///< relative to the repository's root
   std::string commit;
-  bool is_in_checkout = false;  ///< the user has checked it out, but lacks this commit
+  bool is_in_checkout = false;  ///< whether the user's checkout has the submodule at another commit
 };
 
-/// Checks out the submodules too, and returns those whose commits the user's clone does not have.
+/// Checks commit `hash` of the repository `source` out into `tree`, with its submodules. Returns
+/// the submodules whose commits the user's clone does not have.
 std::vector<MissingSubmodule> check_out(const std::filesystem::path& source,
                                         const std::string& hash, const std::filesystem::path& tree);
 

@@ -1,41 +1,42 @@
-// Finds the files that one revision used in place of its own.
+// Finds the files outside a revision's work tree that it used in place of its own.
 #pragma once
 
 #include "core/revisions/observe.hpp"
 
 namespace decodebench::revisions {
 
-/// A file outside a revision's tree that was used where the tree has a version of its own. It may
-/// lie in the user's checkout or the rival's tree, or be an installed copy.
+/// A file outside a revision's tree that was used although the tree has its own version. It may be
+/// in the user's checkout or the other revision's tree, or be an installed copy.
 struct ForeignFile {
   std::filesystem::path used;
-  std::filesystem::path own;  ///< from the top of the tree
+  std::filesystem::path own;  ///< the tree's own version, relative to the tree's root
   bool differs = false;       ///< whether using it can change the verdict
 };
 
-/// Compares what is used in one tree with that tree and its rival's.
+/// Compares the files that one revision used with those of its own tree and of the other tree.
 class ForeignFileFinder {
  public:
-  /// Both must outlive it.
-  ForeignFileFinder(const WorkTree& own, const WorkTree& rival) : own_(own), rival_(rival) {}
+  /// Both trees must outlive the finder.
+  ForeignFileFinder(const WorkTree& own, const WorkTree& other) : own_(own), other_(other) {}
 
   [[nodiscard]] std::vector<ForeignFile> in_build() const;
   [[nodiscard]] std::vector<ForeignFile> in_runs(const Observation& seen) const;
-  /// Whether the file at this path from the top differs between the two trees, or is in only one.
-  [[nodiscard]] bool differs(const std::filesystem::path& inner) const;
+  /// Whether the file at this relative path differs between the two trees, or is in only one.
+  [[nodiscard]] bool differs(const std::filesystem::path& relative) const;
 
  private:
+  /// Whether `used` looks like an installed copy of the tree's file at the `relative` path.
   [[nodiscard]] bool is_copy_of(const std::filesystem::path& used,
-                                const std::filesystem::path& inner, bool runs_own_binary) const;
+                                const std::filesystem::path& relative, bool runs_own_binary) const;
 
   const WorkTree& own_;
-  const WorkTree& rival_;
+  const WorkTree& other_;
 };
 
 /// Whether the file is a compiled program or library.
 bool is_binary(const std::filesystem::path& file);
 
-/// Returns the folder from which Python imports this file: the nearest one above it that is no
+/// Returns the folder from which Python imports this file: its nearest ancestor that is not a
 /// package.
 std::filesystem::path import_root(const std::filesystem::path& file);
 

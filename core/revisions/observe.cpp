@@ -10,17 +10,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Python would otherwise write into the user's checkout, if that is where it imports from.
-system::Launch watched_quietly(const system::FileTrace& trace, system::Launch launch) {
+/// Traces a launch. Python is told to write no bytecode, which could land in the user's checkout.
+system::Launch traced_without_bytecode(const system::FileTrace& trace, system::Launch launch) {
   launch.env["PYTHONDONTWRITEBYTECODE"] = "1";
   return trace.traced(std::move(launch));
 }
 
-/// Returns the hash of its answer, which is empty if that is not checked.
+/// Runs a command once. Returns the hash of its answer, or "" if the answer is not checked.
 std::string watch_command(const system::FileTrace& trace, const campaign::Command& command,
                           Seconds timeout) {
   const auto launch_of = [&](const std::string& line) {
-    return watched_quietly(trace, commands::launch_of(command, line, timeout));
+    return traced_without_bytecode(trace, commands::launch_of(command, line, timeout));
   };
   std::vector<fs::path> new_files;
   for (const std::string& name : command.outputs) {
@@ -49,11 +49,11 @@ void watch_plugin(const system::FileTrace& trace, const campaign::Plan& plan,
                         variant.process_env(),
                         std::max<Seconds>(item.settings.timeout, std::chrono::minutes(2))};
   launch.argv.insert(launch.argv.begin(), {installed_program(), "debug"});
-  commands::run_step(watched_quietly(trace, launch), "call");
+  commands::run_step(traced_without_bytecode(trace, launch), "call");
 }
 
-/// A campaign's data comes from the checkout on purpose, and so may decodebench itself.
-void forget_shared_files(const campaign::Plan& plan, system::FileUse& use) {
+/// Removes the files that both revisions share on purpose: the campaign's data, and decodebench.
+void remove_shared_files(const campaign::Plan& plan, system::FileUse& use) {
   std::vector<fs::path> shared{installed_program(), installed_prefix() / "lib/decodebench"};
   for (const campaign::PlannedCase& item : plan.cases) {
     for (const auto& [path, stamp] : item.files) shared.emplace_back(path);
@@ -64,9 +64,9 @@ void forget_shared_files(const campaign::Plan& plan, system::FileUse& use) {
       }
     }
   }
-  for (const fs::path& place : shared) {
+  for (const fs::path& location : shared) {
     std::error_code ignored;
-    const fs::path real = fs::weakly_canonical(place, ignored);
+    const fs::path real = fs::weakly_canonical(location, ignored);
     for (Paths* paths : {&use.read, &use.touched})
       std::erase_if(*paths,
                     [&](const std::string& path) { return campaign::is_within(path, real); });
@@ -79,26 +79,26 @@ Observation observe(const Side& side, const std::vector<std::size_t>& variants) 
   const campaign::Plan& plan = side.plan;
   const system::FileTrace trace;
   Observation seen;
-  const auto watch = [&](std::size_t index, std::size_t place) {
-    const campaign::PlannedCase& item = plan.cases[index];
-    const campaign::PlannedVariant variant = side.variant(index, place);
+  const auto watch = [&](std::size_t case_index, std::size_t variant_index) {
+    const campaign::PlannedCase& item = plan.cases[case_index];
+    const campaign::PlannedVariant variant = side.variant(case_index, variant_index);
     try {
       if (variant.planning_failure) throw Failure(*variant.planning_failure);
       if (!plan.has_commands()) return watch_plugin(trace, plan, item, variant);
-      seen.answers[{index, place}] =
+      seen.answers[{case_index, variant_index}] =
           watch_command(trace, make_command(plan, item, variant), item.settings.timeout);
     } catch (const Failure& failure) {
       seen.has_failure = true;
-      // A run that fails only the first time must not pass. Watching it may have made it late,
-      // though.
+      // A command that fails only in its first run must not pass, so it gets an answer that matches
+      // no hash. A timeout is excused, since tracing slows the run.
       if (failure.status != Status::timeout && !variant.planning_failure)
-        seen.answers[{index, place}] = "failed";
+        seen.answers[{case_index, variant_index}] = "failed";
     }
   };
   seen.period = period_of([&] {
-    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
-      if (plan.cases[index].settings.skip) continue;
-      for (const std::size_t place : variants) watch(index, place);
+    for (std::size_t case_index = 0; case_index < plan.cases.size(); ++case_index) {
+      if (plan.cases[case_index].settings.skip) continue;
+      for (const std::size_t variant_index : variants) watch(case_index, variant_index);
       if (!plan.has_commands()) break;
     }
   });
@@ -106,10 +106,10 @@ Observation observe(const Side& side, const std::vector<std::size_t>& variants) 
   if (seen.has_failure && seen.use.conflicts_with_tracer) {
     throw InputError(
         "--revisions watches which files a run uses, and this one fails when it is watched, as "
-        "sudo and "
-        "debuggers do. If you are sure that each revision uses only its own files, add --no-watch");
+        "sudo and debuggers do. If you are sure that each revision uses only its own files, add "
+        "--no-watch");
   }
-  if (!plan.has_commands()) forget_shared_files(plan, seen.use);
+  if (!plan.has_commands()) remove_shared_files(plan, seen.use);
   return seen;
 }
 

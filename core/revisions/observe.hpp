@@ -10,12 +10,13 @@ namespace decodebench::revisions {
 struct Observation {
   system::FileUse use;
   Period period;
-  bool has_failure = false;  ///< some run failed, so it may not have come to all its files
+  bool has_failure = false;  ///< a run failed, so it may not have reached all its files
   FirstAnswers answers;
 };
 
-/// Commands run on every case, with their setups. A plugin's variant makes one call, on the first
-/// case. Failures are left for the race to report. Throws an InputError if a run cannot be watched.
+/// Runs the variants with these indices. Commands run on every case, with their setups. A plugin's
+/// variant makes one call, on the first case. Failures are left for the race to report. Throws an
+/// InputError if a run cannot be traced.
 Observation observe(const Side& side, const std::vector<std::size_t>& variants);
 
 }  // namespace decodebench::revisions

@@ -14,13 +14,15 @@ namespace decodebench::revisions {
 using system::git;
 
 Repository::Repository() {
-  // Inside a hook these name the user's checkout, and would turn every later git command on it.
+  // Inside a git hook these variables name the user's checkout, and would point every later git
+  // command at it.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     ::unsetenv(name);
-  const system::ProcessResult said = git(".", {"rev-parse", "--show-toplevel"});
-  if (!said.exited_with(0)) throw InputError("--revisions needs a git checkout here; " + said.err);
-  root_ = std::filesystem::canonical(said.out);
+  const system::ProcessResult result = git(".", {"rev-parse", "--show-toplevel"});
+  if (!result.exited_with(0))
+    throw InputError("--revisions needs a git checkout here; " + result.err);
+  root_ = std::filesystem::canonical(result.out);
 }
 
 Revision Repository::revision(const std::string& name) const {
@@ -41,15 +43,15 @@ Range Repository::range(const std::string& text) const {
   const std::size_t dots = text.find("..");
   if (dots == std::string::npos)
     throw InputError(fmt::format("--revisions {0}: give both ends, as in {0}..HEAD", text));
-  const bool from_fork = text.substr(dots).starts_with("...");
+  const bool from_merge_base = text.substr(dots).starts_with("...");
   const auto end = [&](const std::string& name) { return revision(name.empty() ? "HEAD" : name); };
-  Range range{end(text.substr(0, dots)), end(text.substr(dots + (from_fork ? 3 : 2)))};
-  if (from_fork) {
-    const std::string fork =
+  Range range{end(text.substr(0, dots)), end(text.substr(dots + (from_merge_base ? 3 : 2)))};
+  if (from_merge_base) {
+    const std::string merge_base =
         git(root_, {"merge-base", range.older.commit.hash, range.newer.commit.hash}).out;
-    if (fork.empty())
+    if (merge_base.empty())
       throw InputError(fmt::format("--revisions {}: the two have no commit in common here", text));
-    if (fork != range.older.commit.hash) range.older = revision(fork);
+    if (merge_base != range.older.commit.hash) range.older = revision(merge_base);
   }
   if (range.older.name == range.newer.name) range.newer.name += " (2)";
   return range;
@@ -57,20 +59,21 @@ Range Repository::range(const std::string& text) const {
 
 std::vector<std::string> Repository::ancestry_path(const Range& range) const {
   const std::string span = range.older.commit.hash + ".." + range.newer.commit.hash;
-  std::map<std::string, std::vector<std::string>> descendants;  // each with its parents after it
+  std::map<std::string, std::vector<std::string>> descendants;  // by hash: itself, then its parents
   for (const std::string& entry :
        split(git(root_, {"rev-list", "--ancestry-path", "--parents", span, "--"}).out, '\n'))
     descendants[entry.substr(0, entry.find(' '))] = split(entry, ' ');
-  std::vector<std::string> line{range.newer.commit.hash};
-  while (descendants.contains(line.back())) {
-    const std::vector<std::string>& family = descendants.at(line.back());
-    line.push_back(
-        *std::find_if(family.begin() + 1, family.end() - 1, [&](const std::string& parent) {
-          return parent == range.older.commit.hash || descendants.contains(parent);
-        }));
+  std::vector<std::string> path{range.newer.commit.hash};
+  while (descendants.contains(path.back())) {
+    const std::vector<std::string>& commit_and_parents = descendants.at(path.back());
+    path.push_back(*std::find_if(commit_and_parents.begin() + 1, commit_and_parents.end() - 1,
+                                 [&](const std::string& parent) {
+                                   return parent == range.older.commit.hash ||
+                                          descendants.contains(parent);
+                                 }));
   }
-  std::ranges::reverse(line);
-  if (line.size() > 1) return line;
+  std::ranges::reverse(path);
+  if (path.size() > 1) return path;
   throw InputError(
       fmt::format("--revisions: {1} does not come after {0}; give the older first, or write "
                   "{0}...{1} to start where they parted",
@@ -80,8 +83,9 @@ std::vector<std::string> Repository::ancestry_path(const Range& range) const {
 std::optional<Range> Repository::merged_branch(const std::string& merge,
                                                const std::string& parent) const {
   for (const std::string& other : split(git(root_, {"rev-parse", merge + "^@"}).out, '\n')) {
-    const std::string fork = git(root_, {"merge-base", parent, other}).out;
-    if (!fork.empty() && fork != other) return Range{revision(fork), revision(other)};
+    const std::string merge_base = git(root_, {"merge-base", parent, other}).out;
+    if (!merge_base.empty() && merge_base != other)
+      return Range{revision(merge_base), revision(other)};
   }
   return std::nullopt;
 }

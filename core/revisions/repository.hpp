@@ -1,4 +1,4 @@
-// The user's repository, which is only ever read.
+// Queries the user's git repository, and never writes to it.
 #pragma once
 
 #include <filesystem>
@@ -20,23 +20,23 @@ struct Range {
 /// Every member throws an InputError that says what git could not find.
 class Repository {
  public:
-  /// The one around the current folder.
+  /// Opens the repository that contains the current folder.
   Repository();
 
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
-  /// From A..B; or from A...B, which starts where the two parted.
+  /// Parses "A..B", or "A...B", which starts at the merge base of the two.
   [[nodiscard]] Range range(const std::string& text) const;
   [[nodiscard]] Revision revision(const std::string& name) const;
-  /// The hashes from the older to the newer, both included. Each is a parent of the next: the first
-  /// parent, if that comes after the older.
+  /// Returns the hashes from the older to the newer commit, both included. Each is a parent of the
+  /// next: its first parent that descends from the older commit.
   [[nodiscard]] std::vector<std::string> ancestry_path(const Range& range) const;
-  /// What a merge brought in beside this parent, from where the two parted. None for another
-  /// commit.
+  /// Returns the branch that `merge` joined to `parent`, from their merge base to its tip. Returns
+  /// nullopt if the commit is not a merge.
   [[nodiscard]] std::optional<Range> merged_branch(const std::string& merge,
                                                    const std::string& parent) const;
-  /// The paths from the top of the files and submodules that differ between the two.
+  /// Returns the relative paths of the files and submodules that differ between the two ends.
   [[nodiscard]] std::vector<std::string> changed_files(const Range& range) const;
-  /// Whether this commit is checked out, and has changes on top.
+  /// Whether this commit is checked out with uncommitted changes.
   [[nodiscard]] bool is_dirty_at(const std::string& hash) const;
 
  private:

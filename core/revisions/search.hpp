@@ -1,5 +1,5 @@
-// Which two commits to race next, as a pure function of the races so far. docs/revisions.md gives
-// the method. Commits are numbered from 0, the older end.
+// Decides which two commits a bisection races next, as a pure function of the races so far.
+// docs/revisions.md gives the method. Commits are numbered from 0, the older end.
 #pragma once
 
 #include <cstddef>
@@ -9,25 +9,27 @@
 
 namespace decodebench::revisions {
 
+/// The result of one race between two commits.
 struct Measurement {
   std::size_t older = 0;
   std::size_t newer = 0;
-  double slowdown = 0;  ///< the logarithm of the newer's time over the older's
-  double error = 0;     ///< its standard error
+  double slowdown = 0;  ///< log(newer's time / older's time)
+  double error = 0;     ///< the standard error of `slowdown`
 };
 
 struct Evidence {
-  std::size_t last = 0;  ///< the newer end
+  std::size_t last = 0;  ///< the number of the newer end
   double threshold_percent = 1;
   std::vector<Measurement> measurements;
-  std::set<std::size_t> broken;  ///< that cannot be measured; never an end
+  std::set<std::size_t> broken;  ///< the commits that cannot be measured; never an end
 };
 
+/// What to do next about two commits: race them, or stop with a conclusion.
 struct Step {
   enum class Kind : std::uint8_t {
     race,
-    found,      ///< a race of these two shows the step, and none between them can be measured
-    undecided,  ///< the slowdown came between these two
+    found,      ///< their race shows the slowdown, and no commit between them can be measured
+    undecided,  ///< the slowdown came somewhere between them
     no_slowdown
   };
   Kind kind = Kind::race;
@@ -37,7 +39,8 @@ struct Step {
 
 Step next_step(const Evidence& evidence);
 
-/// All the races of two commits as one. Its error is infinite if there are none.
+/// Pools all races of two commits, weighted by inverse variance. The error is infinite if there are
+/// none.
 Measurement pooled(const Evidence& evidence, std::size_t older, std::size_t newer);
 
 }  // namespace decodebench::revisions

@@ -20,13 +20,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Only a folder that holds this file is ours. The cache's folder may hold the user's own work too.
-constexpr const char* owner_mark = ".decodebench-work-trees";
+/// Only a folder with this file in it may be removed, since the cache folder may hold the user's
+/// own work too.
+constexpr const char* marker_file = ".decodebench-work-trees";
 
-/// Empty if another process holds it.
-Descriptor lock_of(const fs::path& folder, int how) {
+/// Locks a folder. Returns an empty descriptor if another process holds the lock.
+Descriptor flock_folder(const fs::path& folder, int operation) {
   Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  return ::flock(lock.get(), how) == 0 ? std::move(lock) : Descriptor();
+  return ::flock(lock.get(), operation) == 0 ? std::move(lock) : Descriptor();
 }
 
 void remove_tree(const fs::path& folder) {
@@ -42,11 +43,11 @@ void remove_tree(const fs::path& folder) {
   fs::remove_all(folder, error);
 }
 
-/// The mark goes last, so that a folder whose removal was cut short is still known to be ours.
-void remove_own_folder(const fs::path& folder) {
+/// Removes the marker last, so that an interrupted removal can be finished later.
+void remove_marked_folder(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().filename() != owner_mark) remove_tree(entry);
+    if (entry.path().filename() != marker_file) remove_tree(entry);
   }
   remove_tree(folder);
 }
@@ -54,8 +55,8 @@ void remove_own_folder(const fs::path& folder) {
 /// In a small text file, replaces the path of any tree in `folder` by that of the checkout.
 void replace_trees_in(const std::string& file, const fs::path& folder,
                       const fs::path& checkout) try {
-  constexpr std::size_t most_bytes = 1U << 20U;
-  std::string text = read_file(file, most_bytes);
+  constexpr std::size_t max_bytes = 1U << 20U;
+  std::string text = read_file(file, max_bytes);
   const RE2 tree(RE2::QuoteMeta(folder.native()) + "/[0-9a-f]{12}/" +
                      RE2::QuoteMeta(checkout.filename().native()),
                  RE2::Latin1);
@@ -63,7 +64,7 @@ void replace_trees_in(const std::string& file, const fs::path& folder,
       RE2::GlobalReplace(&text, tree, replaced(checkout, "\\", "\\\\")) > 0)
     write_file(file, text);
 } catch (const std::exception&) {
-  return;  // it is large, gone or not ours to write
+  return;  // the file is too large, gone or not writable
 }
 
 }  // namespace
@@ -87,27 +88,27 @@ Period period_of(const std::function<void()>& work) {
   return period;
 }
 
-WorkTrees::WorkTrees(fs::path root, Build build, std::function<void(const std::string&)> step)
-    : root_(std::move(root)), build_(std::move(build)), step_(std::move(step)) {
+WorkTrees::WorkTrees(fs::path root, Build build, std::function<void(const std::string&)> on_build)
+    : root_(std::move(root)), build_(std::move(build)), on_build_(std::move(on_build)) {
   fs::create_directories(cache_folder() / "trees");
-  const fs::path all = fs::canonical(cache_folder() / "trees");
-  // So that nobody finds a folder between its making and its locking.
-  const Descriptor turn = lock_of(all, LOCK_EX);
-  for (const fs::directory_entry& entry : fs::directory_iterator(all)) {
+  const fs::path parent = fs::canonical(cache_folder() / "trees");
+  // This lock keeps other processes from removing the new folder before it is locked.
+  const Descriptor parent_lock = flock_folder(parent, LOCK_EX);
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent)) {
     std::error_code ignored;
-    if (fs::exists(entry.path() / owner_mark, ignored) && lock_of(entry, LOCK_EX | LOCK_NB))
-      remove_own_folder(entry);
+    if (fs::exists(entry.path() / marker_file, ignored) && flock_folder(entry, LOCK_EX | LOCK_NB))
+      remove_marked_folder(entry);
   }
-  std::string name = all / "XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw_system_error("make a folder in " + all.string());
+  std::string name = parent / "XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) throw_system_error("make a folder in " + parent.string());
   folder_ = name;
-  lock_ = lock_of(folder_, LOCK_EX);
-  write_file(folder_ / owner_mark, "decodebench removes this folder when no race is using it.\n");
+  lock_ = flock_folder(folder_, LOCK_EX);
+  write_file(folder_ / marker_file, "decodebench removes this folder when no race is using it.\n");
 }
 
 WorkTrees::~WorkTrees() {
   for (const std::string& file : installed_) replace_trees_in(file, folder_, root_);
-  remove_own_folder(folder_);
+  remove_marked_folder(folder_);
 }
 
 WorkTree& WorkTrees::ensure_built(const Revision& revision) {
@@ -115,40 +116,42 @@ WorkTree& WorkTrees::ensure_built(const Revision& revision) {
   if (built_.contains(hash)) return built_.at(hash);
   // All the paths are equally long, since the length of one can move a program's stack.
   WorkTree tree{{root_, folder_ / hash.substr(0, 12) / root_.filename(), redirects_}};
-  remove_tree(tree.place.to);
-  tree.missing_submodules = check_out(root_, hash, tree.place.to);
+  remove_tree(tree.root());
+  tree.missing_submodules = check_out(root_, hash, tree.root());
   if (!build_.command.empty()) {
-    step_(fmt::format("Building {} ({})", revision.name, revision.commit.subject));
+    on_build_(fmt::format("Building {} ({})", revision.name, revision.commit.subject));
     try {
       tree.read_by_build = run_build(tree);
     } catch (const Failure&) {
-      remove_tree(tree.place.to);
+      remove_tree(tree.root());
       throw;
     }
   }
-  // Only sources count. An installer may read the records of the checkout's own build, to replace
-  // it.
+  // Keep only the checkout's sources. An installer may also read the records of the checkout's own
+  // build, in order to replace it.
   std::erase_if(tree.read_by_build, [&](const std::string& path) {
-    const fs::path own = tree.place.relocate(path);
-    return own == path || holds(path) || !fs::is_regular_file(own) ||
+    const fs::path own = tree.relocation.relocate(path);
+    return own == path || contains(path) || !fs::is_regular_file(own) ||
            tree.last_build.covers_change_of(own);
   });
   std::erase_if(tree.missing_submodules, [&](const MissingSubmodule& submodule) {
     std::error_code error;
-    return !fs::is_empty(tree.place.to / submodule.folder, error) && !error;
+    return !fs::is_empty(tree.root() / submodule.folder, error) && !error;
   });
   return built_[hash] = std::move(tree);
 }
 
 Paths WorkTrees::run_build(WorkTree& tree) {
-  const system::Launch launch = system::build_launch(tree.place, build_.command, build_.timeout);
+  const system::Launch launch =
+      system::build_launch(tree.relocation, build_.command, build_.timeout);
   std::optional<Failure> failure;
   Paths read;
   tree.last_build = builds_.emplace_back(period_of([&] {
     const system::FileTrace trace;
     failure = system::LaunchedCommand(build_.is_watched ? trace.traced(launch) : launch).failure();
     const system::FileUse use = trace.use();
-    // What it read before it came to its sudo has been seen.
+    // A build that uses sudo fails when traced, so run it again untraced. The first attempt still
+    // shows what it read up to then.
     if (failure && use.conflicts_with_tracer) failure = system::LaunchedCommand(launch).failure();
     std::ranges::copy_if(use.touched, std::inserter(read, read.end()),
                          [&](const std::string& path) { return use.has_used(path); });
@@ -159,12 +162,12 @@ Paths WorkTrees::run_build(WorkTree& tree) {
 
 void WorkTrees::keep_only(const std::set<std::string>& hashes) {
   std::erase_if(built_, [&](const auto& entry) {
-    if (!hashes.contains(entry.first)) remove_tree(entry.second.place.to);
+    if (!hashes.contains(entry.first)) remove_tree(entry.second.root());
     return !hashes.contains(entry.first);
   });
 }
 
-bool WorkTrees::holds(const fs::path& path) const { return campaign::is_within(path, folder_); }
+bool WorkTrees::contains(const fs::path& path) const { return campaign::is_within(path, folder_); }
 
 bool WorkTrees::was_written_by_a_build(const std::string& path) const {
   return std::ranges::any_of(builds_,
@@ -173,7 +176,7 @@ bool WorkTrees::was_written_by_a_build(const std::string& path) const {
 
 void WorkTrees::set_redirects(const campaign::Redirects& redirects) {
   redirects_ = redirects;
-  for (auto& [hash, tree] : built_) tree.place.redirects = redirects;
+  for (auto& [hash, tree] : built_) tree.relocation.redirects = redirects;
 }
 
 }  // namespace decodebench::revisions

@@ -1,4 +1,4 @@
-// Commits, checked out and built in folders of our own.
+// Checks commits out and builds them, in temporary work trees in the cache folder.
 #pragma once
 
 #include <functional>
@@ -11,65 +11,71 @@
 namespace decodebench::revisions {
 
 struct Build {
-  std::string command;  ///< for a shell; it may be empty
+  std::string command;  ///< a shell command, or empty if there is nothing to build
   Seconds timeout = Seconds::max();
   bool is_watched = true;  ///< whether the files that builds and runs use are traced
 };
 
-/// A stretch of time, by the clock that dates files.
+/// An interval on the system clock, which is the clock of files' timestamps.
 struct Period {
   std::chrono::system_clock::time_point began;
   std::chrono::system_clock::time_point ended;
 
-  /// Whether the file was last changed in it.
+  /// Whether the file's last change falls in this period.
   [[nodiscard]] bool covers_change_of(const std::string& path) const;
 };
 
-/// Runs `work`, and returns when it ran. Nothing before or after it falls in the same tick of that
-/// clock.
+/// Runs `work`, and returns when it ran. It pauses before and after, so that no other change of a
+/// file falls in the same tick of the clock.
 Period period_of(const std::function<void()>& work);
 
 struct WorkTree {
-  campaign::Relocation place;
-  std::vector<MissingSubmodule> missing_submodules;  ///< that the build has not fetched either
+  campaign::Relocation relocation;
+  /// only those that the build did not fetch either
+  std::vector<MissingSubmodule> missing_submodules;
   Period last_build;
   Paths read_by_build;  ///< the sources in the user's checkout that its build read
   FirstAnswers first_answers;
+
+  [[nodiscard]] const std::filesystem::path& root() const { return relocation.to; }
 };
 
-/// Each tree is a repository of its own that borrows the user's objects, so the user's learns
-/// nothing of it. All are removed with this; or by a later one, if the program is killed.
+/// Owns the work trees. Each is a repository of its own that borrows the user's objects, so the
+/// user's repository is not changed. The destructor removes them. If the program is killed first,
+/// the next WorkTrees does.
 class WorkTrees {
  public:
-  /// `step` is told of each build.
-  WorkTrees(std::filesystem::path root, Build build, std::function<void(const std::string&)> step);
+  /// `on_build` is called with a line of progress before each build.
+  WorkTrees(std::filesystem::path root, Build build,
+            std::function<void(const std::string&)> on_build);
   WorkTrees(const WorkTrees&) = delete;
   WorkTrees& operator=(const WorkTrees&) = delete;
   ~WorkTrees();
 
-  /// Throws a Failure if it does not build.
+  /// Returns the revision's tree, which is checked out and built on first use. Throws a Failure if
+  /// the build fails.
   WorkTree& ensure_built(const Revision& revision);
   /// Runs the build in the tree, and returns the files that it read. Throws a Failure if it fails.
   Paths run_build(WorkTree& tree);
-  /// Frees the disk of all but these.
+  /// Removes the trees of all other commits.
   void keep_only(const std::set<std::string>& hashes);
 
   [[nodiscard]] const Build& build() const { return build_; }
   /// Whether the path lies in any of the trees.
-  [[nodiscard]] bool holds(const std::filesystem::path& path) const;
+  [[nodiscard]] bool contains(const std::filesystem::path& path) const;
   [[nodiscard]] bool was_written_by_a_build(const std::string& path) const;
-  /// Takes files that the builds wrote outside the trees. Any that names a tree when the trees are
-  /// removed, as an editable install does, is made to name the checkout.
+  /// Records files that the builds wrote outside the trees. When the trees are removed, any of
+  /// these that names a tree, as an editable install does, is changed to name the checkout.
   void note_installed(const Paths& files) { installed_.insert(files.begin(), files.end()); }
 
   [[nodiscard]] const campaign::Redirects& redirects() const { return redirects_; }
-  /// They apply to all the trees, and to every later build.
+  /// Sets the redirects for all the trees and for every later build.
   void set_redirects(const campaign::Redirects& redirects);
 
  private:
   std::filesystem::path root_;
   Build build_;
-  std::function<void(const std::string&)> step_;
+  std::function<void(const std::string&)> on_build_;
   std::filesystem::path folder_;
   Descriptor lock_;
   campaign::Redirects redirects_;

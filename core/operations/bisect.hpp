@@ -7,10 +7,11 @@
 namespace decodebench::operations {
 
 struct BisectRequest : RaceRequest {
-  bool restart = false;  ///< forgets an unfinished search, which would otherwise go on
+  bool restart = false;  ///< discards an unfinished search instead of resuming it
 };
 
 struct Bisection {
+  /// One step of the search: a race of two commits, or the reason why there was none.
   struct Attempt {
     Commit older;
     Commit newer;
@@ -18,20 +19,19 @@ struct Bisection {
     std::optional<stats::Speedup> speedup;
     std::string obstacle;  ///< why no speedup was measured
 
-    /// If so, `speedup` is only the bound that the timeout gives.
+    /// Whether the newer commit timed out, in which case `speedup` is only a bound.
     [[nodiscard]] bool has_timed_out() const { return speedup && !obstacle.empty(); }
   };
 
   revisions::Step::Kind outcome = revisions::Step::Kind::no_slowdown;
   revisions::Range ends;
   std::string case_name;
-  Commit older;  ///< this and the next: what the slowdown lies between
-  Commit newer;
-  std::size_t suspect_count = 0;  ///< the commits after `older`, up to `newer`
-  std::string merge_note;         ///< a sentence, if the search met one
-  double whole_slowdown_percent =
-      0;  ///< this and the next: how much more time, between the ends and those two
-  std::optional<double> step_slowdown_percent;
+  Commit older;                       ///< the last commit known to be fast
+  Commit newer;                       ///< the first commit known to be slow
+  std::size_t suspect_count = 0;      ///< the number of commits after `older`, up to `newer`
+  std::string merge_note;             ///< a sentence for the report, if the search met a merge
+  double whole_slowdown_percent = 0;  ///< between the ends
+  std::optional<double> step_slowdown_percent;  ///< between `older` and `newer`
   std::vector<Attempt> attempts;
 
   [[nodiscard]] bool names_commit() const {
@@ -39,8 +39,8 @@ struct Bisection {
   }
 };
 
-/// Every race is stored as a run, and every step is kept, so that the same request goes on from
-/// there.
+/// Runs the search. Every race and every step is stored, so the same request resumes an interrupted
+/// search.
 Bisection bisect(const BisectRequest& request, Progress& progress);
 
 }  // namespace decodebench::operations

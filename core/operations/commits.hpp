@@ -1,11 +1,12 @@
-// What git adds to a store: names for its runs, and an order for its history.
+// Uses git to find a store's runs by commit, and to put its history in order.
 #pragma once
 
 #include "core/store/store.hpp"
 
 namespace decodebench::operations {
 
-/// As Store::find_run, but `reference` may also be any name that git gives to a commit here.
+/// Finds a run as Store::find_run does, but `reference` may also be any git name of a commit in the
+/// current repository.
 std::int64_t find_run(const store::Store& store, const std::string& reference);
 
 /// Asks git about the revisions of imported and older runs, and brings the change points up to

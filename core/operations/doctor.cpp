@@ -18,8 +18,8 @@
 namespace decodebench::operations {
 namespace {
 
-// The vector sweep is the more easily disturbed, and so the more like a user's kernel.
-constexpr const char* identical_code = R"(
+// The vector sweep is more easily disturbed than the other, and so is more like a user's kernel.
+constexpr const char* identical_code_campaign = R"(
 workload: calibration
 device: cpu
 variants: [stencil, {name: twin, use: stencil}]
@@ -64,7 +64,7 @@ Resolution race_identical_code(const campaign::Plan& plan, const Machine& machin
 
 }  // namespace
 
-void DeviceState::take(const Notes& notes) {
+void DeviceState::read_notes(const Notes& notes) {
   identity = notes.identity;
   remarks = notes.remarks;
   if (notes.counters.contains("memory_bytes")) memory_bytes = notes.counters.at("memory_bytes");
@@ -76,7 +76,7 @@ std::vector<DeviceState> examine_devices(const campaign::Catalog& catalog, bool 
     DeviceState& state = states.emplace_back(DeviceState{.info = info});
     try {
       workers::Worker worker(std::chrono::minutes(1));
-      state.take(worker.call(protocol::OpenDevice{{info.library, info.name, 0}}));
+      state.read_notes(worker.call(protocol::OpenDevice{{info.library, info.name, 0}}));
       if (measures_copies) state.copy_rates = worker.call(protocol::MeasureCopies{}).counters;
     } catch (const Failure& failure) {
       state.unavailable = failure.message;
@@ -91,7 +91,7 @@ Diagnosis diagnose(const std::vector<std::filesystem::path>& search_path,
   campaign::Catalog catalog(inspector);
   catalog.search(search_path);
   const campaign::Plan plan =
-      campaign::read_campaign(identical_code, "doctor", {search_path}, inspector);
+      campaign::read_campaign(identical_code_campaign, "doctor", {search_path}, inspector);
   const DeviceLock lock(plan, on_wait);
   const Machine machine = system::this_machine();
   return {examine_machine(catalog, machine), race_identical_code(plan, machine),

@@ -22,12 +22,12 @@ namespace {
 namespace fs = std::filesystem;
 using check::CheckResult;
 
-/// Narrow decoders, and what diffusers decodes with them in float64.
+/// A small decoder whose right answer, which diffusers computed in float64, ships with the program.
 struct KnownDecode {
   const char* model;
   const char* weights;
   const char* variant;
-  const char* dtype;  // null for the reference, which has no choice
+  const char* dtype;  // null for the reference variant, which has no such option
   double tolerance;
 };
 
@@ -56,36 +56,36 @@ double distance_from_answer(const fs::path& output, const fs::path& answers) {
   return std::sqrt(off / size);
 }
 
-class Checker {
+class GpuChecker {
  public:
-  Checker(const GpuCheckRequest& request, Progress& progress,
-          const std::function<void(const GpuCheck&)>& save)
+  GpuChecker(const GpuCheckRequest& request, Progress& progress,
+             const std::function<void(const GpuCheck&)>& save)
       : request_(request), progress_(progress), save_(save) {
     fs::create_directories(folder_);
   }
-  Checker(const Checker&) = delete;
-  Checker& operator=(const Checker&) = delete;
-  ~Checker() {
+  GpuChecker(const GpuChecker&) = delete;
+  GpuChecker& operator=(const GpuChecker&) = delete;
+  ~GpuChecker() {
     std::error_code ignored;
     fs::remove_all(folder_, ignored);
   }
 
   GpuCheck run() {
     find_gpus();
-    // So that a mistyped --set is refused before anything has run.
+    // Plan the race now, so that a mistyped --set is refused before anything has run.
     load_plan({campaign_, request_.options});
-    auto left = std::ranges::count_if(
+    auto gpus_left = std::ranges::count_if(
         check_.gpus, [](const CheckedGpu& gpu) { return gpu.state.unavailable.empty(); });
     for (CheckedGpu& gpu : check_.gpus) {
       if (!gpu.state.unavailable.empty()) continue;
-      const Seconds share = (request_.time - (steady_now() - began_)) / left--;
+      const Seconds share = (request_.time - (steady_now() - began_)) / gpus_left--;
       const TimeLimit limit(std::chrono::floor<std::chrono::seconds>(share));
       for (const KnownDecode& known : known_decodes) {
         const std::string name = fmt::format("{} decodes {} in {}", known.variant, known.model,
                                              known.dtype != nullptr ? known.dtype : "fp32");
-        take_step(gpu, name, [&](GpuStep& step) { decode(gpu, known, step); });
+        run_step(gpu, name, [&](GpuStep& step) { decode(gpu, known, step); });
       }
-      take_step(gpu, "the race", [&](GpuStep& step) { race(gpu, step); });
+      run_step(gpu, "the race", [&](GpuStep& step) { race(gpu, step); });
     }
     check_.length = steady_now() - began_;
     check_.ended = !interrupt_requested();
@@ -99,26 +99,26 @@ class Checker {
     catalog.search(request_.options.search_path);
     campaign::DeviceResolver devices(catalog, inspector);
     const auto source = std::make_shared<const campaign::Source>(campaign::Source{"--device"});
-    for (const std::string& label : request_.devices) add(devices.open(label, {source}));
+    for (const std::string& label : request_.devices) add_gpu(devices.open(label, {source}));
     if (!request_.devices.empty()) return;
     for (const std::string label : {"hip", "vulkan"}) {
       if (const std::optional<std::string> obstacle = devices.unavailable_reason(label, {source})) {
         check_.gpus.push_back({{.info = {.name = label}, .unavailable = *obstacle}});
-      } else if (DeviceState& state = add(devices.open(label, {source}));
+      } else if (DeviceState& state = add_gpu(devices.open(label, {source}));
                  state.identity.contains(DCB_IDENTITY_SOFTWARE)) {
         state.unavailable = "it is software, not a GPU; to check it anyway, give --device " + label;
       }
     }
   }
 
-  DeviceState& add(const campaign::PlannedDevice& device) {
+  DeviceState& add_gpu(const campaign::PlannedDevice& device) {
     DeviceState state{.info = {.name = device.label()}};
-    state.take(device.notes);
+    state.read_notes(device.notes);
     return check_.gpus.emplace_back(CheckedGpu{std::move(state)}).state;
   }
 
-  void take_step(CheckedGpu& gpu, const std::string& name,
-                 const std::function<void(GpuStep&)>& work) {
+  void run_step(CheckedGpu& gpu, const std::string& name,
+                const std::function<void(GpuStep&)>& work) {
     GpuStep& step = gpu.steps.emplace_back(GpuStep{.name = name});
     if (interrupt_requested()) {
       step.detail = "there was no time left to begin it";
@@ -196,7 +196,7 @@ std::size_t GpuCheck::count(CheckResult outcome) const {
 
 GpuCheck check_gpus(const GpuCheckRequest& request, Progress& progress,
                     const std::function<void(const GpuCheck&)>& save) {
-  return Checker(request, progress, save).run();
+  return GpuChecker(request, progress, save).run();
 }
 
 }  // namespace decodebench::operations

@@ -1,4 +1,4 @@
-// Whether the decoders are right on this machine's GPUs, and how fast, for a bug report.
+// Checks that the decoders are correct on this machine's GPUs and times them, for a bug report.
 #pragma once
 
 #include "core/check/findings.hpp"
@@ -8,9 +8,9 @@
 namespace decodebench::operations {
 
 struct GpuCheckRequest {
-  campaign::LoadOptions options;     ///< the assignments and filters are for the race
-  std::vector<std::string> devices;  ///< if empty, hip and vulkan, where they are real GPUs
-  Seconds time{};                    ///< for all of them together
+  campaign::LoadOptions options;     ///< its assignments and filters apply to the race
+  std::vector<std::string> devices;  ///< empty means hip and vulkan, if they are real GPUs
+  Seconds time{};                    ///< the time limit for all the devices together
 };
 
 struct GpuStep {
@@ -18,7 +18,7 @@ struct GpuStep {
   check::CheckResult outcome =
       check::CheckResult::warning;  ///< a warning means that it did not finish
   std::string detail;
-  std::optional<double> error = {};  ///< relative L2, of a known answer
+  std::optional<double> error = {};  ///< the relative L2 error against a known answer
   double tolerance = 0;
 };
 
@@ -35,11 +35,11 @@ struct GpuCheck {
   Machine machine;
   std::vector<CheckedGpu> gpus;
   Seconds length{};
-  bool ended = false;
+  bool ended = false;  ///< false if it was interrupted or is still running
 };
 
-/// Calls `save` before each step, since a faulty GPU can take the machine down. An interrupt ends
-/// it early, with what it has found.
+/// Runs the checks. Calls `save` before each step, since a faulty GPU can take the machine down.
+/// After an interrupt, it returns what it has found so far.
 GpuCheck check_gpus(const GpuCheckRequest& request, Progress& progress,
                     const std::function<void(const GpuCheck&)>& save);
 

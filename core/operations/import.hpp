@@ -1,4 +1,4 @@
-// Other tools' files, into a store.
+// Imports other tools' result files into a store.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +8,8 @@
 
 namespace decodebench::operations {
 
-/// What is left out comes from the files; or, if they have been imported before, from that run.
+/// Fields that are not set come from the files, or from the stored run if they were imported
+/// before.
 struct ImportRequest {
   std::vector<std::string> files;  ///< each may be VARIANT=FILE; "-" is standard input
   std::filesystem::path store;
@@ -21,6 +22,7 @@ struct ImportRequest {
   bool ignores_failure = false;
 };
 
+/// Returns the stored run. Importing the same files again updates that run, and adds none.
 RunRecord import_files(const ImportRequest& request,
                        const std::function<void(const std::string&)>& notice);
 

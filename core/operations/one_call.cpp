@@ -25,13 +25,13 @@ namespace fs = std::filesystem;
 bool is_png(const fs::path& file) { return lower_case(file.extension().string()) == ".png"; }
 
 void check_destination(const fs::path& file, const campaign::PlannedCase& item) {
-  const bool shows = is_png(file) || is_video_file(file);
-  if (!shows && lower_case(file.extension().string()) != ".safetensors") {
+  const bool is_visual = is_png(file) || is_video_file(file);
+  if (!is_visual && lower_case(file.extension().string()) != ".safetensors") {
     throw InputError(fmt::format(
         "-o {}: name a .png or a .safetensors file, or a video: .mp4, .mov, .mkv or .webm",
         file.c_str()));
   }
-  if (shows && !pictures::has_pictures(item.problem)) {
+  if (is_visual && !pictures::has_pictures(item.problem)) {
     throw InputError(
         fmt::format("-o {}: this output is no picture; name a .safetensors file", file.c_str()));
   }
@@ -61,9 +61,9 @@ std::vector<tensorfile::FloatTensor> as_floats(const Problem& problem,
   return tensors;
 }
 
-/// Returns the names of the files.
-std::vector<std::string> save(const fs::path& file, const Problem& problem,
-                              const answers::Answer& answer, double frames_per_second) {
+/// Writes the answer in the format that the file's extension names. Returns the files written.
+std::vector<std::string> save_output(const fs::path& file, const Problem& problem,
+                                     const answers::Answer& answer, double frames_per_second) {
   const std::vector<tensorfile::FloatTensor> tensors = as_floats(problem, answer);
   if (!is_png(file) && !is_video_file(file)) {
     std::ostringstream contents;
@@ -75,12 +75,12 @@ std::vector<std::string> save(const fs::path& file, const Problem& problem,
       is_png(file) ? pictures::encode_pictures(problem, tensors[0].values)
                    : encode_videos(file, problem, tensors[0].values, frames_per_second);
   std::vector<std::string> names;
-  for (const std::string& picture : files) {
+  for (const std::string& encoded : files) {
     const fs::path numbered =
         file.parent_path() /
         fmt::format("{}-{:04}{}", file.stem().c_str(), names.size() + 1, file.extension().c_str());
     names.push_back(files.size() == 1 ? file : numbered);
-    write_file(names.back(), picture);
+    write_file(names.back(), encoded);
   }
   return names;
 }
@@ -111,13 +111,13 @@ CallResult call_once(const campaign::Plan& plan, const std::optional<std::string
   workers::WorkloadWorker source(plan, item, 1);
   source.fill({{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : 0}});
   workers::StandaloneVariant solo(variant, item.resolved_parameters(), item.settings, source);
-  CallResult called{solo.call().wall, item.problem.notes.remarks};
+  CallResult result{solo.call().wall, item.problem.notes.remarks};
   for (const auto& remarks :
        {solo.notes().remarks, variant.remarks,
         device_cautions(variant.device.label(), variant.device.notes.identity)})
-    called.remarks.insert(called.remarks.end(), remarks.begin(), remarks.end());
-  if (file) called.files = save(*file, item.problem, solo.answer(), frames_per_second);
-  return called;
+    result.remarks.insert(result.remarks.end(), remarks.begin(), remarks.end());
+  if (file) result.files = save_output(*file, item.problem, solo.answer(), frames_per_second);
+  return result;
 } catch (const Failure& failure) {
   const std::string message =
       fmt::format("{}: {}: {}{}{}", plan.variants.front().name, name_of(failure.status),
@@ -161,10 +161,10 @@ std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std:
       cache_folder() / "debug" / hash_parts({frames}).substr(0, 12);
   std::filesystem::create_directories(script.parent_path());
   write_file(script, frames);
-  std::vector<std::string> words = workers::worker_command(
+  std::vector<std::string> argv = workers::worker_command(
       variant.info.interpreter.empty() ? plan.workload.interpreter : variant.info.interpreter);
-  words.push_back(script);
-  return words;
+  argv.push_back(script);
+  return argv;
 }
 
 }  // namespace decodebench::operations

@@ -1,4 +1,4 @@
-// One variant on one case, with nothing stored.
+// Runs one variant on one case without storing anything, for `exec` and `debug`.
 #pragma once
 
 #include "core/campaign/load.hpp"
@@ -21,14 +21,16 @@ struct CallResult {
   std::vector<std::string> files;
 };
 
-/// Saves the output in `file`, or in numbered ones. Throws an InputError or a VariantError.
+/// Makes one call, and saves its output in `file`, or in numbered files if there are several
+/// pictures or clips. Throws an InputError or a VariantError.
 CallResult call_once(const campaign::Plan& plan, const std::optional<std::string>& file,
                      double frames_per_second = 24);
 
-/// Puts the variant through all that `check` does on one case, and through this many calls more.
+/// Runs all of `check`'s tests on the plan's case, with `calls` extra calls.
 check::Findings check_call(const campaign::Plan& plan, std::int64_t calls);
 
-/// The command that starts a worker on its own, with a file of all that a runner would have asked.
+/// Writes the requests that a runner would send to a file, and returns the argv of a worker that
+/// replays them on its own.
 std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std::int64_t calls);
 
 }  // namespace decodebench::operations

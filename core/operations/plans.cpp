@@ -10,7 +10,7 @@
 namespace decodebench::operations {
 namespace {
 
-/// A bare name that is no file here may be that of a campaign that ships with the program.
+/// Resolves a campaign's name. A bare name that is not a file may name a shipped campaign.
 std::filesystem::path campaign_file(const std::string& name) {
   const std::filesystem::path shipped =
       installed_prefix() / "share/decodebench/configs" / (name + ".yaml");

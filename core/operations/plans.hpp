@@ -1,4 +1,4 @@
-// From what a user asks for to a plan.
+// Loads the campaign that a user names into a plan.
 #pragma once
 
 #include "core/campaign/load.hpp"
@@ -13,7 +13,7 @@ struct CampaignRequest {
 campaign::Plan load_plan(const CampaignRequest& request);
 campaign::Plan load_plan(const CampaignRequest& request, campaign::Inspector& inspector);
 
-/// Gives the store's winners to the variants with `tuned: true`, or else to all.
+/// Applies the stored tuning results to the variants with `tuned: true`, or to all if `to_all`.
 void apply_tuning(campaign::Plan& plan, const std::filesystem::path& store, bool to_all);
 
 }  // namespace decodebench::operations

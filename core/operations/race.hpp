@@ -1,4 +1,4 @@
-// Races of commands, and of two revisions.
+// Races commands against each other, or two git revisions.
 #pragma once
 
 #include "core/operations/run.hpp"
@@ -7,24 +7,25 @@
 namespace decodebench::operations {
 
 struct RaceRequest : RunRequest {
-  std::optional<campaign::CommandLine> commands;  ///< in place of the campaign
-  std::vector<std::string> plugin_path;           ///< as it was given, since a build may make it
-  std::optional<std::string> revisions;           ///< as "A..B"
+  std::optional<campaign::CommandLine> commands;  ///< raced instead of a campaign
+  std::vector<std::string> plugin_path;           ///< not resolved yet, since a build may create it
+  std::optional<std::string> revisions;           ///< a range such as "A..B"
   revisions::Build build;
 };
 
 RunResult race(const RaceRequest& request, Progress& progress);
 
-/// Plans the request's races between any revisions of the repository around the current folder.
+/// Plans the request's races between any two revisions of the current git repository.
 class RevisionRaces {
  public:
-  /// Both must outlive it.
+  /// The request and the progress must outlive this object.
   RevisionRaces(const RaceRequest& request, Progress& progress);
 
   [[nodiscard]] const revisions::Repository& repository() const { return repository_; }
   [[nodiscard]] const revisions::Range& range() const { return range_; }
-  /// Builds both. Throws a VariantError if one does not build, and an InputError if the campaign
-  /// does not suit it or it cannot be made to run its own code.
+  /// Builds both revisions and plans their race. Throws a VariantError if a build fails. Throws an
+  /// InputError if the campaign does not suit a revision, or a revision cannot be made to run its
+  /// own code.
   campaign::Plan plan(const revisions::Revision& older, const revisions::Revision& newer) {
     return isolation_.plan(older, newer);
   }

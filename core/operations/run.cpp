@@ -22,20 +22,20 @@
 namespace decodebench::operations {
 namespace {
 
-/// Depends on the case's place in the campaign, and not on which other cases run.
+/// Derives a case's seed from its position in the campaign, so that filters do not change it.
 std::uint64_t case_seed(std::int64_t run_seed, std::int64_t position) {
   return std::mt19937_64(static_cast<std::uint64_t>(run_seed))() +
          static_cast<std::uint64_t>(position);
 }
 
-std::unique_ptr<method::Bench> bench_for(const campaign::Plan& plan,
-                                         const campaign::PlannedCase& item, Progress& progress) {
+std::unique_ptr<method::Bench> make_bench(const campaign::Plan& plan,
+                                          const campaign::PlannedCase& item, Progress& progress) {
   if (plan.has_commands()) return std::make_unique<commands::CommandBench>(plan, item);
   return std::make_unique<workers::WorkerBench>(
       plan, item, [&] { progress.step("computing reference answers"); });
 }
 
-/// Takes local paths and secrets out of all that the variants have said.
+/// Removes local paths and secrets from the variants' messages, logs and remarks.
 void make_publishable(const campaign::Plan& plan, const campaign::PlannedCase& item,
                       CaseRecord& record) {
   for (std::string& remark : record.remarks) remark = plan.with_path_aliases(remark);
@@ -72,7 +72,7 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
   try {
     method::race(
         {item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},
-        *bench_for(plan, item, progress), record, listener);
+        *make_bench(plan, item, progress), record, listener);
   } catch (const Interrupted&) {
     save();
     throw;
@@ -98,7 +98,7 @@ void run_plan(const campaign::Plan& plan, RunRecord run, store::Store& store, Pr
   }
 }
 
-/// The stored run that `resume` means, or else a new one, whose id is 0.
+/// Returns the stored run to resume, or else a new run whose id is 0.
 RunRecord choose_run(const RunRequest& request, const store::Store* store,
                      const campaign::Plan& plan, Progress& progress) {
   RunRecord planned = describe_run(plan, {request.label, request.command, system::this_machine()});
@@ -116,7 +116,7 @@ RunRecord choose_run(const RunRequest& request, const store::Store* store,
   return std::move(*stored);
 }
 
-campaign::Plan as_requested(campaign::Plan plan, const RunRequest& request) {
+campaign::Plan apply_request(campaign::Plan plan, const RunRequest& request) {
   if (request.shard) campaign::select_shard(plan, *request.shard);
   apply_tuning(plan, request.store, request.tuned);
   if (analysis::Gates(request.gates, plan.target.has_value()).any() && plan.comparisons() == 0) {
@@ -125,11 +125,11 @@ campaign::Plan as_requested(campaign::Plan plan, const RunRequest& request) {
   return plan;
 }
 
-/// Returns the run's id.
+/// Measures what is left of the run, and returns its id.
 std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store& store,
                      Progress& progress) {
   const campaign::Plan& plan = forecast.plan;
-  // First, since the run to resume may be the very one that holds the device.
+  // Lock first, since the run to resume may be the very one that holds the device.
   const DeviceLock lock(plan, [&](const std::string& line) { progress.notice(line); });
   RunRecord run = choose_run(request, &store, plan, progress);
   if (run.is_complete()) return run.id;
@@ -148,7 +148,7 @@ std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store
 }  // namespace
 
 Forecast forecast_run(const RunRequest& request, Progress& progress) {
-  Forecast forecast{as_requested(load_plan(request), request)};
+  Forecast forecast{apply_request(load_plan(request), request)};
   const std::optional<store::Store> opened = store::Store::open_if_there(request.store);
   const store::Store* store = opened ? &*opened : nullptr;
   forecast.estimates =
@@ -161,7 +161,7 @@ RunResult run_campaign(const RunRequest& request, Progress& progress) {
 }
 
 RunResult run_campaign(campaign::Plan plan, const RunRequest& request, Progress& progress) {
-  Forecast forecast{as_requested(std::move(plan), request)};
+  Forecast forecast{apply_request(std::move(plan), request)};
   store::Store store = store::Store::create_or_open(request.store);
   const std::int64_t id = measure(request, forecast, store, progress);
   RunResult result{analysis::summarise(store.load_run(id, request.detail))};

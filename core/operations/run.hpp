@@ -1,4 +1,4 @@
-// A campaign, from its file to its summary.
+// Runs a campaign: plans it, measures or resumes it, and summarises the stored run.
 #pragma once
 
 #include "core/analysis/gates.hpp"
@@ -10,29 +10,31 @@ namespace decodebench::operations {
 struct RunRequest : CampaignRequest {
   std::filesystem::path store;
   std::string label;
-  std::string command;               ///< that repeats it
-  std::optional<std::string> shard;  ///< as "I/N"
+  std::string command;               ///< the command line that repeats the run
+  std::optional<std::string> shard;  ///< written as "I/N"
   std::vector<std::string> gates;
   bool tuned = false;
   bool resume = false;
-  store::Store::Detail detail = store::Store::Detail::samples;  ///< of the summary
+  /// how much of the run to load for the summary
+  store::Store::Detail detail = store::Store::Detail::samples;
 };
 
+/// A plan, with an estimate of how long it will take.
 struct Forecast {
   campaign::Plan plan;
-  std::vector<CaseEstimate> estimates;  ///< of what is left to do
+  std::vector<CaseEstimate> estimates;  ///< cover only the work that is left
 };
 
-/// Hears how a run is going. Cases are numbered as in the plan.
+/// Receives the progress of a run. Cases are numbered as in the plan.
 class Progress {
  public:
   virtual ~Progress() = default;
 
-  /// What a user must hear even from a quiet run, such as that it waits for a device.
+  /// Reports what the user must see even in a quiet run, such as a wait for a device.
   virtual void notice(const std::string& line) = 0;
-  /// What a quiet run leaves out, such as that a revision is being built.
+  /// Reports what a quiet run leaves out, such as the start of a revision's build.
   virtual void info(const std::string& line) { notice(line); }
-  /// The forecast lasts until the run ends.
+  /// Called when measuring starts. `forecast` stays valid until the run ends.
   virtual void began(const Forecast& forecast) = 0;
   virtual void case_began(std::size_t index) = 0;
   virtual void step(const std::string& activity) = 0;
@@ -45,13 +47,13 @@ struct RunResult {
   analysis::GateResult gates;
 };
 
-/// Measures nothing, and makes no store.
+/// Plans and estimates a run, without measuring anything or creating a store.
 Forecast forecast_run(const RunRequest& request, Progress& progress);
 
-/// Waits for the devices, and saves after every replicate. An interrupt ends it early, with what
-/// was measured kept.
+/// Runs the campaign once its devices are free, and saves after every replicate. An interrupt ends
+/// the run early, and keeps what was measured.
 RunResult run_campaign(const RunRequest& request, Progress& progress);
-/// The same, with this plan in place of the request's campaign.
+/// Runs this plan instead of the request's campaign.
 RunResult run_campaign(campaign::Plan plan, const RunRequest& request, Progress& progress);
 
 }  // namespace decodebench::operations

@@ -18,8 +18,8 @@
 namespace decodebench::operations {
 namespace {
 
-/// A login node has none of the compute nodes' devices, so each is taken on trust.
-struct TrustingInspector final : campaign::Inspector {
+/// An inspector that opens no device, since a login node has none of the compute nodes' devices.
+struct LoginNodeInspector final : campaign::Inspector {
   LibraryInfo describe(const std::string& library,
                        const campaign::Interpreter& interpreter) override {
     LibraryInfo info = workers.describe(library, interpreter);
@@ -36,80 +36,87 @@ struct TrustingInspector final : campaign::Inspector {
 }  // namespace
 
 campaign::Plan plan_submission(const CampaignRequest& request, const std::string& label,
-                               cluster::Submission& s) {
-  TrustingInspector inspector;
+                               cluster::Submission& submission) {
+  LoginNodeInspector inspector;
   campaign::Plan plan = load_plan(request, inspector);
-  campaign::require_enough_cases(plan, s.count, fmt::format("--shards {}", s.count));
-  s.program = installed_prefix() / "bin/decodebench";
-  s.working_folder = std::filesystem::current_path();
-  s.store = std::filesystem::absolute(s.store).lexically_normal();
-  s.run_words.insert(s.run_words.begin(), plan.path);
-  // Whatever would make the shards another run's gives them another folder.
-  std::vector<std::string> parts{campaign::campaign_hash(plan), std::to_string(s.count), label,
-                                 s.store};
+  campaign::require_enough_cases(plan, submission.count,
+                                 fmt::format("--shards {}", submission.count));
+  submission.program = installed_prefix() / "bin/decodebench";
+  submission.working_folder = std::filesystem::current_path();
+  submission.store = std::filesystem::absolute(submission.store).lexically_normal();
+  submission.run_words.insert(submission.run_words.begin(), plan.path);
+  // The key covers all that identifies the run, so that different runs get different folders.
+  std::vector<std::string> parts{campaign::campaign_hash(plan), std::to_string(submission.count),
+                                 label, submission.store};
   for (const auto& [name, device] : plan.devices()) parts.push_back(name);
   parts.insert(parts.end(), inspector.builds.begin(), inspector.builds.end());
   const std::string key = hash_parts(parts).substr(0, 12);
-  s.name = "decodebench-" + key;
-  s.folder = std::filesystem::path(s.store).replace_extension(".shards") / key;
+  submission.name = "decodebench-" + key;
+  submission.folder = std::filesystem::path(submission.store).replace_extension(".shards") / key;
   return plan;
 }
 
-void submit_shards(const cluster::Submission& s, const Notice& notice) {
-  const cluster::Queue queue = cluster::look_at_queue(s.name, s.clusters());
+void submit_shards(const cluster::Submission& submission, const Notice& notice) {
+  const cluster::Queue queue = cluster::look_at_queue(submission.name, submission.clusters());
   if (!queue.trouble.empty()) throw MachineError(queue.trouble);
   if (!queue.is_empty())
-    return notice(
-        fmt::format("It is in the queue already, as {}, so nothing more was submitted.", s.name));
-  // So that a bad store is refused now, and not in a day; but not while a merge job may have it.
-  if (s.names_sharing_store() == s.name ||
-      cluster::look_at_queue(s.names_sharing_store(), s.clusters()).is_empty())
-    store::Store::create_or_open(s.store);
-  const std::vector<std::int64_t> shards = s.unfinished();
+    return notice(fmt::format("It is in the queue already, as {}, so nothing more was submitted.",
+                              submission.name));
+  // Open the store, so that a bad one is refused now and not a day later. Skip that while a merge
+  // job may be using it.
+  if (submission.names_sharing_store() == submission.name ||
+      cluster::look_at_queue(submission.names_sharing_store(), submission.clusters()).is_empty())
+    store::Store::create_or_open(submission.store);
+  const std::vector<std::int64_t> shards = submission.unfinished();
   if (shards.empty())
     return notice(
         "Every shard is done, so nothing was submitted. Another --label measures it again.");
   std::error_code error;
-  std::filesystem::create_directories(s.folder, error);
+  std::filesystem::create_directories(submission.folder, error);
   if (error)
     throw InputError(fmt::format("cannot make {}: {}; name another store with --db",
-                                 s.folder.c_str(), error.message()));
-  const cluster::JobId array = cluster::submit(s.array(shards), s.folder / "shards.sh");
+                                 submission.folder.c_str(), error.message()));
+  const cluster::JobId array =
+      cluster::submit(submission.array(shards), submission.folder / "shards.sh");
   notice(fmt::format("Job {} runs shard{} {} of {}. Logs are in {}.", array.number,
-                     shards.size() > 1 ? "s" : "", as_ranges(shards), s.count, s.folder.c_str()));
-  notice(fmt::format("Job {} then merges them into {}.",
-                     cluster::submit(s.merge(array), s.folder / "merge.sh").number,
-                     s.store.c_str()));
+                     shards.size() > 1 ? "s" : "", as_ranges(shards), submission.count,
+                     submission.folder.c_str()));
+  notice(
+      fmt::format("Job {} then merges them into {}.",
+                  cluster::submit(submission.merge(array), submission.folder / "merge.sh").number,
+                  submission.store.c_str()));
 }
 
-std::int64_t wait_for_shards(const cluster::Submission& s, const Notice& notice, bool quiet) try {
+std::int64_t wait_for_shards(const cluster::Submission& submission, const Notice& notice,
+                             bool quiet) try {
   using namespace std::chrono_literals;
   const Seconds began = steady_now();
   std::string shown;
-  for (cluster::Queue queue; !(queue = cluster::look_at_queue(s.name, s.clusters())).is_empty();) {
+  for (cluster::Queue queue;
+       !(queue = cluster::look_at_queue(submission.name, submission.clusters())).is_empty();) {
     const std::string line =
         !queue.trouble.empty()
             ? queue.trouble
             : fmt::format("{} of {} done; {} running and {} waiting, the merge included",
-                          s.count - std::ssize(s.unfinished()), count_of(s.count, "shard"),
-                          queue.running, queue.waiting);
+                          submission.count - std::ssize(submission.unfinished()),
+                          count_of(submission.count, "shard"), queue.running, queue.waiting);
     if (!quiet && line != shown) notice(shown = line);
-    // Ever more seldom, since a whole cluster shares the controller.
+    // Poll less and less often, since the whole cluster shares the controller.
     const Seconds next = steady_now() + std::clamp<Seconds>((steady_now() - began) / 20, 1s, 30s);
     for (; steady_now() < next; check_interrupt()) std::this_thread::sleep_for(50ms);
   }
-  const std::vector<std::int64_t> unfinished = s.unfinished();
+  const std::vector<std::int64_t> unfinished = submission.unfinished();
   if (!unfinished.empty()) {
     notice(fmt::format("Not done: {}. See {}; the same command runs what is missing.",
-                       as_ranges(unfinished), s.log_of(unfinished.front()).c_str()));
+                       as_ranges(unfinished), submission.log_of(unfinished.front()).c_str()));
   }
-  // As a rule the merge job has done it, and this only finds the run.
-  const cluster::Merged merged = cluster::merge_stores(s.shard_stores(), s.store);
+  // Usually the merge job has merged the shards already, and this only finds the run.
+  const cluster::Merged merged = cluster::merge_stores(submission.shard_stores(), submission.store);
   if (!merged.joined) throw MachineError("no task measured anything");
   return merged.joined->id;
 } catch (const Interrupted&) {
-  notice(fmt::format("The jobs go on; 'scancel --name {}{}' ends them.", s.name,
-                     s.clusters().empty() ? "" : " --clusters " + s.clusters()));
+  notice(fmt::format("The jobs go on; 'scancel --name {}{}' ends them.", submission.name,
+                     submission.clusters().empty() ? "" : " --clusters " + submission.clusters()));
   throw;
 }
 

@@ -1,4 +1,4 @@
-// A campaign in shards, on Slurm.
+// Runs a campaign in shards on a Slurm cluster.
 #pragma once
 
 #include <functional>
@@ -10,14 +10,16 @@ namespace decodebench::operations {
 
 using Notice = std::function<void(const std::string&)>;
 
-/// Completes `s`, which has the store, the count of shards and the options, and returns the plan.
+/// Plans the campaign, and fills in the rest of `submission`, which must already have its store,
+/// its number of shards and its options.
 campaign::Plan plan_submission(const CampaignRequest& request, const std::string& label,
-                               cluster::Submission& s);
+                               cluster::Submission& submission);
 
 /// Submits the shards that are neither done nor in the queue, and their merge.
-void submit_shards(const cluster::Submission& s, const Notice& notice);
+void submit_shards(const cluster::Submission& submission, const Notice& notice);
 
-/// Until the jobs are over. Returns the id of the merged run.
-std::int64_t wait_for_shards(const cluster::Submission& s, const Notice& notice, bool quiet);
+/// Waits until the jobs have ended, and returns the id of the merged run.
+std::int64_t wait_for_shards(const cluster::Submission& submission, const Notice& notice,
+                             bool quiet);
 
 }  // namespace decodebench::operations

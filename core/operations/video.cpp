@@ -10,9 +10,9 @@
 namespace decodebench::operations {
 namespace {
 
-/// Few players open anything but 4:2:0, which needs even sides. Without the tags, they guess the
-/// colours from the size.
-constexpr const char* for_players =
+/// Few players open anything but 4:2:0, which needs an even width and height. Without the colour
+/// tags, they guess the colour space from the size.
+constexpr const char* compatibility_flags =
     " -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p "
     "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
 
@@ -24,25 +24,26 @@ const Texts& encodings() {
   return all;
 }
 
-/// `frames` holds them one after another, as rows of 1 or 3 interleaved channels.
-std::string encode_clip(const std::filesystem::path& like, const Descriptor& frames,
+/// Encodes one clip. `frames` holds its frames in order, as rows of 1 or 3 interleaved channels.
+std::string encode_clip(const std::filesystem::path& file, const Descriptor& frames,
                         std::int64_t channels, std::int64_t height, std::int64_t width,
                         double rate) {
   const Descriptor encoded = system::memory_file();
-  const auto place_of = [](const Descriptor& file) {
-    return fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
+  const auto path_of = [](const Descriptor& descriptor) {
+    return fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor.get());
   };
-  const system::ProcessResult ran = system::run_and_capture(split(
-      fmt::format(
-          "ffmpeg -nostdin -v error -y -f rawvideo -pix_fmt {} -s {}x{} -r {} -i {} {}{} {}",
-          channels == 3 ? "rgb24" : "gray", width, height, rate, place_of(frames),
-          encodings().at(lower_case(like.extension().string())), for_players, place_of(encoded)),
-      ' '));
-  if (ran.exited_with(0)) return system::read_memory_file(encoded);
-  throw InputError(fmt::format("-o {}: {}; or name a .png or a .safetensors file", like.c_str(),
-                               ran.exited_with(127)
+  const system::ProcessResult result = system::run_and_capture(
+      split(fmt::format(
+                "ffmpeg -nostdin -v error -y -f rawvideo -pix_fmt {} -s {}x{} -r {} -i {} {}{} {}",
+                channels == 3 ? "rgb24" : "gray", width, height, rate, path_of(frames),
+                encodings().at(lower_case(file.extension().string())), compatibility_flags,
+                path_of(encoded)),
+            ' '));
+  if (result.exited_with(0)) return system::read_memory_file(encoded);
+  throw InputError(fmt::format("-o {}: {}; or name a .png or a .safetensors file", file.c_str(),
+                               result.exited_with(127)
                                    ? "a video needs ffmpeg on the PATH, so install that"
-                                   : "ffmpeg cannot write it: " + ran.err));
+                                   : "ffmpeg cannot write it: " + result.err));
 }
 
 void append_to(const Descriptor& file, std::span<const std::uint8_t> bytes) {
@@ -62,7 +63,7 @@ void require_encoder(const std::filesystem::path& file) {
   encode_clip(file, frame, 1, 16, 16, 1);
 }
 
-std::vector<std::string> encode_videos(const std::filesystem::path& like, const Problem& problem,
+std::vector<std::string> encode_videos(const std::filesystem::path& file, const Problem& problem,
                                        std::span<const float> values, double frames_per_second) {
   const pictures::PictureLayout layout(problem);
   std::vector<std::string> files;
@@ -71,7 +72,7 @@ std::vector<std::string> encode_videos(const std::filesystem::path& like, const 
     for (std::int64_t frame = 0; frame < layout.frames; ++frame)
       append_to(frames, pictures::pixels_of(problem, values, clip * layout.frames + frame));
     files.push_back(
-        encode_clip(like, frames, layout.channels, layout.height, layout.width, frames_per_second));
+        encode_clip(file, frames, layout.channels, layout.height, layout.width, frames_per_second));
   }
   return files;
 }

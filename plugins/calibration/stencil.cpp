@@ -10,16 +10,17 @@ void stencil(std::span<const float> x, std::span<float> y, Sweep sweep, double p
   const std::size_t inner = x.size() - 2;
   y.front() = x.front();
   y.back() = x.back();
-  for (auto left = static_cast<std::size_t>(passes * static_cast<double>(inner)); left > 0;) {
-    const std::size_t count = std::min(left, inner);
-    const auto rest = [&](std::size_t i) { return 0.5F * x[i] + 0.25F * x[i + 1]; };
+  for (auto remaining = static_cast<std::size_t>(passes * static_cast<double>(inner));
+       remaining > 0;) {
+    const std::size_t count = std::min(remaining, inner);
+    const auto other_terms = [&](std::size_t i) { return 0.5F * x[i] + 0.25F * x[i + 1]; };
     if (sweep == Sweep::vector) {
-      for (std::size_t i = 1; i <= count; ++i) y[i] = 0.25F * x[i - 1] + rest(i);
+      for (std::size_t i = 1; i <= count; ++i) y[i] = 0.25F * x[i - 1] + other_terms(i);
     } else {
       float last = x[0];
-      for (std::size_t i = 1; i <= count; ++i) y[i] = last = 0.25F * last + rest(i);
+      for (std::size_t i = 1; i <= count; ++i) y[i] = last = 0.25F * last + other_terms(i);
     }
-    left -= count;
+    remaining -= count;
     // Or a compiler could see that only one pass matters.
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }

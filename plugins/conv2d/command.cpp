@@ -12,34 +12,35 @@
 namespace conv2d {
 namespace {
 
-using Words = std::span<const std::string>;
+using Argv = std::span<const std::string>;
 
-[[noreturn]] void refuse(const std::string& what) { throw plugin::Invalid("command", what); }
+[[noreturn]] void throw_invalid(const std::string& what) { throw plugin::Invalid("command", what); }
 
-std::int64_t number_in(const std::string& word) {
+std::int64_t parse_number(const std::string& word) {
   std::int64_t number = -1;
   const char* end = word.data() + word.size();
   if (std::from_chars(word.data(), end, number).ptr != end || number < 0 || number > 65536) {
-    refuse(fmt::format("the command has '{}' where a whole number up to 65536 belongs", word));
+    throw_invalid(
+        fmt::format("the command has '{}' where a whole number up to 65536 belongs", word));
   }
   return number;
 }
 
 /// The type, four or five more flags, the number of dimensions, G N K C (channels are of one
 /// group), and then a pair each for the filter, image, strides, dilations and two paddings.
-Command read_profiler(Words words) {
-  std::vector<std::int64_t> all;
-  for (const std::string& word : words) {
+Command parse_ck_profiler(Argv argv) {
+  std::vector<std::int64_t> numbers;
+  for (const std::string& word : argv) {
     if (word.starts_with("--")) break;
-    all.push_back(number_in(word));
+    numbers.push_back(parse_number(word));
   }
   for (const std::size_t flags : {6, 7}) {
-    if (all.size() <= flags || all.size() != flags + 5 + 6 * all[flags]) continue;
-    if (all[flags] != 2)
-      throw plugin::Unsupported(fmt::format("it is a {}-D convolution", all[flags]));
-    if (all[0] >= std::ssize(dtype_names))
-      throw plugin::Unsupported(fmt::format("there is no data type {} here", all[0]));
-    const std::int64_t* n = &all[flags + 1];
+    if (numbers.size() <= flags || numbers.size() != flags + 5 + 6 * numbers[flags]) continue;
+    if (numbers[flags] != 2)
+      throw plugin::Unsupported(fmt::format("it is a {}-D convolution", numbers[flags]));
+    if (numbers[0] >= std::ssize(dtype_names))
+      throw plugin::Unsupported(fmt::format("there is no data type {} here", numbers[0]));
+    const std::int64_t* n = &numbers[flags + 1];
     const auto pair = [&](int first) { return fmt::format("{}x{}", n[first], n[first + 1]); };
     return {{{"groups", n[0]},
              {"batch_size", n[1]},
@@ -47,40 +48,42 @@ Command read_profiler(Words words) {
              {"channels", n[0] * n[3]},
              {"height", n[6]},
              {"width", n[7]}},
-            {{"dtype", dtype_names.at(all[0])},
+            {{"dtype", dtype_names.at(numbers[0])},
              {"filter", pair(4)},
              {"stride", pair(8)},
              {"dilation", pair(10)},
              {"padding", pair(12) + "x" + pair(14)}}};
   }
-  refuse(fmt::format("grouped_conv_fwd takes 23 or 24 numbers in two dimensions, and this has {}",
-                     all.size()));
+  throw_invalid(
+      fmt::format("grouped_conv_fwd takes 23 or 24 numbers in two dimensions, and this has {}",
+                  numbers.size()));
 }
 
 class DriverFlags {
  public:
-  explicit DriverFlags(Words words) {
-    for (std::size_t i = 0; i < words.size(); i += 2) {
-      if (!words[i].starts_with('-') || i + 1 == words.size()) {
-        refuse(fmt::format("the command has '{}' where a flag and its value belong", words[i]));
+  explicit DriverFlags(Argv argv) {
+    for (std::size_t i = 0; i < argv.size(); i += 2) {
+      if (!argv[i].starts_with('-') || i + 1 == argv.size()) {
+        throw_invalid(
+            fmt::format("the command has '{}' where a flag and its value belong", argv[i]));
       }
-      values_[words[i]] = words[i + 1];
+      values_[argv[i]] = argv[i + 1];
     }
   }
 
-  [[nodiscard]] std::string text(const char* brief, const std::string& name,
-                                 const char* usual) const {
-    if (values_.contains(brief)) return values_.at(brief);
-    return values_.contains("--" + name) ? values_.at("--" + name) : usual;
+  [[nodiscard]] std::string text(const char* short_flag, const std::string& name,
+                                 const char* fallback) const {
+    if (values_.contains(short_flag)) return values_.at(short_flag);
+    return values_.contains("--" + name) ? values_.at("--" + name) : fallback;
   }
-  [[nodiscard]] std::int64_t number(const char* brief, const std::string& name,
-                                    const char* usual) const {
-    return number_in(text(brief, name, usual));
+  [[nodiscard]] std::int64_t number(const char* short_flag, const std::string& name,
+                                    const char* fallback) const {
+    return parse_number(text(short_flag, name, fallback));
   }
   [[nodiscard]] std::string pair(const char* down, const char* across, const std::string& stem,
-                                 const char* usual) const {
-    return fmt::format("{}x{}", number(down, stem + "_h", usual),
-                       number(across, stem + "_w", usual));
+                                 const char* fallback) const {
+    return fmt::format("{}x{}", number(down, stem + "_h", fallback),
+                       number(across, stem + "_w", fallback));
   }
 
  private:
@@ -88,12 +91,12 @@ class DriverFlags {
 };
 
 /// With the driver's own defaults. Flags for layouts, timing and checking change no sizes.
-Command read_driver(const std::string& operation, Words words) {
+Command parse_miopen_driver(const std::string& operation, Argv argv) {
   const std::map<std::string, std::string> types{
       {"conv", "fp32"}, {"convfp16", "fp16"}, {"convbfp16", "bf16"}, {"convint8", "int8"}};
   if (!types.contains(operation))
     throw plugin::Unsupported(fmt::format("there is no {} here", operation));
-  const DriverFlags flags(words);
+  const DriverFlags flags(argv);
   const std::int64_t directions = flags.number("-F", "forw", "0");
   if (directions != 0 && directions % 2 == 0)
     throw plugin::Unsupported("it is a backward convolution");
@@ -104,7 +107,7 @@ Command read_driver(const std::string& operation, Words words) {
   if (flags.text("-z", "pad_mode", "default") != "default")
     throw plugin::Unsupported("its padding is by a mode; give -p and -q");
   if (flags.number("-b", "bias", "0") != 0)
-    refuse("leave -b out of the command, and give the case 'bias: true'");
+    throw_invalid("leave -b out of the command, and give the case 'bias: true'");
   return {{{"batch_size", flags.number("-n", "batchsize", "100")},
            {"groups", flags.number("-g", "group_count", "1")},
            {"channels", flags.number("-c", "in_channels", "3")},
@@ -120,20 +123,20 @@ Command read_driver(const std::string& operation, Words words) {
 
 }  // namespace
 
-Command read_command(const std::string& line) {
+Command parse_command(const std::string& line) {
   std::istringstream stream(line);
-  const std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
-  const auto operation = std::ranges::find_if(words, [](const std::string& word) {
+  const std::vector<std::string> argv{std::istream_iterator<std::string>(stream), {}};
+  const auto operation = std::ranges::find_if(argv, [](const std::string& word) {
     return (word.starts_with("grouped_conv_") || word.starts_with("conv")) &&
            word.find_first_of("/.:") == std::string::npos;
   });
-  if (operation == words.end())
-    refuse("a command is 'ckProfiler grouped_conv_fwd ...' or 'MIOpenDriver conv ...'");
-  const Words rest(operation + 1, words.end());
-  if (operation->starts_with("conv")) return read_driver(*operation, rest);
+  if (operation == argv.end())
+    throw_invalid("a command is 'ckProfiler grouped_conv_fwd ...' or 'MIOpenDriver conv ...'");
+  const Argv rest(operation + 1, argv.end());
+  if (operation->starts_with("conv")) return parse_miopen_driver(*operation, rest);
   if (*operation != "grouped_conv_fwd")
     throw plugin::Unsupported(fmt::format("there is no {} here", *operation));
-  return read_profiler(rest);
+  return parse_ck_profiler(rest);
 }
 
 }  // namespace conv2d

@@ -15,6 +15,6 @@ struct Command {
 /// Whatever comes before the operation is ignored, such as a path or a log's prefix. Throws
 /// plugin::Invalid, or plugin::Unsupported for a sound command that is no 2-D forward convolution
 /// in one of our types.
-Command read_command(const std::string& line);
+Command parse_command(const std::string& line);
 
 }  // namespace conv2d

@@ -32,7 +32,7 @@ class Direct {
     const Axis& x = p.across;
     Dims filters{p.filters / p.groups, p.channels / p.groups, y.taps, x.taps};
     if (p.groups > 1) filters.insert(filters.begin(), p.groups);
-    const auto described = describe_any_conv(
+    const auto descriptor = describe_any_conv(
         p.residual, p.relu, dnnl::algorithm::convolution_direct,
         Desc({p.batch, p.channels, y.length, x.length}, input, Tag::nhwc),
         Desc(filters, input == Type::u8 ? Type::s8 : input, Tag::any),
@@ -40,11 +40,11 @@ class Direct {
         Desc({p.batch, p.filters, p.result_length(y), p.result_length(x)}, Type::f32, Tag::nhwc),
         Dims{y.stride, x.stride}, Dims{y.dilation - 1, x.dilation - 1}, Dims{y.before, x.before},
         Dims{y.after, x.after});
-    packed_ = allocate_resident(described.weights_desc().get_size());
+    packed_ = allocate_resident(descriptor.weights_desc().get_size());
     reorder(Desc(filters, Type::f32, p.groups > 1 ? Tag::goihw : Tag::oihw), weights,
-            described.weights_desc(), packed_.get());
-    scratchpad_ = allocate_resident(described.scratchpad_desc().get_size());
-    call_ = PrimitiveCall::conv(described, {0, 1, 2, 0}, packed_.get(), biases);
+            descriptor.weights_desc(), packed_.get());
+    scratchpad_ = allocate_resident(descriptor.scratchpad_desc().get_size());
+    call_ = PrimitiveCall::conv(descriptor, {0, 1, 2, 0}, packed_.get(), biases);
   }
 
   void run(void* source, void* result) const {
@@ -88,17 +88,17 @@ class Optimized {
        {"prefetch", "true|false"},
        {"tile_side", "4|6|8"}}};
 
-  static bool allows(const plugin::Arguments& parameters, const plugin::Arguments& given) {
+  static bool allows(const plugin::Arguments& parameters, const plugin::Arguments& arguments) {
     const Problem p(parameters);
-    const Blocking b = Blocking::from(given, "");
-    if (!can_be_winograd(p, dtype_of(parameters, given))) return false;
-    if (given.is("algorithm", "direct")) {
+    const Blocking b = Blocking::from(arguments, "");
+    if (!can_be_winograd(p, dtype_of(parameters, arguments))) return false;
+    if (arguments.is("algorithm", "direct")) {
       return b.tiles == 4 && b.outputs == 16 && b.rows == 4 && b.vectors == 1 && b.prefetch &&
              b.side <= 4;
     }
     const std::int64_t tiles =
         p.batch * ((p.result_length(p.down) + 3) / 4) * ((p.result_length(p.across) + 3) / 4);
-    const std::int64_t panel = std::max<std::int64_t>(b.vectors, 1) * simd::useful_lanes();
+    const std::int64_t panel = std::max<std::int64_t>(b.vectors, 1) * simd::vector_lanes();
     return b.tiles % std::max<std::int64_t>(b.rows, 1) == 0 && b.tiles < tiles + 12 &&
            (b.outputs == 0 ||
             (2 * b.outputs > panel && b.outputs < std::max<std::int64_t>(2 * p.filters, 32)));
@@ -106,16 +106,16 @@ class Optimized {
 
   explicit Optimized(const plugin::Job& job)
       : problem_(job.parameters),
-        name_(dtype_of(job.parameters, job.options)),
-        dtype_(kernels::dtype_named(name_)),
+        dtype_name_(dtype_of(job.parameters, job.options)),
+        dtype_(kernels::dtype_named(dtype_name_)),
         blocking_(Blocking::from(job.options, "").with_tolerance(job.settings)),
         source_{problem_.channels, {problem_.down.length, problem_.across.length}, problem_.batch} {
     fit_threads_to_quota();
     if (dtype_ != Dtype::int8 && !has_native_arithmetic(dtype_)) {
-      throw plugin::Unsupported(fmt::format("there are no {} products on this CPU", name_));
+      throw plugin::Unsupported(fmt::format("there are no {} products on this CPU", dtype_name_));
     }
-    const bool can = can_be_winograd(problem_, name_);
-    if (job.options.is("algorithm", "winograd") && !can) {
+    const bool winograd_possible = can_be_winograd(problem_, dtype_name_);
+    if (job.options.is("algorithm", "winograd") && !winograd_possible) {
       throw plugin::Unsupported(
           "winograd takes AVX2 or NEON, fp32, one group of a multiple of 16 channels, and a 3x3 "
           "filter with a stride and a padding of 1");
@@ -123,7 +123,7 @@ class Optimized {
     const kernels::Shape result{problem_.filters, source_.extent.times(problem_.upsample ? 2 : 1),
                                 problem_.batch};
     uses_winograd_ = job.options.is("algorithm", "auto")
-                         ? can && winograd_is_faster(problem_.channels, result)
+                         ? winograd_possible && winograd_is_faster(problem_.channels, result)
                          : job.options.is("algorithm", "winograd");
     // Folded filters are sums of weights, which the narrow types do not hold.
     if (problem_.upsample && !uses_winograd_ && (dtype_ != Dtype::fp32 || problem_.residual)) {
@@ -173,7 +173,7 @@ class Optimized {
   }
 
   void report(plugin::Host host) const {
-    host.precision(name_);
+    host.precision(dtype_name_);
     host.counter("winograd", uses_winograd_);
   }
 
@@ -191,7 +191,7 @@ class Optimized {
   }
 
   Problem problem_;
-  std::string name_;
+  std::string dtype_name_;
   Dtype dtype_;
   Blocking blocking_;
   kernels::Shape source_;

@@ -21,11 +21,11 @@ class Optimized {
 
   explicit Optimized(const plugin::Job& job)
       : problem_(job.parameters),
-        name_(dtype_of(job.parameters, job.options)),
+        dtype_name_(dtype_of(job.parameters, job.options)),
         stream_(job.stream) {
     const Problem& p = problem_;
     const std::int64_t channels = kernels::padded_channels(p.channels / p.groups);
-    product_ = {.dtype = kernels::dtype_named(name_),
+    product_ = {.dtype = kernels::dtype_named(dtype_name_),
                 .extent = {p.down.length, p.across.length},
                 .images = p.batch,
                 .channels = channels,
@@ -33,14 +33,14 @@ class Optimized {
                 .outputs = p.filters / p.groups,
                 .relu = p.relu,
                 .fp32_result = true,
-                .down = p.down.slide(),
-                .across = p.across.slide(),
+                .down = p.down.filter_axis(),
+                .across = p.across.filter_axis(),
                 .groups = p.groups,
                 .block = kernels::BlockShape::named(job.options.text("block"))};
     if (p.upsample) {
       product_.set_kernel(2);
     } else {
-      product_.places = {p.result_length(p.down), p.result_length(p.across)};
+      product_.out_extent = {p.result_length(p.down), p.result_length(p.across)};
     }
     // Folded filters are sums of weights, up to 508.
     if (p.upsample && (product_.dtype == Dtype::int8 || product_.dtype == Dtype::bf16)) {
@@ -51,7 +51,7 @@ class Optimized {
     const std::int32_t index = job.inputs[0].raw().device_id;
     gpu::use_device(index);
     const CardFeatures card = probe_card(index, stream_);
-    if (is_patch(product_.block) && !suits_patches(product_, card)) {
+    if (is_patch(product_.block) && !patch_kernel_supports(product_, card)) {
       throw plugin::Unsupported(
           "blocks of 256 pixels need matrix instructions, a 16-bit type, a multiple of 8 filters, "
           "and a 1x1 or 3x3 filter that keeps the size");
@@ -62,7 +62,7 @@ class Optimized {
   void load() {
     const std::vector<float> weights =
         problem_.upsample ? kernels::folded_weights(problem_.weights()) : problem_.weights();
-    plain_ = gpu::upload(weights.data(), weights.size() * sizeof(float));
+    unpacked_ = gpu::upload(weights.data(), weights.size() * sizeof(float));
     const std::vector<float> biases = problem_.biases();
     if (problem_.bias) biases_ = gpu::upload(biases.data(), biases.size() * sizeof(float));
   }
@@ -77,27 +77,27 @@ class Optimized {
     packed_ = gpu::allocate(parts() * part_bytes);
     for (std::int64_t part = 0; part < parts(); ++part) {
       operand.data =
-          static_cast<float*>(plain_.get()) + part * operand.outputs * operand.output_stride;
+          static_cast<float*>(unpacked_.get()) + part * operand.outputs * operand.output_stride;
       pack(operand, Packing::fragments, product_.dtype,
            kernels::advance_bytes(packed_.get(), part * part_bytes), stream_);
     }
     if (channels != product_.channels) {
       const std::size_t bytes = problem_.batch * product_.extent.area() * product_.source_stride *
                                 size_of(product_.dtype);
-      staged_ = gpu::allocate(bytes);
-      gpu::fill_zeros(staged_.get(), bytes, stream_);
+      padded_input_ = gpu::allocate(bytes);
+      gpu::fill_zeros(padded_input_.get(), bytes, stream_);
     }
   }
 
   void run(plugin::Tensors inputs, plugin::Tensors outputs) {
     product_.source = inputs[static_cast<std::size_t>(product_.dtype)].raw().data;
-    if (staged_) {
+    if (padded_input_) {
       // The kernel loads 8 channels at a time, so each group's are padded to that.
       const std::size_t run = problem_.channels / problem_.groups * size_of(product_.dtype);
       const std::size_t runs = problem_.batch * product_.extent.area() * problem_.groups;
       copy({run, {runs, run, product_.channels * size_of(product_.dtype)}}, product_.source,
-           staged_.get(), stream_);
-      product_.source = staged_.get();
+           padded_input_.get(), stream_);
+      product_.source = padded_input_.get();
     }
     product_.packed = packed_.get();
     product_.bias = static_cast<float*>(biases_.get());
@@ -106,19 +106,19 @@ class Optimized {
     multiply(product_, stream_);
   }
 
-  void report(plugin::Host host) const { host.precision(name_); }
+  void report(plugin::Host host) const { host.precision(dtype_name_); }
 
  private:
   [[nodiscard]] std::int64_t parts() const { return problem_.upsample ? 4 : problem_.groups; }
 
   Problem problem_;
-  std::string name_;
+  std::string dtype_name_;
   gpu::Stream stream_;
   Product product_;
-  gpu::Memory plain_;
+  gpu::Memory unpacked_;
   gpu::Memory biases_;
   gpu::Memory packed_;
-  gpu::Memory staged_;
+  gpu::Memory padded_input_;
 };
 
 }  // namespace

@@ -10,12 +10,12 @@ namespace {
 
 /// Cuts each random word into as many values of `Bits` bits as it holds.
 template <unsigned Bits, class T>
-void fill_random(std::span<T> values, std::uint64_t& state, std::int32_t least) {
-  constexpr std::size_t in_a_word = 64 / Bits;
-  for (std::size_t first = 0; first < values.size(); first += in_a_word) {
-    std::uint64_t word = scrambled(++state);
-    for (T& value : values.subspan(first, std::min(in_a_word, values.size() - first))) {
-      value = static_cast<T>(least + static_cast<std::int32_t>(word % (1U << Bits)));
+void fill_random(std::span<T> values, std::uint64_t& state, std::int32_t minimum) {
+  constexpr std::size_t per_word = 64 / Bits;
+  for (std::size_t first = 0; first < values.size(); first += per_word) {
+    std::uint64_t word = split_mix(++state);
+    for (T& value : values.subspan(first, std::min(per_word, values.size() - first))) {
+      value = static_cast<T>(minimum + static_cast<std::int32_t>(word % (1U << Bits)));
       word >>= Bits;
     }
   }
@@ -32,7 +32,7 @@ void narrow(std::span<const std::uint8_t> numbers, std::uint16_t (*convert)(floa
 }  // namespace
 
 void make_conv_inputs(std::uint64_t seed, plugin::Tensors inputs) {
-  std::uint64_t state = scrambled(seed + 1);
+  std::uint64_t state = split_mix(seed + 1);
   const std::span<std::int8_t> int8 = inputs[3].values<std::int8_t>();
   const std::span numbers(reinterpret_cast<std::uint8_t*>(int8.data()), int8.size());
   fill_random<7>(numbers, state, 0);

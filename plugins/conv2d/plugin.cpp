@@ -12,12 +12,12 @@ using plugin::Case;
 
 /// Notes the command's parameters, and returns the problem with them.
 Problem with_command(const Case& item, std::span<const dcb_parameter> table) {
-  const Command command = read_command(item.parameters.text("command"));
-  std::vector<dcb_argument> all;
+  const Command command = parse_command(item.parameters.text("command"));
+  std::vector<dcb_argument> arguments;
   for (const dcb_parameter& parameter : table) {
     const char* name = parameter.name;
-    const bool settled = command.numbers.contains(name) || command.texts.contains(name);
-    if (settled && item.parameters.given(name)) {
+    const bool set_by_command = command.numbers.contains(name) || command.texts.contains(name);
+    if (set_by_command && item.parameters.given(name)) {
       throw plugin::Invalid(name, fmt::format("the command sets {}; leave it out", name));
     }
     if (command.numbers.contains(name)) {
@@ -27,15 +27,15 @@ Problem with_command(const Case& item, std::span<const dcb_parameter> table) {
             "command", fmt::format("the command makes {} {}; it must be from 1 to {}", name, number,
                                    parameter.maximum));
       }
-      all.push_back({name, {DCB_TYPE_INTEGER, number}});
-    } else if (settled) {
-      all.push_back({name, {DCB_TYPE_TEXT, 0, 0, command.texts.at(name).c_str()}});
+      arguments.push_back({name, {DCB_TYPE_INTEGER, number}});
+    } else if (set_by_command) {
+      arguments.push_back({name, {DCB_TYPE_TEXT, 0, 0, command.texts.at(name).c_str()}});
     } else if (parameter.type == DCB_TYPE_BOOL) {
-      all.push_back({name, {DCB_TYPE_BOOL, item.parameters.flag(name) ? 1 : 0}});
+      arguments.push_back({name, {DCB_TYPE_BOOL, item.parameters.flag(name) ? 1 : 0}});
     }
-    if (settled) item.host.note(DCB_NOTE_PARAMETER, name, all.back().value);
+    if (set_by_command) item.host.note(DCB_NOTE_PARAMETER, name, arguments.back().value);
   }
-  return Problem(plugin::Arguments({all.data(), all.size()}));
+  return Problem(plugin::Arguments({arguments.data(), arguments.size()}));
 }
 
 struct Conv2d {

@@ -8,44 +8,44 @@ namespace conv2d {
 namespace {
 
 /// "3", "3x5" or, where `most` allows, "0x1x2x3". A shorter list repeats.
-std::vector<std::int64_t> numbers_in(const plugin::Arguments& given, const char* name,
-                                     std::int64_t least, std::size_t most) {
-  const std::string text = given.text(name);
-  std::vector<std::int64_t> all;
-  bool sound = true;
-  for (std::size_t start = 0; sound && start <= text.size();) {
+std::vector<std::int64_t> parse_sizes(const plugin::Arguments& parameters, const char* name,
+                                      std::int64_t minimum, std::size_t count) {
+  const std::string text = parameters.text(name);
+  std::vector<std::int64_t> sizes;
+  bool valid = true;
+  for (std::size_t start = 0; valid && start <= text.size();) {
     const std::size_t end = std::min(text.find('x', start), text.size());
-    std::int64_t& number = all.emplace_back(-1);
-    sound = std::from_chars(&text[start], &text[end], number).ptr == &text[end] &&
-            number >= least && number <= 1024;
+    std::int64_t& number = sizes.emplace_back(-1);
+    valid = std::from_chars(&text[start], &text[end], number).ptr == &text[end] &&
+            number >= minimum && number <= 1024;
     start = end + 1;
   }
-  if (!sound || most % all.size() != 0) {
+  if (!valid || count % sizes.size() != 0) {
     throw plugin::Invalid(
         name, fmt::format("{} is '{}'; give a whole number from {} to 1024, or ROWSxCOLUMNS{}",
-                          name, text, least, most == 4 ? ", or TOPxLEFTxBOTTOMxRIGHT" : ""));
+                          name, text, minimum, count == 4 ? ", or TOPxLEFTxBOTTOMxRIGHT" : ""));
   }
-  for (std::size_t i = 0; all.size() < most; ++i) all.push_back(all[i]);
-  return all;
+  for (std::size_t i = 0; sizes.size() < count; ++i) sizes.push_back(sizes[i]);
+  return sizes;
 }
 
-Axis axis_of(const plugin::Arguments& given, const char* length, std::size_t index) {
-  const std::vector<std::int64_t> padding = numbers_in(given, "padding", 0, 4);
-  return {given.integer(length),
-          numbers_in(given, "filter", 1, 2)[index],
-          numbers_in(given, "stride", 1, 2)[index],
-          numbers_in(given, "dilation", 1, 2)[index],
+Axis axis_of(const plugin::Arguments& parameters, const char* length, std::size_t index) {
+  const std::vector<std::int64_t> padding = parse_sizes(parameters, "padding", 0, 4);
+  return {parameters.integer(length),
+          parse_sizes(parameters, "filter", 1, 2)[index],
+          parse_sizes(parameters, "stride", 1, 2)[index],
+          parse_sizes(parameters, "dilation", 1, 2)[index],
           padding[index],
           padding[2 + index]};
 }
 
 /// The bound is a constant, to spare a division for each.
-template <std::uint64_t Most>
-std::vector<float> whole_numbers(std::int64_t count) {
+template <std::uint64_t Limit>
+std::vector<float> random_integers(std::int64_t count) {
   std::uint64_t state = 0;
   std::vector<float> values(count);
   for (float& value : values) {
-    value = static_cast<float>(scrambled(++state) % (2 * Most + 1)) - static_cast<float>(Most);
+    value = static_cast<float>(split_mix(++state) % (2 * Limit + 1)) - static_cast<float>(Limit);
   }
   return values;
 }
@@ -73,32 +73,32 @@ Problem::Problem(const plugin::Arguments& parameters)
   }
   for (const Axis& axis : {down, across}) {
     const std::int64_t padded = axis.length + axis.before + axis.after;
-    if (axis.reach() <= padded) continue;
+    if (axis.span() <= padded) continue;
     throw plugin::Invalid("filter",
                           fmt::format("the filter spans {} pixels, and the padded input has {}",
-                                      axis.reach(), padded));
+                                      axis.span(), padded));
   }
   // Up to here, no int32 sum can overflow.
-  if (constexpr std::int64_t deepest = 131072;
-      channels / groups * down.taps * across.taps > deepest) {
+  if (constexpr std::int64_t max_depth = 131072;
+      channels / groups * down.taps * across.taps > max_depth) {
     throw plugin::Invalid("channels",
-                          fmt::format("each output would sum over {} products", deepest));
+                          fmt::format("each output would sum over {} products", max_depth));
   }
 }
 
 double Problem::flop() const {
   const std::int64_t steps = (bias ? 1 : 0) + (residual ? 1 : 0) + (relu ? 1 : 0);
-  const std::int64_t each = 2 * (channels / groups) * down.taps * across.taps + steps;
+  const std::int64_t flop_per_output = 2 * (channels / groups) * down.taps * across.taps + steps;
   return static_cast<double>(batch * filters) *
          static_cast<double>(result_length(down) * result_length(across)) *
-         static_cast<double>(each);
+         static_cast<double>(flop_per_output);
 }
 
 std::vector<float> Problem::weights() const {
-  return whole_numbers<127>(filters * (channels / groups) * down.taps * across.taps);
+  return random_integers<127>(filters * (channels / groups) * down.taps * across.taps);
 }
 
-std::vector<float> Problem::biases() const { return whole_numbers<32767>(bias ? filters : 0); }
+std::vector<float> Problem::biases() const { return random_integers<32767>(bias ? filters : 0); }
 
 std::string dtype_of(const plugin::Arguments& parameters, const plugin::Arguments& options) {
   return (options.has("dtype") ? options : parameters).text("dtype");

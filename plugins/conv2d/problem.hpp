@@ -27,12 +27,12 @@ struct Axis {
   std::int64_t before = 0;  ///< this and the next: padding
   std::int64_t after = 0;
 
-  [[nodiscard]] std::int64_t reach() const { return (taps - 1) * dilation + 1; }
-  [[nodiscard]] kernels::Slide slide() const {
+  [[nodiscard]] std::int64_t span() const { return (taps - 1) * dilation + 1; }
+  [[nodiscard]] kernels::FilterAxis filter_axis() const {
     return {static_cast<int>(taps), static_cast<int>(before), static_cast<int>(stride),
             static_cast<int>(dilation)};
   }
-  [[nodiscard]] bool keeps_size_with_three_taps() const {
+  [[nodiscard]] bool is_plain_3_tap() const {
     return taps == 3 && stride == 1 && dilation == 1 && before == 1 && after == 1;
   }
 };
@@ -42,7 +42,7 @@ struct Problem {
   explicit Problem(const plugin::Arguments& parameters);
 
   [[nodiscard]] std::int64_t result_length(const Axis& axis) const {
-    return (axis.length * (upsample ? 2 : 1) + axis.before + axis.after - axis.reach()) /
+    return (axis.length * (upsample ? 2 : 1) + axis.before + axis.after - axis.span()) /
                axis.stride +
            1;
   }
@@ -51,7 +51,7 @@ struct Problem {
   }
   /// As the decoders' 3x3 layers are.
   [[nodiscard]] bool is_plain_3x3() const {
-    return groups == 1 && down.keeps_size_with_three_taps() && across.keeps_size_with_three_taps();
+    return groups == 1 && down.is_plain_3_tap() && across.is_plain_3_tap();
   }
   /// Two for each product, and one for each value of each fused step.
   [[nodiscard]] double flop() const;
@@ -77,7 +77,7 @@ struct Problem {
 std::string dtype_of(const plugin::Arguments& parameters, const plugin::Arguments& options);
 
 /// SplitMix64's output for this state.
-inline std::uint64_t scrambled(std::uint64_t state) {
+inline std::uint64_t split_mix(std::uint64_t state) {
   state *= 0x9e3779b97f4a7c15U;
   state = (state ^ state >> 30U) * 0xbf58476d1ce4e5b9U;
   state = (state ^ state >> 27U) * 0x94d049bb133111ebU;

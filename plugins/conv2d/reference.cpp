@@ -7,16 +7,16 @@ namespace conv2d {
 namespace {
 
 /// Pixels whose patches share a read of each filter, and stay in the cache.
-constexpr std::int64_t together = 8;
-using Sums = std::array<std::int32_t, together>;
+constexpr std::int64_t pixel_block = 8;
+using Sums = std::array<std::int32_t, pixel_block>;
 
 #ifdef __x86_64__
 __attribute__((target_clones("avx2", "default")))
 #endif
-Sums dots(const std::int16_t* patches, const std::int16_t* filter, std::int64_t depth) {
+Sums dot_products(const std::int16_t* patches, const std::int16_t* filter, std::int64_t depth) {
   Sums sums{};
   for (std::int64_t i = 0; i < depth; ++i) {
-    for (std::int64_t x = 0; x < together; ++x) sums[x] += patches[x * depth + i] * filter[i];
+    for (std::int64_t x = 0; x < pixel_block; ++x) sums[x] += patches[x * depth + i] * filter[i];
   }
   return sums;
 }
@@ -73,22 +73,22 @@ void Reference::run(plugin::Tensors inputs, plugin::Tensors outputs) const {
 #pragma omp parallel for schedule(dynamic)
   for (std::int64_t line = 0; line < p.batch * height; ++line) {
     const std::int8_t* image = input + line / height * p.down.length * p.across.length * p.channels;
-    std::vector<std::int16_t> patches(together * depth);
-    const std::int64_t each = p.filters / p.groups;
-    for (std::int64_t first = 0; first < width; first += together) {
-      const std::int64_t pixels = std::min(together, width - first);
+    std::vector<std::int16_t> patches(pixel_block * depth);
+    const std::int64_t group_filters = p.filters / p.groups;
+    for (std::int64_t first = 0; first < width; first += pixel_block) {
+      const std::int64_t pixels = std::min(pixel_block, width - first);
       for (std::int64_t k = 0; k < p.filters; ++k) {
-        if (k % each == 0) {
+        if (k % group_filters == 0) {
           for (std::int64_t x = 0; x < pixels; ++x)
-            gather(image, line % height, first + x, k / each, &patches[x * depth]);
+            gather(image, line % height, first + x, k / group_filters, &patches[x * depth]);
         }
-        const Sums sums = dots(patches.data(), &weights_[k * depth], depth);
+        const Sums sums = dot_products(patches.data(), &weights_[k * depth], depth);
         for (std::int64_t x = 0; x < pixels; ++x) {
-          const std::int64_t place = (line * width + first + x) * p.filters + k;
+          const std::int64_t index = (line * width + first + x) * p.filters + k;
           std::int64_t sum = sums[x];
           sum += static_cast<std::int64_t>(biases_[k]) +
-                 static_cast<std::int64_t>(p.residual ? residual[place] : 0);
-          result[place] = static_cast<float>(p.relu ? std::max<std::int64_t>(sum, 0) : sum);
+                 static_cast<std::int64_t>(p.residual ? residual[index] : 0);
+          result[index] = static_cast<float>(p.relu ? std::max<std::int64_t>(sum, 0) : sum);
         }
       }
     }

@@ -13,8 +13,8 @@ Convolution convolution_of(const Problem& p, const std::string& dtype, const std
                    .channels = p.channels / p.groups,
                    .outputs = p.filters / p.groups,
                    .groups = p.groups,
-                   .down = p.down.slide(),
-                   .across = p.across.slide(),
+                   .down = p.down.filter_axis(),
+                   .across = p.across.filter_axis(),
                    .tile = kernels::BlockShape::named(block)};
   if (p.upsample) what.set_kernel(2);
   return what;
@@ -34,9 +34,9 @@ class Optimized {
 
   explicit Optimized(const plugin::Job& job)
       : problem_(job.parameters),
-        name_(dtype_of(job.parameters, job.options)),
+        dtype_name_(dtype_of(job.parameters, job.options)),
         gpu_(job),
-        product_(gpu_, convolution_of(problem_, name_, job.options.text("block"))) {}
+        product_(gpu_, convolution_of(problem_, dtype_name_, job.options.text("block"))) {}
 
   void load() {
     const Problem& p = problem_;
@@ -52,25 +52,26 @@ class Optimized {
     const kernels::Extent extent{p.down.length, p.across.length};
     const kernels::Extent result{p.result_length(p.down), p.result_length(p.across)};
     product_.run(
-        gpu_, {.source = inputs[static_cast<std::size_t>(kernels::dtype_named(name_))].raw().data,
-               .extent = extent,
-               .places = p.upsample ? extent : result,
-               .images = p.batch,
-               .filters = filters_.get(),
-               .result = outputs[0].raw().data,
-               .bias = biases_.get(),
-               .skip = p.residual ? inputs[dtype_names.size()].raw().data : nullptr,
-               .relu = p.relu});
+        gpu_,
+        {.source = inputs[static_cast<std::size_t>(kernels::dtype_named(dtype_name_))].raw().data,
+         .extent = extent,
+         .out_extent = p.upsample ? extent : result,
+         .images = p.batch,
+         .filters = filters_.get(),
+         .result = outputs[0].raw().data,
+         .bias = biases_.get(),
+         .skip = p.residual ? inputs[dtype_names.size()].raw().data : nullptr,
+         .relu = p.relu});
   }
 
   void report(plugin::Host host) const {
-    host.precision(name_);
+    host.precision(dtype_name_);
     host.counter("matrices", product_.uses_matrices());
   }
 
  private:
   Problem problem_;
-  std::string name_;
+  std::string dtype_name_;
   Gpu gpu_;
   ProductKernel product_;
   Memory filters_;

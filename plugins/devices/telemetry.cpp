@@ -19,12 +19,12 @@ namespace plugin = decodebench::plugin;
 // NVML's functions return 0 for success. Its header comes with neither the driver nor every
 // toolkit.
 std::optional<Sensors> from_nvml(const std::string& pci_address) try {
-  using Wide = unsigned long long;
+  using Uint64 = unsigned long long;
   const SharedLibrary nvml("libnvidia-ml.so.1");
   auto* const by_address = nvml.find<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2");
   auto* const clock = nvml.find<int(void*, int, unsigned*)>("nvmlDeviceGetClockInfo");
-  auto* const reasons = nvml.find<int(void*, Wide*)>("nvmlDeviceGetCurrentClocksThrottleReasons");
-  auto* const energy = nvml.find<int(void*, Wide*)>("nvmlDeviceGetTotalEnergyConsumption");
+  auto* const reasons = nvml.find<int(void*, Uint64*)>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  auto* const energy = nvml.find<int(void*, Uint64*)>("nvmlDeviceGetTotalEnergyConsumption");
   void* card = nullptr;
   if (nvml.find<int()>("nvmlInit_v2")() != 0 || by_address(pci_address.c_str(), &card) != 0) {
     return std::nullopt;
@@ -39,14 +39,14 @@ std::optional<Sensors> from_nvml(const std::string& pci_address) try {
                                                               : std::nullopt;
   };
   sensors.joules = [=] {
-    Wide millijoules = 0;
+    Uint64 millijoules = 0;
     return energy(card, &millijoules) == 0 ? std::optional(1e-3 * static_cast<double>(millijoules))
                                            : std::nullopt;
   };
   sensors.throttled = [=] {
     // Power cap, hardware slowdown, two thermal slowdowns, power brake. Not idling.
-    constexpr Wide slowed = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
-    Wide bits = 0;
+    constexpr Uint64 slowed = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
+    Uint64 bits = 0;
     return reasons(card, &bits) == 0 ? std::optional((bits & slowed) != 0) : std::nullopt;
   };
   return sensors;
@@ -76,7 +76,7 @@ class MetricsTable {
       case 202:
       case 203:
       case 204: return any_bit<std::uint64_t>(120);
-      case 300: return has_counted_up();
+      case 300: return residencies_changed();
       default: return std::nullopt;
     }
   }
@@ -92,7 +92,7 @@ class MetricsTable {
   }
 
   /// The APUs from Strix Point on count the time that each of seven limits has held them back.
-  std::optional<bool> has_counted_up() {
+  std::optional<bool> residencies_changed() {
     constexpr std::size_t offset = 228;
     constexpr std::size_t length = 7 * sizeof(std::uint32_t);
     if (offset + length > size_) return std::nullopt;
@@ -106,7 +106,7 @@ class MetricsTable {
   std::string residencies_;
 };
 
-Sensors::Sensor<double> number_in(const fs::path& file, double unit) {
+Sensors::Sensor<double> file_sensor(const fs::path& file, double unit) {
   return [=] {
     double number = 0;
     return std::ifstream(file) >> number ? std::optional(number * unit) : std::nullopt;
@@ -123,10 +123,10 @@ Sensors from_sysfs(std::string pci_address, const fs::path& root) {
   };
   std::error_code absent;
   for (const fs::path& monitor : fs::directory_iterator(card / "hwmon", absent)) {
-    sensors.hertz = number_in(monitor / "freq1_input", 1);
-    sensors.joules = number_in(monitor / "energy1_input", 1e-6);
+    sensors.hertz = file_sensor(monitor / "freq1_input", 1);
+    sensors.joules = file_sensor(monitor / "energy1_input", 1e-6);
     const bool averages = fs::exists(monitor / "power1_average", absent);
-    sensors.watts = number_in(monitor / (averages ? "power1_average" : "power1_input"), 1e-6);
+    sensors.watts = file_sensor(monitor / (averages ? "power1_average" : "power1_input"), 1e-6);
   }
   return sensors;
 }
@@ -138,7 +138,7 @@ Sensors find_sensors(const std::string& pci_address, const fs::path& root) {
   return nvidia ? std::move(*nvidia) : from_sysfs(pci_address, root);
 }
 
-void Telemetry::explain(const plugin::Host& host) const {
+void Telemetry::report_missing_sensors(const plugin::Host& host) const {
   std::string names;
   if (!sensors_.hertz()) names += ", clock_hz";
   if (!sensors_.throttled().has_value()) names += ", throttled";
@@ -147,19 +147,19 @@ void Telemetry::explain(const plugin::Host& host) const {
 }
 
 void Telemetry::start() {
-  began_joules_.reset();
-  if (!is_slow_) return;
-  began_joules_ = sensors_.joules();
+  start_joules_.reset();
+  if (!last_span_was_long_) return;
+  start_joules_ = sensors_.joules();
   sensors_.throttled();
 }
 
 void Telemetry::stop(Seconds timed) {
   // The counters move every 20 to 100 ms, and reading one takes long enough for a GPU to doze off.
-  is_slow_ = timed >= Seconds(0.2);
+  last_span_was_long_ = timed >= Seconds(0.2);
   mean_watts_.reset();
-  if (!is_slow_ || !began_joules_) return;
-  if (const std::optional<double> now = sensors_.joules(); now && *now >= *began_joules_)
-    mean_watts_ = (*now - *began_joules_) / timed.count();
+  if (!last_span_was_long_ || !start_joules_) return;
+  if (const std::optional<double> now = sensors_.joules(); now && *now >= *start_joules_)
+    mean_watts_ = (*now - *start_joules_) / timed.count();
 }
 
 void Telemetry::observe(const plugin::Host& host) const {

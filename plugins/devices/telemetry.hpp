@@ -35,7 +35,7 @@ class Telemetry {
 
   [[nodiscard]] const std::string& driver() const { return sensors_.driver; }
   /// Remarks on what cannot be observed here.
-  void explain(const decodebench::plugin::Host& host) const;
+  void report_missing_sensors(const decodebench::plugin::Host& host) const;
   /// These two go outside the device's timer.
   void start();
   void stop(Seconds timed);
@@ -44,8 +44,8 @@ class Telemetry {
 
  private:
   Sensors sensors_;
-  bool is_slow_ = false;  // the last timed span was
-  std::optional<double> began_joules_;
+  bool last_span_was_long_ = false;  // the last timed span was
+  std::optional<double> start_joules_;
   std::optional<double> mean_watts_;
 };
 

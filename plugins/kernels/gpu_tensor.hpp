@@ -26,7 +26,7 @@ struct Tensor {
 };
 
 /// Where a filter lies on the source, along one axis.
-struct Slide {
+struct FilterAxis {
   int taps = 1;
   int padding = 0;  ///< before the first pixel
   int stride = 1;

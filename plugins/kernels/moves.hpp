@@ -19,7 +19,7 @@ struct StridedCopy {
 };
 
 /// Adds a rectangle of every channel of one fp32 NCHW image to another. Pixel (y, x) has the weight
-/// w = rows[y] * columns[x], and to += w from; or, if it `mixes`, to += w (from - to).
+/// w = rows[y] * columns[x], and to += w from; or, if it `interpolates`, to += w (from - to).
 struct Blend {
   const float* from = nullptr;
   Extent from_plane;
@@ -28,7 +28,7 @@ struct Blend {
   Shape size;
   const float* rows = nullptr;
   const float* columns = nullptr;
-  bool mixes = false;
+  bool interpolates = false;
 };
 
 }  // namespace kernels

@@ -6,11 +6,11 @@
 
 namespace kernels {
 
-constexpr std::int64_t parts_of(std::int64_t count, std::int64_t each) {
+constexpr std::int64_t ceil_div(std::int64_t count, std::int64_t each) {
   return (count + each - 1) / each;
 }
 constexpr std::int64_t round_up(std::int64_t count, std::int64_t unit) {
-  return parts_of(count, unit) * unit;
+  return ceil_div(count, unit) * unit;
 }
 
 struct Extent {

@@ -8,7 +8,7 @@ layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint at[]; }
 layout(push_constant) uniform Arguments {
   Floats from, to, weights;
   Words firsts, counts;
-  uint count, source, resized, step, longest;
+  uint count, source, resized, step, max_count;
 };
 
 void main() {
@@ -18,6 +18,6 @@ void main() {
   const uint first = (index / step / source * resized + firsts.at[pixel]) * step + index % step;
   const uint taps = counts.at[pixel];
   float sum = 0;
-  for (uint i = 0; i < taps; ++i) sum += weights.at[pixel * longest + i] * from.at[first + i * step];
+  for (uint i = 0; i < taps; ++i) sum += weights.at[pixel * max_count + i] * from.at[first + i * step];
   to.at[index] = sum;
 }

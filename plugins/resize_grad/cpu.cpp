@@ -71,13 +71,13 @@ class Reference {
   explicit Reference(const plugin::Job& job) : sizes_(job) {}
 
   void run(Tensors inputs, Tensors outputs) const {
-    const std::vector<Share> rows = shares(sizes_.down);
-    const std::vector<Share> columns = shares(sizes_.across);
+    const std::vector<Contribution> rows = contributions(sizes_.down);
+    const std::vector<Contribution> columns = contributions(sizes_.across);
     const std::span<float> dy = inputs[0].values<float>();
     std::vector<double> dx(outputs[0].size());
     for (std::int64_t plane = 0; plane < sizes_.planes; ++plane) {
-      for (const Share& y : rows) {
-        for (const Share& x : columns) {
+      for (const Contribution& y : rows) {
+        for (const Contribution& x : columns) {
           dx[(plane * sizes_.down.source + y.source) * sizes_.across.source + x.source] +=
               y.weight * x.weight *
               dy[(plane * sizes_.down.resized + y.resized) * sizes_.across.resized + x.resized];
@@ -88,14 +88,14 @@ class Reference {
   }
 
  private:
-  struct Share {
+  struct Contribution {
     int resized;
     int source;
     double weight;
   };
 
-  static std::vector<Share> shares(const Axis& axis) {
-    std::vector<Share> all;
+  static std::vector<Contribution> contributions(const Axis& axis) {
+    std::vector<Contribution> all;
     for (int i = 0; i < axis.resized; ++i) {
       const double at = (i + 0.5) * axis.source / axis.resized - 0.5;
       const int below = static_cast<int>(std::floor(at));
@@ -116,69 +116,70 @@ class Reference {
 template <class Indexing>
 class Scatter {
  public:
-  explicit Scatter(const plugin::Job& job) : s_(job) {}
+  explicit Scatter(const plugin::Job& job) : sizes_(job) {}
 
-  void plan() { s_.plan(); }
+  void plan() { sizes_.plan(); }
 
   void run(Tensors inputs, Tensors outputs) const {
     const float* dy = inputs[0].values<float>().data();
     std::ranges::fill(outputs[0].values<float>(), 0.0F);
-    for (std::int64_t plane = 0; plane < s_.planes; ++plane) {
-      float* const dx = &outputs[0].values<float>()[plane * s_.down.source * s_.across.source];
-      for (int y = 0; y < s_.down.resized; ++y) {
-        const Place row = Indexing::place(y, s_.down);
-        for (int x = 0; x < s_.across.resized; ++x)
-          add(*dy++, row, Indexing::place(x, s_.across), dx);
+    for (std::int64_t plane = 0; plane < sizes_.planes; ++plane) {
+      float* const dx =
+          &outputs[0].values<float>()[plane * sizes_.down.source * sizes_.across.source];
+      for (int y = 0; y < sizes_.down.resized; ++y) {
+        const SamplePoint row = Indexing::point(y, sizes_.down);
+        for (int x = 0; x < sizes_.across.resized; ++x)
+          add(*dy++, row, Indexing::point(x, sizes_.across), dx);
       }
     }
   }
 
  private:
-  void add(float value, Place row, Place column, float* dx) const {
+  void add(float value, SamplePoint row, SamplePoint column, float* dx) const {
     for (int i = 0; i < 4; ++i) {
-      float* const line = dx + std::int64_t{row.pixel(i, s_.down)} * s_.across.source;
+      float* const line = dx + std::int64_t{row.pixel(i, sizes_.down)} * sizes_.across.source;
       for (int j = 0; j < 4; ++j)
-        line[column.pixel(j, s_.across)] += value * row.weight(i) * column.weight(j);
+        line[column.pixel(j, sizes_.across)] += value * row.weight(i) * column.weight(j);
     }
   }
 
-  Sizes s_;
+  Sizes sizes_;
 };
 
 class Separable {
  public:
-  explicit Separable(const plugin::Job& job) : s_(job) {}
+  explicit Separable(const plugin::Job& job) : sizes_(job) {}
 
   void plan() {
-    rows_.emplace(s_.down);
-    columns_.emplace(s_.across);
+    rows_.emplace(sizes_.down);
+    columns_.emplace(sizes_.across);
   }
-  void prepare() { line_.resize(s_.across.resized); }
+  void prepare() { line_.resize(sizes_.across.resized); }
 
   void run(Tensors inputs, Tensors outputs) {
     const std::span<float> dy = inputs[0].values<float>();
     float* dx = outputs[0].values<float>().data();
-    const std::int64_t width = s_.across.resized;
-    for (std::int64_t line = 0; line < s_.planes * s_.down.source; ++line) {
-      const std::int64_t y = line % s_.down.source;
+    const std::int64_t width = sizes_.across.resized;
+    for (std::int64_t line = 0; line < sizes_.planes * sizes_.down.source; ++line) {
+      const std::int64_t y = line % sizes_.down.source;
       std::ranges::fill(line_, 0.0F);
       for (int i = 0; i < rows_->count[y]; ++i) {
-        const float weight = rows_->weights[y * rows_->longest + i];
+        const float weight = rows_->weights[y * rows_->max_count + i];
         const float* from =
-            &dy[(line / s_.down.source * s_.down.resized + rows_->first[y] + i) * width];
+            &dy[(line / sizes_.down.source * sizes_.down.resized + rows_->first[y] + i) * width];
         for (std::int64_t x = 0; x < width; ++x) line_[x] += weight * from[x];
       }
-      for (std::int64_t x = 0; x < s_.across.source; ++x) {
+      for (std::int64_t x = 0; x < sizes_.across.source; ++x) {
         float sum = 0;
         for (int i = 0; i < columns_->count[x]; ++i)
-          sum += columns_->weights[x * columns_->longest + i] * line_[columns_->first[x] + i];
+          sum += columns_->weights[x * columns_->max_count + i] * line_[columns_->first[x] + i];
         *dx++ = sum;
       }
     }
   }
 
  private:
-  Sizes s_;
+  Sizes sizes_;
   std::optional<Taps> rows_;
   std::optional<Taps> columns_;
   std::vector<float> line_;

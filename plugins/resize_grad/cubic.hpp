@@ -9,9 +9,9 @@
 #include <vector>
 
 #if defined(__CUDACC__) || defined(__HIP__)
-#define RESIZE_ANYWHERE __host__ __device__
+#define RESIZE_HOST_DEVICE __host__ __device__
 #else
-#define RESIZE_ANYWHERE
+#define RESIZE_HOST_DEVICE
 #endif
 
 namespace resize_grad {
@@ -48,15 +48,16 @@ struct Sizes {
 };
 
 /// Where a resized pixel samples: `fraction` of the way from source pixel `whole` to the next.
-struct Place {
+struct SamplePoint {
   int whole;
   float fraction;
 
-  RESIZE_ANYWHERE int pixel(int tap, const Axis& axis) const {  // NOLINT(modernize-use-nodiscard)
+  RESIZE_HOST_DEVICE int pixel(int tap,
+                               const Axis& axis) const {  // NOLINT(modernize-use-nodiscard)
     const int at = whole - 1 + tap;
     return at < 0 ? 0 : at < axis.source ? at : axis.source - 1;
   }
-  RESIZE_ANYWHERE float weight(int tap) const {  // NOLINT(modernize-use-nodiscard)
+  RESIZE_HOST_DEVICE float weight(int tap) const {  // NOLINT(modernize-use-nodiscard)
     constexpr float alpha = -0.75F;
     const float x = fabsf(static_cast<float>(tap - 1) - fraction);
     return tap == 1 || tap == 2 ? ((alpha + 2) * x - (alpha + 3)) * x * x + 1
@@ -65,7 +66,7 @@ struct Place {
 };
 
 struct FloatIndexing {
-  RESIZE_ANYWHERE static Place place(int i, const Axis& axis) {
+  RESIZE_HOST_DEVICE static SamplePoint point(int i, const Axis& axis) {
     const float at = (static_cast<float>(i) + 0.5F) * axis.scale - 0.5F;
     const float whole = floorf(at);
     return {static_cast<int>(whole), at - whole};
@@ -73,7 +74,7 @@ struct FloatIndexing {
 };
 
 struct IntIndexing {
-  RESIZE_ANYWHERE static Place place(int i, const Axis& axis) {
+  RESIZE_HOST_DEVICE static SamplePoint point(int i, const Axis& axis) {
     // One whole pixel is added, so that the division rounds down.
     const int unit = 2 * axis.resized;
     const int at = (2 * i + 1) * axis.source + axis.resized;
@@ -86,24 +87,24 @@ struct Taps {
   explicit Taps(const Axis& axis) : first(axis.source, 0), count(axis.source, 0) {
     const auto each = [&](const auto& visit) {
       for (int i = 0; i < axis.resized; ++i) {
-        const Place place = IntIndexing::place(i, axis);
-        for (int tap = 0; tap < 4; ++tap) visit(place.pixel(tap, axis), i, place.weight(tap));
+        const SamplePoint point = IntIndexing::point(i, axis);
+        for (int tap = 0; tap < 4; ++tap) visit(point.pixel(tap, axis), i, point.weight(tap));
       }
     };
     each([&](int pixel, int i, float /*weight*/) {
       if (count[pixel] == 0) first[pixel] = i;
       count[pixel] = i - first[pixel] + 1;
-      longest = count[pixel] > longest ? count[pixel] : longest;
+      max_count = count[pixel] > max_count ? count[pixel] : max_count;
     });
-    weights.resize(first.size() * longest);
+    weights.resize(first.size() * max_count);
     each([&](int pixel, int i, float weight) {
-      weights[pixel * longest + i - first[pixel]] += weight;
+      weights[pixel * max_count + i - first[pixel]] += weight;
     });
   }
 
   std::vector<int> first;
   std::vector<int> count;
-  int longest = 0;
+  int max_count = 0;
   std::vector<float> weights;  ///< [pixel][longest]
 };
 

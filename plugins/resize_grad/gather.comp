@@ -17,7 +17,7 @@ layout(push_constant) uniform Arguments {
 };
 
 // Of resized pixel i, that goes to this source pixel.
-float share_of(int pixel, int i, Axis axis) {
+float weight_of(int pixel, int i, Axis axis) {
   int whole;
   float fraction;
   if (INTEGERS) {
@@ -38,7 +38,7 @@ float share_of(int pixel, int i, Axis axis) {
 }
 
 // The resized pixels that may have a tap on this source pixel: from x up to y.
-ivec2 reach_of(int pixel, Axis axis) {
+ivec2 candidates_of(int pixel, Axis axis) {
   return ivec2(max(pixel - 3, 0) * axis.resized / axis.source,
                min((pixel + 3) * axis.resized / axis.source + 1, axis.resized));
 }
@@ -48,12 +48,12 @@ void main() {
   if (index >= count) return;
   const int x = int(index % across.source), y = int(index / across.source % down.source);
   const uint plane = index / across.source / down.source * down.resized * across.resized;
-  const ivec2 rows = reach_of(y, down), columns = reach_of(x, across);
+  const ivec2 rows = candidates_of(y, down), columns = candidates_of(x, across);
   float sum = 0;
   for (int i = rows.x; i < rows.y; ++i) {
-    const float row = share_of(y, i, down);
+    const float row = weight_of(y, i, down);
     for (int j = columns.x; row != 0 && j < columns.y; ++j)
-      sum += row * share_of(x, j, across) * dy.at[plane + i * across.resized + j];
+      sum += row * weight_of(x, j, across) * dy.at[plane + i * across.resized + j];
   }
   dx.at[index] = sum;
 }

@@ -11,8 +11,8 @@ using namespace gpu;
 using plugin::Tensors;
 
 /// The resized pixels that may have a tap on this source pixel: from `begin` up to `end`.
-struct Reach {
-  __device__ Reach(int pixel, const Axis& axis) {
+struct Candidates {
+  __device__ Candidates(int pixel, const Axis& axis) {
     begin = pixel < 3 ? 0 : (pixel - 3) * axis.resized / axis.source;
     end = pixel + 4 > axis.source ? axis.resized : (pixel + 3) * axis.resized / axis.source + 1;
     if (end > axis.resized) end = axis.resized;
@@ -23,13 +23,13 @@ struct Reach {
 };
 
 template <class Indexing>
-__device__ float share_of(int pixel, int i, const Axis& axis) {
-  const Place place = Indexing::place(i, axis);
-  float share = 0;
+__device__ float weight_of(int pixel, int i, const Axis& axis) {
+  const SamplePoint point = Indexing::point(i, axis);
+  float weight = 0;
 #pragma unroll
   for (int tap = 0; tap < 4; ++tap)
-    share += place.pixel(tap, axis) == pixel ? place.weight(tap) : 0;
-  return share;
+    weight += point.pixel(tap, axis) == pixel ? point.weight(tap) : 0;
+  return weight;
 }
 
 template <class Indexing>
@@ -40,13 +40,13 @@ __global__ void gather_kernel(const float* dy, float* dx, std::int64_t count, Ax
   const auto x = static_cast<int>(index % across.source);
   const auto y = static_cast<int>(index / across.source % down.source);
   dy += index / across.source / down.source * down.resized * across.resized;
-  const Reach rows(y, down);
-  const Reach columns(x, across);
+  const Candidates rows(y, down);
+  const Candidates columns(x, across);
   float sum = 0;
   for (int i = rows.begin; i < rows.end; ++i) {
-    const float row = share_of<Indexing>(y, i, down);
+    const float row = weight_of<Indexing>(y, i, down);
     for (int j = columns.begin; row != 0 && j < columns.end; ++j) {
-      sum += row * share_of<Indexing>(x, j, across) * dy[i * across.resized + j];
+      sum += row * weight_of<Indexing>(x, j, across) * dy[i * across.resized + j];
     }
   }
   dx[index] = sum;
@@ -56,7 +56,7 @@ struct DeviceTaps {
   const int* first;
   const int* count;
   const float* weights;
-  int longest;
+  int max_count;
 };
 
 /// Along one axis, whose pixels are `step` values apart.
@@ -68,77 +68,78 @@ __global__ void axis_kernel(const float* from, float* to, std::int64_t count, Ax
   from += (index / step / axis.source * axis.resized + taps.first[pixel]) * step + index % step;
   float sum = 0;
   for (int i = 0; i < taps.count[pixel]; ++i)
-    sum += taps.weights[pixel * taps.longest + i] * from[i * step];
+    sum += taps.weights[pixel * taps.max_count + i] * from[i * step];
   to[index] = sum;
 }
 
 template <class Indexing>
 class Gather {
  public:
-  explicit Gather(const plugin::Job& job) : s_(job), stream_(job.stream) {
+  explicit Gather(const plugin::Job& job) : sizes_(job), stream_(job.stream) {
     use_device(job.inputs[0].raw().device_id);
   }
 
-  void plan() { s_.plan(); }
+  void plan() { sizes_.plan(); }
 
   void run(Tensors inputs, Tensors outputs) const {
     const auto count = static_cast<std::int64_t>(outputs[0].size());
     launch(gather_kernel<Indexing>, blocks_for(count), stream_, inputs[0].values<float>().data(),
-           outputs[0].values<float>().data(), count, s_.down, s_.across);
+           outputs[0].values<float>().data(), count, sizes_.down, sizes_.across);
   }
 
  private:
-  Sizes s_;
+  Sizes sizes_;
   Stream stream_;
 };
 
 class Separable {
  public:
-  explicit Separable(const plugin::Job& job) : s_(job), stream_(job.stream) {
+  explicit Separable(const plugin::Job& job) : sizes_(job), stream_(job.stream) {
     use_device(job.inputs[0].raw().device_id);
   }
 
   void plan() {
-    rows_.emplace(s_.down);
-    columns_.emplace(s_.across);
+    rows_.emplace(sizes_.down);
+    columns_.emplace(sizes_.across);
   }
 
   void prepare() {
     on_device_[0] = upload_taps(*rows_);
     on_device_[1] = upload_taps(*columns_);
-    halfway_ = allocate(halfway_count() * sizeof(float));
+    intermediate_ = allocate(intermediate_count() * sizeof(float));
   }
 
   void run(Tensors inputs, Tensors outputs) const {
-    auto* const halfway = static_cast<float*>(halfway_.get());
+    auto* const intermediate = static_cast<float*>(intermediate_.get());
     const auto count = static_cast<std::int64_t>(outputs[0].size());
-    launch(axis_kernel, blocks_for(halfway_count()), stream_, inputs[0].values<float>().data(),
-           halfway, halfway_count(), s_.down, s_.across.resized, on_device_[0]);
-    launch(axis_kernel, blocks_for(count), stream_, halfway, outputs[0].values<float>().data(),
-           count, s_.across, 1, on_device_[1]);
+    launch(axis_kernel, blocks_for(intermediate_count()), stream_, inputs[0].values<float>().data(),
+           intermediate, intermediate_count(), sizes_.down, sizes_.across.resized, on_device_[0]);
+    launch(axis_kernel, blocks_for(count), stream_, intermediate, outputs[0].values<float>().data(),
+           count, sizes_.across, 1, on_device_[1]);
   }
 
  private:
-  [[nodiscard]] std::int64_t halfway_count() const {
-    return s_.planes * s_.down.source * s_.across.resized;
+  [[nodiscard]] std::int64_t intermediate_count() const {
+    return sizes_.planes * sizes_.down.source * sizes_.across.resized;
   }
 
   template <class T>
-  const T* keep(const std::vector<T>& values) {
+  const T* upload_array(const std::vector<T>& values) {
     return static_cast<const T*>(
-        kept_.emplace_back(upload(values.data(), values.size() * sizeof(T))).get());
+        allocations_.emplace_back(upload(values.data(), values.size() * sizeof(T))).get());
   }
   DeviceTaps upload_taps(const Taps& taps) {
-    return {keep(taps.first), keep(taps.count), keep(taps.weights), taps.longest};
+    return {upload_array(taps.first), upload_array(taps.count), upload_array(taps.weights),
+            taps.max_count};
   }
 
-  Sizes s_;
+  Sizes sizes_;
   Stream stream_;
   std::optional<Taps> rows_;
   std::optional<Taps> columns_;
-  std::vector<Memory> kept_;
+  std::vector<Memory> allocations_;
   DeviceTaps on_device_[2] = {};
-  Memory halfway_;
+  Memory intermediate_;
 };
 
 }  // namespace

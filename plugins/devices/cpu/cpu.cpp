@@ -17,7 +17,7 @@ namespace {
 using namespace decodebench::plugin;
 
 /// The "name: value" lines of a file in /proc. The first of each name counts.
-std::map<std::string, std::string> fields_of(const char* path) {
+std::map<std::string, std::string> read_proc_fields(const char* path) {
   std::map<std::string, std::string> fields;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line) && !line.empty();) {
@@ -74,7 +74,7 @@ class Cpu {
     if (index != 0) throw Unsupported("there is only one CPU device, 'cpu'");
     utsname system{};
     ::uname(&system);
-    auto info = fields_of("/proc/cpuinfo");
+    auto info = read_proc_fields("/proc/cpuinfo");
     const cpu_set_t allowed = allowed_cores();
     const int cores = std::max(CPU_COUNT(&allowed), 1);
     const std::string model = info.contains("model name") ? info["model name"] : system.machine;
@@ -94,7 +94,7 @@ class Cpu {
 
   /// Each core writes over twice the largest cache, since each has caches of its own.
   void flush_cache() {
-    if (scrap_.empty()) scrap_.resize(2 * largest_cache_bytes());
+    if (flush_buffer_.empty()) flush_buffer_.resize(2 * largest_cache_bytes());
     const cpu_set_t allowed = allowed_cores();
     std::thread([&] {
       for (int core = 0; core < CPU_SETSIZE; ++core) {
@@ -103,14 +103,14 @@ class Cpu {
         CPU_SET(core, &only);
         ::sched_setaffinity(0, sizeof only, &only);
         // Read and written, or the stores could bypass the cache.
-        for (std::size_t i = 0; i < scrap_.size(); i += 64) ++scrap_[i];
+        for (std::size_t i = 0; i < flush_buffer_.size(); i += 64) ++flush_buffer_[i];
       }
     }).join();
   }
 
   /// From /proc, because a child's ru_maxrss starts at its parent's.
   [[nodiscard]] dcb_memory memory() const {
-    auto status = fields_of("/proc/self/status");
+    auto status = read_proc_fields("/proc/self/status");
     if (!status.contains("VmHWM")) throw Unsupported("/proc/self/status has no VmHWM");
     const auto bytes = [&](const char* name) { return std::stoull("0" + status[name]) << 10U; };
     return {.used = bytes("VmRSS"), .peak = bytes("VmHWM"), .mapped = bytes("RssFile")};
@@ -122,7 +122,7 @@ class Cpu {
   }
 
  private:
-  std::vector<unsigned char> scrap_;
+  std::vector<unsigned char> flush_buffer_;
 };
 
 }  // namespace

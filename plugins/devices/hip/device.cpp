@@ -73,7 +73,7 @@ class Hip {
       telemetry_ = gpu::Telemetry(gpu::find_sensors(address.data()));
       host.identity("address", address.data());
     }
-    telemetry_.explain(host);
+    telemetry_.report_missing_sensors(host);
     int version = 0;
     check(hipDriverGetVersion(&version), "ask the driver's version");
     const std::string interface = std::string(platform) + " " + std::to_string(version);
@@ -81,8 +81,9 @@ class Hip {
     host.identity("architecture", architecture_of(card_));
     host.identity("driver",
                   telemetry_.driver().empty() ? interface : telemetry_.driver() + ", " + interface);
-    host.counter("memory_bytes", card_.integrated != 0 ? gpu::within_the_host(card_.totalGlobalMem)
-                                                       : card_.totalGlobalMem);
+    host.counter("memory_bytes", card_.integrated != 0
+                                     ? gpu::limit_to_host_memory(card_.totalGlobalMem)
+                                     : card_.totalGlobalMem);
     // Half of 128 multiply-adds a cycle in each multiprocessor, at 1.7 GHz.
     host.counter("flop_per_s", 2.2e11 * card_.multiProcessorCount);
     host.counter("bytes_per_s", 2e11);
@@ -136,8 +137,8 @@ class Hip {
   void flush_cache() {
     const std::size_t bytes =
         std::max<std::size_t>(2 * static_cast<std::size_t>(card_.l2CacheSize), 256U << 20U);
-    if (!scrap_) scrap_ = gpu::allocate(bytes);
-    gpu::fill_zeros(scrap_.get(), bytes, stream());
+    if (!flush_buffer_) flush_buffer_ = gpu::allocate(bytes);
+    gpu::fill_zeros(flush_buffer_.get(), bytes, stream());
   }
 
   void set_activity(std::int32_t activity) { account_.set_activity(activity); }
@@ -155,7 +156,7 @@ class Hip {
   Owned<hipEvent_t> stop_ = new_event();
   gpu::MemoryAccount account_;  // after those, so that the context is not charged to the variant
   gpu::Telemetry telemetry_;
-  gpu::Memory scrap_;
+  gpu::Memory flush_buffer_;
   bool timing_ = false;
   Clock::time_point started_at_;
   Clock::time_point idle_at_;

@@ -25,9 +25,10 @@ void use_device(std::int32_t index) {
   // know.
   const std::string full_name = card.gcnArchName;
   const std::string target = full_name.substr(0, full_name.find(':'));
-  std::string built = DECODEBENCH_BUILT_FOR ",";
-  std::ranges::replace(built, ':', ',');
-  if (built.find(target + ",") != std::string::npos || built.find("generic") != std::string::npos)
+  std::string built_for = DECODEBENCH_BUILT_FOR ",";
+  std::ranges::replace(built_for, ':', ',');
+  if (built_for.find(target + ",") != std::string::npos ||
+      built_for.find("generic") != std::string::npos)
     return;
   throw decodebench::plugin::Unsupported(
       "this GPU is a " + target +

@@ -12,7 +12,7 @@ namespace vulkan {
 
 class Buffers {
  public:
-  struct Place {
+  struct Location {
     VkBuffer buffer = nullptr;
     std::uint64_t offset = 0;
   };
@@ -22,7 +22,7 @@ class Buffers {
   void* allocate(std::uint64_t bytes, bool on_host);
   void release(void* data) noexcept;
   /// Throws unless one buffer holds the whole range.
-  [[nodiscard]] Place locate(const void* data, std::uint64_t bytes) const;
+  [[nodiscard]] Location locate(const void* data, std::uint64_t bytes) const;
 
   /// It has finished when it returns.
   void copy(std::int32_t direction, void* to, const void* from, std::uint64_t bytes);
@@ -41,10 +41,10 @@ class Buffers {
     void* mapped = nullptr;
   };
 
-  Buffer create(std::uint64_t bytes, const VmaAllocationCreateInfo& where);
-  void transfer(Place from, Place to, std::uint64_t bytes);
-  void upload(Place to, std::span<const std::byte> part);
-  void download(std::span<std::byte> part, Place from);
+  Buffer create(std::uint64_t bytes, const VmaAllocationCreateInfo& allocation_info);
+  void transfer(Location from, Location to, std::uint64_t bytes);
+  void upload(Location to, std::span<const std::byte> part);
+  void download(std::span<std::byte> part, Location from);
 
   Context& context_;
   Queue& queue_;

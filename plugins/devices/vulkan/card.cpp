@@ -18,16 +18,16 @@ VkPhysicalDeviceProperties properties_of(const Functions& vk, VkPhysicalDevice d
 
 /// One of the structs that extend those.
 template <class Properties>
-Properties ask(const Functions& vk, const Card& card, VkStructureType type) {
+Properties query_properties(const Functions& vk, const Card& card, VkStructureType type) {
   Properties part{type};  // NOLINT(bugprone-invalid-enum-default-initialization): it is filled in
   VkPhysicalDeviceProperties2 whole{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &part};
   vk.GetPhysicalDeviceProperties2(card.handle, &whole);
   return part;
 }
 
-VkPhysicalDevice choose(const Instance& instance, std::int32_t index) {
+VkPhysicalDevice choose_device(const Instance& instance, std::int32_t index) {
   const Functions& vk = instance.vk;
-  auto all = listed(VkPhysicalDevice{}, vk.EnumeratePhysicalDevices, instance.handle());
+  auto all = enumerate(VkPhysicalDevice{}, vk.EnumeratePhysicalDevices, instance.handle());
   if (all.empty()) throw Unsupported("Vulkan finds no GPU");
   std::ranges::stable_sort(all, {}, [&](VkPhysicalDevice device) {
     const VkPhysicalDeviceType type = properties_of(vk, device).deviceType;
@@ -45,24 +45,24 @@ VkPhysicalDevice choose(const Instance& instance, std::int32_t index) {
 /// One that also draws is the one that drivers tune and test most.
 void choose_queue_family(const Functions& vk, Card& card) {
   const auto families =
-      listed(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, card.handle);
+      enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, card.handle);
   const auto best = std::ranges::max_element(families, {}, [](const auto& family) {
     return family.queueFlags & (VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
   });
   if (best == families.end() || (best->queueFlags & VK_QUEUE_COMPUTE_BIT) == 0)
     throw Unsupported(card.name + " runs no compute shaders");
-  card.facts.queue_family = static_cast<std::uint32_t>(best - families.begin());
-  card.tick_bits = best->timestampValidBits;
+  card.info.queue_family = static_cast<std::uint32_t>(best - families.begin());
+  card.timestamp_bits = best->timestampValidBits;
 }
 
 /// The largest of these types, up to 16 rows and columns.
-dcb_vulkan_matrix matrix_of(const Functions& vk, const Card& card, VkComponentTypeKHR factor,
-                            VkComponentTypeKHR sum) {
+dcb_vulkan_matrix largest_matrix_shape(const Functions& vk, const Card& card,
+                                       VkComponentTypeKHR factor, VkComponentTypeKHR sum) {
   const VkCooperativeMatrixPropertiesKHR blank{
       .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR, .scope = VK_SCOPE_SUBGROUP_KHR};
   dcb_vulkan_matrix best{};
   for (const VkCooperativeMatrixPropertiesKHR& shape :
-       listed(blank, vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, card.handle)) {
+       enumerate(blank, vk.GetPhysicalDeviceCooperativeMatrixPropertiesKHR, card.handle)) {
     if (shape.AType == factor && shape.BType == factor && shape.CType == sum &&
         shape.ResultType == sum && shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.MSize <= 16 &&
         shape.NSize <= 16 && shape.saturatingAccumulation == VK_FALSE &&
@@ -77,12 +77,12 @@ dcb_vulkan_matrix matrix_of(const Functions& vk, const Card& card, VkComponentTy
 /// the smallest of their kind.
 double compute_units(const Functions& vk, const Card& card) {
   if (card.has(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) {
-    return ask<VkPhysicalDeviceShaderCoreProperties2AMD>(
+    return query_properties<VkPhysicalDeviceShaderCoreProperties2AMD>(
                vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD)
         .activeComputeUnitCount;
   }
   if (card.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
-    return ask<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+    return query_properties<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
                vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV)
         .shaderSMCount;
   }
@@ -97,28 +97,28 @@ Rates rates_of(const Functions& vk, const Card& card) {
 }
 
 void read_limits(const Functions& vk, const VkPhysicalDeviceLimits& limits, Card& card) {
-  const auto v11 = ask<VkPhysicalDeviceVulkan11Properties>(
+  const auto v11 = query_properties<VkPhysicalDeviceVulkan11Properties>(
       vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
-  const auto v13 = ask<VkPhysicalDeviceVulkan13Properties>(
+  const auto v13 = query_properties<VkPhysicalDeviceVulkan13Properties>(
       vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
-  dcb_vulkan_gpu& facts = card.facts;
-  const auto floats = ask<VkPhysicalDeviceFloatControlsProperties>(
+  dcb_vulkan_gpu& info = card.info;
+  const auto floats = query_properties<VkPhysicalDeviceFloatControlsProperties>(
       vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
-  facts.rounds_to_nearest = floats.shaderRoundingModeRTEFloat16;
-  facts.keeps_infinities =
+  info.rounds_to_nearest = floats.shaderRoundingModeRTEFloat16;
+  info.keeps_infinities =
       floats.shaderSignedZeroInfNanPreserveFloat16 & floats.shaderSignedZeroInfNanPreserveFloat32;
-  card.chooses_subgroups = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
-  facts.least_subgroup = card.chooses_subgroups ? v13.minSubgroupSize : v11.subgroupSize;
-  facts.most_subgroup = card.chooses_subgroups ? v13.maxSubgroupSize : v11.subgroupSize;
-  facts.most_threads =
+  card.controls_subgroup_size = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+  info.least_subgroup = card.controls_subgroup_size ? v13.minSubgroupSize : v11.subgroupSize;
+  info.most_subgroup = card.controls_subgroup_size ? v13.maxSubgroupSize : v11.subgroupSize;
+  info.most_threads =
       std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
-  facts.most_subgroups =
-      card.chooses_subgroups ? v13.maxComputeWorkgroupSubgroups : facts.most_threads;
-  facts.shared_bytes = limits.maxComputeSharedMemorySize;
+  info.most_subgroups =
+      card.controls_subgroup_size ? v13.maxComputeWorkgroupSubgroups : info.most_threads;
+  info.shared_bytes = limits.maxComputeSharedMemorySize;
   // Shaders count a buffer's elements in 32 bits.
-  facts.largest_buffer = std::min<std::uint64_t>(
+  info.largest_buffer = std::min<std::uint64_t>(
       {v11.maxMemoryAllocationSize, v13.maxBufferSize, std::uint64_t{1} << 32U});
-  card.tick_seconds = 1e-9 * limits.timestampPeriod;
+  card.timestamp_seconds = 1e-9 * limits.timestampPeriod;
 }
 
 }  // namespace
@@ -130,23 +130,23 @@ bool Card::has(std::string_view extension) const {
 
 Card find_card(const Instance& instance, std::int32_t index) {
   const Functions& vk = instance.vk;
-  Card card{.handle = choose(instance, index)};
+  Card card{.handle = choose_device(instance, index)};
   const VkPhysicalDeviceProperties properties = properties_of(vk, card.handle);
   card.type = properties.deviceType;
   card.name = properties.deviceName;
-  card.facts.vendor = properties.vendorID;
+  card.info.vendor = properties.vendorID;
   if (properties.apiVersion < VK_API_VERSION_1_3)
     throw Unsupported("the driver of " + card.name + " is older than Vulkan 1.3");
-  card.extensions =
-      listed(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties, card.handle, nullptr);
+  card.extensions = enumerate(VkExtensionProperties{}, vk.EnumerateDeviceExtensionProperties,
+                              card.handle, nullptr);
   card.architecture = fmt::format("{:04x}:{:04x}", properties.vendorID, properties.deviceID);
-  const auto driver = ask<VkPhysicalDeviceDriverProperties>(
+  const auto driver = query_properties<VkPhysicalDeviceDriverProperties>(
       vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
   card.driver = fmt::format("{} {}, Vulkan {}.{}", driver.driverName, driver.driverInfo,
                             VK_API_VERSION_MAJOR(properties.apiVersion),
                             VK_API_VERSION_MINOR(properties.apiVersion));
   if (card.has(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) {
-    const auto bus = ask<VkPhysicalDevicePCIBusInfoPropertiesEXT>(
+    const auto bus = query_properties<VkPhysicalDevicePCIBusInfoPropertiesEXT>(
         vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT);
     card.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus.pciDomain, bus.pciBus,
                                    bus.pciDevice, bus.pciFunction);
@@ -154,10 +154,10 @@ Card find_card(const Instance& instance, std::int32_t index) {
   choose_queue_family(vk, card);
   read_limits(vk, properties.limits, card);
   if (card.has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) {
-    card.facts.fp16 =
-        matrix_of(vk, card, VK_COMPONENT_TYPE_FLOAT16_KHR, VK_COMPONENT_TYPE_FLOAT32_KHR);
-    card.facts.int8 =
-        matrix_of(vk, card, VK_COMPONENT_TYPE_SINT8_KHR, VK_COMPONENT_TYPE_SINT32_KHR);
+    card.info.fp16 = largest_matrix_shape(vk, card, VK_COMPONENT_TYPE_FLOAT16_KHR,
+                                          VK_COMPONENT_TYPE_FLOAT32_KHR);
+    card.info.int8 =
+        largest_matrix_shape(vk, card, VK_COMPONENT_TYPE_SINT8_KHR, VK_COMPONENT_TYPE_SINT32_KHR);
   }
   card.rates = rates_of(vk, card);
   return card;

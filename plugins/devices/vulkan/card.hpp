@@ -28,10 +28,10 @@ struct Card {
   std::string pci_address;  ///< empty if unknown
   std::vector<VkExtensionProperties> extensions;
 
-  dcb_vulkan_gpu facts = {};  ///< without the handles
-  bool chooses_subgroups = false;
-  double tick_seconds = 0;
-  std::uint32_t tick_bits = 0;  ///< 0 without timestamps
+  dcb_vulkan_gpu info = {};  ///< without the handles
+  bool controls_subgroup_size = false;
+  double timestamp_seconds = 0;
+  std::uint32_t timestamp_bits = 0;  ///< 0 without timestamps
   Rates rates;
 };
 

@@ -17,9 +17,9 @@ class Context {
   [[nodiscard]] Owned<Handle> make(VkResult (*create)(VkDevice, const Info*,
                                                       const VkAllocationCallbacks*, Handle*),
                                    Destroy destroy, const Info& info, const char* action) const {
-    Handle made = nullptr;
-    check(create(device(), &info, nullptr, &made), action);
-    return {made, [destroy, owner = device()](Handle held) { destroy(owner, held, nullptr); }};
+    Handle created = nullptr;
+    check(create(device(), &info, nullptr, &created), action);
+    return {created, [destroy, owner = device()](Handle held) { destroy(owner, held, nullptr); }};
   }
 
   Instance instance;

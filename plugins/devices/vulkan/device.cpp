@@ -29,16 +29,17 @@ class Device {
       host.identity("address", card.pci_address);
       telemetry_ = gpu::Telemetry(gpu::find_sensors(card.pci_address));
     }
-    telemetry_.explain(host);
+    telemetry_.report_missing_sensors(host);
     const std::uint64_t capacity = stream_.buffers.capacity();
-    host.counter("memory_bytes", card.is_discrete() ? capacity : gpu::within_the_host(capacity));
-    const double usual = card.is_software() ? 0.5 : 4;
-    host.counter("flop_per_s", usual * card.rates.flop);
-    host.counter("bytes_per_s", usual * card.rates.bytes);
+    host.counter("memory_bytes",
+                 card.is_discrete() ? capacity : gpu::limit_to_host_memory(capacity));
+    const double typical_factor = card.is_software() ? 0.5 : 4;
+    host.counter("flop_per_s", typical_factor * card.rates.flop);
+    host.counter("bytes_per_s", typical_factor * card.rates.bytes);
   }
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
-  ~Device() { stream_.queue.wait_quietly(); }
+  ~Device() { stream_.queue.wait_ignoring_errors(); }
 
   void* stream() { return &stream_; }
 
@@ -62,8 +63,8 @@ class Device {
   /// Vulkan does not tell the size of a cache. This is twice the largest that a GPU has.
   void flush_cache() {
     constexpr std::uint64_t bytes = 256U << 20U;
-    if (scrap_ == nullptr) scrap_ = allocate(bytes);
-    stream_.buffers.clear(scrap_, bytes);
+    if (flush_buffer_ == nullptr) flush_buffer_ = allocate(bytes);
+    stream_.buffers.clear(flush_buffer_, bytes);
   }
 
   void set_activity(std::int32_t activity) { account_.set_activity(activity); }
@@ -78,7 +79,7 @@ class Device {
   // After those, so that they are not charged to the variant.
   gpu::MemoryAccount account_{[this] { return std::optional(-stream_.buffers.used()); }};
   gpu::Telemetry telemetry_;
-  void* scrap_ = nullptr;
+  void* flush_buffer_ = nullptr;
 };
 
 const void* find_extension(const void* /*self*/, const char* id) {

@@ -19,8 +19,8 @@ PFN_vkGetInstanceProcAddr open_loader() try {
 }
 
 VkInstance create_instance(PFN_vkGetInstanceProcAddr find,
-                           const VkDebugUtilsMessengerCreateInfoEXT* listener) {
-  const bool validates = listener != nullptr;
+                           const VkDebugUtilsMessengerCreateInfoEXT* messenger_info) {
+  const bool validates = messenger_info != nullptr;
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "decodebench",
                                       .apiVersion = VK_API_VERSION_1_3};
@@ -29,17 +29,17 @@ VkInstance create_instance(PFN_vkGetInstanceProcAddr find,
   const VkBool32 on = VK_TRUE;
   const VkLayerSettingEXT setting{layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on};
   const VkLayerSettingsCreateInfoEXT settings{VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
-                                              listener, 1, &setting};
-  const VkInstanceCreateInfo wanted{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                    .pNext = validates ? &settings : nullptr,
-                                    .pApplicationInfo = &application,
-                                    .enabledLayerCount = validates ? 1U : 0U,
-                                    .ppEnabledLayerNames = &layer,
-                                    .enabledExtensionCount = validates ? 1U : 0U,
-                                    .ppEnabledExtensionNames = &extension};
+                                              messenger_info, 1, &setting};
+  const VkInstanceCreateInfo create_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                         .pNext = validates ? &settings : nullptr,
+                                         .pApplicationInfo = &application,
+                                         .enabledLayerCount = validates ? 1U : 0U,
+                                         .ppEnabledLayerNames = &layer,
+                                         .enabledExtensionCount = validates ? 1U : 0U,
+                                         .ppEnabledExtensionNames = &extension};
   VkInstance instance = nullptr;
   const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(
-      &wanted, nullptr, &instance);
+      &create_info, nullptr, &instance);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
     throw plugin::Unsupported("no Vulkan driver is installed");
   if (validates && result != VK_SUCCESS) {
@@ -66,20 +66,20 @@ void check(VkResult result, const std::string& action) {
 }
 
 Instance::Instance() {
-  const char* asked = std::getenv("DECODEBENCH_VULKAN_VALIDATE");
-  const bool validates = asked != nullptr && std::string_view(asked) == "1";
+  const char* setting_text = std::getenv("DECODEBENCH_VULKAN_VALIDATE");
+  const bool validates = setting_text != nullptr && std::string_view(setting_text) == "1";
   vk.GetInstanceProcAddr = open_loader();
-  const VkDebugUtilsMessengerCreateInfoEXT wanted = listener();
-  VkInstance made = create_instance(vk.GetInstanceProcAddr, validates ? &wanted : nullptr);
+  const VkDebugUtilsMessengerCreateInfoEXT create_info = messenger_info();
+  VkInstance created = create_instance(vk.GetInstanceProcAddr, validates ? &create_info : nullptr);
 #define VULKAN_FIND(name) \
-  vk.name = reinterpret_cast<PFN_vk##name>(vk.GetInstanceProcAddr(made, "vk" #name));
+  vk.name = reinterpret_cast<PFN_vk##name>(vk.GetInstanceProcAddr(created, "vk" #name));
   VULKAN_FUNCTIONS(VULKAN_FIND)
 #undef VULKAN_FIND
-  handle_ = {made, [this](VkInstance held) { vk.DestroyInstance(held, nullptr); }};
-  if (validates) listen(wanted);
+  handle_ = {created, [this](VkInstance held) { vk.DestroyInstance(held, nullptr); }};
+  if (validates) create_messenger(create_info);
 }
 
-VkDebugUtilsMessengerCreateInfoEXT Instance::listener() {
+VkDebugUtilsMessengerCreateInfoEXT Instance::messenger_info() {
   return {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
           .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
                              VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
@@ -87,26 +87,26 @@ VkDebugUtilsMessengerCreateInfoEXT Instance::listener() {
                          VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
           .pfnUserCallback =
               [](VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
-                 const VkDebugUtilsMessengerCallbackDataEXT* said, void* context) -> VkBool32 {
+                 const VkDebugUtilsMessengerCallbackDataEXT* data, void* context) -> VkBool32 {
             auto& self = *static_cast<Instance*>(context);
             const std::scoped_lock lock(self.mutex_);
-            std::fprintf(stderr, "Vulkan validation: %s\n", said->pMessage);
-            if (self.first_message_.empty()) self.first_message_ = said->pMessage;
+            std::fprintf(stderr, "Vulkan validation: %s\n", data->pMessage);
+            if (self.first_message_.empty()) self.first_message_ = data->pMessage;
             return VK_FALSE;
           },
           .pUserData = this};
 }
 
-void Instance::listen(const VkDebugUtilsMessengerCreateInfoEXT& wanted) {
-  VkDebugUtilsMessengerEXT made = nullptr;
-  check(vk.CreateDebugUtilsMessengerEXT(handle(), &wanted, nullptr, &made),
+void Instance::create_messenger(const VkDebugUtilsMessengerCreateInfoEXT& create_info) {
+  VkDebugUtilsMessengerEXT created = nullptr;
+  check(vk.CreateDebugUtilsMessengerEXT(handle(), &create_info, nullptr, &created),
         "listen to the validation layer");
-  messenger_ = {made, [this](VkDebugUtilsMessengerEXT held) {
+  messenger_ = {created, [this](VkDebugUtilsMessengerEXT held) {
                   vk.DestroyDebugUtilsMessengerEXT(handle(), held, nullptr);
                 }};
 }
 
-void Instance::check_messages() {
+void Instance::throw_validation_error() {
   const std::scoped_lock lock(mutex_);
   if (!first_message_.empty())
     throw plugin::Error(DCB_ERROR, "the validation layer says: " + first_message_);

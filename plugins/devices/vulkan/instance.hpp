@@ -45,7 +45,7 @@ void check(VkResult result, const std::string& action);
 
 /// For the functions that give a count, and then that many items.
 template <class Item, class Function, class... Leading>
-std::vector<Item> listed(const Item& blank, Function function, Leading... leading) {
+std::vector<Item> enumerate(const Item& blank, Function function, Leading... leading) {
   std::uint32_t count = 0;
   function(leading..., &count, nullptr);
   std::vector<Item> items(count, blank);
@@ -63,13 +63,13 @@ class Instance {
   [[nodiscard]] VkInstance handle() const { return handle_.get(); }
   [[nodiscard]] bool validates() const { return messenger_ != nullptr; }
   /// Throws the first thing that the validation layer has said, if it has said any.
-  void check_messages();
+  void throw_validation_error();
 
   Functions vk;
 
  private:
-  VkDebugUtilsMessengerCreateInfoEXT listener();
-  void listen(const VkDebugUtilsMessengerCreateInfoEXT& wanted);
+  VkDebugUtilsMessengerCreateInfoEXT messenger_info();
+  void create_messenger(const VkDebugUtilsMessengerCreateInfoEXT& create_info);
 
   std::mutex mutex_;
   std::string first_message_;

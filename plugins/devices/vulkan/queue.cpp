@@ -9,7 +9,7 @@ namespace vulkan {
 namespace {
 
 /// Of any command, however little it does.
-constexpr double least_time = 1e-4;
+constexpr double min_command_time = 1e-4;
 
 }  // namespace
 
@@ -19,26 +19,26 @@ Queue::Queue(Context& context)
           context.make(context.vk.CreateCommandPool, context.vk.DestroyCommandPool,
                        VkCommandPoolCreateInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                                VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                               context.card.facts.queue_family},
+                                               context.card.info.queue_family},
                        "make a command pool")) {}
 
-VkCommandBuffer Queue::with_room_for(double time) {
-  if (open_.time + time > longest) close();
+VkCommandBuffer Queue::buffer_with_room_for(double time) {
+  if (open_.time + time > max_submission_time) close();
   if (open_.commands == nullptr) {
-    if (spare_.empty()) {
+    if (free_.empty()) {
       const VkCommandBufferAllocateInfo one{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
                                             pool_.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-      VkCommandBuffer made = nullptr;
-      check(context_.vk.AllocateCommandBuffers(context_.device(), &one, &made),
+      VkCommandBuffer created = nullptr;
+      check(context_.vk.AllocateCommandBuffers(context_.device(), &one, &created),
             "make a command buffer");
-      spare_.push_back(made);
+      free_.push_back(created);
     }
     const VkCommandBufferBeginInfo use{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                        recording_ ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
                                                   : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    check(context_.vk.BeginCommandBuffer(spare_.back(), &use), "begin a command buffer");
-    open_.commands = spare_.back();
-    spare_.pop_back();
+    check(context_.vk.BeginCommandBuffer(free_.back(), &use), "begin a command buffer");
+    open_.commands = free_.back();
+    free_.pop_back();
   }
   open_.time += time;
   return open_.commands;
@@ -50,23 +50,23 @@ VkCommandBuffer Queue::next(double time) {
   constexpr VkAccessFlags writes = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
   const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes,
                                 writes | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT};
-  VkCommandBuffer commands = with_room_for(std::max(time, least_time));
+  VkCommandBuffer commands = buffer_with_room_for(std::max(time, min_command_time));
   context_.vk.CmdPipelineBarrier(commands, stages, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
   return commands;
 }
 
-void Queue::in_pieces(
+void Queue::record_in_pieces(
     std::uint64_t size, double time,
     const std::function<void(VkCommandBuffer, std::uint64_t, std::uint64_t)>& record) {
   const auto whole = static_cast<double>(size);
-  const double pieces = time > longest ? std::ceil(time / longest) : 1;
+  const double pieces = time > max_submission_time ? std::ceil(time / max_submission_time) : 1;
   // Fewer work groups than fill the GPU would end no sooner.
   const auto step =
       std::max(static_cast<std::uint64_t>(std::ceil(whole / pieces)), context_.card.rates.groups);
   for (std::uint64_t first = 0; first < size; first += step) {
     const std::uint64_t count = std::min(step, size - first);
     const double share = time * static_cast<double>(count) / whole;
-    record(first == 0 ? next(share) : with_room_for(share), first, count);
+    record(first == 0 ? next(share) : buffer_with_room_for(share), first, count);
   }
 }
 
@@ -75,16 +75,16 @@ void Queue::close() {
   const Batch batch = std::exchange(open_, {});
   check(context_.vk.EndCommandBuffer(batch.commands), "end a command buffer");
   if (recording_) return recording_->push_back(batch);
-  spent_.push_back(batch.commands);
+  in_flight_.push_back(batch.commands);
   enqueue(batch);
 }
 
 void Queue::enqueue(const Batch& batch) {
-  if (ready_time_ + batch.time > longest) flush();
+  if (ready_time_ + batch.time > max_submission_time) flush();
   ready_.push_back(batch.commands);
   ready_time_ += batch.time;
   // So that the device works while more is recorded.
-  if (ready_time_ > longest / 2) flush();
+  if (ready_time_ > max_submission_time / 2) flush();
 }
 
 void Queue::flush() {
@@ -98,14 +98,14 @@ void Queue::flush() {
   check(result, "start the GPU's work");
 }
 
-void Queue::require_live() const {
+void Queue::require_not_recording() const {
   if (recording_) {
     throw decodebench::plugin::Error(DCB_ERROR, "only dispatches and clears can be recorded");
   }
 }
 
 void Queue::submit() {
-  require_live();
+  require_not_recording();
   close();
   flush();
 }
@@ -113,12 +113,12 @@ void Queue::submit() {
 void Queue::wait() {
   submit();
   check(context_.vk.DeviceWaitIdle(context_.device()), "finish the GPU's work");
-  spare_.insert(spare_.end(), spent_.begin(), spent_.end());
-  spent_.clear();
-  context_.instance.check_messages();
+  free_.insert(free_.end(), in_flight_.begin(), in_flight_.end());
+  in_flight_.clear();
+  context_.instance.throw_validation_error();
 }
 
-void Queue::wait_quietly() noexcept try { wait(); } catch (const std::exception&) {
+void Queue::wait_ignoring_errors() noexcept try { wait(); } catch (const std::exception&) {
   context_.vk.DeviceWaitIdle(context_.device());
 }
 
@@ -134,13 +134,13 @@ Queue::Recording Queue::end_recording() {
 }
 
 void Queue::replay(const Recording& recording) {
-  require_live();
+  require_not_recording();
   close();
   for (const Batch& batch : recording) enqueue(batch);
 }
 
 void Queue::drop(const Recording& recording) noexcept {
-  wait_quietly();
+  wait_ignoring_errors();
   for (const Batch& batch : recording)
     context_.vk.FreeCommandBuffers(context_.device(), pool_.get(), 1, &batch.commands);
 }

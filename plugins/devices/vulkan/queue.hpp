@@ -17,7 +17,7 @@ class Queue {
   using Recording = std::vector<Batch>;
 
   /// Of one submission. Watchdogs allow 2 s.
-  static constexpr double longest = 0.25;
+  static constexpr double max_submission_time = 0.25;
 
   explicit Queue(Context& context);
 
@@ -25,14 +25,15 @@ class Queue {
   VkCommandBuffer next(double time = 0);
   /// Calls record(commands, first, count) for pieces of a range that together take `time`. They
   /// follow all earlier work, but not each other.
-  void in_pieces(std::uint64_t size, double time,
-                 const std::function<void(VkCommandBuffer, std::uint64_t, std::uint64_t)>& record);
+  void record_in_pieces(
+      std::uint64_t size, double time,
+      const std::function<void(VkCommandBuffer, std::uint64_t, std::uint64_t)>& record);
 
   void submit();
   /// Until the whole device is idle.
   void wait();
   /// For clean-ups. A failure shows in the next call that matters.
-  void wait_quietly() noexcept;
+  void wait_ignoring_errors() noexcept;
 
   void begin_recording();
   Recording end_recording();
@@ -40,11 +41,11 @@ class Queue {
   void drop(const Recording& recording) noexcept;
 
  private:
-  VkCommandBuffer with_room_for(double time);
+  VkCommandBuffer buffer_with_room_for(double time);
   void close();
   void enqueue(const Batch& batch);
   void flush();
-  void require_live() const;
+  void require_not_recording() const;
 
   Context& context_;
   Owned<VkCommandPool> pool_;
@@ -52,8 +53,8 @@ class Queue {
   std::optional<Recording> recording_;
   std::vector<VkCommandBuffer> ready_;  // closed, and not yet submitted
   double ready_time_ = 0;
-  std::vector<VkCommandBuffer> spent_;  // spare once the device is idle
-  std::vector<VkCommandBuffer> spare_;
+  std::vector<VkCommandBuffer> in_flight_;  // spare once the device is idle
+  std::vector<VkCommandBuffer> free_;
 };
 
 }  // namespace vulkan

@@ -13,7 +13,7 @@ namespace plugin = decodebench::plugin;
 
 constexpr VkPushConstantRange arguments{VK_SHADER_STAGE_COMPUTE_BIT, 0, DCB_VULKAN_ARGUMENT_BYTES};
 
-void require_sound(const dcb_vulkan_shader& source, const dcb_vulkan_gpu& gpu) {
+void validate_shader(const dcb_vulkan_shader& source, const dcb_vulkan_gpu& gpu) {
   constexpr std::uint32_t magic = 0x07230203;
   if (source.code_bytes < 20 || source.code_bytes % 4 != 0 || source.code[0] != magic)
     throw plugin::Error(DCB_ERROR, "a shader's code is not SPIR-V");
@@ -38,7 +38,7 @@ Shaders::Shaders(Context& context, Queue& queue)
 
 VkPipeline Shaders::make(const dcb_vulkan_shader& source) {
   const Functions& vk = context_.vk;
-  require_sound(source, context_.card.facts);
+  validate_shader(source, context_.card.info);
   const Owned<VkShaderModule> code =
       context_.make(vk.CreateShaderModule, vk.DestroyShaderModule,
                     VkShaderModuleCreateInfo{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr,
@@ -51,7 +51,7 @@ VkPipeline Shaders::make(const dcb_vulkan_shader& source) {
   VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
       source.subgroup};
-  VkComputePipelineCreateInfo wanted{
+  VkComputePipelineCreateInfo create_info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -61,17 +61,17 @@ VkPipeline Shaders::make(const dcb_vulkan_shader& source) {
                 .pSpecializationInfo = &constants},
       .layout = layout_.get()};
   if (source.subgroup != 0) {
-    wanted.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
-    if (context_.card.chooses_subgroups) wanted.stage.pNext = &size;
+    create_info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    if (context_.card.controls_subgroup_size) create_info.stage.pNext = &size;
   }
-  VkPipeline made = nullptr;
-  check(vk.CreateComputePipelines(context_.device(), nullptr, 1, &wanted, nullptr, &made),
+  VkPipeline created = nullptr;
+  check(vk.CreateComputePipelines(context_.device(), nullptr, 1, &create_info, nullptr, &created),
         "compile a shader");
-  return made;
+  return created;
 }
 
 void Shaders::drop(VkPipeline shader) noexcept {
-  queue_.wait_quietly();
+  queue_.wait_ignoring_errors();
   context_.vk.DestroyPipeline(context_.device(), shader, nullptr);
 }
 
@@ -99,7 +99,7 @@ void Shaders::dispatch(const dcb_vulkan_dispatch& what) {
       first += run;
     }
   };
-  queue_.in_pieces(what.groups, time, record);
+  queue_.record_in_pieces(what.groups, time, record);
 }
 
 }  // namespace vulkan

@@ -6,18 +6,18 @@
 namespace vulkan {
 namespace {
 
-Stream& of(void* stream) { return *static_cast<Stream*>(stream); }
+Stream& as_stream(void* stream) { return *static_cast<Stream*>(stream); }
 
 template <class Action>
 dcb_status guarded(void* stream, const Action& action) noexcept {
   try {
-    action(of(stream));
+    action(as_stream(stream));
     return DCB_OK;
   } catch (const decodebench::plugin::Error& error) {
-    of(stream).message = error.what();
+    as_stream(stream).message = error.what();
     return error.status();
   } catch (const std::exception& error) {
-    of(stream).message = error.what();
+    as_stream(stream).message = error.what();
     return DCB_ERROR;
   }
 }
@@ -48,7 +48,7 @@ dcb_status make_shader(void* stream, const dcb_vulkan_shader* source, void** sha
 }
 
 void drop_shader(void* stream, void* shader) {
-  of(stream).shaders.drop(static_cast<VkPipeline>(shader));
+  as_stream(stream).shaders.drop(static_cast<VkPipeline>(shader));
 }
 
 dcb_status dispatch(void* stream, const dcb_vulkan_dispatch* what) {
@@ -67,14 +67,14 @@ dcb_status replay(void* stream, void* recording) {
 
 void drop_recording(void* stream, void* recording) {
   const std::unique_ptr<Queue::Recording> owned(static_cast<Queue::Recording*>(recording));
-  of(stream).queue.drop(*owned);
+  as_stream(stream).queue.drop(*owned);
 }
 
 dcb_status locate(void* stream, const void* data, std::uint64_t* buffer, std::uint64_t* offset) {
   return guarded(stream, [&](Stream& s) {
-    const Buffers::Place place = s.buffers.locate(data, 1);
-    *buffer = std::bit_cast<std::uint64_t>(place.buffer);
-    *offset = place.offset;
+    const Buffers::Location location = s.buffers.locate(data, 1);
+    *buffer = std::bit_cast<std::uint64_t>(location.buffer);
+    *offset = location.offset;
   });
 }
 
@@ -85,10 +85,12 @@ dcb_status commands(void* stream, void** command_buffer) {
 }  // namespace
 
 const dcb_vulkan stream_table{
-    .message = [](void* stream) { return of(stream).message.c_str(); },
-    .gpu = [](void* stream) -> const dcb_vulkan_gpu* { return &of(stream).context.card.facts; },
+    .message = [](void* stream) { return as_stream(stream).message.c_str(); },
+    .gpu = [](void* stream) -> const dcb_vulkan_gpu* {
+      return &as_stream(stream).context.card.info;
+    },
     .allocate = allocate,
-    .release = [](void* stream, void* data) { of(stream).buffers.release(data); },
+    .release = [](void* stream, void* data) { as_stream(stream).buffers.release(data); },
     .copy = copy,
     .clear = clear,
     .make_shader = make_shader,

@@ -10,7 +10,7 @@ struct Stream {
   explicit Stream(std::int32_t index) : context(index) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
-  ~Stream() { queue.wait_quietly(); }
+  ~Stream() { queue.wait_ignoring_errors(); }
 
   Context context;
   Queue queue{context};

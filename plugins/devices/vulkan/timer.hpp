@@ -18,7 +18,7 @@ class Timer {
   std::chrono::duration<double> stop();
 
  private:
-  void stamp(std::uint32_t query);
+  void write_timestamp(std::uint32_t query);
 
   Context& context_;
   Queue& queue_;

@@ -21,21 +21,21 @@ class PrimitiveCall {
     std::size_t scratchpad;
     std::size_t weights;
   };
-  /// With `kept_weights`, `buffers.weights` is unused. `bias` must outlive the call.
-  static PrimitiveCall conv(const dnnl::convolution_forward::primitive_desc& described,
-                            ConvBuffers buffers, const void* kept_weights,
+  /// With `packed_weights`, `buffers.weights` is unused. `bias` must outlive the call.
+  static PrimitiveCall conv(const dnnl::convolution_forward::primitive_desc& descriptor,
+                            ConvBuffers buffers, const void* packed_weights,
                             const std::vector<float>& bias);
 
   void run(std::span<void* const> addresses) const;
 
  private:
-  void constant(int role, const Desc& desc, const void* data);
-  void buffer(int role, const Desc& desc, std::size_t number);
+  void bind_constant(int argument, const Desc& desc, const void* data);
+  void bind_slot(int argument, const Desc& desc, std::size_t slot);
 
   dnnl::primitive primitive_;
   std::vector<dnnl::memory> memories_;
   std::vector<dnnl_exec_arg_t> arguments_;
-  std::vector<std::pair<std::size_t, std::size_t>> moving_;
+  std::vector<std::pair<std::size_t, std::size_t>> slots_;
 };
 
 }  // namespace kernels::cpu

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/cpu/piece.hpp"
+#include "kernels/cpu/fp32_buffer.hpp"
 
 namespace kernels::cpu {
 namespace {
@@ -77,8 +77,8 @@ void blend(const Blend& what) {
       const float* source = what.from + (c * what.from_plane.height + y) * what.from_plane.width;
       float* target = what.to + (c * what.to_plane.height + y) * what.to_plane.width;
       for (std::int64_t x = 0; x < size.width; ++x) {
-        target[x] +=
-            what.rows[y] * what.columns[x] * (what.mixes ? source[x] - target[x] : source[x]);
+        target[x] += what.rows[y] * what.columns[x] *
+                     (what.interpolates ? source[x] - target[x] : source[x]);
       }
     }
   }
@@ -86,31 +86,31 @@ void blend(const Blend& what) {
 
 void convert(const void* from, Dtype from_dtype, std::size_t count, void* to, Dtype to_dtype) {
   if (from_dtype == to_dtype) return copy({count * size_of(to_dtype)}, from, to);
-  in_chunks(count, [&](std::size_t i, std::size_t some) {
+  in_chunks(count, [&](std::size_t i, std::size_t length) {
     if (from_dtype == Dtype::fp32) {
-      simd::narrow(static_cast<const float*>(from) + i, some, to_dtype, advance_bytes(to, 2 * i));
+      simd::narrow(static_cast<const float*>(from) + i, length, to_dtype, advance_bytes(to, 2 * i));
     } else {
-      simd::widen(advance_bytes(from, 2 * i), from_dtype, some, static_cast<float*>(to) + i);
+      simd::widen(advance_bytes(from, 2 * i), from_dtype, length, static_cast<float*>(to) + i);
     }
   });
 }
 
 void activate(const View& from, void* to, Activation activation) {
   in_chunks(from.shape.size(), [&](std::size_t i, std::size_t count) {
-    Piece piece;
-    const float* values = piece.read(from, i, count);
-    piece.write(from.with_data(to), i, count,
-                [&](float* target) { activate_values(values, target, count, activation); });
+    Fp32Buffer buffer;
+    const float* values = buffer.read(from, i, count);
+    buffer.write(from.with_data(to), i, count,
+                 [&](float* target) { activate_values(values, target, count, activation); });
   });
 }
 
 void add(const View& from, const void* other, void* to) {
   in_chunks(from.shape.size(), [&](std::size_t i, std::size_t count) {
-    Piece piece;
-    Piece beside;
-    const float* first = piece.read(from, i, count);
-    const float* second = beside.read(from.with_data(const_cast<void*>(other)), i, count);
-    piece.write(from.with_data(to), i, count, [&](float* sum) {
+    Fp32Buffer buffer;
+    Fp32Buffer other_buffer;
+    const float* first = buffer.read(from, i, count);
+    const float* second = other_buffer.read(from.with_data(const_cast<void*>(other)), i, count);
+    buffer.write(from.with_data(to), i, count, [&](float* sum) {
 #pragma omp simd
       for (std::size_t k = 0; k < count; ++k) sum[k] = first[k] + second[k];
     });

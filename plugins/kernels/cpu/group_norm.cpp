@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/cpu/piece.hpp"
+#include "kernels/cpu/fp32_buffer.hpp"
 
 namespace kernels::cpu {
 namespace {
@@ -18,9 +18,9 @@ struct Geometry {
         block(static_cast<std::size_t>(view.block)),
         slabs(channels / block),
         slab_values(block * static_cast<std::size_t>(view.shape.extent.area())),
-        period(std::lcm(block, simd::widest)),
+        period(std::lcm(block, simd::max_lanes)),
         piece(period *
-              std::min(std::max<std::size_t>(4096 / period, 32), Piece::capacity / period)),
+              std::min(std::max<std::size_t>(4096 / period, 32), Fp32Buffer::capacity / period)),
         pieces((slab_values + piece - 1) / piece),
         threads(static_cast<std::size_t>(omp_get_max_threads())) {}
 
@@ -89,14 +89,14 @@ void group_statistics(const Norm& norm, const View& from, void* scratch) {
   g.for_each_piece([&](std::size_t slab, std::size_t offset, std::size_t count) {
     const auto thread = static_cast<std::size_t>(omp_get_thread_num());
     float* const sums = partial + thread * 2 * g.period;
-    Piece piece;
-    simd::moments(piece.read(from, offset, count), count, g.period, pivots + slab * g.period, sums,
+    Fp32Buffer buffer;
+    simd::moments(buffer.read(from, offset, count), count, g.period, pivots + slab * g.period, sums,
                   sums + g.period);
-    double* const own = totals + 2 * (thread * g.channels + slab * g.block);
+    double* const thread_totals = totals + 2 * (thread * g.channels + slab * g.block);
     for (std::size_t start = 0; start < g.period; start += g.block) {
       for (std::size_t c = 0; c < g.block; ++c) {
-        own[2 * c] += sums[start + c];
-        own[2 * c + 1] += sums[g.period + start + c];
+        thread_totals[2 * c] += sums[start + c];
+        thread_totals[2 * c + 1] += sums[g.period + start + c];
       }
     }
   });
@@ -145,9 +145,9 @@ void apply_statistics(const Norm& norm, const View& from, const float* statistic
     g.fill_pattern(shift, c, statistics[g.channels + c]);
   }
   g.for_each_piece([&](std::size_t slab, std::size_t offset, std::size_t count) {
-    Piece piece;
-    const float* values = piece.read(from, offset, count);
-    piece.write(from.with_data(to), offset, count, [&](float* target) {
+    Fp32Buffer buffer;
+    const float* values = buffer.read(from, offset, count);
+    buffer.write(from.with_data(to), offset, count, [&](float* target) {
       simd::scale_and_activate(values, target, count, g.period, scale + slab * g.period,
                                shift + slab * g.period, norm.activation);
     });

@@ -23,14 +23,14 @@ Memory aligned(std::size_t bytes, std::size_t alignment) {
 
 Memory allocate(std::size_t bytes) { return aligned(bytes, 64); }
 
-Memory allocate_lasting(std::size_t bytes) {
+Memory allocate_huge_pages(std::size_t bytes) {
   Memory memory = bytes < huge_page ? allocate(bytes) : aligned(bytes, huge_page);
   if (bytes >= huge_page) ::madvise(memory.get(), bytes / huge_page * huge_page, MADV_HUGEPAGE);
   return memory;
 }
 
 Memory allocate_resident(std::size_t bytes) {
-  Memory memory = allocate_lasting(bytes);
+  Memory memory = allocate_huge_pages(bytes);
 #pragma omp parallel for schedule(static) if (bytes > huge_page)
   for (std::size_t start = 0; start < bytes; start += huge_page)
     std::memset(reinterpret_cast<char*>(memory.get()) + start, 0,

@@ -16,7 +16,7 @@ using Memory = std::unique_ptr<float, Free>;
 Memory allocate(std::size_t bytes);
 
 /// For memory that is kept: in huge pages where the system gives them.
-Memory allocate_lasting(std::size_t bytes);
+Memory allocate_huge_pages(std::size_t bytes);
 /// The same, but already touched.
 Memory allocate_resident(std::size_t bytes);
 

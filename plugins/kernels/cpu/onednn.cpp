@@ -49,15 +49,15 @@ Desc ConvSpec::weights(Tag tag) const {
 Desc ConvSpec::biases() const { return bias ? Desc({channels}, f32, Tag::a) : Desc(); }
 
 dnnl::primitive_attr conv_attributes(bool accumulate, bool relu) {
-  dnnl::post_ops after;
-  if (accumulate) after.append_sum(1.0F);
+  dnnl::post_ops post_ops;
+  if (accumulate) post_ops.append_sum(1.0F);
 #if DNNL_VERSION_MAJOR >= 3
-  if (relu) after.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
+  if (relu) post_ops.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
 #else
-  if (relu) after.append_eltwise(1, dnnl::algorithm::eltwise_relu, 0, 0);
+  if (relu) post_ops.append_eltwise(1, dnnl::algorithm::eltwise_relu, 0, 0);
 #endif
   dnnl::primitive_attr attributes;
-  attributes.set_post_ops(after);
+  attributes.set_post_ops(post_ops);
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
   return attributes;
 }

@@ -20,8 +20,8 @@ HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
 // Elsewhere Highway emulates the conversions, and knows no infinity.
-#undef VAE_CONVERTS_FP16
-#define VAE_CONVERTS_FP16 \
+#undef KERNELS_CONVERTS_FP16
+#define KERNELS_CONVERTS_FP16 \
   ((HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON))
 
 void widen_impl(const void* data, Dtype dtype, std::size_t count, float* to) {
@@ -32,7 +32,7 @@ void widen_impl(const void* data, Dtype dtype, std::size_t count, float* to) {
     for (std::size_t i = 0; i < count; ++i) to[i] = decodebench::tensorfile::from_bf16(from[i]);
   } else {
     std::size_t i = 0;
-#if VAE_CONVERTS_FP16
+#if KERNELS_CONVERTS_FP16
     const hn::Rebind<hwy::float16_t, Floats> half;
     for (const Floats d; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
       hn::StoreU(hn::PromoteTo(d, hn::LoadU(half, static_cast<const hwy::float16_t*>(data) + i)), d,
@@ -51,7 +51,7 @@ void narrow_impl(const float* from, std::size_t count, Dtype dtype, void* data) 
     for (std::size_t i = 0; i < count; ++i) to[i] = decodebench::tensorfile::to_bf16(from[i]);
   } else {
     std::size_t i = 0;
-#if VAE_CONVERTS_FP16
+#if KERNELS_CONVERTS_FP16
     const hn::Rebind<hwy::float16_t, Floats> half;
     for (const Floats d; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
       hn::StoreU(hn::DemoteTo(half, hn::LoadU(d, from + i)), half,
@@ -67,17 +67,17 @@ void scale_all(const float* from, float* to, std::size_t count, std::size_t peri
                const float* scale, const float* shift) {
   const Floats d;
   std::size_t i = 0;
-  std::size_t place = 0;
+  std::size_t phase = 0;
   for (; i + lanes <= count; i += lanes) {
-    const Vector x = hn::MulAdd(hn::LoadU(d, from + i), hn::LoadU(d, scale + place),
-                                hn::LoadU(d, shift + place));
+    const Vector x = hn::MulAdd(hn::LoadU(d, from + i), hn::LoadU(d, scale + phase),
+                                hn::LoadU(d, shift + phase));
     hn::StoreU(activated<Kind>(x), d, to + i);
-    place = place + lanes == period ? 0 : place + lanes;
+    phase = phase + lanes == period ? 0 : phase + lanes;
   }
   if (i == count) return;
-  std::array<float, widest> tail{};
+  std::array<float, max_lanes> tail{};
   std::copy(from + i, from + count, tail.begin());
-  scale_all<Kind>(tail.data(), tail.data(), lanes, lanes, scale + place, shift + place);
+  scale_all<Kind>(tail.data(), tail.data(), lanes, lanes, scale + phase, shift + phase);
   std::copy_n(tail.begin(), count - i, to + i);
 }
 
@@ -93,31 +93,31 @@ void moments_impl(const float* values, std::size_t count, std::size_t period, co
                   float* sums, float* squares) {
   const Floats d;
   const std::size_t whole = count / period * period;
-  for (std::size_t place = 0; place < period; place += hn::Lanes(d)) {
-    const Vector centre = hn::LoadU(d, pivot + place);
+  for (std::size_t phase = 0; phase < period; phase += hn::Lanes(d)) {
+    const Vector centre = hn::LoadU(d, pivot + phase);
     Vector sum = hn::Zero(d);
     Vector square = hn::Zero(d);
-    for (std::size_t i = place; i < whole; i += period) {
-      const Vector off = hn::Sub(hn::LoadU(d, values + i), centre);
-      sum = hn::Add(sum, off);
-      square = hn::MulAdd(off, off, square);
+    for (std::size_t i = phase; i < whole; i += period) {
+      const Vector deviation = hn::Sub(hn::LoadU(d, values + i), centre);
+      sum = hn::Add(sum, deviation);
+      square = hn::MulAdd(deviation, deviation, square);
     }
-    hn::StoreU(sum, d, sums + place);
-    hn::StoreU(square, d, squares + place);
+    hn::StoreU(sum, d, sums + phase);
+    hn::StoreU(square, d, squares + phase);
   }
-  for (std::size_t place = 0; whole + place < count; ++place) {
-    const float off = values[whole + place] - pivot[place];
-    sums[place] += off;
-    squares[place] += off * off;
+  for (std::size_t phase = 0; whole + phase < count; ++phase) {
+    const float deviation = values[whole + phase] - pivot[phase];
+    sums[phase] += deviation;
+    squares[phase] += deviation * deviation;
   }
 }
 
 /// AVX-512 keeps 6 x 4 vectors in registers, and the others 6 x 2.
 void panel_product_impl(const float* a, const float* b, std::size_t depth, float* c,
                         bool accumulate) {
-  constexpr std::size_t vectors = lanes == widest ? 4 : 2;
+  constexpr std::size_t vectors = lanes == max_lanes ? 4 : 2;
   for (std::size_t column = 0; column < queries; column += vectors * lanes) {
-    const auto place = [&](std::size_t i) {
+    const auto address = [&](std::size_t i) {
       return c + i / vectors * queries + column + i % vectors * lanes;
     };
     Vector sums[panel_rows * vectors];
@@ -131,11 +131,11 @@ void panel_product_impl(const float* a, const float* b, std::size_t depth, float
         columns[v] = load(b + k * queries + column + v * lanes);
       HWY_UNROLL(24)
       for (std::size_t i = 0; i < panel_rows * vectors; ++i)
-        sums[i] = times_plus(a[k * panel_rows + i / vectors], columns[i % vectors], sums[i]);
+        sums[i] = mul_add(a[k * panel_rows + i / vectors], columns[i % vectors], sums[i]);
     }
     HWY_UNROLL(24)
     for (std::size_t i = 0; i < panel_rows * vectors; ++i)
-      store(accumulate ? hn::Add(sums[i], load(place(i))) : sums[i], place(i));
+      store(accumulate ? hn::Add(sums[i], load(address(i))) : sums[i], address(i));
   }
 }
 
@@ -144,16 +144,16 @@ HWY_INLINE Vector softmax_weight(Vector x) {
   return hn::IfThenZeroElse(hn::Lt(x, hn::Set(Floats(), -50)), clamped_exp(x));
 }
 
-void running_softmax_impl(float* scores, std::size_t keys, float* top, float* total, float* mixed,
-                          std::size_t channels) {
+void running_softmax_impl(float* scores, std::size_t keys, float* max_score, float* weight_sum,
+                          float* accumulator, std::size_t channels) {
   const Floats d;
   for (std::size_t column = 0; column < queries; column += hn::Lanes(d)) {
-    const Vector before = hn::LoadU(d, top + column);
+    const Vector before = hn::LoadU(d, max_score + column);
     Vector highest = before;
     for (std::size_t key = 0; key < keys; ++key) {
       highest = hn::Max(highest, hn::LoadU(d, scores + key * queries + column));
     }
-    const Vector shrink = softmax_weight(hn::Sub(before, highest));
+    const Vector rescale = softmax_weight(hn::Sub(before, highest));
     Vector sum = hn::Zero(d);
     for (std::size_t key = 0; key < keys; ++key) {
       float* const at = scores + key * queries + column;
@@ -161,12 +161,12 @@ void running_softmax_impl(float* scores, std::size_t keys, float* top, float* to
       sum = hn::Add(sum, weight);
       hn::StoreU(weight, d, at);
     }
-    hn::StoreU(highest, d, top + column);
-    hn::StoreU(hn::MulAdd(hn::LoadU(d, total + column), shrink, sum), d, total + column);
+    hn::StoreU(highest, d, max_score + column);
+    hn::StoreU(hn::MulAdd(hn::LoadU(d, weight_sum + column), rescale, sum), d, weight_sum + column);
     if (hn::AllTrue(d, hn::Eq(before, highest))) continue;
     for (std::size_t channel = 0; channel < channels; ++channel) {
-      float* const at = mixed + channel * queries + column;
-      hn::StoreU(hn::Mul(hn::LoadU(d, at), shrink), d, at);
+      float* const at = accumulator + channel * queries + column;
+      hn::StoreU(hn::Mul(hn::LoadU(d, at), rescale), d, at);
     }
   }
 }
@@ -211,12 +211,13 @@ void panel_product(const float* a, const float* b, std::size_t depth, float* c, 
   HWY_DYNAMIC_DISPATCH(panel_product_impl)(a, b, depth, c, accumulate);
 }
 
-void running_softmax(float* scores, std::size_t keys, float* top, float* total, float* mixed,
-                     std::size_t channels) {
-  HWY_DYNAMIC_DISPATCH(running_softmax_impl)(scores, keys, top, total, mixed, channels);
+void running_softmax(float* scores, std::size_t keys, float* max_score, float* weight_sum,
+                     float* accumulator, std::size_t channels) {
+  HWY_DYNAMIC_DISPATCH(running_softmax_impl)(scores, keys, max_score, weight_sum, accumulator,
+                                             channels);
 }
 
-std::int64_t useful_lanes() { return HWY_DYNAMIC_DISPATCH(lanes_impl)(); }
+std::int64_t vector_lanes() { return HWY_DYNAMIC_DISPATCH(lanes_impl)(); }
 
 }  // namespace kernels::cpu::simd
 #endif

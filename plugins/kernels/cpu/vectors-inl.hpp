@@ -1,9 +1,9 @@
 // What the vectorised kernels share. Highway includes this once for each instruction set.
-#if defined(VAE_CPU_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef VAE_CPU_VECTORS_INL
-#undef VAE_CPU_VECTORS_INL
+#if defined(KERNELS_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KERNELS_VECTORS_INL
+#undef KERNELS_VECTORS_INL
 #else
-#define VAE_CPU_VECTORS_INL
+#define KERNELS_VECTORS_INL
 #endif
 
 #include <hwy/contrib/math/math-inl.h>
@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, widest>;
+using Floats = hn::CappedTag<float, max_lanes>;
 using Vector = hn::Vec<Floats>;
 
 inline constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Floats()));
@@ -25,7 +25,7 @@ inline constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Floats()));
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, Floats(), to); }
 /// factor * x + y
-HWY_INLINE Vector times_plus(float factor, Vector x, Vector y) {
+HWY_INLINE Vector mul_add(float factor, Vector x, Vector y) {
   return hn::MulAdd(hn::Set(Floats(), factor), x, y);
 }
 
@@ -37,30 +37,30 @@ HWY_INLINE void apply_silu(Vector* x) {
   // Adding this leaves the nearest whole number, with an exponent's bias, in the lowest bits.
   const Vector shifter = hn::Set(d, 0x1.8p23F + 127);
   Vector shifted[Count];
-  Vector rest[Count];
+  Vector fraction[Count];
   Vector power[Count];
   HWY_UNROLL(8)
   for (int i = 0; i < Count; ++i) {
     const Vector exponent = hn::Mul(x[i], hn::Set(d, -std::numbers::log2e_v<float>));
-    rest[i] = hn::Max(hn::Min(exponent, hn::Set(d, 115)), hn::Set(d, -115));
+    fraction[i] = hn::Max(hn::Min(exponent, hn::Set(d, 115)), hn::Set(d, -115));
   }
   HWY_UNROLL(8)
   for (int i = 0; i < Count; ++i) {
-    shifted[i] = hn::Add(rest[i], shifter);
-    rest[i] = hn::Sub(rest[i], hn::Sub(shifted[i], shifter));
+    shifted[i] = hn::Add(fraction[i], shifter);
+    fraction[i] = hn::Sub(fraction[i], hn::Sub(shifted[i], shifter));
     power[i] = hn::Set(d, 0.00132647272F);
   }
   // The polynomial of least relative error for 2^rest, between -1/2 and 1/2.
   HWY_UNROLL(5)
   for (const float term : {0.00967151281F, 0.0555073374F, 0.240222421F, 0.693146978F, 1.0F}) {
     HWY_UNROLL(8)
-    for (int i = 0; i < Count; ++i) power[i] = hn::MulAdd(power[i], rest[i], hn::Set(d, term));
+    for (int i = 0; i < Count; ++i) power[i] = hn::MulAdd(power[i], fraction[i], hn::Set(d, term));
   }
   HWY_UNROLL(8)
   for (int i = 0; i < Count; ++i) {
-    const Vector whole =
+    const Vector integer_power =
         hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<Floats>(), shifted[i])));
-    x[i] = hn::Div(x[i], hn::MulAdd(power[i], whole, hn::Set(d, 1)));
+    x[i] = hn::Div(x[i], hn::MulAdd(power[i], integer_power, hn::Set(d, 1)));
   }
 }
 

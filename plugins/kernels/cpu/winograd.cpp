@@ -13,24 +13,25 @@ namespace {
 
 /// The rows of pixels that a block reads from the source, or else those that it reads or writes as
 /// it ends.
-void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_source) {
-  const Winograd::Operands& given = *block.operands;
-  const float* const ending = given.skip != nullptr ? given.skip : given.result;
-  const std::int64_t channels = of_source ? given.shape.channels : block.outputs;
+void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& block,
+                   bool of_source) {
+  const Winograd::Operands& operands = *block.operands;
+  const float* const destination = operands.skip != nullptr ? operands.skip : operands.result;
+  const std::int64_t channels = of_source ? operands.shape.channels : block.outputs;
   const std::int64_t scale = !of_source && block.grid.upsamples ? 2 : 1;
   const std::int64_t side = block.grid.side;
   const std::int64_t halo = of_source ? 1 : 0;
-  for (std::int64_t number = 0; number < block.tiles;) {
-    const simd::Tile tile(block, number);
+  for (std::int64_t index = 0; index < block.tiles;) {
+    const simd::Tile tile(block, index);
     const Extent plane = tile.plane.times(scale);
-    const std::int64_t width =
-        std::min(tile.plane.width - tile.left, side * (block.tiles - number));
+    const std::int64_t width = std::min(tile.plane.width - tile.left, side * (block.tiles - index));
     for (std::int64_t y = std::max<std::int64_t>(tile.top * scale - halo, 0);
          y < std::min((tile.top + side) * scale + halo, plane.height); ++y) {
       const std::int64_t pixel = (tile.image * plane.height + y) * plane.width + tile.left * scale;
-      errands.add((of_source ? given.source : ending) + pixel * channels, width * scale * channels);
+      prefetches.add((of_source ? operands.source : destination) + pixel * channels,
+                     width * scale * channels);
     }
-    number += parts_of(width, side);
+    index += ceil_div(width, side);
   }
 }
 
@@ -38,93 +39,95 @@ void add_rows(simd::Errands& errands, const simd::WinogradBlock& block, bool of_
 /// and returns those. `next` is the block that this thread takes afterwards, if that is known.
 simd::Panels multiply(const simd::WinogradBlock& block,
                       const std::optional<simd::WinogradBlock>& next) {
-  const std::int64_t width = block.blocking.vectors * simd::useful_lanes();
+  const std::int64_t width = block.blocking.vectors * simd::vector_lanes();
   const auto [start, end] = block.panels;
-  simd::Errands errands;
-  if ((end - start) * width >= block.outputs) add_rows(errands, block, false);
-  if (next) add_rows(errands, *next, true);
+  simd::PrefetchList prefetches;
+  if ((end - start) * width >= block.outputs) prefetch_rows(prefetches, block, false);
+  if (next) prefetch_rows(prefetches, *next, true);
   for (std::int64_t first = start;; first += block.blocking.outputs / width) {
     const simd::Panels panels{first, std::min(first + block.blocking.outputs / width, end)};
-    simd::multiply_panels(block, panels, errands);
+    simd::multiply_panels(block, panels, prefetches);
     if (panels.end == end) return panels;
     for (std::int64_t tile = 0; tile < block.tiles; ++tile) simd::finish_tile(block, panels, tile);
   }
 }
 
 /// Finishes a block's last panels. Each tile of the next block takes the place of one that is done.
-void turn_over(const std::optional<simd::WinogradBlock>& done, simd::Panels panels,
-               const std::optional<simd::WinogradBlock>& next) {
-  const std::int64_t leaving = done ? done->tiles : 0;
-  const std::int64_t coming = next ? next->even_tiles() : 0;
-  for (std::int64_t tile = 0; tile < std::max(leaving, coming); ++tile) {
-    if (done && tile < leaving) simd::finish_tile(*done, panels, tile);
-    if (next && tile < coming) simd::transform_tile(*next, tile, tile > 0);
+void finish_and_transform(const std::optional<simd::WinogradBlock>& done, simd::Panels panels,
+                          const std::optional<simd::WinogradBlock>& next) {
+  const std::int64_t done_tiles = done ? done->tiles : 0;
+  const std::int64_t next_tiles = next ? next->padded_tiles() : 0;
+  for (std::int64_t tile = 0; tile < std::max(done_tiles, next_tiles); ++tile) {
+    if (done && tile < done_tiles) simd::finish_tile(*done, panels, tile);
+    if (next && tile < next_tiles) simd::transform_tile(*next, tile, tile > 0);
   }
 }
 
 /// One thread's part. Threads take items as they come, and count them in `taken`.
-void work_alone(const WinogradSplit& split, const simd::WinogradBlock& own,
-                std::atomic<std::int64_t>& taken) {
+void run_with_private_tiles(const WinogradSplit& split, const simd::WinogradBlock& scratch_block,
+                            std::atomic<std::int64_t>& taken) {
   const auto take = [&]() -> std::optional<simd::WinogradBlock> {
     const std::int64_t item = taken++;
-    return item < split.items() ? std::optional(split.placed(own, item)) : std::nullopt;
+    return item < split.items() ? std::optional(split.block_for_item(scratch_block, item))
+                                : std::nullopt;
   };
   std::optional<simd::WinogradBlock> current = take();
-  turn_over(std::nullopt, {}, current);
+  finish_and_transform(std::nullopt, {}, current);
   while (current) {
     // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
     const bool early = taken + std::int64_t{2} * omp_get_num_threads() < split.items();
     std::optional<simd::WinogradBlock> next = early ? take() : std::nullopt;
     const simd::Panels last = multiply(*current, next);
     if (!early) next = take();
-    turn_over(current, last, next);
+    finish_and_transform(current, last, next);
     current = next;
   }
 }
 
 /// One thread's part, where the tiles are shared. All the threads of the region call it.
-void work_together(const WinogradSplit& split, const simd::WinogradBlock& own) {
+void run_with_shared_tiles(const WinogradSplit& split, const simd::WinogradBlock& scratch_block) {
 #pragma omp for schedule(static)
   for (std::int64_t item = 0; item < split.items(); ++item) {
-    const simd::WinogradBlock block = split.placed(own, item);
+    const simd::WinogradBlock block = split.block_for_item(scratch_block, item);
     const std::int64_t part = item % split.parts();
-    const std::int64_t first = part * block.even_tiles() / split.parts();
-    for (std::int64_t tile = first; tile < (part + 1) * block.even_tiles() / split.parts(); ++tile)
+    const std::int64_t first = part * block.padded_tiles() / split.parts();
+    for (std::int64_t tile = first; tile < (part + 1) * block.padded_tiles() / split.parts();
+         ++tile)
       simd::transform_tile(block, tile, tile > first);
   }
 #pragma omp for schedule(static) nowait
   for (std::int64_t item = 0; item < split.items(); ++item) {
-    const simd::WinogradBlock block = split.placed(own, item);
-    turn_over(block, multiply(block, std::nullopt), std::nullopt);
+    const simd::WinogradBlock block = split.block_for_item(scratch_block, item);
+    finish_and_transform(block, multiply(block, std::nullopt), std::nullopt);
   }
 }
 
 }  // namespace
 
-Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual,
+Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, Shape typical,
                    bool upsamples, Blocking blocking)
-    : plan_(usual, std::ssize(weight) / 9 / usual.channels, upsamples, blocking),
+    : plan_(typical, std::ssize(weight) / 9 / typical.channels, upsamples, blocking),
       bias_(bias.begin(), bias.end()) {
   bias_.resize(plan_.panels * plan_.width);
-  pack(weight, usual);
+  pack(weight, typical);
 }
 
-void Winograd::pack(std::span<const float> weight, Shape usual) {
-  const std::int64_t lanes = simd::useful_lanes();
-  const simd::Grid grid = plan_.grid_for(usual);
+void Winograd::pack(std::span<const float> weight, Shape typical) {
+  const std::int64_t lanes = simd::vector_lanes();
+  const simd::Grid grid = plan_.grid_for(typical);
   const std::int64_t chunks = plan_.inputs / plan_.chunk;
-  const std::int64_t part = (plan_.keeps_transformed ? 1 : 9) * plan_.chunk * plan_.width;
+  const std::int64_t part = (plan_.pretransformed ? 1 : 9) * plan_.chunk * plan_.width;
   const std::int64_t plane = plan_.filters_plane();
-  filters_ = allocate_lasting(
-      (plan_.keeps_transformed ? grid.positions() * plane : plan_.panels * chunks * part) *
+  filters_ = allocate_huge_pages(
+      (plan_.pretransformed ? grid.positions() * plane : plan_.panels * chunks * part) *
       sizeof(float));
 #pragma omp parallel
   {
-    std::vector<float> spare(plan_.keeps_transformed ? 9 * plan_.chunk * plan_.width : 0);
+    std::vector<float> packed_taps(plan_.pretransformed ? 9 * plan_.chunk * plan_.width : 0);
 #pragma omp for schedule(static)
     for (std::int64_t index = 0; index < plan_.panels * chunks; ++index) {
       float* const to = filters_.get() + index * part;
-      float* taps = plan_.keeps_transformed ? spare.data() : to;
+      float* taps = plan_.pretransformed ? packed_taps.data() : to;
       for (std::int64_t vector = 0; vector < plan_.chunk * plan_.blocking.vectors; ++vector) {
         const std::int64_t input = index % chunks * plan_.chunk + vector / plan_.blocking.vectors;
         const std::int64_t first =
@@ -136,8 +139,8 @@ void Winograd::pack(std::span<const float> weight, Shape usual) {
         }
         taps += 9 * lanes;
       }
-      for (int row = 0; plan_.keeps_transformed && row < grid.products(); ++row) {
-        simd::transform_filters(grid, spare.data(), row, plan_.chunk * plan_.blocking.vectors,
+      for (int row = 0; plan_.pretransformed && row < grid.products(); ++row) {
+        simd::transform_filters(grid, packed_taps.data(), row, plan_.chunk * plan_.blocking.vectors,
                                 to + plane * row * grid.products(), plane);
       }
     }
@@ -158,12 +161,14 @@ void Winograd::run(const Operands& operands, void* scratch) const {
   std::atomic<std::int64_t> taken = 0;
 #pragma omp parallel
   {
-    simd::WinogradBlock block = split.block_in(static_cast<float*>(scratch), omp_get_thread_num());
+    simd::WinogradBlock block =
+        split.thread_block(static_cast<float*>(scratch), omp_get_thread_num());
     block.operands = &operands;
     block.filters = filters_.get();
     block.bias = bias_.data();
     std::fill_n(block.moments, 2 * plan_.outputs, 0.0);
-    split.shares_tiles() ? work_together(split, block) : work_alone(split, block, taken);
+    split.shares_tiles() ? run_with_shared_tiles(split, block)
+                         : run_with_private_tiles(split, block, taken);
     if (operands.moments != nullptr) {
 #pragma omp critical
       for (std::int64_t i = 0; i < 2 * plan_.outputs; ++i) operands.moments[i] += block.moments[i];

@@ -27,10 +27,10 @@ class Winograd {
     double* moments = nullptr;
   };
 
-  /// `weight` is [out][in][3][3], and `bias` may be empty. It suits a source of the `usual`
+  /// `weight` is [out][in][3][3], and `bias` may be empty. It suits a source of the `typical`
   /// shape best.
-  Winograd(std::span<const float> weight, std::span<const float> bias, Shape usual, bool upsamples,
-           Blocking blocking);
+  Winograd(std::span<const float> weight, std::span<const float> bias, Shape typical,
+           bool upsamples, Blocking blocking);
 
   [[nodiscard]] std::size_t scratch_bytes(Shape source) const;
   /// The busiest thread's products over the mean, if all threads are equally fast.
@@ -38,7 +38,7 @@ class Winograd {
   void run(const Operands& operands, void* scratch) const;
 
  private:
-  void pack(std::span<const float> weight, Shape usual);
+  void pack(std::span<const float> weight, Shape typical);
 
   WinogradPlan plan_;
   Memory filters_;

@@ -28,20 +28,21 @@ struct Panels {
 struct WinogradBlock {
   /// Of the transformed tiles' values at two points. In place, each lies where the product goes
   /// that comes after the last one to read it.
-  [[nodiscard]] std::int64_t plane_of(int row, int column) const {
+  [[nodiscard]] std::int64_t plane_index(int row, int column) const {
     return in_place ? grid.last_product_of(row) * grid.products() + grid.last_product_of(column)
                     : row * grid.points() + column;
   }
-  [[nodiscard]] float* tile_in(const Planes& planes, std::int64_t number) const {
-    return planes.start + number / blocking.rows * planes.group + number % blocking.rows * line;
+  [[nodiscard]] float* tile_address(const Planes& planes, std::int64_t number) const {
+    return planes.start + number / blocking.rows * planes.group +
+           number % blocking.rows * line_floats;
   }
   /// Of a channel, from its tile's first.
-  [[nodiscard]] std::int64_t offset_of(std::int64_t channel) const {
-    return channel / line * blocking.rows * line + channel % line;
+  [[nodiscard]] std::int64_t channel_offset(std::int64_t channel) const {
+    return channel / line_floats * blocking.rows * line_floats + channel % line_floats;
   }
-  [[nodiscard]] std::int64_t groups() const { return parts_of(tiles, blocking.rows); }
+  [[nodiscard]] std::int64_t groups() const { return ceil_div(tiles, blocking.rows); }
   /// Tiles are multiplied in pairs, so there may be a spare one.
-  [[nodiscard]] std::int64_t even_tiles() const { return round_up(tiles, 2); }
+  [[nodiscard]] std::int64_t padded_tiles() const { return round_up(tiles, 2); }
 
   const Winograd::Operands* operands = nullptr;
   Blocking blocking;
@@ -52,7 +53,7 @@ struct WinogradBlock {
   /// [panel][chunk][input][vector][tap][lane]; or, if they are kept transformed,
   /// [position][panel][chunk][input][output].
   const float* filters = nullptr;
-  bool keeps_transformed = false;
+  bool pretransformed = false;
   /// Of one position: one chunk of one panel, or all the filters if they are kept.
   std::int64_t filters_plane = 0;
   const float* bias = nullptr;
@@ -61,23 +62,23 @@ struct WinogradBlock {
   std::int64_t tiles = 0;
   Panels panels;
 
-  float* columns = nullptr;  ///< [vector of inputs][2][row]: those that the next tile shares
+  float* shared_columns = nullptr;  ///< [vector of inputs][2][row]: those that the next tile shares
   /// Whether the products are written over the transformed tiles, which then start one plane later.
   /// Every write then goes to lines that were just read, and are still in the core's own cache.
   bool in_place = false;
   Planes transformed;
-  float* fresh_filters = nullptr;  ///< [2][column][input][output]: in use, and in the making
-  Planes products;                 ///< of the panels that are finished together
-  float* sums = nullptr;           ///< [3][output of the block]: a pivot, and moments about it
-  double* moments = nullptr;       ///< [output][2], which it adds to if the operands ask
+  float* filter_buffers = nullptr;  ///< [2][column][input][output]: in use, and in the making
+  Planes products;                  ///< of the panels that are finished together
+  float* sums = nullptr;            ///< [3][output of the block]: a pivot, and moments about it
+  double* moments = nullptr;        ///< [output][2], which it adds to if the operands ask
 };
 
 /// Where a tile lies, in the source's pixels.
 struct Tile {
   Tile(const WinogradBlock& block, std::int64_t number) : plane(block.operands->shape.extent) {
     const std::int64_t side = block.grid.side;
-    const std::int64_t across = parts_of(plane.width, side);
-    const std::int64_t down = parts_of(plane.height, side);
+    const std::int64_t across = ceil_div(plane.width, side);
+    const std::int64_t down = ceil_div(plane.height, side);
     number += block.first_tile;
     image = number / across / down;
     top = number / across % down * side;
@@ -91,25 +92,25 @@ struct Tile {
 };
 
 /// Parts of the images that will soon be needed, and are fetched during the products.
-class Errands {
+class PrefetchList {
  public:
   void add(const float* start, std::int64_t floats) {
-    if (count_ == strips_.size()) return;
-    strips_[count_++] = {start, floats};
+    if (count_ == ranges_.size()) return;
+    ranges_[count_++] = {start, floats};
     floats_ += floats;
   }
   [[nodiscard]] std::int64_t floats() const { return floats_; }
   /// The start of the next so many floats; null if none are left.
   const float* take(std::int64_t floats) {
     if (next_ == count_) return nullptr;
-    const auto [start, left] = strips_[next_];
-    strips_[next_] = {start + floats, left - floats};
+    const auto [start, left] = ranges_[next_];
+    ranges_[next_] = {start + floats, left - floats};
     if (left <= floats) ++next_;
     return start;
   }
 
  private:
-  std::array<std::pair<const float*, std::int64_t>, 64> strips_{};
+  std::array<std::pair<const float*, std::int64_t>, 64> ranges_{};
   std::size_t count_ = 0;
   std::size_t next_ = 0;
   std::int64_t floats_ = 0;
@@ -117,7 +118,7 @@ class Errands {
 
 /// The spare tile needs it too. With `follows`, this thread's last call took the tile before.
 void transform_tile(const WinogradBlock& block, std::int64_t number, bool follows);
-void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands);
+void multiply_panels(const WinogradBlock& block, Panels panels, PrefetchList& prefetches);
 /// Tiles are taken in order.
 void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number);
 

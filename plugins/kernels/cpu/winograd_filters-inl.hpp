@@ -26,8 +26,8 @@ void transform_row(const RowWeights& weights, const float* taps, std::int64_t ve
     HWY_UNROLL(3)
     for (int x = 0; x < 3; ++x) {
       row[x] = hn::Mul(hn::Set(Floats(), top), load(taps + x * lanes));
-      row[x] = times_plus(middle, load(taps + (3 + x) * lanes), row[x]);
-      row[x] = times_plus(bottom, load(taps + (6 + x) * lanes), row[x]);
+      row[x] = mul_add(middle, load(taps + (3 + x) * lanes), row[x]);
+      row[x] = mul_add(bottom, load(taps + (6 + x) * lanes), row[x]);
     }
     Vector values[size];
     transform_taps<G>(row[0], row[1], row[2], values);
@@ -50,12 +50,12 @@ struct GridTables {
   }
 
   decltype(&transform_row<Grid{}>) transform;
-  std::array<RowWeights, Grid::most_points> weights{};
-  std::array<double, Grid::most_points> factors{};
+  std::array<RowWeights, Grid::max_points> weights{};
+  std::array<double, Grid::max_points> factors{};
 };
 
 inline const GridTables& tables_of(Grid grid) {
-  return *with_constant(grid, []<Grid G>() {
+  return *dispatch_grid(grid, []<Grid G>() {
     static constexpr GridTables tables = GridTables::of<G>();
     return &tables;
   });

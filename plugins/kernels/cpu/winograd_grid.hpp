@@ -17,8 +17,8 @@ struct Grid {
   static constexpr int infinity = 1;
   static constexpr int first_paired = 2;
   static constexpr int first_unshared = 3;  ///< of the points that an upsampling uses twice
-  static constexpr int longest_side = 8;
-  static constexpr int most_points = longest_side + 2;  ///< and products
+  static constexpr int max_side = 8;
+  static constexpr int max_points = max_side + 2;  ///< and products
 
   [[nodiscard]] constexpr int points() const { return side + 2; }
   [[nodiscard]] constexpr int pairs() const { return side / 2; }
@@ -45,8 +45,9 @@ struct Grid {
 
   /// The coefficients, lowest first, of the monic polynomial in x * x that is zero at every pair
   /// but that of `point`.
-  [[nodiscard]] constexpr std::array<double, longest_side / 2 + 1> zero_but_at(int point) const {
-    std::array<double, longest_side / 2 + 1> terms{1};
+  [[nodiscard]] constexpr std::array<double, max_side / 2 + 1> vanishing_polynomial(
+      int point) const {
+    std::array<double, max_side / 2 + 1> terms{1};
     for (int other = first_paired; other < points(); other += 2) {
       if (other / 2 == point / 2) continue;
       const double root = x_of(other) * x_of(other);
@@ -67,9 +68,9 @@ struct Grid {
 
   [[nodiscard]] constexpr double factor(int product) const {
     if (product == infinity) return 1;
-    if (product == zero) return 1 / zero_but_at(zero)[0];
+    if (product == zero) return 1 / vanishing_polynomial(zero)[0];
     const double x = x_of(point_of(product));
-    const auto terms = zero_but_at(point_of(product));
+    const auto terms = vanishing_polynomial(point_of(product));
     double value = 0;
     for (int i = pairs(); i >= 0; --i) value = value * x * x + terms.at(i);
     return 1 / (2 * x * value * (product < points() ? x : 1));
@@ -81,7 +82,7 @@ struct Grid {
 
 /// Calls `use.operator()<Grid>()`, for code that is compiled for each grid.
 template <typename Use>
-auto with_constant(Grid grid, Use use) {
+auto dispatch_grid(Grid grid, Use use) {
   if (grid.upsamples) {
     if (grid.side == 2) return use.template operator()<Grid{2, true}>();
     return use.template operator()<Grid{4, true}>();

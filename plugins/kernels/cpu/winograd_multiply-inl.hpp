@@ -16,13 +16,13 @@ HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
 /// A stream that is fetched, `step` floats at a time.
-struct Ahead {
+struct PrefetchStream {
   const float* at = nullptr;
   std::int64_t step = 0;
 };
 
 /// Some groups of tiles, by one chunk of one panel, at one position.
-struct Product {
+struct MultiplyArgs {
   const float* tiles = nullptr;
   const float* filters = nullptr;
   float* to = nullptr;
@@ -33,19 +33,19 @@ struct Product {
   std::int64_t depth = 0;
   std::int64_t line_stride = 0;  ///< from one line of channels to the next, in tiles and in sums
   float factor = 1;
-  bool adds = false;
+  bool accumulates = false;
   std::ptrdiff_t to_later_tiles = 0;  ///< which are fetched into the second cache
   const float* next_group = nullptr;  ///< after the last; each is fetched into the first cache
-  Ahead next_filters;                 ///< a step for each input
-  Ahead pixels;                       ///< a step for every fourth
+  PrefetchStream next_filters;        ///< a step for each input
+  PrefetchStream pixels;              ///< a step for every fourth
 };
 
 /// Rounding errors grow with the length of a sum, so longer ones are made in parts.
-inline constexpr std::int64_t longest_sum = 64;
+inline constexpr std::int64_t max_sum_length = 64;
 
 /// It leaves `product` ready for the groups that follow.
 template <int Rows, int Vectors>
-void multiply(Product& product) {
+void multiply(MultiplyArgs& product) {
   auto [filters, filters_step] = product.next_filters;
   auto [pixels, pixels_step] = product.pixels;
   const std::int64_t stride = product.line_stride;
@@ -56,60 +56,60 @@ void multiply(Product& product) {
     const float* next = left > 1 ? a + product.tiles_stride : product.next_group;
     const float* unfetched = product.to + product.offsets[0];
     const float* const last_sums = product.to + product.offsets[Vectors - 1];
-    for (std::int64_t done = 0; done < product.depth; done += longest_sum) {
+    for (std::int64_t done = 0; done < product.depth; done += max_sum_length) {
       Vector sums[Rows][Vectors];
       HWY_UNROLL(24)
       for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = hn::Zero(Floats());
-      const float* const end = b + std::min(product.depth - done, longest_sum) * Vectors * lanes;
+      const float* const end = b + std::min(product.depth - done, max_sum_length) * Vectors * lanes;
       do {
         HWY_UNROLL(12)
         for (int r = 0; r < Rows; ++r) {
-          __builtin_prefetch(later + r * line, 0, 2);
-          __builtin_prefetch(next + r * line, 0, 3);
+          __builtin_prefetch(later + r * line_floats, 0, 2);
+          __builtin_prefetch(next + r * line_floats, 0, 3);
         }
         later += stride;
         next += stride;
         if (unfetched <= last_sums) {
           HWY_UNROLL(12)
-          for (int r = 0; r < Rows; ++r) __builtin_prefetch(unfetched + r * line, 1, 3);
+          for (int r = 0; r < Rows; ++r) __builtin_prefetch(unfetched + r * line_floats, 1, 3);
           unfetched += stride;
         }
         HWY_UNROLL(1)
-        for (const float* const line_end = a + line; a != line_end;
+        for (const float* const line_end = a + line_floats; a != line_end;
              pixels += pixels_step, filters += 4 * filters_step) {
           __builtin_prefetch(pixels, 0, 2);
           HWY_UNROLL(4)
           for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes) {
-            if (k % (lanes == line ? 2 : 4) == 0)
+            if (k % (lanes == line_floats ? 2 : 4) == 0)
               __builtin_prefetch(filters + k * filters_step, 0, 2);
             Vector filter[Vectors];
             HWY_UNROLL(4)
             for (int v = 0; v < Vectors; ++v) filter[v] = load(b + v * lanes);
             HWY_UNROLL(12)
             for (int r = 0; r < Rows; ++r) {
-              const Vector value = hn::Set(Floats(), a[r * line]);
+              const Vector value = hn::Set(Floats(), a[r * line_floats]);
               HWY_UNROLL(4)
               for (int v = 0; v < Vectors; ++v)
                 sums[r][v] = hn::MulAdd(value, filter[v], sums[r][v]);
             }
           }
         }
-        a += stride - line;
+        a += stride - line_floats;
       } while (b != end);
       float* to[Vectors];
       HWY_UNROLL(4)
       for (int v = 0; v < Vectors; ++v) to[v] = product.to + product.offsets[v];
       const Vector factor = hn::Set(Floats(), product.factor);
-      if (product.adds || done > 0) {
+      if (product.accumulates || done > 0) {
         HWY_UNROLL(24)
         for (int i = 0; i < Rows * Vectors; ++i) {
-          float* const place = to[i / Rows] + i % Rows * line;
+          float* const place = to[i / Rows] + i % Rows * line_floats;
           store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(place)), place);
         }
       } else {
         HWY_UNROLL(24)
         for (int i = 0; i < Rows * Vectors; ++i)
-          store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line);
+          store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line_floats);
       }
     }
     product.tiles += product.tiles_stride;
@@ -119,7 +119,7 @@ void multiply(Product& product) {
   product.pixels.at = pixels;
 }
 
-using Multiply = void (*)(Product&);
+using Multiply = void (*)(MultiplyArgs&);
 
 template <int Rows>
 Multiply multiply_rows(std::int64_t vectors) {

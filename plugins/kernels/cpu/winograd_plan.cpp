@@ -8,11 +8,11 @@ namespace kernels::cpu {
 namespace {
 
 using simd::Grid;
-using simd::line;
+using simd::line_floats;
 
 // Of an input and an output, in filters that are kept transformed.
-constexpr std::int64_t most_kept_pairs = 65536;
-constexpr double usual_tolerance = 1e-4;
+constexpr std::int64_t max_pretransformed_pairs = 65536;
+constexpr double default_tolerance = 1e-4;
 
 Grid grid_of(int side, bool upsamples) {
   if (!upsamples) return {side};
@@ -25,55 +25,60 @@ int best_side(Shape source, bool upsamples, bool may_be_8) {
   const auto cost = [&](int side) {
     const Grid grid = grid_of(side, upsamples);
     return grid.positions() *
-           (round_up(tiles_in(source, grid.side), 2) + 2 * WinogradPlan::filters_cost);
+           (round_up(count_tiles(source, grid.side), 2) + 2 * WinogradPlan::filters_cost);
   };
   return std::min({4, 6, may_be_8 ? 8 : 6}, [&](int a, int b) { return cost(a) < cost(b); });
 }
 
-Blocking completed(Blocking given, Shape source, std::int64_t outputs, bool upsamples) {
-  const std::int64_t lanes = simd::useful_lanes();
+Blocking with_defaults(Blocking blocking, Shape source, std::int64_t outputs, bool upsamples) {
+  const std::int64_t lanes = simd::vector_lanes();
   const std::int64_t pairs = source.channels * outputs;
-  const bool keeps = pairs <= most_kept_pairs;
-  const int side =
-      given.side > 0 ? given.side : best_side(source, upsamples, !keeps && !given.precise);
-  if (keeps) given.side = side;
+  const bool pretransformed = pairs <= max_pretransformed_pairs;
+  const int side = blocking.side > 0
+                       ? blocking.side
+                       : best_side(source, upsamples, !pretransformed && !blocking.precise);
+  if (pretransformed) blocking.side = side;
   // AVX2 has 16 registers, and the others 32.
-  if (given.vectors == 0) {
-    given.vectors =
-        std::min<std::int64_t>(lanes == 8 || given.rows > 6 ? 2 : 4, parts_of(outputs, lanes));
+  if (blocking.vectors == 0) {
+    blocking.vectors =
+        std::min<std::int64_t>(lanes == 8 || blocking.rows > 6 ? 2 : 4, ceil_div(outputs, lanes));
   }
-  if (given.rows == 0) given.rows = given.vectors == 1 ? 12 : 6;
-  if (given.outputs == 0) given.outputs = keeps ? outputs : 128;
-  given.outputs = round_up(std::min(given.outputs, outputs), given.vectors * lanes);
+  if (blocking.rows == 0) blocking.rows = blocking.vectors == 1 ? 12 : 6;
+  if (blocking.outputs == 0) blocking.outputs = pretransformed ? outputs : 128;
+  blocking.outputs = round_up(std::min(blocking.outputs, outputs), blocking.vectors * lanes);
   // Larger filters cost more, so more tiles must share each use of them, as far as the memory for
   // those tiles stays modest.
   const std::int64_t points = grid_of(side, upsamples).points();
-  const std::int64_t room = (6 << 20) / (source.channels * points * points);
-  if (given.tiles == 0)
-    given.tiles = pairs <= 8192 ? 24 : pairs <= 32768 ? 48 : std::clamp<std::int64_t>(room, 24, 96);
-  return given;
+  const std::int64_t tiles_that_fit = (6 << 20) / (source.channels * points * points);
+  if (blocking.tiles == 0)
+    blocking.tiles = pairs <= 8192    ? 24
+                     : pairs <= 32768 ? 48
+                                      : std::clamp<std::int64_t>(tiles_that_fit, 24, 96);
+  return blocking;
 }
 
 /// It divides the inputs, and lets a panel's filters for one position stay in the nearest cache.
 std::int64_t chunk_for(std::int64_t inputs, std::int64_t width) {
-  std::int64_t chunk = round_up(4096 / width, line);
-  while (inputs % chunk != 0) chunk -= line;
+  std::int64_t chunk = round_up(4096 / width, line_floats);
+  while (inputs % chunk != 0) chunk -= line_floats;
   return chunk;
 }
 
 }  // namespace
 
-Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::string& prefix) {
+Blocking Blocking::from(const decodebench::plugin::Arguments& arguments,
+                        const std::string& prefix) {
   const auto number = [&](const char* name) -> std::int64_t {
     const std::string key = prefix + name;
-    return !given.has(key) || given.is(key, "auto") ? 0 : given.integer(key);
+    return !arguments.has(key) || arguments.is(key, "auto") ? 0 : arguments.integer(key);
   };
-  const Blocking blocking{number("block_tiles"),
-                          number("block_outputs"),
-                          number("register_rows"),
-                          number("register_vectors"),
-                          !given.has(prefix + "prefetch") || given.flag(prefix + "prefetch"),
-                          static_cast<int>(number("tile_side"))};
+  const Blocking blocking{
+      number("block_tiles"),
+      number("block_outputs"),
+      number("register_rows"),
+      number("register_vectors"),
+      !arguments.has(prefix + "prefetch") || arguments.flag(prefix + "prefetch"),
+      static_cast<int>(number("tile_side"))};
   if (blocking.side % 2 != 0)
     throw decodebench::plugin::Invalid("tile_side", "tile_side is 4, 6 or 8");
   if (!has_register_block(blocking.rows > 0 ? blocking.rows : 6,
@@ -86,7 +91,7 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& given, const std::
 
 Blocking Blocking::with_tolerance(const decodebench::plugin::Arguments& settings) const {
   Blocking blocking = *this;
-  blocking.precise = settings.has("tolerance") && settings.real("tolerance") < usual_tolerance;
+  blocking.precise = settings.has("tolerance") && settings.real("tolerance") < default_tolerance;
   return blocking;
 }
 
@@ -96,25 +101,25 @@ bool has_register_block(std::int64_t rows, std::int64_t vectors) {
 }
 
 bool winograd_supports(std::int64_t in_channels) {
-  return simd::useful_lanes() > 0 && in_channels % line == 0;
+  return simd::vector_lanes() > 0 && in_channels % line_floats == 0;
 }
 
 bool winograd_is_faster(std::int64_t in_channels, Shape result) {
   // Small filters stay in the cache, and large ones are fetched as they were given.
   const std::int64_t pairs = in_channels * result.channels;
-  const std::int64_t least = pairs <= 16384 ? 4 : pairs <= most_kept_pairs ? 24 : 6;
-  return winograd_supports(in_channels) && tiles_in(result, 4) >= least;
+  const std::int64_t least = pairs <= 16384 ? 4 : pairs <= max_pretransformed_pairs ? 24 : 6;
+  return winograd_supports(in_channels) && count_tiles(result, 4) >= least;
 }
 
-WinogradPlan::WinogradPlan(Shape usual, std::int64_t out_channels, bool after_upsampling,
-                           Blocking given)
-    : inputs(usual.channels),
+WinogradPlan::WinogradPlan(Shape typical, std::int64_t out_channels, bool after_upsampling,
+                           Blocking requested)
+    : inputs(typical.channels),
       outputs(out_channels),
       upsamples(after_upsampling),
-      keeps_transformed(inputs * outputs <= most_kept_pairs),
-      blocking(completed(given, usual, outputs, upsamples)),
-      width(blocking.vectors * simd::useful_lanes()),
-      panels(parts_of(outputs, width)),
+      pretransformed(inputs * outputs <= max_pretransformed_pairs),
+      blocking(with_defaults(requested, typical, outputs, upsamples)),
+      width(blocking.vectors * simd::vector_lanes()),
+      panels(ceil_div(outputs, width)),
       chunk(chunk_for(inputs, width)) {}
 
 Grid WinogradPlan::grid_for(Shape source) const {
@@ -124,13 +129,15 @@ Grid WinogradPlan::grid_for(Shape source) const {
 }
 
 std::int64_t WinogradPlan::filters_plane() const {
-  return spread(keeps_transformed ? inputs * panels * width : chunk * width);
+  return pad_to_odd_lines(pretransformed ? inputs * panels * width : chunk * width);
 }
 
-std::int64_t spread(std::int64_t floats) { return (parts_of(floats, line) | 1) * line; }
+std::int64_t pad_to_odd_lines(std::int64_t floats) {
+  return (ceil_div(floats, line_floats) | 1) * line_floats;
+}
 
-std::int64_t tiles_in(Shape shape, std::int64_t side) {
-  return shape.images * parts_of(shape.extent.height, side) * parts_of(shape.extent.width, side);
+std::int64_t count_tiles(Shape shape, std::int64_t side) {
+  return shape.images * ceil_div(shape.extent.height, side) * ceil_div(shape.extent.width, side);
 }
 
 }  // namespace kernels::cpu

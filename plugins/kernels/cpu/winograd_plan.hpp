@@ -11,7 +11,7 @@ namespace kernels::cpu {
 /// What changes the speed and not the answer, but for its rounding. 0 leaves one to the kernel.
 struct Blocking {
   /// From the options, or from settings under a prefix; any may be absent.
-  static Blocking from(const decodebench::plugin::Arguments& given, const std::string& prefix);
+  static Blocking from(const decodebench::plugin::Arguments& arguments, const std::string& prefix);
   /// Precise, if the case's settings ask for less than the usual error.
   [[nodiscard]] Blocking with_tolerance(const decodebench::plugin::Arguments& settings) const;
 
@@ -37,8 +37,8 @@ struct WinogradPlan {
   /// What a block's filters cost, in tiles.
   static constexpr std::int64_t filters_cost = 8;
 
-  /// It suits a source of the `usual` shape best.
-  WinogradPlan(Shape usual, std::int64_t out_channels, bool after_upsampling, Blocking given);
+  /// It suits a source of the `typical` shape best.
+  WinogradPlan(Shape typical, std::int64_t out_channels, bool after_upsampling, Blocking requested);
 
   [[nodiscard]] simd::Grid grid_for(Shape source) const;
   /// In floats, from the transformed filters at one position to those at the next.
@@ -49,7 +49,7 @@ struct WinogradPlan {
   bool upsamples;
   /// Small filters are. Larger ones would take up to eleven times the memory, so they are
   /// transformed again in every call.
-  bool keeps_transformed;
+  bool pretransformed;
   /// Its side is 0 if it is chosen for each source, which filters that are not kept allow.
   Blocking blocking;
   std::int64_t width;  ///< of a panel of outputs
@@ -58,7 +58,7 @@ struct WinogradPlan {
 };
 
 /// Rounds up to an odd number of cache lines, so that planes fall in different cache sets.
-std::int64_t spread(std::int64_t floats);
-std::int64_t tiles_in(Shape shape, std::int64_t side);
+std::int64_t pad_to_odd_lines(std::int64_t floats);
+std::int64_t count_tiles(Shape shape, std::int64_t side);
 
 }  // namespace kernels::cpu

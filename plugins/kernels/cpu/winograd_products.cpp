@@ -31,34 +31,34 @@ struct Position {
 /// Multiplies all of a block's tiles by one chunk of one panel at a time.
 class Multiplier {
  public:
-  Multiplier(const WinogradBlock& block, Panels panels, Errands& errands)
+  Multiplier(const WinogradBlock& block, Panels panels, PrefetchList& prefetches)
       : block_(block),
         tables_(tables_of(block.grid)),
         panels_(panels),
-        errands_(errands),
+        prefetches_(prefetches),
         multiply_(multiply_for(block.blocking.rows, block.blocking.vectors)),
-        multiply_last_(multiply_for(block.even_tiles() - (groups_ - 1) * block.blocking.rows,
+        multiply_last_(multiply_for(block.padded_tiles() - (groups_ - 1) * block.blocking.rows,
                                     block.blocking.vectors)),
-        pixels_step_(step_for(errands.floats(), (block.panels.end - block.panels.first) *
-                                                    block.grid.positions() * block.groups() *
-                                                    block.chunks * block.chunk / 4)) {}
+        pixels_step_(step_for(prefetches.floats(), (block.panels.end - block.panels.first) *
+                                                       block.grid.positions() * block.groups() *
+                                                       block.chunks * block.chunk / 4)) {}
 
   [[nodiscard]] std::int64_t step_for(std::int64_t floats, std::int64_t steps) const {
-    return block_.blocking.prefetch ? std::min(parts_of(floats, steps), line) : 0;
+    return block_.blocking.prefetch ? std::min(ceil_div(floats, steps), line_floats) : 0;
   }
 
   [[nodiscard]] const float* tiles_at(Position at, std::int64_t chunk) const {
     const Grid grid = block_.grid;
     return block_.transformed.start + chunk * block_.transformed.chunk +
-           block_.plane_of(grid.point_of(at.row), grid.point_of(at.column)) *
+           block_.plane_index(grid.point_of(at.row), grid.point_of(at.column)) *
                block_.transformed.plane;
   }
 
   /// `next_tiles` are those of the next run. `later_tiles` are fetched from afar, unless null.
   void run(Position at, std::int64_t panel, std::int64_t chunk, const float* filters,
-           const float* next_tiles, const float* later_tiles, Ahead next_filters) {
+           const float* next_tiles, const float* later_tiles, PrefetchStream next_filters) {
     const std::int64_t vectors = block_.blocking.vectors;
-    Product product{
+    MultiplyArgs product{
         .tiles = tiles_at(at, chunk),
         .filters = filters,
         .to = block_.products.start +
@@ -66,13 +66,14 @@ class Multiplier {
         .tiles_stride = block_.transformed.group,
         .sums_stride = block_.products.group,
         .depth = block_.chunk,
-        .line_stride = block_.offset_of(line),
+        .line_stride = block_.channel_offset(line_floats),
         .factor = static_cast<float>(tables_.factors[at.row] * tables_.factors[at.column]),
-        .adds = chunk > 0};
+        .accumulates = chunk > 0};
     for (std::int64_t v = 0; v < vectors; ++v)
-      product.offsets[v] = block_.offset_of(((panel - panels_.first) * vectors + v) * lanes);
-    const float* const pixels = errands_.take(groups_ * product.depth / 4 * pixels_step_);
-    product.pixels = pixels != nullptr ? Ahead{pixels, pixels_step_} : Ahead{product.tiles};
+      product.offsets[v] = block_.channel_offset(((panel - panels_.first) * vectors + v) * lanes);
+    const float* const pixels = prefetches_.take(groups_ * product.depth / 4 * pixels_step_);
+    product.pixels =
+        pixels != nullptr ? PrefetchStream{pixels, pixels_step_} : PrefetchStream{product.tiles};
     product.next_filters = next_filters;
     product.to_later_tiles = later_tiles != nullptr ? later_tiles - product.tiles : 0;
     const bool has_rest = multiply_last_ != multiply_;
@@ -90,7 +91,7 @@ class Multiplier {
   const WinogradBlock& block_;
   const GridTables& tables_;
   Panels panels_;
-  Errands& errands_;
+  PrefetchList& prefetches_;
   std::int64_t groups_ = block_.groups();
   Multiply multiply_;
   Multiply multiply_last_;
@@ -98,8 +99,8 @@ class Multiplier {
 };
 
 /// Filters that are kept transformed are taken a position at a time, as they lie in memory.
-void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errands) {
-  Multiplier multiplier(block, panels, errands);
+void multiply_pretransformed(const WinogradBlock& block, Panels panels, PrefetchList& prefetches) {
+  Multiplier multiplier(block, panels, prefetches);
   const int side = block.grid.products();
   const std::int64_t width = block.blocking.vectors * lanes;
   const std::int64_t part = block.chunk * width;
@@ -112,8 +113,8 @@ void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errand
     for (std::int64_t panel = panels.first; panel < panels.end; ++panel) {
       for (std::int64_t chunk = 0; chunk < block.chunks; ++chunk, filters += part) {
         const bool is_last = panel + 1 == panels.end && chunk + 1 == block.chunks;
-        const Ahead next_filters{is_last ? start + next * block.filters_plane : filters + part,
-                                 step};
+        const PrefetchStream next_filters{
+            is_last ? start + next * block.filters_plane : filters + part, step};
         const Position after{next / side, next % side};
         multiplier.run(
             at, panel, chunk, filters,
@@ -126,31 +127,33 @@ void multiply_by_kept(const WinogradBlock& block, Panels panels, Errands& errand
 
 /// Other filters are taken in steps: one row of positions, of one chunk of one panel. During each
 /// step, the next one's filters are transformed a few at a time.
-class FreshSteps {
+class OnTheFlyMultiplier {
  public:
-  FreshSteps(const WinogradBlock& block, Panels panels, Errands& errands)
-      : block_(block), multiplier_(block, panels, errands), step_{panels, panels.first} {}
+  OnTheFlyMultiplier(const WinogradBlock& block, Panels panels, PrefetchList& prefetches)
+      : block_(block), multiplier_(block, panels, prefetches), step_{panels, panels.first} {}
 
   void run() {
-    float* in_use = block_.fresh_filters;
-    float* in_making = in_use + side_ * block_.filters_plane;
-    make(step_, 0, vectors_, in_use);
+    float* current = block_.filter_buffers;
+    float* upcoming = current + side_ * block_.filters_plane;
+    transform_taps_of(step_, 0, vectors_, current);
     const auto [first, end] = step_.panels;
     for (std::int64_t left = side_ * block_.chunks * (end - first); left > 0; --left) {
-      const Step next = after(step_);
+      const Step next = step_after(step_);
       for (int column = 0; column < side_; ++column) {
         const float* const next_tiles =
             column + 1 < side_ ? multiplier_.tiles_at({step_.row, column + 1}, step_.chunk)
                                : multiplier_.tiles_at({next.row, 0}, next.chunk);
         const bool is_new = (column + 1 < side_ ? step_ : next).panel == first;
         multiplier_.run({step_.row, column}, step_.panel, step_.chunk,
-                        in_use + column * block_.filters_plane, next_tiles,
-                        is_new || reads_taps_once_ ? next_tiles : nullptr, coming_taps(column));
+                        current + column * block_.filters_plane, next_tiles,
+                        is_new || reads_taps_once_ ? next_tiles : nullptr,
+                        taps_to_prefetch(column));
         if (left > 1)
-          make(next, column * vectors_ / side_, (column + 1) * vectors_ / side_, in_making);
+          transform_taps_of(next, column * vectors_ / side_, (column + 1) * vectors_ / side_,
+                            upcoming);
       }
       step_ = next;
-      std::swap(in_use, in_making);
+      std::swap(current, upcoming);
     }
   }
 
@@ -163,7 +166,7 @@ class FreshSteps {
   };
 
   /// After the block's last step comes its first, which the next block is likely to start with.
-  [[nodiscard]] Step after(const Step& step) const {
+  [[nodiscard]] Step step_after(const Step& step) const {
     const auto [panels, panel, chunk, row] = step;
     if (reads_taps_once_ && row + 1 < side_) return {panels, panel, chunk, row + 1};
     const int same_row = reads_taps_once_ ? 0 : row;
@@ -180,23 +183,23 @@ class FreshSteps {
            ((step.panel * block_.chunks + step.chunk) * vectors_ + vector) * 9 * lanes;
   }
 
-  void make(const Step& step, std::int64_t first, std::int64_t end, float* to) const {
+  void transform_taps_of(const Step& step, std::int64_t first, std::int64_t end, float* to) const {
     tables_.transform(tables_.weights[step.row], taps_of(step, first), end - first,
                       to + first * lanes, block_.filters_plane);
   }
 
   /// The taps to fetch during one column of this step.
-  [[nodiscard]] Ahead coming_taps(int column) const {
+  [[nodiscard]] PrefetchStream taps_to_prefetch(int column) const {
     if (reads_taps_once_) {
       // They are first needed during the last row.
-      const Step later = after({step_.panels, step_.panel, step_.chunk, side_ - 1});
+      const Step later = step_after({step_.panels, step_.panel, step_.chunk, side_ - 1});
       const int done = std::min(step_.row * side_ + column, columns_to_fetch_);
       return {taps_of(later, done * vectors_ / columns_to_fetch_), taps_step_};
     }
     // Taps that were fetched much earlier would have left the cache again.
     const int ahead = column + 2;
-    const Step next = after(step_);
-    return {taps_of(ahead < side_ ? next : after(next), ahead % side_ * vectors_ / side_),
+    const Step next = step_after(step_);
+    return {taps_of(ahead < side_ ? next : step_after(next), ahead % side_ * vectors_ / side_),
             taps_step_};
   }
 
@@ -214,11 +217,11 @@ class FreshSteps {
       multiplier_.step_for(9 * block_.blocking.vectors * lanes, columns_to_fetch_* block_.groups());
 };
 
-void multiply_panels_impl(const WinogradBlock& block, Panels panels, Errands& errands) {
-  if (block.keeps_transformed) {
-    multiply_by_kept(block, panels, errands);
+void multiply_panels_impl(const WinogradBlock& block, Panels panels, PrefetchList& prefetches) {
+  if (block.pretransformed) {
+    multiply_pretransformed(block, panels, prefetches);
   } else {
-    FreshSteps(block, panels, errands).run();
+    OnTheFlyMultiplier(block, panels, prefetches).run();
   }
 }
 
@@ -231,8 +234,8 @@ namespace kernels::cpu::simd {
 HWY_EXPORT(multiply_panels_impl);
 HWY_EXPORT(transform_filters_impl);
 
-void multiply_panels(const WinogradBlock& block, Panels panels, Errands& errands) {
-  HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, panels, errands);
+void multiply_panels(const WinogradBlock& block, Panels panels, PrefetchList& prefetches) {
+  HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, panels, prefetches);
 }
 
 void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,

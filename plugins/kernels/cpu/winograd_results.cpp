@@ -17,8 +17,9 @@ namespace kernels::cpu::simd::HWY_NAMESPACE {
 
 /// One vector of outputs of one tile, transformed back along its rows: [row][x].
 template <Grid G>
-HWY_INLINE void rows_back(const float* products, std::int64_t plane, std::int64_t to_next_tile,
-                          std::int64_t to_next_line, float* to) {
+HWY_INLINE void transform_rows_back(const float* products, std::int64_t plane,
+                                    std::int64_t to_next_tile, std::int64_t to_next_line,
+                                    float* to) {
   constexpr int size = G.products();
   constexpr int side = G.results();
   HWY_UNROLL(1)
@@ -38,8 +39,8 @@ HWY_INLINE void rows_back(const float* products, std::int64_t plane, std::int64_
 }
 
 /// Where a tile lies, in the result's pixels, and how many of them are inside the picture.
-struct Target {
-  Target(const WinogradBlock& block, const Tile& tile) {
+struct ResultTile {
+  ResultTile(const WinogradBlock& block, const Tile& tile) {
     const std::int64_t scale = block.grid.upsamples ? 2 : 1;
     const std::int64_t side = block.grid.side;
     row = scale * tile.plane.width * block.outputs;
@@ -56,22 +57,22 @@ struct Target {
 };
 
 /// For outputs that do not fill a vector.
-HWY_NOINLINE Vector load_some(const float* from, std::int64_t count) {
-  std::array<float, widest> values{};
+HWY_NOINLINE Vector load_partial(const float* from, std::int64_t count) {
+  std::array<float, max_lanes> values{};
   std::copy_n(from, count, values.begin());
   return load(values.data());
 }
 
-HWY_NOINLINE void store_some(Vector value, std::int64_t count, float* to) {
-  std::array<float, widest> values{};
+HWY_NOINLINE void store_partial(Vector value, std::int64_t count, float* to) {
+  std::array<float, max_lanes> values{};
   store(value, values.data());
   std::copy_n(values.begin(), count, to);
 }
 
 /// With `Whole`, the tile lies inside the picture and its outputs fill their vectors.
 template <Grid G, bool Whole>
-void finish_target(const WinogradBlock& block, const Target& target, std::int64_t number,
-                   std::int64_t first, std::int64_t end) {
+void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64_t number,
+                std::int64_t first, std::int64_t end) {
   constexpr std::int64_t size = G.products();
   constexpr std::int64_t side = G.results();
   const float* const skip = block.operands->skip;
@@ -79,12 +80,13 @@ void finish_target(const WinogradBlock& block, const Target& target, std::int64_
   const bool relu = block.operands->relu;
   const std::int64_t outputs = block.outputs;
   const auto [row, corner, inside] = target;
-  const float* const products = block.tile_in(block.products, number);
-  const std::int64_t to_next_tile = block.tile_in(block.products, number + 1) - products;
+  const float* const products = block.tile_address(block.products, number);
+  const std::int64_t to_next_tile = block.tile_address(block.products, number + 1) - products;
   for (std::int64_t k = first; k < end; k += lanes) {
-    alignas(64) std::array<float, size * side * lanes> halfway;
-    rows_back<G>(products + block.offset_of(k - first), block.products.plane, to_next_tile,
-                 block.blocking.rows * line, halfway.data());
+    alignas(64) std::array<float, size * side * lanes> half_transformed;
+    transform_rows_back<G>(products + block.channel_offset(k - first), block.products.plane,
+                           to_next_tile, block.blocking.rows * line_floats,
+                           half_transformed.data());
     const Vector bias = load(block.bias + k);
     const std::int64_t count = Whole ? lanes : std::min(lanes, end - k);
     float* const sums = block.sums + 3 * (k - first);
@@ -96,24 +98,26 @@ void finish_target(const WinogradBlock& block, const Target& target, std::int64_
       Vector m[size];
       Vector pixels[side];
       HWY_UNROLL(10)
-      for (std::int64_t y = 0; y < size; ++y) m[y] = load(&halfway[(y * side + x) * lanes]);
+      for (std::int64_t y = 0; y < size; ++y)
+        m[y] = load(&half_transformed[(y * side + x) * lanes]);
       transform_back<G>(m, pixels);
       HWY_UNROLL(8)
       for (int y = 0; y < side; ++y) {
         if (!Whole && y >= inside.height) continue;
-        const std::int64_t place = corner + y * row + x * outputs + k;
+        const std::int64_t offset = corner + y * row + x * outputs + k;
         Vector value = hn::Add(pixels[y], bias);
-        __builtin_prefetch((skip != nullptr ? skip : result) + place + side * outputs, 1, 2);
-        __builtin_prefetch((skip != nullptr ? skip : result) + place + line, 1, 3);
+        __builtin_prefetch((skip != nullptr ? skip : result) + offset + side * outputs, 1, 2);
+        __builtin_prefetch((skip != nullptr ? skip : result) + offset + line_floats, 1, 3);
         if (skip != nullptr)
-          value =
-              hn::Add(value, count == lanes ? load(skip + place) : load_some(skip + place, count));
+          value = hn::Add(
+              value, count == lanes ? load(skip + offset) : load_partial(skip + offset, count));
         if (relu) value = activated<Activation::relu>(value);
-        count == lanes ? store(value, result + place) : store_some(value, count, result + place);
+        count == lanes ? store(value, result + offset)
+                       : store_partial(value, count, result + offset);
         if (y == 0 && x == 0 && number == 0) pivot = value;
-        const Vector off = hn::Sub(value, pivot);
-        sum = hn::Add(sum, off);
-        squares = hn::MulAdd(off, off, squares);
+        const Vector deviation = hn::Sub(value, pivot);
+        sum = hn::Add(sum, deviation);
+        squares = hn::MulAdd(deviation, deviation, squares);
       }
     }
     store(pivot, sums);
@@ -126,7 +130,7 @@ void finish_target(const WinogradBlock& block, const Target& target, std::int64_
 void add_moments(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
   double pixels = 0;
   for (std::int64_t number = 0; number < block.tiles; ++number)
-    pixels += static_cast<double>(Target(block, Tile(block, number)).inside.area());
+    pixels += static_cast<double>(ResultTile(block, Tile(block, number)).inside.area());
   for (std::int64_t k = 0; k < end - first; ++k) {
     const float* const sums = block.sums + k / lanes * 3 * lanes + k % lanes;
     const double pivot = sums[0];
@@ -140,12 +144,11 @@ void finish_tile_impl(const WinogradBlock& block, Panels panels, std::int64_t nu
   const std::int64_t width = block.blocking.vectors * lanes;
   const std::int64_t first = panels.first * width;
   const std::int64_t end = std::min(panels.end * width, block.outputs);
-  const Target target(block, Tile(block, number));
+  const ResultTile target(block, Tile(block, number));
   const std::int64_t side = block.grid.results();
   const bool whole = target.inside == Extent{side, side} && end % lanes == 0;
-  auto* const finish = with_constant(block.grid, [&]<Grid G>() {
-    return whole ? &finish_target<G, true> : &finish_target<G, false>;
-  });
+  auto* const finish = dispatch_grid(
+      block.grid, [&]<Grid G>() { return whole ? &write_tile<G, true> : &write_tile<G, false>; });
   finish(block, target, number, first, end);
   if (block.operands->moments != nullptr && number + 1 == block.tiles)
     add_moments(block, first, end);

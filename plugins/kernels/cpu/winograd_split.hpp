@@ -19,19 +19,21 @@ class WinogradSplit {
   [[nodiscard]] double imbalance() const;
 
   /// A block with its sizes and one thread's scratch. It lacks its operands, filters and bias.
-  [[nodiscard]] simd::WinogradBlock block_in(float* scratch, std::int64_t thread) const;
-  [[nodiscard]] simd::WinogradBlock placed(simd::WinogradBlock block, std::int64_t item) const;
+  [[nodiscard]] simd::WinogradBlock thread_block(float* scratch, std::int64_t thread) const;
+  [[nodiscard]] simd::WinogradBlock block_for_item(simd::WinogradBlock block,
+                                                   std::int64_t item) const;
 
  private:
   /// Blocks are cut between multiples of this many tiles.
   [[nodiscard]] std::int64_t unit_for(std::int64_t blocks) const;
-  [[nodiscard]] std::int64_t most_tiles_for(std::int64_t blocks) const;
+  [[nodiscard]] std::int64_t max_tiles_for(std::int64_t blocks) const;
   [[nodiscard]] bool can_share(std::int64_t blocks, std::int64_t parts) const;
-  [[nodiscard]] simd::WinogradBlock cut(simd::WinogradBlock block, std::int64_t item) const;
+  [[nodiscard]] simd::WinogradBlock with_item_range(simd::WinogradBlock block,
+                                                    std::int64_t item) const;
   void choose_items(const WinogradPlan& plan);
   void lay_out(const WinogradPlan& plan);
 
-  simd::WinogradBlock sizes_;
+  simd::WinogradBlock prototype_;
   std::int64_t threads_;
   std::int64_t panels_;
   std::int64_t tiles_;
@@ -40,10 +42,10 @@ class WinogradSplit {
   // Offsets in floats. The moments come first, and shared tiles follow the last thread's scratch.
   std::int64_t sums_ = 0;
   std::int64_t columns_ = 0;
-  std::int64_t fresh_filters_ = 0;
+  std::int64_t filter_buffers_ = 0;
   std::int64_t products_ = 0;
   std::int64_t transformed_ = 0;
-  std::int64_t floats_ = 0;
+  std::int64_t thread_floats_ = 0;
   std::int64_t tiles_floats_ = 0;
 };
 

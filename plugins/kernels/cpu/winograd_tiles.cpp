@@ -16,8 +16,8 @@ HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
 /// The source's pixels that a tile reads, as offsets. Those of zero padding are negative.
-struct Patch {
-  Patch(const WinogradBlock& block, const Tile& tile) {
+struct SourcePatch {
+  SourcePatch(const WinogradBlock& block, const Tile& tile) {
     const auto [channels, extent, images] = block.operands->shape;
     const auto source_of = [&](std::int64_t place, std::int64_t length) -> std::int64_t {
       if (block.operands->reflects) place = place == length ? length - 2 : std::abs(place);
@@ -30,23 +30,25 @@ struct Patch {
     }
   }
 
-  std::array<std::int64_t, Grid::most_points> rows{};
-  std::array<std::int64_t, Grid::most_points> columns{};
+  std::array<std::int64_t, Grid::max_points> rows{};
+  std::array<std::int64_t, Grid::max_points> columns{};
 };
 
 /// `to` is where the tile's first line of inputs goes, in the first plane.
 template <Grid G, bool Scales, Activation Kind>
-void transform_patch(const WinogradBlock& block, const Patch& patch, bool continues, float* to) {
+void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool continues,
+                     float* to) {
   constexpr std::int64_t size = G.points();
   const std::int64_t channels = block.operands->shape.channels;
   const std::int64_t plane = block.transformed.plane;
-  const std::int64_t line_stride = block.blocking.rows * line;
+  const std::int64_t line_stride = block.blocking.rows * line_floats;
   std::array<std::int64_t, size> planes_down{};
-  for (int y = 0; y < size; ++y) planes_down[y] = block.plane_of(y, 0) * plane;
-  const std::int64_t gap = (block.plane_of(0, Grid::first_unshared) - Grid::first_unshared) * plane;
+  for (int y = 0; y < size; ++y) planes_down[y] = block.plane_index(y, 0) * plane;
+  const std::int64_t gap =
+      (block.plane_index(0, Grid::first_unshared) - Grid::first_unshared) * plane;
   const float* const source = block.operands->source;
   const float* const statistics = block.operands->statistics;
-  float* const shared = block.columns;
+  float* const shared = block.shared_columns;
   std::array<std::int64_t, size> rows{};
   bool pads = false;
   for (int y = 0; y < size; ++y) {
@@ -60,16 +62,16 @@ void transform_patch(const WinogradBlock& block, const Patch& patch, bool contin
     }
     const Vector scale = Scales ? load(statistics + c) : hn::Zero(Floats());
     const Vector shift = Scales ? load(statistics + channels + c) : hn::Zero(Floats());
-    float* const early = shared + c * 2 * size;
-    alignas(64) std::array<float, G.side * size * lanes> late;
+    float* const overlap = shared + c * 2 * size;
+    alignas(64) std::array<float, G.side * size * lanes> new_columns;
     const auto column_at = [&](std::int64_t x) {
-      return x < 2 ? early + x * size * lanes : &late[(x - 2) * size * lanes];
+      return x < 2 ? overlap + x * size * lanes : &new_columns[(x - 2) * size * lanes];
     };
     Vector d[size];
     Vector t[size];
-    float* const place = to + block.offset_of(in_chunk);
+    float* const place = to + block.channel_offset(in_chunk);
     const std::int64_t to_next_line =
-        in_chunk + line < block.chunk ? line_stride : to + block.transformed.chunk - place;
+        in_chunk + line_floats < block.chunk ? line_stride : to + block.transformed.chunk - place;
     HWY_UNROLL(1)
     for (std::int64_t x = continues ? 2 : 0; x < size; ++x) {
       const std::int64_t column = patch.columns[x];
@@ -77,7 +79,7 @@ void transform_patch(const WinogradBlock& block, const Patch& patch, bool contin
       HWY_UNROLL(10)
       for (int y = 0; y < size; ++y) {
         __builtin_prefetch(pixels + rows[y] + G.side * channels, 0, 2);
-        __builtin_prefetch(pixels + rows[y] + line, 0, 3);
+        __builtin_prefetch(pixels + rows[y] + line_floats, 0, 3);
         d[y] = load(pixels + rows[y]);
         if constexpr (Scales) d[y] = hn::MulAdd(d[y], scale, shift);
       }
@@ -121,12 +123,12 @@ auto* transform_for(const Winograd::Operands& operands) {
 }
 
 void transform_tile_impl(const WinogradBlock& block, std::int64_t number, bool follows) {
-  auto* const one = with_constant(
+  auto* const transform = dispatch_grid(
       block.grid, [&]<Grid G>() { return transform_for<Grid{G.side}>(*block.operands); });
   // A spare row must not hold subnormals, which are slow, so it repeats a tile.
   const Tile tile(block, std::min(number, block.tiles - 1));
-  one(block, Patch(block, tile), follows && tile.left > 0,
-      block.tile_in(block.transformed, number));
+  transform(block, SourcePatch(block, tile), follows && tile.left > 0,
+            block.tile_address(block.transformed, number));
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE

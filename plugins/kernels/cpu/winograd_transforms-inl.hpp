@@ -13,15 +13,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// values[First], values[First + 2] and so on, weighted by `zero_but_at(Point)`.
+/// values[First], values[First + 2] and so on, weighted by `vanishing_polynomial(Point)`.
 template <Grid G, int Point, int First, int Term = 0>
 HWY_INLINE Vector weighted(const Vector* values) {
   if constexpr (Term == G.pairs() - (Point < Grid::first_paired ? 0 : 1)) {
     return values[First + 2 * Term];
   } else {
-    constexpr auto weight = static_cast<float>(G.zero_but_at(Point)[Term]);
-    return times_plus(weight, values[First + 2 * Term],
-                      weighted<G, Point, First, Term + 1>(values));
+    constexpr auto weight = static_cast<float>(G.vanishing_polynomial(Point)[Term]);
+    return mul_add(weight, values[First + 2 * Term], weighted<G, Point, First, Term + 1>(values));
   }
 }
 
@@ -35,7 +34,7 @@ HWY_INLINE void transform_source(const Vector* pixels, Vector* values) {
     constexpr auto x = static_cast<float>(G.x_of(Point));
     const Vector even = weighted<G, Point, 2>(pixels);
     const Vector odd = weighted<G, Point, 1>(pixels);
-    values[Point] = times_plus(x, odd, even);
+    values[Point] = mul_add(x, odd, even);
     values[Point + 1] = hn::NegMulAdd(hn::Set(Floats(), x), odd, even);
     transform_source<G, Point + 2>(pixels, values);
   }
@@ -49,12 +48,12 @@ HWY_INLINE void transform_taps(Vector a, Vector b, Vector c, Vector* values) {
     values[Grid::infinity] = c;
   } else {
     constexpr auto x = static_cast<float>(G.x_of(Point));
-    const Vector even = G.upsamples ? a : times_plus(x * x, c, a);
+    const Vector even = G.upsamples ? a : mul_add(x * x, c, a);
     const Vector odd = G.upsamples ? hn::Add(b, c) : b;
-    values[Point] = times_plus(x, odd, even);
+    values[Point] = mul_add(x, odd, even);
     values[Point + 1] = hn::NegMulAdd(hn::Set(Floats(), x), odd, even);
     if constexpr (G.upsamples) {
-      if (Point > Grid::first_paired) values[Point + G.side - 1] = times_plus(x, c, hn::Add(a, b));
+      if (Point > Grid::first_paired) values[Point + G.side - 1] = mul_add(x, c, hn::Add(a, b));
       values[Point + G.side] = hn::NegMulAdd(hn::Set(Floats(), x), c, hn::Add(a, b));
     }
     transform_taps<G, Point + 2>(a, b, c, values);
@@ -75,7 +74,7 @@ HWY_INLINE void add_pairs(const Vector* paired, Vector* pixels) {
       const Vector part = i % 2 == 0 ? sum : difference;
       Vector& pixel = pixels[i * Stride];
       if (Point > Grid::first_paired) {
-        pixel = times_plus(static_cast<float>(power), part, pixel);
+        pixel = mul_add(static_cast<float>(power), part, pixel);
       } else {
         pixel = power == 1 ? part : hn::Mul(hn::Set(Floats(), static_cast<float>(power)), part);
       }

@@ -25,30 +25,30 @@ __global__ void softmax_kernel(const float* scores, T* weights, int keys, int st
   scores += static_cast<std::int64_t>(blockIdx.x) * stride;
   weights += static_cast<std::int64_t>(blockIdx.x) * stride;
   float values[8];
-  float own_top = -FLT_MAX;
+  float thread_max = -FLT_MAX;
   float total = 0;  // of powers relative to own_top
   for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);
-    const float before = own_top;
+    const float before = thread_max;
 #pragma unroll
-    for (const float value : values) own_top = fmaxf(own_top, value);
-    total *= expf(before - own_top);
+    for (const float value : values) thread_max = fmaxf(thread_max, value);
+    total *= expf(before - thread_max);
 #pragma unroll
-    for (const float value : values) total += expf(value - own_top);
+    for (const float value : values) total += expf(value - thread_max);
   }
-  const float top = block_max(own_top);
+  const float row_max = block_max(thread_max);
   // Scaled up, or a weight of 1 / keys would be subnormal in fp16. The product scales it back.
-  const float factor = 1024 / block_sum(total * expf(own_top - top));
+  const float factor = 1024 / block_sum(total * expf(thread_max - row_max));
   for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);
 #pragma unroll
-    for (float& value : values) value = expf(value - top) * factor;
-    Run<T, 8>::of(values).store(weights + first);
+    for (float& value : values) value = expf(value - row_max) * factor;
+    Packet<T, 8>::of(values).store(weights + first);
   }
 }
 
-struct Layout {
-  Layout(const Tensor& from, std::int64_t max_scores, const CardFeatures& card)
+struct ScratchLayout {
+  ScratchLayout(const Tensor& from, std::int64_t max_scores, const CardFeatures& card)
       : width(from.shape.channels / 3),
         count(from.shape.extent.area()),
         block(max_scores == 0
@@ -83,50 +83,50 @@ struct Layout {
 
 std::size_t attention_scratch_bytes(const Tensor& from, std::int64_t max_scores,
                                     const CardFeatures& card) {
-  return Layout(from, max_scores, card).end;
+  return ScratchLayout(from, max_scores, card).end;
 }
 
 void attention(const Tensor& from, std::int64_t max_scores, const CardFeatures& card, void* to,
                void* scratch, Stream stream) {
-  Layout at(from, max_scores, card);
+  ScratchLayout layout(from, max_scores, card);
   const auto run = [&](Product product) {
     product.block = choose_block(product, card);
     multiply(product, stream);
   };
   auto* const base = static_cast<std::byte*>(scratch);
-  auto* const scores = reinterpret_cast<float*>(base + at.scores_at);
-  const std::int64_t stride = padded_channels(at.count);
-  with_type(from.dtype, [&]<class T>(T /*type*/) {
+  auto* const scores = reinterpret_cast<float*>(base + layout.scores_at);
+  const std::int64_t stride = padded_channels(layout.count);
+  dispatch_type(from.dtype, [&]<class T>(T /*type*/) {
     const T* const source = static_cast<const T*>(from.data);
-    T* const weights = reinterpret_cast<T*>(base + at.weights_at);
-    at.keys.data = source + at.width;
-    at.values.data = source + 2 * at.width;
-    pack(at.keys, Packing::fragments, from.dtype, base, stream);
-    pack(at.values, Packing::fragments, from.dtype, base + at.values_at, stream);
-    if (at.block == 0) return attend_fused(from, base, base + at.values_at, to, stream);
-    for (std::int64_t first = 0; first < at.count; first += at.block) {
-      const Extent rows{1, std::min(at.block, at.count - first)};
+    T* const weights = reinterpret_cast<T*>(base + layout.weights_at);
+    layout.keys.data = source + layout.width;
+    layout.values.data = source + 2 * layout.width;
+    pack(layout.keys, Packing::fragments, from.dtype, base, stream);
+    pack(layout.values, Packing::fragments, from.dtype, base + layout.values_at, stream);
+    if (layout.block == 0) return attend_fused(from, base, base + layout.values_at, to, stream);
+    for (std::int64_t first = 0; first < layout.count; first += layout.block) {
+      const Extent rows{1, std::min(layout.block, layout.count - first)};
       run({.dtype = from.dtype,
-           .source = source + first * 3 * at.width,
+           .source = source + first * 3 * layout.width,
            .extent = rows,
-           .channels = at.width,
-           .source_stride = 3 * at.width,
+           .channels = layout.width,
+           .source_stride = 3 * layout.width,
            .packed = base,
            .outputs = stride,
-           .scale = 1 / std::sqrt(static_cast<float>(at.width)),
+           .scale = 1 / std::sqrt(static_cast<float>(layout.width)),
            .result = scores,
            .fp32_result = true});
       launch(softmax_kernel<T>, static_cast<unsigned>(rows.width), stream, scores, weights,
-             static_cast<int>(at.count), static_cast<int>(stride));
+             static_cast<int>(layout.count), static_cast<int>(stride));
       run({.dtype = from.dtype,
            .source = weights,
            .extent = rows,
            .channels = stride,
            .source_stride = stride,
-           .packed = base + at.values_at,
-           .outputs = at.width,
+           .packed = base + layout.values_at,
+           .outputs = layout.width,
            .scale = 1.0F / 1024,
-           .result = static_cast<T*>(to) + first * at.width});
+           .result = static_cast<T*>(to) + first * layout.width});
     }
   });
 }

@@ -91,7 +91,7 @@ __global__ void upsample_kernel(const T* from, T* to, int width, int depth) {
   }
 }
 
-struct Side {
+struct DeviceTensor {
   void* data;
   Dtype dtype;
   int channels;
@@ -99,17 +99,18 @@ struct Side {
 };
 
 /// A block moves 32 pixels of 32 channels through shared memory, so that both sides are coalesced.
-__global__ void convert_kernel(Side from, Side to, std::int64_t pixels) {
+__global__ void convert_kernel(DeviceTensor from, DeviceTensor to, std::int64_t pixels) {
   __shared__ float tile[32][33];  // [channel][pixel]
-  const auto each = [&](const Side& side, auto visit) {
+  const auto each = [&](const DeviceTensor& tensor, auto visit) {
     for (int i = thread_index(); i < 32 * 32; i += block_threads) {
-      const int c = side.channels_last ? i % 32 : i / 32;
-      const int p = side.channels_last ? i / 32 : i % 32;
+      const int c = tensor.channels_last ? i % 32 : i / 32;
+      const int p = tensor.channels_last ? i / 32 : i % 32;
       const int channel = static_cast<int>(blockIdx.y) * 32 + c;
       const std::int64_t pixel = static_cast<std::int64_t>(blockIdx.x) * 32 + p;
-      visit(tile[c][p], channel < side.channels && pixel < pixels,
-            blockIdx.z * pixels * side.channels +
-                (side.channels_last ? pixel * side.channels + channel : channel * pixels + pixel));
+      visit(tile[c][p], channel < tensor.channels && pixel < pixels,
+            blockIdx.z * pixels * tensor.channels + (tensor.channels_last
+                                                         ? pixel * tensor.channels + channel
+                                                         : channel * pixels + pixel));
     }
   };
   each(from, [&](float& cell, bool inside, std::int64_t index) {
@@ -121,7 +122,7 @@ __global__ void convert_kernel(Side from, Side to, std::int64_t pixels) {
   });
 }
 
-struct alignas(16) Wide {
+struct alignas(16) Bytes16 {
   std::uint32_t words[4];
 };
 
@@ -146,10 +147,10 @@ __global__ void blend_kernel(Blend step) {
   if (channel >= step.size.channels) return;
   const float value = step.from[(channel * step.from_plane.height + y) * step.from_plane.width + x];
   float& target = step.to[(channel * step.to_plane.height + y) * step.to_plane.width + x];
-  target += step.rows[y] * step.columns[x] * (step.mixes ? value - target : value);
+  target += step.rows[y] * step.columns[x] * (step.interpolates ? value - target : value);
 }
 
-Side side_of(const Tensor& tensor) {
+DeviceTensor device_tensor(const Tensor& tensor) {
   return {tensor.data, tensor.dtype, static_cast<int>(tensor.shape.channels), tensor.channels_last};
 }
 
@@ -157,7 +158,7 @@ Side side_of(const Tensor& tensor) {
 
 void pointwise(const Tensor& from, const Pointwise& what, void* to, Stream stream) {
   const auto count = static_cast<std::int64_t>(from.shape.size());
-  with_type(from.dtype, [&]<class T>(T /*type*/) {
+  dispatch_type(from.dtype, [&]<class T>(T /*type*/) {
     launch(pointwise_kernel<T>, blocks_for(count / 8), stream, static_cast<const T*>(from.data),
            what, static_cast<T*>(to), count, static_cast<int>(from.shape.channels),
            static_cast<int>(from.channels_last ? 1 : from.shape.extent.area()));
@@ -167,7 +168,7 @@ void pointwise(const Tensor& from, const Pointwise& what, void* to, Stream strea
 void rms_norm(const Tensor& from, const Norm& norm, void* to, Stream stream) {
   const std::int64_t area = from.shape.extent.area();
   const std::int64_t pixels = from.shape.images * area;
-  with_type(from.dtype, [&]<class T>(T /*type*/) {
+  dispatch_type(from.dtype, [&]<class T>(T /*type*/) {
     launch(rms_kernel<T>, blocks_for(pixels * rms_lanes), stream, static_cast<const T*>(from.data),
            norm, static_cast<T*>(to), pixels, from.channels_last ? 1 : area,
            static_cast<int>(from.shape.channels));
@@ -178,7 +179,7 @@ void upsample(const Tensor& from, void* to, Stream stream) {
   const std::int64_t depth = from.channels_last ? from.shape.channels : 1;
   const auto lines = static_cast<unsigned>(from.shape.images * from.shape.channels / depth *
                                            from.shape.extent.height);
-  with_type(from.dtype, [&]<class T>(T /*type*/) {
+  dispatch_type(from.dtype, [&]<class T>(T /*type*/) {
     launch(upsample_kernel<T>, lines, stream, static_cast<const T*>(from.data), static_cast<T*>(to),
            static_cast<int>(from.shape.extent.width), static_cast<int>(depth));
   });
@@ -188,22 +189,22 @@ void convert(const Tensor& from, const Tensor& to, Stream stream) {
   const std::int64_t pixels = to.shape.extent.area();
   launch(convert_kernel,
          dim3(blocks_for(pixels, 32), blocks_for(to.shape.channels, 32), to.shape.images), stream,
-         side_of(from), side_of(to), pixels);
+         device_tensor(from), device_tensor(to), pixels);
 }
 
 void copy(const StridedCopy& what, const void* from, void* to, Stream stream) {
-  const std::size_t all = what.bytes | what.rows.from_pitch | what.rows.to_pitch |
-                          what.planes.from_pitch | what.planes.to_pitch |
-                          reinterpret_cast<std::uintptr_t>(from) |
-                          reinterpret_cast<std::uintptr_t>(to);
+  const std::size_t alignment_bits = what.bytes | what.rows.from_pitch | what.rows.to_pitch |
+                                     what.planes.from_pitch | what.planes.to_pitch |
+                                     reinterpret_cast<std::uintptr_t>(from) |
+                                     reinterpret_cast<std::uintptr_t>(to);
   const auto in_units = [&]<class T>(T /*type*/) {
     const std::size_t count = what.planes.count * what.rows.count * what.bytes / sizeof(T);
     launch(copy_kernel<T>, blocks_for(static_cast<std::int64_t>(count)), stream, what,
            static_cast<const char*>(from), static_cast<char*>(to));
   };
-  if (all % sizeof(Wide) == 0) return in_units(Wide{});
-  if (all % sizeof(std::uint32_t) == 0) return in_units(std::uint32_t{});
-  all % 2 == 0 ? in_units(std::uint16_t{}) : in_units(std::uint8_t{});
+  if (alignment_bits % sizeof(Bytes16) == 0) return in_units(Bytes16{});
+  if (alignment_bits % sizeof(std::uint32_t) == 0) return in_units(std::uint32_t{});
+  alignment_bits % 2 == 0 ? in_units(std::uint16_t{}) : in_units(std::uint8_t{});
 }
 
 void blend(const Blend& what, Stream stream) {

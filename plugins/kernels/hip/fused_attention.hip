@@ -27,23 +27,23 @@ constexpr int block_queries = sizeof(T) == 4 ? 32 : 64;
 
 /// A row's length in shared memory. It keeps rows 16-byte aligned, and spreads them over the banks.
 template <class T>
-__device__ constexpr int spread(int elements) {
+__device__ constexpr int padded_row(int elements) {
   return elements + 16 / static_cast<int>(sizeof(T));
 }
 
-__device__ int at_most(int value, int limit) { return value < limit ? value : limit; }
+__device__ int min_int(int value, int limit) { return value < limit ? value : limit; }
 
 /// Left alone, AMD's compiler reads far more operands ahead than it has registers for.
-__device__ void pace([[maybe_unused]] Sums<float>& sums) {
+__device__ void limit_lookahead([[maybe_unused]] Accumulator<float>& sums) {
 #ifdef __HIP_DEVICE_COMPILE__
-  settle(sums);
+  force_evaluation(sums);
   asm volatile("" ::: "memory");
-  keep_order();
+  schedule_barrier();
 #endif
 }
 
 template <class T>
-struct Head {
+struct AttentionArgs {
   const T* queries;  // among the keys and values as they came
   const T* keys;
   const T* values;
@@ -59,44 +59,45 @@ struct Head {
 template <class T>
 class Softmax {
  public:
-  static constexpr int sharing = block_threads / block_queries<T>;
-  static constexpr int runs = step_keys / sharing / 8;
+  static constexpr int threads_per_query = block_threads / block_queries<T>;
+  static constexpr int runs = step_keys / threads_per_query / 8;
 
-  __device__ static int query() { return thread_index() / sharing; }
+  __device__ static int query() { return thread_index() / threads_per_query; }
 
   /// Turns a step's scores into weights, in place, and gives the factor for earlier results. Only
   /// the first `keys` count. The whole block must call this.
-  __device__ float weigh(void* room, int keys, float scale) {
-    const int row = query() * spread<float>(step_keys);
-    const auto* const scores = static_cast<float*>(room) + row;
-    float own[runs][8];
-    float top = top_;
+  __device__ float to_weights(void* shared, int keys, float scale) {
+    const int row = query() * padded_row<float>(step_keys);
+    const auto* const scores = static_cast<float*>(shared) + row;
+    float local[runs][8];
+    float max_score = max_score_;
 #pragma unroll
     for (int run = 0; run < runs; ++run) {
       const Eight<float> loaded = load_eight(scores + first_key(run));
 #pragma unroll
       for (int i = 0; i < 8; ++i) {
-        own[run][i] =
-            run * sharing * 8 + i < keys - first_key(0) ? loaded.at[i] * scale : -INFINITY;
-        top = fmaxf(top, own[run][i]);
+        local[run][i] = run * threads_per_query * 8 + i < keys - first_key(0) ? loaded.at[i] * scale
+                                                                              : -INFINITY;
+        max_score = fmaxf(max_score, local[run][i]);
       }
     }
 #pragma unroll
-    for (int mask = 1; mask < sharing; mask *= 2) top = fmaxf(top, shuffle_xor(top, mask));
-    const float factor = quick_exp2(top_ - top);
-    top_ = top;
+    for (int mask = 1; mask < threads_per_query; mask *= 2)
+      max_score = fmaxf(max_score, shuffle_xor(max_score, mask));
+    const float factor = fast_exp2(max_score_ - max_score);
+    max_score_ = max_score;
     total_ *= factor;
     shared_barrier();
-    T* const weights = static_cast<T*>(room) + query() * spread<T>(step_keys);
+    T* const weights = static_cast<T*>(shared) + query() * padded_row<T>(step_keys);
 #pragma unroll
     for (int run = 0; run < runs; ++run) {
 #pragma unroll
-      for (float& value : own[run]) {
+      for (float& value : local[run]) {
         // Scaled up, or a small weight would be subnormal in fp16, which CDNA2 takes for zero.
-        value = quick_exp2(value - top) * 16384;
+        value = fast_exp2(value - max_score) * 16384;
         total_ += value;
       }
-      Run<T, 8>::of(own[run]).store(weights + first_key(run));
+      Packet<T, 8>::of(local[run]).store(weights + first_key(run));
     }
     return factor;
   }
@@ -105,75 +106,76 @@ class Softmax {
   [[nodiscard]] __device__ float total() const {
     float total = total_;
 #pragma unroll
-    for (int mask = 1; mask < sharing; mask *= 2) total += shuffle_xor(total, mask);
+    for (int mask = 1; mask < threads_per_query; mask *= 2) total += shuffle_xor(total, mask);
     return total;
   }
 
  private:
   __device__ static int first_key(int run) {
-    return (run * sharing + thread_index() % sharing) * 8;
+    return (run * threads_per_query + thread_index() % threads_per_query) * 8;
   }
 
-  float top_ = -FLT_MAX;
+  float max_score_ = -FLT_MAX;
   float total_ = 0;
 };
 
 /// One wavefront's part of a block's work.
 template <class T>
-class Attender {
+class WaveAttention {
   using M = Matrix<T>;
-  static constexpr bool plain = std::is_same_v<M, FmaMatrix<T>>;
+  static constexpr bool uses_fma = std::is_same_v<M, FmaMatrix<T>>;
   static constexpr int queries = block_queries<T>;
   static constexpr int tiles_down = queries / tile_side;
   static constexpr int tiles_across = slice_channels / tile_side / block_waves;
   static constexpr int pieces = queries * chunk_channels / 8 / block_threads;
-  static constexpr int chunk_elements = queries * spread<T>(chunk_channels);
+  static constexpr int chunk_elements = queries * padded_row<T>(chunk_channels);
   static constexpr int chunks_bytes = 2 * chunk_elements * static_cast<int>(sizeof(T));
-  static constexpr int scores_bytes = queries * spread<float>(step_keys) * 4;
+  static constexpr int scores_bytes = queries * padded_row<float>(step_keys) * 4;
 
  public:
   /// Of the shared memory that holds two chunks of the queries, then scores, and then weights.
-  static constexpr int room_bytes = chunks_bytes > scores_bytes ? chunks_bytes : scores_bytes;
+  static constexpr int shared_bytes = chunks_bytes > scores_bytes ? chunks_bytes : scores_bytes;
 
-  __device__ explicit Attender(const Head<T>& head) : head_(head) {}
+  __device__ explicit WaveAttention(const AttentionArgs<T>& args) : args_(args) {}
 
-  /// Leaves the step's scores in `room`. The whole block must call this.
-  __device__ void score(int first_key, void* room) const {
-    const int depth_tiles = (head_.width + tile_side - 1) / tile_side;
-    const T* const keys = head_.keys + std::int64_t{first_key / tile_side + wave_} * tile_elements;
+  /// Leaves the step's scores in `shared`. The whole block must call this.
+  __device__ void score(int first_key, void* shared) const {
+    const int depth_tiles = (args_.width + tile_side - 1) / tile_side;
+    const T* const keys = args_.keys + std::int64_t{first_key / tile_side + wave_} * tile_elements;
     const auto load_keys = [&](int tile) {
       // Past the last channel, the queries are zero.
-      const std::int64_t row = at_most(tile, depth_tiles - 1);
-      return M::load_b(keys + row * head_.key_tiles * tile_elements, lane_);
+      const std::int64_t row = min_int(tile, depth_tiles - 1);
+      return M::load_b(keys + row * args_.key_tiles * tile_elements, lane_);
     };
-    Sums<T> scores[tiles_down] = {};
-    Run<T, 8> held[pieces];
-    fetch_queries(0, held);
+    Accumulator<T> scores[tiles_down] = {};
+    Packet<T, 8> loaded[pieces];
+    fetch_queries(0, loaded);
     typename M::B next = load_keys(0);
-    for (int first = 0; first < head_.width; first += chunk_channels) {
+    for (int first = 0; first < args_.width; first += chunk_channels) {
       // One barrier a chunk is enough: this buffer was last read before the previous one.
-      T* const chunk = static_cast<T*>(room) + first / chunk_channels % 2 * chunk_elements;
-      store_queries(first, held, chunk);
+      T* const chunk = static_cast<T*>(shared) + first / chunk_channels % 2 * chunk_elements;
+      store_queries(first, loaded, chunk);
       shared_barrier();
-      fetch_queries(first + chunk_channels, held);
+      fetch_queries(first + chunk_channels, loaded);
 #pragma unroll
       for (int k = 0; k < chunk_channels / tile_side; ++k) {
         const typename M::B now = next;
         next = load_keys(first / tile_side + k + 1);
-        keep_order();
+        schedule_barrier();
 #pragma unroll
         for (int i = 0; i < tiles_down; ++i) {
-          M::multiply(load_a(chunk, spread<T>(chunk_channels), i, k), now, scores[i]);
-          if (plain || i % 2 == 1) pace(scores[i]);
+          M::multiply(load_a(chunk, padded_row<T>(chunk_channels), i, k), now, scores[i]);
+          if (uses_fma || i % 2 == 1) limit_lookahead(scores[i]);
         }
       }
     }
     shared_barrier();
-    const int corner = row_ * spread<float>(step_keys) + wave_ * tile_side + column_;
-    float* const own = static_cast<float*>(room) + corner;
+    const int corner = row_ * padded_row<float>(step_keys) + wave_ * tile_side + column_;
+    float* const local = static_cast<float*>(shared) + corner;
 #pragma unroll
     for (int n = 0; n < tiles_down * lane_sums; ++n)
-      own[down(n) * spread<float>(step_keys) + across(n)] = scores[n / lane_sums][n % lane_sums];
+      local[down(n) * padded_row<float>(step_keys) + across(n)] =
+          scores[n / lane_sums][n % lane_sums];
   }
 
   /// By a factor for each query.
@@ -187,26 +189,26 @@ class Attender {
   }
 
   __device__ void add_values(int first_key, const T* weights) {
-    constexpr int together = plain ? 1 : 4;
-    const int keys = at_most(head_.count - first_key, step_keys);
+    constexpr int batch = uses_fma ? 1 : 4;
+    const int keys = min_int(args_.count - first_key, step_keys);
 #pragma unroll 1
     for (int k = 0; k * tile_side < keys; ++k) {
-      const std::int64_t row = std::int64_t{first_key / tile_side + k} * head_.channel_tiles;
+      const std::int64_t row = std::int64_t{first_key / tile_side + k} * args_.channel_tiles;
 #pragma unroll
-      for (int first = 0; first < tiles_across; first += together) {
-        typename M::B b[together];
+      for (int first = 0; first < tiles_across; first += batch) {
+        typename M::B b[batch];
 #pragma unroll
-        for (int j = 0; j < together; ++j) {
+        for (int j = 0; j < batch; ++j) {
           // A tile past the last repeats that one, and is not stored.
-          const int tile = at_most(channel_tile(first + j), head_.channel_tiles - 1);
-          b[j] = M::load_b(head_.values + (row + tile) * tile_elements, lane_);
+          const int tile = min_int(channel_tile(first + j), args_.channel_tiles - 1);
+          b[j] = M::load_b(args_.values + (row + tile) * tile_elements, lane_);
         }
 #pragma unroll
         for (int i = 0; i < tiles_down; ++i) {
-          const auto a = load_a(weights, spread<T>(step_keys), i, k);
+          const auto a = load_a(weights, padded_row<T>(step_keys), i, k);
 #pragma unroll
-          for (int j = 0; j < together; ++j) M::multiply(a, b[j], results_[first + j][i]);
-          if (plain) pace(results_[first][i]);
+          for (int j = 0; j < batch; ++j) M::multiply(a, b[j], results_[first + j][i]);
+          if (uses_fma) limit_lookahead(results_[first][i]);
         }
       }
     }
@@ -214,15 +216,15 @@ class Attender {
 
   __device__ void store() const {
     const int query = first_query() + row_;
-    T* const result = head_.result + std::int64_t{query} * head_.width;
+    T* const result = args_.result + std::int64_t{query} * args_.width;
 #pragma unroll
     for (int n = 0; n < tiles_down * lane_sums; ++n) {
-      if (down(n) >= head_.count - query) continue;
+      if (down(n) >= args_.count - query) continue;
 #pragma unroll
       for (int j = 0; j < tiles_across; ++j) {
         const int channel = channel_tile(j) * tile_side + column_ + across(n);
-        if (channel >= head_.width) continue;
-        result[down(n) * head_.width + channel] =
+        if (channel >= args_.width) continue;
+        result[down(n) * args_.width + channel] =
             narrow<T>(results_[j][n / lane_sums][n % lane_sums]);
       }
     }
@@ -248,52 +250,53 @@ class Attender {
   }
   __device__ static int piece_channel() { return thread_index() % 8 * 8; }
 
-  __device__ void fetch_queries(int first, Run<T, 8> (&held)[pieces]) const {
-    const int channel = at_most(first + piece_channel(), head_.width - 8);
+  __device__ void fetch_queries(int first, Packet<T, 8> (&loaded)[pieces]) const {
+    const int channel = min_int(first + piece_channel(), args_.width - 8);
 #pragma unroll
     for (int piece = 0; piece < pieces; ++piece) {
-      const std::int64_t row = at_most(first_query() + piece_query(piece), head_.count - 1);
-      held[piece] = Run<T, 8>::load(head_.queries + row * 3 * head_.width + channel);
+      const std::int64_t row = min_int(first_query() + piece_query(piece), args_.count - 1);
+      loaded[piece] = Packet<T, 8>::load(args_.queries + row * 3 * args_.width + channel);
     }
   }
-  __device__ void store_queries(int first, Run<T, 8> (&held)[pieces], T* chunk) const {
-    const bool real = first + piece_channel() < head_.width;
+  __device__ void store_queries(int first, Packet<T, 8> (&loaded)[pieces], T* chunk) const {
+    const bool valid = first + piece_channel() < args_.width;
 #pragma unroll
     for (int piece = 0; piece < pieces; ++piece) {
 #pragma unroll
-      for (std::uint32_t& word : held[piece].words) word = real ? word : 0;
-      held[piece].store(chunk + piece_query(piece) * spread<T>(chunk_channels) + piece_channel());
+      for (std::uint32_t& word : loaded[piece].words) word = valid ? word : 0;
+      loaded[piece].store(chunk + piece_query(piece) * padded_row<T>(chunk_channels) +
+                          piece_channel());
     }
   }
 
-  Head<T> head_;
+  AttentionArgs<T> args_;
   int lane_ = thread_index() % wave_size;
   int row_ = M::row(lane_, 0);
   int column_ = M::column(lane_, 0);
   int wave_ = wave_index();
-  Sums<T> results_[tiles_across][tiles_down] = {};
+  Accumulator<T> results_[tiles_across][tiles_down] = {};
 };
 
 template <class T>
-__global__ void DECODEBENCH_LARGE_KERNEL(2) attention_kernel(Head<T> head) {
-  __shared__ Eight<float> room[Attender<T>::room_bytes / sizeof(Eight<float>)];
+__global__ void DECODEBENCH_LARGE_KERNEL(2) attention_kernel(AttentionArgs<T> args) {
+  __shared__ Eight<float> shared[WaveAttention<T>::shared_bytes / sizeof(Eight<float>)];
   __shared__ float factors[block_queries<T>];
-  Attender<T> attender(head);
+  WaveAttention<T> wave(args);
   Softmax<T> softmax;
   const auto scale_results = [&](float factor) {
-    if (thread_index() % Softmax<T>::sharing == 0) factors[Softmax<T>::query()] = factor;
+    if (thread_index() % Softmax<T>::threads_per_query == 0) factors[Softmax<T>::query()] = factor;
     shared_barrier();
-    attender.scale(factors);
+    wave.scale(factors);
   };
-  for (int first = 0; first < head.count; first += step_keys) {
-    attender.score(first, room);
+  for (int first = 0; first < args.count; first += step_keys) {
+    wave.score(first, shared);
     shared_barrier();
-    scale_results(softmax.weigh(room, head.count - first, head.scale));
-    attender.add_values(first, reinterpret_cast<const T*>(room));
+    scale_results(softmax.to_weights(shared, args.count - first, args.scale));
+    wave.add_values(first, reinterpret_cast<const T*>(shared));
     shared_barrier();
   }
   scale_results(1 / softmax.total());
-  attender.store();
+  wave.store();
 }
 
 }  // namespace
@@ -305,12 +308,13 @@ void attend_fused(const Tensor& from, const void* keys, const void* values, void
   const auto tiles = [](int outputs) {
     return static_cast<int>(round_up(outputs, fused_attention_block.outputs) / tile_side);
   };
-  with_type(from.dtype, [&]<class T>(T /*type*/) {
+  dispatch_type(from.dtype, [&]<class T>(T /*type*/) {
     launch(attention_kernel<T>,
            dim3(blocks_for(count, block_queries<T>), blocks_for(width, slice_channels)), stream,
-           Head<T>{static_cast<const T*>(from.data), static_cast<const T*>(keys),
-                   static_cast<const T*>(values), static_cast<T*>(to), count, width, tiles(count),
-                   tiles(width), log2_e / std::sqrt(static_cast<float>(width))});
+           AttentionArgs<T>{static_cast<const T*>(from.data), static_cast<const T*>(keys),
+                            static_cast<const T*>(values), static_cast<T*>(to), count, width,
+                            tiles(count), tiles(width),
+                            log2_e / std::sqrt(static_cast<float>(width))});
   });
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 using namespace gpu;
 
-constexpr std::int64_t most_splits = 512;
+constexpr std::int64_t max_splits = 512;
 
 struct Geometry {
   std::int64_t pixels;
@@ -42,7 +42,7 @@ __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* p
   const int row = thread_index() * 8 / g.channels;
   const int first = thread_index() * 8 % g.channels;
   float pivots[8];
-  Moments own[8] = {};
+  Moments local[8] = {};
 #pragma unroll
   for (int i = 0; i < 8; ++i) pivots[i] = pivot_of(from, g, (first + i) / g.width);
   for (std::int64_t pixel = static_cast<int>(blockIdx.x) * band + row;
@@ -50,13 +50,13 @@ __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* p
     const Eight<T> values = load_eight(from + pixel * g.channels + first);
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      const float off = widen(values.at[i]) - pivots[i];
-      own[i].sum += off;
-      own[i].squares += off * off;
+      const float centred = widen(values.at[i]) - pivots[i];
+      local[i].sum += centred;
+      local[i].squares += centred * centred;
     }
   }
 #pragma unroll
-  for (int i = 0; i < 8; ++i) shared[thread_index() * 8 + i] = own[i];
+  for (int i = 0; i < 8; ++i) shared[thread_index() * 8 + i] = local[i];
   barrier();
   for (int group = thread_index(); group < g.groups; group += block_threads) {
     Moments total{};
@@ -74,13 +74,13 @@ __global__ void planar_moments_kernel(const T* from, Geometry g, Moments* parts)
   const auto group = static_cast<int>(blockIdx.y);
   const float pivot = pivot_of(from, g, group);
   const std::int64_t count = g.width * g.pixels;
-  Moments own{};
+  Moments local{};
   for (std::int64_t i = global_thread_index(); i < count;
        i += std::int64_t{g.splits} * block_threads) {
-    const float off = widen(from[group * count + i]) - pivot;
-    own = {own.sum + off, own.squares + off * off};
+    const float centred = widen(from[group * count + i]) - pivot;
+    local = {local.sum + centred, local.squares + centred * centred};
   }
-  const Moments total{block_sum(own.sum), block_sum(own.squares)};
+  const Moments total{block_sum(local.sum), block_sum(local.squares)};
   if (thread_index() == 0) parts[group * g.splits + static_cast<int>(blockIdx.x)] = total;
 }
 
@@ -89,16 +89,16 @@ template <class T>
 __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* parts, Norm norm,
                                     float* scale, float* shift) {
   const auto group = static_cast<int>(blockIdx.x);
-  Moments own{};
+  Moments local{};
 #pragma unroll 8
   for (int split = thread_index(); split < g.splits; split += block_threads) {
     const Moments part = parts[group * g.splits + split];
-    own = {own.sum + part.sum, own.squares + part.squares};
+    local = {local.sum + part.sum, local.squares + part.squares};
   }
   const auto count = static_cast<float>(g.width * g.pixels);
-  const float offset = block_sum(own.sum) / count;
-  const float spread = block_sum(own.squares) / count - offset * offset;
-  const float deviation = sqrtf((spread < 0 ? 0 : spread) + norm.epsilon);
+  const float offset = block_sum(local.sum) / count;
+  const float variance = block_sum(local.squares) / count - offset * offset;
+  const float deviation = sqrtf((variance < 0 ? 0 : variance) + norm.epsilon);
   const float mean = (from != nullptr ? pivot_of(from, g, group) : 0) + offset;
   for (int c = group * g.width + thread_index(); c < (group + 1) * g.width; c += block_threads) {
     scale[c] = norm.weight[c] / deviation;
@@ -109,7 +109,7 @@ __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* pa
 }  // namespace
 
 std::size_t group_norm_scratch_bytes(std::int64_t channels, std::int64_t groups) {
-  return 2 * channels * sizeof(float) + groups * most_splits * sizeof(Moments);
+  return 2 * channels * sizeof(float) + groups * max_splits * sizeof(Moments);
 }
 
 void group_statistics(const Tensor& from, const Norm& norm, void* scratch, Stream stream) {
@@ -123,12 +123,12 @@ void group_statistics(const Tensor& from, const Norm& norm, void* scratch, Strea
                    .groups = static_cast<int>(norm.groups),
                    .width = static_cast<int>(from.shape.channels / norm.groups),
                    .splits = static_cast<int>(
-                       std::clamp<std::int64_t>(values / 64 / block_threads, 1, most_splits)),
+                       std::clamp<std::int64_t>(values / 64 / block_threads, 1, max_splits)),
                    .channels_last = from.channels_last};
   auto* const scale = static_cast<float*>(scratch);
   float* const shift = scale + g.channels;
   auto* const parts = reinterpret_cast<Moments*>(shift + g.channels);
-  with_type(from.dtype, [&]<class T>(T /*type*/) {
+  dispatch_type(from.dtype, [&]<class T>(T /*type*/) {
     const T* const source = static_cast<const T*>(from.data);
     if (from.channels_last) {
       launch(interleaved_moments_kernel<T>, g.splits, stream, source, g, parts);

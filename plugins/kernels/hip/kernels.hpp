@@ -77,9 +77,9 @@ struct Product {
   void* result = nullptr;
   bool fp32_result = false;  ///< as it must be for int8
 
-  Slide down = {};
-  Slide across = {};
-  Extent places = {};  ///< of the filter on the source; `extent` if empty
+  FilterAxis down = {};
+  FilterAxis across = {};
+  Extent out_extent = {};  ///< of the filter on the source; `extent` if empty
   bool folded = false;
   std::int64_t groups = 1;
   BlockShape block = {};
@@ -93,7 +93,7 @@ struct Product {
 };
 
 /// Whether patches can do it: in 16 bits, as a decoder's layers are, with padded outputs.
-bool suits_patches(const Product& product, const CardFeatures& card);
+bool patch_kernel_supports(const Product& product, const CardFeatures& card);
 /// The block that the product asks for where that can do it, and otherwise the best guess.
 BlockShape choose_block(const Product& product, const CardFeatures& card);
 std::int64_t moment_parts(const Product& product);

@@ -22,17 +22,17 @@ inline constexpr int tile_elements = tile_side * tile_side;
 inline constexpr int lane_sums = tile_elements / wave_size;
 
 template <class T>
-using Sums = decltype(widen(T{}))[lane_sums];
+using Accumulator = decltype(widen(T{}))[lane_sums];
 
 /// AMD's compiler moves no instruction across this.
-__device__ inline void keep_order() {
+__device__ inline void schedule_barrier() {
 #ifdef __HIP_DEVICE_COMPILE__
   __builtin_amdgcn_sched_barrier(0);
 #endif
 }
 
 /// AMD's compiler must have made these sums by now.
-__device__ inline void settle([[maybe_unused]] Sums<float>& sums) {
+__device__ inline void force_evaluation([[maybe_unused]] Accumulator<float>& sums) {
 #if defined(__HIP_DEVICE_COMPILE__) && defined(DECODEBENCH_MATRIX_CORES)
   auto held = bits_as<cores::Floats>(sums);
   asm volatile("" : "+v"(held));
@@ -61,15 +61,16 @@ struct FmaMatrix {
     return {tile + row(lane, 0) * stride, wave_size / tile_side * stride};
   }
   __device__ static B load_b(const T* tile, int lane) {
-    return load_line(tile + packed_index(lane % tile_side, 0));
+    return load_row(tile + packed_index(lane % tile_side, 0));
   }
-  __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
+  __device__ static void multiply(const A& a, const B& b, Accumulator<T>& c) {
 #pragma unroll
     for (int i = 0; i < lane_sums; ++i) {
-      const B line = load_line(a.first_row + i * a.step);
+      const B row_of_a = load_row(a.first_row + i * a.step);
 #pragma unroll
       for (int k = 0; k < tile_side; ++k) {
-        c[i] += widen_element(line.halves[k / 8], k % 8) * widen_element(b.halves[k / 8], k % 8);
+        c[i] +=
+            widen_element(row_of_a.halves[k / 8], k % 8) * widen_element(b.halves[k / 8], k % 8);
       }
     }
   }
@@ -79,25 +80,23 @@ struct FmaMatrix {
   __device__ static int column(int lane, int /*i*/) { return lane % tile_side; }
 
  private:
-  __device__ static B load_line(const T* from) {
-    return {{load_eight(from), load_eight(from + 8)}};
-  }
+  __device__ static B load_row(const T* from) { return {{load_eight(from), load_eight(from + 8)}}; }
 };
 
 #if defined(DECODEBENCH_MATRIX_CORES)
 
 template <class T>
 struct NarrowMatrix {
-  using A = cores::Line<T>;
+  using A = cores::Fragment<T>;
   using B = A;
 
   __device__ static int packed_index(int n, int k) { return n * tile_side + k; }
   __device__ static A load_a(const T* tile, int stride, int lane) {
-    const int offset = lane % tile_side * stride + cores::first_depth(lane);
+    const int offset = lane % tile_side * stride + cores::first_k(lane);
     return A::load(tile + offset);
   }
   __device__ static B load_b(const T* tile, int lane) { return load_a(tile, tile_side, lane); }
-  __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
+  __device__ static void multiply(const A& a, const B& b, Accumulator<T>& c) {
     const auto sums = cores::mma(a, b, bits_as<cores::Vector<decltype(widen(T{})), lane_sums>>(c));
 #pragma unroll
     for (int i = 0; i < lane_sums; ++i) c[i] = sums[i];
@@ -128,7 +127,7 @@ struct NarrowMatrix {
   __device__ static B load_b(const T* tile, int lane) {
     return reinterpret_cast<const B*>(tile)[lane];
   }
-  __device__ static void multiply(const A& a, const B& b, Sums<T>& c) {
+  __device__ static void multiply(const A& a, const B& b, Accumulator<T>& c) {
     warp_mma<T>(a, b.at[0], b.at[1], c);
     warp_mma<T>(a, b.at[2], b.at[3], c + 4);
   }
@@ -158,7 +157,7 @@ struct NarrowMatrix<std::int8_t> {
   __device__ static B load_b(const std::int8_t* tile, int lane) {
     return reinterpret_cast<const B*>(tile)[lane];
   }
-  __device__ static void multiply(const A& a, const B& b, Sums<std::int8_t>& c) {
+  __device__ static void multiply(const A& a, const B& b, Accumulator<std::int8_t>& c) {
     warp_mma(a.at, b.at[0], c);
     warp_mma(a.at, b.at[1], c + 4);
   }

@@ -28,15 +28,15 @@ inline constexpr int sums = 256 / wave_size;
 
 #ifdef DECODEBENCH_RDNA3
 /// Both halves of the wavefront hold all of them.
-inline constexpr int depths = 16;
+inline constexpr int lane_k = 16;
 /// The row of sum `i` in a group of 16 lanes.
 __device__ constexpr int row(int group, int i) { return 2 * i + group; }
 #else
-inline constexpr int depths = sums;
+inline constexpr int lane_k = sums;
 __device__ constexpr int row(int group, int i) { return group * sums + i; }
 #endif
 
-__device__ inline int first_depth(int lane) { return lane / 16 * depths % 16; }
+__device__ inline int first_k(int lane) { return lane / 16 * lane_k % 16; }
 
 template <class Element, int Count>
 struct VectorOf {
@@ -48,18 +48,20 @@ template <class Element, int Count>
 using Vector = typename VectorOf<Element, Count>::Type;
 
 template <class T>
-struct alignas(depths * sizeof(T) < 16 ? depths * sizeof(T) : 16) Line {
-  __device__ static Line load(const T* from) { return *reinterpret_cast<const Line*>(from); }
+struct alignas(lane_k * sizeof(T) < 16 ? lane_k * sizeof(T) : 16) Fragment {
+  __device__ static Fragment load(const T* from) {
+    return *reinterpret_cast<const Fragment*>(from);
+  }
 
-  std::uint32_t words[depths * sizeof(T) / 4];
+  std::uint32_t words[lane_k * sizeof(T) / 4];
 };
 
 using Floats = Vector<float, sums>;
 using Integers = Vector<std::int32_t, sums>;
 
-__device__ inline Floats mma(const Line<Half>& left, const Line<Half>& right, Floats c) {
-  const auto a = bits_as<Vector<_Float16, depths>>(left);
-  const auto b = bits_as<Vector<_Float16, depths>>(right);
+__device__ inline Floats mma(const Fragment<Half>& left, const Fragment<Half>& right, Floats c) {
+  const auto a = bits_as<Vector<_Float16, lane_k>>(left);
+  const auto b = bits_as<Vector<_Float16, lane_k>>(right);
 #if defined(DECODEBENCH_RDNA3)
   return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, c);
 #elif defined(DECODEBENCH_RDNA4)
@@ -69,9 +71,9 @@ __device__ inline Floats mma(const Line<Half>& left, const Line<Half>& right, Fl
 #endif
 }
 
-__device__ inline Floats mma(const Line<Bf16>& left, const Line<Bf16>& right, Floats c) {
-  const auto a = bits_as<Vector<short, depths>>(left);
-  const auto b = bits_as<Vector<short, depths>>(right);
+__device__ inline Floats mma(const Fragment<Bf16>& left, const Fragment<Bf16>& right, Floats c) {
+  const auto a = bits_as<Vector<short, lane_k>>(left);
+  const auto b = bits_as<Vector<short, lane_k>>(right);
 #if defined(DECODEBENCH_RDNA3)
   return __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(a, b, c);
 #elif defined(DECODEBENCH_RDNA4)
@@ -82,7 +84,8 @@ __device__ inline Floats mma(const Line<Bf16>& left, const Line<Bf16>& right, Fl
 }
 
 /// Both operands are signed, and the sums are not clamped.
-__device__ inline Integers mma(const Line<std::int8_t>& a, const Line<std::int8_t>& b, Integers c) {
+__device__ inline Integers mma(const Fragment<std::int8_t>& a, const Fragment<std::int8_t>& b,
+                               Integers c) {
 #if defined(DECODEBENCH_RDNA3)
   using Words = Vector<int, 4>;
   return __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, bits_as<Words>(a), true,

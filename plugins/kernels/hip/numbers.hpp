@@ -134,14 +134,14 @@ __device__ std::uint32_t narrow_pair(float first, float second) {
 
 /// Neighbouring floating-point elements, kept in whole words so that each pair has one register.
 template <class T, int Count>
-struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Run {
+struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Packet {
   static constexpr int per_word = 4 / static_cast<int>(sizeof(T));
 
-  __device__ static Run load(const T* from) { return *reinterpret_cast<const Run*>(from); }
-  __device__ void store(T* to) const { *reinterpret_cast<Run*>(to) = *this; }
+  __device__ static Packet load(const T* from) { return *reinterpret_cast<const Packet*>(from); }
+  __device__ void store(T* to) const { *reinterpret_cast<Packet*>(to) = *this; }
 
-  __device__ static Run of(const float (&values)[Count]) {
-    Run run;
+  __device__ static Packet of(const float (&values)[Count]) {
+    Packet run;
 #pragma unroll
     for (int i = 0; i < Count; i += per_word) {
       if constexpr (per_word == 1) {
@@ -165,15 +165,15 @@ struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Run {
 
 /// Of data that the kernel does not write, and whose neighbours it will soon want too.
 template <class T>
-__device__ Run<T, 8> load_streaming(const T* from) {
+__device__ Packet<T, 8> load_streaming(const T* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && defined(__CUDACC__)
-  Run<T, 8> run;
+  Packet<T, 8> run;
   asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
                : "=r"(run.words[0]), "=r"(run.words[1]), "=r"(run.words[2]), "=r"(run.words[3])
                : "l"(from));
   return run;
 #else
-  return Run<T, 8>::load(from);
+  return Packet<T, 8>::load(from);
 #endif
 }
 
@@ -188,7 +188,7 @@ inline constexpr float log2_e = 1.442695041F;
 
 /// The GPU's own instruction. It is right to about two units in the last place, and gives zero in
 /// place of a subnormal.
-__device__ inline float quick_exp2(float x) {
+__device__ inline float fast_exp2(float x) {
 #if defined(__CUDACC__)
   float power = 0;
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
@@ -201,8 +201,8 @@ __device__ inline float quick_exp2(float x) {
 }
 
 /// By the GPU's approximate reciprocal, whose error is far below a 16-bit type's.
-__device__ inline float quick_silu(float x) {
-  const float divisor = 1 + quick_exp2(-log2_e * x);
+__device__ inline float fast_silu(float x) {
+  const float divisor = 1 + fast_exp2(-log2_e * x);
 #if defined(__CUDACC__)
   float share = 0;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(share) : "f"(divisor));

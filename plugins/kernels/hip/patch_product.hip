@@ -32,15 +32,15 @@ Tiles tiles_of(const Product& p) {
           static_cast<int>(blocks_for(p.outputs, strip_outputs)),
           static_cast<int>(blocks_for(p.outputs, p.block.outputs)),
           p.folded ? 4 : 1,
-          static_cast<int>(round_up(p.channels, widest_chunk))};
+          static_cast<int>(round_up(p.channels, max_chunk_channels))};
 }
 
 #ifdef DECODEBENCH_HAS_STRIPS
 
 template <class T, int Taps, int Strips, bool Normalises>
 __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
-  using Own = Strip<T, Taps, block_waves / Strips>;
-  using Staging = Stager<T, Taps, Normalises>;
+  using WaveStrip = Strip<T, Taps, block_waves / Strips>;
+  using Loader = PatchLoader<T, Taps, Normalises>;
   constexpr int plane = PatchLayout<Taps>::plane;
   // A step takes a column of taps over 16 channels. Of single taps it takes a whole chunk, to last
   // as long as a load does.
@@ -49,57 +49,58 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
   constexpr int column_elements = Taps * tap_elements;
   // The last step has no piece to store, where it must fetch the next norm.
   constexpr auto step_of = [](int piece) {
-    return piece * (Normalises ? steps - 1 : steps) / Staging::pieces;
+    return piece * (Normalises ? steps - 1 : steps) / Loader::pieces;
   };
   __shared__ Eight<T> patches[2][chunk_planes * plane];
 
-  const Work work(tiles);
+  const BlockPosition block(tiles);
   const int wave = wave_index();
   // A wavefront past the last output repeats the last strip's work, and stores nothing.
-  const int own = work.output_block * Strips + wave % Strips;
-  const int stream = work.phase * tiles.strips + (own < tiles.strips ? own : tiles.strips - 1);
+  const int strip_index = block.output_block * Strips + wave % Strips;
+  const int stream =
+      block.phase * tiles.strips + (strip_index < tiles.strips ? strip_index : tiles.strips - 1);
   const T* packed = static_cast<const T*>(p.packed) +
                     std::int64_t{stream} * tiles.chunks() * steps * columns * column_elements;
-  Staging stager(p, tiles, work);
-  Own strip(wave / Strips, thread_index() % wave_size);
+  Loader loader(p, tiles, block);
+  WaveStrip strip(wave / Strips, thread_index() % wave_size);
 
   struct Fetched {
-    typename Own::Filters filters[columns];
-    typename Staging::Piece pieces[Staging::pieces];  // only the step's own are used
+    typename WaveStrip::Filters filters[columns];
+    typename Loader::Piece pieces[Loader::pieces];  // only the step's own are used
   } next{};
   const auto fetch = [&](int chunk, int step) {
 #pragma unroll
     for (int i = 0; i < columns; ++i) next.filters[i] = strip.load(packed + i * column_elements);
 #pragma unroll
-    for (int piece = 0; piece < Staging::pieces; ++piece) {
-      if (step_of(piece) == step) next.pieces[piece] = stager.fetch(chunk + 1, piece);
+    for (int piece = 0; piece < Loader::pieces; ++piece) {
+      if (step_of(piece) == step) next.pieces[piece] = loader.fetch(chunk + 1, piece);
     }
   };
 
-  typename Staging::Piece first[Staging::pieces];
+  typename Loader::Piece first[Loader::pieces];
 #pragma unroll
-  for (int piece = 0; piece < Staging::pieces; ++piece) first[piece] = stager.fetch(0, piece);
-  stager.fetch_norm(0);
+  for (int piece = 0; piece < Loader::pieces; ++piece) first[piece] = loader.fetch(0, piece);
+  loader.fetch_norm(0);
   fetch(0, 0);
 #pragma unroll
-  for (int piece = 0; piece < Staging::pieces; ++piece)
-    stager.store(0, piece, first[piece], patches[0]);
-  stager.fetch_norm(1);
-  prefetch_skip<T, Strips>(p, tiles, work);
+  for (int piece = 0; piece < Loader::pieces; ++piece)
+    loader.store(0, piece, first[piece], patches[0]);
+  loader.fetch_norm(1);
+  prefetch_skip<T, Strips>(p, tiles, block);
 
   for (int chunk = 0; chunk < tiles.chunks(); ++chunk) {
     const bool more = chunk + 1 < tiles.chunks();
     // One barrier a chunk is enough: the patch that is stored next was last read before it.
-    Own::publish();
+    WaveStrip::fence_stores();
     shared_barrier();
 #pragma unroll
     for (int step = 0; step < steps; ++step) {
       const Fetched now = next;
       strip.begin();
-      const int zero = Own::once_loaded(now.filters[0], tiles.zero);
+      const int zero = WaveStrip::zero_after_load(now.filters[0], tiles.zero);
       packed += zero + (more || step + 1 < steps ? columns * column_elements : 0);
       fetch(zero + chunk + (step + 1) / steps, (step + 1) % steps);
-      if (step + 1 == steps) stager.fetch_norm(zero + chunk + 2);
+      if (step + 1 == steps) loader.fetch_norm(zero + chunk + 2);
 #pragma unroll
       for (int i = 0; i < columns; ++i) {
         const int column = step * columns + i;
@@ -107,15 +108,15 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
       }
       strip.commit();
 #pragma unroll
-      for (int piece = 0; piece < Staging::pieces; ++piece) {
+      for (int piece = 0; piece < Loader::pieces; ++piece) {
         if (more && step_of(piece) == step)
-          stager.store(chunk + 1, piece, now.pieces[piece], patches[(chunk + 1) % 2]);
+          loader.store(chunk + 1, piece, now.pieces[piece], patches[(chunk + 1) % 2]);
       }
       strip.wait();
     }
   }
   // The patch that the last chunk did not use is free.
-  store_tile<T, Strips, !Normalises>(p, tiles, work, strip,
+  store_tile<T, Strips, !Normalises>(p, tiles, block, strip,
                                      reinterpret_cast<Moments*>(patches[tiles.chunks() % 2]));
 }
 
@@ -129,11 +130,11 @@ __device__ void pack_weight(const Operand& from, int side, int outputs, int chan
   if (output >= outputs) return;
   const std::int64_t slice =
       std::int64_t{output / strip_outputs} * (channels / tile_side) + channel / tile_side;
-  const bool real = output < from.outputs && channel < from.channels;
+  const bool valid = output < from.outputs && channel < from.channels;
   const std::int64_t source = output * from.output_stride + channel * from.channel_stride + tap;
   to[((slice * side + tap % side) * side + tap / side) * tap_elements +
      Strip<T, 1, 2>::packed_index(output % strip_outputs, channel % tile_side)] =
-      narrow<T>(real ? read_any(from.data, from.dtype, source) : 0);
+      narrow<T>(valid ? read_any(from.data, from.dtype, source) : 0);
 }
 
 constexpr bool has_strips = true;
@@ -174,7 +175,7 @@ void (*kernel_for(const Product& p))(Product, Tiles) {
 }
 
 template <class Work>
-void with_narrow_type(Dtype dtype, const Work& work) {
+void dispatch_16_bit_type(Dtype dtype, const Work& work) {
   dtype == Dtype::fp16 ? work(Half{}) : work(Bf16{});
 }
 
@@ -191,23 +192,23 @@ CardFeatures probe_card(std::int32_t index, Stream stream) {
   return card;
 }
 
-bool suits_patches(const Product& p, const CardFeatures& card) {
-  const auto is_plain = [&](const Slide& slide) {
-    return slide.taps == p.down.taps && slide.padding == slide.taps / 2 && slide.stride == 1 &&
-           slide.dilation == 1;
+bool patch_kernel_supports(const Product& p, const CardFeatures& card) {
+  const auto is_plain = [&](const FilterAxis& axis) {
+    return axis.taps == p.down.taps && axis.padding == axis.taps / 2 && axis.stride == 1 &&
+           axis.dilation == 1;
   };
   return card.has_patches && size_of(p.dtype) == 2 && p.groups == 1 &&
          p.outputs == padded_channels(p.outputs) &&
          (p.folded || p.down.taps == 1 || p.down.taps == 3) && is_plain(p.down) &&
-         is_plain(p.across) && (p.places.area() == 0 || p.places == p.extent);
+         is_plain(p.across) && (p.out_extent.area() == 0 || p.out_extent == p.extent);
 }
 
 BlockShape choose_block(const Product& product, const CardFeatures& card) {
-  const BlockShape asked = product.block;
-  if (asked.outputs > 0 && !is_patch(asked)) return asked;
-  if (!suits_patches(product, card)) return {};
-  constexpr int widest = most_strips * strip_outputs;
-  if (asked.outputs > 0) return {asked.pixels, std::min(asked.outputs, widest)};
+  const BlockShape requested = product.block;
+  if (requested.outputs > 0 && !is_patch(requested)) return requested;
+  if (!patch_kernel_supports(product, card)) return {};
+  constexpr int widest = max_strips * strip_outputs;
+  if (requested.outputs > 0) return {requested.pixels, std::min(requested.outputs, widest)};
   Product p = product;
   p.block = {256, widest};
   // A narrower block does less with each patch, but leaves fewer multiprocessors idle.
@@ -221,15 +222,15 @@ BlockShape choose_block(const Product& product, const CardFeatures& card) {
 
 std::int64_t patch_packed_elements(const Operand& operand) {
   return round_up(operand.outputs, strip_outputs) * operand.taps *
-         round_up(operand.channels, widest_chunk);
+         round_up(operand.channels, max_chunk_channels);
 }
 
 void pack_for_patches(const Operand& operand, Dtype dtype, void* to, Stream stream) {
-  with_narrow_type(dtype, [&]<class T>(T /*type*/) {
+  dispatch_16_bit_type(dtype, [&]<class T>(T /*type*/) {
     launch(pack_kernel<T>, blocks_for(patch_packed_elements(operand)), stream, operand,
            static_cast<int>(std::lround(std::sqrt(operand.taps))),
            static_cast<int>(round_up(operand.outputs, strip_outputs)),
-           static_cast<int>(round_up(operand.channels, widest_chunk)), static_cast<T*>(to));
+           static_cast<int>(round_up(operand.channels, max_chunk_channels)), static_cast<T*>(to));
   });
 }
 
@@ -241,8 +242,8 @@ std::int64_t moment_parts(const Product& product) {
 void multiply_patches(const Product& product, Stream stream) {
   const Tiles tiles = tiles_of(product);
   const dim3 grid(moment_parts(product) * tiles.output_blocks, product.images);
-  with_narrow_type(product.dtype, [&]<class T>(T /*type*/) {
-    auto* const kernel = product.block.outputs == 128  ? kernel_for<T, most_strips>(product)
+  dispatch_16_bit_type(product.dtype, [&]<class T>(T /*type*/) {
+    auto* const kernel = product.block.outputs == 128  ? kernel_for<T, max_strips>(product)
                          : product.block.outputs == 64 ? kernel_for<T, 2>(product)
                                                        : kernel_for<T, 1>(product);
     launch(kernel, grid, stream, product, tiles);

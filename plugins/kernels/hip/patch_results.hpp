@@ -6,14 +6,14 @@
 namespace kernels::hip::patches {
 
 /// Where a tile's pixels lie in the result, in elements.
-struct Target {
-  __device__ Target(const Product& p, const Tiles& tiles, const Work& work)
+struct ResultLayout {
+  __device__ ResultLayout(const Product& p, const Tiles& tiles, const BlockPosition& block)
       : across((p.folded ? 2 : 1) * static_cast<int>(p.outputs)),
         down(std::int64_t{p.folded ? 2 : 1} * tiles.width * across),
-        corner((std::int64_t{work.image} * tiles.area * tiles.phases +
-                std::int64_t{work.phase / 2} * 2 * tiles.width + work.phase % 2) *
+        corner((std::int64_t{block.image} * tiles.area * tiles.phases +
+                std::int64_t{block.phase / 2} * 2 * tiles.width + block.phase % 2) *
                    p.outputs +
-               work.top * down + std::int64_t{work.left} * across) {}
+               block.top * down + std::int64_t{block.left} * across) {}
 
   [[nodiscard]] __device__ std::int64_t at(int y, int x) const {
     return corner + y * down + std::int64_t{x} * across;
@@ -27,35 +27,35 @@ struct Target {
 /// A lane's sums, on their way out. Each stage is a loop over them all, so that the product's flags
 /// are tested once and not for every value.
 template <class Strip>
-class Results {
+class Epilogue {
   static constexpr int run = Strip::run;
 
  public:
   /// `first` is the strip's first output.
-  __device__ Results(Strip& strip, int first, const Product& p, const Tiles& tiles,
-                     const Work& work)
+  __device__ Epilogue(Strip& strip, int first, const Product& p, const Tiles& tiles,
+                      const BlockPosition& block)
       : strip_(strip), output_(first + strip.output()), outputs_(static_cast<int>(p.outputs)) {
-    const Target target(p, tiles, work);
+    const ResultLayout target(p, tiles, block);
     std::int64_t row = target.at(strip.row(0), strip.column(0)) + output_;
 #pragma unroll
     for (int pixel = 0; pixel < Strip::pixels; ++pixel) {
-      if (pixel > 0 && Strip::right(pixel) == 0) row += target.down;
-      inside_[pixel] = output_ < outputs_ &&
-                       tiles.holds(work.top + strip.row(pixel), work.left + strip.column(pixel));
-      places_[pixel] = inside_[pixel] ? row + Strip::right(pixel) * target.across : 0;
+      if (pixel > 0 && Strip::column_offset(pixel) == 0) row += target.down;
+      inside_[pixel] = output_ < outputs_ && tiles.contains(block.top + strip.row(pixel),
+                                                            block.left + strip.column(pixel));
+      offsets_[pixel] = inside_[pixel] ? row + Strip::column_offset(pixel) * target.across : 0;
     }
   }
 
   __device__ void scale_and_shift(float scale, const float* bias) {
 #pragma unroll
     for (int band = 0; band < Strip::bands; ++band) {
-      using Biases = Run<float, run>;
+      using Biases = Packet<float, run>;
       const bool shifts = bias != nullptr && has(band);
-      const Biases own = shifts ? Biases::load(&bias[output_ + band * run]) : Biases{};
+      const Biases biases = shifts ? Biases::load(&bias[output_ + band * run]) : Biases{};
 #pragma unroll
       for (int n = 0; n < Strip::pixels * run; ++n) {
         float& sum = strip_.sum(band, n / run, n % run);
-        sum = sum * scale + own[n % run];
+        sum = sum * scale + biases[n % run];
       }
     }
   }
@@ -63,19 +63,19 @@ class Results {
   /// What is never stored gets any value, so that no load needs a branch.
   template <class Value>
   __device__ void add(const Value* skip) {
-    using Values = Run<Value, run>;
+    using Values = Packet<Value, run>;
     constexpr int runs = Strip::pixels * Strip::bands;
-    constexpr int together = runs * sizeof(Values) > 256 ? runs / 2 : runs;
+    constexpr int batch = runs * sizeof(Values) > 256 ? runs / 2 : runs;
 #pragma unroll
-    for (int first = 0; first < runs; first += together) {
-      Values loaded[together];
+    for (int first = 0; first < runs; first += batch) {
+      Values loaded[batch];
 #pragma unroll
-      for (int n = first; n < first + together; ++n) {
+      for (int n = first; n < first + batch; ++n) {
         const int along = has(n % Strip::bands) ? n % Strip::bands * run : 0;
-        loaded[n - first] = Values::load(skip + places_[n / Strip::bands] + along);
+        loaded[n - first] = Values::load(skip + offsets_[n / Strip::bands] + along);
       }
 #pragma unroll
-      for (int n = first; n < first + together; ++n) {
+      for (int n = first; n < first + batch; ++n) {
 #pragma unroll
         for (int i = 0; i < run; ++i)
           strip_.sum(n % Strip::bands, n / Strip::bands, i) += loaded[n - first][i];
@@ -83,7 +83,7 @@ class Results {
     }
   }
 
-  __device__ void rectify() {
+  __device__ void apply_relu() {
 #pragma unroll
     for (int n = 0; n < Strip::bands * Strip::pixels * run; ++n) {
       float& sum = strip_.sum(n / run % Strip::bands, n / run / Strip::bands, n % run);
@@ -102,41 +102,41 @@ class Results {
 #pragma unroll
         for (int i = 0; i < run; ++i) values[i] = strip_.sum(band, pixel, i);
         if (band == 0 || has(band))
-          Run<Value, run>::of(values).store(result + places_[pixel] + band * run);
+          Packet<Value, run>::of(values).store(result + offsets_[pixel] + band * run);
       }
     }
   }
 
   /// Every lane of the wavefront must call this. It fills `to` by the strip's outputs.
-  __device__ void gather(Moments* to) {
+  __device__ void gather_moments(Moments* to) {
     constexpr int count = 2 * Strip::bands * run;
-    float own[count] = {};  // as in Moments
+    float local[count] = {};  // as in Moments
 #pragma unroll
     for (int pixel = 0; pixel < Strip::pixels; ++pixel) {
       if (!inside_[pixel]) continue;
 #pragma unroll
       for (int i = 0; i < count; i += 2) {
         const float sum = strip_.sum(i / 2 / run, pixel, i / 2 % run);
-        own[i] += sum;
-        own[i + 1] += sum * sum;
+        local[i] += sum;
+        local[i + 1] += sum * sum;
       }
     }
     // At each stage, two lanes swap halves and each adds up one half. So the work halves too.
-    const int lane = thread_index() % Strip::sharing;
-    constexpr int kept = count / Strip::sharing;
+    const int lane = thread_index() % Strip::lanes_per_output;
+    constexpr int kept = count / Strip::lanes_per_output;
 #pragma unroll
-    for (int mask = Strip::sharing / 2; mask > 0; mask /= 2) {
+    for (int mask = Strip::lanes_per_output / 2; mask > 0; mask /= 2) {
       const bool upper = (lane & mask) != 0;
 #pragma unroll
       for (int i = 0; i < kept * mask; ++i) {
-        const float low = own[i];
-        const float high = own[kept * mask + i];
-        own[i] = (upper ? high : low) + shuffle_xor(upper ? low : high, mask);
+        const float low = local[i];
+        const float high = local[kept * mask + i];
+        local[i] = (upper ? high : low) + shuffle_xor(upper ? low : high, mask);
       }
     }
 #pragma unroll
     for (int i = 0; i < kept; ++i)
-      reinterpret_cast<float*>(to + strip_.output())[lane * kept + i] = own[i];
+      reinterpret_cast<float*>(to + strip_.output())[lane * kept + i] = local[i];
   }
 
  private:
@@ -146,49 +146,49 @@ class Results {
   int output_;
   int outputs_;
   bool inside_[Strip::pixels];
-  std::int64_t places_[Strip::pixels];  // of the lane's first output
+  std::int64_t offsets_[Strip::pixels];  // of the lane's first output
 };
 
 /// `shared` is room for each wavefront's moments, as [part of the tile][output]. A kernel that
 /// cannot have fp32 results is spared their code.
 template <class T, int Strips, bool MayWiden, class Strip>
-__device__ void store_tile(const Product& p, const Tiles& tiles, const Work& work, Strip& strip,
-                           Moments* shared) {
+__device__ void store_tile(const Product& p, const Tiles& tiles, const BlockPosition& block,
+                           Strip& strip, Moments* shared) {
   constexpr int block_outputs = Strips * strip_outputs;
   const int wave = wave_index();
-  const int first = work.output_block * block_outputs;
+  const int first = block.output_block * block_outputs;
   const bool wide = MayWiden && p.fp32_result;
-  Results results(strip, first + wave % Strips * strip_outputs, p, tiles, work);
-  results.scale_and_shift(p.scale, p.bias);
+  Epilogue epilogue(strip, first + wave % Strips * strip_outputs, p, tiles, block);
+  epilogue.scale_and_shift(p.scale, p.bias);
   if (p.skip != nullptr)
-    wide ? results.add(static_cast<const float*>(p.skip))
-         : results.add(static_cast<const T*>(p.skip));
-  if (p.relu) results.rectify();
-  wide ? results.store(static_cast<float*>(p.result)) : results.store(static_cast<T*>(p.result));
+    wide ? epilogue.add(static_cast<const float*>(p.skip))
+         : epilogue.add(static_cast<const T*>(p.skip));
+  if (p.relu) epilogue.apply_relu();
+  wide ? epilogue.store(static_cast<float*>(p.result)) : epilogue.store(static_cast<T*>(p.result));
   if (p.moments == nullptr) return;
-  results.gather(shared + std::ptrdiff_t{wave} * strip_outputs);
+  epilogue.gather_moments(shared + std::ptrdiff_t{wave} * strip_outputs);
   shared_barrier();
   if (thread_index() >= block_outputs || first + thread_index() >= p.outputs) return;
   Moments total{};
 #pragma unroll
   for (int part = 0; part < block_waves / Strips; ++part) {
-    const Moments own = shared[part * block_outputs + thread_index()];
-    total = {total.sum + own.sum, total.squares + own.squares};
+    const Moments local = shared[part * block_outputs + thread_index()];
+    total = {total.sum + local.sum, total.squares + local.squares};
   }
-  p.moments[(work.image * p.outputs + first + thread_index()) * tiles.count * tiles.phases +
-            work.part] = total;
+  p.moments[(block.image * p.outputs + first + thread_index()) * tiles.count * tiles.phases +
+            block.part] = total;
 }
 
 /// Each thread brings one pixel of the tile's skip into the cache.
 template <class T, int Strips>
-__device__ void prefetch_skip(const Product& p, const Tiles& tiles, const Work& work) {
+__device__ void prefetch_skip(const Product& p, const Tiles& tiles, const BlockPosition& block) {
   const int y = thread_index() / tile_side;
   const int x = thread_index() % tile_side;
-  if (p.skip == nullptr || p.fp32_result || !tiles.holds(work.top + y, work.left + x)) return;
-  const T* const pixel = static_cast<const T*>(p.skip) + Target(p, tiles, work).at(y, x);
+  if (p.skip == nullptr || p.fp32_result || !tiles.contains(block.top + y, block.left + x)) return;
+  const T* const pixel = static_cast<const T*>(p.skip) + ResultLayout(p, tiles, block).at(y, x);
 #pragma unroll
   for (int strip = 0; strip < Strips; strip += 2) {
-    const int output = (work.output_block * Strips + strip) * strip_outputs;
+    const int output = (block.output_block * Strips + strip) * strip_outputs;
     if (output < p.outputs) prefetch(pixel + output);
   }
 }

@@ -9,16 +9,16 @@ namespace kernels::hip::patches {
 using namespace gpu;
 
 /// Filters are packed for a multiple of this many channels.
-inline constexpr int widest_chunk = 32;
+inline constexpr int max_chunk_channels = 32;
 /// CDNA has half of RDNA's shared memory, and two blocks must fit in it.
-inline constexpr int chunk_channels = wave_size == 64 ? 16 : widest_chunk;
+inline constexpr int chunk_channels = wave_size == 64 ? 16 : max_chunk_channels;
 inline constexpr int chunk_planes = chunk_channels / 8;
 
 /// A product as the kernel sees it. With a single tap, rows are 16 pixels long whatever the
 /// picture.
 struct Tiles {
   /// Of a place that is not negative.
-  [[nodiscard]] __device__ bool holds(int y, int x) const {
+  [[nodiscard]] __device__ bool contains(int y, int x) const {
     return x < width && y * width + x < area;
   }
 
@@ -36,8 +36,8 @@ struct Tiles {
 };
 
 /// Blocks that read the same pixels are neighbours in the grid, so that they meet in the cache.
-struct Work {
-  __device__ explicit Work(const Tiles& tiles) : image(static_cast<int>(blockIdx.y)) {
+struct BlockPosition {
+  __device__ explicit BlockPosition(const Tiles& tiles) : image(static_cast<int>(blockIdx.y)) {
     const auto number = static_cast<int>(blockIdx.x);
     output_block = number % tiles.output_blocks;
     part = number / tiles.output_blocks;
@@ -56,26 +56,26 @@ struct Work {
 
 /// One thread's share of each patch: the same 8 channels of a few pixels, which are its pieces.
 template <class T, int Taps, bool Normalises>
-class Stager {
+class PatchLoader {
   using Layout = PatchLayout<Taps>;
   static constexpr int patch_pixels = Layout::side * Layout::side;
   static constexpr int piece_pixels = block_threads / chunk_planes;
 
  public:
-  using Piece = Run<T, 8>;
+  using Piece = Packet<T, 8>;
   static constexpr int pieces = (patch_pixels + piece_pixels - 1) / piece_pixels;
 
-  __device__ Stager(const Product& p, const Tiles& tiles, const Work& work)
+  __device__ PatchLoader(const Product& p, const Tiles& tiles, const BlockPosition& block)
       : source_(static_cast<const T*>(p.source) +
-                std::int64_t{work.image} * tiles.area * p.source_stride),
-        norm_(Normalises ? p.norm + p.norm_stride * work.image : nullptr),
+                std::int64_t{block.image} * tiles.area * p.source_stride),
+        norm_(Normalises ? p.norm + p.norm_stride * block.image : nullptr),
         stride_(static_cast<int>(p.source_stride)),
         channels_(static_cast<int>(p.channels)) {
 #pragma unroll
     for (int piece = 0; piece < pieces; ++piece) {
-      const int y = work.top + cell(piece) / Layout::side - Taps / 2 + work.phase / 2;
-      const int x = work.left + cell(piece) % Layout::side - Taps / 2 + work.phase % 2;
-      const bool inside = cell(piece) < patch_pixels && y >= 0 && x >= 0 && tiles.holds(y, x);
+      const int y = block.top + cell(piece) / Layout::side - Taps / 2 + block.phase / 2;
+      const int x = block.left + cell(piece) % Layout::side - Taps / 2 + block.phase % 2;
+      const bool inside = cell(piece) < patch_pixels && y >= 0 && x >= 0 && tiles.contains(y, x);
       pixels_[piece] = inside ? y * tiles.width + x : -1;
     }
   }
@@ -98,13 +98,13 @@ class Stager {
     if (Normalises) {
       float wide[8];
 #pragma unroll
-      for (int i = 0; i < 8; ++i) wide[i] = quick_silu(values[i] * scale_.at[i] + shift_.at[i]);
+      for (int i = 0; i < 8; ++i) wide[i] = fast_silu(values[i] * scale_.at[i] + shift_.at[i]);
       values = Piece::of(wide);
     }
     // The padding is of the normalised picture.
-    const bool real = pixels_[piece] >= 0 && channel(chunk) < channels_;
+    const bool valid = pixels_[piece] >= 0 && channel(chunk) < channels_;
 #pragma unroll
-    for (std::uint32_t& word : values.words) word = real ? word : 0;
+    for (std::uint32_t& word : values.words) word = valid ? word : 0;
     values.store(patch[thread_index() % chunk_planes * Layout::plane + cell(piece)].at);
   }
 

@@ -25,8 +25,8 @@ int block_outputs_for(std::int64_t outputs, BlockShape block) {
 }
 
 template <class Work>
-void with_operand_type(Dtype dtype, const Work& work) {
-  dtype == Dtype::int8 ? work(std::int8_t{}) : with_type(dtype, work);
+void dispatch_operand_type(Dtype dtype, const Work& work) {
+  dtype == Dtype::int8 ? work(std::int8_t{}) : dispatch_type(dtype, work);
 }
 
 /// Of packed fragments, padded so that the kernel's loop needs no bounds.
@@ -49,7 +49,7 @@ __global__ void pack_kernel(Operand from, Packing packing, PackedSize size, int 
   const auto k = static_cast<int>(index % size.depth);
   const int tap = k / channels;
   const int channel = k % channels;
-  const bool real = output < from.outputs && channel < from.channels && tap < from.taps;
+  const bool valid = output < from.outputs && channel < from.channels && tap < from.taps;
   const std::int64_t source = output * from.output_stride + channel * from.channel_stride + tap;
   std::int64_t target = index;
   if (packing == Packing::oihw)
@@ -59,12 +59,12 @@ __global__ void pack_kernel(Operand from, Packing packing, PackedSize size, int 
         std::int64_t{k / tile_side} * (size.outputs / tile_side) + output / tile_side;
     target = tile * tile_elements + Matrix<T>::packed_index(output % tile_side, k % tile_side);
   }
-  to[target] = narrow<T>(real ? read_any(from.data, from.dtype, source) : 0);
+  to[target] = narrow<T>(valid ? read_any(from.data, from.dtype, source) : 0);
 }
 
 /// Which part of the product a block has, beside its pixels and outputs.
-struct Part {
-  __device__ explicit Part(const Product& p) {
+struct BlockPart {
+  __device__ explicit BlockPart(const Product& p) {
     const int parts = p.folded ? 4 : static_cast<int>(p.groups);
     number = static_cast<int>(blockIdx.z) % parts;
     image = static_cast<int>(blockIdx.z) / parts;
@@ -80,12 +80,12 @@ struct Part {
 
 /// One thread's share of the gathering: the same 8 columns of a few rows, step after step.
 template <class T, int BlockPixels>
-class Gatherer {
+class Im2colLoader {
  public:
   /// The stride keeps rows 16-byte aligned, and spreads them over the banks.
   static constexpr int stride = step_depth + 16 / static_cast<int>(sizeof(T));
 
-  __device__ Gatherer(const Product& p, const Part& part)
+  __device__ Im2colLoader(const Product& p, const BlockPart& part)
       : source_(static_cast<const T*>(p.source) +
                 part.image * p.extent.height * p.extent.width * p.source_stride +
                 part.group * p.channels),
@@ -95,16 +95,16 @@ class Gatherer {
         channels_(static_cast<int>(p.channels)),
         step_down_(p.down.dilation),
         step_across_(p.across.dilation),
-        reach_down_(p.down.taps * p.down.dilation),
-        reach_across_(p.across.taps * p.across.dilation),
+        span_down_(p.down.taps * p.down.dilation),
+        span_across_(p.across.taps * p.across.dilation),
         channel_(thread_index() % 4 * 8) {
-    const auto places = static_cast<int>(p.places.width);
+    const auto out_width = static_cast<int>(p.out_extent.width);
 #pragma unroll
     for (int i = 0; i < gathers; ++i) {
       const int pixel = static_cast<int>(blockIdx.x) * BlockPixels + row(i);
       // Past the last pixel this is below the picture, or on its edge: read, but never stored.
-      top_[i] = pixel / places * p.down.stride - p.down.padding + part.phase / 2;
-      left_[i] = pixel % places * p.across.stride - p.across.padding + part.phase % 2;
+      top_[i] = pixel / out_width * p.down.stride - p.down.padding + part.phase / 2;
+      left_[i] = pixel % out_width * p.across.stride - p.across.padding + part.phase % 2;
     }
   }
 
@@ -113,15 +113,15 @@ class Gatherer {
     while (channel_ >= channels_) {
       channel_ -= channels_;
       across_ += step_across_;
-      if (across_ == reach_across_) across_ = 0, down_ += step_down_;
+      if (across_ == span_across_) across_ = 0, down_ += step_down_;
     }
 #pragma unroll
     for (int i = 0; i < gathers; ++i) {
       const int y = top_[i] + down_;
       const int x = left_[i] + across_;
-      held_[i] = {};
-      if (down_ < reach_down_ && y >= 0 && y < height_ && x >= 0 && x < width_) {
-        held_[i] = load_eight(source_ + (y * width_ + x) * source_stride_ + channel_);
+      loaded_[i] = {};
+      if (down_ < span_down_ && y >= 0 && y < height_ && x >= 0 && x < width_) {
+        loaded_[i] = load_eight(source_ + (y * width_ + x) * source_stride_ + channel_);
       }
     }
     channel_ += step_depth;
@@ -130,7 +130,7 @@ class Gatherer {
   __device__ void store(T* shared) const {
 #pragma unroll
     for (int i = 0; i < gathers; ++i) {
-      store_eight(shared + row(i) * stride + thread_index() % 4 * 8, held_[i]);
+      store_eight(shared + row(i) * stride + thread_index() % 4 * 8, loaded_[i]);
     }
   }
 
@@ -146,39 +146,40 @@ class Gatherer {
   int channels_;
   int step_down_;
   int step_across_;
-  int reach_down_;
-  int reach_across_;
+  int span_down_;
+  int span_across_;
   int channel_;
   int down_ = 0;
   int across_ = 0;
   int top_[gathers];
   int left_[gathers];
-  Eight<T> held_[gathers];
+  Eight<T> loaded_[gathers];
 };
 
 template <class T>
-__device__ void finish(const Product& p, const Part& part, int pixel, int output, float sum) {
-  const auto width = static_cast<int>(p.places.width);
-  if (pixel >= p.places.height * width || output >= p.outputs) return;
-  const std::int64_t before = part.image * p.places.height * width;
-  std::int64_t place = before + pixel;
+__device__ void store_result(const Product& p, const BlockPart& part, int pixel, int output,
+                             float sum) {
+  const auto width = static_cast<int>(p.out_extent.width);
+  if (pixel >= p.out_extent.height * width || output >= p.outputs) return;
+  const std::int64_t before = part.image * p.out_extent.height * width;
+  std::int64_t offset = before + pixel;
   if (p.folded) {
-    place = 4 * before + (std::int64_t{2} * (pixel / width) + part.phase / 2) * 2 * width +
-            std::int64_t{2} * (pixel % width) + part.phase % 2;
+    offset = 4 * before + (std::int64_t{2} * (pixel / width) + part.phase / 2) * 2 * width +
+             std::int64_t{2} * (pixel % width) + part.phase % 2;
   }
   const std::int64_t channel = part.group * p.outputs + output;
-  place = place * p.groups * p.outputs + channel;
+  offset = offset * p.groups * p.outputs + channel;
   float value = sum * p.scale;
   if (p.bias != nullptr) value += p.bias[channel];
   if (p.skip != nullptr) {
-    value += p.fp32_result ? static_cast<const float*>(p.skip)[place]
-                           : static_cast<float>(widen(static_cast<const T*>(p.skip)[place]));
+    value += p.fp32_result ? static_cast<const float*>(p.skip)[offset]
+                           : static_cast<float>(widen(static_cast<const T*>(p.skip)[offset]));
   }
   if (p.relu && value < 0) value = 0;
   if (p.fp32_result) {
-    static_cast<float*>(p.result)[place] = value;
+    static_cast<float*>(p.result)[offset] = value;
   } else {
-    static_cast<T*>(p.result)[place] = narrow<T>(value);
+    static_cast<T*>(p.result)[offset] = narrow<T>(value);
   }
 }
 
@@ -186,13 +187,13 @@ template <class T, int BlockPixels, int BlockOutputs>
 __global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2)
     product_kernel(Product p, PackedSize size) {
   using M = Matrix<T>;
-  constexpr int stride = Gatherer<T, BlockPixels>::stride;
+  constexpr int stride = Im2colLoader<T, BlockPixels>::stride;
   constexpr int waves_across = BlockOutputs / wave_outputs;
   constexpr int tiles_down = BlockPixels / (block_waves / waves_across) / tile_side;
   constexpr int tiles_across = wave_outputs / tile_side;
   __shared__ Eight<T> storage[2][BlockPixels * stride / 8];
 
-  const Part part(p);
+  const BlockPart part(p);
   const int lane = thread_index() % wave_size;
   const int wave = wave_index();
   const int first_row = wave / waves_across * tiles_down * tile_side;
@@ -202,17 +203,17 @@ __global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2)
                      std::int64_t{part.number} * size.outputs * size.depth +
                      first_output * tile_side;
 
-  Sums<T> sums[tiles_down][tiles_across] = {};
-  Gatherer<T, BlockPixels> gatherer(p, part);
-  gatherer.fetch();
+  Accumulator<T> sums[tiles_down][tiles_across] = {};
+  Im2colLoader<T, BlockPixels> loader(p, part);
+  loader.fetch();
   const int steps = size.depth / step_depth;
   for (int step = 0; step < steps; ++step) {
     // One barrier a step is enough: this buffer was last read two steps ago, before the last
     // barrier.
     T* const shared = reinterpret_cast<T*>(storage[step % 2]);
-    gatherer.store(shared);
+    loader.store(shared);
     shared_barrier();
-    if (step + 1 < steps) gatherer.fetch();
+    if (step + 1 < steps) loader.fetch();
 #pragma unroll
     for (int k = 0; k < step_depth; k += tile_side) {
       typename M::B b[tiles_across];
@@ -235,9 +236,9 @@ __global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2)
     for (int j = 0; j < tiles_across; ++j) {
 #pragma unroll
       for (int v = 0; v < lane_sums; ++v) {
-        finish<T>(p, part, first_pixel + i * tile_side + M::row(lane, v),
-                  first_output + j * tile_side + M::column(lane, v),
-                  static_cast<float>(sums[i][j][v]));
+        store_result<T>(p, part, first_pixel + i * tile_side + M::row(lane, v),
+                        first_output + j * tile_side + M::column(lane, v),
+                        static_cast<float>(sums[i][j][v]));
       }
     }
   }
@@ -266,7 +267,7 @@ std::int64_t packed_elements(const Operand& operand, Packing packing) {
 
 void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream stream) {
   if (is_for_patches(operand, packing)) return pack_for_patches(operand, dtype, to, stream);
-  with_operand_type(dtype, [&]<class T>(T /*type*/) {
+  dispatch_operand_type(dtype, [&]<class T>(T /*type*/) {
     launch(pack_kernel<T>, blocks_for(packed_elements(operand, packing)), stream, operand, packing,
            size_for(operand, packing), static_cast<int>(padded_channels(operand.channels)),
            static_cast<T*>(to));
@@ -276,13 +277,13 @@ void pack(const Operand& operand, Packing packing, Dtype dtype, void* to, Stream
 void multiply(const Product& product, Stream stream) {
   if (is_patch(product.block)) return multiply_patches(product, stream);
   Product p = product;
-  if (p.places.area() == 0) p.places = p.extent;
+  if (p.out_extent.area() == 0) p.out_extent = p.extent;
   const PackedSize size =
       packed_size(p.outputs, p.channels, std::int64_t{p.down.taps} * p.across.taps, p.block);
   const int outputs = block_outputs_for(p.outputs, p.block);
-  const dim3 grid(blocks_for(p.places.area(), p.block.pixels), size.outputs / outputs,
+  const dim3 grid(blocks_for(p.out_extent.area(), p.block.pixels), size.outputs / outputs,
                   p.images * (p.folded ? 4 : p.groups));
-  with_operand_type(p.dtype, [&]<class T>(T /*type*/) {
+  dispatch_operand_type(p.dtype, [&]<class T>(T /*type*/) {
     auto* const kernel = p.block.pixels == 64 ? product_kernel<T, 64, 128>
                          : outputs == 128     ? product_kernel<T, 128, 128>
                          : outputs == 64      ? product_kernel<T, 128, 64>

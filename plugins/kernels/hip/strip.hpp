@@ -10,9 +10,9 @@
 //                        `commit`, and may run in the background until `wait`
 //   sum(band, pixel, i)  this lane's results: `bands` neighbouring runs of `run` outputs for each
 //                        of `pixels`
-//   output, row, column  where those lie; `sharing` neighbouring lanes have the same outputs
-//   right                how far a pixel lies from the lane's first in its row
-//   once_loaded          its `zero`, but not before the filters have arrived, if that matters
+//   output, row, column  where those lie; `lanes_per_output` neighbouring lanes have the same
+//   outputs right                how far a pixel lies from the lane's first in its row once_loaded
+//   its `zero`, but not before the filters have arrived, if that matters
 #pragma once
 
 #include "kernels/hip/matrix.hpp"
@@ -24,9 +24,9 @@ inline constexpr int tap_elements = strip_outputs * tile_side;
 
 /// Side by side in a block. WMMA's operands take twice the registers, which leaves fewer for sums.
 #if defined(__CUDACC__) || defined(__CUDA_ARCH__)
-inline constexpr int most_strips = 4;
+inline constexpr int max_strips = 4;
 #else
-inline constexpr int most_strips = 2;
+inline constexpr int max_strips = 2;
 #endif
 
 /// A tile's source pixels in shared memory, halo included, as planes of 8 channels. A tap is then
@@ -48,58 +48,57 @@ template <class T, int Taps, int Parts>
 class Strip {
   using Layout = PatchLayout<Taps>;
   using M = NarrowMatrix<T>;
-  using Line = cores::Line<T>;
+  using Fragment = cores::Fragment<T>;
   /// A lane's two lines of a tap are loaded in units of 8 elements. The lanes' first units lie
   /// side by side, and so do their second ones.
-  static constexpr int units = 2 * cores::depths / 8;
-  static constexpr int unlike_lanes = tile_elements / cores::depths;
+  static constexpr int units = 2 * cores::lane_k / 8;
+  static constexpr int distinct_lanes = tile_elements / cores::lane_k;
   static constexpr int lane_outputs = 2 * lane_sums;
 
  public:
   static constexpr int run = 8;
   static constexpr int bands = lane_outputs / run;
   static constexpr int pixels = tile_side / Parts;
-  static constexpr int sharing = tile_side;
+  static constexpr int lanes_per_output = tile_side;
   struct Filters {
     struct {
-      Line of_tile[2];
+      Fragment of_tile[2];
     } at[Taps];
   };
 
   __device__ Strip(int part, int lane) : top_(part * pixels), lane_(lane) {}
 
   __device__ static int packed_index(int n, int k) {
-    const int lane = k / cores::depths * tile_side + cores::row(n / lane_outputs, n % lane_sums);
-    const int element = n / lane_sums % 2 * cores::depths + k % cores::depths;
-    return (element / 8 * unlike_lanes + lane) * 8 + element % 8;
+    const int lane = k / cores::lane_k * tile_side + cores::row(n / lane_outputs, n % lane_sums);
+    const int element = n / lane_sums % 2 * cores::lane_k + k % cores::lane_k;
+    return (element / 8 * distinct_lanes + lane) * 8 + element % 8;
   }
   __device__ Filters load(const T* from) const {
-    Run<T, 8> loaded[Taps * units];
+    Packet<T, 8> loaded[Taps * units];
 #pragma unroll
     for (int i = 0; i < Taps * units; ++i) {
-      const int first = (i * unlike_lanes + lane_ % unlike_lanes) * 8;
-      loaded[i] = Run<T, 8>::load(from + first);
+      const int first = (i * distinct_lanes + lane_ % distinct_lanes) * 8;
+      loaded[i] = Packet<T, 8>::load(from + first);
     }
     return bits_as<Filters>(loaded);
   }
-  __device__ static int once_loaded(const Filters& /*filters*/, int /*zero*/) { return 0; }
-  __device__ static void publish() {}
+  __device__ static int zero_after_load(const Filters& /*filters*/, int /*zero*/) { return 0; }
+  __device__ static void fence_stores() {}
 
   /// Each row of the patch is read once, and serves every tap of the column.
   __device__ void add(const Filters& filters, const Eight<T>* patch) {
-    patch +=
-        cores::first_depth(lane_) / 8 * Layout::plane + top_ * Layout::side + lane_ % tile_side;
+    patch += cores::first_k(lane_) / 8 * Layout::plane + top_ * Layout::side + lane_ % tile_side;
 #pragma unroll
     for (int y = 0; y < pixels + Taps - 1; ++y, patch += Layout::side) {
-      const Line line = load_line(patch);
+      const Fragment fragment = load_fragment(patch);
 #pragma unroll
       for (int tap = 0; tap < Taps; ++tap) {
         if (y < tap || y - tap >= pixels) continue;
-        M::multiply(filters.at[tap].of_tile[0], line, sums_[0][y - tap]);
-        M::multiply(filters.at[tap].of_tile[1], line, sums_[1][y - tap]);
+        M::multiply(filters.at[tap].of_tile[0], fragment, sums_[0][y - tap]);
+        M::multiply(filters.at[tap].of_tile[1], fragment, sums_[1][y - tap]);
       }
       // Or rows would be read too far ahead for the registers.
-      if (y % 2 == 1) keep_order();
+      if (y % 2 == 1) schedule_barrier();
     }
   }
   __device__ void begin() {}
@@ -107,7 +106,7 @@ class Strip {
   /// their operands.
   __device__ void commit() {
 #pragma unroll
-    for (int tile = 0; tile < 2 * pixels; ++tile) settle(sums_[tile % 2][tile / 2]);
+    for (int tile = 0; tile < 2 * pixels; ++tile) force_evaluation(sums_[tile % 2][tile / 2]);
   }
   __device__ void wait() {}
 
@@ -117,22 +116,22 @@ class Strip {
   [[nodiscard]] __device__ int output() const { return lane_ / tile_side * lane_outputs; }
   [[nodiscard]] __device__ int row(int pixel) const { return top_ + pixel; }
   [[nodiscard]] __device__ int column(int /*pixel*/) const { return lane_ % tile_side; }
-  __device__ static int right(int /*pixel*/) { return 0; }
+  __device__ static int column_offset(int /*pixel*/) { return 0; }
 
  private:
-  __device__ Line load_line(const Eight<T>* pixel) const {
+  __device__ Fragment load_fragment(const Eight<T>* pixel) const {
 #ifdef DECODEBENCH_RDNA3
-    const Run<T, 8> halves[2]{Run<T, 8>::load(pixel[0].at),
-                              Run<T, 8>::load(pixel[Layout::plane].at)};
-    return bits_as<Line>(halves);
+    const Packet<T, 8> halves[2]{Packet<T, 8>::load(pixel[0].at),
+                                 Packet<T, 8>::load(pixel[Layout::plane].at)};
+    return bits_as<Fragment>(halves);
 #else
-    return Line::load(pixel->at + cores::first_depth(lane_) % 8);
+    return Fragment::load(pixel->at + cores::first_k(lane_) % 8);
 #endif
   }
 
   int top_;
   int lane_;
-  Sums<T> sums_[2][pixels] = {};
+  Accumulator<T> sums_[2][pixels] = {};
 };
 
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -145,13 +144,13 @@ template <class T, int Taps, int Parts>
 class Strip {
   using Layout = PatchLayout<Taps>;
   static constexpr int rows = 2 * tile_side / Parts;
-  static constexpr bool grouped = has_warpgroups && Parts == 2;
+  static constexpr bool uses_warpgroup = has_warpgroups && Parts == 2;
 
  public:
   static constexpr int bands = 1;
   static constexpr int run = 4;
   static constexpr int pixels = 2 * rows;
-  static constexpr int sharing = 4;
+  static constexpr int lanes_per_output = 4;
   struct Filters {
     Registers at[Taps][2];
   };
@@ -170,34 +169,34 @@ class Strip {
   }
   /// Left alone, ptxas starts a step's loads before it waits for the last step's, and so waits for
   /// both. An address that depends on this keeps them in order.
-  __device__ static int once_loaded(const Filters& filters, int zero) {
+  __device__ static int zero_after_load(const Filters& filters, int zero) {
     return static_cast<int>(filters.at[0][0].at[0]) & zero;
   }
   /// Comes between a thread's stores to the patch and the barrier after them.
-  __device__ static void publish() {
-    if constexpr (grouped) show_shared_to_warpgroups();
+  __device__ static void fence_stores() {
+    if constexpr (uses_warpgroup) fence_shared_for_warpgroups();
   }
 
   __device__ void add(const Filters& filters, const Eight<T>* patch) {
     patch += top_ * Layout::side + left_;
-    if constexpr (grouped) {
+    if constexpr (uses_warpgroup) {
 #pragma unroll
       for (int i = 0; i < 2 * Taps; ++i) {
         warpgroup_mma<T>(filters.at[i / 2][i % 2], patch + i / 2 * Layout::side, Layout::plane,
                          Layout::side, sums_[i % 2]);
       }
     } else {
-      multiply_alone(filters, patch + lane_ % 8 + lane_ / 8 % 2 * Layout::plane);
+      multiply_in_warp(filters, patch + lane_ % 8 + lane_ / 8 % 2 * Layout::plane);
     }
   }
   __device__ void begin() {
-    if constexpr (grouped) begin_warpgroup();
+    if constexpr (uses_warpgroup) begin_warpgroup();
   }
   __device__ void commit() {
-    if constexpr (grouped) commit_warpgroup();
+    if constexpr (uses_warpgroup) commit_warpgroup();
   }
   __device__ void wait() {
-    if constexpr (grouped) wait_for_warpgroup(sums_);
+    if constexpr (uses_warpgroup) wait_for_warpgroup(sums_);
   }
 
   __device__ float& sum(int /*band*/, int pixel, int i) {
@@ -206,18 +205,18 @@ class Strip {
   [[nodiscard]] __device__ int output() const { return lane_ / 4 * 4; }
   [[nodiscard]] __device__ int row(int pixel) const { return top_ + pixel / 2; }
   [[nodiscard]] __device__ int column(int pixel) const {
-    return left_ + lane_ % 4 * 2 + right(pixel);
+    return left_ + lane_ % 4 * 2 + column_offset(pixel);
   }
-  __device__ static int right(int pixel) { return pixel % 2; }
+  __device__ static int column_offset(int pixel) { return pixel % 2; }
 
  private:
   /// Rows of the patch are read once, two at a time, and serve every tap of the column.
-  __device__ void multiply_alone(const Filters& filters, const Eight<T>* patch) {
+  __device__ void multiply_in_warp(const Filters& filters, const Eight<T>* patch) {
     constexpr int last = rows + Taps - 2;
 #pragma unroll
     for (int upper = 0; upper <= last; upper += 2) {
-      const int own = upper < last ? upper + lane_ / 16 : upper;
-      const Registers two = load_matrices(patch + std::ptrdiff_t{own} * Layout::side);
+      const int lane_row = upper < last ? upper + lane_ / 16 : upper;
+      const Registers two = load_matrices(patch + std::ptrdiff_t{lane_row} * Layout::side);
 #pragma unroll
       for (int i = 0; i < 4 * Taps; ++i) {
         const int lower = i / (2 * Taps);

@@ -25,10 +25,10 @@ struct alignas(16) Registers {
 
 /// How a warpgroup's instruction is told of a matrix in shared memory. All are in units of 16
 /// bytes.
-__device__ inline std::uint64_t matrix_descriptor(std::uint32_t start, int to_next_depths,
-                                                  int to_next_columns) {
-  return static_cast<std::uint64_t>(to_next_columns) << 32U |
-         (start + (static_cast<std::uint32_t>(to_next_depths) << 16U));
+__device__ inline std::uint64_t matrix_descriptor(std::uint32_t start, int k_stride,
+                                                  int column_stride) {
+  return static_cast<std::uint64_t>(column_stride) << 32U |
+         (start + (static_cast<std::uint32_t>(k_stride) << 16U));
 }
 
 #ifdef DECODEBENCH_HIP_EMULATOR
@@ -49,18 +49,17 @@ inline Registers load_matrices(const void* row) {
 }
 
 template <class T>
-void warpgroup_mma(const Registers& a, const void* b, int to_next_depths, int to_next_columns,
-                   float* c) {
+void warpgroup_mma(const Registers& a, const void* b, int k_stride, int column_stride, float* c) {
   hip_emulator::wgmma_m64n128k16(std::is_same_v<T, Bf16>, a.at, b,
-                                 matrix_descriptor(0, to_next_depths, to_next_columns), c);
+                                 matrix_descriptor(0, k_stride, column_stride), c);
 }
 
-inline void show_shared_to_warpgroups() {}
+inline void fence_shared_for_warpgroups() {}
 inline void begin_warpgroup() {}
 inline void commit_warpgroup() {}
 
-template <class Sums>
-void wait_for_warpgroup(Sums& /*sums*/) {
+template <class Accumulator>
+void wait_for_warpgroup(Accumulator& /*sums*/) {
   hip_emulator::wgmma_wait();
 }
 
@@ -107,10 +106,10 @@ __device__ inline Registers load_matrices(const void* row) {
 /// m64n128k16, of which each warp has 16 rows. It only starts the work. `b` is in shared memory, as
 /// blocks of 8 columns by 8 depths.
 template <class T>
-__device__ void warpgroup_mma(const Registers& a, const void* b, int to_next_depths,
-                              int to_next_columns, float* c) {
+__device__ void warpgroup_mma(const Registers& a, const void* b, int k_stride, int column_stride,
+                              float* c) {
   const std::uint64_t descriptor =
-      matrix_descriptor(shared_address(b) / 16, to_next_depths, to_next_columns);
+      matrix_descriptor(shared_address(b) / 16, k_stride, column_stride);
 #define DECODEBENCH_4(i) "+f"(c[i]), "+f"(c[(i) + 1]), "+f"(c[(i) + 2]), "+f"(c[(i) + 3])
 #define DECODEBENCH_16(i) \
   DECODEBENCH_4(i), DECODEBENCH_4((i) + 4), DECODEBENCH_4((i) + 8), DECODEBENCH_4((i) + 12)
@@ -133,7 +132,7 @@ __device__ void warpgroup_mma(const Registers& a, const void* b, int to_next_dep
 #undef DECODEBENCH_4
 }
 
-__device__ inline void show_shared_to_warpgroups() {
+__device__ inline void fence_shared_for_warpgroups() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 __device__ inline void begin_warpgroup() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }

@@ -9,7 +9,7 @@ namespace kernels::hip {
 
 /// Calls `work` with a value of the element type.
 template <class Work>
-void with_type(Dtype dtype, const Work& work) {
+void dispatch_type(Dtype dtype, const Work& work) {
   if (dtype == Dtype::fp32) work(float{});
   if (dtype == Dtype::fp16) work(gpu::Half{});
   if (dtype == Dtype::bf16) work(gpu::Bf16{});

@@ -32,7 +32,7 @@ const uint WEIGHTS = MATRICES != 0 ? 2 * KEYS : 0;
 const uint VALUES = MATRICES != 0 ? 0 : BLOCK * WEIGHT_PITCH;
 const uint FACTORS = MATRICES != 0 ? WEIGHTS + BLOCK * WEIGHT_PITCH : VALUES + 512;
 const uint VALUE_LOADS = (SLICE * VALUE_PITCH + THREADS - 1) / THREADS;
-shared uvec4 room[FACTORS + BLOCK * 4];
+shared uvec4 smem[FACTORS + BLOCK * 4];
 shared float quarters[BLOCK * 4];
 
 Sum sums[DOWN][ACROSS];
@@ -42,8 +42,8 @@ float total = 0;  // of this thread's quarter
 uint first_query, first_channel;
 uvec4 next[4];
 
-uint row_pieces() { return divided_up(channels, 64) * (64 / PIECE); }
-uint padded_positions() { return divided_up(positions, BLOCK) * BLOCK; }
+uint row_pieces() { return ceil_div(channels, 64) * (64 / PIECE); }
+uint padded_positions() { return ceil_div(positions, BLOCK) * BLOCK; }
 
 void fetch_chunk(uint first_key, uint channel) {
   EACH(i, 4) {
@@ -56,7 +56,7 @@ void fetch_chunk(uint first_key, uint channel) {
 void stage_chunk() {
   barrier();
   EACH(i, 4) {
-    room[(i * 32 + gl_LocalInvocationIndex / 8) * CHUNK_PITCH + gl_LocalInvocationIndex % 8] = next[i];
+    smem[(i * 32 + gl_LocalInvocationIndex / 8) * CHUNK_PITCH + gl_LocalInvocationIndex % 8] = next[i];
   }
   barrier();
 }
@@ -72,7 +72,7 @@ void fetch_values(uint key) {
 
 void stage_values() {
   barrier();
-  EACH(i, VALUE_LOADS) room[VALUES + i * THREADS + gl_LocalInvocationIndex] = next[i];
+  EACH(i, VALUE_LOADS) smem[VALUES + i * THREADS + gl_LocalInvocationIndex] = next[i];
   barrier();
 }
 
@@ -91,10 +91,10 @@ void score(uint first_key) {
       EACH(i, SCORES_EACH) {
         const uint row = (first + i) % (BLOCK / M) * M, column = (first + i) / (BLOCK / M) * N;
         if (i % (BLOCK / M) == 0) {
-          LOAD_COLUMNS(keys, room, KEYS + column * CHUNK_PITCH + along, CHUNK_PITCH);
+          LOAD_COLUMNS(keys, smem, KEYS + column * CHUNK_PITCH + along, CHUNK_PITCH);
         }
         Left queries;
-        LOAD_ROWS(queries, room, row * CHUNK_PITCH + along, CHUNK_PITCH);
+        LOAD_ROWS(queries, smem, row * CHUNK_PITCH + along, CHUNK_PITCH);
         MULTIPLY(scores[i], queries, keys);
       }
     }
@@ -103,14 +103,14 @@ void score(uint first_key) {
   barrier();
   EACH(i, SCORES_EACH) {
     const uint row = (first + i) % (BLOCK / M) * M, column = (first + i) / (BLOCK / M) * N;
-    STORE_ROWS(scores[i], room, row * SCORE_PITCH + column / 4, SCORE_PITCH);
+    STORE_ROWS(scores[i], smem, row * SCORE_PITCH + column / 4, SCORE_PITCH);
   }
 }
 
 // From each of the query's four threads.
-vec4 exchanged(float own) {
+vec4 exchange_in_quad(float value) {
   const uint first = gl_LocalInvocationIndex / 4 * 4;
-  quarters[gl_LocalInvocationIndex] = own;
+  quarters[gl_LocalInvocationIndex] = value;
   barrier();
   return vec4(quarters[first], quarters[first + 1], quarters[first + 2], quarters[first + 3]);
 }
@@ -119,44 +119,44 @@ float highest_of(vec4 v) { return max(max(v.x, v.y), max(v.z, v.w)); }
 
 // Multiplies the query's sums by a factor, which each of its threads gives. It has a barrier.
 void scale_sums(float factor) {
-  room[FACTORS + gl_LocalInvocationIndex] = uvec4(floatBitsToUint(factor));
+  smem[FACTORS + gl_LocalInvocationIndex] = uvec4(floatBitsToUint(factor));
   barrier();
   EACH(i, DOWN) {
     Sum factors;
-    LOAD_SUM(factors, room, FACTORS + (first_row() + i * M) * 4, 4);
+    LOAD_SUM(factors, smem, FACTORS + (first_row() + i * M) * 4, 4);
     EACH(j, ACROSS) SCALE(sums[i][j], factors);
   }
 }
 
-void weigh(uint first_key) {
+void scores_to_weights(uint first_key) {
   const uint row = gl_LocalInvocationIndex / 4, quarter = gl_LocalInvocationIndex % 4;
-  vec4 own[4];
+  vec4 scores[4];
   EACH(i, 4) {
     const uvec4 keys = first_key + 16 * quarter + 4 * i + uvec4(0, 1, 2, 3);
-    const vec4 raw = uintBitsToFloat(room[row * SCORE_PITCH + 4 * quarter + i]);
-    own[i] = mix(vec4(-3e38), raw * inversesqrt(float(channels)), lessThan(keys, uvec4(positions)));
+    const vec4 raw = uintBitsToFloat(smem[row * SCORE_PITCH + 4 * quarter + i]);
+    scores[i] = mix(vec4(-3e38), raw * inversesqrt(float(channels)), lessThan(keys, uvec4(positions)));
   }
   const float before = highest;
   highest = max(highest,
-                highest_of(exchanged(highest_of(max(max(own[0], own[1]), max(own[2], own[3]))))));
+                highest_of(exchange_in_quad(highest_of(max(max(scores[0], scores[1]), max(scores[2], scores[3]))))));
   const float factor = exp(max(before - highest, -200));
-  EACH(i, 4) own[i] = exp(mix(own[i] - highest, vec4(-200), lessThan(own[i], vec4(-1e38))));
-  total = total * factor + dot(own[0] + own[1] + own[2] + own[3], vec4(1));
+  EACH(i, 4) scores[i] = exp(mix(scores[i] - highest, vec4(-200), lessThan(scores[i], vec4(-1e38))));
+  total = total * factor + dot(scores[0] + scores[1] + scores[2] + scores[3], vec4(1));
   const uint at = WEIGHTS + row * WEIGHT_PITCH + quarter * 16 / PIECE;
 #if MATRICES
   EACH(i, 2) {
-    const f16vec4 low = f16vec4(own[2 * i]), high = f16vec4(own[2 * i + 1]);
-    room[at + i] = uvec4(packFloat2x16(low.xy), packFloat2x16(low.zw), packFloat2x16(high.xy),
+    const f16vec4 low = f16vec4(scores[2 * i]), high = f16vec4(scores[2 * i + 1]);
+    smem[at + i] = uvec4(packFloat2x16(low.xy), packFloat2x16(low.zw), packFloat2x16(high.xy),
                          packFloat2x16(high.zw));
   }
 #else
-  EACH(i, 4) room[at + i] = floatBitsToUint(own[i]);
+  EACH(i, 4) smem[at + i] = floatBitsToUint(scores[i]);
 #endif
   scale_sums(factor);
 }
 
-void mix_values(uint first_key) {
-  const uint own = worker_number() % WORKERS_ACROSS * ACROSS * N;
+void accumulate_values(uint first_key) {
+  const uint column = worker_number() % WORKERS_ACROSS * ACROSS * N;
   [[dont_unroll]] for (uint key = 0; key < BLOCK; key += K) {
     stage_values();
     if (key + K < BLOCK) {
@@ -169,11 +169,11 @@ void mix_values(uint first_key) {
       const uint count = min(ACROSS - 4 * four, 4);
       Right values[4];
       EACH(j, count) {
-        LOAD_COLUMNS(values[j], room, VALUES + (own + (4 * four + j) * N) * VALUE_PITCH, VALUE_PITCH);
+        LOAD_COLUMNS(values[j], smem, VALUES + (column + (4 * four + j) * N) * VALUE_PITCH, VALUE_PITCH);
       }
       EACH(i, DOWN) {
         Left weights;
-        LOAD_ROWS(weights, room, WEIGHTS + (first_row() + i * M) * WEIGHT_PITCH + key / PIECE,
+        LOAD_ROWS(weights, smem, WEIGHTS + (first_row() + i * M) * WEIGHT_PITCH + key / PIECE,
                   WEIGHT_PITCH);
         EACH(j, count) MULTIPLY(sums[i][4 * four + j], weights, values[j]);
       }
@@ -187,7 +187,7 @@ void write_results() {
   [[dont_unroll]] for (uint pass = 0; pass < DOWN * ACROSS; ++pass) {
     barrier();
     EACH(i, DOWN) EACH(j, ACROSS) {
-      if (i * ACROSS + j == pass) STORE_ROWS(sums[i][j], room, worker_number() * pieces, N / 4);
+      if (i * ACROSS + j == pass) STORE_ROWS(sums[i][j], smem, worker_number() * pieces, N / 4);
     }
     barrier();
     for (uint piece = gl_LocalInvocationIndex; piece < WORKERS * pieces; piece += THREADS) {
@@ -197,23 +197,23 @@ void write_results() {
       const uint channel = first_channel + (worker % WORKERS_ACROSS * ACROSS + pass % ACROSS) * N +
                            piece % (N / 4) * 4;
       if (query < positions && channel < channels)
-        store4(TYPE, result, (query * channels + channel) / 4, uintBitsToFloat(room[piece]));
+        store4(TYPE, result, (query * channels + channel) / 4, uintBitsToFloat(smem[piece]));
     }
   }
 }
 
 void main() {
-  const uint slices = divided_up(channels, SLICE);
-  first_query = group_number() / slices * BLOCK;
-  first_channel = group_number() % slices * SLICE;
+  const uint slices = ceil_div(channels, SLICE);
+  first_query = group_index() / slices * BLOCK;
+  first_channel = group_index() % slices * SLICE;
   EACH(i, DOWN) EACH(j, ACROSS) sums[i][j] = ZERO;
   fetch_chunk(0, 0);
   [[dont_unroll]] for (uint first_key = 0; first_key < positions; first_key += BLOCK) {
     score(first_key);
     barrier();
-    weigh(first_key);
-    mix_values(first_key);
+    scores_to_weights(first_key);
+    accumulate_values(first_key);
   }
-  scale_sums(1 / dot(exchanged(total), vec4(1)));
+  scale_sums(1 / dot(exchange_in_quad(total), vec4(1)));
   write_results();
 }

@@ -15,8 +15,8 @@ layout(push_constant) uniform Arguments {
 };
 
 void main() {
-  const uint quad = group_number() * 256 + gl_LocalInvocationIndex;
-  const uint width = 64 * divided_up(channels, 64), size = 64 * divided_up(positions, 64) * width;
+  const uint quad = group_index() * 256 + gl_LocalInvocationIndex;
+  const uint width = 64 * ceil_div(channels, 64), size = 64 * ceil_div(positions, 64) * width;
   const uint kind = 4 * quad / size, first = 4 * quad % size;
   vec4 v;
   [[unroll]] for (uint i = 0; i < 4; ++i) {

@@ -11,7 +11,7 @@ layout(push_constant) uniform Arguments {
 };
 
 void main() {
-  const uint index = group_number() * 256 + gl_LocalInvocationIndex;
+  const uint index = group_index() * 256 + gl_LocalInvocationIndex;
   if (index >= count) return;
   const uint row = index / run % rows, plane = index / run / rows;
   const uint source = plane * from_plane + row * from_row + index % run;

@@ -10,23 +10,24 @@
 
 namespace kernels::vulkan {
 
-inline std::vector<std::uint32_t> with_exact_floats(std::span<const std::uint32_t> given,
-                                                    const dcb_vulkan_gpu& gpu) {
+inline std::vector<std::uint32_t> with_strict_floats(std::span<const std::uint32_t> original,
+                                                     const dcb_vulkan_gpu& gpu) {
   // SPIR-V's numbers. An instruction starts with its length in words, above its code.
   constexpr std::ptrdiff_t header = 5;
   constexpr std::uint32_t entry_point = 15;
   constexpr std::uint32_t execution_mode = 4U << 16U | 16U;
   constexpr std::uint32_t capability = 2U << 16U | 17U;
-  std::vector<std::uint32_t> code(given.begin(), given.end());
-  const auto ask = [&](std::uint32_t its_capability, std::uint32_t mode, std::uint32_t bits) {
+  std::vector<std::uint32_t> code(original.begin(), original.end());
+  const auto request = [&](std::uint32_t needed_capability, std::uint32_t mode,
+                           std::uint32_t bits) {
     auto at = code.begin() + header;
     while ((*at & 0xffffU) != entry_point) at += *at >> 16U;
     code.insert(at + (*at >> 16U), {execution_mode, at[2], mode, bits});
-    code.insert(code.begin() + header, {capability, its_capability});
+    code.insert(code.begin() + header, {capability, needed_capability});
   };
-  if (gpu.rounds_to_nearest != 0) ask(4467, 4462, 16);  // RoundingModeRTE
+  if (gpu.rounds_to_nearest != 0) request(4467, 4462, 16);  // RoundingModeRTE
   for (const std::uint32_t bits : {16, 32}) {
-    if (gpu.keeps_infinities != 0) ask(4466, 4461, bits);  // SignedZeroInfNanPreserve
+    if (gpu.keeps_infinities != 0) request(4466, 4461, bits);  // SignedZeroInfNanPreserve
   }
   return code;
 }

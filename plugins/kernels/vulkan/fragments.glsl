@@ -30,13 +30,13 @@ const uint WORKERS = THREADS / WORKER_THREADS;
 #if MATRICES && INTEGERS
 #define Word uvec2  // 8 factors, since K may be that few
 const uint PIECE = 16, WORDS = 2;
-#define Factor int8_t
-#define Total int
+#define OperandType int8_t
+#define SumType int
 #elif MATRICES
 #define Word uvec4
 const uint PIECE = 8, WORDS = 1;
-#define Factor float16_t
-#define Total float
+#define OperandType float16_t
+#define SumType float
 #else
 #define Word uvec4
 const uint PIECE = 4, WORDS = 1;
@@ -48,10 +48,10 @@ const uint PIECE = 4, WORDS = 1;
 
 #elif MATRICES
 
-#define Left coopmat<Factor, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
-#define Right coopmat<Factor, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
-#define Sum coopmat<Total, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
-#define ZERO Sum(Total(0))
+#define Left coopmat<OperandType, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
+#define Right coopmat<OperandType, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
+#define Sum coopmat<SumType, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
+#define ZERO Sum(SumType(0))
 #define LOAD_ROWS(f, array, at, pitch) \
   coopMatLoad(f, array, at, pitch, gl_CooperativeMatrixLayoutRowMajor)
 #define LOAD_COLUMNS(f, array, at, pitch) \

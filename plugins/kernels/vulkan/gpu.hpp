@@ -4,6 +4,8 @@
 #include <decodebench/vulkan.hpp>
 #include <map>
 
+#include "kernels/tensor.hpp"
+
 namespace kernels::vulkan {
 
 using decodebench::vulkan::Memory;
@@ -22,15 +24,11 @@ inline constexpr std::int64_t group_threads = 256;
 
 /// A number as a shader takes it. Every count fits, since no buffer passes 4 GiB.
 template <class Number>
-constexpr std::uint32_t word(Number number) {
+constexpr std::uint32_t u32(Number number) {
   return static_cast<std::uint32_t>(number);
 }
 
-inline std::int64_t divided_up(std::int64_t count, std::int64_t unit) {
-  return (count + unit - 1) / unit;
-}
-
-inline Work moving(std::size_t bytes) { return {.bytes = static_cast<double>(bytes)}; }
+inline Work memory_traffic(std::size_t bytes) { return {.bytes = static_cast<double>(bytes)}; }
 
 struct Kernel {
   std::span<const std::uint32_t> code;
@@ -60,7 +58,7 @@ class Gpu {
   [[nodiscard]] Fragments fragments(const dcb_vulkan_matrix& shape) const;
 
   /// Intel's hold half as many sums for a thread, and that only in their smallest subgroups.
-  [[nodiscard]] bool has_few_registers() const { return facts.vendor == 0x8086; }
+  [[nodiscard]] bool has_few_registers() const { return info.vendor == 0x8086; }
 
   /// `work.bytes` counts each tensor once, and no weights.
   template <class Arguments>
@@ -73,7 +71,7 @@ class Gpu {
   const decodebench::vulkan::Shader& shader_for(const Kernel& kernel);
 
   const Stream stream;
-  const dcb_vulkan_gpu& facts;
+  const dcb_vulkan_gpu& info;
   Work total_work;             ///< of all launches
   double reordered_bytes = 0;  ///< the part of it that only changes a layout
 

@@ -24,7 +24,8 @@ void convert(Gpu& gpu, const Tensor& from, const Tensor& to);
 
 /// to = activation(normalised from + skip). The statistics and the skip may be null, and `to` may
 /// be `from`.
-void pointwise(Gpu& gpu, const Tensor& from, const NormStatistics& how, const void* skip, void* to);
+void pointwise(Gpu& gpu, const Tensor& from, const NormStatistics& norm, const void* skip,
+               void* to);
 
 /// Writes them as [image][moment_parts][channel].
 void gather_moments(Gpu& gpu, const Tensor& from, void* moments);

@@ -16,11 +16,11 @@ shared Moments all[256];
 
 void main() {
   const uint thread = gl_LocalInvocationIndex;
-  const uint sides = divided_up(channels, SIDE);
-  const uint channel = group_number() % sides * SIDE + thread % SIDE;
-  const uint part = group_number() / sides % parts;
-  const uint image = group_number() / sides / parts;
-  const uint span = divided_up(area, parts);
+  const uint sides = ceil_div(channels, SIDE);
+  const uint channel = group_index() % sides * SIDE + thread % SIDE;
+  const uint part = group_index() / sides % parts;
+  const uint image = group_index() / sides / parts;
+  const uint span = ceil_div(area, parts);
   const uint end = channel < channels ? min((part + 1) * span, area) : 0;
   const uint plane = image * channels * area + channel * channel_stride;
 
@@ -33,17 +33,17 @@ void main() {
     const uvec4 pixels = pixel + step * uvec4(0, 1, 2, 3);
     const uvec4 at = plane + min(pixels, end - 1) * pixel_stride;
     const vec4 present = vec4(lessThan(pixels, uvec4(end)));
-    const vec4 gap = present * (vec4(load1(TYPE, from, at.x), load1(TYPE, from, at.y),
+    const vec4 delta = present * (vec4(load1(TYPE, from, at.x), load1(TYPE, from, at.y),
                                      load1(TYPE, from, at.z), load1(TYPE, from, at.w)) - pivot);
     count += dot(present, present);
-    sum += dot(gap, present);
-    squares += dot(gap, gap);
+    sum += dot(delta, present);
+    squares += dot(delta, delta);
   }
   const float mean = sum / max(count, 1);
   all[thread] = Moments(count, pivot + mean, squares - sum * mean);
   for (uint others = 128; others >= SIDE; others /= 2) {
     barrier();
-    if (thread < others) all[thread] = joined(all[thread], all[thread + others]);
+    if (thread < others) all[thread] = merge_moments(all[thread], all[thread + others]);
   }
   if (thread < SIDE && channel < channels)
     MomentsArray(to).at[(image * parts + part) * channels + channel] = all[thread];

@@ -12,7 +12,7 @@ namespace {
 }  // namespace
 
 std::int64_t moment_parts(Extent extent) {
-  return std::min<std::int64_t>(divided_up(extent.area(), 2048), 256);
+  return std::min<std::int64_t>(ceil_div(extent.area(), 2048), 256);
 }
 
 void gather_moments(Gpu& gpu, const Tensor& from, void* moments) {
@@ -23,14 +23,14 @@ void gather_moments(Gpu& gpu, const Tensor& from, void* moments) {
     std::uint32_t channels, area, parts, channel_stride, pixel_stride;
   } arguments{from.data,
               moments,
-              word(channels),
-              word(extent.area()),
-              word(moment_parts(extent)),
-              word(from.channels_last ? 1 : extent.area()),
-              word(from.channels_last ? channels : 1)};
-  gpu.launch({moments_comp, {word(from.dtype), word(side)}},
-             images * arguments.parts * divided_up(channels, side), arguments,
-             moving(from.bytes()));
+              u32(channels),
+              u32(extent.area()),
+              u32(moment_parts(extent)),
+              u32(from.channels_last ? 1 : extent.area()),
+              u32(from.channels_last ? channels : 1)};
+  gpu.launch({moments_comp, {u32(from.dtype), u32(side)}},
+             images * arguments.parts * ceil_div(channels, side), arguments,
+             memory_traffic(from.bytes()));
 }
 
 void group_statistics(Gpu& gpu, Shape shape, const void* moments, std::int64_t parts,
@@ -43,13 +43,13 @@ void group_statistics(Gpu& gpu, Shape shape, const void* moments, std::int64_t p
               statistics,
               norm.weight,
               norm.bias,
-              word(norm.channels),
-              word(norm.groups),
-              word(parts),
-              word(stride / sizeof(float)),
+              u32(norm.channels),
+              u32(norm.groups),
+              u32(parts),
+              u32(stride / sizeof(float)),
               norm.epsilon};
   gpu.launch({statistics_comp}, shape.images * norm.groups, arguments,
-             moving(shape.images * parts * norm.channels * moments_bytes));
+             memory_traffic(shape.images * parts * norm.channels * moments_bytes));
 }
 
 void rms_norm(Gpu& gpu, const Tensor& from, const Norm& norm, void* to) {
@@ -61,13 +61,13 @@ void rms_norm(Gpu& gpu, const Tensor& from, const Norm& norm, void* to) {
               to,
               norm.weight,
               norm.bias,
-              word(norm.channels),
-              word(from.shape.extent.area()),
-              word(norm.activation),
+              u32(norm.channels),
+              u32(from.shape.extent.area()),
+              u32(norm.activation),
               norm.epsilon};
-  gpu.launch({rms_norm_comp, {word(from.dtype), from.channels_last}},
-             from.shape.images * divided_up(arguments.area, 32), arguments,
-             moving(2 * from.bytes()));
+  gpu.launch({rms_norm_comp, {u32(from.dtype), from.channels_last}},
+             from.shape.images * ceil_div(arguments.area, 32), arguments,
+             memory_traffic(2 * from.bytes()));
 }
 
 }  // namespace kernels::vulkan

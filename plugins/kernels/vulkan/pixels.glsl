@@ -13,23 +13,23 @@ struct View {
   uint area;
 };
 
-struct Seat {
+struct ThreadPosition {
   uint image;
   uint pixel;
   uint lane;
 };
 
-Seat seat_in(View view) {
+ThreadPosition thread_position(View view) {
   const uint thread = gl_LocalInvocationIndex;
-  const uint groups = divided_up(view.area, PIXELS);
-  const uint first = group_number() % groups * PIXELS;
-  return view.channels_last ? Seat(group_number() / groups, first + thread / LANES, thread % LANES)
-                            : Seat(group_number() / groups, first + thread % PIXELS, thread / PIXELS);
+  const uint groups = ceil_div(view.area, PIXELS);
+  const uint first = group_index() % groups * PIXELS;
+  return view.channels_last ? ThreadPosition(group_index() / groups, first + thread / LANES, thread % LANES)
+                            : ThreadPosition(group_index() / groups, first + thread % PIXELS, thread / PIXELS);
 }
 
 // Channels that it lacks are 0.
-Octet load_channels(View view, uint image, uint pixel, uint first) {
-  Octet v = Octet(0);
+Vec8 load_channels(View view, uint image, uint pixel, uint first) {
+  Vec8 v = Vec8(0);
   if (view.channels_last && first < view.channels) {
     v = load8(view.type, view.data, ((image * view.area + pixel) * view.channels + first) / 8);
   }
@@ -41,7 +41,7 @@ Octet load_channels(View view, uint image, uint pixel, uint first) {
   return v;
 }
 
-void store_channels(View view, uint image, uint pixel, uint first, Octet v) {
+void store_channels(View view, uint image, uint pixel, uint first, Vec8 v) {
   if (view.channels_last) {
     store8(view.type, view.data, ((image * view.area + pixel) * view.channels + first) / 8, v);
   }

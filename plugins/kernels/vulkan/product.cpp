@@ -19,26 +19,26 @@ constexpr std::int64_t piece_bytes = 16;
 
 struct ProductArguments {
   const void *source, *filters, *result, *bias, *skip, *norm, *moments;
-  std::uint32_t height, width, places_y, places_x, channels, outputs, parts;
+  std::uint32_t height, width, out_height, out_width, channels, outputs, parts;
   std::uint32_t stride_y, stride_x, dilation_y, dilation_x, padding_y, padding_x;
   std::uint32_t norm_stride, norm_activation, activation;
 };
 
 Fragments fragments_for(const Gpu& gpu, const Convolution& c) {
-  if (c.dtype == Dtype::fp16) return gpu.fragments(gpu.facts.fp16);
+  if (c.dtype == Dtype::fp16) return gpu.fragments(gpu.info.fp16);
   // A folded filter is a sum of weights, which need not fit 8 bits.
-  return c.dtype == Dtype::int8 && !c.folded ? gpu.fragments(gpu.facts.int8) : Fragments{};
+  return c.dtype == Dtype::int8 && !c.folded ? gpu.fragments(gpu.info.int8) : Fragments{};
 }
 
 /// The widest tile that wastes no more than an eighth, beyond what the narrowest would.
-BlockShape usual_tile(std::int64_t outputs) {
+BlockShape default_tile(std::int64_t outputs) {
   int width = 128;
   while (8 * round_up(outputs, width) > 9 * round_up(outputs, 32)) width /= 2;
   return {128, width};
 }
 
 /// How many fragments of a tile one worker has.
-struct Share {
+struct WorkerShare {
   std::int64_t down;
   std::int64_t across;
   std::int64_t workers = 1;
@@ -46,13 +46,13 @@ struct Share {
 
 /// At most 4x4 matrices, which fill half of a thread's registers, or 4x1 of the plain path's. Then
 /// fewer, until there is a thread for each pixel, and at least 128.
-Share share_of(BlockShape tile, const Fragments& f, bool few_registers) {
-  Share share{tile.pixels / f.rows, tile.outputs / f.columns};
-  const std::int64_t most_across = !f.are_matrices() ? 1 : few_registers ? 2 : 4;
-  const std::int64_t least_threads = std::max<std::int64_t>(tile.pixels, 128);
-  while (share.down > 4 || share.across > most_across ||
-         (share.workers * f.threads < least_threads && share.down * share.across > 1)) {
-    (share.across > most_across || share.across >= share.down ? share.across : share.down) /= 2;
+WorkerShare worker_share(BlockShape tile, const Fragments& f, bool few_registers) {
+  WorkerShare share{tile.pixels / f.rows, tile.outputs / f.columns};
+  const std::int64_t max_across = !f.are_matrices() ? 1 : few_registers ? 2 : 4;
+  const std::int64_t min_threads = std::max<std::int64_t>(tile.pixels, 128);
+  while (share.down > 4 || share.across > max_across ||
+         (share.workers * f.threads < min_threads && share.down * share.across > 1)) {
+    (share.across > max_across || share.across >= share.down ? share.across : share.down) /= 2;
     share.workers *= 2;
   }
   return share;
@@ -68,35 +68,38 @@ void put(std::vector<std::byte>& packed, std::int64_t index, T value) {
 ProductKernel::ProductKernel(const Gpu& gpu, const Convolution& what)
     : c_(what), fragments_(fragments_for(gpu, what)) {
   if (what.tile.outputs > 0 ? fit(gpu, what.tile)
-                            : fit(gpu, usual_tile(what.outputs)) || fit(gpu, {64, 32})) {
+                            : fit(gpu, default_tile(what.outputs)) || fit(gpu, {64, 32})) {
     return;
   }
   throw decodebench::plugin::Unsupported(
       "this block needs more shared memory or more threads than the GPU gives a work group");
 }
 
-std::int64_t ProductKernel::factor_bytes() const {
+std::int64_t ProductKernel::operand_bytes() const {
   return uses_matrices() ? static_cast<std::int64_t>(size_of(c_.dtype)) : 4;
 }
 
-bool ProductKernel::slides() const {
-  const auto can = [](const Slide& s) { return s.stride == 1 && s.dilation == 1 && s.taps <= 3; };
-  return can(c_.down) && can(c_.across);
+bool ProductKernel::uses_halo() const {
+  const auto is_dense = [](const FilterAxis& s) {
+    return s.stride == 1 && s.dilation == 1 && s.taps <= 3;
+  };
+  return is_dense(c_.down) && is_dense(c_.across);
 }
 
 bool ProductKernel::fit(const Gpu& gpu, BlockShape tile) {
-  const dcb_vulkan_gpu& limits = gpu.facts;
-  const Share share = share_of(tile, fragments_, gpu.has_few_registers());
+  const dcb_vulkan_gpu& limits = gpu.info;
+  const WorkerShare share = worker_share(tile, fragments_, gpu.has_few_registers());
   const std::int64_t threads = share.workers * fragments_.threads;
   const std::int64_t rows = tile.pixels / tile_width;
   // In pieces, as the shader lays them out.
   const std::int64_t patch =
-      5 * (slides() ? (rows + c_.down.taps - 1) * (tile_width + c_.across.taps - 1) : tile.pixels);
+      5 *
+      (uses_halo() ? (rows + c_.down.taps - 1) * (tile_width + c_.across.taps - 1) : tile.pixels);
   const std::int64_t stage = 5 * tile.outputs + tile.outputs / 4;
   const std::int64_t results = tile.pixels / share.down * (tile.outputs / 4 + 1);
   const std::int64_t stages = (patch + 2 * stage) * piece_bytes <= limits.shared_bytes ? 2 : 1;
-  const std::int64_t room = std::max({patch + stages * stage, results, 5 * threads});
-  if (room * piece_bytes > limits.shared_bytes || threads > limits.most_threads ||
+  const std::int64_t shared_pieces = std::max({patch + stages * stage, results, 5 * threads});
+  if (shared_pieces * piece_bytes > limits.shared_bytes || threads > limits.most_threads ||
       (uses_matrices() && share.workers > limits.most_subgroups)) {
     return false;
   }
@@ -107,16 +110,17 @@ bool ProductKernel::fit(const Gpu& gpu, BlockShape tile) {
   c_.tile = tile;
   kernel_ = fragments_.kernel(
       code, share.workers,
-      {word(c_.dtype), word(c_.result_dtype), c_.channels * factor_bytes() % piece_bytes == 0,
-       c_.outputs % 8 == 0, word(rows), word(tile.outputs), word(share.down), word(share.across),
-       word(stages), word(room), slides(), c_.folded, word(c_.down.taps), word(c_.across.taps)});
+      {u32(c_.dtype), u32(c_.result_dtype), c_.channels * operand_bytes() % piece_bytes == 0,
+       c_.outputs % 8 == 0, u32(rows), u32(tile.outputs), u32(share.down), u32(share.across),
+       u32(stages), u32(shared_pieces), uses_halo(), c_.folded, u32(c_.down.taps),
+       u32(c_.across.taps)});
   return true;
 }
 
 Memory ProductKernel::pack(const Gpu& gpu, std::span<const float> weights, std::int64_t outputs,
                            std::int64_t channels) const {
-  const std::int64_t chunk = chunk_bytes / factor_bytes();
-  const std::int64_t steps = divided_up(c_.channels, chunk) * taps();
+  const std::int64_t chunk = chunk_bytes / operand_bytes();
+  const std::int64_t steps = ceil_div(c_.channels, chunk) * taps();
   std::vector<std::byte> packed(c_.parts() * steps * c_.outputs * chunk_bytes);
   const auto pack_with = [&](const auto& convert) {
     const float* weight = weights.data();
@@ -129,9 +133,9 @@ Memory ProductKernel::pack(const Gpu& gpu, std::span<const float> weights, std::
       }
     }
   };
-  if (factor_bytes() == 1) {
+  if (operand_bytes() == 1) {
     pack_with([](float weight) { return static_cast<std::int8_t>(weight); });
-  } else if (factor_bytes() == 2) {
+  } else if (operand_bytes() == 2) {
     pack_with([](float weight) { return decodebench::tensorfile::to_fp16(weight); });
   } else if (c_.dtype == Dtype::int8) {
     pack_with([](float weight) { return static_cast<std::int32_t>(weight); });
@@ -141,24 +145,24 @@ Memory ProductKernel::pack(const Gpu& gpu, std::span<const float> weights, std::
   return gpu.stream.upload(packed);
 }
 
-std::int64_t ProductKernel::moment_parts(Extent places) const {
-  return divided_up(places.height, c_.tile.pixels / tile_width) *
-         divided_up(places.width, tile_width) * c_.parts();
+std::int64_t ProductKernel::moment_parts(Extent out_extent) const {
+  return ceil_div(out_extent.height, c_.tile.pixels / tile_width) *
+         ceil_div(out_extent.width, tile_width) * c_.parts();
 }
 
 void ProductKernel::run(Gpu& gpu, const Operands& o) const {
   const Shape source{c_.groups * c_.channels, o.extent, o.images};
-  const Shape result{c_.parts() * c_.outputs, o.places, o.images};
-  const std::int64_t tiles = o.images * moment_parts(o.places);
+  const Shape result{c_.parts() * c_.outputs, o.out_extent, o.images};
+  const std::int64_t tiles = o.images * moment_parts(o.out_extent);
   Work work{.bytes = static_cast<double>(
                 source.size() * size_of(c_.dtype) +
                 result.size() * size_of(c_.result_dtype) * (o.skip != nullptr ? 2 : 1) +
                 (o.moments != nullptr ? tiles * c_.outputs * moments_bytes : 0))};
-  const std::int64_t groups = tiles * divided_up(c_.outputs, c_.tile.outputs);
+  const std::int64_t groups = tiles * ceil_div(c_.outputs, c_.tile.outputs);
   // With the products that only fill a tile or a chunk, since those take time too.
   (uses_matrices() ? work.matrix_flop : work.flop) =
       2 * static_cast<double>(groups * c_.tile.pixels * c_.tile.outputs) *
-      static_cast<double>(round_up(c_.channels, chunk_bytes / factor_bytes()) * taps());
+      static_cast<double>(round_up(c_.channels, chunk_bytes / operand_bytes()) * taps());
   gpu.launch(kernel_, groups,
              ProductArguments{o.source,
                               o.filters,
@@ -167,22 +171,22 @@ void ProductKernel::run(Gpu& gpu, const Operands& o) const {
                               o.skip,
                               o.norm.statistics,
                               o.moments,
-                              word(o.extent.height),
-                              word(o.extent.width),
-                              word(o.places.height),
-                              word(o.places.width),
-                              word(c_.channels),
-                              word(c_.outputs),
-                              word(c_.parts()),
-                              word(c_.down.stride),
-                              word(c_.across.stride),
-                              word(c_.down.dilation),
-                              word(c_.across.dilation),
-                              word(c_.down.padding),
-                              word(c_.across.padding),
-                              word(o.norm.stride / sizeof(float)),
-                              word(o.norm.activation),
-                              word(o.relu ? Activation::relu : Activation::none)},
+                              u32(o.extent.height),
+                              u32(o.extent.width),
+                              u32(o.out_extent.height),
+                              u32(o.out_extent.width),
+                              u32(c_.channels),
+                              u32(c_.outputs),
+                              u32(c_.parts()),
+                              u32(c_.down.stride),
+                              u32(c_.across.stride),
+                              u32(c_.down.dilation),
+                              u32(c_.across.dilation),
+                              u32(c_.down.padding),
+                              u32(c_.across.padding),
+                              u32(o.norm.stride / sizeof(float)),
+                              u32(o.norm.activation),
+                              u32(o.relu ? Activation::relu : Activation::none)},
              work);
 }
 

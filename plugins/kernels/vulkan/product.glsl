@@ -12,14 +12,14 @@
 layout(constant_id = 5) const uint TYPE = 0;
 layout(constant_id = 6) const uint RESULT_TYPE = 0;
 layout(constant_id = 7) const bool WHOLE_PIECES = true;  // the channels fill their last piece
-layout(constant_id = 8) const bool WHOLE_OCTETS = true;  // and the outputs their last octet
+layout(constant_id = 8) const bool WHOLE_VEC8S = true;  // and the outputs their last octet
 layout(constant_id = 9) const uint TILE_ROWS = 8;
 layout(constant_id = 10) const uint TILE_OUTPUTS = 128;
 layout(constant_id = 11) const uint DOWN = 4;
 layout(constant_id = 12) const uint ACROSS = 4;
 layout(constant_id = 13) const uint STAGES = 2;  // of filters in shared memory
-layout(constant_id = 14) const uint ROOM = 2048;  // pieces of shared memory
-layout(constant_id = 15) const bool SLIDES = true;
+layout(constant_id = 14) const uint SHARED_PIECES = 2048;  // pieces of shared memory
+layout(constant_id = 15) const bool USES_HALO = true;
 layout(constant_id = 16) const bool FOLDED = false;
 layout(constant_id = 17) const uint TAPS_Y = 3;
 layout(constant_id = 18) const uint TAPS_X = 3;
@@ -27,15 +27,15 @@ layout(constant_id = 18) const uint TAPS_X = 3;
 layout(push_constant) uniform Arguments {
   uint64_t source, filters, result;
   uint64_t bias, skip, norm, moments;  // each may be 0
-  uint height, width, places_y, places_x;
+  uint height, width, out_height, out_width;
   uint channels, outputs, parts;  // the first two are of one part
   uint stride_y, stride_x, dilation_y, dilation_x, padding_y, padding_x;
   uint norm_stride, norm_activation, activation;
 };
 
-const uint PATCH_TAPS = SLIDES ? TAPS_Y * TAPS_X : 1;
-const uint PATCH_WIDTH = SLIDES ? 15 + TAPS_X : 16;
-const uint PATCH_PIXELS = (SLIDES ? TILE_ROWS + TAPS_Y - 1 : TILE_ROWS) * PATCH_WIDTH;
+const uint PATCH_TAPS = USES_HALO ? TAPS_Y * TAPS_X : 1;
+const uint PATCH_WIDTH = USES_HALO ? 15 + TAPS_X : 16;
+const uint PATCH_PIXELS = (USES_HALO ? TILE_ROWS + TAPS_Y - 1 : TILE_ROWS) * PATCH_WIDTH;
 const uint PATCH_LOADS = (4 * PATCH_PIXELS + THREADS - 1) / THREADS;
 const uint FILTER_LOADS = (4 * TILE_OUTPUTS + THREADS - 1) / THREADS;
 const uint WORKERS_ACROSS = TILE_OUTPUTS / (N * ACROSS);
@@ -45,27 +45,27 @@ const uint ELEMENT_BYTES = TYPE == FP32 ? 4 : TYPE == INT8 ? 1 : 2;
 // A chunk's 4 pieces take 5, so that neighbouring rows start in different banks.
 const uint PITCH = 5;
 const uint STAGE_PIECES = TILE_OUTPUTS * PITCH + TILE_OUTPUTS / 4;
-shared Word room[ROOM * WORDS];
+shared Word smem[SHARED_PIECES * WORDS];
 
-void put(uint piece, uvec4 value) {
+void store_piece(uint piece, uvec4 value) {
 #if MATRICES && INTEGERS
-  room[2 * piece] = value.xy;
-  room[2 * piece + 1] = value.zw;
+  smem[2 * piece] = value.xy;
+  smem[2 * piece + 1] = value.zw;
 #else
-  room[piece] = value;
+  smem[piece] = value;
 #endif
 }
 
-uvec4 get(uint piece) {
+uvec4 load_piece(uint piece) {
 #if MATRICES && INTEGERS
-  return uvec4(room[2 * piece], room[2 * piece + 1]);
+  return uvec4(smem[2 * piece], smem[2 * piece + 1]);
 #else
-  return room[piece];
+  return smem[piece];
 #endif
 }
 
 // Single threads read four rows each, so for them every fourth row is moved on as well.
-uint filter_place(uint stage, uint row) {
+uint filter_offset(uint stage, uint row) {
   return PATCH_PIXELS * PITCH + stage * STAGE_PIECES + row * PITCH + (MATRICES == 0 ? row / 4 : 0);
 }
 
@@ -89,13 +89,13 @@ void multiply(uint tap, uint stage) {
     const uint along = (first + slab) * K * WORDS / PIECE;
     Right right[ACROSS];
     EACH(j, ACROSS) {
-      LOAD_COLUMNS(right[j], room, filter_place(stage, first_output + j * N) * WORDS + along,
+      LOAD_COLUMNS(right[j], smem, filter_offset(stage, first_output + j * N) * WORDS + along,
                    PITCH * WORDS);
     }
     EACH(i, DOWN) {
       const uint pixel = first_pixel + i * M;
       Left left;
-      LOAD_ROWS(left, room, (corner + pixel / 16 * PATCH_WIDTH + pixel % 16) * PITCH * WORDS + along,
+      LOAD_ROWS(left, smem, (corner + pixel / 16 * PATCH_WIDTH + pixel % 16) * PITCH * WORDS + along,
                 PITCH * WORDS);
       EACH(j, ACROSS) MULTIPLY(sums[i][j], left, right[j]);
     }
@@ -104,22 +104,22 @@ void multiply(uint tap, uint stage) {
 
 // Groups that read the same pixels are neighbours, and so meet in the cache.
 void find_tile() {
-  const uint blocks = divided_up(outputs, TILE_OUTPUTS);
-  const uint tiles_across = divided_up(places_x, 16);
-  const uint place = group_number() / blocks / parts;
-  tile.count = divided_up(places_y, TILE_ROWS) * tiles_across;
+  const uint blocks = ceil_div(outputs, TILE_OUTPUTS);
+  const uint tiles_across = ceil_div(out_width, 16);
+  const uint place = group_index() / blocks / parts;
+  tile.count = ceil_div(out_height, TILE_ROWS) * tiles_across;
   tile.image = place / tile.count;
   tile.number = place % tile.count;
   tile.top = tile.number / tiles_across * TILE_ROWS;
   tile.left = tile.number % tiles_across * 16;
-  tile.part = group_number() / blocks % parts;
-  tile.first_output = group_number() % blocks * TILE_OUTPUTS;
+  tile.part = group_index() / blocks % parts;
+  tile.first_output = group_index() % blocks * TILE_OUTPUTS;
 }
 
 void main() {
   find_tile();
   EACH(i, DOWN) EACH(j, ACROSS) sums[i][j] = ZERO;
-  const uint patches = divided_up(channels, CHUNK) * (TAPS_Y * TAPS_X / PATCH_TAPS);
+  const uint patches = ceil_div(channels, CHUNK) * (TAPS_Y * TAPS_X / PATCH_TAPS);
   const uint steps = patches * PATCH_TAPS;
   fetch_filters(0, steps);
   fetch_patch(0);

@@ -21,8 +21,8 @@ struct Convolution {
   std::int64_t channels = 0;         ///< this and the next: of a group
   std::int64_t outputs = 0;
   std::int64_t groups = 1;
-  Slide down = {};
-  Slide across = {};
+  FilterAxis down = {};
+  FilterAxis across = {};
   bool folded = false;
   BlockShape tile = {};
 };
@@ -30,7 +30,7 @@ struct Convolution {
 struct Operands {
   const void* source = nullptr;
   Extent extent;
-  Extent places;  ///< of the filter on the source
+  Extent out_extent;  ///< of the filter on the source
   std::int64_t images = 1;
   const void* filters = nullptr;
   void* result = nullptr;
@@ -55,7 +55,7 @@ class ProductKernel {
   /// `weights` are [part][outputs][channels][taps], and may have fewer of the middle two.
   [[nodiscard]] Memory pack(const Gpu& gpu, std::span<const float> weights, std::int64_t outputs,
                             std::int64_t channels) const;
-  [[nodiscard]] std::int64_t moment_parts(Extent places) const;
+  [[nodiscard]] std::int64_t moment_parts(Extent out_extent) const;
   [[nodiscard]] bool uses_matrices() const { return fragments_.are_matrices(); }
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
 
@@ -64,9 +64,9 @@ class ProductKernel {
  private:
   /// False if the tile does not fit.
   bool fit(const Gpu& gpu, BlockShape tile);
-  [[nodiscard]] std::int64_t factor_bytes() const;
+  [[nodiscard]] std::int64_t operand_bytes() const;
   [[nodiscard]] std::int64_t taps() const { return std::int64_t{c_.down.taps} * c_.across.taps; }
-  [[nodiscard]] bool slides() const;
+  [[nodiscard]] bool uses_halo() const;
 
   Convolution c_;
   Fragments fragments_;

@@ -3,7 +3,7 @@
 
 uvec4 next_filters[FILTER_LOADS];
 uvec4 next_patch[PATCH_LOADS];  // as the source holds them
-uint present;                   // a bit for each of those that lies in the source
+uint inside_mask;                   // a bit for each of those that lies in the source
 
 // Outputs past the last repeat it, and are never written.
 void fetch_filters(uint step, uint steps) {
@@ -19,12 +19,12 @@ void stage_filters(uint stage) {
   EACH(i, FILTER_LOADS) {
     const uint piece = i * THREADS + gl_LocalInvocationIndex;
     if (THREADS <= 4 * TILE_OUTPUTS || piece < 4 * TILE_OUTPUTS)
-      put(filter_place(stage, piece / 4) + piece % 4, next_filters[i]);
+      store_piece(filter_offset(stage, piece / 4) + piece % 4, next_filters[i]);
   }
 }
 
 // A thread has the same piece of each of its pixels.
-uint own_channel(uint number) {
+uint thread_channel(uint number) {
   return number / (TAPS_Y * TAPS_X / PATCH_TAPS) * CHUNK + gl_LocalInvocationIndex % 4 * PIECE;
 }
 
@@ -46,46 +46,46 @@ uvec4 fetch_piece(uint element, uint count) {
 }
 
 void fetch_patch(uint number) {
-  const uint channel = own_channel(number);
+  const uint channel = thread_channel(number);
   const uint tap = number % (TAPS_Y * TAPS_X / PATCH_TAPS);
-  const uvec2 stride = SLIDES ? uvec2(1) : uvec2(stride_y, stride_x);
+  const uvec2 stride = USES_HALO ? uvec2(1) : uvec2(stride_y, stride_x);
   // Places above and to the left of the source wrap round, and so are outside it too.
   const uvec2 corner = uvec2(tile.top, tile.left) * stride - uvec2(padding_y, padding_x) +
                        uvec2(tap / TAPS_X * dilation_y, tap % TAPS_X * dilation_x) +
                        (FOLDED ? uvec2(tile.part / 2, tile.part % 2) : uvec2(0));
   const uint all_channels = FOLDED ? channels : parts * channels;
   const uint first = (FOLDED ? 0 : tile.part * channels) + channel;
-  present = 0;
+  inside_mask = 0;
   EACH(i, PATCH_LOADS) {
     const uint pixel = (i * THREADS + gl_LocalInvocationIndex) / 4;
     const uvec2 at = corner + uvec2(pixel / PATCH_WIDTH, pixel % PATCH_WIDTH) * stride;
     const bool inside = at.x < height && at.y < width && channel < channels;
     const uint element = ((tile.image * height + at.x) * width + at.y) * all_channels + first;
     next_patch[i] = fetch_piece(inside ? element : 0, inside ? channels - channel : 0);
-    present |= uint(inside) << i;
+    inside_mask |= uint(inside) << i;
   }
 }
 
 #if INTEGERS
 
-uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
+uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
   return MATRICES == 0 ? uvec4(ivec4(raw.xxxx << uvec4(24, 16, 8, 0)) >> 24) : raw;
 }
 
 #elif MATRICES
 
-uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
+uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
   if (norm == 0) return raw;
-  const Octet given = Octet(widened(FP16, raw.xy), widened(FP16, raw.zw));
-  const Octet v = activated(norm_activation == SILU ? SILU : NONE,
-                            matrixCompMult(given, scale) + shift);
+  const Vec8 widened_values = Vec8(widened(FP16, raw.xy), widened(FP16, raw.zw));
+  const Vec8 v = activated(norm_activation == SILU ? SILU : NONE,
+                            matrixCompMult(widened_values, scale) + shift);
   return uvec4(packFloat2x16(f16vec2(v[0].xy)), packFloat2x16(f16vec2(v[0].zw)),
                packFloat2x16(f16vec2(v[1].xy)), packFloat2x16(f16vec2(v[1].zw)));
 }
 
 #else
 
-uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
+uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
   vec4 v = TYPE == FP32 ? uintBitsToFloat(raw) : widened(TYPE, raw.xy);
   if (norm != 0) v = activated(norm_activation == SILU ? SILU : NONE, v * scale[0] + shift[0]);
   return floatBitsToUint(v);
@@ -95,9 +95,9 @@ uvec4 as_factors(uvec4 raw, Octet scale, Octet shift) {
 
 // The source goes through the norm on its way. The padding stays 0.
 void stage_patch(uint number) {
-  Octet scale = Octet(0), shift = Octet(0);
+  Vec8 scale = Vec8(0), shift = Vec8(0);
   if (INTEGERS == 0 && norm != 0) {
-    const uint first = (tile.image * norm_stride + min(own_channel(number), channels - PIECE)) / 4;
+    const uint first = (tile.image * norm_stride + min(thread_channel(number), channels - PIECE)) / 4;
     EACH(i, min(PIECE / 4, 2)) {
       scale[i] = Floats4(norm).at[first + i];
       shift[i] = Floats4(norm).at[first + channels / 4 + i];
@@ -105,8 +105,8 @@ void stage_patch(uint number) {
   }
   EACH(i, PATCH_LOADS) {
     const uint piece = i * THREADS + gl_LocalInvocationIndex;
-    const uvec4 factors = as_factors(next_patch[i], scale, shift);
+    const uvec4 factors = to_operands(next_patch[i], scale, shift);
     if (piece < 4 * PATCH_PIXELS)
-      put(piece / 4 * PITCH + piece % 4, (present >> i & 1u) != 0 ? factors : uvec4(0));
+      store_piece(piece / 4 * PITCH + piece % 4, (inside_mask >> i & 1u) != 0 ? factors : uvec4(0));
   }
 }

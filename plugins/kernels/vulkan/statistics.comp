@@ -14,22 +14,22 @@ shared Moments all[256];
 
 void main() {
   const uint thread = gl_LocalInvocationIndex;
-  const uint image = group_number() / groups;
-  const uint each = channels / groups;
-  const uint first = group_number() % groups * each;
+  const uint image = group_index() / groups;
+  const uint group_channels = channels / groups;
+  const uint first = group_index() % groups * group_channels;
   Moments own = Moments(0, 0, 0);
-  for (uint i = thread; i < parts * each; i += 256) {
-    const uint at = (image * parts + i / each) * channels + first + i % each;
-    own = joined(own, MomentsArray(moments).at[at]);
+  for (uint i = thread; i < parts * group_channels; i += 256) {
+    const uint at = (image * parts + i / group_channels) * channels + first + i % group_channels;
+    own = merge_moments(own, MomentsArray(moments).at[at]);
   }
   all[thread] = own;
   for (uint others = 128; others > 0; others /= 2) {
     barrier();
-    if (thread < others) all[thread] = joined(all[thread], all[thread + others]);
+    if (thread < others) all[thread] = merge_moments(all[thread], all[thread + others]);
   }
   barrier();
-  const float factor = inversesqrt(max(all[0].spread, 0) / all[0].count + epsilon);
-  for (uint channel = first + thread; channel < first + each; channel += 256) {
+  const float factor = inversesqrt(max(all[0].m2, 0) / all[0].count + epsilon);
+  for (uint channel = first + thread; channel < first + group_channels; channel += 256) {
     const float scale = factor * Floats(weight).at[channel];
     Floats(to).at[image * to_stride + channel] = scale;
     Floats(to).at[image * to_stride + channels + channel] =

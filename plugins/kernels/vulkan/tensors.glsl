@@ -28,19 +28,19 @@ ARRAY(Floats4, vec4, 16);
 struct Moments {
   float count;
   float mean;
-  float spread;
+  float m2;
 };
 ARRAY(MomentsArray, Moments, 4);
 
-Moments joined(Moments a, Moments b) {
+Moments merge_moments(Moments a, Moments b) {
   const float count = a.count + b.count;
   const float share = b.count / max(count, 1);
-  const float gap = b.mean - a.mean;
-  return Moments(count, a.mean + gap * share, a.spread + b.spread + gap * gap * a.count * share);
+  const float delta = b.mean - a.mean;
+  return Moments(count, a.mean + delta * share, a.m2 + b.m2 + delta * delta * a.count * share);
 }
 
-uint group_number() { return gl_WorkGroupID.y * 32768 + gl_WorkGroupID.x; }
-uint divided_up(uint count, uint unit) { return (count + unit - 1) / unit; }
+uint group_index() { return gl_WorkGroupID.y * 32768 + gl_WorkGroupID.x; }
+uint ceil_div(uint count, uint unit) { return (count + unit - 1) / unit; }
 
 uint to_bf16(float value) {
   const uint bits = floatBitsToUint(value);
@@ -76,17 +76,17 @@ void store4(uint type, uint64_t data, uint quad, vec4 v) {
 }
 
 // Eight values, such as the channels that one wide load brings.
-#define Octet mat2x4
+#define Vec8 mat2x4
 
-Octet load8(uint type, uint64_t data, uint octet) {
-  if (type == FP32) return Octet(Floats4(data).at[2 * octet], Floats4(data).at[2 * octet + 1]);
-  const uvec4 raw = Words4(data).at[octet];
-  return Octet(widened(type, raw.xy), widened(type, raw.zw));
+Vec8 load8(uint type, uint64_t data, uint vec8_index) {
+  if (type == FP32) return Vec8(Floats4(data).at[2 * vec8_index], Floats4(data).at[2 * vec8_index + 1]);
+  const uvec4 raw = Words4(data).at[vec8_index];
+  return Vec8(widened(type, raw.xy), widened(type, raw.zw));
 }
 
-void store8(uint type, uint64_t data, uint octet, Octet v) {
-  store4(type, data, 2 * octet, v[0]);
-  store4(type, data, 2 * octet + 1, v[1]);
+void store8(uint type, uint64_t data, uint vec8_index, Vec8 v) {
+  store4(type, data, 2 * vec8_index, v[0]);
+  store4(type, data, 2 * vec8_index + 1, v[1]);
 }
 
 // NaN stays NaN, so that an overflow is seen in the picture.
@@ -102,6 +102,6 @@ vec4 activated(uint activation, vec4 x) {
   return x;
 }
 
-Octet activated(uint activation, Octet x) {
-  return Octet(activated(activation, x[0]), activated(activation, x[1]));
+Vec8 activated(uint activation, Vec8 x) {
+  return Vec8(activated(activation, x[0]), activated(activation, x[1]));
 }

@@ -25,19 +25,18 @@ class Shaders final : public Backend {
   }
 
   [[nodiscard]] Traits traits() const override {
-    return {
-        .dtype = setup_.dtype,
-        .precision = precision_,
-        .identity = fmt::format("vulkan {} {}", index_, gpu_.fragments(gpu_.facts.fp16).threads),
-        .is_gpu = true,
-        // The shaders' code, the commands, and the allocator's rounding.
-        .fixed_bytes = 8U << 20U,
-        .largest_block = gpu_.facts.largest_buffer};
+    return {.dtype = setup_.dtype,
+            .precision = precision_,
+            .identity = fmt::format("vulkan {} {}", index_, gpu_.fragments(gpu_.info.fp16).threads),
+            .is_gpu = true,
+            // The shaders' code, the commands, and the allocator's rounding.
+            .fixed_bytes = 8U << 20U,
+            .largest_block = gpu_.info.largest_buffer};
   }
 
   void report(const plugin::Host& host, bool /*monitoring*/) const override {
     if (setup_.dtype == Dtype::bf16 ||
-        (setup_.dtype == Dtype::fp16 && !gpu_.fragments(gpu_.facts.fp16).are_matrices())) {
+        (setup_.dtype == Dtype::fp16 && !gpu_.fragments(gpu_.info.fp16).are_matrices())) {
       host.remark("it multiplies without cooperative matrices");
     }
   }

@@ -70,7 +70,7 @@ class Compiler : public GpuBuilder {
           [=, &own, gpu = gpu_](Addresses at) {
             own.product->run(*gpu, {.source = at[x.buffer],
                                     .extent = source.extent,
-                                    .places = source.extent,
+                                    .out_extent = source.extent,
                                     .images = source.images,
                                     .filters = own.weight.get(),
                                     .result = at[y.buffer],

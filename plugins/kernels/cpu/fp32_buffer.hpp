@@ -9,7 +9,7 @@
 
 namespace kernels::cpu {
 
-class Piece {
+class Fp32Buffer {
  public:
   static constexpr std::size_t capacity = 16384;
 
@@ -34,10 +34,10 @@ class Piece {
 /// to = activation(from), on one thread.
 inline void activate_values(const float* from, float* to, std::size_t count,
                             Activation activation) {
-  std::array<float, simd::widest> ones{};
+  std::array<float, simd::max_lanes> ones{};
   ones.fill(1);
-  const std::array<float, simd::widest> zeros{};
-  simd::scale_and_activate(from, to, count, simd::widest, ones.data(), zeros.data(), activation);
+  const std::array<float, simd::max_lanes> zeros{};
+  simd::scale_and_activate(from, to, count, simd::max_lanes, ones.data(), zeros.data(), activation);
 }
 
 }  // namespace kernels::cpu

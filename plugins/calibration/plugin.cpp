@@ -1,4 +1,4 @@
-// The `calibration` workload: a kernel whose work can be raised by a known share.
+// The `calibration` workload: a kernel whose work can be raised by a known percentage.
 #include <array>
 #include <decodebench/plugin.hpp>
 

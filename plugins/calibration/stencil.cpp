@@ -21,13 +21,13 @@ void stencil(std::span<const float> x, std::span<float> y, Sweep sweep, double p
       for (std::size_t i = 1; i <= count; ++i) y[i] = last = 0.25F * last + other_terms(i);
     }
     remaining -= count;
-    // Or a compiler could see that only one pass matters.
+    // Without this fence, a compiler could see that only one pass matters.
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
 }
 
 void fill_with_noise(std::span<float> values, std::uint64_t seed) {
-  // Steps of the golden ratio: far quicker than a generator, and the kernel's time is the same.
+  // A golden-ratio sequence is far quicker than a generator, and the kernel takes the same time.
   auto state = static_cast<std::uint32_t>(std::mt19937_64(seed)());
   for (float& value : values) {
     state += 0x9e3779b9U;

@@ -26,8 +26,9 @@ std::int64_t parse_number(const std::string& word) {
   return number;
 }
 
-/// The type, four or five more flags, the number of dimensions, G N K C (channels are of one
-/// group), and then a pair each for the filter, image, strides, dilations and two paddings.
+/// Parses ckProfiler's arguments: the type, five or six more flags, the number of dimensions,
+/// G N K C (where K and C are per group), and then a pair each for the filter, the image, the
+/// strides, the dilations and the two paddings.
 Command parse_ck_profiler(Argv argv) {
   std::vector<std::int64_t> numbers;
   for (const std::string& word : argv) {
@@ -90,7 +91,7 @@ class DriverFlags {
   std::map<std::string, std::string> values_;
 };
 
-/// With the driver's own defaults. Flags for layouts, timing and checking change no sizes.
+/// Parses MIOpenDriver's flags, with its defaults. Layout, timing and checking flags are ignored.
 Command parse_miopen_driver(const std::string& operation, Argv argv) {
   const std::map<std::string, std::string> types{
       {"conv", "fp32"}, {"convfp16", "fp16"}, {"convbfp16", "bf16"}, {"convint8", "int8"}};

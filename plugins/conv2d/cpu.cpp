@@ -1,4 +1,4 @@
-// conv2d on the CPU: oneDNN's direct convolution, or our Winograd kernel.
+// conv2d on the CPU: oneDNN's direct convolution, or the bundled Winograd kernel.
 #include <fmt/core.h>
 
 #include <optional>
@@ -19,11 +19,11 @@ using kernels::Dtype;
 using Type = dnnl::memory::data_type;
 using Dims = dnnl::memory::dims;
 
-/// One oneDNN convolution, into an fp32 result.
+/// One oneDNN convolution with an fp32 result.
 class Direct {
  public:
   Direct(const Problem& p, Dtype dtype, const float* weights, const std::vector<float>& biases) {
-    // The inputs are not negative, and as unsigned bytes they need no correction and cannot
+    // The inputs are never negative. As unsigned bytes, they need no correction and cannot
     // saturate.
     const Type input = dtype == Dtype::int8   ? Type::u8
                        : dtype == Dtype::bf16 ? Type::bf16
@@ -125,7 +125,7 @@ class Optimized {
     uses_winograd_ = job.options.is("algorithm", "auto")
                          ? winograd_possible && winograd_is_faster(problem_.channels, result)
                          : job.options.is("algorithm", "winograd");
-    // Folded filters are sums of weights, which the narrow types do not hold.
+    // Folded filters hold sums of weights, which the narrow types cannot represent exactly.
     if (problem_.upsample && !uses_winograd_ && (dtype_ != Dtype::fp32 || problem_.residual)) {
       throw plugin::Unsupported("a direct upsample is in fp32, and has no residual");
     }

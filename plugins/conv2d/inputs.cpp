@@ -8,7 +8,8 @@
 namespace conv2d {
 namespace {
 
-/// Cuts each random word into as many values of `Bits` bits as it holds.
+/// Fills with random integers from `minimum` up, cutting each 64-bit word into values of `Bits`
+/// bits.
 template <unsigned Bits, class T>
 void fill_random(std::span<T> values, std::uint64_t& state, std::int32_t minimum) {
   constexpr std::size_t per_word = 64 / Bits;

@@ -1,11 +1,11 @@
-// Seeded inputs that every type holds exactly.
+// Generates conv2d's inputs from a seed. Every supported type holds their values exactly.
 #pragma once
 
 #include "conv2d/problem.hpp"
 
 namespace conv2d {
 
-/// The same whole numbers from 0 to 127 in each of `dtype_names`, and then the residual, if any.
+/// Writes the same integers from 0 to 127 in each type of `dtype_names`, and any residual.
 void make_conv_inputs(std::uint64_t seed, plugin::Tensors inputs);
 
 }  // namespace conv2d

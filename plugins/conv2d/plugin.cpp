@@ -10,7 +10,7 @@ namespace {
 
 using plugin::Case;
 
-/// Notes the command's parameters, and returns the problem with them.
+/// Reports the command's parameters to the host, and returns the problem that they describe.
 Problem with_command(const Case& item, std::span<const dcb_parameter> table) {
   const Command command = parse_command(item.parameters.text("command"));
   std::vector<dcb_argument> arguments;
@@ -63,7 +63,7 @@ struct Conv2d {
        "A ckProfiler grouped_conv_fwd or MIOpenDriver conv command line, in place of the sizes and "
        "the dtype"},
   }};
-  /// Every type holds the data exactly, and sums in 32 bits.
+  /// Every type holds the data exactly and accumulates in 32 bits, so the tolerances are tight.
   static constexpr std::array<dcb_tolerance, 4> tolerances{
       {{"fp32", 1e-4}, {"fp16", 1e-4}, {"bf16", 1e-4}, {"int8", 0}}};
 

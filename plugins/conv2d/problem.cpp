@@ -7,7 +7,7 @@
 namespace conv2d {
 namespace {
 
-/// "3", "3x5" or, where `most` allows, "0x1x2x3". A shorter list repeats.
+/// Parses "3", "3x5" or "0x1x2x3" into `count` numbers, repeating a shorter list to fill them.
 std::vector<std::int64_t> parse_sizes(const plugin::Arguments& parameters, const char* name,
                                       std::int64_t minimum, std::size_t count) {
   const std::string text = parameters.text(name);
@@ -39,7 +39,7 @@ Axis axis_of(const plugin::Arguments& parameters, const char* length, std::size_
           padding[2 + index]};
 }
 
-/// The bound is a constant, to spare a division for each.
+/// Returns random integers in [-Limit, Limit]. A constant limit saves a division for each value.
 template <std::uint64_t Limit>
 std::vector<float> random_integers(std::int64_t count) {
   std::uint64_t state = 0;
@@ -78,7 +78,7 @@ Problem::Problem(const plugin::Arguments& parameters)
                           fmt::format("the filter spans {} pixels, and the padded input has {}",
                                       axis.span(), padded));
   }
-  // Up to here, no int32 sum can overflow.
+  // Within this limit, no int32 sum can overflow.
   if (constexpr std::int64_t max_depth = 131072;
       channels / groups * down.taps * across.taps > max_depth) {
     throw plugin::Invalid("channels",

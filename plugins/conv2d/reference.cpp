@@ -6,7 +6,7 @@
 namespace conv2d {
 namespace {
 
-/// Pixels whose patches share a read of each filter, and stay in the cache.
+/// The number of pixels that share one read of each filter. Their patches stay in the cache.
 constexpr std::int64_t pixel_block = 8;
 using Sums = std::array<std::int32_t, pixel_block>;
 

@@ -1,4 +1,4 @@
-// The right answer of conv2d, in integers.
+// The reference for conv2d, which computes the exact answer in integers.
 #pragma once
 
 #include "conv2d/problem.hpp"
@@ -13,7 +13,7 @@ class Reference {
   void run(plugin::Tensors inputs, plugin::Tensors outputs) const;
 
  private:
-  /// What one group's filters lie on at one place, as [tap][channel].
+  /// Copies the input values under one group's filters at output (y, x), as [tap][channel].
   void gather(const std::int8_t* image, std::int64_t y, std::int64_t x, std::int64_t group,
               std::int16_t* patch) const;
 

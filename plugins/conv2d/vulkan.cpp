@@ -1,4 +1,4 @@
-// conv2d on Vulkan, through the implicit product that the decoders use too.
+// conv2d on Vulkan, through the implicit GEMM that the decoders use too.
 #include "conv2d/problem.hpp"
 #include "kernels/folding.hpp"
 #include "kernels/vulkan/product.hpp"

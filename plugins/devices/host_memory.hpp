@@ -1,4 +1,4 @@
-// An integrated GPU's memory is the host's.
+// Caps an integrated GPU's memory at what the host has available.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,8 @@
 
 namespace gpu {
 
-/// What an integrated GPU can really have of `reported`. Its driver may promise more than the host
-/// has free, and to take that would wake the kernel's killer.
+/// Returns the lesser of `reported` and the host's available memory. An integrated GPU's driver may
+/// promise more than that, and taking it would trigger the kernel's OOM killer.
 inline std::uint64_t limit_to_host_memory(std::uint64_t reported) {
   std::ifstream meminfo("/proc/meminfo");
   for (std::string word; meminfo >> word;) {

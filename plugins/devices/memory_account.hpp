@@ -1,7 +1,7 @@
-// One process's share of a GPU's memory.
+// Measures one process's share of a GPU's memory.
 //
-// Some drivers tell only how much is free on the whole card. But workers take turns, so whatever
-// goes missing during our turn is ours, whichever allocator took it.
+// Some drivers report only the free memory of the whole card. But workers take turns, so any drop
+// during this process's turn is charged to it, whichever allocator took the memory.
 #pragma once
 
 #include <decodebench/plugin.h>
@@ -23,7 +23,7 @@ class MemoryAccount {
     std::int64_t peak = 0;
   };
 
-  /// `free_bytes` is called from other threads too. The first turn begins now.
+  /// `free_bytes` must be thread-safe. The first turn begins at once.
   explicit MemoryAccount(std::function<std::optional<std::int64_t>()> free_bytes)
       : free_bytes_(std::move(free_bytes)), last_free_(free_bytes_()) {}
 
@@ -33,7 +33,7 @@ class MemoryAccount {
     if (!last_free_) last_free_ = free_bytes_();
   }
 
-  /// Polls until the next begin_turn or end_turn, to see memory that is taken and given back.
+  /// Polls until the next begin_turn or end_turn, to catch memory that is allocated and then freed.
   void watch() {
     watcher_ = std::jthread([this](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
@@ -59,7 +59,7 @@ class MemoryAccount {
     return reading_;
   }
 
-  /// These two are dcb_device's.
+  /// `set_activity` and `memory` implement the dcb_device functions of those names.
   void set_activity(std::int32_t activity) {
     if (activity == DCB_ACTIVITY_IDLE) end_turn();
     if (activity == DCB_ACTIVITY_BUSY) begin_turn();
@@ -79,7 +79,7 @@ class MemoryAccount {
  private:
   std::function<std::optional<std::int64_t>()> free_bytes_;
   std::mutex mutex_;
-  std::optional<std::int64_t> last_free_;  // none between turns
+  std::optional<std::int64_t> last_free_;  // Empty between turns.
   Reading reading_;
   std::jthread watcher_;
 };

@@ -1,4 +1,4 @@
-// A vendor's library that may be absent at run time.
+// Loads a vendor's shared library, which may be absent at run time.
 #pragma once
 
 #include <dlfcn.h>
@@ -8,7 +8,7 @@
 
 namespace gpu {
 
-/// Never unloaded. Throws plugin::Unsupported for a missing library or function.
+/// The library is never unloaded. A missing library or function throws plugin::Unsupported.
 class SharedLibrary {
  public:
   explicit SharedLibrary(const std::string& name) : handle_(::dlopen(name.c_str(), RTLD_NOW)) {

@@ -16,8 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 namespace plugin = decodebench::plugin;
 
-// NVML's functions return 0 for success. Its header comes with neither the driver nor every
-// toolkit.
+// NVML's functions are declared by hand, because its header comes with neither the driver nor every
+// toolkit. They return 0 for success.
 std::optional<Sensors> from_nvml(const std::string& pci_address) try {
   using Uint64 = unsigned long long;
   const SharedLibrary nvml("libnvidia-ml.so.1");
@@ -44,7 +44,7 @@ std::optional<Sensors> from_nvml(const std::string& pci_address) try {
                                            : std::nullopt;
   };
   sensors.throttled = [=] {
-    // Power cap, hardware slowdown, two thermal slowdowns, power brake. Not idling.
+    // The power cap, hardware slowdown, two thermal slowdowns and power brake, but not idleness.
     constexpr Uint64 slowed = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
     Uint64 bits = 0;
     return reasons(card, &bits) == 0 ? std::optional((bits & slowed) != 0) : std::nullopt;
@@ -54,7 +54,7 @@ std::optional<Sensors> from_nvml(const std::string& pci_address) try {
   return std::nullopt;
 }
 
-/// amdgpu's `gpu_metrics` is a binary table, whose third and fourth bytes give its version.
+/// Reads amdgpu's `gpu_metrics`, a binary table whose third and fourth bytes give its version.
 class MetricsTable {
  public:
   explicit MetricsTable(fs::path file) : file_(std::move(file)) {}
@@ -82,7 +82,7 @@ class MetricsTable {
   }
 
  private:
-  /// A field that the firmware does not fill has all its bits set.
+  /// Whether any bit of a field is set. A field of all ones is one that the firmware does not fill.
   template <class Word>
   [[nodiscard]] std::optional<bool> any_bit(std::size_t offset, Word ignored = 0) const {
     Word bits = 0;
@@ -91,7 +91,8 @@ class MetricsTable {
     return bits == static_cast<Word>(-1) ? std::nullopt : std::optional((bits & ~ignored) != 0);
   }
 
-  /// The APUs from Strix Point on count the time that each of seven limits has held them back.
+  /// Whether a throttling counter has changed since the last call. APUs from Strix Point on count
+  /// the time that each of seven limits has slowed them.
   std::optional<bool> residencies_changed() {
     constexpr std::size_t offset = 228;
     constexpr std::size_t length = 7 * sizeof(std::uint32_t);
@@ -154,7 +155,7 @@ void Telemetry::start() {
 }
 
 void Telemetry::stop(Seconds timed) {
-  // The counters move every 20 to 100 ms, and reading one takes long enough for a GPU to doze off.
+  // Counters update every 20 to 100 ms, and reading one takes long enough for a GPU to go idle.
   last_span_was_long_ = timed >= Seconds(0.2);
   mean_watts_.reset();
   if (!last_span_was_long_ || !start_joules_) return;

@@ -1,4 +1,4 @@
-// The types that a decoder may keep its tensors in.
+// The element types of tensors.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 
 namespace kernels {
 
-/// Only the GPU's product takes int8, for conv2d.
+/// Only conv2d's kernels use int8.
 enum class Dtype : std::uint8_t { fp32, fp16, bf16, int8 };
 
 inline std::size_t size_of(Dtype dtype) {
@@ -15,7 +15,7 @@ inline std::size_t size_of(Dtype dtype) {
   return dtype == Dtype::fp32 ? 4 : 2;
 }
 
-/// tf32 is an arithmetic on fp32 tensors.
+/// Parses a type's name. Any other name gives fp32, including tf32, which computes on fp32 tensors.
 inline Dtype dtype_named(std::string_view name) {
   if (name == "int8") return Dtype::int8;
   if (name == "fp16") return Dtype::fp16;

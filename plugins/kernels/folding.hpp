@@ -1,5 +1,5 @@
-// A nearest upsampling and the 3x3 convolution after it equal four 2x2 convolutions of the small
-// image. Their weights are [row parity][column parity][out][in][2][2].
+// Folds a 2x nearest upsampling into the 3x3 convolution that follows it. Together they equal four
+// 2x2 convolutions of the small image, one for each phase: a parity of the output's row and column.
 #pragma once
 
 #include <array>
@@ -7,7 +7,8 @@
 
 namespace kernels {
 
-// On each axis, even outputs take taps (w0, w1 + w2) and odd ones (w0 + w1, w2).
+// Turns [out][in][3][3] weights into [row parity][column parity][out][in][2][2]. On each axis, even
+// outputs take the taps (w0, w1 + w2), and odd outputs take (w0 + w1, w2).
 inline std::vector<float> folded_weights(const std::vector<float>& weight) {
   const std::size_t filters = weight.size() / 9;
   const auto pair = [](std::size_t parity, float a, float b, float c) {
@@ -32,9 +33,10 @@ inline std::vector<float> folded_weights(const std::vector<float>& weight) {
   return folded;
 }
 
+/// The inverse of `folded_weights`.
 inline std::vector<float> unfolded_weights(const std::vector<float>& folded) {
   const std::size_t filters = folded.size() / 16;
-  // On one axis, from (even first, even second, odd first, odd second).
+  // Recovers one axis's three taps from the two even taps followed by the two odd taps.
   const auto taps = [](const auto& part) {
     return std::array{part(0), part(1) - part(3), part(3)};
   };

@@ -1,4 +1,4 @@
-// What the kernels of every GPU work on.
+// The tensor and convolution types that the HIP and Vulkan kernels share.
 #pragma once
 
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace kernels {
 
-/// Activations have a multiple of 8 channels, so that every load can be wide. Those added are
-/// finite.
+/// Rounds a channel count up to a multiple of 8, so that every load can be a vector load. The
+/// padding channels must hold finite values.
 inline std::int64_t padded_channels(std::int64_t channels) { return round_up(channels, 8); }
 
 struct Tensor {
@@ -25,17 +25,18 @@ struct Tensor {
   }
 };
 
-/// Where a filter lies on the source, along one axis.
+/// A convolution's geometry along one axis.
 struct FilterAxis {
   int taps = 1;
-  int padding = 0;  ///< before the first pixel
+  int padding = 0;  ///< The padding before the first pixel.
   int stride = 1;
   int dilation = 1;
 };
 
-/// The pixels and outputs of one block of threads, or work group. Filters are packed for it.
+/// The pixels and output channels that one thread block, or Vulkan work group, computes. Filters
+/// are packed for a particular shape.
 struct BlockShape {
-  /// Of a name such as 128x64; any other text leaves it to the kernel.
+  /// Parses a name such as 128x64. Any other text leaves the choice to the kernel.
   static BlockShape named(const std::string& name) {
     const std::size_t cross = name.find('x');
     if (cross == std::string::npos) return {};

@@ -1,11 +1,11 @@
-// The two ways in which every device moves data about.
+// The strided copy and the blend, which every device implements.
 #pragma once
 
 #include "kernels/tensor.hpp"
 
 namespace kernels {
 
-/// A copy of planes x rows runs of `bytes`. Pitches are in bytes.
+/// A copy of planes x rows contiguous runs, each `bytes` long. Pitches are in bytes.
 struct StridedCopy {
   struct Axis {
     std::size_t count = 1;
@@ -18,8 +18,9 @@ struct StridedCopy {
   Axis planes = {};
 };
 
-/// Adds a rectangle of every channel of one fp32 NCHW image to another. Pixel (y, x) has the weight
-/// w = rows[y] * columns[x], and to += w from; or, if it `interpolates`, to += w (from - to).
+/// Blends a rectangle of one fp32 NCHW image into another, in every channel. Pixel (y, x) has the
+/// weight w = rows[y] * columns[x]. It computes to += w * from, or with `interpolates`,
+/// to += w * (from - to).
 struct Blend {
   const float* from = nullptr;
   Extent from_plane;

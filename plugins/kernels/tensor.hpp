@@ -1,4 +1,4 @@
-// What the kernels of every device work on.
+// The shapes, activation functions and norms that the kernels of every device share.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +24,7 @@ struct Extent {
   auto operator<=>(const Extent&) const = default;
 };
 
-/// Of activations. Images, which may be a video's frames, lie one after another in every layout.
+/// An activation tensor's shape. In every layout, the images (or video frames) are outermost.
 struct Shape {
   std::int64_t channels = 0;
   Extent extent;
@@ -42,17 +42,17 @@ enum class Activation : std::uint8_t {
   silu,
   soft_clamp,  ///< 3 tanh(x / 3)
   to_signed,   ///< 2x - 1
-  clamp,       ///< to [-1, 1]
+  clamp,       ///< Clamps to [-1, 1].
 };
 
-/// A group norm, or an RMS norm over each pixel's channels. Its values are in the device's memory.
+/// A group norm, or an RMS norm over each pixel's channels. The pointers are to device memory.
 struct Norm {
   std::int64_t channels = 0;
   std::int64_t groups = 0;
   float epsilon = 0;
   const float* weight = nullptr;
   const float* bias = nullptr;
-  Activation activation = Activation::none;  ///< which follows it
+  Activation activation = Activation::none;  ///< Applied after the norm.
 };
 
 inline constexpr std::int64_t max_rms_channels = 4096;

@@ -1,5 +1,6 @@
 #version 460
-// The gradient along one axis, whose pixels are `step` values apart, with the Taps of cubic.hpp.
+// Computes the gradient along one axis, using the Taps of cubic.hpp. Pixels are `step` values
+// apart.
 #extension GL_EXT_buffer_reference : require
 
 layout(local_size_x = 256) in;

@@ -64,8 +64,8 @@ struct ResizeGrad {
   }
 };
 
-/// The transpose of the resize's two matrices, in double precision. It shares nothing with the
-/// rest.
+/// Multiplies by the transposes of the resize's two matrices, in double precision. It shares no
+/// arithmetic with the variants that it checks.
 class Reference {
  public:
   explicit Reference(const plugin::Job& job) : sizes_(job) {}
@@ -112,7 +112,7 @@ class Reference {
   Sizes sizes_;
 };
 
-/// Each value of dy is added to its 16 places.
+/// Adds each value of dy to the 16 source pixels that it was sampled from.
 template <class Indexing>
 class Scatter {
  public:

@@ -1,6 +1,6 @@
-// The gradient of a bicubic resize, for the host and for kernels alike. Pixel i of the resized
-// image samples the source at (i + 0.5) * source / resized - 0.5, with four taps that stop at the
-// edges.
+// The arithmetic of a bicubic resize's gradient, shared by the host and the kernels. Pixel i of the
+// resized image samples the source at (i + 0.5) * source / resized - 0.5, with four taps that are
+// clamped to the edges.
 #pragma once
 
 #include <cmath>
@@ -19,8 +19,8 @@ namespace resize_grad {
 namespace plugin = decodebench::plugin;
 
 struct Axis {
-  int source = 0;   ///< the length of dx
-  int resized = 0;  ///< and of dy
+  int source = 0;   ///< The length of dx.
+  int resized = 0;  ///< The length of dy.
   float scale = 0;
 };
 
@@ -30,7 +30,7 @@ struct Sizes {
         down(axis(job, 2)),
         across(axis(job, 3)) {}
 
-  /// What the variants that index as they go have to plan.
+  /// Computes the scales, which is all the planning that the on-the-fly variants need.
   void plan() {
     for (Axis* each : {&down, &across})
       each->scale = static_cast<float>(each->source) / static_cast<float>(each->resized);
@@ -47,7 +47,7 @@ struct Sizes {
   }
 };
 
-/// Where a resized pixel samples: `fraction` of the way from source pixel `whole` to the next.
+/// The point that a resized pixel samples: `fraction` of the way from pixel `whole` to the next.
 struct SamplePoint {
   int whole;
   float fraction;
@@ -82,7 +82,7 @@ struct IntIndexing {
   }
 };
 
-/// For each source pixel: the run of resized pixels that it gets a share of, and those shares.
+/// For each source pixel, the range of resized pixels that contribute to it, and their weights.
 struct Taps {
   explicit Taps(const Axis& axis) : first(axis.source, 0), count(axis.source, 0) {
     const auto each = [&](const auto& visit) {
@@ -105,7 +105,7 @@ struct Taps {
   std::vector<int> first;
   std::vector<int> count;
   int max_count = 0;
-  std::vector<float> weights;  ///< [pixel][longest]
+  std::vector<float> weights;  ///< [pixel][max_count]
 };
 
 inline constexpr const char* float_help =

@@ -1,5 +1,5 @@
 #version 460
-// A thread gathers one value of dx, and works out the taps as it goes. cubic.hpp has the method.
+// A thread gathers one value of dx, and computes the taps on the fly. cubic.hpp has the method.
 #extension GL_EXT_buffer_reference : require
 
 layout(local_size_x = 256) in;
@@ -16,7 +16,7 @@ layout(push_constant) uniform Arguments {
   Axis down, across;
 };
 
-// Of resized pixel i, that goes to this source pixel.
+// Returns the weight with which resized pixel i contributes to this source pixel.
 float weight_of(int pixel, int i, Axis axis) {
   int whole;
   float fraction;
@@ -37,7 +37,7 @@ float weight_of(int pixel, int i, Axis axis) {
   return dot(weights, vec4(equal(pixels, ivec4(pixel))));
 }
 
-// The resized pixels that may have a tap on this source pixel: from x up to y.
+// Returns the range [x, y) of resized pixels that may have a tap on this source pixel.
 ivec2 candidates_of(int pixel, Axis axis) {
   return ivec2(max(pixel - 3, 0) * axis.resized / axis.source,
                min((pixel + 3) * axis.resized / axis.source + 1, axis.resized));

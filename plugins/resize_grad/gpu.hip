@@ -10,7 +10,7 @@ namespace {
 using namespace gpu;
 using plugin::Tensors;
 
-/// The resized pixels that may have a tap on this source pixel: from `begin` up to `end`.
+/// The range [begin, end) of resized pixels that may have a tap on this source pixel.
 struct Candidates {
   __device__ Candidates(int pixel, const Axis& axis) {
     begin = pixel < 3 ? 0 : (pixel - 3) * axis.resized / axis.source;
@@ -59,7 +59,7 @@ struct DeviceTaps {
   int max_count;
 };
 
-/// Along one axis, whose pixels are `step` values apart.
+/// Computes the gradient along one axis, whose pixels are `step` values apart.
 __global__ void axis_kernel(const float* from, float* to, std::int64_t count, Axis axis,
                             std::int64_t step, DeviceTaps taps) {
   const std::int64_t index = global_thread_index();

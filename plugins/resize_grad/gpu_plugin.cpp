@@ -1,3 +1,4 @@
+// Registers the variants of gpu.hip as a plugin.
 #include "resize_grad/cubic.hpp"
 
 using resize_grad::gpu_variants;

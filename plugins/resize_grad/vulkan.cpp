@@ -40,7 +40,7 @@ class Gather {
       Axis down, across;
     } arguments{inputs[0].raw().data, outputs[0].raw().data, u32(outputs[0].size()), sizes_.down,
                 sizes_.across};
-    // Each value of dy is looked at by up to 7x7 group_threads, which each work out its taps.
+    // Each value of dy is read by up to 7x7 threads, and each of them computes its taps.
     stream_.dispatch(shader_, ceil_div(arguments.count, group_threads), arguments,
                      {2000.0 * static_cast<double>(inputs[0].size() + outputs[0].size())});
   }

@@ -1,4 +1,4 @@
-// The `cpu` device. Variants work in the host's own buffers, and are done when they return.
+// The `cpu` device. Variants work in the host's own buffers, and have finished when they return.
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@ namespace {
 
 using namespace decodebench::plugin;
 
-/// The "name: value" lines of a file in /proc. The first of each name counts.
+/// Parses the "name: value" lines of a file in /proc. If a name repeats, its first value is kept.
 std::map<std::string, std::string> read_proc_fields(const char* path) {
   std::map<std::string, std::string> fields;
   std::ifstream file(path);
@@ -81,8 +81,8 @@ class Cpu {
     host.identity("name", model + ", " + std::to_string(cores) + (cores == 1 ? " core" : " cores"));
     host.identity("architecture", system.machine);
 
-    // Two fused multiply-adds a cycle at 3 GHz, of which a good library reaches 70%. Threads that
-    // share a core share its arithmetic too.
+    // Assume two fused multiply-adds a cycle at 3 GHz, of which a good library reaches 70%.
+    // Hyperthreads share their core's arithmetic units.
     const double threads_per_core = std::max(std::strtod(info["siblings"].c_str(), nullptr) /
                                                  std::strtod(info["cpu cores"].c_str(), nullptr),
                                              1.0);
@@ -92,7 +92,7 @@ class Cpu {
     host.counter("memory_bytes", memory_capacity());
   }
 
-  /// Each core writes over twice the largest cache, since each has caches of its own.
+  /// Writes a buffer of twice the largest cache from every core, since each has its own caches.
   void flush_cache() {
     if (flush_buffer_.empty()) flush_buffer_.resize(2 * largest_cache_bytes());
     const cpu_set_t allowed = allowed_cores();
@@ -102,13 +102,13 @@ class Cpu {
         cpu_set_t only{};
         CPU_SET(core, &only);
         ::sched_setaffinity(0, sizeof only, &only);
-        // Read and written, or the stores could bypass the cache.
+        // Read as well as write, or the stores could bypass the cache.
         for (std::size_t i = 0; i < flush_buffer_.size(); i += 64) ++flush_buffer_[i];
       }
     }).join();
   }
 
-  /// From /proc, because a child's ru_maxrss starts at its parent's.
+  /// Reads /proc rather than getrusage, because a child's ru_maxrss starts at its parent's.
   [[nodiscard]] dcb_memory memory() const {
     auto status = read_proc_fields("/proc/self/status");
     if (!status.contains("VmHWM")) throw Unsupported("/proc/self/status has no VmHWM");

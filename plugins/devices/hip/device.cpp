@@ -84,7 +84,7 @@ class Hip {
     host.counter("memory_bytes", card_.integrated != 0
                                      ? gpu::limit_to_host_memory(card_.totalGlobalMem)
                                      : card_.totalGlobalMem);
-    // Half of 128 multiply-adds a cycle in each multiprocessor, at 1.7 GHz.
+    // Assume half of the peak of 128 multiply-adds a cycle in each multiprocessor, at 1.7 GHz.
     host.counter("flop_per_s", 2.2e11 * card_.multiProcessorCount);
     host.counter("bytes_per_s", 2e11);
   }
@@ -121,7 +121,8 @@ class Hip {
     started_at_ = Clock::now();
   }
 
-  /// An event sees only its own stream. If another went on for longer, this is the host's time.
+  /// Returns the time between the stream's two events. Events miss work on other streams, so if the
+  /// device stayed busy for longer, this returns the host's time instead.
   [[nodiscard]] std::chrono::duration<double> stop_timer() {
     if (timing_) synchronize();
     float milliseconds = 0;
@@ -129,11 +130,11 @@ class Hip {
     const std::chrono::duration<double> on_stream(milliseconds / 1e3);
     const std::chrono::duration<double> on_host = idle_at_ - started_at_;
     telemetry_.stop(on_host);
-    // The host also takes a while to hear that the GPU is idle.
+    // The margin allows for the host's delay in noticing that the GPU is idle.
     return on_host - on_stream > std::chrono::microseconds(200) ? on_host : on_stream;
   }
 
-  /// At least 256 MiB, since AMD's Infinity Cache lies behind the L2 and is not reported.
+  /// Writes at least 256 MiB, since AMD's Infinity Cache lies behind the L2 and is not reported.
   void flush_cache() {
     const std::size_t bytes =
         std::max<std::size_t>(2 * static_cast<std::size_t>(card_.l2CacheSize), 256U << 20U);
@@ -154,7 +155,8 @@ class Hip {
   Owned<hipStream_t> stream_ = new_stream();
   Owned<hipEvent_t> start_ = new_event();
   Owned<hipEvent_t> stop_ = new_event();
-  gpu::MemoryAccount account_;  // after those, so that the context is not charged to the variant
+  // Declared after the stream and events, so that the context is not charged to the variant.
+  gpu::MemoryAccount account_;
   gpu::Telemetry telemetry_;
   gpu::Memory flush_buffer_;
   bool timing_ = false;

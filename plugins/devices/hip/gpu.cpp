@@ -21,8 +21,8 @@ void use_device(std::int32_t index) {
 #ifndef CUDART_VERSION  // NVIDIA's driver compiles our PTX for any later card
   hipDeviceProp_t card{};
   check(hipGetDeviceProperties(&card, index), "describe the GPU");
-  // Both may have features, as in gfx90a:xnack-. A generic target serves a family that we do not
-  // know.
+  // Either name may carry features, as in gfx90a:xnack-. A generic target is always accepted, since
+  // the GPUs that it covers are not known here.
   const std::string full_name = card.gcnArchName;
   const std::string target = full_name.substr(0, full_name.find(':'));
   std::string built_for = DECODEBENCH_BUILT_FOR ",";

@@ -25,7 +25,7 @@ Owned<VmaAllocator> make_allocator(const Context& context) {
     create_info.flags |= VMA_ALLOCATOR_CREATE_EXT_MEMORY_BUDGET_BIT;
   create_info.physicalDevice = context.card.handle;
   create_info.device = context.device();
-  // Small, or a variant's memory would be counted in steps of 256 MiB.
+  // Use small blocks, or a variant's memory would be counted in steps of 256 MiB.
   create_info.preferredLargeHeapBlockSize = 8U << 20U;
   create_info.pVulkanFunctions = &functions;
   create_info.instance = context.instance.handle();
@@ -41,7 +41,7 @@ std::span<const VkMemoryHeap> heaps_of(VmaAllocator allocator) {
   return {memory->memoryHeaps, memory->memoryHeapCount};
 }
 
-/// An integrated GPU works in every heap alike.
+/// Whether the heap counts as the GPU's memory. On an integrated GPU, every heap does.
 bool is_device_heap(const VkMemoryHeap& heap, const Card& card) {
   return !card.is_discrete() || (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0;
 }
@@ -83,7 +83,7 @@ void* Buffers::allocate(std::uint64_t bytes, bool on_host) {
   VmaAllocationCreateInfo allocation_info{
       .flags = VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT,
       .usage = on_host ? VMA_MEMORY_USAGE_AUTO_PREFER_HOST : VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
-  // Memory that quietly came from across the bus would give misleading times.
+  // A silent fallback to host memory across the bus would give misleading times.
   if (context_.card.is_discrete() && !on_host)
     allocation_info.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   Buffer buffer = create(std::max(bytes, alignment), allocation_info);
@@ -178,7 +178,7 @@ std::uint64_t Buffers::capacity() const {
 
 std::int64_t Buffers::used() const {
   const Card& card = context_.card;
-  // A software driver reports the whole machine's use, so there only our allocator's counts.
+  // A software driver reports the whole machine's use, so in that case ask the allocator.
   const bool asks_driver = card.has(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME) && !card.is_software();
   VkPhysicalDeviceMemoryBudgetPropertiesEXT driver{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};

@@ -1,4 +1,4 @@
-// Buffers, which are known by their device addresses.
+// Allocates and copies Vulkan buffers, which are identified by their device addresses.
 #pragma once
 
 #include <vk_mem_alloc.h>
@@ -21,16 +21,16 @@ class Buffers {
 
   void* allocate(std::uint64_t bytes, bool on_host);
   void release(void* data) noexcept;
-  /// Throws unless one buffer holds the whole range.
+  /// Finds the buffer and offset of an address. Throws unless one buffer holds the whole range.
   [[nodiscard]] Location locate(const void* data, std::uint64_t bytes) const;
 
-  /// It has finished when it returns.
+  /// The copy is complete when this returns.
   void copy(std::int32_t direction, void* to, const void* from, std::uint64_t bytes);
   void clear(void* data, std::uint64_t bytes);
 
-  /// Of the device's own memory.
+  /// The size of the device's largest heap.
   [[nodiscard]] std::uint64_t capacity() const;
-  /// By this process. It may be called from any thread.
+  /// The bytes of device memory that this process uses. It is thread-safe.
   [[nodiscard]] std::int64_t used() const;
 
  private:

@@ -16,7 +16,7 @@ VkPhysicalDeviceProperties properties_of(const Functions& vk, VkPhysicalDevice d
   return properties;
 }
 
-/// One of the structs that extend those.
+/// Queries one of the structs that extend VkPhysicalDeviceProperties2.
 template <class Properties>
 Properties query_properties(const Functions& vk, const Card& card, VkStructureType type) {
   Properties part{type};  // NOLINT(bugprone-invalid-enum-default-initialization): it is filled in
@@ -42,7 +42,7 @@ VkPhysicalDevice choose_device(const Instance& instance, std::int32_t index) {
   throw Unsupported("there is no such GPU; " + names);
 }
 
-/// One that also draws is the one that drivers tune and test most.
+/// Prefers a compute queue that also does graphics, since drivers tune and test those most.
 void choose_queue_family(const Functions& vk, Card& card) {
   const auto families =
       enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, card.handle);
@@ -55,7 +55,7 @@ void choose_queue_family(const Functions& vk, Card& card) {
   card.timestamp_bits = best->timestampValidBits;
 }
 
-/// The largest of these types, up to 16 rows and columns.
+/// Returns the largest cooperative matrix with these types and at most 16 rows and columns.
 dcb_vulkan_matrix largest_matrix_shape(const Functions& vk, const Card& card,
                                        VkComponentTypeKHR factor, VkComponentTypeKHR sum) {
   const VkCooperativeMatrixPropertiesKHR blank{
@@ -73,8 +73,8 @@ dcb_vulkan_matrix largest_matrix_shape(const Functions& vk, const Card& card,
   return best;
 }
 
-/// AMD's compute units or NVIDIA's multiprocessors. Other vendors do not say, so theirs count as
-/// the smallest of their kind.
+/// Counts AMD's compute units or NVIDIA's multiprocessors. Other vendors do not report a count, so
+/// their GPUs are assumed to be the smallest of their kind.
 double compute_units(const Functions& vk, const Card& card) {
   if (card.has(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) {
     return query_properties<VkPhysicalDeviceShaderCoreProperties2AMD>(
@@ -89,7 +89,7 @@ double compute_units(const Functions& vk, const Card& card) {
   return card.is_discrete() ? 8 : 2;
 }
 
-/// A unit's are about a sixth of an RDNA3 unit's peaks.
+/// Assumes that each compute unit reaches about a sixth of an RDNA3 unit's peak rates.
 Rates rates_of(const Functions& vk, const Card& card) {
   if (card.is_software()) return {1e10, 1e10, 2e9};
   const double units = std::max(compute_units(vk, card), 1.0);

@@ -1,4 +1,4 @@
-// What one physical device is, and what it can do.
+// Finds a Vulkan physical device, and describes its identity and limits.
 #pragma once
 
 #include <decodebench/vulkan.h>
@@ -7,12 +7,12 @@
 
 namespace vulkan {
 
-/// What even a poor kernel reaches, each second.
+/// Conservative throughputs per second, which even a poor kernel reaches.
 struct Rates {
   double flop = 0;
   double matrix_flop = 0;
   double bytes = 0;
-  std::uint64_t groups = 1;  ///< the fewest work groups that can reach them
+  std::uint64_t groups = 1;  ///< The fewest work groups that can reach these rates.
 };
 
 struct Card {
@@ -25,17 +25,17 @@ struct Card {
   std::string name;
   std::string architecture;
   std::string driver;
-  std::string pci_address;  ///< empty if unknown
+  std::string pci_address;  ///< Empty if unknown.
   std::vector<VkExtensionProperties> extensions;
 
-  dcb_vulkan_gpu info = {};  ///< without the handles
+  dcb_vulkan_gpu info = {};  ///< `Context` fills in the handles.
   bool controls_subgroup_size = false;
   double timestamp_seconds = 0;
-  std::uint32_t timestamp_bits = 0;  ///< 0 without timestamps
+  std::uint32_t timestamp_bits = 0;  ///< 0 if the queue has no timestamps.
   Rates rates;
 };
 
-/// Discrete GPUs are numbered first and software drivers last. Throws plugin::Unsupported.
+/// Discrete GPUs are numbered first, and software drivers last. Throws plugin::Unsupported.
 Card find_card(const Instance& instance, std::int32_t index);
 
 }  // namespace vulkan

@@ -31,7 +31,8 @@ void require_features(const Card& card, const Features& supported) {
   }
 }
 
-/// Those of compute shaders. Others, such as robust access, can cost time.
+/// Enables only the features that compute shaders use. Others, such as robust access, can cost
+/// time.
 void enable_compute_features(const Features& supported, Features& enabled) {
   enabled.all.features.shaderFloat64 = supported.all.features.shaderFloat64;
   enabled.all.features.shaderInt16 = supported.all.features.shaderInt16;

@@ -1,4 +1,4 @@
-// A card, opened: its logical device and its queue.
+// Opens a physical device: creates its logical device and gets its queue.
 #pragma once
 
 #include "devices/vulkan/card.hpp"
@@ -7,12 +7,12 @@ namespace vulkan {
 
 class Context {
  public:
-  /// Throws plugin::Unsupported for a card that is absent, or lacks something that shaders need.
+  /// Throws plugin::Unsupported if the card is absent, or lacks a feature that the shaders need.
   explicit Context(std::int32_t index);
 
   [[nodiscard]] VkDevice device() const { return device_.get(); }
 
-  /// Calls one of Vulkan's vkCreate functions.
+  /// Calls one of Vulkan's vkCreate functions, and returns an owner that calls `destroy`.
   template <class Info, class Handle, class Destroy>
   [[nodiscard]] Owned<Handle> make(VkResult (*create)(VkDevice, const Info*,
                                                       const VkAllocationCallbacks*, Handle*),
@@ -24,7 +24,7 @@ class Context {
 
   Instance instance;
   const Functions& vk = instance.vk;
-  Card card;  ///< with the handles in its facts
+  Card card;
   VkQueue queue = nullptr;
 
  private:

@@ -1,4 +1,4 @@
-// The `vulkan` device: one GPU of any vendor, or a driver that imitates one.
+// The `vulkan` device: one GPU of any vendor, or a software driver.
 #include <decodebench/plugin.hpp>
 
 #include "devices/host_memory.hpp"
@@ -22,7 +22,7 @@ class Device {
     host.identity("driver", card.driver);
     if (card.is_software()) {
       host.identity(DCB_IDENTITY_SOFTWARE, "yes");
-      host.identity("address", "cpu");  // so that its runs and the CPU's take turns
+      host.identity("address", "cpu");  // It shares the CPU's lock, so their runs take turns.
     }
     if (stream_.context.instance.validates()) host.identity(DCB_IDENTITY_VALIDATED, "yes");
     if (!card.pci_address.empty()) {
@@ -60,7 +60,7 @@ class Device {
     return timed;
   }
 
-  /// Vulkan does not tell the size of a cache. This is twice the largest that a GPU has.
+  /// Vulkan does not report cache sizes, so this writes twice the largest cache of any GPU.
   void flush_cache() {
     constexpr std::uint64_t bytes = 256U << 20U;
     if (flush_buffer_ == nullptr) flush_buffer_ = allocate(bytes);
@@ -76,7 +76,7 @@ class Device {
  private:
   Stream stream_;
   Timer timer_{stream_.context, stream_.queue};
-  // After those, so that they are not charged to the variant.
+  // Declared after the stream and the timer, so that they are not charged to the variant.
   gpu::MemoryAccount account_{[this] { return std::optional(-stream_.buffers.used()); }};
   gpu::Telemetry telemetry_;
   void* flush_buffer_ = nullptr;

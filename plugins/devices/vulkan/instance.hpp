@@ -29,7 +29,7 @@ namespace vulkan {
   EACH(GetPhysicalDeviceQueueFamilyProperties) EACH(GetQueryPoolResults) EACH(QueueSubmit)
 // clang-format on
 
-/// Vulkan's functions, without their prefix. One of an absent extension is null.
+/// Vulkan's functions, without their `vk` prefix. Functions of absent extensions are null.
 struct Functions {
   PFN_vkGetInstanceProcAddr GetInstanceProcAddr = nullptr;
 #define VULKAN_DECLARE(name) PFN_vk##name name = nullptr;
@@ -40,10 +40,10 @@ struct Functions {
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
 
-/// Throws a plugin::Error, whose status says if memory ran out.
+/// Throws a plugin::Error unless the result is success. Its status says whether memory ran out.
 void check(VkResult result, const std::string& action);
 
-/// For the functions that give a count, and then that many items.
+/// Calls one of Vulkan's enumeration functions twice: first for the count, and then for the items.
 template <class Item, class Function, class... Leading>
 std::vector<Item> enumerate(const Item& blank, Function function, Leading... leading) {
   std::uint32_t count = 0;
@@ -54,15 +54,15 @@ std::vector<Item> enumerate(const Item& blank, Function function, Leading... lea
   return items;
 }
 
-/// With DECODEBENCH_VULKAN_VALIDATE=1, it has Khronos's validation layer on.
+/// A Vulkan instance. DECODEBENCH_VULKAN_VALIDATE=1 turns on Khronos's validation layer.
 class Instance {
  public:
-  /// Throws plugin::Unsupported where there is no loader or no driver.
+  /// Throws plugin::Unsupported if there is no loader or no driver.
   Instance();
 
   [[nodiscard]] VkInstance handle() const { return handle_.get(); }
   [[nodiscard]] bool validates() const { return messenger_ != nullptr; }
-  /// Throws the first thing that the validation layer has said, if it has said any.
+  /// Throws the validation layer's first message, if there has been one.
   void throw_validation_error();
 
   Functions vk;

@@ -8,7 +8,7 @@
 namespace vulkan {
 namespace {
 
-/// Of any command, however little it does.
+/// The estimated time of any command, however little it does.
 constexpr double min_command_time = 1e-4;
 
 }  // namespace
@@ -60,7 +60,7 @@ void Queue::record_in_pieces(
     const std::function<void(VkCommandBuffer, std::uint64_t, std::uint64_t)>& record) {
   const auto whole = static_cast<double>(size);
   const double pieces = time > max_submission_time ? std::ceil(time / max_submission_time) : 1;
-  // Fewer work groups than fill the GPU would end no sooner.
+  // A piece with too few work groups to fill the GPU would finish no sooner.
   const auto step =
       std::max(static_cast<std::uint64_t>(std::ceil(whole / pieces)), context_.card.rates.groups);
   for (std::uint64_t first = 0; first < size; first += step) {
@@ -83,7 +83,7 @@ void Queue::enqueue(const Batch& batch) {
   if (ready_time_ + batch.time > max_submission_time) flush();
   ready_.push_back(batch.commands);
   ready_time_ += batch.time;
-  // So that the device works while more is recorded.
+  // Submit early, so that the device works while more is recorded.
   if (ready_time_ > max_submission_time / 2) flush();
 }
 

@@ -1,4 +1,4 @@
-// Work in order, in submissions that are each far too short to trip a driver's watchdog.
+// An in-order command queue, whose submissions are each far too short to trip a driver's watchdog.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 namespace vulkan {
 
-/// Times here are estimates, in seconds at the card's Rates.
+/// All times here are estimates in seconds, derived from the card's Rates.
 class Queue {
  public:
   struct Batch {
@@ -16,23 +16,23 @@ class Queue {
   };
   using Recording = std::vector<Batch>;
 
-  /// Of one submission. Watchdogs allow 2 s.
+  /// Drivers' watchdogs allow 2 s.
   static constexpr double max_submission_time = 0.25;
 
   explicit Queue(Context& context);
 
-  /// Where to record something that must follow all earlier work.
+  /// Returns a command buffer with a barrier, so that the next command follows all earlier work.
   VkCommandBuffer next(double time = 0);
-  /// Calls record(commands, first, count) for pieces of a range that together take `time`. They
-  /// follow all earlier work, but not each other.
+  /// Splits a range whose work takes `time`, and calls record(commands, first, count) for each
+  /// piece. The pieces follow all earlier work, but may overlap each other.
   void record_in_pieces(
       std::uint64_t size, double time,
       const std::function<void(VkCommandBuffer, std::uint64_t, std::uint64_t)>& record);
 
   void submit();
-  /// Until the whole device is idle.
+  /// Submits all work, and waits until the whole device is idle.
   void wait();
-  /// For clean-ups. A failure shows in the next call that matters.
+  /// Waits during clean-up. Any failure shows again in the next call that reports errors.
   void wait_ignoring_errors() noexcept;
 
   void begin_recording();
@@ -51,9 +51,9 @@ class Queue {
   Owned<VkCommandPool> pool_;
   Batch open_;
   std::optional<Recording> recording_;
-  std::vector<VkCommandBuffer> ready_;  // closed, and not yet submitted
+  std::vector<VkCommandBuffer> ready_;  // Closed, but not yet submitted.
   double ready_time_ = 0;
-  std::vector<VkCommandBuffer> in_flight_;  // spare once the device is idle
+  std::vector<VkCommandBuffer> in_flight_;  // These become free once the device is idle.
   std::vector<VkCommandBuffer> free_;
 };
 

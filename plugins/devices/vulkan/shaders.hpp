@@ -1,4 +1,4 @@
-// Compute pipelines, whose only arguments are push constants.
+// Compiles and dispatches compute pipelines, whose only arguments are push constants.
 #pragma once
 
 #include "devices/vulkan/queue.hpp"

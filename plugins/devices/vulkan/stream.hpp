@@ -1,4 +1,4 @@
-// What a job's `stream` points to, and the table through which variants use it.
+// The object that a job's `stream` points to, and the function table through which variants use it.
 #pragma once
 
 #include "devices/vulkan/buffers.hpp"
@@ -17,7 +17,7 @@ struct Stream {
   Buffers buffers{context, queue};
   Shaders shaders{context, queue};
   std::function<void()> after_allocation = [] {};
-  std::string message;  ///< of the last failure
+  std::string message;  ///< The last failure's message.
 };
 
 extern const dcb_vulkan stream_table;

@@ -27,7 +27,7 @@ void Timer::start() {
   started_ = std::chrono::steady_clock::now();
   running_ = true;
   write_timestamp(0);
-  // At once, since a variant may submit to the queue itself.
+  // Submit now, since a variant may submit to the Vulkan queue itself.
   queue_.submit();
 }
 
@@ -50,7 +50,7 @@ std::chrono::duration<double> Timer::stop() {
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - card.timestamp_bits);
   const double remainder =
       static_cast<double>((ticks[1] - ticks[0]) & mask) * card.timestamp_seconds;
-  // A counter of 36 bits may come round in a minute. The host's clock says how often it did.
+  // A 36-bit counter can wrap around in a minute. The host's clock tells how many times it did.
   const double period = std::ldexp(card.timestamp_seconds, static_cast<int>(card.timestamp_bits));
   const double wraps = std::max(std::floor((on_host.count() - remainder) / period), 0.0);
   return std::chrono::duration<double>(remainder + wraps * period);

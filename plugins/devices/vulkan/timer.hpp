@@ -1,4 +1,4 @@
-// The device's own clock: two timestamps in the queue.
+// Times work on the device's own clock, with two timestamps in the queue.
 #pragma once
 
 #include <chrono>
@@ -12,9 +12,9 @@ class Timer {
   Timer(Context& context, Queue& queue);
 
   void start();
-  /// Waits for the queue, and ends the time if it is running.
+  /// Waits for the queue. If the timer is running, this also records its end.
   void wait();
-  /// Where the queue has no timestamps, this is the host's time.
+  /// Returns the elapsed time, from the host's clock if the queue has no timestamps.
   std::chrono::duration<double> stop();
 
  private:

@@ -1,3 +1,3 @@
-// Vulkan Memory Allocator is one header, which some file must compile.
+// Compiles the implementation of Vulkan Memory Allocator, which is a header-only library.
 #define VMA_IMPLEMENTATION
 #include <vk_mem_alloc.h>

@@ -1,7 +1,7 @@
-// Keys are taken in chunks. They are packed as [key / 6][channel][6], and values as
-// [chunk][channel / 6][key][6]. Each thread takes 64 queries through the chunks, with queries
-// innermost: both products are the same panel kernel, and the softmax needs no reduction across a
-// vector.
+// Blockwise attention with a running softmax. Keys are processed in chunks, and are packed as
+// [key / 6][channel][6], and values as [chunk][channel / 6][key][6]. Each thread takes 64 queries
+// through all the chunks, with the queries innermost. So both products use the same panel kernel,
+// and the softmax needs no reduction across a vector.
 #include <omp.h>
 
 #include <algorithm>

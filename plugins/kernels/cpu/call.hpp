@@ -1,4 +1,4 @@
-// oneDNN's primitives, ready to be called again and again.
+// A oneDNN primitive that is set up once and called many times.
 #pragma once
 
 #include <span>
@@ -7,8 +7,8 @@
 
 namespace kernels::cpu {
 
-/// A primitive with its arguments made once, so that a call only sets the addresses of its numbered
-/// buffers.
+/// A primitive whose arguments are built in advance. Buffers are named by slots, which index the
+/// addresses given to `run`, so a call only has to set those addresses.
 class PrimitiveCall {
  public:
   PrimitiveCall() = default;
@@ -21,7 +21,8 @@ class PrimitiveCall {
     std::size_t scratchpad;
     std::size_t weights;
   };
-  /// With `packed_weights`, `buffers.weights` is unused. `bias` must outlive the call.
+  /// If `packed_weights` is not null, it replaces `buffers.weights`. `bias` must outlive this
+  /// object.
   static PrimitiveCall conv(const dnnl::convolution_forward::primitive_desc& descriptor,
                             ConvBuffers buffers, const void* packed_weights,
                             const std::vector<float>& bias);
@@ -35,6 +36,7 @@ class PrimitiveCall {
   dnnl::primitive primitive_;
   std::vector<dnnl::memory> memories_;
   std::vector<dnnl_exec_arg_t> arguments_;
+  /// For each buffer, its index in `memories_` and its slot.
   std::vector<std::pair<std::size_t, std::size_t>> slots_;
 };
 

@@ -1,3 +1,4 @@
+// The CPU kernels that move or combine values one by one: copies, blends, conversions and sums.
 #include <algorithm>
 #include <cstring>
 
@@ -6,7 +7,7 @@
 namespace kernels::cpu {
 namespace {
 
-/// Calls work(first, count) on every thread.
+/// Splits `count` values into chunks, and calls work(first, count) for each, in parallel.
 template <class Work>
 void in_chunks(std::size_t count, const Work& work) {
   constexpr std::size_t chunk = 4096;
@@ -34,7 +35,8 @@ void interleave_as(const View& from, T* to, std::int64_t row, std::int64_t colum
   }
 }
 
-/// Of single values, each of which would otherwise cost a call.
+/// Copies runs of a single value. Their size is a constant here, which saves a memcpy call for
+/// each.
 template <class T>
 void copy_values(const StridedCopy& what, const void* from, void* to) {
 #pragma omp parallel for schedule(static) if (what.planes.count * what.rows.count > 4096)

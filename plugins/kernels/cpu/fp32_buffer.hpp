@@ -1,5 +1,4 @@
-// A part of a tensor of any type as fp32, on the stack, so that 16-bit tensors need no kernels of
-// their own.
+// Lets fp32 kernels work on 16-bit tensors, by converting a part at a time in a stack buffer.
 #pragma once
 
 #include <array>
@@ -13,13 +12,15 @@ class Fp32Buffer {
  public:
   static constexpr std::size_t capacity = 16384;
 
+  /// Returns `count` values as fp32. An fp32 tensor is read in place.
   const float* read(const View& view, std::size_t index, std::size_t count) {
     if (view.dtype == Dtype::fp32) return static_cast<const float*>(view.address(index));
     simd::widen(view.address(index), view.dtype, count, values_.data());
     return values_.data();
   }
 
-  /// Calls fill(float*), which may overwrite what `read` gave.
+  /// Calls fill(float*) and stores what it writes. It may overwrite the values that `read`
+  /// returned.
   template <class Fill>
   void write(const View& view, std::size_t index, std::size_t count, const Fill& fill) {
     if (view.dtype == Dtype::fp32) return fill(static_cast<float*>(view.address(index)));

@@ -1,6 +1,6 @@
-// Each slab of a View is contiguous, and its channels recur every `block` values. So one loop
-// serves every layout: it walks a slab in pieces that fit the L1 cache, against a repeating
-// pattern.
+// Group norm on the CPU. Each slab of a View is contiguous, and its channels repeat every `block`
+// values. So one loop serves every layout: it walks a slab in pieces that fit the L1 cache, and
+// reads per-channel constants from a pattern that repeats every `period` values.
 #include <omp.h>
 
 #include <algorithm>
@@ -24,7 +24,7 @@ struct Geometry {
         pieces((slab_values + piece - 1) / piece),
         threads(static_cast<std::size_t>(omp_get_max_threads())) {}
 
-  /// Calls work(slab, offset in the tensor, count) for every piece, on every thread.
+  /// Calls work(slab, offset in the tensor, count) for every piece, in parallel.
   template <class Work>
   void for_each_piece(const Work& work) const {
 #pragma omp parallel for schedule(static)
@@ -41,7 +41,7 @@ struct Geometry {
     }
   }
 
-  /// The scratch holds the statistics, these doubles and then these floats.
+  /// The scratch holds the statistics, then `doubles()` doubles, and then `floats()` floats.
   [[nodiscard]] std::size_t doubles() const { return threads * 2 * channels; }
   [[nodiscard]] std::size_t floats() const { return (slabs + threads) * 2 * period; }
   [[nodiscard]] double* doubles_in(void* scratch) const {
@@ -76,8 +76,8 @@ void group_statistics(const Norm& norm, const View& from, void* scratch) {
   float* const pivots = g.floats_in(scratch);          // [slab][period]
   float* const partial = pivots + g.slabs * g.period;  // [thread][2][period]
 
-  // Sums are taken about a value of the channel itself, so that a large mean costs no precision.
-  // The middle pixel is more typical than a corner.
+  // Each channel's sums are taken relative to a pivot, one of its own values, so that a large mean
+  // costs no precision. The pivot is the middle pixel, which is more typical than a corner.
   const Extent extent = from.shape.extent;
   const std::int64_t middle = extent.height / 2 * extent.width + extent.width / 2;
   for (std::size_t c = 0; c < g.channels; ++c) {
@@ -138,7 +138,7 @@ void statistics_from_moments(const Norm& norm, const double* moments, std::int64
 void apply_statistics(const Norm& norm, const View& from, const float* statistics, void* to,
                       void* scratch) {
   const Geometry g(from);
-  float* const scale = g.floats_in(scratch);  // this and the next: [slab][period]
+  float* const scale = g.floats_in(scratch);  // Scales and shifts are both [slab][period].
   float* const shift = scale + g.slabs * g.period;
   for (std::size_t c = 0; c < g.channels; ++c) {
     g.fill_pattern(scale, c, statistics[c]);

@@ -12,12 +12,12 @@ struct Free {
 };
 using Memory = std::unique_ptr<float, Free>;
 
-/// From the default allocator, as a tensor library would take it. Throws std::bad_alloc.
+/// Uses the default allocator, as a tensor library would. Throws std::bad_alloc.
 Memory allocate(std::size_t bytes);
 
-/// For memory that is kept: in huge pages where the system gives them.
+/// Asks for huge pages, which suit long-lived buffers. The system may still give small ones.
 Memory allocate_huge_pages(std::size_t bytes);
-/// The same, but already touched.
+/// Like `allocate_huge_pages`, but touches every page, so that the first use has no page faults.
 Memory allocate_resident(std::size_t bytes);
 
 }  // namespace kernels::cpu

@@ -20,7 +20,7 @@ dnnl::stream& stream() {
 }
 
 bool has_native_arithmetic(Dtype dtype) {
-  // Each instruction set's number has the bits of those that it includes.
+  // An instruction set's enum value includes the bits of every set that it extends.
   const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
   return dtype == Dtype::fp32 ||
          (dtype == Dtype::bf16 &&

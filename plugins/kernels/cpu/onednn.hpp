@@ -1,4 +1,4 @@
-// The part of oneDNN that the decoders use, across its 2.6 and 3.x interfaces.
+// A thin wrapper over the part of oneDNN that the decoders use, for versions 2.6 and 3.x.
 #pragma once
 
 #include <oneapi/dnnl/dnnl.hpp>
@@ -14,10 +14,10 @@ using Tag = dnnl::memory::format_tag;
 const dnnl::engine& engine();
 dnnl::stream& stream();
 
-/// Whether the processor multiplies in this type, so that oneDNN may be given tensors of it.
+/// Whether the processor can multiply in this type, so that oneDNN may be given tensors of it.
 bool has_native_arithmetic(Dtype dtype);
 
-/// Of a type without arithmetic, only the size is right.
+/// Describes an activation tensor. For a type without native arithmetic, only the size is right.
 Desc activations(Shape shape, Tag tag, Dtype dtype = Dtype::fp32);
 dnnl::memory wrap(const Desc& desc, const void* data);
 
@@ -25,29 +25,31 @@ struct ConvSpec {
   Shape source;
   std::int64_t channels = 0;
   std::int64_t kernel = 0;
-  std::int64_t pad_top = 0;  ///< the other sides get whatever keeps the size
+  std::int64_t pad_top = 0;  ///< The bottom and right get the padding that keeps the size.
   std::int64_t pad_left = 0;
   bool bias = false;
-  bool accumulate = false;  ///< adds to what the destination holds
+  bool accumulate = false;  ///< Adds the result to what the destination holds.
   bool relu = false;
-  Dtype dtype = Dtype::fp32;  ///< of all but the bias
+  Dtype dtype = Dtype::fp32;  ///< The type of every tensor except the bias.
   Tag layout = Tag::any;
-  bool pads_rows = true;  ///< otherwise the source has the rows for that, and `pad_top` is unused
+  /// If false, the source already includes the rows above and below, and `pad_top` is unused.
+  bool pads_rows = true;
 
   [[nodiscard]] Shape result() const;
   [[nodiscard]] Desc weights(Tag tag) const;
   [[nodiscard]] Desc biases() const;
 };
 
-/// In the layouts that oneDNN prefers, unless the spec has one. The caller provides the scratchpad.
+/// Describes a convolution, in the spec's layout or else in the one that oneDNN prefers. The caller
+/// provides the scratchpad.
 dnnl::convolution_forward::primitive_desc describe_conv(const ConvSpec& spec);
 
 void reorder(const Desc& from_desc, const void* from, const Desc& to_desc, void* to);
 
 dnnl::primitive_attr conv_attributes(bool accumulate, bool relu);
 
-/// Across oneDNN's versions. `args` are those of a convolution's description, from its algorithm
-/// on.
+/// Builds a convolution's descriptor in any oneDNN version. `args` are the descriptor's own
+/// arguments, starting with the algorithm.
 template <class... Args>
 dnnl::convolution_forward::primitive_desc describe_any_conv(bool accumulate, bool relu,
                                                             const Args&... args) {
@@ -60,12 +62,13 @@ dnnl::convolution_forward::primitive_desc describe_any_conv(bool accumulate, boo
 #endif
 }
 
-/// Row-major C = alpha A B, where 'T' reads a matrix transposed. `ld` is a row's stride.
+/// A row-major matrix with the row stride `ld`. With 'T', it is read transposed.
 struct Matrix {
   const float* data;
   std::int64_t ld;
   char transposed = 'N';
 };
+/// Computes C = alpha A B.
 void sgemm(std::int64_t rows, std::int64_t columns, std::int64_t depth, float alpha, Matrix a,
            Matrix b, float* c, std::int64_t ldc);
 

@@ -1,5 +1,5 @@
-// A thread gathers a few pixels' channels from every slab, as [slab][pixel][block], and works on
-// them in its cache.
+// RMS norm on the CPU. A thread gathers all the channels of a few pixels, as [slab][pixel][block],
+// and normalises them while they are in its cache.
 #include <algorithm>
 #include <cmath>
 
@@ -11,7 +11,7 @@ namespace {
 constexpr std::int64_t max_pixels = 256;
 using PerPixel = std::array<float, max_pixels>;
 
-/// Calls work(value, pixel, channel) in the order of memory, with a long innermost loop.
+/// Calls work(value, pixel, channel) in memory order, keeping the innermost loop long.
 template <class Work>
 void for_each_value(float* values, const View& view, std::int64_t pixels, const Work& work) {
   for (std::int64_t first = 0; first < view.shape.channels; first += view.block) {

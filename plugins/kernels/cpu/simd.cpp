@@ -19,7 +19,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-// Elsewhere Highway emulates the conversions, and knows no infinity.
+// On other targets Highway emulates fp16 conversions, and its emulation mishandles infinity.
 #undef KERNELS_CONVERTS_FP16
 #define KERNELS_CONVERTS_FP16 \
   ((HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON))
@@ -112,7 +112,7 @@ void moments_impl(const float* values, std::size_t count, std::size_t period, co
   }
 }
 
-/// AVX-512 keeps 6 x 4 vectors in registers, and the others 6 x 2.
+/// The accumulators are 6 x 4 vector registers with AVX-512, and 6 x 2 on other targets.
 void panel_product_impl(const float* a, const float* b, std::size_t depth, float* c,
                         bool accumulate) {
   constexpr std::size_t vectors = lanes == max_lanes ? 4 : 2;
@@ -139,7 +139,7 @@ void panel_product_impl(const float* a, const float* b, std::size_t depth, float
   }
 }
 
-/// exp(x) for x <= 0, and 0 where that would make subnormal products, which are slow.
+/// Returns exp(x) for x <= 0, or 0 if that is so small that products would be slow subnormals.
 HWY_INLINE Vector softmax_weight(Vector x) {
   return hn::IfThenZeroElse(hn::Lt(x, hn::Set(Floats(), -50)), clamped_exp(x));
 }

@@ -8,23 +8,22 @@
 
 namespace kernels::cpu::simd {
 
-/// No vector is wider than this many floats.
+/// No vector holds more floats than this.
 inline constexpr std::size_t max_lanes = 16;
-inline constexpr auto line_floats =
-    static_cast<std::int64_t>(max_lanes);  ///< floats in a cache line
+inline constexpr auto line_floats = static_cast<std::int64_t>(max_lanes);
 
-/// Floats in a vector; 0 where the processor has only the portable form of the kernel.
+/// Returns the floats in a vector, or 0 if only the portable fallback runs on this processor.
 std::int64_t vector_lanes();
 
-/// What overflows becomes infinite.
+/// These convert to and from fp32. A value that overflows the narrow type becomes infinite.
 void widen(const void* from, Dtype dtype, std::size_t count, float* to);
 void narrow(const float* from, std::size_t count, Dtype dtype, void* to);
 
-/// Patterns repeat every `period` values, a multiple of `max_lanes`, and `count` need not be one.
-/// Gives the sums of (value - pivot) and of its square, for each place in the period.
+/// Sums (value - pivot) and its square, separately for each position in the period. `pivot` repeats
+/// every `period` values. `period` is a multiple of `max_lanes`; `count` may be anything.
 void moments(const float* values, std::size_t count, std::size_t period, const float* pivot,
              float* sums, float* squares);
-/// to = activation(from * scale + shift)
+/// to = activation(from * scale + shift), where `scale` and `shift` repeat every `period` values.
 void scale_and_activate(const float* from, float* to, std::size_t count, std::size_t period,
                         const float* scale, const float* shift, Activation activation);
 
@@ -32,13 +31,13 @@ void scale_and_activate(const float* from, float* to, std::size_t count, std::si
 inline constexpr std::size_t queries = 4 * max_lanes;
 inline constexpr std::size_t panel_rows = 6;
 
-/// c[row][query] (+)= sum over k of a[k][row] * b[k][query], for `panel_rows` rows. What follows
-/// `a` is fetched meanwhile.
+/// c[row][query] (+)= sum over k of a[k][row] * b[k][query], for `panel_rows` rows. It also
+/// prefetches the panel that follows `a`.
 void panel_product(const float* a, const float* b, std::size_t depth, float* c, bool accumulate);
 
-/// Takes scores[key][query] into a running softmax: raises `max_score`, turns the scores into
-/// exp(score - top), adds them to `weight_sum`, and rescales `weight_sum` and the `channels` rows
-/// of `accumulator`.
+/// Adds scores[key][query] to a running softmax. It raises `max_score`, replaces each score by
+/// exp(score - max_score), rescales `weight_sum` and the `channels` rows of `accumulator` to the
+/// new maximum, and adds the new weights to `weight_sum`.
 void running_softmax(float* scores, std::size_t keys, float* max_score, float* weight_sum,
                      float* accumulator, std::size_t channels);
 

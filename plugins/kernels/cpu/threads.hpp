@@ -1,12 +1,12 @@
-// How many threads the kernels use.
+// Limits the number of threads that the CPU kernels use.
 #pragma once
 
 #include <filesystem>
 
 namespace kernels::cpu {
 
-/// OpenMP starts a thread for each core in the affinity mask. This lowers that number, for the
-/// calling thread's work, to what the control group's quota pays for. OMP_NUM_THREADS overrides it.
+/// Lowers the calling thread's OpenMP thread count to the cgroup's CPU quota, unless
+/// OMP_NUM_THREADS is set. By default, OpenMP starts a thread for each core in the affinity mask.
 void fit_threads_to_quota(const std::filesystem::path& root = "/");
 
 }  // namespace kernels::cpu

@@ -1,4 +1,4 @@
-// What the vectorised kernels share. Highway includes this once for each instruction set.
+// Vector types and activation functions. Highway includes this once for each instruction set.
 #if defined(KERNELS_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KERNELS_VECTORS_INL
 #undef KERNELS_VECTORS_INL
@@ -29,12 +29,12 @@ HWY_INLINE Vector mul_add(float factor, Vector x, Vector y) {
   return hn::MulAdd(hn::Set(Floats(), factor), x, y);
 }
 
-/// x / (1 + e^-x), to within 2e-7 of itself. Each step waits for the one before, so several vectors
-/// take them side by side.
+/// Computes x / (1 + e^-x), with a relative error under 2e-7. Each step depends on the one before,
+/// so `Count` vectors are interleaved to hide the latency.
 template <int Count>
 HWY_INLINE void apply_silu(Vector* x) {
   const Floats d;
-  // Adding this leaves the nearest whole number, with an exponent's bias, in the lowest bits.
+  // Adding this rounds to an integer, which lands in the lowest bits with the exponent bias added.
   const Vector shifter = hn::Set(d, 0x1.8p23F + 127);
   Vector shifted[Count];
   Vector fraction[Count];
@@ -50,7 +50,7 @@ HWY_INLINE void apply_silu(Vector* x) {
     fraction[i] = hn::Sub(fraction[i], hn::Sub(shifted[i], shifter));
     power[i] = hn::Set(d, 0.00132647272F);
   }
-  // The polynomial of least relative error for 2^rest, between -1/2 and 1/2.
+  // The minimax polynomial (by relative error) for 2^fraction, between -1/2 and 1/2.
   HWY_UNROLL(5)
   for (const float term : {0.00967151281F, 0.0555073374F, 0.240222421F, 0.693146978F, 1.0F}) {
     HWY_UNROLL(8)
@@ -64,7 +64,7 @@ HWY_INLINE void apply_silu(Vector* x) {
   }
 }
 
-/// Exp is right only within about +-88, and beyond that the difference is nothing to us.
+/// Highway's Exp is right only within about +-88. Clamping makes no difference that matters here.
 HWY_INLINE Vector clamped_exp(Vector x) {
   const Floats d;
   return hn::Exp(d, hn::Max(hn::Min(x, hn::Set(d, 80)), hn::Set(d, -80)));

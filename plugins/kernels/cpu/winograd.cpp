@@ -11,8 +11,8 @@
 namespace kernels::cpu {
 namespace {
 
-/// The rows of pixels that a block reads from the source, or else those that it reads or writes as
-/// it ends.
+/// Queues the rows of pixels that a block will touch: with `of_source` those of the source, and
+/// otherwise those of the skip or the result.
 void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& block,
                    bool of_source) {
   const Winograd::Operands& operands = *block.operands;
@@ -35,8 +35,8 @@ void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& bl
   }
 }
 
-/// The products of a block whose tiles are transformed. It finishes all panels but the last few,
-/// and returns those. `next` is the block that this thread takes afterwards, if that is known.
+/// Multiplies a block's transformed tiles by the filters. It finishes every batch of panels but the
+/// last, which it returns. `next` is this thread's next block, if known, and is prefetched.
 simd::Panels multiply(const simd::WinogradBlock& block,
                       const std::optional<simd::WinogradBlock>& next) {
   const std::int64_t width = block.blocking.vectors * simd::vector_lanes();
@@ -52,7 +52,8 @@ simd::Panels multiply(const simd::WinogradBlock& block,
   }
 }
 
-/// Finishes a block's last panels. Each tile of the next block takes the place of one that is done.
+/// Finishes the last panels of `done`, and transforms the tiles of `next`. The two alternate tile
+/// by tile, so that each new tile reuses the memory of one that has just been finished.
 void finish_and_transform(const std::optional<simd::WinogradBlock>& done, simd::Panels panels,
                           const std::optional<simd::WinogradBlock>& next) {
   const std::int64_t done_tiles = done ? done->tiles : 0;
@@ -63,7 +64,7 @@ void finish_and_transform(const std::optional<simd::WinogradBlock>& done, simd::
   }
 }
 
-/// One thread's part. Threads take items as they come, and count them in `taken`.
+/// One thread's loop, when each thread transforms its own tiles. `taken` counts the claimed items.
 void run_with_private_tiles(const WinogradSplit& split, const simd::WinogradBlock& scratch_block,
                             std::atomic<std::int64_t>& taken) {
   const auto take = [&]() -> std::optional<simd::WinogradBlock> {
@@ -74,7 +75,7 @@ void run_with_private_tiles(const WinogradSplit& split, const simd::WinogradBloc
   std::optional<simd::WinogradBlock> current = take();
   finish_and_transform(std::nullopt, {}, current);
   while (current) {
-    // Until near the end, a thread takes its next item early, so that it can fetch its pixels.
+    // Except near the end, a thread claims its next item early, so that it can prefetch the pixels.
     const bool early = taken + std::int64_t{2} * omp_get_num_threads() < split.items();
     std::optional<simd::WinogradBlock> next = early ? take() : std::nullopt;
     const simd::Panels last = multiply(*current, next);
@@ -84,7 +85,8 @@ void run_with_private_tiles(const WinogradSplit& split, const simd::WinogradBloc
   }
 }
 
-/// One thread's part, where the tiles are shared. All the threads of the region call it.
+/// One thread's loop, when threads share transformed tiles. Every thread of the region must call
+/// it.
 void run_with_shared_tiles(const WinogradSplit& split, const simd::WinogradBlock& scratch_block) {
 #pragma omp for schedule(static)
   for (std::int64_t item = 0; item < split.items(); ++item) {

@@ -1,6 +1,6 @@
 // 3x3 convolutions of fp32 NHWC tensors by Winograd's algorithm. A 6x6 tile of the result takes 64
-// products where the direct form has 324, and an 8x8 tile takes 100 where that has 576. After a
-// nearest upsampling, it takes 81. Small images take tiles of 4x4.
+// multiplications instead of 324, and an 8x8 tile takes 100 instead of 576, or 81 after a nearest
+// upsampling. Small images use 4x4 tiles.
 #pragma once
 
 #include <span>
@@ -15,25 +15,25 @@ class Winograd {
  public:
   struct Operands {
     const float* source = nullptr;
-    Shape shape;  ///< of the source
-    /// Each channel's scale, and then each one's shift, for the source; or null.
+    Shape shape;  ///< The source's shape.
+    /// A norm to apply to the source, or null: a scale for each channel, then a shift for each.
     const float* statistics = nullptr;
-    bool silu = false;            ///< after those
-    bool reflects = false;        ///< the padding mirrors the picture; not after an upsampling
-    const float* skip = nullptr;  ///< may be `result`
+    bool silu = false;            ///< Applies SiLU after that norm.
+    bool reflects = false;        ///< Pads by mirroring the image. Not allowed with upsampling.
+    const float* skip = nullptr;  ///< Added to the result, and may be the same buffer.
     bool relu = false;
     float* result = nullptr;
-    /// If not null, gets the sum and the sum of squares of each channel of the result.
+    /// If not null, receives the sum and the sum of squares of each channel of the result.
     double* moments = nullptr;
   };
 
-  /// `weight` is [out][in][3][3], and `bias` may be empty. It suits a source of the `typical`
-  /// shape best.
+  /// `weight` is [out][in][3][3], and `bias` may be empty. Any source shape works, but the plan is
+  /// tuned for `typical`.
   Winograd(std::span<const float> weight, std::span<const float> bias, Shape typical,
            bool upsamples, Blocking blocking);
 
   [[nodiscard]] std::size_t scratch_bytes(Shape source) const;
-  /// The busiest thread's products over the mean, if all threads are equally fast.
+  /// The busiest thread's work divided by the mean, assuming that all threads are equally fast.
   [[nodiscard]] double imbalance(Shape source) const;
   void run(const Operands& operands, void* scratch) const;
 

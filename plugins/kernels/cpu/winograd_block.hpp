@@ -1,5 +1,7 @@
-// One thread's work on one block of tiles, in three stages that are compiled for each instruction
-// set. The inputs are taken in chunks, and the outputs in panels of a few vectors.
+// One thread's work on one block of Winograd tiles. It has three stages, each compiled for every
+// instruction set: transform the tiles, multiply them by the filters, and finish them by
+// transforming back. Input channels are taken in chunks, and output channels in panels of a few
+// vectors. A position is one element of a transformed tile.
 #pragma once
 
 #include <algorithm>
@@ -10,24 +12,25 @@
 
 namespace kernels::cpu::simd {
 
-/// A plane holds one position, for groups of tiles. A group is [line of channels][tile][channel].
-/// Strides are in floats.
+/// The layout of transformed tiles or of their products. There is one plane for each position, made
+/// of groups of `Blocking::rows` tiles. A group is [cache line of channels][tile][channel].
+/// `plane`, `group` and `chunk` are strides, in floats.
 struct Planes {
   float* start = nullptr;
   std::int64_t plane = 0;
   std::int64_t group = 0;
-  std::int64_t chunk = 0;  ///< of the inputs
+  std::int64_t chunk = 0;
 };
 
-/// Panels of outputs, from `first` up to `end`.
+/// A half-open range of output panels.
 struct Panels {
   std::int64_t first = 0;
   std::int64_t end = 0;
 };
 
 struct WinogradBlock {
-  /// Of the transformed tiles' values at two points. In place, each lies where the product goes
-  /// that comes after the last one to read it.
+  /// The plane that holds the transformed tiles' values at this pair of points. With `in_place`,
+  /// that plane is overwritten by the product just after the last one that reads it.
   [[nodiscard]] std::int64_t plane_index(int row, int column) const {
     return in_place ? grid.last_product_of(row) * grid.products() + grid.last_product_of(column)
                     : row * grid.points() + column;
@@ -36,44 +39,48 @@ struct WinogradBlock {
     return planes.start + number / blocking.rows * planes.group +
            number % blocking.rows * line_floats;
   }
-  /// Of a channel, from its tile's first.
+  /// A channel's offset from the first channel of its tile.
   [[nodiscard]] std::int64_t channel_offset(std::int64_t channel) const {
     return channel / line_floats * blocking.rows * line_floats + channel % line_floats;
   }
   [[nodiscard]] std::int64_t groups() const { return ceil_div(tiles, blocking.rows); }
-  /// Tiles are multiplied in pairs, so there may be a spare one.
+  /// Tiles are multiplied in pairs, so an odd count gets one padding tile.
   [[nodiscard]] std::int64_t padded_tiles() const { return round_up(tiles, 2); }
 
   const Winograd::Operands* operands = nullptr;
   Blocking blocking;
   Grid grid;
   std::int64_t outputs = 0;
-  std::int64_t chunk = 0;  ///< its inputs
+  std::int64_t chunk = 0;  ///< The input channels in a chunk.
   std::int64_t chunks = 0;
-  /// [panel][chunk][input][vector][tap][lane]; or, if they are kept transformed,
+  /// Laid out as [panel][chunk][input][vector][tap][lane], or if `pretransformed`, as
   /// [position][panel][chunk][input][output].
   const float* filters = nullptr;
   bool pretransformed = false;
-  /// Of one position: one chunk of one panel, or all the filters if they are kept.
+  /// The stride between the filters' positions. It spans all filters if `pretransformed`, and
+  /// otherwise one chunk of one panel.
   std::int64_t filters_plane = 0;
   const float* bias = nullptr;
 
-  std::int64_t first_tile = 0;  ///< counted along rows, through all the images
+  std::int64_t first_tile = 0;  ///< Tiles are numbered row by row, through all the images.
   std::int64_t tiles = 0;
   Panels panels;
 
-  float* shared_columns = nullptr;  ///< [vector of inputs][2][row]: those that the next tile shares
-  /// Whether the products are written over the transformed tiles, which then start one plane later.
-  /// Every write then goes to lines that were just read, and are still in the core's own cache.
+  /// The two columns that a tile shares with the next, as [vector of inputs][2][row].
+  float* shared_columns = nullptr;
+  /// Whether the products overwrite the transformed tiles, which then start one plane later. Every
+  /// write then goes to cache lines that the core has just read.
   bool in_place = false;
   Planes transformed;
-  float* filter_buffers = nullptr;  ///< [2][column][input][output]: in use, and in the making
-  Planes products;                  ///< of the panels that are finished together
-  float* sums = nullptr;            ///< [3][output of the block]: a pivot, and moments about it
-  double* moments = nullptr;        ///< [output][2], which it adds to if the operands ask
+  /// A double buffer for filters that are transformed on the fly, as [2][column][input][output].
+  float* filter_buffers = nullptr;
+  Planes products;  ///< Holds one batch of panels, which are finished together.
+  /// Each output's pivot, and its sum and sum of squares relative to that: [3][output].
+  float* sums = nullptr;
+  double* moments = nullptr;  ///< Accumulates [output][2], if the operands ask for moments.
 };
 
-/// Where a tile lies, in the source's pixels.
+/// A tile's position, in source pixels.
 struct Tile {
   Tile(const WinogradBlock& block, std::int64_t number) : plane(block.operands->shape.extent) {
     const std::int64_t side = block.grid.side;
@@ -91,7 +98,7 @@ struct Tile {
   std::int64_t left;
 };
 
-/// Parts of the images that will soon be needed, and are fetched during the products.
+/// A queue of memory ranges that will soon be needed. They are prefetched during the products.
 class PrefetchList {
  public:
   void add(const float* start, std::int64_t floats) {
@@ -100,7 +107,7 @@ class PrefetchList {
     floats_ += floats;
   }
   [[nodiscard]] std::int64_t floats() const { return floats_; }
-  /// The start of the next so many floats; null if none are left.
+  /// Consumes `floats` floats of the current range and returns their start, or null if none remain.
   const float* take(std::int64_t floats) {
     if (next_ == count_) return nullptr;
     const auto [start, left] = ranges_[next_];
@@ -116,13 +123,14 @@ class PrefetchList {
   std::int64_t floats_ = 0;
 };
 
-/// The spare tile needs it too. With `follows`, this thread's last call took the tile before.
+/// Transforms one tile of the source; the padding tile needs this too. `follows` says that this
+/// thread's last call was for the previous tile, whose shared columns can be reused.
 void transform_tile(const WinogradBlock& block, std::int64_t number, bool follows);
 void multiply_panels(const WinogradBlock& block, Panels panels, PrefetchList& prefetches);
-/// Tiles are taken in order.
+/// Transforms one tile's products back and writes the result. Tiles must be finished in order.
 void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number);
 
-/// One row of products of one chunk of one panel, of so many vectors, from its taps.
+/// Transforms the taps of one chunk of one panel (`vectors` vectors) into one row of positions.
 void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,
                        std::int64_t plane);
 

@@ -1,5 +1,4 @@
-// From a filter's taps to its values at the positions. Highway includes this once for each
-// instruction set.
+// Winograd's filter transform. Highway includes this once for each instruction set.
 #if defined(KERNELS_WINOGRAD_FILTERS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KERNELS_WINOGRAD_FILTERS_INL
 #undef KERNELS_WINOGRAD_FILTERS_INL
@@ -12,10 +11,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// A row's share of each row of taps.
+/// The weight of each row of taps in one row of positions.
 using RowWeights = std::array<float, 3>;
 
-/// From [vector][tap][lane] to one row of positions, as [column][vector][lane].
+/// Transforms taps in [vector][tap][lane] into one row of positions, as [column][vector][lane].
 template <Grid G>
 void transform_row(const RowWeights& weights, const float* taps, std::int64_t vectors, float* to,
                    std::int64_t plane) {
@@ -36,7 +35,7 @@ void transform_row(const RowWeights& weights, const float* taps, std::int64_t ve
   }
 }
 
-/// A grid's numbers, for loops that are not compiled for each grid.
+/// A grid's constants as run-time tables, for loops that are not compiled for each grid.
 struct GridTables {
   template <Grid G>
   static constexpr GridTables of() {

@@ -1,6 +1,6 @@
-// The arithmetic of a Winograd tile, along one axis. `side` pixels of the source, and one on either
-// side of them, are turned into values at as many points. Each value is multiplied by the filter's
-// value at its point, and the products are turned into the result's pixels.
+// The constants of Winograd's algorithm along one axis. `side` source pixels, plus one at each end,
+// are transformed into values at `side` + 2 interpolation points. Each value is multiplied by the
+// filter's value at that point, and the products are transformed back into result pixels.
 //
 // After a nearest upsampling, the taps (a, b, c) act on the source as (a, b + c, 0) for the even
 // pixels of the result, and as (0, a + b, c) for the odd ones. The first has no value at infinity,
@@ -16,18 +16,20 @@ struct Grid {
   static constexpr int zero = 0;
   static constexpr int infinity = 1;
   static constexpr int first_paired = 2;
-  static constexpr int first_unshared = 3;  ///< of the points that an upsampling uses twice
+  /// Upsampling multiplies this point and later ones twice.
+  static constexpr int first_unshared = 3;
   static constexpr int max_side = 8;
-  static constexpr int max_points = max_side + 2;  ///< and products
+  static constexpr int max_points = max_side + 2;  ///< Also the most products along an axis.
 
   [[nodiscard]] constexpr int points() const { return side + 2; }
   [[nodiscard]] constexpr int pairs() const { return side / 2; }
   [[nodiscard]] constexpr int products() const { return upsamples ? 2 * side + 1 : points(); }
   [[nodiscard]] constexpr int results() const { return upsamples ? 2 * side : side; }
-  /// The products of a whole tile.
+  /// The number of products in a whole 2-D tile.
   [[nodiscard]] constexpr int positions() const { return products() * products(); }
 
-  /// The products after the first `points()` serve the odd pixels, from the point -1 onwards.
+  /// A product's point. Products past the first `points()` serve the odd pixels, from the point -1
+  /// on.
   [[nodiscard]] constexpr int point_of(int product) const {
     return product < points() ? product : product - points() + first_unshared;
   }
@@ -35,7 +37,7 @@ struct Grid {
     return upsamples && point >= first_unshared ? point - first_unshared + points() : point;
   }
 
-  /// Of a paired point. The four pairs gave the least rounding error in a search.
+  /// The x of a paired point. The set of four pairs gave the least rounding error in a search.
   [[nodiscard]] constexpr double x_of(int point) const {
     constexpr std::array up_to_three{1.0, 2.0, 0.5};
     constexpr std::array four{0.8125, 1.25, 0.4375, 2.5};
@@ -43,8 +45,8 @@ struct Grid {
     return (point % 2 == 0 ? 1 : -1) * (pairs() == 4 ? four.at(pair) : up_to_three.at(pair));
   }
 
-  /// The coefficients, lowest first, of the monic polynomial in x * x that is zero at every pair
-  /// but that of `point`.
+  /// The coefficients, lowest first, of the monic polynomial in x * x that is zero at every pair of
+  /// points except the pair of `point`.
   [[nodiscard]] constexpr std::array<double, max_side / 2 + 1> vanishing_polynomial(
       int point) const {
     std::array<double, max_side / 2 + 1> terms{1};
@@ -57,7 +59,7 @@ struct Grid {
     return terms;
   }
 
-  /// What the filter's three taps weigh in a product, but for `factor`.
+  /// The weights of the filter's three taps in a product, before scaling by `factor`.
   [[nodiscard]] constexpr std::array<double, 3> taps(int product) const {
     if (product == zero) return {1, 0, 0};
     if (product == infinity) return {0, 0, 1};
@@ -76,11 +78,11 @@ struct Grid {
     return 1 / (2 * x * value * (product < points() ? x : 1));
   }
 
-  int side = 4;  ///< 4, 6 or 8; or if it upsamples, 2 or 4
+  int side = 4;  ///< 4, 6 or 8 source pixels, or with upsampling 2 or 4.
   bool upsamples = false;
 };
 
-/// Calls `use.operator()<Grid>()`, for code that is compiled for each grid.
+/// Calls `use.operator()<Grid>()` with `grid` as a compile-time constant.
 template <typename Use>
 auto dispatch_grid(Grid grid, Use use) {
   if (grid.upsamples) {

@@ -1,5 +1,6 @@
-// The innermost product, whose sums stay in registers. Tiles and sums are [line of channels][tile]
-// [channel], and filters [input][output]. Highway includes this once for each instruction set.
+// Winograd's GEMM micro-kernel, whose accumulators stay in registers. Tiles and sums are
+// [cache line of channels][tile][channel], and filters are [input][output]. Highway includes this
+// once for each instruction set.
 #if defined(KERNELS_WINOGRAD_MULTIPLY_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KERNELS_WINOGRAD_MULTIPLY_INL
 #undef KERNELS_WINOGRAD_MULTIPLY_INL
@@ -15,35 +16,39 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// A stream that is fetched, `step` floats at a time.
+/// A stream of addresses to prefetch, which advances by `step` floats at a time.
 struct PrefetchStream {
   const float* at = nullptr;
   std::int64_t step = 0;
 };
 
-/// Some groups of tiles, by one chunk of one panel, at one position.
+/// One call's work: several groups of tiles, times one chunk of one panel, at one position.
 struct MultiplyArgs {
   const float* tiles = nullptr;
   const float* filters = nullptr;
   float* to = nullptr;
-  std::array<std::int64_t, 4> offsets{};  ///< of each vector of outputs, from `to`
+  std::array<std::int64_t, 4> offsets{};  ///< Each output vector's offset from `to`.
   std::int64_t groups = 0;
-  std::int64_t tiles_stride = 0;  ///< this and the next: from one group to the next
+  std::int64_t tiles_stride = 0;  ///< This stride and the next lead from one group to the next.
   std::int64_t sums_stride = 0;
   std::int64_t depth = 0;
-  std::int64_t line_stride = 0;  ///< from one line of channels to the next, in tiles and in sums
+  /// The stride between cache lines of channels, in tiles and in sums.
+  std::int64_t line_stride = 0;
   float factor = 1;
+  /// Whether to add to the sums in `to`, rather than overwrite them.
   bool accumulates = false;
-  std::ptrdiff_t to_later_tiles = 0;  ///< which are fetched into the second cache
-  const float* next_group = nullptr;  ///< after the last; each is fetched into the first cache
-  PrefetchStream next_filters;        ///< a step for each input
-  PrefetchStream pixels;              ///< a step for every fourth
+  std::ptrdiff_t to_later_tiles = 0;  ///< The offset of the tiles to prefetch into L2.
+  /// Follows the last group. Each next group is prefetched into L1.
+  const float* next_group = nullptr;
+  PrefetchStream next_filters;  ///< Advances once for each input channel.
+  PrefetchStream pixels;        ///< Advances once for every four input channels.
 };
 
-/// Rounding errors grow with the length of a sum, so longer ones are made in parts.
+/// Rounding error grows with the length of a sum, so longer sums are split into parts of this
+/// length.
 inline constexpr std::int64_t max_sum_length = 64;
 
-/// It leaves `product` ready for the groups that follow.
+/// Multiplies `product.groups` groups, and advances `product` to the groups that follow.
 template <int Rows, int Vectors>
 void multiply(MultiplyArgs& product) {
   auto [filters, filters_step] = product.next_filters;
@@ -130,7 +135,7 @@ Multiply multiply_rows(std::int64_t vectors) {
   return vectors == 2 ? &multiply<Rows, 2> : &multiply<Rows, 1>;
 }
 
-/// For an even number of rows.
+/// Selects the micro-kernel for a register block. `rows` must be even.
 inline Multiply multiply_for(std::int64_t rows, std::int64_t vectors) {
   constexpr std::array all{&multiply_rows<2>, &multiply_rows<4>,  &multiply_rows<6>,
                            &multiply_rows<8>, &multiply_rows<10>, &multiply_rows<12>};

@@ -10,7 +10,7 @@ namespace {
 using simd::Grid;
 using simd::line_floats;
 
-// Of an input and an output, in filters that are kept transformed.
+// Filters are stored transformed if inputs * outputs is at most this.
 constexpr std::int64_t max_pretransformed_pairs = 65536;
 constexpr double default_tolerance = 1e-4;
 
@@ -19,8 +19,8 @@ Grid grid_of(int side, bool upsamples) {
   return {side == 4 ? 2 : 4, true};
 }
 
-/// Of the tiles that cost least. Plain ones of 8x8 have five times the rounding error of 6x6, and
-/// with small filters their transforms eat up what their products save.
+/// Returns the tile side with the least estimated cost. Without upsampling, 8x8 tiles have five
+/// times the rounding error of 6x6, and for few channels their transforms cost what they save.
 int best_side(Shape source, bool upsamples, bool may_be_8) {
   const auto cost = [&](int side) {
     const Grid grid = grid_of(side, upsamples);
@@ -46,8 +46,8 @@ Blocking with_defaults(Blocking blocking, Shape source, std::int64_t outputs, bo
   if (blocking.rows == 0) blocking.rows = blocking.vectors == 1 ? 12 : 6;
   if (blocking.outputs == 0) blocking.outputs = pretransformed ? outputs : 128;
   blocking.outputs = round_up(std::min(blocking.outputs, outputs), blocking.vectors * lanes);
-  // Larger filters cost more, so more tiles must share each use of them, as far as the memory for
-  // those tiles stays modest.
+  // Larger filters cost more to read, so more tiles share each read, as long as those tiles take a
+  // modest amount of memory.
   const std::int64_t points = grid_of(side, upsamples).points();
   const std::int64_t tiles_that_fit = (6 << 20) / (source.channels * points * points);
   if (blocking.tiles == 0)
@@ -57,7 +57,7 @@ Blocking with_defaults(Blocking blocking, Shape source, std::int64_t outputs, bo
   return blocking;
 }
 
-/// It divides the inputs, and lets a panel's filters for one position stay in the nearest cache.
+/// Returns a divisor of `inputs` that lets a panel's filters for one position stay in the L1 cache.
 std::int64_t chunk_for(std::int64_t inputs, std::int64_t width) {
   std::int64_t chunk = round_up(4096 / width, line_floats);
   while (inputs % chunk != 0) chunk -= line_floats;
@@ -105,7 +105,7 @@ bool winograd_supports(std::int64_t in_channels) {
 }
 
 bool winograd_is_faster(std::int64_t in_channels, Shape result) {
-  // Small filters stay in the cache, and large ones are fetched as they were given.
+  // Small filters stay in the cache, and large ones are read untransformed, so both need few tiles.
   const std::int64_t pairs = in_channels * result.channels;
   const std::int64_t least = pairs <= 16384 ? 4 : pairs <= max_pretransformed_pairs ? 24 : 6;
   return winograd_supports(in_channels) && count_tiles(result, 4) >= least;

@@ -1,4 +1,4 @@
-// What is settled for a Winograd layer when its filters are packed.
+// The choices that are fixed for a Winograd layer when its filters are packed.
 #pragma once
 
 #include <decodebench/plugin.hpp>
@@ -8,53 +8,53 @@
 
 namespace kernels::cpu {
 
-/// What changes the speed and not the answer, but for its rounding. 0 leaves one to the kernel.
+/// Tuning parameters, which change only the speed and the rounding. 0 lets the kernel choose.
 struct Blocking {
-  /// From the options, or from settings under a prefix; any may be absent.
+  /// Reads the parameters whose names start with `prefix`. Any of them may be absent.
   static Blocking from(const decodebench::plugin::Arguments& arguments, const std::string& prefix);
-  /// Precise, if the case's settings ask for less than the usual error.
+  /// Returns a copy that is `precise` if the case's tolerance is tighter than the default.
   [[nodiscard]] Blocking with_tolerance(const decodebench::plugin::Arguments& settings) const;
 
-  std::int64_t tiles =
-      0;  ///< that a thread transforms at once, and that share a read of the filters
-  std::int64_t outputs = 0;  ///< that are multiplied before any is transformed back
-  std::int64_t rows = 0;     ///< this and the next: the sums that stay in registers
+  /// The tiles in a block, which a thread transforms at once and which share a read of the filters.
+  std::int64_t tiles = 0;
+  std::int64_t outputs = 0;  ///< The outputs that are multiplied before any is transformed back.
+  std::int64_t rows = 0;  ///< The accumulators in registers are `rows` tiles by `vectors` vectors.
   std::int64_t vectors = 0;
   bool prefetch = true;
-  int side = 0;          ///< of a tile, in the result's pixels: 4, 6 or 8
-  bool precise = false;  ///< the kernel does not choose the side that has the most rounding error
+  int side = 0;          ///< A tile's side in result pixels: 4, 6 or 8.
+  bool precise = false;  ///< Stops the kernel from choosing 8, which has the most rounding error.
 };
 
-/// Whether there is a kernel for these sums in registers.
+/// Whether a micro-kernel exists for this block of accumulators.
 bool has_register_block(std::int64_t rows, std::int64_t vectors);
 
-/// Of a 3x3 convolution that keeps the size, after any upsampling.
+/// Whether the kernel can run a size-preserving 3x3 convolution of this many channels here.
 bool winograd_supports(std::int64_t in_channels);
 /// Whether there are enough tiles to pay for transforming the filters.
 bool winograd_is_faster(std::int64_t in_channels, Shape result);
 
 struct WinogradPlan {
-  /// What a block's filters cost, in tiles.
+  /// The cost of reading a block's filters, as a number of tiles.
   static constexpr std::int64_t filters_cost = 8;
 
-  /// It suits a source of the `typical` shape best.
+  /// Any source shape works, but the plan is tuned for `typical`.
   WinogradPlan(Shape typical, std::int64_t out_channels, bool after_upsampling, Blocking requested);
 
   [[nodiscard]] simd::Grid grid_for(Shape source) const;
-  /// In floats, from the transformed filters at one position to those at the next.
+  /// The stride in floats between the transformed filters of one position and the next.
   [[nodiscard]] std::int64_t filters_plane() const;
 
   std::int64_t inputs;
   std::int64_t outputs;
   bool upsamples;
-  /// Small filters are. Larger ones would take up to eleven times the memory, so they are
-  /// transformed again in every call.
+  /// Whether the filters are stored transformed. Large ones are instead transformed in every call,
+  /// since they would take up to eleven times the memory.
   bool pretransformed;
-  /// Its side is 0 if it is chosen for each source, which filters that are not kept allow.
+  /// A `side` of 0 is chosen for each source, which is possible only without `pretransformed`.
   Blocking blocking;
-  std::int64_t width;  ///< of a panel of outputs
+  std::int64_t width;  ///< The output channels in a panel.
   std::int64_t panels;
-  std::int64_t chunk;  ///< of the inputs
+  std::int64_t chunk;  ///< The input channels in a chunk.
 };
 
 /// Rounds up to an odd number of cache lines, so that planes fall in different cache sets.

@@ -1,6 +1,6 @@
-// The products of tiles x inputs by inputs x outputs, at each position. They are bound by
-// arithmetic, so all that is bound by memory is done a little at a time among them: the next
-// filters are transformed, and the filters, tiles and pixels after those are fetched.
+// Winograd's multiplication stage: a (tiles x inputs) by (inputs x outputs) product at each
+// position. It is compute-bound, so the memory-bound work is interleaved with it: the next filters
+// are transformed, and later filters, tiles and pixels are prefetched.
 #include "kernels/cpu/winograd_block.hpp"
 
 // Highway includes this file once for each instruction set. The order of these lines matters.
@@ -22,7 +22,6 @@ void transform_filters_impl(Grid grid, const float* taps, int row, std::int64_t 
   tables_of(grid).transform(tables_of(grid).weights[row], taps, vectors, to, plane);
 }
 
-/// A position is a row and a column of products.
 struct Position {
   int row = 0;
   int column = 0;
@@ -54,7 +53,7 @@ class Multiplier {
                block_.transformed.plane;
   }
 
-  /// `next_tiles` are those of the next run. `later_tiles` are fetched from afar, unless null.
+  /// `next_tiles` are the next call's tiles. `later_tiles`, unless null, are prefetched into L2.
   void run(Position at, std::int64_t panel, std::int64_t chunk, const float* filters,
            const float* next_tiles, const float* later_tiles, PrefetchStream next_filters) {
     const std::int64_t vectors = block_.blocking.vectors;
@@ -98,7 +97,7 @@ class Multiplier {
   std::int64_t pixels_step_;
 };
 
-/// Filters that are kept transformed are taken a position at a time, as they lie in memory.
+/// Multiplies by stored transformed filters, one position at a time, which is their memory order.
 void multiply_pretransformed(const WinogradBlock& block, Panels panels, PrefetchList& prefetches) {
   Multiplier multiplier(block, panels, prefetches);
   const int side = block.grid.products();
@@ -125,8 +124,8 @@ void multiply_pretransformed(const WinogradBlock& block, Panels panels, Prefetch
   }
 }
 
-/// Other filters are taken in steps: one row of positions, of one chunk of one panel. During each
-/// step, the next one's filters are transformed a few at a time.
+/// Multiplies by filters that are transformed on the fly. A step is one row of positions, for one
+/// chunk of one panel. The next step's filters are transformed a few at a time during each step.
 class OnTheFlyMultiplier {
  public:
   OnTheFlyMultiplier(const WinogradBlock& block, Panels panels, PrefetchList& prefetches)
@@ -165,7 +164,7 @@ class OnTheFlyMultiplier {
     int row = 0;
   };
 
-  /// After the block's last step comes its first, which the next block is likely to start with.
+  /// The block's last step wraps around to its first, where the next block is likely to start.
   [[nodiscard]] Step step_after(const Step& step) const {
     const auto [panels, panel, chunk, row] = step;
     if (reads_taps_once_ && row + 1 < side_) return {panels, panel, chunk, row + 1};
@@ -188,15 +187,14 @@ class OnTheFlyMultiplier {
                       to + first * lanes, block_.filters_plane);
   }
 
-  /// The taps to fetch during one column of this step.
   [[nodiscard]] PrefetchStream taps_to_prefetch(int column) const {
     if (reads_taps_once_) {
-      // They are first needed during the last row.
+      // The next chunk's or panel's taps are first needed during the last row.
       const Step later = step_after({step_.panels, step_.panel, step_.chunk, side_ - 1});
       const int done = std::min(step_.row * side_ + column, columns_to_fetch_);
       return {taps_of(later, done * vectors_ / columns_to_fetch_), taps_step_};
     }
-    // Taps that were fetched much earlier would have left the cache again.
+    // Prefetch only two columns ahead, or the taps would leave the cache again before their use.
     const int ahead = column + 2;
     const Step next = step_after(step_);
     return {taps_of(ahead < side_ ? next : step_after(next), ahead % side_ * vectors_ / side_),
@@ -209,8 +207,8 @@ class OnTheFlyMultiplier {
   const GridTables& tables_ = tables_of(block_.grid);
   int side_ = block_.grid.products();
   std::int64_t vectors_ = block_.chunk * block_.blocking.vectors;
-  // Either the taps come from afar for each row, or the sums do for each chunk. With few tiles, the
-  // sums are the smaller.
+  // The loop order either rereads the taps from memory for each row, or the sums for each chunk.
+  // With few tiles the sums are smaller, so the taps are read only once.
   bool reads_taps_once_ = side_ * block_.tiles <= 400;
   int columns_to_fetch_ = reads_taps_once_ ? side_ * (side_ - 1) : side_;
   std::int64_t taps_step_ =

@@ -1,5 +1,5 @@
-// From the products back to the result. Vectors run along the channels. On the way it adds the bias
-// and the skip, and gathers the moments.
+// Winograd's output transform, from products to result pixels. Vectors run along the channels. It
+// also adds the bias and the skip, applies the ReLU, and accumulates the moments.
 #include "kernels/cpu/winograd_block.hpp"
 
 // Highway includes this file once for each instruction set. The order of these lines matters.
@@ -15,7 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// One vector of outputs of one tile, transformed back along its rows: [row][x].
+/// Transforms one vector of one tile's outputs back along its rows, and writes them as [row][x].
 template <Grid G>
 HWY_INLINE void transform_rows_back(const float* products, std::int64_t plane,
                                     std::int64_t to_next_tile, std::int64_t to_next_line,
@@ -38,7 +38,7 @@ HWY_INLINE void transform_rows_back(const float* products, std::int64_t plane,
   }
 }
 
-/// Where a tile lies, in the result's pixels, and how many of them are inside the picture.
+/// A tile's position in the result, and how many of its pixels lie inside the image.
 struct ResultTile {
   ResultTile(const WinogradBlock& block, const Tile& tile) {
     const std::int64_t scale = block.grid.upsamples ? 2 : 1;
@@ -51,12 +51,13 @@ struct ResultTile {
                  .times(scale);
   }
 
-  std::int64_t row;  ///< this and the next: in floats
+  std::int64_t row;  ///< The row stride, in floats.
+  /// The offset of the tile's first pixel, in floats.
   std::int64_t corner;
   Extent inside;
 };
 
-/// For outputs that do not fill a vector.
+/// These two load and store the last outputs, which do not fill a vector.
 HWY_NOINLINE Vector load_partial(const float* from, std::int64_t count) {
   std::array<float, max_lanes> values{};
   std::copy_n(from, count, values.begin());
@@ -69,7 +70,7 @@ HWY_NOINLINE void store_partial(Vector value, std::int64_t count, float* to) {
   std::copy_n(values.begin(), count, to);
 }
 
-/// With `Whole`, the tile lies inside the picture and its outputs fill their vectors.
+/// `Whole` promises that the tile lies inside the image, and that its outputs fill whole vectors.
 template <Grid G, bool Whole>
 void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64_t number,
                 std::int64_t first, std::int64_t end) {
@@ -126,7 +127,7 @@ void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64
   }
 }
 
-/// From the sums about a pivot, of the outputs from `first` up to `end`.
+/// Converts the pivot-relative sums of outputs [first, end) to plain moments, and accumulates them.
 void add_moments(const WinogradBlock& block, std::int64_t first, std::int64_t end) {
   double pixels = 0;
   for (std::int64_t number = 0; number < block.tiles; ++number)

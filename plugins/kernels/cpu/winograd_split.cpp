@@ -8,7 +8,7 @@ namespace {
 
 using simd::line_floats;
 
-// What a tile's transform costs, in outputs.
+// The cost of transforming a tile, as a number of output channels.
 constexpr std::int64_t transform_cost = 24;
 
 }  // namespace
@@ -29,7 +29,7 @@ WinogradSplit::WinogradSplit(const WinogradPlan& plan, Shape source, std::int64_
 }
 
 std::int64_t WinogradSplit::unit_for(std::int64_t blocks) const {
-  // Whole groups are quicker, but a thread with one block cannot make up for an uneven cut.
+  // Whole groups are quicker, but a thread with only one block cannot make up for an uneven split.
   return blocks <= threads_ ? 2 : prototype_.blocking.rows;
 }
 
@@ -78,7 +78,7 @@ void WinogradSplit::lay_out(const WinogradPlan& plan) {
   const int last = grid.points() - 1;
   tiles_floats_ = (prototype_.plane_index(last, last) + 1) * prototype_.transformed.plane;
   if (!prototype_.in_place) {
-    // All of a chunk's planes lie together, so that they spread over the cache's sets.
+    // A chunk's planes are adjacent, so that they spread over the cache's sets.
     prototype_.transformed.chunk = tiles_floats_;
     tiles_floats_ *= prototype_.chunks;
   }

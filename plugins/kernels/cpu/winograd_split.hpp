@@ -1,5 +1,5 @@
-// How a Winograd layer's work on one source is dealt out, and each thread's scratch. An item of
-// work is one block of tiles, for one part of the outputs.
+// Divides a Winograd layer's work on one source among threads, and lays out their scratch memory. A
+// work item is one block of tiles, for one part of the output channels.
 #pragma once
 
 #include "kernels/cpu/winograd_block.hpp"
@@ -12,19 +12,19 @@ class WinogradSplit {
 
   [[nodiscard]] std::int64_t items() const { return blocks_ * parts_; }
   [[nodiscard]] std::int64_t parts() const { return parts_; }
-  /// Whether no thread has more than one item, and those of a block transform its tiles together.
+  /// Whether a block's threads transform its tiles together. Each then has at most one item.
   [[nodiscard]] bool shares_tiles() const { return can_share(blocks_, parts_); }
   [[nodiscard]] std::int64_t scratch_floats() const;
-  /// The busiest thread's products over the mean, if all threads are equally fast.
+  /// The busiest thread's work divided by the mean, assuming that all threads are equally fast.
   [[nodiscard]] double imbalance() const;
 
-  /// A block with its sizes and one thread's scratch. It lacks its operands, filters and bias.
+  /// Returns a block with one thread's scratch. The caller sets its operands, filters and bias.
   [[nodiscard]] simd::WinogradBlock thread_block(float* scratch, std::int64_t thread) const;
   [[nodiscard]] simd::WinogradBlock block_for_item(simd::WinogradBlock block,
                                                    std::int64_t item) const;
 
  private:
-  /// Blocks are cut between multiples of this many tiles.
+  /// Block boundaries fall on multiples of this many tiles.
   [[nodiscard]] std::int64_t unit_for(std::int64_t blocks) const;
   [[nodiscard]] std::int64_t max_tiles_for(std::int64_t blocks) const;
   [[nodiscard]] bool can_share(std::int64_t blocks, std::int64_t parts) const;
@@ -39,7 +39,8 @@ class WinogradSplit {
   std::int64_t tiles_;
   std::int64_t blocks_ = 0;
   std::int64_t parts_ = 0;
-  // Offsets in floats. The moments come first, and shared tiles follow the last thread's scratch.
+  // Offsets into a thread's scratch, in floats. The moments come first. Shared tiles follow the
+  // last thread's scratch.
   std::int64_t sums_ = 0;
   std::int64_t columns_ = 0;
   std::int64_t filter_buffers_ = 0;

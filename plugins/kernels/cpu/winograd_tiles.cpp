@@ -1,5 +1,6 @@
-// From the source to transformed tiles. Vectors run along the channels. The source is normalised
-// and activated as it is read, and each column is transformed once for the two tiles that share it.
+// Winograd's input transform, from source pixels to tiles. Vectors run along the channels. The
+// source is normalised and activated as it is read. A column that two tiles share is transformed
+// only once.
 #include "kernels/cpu/winograd_block.hpp"
 
 // Highway includes this file once for each instruction set. The order of these lines matters.
@@ -15,7 +16,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// The source's pixels that a tile reads, as offsets. Those of zero padding are negative.
+/// The offsets of the source rows and columns that a tile reads. Zero padding has negative offsets.
 struct SourcePatch {
   SourcePatch(const WinogradBlock& block, const Tile& tile) {
     const auto [channels, extent, images] = block.operands->shape;
@@ -34,7 +35,7 @@ struct SourcePatch {
   std::array<std::int64_t, Grid::max_points> columns{};
 };
 
-/// `to` is where the tile's first line of inputs goes, in the first plane.
+/// Transforms one tile. `to` is the address of its first input channel in the first plane.
 template <Grid G, bool Scales, Activation Kind>
 void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool continues,
                      float* to) {
@@ -125,7 +126,7 @@ auto* transform_for(const Winograd::Operands& operands) {
 void transform_tile_impl(const WinogradBlock& block, std::int64_t number, bool follows) {
   auto* const transform = dispatch_grid(
       block.grid, [&]<Grid G>() { return transform_for<Grid{G.side}>(*block.operands); });
-  // A spare row must not hold subnormals, which are slow, so it repeats a tile.
+  // The padding tile repeats the last one, since stale memory could hold slow subnormals.
   const Tile tile(block, std::min(number, block.tiles - 1));
   transform(block, SourcePatch(block, tile), follows && tile.left > 0,
             block.tile_address(block.transformed, number));

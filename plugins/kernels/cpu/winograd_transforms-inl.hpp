@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// values[First], values[First + 2] and so on, weighted by `vanishing_polynomial(Point)`.
+/// Sums values[First], values[First + 2] and so on, weighted by `vanishing_polynomial(Point)`.
 template <Grid G, int Point, int First, int Term = 0>
 HWY_INLINE Vector weighted(const Vector* values) {
   if constexpr (Term == G.pairs() - (Point < Grid::first_paired ? 0 : 1)) {
@@ -24,7 +24,7 @@ HWY_INLINE Vector weighted(const Vector* values) {
   }
 }
 
-/// From `points()` pixels to the values at the points.
+/// The input transform, from `points()` pixels to the values at the points.
 template <Grid G, int Point = Grid::first_paired>
 HWY_INLINE void transform_source(const Vector* pixels, Vector* values) {
   if constexpr (Point == G.points()) {
@@ -40,7 +40,7 @@ HWY_INLINE void transform_source(const Vector* pixels, Vector* values) {
   }
 }
 
-/// From three taps to the filter's value in each product, as `Grid::taps` has them.
+/// The filter transform, from three taps to a value for each product. See `Grid::taps`.
 template <Grid G, int Point = Grid::first_paired>
 HWY_INLINE void transform_taps(Vector a, Vector b, Vector c, Vector* values) {
   if constexpr (Point == G.points()) {
@@ -60,7 +60,8 @@ HWY_INLINE void transform_taps(Vector a, Vector b, Vector c, Vector* values) {
   }
 }
 
-/// Adds the share of the pairs from `Point` on to every `Stride`th pixel. `paired` is by point.
+/// Adds the terms of the pairs from `Point` on to every `Stride`th pixel. `paired` is indexed by
+/// point.
 template <Grid G, std::ptrdiff_t Stride, int Point>
 HWY_INLINE void add_pairs(const Vector* paired, Vector* pixels) {
   if constexpr (Point < G.points()) {
@@ -83,7 +84,7 @@ HWY_INLINE void add_pairs(const Vector* paired, Vector* pixels) {
   }
 }
 
-/// From `products()` products to `results()` pixels.
+/// The output transform, from `products()` products to `results()` pixels.
 template <Grid G>
 HWY_INLINE void transform_back(const Vector* products, Vector* pixels) {
   add_pairs<G, G.upsamples ? 2 : 1, Grid::first_paired>(products, pixels);

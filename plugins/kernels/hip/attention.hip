@@ -1,5 +1,6 @@
-// Keys and values are packed as filters once, for either form of attention. In the one that stores
-// its scores, each block of queries goes through a product, a softmax and a second product.
+// Attention on a GPU. Keys and values are first packed as filters. The fused form is in
+// fused_attention.hip. The form here stores its scores: each block of queries goes through a matrix
+// product, a softmax and a second product.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -12,21 +13,21 @@ namespace {
 
 using namespace gpu;
 
-/// Keys past the last count for nothing.
+/// Loads 8 scores. Those past the last key become -FLT_MAX, so that they get no weight.
 __device__ void load_scores(const float* scores, int first, int keys, float (&values)[8]) {
   const Eight<float> loaded = load_eight(scores + first);
 #pragma unroll
   for (int i = 0; i < 8; ++i) values[i] = first + i < keys ? loaded.at[i] : -FLT_MAX;
 }
 
-/// One block for each row. The padding after the keys is zeroed, since the next product reads it.
+/// One block handles one row. It zeroes the padding after the keys, which the next product reads.
 template <class T>
 __global__ void softmax_kernel(const float* scores, T* weights, int keys, int stride) {
   scores += static_cast<std::int64_t>(blockIdx.x) * stride;
   weights += static_cast<std::int64_t>(blockIdx.x) * stride;
   float values[8];
   float thread_max = -FLT_MAX;
-  float total = 0;  // of powers relative to own_top
+  float total = 0;  // The sum of exp(score - thread_max).
   for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);
     const float before = thread_max;
@@ -37,7 +38,8 @@ __global__ void softmax_kernel(const float* scores, T* weights, int keys, int st
     for (const float value : values) total += expf(value - thread_max);
   }
   const float row_max = block_max(thread_max);
-  // Scaled up, or a weight of 1 / keys would be subnormal in fp16. The product scales it back.
+  // Scale the weights up, or 1 / keys would be subnormal in fp16. The next product scales them
+  // back.
   const float factor = 1024 / block_sum(total * expf(thread_max - row_max));
   for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);
@@ -70,10 +72,10 @@ struct ScratchLayout {
 
   std::int64_t width;
   std::int64_t count;
-  std::int64_t block;  // of queries whose scores are stored
+  std::int64_t block;  // The queries whose scores are stored at once; 0 for the fused form.
   Operand keys;
   Operand values;
-  std::size_t values_at = 0;  // offsets in the scratch, which starts with the packed keys
+  std::size_t values_at = 0;  // Offsets in the scratch, which starts with the packed keys.
   std::size_t scores_at = 0;
   std::size_t weights_at = 0;
   std::size_t end = 0;

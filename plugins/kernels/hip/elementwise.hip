@@ -1,4 +1,4 @@
-// The kernels that memory bounds.
+// The memory-bound GPU kernels: activations, RMS norm, upsampling, conversion, copy and blend.
 #include "kernels/hip/typed.hpp"
 
 namespace kernels::hip {
@@ -18,7 +18,7 @@ __device__ float activated(Activation activation, float x) {
   return x;
 }
 
-/// Eight neighbouring values for each thread. A channel lasts for `run` values: 1 in NHWC.
+/// A thread handles 8 adjacent values. The channel changes every `run` values, which is 1 in NHWC.
 template <class T>
 __global__ void pointwise_kernel(const T* from, Pointwise what, T* to, std::int64_t count,
                                  int channels, int run) {
@@ -43,12 +43,12 @@ __global__ void pointwise_kernel(const T* from, Pointwise what, T* to, std::int6
 
 constexpr int rms_lanes = 4;
 
-/// Four neighbouring threads share a pixel, and take every fourth group of 8 channels.
+/// Four adjacent threads share a pixel, and each takes every fourth group of 8 channels.
 template <class T>
 __global__ void rms_kernel(const T* from, Norm norm, T* to, std::int64_t pixels, std::int64_t plane,
                            int channels) {
   const std::int64_t pixel = global_thread_index() / rms_lanes;
-  // NHWC has a plane of 1. Threads past the end still take part in the shuffles.
+  // `plane` is 1 in NHWC. Threads past the end still take part in the shuffles.
   const std::int64_t base = pixel / plane * channels * plane + pixel % plane;
   const int first = pixel < pixels ? thread_index() % rms_lanes * 8 : channels;
   const auto load = [&](int channel) {
@@ -80,7 +80,7 @@ __global__ void rms_kernel(const T* from, Norm norm, T* to, std::int64_t pixels,
   }
 }
 
-/// One block for each source line of `width` pixels, each `depth` values deep.
+/// One block doubles one source row of `width` pixels, each of `depth` values.
 template <class T>
 __global__ void upsample_kernel(const T* from, T* to, int width, int depth) {
   const int length = width * depth;
@@ -126,7 +126,7 @@ struct alignas(16) Bytes16 {
   std::uint32_t words[4];
 };
 
-/// One thread for each T.
+/// Each thread copies one T.
 template <class T>
 __global__ void copy_kernel(StridedCopy what, const char* from, char* to) {
   const std::size_t units = what.bytes / sizeof(T);

@@ -1,11 +1,11 @@
-// Attention that never stores its scores.
+// Fused attention, which never stores its scores.
 //
-// A block keeps the results of a few queries in registers, for up to 512 channels, and walks the
-// keys in steps. In each, every wavefront scores one tile of keys against all the queries, which
-// pass through shared memory. The scores meet there too, and become weights relative to the
-// largest score so far. Then every wavefront scales down its share of the results, if that score
-// has risen, and adds the weighted values. Keys and values are packed as the general kernel's
-// filters, and go straight to registers.
+// A block keeps a few queries' results in registers, for up to 512 channels, and walks the keys in
+// steps. In each step, every wavefront scores one tile of keys against all the queries, which pass
+// through shared memory. The scores are collected there too, and become weights relative to the
+// largest score so far. Every wavefront then rescales its results to that maximum, and adds the
+// weighted values. Keys and values are packed like the general kernel's filters, and are loaded
+// straight into registers.
 #include <cfloat>
 #include <cmath>
 
@@ -20,12 +20,12 @@ using namespace gpu;
 
 constexpr int slice_channels = 512;
 constexpr int step_keys = block_waves * tile_side;
-constexpr int chunk_channels = 64;  // of the queries, in shared memory at once
+constexpr int chunk_channels = 64;  // The query channels in shared memory at once.
 
 template <class T>
 constexpr int block_queries = sizeof(T) == 4 ? 32 : 64;
 
-/// A row's length in shared memory. It keeps rows 16-byte aligned, and spreads them over the banks.
+/// Pads a row in shared memory, so that rows stay 16-byte aligned but start in different banks.
 template <class T>
 __device__ constexpr int padded_row(int elements) {
   return elements + 16 / static_cast<int>(sizeof(T));
@@ -33,7 +33,7 @@ __device__ constexpr int padded_row(int elements) {
 
 __device__ int min_int(int value, int limit) { return value < limit ? value : limit; }
 
-/// Left alone, AMD's compiler reads far more operands ahead than it has registers for.
+/// Stops AMD's compiler from reading far more operands ahead than it has registers for.
 __device__ void limit_lookahead([[maybe_unused]] Accumulator<float>& sums) {
 #ifdef __HIP_DEVICE_COMPILE__
   force_evaluation(sums);
@@ -44,18 +44,18 @@ __device__ void limit_lookahead([[maybe_unused]] Accumulator<float>& sums) {
 
 template <class T>
 struct AttentionArgs {
-  const T* queries;  // among the keys and values as they came
+  const T* queries;  // The unpacked input, where each query is followed by its key and value.
   const T* keys;
   const T* values;
   T* result;
   int count;
   int width;
-  int key_tiles;      // side by side in the packed keys
-  int channel_tiles;  // and in the packed values
-  float scale;        // of a score, to a power of two
+  int key_tiles;      // The tiles in a row of the packed keys.
+  int channel_tiles;  // The tiles in a row of the packed values.
+  float scale;        // Scales a score into an exponent of 2.
 };
 
-/// One thread's part of one query's softmax.
+/// One thread's share of one query's running softmax.
 template <class T>
 class Softmax {
  public:
@@ -64,8 +64,8 @@ class Softmax {
 
   __device__ static int query() { return thread_index() / threads_per_query; }
 
-  /// Turns a step's scores into weights, in place, and gives the factor for earlier results. Only
-  /// the first `keys` count. The whole block must call this.
+  /// Turns a step's scores into weights, in place, and returns the factor that rescales earlier
+  /// results. Only the first `keys` scores count. The whole block must call this.
   __device__ float to_weights(void* shared, int keys, float scale) {
     const int row = query() * padded_row<float>(step_keys);
     const auto* const scores = static_cast<float*>(shared) + row;
@@ -93,7 +93,7 @@ class Softmax {
     for (int run = 0; run < runs; ++run) {
 #pragma unroll
       for (float& value : local[run]) {
-        // Scaled up, or a small weight would be subnormal in fp16, which CDNA2 takes for zero.
+        // Scale up, or a small weight would be subnormal in fp16, which CDNA2 flushes to zero.
         value = fast_exp2(value - max_score) * 16384;
         total_ += value;
       }
@@ -102,7 +102,7 @@ class Softmax {
     return factor;
   }
 
-  /// Of all weights so far. Every lane of the wavefront must call this.
+  /// Returns the sum of the query's weights so far. Every lane of the wavefront must call this.
   [[nodiscard]] __device__ float total() const {
     float total = total_;
 #pragma unroll
@@ -133,17 +133,17 @@ class WaveAttention {
   static constexpr int scores_bytes = queries * padded_row<float>(step_keys) * 4;
 
  public:
-  /// Of the shared memory that holds two chunks of the queries, then scores, and then weights.
+  /// The size of the shared memory, which holds in turn two chunks of queries, scores and weights.
   static constexpr int shared_bytes = chunks_bytes > scores_bytes ? chunks_bytes : scores_bytes;
 
   __device__ explicit WaveAttention(const AttentionArgs<T>& args) : args_(args) {}
 
-  /// Leaves the step's scores in `shared`. The whole block must call this.
+  /// Computes the step's scores into `shared`. The whole block must call this.
   __device__ void score(int first_key, void* shared) const {
     const int depth_tiles = (args_.width + tile_side - 1) / tile_side;
     const T* const keys = args_.keys + std::int64_t{first_key / tile_side + wave_} * tile_elements;
     const auto load_keys = [&](int tile) {
-      // Past the last channel, the queries are zero.
+      // Past the last channel the queries are zero, so any tile of keys will do.
       const std::int64_t row = min_int(tile, depth_tiles - 1);
       return M::load_b(keys + row * args_.key_tiles * tile_elements, lane_);
     };
@@ -152,7 +152,7 @@ class WaveAttention {
     fetch_queries(0, loaded);
     typename M::B next = load_keys(0);
     for (int first = 0; first < args_.width; first += chunk_channels) {
-      // One barrier a chunk is enough: this buffer was last read before the previous one.
+      // One barrier a chunk is enough: this buffer was last read before the previous barrier.
       T* const chunk = static_cast<T*>(shared) + first / chunk_channels % 2 * chunk_elements;
       store_queries(first, loaded, chunk);
       shared_barrier();
@@ -178,7 +178,7 @@ class WaveAttention {
           scores[n / lane_sums][n % lane_sums];
   }
 
-  /// By a factor for each query.
+  /// Multiplies each query's results by its factor.
   __device__ void scale(const float* factors) {
 #pragma unroll
     for (int n = 0; n < tiles_down * lane_sums; ++n) {
@@ -199,7 +199,7 @@ class WaveAttention {
         typename M::B b[batch];
 #pragma unroll
         for (int j = 0; j < batch; ++j) {
-          // A tile past the last repeats that one, and is not stored.
+          // A tile past the end repeats the last tile, and is not stored.
           const int tile = min_int(channel_tile(first + j), args_.channel_tiles - 1);
           b[j] = M::load_b(args_.values + (row + tile) * tile_elements, lane_);
         }
@@ -232,8 +232,8 @@ class WaveAttention {
 
  private:
   __device__ static int first_query() { return static_cast<int>(blockIdx.x) * queries; }
-  /// How far a lane's sum number `n` in a column of tiles lies from its first. As constants, these
-  /// take no registers.
+  /// The row and column offsets of a lane's `n`th accumulator from its first, in a column of tiles.
+  /// They are constants, so they take no registers.
   __device__ static int down(int n) { return n / lane_sums * tile_side + M::row(0, n % lane_sums); }
   __device__ static int across(int n) { return M::column(0, n % lane_sums); }
   [[nodiscard]] __device__ int channel_tile(int j) const {
@@ -244,7 +244,7 @@ class WaveAttention {
     return M::load_a(rows + corner, stride, lane_);
   }
 
-  // A thread brings the same 8 channels of a few queries into each chunk.
+  // For each chunk, a thread loads the same 8 channels of a few queries. Each load is a piece.
   __device__ static int piece_query(int piece) {
     return (piece * block_threads + thread_index()) / 8;
   }

@@ -1,11 +1,11 @@
-// One block for each group would starve a GPU, so the reduction is split: many blocks each sum a
-// part of the picture, a second kernel turns those sums into a scale and a shift for each channel,
-// and the pointwise kernel applies them with the activation. No atomics, so the answer is always
-// the same.
+// A group norm's statistics on a GPU. One block for each group would leave most of the GPU idle, so
+// the reduction is split. Many blocks each sum a part of the image, a second kernel turns the sums
+// into a scale and a shift for each channel, and the pointwise kernel applies those with the
+// activation. There are no atomics, so the result is deterministic.
 //
-// Sums are taken about a pivot, one of the group's own values, so that a large mean costs no
-// precision. The sums that a product gathers have no pivot: they are of 16-bit tensors, whose own
-// rounding loses more.
+// Sums are taken relative to a pivot, one of the group's own values, so that a large mean costs no
+// precision. The sums that a convolution gathers have no pivot, because they come from 16-bit
+// tensors, whose rounding loses more.
 #include <algorithm>
 
 #include "kernels/hip/typed.hpp"
@@ -19,10 +19,10 @@ constexpr std::int64_t max_splits = 512;
 
 struct Geometry {
   std::int64_t pixels;
-  std::int64_t middle;  // the pivots' pixel
+  std::int64_t middle;  // The pixel that supplies the pivots.
   int channels;
   int groups;
-  int width;  // of a group, in channels
+  int width;  // The channels in a group.
   int splits;
   bool channels_last;
 };
@@ -34,7 +34,8 @@ __device__ float pivot_of(const T* from, const Geometry& g, int group) {
       from[g.channels_last ? g.middle * g.channels + channel : channel * g.pixels + g.middle]);
 }
 
-/// NHWC. A block takes every `splits`-th band of pixels; each thread keeps to the same 8 channels.
+/// Sums NHWC data. A block takes every `splits`-th band of pixels, and a thread keeps to 8
+/// channels.
 template <class T>
 __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* parts) {
   __shared__ Moments shared[block_threads * 8];  // [pixel of the band][channel]
@@ -68,7 +69,7 @@ __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* p
   }
 }
 
-/// NCHW, where a group is contiguous. The grid is splits by groups.
+/// Sums NCHW data, where a group is contiguous. The grid is splits by groups.
 template <class T>
 __global__ void planar_moments_kernel(const T* from, Geometry g, Moments* parts) {
   const auto group = static_cast<int>(blockIdx.y);
@@ -84,7 +85,7 @@ __global__ void planar_moments_kernel(const T* from, Geometry g, Moments* parts)
   if (thread_index() == 0) parts[group * g.splits + static_cast<int>(blockIdx.x)] = total;
 }
 
-/// One block for each group. Without `from` there is no pivot.
+/// One block turns one group's sums into scales and shifts. If `from` is null, there is no pivot.
 template <class T>
 __global__ void coefficients_kernel(const T* from, Geometry g, const Moments* parts, Norm norm,
                                     float* scale, float* shift) {
@@ -114,7 +115,7 @@ std::size_t group_norm_scratch_bytes(std::int64_t channels, std::int64_t groups)
 
 void group_statistics(const Tensor& from, const Norm& norm, void* scratch, Stream stream) {
   const Extent extent = from.shape.extent;
-  // At least 64 values for each thread, where the tensor has that many.
+  // Give each thread at least 64 values, if the tensor has that many.
   const auto values =
       static_cast<std::int64_t>(from.shape.size()) / (from.channels_last ? 1 : norm.groups);
   const Geometry g{.pixels = extent.area(),

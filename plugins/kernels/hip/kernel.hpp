@@ -1,4 +1,5 @@
-// For kernel sources: launching, wavefronts and reductions, the same on every target.
+// Helpers for kernel sources that hide the differences between targets: launches, thread indices,
+// barriers and reductions.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ namespace gpu {
 /// Every kernel runs blocks of this many threads, in one dimension.
 inline constexpr int block_threads = 256;
 
-/// Meaningful only in device code: one binary may hold targets of both widths.
+/// The wavefront width. Use it only in device code: one binary may hold targets of both widths.
 #if defined(__GFX8__) || defined(__GFX9__)
 inline constexpr int wave_size = 64;
 #else
@@ -20,14 +21,14 @@ inline constexpr int wave_size = 32;
 
 inline constexpr int block_waves = block_threads / wave_size;
 
-/// For a kernel that needs many registers. On CDNA, it leaves room for this many blocks.
+/// Launch bounds for a kernel that needs many registers. On CDNA, `blocks` blocks must fit at once.
 #if defined(__HIP_DEVICE_COMPILE__) && defined(__GFX9__)
 #define DECODEBENCH_LARGE_KERNEL(blocks) __launch_bounds__(gpu::block_threads, blocks)
 #else
 #define DECODEBENCH_LARGE_KERNEL(blocks) __launch_bounds__(gpu::block_threads)
 #endif
 
-/// The blocks that cover `count` items.
+/// The number of blocks that cover `count` items.
 inline unsigned blocks_for(std::int64_t count, std::int64_t each = block_threads) {
   return static_cast<unsigned>((count + each - 1) / each);
 }
@@ -40,13 +41,14 @@ void launch(void (*kernel)(Parameters...), dim3 grid, Stream stream, const Args&
 #else
   kernel<<<grid, block_threads, 0, static_cast<hipStream_t>(stream)>>>(args...);
 #endif
-  // At once: before ROCm 7, the next call would overwrite the error.
+  // Check at once: before ROCm 7, the next call would overwrite the error.
   check(hipGetLastError(), "launch a kernel");
 }
 
 __device__ inline int thread_index() { return static_cast<int>(threadIdx.x); }
 
-/// In the block. AMD's compiler is told that all lanes share it, which saves vector registers.
+/// The wavefront's index in its block. AMD's compiler is told that it is uniform across the lanes,
+/// which saves vector registers.
 __device__ inline int wave_index() {
 #ifdef __HIP_DEVICE_COMPILE__
   return __builtin_amdgcn_readfirstlane(thread_index() / wave_size);
@@ -59,7 +61,7 @@ __device__ inline std::int64_t global_thread_index() {
   return static_cast<std::int64_t>(blockIdx.x) * block_threads + thread_index();
 }
 
-/// Waits for the whole block. AMD's is spelt out, because the __syncthreads of HIP 5 calls a
+/// Waits for the whole block. AMD's barrier is written out, because HIP 5's __syncthreads calls a
 /// function that ROCm 6's device libraries no longer have.
 __device__ inline void barrier() {
 #ifdef __HIP_DEVICE_COMPILE__
@@ -71,8 +73,8 @@ __device__ inline void barrier() {
 #endif
 }
 
-/// The same, but it orders only accesses to shared memory. So AMD's need not wait for the loads
-/// that were started ahead of time.
+/// A barrier that orders only accesses to shared memory, so that an AMD GPU need not wait for
+/// global loads that are still in flight.
 __device__ inline void shared_barrier() {
 #ifdef __HIP_DEVICE_COMPILE__
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
@@ -91,7 +93,7 @@ __device__ inline float shuffle_xor(float value, int mask) {
 #endif
 }
 
-/// Every thread of the block must call this, and each gets the result.
+/// Reduces a value over the block. Every thread must call this, and each gets the result.
 template <class Combine>
 __device__ float reduce_block(float value, Combine combine) {
   __shared__ float partial[block_threads / 32];

@@ -1,10 +1,10 @@
-// One wavefront multiplies 16x16 tiles, C += A B, into fp32, or from int8 into int32: with AMD's or
-// NVIDIA's matrix instructions, and with plain multiply-adds where there are none and for fp32.
+// One wavefront's product of 16x16 tiles, C += A B, accumulated in fp32, or in int32 for int8. It
+// uses AMD's or NVIDIA's matrix instructions, or plain multiply-adds for fp32 and on other GPUs.
 //
-// Each form of Matrix<T> says:
+// Each implementation of Matrix<T> provides:
 //   packed_index(n, k)    where B[k][n] lies among a packed tile's 256 elements
 //   load_a, load_b        this lane's part of a row-major A tile, and of a packed B tile
-//   multiply              which every lane of the wavefront must call
+//   multiply              the product, which every lane of the wavefront must call
 //   row, column           where in C this lane's accumulator number i lies
 #pragma once
 
@@ -31,7 +31,7 @@ __device__ inline void schedule_barrier() {
 #endif
 }
 
-/// AMD's compiler must have made these sums by now.
+/// Forces AMD's compiler to have computed these accumulators by this point.
 __device__ inline void force_evaluation([[maybe_unused]] Accumulator<float>& sums) {
 #if defined(__HIP_DEVICE_COMPILE__) && defined(DECODEBENCH_MATRIX_CORES)
   auto held = bits_as<cores::Floats>(sums);
@@ -44,7 +44,8 @@ __device__ inline void force_evaluation([[maybe_unused]] Accumulator<float>& sum
 #endif
 }
 
-/// A lane holds one column of B and of C. Neighbouring groups of 16 lanes take alternate rows.
+/// The multiply-add fallback. A lane holds one column of B and of C, and the groups of 16 lanes
+/// take rows in turn.
 template <class T>
 struct FmaMatrix {
   /// A stays in shared memory, where 16 lanes read each row at once.
@@ -107,8 +108,8 @@ struct NarrowMatrix {
 
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 
-/// Two m16n8k16 instructions side by side. Lane 4g + t holds elements 2t and 2t + 1, and those 8
-/// further on, of rows g and g + 8 of A and of column g of each half of B.
+/// Uses two m16n8k16 instructions side by side. Lane 4g + t holds elements 2t, 2t + 1, 2t + 8 and
+/// 2t + 9 of rows g and g + 8 of A, and of column g of each half of B.
 template <class T>
 struct NarrowMatrix {
   using A = Registers;
@@ -135,7 +136,7 @@ struct NarrowMatrix {
   __device__ static int column(int lane, int i) { return i / 4 * 8 + lane % 4 * 2 + i % 2; }
 };
 
-/// Here lane 4g + t holds elements 4t to 4t + 3 of those rows and columns.
+/// For int8, lane 4g + t holds elements 4t to 4t + 3 of the same rows and columns.
 template <>
 struct NarrowMatrix<std::int8_t> {
   struct alignas(8) Quads {

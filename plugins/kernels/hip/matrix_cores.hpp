@@ -1,8 +1,8 @@
-// AMD's matrix instructions of 16x16x16: WMMA on RDNA3 and RDNA4, and MFMA on CDNA2 and later.
+// AMD's 16x16x16 matrix instructions: WMMA on RDNA3 and RDNA4, and MFMA on CDNA2 and later.
 //
-// A lane holds a line: some depths of row `lane % 16` of A, or of that column of B. Which depths an
-// instruction thinks they are does not matter, as long as A and B agree. So each group of 16 lanes
-// takes neighbouring ones, and loads them at once.
+// A lane holds a fragment: `lane_k` elements of row `lane % 16` of A, or of that column of B. Which
+// values of k the instruction takes them for does not matter, as long as A and B agree. So each
+// group of 16 lanes takes adjacent elements, and loads them at once.
 #pragma once
 
 #include <cstdint>
@@ -27,9 +27,9 @@ namespace gpu::cores {
 inline constexpr int sums = 256 / wave_size;
 
 #ifdef DECODEBENCH_RDNA3
-/// Both halves of the wavefront hold all of them.
+/// On RDNA3, both halves of the wavefront hold all 16 elements.
 inline constexpr int lane_k = 16;
-/// The row of sum `i` in a group of 16 lanes.
+/// The row of C that accumulator `i` holds, in a group of 16 lanes.
 __device__ constexpr int row(int group, int i) { return 2 * i + group; }
 #else
 inline constexpr int lane_k = sums;
@@ -97,7 +97,7 @@ __device__ inline Integers mma(const Fragment<std::int8_t>& a, const Fragment<st
 #elif defined(__gfx90a__)
   return __builtin_amdgcn_mfma_i32_16x16x16i8(bits_as<int>(a), bits_as<int>(b), c, 0, 0, 0);
 #else
-  // From CDNA3 on there is only a form twice as deep. Its other depths are zero here.
+  // From CDNA3 on, the only int8 instruction has k = 32. The extra elements are zero here.
   return __builtin_amdgcn_mfma_i32_16x16x32_i8(std::int64_t{a.words[0]}, std::int64_t{b.words[0]},
                                                c, 0, 0, 0);
 #endif

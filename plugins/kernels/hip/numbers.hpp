@@ -1,5 +1,5 @@
-// The element types of kernels. The 16-bit ones are plain bits, since ROCm's and CUDA's own differ
-// from version to version.
+// The kernels' element types, with conversions and vector loads. The 16-bit types are plain bits,
+// since ROCm's and CUDA's own types differ from version to version.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +29,7 @@ __device__ To bits_as(const From& from) {
 #ifdef __CUDACC__
   memcpy(&to, &from, sizeof to);
 #else
-  __builtin_memcpy(&to, &from, sizeof to);  // HIP's own goes byte by byte, and spills registers
+  __builtin_memcpy(&to, &from, sizeof to);  // HIP's memcpy copies bytes, and spills registers
 #endif
   return to;
 }
@@ -50,7 +50,7 @@ __device__ inline float widen(Half value) {
 #endif
 }
 
-/// To the nearest, ties to even.
+/// Converts from fp32, rounding to the nearest value with ties to even.
 template <class T>
 __device__ T narrow(float value) {
   return static_cast<T>(value);
@@ -65,7 +65,7 @@ __device__ inline Half narrow<Half>(float value) {
 #endif
 }
 
-/// In the upper half of the word.
+/// Returns the bf16 bits in the upper half of the word.
 __device__ inline std::uint32_t rounded_to_bf16(float value) {
   const auto bits = bits_as<std::uint32_t>(value);
   const std::uint32_t rounded = bits + 0x7fffU + (bits >> 16U & 1U);
@@ -84,7 +84,7 @@ struct alignas(16) Eight {
   T at[8];
 };
 
-/// In words, or the compiler would give each byte a register of its own.
+/// Bytes are stored in words, or the compiler would give each a register of its own.
 template <>
 struct alignas(8) Eight<std::int8_t> {
   std::uint32_t words[2];
@@ -109,7 +109,7 @@ __device__ void store_eight(T* to, const Eight<T>& values) {
   *reinterpret_cast<Eight<T>*>(to) = values;
 }
 
-/// Two 16-bit values in one word, the first in its low half.
+/// Packs two values into one word as 16-bit floats, with the first in the low half.
 template <class T>
 __device__ std::uint32_t narrow_pair(float first, float second) {
 #ifdef __CUDACC__
@@ -119,7 +119,7 @@ __device__ std::uint32_t narrow_pair(float first, float second) {
     return bits_as<std::uint32_t>(__floats2bfloat162_rn(first, second));
   }
 #elif defined(__HIP_DEVICE_COMPILE__)
-  // Written so that one instruction joins them.
+  // These forms let the compiler join the halves with one instruction.
   if constexpr (std::is_same_v<T, Half>) {
     using Pair = _Float16 __attribute__((ext_vector_type(2)));
     return bits_as<std::uint32_t>(
@@ -132,7 +132,7 @@ __device__ std::uint32_t narrow_pair(float first, float second) {
 #endif
 }
 
-/// Neighbouring floating-point elements, kept in whole words so that each pair has one register.
+/// Adjacent floating-point elements, stored in words so that two 16-bit values share a register.
 template <class T, int Count>
 struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Packet {
   static constexpr int per_word = 4 / static_cast<int>(sizeof(T));
@@ -163,7 +163,7 @@ struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Packet {
   std::uint32_t words[Count / per_word];
 };
 
-/// Of data that the kernel does not write, and whose neighbours it will soon want too.
+/// Loads data that the kernel never writes, with a hint that the adjacent data is needed soon.
 template <class T>
 __device__ Packet<T, 8> load_streaming(const T* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && defined(__CUDACC__)
@@ -177,7 +177,7 @@ __device__ Packet<T, 8> load_streaming(const T* from) {
 #endif
 }
 
-/// Brings 128 bytes into the second-level cache, where a GPU can be asked to.
+/// Prefetches 128 bytes into the L2 cache. It does nothing except on NVIDIA's GPUs.
 __device__ inline void prefetch([[maybe_unused]] const void* data) {
 #ifdef __CUDACC__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(data));
@@ -186,8 +186,8 @@ __device__ inline void prefetch([[maybe_unused]] const void* data) {
 
 inline constexpr float log2_e = 1.442695041F;
 
-/// The GPU's own instruction. It is right to about two units in the last place, and gives zero in
-/// place of a subnormal.
+/// Computes 2^x with the GPU's own instruction, which is accurate to about two units in the last
+/// place and flushes subnormals to zero.
 __device__ inline float fast_exp2(float x) {
 #if defined(__CUDACC__)
   float power = 0;
@@ -200,7 +200,7 @@ __device__ inline float fast_exp2(float x) {
 #endif
 }
 
-/// By the GPU's approximate reciprocal, whose error is far below a 16-bit type's.
+/// Computes SiLU with the GPU's approximate reciprocal, whose error is far below 16-bit rounding.
 __device__ inline float fast_silu(float x) {
   const float divisor = 1 + fast_exp2(-log2_e * x);
 #if defined(__CUDACC__)

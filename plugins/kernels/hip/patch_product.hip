@@ -1,13 +1,14 @@
-// The convolutions that decoders are made of: 1x1, 3x3 and folded, at stride 1, in 16 bits.
+// The patch kernel, for the decoders' convolutions: 1x1, 3x3 and folded, at stride 1, in 16 bits.
 //
-// A block takes a tile of 16x16 pixels by 32, 64 or 128 outputs, and walks the channels in chunks.
-// The tile's patch, halo included, is read once into shared memory and serves every tap.
-// While the wavefronts multiply from one patch, the threads normalise and store the next. Filters
-// go straight to registers. They are packed as [output / 32][channel / 16][tap across][tap down],
-// in the order of the matrix instruction, so each wavefront reads one stream.
+// A block computes a tile of 16x16 pixels by 32, 64 or 128 outputs, and walks the channels in
+// chunks. The tile's patch (its source pixels and their halo) is read once into shared memory, and
+// serves every tap. Patches are double-buffered: while the wavefronts multiply from one, the
+// threads normalise and store the next. Filters are loaded straight into registers. They are packed
+// as [output / 32][channel / 16][tap across][tap down], in the order of the matrix instruction, so
+// each wavefront reads one contiguous stream.
 //
-// A GPU that waits for one load waits for the others too. So each step begins by asking for all
-// that the next one needs, and asks for nothing after that.
+// A GPU that waits for one load waits for all loads in flight. So each step starts by issuing all
+// the loads that the next step needs, and issues none after that.
 #include <algorithm>
 #include <cmath>
 
@@ -42,12 +43,12 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
   using WaveStrip = Strip<T, Taps, block_waves / Strips>;
   using Loader = PatchLoader<T, Taps, Normalises>;
   constexpr int plane = PatchLayout<Taps>::plane;
-  // A step takes a column of taps over 16 channels. Of single taps it takes a whole chunk, to last
-  // as long as a load does.
+  // A step multiplies one column of taps over 16 channels. For a 1x1 filter it takes a whole chunk,
+  // so that it lasts as long as a load.
   constexpr int columns = Taps == 1 ? chunk_channels / tile_side : 1;
   constexpr int steps = chunk_channels / tile_side * Taps / columns;
   constexpr int column_elements = Taps * tap_elements;
-  // The last step has no piece to store, where it must fetch the next norm.
+  // With a norm, the last step stores no piece, because it must load the next chunk's norm.
   constexpr auto step_of = [](int piece) {
     return piece * (Normalises ? steps - 1 : steps) / Loader::pieces;
   };
@@ -66,7 +67,8 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
 
   struct Fetched {
     typename WaveStrip::Filters filters[columns];
-    typename Loader::Piece pieces[Loader::pieces];  // only the step's own are used
+    // A step uses only the pieces that `step_of` gives it.
+    typename Loader::Piece pieces[Loader::pieces];
   } next{};
   const auto fetch = [&](int chunk, int step) {
 #pragma unroll
@@ -90,7 +92,7 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
 
   for (int chunk = 0; chunk < tiles.chunks(); ++chunk) {
     const bool more = chunk + 1 < tiles.chunks();
-    // One barrier a chunk is enough: the patch that is stored next was last read before it.
+    // One barrier a chunk is enough: the buffer that is written next was last read before it.
     WaveStrip::fence_stores();
     shared_barrier();
 #pragma unroll
@@ -115,12 +117,12 @@ __device__ void multiply_tile(const Product& p, const Tiles& tiles) {
       strip.wait();
     }
   }
-  // The patch that the last chunk did not use is free.
+  // The patch buffer that the last chunk did not use is free to hold the moments.
   store_tile<T, Strips, !Normalises>(p, tiles, block, strip,
                                      reinterpret_cast<Moments*>(patches[tiles.chunks() % 2]));
 }
 
-/// One thread for each weight, in the order [output][tap][channel].
+/// Each thread packs one weight. Threads are numbered as [output][tap][channel].
 template <class T>
 __device__ void pack_weight(const Operand& from, int side, int outputs, int channels, T* to) {
   const std::int64_t index = global_thread_index();
@@ -162,7 +164,7 @@ __global__ void pack_kernel(Operand from, int side, int outputs, int channels, T
   pack_weight(from, side, outputs, channels, to);
 }
 
-/// The host cannot tell which target's code the driver has chosen, so it asks.
+/// Reports the compiled features, since the host cannot tell which target's code the driver chose.
 __global__ void probe_kernel(CardFeatures* answer, int multiprocessors) {
   if (thread_index() == 0) *answer = {has_strips, has_warpgroups, multiprocessors};
 }
@@ -211,7 +213,7 @@ BlockShape choose_block(const Product& product, const CardFeatures& card) {
   if (requested.outputs > 0) return {requested.pixels, std::min(requested.outputs, widest)};
   Product p = product;
   p.block = {256, widest};
-  // A narrower block does less with each patch, but leaves fewer multiprocessors idle.
+  // A narrower block reuses each patch less, but leaves fewer multiprocessors idle.
   const auto blocks = [&] { return moment_parts(p) * tiles_of(p).output_blocks * p.images; };
   while (p.block.outputs > strip_outputs &&
          (2 * p.outputs <= p.block.outputs || 2 * blocks() <= card.multiprocessors)) {

@@ -1,4 +1,4 @@
-// What `pack` and `multiply` call for blocks that are patches.
+// The patch kernel's entry points. Callers use `pack` and `multiply` in kernels.hpp.
 #pragma once
 
 #include "kernels/hip/kernels.hpp"

@@ -1,11 +1,11 @@
-// How the patch kernel's sums become results, and moments for the next norm.
+// The patch kernel's epilogue, which turns accumulators into results and the next norm's moments.
 #pragma once
 
 #include "kernels/hip/patch_tiles.hpp"
 
 namespace kernels::hip::patches {
 
-/// Where a tile's pixels lie in the result, in elements.
+/// The offsets of a tile's pixels in the result, in elements.
 struct ResultLayout {
   __device__ ResultLayout(const Product& p, const Tiles& tiles, const BlockPosition& block)
       : across((p.folded ? 2 : 1) * static_cast<int>(p.outputs)),
@@ -24,8 +24,8 @@ struct ResultLayout {
   std::int64_t corner;
 };
 
-/// A lane's sums, on their way out. Each stage is a loop over them all, so that the product's flags
-/// are tested once and not for every value.
+/// Post-processes and stores a lane's accumulators. Each stage loops over all of them, so that the
+/// product's flags are tested once and not for every value.
 template <class Strip>
 class Epilogue {
   static constexpr int run = Strip::run;
@@ -60,7 +60,7 @@ class Epilogue {
     }
   }
 
-  /// What is never stored gets any value, so that no load needs a branch.
+  /// Adds the skip. Results that are never stored read a dummy address, so no load needs a branch.
   template <class Value>
   __device__ void add(const Value* skip) {
     using Values = Packet<Value, run>;
@@ -107,10 +107,10 @@ class Epilogue {
     }
   }
 
-  /// Every lane of the wavefront must call this. It fills `to` by the strip's outputs.
+  /// Writes the moments of each of the strip's outputs to `to`. Every lane must call this.
   __device__ void gather_moments(Moments* to) {
     constexpr int count = 2 * Strip::bands * run;
-    float local[count] = {};  // as in Moments
+    float local[count] = {};  // Sums and sums of squares alternate, as in Moments.
 #pragma unroll
     for (int pixel = 0; pixel < Strip::pixels; ++pixel) {
       if (!inside_[pixel]) continue;
@@ -121,7 +121,7 @@ class Epilogue {
         local[i + 1] += sum * sum;
       }
     }
-    // At each stage, two lanes swap halves and each adds up one half. So the work halves too.
+    // A butterfly reduction: at each stage two lanes swap halves, and each adds up one half.
     const int lane = thread_index() % Strip::lanes_per_output;
     constexpr int kept = count / Strip::lanes_per_output;
 #pragma unroll
@@ -146,11 +146,11 @@ class Epilogue {
   int output_;
   int outputs_;
   bool inside_[Strip::pixels];
-  std::int64_t offsets_[Strip::pixels];  // of the lane's first output
+  std::int64_t offsets_[Strip::pixels];  // Each pixel's offset, at the lane's first output.
 };
 
-/// `shared` is room for each wavefront's moments, as [part of the tile][output]. A kernel that
-/// cannot have fp32 results is spared their code.
+/// Runs the epilogue. `shared` is scratch for each wavefront's moments, as
+/// [part of the tile][output]. Without `MayWiden`, the code for fp32 results is left out.
 template <class T, int Strips, bool MayWiden, class Strip>
 __device__ void store_tile(const Product& p, const Tiles& tiles, const BlockPosition& block,
                            Strip& strip, Moments* shared) {
@@ -179,7 +179,7 @@ __device__ void store_tile(const Product& p, const Tiles& tiles, const BlockPosi
             block.part] = total;
 }
 
-/// Each thread brings one pixel of the tile's skip into the cache.
+/// Each thread prefetches one pixel of the tile's skip.
 template <class T, int Strips>
 __device__ void prefetch_skip(const Product& p, const Tiles& tiles, const BlockPosition& block) {
   const int y = thread_index() / tile_side;

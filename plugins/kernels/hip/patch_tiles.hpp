@@ -1,4 +1,4 @@
-// How the patch kernel cuts a product into tiles, and how a tile's source reaches shared memory.
+// How the patch kernel divides a product into tiles, and loads a tile's source into shared memory.
 #pragma once
 
 #include "kernels/hip/kernels.hpp"
@@ -14,10 +14,9 @@ inline constexpr int max_chunk_channels = 32;
 inline constexpr int chunk_channels = wave_size == 64 ? 16 : max_chunk_channels;
 inline constexpr int chunk_planes = chunk_channels / 8;
 
-/// A product as the kernel sees it. With a single tap, rows are 16 pixels long whatever the
-/// picture.
+/// A product's division into tiles. For a 1x1 filter, the image is reshaped into rows of 16 pixels.
 struct Tiles {
-  /// Of a place that is not negative.
+  /// Whether the pixel is inside the image. The coordinates must not be negative.
   [[nodiscard]] __device__ bool contains(int y, int x) const {
     return x < width && y * width + x < area;
   }
@@ -25,17 +24,18 @@ struct Tiles {
   [[nodiscard]] __device__ int chunks() const { return channels / chunk_channels; }
 
   int width;
-  int area;  // the last row may be short
+  int area;  // The pixels in the image, whose last row may be short.
   int across;
   int count;
   int strips;
   int output_blocks;
   int phases;
-  int channels;  // as packed
-  int zero = 0;  // which the compiler cannot know
+  int channels;  // Rounded up to `max_chunk_channels`.
+  int zero = 0;  // A zero that the compiler cannot fold. See `Strip::zero_after_load`.
 };
 
-/// Blocks that read the same pixels are neighbours in the grid, so that they meet in the cache.
+/// The tile and outputs that a block computes. Blocks that read the same pixels are adjacent in the
+/// grid, so that they share those pixels in the cache.
 struct BlockPosition {
   __device__ explicit BlockPosition(const Tiles& tiles) : image(static_cast<int>(blockIdx.y)) {
     const auto number = static_cast<int>(blockIdx.x);
@@ -48,13 +48,13 @@ struct BlockPosition {
 
   int image;
   int output_block;
-  int part;  // of the picture: a phase of a tile
+  int part;  // Numbers the image's tiles, with each phase of a tile counted separately.
   int phase;
   int top;
   int left;
 };
 
-/// One thread's share of each patch: the same 8 channels of a few pixels, which are its pieces.
+/// Loads one thread's share of each patch, in pieces. A piece is 8 channels of one pixel.
 template <class T, int Taps, bool Normalises>
 class PatchLoader {
   using Layout = PatchLayout<Taps>;
@@ -80,8 +80,8 @@ class PatchLoader {
     }
   }
 
-  /// It always loads something. Behind a branch, the compiler could not count the loads that are
-  /// under way, and would wait for newer ones than it needs.
+  /// Loads a piece, or a dummy if it is out of range. With a branch, the compiler could not count
+  /// the loads in flight, and would wait for newer loads than it needs.
   [[nodiscard]] __device__ Piece fetch(int chunk, int piece) const {
     const int pixel = pixels_[piece] < 0 ? 0 : pixels_[piece];
     return load_streaming(source_ + nearest_channel(chunk) + std::int64_t{pixel} * stride_);
@@ -101,7 +101,7 @@ class PatchLoader {
       for (int i = 0; i < 8; ++i) wide[i] = fast_silu(values[i] * scale_.at[i] + shift_.at[i]);
       values = Piece::of(wide);
     }
-    // The padding is of the normalised picture.
+    // Zero padding applies after the norm.
     const bool valid = pixels_[piece] >= 0 && channel(chunk) < channels_;
 #pragma unroll
     for (std::uint32_t& word : values.words) word = valid ? word : 0;
@@ -123,7 +123,7 @@ class PatchLoader {
   const float* norm_;
   int stride_;
   int channels_;
-  int pixels_[pieces];  // in the source; -1 outside it
+  int pixels_[pieces];  // Each piece's pixel in the source, or -1 outside the image.
   Eight<float> scale_ = {};
   Eight<float> shift_ = {};
 };

@@ -1,11 +1,10 @@
-// Any convolution, in any type, as an implicit product: result[pixel][output] = sum over (tap,
-// channel) of source * filter.
+// The general kernel: any convolution, in any type, as an implicit GEMM. It computes
+// result[pixel][output] as the sum of source * filter over the depth, which is all (tap, channel).
 //
-// A block takes 64 or 128 pixels by 32, 64 or 128 outputs, and walks the depth 32 at a time. Its
-// threads gather the pixels' values into one of two shared buffers while the wavefronts multiply
-// from the other. Each wavefront has 32 outputs, and reads their filters straight from global
-// memory, where they are packed as [depth / 16][output / 16] tiles in the matrix instruction's own
-// order.
+// A block computes 64 or 128 pixels by 32, 64 or 128 outputs, and walks the depth 32 at a time. Its
+// threads gather source values into one of two shared buffers while the wavefronts multiply from
+// the other. Each wavefront has 32 outputs, and reads their filters straight from global memory,
+// where they are packed as [depth / 16][output / 16] tiles in the matrix instruction's own order.
 #include "kernels/hip/matrix.hpp"
 #include "kernels/hip/patch_product.hpp"
 #include "kernels/hip/typed.hpp"
@@ -29,7 +28,7 @@ void dispatch_operand_type(Dtype dtype, const Work& work) {
   dtype == Dtype::int8 ? work(std::int8_t{}) : dispatch_type(dtype, work);
 }
 
-/// Of packed fragments, padded so that the kernel's loop needs no bounds.
+/// The size of packed fragments, padded so that the kernel's loop needs no bounds checks.
 struct PackedSize {
   int outputs;
   int depth;
@@ -62,7 +61,7 @@ __global__ void pack_kernel(Operand from, Packing packing, PackedSize size, int 
   to[target] = narrow<T>(valid ? read_any(from.data, from.dtype, source) : 0);
 }
 
-/// Which part of the product a block has, beside its pixels and outputs.
+/// The image, and the group or folded phase, that a block works on.
 struct BlockPart {
   __device__ explicit BlockPart(const Product& p) {
     const int parts = p.folded ? 4 : static_cast<int>(p.groups);
@@ -78,11 +77,11 @@ struct BlockPart {
   int group;
 };
 
-/// One thread's share of the gathering: the same 8 columns of a few rows, step after step.
+/// Gathers one thread's share of the implicit im2col matrix: 8 columns of a few rows in each step.
 template <class T, int BlockPixels>
 class Im2colLoader {
  public:
-  /// The stride keeps rows 16-byte aligned, and spreads them over the banks.
+  /// This padding keeps rows 16-byte aligned, but makes them start in different banks.
   static constexpr int stride = step_depth + 16 / static_cast<int>(sizeof(T));
 
   __device__ Im2colLoader(const Product& p, const BlockPart& part)
@@ -102,7 +101,7 @@ class Im2colLoader {
 #pragma unroll
     for (int i = 0; i < gathers; ++i) {
       const int pixel = static_cast<int>(blockIdx.x) * BlockPixels + row(i);
-      // Past the last pixel this is below the picture, or on its edge: read, but never stored.
+      // Pixels past the last lie below the image or on its edge. Their results are never stored.
       top_[i] = pixel / out_width * p.down.stride - p.down.padding + part.phase / 2;
       left_[i] = pixel % out_width * p.across.stride - p.across.padding + part.phase % 2;
     }
@@ -135,7 +134,8 @@ class Im2colLoader {
   }
 
  private:
-  static constexpr int gathers = BlockPixels * step_depth / 8 / block_threads;  // of 8 values
+  // The loads of 8 values that each thread makes in a step.
+  static constexpr int gathers = BlockPixels * step_depth / 8 / block_threads;
 
   __device__ static int row(int i) { return i * (block_threads / 4) + thread_index() / 4; }
 
@@ -208,8 +208,7 @@ __global__ void DECODEBENCH_LARGE_KERNEL(sizeof(T) == 4 ? 1 : 2)
   loader.fetch();
   const int steps = size.depth / step_depth;
   for (int step = 0; step < steps; ++step) {
-    // One barrier a step is enough: this buffer was last read two steps ago, before the last
-    // barrier.
+    // One barrier a step is enough: this buffer was last read before the previous barrier.
     T* const shared = reinterpret_cast<T*>(storage[step % 2]);
     loader.store(shared);
     shared_barrier();

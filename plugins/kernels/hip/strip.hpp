@@ -1,18 +1,18 @@
-// A strip is one wavefront's share of a 16x16 tile of a convolution: 32 outputs of some of its
-// pixels, in 16 bits with fp32 sums. The filters are the left operand of the matrix instruction and
-// the pixels the right one, so that a lane ends with neighbouring outputs and can store them
-// together. Only GPUs with matrix instructions have strips.
+// A strip is one wavefront's share of a convolution's 16x16 tile: 32 outputs of some of its pixels,
+// in 16 bits with fp32 accumulators. The filters are the matrix instruction's left operand and the
+// pixels its right, so that a lane ends up with adjacent outputs and can store them together. Only
+// GPUs with matrix instructions have strips.
 //
-// Each form of Strip says:
-//   packed_index(n, k)   where output n's weight for channel k lies among a tap's 512
-//   load                 this lane's part of a column of taps
-//   add                  adds that column's products. A group of these stands between `begin` and
+// Each implementation of Strip provides:
+//   packed_index(n, k)   the index of output n's weight for channel k, among a tap's 512 weights
+//   load                 loads this lane's part of a column of taps
+//   add                  accumulates that column's products. Calls go between `begin` and
 //                        `commit`, and may run in the background until `wait`
 //   sum(band, pixel, i)  this lane's results: `bands` neighbouring runs of `run` outputs for each
 //                        of `pixels`
-//   output, row, column  where those lie; `lanes_per_output` neighbouring lanes have the same
-//   outputs right                how far a pixel lies from the lane's first in its row once_loaded
-//   its `zero`, but not before the filters have arrived, if that matters
+//   output, row, column  where those lie; `lanes_per_output` adjacent lanes share their outputs
+//   column_offset        a pixel's distance from the lane's first pixel in the same row
+//   zero_after_load      returns zero, but only once the filters have arrived, where that matters
 #pragma once
 
 #include "kernels/hip/matrix.hpp"
@@ -22,20 +22,21 @@ namespace gpu {
 inline constexpr int strip_outputs = 32;
 inline constexpr int tap_elements = strip_outputs * tile_side;
 
-/// Side by side in a block. WMMA's operands take twice the registers, which leaves fewer for sums.
+/// The most strips side by side in a block. WMMA's operands take twice the registers, which leaves
+/// fewer for accumulators.
 #if defined(__CUDACC__) || defined(__CUDA_ARCH__)
 inline constexpr int max_strips = 4;
 #else
 inline constexpr int max_strips = 2;
 #endif
 
-/// A tile's source pixels in shared memory, halo included, as planes of 8 channels. A tap is then
-/// only an offset, and neighbouring pixels lie in different banks.
+/// The layout of a tile's source pixels and halo in shared memory: planes of 8 channels. A tap is
+/// then only an offset, and adjacent pixels lie in different banks.
 template <int Taps>
 struct PatchLayout {
   static constexpr int side = tile_side + Taps - 1;
-  /// In units of 8 channels. Two more than a multiple of 8, so that stores to four planes do not
-  /// collide.
+  /// The plane stride, in units of 8 channels. It is two more than a multiple of 8, so that stores
+  /// to four planes have no bank conflicts.
   static constexpr int plane = (side * side + 5) / 8 * 8 + 2;
 };
 
@@ -43,14 +44,14 @@ struct PatchLayout {
 
 #define DECODEBENCH_HAS_STRIPS
 
-/// `Parts` wavefronts share the tile's rows. Each row is two tiles of the matrix instruction.
+/// AMD's strip. `Parts` wavefronts share the tile's rows, and each row takes two matrix tiles.
 template <class T, int Taps, int Parts>
 class Strip {
   using Layout = PatchLayout<Taps>;
   using M = NarrowMatrix<T>;
   using Fragment = cores::Fragment<T>;
-  /// A lane's two lines of a tap are loaded in units of 8 elements. The lanes' first units lie
-  /// side by side, and so do their second ones.
+  /// A lane's two fragments of a tap are loaded in units of 8 elements. All lanes' first units are
+  /// adjacent in memory, and so are their second units.
   static constexpr int units = 2 * cores::lane_k / 8;
   static constexpr int distinct_lanes = tile_elements / cores::lane_k;
   static constexpr int lane_outputs = 2 * lane_sums;
@@ -97,13 +98,13 @@ class Strip {
         M::multiply(filters.at[tap].of_tile[0], fragment, sums_[0][y - tap]);
         M::multiply(filters.at[tap].of_tile[1], fragment, sums_[1][y - tap]);
       }
-      // Or rows would be read too far ahead for the registers.
+      // Without this, the compiler would read more rows ahead than fit in the registers.
       if (y % 2 == 1) schedule_barrier();
     }
   }
   __device__ void begin() {}
-  /// Left alone, the compiler puts off every step's products to the end of the loop, and spills
-  /// their operands.
+  /// Forces the step's products to happen now. Otherwise the compiler defers them all to the end of
+  /// the loop, and spills their operands.
   __device__ void commit() {
 #pragma unroll
     for (int tile = 0; tile < 2 * pixels; ++tile) force_evaluation(sums_[tile % 2][tile / 2]);
@@ -138,7 +139,7 @@ class Strip {
 
 #define DECODEBENCH_HAS_STRIPS
 
-/// Each of `Parts` warps has some rows of the left or the right half of the tile. On Hopper, the
+/// NVIDIA's strip. Each of `Parts` warps has some rows of the tile's left or right half. On Hopper,
 /// four warps that share a whole half multiply as a warpgroup, straight from shared memory.
 template <class T, int Taps, int Parts>
 class Strip {
@@ -167,12 +168,13 @@ class Strip {
       filters.at[i / 2][i % 2] = reinterpret_cast<const Registers*>(from)[i * wave_size + lane_];
     return filters;
   }
-  /// Left alone, ptxas starts a step's loads before it waits for the last step's, and so waits for
-  /// both. An address that depends on this keeps them in order.
+  /// Returns a zero that depends on the loaded filters. Adding it to an address stops ptxas from
+  /// issuing a step's loads before it waits for the previous step's, which would make it wait for
+  /// both.
   __device__ static int zero_after_load(const Filters& filters, int zero) {
     return static_cast<int>(filters.at[0][0].at[0]) & zero;
   }
-  /// Comes between a thread's stores to the patch and the barrier after them.
+  /// Call this between a thread's stores to the patch and the barrier that follows them.
   __device__ static void fence_stores() {
     if constexpr (uses_warpgroup) fence_shared_for_warpgroups();
   }

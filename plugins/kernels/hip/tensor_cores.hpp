@@ -1,5 +1,4 @@
-// NVIDIA's matrix instructions, from Ampere on. The tests' emulator has functions of its own in
-// their place.
+// NVIDIA's matrix instructions, from Ampere on. The tests' emulator substitutes its own functions.
 #pragma once
 
 #include <cstdint>
@@ -18,13 +17,12 @@ inline constexpr bool has_warpgroups = false;
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 
-/// Each holds two 16-bit values.
+/// Four registers, each of which holds two 16-bit values.
 struct alignas(16) Registers {
   std::uint32_t at[4];
 };
 
-/// How a warpgroup's instruction is told of a matrix in shared memory. All are in units of 16
-/// bytes.
+/// Builds wgmma's descriptor of a matrix in shared memory. All arguments are in units of 16 bytes.
 __device__ inline std::uint64_t matrix_descriptor(std::uint32_t start, int k_stride,
                                                   int column_stride) {
   return static_cast<std::uint64_t>(column_stride) << 32U |
@@ -81,7 +79,7 @@ __device__ void warp_mma(const Registers& a, std::uint32_t b0, std::uint32_t b1,
 #undef DECODEBENCH_MMA
 }
 
-/// The same for int8, with four values in each register.
+/// The int8 form of m16n8k16, with four values in each register.
 __device__ inline void warp_mma(const std::uint32_t* a, std::uint32_t b, std::int32_t* c) {
   asm("mma.sync.aligned.m16n8k16.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
       "{%0,%1,%2,%3};"
@@ -93,7 +91,7 @@ __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-/// Four 8x8 matrices from shared memory. Lane 8m + r names row r of matrix m.
+/// Loads four 8x8 matrices from shared memory. Lane 8m + r gives the address of row r of matrix m.
 __device__ inline Registers load_matrices(const void* row) {
   Registers loaded;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
@@ -103,8 +101,8 @@ __device__ inline Registers load_matrices(const void* row) {
   return loaded;
 }
 
-/// m64n128k16, of which each warp has 16 rows. It only starts the work. `b` is in shared memory, as
-/// blocks of 8 columns by 8 depths.
+/// Starts an asynchronous m64n128k16 product, of which each warp has 16 rows. `b` is in shared
+/// memory, as 8x8 blocks.
 template <class T>
 __device__ void warpgroup_mma(const Registers& a, const void* b, int k_stride, int column_stride,
                               float* c) {
@@ -140,7 +138,7 @@ __device__ inline void commit_warpgroup() {
   asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-/// The empty statements keep the compiler from reading a sum before the wait.
+/// The empty asm statements keep the compiler from reading an accumulator before the wait.
 template <int Rows, int Count>
 __device__ void wait_for_warpgroup(float (&sums)[Rows][Count]) {
   asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");

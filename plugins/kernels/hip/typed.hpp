@@ -1,4 +1,4 @@
-// From a Dtype to a kernel's element type.
+// Dispatches from a run-time Dtype to a kernel's element type.
 #pragma once
 
 #include "kernels/hip/kernel.hpp"
@@ -15,7 +15,8 @@ void dispatch_type(Dtype dtype, const Work& work) {
   if (dtype == Dtype::bf16) work(gpu::Bf16{});
 }
 
-/// For kernels that memory bounds, where a branch costs less than a form for each pair of types.
+/// Reads an element of any type. In memory-bound kernels, this branch costs less than compiling a
+/// kernel for each pair of types.
 __device__ inline float read_any(const void* data, Dtype dtype, std::int64_t index) {
   if (dtype == Dtype::fp16) return widen(static_cast<const gpu::Half*>(data)[index]);
   if (dtype == Dtype::bf16) return widen(static_cast<const gpu::Bf16*>(data)[index]);

@@ -1,3 +1,4 @@
+// Launches the attention shaders. attention.glsl describes the method.
 #include <algorithm>
 
 #include "kernels/vulkan/layers.hpp"
@@ -18,14 +19,14 @@ struct AttentionArguments {
 
 Fragments fragments_for(const Gpu& gpu, Dtype dtype) {
   const Fragments f = dtype == Dtype::fp16 ? gpu.fragments(gpu.info.fp16) : Fragments{};
-  // Every worker needs a fragment of the scores.
+  // Every worker needs at least one fragment of the scores.
   const std::int64_t workers = group_threads / f.threads;
   const bool usable = f.depth <= 16 && workers <= gpu.info.most_subgroups &&
                       workers * f.rows * f.columns <= block * block;
   return usable ? f : Fragments{};
 }
 
-/// The queries, keys and values, as they are packed.
+/// The shape and type of the packed queries, keys and values.
 Tensor packed_tensor(const Gpu& gpu, const Tensor& from) {
   return {nullptr,
           fragments_for(gpu, from.dtype).are_matrices() ? Dtype::fp16 : Dtype::fp32,
@@ -49,7 +50,7 @@ void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch) {
              AttentionArguments{from.data, scratch, u32(positions), u32(channels)},
              memory_traffic(from.bytes() + packed.bytes()));
 
-  // Workers lie side by side along the channels, and above one another once those run out.
+  // Workers are placed side by side along the channels, and along the queries once those run out.
   const std::int64_t workers = group_threads / f.threads;
   const std::int64_t max_slice = gpu.has_few_registers() ? 256 : 512;
   const std::int64_t columns = ceil_div(std::min(channels, max_slice), f.columns);

@@ -1,14 +1,15 @@
 // Attention that never stores its score matrix. A work group takes 64 queries and up to 512 of the
-// result's channels, and meets the keys 64 at a time. It keeps each query's highest score and total
-// weight so far, and scales its sums down whenever the highest rises.
+// result's channels, and walks the keys 64 at a time. It keeps each query's highest score and total
+// weight so far, and rescales its accumulators whenever the highest score rises.
 //
-// The operands are those of attention_pack.comp. They pass through shared memory in stages, each
-// fetched while the one before it multiplies: first the queries and keys, a chunk of channels at a
-// time, and then the values, K keys at a time. Four threads share a query's softmax.
+// attention_pack.comp packs the operands. They pass through shared memory in stages, and each stage
+// is loaded while the one before is multiplied: first the queries and keys, a chunk of channels at
+// a time, and then the values, K keys at a time. Four threads share a query's softmax.
 #include "fragments.glsl"
 
 layout(constant_id = 5) const uint TYPE = 0;
-layout(constant_id = 6) const uint DOWN = 4;  // a worker's fragments of the result
+// A worker's share of the result is DOWN x ACROSS fragments.
+layout(constant_id = 6) const uint DOWN = 4;
 layout(constant_id = 7) const uint ACROSS = 4;
 
 layout(push_constant) uniform Arguments {
@@ -23,8 +24,8 @@ const uint WORKERS_ACROSS = WORKERS / (BLOCK / M / DOWN);
 const uint SLICE = WORKERS_ACROSS * ACROSS * N;
 const uint CHUNK = 8 * PIECE;
 
-// In pieces. Chunks, scores and values take turns in one place, but that without matrices the
-// weights replace the scores, and the values lie after them.
+// The layout of shared memory, in 16-byte pieces. Chunks, scores and values reuse one region in
+// turn. Without MATRICES, the weights overwrite the scores, and the values follow the weights.
 const uint CHUNK_PITCH = 9, VALUE_PITCH = K / PIECE;
 const uint SCORE_PITCH = BLOCK / 4 + 1, WEIGHT_PITCH = BLOCK / PIECE + 1;
 const uint KEYS = BLOCK * CHUNK_PITCH;
@@ -37,7 +38,7 @@ shared float quarters[BLOCK * 4];
 
 Sum sums[DOWN][ACROSS];
 float highest = -3e38;
-float total = 0;  // of this thread's quarter
+float total = 0;  // The sum of the weights in this thread's quarter of the keys.
 
 uint first_query, first_channel;
 uvec4 next[4];
@@ -61,7 +62,7 @@ void stage_chunk() {
   barrier();
 }
 
-// Channels past the last repeat it, and are never written.
+// Channels past the end repeat the last one, and their results are never written.
 void fetch_values(uint key) {
   EACH(i, VALUE_LOADS) {
     const uint piece = first_channel * VALUE_PITCH + i * THREADS + gl_LocalInvocationIndex;
@@ -84,7 +85,7 @@ void score(uint first_key) {
   EACH(i, SCORES_EACH) scores[i] = ZERO;
   [[dont_unroll]] for (uint channel = 0; channel < channels; channel += CHUNK) {
     stage_chunk();
-    // Behind a branch, the loads would be waited for at once.
+    // Always fetch something: inside a branch, the loads would be waited for at once.
     fetch_chunk(first_key, channel + CHUNK < channels ? channel + CHUNK : channel);
     [[dont_unroll]] for (uint along = 0; along < 8; along += K / PIECE) {
       Right keys;
@@ -107,7 +108,7 @@ void score(uint first_key) {
   }
 }
 
-// From each of the query's four threads.
+// Returns the values of all four threads that share this query.
 vec4 exchange_in_quad(float value) {
   const uint first = gl_LocalInvocationIndex / 4 * 4;
   quarters[gl_LocalInvocationIndex] = value;
@@ -117,7 +118,7 @@ vec4 exchange_in_quad(float value) {
 
 float highest_of(vec4 v) { return max(max(v.x, v.y), max(v.z, v.w)); }
 
-// Multiplies the query's sums by a factor, which each of its threads gives. It has a barrier.
+// Multiplies the query's accumulators by a factor, which all its threads pass. Contains a barrier.
 void scale_sums(float factor) {
   smem[FACTORS + gl_LocalInvocationIndex] = uvec4(floatBitsToUint(factor));
   barrier();
@@ -181,7 +182,7 @@ void accumulate_values(uint first_key) {
   }
 }
 
-// One fragment of each worker at a time, through shared memory.
+// Writes the results through shared memory, one fragment of each worker at a time.
 void write_results() {
   const uint pieces = M * N / 4;
   [[dont_unroll]] for (uint pass = 0; pass < DOWN * ACROSS; ++pass) {

@@ -1,6 +1,6 @@
 #version 460
-// Lays one image out for attention.glsl, with positions and channels padded with zeros to multiples
-// of 64. The queries and then the keys are [position][channel], and the values that follow are
+// Packs one image for attention.glsl, padding positions and channels with zeros to multiples of 64.
+// The queries come first and then the keys, both as [position][channel]. The values follow as
 // [position / K][channel][K]. A thread writes four numbers.
 #include "tensors.glsl"
 

@@ -1,5 +1,5 @@
 #version 460
-// See kernels::Blend. A thread takes one value.
+// Implements kernels::Blend. A thread handles one value.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;

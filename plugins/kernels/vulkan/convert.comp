@@ -1,5 +1,5 @@
 #version 460
-// Between any types and layouts, with a nearest upsampling by `factor`.
+// Converts between any types and layouts, with a nearest upsampling by `factor`.
 #include "pixels.glsl"
 
 layout(constant_id = 0) const uint FROM_TYPE = 0;
@@ -10,7 +10,7 @@ layout(constant_id = 3) const bool TO_LAST = false;
 layout(push_constant) uniform Arguments {
   uint64_t from, to;
   uint from_channels, to_channels;
-  uint area, width;  // of the result
+  uint area, width;  // These describe the result.
   uint factor;
 };
 

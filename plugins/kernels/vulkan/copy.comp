@@ -1,5 +1,6 @@
 #version 460
-// Planes of rows of runs. Everything is counted in units of UNIT bytes, and a thread copies one.
+// Implements kernels::StridedCopy. Sizes and pitches count units of UNIT bytes; a thread copies
+// one.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;

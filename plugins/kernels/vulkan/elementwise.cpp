@@ -1,3 +1,4 @@
+// Launches the memory-bound shaders: convert, pointwise, copy and blend.
 #include <bit>
 
 #include "kernels/vulkan/layers.hpp"

@@ -1,6 +1,6 @@
-// Vulkan lets a driver round to fp16 towards zero, and assume that no value is infinite. Either
-// would hide an overflow. A shader may forbid them only where the device allows that, so the
-// request is added to its code as it is loaded.
+// Patches SPIR-V to ask for strict floating point. By default, a Vulkan driver may round to fp16
+// towards zero, and may assume that no value is infinite. Either would hide an overflow. A shader
+// may forbid these only on devices that support doing so, so the request is added at load time.
 #pragma once
 
 #include <decodebench/vulkan.h>
@@ -12,7 +12,7 @@ namespace kernels::vulkan {
 
 inline std::vector<std::uint32_t> with_strict_floats(std::span<const std::uint32_t> original,
                                                      const dcb_vulkan_gpu& gpu) {
-  // SPIR-V's numbers. An instruction starts with its length in words, above its code.
+  // SPIR-V constants. An instruction's first word has its length above its 16-bit opcode.
   constexpr std::ptrdiff_t header = 5;
   constexpr std::uint32_t entry_point = 15;
   constexpr std::uint32_t execution_mode = 4U << 16U | 16U;

@@ -1,9 +1,11 @@
-// Small matrices, which products are made of: Sum (M x N) += Left (M x K) times Right (K x N).
-// Memory holds a Left by rows and a Right by columns, so both run along K.
+// The small matrices (fragments) that products are built from:
+// Sum (M x N) += Left (M x K) * Right (K x N). Memory holds Left by rows and Right by columns, so
+// both are contiguous along K.
 //
-// A worker is whatever holds a fragment. With MATRICES it is a subgroup, and M, N and K are the
-// device's own. Otherwise it is one thread, with fragments of 4x4 in 32 bits.
-// INTEGERS chooses int8 summed in int32, in place of floating point summed in fp32.
+// A worker is the set of threads that holds a fragment. With MATRICES it is a subgroup, and M, N
+// and K are those of the device's cooperative matrices. Otherwise it is one thread, with 4x4
+// fragments of 32-bit values. INTEGERS selects int8 summed in int32, instead of floats summed in
+// fp32.
 #if MATRICES
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
@@ -26,9 +28,9 @@ const uint WORKERS = THREADS / WORKER_THREADS;
 
 #define EACH(i, count) [[unroll]] for (uint i = 0; i < count; ++i)
 
-// Places and pitches count Words. A piece is 16 bytes, and holds PIECE factors.
+// Offsets and pitches count Words. A piece is 16 bytes: PIECE operand elements, or WORDS Words.
 #if MATRICES && INTEGERS
-#define Word uvec2  // 8 factors, since K may be that few
+#define Word uvec2  // 8 elements, since K may be as small as 8.
 const uint PIECE = 16, WORDS = 2;
 #define OperandType int8_t
 #define SumType int
@@ -44,7 +46,7 @@ const uint PIECE = 4, WORDS = 1;
 
 #ifdef MULTIPLY
 
-// The tests bring matrices of their own, in the shapes that lavapipe lacks.
+// The tests define their own matrices, to cover the shapes that lavapipe lacks.
 
 #elif MATRICES
 

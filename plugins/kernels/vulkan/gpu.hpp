@@ -1,4 +1,4 @@
-// A stream, with the shaders that have been compiled for it and a tally of their work.
+// A Vulkan stream with a cache of its compiled shaders and a count of the work that it has run.
 #pragma once
 
 #include <decodebench/vulkan.hpp>
@@ -19,10 +19,10 @@ inline constexpr dcb_parameter subgroup_option{
     "subgroup", DCB_TYPE_INTEGER, "The threads that hold a cooperative matrix", "auto", "auto", 4,
     128};
 
-/// Of every shader but the product.
+/// The work group size of every shader except the convolution.
 inline constexpr std::int64_t group_threads = 256;
 
-/// A number as a shader takes it. Every count fits, since no buffer passes 4 GiB.
+/// Casts a number for a shader. Every count fits, since no buffer exceeds 4 GiB.
 template <class Number>
 constexpr std::uint32_t u32(Number number) {
   return static_cast<std::uint32_t>(number);
@@ -36,14 +36,14 @@ struct Kernel {
   std::uint32_t subgroup = 0;
 };
 
-/// What kernels/vulkan/fragments.glsl works with. The default is the plain path's.
+/// The fragment shape for fragments.glsl. The default is the one without cooperative matrices.
 struct Fragments {
   [[nodiscard]] bool are_matrices() const { return threads > 1; }
-  /// The shader's constants follow those that fragments.glsl has.
+  /// Builds a kernel whose specialisation constants are those of fragments.glsl, then `constants`.
   [[nodiscard]] Kernel kernel(std::span<const std::uint32_t> code, std::int64_t workers,
                               std::initializer_list<std::uint32_t> constants) const;
 
-  std::int64_t threads = 1;  ///< that hold one
+  std::int64_t threads = 1;  ///< The threads that hold one fragment.
   std::int64_t rows = 4;
   std::int64_t columns = 4;
   std::int64_t depth = 4;
@@ -51,16 +51,16 @@ struct Fragments {
 
 class Gpu {
  public:
-  /// It reads the two options above, where the job has them.
+  /// Reads `matrices_option` and `subgroup_option`, if the job has them.
   explicit Gpu(const decodebench::plugin::Job& job);
 
-  /// The device's own where our shaders can use them, and otherwise the plain path's.
+  /// Returns the device's matrix shape if the shaders can use it, and otherwise the default shape.
   [[nodiscard]] Fragments fragments(const dcb_vulkan_matrix& shape) const;
 
-  /// Intel's hold half as many sums for a thread, and that only in their smallest subgroups.
+  /// Intel's GPUs hold half as many accumulators a thread, and only in their smallest subgroups.
   [[nodiscard]] bool has_few_registers() const { return info.vendor == 0x8086; }
 
-  /// `work.bytes` counts each tensor once, and no weights.
+  /// Queues a dispatch. `work.bytes` counts each tensor once, and no weights.
   template <class Arguments>
   void launch(const Kernel& kernel, std::int64_t groups, const Arguments& arguments, Work work) {
     stream.dispatch(shader_for(kernel), groups, arguments, work);
@@ -72,8 +72,8 @@ class Gpu {
 
   const Stream stream;
   const dcb_vulkan_gpu& info;
-  Work total_work;             ///< of all launches
-  double reordered_bytes = 0;  ///< the part of it that only changes a layout
+  Work total_work;             ///< The sum over all launches.
+  double reordered_bytes = 0;  ///< The part of `total_work.bytes` that only changes a layout.
 
  private:
   bool uses_matrices_;

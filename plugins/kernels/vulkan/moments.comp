@@ -1,6 +1,6 @@
 #version 460
-// The moments of each channel in each part of an image, as [image][part][channel]. A work group
-// takes one part of SIDE channels: 32 neighbours in NHWC, and a single plane in NCHW.
+// Computes each channel's moments in each part of an image, as [image][part][channel]. A work group
+// takes one part of SIDE channels: 32 adjacent ones in NHWC, and a single plane in NCHW.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;
@@ -24,7 +24,7 @@ void main() {
   const uint end = channel < channels ? min((part + 1) * span, area) : 0;
   const uint plane = image * channels * area + channel * channel_stride;
 
-  // Sums of the distances from the first value, four loads at a time.
+  // Sum the differences from the first value, four loads at a time.
   const uint step = 256 / SIDE;
   uint pixel = part * span + thread / SIDE;
   const float pivot = pixel < end ? load1(TYPE, from, plane + pixel * pixel_stride) : 0;

@@ -1,3 +1,4 @@
+// Launches the shaders of the group norm and the RMS norm.
 #include <algorithm>
 
 #include "kernels/vulkan/layers.hpp"

@@ -1,5 +1,5 @@
-// Eight channels of a pixel, in either layout. A work group has 32 pixels with 8 threads for each,
-// ordered so that neighbouring threads touch neighbouring memory.
+// Loads and stores eight channels of a pixel, in NHWC or NCHW. A work group has 32 pixels with 8
+// threads each, ordered so that adjacent threads touch adjacent memory.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;
@@ -8,7 +8,7 @@ const uint PIXELS = 32, LANES = 8;
 struct View {
   uint64_t data;
   uint type;
-  bool channels_last;  // and then it has a multiple of 8 of them
+  bool channels_last;  // If true, `channels` is a multiple of 8.
   uint channels;
   uint area;
 };
@@ -27,7 +27,7 @@ ThreadPosition thread_position(View view) {
                             : ThreadPosition(group_index() / groups, first + thread % PIXELS, thread / PIXELS);
 }
 
-// Channels that it lacks are 0.
+// Channels past the view's last are read as 0.
 Vec8 load_channels(View view, uint image, uint pixel, uint first) {
   Vec8 v = Vec8(0);
   if (view.channels_last && first < view.channels) {

@@ -1,5 +1,6 @@
 #version 460
-// to = activation(from * scale + shift + skip). A thread takes 8 values as they lie in memory.
+// to = activation(from * scale + shift + skip). A thread takes 8 values that are adjacent in
+// memory.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;
@@ -8,7 +9,7 @@ layout(constant_id = 1) const bool CHANNELS_LAST = false;
 
 layout(push_constant) uniform Arguments {
   uint64_t from, to, skip;
-  uint64_t norm;  // for each image: each channel's scale, and then each one's shift
+  uint64_t norm;  // For each image: a scale for each channel, then a shift for each.
   uint norm_stride, channels, area, vec8_count, activation;
 };
 

@@ -26,26 +26,27 @@ struct ProductArguments {
 
 Fragments fragments_for(const Gpu& gpu, const Convolution& c) {
   if (c.dtype == Dtype::fp16) return gpu.fragments(gpu.info.fp16);
-  // A folded filter is a sum of weights, which need not fit 8 bits.
+  // A folded filter holds sums of weights, which may not fit in 8 bits.
   return c.dtype == Dtype::int8 && !c.folded ? gpu.fragments(gpu.info.int8) : Fragments{};
 }
 
-/// The widest tile that wastes no more than an eighth, beyond what the narrowest would.
+/// Returns the widest tile whose padded outputs exceed the narrowest tile's by at most an eighth.
 BlockShape default_tile(std::int64_t outputs) {
   int width = 128;
   while (8 * round_up(outputs, width) > 9 * round_up(outputs, 32)) width /= 2;
   return {128, width};
 }
 
-/// How many fragments of a tile one worker has.
+/// The fragments of a tile that one worker computes, and the number of workers.
 struct WorkerShare {
   std::int64_t down;
   std::int64_t across;
   std::int64_t workers = 1;
 };
 
-/// At most 4x4 matrices, which fill half of a thread's registers, or 4x1 of the plain path's. Then
-/// fewer, until there is a thread for each pixel, and at least 128.
+/// A worker gets at most 4x4 cooperative matrices, which fill half of a thread's registers, or 4x1
+/// plain fragments. The share then shrinks until there is a thread for each pixel, and at least
+/// 128.
 WorkerShare worker_share(BlockShape tile, const Fragments& f, bool few_registers) {
   WorkerShare share{tile.pixels / f.rows, tile.outputs / f.columns};
   const std::int64_t max_across = !f.are_matrices() ? 1 : few_registers ? 2 : 4;
@@ -91,7 +92,7 @@ bool ProductKernel::fit(const Gpu& gpu, BlockShape tile) {
   const WorkerShare share = worker_share(tile, fragments_, gpu.has_few_registers());
   const std::int64_t threads = share.workers * fragments_.threads;
   const std::int64_t rows = tile.pixels / tile_width;
-  // In pieces, as the shader lays them out.
+  // These sizes count 16-byte pieces of shared memory, and must match product.glsl's layout.
   const std::int64_t patch =
       5 *
       (uses_halo() ? (rows + c_.down.taps - 1) * (tile_width + c_.across.taps - 1) : tile.pixels);
@@ -159,7 +160,7 @@ void ProductKernel::run(Gpu& gpu, const Operands& o) const {
                 result.size() * size_of(c_.result_dtype) * (o.skip != nullptr ? 2 : 1) +
                 (o.moments != nullptr ? tiles * c_.outputs * moments_bytes : 0))};
   const std::int64_t groups = tiles * ceil_div(c_.outputs, c_.tile.outputs);
-  // With the products that only fill a tile or a chunk, since those take time too.
+  // The count includes products that only pad a tile or a chunk, since those take time too.
   (uses_matrices() ? work.matrix_flop : work.flop) =
       2 * static_cast<double>(groups * c_.tile.pixels * c_.tile.outputs) *
       static_cast<double>(round_up(c_.channels, chunk_bytes / operand_bytes()) * taps());

@@ -1,24 +1,24 @@
-// A convolution on NHWC as an implicit product. A work group makes a tile of TILE_ROWS x 16 pixels
-// and TILE_OUTPUTS outputs, and each worker DOWN x ACROSS fragments of it.
+// A convolution on NHWC as an implicit GEMM. A work group computes a tile of TILE_ROWS x 16 pixels
+// by TILE_OUTPUTS outputs, and each worker computes DOWN x ACROSS fragments of it.
 //
-// The channels are taken in chunks of 64 bytes. For each chunk, the tile's patch of the source, with
-// its halo, goes to shared memory once and serves every tap. A step is one tap of one chunk, and
-// its filters are fetched while the step before it multiplies. A filter with a stride or a dilation
-// does not slide: its patch has no halo, and is gathered anew for each tap.
+// The channels are taken in chunks of 64 bytes. For each chunk, the tile's patch (its source pixels
+// and their halo) goes to shared memory once, and serves every tap. A step is one tap of one chunk,
+// and its filters are loaded while the previous step multiplies. Without USES_HALO, as for a filter
+// with a stride or a dilation, the patch has no halo and is gathered again for each tap.
 //
-// Filters lie as [part][step][output][64 bytes]. A part is a group, or a phase of a folded layer.
+// Filters are packed as [part][step][output][64 bytes]. A part is a group, or a folded phase.
 #include "fragments.glsl"
 
 layout(constant_id = 5) const uint TYPE = 0;
 layout(constant_id = 6) const uint RESULT_TYPE = 0;
-layout(constant_id = 7) const bool WHOLE_PIECES = true;  // the channels fill their last piece
-layout(constant_id = 8) const bool WHOLE_VEC8S = true;  // and the outputs their last octet
+layout(constant_id = 7) const bool WHOLE_PIECES = true;  // The channels are a multiple of PIECE.
+layout(constant_id = 8) const bool WHOLE_VEC8S = true;  // The outputs are a multiple of 8.
 layout(constant_id = 9) const uint TILE_ROWS = 8;
 layout(constant_id = 10) const uint TILE_OUTPUTS = 128;
 layout(constant_id = 11) const uint DOWN = 4;
 layout(constant_id = 12) const uint ACROSS = 4;
-layout(constant_id = 13) const uint STAGES = 2;  // of filters in shared memory
-layout(constant_id = 14) const uint SHARED_PIECES = 2048;  // pieces of shared memory
+layout(constant_id = 13) const uint STAGES = 2;  // The filter buffers in shared memory.
+layout(constant_id = 14) const uint SHARED_PIECES = 2048;
 layout(constant_id = 15) const bool USES_HALO = true;
 layout(constant_id = 16) const bool FOLDED = false;
 layout(constant_id = 17) const uint TAPS_Y = 3;
@@ -26,9 +26,9 @@ layout(constant_id = 18) const uint TAPS_X = 3;
 
 layout(push_constant) uniform Arguments {
   uint64_t source, filters, result;
-  uint64_t bias, skip, norm, moments;  // each may be 0
+  uint64_t bias, skip, norm, moments;  // Each of these may be 0.
   uint height, width, out_height, out_width;
-  uint channels, outputs, parts;  // the first two are of one part
+  uint channels, outputs, parts;  // `channels` and `outputs` are those of one part.
   uint stride_y, stride_x, dilation_y, dilation_x, padding_y, padding_x;
   uint norm_stride, norm_activation, activation;
 };
@@ -42,7 +42,7 @@ const uint WORKERS_ACROSS = TILE_OUTPUTS / (N * ACROSS);
 const uint CHUNK = 4 * PIECE;
 const uint ELEMENT_BYTES = TYPE == FP32 ? 4 : TYPE == INT8 ? 1 : 2;
 
-// A chunk's 4 pieces take 5, so that neighbouring rows start in different banks.
+// A chunk's 4 pieces are padded to 5, so that adjacent rows start in different banks.
 const uint PITCH = 5;
 const uint STAGE_PIECES = TILE_OUTPUTS * PITCH + TILE_OUTPUTS / 4;
 shared Word smem[SHARED_PIECES * WORDS];
@@ -64,13 +64,13 @@ uvec4 load_piece(uint piece) {
 #endif
 }
 
-// Single threads read four rows each, so for them every fourth row is moved on as well.
+// Without MATRICES a thread reads four rows, so every fourth row gets one more piece of padding.
 uint filter_offset(uint stage, uint row) {
   return PATCH_PIXELS * PITCH + stage * STAGE_PIECES + row * PITCH + (MATRICES == 0 ? row / 4 : 0);
 }
 
 struct Tile {
-  uint image, number, count;  // the last two: among the image's
+  uint image, number, count;  // The tile is `number` of the `count` tiles in its image.
   uint top, left, part, first_output;
 } tile;
 
@@ -83,7 +83,7 @@ void multiply(uint tap, uint stage) {
   const uint first_pixel = worker_number() / WORKERS_ACROSS * DOWN * M;
   const uint first_output = worker_number() % WORKERS_ACROSS * ACROSS * N;
   const uint corner = tap / TAPS_X * PATCH_WIDTH + tap % TAPS_X;
-  // Shallow fragments would make long code if the whole chunk were unrolled.
+  // With a small K, unrolling the whole chunk would make the code too long.
   const uint unrolled = K < 16 ? 1 : CHUNK / K;
   [[dont_unroll]] for (uint first = 0; first < CHUNK / K; first += unrolled) EACH(slab, unrolled) {
     const uint along = (first + slab) * K * WORDS / PIECE;
@@ -102,7 +102,7 @@ void multiply(uint tap, uint stage) {
   }
 }
 
-// Groups that read the same pixels are neighbours, and so meet in the cache.
+// Work groups that read the same pixels are adjacent, so that they share them in the cache.
 void find_tile() {
   const uint blocks = ceil_div(outputs, TILE_OUTPUTS);
   const uint tiles_across = ceil_div(out_width, 16);
@@ -125,7 +125,7 @@ void main() {
   fetch_patch(0);
   [[dont_unroll]] for (uint step = 0; step < steps; ++step) {
     const uint tap = step % PATCH_TAPS;
-    // With two stages, the barrier of the step before has freed this one.
+    // With two stages, the previous step's barrier has already freed this buffer.
     if (tap == 0 || STAGES == 1) barrier();
     if (tap == 0) stage_patch(step / PATCH_TAPS);
     stage_filters(step % STAGES);

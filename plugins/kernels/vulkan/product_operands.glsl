@@ -1,11 +1,11 @@
-// Part of product.glsl: each operand is fetched into registers, and staged in shared memory a step
-// later, when it has arrived.
+// The loads of product.glsl. Each operand is fetched into registers, and is staged in shared memory
+// a step later, once it has arrived.
 
 uvec4 next_filters[FILTER_LOADS];
-uvec4 next_patch[PATCH_LOADS];  // as the source holds them
-uint inside_mask;                   // a bit for each of those that lies in the source
+uvec4 next_patch[PATCH_LOADS];  // Still in the source's type.
+uint inside_mask;  // Bit i says that next_patch[i] lies inside the source.
 
-// Outputs past the last repeat it, and are never written.
+// Outputs past the end repeat the last one, and their results are never written.
 void fetch_filters(uint step, uint steps) {
   const uint first = (tile.part * steps + step) * outputs;
   EACH(i, FILTER_LOADS) {
@@ -23,7 +23,7 @@ void stage_filters(uint stage) {
   }
 }
 
-// A thread has the same piece of each of its pixels.
+// The first channel that this thread loads for patch `number`. It is the same for all its pixels.
 uint thread_channel(uint number) {
   return number / (TAPS_Y * TAPS_X / PATCH_TAPS) * CHUNK + gl_LocalInvocationIndex % 4 * PIECE;
 }
@@ -49,7 +49,7 @@ void fetch_patch(uint number) {
   const uint channel = thread_channel(number);
   const uint tap = number % (TAPS_Y * TAPS_X / PATCH_TAPS);
   const uvec2 stride = USES_HALO ? uvec2(1) : uvec2(stride_y, stride_x);
-  // Places above and to the left of the source wrap round, and so are outside it too.
+  // Negative coordinates wrap around to large ones, so they also count as outside the source.
   const uvec2 corner = uvec2(tile.top, tile.left) * stride - uvec2(padding_y, padding_x) +
                        uvec2(tap / TAPS_X * dilation_y, tap % TAPS_X * dilation_x) +
                        (FOLDED ? uvec2(tile.part / 2, tile.part % 2) : uvec2(0));
@@ -93,7 +93,7 @@ uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
 
 #endif
 
-// The source goes through the norm on its way. The padding stays 0.
+// Applies the norm to the fetched patch, and stores it in shared memory. The padding stays 0.
 void stage_patch(uint number) {
   Vec8 scale = Vec8(0), shift = Vec8(0);
   if (INTEGERS == 0 && norm != 0) {

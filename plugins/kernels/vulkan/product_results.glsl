@@ -1,13 +1,13 @@
-// Part of product.glsl: the sums pass through shared memory, a row of fragments from each worker at
-// a time, so that a thread can finish and write 8 neighbouring outputs. It keeps those outputs for
-// all its pixels, and gathers their moments.
+// The epilogue of product.glsl. The accumulators pass through shared memory, one row of fragments
+// from each worker at a time, so that a thread can finish and write 8 adjacent outputs. A thread
+// has the same outputs for all its pixels, and gathers their moments.
 
 const uint VEC8S_ACROSS = TILE_OUTPUTS / 8;
 const uint LANES = THREADS / VEC8S_ACROSS;
 const uint STAGED_PIXELS = WORKERS / WORKERS_ACROSS * M;
 const uint STAGED_PITCH = TILE_OUTPUTS / 4 + 1;
 
-// `count` of them exist.
+// Loads 8 values, of which only the first `count` need exist.
 Vec8 load_outputs(uint type, uint64_t data, uint element, uint count) {
   if (data == 0) return Vec8(0);
   if (WHOLE_VEC8S) return load8(type, data, element / 8);

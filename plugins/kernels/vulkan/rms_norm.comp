@@ -1,4 +1,5 @@
 #version 460
+// RMS norm over each pixel's channels, followed by an activation. Eight threads share a pixel.
 #include "pixels.glsl"
 
 layout(constant_id = 0) const uint TYPE = 0;

@@ -1,5 +1,5 @@
 #version 460
-// From moments to each channel's scale and shift. A work group takes one group of one image.
+// Reduces moments to each channel's scale and shift. A work group takes one group of one image.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;

@@ -1,13 +1,13 @@
-// What every shader shares: tensors of any type behind an address, and the activations. A type is
-// always a specialisation constant, so the branches on it cost nothing. Only storage is ever 8 or
-// 16 bits wide here, since older GPUs have no arithmetic of those widths.
+// What every shader shares: loads and stores of any type through a buffer address, and the
+// activations. A type is always a specialisation constant, so branches on it cost nothing. Only
+// storage is 8 or 16 bits wide here, since older GPUs have no arithmetic of those widths.
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 
-// As kernels::Dtype and kernels::Activation.
+// These must match kernels::Dtype and kernels::Activation.
 const uint FP32 = 0, FP16 = 1, BF16 = 2, INT8 = 3;
 const uint NONE = 0, RELU = 1, SILU = 2, SOFT_CLAMP = 3, TO_SIGNED = 4, CLAMP = 5;
 
@@ -23,8 +23,8 @@ ARRAY(Halves4, f16vec4, 8);
 ARRAY(Floats, float, 4);
 ARRAY(Floats4, vec4, 16);
 
-// Of some values: how many, their mean, and the sum of their squared distances from it. Unlike
-// plain sums, these lose nothing to a large mean.
+// Welford's moments: a count, a mean, and the sum of squared deviations from the mean. Unlike plain
+// sums, these lose no precision to a large mean.
 struct Moments {
   float count;
   float mean;
@@ -75,7 +75,7 @@ void store4(uint type, uint64_t data, uint quad, vec4 v) {
   if (type == BF16) Words2(data).at[quad] = to_bf16(v);
 }
 
-// Eight values, such as the channels that one wide load brings.
+// Eight values, such as the channels of one wide load.
 #define Vec8 mat2x4
 
 Vec8 load8(uint type, uint64_t data, uint vec8_index) {

@@ -150,8 +150,7 @@ class Optimized {
   void run(plugin::Tensors inputs, plugin::Tensors outputs) {
     void* const source = inputs[static_cast<std::size_t>(dtype_)].raw().data;
     const std::span<float> result = outputs[0].values<float>();
-    const float* skip =
-        problem_.residual ? inputs[dtype_names.size()].values<float>().data() : nullptr;
+    const float* skip = problem_.residual ? inputs[residual_input].values<float>().data() : nullptr;
     if (winograd_) {
       winograd_->run({.source = static_cast<float*>(source),
                       .shape = source_,

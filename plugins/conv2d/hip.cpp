@@ -102,7 +102,7 @@ class Optimized {
     }
     product_.packed = packed_.get();
     product_.bias = static_cast<float*>(biases_.get());
-    product_.skip = problem_.residual ? inputs[dtype_names.size()].raw().data : nullptr;
+    product_.skip = problem_.residual ? inputs[residual_input].raw().data : nullptr;
     product_.result = outputs[0].raw().data;
     multiply(product_, stream_);
   }

@@ -40,8 +40,8 @@ void make_conv_inputs(std::uint64_t seed, plugin::Tensors inputs) {
   std::ranges::copy(numbers, inputs[0].values<float>().begin());
   narrow(numbers, decodebench::tensorfile::to_fp16, inputs[1].values<std::uint16_t>());
   narrow(numbers, decodebench::tensorfile::to_bf16, inputs[2].values<std::uint16_t>());
-  if (inputs.size() > dtype_names.size())
-    fill_random<16>(inputs[dtype_names.size()].values<float>(), state, -32768);
+  if (inputs.size() > residual_input)
+    fill_random<16>(inputs[residual_input].values<float>(), state, -32768);
 }
 
 }  // namespace conv2d

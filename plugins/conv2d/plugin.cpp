@@ -70,8 +70,8 @@ struct Conv2d {
   static constexpr std::array check_cases{
       "channels=16 filters=24 height=9 width=11 padding=1",
       "channels=3 filters=5 height=1 width=1 filter=1",
-      "channels=16 filters=19 height=5 width=6 padding=1 batch_size=2 bias=yes residual=yes "
-      "relu=yes",
+      "channels=16 filters=19 height=5 width=6 padding=1 batch_size=2 "
+      "bias=yes residual=yes relu=yes",
       "channels=16 filters=16 height=3 width=5 padding=1 upsample=yes bias=yes",
       "channels=6 filters=9 groups=3 height=11 width=9 filter=3x2 stride=2x1 dilation=1x3 "
       "padding=0x1x2x3"};

@@ -16,6 +16,7 @@ namespace plugin = decodebench::plugin;
 
 /// The types, in the order of kernels::Dtype and of the workload's inputs.
 inline constexpr std::array dtype_names{"fp32", "fp16", "bf16", "int8"};
+inline constexpr std::size_t residual_input = dtype_names.size();
 inline constexpr dcb_parameter dtype_option{"dtype", DCB_TYPE_TEXT, "In place of the case's",
                                             nullptr, "fp32|fp16|bf16|int8"};
 

@@ -65,7 +65,7 @@ void Reference::run(plugin::Tensors inputs, plugin::Tensors outputs) const {
   const Problem& p = problem_;
   const std::int8_t* input =
       inputs[static_cast<std::size_t>(kernels::Dtype::int8)].values<std::int8_t>().data();
-  const float* residual = p.residual ? inputs[dtype_names.size()].values<float>().data() : nullptr;
+  const float* residual = p.residual ? inputs[residual_input].values<float>().data() : nullptr;
   const std::span<float> result = outputs[0].values<float>();
   const std::int64_t height = p.result_length(p.down);
   const std::int64_t width = p.result_length(p.across);

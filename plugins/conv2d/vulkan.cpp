@@ -60,7 +60,7 @@ class Optimized {
          .filters = filters_.get(),
          .result = outputs[0].raw().data,
          .bias = biases_.get(),
-         .skip = p.residual ? inputs[dtype_names.size()].raw().data : nullptr,
+         .skip = p.residual ? inputs[residual_input].raw().data : nullptr,
          .relu = p.relu});
   }
 

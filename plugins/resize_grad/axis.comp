@@ -19,6 +19,7 @@ void main() {
   const uint first = (index / step / source * resized + firsts.at[pixel]) * step + index % step;
   const uint taps = counts.at[pixel];
   float sum = 0;
-  for (uint i = 0; i < taps; ++i) sum += weights.at[pixel * max_count + i] * from.at[first + i * step];
+  for (uint i = 0; i < taps; ++i)
+    sum += weights.at[pixel * max_count + i] * from.at[first + i * step];
   to.at[index] = sum;
 }

@@ -33,13 +33,13 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 Owned<hipEvent_t> new_event() {
   hipEvent_t event = nullptr;
   check(hipEventCreate(&event), "make an event");
-  return {event, [](hipEvent_t held) { (void)hipEventDestroy(held); }};
+  return {event, [](hipEvent_t owned) { (void)hipEventDestroy(owned); }};
 }
 
 Owned<hipStream_t> new_stream() {
   hipStream_t stream = nullptr;
   check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), "make a stream");
-  return {stream, [](hipStream_t held) { (void)hipStreamDestroy(held); }};
+  return {stream, [](hipStream_t owned) { (void)hipStreamDestroy(owned); }};
 }
 
 hipDeviceProp_t select_card(std::int32_t index) {

@@ -45,7 +45,7 @@ Memory allocate(std::size_t bytes) {
   if (const hipError_t error = hipMalloc(&data, bytes); error != hipSuccess) {
     check(error, ("allocate " + std::to_string(bytes >> 20U) + " MiB on the GPU").c_str());
   }
-  return {data, [](void* held) { (void)hipFree(held); }};
+  return {data, [](void* owned) { (void)hipFree(owned); }};
 }
 
 Memory allocate_on_host(std::size_t bytes) {
@@ -53,7 +53,7 @@ Memory allocate_on_host(std::size_t bytes) {
   if (const hipError_t error = hipHostMalloc(&data, bytes, 0); error != hipSuccess) {
     check(error, ("pin " + std::to_string(bytes >> 20U) + " MiB of the host's memory").c_str());
   }
-  return {data, [](void* held) { (void)hipHostFree(held); }};
+  return {data, [](void* owned) { (void)hipHostFree(owned); }};
 }
 
 void upload_to(void* to, const void* from, std::size_t bytes) {
@@ -89,11 +89,11 @@ std::function<void()> capture(Stream stream, const std::function<void()>& work) 
   }
   check(hipStreamEndCapture(raw, &graph), "capture a graph");
   const std::shared_ptr<void> graph_owner(graph,
-                                          [](hipGraph_t held) { (void)hipGraphDestroy(held); });
+                                          [](hipGraph_t owned) { (void)hipGraphDestroy(owned); });
   hipGraphExec_t ready = nullptr;
   check(hipGraphInstantiateWithFlags(&ready, graph, 0), "build a graph");
   const std::shared_ptr<std::remove_pointer_t<hipGraphExec_t>> owner(
-      ready, [](hipGraphExec_t held) { (void)hipGraphExecDestroy(held); });
+      ready, [](hipGraphExec_t owned) { (void)hipGraphExecDestroy(owned); });
   return [owner, raw] { check(hipGraphLaunch(owner.get(), raw), "launch a graph"); };
 }
 

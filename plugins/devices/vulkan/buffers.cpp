@@ -69,8 +69,8 @@ Buffers::Buffer Buffers::create(std::uint64_t bytes,
   check(vmaCreateBufferWithAlignment(allocator_.get(), &create_info, &allocation_info, alignment,
                                      &handle, &allocation, &created),
         fmt::format("allocate {} MiB on the GPU", bytes >> 20U));
-  const auto destroy = [this, allocation](VkBuffer held) {
-    vmaDestroyBuffer(allocator_.get(), held, allocation);
+  const auto destroy = [this, allocation](VkBuffer owned) {
+    vmaDestroyBuffer(allocator_.get(), owned, allocation);
   };
   return {{handle, destroy}, allocation, bytes, created.pMappedData};
 }

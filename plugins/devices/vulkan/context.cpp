@@ -86,7 +86,7 @@ Context::Context(std::int32_t index) : card(find_card(instance, index)) {
       .ppEnabledExtensionNames = extensions.data()};
   VkDevice created = nullptr;
   check(vk.CreateDevice(card.handle, &create_info, nullptr, &created), "open " + card.name);
-  device_ = {created, [this](VkDevice held) { vk.DestroyDevice(held, nullptr); }};
+  device_ = {created, [this](VkDevice owned) { vk.DestroyDevice(owned, nullptr); }};
   vk.GetDeviceQueue(created, info.queue_family, 0, &queue);
 
   info.get_instance_proc_addr = reinterpret_cast<void (*)()>(vk.GetInstanceProcAddr);

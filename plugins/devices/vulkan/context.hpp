@@ -19,7 +19,7 @@ class Context {
                                    Destroy destroy, const Info& info, const char* action) const {
     Handle created = nullptr;
     check(create(device(), &info, nullptr, &created), action);
-    return {created, [destroy, owner = device()](Handle held) { destroy(owner, held, nullptr); }};
+    return {created, [destroy, owner = device()](Handle owned) { destroy(owner, owned, nullptr); }};
   }
 
   Instance instance;

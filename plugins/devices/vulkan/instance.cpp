@@ -75,7 +75,7 @@ Instance::Instance() {
   vk.name = reinterpret_cast<PFN_vk##name>(vk.GetInstanceProcAddr(created, "vk" #name));
   VULKAN_FUNCTIONS(VULKAN_FIND)
 #undef VULKAN_FIND
-  handle_ = {created, [this](VkInstance held) { vk.DestroyInstance(held, nullptr); }};
+  handle_ = {created, [this](VkInstance owned) { vk.DestroyInstance(owned, nullptr); }};
   if (validates) create_messenger(create_info);
 }
 
@@ -101,8 +101,8 @@ void Instance::create_messenger(const VkDebugUtilsMessengerCreateInfoEXT& create
   VkDebugUtilsMessengerEXT created = nullptr;
   check(vk.CreateDebugUtilsMessengerEXT(handle(), &create_info, nullptr, &created),
         "listen to the validation layer");
-  messenger_ = {created, [this](VkDebugUtilsMessengerEXT held) {
-                  vk.DestroyDebugUtilsMessengerEXT(handle(), held, nullptr);
+  messenger_ = {created, [this](VkDebugUtilsMessengerEXT owned) {
+                  vk.DestroyDebugUtilsMessengerEXT(handle(), owned, nullptr);
                 }};
 }
 

@@ -36,8 +36,8 @@ struct Geometry {
   }
 
   void fill_pattern(float* pattern, std::size_t channel, float value) const {
-    for (std::size_t place = channel % block; place < period; place += block) {
-      pattern[channel / block * period + place] = value;
+    for (std::size_t phase = channel % block; phase < period; phase += block) {
+      pattern[channel / block * period + phase] = value;
     }
   }
 

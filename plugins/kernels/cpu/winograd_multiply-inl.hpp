@@ -108,8 +108,8 @@ void multiply(MultiplyArgs& product) {
       if (product.accumulates || done > 0) {
         HWY_UNROLL(24)
         for (int i = 0; i < Rows * Vectors; ++i) {
-          float* const place = to[i / Rows] + i % Rows * line_floats;
-          store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(place)), place);
+          float* const address = to[i / Rows] + i % Rows * line_floats;
+          store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(address)), address);
         }
       } else {
         HWY_UNROLL(24)

@@ -107,8 +107,8 @@ bool winograd_supports(std::int64_t in_channels) {
 bool winograd_is_faster(std::int64_t in_channels, Shape result) {
   // Small filters stay in the cache, and large ones are read untransformed, so both need few tiles.
   const std::int64_t pairs = in_channels * result.channels;
-  const std::int64_t least = pairs <= 16384 ? 4 : pairs <= max_pretransformed_pairs ? 24 : 6;
-  return winograd_supports(in_channels) && count_tiles(result, 4) >= least;
+  const std::int64_t min_tiles = pairs <= 16384 ? 4 : pairs <= max_pretransformed_pairs ? 24 : 6;
+  return winograd_supports(in_channels) && count_tiles(result, 4) >= min_tiles;
 }
 
 WinogradPlan::WinogradPlan(Shape typical, std::int64_t out_channels, bool after_upsampling,

@@ -20,9 +20,9 @@ namespace kernels::cpu::simd::HWY_NAMESPACE {
 struct SourcePatch {
   SourcePatch(const WinogradBlock& block, const Tile& tile) {
     const auto [channels, extent, images] = block.operands->shape;
-    const auto source_of = [&](std::int64_t place, std::int64_t length) -> std::int64_t {
-      if (block.operands->reflects) place = place == length ? length - 2 : std::abs(place);
-      return place < 0 || place >= length ? -1 : place;
+    const auto source_of = [&](std::int64_t at, std::int64_t length) -> std::int64_t {
+      if (block.operands->reflects) at = at == length ? length - 2 : std::abs(at);
+      return at < 0 || at >= length ? -1 : at;
     };
     for (std::int64_t i = 0; i < block.grid.points(); ++i) {
       const std::int64_t y = source_of(tile.top - 1 + i, tile.plane.height);
@@ -70,9 +70,10 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
     };
     Vector d[size];
     Vector t[size];
-    float* const place = to + block.channel_offset(in_chunk);
-    const std::int64_t to_next_line =
-        in_chunk + line_floats < block.chunk ? line_stride : to + block.transformed.chunk - place;
+    float* const destination = to + block.channel_offset(in_chunk);
+    const std::int64_t to_next_line = in_chunk + line_floats < block.chunk
+                                          ? line_stride
+                                          : to + block.transformed.chunk - destination;
     HWY_UNROLL(1)
     for (std::int64_t x = continues ? 2 : 0; x < size; ++x) {
       const std::int64_t column = patch.columns[x];
@@ -105,7 +106,7 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
       store(d[G.side], column_at(0) + y * lanes);
       store(d[G.side + 1], column_at(1) + y * lanes);
       transform_source<G>(d, t);
-      float* slot = place + planes_down[y];
+      float* slot = destination + planes_down[y];
       HWY_UNROLL(10)
       for (int x = 0; x < size; ++x, slot += plane) {
         if (x == Grid::first_unshared) slot += gap;

@@ -28,7 +28,7 @@ __global__ void pointwise_kernel(const T* from, Pointwise what, T* to, std::int6
   const Eight<T> skip =
       what.skip != nullptr ? load_eight(static_cast<const T*>(what.skip) + first) : Eight<T>{};
   auto channel = static_cast<int>((run == 1 ? first : first / run) % channels);
-  auto place = static_cast<int>(run == 1 ? 0 : first % run);
+  auto in_run = static_cast<int>(run == 1 ? 0 : first % run);
   Eight<T> results;
 #pragma unroll
   for (int i = 0; i < 8; ++i) {
@@ -36,7 +36,7 @@ __global__ void pointwise_kernel(const T* from, Pointwise what, T* to, std::int6
     if (what.scale != nullptr) value *= what.scale[channel];
     if (what.shift != nullptr) value += what.shift[channel];
     results.at[i] = narrow<T>(activated(what.activation, value + widen(skip.at[i])));
-    if (++place == run) place = 0, channel = channel + 1 == channels ? 0 : channel + 1;
+    if (++in_run == run) in_run = 0, channel = channel + 1 == channels ? 0 : channel + 1;
   }
   store_eight(to + first, results);
 }

@@ -34,10 +34,10 @@ __device__ inline void schedule_barrier() {
 /// Forces AMD's compiler to have computed these accumulators by this point.
 __device__ inline void force_evaluation([[maybe_unused]] Accumulator<float>& sums) {
 #if defined(__HIP_DEVICE_COMPILE__) && defined(DECODEBENCH_MATRIX_CORES)
-  auto held = bits_as<cores::Floats>(sums);
-  asm volatile("" : "+v"(held));
+  auto registers = bits_as<cores::Floats>(sums);
+  asm volatile("" : "+v"(registers));
 #pragma unroll
-  for (int i = 0; i < lane_sums; ++i) sums[i] = held[i];
+  for (int i = 0; i < lane_sums; ++i) sums[i] = registers[i];
 #elif defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
   for (float& sum : sums) asm volatile("" : "+v"(sum));

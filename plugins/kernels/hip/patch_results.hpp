@@ -123,20 +123,20 @@ class Epilogue {
     }
     // A butterfly reduction: at each stage two lanes swap halves, and each adds up one half.
     const int lane = thread_index() % Strip::lanes_per_output;
-    constexpr int kept = count / Strip::lanes_per_output;
+    constexpr int per_lane = count / Strip::lanes_per_output;
 #pragma unroll
     for (int mask = Strip::lanes_per_output / 2; mask > 0; mask /= 2) {
       const bool upper = (lane & mask) != 0;
 #pragma unroll
-      for (int i = 0; i < kept * mask; ++i) {
+      for (int i = 0; i < per_lane * mask; ++i) {
         const float low = local[i];
-        const float high = local[kept * mask + i];
+        const float high = local[per_lane * mask + i];
         local[i] = (upper ? high : low) + shuffle_xor(upper ? low : high, mask);
       }
     }
 #pragma unroll
-    for (int i = 0; i < kept; ++i)
-      reinterpret_cast<float*>(to + strip_.output())[lane * kept + i] = local[i];
+    for (int i = 0; i < per_lane; ++i)
+      reinterpret_cast<float*>(to + strip_.output())[lane * per_lane + i] = local[i];
   }
 
  private:

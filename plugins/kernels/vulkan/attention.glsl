@@ -57,7 +57,8 @@ void fetch_chunk(uint first_key, uint channel) {
 void stage_chunk() {
   barrier();
   EACH(i, 4) {
-    smem[(i * 32 + gl_LocalInvocationIndex / 8) * CHUNK_PITCH + gl_LocalInvocationIndex % 8] = next[i];
+    smem[(i * 32 + gl_LocalInvocationIndex / 8) * CHUNK_PITCH + gl_LocalInvocationIndex % 8] =
+        next[i];
   }
   barrier();
 }
@@ -131,27 +132,27 @@ void scale_sums(float factor) {
 
 void scores_to_weights(uint first_key) {
   const uint row = gl_LocalInvocationIndex / 4, quarter = gl_LocalInvocationIndex % 4;
-  vec4 scores[4];
+  vec4 s[4];  // This thread's 16 scores, which become weights.
   EACH(i, 4) {
     const uvec4 keys = first_key + 16 * quarter + 4 * i + uvec4(0, 1, 2, 3);
     const vec4 raw = uintBitsToFloat(smem[row * SCORE_PITCH + 4 * quarter + i]);
-    scores[i] = mix(vec4(-3e38), raw * inversesqrt(float(channels)), lessThan(keys, uvec4(positions)));
+    s[i] = mix(vec4(-3e38), raw * inversesqrt(float(channels)), lessThan(keys, uvec4(positions)));
   }
   const float before = highest;
   highest = max(highest,
-                highest_of(exchange_in_quad(highest_of(max(max(scores[0], scores[1]), max(scores[2], scores[3]))))));
+                highest_of(exchange_in_quad(highest_of(max(max(s[0], s[1]), max(s[2], s[3]))))));
   const float factor = exp(max(before - highest, -200));
-  EACH(i, 4) scores[i] = exp(mix(scores[i] - highest, vec4(-200), lessThan(scores[i], vec4(-1e38))));
-  total = total * factor + dot(scores[0] + scores[1] + scores[2] + scores[3], vec4(1));
+  EACH(i, 4) s[i] = exp(mix(s[i] - highest, vec4(-200), lessThan(s[i], vec4(-1e38))));
+  total = total * factor + dot(s[0] + s[1] + s[2] + s[3], vec4(1));
   const uint at = WEIGHTS + row * WEIGHT_PITCH + quarter * 16 / PIECE;
 #if MATRICES
   EACH(i, 2) {
-    const f16vec4 low = f16vec4(scores[2 * i]), high = f16vec4(scores[2 * i + 1]);
+    const f16vec4 low = f16vec4(s[2 * i]), high = f16vec4(s[2 * i + 1]);
     smem[at + i] = uvec4(packFloat2x16(low.xy), packFloat2x16(low.zw), packFloat2x16(high.xy),
                          packFloat2x16(high.zw));
   }
 #else
-  EACH(i, 4) smem[at + i] = floatBitsToUint(scores[i]);
+  EACH(i, 4) smem[at + i] = floatBitsToUint(s[i]);
 #endif
   scale_sums(factor);
 }
@@ -170,7 +171,8 @@ void accumulate_values(uint first_key) {
       const uint count = min(ACROSS - 4 * four, 4);
       Right values[4];
       EACH(j, count) {
-        LOAD_COLUMNS(values[j], smem, VALUES + (column + (4 * four + j) * N) * VALUE_PITCH, VALUE_PITCH);
+        LOAD_COLUMNS(values[j], smem, VALUES + (column + (4 * four + j) * N) * VALUE_PITCH,
+                     VALUE_PITCH);
       }
       EACH(i, DOWN) {
         Left weights;

@@ -16,5 +16,6 @@ void main() {
   const uint target = channel * to_area + y * to_width + x;
   const float value = from.at[channel * from_area + y * from_width + x];
   const float current = to.at[target];
-  to.at[target] = current + rows.at[y] * columns.at[x] * (interpolates != 0 ? value - current : value);
+  to.at[target] =
+      current + rows.at[y] * columns.at[x] * (interpolates != 0 ? value - current : value);
 }

@@ -17,9 +17,11 @@ layout(push_constant) uniform Arguments {
 void main() {
   const View source = View(from, FROM_TYPE, FROM_LAST, from_channels, area / (factor * factor));
   const View result = View(to, TO_TYPE, TO_LAST, to_channels, area);
-  const ThreadPosition thread = thread_position(View(to, TO_TYPE, FROM_LAST && TO_LAST, to_channels, area));
+  const ThreadPosition thread =
+      thread_position(View(to, TO_TYPE, FROM_LAST && TO_LAST, to_channels, area));
   if (thread.pixel >= area) return;
-  const uint pixel = thread.pixel / width / factor * (width / factor) + thread.pixel % width / factor;
+  const uint pixel =
+      thread.pixel / width / factor * (width / factor) + thread.pixel % width / factor;
   for (uint first = 8 * thread.lane; first < to_channels; first += 8 * LANES) {
     store_channels(result, thread.image, thread.pixel, first,
                    load_channels(source, thread.image, pixel, first));

@@ -23,8 +23,9 @@ ThreadPosition thread_position(View view) {
   const uint thread = gl_LocalInvocationIndex;
   const uint groups = ceil_div(view.area, PIXELS);
   const uint first = group_index() % groups * PIXELS;
-  return view.channels_last ? ThreadPosition(group_index() / groups, first + thread / LANES, thread % LANES)
-                            : ThreadPosition(group_index() / groups, first + thread % PIXELS, thread / PIXELS);
+  return view.channels_last
+             ? ThreadPosition(group_index() / groups, first + thread / LANES, thread % LANES)
+             : ThreadPosition(group_index() / groups, first + thread % PIXELS, thread / PIXELS);
 }
 
 // Channels past the view's last are read as 0.

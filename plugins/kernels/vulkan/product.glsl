@@ -95,7 +95,8 @@ void multiply(uint tap, uint stage) {
     EACH(i, DOWN) {
       const uint pixel = first_pixel + i * M;
       Left left;
-      LOAD_ROWS(left, smem, (corner + pixel / 16 * PATCH_WIDTH + pixel % 16) * PITCH * WORDS + along,
+      LOAD_ROWS(left, smem,
+                (corner + pixel / 16 * PATCH_WIDTH + pixel % 16) * PITCH * WORDS + along,
                 PITCH * WORDS);
       EACH(j, ACROSS) MULTIPLY(sums[i][j], left, right[j]);
     }
@@ -106,10 +107,10 @@ void multiply(uint tap, uint stage) {
 void find_tile() {
   const uint blocks = ceil_div(outputs, TILE_OUTPUTS);
   const uint tiles_across = ceil_div(out_width, 16);
-  const uint place = group_index() / blocks / parts;
+  const uint tile_index = group_index() / blocks / parts;
   tile.count = ceil_div(out_height, TILE_ROWS) * tiles_across;
-  tile.image = place / tile.count;
-  tile.number = place % tile.count;
+  tile.image = tile_index / tile.count;
+  tile.number = tile_index % tile.count;
   tile.top = tile.number / tiles_across * TILE_ROWS;
   tile.left = tile.number % tiles_across * 16;
   tile.part = group_index() / blocks % parts;

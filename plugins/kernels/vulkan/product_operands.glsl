@@ -24,7 +24,7 @@ void stage_filters(uint stage) {
 }
 
 // The first channel that this thread loads for patch `number`. It is the same for all its pixels.
-uint thread_channel(uint number) {
+uint first_channel(uint number) {
   return number / (TAPS_Y * TAPS_X / PATCH_TAPS) * CHUNK + gl_LocalInvocationIndex % 4 * PIECE;
 }
 
@@ -46,7 +46,7 @@ uvec4 fetch_piece(uint element, uint count) {
 }
 
 void fetch_patch(uint number) {
-  const uint channel = thread_channel(number);
+  const uint channel = first_channel(number);
   const uint tap = number % (TAPS_Y * TAPS_X / PATCH_TAPS);
   const uvec2 stride = USES_HALO ? uvec2(1) : uvec2(stride_y, stride_x);
   // Negative coordinates wrap around to large ones, so they also count as outside the source.
@@ -97,7 +97,8 @@ uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
 void stage_patch(uint number) {
   Vec8 scale = Vec8(0), shift = Vec8(0);
   if (INTEGERS == 0 && norm != 0) {
-    const uint first = (tile.image * norm_stride + min(thread_channel(number), channels - PIECE)) / 4;
+    const uint first =
+        (tile.image * norm_stride + min(first_channel(number), channels - PIECE)) / 4;
     EACH(i, min(PIECE / 4, 2)) {
       scale[i] = Floats4(norm).at[first + i];
       shift[i] = Floats4(norm).at[first + channels / 4 + i];

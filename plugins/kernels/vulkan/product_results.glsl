@@ -50,12 +50,13 @@ void write_moments(float count, Vec8 mean, Vec8 m2) {
 
 void write_results() {
   const uint vec8_index = gl_LocalInvocationIndex % VEC8S_ACROSS;
-  const uint first_output = tile.first_output + 8 * vec8_index;
-  const uint first = (FOLDED ? 0 : tile.part * outputs) + first_output;
+  const uint thread_output = tile.first_output + 8 * vec8_index;
+  const uint first = (FOLDED ? 0 : tile.part * outputs) + thread_output;
   const uint all_outputs = FOLDED ? outputs : parts * outputs;
   const uint factor = FOLDED ? 2 : 1;
   const uvec2 phase = FOLDED ? uvec2(tile.part / 2, tile.part % 2) : uvec2(0);
-  const Vec8 biases = first_output < outputs ? load_outputs(FP32, bias, first, outputs - first_output) : Vec8(0);
+  const Vec8 biases =
+      thread_output < outputs ? load_outputs(FP32, bias, first, outputs - thread_output) : Vec8(0);
   const uint staged = worker_number() / WORKERS_ACROSS * M * STAGED_PITCH +
                       worker_number() % WORKERS_ACROSS * ACROSS * N / 4;
   float count = 0;
@@ -73,13 +74,14 @@ void write_results() {
                          row += LANES) {
       const uint pixel = (row / M * DOWN + pass) * M + row % M;
       const uint y = tile.top + pixel / 16, x = tile.left + pixel % 16;
-      if (y >= out_height || x >= out_width || first_output >= outputs) continue;
+      if (y >= out_height || x >= out_width || thread_output >= outputs) continue;
       const uint line = (tile.image * out_height + y) * factor + phase.x;
       const uint element = ((line * out_width + x) * factor + phase.y) * all_outputs + first;
-      const Vec8 added = biases + load_outputs(RESULT_TYPE, skip, element, outputs - first_output);
+      const Vec8 added = biases + load_outputs(RESULT_TYPE, skip, element, outputs - thread_output);
       const uint at = row * STAGED_PITCH + 2 * vec8_index;
-      const Vec8 v = Vec8(finish_sum(load_piece(at), added[0]), finish_sum(load_piece(at + 1), added[1]));
-      store_outputs(element, outputs - first_output, v);
+      const Vec8 v =
+          Vec8(finish_sum(load_piece(at), added[0]), finish_sum(load_piece(at + 1), added[1]));
+      store_outputs(element, outputs - thread_output, v);
       const Vec8 delta = v - mean;
       mean += delta * (1 / ++count);
       m2 += matrixCompMult(delta, v - mean);

@@ -17,12 +17,12 @@ void main() {
   const uint image = group_index() / groups;
   const uint group_channels = channels / groups;
   const uint first = group_index() % groups * group_channels;
-  Moments own = Moments(0, 0, 0);
+  Moments local = Moments(0, 0, 0);
   for (uint i = thread; i < parts * group_channels; i += 256) {
     const uint at = (image * parts + i / group_channels) * channels + first + i % group_channels;
-    own = merge_moments(own, MomentsArray(moments).at[at]);
+    local = merge_moments(local, MomentsArray(moments).at[at]);
   }
-  all[thread] = own;
+  all[thread] = local;
   for (uint others = 128; others > 0; others /= 2) {
     barrier();
     if (thread < others) all[thread] = merge_moments(all[thread], all[thread + others]);

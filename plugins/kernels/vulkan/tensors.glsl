@@ -78,15 +78,15 @@ void store4(uint type, uint64_t data, uint quad, vec4 v) {
 // Eight values, such as the channels of one wide load.
 #define Vec8 mat2x4
 
-Vec8 load8(uint type, uint64_t data, uint vec8_index) {
-  if (type == FP32) return Vec8(Floats4(data).at[2 * vec8_index], Floats4(data).at[2 * vec8_index + 1]);
-  const uvec4 raw = Words4(data).at[vec8_index];
+Vec8 load8(uint type, uint64_t data, uint index) {
+  if (type == FP32) return Vec8(Floats4(data).at[2 * index], Floats4(data).at[2 * index + 1]);
+  const uvec4 raw = Words4(data).at[index];
   return Vec8(widened(type, raw.xy), widened(type, raw.zw));
 }
 
-void store8(uint type, uint64_t data, uint vec8_index, Vec8 v) {
-  store4(type, data, 2 * vec8_index, v[0]);
-  store4(type, data, 2 * vec8_index + 1, v[1]);
+void store8(uint type, uint64_t data, uint index, Vec8 v) {
+  store4(type, data, 2 * index, v[0]);
+  store4(type, data, 2 * index + 1, v[1]);
 }
 
 // NaN stays NaN, so that an overflow is seen in the picture.

@@ -19,7 +19,7 @@ using stats::Estimate;
 using stats::Speedup;
 using Basis = Pairing::Basis;
 
-/// A pairing that has yet to be judged.
+/// The comparison of two results, before its drift and its verdict are known.
 struct Draft {
   Pairing pairing;
   std::string series;
@@ -31,9 +31,8 @@ void add_once(std::vector<std::string>& list, const std::string& text) {
   if (std::ranges::count(list, text) == 0) list.push_back(text);
 }
 
-const ResultRecord* baseline_of(const CaseRecord& item) {
-  const auto found = std::ranges::find(item.results, true, &ResultRecord::baseline);
-  return found == item.results.end() ? nullptr : &*found;
+void add_differences(std::vector<std::string>& list, const Texts& a, const Texts& b) {
+  for (const std::string& difference : differences(a, b)) add_once(list, difference);
 }
 
 Texts traits_of(const ResultRecord& result) {
@@ -59,7 +58,8 @@ Pairing::Side side_of(const ResultRecord& result, const std::optional<Estimate>&
           times ? result.peak_bytes : std::nullopt};
 }
 
-/// For each case of B, the case of A with its identity: a namesake first, and else the next.
+/// Returns, for each case of B, a case of A with the same identity, or null. Cases that also share
+/// a name are matched first, and the rest in order.
 std::vector<const CaseRecord*> match_cases(const std::vector<CaseRecord>& a,
                                            const std::vector<CaseRecord>& b) {
   std::map<std::string, std::vector<const CaseRecord*>> free;
@@ -129,7 +129,7 @@ class Comparer {
                                                std::int64_t comparisons) const {
     constexpr std::int64_t recent = 50;
     if (rules_.drift || series.empty()) return rules_.drift;
-    // Later runs must not change the verdict on these two.
+    // Only the history up to A and B is used, so that later runs cannot change the verdict.
     const std::vector<store::Series> found = store_.list_series(
         {.series = series, .until = std::max(comparison_.a.started_at, comparison_.b.started_at)},
         recent);
@@ -144,7 +144,8 @@ class Comparer {
            (changed.empty() ? "" : " (" + join(changed, "; ") + ")");
   }
 
-  /// A case that its workload declines was never resolved, so only its name can find its partner.
+  /// Records a case that A measured and B's workload declined. A declined case has no resolved
+  /// identity, so it is matched by name.
   void note_declined(const CaseRecord& item) {
     const CaseRecord* namesake = find_named(before_, item.name);
     if (namesake != nullptr &&
@@ -153,9 +154,7 @@ class Comparer {
   }
 
   void compare_machines(const Machine& a, const Machine& b) {
-    for (const std::string& difference : differences(machine_traits(a), machine_traits(b))) {
-      add_once(comparison_.machine_differences, difference);
-    }
+    add_differences(comparison_.machine_differences, machine_traits(a), machine_traits(b));
     if (a.system != b.system)
       add_once(comparison_.remarks,
                fmt::format("The system differs: {}, then {}.", a.system, b.system));
@@ -169,12 +168,10 @@ class Comparer {
       Texts identity = result.device_identity;
       return Texts{{"device", result.device + " " + identity["name"]}};
     };
-    for (const std::string& difference : differences(device(a), device(b)))
-      add_once(comparison_.machine_differences, difference);
-    // Only a result with a count of threads has had its settings recorded.
+    add_differences(comparison_.machine_differences, device(a), device(b));
+    // A result's inherited settings were recorded only if its thread count was.
     if (a.threads && b.threads) {
-      for (const std::string& difference : differences(a.inherited, b.inherited))
-        add_once(comparison_.setting_differences, difference);
+      add_differences(comparison_.setting_differences, a.inherited, b.inherited);
       if (a.threads != b.threads) {
         add_once(comparison_.setting_differences,
                  fmt::format("threads of {}: {}, then {}", b.variant, *a.threads, *b.threads));
@@ -190,8 +187,8 @@ class Comparer {
 
   void pair_case(const CaseRecord& a, const CaseRecord& b) {
     compare_machines(a.machine, b.machine);
-    const ResultRecord* old_baseline = baseline_of(a);
-    const ResultRecord* new_baseline = baseline_of(b);
+    const ResultRecord* old_baseline = a.baseline();
+    const ResultRecord* new_baseline = b.baseline();
     const bool one_baseline = old_baseline != nullptr && new_baseline != nullptr &&
                               old_baseline->variant == new_baseline->variant &&
                               traits_of(*old_baseline) == traits_of(*new_baseline);

@@ -1,4 +1,5 @@
-// Everything that is said of two stored runs, worked out once. A speedup is of B over A.
+// Compares two stored runs, A and B, and computes everything that a report says about them. Each
+// speedup is that of B over A.
 #pragma once
 
 #include "core/stats/verdict.hpp"
@@ -6,12 +7,13 @@
 
 namespace decodebench::analysis {
 
-/// One variant on one case, in both runs.
+/// The comparison of one variant on one case between the two runs.
 struct Pairing {
+  /// The quantity that is compared.
   enum class Basis : std::uint8_t {
     time,
-    speedup,    ///< over the baseline of its own run
-    yardstick,  ///< it is that baseline, unchanged, so any change in its time is drift
+    speedup,    ///< The variant's speedup over the baseline of its own run.
+    yardstick,  ///< Nothing: this is the unchanged baseline, so any change is drift.
   };
   struct Side {
     Status status = Status::skipped;
@@ -29,8 +31,9 @@ struct Pairing {
   Basis basis = Basis::time;
   double threshold_percent = 1;
   double drift_percent = 0;
-  std::optional<stats::Speedup> speedup;  ///< none for a yardstick, or unless both sides are `ok`
-  bool coarser = false;                   ///< in B
+  /// B's speedup over A. It is absent for a yardstick, or unless both sides are `ok`.
+  std::optional<stats::Speedup> speedup;
+  bool coarser = false;  ///< Whether B's output is coarser than A's.
 };
 
 inline std::string name_of(Pairing::Basis basis) {
@@ -41,7 +44,7 @@ inline std::string name_of(Pairing::Basis basis) {
 struct Unpaired {
   std::string case_name;
   Values parameters;
-  std::string variant;  ///< empty for the whole case
+  std::string variant;  ///< The variant is empty if the whole case is missing.
   std::string note;
 };
 
@@ -50,22 +53,22 @@ struct Comparison {
     std::string variant;
     std::size_t cases = 0;
     std::size_t slower = 0;
-    std::size_t failures = 0;               ///< in B
-    std::optional<stats::Speedup> speedup;  ///< the geometric mean; none after a failure
+    std::size_t failures = 0;  ///< The number of cases on which the variant failed in B.
+    std::optional<stats::Speedup> speedup;  ///< The geometric mean, unless the variant failed.
   };
 
-  RunRecord a;  ///< this and the next: without their cases
+  RunRecord a;  ///< Both runs are held without their cases.
   RunRecord b;
   std::set<std::string> device_cautions;
   std::vector<Overall> overall;
   std::vector<Pairing> pairings;
   std::vector<Unpaired> only_in_a;
   std::vector<Unpaired> only_in_b;
-  /// With any of these, every verdict is inconclusive.
+  /// The differences between the machines. Any difference makes every verdict inconclusive.
   std::vector<std::string> machine_differences;
-  /// In threads and the maths libraries' settings, which may explain any change.
+  /// The differences in thread counts and maths libraries' settings, which may explain a change.
   std::vector<std::string> setting_differences;
-  /// "mine on Small", for each result that A has and B's variant or workload declined.
+  /// The results that A has but B's variant or workload declined, each as "VARIANT on CASE".
   std::vector<std::string> newly_declined;
   std::vector<std::string> remarks;
   bool b_has_failure = false;
@@ -73,13 +76,13 @@ struct Comparison {
 
 struct ComparisonRules {
   struct Threshold {
-    std::string cases;  ///< a part of their names, or a glob
+    std::string cases;  ///< A substring of the cases' names, or a glob.
     double percent = 0;
   };
 
-  /// In place of a case's own in B. Of several that fit it, the last counts.
+  /// Overrides for the thresholds of B's cases. If several match a case, the last wins.
   std::vector<Threshold> thresholds;
-  /// As in stats::Estimate. Without it, each series' history or else the usual allowance gives it.
+  /// Overrides stats::Estimate::drift, which otherwise comes from a series' history or the default.
   std::optional<double> drift;
 };
 

@@ -1,4 +1,4 @@
-// What tells two like things apart, in words.
+// Lists the traits of cases, variants and machines as text, so that their differences can be shown.
 #pragma once
 
 #include <string>
@@ -8,10 +8,10 @@
 
 namespace decodebench::analysis {
 
-/// What makes a case's identity, as text: its parameters, the start of its fingerprints, and its
-/// kind of input, cache and stage.
+/// Returns the traits that make up a case's identity: its parameters, a prefix of each fingerprint,
+/// and its `inputs`, `cache` and `stage` settings.
 Texts case_traits(const Values& parameters, const Texts& fingerprints, const Values& settings);
-/// What makes a variant's: its options and `env`.
+/// Returns the traits that make up a variant's identity: its options and `env`.
 Texts variant_traits(const Values& options, const Texts& env);
 Texts machine_traits(const Machine& machine);
 

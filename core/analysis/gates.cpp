@@ -13,7 +13,7 @@ namespace {
 using Outcome = GateResult::Outcome;
 using stats::Verdict;
 
-/// What keeps two runs from passing any gate; empty if nothing does.
+/// Returns why two runs cannot pass any gate, or an empty string if they can.
 std::string unfit(const Comparison& comparison) {
   if (!comparison.machine_differences.empty()) {
     return "the runs were made on different machines; " +
@@ -25,14 +25,15 @@ std::string unfit(const Comparison& comparison) {
   return "";
 }
 
-/// Passing such a pair would make a gate that can never fail, and failing it would claim too much.
+/// Returns whether B looks slower but has too few replicates for a verdict. Passing it would make a
+/// gate that can never fail, and failing it would claim too much.
 bool looks_slower_without_proof(const Pairing& pairing) {
   return pairing.speedup && pairing.speedup->estimate.replicates < stats::fewest_replicates &&
          -pairing.speedup->improvement_percent() >
              pairing.threshold_percent + pairing.drift_percent;
 }
 
-/// A baseline alone says nothing of the variants that it is there for.
+/// Returns whether any variant besides the baseline was compared, since a baseline proves nothing.
 bool compares_a_subject(const Comparison& comparison) {
   return std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
     return pairing.speedup && !pairing.is_baseline;
@@ -44,7 +45,7 @@ bool reaches(const Pairing& pairing, const Target& target) {
          pairing.speedup->improvement_interval().value().low >= target.low_percent;
 }
 
-/// Hears of every shortfall, and keeps those whose gate was chosen.
+/// Collects failures, and ignores those whose gate is not enabled.
 class Tally {
  public:
   Tally(const std::set<std::string>& chosen, double memory_percent)

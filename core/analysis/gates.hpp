@@ -1,4 +1,4 @@
-// What --fail-on makes of a run, or of two.
+// The gates of --fail-on, which decide whether a run or a comparison of two runs passes.
 #pragma once
 
 #include "core/analysis/comparison.hpp"
@@ -16,13 +16,14 @@ struct GateResult {
 
 class Gates {
  public:
-  /// Throws an InputError for an unknown gate, or for `target` where there is none.
+  /// Parses the gates' names. Throws an InputError for an unknown gate, or for `target` if the
+  /// campaign has no target.
   Gates(const std::vector<std::string>& names, bool has_target);
 
   [[nodiscard]] bool any() const { return !chosen_.empty(); }
-  /// Each variant against the baseline.
+  /// Checks each variant of a run against the baseline.
   [[nodiscard]] GateResult judge(const Summary& summary) const;
-  /// B against A.
+  /// Checks run B against run A.
   [[nodiscard]] GateResult judge(const Comparison& comparison) const;
 
  private:

@@ -1,4 +1,4 @@
-// Everything that a history says, worked out once from the store's series.
+// Computes everything that a history report says, from the store's series.
 #pragma once
 
 #include "core/store/trend.hpp"
@@ -6,9 +6,10 @@
 namespace decodebench::analysis {
 
 struct SeriesHistory : store::Trend {
-  std::string distinction;  ///< from other series with the same names
+  /// The traits that set the series apart from others with the same names.
+  std::string distinction;
 
-  /// The case, with the distinction.
+  /// Returns the case's name, followed by any distinguishing traits.
   [[nodiscard]] std::string title() const {
     return series.case_name + (distinction.empty() ? "" : " (" + distinction + ")");
   }

@@ -21,7 +21,7 @@ LayerTable layers_of(const CaseSummary& item, bool by_layer) {
                            &result);
   }
   for (std::size_t column = 0; column < table.results.size(); ++column) {
-    // A layer that the earlier variants lack goes after the one that this variant ran before it.
+    // A layer that the earlier variants lack is inserted after this variant's previous layer.
     auto next = table.rows.begin();
     for (const auto& [name, seconds] : parts_of_call(table.results[column]->record, by_layer)) {
       auto row = std::ranges::find(table.rows, name, &decltype(table.rows)::value_type::first);

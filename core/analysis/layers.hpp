@@ -1,20 +1,21 @@
-// The variants' layers, set side by side.
+// Builds the table that sets the variants' layer times side by side.
 #pragma once
 
 #include "core/analysis/summary.hpp"
 
 namespace decodebench::analysis {
 
-/// Seconds in each part of one call: by layer and in order, or else by kind. Parts without a
-/// positive time are left out.
+/// Returns the seconds in each part of one call: each layer in order, or else each kind of span.
+/// Parts without a positive time are left out.
 NumberList parts_of_call(const ResultRecord& result, bool by_layer);
 
 struct LayerTable {
-  std::vector<const ResultSummary*> results;  ///< those that have parts, the baseline first
+  /// The columns: the results that have a breakdown, with the baseline first.
+  std::vector<const ResultSummary*> results;
   std::vector<std::pair<std::string, std::vector<std::optional<Seconds>>>> rows;
 };
 
-/// It points into the case.
+/// Builds the table for one case. The table points into `item`, which must outlive it.
 LayerTable layers_of(const CaseSummary& item, bool by_layer);
 
 }  // namespace decodebench::analysis

@@ -1,12 +1,13 @@
-// A merged run's machines. Those with the same processors and devices are alike, whatever their
-// names.
+// Groups a merged run's cases by the kind of machine. Machines with the same processors and devices
+// are of one kind, whatever their host names.
 #pragma once
 
 #include "core/analysis/summary.hpp"
 
 namespace decodebench::analysis {
 
-/// Brings the cases of each kind together. With only one kind, it does nothing and returns none.
+/// Sorts the cases by kind of machine, and returns the groups. If there is only one kind, it
+/// changes nothing and returns no groups.
 std::vector<MachineGroup> group_by_machine(std::vector<CaseSummary>& cases);
 
 }  // namespace decodebench::analysis

@@ -5,7 +5,8 @@
 namespace decodebench::analysis {
 namespace {
 
-/// Returns its mean. A result without samples counts as one.
+/// Adds a result's samples to the pool, and returns its mean. A result without samples adds its
+/// mean as one sample.
 Seconds pool(ResultRecord& all, const ResultSummary& result) {
   const Seconds mean = result.times->mean.value_or(result.times->median);
   const std::vector<Sample>& samples = result.record.samples;

@@ -1,4 +1,4 @@
-// Two variants compared as rocm-ninodes compares them: by means, with all cases' samples pooled.
+// Compares two variants as rocm-ninodes does: by their means, with all cases' samples pooled.
 #pragma once
 
 #include "core/analysis/summary.hpp"
@@ -12,7 +12,8 @@ struct PooledMeans {
     Seconds after{};
     double improvement_percent = 0;
   };
-  /// Over the cases that both sides have, so that failing a slow case wins nothing.
+  /// One variant's statistics. They cover only the cases that both variants have timed, so that
+  /// failing a slow case gains nothing.
   struct Side {
     std::size_t samples = 0;
     std::optional<Times> times;
@@ -21,7 +22,7 @@ struct PooledMeans {
   std::vector<Pair> pairs;
   Side before;
   Side after;
-  std::optional<double> improvement_percent;  ///< none if the variant failed anywhere
+  std::optional<double> improvement_percent;  ///< This is absent if the variant failed anywhere.
 };
 
 PooledMeans pooled_means(const Summary& summary, const std::string& baseline,

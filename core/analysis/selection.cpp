@@ -22,8 +22,8 @@ void keep_cases(RunRecord& run, const std::vector<std::string>& patterns) {
   }
   if (dropped == 0) return;
   run.name += fmt::format(" ({} of {} cases)", run.cases.size(), names.size());
-  run.target.reset();  // which is about every case
-  // A tuning's totals are too.
+  // The target and a tuning's totals are about all the cases, so both are dropped.
+  run.target.reset();
   if (run.measured_here()) {
     run.kind = MeasuredRun(run.measured());
   } else {

@@ -1,5 +1,5 @@
-// A part of a run, whose intervals stay those of the whole. A pattern that fits nothing is an
-// InputError.
+// Narrows a run to some of its cases or variants. The intervals stay those of the whole run. A
+// selection that matches nothing throws an InputError.
 #pragma once
 
 #include "core/records/run.hpp"
@@ -7,7 +7,7 @@
 namespace decodebench::analysis {
 
 void keep_cases(RunRecord& run, const std::vector<std::string>& patterns);
-/// The baseline always stays.
+/// Removes the variants that match no pattern, except for the baseline.
 void keep_variants(RunRecord& run, const std::vector<std::string>& patterns);
 
 }  // namespace decodebench::analysis

@@ -95,7 +95,7 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   return item;
 }
 
-/// Why this case keeps the variant from the target; empty if it does not.
+/// Returns why the variant misses the target on this case, or an empty string if it meets it.
 std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
                             const ResultSummary& result) {
   const Target& target = *run.target;
@@ -126,8 +126,8 @@ std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
   return "";
 }
 
-/// Whether the speedup of the summed times lies beyond the threshold, on a side that the verdict
-/// denies.
+/// Returns whether the speedup of the summed times is beyond the threshold in a direction that the
+/// mean's verdict denies.
 bool contradicts(const Speedup& mean, double total) {
   const double limit = 1 + mean.criteria.threshold_percent / 100;
   return mean.verdict != Verdict::inconclusive &&
@@ -142,7 +142,8 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
   std::vector<Estimate> estimates;
   double threshold = 0;
   Seconds paired_time{};
-  // Microseconds of planning must not outvote the calls that they speed up.
+  // If any case times the run stage, only such cases count towards the mean. Otherwise microseconds
+  // of planning could outweigh the calls that they speed up.
   const bool runs_alone = std::ranges::any_of(cases, [](const CaseSummary& item) {
     return times_run_stage(item.record) && item.record.stopped_by != Stop::skipped;
   });
@@ -247,10 +248,10 @@ bool Summary::has_failure() const {
 bool is_coarser(const ResultRecord& result, const ResultRecord& other, double fine_tolerance) {
   const Accuracy ours = result.accuracy.value_or(Accuracy{});
   const Accuracy theirs = other.accuracy.value_or(Accuracy{});
-  // Two roundings of one approximation differ too; 12% more error is 1 dB.
+  // Two roundings of one approximation differ too, so allow 12% more error, which is 1 dB.
   if (ours.exact_error && theirs.exact_error)
     return *ours.exact_error > fine_tolerance && *ours.exact_error > 1.12 * *theirs.exact_error;
-  // Without the exact answer, any difference in how they computed must be taken for the worse.
+  // Without the exact answer, any difference in how the two computed must count as coarser.
   return result.used != other.used || result.precision != other.precision ||
          ours.error > std::max(ours.tolerance, 1.12 * theirs.error);
 }

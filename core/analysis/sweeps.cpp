@@ -7,10 +7,10 @@
 namespace decodebench::analysis {
 namespace {
 
-/// A timed result, as one side sees it: by its case's parameters, or by its variant's options.
+/// A timed result, located either by its case's parameters or by its variant's options.
 struct Spot {
   Values place;
-  std::string family;  ///< spots of different families are never in one sweep
+  std::string family;  ///< Results of different families are never in one sweep.
   std::string curve;
   Sweep::Point point;
 };
@@ -24,7 +24,7 @@ std::optional<double> number_at(const Values& place, const std::string& name) {
   return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
-/// Whether each value of one goes with a single value of the other, as a square's sides do.
+/// Returns whether two parameters map one to one, as the width and height of square images do.
 bool move_together(std::span<const Spot> spots, const std::string& one, const std::string& other) {
   std::map<std::optional<double>, std::optional<double>> forth;
   std::map<std::optional<double>, std::optional<double>> back;
@@ -35,9 +35,9 @@ bool move_together(std::span<const Spot> spots, const std::string& one, const st
   });
 }
 
-/// Of a curve with two points for one value, something that no parameter shows must differ.
-bool is_curve(Sweep::Curve& curve) {
-  std::ranges::sort(curve.points, {}, &Sweep::Point::value);
+/// Returns whether a sorted curve has at least three points, all with different values. Two points
+/// with one value must differ in something that no parameter shows.
+bool is_curve(const Sweep::Curve& curve) {
   return curve.points.size() >= 3 &&
          std::ranges::adjacent_find(curve.points, {}, &Sweep::Point::value) == curve.points.end();
 }
@@ -61,11 +61,9 @@ void add_sweeps_along(std::span<const Spot> spots, const std::vector<std::string
     curve->points.push_back({*value, spot.point.item, spot.point.result});
   }
   for (Sweep& sweep : found) {
-    std::vector<Sweep::Curve> curves;
-    for (Sweep::Curve& curve : sweep.curves) {
-      if (is_curve(curve)) curves.push_back(std::move(curve));
-    }
-    sweep.curves = std::move(curves);
+    for (Sweep::Curve& curve : sweep.curves)
+      std::ranges::sort(curve.points, {}, &Sweep::Point::value);
+    std::erase_if(sweep.curves, [](const Sweep::Curve& curve) { return !is_curve(curve); });
     if (!sweep.curves.empty()) sweeps.push_back(std::move(sweep));
   }
 }

@@ -1,11 +1,11 @@
-// Finds the results of a run that differ only in one number.
+// Finds sweeps: sets of a run's results that differ in only one numeric parameter or option.
 #pragma once
 
 #include "core/analysis/summary.hpp"
 
 namespace decodebench::analysis {
 
-/// It points into the summary.
+/// One sweep. Its points refer into the summary, which must outlive it.
 struct Sweep {
   struct Point {
     double value = 0;
@@ -14,17 +14,17 @@ struct Sweep {
   };
   struct Curve {
     std::string name;
-    std::vector<Point> points;  ///< by value
+    std::vector<Point> points;  ///< The points, sorted by value.
   };
 
-  std::string axis;  ///< the parameter or option, and those that move with it
-  std::string rest;  ///< what tells it from the other sweeps along that axis
+  std::string axis;  ///< The swept parameter or option, and any that vary together with it.
+  std::string rest;  ///< The fixed values that distinguish this sweep from others on its axis.
   bool over_option = false;
   std::vector<Curve> curves;
 };
 
-/// Each has a curve of at least three points. Sweeps of the cases' parameters have a curve for each
-/// variant, and those of the variants' options have one for each case.
+/// Finds the sweeps that have a curve of at least three points. A sweep of a case parameter has a
+/// curve for each variant, and a sweep of a variant's option has a curve for each case.
 std::vector<Sweep> find_sweeps(const Summary& summary);
 
 }  // namespace decodebench::analysis

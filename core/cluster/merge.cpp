@@ -23,12 +23,13 @@ struct Shard {
   [[nodiscard]] std::int64_t number() const {
     return run.measured().sharding->parts.begin()->first;
   }
+  /// Orders repeated runs of one shard: a complete run is best, and then the latest.
   [[nodiscard]] auto rank() const {
     return std::tuple(run.is_complete(), run.started_at, run.finished_at);
   }
 };
 
-/// The name of a plugin that the two have in different builds.
+/// Returns the name of a plugin of which the two runs used different builds.
 std::optional<std::string> rebuilt_plugin(const RunRecord& a, const RunRecord& b) {
   for (const PluginRecord& plugin : a.measured().plugins) {
     if (std::ranges::count(b.measured().plugins, plugin.name, &PluginRecord::name) > 0 &&
@@ -39,18 +40,18 @@ std::optional<std::string> rebuilt_plugin(const RunRecord& a, const RunRecord& b
   return std::nullopt;
 }
 
-/// Empty if nothing does.
+/// Returns why two sharded runs cannot be merged, or an empty string if they can.
 std::string what_parts(const RunRecord& a, const RunRecord& b) {
-  if (a.measured().sharding->campaign != b.measured().sharding->campaign) {
-    return a.name == b.name ? fmt::format(
-                                  "different campaigns, both called '{}': the text, a file, --set "
-                                  "or --filter differs",
-                                  a.name)
-                            : fmt::format("different campaigns, '{}' and '{}'", a.name, b.name);
+  const Sharding& of_a = *a.measured().sharding;
+  const Sharding& of_b = *b.measured().sharding;
+  if (of_a.campaign != of_b.campaign) {
+    if (a.name != b.name) return fmt::format("different campaigns, '{}' and '{}'", a.name, b.name);
+    return fmt::format(
+        "different campaigns, both called '{}': the text, a file, --set or --filter differs",
+        a.name);
   }
-  if (a.measured().sharding->count != b.measured().sharding->count)
-    return fmt::format("different splits, into {} and {}", a.measured().sharding->count,
-                       b.measured().sharding->count);
+  if (of_a.count != of_b.count)
+    return fmt::format("different splits, into {} and {}", of_a.count, of_b.count);
   if (a.method_version != b.method_version) return "different methods of measuring";
   if (const auto plugin = rebuilt_plugin(a, b) ? rebuilt_plugin(a, b) : rebuilt_plugin(b, a)) {
     return fmt::format("different builds of the plugin {}", *plugin);
@@ -68,7 +69,7 @@ void unite_plugins(RunRecord& into, const RunRecord& from) {
   }
 }
 
-/// The same in whichever store it is made.
+/// Derives a merged run's UUID from its shards' UUIDs, so that it is the same in every store.
 std::string uuid_after(const std::string& shard) {
   const std::string digits = hash_parts({"merged", shard}) + hash_parts({shard});
   return fmt::format("{}-{}-8{}-8{}-{}", digits.substr(0, 8), digits.substr(8, 4),
@@ -77,7 +78,7 @@ std::string uuid_after(const std::string& shard) {
 
 class Merger {
  public:
-  /// Reads the source's shards, and checks them against the others.
+  /// Reads a source's shards, and checks them against those that were read before.
   void survey(const fs::path& file) {
     check_interrupt();
     const Store source = Store::open_untouched(file);
@@ -142,7 +143,7 @@ class Merger {
     target.take_tunings(source);
   }
 
-  /// The run that has some of these shards, or that lacks just these.
+  /// Finds a run that an earlier merge made, which either has some of these shards or lacks them.
   [[nodiscard]] std::optional<RunRecord> earlier_merge(const Store& target) const {
     std::optional<RunRecord> waiting;
     for (const std::int64_t id : target.sharded_runs(first_.run.measured().sharding->campaign)) {
@@ -174,7 +175,7 @@ class Merger {
     return run;
   }
 
-  /// Returns whether it has anything that `run` lacked.
+  /// Adds a shard to the merged `run` and its `cases`. Returns whether that added anything new.
   static bool absorb(RunRecord& run, std::map<std::int64_t, CaseRecord>& cases, Shard& shard) {
     const Sharding::Part& part = shard.run.measured().sharding->parts.begin()->second;
     Sharding::Part& held = run.edit_measured().sharding->parts[shard.number()];
@@ -209,7 +210,8 @@ class Merger {
     std::vector<std::int64_t> absorbed;
     for (auto& [number, shard] : shards_) {
       merged_.joined_is_new = absorb(run, cases, shard) || merged_.joined_is_new;
-      // In the target itself it would count twice. An unfinished one stays, to be resumed.
+      // A finished shard in the target would count twice, so it is deleted. An unfinished shard
+      // stays, so that it can be resumed.
       const std::optional<std::int64_t> own = target.run_with_uuid(shard.run.uuid);
       if (own && shard.run.is_complete()) absorbed.push_back(*own);
     }
@@ -225,7 +227,7 @@ class Merger {
   }
 
   std::vector<fs::path> histories_;
-  Shard first_;  // without its cases, and with every shard's plugins
+  Shard first_;  // The first shard, without its cases and with every shard's plugins.
   std::map<std::int64_t, Shard> shards_;
   Merged merged_;
 };

@@ -1,4 +1,4 @@
-// Joins stores: shards become one run, and all other runs are copied as they are.
+// Merges stores. A campaign's shards are joined into one run, and all other runs are copied.
 #pragma once
 
 #include <filesystem>
@@ -9,17 +9,17 @@
 namespace decodebench::cluster {
 
 struct Merged {
-  std::int64_t copied = 0;  ///< runs that are no shards, and were new or had grown
-  std::int64_t known = 0;   ///< such runs that were there already
-  std::optional<RunRecord>
-      joined;                  ///< the header of the run that the shards make, if there were any
-  bool joined_is_new = false;  ///< or has grown
+  std::int64_t copied = 0;  ///< The number of unsharded runs that were new or had grown.
+  std::int64_t known = 0;   ///< The number of unsharded runs that the target had already.
+  /// The header of the run that was joined from the shards, if there were any.
+  std::optional<RunRecord> joined;
+  bool joined_is_new = false;  ///< Whether the joined run is new or has grown.
   std::vector<std::string> remarks;
 };
 
-/// Throws an InputError for shards that do not belong together, or a source that is no store;
-/// nothing has then been written. `target` is made if it is not there, and may be one of the
-/// sources.
+/// Merges the sources into `target`, which is created if necessary and may be one of the sources.
+/// Throws an InputError, before writing anything, if the shards do not belong together or a source
+/// is not a store.
 Merged merge_stores(std::span<const std::filesystem::path> sources,
                     const std::filesystem::path& target);
 

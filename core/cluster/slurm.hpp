@@ -1,4 +1,4 @@
-// Slurm's own commands: sbatch and squeue.
+// Calls Slurm's commands, sbatch and squeue.
 #pragma once
 
 #include <optional>
@@ -7,19 +7,21 @@
 
 namespace decodebench::cluster {
 
-/// The script is saved as `file` first. Throws an InputError with sbatch's words.
+/// Saves the job's script as `file` and submits it. Throws an InputError with sbatch's message if
+/// the job is refused.
 JobId submit(const Job& job, const std::filesystem::path& file);
 
-/// Of this user's jobs of one name, with an array's tasks counted one by one.
+/// The numbers of this user's jobs in the queue. Each task of an array counts as a job.
 struct Queue {
   std::int64_t running = 0;
   std::int64_t waiting = 0;
-  std::string trouble;  ///< why squeue gave no answer; the counts then mean nothing
+  std::string trouble;  ///< The reason why squeue failed, if it did. The counts are then invalid.
 
   [[nodiscard]] bool is_empty() const { return trouble.empty() && running + waiting == 0; }
 };
 
-/// Both are lists with commas. Throws an InputError if there is no Slurm here.
+/// Counts the jobs with these names on these clusters, both given as comma-separated lists. Throws
+/// an InputError if Slurm is not installed.
 Queue look_at_queue(const std::string& names, const std::string& clusters);
 
 }  // namespace decodebench::cluster

@@ -19,7 +19,7 @@ std::string shell_words(const std::vector<std::string>& words) {
   return line;
 }
 
-/// The value of an option that is written --NAME=VALUE, or with its letter as -LVALUE.
+/// Returns the option's value if it has the form --NAME=VALUE, or -LVALUE with this letter.
 std::optional<std::string> value_of(const std::string& option, const std::string& name,
                                     const std::string& letter) {
   if (option.starts_with("--" + name + "=")) return option.substr(name.size() + 3);
@@ -27,7 +27,8 @@ std::optional<std::string> value_of(const std::string& option, const std::string
   return std::string(trim(option.substr(2)));
 }
 
-/// A site may demand any of the others, so the merge job keeps them.
+/// Returns whether an sbatch option concerns only the measuring jobs. The merge job keeps all other
+/// options, because a site may require them.
 bool is_for_measuring(const std::string& option) {
   constexpr std::array starts{"--gpu",         "-G",      "--gres",     "--exclusive",
                               "--cpus-",       "-c",      "--ntasks",   "-n",
@@ -121,7 +122,7 @@ std::string Submission::names_sharing_store() const {
 Job Submission::merge(const JobId& array) const {
   Job job{{"--output=/dev/null"}};
   std::ranges::remove_copy_if(options, std::back_inserter(job.options), is_for_measuring);
-  // Of several clusters, the one that took the array: a job's number means nothing elsewhere.
+  // Use the cluster that accepted the array, because a job's number means nothing elsewhere.
   if (!clusters().empty() && !array.cluster.empty() && clusters() != array.cluster)
     job.options.push_back("--clusters=" + array.cluster);
   job.options.insert(job.options.end(),

@@ -33,7 +33,7 @@ std::string hash_of(const Source& source) {
   return hash_parts(parts);
 }
 
-/// Leaves out any file that repeats another. Returns the run's UUID, of the custom version 8.
+/// Removes duplicate files, and returns the run's UUID, which has the custom version 8.
 std::string keep_distinct(std::vector<Source>& sources, Names& warnings) {
   Texts paths;
   std::erase_if(sources, [&](const Source& source) {
@@ -60,7 +60,8 @@ void count_failed_runs(ResultRecord& result, std::int64_t count, const Arrangeme
   settle(result);
 }
 
-/// Entries pair by their key, and the nth of a variant with one key pairs with the nth of another.
+/// Groups the entries into cases by their keys. If a variant repeats a key, its nth entry is paired
+/// with the nth entry of every other variant.
 std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrangement& wanted) {
   std::vector<CaseRecord> cases;
   std::map<std::string, std::size_t> places;
@@ -76,7 +77,8 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrange
       const std::string parameters = to_text(entry.parameters);
       const std::string format(source.format.id);
       std::string identity = hash_parts({format, key, parameters});
-      // A series that the store has under its parameters goes on under them.
+      // If the store has this case under its parameters, keep that identity so its series
+      // continues.
       if (source.reading.keys_suffice) {
         if (!wanted.known.contains(identity)) identity = hash_parts({format, key, ""});
         identity = identities.try_emplace(key, identity).first->second;
@@ -103,7 +105,8 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrange
   return cases;
 }
 
-/// Puts the baseline first. Where variants share some cases, each gets a row in all of them.
+/// Orders each case's results, with the baseline first. If any case has several variants, every
+/// variant gets a result in every case.
 void line_up(std::vector<CaseRecord>& cases, Names variants, const std::string& baseline) {
   std::ranges::stable_partition(variants,
                                 [&](const std::string& name) { return name == baseline; });
@@ -128,6 +131,7 @@ void line_up(std::vector<CaseRecord>& cases, Names variants, const std::string& 
   }
 }
 
+/// Fills in the run's name, date, revision, target and remarks, and each entry's default key.
 void describe(RunRecord& run, std::vector<Source>& sources) {
   const Source& first = sources.front();
   Names files;

@@ -1,4 +1,4 @@
-// Sets the entries of several files side by side, as one run.
+// Arranges the entries of several imported files as the cases and variants of one run.
 #pragma once
 
 #include "core/importers/detect.hpp"
@@ -6,14 +6,15 @@
 namespace decodebench::importers {
 
 struct Arrangement {
-  std::string baseline;              ///< a variant, a file, a family or a parameter's value
-  std::string machine;               ///< the host, in place of what the files say
-  bool ignores_failure = false;      ///< a command's exit code does not void its times
-  std::set<std::string> known = {};  ///< the identities of the cases that the store has
+  std::string baseline;  ///< The name of a variant, a file or a family, or a parameter's value.
+  std::string machine;   ///< Overrides the host name that the files give.
+  bool ignores_failure = false;      ///< Whether to keep the times of commands that failed.
+  std::set<std::string> known = {};  ///< The identities of the cases that the store has already.
 };
 
-/// The run's UUID follows from what the files say, and not from their names, order or bytes. Its
-/// remarks are the warnings. Throws an InputError for mixed formats or an unknown baseline.
+/// Builds the run, with any warnings as its remarks. Its UUID depends on the files' results, and
+/// not on their names, order or bytes. Throws an InputError for mixed formats or an unknown
+/// baseline.
 RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted);
 
 }  // namespace decodebench::importers

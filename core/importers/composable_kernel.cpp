@@ -1,4 +1,4 @@
-// Logs of Composable Kernel's profiler, and its standard output. The data type is the variant.
+// Parses the logs and standard output of Composable Kernel's profiler. Each data type is a variant.
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -14,24 +14,26 @@
 namespace decodebench::importers {
 namespace {
 
+/// One kernel that the profiler timed.
 struct Instance {
   std::string name;
   double seconds = 0;
   bool wrong = false;
 };
 
-/// What the log says of one call of the profiler.
+/// The log's lines about one invocation of the profiler or of an example program.
 struct Record {
   Entry entry;
-  std::vector<std::string> shapes;  ///< which name the problem where no command does
+  /// The tensors' shapes, which name the problem if no command does.
+  std::vector<std::string> shapes;
   std::vector<Instance> tried;
   std::optional<Instance> best;
-  bool announced = false;  ///< the heading of the best has been seen
+  bool announced = false;  ///< Whether the heading of the best instance has been seen.
   std::string best_name;
-  bool is_profiler = false;  ///< by its command
-  bool is_example = false;   ///< likewise
+  bool is_profiler = false;  ///< Whether the command line is the profiler's.
+  bool is_example = false;   ///< Whether the command line is an example program's.
 
-  /// An example program times one kernel and names no best, where the profiler tries many.
+  /// An example program times one kernel and names no best, whereas the profiler tries many.
   [[nodiscard]] bool is_whole_example() const {
     return !is_profiler && !best && !announced && tried.size() == 1;
   }
@@ -55,8 +57,10 @@ std::string type_named(const std::string& operation, const std::string& code) {
   return int8.contains(operation) && int8.at(operation) == code ? "int8" : "type " + code;
 }
 
-/// After five or six flags come the number of dimensions, G N K C, and then for each dimension the
-/// filter, image, strides, dilations and two paddings. A weight gradient ends with its split.
+/// Reads a convolution's name, parameters and FLOP count from the profiler's arguments. Five or six
+/// flags are followed by the number of dimensions and G N K C. Then come the filter, image,
+/// strides, dilations and two paddings, each for every dimension. A weight gradient ends with its
+/// split.
 void describe_convolution(Entry& entry, const std::string& operation,
                           std::span<const std::int64_t> all) {
   if (operation.ends_with("bwd_weight") && !all.empty()) all = all.first(all.size() - 1);
@@ -106,7 +110,8 @@ Entry entry_of_command(const std::string& operation, const std::string& type,
   return entry;
 }
 
-/// The profiler picks its best before it checks it.
+/// Sets the result from the fastest correct instance. The profiler's own best may be incorrect,
+/// because it is picked before it is checked.
 void choose_instance(Record& record) {
   ResultRecord& result = record.entry.result;
   std::optional<Instance> best = record.best;
@@ -171,7 +176,7 @@ class Log {
     }
   }
 
-  /// `tail` is a last line without a line break, whose number may have lost digits.
+  /// Ends the log. `tail` is any unterminated last line, whose number may have lost digits.
   std::optional<Reading> finish(const std::string& tail) {
     if (!recognised_) return std::nullopt;
     if (!tail.empty() || (open_.begun() && !open_.best && !is_from_examples())) {
@@ -218,7 +223,7 @@ class Log {
     return true;
   }
 
-  /// From "datatype = f16 ALayout = RowMajor M = 3840 ...".
+  /// Parses a description such as "datatype = f16 ALayout = RowMajor M = 3840 ...".
   void name_problem(const std::string& description) {
     static const RE2 pair(R"((\w+)\s*=\s*([^\s,]+))", RE2::Latin1);
     const Texts types{{"f32", "fp32"}, {"f16", "fp16"}, {"f8", "fp8"}};
@@ -237,7 +242,8 @@ class Log {
     entry.name = join(parts, " ");
   }
 
-  /// Lines of `Perf:` with no command, shapes or best around them are taken for as many programs'.
+  /// Returns whether each `Perf:` line of the current record comes from a separate example program.
+  /// That is assumed for lines without a command, shapes or a best around them.
   [[nodiscard]] bool is_from_examples() const {
     return !open_.is_profiler && !open_.best && !open_.announced && !open_.tried.empty() &&
            (open_.is_example || open_.shapes.empty() || open_.tried.size() == 1);
@@ -269,7 +275,7 @@ class Log {
     }
   }
 
-  /// A problem that was profiled again has a further sample.
+  /// Adds an entry, or another sample if its problem has been profiled before.
   void keep(Entry entry) {
     const auto [place, fresh] =
         places_.try_emplace({entry.key, entry.name, entry.variant}, reading_.entries.size());

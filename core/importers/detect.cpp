@@ -36,7 +36,8 @@ std::optional<Source> try_each(const Readers& readers, const Input& input) {
   return std::nullopt;
 }
 
-/// Several documents, as when a script appends each program's output, are one set of results.
+/// Parses every JSON document in the text as one set of results, since a script may append the
+/// output of several programs to one file.
 std::optional<Source> read_json(const std::string& path, std::string_view text) {
   std::optional<Source> all;
   bool lost = false;
@@ -61,7 +62,7 @@ std::optional<Source> read_json(const std::string& path, std::string_view text) 
   return all;
 }
 
-/// A program that sets a global locale writes its JSON numbers in that locale's way.
+/// Throws an InputError for localised numbers, which a program with a global locale writes.
 void refuse_local_numbers(const std::string& path, const std::string& text) {
   static const RE2 number(
       R"re(("\w+"\s*:\s*-?\d+(?:(?:(,)|(')|( |\xc2\xa0|\xe2\x80\xaf)|\.\d{3}\.)\d[\d.,']*\d*)))re",
@@ -108,7 +109,7 @@ std::string known_formats() {
 
 Source read_source(const std::string& path, std::string given) {
   const std::string text = plain_text(std::move(given));
-  // Clean JSON first: a line of it can look like a prefix.
+  // Try JSON before stripping line prefixes, because a line of JSON can look like a prefix.
   std::optional<Source> source = read_json(path, text);
   if (!source || !source->reading.warnings.empty()) {
     const std::string bare = without_prefixes(text);

@@ -1,4 +1,4 @@
-// From a file's text to what it holds, whatever its format.
+// Detects the format of another tool's file, and parses it.
 #pragma once
 
 #include <string_view>
@@ -8,7 +8,7 @@
 namespace decodebench::importers {
 
 struct Format {
-  std::string_view id;  ///< stored with the run, and part of its cases' identity
+  std::string_view id;  ///< The id is stored with the run, and is part of its cases' identities.
   std::string_view title;
 };
 
@@ -16,10 +16,10 @@ struct Source {
   std::string path;
   Format format;
   Reading reading;
-  std::string variant = {};  ///< that the user has named it for
+  std::string variant = {};  ///< The variant name that the user gave the file, as in old=FILE.
 };
 
-/// Throws an InputError for an unknown format, or a file with no whole record.
+/// Parses a file's text. Throws an InputError for an unknown format, or if no record is complete.
 Source read_source(const std::string& path, std::string text);
 
 }  // namespace decodebench::importers

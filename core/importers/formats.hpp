@@ -1,4 +1,4 @@
-// One reader for each format. Each gives none for a file that is not its own.
+// Declares one parser for each format. Each returns nullopt for a file of another format.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -14,7 +14,7 @@ std::optional<Reading> read_hyperfine(const Json& document);
 std::optional<Reading> read_ninodes(const Json& document);
 std::optional<Reading> read_pytest_benchmark(const Json& document);
 
-/// These two take text without colours and prefixes.
+/// The log parsers take text from which colours and line prefixes have been removed.
 std::optional<Reading> read_composable_kernel(const std::string& log);
 std::optional<Reading> read_tvm(const std::string& log);
 

@@ -1,4 +1,4 @@
-// Google Benchmark's JSON. Each repetition is a sample.
+// Parses Google Benchmark's JSON. Each repetition becomes a sample.
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -12,10 +12,11 @@ namespace {
 
 struct RowName {
   std::string benchmark;
-  std::string aggregate;  ///< empty for a repetition
+  std::string aggregate;  ///< The statistic, such as "mean". It is empty for a repetition.
 };
 
-/// Old files mark an aggregate by a suffix alone, which a benchmark's own name could have too.
+/// Splits a row's name into its benchmark and its aggregate. Old files mark an aggregate only by a
+/// suffix, which a benchmark's own name could have too.
 RowName name_of_row(const Json& row, const std::set<std::string>& names) {
   const std::string name = text_at(row, "name");
   const std::string type = text_at(row, "run_type");
@@ -63,7 +64,7 @@ void add_repetition(ResultRecord& result, const Json& row) {
   if (row.contains("cpu_time")) result.counters["cpu_time_s"] = seconds_at(row, "cpu_time");
 }
 
-/// "BM_sort/1024/threads:2" has the family BM_sort, and the parameters arg1 and threads.
+/// Parses a name such as "BM_sort/1024/threads:2" into its family and parameters (arg1, threads).
 Entry entry_named(const std::string& name) {
   const std::size_t slash = name.find('/');
   Entry entry{.name = name, .family = name.substr(0, slash)};
@@ -81,16 +82,17 @@ Entry entry_named(const std::string& name) {
   return entry;
 }
 
-/// The rows of one benchmark, as it was registered. Several may have one name.
+/// The rows of one registered benchmark. Several benchmarks may have the same name.
 struct Rows {
   Entry entry;
   std::int64_t family = 0;
   std::int64_t instance = 0;
   std::set<std::int64_t> repetitions;
   Numbers aggregates;
-  std::int64_t count = 0;  ///< of the repetitions that the aggregates are over
+  std::int64_t count = 0;  ///< The number of repetitions that the aggregates cover.
 
-  /// Files from before `family_index` show a new benchmark only by starting over.
+  /// Returns whether the row begins another benchmark of the same name. Files without
+  /// `family_index` show that only by repeating an aggregate or a repetition.
   [[nodiscard]] bool is_over(const Json& row, const std::string& aggregate) const {
     if (!aggregate.empty()) return aggregates.contains(aggregate);
     return !aggregates.empty() || (row.contains("repetition_index") &&
@@ -132,7 +134,7 @@ std::optional<Reading> read_google_benchmark(const Json& document) {
       own.count = count_at(row, "repetitions");
     }
   }
-  // Namesakes pair by their order, which random interleaving shuffles.
+  // Benchmarks with the same name are paired by their order, which random interleaving shuffles.
   std::ranges::stable_sort(all, {},
                            [](const Rows& own) { return std::pair(own.family, own.instance); });
   for (Rows& own : all) {

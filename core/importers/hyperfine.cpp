@@ -1,5 +1,4 @@
-// The JSON of hyperfine 1.x and 2.x. A run that failed has a time too, which counts only on
-// request.
+// Parses the JSON of hyperfine 1.x and 2.x. The times of failed runs count only on request.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -26,7 +25,7 @@ void note_memory(ResultRecord& result, double bytes) {
   }
 }
 
-/// It takes the shell's start off each time, and what would be less than nothing is 0.
+/// Adds a run's time, even if it is 0: hyperfine subtracts the shell's start-up, and clamps at 0.
 void add_run(ResultRecord& result, double seconds) {
   if (seconds == 0) result.samples.push_back({.round = std::ssize(result.samples)});
   add_sample(result, seconds);
@@ -71,7 +70,8 @@ Values parameters_of(const Json& item) {
   return values;
 }
 
-/// The command as it was written, with "{name}" for a parameter, from two in which that differs.
+/// Reconstructs a scanned command's template, with "{name}" for each parameter, by comparing two
+/// commands in which that parameter differs.
 std::string pattern_of(const std::vector<Entry*>& scan) {
   std::string pattern = scan.front()->name;
   for (const auto& [name, value] : scan.front()->parameters) {
@@ -81,7 +81,7 @@ std::string pattern_of(const std::vector<Entry*>& scan) {
     });
     if (text.empty() || unlike == scan.end() || (*unlike)->name == scan.front()->name) continue;
     const std::string other = to_text((*unlike)->parameters.at(name));
-    // A place counts if the other command has its own value after the same two characters.
+    // An occurrence counts if the other command has its own value after the same two characters.
     for (std::size_t at = pattern.find(text); at != std::string::npos;
          at = pattern.find(text, at + 1)) {
       const std::size_t lead = std::min<std::size_t>(at, 2);
@@ -94,8 +94,8 @@ std::string pattern_of(const std::vector<Entry*>& scan) {
   return pattern;
 }
 
-/// A --reference comes first, and has none of the parameters that the other commands have. It is
-/// repeated for each set of them, so that each is compared with it.
+/// Repeats a --reference command for each set of parameters, so that each set is compared with it.
+/// The reference comes first in the file, and is the only command without parameters.
 void repeat_reference(std::vector<Entry>& entries) {
   const auto is_scanned = [](const Entry& entry) { return !entry.parameters.empty(); };
   if (entries.size() < 2 || is_scanned(entries.front()) ||
@@ -114,7 +114,7 @@ void repeat_reference(std::vector<Entry>& entries) {
   entries = std::move(all);
 }
 
-/// The nth command of each set of parameters is one family.
+/// Assigns the families: the nth commands of all the sets of parameters form one family.
 void name_families(std::vector<Entry>& entries) {
   std::map<std::string, std::size_t> seen;
   std::vector<std::vector<Entry*>> families;

@@ -35,7 +35,7 @@ std::string_view first_word(std::string_view line) {
   return line.substr(0, line.find_first_of(" \t"));
 }
 
-/// The word that starts most of the lines with any text, if there is one.
+/// Returns the word that starts most of the lines that are not blank, or "" if there is none.
 std::string_view shared_word(const std::vector<std::string_view>& lines) {
   std::map<std::string_view, std::size_t> counts;
   std::size_t all = 0;
@@ -45,7 +45,7 @@ std::string_view shared_word(const std::vector<std::string_view>& lines) {
     ++all;
   }
   for (const auto& [word, count] : counts) {
-    // A profiler's log may be mostly "Perf:" lines, or commands that crashed.
+    // These words are content: a profiler's log may be mostly "Perf:" lines, or crashed commands.
     const bool content = word.starts_with("Perf") || lower_case(word) == "best" ||
                          word.starts_with('{') || word.starts_with("grouped_") ||
                          word.starts_with("gemm");
@@ -57,7 +57,7 @@ std::string_view shared_word(const std::vector<std::string_view>& lines) {
 }  // namespace
 
 std::string plain_text(std::string text) {
-  // Files that were joined have byte-order marks in their middle.
+  // Concatenated files have byte-order marks in the middle.
   static const RE2 unseen(
       R"(\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\xef\xbb\xbf)",
       RE2::Latin1);
@@ -86,7 +86,8 @@ std::string without_prefixes(const std::string& text) {
   std::string bare;
   for (const std::string_view line : lines) bare.append(trim(line)) += '\n';
   bare.pop_back();
-  RE2::GlobalReplace(&bare, RE2("\xc2\xa0", RE2::Latin1), " ");  // as web pages and mail have them
+  // Web pages and mail use no-break spaces.
+  RE2::GlobalReplace(&bare, RE2("\xc2\xa0", RE2::Latin1), " ");
   return bare;
 }
 

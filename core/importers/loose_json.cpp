@@ -11,7 +11,8 @@
 namespace decodebench::importers {
 namespace {
 
-/// A line that starts like a record, but neither goes on nor has a time as a record would.
+/// Returns whether a line is an object that a benchmark printed. Such a line starts like a record,
+/// but neither continues on the next line nor has a record's keys.
 bool is_printed_object(std::string_view line) {
   static const RE2 telling(
       R"re([,:{\[]\s*$|"(?:\w*times?|command|stats|big_o|rms|run_name|skipped|error_occurred|parameters)")re",
@@ -19,7 +20,8 @@ bool is_printed_object(std::string_view line) {
   return line.starts_with('{') && !RE2::PartialMatch(std::string(line), telling);
 }
 
-/// Copies one object, and keeps the last place at which it could be closed without half a record.
+/// Copies one JSON object from the text, and repairs it. It remembers the last position at which
+/// the copy could be closed without a partial record, in case the text is cut off.
 class Mender {
  public:
   explicit Mender(std::string_view text) : rest_(text) {
@@ -32,7 +34,7 @@ class Mender {
     return cut_off() ? copy_.substr(0, sound_length_) + sound_ending_ : copy_;
   }
   [[nodiscard]] std::string_view rest() const { return rest_; }
-  /// Whether the rest starts with another document, which cut this one off.
+  /// Returns whether the remaining text starts with another document, which cut this object off.
   [[nodiscard]] bool met_another() const { return met_another_; }
   [[nodiscard]] bool had_records() const { return had_records_; }
   [[nodiscard]] bool lost_record() const { return lost_record_; }
@@ -44,7 +46,7 @@ class Mender {
     bool in_record;
   };
 
-  /// False at the end of the object, or at something that JSON cannot hold.
+  /// Copies one token. Returns false at the end of the object, or at text that cannot be JSON.
   bool step() {
     if (!open_.empty() && open_.back().holds_records && !open_.back().in_record && !find_record())
       return false;
@@ -77,7 +79,8 @@ class Mender {
     return true;
   }
 
-  /// Goes to the list's next record or its end, past whatever a benchmark has printed in between.
+  /// Advances to the list's next record or its end, past whatever a benchmark printed in between.
+  /// Returns false at the end of the text or at the start of another document.
   bool find_record() {
     static const RE2 record(R"(\{\s*["}]|\{\s*$)", RE2::Latin1);
     static const RE2 document(
@@ -132,7 +135,7 @@ class Mender {
   }
 
   std::string_view rest_;
-  std::string_view key_;  // the latest string
+  std::string_view key_;  // The latest string, which is the key if a value follows.
   std::string copy_;
   std::vector<Bracket> open_;
   std::size_t sound_length_ = 0;

@@ -1,4 +1,4 @@
-// JSON as benchmark tools leave it: with bare NaN, between lines of a log, or cut off by a crash.
+// Parses JSON as benchmark tools leave it: with bare NaN, amid a log, or cut off by a crash.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -9,29 +9,31 @@ namespace decodebench::importers {
 
 struct LooseJson {
   Json document;
-  bool cut_off = false;      ///< it then holds the records that were whole
-  bool lost_record = false;  ///< other text had spoilt one, or the whole document
+  bool cut_off = false;  ///< Whether the text was truncated. The document has the complete records.
+  bool lost_record = false;  ///< Whether stray text corrupted a record or the whole document.
 };
 
-/// Every object that starts a line and parses. NaN and Infinity become null.
+/// Returns every object that starts a line and can be parsed. NaN and Infinity become null.
 std::vector<LooseJson> find_json(std::string_view text);
 
-/// Null for a member that is missing, so that looks can be chained.
+/// Returns an object's member, or null if it is missing, so that lookups can be chained.
 const Json& member(const Json& object, const char* key);
-/// An empty list, if the member is no list.
+/// Returns a member that is a list, or else an empty list.
 const Json& list_at(const Json& object, const char* key);
 std::string text_at(const Json& object, const char* key);
-/// NaN, if it is no number. One in quotes counts, as converters and spreadsheets leave them so.
+/// Returns the number, or else NaN. Quoted numbers count, as converters and spreadsheets write
+/// them.
 double number_in(const Json& value);
 inline double number_at(const Json& object, const char* key) {
   return number_in(member(object, key));
 }
-/// Zero, if the member is no count.
+/// Returns a member that is a positive number, or else 0.
 std::int64_t count_at(const Json& object, const char* key);
-/// Lists and objects among its members become text.
+/// Converts a member that is an object to Values. Nested lists and objects become JSON text.
 Values values_at(const Json& object, const char* key);
 
-/// A tool's own figures, if a median or a mean is among them. Without a median, the mean stands in.
+/// Collects a tool's own statistics, or returns nullopt if it gave neither a median nor a mean. The
+/// mean stands in for a missing median.
 std::optional<Times> reported_times(double median, double mean, double min, double max,
                                     double deviation = -1, std::int64_t count = 0);
 

@@ -1,4 +1,4 @@
-// The benchmark results of rocm-ninodes: two nodes, whose test cases pair by name.
+// Parses the benchmark results of rocm-ninodes: two nodes, whose test cases are paired by name.
 #include "core/base/timestamps.hpp"
 #include "core/importers/loose_json.hpp"
 
@@ -31,7 +31,7 @@ std::optional<Reading> read_ninodes(const Json& document) {
   if (!document.contains("original_results") && !document.contains("v2_results")) {
     return std::nullopt;
   }
-  // The file has only its own verdict on the target. The figures are those of its benchmark.
+  // The file says only whether the target was met. The range comes from that project's benchmark.
   Reading reading{.title = text_at(document, "phase"), .target = Target{25, 35}};
   if (const std::int64_t seconds = count_at(document, "timestamp");
       seconds > 0 && seconds < (1LL << 32)) {

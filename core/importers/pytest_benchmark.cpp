@@ -1,4 +1,4 @@
-// The JSON of pytest-benchmark. It has samples only if it was asked to save them.
+// Parses the JSON of pytest-benchmark, which has samples only if the tool was asked to save them.
 #include <re2/re2.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// What one file of another tool holds, before it is arranged into cases and variants.
+// The contents of one file from another tool, before they are arranged into cases and variants.
 #pragma once
 
 #include <optional>
@@ -12,22 +12,24 @@ namespace decodebench::importers {
 /// The result of one benchmark, command, problem or task.
 struct Entry {
   std::string name;
-  std::string key;      ///< equal for entries that do the same work; the name, if empty
-  std::string variant;  ///< where the format itself has variants, as data types are
-  /// The name in two parts, "BM_sort" and "1024", so that one file's families can be raced.
+  std::string key;  ///< This is equal for entries that do the same work. It defaults to the name.
+  std::string variant;  ///< This is set if the format has variants of its own, such as data types.
+  /// The name in two parts, such as "BM_sort" and "1024", for comparing the families of one file.
   std::string family;
   std::string instance;
   Values parameters;
   std::optional<double> flop;
   double weight = 1;
   ResultRecord result;
-  std::int64_t failed_runs = 0;  ///< that have times all the same, since the tool was told to go on
+  /// The number of runs that failed but have times, because the tool was told to ignore failures.
+  std::int64_t failed_runs = 0;
 };
 
 struct Reading {
   std::vector<Entry> entries;
-  bool races_families = false;  ///< the tool itself compares a file's entries with each other
-  bool keys_suffice = false;    ///< one key is one piece of work, however its parameters print
+  bool races_families = false;  ///< Whether the tool itself compares a file's entries.
+  /// Whether the key alone identifies the work, however its parameters print.
+  bool keys_suffice = false;
   std::string title;
   std::string started_at;
   std::string revision;
@@ -37,17 +39,17 @@ struct Reading {
   std::vector<std::string> warnings;
 };
 
-/// Whether a call can have taken this long. Tools write 0, NaN or their largest float for no time.
+/// Returns whether a time is plausible. Tools write 0, NaN or their largest float for no time.
 inline bool is_time(double seconds) { return seconds > 1e-15 && seconds < 1e9; }
 
-/// Adds the sample if it is a time.
+/// Adds a sample, unless its time is implausible.
 inline void add_sample(ResultRecord& result, double seconds, std::int64_t calls = 1) {
   if (!is_time(seconds)) return;
   result.samples.push_back(
       {.round = std::ssize(result.samples), .calls = calls, .timing = {.wall = Seconds(seconds)}});
 }
 
-/// Makes the result `ok` if it has a time, unless it has been given a message.
+/// Sets the status to `ok` if the result has a time. A result that has a message is left as it is.
 inline void settle(ResultRecord& result) {
   if (!result.message.empty()) return;
   if (result.samples.empty() && !result.reported) {

@@ -1,6 +1,6 @@
-// The task tables of TVM's MetaSchedule. A table is printed again after each update, so the last is
-// the result and the earlier ones are the tuning curve. Mail may have broken a row at any space, so
-// nothing here goes by lines.
+// Parses the task tables of TVM's MetaSchedule. The table is printed again after each update, so
+// the last is the result and the earlier tables give the tuning curve. Mail may have wrapped a row
+// at any space, so the parser does not work line by line.
 #include <fmt/core.h>
 #include <re2/re2.h>
 
@@ -17,7 +17,7 @@ struct Task : TaskRecord {
   std::string name;
   double flop = 0;
   double weight = 0;
-  double seconds = 0;  ///< 0 for N/A
+  double seconds = 0;  ///< The time is 0 where the table says N/A.
 };
 
 struct Search {
@@ -25,14 +25,14 @@ struct Search {
   Tuning tuning;
 };
 
-/// Takes the dashes that end a table. False if something else comes first.
+/// Consumes the line of dashes that ends a table. Returns false if something else comes first.
 bool take_rule(re2::StringPiece& rest) {
   static const RE2 rule(R"(\s*-{4,}(?:\s+-+$|\s+-{4,})*)", RE2::Latin1);
   return RE2::Consume(&rest, rule);
 }
 
 std::vector<Task> take_tasks(re2::StringPiece& rest) {
-  // The last cell is whole only if a Y or a line break follows its bar.
+  // The last cell is complete only if a Y or a line break follows its bar.
   static const RE2 row(
       R"(\s*(\d+)\s*\|\s*([^|]*?)\s*\|\s*([^|\s]+)\s*\|\s*([^|\s]+)\s*\|\s*[^|\s]+\s*\|)"
       R"(\s*([^|\s]+)\s*\|\s*[^|\s]+\s*\|\s*(\d+)\s*\|(\s*Y\b|[ \t]*\n))",
@@ -68,7 +68,7 @@ void take_profile(re2::StringPiece& rest, Tuning& tuning) {
   }
 }
 
-/// Whether the table, which may lack its last rows, is a later state of the search.
+/// Returns whether the table, which may lack its last rows, is a later state of the search.
 bool continues(const Search& search, const std::vector<Task>& table, bool whole) {
   if (search.tuning.length || table.size() > search.tasks.size()) return false;
   if (whole && table.size() != search.tasks.size()) return false;
@@ -78,7 +78,8 @@ bool continues(const Search& search, const std::vector<Task>& table, bool whole)
       });
 }
 
-/// The curve starts once every task has a time. Before that, the total grows as tasks join it.
+/// Adds the current totals to the tuning curve. The curve starts once every task has had a trial,
+/// because until then the total grows as tasks join it.
 void extend_curve(Search& search) {
   Tuning::Step step;
   for (const Task& task : search.tasks) {

@@ -24,7 +24,7 @@ std::string last_word_of(const fs::path& path) {
   return stem_of(path).substr(stem_of(path).find_last_of("-_. ") + 1);
 }
 
-/// For each file, the number of its suite. Files of one suite hold mostly the same benchmarks.
+/// Returns the number of each file's suite. The files of one suite hold mostly the same benchmarks.
 std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& remarks,
                                    bool by_variant = true) {
   std::vector<std::set<std::pair<std::string, std::string>>> contents(sources.size());
@@ -51,7 +51,8 @@ std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& re
   return suites;
 }
 
-/// The plainest names that tell the files of each suite apart, and match them across the suites.
+/// Names each file's variant after the simplest part of its path that distinguishes the files of a
+/// suite and matches them across suites.
 Names variants_of_files(const std::vector<Source>& sources,
                         const std::vector<std::size_t>& suites) {
   std::map<std::size_t, std::size_t> sizes;
@@ -82,7 +83,7 @@ Names variants_of_files(const std::vector<Source>& sources,
       sizes.size(), sources.front().path));
 }
 
-/// The one that is `wanted`, or else the only one that holds it.
+/// Returns the name that equals `wanted`, or else the only name that matches it loosely.
 std::optional<std::string> pick(const Names& names, const std::string& wanted) {
   if (std::ranges::count(names, wanted) > 0) return wanted;
   const auto holds = [&](const std::string& name) { return matches_loosely(name, wanted); };
@@ -99,7 +100,8 @@ void race_families(std::vector<Source>& sources) {
   }
 }
 
-/// `wanted` is a parameter's value, or NAME=VALUE. Returns the variant for it, if it is one.
+/// Makes one parameter's values the variants, if `wanted` is such a value or has the form
+/// NAME=VALUE. Returns the variant that `wanted` names, or nullopt if it names none.
 std::optional<std::string> race_parameter(std::vector<Source>& sources, const std::string& wanted) {
   std::map<std::string, std::set<std::string>> values;
   for (const Source& source : sources) {
@@ -145,7 +147,8 @@ void race_files(std::vector<Source>& sources, const Names& files) {
   }
 }
 
-/// Where two suites of one variant have a benchmark of one name, each pairs within its own suite.
+/// Changes the keys of benchmarks that have the same name in two suites of one variant, so that
+/// each is paired within its own suite.
 void keep_namesakes_apart(std::vector<Source>& sources) {
   Names ignored;
   const std::vector<std::size_t> suites = suites_of(sources, ignored, false);
@@ -168,7 +171,7 @@ void keep_namesakes_apart(std::vector<Source>& sources) {
   }
 }
 
-/// For each file, its variant; empty if the files are not what is compared.
+/// Returns each file's variant, or an empty list if the files are not what is being compared.
 Names file_variants(const std::vector<Source>& sources, Names& remarks) {
   if (std::ranges::any_of(sources, [](const Source& source) { return !source.variant.empty(); })) {
     Names names;
@@ -217,7 +220,7 @@ std::optional<std::string> assign_variants(std::vector<Source>& sources, const s
   } else if (families.size() > 1 && (sources.front().reading.races_families || names_family)) {
     race_families(sources);
   }
-  // Not the file's name, which would start new series with every import.
+  // The default variant is the format's id. A file's name would start new series with every import.
   for (Source& source : sources) {
     const auto name = [&](std::string& variant) {
       if (variant.empty()) variant = source.format.id;

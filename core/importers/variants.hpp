@@ -7,11 +7,11 @@ namespace decodebench::importers {
 
 using Names = std::vector<std::string>;
 
-/// The values of one of the entries' fields, in their order.
+/// Returns the distinct values of one of the entries' fields, in order of first appearance.
 Names distinct(const std::vector<Source>& sources, std::string Entry::* field);
 
-/// Gives every entry its variant. Returns the baseline, or nothing if `wanted` fits none. Throws an
-/// InputError if the files could be meant in several ways.
+/// Gives every entry its variant. Returns the baseline, or nullopt if `wanted` matches no variant.
+/// Throws an InputError if the files are ambiguous.
 std::optional<std::string> assign_variants(std::vector<Source>& sources, const std::string& wanted,
                                            Names& remarks);
 

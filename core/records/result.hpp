@@ -1,5 +1,5 @@
-// What is known about one variant on one case. The runner fills these records in, the store keeps
-// them, and reports read them. They hold observations only: verdicts are derived each time.
+// The record of one variant's result on one case. The runner fills it in, the store saves it, and
+// reports read it. Records hold only observations: verdicts are computed from them each time.
 #pragma once
 
 #include <array>
@@ -28,7 +28,8 @@ inline std::string_view name_of(Stage stage) {
   return stage_names.at(static_cast<std::size_t>(stage));
 }
 
-/// Why a device's times mislead, from the identities that plugin.h names for that.
+/// Returns warnings that a device's times mislead, if its identity has one of the keys that
+/// plugin.h defines for that purpose.
 inline std::vector<std::string> device_cautions(const std::string& device, const Texts& identity) {
   std::vector<std::string> all;
   if (identity.contains("software"))
@@ -38,136 +39,140 @@ inline std::vector<std::string> device_cautions(const std::string& device, const
   return all;
 }
 
-/// Something that was observed of a sample, such as its page faults or the clock rate.
+/// A value that was observed during a sample, such as its page faults or the clock rate.
 struct Metric {
   double value = 0;
-  std::string unit;  ///< empty for a count or a flag
+  std::string unit;  ///< The unit is empty for a count or a flag.
 
   bool operator==(const Metric&) const = default;
 };
 using Metrics = std::map<std::string, Metric>;
 
-/// The metric that says how much of a command's time may have gone on waiting for a core.
+/// The name of the metric for how long a command may have waited for a free core.
 inline constexpr const char* core_wait_metric = "core_wait_s";
 
-/// One timed span, divided by its calls.
+/// The measurements of one timed span, divided by the number of calls in it.
 struct Timing {
   Seconds wall{};
-  std::optional<Seconds> device;  ///< by the device's own clock
+  std::optional<Seconds> device;  ///< The time by the device's own clock.
   Metrics metrics;
-  Seconds began{};  ///< on the steady clock; not stored
-  Seconds
-      aside{};  ///< spent on each call off the clock, for its arguments and its result; not stored
+  Seconds began{};  ///< The start of the span, on the steady clock. It is not stored.
+  Seconds aside{};  ///< The untimed work per call, on its arguments and result. It is not stored.
 
   [[nodiscard]] std::optional<double> metric(const std::string& name) const {
     return metrics.contains(name) ? std::optional(metrics.at(name).value) : std::nullopt;
   }
   [[nodiscard]] bool throttled() const { return metric("throttled").value_or(0) != 0; }
-  /// Whether it took turns with its rivals within the call.
+  /// Returns whether the call ran in time slices that alternated with the other variants' slices.
   [[nodiscard]] bool sliced() const { return metrics.contains("slices"); }
 };
 
-/// Samples of two variants are a pair when they share a replicate and a round.
+/// One timing of a variant. Two variants' samples are paired if they share a replicate and a round.
 struct Sample {
   std::int64_t replicate = 0;
   std::int64_t round = 0;
-  std::int64_t position = 0;  ///< within the round
+  std::int64_t position = 0;  ///< The variant's place in the order of the round.
   std::int64_t calls = 1;
-  Seconds started{};  ///< since the case began
+  Seconds started{};  ///< The time since the case began.
   Timing timing;
 };
 
-/// A stage ("load", "plan", "prepare") or the "first_call", in a new worker.
+/// The time that a new worker took for "load", "plan", "prepare" or its "first_call".
 struct ColdTime {
   std::int64_t replicate = 0;
   std::string stage;
   Seconds time{};
 };
 
-/// The worst of a variant's checks against the reference.
+/// The worst errors among a variant's checks against the reference.
 struct Accuracy {
-  double error = 0;  ///< relative L2
+  double error = 0;  ///< The relative L2 error.
   double worst_element = 0;
   double tolerance = 0;
-  /// Relative L2 against the answer without approximation; none if that could not be computed.
+  /// The relative L2 error against the answer without approximation, if that could be computed.
   std::optional<double> exact_error;
-  std::optional<double> psnr_db;  ///< likewise; none without a range, or for an equal answer
+  /// The PSNR against the same answer. It is absent if the output has no range or is exactly equal.
+  std::optional<double> psnr_db;
 };
 
-/// The times of one call.
+/// Summary statistics of the time of one call.
 struct Times {
   Seconds median{};
   std::optional<Seconds> mean;
   std::optional<Seconds> min;
   std::optional<Seconds> max;
-  /// These two are for another tool's figures, where it gives them and keeps no samples.
+  /// The standard deviation and the count come only from another tool that saved no samples.
   std::optional<Seconds> deviation = {};
   std::int64_t count = 0;
 };
 
-/// Small PNG files of the answer to one check input.
+/// Small PNG images of a variant's answer to one check input.
 struct Thumbnails {
   std::string output;
-  std::string expected;  ///< the reference's, without approximation where that could be had
+  std::string expected;  ///< The reference's answer, without approximation if that was available.
   std::string difference;
-  double largest_difference = 0;  ///< as a share of the output's range
-  /// The same three at their own size. They are empty where the small ones have that size, or where
-  /// they were not kept.
+  double largest_difference = 0;  ///< A fraction of the output's range.
+  /// The same three images at full size. They are empty if the thumbnails are full-size already, or
+  /// if they were not saved.
   std::string full_output = {};
   std::string full_expected = {};
   std::string full_difference = {};
 };
 
-/// How far a tuning, ours or another tool's, came on one task.
+/// The progress of a tuning on one task, whether `tune` or another tool did the tuning.
 struct TaskRecord {
   std::int64_t number = 0;
   std::int64_t trials = 0;
   bool terminated = false;
-  // The rest are known only for a tuning of ours.
+  // Only `tune` fills in the remaining fields.
   std::optional<std::int64_t> failed_trials;
-  std::optional<bool> believed;  ///< if not, the baseline stays in use
-  std::string favourite;         ///< the setting that was raced, if any was
-  /// The settings that were right, each with its speedup over the default.
+  /// Whether the tuned setting won its race against the baseline, which otherwise stays in use.
+  std::optional<bool> believed;
+  std::string favourite;  ///< The setting that was raced against the baseline, if any.
+  /// The settings that gave correct output, each with its speedup over the default setting.
   std::vector<std::pair<Values, double>> tried = {};
 };
 
 struct ResultRecord {
-  std::string variant;  ///< the campaign's name for it
+  std::string variant;  ///< The variant's name in the campaign.
   bool baseline = false;
-  std::string series;  ///< equal for results that history may compare
-  std::string use;     ///< the plugin's name for it
+  std::string series;  ///< A hash that is equal for results that a history may compare.
+  std::string use;     ///< The variant's name in its plugin.
   std::string plugin_hash;
   Values options;
   Texts env;
-  Texts inherited;  ///< the maths libraries' settings in the runner's own environment
+  Texts inherited;  ///< The maths libraries' settings in the runner's own environment.
   std::string device;
   Texts device_identity;
 
   Status status = Status::skipped;
   std::string message;
-  std::string log;            ///< the end of its last worker's output
-  std::string debug_command;  ///< that repeats its failure
-  bool excluded = false;      ///< skipped by the campaign's matrix, and not by its own choice
+  std::string log;            ///< The end of the last worker's output.
+  std::string debug_command;  ///< A command line that reproduces the failure.
+  /// Whether the matrix excluded the variant, as opposed to its declining.
+  bool excluded = false;
   std::string precision;
-  Values used;  ///< adjustable parameters, as the variant really used them
+  Values used;  ///< The values that the variant really used for its adjustable parameters.
   std::vector<std::string> remarks;
   std::optional<std::int64_t> input_ring;
-  std::optional<std::int64_t> threads;  ///< the most that a worker had at its end
-  std::optional<Seconds> start_up;      ///< of its last worker, up to the first stage
+  /// The most threads that any worker had at its end.
+  std::optional<std::int64_t> threads;
+  std::optional<Seconds> start_up;  ///< The last worker's time from launch to its first stage.
   std::optional<std::int64_t> peak_bytes;
   std::optional<std::int64_t> working_bytes;
   std::optional<Accuracy> accuracy;
-  Numbers counters;                        ///< at the end of the last replicate
-  Numbers spans;                           ///< seconds in one warm call
-  NumberList layers;                       ///< likewise
-  std::optional<double> peak_bytes_per_s;  ///< that its device reads and writes in a plain copy
+  Numbers counters;   ///< The variant's counters at the end of the last replicate.
+  Numbers spans;      ///< The seconds that one warm call spent in each kind of span.
+  NumberList layers;  ///< The seconds that one warm call spent in each layer.
+  /// The device's bandwidth in a plain copy, counting both reads and writes.
+  std::optional<double> peak_bytes_per_s;
   std::vector<ColdTime> cold;
-  std::vector<Sample> samples;    ///< by replicate, then round
-  std::optional<Times> reported;  ///< by another tool, which kept no samples
+  std::vector<Sample> samples;    ///< The samples, sorted by replicate and then by round.
+  std::optional<Times> reported;  ///< The figures from another tool that saved no samples.
   std::optional<Thumbnails> thumbnails;
   std::optional<TaskRecord> task;
 
-  /// With the task's, which the `metrics` view and the JSON give as counters.
+  /// Returns the counters plus the task's numbers, as the `metrics` view and the JSON show them.
   [[nodiscard]] Numbers all_counters() const {
     Numbers all = counters;
     if (!task) return all;

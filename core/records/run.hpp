@@ -1,6 +1,7 @@
-// What is known about a run and its cases.
+// The records of a run and of its cases.
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <span>
 #include <variant>
@@ -19,17 +20,17 @@ struct Machine {
   bool operator==(const Machine&) const = default;
 };
 
-/// How far a case has come: what a resumed run starts from.
+/// The progress of a case's measuring, from which a resumed run continues.
 struct CaseProgress {
-  std::int64_t replicates = 0;  ///< that are whole
-  /// Where variants race the baseline in turn: the place of the one whose turn it is.
+  std::int64_t replicates = 0;  ///< The number of finished replicates.
+  /// If the variants race the baseline one at a time, this is the index of the current variant.
   std::optional<std::int64_t> partner;
-  /// The replicate at which that turn began, or at which the race started again without slices.
+  /// The replicate at which that variant began, or at which the race restarted without slices.
   std::int64_t partner_since = 0;
-  Seconds spent{};  ///< of the budget
+  Seconds spent{};  ///< The part of the time budget that has been used.
 };
 
-/// Why a case's measuring ended.
+/// The reason why the measuring of a case ended.
 enum class Stop : std::uint8_t {
   not_yet,
   precision,
@@ -37,9 +38,9 @@ enum class Stop : std::uint8_t {
   iterations,
   replicates,
   failure,
-  skipped,   ///< by the campaign
-  declined,  ///< by the workload
-  trials,    ///< a tuning's task that was not raced
+  skipped,   ///< The campaign skips the case.
+  declined,  ///< The workload declined the case.
+  trials,    ///< The case is a tuning's task, which had trials but no race.
   imported
 };
 inline constexpr std::array<std::string_view, 10> stop_names{
@@ -49,32 +50,38 @@ inline std::string name_of(Stop stop) {
   return std::string(stop_names.at(static_cast<std::size_t>(stop)));
 }
 
-/// How a case's remark starts if its calls were slow enough for slices, but did not get them.
+/// The start of a case's remark that its calls were slow enough for slices, but ran whole.
 inline constexpr std::string_view whole_calls_remark = "Whole calls were paired, and not slices";
 
 struct CaseRecord {
-  std::int64_t position = 0;  ///< in the campaign
+  std::int64_t position = 0;  ///< The case's index in the campaign.
   std::string name;
-  std::string identity;  ///< equal for cases that do the same work, whatever their names
+  std::string identity;  ///< A hash that is equal for cases that do the same work under any name.
   std::string workload;
   Values parameters;
   Values settings;
-  Texts fingerprints;  ///< such as the hashes of the weights and of the input file
+  Texts fingerprints;  ///< Hashes of content, such as the weights and the input file.
   std::vector<std::string> remarks;
   Machine machine;
   std::optional<double> flop;
   std::optional<double> bytes;
-  Numbers amounts;  ///< that one call makes, such as "images"
+  Numbers amounts;  ///< The quantities that one call produces, such as "images".
   double weight = 1;
   double threshold_percent = 1;
-  double fine_tolerance = 0;  ///< errors below this are rounding, and make no variant coarser
+  double fine_tolerance = 0;  ///< Errors below this are rounding, and never make a variant coarser.
   Stop stopped_by = Stop::not_yet;
   std::vector<ResultRecord> results;
   CaseProgress progress;
 
   [[nodiscard]] bool is_finished() const { return stopped_by != Stop::not_yet; }
+  /// Returns the baseline's result, or null if the case has none.
+  [[nodiscard]] const ResultRecord* baseline() const {
+    const auto found = std::ranges::find(results, true, &ResultRecord::baseline);
+    return found == results.end() ? nullptr : &*found;
+  }
 };
 
+/// The improvement over the baseline that a campaign aims for.
 struct Target {
   double low_percent = 0;
   std::optional<double> high_percent;
@@ -88,11 +95,11 @@ struct PluginRecord {
   std::string hash;
 };
 
-/// The search that led to one variant's results. Its tasks are the run's cases.
+/// The history of the search that tuned one variant. The search's tasks are the run's cases.
 struct Tuning {
   struct Step {
     std::int64_t trials = 0;
-    Seconds weighted_time{};  ///< the best so far
+    Seconds weighted_time{};  ///< The weighted sum of the tasks' best times so far.
   };
   struct Cost {
     std::string name;
@@ -100,24 +107,24 @@ struct Tuning {
   };
   std::string variant;
   std::vector<Step> curve;
-  std::vector<Cost> profile;  ///< where the search's own time went
+  std::vector<Cost> profile;  ///< A breakdown of the search's own time.
   std::optional<Seconds> length;
 };
 
-/// A run that is one shard of a campaign, or that was merged from some.
+/// Describes a run that is one shard of a campaign, or that was merged from shards.
 struct Sharding {
   struct Part {
-    std::string uuid;  ///< of the shard's own run
+    std::string uuid;  ///< The UUID of the shard's own run.
     bool complete = false;
 
     bool operator==(const Part&) const = default;
   };
 
-  std::string campaign;  ///< a hash of all that the shards must agree on
+  std::string campaign;  ///< A hash of everything that the shards must agree on.
   std::int64_t count = 0;
-  std::map<std::int64_t, Part> parts;  ///< by number, from 1
+  std::map<std::int64_t, Part> parts;  ///< The shards by their numbers, which start at 1.
 
-  /// Absent or unfinished.
+  /// Returns the numbers of the shards that are absent or unfinished.
   [[nodiscard]] std::vector<std::int64_t> missing() const {
     std::vector<std::int64_t> numbers;
     for (std::int64_t number = 1; number <= count; ++number) {
@@ -127,7 +134,7 @@ struct Sharding {
   }
 };
 
-/// A campaign that we measured. Only then are the samples paired, and the outputs checked.
+/// A run that decodebench measured. Only such runs have paired samples and checked outputs.
 struct MeasuredRun {
   std::string campaign_path;
   std::string campaign_text;
@@ -141,13 +148,13 @@ struct ImportedRun {
   std::vector<Tuning> tunings;
 };
 
-/// Made by `tune`: the cases are tasks, and only some of them were raced.
+/// A run of `tune`. Its cases are tuning tasks, and only some of them were raced.
 struct TuningRun : MeasuredRun {
   Tuning tuning;
-  std::string outcome;  ///< a sentence that says what was stored
+  std::string outcome;  ///< A sentence that says which settings were stored.
 };
 
-/// Only an import can be `partial`.
+/// The state of a run. Only an import can be `partial`.
 enum class RunState : std::uint8_t { running, complete, interrupted, partial };
 inline constexpr std::array<std::string_view, 4> state_names{"running", "complete", "interrupted",
                                                              "partial"};
@@ -155,21 +162,22 @@ inline std::string name_of(RunState state) {
   return std::string(state_names.at(static_cast<std::size_t>(state)));
 }
 
-/// What git knows of a revision.
+/// A git commit.
 struct Commit {
   std::string hash;
   std::string subject;
-  std::string committed_at;  ///< ISO 8601, UTC
-  std::int64_t depth = 0;    ///< the commits that it reaches; 0 where a shallow clone hides them
+  std::string committed_at;  ///< An ISO 8601 timestamp in UTC.
+  /// The number of commits reachable from this commit, or 0 in a shallow clone.
+  std::int64_t depth = 0;
 };
 
 struct RunRecord {
-  std::int64_t id = 0;  ///< within one store
+  std::int64_t id = 0;  ///< The id is unique only within one store.
   std::string uuid;
   std::string name;
   std::string label;
   RunState state = RunState::running;
-  std::string started_at;  ///< ISO 8601, UTC
+  std::string started_at;  ///< An ISO 8601 timestamp in UTC.
   std::string finished_at;
   std::string command;
   std::string revision;
@@ -179,8 +187,12 @@ struct RunRecord {
   std::optional<Target> target;
   std::vector<std::string> remarks;
   std::vector<CaseRecord> cases;
+  std::variant<MeasuredRun, ImportedRun, TuningRun> kind;
+  std::optional<Commit> commit;  ///< The commit that `revision` names.
+  /// The parent commit, if a bisection used this run to prove that `commit` is slower than it.
+  std::string slower_than = {};
 
-  /// Those of every device that its cases used.
+  /// Returns the warnings for every device that the run used.
   [[nodiscard]] std::set<std::string> device_cautions() const {
     std::set<std::string> all;
     for (const CaseRecord& item : cases) {
@@ -191,22 +203,18 @@ struct RunRecord {
     }
     return all;
   }
-  std::variant<MeasuredRun, ImportedRun, TuningRun> kind;
-  std::optional<Commit> commit;  ///< of `revision`
-  /// The parent commit, if a bisection has proved by this run that `commit` is slower than it.
-  std::string slower_than = {};
 
-  /// These two are null for a run of another kind.
+  /// `as_import` and `as_tuning` return null for a run of another kind.
   [[nodiscard]] const ImportedRun* as_import() const { return std::get_if<ImportedRun>(&kind); }
   [[nodiscard]] const TuningRun* as_tuning() const { return std::get_if<TuningRun>(&kind); }
   [[nodiscard]] bool measured_here() const { return as_import() == nullptr; }
-  /// Empty for an import.
+  /// Returns the details of a measured run or a tuning. They are empty for an import.
   [[nodiscard]] const MeasuredRun& measured() const {
     static const MeasuredRun none;
     if (as_tuning() != nullptr) return *as_tuning();
     return measured_here() ? std::get<MeasuredRun>(kind) : none;
   }
-  /// Not for an import.
+  /// Returns the same details for changing. The run must not be an import.
   MeasuredRun& edit_measured() {
     return as_tuning() != nullptr ? std::get<TuningRun>(kind) : std::get<MeasuredRun>(kind);
   }

@@ -1,22 +1,23 @@
-// What a tuning keeps apart from its run, so that it can go on and its winners can be applied.
+// A tuning's trials and winners. They are stored apart from its run, so that a later tuning can
+// resume from the trials and a later run can apply the winners.
 #pragma once
 
 #include "core/records/result.hpp"
 
 namespace decodebench {
 
-/// One setting of a task's knobs, measured in turn with the default.
+/// One setting of a task's knobs, measured alternately with the default setting.
 struct Trial {
-  Values setting;  ///< empty for the default itself
+  Values setting;  ///< The setting is empty for the trial of the default itself.
   Status status = Status::ok;
   std::string message;
-  Seconds time{};  ///< this and the next: only if it is `ok`
+  Seconds time{};  ///< The time and the speedup are valid only if the status is `ok`.
   double speedup = 0;
 };
 
-/// What trials and winners belong to.
+/// Identifies the task or case that trials and winners belong to.
 struct TuningSubject {
-  std::string key;  ///< of all the rest, and of the parameters, options and machine
+  std::string key;  ///< A hash of the other fields and of the parameters, options and machine.
   std::string name;
   std::string workload;
   std::string variant;
@@ -28,7 +29,7 @@ struct TuningSubject {
 /// The settings that won a race against the defaults.
 struct Winner {
   Values options;
-  Values tasks;  ///< as "tuned.TASK.OPTION"
+  Values tasks;  ///< The tasks' settings, with keys of the form "tuned.TASK.OPTION".
   double speedup = 0;
   std::int64_t run = 0;
 };

@@ -14,9 +14,9 @@ namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
-/// The standard deviation of the logarithm's step from one value to the next. Taken from the
-/// steps' upper tercile, it is blind to a few changes and spikes, and less so to heavy tails than
-/// their median would be.
+/// Estimates the standard deviation of the logarithm's step from one value to the next. It uses the
+/// steps' upper tercile, which ignores a few changes and spikes but sees more of a heavy tail than
+/// the median would.
 double step_deviation(std::span<const double> values) {
   std::vector<double> steps;
   for (std::size_t i = 1; i < values.size(); ++i) {
@@ -27,8 +27,8 @@ double step_deviation(std::span<const double> values) {
   return steps[2 * (steps.size() - 1) / 3] / normal_tercile;
 }
 
-/// For each step, how much of it the series had just undone or soon undoes, largest first. Spikes
-/// and a coarse clock show in these, and lasting changes do not.
+/// Returns how much of each step is reversed within a few values before or after it, largest first.
+/// Spikes and a coarse clock give large excursions, and lasting changes do not.
 std::vector<double> excursions(std::span<const double> values) {
   constexpr std::size_t reach = 5;
   std::vector<double> all;
@@ -46,7 +46,8 @@ std::vector<double> excursions(std::span<const double> values) {
   return all;
 }
 
-/// The size of the steps to which the values were rounded, if they flicker between such steps.
+/// Estimates the resolution to which the values were rounded, if they flicker between neighbouring
+/// rounded values. Returns 0 otherwise.
 double rounding_step(std::span<const double> values) {
   const std::vector<double> flickers = excursions(values);
   double least = flickers.size() >= 4 ? flickers[3] : 0;
@@ -57,7 +58,7 @@ double rounding_step(std::span<const double> values) {
   return least;
 }
 
-/// Logarithms in units of the series' noise, each with a weight of at most 1.
+/// The values' logarithms in units of the series' noise, each with a weight of at most 1.
 struct Scores {
   std::vector<double> values;
   std::vector<double> weights;
@@ -69,7 +70,7 @@ struct Scores {
 };
 
 Scores scores_of(std::span<const double> values, std::span<const double> errors, double noise) {
-  // The noise includes a usual value's own error already.
+  // The noise already includes a typical value's error, so only the excess lowers a weight.
   const double usual = errors.empty() ? 0 : median(errors);
   Scores scores;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -80,11 +81,11 @@ Scores scores_of(std::span<const double> values, std::span<const double> errors,
   return scores;
 }
 
-/// Widens the change between two levels to every place that fits about as well as the best.
+/// Widens the change between two levels to every index that fits about as well as the best.
 void place_change(const Scores& scores, double noise, Level& before, Level& after) {
-  constexpr double as_good = 4;  // two standard errors
+  constexpr double as_good = 4;  // This is two standard errors, squared.
   const std::size_t end = after.first + after.count;
-  std::vector<double> costs{0};  // of a change at each place, from the second value of `before`
+  std::vector<double> costs{0};  // The cost of a change at each index after `before.first`.
   for (std::size_t i = before.first + 1; i + 1 < end; ++i) {
     costs.push_back(costs.back() + scores.cost(i, std::log(before.median) / noise) -
                     scores.cost(i, std::log(after.median) / noise));
@@ -98,21 +99,20 @@ void place_change(const Scores& scores, double noise, Level& before, Level& afte
   before.count = after.first - before.first;
 }
 
-/// Where each stretch starts, in the partition with the least cost, counting a price for each
-/// change.
+/// Returns where each segment starts in the cheapest partition, with a penalty for each change.
 std::vector<std::size_t> best_starts(const Scores& all) {
   const std::vector<double>& scores = all.values;
   const double price = 2 + 4 * std::log(static_cast<double>(scores.size()));
   struct Path {
     double cost = never;
-    std::size_t start = 0;  // of its last stretch
+    std::size_t start = 0;  // The start of the path's last segment.
   };
   std::set<double> levels;
   for (const double score : scores) {
     for (const double beside : {-0.5, 0.0, 0.5}) levels.insert(std::round(2 * score) / 2 + beside);
   }
   std::vector<Path> at_level(levels.size());
-  std::vector<Path> best(scores.size() + 1);  // by the number of values covered
+  std::vector<Path> best(scores.size() + 1);  // Indexed by the number of values covered.
   best[0].cost = -price;
   for (std::size_t end = 2; end <= scores.size(); ++end) {
     auto path = at_level.begin();
@@ -143,7 +143,8 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
 
   const double threshold = std::log1p(threshold_percent / 100);
   const auto count = static_cast<double>(values.size());
-  const double doubt = 1 + (4 + 12 / count) / count;  // of a short series' noise
+  // This factor allows for the uncertainty of the noise in a short series.
+  const double doubt = 1 + (4 + 12 / count) / count;
   const double noise = std::max({doubt * step_deviation(values) / std::numbers::sqrt2,
                                  rounding_step(values) / 2, threshold / 4, 1e-3});
   const Scores scores = scores_of(values, errors, noise);
@@ -167,7 +168,7 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
 std::optional<double> drift_of(std::span<const double> values, std::int64_t comparisons) {
   constexpr std::size_t fewest = 10;
   if (values.size() < fewest) return std::nullopt;
-  // A quantile of overlapping steps knows about as much as half that many plain values.
+  // A quantile of overlapping steps is about as precise as half as many independent values.
   const double freedom = static_cast<double>(values.size() - 1) / 2;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
   constexpr double least = 1e-3;

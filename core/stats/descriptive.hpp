@@ -1,4 +1,4 @@
-// Plain statistics of a list of numbers, which must not be empty.
+// Descriptive statistics of a list of numbers. The list must not be empty.
 #pragma once
 
 #include <span>
@@ -9,16 +9,17 @@
 namespace decodebench::stats {
 
 double mean(std::span<const double> values);
-/// The sample standard deviation; 0 for one value.
+/// Returns the sample standard deviation, which is 0 for a single value.
 double deviation(std::span<const double> values);
 /// Interpolates linearly between the two nearest values, as NumPy does by default.
 double quantile(std::span<const double> values, double fraction);
 inline double median(std::span<const double> values) { return quantile(values, 0.5); }
 
-/// The wall time of one call in each sample.
+/// Returns each sample's wall time per call.
 std::vector<double> seconds_of(std::span<const Sample> samples);
 
-/// From its samples, or else as reported. None unless the result is `ok`.
+/// Summarises a result's samples, or returns the reported times if it has no samples. Returns
+/// nullopt unless the result is `ok`.
 std::optional<Times> times_of(const ResultRecord& result);
 
 }  // namespace decodebench::stats

@@ -38,10 +38,11 @@ std::optional<Estimate> over_replicates(const ByReplicate& logs) {
   return mean_of(medians);
 }
 
-/// A fraction's two sums, by replicate.
+/// The numerator's and the denominator's sums in each replicate.
 using Sums = std::map<std::int64_t, std::pair<double, double>>;
 
-/// The logarithm of the whole fraction. Its error is the jackknife's, leaving out each replicate.
+/// Estimates the logarithm of the ratio of the grand totals. The standard error is the jackknife's,
+/// which leaves out one replicate at a time.
 std::optional<Estimate> pooled(const Sums& sums) {
   if (sums.empty()) return std::nullopt;
   double above = 0;
@@ -67,7 +68,7 @@ void for_each_pair(std::span<const Sample> baseline, std::span<const Sample> var
   }
 }
 
-/// Of a tool's own mean.
+/// Makes an estimate from the mean that another tool reported.
 Estimate reported_mean(const Times& times) {
   const Seconds mean = times.mean.value_or(times.median);
   if (!times.deviation || times.count < 2) return {.log_value = log_time(mean)};
@@ -113,13 +114,13 @@ std::optional<Estimate> estimate_metric_ratio(std::span<const Sample> baseline,
   const auto fewest = std::min(replicates_with(&Sums::mapped_type::first),
                                replicates_with(&Sums::mapped_type::second));
   std::optional<Estimate> estimate = fewest > 0 ? pooled(sums) : std::nullopt;
-  // Leaving that one replicate out would leave no ratio.
+  // If only one replicate has the metric, the jackknife has no ratio without it, so no interval.
   if (estimate && fewest == 1) estimate->degrees_of_freedom = 0;
   return estimate;
 }
 
 Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
-  // A difference is twice the mean of one and the other's negative.
+  // The standard error of a difference is twice that of the mean of the same two terms.
   Estimate whole = geometric_mean(std::array{above, below});
   whole.log_value = above.log_value - below.log_value;
   whole.standard_error *= 2;
@@ -132,7 +133,8 @@ Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
   return whole;
 }
 
-std::optional<Estimate> estimate_unpaired_time(const ResultRecord& result) {
+std::optional<Estimate> estimate_median_time(const ResultRecord& result, bool by_replicate) {
+  if (by_replicate) return estimate_time(result.samples);
   const std::optional<Times> times = times_of(result);
   if (!times) return std::nullopt;
   std::vector<double> logs;
@@ -140,7 +142,8 @@ std::optional<Estimate> estimate_unpaired_time(const ResultRecord& result) {
   for (const Sample& sample : result.samples) logs.push_back(log_time(sample));
   Estimate estimate = logs.empty() ? reported_mean(*times) : mean_of(logs);
   estimate.log_value = log_time(times->median);
-  // That of a median, for normal noise. Heavy tails make this too large, not too small.
+  // This factor turns a mean's standard error into a median's, for normal noise. With heavy tails
+  // the result is too large, which is safe.
   estimate.standard_error *= std::sqrt(std::numbers::pi / 2);
   return estimate;
 }
@@ -171,7 +174,7 @@ Estimate geometric_mean(std::span<const Estimate> estimates) {
   for (const Estimate& part : estimates) {
     whole.log_value += part.log_value / count;
     whole.core_wait += part.core_wait / count;
-    whole.drift = std::max(whole.drift, part.drift);  // it may move all the parts alike
+    whole.drift = std::max(whole.drift, part.drift);  // Drift may move all parts alike.
     const double share = std::pow(part.standard_error / count, 2);
     variance += share;
     if (part.replicates > 1) spread += share * share / part.degrees_of_freedom;

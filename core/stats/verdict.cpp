@@ -30,7 +30,7 @@ Speedup judge(const Estimate& estimate, const Criteria& criteria) {
                   interval_of(estimate, criteria.comparisons)};
   if (!speedup.interval || estimate.replicates < fewest_replicates || !criteria.same_machine)
     return speedup;
-  // The same factor to either side, so that swapping the two variants mirrors the verdict.
+  // The threshold is the same factor on both sides, so swapping the variants mirrors the verdict.
   const double upper = 1 + criteria.threshold_percent / 100;
   const double lower = 1 / upper;
   const auto [low, high] = *speedup.interval;
@@ -62,7 +62,7 @@ std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
   Estimate estimate =
       reconcile(*by_median, estimate_total_speedup(baseline, variant).value(), criteria);
   if (!variant.front().timing.metric(core_wait_metric)) return estimate;
-  // The interval is widened to take in the speedup that would be left without the waiting.
+  // Widen the interval to include the speedup that would remain without the waiting for a core.
   const auto estimator = estimate.overruled_median ? estimate_total_speedup : estimate_speedup;
   const Estimate unhindered =
       estimator(without_core_wait(baseline), without_core_wait(variant)).value();
@@ -74,12 +74,9 @@ std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
 std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultRecord& before,
                                          const RunRecord& new_run, const ResultRecord& after,
                                          double drift, const Criteria& criteria) {
-  const auto time_of = [](const RunRecord& run, const ResultRecord& result) {
-    if (result.status != Status::ok) return std::optional<Estimate>();
-    return run.measured_here() ? estimate_time(result.samples) : estimate_unpaired_time(result);
-  };
-  const std::optional<Estimate> old_time = time_of(old_run, before);
-  const std::optional<Estimate> new_time = time_of(new_run, after);
+  if (before.status != Status::ok || after.status != Status::ok) return std::nullopt;
+  const std::optional<Estimate> old_time = estimate_median_time(before, old_run.measured_here());
+  const std::optional<Estimate> new_time = estimate_median_time(after, new_run.measured_here());
   if (!old_time || !new_time) return std::nullopt;
   return reconcile(quotient(*old_time, *new_time, drift),
                    quotient(estimate_mean_time(before, old_run.measured_here()).value(),
@@ -89,8 +86,8 @@ std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultR
 
 std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
                              const ResultRecord& result) {
-  const auto baseline = std::ranges::find(item.results, true, &ResultRecord::baseline);
-  if (baseline == item.results.end() || result.baseline || baseline->status != Status::ok ||
+  const ResultRecord* baseline = item.baseline();
+  if (baseline == nullptr || result.baseline || baseline->status != Status::ok ||
       result.status != Status::ok)
     return std::nullopt;
   const Criteria criteria{run.planned_comparisons, item.threshold_percent};

@@ -1,4 +1,4 @@
-// From an estimate to a verdict. Reports, the store, gates and the tuner all get theirs here.
+// Turns estimates into the verdicts that reports, the store, gates and the tuner all use.
 #pragma once
 
 #include <cstdint>
@@ -13,13 +13,13 @@ namespace decodebench::stats {
 enum class Verdict : std::uint8_t { faster, slower, same, inconclusive };
 std::string_view name_of(Verdict verdict);
 
-/// With fewer, every verdict is inconclusive.
+/// The number of replicates below which every verdict is inconclusive.
 inline constexpr std::int64_t fewest_replicates = 3;
 
 struct Criteria {
-  std::int64_t comparisons = 1;  ///< whose intervals must hold together
+  std::int64_t comparisons = 1;  ///< The number of intervals that must hold together.
   double threshold_percent = 1;
-  bool same_machine = true;  ///< otherwise nothing is conclusive
+  bool same_machine = true;  ///< Times from different machines are always inconclusive.
 };
 
 struct Speedup {
@@ -42,27 +42,28 @@ struct Speedup {
 
 Speedup judge(const Estimate& estimate, const Criteria& criteria);
 
-/// The estimate from medians, which a shared machine disturbs least; but the one from total times
-/// where that contradicts it, as when a variant stalls now and then.
+/// Returns the estimate from medians, which a shared machine disturbs least. If the total times
+/// contradict it, as when a variant stalls now and then, returns the estimate from the totals.
 Estimate reconcile(const Estimate& by_median, const Estimate& by_total, const Criteria& criteria);
-/// None if the two share no round.
+/// Estimates the speedup from paired samples. Returns nullopt if the two share no round.
 std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
                                        std::span<const Sample> variant, const Criteria& criteria);
-/// Of two results that were not measured in turn, each with its run. None unless both are `ok`.
+/// Estimates the speedup between two unpaired results. Returns nullopt unless both are `ok`.
 std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultRecord& before,
                                          const RunRecord& new_run, const ResultRecord& after,
                                          double drift, const Criteria& criteria);
 
-/// A result against its case's baseline. None for the baseline, or unless both have times.
+/// Judges a result against its case's baseline. Returns nullopt for the baseline itself, or unless
+/// both have times.
 std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
                              const ResultRecord& result);
 
-/// About how many replicates would give a verdict, if the estimate and its spread held. None if the
-/// estimate lies so near the threshold that no practical number would.
+/// Predicts how many replicates would give a verdict if the estimate and its spread stayed the
+/// same. Returns nullopt if the estimate is so near the threshold that no practical number would.
 std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup);
 
-/// The true change that one comparison with this much noise would call nine times in ten. The
-/// estimate needs two replicates.
+/// Returns the smallest true change that one comparison with this much noise would detect nine
+/// times in ten. The estimate needs at least two replicates.
 double smallest_change_percent(const Estimate& speedup, double threshold_percent);
 
 }  // namespace decodebench::stats

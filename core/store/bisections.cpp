@@ -1,4 +1,4 @@
-// The steps of searches for a slow commit.
+// Stores the steps and the findings of bisections, which search for the commit that slowed a case.
 #include "core/store/store.hpp"
 
 namespace decodebench::store {

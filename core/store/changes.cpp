@@ -26,8 +26,7 @@ void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
   for (const auto& [revision, commit] : commits) {
     database_.execute(
         "UPDATE raw_runs SET commit_hash = ?, commit_subject = ?, committed_at = ?, depth = ? "
-        "WHERE "
-        "revision = ?",
+        "WHERE revision = ?",
         {commit.hash, commit.subject, commit.committed_at, commit.depth, revision});
     database_.execute(
         "INSERT OR IGNORE INTO raw_stale_series SELECT series FROM results WHERE revision = ?",

@@ -1,4 +1,4 @@
-// Maps and lists, as the JSON text that their columns hold.
+// Converts maps and lists to and from the JSON text that their columns hold.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Searching a store's runs and series.
+// Lists the runs and series that match a filter.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,12 +10,12 @@
 namespace decodebench::store {
 namespace {
 
-/// A WHERE clause, made of this file's SQL and bound values alone.
+/// Builds a WHERE clause. Its SQL comes only from this file, and users' values are always bound.
 struct Conditions {
   std::string sql = "1";
   std::vector<Cell> values;
 
-  /// Each ? takes the text, unless that is empty.
+  /// Adds a condition with `text` bound to every placeholder. Does nothing if `text` is empty.
   void add(std::string_view condition, const std::string& text) {
     if (text.empty()) return;
     add_all(condition, std::vector<Cell>(std::ranges::count(condition, '?'), text));
@@ -26,7 +26,8 @@ struct Conditions {
   }
 };
 
-/// On `run`. `dated` names the table whose started_at has the index.
+/// Returns the conditions on the table aliased `run`. `dated` is the table whose started_at column
+/// is compared, chosen so that an index applies.
 Conditions on_runs(const Filter& filter, std::string_view dated) {
   Conditions all;
   all.add("matches_loosely(run.name, ?)", filter.campaign);
@@ -40,7 +41,7 @@ Conditions on_runs(const Filter& filter, std::string_view dated) {
   return all;
 }
 
-/// On a result `r`, its case `c` and its machine `m`.
+/// Returns the conditions on a result `r`, its case `c` and its machine `m`.
 Conditions on_results(const Filter& filter) {
   Conditions all;
   all.add("matches_loosely(c.name, ?)", filter.case_name);
@@ -80,7 +81,7 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
       series.has_older = true;
       break;
     }
-    // Only the newer side of a race of revisions keeps its series under another name.
+    // A measured series changes its variant's name only if it is the newer side of revision races.
     if (row.text("own_name") != series.variant && row.text("imported_from").empty())
       series.variant = "each commit";
     series.points.push_back(
@@ -130,7 +131,7 @@ std::vector<Series> Store::list_series(const Filter& filter, std::int64_t points
 std::vector<Series> Store::read_series(const Filter& filter, std::int64_t points) const {
   Conditions wanted = on_results(filter);
   wanted.values.insert(wanted.values.begin(), {filter.series, filter.series + "~"});
-  // It hops along the index from each series to the next, however many results lie between.
+  // The query skips along the index from each series to the next, however many results each has.
   const std::string sql = fmt::format(R"sql(
     WITH RECURSIVE every (series) AS (
       SELECT min(series) FROM raw_results WHERE series >= ?

@@ -1,4 +1,4 @@
-// What can be asked of many runs at once, and what comes back. None of it reads a sample.
+// The filters and results of queries over many runs. These queries read no samples.
 #pragma once
 
 #include <optional>
@@ -10,24 +10,24 @@
 
 namespace decodebench::store {
 
-/// All that is given must hold. An empty text lets everything through.
+/// Selects runs or series. Every field that is not empty must match.
 struct Filter {
-  std::string campaign;  ///< this and the next two: a part of the name, or a glob
-  std::string case_name;
-  std::string machine;  ///< its host or its CPU
-  std::string variant;  ///< this and the next: the whole name, or a glob
-  std::string label;
-  std::string revision;  ///< this and the next: its start
-  std::string series;
-  std::string since;  ///< this and the next: timestamps, inclusive
-  std::string until;
+  std::string campaign;   ///< A substring of the campaign's name, or a glob.
+  std::string case_name;  ///< A substring of the case's name, or a glob.
+  std::string machine;    ///< A substring of the host's or the CPU's name, or a glob.
+  std::string variant;    ///< The variant's whole name, or a glob.
+  std::string label;      ///< The whole label, or a glob.
+  std::string revision;   ///< A prefix of the revision.
+  std::string series;     ///< A prefix of the series' hash.
+  std::string since;      ///< The earliest timestamp, inclusive.
+  std::string until;      ///< The latest timestamp, inclusive.
   /// A case's parameters or a variant's options, with their values as a user writes them.
   std::vector<std::pair<std::string, std::string>> parameters;
-  std::string commit = {};  ///< the hash that `revision` is a name of, which matches too
+  std::string commit = {};  ///< The commit hash that `revision` resolves to, which also matches.
 };
 
 struct RunListing {
-  RunRecord run;  ///< without its cases, plugins, tunings and campaign text
+  RunRecord run;  ///< The run without its cases, plugins, tunings and campaign text.
   std::string host;
   std::int64_t cases = 0;
   std::int64_t variants = 0;
@@ -49,14 +49,14 @@ struct Point {
   std::optional<double> speedup_high;
   std::string baseline;
   std::string baseline_series;
-  double time_error = 0;  ///< the standard error of the median's logarithm; 0 if unknown
+  double time_error = 0;  ///< The standard error of the median's logarithm, or 0 if unknown.
   std::optional<Commit> commit = {};
-  std::string slower_than = {};  ///< as in RunRecord
+  std::string slower_than = {};  ///< See RunRecord::slower_than.
 
   [[nodiscard]] std::string subject() const { return commit ? commit->subject : ""; }
 };
 
-/// Named as in its latest run.
+/// The results of one variant on one case and machine over time, named as in their latest run.
 struct Series {
   std::string identity;
   std::string campaign;
@@ -71,8 +71,8 @@ struct Series {
   std::string device;
   Machine machine;
   double threshold_percent = 1;
-  std::vector<Point> points;  ///< oldest first, without the skipped
-  bool has_older = false;     ///< than the limit let through
+  std::vector<Point> points;  ///< The results that were not skipped, oldest first.
+  bool has_older = false;     ///< Whether the limit on points left out older results.
 };
 
 }  // namespace decodebench::store

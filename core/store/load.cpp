@@ -1,4 +1,4 @@
-// Reading one run from a store.
+// Finds runs in a store, and loads them as records.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,7 +24,7 @@ Enum named_in(const Statement& row, const char* column, std::span<const std::str
   return static_cast<Enum>(found - names.begin());
 }
 
-/// Undoes ResultRecord::all_counters.
+/// Moves a task's numbers out of the counters, reversing ResultRecord::all_counters.
 TaskRecord take_task(Numbers& counters, const std::string& favourite) {
   const auto take = [&](const char* name) {
     const auto held = counters.extract(name);
@@ -206,13 +206,20 @@ std::optional<Sharding> load_sharding(const Database& database, const RunRecord&
   return sharding;
 }
 
-/// The N of "latest~N".
+/// Parses the N of "latest~N". Plain "latest" gives 0.
 std::optional<std::int64_t> steps_back(std::string_view reference) {
   if (reference == "latest") return 0;
   if (!reference.starts_with("latest~")) return std::nullopt;
   const std::optional<std::int64_t> steps =
       parse_integer(reference.substr(reference.find('~') + 1));
   return steps && *steps >= 0 ? steps : std::nullopt;
+}
+
+/// Returns the `id` column of every row.
+std::vector<std::int64_t> ids_in(Statement rows) {
+  std::vector<std::int64_t> ids;
+  while (rows.step()) ids.push_back(rows.integer("id"));
+  return ids;
 }
 
 }  // namespace
@@ -273,7 +280,7 @@ std::int64_t Store::find_run(const std::string& reference) const {
     if (id == 0) {
       id = database_.number("SELECT max(id) AS value FROM raw_runs WHERE label = ?", {reference});
     }
-    // Shorter starts would too often be mistyped ids.
+    // A shorter UUID prefix would too often be a mistyped id.
     if (id == 0 && reference.size() >= 8) {
       id = database_.number(
           "SELECT CASE count(*) WHEN 1 THEN max(id) END AS value FROM raw_runs "
@@ -290,35 +297,24 @@ std::int64_t Store::find_run(const std::string& reference) const {
 }
 
 std::optional<std::int64_t> Store::run_at_revision(const std::string& start) const {
-  constexpr std::string_view matching = R"sql(
-    FROM raw_runs WHERE revision = ?1 OR commit_hash = ?1 OR (length(?1) >= 7 AND instr(revision, ?1) = 1))sql";
-  if (database_.number(fmt::format("SELECT count(DISTINCT coalesce(commit_hash, replace(revision, "
-                                   "'-dirty', ''))) AS value {}",
-                                   matching),
-                       {start}) != 1)
-    return std::nullopt;
-  return database_.number(
-      fmt::format(
-          "SELECT id AS value {} ORDER BY revision LIKE '%-dirty', state != 'complete', id DESC",
-          matching),
-      {start});
+  const std::string matching = R"sql(
+    FROM raw_runs WHERE revision = ?1 OR commit_hash = ?1
+                     OR (length(?1) >= 7 AND instr(revision, ?1) = 1) )sql";
+  const std::string count_commits =
+      "SELECT count(DISTINCT coalesce(commit_hash, replace(revision, '-dirty', ''))) AS value";
+  if (database_.number(count_commits + matching, {start}) != 1) return std::nullopt;
+  const std::string best_first = "ORDER BY revision LIKE '%-dirty', state != 'complete', id DESC";
+  return database_.number("SELECT id AS value" + matching + best_first, {start});
 }
 
 std::vector<std::int64_t> Store::all_runs() const {
-  std::vector<std::int64_t> ids;
-  for (Statement row = database_.query("SELECT id FROM raw_runs ORDER BY id"); row.step();)
-    ids.push_back(row.integer("id"));
-  return ids;
+  return ids_in(database_.query("SELECT id FROM raw_runs ORDER BY id"));
 }
 
 std::vector<std::int64_t> Store::sharded_runs(const std::string& campaign) const {
-  std::vector<std::int64_t> ids;
-  for (Statement row = database_.query(
-           "SELECT DISTINCT run_id FROM raw_shards WHERE campaign = ? ORDER BY 1 DESC", {campaign});
-       row.step();) {
-    ids.push_back(row.integer("run_id"));
-  }
-  return ids;
+  return ids_in(database_.query(
+      "SELECT DISTINCT run_id AS id FROM raw_shards WHERE campaign = ? ORDER BY 1 DESC",
+      {campaign}));
 }
 
 std::set<std::string> Store::case_identities(const std::string& workload) const {
@@ -333,8 +329,8 @@ std::set<std::string> Store::case_identities(const std::string& workload) const 
 
 std::int64_t Store::sample_count(std::int64_t run) const {
   return database_.number(
-      "SELECT sum(samples) AS value FROM raw_results JOIN raw_cases AS c ON c.id = case_id WHERE "
-      "run_id = ?",
+      "SELECT sum(samples) AS value FROM raw_results JOIN raw_cases AS c ON c.id = case_id "
+      "WHERE run_id = ?",
       {run});
 }
 
@@ -362,7 +358,8 @@ RunRecord Store::load_run(std::int64_t id, Detail detail) const {
   for (Statement row =
            database_.query("SELECT * FROM raw_tunings WHERE run_id = ? ORDER BY id", {id});
        row.step();) {
-    if (auto* own = std::get_if<TuningRun>(&run.kind)) own->tuning = load_tuning(database_, row);
+    if (auto* tuned = std::get_if<TuningRun>(&run.kind))
+      tuned->tuning = load_tuning(database_, row);
     if (auto* other = std::get_if<ImportedRun>(&run.kind))
       other->tunings.push_back(load_tuning(database_, row));
   }

@@ -1,4 +1,4 @@
-// From a row to the part of a record that it holds.
+// Reads parts of records from the current row of a query.
 #pragma once
 
 #include "core/records/run.hpp"
@@ -6,7 +6,7 @@
 
 namespace decodebench::store {
 
-/// A row of raw_runs, less the campaign's text.
+/// Reads a row of raw_runs, except for the campaign's text.
 RunRecord run_in(const Statement& row);
 std::optional<Commit> commit_in(const Statement& row);
 Machine machine_in(const Statement& row);

@@ -14,8 +14,8 @@ using Row = std::vector<std::pair<std::string_view, Cell>>;
 
 Cell text_or_null(const std::string& text) { return text.empty() ? Cell(std::nullopt) : text; }
 
-/// Inserts the row, or updates the one with the same `key` columns. Returns its id. Table and
-/// column names come from this file alone.
+/// Inserts the row, or updates the row with the same `key` columns, and returns its id. Table and
+/// column names go into the SQL unescaped, so they must be literals from this file.
 std::int64_t put(const Database& database, std::string_view table, std::string_view key,
                  const Row& row) {
   std::vector<std::string_view> names;
@@ -36,16 +36,16 @@ std::int64_t put(const Database& database, std::string_view table, std::string_v
 }
 
 void put_samples(const Database& database, std::int64_t id, const ResultRecord& result) {
-  // Earlier replicates are whole in the store already.
+  // Replicates before the newest stored replicate are complete, and need not be written again.
   const std::int64_t newest =
       database.number("SELECT max(replicate) AS value FROM raw_samples WHERE result_id = ?", {id});
-  // A race that gives up its slices starts again, and drops the replicates that had them.
+  // A race that abandons slices starts again, so its sliced replicates must be deleted.
   if (std::ranges::count(result.samples, newest, &Sample::replicate) == 0) {
     std::set<std::int64_t> kept;
     for (const Sample& item : result.samples) kept.insert(item.replicate);
     database.execute(
-        "DELETE FROM raw_samples WHERE result_id = ? AND replicate NOT IN (SELECT value FROM "
-        "json_each(?))",
+        "DELETE FROM raw_samples WHERE result_id = ? "
+        "AND replicate NOT IN (SELECT value FROM json_each(?))",
         {id, fmt::format("[{}]", fmt::join(kept, ","))});
   }
   Statement sample(
@@ -109,6 +109,7 @@ void put_thumbnails(const Database& database, std::int64_t id, const Thumbnails&
        picture(thumbnails.full_expected), picture(thumbnails.full_difference)});
 }
 
+/// Computes the columns that let a history or a query avoid reading the samples.
 Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRecord& result) {
   const auto member = [](const auto& held, auto which) {
     return held ? Cell(*held.*which) : std::nullopt;
@@ -116,9 +117,8 @@ Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRe
   const std::optional<Times> times = stats::times_of(result);
   const std::optional<stats::Speedup> speedup = stats::judge(run, item, result);
   const auto interval = speedup ? speedup->interval : std::nullopt;
-  const std::optional<stats::Estimate> time = run.measured_here()
-                                                  ? stats::estimate_time(result.samples)
-                                                  : stats::estimate_unpaired_time(result);
+  const std::optional<stats::Estimate> time =
+      stats::estimate_median_time(result, run.measured_here());
   return {{"started_at", run.started_at},
           {"time_error", member(time, &stats::Estimate::standard_error)},
           {"reported_deviation_s", member(result.reported, &Times::deviation)},
@@ -134,7 +134,7 @@ Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRe
           {"verdict", speedup ? Cell(name_of(speedup->verdict)) : std::nullopt}};
 }
 
-/// `row` has the columns that the record alone does not give.
+/// Inserts or updates a result. `row` holds the columns that do not come from `result` alone.
 void put_result(const Database& database, Row row, const ResultRecord& result) {
   const auto accuracy = [&](auto member) {
     return result.accuracy ? Cell(*result.accuracy.*member) : std::nullopt;
@@ -279,8 +279,8 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
   if (!measured.sharding) return id;
   for (const auto& [number, part] : measured.sharding->parts) {
     database.execute(
-        "INSERT INTO raw_shards (run_id, number, count, campaign, uuid, complete) VALUES "
-        "(?,?,?,?,?,?)",
+        "INSERT INTO raw_shards (run_id, number, count, campaign, uuid, complete) "
+        "VALUES (?,?,?,?,?,?)",
         {id, number, measured.sharding->count, measured.sharding->campaign, part.uuid,
          part.complete});
   }

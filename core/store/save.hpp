@@ -1,4 +1,4 @@
-// From records to rows. The caller holds the transaction.
+// Writes records as rows. The caller must hold a transaction.
 #pragma once
 
 #include "core/records/run.hpp"
@@ -6,11 +6,11 @@
 
 namespace decodebench::store {
 
-/// With all that it holds. Returns its id, which is a new one unless one is `wanted`.
+/// Inserts a run with all that it contains. Returns its id, which is `wanted` if that is given.
 std::int64_t put_run(const Database& database, const RunRecord& run,
                      std::optional<std::int64_t> wanted);
 
-/// Adds or updates one case. Of `run`, only the header is read.
+/// Inserts or updates one case. Only the header of `run` is read, and not its cases.
 void put_case(const Database& database, const RunRecord& run, std::int64_t run_id,
               const CaseRecord& record);
 

@@ -5,9 +5,8 @@
 namespace decodebench::store {
 namespace {
 
-// The raw_ tables are ours to change. The views are a contract, which docs/store.md spells out:
-// they may gain columns, and they use nothing that the sqlite3 program lacks. Times are in seconds,
-// for one call.
+// The raw_ tables are private. The views are a contract, which docs/store.md spells out: they may
+// gain columns, and they use nothing that the sqlite3 program lacks. Times are seconds per call.
 constexpr std::string_view version_1 = R"sql(
 CREATE TABLE raw_runs (
   id                  INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -63,7 +63,8 @@ int wait_for_lock(void* /*context*/, int tries) {
   return 1;
 }
 
-/// Root is held to the file's permissions too: someone meant it to stay as it is.
+/// Returns whether the file or its folder is read-only. A file without write permission counts even
+/// for root, because someone meant it to stay unchanged.
 bool is_write_protected(const fs::path& path) {
   std::error_code error;
   const fs::path real = fs::canonical(path, error);
@@ -74,7 +75,8 @@ bool is_write_protected(const fs::path& path) {
          ::access(real.c_str(), W_OK) != 0 || ::access(real.parent_path().c_str(), W_OK) != 0;
 }
 
-/// One that several hosts may mount. A write-ahead log needs memory that they cannot share.
+/// Returns whether the path is on a file system that several hosts may mount. A write-ahead log
+/// needs shared memory, which they do not have.
 bool is_on_network(const fs::path& path) {
   constexpr std::array<std::uint32_t, 14> kinds{
       0x6969,      // NFS
@@ -97,7 +99,7 @@ bool is_on_network(const fs::path& path) {
          std::ranges::count(kinds, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
-/// In which no part of the name, such as ":memory:" or "?", means anything.
+/// Returns a file URI, so that SQLite gives no special meaning to ":memory:" or "?" in the name.
 std::string uri_of(const fs::path& path) {
   std::string uri = "file://";
   for (const char letter : fs::absolute(path).string()) {
@@ -210,7 +212,7 @@ Database::Database(fs::path path, Mode mode)
   if (is_write_protected(path_)) {
     if (mode == Mode::create) check(SQLITE_READONLY);
     flags = SQLITE_OPEN_READONLY;
-    // Or SQLite would need to make a log beside it, and would leave that behind.
+    // Unless the file is immutable, SQLite would create a log beside it and leave that behind.
     if (!has_log && !fs::exists(path_.string() + "-journal", ignored)) address += "?immutable=1";
   }
   connect(address, flags);
@@ -233,7 +235,7 @@ bool Database::is_read_only() const { return sqlite3_db_readonly(handle_.get(), 
 void Database::move_to_copy() {
   idle_.clear();
   const auto file = std::move(handle_);
-  connect("", SQLITE_OPEN_READWRITE);  // SQLite removes a nameless database when it is closed
+  connect("", SQLITE_OPEN_READWRITE);  // SQLite deletes a nameless database on closing it.
   copy_from(file.get());
 }
 
@@ -250,7 +252,7 @@ void Database::back_up(const fs::path& to) const {
   if (!Descriptor(::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)))
     throw_system_error("make " + to.string());
   try {
-    // Through a second connection, since SQLite copies from none that is in the middle of a write.
+    // Copy through a second connection, because SQLite cannot back up one in the middle of a write.
     Database(to, Mode::existing).copy_from(Database(path_, Mode::existing).handle_.get());
   } catch (...) {
     ::unlink(to.c_str());
@@ -277,7 +279,7 @@ void Database::adopt() const {
 void Database::choose_journal() const {
   const bool shared = is_on_network(path_);
   const char* const choice = shared ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL";
-  // Of two programs that switch at once, SQLite fails one without calling the busy handler.
+  // If two programs switch modes at once, SQLite fails one without calling the busy handler.
   const Seconds deadline = steady_now() + patience;
   int code = SQLITE_OK;
   int tries = 0;

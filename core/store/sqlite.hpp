@@ -1,4 +1,4 @@
-// Owners of SQLite's handles. Values always travel as bound parameters.
+// RAII wrappers for SQLite's handles. Values are always passed as bound parameters.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +22,7 @@ struct Blob {
   std::string bytes;
 };
 
-/// A value for a parameter, or of a column.
+/// An SQL value, either to bind to a parameter or read from a column.
 class Cell {
  public:
   using Held = std::variant<std::monostate, std::int64_t, double, std::string, Blob>;
@@ -48,7 +48,7 @@ class Cell {
 };
 
 class Database;
-/// A compiled statement, which goes back to its database to be used again.
+/// A compiled statement, which its database caches for reuse while no Statement holds it.
 struct Prepared;
 using IdleStatements = std::unordered_multimap<std::string, std::shared_ptr<Prepared>>;
 
@@ -58,12 +58,12 @@ class Statement {
   Statement(Statement&&) = default;
   ~Statement();
 
-  /// Starts the statement afresh with these parameters.
+  /// Resets the statement and binds these parameters.
   Statement& with(const std::vector<Cell>& parameters);
-  /// False when there are no more rows.
+  /// Advances to the next row. Returns false if there is none.
   bool step();
 
-  /// Columns of the current row, by name. The plain forms read NULL as zero or as empty.
+  /// These read a column of the current row by name. The first three read NULL as zero or as empty.
   [[nodiscard]] std::int64_t integer(std::string_view column) const;
   [[nodiscard]] double real(std::string_view column) const;
   [[nodiscard]] std::string text(std::string_view column) const;
@@ -79,36 +79,38 @@ class Statement {
   sqlite3_stmt* handle_ = nullptr;
 };
 
-/// Queries may call matches_glob(name, pattern) and matches_loosely(name, pattern).
-/// Failures are an InputError where the file is at fault, and a MachineError otherwise.
+/// A connection to one file. Its queries may call matches_glob(name, pattern) and
+/// matches_loosely(name, pattern). A failure throws an InputError if the file is at fault, and a
+/// MachineError otherwise.
 class Database {
  public:
   enum class Mode : std::uint8_t { existing, create };
-  /// A write-protected file can be read in the first mode, and is refused in the second.
+  /// Opens a file. If it is write-protected, `existing` opens it to read and `create` refuses it.
   Database(std::filesystem::path path, Mode mode);
 
   [[nodiscard]] bool is_read_only() const;
-  /// From now on it is a temporary copy that is read and changed, and the file is left alone.
+  /// Switches to a temporary copy for all further reads and writes, and leaves the file alone.
   void move_to_copy();
-  /// Writes what is committed to a new file, which only its owner may read. A temporary copy writes
-  /// nothing.
+  /// Copies the committed data to a new file that only its owner may read. Does nothing if this
+  /// database is a temporary copy.
   void back_up(const std::filesystem::path& to) const;
   /// Reads every page, and throws if one is damaged.
   void require_sound() const;
-  /// Says that the file is ours. Until then, closing it leaves another program's log as it is.
+  /// Lets closing the connection checkpoint the write-ahead log. Call it once the file is known to
+  /// be a store: until then, an existing log may be another program's, and is left as it is.
   void adopt() const;
-  /// A write-ahead log lets readers in during a run, and spares each replicate a wait for the disk.
-  /// On a network file system, where that does not work, it is a rollback journal.
+  /// Chooses a write-ahead log, which admits readers during a run and spares each replicate a wait
+  /// for the disk. That does not work on a network file system, which gets a rollback journal.
   void choose_journal() const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Any number of statements, without parameters.
+  /// Runs any number of statements, which have no parameters.
   void script(const std::string& sql) const;
   [[nodiscard]] Statement query(const std::string& sql,
                                 const std::vector<Cell>& parameters = {}) const;
   /// Runs one statement to its end.
   void execute(const std::string& sql, const std::vector<Cell>& parameters) const;
-  /// The column `value` of a query's first row.
+  /// Returns the integer column `value` of a query's first row, or 0 if it has no rows.
   [[nodiscard]] std::int64_t number(const std::string& sql,
                                     const std::vector<Cell>& parameters = {}) const;
 
@@ -125,7 +127,7 @@ class Database {
   mutable IdleStatements idle_;
 };
 
-/// Rolls back unless committed.
+/// A transaction, which rolls back on destruction unless it has been committed.
 class Transaction {
  public:
   enum class Kind : std::uint8_t { read, write };

@@ -1,4 +1,4 @@
-// Opening a store, and changing it. load.cpp and listings.cpp read.
+// Opens a store, and adds, changes and deletes its runs. load.cpp and listings.cpp read them.
 #include "core/store/store.hpp"
 
 #include <fmt/core.h>
@@ -26,7 +26,7 @@ Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_ch
     : database_(path, mode) {
   const bool is_older = schema_version(database_, migrations().size()) < std::ssize(migrations());
   if (is_older && (!may_change || database_.is_read_only())) database_.move_to_copy();
-  // Beyond this, reading every page would take longer than a short campaign.
+  // For a larger store, checking every page would take longer than a short campaign.
   constexpr std::uintmax_t largest_checked = 128U << 20U;
   std::error_code ignored;
   if (mode == Database::Mode::create &&
@@ -119,8 +119,9 @@ void Store::reopen_run(std::int64_t run) {
   Transaction transaction(database_, Transaction::Kind::write);
   for (const char* table : {"raw_samples", "raw_cold_times"}) {
     database_.execute(fmt::format(R"sql(
-      WITH unfinished AS (SELECT raw_results.id, replicates FROM raw_cases JOIN raw_results ON case_id = raw_cases.id
-                          WHERE run_id = ? AND stopped_by IS NULL)
+      WITH unfinished AS (
+        SELECT raw_results.id, replicates FROM raw_cases JOIN raw_results ON case_id = raw_cases.id
+        WHERE run_id = ? AND stopped_by IS NULL)
       DELETE FROM {} WHERE result_id IN (SELECT id FROM unfinished)
         AND replicate >= (SELECT replicates FROM unfinished WHERE id = result_id))sql",
                                   table),

@@ -12,7 +12,7 @@ namespace {
 
 using Figures = std::vector<std::optional<double>>;
 
-/// The points that have a figure.
+/// Returns the indices of the points that have a positive figure.
 std::vector<std::size_t> known(const Figures& figures) {
   std::vector<std::size_t> points;
   for (std::size_t i = 0; i < figures.size(); ++i) {
@@ -84,8 +84,8 @@ void find_changes(Trend& one) {
   }
 }
 
-/// A bisection races too few commits for levels to show, but it proves one step. That takes the
-/// place of any change that was found around the same commit.
+/// Adds the changes that bisections proved, since a bisection races too few commits for levels to
+/// show. Each replaces any change that was detected around the same commit.
 void add_proved_changes(Trend& one) {
   const std::vector<Point>& points = one.series.points;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -113,7 +113,8 @@ void add_proved_changes(Trend& one) {
   std::ranges::sort(one.changes, {}, &Change::point);
 }
 
-/// A point without a commit keeps its place. Returns whether there are several commits.
+/// Sorts the points by commit, leaving those without a commit in place. Returns whether there are
+/// several commits.
 bool order_by_commit(std::vector<Point>& points) {
   std::vector<Point> placed;
   std::ranges::copy_if(points, std::back_inserter(placed),

@@ -1,45 +1,44 @@
-// A series in the order of its commits, with the places where its level changed.
+// Sorts a series by commit, and finds its change points.
 #pragma once
 
 #include "core/store/listings.hpp"
 
 namespace decodebench::store {
 
-/// The latest runs of a series that a history takes, unless it is told otherwise.
+/// The number of a series' latest runs that a history uses by default.
 inline constexpr std::int64_t usual_points = 200;
 
-/// From one level to the next. The figures are the levels' medians.
+/// A change from one level of a series to the next. The times and speedups are the levels' medians.
 struct Change {
-  std::size_t point = 0;     ///< the first that is known to be at the new level
-  std::size_t earliest = 0;  ///< the first that may be
-  std::int64_t previous_run =
-      0;  ///< this and the next: the last that is known to be at the old level
+  std::size_t point = 0;          ///< The first point that is known to be at the new level.
+  std::size_t earliest = 0;       ///< The first point that may be at the new level.
+  std::int64_t previous_run = 0;  ///< The last run that is known to be at the old level.
   std::string previous_revision;
   double improvement_percent = 0;
   Seconds time_before{};
   Seconds time_after{};
-  std::optional<double> speedup_before;  ///< this and the next: where the series goes by speedup
+  /// The speedups are set only if Trend::by_speedup is true.
+  std::optional<double> speedup_before;
   std::optional<double> speedup_after;
-  bool is_proved = false;  ///< by a bisection's race against the parent commit
+  bool is_proved = false;  ///< Whether a bisection proved the change by racing the parent commit.
 };
 
 struct Trend {
   Series series;
-  bool by_commit =
-      false;  ///< some of its points are in the order of their commits, and not of their dates
-  std::string baseline;  ///< of its latest speedup
-  /// One for each point. A speedup over another baseline is left out.
+  bool by_commit = false;  ///< Whether some points are sorted by commit rather than by date.
+  std::string baseline;    ///< The baseline of the latest speedup.
+  /// These hold one entry for each point. A speedup over an earlier baseline is nullopt.
   std::vector<std::optional<double>> seconds;
   std::vector<std::optional<double>> speedups;
-  bool by_speedup = false;          ///< changes are sought in the speedups, and not in the times
-  std::optional<std::size_t> best;  ///< the point with the least time
+  bool by_speedup = false;  ///< Whether changes were sought in the speedups rather than the times.
+  std::optional<std::size_t> best;  ///< The index of the point with the least time.
   std::optional<std::size_t> best_speedup;
   std::vector<Change> changes;
 };
 
 Trend trend_of(Series series);
 
-/// The allowance for drift that the series shows, in the order of its dates, if it is long enough.
+/// Estimates the allowance for drift from a series in date order, unless the series is too short.
 std::optional<double> drift_in(const Series& series, bool by_speedup, std::int64_t comparisons);
 
 }  // namespace decodebench::store

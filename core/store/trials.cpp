@@ -1,4 +1,4 @@
-// The tuner's trials and winners.
+// Stores the tuner's trials and winners.
 #include <algorithm>
 
 #include "core/base/timestamps.hpp"
@@ -8,10 +8,14 @@
 namespace decodebench::store {
 namespace {
 
+constexpr const char* insert_trial = R"sql(
+  INSERT OR IGNORE INTO raw_trials (subject, setting, tried_at, status, message, wall_s, speedup)
+  VALUES (?,?,?,?,nullif(?, ''),?,?))sql";
+
 void put_subject(const Database& database, const TuningSubject& subject) {
   database.execute(
-      "INSERT OR IGNORE INTO raw_subjects (key, name, workload, variant, device, plugin_hash, "
-      "host) VALUES (?,?,?,?,?,?,?)",
+      "INSERT OR IGNORE INTO raw_subjects "
+      "(key, name, workload, variant, device, plugin_hash, host) VALUES (?,?,?,?,?,?,?)",
       {subject.key, subject.name, subject.workload, subject.variant, subject.device,
        subject.plugin_hash, subject.host});
 }
@@ -23,8 +27,7 @@ void Store::add_trial(const TuningSubject& subject, const Trial& trial) {
   put_subject(database_, subject);
   const bool timed = trial.status == Status::ok;
   database_.execute(
-      "INSERT OR IGNORE INTO raw_trials (subject, setting, tried_at, status, message, wall_s, "
-      "speedup) VALUES (?,?,?,?,nullif(?, ''),?,?)",
+      insert_trial,
       {subject.key, to_column(trial.setting), timestamp_now(), name_of(trial.status), trial.message,
        timed ? Cell(trial.time) : std::nullopt, timed ? Cell(trial.speedup) : std::nullopt});
   transaction.commit();
@@ -53,8 +56,8 @@ void Store::keep_winner(const TuningSubject& subject, const Winner& winner) {
   Transaction transaction(database_, Transaction::Kind::write);
   put_subject(database_, subject);
   database_.execute(
-      "INSERT OR REPLACE INTO raw_winners (subject, run_id, options, tasks, speedup) VALUES "
-      "(?,?,?,?,?)",
+      "INSERT OR REPLACE INTO raw_winners (subject, run_id, options, tasks, speedup) "
+      "VALUES (?,?,?,?,?)",
       {subject.key, winner.run, to_column(winner.options), to_column(winner.tasks),
        winner.speedup});
   transaction.commit();
@@ -79,11 +82,9 @@ void Store::take_tunings(const Store& other) {
   for (Statement row = theirs.query("SELECT * FROM raw_subjects"); row.step();)
     put_subject(database_, subject_in(row));
   for (Statement row = theirs.query("SELECT * FROM raw_trials ORDER BY id"); row.step();) {
-    database_.execute(
-        "INSERT OR IGNORE INTO raw_trials (subject, setting, tried_at, status, message, wall_s, "
-        "speedup) VALUES (?,?,?,?,nullif(?, ''),?,?)",
-        {row.text("subject"), row.text("setting"), row.text("tried_at"), row.text("status"),
-         row.text("message"), row.real_or_none("wall_s"), row.real_or_none("speedup")});
+    database_.execute(insert_trial, {row.text("subject"), row.text("setting"), row.text("tried_at"),
+                                     row.text("status"), row.text("message"),
+                                     row.real_or_none("wall_s"), row.real_or_none("speedup")});
   }
   for (Statement row = theirs.query("SELECT * FROM raw_winners JOIN raw_runs ON id = run_id");
        row.step();) {

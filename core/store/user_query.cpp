@@ -13,8 +13,8 @@ constexpr const char* reads_only =
     "query only reads, so give it a SELECT; 'decodebench label' and 'decodebench delete' change a "
     "store";
 
-/// Denies what SQLite calls read-only though it is not. Writes are refused once they are compiled,
-/// since setting up json_each asks leave for one.
+/// Denies the statements that SQLite calls read-only although they have effects. Writes are allowed
+/// here and refused after compiling, because setting up json_each asks permission to write.
 int authorise(void* /*context*/, int action, const char* name, const char* /*argument*/,
               const char* /*database*/, const char* /*view*/) {
   switch (action) {

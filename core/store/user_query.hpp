@@ -1,4 +1,4 @@
-// SQL that a user wrote, which may read the store and do nothing else.
+// Runs SQL that a user wrote, which may read the store and do nothing else.
 #pragma once
 
 #include <string>
@@ -8,20 +8,21 @@
 
 namespace decodebench::store {
 
-/// Throws an InputError for anything but one statement that only reads. The database must outlive
-/// it, and serves nothing else meanwhile.
+/// A running query. The constructor throws an InputError unless the SQL is one read-only statement.
+/// The database must outlive the query, and must not be used for anything else meanwhile.
 class UserQuery {
  public:
   UserQuery(const Database& database, const std::string& sql);
 
   [[nodiscard]] std::vector<std::string> columns() const;
-  /// None after the last row.
+  /// Returns the next row, or nullopt after the last.
   std::optional<std::vector<Cell>> next();
 
  private:
   [[noreturn]] void fail(int code) const;
 
   const Database& database_;
+  /// Removes the authoriser and the progress handler from the connection when it is destroyed.
   std::unique_ptr<sqlite3, void (*)(sqlite3*)> restriction_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };

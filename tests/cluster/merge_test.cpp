@@ -1,4 +1,4 @@
-// Merging made-up stores.
+// Tests the merging of stores that hold made-up runs.
 #include "core/cluster/merge.hpp"
 
 #include "core/base/error.hpp"

@@ -32,7 +32,8 @@ class FullSlurm : public ShellTest {
                  " \"$PWD/slurm\"");
   }
 
-  /// Of the store that matches the pattern; none while it is not there.
+  /// Queries the store whose path matches a pattern. Returns no rows while that store does not
+  /// exist.
   [[nodiscard]] json rows(const std::string& store, const std::string& sql) {
     const Ran ran =
         shell(shell_word(program_) + " query --format=json --db " + store + " " + shell_word(sql));

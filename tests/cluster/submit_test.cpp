@@ -8,7 +8,8 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
 
-/// Runs an array's tasks at once, but for the one named in the file `lost`; or the one job.
+/// A fake sbatch that runs a job immediately. For an array, it skips the task named in the file
+/// `lost`.
 constexpr const char* sbatch = R"sh(#!/bin/sh
 printf '%s\n' "$@" >>submitted
 for word; do case $word in --array=*) tasks=${word#*=} tasks=${tasks%\%*} ;; --bad) echo 'no such option' >&2; exit 1 ;; esac; done
@@ -131,7 +132,7 @@ TEST_F(Submit, WaitingEndsWithTheExitCodeOfALocalRun) {
 TEST_F(Submit, WhatIsInTheQueueIsNotSubmittedTwice) {
   scratch_.write("queue", "RUNNING\nPENDING\n");
   EXPECT_THAT(submit({}).err, HasSubstr("in the queue already"));
-  EXPECT_FALSE(fs::exists(scratch_ / "decodebench.db"));  // its merge job may have the store
+  EXPECT_FALSE(fs::exists(scratch_ / "decodebench.db"));  // The merge job may be using the store.
   EXPECT_EQ(submitted(), "");
 }
 

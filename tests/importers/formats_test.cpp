@@ -1,4 +1,4 @@
-// The readers, on small files of our own and on the real ones in $DECODEBENCH_TEST_DATA.
+// Tests the parsers on small files in the repository, and on real files in $DECODEBENCH_TEST_DATA.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -30,7 +30,7 @@ json summary_of(const RunRecord& run) {
   return json::parse(reports::json_of(analysis::summarise(run)));
 }
 
-/// Ours, and then the real ones if they are at hand.
+/// Returns the repository's sample files, followed by the real files if they are available.
 std::vector<fs::path> samples() {
   std::vector<fs::path> files;
   for (const auto& file : fs::directory_iterator(test::source_file("tests/fuzz/inputs/results"))) {
@@ -210,7 +210,7 @@ TEST(Import, LineEndingsMarksColoursAndPrefixesChangeNothing) {
   }
 }
 
-/// Every time in the file, and not only each task's last.
+/// Returns whether the file has this time anywhere, and not only as a task's last time.
 bool has_time(const std::string& text, const RunRecord& whole, const CaseRecord& item,
               Seconds time) {
   if (!whole.tunings().empty())
@@ -271,7 +271,7 @@ class RealFiles : public test::ProgramTest {
     if (folder == nullptr) GTEST_SKIP() << "DECODEBENCH_TEST_DATA is not set";
     formats_ = fs::absolute(folder).string() + "/formats/";
   }
-  /// As it comes back from the store.
+  /// Imports a file, and returns the run's report as it comes back from the store.
   [[nodiscard]] json imported(const std::string& name) const {
     const test::Ran ran = decodebench({"import", formats_ + name, "--format", "json"});
     EXPECT_EQ(ran.code, 0) << ran.err;

@@ -19,7 +19,7 @@ class Identifying : public ProgramTest {
     return attempt(words).json();
   }
 
-  /// Google Benchmark's, with three repetitions of each.
+  /// Makes Google Benchmark's JSON, with three repetitions of each benchmark.
   static json suite(const std::vector<std::pair<std::string, double>>& benchmarks) {
     json rows = json::array();
     for (int repetition = 0; repetition < 3; ++repetition) {

@@ -10,7 +10,7 @@ namespace {
 
 using testing::ElementsAre;
 
-/// Each pair is a count and a level.
+/// Makes a noisy series from segments, each given as its length and its level.
 std::vector<double> history(const std::vector<std::pair<int, double>>& stretches, double noise,
                             unsigned seed) {
   std::mt19937 random(seed);

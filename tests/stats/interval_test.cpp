@@ -71,7 +71,7 @@ TEST(Interval, CoversTheTruthNineteenTimesInTwentyAndMirrorsWhenSidesSwap) {
   EXPECT_NEAR(covered, 1900, 30);
 }
 
-/// Two to nine replicates of one to six rounds, the same on both sides.
+/// Makes two to nine replicates of one to six rounds, with the same shape on both sides.
 std::array<std::vector<Sample>, 2> random_race(std::mt19937_64& random) {
   std::lognormal_distribution<double> time(-5, 0.2);
   std::vector<std::vector<double>> shape(2 + random() % 8);

@@ -1,4 +1,4 @@
-// Made-up runs.
+// Builds made-up runs and cases for tests.
 #pragma once
 
 #include <fmt/core.h>
@@ -8,12 +8,12 @@
 
 namespace decodebench::test {
 
-/// Five replicates, within 0.1% of the time.
+/// Makes a result with five replicates, all within 0.1% of `time`.
 inline ResultRecord steady(const std::string& variant, double time) {
   return result_of(variant, {time * 0.999, time, time * 1.001, time, time});
 }
 
-/// Its identity and its series follow from its size and host.
+/// Makes a case whose identity and series follow from its size and host.
 inline CaseRecord case_with(const std::string& name, std::int64_t size,
                             std::vector<ResultRecord> results, const std::string& host = "lab") {
   for (ResultRecord& result : results)
@@ -28,7 +28,7 @@ inline CaseRecord case_with(const std::string& name, std::int64_t size,
           .results = std::move(results)};
 }
 
-/// On the given day of January.
+/// Makes a complete run that started on the given day of January.
 inline RunRecord run_with(int day, std::vector<CaseRecord> cases) {
   for (CaseRecord& item : cases) item.position = &item - cases.data();
   return {.uuid = fmt::format("uuid-of-{:02}", day),

@@ -1,4 +1,4 @@
-// Made-up measurements.
+// Builds made-up samples and results for tests.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace decodebench::test {
 
-/// One list of seconds for each replicate.
+/// Makes samples from one list of seconds for each replicate.
 inline std::vector<Sample> samples_of(const std::vector<std::vector<double>>& replicates) {
   std::vector<Sample> samples;
   std::int64_t replicate = 0;
@@ -22,7 +22,7 @@ inline std::vector<Sample> samples_of(const std::vector<std::vector<double>>& re
   return samples;
 }
 
-/// A right answer, with one sample in each replicate.
+/// Makes an `ok` result with one sample in each replicate. The variant "old" is the baseline.
 inline ResultRecord result_of(const std::string& variant, const std::vector<double>& times) {
   ResultRecord result;
   result.variant = variant;
@@ -36,7 +36,7 @@ inline ResultRecord result_of(const std::string& variant, const std::vector<doub
   return result;
 }
 
-/// The present value of something that the test needs to be there.
+/// Returns the optional's value, and throws if it has none.
 template <class T>
 const T& held(const std::optional<T>& value) {
   if (!value) throw std::runtime_error("a value is missing");

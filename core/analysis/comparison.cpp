@@ -20,7 +20,7 @@ using stats::Speedup;
 using Basis = Pairing::Basis;
 
 /// The comparison of two results, before its drift and its verdict are known.
-struct Draft {
+struct Unjudged {
   Pairing pairing;
   std::string series;
   std::optional<Estimate> estimate;
@@ -62,20 +62,20 @@ Pairing::Side side_of(const ResultRecord& result, const std::optional<Estimate>&
 /// a name are matched first, and the rest in order.
 std::vector<const CaseRecord*> match_cases(const std::vector<CaseRecord>& a,
                                            const std::vector<CaseRecord>& b) {
-  std::map<std::string, std::vector<const CaseRecord*>> free;
-  for (const CaseRecord& item : a) free[item.identity].push_back(&item);
-  std::vector<const CaseRecord*> partners(b.size());
+  std::map<std::string, std::vector<const CaseRecord*>> unmatched;
+  for (const CaseRecord& item : a) unmatched[item.identity].push_back(&item);
+  std::vector<const CaseRecord*> matches(b.size());
   for (const bool by_name : {true, false}) {
     for (std::size_t i = 0; i < b.size(); ++i) {
-      std::vector<const CaseRecord*>& alike = free[b[i].identity];
+      std::vector<const CaseRecord*>& candidates = unmatched[b[i].identity];
       const auto found = std::ranges::find_if(
-          alike, [&](const CaseRecord* item) { return !by_name || item->name == b[i].name; });
-      if (partners[i] != nullptr || found == alike.end()) continue;
-      partners[i] = *found;
-      alike.erase(found);
+          candidates, [&](const CaseRecord* item) { return !by_name || item->name == b[i].name; });
+      if (matches[i] != nullptr || found == candidates.end()) continue;
+      matches[i] = *found;
+      candidates.erase(found);
     }
   }
-  return partners;
+  return matches;
 }
 
 class Comparer {
@@ -93,24 +93,24 @@ class Comparer {
     std::erase_if(after_, skipped);
   }
 
-  Comparison finish() {
-    const std::vector<const CaseRecord*> partners = match_cases(before_, after_);
-    const std::set<const CaseRecord*> taken(partners.begin(), partners.end());
+  Comparison run() {
+    const std::vector<const CaseRecord*> matches = match_cases(before_, after_);
+    const std::set<const CaseRecord*> matched(matches.begin(), matches.end());
     for (std::size_t i = 0; i < after_.size(); ++i) {
       for (const ResultRecord& result : after_[i].results)
         comparison_.b_has_failure |= is_failure(result.status);
-      if (partners[i] != nullptr) {
-        pair_case(*partners[i], after_[i]);
+      if (matches[i] != nullptr) {
+        pair_case(*matches[i], after_[i]);
       } else {
         comparison_.only_in_b.push_back(
-            {after_[i].name, after_[i].parameters, "", namesake_note(after_[i])});
+            {after_[i].name, after_[i].parameters, "", changed_case_note(after_[i])});
         if (after_[i].stopped_by == Stop::declined) note_declined(after_[i]);
       }
     }
     for (const CaseRecord& item : before_) {
-      if (!taken.contains(&item)) comparison_.only_in_a.push_back({item.name, item.parameters});
+      if (!matched.contains(&item)) comparison_.only_in_a.push_back({item.name, item.parameters});
     }
-    if (drafts_.empty() && !before_.empty() && !after_.empty())
+    if (pending_.empty() && !before_.empty() && !after_.empty())
       compare_machines(before_.front().machine, after_.front().machine);
     judge();
     return std::move(comparison_);
@@ -119,27 +119,27 @@ class Comparer {
  private:
   [[nodiscard]] double threshold_for(const CaseRecord& item) const {
     double percent = item.threshold_percent;
-    for (const auto& [cases, own] : rules_.thresholds) {
-      if (matches_loosely(item.name, cases)) percent = own;
+    for (const auto& [cases, override_percent] : rules_.thresholds) {
+      if (matches_loosely(item.name, cases)) percent = override_percent;
     }
     return percent;
   }
 
-  [[nodiscard]] std::optional<double> drift_of(const std::string& series, bool by_speedup,
-                                               std::int64_t comparisons) const {
-    constexpr std::int64_t recent = 50;
+  [[nodiscard]] std::optional<double> drift_for(const std::string& series, bool by_speedup,
+                                                std::int64_t comparisons) const {
+    constexpr std::int64_t recent_runs = 50;
     if (rules_.drift || series.empty()) return rules_.drift;
     // Only the history up to A and B is used, so that later runs cannot change the verdict.
     const std::vector<store::Series> found = store_.list_series(
         {.series = series, .until = std::max(comparison_.a.started_at, comparison_.b.started_at)},
-        recent);
+        recent_runs);
     return found.empty() ? std::nullopt : store::drift_in(found.front(), by_speedup, comparisons);
   }
 
-  [[nodiscard]] std::string namesake_note(const CaseRecord& item) const {
-    const CaseRecord* namesake = find_named(before_, item.name);
-    if (namesake == nullptr || namesake->identity == item.identity) return "";
-    const std::vector<std::string> changed = differences(traits_of(*namesake), traits_of(item));
+  [[nodiscard]] std::string changed_case_note(const CaseRecord& item) const {
+    const CaseRecord* same_name = find_named(before_, item.name);
+    if (same_name == nullptr || same_name->identity == item.identity) return "";
+    const std::vector<std::string> changed = differences(traits_of(*same_name), traits_of(item));
     return "it keeps its name but does other work, so it is a new series" +
            (changed.empty() ? "" : " (" + join(changed, "; ") + ")");
   }
@@ -147,9 +147,9 @@ class Comparer {
   /// Records a case that A measured and B's workload declined. A declined case has no resolved
   /// identity, so it is matched by name.
   void note_declined(const CaseRecord& item) {
-    const CaseRecord* namesake = find_named(before_, item.name);
-    if (namesake != nullptr &&
-        std::ranges::count(namesake->results, Status::ok, &ResultRecord::status) > 0)
+    const CaseRecord* same_name = find_named(before_, item.name);
+    if (same_name != nullptr &&
+        std::ranges::count(same_name->results, Status::ok, &ResultRecord::status) > 0)
       comparison_.newly_declined.push_back(item.name);
   }
 
@@ -189,30 +189,32 @@ class Comparer {
     compare_machines(a.machine, b.machine);
     const ResultRecord* old_baseline = a.baseline();
     const ResultRecord* new_baseline = b.baseline();
-    const bool one_baseline = old_baseline != nullptr && new_baseline != nullptr &&
-                              old_baseline->variant == new_baseline->variant &&
-                              traits_of(*old_baseline) == traits_of(*new_baseline);
-    const bool lone = a.results.size() == 1 && b.results.size() == 1;
-    const std::size_t first = drafts_.size();
+    const bool same_baseline = old_baseline != nullptr && new_baseline != nullptr &&
+                               old_baseline->variant == new_baseline->variant &&
+                               traits_of(*old_baseline) == traits_of(*new_baseline);
+    const bool single_variant = a.results.size() == 1 && b.results.size() == 1;
+    const std::size_t first = pending_.size();
     for (const ResultRecord& result : b.results) {
-      const auto partner =
-          lone ? a.results.begin()
-               : std::ranges::find(a.results, result.variant, &ResultRecord::variant);
-      if (partner == a.results.end()) {
+      const auto match = single_variant
+                             ? a.results.begin()
+                             : std::ranges::find(a.results, result.variant, &ResultRecord::variant);
+      if (match == a.results.end()) {
         comparison_.only_in_b.push_back({b.name, b.parameters, result.variant});
       } else {
-        drafts_.push_back(draft(a, *partner, b, result, one_baseline));
+        pending_.push_back(compare_results(a, *match, b, result, same_baseline));
       }
     }
     for (const ResultRecord& result : a.results) {
-      if (lone || std::ranges::count(b.results, result.variant, &ResultRecord::variant) > 0)
+      if (single_variant ||
+          std::ranges::count(b.results, result.variant, &ResultRecord::variant) > 0)
         continue;
       comparison_.only_in_a.push_back({a.name, a.parameters, result.variant});
     }
 
-    const std::span<Draft> own = std::span(drafts_).subspan(first);
-    if (std::ranges::none_of(own,
-                             [](const Draft& one) { return one.pairing.basis == Basis::speedup; }))
+    const std::span<Unjudged> of_this_case = std::span(pending_).subspan(first);
+    if (std::ranges::none_of(of_this_case, [](const Unjudged& pending) {
+          return pending.pairing.basis == Basis::speedup;
+        }))
       return;
     if (old_baseline->plugin_hash != new_baseline->plugin_hash) {
       add_once(
@@ -222,64 +224,65 @@ class Comparer {
               new_baseline->variant));
       return;
     }
-    for (Draft& one : own) {
-      if (!one.pairing.is_baseline) continue;
-      one.pairing.basis = Basis::yardstick;
-      one.estimate.reset();
+    for (Unjudged& pending : of_this_case) {
+      if (!pending.pairing.is_baseline) continue;
+      pending.pairing.basis = Basis::yardstick;
+      pending.estimate.reset();
     }
   }
 
-  Draft draft(const CaseRecord& old_case, const ResultRecord& a, const CaseRecord& new_case,
-              const ResultRecord& b, bool one_baseline) {
+  Unjudged compare_results(const CaseRecord& old_case, const ResultRecord& a,
+                           const CaseRecord& new_case, const ResultRecord& b, bool same_baseline) {
     compare_variants(a, b);
-    const std::optional<Estimate> was = speedup_in(old_case, a, comparison_.a);
-    const std::optional<Estimate> now = speedup_in(new_case, b, comparison_.b);
-    Draft one{.pairing = {.case_name = new_case.name,
-                          .parameters = new_case.parameters,
-                          .variant = b.variant,
-                          .is_baseline = b.baseline && new_case.results.size() > 1,
-                          .a = side_of(a, was),
-                          .b = side_of(b, now),
-                          .threshold_percent = threshold_for(new_case)},
-              .series = a.series,
-              .paired_samples = comparison_.a.measured_here() && comparison_.b.measured_here()};
+    const std::optional<Estimate> old_speedup = speedup_in(old_case, a, comparison_.a);
+    const std::optional<Estimate> new_speedup = speedup_in(new_case, b, comparison_.b);
+    Unjudged pending{
+        .pairing = {.case_name = new_case.name,
+                    .parameters = new_case.parameters,
+                    .variant = b.variant,
+                    .is_baseline = b.baseline && new_case.results.size() > 1,
+                    .a = side_of(a, old_speedup),
+                    .b = side_of(b, new_speedup),
+                    .threshold_percent = threshold_for(new_case)},
+        .series = a.series,
+        .paired_samples = comparison_.a.measured_here() && comparison_.b.measured_here()};
     if (a.status == Status::ok && b.status == Status::skipped && !b.excluded &&
         new_case.is_finished())
       comparison_.newly_declined.push_back(b.variant + " on " + new_case.name);
-    one.pairing.coarser = a.status == Status::ok && b.status == Status::ok && one.paired_samples &&
-                          is_coarser(b, a, new_case.fine_tolerance);
-    if (one_baseline && was && now) {
-      one.pairing.basis = Basis::speedup;
-      one.estimate = stats::quotient(*now, *was, 0);
+    pending.pairing.coarser = a.status == Status::ok && b.status == Status::ok &&
+                              pending.paired_samples && is_coarser(b, a, new_case.fine_tolerance);
+    if (same_baseline && old_speedup && new_speedup) {
+      pending.pairing.basis = Basis::speedup;
+      pending.estimate = stats::quotient(*new_speedup, *old_speedup, 0);
     } else {
-      one.estimate = stats::unpaired_speedup(comparison_.a, a, comparison_.b, b, 0,
-                                             {1, one.pairing.threshold_percent});
+      pending.estimate = stats::unpaired_speedup(comparison_.a, a, comparison_.b, b, 0,
+                                                 {1, pending.pairing.threshold_percent});
     }
-    return one;
+    return pending;
   }
 
-  [[nodiscard]] Speedup judged(const Estimate& estimate, std::int64_t comparisons,
-                               double threshold) const {
+  [[nodiscard]] Speedup judge_estimate(const Estimate& estimate, std::int64_t comparisons,
+                                       double threshold) const {
     return stats::judge(estimate,
                         {comparisons, threshold, comparison_.machine_differences.empty()});
   }
 
   void judge() {
-    const auto comparisons =
-        std::ranges::count_if(drafts_, [](const Draft& one) { return one.estimate.has_value(); });
+    const auto comparisons = std::ranges::count_if(
+        pending_, [](const Unjudged& pending) { return pending.estimate.has_value(); });
     std::map<std::string, std::vector<Estimate>> estimates;
     Numbers thresholds;
-    for (Draft& one : drafts_) {
-      Pairing& pairing = one.pairing;
-      if (one.estimate) {
+    for (Unjudged& pending : pending_) {
+      Pairing& pairing = pending.pairing;
+      if (pending.estimate) {
         const bool by_speedup = pairing.basis == Basis::speedup;
-        one.estimate->drift =
-            drift_of(one.series, by_speedup, comparisons)
-                .value_or(by_speedup && one.paired_samples ? stats::usual_speedup_drift
-                                                           : stats::usual_time_drift);
-        pairing.drift_percent = 100 * one.estimate->drift;
-        pairing.speedup = judged(*one.estimate, comparisons, pairing.threshold_percent);
-        estimates[pairing.variant].push_back(*one.estimate);
+        pending.estimate->drift =
+            drift_for(pending.series, by_speedup, comparisons)
+                .value_or(by_speedup && pending.paired_samples ? stats::usual_speedup_drift
+                                                               : stats::usual_time_drift);
+        pairing.drift_percent = 100 * pending.estimate->drift;
+        pairing.speedup = judge_estimate(*pending.estimate, comparisons, pairing.threshold_percent);
+        estimates[pairing.variant].push_back(*pending.estimate);
         thresholds[pairing.variant] =
             std::max(thresholds[pairing.variant], pairing.threshold_percent);
       }
@@ -288,8 +291,8 @@ class Comparer {
     }
     for (Comparison::Overall& overall : comparison_.overall) {
       if (overall.failures > 0) continue;
-      overall.speedup = judged(stats::geometric_mean(estimates[overall.variant]), comparisons,
-                               thresholds[overall.variant]);
+      overall.speedup = judge_estimate(stats::geometric_mean(estimates[overall.variant]),
+                                       comparisons, thresholds[overall.variant]);
     }
   }
 
@@ -308,7 +311,7 @@ class Comparer {
   std::vector<CaseRecord> before_;
   std::vector<CaseRecord> after_;
   const ComparisonRules& rules_;
-  std::vector<Draft> drafts_;
+  std::vector<Unjudged> pending_;
   Comparison comparison_;
 };
 
@@ -316,7 +319,7 @@ class Comparer {
 
 Comparison compare(const store::Store& store, RunRecord a, RunRecord b,
                    const ComparisonRules& rules) {
-  return Comparer(store, std::move(a), std::move(b), rules).finish();
+  return Comparer(store, std::move(a), std::move(b), rules).run();
 }
 
 }  // namespace decodebench::analysis

@@ -14,7 +14,7 @@ using Outcome = GateResult::Outcome;
 using stats::Verdict;
 
 /// Returns why two runs cannot pass any gate, or an empty string if they can.
-std::string unfit(const Comparison& comparison) {
+std::string why_incomparable(const Comparison& comparison) {
   if (!comparison.machine_differences.empty()) {
     return "the runs were made on different machines; " +
            join(comparison.machine_differences, "; ");
@@ -34,42 +34,42 @@ bool looks_slower_without_proof(const Pairing& pairing) {
 }
 
 /// Returns whether any variant besides the baseline was compared, since a baseline proves nothing.
-bool compares_a_subject(const Comparison& comparison) {
+bool compares_any_variant(const Comparison& comparison) {
   return std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
     return pairing.speedup && !pairing.is_baseline;
   });
 }
 
-bool reaches(const Pairing& pairing, const Target& target) {
+bool meets_target(const Pairing& pairing, const Target& target) {
   return pairing.speedup && pairing.speedup->verdict != stats::Verdict::inconclusive &&
          pairing.speedup->improvement_interval().value().low >= target.low_percent;
 }
 
 /// Collects failures, and ignores those whose gate is not enabled.
-class Tally {
+class GateChecker {
  public:
-  Tally(const std::set<std::string>& chosen, double memory_percent)
-      : chosen_(chosen), memory_percent_(memory_percent) {}
+  GateChecker(const std::set<std::string>& enabled, double memory_percent)
+      : enabled_(enabled), memory_percent_(memory_percent) {}
 
-  void fail(const std::string& gate, const std::string& why) {
-    if (!chosen_.contains(gate)) return;
-    result.reasons.push_back(fmt::format("--fail-on {}: {}", gate, why));
+  void fail(const std::string& gate, const std::string& reason) {
+    if (!enabled_.contains(gate)) return;
+    result.reasons.push_back(fmt::format("--fail-on {}: {}", gate, reason));
     result.outcome = Outcome::gate_failed;
   }
 
-  void weigh(const std::string& subject, const std::optional<stats::Speedup>& speedup) {
+  void check_regression(const std::string& subject, const std::optional<stats::Speedup>& speedup) {
     if (speedup && speedup->verdict == Verdict::slower) fail("regression", subject);
   }
 
-  void weigh_memory(const std::string& subject, std::optional<std::int64_t> before,
+  void check_memory(const std::string& subject, std::optional<std::int64_t> before,
                     std::optional<std::int64_t> after) {
     if (!before || !after) return;
     saw_memory_ = true;
     // A small process's peak moves by this much with the layout of its libraries.
-    constexpr std::int64_t least = 2 << 20;
-    const std::int64_t gain = *after - *before;
-    if (gain > least &&
-        static_cast<double>(gain) > memory_percent_ / 100 * static_cast<double>(*before)) {
+    constexpr std::int64_t noise_bytes = 2 << 20;
+    const std::int64_t growth = *after - *before;
+    if (growth > noise_bytes &&
+        static_cast<double>(growth) > memory_percent_ / 100 * static_cast<double>(*before)) {
       fail("memory", fmt::format("{} peaks at {}, against {}", subject, format_bytes(*after),
                                  format_bytes(*before)));
     }
@@ -82,25 +82,25 @@ class Tally {
   GateResult result;
 
  private:
-  const std::set<std::string>& chosen_;
+  const std::set<std::string>& enabled_;
   double memory_percent_;
   bool saw_memory_ = false;
 };
 
-void weigh_case(Tally& tally, const CaseSummary& item) {
+void check_case(GateChecker& checker, const CaseSummary& item) {
   if (item.record.stopped_by == Stop::skipped) return;
   const ResultSummary* baseline = item.result_of(item.baseline);
   for (const ResultSummary& result : item.results) {
     const ResultRecord& record = result.record;
     const std::string subject = record.variant + " on " + item.record.name;
     if (record.status == Status::skipped && !record.excluded)
-      tally.fail("declined", subject + " was declined: " + record.message);
+      checker.fail("declined", subject + " was declined: " + record.message);
     if (!result.speedup) continue;
-    tally.weigh(record.variant + " is slower on " + item.record.name, result.speedup);
+    checker.check_regression(record.variant + " is slower on " + item.record.name, result.speedup);
     if (result.speedup->verdict == Verdict::inconclusive)
-      tally.fail("inconclusive", subject + " has no verdict");
-    if (result.coarser) tally.fail("coarser", subject + " is coarser than " + item.baseline);
-    tally.weigh_memory(subject, baseline->record.peak_bytes, record.peak_bytes);
+      checker.fail("inconclusive", subject + " has no verdict");
+    if (result.coarser) checker.fail("coarser", subject + " is coarser than " + item.baseline);
+    checker.check_memory(subject, baseline->record.peak_bytes, record.peak_bytes);
   }
 }
 
@@ -120,10 +120,10 @@ Gates::Gates(const std::vector<std::string>& names, bool has_target) {
       }
       if (std::ranges::count(known, gate) == 0)
         throw InputError(fmt::format("--fail-on {}: choose from {}", gate, join(known, ", ")));
-      chosen_.insert(gate);
+      enabled_.insert(gate);
     }
   }
-  if (chosen_.contains("target") && !has_target) {
+  if (enabled_.contains("target") && !has_target) {
     throw InputError(
         "--fail-on target: the campaign has none; add 'target: {improvement_percent: 25}'");
   }
@@ -131,76 +131,78 @@ Gates::Gates(const std::vector<std::string>& names, bool has_target) {
 
 GateResult Gates::judge(const Summary& summary) const {
   if (summary.run.state == RunState::interrupted) return {Outcome::interrupted};
-  Tally tally(chosen_, memory_percent_);
-  for (const CaseSummary& item : summary.cases) weigh_case(tally, item);
-  tally.require_memory();
+  GateChecker checker(enabled_, memory_percent_);
+  for (const CaseSummary& item : summary.cases) check_case(checker, item);
+  checker.require_memory();
   for (const MachineGroup& group : summary.machines) {
     for (const Overall& overall : group.overall) {
       if (overall.slower == 0)
-        tally.weigh(overall.variant + " is slower on " + group.kind, overall.speedup);
+        checker.check_regression(overall.variant + " is slower on " + group.kind, overall.speedup);
     }
   }
   for (const Overall& overall : summary.overall) {
     if (overall.slower == 0)
-      tally.weigh(overall.variant + " is slower over all the cases", overall.speedup);
+      checker.check_regression(overall.variant + " is slower over all the cases", overall.speedup);
     for (const char* gate : {"regression", "coarser", "inconclusive"}) {
-      if (overall.compared == 0) tally.fail(gate, overall.variant + " was compared on no case");
+      if (overall.compared == 0) checker.fail(gate, overall.variant + " was compared on no case");
     }
     if (!overall.target_met.value_or(false)) {
-      tally.fail("target",
-                 fmt::format("{} did not meet it: {}", overall.variant, overall.target_reason));
+      checker.fail("target",
+                   fmt::format("{} did not meet it: {}", overall.variant, overall.target_reason));
     }
   }
-  if (summary.has_failure()) tally.result.outcome = Outcome::variant_failed;
-  return tally.result;
+  if (summary.has_failure()) checker.result.outcome = Outcome::variant_failed;
+  return checker.result;
 }
 
 GateResult Gates::judge(const Comparison& comparison) const {
   if (!any()) return {};
-  Tally tally(chosen_, memory_percent_);
-  const bool regression = chosen_.contains("regression");
-  const std::string either = regression ? "regression" : *chosen_.begin();
-  const std::string obstacle = unfit(comparison);
-  const bool sees_declines = chosen_.contains("declined") && !comparison.newly_declined.empty();
+  GateChecker checker(enabled_, memory_percent_);
+  const bool regression = enabled_.contains("regression");
+  const std::string reported_gate = regression ? "regression" : *enabled_.begin();
+  const std::string obstacle = why_incomparable(comparison);
+  const bool has_gated_decline =
+      enabled_.contains("declined") && !comparison.newly_declined.empty();
   if (!obstacle.empty()) {
-    tally.fail(either, obstacle);
-  } else if (!compares_a_subject(comparison) && !comparison.b_has_failure && !sees_declines) {
-    tally.fail(either, "the runs have nothing that can be compared, baselines apart");
-    return {Outcome::undecided, tally.result.reasons};
+    checker.fail(reported_gate, obstacle);
+  } else if (!compares_any_variant(comparison) && !comparison.b_has_failure && !has_gated_decline) {
+    checker.fail(reported_gate, "the runs have nothing that can be compared, baselines apart");
+    return {Outcome::undecided, checker.result.reasons};
   }
-  std::string doubt;
+  std::string undecided_reason;
   for (const Pairing& pairing : comparison.pairings) {
     const std::string subject = pairing.variant + " on " + pairing.case_name;
-    if (regression && doubt.empty() && looks_slower_without_proof(pairing)) {
-      doubt = fmt::format("{} takes {}, but the runs have too few samples for a verdict", subject,
-                          change_text(pairing.speedup->improvement_percent()));
+    if (regression && undecided_reason.empty() && looks_slower_without_proof(pairing)) {
+      undecided_reason = fmt::format("{} takes {}, but the runs have too few samples for a verdict",
+                                     subject, change_text(pairing.speedup->improvement_percent()));
     }
-    tally.weigh(subject + " is slower", pairing.speedup);
+    checker.check_regression(subject + " is slower", pairing.speedup);
     if (pairing.speedup && pairing.speedup->verdict == Verdict::inconclusive)
-      tally.fail("inconclusive", subject + " has no verdict");
-    if (pairing.coarser) tally.fail("coarser", subject + " is coarser than it was");
-    tally.weigh_memory(subject, pairing.a.peak_bytes, pairing.b.peak_bytes);
+      checker.fail("inconclusive", subject + " has no verdict");
+    if (pairing.coarser) checker.fail("coarser", subject + " is coarser than it was");
+    checker.check_memory(subject, pairing.a.peak_bytes, pairing.b.peak_bytes);
     if (comparison.b.target && obstacle.empty() && !pairing.is_baseline &&
-        !reaches(pairing, *comparison.b.target)) {
-      tally.fail("target", fmt::format("{} is not shown to take {}% less time than in run {}",
-                                       subject, comparison.b.target->low_percent, comparison.a.id));
+        !meets_target(pairing, *comparison.b.target)) {
+      checker.fail("target",
+                   fmt::format("{} is not shown to take {}% less time than in run {}", subject,
+                               comparison.b.target->low_percent, comparison.a.id));
     }
   }
-  tally.require_memory();
+  checker.require_memory();
   for (const std::string& subject : comparison.newly_declined)
-    tally.fail("declined", subject + " is now declined");
+    checker.fail("declined", subject + " is now declined");
   for (const Comparison::Overall& overall : comparison.overall) {
     if (overall.slower == 0)
-      tally.weigh(overall.variant + " is slower over all the cases", overall.speedup);
+      checker.check_regression(overall.variant + " is slower over all the cases", overall.speedup);
   }
-  if (obstacle.empty() && !doubt.empty()) {
-    tally.fail("regression", doubt);
-    tally.result.outcome = Outcome::undecided;
+  if (obstacle.empty() && !undecided_reason.empty()) {
+    checker.fail("regression", undecided_reason);
+    checker.result.outcome = Outcome::undecided;
   } else if (comparison.b_has_failure) {
-    tally.result.reasons.push_back(fmt::format("A variant failed in run {}.", comparison.b.id));
-    tally.result.outcome = Outcome::variant_failed;
+    checker.result.reasons.push_back(fmt::format("A variant failed in run {}.", comparison.b.id));
+    checker.result.outcome = Outcome::variant_failed;
   }
-  return tally.result;
+  return checker.result;
 }
 
 }  // namespace decodebench::analysis

@@ -20,14 +20,14 @@ class Gates {
   /// campaign has no target.
   Gates(const std::vector<std::string>& names, bool has_target);
 
-  [[nodiscard]] bool any() const { return !chosen_.empty(); }
+  [[nodiscard]] bool any() const { return !enabled_.empty(); }
   /// Checks each variant of a run against the baseline.
   [[nodiscard]] GateResult judge(const Summary& summary) const;
   /// Checks run B against run A.
   [[nodiscard]] GateResult judge(const Comparison& comparison) const;
 
  private:
-  std::set<std::string> chosen_;
+  std::set<std::string> enabled_;
   double memory_percent_ = 10;
 };
 

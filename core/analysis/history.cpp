@@ -16,35 +16,35 @@ Texts traits_of(const store::Series& series) {
   return traits;
 }
 
-void tell_apart(const std::vector<SeriesHistory*>& namesakes) {
+void find_distinctions(const std::vector<SeriesHistory*>& same_named) {
   std::vector<Texts> traits;
   std::map<std::string, std::set<std::string>> values;
-  std::map<std::string, std::size_t> holders;
-  for (const SeriesHistory* one : namesakes) {
-    for (const auto& [name, text] : traits.emplace_back(traits_of(one->series))) {
+  std::map<std::string, std::size_t> series_count;
+  for (const SeriesHistory* entry : same_named) {
+    for (const auto& [name, text] : traits.emplace_back(traits_of(entry->series))) {
       values[name].insert(text);
-      ++holders[name];
+      ++series_count[name];
     }
   }
-  for (std::size_t i = 0; i < namesakes.size(); ++i) {
+  for (std::size_t i = 0; i < same_named.size(); ++i) {
     std::vector<std::string> parts;
     for (const auto& [name, text] : traits[i]) {
-      if (values[name].size() > 1 || holders[name] < namesakes.size())
+      if (values[name].size() > 1 || series_count[name] < same_named.size())
         parts.push_back(fmt::format("{}={}", name, text));
     }
-    namesakes[i]->distinction = join(parts, " ");
+    same_named[i]->distinction = join(parts, " ");
   }
 }
 
 }  // namespace
 
-History trace(std::vector<store::Series> all) {
+History trace(std::vector<store::Series> all_series) {
   History history;
-  for (store::Series& series : all) history.push_back({store::trend_of(std::move(series))});
+  for (store::Series& series : all_series) history.push_back({store::trend_of(std::move(series))});
   std::map<std::pair<std::string, std::string>, std::vector<SeriesHistory*>> by_name;
-  for (SeriesHistory& one : history)
-    by_name[{one.series.case_name, one.series.variant}].push_back(&one);
-  for (const auto& [name, namesakes] : by_name) tell_apart(namesakes);
+  for (SeriesHistory& entry : history)
+    by_name[{entry.series.case_name, entry.series.variant}].push_back(&entry);
+  for (const auto& [name, same_named] : by_name) find_distinctions(same_named);
   return history;
 }
 

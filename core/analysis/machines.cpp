@@ -9,7 +9,7 @@
 namespace decodebench::analysis {
 namespace {
 
-std::string kind_of(const CaseSummary& item) {
+std::string machine_kind(const CaseSummary& item) {
   const Machine& machine = item.record.machine;
   std::set<std::string> devices;
   for (const ResultSummary& result : item.results) {
@@ -32,19 +32,19 @@ std::vector<MachineGroup> group_by_machine(std::vector<CaseSummary>& cases) {
   std::vector<MachineGroup> groups;
   std::vector<std::vector<std::size_t>> members;
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    const std::string kind = kind_of(cases[index]);
-    const std::size_t place = std::ranges::find(groups, kind, &MachineGroup::kind) - groups.begin();
-    if (place == groups.size()) groups.push_back({kind});
-    groups[place].hosts.insert(cases[index].record.machine.host);
+    const std::string kind = machine_kind(cases[index]);
+    const std::size_t group = std::ranges::find(groups, kind, &MachineGroup::kind) - groups.begin();
+    if (group == groups.size()) groups.push_back({kind});
+    groups[group].hosts.insert(cases[index].record.machine.host);
     members.resize(groups.size());
-    members[place].push_back(index);
+    members[group].push_back(index);
   }
   if (groups.size() == 1) return {};
   std::vector<CaseSummary> sorted;
-  for (std::size_t place = 0; place < groups.size(); ++place) {
-    groups[place].first = sorted.size();
-    groups[place].count = members[place].size();
-    for (const std::size_t index : members[place]) sorted.push_back(std::move(cases[index]));
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    groups[group].first = sorted.size();
+    groups[group].count = members[group].size();
+    for (const std::size_t index : members[group]) sorted.push_back(std::move(cases[index]));
   }
   cases = std::move(sorted);
   return groups;

@@ -7,18 +7,18 @@ namespace {
 
 /// Adds a result's samples to the pool, and returns its mean. A result without samples adds its
 /// mean as one sample.
-Seconds pool(ResultRecord& all, const ResultSummary& result) {
+Seconds add_to_pool(ResultRecord& pooled, const ResultSummary& result) {
   const Seconds mean = result.times->mean.value_or(result.times->median);
   const std::vector<Sample>& samples = result.record.samples;
-  all.samples.insert(all.samples.end(), samples.begin(), samples.end());
-  if (samples.empty()) all.samples.push_back({.timing = {.wall = mean}});
+  pooled.samples.insert(pooled.samples.end(), samples.begin(), samples.end());
+  if (samples.empty()) pooled.samples.push_back({.timing = {.wall = mean}});
   return mean;
 }
 
-PooledMeans::Side side_of(const ResultRecord& all) {
-  if (all.samples.empty()) return {};
-  return {all.samples.size(), stats::times_of(all),
-          Seconds(stats::deviation(stats::seconds_of(all.samples)))};
+PooledMeans::Side side_of(const ResultRecord& pooled) {
+  if (pooled.samples.empty()) return {};
+  return {pooled.samples.size(), stats::times_of(pooled),
+          Seconds(stats::deviation(stats::seconds_of(pooled.samples)))};
 }
 
 }  // namespace
@@ -30,15 +30,16 @@ PooledMeans pooled_means(const Summary& summary, const std::string& baseline,
   ResultRecord after = before;
   bool failed = false;
   for (const CaseSummary& item : summary.cases) {
-    const ResultSummary* old = item.result_of(baseline);
-    const ResultSummary* fresh = item.result_of(variant);
-    failed = failed || (fresh != nullptr && is_failure(fresh->record.status));
-    if (old == nullptr || !old->times) continue;
-    if (variant.empty()) pool(before, *old);
-    if (fresh == nullptr || !fresh->times) continue;
-    const Seconds was = pool(before, *old);
-    const Seconds now = pool(after, *fresh);
-    means.pairs.push_back({item.record.name, was, now, stats::improvement_percent(was / now)});
+    const ResultSummary* old_result = item.result_of(baseline);
+    const ResultSummary* new_result = item.result_of(variant);
+    failed = failed || (new_result != nullptr && is_failure(new_result->record.status));
+    if (old_result == nullptr || !old_result->times) continue;
+    if (variant.empty()) add_to_pool(before, *old_result);
+    if (new_result == nullptr || !new_result->times) continue;
+    const Seconds old_mean = add_to_pool(before, *old_result);
+    const Seconds new_mean = add_to_pool(after, *new_result);
+    means.pairs.push_back(
+        {item.record.name, old_mean, new_mean, stats::improvement_percent(old_mean / new_mean)});
   }
   means.before = side_of(before);
   means.after = side_of(after);

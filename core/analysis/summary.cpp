@@ -96,8 +96,8 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
 }
 
 /// Returns why the variant misses the target on this case, or an empty string if it meets it.
-std::string target_obstacle(const RunRecord& run, const CaseSummary& item,
-                            const ResultSummary& result) {
+std::string target_miss_reason(const RunRecord& run, const CaseSummary& item,
+                               const ResultSummary& result) {
   const Target& target = *run.target;
   const std::string& name = item.record.name;
   if (!item.record.is_finished()) return fmt::format("{} was not finished", name);
@@ -144,7 +144,7 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
   Seconds paired_time{};
   // If any case times the run stage, only such cases count towards the mean. Otherwise microseconds
   // of planning could outweigh the calls that they speed up.
-  const bool runs_alone = std::ranges::any_of(cases, [](const CaseSummary& item) {
+  const bool run_stage_only = std::ranges::any_of(cases, [](const CaseSummary& item) {
     return times_run_stage(item.record) && item.record.stopped_by != Stop::skipped;
   });
   for (const CaseSummary& item : cases) {
@@ -155,12 +155,12 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
     overall.failures += is_failure(result->record.status) ? 1 : 0;
     overall.coarser += result->coarser ? 1 : 0;
     if (summary.run.target && overall.target_reason.empty()) {
-      overall.target_reason = target_obstacle(summary.run, item, *result);
+      overall.target_reason = target_miss_reason(summary.run, item, *result);
     }
     const ResultSummary* baseline = item.result_of(item.baseline);
     if (!result->speedup || !result->times || !baseline->times) continue;
     overall.slower += result->speedup->verdict == Verdict::slower ? 1 : 0;
-    if (runs_alone && !times_run_stage(item.record)) continue;
+    if (run_stage_only && !times_run_stage(item.record)) continue;
     overall.weighted_time += item.record.weight * result->times->median;
     overall.baseline_weighted_time += item.record.weight * baseline->times->median;
     paired_time += item.record.weight * baseline->times->median / result->speedup->value;
@@ -190,7 +190,7 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
 Total total_of(const std::string& variant, const Summary& summary) {
   Total total{.variant = variant};
   double flop = 0;
-  bool all_counted = true;
+  bool all_have_flop = true;
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* result = item.result_of(variant);
     if (result == nullptr || item.record.stopped_by == Stop::skipped) continue;
@@ -204,9 +204,9 @@ Total total_of(const std::string& variant, const Summary& summary) {
     ++total.timed;
     total.weighted_time += item.record.weight * result->times->median;
     flop += item.record.weight * item.record.flop.value_or(0);
-    all_counted = all_counted && result->flop_per_s;
+    all_have_flop = all_have_flop && result->flop_per_s;
   }
-  if (all_counted && flop > 0) total.flop_per_s = flop / total.weighted_time.count();
+  if (all_have_flop && flop > 0) total.flop_per_s = flop / total.weighted_time.count();
   return total;
 }
 
@@ -229,8 +229,8 @@ const ResultSummary* CaseSummary::result_of(const std::string& variant) const {
 }
 
 const ResultSummary* CaseSummary::in_use(const ResultSummary* result) const {
-  const bool doubted = result->record.task && result->record.task->believed == false;
-  return doubted && result_of(baseline) != nullptr ? result_of(baseline) : result;
+  const bool rejected = result->record.task && result->record.task->believed == false;
+  return rejected && result_of(baseline) != nullptr ? result_of(baseline) : result;
 }
 
 bool Summary::is_weighted() const {
@@ -246,14 +246,15 @@ bool Summary::has_failure() const {
 }
 
 bool is_coarser(const ResultRecord& result, const ResultRecord& other, double fine_tolerance) {
-  const Accuracy ours = result.accuracy.value_or(Accuracy{});
-  const Accuracy theirs = other.accuracy.value_or(Accuracy{});
+  const Accuracy accuracy = result.accuracy.value_or(Accuracy{});
+  const Accuracy other_accuracy = other.accuracy.value_or(Accuracy{});
   // Two roundings of one approximation differ too, so allow 12% more error, which is 1 dB.
-  if (ours.exact_error && theirs.exact_error)
-    return *ours.exact_error > fine_tolerance && *ours.exact_error > 1.12 * *theirs.exact_error;
+  if (accuracy.exact_error && other_accuracy.exact_error)
+    return *accuracy.exact_error > fine_tolerance &&
+           *accuracy.exact_error > 1.12 * *other_accuracy.exact_error;
   // Without the exact answer, any difference in how the two computed must count as coarser.
   return result.used != other.used || result.precision != other.precision ||
-         ours.error > std::max(ours.tolerance, 1.12 * theirs.error);
+         accuracy.error > std::max(accuracy.tolerance, 1.12 * other_accuracy.error);
 }
 
 bool times_run_stage(const CaseRecord& item) {

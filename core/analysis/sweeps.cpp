@@ -8,30 +8,31 @@ namespace decodebench::analysis {
 namespace {
 
 /// A timed result, located either by its case's parameters or by its variant's options.
-struct Spot {
-  Values place;
+struct TimedResult {
+  Values coords;
   std::string family;  ///< Results of different families are never in one sweep.
   std::string curve;
   Sweep::Point point;
 };
 
-std::optional<double> number_at(const Values& place, const std::string& name) {
-  const auto found = place.find(name);
-  if (found == place.end()) return std::nullopt;
-  if (const auto* whole = std::get_if<std::int64_t>(&found->second))
-    return static_cast<double>(*whole);
+std::optional<double> number_at(const Values& coords, const std::string& name) {
+  const auto found = coords.find(name);
+  if (found == coords.end()) return std::nullopt;
+  if (const auto* integer = std::get_if<std::int64_t>(&found->second))
+    return static_cast<double>(*integer);
   const auto* real = std::get_if<double>(&found->second);
   return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
 /// Returns whether two parameters map one to one, as the width and height of square images do.
-bool move_together(std::span<const Spot> spots, const std::string& one, const std::string& other) {
-  std::map<std::optional<double>, std::optional<double>> forth;
-  std::map<std::optional<double>, std::optional<double>> back;
-  return std::ranges::all_of(spots, [&](const Spot& spot) {
-    const std::optional<double> a = number_at(spot.place, one);
-    const std::optional<double> b = number_at(spot.place, other);
-    return forth.emplace(a, b).first->second == b && back.emplace(b, a).first->second == a;
+bool vary_together(std::span<const TimedResult> results, const std::string& name,
+                   const std::string& other) {
+  std::map<std::optional<double>, std::optional<double>> forward;
+  std::map<std::optional<double>, std::optional<double>> backward;
+  return std::ranges::all_of(results, [&](const TimedResult& timed) {
+    const std::optional<double> a = number_at(timed.coords, name);
+    const std::optional<double> b = number_at(timed.coords, other);
+    return forward.emplace(a, b).first->second == b && backward.emplace(b, a).first->second == a;
   });
 }
 
@@ -42,23 +43,23 @@ bool is_curve(const Sweep::Curve& curve) {
          std::ranges::adjacent_find(curve.points, {}, &Sweep::Point::value) == curve.points.end();
 }
 
-void add_sweeps_along(std::span<const Spot> spots, const std::vector<std::string>& axes,
+void add_sweeps_along(std::span<const TimedResult> results, const std::vector<std::string>& axes,
                       const std::set<std::string>& varying, std::vector<Sweep>& sweeps) {
   std::vector<Sweep> found;
-  std::map<std::string, std::size_t> places;
-  for (const Spot& spot : spots) {
-    const std::optional<double> value = number_at(spot.place, axes.front());
+  std::map<std::string, std::size_t> sweep_indices;
+  for (const TimedResult& timed : results) {
+    const std::optional<double> value = number_at(timed.coords, axes.front());
     if (!value) continue;
-    Values rest = spot.place;
+    Values rest = timed.coords;
     std::erase_if(rest, [&](const auto& entry) {
       return !varying.contains(entry.first) || std::ranges::count(axes, entry.first) > 0;
     });
-    const std::string text(trim(spot.family + " " + to_text(rest)));
-    if (places.emplace(text, found.size()).second) found.push_back({join(axes, ", "), text});
-    std::vector<Sweep::Curve>& curves = found[places.at(text)].curves;
-    auto curve = std::ranges::find(curves, spot.curve, &Sweep::Curve::name);
-    if (curve == curves.end()) curve = curves.insert(curve, {spot.curve});
-    curve->points.push_back({*value, spot.point.item, spot.point.result});
+    const std::string text(trim(timed.family + " " + to_text(rest)));
+    if (sweep_indices.emplace(text, found.size()).second) found.push_back({join(axes, ", "), text});
+    std::vector<Sweep::Curve>& curves = found[sweep_indices.at(text)].curves;
+    auto curve = std::ranges::find(curves, timed.curve, &Sweep::Curve::name);
+    if (curve == curves.end()) curve = curves.insert(curve, {timed.curve});
+    curve->points.push_back({*value, timed.point.item, timed.point.result});
   }
   for (Sweep& sweep : found) {
     for (Sweep::Curve& curve : sweep.curves)
@@ -68,10 +69,10 @@ void add_sweeps_along(std::span<const Spot> spots, const std::vector<std::string
   }
 }
 
-void add_sweeps(std::span<const Spot> spots, std::vector<Sweep>& sweeps) {
+void add_sweeps(std::span<const TimedResult> results, std::vector<Sweep>& sweeps) {
   std::map<std::string, std::set<Value>> seen;
-  for (const Spot& spot : spots) {
-    for (const auto& [name, value] : spot.place) seen[name].insert(value);
+  for (const TimedResult& timed : results) {
+    for (const auto& [name, value] : timed.coords) seen[name].insert(value);
   }
   std::set<std::string> varying;
   for (const auto& [name, values] : seen) {
@@ -82,10 +83,10 @@ void add_sweeps(std::span<const Spot> spots, std::vector<Sweep>& sweeps) {
     if (seen[name].size() < 3 || done.contains(name)) continue;
     std::vector axes{name};
     for (const std::string& other : varying) {
-      if (other > name && move_together(spots, name, other)) axes.push_back(other);
+      if (other > name && vary_together(results, name, other)) axes.push_back(other);
     }
     const std::size_t before = sweeps.size();
-    add_sweeps_along(spots, axes, varying, sweeps);
+    add_sweeps_along(results, axes, varying, sweeps);
     if (sweeps.size() > before) done.insert(axes.begin(), axes.end());
   }
 }
@@ -93,19 +94,19 @@ void add_sweeps(std::span<const Spot> spots, std::vector<Sweep>& sweeps) {
 }  // namespace
 
 std::vector<Sweep> find_sweeps(const Summary& summary) {
-  std::vector<Spot> by_parameters;
-  std::vector<Spot> by_options;
+  std::vector<TimedResult> by_parameters;
+  std::vector<TimedResult> by_options;
   for (const CaseSummary& item : summary.cases) {
-    Values place = item.record.parameters;
+    Values coords = item.record.parameters;
     // Times of another stage, or of another kind of machine, do not lie on one curve.
     for (const char* name : {"stage", "cache", "inputs"}) {
-      if (item.record.settings.contains(name)) place[name] = item.record.settings.at(name);
+      if (item.record.settings.contains(name)) coords[name] = item.record.settings.at(name);
     }
     const std::string host = summary.machines.empty() ? "" : item.record.machine.cpu;
     for (const ResultSummary& result : item.results) {
       if (!result.times) continue;
       const ResultRecord& record = result.record;
-      by_parameters.push_back({place, host, record.variant, {0, &item, &result}});
+      by_parameters.push_back({coords, host, record.variant, {0, &item, &result}});
       by_options.push_back({record.options,
                             record.use + " on " + record.device,
                             item.record.name,

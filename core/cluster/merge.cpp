@@ -41,7 +41,7 @@ std::optional<std::string> rebuilt_plugin(const RunRecord& a, const RunRecord& b
 }
 
 /// Returns why two sharded runs cannot be merged, or an empty string if they can.
-std::string what_parts(const RunRecord& a, const RunRecord& b) {
+std::string why_incompatible(const RunRecord& a, const RunRecord& b) {
   const Sharding& of_a = *a.measured().sharding;
   const Sharding& of_b = *b.measured().sharding;
   if (of_a.campaign != of_b.campaign) {
@@ -59,7 +59,7 @@ std::string what_parts(const RunRecord& a, const RunRecord& b) {
   return "";
 }
 
-void unite_plugins(RunRecord& into, const RunRecord& from) {
+void merge_plugins(RunRecord& into, const RunRecord& from) {
   for (const PluginRecord& plugin : from.measured().plugins) {
     if (std::ranges::count(into.measured().plugins, plugin.hash, &PluginRecord::hash) +
             std::ranges::count(into.measured().plugins, plugin.path, &PluginRecord::path) ==
@@ -70,8 +70,8 @@ void unite_plugins(RunRecord& into, const RunRecord& from) {
 }
 
 /// Derives a merged run's UUID from its shards' UUIDs, so that it is the same in every store.
-std::string uuid_after(const std::string& shard) {
-  const std::string digits = hash_parts({"merged", shard}) + hash_parts({shard});
+std::string merged_uuid(const std::string& uuids) {
+  const std::string digits = hash_parts({"merged", uuids}) + hash_parts({uuids});
   return fmt::format("{}-{}-8{}-8{}-{}", digits.substr(0, 8), digits.substr(8, 4),
                      digits.substr(12, 3), digits.substr(15, 3), digits.substr(18, 12));
 }
@@ -79,61 +79,63 @@ std::string uuid_after(const std::string& shard) {
 class Merger {
  public:
   /// Reads a source's shards, and checks them against those that were read before.
-  void survey(const fs::path& file) {
+  void scan(const fs::path& file) {
     check_interrupt();
     const Store source = Store::open_untouched(file);
     for (const std::int64_t id : source.all_runs()) {
       if (source.load_run(id, Store::Detail::header).is_shard()) {
-        add({file, source.load_run(id, Store::Detail::thumbnails)});
-      } else if (histories_.empty() || histories_.back() != file) {
-        histories_.push_back(file);
+        collect({file, source.load_run(id, Store::Detail::thumbnails)});
+      } else if (unsharded_sources_.empty() || unsharded_sources_.back() != file) {
+        unsharded_sources_.push_back(file);
       }
     }
   }
 
   Merged write(const fs::path& file) {
     Store target = Store::create_or_open(file);
-    for (const fs::path& history : histories_) copy_history(Store::open_untouched(history), target);
-    if (!shards_.empty()) join(target);
+    for (const fs::path& source : unsharded_sources_)
+      copy_unsharded_runs(Store::open_untouched(source), target);
+    if (!shards_.empty()) join_shards(target);
     target.refresh_changes();
     return std::move(merged_);
   }
 
  private:
-  void add(Shard shard) {
+  void collect(Shard shard) {
     if (shards_.empty()) {
       first_ = {shard.file, shard.run};
       first_.run.cases.clear();
     }
-    if (const std::string difference = what_parts(first_.run, shard.run); !difference.empty()) {
+    if (const std::string difference = why_incompatible(first_.run, shard.run);
+        !difference.empty()) {
       throw InputError(fmt::format("{} and {} hold shards of {}; nothing was merged",
                                    first_.file.c_str(), shard.file.c_str(), difference));
     }
-    unite_plugins(first_.run, shard.run);
+    merge_plugins(first_.run, shard.run);
     const std::int64_t number = shard.number();
     if (!shards_.contains(number)) {
       shards_.emplace(number, std::move(shard));
       return;
     }
-    Shard& held = shards_.at(number);
-    if (shard.rank() > held.rank()) std::swap(shard, held);
-    if (shard.run.uuid == held.run.uuid) return;
+    Shard& existing = shards_.at(number);
+    if (shard.rank() > existing.rank()) std::swap(shard, existing);
+    if (shard.run.uuid == existing.run.uuid) return;
     merged_.remarks.push_back(fmt::format(
         "Shard {} was run more than once. Run {} of {} is taken, and run {} of {} is left out.",
-        number, held.run.id, held.file.c_str(), shard.run.id, shard.file.c_str()));
+        number, existing.run.id, existing.file.c_str(), shard.run.id, shard.file.c_str()));
   }
 
-  void copy_history(const Store& source, Store& target) {
+  void copy_unsharded_runs(const Store& source, Store& target) {
     for (const std::int64_t id : source.all_runs()) {
       check_interrupt();
       const RunRecord header = source.load_run(id, Store::Detail::header);
       if (header.is_shard()) continue;
-      const std::optional<std::int64_t> held = target.run_with_uuid(header.uuid);
+      const std::optional<std::int64_t> existing = target.run_with_uuid(header.uuid);
       const auto progress = [](const Store& store, std::int64_t run) {
         return std::pair(store.load_run(run, Store::Detail::header).is_complete(),
                          store.sample_count(run));
       };
-      if (held && progress(target, *held) >= progress(source, id)) {
+      if (existing && progress(target, *existing) >= progress(source, id)) {
         ++merged_.known;
         continue;
       }
@@ -145,29 +147,30 @@ class Merger {
 
   /// Finds a run that an earlier merge made, which either has some of these shards or lacks them.
   [[nodiscard]] std::optional<RunRecord> earlier_merge(const Store& target) const {
-    std::optional<RunRecord> waiting;
+    std::optional<RunRecord> lacking_these;
     for (const std::int64_t id : target.sharded_runs(first_.run.measured().sharding->campaign)) {
       RunRecord run = target.load_run(id, Store::Detail::header);
-      if (run.is_shard() || !what_parts(run, first_.run).empty()) continue;
-      bool shares = false;
-      bool clashes = false;
+      if (run.is_shard() || !why_incompatible(run, first_.run).empty()) continue;
+      bool overlaps = false;
+      bool conflicts = false;
       for (const auto& [number, shard] : shards_) {
         const auto part = run.measured().sharding->parts.find(number);
         if (part == run.measured().sharding->parts.end()) continue;
-        shares = shares || part->second.uuid == shard.run.uuid;
-        clashes = clashes || (part->second.uuid != shard.run.uuid && part->second.complete);
+        overlaps = overlaps || part->second.uuid == shard.run.uuid;
+        conflicts = conflicts || (part->second.uuid != shard.run.uuid && part->second.complete);
       }
-      if (shares && !clashes) return run;
-      if (!clashes && !waiting && run.label == first_.run.label) waiting = std::move(run);
+      if (overlaps && !conflicts) return run;
+      if (!conflicts && !lacking_these && run.label == first_.run.label)
+        lacking_these = std::move(run);
     }
-    return waiting;
+    return lacking_these;
   }
 
   [[nodiscard]] RunRecord new_run() const {
     RunRecord run = first_.run;
     std::string uuids;
     for (const auto& [number, shard] : shards_) uuids += shard.run.uuid;
-    run.uuid = uuid_after(uuids);
+    run.uuid = merged_uuid(uuids);
     run.edit_measured().sharding->parts.clear();
     if (const std::size_t flag = run.command.rfind(" --shard"); flag != std::string::npos) {
       run.command.erase(flag, run.command.find(' ', run.command.find('/', flag)) - flag);
@@ -176,11 +179,11 @@ class Merger {
   }
 
   /// Adds a shard to the merged `run` and its `cases`. Returns whether that added anything new.
-  static bool absorb(RunRecord& run, std::map<std::int64_t, CaseRecord>& cases, Shard& shard) {
+  static bool add_shard(RunRecord& run, std::map<std::int64_t, CaseRecord>& cases, Shard& shard) {
     const Sharding::Part& part = shard.run.measured().sharding->parts.begin()->second;
-    Sharding::Part& held = run.edit_measured().sharding->parts[shard.number()];
-    if (held.complete) return false;
-    bool grown = std::exchange(held, part) != part;
+    Sharding::Part& existing = run.edit_measured().sharding->parts[shard.number()];
+    if (existing.complete) return false;
+    bool grown = std::exchange(existing, part) != part;
     for (CaseRecord& item : shard.run.cases) {
       const auto progress = [](const CaseRecord& record) {
         return std::pair(record.is_finished(), record.progress.replicates);
@@ -193,14 +196,14 @@ class Merger {
     run.started_at = std::min(run.started_at, shard.run.started_at);
     run.finished_at = std::max(run.finished_at, shard.run.finished_at);
     run.planned_comparisons = std::max(run.planned_comparisons, shard.run.planned_comparisons);
-    unite_plugins(run, shard.run);
+    merge_plugins(run, shard.run);
     for (const std::string& remark : shard.run.remarks) {
       if (std::ranges::count(run.remarks, remark) == 0) run.remarks.push_back(remark);
     }
     return grown;
   }
 
-  void join(Store& target) {
+  void join_shards(Store& target) {
     const std::optional<RunRecord> earlier = earlier_merge(target);
     RunRecord run = earlier.value_or(new_run());
     if (earlier && !earlier->is_complete())
@@ -209,11 +212,11 @@ class Merger {
     for (CaseRecord& item : std::exchange(run.cases, {})) cases[item.position] = std::move(item);
     std::vector<std::int64_t> absorbed;
     for (auto& [number, shard] : shards_) {
-      merged_.joined_is_new = absorb(run, cases, shard) || merged_.joined_is_new;
+      merged_.joined_is_new = add_shard(run, cases, shard) || merged_.joined_is_new;
       // A finished shard in the target would count twice, so it is deleted. An unfinished shard
       // stays, so that it can be resumed.
-      const std::optional<std::int64_t> own = target.run_with_uuid(shard.run.uuid);
-      if (own && shard.run.is_complete()) absorbed.push_back(*own);
+      const std::optional<std::int64_t> id_in_target = target.run_with_uuid(shard.run.uuid);
+      if (id_in_target && shard.run.is_complete()) absorbed.push_back(*id_in_target);
     }
     if (merged_.joined_is_new) {
       for (auto& [position, item] : cases) run.cases.push_back(std::move(item));
@@ -226,7 +229,7 @@ class Merger {
     merged_.joined = std::move(run);
   }
 
-  std::vector<fs::path> histories_;
+  std::vector<fs::path> unsharded_sources_;
   Shard first_;  // The first shard, without its cases and with every shard's plugins.
   std::map<std::int64_t, Shard> shards_;
   Merged merged_;
@@ -236,10 +239,10 @@ class Merger {
 
 Merged merge_stores(std::span<const fs::path> sources, const fs::path& target) {
   // A merge reads the target to decide what to write, so two must not overlap.
-  const Descriptor turn = system::take_lock(
+  const Descriptor lock = system::take_lock(
       "merge-" + hash_parts({fs::weakly_canonical(fs::absolute(target))}), [](int /*holder*/) {});
   Merger merger;
-  for (const fs::path& source : sources) merger.survey(source);
+  for (const fs::path& source : sources) merger.scan(source);
   return merger.write(target);
 }
 

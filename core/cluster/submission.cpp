@@ -13,15 +13,15 @@
 namespace decodebench::cluster {
 namespace {
 
-std::string shell_words(const std::vector<std::string>& words) {
+std::string quote_args(const std::vector<std::string>& args) {
   std::string line;
-  for (const std::string& word : words) line += " " + shell_word(word);
+  for (const std::string& arg : args) line += " " + shell_word(arg);
   return line;
 }
 
 /// Returns the option's value if it has the form --NAME=VALUE, or -LVALUE with this letter.
-std::optional<std::string> value_of(const std::string& option, const std::string& name,
-                                    const std::string& letter) {
+std::optional<std::string> option_value(const std::string& option, const std::string& name,
+                                        const std::string& letter) {
   if (option.starts_with("--" + name + "=")) return option.substr(name.size() + 3);
   if (!option.starts_with("-" + letter)) return std::nullopt;
   return std::string(trim(option.substr(2)));
@@ -30,19 +30,20 @@ std::optional<std::string> value_of(const std::string& option, const std::string
 /// Returns whether an sbatch option concerns only the measuring jobs. The merge job keeps all other
 /// options, because a site may require them.
 bool is_for_measuring(const std::string& option) {
-  constexpr std::array starts{"--gpu",         "-G",      "--gres",     "--exclusive",
-                              "--cpus-",       "-c",      "--ntasks",   "-n",
-                              "--nodes",       "-N",      "--array",    "-a",
-                              "--mem-per-gpu", "--tres-", "--licenses", "-L",
-                              "--dependency",  "-d",      "--nodelist", "-w"};
-  return std::ranges::any_of(starts, [&](const char* start) { return option.starts_with(start); });
+  constexpr std::array prefixes{"--gpu",         "-G",      "--gres",     "--exclusive",
+                                "--cpus-",       "-c",      "--ntasks",   "-n",
+                                "--nodes",       "-N",      "--array",    "-a",
+                                "--mem-per-gpu", "--tres-", "--licenses", "-L",
+                                "--dependency",  "-d",      "--nodelist", "-w"};
+  return std::ranges::any_of(prefixes,
+                             [&](const char* prefix) { return option.starts_with(prefix); });
 }
 
 }  // namespace
 
 std::string Job::listing() const {
   const std::size_t second_line = script.find('\n') + 1;
-  return script.substr(0, second_line) + "# sbatch" + printable(shell_words(options)) + "\n" +
+  return script.substr(0, second_line) + "# sbatch" + printable(quote_args(options)) + "\n" +
          script.substr(second_line);
 }
 
@@ -75,7 +76,7 @@ Job Submission::array(const std::vector<std::int64_t>& shards) const {
   Job job{{"--requeue", "--output=/dev/null"}};
   std::string limit;
   for (const std::string& option : options) {
-    const std::optional<std::string> tasks = value_of(option, "array", "a");
+    const std::optional<std::string> tasks = option_value(option, "array", "a");
     if (!tasks) job.options.push_back(option);
     if (tasks && tasks->find('%') != std::string::npos) limit = tasks->substr(tasks->find('%'));
   }
@@ -96,16 +97,16 @@ case $status in 0 | 3) : >"$shard.done" && exit 0 ;; esac
 exit "$status"
 )sh",
                            shell_word(folder.string()), shell_word(working_folder.string()),
-                           shell_word(program.string()), shell_words(run_words), count);
+                           shell_word(program.string()), quote_args(run_words), count);
   return job;
 }
 
 std::string Submission::clusters() const {
-  const char* usual = std::getenv("SBATCH_CLUSTERS");
-  std::string named = usual != nullptr ? usual : "";
+  const char* from_environment = std::getenv("SBATCH_CLUSTERS");
+  std::string named = from_environment != nullptr ? from_environment : "";
   for (const std::string& option : options) {
     for (const char* spelling : {"clusters", "cluster"})
-      named = value_of(option, spelling, "M").value_or(named);
+      named = option_value(option, spelling, "M").value_or(named);
   }
   return named;
 }

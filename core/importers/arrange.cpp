@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string hash_of(const Source& source) {
+std::string content_hash(const Source& source) {
   Names parts{std::string(source.format.id), source.reading.started_at, source.reading.revision};
   for (const Entry& entry : source.reading.entries) {
     const ResultRecord& result = entry.result;
@@ -34,13 +34,14 @@ std::string hash_of(const Source& source) {
 }
 
 /// Removes duplicate files, and returns the run's UUID, which has the custom version 8.
-std::string keep_distinct(std::vector<Source>& sources, Names& warnings) {
+std::string remove_duplicates(std::vector<Source>& sources, Names& warnings) {
   Texts paths;
   std::erase_if(sources, [&](const Source& source) {
-    const auto [held, fresh] = paths.try_emplace(hash_of(source), source.path);
-    if (!fresh)
-      warnings.push_back(fmt::format("{} repeats {}, and is left out.", source.path, held->second));
-    return !fresh;
+    const auto [existing, is_new] = paths.try_emplace(content_hash(source), source.path);
+    if (!is_new)
+      warnings.push_back(
+          fmt::format("{} repeats {}, and is left out.", source.path, existing->second));
+    return !is_new;
   });
   Names hashes;
   for (const auto& [hash, path] : paths) hashes.push_back(hash);
@@ -49,8 +50,8 @@ std::string keep_distinct(std::vector<Source>& sources, Names& warnings) {
                      hash.substr(17, 3), hash.substr(20));
 }
 
-void count_failed_runs(ResultRecord& result, std::int64_t count, const Arrangement& wanted) {
-  if (!wanted.ignores_failure) {
+void handle_failed_runs(ResultRecord& result, std::int64_t count, const Arrangement& options) {
+  if (!options.ignores_failure) {
     result.remarks.emplace_back("--ignore-failure keeps its times");
     return;
   }
@@ -62,15 +63,15 @@ void count_failed_runs(ResultRecord& result, std::int64_t count, const Arrangeme
 
 /// Groups the entries into cases by their keys. If a variant repeats a key, its nth entry is paired
 /// with the nth entry of every other variant.
-std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrangement& wanted) {
+std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrangement& options) {
   std::vector<CaseRecord> cases;
-  std::map<std::string, std::size_t> places;
+  std::map<std::string, std::size_t> case_indices;
   std::map<std::pair<std::string, std::string>, int> repeats;
   std::map<std::string, int> names;
   Texts identities;
   for (Source& source : sources) {
     Machine host = source.reading.machine;
-    if (!wanted.machine.empty()) host.host = wanted.machine;
+    if (!options.machine.empty()) host.host = options.machine;
     for (Entry& entry : source.reading.entries) {
       const std::string key =
           hash_parts({entry.key, std::to_string(repeats[{entry.key, entry.variant}]++)});
@@ -80,10 +81,10 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrange
       // If the store has this case under its parameters, keep that identity so its series
       // continues.
       if (source.reading.keys_suffice) {
-        if (!wanted.known.contains(identity)) identity = hash_parts({format, key, ""});
+        if (!options.known.contains(identity)) identity = hash_parts({format, key, ""});
         identity = identities.try_emplace(key, identity).first->second;
       }
-      if (places.try_emplace(identity, cases.size()).second) {
+      if (case_indices.try_emplace(identity, cases.size()).second) {
         const int use = ++names[entry.name];
         cases.push_back({.position = std::ssize(cases),
                          .name = use == 1 ? entry.name : fmt::format("{} ({})", entry.name, use),
@@ -95,9 +96,10 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrange
                          .weight = entry.weight,
                          .stopped_by = Stop::imported});
       }
-      ResultRecord& result = cases[places[identity]].results.emplace_back(std::move(entry.result));
+      ResultRecord& result =
+          cases[case_indices[identity]].results.emplace_back(std::move(entry.result));
       result.variant = result.use = entry.variant;
-      if (entry.failed_runs > 0) count_failed_runs(result, entry.failed_runs, wanted);
+      if (entry.failed_runs > 0) handle_failed_runs(result, entry.failed_runs, options);
       result.series =
           hash_parts({identity, entry.variant, host.host, host.cpu, std::to_string(host.cores)});
     }
@@ -107,32 +109,32 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrange
 
 /// Orders each case's results, with the baseline first. If any case has several variants, every
 /// variant gets a result in every case.
-void line_up(std::vector<CaseRecord>& cases, Names variants, const std::string& baseline) {
+void align_results(std::vector<CaseRecord>& cases, Names variants, const std::string& baseline) {
   std::ranges::stable_partition(variants,
                                 [&](const std::string& name) { return name == baseline; });
   const bool shared =
       std::ranges::any_of(cases, [](const CaseRecord& item) { return item.results.size() > 1; });
   for (CaseRecord& item : cases) {
-    std::vector<ResultRecord> lined;
+    std::vector<ResultRecord> aligned;
     for (const std::string& variant : variants) {
-      const auto held = std::ranges::find(item.results, variant, &ResultRecord::variant);
-      if (held != item.results.end()) {
-        lined.push_back(*held);
+      const auto existing = std::ranges::find(item.results, variant, &ResultRecord::variant);
+      if (existing != item.results.end()) {
+        aligned.push_back(*existing);
       } else if (shared) {
-        lined.push_back({.variant = variant,
-                         .use = variant,
-                         .message = "no time: the files have no record of it"});
+        aligned.push_back({.variant = variant,
+                           .use = variant,
+                           .message = "no time: the files have no record of it"});
       } else {
         continue;
       }
-      lined.back().baseline = variant == baseline;
+      aligned.back().baseline = variant == baseline;
     }
-    item.results = std::move(lined);
+    item.results = std::move(aligned);
   }
 }
 
 /// Fills in the run's name, date, revision, target and remarks, and each entry's default key.
-void describe(RunRecord& run, std::vector<Source>& sources) {
+void fill_header(RunRecord& run, std::vector<Source>& sources) {
   const Source& first = sources.front();
   Names files;
   for (Source& source : sources) {
@@ -166,28 +168,28 @@ void describe(RunRecord& run, std::vector<Source>& sources) {
 
 }  // namespace
 
-RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted) {
+RunRecord arrange(std::vector<Source> sources, const Arrangement& options) {
   RunRecord run{.state = RunState::complete,
                 .tool_version = std::string(version()),
                 .method_version = stats::method_version};
-  run.uuid = keep_distinct(sources, run.remarks);
-  describe(run, sources);
+  run.uuid = remove_duplicates(sources, run.remarks);
+  fill_header(run, sources);
   Names choices = distinct(sources, &Entry::family);
   const std::optional<std::string> baseline =
-      assign_variants(sources, wanted.baseline, run.remarks);
+      assign_variants(sources, options.baseline, run.remarks);
   const Names variants = distinct(sources, &Entry::variant);
   if (!baseline) {
     if (variants.size() > 1 || choices.size() < 2) choices = variants;
     throw InputError(fmt::format("--baseline {}: that is not exactly one of the variants; {}",
-                                 wanted.baseline, suggest(wanted.baseline, choices)));
+                                 options.baseline, suggest(options.baseline, choices)));
   }
-  constexpr std::size_t most_variants = 256;
-  if (variants.size() > most_variants) {
+  constexpr std::size_t max_variants = 256;
+  if (variants.size() > max_variants) {
     throw InputError(
-        fmt::format("the files make {} variants; the limit is {}", variants.size(), most_variants));
+        fmt::format("the files make {} variants; the limit is {}", variants.size(), max_variants));
   }
-  run.cases = gather_cases(sources, wanted);
-  line_up(run.cases, variants, *baseline);
+  run.cases = gather_cases(sources, options);
+  align_results(run.cases, variants, *baseline);
   for (const CaseRecord& item : run.cases) {
     const ResultRecord& first = item.results.front();
     if (!first.baseline || first.status != Status::ok) continue;

@@ -15,6 +15,6 @@ struct Arrangement {
 /// Builds the run, with any warnings as its remarks. Its UUID depends on the files' results, and
 /// not on their names, order or bytes. Throws an InputError for mixed formats or an unknown
 /// baseline.
-RunRecord arrange(std::vector<Source> sources, const Arrangement& wanted);
+RunRecord arrange(std::vector<Source> sources, const Arrangement& options);
 
 }  // namespace decodebench::importers

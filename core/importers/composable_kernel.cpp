@@ -28,17 +28,17 @@ struct Record {
   std::vector<std::string> shapes;
   std::vector<Instance> tried;
   std::optional<Instance> best;
-  bool announced = false;  ///< Whether the heading of the best instance has been seen.
+  bool saw_best_heading = false;  ///< Whether the heading of the best instance has been seen.
   std::string best_name;
   bool is_profiler = false;  ///< Whether the command line is the profiler's.
   bool is_example = false;   ///< Whether the command line is an example program's.
 
   /// An example program times one kernel and names no best, whereas the profiler tries many.
   [[nodiscard]] bool is_whole_example() const {
-    return !is_profiler && !best && !announced && tried.size() == 1;
+    return !is_profiler && !best && !saw_best_heading && tried.size() == 1;
   }
-  [[nodiscard]] bool begun() const {
-    return !entry.name.empty() || announced || best || !tried.empty();
+  [[nodiscard]] bool has_content() const {
+    return !entry.name.empty() || saw_best_heading || best || !tried.empty();
   }
 };
 
@@ -50,7 +50,7 @@ double seconds_of(const std::string& milliseconds) {
   return parse_real(milliseconds).value_or(0) / 1e3;
 }
 
-std::string type_named(const std::string& operation, const std::string& code) {
+std::string data_type_name(const std::string& operation, const std::string& code) {
   const Texts common{{"0", "fp32"}, {"1", "fp16"}, {"2", "bf16"}};
   if (common.contains(code)) return common.at(code);
   const Texts int8{{"grouped_conv_fwd", "3"}, {"gemm", "3"}, {"grouped_conv_bwd_weight", "4"}};
@@ -62,12 +62,12 @@ std::string type_named(const std::string& operation, const std::string& code) {
 /// strides, dilations and two paddings, each for every dimension. A weight gradient ends with its
 /// split.
 void describe_convolution(Entry& entry, const std::string& operation,
-                          std::span<const std::int64_t> all) {
-  if (operation.ends_with("bwd_weight") && !all.empty()) all = all.first(all.size() - 1);
+                          std::span<const std::int64_t> args) {
+  if (operation.ends_with("bwd_weight") && !args.empty()) args = args.first(args.size() - 1);
   for (const std::size_t flags : {5, 6}) {
-    if (all.size() <= flags || all[flags] < 1 || all[flags] > 3) continue;
-    const auto rank = static_cast<std::size_t>(all[flags]);
-    const auto sizes = all.subspan(flags + 1);
+    if (args.size() <= flags || args[flags] < 1 || args[flags] > 3) continue;
+    const auto rank = static_cast<std::size_t>(args[flags]);
+    const auto sizes = args.subspan(flags + 1);
     if (sizes.size() != 4 + 6 * rank) continue;
     const auto group = [&](std::size_t i) { return sizes.subspan(4 + i * rank, rank); };
     const auto text = [&](std::size_t i) { return fmt::format("{}", fmt::join(group(i), "x")); };
@@ -104,7 +104,7 @@ Entry entry_of_command(const std::string& operation, const std::string& type,
   const std::string arguments = fmt::format("{}", fmt::join(numbers, " "));
   Entry entry{.name = operation + " " + arguments,
               .key = operation + " " + arguments,
-              .variant = type_named(operation, type),
+              .variant = data_type_name(operation, type),
               .parameters = {{"operation", operation}, {"arguments", arguments}}};
   if (operation.find("conv") != std::string::npos) describe_convolution(entry, operation, numbers);
   return entry;
@@ -116,20 +116,23 @@ void choose_instance(Record& record) {
   ResultRecord& result = record.entry.result;
   std::optional<Instance> best = record.best;
   if (record.is_whole_example() && is_time(record.tried[0].seconds)) best = record.tried[0];
-  const bool voided = best && std::ranges::any_of(record.tried, [&](const Instance& one) {
-                        return one.wrong && (best->name.empty() ? one.seconds == best->seconds
-                                                                : one.name == best->name);
-                      });
+  const bool best_is_wrong =
+      best && std::ranges::any_of(record.tried, [&](const Instance& instance) {
+        return instance.wrong && (best->name.empty() ? instance.seconds == best->seconds
+                                                     : instance.name == best->name);
+      });
   const bool any_wrong = std::ranges::count(record.tried, true, &Instance::wrong) > 0;
-  if (!best || voided) {
-    std::erase_if(record.tried,
-                  [](const Instance& one) { return one.wrong || !is_time(one.seconds); });
+  if (!best || best_is_wrong) {
+    std::erase_if(record.tried, [](const Instance& instance) {
+      return instance.wrong || !is_time(instance.seconds);
+    });
     best.reset();
     if (!record.tried.empty()) {
       best = std::ranges::min(record.tried, {}, &Instance::seconds);
       result.remarks.emplace_back(
-          voided ? "the profiler's best gave incorrect results, so this is the best of the others"
-                 : "the profiler named no best, so this is the best that it printed");
+          best_is_wrong
+              ? "the profiler's best gave incorrect results, so this is the best of the others"
+              : "the profiler named no best, so this is the best that it printed");
     }
   }
   if (best) add_sample(result, best->seconds);
@@ -147,7 +150,7 @@ void choose_instance(Record& record) {
   }
 }
 
-class Log {
+class LogParser {
  public:
   void read(const std::string& line) {
     static const RE2 command(
@@ -161,31 +164,31 @@ class Log {
     if (read_result(line)) {
       recognised_ = true;
     } else if (RE2::PartialMatch(line, example, &first)) {
-      close();
-      open_ = {.entry = {.name = first}, .is_example = true};
+      finish_record();
+      current_ = {.entry = {.name = first}, .is_example = true};
     } else if (RE2::PartialMatch(line, command, &first, &second, &third)) {
-      close();
-      open_ = {.entry = entry_of_command(first, second, third), .is_profiler = true};
+      finish_record();
+      current_ = {.entry = entry_of_command(first, second, third), .is_profiler = true};
       recognised_ = recognised_ || first.starts_with("grouped_conv") || first.starts_with("gemm");
     } else if (RE2::PartialMatch(line, shape, &first, &second)) {
-      if (open_.best || !open_.tried.empty()) close();
-      open_.shapes.push_back(first + " " + second);
+      if (current_.best || !current_.tried.empty()) finish_record();
+      current_.shapes.push_back(first + " " + second);
     } else if (line.find("Error: Incorrect results!") != std::string::npos &&
-               !open_.tried.empty()) {
-      open_.tried.back().wrong = true;
+               !current_.tried.empty()) {
+      current_.tried.back().wrong = true;
     }
   }
 
   /// Ends the log. `tail` is any unterminated last line, whose number may have lost digits.
   std::optional<Reading> finish(const std::string& tail) {
     if (!recognised_) return std::nullopt;
-    if (!tail.empty() || (open_.begun() && !open_.best && !is_from_examples())) {
+    if (!tail.empty() || (current_.has_content() && !current_.best && !is_from_examples())) {
       reading_.warnings.emplace_back(tail.empty()
                                          ? "ends in the middle of a record, by a crash or a cut"
                                          : "ends in the middle of a line, which is left out; if "
                                            "that line is whole, add a line break");
     }
-    if (open_.best || (!open_.tried.empty() && !open_.announced)) close();
+    if (current_.best || (!current_.tried.empty() && !current_.saw_best_heading)) finish_record();
     return std::move(reading_);
   }
 
@@ -203,20 +206,21 @@ class Log {
     std::string time;
     std::string text;
     if (RE2::PartialMatch(line, heading)) {
-      if (open_.best || open_.announced) close();
-      open_.announced = true;
+      if (current_.best || current_.saw_best_heading) finish_record();
+      current_.saw_best_heading = true;
     } else if (RE2::PartialMatch(line, timed, &key, &problem, &time, &text)) {
-      if (open_.best) close();
+      if (current_.best) finish_record();
       if (key == "Perf:") {
-        open_.tried.push_back({text, seconds_of(time)});
+        current_.tried.push_back({text, seconds_of(time)});
       } else {
-        open_.best = {text, seconds_of(time)};
+        current_.best = {text, seconds_of(time)};
       }
-      if (!problem.empty() && open_.entry.name.empty()) name_problem(problem);
-    } else if (open_.announced && RE2::PartialMatch(line, field, &key, &text)) {
-      if (key == "name") open_.best_name = text;
-      if (key == "SplitK") open_.entry.result.used["split_k"] = text;
-      if (key == "avg_time" && !open_.best) open_.best = {open_.best_name, seconds_of(text)};
+      if (!problem.empty() && current_.entry.name.empty()) parse_problem(problem);
+    } else if (current_.saw_best_heading && RE2::PartialMatch(line, field, &key, &text)) {
+      if (key == "name") current_.best_name = text;
+      if (key == "SplitK") current_.entry.result.used["split_k"] = text;
+      if (key == "avg_time" && !current_.best)
+        current_.best = {current_.best_name, seconds_of(text)};
     } else {
       return false;
     }
@@ -224,10 +228,10 @@ class Log {
   }
 
   /// Parses a description such as "datatype = f16 ALayout = RowMajor M = 3840 ...".
-  void name_problem(const std::string& description) {
+  void parse_problem(const std::string& description) {
     static const RE2 pair(R"((\w+)\s*=\s*([^\s,]+))", RE2::Latin1);
     const Texts types{{"f32", "fp32"}, {"f16", "fp16"}, {"f8", "fp8"}};
-    Entry& entry = open_.entry;
+    Entry& entry = current_.entry;
     re2::StringPiece rest(description);
     std::vector<std::string> parts;
     for (std::string name, text; RE2::FindAndConsume(&rest, pair, &name, &text);) {
@@ -245,24 +249,26 @@ class Log {
   /// Returns whether each `Perf:` line of the current record comes from a separate example program.
   /// That is assumed for lines without a command, shapes or a best around them.
   [[nodiscard]] bool is_from_examples() const {
-    return !open_.is_profiler && !open_.best && !open_.announced && !open_.tried.empty() &&
-           (open_.is_example || open_.shapes.empty() || open_.tried.size() == 1);
+    return !current_.is_profiler && !current_.best && !current_.saw_best_heading &&
+           !current_.tried.empty() &&
+           (current_.is_example || current_.shapes.empty() || current_.tried.size() == 1);
   }
 
-  void close() {
+  void finish_record() {
     if (is_from_examples()) {
-      for (const Instance& one : std::exchange(open_.tried, {})) {
-        Record run = open_;
-        run.tried = {one};
-        name_and_keep(std::move(run));
+      for (const Instance& instance : std::exchange(current_.tried, {})) {
+        Record run = current_;
+        run.tried = {instance};
+        add_record(std::move(run));
       }
-    } else if (open_.begun() && !(open_.is_example && open_.tried.empty() && !open_.best)) {
-      name_and_keep(std::move(open_));
+    } else if (current_.has_content() &&
+               !(current_.is_example && current_.tried.empty() && !current_.best)) {
+      add_record(std::move(current_));
     }
-    open_ = {};
+    current_ = {};
   }
 
-  void name_and_keep(Record record) {
+  void add_record(Record record) {
     Entry& entry = record.entry;
     if (entry.name.empty()) entry.name = join(record.shapes, ", ");
     if (entry.name.empty()) entry.name = fmt::format("problem {}", reading_.entries.size() + 1);
@@ -271,29 +277,29 @@ class Log {
     if (record.is_whole_example()) {
       reading_.entries.push_back(std::move(entry));
     } else {
-      keep(std::move(entry));
+      add_or_merge(std::move(entry));
     }
   }
 
   /// Adds an entry, or another sample if its problem has been profiled before.
-  void keep(Entry entry) {
-    const auto [place, fresh] =
-        places_.try_emplace({entry.key, entry.name, entry.variant}, reading_.entries.size());
-    if (fresh) {
+  void add_or_merge(Entry entry) {
+    const auto [index, is_new] =
+        entry_indices_.try_emplace({entry.key, entry.name, entry.variant}, reading_.entries.size());
+    if (is_new) {
       reading_.entries.push_back(std::move(entry));
       return;
     }
-    ResultRecord& held = reading_.entries[place->second].result;
-    if (held.status != Status::ok) {
-      held = std::move(entry.result);
+    ResultRecord& existing = reading_.entries[index->second].result;
+    if (existing.status != Status::ok) {
+      existing = std::move(entry.result);
     } else if (entry.result.status == Status::ok) {
-      add_sample(held, entry.result.samples.front().timing.wall.count());
+      add_sample(existing, entry.result.samples.front().timing.wall.count());
     }
   }
 
   Reading reading_;
-  Record open_;
-  std::map<std::array<std::string, 3>, std::size_t> places_;
+  Record current_;
+  std::map<std::array<std::string, 3>, std::size_t> entry_indices_;
   bool recognised_ = false;
 };
 
@@ -301,7 +307,7 @@ class Log {
 
 std::optional<Reading> read_composable_kernel(const std::string& log) {
   const std::size_t end = log.rfind('\n') + 1;
-  Log reader;
+  LogParser reader;
   for (const std::string& line : split(std::string_view(log).substr(0, end), '\n'))
     reader.read(line);
   return reader.finish(log.substr(end));

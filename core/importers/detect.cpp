@@ -39,31 +39,32 @@ std::optional<Source> try_each(const Readers& readers, const Input& input) {
 /// Parses every JSON document in the text as one set of results, since a script may append the
 /// output of several programs to one file.
 std::optional<Source> read_json(const std::string& path, std::string_view text) {
-  std::optional<Source> all;
-  bool lost = false;
+  std::optional<Source> combined;
+  bool lost_record = false;
   for (const LooseJson& json : find_json(text)) {
-    lost = lost || json.lost_record;
+    lost_record = lost_record || json.lost_record;
     std::optional<Source> source = try_each(json_readers, json.document);
     if (!source) continue;
-    if (!all || all->reading.entries.empty()) {
-      all = std::move(source);
-    } else if (source->format.id == all->format.id) {
-      std::ranges::move(source->reading.entries, std::back_inserter(all->reading.entries));
+    if (!combined || combined->reading.entries.empty()) {
+      combined = std::move(source);
+    } else if (source->format.id == combined->format.id) {
+      std::ranges::move(source->reading.entries, std::back_inserter(combined->reading.entries));
     } else if (!source->reading.entries.empty()) {
       throw InputError(fmt::format("{} holds both {} and {}; give each format a file", path,
-                                   all->format.title, source->format.title));
+                                   combined->format.title, source->format.title));
     }
-    std::vector<std::string>& warnings = all->reading.warnings;
+    std::vector<std::string>& warnings = combined->reading.warnings;
     if (json.cut_off && warnings.empty())
       warnings.emplace_back("is cut off; its whole records are kept");
   }
-  if (all && lost && all->reading.warnings.empty())
-    all->reading.warnings.emplace_back("has records that are not valid JSON, which are left out");
-  return all;
+  if (combined && lost_record && combined->reading.warnings.empty())
+    combined->reading.warnings.emplace_back(
+        "has records that are not valid JSON, which are left out");
+  return combined;
 }
 
 /// Throws an InputError for localised numbers, which a program with a global locale writes.
-void refuse_local_numbers(const std::string& path, const std::string& text) {
+void reject_localised_numbers(const std::string& path, const std::string& text) {
   static const RE2 number(
       R"re(("\w+"\s*:\s*-?\d+(?:(?:(,)|(')|( |\xc2\xa0|\xe2\x80\xaf)|\.\d{3}\.)\d[\d.,']*\d*)))re",
       RE2::Latin1);
@@ -83,15 +84,15 @@ void refuse_local_numbers(const std::string& path, const std::string& text) {
                             : "a point"));
 }
 
-std::string why_unread(const std::string& text) {
+std::string why_unreadable(const std::string& text) {
   if (trim(text).empty()) return "is empty";
   if (trim(text).starts_with('{')) {
     try {
       std::ignore =
           Json::parse(text, [](int depth, Json::parse_event_t, const Json&) { return depth == 0; });
     } catch (const Json::exception& error) {
-      const std::string said = error.what();
-      return "is broken JSON (" + shortened(said.substr(said.find("] ") + 2), 160) + ")";
+      const std::string message = error.what();
+      return "is broken JSON (" + shortened(message.substr(message.find("] ") + 2), 160) + ")";
     }
   }
   return "is in no known format";
@@ -107,23 +108,23 @@ std::string known_formats() {
 
 }  // namespace
 
-Source read_source(const std::string& path, std::string given) {
-  const std::string text = plain_text(std::move(given));
+Source read_source(const std::string& path, std::string raw_text) {
+  const std::string text = plain_text(std::move(raw_text));
   // Try JSON before stripping line prefixes, because a line of JSON can look like a prefix.
   std::optional<Source> source = read_json(path, text);
   if (!source || !source->reading.warnings.empty()) {
-    const std::string bare = without_prefixes(text);
-    if (auto json = read_json(path, bare);
+    const std::string stripped = without_prefixes(text);
+    if (auto json = read_json(path, stripped);
         json && (!source || json->reading.entries.size() > source->reading.entries.size())) {
       source = std::move(json);
     }
-    if (!source) source = try_each(log_readers, bare);
+    if (!source) source = try_each(log_readers, stripped);
   }
   if (!source || source->reading.entries.empty() || !source->reading.warnings.empty())
-    refuse_local_numbers(path, text);
+    reject_localised_numbers(path, text);
   if (!source) {
     throw InputError(
-        fmt::format("{} {}; import reads {}", path, why_unread(text), known_formats()));
+        fmt::format("{} {}; import reads {}", path, why_unreadable(text), known_formats()));
   }
   if (source->reading.entries.empty()) {
     throw InputError(

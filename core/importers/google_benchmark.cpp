@@ -20,20 +20,20 @@ struct RowName {
 RowName name_of_row(const Json& row, const std::set<std::string>& names) {
   const std::string name = text_at(row, "name");
   const std::string type = text_at(row, "run_type");
-  const std::size_t bar = name.rfind('_');
-  if (type == "iteration" || bar == std::string::npos)
+  const std::size_t underscore = name.rfind('_');
+  if (type == "iteration" || underscore == std::string::npos)
     return {name, type == "aggregate" ? "other" : ""};
-  RowName parts{name.substr(0, bar), name.substr(bar + 1)};
+  RowName parts{name.substr(0, underscore), name.substr(underscore + 1)};
   if (type == "aggregate") {
     if (row.contains("run_name")) parts.benchmark = text_at(row, "run_name");
     if (row.contains("aggregate_name")) parts.aggregate = text_at(row, "aggregate_name");
     return parts;
   }
-  const bool usual =
+  const bool is_standard_aggregate =
       std::set<std::string>{"mean", "median", "stddev", "cv"}.contains(parts.aggregate);
   const bool has_base =
       names.contains(parts.benchmark) || names.contains(parts.benchmark + "_stddev");
-  return usual && has_base ? parts : RowName{name, ""};
+  return is_standard_aggregate && has_base ? parts : RowName{name, ""};
 }
 
 double seconds_at(const Json& row, const char* key) {
@@ -65,7 +65,7 @@ void add_repetition(ResultRecord& result, const Json& row) {
 }
 
 /// Parses a name such as "BM_sort/1024/threads:2" into its family and parameters (arg1, threads).
-Entry entry_named(const std::string& name) {
+Entry parse_name(const std::string& name) {
   const std::size_t slash = name.find('/');
   Entry entry{.name = name, .family = name.substr(0, slash)};
   if (slash != std::string::npos) entry.instance = name.substr(slash + 1);
@@ -83,7 +83,7 @@ Entry entry_named(const std::string& name) {
 }
 
 /// The rows of one registered benchmark. Several benchmarks may have the same name.
-struct Rows {
+struct RowGroup {
   Entry entry;
   std::int64_t family = 0;
   std::int64_t instance = 0;
@@ -93,7 +93,7 @@ struct Rows {
 
   /// Returns whether the row begins another benchmark of the same name. Files without
   /// `family_index` show that only by repeating an aggregate or a repetition.
-  [[nodiscard]] bool is_over(const Json& row, const std::string& aggregate) const {
+  [[nodiscard]] bool is_ended_by(const Json& row, const std::string& aggregate) const {
     if (!aggregate.empty()) return aggregates.contains(aggregate);
     return !aggregates.empty() || (row.contains("repetition_index") &&
                                    repetitions.contains(count_at(row, "repetition_index")));
@@ -113,41 +113,42 @@ std::optional<Reading> read_google_benchmark(const Json& document) {
       .machine = {.host = text_at(context, "host_name"), .cores = count_at(context, "num_cpus")}};
   std::set<std::string> names;
   for (const Json& row : rows) names.insert(text_at(row, "name"));
-  std::vector<Rows> all;
-  std::map<std::tuple<std::string, std::int64_t, std::int64_t>, std::size_t> places;
+  std::vector<RowGroup> groups;
+  std::map<std::tuple<std::string, std::int64_t, std::int64_t>, std::size_t> indices;
   for (const Json& row : rows) {
     const auto [name, aggregate] = name_of_row(row, names);
     if (name.empty() || row.contains("big_o") || row.contains("rms")) continue;
     const std::int64_t family = count_at(row, "family_index");
     const std::int64_t instance = count_at(row, "per_family_instance_index");
-    const auto [place, is_new] = places.try_emplace({name, family, instance});
-    if (is_new || (!row.contains("family_index") && all[place->second].is_over(row, aggregate))) {
-      place->second = all.size();
-      all.push_back({entry_named(name), family, instance});
+    const auto [index, is_new] = indices.try_emplace({name, family, instance});
+    if (is_new ||
+        (!row.contains("family_index") && groups[index->second].is_ended_by(row, aggregate))) {
+      index->second = groups.size();
+      groups.push_back({parse_name(name), family, instance});
     }
-    Rows& own = all[place->second];
+    RowGroup& group = groups[index->second];
     if (aggregate.empty()) {
-      add_repetition(own.entry.result, row);
-      own.repetitions.insert(count_at(row, "repetition_index"));
+      add_repetition(group.entry.result, row);
+      group.repetitions.insert(count_at(row, "repetition_index"));
     } else {
-      own.aggregates[aggregate] = seconds_at(row, "real_time");
-      own.count = count_at(row, "repetitions");
+      group.aggregates[aggregate] = seconds_at(row, "real_time");
+      group.count = count_at(row, "repetitions");
     }
   }
   // Benchmarks with the same name are paired by their order, which random interleaving shuffles.
-  std::ranges::stable_sort(all, {},
-                           [](const Rows& own) { return std::pair(own.family, own.instance); });
-  for (Rows& own : all) {
+  std::ranges::stable_sort(
+      groups, {}, [](const RowGroup& group) { return std::pair(group.family, group.instance); });
+  for (RowGroup& group : groups) {
     const auto figure = [&](const char* name) {
-      return own.aggregates.contains(name) ? own.aggregates.at(name) : NAN;
+      return group.aggregates.contains(name) ? group.aggregates.at(name) : NAN;
     };
-    ResultRecord& result = own.entry.result;
+    ResultRecord& result = group.entry.result;
     if (result.samples.empty()) {
       result.reported = reported_times(figure("median"), figure("mean"), figure("min"),
-                                       figure("max"), figure("stddev"), own.count);
+                                       figure("max"), figure("stddev"), group.count);
     }
     settle(result);
-    reading.entries.push_back(std::move(own.entry));
+    reading.entries.push_back(std::move(group.entry));
   }
   return reading;
 }

@@ -19,7 +19,7 @@ double seconds_in(const Json& quantity) {
   return number_at(quantity, "value") * (unit == units.end() ? NAN : unit->second);
 }
 
-void note_memory(ResultRecord& result, double bytes) {
+void update_peak_memory(ResultRecord& result, double bytes) {
   if (bytes > 0 && bytes < 0x1p62) {
     result.peak_bytes = std::max(result.peak_bytes.value_or(0), static_cast<std::int64_t>(bytes));
   }
@@ -36,10 +36,10 @@ void read_runs(Entry& entry, const Json& item) {
   Json codes = list_at(item, "exit_codes");
   for (const Json& time : list_at(item, "times")) add_run(result, number_in(time));
   for (const Json& bytes : list_at(item, "memory_usage_byte"))
-    note_memory(result, number_in(bytes));
+    update_peak_memory(result, number_in(bytes));
   for (const Json& run : list_at(item, "measurements")) {
     add_run(result, seconds_in(member(run, "time_wall_clock")));
-    note_memory(result, number_at(member(run, "memory_peak_resident"), "value"));
+    update_peak_memory(result, number_at(member(run, "memory_peak_resident"), "value"));
     if (run.contains("exit_code")) codes.push_back(run["exit_code"]);
   }
   if (result.samples.empty()) {
@@ -72,21 +72,23 @@ Values parameters_of(const Json& item) {
 
 /// Reconstructs a scanned command's template, with "{name}" for each parameter, by comparing two
 /// commands in which that parameter differs.
-std::string pattern_of(const std::vector<Entry*>& scan) {
+std::string command_template(const std::vector<Entry*>& scan) {
   std::string pattern = scan.front()->name;
   for (const auto& [name, value] : scan.front()->parameters) {
     const std::string text = to_text(value);
-    const auto unlike = std::ranges::find_if(scan, [&key = name, &own = value](const Entry* entry) {
-      return entry->parameters.contains(key) && entry->parameters.at(key) != own;
-    });
-    if (text.empty() || unlike == scan.end() || (*unlike)->name == scan.front()->name) continue;
-    const std::string other = to_text((*unlike)->parameters.at(name));
+    const auto differing =
+        std::ranges::find_if(scan, [&key = name, &own = value](const Entry* entry) {
+          return entry->parameters.contains(key) && entry->parameters.at(key) != own;
+        });
+    if (text.empty() || differing == scan.end() || (*differing)->name == scan.front()->name)
+      continue;
+    const std::string other = to_text((*differing)->parameters.at(name));
     // An occurrence counts if the other command has its own value after the same two characters.
     for (std::size_t at = pattern.find(text); at != std::string::npos;
          at = pattern.find(text, at + 1)) {
       const std::size_t lead = std::min<std::size_t>(at, 2);
       const std::string before = pattern.substr(at - lead, lead);
-      if ((*unlike)->name.find(before + other) == std::string::npos) continue;
+      if ((*differing)->name.find(before + other) == std::string::npos) continue;
       pattern.replace(at, text.size(), "{" + name + "}");
       at += name.size() + 1;
     }
@@ -101,17 +103,17 @@ void repeat_reference(std::vector<Entry>& entries) {
   if (entries.size() < 2 || is_scanned(entries.front()) ||
       !std::all_of(entries.begin() + 1, entries.end(), is_scanned))
     return;
-  std::vector<Entry> all;
+  std::vector<Entry> expanded;
   std::set<std::string> seen;
   for (const Entry& entry : std::span(entries).subspan(1)) {
     if (seen.insert(to_text(entry.parameters)).second) {
-      Entry& reference = all.emplace_back(entries.front());
+      Entry& reference = expanded.emplace_back(entries.front());
       reference.parameters = entry.parameters;
       reference.key += to_text(entry.parameters);
     }
-    all.push_back(entry);
+    expanded.push_back(entry);
   }
-  entries = std::move(all);
+  entries = std::move(expanded);
 }
 
 /// Assigns the families: the nth commands of all the sets of parameters form one family.
@@ -120,13 +122,13 @@ void name_families(std::vector<Entry>& entries) {
   std::vector<std::vector<Entry*>> families;
   for (Entry& entry : entries) {
     entry.instance = to_text(entry.parameters);
-    const std::size_t place = seen[entry.instance]++;
-    families.resize(std::max(families.size(), place + 1));
-    families[place].push_back(&entry);
+    const std::size_t index = seen[entry.instance]++;
+    families.resize(std::max(families.size(), index + 1));
+    families[index].push_back(&entry);
   }
   std::map<std::string, int> uses;
   for (const std::vector<Entry*>& family : families) {
-    std::string name = pattern_of(family);
+    std::string name = command_template(family);
     if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
     for (Entry* entry : family) entry->family = name;
   }
@@ -137,10 +139,11 @@ void name_families(std::vector<Entry>& entries) {
 std::optional<Reading> read_hyperfine(const Json& document) {
   const Json& items = list_at(document, "results");
   const Json& metadata = member(document, "metadata");
-  const bool ours = items.empty() ? metadata.contains("hyperfine_version") ||
-                                        (document.contains("results") && document.size() == 1)
-                                  : items[0].contains("command");
-  if (!ours) return std::nullopt;
+  const bool is_hyperfine = items.empty()
+                                ? metadata.contains("hyperfine_version") ||
+                                      (document.contains("results") && document.size() == 1)
+                                : items[0].contains("command");
+  if (!is_hyperfine) return std::nullopt;
   Reading reading{.races_families = true,
                   .started_at = parse_timestamp(text_at(metadata, "start_time")).value_or("")};
   for (const Json& item : items) {

@@ -38,18 +38,18 @@ std::string_view first_word(std::string_view line) {
 /// Returns the word that starts most of the lines that are not blank, or "" if there is none.
 std::string_view shared_word(const std::vector<std::string_view>& lines) {
   std::map<std::string_view, std::size_t> counts;
-  std::size_t all = 0;
+  std::size_t total = 0;
   for (const std::string_view line : lines) {
     if (first_word(line).empty()) continue;
     ++counts[first_word(line)];
-    ++all;
+    ++total;
   }
   for (const auto& [word, count] : counts) {
     // These words are content: a profiler's log may be mostly "Perf:" lines, or crashed commands.
-    const bool content = word.starts_with("Perf") || lower_case(word) == "best" ||
-                         word.starts_with('{') || word.starts_with("grouped_") ||
-                         word.starts_with("gemm");
-    if (count >= 3 && 3 * count > 2 * all && !content) return word;
+    const bool is_content = word.starts_with("Perf") || lower_case(word) == "best" ||
+                            word.starts_with('{') || word.starts_with("grouped_") ||
+                            word.starts_with("gemm");
+    if (count >= 3 && 3 * count > 2 * total && !is_content) return word;
   }
   return {};
 }
@@ -58,11 +58,11 @@ std::string_view shared_word(const std::vector<std::string_view>& lines) {
 
 std::string plain_text(std::string text) {
   // Concatenated files have byte-order marks in the middle.
-  static const RE2 unseen(
+  static const RE2 invisible(
       R"(\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\xef\xbb\xbf)",
       RE2::Latin1);
   static const RE2 ending(R"(\r+\n|\r)", RE2::Latin1);
-  RE2::GlobalReplace(&text, unseen, "");
+  RE2::GlobalReplace(&text, invisible, "");
   RE2::GlobalReplace(&text, ending, "\n");
   return text;
 }
@@ -74,8 +74,8 @@ std::string without_prefixes(const std::string& text) {
     lines.push_back(std::string_view(text).substr(start, end - start));
     start = end + 1;
   }
-  constexpr int most_words = 12;
-  for (int words = 0; words < most_words; ++words) {
+  constexpr int max_prefix_words = 12;
+  for (int words = 0; words < max_prefix_words; ++words) {
     std::ranges::for_each(lines, drop_known_prefixes);
     const std::string_view word = shared_word(lines);
     if (word.empty()) break;
@@ -83,12 +83,12 @@ std::string without_prefixes(const std::string& text) {
       if (first_word(line) == word) line = trim(line).substr(word.size());
     }
   }
-  std::string bare;
-  for (const std::string_view line : lines) bare.append(trim(line)) += '\n';
-  bare.pop_back();
+  std::string stripped;
+  for (const std::string_view line : lines) stripped.append(trim(line)) += '\n';
+  stripped.pop_back();
   // Web pages and mail use no-break spaces.
-  RE2::GlobalReplace(&bare, RE2("\xc2\xa0", RE2::Latin1), " ");
-  return bare;
+  RE2::GlobalReplace(&stripped, RE2("\xc2\xa0", RE2::Latin1), " ");
+  return stripped;
 }
 
 }  // namespace decodebench::importers

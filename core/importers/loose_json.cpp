@@ -14,28 +14,28 @@ namespace {
 /// Returns whether a line is an object that a benchmark printed. Such a line starts like a record,
 /// but neither continues on the next line nor has a record's keys.
 bool is_printed_object(std::string_view line) {
-  static const RE2 telling(
+  static const RE2 record_sign(
       R"re([,:{\[]\s*$|"(?:\w*times?|command|stats|big_o|rms|run_name|skipped|error_occurred|parameters)")re",
       RE2::Latin1);
-  return line.starts_with('{') && !RE2::PartialMatch(std::string(line), telling);
+  return line.starts_with('{') && !RE2::PartialMatch(std::string(line), record_sign);
 }
 
 /// Copies one JSON object from the text, and repairs it. It remembers the last position at which
 /// the copy could be closed without a partial record, in case the text is cut off.
-class Mender {
+class JsonRepairer {
  public:
-  explicit Mender(std::string_view text) : rest_(text) {
+  explicit JsonRepairer(std::string_view text) : rest_(text) {
     while (!rest_.empty() && step()) {
     }
   }
 
-  [[nodiscard]] bool cut_off() const { return !open_.empty(); }
+  [[nodiscard]] bool cut_off() const { return !brackets_.empty(); }
   [[nodiscard]] std::string text() const {
-    return cut_off() ? copy_.substr(0, sound_length_) + sound_ending_ : copy_;
+    return cut_off() ? copy_.substr(0, checkpoint_length_) + checkpoint_closers_ : copy_;
   }
   [[nodiscard]] std::string_view rest() const { return rest_; }
   /// Returns whether the remaining text starts with another document, which cut this object off.
-  [[nodiscard]] bool met_another() const { return met_another_; }
+  [[nodiscard]] bool at_next_document() const { return at_next_document_; }
   [[nodiscard]] bool had_records() const { return had_records_; }
   [[nodiscard]] bool lost_record() const { return lost_record_; }
 
@@ -48,7 +48,8 @@ class Mender {
 
   /// Copies one token. Returns false at the end of the object, or at text that cannot be JSON.
   bool step() {
-    if (!open_.empty() && open_.back().holds_records && !open_.back().in_record && !find_record())
+    if (!brackets_.empty() && brackets_.back().holds_records && !brackets_.back().in_record &&
+        !find_record())
       return false;
     const char letter = rest_.front();
     if (letter == '"') return copy_string();
@@ -60,21 +61,23 @@ class Mender {
       return true;
     }
     constexpr std::string_view allowed = "{}[]:, \t\n0123456789+-.Eaeflnrstu";
-    constexpr std::size_t deepest = 64;
-    if (allowed.find(letter) == std::string_view::npos || open_.size() > deepest) return false;
+    constexpr std::size_t max_depth = 64;
+    if (allowed.find(letter) == std::string_view::npos || brackets_.size() > max_depth)
+      return false;
     copy_ += letter;
     rest_.remove_prefix(1);
     if (letter == '{' || letter == '[') {
-      const bool inside = !open_.empty() && (open_.back().holds_records || open_.back().in_record);
+      const bool inside =
+          !brackets_.empty() && (brackets_.back().holds_records || brackets_.back().in_record);
       const bool list =
           letter == '[' && (key_ == "benchmarks" || key_ == "results" || key_ == "test_cases");
-      open_.push_back({letter == '{' ? '}' : ']', list, inside});
+      brackets_.push_back({letter == '{' ? '}' : ']', list, inside});
       had_records_ = had_records_ || list;
-      if (list) mark_sound();
+      if (list) mark_checkpoint();
     } else if (letter == '}' || letter == ']') {
-      open_.pop_back();
-      if (open_.empty()) return false;
-      mark_sound();
+      brackets_.pop_back();
+      if (brackets_.empty()) return false;
+      mark_checkpoint();
     }
     return true;
   }
@@ -85,21 +88,21 @@ class Mender {
     static const RE2 record(R"(\{\s*["}]|\{\s*$)", RE2::Latin1);
     static const RE2 document(
         R"re(\{\s*"(?:context|machine_info|metadata|results|benchmarks)"\s*:)re", RE2::Latin1);
-    static const RE2 ending(R"(\]\s*(?:\}|,\s*"[^"]*"\s*:|$))", RE2::Latin1);
-    static const RE2 naming(R"re("(?:name|command)"\s*:)re", RE2::Latin1);
+    static const RE2 list_end(R"(\]\s*(?:\}|,\s*"[^"]*"\s*:|$))", RE2::Latin1);
+    static const RE2 name_key(R"re("(?:name|command)"\s*:)re", RE2::Latin1);
     const auto starts_with = [&](const RE2& pattern) {
-      constexpr std::size_t enough = 256;
-      const std::string_view start = rest_.substr(0, enough);
+      constexpr std::size_t lookahead = 256;
+      const std::string_view start = rest_.substr(0, lookahead);
       re2::StringPiece text(start.data(), start.size());
       return RE2::Consume(&text, pattern);
     };
-    constexpr std::size_t longest_printed = 4096;
+    constexpr std::size_t max_printed_length = 4096;
     while (true) {
       rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n,"), rest_.size()));
-      met_another_ = starts_with(document);
-      if (rest_.empty() || met_another_) return false;
-      if (starts_with(ending)) return true;
-      const std::size_t end = rest_.substr(0, longest_printed).find('\n');
+      at_next_document_ = starts_with(document);
+      if (rest_.empty() || at_next_document_) return false;
+      if (starts_with(list_end)) return true;
+      const std::size_t end = rest_.substr(0, max_printed_length).find('\n');
       if (end != std::string_view::npos && is_printed_object(rest_.substr(0, end))) {
         rest_.remove_prefix(end);
         continue;
@@ -109,7 +112,7 @@ class Mender {
         return true;
       }
       const std::string line(rest_.substr(0, rest_.find('\n')));
-      lost_record_ = lost_record_ || RE2::PartialMatch(line, naming);
+      lost_record_ = lost_record_ || RE2::PartialMatch(line, name_key);
       rest_.remove_prefix(line.size());
     }
   }
@@ -127,21 +130,21 @@ class Mender {
     return true;
   }
 
-  void mark_sound() {
-    if (open_.back().in_record) return;
-    sound_length_ = copy_.size();
-    sound_ending_.clear();
-    for (const Bracket& bracket : open_) sound_ending_.insert(0, 1, bracket.closer);
+  void mark_checkpoint() {
+    if (brackets_.back().in_record) return;
+    checkpoint_length_ = copy_.size();
+    checkpoint_closers_.clear();
+    for (const Bracket& bracket : brackets_) checkpoint_closers_.insert(0, 1, bracket.closer);
   }
 
   std::string_view rest_;
   std::string_view key_;  // The latest string, which is the key if a value follows.
   std::string copy_;
-  std::vector<Bracket> open_;
-  std::size_t sound_length_ = 0;
-  std::string sound_ending_;
+  std::vector<Bracket> brackets_;
+  std::size_t checkpoint_length_ = 0;
+  std::string checkpoint_closers_;
   bool had_records_ = false;
-  bool met_another_ = false;
+  bool at_next_document_ = false;
   bool lost_record_ = false;
 };
 
@@ -156,14 +159,14 @@ std::vector<LooseJson> find_json(std::string_view text) {
       text.remove_prefix(std::min(text.find('\n'), text.size()));
       continue;
     }
-    const Mender mender(text);
-    Json document = Json::parse(mender.text(), nullptr, false);
+    const JsonRepairer repairer(text);
+    Json document = Json::parse(repairer.text(), nullptr, false);
     if (document.is_object())
-      found.push_back({std::move(document), mender.cut_off(), mender.lost_record()});
-    else if (mender.had_records())
+      found.push_back({std::move(document), repairer.cut_off(), repairer.lost_record()});
+    else if (repairer.had_records())
       found.push_back({Json::object(), false, true});
-    text = mender.rest();
-    if (mender.cut_off() && !mender.met_another())
+    text = repairer.rest();
+    if (repairer.cut_off() && !repairer.at_next_document())
       text.remove_prefix(std::min(text.find('\n'), text.size()));
   }
 }

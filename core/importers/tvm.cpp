@@ -26,12 +26,12 @@ struct Search {
 };
 
 /// Consumes the line of dashes that ends a table. Returns false if something else comes first.
-bool take_rule(re2::StringPiece& rest) {
+bool consume_rule(re2::StringPiece& rest) {
   static const RE2 rule(R"(\s*-{4,}(?:\s+-+$|\s+-{4,})*)", RE2::Latin1);
   return RE2::Consume(&rest, rule);
 }
 
-std::vector<Task> take_tasks(re2::StringPiece& rest) {
+std::vector<Task> consume_tasks(re2::StringPiece& rest) {
   // The last cell is complete only if a Y or a line break follows its bar.
   static const RE2 row(
       R"(\s*(\d+)\s*\|\s*([^|]*?)\s*\|\s*([^|\s]+)\s*\|\s*([^|\s]+)\s*\|\s*[^|\s]+\s*\|)"
@@ -55,7 +55,7 @@ std::vector<Task> take_tasks(re2::StringPiece& rest) {
   return tasks;
 }
 
-void take_profile(re2::StringPiece& rest, Tuning& tuning) {
+void consume_profile(re2::StringPiece& rest, Tuning& tuning) {
   static const RE2 row(R"(\s*(\d*)\s*\|\s*([^|]*?)\s*\|\s*([\d.]+)\s*\|\s*[\d.]+)", RE2::Latin1);
   tuning.profile.clear();
   for (std::string id, name, minutes; RE2::Consume(&rest, row, &id, &name, &minutes);) {
@@ -69,13 +69,14 @@ void take_profile(re2::StringPiece& rest, Tuning& tuning) {
 }
 
 /// Returns whether the table, which may lack its last rows, is a later state of the search.
-bool continues(const Search& search, const std::vector<Task>& table, bool whole) {
+bool continues(const Search& search, const std::vector<Task>& table, bool complete) {
   if (search.tuning.length || table.size() > search.tasks.size()) return false;
-  if (whole && table.size() != search.tasks.size()) return false;
-  return std::equal(
-      table.begin(), table.end(), search.tasks.begin(), [](const Task& now, const Task& was) {
-        return now.name == was.name && now.flop == was.flop && now.trials >= was.trials;
-      });
+  if (complete && table.size() != search.tasks.size()) return false;
+  return std::equal(table.begin(), table.end(), search.tasks.begin(),
+                    [](const Task& current, const Task& previous) {
+                      return current.name == previous.name && current.flop == previous.flop &&
+                             current.trials >= previous.trials;
+                    });
 }
 
 /// Adds the current totals to the tuning curve. The curve starts once every task has had a trial,
@@ -116,7 +117,7 @@ std::optional<Reading> read_tvm(const std::string& log) {
   std::vector<Search> searches;
   bool recognised = false;
   bool restarted = false;
-  bool cut = false;
+  bool truncated = false;
   re2::StringPiece rest(log);
   for (std::string start, profile; RE2::FindAndConsume(&rest, heading, &start, &profile);) {
     if (!start.empty()) {
@@ -124,28 +125,28 @@ std::optional<Reading> read_tvm(const std::string& log) {
       continue;
     }
     recognised = true;
-    take_rule(rest);
+    consume_rule(rest);
     if (!profile.empty()) {
       if (searches.empty()) continue;
-      take_profile(rest, searches.back().tuning);
-      cut = !take_rule(rest) || cut;
+      consume_profile(rest, searches.back().tuning);
+      truncated = !consume_rule(rest) || truncated;
       continue;
     }
-    const std::vector<Task> table = take_tasks(rest);
-    const bool whole = take_rule(rest);
-    cut = cut || !whole;
+    const std::vector<Task> table = consume_tasks(rest);
+    const bool complete = consume_rule(rest);
+    truncated = truncated || !complete;
     if (table.empty()) continue;
     if (std::exchange(restarted, false) || searches.empty() ||
-        !continues(searches.back(), table, whole)) {
+        !continues(searches.back(), table, complete)) {
       searches.push_back({table});
     }
     std::ranges::copy(table, searches.back().tasks.begin());
-    if (whole) extend_curve(searches.back());
+    if (complete) extend_curve(searches.back());
   }
   if (!recognised) return std::nullopt;
 
   Reading reading;
-  if (cut)
+  if (truncated)
     reading.warnings.emplace_back(
         "has a table that is cut off; its whole rows are kept, and totals may fall short");
   for (Search& search : searches) {

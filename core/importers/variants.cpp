@@ -36,15 +36,15 @@ std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& re
     for (std::size_t other = 0; other < i; ++other) {
       const auto shared = static_cast<std::size_t>(std::ranges::count_if(
           contents[i], [&](const auto& item) { return contents[other].contains(item); }));
-      const std::size_t fewer = std::min(contents[i].size(), contents[other].size());
-      if (2 * shared > fewer ||
+      const std::size_t smaller_size = std::min(contents[i].size(), contents[other].size());
+      if (2 * shared > smaller_size ||
           2 * shared >= std::max(contents[i].size(), contents[other].size())) {
         std::ranges::replace(suites, std::size_t{suites[i]}, std::size_t{suites[other]});
       } else if (shared > 0 && remarks.empty()) {
         remarks.push_back(fmt::format(
             "{0} and {1} share only {2} of {3} benchmarks, so they are taken for two suites. To "
             "compare them, write old={0} new={1}.",
-            sources[other].path, sources[i].path, shared, fewer));
+            sources[other].path, sources[i].path, shared, smaller_size));
       }
     }
   }
@@ -56,9 +56,9 @@ std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& re
 Names variants_of_files(const std::vector<Source>& sources,
                         const std::vector<std::size_t>& suites) {
   std::map<std::size_t, std::size_t> sizes;
-  std::size_t most = 0;
-  for (const std::size_t suite : suites) most = std::max(most, ++sizes[suite]);
-  const std::vector<std::string (*)(const fs::path&)> ways{
+  std::size_t largest_suite = 0;
+  for (const std::size_t suite : suites) largest_suite = std::max(largest_suite, ++sizes[suite]);
+  const std::vector<std::string (*)(const fs::path&)> naming_schemes{
       stem_of,
       folder_of,
       [](const fs::path& path) { return path.filename().string(); },
@@ -66,15 +66,16 @@ Names variants_of_files(const std::vector<Source>& sources,
       [](const fs::path& path) { return folder_of(path.parent_path()); },
       first_word_of,
       last_word_of};
-  for (const auto& way : ways) {
+  for (const auto& scheme : naming_schemes) {
     Names names;
     std::set<std::pair<std::size_t, std::string>> places;
     for (const Source& source : sources) {
-      places.emplace(suites[names.size()], way(source.path));
-      names.push_back(way(source.path));
+      places.emplace(suites[names.size()], scheme(source.path));
+      names.push_back(scheme(source.path));
     }
     const std::set<std::string> variants(names.begin(), names.end());
-    if (places.size() == sources.size() && variants.size() == most && !variants.contains(""))
+    if (places.size() == sources.size() && variants.size() == largest_suite &&
+        !variants.contains(""))
       return names;
   }
   throw InputError(fmt::format(
@@ -84,14 +85,14 @@ Names variants_of_files(const std::vector<Source>& sources,
 }
 
 /// Returns the name that equals `wanted`, or else the only name that matches it loosely.
-std::optional<std::string> pick(const Names& names, const std::string& wanted) {
+std::optional<std::string> match_name(const Names& names, const std::string& wanted) {
   if (std::ranges::count(names, wanted) > 0) return wanted;
-  const auto holds = [&](const std::string& name) { return matches_loosely(name, wanted); };
-  if (std::ranges::count_if(names, holds) != 1) return std::nullopt;
-  return *std::ranges::find_if(names, holds);
+  const auto matches = [&](const std::string& name) { return matches_loosely(name, wanted); };
+  if (std::ranges::count_if(names, matches) != 1) return std::nullopt;
+  return *std::ranges::find_if(names, matches);
 }
 
-void race_families(std::vector<Source>& sources) {
+void use_families_as_variants(std::vector<Source>& sources) {
   for (Source& source : sources) {
     for (Entry& entry : source.reading.entries) {
       entry.variant = entry.family;
@@ -102,7 +103,8 @@ void race_families(std::vector<Source>& sources) {
 
 /// Makes one parameter's values the variants, if `wanted` is such a value or has the form
 /// NAME=VALUE. Returns the variant that `wanted` names, or nullopt if it names none.
-std::optional<std::string> race_parameter(std::vector<Source>& sources, const std::string& wanted) {
+std::optional<std::string> use_parameter_as_variants(std::vector<Source>& sources,
+                                                     const std::string& wanted) {
   std::map<std::string, std::set<std::string>> values;
   for (const Source& source : sources) {
     for (const Entry& entry : source.reading.entries) {
@@ -133,7 +135,7 @@ std::optional<std::string> race_parameter(std::vector<Source>& sources, const st
   return value_for(name);
 }
 
-void race_files(std::vector<Source>& sources, const Names& files) {
+void use_files_as_variants(std::vector<Source>& sources, const Names& files) {
   for (std::size_t i = 0; i < sources.size(); ++i) {
     Reading& reading = sources[i].reading;
     const bool uniform = std::ranges::all_of(reading.entries, [&](const Entry& entry) {
@@ -149,16 +151,17 @@ void race_files(std::vector<Source>& sources, const Names& files) {
 
 /// Changes the keys of benchmarks that have the same name in two suites of one variant, so that
 /// each is paired within its own suite.
-void keep_namesakes_apart(std::vector<Source>& sources) {
+void separate_suites(std::vector<Source>& sources) {
   Names ignored;
   const std::vector<std::size_t> suites = suites_of(sources, ignored, false);
-  std::map<std::pair<std::string, std::string>, std::set<std::size_t>> holders;
+  std::map<std::pair<std::string, std::string>, std::set<std::size_t>> suites_by_entry;
   std::map<std::string, std::set<std::size_t>> shared;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     for (const Entry& entry : sources[i].reading.entries) {
-      std::set<std::size_t>& own = holders[{entry.key, entry.variant}];
-      own.insert(suites[i]);
-      if (own.size() > 1) shared[entry.key].insert(own.begin(), own.end());
+      std::set<std::size_t>& entry_suites = suites_by_entry[{entry.key, entry.variant}];
+      entry_suites.insert(suites[i]);
+      if (entry_suites.size() > 1)
+        shared[entry.key].insert(entry_suites.begin(), entry_suites.end());
     }
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -181,11 +184,11 @@ Names file_variants(const std::vector<Source>& sources, Names& remarks) {
   }
   if (sources.size() > 1 && !sources.front().reading.tunings.empty())
     return variants_of_files(sources, std::vector<std::size_t>(sources.size()));
-  Names doubts;
-  const std::vector<std::size_t> suites = suites_of(sources, doubts);
+  Names warnings;
+  const std::vector<std::size_t> suites = suites_of(sources, warnings);
   if (std::set(suites.begin(), suites.end()).size() < sources.size())
     return variants_of_files(sources, suites);
-  remarks.insert(remarks.end(), doubts.begin(), doubts.end());
+  remarks.insert(remarks.end(), warnings.begin(), warnings.end());
   return {};
 }
 
@@ -209,16 +212,18 @@ std::optional<std::string> assign_variants(std::vector<Source>& sources, const s
     const fs::path path = source.path;
     return path == wanted || path.filename() == wanted || path.stem() == wanted;
   });
-  const bool names_part = !wanted.empty() && file == sources.end();
-  const bool names_family = names_part && families.size() > 1 && pick(families, wanted);
+  const bool names_no_file = !wanted.empty() && file == sources.end();
+  const bool names_family = names_no_file && families.size() > 1 && match_name(families, wanted);
   if (const Names files = file_variants(sources, remarks); !files.empty()) {
-    race_files(sources, files);
-    keep_namesakes_apart(sources);
-  } else if (names_part && !names_family && !pick(distinct(sources, &Entry::variant), wanted)) {
-    if (std::optional<std::string> value = race_parameter(sources, wanted)) return value;
-    if (families.size() > 1 && sources.front().reading.races_families) race_families(sources);
+    use_files_as_variants(sources, files);
+    separate_suites(sources);
+  } else if (names_no_file && !names_family &&
+             !match_name(distinct(sources, &Entry::variant), wanted)) {
+    if (std::optional<std::string> value = use_parameter_as_variants(sources, wanted)) return value;
+    if (families.size() > 1 && sources.front().reading.races_families)
+      use_families_as_variants(sources);
   } else if (families.size() > 1 && (sources.front().reading.races_families || names_family)) {
-    race_families(sources);
+    use_families_as_variants(sources);
   }
   // The default variant is the format's id. A file's name would start new series with every import.
   for (Source& source : sources) {
@@ -233,7 +238,7 @@ std::optional<std::string> assign_variants(std::vector<Source>& sources, const s
   if (std::ranges::count(variants, wanted) == 0 && file != sources.end()) {
     return file->reading.entries.front().variant;
   }
-  return pick(variants, wanted);
+  return match_name(variants, wanted);
 }
 
 }  // namespace decodebench::importers

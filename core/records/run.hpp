@@ -197,8 +197,9 @@ struct RunRecord {
     std::set<std::string> all;
     for (const CaseRecord& item : cases) {
       for (const auto& result : item.results) {
-        for (std::string& one : decodebench::device_cautions(result.device, result.device_identity))
-          all.insert(std::move(one));
+        for (std::string& caution :
+             decodebench::device_cautions(result.device, result.device_identity))
+          all.insert(std::move(caution));
       }
     }
     return all;

@@ -12,7 +12,7 @@
 namespace decodebench::stats {
 namespace {
 
-constexpr double never = std::numeric_limits<double>::infinity();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Estimates the standard deviation of the logarithm's step from one value to the next. It uses the
 /// steps' upper tercile, which ignores a few changes and spikes but sees more of a heavy tail than
@@ -30,17 +30,17 @@ double step_deviation(std::span<const double> values) {
 /// Returns how much of each step is reversed within a few values before or after it, largest first.
 /// Spikes and a coarse clock give large excursions, and lasting changes do not.
 std::vector<double> excursions(std::span<const double> values) {
-  constexpr std::size_t reach = 5;
+  constexpr std::size_t window = 5;
   std::vector<double> all;
   for (std::size_t i = 1; i < values.size(); ++i) {
     const double step = std::log(values[i] / values[i - 1]);
-    double undone = 0;
-    for (std::size_t j = i - std::min(i, reach + 1); j < std::min(i + reach + 1, values.size());
+    double reversed = 0;
+    for (std::size_t j = i - std::min(i, window + 1); j < std::min(i + window + 1, values.size());
          ++j) {
       const double back = j >= i ? values[i] / values[j] : values[j] / values[i - 1];
-      undone = std::max(undone, std::copysign(1.0, step) * std::log(back));
+      reversed = std::max(reversed, std::copysign(1.0, step) * std::log(back));
     }
-    all.push_back(std::min(std::abs(step), undone));
+    all.push_back(std::min(std::abs(step), reversed));
   }
   std::ranges::sort(all, std::greater());
   return all;
@@ -50,12 +50,12 @@ std::vector<double> excursions(std::span<const double> values) {
 /// rounded values. Returns 0 otherwise.
 double rounding_step(std::span<const double> values) {
   const std::vector<double> flickers = excursions(values);
-  double least = flickers.size() >= 4 ? flickers[3] : 0;
+  double minimum = flickers.size() >= 4 ? flickers[3] : 0;
   for (std::size_t i = 1; i < values.size(); ++i) {
     if (values[i] != values[i - 1])
-      least = std::min(least, std::abs(std::log(values[i] / values[i - 1])));
+      minimum = std::min(minimum, std::abs(std::log(values[i] / values[i - 1])));
   }
-  return least;
+  return minimum;
 }
 
 /// The values' logarithms in units of the series' noise, each with a weight of at most 1.
@@ -71,10 +71,11 @@ struct Scores {
 
 Scores scores_of(std::span<const double> values, std::span<const double> errors, double noise) {
   // The noise already includes a typical value's error, so only the excess lowers a weight.
-  const double usual = errors.empty() ? 0 : median(errors);
+  const double typical_error = errors.empty() ? 0 : median(errors);
   Scores scores;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double excess = errors.empty() ? 0 : std::max(errors[i] * errors[i] - usual * usual, 0.0);
+    const double excess =
+        errors.empty() ? 0 : std::max(errors[i] * errors[i] - typical_error * typical_error, 0.0);
     scores.values.push_back(std::log(values[i]) / noise);
     scores.weights.push_back(noise * noise / (noise * noise + excess));
   }
@@ -82,8 +83,8 @@ Scores scores_of(std::span<const double> values, std::span<const double> errors,
 }
 
 /// Widens the change between two levels to every index that fits about as well as the best.
-void place_change(const Scores& scores, double noise, Level& before, Level& after) {
-  constexpr double as_good = 4;  // This is two standard errors, squared.
+void widen_change(const Scores& scores, double noise, Level& before, Level& after) {
+  constexpr double cost_margin = 4;  // This is two standard errors, squared.
   const std::size_t end = after.first + after.count;
   std::vector<double> costs{0};  // The cost of a change at each index after `before.first`.
   for (std::size_t i = before.first + 1; i + 1 < end; ++i) {
@@ -91,7 +92,7 @@ void place_change(const Scores& scores, double noise, Level& before, Level& afte
                     scores.cost(i, std::log(after.median) / noise));
   }
   const auto fits = [best = std::ranges::min(costs)](double cost) {
-    return cost <= best + as_good;
+    return cost <= best + cost_margin;
   };
   after.earliest = before.first + 1 + (std::ranges::find_if(costs, fits) - costs.begin());
   after.first = end - 1 - (std::find_if(costs.rbegin(), costs.rend(), fits) - costs.rbegin());
@@ -100,25 +101,25 @@ void place_change(const Scores& scores, double noise, Level& before, Level& afte
 }
 
 /// Returns where each segment starts in the cheapest partition, with a penalty for each change.
-std::vector<std::size_t> best_starts(const Scores& all) {
+std::vector<std::size_t> segment_starts(const Scores& all) {
   const std::vector<double>& scores = all.values;
-  const double price = 2 + 4 * std::log(static_cast<double>(scores.size()));
+  const double penalty = 2 + 4 * std::log(static_cast<double>(scores.size()));
   struct Path {
-    double cost = never;
+    double cost = infinity;
     std::size_t start = 0;  // The start of the path's last segment.
   };
   std::set<double> levels;
   for (const double score : scores) {
-    for (const double beside : {-0.5, 0.0, 0.5}) levels.insert(std::round(2 * score) / 2 + beside);
+    for (const double offset : {-0.5, 0.0, 0.5}) levels.insert(std::round(2 * score) / 2 + offset);
   }
   std::vector<Path> at_level(levels.size());
   std::vector<Path> best(scores.size() + 1);  // Indexed by the number of values covered.
-  best[0].cost = -price;
+  best[0].cost = -penalty;
   for (std::size_t end = 2; end <= scores.size(); ++end) {
     auto path = at_level.begin();
     for (const double level : levels) {
-      const double anew = best[end - 2].cost + price + all.cost(end - 2, level);
-      if (anew < path->cost) *path = {anew, end - 2};
+      const double restart_cost = best[end - 2].cost + penalty + all.cost(end - 2, level);
+      if (restart_cost < path->cost) *path = {restart_cost, end - 2};
       path->cost += all.cost(end - 1, level);
       if (path->cost < best[end].cost) best[end] = *path;
       ++path;
@@ -144,11 +145,11 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
   const double threshold = std::log1p(threshold_percent / 100);
   const auto count = static_cast<double>(values.size());
   // This factor allows for the uncertainty of the noise in a short series.
-  const double doubt = 1 + (4 + 12 / count) / count;
-  const double noise = std::max({doubt * step_deviation(values) / std::numbers::sqrt2,
+  const double inflation = 1 + (4 + 12 / count) / count;
+  const double noise = std::max({inflation * step_deviation(values) / std::numbers::sqrt2,
                                  rounding_step(values) / 2, threshold / 4, 1e-3});
   const Scores scores = scores_of(values, errors, noise);
-  std::vector<std::size_t> starts = best_starts(scores);
+  std::vector<std::size_t> starts = segment_starts(scores);
   starts.push_back(values.size());
 
   std::vector<Level> levels;
@@ -161,21 +162,22 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
     levels.push_back(next);
   }
   for (std::size_t i = 1; i < levels.size(); ++i)
-    place_change(scores, noise, levels[i - 1], levels[i]);
+    widen_change(scores, noise, levels[i - 1], levels[i]);
   return levels;
 }
 
 std::optional<double> drift_of(std::span<const double> values, std::int64_t comparisons) {
-  constexpr std::size_t fewest = 10;
-  if (values.size() < fewest) return std::nullopt;
+  constexpr std::size_t min_values = 10;
+  if (values.size() < min_values) return std::nullopt;
   // A quantile of overlapping steps is about as precise as half as many independent values.
-  const double freedom = static_cast<double>(values.size() - 1) / 2;
+  const double degrees_of_freedom = static_cast<double>(values.size() - 1) / 2;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
-  constexpr double least = 1e-3;
+  constexpr double minimum = 1e-3;
   // Noise need not be normal, so the allowance also covers all but the rarest excursions seen.
-  const std::vector<double> seen = excursions(values.first(values.size() - 1));
-  const double rare = seen[std::max<std::size_t>(1, seen.size() / 20)];
-  return std::max({upper_t(freedom, tail) * step_deviation(values), 1.25 * rare, least});
+  const std::vector<double> observed = excursions(values.first(values.size() - 1));
+  const double rare_excursion = observed[std::max<std::size_t>(1, observed.size() / 20)];
+  return std::max(
+      {upper_t(degrees_of_freedom, tail) * step_deviation(values), 1.25 * rare_excursion, minimum});
 }
 
 }  // namespace decodebench::stats

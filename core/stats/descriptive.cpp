@@ -20,10 +20,10 @@ double deviation(std::span<const double> values) {
 double quantile(std::span<const double> values, double fraction) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  const double place = fraction * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
+  const double rank = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(rank);
   const std::size_t above = std::min(below + 1, sorted.size() - 1);
-  return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
+  return std::lerp(sorted[below], sorted[above], rank - static_cast<double>(below));
 }
 
 std::vector<double> seconds_of(std::span<const Sample> samples) {

@@ -13,12 +13,12 @@
 namespace decodebench::stats {
 namespace {
 
-using ByReplicate = std::map<std::int64_t, std::vector<double>>;
+using LogsByReplicate = std::map<std::int64_t, std::vector<double>>;
 
 double log_time(Seconds time) {
   // A clock can tick too slowly to see a call at all.
-  constexpr double shortest = 1e-12;
-  return std::log(std::max(time.count(), shortest));
+  constexpr double min_seconds = 1e-12;
+  return std::log(std::max(time.count(), min_seconds));
 }
 
 double log_time(const Sample& sample) { return log_time(sample.timing.wall); }
@@ -31,7 +31,7 @@ Estimate mean_of(const std::vector<double>& logs) {
           .replicates = std::ssize(logs)};
 }
 
-std::optional<Estimate> over_replicates(const ByReplicate& logs) {
+std::optional<Estimate> mean_of_medians(const LogsByReplicate& logs) {
   if (logs.empty()) return std::nullopt;
   std::vector<double> medians;
   for (const auto& [replicate, values] : logs) medians.push_back(median(values));
@@ -43,16 +43,17 @@ using Sums = std::map<std::int64_t, std::pair<double, double>>;
 
 /// Estimates the logarithm of the ratio of the grand totals. The standard error is the jackknife's,
 /// which leaves out one replicate at a time.
-std::optional<Estimate> pooled(const Sums& sums) {
+std::optional<Estimate> ratio_of_sums(const Sums& sums) {
   if (sums.empty()) return std::nullopt;
-  double above = 0;
-  double below = 0;
-  for (const auto& [replicate, own] : sums) above += own.first, below += own.second;
-  std::vector<double> without;
-  for (const auto& [replicate, own] : sums)
-    without.push_back(log_time(Seconds(above - own.first)) - log_time(Seconds(below - own.second)));
-  Estimate estimate = mean_of(without);
-  estimate.log_value = log_time(Seconds(above)) - log_time(Seconds(below));
+  double numerator = 0;
+  double denominator = 0;
+  for (const auto& [replicate, sum] : sums) numerator += sum.first, denominator += sum.second;
+  std::vector<double> leave_one_out;
+  for (const auto& [replicate, sum] : sums)
+    leave_one_out.push_back(log_time(Seconds(numerator - sum.first)) -
+                            log_time(Seconds(denominator - sum.second)));
+  Estimate estimate = mean_of(leave_one_out);
+  estimate.log_value = log_time(Seconds(numerator)) - log_time(Seconds(denominator));
   estimate.standard_error *= estimate.degrees_of_freedom;
   return estimate;
 }
@@ -80,57 +81,57 @@ Estimate reported_mean(const Times& times) {
 
 std::optional<Estimate> estimate_speedup(std::span<const Sample> baseline,
                                          std::span<const Sample> variant) {
-  ByReplicate logs;
-  for_each_pair(baseline, variant, [&](const Sample& old, const Sample& sample) {
-    logs[sample.replicate].push_back(log_time(old) - log_time(sample));
+  LogsByReplicate logs;
+  for_each_pair(baseline, variant, [&](const Sample& base, const Sample& sample) {
+    logs[sample.replicate].push_back(log_time(base) - log_time(sample));
   });
-  return over_replicates(logs);
+  return mean_of_medians(logs);
 }
 
 std::optional<Estimate> estimate_total_speedup(std::span<const Sample> baseline,
                                                std::span<const Sample> variant) {
   Sums sums;
-  for_each_pair(baseline, variant, [&](const Sample& old, const Sample& sample) {
-    sums[sample.replicate].first += old.timing.wall.count();
+  for_each_pair(baseline, variant, [&](const Sample& base, const Sample& sample) {
+    sums[sample.replicate].first += base.timing.wall.count();
     sums[sample.replicate].second += sample.timing.wall.count();
   });
-  return pooled(sums);
+  return ratio_of_sums(sums);
 }
 
 std::optional<Estimate> estimate_metric_ratio(std::span<const Sample> baseline,
                                               std::span<const Sample> variant,
                                               const std::string& name) {
   Sums sums;
-  for_each_pair(baseline, variant, [&](const Sample& old, const Sample& sample) {
-    const std::optional<double> above = sample.timing.metric(name);
-    const std::optional<double> below = old.timing.metric(name);
-    if (!above || !below) return;
-    sums[sample.replicate].first += *above;
-    sums[sample.replicate].second += *below;
+  for_each_pair(baseline, variant, [&](const Sample& base, const Sample& sample) {
+    const std::optional<double> numerator = sample.timing.metric(name);
+    const std::optional<double> denominator = base.timing.metric(name);
+    if (!numerator || !denominator) return;
+    sums[sample.replicate].first += *numerator;
+    sums[sample.replicate].second += *denominator;
   });
   const auto replicates_with = [&](double std::pair<double, double>::* side) {
-    return std::ranges::count_if(sums, [&](const auto& own) { return own.second.*side > 0; });
+    return std::ranges::count_if(sums, [&](const auto& sum) { return sum.second.*side > 0; });
   };
   const auto fewest = std::min(replicates_with(&Sums::mapped_type::first),
                                replicates_with(&Sums::mapped_type::second));
-  std::optional<Estimate> estimate = fewest > 0 ? pooled(sums) : std::nullopt;
+  std::optional<Estimate> estimate = fewest > 0 ? ratio_of_sums(sums) : std::nullopt;
   // If only one replicate has the metric, the jackknife has no ratio without it, so no interval.
   if (estimate && fewest == 1) estimate->degrees_of_freedom = 0;
   return estimate;
 }
 
-Estimate quotient(const Estimate& above, const Estimate& below, double drift) {
+Estimate quotient(const Estimate& numerator, const Estimate& denominator, double drift) {
   // The standard error of a difference is twice that of the mean of the same two terms.
-  Estimate whole = geometric_mean(std::array{above, below});
-  whole.log_value = above.log_value - below.log_value;
-  whole.standard_error *= 2;
-  whole.core_wait *= 2;
-  if (whole.overruled_median) {
-    whole.overruled_median = above.overruled_median.value_or(above.log_value) -
-                             below.overruled_median.value_or(below.log_value);
+  Estimate combined = geometric_mean(std::array{numerator, denominator});
+  combined.log_value = numerator.log_value - denominator.log_value;
+  combined.standard_error *= 2;
+  combined.core_wait *= 2;
+  if (combined.overruled_median) {
+    combined.overruled_median = numerator.overruled_median.value_or(numerator.log_value) -
+                                denominator.overruled_median.value_or(denominator.log_value);
   }
-  whole.drift = std::max(whole.drift, drift);
-  return whole;
+  combined.drift = std::max(combined.drift, drift);
+  return combined;
 }
 
 std::optional<Estimate> estimate_median_time(const ResultRecord& result, bool by_replicate) {
@@ -157,49 +158,53 @@ std::optional<Estimate> estimate_mean_time(const ResultRecord& result, bool by_r
     seconds += sample.timing.wall.count();
     ++count;
   }
-  return pooled(sums);
+  return ratio_of_sums(sums);
 }
 
 std::optional<Estimate> estimate_time(std::span<const Sample> samples) {
-  ByReplicate logs;
+  LogsByReplicate logs;
   for (const Sample& sample : samples) logs[sample.replicate].push_back(log_time(sample));
-  return over_replicates(logs);
+  return mean_of_medians(logs);
 }
 
 Estimate geometric_mean(std::span<const Estimate> estimates) {
   const auto count = static_cast<double>(estimates.size());
-  Estimate whole{.replicates = std::ranges::min(estimates, {}, &Estimate::replicates).replicates};
+  Estimate combined{.replicates =
+                        std::ranges::min(estimates, {}, &Estimate::replicates).replicates};
   double variance = 0;
-  double spread = 0;
+  double welch_denominator = 0;
   for (const Estimate& part : estimates) {
-    whole.log_value += part.log_value / count;
-    whole.core_wait += part.core_wait / count;
-    whole.drift = std::max(whole.drift, part.drift);  // Drift may move all parts alike.
-    const double share = std::pow(part.standard_error / count, 2);
-    variance += share;
-    if (part.replicates > 1) spread += share * share / part.degrees_of_freedom;
+    combined.log_value += part.log_value / count;
+    combined.core_wait += part.core_wait / count;
+    combined.drift = std::max(combined.drift, part.drift);  // Drift may move all parts alike.
+    const double part_variance = std::pow(part.standard_error / count, 2);
+    variance += part_variance;
+    if (part.replicates > 1)
+      welch_denominator += part_variance * part_variance / part.degrees_of_freedom;
   }
   if (std::ranges::any_of(estimates,
                           [](const Estimate& part) { return part.overruled_median.has_value(); })) {
-    whole.overruled_median = 0;
+    combined.overruled_median = 0;
     for (const Estimate& part : estimates)
-      *whole.overruled_median += part.overruled_median.value_or(part.log_value) / count;
+      *combined.overruled_median += part.overruled_median.value_or(part.log_value) / count;
   }
-  if (whole.replicates > 1) {
-    whole.standard_error = std::sqrt(variance);
-    whole.degrees_of_freedom =
-        spread > 0 ? variance * variance / spread : static_cast<double>(whole.replicates - 1);
+  if (combined.replicates > 1) {
+    combined.standard_error = std::sqrt(variance);
+    combined.degrees_of_freedom = welch_denominator > 0
+                                      ? variance * variance / welch_denominator
+                                      : static_cast<double>(combined.replicates - 1);
   }
-  return whole;
+  return combined;
 }
 
 std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons) {
   if (estimate.degrees_of_freedom <= 0) return std::nullopt;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
-  const double reach =
+  const double half_width =
       std::hypot(upper_t(estimate.degrees_of_freedom, tail) * estimate.standard_error,
                  estimate.drift, estimate.core_wait);
-  return Interval{std::exp(estimate.log_value - reach), std::exp(estimate.log_value + reach)};
+  return Interval{std::exp(estimate.log_value - half_width),
+                  std::exp(estimate.log_value + half_width)};
 }
 
 double upper_t(double degrees_of_freedom, double tail) {

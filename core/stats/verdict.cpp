@@ -8,14 +8,14 @@ namespace decodebench::stats {
 namespace {
 
 std::vector<Sample> without_core_wait(std::span<const Sample> samples) {
-  std::vector<Sample> all;
+  std::vector<Sample> adjusted;
   for (const Sample& sample : samples) {
     const Seconds wait(sample.timing.metric(core_wait_metric).value_or(0));
-    all.push_back({.replicate = sample.replicate,
-                   .round = sample.round,
-                   .timing = {sample.timing.wall - wait}});
+    adjusted.push_back({.replicate = sample.replicate,
+                        .round = sample.round,
+                        .timing = {sample.timing.wall - wait}});
   }
-  return all;
+  return adjusted;
 }
 
 }  // namespace
@@ -44,12 +44,12 @@ Estimate reconcile(const Estimate& by_median, const Estimate& by_total, const Cr
   const Speedup median = judge(by_median, criteria);
   const Speedup total = judge(by_total, criteria);
   const double gap = std::abs(by_total.log_value - by_median.log_value);
-  const bool opposed = median.is_change() && by_total.log_value * by_median.log_value <= 0;
+  const bool opposite_sign = median.is_change() && by_total.log_value * by_median.log_value <= 0;
   const bool far_from_same = median.verdict == Verdict::same && gap > std::log(1.25);
-  const bool apart =
+  const bool disjoint =
       gap > std::log(1.05) && median.interval && total.interval &&
       (total.interval->high < median.interval->low || total.interval->low > median.interval->high);
-  if (!opposed && !far_from_same && !apart) return by_median;
+  if (!opposite_sign && !far_from_same && !disjoint) return by_median;
   Estimate estimate = by_total;
   estimate.overruled_median = by_median.log_value;
   return estimate;
@@ -64,10 +64,10 @@ std::optional<Estimate> paired_speedup(std::span<const Sample> baseline,
   if (!variant.front().timing.metric(core_wait_metric)) return estimate;
   // Widen the interval to include the speedup that would remain without the waiting for a core.
   const auto estimator = estimate.overruled_median ? estimate_total_speedup : estimate_speedup;
-  const Estimate unhindered =
+  const Estimate without_wait =
       estimator(without_core_wait(baseline), without_core_wait(variant)).value();
-  const double gap = std::abs(unhindered.log_value - estimate.log_value);
-  estimate.core_wait = gap + std::min(gap, 2 * unhindered.standard_error);
+  const double gap = std::abs(without_wait.log_value - estimate.log_value);
+  estimate.core_wait = gap + std::min(gap, 2 * without_wait.standard_error);
   return estimate;
 }
 
@@ -99,11 +99,12 @@ std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
 }
 
 std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup) {
-  constexpr std::int64_t most = 10000;
-  const Estimate& now = speedup.estimate;
-  const double spread = now.standard_error * std::sqrt(now.replicates);
-  for (std::int64_t count = now.replicates + 1; count <= most; count += 1 + count / 10) {
-    const Estimate projected{.log_value = now.log_value,
+  constexpr std::int64_t max_replicates = 10000;
+  const Estimate& current = speedup.estimate;
+  const double spread = current.standard_error * std::sqrt(current.replicates);
+  for (std::int64_t count = current.replicates + 1; count <= max_replicates;
+       count += 1 + count / 10) {
+    const Estimate projected{.log_value = current.log_value,
                              .standard_error = spread / std::sqrt(count),
                              .degrees_of_freedom = static_cast<double>(count - 1),
                              .replicates = count};
@@ -113,9 +114,9 @@ std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup) {
 }
 
 double smallest_change_percent(const Estimate& speedup, double threshold_percent) {
-  const double errors =
+  const double standard_errors =
       upper_t(speedup.degrees_of_freedom, 0.025) + upper_t(speedup.degrees_of_freedom, 0.1);
-  return (100 + threshold_percent) * std::exp(errors * speedup.standard_error) - 100;
+  return (100 + threshold_percent) * std::exp(standard_errors * speedup.standard_error) - 100;
 }
 
 }  // namespace decodebench::stats

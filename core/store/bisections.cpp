@@ -24,8 +24,8 @@ void Store::add_proof(std::int64_t run, const std::string& parent) {
   refresh_changes();
 }
 
-void Store::forget_bisections(const std::string& start) {
-  database_.execute("DELETE FROM raw_bisection_steps WHERE instr(search, ?) = 1", {start});
+void Store::forget_bisections(const std::string& prefix) {
+  database_.execute("DELETE FROM raw_bisection_steps WHERE instr(search, ?) = 1", {prefix});
 }
 
 }  // namespace decodebench::store

@@ -10,12 +10,12 @@ void Store::mark_stale(std::optional<std::int64_t> run) {
 }
 
 std::set<std::pair<std::string, std::string>> Store::revisions_without_commit() const {
-  std::set<std::pair<std::string, std::string>> all;
+  std::set<std::pair<std::string, std::string>> revisions;
   for (Statement row = database_.query("SELECT DISTINCT revision, campaign_path FROM raw_runs "
                                        "WHERE revision NOTNULL AND commit_hash ISNULL");
        row.step();)
-    all.emplace(row.text("revision"), row.text("campaign_path"));
-  return all;
+    revisions.emplace(row.text("revision"), row.text("campaign_path"));
+  return revisions;
 }
 
 void Store::refresh_changes(const std::map<std::string, Commit>& commits) {

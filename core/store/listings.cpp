@@ -28,7 +28,7 @@ struct Conditions {
 
 /// Returns the conditions on the table aliased `run`. `dated` is the table whose started_at column
 /// is compared, chosen so that an index applies.
-Conditions on_runs(const Filter& filter, std::string_view dated) {
+Conditions run_conditions(const Filter& filter, std::string_view dated) {
   Conditions all;
   all.add("matches_loosely(run.name, ?)", filter.campaign);
   all.add("matches_glob(run.label, ?)", filter.label);
@@ -42,7 +42,7 @@ Conditions on_runs(const Filter& filter, std::string_view dated) {
 }
 
 /// Returns the conditions on a result `r`, its case `c` and its machine `m`.
-Conditions on_results(const Filter& filter) {
+Conditions result_conditions(const Filter& filter) {
   Conditions all;
   all.add("matches_loosely(c.name, ?)", filter.case_name);
   all.add("matches_loosely(m.host, ?) OR matches_loosely(m.cpu, ?)", filter.machine);
@@ -64,8 +64,8 @@ Conditions on_results(const Filter& filter) {
 
 void load_points(const Database& database, const Filter& filter, std::int64_t limit,
                  Series& series) {
-  Conditions wanted = on_runs(filter, "r");
-  wanted.add_all("r.series = ? AND r.status != 'skipped'", {series.identity});
+  Conditions where = run_conditions(filter, "r");
+  where.add_all("r.series = ? AND r.status != 'skipped'", {series.identity});
   const std::string sql = fmt::format(R"sql(
     SELECT run.id, r.started_at, label, revision, r.plugin_hash, r.status, r.samples, r.median_s,
            r.speedup, r.speedup_low, r.speedup_high, b.variant, b.series, r.time_error,
@@ -75,8 +75,8 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
       CROSS JOIN raw_runs AS run ON run.id = c.run_id
       LEFT JOIN raw_results AS b ON b.case_id = r.case_id AND b.is_baseline AND b.id != r.id
     WHERE {} ORDER BY r.started_at DESC, r.id DESC)sql",
-                                      wanted.sql);
-  for (Statement row = database.query(sql, wanted.values); row.step();) {
+                                      where.sql);
+  for (Statement row = database.query(sql, where.values); row.step();) {
     if (std::ssize(series.points) == limit) {
       series.has_older = true;
       break;
@@ -97,15 +97,15 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
 }  // namespace
 
 std::vector<RunListing> Store::list_runs(const Filter& filter, std::int64_t limit) const {
-  Conditions wanted = on_runs(filter, "run");
-  if (const Conditions inner = on_results(filter); !inner.values.empty()) {
-    wanted.add_all(fmt::format(R"sql(EXISTS (
+  Conditions where = run_conditions(filter, "run");
+  if (const Conditions inner = result_conditions(filter); !inner.values.empty()) {
+    where.add_all(fmt::format(R"sql(EXISTS (
       SELECT 1 FROM raw_cases AS c JOIN raw_machines AS m ON m.id = machine_id
         JOIN raw_results AS r ON case_id = c.id WHERE run_id = run.id AND {}))sql",
-                               inner.sql),
-                   inner.values);
+                              inner.sql),
+                  inner.values);
   }
-  wanted.values.emplace_back(limit);
+  where.values.emplace_back(limit);
   const std::string sql = fmt::format(R"sql(
     SELECT run.*,
       (SELECT group_concat(DISTINCT host) FROM cases WHERE run_id = run.id) AS hosts,
@@ -114,9 +114,9 @@ std::vector<RunListing> Store::list_runs(const Filter& filter, std::int64_t limi
       (SELECT count(*) FROM results
        WHERE run_id = run.id AND status NOT IN ('ok', 'skipped')) AS failure_count
     FROM raw_runs AS run WHERE {} ORDER BY id DESC LIMIT ?)sql",
-                                      wanted.sql);
+                                      where.sql);
   std::vector<RunListing> listings;
-  for (Statement row = database_.query(sql, wanted.values); row.step();) {
+  for (Statement row = database_.query(sql, where.values); row.step();) {
     listings.push_back({run_in(row), row.text("hosts"), row.integer("case_count"),
                         row.integer("variant_count"), row.integer("failure_count")});
   }
@@ -129,8 +129,8 @@ std::vector<Series> Store::list_series(const Filter& filter, std::int64_t points
 }
 
 std::vector<Series> Store::read_series(const Filter& filter, std::int64_t points) const {
-  Conditions wanted = on_results(filter);
-  wanted.values.insert(wanted.values.begin(), {filter.series, filter.series + "~"});
+  Conditions where = result_conditions(filter);
+  where.values.insert(where.values.begin(), {filter.series, filter.series + "~"});
   // The query skips along the index from each series to the next, however many results each has.
   const std::string sql = fmt::format(R"sql(
     WITH RECURSIVE every (series) AS (
@@ -146,9 +146,9 @@ std::vector<Series> Store::read_series(const Filter& filter, std::int64_t points
       CROSS JOIN raw_cases AS c ON c.id = case_id CROSS JOIN raw_runs AS run ON run.id = run_id
       CROSS JOIN raw_machines AS m ON m.id = machine_id
     WHERE {} ORDER BY r.started_at DESC, run.id DESC, c.position, r.position)sql",
-                                      wanted.sql);
+                                      where.sql);
   std::vector<Series> all;
-  for (Statement row = database_.query(sql, wanted.values); row.step();) {
+  for (Statement row = database_.query(sql, where.values); row.step();) {
     Series series{row.text("series"),
                   row.text("campaign"),
                   row.text("name"),

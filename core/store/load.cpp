@@ -16,7 +16,7 @@ namespace {
 using Remarks = std::vector<std::string>;
 
 template <class Enum>
-Enum named_in(const Statement& row, const char* column, std::span<const std::string_view> names) {
+Enum read_enum(const Statement& row, const char* column, std::span<const std::string_view> names) {
   const std::string name = row.text(column);
   const auto found = std::ranges::find(names, name);
   if (found == names.end())
@@ -25,16 +25,16 @@ Enum named_in(const Statement& row, const char* column, std::span<const std::str
 }
 
 /// Moves a task's numbers out of the counters, reversing ResultRecord::all_counters.
-TaskRecord take_task(Numbers& counters, const std::string& favourite) {
-  const auto take = [&](const char* name) {
-    const auto held = counters.extract(name);
-    return held ? std::optional<std::int64_t>(std::llround(held.mapped())) : std::nullopt;
+TaskRecord extract_task(Numbers& counters, const std::string& favourite) {
+  const auto extract = [&](const char* name) {
+    const auto node = counters.extract(name);
+    return node ? std::optional<std::int64_t>(std::llround(node.mapped())) : std::nullopt;
   };
-  const std::optional<std::int64_t> believed = take("believed");
-  return {take("task").value_or(0),
-          take("trials").value_or(0),
-          take("terminated") == 1,
-          take("failed_trials"),
+  const std::optional<std::int64_t> believed = extract("believed");
+  return {extract("task").value_or(0),
+          extract("trials").value_or(0),
+          extract("terminated") == 1,
+          extract("failed_trials"),
           believed ? std::optional(*believed != 0) : std::nullopt,
           favourite};
 }
@@ -55,8 +55,9 @@ void load_samples(const Database& database, std::int64_t id, ResultRecord& resul
   for (Statement row = database.query(
            "SELECT * FROM raw_sample_metrics WHERE result_id = ? ORDER BY replicate, round", {id});
        row.step();) {
-    sample = std::find_if(sample, result.samples.end(), [&](const Sample& one) {
-      return one.replicate == row.integer("replicate") && one.round == row.integer("round");
+    sample = std::find_if(sample, result.samples.end(), [&](const Sample& candidate) {
+      return candidate.replicate == row.integer("replicate") &&
+             candidate.round == row.integer("round");
     });
     if (sample == result.samples.end()) break;
     sample->timing.metrics[row.text("name")] = {row.real("value"), row.text("unit")};
@@ -79,7 +80,7 @@ void load_samples(const Database& database, std::int64_t id, ResultRecord& resul
   }
 }
 
-void load_tried(const Database& database, std::int64_t result, TaskRecord& task) {
+void load_task_trials(const Database& database, std::int64_t result, TaskRecord& task) {
   for (Statement row = database.query(
            "SELECT * FROM raw_task_trials WHERE result_id = ? ORDER BY position", {result});
        row.step();) {
@@ -161,19 +162,20 @@ CaseRecord load_case(const Database& database, const Statement& row, Store::Deta
   record.weight = row.real("weight");
   record.threshold_percent = row.real("threshold_percent");
   record.fine_tolerance = row.real("fine_tolerance");
-  record.stopped_by = named_in<Stop>(row, "stopped_by", stop_names);
+  record.stopped_by = read_enum<Stop>(row, "stopped_by", stop_names);
   record.progress = {row.integer("replicates"), row.integer_or_none("partner"),
                      row.integer("partner_since"), Seconds(row.real("spent_s"))};
   for (Statement result = database.query(
            "SELECT * FROM raw_results WHERE case_id = ? ORDER BY position", {row.integer("id")});
        result.step();) {
-    ResultRecord& own = record.results.emplace_back(load_result(database, result));
-    if (is_task && own.counters.contains("task")) {
-      load_tried(database, result.integer("id"),
-                 own.task.emplace(take_task(own.counters, result.text("favourite"))));
+    ResultRecord& loaded = record.results.emplace_back(load_result(database, result));
+    if (is_task && loaded.counters.contains("task")) {
+      load_task_trials(
+          database, result.integer("id"),
+          loaded.task.emplace(extract_task(loaded.counters, result.text("favourite"))));
     }
     if (detail == Store::Detail::thumbnails)
-      own.thumbnails = load_thumbnails(database, result.integer("id"));
+      loaded.thumbnails = load_thumbnails(database, result.integer("id"));
   }
   return record;
 }
@@ -207,7 +209,7 @@ std::optional<Sharding> load_sharding(const Database& database, const RunRecord&
 }
 
 /// Parses the N of "latest~N". Plain "latest" gives 0.
-std::optional<std::int64_t> steps_back(std::string_view reference) {
+std::optional<std::int64_t> parse_latest_offset(std::string_view reference) {
   if (reference == "latest") return 0;
   if (!reference.starts_with("latest~")) return std::nullopt;
   const std::optional<std::int64_t> steps =
@@ -216,7 +218,7 @@ std::optional<std::int64_t> steps_back(std::string_view reference) {
 }
 
 /// Returns the `id` column of every row.
-std::vector<std::int64_t> ids_in(Statement rows) {
+std::vector<std::int64_t> read_ids(Statement rows) {
   std::vector<std::int64_t> ids;
   while (rows.step()) ids.push_back(rows.integer("id"));
   return ids;
@@ -230,7 +232,7 @@ RunRecord run_in(const Statement& row) {
   run.uuid = row.text("uuid");
   run.name = row.text("name");
   run.label = row.text("label");
-  run.state = named_in<RunState>(row, "state", state_names);
+  run.state = read_enum<RunState>(row, "state", state_names);
   run.started_at = row.text("started_at");
   run.finished_at = row.text("finished_at");
   run.command = row.text("command");
@@ -265,11 +267,11 @@ Machine machine_in(const Statement& row) {
           row.text("system")};
 }
 
-Status status_in(const Statement& row) { return named_in<Status>(row, "status", status_names); }
+Status status_in(const Statement& row) { return read_enum<Status>(row, "status", status_names); }
 
 std::int64_t Store::find_run(const std::string& reference) const {
   std::int64_t id = 0;
-  if (const std::optional<std::int64_t> steps = steps_back(reference)) {
+  if (const std::optional<std::int64_t> steps = parse_latest_offset(reference)) {
     id = database_.number("SELECT id AS value FROM raw_runs ORDER BY id DESC LIMIT 1 OFFSET ?",
                           {*steps});
   } else {
@@ -296,23 +298,23 @@ std::int64_t Store::find_run(const std::string& reference) const {
   return id;
 }
 
-std::optional<std::int64_t> Store::run_at_revision(const std::string& start) const {
+std::optional<std::int64_t> Store::run_at_revision(const std::string& prefix) const {
   const std::string matching = R"sql(
     FROM raw_runs WHERE revision = ?1 OR commit_hash = ?1
                      OR (length(?1) >= 7 AND instr(revision, ?1) = 1) )sql";
   const std::string count_commits =
       "SELECT count(DISTINCT coalesce(commit_hash, replace(revision, '-dirty', ''))) AS value";
-  if (database_.number(count_commits + matching, {start}) != 1) return std::nullopt;
+  if (database_.number(count_commits + matching, {prefix}) != 1) return std::nullopt;
   const std::string best_first = "ORDER BY revision LIKE '%-dirty', state != 'complete', id DESC";
-  return database_.number("SELECT id AS value" + matching + best_first, {start});
+  return database_.number("SELECT id AS value" + matching + best_first, {prefix});
 }
 
 std::vector<std::int64_t> Store::all_runs() const {
-  return ids_in(database_.query("SELECT id FROM raw_runs ORDER BY id"));
+  return read_ids(database_.query("SELECT id FROM raw_runs ORDER BY id"));
 }
 
 std::vector<std::int64_t> Store::sharded_runs(const std::string& campaign) const {
-  return ids_in(database_.query(
+  return read_ids(database_.query(
       "SELECT DISTINCT run_id AS id FROM raw_shards WHERE campaign = ? ORDER BY 1 DESC",
       {campaign}));
 }
@@ -360,8 +362,8 @@ RunRecord Store::load_run(std::int64_t id, Detail detail) const {
        row.step();) {
     if (auto* tuned = std::get_if<TuningRun>(&run.kind))
       tuned->tuning = load_tuning(database_, row);
-    if (auto* other = std::get_if<ImportedRun>(&run.kind))
-      other->tunings.push_back(load_tuning(database_, row));
+    if (auto* imported = std::get_if<ImportedRun>(&run.kind))
+      imported->tunings.push_back(load_tuning(database_, row));
   }
   for (Statement row = database_.query(
            "SELECT raw_cases.*, host, cpu, cores, memory_bytes, system FROM raw_cases "
@@ -373,12 +375,12 @@ RunRecord Store::load_run(std::int64_t id, Detail detail) const {
   return run;
 }
 
-std::vector<std::int64_t> Store::resumable_runs(const RunRecord& like) const {
+std::vector<std::int64_t> Store::resumable_runs(const RunRecord& planned) const {
   std::vector<std::int64_t> ids;
   for (Statement row = database_.query(
            "SELECT id, state FROM raw_runs WHERE (campaign_path = ?1 OR campaign_text = ?2) "
            "AND (?3 = '' OR label = ?3) ORDER BY id DESC",
-           {like.measured().campaign_path, like.measured().campaign_text, like.label});
+           {planned.measured().campaign_path, planned.measured().campaign_text, planned.label});
        row.step();) {
     if (ids.empty() || row.text("state") != "complete") ids.push_back(row.integer("id"));
   }

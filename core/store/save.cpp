@@ -16,8 +16,8 @@ Cell text_or_null(const std::string& text) { return text.empty() ? Cell(std::nul
 
 /// Inserts the row, or updates the row with the same `key` columns, and returns its id. Table and
 /// column names go into the SQL unescaped, so they must be literals from this file.
-std::int64_t put(const Database& database, std::string_view table, std::string_view key,
-                 const Row& row) {
+std::int64_t upsert(const Database& database, std::string_view table, std::string_view key,
+                    const Row& row) {
   std::vector<std::string_view> names;
   std::vector<std::string> updates;
   std::vector<Cell> values;
@@ -26,11 +26,11 @@ std::int64_t put(const Database& database, std::string_view table, std::string_v
     updates.push_back(fmt::format("{0} = excluded.{0}", name));
     values.push_back(value);
   }
-  const std::vector<char> marks(row.size(), '?');
+  const std::vector<char> placeholders(row.size(), '?');
   return database.number(
       fmt::format("INSERT INTO {} ({}) VALUES ({}) ON CONFLICT ({}) DO UPDATE SET {} "
                   "RETURNING id AS value",
-                  table, fmt::join(names, ", "), fmt::join(marks, ", "), key,
+                  table, fmt::join(names, ", "), fmt::join(placeholders, ", "), key,
                   fmt::join(updates, ", ")),
       values);
 }
@@ -41,18 +41,18 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
       database.number("SELECT max(replicate) AS value FROM raw_samples WHERE result_id = ?", {id});
   // A race that abandons slices starts again, so its sliced replicates must be deleted.
   if (std::ranges::count(result.samples, newest, &Sample::replicate) == 0) {
-    std::set<std::int64_t> kept;
-    for (const Sample& item : result.samples) kept.insert(item.replicate);
+    std::set<std::int64_t> replicates;
+    for (const Sample& item : result.samples) replicates.insert(item.replicate);
     database.execute(
         "DELETE FROM raw_samples WHERE result_id = ? "
         "AND replicate NOT IN (SELECT value FROM json_each(?))",
-        {id, fmt::format("[{}]", fmt::join(kept, ","))});
+        {id, fmt::format("[{}]", fmt::join(replicates, ","))});
   }
   Statement sample(
       database,
       "INSERT OR IGNORE INTO raw_samples (result_id, replicate, round, position, calls, "
       "started_s, wall_s, device_s, clock_hz, throttled) VALUES (?,?,?,?,?,?,?,?,?,?)");
-  Statement observed(database, "INSERT OR IGNORE INTO raw_sample_metrics VALUES (?,?,?,?,?,?)");
+  Statement metric_row(database, "INSERT OR IGNORE INTO raw_sample_metrics VALUES (?,?,?,?,?,?)");
   for (const Sample& item : result.samples) {
     if (item.replicate < newest) continue;
     const Timing& timing = item.timing;
@@ -61,7 +61,7 @@ void put_samples(const Database& database, std::int64_t id, const ResultRecord& 
                timing.wall.count(), timing.device, timing.metric("clock_hz"), timing.throttled()})
         .step();
     for (const auto& [name, metric] : timing.metrics)
-      observed.with({id, item.replicate, item.round, name, metric.value, metric.unit}).step();
+      metric_row.with({id, item.replicate, item.round, name, metric.value, metric.unit}).step();
   }
   Statement cold(database,
                  "INSERT OR REPLACE INTO raw_cold_times (result_id, replicate, stage, wall_s) "
@@ -85,7 +85,7 @@ void put_metrics(const Database& database, std::int64_t id, const ResultRecord& 
   for (const auto& [name, value] : result.layers) layer.with({id, position++, name, value}).step();
 }
 
-void put_tried(const Database& database, std::int64_t id, const TaskRecord& task) {
+void put_task_trials(const Database& database, std::int64_t id, const TaskRecord& task) {
   Statement trial(database, "INSERT OR REPLACE INTO raw_task_trials VALUES (?,?,?,?)");
   std::int64_t position = 0;
   for (const auto& [setting, speedup] : task.tried)
@@ -110,9 +110,9 @@ void put_thumbnails(const Database& database, std::int64_t id, const Thumbnails&
 }
 
 /// Computes the columns that let a history or a query avoid reading the samples.
-Row derived_figures(const RunRecord& run, const CaseRecord& item, const ResultRecord& result) {
-  const auto member = [](const auto& held, auto which) {
-    return held ? Cell(*held.*which) : std::nullopt;
+Row derived_columns(const RunRecord& run, const CaseRecord& item, const ResultRecord& result) {
+  const auto member = [](const auto& value, auto field) {
+    return value ? Cell(*value.*field) : std::nullopt;
   };
   const std::optional<Times> times = stats::times_of(result);
   const std::optional<stats::Speedup> speedup = stats::judge(run, item, result);
@@ -169,17 +169,17 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
                          {"tolerance", accuracy(&Accuracy::tolerance)},
                          {"exact_error", accuracy(&Accuracy::exact_error)},
                          {"psnr_db", accuracy(&Accuracy::psnr_db)}});
-  const std::int64_t id = put(database, "raw_results", "case_id, position", row);
+  const std::int64_t id = upsert(database, "raw_results", "case_id, position", row);
   put_samples(database, id, result);
   put_metrics(database, id, result);
-  if (result.task) put_tried(database, id, *result.task);
+  if (result.task) put_task_trials(database, id, *result.task);
   if (result.thumbnails) put_thumbnails(database, id, *result.thumbnails);
 }
 
 void put_tuning(const Database& database, std::int64_t run, const Tuning& tuning) {
   const std::int64_t id =
-      put(database, "raw_tunings", "run_id, variant",
-          {{"run_id", run}, {"variant", tuning.variant}, {"length_s", tuning.length}});
+      upsert(database, "raw_tunings", "run_id, variant",
+             {{"run_id", run}, {"variant", tuning.variant}, {"length_s", tuning.length}});
   std::int64_t position = 0;
   for (const Tuning::Step& step : tuning.curve) {
     database.execute(
@@ -199,37 +199,37 @@ void put_case(const Database& database, const RunRecord& run, std::int64_t run_i
               const CaseRecord& record) {
   const Machine& machine = record.machine;
   const std::int64_t machine_id =
-      put(database, "raw_machines", "host, cpu, cores, memory_bytes, system",
-          {{"host", machine.host},
-           {"cpu", machine.cpu},
-           {"cores", machine.cores},
-           {"memory_bytes", machine.memory_bytes},
-           {"system", machine.system}});
-  const std::int64_t id = put(database, "raw_cases", "run_id, position",
-                              {{"run_id", run_id},
-                               {"position", record.position},
-                               {"machine_id", machine_id},
-                               {"name", record.name},
-                               {"identity", record.identity},
-                               {"workload", record.workload},
-                               {"parameters", to_column(record.parameters)},
-                               {"settings", to_column(record.settings)},
-                               {"fingerprints", to_column(record.fingerprints)},
-                               {"remarks", to_column(record.remarks)},
-                               {"flop", record.flop},
-                               {"bytes", record.bytes},
-                               {"amounts", to_column(record.amounts)},
-                               {"weight", record.weight},
-                               {"threshold_percent", record.threshold_percent},
-                               {"fine_tolerance", record.fine_tolerance},
-                               {"stopped_by", text_or_null(name_of(record.stopped_by))},
-                               {"replicates", record.progress.replicates},
-                               {"partner", record.progress.partner},
-                               {"partner_since", record.progress.partner_since},
-                               {"spent_s", record.progress.spent.count()}});
+      upsert(database, "raw_machines", "host, cpu, cores, memory_bytes, system",
+             {{"host", machine.host},
+              {"cpu", machine.cpu},
+              {"cores", machine.cores},
+              {"memory_bytes", machine.memory_bytes},
+              {"system", machine.system}});
+  const std::int64_t id = upsert(database, "raw_cases", "run_id, position",
+                                 {{"run_id", run_id},
+                                  {"position", record.position},
+                                  {"machine_id", machine_id},
+                                  {"name", record.name},
+                                  {"identity", record.identity},
+                                  {"workload", record.workload},
+                                  {"parameters", to_column(record.parameters)},
+                                  {"settings", to_column(record.settings)},
+                                  {"fingerprints", to_column(record.fingerprints)},
+                                  {"remarks", to_column(record.remarks)},
+                                  {"flop", record.flop},
+                                  {"bytes", record.bytes},
+                                  {"amounts", to_column(record.amounts)},
+                                  {"weight", record.weight},
+                                  {"threshold_percent", record.threshold_percent},
+                                  {"fine_tolerance", record.fine_tolerance},
+                                  {"stopped_by", text_or_null(name_of(record.stopped_by))},
+                                  {"replicates", record.progress.replicates},
+                                  {"partner", record.progress.partner},
+                                  {"partner_since", record.progress.partner_since},
+                                  {"spent_s", record.progress.spent.count()}});
   std::int64_t position = 0;
   for (const ResultRecord& result : record.results) {
-    Row row = derived_figures(run, record, result);
+    Row row = derived_columns(run, record, result);
     row.insert(row.end(), {{"case_id", id}, {"position", position++}});
     put_result(database, std::move(row), result);
   }
@@ -241,34 +241,34 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
   const Target target = run.target.value_or(Target{});
   const Commit commit = run.commit.value_or(Commit{});
   const std::int64_t id =
-      put(database, "raw_runs", "uuid",
-          {{"id", wanted},
-           {"uuid", run.uuid},
-           {"name", run.name},
-           {"label", text_or_null(run.label)},
-           {"state", name_of(run.state)},
-           {"started_at", run.started_at},
-           {"finished_at", text_or_null(run.finished_at)},
-           {"command", text_or_null(run.command)},
-           {"slower_than", text_or_null(run.slower_than)},
-           {"campaign_path", text_or_null(measured.campaign_path)},
-           {"campaign_text", text_or_null(measured.campaign_text)},
-           {"revision", text_or_null(run.revision)},
-           {"commit_hash", text_or_null(commit.hash)},
-           {"commit_subject", text_or_null(commit.subject)},
-           {"committed_at", text_or_null(commit.committed_at)},
-           {"depth", commit.depth},
-           {"tool_version", run.tool_version},
-           {"seed", measured.seed},
-           {"method_version", run.method_version},
-           {"planned_comparisons", run.planned_comparisons},
-           {"target_low_percent", run.target ? Cell(target.low_percent) : std::nullopt},
-           {"target_high_percent", target.high_percent},
-           {"allow_coarser", target.allow_coarser},
-           {"remarks", to_column(run.remarks)},
-           {"imported_from", run.measured_here() ? Cell(std::nullopt) : run.as_import()->format},
-           {"tuning_outcome",
-            run.as_tuning() != nullptr ? Cell(run.as_tuning()->outcome) : std::nullopt}});
+      upsert(database, "raw_runs", "uuid",
+             {{"id", wanted},
+              {"uuid", run.uuid},
+              {"name", run.name},
+              {"label", text_or_null(run.label)},
+              {"state", name_of(run.state)},
+              {"started_at", run.started_at},
+              {"finished_at", text_or_null(run.finished_at)},
+              {"command", text_or_null(run.command)},
+              {"slower_than", text_or_null(run.slower_than)},
+              {"campaign_path", text_or_null(measured.campaign_path)},
+              {"campaign_text", text_or_null(measured.campaign_text)},
+              {"revision", text_or_null(run.revision)},
+              {"commit_hash", text_or_null(commit.hash)},
+              {"commit_subject", text_or_null(commit.subject)},
+              {"committed_at", text_or_null(commit.committed_at)},
+              {"depth", commit.depth},
+              {"tool_version", run.tool_version},
+              {"seed", measured.seed},
+              {"method_version", run.method_version},
+              {"planned_comparisons", run.planned_comparisons},
+              {"target_low_percent", run.target ? Cell(target.low_percent) : std::nullopt},
+              {"target_high_percent", target.high_percent},
+              {"allow_coarser", target.allow_coarser},
+              {"remarks", to_column(run.remarks)},
+              {"imported_from", run.measured_here() ? Cell(std::nullopt) : run.as_import()->format},
+              {"tuning_outcome",
+               run.as_tuning() != nullptr ? Cell(run.as_tuning()->outcome) : std::nullopt}});
   for (const PluginRecord& plugin : measured.plugins) {
     database.execute(
         "INSERT INTO raw_plugins (run_id, path, name, version, hash) VALUES (?,?,?,?,?)",

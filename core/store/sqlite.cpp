@@ -53,12 +53,12 @@ void add_matcher(sqlite3* database, const char* name) {
                           nullptr, nullptr);
 }
 
-constexpr std::chrono::seconds patience(30);
+constexpr std::chrono::seconds lock_timeout(30);
 
 /// SQLite's busy handler. After an interrupt it still waits a little, to save what was measured.
 int wait_for_lock(void* /*context*/, int tries) {
   constexpr std::chrono::milliseconds pause(10);
-  if (tries * pause >= (interrupt_requested() ? 30 * pause : patience)) return 0;
+  if (tries * pause >= (interrupt_requested() ? 30 * pause : lock_timeout)) return 0;
   std::this_thread::sleep_for(pause);
   return 1;
 }
@@ -78,7 +78,7 @@ bool is_write_protected(const fs::path& path) {
 /// Returns whether the path is on a file system that several hosts may mount. A write-ahead log
 /// needs shared memory, which they do not have.
 bool is_on_network(const fs::path& path) {
-  constexpr std::array<std::uint32_t, 14> kinds{
+  constexpr std::array<std::uint32_t, 14> network_types{
       0x6969,      // NFS
       0x0bd00bd0,  // Lustre
       0x47504653,  // GPFS
@@ -96,7 +96,7 @@ bool is_on_network(const fs::path& path) {
   };
   struct statfs system{};
   return ::statfs(path.c_str(), &system) == 0 &&
-         std::ranges::count(kinds, static_cast<std::uint32_t>(system.f_type)) > 0;
+         std::ranges::count(network_types, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
 /// Returns a file URI, so that SQLite gives no special meaning to ":memory:" or "?" in the name.
@@ -109,7 +109,7 @@ std::string uri_of(const fs::path& path) {
   return uri;
 }
 
-[[noreturn]] void refuse_damaged(const fs::path& path, const std::string& fault) {
+[[noreturn]] void throw_damaged(const fs::path& path, const std::string& fault) {
   throw InputError(
       fmt::format("{} is damaged ({}); name another with --db. The sqlite3 program's .recover may "
                   "save its runs",
@@ -125,10 +125,10 @@ struct Prepared {
 };
 
 Statement::Statement(const Database& database, const std::string& sql)
-    : database_(&database), prepared_(database.idle_.extract(sql)) {
+    : database_(&database), prepared_(database.cache_.extract(sql)) {
   if (prepared_.empty()) {
     database.check(sqlite3_prepare_v2(database.handle_.get(), sql.c_str(), -1, &handle_, nullptr));
-    prepared_ = database.idle_.extract(database.idle_.emplace(
+    prepared_ = database.cache_.extract(database.cache_.emplace(
         sql, std::make_shared<Prepared>(Prepared{{handle_, sqlite3_finalize}})));
   }
   handle_ = prepared_.mapped()->handle.get();
@@ -137,7 +137,7 @@ Statement::Statement(const Database& database, const std::string& sql)
 Statement::~Statement() {
   if (prepared_.empty()) return;
   sqlite3_reset(handle_);
-  database_->idle_.insert(std::move(prepared_));
+  database_->cache_.insert(std::move(prepared_));
 }
 
 Statement& Statement::with(const std::vector<Cell>& parameters) {
@@ -159,15 +159,15 @@ bool Statement::step() {
 }
 
 int Statement::index_of(std::string_view column) const {
-  Prepared& known = *prepared_.mapped();
+  Prepared& prepared = *prepared_.mapped();
   // A migration may have changed what `SELECT *` means.
   if (const int count = sqlite3_column_count(handle_);
-      std::exchange(known.column_count, count) != count) {
-    known.columns.clear();
+      std::exchange(prepared.column_count, count) != count) {
+    prepared.columns.clear();
     for (int index = 0; index < count; ++index)
-      known.columns.emplace(sqlite3_column_name(handle_, index), index);
+      prepared.columns.emplace(sqlite3_column_name(handle_, index), index);
   }
-  if (const auto found = known.columns.find(column); found != known.columns.end())
+  if (const auto found = prepared.columns.find(column); found != prepared.columns.end())
     return found->second;
   throw InputError(
       fmt::format("{} is damaged: it has no column '{}'", database_->path().c_str(), column));
@@ -207,21 +207,21 @@ Database::Database(fs::path path, Mode mode)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
   std::error_code ignored;
   const bool has_log = fs::exists(fs::weakly_canonical(path_, ignored).string() + "-wal", ignored);
-  std::string address = uri_of(path_);
+  std::string uri = uri_of(path_);
   int flags = SQLITE_OPEN_READWRITE | (mode == Mode::create ? SQLITE_OPEN_CREATE : 0);
   if (is_write_protected(path_)) {
     if (mode == Mode::create) check(SQLITE_READONLY);
     flags = SQLITE_OPEN_READONLY;
     // Unless the file is immutable, SQLite would create a log beside it and leave that behind.
-    if (!has_log && !fs::exists(path_.string() + "-journal", ignored)) address += "?immutable=1";
+    if (!has_log && !fs::exists(path_.string() + "-journal", ignored)) uri += "?immutable=1";
   }
-  connect(address, flags);
+  connect(uri, flags);
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log ? 1 : 0, nullptr);
 }
 
-void Database::connect(const std::string& address, int flags) {
+void Database::connect(const std::string& uri, int flags) {
   sqlite3* raw = nullptr;
-  const int code = sqlite3_open_v2(address.c_str(), &raw, flags | SQLITE_OPEN_URI, nullptr);
+  const int code = sqlite3_open_v2(uri.c_str(), &raw, flags | SQLITE_OPEN_URI, nullptr);
   handle_.reset(raw);
   check(code);
   sqlite3_busy_handler(raw, wait_for_lock, nullptr);
@@ -233,7 +233,7 @@ void Database::connect(const std::string& address, int flags) {
 bool Database::is_read_only() const { return sqlite3_db_readonly(handle_.get(), "main") == 1; }
 
 void Database::move_to_copy() {
-  idle_.clear();
+  cache_.clear();
   const auto file = std::move(handle_);
   connect("", SQLITE_OPEN_READWRITE);  // SQLite deletes a nameless database on closing it.
   copy_from(file.get());
@@ -261,15 +261,15 @@ void Database::back_up(const fs::path& to) const {
 }
 
 void Database::require_sound() const {
-  constexpr int steps_between_looks = 1000;
+  constexpr int steps_between_checks = 1000;
   sqlite3_progress_handler(
-      handle_.get(), steps_between_looks, [](void*) { return interrupt_requested() ? 1 : 0; },
+      handle_.get(), steps_between_checks, [](void*) { return interrupt_requested() ? 1 : 0; },
       nullptr);
-  Statement verdict = query("PRAGMA quick_check(1)");
-  verdict.step();
+  Statement report = query("PRAGMA quick_check(1)");
+  report.step();
   sqlite3_progress_handler(handle_.get(), 0, nullptr, nullptr);
-  const std::string fault = verdict.text("quick_check");
-  if (fault != "ok") refuse_damaged(path_, fault.substr(fault.rfind('\n') + 1));
+  const std::string fault = report.text("quick_check");
+  if (fault != "ok") throw_damaged(path_, fault.substr(fault.rfind('\n') + 1));
 }
 
 void Database::adopt() const {
@@ -277,29 +277,30 @@ void Database::adopt() const {
 }
 
 void Database::choose_journal() const {
-  const bool shared = is_on_network(path_);
-  const char* const choice = shared ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL";
+  const bool on_network = is_on_network(path_);
+  const char* const pragma =
+      on_network ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL";
   // If two programs switch modes at once, SQLite fails one without calling the busy handler.
-  const Seconds deadline = steady_now() + patience;
+  const Seconds deadline = steady_now() + lock_timeout;
   int code = SQLITE_OK;
   int tries = 0;
   do {
-    code = sqlite3_exec(handle_.get(), choice, nullptr, nullptr, nullptr);
+    code = sqlite3_exec(handle_.get(), pragma, nullptr, nullptr, nullptr);
   } while (code == SQLITE_BUSY && steady_now() < deadline && wait_for_lock(nullptr, tries++) != 0);
   check(code);
-  script(shared ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  script(on_network ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
 }
 
 void Database::check(int code) const {
   if (code == SQLITE_OK) return;
   const int cause = errno;
   const char* name = path_.c_str();
-  const char* said = sqlite3_errmsg(handle_.get());
+  const char* message = sqlite3_errmsg(handle_.get());
   switch (code & 0xff) {
     case SQLITE_NOTADB:
       throw InputError(fmt::format("{} is not a decodebench store; name another with --db", name));
     case SQLITE_CORRUPT:
-    case SQLITE_ERROR: refuse_damaged(path_, said);
+    case SQLITE_ERROR: throw_damaged(path_, message);
     case SQLITE_INTERRUPT: throw Interrupted();
     case SQLITE_BUSY:
       throw MachineError(fmt::format("{} is locked by another program; try again later", name));
@@ -317,7 +318,7 @@ void Database::check(int code) const {
         "cannot open the store {}; check its folder and permissions, or name another with --db",
         name));
   }
-  throw MachineError(fmt::format("{}: {}", name, said));
+  throw MachineError(fmt::format("{}: {}", name, message));
 }
 
 void Database::script(const std::string& sql) const {

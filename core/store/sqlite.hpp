@@ -50,7 +50,7 @@ class Cell {
 class Database;
 /// A compiled statement, which its database caches for reuse while no Statement holds it.
 struct Prepared;
-using IdleStatements = std::unordered_multimap<std::string, std::shared_ptr<Prepared>>;
+using StatementCache = std::unordered_multimap<std::string, std::shared_ptr<Prepared>>;
 
 class Statement {
  public:
@@ -75,7 +75,7 @@ class Statement {
   [[nodiscard]] int index_of(std::string_view column) const;
 
   const Database* database_;
-  IdleStatements::node_type prepared_;
+  StatementCache::node_type prepared_;
   sqlite3_stmt* handle_ = nullptr;
 };
 
@@ -119,12 +119,12 @@ class Database {
   friend class Transaction;
   friend class UserQuery;
   void copy_from(sqlite3* source) const;
-  void connect(const std::string& address, int flags);
+  void connect(const std::string& uri, int flags);
   void check(int code) const;
 
   std::filesystem::path path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
-  mutable IdleStatements idle_;
+  mutable StatementCache cache_;
 };
 
 /// A transaction, which rolls back on destruction unless it has been committed.

@@ -22,10 +22,10 @@ std::filesystem::path existing(const std::filesystem::path& path) {
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_change)
+Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_upgrade)
     : database_(path, mode) {
   const bool is_older = schema_version(database_, migrations().size()) < std::ssize(migrations());
-  if (is_older && (!may_change || database_.is_read_only())) database_.move_to_copy();
+  if (is_older && (!may_upgrade || database_.is_read_only())) database_.move_to_copy();
   // For a larger store, checking every page would take longer than a short campaign.
   constexpr std::uintmax_t largest_checked = 128U << 20U;
   std::error_code ignored;
@@ -63,7 +63,7 @@ Store Store::open_untouched(const std::filesystem::path& path) {
 
 std::int64_t Store::add_run(const RunRecord& run) {
   Transaction transaction(database_, Transaction::Kind::write);
-  if (const std::optional<std::int64_t> held = run_with_uuid(run.uuid)) return *held;
+  if (const std::optional<std::int64_t> stored = run_with_uuid(run.uuid)) return *stored;
   const std::int64_t id = put_run(database_, run, std::nullopt);
   if (run.state != RunState::running) mark_stale(id);
   transaction.commit();
@@ -109,9 +109,9 @@ void Store::save_case(std::int64_t run, const CaseRecord& record) {
   if (!header.step()) {
     throw InputError(fmt::format("run {} has been deleted from {}", run, database_.path().c_str()));
   }
-  const RunRecord held = run_in(header);
+  const RunRecord stored = run_in(header);
   header.step();
-  put_case(database_, held, run, record);
+  put_case(database_, stored, run, record);
   transaction.commit();
 }
 

@@ -55,7 +55,7 @@ class Store {
   [[nodiscard]] std::int64_t find_run(const std::string& reference) const;
   /// Returns the newest run of the revision with this prefix, preferring runs that had no
   /// uncommitted changes and are complete. Returns nullopt unless exactly one commit matches.
-  [[nodiscard]] std::optional<std::int64_t> run_at_revision(const std::string& start) const;
+  [[nodiscard]] std::optional<std::int64_t> run_at_revision(const std::string& prefix) const;
   [[nodiscard]] std::optional<std::int64_t> run_with_uuid(const std::string& uuid) const;
   enum class Detail : std::uint8_t { header, samples, thumbnails };
   /// Loads a run. Each level of detail includes the levels before it.
@@ -68,7 +68,7 @@ class Store {
   [[nodiscard]] UserQuery query(const std::string& sql) const { return {database_, sql}; }
   /// Finds the runs with the same campaign file or text, and with the same label if one is set.
   /// Returns the latest of them, followed by the unfinished runs, newest first.
-  [[nodiscard]] std::vector<std::int64_t> resumable_runs(const RunRecord& like) const;
+  [[nodiscard]] std::vector<std::int64_t> resumable_runs(const RunRecord& planned) const;
   /// Returns the ids of all runs, in the order in which they were stored.
   [[nodiscard]] std::vector<std::int64_t> all_runs() const;
   /// Returns this campaign's shards and the runs that were merged from them, newest first.
@@ -89,7 +89,7 @@ class Store {
   /// Records that the run proves its commit slower than `parent`, so that histories show it.
   void add_proof(std::int64_t run, const std::string& parent);
   /// Deletes the steps of every bisection whose key has this prefix.
-  void forget_bisections(const std::string& start);
+  void forget_bisections(const std::string& prefix);
 
   /// Stores a trial, unless its setting has been stored already.
   void add_trial(const TuningSubject& subject, const Trial& trial);
@@ -104,7 +104,7 @@ class Store {
   void take_tunings(const Store& other);
 
  private:
-  Store(const std::filesystem::path& path, Database::Mode mode, bool may_change = true);
+  Store(const std::filesystem::path& path, Database::Mode mode, bool may_upgrade = true);
   [[nodiscard]] std::vector<Series> read_series(const Filter& filter, std::int64_t points) const;
   /// Marks the run's series as needing their change points recomputed.
   void mark_stale(std::optional<std::int64_t> run);

@@ -34,18 +34,18 @@ void Store::add_trial(const TuningSubject& subject, const Trial& trial) {
 }
 
 std::vector<Trial> Store::trials_of(const TuningSubject& subject) const {
-  std::vector<Trial> all;
+  std::vector<Trial> trials;
   for (Statement row =
            database_.query("SELECT * FROM raw_trials WHERE subject = ? ORDER BY id", {subject.key});
        row.step();) {
     const auto* const status = std::ranges::find(status_names, row.text("status"));
-    all.push_back({from_column<Values>(row.text("setting")),
-                   status == status_names.end()
-                       ? Status::error
-                       : static_cast<Status>(status - status_names.begin()),
-                   row.text("message"), Seconds(row.real("wall_s")), row.real("speedup")});
+    trials.push_back({from_column<Values>(row.text("setting")),
+                      status == status_names.end()
+                          ? Status::error
+                          : static_cast<Status>(status - status_names.begin()),
+                      row.text("message"), Seconds(row.real("wall_s")), row.real("speedup")});
   }
-  return all;
+  return trials;
 }
 
 void Store::forget_trials(const TuningSubject& subject) {
@@ -71,22 +71,22 @@ std::optional<Winner> Store::winner_of(const TuningSubject& subject) const {
 }
 
 void Store::take_tunings(const Store& other) {
-  const auto subject_in = [](const Statement& row) {
+  const auto read_subject = [](const Statement& row) {
     return TuningSubject{row.text("key"),     row.text("name"),   row.text("workload"),
                          row.text("variant"), row.text("device"), row.text("plugin_hash"),
                          row.text("host")};
   };
-  const Database& theirs = other.database_;
-  if (theirs.number("SELECT count(*) AS value FROM raw_subjects") == 0) return;
+  const Database& source = other.database_;
+  if (source.number("SELECT count(*) AS value FROM raw_subjects") == 0) return;
   Transaction transaction(database_, Transaction::Kind::write);
-  for (Statement row = theirs.query("SELECT * FROM raw_subjects"); row.step();)
-    put_subject(database_, subject_in(row));
-  for (Statement row = theirs.query("SELECT * FROM raw_trials ORDER BY id"); row.step();) {
+  for (Statement row = source.query("SELECT * FROM raw_subjects"); row.step();)
+    put_subject(database_, read_subject(row));
+  for (Statement row = source.query("SELECT * FROM raw_trials ORDER BY id"); row.step();) {
     database_.execute(insert_trial, {row.text("subject"), row.text("setting"), row.text("tried_at"),
                                      row.text("status"), row.text("message"),
                                      row.real_or_none("wall_s"), row.real_or_none("speedup")});
   }
-  for (Statement row = theirs.query("SELECT * FROM raw_winners JOIN raw_runs ON id = run_id");
+  for (Statement row = source.query("SELECT * FROM raw_winners JOIN raw_runs ON id = run_id");
        row.step();) {
     database_.execute(R"sql(
       INSERT OR REPLACE INTO raw_winners (subject, run_id, options, tasks, speedup)

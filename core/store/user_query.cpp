@@ -9,7 +9,7 @@
 namespace decodebench::store {
 namespace {
 
-constexpr const char* reads_only =
+constexpr const char* read_only_message =
     "query only reads, so give it a SELECT; 'decodebench label' and 'decodebench delete' change a "
     "store";
 
@@ -51,9 +51,9 @@ UserQuery::UserQuery(const Database& database, const std::string& sql)
       handle_(nullptr, sqlite3_finalize) {
   sqlite3* raw = restriction_.get();
   sqlite3_set_authorizer(raw, authorise, nullptr);
-  constexpr int steps_between_looks = 10000;
+  constexpr int steps_between_checks = 10000;
   sqlite3_progress_handler(
-      raw, steps_between_looks, [](void*) { return interrupt_requested() ? 1 : 0; }, nullptr);
+      raw, steps_between_checks, [](void*) { return interrupt_requested() ? 1 : 0; }, nullptr);
   for (const char* rest = sql.c_str(); *rest != '\0';) {
     sqlite3_stmt* statement = nullptr;
     const int code = sqlite3_prepare_v2(raw, rest, -1, &statement, &rest);
@@ -64,17 +64,18 @@ UserQuery::UserQuery(const Database& database, const std::string& sql)
   }
   if (!handle_) throw InputError("the SQL is empty; try 'SELECT * FROM comparisons'");
   if (sqlite3_stmt_readonly(handle_.get()) == 0 || sqlite3_column_count(handle_.get()) == 0) {
-    throw InputError(reads_only);
+    throw InputError(read_only_message);
   }
 }
 
 void UserQuery::fail(int code) const {
-  const std::string said = sqlite3_errmsg(restriction_.get());
-  if (code == SQLITE_AUTH || said.starts_with("cannot modify")) throw InputError(reads_only);
+  const std::string message = sqlite3_errmsg(restriction_.get());
+  if (code == SQLITE_AUTH || message.starts_with("cannot modify"))
+    throw InputError(read_only_message);
   if (code != SQLITE_ERROR && code != SQLITE_TOOBIG && code != SQLITE_MISMATCH) {
     database_.check(code);
   }
-  throw InputError("in the SQL: " + said + "; 'decodebench query --help' lists the views");
+  throw InputError("in the SQL: " + message + "; 'decodebench query --help' lists the views");
 }
 
 std::vector<std::string> UserQuery::columns() const {

@@ -11,12 +11,12 @@ using testing::HasSubstr;
 
 class Identifying : public ProgramTest {
  protected:
-  [[nodiscard]] Ran attempt(std::vector<std::string> words) const {
-    words.insert(words.begin(), {"import", "--format=json"});
-    return decodebench(words);
+  [[nodiscard]] Ran attempt(std::vector<std::string> args) const {
+    args.insert(args.begin(), {"import", "--format=json"});
+    return decodebench(args);
   }
-  [[nodiscard]] json imported(const std::vector<std::string>& words) const {
-    return attempt(words).json();
+  [[nodiscard]] json imported(const std::vector<std::string>& args) const {
+    return attempt(args).json();
   }
 
   /// Makes Google Benchmark's JSON, with three repetitions of each benchmark.

@@ -46,9 +46,9 @@ class ReleasedStore : public ProgramTest, public testing::WithParamInterface<std
     int count = 0;
     for (const fs::path& file : fs::directory_iterator(folder_)) {
       if (file.extension() != ".json") continue;
-      std::vector<std::string> words = command_of(file.stem());
-      words.insert(words.end(), {"--db", store, "--format=json"});
-      expect_within(json::parse(read_file(file)), decodebench(words).json(), file.stem());
+      std::vector<std::string> args = command_of(file.stem());
+      args.insert(args.end(), {"--db", store, "--format=json"});
+      expect_within(json::parse(read_file(file)), decodebench(args).json(), file.stem());
       ++count;
     }
     EXPECT_GE(count, 22);

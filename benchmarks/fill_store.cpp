@@ -74,7 +74,7 @@ void fill_shards(const std::string& folder, std::int64_t count) {
   for (std::int64_t shard = 1; shard <= count; ++shard) {
     RunRecord run = made_up_run(shard, count);
     run.planned_comparisons = cases * count;
-    run.edit_measured().sharding = {"campaign", count, {{shard, {run.uuid}}}};
+    run.mutable_measured().sharding = {"campaign", count, {{shard, {run.uuid}}}};
     for (std::int64_t position = shard - 1; position < cases * count; position += count) {
       run.cases.push_back(made_up_case(position, fmt::format("size={}", position), 1.5, 1, random));
     }

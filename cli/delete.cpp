@@ -13,7 +13,7 @@ namespace decodebench::cli {
 namespace {
 
 ExitCode delete_runs(const Invocation& invocation) {
-  store::Store store = store::Store::open_to_change(invocation.store_path());
+  store::Store store = store::Store::open_for_writing(invocation.store_path());
   std::vector<std::int64_t> ids;
   std::vector<std::string> titles;
   for (const std::string& reference : invocation.operands) {

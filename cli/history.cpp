@@ -19,13 +19,13 @@ ExitCode history(const Invocation& invocation) {
     throw InputError("-o " + destination +
                      " is a folder, which takes linked pages; leave --format out");
   const std::optional<Output> output = is_site ? std::nullopt : std::optional(Output(invocation));
-  const std::int64_t limit = parse_limit(invocation, store::usual_points);
+  const std::int64_t limit = parse_limit(invocation, store::default_history_points);
   const store::Filter filter = parse_filter(invocation);
   auto store = store::Store::open(invocation.store_path());
   operations::fill_in_commits(store);
   std::vector<store::Series> series = store.list_series(filter, limit);
   const bool has_older = std::ranges::count(series, true, &store::Series::has_older) > 0;
-  const analysis::History trends = analysis::trace(std::move(series));
+  const analysis::History trends = analysis::build_history(std::move(series));
   if (output) {
     output->write(reports::render(trends, output->format()));
   } else {

@@ -9,7 +9,7 @@ namespace {
 
 ExitCode label(const Invocation& invocation) {
   const std::string text = validated_label(invocation.operands[1]);
-  store::Store store = store::Store::open_to_change(invocation.store_path());
+  store::Store store = store::Store::open_for_writing(invocation.store_path());
   const RunRecord run = store.load_run(operations::find_run(store, invocation.operands[0]),
                                        store::Store::Detail::header);
   store.label_run(run.id, text);

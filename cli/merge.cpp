@@ -17,7 +17,7 @@ ExitCode merge(const Invocation& invocation) {
   catch_interrupts();
   const std::vector<std::filesystem::path> sources(invocation.operands.begin(),
                                                    invocation.operands.end());
-  const cluster::Merged merged = cluster::merge_stores(sources, invocation.store_path());
+  const cluster::MergeResult merged = cluster::merge_stores(sources, invocation.store_path());
   for (const std::string& remark : merged.remarks) print_status(remark);
   if (merged.copied + merged.known > 0 || !merged.joined) {
     std::cout << fmt::format("{} added; {} there already.\n", count_of(merged.copied, "run"),

@@ -12,8 +12,8 @@ ExitCode report(const Invocation& invocation) {
   RunRecord run = store.load_run(
       operations::find_run(store, invocation.operands.empty() ? "latest" : invocation.operands[0]),
       detail_for(output));
-  if (invocation.has("case")) analysis::keep_cases(run, invocation.values("case"));
-  if (invocation.has("variant")) analysis::keep_variants(run, invocation.values("variant"));
+  if (invocation.has("case")) analysis::select_cases(run, invocation.values("case"));
+  if (invocation.has("variant")) analysis::select_variants(run, invocation.values("variant"));
   write_summary(output, analysis::summarise(std::move(run)));
   return ExitCode::done;
 }

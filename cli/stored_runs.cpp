@@ -91,15 +91,15 @@ store::Store::Detail detail_for(const Output& output) {
 }
 
 ExitCode report_gates(const analysis::GateResult& gates) {
-  using Outcome = analysis::GateResult::Outcome;
+  using Conclusion = analysis::GateResult::Conclusion;
   for (const std::string& reason : gates.reasons) {
-    if (gates.outcome == Outcome::undecided && &reason == &gates.reasons.back())
+    if (gates.conclusion == Conclusion::undecided && &reason == &gates.reasons.back())
       throw InputError(reason);
     print_status(reason);
   }
   constexpr std::array codes{ExitCode::done, ExitCode::gate_failed, ExitCode::bad_input,
                              ExitCode::variant_failed, ExitCode::interrupted};
-  return codes.at(static_cast<std::size_t>(gates.outcome));
+  return codes.at(static_cast<std::size_t>(gates.conclusion));
 }
 
 void write_summary(const Output& output, const analysis::Summary& summary) {

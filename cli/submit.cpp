@@ -31,7 +31,7 @@ cluster::Submission parse_submission(const Invocation& invocation) {
   cluster::Submission submission{
       .store = invocation.store_path(),
       .count = parse_integer(invocation.value("shards").value_or("")).value_or(0),
-      .run_words =
+      .run_args =
           forwarded_flags(invocation, {"set", "filter", "plugin-path"}, {"label", "interpreter"}),
       .options = forwarded_flags(invocation, {}, {"partition", "gpus", "cpus-per-task", "time"})};
   if (submission.count < 1)

@@ -17,11 +17,11 @@ namespace {
 
 using stats::Estimate;
 using stats::Speedup;
-using Basis = Pairing::Basis;
+using Basis = ResultPair::Basis;
 
 /// The comparison of two results, before its drift and its verdict are known.
 struct Unjudged {
-  Pairing pairing;
+  ResultPair pairing;
   std::string series;
   std::optional<Estimate> estimate;
   bool paired_samples = false;
@@ -51,7 +51,7 @@ std::optional<Estimate> speedup_in(const CaseRecord& item, const ResultRecord& r
   return speedup ? std::optional(speedup->estimate) : std::nullopt;
 }
 
-Pairing::Side side_of(const ResultRecord& result, const std::optional<Estimate>& speedup) {
+ResultPair::Side side_of(const ResultRecord& result, const std::optional<Estimate>& speedup) {
   const std::optional<Times> times = stats::times_of(result);
   return {result.status, times ? std::optional(times->median) : std::nullopt,
           speedup ? std::optional(std::exp(speedup->log_value)) : std::nullopt,
@@ -133,7 +133,8 @@ class Comparer {
     const std::vector<store::Series> found = store_.list_series(
         {.series = series, .until = std::max(comparison_.a.started_at, comparison_.b.started_at)},
         recent_runs);
-    return found.empty() ? std::nullopt : store::drift_in(found.front(), by_speedup, comparisons);
+    return found.empty() ? std::nullopt
+                         : store::series_drift(found.front(), by_speedup, comparisons);
   }
 
   [[nodiscard]] std::string changed_case_note(const CaseRecord& item) const {
@@ -171,7 +172,7 @@ class Comparer {
     add_differences(comparison_.machine_differences, device(a), device(b));
     // A result's inherited settings were recorded only if its thread count was.
     if (a.threads && b.threads) {
-      add_differences(comparison_.setting_differences, a.inherited, b.inherited);
+      add_differences(comparison_.setting_differences, a.inherited_env, b.inherited_env);
       if (a.threads != b.threads) {
         add_once(comparison_.setting_differences,
                  fmt::format("threads of {}: {}, then {}", b.variant, *a.threads, *b.threads));
@@ -236,16 +237,15 @@ class Comparer {
     compare_variants(a, b);
     const std::optional<Estimate> old_speedup = speedup_in(old_case, a, comparison_.a);
     const std::optional<Estimate> new_speedup = speedup_in(new_case, b, comparison_.b);
-    Unjudged pending{
-        .pairing = {.case_name = new_case.name,
-                    .parameters = new_case.parameters,
-                    .variant = b.variant,
-                    .is_baseline = b.baseline && new_case.results.size() > 1,
-                    .a = side_of(a, old_speedup),
-                    .b = side_of(b, new_speedup),
-                    .threshold_percent = threshold_for(new_case)},
-        .series = a.series,
-        .paired_samples = comparison_.a.measured_here() && comparison_.b.measured_here()};
+    Unjudged pending{.pairing = {.case_name = new_case.name,
+                                 .parameters = new_case.parameters,
+                                 .variant = b.variant,
+                                 .is_baseline = b.baseline && new_case.results.size() > 1,
+                                 .a = side_of(a, old_speedup),
+                                 .b = side_of(b, new_speedup),
+                                 .threshold_percent = threshold_for(new_case)},
+                     .series = a.series,
+                     .paired_samples = comparison_.a.is_measured() && comparison_.b.is_measured()};
     if (a.status == Status::ok && b.status == Status::skipped && !b.excluded &&
         new_case.is_finished())
       comparison_.newly_declined.push_back(b.variant + " on " + new_case.name);
@@ -273,13 +273,13 @@ class Comparer {
     std::map<std::string, std::vector<Estimate>> estimates;
     Numbers thresholds;
     for (Unjudged& pending : pending_) {
-      Pairing& pairing = pending.pairing;
+      ResultPair& pairing = pending.pairing;
       if (pending.estimate) {
         const bool by_speedup = pairing.basis == Basis::speedup;
         pending.estimate->drift =
             drift_for(pending.series, by_speedup, comparisons)
-                .value_or(by_speedup && pending.paired_samples ? stats::usual_speedup_drift
-                                                               : stats::usual_time_drift);
+                .value_or(by_speedup && pending.paired_samples ? stats::default_speedup_drift
+                                                               : stats::default_time_drift);
         pairing.drift_percent = 100 * pending.estimate->drift;
         pairing.speedup = judge_estimate(*pending.estimate, comparisons, pairing.threshold_percent);
         estimates[pairing.variant].push_back(*pending.estimate);
@@ -296,7 +296,7 @@ class Comparer {
     }
   }
 
-  void count(const Pairing& pairing) {
+  void count(const ResultPair& pairing) {
     auto overall =
         std::ranges::find(comparison_.overall, pairing.variant, &Comparison::Overall::variant);
     if (overall == comparison_.overall.end())

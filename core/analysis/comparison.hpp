@@ -8,7 +8,7 @@
 namespace decodebench::analysis {
 
 /// The comparison of one variant on one case between the two runs.
-struct Pairing {
+struct ResultPair {
   /// The quantity that is compared.
   enum class Basis : std::uint8_t {
     time,
@@ -36,7 +36,7 @@ struct Pairing {
   bool coarser = false;  ///< Whether B's output is coarser than A's.
 };
 
-inline std::string name_of(Pairing::Basis basis) {
+inline std::string name_of(ResultPair::Basis basis) {
   return std::array{"time", "speedup", "yardstick"}.at(static_cast<std::size_t>(basis));
 }
 
@@ -61,7 +61,7 @@ struct Comparison {
   RunRecord b;
   std::set<std::string> device_cautions;
   std::vector<Overall> overall;
-  std::vector<Pairing> pairings;
+  std::vector<ResultPair> pairings;
   std::vector<Unpaired> only_in_a;
   std::vector<Unpaired> only_in_b;
   /// The differences between the machines. Any difference makes every verdict inconclusive.

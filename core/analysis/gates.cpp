@@ -10,7 +10,7 @@
 namespace decodebench::analysis {
 namespace {
 
-using Outcome = GateResult::Outcome;
+using Conclusion = GateResult::Conclusion;
 using stats::Verdict;
 
 /// Returns why two runs cannot pass any gate, or an empty string if they can.
@@ -27,20 +27,20 @@ std::string why_incomparable(const Comparison& comparison) {
 
 /// Returns whether B looks slower but has too few replicates for a verdict. Passing it would make a
 /// gate that can never fail, and failing it would claim too much.
-bool looks_slower_without_proof(const Pairing& pairing) {
-  return pairing.speedup && pairing.speedup->estimate.replicates < stats::fewest_replicates &&
+bool looks_slower_without_proof(const ResultPair& pairing) {
+  return pairing.speedup && pairing.speedup->estimate.replicates < stats::min_replicates &&
          -pairing.speedup->improvement_percent() >
              pairing.threshold_percent + pairing.drift_percent;
 }
 
 /// Returns whether any variant besides the baseline was compared, since a baseline proves nothing.
 bool compares_any_variant(const Comparison& comparison) {
-  return std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
+  return std::ranges::any_of(comparison.pairings, [](const ResultPair& pairing) {
     return pairing.speedup && !pairing.is_baseline;
   });
 }
 
-bool meets_target(const Pairing& pairing, const Target& target) {
+bool meets_target(const ResultPair& pairing, const Target& target) {
   return pairing.speedup && pairing.speedup->verdict != stats::Verdict::inconclusive &&
          pairing.speedup->improvement_interval().value().low >= target.low_percent;
 }
@@ -54,7 +54,7 @@ class GateChecker {
   void fail(const std::string& gate, const std::string& reason) {
     if (!enabled_.contains(gate)) return;
     result.reasons.push_back(fmt::format("--fail-on {}: {}", gate, reason));
-    result.outcome = Outcome::gate_failed;
+    result.conclusion = Conclusion::gate_failed;
   }
 
   void check_regression(const std::string& subject, const std::optional<stats::Speedup>& speedup) {
@@ -130,7 +130,7 @@ Gates::Gates(const std::vector<std::string>& names, bool has_target) {
 }
 
 GateResult Gates::judge(const Summary& summary) const {
-  if (summary.run.state == RunState::interrupted) return {Outcome::interrupted};
+  if (summary.run.state == RunState::interrupted) return {Conclusion::interrupted};
   GateChecker checker(enabled_, memory_percent_);
   for (const CaseSummary& item : summary.cases) check_case(checker, item);
   checker.require_memory();
@@ -151,7 +151,7 @@ GateResult Gates::judge(const Summary& summary) const {
                    fmt::format("{} did not meet it: {}", overall.variant, overall.target_reason));
     }
   }
-  if (summary.has_failure()) checker.result.outcome = Outcome::variant_failed;
+  if (summary.has_failure()) checker.result.conclusion = Conclusion::variant_failed;
   return checker.result;
 }
 
@@ -167,10 +167,10 @@ GateResult Gates::judge(const Comparison& comparison) const {
     checker.fail(reported_gate, obstacle);
   } else if (!compares_any_variant(comparison) && !comparison.b_has_failure && !has_gated_decline) {
     checker.fail(reported_gate, "the runs have nothing that can be compared, baselines apart");
-    return {Outcome::undecided, checker.result.reasons};
+    return {Conclusion::undecided, checker.result.reasons};
   }
   std::string undecided_reason;
-  for (const Pairing& pairing : comparison.pairings) {
+  for (const ResultPair& pairing : comparison.pairings) {
     const std::string subject = pairing.variant + " on " + pairing.case_name;
     if (regression && undecided_reason.empty() && looks_slower_without_proof(pairing)) {
       undecided_reason = fmt::format("{} takes {}, but the runs have too few samples for a verdict",
@@ -197,10 +197,10 @@ GateResult Gates::judge(const Comparison& comparison) const {
   }
   if (obstacle.empty() && !undecided_reason.empty()) {
     checker.fail("regression", undecided_reason);
-    checker.result.outcome = Outcome::undecided;
+    checker.result.conclusion = Conclusion::undecided;
   } else if (comparison.b_has_failure) {
     checker.result.reasons.push_back(fmt::format("A variant failed in run {}.", comparison.b.id));
-    checker.result.outcome = Outcome::variant_failed;
+    checker.result.conclusion = Conclusion::variant_failed;
   }
   return checker.result;
 }

@@ -8,9 +8,15 @@ namespace decodebench::analysis {
 
 struct GateResult {
   /// `undecided` means that the runs could never have failed the gate, or never have passed it.
-  enum class Outcome : std::uint8_t { passed, gate_failed, undecided, variant_failed, interrupted };
+  enum class Conclusion : std::uint8_t {
+    passed,
+    gate_failed,
+    undecided,
+    variant_failed,
+    interrupted
+  };
 
-  Outcome outcome = Outcome::passed;
+  Conclusion conclusion = Conclusion::passed;
   std::vector<std::string> reasons;
 };
 

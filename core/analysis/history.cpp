@@ -38,7 +38,7 @@ void find_distinctions(const std::vector<SeriesHistory*>& same_named) {
 
 }  // namespace
 
-History trace(std::vector<store::Series> all_series) {
+History build_history(std::vector<store::Series> all_series) {
   History history;
   for (store::Series& series : all_series) history.push_back({store::trend_of(std::move(series))});
   std::map<std::pair<std::string, std::string>, std::vector<SeriesHistory*>> by_name;

@@ -17,6 +17,6 @@ struct SeriesHistory : store::Trend {
 
 using History = std::vector<SeriesHistory>;
 
-History trace(std::vector<store::Series> all_series);
+History build_history(std::vector<store::Series> all_series);
 
 }  // namespace decodebench::analysis

@@ -7,7 +7,7 @@ namespace decodebench::analysis {
 
 /// Returns the seconds in each part of one call: each layer in order, or else each kind of span.
 /// Parts without a positive time are left out.
-NumberList parts_of_call(const ResultRecord& result, bool by_layer);
+NumberList time_breakdown(const ResultRecord& result, bool by_layer);
 
 struct LayerTable {
   /// The columns: the results that have a breakdown, with the baseline first.
@@ -16,6 +16,6 @@ struct LayerTable {
 };
 
 /// Builds the table for one case. The table points into `item`, which must outlive it.
-LayerTable layers_of(const CaseSummary& item, bool by_layer);
+LayerTable layer_table(const CaseSummary& item, bool by_layer);
 
 }  // namespace decodebench::analysis

@@ -10,7 +10,7 @@
 
 namespace decodebench::analysis {
 
-void keep_cases(RunRecord& run, const std::vector<std::string>& patterns) {
+void select_cases(RunRecord& run, const std::vector<std::string>& patterns) {
   const std::vector<std::string> names = names_of(run.cases);
   const std::size_t dropped = std::erase_if(run.cases, [&](const CaseRecord& item) {
     return std::ranges::none_of(
@@ -24,14 +24,14 @@ void keep_cases(RunRecord& run, const std::vector<std::string>& patterns) {
   run.name += fmt::format(" ({} of {} cases)", run.cases.size(), names.size());
   // The target and a tuning's totals are about all the cases, so both are dropped.
   run.target.reset();
-  if (run.measured_here()) {
+  if (run.is_measured()) {
     run.kind = MeasuredRun(run.measured());
   } else {
     run.kind = ImportedRun{run.as_import()->format};
   }
 }
 
-void keep_variants(RunRecord& run, const std::vector<std::string>& patterns) {
+void select_variants(RunRecord& run, const std::vector<std::string>& patterns) {
   std::set<std::string> known;
   for (CaseRecord& item : run.cases) {
     std::erase_if(item.results, [&](const ResultRecord& result) {

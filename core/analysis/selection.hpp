@@ -6,8 +6,8 @@
 
 namespace decodebench::analysis {
 
-void keep_cases(RunRecord& run, const std::vector<std::string>& patterns);
+void select_cases(RunRecord& run, const std::vector<std::string>& patterns);
 /// Removes the variants that match no pattern, except for the baseline.
-void keep_variants(RunRecord& run, const std::vector<std::string>& patterns);
+void select_variants(RunRecord& run, const std::vector<std::string>& patterns);
 
 }  // namespace decodebench::analysis

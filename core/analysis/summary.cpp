@@ -80,7 +80,7 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   }
   const ResultSummary* baseline = item.result_of(item.baseline);
   for (ResultSummary& result : item.results) {
-    if (!result.speedup || !run.measured_here()) continue;
+    if (!result.speedup || !run.is_measured()) continue;
     result.coarser = is_coarser(result.record, baseline->record, record.fine_tolerance);
     for (const auto& [name, median] : result.metrics) {
       if (name == "slices" || name == "throttled") continue;
@@ -122,7 +122,7 @@ std::string target_miss_reason(const RunRecord& run, const CaseSummary& item,
     return fmt::format("on {} its calls together take {}", name,
                        change_text(stats::improvement_percent(*result.total_speedup)));
   }
-  if (!run.measured_here()) return "nothing shows that its output was right";
+  if (!run.is_measured()) return "nothing shows that its output was right";
   return "";
 }
 
@@ -173,7 +173,7 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
                                    {summary.run.planned_comparisons, threshold});
     const double total = overall.baseline_weighted_time / paired_time;
     if (contradicts(*overall.speedup, total)) {
-      overall.contrary_total = total;
+      overall.conflicting_total = total;
       overall.speedup->verdict = Verdict::inconclusive;
     }
   }
@@ -199,7 +199,7 @@ Total total_of(const std::string& variant, const Summary& summary) {
       total.trials += task->trials;
       total.terminated += task->terminated ? 1 : 0;
     }
-    result = item.in_use(result);
+    result = item.effective_result(result);
     if (!result->times) continue;
     ++total.timed;
     total.weighted_time += item.record.weight * result->times->median;
@@ -228,7 +228,7 @@ const ResultSummary* CaseSummary::result_of(const std::string& variant) const {
   return found == results.end() ? nullptr : &*found;
 }
 
-const ResultSummary* CaseSummary::in_use(const ResultSummary* result) const {
+const ResultSummary* CaseSummary::effective_result(const ResultSummary* result) const {
   const bool rejected = result->record.task && result->record.task->believed == false;
   return rejected && result_of(baseline) != nullptr ? result_of(baseline) : result;
 }
@@ -276,7 +276,7 @@ Summary summarise(RunRecord run) {
     summary.cases.push_back(summarise_case(std::move(record), run));
   }
   summary.run = std::move(run);
-  if (summary.run.measured_here()) summary.machines = group_by_machine(summary.cases);
+  if (summary.run.is_measured()) summary.machines = group_by_machine(summary.cases);
   if (!baseline.empty()) summary.totals.push_back(total_of(baseline, summary));
   for (const std::string& variant : variants) {
     // A mean over the tasks that happened to be raced would say nothing of a tuning.

@@ -55,7 +55,7 @@ struct CaseSummary {
   /// Returns a variant's result, or null if the case has no such variant.
   [[nodiscard]] const ResultSummary* result_of(const std::string& variant) const;
   /// Returns `result`, or the baseline's result if a tuning rejected the setting that `result` has.
-  [[nodiscard]] const ResultSummary* in_use(const ResultSummary* result) const;
+  [[nodiscard]] const ResultSummary* effective_result(const ResultSummary* result) const;
 };
 
 /// The summary of one variant over all the cases.
@@ -71,7 +71,7 @@ struct Overall {
   std::size_t coarser = 0;
   /// The speedup of the summed times. It is set only if it contradicts the geometric mean, whose
   /// verdict is then inconclusive.
-  std::optional<double> contrary_total;
+  std::optional<double> conflicting_total;
   /// The median times of the compared cases, weighted by `case_weight` and summed.
   Seconds weighted_time{};
   Seconds baseline_weighted_time{};

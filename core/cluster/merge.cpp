@@ -64,7 +64,7 @@ void merge_plugins(RunRecord& into, const RunRecord& from) {
     if (std::ranges::count(into.measured().plugins, plugin.hash, &PluginRecord::hash) +
             std::ranges::count(into.measured().plugins, plugin.path, &PluginRecord::path) ==
         0) {
-      into.edit_measured().plugins.push_back(plugin);
+      into.mutable_measured().plugins.push_back(plugin);
     }
   }
 }
@@ -81,7 +81,7 @@ class Merger {
   /// Reads a source's shards, and checks them against those that were read before.
   void scan(const fs::path& file) {
     check_interrupt();
-    const Store source = Store::open_untouched(file);
+    const Store source = Store::open_unmodified(file);
     for (const std::int64_t id : source.all_runs()) {
       if (source.load_run(id, Store::Detail::header).is_shard()) {
         collect({file, source.load_run(id, Store::Detail::thumbnails)});
@@ -91,10 +91,10 @@ class Merger {
     }
   }
 
-  Merged write(const fs::path& file) {
+  MergeResult write(const fs::path& file) {
     Store target = Store::create_or_open(file);
     for (const fs::path& source : unsharded_sources_)
-      copy_unsharded_runs(Store::open_untouched(source), target);
+      copy_unsharded_runs(Store::open_unmodified(source), target);
     if (!shards_.empty()) join_shards(target);
     target.refresh_changes();
     return std::move(merged_);
@@ -142,7 +142,7 @@ class Merger {
       target.replace_run(source.load_run(id, Store::Detail::thumbnails));
       ++merged_.copied;
     }
-    target.take_tunings(source);
+    target.copy_tunings_from(source);
   }
 
   /// Finds a run that an earlier merge made, which either has some of these shards or lacks them.
@@ -171,7 +171,7 @@ class Merger {
     std::string uuids;
     for (const auto& [number, shard] : shards_) uuids += shard.run.uuid;
     run.uuid = merged_uuid(uuids);
-    run.edit_measured().sharding->parts.clear();
+    run.mutable_measured().sharding->parts.clear();
     if (const std::size_t flag = run.command.rfind(" --shard"); flag != std::string::npos) {
       run.command.erase(flag, run.command.find(' ', run.command.find('/', flag)) - flag);
     }
@@ -181,7 +181,7 @@ class Merger {
   /// Adds a shard to the merged `run` and its `cases`. Returns whether that added anything new.
   static bool add_shard(RunRecord& run, std::map<std::int64_t, CaseRecord>& cases, Shard& shard) {
     const Sharding::Part& part = shard.run.measured().sharding->parts.begin()->second;
-    Sharding::Part& existing = run.edit_measured().sharding->parts[shard.number()];
+    Sharding::Part& existing = run.mutable_measured().sharding->parts[shard.number()];
     if (existing.complete) return false;
     bool grown = std::exchange(existing, part) != part;
     for (CaseRecord& item : shard.run.cases) {
@@ -232,12 +232,12 @@ class Merger {
   std::vector<fs::path> unsharded_sources_;
   Shard first_;  // The first shard, without its cases and with every shard's plugins.
   std::map<std::int64_t, Shard> shards_;
-  Merged merged_;
+  MergeResult merged_;
 };
 
 }  // namespace
 
-Merged merge_stores(std::span<const fs::path> sources, const fs::path& target) {
+MergeResult merge_stores(std::span<const fs::path> sources, const fs::path& target) {
   // A merge reads the target to decide what to write, so two must not overlap.
   const Descriptor lock = system::take_lock(
       "merge-" + hash_parts({fs::weakly_canonical(fs::absolute(target))}), [](int /*holder*/) {});

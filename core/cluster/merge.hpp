@@ -8,7 +8,7 @@
 
 namespace decodebench::cluster {
 
-struct Merged {
+struct MergeResult {
   std::int64_t copied = 0;  ///< The number of unsharded runs that were new or had grown.
   std::int64_t known = 0;   ///< The number of unsharded runs that the target had already.
   /// The header of the run that was joined from the shards, if there were any.
@@ -20,7 +20,7 @@ struct Merged {
 /// Merges the sources into `target`, which is created if necessary and may be one of the sources.
 /// Throws an InputError, before writing anything, if the shards do not belong together or a source
 /// is not a store.
-Merged merge_stores(std::span<const std::filesystem::path> sources,
-                    const std::filesystem::path& target);
+MergeResult merge_stores(std::span<const std::filesystem::path> sources,
+                         const std::filesystem::path& target);
 
 }  // namespace decodebench::cluster

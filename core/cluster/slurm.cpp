@@ -36,13 +36,13 @@ JobId submit(const Job& job, const std::filesystem::path& file) {
   return {fields.front(), fields.size() > 1 ? fields[1] : ""};
 }
 
-Queue look_at_queue(const std::string& names, const std::string& clusters) {
+QueueStatus query_queue(const std::string& names, const std::string& clusters) {
   std::vector<std::string> argv{"squeue",          "--me",       "--all", "--noheader", "--array",
                                 "--name=" + names, "--format=%T"};
   if (!clusters.empty()) argv.push_back("--clusters=" + clusters);
   const system::ProcessResult output = run_slurm_command(argv);
-  if (!output.exited_with(0)) return {.trouble = "squeue failed: " + output.err};
-  Queue queue;
+  if (!output.exited_with(0)) return {.error = "squeue failed: " + output.err};
+  QueueStatus queue;
   for (const std::string& state : split(output.out, '\n')) {
     if (!state.starts_with("CLUSTER:")) ++(state == "PENDING" ? queue.waiting : queue.running);
   }

@@ -12,16 +12,16 @@ namespace decodebench::cluster {
 JobId submit(const Job& job, const std::filesystem::path& file);
 
 /// The numbers of this user's jobs in the queue. Each task of an array counts as a job.
-struct Queue {
+struct QueueStatus {
   std::int64_t running = 0;
   std::int64_t waiting = 0;
-  std::string trouble;  ///< The reason why squeue failed, if it did. The counts are then invalid.
+  std::string error;  ///< The reason why squeue failed, if it did. The counts are then invalid.
 
-  [[nodiscard]] bool is_empty() const { return trouble.empty() && running + waiting == 0; }
+  [[nodiscard]] bool is_empty() const { return error.empty() && running + waiting == 0; }
 };
 
 /// Counts the jobs with these names on these clusters, both given as comma-separated lists. Throws
 /// an InputError if Slurm is not installed.
-Queue look_at_queue(const std::string& names, const std::string& clusters);
+QueueStatus query_queue(const std::string& names, const std::string& clusters);
 
 }  // namespace decodebench::cluster

@@ -97,7 +97,7 @@ case $status in 0 | 3) : >"$shard.done" && exit 0 ;; esac
 exit "$status"
 )sh",
                            shell_word(folder.string()), shell_word(working_folder.string()),
-                           shell_word(program.string()), quote_args(run_words), count);
+                           shell_word(program.string()), quote_args(run_args), count);
   return job;
 }
 

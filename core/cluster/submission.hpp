@@ -43,8 +43,8 @@ struct Submission {
   std::filesystem::path folder;  ///< The folder for the shards' stores and logs.
   std::filesystem::path store;
   std::int64_t count = 0;
-  std::vector<std::string> run_words;  ///< The campaign and the options for `run`.
-  std::vector<std::string> options;    ///< The user's options for sbatch.
+  std::vector<std::string> run_args;  ///< The campaign and the options for `run`.
+  std::vector<std::string> options;   ///< The user's options for sbatch.
 };
 
 }  // namespace decodebench::cluster

@@ -20,8 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string content_hash(const Source& source) {
-  Names parts{std::string(source.format.id), source.reading.started_at, source.reading.revision};
-  for (const Entry& entry : source.reading.entries) {
+  Names parts{std::string(source.format.id), source.parsed.started_at, source.parsed.revision};
+  for (const Entry& entry : source.parsed.entries) {
     const ResultRecord& result = entry.result;
     std::string times = result.reported ? to_text(result.reported->median.count()) : "";
     for (const Sample& sample : result.samples) times += " " + to_text(sample.timing.wall.count());
@@ -50,7 +50,7 @@ std::string remove_duplicates(std::vector<Source>& sources, Names& warnings) {
                      hash.substr(17, 3), hash.substr(20));
 }
 
-void handle_failed_runs(ResultRecord& result, std::int64_t count, const Arrangement& options) {
+void handle_failed_runs(ResultRecord& result, std::int64_t count, const ImportOptions& options) {
   if (!options.ignores_failure) {
     result.remarks.emplace_back("--ignore-failure keeps its times");
     return;
@@ -58,21 +58,21 @@ void handle_failed_runs(ResultRecord& result, std::int64_t count, const Arrangem
   result.remarks.push_back(std::exchange(result.message, ""));
   result.counters["failed_runs"] = static_cast<double>(count);
   result.status = Status::skipped;
-  settle(result);
+  mark_ok_if_timed(result);
 }
 
 /// Groups the entries into cases by their keys. If a variant repeats a key, its nth entry is paired
 /// with the nth entry of every other variant.
-std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrangement& options) {
+std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const ImportOptions& options) {
   std::vector<CaseRecord> cases;
   std::map<std::string, std::size_t> case_indices;
   std::map<std::pair<std::string, std::string>, int> repeats;
   std::map<std::string, int> names;
   Texts identities;
   for (Source& source : sources) {
-    Machine host = source.reading.machine;
+    Machine host = source.parsed.machine;
     if (!options.machine.empty()) host.host = options.machine;
-    for (Entry& entry : source.reading.entries) {
+    for (Entry& entry : source.parsed.entries) {
       const std::string key =
           hash_parts({entry.key, std::to_string(repeats[{entry.key, entry.variant}]++)});
       const std::string parameters = to_text(entry.parameters);
@@ -80,7 +80,7 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const Arrange
       std::string identity = hash_parts({format, key, parameters});
       // If the store has this case under its parameters, keep that identity so its series
       // continues.
-      if (source.reading.keys_suffice) {
+      if (source.parsed.key_is_identity) {
         if (!options.known.contains(identity)) identity = hash_parts({format, key, ""});
         identity = identities.try_emplace(key, identity).first->second;
       }
@@ -138,37 +138,37 @@ void fill_header(RunRecord& run, std::vector<Source>& sources) {
   const Source& first = sources.front();
   Names files;
   for (Source& source : sources) {
-    Reading& reading = source.reading;
+    ParsedFile& parsed = source.parsed;
     if (source.format.id != first.format.id) {
       throw InputError(fmt::format("{} is {}, and {} is {}; import each format on its own",
                                    first.path, first.format.title, source.path,
                                    source.format.title));
     }
     files.push_back(fs::path(source.path).filename());
-    for (const std::string& warning : reading.warnings) {
+    for (const std::string& warning : parsed.warnings) {
       run.remarks.push_back(fmt::format("{} {}.", source.path, warning));
       run.state = RunState::partial;
     }
-    if (reading.machine != first.reading.machine) {
+    if (parsed.machine != first.parsed.machine) {
       run.remarks.push_back(
           fmt::format("{} and {} come from different machines.", first.path, source.path));
     }
-    run.started_at = std::max(run.started_at, reading.started_at);
-    if (!reading.revision.empty()) run.revision = reading.revision;
-    for (Entry& entry : reading.entries) {
+    run.started_at = std::max(run.started_at, parsed.started_at);
+    if (!parsed.revision.empty()) run.revision = parsed.revision;
+    for (Entry& entry : parsed.entries) {
       if (entry.key.empty()) entry.key = entry.name;
     }
   }
   if (run.started_at.empty()) run.started_at = timestamp_now();
-  run.name = !first.reading.title.empty() ? first.reading.title
+  run.name = !first.parsed.title.empty() ? first.parsed.title
              : files.size() > 3 ? fmt::format("{} and {} more", files.front(), files.size() - 1)
                                 : join(files, ", ");
-  run.target = first.reading.target;
+  run.target = first.parsed.target;
 }
 
 }  // namespace
 
-RunRecord arrange(std::vector<Source> sources, const Arrangement& options) {
+RunRecord arrange(std::vector<Source> sources, const ImportOptions& options) {
   RunRecord run{.state = RunState::complete,
                 .tool_version = std::string(version()),
                 .method_version = stats::method_version};
@@ -198,7 +198,7 @@ RunRecord arrange(std::vector<Source> sources, const Arrangement& options) {
   }
   ImportedRun imported{std::string(sources.front().format.id)};
   for (Source& source : sources)
-    std::ranges::move(source.reading.tunings, std::back_inserter(imported.tunings));
+    std::ranges::move(source.parsed.tunings, std::back_inserter(imported.tunings));
   run.kind = std::move(imported);
   return run;
 }

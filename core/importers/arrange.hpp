@@ -5,7 +5,7 @@
 
 namespace decodebench::importers {
 
-struct Arrangement {
+struct ImportOptions {
   std::string baseline;  ///< The name of a variant, a file or a family, or a parameter's value.
   std::string machine;   ///< Overrides the host name that the files give.
   bool ignores_failure = false;      ///< Whether to keep the times of commands that failed.
@@ -15,6 +15,6 @@ struct Arrangement {
 /// Builds the run, with any warnings as its remarks. Its UUID depends on the files' results, and
 /// not on their names, order or bytes. Throws an InputError for mixed formats or an unknown
 /// baseline.
-RunRecord arrange(std::vector<Source> sources, const Arrangement& options);
+RunRecord arrange(std::vector<Source> sources, const ImportOptions& options);
 
 }  // namespace decodebench::importers

@@ -180,16 +180,16 @@ class LogParser {
   }
 
   /// Ends the log. `tail` is any unterminated last line, whose number may have lost digits.
-  std::optional<Reading> finish(const std::string& tail) {
+  std::optional<ParsedFile> finish(const std::string& tail) {
     if (!recognised_) return std::nullopt;
     if (!tail.empty() || (current_.has_content() && !current_.best && !is_from_examples())) {
-      reading_.warnings.emplace_back(tail.empty()
-                                         ? "ends in the middle of a record, by a crash or a cut"
-                                         : "ends in the middle of a line, which is left out; if "
-                                           "that line is whole, add a line break");
+      parsed_.warnings.emplace_back(tail.empty()
+                                        ? "ends in the middle of a record, by a crash or a cut"
+                                        : "ends in the middle of a line, which is left out; if "
+                                          "that line is whole, add a line break");
     }
     if (current_.best || (!current_.tried.empty() && !current_.saw_best_heading)) finish_record();
-    return std::move(reading_);
+    return std::move(parsed_);
   }
 
  private:
@@ -271,11 +271,11 @@ class LogParser {
   void add_record(Record record) {
     Entry& entry = record.entry;
     if (entry.name.empty()) entry.name = join(record.shapes, ", ");
-    if (entry.name.empty()) entry.name = fmt::format("problem {}", reading_.entries.size() + 1);
+    if (entry.name.empty()) entry.name = fmt::format("problem {}", parsed_.entries.size() + 1);
     choose_instance(record);
     // Nothing in the log says that two examples did the same work in the same types.
     if (record.is_whole_example()) {
-      reading_.entries.push_back(std::move(entry));
+      parsed_.entries.push_back(std::move(entry));
     } else {
       add_or_merge(std::move(entry));
     }
@@ -284,12 +284,12 @@ class LogParser {
   /// Adds an entry, or another sample if its problem has been profiled before.
   void add_or_merge(Entry entry) {
     const auto [index, is_new] =
-        entry_indices_.try_emplace({entry.key, entry.name, entry.variant}, reading_.entries.size());
+        entry_indices_.try_emplace({entry.key, entry.name, entry.variant}, parsed_.entries.size());
     if (is_new) {
-      reading_.entries.push_back(std::move(entry));
+      parsed_.entries.push_back(std::move(entry));
       return;
     }
-    ResultRecord& existing = reading_.entries[index->second].result;
+    ResultRecord& existing = parsed_.entries[index->second].result;
     if (existing.status != Status::ok) {
       existing = std::move(entry.result);
     } else if (entry.result.status == Status::ok) {
@@ -297,7 +297,7 @@ class LogParser {
     }
   }
 
-  Reading reading_;
+  ParsedFile parsed_;
   Record current_;
   std::map<std::array<std::string, 3>, std::size_t> entry_indices_;
   bool recognised_ = false;
@@ -305,7 +305,7 @@ class LogParser {
 
 }  // namespace
 
-std::optional<Reading> read_composable_kernel(const std::string& log) {
+std::optional<ParsedFile> read_composable_kernel(const std::string& log) {
   const std::size_t end = log.rfind('\n') + 1;
   LogParser reader;
   for (const std::string& line : split(std::string_view(log).substr(0, end), '\n'))

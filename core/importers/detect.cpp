@@ -16,7 +16,7 @@ namespace {
 template <class Input>
 struct Reader {
   Format format;
-  std::optional<Reading> (*read)(const Input&);
+  std::optional<ParsedFile> (*read)(const Input&);
 };
 
 constexpr std::array<Reader<Json>, 4> json_readers{
@@ -31,7 +31,7 @@ constexpr std::array<Reader<std::string>, 2> log_readers{
 template <class Readers, class Input>
 std::optional<Source> try_each(const Readers& readers, const Input& input) {
   for (const auto& reader : readers) {
-    if (auto reading = reader.read(input)) return Source{"", reader.format, std::move(*reading)};
+    if (auto parsed = reader.read(input)) return Source{"", reader.format, std::move(*parsed)};
   }
   return std::nullopt;
 }
@@ -45,20 +45,20 @@ std::optional<Source> read_json(const std::string& path, std::string_view text) 
     lost_record = lost_record || json.lost_record;
     std::optional<Source> source = try_each(json_readers, json.document);
     if (!source) continue;
-    if (!combined || combined->reading.entries.empty()) {
+    if (!combined || combined->parsed.entries.empty()) {
       combined = std::move(source);
     } else if (source->format.id == combined->format.id) {
-      std::ranges::move(source->reading.entries, std::back_inserter(combined->reading.entries));
-    } else if (!source->reading.entries.empty()) {
+      std::ranges::move(source->parsed.entries, std::back_inserter(combined->parsed.entries));
+    } else if (!source->parsed.entries.empty()) {
       throw InputError(fmt::format("{} holds both {} and {}; give each format a file", path,
                                    combined->format.title, source->format.title));
     }
-    std::vector<std::string>& warnings = combined->reading.warnings;
+    std::vector<std::string>& warnings = combined->parsed.warnings;
     if (json.cut_off && warnings.empty())
       warnings.emplace_back("is cut off; its whole records are kept");
   }
-  if (combined && lost_record && combined->reading.warnings.empty())
-    combined->reading.warnings.emplace_back(
+  if (combined && lost_record && combined->parsed.warnings.empty())
+    combined->parsed.warnings.emplace_back(
         "has records that are not valid JSON, which are left out");
   return combined;
 }
@@ -109,24 +109,24 @@ std::string known_formats() {
 }  // namespace
 
 Source read_source(const std::string& path, std::string raw_text) {
-  const std::string text = plain_text(std::move(raw_text));
+  const std::string text = strip_escapes(std::move(raw_text));
   // Try JSON before stripping line prefixes, because a line of JSON can look like a prefix.
   std::optional<Source> source = read_json(path, text);
-  if (!source || !source->reading.warnings.empty()) {
-    const std::string stripped = without_prefixes(text);
+  if (!source || !source->parsed.warnings.empty()) {
+    const std::string stripped = strip_prefixes(text);
     if (auto json = read_json(path, stripped);
-        json && (!source || json->reading.entries.size() > source->reading.entries.size())) {
+        json && (!source || json->parsed.entries.size() > source->parsed.entries.size())) {
       source = std::move(json);
     }
     if (!source) source = try_each(log_readers, stripped);
   }
-  if (!source || source->reading.entries.empty() || !source->reading.warnings.empty())
+  if (!source || source->parsed.entries.empty() || !source->parsed.warnings.empty())
     reject_localised_numbers(path, text);
   if (!source) {
     throw InputError(
         fmt::format("{} {}; import reads {}", path, why_unreadable(text), known_formats()));
   }
-  if (source->reading.entries.empty()) {
+  if (source->parsed.entries.empty()) {
     throw InputError(
         fmt::format("{} looks like {}, but holds no whole record", path, source->format.title));
   }

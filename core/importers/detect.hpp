@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/importers/reading.hpp"
+#include "core/importers/parsed_file.hpp"
 
 namespace decodebench::importers {
 
@@ -15,7 +15,7 @@ struct Format {
 struct Source {
   std::string path;
   Format format;
-  Reading reading;
+  ParsedFile parsed;
   std::string variant = {};  ///< The variant name that the user gave the file, as in old=FILE.
 };
 

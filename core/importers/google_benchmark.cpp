@@ -102,13 +102,13 @@ struct RowGroup {
 
 }  // namespace
 
-std::optional<Reading> read_google_benchmark(const Json& document) {
+std::optional<ParsedFile> read_google_benchmark(const Json& document) {
   const Json& rows = list_at(document, "benchmarks");
   if (!document.contains("context") && (rows.empty() || !rows[0].contains("real_time"))) {
     return std::nullopt;
   }
   const Json& context = member(document, "context");
-  Reading reading{
+  ParsedFile parsed{
       .started_at = parse_timestamp(text_at(context, "date")).value_or(""),
       .machine = {.host = text_at(context, "host_name"), .cores = count_at(context, "num_cpus")}};
   std::set<std::string> names;
@@ -147,10 +147,10 @@ std::optional<Reading> read_google_benchmark(const Json& document) {
       result.reported = reported_times(figure("median"), figure("mean"), figure("min"),
                                        figure("max"), figure("stddev"), group.count);
     }
-    settle(result);
-    reading.entries.push_back(std::move(group.entry));
+    mark_ok_if_timed(result);
+    parsed.entries.push_back(std::move(group.entry));
   }
-  return reading;
+  return parsed;
 }
 
 }  // namespace decodebench::importers

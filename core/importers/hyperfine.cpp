@@ -57,7 +57,7 @@ void read_runs(Entry& entry, const Json& item) {
         "{} of {} failed, the first {}", entry.failed_runs, count_of(codes.size(), "run"),
         first->is_null() ? "by a signal" : "with exit code " + first->dump());
   }
-  settle(result);
+  mark_ok_if_timed(result);
 }
 
 Values parameters_of(const Json& item) {
@@ -136,7 +136,7 @@ void name_families(std::vector<Entry>& entries) {
 
 }  // namespace
 
-std::optional<Reading> read_hyperfine(const Json& document) {
+std::optional<ParsedFile> read_hyperfine(const Json& document) {
   const Json& items = list_at(document, "results");
   const Json& metadata = member(document, "metadata");
   const bool is_hyperfine = items.empty()
@@ -144,20 +144,20 @@ std::optional<Reading> read_hyperfine(const Json& document) {
                                       (document.contains("results") && document.size() == 1)
                                 : items[0].contains("command");
   if (!is_hyperfine) return std::nullopt;
-  Reading reading{.races_families = true,
-                  .started_at = parse_timestamp(text_at(metadata, "start_time")).value_or("")};
+  ParsedFile parsed{.compares_families = true,
+                    .started_at = parse_timestamp(text_at(metadata, "start_time")).value_or("")};
   for (const Json& item : items) {
     if (!member(item, "command").is_string() && !member(item, "name").is_string()) continue;
     std::string name = text_at(item, text_at(item, "name").empty() ? "command" : "name");
     if (trim(name).empty()) name = "(empty)";
     Entry& entry =
-        reading.entries.emplace_back(Entry{.name = name, .parameters = parameters_of(item)});
+        parsed.entries.emplace_back(Entry{.name = name, .parameters = parameters_of(item)});
     entry.key = name + " " + to_text(entry.parameters);
     read_runs(entry, item);
   }
-  repeat_reference(reading.entries);
-  name_families(reading.entries);
-  return reading;
+  repeat_reference(parsed.entries);
+  name_families(parsed.entries);
+  return parsed;
 }
 
 }  // namespace decodebench::importers

@@ -56,7 +56,7 @@ std::string_view shared_word(const std::vector<std::string_view>& lines) {
 
 }  // namespace
 
-std::string plain_text(std::string text) {
+std::string strip_escapes(std::string text) {
   // Concatenated files have byte-order marks in the middle.
   static const RE2 invisible(
       R"(\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\(B|\xef\xbb\xbf)",
@@ -67,7 +67,7 @@ std::string plain_text(std::string text) {
   return text;
 }
 
-std::string without_prefixes(const std::string& text) {
+std::string strip_prefixes(const std::string& text) {
   std::vector<std::string_view> lines;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find('\n', start), text.size());

@@ -21,21 +21,21 @@ Entry entry_of(const Json& item, const std::string& node) {
     result.remarks.push_back("only " + std::to_string(result.samples.size()) + " of its " +
                              std::to_string(planned) + " iterations have a time");
   }
-  settle(result);
+  mark_ok_if_timed(result);
   return entry;
 }
 
 }  // namespace
 
-std::optional<Reading> read_ninodes(const Json& document) {
+std::optional<ParsedFile> read_ninodes(const Json& document) {
   if (!document.contains("original_results") && !document.contains("v2_results")) {
     return std::nullopt;
   }
   // The file says only whether the target was met. The range comes from that project's benchmark.
-  Reading reading{.title = text_at(document, "phase"), .target = Target{25, 35}};
+  ParsedFile parsed{.title = text_at(document, "phase"), .target = Target{25, 35}};
   if (const std::int64_t seconds = count_at(document, "timestamp");
       seconds > 0 && seconds < (1LL << 32)) {
-    reading.started_at = timestamp_of(std::chrono::system_clock::from_time_t(seconds));
+    parsed.started_at = timestamp_of(std::chrono::system_clock::from_time_t(seconds));
   }
   std::string first;
   for (const std::string side : {"original", "v2"}) {
@@ -44,10 +44,10 @@ std::optional<Reading> read_ninodes(const Json& document) {
     if (node.empty() || node == first) node = first == side ? side + " (2)" : side;
     first = node;
     for (const Json& item : list_at(results, "test_cases")) {
-      if (!text_at(item, "name").empty()) reading.entries.push_back(entry_of(item, node));
+      if (!text_at(item, "name").empty()) parsed.entries.push_back(entry_of(item, node));
     }
   }
-  return reading;
+  return parsed;
 }
 
 }  // namespace decodebench::importers

@@ -36,13 +36,13 @@ Entry entry_of(const Json& item) {
                                      number_at(stats, "stddev"), count_at(stats, "rounds"));
   }
   result.counters["rounds"] = number_at(stats, "rounds");
-  settle(result);
+  mark_ok_if_timed(result);
   return entry;
 }
 
 }  // namespace
 
-std::optional<Reading> read_pytest_benchmark(const Json& document) {
+std::optional<ParsedFile> read_pytest_benchmark(const Json& document) {
   const Json& items = list_at(document, "benchmarks");
   if (!document.contains("machine_info") && (items.empty() || !items[0].contains("stats"))) {
     return std::nullopt;
@@ -50,8 +50,8 @@ std::optional<Reading> read_pytest_benchmark(const Json& document) {
   const Json& machine = member(document, "machine_info");
   const Json& cpu = member(machine, "cpu");
   const Json& commit = member(document, "commit_info");
-  Reading reading{
-      .keys_suffice = true,
+  ParsedFile parsed{
+      .key_is_identity = true,
       .title = text_at(commit, "project"),
       .started_at = parse_timestamp(text_at(document, "datetime")).value_or(""),
       .revision = text_at(commit, "id"),
@@ -60,12 +60,12 @@ std::optional<Reading> read_pytest_benchmark(const Json& document) {
                   .cores = count_at(cpu, "count"),
                   .system = std::string(
                       trim(text_at(machine, "system") + " " + text_at(machine, "release")))}};
-  if (reading.revision == "unversioned" || reading.revision == "unknown") reading.revision.clear();
-  if (!reading.revision.empty() && member(commit, "dirty") == true) reading.revision += "-dirty";
+  if (parsed.revision == "unversioned" || parsed.revision == "unknown") parsed.revision.clear();
+  if (!parsed.revision.empty() && member(commit, "dirty") == true) parsed.revision += "-dirty";
   for (const Json& item : items) {
-    if (!text_at(item, "name").empty()) reading.entries.push_back(entry_of(item));
+    if (!text_at(item, "name").empty()) parsed.entries.push_back(entry_of(item));
   }
-  return reading;
+  return parsed;
 }
 
 }  // namespace decodebench::importers

@@ -103,13 +103,13 @@ Entry entry_of(const Task& task, const std::string& variant) {
   result.task = task;
   add_sample(result, task.seconds);
   if (result.samples.empty()) result.message = "N/A: the tuner has no time for it";
-  settle(result);
+  mark_ok_if_timed(result);
   return entry;
 }
 
 }  // namespace
 
-std::optional<Reading> read_tvm(const std::string& log) {
+std::optional<ParsedFile> read_tvm(const std::string& log) {
   static const RE2 heading(
       R"((Initializing\s+Task\s+#0\b)|ID\s*\|\s*Name\s*\|\s*(?:(Time\s+\(min\))\s*\|\s*Percentage|)"
       R"(FLOP\s*\|\s*Weight\s*\|[^|]*\|[^|]*\|[^|]*\|\s*Trials\s*\|\s*(?:Terminated|Done)))",
@@ -145,18 +145,18 @@ std::optional<Reading> read_tvm(const std::string& log) {
   }
   if (!recognised) return std::nullopt;
 
-  Reading reading;
+  ParsedFile parsed;
   if (truncated)
-    reading.warnings.emplace_back(
+    parsed.warnings.emplace_back(
         "has a table that is cut off; its whole rows are kept, and totals may fall short");
   for (Search& search : searches) {
     if (searches.size() > 1)
-      search.tuning.variant = fmt::format("tuning {}", reading.tunings.size() + 1);
+      search.tuning.variant = fmt::format("tuning {}", parsed.tunings.size() + 1);
     for (const Task& task : search.tasks)
-      reading.entries.push_back(entry_of(task, search.tuning.variant));
-    reading.tunings.push_back(std::move(search.tuning));
+      parsed.entries.push_back(entry_of(task, search.tuning.variant));
+    parsed.tunings.push_back(std::move(search.tuning));
   }
-  return reading;
+  return parsed;
 }
 
 }  // namespace decodebench::importers

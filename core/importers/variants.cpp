@@ -31,7 +31,7 @@ std::vector<std::size_t> suites_of(const std::vector<Source>& sources, Names& re
   std::vector<std::size_t> suites(sources.size());
   std::iota(suites.begin(), suites.end(), 0);
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    for (const Entry& entry : sources[i].reading.entries)
+    for (const Entry& entry : sources[i].parsed.entries)
       contents[i].emplace(entry.key, by_variant ? entry.variant : "");
     for (std::size_t other = 0; other < i; ++other) {
       const auto shared = static_cast<std::size_t>(std::ranges::count_if(
@@ -94,7 +94,7 @@ std::optional<std::string> match_name(const Names& names, const std::string& wan
 
 void use_families_as_variants(std::vector<Source>& sources) {
   for (Source& source : sources) {
-    for (Entry& entry : source.reading.entries) {
+    for (Entry& entry : source.parsed.entries) {
       entry.variant = entry.family;
       entry.name = entry.key = entry.instance.empty() ? "default" : entry.instance;
     }
@@ -107,7 +107,7 @@ std::optional<std::string> use_parameter_as_variants(std::vector<Source>& source
                                                      const std::string& wanted) {
   std::map<std::string, std::set<std::string>> values;
   for (const Source& source : sources) {
-    for (const Entry& entry : source.reading.entries) {
+    for (const Entry& entry : source.parsed.entries) {
       for (const auto& [name, value] : entry.parameters) values[name].insert(to_text(value));
     }
   }
@@ -125,7 +125,7 @@ std::optional<std::string> use_parameter_as_variants(std::vector<Source>& source
         name));
   }
   for (Source& source : sources) {
-    for (Entry& entry : source.reading.entries) {
+    for (Entry& entry : source.parsed.entries) {
       const auto value = entry.parameters.extract(name);
       if (!value) continue;
       entry.variant = to_text(value.mapped());
@@ -137,15 +137,15 @@ std::optional<std::string> use_parameter_as_variants(std::vector<Source>& source
 
 void use_files_as_variants(std::vector<Source>& sources, const Names& files) {
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    Reading& reading = sources[i].reading;
-    const bool uniform = std::ranges::all_of(reading.entries, [&](const Entry& entry) {
-      return entry.variant == reading.entries.front().variant;
+    ParsedFile& parsed = sources[i].parsed;
+    const bool uniform = std::ranges::all_of(parsed.entries, [&](const Entry& entry) {
+      return entry.variant == parsed.entries.front().variant;
     });
     const auto rename = [&](std::string& name) {
       name = uniform ? files[i] : fmt::format("{}: {}", files[i], name);
     };
-    for (Entry& entry : reading.entries) rename(entry.variant);
-    for (Tuning& tuning : reading.tunings) rename(tuning.variant);
+    for (Entry& entry : parsed.entries) rename(entry.variant);
+    for (Tuning& tuning : parsed.tunings) rename(tuning.variant);
   }
 }
 
@@ -157,7 +157,7 @@ void separate_suites(std::vector<Source>& sources) {
   std::map<std::pair<std::string, std::string>, std::set<std::size_t>> suites_by_entry;
   std::map<std::string, std::set<std::size_t>> shared;
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    for (const Entry& entry : sources[i].reading.entries) {
+    for (const Entry& entry : sources[i].parsed.entries) {
       std::set<std::size_t>& entry_suites = suites_by_entry[{entry.key, entry.variant}];
       entry_suites.insert(suites[i]);
       if (entry_suites.size() > 1)
@@ -165,7 +165,7 @@ void separate_suites(std::vector<Source>& sources) {
     }
   }
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    for (Entry& entry : sources[i].reading.entries) {
+    for (Entry& entry : sources[i].parsed.entries) {
       if (!shared.contains(entry.key)) continue;
       const std::set<std::size_t>& all = shared.at(entry.key);
       if (const auto place = std::distance(all.begin(), all.find(suites[i])); place > 0)
@@ -182,7 +182,7 @@ Names file_variants(const std::vector<Source>& sources, Names& remarks) {
       names.push_back(source.variant.empty() ? stem_of(source.path) : source.variant);
     return names;
   }
-  if (sources.size() > 1 && !sources.front().reading.tunings.empty())
+  if (sources.size() > 1 && !sources.front().parsed.tunings.empty())
     return variants_of_files(sources, std::vector<std::size_t>(sources.size()));
   Names warnings;
   const std::vector<std::size_t> suites = suites_of(sources, warnings);
@@ -198,7 +198,7 @@ Names distinct(const std::vector<Source>& sources, std::string Entry::* field) {
   Names names;
   std::set<std::string> seen;
   for (const Source& source : sources) {
-    for (const Entry& entry : source.reading.entries) {
+    for (const Entry& entry : source.parsed.entries) {
       if (seen.insert(entry.*field).second) names.push_back(entry.*field);
     }
   }
@@ -220,9 +220,9 @@ std::optional<std::string> assign_variants(std::vector<Source>& sources, const s
   } else if (names_no_file && !names_family &&
              !match_name(distinct(sources, &Entry::variant), wanted)) {
     if (std::optional<std::string> value = use_parameter_as_variants(sources, wanted)) return value;
-    if (families.size() > 1 && sources.front().reading.races_families)
+    if (families.size() > 1 && sources.front().parsed.compares_families)
       use_families_as_variants(sources);
-  } else if (families.size() > 1 && (sources.front().reading.races_families || names_family)) {
+  } else if (families.size() > 1 && (sources.front().parsed.compares_families || names_family)) {
     use_families_as_variants(sources);
   }
   // The default variant is the format's id. A file's name would start new series with every import.
@@ -230,13 +230,13 @@ std::optional<std::string> assign_variants(std::vector<Source>& sources, const s
     const auto name = [&](std::string& variant) {
       if (variant.empty()) variant = source.format.id;
     };
-    for (Entry& entry : source.reading.entries) name(entry.variant);
-    for (Tuning& tuning : source.reading.tunings) name(tuning.variant);
+    for (Entry& entry : source.parsed.entries) name(entry.variant);
+    for (Tuning& tuning : source.parsed.tunings) name(tuning.variant);
   }
   const Names variants = distinct(sources, &Entry::variant);
   if (wanted.empty()) return variants.front();
   if (std::ranges::count(variants, wanted) == 0 && file != sources.end()) {
-    return file->reading.entries.front().variant;
+    return file->parsed.entries.front().variant;
   }
   return match_name(variants, wanted);
 }

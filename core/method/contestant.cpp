@@ -155,7 +155,7 @@ Timing Contestant::sample(const protocol::TakeSample& request) {
   const SampleResult sampled = bench_.sample(variant_, request);
   overhead_ = std::max(
       bench_.spent() - began - sampled.timing.wall * static_cast<double>(request.calls), Seconds{});
-  untimed_per_call_ = sampled.timing.aside;
+  untimed_per_call_ = sampled.timing.untimed;
   return accept(sampled);
 }
 

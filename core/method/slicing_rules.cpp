@@ -51,7 +51,7 @@ bool gains_by_slicing(const campaign::Settings& settings, std::span<const Second
   // A call that is stopped for less of its time would hide that it goes on meanwhile.
   constexpr double widest_ratio = 8;
   const auto [quickest, slowest] = std::ranges::minmax(calls);
-  return least_replicates(settings) >= stats::fewest_replicates &&
+  return least_replicates(settings) >= stats::min_replicates &&
          quickest >= fewest_slices * settings.slice_time && slowest <= widest_ratio * quickest;
 }
 
@@ -87,7 +87,7 @@ std::optional<std::size_t> find_favoured_by_slices(std::span<const TimedBothWays
   if (variants.empty() || variants.front().whole.size() < 3 || variants.front().sliced.empty())
     return std::nullopt;
   const double errors =
-      stats::upper_t(static_cast<double>(variants.front().whole.size() - 1), tail);
+      stats::t_critical(static_cast<double>(variants.front().whole.size() - 1), tail);
   std::optional<std::size_t> worst;
   double largest = 0.01;
   for (std::size_t place = 0; place < variants.size(); ++place) {

@@ -224,13 +224,13 @@ class Bisector {
     if (!attempt.speedup) {
       evidence_.broken.insert(newer);
     } else if (const stats::Estimate& estimate = attempt.speedup->estimate;
-               estimate.replicates < stats::fewest_replicates) {
+               estimate.replicates < stats::min_replicates) {
       throw InputError(
           fmt::format("a search needs at least {} replicates in each race; allow more runs",
-                      stats::fewest_replicates));
+                      stats::min_replicates));
     } else {
       // An error from few replicates is itself uncertain, so widen it by Student's t.
-      const double widening = stats::upper_t(estimate.degrees_of_freedom, 0.025) / 1.96;
+      const double widening = stats::t_critical(estimate.degrees_of_freedom, 0.025) / 1.96;
       evidence_.measurements.push_back(
           {older, newer, -estimate.log_value,
            std::hypot(widening * estimate.standard_error, estimate.core_wait / 2)});
@@ -255,7 +255,7 @@ class Bisector {
                  attempt.newer.hash == result_.newer.hash;
         });
     if (result_.names_commit() && proof != result_.attempts.rend())
-      store_.add_proof(proof->run.value_or(0), result_.older.hash);
+      store_.record_regression(proof->run.value_or(0), result_.older.hash);
   }
 
   const BisectRequest& request_;
@@ -313,7 +313,7 @@ Bisection bisect(const BisectRequest& request, Progress& progress) try {
   // key itself marks the whole search as finished.
   const std::string key = search_key(request, races.range());
   if (request.restart || (!request.resume && !store.bisection_steps(key).empty()))
-    store.forget_bisections(key);
+    store.delete_bisections(key);
   Bisection found = search(request, progress, races, store, key, races.range(), "");
   store.add_bisection_step(key, {});
   return found;

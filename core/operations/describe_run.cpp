@@ -70,7 +70,7 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.options = without_secrets(variant.options.values);
     result.options.insert(variant.tuned.begin(), variant.tuned.end());
     result.env = campaign::hide_variables(variant.env);
-    result.inherited = system::inherited_settings(variant.env);
+    result.inherited_env = system::inherited_settings(variant.env);
     result.excluded = variant.planning_failure && variant.planning_failure->subject == "exclude";
     result.device = variant.device.label();
     result.device_identity = variant.device.notes.identity;
@@ -103,7 +103,7 @@ RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
     for (const auto& [revision, commit] : system::find_commits(folder, {run.revision}))
       run.commit = commit;
   }
-  MeasuredRun& measured = run.edit_measured();
+  MeasuredRun& measured = run.mutable_measured();
   measured = {plan.path, campaign::hide_in_campaign(plan.text),
               plan.seed.value_or(std::random_device()()), plan.plugins};
   if (plan.shard) {

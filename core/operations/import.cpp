@@ -35,7 +35,7 @@ bool names_variants(const Sources& sources) {
 /// Builds the run. `stored` is an earlier import, or null, and supplies what the request leaves
 /// out.
 RunRecord make_run(const ImportRequest& request, const Sources& sources, const RunRecord* stored) {
-  importers::Arrangement arrangement{.ignores_failure = request.ignores_failure};
+  importers::ImportOptions arrangement{.ignores_failure = request.ignores_failure};
   if (stored != nullptr) {
     arrangement.machine = stored->cases.front().machine.host;
     const ResultRecord& first = stored->cases.front().results.front();
@@ -49,8 +49,8 @@ RunRecord make_run(const ImportRequest& request, const Sources& sources, const R
   if (names_variants(sources)) arrangement.baseline.clear();
   arrangement.baseline = request.baseline.value_or(arrangement.baseline);
   arrangement.machine = request.machine.value_or(arrangement.machine);
-  if (const auto store = sources.front().reading.keys_suffice
-                             ? store::Store::open_if_there(request.store)
+  if (const auto store = sources.front().parsed.key_is_identity
+                             ? store::Store::open_if_exists(request.store)
                              : std::nullopt)
     arrangement.known = store->case_identities(std::string(sources.front().format.id));
   RunRecord run = importers::arrange(sources, arrangement);

@@ -34,7 +34,7 @@ campaign::Plan load_plan(const CampaignRequest& request, campaign::Inspector& in
 void apply_tuning(campaign::Plan& plan, const std::filesystem::path& store, bool to_all) {
   if (!to_all && std::ranges::none_of(plan.variants, &campaign::PlannedVariant::wants_tuned))
     return;
-  const std::optional<store::Store> opened = store::Store::open_if_there(store);
+  const std::optional<store::Store> opened = store::Store::open_if_exists(store);
   tuning::apply_winners(plan, opened ? &*opened : nullptr, to_all, system::this_machine());
 }
 

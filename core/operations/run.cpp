@@ -149,7 +149,7 @@ std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store
 
 Forecast forecast_run(const RunRequest& request, Progress& progress) {
   Forecast forecast{apply_request(load_plan(request), request)};
-  const std::optional<store::Store> opened = store::Store::open_if_there(request.store);
+  const std::optional<store::Store> opened = store::Store::open_if_exists(request.store);
   const store::Store* store = opened ? &*opened : nullptr;
   forecast.estimates =
       estimate_campaign(forecast.plan, choose_run(request, store, forecast.plan, progress), store);

@@ -44,7 +44,7 @@ campaign::Plan plan_submission(const CampaignRequest& request, const std::string
   submission.program = installed_prefix() / "bin/decodebench";
   submission.working_folder = std::filesystem::current_path();
   submission.store = std::filesystem::absolute(submission.store).lexically_normal();
-  submission.run_words.insert(submission.run_words.begin(), plan.path);
+  submission.run_args.insert(submission.run_args.begin(), plan.path);
   // The key covers all that identifies the run, so that different runs get different folders.
   std::vector<std::string> parts{campaign::campaign_hash(plan), std::to_string(submission.count),
                                  label, submission.store};
@@ -57,15 +57,15 @@ campaign::Plan plan_submission(const CampaignRequest& request, const std::string
 }
 
 void submit_shards(const cluster::Submission& submission, const Notice& notice) {
-  const cluster::Queue queue = cluster::look_at_queue(submission.name, submission.clusters());
-  if (!queue.trouble.empty()) throw MachineError(queue.trouble);
+  const cluster::QueueStatus queue = cluster::query_queue(submission.name, submission.clusters());
+  if (!queue.error.empty()) throw MachineError(queue.error);
   if (!queue.is_empty())
     return notice(fmt::format("It is in the queue already, as {}, so nothing more was submitted.",
                               submission.name));
   // Open the store, so that a bad one is refused now and not a day later. Skip that while a merge
   // job may be using it.
   if (submission.names_sharing_store() == submission.name ||
-      cluster::look_at_queue(submission.names_sharing_store(), submission.clusters()).is_empty())
+      cluster::query_queue(submission.names_sharing_store(), submission.clusters()).is_empty())
     store::Store::create_or_open(submission.store);
   const std::vector<std::int64_t> shards = submission.unfinished();
   if (shards.empty())
@@ -92,11 +92,11 @@ std::int64_t wait_for_shards(const cluster::Submission& submission, const Notice
   using namespace std::chrono_literals;
   const Seconds began = steady_now();
   std::string shown;
-  for (cluster::Queue queue;
-       !(queue = cluster::look_at_queue(submission.name, submission.clusters())).is_empty();) {
+  for (cluster::QueueStatus queue;
+       !(queue = cluster::query_queue(submission.name, submission.clusters())).is_empty();) {
     const std::string line =
-        !queue.trouble.empty()
-            ? queue.trouble
+        !queue.error.empty()
+            ? queue.error
             : fmt::format("{} of {} done; {} running and {} waiting, the merge included",
                           submission.count - std::ssize(submission.unfinished()),
                           count_of(submission.count, "shard"), queue.running, queue.waiting);
@@ -111,7 +111,8 @@ std::int64_t wait_for_shards(const cluster::Submission& submission, const Notice
                        as_ranges(unfinished), submission.log_of(unfinished.front()).c_str()));
   }
   // Usually the merge job has merged the shards already, and this only finds the run.
-  const cluster::Merged merged = cluster::merge_stores(submission.shard_stores(), submission.store);
+  const cluster::MergeResult merged =
+      cluster::merge_stores(submission.shard_stores(), submission.store);
   if (!merged.joined) throw MachineError("no task measured anything");
   return merged.joined->id;
 } catch (const Interrupted&) {

@@ -54,15 +54,15 @@ class Tuner {
     header_ = describe_run(bare, origin);
     header_.name = fmt::format("{}: tuning {}", plan.name, plan.variants[variant].name);
     // No campaign's --resume is to find it.
-    header_.edit_measured().campaign_path.clear();
-    header_.edit_measured().campaign_text.insert(0, "# decodebench tune\n");
+    header_.mutable_measured().campaign_path.clear();
+    header_.mutable_measured().campaign_text.insert(0, "# decodebench tune\n");
     for (const tuning::Task& task : work_.tasks) {
       progress_.emplace_back(task, header_.measured().seed + progress_.size(), request.exhaustive);
       blank_cases_.push_back(blank_case(two_sided_plan(task.plan, {})));
       task_races_.push_back(race_length(task.plan));
       for (const PluginRecord& plugin : task.plan.plugins) {
         if (std::ranges::count(header_.measured().plugins, plugin.path, &PluginRecord::path) == 0)
-          header_.edit_measured().plugins.push_back(plugin);
+          header_.mutable_measured().plugins.push_back(plugin);
       }
     }
     for (const tuning::TunedCase& item : work_.cases) case_races_.push_back(race_length(item.plan));
@@ -98,7 +98,7 @@ class Tuner {
     const std::int64_t id = save(std::move(run));
     for (auto& [item, winner] : winners) {
       if (winner.run == 0) winner.run = id;
-      store_.keep_winner(item->subject, winner);
+      store_.save_winner(item->subject, winner);
     }
     return id;
   }

@@ -16,7 +16,7 @@ namespace decodebench {
 
 MEMBERS(Arguments, values, given)
 MEMBERS(Metric, value, unit)
-MEMBERS(Timing, wall, device, metrics, began, aside)
+MEMBERS(Timing, wall, device, metrics, began, untimed)
 MEMBERS(ParameterInfo, name, type, help, default_text, words, minimum, maximum, required,
         adjustable, exact_text)
 MEMBERS(DeviceInfo, library, name, help)

@@ -56,8 +56,8 @@ struct Timing {
   Seconds wall{};
   std::optional<Seconds> device;  ///< The time by the device's own clock.
   Metrics metrics;
-  Seconds began{};  ///< The start of the span, on the steady clock. It is not stored.
-  Seconds aside{};  ///< The untimed work per call, on its arguments and result. It is not stored.
+  Seconds began{};    ///< The start of the span, on the steady clock. It is not stored.
+  Seconds untimed{};  ///< The untimed work per call, on its arguments and result. It is not stored.
 
   [[nodiscard]] std::optional<double> metric(const std::string& name) const {
     return metrics.contains(name) ? std::optional(metrics.at(name).value) : std::nullopt;
@@ -141,7 +141,7 @@ struct ResultRecord {
   std::string plugin_hash;
   Values options;
   Texts env;
-  Texts inherited;  ///< The maths libraries' settings in the runner's own environment.
+  Texts inherited_env;  ///< The maths libraries' settings in the runner's own environment.
   std::string device;
   Texts device_identity;
 

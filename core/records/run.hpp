@@ -208,20 +208,20 @@ struct RunRecord {
   /// `as_import` and `as_tuning` return null for a run of another kind.
   [[nodiscard]] const ImportedRun* as_import() const { return std::get_if<ImportedRun>(&kind); }
   [[nodiscard]] const TuningRun* as_tuning() const { return std::get_if<TuningRun>(&kind); }
-  [[nodiscard]] bool measured_here() const { return as_import() == nullptr; }
+  [[nodiscard]] bool is_measured() const { return as_import() == nullptr; }
   /// Returns the details of a measured run or a tuning. They are empty for an import.
   [[nodiscard]] const MeasuredRun& measured() const {
     static const MeasuredRun none;
     if (as_tuning() != nullptr) return *as_tuning();
-    return measured_here() ? std::get<MeasuredRun>(kind) : none;
+    return is_measured() ? std::get<MeasuredRun>(kind) : none;
   }
   /// Returns the same details for changing. The run must not be an import.
-  MeasuredRun& edit_measured() {
+  MeasuredRun& mutable_measured() {
     return as_tuning() != nullptr ? std::get<TuningRun>(kind) : std::get<MeasuredRun>(kind);
   }
   [[nodiscard]] std::span<const Tuning> tunings() const {
     if (as_tuning() != nullptr) return {&as_tuning()->tuning, 1};
-    return measured_here() ? std::span<const Tuning>() : as_import()->tunings;
+    return is_measured() ? std::span<const Tuning>() : as_import()->tunings;
   }
 
   [[nodiscard]] bool is_complete() const { return state == RunState::complete; }

@@ -166,7 +166,7 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
   return levels;
 }
 
-std::optional<double> drift_of(std::span<const double> values, std::int64_t comparisons) {
+std::optional<double> estimate_drift(std::span<const double> values, std::int64_t comparisons) {
   constexpr std::size_t min_values = 10;
   if (values.size() < min_values) return std::nullopt;
   // A quantile of overlapping steps is about as precise as half as many independent values.
@@ -176,8 +176,8 @@ std::optional<double> drift_of(std::span<const double> values, std::int64_t comp
   // Noise need not be normal, so the allowance also covers all but the rarest excursions seen.
   const std::vector<double> observed = excursions(values.first(values.size() - 1));
   const double rare_excursion = observed[std::max<std::size_t>(1, observed.size() / 20)];
-  return std::max(
-      {upper_t(degrees_of_freedom, tail) * step_deviation(values), 1.25 * rare_excursion, minimum});
+  return std::max({t_critical(degrees_of_freedom, tail) * step_deviation(values),
+                   1.25 * rare_excursion, minimum});
 }
 
 }  // namespace decodebench::stats

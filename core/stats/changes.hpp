@@ -26,6 +26,6 @@ std::vector<Level> find_levels(std::span<const double> values, double threshold_
 
 /// Estimates Estimate::drift between two values of this series, whose last value is the one to be
 /// judged. Returns nullopt if the series is too short.
-std::optional<double> drift_of(std::span<const double> values, std::int64_t comparisons);
+std::optional<double> estimate_drift(std::span<const double> values, std::int64_t comparisons);
 
 }  // namespace decodebench::stats

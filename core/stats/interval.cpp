@@ -201,13 +201,13 @@ std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t compa
   if (estimate.degrees_of_freedom <= 0) return std::nullopt;
   const double tail = 0.025 / static_cast<double>(std::max<std::int64_t>(comparisons, 1));
   const double half_width =
-      std::hypot(upper_t(estimate.degrees_of_freedom, tail) * estimate.standard_error,
+      std::hypot(t_critical(estimate.degrees_of_freedom, tail) * estimate.standard_error,
                  estimate.drift, estimate.core_wait);
   return Interval{std::exp(estimate.log_value - half_width),
                   std::exp(estimate.log_value + half_width)};
 }
 
-double upper_t(double degrees_of_freedom, double tail) {
+double t_critical(double degrees_of_freedom, double tail) {
   return quantile(complement(boost::math::students_t(degrees_of_freedom), tail));
 }
 

@@ -50,8 +50,8 @@ std::optional<Estimate> estimate_metric_ratio(std::span<const Sample> baseline,
                                               const std::string& name);
 
 /// The allowances for drift when nothing better is known. docs/history.md justifies them.
-inline constexpr double usual_time_drift = 0.07;
-inline constexpr double usual_speedup_drift = 0.02;
+inline constexpr double default_time_drift = 0.07;
+inline constexpr double default_speedup_drift = 0.02;
 
 /// Estimates the ratio of two independent estimates.
 Estimate quotient(const Estimate& above, const Estimate& below, double drift);
@@ -76,7 +76,7 @@ Estimate geometric_mean(std::span<const Estimate> estimates);
 std::optional<Interval> interval_of(const Estimate& estimate, std::int64_t comparisons);
 
 /// Returns the value above which the fraction `tail` of Student's t distribution lies.
-double upper_t(double degrees_of_freedom, double tail);
+double t_critical(double degrees_of_freedom, double tail);
 
 /// Returns how far the interval reaches to either side of its geometric centre.
 double half_width_percent(const Interval& interval);

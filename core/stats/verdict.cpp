@@ -28,7 +28,7 @@ std::string_view name_of(Verdict verdict) {
 Speedup judge(const Estimate& estimate, const Criteria& criteria) {
   Speedup speedup{estimate, criteria, std::exp(estimate.log_value),
                   interval_of(estimate, criteria.comparisons)};
-  if (!speedup.interval || estimate.replicates < fewest_replicates || !criteria.same_machine)
+  if (!speedup.interval || estimate.replicates < min_replicates || !criteria.same_machine)
     return speedup;
   // The threshold is the same factor on both sides, so swapping the variants mirrors the verdict.
   const double upper = 1 + criteria.threshold_percent / 100;
@@ -75,12 +75,12 @@ std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultR
                                          const RunRecord& new_run, const ResultRecord& after,
                                          double drift, const Criteria& criteria) {
   if (before.status != Status::ok || after.status != Status::ok) return std::nullopt;
-  const std::optional<Estimate> old_time = estimate_median_time(before, old_run.measured_here());
-  const std::optional<Estimate> new_time = estimate_median_time(after, new_run.measured_here());
+  const std::optional<Estimate> old_time = estimate_median_time(before, old_run.is_measured());
+  const std::optional<Estimate> new_time = estimate_median_time(after, new_run.is_measured());
   if (!old_time || !new_time) return std::nullopt;
   return reconcile(quotient(*old_time, *new_time, drift),
-                   quotient(estimate_mean_time(before, old_run.measured_here()).value(),
-                            estimate_mean_time(after, new_run.measured_here()).value(), drift),
+                   quotient(estimate_mean_time(before, old_run.is_measured()).value(),
+                            estimate_mean_time(after, new_run.is_measured()).value(), drift),
                    criteria);
 }
 
@@ -92,13 +92,13 @@ std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
     return std::nullopt;
   const Criteria criteria{run.planned_comparisons, item.threshold_percent};
   const std::optional<Estimate> estimate =
-      run.measured_here()
+      run.is_measured()
           ? paired_speedup(baseline->samples, result.samples, criteria)
-          : unpaired_speedup(run, *baseline, run, result, usual_time_drift, criteria);
+          : unpaired_speedup(run, *baseline, run, result, default_time_drift, criteria);
   return estimate ? std::optional(judge(*estimate, criteria)) : std::nullopt;
 }
 
-std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup) {
+std::optional<std::int64_t> replicates_for_verdict(const Speedup& speedup) {
   constexpr std::int64_t max_replicates = 10000;
   const Estimate& current = speedup.estimate;
   const double spread = current.standard_error * std::sqrt(current.replicates);
@@ -115,7 +115,7 @@ std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup) {
 
 double smallest_change_percent(const Estimate& speedup, double threshold_percent) {
   const double standard_errors =
-      upper_t(speedup.degrees_of_freedom, 0.025) + upper_t(speedup.degrees_of_freedom, 0.1);
+      t_critical(speedup.degrees_of_freedom, 0.025) + t_critical(speedup.degrees_of_freedom, 0.1);
   return (100 + threshold_percent) * std::exp(standard_errors * speedup.standard_error) - 100;
 }
 

@@ -14,7 +14,7 @@ enum class Verdict : std::uint8_t { faster, slower, same, inconclusive };
 std::string_view name_of(Verdict verdict);
 
 /// The number of replicates below which every verdict is inconclusive.
-inline constexpr std::int64_t fewest_replicates = 3;
+inline constexpr std::int64_t min_replicates = 3;
 
 struct Criteria {
   std::int64_t comparisons = 1;  ///< The number of intervals that must hold together.
@@ -60,7 +60,7 @@ std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
 
 /// Predicts how many replicates would give a verdict if the estimate and its spread stayed the
 /// same. Returns nullopt if the estimate is so near the threshold that no practical number would.
-std::optional<std::int64_t> replicates_to_settle(const Speedup& speedup);
+std::optional<std::int64_t> replicates_for_verdict(const Speedup& speedup);
 
 /// Returns the smallest true change that one comparison with this much noise would detect nine
 /// times in ten. The estimate needs at least two replicates.

@@ -18,13 +18,13 @@ void Store::add_bisection_step(const std::string& search, const BisectionStep& s
                     {search, step.older, step.newer, step.run, step.obstacle});
 }
 
-void Store::add_proof(std::int64_t run, const std::string& parent) {
+void Store::record_regression(std::int64_t run, const std::string& parent) {
   database_.execute("UPDATE raw_runs SET slower_than = ? WHERE id = ?", {parent, run});
   mark_stale(run);
   refresh_changes();
 }
 
-void Store::forget_bisections(const std::string& prefix) {
+void Store::delete_bisections(const std::string& prefix) {
   database_.execute("DELETE FROM raw_bisection_steps WHERE instr(search, ?) = 1", {prefix});
 }
 

@@ -21,7 +21,7 @@ std::set<std::pair<std::string, std::string>> Store::revisions_without_commit() 
 void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
   if (commits.empty() && database_.number("SELECT count(*) AS value FROM raw_stale_series") == 0)
     return;
-  if (database_.is_read_only()) database_.move_to_copy();
+  if (database_.is_read_only()) database_.switch_to_copy();
   Transaction transaction(database_, Transaction::Kind::write);
   for (const auto& [revision, commit] : commits) {
     database_.execute(
@@ -43,7 +43,7 @@ void Store::refresh_changes(const std::map<std::string, Commit>& commits) {
        row.step();)
     stale.push_back(row.text("series"));
   for (const std::string& identity : stale) {
-    for (Series& series : read_series({.series = identity}, usual_points)) {
+    for (Series& series : read_series({.series = identity}, default_history_points)) {
       const Trend trend = trend_of(std::move(series));
       const std::vector<Point>& points = trend.series.points;
       for (const Change& change : trend.changes) {

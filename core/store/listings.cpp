@@ -86,10 +86,10 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
       series.variant = "each commit";
     series.points.push_back(
         {row.integer("id"), row.text("started_at"), row.text("label"), row.text("revision"),
-         row.text("plugin_hash"), status_in(row), row.integer("samples"),
+         row.text("plugin_hash"), read_status(row), row.integer("samples"),
          row.seconds_or_none("median_s"), row.real_or_none("speedup"),
          row.real_or_none("speedup_low"), row.real_or_none("speedup_high"), row.text("variant"),
-         row.text("series"), row.real("time_error"), commit_in(row), row.text("slower_than")});
+         row.text("series"), row.real("time_error"), read_commit(row), row.text("slower_than")});
   }
   std::ranges::reverse(series.points);
 }
@@ -117,7 +117,7 @@ std::vector<RunListing> Store::list_runs(const Filter& filter, std::int64_t limi
                                       where.sql);
   std::vector<RunListing> listings;
   for (Statement row = database_.query(sql, where.values); row.step();) {
-    listings.push_back({run_in(row), row.text("hosts"), row.integer("case_count"),
+    listings.push_back({read_run(row), row.text("hosts"), row.integer("case_count"),
                         row.integer("variant_count"), row.integer("failure_count")});
   }
   return listings;
@@ -160,7 +160,7 @@ std::vector<Series> Store::read_series(const Filter& filter, std::int64_t points
                   from_column<Values>(row.text("options")),
                   from_column<Texts>(row.text("env")),
                   row.text("device"),
-                  machine_in(row),
+                  read_machine(row),
                   row.real("threshold_percent")};
     load_points(database_, filter, points, series);
     if (!series.points.empty()) all.push_back(std::move(series));

@@ -111,14 +111,14 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   result.plugin_hash = row.text("plugin_hash");
   result.options = from_column<Values>(row.text("options"));
   result.env = from_column<Texts>(row.text("env"));
-  result.inherited = from_column<Texts>(row.text("inherited"));
+  result.inherited_env = from_column<Texts>(row.text("inherited"));
   result.threads = row.integer_or_none("threads");
   result.start_up = row.seconds_or_none("start_up_s");
   result.debug_command = row.text("debug_command");
   result.excluded = row.integer("excluded") != 0;
   result.device = row.text("device");
   result.device_identity = from_column<Texts>(row.text("device_identity"));
-  result.status = status_in(row);
+  result.status = read_status(row);
   result.message = row.text("message");
   result.log = row.text("log");
   result.precision = row.text("precision");
@@ -155,7 +155,7 @@ CaseRecord load_case(const Database& database, const Statement& row, Store::Deta
   record.settings = from_column<Values>(row.text("settings"));
   record.fingerprints = from_column<Texts>(row.text("fingerprints"));
   record.remarks = from_column<Remarks>(row.text("remarks"));
-  record.machine = machine_in(row);
+  record.machine = read_machine(row);
   record.flop = row.real_or_none("flop");
   record.bytes = row.real_or_none("bytes");
   record.amounts = from_column<Numbers>(row.text("amounts"));
@@ -226,7 +226,7 @@ std::vector<std::int64_t> read_ids(Statement rows) {
 
 }  // namespace
 
-RunRecord run_in(const Statement& row) {
+RunRecord read_run(const Statement& row) {
   RunRecord run;
   run.id = row.integer("id");
   run.uuid = row.text("uuid");
@@ -238,7 +238,7 @@ RunRecord run_in(const Statement& row) {
   run.command = row.text("command");
   run.slower_than = row.text("slower_than");
   run.revision = row.text("revision");
-  run.commit = commit_in(row);
+  run.commit = read_commit(row);
   run.tool_version = row.text("tool_version");
   run.method_version = row.integer("method_version");
   run.planned_comparisons = row.integer("planned_comparisons");
@@ -252,22 +252,23 @@ RunRecord run_in(const Statement& row) {
   }
   if (std::string outcome = row.text("tuning_outcome"); !outcome.empty())
     run.kind = TuningRun{.outcome = std::move(outcome)};
-  run.edit_measured() = {.campaign_path = row.text("campaign_path"), .seed = row.integer("seed")};
+  run.mutable_measured() = {.campaign_path = row.text("campaign_path"),
+                            .seed = row.integer("seed")};
   return run;
 }
 
-std::optional<Commit> commit_in(const Statement& row) {
+std::optional<Commit> read_commit(const Statement& row) {
   if (row.text("commit_hash").empty()) return std::nullopt;
   return Commit{row.text("commit_hash"), row.text("commit_subject"), row.text("committed_at"),
                 row.integer("depth")};
 }
 
-Machine machine_in(const Statement& row) {
+Machine read_machine(const Statement& row) {
   return {row.text("host"), row.text("cpu"), row.integer("cores"), row.integer("memory_bytes"),
           row.text("system")};
 }
 
-Status status_in(const Statement& row) { return read_enum<Status>(row, "status", status_names); }
+Status read_status(const Statement& row) { return read_enum<Status>(row, "status", status_names); }
 
 std::int64_t Store::find_run(const std::string& reference) const {
   std::int64_t id = 0;
@@ -348,13 +349,13 @@ RunRecord Store::load_run(std::int64_t id, Detail detail) const {
   if (!header.step()) {
     throw InputError(fmt::format("{} has no run {}", database_.path().c_str(), id));
   }
-  RunRecord run = run_in(header);
-  if (run.measured_here()) run.edit_measured().sharding = load_sharding(database_, run);
+  RunRecord run = read_run(header);
+  if (run.is_measured()) run.mutable_measured().sharding = load_sharding(database_, run);
   if (detail == Detail::header) return run;
-  if (run.measured_here()) run.edit_measured().campaign_text = header.text("campaign_text");
+  if (run.is_measured()) run.mutable_measured().campaign_text = header.text("campaign_text");
   for (Statement row = database_.query("SELECT * FROM raw_plugins WHERE run_id = ?", {id});
        row.step();) {
-    run.edit_measured().plugins.push_back(
+    run.mutable_measured().plugins.push_back(
         {row.text("name"), row.text("version"), row.text("path"), row.text("hash")});
   }
   for (Statement row =

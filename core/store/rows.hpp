@@ -7,9 +7,9 @@
 namespace decodebench::store {
 
 /// Reads a row of raw_runs, except for the campaign's text.
-RunRecord run_in(const Statement& row);
-std::optional<Commit> commit_in(const Statement& row);
-Machine machine_in(const Statement& row);
-Status status_in(const Statement& row);
+RunRecord read_run(const Statement& row);
+std::optional<Commit> read_commit(const Statement& row);
+Machine read_machine(const Statement& row);
+Status read_status(const Statement& row);
 
 }  // namespace decodebench::store

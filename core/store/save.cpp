@@ -118,7 +118,7 @@ Row derived_columns(const RunRecord& run, const CaseRecord& item, const ResultRe
   const std::optional<stats::Speedup> speedup = stats::judge(run, item, result);
   const auto interval = speedup ? speedup->interval : std::nullopt;
   const std::optional<stats::Estimate> time =
-      stats::estimate_median_time(result, run.measured_here());
+      stats::estimate_median_time(result, run.is_measured());
   return {{"started_at", run.started_at},
           {"time_error", member(time, &stats::Estimate::standard_error)},
           {"reported_deviation_s", member(result.reported, &Times::deviation)},
@@ -146,7 +146,7 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
                          {"plugin_hash", text_or_null(result.plugin_hash)},
                          {"options", to_column(result.options)},
                          {"env", to_column(result.env)},
-                         {"inherited", to_column(result.inherited)},
+                         {"inherited", to_column(result.inherited_env)},
                          {"threads", result.threads},
                          {"start_up_s", result.start_up},
                          {"debug_command", text_or_null(result.debug_command)},
@@ -266,7 +266,7 @@ std::int64_t put_run(const Database& database, const RunRecord& run,
               {"target_high_percent", target.high_percent},
               {"allow_coarser", target.allow_coarser},
               {"remarks", to_column(run.remarks)},
-              {"imported_from", run.measured_here() ? Cell(std::nullopt) : run.as_import()->format},
+              {"imported_from", run.is_measured() ? Cell(std::nullopt) : run.as_import()->format},
               {"tuning_outcome",
                run.as_tuning() != nullptr ? Cell(run.as_tuning()->outcome) : std::nullopt}});
   for (const PluginRecord& plugin : measured.plugins) {

@@ -232,7 +232,7 @@ void Database::connect(const std::string& uri, int flags) {
 
 bool Database::is_read_only() const { return sqlite3_db_readonly(handle_.get(), "main") == 1; }
 
-void Database::move_to_copy() {
+void Database::switch_to_copy() {
   cache_.clear();
   const auto file = std::move(handle_);
   connect("", SQLITE_OPEN_READWRITE);  // SQLite deletes a nameless database on closing it.
@@ -260,7 +260,7 @@ void Database::back_up(const fs::path& to) const {
   }
 }
 
-void Database::require_sound() const {
+void Database::check_integrity() const {
   constexpr int steps_between_checks = 1000;
   sqlite3_progress_handler(
       handle_.get(), steps_between_checks, [](void*) { return interrupt_requested() ? 1 : 0; },
@@ -272,7 +272,7 @@ void Database::require_sound() const {
   if (fault != "ok") throw_damaged(path_, fault.substr(fault.rfind('\n') + 1));
 }
 
-void Database::adopt() const {
+void Database::allow_checkpoint() const {
   sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
 }
 

@@ -90,15 +90,15 @@ class Database {
 
   [[nodiscard]] bool is_read_only() const;
   /// Switches to a temporary copy for all further reads and writes, and leaves the file alone.
-  void move_to_copy();
+  void switch_to_copy();
   /// Copies the committed data to a new file that only its owner may read. Does nothing if this
   /// database is a temporary copy.
   void back_up(const std::filesystem::path& to) const;
   /// Reads every page, and throws if one is damaged.
-  void require_sound() const;
+  void check_integrity() const;
   /// Lets closing the connection checkpoint the write-ahead log. Call it once the file is known to
   /// be a store: until then, an existing log may be another program's, and is left as it is.
-  void adopt() const;
+  void allow_checkpoint() const;
   /// Chooses a write-ahead log, which admits readers during a run and spares each replicate a wait
   /// for the disk. That does not work on a network file system, which gets a rollback journal.
   void choose_journal() const;

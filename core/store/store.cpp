@@ -25,16 +25,16 @@ std::filesystem::path existing(const std::filesystem::path& path) {
 Store::Store(const std::filesystem::path& path, Database::Mode mode, bool may_upgrade)
     : database_(path, mode) {
   const bool is_older = schema_version(database_, migrations().size()) < std::ssize(migrations());
-  if (is_older && (!may_upgrade || database_.is_read_only())) database_.move_to_copy();
+  if (is_older && (!may_upgrade || database_.is_read_only())) database_.switch_to_copy();
   // For a larger store, checking every page would take longer than a short campaign.
   constexpr std::uintmax_t largest_checked = 128U << 20U;
   std::error_code ignored;
   if (mode == Database::Mode::create &&
       std::filesystem::file_size(path, ignored) <= largest_checked) {
-    database_.require_sound();
+    database_.check_integrity();
   }
   migrate(database_, migrations());
-  database_.adopt();
+  database_.allow_checkpoint();
   if (is_older) refresh_changes();
 }
 
@@ -49,7 +49,7 @@ bool Store::exists(const std::filesystem::path& path) {
   return std::filesystem::exists(path, error) && std::filesystem::file_size(path, error) != 0;
 }
 
-Store Store::open_to_change(const std::filesystem::path& path) {
+Store Store::open_for_writing(const std::filesystem::path& path) {
   return exists(path) ? create_or_open(path) : open(path);
 }
 
@@ -57,7 +57,7 @@ Store Store::open(const std::filesystem::path& path) {
   return {existing(path), Database::Mode::existing};
 }
 
-Store Store::open_untouched(const std::filesystem::path& path) {
+Store Store::open_unmodified(const std::filesystem::path& path) {
   return {existing(path), Database::Mode::existing, false};
 }
 
@@ -109,7 +109,7 @@ void Store::save_case(std::int64_t run, const CaseRecord& record) {
   if (!header.step()) {
     throw InputError(fmt::format("run {} has been deleted from {}", run, database_.path().c_str()));
   }
-  const RunRecord stored = run_in(header);
+  const RunRecord stored = read_run(header);
   header.step();
   put_case(database_, stored, run, record);
   transaction.commit();

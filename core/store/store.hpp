@@ -30,9 +30,9 @@ class Store {
   /// Opens an existing store. This and the next two functions throw an InputError if there is none.
   static Store open(const std::filesystem::path& path);
   /// Never changes the file, even to upgrade it.
-  static Store open_untouched(const std::filesystem::path& path);
-  static Store open_to_change(const std::filesystem::path& path);
-  static std::optional<Store> open_if_there(const std::filesystem::path& path) {
+  static Store open_unmodified(const std::filesystem::path& path);
+  static Store open_for_writing(const std::filesystem::path& path);
+  static std::optional<Store> open_if_exists(const std::filesystem::path& path) {
     return exists(path) ? std::optional(open(path)) : std::nullopt;
   }
 
@@ -87,21 +87,21 @@ class Store {
   [[nodiscard]] std::vector<BisectionStep> bisection_steps(const std::string& search) const;
   void add_bisection_step(const std::string& search, const BisectionStep& step);
   /// Records that the run proves its commit slower than `parent`, so that histories show it.
-  void add_proof(std::int64_t run, const std::string& parent);
+  void record_regression(std::int64_t run, const std::string& parent);
   /// Deletes the steps of every bisection whose key has this prefix.
-  void forget_bisections(const std::string& prefix);
+  void delete_bisections(const std::string& prefix);
 
   /// Stores a trial, unless its setting has been stored already.
   void add_trial(const TuningSubject& subject, const Trial& trial);
   /// Returns the subject's trials in the order in which they were made.
   [[nodiscard]] std::vector<Trial> trials_of(const TuningSubject& subject) const;
-  void forget_trials(const TuningSubject& subject);
+  void delete_trials(const TuningSubject& subject);
   /// Stores a winner in place of the subject's previous winner. It is deleted with its run.
-  void keep_winner(const TuningSubject& subject, const Winner& winner);
+  void save_winner(const TuningSubject& subject, const Winner& winner);
   [[nodiscard]] std::optional<Winner> winner_of(const TuningSubject& subject) const;
   /// Copies another store's trials, and its winners unless this store's are at least as new. The
   /// other store's runs must have been copied already.
-  void take_tunings(const Store& other);
+  void copy_tunings_from(const Store& other);
 
  private:
   Store(const std::filesystem::path& path, Database::Mode mode, bool may_upgrade = true);

@@ -149,10 +149,11 @@ Trend trend_of(Series series) {
   return trend;
 }
 
-std::optional<double> drift_in(const Series& series, bool by_speedup, std::int64_t comparisons) {
+std::optional<double> series_drift(const Series& series, bool by_speedup,
+                                   std::int64_t comparisons) {
   const Trend trend = extract_figures(series);
   const Figures& figures = by_speedup ? trend.speedups : trend.seconds;
-  return stats::drift_of(values_at(figures, known_points(figures)), comparisons);
+  return stats::estimate_drift(values_at(figures, known_points(figures)), comparisons);
 }
 
 }  // namespace decodebench::store

@@ -6,7 +6,7 @@
 namespace decodebench::store {
 
 /// The number of a series' latest runs that a history uses by default.
-inline constexpr std::int64_t usual_points = 200;
+inline constexpr std::int64_t default_history_points = 200;
 
 /// A change from one level of a series to the next. The times and speedups are the levels' medians.
 struct Change {
@@ -39,6 +39,6 @@ struct Trend {
 Trend trend_of(Series series);
 
 /// Estimates the allowance for drift from a series in date order, unless the series is too short.
-std::optional<double> drift_in(const Series& series, bool by_speedup, std::int64_t comparisons);
+std::optional<double> series_drift(const Series& series, bool by_speedup, std::int64_t comparisons);
 
 }  // namespace decodebench::store

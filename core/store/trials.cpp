@@ -48,11 +48,11 @@ std::vector<Trial> Store::trials_of(const TuningSubject& subject) const {
   return trials;
 }
 
-void Store::forget_trials(const TuningSubject& subject) {
+void Store::delete_trials(const TuningSubject& subject) {
   database_.execute("DELETE FROM raw_trials WHERE subject = ?", {subject.key});
 }
 
-void Store::keep_winner(const TuningSubject& subject, const Winner& winner) {
+void Store::save_winner(const TuningSubject& subject, const Winner& winner) {
   Transaction transaction(database_, Transaction::Kind::write);
   put_subject(database_, subject);
   database_.execute(
@@ -70,7 +70,7 @@ std::optional<Winner> Store::winner_of(const TuningSubject& subject) const {
                 row.real("speedup"), row.integer("run_id")};
 }
 
-void Store::take_tunings(const Store& other) {
+void Store::copy_tunings_from(const Store& other) {
   const auto read_subject = [](const Statement& row) {
     return TuningSubject{row.text("key"),     row.text("name"),   row.text("workload"),
                          row.text("variant"), row.text("device"), row.text("plugin_hash"),

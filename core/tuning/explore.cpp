@@ -59,7 +59,7 @@ class Explorer {
 
   std::vector<Tuning::Step> run(const std::function<void()>& on_trial) {
     for (TaskProgress& task : tasks_) {
-      if (request_.afresh) store_.forget_trials(task.task().subject);
+      if (request_.afresh) store_.delete_trials(task.task().subject);
       for (const Trial& trial : store_.trials_of(task.task().subject)) task.add(trial);
     }
     extend_curve();

@@ -13,7 +13,7 @@ void accumulate_batch(Timing& total, const Timing& batch, std::int64_t calls) {
     total.metrics[name] = {metric.value / static_cast<double>(calls), metric.unit};
   if (total.wall == Seconds{}) total.began = batch.began;
   total.wall += batch.wall;
-  total.aside = batch.aside;
+  total.untimed = batch.untimed;
   if (batch.device) total.device = total.device.value_or(Seconds{}) + *batch.device;
 }
 
@@ -110,7 +110,7 @@ Timing VariantSession::time_calls(std::int64_t first, std::int64_t last, std::si
     timing.began = std::chrono::nanoseconds(span[0]);
     timing.wall = std::chrono::nanoseconds(span[1] - span[0]);
   }
-  timing.aside = steady_now() - began - timing.wall;
+  timing.untimed = steady_now() - began - timing.wall;
   return timing;
 }
 

@@ -10,10 +10,10 @@ namespace decodebench::reports {
 namespace {
 
 using analysis::Comparison;
-using analysis::Pairing;
+using analysis::ResultPair;
 using analysis::Unpaired;
 
-Json pairing_json(const Pairing& pairing) {
+Json pairing_json(const ResultPair& pairing) {
   Json json{{"case", pairing.case_name},
             {"parameters", pairing.parameters},
             {"variant", pairing.variant},
@@ -62,7 +62,7 @@ std::string json_of(const Comparison& comparison) {
     add_speedup(json, overall.speedup);
     document["overall"] += json;
   }
-  for (const Pairing& pairing : comparison.pairings) {
+  for (const ResultPair& pairing : comparison.pairings) {
     document[pairing.speedup ? "comparisons" : "not_judged"] += pairing_json(pairing);
   }
   return dump(document);
@@ -72,7 +72,7 @@ std::string csv_of(const Comparison& comparison) {
   Csv csv({"case", "variant", "basis", "a_status", "b_status", "a_median_s", "b_median_s",
            "a_speedup", "b_speedup", "speedup", "speedup_low", "speedup_high",
            "improvement_percent", "verdict", "threshold_percent", "drift_percent", "parameters"});
-  for (const Pairing& pairing : comparison.pairings) csv.add_fields(pairing_json(pairing));
+  for (const ResultPair& pairing : comparison.pairings) csv.add_fields(pairing_json(pairing));
   for (const auto& [absent_column, entries] :
        {std::pair{"b_status", &comparison.only_in_a}, {"a_status", &comparison.only_in_b}}) {
     for (const Unpaired& entry : *entries) {

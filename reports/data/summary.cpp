@@ -13,7 +13,7 @@ using namespace analysis;
 Json overall_json(const Overall& overall) {
   Json json{{"variant", overall.variant}, {"baseline", text_or_null(overall.baseline)}};
   add_speedup(json, overall.speedup);
-  if (overall.contrary_total)
+  if (overall.conflicting_total)
     json["reason"] = "the mean of the speedups and the summed times disagree";
   json["target_met"] = overall.target_met;
   json["target_reason"] = text_or_null(overall.target_reason);
@@ -92,7 +92,7 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
           {"use", record.use},
           {"options", record.options},
           {"env", record.env},
-          {"inherited_env", record.inherited},
+          {"inherited_env", record.inherited_env},
           {"threads", record.threads},
           {"debug_command", text_or_null(record.debug_command)},
           {"plugin_hash", text_or_null(record.plugin_hash)},

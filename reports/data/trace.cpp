@@ -31,7 +31,7 @@ void add_call(Json& events, const Json& thread, const analysis::ResultSummary& r
   const ResultRecord& record = result.record;
   Json parts = Json::array();
   std::int64_t end = 0;
-  for (const auto& [name, seconds] : analysis::parts_of_call(record, !record.layers.empty())) {
+  for (const auto& [name, seconds] : analysis::time_breakdown(record, !record.layers.empty())) {
     parts += duration_event(thread, name, end, to_nanoseconds(seconds));
     end += to_nanoseconds(seconds) + 1;
   }

@@ -15,9 +15,9 @@ using stats::Verdict;
 std::string why_unpaired_is_inconclusive(const Estimate& estimate, double threshold) {
   if (estimate.replicates == 0) return "a side has only a summary, and no samples for an interval";
   if (estimate.replicates == 1) return "one sample a side gives no interval";
-  if (estimate.replicates < stats::fewest_replicates) {
+  if (estimate.replicates < stats::min_replicates) {
     return fmt::format("a side has only {} samples; a verdict needs {}", estimate.replicates,
-                       stats::fewest_replicates);
+                       stats::min_replicates);
   }
   return fmt::format(
       "the interval, with {:.2g}% for drift, crosses the {}% threshold; one paired run would say "
@@ -42,10 +42,10 @@ std::string inconclusive_reason(const Speedup& speedup) {
   const Estimate& estimate = speedup.estimate;
   const double threshold = speedup.criteria.threshold_percent;
   if (estimate.drift > 0) return why_unpaired_is_inconclusive(estimate, threshold);
-  if (estimate.replicates < stats::fewest_replicates) {
+  if (estimate.replicates < stats::min_replicates) {
     return fmt::format("only {}; a verdict needs {}, so raise iterations or replicates",
                        count_of(static_cast<std::size_t>(estimate.replicates), "replicate"),
-                       stats::fewest_replicates);
+                       stats::min_replicates);
   }
   if (estimate.core_wait > 2 * estimate.standard_error &&
       100 * estimate.core_wait > threshold / 2) {
@@ -54,7 +54,7 @@ std::string inconclusive_reason(const Speedup& speedup) {
         "quiet, or judge the CPU time with --metric cpu",
         100 * estimate.core_wait);
   }
-  if (const auto needed = stats::replicates_to_settle(speedup)) {
+  if (const auto needed = stats::replicates_for_verdict(speedup)) {
     return fmt::format(
         "the interval crosses the {}% threshold; about {} replicates, not {}, should "
         "settle it (raise time_budget, or both replicates and iterations)",

@@ -12,8 +12,8 @@ namespace decodebench::reports {
 namespace {
 
 using analysis::Comparison;
-using analysis::Pairing;
-using Basis = Pairing::Basis;
+using analysis::ResultPair;
+using Basis = ResultPair::Basis;
 
 std::string comparison_title(const Comparison& comparison) {
   const auto text = [](const RunRecord& run) {
@@ -53,13 +53,13 @@ std::vector<std::string> closing_notes(const Comparison& comparison) {
                                   entry.case_name, entry.note.empty() ? "" : "; " + entry.note));
     }
   }
-  if (std::ranges::any_of(comparison.pairings, [](const Pairing& pairing) {
-        return pairing.speedup && pairing.speedup->estimate.replicates < stats::fewest_replicates;
+  if (std::ranges::any_of(comparison.pairings, [](const ResultPair& pairing) {
+        return pairing.speedup && pairing.speedup->estimate.replicates < stats::min_replicates;
       })) {
     notes.emplace_back(
         "A verdict needs 3 replicates in each run, or 3 samples in an imported one.");
   }
-  if (std::ranges::count(comparison.pairings, Basis::speedup, &Pairing::basis) > 0) {
+  if (std::ranges::count(comparison.pairings, Basis::speedup, &ResultPair::basis) > 0) {
     notes.emplace_back(
         "'By speedup' compares each run's speedup over its own baseline, which cancels most drift. "
         "Unless the baseline is known to be another build, a change in its own time counts as "
@@ -70,7 +70,7 @@ std::vector<std::string> closing_notes(const Comparison& comparison) {
 }
 
 /// States a pairing's verdict, or else says why it has no verdict.
-std::string pairing_verdict(const Pairing& pairing) {
+std::string pairing_verdict(const ResultPair& pairing) {
   if (pairing.speedup)
     return verdict_text(*pairing.speedup, false) + (pairing.coarser ? ", but coarser" : "");
   if (pairing.basis == Basis::yardstick) return "baseline, not judged";
@@ -82,7 +82,7 @@ Table pairings_table(const Comparison& comparison) {
   Table table{"llrrlrlrrl",
               {"case", "variant", "A", "B", "by", "B's gain", "95% interval", "drift", "threshold",
                "verdict"}};
-  for (const Pairing& pairing : comparison.pairings) {
+  for (const ResultPair& pairing : comparison.pairings) {
     const std::optional<Speedup>& speedup = pairing.speedup;
     const auto percent = [&](double value) {
       return speedup ? Cell(fmt::format("{:.3g}%", value), value) : "";
@@ -112,10 +112,10 @@ std::vector<std::string> cautions(const Comparison& comparison) {
   for (const RunRecord* run : {&comparison.a, &comparison.b}) {
     if (!run->is_complete()) entries.push_back(fmt::format("Run {} is not whole.", run->id));
   }
-  for (const Pairing& pairing : comparison.pairings) {
+  for (const ResultPair& pairing : comparison.pairings) {
     if (pairing.basis != Basis::yardstick || !pairing.a.median || !pairing.b.median) continue;
     const double gain = *pairing.a.median / *pairing.b.median;
-    if (std::abs(std::log(gain)) < 2 * stats::usual_time_drift) continue;
+    if (std::abs(std::log(gain)) < 2 * stats::default_time_drift) continue;
     entries.push_back(
         fmt::format("The baseline itself takes {} on {}. That is taken for drift; if its code "
                     "changed, the verdicts miss it.",
@@ -130,7 +130,7 @@ std::vector<std::string> cautions(const Comparison& comparison) {
 
 Document document_of(const Comparison& comparison) {
   SpeedupTable speedups{"run A", "run B", true};
-  for (const Pairing& pairing : comparison.pairings) {
+  for (const ResultPair& pairing : comparison.pairings) {
     if (pairing.basis == Basis::yardstick) continue;
     speedups.rows.push_back({pairing.case_name, pairing.variant, pairing.speedup, pairing.a.median,
                              pairing.b.median, pairing_verdict(pairing), pairing.b.status});

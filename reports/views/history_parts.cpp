@@ -217,13 +217,13 @@ Table runs_table(std::span<const store::RunListing> runs, bool linked) {
                           "minor", "minor", "minor", "minor", "minor"};
   for (const store::RunListing& listing : runs) {
     const RunRecord& run = listing.run;
-    table.rows.push_back(
-        {with_link(count_cell(run.id), run_page(run.id), linked), readable_time(run.started_at),
-         run.name, run.label, std::to_string(listing.cases), std::to_string(listing.variants),
-         std::to_string(listing.failures),
-         run.measured_here() || !run.is_complete() ? name_of(run.state) : "imported", listing.host,
-         revision_text(run.revision),
-         linked && run.commit ? shortened(run.commit->subject, 60) : ""});
+    table.rows.push_back({with_link(count_cell(run.id), run_page(run.id), linked),
+                          readable_time(run.started_at), run.name, run.label,
+                          std::to_string(listing.cases), std::to_string(listing.variants),
+                          std::to_string(listing.failures),
+                          run.is_measured() || !run.is_complete() ? name_of(run.state) : "imported",
+                          listing.host, revision_text(run.revision),
+                          linked && run.commit ? shortened(run.commit->subject, 60) : ""});
   }
   return table;
 }

@@ -151,7 +151,7 @@ Blocks layer_cards(const Summary& summary) {
               make_group(Group::Frame::cards, cards)};
     Blocks card;
     for (const bool by_layer : {false, true}) {
-      const analysis::LayerTable layers = analysis::layers_of(item, by_layer);
+      const analysis::LayerTable layers = analysis::layer_table(item, by_layer);
       // The "Layer kinds" section already covers a case with only one variant.
       if (!by_layer && layers.results.size() < 2) continue;
       cells += layers.rows.size() * layers.results.size();

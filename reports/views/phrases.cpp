@@ -49,13 +49,13 @@ std::vector<std::string> cautions(const analysis::Summary& summary) {
   if (run.measured().sharding && !run.is_shard()) {
     if (!run.is_complete())
       lines.push_back("This run is not whole. " + missing_shards_text(*run.measured().sharding));
-  } else if (!run.is_complete() && run.measured_here()) {
+  } else if (!run.is_complete() && run.is_measured()) {
     lines.push_back(fmt::format(
         "This run {}, and is not whole. '{} --resume' finishes it.",
         run.state == RunState::running ? "is still going or was killed" : "was interrupted",
         run.command.starts_with("decodebench race") ? "race" : "run"));
   }
-  if (!run.measured_here()) {
+  if (!run.is_measured()) {
     lines.push_back(
         fmt::format("Imported from {}: the times are unpaired, and decodebench checked no output.",
                     run.as_import()->format));
@@ -77,7 +77,7 @@ std::string conclusion_text(const Overall& overall, const RunRecord& run) {
                                  relation.at(static_cast<std::size_t>(speedup.verdict)),
                                  overall.baseline, ratio_text(speedup.value));
   if (speedup.interval) text += " " + interval_text(speedup);
-  if (speedup.is_change() || !run.measured_here())
+  if (speedup.is_change() || !run.is_measured())
     text += ", " + change_text(speedup.improvement_percent());
   if (overall.cases > 1) {
     text +=
@@ -85,9 +85,9 @@ std::string conclusion_text(const Overall& overall, const RunRecord& run) {
                     overall.compared < overall.cases ? fmt::format(" of {}", overall.cases) : "");
   }
   text += "." + stall_sentence(speedup);
-  if (overall.contrary_total) {
+  if (overall.conflicting_total) {
     text += fmt::format(" That is the mean of the speedups, but the cases together take {}.",
-                        change_text(stats::improvement_percent(*overall.contrary_total)));
+                        change_text(stats::improvement_percent(*overall.conflicting_total)));
   }
   if (overall.slower > 0 && speedup.verdict != Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
@@ -146,7 +146,7 @@ std::string worst_psnr_text(const Summary& summary, const std::string& variant) 
 }
 
 std::string output_text(const ResultSummary& result, const RunRecord& run) {
-  if (!run.measured_here() && result.record.status == Status::ok) return "unchecked";
+  if (!run.is_measured() && result.record.status == Status::ok) return "unchecked";
   const std::optional<Accuracy>& accuracy = result.record.accuracy;
   if (!result.approximate || !accuracy) return std::string(name_of(result.record.status));
   return accuracy->psnr_db ? fmt::format("ok, {:.1f} dB", *accuracy->psnr_db) : "ok, inexact";

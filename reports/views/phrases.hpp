@@ -16,7 +16,7 @@ using analysis::Total;
 /// Whether the terminal lists the run's variants under each case. An import that compares nothing
 /// gets a flat table instead.
 inline bool is_listed_by_case(const RunRecord& run) {
-  return run.measured_here() || run.planned_comparisons > 0;
+  return run.is_measured() || run.planned_comparisons > 0;
 }
 
 /// Returns a sentence such as "Shards 2, 5-7 of 8 are missing or unfinished."

@@ -75,7 +75,7 @@ std::string measured_on_text(const Summary& summary) {
   const Machine& machine = summary.cases.front().record.machine;
   const std::string revision =
       run.revision.empty() ? "" : ", at revision " + revision_text(run.revision);
-  if (!run.measured_here()) {
+  if (!run.is_measured()) {
     return machine == Machine{} && revision.empty()
                ? ""
                : fmt::format("Measured on {}{}.", machine_text(machine), revision);
@@ -99,16 +99,16 @@ std::string measured_on_text(const Summary& summary) {
 std::vector<std::string> closing_notes(const Summary& summary) {
   const RunRecord& run = summary.run;
   std::vector<std::string> notes = merged_case_remarks(summary);
-  if (run.measured_here()) notes.insert(notes.end(), run.remarks.begin(), run.remarks.end());
+  if (run.is_measured()) notes.insert(notes.end(), run.remarks.begin(), run.remarks.end());
   const bool has_interval = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
     return std::ranges::any_of(item.results, [](const ResultSummary& result) {
       return result.speedup && result.speedup->interval;
     });
   });
-  if (has_interval && !run.measured_here()) {
+  if (has_interval && !run.is_measured()) {
     notes.push_back(fmt::format(
         "The intervals allow {:.0f}% for drift, since the two sides were not measured in turn.",
-        100 * stats::usual_time_drift));
+        100 * stats::default_time_drift));
   } else if (has_interval && run.planned_comparisons > 1) {
     notes.push_back(
         fmt::format("The intervals of all {} comparisons hold together 95% of the time.",
@@ -120,7 +120,7 @@ std::vector<std::string> closing_notes(const Summary& summary) {
 }
 
 std::string repeat_command(const RunRecord& run) {
-  if (!run.measured_here()) return run.command;
+  if (!run.is_measured()) return run.command;
   return run.command + (run.command.find("seed=") == std::string::npos
                             ? fmt::format(" --set seed={}", run.measured().seed)
                             : "");
@@ -149,13 +149,13 @@ DefinitionList run_facts(const Summary& summary) {
       const ResultRecord& record = result.record;
       if (!record.device.empty())
         add("Device", record.device + ": " + key_values_text(record.device_identity));
-      add("Inherited settings", key_values_text(record.inherited));
+      add("Inherited settings", key_values_text(record.inherited_env));
     }
   }
   add("Revision", run.revision);
   add("Campaign", run.measured().campaign_path);
   add("Run", fmt::format("{}, started {} UTC", run.uuid, readable_time(run.started_at)));
-  add(run.measured_here() ? "Measured by" : "Imported by",
+  add(run.is_measured() ? "Measured by" : "Imported by",
       fmt::format("decodebench {}, method {}", run.tool_version, run.method_version));
   for (const PluginRecord& plugin : run.measured().plugins) {
     add("Plugin",
@@ -173,7 +173,7 @@ void add_variant_and_case_tables(Blocks& blocks, const Summary& summary) {
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
       if (!record.used.empty()) used.push_back(record.variant + ": " + to_text(record.used));
-      if (!summary.run.measured_here() || !seen.insert(record.variant).second) continue;
+      if (!summary.run.is_measured() || !seen.insert(record.variant).second) continue;
       variants.rows.push_back({record.variant, record.use, record.plugin_hash.substr(0, 12),
                                to_text(record.options), key_values_text(record.env)});
     }

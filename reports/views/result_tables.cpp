@@ -20,7 +20,7 @@ Cell rate_cell(const std::optional<double>& rate, double unit) {
 }
 
 Cell variant_cell(const Summary& summary, const ResultRecord& record) {
-  return summary.totals.size() > 1 || summary.run.measured_here() ? record.variant : "";
+  return summary.totals.size() > 1 || summary.run.is_measured() ? record.variant : "";
 }
 
 Cell error_cell(const ResultRecord& record) {
@@ -127,7 +127,7 @@ std::string largest_spans_text(const Numbers& spans) {
 
 /// Builds a table of details that is narrow enough for a terminal, grouped by case.
 Table details_table(const Summary& summary) {
-  const bool measured_here = summary.run.measured_here();
+  const bool is_measured = summary.run.is_measured();
   bool has_stages = false;
   Table table{"lrrrrrrrrl",
               {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working",
@@ -136,7 +136,7 @@ Table details_table(const Summary& summary) {
     bool has_case_row = false;
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
-      if (!result.times || (!measured_here && record.samples.size() < 2)) continue;
+      if (!result.times || (!is_measured && record.samples.size() < 2)) continue;
       if (!std::exchange(has_case_row, true)) table.rows.push_back({item.record.name});
       has_stages = has_stages || !record.cold.empty();
       const auto cpu = result.metrics.find("cpu_s");
@@ -150,7 +150,7 @@ Table details_table(const Summary& summary) {
            bytes_cell(record.working_bytes), error_cell(record), largest_spans_text(record.spans)});
     }
   }
-  table.keep_empty_columns = measured_here && has_stages;
+  table.keep_empty_columns = is_measured && has_stages;
   if (has_stages) table.headings[4].clear();
   return table;
 }
@@ -174,8 +174,8 @@ void add_result_tables(Blocks& blocks, const Summary& summary) {
   });
   blocks.push_back(
       section("Figures",
-              run.measured_here() ? "Times are of one call; error is the relative L2 error."
-                                  : "Times are of one call.",
+              run.is_measured() ? "Times are of one call; error is the relative L2 error."
+                                : "Times are of one call.",
               {{results, html | terminal_unless_by_case |
                              (summary.overall.empty() ? markdown : details_if_short)}}));
   blocks.push_back(

@@ -27,7 +27,7 @@ SpeedupTable speedup_table(const Summary& summary) {
                                      : tuned                     ? "tuned"
                                                                  : "time",
                      .has_speedups = tuned || (!summary.overall.empty() && is_listed_by_case(run)),
-                     .imported = !run.measured_here()};
+                     .imported = !run.is_measured()};
   for (const CaseSummary& item : summary.cases) {
     const ResultSummary* baseline = item.result_of(item.baseline);
     for (const ResultSummary& result : item.results) {
@@ -37,7 +37,7 @@ SpeedupTable speedup_table(const Summary& summary) {
           .variant = record.variant,
           .speedup = result.speedup,
           .verdict = !result.speedup ? no_speedup_reason(summary, result, table)
-                                     : verdict_text(*result.speedup, run.measured_here()) +
+                                     : verdict_text(*result.speedup, run.is_measured()) +
                                            (result.coarser ? ", but coarser" : ""),
           .status = record.status,
           .is_baseline = &result == baseline,

@@ -18,7 +18,7 @@ std::size_t variant_index(const Summary& summary, const ResultSummary& result) {
 }
 
 Blocks sample_cards(const Summary& summary) {
-  const bool has_timestamps = summary.run.measured_here();
+  const bool has_timestamps = summary.run.is_measured();
   Blocks cards;
   for (const CaseSummary& item : summary.cases) {
     std::vector<Distribution> distributions;

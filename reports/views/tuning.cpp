@@ -27,7 +27,7 @@ Table tasks_table(const Summary& summary, const Tuning& tuning) {
     const ResultSummary* result = item.result_of(tuning.variant);
     if (result == nullptr || !result->record.task) continue;
     const TaskRecord& task = *result->record.task;
-    result = item.in_use(result);
+    result = item.effective_result(result);
     const double weight = item.record.weight;
     const auto latency =
         result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;
@@ -100,7 +100,7 @@ std::string tuning_totals_text(const Summary& summary, const Tuning& tuning) {
       summary.totals.size() > 1 ? tuning.variant + ": " : "", count_of(tasks, "task"),
       total->terminated, count_of(static_cast<std::size_t>(total->trials), "trial"),
       1e6 * total->weighted_time.count(),
-      summary.run.measured_here() && total->timed == tasks
+      summary.run.is_measured() && total->timed == tasks
           ? fmt::format(", against {:.2f} us with the defaults",
                         1e6 * summary.totals.front().weighted_time.count())
       : total->timed < tasks ? fmt::format(", without {} that are N/A", tasks - total->timed)

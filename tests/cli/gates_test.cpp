@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 using testing::HasSubstr;
-using Outcome = analysis::GateResult::Outcome;
+using Conclusion = analysis::GateResult::Conclusion;
 using Replicates = std::vector<std::vector<double>>;
 
 CaseRecord case_from(const std::string& name, const Replicates& old_times,
@@ -37,8 +37,8 @@ analysis::Summary summary_from(const std::vector<CaseRecord>& cases,
                               .cases = cases});
 }
 
-Outcome gate(const char* name, const analysis::Summary& summary) {
-  return analysis::Gates({name}, true).judge(summary).outcome;
+Conclusion gate(const char* name, const analysis::Summary& summary) {
+  return analysis::Gates({name}, true).judge(summary).conclusion;
 }
 
 TEST(Totals, AVariantThatStallsWinsNothingAndTheHeadlineSaysWhy) {
@@ -49,10 +49,10 @@ TEST(Totals, AVariantThatStallsWinsNothingAndTheHeadlineSaysWhy) {
   EXPECT_THAT(reports::render(summary, reports::Format::text),
               testing::AllOf(HasSubstr("new is slower than old: 0.29x"),
                              HasSubstr("goes by the total time")));
-  EXPECT_EQ(gate("target", summary), Outcome::gate_failed);
-  EXPECT_EQ(gate("regression", summary), Outcome::gate_failed);
+  EXPECT_EQ(gate("target", summary), Conclusion::gate_failed);
+  EXPECT_EQ(gate("regression", summary), Conclusion::gate_failed);
   // A run that version 1 of the method measured is judged in the same way.
-  EXPECT_EQ(gate("target", summary_from(cases, 1)), Outcome::gate_failed);
+  EXPECT_EQ(gate("target", summary_from(cases, 1)), Conclusion::gate_failed);
 }
 
 TEST(Totals, OneHiccupOverrulesNoMedianButCanCostATarget) {
@@ -85,8 +85,8 @@ TEST(Totals, AHeadlineOfSlowerFailsTheGateThoughNoCaseDoes) {
       {case_from("a", Replicates(5, {1}), noisy), case_from("b", Replicates(5, {1}), noisy)});
   ASSERT_EQ(summary.overall[0].slower, 0);
   ASSERT_EQ(held(summary.overall[0].speedup).verdict, stats::Verdict::slower);
-  EXPECT_EQ(gate("regression", summary), Outcome::gate_failed);
-  EXPECT_EQ(gate("inconclusive", summary), Outcome::gate_failed);
+  EXPECT_EQ(gate("regression", summary), Conclusion::gate_failed);
+  EXPECT_EQ(gate("inconclusive", summary), Conclusion::gate_failed);
 }
 
 using Gating = ToyCampaign;

@@ -25,7 +25,7 @@ RunRecord shard_with(int number, int count, std::vector<CaseRecord> cases) {
   RunRecord run = run_with(number, {});
   run.cases = std::move(cases);
   run.planned_comparisons = 3;
-  run.edit_measured().sharding = {"campaign", count, {{number, {run.uuid}}}};
+  run.mutable_measured().sharding = {"campaign", count, {{number, {run.uuid}}}};
   return run;
 }
 
@@ -35,7 +35,7 @@ class Merge : public ProgramTest {
     Store::create_or_open(scratch_ / name).replace_run(run);
   }
   // NOLINTNEXTLINE(modernize-use-nodiscard): some tests want only what it leaves behind
-  cluster::Merged merge(const std::vector<std::string>& names) const {
+  cluster::MergeResult merge(const std::vector<std::string>& names) const {
     std::vector<std::filesystem::path> sources;
     sources.reserve(names.size());
     for (const std::string& name : names) sources.emplace_back(scratch_ / name);
@@ -97,7 +97,7 @@ TEST_F(Merge, AShardThatWasRunTwiceCountsOnceAndAWholeOneIsPreferred) {
   keep("1.db", shard_with(1, 1, {case_on("a", "CPU", 0, 2)}));
   RunRecord later = shard_with(1, 1, {case_on("b", "CPU", 0, 2)});
   later.uuid = "again";
-  later.edit_measured().sharding = {"campaign", 1, {{1, {later.uuid}}}};
+  later.mutable_measured().sharding = {"campaign", 1, {{1, {later.uuid}}}};
   later.started_at = "2026-02-01T00:00:00Z";
   later.state = RunState::interrupted;
   keep("again.db", later);

@@ -109,7 +109,8 @@ TEST_F(Browser, AClickShowsAPictureAtItsOwnSize) {
 
 TEST_F(Browser, TwoHundredCasesWithFailuresAndHostileNamesFitADarkNarrowScreen) {
   RunRecord run = run_of(200);
-  run.name = run.label = run.command = run.edit_measured().campaign_text = run.revision = hostile;
+  run.name = run.label = run.command = run.mutable_measured().campaign_text = run.revision =
+      hostile;
   run.cases[0].name = hostile + std::string(300, 'w');
   run.cases[0].machine.host = hostile;
   run.cases[0].results[0].spans[hostile] = 1;
@@ -137,7 +138,7 @@ TEST_F(Browser, TheHistoryHasItsOwnPage) {
                              .revision = hostile,
                              .median = Seconds(run > 5 ? 2 : 1)});
   }
-  const json seen = open(render(analysis::trace({series}), Format::html));
+  const json seen = open(render(analysis::build_history({series}), Format::html));
   EXPECT_THAT(seen["answer"], HasSubstr("1 change point"));
   EXPECT_EQ(seen["sections"], json({"change-points", "series", "charts"}));
   EXPECT_EQ(seen["rows"], json({hostile}));

@@ -98,7 +98,7 @@ TEST(Changes, TheDriftCoversSpikesAndACoarseClock) {
       for (std::size_t end = 2; end <= values.size(); ++end) {
         const auto recent = std::span(values).first(end).last(std::min<std::size_t>(end, 50));
         const double step = std::abs(std::log(values[end - 1] / values[end - 2]));
-        alarms += step > drift_of(recent, 1).value_or(0.07) + 0.01 ? 1 : 0;
+        alarms += step > estimate_drift(recent, 1).value_or(0.07) + 0.01 ? 1 : 0;
       }
       EXPECT_LE(alarms, 10) << seed;
     }
@@ -106,11 +106,11 @@ TEST(Changes, TheDriftCoversSpikesAndACoarseClock) {
 }
 
 TEST(Changes, TheDriftCoversNineteenStepsInTwentyAndIgnoresARealChange) {
-  EXPECT_FALSE(drift_of(history({{9, 1}}, 0.03, 1), 1));
+  EXPECT_FALSE(estimate_drift(history({{9, 1}}, 0.03, 1), 1));
   int covered = 0;
   for (unsigned seed = 0; seed < 1000; ++seed) {
     const std::vector<double> next = history({{2, 1}}, 0.03, 5000 + seed);
-    const double drift = drift_of(history({{15, 1}, {15, 3}}, 0.03, seed), 1).value_or(0);
+    const double drift = estimate_drift(history({{15, 1}, {15, 3}}, 0.03, seed), 1).value_or(0);
     EXPECT_LT(drift, 0.25);
     covered += std::abs(std::log(next[0] / next[1])) <= drift ? 1 : 0;
   }

@@ -161,9 +161,9 @@ TEST(Verdict, TwoReplicatesAreNeverEnough) {
 
 TEST(Verdict, SaysHowManyReplicatesWouldSettleIt) {
   // The spread is 0.0316, and t * 0.0316 / sqrt(n) must fall under log(1.02 / 1.01): n is 43.
-  EXPECT_NEAR(static_cast<double>(held(replicates_to_settle(judge(estimate_of(1.02, 0.01), {})))),
+  EXPECT_NEAR(static_cast<double>(held(replicates_for_verdict(judge(estimate_of(1.02, 0.01), {})))),
               43, 5);
-  EXPECT_FALSE(replicates_to_settle(judge(estimate_of(1.01, 0.01), {})));
+  EXPECT_FALSE(replicates_for_verdict(judge(estimate_of(1.01, 0.01), {})));
 }
 
 TEST(Speedup, WaitingForACoreExplainsNoVerdict) {

@@ -25,11 +25,11 @@ struct Entry {
   std::int64_t failed_runs = 0;
 };
 
-struct Reading {
+struct ParsedFile {
   std::vector<Entry> entries;
-  bool races_families = false;  ///< Whether the tool itself compares a file's entries.
+  bool compares_families = false;  ///< Whether the tool itself compares a file's entries.
   /// Whether the key alone identifies the work, however its parameters print.
-  bool keys_suffice = false;
+  bool key_is_identity = false;
   std::string title;
   std::string started_at;
   std::string revision;
@@ -50,7 +50,7 @@ inline void add_sample(ResultRecord& result, double seconds, std::int64_t calls 
 }
 
 /// Sets the status to `ok` if the result has a time. A result that has a message is left as it is.
-inline void settle(ResultRecord& result) {
+inline void mark_ok_if_timed(ResultRecord& result) {
   if (!result.message.empty()) return;
   if (result.samples.empty() && !result.reported) {
     result.message = "the file has no time for it";

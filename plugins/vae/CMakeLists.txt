@@ -1,6 +1,6 @@
 # What the decoders of every device share.
 set(sources
-  graph/graph graph/passes graph/sections graph/strides graph/windows
+  graph/graph graph/norm_fusion graph/passes graph/sections graph/strides graph/windows
   families/autoencoder_kl families/builder families/description families/load families/ltx
   families/taesd families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling

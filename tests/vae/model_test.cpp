@@ -3,6 +3,7 @@
 #include <random>
 
 #include "vae/families/load.hpp"
+#include "vae/graph/norm_fusion.hpp"
 #include "vae/graph/passes.hpp"
 #include "vae/graph/sections.hpp"
 #include "vae/schedule/arena.hpp"
@@ -35,6 +36,21 @@ TEST(Model, PassesLeaveOnlyConvolutionsNormsAndAttention) {
     EXPECT_TRUE(layer.op == Op::conv || layer.op == Op::group_norm || layer.op == Op::attention);
   }
   EXPECT_EQ(graph.scale(), 8);
+}
+
+TEST(Model, ANormIsFusedOnlyWhereTheBackEndCanAndOneConvolutionReadsIt) {
+  const Graph graph{.layers = {{.op = Op::conv, .input = 0, .output = 1},
+                               {.op = Op::group_norm, .input = 1, .output = 2},
+                               {.op = Op::conv, .input = 2, .output = 3},
+                               {.op = Op::group_norm, .input = 3, .output = 4},
+                               {.op = Op::conv, .input = 4, .output = 5},
+                               {.op = Op::add, .input = 5, .skip = 4, .output = 6}}};
+  const auto yes = [](const auto&... /*layers*/) { return true; };
+  const auto no = [](const auto&... /*layers*/) { return false; };
+  EXPECT_EQ(plan_norm_fusion(graph, {yes, yes}).gathering_convs, (std::set{1, 3}));
+  EXPECT_EQ(plan_norm_fusion(graph, {yes, yes}).deferred_norms, std::set{2});
+  EXPECT_TRUE(plan_norm_fusion(graph, {yes, no}).deferred_norms.empty());
+  EXPECT_TRUE(plan_norm_fusion(graph, {no, yes}).gathering_convs.empty());
 }
 
 TEST(Model, WanGivesFourFramesForEachLatentFrameButTheFirst) {

@@ -22,6 +22,12 @@ ConvSpec spec_of(const Layer& layer, Shape source) {
           .bias = !layer.bias.empty()};
 }
 
+NormFusionSupport fusion_support(const Setup& setup) {
+  return {.can_fuse = [&](const Layer& conv) { return setup.winograd.contains(conv.output); },
+          .can_apply = [](const Layer& norm,
+                          const Layer&) { return norm.channels <= max_channel_block; }};
+}
+
 class Compiler : public Assembly {
  public:
   Compiler(const Graph& graph, WeightStore& weights, Extent extent, std::int64_t images,
@@ -30,6 +36,7 @@ class Compiler : public Assembly {
         weights_(weights),
         setup_(setup),
         values_(graph.value_count()) {
+    if (setup.fuses_norms) fusion_ = plan_norm_fusion(graph, fusion_support(setup));
     std::size_t buffer = Program::input;
     for (const auto& [value, channels] : graph.sources()) {
       if (images == 0) break;
@@ -75,7 +82,9 @@ class Compiler : public Assembly {
     switch (layer.op) {
       case Op::conv: return layer.folded ? folded_conv(layer) : conv(layer);
       case Op::group_norm:
-        return (can_defer(layer) ? defer_norm(layer) : norm(layer, x())).tensor();
+        return (fusion_.deferred_norms.contains(layer.output) ? defer_norm(layer)
+                                                              : norm(layer, x()))
+            .tensor();
       case Op::rms_norm: return pixel_norm(layer, x()).tensor();
       case Op::activation: return activation(layer, x()).tensor();
       case Op::add: return sum(layer, x()).tensor();
@@ -224,7 +233,7 @@ class Compiler : public Assembly {
     const KernelTensor y{reuse ? skip : new_buffer(result.size() * sizeof(float)), result,
                          Tag::nhwc};
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
-    const bool gathers = setup_.fuses_norms && feeds_group_norm(layer);
+    const bool gathers = fusion_.gathering_convs.contains(layer.output);
     const std::size_t moments =
         new_buffer(gathers ? result.images * result.channels * 2 * sizeof(double) : 0);
     if (gathers) moments_[layer.output] = moments;
@@ -253,13 +262,6 @@ class Compiler : public Assembly {
            }
          });
     return y;
-  }
-
-  [[nodiscard]] bool can_defer(const Layer& norm) const {
-    const Layer* next = only_reader();
-    return setup_.fuses_norms && next != nullptr && setup_.winograd.contains(next->output) &&
-           norm.channels <= max_channel_block &&
-           (norm.activation == Activation::silu || norm.activation == Activation::none);
   }
 
   /// Returns its input, for the next layer to normalise.

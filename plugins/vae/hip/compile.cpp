@@ -7,6 +7,17 @@
 namespace vae::hip {
 namespace {
 
+/// Only our own kernel on patches fuses norms. `shapes` is indexed by value.
+NormFusionSupport fusion_support(const Setup& setup, const std::vector<Shape>& shapes) {
+  const auto can_fuse = [&](const Layer& conv) {
+    return !setup.library_runs(conv) && is_patch(product_of(conv, shapes[conv.input], setup).block);
+  };
+  const auto can_apply = [](const Layer& norm, const Layer& conv) {
+    return norm.activation == Activation::silu && conv.kernel == 3 && !conv.folded;
+  };
+  return {can_fuse, can_apply};
+}
+
 class Compiler : public GpuBuilder {
  public:
   Compiler(const Graph& graph, const Weights& weights, Extent extent, std::int64_t images,
@@ -18,6 +29,8 @@ class Compiler : public GpuBuilder {
         weights_(weights),
         setup_(setup),
         stream_(setup.stream) {
+    if (setup.fuses_norms && setup.channels_last)
+      fusion_ = plan_norm_fusion(graph, fusion_support(setup, graph.shapes(extent, images)));
     build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
   }
 
@@ -83,7 +96,7 @@ class Compiler : public GpuBuilder {
     described.bias = floats(weights_.at(layer.output).bias);
     described.relu = fused && layer.activation == Activation::relu;
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
-    const bool gathers = joins_norms(layer, x.tensor.shape) && feeds_group_norm(layer);
+    const bool gathers = fusion_.gathering_convs.contains(layer.output);
     std::size_t moments = y.buffer;
     if (gathers) {
       const std::int64_t parts = moment_parts(described);
@@ -106,18 +119,6 @@ class Compiler : public GpuBuilder {
     if (fused) return y;
     const Placed back = as(y, false);
     return epilogue(layer, back, back, nullptr);
-  }
-
-  /// Whether this convolution can gather its result's moments, and normalise its source.
-  [[nodiscard]] bool joins_norms(const Layer& layer, Shape source) const {
-    return setup_.fuses_norms && setup_.channels_last && layer.op == Op::conv &&
-           !setup_.library_runs(layer) && is_patch(product_of(layer, source, setup_).block);
-  }
-
-  [[nodiscard]] bool can_defer(const Layer& norm, Shape shape) const {
-    const Layer* next = only_reader();
-    return norm.activation == Activation::silu && next != nullptr && joins_norms(*next, shape) &&
-           next->kernel == 3 && !next->folded;
   }
 
   Statistics measure(const Layer& layer, const Placed& x) {
@@ -145,7 +146,7 @@ class Compiler : public GpuBuilder {
 
   Placed norm(const Layer& layer, const Placed& x) {
     const Statistics statistics = measure(layer, x);
-    if (can_defer(layer, x.tensor.shape)) {
+    if (fusion_.deferred_norms.contains(layer.output)) {
       deferred_ = statistics;
       return x;
     }

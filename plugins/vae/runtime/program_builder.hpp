@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "kernels/dtype.hpp"
-#include "vae/graph/graph.hpp"
+#include "vae/graph/norm_fusion.hpp"
 #include "vae/runtime/program.hpp"
 
 namespace vae {
@@ -51,18 +51,8 @@ class ProgramBuilder {
 
   /// Whether no layer after the present one reads it.
   [[nodiscard]] bool dies_here(ValueId value) const { return last_reader_[value] == index_; }
-  /// The next layer, if the present one's result is its input and has no other use; otherwise null.
-  [[nodiscard]] const Layer* only_reader() const {
-    const ValueId result = graph_.layers[index_].output;
-    if (index_ + 1 == graph_.layers.size() || last_reader_[result] != index_ + 1) return nullptr;
-    return graph_.layers[index_ + 1].skip == result ? nullptr : &graph_.layers[index_ + 1];
-  }
-  [[nodiscard]] bool feeds_group_norm(const Layer& layer) const {
-    return std::ranges::any_of(graph_.layers, [&](const Layer& later) {
-      return later.op == Op::group_norm && later.input == layer.output;
-    });
-  }
 
+  NormFusion fusion_;  ///< A back end that fuses norms sets this before it lowers any layer.
   std::optional<Statistics> deferred_;  ///< of a norm that the next layer applies
 
  private:

@@ -14,8 +14,10 @@ class Compiler : public GpuBuilder {
       : GpuBuilder(graph, setup.dtype, setup.channels_last,
                    [&gpu](const Tensor& from, const Tensor& to) { convert(gpu, from, to); }),
         gpu_(&gpu),
-        weights_(weights),
-        joins_norms_(setup.fuses_norms && setup.channels_last) {
+        weights_(weights) {
+    const auto always = [](const auto&... /*layers*/) { return true; };
+    if (setup.fuses_norms && setup.channels_last)
+      fusion_ = plan_norm_fusion(graph, {.can_fuse = always, .can_apply = always});
     build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
   }
 
@@ -61,7 +63,7 @@ class Compiler : public GpuBuilder {
     const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
     Gathered moments{y.buffer};
-    if (joins_norms_ && feeds_group_norm(layer)) {
+    if (fusion_.gathering_convs.contains(layer.output)) {
       moments = room_for(y.tensor.shape, own.product->moment_parts(source.extent));
       moments_[layer.output] = moments;
     }
@@ -112,9 +114,7 @@ class Compiler : public GpuBuilder {
 
   Placed group_norm(const Layer& layer, const Placed& x) {
     const Statistics statistics = measure(layer, x);
-    const Layer* next = only_reader();
-    if (joins_norms_ && next != nullptr && next->op == Op::conv &&
-        (layer.activation == Activation::silu || layer.activation == Activation::none)) {
+    if (fusion_.deferred_norms.contains(layer.output)) {
       deferred_ = statistics;
       return x;
     }
@@ -149,7 +149,6 @@ class Compiler : public GpuBuilder {
 
   Gpu* gpu_;
   const Weights& weights_;
-  bool joins_norms_;
 };
 
 }  // namespace

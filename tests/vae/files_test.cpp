@@ -153,5 +153,14 @@ TEST_F(Files, ExecNeverOverwritesItsInputsAndNumbersABatch) {
   EXPECT_NE(read_file(scratch_ / "out-0001.png"), read_file(scratch_ / "out-0002.png"));
 }
 
+TEST_F(Files, RefusalsNameTheFamiliesThatHaveTheTraitInQuestion) {
+  const std::string video =
+      scratch_.write("v", file_of({{"decoder.conv_in.conv.weight", {1}, {0}}}));
+  EXPECT_THAT(exec("optimized", video, "").err,
+              HasSubstr("is a video decoder, but neither Wan's nor LTX's"));
+  EXPECT_THAT(exec("optimized", kl4_, "", {"padding=zeros"}).err,
+              HasSubstr("padding can be chosen only for LTX"));
+}
+
 }  // namespace
 }  // namespace decodebench::test

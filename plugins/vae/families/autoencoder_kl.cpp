@@ -10,8 +10,10 @@
 namespace vae {
 namespace {
 
+constexpr std::int64_t default_groups = 32;
+
 struct Builder : GraphBuilder {
-  std::int64_t groups = usual_groups;
+  std::int64_t groups = default_groups;
 };
 
 ValueId norm(Builder& build, ValueId x, const std::string& name) {
@@ -67,7 +69,7 @@ bool is_on(Description& said, const std::string& key, bool has_tensors) {
   return on;
 }
 
-LatentFacts latent_facts_of(GraphBuilder& build, Description& said) {
+LatentFacts kl_facts(GraphBuilder& build, Description& said) {
   const auto first = [&](const char* key, double usual) {
     const std::vector<double> given = said.numbers(key);
     return given.empty() ? usual : given.front();
@@ -96,11 +98,18 @@ void seed_residual(Generator& make, const std::string& name, std::int64_t in, st
   if (in != out) make.conv(name + ".conv_shortcut", in, out, 1);
 }
 
-}  // namespace
+/// A decoder that was saved by itself has lost the prefix under which its autoencoder holds it.
+void restore_decoder_prefix(decodebench::tensorfile::Reader& file) {
+  const bool has_decoder = file.contains("mid.block_1.conv1.weight") ||
+                           file.contains("up_blocks.0.resnets.0.conv1.weight");
+  const bool is_encoder = file.contains("down.0.block.0.conv1.weight") ||
+                          file.contains("down_blocks.0.resnets.0.conv1.weight");
+  if (file.contains("conv_in.weight") && has_decoder && !is_encoder) file.add_prefix("decoder.");
+}
 
 std::optional<Graph> load_autoencoder_kl(decodebench::tensorfile::Reader& file,
                                          const std::string& prefix, Description& said) {
-  Builder build{{file, prefix, "AutoencoderKL"}};
+  Builder build{{file, prefix, autoencoder_kl_family()}};
   if (!build.has("decoder.conv_in")) return std::nullopt;
   said.allow("_class_name",
              {R"("AutoencoderKL")", R"("AutoencoderKLFlux2")", R"("FlaxAutoencoderKL")"});
@@ -109,7 +118,7 @@ std::optional<Graph> load_autoencoder_kl(decodebench::tensorfile::Reader& file,
   said.allow("patch_size", {"2"});
   said.pass_over({"in_channels", "down_block_types", "sample_size", "force_upcast",
                   "use_quant_conv", "batch_norm_momentum", "shift_factor"});
-  build.groups = said.count("norm_num_groups").value_or(usual_groups);
+  build.groups = said.count("norm_num_groups").value_or(default_groups);
   if (build.has("quantize.embedding"))
     build.refuse("is a VQ model, whose latent must be quantised first, which is not supported");
   if (file.contains(prefix + "decoder.mid.block_1.mix_factor") ||
@@ -155,7 +164,7 @@ std::optional<Graph> load_autoencoder_kl(decodebench::tensorfile::Reader& file,
   said.pass_over({"block_out_channels"});
   x = norm_silu(build, x, build.pick("decoder.", {"norm_out", "conv_norm_out"}));
   said.expect("out_channels", build.width_of(build.conv(x, "decoder.conv_out")));
-  LatentFacts facts = latent_facts_of(build, said);
+  LatentFacts facts = kl_facts(build, said);
   Graph graph = build.finish("decoder.");
   graph.latent_facts = std::move(facts);
   return graph;
@@ -191,6 +200,22 @@ Seeded seed_autoencoder_kl(const NamedModel& model) {
     make.add("bn.running_var", {4 * latent}, 1, 0.25F);
   }
   return make.take();
+}
+
+}  // namespace
+
+const Family& autoencoder_kl_family() {
+  static const Family family{.name = "AutoencoderKL",
+                             .load = load_autoencoder_kl,
+                             .seed = seed_autoencoder_kl,
+                             .models = {{"sd", 4, "kl4-1", 0.18215},
+                                        {"sdxl", 4, "kl4-1", 0.13025},
+                                        {"sd3", 16, "kl16-1", 1.5305, 0.0609},
+                                        {"flux", 16, "kl16-1", 0.3611, 0.1159},
+                                        {"flux2", 32, "kl32-1"}},
+                             .default_groups = default_groups,
+                             .restore_names = restore_decoder_prefix};
+  return family;
 }
 
 }  // namespace vae

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "vae/families/families.hpp"
+
 namespace vae {
 
 namespace tensorfile = decodebench::tensorfile;
@@ -31,11 +33,10 @@ std::string beside(const std::string& name, const char* last) {
 
 }  // namespace
 
-GraphBuilder::GraphBuilder(tensorfile::Reader& file, std::string prefix, std::string family,
-                           bool video)
+GraphBuilder::GraphBuilder(tensorfile::Reader& file, std::string prefix, const Family& family)
     : file_(file), prefix_(std::move(prefix)) {
-  graph_.is_video = video;
-  graph_.family = std::move(family);
+  graph_.is_video = family.is_video;
+  graph_.family = family.name;
 }
 
 void GraphBuilder::refuse(const std::string& what) const {
@@ -60,7 +61,7 @@ std::vector<std::int64_t> GraphBuilder::weight_shape(const std::string& name) co
   std::vector<std::int64_t> shape = file_.entry(prefix_ + name + ".weight").shape;
   if (shape.size() == 5) {
     if (!graph_.is_video)
-      refuse("is a video decoder (its convolutions are 3-D), but neither Wan's nor LTX's");
+      refuse("is a video decoder (its convolutions are 3-D), but " + no_video_family());
     shape.erase(shape.begin() + 2);
   }
   const bool square = shape.size() == 4 && shape[2] == shape[3] && (shape[2] == 1 || shape[2] == 3);
@@ -256,10 +257,6 @@ ValueId GraphBuilder::group_norm(ValueId input, const std::string& name, std::in
   layer.weight = read_vector(name + ".weight", layer.channels);
   layer.bias = read_vector(name + ".bias", layer.channels);
   return append(std::move(layer));
-}
-
-ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name) {
-  return rms_norm(input, name, 0, read_vector(name + ".gamma", widths_[input]), {});
 }
 
 ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name, float epsilon,

@@ -13,12 +13,13 @@
 
 namespace vae {
 
+struct Family;
+
 /// Names are relative to the prefix, and leave out ".weight" and ".bias". Whatever does not fit
 /// throws a tensorfile::Error.
 class GraphBuilder {
  public:
-  GraphBuilder(decodebench::tensorfile::Reader& file, std::string prefix, std::string family,
-               bool video = false);
+  GraphBuilder(decodebench::tensorfile::Reader& file, std::string prefix, const Family& family);
 
   [[nodiscard]] bool has(const std::string& name) const;
   /// The first of `base` + ending that the file has; or else the first, for the error to name.
@@ -49,8 +50,6 @@ class GraphBuilder {
   /// One convolution whose outputs are those of several, one after another.
   ValueId joined_conv(ValueId input, std::initializer_list<std::string> names);
   ValueId group_norm(ValueId input, const std::string& name, std::int64_t groups, float epsilon);
-  /// Its one tensor is `gamma`.
-  ValueId rms_norm(ValueId input, const std::string& name);
   /// Without `shift` it has none.
   ValueId rms_norm(ValueId input, const std::string& name, float epsilon, std::vector<float> scale,
                    std::vector<float> shift);

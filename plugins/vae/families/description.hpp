@@ -10,6 +10,12 @@
 
 namespace vae {
 
+/// A note for the user, such as something that a loader had to assume.
+struct Remark {
+  std::string text;
+  std::string settled_by = {};  ///< The note is dropped if the case gives this parameter.
+};
+
 /// A loader asks about every key that it knows. Whatever does not fit throws a tensorfile::Error
 /// that names the key. Where there is no description, every key is absent.
 class Description {
@@ -41,7 +47,7 @@ class Description {
   const nlohmann::json* take(const std::string& key);
 
   /// What a loader had to assume.
-  std::vector<std::string> remarks;
+  std::vector<Remark> remarks;
 
  private:
   std::filesystem::path file_;

@@ -1,4 +1,5 @@
-// The model families. A new one is a file with its two functions, and its row here.
+// The table of model families. To add one, write a file that defines its Family, and list it here.
+// Only that file knows the family's tensor names.
 #pragma once
 
 #include "vae/families/builder.hpp"
@@ -7,56 +8,52 @@
 
 namespace vae {
 
-/// What `model` may name.
+/// A value of the parameter `model`: an architecture whose weights are generated from a seed.
 struct NamedModel {
   const char* name;
   std::int64_t latent_channels;
-  const char* file;  ///< of its seeded weights. The number changes whenever the values do
-  /// The sampler's latent is the autoencoder's, less the shift, times the scale. 0 if unknown.
+  /// The stem of the cached weight file. Its number must change whenever the values do.
+  const char* file;
+  /// The sampler's latent is (the autoencoder's - shift) * scale. The scale is 0 if unknown.
   double scale = 0;
   double shift = 0;
-  bool is_still = false;  ///< a video decoder that is used on one frame
+  bool is_still = false;  ///< It is a video decoder that is normally used on one frame.
 };
 
-/// Gives none if the file does not hold its family under this prefix.
-using Loader = std::optional<Graph>(decodebench::tensorfile::Reader& file,
-                                    const std::string& prefix, Description& said);
-using Seeder = Seeded(const NamedModel& model);
-
-/// Of AutoencoderKL's norms.
-inline constexpr std::int64_t usual_groups = 32;
-
-Loader load_autoencoder_kl, load_ltx, load_taesd, load_wan;
-Seeder seed_autoencoder_kl, seed_ltx, seed_taesd, seed_wan;
-
+/// An architecture: how to load its weights, and the traits that the rest of the plugin asks about.
 struct Family {
+  using Reader = decodebench::tensorfile::Reader;
+
   const char* name;
-  Loader* load;
-  Seeder* seed;
+  /// Builds the graph, or returns nullopt if the file has no such decoder under `prefix`.
+  std::optional<Graph> (*load)(Reader& file, const std::string& prefix, Description& said);
+  /// Generates the weights of one of `models`.
+  Seeded (*seed)(const NamedModel& model);
   std::vector<NamedModel> models;
+
+  bool is_video = false;
+  /// The tensors do not show how its convolutions pad, so the parameter `padding` may say.
+  bool has_padding_choice = false;
+  /// The group count of its norms where the config gives none; 0 if no config can change it.
+  std::int64_t default_groups = 0;
+  /// A tensor name that it shares with unsupported video decoders. A file that has this tensor,
+  /// and that no family loads, is reported as such a decoder.
+  const char* video_lookalike = nullptr;
+  /// Renames the tensors of a file that was saved in some other form, before any loader runs.
+  void (*restore_names)(Reader& file) = nullptr;
 };
 
-/// Loaders are tried in this order. Wan's comes first, since it shares tensor names with the next.
-inline const std::vector<Family>& families() {
-  static const std::vector<Family> all{
-      {"Wan",
-       load_wan,
-       seed_wan,
-       {{"wan", 16, "wan-1"}, {"wan22", 48, "wan22-1"}, {"qwen", 16, "wan-1", 0, 0, true}}},
-      {"AutoencoderKL",
-       load_autoencoder_kl,
-       seed_autoencoder_kl,
-       {{"sd", 4, "kl4-1", 0.18215},
-        {"sdxl", 4, "kl4-1", 0.13025},
-        {"sd3", 16, "kl16-1", 1.5305, 0.0609},
-        {"flux", 16, "kl16-1", 0.3611, 0.1159},
-        {"flux2", 32, "kl32-1"}}},
-      {"TAESD", load_taesd, seed_taesd, {{"taesd", 4, "taesd-1", 0.18215}}},
-      {"LTX",
-       load_ltx,
-       seed_ltx,
-       {{"ltx", 128, "ltx-1"}, {"ltx2", 128, "ltx2-1"}, {"ltx23", 128, "ltx23-1"}}}};
-  return all;
+const Family& autoencoder_kl_family();
+const Family& ltx_family();
+const Family& taesd_family();
+const Family& wan_family();
+
+/// Loaders are tried in this order. Wan comes first, since it shares tensor names with the next.
+inline std::vector<const Family*> families() {
+  return {&wan_family(), &autoencoder_kl_family(), &taesd_family(), &ltx_family()};
 }
+
+/// Returns "neither Wan's nor LTX's", for the message about an unsupported video decoder.
+std::string no_video_family();
 
 }  // namespace vae

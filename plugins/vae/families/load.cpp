@@ -74,25 +74,50 @@ fs::path index_of_shard(const fs::path& file) {
   return fs::exists(index, ignored) ? index : file;
 }
 
-Graph graph_in(tensorfile::Reader& reader, Description& said) {
-  // A decoder that was saved by itself has lost the name under which its autoencoder holds it.
-  if (reader.contains("conv_in.weight") &&
-      (reader.contains("mid.block_1.conv1.weight") ||
-       reader.contains("up_blocks.0.resnets.0.conv1.weight")) &&
-      !reader.contains("down.0.block.0.conv1.weight") &&
-      !reader.contains("down_blocks.0.resnets.0.conv1.weight"))
-    reader.add_prefix("decoder.");
-  for (const std::string prefix : {"", "first_stage_model.", "vae."}) {
-    for (const Family& family : families()) {
-      if (std::optional<Graph> graph = family.load(reader, prefix, said)) return std::move(*graph);
+/// Returns the names of the families that have a trait.
+std::vector<std::string_view> families_with(bool Family::* trait) {
+  std::vector<std::string_view> names;
+  for (const Family* family : families()) {
+    if (family->*trait) names.emplace_back(family->name);
+  }
+  return names;
+}
+
+/// Returns null for an autoencoder that only diffusers can load.
+const Family* family_of(const Graph& graph) {
+  for (const Family* family : families()) {
+    if (family->name == graph.family) return family;
+  }
+  return nullptr;
+}
+
+/// Returns the model of that name and its family, or two nulls.
+std::pair<const Family*, const NamedModel*> find_model(const std::string& name) {
+  for (const Family* family : families()) {
+    for (const NamedModel& model : family->models) {
+      if (model.name == name) return {family, &model};
     }
-    if (reader.contains(prefix + "decoder.conv_in.conv.weight")) {
-      throw tensorfile::Error(reader.path().string() +
-                              " is a video decoder, but neither Wan's nor LTX's");
+  }
+  return {};
+}
+
+Graph graph_in(tensorfile::Reader& reader, Description& said) {
+  for (const Family* family : families()) {
+    if (family->restore_names != nullptr) family->restore_names(reader);
+  }
+  // A whole checkpoint holds its autoencoder under a prefix.
+  for (const std::string prefix : {"", "first_stage_model.", "vae."}) {
+    for (const Family* family : families()) {
+      if (std::optional<Graph> graph = family->load(reader, prefix, said)) return std::move(*graph);
+    }
+    for (const Family* family : families()) {
+      if (family->video_lookalike != nullptr && reader.contains(prefix + family->video_lookalike))
+        throw tensorfile::Error(reader.path().string() + " is a video decoder, but " +
+                                no_video_family());
     }
   }
   std::set<std::string> names;
-  for (const Family& family : families()) names.insert(family.name);
+  for (const Family* family : families()) names.insert(family->name);
   throw tensorfile::Error(
       fmt::format("{} holds no {} or {} decoder{}", reader.path().c_str(),
                   fmt::join(names.begin(), --names.end(), ", "), *names.rbegin(),
@@ -103,38 +128,42 @@ Graph graph_in(tensorfile::Reader& reader, Description& said) {
 
 }  // namespace
 
+std::string no_video_family() {
+  return fmt::format("neither {}'s", fmt::join(families_with(&Family::is_video), "'s nor "));
+}
+
 std::string model_names() {
   std::string names;
-  for (const Family& family : families()) {
-    for (const NamedModel& model : family.models) names.append("|").append(model.name);
+  for (const Family* family : families()) {
+    for (const NamedModel& model : family->models) names.append("|").append(model.name);
   }
   return names.substr(1);
 }
 
 fs::path synthetic_weights(const std::string& name, const fs::path& cache) {
-  for (const Family& family : families()) {
-    for (const NamedModel& model : family.models) {
-      if (model.name == name) return seeded_file(family, model, cache);
-    }
-  }
-  throw tensorfile::Error("there is no model called " + name);
+  const auto [family, model] = find_model(name);
+  if (model == nullptr) throw tensorfile::Error("there is no model called " + name);
+  return seeded_file(*family, *model, cache);
 }
 
 LatentFacts latent_facts_of(const std::string& name) {
-  for (const Family& family : families()) {
-    for (const NamedModel& model : family.models) {
-      if (model.name == name && model.scale > 0) return {{1 / model.scale}, {model.shift}};
-    }
-  }
-  return {};
+  const NamedModel* model = find_model(name).second;
+  if (model == nullptr || model->scale == 0) return {};
+  return {{1 / model->scale}, {model->shift}};
 }
 
 bool is_for_stills(const std::string& name) {
-  return std::ranges::any_of(families(), [&](const Family& family) {
-    return std::ranges::any_of(family.models, [&](const NamedModel& model) {
-      return model.name == name && model.is_still;
-    });
-  });
+  const NamedModel* model = find_model(name).second;
+  return model != nullptr && model->is_still;
+}
+
+bool has_padding_choice(const Graph& graph) {
+  const Family* family = family_of(graph);
+  return family != nullptr && family->has_padding_choice;
+}
+
+std::string families_with_padding_choice() {
+  return fmt::format("{}", fmt::join(families_with(&Family::has_padding_choice), " and "));
 }
 
 fs::path find_weights(const fs::path& path) {
@@ -163,6 +192,8 @@ Model load_model(const fs::path& file) {
 Graph load_graph(const fs::path& file) { return load_model(file).graph; }
 
 std::string fingerprint(const Graph& graph) {
+  const Family* family = family_of(graph);
+  const std::int64_t default_groups = family != nullptr ? family->default_groups : 0;
   std::vector<std::uint64_t> parts;
   for (const Layer& layer : graph.layers) {
     for (const std::vector<float>* values : {&layer.weight, &layer.bias}) {
@@ -172,8 +203,7 @@ std::string fingerprint(const Graph& graph) {
     if (layer.reflects) parts.push_back(1);
     if (layer.op == Op::recall && layer.recall.repeats_ends)
       parts.push_back(static_cast<std::uint64_t>(layer.recall.lag));
-    if (graph.family == "AutoencoderKL" && layer.op == Op::group_norm &&
-        layer.groups != usual_groups)
+    if (default_groups > 0 && layer.op == Op::group_norm && layer.groups != default_groups)
       parts.push_back(static_cast<std::uint64_t>(layer.groups));
   }
   const XXH128_hash_t hash = XXH3_128bits(parts.data(), parts.size() * sizeof(std::uint64_t));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "vae/families/description.hpp"
 #include "vae/graph/graph.hpp"
 
 namespace vae {
@@ -20,6 +21,11 @@ LatentFacts latent_facts_of(const std::string& name);
 /// Whether it names a video decoder that is used on one frame.
 bool is_for_stills(const std::string& name);
 
+/// Whether the parameter `padding` may be given for this graph's family.
+bool has_padding_choice(const Graph& graph);
+/// Returns the names of the families for which it may, joined by "and".
+std::string families_with_padding_choice();
+
 /// The file itself, or the VAE's file or index in a diffusers folder. Throws a tensorfile::Error.
 std::filesystem::path find_weights(const std::filesystem::path& path);
 
@@ -31,7 +37,7 @@ struct Model {
   Graph graph;
   std::vector<std::filesystem::path> files;  ///< that it came from
   std::vector<std::string> unknown_keys;     ///< of its description
-  std::vector<std::string> remarks;
+  std::vector<Remark> remarks;
 };
 Model load_model(const std::filesystem::path& file);
 

@@ -193,11 +193,9 @@ LatentFacts ltx_facts(GraphBuilder& build, Description& said, bool original) {
   return facts;
 }
 
-}  // namespace
-
 std::optional<Graph> load_ltx(decodebench::tensorfile::Reader& file, const std::string& prefix,
                               Description& said) {
-  LtxBuilder build(file, prefix, "LTX", true);
+  LtxBuilder build(file, prefix, ltx_family());
   const LtxNames names{build.has("decoder.up_blocks.0.res_blocks.0.conv1.conv")};
   if (!names.original && !(build.has_tensor("latents_mean") && build.has("decoder.conv_in.conv")))
     return std::nullopt;
@@ -258,25 +256,29 @@ std::optional<Graph> load_ltx(decodebench::tensorfile::Reader& file, const std::
   const std::optional<bool> reflects = says_reflect(said);
   graph.set_padding(reflects.value_or(is_as_first_released && !takes_timestep));
   if (!reflects && !graph.reflects()) {
-    said.remarks.emplace_back(
-        "The weights do not say how they are padded. They get zeros, as in diffusers; ComfyUI "
-        "would "
-        "take 'padding: reflect'.");
+    said.remarks.push_back(
+        {"The weights do not say how they are padded. They get zeros, as in diffusers; "
+         "ComfyUI would take 'padding: reflect'.",
+         "padding"});
   }
   return graph;
 }
 
 Seeded seed_ltx(const NamedModel& model) {
-  struct Level {
+  struct SeededLevel {
     std::int64_t width;
     int blocks;
     std::int64_t block;  // that its upsampler makes of a pixel
   };
   const std::string_view name = model.name;
-  const std::vector<Level> levels =
+  const std::vector<SeededLevel> levels =
       name == "ltx23"
-          ? std::vector<Level>{{1024, 2, 0}, {512, 2, 8}, {512, 4, 8}, {256, 6, 2}, {128, 4, 4}}
-          : std::vector<Level>{{1024, 5, 0}, {512, 5, 8}, {256, 5, 8}, {128, 5, 8}};
+          ? std::vector<SeededLevel>{{1024, 2, 0},
+                                     {512, 2, 8},
+                                     {512, 4, 8},
+                                     {256, 6, 2},
+                                     {128, 4, 4}}
+          : std::vector<SeededLevel>{{1024, 5, 0}, {512, 5, 8}, {256, 5, 8}, {128, 5, 8}};
   Generator make(1);
   const auto embedder = [&](const std::string& scope, std::int64_t length) {
     if (name != "ltx") return;
@@ -287,7 +289,7 @@ Seeded seed_ltx(const NamedModel& model) {
   std::int64_t width = levels.front().width;
   make.conv_in_time("decoder.conv_in.conv", model.latent_channels, width, 3, 3);
   for (std::size_t number = 0; number < levels.size(); ++number) {
-    const Level& level = levels[number];
+    const SeededLevel& level = levels[number];
     if (number > 0)
       make.conv_in_time(names.upsampler(number), width, level.block * level.width, 3, 3);
     width = level.width;
@@ -308,6 +310,20 @@ Seeded seed_ltx(const NamedModel& model) {
   make.add("latents_mean", {model.latent_channels}, 0, 0.25F);
   make.add("latents_std", {model.latent_channels}, 1, 0.25F);
   return make.take();
+}
+
+}  // namespace
+
+const Family& ltx_family() {
+  static const Family family{
+      .name = "LTX",
+      .load = load_ltx,
+      .seed = seed_ltx,
+      .models = {{"ltx", 128, "ltx-1"}, {"ltx2", 128, "ltx2-1"}, {"ltx23", 128, "ltx23-1"}},
+      .is_video = true,
+      .has_padding_choice = true,
+      .video_lookalike = "decoder.conv_in.conv.weight"};
+  return family;
 }
 
 }  // namespace vae

@@ -38,10 +38,6 @@ class Generator {
     add(name + ".bias", {out}, 0, bound);
   }
 
-  void gamma(const std::string& name, std::vector<std::int64_t> shape) {
-    add(name + ".gamma", std::move(shape), 1, 0.25F);
-  }
-
   Seeded take() { return std::move(tensors_); }
 
   // The engine's output is standard, unlike the distributions'. The double sum is exact, so it does

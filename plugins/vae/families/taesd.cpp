@@ -62,11 +62,9 @@ Graph load(GraphBuilder& build, const Naming& naming, Description& said) {
   return graph;
 }
 
-}  // namespace
-
 std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std::string& prefix,
                                 Description& said) {
-  GraphBuilder build(file, prefix, "TAESD");
+  GraphBuilder build(file, prefix, taesd_family());
   for (const Naming naming : {Naming{"", 1}, {"taesd_decoder.", 1}, {"decoder.layers.", 0}}) {
     const std::string scope = naming.scope;
     if (build.has(scope + std::to_string(naming.first)) &&
@@ -95,6 +93,16 @@ Seeded seed_taesd(const NamedModel& model) {
   }
   make.conv(name(18), width, 3, 3);
   return make.take();
+}
+
+}  // namespace
+
+const Family& taesd_family() {
+  static const Family family{.name = "TAESD",
+                             .load = load_taesd,
+                             .seed = seed_taesd,
+                             .models = {{"taesd", 4, "taesd-1", 0.18215}}};
+  return family;
 }
 
 }  // namespace vae

@@ -12,18 +12,22 @@ namespace {
 
 constexpr int most_levels = 4;
 
+ValueId norm(GraphBuilder& build, ValueId x, const std::string& name) {
+  return build.rms_norm(x, name, 0, build.read_vector(name + ".gamma", build.width_of(x)), {});
+}
+
 ValueId norm_silu(GraphBuilder& build, ValueId x, const std::string& name) {
-  return build.activate(build.rms_norm(x, name), Activation::silu);
+  return build.activate(norm(build, x, name), Activation::silu);
 }
 
 ValueId residual(GraphBuilder& build, ValueId x, const std::string& name) {
   const bool original = build.has(name + ".residual.2");
   const auto half = [&](ValueId from, int number) {
-    const std::string norm =
+    const std::string norm_name =
         original ? fmt::format(".residual.{}", 3 * number) : fmt::format(".norm{}", number + 1);
     const std::string conv =
         original ? fmt::format(".residual.{}", 4 * number + 2) : fmt::format(".conv{}", number + 1);
-    return build.conv_in_time(norm_silu(build, from, name + norm), name + conv);
+    return build.conv_in_time(norm_silu(build, from, name + norm_name), name + conv);
   };
   const ValueId hidden = half(x, 0);
   // The shortcut comes before the second convolution, so that a pass can fuse the sum into that.
@@ -33,7 +37,7 @@ ValueId residual(GraphBuilder& build, ValueId x, const std::string& name) {
 }
 
 ValueId attention(GraphBuilder& build, ValueId x, const std::string& name) {
-  const ValueId joined = build.conv(build.rms_norm(x, name + ".norm"), name + ".to_qkv");
+  const ValueId joined = build.conv(norm(build, x, name + ".norm"), name + ".to_qkv");
   return build.add(build.conv(build.attention(joined), name + ".proj"), x);
 }
 
@@ -121,21 +125,23 @@ LatentFacts usual_facts(std::int64_t channels) {
            0.5517, -0.3632, -0.1922, -0.9497, 0.2503, -0.2921}};
 }
 
+void seed_norm(Generator& make, const std::string& name, std::vector<std::int64_t> shape) {
+  make.add(name + ".gamma", std::move(shape), 1, 0.25F);
+}
+
 void seed_residual(Generator& make, const std::string& name, std::int64_t in, std::int64_t out) {
-  make.gamma(name + ".norm1", {in, 1, 1, 1});
+  seed_norm(make, name + ".norm1", {in, 1, 1, 1});
   make.conv_in_time(name + ".conv1", in, out, 3, 3);
-  make.gamma(name + ".norm2", {out, 1, 1, 1});
+  seed_norm(make, name + ".norm2", {out, 1, 1, 1});
   make.conv_in_time(name + ".conv2", out, out, 3, 3);
   if (in != out) make.conv_in_time(name + ".conv_shortcut", in, out, 1, 1);
 }
-
-}  // namespace
 
 std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::string& prefix,
                               Description& said) {
   const bool original = file.contains(prefix + "decoder.head.0.gamma");
   if (!original && !file.contains(prefix + "decoder.norm_out.gamma")) return std::nullopt;
-  GraphBuilder build(file, prefix, "Wan", true);
+  GraphBuilder build(file, prefix, wan_family());
   const auto named = [&](const char* first, const char* diffusers) {
     return std::string(original ? first : diffusers);
   };
@@ -185,7 +191,7 @@ Seeded seed_wan(const NamedModel& model) {
   make.conv_in_time("post_quant_conv", latent, latent, 1, 1);
   make.conv_in_time("decoder.conv_in", latent, width, 3, 3);
   seed_residual(make, "decoder.mid_block.resnets.0", width, width);
-  make.gamma("decoder.mid_block.attentions.0.norm", {width, 1, 1});
+  seed_norm(make, "decoder.mid_block.attentions.0.norm", {width, 1, 1});
   make.conv("decoder.mid_block.attentions.0.to_qkv", width, 3 * width, 1);
   make.conv("decoder.mid_block.attentions.0.proj", width, width, 1);
   seed_residual(make, "decoder.mid_block.resnets.1", width, width);
@@ -202,9 +208,21 @@ Seeded seed_wan(const NamedModel& model) {
       make.conv(next + ".resample.1", wider, width, 3);
     }
   }
-  make.gamma("decoder.norm_out", {width, 1, 1, 1});
+  seed_norm(make, "decoder.norm_out", {width, 1, 1, 1});
   make.conv_in_time("decoder.conv_out", width, nested ? 12 : 3, 3, 3);
   return make.take();
+}
+
+}  // namespace
+
+const Family& wan_family() {
+  static const Family family{
+      .name = "Wan",
+      .load = load_wan,
+      .seed = seed_wan,
+      .models = {{"wan", 16, "wan-1"}, {"wan22", 48, "wan22-1"}, {"qwen", 16, "wan-1", 0, 0, true}},
+      .is_video = true};
+  return family;
 }
 
 }  // namespace vae

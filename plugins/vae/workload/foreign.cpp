@@ -104,7 +104,7 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
                    .is_video = shapes.at("is_video")};
   outline.parameters = shapes.at("parameters");
   outline.remarks = {
-      fmt::format("Only diffusers can load this {}, so its decode is the reference.", kind)};
+      {fmt::format("Only diffusers can load this {}, so its decode is the reference.", kind)}};
   outline.refusal = fmt::format("it has no decoder for this {}: {}", kind, refusal);
   return outline;
 }

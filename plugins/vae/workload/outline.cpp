@@ -20,9 +20,9 @@ Outline read_outline(const std::filesystem::path& file, const Case& item) try {
   for (Layer& layer : graph.layers) layer.weight = std::vector<float>();
   outline.graph = std::move(graph);
   if (!unknown_keys.empty()) {
-    outline.remarks.push_back(fmt::format(
+    outline.remarks.push_back({fmt::format(
         "The model's description has keys that its class does not, which are ignored: {}.",
-        fmt::join(unknown_keys, ", ")));
+        fmt::join(unknown_keys, ", "))});
   }
   return outline;
 } catch (const decodebench::tensorfile::Error& refusal) {
@@ -83,9 +83,8 @@ const Outline& resolve_weights(const Case& item) try {
   item.host.parameter("model", outline.graph.family);
   if (given.given("model") && item.file.empty())
     item.host.remark("'weights' is given, so 'model' is ignored.");
-  for (const std::string& remark : outline.remarks) {
-    if (!given.has("padding") || remark.find("'padding") == std::string::npos)
-      item.host.remark(remark);
+  for (const Remark& remark : outline.remarks) {
+    if (!given.has(remark.settled_by)) item.host.remark(remark.text);
   }
   if (!outline.refusal.empty()) {
     item.host.parameter("refusal", outline.refusal);

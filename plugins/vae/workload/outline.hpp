@@ -3,6 +3,7 @@
 
 #include <decodebench/plugin.hpp>
 
+#include "vae/families/description.hpp"
 #include "vae/graph/graph.hpp"
 
 namespace vae {
@@ -13,7 +14,7 @@ struct Outline {
   std::string hash;
   std::size_t parameters = 0;
   std::vector<std::filesystem::path> files;
-  std::vector<std::string> remarks;
+  std::vector<Remark> remarks;
   /// Why our decoders cannot run it, if only diffusers can. The graph then has only its shapes.
   std::string refusal = {};
 };

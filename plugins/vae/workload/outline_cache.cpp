@@ -20,6 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, op, input, skip, output, activation, i
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatentFacts, gain, offset, packed, takes_sampler,
                                    comfyui_keeps_sampler)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, family, latent_channels, layers, is_video, latent_facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, text, settled_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, graph, hash, parameters, files, remarks, refusal)
 
 namespace {

@@ -131,9 +131,9 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
 
 void resolve_padding(const Case& item, const Graph& graph, const std::vector<Extent>& tiles) {
   const plugin::Arguments& given = item.parameters;
-  if (graph.family != "LTX") {
-    if (given.has("padding")) throw Invalid("padding", "padding can be chosen only for LTX");
-    return;
+  if (!has_padding_choice(graph)) {
+    if (!given.has("padding")) return;
+    throw Invalid("padding", "padding can be chosen only for " + families_with_padding_choice());
   }
   const bool reflects = given.has("padding") ? given.is("padding", "reflect") : graph.reflects();
   item.host.parameter("padding", reflects ? "reflect" : "zeros");
@@ -160,6 +160,8 @@ void refuse_foreign_tiles(const Case& item, const Graph& graph) {
 
 struct VaeDecode {
   static inline const std::string models = model_names();
+  static inline const std::string padding_help =
+      "Of " + families_with_padding_choice() + "'s convolutions, in place of what the weights say";
   static inline const std::array<dcb_parameter, 17> parameters{{
       {"model", DCB_TYPE_TEXT, "The architecture, with seeded weights; 'weights' overrides it",
        "sd", models.c_str()},
@@ -182,8 +184,7 @@ struct VaeDecode {
        "The working memory that a decoder may use; by default half of the device's", nullptr,
        nullptr, 1, 1e15},
       {"clamp", DCB_TYPE_BOOL, "Limits the decoder's values to [-1, 1], as ComfyUI's pictures are"},
-      {"padding", DCB_TYPE_TEXT, "Of LTX's convolutions, in place of what the weights say", nullptr,
-       "zeros|reflect"},
+      {"padding", DCB_TYPE_TEXT, padding_help.c_str(), nullptr, "zeros|reflect"},
       {"latent_space", DCB_TYPE_TEXT, "Whose latent the input is, if the file does not say",
        nullptr, "sampler|vae"},
       {"latent_scale", DCB_TYPE_REAL,

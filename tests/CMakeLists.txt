@@ -27,7 +27,7 @@ add_library(clock SHARED fixtures/clock.cpp)
 add_library(network SHARED fixtures/network.c)
 set_target_properties(clock network PROPERTIES C_VISIBILITY_PRESET default CXX_VISIBILITY_PRESET default)
 test_fixture(clockwork clockwork.cpp)
-target_link_libraries(clockwork PRIVATE clock)
+target_link_libraries(clockwork PRIVATE clock tensorfile)
 test_fixture(knobs knobs.cpp)
 target_link_libraries(knobs PRIVATE clock)
 

@@ -14,6 +14,7 @@
 #include "core/operations/one_call.hpp"
 #include "core/system/machine.hpp"
 #include "core/workers/worker_inspector.hpp"
+#include "tensorfile/relative_l2.hpp"
 #include "tensorfile/safetensors.hpp"
 
 namespace decodebench::operations {
@@ -45,15 +46,7 @@ double distance_from_answer(const fs::path& output, const fs::path& answers) {
   tensorfile::Reader got_file(output);
   tensorfile::Reader wanted_file(answers);
   if (got_file.entry("output").shape != wanted_file.entry("untiled").shape) return INFINITY;
-  const std::vector<float> got = got_file.floats("output");
-  const std::vector<float> wanted = wanted_file.floats("untiled");
-  double off = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    off += std::pow(got[i] - wanted[i], 2);
-    size += std::pow(wanted[i], 2);
-  }
-  return std::sqrt(off / size);
+  return tensorfile::relative_l2(got_file.floats("output"), wanted_file.floats("untiled"));
 }
 
 class GpuChecker {

@@ -23,7 +23,7 @@ target_compile_definitions(hip_tests PRIVATE
 
 add_library(attention_test OBJECT attention_test.cpp)
 target_include_directories(attention_test PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/plugins)
-target_link_libraries(attention_test PUBLIC GTest::gtest_main)
+target_link_libraries(attention_test PUBLIC GTest::gtest_main tensorfile)
 
 # As in plugins/.
 set(CMAKE_UNITY_BUILD OFF)

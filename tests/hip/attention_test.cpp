@@ -6,6 +6,7 @@
 #include <random>
 
 #include "kernels/hip/kernels.hpp"
+#include "tensorfile/relative_l2.hpp"
 #include "tests/hip/emulator/hip_runtime.hpp"
 
 namespace kernels::hip {
@@ -63,14 +64,7 @@ double error_of(Dtype dtype, std::int64_t count, std::int64_t width, float loudn
   convert(to, widened, stream);
   std::vector<float> got(count * width);
   gpu::download(got.data(), widened.data, widened.bytes());
-  const std::vector<double> wanted = by_the_formula(drawn, width);
-  double off = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < got.size(); ++i) {
-    off += std::pow(got[i] - wanted[i], 2);
-    size += std::pow(wanted[i], 2);
-  }
-  return std::sqrt(off / size);
+  return decodebench::tensorfile::relative_l2(got, by_the_formula(drawn, width));
 }
 
 TEST(FusedAttention, IsRightAtEveryEdgeAndForScoresTooLargeForAPlainSoftmax) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <sstream>
 
+#include "tensorfile/relative_l2.hpp"
 #include "tensorfile/safetensors.hpp"
 #include "tests/support/program.hpp"
 
@@ -27,14 +28,7 @@ inline std::string file_of(const std::vector<tensorfile::FloatTensor>& tensors) 
 
 /// Infinite where the shapes differ.
 inline double relative_l2(const tensorfile::FloatTensor& got, const tensorfile::FloatTensor& want) {
-  if (got.shape != want.shape) return INFINITY;
-  double off = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < want.values.size(); ++i) {
-    off += std::pow(got.values[i] - want.values[i], 2);
-    size += std::pow(want.values[i], 2);
-  }
-  return std::sqrt(off / size);
+  return got.shape == want.shape ? tensorfile::relative_l2(got.values, want.values) : INFINITY;
 }
 
 class Decoding : public ProgramTest {

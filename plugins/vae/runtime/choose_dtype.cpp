@@ -10,6 +10,7 @@
 #include <fstream>
 #include <random>
 
+#include "tensorfile/relative_l2.hpp"
 #include "vae/families/load.hpp"
 #include "vae/runtime/executor.hpp"
 
@@ -77,16 +78,6 @@ class Probe {
   Block from_;
   Block to_;
 };
-
-double relative_error(const std::vector<float>& got, const std::vector<float>& want) {
-  double off = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < want.size(); ++i) {
-    off += std::pow(got[i] - want[i], 2);
-    size += std::pow(want[i], 2);
-  }
-  return std::sqrt(off / (size > 0 ? size : 1));
-}
 
 JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
   const std::int64_t side = graph.is_video
@@ -163,7 +154,7 @@ DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph, const Optim
         plain_time = best_time = times.of(dtype, probe);
         continue;
       }
-      const double error = relative_error(probe.decode(1), want);
+      const double error = decodebench::tensorfile::relative_l2(probe.decode(1), want);
       const auto is_finite = [](float value) { return std::isfinite(value); };
       if (!std::isfinite(error) ||
           (dtype == "fp16" && !std::ranges::all_of(probe.decode(loudest), is_finite))) {

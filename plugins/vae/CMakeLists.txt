@@ -16,8 +16,8 @@ target_include_directories(vae_common PUBLIC ..)
 set_target_properties(vae_common PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(families/wan.cpp graph/strides.cpp schedule/tiling.cpp
   workload/latent_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(vae_common PUBLIC decodebench::plugin tensorfile fmt::fmt imported::xxhash
-  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(vae_common PUBLIC decodebench::plugin diskcache tensorfile fmt::fmt
+  imported::xxhash nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 decodebench_bundle_plugin(vae workload/plugin.cpp)
 target_link_libraries(vae PRIVATE vae_common)

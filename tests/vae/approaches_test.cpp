@@ -1,5 +1,6 @@
 // Precision, batches, the tile cache, video and exact tiling, on the CPU.
 #include "core/base/text.hpp"
+#include "diskcache/diskcache.hpp"
 #include "tests/vae/decoding.hpp"
 
 namespace decodebench::test {
@@ -65,9 +66,12 @@ TEST_F(Approaches, AutoTakesTheFastestTypeWithinTheTolerance) {
   };
   EXPECT_EQ(precision(""), "fp32");
   precision(", tolerance: 0.1");
-  // The probe's times are kept in a file, so the test can say what they were.
+  // The test dictates the probe's times by replacing their cache entry with one of its own.
   const auto probed = [&](const char* times) {
-    write_file(std::filesystem::directory_iterator(scratch_ / "own-cache/probes")->path(), times);
+    namespace fs = std::filesystem;
+    DiskCache(scratch_ / "dictated").store("times", times);
+    fs::rename(fs::directory_iterator(scratch_ / "dictated")->path(),
+               fs::directory_iterator(scratch_ / "own-cache/probes")->path());
   };
   probed("fp32 3 fp16 2 bf16 1");
   EXPECT_THAT(precision(", tolerance: 0.1"), testing::StartsWith("bf16"));

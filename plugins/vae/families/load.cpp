@@ -1,13 +1,13 @@
 #include "vae/families/load.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <regex>
+#include <tuple>
 
+#include "diskcache/diskcache.hpp"
 #include "vae/families/families.hpp"
 
 namespace vae {
@@ -26,41 +26,8 @@ std::string hash_of(const fs::path& file) {
 
 namespace {
 
-/// Renamed when whole, since other processes may be after the same file.
-template <class Write>
-fs::path write_partial(const fs::path& file, const Write& write) {
-  fs::path partial = fmt::format("{}.{}.partial", file.c_str(), ::getpid());
-  std::error_code ignored;
-  fs::create_directories(file.parent_path(), ignored);
-  std::ofstream out(partial, std::ios::binary);
-  if (out) write(out);
-  if (!out.flush()) {
-    const std::string reason = std::generic_category().message(errno);
-    fs::remove(partial, ignored);
-    throw std::runtime_error(fmt::format(
-        "cannot write {}: {}; set DECODEBENCH_CACHE to another folder", file.c_str(), reason));
-  }
-  return partial;
-}
-
-fs::path seeded_file(const Family& family, const NamedModel& model, const fs::path& cache) {
-  fs::path file = cache / "weights" / fmt::format("{}.safetensors", model.file);
-  const fs::path record = fs::path(file).replace_extension(".hash");
-  std::string hash;
-  if (std::ifstream(record) >> hash && hash == hash_of(file)) return file;
-
-  const fs::path partial =
-      write_partial(file, [&](std::ostream& out) { tensorfile::write(out, family.seed(model)); });
-  hash = hash_of(partial);
-  // A sound file stays, since another process may be using it.
-  if (hash == hash_of(file)) {
-    fs::remove(partial);
-  } else {
-    fs::rename(partial, file);
-  }
-  fs::rename(write_partial(record, [&](std::ostream& out) { out << hash << '\n'; }), record);
-  return file;
-}
+/// The seeded weights of all named models fit together, so none is evicted while a run uses it.
+constexpr std::uintmax_t weights_capacity = std::uintmax_t{32} << 30U;
 
 /// "model-00001-of-00002.safetensors" has "model.safetensors.index.json" beside it.
 fs::path index_of_shard(const fs::path& file) {
@@ -141,9 +108,13 @@ std::string model_names() {
 }
 
 fs::path synthetic_weights(const std::string& name, const fs::path& cache) {
-  const auto [family, model] = find_model(name);
+  const Family* family = nullptr;
+  const NamedModel* model = nullptr;
+  std::tie(family, model) = find_model(name);
   if (model == nullptr) throw tensorfile::Error("there is no model called " + name);
-  return seeded_file(*family, *model, cache);
+  return decodebench::DiskCache(cache / "weights", weights_capacity)
+      .file(fmt::format("{}.safetensors", model->file),
+            [&](std::ostream& out) { tensorfile::write(out, family->seed(*model)); });
 }
 
 LatentFacts latent_facts_of(const std::string& name) {

@@ -1,18 +1,18 @@
 #include "vae/runtime/choose_dtype.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <random>
+#include <sstream>
 
+#include "diskcache/diskcache.hpp"
 #include "tensorfile/relative_l2.hpp"
 #include "vae/families/load.hpp"
 #include "vae/runtime/executor.hpp"
+#include "vae/workload/this_library.hpp"
 
 namespace vae {
 namespace {
@@ -93,22 +93,15 @@ JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
 /// Every worker of a run must choose alike, so the first one's times are kept for a day.
 class KeptTimes {
  public:
-  KeptTimes(const fs::path& cache, const std::string& what) {
+  KeptTimes(const fs::path& cache, const std::string& probe_key) : cache_(cache / "probes") {
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);
     // Another build, or another number of threads, may rank the types differently.
-    Dl_info library{};
-    ::dladdr(reinterpret_cast<const void*>(&choose_dtype), &library);
     std::error_code ignored;
     const char* threads = std::getenv("OMP_NUM_THREADS");
-    const std::string key =
-        fmt::format("{} {} {} {}", host.data(), what, threads != nullptr ? threads : "",
-                    fs::last_write_time(library.dli_fname, ignored).time_since_epoch().count());
-    file_ = cache / "probes" / fmt::format("{:016x}", XXH3_64bits(key.data(), key.size()));
-    if (fs::last_write_time(file_, ignored) <
-        fs::file_time_type::clock::now() - std::chrono::days(1))
-      return;
-    std::ifstream in(file_);
+    key_ = fmt::format("{} {} {} {}", host.data(), probe_key, threads != nullptr ? threads : "",
+                       fs::last_write_time(this_library(), ignored).time_since_epoch().count());
+    std::istringstream in(cache_.find(key_, std::chrono::days(1)).value_or(""));
     std::string name;
     for (double seconds = 0; in >> name >> seconds;) times_[name] = seconds;
   }
@@ -116,15 +109,15 @@ class KeptTimes {
   double of(const std::string& dtype, Probe& probe) {
     if (times_.contains(dtype)) return times_.at(dtype);
     times_[dtype] = probe.best_time();
-    std::error_code ignored;
-    fs::create_directories(file_.parent_path(), ignored);
-    std::ofstream out(file_);
-    for (const auto& [name, seconds] : times_) out << fmt::format("{} {}\n", name, seconds);
+    std::string text;
+    for (const auto& [name, seconds] : times_) text += fmt::format("{} {}\n", name, seconds);
+    cache_.store(key_, text);
     return times_.at(dtype);
   }
 
  private:
-  fs::path file_;
+  decodebench::DiskCache cache_;
+  std::string key_;
   Times times_;
 };
 

@@ -1,6 +1,5 @@
 #include "vae/workload/foreign.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -13,8 +12,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "diskcache/diskcache.hpp"
 #include "tensorfile/safetensors.hpp"
 #include "vae/families/load.hpp"
+#include "vae/workload/this_library.hpp"
 
 namespace vae {
 namespace {
@@ -30,11 +31,9 @@ std::string python_program() {
 
 /// The last line that decodebench/vae/rivals/foreign.py prints: its answer, or else its error.
 std::string ask_diffusers(std::string weights) {
-  Dl_info library{};
-  ::dladdr(reinterpret_cast<const void*>(&foreign_outline), &library);
   std::string program = python_program();
-  std::string script = std::filesystem::path(library.dli_fname).parent_path().parent_path() /
-                       "python/decodebench/vae/rivals/foreign.py";
+  std::string script =
+      this_library().parent_path().parent_path() / "python/decodebench/vae/rivals/foreign.py";
   const std::array<char*, 4> words{program.data(), script.data(), weights.data(), nullptr};
   const int output = ::memfd_create("outline", MFD_CLOEXEC);
   posix_spawn_file_actions_t actions;
@@ -78,8 +77,9 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
   for (const fs::path& part : outline.files) hashes += hash_of(part);
   outline.hash = fmt::format("{:016x}", XXH3_64bits(hashes.data(), hashes.size()));
 
-  const fs::path kept = cache / "outlines" / outline.hash;
-  auto shapes = nlohmann::json::parse(std::ifstream(kept), nullptr, false);
+  decodebench::DiskCache outlines(cache / "outlines");
+  const std::string key = "foreign " + outline.hash;
+  auto shapes = nlohmann::json::parse(outlines.find(key).value_or(""), nullptr, false);
   if (!shapes.is_object()) {
     const std::string said = ask_diffusers(file);
     shapes = nlohmann::json::parse(said, nullptr, false);
@@ -89,9 +89,7 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
                       "another Python",
                       refusal, python_program(), said));
     }
-    std::error_code ignored;
-    fs::create_directories(kept.parent_path(), ignored);
-    std::ofstream(kept) << said;
+    outlines.store(key, said);
   }
   const std::string kind = config["_class_name"];
   outline.graph = {.family = kind,

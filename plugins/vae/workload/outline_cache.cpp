@@ -1,12 +1,11 @@
 #include "vae/workload/outline_cache.hpp"
 
-#include <dlfcn.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
-#include <xxhash.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
+
+#include "diskcache/diskcache.hpp"
+#include "vae/workload/this_library.hpp"
 
 namespace vae {
 
@@ -27,15 +26,9 @@ namespace {
 
 constexpr std::size_t numbers_in_stamp = 4;
 
-std::filesystem::path place_of(const std::filesystem::path& cache, const std::string& name) {
-  return cache / "outlines" / fmt::format("{:016x}.cbor", XXH3_64bits(name.data(), name.size()));
-}
-
 /// With those of this library, and of a description that may yet appear beside the weights.
 std::vector<std::int64_t> all_stamps_of(std::vector<std::filesystem::path> files) {
-  Dl_info library{};
-  ::dladdr(reinterpret_cast<const void*>(&kept_outline), &library);
-  files.insert(files.end(), {files.at(0).parent_path() / "config.json", library.dli_fname});
+  files.insert(files.end(), {files.at(0).parent_path() / "config.json", this_library()});
   return stamps_of(files);
 }
 
@@ -54,7 +47,9 @@ std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& fi
 
 std::optional<Outline> kept_outline(const std::filesystem::path& cache,
                                     const std::string& name) try {
-  const auto kept = nlohmann::json::from_cbor(std::ifstream(place_of(cache, name)));
+  const auto bytes = decodebench::DiskCache(cache / "outlines").find("own " + name);
+  if (!bytes) return std::nullopt;
+  const auto kept = nlohmann::json::from_cbor(*bytes);
   Outline outline = kept.at("outline");
   if (kept.at("stamps") != all_stamps_of(outline.files)) return std::nullopt;
   return outline;
@@ -69,11 +64,9 @@ void keep_outline(const std::filesystem::path& cache, const std::string& name,
     // A file's times are coarse, so one that has just changed could change again unseen.
     if (stamps[i] + 2 >= std::chrono::system_clock::to_time_t(began)) return;
   }
-  const std::filesystem::path place = place_of(cache, name);
-  std::error_code ignored;
-  std::filesystem::create_directories(place.parent_path(), ignored);
-  std::ofstream file(place);
-  nlohmann::json::to_cbor({{"outline", outline}, {"stamps", stamps}}, file);
+  std::string bytes;
+  nlohmann::json::to_cbor({{"outline", outline}, {"stamps", stamps}}, bytes);
+  decodebench::DiskCache(cache / "outlines").store("own " + name, bytes);
 }
 
 }  // namespace vae

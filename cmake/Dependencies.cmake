@@ -29,7 +29,6 @@ endfunction()
 
 decodebench_find("POSIX threads" Threads)
 decodebench_find("Boost 1.74 with Program_options" Boost 1.74 CONFIG COMPONENTS program_options)
-decodebench_find(iconv Iconv)
 decodebench_find("fmt 9" fmt 9)
 decodebench_find("nlohmann/json 3.11" nlohmann_json 3.11)
 decodebench_find(libpng PNG)

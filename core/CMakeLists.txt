@@ -19,7 +19,7 @@ endfunction()
 core_library(base
   SOURCES affinity descriptor environment error files hash interrupt locations stamps text timestamps units value
           version
-  LINKS Boost::headers fmt::fmt Iconv::Iconv nlohmann_json::nlohmann_json imported::xxhash ${CMAKE_DL_LIBS})
+  LINKS Boost::headers fmt::fmt nlohmann_json::nlohmann_json imported::xxhash ${CMAKE_DL_LIBS})
 target_include_directories(core_base PUBLIC ${PROJECT_SOURCE_DIR})
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS DECODEBENCH_VERSION="${PROJECT_VERSION}")

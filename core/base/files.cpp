@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <iconv.h>
 #include <sys/stat.h>
 
 #include <array>
+#include <boost/endian/arithmetic.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <cstdlib>
 
@@ -40,6 +41,13 @@ bool write_to(const fs::path& path, std::span<const std::string_view> pieces,
   return true;
 }
 
+/// `Unit` is a 16-bit integer in the text's byte order. Incomplete characters are left out.
+template <class Unit>
+std::string utf16_to_utf8(std::string_view bytes) {
+  const auto* units = reinterpret_cast<const Unit*>(bytes.data());
+  return boost::locale::conv::utf_to_utf<char>(units, units + bytes.size() / sizeof(Unit));
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, std::size_t limit) {
@@ -61,17 +69,13 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 }
 
 std::string read_text(const fs::path& path, std::size_t limit) {
+  using boost::endian::big_uint16_t;
+  using boost::endian::little_uint16_t;
   std::string bytes = read_file(path, limit);
   if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
-  std::string text(2 * bytes.size(), '\0');
-  std::array ends{bytes.data(), text.data()};
-  std::array left{bytes.size(), text.size()};
-  iconv_t converter = ::iconv_open("UTF-8//IGNORE", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw_system_error("read UTF-16");
-  ::iconv(converter, &ends[0], &left[0], &ends[1], &left[1]);
-  ::iconv_close(converter);
-  return text.substr(0, text.size() - left[1]);
+  if (bytes.starts_with("\xff\xfe")) return utf16_to_utf8<little_uint16_t>(bytes.substr(2));
+  if (bytes.starts_with("\xfe\xff")) return utf16_to_utf8<big_uint16_t>(bytes.substr(2));
+  return bytes;
 }
 
 void require_writable(const fs::path& path) {

@@ -4,11 +4,13 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 #include <cctype>
 #include <numeric>
 #include <optional>
+#include <ranges>
 
 namespace decodebench {
 namespace {
@@ -66,19 +68,13 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return lower;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find(separator), text.size());
-    if (end > 0) parts.emplace_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
+  for (const auto part : std::views::split(text, separator)) {
+    if (!part.empty()) parts.emplace_back(part.begin(), part.end());
   }
   return parts;
 }
@@ -129,6 +125,7 @@ std::string suggest(std::string_view unknown, std::span<const std::string> choic
   return "choose from " + join(choices, ", ");
 }
 
+// Boost's own converters would also swallow the byte after a bad one, such as a closing quote.
 std::string valid_utf8(std::string text) {
   for (std::size_t at = 0; at < text.size();) {
     const auto [length, code] = first_character(std::string_view(text).substr(at));
@@ -211,9 +208,7 @@ std::string shell_word(std::string_view text) {
            std::string_view("_-+=:,./@").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
+  return "'" + replaced(std::string(text), "'", R"('\'')") + "'";
 }
 
 }  // namespace decodebench

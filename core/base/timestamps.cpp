@@ -1,18 +1,15 @@
 #include "core/base/timestamps.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <ctime>
 
 namespace decodebench {
 
 std::string timestamp_of(std::chrono::system_clock::time_point moment) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(moment);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(),
-          std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&seconds, &parts))};
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(moment)));
 }
 
 std::optional<std::string> parse_timestamp(std::string_view text) {

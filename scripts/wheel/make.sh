@@ -19,7 +19,7 @@ rm -rf "$work/stages"
 mkdir -p "$work/stages"
 python -m pip wheel . --quiet --disable-pip-version-check --no-deps --no-build-isolation --wheel-dir "$work/stages/plain" \
   -C "build-dir=$work/cmake" -C "cmake.define.CMAKE_PREFIX_PATH=$toolchain" -C 'cmake.define.CMAKE_IGNORE_PREFIX_PATH=/;/usr' \
-  -C cmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache -C cmake.define.Iconv_IS_BUILT_IN=OFF
+  -C cmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache
 python -m wheel unpack "$work"/stages/plain/*.whl --dest "$work/stages/unpacked" >/dev/null
 python -B scripts/wheel/carry.py "$toolchain" "$work"/stages/unpacked/*/decodebench/_prefix
 python -m wheel pack "$work"/stages/unpacked/* --dest-dir "$work/stages" >/dev/null

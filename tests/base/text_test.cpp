@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "core/base/files.hpp"
 #include "core/base/hash.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace decodebench {
 namespace {
@@ -17,6 +19,29 @@ TEST(Text, ControlCharactersAndBadUtf8AreEscaped) {
   EXPECT_EQ(printable("a\x1b[2J\n\xff\xc2\x9b"), "a\\x1b[2J\\x0a\\xff\\xc2\\x9b");
   EXPECT_EQ(printable("größe 画像"), "größe 画像");
   EXPECT_EQ(printable_lines("a\nb\r"), "a\nb\\x0d");
+}
+
+TEST(Text, RepairingUtf8KeepsTheBytesAroundABadOne) {
+  EXPECT_EQ(valid_utf8("\"caf\xe9\" größe \xe7\x94"), "\"caf?\" größe ??");
+}
+
+TEST(Text, AByteOrderMarkPicksTheEncodingAndIsDropped) {
+  using namespace std::string_literals;
+  const test::Scratch scratch;
+  const auto text_of = [&](const std::string& bytes) {
+    return read_text(scratch.write("file", bytes), bytes.size());
+  };
+  EXPECT_EQ(text_of("\xef\xbb\xbfx😀"), "x😀");
+  EXPECT_EQ(text_of("\xff\xfex\0\x3d\xd8\x00\xde"s), "x😀");
+  EXPECT_EQ(text_of("\xfe\xff\0x\xd8\x3d\xde\x00"s), "x😀");
+  EXPECT_EQ(text_of("\xff\xfe"), "");
+  // The file was cut off inside its last character.
+  EXPECT_EQ(text_of("\xff\xfex\0\x3d\xd8\x00"s), "x");
+}
+
+TEST(Text, SplittingLeavesOutEmptyParts) {
+  EXPECT_EQ(split(":a::bc:", ':'), (std::vector<std::string>{"a", "bc"}));
+  EXPECT_TRUE(split("", ':').empty());
 }
 
 TEST(Text, WideCharactersTakeTwoColumns) { EXPECT_EQ(display_width("é画像"), 5); }

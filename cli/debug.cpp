@@ -37,14 +37,14 @@ ExitCode debug(const Invocation& invocation) {
   }
   std::ranges::copy(operations::standalone_worker_argv(plan, calls), std::back_inserter(args));
   if (invocation.has("print")) {
-    std::ranges::transform(args, args.begin(), shell_word);
+    std::ranges::transform(args, args.begin(), shell_quote);
     std::cout << join(args, " ") << '\n';
     return ExitCode::done;
   }
   std::vector<char*> argv(args.size() + 1);
   std::ranges::transform(args, argv.begin(), [](std::string& arg) { return arg.data(); });
   ::execvp(argv[0], argv.data());
-  throw InputError(fmt::format("cannot run {}: {}", args[0], system_message()));
+  throw InputError(fmt::format("cannot run {}: {}", args[0], errno_message()));
 }
 
 }  // namespace

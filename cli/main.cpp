@@ -64,7 +64,7 @@ Invocation parse(const Command& command, const std::vector<std::string>& args) {
               option.string_key))
         continue;
       for (const std::string& arg : option.original_tokens)
-        invocation.measuring_command_line += " " + shell_word(arg);
+        invocation.measuring_command_line += " " + shell_quote(arg);
     }
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
@@ -80,7 +80,7 @@ Invocation parse(const Command& command, const std::vector<std::string>& args) {
   invocation.command_line = "decodebench " + command.name;
   for (const std::string& arg : args) {
     // With --resume, the line would only print the finished run again instead of repeating it.
-    if (arg != "--resume") invocation.command_line += " " + shell_word(arg);
+    if (arg != "--resume") invocation.command_line += " " + shell_quote(arg);
   }
   invocation.formats = command.flags.formats();
   return invocation;
@@ -141,7 +141,7 @@ ExitCode report_error(ExitCode code, const std::exception& error) {
 ExitCode run_program(std::span<char*> args) {
   // Passing the file size limit then gives an error, as a full disk does, instead of killing us.
   std::signal(SIGXFSZ, SIG_IGN);
-  end_with_caller();
+  interrupt_on_parent_death();
   try {
     return dispatch({args.begin(), args.end()});
   } catch (const Interrupted& error) {

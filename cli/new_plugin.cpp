@@ -51,10 +51,10 @@ ExitCode new_plugin(const Invocation& invocation) {
   for (const auto& [name, contents] : project.files) write_file(folder / name, contents);
   std::cout << printable_lines(fmt::format("Wrote {}. Next:\n\n  cd {}\n",
                                            (folder / project.source).c_str(),
-                                           shell_word(folder.string())));
+                                           shell_quote(folder.string())));
   for (std::string step : project.steps) {
     if (step == "cmake -B build")
-      step += " " + shell_word("-DCMAKE_PREFIX_PATH=" + installed_prefix().string());
+      step += " " + shell_quote("-DCMAKE_PREFIX_PATH=" + installed_prefix().string());
     std::cout << "  " << printable(step) << '\n';
   }
   return ExitCode::done;

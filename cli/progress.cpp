@@ -57,7 +57,7 @@ void ProgressPrinter::step(const std::string& activity) {
   // Updates are rare, because the program that displays them competes with the variant for a core.
   if (quiet_ || steady_now() - last_shown_ < (redraws_ ? Seconds(200ms) : Seconds(30s))) return;
   const std::string line = fmt::format("{}: {}; about {} left", prefix(), printable(activity),
-                                       format_length(time_left()));
+                                       format_rough_time(time_left()));
   if (!redraws_) {
     print(line);
     return;
@@ -73,13 +73,13 @@ void ProgressPrinter::case_ended(const CaseRecord& record) {
   finished_actual_ += elapsed;
   finished_estimate_ += forecast_->estimates[case_index_].length;
   expected_case_end_ = steady_now();
-  std::string line = prefix() + ": done in " + format_length(elapsed);
+  std::string line = prefix() + ": done in " + format_rough_time(elapsed);
   for (const ResultRecord& result : record.results) {
     if (!is_failure(result.status)) continue;
     line += fmt::format("; {}: {}", printable(result.variant), name_of(result.status));
   }
   if (case_index_ + 1 < forecast_->plan.cases.size())
-    line += "; about " + format_length(time_left()) + " left";
+    line += "; about " + format_rough_time(time_left()) + " left";
   print(line);
 }
 

@@ -32,7 +32,7 @@ void add_once(std::vector<std::string>& list, const std::string& text) {
 }
 
 void add_differences(std::vector<std::string>& list, const Texts& a, const Texts& b) {
-  for (const std::string& difference : differences(a, b)) add_once(list, difference);
+  for (const std::string& difference : describe_differences(a, b)) add_once(list, difference);
 }
 
 Texts traits_of(const ResultRecord& result) {
@@ -140,7 +140,8 @@ class Comparer {
   [[nodiscard]] std::string changed_case_note(const CaseRecord& item) const {
     const CaseRecord* same_name = find_named(before_, item.name);
     if (same_name == nullptr || same_name->identity == item.identity) return "";
-    const std::vector<std::string> changed = differences(traits_of(*same_name), traits_of(item));
+    const std::vector<std::string> changed =
+        describe_differences(traits_of(*same_name), traits_of(item));
     return "it keeps its name but does other work, so it is a new series" +
            (changed.empty() ? "" : " (" + join(changed, "; ") + ")");
   }
@@ -178,7 +179,7 @@ class Comparer {
                  fmt::format("threads of {}: {}, then {}", b.variant, *a.threads, *b.threads));
       }
     }
-    std::vector<std::string> changed = differences(traits_of(a), traits_of(b));
+    std::vector<std::string> changed = describe_differences(traits_of(a), traits_of(b));
     if (a.precision != b.precision && a.status == Status::ok && b.status == Status::ok) {
       changed.push_back(fmt::format("precision: {}, then {}", a.precision, b.precision));
     }

@@ -173,8 +173,9 @@ GateResult Gates::judge(const Comparison& comparison) const {
   for (const ResultPair& pairing : comparison.pairings) {
     const std::string subject = pairing.variant + " on " + pairing.case_name;
     if (regression && undecided_reason.empty() && looks_slower_without_proof(pairing)) {
-      undecided_reason = fmt::format("{} takes {}, but the runs have too few samples for a verdict",
-                                     subject, change_text(pairing.speedup->improvement_percent()));
+      undecided_reason =
+          fmt::format("{} takes {}, but the runs have too few samples for a verdict", subject,
+                      format_time_change(pairing.speedup->improvement_percent()));
     }
     checker.check_regression(subject + " is slower", pairing.speedup);
     if (pairing.speedup && pairing.speedup->verdict == Verdict::inconclusive)

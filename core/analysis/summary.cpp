@@ -120,7 +120,7 @@ std::string target_miss_reason(const RunRecord& run, const CaseSummary& item,
   if (result.total_speedup &&
       stats::improvement_percent(*result.total_speedup) < target.low_percent) {
     return fmt::format("on {} its calls together take {}", name,
-                       change_text(stats::improvement_percent(*result.total_speedup)));
+                       format_time_change(stats::improvement_percent(*result.total_speedup)));
   }
   if (!run.is_measured()) return "nothing shows that its output was right";
   return "";

@@ -52,7 +52,7 @@ std::optional<Answer> AnswerCache::find(const std::string& key,
   Stamps sources;
   std::string word;
   while (std::getline(file, word, '\0') && !file.eof()) std::getline(file, sources[word], '\0');
-  if (word != hash_of(answer, text_of(sources)) || first_changed(sources)) return std::nullopt;
+  if (word != hash_of(answer, text_of(sources)) || first_changed_file(sources)) return std::nullopt;
   std::error_code ignored;
   fs::last_write_time(folder_ / key, fs::file_time_type::clock::now(), ignored);
   return answer;

@@ -2,19 +2,19 @@
 
 namespace decodebench {
 
-Confinement::Confinement() {
+ScopedAffinity::ScopedAffinity() {
   cpu_set_t cores{};
   if (const int core = ::sched_getcpu(); core >= 0) CPU_SET(core, &cores);
   narrow_to(cores);
 }
 
-Confinement::Confinement(pid_t process) {
+ScopedAffinity::ScopedAffinity(pid_t process) {
   cpu_set_t cores{};
   ::sched_getaffinity(process, sizeof cores, &cores);
   narrow_to(cores);
 }
 
-Confinement::Confinement(Beside other) {
+ScopedAffinity::ScopedAffinity(Beside other) {
   cpu_set_t own{};
   cpu_set_t theirs{};
   ::sched_getaffinity(0, sizeof own, &own);
@@ -26,11 +26,11 @@ Confinement::Confinement(Beside other) {
   narrow_to(cores);
 }
 
-Confinement::~Confinement() {
+ScopedAffinity::~ScopedAffinity() {
   if (narrowed_) ::sched_setaffinity(0, sizeof before_, &before_);
 }
 
-void Confinement::narrow_to(cpu_set_t cores) {
+void ScopedAffinity::narrow_to(cpu_set_t cores) {
   ::sched_getaffinity(0, sizeof before_, &before_);
   CPU_AND(&cores, &cores, &before_);
   narrowed_ = !CPU_EQUAL(&cores, &before_) && ::sched_setaffinity(0, sizeof cores, &cores) == 0;

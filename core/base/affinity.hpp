@@ -7,20 +7,20 @@
 namespace decodebench {
 
 /// Narrows the thread's cores for as long as it lives. It does nothing if it would leave none.
-class Confinement {
+class ScopedAffinity {
  public:
   /// To the core that the thread is on.
-  Confinement();
+  ScopedAffinity();
   /// To the cores that it has in common with that process.
-  explicit Confinement(pid_t process);
+  explicit ScopedAffinity(pid_t process);
   struct Beside {
     pid_t process;
   };
   /// To the first of its cores that the process does not have.
-  explicit Confinement(Beside other);
-  Confinement(const Confinement&) = delete;
-  Confinement& operator=(const Confinement&) = delete;
-  ~Confinement();
+  explicit ScopedAffinity(Beside other);
+  ScopedAffinity(const ScopedAffinity&) = delete;
+  ScopedAffinity& operator=(const ScopedAffinity&) = delete;
+  ~ScopedAffinity();
 
  private:
   void narrow_to(cpu_set_t cores);

@@ -5,10 +5,10 @@
 
 namespace decodebench {
 
-std::string system_message() { return std::generic_category().message(errno); }
+std::string errno_message() { return std::generic_category().message(errno); }
 
 void throw_system_error(const std::string& action) {
-  const std::string reason = system_message();
+  const std::string reason = errno_message();
   throw MachineError("cannot " + action + ": " + reason);
 }
 

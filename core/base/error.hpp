@@ -26,7 +26,7 @@ struct Interrupted : std::runtime_error {
 };
 
 /// The text of the current errno.
-std::string system_message();
+std::string errno_message();
 
 /// Throws a MachineError that reads "cannot <action>: <errno's text>".
 [[noreturn]] void throw_system_error(const std::string& action);

@@ -58,7 +58,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     const ssize_t count = file ? ::read(file.get(), chunk.data(), chunk.size()) : -1;
     if (count == 0) return contents;
     if (count < 0) {
-      throw InputError(fmt::format("cannot read {}: {}", path.c_str(), system_message()));
+      throw InputError(fmt::format("cannot read {}: {}", path.c_str(), errno_message()));
     }
     contents.append(chunk.data(), static_cast<std::size_t>(count));
     if (contents.size() > limit) {
@@ -85,7 +85,7 @@ void require_writable(const fs::path& path) {
   }
   const fs::path probed = fs::exists(path, ignored) ? path : fs::absolute(path).parent_path();
   if (::access(probed.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("cannot write {}: {}", path.c_str(), system_message()));
+    throw InputError(fmt::format("cannot write {}: {}", path.c_str(), errno_message()));
   }
 }
 
@@ -106,7 +106,7 @@ void write_pieces(const fs::path& path, std::span<const std::string_view> pieces
   const fs::path partial = fmt::format("{}.{}.partial", path.c_str(), ::getpid());
   if (!write_to(partial, pieces, exists ? &old : nullptr) ||
       ::rename(partial.c_str(), path.c_str()) != 0) {
-    const std::string reason = system_message();
+    const std::string reason = errno_message();
     fs::remove(partial, ignored);
     throw MachineError(fmt::format("cannot write {}: {}", path.c_str(), reason));
   }

@@ -39,7 +39,7 @@ void catch_interrupts() {
   std::signal(SIGCONT, [](int /*number*/) { resumptions = resumptions + 1; });
 }
 
-void end_with_caller() {
+void interrupt_on_parent_death() {
   constexpr const char* name = "DECODEBENCH_CALLER";
   const char* caller = std::getenv(name);
   if (caller == nullptr) return;

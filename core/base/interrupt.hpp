@@ -8,7 +8,7 @@ namespace decodebench {
 void catch_interrupts();
 
 /// If $DECODEBENCH_CALLER holds the id of our parent, its death counts as an interrupt.
-void end_with_caller();
+void interrupt_on_parent_death();
 
 /// How often this process has been continued after a stop, as by Ctrl-Z and `fg`. It counts from
 /// the call of catch_interrupts.

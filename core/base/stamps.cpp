@@ -44,13 +44,13 @@ Stamps stamps_of(const Paths& paths) {
   return stamps;
 }
 
-Stamps renewed(const Stamps& stamps) {
+Stamps refreshed_stamps(const Stamps& stamps) {
   Stamps now = stamps;
   for (auto& [path, stamp] : now) stamp = stamp_of(path);
   return now;
 }
 
-std::optional<std::string> first_changed(const Stamps& stamps) {
+std::optional<std::string> first_changed_file(const Stamps& stamps) {
   for (const auto& [path, stamp] : stamps) {
     if (stamp_of(path) != stamp) return path;
   }

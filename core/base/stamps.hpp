@@ -14,8 +14,8 @@ using Stamps = Texts;
 
 Stamps stamps_of(const Paths& paths);
 /// The same files, as they are now.
-Stamps renewed(const Stamps& stamps);
-std::optional<std::string> first_changed(const Stamps& stamps);
+Stamps refreshed_stamps(const Stamps& stamps);
+std::optional<std::string> first_changed_file(const Stamps& stamps);
 bool changed_since(const std::string& path, std::chrono::system_clock::time_point moment);
 
 }  // namespace decodebench

@@ -180,7 +180,7 @@ std::string wrap(std::string_view text, std::size_t indent) {
   return lines + std::string(line.empty() ? 0 : margin, ' ') + line + "\n";
 }
 
-std::optional<std::vector<std::string>> shell_words(std::string_view line) {
+std::optional<std::vector<std::string>> shell_split(std::string_view line) {
   std::vector<std::string> words;
   bool in_word = false;
   char quote = 0;
@@ -202,7 +202,7 @@ std::optional<std::vector<std::string>> shell_words(std::string_view line) {
   return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
-std::string shell_word(std::string_view text) {
+std::string shell_quote(std::string_view text) {
   const auto plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("_-+=:,./@").find(static_cast<char>(letter)) != std::string_view::npos;

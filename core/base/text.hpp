@@ -50,11 +50,11 @@ std::string shortened(std::string_view text, std::size_t width);
 std::string wrap(std::string_view text, std::size_t indent = 0);
 
 /// One word for a POSIX shell, quoted only where it must be.
-std::string shell_word(std::string_view text);
+std::string shell_quote(std::string_view text);
 
 /// The words of a line, with their quotes and backslashes undone as by a POSIX shell, and nothing
 /// expanded. None if a quote is not closed.
-std::optional<std::vector<std::string>> shell_words(std::string_view line);
+std::optional<std::vector<std::string>> shell_split(std::string_view line);
 
 /// The `name` of each item.
 template <class Items>

@@ -99,7 +99,7 @@ std::string format_time(Seconds time) {
   return three_figures(time.count(), {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}});
 }
 
-std::string format_length(Seconds time) {
+std::string format_rough_time(Seconds time) {
   if (time.count() < 99.5) return fmt::format("{:.0f} s", std::max(time.count(), 1.0));
   const double minutes = std::round(time.count() / 60);
   if (minutes < 100) return fmt::format("{:.0f} min", minutes);
@@ -117,12 +117,12 @@ std::string format_flop(double flop) {
       flop, {{"FLOP", 1}, {"kFLOP", 1e3}, {"MFLOP", 1e6}, {"GFLOP", 1e9}, {"TFLOP", 1e12}});
 }
 
-std::string change_text(double improvement_percent) {
+std::string format_time_change(double improvement_percent) {
   return fmt::format("{:.1f}% {} time", std::abs(improvement_percent),
                      improvement_percent >= 0 ? "less" : "more");
 }
 
-std::string unit_in_name(std::string_view name) {
+std::string metric_unit(std::string_view name) {
   for (const auto& [ending, unit] : {std::pair{"_s", "s"},
                                      {"_hz", "Hz"},
                                      {"_bytes", "B"},

@@ -28,16 +28,16 @@ std::optional<std::int64_t> parse_bytes(std::string_view text);
 /// A measured time to three figures: "4.95 s", "12.0 ms".
 std::string format_time(Seconds time);
 /// A rough length: "40 s", "3 min", "2 h 10 min".
-std::string format_length(Seconds time);
+std::string format_rough_time(Seconds time);
 /// "410 MiB", "1.10 GiB".
 std::string format_bytes(std::int64_t bytes);
 /// "622 GFLOP".
 std::string format_flop(double flop);
 
 /// "35.2% less time"
-std::string change_text(double improvement_percent);
+std::string format_time_change(double improvement_percent);
 
 /// What a metric's name ends in: "Hz" for "clock_hz". Empty for a count or a flag.
-std::string unit_in_name(std::string_view name);
+std::string metric_unit(std::string_view name);
 
 }  // namespace decodebench

@@ -4,7 +4,7 @@
 
 namespace decodebench {
 
-double& number_named(NumberList& list, const std::string& name) {
+double& find_or_append(NumberList& list, const std::string& name) {
   for (auto& [own, number] : list) {
     if (own == name) return number;
   }
@@ -23,7 +23,7 @@ std::string to_text(const Values& values) {
   return text;
 }
 
-std::vector<std::string> differences(const Texts& before, const Texts& after) {
+std::vector<std::string> describe_differences(const Texts& before, const Texts& after) {
   Texts all = before;
   all.insert(after.begin(), after.end());
   std::vector<std::string> found;

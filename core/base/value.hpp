@@ -19,7 +19,7 @@ using Numbers = std::map<std::string, double>;
 using NumberList = std::vector<std::pair<std::string, double>>;
 
 /// Appended as 0 if it is not there.
-double& number_named(NumberList& list, const std::string& name);
+double& find_or_append(NumberList& list, const std::string& name);
 
 /// Values, with the names of those that the user wrote.
 struct Arguments {
@@ -34,7 +34,7 @@ std::string to_text(const Value& value);
 std::string to_text(const Values& values);
 
 /// "height: 256, then 512" for each name whose text differs.
-std::vector<std::string> differences(const Texts& before, const Texts& after);
+std::vector<std::string> describe_differences(const Texts& before, const Texts& after);
 
 template <class T>
 std::optional<T> find_value(const Values& values, const std::string& name) {

@@ -81,7 +81,7 @@ Node make_variant(const CommandLine& line, std::size_t index, const std::vector<
   if (line.exit_codes) items.push_back(flag_text("exit_codes", *line.exit_codes));
   if (line.input) items.push_back(flag_text("stdin", *line.input));
   std::vector<std::string> outputs;
-  std::ranges::transform(line.outputs, std::back_inserter(outputs), shell_word);
+  std::ranges::transform(line.outputs, std::back_inserter(outputs), shell_quote);
   if (!outputs.empty()) items.push_back(flag_text("outputs", join(outputs, " ")));
   if (!values.empty()) items.push_back(flag_group(Node::Kind::map, "options", values));
   return flag_group(Node::Kind::map, "", std::move(items));

@@ -59,7 +59,7 @@ void rewrite_command(Node& variant) {
 }
 
 std::vector<std::string> split_or_throw(const std::string& line) {
-  const auto words = shell_words(line);
+  const auto words = shell_split(line);
   if (!words) throw InputError(fmt::format("a quote is not closed in: {}", line));
   return *words;
 }
@@ -211,7 +211,7 @@ Command make_command(const Plan& plan, const PlannedCase& item, const PlannedVar
   if (variant.tree) command.folder = variant.tree->relocate(command.folder);
   for (std::string& name : command.outputs) name = fill_placeholders(name, values);
   for (auto& [name, text] : command.env) {
-    command.env_assignments.push_back(shell_word(name) + "=" +
+    command.env_assignments.push_back(shell_quote(name) + "=" +
                                       shell_word_for(name, text, plan.path, values));
     text = fill_placeholders(text, values);
   }

@@ -216,13 +216,13 @@ std::optional<std::string> find_hidden(const std::string& campaign, const std::s
 std::string shell_word_for(const std::string& name, const std::string& value,
                            const std::string& campaign_path, const Values& placeholders) {
   const std::string filled = fill_placeholders(value, placeholders);
-  if (is_harmless(name, filled)) return shell_word(filled);
+  if (is_harmless(name, filled)) return shell_quote(filled);
   // Name the program by its full path. If the shell did not find it, the value would be empty.
-  std::string line = fmt::format("{} reveal {} {}", shell_word(installed_program().native()),
-                                 shell_word(campaign_path), mark_of(value));
+  std::string line = fmt::format("{} reveal {} {}", shell_quote(installed_program().native()),
+                                 shell_quote(campaign_path), mark_of(value));
   for (const auto& [key, filling] : placeholders) {
     if (fill_placeholders(value, {{key, filling}}) != value)
-      line += " " + shell_word(key + "=" + to_text(filling));
+      line += " " + shell_quote(key + "=" + to_text(filling));
   }
   return "\"$(" + line + ")\"";
 }

@@ -197,9 +197,9 @@ class LibraryChecker {
       declined = trial.declined.value_or(declined);
       accepted += trial.declined ? 0 : 1;
       for (Finding& finding : trial.findings) {
-        finding.case_arguments = shell_word(variant.workload) + " " + shell_word(variant.name);
+        finding.case_arguments = shell_quote(variant.workload) + " " + shell_quote(variant.name);
         for (const std::string& assignment : assignments)
-          finding.case_arguments += " --set " + shell_word(assignment);
+          finding.case_arguments += " --set " + shell_quote(assignment);
         const auto [entry, is_new] = worst.try_emplace(finding.test, finding);
         if (finding.outcome > entry->second.outcome) entry->second = finding;
       }

@@ -15,7 +15,7 @@ namespace {
 
 std::string quote_args(const std::vector<std::string>& args) {
   std::string line;
-  for (const std::string& arg : args) line += " " + shell_word(arg);
+  for (const std::string& arg : args) line += " " + shell_quote(arg);
   return line;
 }
 
@@ -96,8 +96,8 @@ status=$?
 case $status in 0 | 3) : >"$shard.done" && exit 0 ;; esac
 exit "$status"
 )sh",
-                           shell_word(folder.string()), shell_word(working_folder.string()),
-                           shell_word(program.string()), quote_args(run_args), count);
+                           shell_quote(folder.string()), shell_quote(working_folder.string()),
+                           shell_quote(program.string()), quote_args(run_args), count);
   return job;
 }
 
@@ -133,8 +133,8 @@ cd {} || exit 4
 exec >>merge.log 2>&1
 exec {} merge shard-*.db --db {}
 )sh",
-                           shell_word(folder.string()), shell_word(program.string()),
-                           shell_word(store.string()));
+                           shell_quote(folder.string()), shell_quote(program.string()),
+                           shell_quote(store.string()));
   return job;
 }
 

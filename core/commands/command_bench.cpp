@@ -130,7 +130,7 @@ void CommandBench::probe_output_files() {
   } catch (const Failure& failure) {
     difference = failure.message;
   }
-  written_ = renewed(written_);
+  written_ = refreshed_stamps(written_);
   if (!difference) return;
   uncheckable_.emplace(
       Status::error,

@@ -86,11 +86,11 @@ std::string command_to_repeat(const campaign::Command& command, const std::strin
       command.shell == std::vector<std::string>{"sh"})
     return line;
   std::vector<std::string> argv = command.argv(line);
-  std::ranges::transform(argv, argv.begin(), shell_word);
+  std::ranges::transform(argv, argv.begin(), shell_quote);
   if (!command.env_assignments.empty())
     argv.insert(argv.begin(), "env " + join(command.env_assignments, " "));
-  return fmt::format("{}{}{}{}", moves ? "(cd " + shell_word(folder.string()) + " && " : "",
-                     join(argv, " "), has_input ? " <" + shell_word(command.stdin_file) : "",
+  return fmt::format("{}{}{}{}", moves ? "(cd " + shell_quote(folder.string()) + " && " : "",
+                     join(argv, " "), has_input ? " <" + shell_quote(command.stdin_file) : "",
                      moves ? ")" : "");
 }
 

@@ -28,7 +28,7 @@ OutputFile::OutputFile(std::filesystem::path path, std::string name)
 
 CommandOutput OutputFile::read(const std::string& own_path) const {
   std::ifstream file(path_, std::ios::binary);
-  if (!file || !std::filesystem::is_regular_file(path_) || !first_changed(before_))
+  if (!file || !std::filesystem::is_regular_file(path_) || !first_changed_file(before_))
     throw Failure(Status::wrong, "it did not write the file " + name_);
   CommandOutput output(name_, own_path);
   std::string piece(1U << 20U, '\0');

@@ -24,8 +24,7 @@ Descriptor& piped_data() {
 
 Descriptor open_to_read(const std::string& path) {
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file)
-    throw Failure(Status::error, fmt::format("cannot read {}: {}", path, system_message()));
+  if (!file) throw Failure(Status::error, fmt::format("cannot read {}: {}", path, errno_message()));
   return file;
 }
 

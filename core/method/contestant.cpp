@@ -213,7 +213,7 @@ void Contestant::finish() {
   if (usage.notes.spans.empty() && usage.notes.layers.empty()) return;
   const auto reports = static_cast<double>(++reports_);
   for (const auto& [name, seconds] : usage.notes.layers) {
-    double& mean = number_named(result_.layers, name);
+    double& mean = find_or_append(result_.layers, name);
     mean += (seconds - mean) / reports;
   }
   for (const auto& [name, seconds] : usage.notes.spans) {

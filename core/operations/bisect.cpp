@@ -124,11 +124,11 @@ class Bisector {
   }
 
   static std::string describe_attempt(const Bisection::Attempt& attempt) {
-    return fmt::format("{} against {}: {}", attempt.newer.hash.substr(0, 12),
-                       attempt.older.hash.substr(0, 12),
-                       attempt.has_timed_out() ? "it passes the timeout"
-                       : attempt.speedup       ? change_text(attempt.speedup->improvement_percent())
-                                               : "stepped over; " + attempt.obstacle);
+    return fmt::format(
+        "{} against {}: {}", attempt.newer.hash.substr(0, 12), attempt.older.hash.substr(0, 12),
+        attempt.has_timed_out() ? "it passes the timeout"
+        : attempt.speedup       ? format_time_change(attempt.speedup->improvement_percent())
+                                : "stepped over; " + attempt.obstacle);
   }
 
   /// Whether a failure of this commit may be skipped. The newer end may not, and nor may a commit

@@ -156,7 +156,7 @@ class GpuChecker {
     run.options.assignments.push_back("device=" + gpu.state.info.name);
     run.command = "decodebench run gpu-check";
     for (const std::string& assignment : run.options.assignments)
-      run.command += " --set " + shell_word(assignment);
+      run.command += " --set " + shell_quote(assignment);
     const analysis::Summary& summary = gpu.race.emplace(run_campaign(run, progress_).summary);
     if (summary.has_failure()) {
       step.outcome = CheckResult::failed;

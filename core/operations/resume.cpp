@@ -51,7 +51,7 @@ std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned
   }
   for (std::size_t i = 0; i < stored.results.size() && is_same_machine(stored, planned); ++i) {
     const std::vector<std::string> changed =
-        differences(stored.results[i].inherited_env, planned.results[i].inherited_env);
+        describe_differences(stored.results[i].inherited_env, planned.results[i].inherited_env);
     if (!changed.empty()) return "its environment differs (" + join(changed, "; ") + ")";
   }
   return "";

@@ -36,7 +36,7 @@ void refuse_missing_submodules(const Revision& revision, const WorkTree& own,
                     revision.name, submodule.commit.substr(0, 12), submodule.folder.c_str(),
                     submodule.is_in_checkout
                         ? fmt::format("git -C {} fetch origin {}",
-                                      shell_word(submodule.folder.native()), submodule.commit)
+                                      shell_quote(submodule.folder.native()), submodule.commit)
                         : "git submodule update --init --recursive"));
   }
 }
@@ -155,7 +155,7 @@ std::optional<std::string> Isolation::find_shared_install(
   Watched& older = pair[0];
   Watched& newer = pair[1];
   rebuild(older);
-  std::optional<std::string> shared = first_changed(newer.installed);
+  std::optional<std::string> shared = first_changed_file(newer.installed);
   observe_runs(older, *newer.tree, variants);
   Stamps skipped_by_older_build = older.installed;
   std::erase_if(skipped_by_older_build, [&](const auto& file) {
@@ -163,10 +163,10 @@ std::optional<std::string> Isolation::find_shared_install(
   });
 
   rebuild(newer);
-  if (!shared) shared = first_changed(older.installed);
+  if (!shared) shared = first_changed_file(older.installed);
   observe_runs(newer, *older.tree, variants);
 
-  if (const auto file = first_changed(skipped_by_older_build)) {
+  if (const auto file = first_changed_file(skipped_by_older_build)) {
     throw InputError(fmt::format(
         "--revisions: the build of {} writes {}, and that of {} then leaves it as it is, so both "
         "revisions would use the same file. Have --build write only into its own tree",

@@ -33,7 +33,7 @@ void refuse_paths_into_checkout(const Side& side, std::size_t variant_index) {
   if (!side.plan.has_commands()) return;
   const std::string text =
       make_command(side.plan, side.plan.cases.front(), side.variant(0, variant_index)).text;
-  for (const std::string& word : shell_words(text).value_or(std::vector<std::string>{})) {
+  for (const std::string& word : shell_split(text).value_or(std::vector<std::string>{})) {
     std::error_code ignored;
     const std::filesystem::path own = side.relocation.relocate(word);
     if (own != word && std::filesystem::is_regular_file(own, ignored)) {

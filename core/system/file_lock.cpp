@@ -16,7 +16,7 @@ namespace decodebench::system {
 namespace {
 
 [[noreturn]] void refuse(const std::filesystem::path& path) {
-  const std::string reason = system_message();
+  const std::string reason = errno_message();
   throw MachineError(fmt::format("cannot lock {}: {}; set DECODEBENCH_LOCKS to another folder",
                                  path.c_str(), reason));
 }

@@ -84,7 +84,7 @@ void Device::observe(Timing& timing) {
   host_.call(raw_.observe, handle_);
   const Numbers readings = host_.take_collected().notes.counters;
   for (const auto& [name, value] : readings) {
-    if (std::isfinite(value)) timing.metrics[name] = {value, unit_in_name(name)};
+    if (std::isfinite(value)) timing.metrics[name] = {value, metric_unit(name)};
   }
 }
 

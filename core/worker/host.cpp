@@ -86,7 +86,7 @@ void Host::note(const dcb_host* host, std::int32_t kind, const char* name, const
     case DCB_NOTE_COUNTER: notes.counters[text_or_empty(name)] = number_of(*value); break;
     case DCB_NOTE_SPAN: notes.spans[text_or_empty(name)] += number_of(*value); break;
     case DCB_NOTE_LAYER:
-      number_named(notes.layers, text_or_empty(name)) += number_of(*value);
+      find_or_append(notes.layers, text_or_empty(name)) += number_of(*value);
       break;
     case DCB_NOTE_FILE:
       notes.files.insert(to_text(converted));

@@ -91,7 +91,7 @@ class RequestHandler {
       // The runner will stop and resume this call in slices. A stopped worker wakes on the core
       // where it last ran, unless the runner is there. So all workers move to the same other core
       // now, and not each to a different one in the middle of its call.
-      const Confinement move(Confinement::Beside{::getppid()});
+      const ScopedAffinity move(ScopedAffinity::Beside{::getppid()});
     }
     required(buffers_).select_copy(request.copy.value_or(0));
     return required(variant_).sample(request);
@@ -166,7 +166,7 @@ int serve() {
   std::array<char, 4096> chunk{};
   // Between requests the worker waits on the runner's core. While a plugin runs, the worker has all
   // of its cores back.
-  std::optional<Confinement> waiting;
+  std::optional<ScopedAffinity> waiting;
   while (true) {
     while (const std::optional<Request> request = take_request(received)) {
       waiting.emplace(::getppid());  // the runner may have moved

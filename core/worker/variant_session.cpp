@@ -65,7 +65,7 @@ Timing VariantSession::time_work(const Work& work, bool metered) {
       counted[meters::Energy::metric] = *joules;
   }
   if (metered) last_metered_time_ = timing.wall;
-  for (const auto& [name, value] : counted) timing.metrics[name] = {value, unit_in_name(name)};
+  for (const auto& [name, value] : counted) timing.metrics[name] = {value, metric_unit(name)};
   return timing;
 }
 

@@ -27,7 +27,7 @@ WorkloadWorker::WorkloadWorker(const campaign::Plan& plan, const campaign::Plann
                                                      item.parameters, item.settings.input});
   if (now.inputs != item.problem.inputs || now.outputs != item.problem.outputs ||
       now.notes.identity != item.problem.notes.identity) {
-    throw file_failure(first_changed(item.files).value_or("a file that the case reads") +
+    throw file_failure(first_changed_file(item.files).value_or("a file that the case reads") +
                        " has changed since the run began");
   }
   worker_.map_buffers();

@@ -64,10 +64,10 @@ std::vector<std::string> debug_arguments(const campaign::Plan& plan,
 std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
                           const campaign::PlannedVariant& variant, const CallHistory& history) {
   std::vector<std::string> argv = debug_arguments(plan, item, variant, history);
-  std::ranges::transform(argv, argv.begin(), shell_word);
+  std::ranges::transform(argv, argv.begin(), shell_quote);
   argv.insert(argv.begin() + 2, "--check");
   for (const auto& [name, value] : variant.env)
-    argv.push_back("--env " + shell_word(name) + "=" +
+    argv.push_back("--env " + shell_quote(name) + "=" +
                    campaign::shell_word_for(name, value, plan.path));
   return "decodebench debug " + join(argv, " ");
 }

@@ -39,8 +39,8 @@ void fingerprint(LibraryInfo& library) {
 }
 
 FileWatch::FileWatch(const campaign::Plan& plan, const campaign::PlannedCase& item)
-    : plan_(plan), case_(item), files_(renewed(item.files)) {
-  for (const auto& [path, build] : plan.builds) libraries_[path] = renewed(build->stamps);
+    : plan_(plan), case_(item), files_(refreshed_stamps(item.files)) {
+  for (const auto& [path, build] : plan.builds) libraries_[path] = refreshed_stamps(build->stamps);
 }
 
 std::vector<const LibraryInfo*> FileWatch::builds_of(
@@ -56,7 +56,7 @@ std::vector<const LibraryInfo*> FileWatch::builds_of(
 
 void FileWatch::require_unchanged(const campaign::PlannedVariant& variant) const {
   for (const LibraryInfo* build : builds_of(variant)) {
-    if (const auto file = first_changed(build->stamps); file && !has_planned_hash(*build))
+    if (const auto file = first_changed_file(build->stamps); file && !has_planned_hash(*build))
       throw file_failure(*file + " was rebuilt or removed during the run");
   }
   require_same_inputs();
@@ -64,13 +64,13 @@ void FileWatch::require_unchanged(const campaign::PlannedVariant& variant) const
 
 void FileWatch::require_same_inputs() const {
   // Only the workload can say whether they still mean the same.
-  if (first_changed(case_.files)) std::ignore = WorkloadWorker(plan_, case_, 1);
+  if (first_changed_file(case_.files)) std::ignore = WorkloadWorker(plan_, case_, 1);
 }
 
 void FileWatch::explain(const campaign::PlannedVariant& variant, Failure& failure) const {
-  std::optional<std::string> file = first_changed(files_);
+  std::optional<std::string> file = first_changed_file(files_);
   for (const LibraryInfo* build : builds_of(variant)) {
-    if (!file) file = first_changed(libraries_.at(build->path));
+    if (!file) file = first_changed_file(libraries_.at(build->path));
   }
   if (!file || !is_failure(failure.status) || failure.subject == changed_file) return;
   failure.message =

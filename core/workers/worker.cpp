@@ -72,7 +72,7 @@ std::vector<std::string> worker_command(const std::string& interpreter) {
     throw MachineError(
         fmt::format("cannot run {}: {}; move or copy the whole installed folder, "
                     "not bin/decodebench alone",
-                    program, system_message()));
+                    program, errno_message()));
   }
   if (interpreter.empty()) return {program};
   const char* path = std::getenv("PATH");

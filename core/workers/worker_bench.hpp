@@ -105,7 +105,7 @@ class WorkerBench final : public method::Bench {
   std::set<std::size_t> with_thumbnails_;
   /// Held during rounds, so that every sample starts on one core, where its inputs were just
   /// written. Let go before any worker is started, which would inherit it.
-  std::optional<Confinement> pinned_core_;
+  std::optional<ScopedAffinity> pinned_core_;
 };
 
 }  // namespace decodebench::workers

@@ -87,7 +87,7 @@ std::string interval_text(const Speedup& speedup) {
 std::string verdict_text(const Speedup& speedup, bool paired) {
   std::string verdict(name_of(speedup.verdict));
   if (paired && !speedup.is_change()) return verdict;
-  return verdict + " (" + change_text(speedup.improvement_percent()) + ")";
+  return verdict + " (" + format_time_change(speedup.improvement_percent()) + ")";
 }
 
 std::string metric_verdict(const Speedup& ratio) {

@@ -18,7 +18,7 @@ std::string resolution_text(const operations::Resolution& resolution) {
   const Speedup& speedup = resolution.speedup;
   const stats::Interval interval = speedup.interval.value_or(stats::Interval{});
   return wrap(fmt::format("The smallest change that this machine resolves in {} is about {:.1f}%.",
-                          format_length(resolution.length), smallest_change(speedup))) +
+                          format_rough_time(resolution.length), smallest_change(speedup))) +
          wrap(fmt::format("Identical code gave {:.3f}x [{:.3f}, {:.3f}]: {}. {}", speedup.value,
                           interval.low, interval.high, name_of(speedup.verdict),
                           speedup.is_change()

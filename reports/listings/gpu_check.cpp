@@ -41,7 +41,8 @@ std::string gpu_check_headline(const operations::GpuCheck& check) {
       counts.push_back(fmt::format("{} {}", check.count(outcome), step_status(outcome)));
   }
   if (counts.empty()) return "No GPU can be used here, so nothing was checked.";
-  return fmt::format("GPU checks: {}, in {}.{}", join(counts, ", "), format_length(check.length),
+  return fmt::format("GPU checks: {}, in {}.{}", join(counts, ", "),
+                     format_rough_time(check.length),
                      check.ended ? "" : " They did not reach their end.");
 }
 

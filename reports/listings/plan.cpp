@@ -44,7 +44,7 @@ std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estima
   return fmt::format("{}: {}, {} on {}; about {}", plan.name, count_of(plan.cases.size(), "case"),
                      count_of(plan.variants.size(), "variant"),
                      join(std::vector(devices.begin(), devices.end()), " and "),
-                     format_length(operations::total_length(estimates)));
+                     format_rough_time(operations::total_length(estimates)));
 }
 
 std::vector<std::string> unloadable_variant_notes(const Plan& plan) {
@@ -78,7 +78,8 @@ std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates)
     }
     const double flop = item.problem.work.flop;
     cases.add_row({"  " + item.name, flop > 0 ? format_flop(flop) : "",
-                   stopping_text(item.settings, estimates[i]), format_length(estimates[i].length)});
+                   stopping_text(item.settings, estimates[i]),
+                   format_rough_time(estimates[i].length)});
     cases.add_wrapped(to_text(given_parameters(item)), 6);
   }
   std::string text = wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" +

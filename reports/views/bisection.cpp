@@ -14,7 +14,7 @@ std::vector<std::string> conclusion_lines(const operations::Bisection& bisection
   const std::string& slow = bisection.ends.newer.name;
   const std::string overall_change =
       fmt::format("From {} to {}, {} takes {}.", fast, slow, bisection.case_name,
-                  change_text(-bisection.whole_slowdown_percent));
+                  format_time_change(-bisection.whole_slowdown_percent));
   if (bisection.outcome == revisions::Step::Kind::no_slowdown)
     return {fmt::format("No slowdown was found in {}..{}.", fast, slow),
             overall_change + " That is no clear slowdown. --time gives each race longer."};
@@ -23,7 +23,7 @@ std::vector<std::string> conclusion_lines(const operations::Bisection& bisection
     return {fmt::format("{} is the commit that slowed it: {}", newer,
                         shortened(bisection.newer.subject, 200)),
             fmt::format("It takes {} than its parent. {}",
-                        change_text(-*bisection.step_slowdown_percent), overall_change)};
+                        format_time_change(-*bisection.step_slowdown_percent), overall_change)};
   }
   return {fmt::format("{}..{} is the range that slowed it, and has {}.",
                       revision_text(bisection.older.hash), newer,

@@ -34,7 +34,7 @@ std::string overall_sentence(const Comparison::Overall& overall) {
   std::string text = fmt::format(
       "{} {}: {}{}, {}", overall.variant, relation.at(static_cast<std::size_t>(speedup.verdict)),
       ratio_text(speedup.value), speedup.interval ? " " + interval_text(speedup) : "",
-      change_text(speedup.improvement_percent()));
+      format_time_change(speedup.improvement_percent()));
   text += overall.cases > 1 ? fmt::format(", over {} cases.", overall.cases) : ".";
   text += stall_sentence(speedup);
   if (overall.slower > 0 && speedup.verdict != stats::Verdict::slower) {
@@ -119,7 +119,7 @@ std::vector<std::string> cautions(const Comparison& comparison) {
     entries.push_back(
         fmt::format("The baseline itself takes {} on {}. That is taken for drift; if its code "
                     "changed, the verdicts miss it.",
-                    change_text(stats::improvement_percent(gain)), pairing.case_name));
+                    format_time_change(stats::improvement_percent(gain)), pairing.case_name));
     break;
   }
   entries.emplace_back(

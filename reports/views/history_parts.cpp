@@ -111,10 +111,10 @@ Table changes_table(std::span<const SeriesHistory> history, bool linked) {
                      run_page(point.run), linked),
            trend.by_commit ? "" : readable_time(point.started_at),
            (spans_commits ? revision_text(previous) + ".." : "") + revision_text(point.revision),
-           {change_text(change.improvement_percent) + (change.is_proved ? ", proved by bisect"
-                                                       : trend.by_speedup
-                                                           ? ", against " + trend.baseline
-                                                           : ""),
+           {format_time_change(change.improvement_percent) +
+                (change.is_proved   ? ", proved by bisect"
+                 : trend.by_speedup ? ", against " + trend.baseline
+                                    : ""),
             change.improvement_percent},
            format_time(change.time_before) + " to " + format_time(change.time_after),
            change.speedup_before

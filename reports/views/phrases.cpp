@@ -78,7 +78,7 @@ std::string conclusion_text(const Overall& overall, const RunRecord& run) {
                                  overall.baseline, ratio_text(speedup.value));
   if (speedup.interval) text += " " + interval_text(speedup);
   if (speedup.is_change() || !run.is_measured())
-    text += ", " + change_text(speedup.improvement_percent());
+    text += ", " + format_time_change(speedup.improvement_percent());
   if (overall.cases > 1) {
     text +=
         fmt::format(", over {}{} cases", overall.compared,
@@ -87,7 +87,7 @@ std::string conclusion_text(const Overall& overall, const RunRecord& run) {
   text += "." + stall_sentence(speedup);
   if (overall.conflicting_total) {
     text += fmt::format(" That is the mean of the speedups, but the cases together take {}.",
-                        change_text(stats::improvement_percent(*overall.conflicting_total)));
+                        format_time_change(stats::improvement_percent(*overall.conflicting_total)));
   }
   if (overall.slower > 0 && speedup.verdict != Verdict::slower) {
     text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));

@@ -47,9 +47,9 @@ TEST(Text, SplittingLeavesOutEmptyParts) {
 TEST(Text, WideCharactersTakeTwoColumns) { EXPECT_EQ(display_width("é画像"), 5); }
 
 TEST(Text, ShellWordsAreQuotedOnlyWhereNeeded) {
-  EXPECT_EQ(shell_word("a/b.yaml"), "a/b.yaml");
-  EXPECT_EQ(shell_word("it's $(x)"), "'it'\\''s $(x)'");
-  EXPECT_EQ(shell_word(""), "''");
+  EXPECT_EQ(shell_quote("a/b.yaml"), "a/b.yaml");
+  EXPECT_EQ(shell_quote("it's $(x)"), "'it'\\''s $(x)'");
+  EXPECT_EQ(shell_quote(""), "''");
 }
 
 TEST(Text, WhereAListIsCutChangesItsHash) {

@@ -43,7 +43,7 @@ TEST(Units, FiguresAreShownToThreePlaces) {
   EXPECT_EQ(format_time(Seconds(0.99999)), "1.00 s");
   EXPECT_EQ(format_bytes(410 << 20), "410 MiB");
   EXPECT_EQ(format_flop(6.22e11), "622 GFLOP");
-  EXPECT_EQ(format_length(Seconds(7790)), "2 h 10 min");
+  EXPECT_EQ(format_rough_time(Seconds(7790)), "2 h 10 min");
 }
 
 }  // namespace

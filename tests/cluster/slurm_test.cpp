@@ -28,15 +28,15 @@ class FullSlurm : public ShellTest {
   }
 
   [[nodiscard]] Ran cluster(const std::string& action) {
-    return shell(shell_word(source_file("tests/cluster/local_slurm.sh")) + " " + action +
+    return shell(shell_quote(source_file("tests/cluster/local_slurm.sh")) + " " + action +
                  " \"$PWD/slurm\"");
   }
 
   /// Queries the store whose path matches a pattern. Returns no rows while that store does not
   /// exist.
   [[nodiscard]] json rows(const std::string& store, const std::string& sql) {
-    const Ran ran =
-        shell(shell_word(program_) + " query --format=json --db " + store + " " + shell_word(sql));
+    const Ran ran = shell(shell_quote(program_) + " query --format=json --db " + store + " " +
+                          shell_quote(sql));
     return ran.code == 0 ? ran.json()["rows"] : json::array();
   }
 

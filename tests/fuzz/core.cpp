@@ -76,7 +76,7 @@ bool values(const std::string& bytes) {
   require(real || !parse_integer(bytes), "a whole number that is no number");
   const std::optional<Seconds> time = parse_duration(bytes);
   if (time)
-    require(std::isfinite(time->count()) && !format_length(*time).empty() &&
+    require(std::isfinite(time->count()) && !format_rough_time(*time).empty() &&
                 !format_time(*time).empty(),
             "an endless duration");
   const std::optional<std::int64_t> size = parse_bytes(bytes);

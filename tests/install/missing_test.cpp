@@ -10,7 +10,7 @@ class Missing : public ShellTest {
   /// CMake's first error, on one line.
   std::string first_error(const std::string& options) {
     return shell(
-               std::string(DECODEBENCH_CMAKE) + " -S " + shell_word(source_file("")) +
+               std::string(DECODEBENCH_CMAKE) + " -S " + shell_quote(source_file("")) +
                " -B build " + options +
                " 2>&1 | sed -n '/^CMake Error/,$p' | sed '1d; /^Call Stack/,$d' | tr -s ' \\n' ' '")
         .out;

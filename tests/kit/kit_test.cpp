@@ -15,7 +15,7 @@ class Installed : public ShellTest {
  protected:
   void SetUp() override {
     ASSERT_EQ(shell(fmt::format("{} --install {} --prefix first && mv first prefix",
-                                DECODEBENCH_CMAKE, shell_word(DECODEBENCH_BUILD)))
+                                DECODEBENCH_CMAKE, shell_quote(DECODEBENCH_BUILD)))
                   .code,
               0);
     program_ = scratch_ / "prefix/bin/decodebench";
@@ -90,7 +90,7 @@ TEST_P(NewHipPlugin, BuildsWithEachToolchainAndRacesOnTheEmulator) {
     follow(
         {fmt::format("rm -rf build; cmake -B build -DDECODEBENCH_GPU={} {}", platform,
                      platform == "amd"
-                         ? shell_word("-DDECODEBENCH_HIP_DEVICE_LIBS=" DECODEBENCH_HIP_DEVICE_LIBS)
+                         ? shell_quote("-DDECODEBENCH_HIP_DEVICE_LIBS=" DECODEBENCH_HIP_DEVICE_LIBS)
                          : ""),
          "cmake --build build"});
     if (platform == DECODEBENCH_GPU_PLATFORM) follow({steps(0).at(2)});
@@ -103,7 +103,7 @@ TEST_P(NewHipPlugin, BuildsWithEachToolchainAndRacesOnTheEmulator) {
                    "tests/hip/emulator/hip_runtime.hpp $(pkg-config --cflags "
                    "decodebench) -x c++ plugin.hip -x none {1}/libhip_emulator.so -Wl,-rpath,{1} "
                    "-o build/libmy-own.so",
-                   shell_word(source_file("")), shell_word(build_file("tests/hip"))),
+                   shell_quote(source_file("")), shell_quote(build_file("tests/hip"))),
        "decodebench check build/libmy-own.so >checked || { cat checked; false; }",
        "! grep skipped checked", "decodebench run campaign.yaml"});
   expect_a_race();
@@ -156,7 +156,7 @@ TEST_F(Installed, WhatAShippedPluginOffersIsAskedAgainOnceItChanges) {
   EXPECT_FALSE(std::filesystem::is_empty(scratch_ / "cache/descriptions"));
   EXPECT_EQ(decodebench({"plugins"}).out, listing);
   EXPECT_EQ(shell("truncate -s 99 cache/descriptions/*; decodebench plugins").out, listing);
-  const Ran ran = shell("cp -p " + shell_word(fixture("sorting")) +
+  const Ran ran = shell("cp -p " + shell_quote(fixture("sorting")) +
                         " prefix/lib/decodebench/plugins/libcalibration.so; decodebench plugins");
   EXPECT_THAT(ran.out, testing::AllOf(HasSubstr("sort"), testing::Not(HasSubstr("stencil"))));
 }
@@ -213,7 +213,7 @@ TEST_F(Packages, TheDebAndTheTarballRunTheDemoAndHoldTheKit) {
   const Ran packed = shell(fmt::format(
       "cpack --config {} -B . && mkdir deb 'tar ball' && dpkg-deb -x *.deb deb && "
       "tar -xf *.tar.gz -C 'tar ball' --strip-components=1 && dpkg-deb -f *.deb Depends",
-      shell_word(build_file("CPackConfig.cmake"))));
+      shell_quote(build_file("CPackConfig.cmake"))));
   ASSERT_EQ(packed.code, 0) << packed.out << packed.err;
   EXPECT_THAT(packed.out, HasSubstr("libsqlite3-0"));
   EXPECT_THAT(packed.out, testing::Not(HasSubstr("vulkan")));

@@ -25,8 +25,9 @@ TEST_P(PythonPackage, PassesItsTests) {
       shell("\"$DECODEBENCH_PYTHON\" -c 'import decodebench; print(decodebench.__file__)'").out,
       testing::StartsWith(std::filesystem::path(home).string()));
 
-  const Ran ran = shell("\"$DECODEBENCH_PYTHON\" -m pytest --quiet -rfEs --basetemp=tmp " +
-                        shell_word(source_file("tests/python/package/test_" + GetParam() + ".py")));
+  const Ran ran =
+      shell("\"$DECODEBENCH_PYTHON\" -m pytest --quiet -rfEs --basetemp=tmp " +
+            shell_quote(source_file("tests/python/package/test_" + GetParam() + ".py")));
   ASSERT_EQ(ran.code, 0) << ran.out << ran.err;
   if (const std::size_t skips = ran.out.find("SKIPPED ["); skips != std::string::npos)
     GTEST_SKIP() << "pytest skipped a part, and passed the rest:\n" << trim(ran.out.substr(skips));

@@ -156,7 +156,7 @@ TEST_F(Revisions, AMistakeIsNamed) {
               3),
       HasSubstr("does not build: it was killed"));
   EXPECT_THAT(
-      refusal({"race", "--revisions=HEAD^..", "sh " + shell_word(scratch_ / "my repo/run")}, 2),
+      refusal({"race", "--revisions=HEAD^..", "sh " + shell_quote(scratch_ / "my repo/run")}, 2),
       HasSubstr("give a relative path"));
   EXPECT_THAT(refusal({"bisect", "--revisions=HEAD^..", "-r3", "true", "git rev-parse HEAD"}, 3),
               HasSubstr("on git rev-parse HEAD"));
@@ -267,8 +267,8 @@ TEST_F(Revisions, TheActionRacesAShallowCloneAgainstItsParent) {
                {"RACE_BUILD", "cp source 'a program'"},
                {"RACE_FAIL_ON", "declined coarser"},
                {"RACE_ARGUMENTS", "--runs 3 --label 'a $(label)'"}});
-  in_repository("cd ../clone; PATH=" + shell_word(build_file("bin")) + ":$PATH " +
-                shell_word(source_file("scripts/action.sh")));
+  in_repository("cd ../clone; PATH=" + shell_quote(build_file("bin")) + ":$PATH " +
+                shell_quote(source_file("scripts/action.sh")));
   EXPECT_THAT(read_file(scratch_ / "step.md"),
               testing::AllOf(HasSubstr("HEAD^"), HasSubstr("a \\$(label)"),
                              Not(HasSubstr(scratch_.path().string()))));

@@ -27,13 +27,14 @@ ScopedAffinity::ScopedAffinity(Beside other) {
 }
 
 ScopedAffinity::~ScopedAffinity() {
-  if (narrowed_) ::sched_setaffinity(0, sizeof before_, &before_);
+  if (narrowed_) ::sched_setaffinity(0, sizeof previous_cores_, &previous_cores_);
 }
 
 void ScopedAffinity::narrow_to(cpu_set_t cores) {
-  ::sched_getaffinity(0, sizeof before_, &before_);
-  CPU_AND(&cores, &cores, &before_);
-  narrowed_ = !CPU_EQUAL(&cores, &before_) && ::sched_setaffinity(0, sizeof cores, &cores) == 0;
+  ::sched_getaffinity(0, sizeof previous_cores_, &previous_cores_);
+  CPU_AND(&cores, &cores, &previous_cores_);
+  narrowed_ =
+      !CPU_EQUAL(&cores, &previous_cores_) && ::sched_setaffinity(0, sizeof cores, &cores) == 0;
 }
 
 }  // namespace decodebench

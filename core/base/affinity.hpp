@@ -1,4 +1,4 @@
-// Which cores the calling thread may run on.
+// Restricts the cores that the calling thread may run on.
 #pragma once
 
 #include <sched.h>
@@ -6,17 +6,17 @@
 
 namespace decodebench {
 
-/// Narrows the thread's cores for as long as it lives. It does nothing if it would leave none.
+/// Narrows the thread's CPU affinity until it is destroyed. It never leaves it without a core.
 class ScopedAffinity {
  public:
-  /// To the core that the thread is on.
+  /// Pins the thread to the core that it is running on.
   ScopedAffinity();
-  /// To the cores that it has in common with that process.
+  /// Keeps only the cores that `process` may also use.
   explicit ScopedAffinity(pid_t process);
   struct Beside {
     pid_t process;
   };
-  /// To the first of its cores that the process does not have.
+  /// Pins the thread to the first of its cores that the other process may not use.
   explicit ScopedAffinity(Beside other);
   ScopedAffinity(const ScopedAffinity&) = delete;
   ScopedAffinity& operator=(const ScopedAffinity&) = delete;
@@ -25,7 +25,7 @@ class ScopedAffinity {
  private:
   void narrow_to(cpu_set_t cores);
 
-  cpu_set_t before_{};
+  cpu_set_t previous_cores_{};
   bool narrowed_ = false;
 };
 

@@ -1,4 +1,4 @@
-// This process's environment variables.
+// Reads this process's environment variables into a map.
 #pragma once
 
 #include "core/base/value.hpp"

@@ -1,4 +1,4 @@
-// The ways in which a command fails. cli/main.cpp prints them and picks the exit code.
+// Defines the exceptions that end a command. cli/main.cpp prints them and picks the exit code.
 #pragma once
 
 #include <stdexcept>
@@ -11,12 +11,12 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The machine failed us: a full disk, a locked store, no more processes.
+/// The machine is at fault, as with a full disk, a locked store or a limit on processes.
 struct MachineError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The one variant that a command ran has failed.
+/// A variant failed in a command that cannot go on without it, such as `exec`.
 struct VariantError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -25,7 +25,6 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted") {}
 };
 
-/// The text of the current errno.
 std::string errno_message();
 
 /// Throws a MachineError that reads "cannot <action>: <errno's text>".

@@ -20,16 +20,17 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// If `model` is given, the file takes its mode and, as far as we may, its owner.
+/// Writes the file, or returns false with errno set. If `original` is given, the file takes its
+/// mode and, where permitted, its owner and group.
 bool write_to(const fs::path& path, std::span<const std::string_view> pieces,
-              const struct stat* model) {
+              const struct stat* original) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-                               model != nullptr ? 0600 : 0666));
+                               original != nullptr ? 0600 : 0666));
   if (!file) return false;
-  if (model != nullptr) {
-    const bool keeps_group = ::fchown(file.get(), model->st_uid, model->st_gid) == 0 ||
-                             ::fchown(file.get(), static_cast<uid_t>(-1), model->st_gid) == 0;
-    ::fchmod(file.get(), model->st_mode & (keeps_group ? 0777 : 0707));
+  if (original != nullptr) {
+    const bool keeps_group = ::fchown(file.get(), original->st_uid, original->st_gid) == 0 ||
+                             ::fchown(file.get(), static_cast<uid_t>(-1), original->st_gid) == 0;
+    ::fchmod(file.get(), original->st_mode & (keeps_group ? 0777 : 0707));
   }
   for (std::string_view rest : pieces) {
     while (!rest.empty()) {
@@ -41,7 +42,7 @@ bool write_to(const fs::path& path, std::span<const std::string_view> pieces,
   return true;
 }
 
-/// `Unit` is a 16-bit integer in the text's byte order. Incomplete characters are left out.
+/// Converts UTF-16 whose byte order is that of `Unit`. Invalid sequences are left out.
 template <class Unit>
 std::string utf16_to_utf8(std::string_view bytes) {
   const auto* units = reinterpret_cast<const Unit*>(bytes.data());
@@ -98,7 +99,7 @@ void write_pieces(const fs::path& path, std::span<const std::string_view> pieces
   std::error_code ignored;
   struct stat old{};
   const bool exists = ::lstat(path.c_str(), &old) == 0;
-  // A new file in its place would cut a link.
+  // Write in place where a rename would break a link, or replace a device or a pipe.
   if (exists && (!S_ISREG(old.st_mode) || old.st_nlink > 1)) {
     if (!write_to(path, pieces, nullptr)) throw_system_error("write " + path.string());
     return;
@@ -117,7 +118,7 @@ fs::path resolve_path(std::string_view text, const fs::path& folder) {
   if (home != nullptr && (text == "~" || text.starts_with("~/"))) {
     return fs::path(home + std::string(text.substr(1)));
   }
-  // Not lexically_normal: "link/.." is not the folder that holds the link.
+  // lexically_normal would be wrong here, since "link/.." is not the folder that holds the link.
   const fs::path whole = fs::absolute(folder / text);
   std::error_code error;
   const fs::path parent = fs::weakly_canonical(whole.parent_path(), error);

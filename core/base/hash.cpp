@@ -12,14 +12,14 @@
 namespace decodebench {
 namespace {
 
-std::string digits_of(XXH128_hash_t hash) {
+std::string to_hex(XXH128_hash_t hash) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 }  // namespace
 
 std::string hash_bytes(std::span<const std::byte> bytes) {
-  return digits_of(XXH3_128bits(bytes.data(), bytes.size()));
+  return to_hex(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
 std::string hash_file(const std::filesystem::path& path) {
@@ -39,7 +39,7 @@ std::string hash_file(const std::filesystem::path& path) {
 }
 
 std::string hash_parts(const std::vector<std::string>& parts) {
-  // In a stream, since a part may be a whole tensor.
+  // Stream the parts rather than join them, since a part may be a whole tensor.
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
                                                                        XXH3_freeState);
   if (!state) throw std::bad_alloc();
@@ -49,7 +49,7 @@ std::string hash_parts(const std::vector<std::string>& parts) {
     XXH3_128bits_update(state.get(), length.data(), length.size());
     XXH3_128bits_update(state.get(), part.data(), part.size());
   }
-  return digits_of(XXH3_128bits_digest(state.get()));
+  return to_hex(XXH3_128bits_digest(state.get()));
 }
 
 }  // namespace decodebench

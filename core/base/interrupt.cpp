@@ -18,8 +18,8 @@ volatile std::sig_atomic_t resumptions = 0;
 
 void on_signal(int number) { (number == SIGALRM ? out_of_time : interrupted) = 1; }
 
-/// Without SA_RESTART, so that a wait for a worker ends at once.
-void handle(int number) {
+/// Installs on_signal without SA_RESTART, so that the signal ends a wait for a worker at once.
+void install_handler(int number) {
   struct sigaction action = {};
   action.sa_handler = on_signal;
   ::sigaction(number, &action, nullptr);
@@ -28,13 +28,13 @@ void handle(int number) {
 }  // namespace
 
 void catch_interrupts() {
-  // Measuring goes on when the reader of its progress has gone.
+  // Keep measuring even if the pipe that reads the progress is closed.
   std::signal(SIGPIPE, SIG_IGN);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action = {};
     ::sigaction(number, nullptr, &action);
-    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // under nohup
-    handle(number);
+    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // nohup ignores it.
+    install_handler(number);
   }
   std::signal(SIGCONT, [](int /*number*/) { resumptions = resumptions + 1; });
 }
@@ -44,7 +44,7 @@ void interrupt_on_parent_death() {
   const char* caller = std::getenv(name);
   if (caller == nullptr) return;
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  // It may have died already.
+  // The parent may have died before the call above.
   if (::kill(static_cast<pid_t>(std::strtol(caller, nullptr, 10)), 0) != 0) std::raise(SIGTERM);
   ::unsetenv(name);
 }
@@ -58,7 +58,7 @@ void check_interrupt() {
 }
 
 TimeLimit::TimeLimit(std::chrono::seconds length) {
-  handle(SIGALRM);
+  install_handler(SIGALRM);
   if (length.count() > 0) {
     ::alarm(static_cast<unsigned>(length.count()));
   } else {

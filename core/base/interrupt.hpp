@@ -1,26 +1,27 @@
-// Ctrl-C, SIGTERM and SIGHUP as an exception at a safe point.
+// Turns Ctrl-C, SIGTERM and SIGHUP into an exception, which is thrown at a safe point.
 #pragma once
 
 #include <chrono>
 
 namespace decodebench {
 
+/// Installs the signal handlers, and ignores SIGPIPE.
 void catch_interrupts();
 
-/// If $DECODEBENCH_CALLER holds the id of our parent, its death counts as an interrupt.
+/// Makes the parent's death count as an interrupt, if $DECODEBENCH_CALLER holds the parent's id.
 void interrupt_on_parent_death();
 
-/// How often this process has been continued after a stop, as by Ctrl-Z and `fg`. It counts from
-/// the call of catch_interrupts.
+/// Returns how often this process has been continued after a stop, as by Ctrl-Z and `fg`, since
+/// catch_interrupts was called.
 int times_resumed();
 
 bool interrupt_requested();
 
-/// Throws Interrupted if one of the signals has arrived.
+/// Throws Interrupted if one of the signals has arrived, or a TimeLimit has expired.
 void check_interrupt();
 
-/// Once its time has passed, and for as long as it lives, this counts as an interrupt. There can be
-/// only one at a time.
+/// Requests an interrupt once `length` has passed, until it is destroyed. Only one TimeLimit may
+/// exist at a time.
 class TimeLimit {
  public:
   explicit TimeLimit(std::chrono::seconds length);

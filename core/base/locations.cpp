@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// The program lies in bin, and the worker, as a program or a library, in the private folder.
+/// Returns PREFIX/lib/decodebench. This code runs either in PREFIX/bin/decodebench, or in the
+/// worker, whose program and shared library both lie in that folder.
 fs::path private_folder() {
   Dl_info info{};
   const bool in_library = ::dladdr(reinterpret_cast<void*>(&private_folder), &info) != 0 &&
@@ -56,7 +57,7 @@ fs::path bundled_plugin_folder() { return private_folder() / "plugins"; }
 
 fs::path rasteriser_library() { return private_folder() / "librasteriser.so"; }
 
-// Not $TMPDIR, which may differ between two runs that must find each other.
+// $TMPDIR is ignored, since it may differ between two runs that must see each other's locks.
 fs::path lock_folder() { return folder_from("DECODEBENCH_LOCKS").value_or("/tmp"); }
 
 fs::path cache_folder() {

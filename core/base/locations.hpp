@@ -1,5 +1,5 @@
-// Where the program's own parts are. The build tree and an installed prefix have the same shape,
-// and either may be moved.
+// Finds the program's own files and folders. The build tree and an installed prefix have the same
+// layout, and either may be moved.
 #pragma once
 
 #include <filesystem>
@@ -16,13 +16,13 @@ std::filesystem::path python_worker();
 std::filesystem::path bundled_plugin_folder();
 std::filesystem::path rasteriser_library();
 
-/// $DECODEBENCH_PYTHON, which may be a virtual environment's folder, or python3.
+/// Returns $DECODEBENCH_PYTHON, which may name a virtual environment's folder, or else "python3".
 std::string default_interpreter();
 
-/// $DECODEBENCH_CACHE, or `decodebench` in the user's cache folder. It may not exist yet.
+/// Returns $DECODEBENCH_CACHE, or `decodebench` in the user's cache folder. It may not exist yet.
 std::filesystem::path cache_folder();
 
-/// Where runs lock their devices.
+/// Returns the folder for lock files: $DECODEBENCH_LOCKS, or else /tmp.
 std::filesystem::path lock_folder();
 
 }  // namespace decodebench

@@ -16,7 +16,7 @@ std::chrono::nanoseconds since_epoch(timespec time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-/// With the time of the last change of status, which `cp -p` and `touch` cannot set back.
+/// The stamp includes the status-change time, because `cp -p` and `touch` cannot set that back.
 std::string stamp_of_file(const fs::path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "";
@@ -27,10 +27,10 @@ std::string stamp_of_file(const fs::path& path) {
 std::string stamp_of(const fs::path& path) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return stamp_of_file(path);
-  constexpr std::size_t most_files = 10000;
+  constexpr std::size_t max_files = 10000;
   std::vector<std::string> parts;
   for (fs::recursive_directory_iterator file(path, error);
-       !error && file != end(file) && parts.size() < most_files; file.increment(error)) {
+       !error && file != end(file) && parts.size() < max_files; file.increment(error)) {
     parts.push_back(file->path().string() + stamp_of_file(*file));
   }
   return hash_parts(parts);

@@ -29,7 +29,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// The first character's length and code. A malformed sequence is one byte, with no code.
+/// Returns the first character's length and code point. An invalid byte has length 1, and no code.
 std::pair<std::size_t, std::optional<char32_t>> first_character(std::string_view text) {
   namespace utf = boost::locale::utf;
   const auto* end = text.begin();
@@ -38,7 +38,8 @@ std::pair<std::size_t, std::optional<char32_t>> first_character(std::string_view
   return {end - text.begin(), code};
 }
 
-/// It is no control character, does not steer the direction, and is allowed in XML.
+/// Returns false for control characters, line separators, bidirectional controls, and the code
+/// points that XML forbids.
 bool is_printable(char32_t code) {
   const auto within = [&](char32_t low, char32_t high) { return code >= low && code <= high; };
   return code >= 0x20 && !within(0x7f, 0x9f) && !within(0x2028, 0x202e) &&

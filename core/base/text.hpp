@@ -12,51 +12,52 @@ namespace decodebench {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
-/// The parts between separators, without the empty ones.
+/// Splits at each separator, and leaves out empty parts.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
-/// With every `part`, which is not empty, replaced.
+/// Returns `text` with every occurrence of `part` replaced. `part` must not be empty.
 std::string replaced(std::string text, std::string_view part, std::string_view with);
 
-/// Whether the whole name fits the shell pattern, or is it. Case is ignored.
+/// Returns whether the whole name matches the shell pattern, or equals it. Case is ignored.
 bool matches_glob(const std::string& name, const std::string& pattern);
-/// The same, or the name holds the pattern as text.
+/// Returns whether matches_glob holds, or the name contains the pattern as plain text.
 bool matches_loosely(const std::string& name, const std::string& pattern);
 
-/// "1 case", "3 cases".
+/// Formats a count with its noun, such as "1 case" or "3 cases".
 std::string count_of(std::size_t count, std::string_view noun);
 
-/// "1-3, 7", from numbers in order.
+/// Formats sorted numbers as ranges, such as "1-3, 7".
 std::string as_ranges(std::span<const std::int64_t> numbers);
 
-/// The remedy for an unknown name: "did you mean 'tile_size'?", or else a list of the choices.
+/// Suggests a fix for an unknown name: "did you mean 'tile_size'?", or else a list of the choices.
 std::string suggest(std::string_view unknown, std::span<const std::string> choices);
 
-/// With a question mark for each byte that is no part of a character.
+/// Replaces each byte that is not part of a valid UTF-8 character by a question mark.
 std::string valid_utf8(std::string text);
-/// Escapes control characters, changes of direction and bad UTF-8, so that a terminal or a page
-/// shows the text and obeys none of it.
+/// Escapes control characters, bidirectional controls and invalid UTF-8, so that a terminal or a
+/// page shows the text and does not interpret it.
 std::string printable(std::string_view text);
-/// The same, but line breaks stay.
+/// Escapes as printable() does, but keeps line breaks.
 std::string printable_lines(std::string_view text);
-/// The columns that printable text takes in a terminal.
+/// Returns how many columns printable text takes in a terminal.
 std::size_t display_width(std::string_view text);
 
-/// Printable, and at most `width` columns wide: the middle gives way to an ellipsis.
+/// Makes the text printable, and fits it in `width` columns by replacing its middle by an ellipsis.
 std::string shortened(std::string_view text, std::size_t width);
 
-/// Printable lines of at most 100 columns where the words allow, each ending in a line break.
+/// Makes the text printable, and wraps it between words at 100 columns. Every line ends in a line
+/// break, and lines after the first are indented by two more spaces.
 std::string wrap(std::string_view text, std::size_t indent = 0);
 
-/// One word for a POSIX shell, quoted only where it must be.
+/// Quotes the text as one word for a POSIX shell, unless it needs no quotes.
 std::string shell_quote(std::string_view text);
 
-/// The words of a line, with their quotes and backslashes undone as by a POSIX shell, and nothing
-/// expanded. None if a quote is not closed.
+/// Splits a line into words, and removes quotes and backslashes as a POSIX shell does, but expands
+/// nothing. Returns nullopt if a quote is not closed.
 std::optional<std::vector<std::string>> shell_split(std::string_view line);
 
-/// The `name` of each item.
+/// Returns the `name` of each item.
 template <class Items>
 std::vector<std::string> names_of(const Items& items) {
   std::vector<std::string> names;
@@ -65,7 +66,7 @@ std::vector<std::string> names_of(const Items& items) {
   return names;
 }
 
-/// The first item with this `name`, or null.
+/// Returns the first item with this `name`, or null.
 template <class Items>
 auto* find_named(Items& items, std::string_view name) {
   for (auto& item : items) {

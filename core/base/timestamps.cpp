@@ -33,7 +33,7 @@ std::optional<std::string> parse_timestamp(std::string_view text) {
   const auto offset = parts.tm_gmtoff;
   const int day = parts.tm_mday;
   const std::time_t seconds = ::timegm(&parts);
-  if (parts.tm_mday != day) return std::nullopt;  // as the 30th of February
+  if (parts.tm_mday != day) return std::nullopt;  // timegm moved a date like 30 February.
   return timestamp_of(std::chrono::system_clock::from_time_t(seconds - offset));
 }
 

@@ -1,4 +1,4 @@
-// Moments, as the store keeps them: "2026-01-31T09:05:00Z". They sort as text.
+// Formats and parses the store's timestamps, such as "2026-01-31T09:05:00Z". They sort as text.
 #pragma once
 
 #include <chrono>
@@ -11,14 +11,14 @@ namespace decodebench {
 std::string timestamp_of(std::chrono::system_clock::time_point moment);
 inline std::string timestamp_now() { return timestamp_of(std::chrono::system_clock::now()); }
 
-/// From ISO 8601, with a T or a space, to the day, minute, second or finer. Without a zone it is
-/// UTC.
+/// Converts ISO 8601 text to the store's form. The time is optional, follows a T or a space, and
+/// may stop at the minute. A time without a zone is taken as UTC.
 std::optional<std::string> parse_timestamp(std::string_view text);
 
-/// Seconds since 1970.
+/// Returns a stored timestamp's seconds since 1970, or 0 if it is malformed.
 std::int64_t unix_time(const std::string& timestamp);
 
-/// "2026-01-31 09:05"
+/// Shortens a stored timestamp for readers, as in "2026-01-31 09:05".
 std::string readable_time(std::string timestamp);
 
 }  // namespace decodebench

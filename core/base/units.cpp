@@ -41,7 +41,7 @@ std::optional<double> parse_with_unit(std::string_view text, std::initializer_li
   return *number * unit->size;
 }
 
-/// `units` rise. The largest that leaves at least 1 is used.
+/// Formats an amount in the largest unit of which it is at least 1. `units` are in ascending order.
 std::string three_figures(double amount, std::initializer_list<Unit> units) {
   const Unit* unit = units.begin();
   while (unit + 1 != units.end() && std::abs(amount) >= 0.9995 * (unit + 1)->size) ++unit;

@@ -5,14 +5,14 @@
 namespace decodebench {
 
 double& find_or_append(NumberList& list, const std::string& name) {
-  for (auto& [own, number] : list) {
-    if (own == name) return number;
+  for (auto& [key, number] : list) {
+    if (key == name) return number;
   }
   return list.emplace_back(name, 0).second;
 }
 
 std::string to_text(const Value& value) {
-  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+  return std::visit([](const auto& alternative) { return fmt::format("{}", alternative); }, value);
 }
 
 std::string to_text(const Values& values) {

@@ -11,7 +11,7 @@ template <>
 struct nlohmann::adl_serializer<decodebench::Value> {
   template <class Json>
   static void to_json(Json& json, const decodebench::Value& value) {
-    std::visit([&](const auto& held) { json = held; }, value);
+    std::visit([&](const auto& alternative) { json = alternative; }, value);
   }
   template <class Json>
   static void from_json(const Json& json, decodebench::Value& value) {

@@ -1,3 +1,4 @@
+// Gives the version of decodebench that is being built.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-// The HIP runtime, on whichever platform is being built. NVIDIA's own HIP headers do not compile
-// with CUDA 13, so the common names are mapped here. Map any other in the same way.
+// Includes the HIP runtime for the platform being built. NVIDIA's own HIP headers do not compile
+// with CUDA 13, so the common HIP names are mapped to CUDA here. Map any other in the same way.
 #ifndef DECODEBENCH_HIP_HPP
 #define DECODEBENCH_HIP_HPP
 

@@ -2,15 +2,16 @@
  *
  * A plugin is a shared library that exports one data symbol, `decodebench_plugin`.
  *
- * Growth. No struct in this file ever changes. Anything later is a table of functions that either
- * side asks of the other by a revisioned id, such as "decodebench.tuning/1"; NULL means
- * unsupported. Named things (settings, notes) may gain names: ignore those you do not know.
+ * Compatibility. No struct in this file ever changes. New features are extensions: tables of
+ * functions that either side asks the other for by a versioned id, such as "decodebench.tuning/1".
+ * An answer of NULL means unsupported. New settings and notes may appear: ignore unknown names.
  *
  * Lifetimes. Descriptors and their strings last as long as the library. A `dcb_host` lasts as long
  * as the process. A `dcb_job` lasts until `close`. Every other argument is borrowed for one call,
  * and the host copies whatever it is handed. Strings are UTF-8 and end in a zero byte.
  *
- * Threads. The host calls from one thread. Call the host only from that thread, inside such a call.
+ * Threads. The host calls from one thread. Call the host only from that thread, and only
+ * while it is calling you.
  *
  * Failure. Return `host->fail(...)`, so that the status has a message. No exception or longjmp may
  * cross this boundary. */
@@ -32,7 +33,7 @@ typedef int32_t dcb_status;
 enum {
   DCB_OK = 0,
   DCB_ERROR = 1,       /* something went wrong */
-  DCB_UNSUPPORTED = 2, /* not this case, or not on this machine: a skip, not a failure */
+  DCB_UNSUPPORTED = 2, /* this case or machine is not supported; it counts as a skip */
   DCB_INVALID = 3,     /* the user's parameters or files are at fault */
   DCB_OUT_OF_MEMORY = 4
 };
@@ -74,7 +75,7 @@ enum {
   DCB_TYPE_INTEGER = 2,
   DCB_TYPE_REAL = 3,
   DCB_TYPE_TEXT = 4,
-  /* The rest describe parameters only, and say how the user's text is read. */
+  /* These types are only for dcb_parameter, where they say how the user's text is parsed. */
   DCB_TYPE_PATH = 5,   /* arrives as TEXT, absolute */
   DCB_TYPE_BYTES = 6,  /* "512MiB" arrives as an INTEGER */
   DCB_TYPE_SECONDS = 7 /* "2min" arrives as a REAL */
@@ -89,24 +90,25 @@ typedef struct dcb_value {
 
 enum {
   DCB_PARAMETER_REQUIRED = 1,
-  /* A variant may use another value and say so (DCB_NOTE_PARAMETER). The reference follows it. */
+  /* A variant may use another value, and report it with DCB_NOTE_PARAMETER. Its output is then
+   * checked against the reference at that value. */
   DCB_PARAMETER_ADJUSTABLE = 2
 };
 
-/* Describes a workload's parameter or a variant's option. Zero is a good value for any member
- * after `help`. */
+/* Describes a workload's parameter or a variant's option. Any member after `help` may be left
+ * zero. */
 typedef struct dcb_parameter {
   const char* name;
   int32_t type; /* DCB_TYPE_* */
   const char* help;
-  const char* default_text; /* as a user would write it; NULL leaves the value out */
-  /* Words separated by '|'. For TEXT they are the only values; any other type takes them beside its
-   * own values ("auto"), and they arrive as TEXT. */
+  const char* default_text; /* as a user would write it; NULL means no default */
+  /* Lists keywords, separated by '|'. A TEXT parameter accepts only these. Any other type accepts
+   * them as well as its own values (for example "auto"), and they arrive as TEXT. */
   const char* words;
-  double minimum; /* inclusive; no bounds where minimum equals maximum */
+  double minimum; /* the bounds are inclusive, and are ignored if they are equal */
   double maximum;
   uint32_t flags; /* DCB_PARAMETER_* */
-  /* For an adjustable parameter that trades accuracy away: the value that trades none. Answers are
+  /* If an adjustable parameter trades accuracy away, this is the value that loses none. Outputs are
    * also compared with the reference at this value, which gives their PSNR. */
   const char* exact_text;
 } dcb_parameter;
@@ -122,7 +124,7 @@ typedef struct dcb_arguments {
   uint64_t count;
 } dcb_arguments;
 
-/* NULL for one that has neither a value nor a default. */
+/* Returns an argument's value, or NULL if the user gave none and it has no default. */
 static inline const dcb_value* dcb_find(dcb_arguments arguments, const char* name) {
   for (uint64_t i = 0; i < arguments.count; ++i) {
     if (strcmp(arguments.items[i].name, name) == 0) return &arguments.items[i].value;
@@ -132,77 +134,81 @@ static inline const dcb_value* dcb_find(dcb_arguments arguments, const char* nam
 
 /* ---- The host ---- */
 
+/* The kinds of note that a plugin can send with `host->note`. Each says in which calls it may be
+ * sent. */
 enum {
-  /* From `resolve`: a value that the workload fills in. The name "measure.reference" gives this
-   * case another reference variant, which runs on the CPU. From `report`: the value of an
+  /* In `resolve`, it fills in a parameter's value. The name "measure.reference" gives this case
+   * another reference variant, which runs on the CPU. In `report`, it gives the value of an
    * adjustable parameter that the variant really used. */
   DCB_NOTE_PARAMETER = 1,
-  /* From `resolve`: part of the case's identity that the parameters do not show, such as a hash of
-   * the weights. Paths are never part of it. From a device's `open`: "name", "architecture",
-   * "driver", and whatever else tells two devices apart. Runs on devices with one "address", such
-   * as a PCI address, take turns. */
+  /* In `resolve`, it adds to the case's identity what the parameters do not show, such as a hash of
+   * the weights. Paths are never part of the identity. In a device's `open`, it gives "name",
+   * "architecture", "driver", and whatever else tells two devices apart. Runs on devices with the
+   * same "address", such as a PCI address, take turns. */
   DCB_NOTE_IDENTITY = 2,
-  /* From `resolve` or `report`: a sentence for the reader of the summary. From a device's `open`:
-   * one for `doctor`, such as what cannot be observed here, and why. */
+  /* In `resolve` or `report`, it gives a sentence for the reader of the summary. In a device's
+   * `open`, it gives a sentence for `doctor`, such as what cannot be observed here, and why. */
   DCB_NOTE_REMARK = 3,
-  /* From `report`: the arithmetic really used, as text; "fp32" if never noted. It picks the
-   * tolerance. The note's name is ignored. */
+  /* In `report`, it names the arithmetic that was really used, which selects the tolerance. The
+   * value is text, and the default is "fp32". The note's name is ignored. */
   DCB_NOTE_PRECISION = 4,
-  /* From `report` or `observe`: a number as it stands now. From a device's `open`:
-   * "memory_bytes", its capacity; and "flop_per_s" and "bytes_per_s", rough rates that serve only
-   * to estimate a campaign's length. From `resolve`: how much one call makes, under a plural noun
-   * such as "images", which reports turn into a rate. */
+  /* In `report` or `observe`, it gives a number's current value. In a device's `open`, it gives
+   * "memory_bytes", the capacity, and "flop_per_s" and "bytes_per_s", rough rates that serve only
+   * to estimate a campaign's length. In `resolve`, it says how much one call produces, under a
+   * plural noun such as "images", which reports turn into a rate. */
   DCB_NOTE_COUNTER = 5,
-  /* From `report`: seconds spent in a named part of `run` since the previous `report`. */
+  /* In `report`, it gives the seconds spent in a named part of `run` since the last `report`. */
   DCB_NOTE_SPAN = 6,
-  /* From `resolve`, or from any call to a reference variant: the path of a file that the answers
-   * depend on, if no parameter names it. The note's name is ignored. */
+  /* In `resolve`, or in any call to a reference variant, it gives the path of a file that the
+   * outputs depend on and that no parameter names. The note's name is ignored. */
   DCB_NOTE_FILE = 7,
-  /* From `report`: seconds spent in one layer or step of `run` since the previous `report`. Spans
-   * divide a call by kind, and these divide it again by place. Reports keep the order in which they
-   * are first noted, and set those of one name side by side. */
+  /* In `report`, it gives the seconds spent in one layer or step of `run` since the last `report`.
+   * Spans divide a call by the kind of work, and layers divide the same call by position. Reports
+   * list layers in the order in which they were first noted, and show those of the same name side
+   * by side. */
   DCB_NOTE_LAYER = 8
 };
 
-/* Identities that a device notes, with any value, if its times are misleading. Reports say so. With
- * the first, the CPU imitates it, and `auto` passes it by. With the second, its calls are checked
- * as they are made. */
+/* A device notes these identities, with any value, if its times are misleading, and reports then
+ * say so. SOFTWARE means that the CPU emulates the device, so `auto` does not pick it. VALIDATED
+ * means that every call to the device is checked as it is made. */
 #define DCB_IDENTITY_SOFTWARE "software"
 #define DCB_IDENTITY_VALIDATED "validated"
 
 enum {
   DCB_ROLE_INPUT = 1,
   DCB_ROLE_OUTPUT = 2,
-  /* Both an input and an output. Before each call, and off the clock, the host copies the input
-   * into the output, where the variant works on it. */
+  /* The tensor is both an input and an output. Before each call, and untimed, the host copies the
+   * input into the output, where the variant works on it. */
   DCB_ROLE_IN_PLACE = 3
 };
 
 typedef struct dcb_host dcb_host;
 struct dcb_host {
   void* context; /* the host's own */
-  /* An id that starts with the name of a plugin that ships with the host, as "vae_cpu.layers/1"
-   * does, is passed on to that plugin. */
+  /* Returns one of the host's extensions, or NULL. An id that starts with the name of a bundled
+   * plugin, as "vae_cpu.layers/1" does, is passed on to that plugin. */
   const void* (*extension)(const dcb_host* host, const char* id);
   /* Records the message and returns `status`. `subject` names the parameter, option or setting at
    * fault, so that the user is shown its line; it may be NULL. */
   dcb_status (*fail)(const dcb_host* host, dcb_status status, const char* subject,
                      const char* message);
   void (*note)(const dcb_host* host, int32_t kind, const char* name, const dcb_value* value);
-  /* From `resolve`: adds an input or an output. Only `ndim`, `dtype` and `shape` are read. */
+  /* Adds an input or an output, in `resolve`. Only `ndim`, `dtype` and `shape` are read. */
   void (*declare)(const dcb_host* host, int32_t role, const char* name, const dcb_tensor* tensor);
-  /* For files that can be made again. Shared between processes, and may not exist yet. */
+  /* A folder for files that can be made again. Processes share it, and it may not exist yet. */
   const char* cache_folder;
 };
 
-/* Every descriptor has `self`, passed back as it is, and `extension`, which may be NULL. */
+/* Returns one of a descriptor's extensions, or NULL. Every descriptor has an `extension`, which may
+ * itself be NULL, and a `self`, which the host passes back unchanged. */
 typedef const void* (*dcb_extension_fn)(const void* self, const char* id);
 
 /* ---- Devices ---- */
 
 typedef struct dcb_memory {
-  uint64_t used;   /* by this process, whichever allocator took it */
-  uint64_t peak;   /* of `used`, since `open` or `reset_peak` */
+  uint64_t used;   /* the bytes that this process holds, from any allocator */
+  uint64_t peak;   /* the maximum of `used` since `open` or `reset_peak` */
   uint64_t mapped; /* the part of `used` that is code and mapped files */
 } dcb_memory;
 
@@ -211,7 +217,7 @@ enum { DCB_COPY_TO_DEVICE = 1, DCB_COPY_TO_HOST = 2, DCB_COPY_ON_DEVICE = 3 };
 enum {
   DCB_ACTIVITY_IDLE = 0,   /* other workers may now use the device */
   DCB_ACTIVITY_BUSY = 1,   /* this worker alone uses it, as after `open` */
-  DCB_ACTIVITY_WATCHED = 2 /* the same, and nothing is timed: polling for a peak is harmless */
+  DCB_ACTIVITY_WATCHED = 2 /* as BUSY, but untimed, so polling for a peak is harmless */
 };
 
 typedef struct dcb_device {
@@ -221,8 +227,8 @@ typedef struct dcb_device {
   const void* self;
   dcb_extension_fn extension;
 
-  /* Called first. Notes the identity, or fails with DCB_UNSUPPORTED and the reason. `stream` is
-   * passed on to variants, and may be left NULL. */
+  /* Called first. It notes the device's identity, or fails with DCB_UNSUPPORTED and the reason. The
+   * host passes `*device` to the functions below, and `*stream` (which may be NULL) to variants. */
   dcb_status (*open)(const dcb_host* host, const void* self, int32_t index, void** device,
                      void** stream);
   void (*close)(void* device);
@@ -235,22 +241,24 @@ typedef struct dcb_device {
                      const void* from, uint64_t bytes);
   /* Returns when the whole device is idle, on every stream. */
   dcb_status (*synchronize)(const dcb_host* host, void* device);
-  /* The device's own clock, stored beside the wall time. The host calls start_timer, the variant,
-   * synchronize and stop_timer, and its wall time covers only the middle two. So a clock that lives
-   * in a queue should mark the end in that synchronize. `stop_timer` may wait. */
+  /* These time a call on the device's own clock, which is stored beside the wall time. The host
+   * calls start_timer, the variant, synchronize and stop_timer, and its wall time covers only the
+   * middle two. So a timer that uses events in a queue should record the end in that synchronize.
+   * `stop_timer` may wait. */
   dcb_status (*start_timer)(const dcb_host* host, void* device);
   dcb_status (*stop_timer)(const dcb_host* host, void* device, double* seconds);
-  /* Memory that this needs is taken by its first call, and kept. */
+  /* Empties the device's cache. The first call allocates the memory for this, and keeps it. */
   dcb_status (*flush_cache)(const dcb_host* host, void* device);
   dcb_status (*memory)(const dcb_host* host, void* device, dcb_memory* memory);
   dcb_status (*reset_peak)(const dcb_host* host, void* device);
-  /* For a device that can see only the whole card's memory, and must work out this process's share.
-   * If it is there, the host makes one more, watched call of the variant before it reads a peak. */
+  /* Gives a DCB_ACTIVITY_* to a device that sees only the whole card's memory, and must work out
+   * this process's share. If a device has this function, the host makes one more call of the
+   * variant, as DCB_ACTIVITY_WATCHED, before it reads a peak. */
   dcb_status (*set_activity)(const dcb_host* host, void* device, int32_t activity);
   /* Called after each sample. Every counter that it notes is kept with the sample. The end of a
    * name gives its unit: _s, _per_s, _hz, _bytes, _j, _w, _celsius or _percent. Reports know the
-   * counters "clock_hz", "throttled" (0 or 1) and "mean_power_w", which is over the time between
-   * `start_timer` and `stop_timer`, and gives the call's energy. */
+   * counters "clock_hz", "throttled" (0 or 1) and "mean_power_w", which is the mean power
+   * between `start_timer` and `stop_timer`, and gives the call's energy. */
   dcb_status (*observe)(const dcb_host* host, void* device);
 } dcb_device;
 
@@ -258,17 +266,17 @@ typedef struct dcb_device {
 
 typedef struct dcb_case {
   dcb_arguments parameters;
-  /* The user's `input`, in host memory: all that the file holds; or, if they named a tensor, that
-   * one and then the file's empty tensors, which formats use as markers. Empty without an input.
-   * Floating-point tensors arrive as fp32. */
+  /* Holds the tensors of the user's `input` file, in host memory, and is empty without one. If the
+   * user named a tensor, it holds only that tensor and then the file's empty tensors, which formats
+   * use as markers. Floating-point tensors arrive as fp32. */
   dcb_tensors file;
 } dcb_case;
 
-/* Zeroed by the host. What stays zero is unknown. */
+/* Describes the work of one call. The host zeroes it, and a member that stays zero is unknown. */
 typedef struct dcb_problem {
-  double flop;         /* of one call of the direct, exact algorithm */
-  double planned_flop; /* with the work that the parameters add, such as overlapping tiles */
-  double bytes;        /* that one call must at least read and write */
+  double flop;         /* the operations of the direct, exact algorithm */
+  double planned_flop; /* `flop` plus the work that parameters add, such as tile overlap */
+  double bytes;        /* the least that one call must read and write */
   double output_low;   /* the output's nominal range, for PSNR and for pictures */
   double output_high;
 } dcb_problem;
@@ -285,8 +293,8 @@ typedef struct dcb_workload {
   uint64_t parameter_count;
   const dcb_tolerance* tolerances;
   uint64_t tolerance_count;
-  /* The variant that gives the right answer. It runs in a worker of its own: on the case's device
-   * if it is offered there, and otherwise on the CPU. */
+  /* Names the variant that gives the right answer. It runs in a worker of its own: on the case's
+   * device if it is offered there, and otherwise on the CPU. */
   const char* reference;
   const void* self;
   dcb_extension_fn extension;
@@ -295,20 +303,22 @@ typedef struct dcb_workload {
    * and describes the work. Every later call, to variants too, sees the filled-in parameters. */
   dcb_status (*resolve)(const dcb_host* host, const void* self, const dcb_case* item,
                         dcb_problem* problem);
-  /* Fills host memory. The same seed gives the same inputs. */
+  /* Generates the inputs, in host memory. The same seed gives the same inputs. */
   dcb_status (*make_inputs)(const dcb_host* host, const void* self, const dcb_case* item,
                             uint64_t seed, const dcb_tensors* inputs);
-  /* Fills host memory from `item->file`. If NULL, the host copies the tensors of the same names. */
+  /* Fills the inputs, in host memory, from `item->file`. If this is NULL, the host copies the
+   * file's tensors that have the inputs' names. */
   dcb_status (*read_inputs)(const dcb_host* host, const void* self, const dcb_case* item,
                             const dcb_tensors* inputs);
 } dcb_workload;
 
-/* A workload's extension: the cases on which `decodebench check` tries its variants. The table is
- * an array of strings such as "height=8 width=24", the most ordinary first, that ends in NULL. Make
- * them quick and awkward. Without it, the defaults are varied one parameter at a time. */
+/* Under this id, a workload lists the cases on which `decodebench check` tries its variants. The
+ * table is a NULL-terminated array of strings such as "height=8 width=24", with the most ordinary
+ * case first. Choose cases that are quick and awkward. Without this extension, `check` varies the
+ * defaults one parameter at a time. */
 #define DCB_CHECK_CASES "decodebench.check_cases/1"
 
-/* For a workload with more than one right answer, such as an unstable sort. */
+/* Compares outputs for a workload with more than one right answer, such as an unstable sort. */
 typedef struct dcb_comparison {
   /* Returns DCB_OK if `got` is as right for these inputs as `want`, which is the reference's answer
    * or another variant's. Otherwise it fails with DCB_INVALID, and says where and how. All tensors
@@ -318,7 +328,7 @@ typedef struct dcb_comparison {
                         double tolerance);
 } dcb_comparison;
 
-/* A workload's extension: a dcb_comparison, which the host uses in place of its own. */
+/* Under this id, a workload offers a dcb_comparison, which replaces the host's own comparison. */
 #define DCB_COMPARISON "decodebench.comparison/1"
 
 /* ---- Variants ---- */
@@ -326,12 +336,12 @@ typedef struct dcb_comparison {
 typedef struct dcb_job {
   dcb_arguments parameters; /* the workload's */
   dcb_arguments options;    /* the variant's */
-  /* The case's, such as "tolerance"; and the counters that the device noted before any worker
-   * started, as "device.NAME". */
+  /* Holds the case's settings, such as "tolerance". It also holds, as "device.NAME", the counters
+   * that the device noted before any worker started. */
   dcb_arguments settings;
   dcb_tensors inputs; /* shapes and types only: `data` is NULL */
   dcb_tensors outputs;
-  void* stream; /* the device's; work on other streams is timed too */
+  void* stream; /* the device's stream; work on other streams is timed too */
 } dcb_job;
 
 typedef dcb_status (*dcb_stage_fn)(const dcb_host* host, void* instance);
@@ -347,12 +357,12 @@ typedef struct dcb_variant {
   const void* self;
   dcb_extension_fn extension;
 
-  /* Called first, and never timed. Declines a case with DCB_UNSUPPORTED and the reason. `close` is
-   * called only if it succeeds. */
+  /* Called first, and never timed. It may decline a case with DCB_UNSUPPORTED and the reason. The
+   * plugin owns `*instance`, and frees it in `close`, which is called only if `open` succeeded. */
   dcb_status (*open)(const dcb_host* host, const void* self, const dcb_job* job, void** instance);
   void (*close)(void* instance);
 
-  /* Called once each, in this order, and timed apart. Any may be NULL. */
+  /* These are called once each, in this order, and timed separately. Any may be NULL. */
   dcb_stage_fn load;    /* read the weights: what is resident afterwards is not working memory */
   dcb_stage_fn plan;    /* choose algorithms and lay out memory */
   dcb_stage_fn prepare; /* compile, pack and allocate */
@@ -368,7 +378,7 @@ typedef struct dcb_variant {
 
 /* ---- The library ---- */
 
-/* Ways of building that make a library's times misleading. Reports warn of them. */
+/* These flags mark the kinds of build whose times are misleading. Reports warn of them. */
 enum { DCB_BUILD_UNOPTIMISED = 1, DCB_BUILD_SANITIZED = 2 };
 
 #ifdef __OPTIMIZE__
@@ -386,7 +396,7 @@ enum { DCB_BUILD_UNOPTIMISED = 1, DCB_BUILD_SANITIZED = 2 };
 #ifndef DCB_THIS_SANITIZER
 #define DCB_THIS_SANITIZER 0
 #endif
-/* Those that apply to the file being compiled. */
+/* Gives the DCB_BUILD_* flags that apply to the file being compiled. */
 #define DCB_THIS_BUILD (DCB_THIS_OPTIMISER + DCB_THIS_SANITIZER)
 
 typedef struct dcb_plugin {

@@ -20,7 +20,7 @@
 
 namespace decodebench::plugin {
 
-/// See dcb_task.
+/// A part of a case that can be tuned by itself. See dcb_task.
 struct Task {
   std::string name;
   std::string workload;
@@ -28,7 +28,7 @@ struct Task {
   double weight = 1;
 };
 
-/// What a workload's own comparison is given. See dcb_comparison.
+/// The arguments to a workload's own comparison. See dcb_comparison.
 struct Comparison {
   Tensors inputs;
   Tensors got;
@@ -38,6 +38,7 @@ struct Comparison {
 
 namespace detail {
 
+/// Runs `action`, and turns any exception into a status with a message.
 template <class Action>
 dcb_status guarded(const dcb_host* host, const Action& action) noexcept {
   try {
@@ -54,13 +55,13 @@ dcb_status guarded(const dcb_host* host, const Action& action) noexcept {
   }
 }
 
-/// The ABI's form of a member function that returns nothing.
+/// Adapts a member function that returns nothing to the C ABI.
 template <class T, auto Member, class... Args>
 dcb_status call(const dcb_host* host, void* object, Args... args) noexcept {
   return guarded(host, [&] { (static_cast<T*>(object)->*Member)(args...); });
 }
 
-/// The ABI's form of a member function that takes only a Host, to make notes.
+/// Adapts a member function that takes only a Host, with which it makes notes, to the C ABI.
 template <class T, auto Member>
 dcb_status call_with_host(const dcb_host* host, void* object) noexcept {
   return call<T, Member>(host, object, Host(host));
@@ -104,7 +105,8 @@ dcb_status compare(const dcb_host* host, const void* /*self*/, const dcb_case* i
   });
 }
 
-/// A class offers extensions through `static const void* extension(std::string_view id)`.
+/// Returns the standard extensions that T's members imply. T may offer others through
+/// `static const void* extension(std::string_view id)`.
 template <class T>
 const void* find_extension(const void* /*self*/, [[maybe_unused]] const char* id) noexcept {
   try {
@@ -136,10 +138,12 @@ const void* find_extension(const void* /*self*/, [[maybe_unused]] const char* id
 
 }  // namespace detail
 
-/// T has a constructor from `const Job&` and `run(Tensors inputs, Tensors outputs)`. It may have a
-/// static array `options`, `load()`, `plan()`, `prepare()` and `report(Host)`; and, to be tuned, a
-/// static array `knobs` and a static `bool allows(const Arguments& parameters, const Arguments&
-/// options)`.
+/// Makes a variant's descriptor from a class. T must have:
+///   T(const Job&);
+///   void run(Tensors inputs, Tensors outputs);
+/// It may have a static array `options`, and `load()`, `plan()`, `prepare()` and `report(Host)`. To
+/// be tuned, it needs a static array `knobs`, and may have:
+///   static bool allows(const Arguments& parameters, const Arguments& options);
 template <class T>
 dcb_variant variant(const char* workload, const char* name, const char* device, const char* help) {
   dcb_variant v{};
@@ -167,11 +171,13 @@ dcb_variant variant(const char* workload, const char* name, const char* device, 
   return v;
 }
 
-/// T has a static array `tolerances` and the static functions `dcb_problem resolve(const Case&)`
-/// and `make_inputs(const Case&, std::uint64_t seed, Tensors)`. It may have the static arrays
-/// `parameters` and `check_cases`, and the static functions `read_inputs(const Case&, Tensors)`,
-/// `std::vector<Task> split(const Case&)` and `std::string compare(const Case&, const
-/// Comparison&)`, which returns what is wrong, or nothing.
+/// Makes a workload's descriptor from a class. T must have a static array `tolerances`, and:
+///   static dcb_problem resolve(const Case&);
+///   static void make_inputs(const Case&, std::uint64_t seed, Tensors inputs);
+/// It may have the static arrays `parameters` and `check_cases`, and:
+///   static void read_inputs(const Case&, Tensors inputs);
+///   static std::vector<Task> split(const Case&);
+///   static std::string compare(const Case&, const Comparison&);  // says what is wrong, or ""
 template <class T>
 dcb_workload workload(const char* name, const char* reference, const char* help) {
   dcb_workload w{};
@@ -201,8 +207,9 @@ dcb_workload workload(const char* name, const char* reference, const char* help)
   return w;
 }
 
-/// T has a constructor from `(Host, std::int32_t index)`. It may have `void* stream()` and any of
-/// dcb_device's other functions as members, which return their results and throw their failures.
+/// Makes a device's descriptor from a class. T must have a constructor from (Host, std::int32_t
+/// index). It may have `void* stream()`, and any of dcb_device's other functions as members, which
+/// return their results and throw their failures.
 template <class T>
 dcb_device device(const char* name, std::int32_t device_type, const char* help) {
   dcb_device d{};
@@ -284,8 +291,8 @@ class Library {
 
 }  // namespace decodebench::plugin
 
-/// Exports the library: its name, its version, then its devices, workloads and variants, and
-/// perhaps a function that offers extensions. Write it once, outside any namespace.
+/// Exports the library. After its name and version, list its devices, workloads and variants, and
+/// optionally a function that offers extensions. Write it once, outside any namespace.
 #define DECODEBENCH_PLUGIN(name, version, ...) \
   const dcb_plugin decodebench_plugin = [] {   \
     using namespace ::decodebench::plugin;     \

@@ -1,4 +1,4 @@
-// The C++ layer over vae_layers.h.
+// A header-only C++20 layer over vae_layers.h, which has the contracts.
 #pragma once
 
 #include <decodebench/vae_layers.h>
@@ -7,9 +7,11 @@
 
 namespace decodebench::plugin {
 
-/// T has `static bool takes(const dcb_vae_layer&)`, a constructor from `(const dcb_vae_layer&,
-/// const Job&)` and `run(Tensors inputs, Tensors outputs)`. One is made for each layer that it
-/// takes. It may have a static array `options` and a static `precision`.
+/// Makes a variant of vae_decode in which one T replaces each layer that T takes. T must have:
+///   static bool takes(const dcb_vae_layer&);
+///   T(const dcb_vae_layer&, const Job&);
+///   void run(Tensors inputs, Tensors outputs);
+/// It may also have a static array `options` and a static `precision`.
 template <class T>
 dcb_variant layer_variant(const char* name, const char* help) {
   static dcb_vae_replacement replacement{};

@@ -11,18 +11,18 @@
 
 namespace decodebench::vulkan {
 
-/// Each is given back when its last copy goes. Memory's `get()` is its device address.
+/// These handles free their resource when the last copy goes. Memory's `get()` is a device address.
 using Memory = std::shared_ptr<void>;
 using Shader = std::shared_ptr<void>;
 
-/// See dcb_vulkan_dispatch.
+/// Estimates the work of one dispatch. See dcb_vulkan_dispatch.
 struct Work {
   double flop = 0;
   double matrix_flop = 0;
   double bytes = 0;
 };
 
-/// A handle: copies are the same stream.
+/// A handle to the job's stream. Copies refer to the same stream.
 class Stream {
  public:
   explicit Stream(const plugin::Job& job)
@@ -41,7 +41,7 @@ class Stream {
   void upload(void* to, const void* from, std::size_t bytes) const {
     check(table_->copy(raw_, DCB_COPY_TO_DEVICE, to, from, bytes));
   }
-  /// Null for no values.
+  /// Allocates device memory, and copies the values into it. Returns null for an empty vector.
   template <class T>
   [[nodiscard]] Memory upload(const std::vector<T>& values) const {
     if (values.empty()) return nullptr;
@@ -76,7 +76,7 @@ class Stream {
   }
   void wait() const { check(table_->wait(raw_)); }
 
-  /// Records what `work` queues, without running it. The result queues it, as often as you like.
+  /// Records what `work` queues, without running it. Each call of the result queues that work.
   [[nodiscard]] std::function<void()> record(const std::function<void()>& work) const {
     check(table_->begin_recording(raw_));
     void* recording = nullptr;
@@ -102,7 +102,7 @@ class Stream {
     check(table_->locate(raw_, data, &place.buffer, &place.offset));
     return place;
   }
-  /// A VkCommandBuffer.
+  /// Returns the VkCommandBuffer to record in, which is valid until the next call to the stream.
   [[nodiscard]] void* commands() const {
     void* buffer = nullptr;
     check(table_->commands(raw_, &buffer));

@@ -1,4 +1,4 @@
-// The limits that a container or a batch system sets through control groups.
+// Reads the limits that a container or a batch system sets through control groups.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace decodebench::plugin::detail {
 
-/// The folders of this process's group and of those above it, in either version of the hierarchy.
+/// Returns the folders of this process's control group and its ancestors, in cgroup v1 or v2.
 inline std::vector<std::filesystem::path> control_groups(const std::string& controller,
                                                          const std::filesystem::path& root = "/") {
   std::vector<std::filesystem::path> folders;
@@ -30,7 +30,7 @@ inline std::vector<std::filesystem::path> control_groups(const std::string& cont
   return folders;
 }
 
-/// The cores' worth of time that this process may use, if that is limited.
+/// Returns how many cores' worth of time this process may use, or nullopt if there is no limit.
 inline std::optional<double> cpu_quota(const std::filesystem::path& root = "/") {
   std::optional<double> least;
   for (const std::filesystem::path& group : control_groups("cpu", root)) {

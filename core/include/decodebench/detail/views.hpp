@@ -1,4 +1,4 @@
-// C++ views of the ABI's structs. Include <decodebench/plugin.hpp>, not this file.
+// Wraps the ABI's structs in C++ views. Include <decodebench/plugin.hpp>, not this file.
 #pragma once
 
 #include <decodebench/plugin.h>
@@ -16,8 +16,8 @@
 
 namespace decodebench::plugin {
 
-/// An exception that picks its status. Any other becomes DCB_ERROR, or DCB_OUT_OF_MEMORY if it is a
-/// std::bad_alloc.
+/// An exception that carries the status to return. std::bad_alloc becomes DCB_OUT_OF_MEMORY, and
+/// any other exception becomes DCB_ERROR.
 class Error : public std::runtime_error {
  public:
   Error(dcb_status status, const std::string& message, std::string subject = {})
@@ -30,7 +30,7 @@ class Error : public std::runtime_error {
   std::string subject_;
 };
 
-/// Declines a case, or says why a device is not there.
+/// Declines a case, or says why a device is unavailable.
 struct Unsupported : Error {
   explicit Unsupported(const std::string& reason) : Error(DCB_UNSUPPORTED, reason) {}
 };
@@ -47,8 +47,8 @@ struct OutOfMemory : Error {
 
 inline constexpr dcb_dtype fp32{DCB_DTYPE_FLOAT, 32, 1};
 
-/// Parameters, options or settings by name. Asking for one that is absent or of another type
-/// throws.
+/// Looks up parameters, options or settings by name. The getters throw if the value is missing or
+/// has another type.
 class Arguments {
  public:
   explicit Arguments(dcb_arguments raw) : items_(raw.items, raw.count) {}
@@ -58,7 +58,7 @@ class Arguments {
     const dcb_argument* item = find(name);
     return item != nullptr && item->given != 0;
   }
-  /// Whether the value is this word, such as "auto".
+  /// Returns whether the value is this word, such as "auto".
   [[nodiscard]] bool is(std::string_view name, std::string_view word) const {
     const dcb_argument* item = find(name);
     return item != nullptr && item->value.type == DCB_TYPE_TEXT && item->value.text == word;
@@ -93,6 +93,7 @@ class Arguments {
   std::span<const dcb_argument> items_;
 };
 
+/// A borrowed tensor. It is valid only as long as the dcb_tensor that it views.
 class Tensor {
  public:
   Tensor(const dcb_tensor& raw, const char* name) : raw_(&raw), name_(name) {}
@@ -107,7 +108,7 @@ class Tensor {
     for (const std::int64_t length : shape()) count *= static_cast<std::size_t>(length);
     return count;
   }
-  /// The elements, in the memory of the tensor's device.
+  /// Returns the elements, which lie in the memory of the tensor's device.
   template <class T>
   [[nodiscard]] std::span<T> values() const {
     if (sizeof(T) * 8 != raw_->dtype.bits) {
@@ -136,7 +137,7 @@ class Tensors {
   dcb_tensors raw_;
 };
 
-/// What a plugin can tell the host. plugin.h says which call may make which note.
+/// Sends notes and declarations to the host. plugin.h says which call may make which note.
 class Host {
  public:
   explicit Host(const dcb_host* raw) : raw_(raw) {}
@@ -200,6 +201,7 @@ class Host {
   const dcb_host* raw_;
 };
 
+/// The case that a workload's function is given. It is borrowed for that one call.
 struct Case {
   Case(const dcb_host* raw_host, const dcb_case& raw)
       : host(raw_host), parameters(raw.parameters), file(raw.file) {}
@@ -209,7 +211,7 @@ struct Case {
   Tensors file;
 };
 
-/// A variant may keep a copy for as long as it lives.
+/// The job that a variant is opened for. The variant may keep a copy for as long as it lives.
 struct Job {
   Job(const dcb_host* raw_host, const dcb_job& raw)
       : host(raw_host),

@@ -119,6 +119,9 @@ struct Graph {
   [[nodiscard]] std::int64_t scale() const;
   /// Output frames for each latent frame but the first, which gives one.
   [[nodiscard]] std::int64_t time_scale() const;
+  [[nodiscard]] std::int64_t output_frames(std::int64_t latent_frames) const {
+    return 1 + (latent_frames - 1) * time_scale();
+  }
   [[nodiscard]] ValueId result() const { return layers.back().output; }
   [[nodiscard]] std::size_t value_count() const;
   [[nodiscard]] bool reflects() const;

@@ -141,7 +141,7 @@ class Clip {
 
 Image decode_clip(const Graph& graph, const Image& latent, const PlainDevice& device) {
   const std::int64_t latent_frames = latent.shape.channels / graph.latent_channels;
-  const std::int64_t frames = 1 + (latent_frames - 1) * graph.time_scale();
+  const std::int64_t frames = graph.output_frames(latent_frames);
   Image video({graph.output_channels() * frames, latent.shape.extent.times(graph.scale())});
   std::int64_t done = 0;
   Clip clip(graph, device, [&](const Image& frame) {

@@ -38,7 +38,7 @@ class Probe {
     backend_->take_weights(graph, {graph, shape, {}}, plugin::Arguments({}));
     latent_.resize(Shape{graph.latent_channels, shape.latent, shape.latent_frames}.size());
     picture_values_ = Shape{graph.output_channels(), shape.latent.times(graph.scale()),
-                            1 + (shape.latent_frames - 1) * graph.time_scale()}
+                            graph.output_frames(shape.latent_frames)}
                           .size();
     from_ = backend_->allocate(latent_.size() * sizeof(float), false);
     to_ = backend_->allocate(picture_values_ * sizeof(float), false);

@@ -31,7 +31,7 @@ AddDecode inner_decode(Schedule& schedule, const Graph& graph, Dtype dtype, cons
 
 Schedule make_schedule(const Graph& graph, Dtype dtype, const JobShape& job,
                        const Approach& approach) {
-  const std::int64_t frames = 1 + (job.latent_frames - 1) * graph.time_scale();
+  const std::int64_t frames = graph.output_frames(job.latent_frames);
   const Shape latent{graph.latent_channels * job.latent_frames, job.latent};
   const Shape picture{graph.output_channels() * frames, job.latent.times(graph.scale())};
 

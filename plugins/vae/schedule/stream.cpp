@@ -93,7 +93,7 @@ class Streamer {
     const std::int64_t channels = graph_.output_channels();
     const Extent picture = latent.times(scale);
     // To a copy, a channel of the clip is one tall picture.
-    const Extent tall{picture.height * (1 + (streaming_.latent_frames - 1) * graph_.time_scale()),
+    const Extent tall{picture.height * graph_.output_frames(streaming_.latent_frames),
                       picture.width};
     for (std::int64_t frame = 0; frame < range.count(); ++frame) {
       schedule_.add_copy(

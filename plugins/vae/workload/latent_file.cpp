@@ -66,9 +66,8 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
         given.has("latent_axes") ? given.is("latent_axes", "CTHW") : shape[0] == channels_;
     if (!given.has("latent_axes") && shape[0] == channels_ && shape[1] == channels_) {
       remarks_.push_back(
-          fmt::format("The latent of shape [{}] was read as one video, with the axes CTHW. If it "
-                      "is {} pictures, "
-                      "set 'latent_axes: NCHW'.",
+          fmt::format("The latent of shape [{}] was read as one video, with the axes CTHW. "
+                      "If it is {} pictures, set 'latent_axes: NCHW'.",
                       fmt::join(shape, ", "), shape[0]));
     }
     shape.insert(shape.begin() + (is_clip ? 0 : 2), 1);
@@ -76,12 +75,11 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
     shape.insert(shape.begin(), 1);
   }
   if (shape.size() != rank || tensor_.size() == 0 || tensor_.raw().dtype.code != DCB_DTYPE_FLOAT) {
-    throw Invalid(
-        "input",
-        fmt::format(
-            "'{}' has shape [{}]; a latent for these weights is floating-point, and batch x "
-            "channels x {}height x width",
-            tensor_.name(), fmt::join(tensor_.shape(), ", "), graph.is_video ? "frames x " : ""));
+    throw Invalid("input",
+                  fmt::format("'{}' has shape [{}]; a latent for these weights is floating-point, "
+                              "and batch x channels x {}height x width",
+                              tensor_.name(), fmt::join(tensor_.shape(), ", "),
+                              graph.is_video ? "frames x " : ""));
   }
   packed_ = graph.latent_facts.packed && shape[1] == 4 * channels_;
   if (shape[1] != channels_ && !packed_) {

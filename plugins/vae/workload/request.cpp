@@ -36,7 +36,7 @@ Graph Request::load() const {
   Graph graph = load_graph(job_.parameters.text("weights"));
   if (graph.latent_channels != latent_.channels || graph.scale() != scale() ||
       graph.output_channels() != picture_.channels ||
-      1 + (latent_.images - 1) * graph.time_scale() != picture_.images) {
+      graph.output_frames(latent_.images) != picture_.images) {
     throw std::runtime_error("the weights have changed since the run began");
   }
   if (job_.parameters.has("padding")) graph.set_padding(job_.parameters.is("padding", "reflect"));

@@ -64,7 +64,7 @@ JobShape job_shape(const Case& item, const Graph& graph) {
   std::map<std::string, std::int64_t> settled{{"batch_size", shape.batch},
                                               {"height", shape.latent.height * scale},
                                               {"width", shape.latent.width * scale}};
-  if (graph.is_video) settled["frames"] = 1 + (shape.latent_frames - 1) * graph.time_scale();
+  if (graph.is_video) settled["frames"] = graph.output_frames(shape.latent_frames);
   for (const auto& [name, value] : settled) {
     if (given.given(name) && given.integer(name) != value) {
       throw Invalid(name, fmt::format("{} is {}, but the input makes it {}; leave it out", name,
@@ -110,17 +110,17 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
   in_cells(given, "overlap", scale);
   const Tiling asked = asked_tiling(given, scale);
   if (asked.scheme == Scheme::comfyui && asked.tile < 2) {
-    throw Invalid("tile_size", fmt::format("comfyui tiling halves the tile, so tile_size must be "
-                                           "at least {}",
-                                           2 * scale));
+    throw Invalid(
+        "tile_size",
+        fmt::format("comfyui tiling halves the tile, so tile_size must be at least {}", 2 * scale));
   }
   const Tiling tiling = effective_tiling(asked, latent);
   if (tiling.tile == 0) return tiling;
   const auto step = static_cast<double>(tiling.tile - tiling.overlap);
   if (static_cast<double>(latent.area()) / (step * step) > most_tiles) {
-    throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size or lower the "
-                                           "overlap",
-                                           most_tiles));
+    throw Invalid(
+        "tile_size",
+        fmt::format("this makes over {} tiles; raise tile_size or lower the overlap", most_tiles));
   }
   if (!automatic && tiling.overlap != asked.overlap) {
     item.host.remark(fmt::format("comfyui tiling caps the overlap at a quarter of the tile: {} px.",
@@ -222,7 +222,7 @@ struct VaeDecode {
     }
     const Shape latent{graph.latent_channels, job.latent, job.latent_frames};
     const Shape picture{graph.output_channels(), job.latent.times(graph.scale()),
-                        1 + (job.latent_frames - 1) * graph.time_scale()};
+                        graph.output_frames(job.latent_frames)};
     const bool is_foreign = !outline.refusal.empty();
     if (is_foreign) refuse_foreign_tiles(item, graph);
     const Tiling tiling = is_foreign ? Tiling{} : checked_tiling(item, graph, job.latent);

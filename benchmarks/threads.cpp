@@ -90,17 +90,17 @@ int main(int count, char** words) try {
   const std::vector<std::string> given(words, words + count);
   const int threads = count > 2 ? std::stoi(given[2]) : 16;
   const int cores = omp_get_max_threads();
-  const vae::Optimisations chosen{.blocked_layout = true,
-                                  .cache = true,
-                                  .fold_upsampling = true,
-                                  .fused_norm = true,
-                                  .fused_epilogue = true,
-                                  .winograd = true};
+  const vae::Optimisations optimisations{.blocked_layout = true,
+                                         .cache = true,
+                                         .fold_upsampling = true,
+                                         .fused_norm = true,
+                                         .fused_epilogue = true,
+                                         .winograd = true};
   const vae::JobShape job{.latent = {64, 64}};
   vae::Graph graph = vae::load_graph(vae::synthetic_weights("sd", given.at(1)));
-  chosen.rewrite(graph, job);
+  optimisations.apply_passes(graph, job);
   const vae::LayerShapes shapes(graph, job, {});
-  const auto backend = vae::cpu::backend_for(chosen)("fp32");
+  const auto backend = vae::cpu::backend_for(optimisations)("fp32");
   backend->take_weights(graph, shapes, decodebench::plugin::Arguments({}));
 
   Loads real;

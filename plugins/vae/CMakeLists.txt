@@ -1,6 +1,6 @@
 # What the decoders of every device share.
 set(sources
-  graph/graph graph/norm_fusion graph/passes graph/sections graph/strides graph/windows
+  graph/graph graph/norm_fusion graph/passes graph/sections graph/stream_steps graph/windows
   families/autoencoder_kl families/builder families/description families/load families/ltx
   families/taesd families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling
@@ -14,7 +14,7 @@ add_library(vae_common STATIC ${sources})
 target_include_directories(vae_common PUBLIC ..)
 # It holds no kernel. These have private names that others have too.
 set_target_properties(vae_common PROPERTIES UNITY_BUILD ON)
-set_source_files_properties(families/wan.cpp graph/strides.cpp schedule/tiling.cpp
+set_source_files_properties(families/wan.cpp graph/stream_steps.cpp schedule/tiling.cpp
   workload/latent_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vae_common PUBLIC decodebench::plugin diskcache tensorfile fmt::fmt
   imported::xxhash nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
@@ -27,7 +27,7 @@ target_link_libraries(vae_host_layers PUBLIC vae_common OpenMP::OpenMP_CXX)
 target_compile_options(vae_host_layers PRIVATE ${DECODEBENCH_HOT})
 
 add_library(vae_cpu_decoders STATIC
-  cpu/assembly.cpp cpu/backend.cpp cpu/banded_conv.cpp cpu/compile.cpp cpu/decoders.cpp cpu/narrowing.cpp
+  cpu/cpu_builder.cpp cpu/backend.cpp cpu/banded_conv.cpp cpu/compile.cpp cpu/decoders.cpp cpu/in_place_conv.cpp
   cpu/primitive_steps.cpp cpu/reference.cpp cpu/reference_layers.cpp cpu/replaced_layers.cpp cpu/weight_store.cpp)
 target_link_libraries(vae_cpu_decoders PUBLIC vae_host_layers kernels_cpu)
 target_compile_options(vae_cpu_decoders PRIVATE ${DECODEBENCH_HOT})

@@ -25,16 +25,16 @@ namespace {
 
 using namespace kernels::cpu;
 
-struct Laid {
-  Laid(Shape shape, std::int64_t block)
+struct LaidOut {
+  LaidOut(Shape shape, std::int64_t block)
       : values(shape.size()), view{values.data(), shape, block == 0 ? shape.channels : block} {}
-  Laid(const Image& image, std::int64_t block) : Laid(image.shape, block) {
-    image.each(
+  LaidOut(const Image& image, std::int64_t block) : LaidOut(image.shape, block) {
+    image.for_each(
         [&](auto c, auto y, auto x) { view.at(c, y * image.width() + x) = image.at(c, y, x); });
   }
 
   [[nodiscard]] double worst_difference(const Image& want) const {
-    const Laid same(want, view.block);
+    const LaidOut same(want, view.block);
     double worst = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const double off = std::abs(values[i] - same.values[i]);
@@ -61,7 +61,7 @@ Image expected(std::vector<Layer> layers, const Image& input) {
     layer.input = value;
     layer.output = ++value;
   }
-  return plain_device().decode({"", input.shape.channels, std::move(layers)}, input);
+  return reference_device().decode({"", input.shape.channels, std::move(layers)}, input);
 }
 
 /// Runs each test in every instruction set that the kernels have on this processor.
@@ -80,14 +80,14 @@ std::vector<std::int64_t> vector_instruction_sets() {
   return sets;
 }
 
-std::string name_of_set(const testing::TestParamInfo<std::int64_t>& info) {
+std::string instruction_set_name(const testing::TestParamInfo<std::int64_t>& info) {
   return hwy::TargetName(info.param);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cpu, Kernels, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         name_of_set);
+                         instruction_set_name);
 INSTANTIATE_TEST_SUITE_P(Cpu, WinogradKernel, testing::ValuesIn(vector_instruction_sets()),
-                         name_of_set);
+                         instruction_set_name);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(WinogradKernel);
 
 TEST(InstructionSets, EveryOneButThePortableFormHasTheWinogradKernel) {
@@ -103,7 +103,7 @@ TEST(InstructionSets, EveryOneButThePortableFormHasTheWinogradKernel) {
 
 /// Calls check(extent, block); a block of 0 is channels-last.
 template <class Check>
-void everywhere(const Check& check) {
+void for_each_layout(const Check& check) {
   for (const Extent extent : {Extent{1, 1}, {3, 7}, {17, 19}}) {
     for (const std::int64_t block : {1, 8, 16, 0}) {
       SCOPED_TRACE(testing::Message() << "block " << block << ", height " << extent.height);
@@ -113,7 +113,7 @@ void everywhere(const Check& check) {
 }
 
 TEST_P(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
-  everywhere([](Extent extent, std::int64_t block) {
+  for_each_layout([](Extent extent, std::int64_t block) {
     const Image input = noise({96, extent}, 100, 1);
     Layer layer{.op = Op::group_norm,
                 .channels = 96,
@@ -124,7 +124,7 @@ TEST_P(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
     const Image want = expected(
         {layer, {.op = Op::activation, .activation = Activation::silu, .channels = 96}}, input);
     layer.activation = Activation::silu;
-    Laid x(input, block);
+    LaidOut x(input, block);
     std::vector<std::byte> scratch(group_norm_scratch_bytes(x.view));
     group_statistics(layer.norm(), x.view, scratch.data());
     apply_statistics(layer.norm(), x.view, reinterpret_cast<float*>(scratch.data()),
@@ -134,12 +134,12 @@ TEST_P(Kernels, GroupNormWithSiluIsRightEvenWithALargeMean) {
 }
 
 TEST_P(Kernels, RmsNormIsRightAndLeavesZerosAlone) {
-  everywhere([](Extent extent, std::int64_t block) {
+  for_each_layout([](Extent extent, std::int64_t block) {
     Image input = noise({96, extent}, 1, 3);
     for (std::int64_t c = 0; c < 96; ++c) input.at(c, 0, 0) = 0;
     const Layer layer{
         .op = Op::rms_norm, .channels = 96, .weight = noise({96, {1, 1}}, 1, 0.2F).values};
-    Laid x(input, block);
+    LaidOut x(input, block);
     rms_norm(layer.norm(), x.view, x.values.data());
     EXPECT_LT(x.worst_difference(expected({layer}, input)), 1e-5);
   });
@@ -168,11 +168,11 @@ TEST_P(Kernels, NarrowingRoundsToTheNearestEvenAndOverflowsToInfinity) {
 }
 
 TEST_P(Kernels, ActivationsAreRightFarFromZero) {
-  everywhere([](Extent extent, std::int64_t block) {
+  for_each_layout([](Extent extent, std::int64_t block) {
     const Image input = noise({16, extent}, 0, 60);
     for (const Activation kind : {Activation::relu, Activation::silu, Activation::soft_clamp,
                                   Activation::to_signed, Activation::clamp}) {
-      Laid x(input, block);
+      LaidOut x(input, block);
       activate(x.view, x.values.data(), kind);
       EXPECT_LT(x.worst_difference(
                     expected({{.op = Op::activation, .activation = kind, .channels = 16}}, input)),
@@ -203,12 +203,12 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
   if (upsamples) layers.insert(layers.end() - 1, {.op = Op::upsample, .channels = inputs});
   Image want = expected(layers, input);
   const Image skip = noise(want.shape, 0, 1);
-  want.each([&](auto c, auto y, auto x) {
+  want.for_each([&](auto c, auto y, auto x) {
     want.at(c, y, x) = std::max(want.at(c, y, x) + skip.at(c, y, x), 0.0F);
   });
 
-  const Laid x(input, 0);
-  Laid y(skip, 0);
+  const LaidOut x(input, 0);
+  LaidOut y(skip, 0);
   std::vector<float> statistics(group_norm_scratch_bytes(x.view));
   group_statistics(norm.norm(), x.view, statistics.data());
   const Winograd winograd(conv.weight, conv.bias, input.shape, upsamples, blocking);
@@ -289,10 +289,10 @@ TEST(Threads, FitTheControlGroupsQuota) {
 }
 
 TEST_P(Kernels, FourInterleavesAreAnUpsample) {
-  everywhere([](Extent extent, std::int64_t block) {
+  for_each_layout([](Extent extent, std::int64_t block) {
     const Image input = noise({32, extent}, 0, 1);
-    const Laid x(input, block);
-    Laid y({32, extent.times(2)}, block);
+    const LaidOut x(input, block);
+    LaidOut y({32, extent.times(2)}, block);
     for (std::int64_t phase = 0; phase < 4; ++phase)
       interleave(x.view, y.values.data(), phase / 2, phase % 2);
     EXPECT_EQ(y.worst_difference(expected({{.op = Op::upsample, .channels = 32}}, input)), 0);
@@ -300,10 +300,10 @@ TEST_P(Kernels, FourInterleavesAreAnUpsample) {
 }
 
 TEST_P(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
-  everywhere([](Extent extent, std::int64_t block) {
+  for_each_layout([](Extent extent, std::int64_t block) {
     const Image input = noise({96, extent}, 0, 4);
-    const Laid x(input, block);
-    const Laid y({32, extent}, block);
+    const LaidOut x(input, block);
+    const LaidOut y({32, extent}, block);
     std::vector<std::byte> scratch(attention_scratch_bytes(y.view.shape));
     attention(x.view, y.view, scratch.data());
     EXPECT_LT(y.worst_difference(expected({{.op = Op::attention, .channels = 32}}, input)), 2e-4);
@@ -312,8 +312,8 @@ TEST_P(Kernels, AttentionIsRightWithSharpScoresAndPartBlocks) {
 
 TEST(Layers, OneThatTheReferenceCannotRunAloneIsRefused) {
   const Image frame({2, {1, 1}});
-  for (const Op op : {Op::recall, Op::shuffle, static_cast<Op>(200)})
-    EXPECT_THROW(plain_device().run_layer({.op = op, .channels = 2}, frame, {}),
+  for (const Op op : {Op::frame_stack, Op::shuffle, static_cast<Op>(200)})
+    EXPECT_THROW(reference_device().run_layer({.op = op, .channels = 2}, frame, {}),
                  decodebench::plugin::Unsupported);
 }
 

@@ -17,17 +17,17 @@ namespace {
 constexpr std::size_t library_bytes = 6U << 20U;
 constexpr std::size_t bytes_for_each_conv = 150U << 10U;
 
-bool gains_by_winograd(const Layer& conv, const LayerShapes& shapes) {
+bool prefers_winograd(const Layer& conv, const LayerShapes& shapes) {
   return winograd_is_faster(conv.in_channels, conv.result(shapes.source_of(conv)));
 }
 
-class Cpu final : public Backend {
+class CpuBackend final : public Backend {
  public:
-  Cpu(const std::string& dtype, const Optimisations& chosen, OfferLayer offer)
+  CpuBackend(const std::string& dtype, const Optimisations& optimisations, OfferLayer offer)
       : name_(dtype),
-        setup_{dtype_named(dtype), chosen.blocked_layout, chosen.cache,
-               chosen.fused_norm && chosen.blocked_layout},
-        may_use_winograd_(chosen.winograd && setup_.dtype == Dtype::fp32),
+        setup_{dtype_named(dtype), optimisations.blocked_layout, optimisations.cache,
+               optimisations.fused_norm && optimisations.blocked_layout},
+        may_use_winograd_(optimisations.winograd && setup_.dtype == Dtype::fp32),
         weights_(setup_.dtype),
         offer_(std::move(offer)) {
     if (dtype == "tf32") throw plugin::Unsupported("tf32 is for GPUs");
@@ -64,7 +64,7 @@ class Cpu final : public Backend {
       const bool suits =
           settings.has(tuned + "algorithm")
               ? settings.is(tuned + "algorithm", "winograd") && winograd_supports(layer.in_channels)
-              : gains_by_winograd(layer, shapes);
+              : prefers_winograd(layer, shapes);
       if (!may_use_winograd_ || layer.kernel != 3 || !suits) {
         weights_.take(layer);
         continue;
@@ -78,12 +78,12 @@ class Cpu final : public Backend {
     }
   }
 
-  [[nodiscard]] std::vector<bool> packing(const Graph& graph,
-                                          const LayerShapes& shapes) const override {
+  [[nodiscard]] std::vector<bool> packing_choices(const Graph& graph,
+                                                  const LayerShapes& shapes) const override {
     std::vector<bool> choices;
     for (const Layer& layer : graph.layers) {
       if (may_use_winograd_ && layer.op == Op::conv && layer.kernel == 3)
-        choices.push_back(gains_by_winograd(layer, shapes));
+        choices.push_back(prefers_winograd(layer, shapes));
     }
     return choices;
   }
@@ -97,16 +97,18 @@ class Cpu final : public Backend {
     return {program.arena_bytes(), program.count_steps(kind_name(Op::conv)) * bytes_for_each_conv};
   }
 
-  Block borrow(std::size_t bytes) override { return cpu::allocate(bytes); }
-  Block allocate(std::size_t bytes, bool /*on_host*/) override { return allocate_resident(bytes); }
+  Allocation allocate_temporary(std::size_t bytes) override { return cpu::allocate(bytes); }
+  Allocation allocate(std::size_t bytes, bool /*on_host*/) override {
+    return allocate_resident(bytes);
+  }
 
   void clear(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
-  void copy(const StridedCopy& what, const void* from, void* to) override {
-    cpu::copy(what, from, to);
+  void copy(const StridedCopy& spec, const void* from, void* to) override {
+    cpu::copy(spec, from, to);
   }
-  void blend(const Blend& what) override { cpu::blend(what); }
+  void blend(const Blend& spec) override { cpu::blend(spec); }
 
-  void measure(const Layer& norm, Shape shape, const void* from, void* state) override {
+  void compute_statistics(const Layer& norm, Shape shape, const void* from, void* state) override {
     group_statistics(norm.norm(), {const_cast<void*>(from), shape, 1, setup_.dtype}, state);
   }
   [[nodiscard]] std::size_t statistics_bytes(const Layer& /*norm*/, Shape shape) const override {
@@ -130,9 +132,9 @@ class Cpu final : public Backend {
 
 }  // namespace
 
-OpenBackend backend_for(const Optimisations& chosen, OfferLayer offer) {
-  return [chosen, offer = std::move(offer)](const std::string& dtype) {
-    return std::make_unique<Cpu>(dtype, chosen, offer);
+OpenBackend backend_for(const Optimisations& optimisations, OfferLayer offer) {
+  return [optimisations, offer = std::move(offer)](const std::string& dtype) {
+    return std::make_unique<CpuBackend>(dtype, optimisations, offer);
   };
 }
 

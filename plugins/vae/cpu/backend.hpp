@@ -13,6 +13,6 @@ inline constexpr Optimisations eager{.monitoring = true};
 /// An empty result leaves the layer as it is.
 using OfferLayer = std::function<Substitute(const Layer&)>;
 
-OpenBackend backend_for(const Optimisations& chosen, OfferLayer offer = {});
+OpenBackend backend_for(const Optimisations& optimisations, OfferLayer offer = {});
 
 }  // namespace vae::cpu

@@ -10,8 +10,8 @@ namespace {
 /// Of the scratch.
 enum Part : std::uint8_t {
   plain_in,
-  laid_in,
-  laid_out,
+  packed_in,
+  packed_out,
   plain_out,
   scratchpad,
   weights,
@@ -33,26 +33,26 @@ ConvSpec band_of(ConvSpec spec) {
 }  // namespace
 
 BandedConv::BandedConv(const ConvSpec& whole, const FilterSource& source)
-    : whole_(whole), band_(band_of(whole)), source_(source), described_(describe_conv(band_)) {
+    : whole_(whole), band_(band_of(whole)), source_(source), primitive_(describe_conv(band_)) {
   const std::array<Lifetime, part_count> parts{{{band_.source.size() * sizeof(float), 0, 0},
-                                                {described_.src_desc().get_size(), 0, 1},
-                                                {described_.dst_desc().get_size(), 1, 2},
+                                                {primitive_.src_desc().get_size(), 0, 1},
+                                                {primitive_.dst_desc().get_size(), 1, 2},
                                                 {band_.result().size() * sizeof(float), 2, 2},
-                                                {described_.scratchpad_desc().get_size(), 1, 1},
-                                                {described_.weights_desc().get_size(), 0, 2}}};
+                                                {primitive_.scratchpad_desc().get_size(), 1, 1},
+                                                {primitive_.weights_desc().get_size(), 0, 2}}};
   parts_ = plan_arena(parts);
 }
 
 void BandedConv::prepare() {
   if (source_.keeps_packed) {
     packed_ = source_.store->packed(source_.filter(), band_.weights(Tag::oihw),
-                                    described_.weights_desc());
+                                    primitive_.weights_desc());
   }
-  calls_ = {PrimitiveCall::reorder(plain_in, activations(band_.source, Tag::nchw), laid_in,
-                                   described_.src_desc()),
-            PrimitiveCall::conv(described_, {laid_in, laid_out, scratchpad, weights}, nullptr,
+  calls_ = {PrimitiveCall::reorder(plain_in, activations(band_.source, Tag::nchw), packed_in,
+                                   primitive_.src_desc()),
+            PrimitiveCall::conv(primitive_, {packed_in, packed_out, scratchpad, weights}, nullptr,
                                 source_.layer->bias),
-            PrimitiveCall::reorder(laid_out, described_.dst_desc(), plain_out,
+            PrimitiveCall::reorder(packed_out, primitive_.dst_desc(), plain_out,
                                    activations(band_.result(), Tag::nchw))};
 }
 
@@ -94,7 +94,7 @@ void BandedConv::narrow_band(float* band, std::int64_t top, const View& skip,
 void BandedConv::run(const void* from, const void* skip, void* to, void* scratch) const {
   std::array<void*, part_count> at{};
   for (std::size_t i = 0; i < at.size(); ++i) at.at(i) = advance_bytes(scratch, parts_.offsets[i]);
-  const Desc wanted = described_.weights_desc();
+  const Desc wanted = primitive_.weights_desc();
   if (source_.keeps_packed) {
     convert(packed_, whole_.dtype, wanted.get_size() / sizeof(float), at[weights], Dtype::fp32);
   } else {

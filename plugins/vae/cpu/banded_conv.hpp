@@ -23,7 +23,7 @@ class BandedConv {
   ConvSpec whole_;
   ConvSpec band_;
   FilterSource source_;
-  dnnl::convolution_forward::primitive_desc described_;
+  dnnl::convolution_forward::primitive_desc primitive_;
   ArenaPlan parts_;
   const void* packed_ = nullptr;
   std::array<PrimitiveCall, 3> calls_;

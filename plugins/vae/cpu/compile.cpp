@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "vae/cpu/assembly.hpp"
 #include "vae/cpu/banded_conv.hpp"
-#include "vae/cpu/narrowing.hpp"
+#include "vae/cpu/cpu_builder.hpp"
+#include "vae/cpu/in_place_conv.hpp"
 #include "vae/runtime/move_step.hpp"
 
 namespace vae::cpu {
@@ -28,11 +28,11 @@ NormFusionSupport fusion_support(const Setup& setup) {
                           const Layer&) { return norm.channels <= max_channel_block; }};
 }
 
-class Compiler : public Assembly {
+class Compiler : public CpuBuilder {
  public:
   Compiler(const Graph& graph, WeightStore& weights, Extent extent, std::int64_t images,
            const Setup& setup)
-      : Assembly(graph, setup.dtype, setup.keeps_layout),
+      : CpuBuilder(graph, setup.dtype, setup.keeps_layout),
         weights_(weights),
         setup_(setup),
         values_(graph.value_count()) {
@@ -40,19 +40,21 @@ class Compiler : public Assembly {
     std::size_t buffer = Program::input;
     for (const auto& [value, channels] : graph.sources()) {
       if (images == 0) break;
-      const KernelTensor given{buffer++,
+      const KernelTensor input{buffer++,
                                {channels, extent, images},
                                Tag::nchw,
                                value == latent_value ? Dtype::fp32 : dtype_};
       // An image of a batch is not aligned as substitutes are promised.
-      const bool usable = given.dtype == dtype_ && setup.substitutes.empty();
-      values_[value] = (usable ? given : retype(given, fresh(given.shape, Tag::nchw))).tensor();
+      const bool usable = input.dtype == dtype_ && setup.substitutes.empty();
+      values_[value] =
+          (usable ? input : convert_dtype(input, new_tensor(input.shape, Tag::nchw))).tensor();
     }
     for_each_layer([&](const Layer& layer) {
       const Tensor result = lower(layer);
       // To an eager framework, a convolution and the moves that feed it are one operation.
-      values_[layer.output] =
-          setup.keeps_layout || layer.op == Op::move ? result : as(result, Tag::nchw).tensor();
+      values_[layer.output] = setup.keeps_layout || layer.op == Op::move
+                                  ? result
+                                  : to_layout(result, Tag::nchw).tensor();
     });
     const Tensor& last = values_[graph.result()];
     if (last.shape.images == 0) return;
@@ -61,18 +63,20 @@ class Compiler : public Assembly {
     if (has_native_arithmetic(dtype_)) {
       emit(reorder_step(last.buffer, last.desc, output.buffer, output.tensor().desc));
     } else {
-      retype(as(last, Tag::nchw), output);
+      convert_dtype(to_layout(last, Tag::nchw), output);
     }
   }
 
  private:
   /// Whether this layer may overwrite `buffer`, which holds `value` or a copy of it.
-  [[nodiscard]] bool is_spare(ValueId value, std::size_t buffer) const {
-    return buffer != values_[value].buffer || (dies_here(value) && buffer >= Program::first_own);
+  [[nodiscard]] bool can_overwrite(ValueId value, std::size_t buffer) const {
+    return buffer != values_[value].buffer ||
+           (is_last_use(value) && buffer >= Program::first_internal);
   }
 
   KernelTensor result_for(const Layer& layer, const KernelTensor& x) {
-    return setup_.keeps_layout && is_spare(layer.input, x.buffer) ? x : fresh(x.shape, x.tag);
+    return setup_.keeps_layout && can_overwrite(layer.input, x.buffer) ? x
+                                                                       : new_tensor(x.shape, x.tag);
   }
 
   Tensor lower(const Layer& layer) {
@@ -85,22 +89,22 @@ class Compiler : public Assembly {
         return (fusion_.deferred_norms.contains(layer.output) ? defer_norm(layer)
                                                               : norm(layer, x()))
             .tensor();
-      case Op::rms_norm: return pixel_norm(layer, x()).tensor();
+      case Op::rms_norm: return rms_norm_layer(layer, x()).tensor();
       case Op::activation: return activation(layer, x()).tensor();
       case Op::add: return sum(layer, x()).tensor();
       case Op::upsample: return upsample(layer, x()).tensor();
-      case Op::attention: return attend(layer, x()).tensor();
+      case Op::attention: return attention_layer(layer, x()).tensor();
       case Op::move: return move(layer);
-      case Op::recall:
+      case Op::frame_stack:
       case Op::shuffle:
-      case Op::reframe: break;
+      case Op::pad_or_crop: break;
     }
-    refuse_layer(layer, "the CPU's decoder");
+    throw_unsupported_layer(layer, "the CPU's decoder");
   }
 
   KernelTensor substitute(const Layer& layer) {
     const Tensor x = values_[layer.input];
-    const KernelTensor y = fresh(layer.result(x.shape), Tag::nchw);
+    const KernelTensor y = new_tensor(layer.result(x.shape), Tag::nchw);
     const bool skips = layer.skip != no_value;
     const std::size_t skip = skips ? values_[layer.skip].buffer : x.buffer;
     emit({"replaced",
@@ -118,38 +122,39 @@ class Compiler : public Assembly {
     const FilterSource filter{&weights_, &layer, phase, setup_.keeps_packed_weights};
     if (!has_native_arithmetic(dtype_)) return convolve_in_bands(layer, spec, filter);
     // A block's shortcut would otherwise set the peak, beside its input and the block's own tensor.
-    if (const Tensor& x = values_[layer.input];
-        setup_.keeps_layout && can_narrow_in_place(spec) && is_spare(layer.input, x.buffer)) {
-      const std::size_t buffer = as(x, Tag::nhwc).buffer;
-      emit(narrowing_step(spec, filter, buffer,
-                          [this](std::size_t bytes) { return new_buffer(bytes); }));
+    if (const Tensor& x = values_[layer.input]; setup_.keeps_layout &&
+                                                can_convolve_in_place(spec) &&
+                                                can_overwrite(layer.input, x.buffer)) {
+      const std::size_t buffer = to_layout(x, Tag::nhwc).buffer;
+      emit(in_place_conv_step(spec, filter, buffer,
+                              [this](std::size_t bytes) { return new_buffer(bytes); }));
       return KernelTensor{buffer, spec.result(), Tag::nhwc, dtype_}.tensor();
     }
-    const auto described = describe_conv(spec);
+    const auto primitive = describe_conv(spec);
     Tensor& source = values_[layer.input];
-    const Tensor x = as(source, described.src_desc());
+    const Tensor x = to_layout(source, primitive.src_desc());
     if (layer.folded) source = x;  // the other three phases want the same
-    Tensor y{0, spec.result(), described.dst_desc()};
+    Tensor y{0, spec.result(), primitive.dst_desc()};
     if (spec.accumulate) {
       const Tensor& skip = values_[layer.skip];
       const bool reuse =
-          skip.desc == y.desc && is_spare(layer.skip, skip.buffer) && skip.buffer != x.buffer;
+          skip.desc == y.desc && can_overwrite(layer.skip, skip.buffer) && skip.buffer != x.buffer;
       y.buffer = reuse ? skip.buffer : copy_of(skip, y.desc).buffer;
     } else {
       y.buffer = new_buffer(y.desc.get_size());
     }
-    emit(conv_step(spec, described, filter,
-                   {x.buffer, y.buffer, new_buffer(described.scratchpad_desc().get_size()),
-                    new_buffer(filter.keeps_packed ? 0 : described.weights_desc().get_size())}));
+    emit(conv_step(spec, primitive, filter,
+                   {x.buffer, y.buffer, new_buffer(primitive.scratchpad_desc().get_size()),
+                    new_buffer(filter.keeps_packed ? 0 : primitive.weights_desc().get_size())}));
     return y;
   }
 
   Tensor convolve_in_bands(const Layer& layer, const ConvSpec& spec, const FilterSource& filter) {
     const std::size_t x = values_[layer.input].buffer;
     const std::size_t skip = spec.accumulate ? values_[layer.skip].buffer : x;
-    const Tensor y = skip != x && is_spare(layer.skip, skip)
+    const Tensor y = skip != x && can_overwrite(layer.skip, skip)
                          ? values_[layer.skip]
-                         : fresh(spec.result(), Tag::nchw).tensor();
+                         : new_tensor(spec.result(), Tag::nchw).tensor();
     const auto conv = std::make_shared<BandedConv>(spec, filter);
     const std::size_t scratch = new_buffer(conv->scratch_bytes());
     emit({kind_name(Op::conv),
@@ -174,8 +179,8 @@ class Compiler : public Assembly {
       spec.pad_top = 1 - phase / 2;
       spec.pad_left = 1 - phase % 2;
       const KernelTensor part = for_kernels(convolve(layer, spec, phase));
-      if (phase == 0) y = fresh(layer.result(spec.source), part.tag);
-      emit_interleave(as(part.tensor(), y.tag), y, phase);
+      if (phase == 0) y = new_tensor(layer.result(spec.source), part.tag);
+      emit_interleave(to_layout(part.tensor(), y.tag), y, phase);
     }
     return y.tensor();
   }
@@ -187,7 +192,7 @@ class Compiler : public Assembly {
   }
 
   KernelTensor upsample(const Layer& layer, const KernelTensor& x) {
-    const KernelTensor y = fresh(layer.result(x.shape), x.tag);
+    const KernelTensor y = new_tensor(layer.result(x.shape), x.tag);
     for (std::int64_t phase = 0; phase < 4; ++phase) emit_interleave(x, y, phase);
     return y;
   }
@@ -197,17 +202,17 @@ class Compiler : public Assembly {
     if (!setup_.winograd.empty()) return Tag::nhwc;
     if (!has_native_arithmetic(dtype_)) return Tag::nchw;
     const Shape frame = moves.input.one_image();
-    const Tag liked = tag_like(frame, describe_conv({.source = frame,
-                                                     .channels = frame.channels,
-                                                     .kernel = 3,
-                                                     .pad_top = 1,
-                                                     .pad_left = 1,
-                                                     .dtype = dtype_})
-                                          .src_desc());
+    const Tag preferred = tag_like(frame, describe_conv({.source = frame,
+                                                         .channels = frame.channels,
+                                                         .kernel = 3,
+                                                         .pad_top = 1,
+                                                         .pad_left = 1,
+                                                         .dtype = dtype_})
+                                              .src_desc());
     const auto keeps_blocks = [&](const Moves::Box& box) {
       return box.size.channels == frame.channels;
     };
-    if (liked == Tag::nhwc || std::ranges::all_of(moves.boxes, keeps_blocks)) return liked;
+    if (preferred == Tag::nhwc || std::ranges::all_of(moves.boxes, keeps_blocks)) return preferred;
     return setup_.keeps_layout ? Tag::nhwc : Tag::nchw;
   }
 
@@ -215,7 +220,7 @@ class Compiler : public Assembly {
     const Tag tag = layout_for(layer.moves);
     const Shape result = layer.moves.result;
     const std::size_t from =
-        layer.input == no_value ? Program::state : as(values_[layer.input], tag).buffer;
+        layer.input == no_value ? Program::state : to_layout(values_[layer.input], tag).buffer;
     const KernelTensor y{new_buffer(result.size() * size_of(dtype_)), result, tag, dtype_};
     const std::int64_t block =
         tag == Tag::nhwc ? 0 : KernelTensor{0, layer.moves.input, tag}.block();
@@ -225,11 +230,11 @@ class Compiler : public Assembly {
 
   KernelTensor winograd_conv(const Layer& layer) {
     const Winograd& conv = setup_.winograd.at(layer.output);
-    const KernelTensor x = as(values_[layer.input], Tag::nhwc);
+    const KernelTensor x = to_layout(values_[layer.input], Tag::nhwc);
     const Shape result = layer.result(x.shape);
     const bool skips = layer.skip != no_value;
-    const std::size_t skip = skips ? as(values_[layer.skip], Tag::nhwc).buffer : x.buffer;
-    const bool reuse = skip != x.buffer && is_spare(layer.skip, skip);
+    const std::size_t skip = skips ? to_layout(values_[layer.skip], Tag::nhwc).buffer : x.buffer;
+    const bool reuse = skip != x.buffer && can_overwrite(layer.skip, skip);
     const KernelTensor y{reuse ? skip : new_buffer(result.size() * sizeof(float)), result,
                          Tag::nhwc};
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
@@ -266,22 +271,22 @@ class Compiler : public Assembly {
 
   /// Returns its input, for the next layer to normalise.
   KernelTensor defer_norm(const Layer& layer) {
-    const KernelTensor x = as(values_[layer.input], Tag::nhwc);
+    const KernelTensor x = to_layout(values_[layer.input], Tag::nhwc);
     deferred_ = {.activation = layer.activation};
-    if (layer.given_statistics) return x;
+    if (layer.external_statistics) return x;
     deferred_->stride = group_norm_scratch_bytes({nullptr, x.shape, x.block()});
     deferred_->buffer = new_buffer(x.shape.images * deferred_->stride);
     const bool gathered = moments_.contains(layer.input);
     const std::size_t source = gathered ? moments_.at(layer.input) : x.buffer;
     emit(layer, {source, deferred_->buffer}, [=, &layer, statistics = *deferred_](Addresses at) {
       for (std::int64_t i = 0; i < x.shape.images; ++i) {
-        float* const own = statistics.of(i, at);
+        float* const image_statistics = statistics.of(i, at);
         if (gathered) {
           statistics_from_moments(layer.norm(),
                                   static_cast<double*>(at[source]) + i * 2 * layer.channels,
-                                  x.shape.extent.area(), own);
+                                  x.shape.extent.area(), image_statistics);
         } else {
-          group_statistics(layer.norm(), x.view(at).image(i), own);
+          group_statistics(layer.norm(), x.view(at).image(i), image_statistics);
         }
       }
     });
@@ -291,11 +296,11 @@ class Compiler : public Assembly {
   KernelTensor norm(const Layer& layer, const KernelTensor& x) {
     const KernelTensor y = result_for(layer, x);
     const std::size_t scratch = new_buffer(group_norm_scratch_bytes({nullptr, x.shape, x.block()}));
-    const std::size_t statistics = layer.given_statistics ? Program::state : scratch;
+    const std::size_t statistics = layer.external_statistics ? Program::state : scratch;
     emit(layer, {x.buffer, y.buffer, scratch}, [=, &layer](Addresses at) {
       for (std::int64_t i = 0; i < x.shape.images; ++i) {
         const View image = x.view(at).image(i);
-        if (!layer.given_statistics) group_statistics(layer.norm(), image, at[scratch]);
+        if (!layer.external_statistics) group_statistics(layer.norm(), image, at[scratch]);
         apply_statistics(layer.norm(), image, static_cast<const float*>(at[statistics]),
                          y.view(at).image(i).data, at[scratch]);
       }
@@ -303,7 +308,7 @@ class Compiler : public Assembly {
     return y;
   }
 
-  KernelTensor pixel_norm(const Layer& layer, const KernelTensor& x) {
+  KernelTensor rms_norm_layer(const Layer& layer, const KernelTensor& x) {
     const KernelTensor y = result_for(layer, x);
     emit(layer, {x.buffer, y.buffer},
          [=, &layer](Addresses at) { rms_norm(layer.norm(), x.view(at), at[y.buffer]); });
@@ -318,24 +323,25 @@ class Compiler : public Assembly {
   }
 
   KernelTensor sum(const Layer& layer, const KernelTensor& x) {
-    const std::size_t skip = as(values_[layer.skip], x.tag).buffer;
+    const std::size_t skip = to_layout(values_[layer.skip], x.tag).buffer;
     const KernelTensor y = result_for(layer, x);
     emit(layer, {x.buffer, skip, y.buffer},
          [=](Addresses at) { add(x.view(at), at[skip], at[y.buffer]); });
     return y;
   }
 
-  KernelTensor attend(const Layer& layer, const KernelTensor& given) {
+  KernelTensor attention_layer(const Layer& layer, const KernelTensor& input) {
     const bool wide = dtype_ == Dtype::fp32;
-    const Shape result = layer.result(given.shape);
-    const KernelTensor x = wide ? given : retype(given, fresh(given.shape, given.tag, Dtype::fp32));
-    const KernelTensor y = fresh(result, x.tag, Dtype::fp32);
+    const Shape result = layer.result(input.shape);
+    const KernelTensor x =
+        wide ? input : convert_dtype(input, new_tensor(input.shape, input.tag, Dtype::fp32));
+    const KernelTensor y = new_tensor(result, x.tag, Dtype::fp32);
     const std::size_t scratch = new_buffer(attention_scratch_bytes(result));
     emit(layer, {x.buffer, y.buffer, scratch}, [=](Addresses at) {
       for (std::int64_t i = 0; i < result.images; ++i)
         attention(x.view(at).image(i), y.view(at).image(i), at[scratch]);
     });
-    return wide ? y : retype(y, fresh(result, y.tag));
+    return wide ? y : convert_dtype(y, new_tensor(result, y.tag));
   }
 
   WeightStore& weights_;

@@ -14,11 +14,11 @@ Program::Step reorder_step(std::size_t from, const Desc& from_desc, std::size_t 
 }
 
 Program::Step conv_step(const ConvSpec& spec,
-                        const dnnl::convolution_forward::primitive_desc& described,
+                        const dnnl::convolution_forward::primitive_desc& primitive,
                         const FilterSource& source, PrimitiveCall::ConvBuffers buffers) {
   auto call = std::make_shared<PrimitiveCall>();
   const Desc plain = spec.weights(Tag::oihw);
-  const Desc wanted = described.weights_desc();
+  const Desc wanted = primitive.weights_desc();
   return {.kind = kind_name(Op::conv),
           .buffers = {buffers.source, buffers.result, buffers.scratchpad, buffers.weights},
           .run =
@@ -30,7 +30,7 @@ Program::Step conv_step(const ConvSpec& spec,
           .prepare =
               [=] {
                 *call = PrimitiveCall::conv(
-                    described, buffers,
+                    primitive, buffers,
                     source.keeps_packed ? source.store->packed(source.filter(), plain, wanted)
                                         : nullptr,
                     source.layer->bias);

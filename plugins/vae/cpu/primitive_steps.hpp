@@ -21,7 +21,7 @@ struct FilterSource {
 };
 
 Program::Step conv_step(const ConvSpec& spec,
-                        const dnnl::convolution_forward::primitive_desc& described,
+                        const dnnl::convolution_forward::primitive_desc& primitive,
                         const FilterSource& source, PrimitiveCall::ConvBuffers buffers);
 
 }  // namespace vae::cpu

@@ -5,7 +5,7 @@ namespace vae::cpu {
 namespace {
 
 struct OnCpu : Reference {
-  explicit OnCpu(const plugin::Job& job) : Reference(job, plain_device()) {}
+  explicit OnCpu(const plugin::Job& job) : Reference(job, reference_device()) {}
 
   void run(plugin::Tensors inputs, plugin::Tensors outputs) const {
     decode_batch(inputs[0].values<float>(), outputs[0].values<float>());

@@ -38,7 +38,7 @@ Image conv(const Layer& layer, const Image& in) {
           &out.at(0, top, 0), in.shape.extent.area());
   }
   if (!layer.bias.empty())
-    out.each([&](auto c, auto y, auto x) { out.at(c, y, x) += layer.bias[c]; });
+    out.for_each([&](auto c, auto y, auto x) { out.at(c, y, x) += layer.bias[c]; });
   return out;
 }
 
@@ -64,6 +64,6 @@ Image attention(const Layer& layer, const Image& in) {
 
 }  // namespace
 
-PlainDevice plain_device() { return on_the_host({conv, attention}); }
+ReferenceDevice reference_device() { return host_reference_device({conv, attention}); }
 
 }  // namespace vae::cpu

@@ -5,6 +5,6 @@
 
 namespace vae::cpu {
 
-PlainDevice plain_device();
+ReferenceDevice reference_device();
 
 }  // namespace vae::cpu

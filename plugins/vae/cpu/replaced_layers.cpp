@@ -11,21 +11,21 @@ namespace vae::cpu {
 namespace {
 
 /// The replacement has failed, and has given the host its own message.
-struct Relayed {
+struct ReplacementFailed {
   dcb_status status;
 };
 
 template <class Action>
-dcb_status relaying(const dcb_host* host, const Action& action) {
-  dcb_status relayed = DCB_OK;
-  const dcb_status own = plugin::detail::guarded(host, [&] {
+dcb_status guard_replacement(const dcb_host* host, const Action& action) {
+  dcb_status replacement_status = DCB_OK;
+  const dcb_status decoder_status = plugin::detail::guarded(host, [&] {
     try {
       action();
-    } catch (const Relayed& failure) {
-      relayed = failure.status;
+    } catch (const ReplacementFailed& failure) {
+      replacement_status = failure.status;
     }
   });
-  return own != DCB_OK ? own : relayed;
+  return decoder_status != DCB_OK ? decoder_status : replacement_status;
 }
 
 /// 0 for a layer that is not offered.
@@ -55,9 +55,9 @@ struct RawShape {
   std::array<std::int64_t, 4> strides;
 };
 
-class Patched {
+class PatchedDecoder {
  public:
-  Patched(const dcb_host* host, const dcb_job& job, const dcb_vae_replacement& replacement)
+  PatchedDecoder(const dcb_host* host, const dcb_job& job, const dcb_vae_replacement& replacement)
       : host_(host),
         job_(job),
         replacement_(replacement),
@@ -96,7 +96,7 @@ class Patched {
     void* state = nullptr;
     const dcb_status status = replacement_.open(host_, &job_, &layers_.back(), &state);
     if (status == DCB_UNSUPPORTED) return {};
-    if (status != DCB_OK) throw Relayed{status};
+    if (status != DCB_OK) throw ReplacementFailed{status};
     states_.emplace_back(state, replacement_.close != nullptr ? replacement_.close : [](void*) {});
     return [this, state, &layer](Shape shape, float* input, float* skip, float* result) {
       static constexpr std::array names{"input", "skip", "output"};
@@ -106,7 +106,7 @@ class Patched {
       const dcb_tensors inputs{tensors.data(), names.data(), skip == nullptr ? 1U : 2U};
       const dcb_tensors outputs{&tensors[2], &names[2], 1};
       if (const dcb_status ran = replacement_.run(host_, state, &inputs, &outputs); ran != DCB_OK)
-        throw Relayed{ran};
+        throw ReplacementFailed{ran};
     };
   }
 
@@ -125,21 +125,23 @@ const void* offer_layers(const void* /*self*/, const char* id) {
   static const dcb_variant decoder{
       .open =
           [](const dcb_host* host, const void* self, const dcb_job* job, void** instance) {
-            return relaying(host, [&] {
-              *instance = new Patched(host, *job, *static_cast<const dcb_vae_replacement*>(self));
+            return guard_replacement(host, [&] {
+              *instance =
+                  new PatchedDecoder(host, *job, *static_cast<const dcb_vae_replacement*>(self));
             });
           },
-      .close = plugin::detail::destroy<Patched>,
+      .close = plugin::detail::destroy<PatchedDecoder>,
       .load =
           [](const dcb_host* host, void* instance) {
-            return relaying(host, [&] { static_cast<Patched*>(instance)->load(); });
+            return guard_replacement(host, [&] { static_cast<PatchedDecoder*>(instance)->load(); });
           },
       .run =
           [](const dcb_host* host, void* instance, const dcb_tensors* inputs,
              const dcb_tensors* outputs) {
-            return relaying(host, [&] { static_cast<Patched*>(instance)->run(*inputs, *outputs); });
+            return guard_replacement(
+                host, [&] { static_cast<PatchedDecoder*>(instance)->run(*inputs, *outputs); });
           },
-      .report = plugin::detail::call_with_host<Patched, &Patched::report>};
+      .report = plugin::detail::call_with_host<PatchedDecoder, &PatchedDecoder::report>};
   return std::string_view(id) == DCB_VAE_LAYERS ? &decoder : nullptr;
 }
 

@@ -7,14 +7,14 @@
 namespace vae::cpu {
 
 void WeightStore::take(Layer& layer) {
-  const auto given = std::make_shared<std::vector<float>>(std::exchange(layer.weight, {}));
+  const auto plain_values = std::make_shared<std::vector<float>>(std::exchange(layer.weight, {}));
   const std::int64_t phases = layer.folded ? 4 : 1;
-  const std::size_t count = given->size() / phases;
+  const std::size_t count = plain_values->size() / phases;
   for (std::int64_t phase = 0; phase < phases; ++phase) {
-    std::shared_ptr<void> memory(given, given->data() + phase * count);
+    std::shared_ptr<void> memory(plain_values, plain_values->data() + phase * count);
     if (dtype_ != Dtype::fp32) {
       memory = allocate(count * size_of(dtype_));
-      convert(given->data() + phase * count, Dtype::fp32, count, memory.get(), dtype_);
+      convert(plain_values->data() + phase * count, Dtype::fp32, count, memory.get(), dtype_);
     }
     entries_[{layer.output, phase}] = {{Desc(), memory}};
   }

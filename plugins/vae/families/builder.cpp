@@ -16,18 +16,18 @@ namespace {
 void put_frames_outermost(std::vector<float>& weight, std::int64_t inputs, std::int64_t frames,
                           std::int64_t taps) {
   std::vector<float> row(inputs * frames * taps);
-  for (auto own = weight.begin(); own != weight.end(); own += std::ssize(row)) {
-    std::copy_n(own, row.size(), row.begin());
+  for (auto filter = weight.begin(); filter != weight.end(); filter += std::ssize(row)) {
+    std::copy_n(filter, row.size(), row.begin());
     for (std::int64_t frame = 0; frame < frames; ++frame) {
       for (std::int64_t input = 0; input < inputs; ++input)
         std::copy_n(&row[(input * frames + frame) * taps], taps,
-                    own + (frame * inputs + input) * taps);
+                    filter + (frame * inputs + input) * taps);
     }
   }
 }
 
 /// The name with another last part.
-std::string beside(const std::string& name, const char* last) {
+std::string sibling_name(const std::string& name, const char* last) {
   return name.substr(0, name.rfind('.') + 1) + last;
 }
 
@@ -39,20 +39,20 @@ GraphBuilder::GraphBuilder(tensorfile::Reader& file, std::string prefix, const F
   graph_.family = family.name;
 }
 
-void GraphBuilder::refuse(const std::string& what) const {
-  throw tensorfile::Error(fmt::format("{} {}", file_.path().c_str(), what));
+void GraphBuilder::refuse(const std::string& reason) const {
+  throw tensorfile::Error(fmt::format("{} {}", file_.path().c_str(), reason));
 }
 
 bool GraphBuilder::has_tensor(const std::string& tensor) const {
   return file_.contains(prefix_ + tensor);
 }
 
-bool GraphBuilder::has(const std::string& name) const { return has_tensor(name + ".weight"); }
+bool GraphBuilder::has_layer(const std::string& name) const { return has_tensor(name + ".weight"); }
 
-std::string GraphBuilder::pick(const std::string& base,
-                               std::initializer_list<std::string_view> endings) const {
+std::string GraphBuilder::find_name(const std::string& base,
+                                    std::initializer_list<std::string_view> endings) const {
   for (const std::string_view ending : endings) {
-    if (has(base + std::string(ending))) return base + std::string(ending);
+    if (has_layer(base + std::string(ending))) return base + std::string(ending);
   }
   return base + std::string(*endings.begin());
 }
@@ -72,14 +72,14 @@ std::vector<std::int64_t> GraphBuilder::weight_shape(const std::string& name) co
   return shape;
 }
 
-ValueId GraphBuilder::latent_for(const std::string& first_conv) {
+ValueId GraphBuilder::add_latent(const std::string& first_conv) {
   graph_.latent_channels = weight_shape(first_conv)[1];
   widths_ = {graph_.latent_channels};
   return latent_value;
 }
 
 std::vector<float> GraphBuilder::read(const std::string& tensor) {
-  taken_.insert(prefix_ + tensor);
+  used_tensors_.insert(prefix_ + tensor);
   return file_.floats(prefix_ + tensor);
 }
 
@@ -92,7 +92,7 @@ std::vector<float> GraphBuilder::read_vector(const std::string& tensor, std::int
   return values;
 }
 
-Layer GraphBuilder::same_width(Op op, ValueId input) const {
+Layer GraphBuilder::new_layer(Op op, ValueId input) const {
   Layer layer;
   layer.op = op;
   layer.input = input;
@@ -105,13 +105,13 @@ ValueId GraphBuilder::append(Layer layer) {
   widths_.push_back(layer.channels);
   if (layer.name.starts_with("decoder.")) layer.name.erase(0, layer.name.find('.') + 1);
   // These feed a convolution, which names them.
-  const auto leads = [](const Layer& one) {
-    return one.op == Op::upsample || (one.op == Op::recall && one.recall.taps > 1);
+  const auto feeds_conv = [](const Layer& other) {
+    return other.op == Op::upsample || (other.op == Op::frame_stack && other.frame_stack.taps > 1);
   };
   if (layer.input != latent_value) {
     Layer& source = graph_.layers[layer.input - 1];
     if (layer.name.empty()) layer.name = source.name;
-    if (leads(source)) source.name = layer.name;
+    if (feeds_conv(source)) source.name = layer.name;
   }
   if (layer.name.empty()) layer.name = kind_name(layer.op);
   return graph_.layers.emplace_back(std::move(layer)).output;
@@ -119,7 +119,7 @@ ValueId GraphBuilder::append(Layer layer) {
 
 Layer GraphBuilder::read_conv(ValueId input, const std::string& name, std::int64_t frames) {
   const std::vector<std::int64_t> shape = weight_shape(name);
-  Layer layer = same_width(Op::conv, input);
+  Layer layer = new_layer(Op::conv, input);
   if (shape[1] * frames != layer.in_channels) {
     refuse(fmt::format("has '{}{}' taking {} channels, where the layer before gives {}", prefix_,
                        name, shape[1], layer.in_channels / frames));
@@ -143,43 +143,45 @@ ValueId GraphBuilder::conv(ValueId input, const std::string& name) {
   return append(read_conv(input, name));
 }
 
-ValueId GraphBuilder::recall(ValueId input, const Recall& over) {
-  Layer layer = same_width(Op::recall, input);
-  layer.channels *= over.taps;
-  layer.recall = over;
+ValueId GraphBuilder::frame_stack(ValueId input, const FrameStack& stack) {
+  Layer layer = new_layer(Op::frame_stack, input);
+  layer.channels *= stack.taps;
+  layer.frame_stack = stack;
   return append(std::move(layer));
 }
 
-ValueId GraphBuilder::delayed(ValueId input, std::int64_t frames) {
-  return frames > 0 ? recall(input, {.taps = 1, .lag = frames}) : input;
+ValueId GraphBuilder::delay(ValueId input, std::int64_t frames) {
+  return frames > 0 ? frame_stack(input, {.taps = 1, .lag = frames}) : input;
 }
 
-ValueId GraphBuilder::conv_in_time(ValueId input, const std::string& name, const Recall& over) {
+ValueId GraphBuilder::temporal_conv(ValueId input, const std::string& name,
+                                    const FrameStack& stack) {
   const std::vector<std::int64_t>& shape = file_.entry(prefix_ + name + ".weight").shape;
   if (shape.size() != 5 || shape[2] != 3) return conv(input, name);
-  return append(read_conv(recall(input, over), name, 3));
+  return append(read_conv(frame_stack(input, stack), name, 3));
 }
 
 void GraphBuilder::add_input_to_result() {
   Layer& conv = graph_.layers.back();
   const Layer& frames = graph_.layers[conv.input - 1];
-  if (frames.op != Op::recall) refuse(fmt::format("has '{}', which is not over time", conv.name));
+  if (frames.op != Op::frame_stack)
+    refuse(fmt::format("has '{}', which is not over time", conv.name));
   const std::int64_t taps = conv.kernel * conv.kernel;
   for (std::int64_t output = 0; output < conv.channels; ++output) {
     const std::int64_t input =
-        output % frames.in_channels - frames.recall.reach() * frames.in_channels;
+        output % frames.in_channels - frames.frame_stack.first_tap() * frames.in_channels;
     conv.weight[(output * conv.in_channels + input) * taps + taps / 2] += 1;
   }
 }
 
-ValueId GraphBuilder::shuffle(ValueId input, std::int64_t channels, Shuffle how) {
-  Layer layer = same_width(Op::shuffle, input);
+ValueId GraphBuilder::shuffle(ValueId input, std::int64_t channels, Shuffle layout) {
+  Layer layer = new_layer(Op::shuffle, input);
   layer.channels = channels;
-  layer.shuffle = std::move(how);
+  layer.shuffle = std::move(layout);
   return append(std::move(layer));
 }
 
-ValueId GraphBuilder::spread_result(
+ValueId GraphBuilder::depth_to_space(
     std::int64_t space, std::int64_t time,
     const std::function<std::int64_t(std::int64_t, const Shuffle::Part&)>& output_for) {
   Layer& conv = graph_.layers.back();
@@ -189,14 +191,15 @@ ValueId GraphBuilder::spread_result(
   const std::int64_t channels = conv.channels / block;
   const std::size_t length = conv.weight.size() / conv.channels;
   // The filters are put in the order of the parts, so that each part's channels lie together.
-  Shuffle how{space, time};
+  Shuffle layout{space, time};
   std::vector<float> weight;
   std::vector<float> bias;
   weight.reserve(conv.weight.size());
   for (std::int64_t i = 0; i < block; ++i) {
-    how.parts.push_back({i * channels, channels, i / space / space, i / space % space, i % space});
+    layout.parts.push_back(
+        {i * channels, channels, i / space / space, i / space % space, i % space});
     for (std::int64_t channel = 0; channel < channels; ++channel) {
-      const std::int64_t output = output_for(channel, how.parts.back());
+      const std::int64_t output = output_for(channel, layout.parts.back());
       std::ranges::copy(std::span(conv.weight).subspan(output * length, length),
                         std::back_inserter(weight));
       if (!conv.bias.empty()) bias.push_back(conv.bias[output]);
@@ -204,18 +207,18 @@ ValueId GraphBuilder::spread_result(
   }
   conv.weight = std::move(weight);
   conv.bias = std::move(bias);
-  return shuffle(conv.output, channels, std::move(how));
+  return shuffle(conv.output, channels, std::move(layout));
 }
 
 ValueId GraphBuilder::unpatch_result(std::int64_t side) {
-  return spread_result(side, 1, [&](std::int64_t channel, const Shuffle::Part& part) {
+  return depth_to_space(side, 1, [&](std::int64_t channel, const Shuffle::Part& part) {
     return (channel * side + part.column) * side + part.row;
   });
 }
 
 ValueId GraphBuilder::double_frames(ValueId input, const std::string& name) {
   const std::size_t first = graph_.layers.size();
-  const ValueId both = conv_in_time(input, name);
+  const ValueId both = temporal_conv(input, name);
   const std::int64_t width = widths_[input];
   if (widths_[both] != 2 * width) {
     refuse(fmt::format("has '{}{}', which does not double the channels", prefix_, name));
@@ -226,11 +229,11 @@ ValueId GraphBuilder::double_frames(ValueId input, const std::string& name) {
   return result;
 }
 
-ValueId GraphBuilder::joined_conv(ValueId input, std::initializer_list<std::string> names) {
-  Layer whole = same_width(Op::conv, input);
+ValueId GraphBuilder::concatenated_conv(ValueId input, std::initializer_list<std::string> names) {
+  Layer whole = new_layer(Op::conv, input);
   whole.kernel = 1;
   whole.channels = 0;
-  whole.name = beside(*names.begin(), "qkv");
+  whole.name = sibling_name(*names.begin(), "qkv");
   for (const std::string& name : names) {
     Layer part = read_conv(input, name);
     if (part.kernel != 1 || part.channels != whole.in_channels) {
@@ -246,7 +249,7 @@ ValueId GraphBuilder::joined_conv(ValueId input, std::initializer_list<std::stri
 
 ValueId GraphBuilder::group_norm(ValueId input, const std::string& name, std::int64_t groups,
                                  float epsilon) {
-  Layer layer = same_width(Op::group_norm, input);
+  Layer layer = new_layer(Op::group_norm, input);
   if (layer.channels % groups != 0) {
     refuse(fmt::format("has '{}{}' with {} channels, which do not make {} groups", prefix_, name,
                        layer.channels, groups));
@@ -261,7 +264,7 @@ ValueId GraphBuilder::group_norm(ValueId input, const std::string& name, std::in
 
 ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name, float epsilon,
                                std::vector<float> scale, std::vector<float> shift) {
-  Layer layer = same_width(Op::rms_norm, input);
+  Layer layer = new_layer(Op::rms_norm, input);
   if (layer.channels > max_rms_channels) {
     refuse(fmt::format("has '{}{}' with over {} channels", prefix_, name, max_rms_channels));
   }
@@ -273,7 +276,7 @@ ValueId GraphBuilder::rms_norm(ValueId input, const std::string& name, float eps
 }
 
 ValueId GraphBuilder::activate(ValueId input, Activation activation) {
-  Layer layer = same_width(Op::activation, input);
+  Layer layer = new_layer(Op::activation, input);
   layer.activation = activation;
   return append(std::move(layer));
 }
@@ -283,18 +286,18 @@ ValueId GraphBuilder::add(ValueId input, ValueId skip) {
     refuse(fmt::format("has a block that adds {} channels to {}; a shortcut convolution is missing",
                        widths_[input], widths_[skip]));
   }
-  Layer layer = same_width(Op::add, input);
+  Layer layer = new_layer(Op::add, input);
   layer.skip = skip;
   return append(std::move(layer));
 }
 
-ValueId GraphBuilder::upsample(ValueId input) { return append(same_width(Op::upsample, input)); }
+ValueId GraphBuilder::upsample(ValueId input) { return append(new_layer(Op::upsample, input)); }
 
 ValueId GraphBuilder::attention(ValueId queries_keys_values) {
-  Layer layer = same_width(Op::attention, queries_keys_values);
+  Layer layer = new_layer(Op::attention, queries_keys_values);
   if (layer.channels % 12 != 0) refuse("has an attention whose width is no multiple of 4");
   layer.channels /= 3;
-  layer.name = beside(graph_.layers.back().name, "attention");
+  layer.name = sibling_name(graph_.layers.back().name, "attention");
   return append(std::move(layer));
 }
 
@@ -304,15 +307,15 @@ std::vector<double> GraphBuilder::constants(const std::string& tensor) {
   return {values.begin(), values.end()};
 }
 
-void GraphBuilder::leave_out(const std::string& scope) {
+void GraphBuilder::ignore_tensors(const std::string& scope) {
   for (const auto& [name, entry] : file_.entries()) {
-    if (name.starts_with(prefix_ + scope)) taken_.insert(name);
+    if (name.starts_with(prefix_ + scope)) used_tensors_.insert(name);
   }
 }
 
 Graph GraphBuilder::finish(const std::string& scope) {
   for (const auto& [name, entry] : file_.entries()) {
-    if (name.starts_with(prefix_ + scope) && !taken_.contains(name)) {
+    if (name.starts_with(prefix_ + scope) && !used_tensors_.contains(name)) {
       refuse(
           fmt::format("looks like {}, but has '{}', which that decoder does not; this "
                       "architecture is not supported",

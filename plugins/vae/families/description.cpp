@@ -14,12 +14,12 @@ Description::Description(const decodebench::tensorfile::Reader& weights)
     : origin_(weights.path().string() + "'s header") {
   json keys = json::object();
   // A file of any other name may lie beside some other model's config.json.
-  const std::filesystem::path beside = weights.path().parent_path() / "config.json";
+  const std::filesystem::path config_file = weights.path().parent_path() / "config.json";
   std::error_code ignored;
   if (weights.path().filename().string().starts_with("diffusion_pytorch_model") &&
-      std::filesystem::exists(beside, ignored)) {
-    origin_ = file_ = beside;
-    keys = json::parse(std::ifstream(beside), nullptr, false);
+      std::filesystem::exists(config_file, ignored)) {
+    origin_ = file_ = config_file;
+    keys = json::parse(std::ifstream(config_file), nullptr, false);
     if (!keys.is_object())
       throw decodebench::tensorfile::Error(origin_ + " is not valid JSON in UTF-8; save it again");
   } else if (weights.metadata().contains("config")) {
@@ -35,8 +35,8 @@ Description::Description(const decodebench::tensorfile::Reader& weights)
   keys_ = std::make_shared<const json>(std::move(keys));
 }
 
-const json* Description::take(const std::string& key) {
-  asked_.insert(key);
+const json* Description::find(const std::string& key) {
+  known_keys_.insert(key);
   const auto found = keys_->find(key);
   return found == keys_->end() || found->is_null() ? nullptr : &*found;
 }
@@ -58,13 +58,13 @@ std::optional<std::int64_t> Description::count(const std::string& key) {
 }
 
 std::optional<bool> Description::flag(const std::string& key) {
-  const json* value = take(key);
+  const json* value = find(key);
   if (value != nullptr && !value->is_boolean()) refuse(key, "which is neither true nor false");
   return value != nullptr ? std::optional(value->get<bool>()) : std::nullopt;
 }
 
 std::vector<double> Description::numbers(const std::string& key) {
-  const json* value = take(key);
+  const json* value = find(key);
   if (value == nullptr) return {};
   std::vector<double> all;
   for (const json& item : *value) {
@@ -75,7 +75,7 @@ std::vector<double> Description::numbers(const std::string& key) {
 }
 
 void Description::allow(const std::string& key, std::initializer_list<std::string_view> values) {
-  const json* value = take(key);
+  const json* value = find(key);
   if (value == nullptr) return;
   for (const json& item : *value) {
     if (std::ranges::none_of(values,
@@ -85,25 +85,25 @@ void Description::allow(const std::string& key, std::initializer_list<std::strin
 }
 
 void Description::expect(const std::string& key, std::int64_t value) {
-  if (const std::vector<double> said = numbers(key);
-      !said.empty() && said != std::vector{static_cast<double>(value)})
+  if (const std::vector<double> stated = numbers(key);
+      !stated.empty() && stated != std::vector{static_cast<double>(value)})
     refuse(key, fmt::format("but the weights make it {}", value));
 }
 
 void Description::expect(const std::string& key, const std::vector<std::int64_t>& values) {
-  if (const std::vector<double> said = numbers(key);
-      !said.empty() && said != std::vector<double>(values.begin(), values.end()))
+  if (const std::vector<double> stated = numbers(key);
+      !stated.empty() && stated != std::vector<double>(values.begin(), values.end()))
     refuse(key, fmt::format("but the weights make it [{}]", fmt::join(values, ",")));
 }
 
-void Description::pass_over(std::initializer_list<const char*> keys) {
-  asked_.insert(keys.begin(), keys.end());
+void Description::ignore(std::initializer_list<const char*> keys) {
+  known_keys_.insert(keys.begin(), keys.end());
 }
 
 std::vector<std::string> Description::unknown_keys() const {
   std::vector<std::string> unknown;
   for (const auto& [key, value] : keys_->items()) {
-    if (!key.starts_with('_') && !asked_.contains(key)) unknown.push_back(key);
+    if (!key.starts_with('_') && !known_keys_.contains(key)) unknown.push_back(key);
   }
   return unknown;
 }

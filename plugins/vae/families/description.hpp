@@ -37,14 +37,14 @@ class Description {
   void expect(const std::string& key, std::int64_t value);
   void expect(const std::string& key, const std::vector<std::int64_t>& values);
   /// These do not change the decoder.
-  void pass_over(std::initializer_list<const char*> keys);
+  void ignore(std::initializer_list<const char*> keys);
 
   /// The keys that nothing has asked about.
   [[nodiscard]] std::vector<std::string> unknown_keys() const;
   [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
 
   /// Null if it is absent.
-  const nlohmann::json* take(const std::string& key);
+  const nlohmann::json* find(const std::string& key);
 
   /// What a loader had to assume.
   std::vector<Remark> remarks;
@@ -53,7 +53,7 @@ class Description {
   std::filesystem::path file_;
   std::string origin_;
   std::shared_ptr<const nlohmann::json> keys_;
-  std::set<std::string> asked_;
+  std::set<std::string> known_keys_;
 };
 
 }  // namespace vae

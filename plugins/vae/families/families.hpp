@@ -26,9 +26,9 @@ struct Family {
 
   const char* name;
   /// Builds the graph, or returns nullopt if the file has no such decoder under `prefix`.
-  std::optional<Graph> (*load)(Reader& file, const std::string& prefix, Description& said);
+  std::optional<Graph> (*load)(Reader& file, const std::string& prefix, Description& config);
   /// Generates the weights of one of `models`.
-  Seeded (*seed)(const NamedModel& model);
+  SeededWeights (*seed)(const NamedModel& model);
   std::vector<NamedModel> models;
 
   bool is_video = false;

@@ -15,7 +15,7 @@ namespace vae {
 namespace fs = std::filesystem;
 namespace tensorfile = decodebench::tensorfile;
 
-std::string hash_of(const fs::path& file) {
+std::string hash_file(const fs::path& file) {
   std::ifstream in(file, std::ios::binary);
   std::vector<char> chunk(1U << 20U);
   XXH64_hash_t hash = 0;
@@ -68,14 +68,15 @@ std::pair<const Family*, const NamedModel*> find_model(const std::string& name) 
   return {};
 }
 
-Graph graph_in(tensorfile::Reader& reader, Description& said) {
+Graph find_decoder(tensorfile::Reader& reader, Description& config) {
   for (const Family* family : families()) {
     if (family->restore_names != nullptr) family->restore_names(reader);
   }
   // A whole checkpoint holds its autoencoder under a prefix.
   for (const std::string prefix : {"", "first_stage_model.", "vae."}) {
     for (const Family* family : families()) {
-      if (std::optional<Graph> graph = family->load(reader, prefix, said)) return std::move(*graph);
+      if (std::optional<Graph> graph = family->load(reader, prefix, config))
+        return std::move(*graph);
     }
     for (const Family* family : families()) {
       if (family->video_lookalike != nullptr && reader.contains(prefix + family->video_lookalike))
@@ -117,7 +118,7 @@ fs::path synthetic_weights(const std::string& name, const fs::path& cache) {
             [&](std::ostream& out) { tensorfile::write(out, family->seed(*model)); });
 }
 
-LatentFacts latent_facts_of(const std::string& name) {
+LatentScaling latent_scaling_of(const std::string& name) {
   const NamedModel* model = find_model(name).second;
   if (model == nullptr || model->scale == 0) return {};
   return {{1 / model->scale}, {model->shift}};
@@ -154,9 +155,9 @@ fs::path find_weights(const fs::path& path) {
 
 Model load_model(const fs::path& file) {
   tensorfile::Reader reader(file);
-  Description said(reader);
-  Model model{graph_in(reader, said), reader.files(), said.unknown_keys(), said.remarks};
-  if (!said.file().empty()) model.files.push_back(said.file());
+  Description config(reader);
+  Model model{find_decoder(reader, config), reader.files(), config.unknown_keys(), config.remarks};
+  if (!config.file().empty()) model.files.push_back(config.file());
   return model;
 }
 
@@ -172,8 +173,8 @@ std::string fingerprint(const Graph& graph) {
         parts.push_back(XXH3_64bits(values->data(), values->size() * sizeof(float)));
     }
     if (layer.reflects) parts.push_back(1);
-    if (layer.op == Op::recall && layer.recall.repeats_ends)
-      parts.push_back(static_cast<std::uint64_t>(layer.recall.lag));
+    if (layer.op == Op::frame_stack && layer.frame_stack.repeats_ends)
+      parts.push_back(static_cast<std::uint64_t>(layer.frame_stack.lag));
     if (default_groups > 0 && layer.op == Op::group_norm && layer.groups != default_groups)
       parts.push_back(static_cast<std::uint64_t>(layer.groups));
   }

@@ -17,7 +17,7 @@ std::filesystem::path synthetic_weights(const std::string& name,
                                         const std::filesystem::path& cache);
 
 /// The facts that go with one of those names.
-LatentFacts latent_facts_of(const std::string& name);
+LatentScaling latent_scaling_of(const std::string& name);
 /// Whether it names a video decoder that is used on one frame.
 bool is_for_stills(const std::string& name);
 
@@ -42,7 +42,7 @@ struct Model {
 Model load_model(const std::filesystem::path& file);
 
 /// Of its bytes.
-std::string hash_of(const std::filesystem::path& file);
+std::string hash_file(const std::filesystem::path& file);
 
 /// A hash of the layers' fp32 weights, padding and any unusual groups, so the same in every naming.
 /// It is part of a series' identity: a loader that reorders its layers starts new series.

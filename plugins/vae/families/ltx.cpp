@@ -21,8 +21,8 @@ struct LtxNames {
     if (original) return fmt::format("decoder.up_blocks.{}.", 2 * number);
     return number == 0 ? "decoder.mid_block." : fmt::format("decoder.up_blocks.{}.", number - 1);
   }
-  [[nodiscard]] std::string block(std::size_t number, int place) const {
-    return fmt::format("{}{}.{}.", level(number), original ? "res_blocks" : "resnets", place);
+  [[nodiscard]] std::string block(std::size_t number, int index) const {
+    return fmt::format("{}{}.{}.", level(number), original ? "res_blocks" : "resnets", index);
   }
   [[nodiscard]] std::string upsampler(std::size_t number) const {
     return original ? fmt::format("decoder.up_blocks.{}.conv.conv", 2 * number - 1)
@@ -72,18 +72,19 @@ class LtxBuilder : public GraphBuilder {
   }
 
   ValueId residual(ValueId x, const std::string& name, const std::vector<double>& embedded) {
-    const std::vector<double> own = modulation(name, embedded);
+    const std::vector<double> modulations = modulation(name, embedded);
     const ValueId hidden =
-        conv_in_time(norm_silu(x, name + "norm1", own, 0), name + "conv1.conv", over);
+        temporal_conv(norm_silu(x, name + "norm1", modulations, 0), name + "conv1.conv", stack);
     if (width_of(hidden) != width_of(x))
       refuse(fmt::format("has '{}conv1', which changes the width", name));
     // The skip comes before the second convolution, so that a pass can fuse the sum into that.
-    const ValueId skip = delayed(x, 2 * over.lag);
-    return add(conv_in_time(norm_silu(hidden, name + "norm2", own, 1), name + "conv2.conv", over),
+    const ValueId skip = delay(x, 2 * stack.lag);
+    return add(temporal_conv(norm_silu(hidden, name + "norm2", modulations, 1), name + "conv2.conv",
+                             stack),
                skip);
   }
 
-  Recall over{.lag = 1, .repeats_ends = true};
+  FrameStack stack{.lag = 1, .repeats_ends = true};
   std::optional<double> timestep;
 
  private:
@@ -98,33 +99,34 @@ class LtxBuilder : public GraphBuilder {
   }
 };
 
-void refuse_other_ltx(const decodebench::tensorfile::Reader& file, const GraphBuilder& build,
+void refuse_other_ltx(const decodebench::tensorfile::Reader& file, const GraphBuilder& builder,
                       const std::string& prefix) {
   for (const auto& [name, entry] : file.entries()) {
     if (!name.starts_with(prefix + "decoder.")) continue;
-    for (const auto& [mark, what] :
+    for (const auto& [mark, reason] :
          {std::pair{"per_channel_scale1", "LTX 0.9.1's decoder, which adds noise"},
           {".norm3.", "LTX 0.9.0's decoder"},
           {"conv_in_x_t", "LTX's diffusion decoder"}}) {
       if (name.find(mark) != std::string::npos)
-        build.refuse(fmt::format("is {}, and that is not supported", what));
+        builder.refuse(fmt::format("is {}, and that is not supported", reason));
     }
   }
 }
 
 /// For each upsampler, from the latent's: whether it has a shortcut. Empty if nothing says.
-std::vector<bool> shortcuts_in(Description& said, std::size_t count) {
+std::vector<bool> shortcuts_in(Description& config, std::size_t count) {
   std::vector<bool> all;
   const char* key = "upsample_residual";
-  for (const double flag : said.numbers(key)) all.insert(all.begin(), flag != 0);
+  for (const double flag : config.numbers(key)) all.insert(all.begin(), flag != 0);
   if (all.size() == 1) all.resize(count, all.front());
-  const bool has_own = said.take("decoder_blocks") != nullptr;
-  if (const nlohmann::json* blocks = said.take(has_own ? "decoder_blocks" : "blocks")) {
-    key = has_own ? "decoder_blocks" : "blocks";
+  const bool has_decoder_blocks = config.find("decoder_blocks") != nullptr;
+  if (const nlohmann::json* blocks =
+          config.find(has_decoder_blocks ? "decoder_blocks" : "blocks")) {
+    key = has_decoder_blocks ? "decoder_blocks" : "blocks";
     all.clear();
     for (const nlohmann::json& block : *blocks) {
       if (!block.is_array() || block.size() != 2 || !block[0].is_string())
-        said.refuse(key, "which is no list of names and settings");
+        config.refuse(key, "which is no list of names and settings");
       const std::string kind = block[0];
       if (!kind.starts_with("compress")) continue;
       all.insert(all.begin(), block[1].is_object() && block[1].contains("residual") &&
@@ -132,131 +134,135 @@ std::vector<bool> shortcuts_in(Description& said, std::size_t count) {
     }
   }
   if (!all.empty() && all.size() != count)
-    said.refuse(key, fmt::format("but the weights have {} upsamplers", count));
+    config.refuse(key, fmt::format("but the weights have {} upsamplers", count));
   return all;
 }
 
 /// Both programs' keys for one choice. None if neither is there.
-std::optional<bool> says_reflect(Description& said) {
+std::optional<bool> configured_reflection(Description& config) {
   std::optional<bool> reflects;
   for (const char* key : {"spatial_padding_mode", "decoder_spatial_padding_mode"}) {
-    said.allow(key, {R"("zeros")", R"("reflect")"});
-    if (const nlohmann::json* mode = said.take(key)) reflects = *mode == "reflect";
+    config.allow(key, {R"("zeros")", R"("reflect")"});
+    if (const nlohmann::json* mode = config.find(key)) reflects = *mode == "reflect";
   }
-  const nlohmann::json* kind = said.take("_class_name");
+  const nlohmann::json* kind = config.find("_class_name");
   if (kind != nullptr && *kind == "AutoencoderKLLTXVideo") return reflects.value_or(false);
   return reflects;
 }
 
-void check_ltx_description(Description& said) {
-  said.allow("_class_name", {R"("AutoencoderKLLTXVideo")", R"("AutoencoderKLLTX2Video")",
-                             R"("CausalVideoAutoencoder")"});
-  said.allow("norm_layer", {R"("pixel_norm")"});
-  said.allow("dims", {"3"});
-  said.allow("patch_size_t", {"1"});
-  said.allow("use_quant_conv", {"false"});
-  said.allow("decoder_inject_noise", {"false"});
+void check_ltx_description(Description& config) {
+  config.allow("_class_name", {R"("AutoencoderKLLTXVideo")", R"("AutoencoderKLLTX2Video")",
+                               R"("CausalVideoAutoencoder")"});
+  config.allow("norm_layer", {R"("pixel_norm")"});
+  config.allow("dims", {"3"});
+  config.allow("patch_size_t", {"1"});
+  config.allow("use_quant_conv", {"false"});
+  config.allow("decoder_inject_noise", {"false"});
   // These are the encoder's, or the tensors show them.
-  said.pass_over({"in_channels",
-                  "block_out_channels",
-                  "down_block_types",
-                  "layers_per_block",
-                  "spatio_temporal_scaling",
-                  "downsample_type",
-                  "encoder_causal",
-                  "encoder_blocks",
-                  "encoder_spatial_padding_mode",
-                  "encoder_base_channels",
-                  "latent_log_var",
-                  "blocks",
-                  "double_z",
-                  "normalize_latent_channels",
-                  "resnet_norm_eps",
-                  "upsample_type",
-                  "upsample_factor",
-                  "decoder_block_out_channels",
-                  "decoder_layers_per_block",
-                  "decoder_spatio_temporal_scaling",
-                  "decoder_base_channels",
-                  "spatial_compression_ratio",
-                  "temporal_compression_ratio"});
+  config.ignore({"in_channels",
+                 "block_out_channels",
+                 "down_block_types",
+                 "layers_per_block",
+                 "spatio_temporal_scaling",
+                 "downsample_type",
+                 "encoder_causal",
+                 "encoder_blocks",
+                 "encoder_spatial_padding_mode",
+                 "encoder_base_channels",
+                 "latent_log_var",
+                 "blocks",
+                 "double_z",
+                 "normalize_latent_channels",
+                 "resnet_norm_eps",
+                 "upsample_type",
+                 "upsample_factor",
+                 "decoder_block_out_channels",
+                 "decoder_layers_per_block",
+                 "decoder_spatio_temporal_scaling",
+                 "decoder_base_channels",
+                 "spatial_compression_ratio",
+                 "temporal_compression_ratio"});
 }
 
-LatentFacts ltx_facts(GraphBuilder& build, Description& said, bool original) {
-  LatentFacts facts{
-      .gain = build.constants(original ? "per_channel_statistics.std-of-means" : "latents_std"),
-      .offset = build.constants(original ? "per_channel_statistics.mean-of-means" : "latents_mean"),
-      .comfyui_keeps_sampler = true};
-  for (const double scale : said.numbers("scaling_factor")) {
-    for (double& gain : facts.gain) gain /= scale;
+LatentScaling ltx_scaling(GraphBuilder& builder, Description& config, bool original) {
+  LatentScaling scaling{
+      .gain = builder.constants(original ? "per_channel_statistics.std-of-means" : "latents_std"),
+      .offset =
+          builder.constants(original ? "per_channel_statistics.mean-of-means" : "latents_mean"),
+      .comfyui_saves_sampler_latent = true};
+  for (const double scale : config.numbers("scaling_factor")) {
+    for (double& gain : scaling.gain) gain /= scale;
   }
-  return facts;
+  return scaling;
 }
 
 std::optional<Graph> load_ltx(decodebench::tensorfile::Reader& file, const std::string& prefix,
-                              Description& said) {
-  LtxBuilder build(file, prefix, ltx_family());
-  const LtxNames names{build.has("decoder.up_blocks.0.res_blocks.0.conv1.conv")};
-  if (!names.original && !(build.has_tensor("latents_mean") && build.has("decoder.conv_in.conv")))
+                              Description& config) {
+  LtxBuilder builder(file, prefix, ltx_family());
+  const LtxNames names{builder.has_layer("decoder.up_blocks.0.res_blocks.0.conv1.conv")};
+  if (!names.original &&
+      !(builder.has_tensor("latents_mean") && builder.has_layer("decoder.conv_in.conv")))
     return std::nullopt;
-  refuse_other_ltx(file, build, prefix);
-  check_ltx_description(said);
+  refuse_other_ltx(file, builder, prefix);
+  check_ltx_description(config);
   for (const char* key : {"causal_decoder", "decoder_causal"}) {
-    if (said.flag(key).value_or(false)) build.over.lag = 0;
+    if (config.flag(key).value_or(false)) builder.stack.lag = 0;
   }
-  const bool takes_timestep = build.has_tensor(names.last() + "scale_shift_table");
-  said.expect("timestep_conditioning", takes_timestep ? 1 : 0);
-  const std::vector<double> timestep = said.numbers("decode_timestep");
-  const std::vector<double> multiplier = build.constants("decoder.timestep_scale_multiplier");
+  const bool takes_timestep = builder.has_tensor(names.last() + "scale_shift_table");
+  config.expect("timestep_conditioning", takes_timestep ? 1 : 0);
+  const std::vector<double> timestep = config.numbers("decode_timestep");
+  const std::vector<double> multiplier = builder.constants("decoder.timestep_scale_multiplier");
   if (takes_timestep)
-    build.timestep =
+    builder.timestep =
         (timestep.empty() ? 0.05 : timestep[0]) * (multiplier.empty() ? 1000 : multiplier[0]);
 
   std::vector<std::int64_t> widths;
-  constexpr std::size_t most_levels = 6;
-  while (widths.size() < most_levels && build.has(names.block(widths.size(), 0) + "conv1.conv"))
-    widths.push_back(build.inputs_of(names.block(widths.size(), 0) + "conv1.conv"));
-  if (widths.empty()) build.refuse("looks like LTX, but has no residual blocks");
+  constexpr std::size_t max_levels = 6;
+  while (widths.size() < max_levels &&
+         builder.has_layer(names.block(widths.size(), 0) + "conv1.conv"))
+    widths.push_back(builder.input_channels_of(names.block(widths.size(), 0) + "conv1.conv"));
+  if (widths.empty()) builder.refuse("looks like LTX, but has no residual blocks");
   const bool is_as_first_released = widths.size() <= 4;  // 2.3 has five levels
-  std::vector<bool> shortcuts = shortcuts_in(said, widths.size() - 1);
+  std::vector<bool> shortcuts = shortcuts_in(config, widths.size() - 1);
   shortcuts.resize(widths.size() - 1, is_as_first_released);
 
-  ValueId x = build.conv_in_time(build.latent_for("decoder.conv_in.conv"), "decoder.conv_in.conv",
-                                 build.over);
+  ValueId x = builder.temporal_conv(builder.add_latent("decoder.conv_in.conv"),
+                                    "decoder.conv_in.conv", builder.stack);
   for (std::size_t level = 0; level < widths.size(); ++level) {
     if (level > 0) {
       const std::int64_t outputs =
-          build.width_of(build.conv_in_time(x, names.upsampler(level), build.over));
+          builder.width_of(builder.temporal_conv(x, names.upsampler(level), builder.stack));
       const std::int64_t block = outputs / widths[level];
       if ((block != 2 && block != 4 && block != 8) || block * widths[level] != outputs)
-        build.refuse(fmt::format("has '{}', which is no upsampler by 2", names.upsampler(level)));
+        builder.refuse(fmt::format("has '{}', which is no upsampler by 2", names.upsampler(level)));
       const std::int64_t space = block >= 4 ? 2 : 1;
       const std::int64_t time = block / (space * space);
-      if (shortcuts[level - 1]) build.add_input_to_result();
-      x = build.spread_result(space, time, [&](std::int64_t channel, const Shuffle::Part& part) {
+      if (shortcuts[level - 1]) builder.add_input_to_result();
+      x = builder.depth_to_space(space, time, [&](std::int64_t channel, const Shuffle::Part& part) {
         return ((channel * time + part.frame) * space + part.row) * space + part.column;
       });
     }
-    const std::vector<double> embedded = build.embedding(names.level(level), 4 * build.width_of(x));
-    for (int place = 0; build.has(names.block(level, place) + "conv1.conv"); ++place)
-      x = build.residual(x, names.block(level, place), embedded);
+    const std::vector<double> embedded =
+        builder.embedding(names.level(level), 4 * builder.width_of(x));
+    for (int index = 0; builder.has_layer(names.block(level, index) + "conv1.conv"); ++index)
+      x = builder.residual(x, names.block(level, index), embedded);
   }
   const std::vector<double> last =
-      build.modulation(names.last(), build.embedding(names.last(), 2 * build.width_of(x)));
-  build.conv_in_time(build.norm_silu(x, "decoder.norm_out", last, 0), "decoder.conv_out.conv",
-                     build.over);
-  const std::int64_t patch = said.count("patch_size").value_or(4);
-  if (patch > 8) said.refuse("patch_size", "which is not supported; it must be at most 8");
-  said.expect("out_channels", build.width_of(build.unpatch_result(patch)));
+      builder.modulation(names.last(), builder.embedding(names.last(), 2 * builder.width_of(x)));
+  builder.temporal_conv(builder.norm_silu(x, "decoder.norm_out", last, 0), "decoder.conv_out.conv",
+                        builder.stack);
+  const std::int64_t patch = config.count("patch_size").value_or(4);
+  if (patch > 8) config.refuse("patch_size", "which is not supported; it must be at most 8");
+  config.expect("out_channels", builder.width_of(builder.unpatch_result(patch)));
 
-  LatentFacts facts = ltx_facts(build, said, names.original);
-  Graph graph = build.finish("decoder.");
-  said.expect("latent_channels", graph.latent_channels);
-  graph.latent_facts = std::move(facts);
-  const std::optional<bool> reflects = says_reflect(said);
+  LatentScaling scaling = ltx_scaling(builder, config, names.original);
+  Graph graph = builder.finish("decoder.");
+  config.expect("latent_channels", graph.latent_channels);
+  graph.latent_scaling = std::move(scaling);
+  const std::optional<bool> reflects = configured_reflection(config);
   graph.set_padding(reflects.value_or(is_as_first_released && !takes_timestep));
   if (!reflects && !graph.reflects()) {
-    said.remarks.push_back(
+    config.remarks.push_back(
         {"The weights do not say how they are padded. They get zeros, as in diffusers; "
          "ComfyUI would take 'padding: reflect'.",
          "padding"});
@@ -264,7 +270,7 @@ std::optional<Graph> load_ltx(decodebench::tensorfile::Reader& file, const std::
   return graph;
 }
 
-Seeded seed_ltx(const NamedModel& model) {
+SeededWeights seed_ltx(const NamedModel& model) {
   struct SeededLevel {
     std::int64_t width;
     int blocks;
@@ -279,37 +285,37 @@ Seeded seed_ltx(const NamedModel& model) {
                                      {256, 6, 2},
                                      {128, 4, 4}}
           : std::vector<SeededLevel>{{1024, 5, 0}, {512, 5, 8}, {256, 5, 8}, {128, 5, 8}};
-  Generator make(1);
+  WeightGenerator generator(1);
   const auto embedder = [&](const std::string& scope, std::int64_t length) {
     if (name != "ltx") return;
-    make.conv(scope + "time_embedder.timestep_embedder.linear_1", 256, length, 0);
-    make.conv(scope + "time_embedder.timestep_embedder.linear_2", length, length, 0);
+    generator.conv(scope + "time_embedder.timestep_embedder.linear_1", 256, length, 0);
+    generator.conv(scope + "time_embedder.timestep_embedder.linear_2", length, length, 0);
   };
   const LtxNames names;
   std::int64_t width = levels.front().width;
-  make.conv_in_time("decoder.conv_in.conv", model.latent_channels, width, 3, 3);
+  generator.temporal_conv("decoder.conv_in.conv", model.latent_channels, width, 3, 3);
   for (std::size_t number = 0; number < levels.size(); ++number) {
     const SeededLevel& level = levels[number];
     if (number > 0)
-      make.conv_in_time(names.upsampler(number), width, level.block * level.width, 3, 3);
+      generator.temporal_conv(names.upsampler(number), width, level.block * level.width, 3, 3);
     width = level.width;
     embedder(names.level(number), 4 * width);
-    for (int place = 0; place < level.blocks; ++place) {
-      const std::string block = names.block(number, place);
+    for (int index = 0; index < level.blocks; ++index) {
+      const std::string block = names.block(number, index);
       for (const char* conv : {"conv1.conv", "conv2.conv"})
-        make.conv_in_time(block + conv, width, width, 3, 3);
-      if (name == "ltx") make.add(block + "scale_shift_table", {4, width}, 0, 0.25F);
+        generator.temporal_conv(block + conv, width, width, 3, 3);
+      if (name == "ltx") generator.add(block + "scale_shift_table", {4, width}, 0, 0.25F);
     }
   }
-  make.conv_in_time("decoder.conv_out.conv", width, 48, 3, 3);
+  generator.temporal_conv("decoder.conv_out.conv", width, 48, 3, 3);
   embedder(names.last(), 2 * width);
   if (name == "ltx") {
-    make.add("decoder.scale_shift_table", {2, width}, 0, 0.25F);
-    make.add("decoder.timestep_scale_multiplier", {}, 1000, 0);
+    generator.add("decoder.scale_shift_table", {2, width}, 0, 0.25F);
+    generator.add("decoder.timestep_scale_multiplier", {}, 1000, 0);
   }
-  make.add("latents_mean", {model.latent_channels}, 0, 0.25F);
-  make.add("latents_std", {model.latent_channels}, 1, 0.25F);
-  return make.take();
+  generator.add("latents_mean", {model.latent_channels}, 0, 0.25F);
+  generator.add("latents_std", {model.latent_channels}, 1, 0.25F);
+  return generator.take();
 }
 
 }  // namespace

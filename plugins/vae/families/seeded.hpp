@@ -9,12 +9,12 @@
 
 namespace vae {
 
-using Seeded = std::vector<decodebench::tensorfile::FloatTensor>;
+using SeededWeights = std::vector<decodebench::tensorfile::FloatTensor>;
 
-class Generator {
+class WeightGenerator {
  public:
   /// `gain` scales PyTorch's default initialisation.
-  explicit Generator(float gain) : gain_(gain) {}
+  explicit WeightGenerator(float gain) : gain_(gain) {}
 
   /// A kernel of 0 makes a linear layer.
   void conv(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t kernel,
@@ -31,14 +31,14 @@ class Generator {
     add(name + ".bias", {channels}, 0, 0.25F);
   }
 
-  void conv_in_time(const std::string& name, std::int64_t in, std::int64_t out, std::int64_t frames,
-                    std::int64_t kernel) {
+  void temporal_conv(const std::string& name, std::int64_t in, std::int64_t out,
+                     std::int64_t frames, std::int64_t kernel) {
     const float bound = 1 / std::sqrt(static_cast<float>(in * frames * kernel * kernel));
     add(name + ".weight", {out, in, frames, kernel, kernel}, 0, gain_ * bound);
     add(name + ".bias", {out}, 0, bound);
   }
 
-  Seeded take() { return std::move(tensors_); }
+  SeededWeights take() { return std::move(tensors_); }
 
   // The engine's output is standard, unlike the distributions'. The double sum is exact, so it does
   // not matter whether the compiler fuses it.
@@ -56,7 +56,7 @@ class Generator {
  private:
   float gain_;
   std::mt19937 random_;  // the same weights every time
-  Seeded tensors_;
+  SeededWeights tensors_;
 };
 
 }  // namespace vae

@@ -10,60 +10,61 @@
 namespace vae {
 namespace {
 
-constexpr int most_levels = 4;
+constexpr int max_levels = 4;
 
-ValueId norm(GraphBuilder& build, ValueId x, const std::string& name) {
-  return build.rms_norm(x, name, 0, build.read_vector(name + ".gamma", build.width_of(x)), {});
+ValueId norm(GraphBuilder& builder, ValueId x, const std::string& name) {
+  return builder.rms_norm(x, name, 0, builder.read_vector(name + ".gamma", builder.width_of(x)),
+                          {});
 }
 
-ValueId norm_silu(GraphBuilder& build, ValueId x, const std::string& name) {
-  return build.activate(norm(build, x, name), Activation::silu);
+ValueId norm_silu(GraphBuilder& builder, ValueId x, const std::string& name) {
+  return builder.activate(norm(builder, x, name), Activation::silu);
 }
 
-ValueId residual(GraphBuilder& build, ValueId x, const std::string& name) {
-  const bool original = build.has(name + ".residual.2");
+ValueId residual(GraphBuilder& builder, ValueId x, const std::string& name) {
+  const bool original = builder.has_layer(name + ".residual.2");
   const auto half = [&](ValueId from, int number) {
     const std::string norm_name =
         original ? fmt::format(".residual.{}", 3 * number) : fmt::format(".norm{}", number + 1);
     const std::string conv =
         original ? fmt::format(".residual.{}", 4 * number + 2) : fmt::format(".conv{}", number + 1);
-    return build.conv_in_time(norm_silu(build, from, name + norm_name), name + conv);
+    return builder.temporal_conv(norm_silu(builder, from, name + norm_name), name + conv);
   };
   const ValueId hidden = half(x, 0);
   // The shortcut comes before the second convolution, so that a pass can fuse the sum into that.
-  const std::string shortcut = build.pick(name, {".shortcut", ".conv_shortcut"});
-  const ValueId skip = build.has(shortcut) ? build.conv(x, shortcut) : x;
-  return build.add(half(hidden, 1), skip);
+  const std::string shortcut = builder.find_name(name, {".shortcut", ".conv_shortcut"});
+  const ValueId skip = builder.has_layer(shortcut) ? builder.conv(x, shortcut) : x;
+  return builder.add(half(hidden, 1), skip);
 }
 
-ValueId attention(GraphBuilder& build, ValueId x, const std::string& name) {
-  const ValueId joined = build.conv(norm(build, x, name + ".norm"), name + ".to_qkv");
-  return build.add(build.conv(build.attention(joined), name + ".proj"), x);
+ValueId attention(GraphBuilder& builder, ValueId x, const std::string& name) {
+  const ValueId joined = builder.conv(norm(builder, x, name + ".norm"), name + ".to_qkv");
+  return builder.add(builder.conv(builder.attention(joined), name + ".proj"), x);
 }
 
-ValueId upsampler(GraphBuilder& build, ValueId x, const std::string& name) {
-  if (build.has(name + ".time_conv")) x = build.double_frames(x, name + ".time_conv");
-  return build.conv(build.upsample(x), name + ".resample.1");
+ValueId upsampler(GraphBuilder& builder, ValueId x, const std::string& name) {
+  if (builder.has_layer(name + ".time_conv")) x = builder.double_frames(x, name + ".time_conv");
+  return builder.conv(builder.upsample(x), name + ".resample.1");
 }
 
 /// Wan 2.2's shortcut around a level. It repeats each channel, and deals the results to blocks of
 /// pixels and frames, channel by channel.
-ValueId level_shortcut(GraphBuilder& build, ValueId x, std::int64_t channels, std::int64_t time) {
-  const std::int64_t width = build.width_of(x);
+ValueId level_shortcut(GraphBuilder& builder, ValueId x, std::int64_t channels, std::int64_t time) {
+  const std::int64_t width = builder.width_of(x);
   const std::int64_t block = 4 * time;
   const std::int64_t step = width / channels;
   if (step * channels != width || block % step != 0)
-    build.refuse(fmt::format("has a level from {} to {} channels, which its shortcut cannot join",
-                             width, channels));
+    builder.refuse(fmt::format("has a level from {} to {} channels, which its shortcut cannot join",
+                               width, channels));
   // A part takes every step-th channel. Those are first put together, so that few copies will do.
   Shuffle sorting;
   for (std::int64_t i = 0; i < step; ++i)
     sorting.parts.push_back({.from = i, .count = channels, .step = step, .to = i * channels});
-  if (step > 1) x = build.shuffle(x, width, sorting);
-  Shuffle how{2, time};
+  if (step > 1) x = builder.shuffle(x, width, sorting);
+  Shuffle layout{2, time};
   for (std::int64_t i = 0; i < block; ++i)
-    how.parts.push_back({i * step / block * channels, channels, i / 4, i / 2 % 2, i % 2});
-  return build.shuffle(x, channels, how);
+    layout.parts.push_back({i * step / block * channels, channels, i / 4, i / 2 % 2, i % 2});
+  return builder.shuffle(x, channels, layout);
 }
 
 struct Naming {
@@ -83,28 +84,30 @@ struct Naming {
   }
 };
 
-ValueId levels(GraphBuilder& build, ValueId x, const Naming& naming, Description& said) {
+ValueId levels(GraphBuilder& builder, ValueId x, const Naming& naming, Description& config) {
   std::vector<std::int64_t> doublings;
-  for (int level = 0, count = 0; level < most_levels; ++level) {
+  for (int level = 0, count = 0; level < max_levels; ++level) {
     const ValueId start = x;
     int number = 0;
-    for (; build.has(build.pick(naming.block(level, count, number), {".residual.2", ".conv1"}));
+    for (; builder.has_layer(
+             builder.find_name(naming.block(level, count, number), {".residual.2", ".conv1"}));
          ++number)
-      x = residual(build, x, naming.block(level, count, number));
+      x = residual(builder, x, naming.block(level, count, number));
     const std::string next = naming.upsampler(level, count, number);
-    if (!build.has(next + ".resample.1")) break;
-    doublings.insert(doublings.begin(), build.has(next + ".time_conv") ? 1 : 0);
-    x = upsampler(build, x, next);
+    if (!builder.has_layer(next + ".resample.1")) break;
+    doublings.insert(doublings.begin(), builder.has_layer(next + ".time_conv") ? 1 : 0);
+    x = upsampler(builder, x, next);
     if (naming.nested)
-      x = build.add(x, level_shortcut(build, start, build.width_of(x), 1 + doublings.front()));
+      x = builder.add(x,
+                      level_shortcut(builder, start, builder.width_of(x), 1 + doublings.front()));
     count += number + 1;
   }
-  said.expect("temperal_downsample", doublings);
+  config.expect("temperal_downsample", doublings);
   return x;
 }
 
 /// The deviations and means of the released models. Qwen-Image has Wan 2.1's.
-LatentFacts usual_facts(std::int64_t channels) {
+LatentScaling released_scaling(std::int64_t channels) {
   if (channels == 48) {
     return {
         {0.4765, 1.0364, 0.4514, 1.1677, 0.5313, 0.4990, 0.4818, 0.5013, 0.8158, 1.0344,
@@ -125,92 +128,95 @@ LatentFacts usual_facts(std::int64_t channels) {
            0.5517, -0.3632, -0.1922, -0.9497, 0.2503, -0.2921}};
 }
 
-void seed_norm(Generator& make, const std::string& name, std::vector<std::int64_t> shape) {
-  make.add(name + ".gamma", std::move(shape), 1, 0.25F);
+void seed_norm(WeightGenerator& generator, const std::string& name,
+               std::vector<std::int64_t> shape) {
+  generator.add(name + ".gamma", std::move(shape), 1, 0.25F);
 }
 
-void seed_residual(Generator& make, const std::string& name, std::int64_t in, std::int64_t out) {
-  seed_norm(make, name + ".norm1", {in, 1, 1, 1});
-  make.conv_in_time(name + ".conv1", in, out, 3, 3);
-  seed_norm(make, name + ".norm2", {out, 1, 1, 1});
-  make.conv_in_time(name + ".conv2", out, out, 3, 3);
-  if (in != out) make.conv_in_time(name + ".conv_shortcut", in, out, 1, 1);
+void seed_residual(WeightGenerator& generator, const std::string& name, std::int64_t in,
+                   std::int64_t out) {
+  seed_norm(generator, name + ".norm1", {in, 1, 1, 1});
+  generator.temporal_conv(name + ".conv1", in, out, 3, 3);
+  seed_norm(generator, name + ".norm2", {out, 1, 1, 1});
+  generator.temporal_conv(name + ".conv2", out, out, 3, 3);
+  if (in != out) generator.temporal_conv(name + ".conv_shortcut", in, out, 1, 1);
 }
 
 std::optional<Graph> load_wan(decodebench::tensorfile::Reader& file, const std::string& prefix,
-                              Description& said) {
+                              Description& config) {
   const bool original = file.contains(prefix + "decoder.head.0.gamma");
   if (!original && !file.contains(prefix + "decoder.norm_out.gamma")) return std::nullopt;
-  GraphBuilder build(file, prefix, wan_family());
+  GraphBuilder builder(file, prefix, wan_family());
   const auto named = [&](const char* first, const char* diffusers) {
     return std::string(original ? first : diffusers);
   };
-  const Naming naming{original, build.has("decoder.upsamples.0.upsamples.0.residual.2") ||
-                                    build.has("decoder.up_blocks.0.upsampler.resample.1")};
-  said.allow("_class_name", {R"("AutoencoderKLWan")", R"("AutoencoderKLQwenImage")"});
-  said.expect("is_residual", naming.nested ? 1 : 0);
+  const Naming naming{original, builder.has_layer("decoder.upsamples.0.upsamples.0.residual.2") ||
+                                    builder.has_layer("decoder.up_blocks.0.upsampler.resample.1")};
+  config.allow("_class_name", {R"("AutoencoderKLWan")", R"("AutoencoderKLQwenImage")"});
+  config.expect("is_residual", naming.nested ? 1 : 0);
   // The decoder has no use for `attn_scales`, and the tensors show its widths and depths.
-  said.pass_over({"attn_scales", "dropout", "in_channels", "input_channels", "base_dim", "dim_mult",
-                  "decoder_base_dim", "num_res_blocks", "scale_factor_spatial",
-                  "scale_factor_temporal"});
+  config.ignore({"attn_scales", "dropout", "in_channels", "input_channels", "base_dim", "dim_mult",
+                 "decoder_base_dim", "num_res_blocks", "scale_factor_spatial",
+                 "scale_factor_temporal"});
   const std::string post_quant = named("conv2", "post_quant_conv");
-  ValueId x = build.conv(build.latent_for(post_quant), post_quant);
-  x = build.conv_in_time(x, named("decoder.conv1", "decoder.conv_in"));
-  x = residual(build, x, named("decoder.middle.0", "decoder.mid_block.resnets.0"));
-  x = attention(build, x, named("decoder.middle.1", "decoder.mid_block.attentions.0"));
-  x = residual(build, x, named("decoder.middle.2", "decoder.mid_block.resnets.1"));
-  x = levels(build, x, naming, said);
-  x = norm_silu(build, x, named("decoder.head.0", "decoder.norm_out"));
+  ValueId x = builder.conv(builder.add_latent(post_quant), post_quant);
+  x = builder.temporal_conv(x, named("decoder.conv1", "decoder.conv_in"));
+  x = residual(builder, x, named("decoder.middle.0", "decoder.mid_block.resnets.0"));
+  x = attention(builder, x, named("decoder.middle.1", "decoder.mid_block.attentions.0"));
+  x = residual(builder, x, named("decoder.middle.2", "decoder.mid_block.resnets.1"));
+  x = levels(builder, x, naming, config);
+  x = norm_silu(builder, x, named("decoder.head.0", "decoder.norm_out"));
   const std::string last = named("decoder.head.2", "decoder.conv_out");
   if (const auto& shape = file.entry(prefix + last + ".weight").shape;
       shape.size() != 5 || shape[2] != 3)
-    build.refuse(
+    builder.refuse(
         "has Wan's names, but does not end in a convolution over time, as Qwen-Image 2.1 does not; "
         "that decoder is not supported");
-  x = build.conv_in_time(x, last);
-  said.expect("out_channels", build.width_of(x));
-  const std::int64_t patch = build.width_of(x) == 12 ? 2 : 1;
-  said.expect("patch_size", patch);
-  if (patch > 1) x = build.unpatch_result(patch);
-  said.allow("clip_output", {"true"});
-  build.activate(x, Activation::clamp);
-  Graph graph = build.finish("decoder.");
-  said.expect("z_dim", graph.latent_channels);
-  graph.latent_facts = {said.numbers("latents_std"), said.numbers("latents_mean")};
-  if (graph.latent_facts.gain.empty()) graph.latent_facts = usual_facts(graph.latent_channels);
+  x = builder.temporal_conv(x, last);
+  config.expect("out_channels", builder.width_of(x));
+  const std::int64_t patch = builder.width_of(x) == 12 ? 2 : 1;
+  config.expect("patch_size", patch);
+  if (patch > 1) x = builder.unpatch_result(patch);
+  config.allow("clip_output", {"true"});
+  builder.activate(x, Activation::clamp);
+  Graph graph = builder.finish("decoder.");
+  config.expect("z_dim", graph.latent_channels);
+  graph.latent_scaling = {config.numbers("latents_std"), config.numbers("latents_mean")};
+  if (graph.latent_scaling.gain.empty())
+    graph.latent_scaling = released_scaling(graph.latent_channels);
   return graph;
 }
 
-Seeded seed_wan(const NamedModel& model) {
+SeededWeights seed_wan(const NamedModel& model) {
   using Widths = std::array<std::int64_t, 4>;
   const std::int64_t latent = model.latent_channels;
   const bool nested = latent == 48;
   const Widths widths = nested ? Widths{1024, 1024, 512, 256} : Widths{384, 384, 192, 96};
-  Generator make(1);
+  WeightGenerator generator(1);
   std::int64_t width = widths.front();
-  make.conv_in_time("post_quant_conv", latent, latent, 1, 1);
-  make.conv_in_time("decoder.conv_in", latent, width, 3, 3);
-  seed_residual(make, "decoder.mid_block.resnets.0", width, width);
-  seed_norm(make, "decoder.mid_block.attentions.0.norm", {width, 1, 1});
-  make.conv("decoder.mid_block.attentions.0.to_qkv", width, 3 * width, 1);
-  make.conv("decoder.mid_block.attentions.0.proj", width, width, 1);
-  seed_residual(make, "decoder.mid_block.resnets.1", width, width);
+  generator.temporal_conv("post_quant_conv", latent, latent, 1, 1);
+  generator.temporal_conv("decoder.conv_in", latent, width, 3, 3);
+  seed_residual(generator, "decoder.mid_block.resnets.0", width, width);
+  seed_norm(generator, "decoder.mid_block.attentions.0.norm", {width, 1, 1});
+  generator.conv("decoder.mid_block.attentions.0.to_qkv", width, 3 * width, 1);
+  generator.conv("decoder.mid_block.attentions.0.proj", width, width, 1);
+  seed_residual(generator, "decoder.mid_block.resnets.1", width, width);
   for (std::size_t level = 0; level < widths.size(); ++level) {
     const std::string name = fmt::format("decoder.up_blocks.{}", level);
     for (int block = 0; block < 3; ++block) {
-      seed_residual(make, fmt::format("{}.resnets.{}", name, block), width, widths.at(level));
+      seed_residual(generator, fmt::format("{}.resnets.{}", name, block), width, widths.at(level));
       width = widths.at(level);
     }
     const std::string next = Naming{false, nested}.upsampler(static_cast<int>(level), 0, 0);
-    if (level < 2) make.conv_in_time(next + ".time_conv", width, 2 * width, 3, 1);
+    if (level < 2) generator.temporal_conv(next + ".time_conv", width, 2 * width, 3, 1);
     if (level < 3) {
       const std::int64_t wider = std::exchange(width, nested ? width : width / 2);
-      make.conv(next + ".resample.1", wider, width, 3);
+      generator.conv(next + ".resample.1", wider, width, 3);
     }
   }
-  seed_norm(make, "decoder.norm_out", {width, 1, 1, 1});
-  make.conv_in_time("decoder.conv_out", width, nested ? 12 : 3, 3, 3);
-  return make.take();
+  seed_norm(generator, "decoder.norm_out", {width, 1, 1, 1});
+  generator.temporal_conv("decoder.conv_out", width, nested ? 12 : 3, 3, 3);
+  return generator.take();
 }
 
 }  // namespace

@@ -15,16 +15,16 @@ const char* kind_name(Op op) {
     case Op::upsample:
     case Op::shuffle: return "upsample";
     case Op::attention: return "attention";
-    case Op::recall: return "history";
-    case Op::reframe:
+    case Op::frame_stack: return "history";
+    case Op::pad_or_crop:
     case Op::move: return "copy";
   }
   return "unknown";
 }
 
-void refuse_layer(const Layer& layer, const char* who) {
-  throw decodebench::plugin::Unsupported(std::string(who) + " cannot run a layer of the kind '" +
-                                         kind_name(layer.op) + "'");
+void throw_unsupported_layer(const Layer& layer, const char* backend) {
+  throw decodebench::plugin::Unsupported(
+      std::string(backend) + " cannot run a layer of the kind '" + kind_name(layer.op) + "'");
 }
 
 std::int64_t Graph::scale() const { return shapes({1, 1})[result()].extent.width; }
@@ -58,11 +58,12 @@ std::vector<std::size_t> Graph::last_readers() const {
 }
 
 std::vector<Shape> Graph::shapes(Extent source, std::int64_t images) const {
-  std::vector<Shape> all(value_count());
-  for (const auto& [value, channels] : sources()) all[value] = {channels, source, images};
+  std::vector<Shape> result_shapes(value_count());
+  for (const auto& [value, channels] : sources()) result_shapes[value] = {channels, source, images};
   for (const Layer& layer : layers)
-    all[layer.output] = layer.result(layer.input == no_value ? Shape{} : all[layer.input]);
-  return all;
+    result_shapes[layer.output] =
+        layer.result(layer.input == no_value ? Shape{} : result_shapes[layer.input]);
+  return result_shapes;
 }
 
 double Graph::flop(Extent latent, std::int64_t latent_frames) const {

@@ -20,9 +20,9 @@ enum class Op : std::uint8_t {
   attention,  ///< one head over all positions; the input's channels are queries, keys, values
   rms_norm,   ///< over each pixel's channels
   // These three are for video. A back end gets each as a `move`.
-  recall,
+  frame_stack,
   shuffle,
-  reframe,
+  pad_or_crop,
   move,
 };
 
@@ -54,9 +54,9 @@ struct Layer {
   std::int64_t groups = 0;   ///< group_norm
   float epsilon = 0;
   /// group_norm: it sees a part of the picture, and is given the statistics of the whole.
-  bool given_statistics = false;
+  bool external_statistics = false;
   bool skips_first_frame = false;  ///< of the latent
-  Recall recall = {};
+  FrameStack frame_stack = {};
   Shuffle shuffle = {};
   Margins margins = {};  ///< reframe
   Moves moves = {};
@@ -70,29 +70,31 @@ struct Layer {
     return {channels,  groups, epsilon, weight.data(), bias.empty() ? nullptr : bias.data(),
             activation};
   }
-  [[nodiscard]] std::int64_t magnification() const {
+  [[nodiscard]] std::int64_t upscale_factor() const {
     return op == Op::upsample || folded ? 2 : shuffle.space;
   }
-  [[nodiscard]] bool enlarges() const { return magnification() > 1; }
+  [[nodiscard]] bool upscales() const { return upscale_factor() > 1; }
   [[nodiscard]] Shape result(Shape source) const {
     if (op == Op::move) return moves.result;
-    return {channels, margins.around(source.extent.times(magnification())),
+    return {channels, margins.around(source.extent.times(upscale_factor())),
             source.images * shuffle.time};
   }
 };
 
 /// For the end of a switch that has no default, so that the compiler names each kind that it lacks.
-[[noreturn]] void refuse_layer(const Layer& layer, const char* who);
+[[noreturn]] void throw_unsupported_layer(const Layer& layer, const char* backend);
 
 /// What a model's files say about its latent. It takes no part in a decode.
-struct LatentFacts {
+struct LatentScaling {
   /// The autoencoder's latent is the sampler's times `gain`, plus `offset`. Each has one value, or
   /// one for each channel, packed or not. They are empty if the files do not say.
   std::vector<double> gain;
   std::vector<double> offset;
-  bool packed = false;         ///< the sampler has each 2x2 block of cells in its channels
-  bool takes_sampler = false;  ///< the decoder takes the sampler's latent, as the tiny ones do
-  bool comfyui_keeps_sampler = false;  ///< its latent is the sampler's, and not the autoencoder's
+  bool packed = false;  ///< the sampler has each 2x2 block of cells in its channels
+  bool takes_sampler_latent =
+      false;  ///< the decoder takes the sampler's latent, as the tiny ones do
+  bool comfyui_saves_sampler_latent =
+      false;  ///< its latent is the sampler's, and not the autoencoder's
 };
 
 /// A whole decoder, or a section of one.
@@ -111,7 +113,7 @@ struct Graph {
   /// in the decoder's type, as is its result unless that `is_picture`.
   std::vector<Source> stored_sources = {};
   bool is_picture = true;
-  LatentFacts latent_facts = {};
+  LatentScaling latent_scaling = {};
 
   [[nodiscard]] std::vector<Source> sources() const;
   [[nodiscard]] std::int64_t output_channels() const { return layers.back().channels; }

@@ -9,7 +9,7 @@ namespace vae {
 
 /// A frame of the result is `taps` frames of the input, one after another along the channels. With
 /// three, a 3-D convolution is this and a 2-D one.
-struct Recall {
+struct FrameStack {
   std::int64_t taps = 3;
   /// How many later frames it waits for: 0 if it is causal, and 1 if its taps are centred. With one
   /// tap, it only keeps a skip connection in step with the layers beside it.
@@ -17,9 +17,9 @@ struct Recall {
   bool repeats_ends = false;  ///< beyond the clip; otherwise there are zeros
 
   /// From a frame of the result to the first that it takes.
-  [[nodiscard]] std::int64_t reach() const { return taps == 1 ? 0 : lag - (taps - 1); }
+  [[nodiscard]] std::int64_t first_tap() const { return taps == 1 ? 0 : lag - (taps - 1); }
   /// The frames that it must carry along.
-  [[nodiscard]] std::int64_t kept() const { return lag - reach(); }
+  [[nodiscard]] std::int64_t state_frames() const { return lag - first_tap(); }
 };
 
 /// Each pixel's channels are dealt to a block of `space` x `space` pixels in `time` frames. Where
@@ -56,7 +56,7 @@ struct Margins {
 /// What any of those comes to for the frames of one program: copies, in order.
 struct Moves {
   enum class Side : std::uint8_t { input, state, result };
-  struct End {
+  struct Endpoint {
     Side side = Side::input;
     std::int64_t frame = 0;
     std::int64_t channel = 0;
@@ -67,15 +67,15 @@ struct Moves {
     std::int64_t pixel_step = 1;
   };
   struct Box {
-    End from;
-    End to;
+    Endpoint from;
+    Endpoint to;
     kernels::Shape size;
   };
 
   const char* kind = "";  ///< for spans
   kernels::Shape input;   ///< this and the next may have no frames
   kernels::Shape result;
-  std::int64_t kept = 0;          ///< frames like the input's, in the carried state
+  std::int64_t state_frames = 0;  ///< frames like the input's, in the carried state
   std::int64_t state_offset = 0;  ///< where they start, in values
   std::vector<Box> boxes = {};
 };

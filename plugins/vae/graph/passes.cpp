@@ -33,17 +33,17 @@ void merge_neighbours(Graph& graph, const Absorb& absorb) {
 }
 
 /// The other frames that the convolution would see are zeros, or copies of the one.
-void keep_one_frame(Layer& conv, const Recall& recall) {
-  conv.in_channels /= recall.taps;
+void keep_one_frame(Layer& conv, const FrameStack& frame_stack) {
+  conv.in_channels /= frame_stack.taps;
   const std::int64_t length = conv.in_channels * conv.kernel * conv.kernel;
-  std::vector<float> kept(conv.weight.size() / recall.taps);
-  for (std::int64_t i = 0; i < std::ssize(kept); ++i) {
-    for (std::int64_t tap = 0; tap < recall.taps; ++tap) {
-      if (recall.repeats_ends || tap == -recall.reach())
-        kept[i] += conv.weight[(i / length * recall.taps + tap) * length + i % length];
+  std::vector<float> summed(conv.weight.size() / frame_stack.taps);
+  for (std::int64_t i = 0; i < std::ssize(summed); ++i) {
+    for (std::int64_t tap = 0; tap < frame_stack.taps; ++tap) {
+      if (frame_stack.repeats_ends || tap == -frame_stack.first_tap())
+        summed[i] += conv.weight[(i / length * frame_stack.taps + tap) * length + i % length];
     }
   }
-  conv.weight = std::move(kept);
+  conv.weight = std::move(summed);
 }
 
 }  // namespace
@@ -88,25 +88,25 @@ void fuse_conv_epilogues(Graph& graph) {
 }
 
 void flatten_time(Graph& graph) {
-  std::vector<ValueId> standing_for(graph.value_count());
-  std::iota(standing_for.begin(), standing_for.end(), 0);
-  std::map<ValueId, Recall> recalls;
-  const auto goes = [](const Layer& layer) {
-    return layer.skips_first_frame || layer.op == Op::recall;
+  std::vector<ValueId> replacement(graph.value_count());
+  std::iota(replacement.begin(), replacement.end(), 0);
+  std::map<ValueId, FrameStack> stacks;
+  const auto is_removed = [](const Layer& layer) {
+    return layer.skips_first_frame || layer.op == Op::frame_stack;
   };
   for (Layer& layer : graph.layers) {
-    if (layer.op == Op::conv && recalls.contains(layer.input))
-      keep_one_frame(layer, recalls.at(layer.input));
-    if (layer.op == Op::recall) recalls[layer.output] = layer.recall;
-    layer.input = standing_for[layer.input];
-    if (layer.skip != no_value) layer.skip = standing_for[layer.skip];
-    if (goes(layer)) standing_for[layer.output] = layer.input;
+    if (layer.op == Op::conv && stacks.contains(layer.input))
+      keep_one_frame(layer, stacks.at(layer.input));
+    if (layer.op == Op::frame_stack) stacks[layer.output] = layer.frame_stack;
+    layer.input = replacement[layer.input];
+    if (layer.skip != no_value) layer.skip = replacement[layer.skip];
+    if (is_removed(layer)) replacement[layer.output] = layer.input;
     const std::int64_t last = std::exchange(layer.shuffle.time, 1) - 1;
     std::erase_if(layer.shuffle.parts,
                   [&](const Shuffle::Part& part) { return part.frame != last; });
     for (Shuffle::Part& part : layer.shuffle.parts) part.frame = 0;
   }
-  std::erase_if(graph.layers, goes);
+  std::erase_if(graph.layers, is_removed);
 }
 
 void clamp_result(Graph& graph) {

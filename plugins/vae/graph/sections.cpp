@@ -9,40 +9,40 @@
 namespace vae {
 namespace {
 
-std::set<ValueId> kept_values(const Graph& graph, std::int64_t kept_levels) {
-  std::set<ValueId> kept{graph.layers.back().output};
+std::set<ValueId> stored_values(const Graph& graph, std::int64_t stored_levels) {
+  std::set<ValueId> stored{graph.layers.back().output};
   std::int64_t level = 0;
   for (const Layer& layer : graph.layers) {
-    if (layer.enlarges() ? level++ < kept_levels : level > 0 && layer.op == Op::group_norm) {
-      kept.insert(layer.input);
+    if (layer.upscales() ? level++ < stored_levels : level > 0 && layer.op == Op::group_norm) {
+      stored.insert(layer.input);
     }
   }
-  return kept;
+  return stored;
 }
 
 std::int64_t halo_before(const Layer& layer, std::int64_t after) {
   const std::int64_t reach = after + layer.kernel / 2;
-  return layer.enlarges() ? (reach + 1) / 2 : reach;
+  return layer.upscales() ? (reach + 1) / 2 : reach;
 }
 
 /// The layers that lead to `result` from the nearest kept values.
-Section section_for(const Graph& graph, ValueId result, const std::set<ValueId>& kept) {
+Section section_for(const Graph& graph, ValueId result, const std::set<ValueId>& stored) {
   Section section{{.family = graph.family,
                    .latent_channels = graph.latent_channels,
                    .is_picture = result == graph.layers.back().output}};
-  std::map<ValueId, std::int64_t> wanted{{result, 0}};  // with their halos
+  std::map<ValueId, std::int64_t> halos_needed{{result, 0}};  // with their halos
   for (const Layer& layer : std::views::reverse(graph.layers)) {
-    if (!wanted.contains(layer.output)) continue;
-    const std::int64_t halo = wanted.at(layer.output);
-    if (layer.output != result && kept.contains(layer.output)) {
+    if (!halos_needed.contains(layer.output)) continue;
+    const std::int64_t halo = halos_needed.at(layer.output);
+    if (layer.output != result && stored.contains(layer.output)) {
       section.graph.stored_sources.push_back({layer.output, layer.channels});
       section.halos.push_back(halo);
       continue;
     }
-    wanted[layer.input] = std::max(wanted[layer.input], halo_before(layer, halo));
-    if (layer.skip != no_value) wanted[layer.skip] = std::max(wanted[layer.skip], halo);
-    Layer& own = section.graph.layers.emplace_back(layer);
-    own.given_statistics = own.op == Op::group_norm && result != *kept.begin();
+    halos_needed[layer.input] = std::max(halos_needed[layer.input], halo_before(layer, halo));
+    if (layer.skip != no_value) halos_needed[layer.skip] = std::max(halos_needed[layer.skip], halo);
+    Layer& copy = section.graph.layers.emplace_back(layer);
+    copy.external_statistics = copy.op == Op::group_norm && result != *stored.begin();
   }
   std::ranges::reverse(section.graph.layers);
   return section;
@@ -50,13 +50,13 @@ Section section_for(const Graph& graph, ValueId result, const std::set<ValueId>&
 
 }  // namespace
 
-std::vector<Section> cut_into_sections(const Graph& graph, std::int64_t kept_levels) {
-  const std::set<ValueId> kept = kept_values(graph, kept_levels);
+std::vector<Section> cut_into_sections(const Graph& graph, std::int64_t stored_levels) {
+  const std::set<ValueId> stored = stored_values(graph, stored_levels);
   std::vector<Section> sections;
-  for (const ValueId result : kept) {
-    const Graph& own = sections.emplace_back(section_for(graph, result, kept)).graph;
-    if (own.stored_sources.size() > 2 ||
-        std::ranges::count_if(own.layers, &Layer::given_statistics) > 1) {
+  for (const ValueId result : stored) {
+    const Graph& copy = sections.emplace_back(section_for(graph, result, stored)).graph;
+    if (copy.stored_sources.size() > 2 ||
+        std::ranges::count_if(copy.layers, &Layer::external_statistics) > 1) {
       throw decodebench::plugin::Unsupported(
           "exact tiling cannot cut this decoder, whose norms are on side branches");
     }

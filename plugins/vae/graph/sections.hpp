@@ -16,6 +16,6 @@ struct Section {
 /// The first section is the whole stage at the latent's size, and must not be run in windows. The
 /// inputs of the first `kept_levels` upsamplings (at least one) are kept whole too, which trades
 /// memory for narrower halos. Throws plugin::Unsupported for a decoder that cannot be cut so.
-std::vector<Section> cut_into_sections(const Graph& graph, std::int64_t kept_levels);
+std::vector<Section> cut_into_sections(const Graph& graph, std::int64_t stored_levels);
 
 }  // namespace vae

@@ -11,32 +11,32 @@ namespace {
 /// Builds the layer list anew. A layer keeps its `output`, by which its weights are found.
 class Rewriter {
  public:
-  explicit Rewriter(const Graph& graph) : standing_for_(graph.value_count()) {
-    std::iota(standing_for_.begin(), standing_for_.end(), 0);
-    next_ = static_cast<ValueId>(standing_for_.size());
+  explicit Rewriter(const Graph& graph) : replacement_(graph.value_count()) {
+    std::iota(replacement_.begin(), replacement_.end(), 0);
+    next_ = static_cast<ValueId>(replacement_.size());
   }
 
-  void keep(Layer layer) {
-    layer.input = standing_for_[layer.input];
-    if (layer.skip != no_value) layer.skip = standing_for_[layer.skip];
+  void append(Layer layer) {
+    layer.input = replacement_[layer.input];
+    if (layer.skip != no_value) layer.skip = replacement_[layer.skip];
     layers_.push_back(std::move(layer));
   }
   /// A new layer on `value`, whose result the later layers read in its place.
-  void follow(ValueId value, std::int64_t channels, Layer layer) {
+  void insert_after(ValueId value, std::int64_t channels, Layer layer) {
     layer.input = value;
     layer.output = next_++;
     layer.in_channels = layer.channels = channels;
-    keep(layer);
-    standing_for_[value] = layer.output;
+    append(layer);
+    replacement_[value] = layer.output;
   }
-  void reframe(ValueId value, std::int64_t channels, Margins margins, const std::string& name) {
-    follow(value, channels, {.op = Op::reframe, .margins = margins, .name = name});
+  void pad_or_crop(ValueId value, std::int64_t channels, Margins margins, const std::string& name) {
+    insert_after(value, channels, {.op = Op::pad_or_crop, .margins = margins, .name = name});
   }
-  [[nodiscard]] ValueId& standing_for(ValueId value) { return standing_for_[value]; }
+  [[nodiscard]] ValueId& replacement(ValueId value) { return replacement_[value]; }
   std::vector<Layer> take() { return std::move(layers_); }
 
  private:
-  std::vector<ValueId> standing_for_;
+  std::vector<ValueId> replacement_;
   std::vector<Layer> layers_;
   ValueId next_ = 0;
 };
@@ -46,7 +46,7 @@ std::vector<std::int64_t> halos_of(const Graph& graph) {
   std::vector<std::int64_t> halos(graph.value_count());
   for (const Layer& layer : std::views::reverse(graph.layers)) {
     const std::int64_t reach = halos[layer.output] + layer.kernel / 2;
-    const std::int64_t factor = layer.magnification();
+    const std::int64_t factor = layer.upscale_factor();
     halos[layer.input] = std::max(halos[layer.input], (reach + factor - 1) / factor);
     if (layer.skip != no_value)
       halos[layer.skip] = std::max(halos[layer.skip], halos[layer.output]);
@@ -55,7 +55,7 @@ std::vector<std::int64_t> halos_of(const Graph& graph) {
 }
 
 /// Whether the layers from `index` on read nothing earlier than that layer's input.
-bool is_waist(const Graph& graph, std::size_t index) {
+bool is_cut_point(const Graph& graph, std::size_t index) {
   const std::vector<std::size_t> last_reader = graph.last_readers();
   return std::ranges::none_of(graph.layers | std::views::take(index), [&](const Layer& earlier) {
     return earlier.output != graph.layers[index].input && last_reader[earlier.output] >= index;
@@ -64,76 +64,76 @@ bool is_waist(const Graph& graph, std::size_t index) {
 
 }  // namespace
 
-Window narrow_to(Graph& graph, Extent latent, const Window& wanted) {
+Window crop_to_window(Graph& graph, Extent latent, const Window& wanted) {
   const std::vector<std::int64_t> halos = halos_of(graph);
   const std::vector<Shape> shapes = graph.shapes(latent);
   auto attentions = std::ranges::count(graph.layers, Op::attention, &Layer::op);
   Rewriter rewriter(graph);
-  Window held{0, 0, latent};  // at the scale of the last crop
-  std::int64_t held_scale = 1;
+  Window current{0, 0, latent};  // at the scale of the last crop
+  std::int64_t current_scale = 1;
   bool has_cropped = false;
   const auto rescale = [&](std::int64_t scale) {
-    const std::int64_t factor = scale / std::exchange(held_scale, scale);
-    held = {held.top * factor, held.left * factor, held.extent.times(factor)};
+    const std::int64_t factor = scale / std::exchange(current_scale, scale);
+    current = {current.top * factor, current.left * factor, current.extent.times(factor)};
   };
   for (std::size_t index = 0; index < graph.layers.size(); ++index) {
     const Layer& layer = graph.layers[index];
     const std::int64_t scale = shapes[layer.input].extent.width / latent.width;
-    if (attentions == 0 && (!has_cropped || scale > held_scale) && is_waist(graph, index)) {
+    if (attentions == 0 && (!has_cropped || scale > current_scale) && is_cut_point(graph, index)) {
       has_cropped = true;
       rescale(scale);
       // What is cut off before and after the window, along one axis.
-      const auto cuts = [&](std::int64_t start, std::int64_t length, std::int64_t held_start,
-                            std::int64_t held_length) {
-        const std::int64_t before = start * scale - held_start;
-        const std::int64_t after = held_length - before - length * scale;
+      const auto cuts = [&](std::int64_t start, std::int64_t length, std::int64_t current_start,
+                            std::int64_t current_length) {
+        const std::int64_t before = start * scale - current_start;
+        const std::int64_t after = current_length - before - length * scale;
         return std::pair(std::min<std::int64_t>(halos[layer.input] - before, 0),
                          std::min<std::int64_t>(halos[layer.input] - after, 0));
       };
       const auto [top, bottom] =
-          cuts(wanted.top, wanted.extent.height, held.top, held.extent.height);
+          cuts(wanted.top, wanted.extent.height, current.top, current.extent.height);
       const auto [left, right] =
-          cuts(wanted.left, wanted.extent.width, held.left, held.extent.width);
+          cuts(wanted.left, wanted.extent.width, current.left, current.extent.width);
       const Margins margins{top, left, bottom, right};
       if (top + left + bottom + right < 0)
-        rewriter.reframe(layer.input, shapes[layer.input].channels, margins, layer.name);
-      held = {held.top - top, held.left - left, margins.around(held.extent)};
+        rewriter.pad_or_crop(layer.input, shapes[layer.input].channels, margins, layer.name);
+      current = {current.top - top, current.left - left, margins.around(current.extent)};
     }
     if (layer.op == Op::attention) --attentions;
-    rewriter.keep(layer);
+    rewriter.append(layer);
   }
   rescale(graph.scale());
   graph.layers = rewriter.take();
-  return held;
+  return current;
 }
 
-void spell_out_reflection(Graph& graph) {
+void insert_reflection_padding(Graph& graph) {
   const auto needs_border = [](const Layer& layer) { return layer.reflects && !layer.pads_itself; };
   Rewriter rewriter(graph);
   for (std::size_t index = 0; index < graph.layers.size(); ++index) {
     Layer layer = graph.layers[index];
     // Before a convolution's recall, there is a third as much to copy.
-    const auto recalls_for = [&](std::size_t conv) {
+    const auto stacks_frames_for = [&](std::size_t conv) {
       return conv > 0 && conv < graph.layers.size() && needs_border(graph.layers[conv]) &&
-             graph.layers[conv - 1].op == Op::recall &&
+             graph.layers[conv - 1].op == Op::frame_stack &&
              graph.layers[conv - 1].output == graph.layers[conv].input;
     };
-    const ValueId plain_input = rewriter.standing_for(layer.input);
-    if (recalls_for(index + 1) || (needs_border(layer) && !recalls_for(index)))
-      rewriter.reframe(layer.input, layer.in_channels, {1, 1, 1, 1}, layer.name);
+    const ValueId plain_input = rewriter.replacement(layer.input);
+    if (stacks_frames_for(index + 1) || (needs_border(layer) && !stacks_frames_for(index)))
+      rewriter.pad_or_crop(layer.input, layer.in_channels, {1, 1, 1, 1}, layer.name);
     const bool crops = needs_border(layer);
     const ValueId skip = crops ? std::exchange(layer.skip, no_value) : no_value;
     const Activation activation = crops ? std::exchange(layer.activation, {}) : Activation::none;
     layer.reflects = layer.reflects && !crops;
-    rewriter.keep(layer);
-    rewriter.standing_for(layer.input) = plain_input;
-    if (crops) rewriter.reframe(layer.output, layer.channels, {-1, -1, -1, -1}, layer.name);
+    rewriter.append(layer);
+    rewriter.replacement(layer.input) = plain_input;
+    if (crops) rewriter.pad_or_crop(layer.output, layer.channels, {-1, -1, -1, -1}, layer.name);
     if (skip != no_value)
-      rewriter.follow(layer.output, layer.channels,
-                      {.op = Op::add, .skip = skip, .name = layer.name});
+      rewriter.insert_after(layer.output, layer.channels,
+                            {.op = Op::add, .skip = skip, .name = layer.name});
     if (activation != Activation::none) {
-      rewriter.follow(layer.output, layer.channels,
-                      {.op = Op::activation, .activation = activation, .name = layer.name});
+      rewriter.insert_after(layer.output, layer.channels,
+                            {.op = Op::activation, .activation = activation, .name = layer.name});
     }
   }
   graph.layers = rewriter.take();

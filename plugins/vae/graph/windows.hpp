@@ -15,10 +15,10 @@ struct Window {
 /// whole latent, and runs all up to its attention on that. From there on, it crops at the start of
 /// each level whatever the window no longer depends on. Returns where its result lies in the
 /// picture, in pixels. That holds the window, which is exact, and a margin, which is not.
-Window narrow_to(Graph& graph, Extent latent, const Window& wanted);
+Window crop_to_window(Graph& graph, Extent latent, const Window& wanted);
 
 /// A convolution that reflects, and does not pad itself, gets a mirrored border before it, and has
 /// the border of its result cropped.
-void spell_out_reflection(Graph& graph);
+void insert_reflection_padding(Graph& graph);
 
 }  // namespace vae

@@ -3,24 +3,26 @@
 #include <fmt/core.h>
 
 #include "vae/hip/compile.hpp"
-#include "vae/runtime/block_cache.hpp"
+#include "vae/runtime/caching_allocator.hpp"
 
 namespace vae::hip {
 namespace {
 
-class Gpu final : public Backend {
+class HipBackend final : public Backend {
  public:
-  Gpu(const plugin::Job& job, const std::string& dtype, const Optimisations& chosen)
-      : precision_(dtype), index_(job.inputs[0].raw().device_id), keeps_weights_(chosen.cache) {
+  HipBackend(const plugin::Job& job, const std::string& dtype, const Optimisations& optimisations)
+      : precision_(dtype),
+        index_(job.inputs[0].raw().device_id),
+        keeps_weights_(optimisations.cache) {
     gpu::use_device(index_);
     setup_.stream = job.stream;
     setup_.card = probe_card(index_, job.stream);
-    setup_.channels_last = chosen.blocked_layout;
-    setup_.fuses_norms = chosen.fused_norm;
+    setup_.channels_last = optimisations.blocked_layout;
+    setup_.fuses_norms = optimisations.fused_norm;
     setup_.dtype = dtype_named(dtype);
     if (job.options.has("attention_scores")) {
       setup_.max_scores = job.options.integer("attention_scores");
-    } else if (chosen.plans_memory && !setup_.card.has_warpgroups) {
+    } else if (optimisations.plans_memory && !setup_.card.has_warpgroups) {
       // Only the form that stores them can use Hopper's faster products.
       setup_.max_scores = 0;
     }
@@ -49,15 +51,15 @@ class Gpu final : public Backend {
           BlockShape::named(settings.text(shapes.prefix_of(layer) + "block"));
     }
     weights_ = upload_weights(graph, setup_);
-    if (!keeps_weights_) plain_ = graph;
+    if (!keeps_weights_) unpacked_graph_ = graph;
     for (Layer& layer : graph.layers) {
       if (layer.op == Op::conv) layer.weight = std::vector<float>();
     }
   }
 
-  void start_afresh() override {
+  void repack_weights() override {
     gpu::synchronize();  // the previous call may still be reading what is replaced here
-    weights_ = upload_weights(plain_, setup_);
+    weights_ = upload_weights(unpacked_graph_, setup_);
   }
 
   Program compile(const Graph& graph, Extent extent, std::int64_t images) override {
@@ -74,11 +76,11 @@ class Gpu final : public Backend {
     return gpu::capture(setup_.stream, work);
   }
 
-  Block borrow(std::size_t bytes) override { return blocks_.take(bytes); }
+  Allocation allocate_temporary(std::size_t bytes) override { return temporaries_.allocate(bytes); }
 
-  Block allocate(std::size_t bytes, bool on_host) override {
+  Allocation allocate(std::size_t bytes, bool on_host) override {
     if (on_host) return gpu::allocate_on_host(bytes);
-    Block block = gpu::allocate(bytes);
+    Allocation block = gpu::allocate(bytes);
     clear(block.get(), bytes);
     return block;
   }
@@ -86,12 +88,12 @@ class Gpu final : public Backend {
   void clear(void* data, std::size_t bytes) override {
     gpu::fill_zeros(data, bytes, setup_.stream);
   }
-  void copy(const StridedCopy& what, const void* from, void* to) override {
-    hip::copy(what, from, to, setup_.stream);
+  void copy(const StridedCopy& spec, const void* from, void* to) override {
+    hip::copy(spec, from, to, setup_.stream);
   }
-  void blend(const Blend& what) override { hip::blend(what, setup_.stream); }
+  void blend(const Blend& spec) override { hip::blend(spec, setup_.stream); }
 
-  void measure(const Layer& norm, Shape shape, const void* from, void* state) override {
+  void compute_statistics(const Layer& norm, Shape shape, const void* from, void* state) override {
     group_statistics({const_cast<void*>(from), setup_.dtype, shape}, norm_of(norm, weights_), state,
                      setup_.stream);
   }
@@ -135,16 +137,17 @@ class Gpu final : public Backend {
   std::string engine_remark_;
   std::unique_ptr<LibraryEngine> library_;
   Setup setup_;
-  Graph plain_;
+  Graph unpacked_graph_;
   Weights weights_;
-  BlockCache blocks_{gpu::allocate};
+  CachingAllocator temporaries_{gpu::allocate};
 };
 
 }  // namespace
 
-OpenBackend backend_for(const plugin::Job& job, const Optimisations& chosen) {
-  return
-      [job, chosen](const std::string& dtype) { return std::make_unique<Gpu>(job, dtype, chosen); };
+OpenBackend backend_for(const plugin::Job& job, const Optimisations& optimisations) {
+  return [job, optimisations](const std::string& dtype) {
+    return std::make_unique<HipBackend>(job, dtype, optimisations);
+  };
 }
 
 }  // namespace vae::hip

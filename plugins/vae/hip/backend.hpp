@@ -7,6 +7,6 @@
 namespace vae::hip {
 
 /// Reads the job's options `engine` and `attention_scores`.
-OpenBackend backend_for(const plugin::Job& job, const Optimisations& chosen);
+OpenBackend backend_for(const plugin::Job& job, const Optimisations& optimisations);
 
 }  // namespace vae::hip

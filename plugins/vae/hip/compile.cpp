@@ -31,12 +31,14 @@ class Compiler : public GpuBuilder {
         stream_(setup.stream) {
     if (setup.fuses_norms && setup.channels_last)
       fusion_ = plan_norm_fusion(graph, fusion_support(setup, graph.shapes(extent, images)));
-    build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
+    build(extent, images,
+          [this](const Layer& layer, const BufferTensor& x) { return lower(layer, x); });
   }
 
  private:
   /// The layer's skip and activation, and a bias if there is one.
-  Placed epilogue(const Layer& layer, const Placed& x, const Placed& y, const float* bias) {
+  BufferTensor epilogue(const Layer& layer, const BufferTensor& x, const BufferTensor& y,
+                        const float* bias) {
     const bool skips = layer.skip != no_value;
     if (!skips && bias == nullptr && layer.activation == Activation::none) return x;
     const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
@@ -47,65 +49,66 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  Placed lower(const Layer& layer, const Placed& x) {
+  BufferTensor lower(const Layer& layer, const BufferTensor& x) {
     switch (layer.op) {
       case Op::conv:
         return setup_.library_runs(layer) ? library_conv(layer, x) : own_conv(layer, x);
       case Op::group_norm: return norm(layer, x);
-      case Op::rms_norm: return pixel_norm(layer, x);
+      case Op::rms_norm: return rms_norm_layer(layer, x);
       case Op::move:
         return move(layer, x,
                     [stream = stream_](const StridedCopy& what, const void* from, void* to) {
                       copy(what, from, to, stream);
                     });
-      case Op::upsample: return enlarge(layer, x);
-      case Op::attention: return attend(layer, as(x, true));
+      case Op::upsample: return upsample_layer(layer, x);
+      case Op::attention: return attention_layer(layer, to_layout(x, true));
       case Op::activation:
       case Op::add: return epilogue(layer, x, result_for(layer, x), nullptr);
-      case Op::recall:
+      case Op::frame_stack:
       case Op::shuffle:
-      case Op::reframe: break;
+      case Op::pad_or_crop: break;
     }
-    refuse_layer(layer, "the GPU's decoder");
+    throw_unsupported_layer(layer, "the GPU's decoder");
   }
 
-  Placed library_conv(const Layer& layer, const Placed& x) {
-    const Placed y = like(layer, x);
+  BufferTensor library_conv(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = new_result(layer, x);
     // Outside NHWC in 16 bits, cuDNN's best ways may keep transposed copies in their workspace.
     const bool native = x.tensor.channels_last && setup_.dtype != Dtype::fp32;
-    const std::size_t room = (64U << 20U) + (native ? 0 : x.tensor.bytes() + y.tensor.bytes());
+    const std::size_t max_workspace =
+        (64U << 20U) + (native ? 0 : x.tensor.bytes() + y.tensor.bytes());
     const LibraryConv& conv =
-        setup_.library->plan(x.tensor, y.tensor.shape.channels, layer.kernel, room);
-    const DeviceWeights& own = weights_.at(layer.output);
+        setup_.library->plan(x.tensor, y.tensor.shape.channels, layer.kernel, max_workspace);
+    const DeviceWeights& weights = weights_.at(layer.output);
     const std::size_t workspace = new_buffer(conv.workspace_bytes);
-    emit(layer, {x.buffer, y.buffer, workspace}, [=, &conv, &own](Addresses at) {
-      conv.run(at[x.buffer], own.weight.get(), at[y.buffer], at[workspace]);
+    emit(layer, {x.buffer, y.buffer, workspace}, [=, &conv, &weights](Addresses at) {
+      conv.run(at[x.buffer], weights.weight.get(), at[y.buffer], at[workspace]);
     });
-    return epilogue(layer, y, y, floats(own.bias));
+    return epilogue(layer, y, y, floats(weights.bias));
   }
 
   /// Our kernel is NHWC, so NCHW goes there and back, as it does inside a vendor's library.
-  Placed own_conv(const Layer& layer, const Placed& given) {
-    const Placed x = as(given, true);
-    const Placed y = fresh(layer.result(x.tensor.shape), true);
+  BufferTensor own_conv(const Layer& layer, const BufferTensor& input) {
+    const BufferTensor x = to_layout(input, true);
+    const BufferTensor y = new_tensor(layer.result(x.tensor.shape), true);
     const bool fused = setup_.channels_last;
     const bool skips = fused && layer.skip != no_value;
     const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
-    Product described = product_of(layer, x.tensor.shape, setup_);
-    described.packed = weights_.at(layer.output).weight.get();
-    described.bias = floats(weights_.at(layer.output).bias);
-    described.relu = fused && layer.activation == Activation::relu;
+    Product unbound = product_of(layer, x.tensor.shape, setup_);
+    unbound.packed = weights_.at(layer.output).weight.get();
+    unbound.bias = floats(weights_.at(layer.output).bias);
+    unbound.relu = fused && layer.activation == Activation::relu;
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
     const bool gathers = fusion_.gathering_convs.contains(layer.output);
     std::size_t moments = y.buffer;
     if (gathers) {
-      const std::int64_t parts = moment_parts(described);
-      moments = new_buffer(described.images * described.outputs * parts * sizeof(Moments));
+      const std::int64_t parts = moment_parts(unbound);
+      moments = new_buffer(unbound.images * unbound.outputs * parts * sizeof(Moments));
       moments_[layer.output] = {moments, parts};
     }
     emit(layer, {x.buffer, skip, y.buffer, moments, norm ? norm->buffer : x.buffer},
          [=, stream = stream_](Addresses at) {
-           Product product = described;
+           Product product = unbound;
            product.source = at[x.buffer];
            product.skip = skips ? at[skip] : nullptr;
            product.result = at[y.buffer];
@@ -117,17 +120,17 @@ class Compiler : public GpuBuilder {
            multiply(product, stream);
          });
     if (fused) return y;
-    const Placed back = as(y, false);
+    const BufferTensor back = to_layout(y, false);
     return epilogue(layer, back, back, nullptr);
   }
 
-  Statistics measure(const Layer& layer, const Placed& x) {
-    if (layer.given_statistics) return {};
+  Statistics compute_statistics(const Layer& layer, const BufferTensor& x) {
+    if (layer.external_statistics) return {};
     const Shape shape = x.tensor.shape;
     const std::size_t stride = group_norm_scratch_bytes(layer.channels, layer.groups);
     const std::size_t buffer = new_buffer(shape.images * stride);
-    const Gathered from =
-        moments_.contains(layer.input) ? moments_.at(layer.input) : Gathered{x.buffer};
+    const MomentsBuffer from =
+        moments_.contains(layer.input) ? moments_.at(layer.input) : MomentsBuffer{x.buffer};
     emit(layer, {from.buffer, buffer},
          [=, norm = norm_of(layer, weights_), stream = stream_](Addresses at) {
            for (std::int64_t i = 0; i < shape.images; ++i) {
@@ -144,13 +147,13 @@ class Compiler : public GpuBuilder {
     return {buffer, stride};
   }
 
-  Placed norm(const Layer& layer, const Placed& x) {
-    const Statistics statistics = measure(layer, x);
+  BufferTensor norm(const Layer& layer, const BufferTensor& x) {
+    const Statistics statistics = compute_statistics(layer, x);
     if (fusion_.deferred_norms.contains(layer.output)) {
       deferred_ = statistics;
       return x;
     }
-    const Placed y = result_for(layer, x);
+    const BufferTensor y = result_for(layer, x);
     emit(layer, {x.buffer, y.buffer, statistics.buffer},
          [=, &layer, stream = stream_](Addresses at) {
            for (std::int64_t i = 0; i < x.tensor.shape.images; ++i) {
@@ -163,8 +166,8 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  Placed pixel_norm(const Layer& layer, const Placed& x) {
-    const Placed y = result_for(layer, x);
+  BufferTensor rms_norm_layer(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = result_for(layer, x);
     emit(layer, {x.buffer, y.buffer},
          [=, norm = norm_of(layer, weights_), stream = stream_](Addresses at) {
            rms_norm(x.in(at), norm, at[y.buffer], stream);
@@ -172,15 +175,15 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  Placed enlarge(const Layer& layer, const Placed& x) {
-    const Placed y = like(layer, x);
+  BufferTensor upsample_layer(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = new_result(layer, x);
     emit(layer, {x.buffer, y.buffer},
          [=, stream = stream_](Addresses at) { upsample(x.in(at), at[y.buffer], stream); });
     return y;
   }
 
-  Placed attend(const Layer& layer, const Placed& x) {
-    const Placed y = fresh(layer.result(x.tensor.shape), true);
+  BufferTensor attention_layer(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = new_tensor(layer.result(x.tensor.shape), true);
     const std::size_t scratch =
         new_buffer(attention_scratch_bytes(x.tensor, setup_.max_scores, setup_.card));
     emit(layer, {x.buffer, y.buffer, scratch},
@@ -189,7 +192,7 @@ class Compiler : public GpuBuilder {
              attention(x.in(at).image(i), most, card, y.in(at).image(i).data, at[scratch], stream);
            }
          });
-    return as(y, setup_.channels_last);
+    return to_layout(y, setup_.channels_last);
   }
 
   const Weights& weights_;
@@ -206,17 +209,17 @@ Program compile(const Graph& graph, const Weights& weights, Extent extent, std::
 
 std::size_t arena_bound(const Graph& graph, const Weights& weights, Extent extent,
                         std::int64_t images, const Setup& setup) {
-  struct Greediest final : LibraryEngine {
+  struct WorstCaseEngine final : LibraryEngine {
     const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t /*kernel*/,
-                            std::size_t most_workspace) override {
+                            std::size_t max_workspace) override {
       // What the library cannot take fits no budget.
-      conv.workspace_bytes = fits_library(source, outputs) ? most_workspace : std::size_t{1} << 50U;
+      conv.workspace_bytes = fits_library(source, outputs) ? max_workspace : std::size_t{1} << 50U;
       return conv;
     }
     LibraryConv conv;
-  } greediest;
+  } worst_case;
   Setup assumed = setup;
-  if (setup.library != nullptr) assumed.library = &greediest;
+  if (setup.library != nullptr) assumed.library = &worst_case;
   return compile(graph, weights, extent, images, assumed).arena_bytes();
 }
 

@@ -64,15 +64,15 @@ class CudnnEngine final : public LibraryEngine {
   }
 
   const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t kernel,
-                          std::size_t most_workspace) override {
+                          std::size_t max_workspace) override {
     if (!fits_library(source, outputs)) {
       throw plugin::Unsupported("a tensor is too large for cuDNN; use tiles, or 'engine: own'");
     }
     const Key key{source.shape.channels, source.shape.extent, source.shape.images, outputs, kernel};
     if (!plans_.contains(key)) {
       plans_[key] = kernel == 1 && (source.channels_last || source.shape.images == 1)
-                        ? plan_product(source, outputs, most_workspace)
-                        : plan_conv(source, outputs, static_cast<int>(kernel), most_workspace);
+                        ? plan_product(source, outputs, max_workspace)
+                        : plan_conv(source, outputs, static_cast<int>(kernel), max_workspace);
     }
     return plans_.at(key);
   }
@@ -82,7 +82,7 @@ class CudnnEngine final : public LibraryEngine {
   using Key = std::tuple<std::int64_t, Extent, std::int64_t, std::int64_t, std::int64_t>;
 
   [[nodiscard]] LibraryConv plan_conv(const Tensor& source, std::int64_t outputs, int kernel,
-                                      std::size_t most_workspace) const {
+                                      std::size_t max_workspace) const {
     constexpr std::array types{CUDNN_DATA_FLOAT, CUDNN_DATA_HALF, CUDNN_DATA_BFLOAT16};
     const cudnnDataType_t type = types.at(static_cast<std::size_t>(source.dtype));
     const cudnnTensorFormat_t format = source.channels_last ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW;
@@ -121,7 +121,7 @@ class CudnnEngine final : public LibraryEngine {
       std::size_t bytes = 0;
       const cudnnStatus_t sized = CUDNN(cudnnGetConvolutionForwardWorkspaceSize)(
           cudnn_.get(), x.get(), w.get(), conv.get(), y.get(), found.algo, &bytes);
-      if (sized != CUDNN_STATUS_SUCCESS || bytes > most_workspace) continue;
+      if (sized != CUDNN_STATUS_SUCCESS || bytes > max_workspace) continue;
       return {bytes, [=, handle = cudnn_, forward = CUDNN(cudnnConvolutionForward)](
                          const void* from, const void* weights, void* result, void* workspace) {
                 check(forward(handle.get(), &one, x.get(), from, w.get(), weights, conv.get(),
@@ -134,7 +134,7 @@ class CudnnEngine final : public LibraryEngine {
   /// cuBLAS is column-major. NHWC is then channels by pixels, and result = weights^T source; NCHW
   /// is pixels by channels, and result = source weights.
   [[nodiscard]] LibraryConv plan_product(const Tensor& source, std::int64_t outputs,
-                                         std::size_t most_workspace) const {
+                                         std::size_t max_workspace) const {
     constexpr std::array types{CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF};
     const auto matrix = [&](std::int64_t rows, std::int64_t columns) {
       return create(CUBLAS(cublasLtMatrixLayoutCreate), CUBLAS(cublasLtMatrixLayoutDestroy),
@@ -155,7 +155,7 @@ class CudnnEngine final : public LibraryEngine {
 
     const auto preference =
         create(CUBLAS(cublasLtMatmulPreferenceCreate), CUBLAS(cublasLtMatmulPreferenceDestroy));
-    const std::uint64_t room = std::min<std::uint64_t>(most_workspace, 32U << 20U);
+    const std::uint64_t room = std::min<std::uint64_t>(max_workspace, 32U << 20U);
     check(CUBLAS(cublasLtMatmulPreferenceSetAttribute)(
         preference.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &room, sizeof room));
     const std::uint32_t in_fp32 = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;

@@ -33,7 +33,7 @@ class LibraryEngine {
   /// The library's first choice among the ways that need at most `most_workspace`. It remembers,
   /// and the result lasts as long as the engine. Only the source's type, shape and layout are read.
   virtual const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t kernel,
-                                  std::size_t most_workspace) = 0;
+                                  std::size_t max_workspace) = 0;
 };
 
 /// cuDNN, with cuBLASLt for 1x1 convolutions. With `tf32`, fp32 tensors go through the tensor

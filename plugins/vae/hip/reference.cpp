@@ -18,8 +18,9 @@ gpu::Memory run_on(const Layer& layer, Shape shape, const gpu::Memory& input,
   gpu::Memory output = gpu::allocate(layer.result(shape).size() * sizeof(float));
   const gpu::Memory weight = upload(layer.weight);
   const gpu::Memory bias = upload(layer.bias);
-  run_plainly(layer, shape.extent,
-              {floats(input), floats(skip), floats(weight), floats(bias), floats(output)}, stream);
+  run_reference_layer(layer, shape.extent,
+                      {floats(input), floats(skip), floats(weight), floats(bias), floats(output)},
+                      stream);
   return output;
 }
 
@@ -29,7 +30,7 @@ Image download(const gpu::Memory& memory, Shape shape) {
   return image;
 }
 
-Image decode_plainly(const Graph& graph, const Image& latent, gpu::Stream stream) {
+Image decode_on_gpu(const Graph& graph, const Image& latent, gpu::Stream stream) {
   const std::vector<Shape> shapes = graph.shapes(latent.shape.extent);
   const auto run = [&](const Layer& layer, const gpu::Memory& input, const gpu::Memory& skip) {
     return run_on(layer, shapes[layer.input], input, skip, stream);
@@ -37,19 +38,18 @@ Image decode_plainly(const Graph& graph, const Image& latent, gpu::Stream stream
   return download(graph.evaluate(upload(latent.values), run), shapes.back());
 }
 
-PlainDevice plain_device(gpu::Stream stream) {
-  return {[=](const Graph& graph, const Image& latent) {
-            return decode_plainly(graph, latent, stream);
-          },
-          [=](const Layer& layer, const Image& input, const Image& skip) {
-            return download(
-                run_on(layer, input.shape, upload(input.values), upload(skip.values), stream),
-                layer.result(input.shape));
-          }};
+ReferenceDevice reference_device(gpu::Stream stream) {
+  return {
+      [=](const Graph& graph, const Image& latent) { return decode_on_gpu(graph, latent, stream); },
+      [=](const Layer& layer, const Image& input, const Image& skip) {
+        return download(
+            run_on(layer, input.shape, upload(input.values), upload(skip.values), stream),
+            layer.result(input.shape));
+      }};
 }
 
 struct OnGpu : Reference {
-  explicit OnGpu(const plugin::Job& job) : Reference(job, plain_device(job.stream)) {
+  explicit OnGpu(const plugin::Job& job) : Reference(job, reference_device(job.stream)) {
     gpu::use_device(job.inputs[0].raw().device_id);
   }
 

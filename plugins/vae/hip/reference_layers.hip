@@ -22,7 +22,7 @@ struct Sizes {
 constexpr int conv_outputs = 8;
 
 /// A thread computes 8 output channels of one pixel.
-__global__ void conv_kernel(PlainOperands at, Sizes s, int kernel) {
+__global__ void conv_kernel(ReferenceOperands at, Sizes s, int kernel) {
   const std::int64_t pixel = global_thread_index();
   if (pixel >= s.pixels) return;
   const int first = static_cast<int>(blockIdx.y) * conv_outputs;
@@ -50,7 +50,7 @@ __global__ void conv_kernel(PlainOperands at, Sizes s, int kernel) {
 }
 
 /// The sum, or else the largest, of one value from each thread of the block.
-__device__ double over_threads(double value, bool largest = false) {
+__device__ double block_reduce(double value, bool largest = false) {
   __shared__ double all[block_threads];
   barrier();
   all[thread_index()] = value;
@@ -61,17 +61,17 @@ __device__ double over_threads(double value, bool largest = false) {
 }
 
 /// One block for each group.
-__global__ void norm_kernel(PlainOperands at, Sizes s, int groups, float epsilon) {
+__global__ void norm_kernel(ReferenceOperands at, Sizes s, int groups, float epsilon) {
   const std::int64_t count = s.inputs / groups * s.pixels;
   const std::int64_t first = static_cast<std::int64_t>(blockIdx.x) * count + thread_index();
   const std::int64_t end = static_cast<std::int64_t>(blockIdx.x + 1) * count;
   double sum = 0;
   for (std::int64_t i = first; i < end; i += block_threads) sum += at.input[i];
-  const double mean = over_threads(sum) / static_cast<double>(count);
+  const double mean = block_reduce(sum) / static_cast<double>(count);
   double squares = 0;
   for (std::int64_t i = first; i < end; i += block_threads)
     squares += (at.input[i] - mean) * (at.input[i] - mean);
-  const double deviation = sqrt(over_threads(squares) / static_cast<double>(count) + epsilon);
+  const double deviation = sqrt(block_reduce(squares) / static_cast<double>(count) + epsilon);
   for (std::int64_t i = first; i < end; i += block_threads) {
     const auto normal = static_cast<float>((at.input[i] - mean) / deviation);
     at.output[i] = normal * at.weight[i / s.pixels] + at.bias[i / s.pixels];
@@ -79,7 +79,7 @@ __global__ void norm_kernel(PlainOperands at, Sizes s, int groups, float epsilon
 }
 
 /// One thread for each pixel.
-__global__ void rms_kernel(PlainOperands at, Sizes s, double epsilon) {
+__global__ void rms_kernel(ReferenceOperands at, Sizes s, double epsilon) {
   const std::int64_t pixel = global_thread_index();
   if (pixel >= s.pixels) return;
   double squares = s.inputs * epsilon;
@@ -96,7 +96,7 @@ __global__ void rms_kernel(PlainOperands at, Sizes s, double epsilon) {
 }
 
 /// One block for each query from `first`, with a row of `scores` to itself.
-__global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, float* scores) {
+__global__ void attention_kernel(ReferenceOperands at, Sizes s, std::int64_t first, float* scores) {
   const std::int64_t query = first + static_cast<std::int64_t>(blockIdx.x);
   const float* keys = at.input + s.outputs * s.pixels;
   const float* values = keys + s.outputs * s.pixels;
@@ -109,12 +109,12 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
     scores[key] = dot / sqrtf(static_cast<float>(s.outputs));
     highest = fmaxf(highest, scores[key]);
   }
-  highest = static_cast<float>(over_threads(highest, true));
+  highest = static_cast<float>(block_reduce(highest, true));
   double sum = 0;
   for (std::int64_t key = thread_index(); key < s.pixels; key += block_threads) {
     sum += scores[key] = expf(scores[key] - highest);
   }
-  const double total = over_threads(sum);
+  const double total = block_reduce(sum);
   for (int c = thread_index(); c < s.outputs; c += block_threads) {
     float mixed = 0;
     for (std::int64_t key = 0; key < s.pixels; ++key)
@@ -125,7 +125,7 @@ __global__ void attention_kernel(PlainOperands at, Sizes s, std::int64_t first, 
 
 /// An activation, a sum, or an upsample by `factor`. One thread for each output, with the channels
 /// down the grid, since AMD allows no 2^32 threads across it.
-__global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation activation) {
+__global__ void simple_kernel(ReferenceOperands at, Sizes s, int factor, Activation activation) {
   const std::int64_t plane = s.pixels * factor * factor;
   if (global_thread_index() >= plane) return;
   const std::int64_t i = blockIdx.y * plane + global_thread_index();
@@ -146,8 +146,8 @@ __global__ void simple_kernel(PlainOperands at, Sizes s, int factor, Activation 
 
 }  // namespace
 
-void run_plainly(const Layer& layer, Extent source, const PlainOperands& operands,
-                 gpu::Stream stream) {
+void run_reference_layer(const Layer& layer, Extent source, const ReferenceOperands& operands,
+                         gpu::Stream stream) {
   using gpu::blocks_for;
   using gpu::launch;
   const Sizes s{source.area(), static_cast<int>(source.height), static_cast<int>(source.width),
@@ -157,7 +157,7 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
     gpu::synchronize();
   };
   const auto groups = static_cast<int>(layer.groups);
-  const int factor = layer.enlarges() ? 2 : 1;
+  const int factor = layer.upscales() ? 2 : 1;
   switch (layer.op) {
     case Op::conv:
       return finish(conv_kernel, dim3(blocks_for(s.pixels), blocks_for(s.outputs, conv_outputs)),
@@ -177,12 +177,12 @@ void run_plainly(const Layer& layer, Extent source, const PlainOperands& operand
     case Op::upsample:
       return finish(simple_kernel, dim3(blocks_for(s.pixels * factor * factor), s.outputs), factor,
                     layer.activation);
-    case Op::recall:
+    case Op::frame_stack:
     case Op::shuffle:
-    case Op::reframe:
+    case Op::pad_or_crop:
     case Op::move: break;  // decode_clip does what of these a loader makes
   }
-  refuse_layer(layer, "the GPU's reference");
+  throw_unsupported_layer(layer, "the GPU's reference");
 }
 
 }  // namespace vae::hip

@@ -8,7 +8,7 @@
 namespace vae::hip {
 
 /// All in device memory.
-struct PlainOperands {
+struct ReferenceOperands {
   const float* input = nullptr;
   const float* skip = nullptr;
   const float* weight = nullptr;
@@ -17,7 +17,7 @@ struct PlainOperands {
 };
 
 /// `layer` must be as loaded, with no pass applied. Has finished when it returns.
-void run_plainly(const Layer& layer, Extent source, const PlainOperands& operands,
-                 gpu::Stream stream);
+void run_reference_layer(const Layer& layer, Extent source, const ReferenceOperands& operands,
+                         gpu::Stream stream);
 
 }  // namespace vae::hip

@@ -51,7 +51,7 @@ Weights upload_weights(const Graph& graph, const Setup& setup) {
   Weights weights;
   for (const Layer& layer : graph.layers) {
     const bool norm = layer.op == Op::group_norm || layer.op == Op::rms_norm;
-    const bool moves = layer.op == Op::recall;
+    const bool moves = layer.op == Op::frame_stack;
     const std::int64_t width = std::min(layer.in_channels, layer.channels);
     if ((norm || moves || layer.op == Op::attention) &&
         (width != padded_channels(width) || width > max_norm_channels)) {
@@ -67,9 +67,9 @@ Weights upload_weights(const Graph& graph, const Setup& setup) {
 }
 
 Norm norm_of(const Layer& layer, const Weights& weights) {
-  const DeviceWeights& own = weights.at(layer.output);
-  return {layer.channels,     layer.groups,     layer.epsilon,
-          floats(own.weight), floats(own.bias), layer.activation};
+  const DeviceWeights& uploaded = weights.at(layer.output);
+  return {layer.channels,          layer.groups,          layer.epsilon,
+          floats(uploaded.weight), floats(uploaded.bias), layer.activation};
 }
 
 }  // namespace vae::hip

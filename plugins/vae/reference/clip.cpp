@@ -9,7 +9,7 @@
 namespace vae {
 namespace {
 
-Image joined(const std::deque<Image>& frames) {
+Image concatenated(const std::deque<Image>& frames) {
   Image all({std::ssize(frames) * frames[0].shape.channels, frames[0].shape.extent});
   auto next = all.values.begin();
   for (const Image& frame : frames) next = std::ranges::copy(frame.values, next).out;
@@ -39,119 +39,122 @@ Image bordered(const Image& in, std::int64_t border) {
     return length - 1 - std::abs(length - 1 - std::abs(place - border));
   };
   Image out({in.shape.channels, {in.height() + 2 * border, in.width() + 2 * border}});
-  out.each([&](auto c, auto y, auto x) {
+  out.for_each([&](auto c, auto y, auto x) {
     out.at(c, y, x) = in.at(c, mirrored(y, in.height()), mirrored(x, in.width()));
   });
   return out;
 }
 
-class Clip {
+class ClipDecoder {
  public:
   using Sink = std::function<void(const Image&)>;
 
-  Clip(const Graph& graph, const PlainDevice& device, Sink sink)
-      : graph_(graph), device_(device), sink_(std::move(sink)), waiting_(graph.value_count()) {}
+  ClipDecoder(const Graph& graph, const ReferenceDevice& device, Sink sink)
+      : graph_(graph), device_(device), sink_(std::move(sink)), queues_(graph.value_count()) {}
 
   void next(const Image& latent) {
-    give(latent_value, latent);
-    settle();
+    deliver(latent_value, latent);
+    run_ready_layers();
   }
 
   /// Those that look ahead get their last frame once more.
   void end() {
     for (const Layer& layer : graph_.layers) {
-      if (layer.op != Op::recall || layer.recall.taps == 1 || layer.recall.lag == 0) continue;
-      recall(layer, Image(waiting_[layer.output].recalled.back()));
-      settle();
+      if (layer.op != Op::frame_stack || layer.frame_stack.taps == 1 || layer.frame_stack.lag == 0)
+        continue;
+      frame_stack(layer, Image(queues_[layer.output].stacked.back()));
+      run_ready_layers();
     }
   }
 
  private:
-  struct Waiting {
+  struct LayerQueues {
     std::deque<Image> inputs;
     std::deque<Image> skips;
-    std::deque<Image> recalled;
+    std::deque<Image> stacked;
     std::int64_t seen = 0;
   };
 
-  void give(ValueId value, const Image& frame) {
+  void deliver(ValueId value, const Image& frame) {
     if (value == graph_.result()) sink_(frame);
     for (const Layer& layer : graph_.layers) {
-      if (layer.input == value) waiting_[layer.output].inputs.push_back(frame);
-      if (layer.skip == value) waiting_[layer.output].skips.push_back(frame);
+      if (layer.input == value) queues_[layer.output].inputs.push_back(frame);
+      if (layer.skip == value) queues_[layer.output].skips.push_back(frame);
     }
   }
 
   /// The last layer that can work goes first, so that few frames are held at once.
-  void settle() {
+  void run_ready_layers() {
     const auto is_ready = [&](const Layer& layer) {
-      const Waiting& own = waiting_[layer.output];
-      return !own.inputs.empty() && (layer.skip == no_value || !own.skips.empty());
+      const LayerQueues& queues = queues_[layer.output];
+      return !queues.inputs.empty() && (layer.skip == no_value || !queues.skips.empty());
     };
     const auto layers = std::views::reverse(graph_.layers);
     for (auto next = std::ranges::find_if(layers, is_ready); next != layers.end();
          next = std::ranges::find_if(layers, is_ready)) {
-      work(*next);
+      run_layer(*next);
     }
   }
 
-  static Image oldest(std::deque<Image>& frames) {
+  static Image pop_oldest(std::deque<Image>& frames) {
     Image frame = std::move(frames.front());
     frames.pop_front();
     return frame;
   }
 
-  void work(const Layer& layer) {
-    Waiting& own = waiting_[layer.output];
-    const Image frame = oldest(own.inputs);
-    const bool is_first = own.seen++ == 0;
-    if ((is_first && layer.skips_first_frame) || (layer.op == Op::recall && layer.recall.taps == 1))
-      return give(layer.output, frame);
-    if (layer.op == Op::recall) return recall(layer, frame);
+  void run_layer(const Layer& layer) {
+    LayerQueues& queues = queues_[layer.output];
+    const Image frame = pop_oldest(queues.inputs);
+    const bool is_first = queues.seen++ == 0;
+    if ((is_first && layer.skips_first_frame) ||
+        (layer.op == Op::frame_stack && layer.frame_stack.taps == 1))
+      return deliver(layer.output, frame);
+    if (layer.op == Op::frame_stack) return frame_stack(layer, frame);
     if (layer.op == Op::shuffle) {
       for (std::int64_t i = is_first ? layer.shuffle.time - 1 : 0; i < layer.shuffle.time; ++i)
-        give(layer.output, shuffled(layer, frame, i));
+        deliver(layer.output, shuffled(layer, frame, i));
     } else if (layer.op == Op::add) {
-      give(layer.output, device_.run_layer(layer, frame, oldest(own.skips)));
+      deliver(layer.output, device_.run_layer(layer, frame, pop_oldest(queues.skips)));
     } else if (layer.reflects) {
-      give(layer.output, bordered(device_.run_layer(layer, bordered(frame, 1), {}), -1));
+      deliver(layer.output, bordered(device_.run_layer(layer, bordered(frame, 1), {}), -1));
     } else {
-      give(layer.output, device_.run_layer(layer, frame, {}));
+      deliver(layer.output, device_.run_layer(layer, frame, {}));
     }
   }
 
-  void recall(const Layer& layer, const Image& frame) {
-    std::deque<Image>& frames = waiting_[layer.output].recalled;
+  void frame_stack(const Layer& layer, const Image& frame) {
+    std::deque<Image>& frames = queues_[layer.output].stacked;
     if (frames.empty())
-      frames.assign(2 - layer.recall.lag, layer.recall.repeats_ends ? frame : Image(frame.shape));
+      frames.assign(2 - layer.frame_stack.lag,
+                    layer.frame_stack.repeats_ends ? frame : Image(frame.shape));
     frames.push_back(frame);
     if (frames.size() < 3) return;
-    const Image three = joined(frames);
+    const Image three = concatenated(frames);
     frames.pop_front();
-    give(layer.output, three);
+    deliver(layer.output, three);
   }
 
   const Graph& graph_;
-  const PlainDevice& device_;
+  const ReferenceDevice& device_;
   Sink sink_;
-  std::vector<Waiting> waiting_;  // by the layer's output
+  std::vector<LayerQueues> queues_;  // by the layer's output
 };
 
 }  // namespace
 
-Image decode_clip(const Graph& graph, const Image& latent, const PlainDevice& device) {
+Image decode_clip(const Graph& graph, const Image& latent, const ReferenceDevice& device) {
   const std::int64_t latent_frames = latent.shape.channels / graph.latent_channels;
   const std::int64_t frames = graph.output_frames(latent_frames);
   Image video({graph.output_channels() * frames, latent.shape.extent.times(graph.scale())});
   std::int64_t done = 0;
-  Clip clip(graph, device, [&](const Image& frame) {
-    frame.each(
+  ClipDecoder clip(graph, device, [&](const Image& frame) {
+    frame.for_each(
         [&](auto c, auto y, auto x) { video.at(c * frames + done, y, x) = frame.at(c, y, x); });
     ++done;
   });
   for (std::int64_t t = 0; t < latent_frames; ++t) {
     Image one({graph.latent_channels, latent.shape.extent});
-    one.each(
+    one.for_each(
         [&](auto c, auto y, auto x) { one.at(c, y, x) = latent.at(c * latent_frames + t, y, x); });
     clip.next(one);
   }

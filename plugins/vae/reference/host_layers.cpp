@@ -34,7 +34,7 @@ Image rms_norm(const Layer& layer, const Image& in) {
   for (std::size_t i = 0; i < in.values.size(); ++i)
     squares[i % squares.size()] += std::pow(in.values[i], 2);
   Image out(in.shape);
-  out.each([&](auto c, auto y, auto x) {
+  out.for_each([&](auto c, auto y, auto x) {
     const double sum =
         squares[y * in.width() + x] + static_cast<double>(layer.channels) * layer.epsilon;
     const double normal =
@@ -60,7 +60,7 @@ float activated(Activation activation, float x) {
 Image run_layer(const HeavyLayers& heavy, const Layer& layer, const Image& in, const Image& skip) {
   const auto each_value = [&](const auto& value_at) {
     Image out(layer.result(in.shape));
-    out.each([&](auto c, auto y, auto x) {
+    out.for_each([&](auto c, auto y, auto x) {
       out.at(c, y, x) = activated(layer.activation, value_at(c, y, x));
     });
     return out;
@@ -74,17 +74,17 @@ Image run_layer(const HeavyLayers& heavy, const Layer& layer, const Image& in, c
     case Op::add: return each_value([&](auto... at) { return in.at(at...) + skip.at(at...); });
     case Op::upsample:
       return each_value([&](auto c, auto y, auto x) { return in.at(c, y / 2, x / 2); });
-    case Op::recall:
+    case Op::frame_stack:
     case Op::shuffle:
-    case Op::reframe:
+    case Op::pad_or_crop:
     case Op::move: break;  // decode_clip does what of these a loader makes
   }
-  refuse_layer(layer, "the reference");
+  throw_unsupported_layer(layer, "the reference");
 }
 
 }  // namespace
 
-PlainDevice on_the_host(const HeavyLayers& heavy) {
+ReferenceDevice host_reference_device(const HeavyLayers& heavy) {
   const auto run = std::bind_front(run_layer, heavy);
   return {[run](const Graph& graph, const Image& latent) { return graph.evaluate(latent, run); },
           run};

@@ -11,7 +11,7 @@ struct HeavyLayers {
 };
 
 /// Its layers must be as loaded, with no pass applied.
-PlainDevice on_the_host(const HeavyLayers& heavy);
+ReferenceDevice host_reference_device(const HeavyLayers& heavy);
 
 void softmax(std::span<float> scores);
 

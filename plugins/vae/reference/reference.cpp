@@ -10,7 +10,7 @@ Image crop(const Image& whole, std::int64_t top, std::int64_t left, Extent most)
   Image part(
       {whole.shape.channels,
        {std::min(most.height, whole.height() - top), std::min(most.width, whole.width() - left)}});
-  part.each([&](auto c, auto y, auto x) { part.at(c, y, x) = whole.at(c, top + y, left + x); });
+  part.for_each([&](auto c, auto y, auto x) { part.at(c, y, x) = whole.at(c, top + y, left + x); });
   return part;
 }
 
@@ -46,7 +46,7 @@ Image Reference::decode_tile(const Image& latent) const {
 Image Reference::decode(const Image& latent) const {
   const std::int64_t tile = tiling_.tile;
   if (tile == 0) return decode_tile(latent);
-  if (tiling_.scheme == Scheme::diffusers) return blended(latent);
+  if (tiling_.scheme == Scheme::diffusers) return cross_faded(latent);
   Image first = feathered(latent, {tile, tile});
   if (tiling_.scheme == Scheme::feather) return first;
   const Image tall = feathered(latent, {2 * tile, tile / 2});
@@ -69,7 +69,7 @@ Image Reference::feathered(const Image& latent, Extent tile) const {
     for (std::int64_t left = 0; left < end(latent.width(), tile.width);
          left += tile.width - overlap) {
       const Image part = decode_tile(crop(latent, top, left, tile));
-      part.each([&](auto c, auto y, auto x) {
+      part.for_each([&](auto c, auto y, auto x) {
         const float mask =
             ramp(y, part.height(), overlap * scale_) * ramp(x, part.width(), overlap * scale_);
         total.at(c, top * scale_ + y, left * scale_ + x) += mask * part.at(c, y, x);
@@ -81,7 +81,7 @@ Image Reference::feathered(const Image& latent, Extent tile) const {
   return total;
 }
 
-Image Reference::blended(const Image& latent) const {
+Image Reference::cross_faded(const Image& latent) const {
   const std::int64_t step = tiling_.tile - tiling_.overlap;
   const std::int64_t seam = tiling_.overlap * scale_;
   Image picture(picture_);
@@ -92,7 +92,7 @@ Image Reference::blended(const Image& latent) const {
       Image part = decode_tile(crop(latent, top, left, {tiling_.tile, tiling_.tile}));
       const std::int64_t rows = top > 0 ? std::min(seam, part.height()) : 0;
       const std::int64_t columns = left > 0 ? std::min(seam, part.width()) : 0;
-      part.each([&](auto c, auto y, auto x) {
+      part.for_each([&](auto c, auto y, auto x) {
         float& value = part.at(c, y, x);
         if (y < rows) {
           const Image& other = above[row.size()];

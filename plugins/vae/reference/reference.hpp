@@ -26,7 +26,7 @@ struct Image {
   }
   /// Calls visit(channel, y, x) for every value, on several threads where there is OpenMP.
   template <class Visit>
-  void each(const Visit& visit) const {
+  void for_each(const Visit& visit) const {
 #ifdef _OPENMP
 #pragma omp parallel for
 #endif
@@ -42,7 +42,7 @@ struct Image {
 };
 
 /// A device's own plain ways.
-struct PlainDevice {
+struct ReferenceDevice {
   std::function<Image(const Graph& graph, const Image& latent)> decode;
   /// One layer that works within a frame. `skip` is empty unless the layer adds.
   std::function<Image(const Layer& layer, const Image& input, const Image& skip)> run_layer;
@@ -50,12 +50,12 @@ struct PlainDevice {
 
 /// A latent frame at a time. In `latent` and in the result, each channel's frames count as
 /// channels.
-Image decode_clip(const Graph& graph, const Image& latent, const PlainDevice& device);
+Image decode_clip(const Graph& graph, const Image& latent, const ReferenceDevice& device);
 
 /// Tiles and time, on the host.
 class Reference {
  public:
-  Reference(const plugin::Job& job, PlainDevice device)
+  Reference(const plugin::Job& job, ReferenceDevice device)
       : request_(job), tiling_(request_.fixed_tiling()), device_(std::move(device)) {}
 
   void load();
@@ -66,11 +66,11 @@ class Reference {
   [[nodiscard]] Image decode(const Image& latent) const;
   [[nodiscard]] Image decode_tile(const Image& latent) const;
   [[nodiscard]] Image feathered(const Image& latent, Extent tile) const;
-  [[nodiscard]] Image blended(const Image& latent) const;
+  [[nodiscard]] Image cross_faded(const Image& latent) const;
 
   Request request_;
   Tiling tiling_;
-  PlainDevice device_;
+  ReferenceDevice device_;
   Graph graph_;
   std::int64_t scale_ = 0;
   Shape picture_;

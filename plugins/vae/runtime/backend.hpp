@@ -11,7 +11,7 @@
 
 namespace vae {
 
-using Block = std::shared_ptr<void>;
+using Allocation = std::shared_ptr<void>;
 
 class Backend {
  public:
@@ -22,7 +22,7 @@ class Backend {
     /// It has memory of its own, and its functions only queue their work.
     bool is_gpu = false;
     std::size_t fixed_bytes = 0;  ///< that it needs beside every Footprint
-    std::size_t largest_block = SIZE_MAX;
+    std::size_t max_allocation = SIZE_MAX;
   };
   struct Footprint {
     std::size_t arena = 0;
@@ -38,19 +38,19 @@ class Backend {
   /// Its own remarks, and with `monitoring` its counters.
   virtual void report(const decodebench::plugin::Host& host, bool monitoring) const = 0;
   /// Counts of the work queued since the last call, by the names of counters.
-  virtual std::map<std::string, double> take_tally() { return {}; }
+  virtual std::map<std::string, double> take_work_counters() { return {}; }
 
   /// Moves the convolutions' weights out of `graph`. Sections find them by their layer's `output`.
   /// Each is packed for the way that suits `shapes`, or that the job's `settings` name.
   virtual void take_weights(Graph& graph, const LayerShapes& shapes,
                             const plugin::Arguments& settings) = 0;
   /// Equal for shapes for which take_weights would pack the weights alike, if nothing is tuned.
-  [[nodiscard]] virtual std::vector<bool> packing(const Graph& /*graph*/,
-                                                  const LayerShapes& /*shapes*/) const {
+  [[nodiscard]] virtual std::vector<bool> packing_choices(const Graph& /*graph*/,
+                                                          const LayerShapes& /*shapes*/) const {
     return {};
   }
   /// Before the plans of a decoder that keeps none are made again.
-  virtual void start_afresh() {}
+  virtual void repack_weights() {}
   /// `graph` must outlive the program.
   virtual Program compile(const Graph& graph, Extent extent, std::int64_t images) = 0;
   /// At least what `compile` would need, at less cost.
@@ -59,15 +59,16 @@ class Backend {
   virtual std::function<void()> capture(const std::function<void()>& /*work*/) { return {}; }
 
   /// For one step or one call, as a tensor library would give it.
-  virtual Block borrow(std::size_t bytes) = 0;
+  virtual Allocation allocate_temporary(std::size_t bytes) = 0;
   /// For good. The device's own is zeroed; that `on_host` can be reached by the device too.
-  virtual Block allocate(std::size_t bytes, bool on_host) = 0;
+  virtual Allocation allocate(std::size_t bytes, bool on_host) = 0;
 
   virtual void clear(void* data, std::size_t bytes) = 0;
-  virtual void copy(const StridedCopy& what, const void* from, void* to) = 0;
-  virtual void blend(const Blend& what) = 0;
+  virtual void copy(const StridedCopy& spec, const void* from, void* to) = 0;
+  virtual void blend(const Blend& spec) = 0;
   /// From a whole NCHW image, the state that a norm with `given_statistics` reads.
-  virtual void measure(const Layer& norm, Shape shape, const void* from, void* state) = 0;
+  virtual void compute_statistics(const Layer& norm, Shape shape, const void* from,
+                                  void* state) = 0;
   [[nodiscard]] virtual std::size_t statistics_bytes(const Layer& norm, Shape shape) const = 0;
 
   /// These two come after all earlier work, and have finished when they return.

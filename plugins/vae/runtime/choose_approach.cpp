@@ -16,7 +16,7 @@ std::string mebibytes(std::size_t bytes) {
 
 /// The largest of [good, bad) that `fits`, which `good` does.
 template <class Fits>
-std::int64_t largest(std::int64_t good, std::int64_t bad, const Fits& fits) {
+std::int64_t largest_fitting(std::int64_t good, std::int64_t bad, const Fits& fits) {
   while (good + 1 < bad) {
     const std::int64_t middle = (good + bad) / 2;
     (fits(middle) ? good : bad) = middle;
@@ -28,64 +28,66 @@ std::int64_t power_of_two_below(std::int64_t number) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(number - 1)));
 }
 
-class Chooser {
+class ApproachChooser {
  public:
-  Chooser(const Request& request, const Graph& graph, const Optimisations& chosen, Backend& backend)
+  ApproachChooser(const Request& request, const Graph& graph, const Optimisations& optimisations,
+                  Backend& backend)
       : request_(request),
         graph_(graph),
-        chosen_(chosen),
+        optimisations_(optimisations),
         backend_(backend),
         traits_(backend.traits()),
         latent_(request.shape().latent),
-        asked_(request.asked_tiling()) {}
+        requested_(request.requested_tiling()) {}
 
   Approach choose() {
-    if (!chosen_.plans_memory) return with(request_.fixed_tiling());
+    if (!optimisations_.plans_memory) return with_tiling(request_.fixed_tiling());
     Approach approach = choose_tiles();
     approach.together = choose_together(approach);
     return approach;
   }
 
  private:
-  [[nodiscard]] Approach with(const Tiling& tiling) const {
+  [[nodiscard]] Approach with_tiling(const Tiling& tiling) const {
     return {.tiling = effective_tiling(tiling, latent_),
-            .chunk = chosen_.chunk,
-            .remembers = chosen_.tile_cache > 0};
+            .chunk = optimisations_.chunk,
+            .caches_tiles = optimisations_.tile_cache > 0};
   }
 
   [[nodiscard]] Approach with_tile(std::int64_t tile) const {
-    return with({asked_.scheme, tile, asked_.overlap});
+    return with_tiling({requested_.scheme, tile, requested_.overlap});
   }
 
   bool fits(const Approach& approach) {
     const std::size_t need = working_bytes(
-        backend_, make_schedule(graph_, traits_.dtype, request_.shape(), approach), chosen_);
-    least_need_ = std::min(least_need_, need);
-    return need <= std::min(request_.budget(), traits_.largest_block);
+        backend_, make_schedule(graph_, traits_.dtype, request_.shape(), approach), optimisations_);
+    min_bytes_needed_ = std::min(min_bytes_needed_, need);
+    return need <= std::min(request_.budget(), traits_.max_allocation);
   }
 
-  [[noreturn]] void give_up(const std::string& how, const std::string& remedy) const {
-    if (least_need_ <= request_.budget()) {
+  [[noreturn]] void throw_out_of_memory(const std::string& how, const std::string& remedy) const {
+    if (min_bytes_needed_ <= request_.budget()) {
       throw plugin::OutOfMemory(fmt::format("needs {} {}, and a buffer here holds {} at most; {}",
-                                            mebibytes(least_need_), how,
-                                            mebibytes(traits_.largest_block), remedy));
+                                            mebibytes(min_bytes_needed_), how,
+                                            mebibytes(traits_.max_allocation), remedy));
     }
     throw plugin::Error(
         DCB_OUT_OF_MEMORY,
-        fmt::format("needs {} {}, and memory_budget is {}; raise it, or {}", mebibytes(least_need_),
-                    how, mebibytes(request_.budget()), remedy),
+        fmt::format("needs {} {}, and memory_budget is {}; raise it, or {}",
+                    mebibytes(min_bytes_needed_), how, mebibytes(request_.budget()), remedy),
         "memory_budget");
   }
 
   Approach choose_tiles() {
-    if (asked_.scheme == Scheme::exact && asked_.tile > 0) {
+    if (requested_.scheme == Scheme::exact && requested_.tile > 0) {
       if (const std::optional<Approach> found = exact()) return *found;
-      give_up("with exact tiling", "leave 'tiling' out and use 'tile_size: auto'");
+      throw_out_of_memory("with exact tiling", "leave 'tiling' out and use 'tile_size: auto'");
     }
-    if (!request_.is_auto() || !chosen_.adaptive_tiles) {
-      const Approach fixed = with(asked_);
+    if (!request_.is_auto() || !optimisations_.adaptive_tiles) {
+      const Approach fixed = with_tiling(requested_);
       if (request_.has_budget() && !fits(fixed)) {
-        give_up(fixed.tiling.tile == 0 ? "untiled" : "with these tiles", "use 'tile_size: auto'");
+        throw_out_of_memory(fixed.tiling.tile == 0 ? "untiled" : "with these tiles",
+                            "use 'tile_size: auto'");
       }
       return fixed;
     }
@@ -96,48 +98,50 @@ class Chooser {
       } catch (const plugin::Unsupported&) {  // NOLINT(bugprone-empty-catch): blend instead
       }
     }
-    if (!chosen_.blend) give_up("with exact tiling", "allow blended tiles with 'blend'");
+    if (!optimisations_.blend)
+      throw_out_of_memory("with exact tiling", "allow blended tiles with 'blend'");
     // Below twice the overlap, nearly all the work would be done many times over.
-    const std::int64_t smallest = std::max<std::int64_t>(2 * asked_.overlap, 2);
+    const std::int64_t smallest = std::max<std::int64_t>(2 * requested_.overlap, 2);
     if (!fits(with_tile(smallest))) {
-      give_up(fmt::format("even with {} px tiles", smallest * graph_.scale()), "lower the overlap");
+      throw_out_of_memory(fmt::format("even with {} px tiles", smallest * graph_.scale()),
+                          "lower the overlap");
     }
-    return with_tile(largest(smallest, std::max(latent_.height, latent_.width),
-                             [&](std::int64_t tile) { return fits(with_tile(tile)); }));
+    return with_tile(largest_fitting(smallest, std::max(latent_.height, latent_.width),
+                                     [&](std::int64_t tile) { return fits(with_tile(tile)); }));
   }
 
   /// The largest tiles that fit, since each one's halo is decoded again.
   std::optional<Approach> exact_clip() {
-    const auto with_side = [&](std::int64_t side) { return with({Scheme::exact, side}); };
+    const auto with_side = [&](std::int64_t side) { return with_tiling({Scheme::exact, side}); };
     const std::int64_t longest = std::max(latent_.height, latent_.width);
     // With more than eight along a side, nearly all the work would be halo.
-    const std::int64_t least = request_.is_auto() ? (longest + 7) / 8 : asked_.tile;
+    const std::int64_t least = request_.is_auto() ? (longest + 7) / 8 : requested_.tile;
     if (request_.is_auto() && fits(with_side(0))) return with_side(0);
     if (!fits(with_side(least))) return std::nullopt;
     if (!request_.is_auto()) return with_side(least);
     return with_side(
-        largest(least, longest, [&](std::int64_t side) { return fits(with_side(side)); }));
+        largest_fitting(least, longest, [&](std::int64_t side) { return fits(with_side(side)); }));
   }
 
   /// The quickest that fits. Smaller windows cost least, then wider halos, then host memory.
   std::optional<Approach> exact() {
     if (graph_.is_video) return exact_clip();
     // Larger windows are seldom faster, and smaller ones are mostly halo.
-    const std::int64_t widest = chosen_.window.value_or(traits_.is_gpu ? 512 : 96);
+    const std::int64_t widest = optimisations_.window.value_or(traits_.is_gpu ? 512 : 96);
     const auto levels =
         static_cast<std::int64_t>(std::countr_zero(static_cast<std::uint64_t>(graph_.scale())));
-    const bool free = request_.is_auto();
+    const bool is_auto = request_.is_auto();
     for (const bool on_host : {false, true}) {
       if (on_host && !traits_.is_gpu) break;
-      for (std::int64_t kept = std::max<std::int64_t>(levels, 1); kept >= 1; --kept) {
-        for (std::int64_t side = widest; side >= (kept < levels ? 64 : 32);
+      for (std::int64_t stored = std::max<std::int64_t>(levels, 1); stored >= 1; --stored) {
+        for (std::int64_t side = widest; side >= (stored < levels ? 64 : 32);
              side = power_of_two_below(side)) {
           const std::int64_t cells = std::max<std::int64_t>(side / graph_.scale(), 1);
-          Approach approach = with({Scheme::exact, free ? cells : asked_.tile});
-          approach.kept_levels = kept;
+          Approach approach = with_tiling({Scheme::exact, is_auto ? cells : requested_.tile});
+          approach.stored_levels = stored;
           approach.on_host = on_host;
           if (fits(approach)) return approach;
-          if (!free) break;
+          if (!is_auto) break;
         }
       }
     }
@@ -145,18 +149,18 @@ class Chooser {
   }
 
   /// Of a kind, however much memory there is.
-  [[nodiscard]] std::int64_t most_of_a_kind(const Approach& approach) const {
+  [[nodiscard]] std::int64_t together_limit(const Approach& approach) const {
     const Tiling& tiling = approach.tiling;
-    if (graph_.is_video || approach.remembers || (tiling.tile > 0 && !tiling.blends())) return 1;
+    if (graph_.is_video || approach.caches_tiles || (tiling.tile > 0 && !tiling.blends())) return 1;
     const std::vector<Extent> tiles = tile_extents(latent_, tiling);
     const Extent tile = *std::ranges::max_element(tiles, {}, &Extent::area);
     // Libraries index a tensor with 32 bits.
     const std::size_t values = std::ranges::max(graph_.shapes(tile), {}, &Shape::size).size();
     std::int64_t most = std::min({tiling.blends() ? std::ssize(tiles) : request_.shape().batch,
-                                  chosen_.together.value_or(most_together),
+                                  optimisations_.together.value_or(max_together),
                                   static_cast<std::int64_t>((std::size_t{1} << 30U) / values)});
     // Who names a tile size and no budget wants little memory, so only small tiles go together.
-    if (tiling.blends() && !chosen_.together && !request_.has_budget()) {
+    if (tiling.blends() && !optimisations_.together && !request_.has_budget()) {
       most = std::min(most, Extent{256, 256}.area() / tile.times(graph_.scale()).area());
     }
     return std::max<std::int64_t>(most, 1);
@@ -164,8 +168,8 @@ class Chooser {
 
   std::int64_t choose_together(Approach approach) {
     const auto fit = [&](std::int64_t count) { return approach.together = count, fits(approach); };
-    const std::int64_t most = most_of_a_kind(approach);
-    const std::int64_t count = most == 1 || fit(most) ? most : largest(1, most, fit);
+    const std::int64_t most = together_limit(approach);
+    const std::int64_t count = most == 1 || fit(most) ? most : largest_fitting(1, most, fit);
     if (approach.tiling.blends()) return count;
     // As few slices, but even ones, if the program for a short last one leaves room.
     const std::int64_t batch = request_.shape().batch;
@@ -176,27 +180,29 @@ class Chooser {
 
   const Request& request_;
   const Graph& graph_;
-  const Optimisations& chosen_;
+  const Optimisations& optimisations_;
   Backend& backend_;
   Backend::Traits traits_;
   Extent latent_;
-  Tiling asked_;
-  std::size_t least_need_ = SIZE_MAX;
+  Tiling requested_;
+  std::size_t min_bytes_needed_ = SIZE_MAX;
 };
 
 }  // namespace
 
-Approach choose_approach(const Request& request, const Graph& graph, const Optimisations& chosen,
-                         Backend& backend) {
-  return Chooser(request, graph, chosen, backend).choose();
+Approach choose_approach(const Request& request, const Graph& graph,
+                         const Optimisations& optimisations, Backend& backend) {
+  return ApproachChooser(request, graph, optimisations, backend).choose();
 }
 
-void explain_approach(const plugin::Host& host, const Request& request, const Optimisations& chosen,
-                      const Approach& approach, std::int64_t tiles) {
+void explain_approach(const plugin::Host& host, const Request& request,
+                      const Optimisations& optimisations, const Approach& approach,
+                      std::int64_t tiles) {
   const Tiling& tiling = approach.tiling;
-  const std::string within =
-      chosen.plans_memory && request.has_budget() ? ", within " + mebibytes(request.budget()) : "";
-  if (!chosen.plans_memory && request.asked_tiling().scheme == Scheme::exact) {
+  const std::string within = optimisations.plans_memory && request.has_budget()
+                                 ? ", within " + mebibytes(request.budget())
+                                 : "";
+  if (!optimisations.plans_memory && request.requested_tiling().scheme == Scheme::exact) {
     host.remark("it has no exact tiling, so it decoded untiled");
   } else if (request.is_auto() && tiling.tile == 0) {
     host.remark("tile_size auto: untiled" + within);
@@ -206,9 +212,9 @@ void explain_approach(const plugin::Host& host, const Request& request, const Op
                             within));
   }
   if (approach.on_host) host.remark("whole activations are kept in the host's memory");
-  if (!chosen.plans_memory && request.has_budget()) host.remark("it ignores memory_budget");
+  if (!optimisations.plans_memory && request.has_budget()) host.remark("it ignores memory_budget");
   const std::int64_t batch = request.shape().batch;
-  if (chosen.plans_memory && batch > 1 && tiling.tile == 0) {
+  if (optimisations.plans_memory && batch > 1 && tiling.tile == 0) {
     host.remark(approach.together == batch ? "the batch was decoded together" + within
                                            : fmt::format("the batch was decoded {} at a time{}",
                                                          approach.together, within));

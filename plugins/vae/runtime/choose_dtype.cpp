@@ -26,15 +26,16 @@ constexpr double error_margin = 0.8;
 /// A coarser type must be faster by more than the noise.
 constexpr double time_margin = 0.95;
 /// A sampler's latent, in AutoencoderKL's space, is up to this many times as loud as unit noise.
-constexpr float loudest = 8;
+constexpr float max_latent_deviation = 8;
 
 /// A small decode in one type.
 class Probe {
  public:
-  Probe(Graph graph, const Optimisations& chosen, std::unique_ptr<Backend> backend, JobShape shape)
+  Probe(Graph graph, const Optimisations& optimisations, std::unique_ptr<Backend> backend,
+        JobShape shape)
       : backend_(std::move(backend)),
-        chosen_(chosen),
-        executor_(*backend_, chosen_, counters_, progress_) {
+        optimisations_(optimisations),
+        executor_(*backend_, optimisations_, counters_, progress_) {
     backend_->take_weights(graph, {graph, shape, {}}, plugin::Arguments({}));
     latent_.resize(Shape{graph.latent_channels, shape.latent, shape.latent_frames}.size());
     picture_values_ = Shape{graph.output_channels(), shape.latent.times(graph.scale()),
@@ -46,9 +47,9 @@ class Probe {
     executor_.prepare();
   }
 
-  std::vector<float> decode(float loudness) {
+  std::vector<float> decode(float deviation) {
     std::mt19937 random;  // the same probe every time
-    std::normal_distribution<float> noise(0, loudness);
+    std::normal_distribution<float> noise(0, deviation);
     std::ranges::generate(latent_, [&] { return noise(random); });
     backend_->upload(from_.get(), latent_.data(), latent_.size() * sizeof(float));
     time_once();
@@ -69,14 +70,14 @@ class Probe {
   }
 
   std::unique_ptr<Backend> backend_;
-  Optimisations chosen_;
+  Optimisations optimisations_;
   Counters counters_;
   Progress progress_;
   Executor executor_;
   std::vector<float> latent_;
   std::size_t picture_values_ = 0;
-  Block from_;
-  Block to_;
+  Allocation from_;
+  Allocation to_;
 };
 
 JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
@@ -91,9 +92,9 @@ JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
 }
 
 /// Every worker of a run must choose alike, so the first one's times are kept for a day.
-class KeptTimes {
+class CachedTimes {
  public:
-  KeptTimes(const fs::path& cache, const std::string& probe_key) : cache_(cache / "probes") {
+  CachedTimes(const fs::path& cache, const std::string& probe_key) : cache_(cache / "probes") {
     std::array<char, 256> host{};
     ::gethostname(host.data(), host.size() - 1);
     // Another build, or another number of threads, may rank the types differently.
@@ -123,40 +124,42 @@ class KeptTimes {
 
 }  // namespace
 
-DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph, const Optimisations& chosen,
-                         const OpenBackend& open) {
+DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph,
+                         const Optimisations& optimisations, const OpenBackend& open) {
   if (!job.settings.has("tolerance")) {
     return {"fp32", "dtype auto: fp32, since the case gives no 'tolerance'"};
   }
   const Backend::Traits traits = open("fp32")->traits();
   const JobShape shape = probe_shape(Request(job), graph, traits.is_gpu);
-  KeptTimes times(
+  CachedTimes times(
       job.host.cache_folder(),
       fmt::format("{} {} {} {} {} {:d}{:d}{:d}{:d}{:d}", traits.identity, fingerprint(graph),
-                  shape.latent.height, shape.latent.width, shape.latent_frames, chosen.memory_pool,
-                  chosen.blocked_layout, chosen.cache, chosen.captures, chosen.winograd));
+                  shape.latent.height, shape.latent.width, shape.latent_frames,
+                  optimisations.memory_pool, optimisations.blocked_layout, optimisations.cache,
+                  optimisations.captures_graph, optimisations.winograd));
   std::vector<float> want;
-  double plain_time = 0;
+  double fp32_time = 0;
   double best_time = 0;
   DtypeChoice choice{"fp32"};
   std::vector<std::string> findings;
   for (const std::string dtype : {"fp32", "tf32", "fp16", "bf16"}) try {
-      Probe probe(graph, chosen, open(dtype), shape);
+      Probe probe(graph, optimisations, open(dtype), shape);
       if (want.empty()) {
         want = probe.decode(1);
-        plain_time = best_time = times.of(dtype, probe);
+        fp32_time = best_time = times.of(dtype, probe);
         continue;
       }
       const double error = decodebench::tensorfile::relative_l2(probe.decode(1), want);
       const auto is_finite = [](float value) { return std::isfinite(value); };
       if (!std::isfinite(error) ||
-          (dtype == "fp16" && !std::ranges::all_of(probe.decode(loudest), is_finite))) {
+          (dtype == "fp16" &&
+           !std::ranges::all_of(probe.decode(max_latent_deviation), is_finite))) {
         findings.push_back(dtype + " overflows");
       } else if (error > error_margin * job.settings.real("tolerance")) {
         findings.push_back(fmt::format("{} errs by {:.1e}", dtype, error));
       } else {
         const double time = times.of(dtype, probe);
-        findings.push_back(fmt::format("{} is {:.2f}x at {:.1e}", dtype, plain_time / time, error));
+        findings.push_back(fmt::format("{} is {:.2f}x at {:.1e}", dtype, fp32_time / time, error));
         if (time < time_margin * best_time)
           std::tie(choice.dtype, best_time) = std::pair(dtype, time);
       }

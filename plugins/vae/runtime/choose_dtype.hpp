@@ -12,7 +12,7 @@ struct DtypeChoice {
 };
 
 /// `graph` still has its weights.
-DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph, const Optimisations& chosen,
-                         const OpenBackend& open);
+DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph,
+                         const Optimisations& optimisations, const OpenBackend& open);
 
 }  // namespace vae

@@ -8,7 +8,7 @@ namespace vae {
 
 class Decoder {
  public:
-  Decoder(const plugin::Job& job, const Optimisations& chosen, OpenBackend open);
+  Decoder(const plugin::Job& job, const Optimisations& optimisations, OpenBackend open);
 
   void load();
   void plan();
@@ -17,7 +17,7 @@ class Decoder {
   void report(plugin::Host host);
 
   /// For these two, see dcb_reuse.
-  bool borrow(const Decoder& lender);
+  bool borrow_weights(const Decoder& lender);
   [[nodiscard]] std::size_t planned_bytes() const { return executor_->planned_bytes(); }
 
  private:
@@ -29,7 +29,7 @@ class Decoder {
 
   plugin::Job job_;
   Request request_;
-  Optimisations chosen_;
+  Optimisations optimisations_;
   OpenBackend open_;
   std::shared_ptr<Backend> backend_;
   std::string dtype_reason_;
@@ -40,7 +40,7 @@ class Decoder {
   Spans spans_;
   Progress progress_;
   std::optional<Executor> executor_;
-  std::int64_t walks_since_report_ = 0;
+  std::int64_t runs_since_report_ = 0;
 };
 
 /// The base of a variant T that offers dcb_reuse.
@@ -50,7 +50,7 @@ struct Reusable {
     static const dcb_reuse reuse{
         [](const dcb_host* host, void* instance, void* lender, std::int32_t* lent) {
           return plugin::detail::guarded(host, [&] {
-            *lent = static_cast<T*>(instance)->borrow(*static_cast<T*>(lender)) ? 1 : 0;
+            *lent = static_cast<T*>(instance)->borrow_weights(*static_cast<T*>(lender)) ? 1 : 0;
           });
         },
         [](void* instance) -> std::uint64_t { return static_cast<T*>(instance)->planned_bytes(); }};

@@ -7,14 +7,14 @@
 namespace vae {
 namespace {
 
-const Layer& norm_of(const Schedule& schedule, const Schedule::Measure& step) {
+const Layer& norm_of(const Schedule& schedule, const Schedule::ComputeStatistics& step) {
   return *std::ranges::find_if(schedule.sections[step.section].graph.layers,
-                               &Layer::given_statistics);
+                               &Layer::external_statistics);
 }
 
 void reserve_statistics(const Backend& backend, Schedule& schedule) {
   for (const Schedule::Step& step : schedule.steps) {
-    if (const auto* measure = std::get_if<Schedule::Measure>(&step)) {
+    if (const auto* measure = std::get_if<Schedule::ComputeStatistics>(&step)) {
       schedule.reserve(measure->to,
                        backend.statistics_bytes(norm_of(schedule, *measure), measure->shape));
     }
@@ -33,7 +33,7 @@ ArenaPlan plan_buffers(const Schedule& schedule, bool on_host) {
 std::size_t largest_tile_bytes(const Schedule& schedule) {
   std::size_t bytes = 0;
   for (const Schedule::Step& step : schedule.steps) {
-    if (const auto* tile = std::get_if<Schedule::Remember>(&step))
+    if (const auto* tile = std::get_if<Schedule::CachedTile>(&step))
       bytes = std::max(bytes, tile->tile_bytes);
   }
   return bytes;
@@ -41,42 +41,42 @@ std::size_t largest_tile_bytes(const Schedule& schedule) {
 
 }  // namespace
 
-std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& chosen) {
-  std::size_t beside = backend.traits().fixed_bytes + schedule.masks.size() * sizeof(float);
+std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& optimisations) {
+  std::size_t overhead = backend.traits().fixed_bytes + schedule.masks.size() * sizeof(float);
   std::size_t code = 0;
-  std::size_t most_code = 0;
+  std::size_t max_code = 0;
   for (const auto& [key, step] : schedule.programs()) {
-    const Schedule::Part& section = schedule.sections[key.section];
+    const Schedule::Subgraph& section = schedule.sections[key.section];
     const Backend::Footprint footprint = backend.footprint(section.graph, key.extent, key.images);
     schedule.reserve({section.workspace}, footprint.arena);
     code += footprint.code;
-    most_code = std::max(most_code, footprint.code);
+    max_code = std::max(max_code, footprint.code);
   }
   // A clip has many programs, but their layers have only a few shapes, and share the code for
   // those.
-  beside += schedule.sections.front().graph.is_video ? std::min(code, 4 * most_code) : code;
+  overhead += schedule.sections.front().graph.is_video ? std::min(code, 4 * max_code) : code;
   if (const std::size_t tile = largest_tile_bytes(schedule); tile > 0) {
-    beside += TileCache::slots_in(chosen.tile_cache, tile) * tile;
+    overhead += TileCache::slot_count(optimisations.tile_cache, tile) * tile;
   }
   reserve_statistics(backend, schedule);
   if (std::ranges::any_of(schedule.buffers, [](const auto& buffer) { return buffer.on_host; }) &&
-      plan_buffers(schedule, true).bytes > backend.traits().largest_block) {
+      plan_buffers(schedule, true).bytes > backend.traits().max_allocation) {
     return SIZE_MAX;
   }
-  return plan_buffers(schedule, false).bytes + beside;
+  return plan_buffers(schedule, false).bytes + overhead;
 }
 
-Executor::Executor(Backend& backend, const Optimisations& chosen, Counters& counters,
+Executor::Executor(Backend& backend, const Optimisations& optimisations, Counters& counters,
                    Progress& progress)
-    : backend_(backend), chosen_(chosen), counters_(counters), progress_(progress) {}
+    : backend_(backend), optimisations_(optimisations), counters_(counters), progress_(progress) {}
 
 void Executor::plan(Schedule schedule) {
   programs_.clear();
   schedule_ = std::move(schedule);
   for (const auto& [key, step] : schedule_.programs()) {
-    const Schedule::Part& section = schedule_.sections[key.section];
+    const Schedule::Subgraph& section = schedule_.sections[key.section];
     Program program = backend_.compile(section.graph, key.extent, key.images);
-    if (chosen_.memory_pool) schedule_.reserve({section.workspace}, program.arena_bytes());
+    if (optimisations_.memory_pool) schedule_.reserve({section.workspace}, program.arena_bytes());
     programs_.emplace(key, Compiled{std::move(program)});
   }
   reserve_statistics(backend_, schedule_);
@@ -95,7 +95,7 @@ void Executor::prepare() {
   }
   if (on_host_.bytes > 0 && !host_block_) host_block_ = backend_.allocate(on_host_.bytes, true);
   if (const std::size_t tile = largest_tile_bytes(schedule_); tile > 0 && !tile_cache_) {
-    const std::size_t slots = TileCache::slots_in(chosen_.tile_cache, tile);
+    const std::size_t slots = TileCache::slot_count(optimisations_.tile_cache, tile);
     if (slots == 0) {
       throw plugin::Invalid(
           "tile_cache",
@@ -104,13 +104,13 @@ void Executor::prepare() {
     }
     tile_cache_.emplace(backend_, slots, tile);
   }
-  if (!chosen_.memory_pool) return;
+  if (!optimisations_.memory_pool) return;
   if (!device_block_) device_block_ = backend_.allocate(on_device_.bytes, false);
   place_buffers(device_block_.get());
-  if (!chosen_.captures || !chosen_.cache) return;
+  if (!optimisations_.captures_graph || !optimisations_.cache) return;
   Spans untimed(false);
   for (const auto& [key, step] : schedule_.programs()) {
-    Program& program = bound(*step);
+    Program& program = bind_program(*step);
     if (program.leading_steps() + 1 >= program.step_count()) continue;
     programs_.at(key).replay = backend_.capture(
         [&] { program.run_steps(program.leading_steps(), program.step_count() - 1, untimed, {}); });
@@ -134,88 +134,93 @@ void Executor::place_buffers(void* on_device) {
   }
 }
 
-Program& Executor::bound(const Schedule::Run& step) {
+Program& Executor::bind_program(const Schedule::Run& step) {
   Program& program = programs_.at(step.key).program;
-  program.bind(
-      {at(step.from), at(step.second), at(step.to), at(step.state)},
-      chosen_.memory_pool ? addresses_[schedule_.sections[step.key.section].workspace] : nullptr);
+  program.bind({at(step.from), at(step.second), at(step.to), at(step.state)},
+               optimisations_.memory_pool
+                   ? addresses_[schedule_.sections[step.key.section].workspace]
+                   : nullptr);
   return program;
 }
 
-void Executor::run(const void* latents, void* pictures, Spans& spans, bool counts) {
-  const Block own = chosen_.memory_pool ? nullptr : backend_.borrow(on_device_.bytes);
-  if (!chosen_.memory_pool) place_buffers(own.get());
+void Executor::run(const void* latents, void* pictures, Spans& spans, bool is_counted) {
+  const Allocation temporary =
+      optimisations_.memory_pool ? nullptr : backend_.allocate_temporary(on_device_.bytes);
+  if (!optimisations_.memory_pool) place_buffers(temporary.get());
   addresses_[latent_buffer] = const_cast<void*>(latents);
   addresses_[picture_buffer] = pictures;
-  run_steps(schedule_.steps, spans, counts);
+  run_steps(schedule_.steps, spans, is_counted);
 }
 
-void Executor::run_steps(std::span<const Schedule::Step> steps, Spans& spans, bool counts) {
+void Executor::run_steps(std::span<const Schedule::Step> steps, Spans& spans, bool is_counted) {
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Schedule::Step& step = steps[index];
     if (const auto* run = std::get_if<Schedule::Run>(&step)) {
-      run_program(*run, spans, counts);
+      run_program(*run, spans, is_counted);
     } else if (const auto* copy = std::get_if<Schedule::Copy>(&step)) {
-      spans.time("copy", [&] { backend_.copy(copy->what, at(copy->from), at(copy->to)); });
+      spans.time("copy", [&] { backend_.copy(copy->spec, at(copy->from), at(copy->to)); });
     } else if (const auto* clear = std::get_if<Schedule::Clear>(&step)) {
       spans.time("copy", [&] { backend_.clear(at(clear->place), clear->bytes); });
-    } else if (const auto* blend = std::get_if<Schedule::Fade>(&step)) {
-      spans.time("blend", [&] { fade(*blend); });
-    } else if (const auto* norm = std::get_if<Schedule::Measure>(&step)) {
+    } else if (const auto* blend = std::get_if<Schedule::BlendTile>(&step)) {
+      spans.time("blend", [&] { blend_tile(*blend); });
+    } else if (const auto* norm = std::get_if<Schedule::ComputeStatistics>(&step)) {
       spans.time(kind_name(Op::group_norm), norm_of(schedule_, *norm).name, [&] {
-        backend_.measure(norm_of(schedule_, *norm), norm->shape, at(norm->from), at(norm->to));
+        backend_.compute_statistics(norm_of(schedule_, *norm), norm->shape, at(norm->from),
+                                    at(norm->to));
       });
-    } else if (counts) {
-      const auto& tile = std::get<Schedule::Remember>(step);
-      remember(tile, steps.subspan(index + 1, tile.steps), spans);
+    } else if (is_counted) {
+      const auto& tile = std::get<Schedule::CachedTile>(step);
+      run_cached_tile(tile, steps.subspan(index + 1, tile.steps), spans);
       index += tile.steps;
     }
   }
 }
 
-void Executor::run_program(const Schedule::Run& step, Spans& spans, bool counts) {
-  const Program::Allocate borrow = [this](std::size_t bytes) { return backend_.borrow(bytes); };
-  Program& program = bound(step);
+void Executor::run_program(const Schedule::Run& step, Spans& spans, bool is_counted) {
+  const Program::Allocate allocate_temporary = [this](std::size_t bytes) {
+    return backend_.allocate_temporary(bytes);
+  };
+  Program& program = bind_program(step);
   const std::size_t last = program.step_count() - 1;
   const std::function<void()>& replay = programs_.at(step.key).replay;
-  const bool replays = counts && replay;
-  const bool tells = counts && progress_.is_wanted();
-  if (tells && !backend_.traits().is_gpu) {
+  const bool replays = is_counted && replay;
+  const bool reports_progress = is_counted && progress_.is_wanted();
+  if (reports_progress && !backend_.traits().is_gpu) {
     for (std::size_t index = 0; index <= last; ++index) {
-      program.run_steps(index, index + 1, spans, borrow);
+      program.run_steps(index, index + 1, spans, allocate_temporary);
       progress_.step();
     }
   } else {
-    program.run_steps(0, replays ? program.leading_steps() : last, spans, borrow);
+    program.run_steps(0, replays ? program.leading_steps() : last, spans, allocate_temporary);
     if (replays) replay();
-    program.run_steps(last, last + 1, spans, borrow);
-    if (tells) {
+    program.run_steps(last, last + 1, spans, allocate_temporary);
+    if (reports_progress) {
       // Work that is only queued can be neither counted nor called off.
       backend_.wait();
       progress_.step(last + 1);
     }
   }
-  if (!counts) return;
-  (chosen_.memory_pool ? counters_.pool.hits : counters_.pool.misses) +=
+  if (!is_counted) return;
+  (optimisations_.memory_pool ? counters_.pool.hits : counters_.pool.misses) +=
       static_cast<std::int64_t>(program.buffer_count());
-  if (chosen_.cache) ++counters_.plans.hits;
+  if (optimisations_.cache) ++counters_.plans.hits;
 }
 
-void Executor::remember(const Schedule::Remember& step, std::span<const Schedule::Step> decode,
-                        Spans& spans) {
+void Executor::run_cached_tile(const Schedule::CachedTile& step,
+                               std::span<const Schedule::Step> decode, Spans& spans) {
   TileCache::Slot slot;
   spans.time("cache", [&] {
     slot = tile_cache_->find(at(step.latent), step.shape);
-    if (slot.holds_it) backend_.copy({step.tile_bytes}, slot.data, at(step.tile));
+    if (slot.is_hit) backend_.copy({step.tile_bytes}, slot.data, at(step.tile));
   });
-  ++(slot.holds_it ? counters_.tiles.hits : counters_.tiles.misses);
-  if (slot.holds_it) return;
+  ++(slot.is_hit ? counters_.tiles.hits : counters_.tiles.misses);
+  if (slot.is_hit) return;
   run_steps(decode, spans, true);
   spans.time("cache", [&] { backend_.copy({step.tile_bytes}, at(step.tile), slot.data); });
 }
 
-void Executor::fade(const Schedule::Fade& step) {
-  const float* rows = static_cast<const float*>(masks_.get()) + step.mask;
+void Executor::blend_tile(const Schedule::BlendTile& step) {
+  const float* rows = static_cast<const float*>(masks_.get()) + step.weights_offset;
   backend_.blend({static_cast<const float*>(at(step.from.place(sizeof(float)))), step.from.plane,
                   static_cast<float*>(at(step.to.place(sizeof(float)))), step.to.plane, step.size,
                   rows, rows + step.size.extent.height, step.mixes});

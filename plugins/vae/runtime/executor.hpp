@@ -11,22 +11,23 @@
 namespace vae {
 
 /// The device memory that an Executor would work in; SIZE_MAX if it cannot have its host memory.
-std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& chosen);
+std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& optimisations);
 
 class Executor {
  public:
   /// Its arguments must outlive it.
-  Executor(Backend& backend, const Optimisations& chosen, Counters& counters, Progress& progress);
+  Executor(Backend& backend, const Optimisations& optimisations, Counters& counters,
+           Progress& progress);
 
   /// May be called again, with an equal schedule, to make the programs anew.
   void plan(Schedule schedule);
   void prepare();
   /// Decodes schedule().images. Unless it `counts`, the tile cache and the counters are left alone.
-  void run(const void* latents, void* pictures, Spans& spans, bool counts = true);
+  void run(const void* latents, void* pictures, Spans& spans, bool is_counted = true);
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] std::size_t pool_bytes() const {
-    return chosen_.memory_pool ? on_device_.bytes : 0;
+    return optimisations_.memory_pool ? on_device_.bytes : 0;
   }
   [[nodiscard]] std::size_t planned_bytes() const { return pool_bytes() + on_host_.bytes; }
   /// The steps of all its programs in one run.
@@ -40,27 +41,27 @@ class Executor {
   };
 
   void place_buffers(void* on_device);
-  [[nodiscard]] void* at(Place place) const {
+  [[nodiscard]] void* at(Location place) const {
     return advance_bytes(addresses_[place.buffer], place.offset);
   }
-  Program& bound(const Schedule::Run& step);
-  void run_steps(std::span<const Schedule::Step> steps, Spans& spans, bool counts);
-  void run_program(const Schedule::Run& step, Spans& spans, bool counts);
-  void remember(const Schedule::Remember& step, std::span<const Schedule::Step> decode,
-                Spans& spans);
-  void fade(const Schedule::Fade& step);
+  Program& bind_program(const Schedule::Run& step);
+  void run_steps(std::span<const Schedule::Step> steps, Spans& spans, bool is_counted);
+  void run_program(const Schedule::Run& step, Spans& spans, bool is_counted);
+  void run_cached_tile(const Schedule::CachedTile& step, std::span<const Schedule::Step> decode,
+                       Spans& spans);
+  void blend_tile(const Schedule::BlendTile& step);
 
   Backend& backend_;
-  const Optimisations& chosen_;
+  const Optimisations& optimisations_;
   Counters& counters_;
   Progress& progress_;
   Schedule schedule_;
   std::map<ProgramKey, Compiled> programs_;
   ArenaPlan on_device_;
   ArenaPlan on_host_;
-  Block device_block_;
-  Block host_block_;
-  Block masks_;
+  Allocation device_block_;
+  Allocation host_block_;
+  Allocation masks_;
   std::vector<void*> addresses_;
   std::optional<TileCache> tile_cache_;
 };

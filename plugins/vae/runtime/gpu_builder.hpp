@@ -13,7 +13,7 @@ class GpuBuilder : public ProgramBuilder {
  protected:
   using Convert = std::function<void(const Tensor& from, const Tensor& to)>;
 
-  struct Placed {
+  struct BufferTensor {
     [[nodiscard]] Tensor in(Addresses at) const {
       Tensor placed = tensor;
       placed.data = at[buffer];
@@ -25,7 +25,7 @@ class GpuBuilder : public ProgramBuilder {
   };
 
   /// The moments of a value, in `parts` for each channel.
-  struct Gathered {
+  struct MomentsBuffer {
     std::size_t buffer = 0;
     std::int64_t parts = 0;
   };
@@ -46,55 +46,57 @@ class GpuBuilder : public ProgramBuilder {
     for (const auto& [source, channels] : graph_.sources()) {
       if (images == 0) break;
       const Dtype dtype = source == latent_value ? Dtype::fp32 : dtype_;
-      const Placed given{buffer++, {nullptr, dtype, {channels, extent, images}}};
-      values_[source] = relayout(given, fresh(given.tensor.shape, channels_last_));
+      const BufferTensor input{buffer++, {nullptr, dtype, {channels, extent, images}}};
+      values_[source] = relayout(input, new_tensor(input.tensor.shape, channels_last_));
     }
     for_each_layer([&](const Layer& layer) {
       values_[layer.output] =
-          lower(layer, layer.input == no_value ? unused() : values_[layer.input]);
+          lower(layer, layer.input == no_value ? empty_tensor() : values_[layer.input]);
     });
-    const Placed& last = values_[graph_.result()];
-    Tensor result{nullptr, graph_.is_picture ? Dtype::fp32 : dtype_, last.tensor.shape};
+    const BufferTensor& nhwc = values_[graph_.result()];
+    Tensor result{nullptr, graph_.is_picture ? Dtype::fp32 : dtype_, nhwc.tensor.shape};
     result.shape.channels = graph_.output_channels();
-    if (result.shape.images > 0) relayout(last, {Program::output, result});
+    if (result.shape.images > 0) relayout(nhwc, {Program::output, result});
   }
 
   [[nodiscard]] bool channels_last() const { return channels_last_; }
-  [[nodiscard]] const Placed& value(ValueId id) const { return values_[id]; }
+  [[nodiscard]] const BufferTensor& value(ValueId id) const { return values_[id]; }
 
-  Placed fresh(Shape shape, bool last) {
+  BufferTensor new_tensor(Shape shape, bool nhwc) {
     shape.channels = padded_channels(shape.channels);
-    const Tensor tensor{nullptr, dtype_, shape, last};
+    const Tensor tensor{nullptr, dtype_, shape, nhwc};
     return {new_buffer(tensor.bytes()), tensor};
   }
   /// For the layer's result, in the layout of its input.
-  Placed like(const Layer& layer, const Placed& x) {
-    return fresh(layer.result(x.tensor.shape), x.tensor.channels_last);
+  BufferTensor new_result(const Layer& layer, const BufferTensor& x) {
+    return new_tensor(layer.result(x.tensor.shape), x.tensor.channels_last);
   }
   /// An eager framework makes a new tensor for every operation, and so does the NCHW form.
-  Placed result_for(const Layer& layer, const Placed& x) {
-    return channels_last_ && dies_here(layer.input) ? x : like(layer, x);
+  BufferTensor result_for(const Layer& layer, const BufferTensor& x) {
+    return channels_last_ && is_last_use(layer.input) ? x : new_result(layer, x);
   }
-  Placed as(const Placed& x, bool last) {
-    return x.tensor.channels_last == last ? x : relayout(x, fresh(x.tensor.shape, last));
+  BufferTensor to_layout(const BufferTensor& x, bool nhwc) {
+    return x.tensor.channels_last == nhwc ? x : relayout(x, new_tensor(x.tensor.shape, nhwc));
   }
-  Placed move(const Layer& layer, const Placed& given, const CopyStrided& copy) {
-    const Placed x = as(given, channels_last_);
-    const Placed y =
-        layer.moves.result.images > 0 ? fresh(layer.moves.result, channels_last_) : unused();
+  BufferTensor move(const Layer& layer, const BufferTensor& input, const CopyStrided& copy) {
+    const BufferTensor x = to_layout(input, channels_last_);
+    const BufferTensor y = layer.moves.result.images > 0
+                               ? new_tensor(layer.moves.result, channels_last_)
+                               : empty_tensor();
     emit(move_step(layer.moves, {channels_last_ ? 0 : 1, size_of(dtype_), padded_channels(1)},
                    x.buffer, y.buffer, copy));
     return y;
   }
 
-  std::map<ValueId, Gathered> moments_;  ///< as the convolutions that made the values gathered them
+  std::map<ValueId, MomentsBuffer>
+      moments_;  ///< as the convolutions that made the values gathered them
 
  private:
   /// A tensor of no frames.
-  [[nodiscard]] Placed unused() const {
+  [[nodiscard]] BufferTensor empty_tensor() const {
     return {Program::state, {nullptr, dtype_, {0, {}, 0}, channels_last_}};
   }
-  Placed relayout(const Placed& x, const Placed& y) {
+  BufferTensor relayout(const BufferTensor& x, const BufferTensor& y) {
     emit({"reorder", {x.buffer, y.buffer}, [=, convert = convert_](Addresses at) {
             convert(x.in(at), y.in(at));
           }});
@@ -105,7 +107,7 @@ class GpuBuilder : public ProgramBuilder {
   Dtype dtype_;
   bool channels_last_;
   Convert convert_;
-  std::vector<Placed> values_;
+  std::vector<BufferTensor> values_;
 };
 
 }  // namespace vae

@@ -12,12 +12,12 @@ struct PlacedCopy {
   std::size_t to = 0;
   std::size_t from_offset = 0;
   std::size_t to_offset = 0;
-  StridedCopy what;
+  StridedCopy spec;
 };
 
 /// One end of a box, in bytes. Its axes are lanes, columns, rows, blocks and frames.
-struct Footing {
-  Footing(const Moves& moves, const MoveLayout& layout, const Moves::End& end) {
+struct StridedView {
+  StridedView(const Moves& moves, const MoveLayout& layout, const Moves::Endpoint& end) {
     const Shape shape = end.side == Moves::Side::result ? moves.result : moves.input;
     const std::int64_t unit = layout.channel_unit;
     const std::int64_t channels = (shape.channels + unit - 1) / unit * unit;
@@ -39,8 +39,8 @@ struct Footing {
 };
 
 /// From the innermost, with those merged that continue each other. The first is contiguous.
-std::vector<StridedCopy::Axis> axes_of(Shape size, const MoveLayout& layout, const Footing& from,
-                                       const Footing& to) {
+std::vector<StridedCopy::Axis> axes_of(Shape size, const MoveLayout& layout,
+                                       const StridedView& from, const StridedView& to) {
   const std::int64_t lanes = layout.block > 0 ? layout.block : size.channels;
   const std::array counts{lanes, size.extent.width, size.extent.height, size.channels / lanes,
                           size.images};
@@ -65,18 +65,18 @@ void add_copies(std::vector<PlacedCopy>& copies, PlacedCopy copy,
                 std::vector<StridedCopy::Axis> axes) {
   if (axes.size() <= 3) {
     axes.resize(3);
-    copy.what = {axes[0].count, axes[1], axes[2]};
+    copy.spec = {axes[0].count, axes[1], axes[2]};
     copies.push_back(copy);
     return;
   }
   const auto shortest =
       std::ranges::min_element(axes.begin() + 1, axes.end(), {}, &StridedCopy::Axis::count);
-  const StridedCopy::Axis spelt = *shortest;
+  const StridedCopy::Axis unrolled = *shortest;
   axes.erase(shortest);
-  for (std::size_t i = 0; i < spelt.count; ++i) {
+  for (std::size_t i = 0; i < unrolled.count; ++i) {
     add_copies(copies, copy, axes);
-    copy.from_offset += spelt.from_pitch;
-    copy.to_offset += spelt.to_pitch;
+    copy.from_offset += unrolled.from_pitch;
+    copy.to_offset += unrolled.to_pitch;
   }
 }
 
@@ -84,20 +84,20 @@ void add_copies(std::vector<PlacedCopy>& copies, PlacedCopy copy,
 
 Program::Step move_step(const Moves& moves, const MoveLayout& layout, std::size_t from,
                         std::size_t to, const CopyStrided& copy) {
-  const auto buffer_of = [&](const Moves::End& end) {
+  const auto buffer_of = [&](const Moves::Endpoint& end) {
     return std::array{from, Program::state, to}.at(static_cast<std::size_t>(end.side));
   };
   std::vector<PlacedCopy> copies;
   for (const Moves::Box& box : moves.boxes) {
-    const Footing source(moves, layout, box.from);
-    const Footing target(moves, layout, box.to);
+    const StridedView source(moves, layout, box.from);
+    const StridedView target(moves, layout, box.to);
     add_copies(copies, {buffer_of(box.from), buffer_of(box.to), source.offset, target.offset, {}},
                axes_of(box.size, layout, source, target));
   }
   return {moves.kind, {from, to}, [copies, copy](Program::Addresses at) {
-            for (const PlacedCopy& one : copies) {
-              copy(one.what, advance_bytes(at[one.from], one.from_offset),
-                   advance_bytes(at[one.to], one.to_offset));
+            for (const PlacedCopy& placed : copies) {
+              copy(placed.spec, advance_bytes(at[placed.from], placed.from_offset),
+                   advance_bytes(at[placed.to], placed.to_offset));
             }
           }};
 }

@@ -16,7 +16,7 @@ Optimisations Optimisations::from(const plugin::Arguments& options) {
           .flat_stills = options.flag("flat_stills"),
           .monitoring = options.flag("monitoring"),
           .winograd = options.has("winograd") && options.flag("winograd"),
-          .captures = options.has("graph") && options.flag("graph"),
+          .captures_graph = options.has("graph") && options.flag("graph"),
           .plans_memory = true,
           .together = options.is("together", "auto") ? std::nullopt
                                                      : std::optional(options.integer("together")),
@@ -34,7 +34,7 @@ bool Tunable::allows(const plugin::Arguments& parameters, const plugin::Argument
              std::max(parameters.integer("height"), parameters.integer("width"));
 }
 
-void Optimisations::rewrite(Graph& graph, const JobShape& job) const {
+void Optimisations::apply_passes(Graph& graph, const JobShape& job) const {
   if (flat_stills && graph.is_video && job.latent_frames == 1) flatten_time(graph);
   if (fold_upsampling) vae::fold_upsampling(graph);
   if (fused_norm) fuse_norm_activations(graph);

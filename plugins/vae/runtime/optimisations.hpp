@@ -7,7 +7,7 @@
 
 namespace vae {
 
-inline constexpr std::int64_t most_together = 1024;
+inline constexpr std::int64_t max_together = 1024;
 
 inline constexpr dcb_parameter dtype_option{
     "dtype", DCB_TYPE_TEXT, "The tensors' type; auto is the fastest within the case's tolerance",
@@ -35,7 +35,7 @@ constexpr auto with_optimisations(const Own&... own) {
       switch_option("monitoring",
                     "Time by layer and kind, and pool and cache counters, are reported"),
       dcb_parameter{"together", DCB_TYPE_INTEGER, "The most images, or equal tiles at once", "auto",
-                    "auto", 1, most_together},
+                    "auto", 1, max_together},
       dcb_parameter{"window", DCB_TYPE_INTEGER,
                     "The tile_size that exact tiling tries first, where the case leaves it open",
                     "auto", "auto", 32, 32768},
@@ -56,7 +56,7 @@ struct Tunable {
 struct Optimisations {
   static Optimisations from(const plugin::Arguments& options);
   /// Applies the passes that are on.
-  void rewrite(Graph& graph, const JobShape& job) const;
+  void apply_passes(Graph& graph, const JobShape& job) const;
 
   bool memory_pool = false;
   bool adaptive_tiles = false;
@@ -69,7 +69,7 @@ struct Optimisations {
   bool flat_stills = false;
   bool monitoring = false;
   bool winograd = false;
-  bool captures = false;  ///< the option `graph`
+  bool captures_graph = false;  ///< the option `graph`
   /// Keeps within memory_budget, and has exact tiling.
   bool plans_memory = false;
   std::optional<std::int64_t> together = 1;  ///< none for auto

@@ -26,10 +26,10 @@ void Program::prepare() {
   }
 }
 
-void Program::bind(const std::array<void*, first_own>& given, void* arena) {
-  std::ranges::copy(given, addresses_.begin());
+void Program::bind(const std::array<void*, first_internal>& external, void* arena) {
+  std::ranges::copy(external, addresses_.begin());
   pooled_ = arena != nullptr;
-  for (std::size_t buffer = first_own; pooled_ && buffer < addresses_.size(); ++buffer) {
+  for (std::size_t buffer = first_internal; pooled_ && buffer < addresses_.size(); ++buffer) {
     addresses_[buffer] = static_cast<std::byte*>(arena) + arena_.offsets[buffer];
   }
 }
@@ -40,7 +40,7 @@ void Program::run_steps(std::size_t first, std::size_t end, Spans& spans,
     const Step& step = steps_[index];
     spans.time(step.kind, step.layer, [&] {
       for (const std::size_t buffer : step.buffers) {
-        if (pooled_ || buffer < first_own || lifetimes_[buffer].first != index) continue;
+        if (pooled_ || buffer < first_internal || lifetimes_[buffer].first != index) continue;
         owned_[buffer] = allocate(lifetimes_[buffer].bytes);
         addresses_[buffer] = owned_[buffer].get();
       }

@@ -32,12 +32,12 @@ class Program {
   static constexpr std::size_t output = 2;
   /// A video's earlier frames, or a norm's statistics.
   static constexpr std::size_t state = 3;
-  static constexpr std::size_t first_own = 4;
+  static constexpr std::size_t first_internal = 4;
 
   Program(std::vector<Step> steps, const std::vector<std::size_t>& buffer_bytes);
 
   [[nodiscard]] std::size_t arena_bytes() const { return arena_.bytes; }
-  [[nodiscard]] std::size_t buffer_count() const { return lifetimes_.size() - first_own; }
+  [[nodiscard]] std::size_t buffer_count() const { return lifetimes_.size() - first_internal; }
   [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
   [[nodiscard]] std::string_view layer_of(std::size_t step) const { return steps_[step].layer; }
   /// No later step reads an input.
@@ -50,7 +50,7 @@ class Program {
   void prepare();
 
   /// Without an arena, each buffer is allocated for its first step and dropped after its last.
-  void bind(const std::array<void*, first_own>& given, void* arena);
+  void bind(const std::array<void*, first_internal>& external, void* arena);
   void run_steps(std::size_t first, std::size_t end, Spans& spans, const Allocate& allocate);
 
  private:

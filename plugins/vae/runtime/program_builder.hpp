@@ -50,7 +50,7 @@ class ProgramBuilder {
   }
 
   /// Whether no layer after the present one reads it.
-  [[nodiscard]] bool dies_here(ValueId value) const { return last_reader_[value] == index_; }
+  [[nodiscard]] bool is_last_use(ValueId value) const { return last_reader_[value] == index_; }
 
   NormFusion fusion_;  ///< A back end that fuses norms sets this before it lowers any layer.
   std::optional<Statistics> deferred_;  ///< of a norm that the next layer applies
@@ -60,7 +60,7 @@ class ProgramBuilder {
   std::vector<std::size_t> last_reader_;
   std::size_t index_ = 0;  // of the present layer
   std::vector<Program::Step> steps_;
-  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_own);  // by buffer
+  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_internal);  // by buffer
 };
 
 }  // namespace vae

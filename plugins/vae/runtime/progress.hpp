@@ -19,16 +19,16 @@ class Progress {
   void begin(std::size_t steps) {
     steps_ = steps;
     done_ = 0;
-    told_ = Clock::now();
+    last_report_ = Clock::now();
   }
 
   void step(std::size_t count = 1) {
     constexpr std::size_t parts = 16;
     const bool ends_part = parts * (done_ + count) / steps_ > parts * done_ / steps_;
     done_ += count;
-    if (!is_wanted() || (!ends_part && Clock::now() - told_ < std::chrono::milliseconds(50)))
+    if (!is_wanted() || (!ends_part && Clock::now() - last_report_ < std::chrono::milliseconds(50)))
       return;
-    told_ = Clock::now();
+    last_report_ = Clock::now();
     if (table_->advance(host_.raw(), static_cast<double>(done_) / static_cast<double>(steps_)) == 0)
       throw std::runtime_error("the decode was stopped");
   }
@@ -40,7 +40,7 @@ class Progress {
   const dcb_progress* table_ = nullptr;
   std::size_t steps_ = 1;
   std::size_t done_ = 0;
-  Clock::time_point told_;
+  Clock::time_point last_report_;
 };
 
 }  // namespace vae

@@ -6,9 +6,9 @@
 
 namespace vae {
 
-std::size_t TileCache::slots_in(std::size_t bound, std::size_t tile_bytes) {
-  constexpr std::size_t most = 16384;  // since they are searched one by one
-  return std::min(bound / tile_bytes, most);
+std::size_t TileCache::slot_count(std::size_t budget, std::size_t tile_bytes) {
+  constexpr std::size_t max_slots = 16384;  // since they are searched one by one
+  return std::min(budget / tile_bytes, max_slots);
 }
 
 TileCache::TileCache(Backend& backend, std::size_t slots, std::size_t tile_bytes)

@@ -10,11 +10,11 @@ class TileCache {
  public:
   struct Slot {
     void* data = nullptr;
-    bool holds_it = false;  ///< otherwise the caller must fill it
+    bool is_hit = false;  ///< otherwise the caller must fill it
   };
 
   /// Every slot holds the largest tile.
-  static std::size_t slots_in(std::size_t bound, std::size_t tile_bytes);
+  static std::size_t slot_count(std::size_t budget, std::size_t tile_bytes);
   TileCache(Backend& backend, std::size_t slots, std::size_t tile_bytes);
 
   /// `latent` is fp32, on the device.
@@ -28,7 +28,7 @@ class TileCache {
 
   Backend& backend_;
   std::size_t tile_bytes_;
-  Block tiles_;
+  Allocation tiles_;
   std::vector<Entry> entries_;
   std::vector<float> latent_;
   std::uint64_t uses_ = 0;

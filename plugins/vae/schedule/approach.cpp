@@ -15,14 +15,15 @@ AddDecode inner_decode(Schedule& schedule, const Graph& graph, Dtype dtype, cons
         {job.latent_frames, approach.chunk, approach.tiling.blends() ? 0 : approach.tiling.tile});
   }
   if (approach.tiling.tile > 0 && !approach.tiling.blends()) {
-    const Windows windows{approach.tiling.tile * graph.scale(), approach.kept_levels,
-                          approach.on_host};
-    return [=, &schedule, &graph](Place from, Extent extent, std::int64_t /*count*/, Place to) {
-      add_exact_decode(schedule, graph, dtype, windows, from, extent, to);
-    };
+    const ExactTiling windows{approach.tiling.tile * graph.scale(), approach.stored_levels,
+                              approach.on_host};
+    return
+        [=, &schedule, &graph](Location from, Extent extent, std::int64_t /*count*/, Location to) {
+          add_exact_decode(schedule, graph, dtype, windows, from, extent, to);
+        };
   }
-  return [&schedule, whole = schedule.add_section(graph)](Place from, Extent extent,
-                                                          std::int64_t count, Place to) {
+  return [&schedule, whole = schedule.add_section(graph)](Location from, Extent extent,
+                                                          std::int64_t count, Location to) {
     schedule.steps.emplace_back(Schedule::Run{{whole, extent, count}, from, to});
   };
 }
@@ -37,15 +38,15 @@ Schedule make_schedule(const Graph& graph, Dtype dtype, const JobShape& job,
 
   Schedule schedule;
   const AddDecode inner = inner_decode(schedule, graph, dtype, job, approach);
-  const AddDecode remembering = [&](Place from, Extent extent, std::int64_t count, Place to) {
+  const AddDecode caching = [&](Location from, Extent extent, std::int64_t count, Location to) {
     const std::size_t index = schedule.steps.size();
     const Shape tile{picture.channels, extent.times(graph.scale())};
     schedule.steps.emplace_back(
-        Schedule::Remember{from, {latent.channels, extent}, to, tile.size() * sizeof(float)});
+        Schedule::CachedTile{from, {latent.channels, extent}, to, tile.size() * sizeof(float)});
     inner(from, extent, count, to);
-    std::get<Schedule::Remember>(schedule.steps[index]).steps = schedule.steps.size() - index - 1;
+    std::get<Schedule::CachedTile>(schedule.steps[index]).steps = schedule.steps.size() - index - 1;
   };
-  const AddDecode& decode = approach.remembers ? remembering : inner;
+  const AddDecode& decode = approach.caches_tiles ? caching : inner;
 
   if (approach.tiling.blends()) {
     add_blended_tiles(schedule, latent, picture, approach.tiling, approach.together, decode);

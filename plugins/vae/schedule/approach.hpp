@@ -14,12 +14,12 @@ struct JobShape {
 
 struct Approach {
   Tiling tiling;
-  std::int64_t kept_levels = 0;  ///< this and the next: for exact tiling, as in Windows
+  std::int64_t stored_levels = 0;  ///< this and the next: for exact tiling, as in Windows
   bool on_host = false;
   /// Blended tiles, or else images at once. It is 1 for video, exact tiling and `remembers`.
   std::int64_t together = 1;
-  std::int64_t chunk = 1;  ///< latent frames
-  bool remembers = false;  ///< decoded tiles
+  std::int64_t chunk = 1;     ///< latent frames
+  bool caches_tiles = false;  ///< decoded tiles
 };
 
 /// `graph` should be without its convolutions' weights, since the schedule takes copies.

@@ -10,44 +10,44 @@ namespace {
 /// Along one axis, in the sources' pixels. Windows at the edges move inwards rather than shrink, so
 /// that a section needs one program.
 struct Axis {
-  struct Stop {
+  struct Position {
     std::int64_t window;  // where it starts
     std::int64_t first;   // and the part of it that is kept
     std::int64_t kept;
   };
 
-  Axis(std::int64_t length, std::int64_t most_kept, std::int64_t halo) {
+  Axis(std::int64_t length, std::int64_t max_kept, std::int64_t halo) {
     const std::int64_t count =
-        most_kept + 2 * halo >= length ? 1 : (length + most_kept - 1) / most_kept;
+        max_kept + 2 * halo >= length ? 1 : (length + max_kept - 1) / max_kept;
     const std::int64_t kept = (length + count - 1) / count;
     window = std::min(kept + 2 * halo, length);
     for (std::int64_t first = 0; first < length; first += kept) {
-      stops.push_back({std::clamp<std::int64_t>(first - halo, 0, length - window), first,
-                       std::min(kept, length - first)});
+      positions.push_back({std::clamp<std::int64_t>(first - halo, 0, length - window), first,
+                           std::min(kept, length - first)});
     }
   }
 
   std::int64_t window = 0;
-  std::vector<Stop> stops;
+  std::vector<Position> positions;
 };
 
-class Scheduler {
+class ExactScheduler {
  public:
-  Scheduler(Schedule& schedule, const Graph& graph, Dtype dtype, const Windows& windows,
-            Extent latent)
+  ExactScheduler(Schedule& schedule, const Graph& graph, Dtype dtype, const ExactTiling& windows,
+                 Extent latent)
       : schedule_(schedule),
         windows_(windows),
         element_(size_of(dtype)),
-        sections_(cut_into_sections(graph, windows.kept_levels)),
+        sections_(cut_into_sections(graph, windows.stored_levels)),
         shapes_(graph.shapes(latent)),
-        wholes_(shapes_.size()) {}
+        stored_(shapes_.size()) {}
 
-  void add_all(Place from, Place to) {
-    wholes_.front() = from;
+  void add_all(Location from, Location to) {
+    stored_.front() = from;
     for (std::size_t index = 0; index < sections_.size(); ++index) {
       const Graph& graph = sections_[index].graph;
-      const Place result = graph.is_picture ? to : place_result(index);
-      wholes_[graph.layers.back().output] = result;
+      const Location result = graph.is_picture ? to : place_result(index);
+      stored_[graph.layers.back().output] = result;
       const std::size_t number = schedule_.add_section(graph);
       if (index == 0) {
         schedule_.steps.emplace_back(Schedule::Run{{number, shapes_.front().extent}, from, result});
@@ -66,29 +66,29 @@ class Scheduler {
 
   /// Over a source that is read only pixel by pixel and never again, such as a block's skip: what
   /// a later window reads of the new values lies in its halo.
-  Place place_result(std::size_t index) {
+  Location place_result(std::size_t index) {
     const Section& section = sections_[index];
     const Shape shape = shapes_[section.graph.layers.back().output];
     for (std::size_t i = 0; i < section.halos.size(); ++i) {
       const auto [value, channels] = section.graph.stored_sources[i];
       if (section.halos[i] == 0 && section.graph.scale() == 1 && channels >= shape.channels &&
           !is_read_after(value, index)) {
-        return wholes_[value];
+        return stored_[value];
       }
     }
     return schedule_.add_buffer({shape.size() * element_, windows_.on_host});
   }
 
-  Place add_statistics(const Graph& graph, std::size_t number) {
-    const auto norm = std::ranges::find_if(graph.layers, &Layer::given_statistics);
+  Location add_statistics(const Graph& graph, std::size_t number) {
+    const auto norm = std::ranges::find_if(graph.layers, &Layer::external_statistics);
     if (norm == graph.layers.end()) return {};
-    const Place statistics{schedule_.sections[number].statistics};
-    schedule_.steps.emplace_back(
-        Schedule::Measure{number, shapes_[norm->input], wholes_[norm->input], statistics});
+    const Location statistics{schedule_.sections[number].statistics};
+    schedule_.steps.emplace_back(Schedule::ComputeStatistics{number, shapes_[norm->input],
+                                                             stored_[norm->input], statistics});
     return statistics;
   }
 
-  void add_windows(const Section& section, std::size_t number, Place result) {
+  void add_windows(const Section& section, std::size_t number, Location result) {
     const Graph& graph = section.graph;
     const Extent whole = shapes_[graph.stored_sources.front().value].extent;
     const std::int64_t scale = graph.scale();
@@ -97,48 +97,50 @@ class Scheduler {
     const Axis across(whole.width, side, std::ranges::max(section.halos));
     const Extent window{down.window, across.window};
 
-    std::array<Place, 2> cuts;
+    std::array<Location, 2> inputs;
     for (std::size_t i = 0; i < graph.stored_sources.size(); ++i) {
-      cuts.at(i) =
+      inputs.at(i) =
           schedule_.add_buffer({Shape{graph.stored_sources[i].channels, window}.size() * element_});
     }
-    const Shape made{graph.output_channels(), window.times(scale)};
+    const Shape computed{graph.output_channels(), window.times(scale)};
     const std::size_t element = graph.is_picture ? sizeof(float) : element_;
     const Schedule::Run run{{number, window},
-                            cuts[0],
-                            schedule_.add_buffer({made.size() * element}),
-                            cuts[1],
+                            inputs[0],
+                            schedule_.add_buffer({computed.size() * element}),
+                            inputs[1],
                             add_statistics(graph, number)};
-    for (const Axis::Stop row : down.stops) {
-      for (const Axis::Stop column : across.stops) {
+    for (const Axis::Position row : down.positions) {
+      for (const Axis::Position column : across.positions) {
         for (std::size_t i = 0; i < graph.stored_sources.size(); ++i) {
           const auto [value, channels] = graph.stored_sources[i];
-          schedule_.add_copy({wholes_[value], whole, row.window, column.window},
-                             {cuts.at(i), window}, {channels, window}, element_);
+          schedule_.add_copy({stored_[value], whole, row.window, column.window},
+                             {inputs.at(i), window}, {channels, window}, element_);
         }
         schedule_.steps.emplace_back(run);
-        schedule_.add_copy({run.to, made.extent, (row.first - row.window) * scale,
+        schedule_.add_copy({run.to, computed.extent, (row.first - row.window) * scale,
                             (column.first - column.window) * scale},
                            {result, whole.times(scale), row.first * scale, column.first * scale},
-                           {made.channels, Extent{row.kept, column.kept}.times(scale)}, element);
+                           {computed.channels, Extent{row.kept, column.kept}.times(scale)},
+                           element);
       }
     }
-    if (graph.is_picture) schedule_.tiles = std::ssize(down.stops) * std::ssize(across.stops);
+    if (graph.is_picture)
+      schedule_.tiles = std::ssize(down.positions) * std::ssize(across.positions);
   }
 
   Schedule& schedule_;
-  Windows windows_;
+  ExactTiling windows_;
   std::size_t element_;
   std::vector<Section> sections_;
   std::vector<Shape> shapes_;  // this and the next: by value
-  std::vector<Place> wholes_;
+  std::vector<Location> stored_;
 };
 
 }  // namespace
 
-void add_exact_decode(Schedule& schedule, const Graph& graph, Dtype dtype, const Windows& windows,
-                      Place from, Extent latent, Place to) {
-  Scheduler(schedule, graph, dtype, windows, latent).add_all(from, to);
+void add_exact_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
+                      const ExactTiling& windows, Location from, Extent latent, Location to) {
+  ExactScheduler(schedule, graph, dtype, windows, latent).add_all(from, to);
 }
 
 }  // namespace vae

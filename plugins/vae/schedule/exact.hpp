@@ -7,14 +7,14 @@
 
 namespace vae {
 
-struct Windows {
-  std::int64_t side = 0;         ///< in the pixels of each section's own result
-  std::int64_t kept_levels = 0;  ///< as in cut_into_sections
-  bool on_host = false;          ///< where the whole activations are
+struct ExactTiling {
+  std::int64_t side = 0;           ///< in the pixels of each section's own result
+  std::int64_t stored_levels = 0;  ///< as in cut_into_sections
+  bool on_host = false;            ///< where the whole activations are
 };
 
 /// One image. `graph` is a picture decoder.
-void add_exact_decode(Schedule& schedule, const Graph& graph, Dtype dtype, const Windows& windows,
-                      Place from, Extent latent, Place to);
+void add_exact_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
+                      const ExactTiling& windows, Location from, Extent latent, Location to);
 
 }  // namespace vae

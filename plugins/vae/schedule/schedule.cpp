@@ -4,12 +4,12 @@
 
 namespace vae {
 
-Place Schedule::add_buffer(Buffer buffer) {
+Location Schedule::add_buffer(Buffer buffer) {
   buffers.push_back(buffer);
   return {buffers.size() - 1};
 }
 
-Place Schedule::reserve(Place place, std::size_t bytes) {
+Location Schedule::reserve(Location place, std::size_t bytes) {
   buffers[place.buffer].bytes = std::max(buffers[place.buffer].bytes, place.offset + bytes);
   return place;
 }
@@ -20,7 +20,7 @@ std::size_t Schedule::add_section(Graph graph) {
   return sections.size() - 1;
 }
 
-void Schedule::add_copy(const Corner& from, const Corner& to, Shape size,
+void Schedule::add_copy(const RegionOrigin& from, const RegionOrigin& to, Shape size,
                         std::size_t element_bytes) {
   const auto axis = [&](std::int64_t count, std::int64_t from_pitch, std::int64_t to_pitch) {
     return StridedCopy::Axis{static_cast<std::size_t>(count), from_pitch * element_bytes,
@@ -46,8 +46,8 @@ std::vector<Lifetime> Schedule::lifetimes() const {
   all.reserve(buffers.size());
   for (const Buffer& buffer : buffers) all.push_back({buffer.bytes, steps.size(), 0});
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    const auto use = [&](std::initializer_list<Place> places, std::size_t further = 0) {
-      for (const Place place : places) {
+    const auto use = [&](std::initializer_list<Location> places, std::size_t further = 0) {
+      for (const Location place : places) {
         Lifetime& life = all[place.buffer];
         life.first = std::min(life.first, index);
         life.last = std::max(life.last, index + further);
@@ -56,9 +56,9 @@ std::vector<Lifetime> Schedule::lifetimes() const {
     const Step& step = steps[index];
     if (const auto* it = std::get_if<Clear>(&step)) use({it->place});
     if (const auto* it = std::get_if<Copy>(&step)) use({it->from, it->to});
-    if (const auto* it = std::get_if<Fade>(&step)) use({it->from.image, it->to.image});
-    if (const auto* it = std::get_if<Measure>(&step)) use({it->from, it->to});
-    if (const auto* it = std::get_if<Remember>(&step)) use({it->latent, it->tile}, it->steps);
+    if (const auto* it = std::get_if<BlendTile>(&step)) use({it->from.image, it->to.image});
+    if (const auto* it = std::get_if<ComputeStatistics>(&step)) use({it->from, it->to});
+    if (const auto* it = std::get_if<CachedTile>(&step)) use({it->latent, it->tile}, it->steps);
     if (const auto* it = std::get_if<Run>(&step)) {
       use({it->from, it->second, it->to, it->state, {sections[it->key.section].workspace}});
     }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <tuple>
 
-#include "vae/graph/strides.hpp"
+#include "vae/graph/stream_steps.hpp"
 #include "vae/graph/windows.hpp"
 
 namespace vae {
@@ -41,39 +41,40 @@ class Streamer {
         latents_(schedule.add_buffer({})),
         frames_(schedule.add_buffer({})) {}
 
-  void add_clip(Place from, Extent latent, Place to) {
+  void add_clip(Location from, Extent latent, Location to) {
     const std::vector<Window> windows = windows_of(latent, streaming_.tile);
     for (const Window& window : windows) add_window(from, latent, window, to);
     if (streaming_.tile > 0) schedule_.tiles = std::ssize(windows);
   }
 
  private:
-  void add_window(Place from, Extent latent, const Window& wanted, Place to) {
+  void add_window(Location from, Extent latent, const Window& wanted, Location to) {
     Graph graph = graph_;
-    const Window made = narrow_to(graph, latent, wanted);
-    spell_out_reflection(graph);
-    if (const std::size_t bytes = state_values(graph, latent) * element_; bytes > 0)
+    const Window computed = crop_to_window(graph, latent, wanted);
+    insert_reflection_padding(graph);
+    if (const std::size_t bytes = stream_state_size(graph, latent) * element_; bytes > 0)
       schedule_.steps.emplace_back(Schedule::Clear{schedule_.reserve(state_, bytes), bytes});
-    for (const Stride& stride : strides_of(graph, streaming_.latent_frames, streaming_.chunk)) {
-      const auto [known, is_new] =
-          sections_.try_emplace({latent, wanted.top, wanted.left, stride.tasks});
+    for (const StreamStep& step :
+         plan_stream_steps(graph, streaming_.latent_frames, streaming_.chunk)) {
+      const auto [cached, is_new] =
+          sections_.try_emplace({latent, wanted.top, wanted.left, step.work});
       if (is_new) {
-        known->second = schedule_.add_section(for_stride(graph, latent, stride));
-        schedule_.sections[known->second].workspace = workspace_.buffer;
+        cached->second = schedule_.add_section(graph_for_step(graph, latent, step));
+        schedule_.sections[cached->second].workspace = workspace_.buffer;
       }
-      take_latents(from, latent, stride.latent);
-      const Shape result{graph.output_channels(), made.extent, stride.picture.count()};
+      copy_latents_in(from, latent, step.latent);
+      const Shape result{graph.output_channels(), computed.extent, step.picture.count()};
       schedule_.steps.emplace_back(
-          Schedule::Run{.key = {known->second, latent, stride.latent.count()},
+          Schedule::Run{.key = {cached->second, latent, step.latent.count()},
                         .from = latents_,
                         .to = schedule_.reserve(frames_, result.size() * sizeof(float)),
                         .state = state_});
-      give_frames(to, latent, wanted, made, stride.picture);
+      copy_frames_out(to, latent, wanted, computed, step.picture);
     }
   }
 
   /// From CTHW to frames that lie one after another.
-  void take_latents(Place from, Extent latent, FrameRange range) {
+  void copy_latents_in(Location from, Extent latent, FrameRange range) {
     const std::size_t channels = graph_.latent_channels;
     const std::size_t plane = latent.area() * sizeof(float);
     const std::size_t count = range.count();
@@ -87,8 +88,8 @@ class Streamer {
   }
 
   /// And back, without the margin.
-  void give_frames(Place to, Extent latent, const Window& wanted, const Window& made,
-                   FrameRange range) {
+  void copy_frames_out(Location to, Extent latent, const Window& wanted, const Window& computed,
+                       FrameRange range) {
     const std::int64_t scale = graph_.scale();
     const std::int64_t channels = graph_.output_channels();
     const Extent picture = latent.times(scale);
@@ -97,8 +98,8 @@ class Streamer {
                       picture.width};
     for (std::int64_t frame = 0; frame < range.count(); ++frame) {
       schedule_.add_copy(
-          {frames_.plus(frame * channels * made.extent.area() * sizeof(float)), made.extent,
-           wanted.top * scale - made.top, wanted.left * scale - made.left},
+          {frames_.plus(frame * channels * computed.extent.area() * sizeof(float)), computed.extent,
+           wanted.top * scale - computed.top, wanted.left * scale - computed.left},
           {to, tall, (range.first + frame) * picture.height + wanted.top * scale,
            wanted.left * scale},
           {channels, wanted.extent.times(scale)}, sizeof(float));
@@ -109,11 +110,12 @@ class Streamer {
   const Graph& graph_;
   std::size_t element_;
   Streaming streaming_;
-  Place workspace_;
-  Place state_;
-  Place latents_;
-  Place frames_;
-  std::map<std::tuple<Extent, std::int64_t, std::int64_t, std::vector<Stride::Task>>, std::size_t>
+  Location workspace_;
+  Location state_;
+  Location latents_;
+  Location frames_;
+  std::map<std::tuple<Extent, std::int64_t, std::int64_t, std::vector<StreamStep::LayerWork>>,
+           std::size_t>
       sections_;
 };
 
@@ -122,7 +124,7 @@ class Streamer {
 AddDecode streamed_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
                           const Streaming& streaming) {
   return [streamer = std::make_shared<Streamer>(schedule, graph, dtype, streaming)](
-             Place from, Extent extent, std::int64_t /*count*/, Place to) {
+             Location from, Extent extent, std::int64_t /*count*/, Location to) {
     streamer->add_clip(from, extent, to);
   };
 }

@@ -7,22 +7,22 @@ namespace vae {
 namespace {
 
 /// Along one axis, in latent cells.
-struct Span {
+struct Interval {
   std::int64_t start = 0;
   std::int64_t length = 0;
 };
 
 /// Tiles that cover the picture once.
 struct Grid {
-  std::vector<Span> rows;
-  std::vector<Span> columns;
+  std::vector<Interval> rows;
+  std::vector<Interval> columns;
 };
 
-std::vector<Span> spans(std::int64_t length, std::int64_t tile, const Tiling& tiling) {
+std::vector<Interval> intervals(std::int64_t length, std::int64_t tile, const Tiling& tiling) {
   // Feathered tiles stop once the edge is covered; diffusers' step on to the very edge.
   const std::int64_t covered = length <= tile ? 1 : length - tiling.overlap;
   const std::int64_t end = tiling.scheme == Scheme::diffusers ? length : covered;
-  std::vector<Span> all;
+  std::vector<Interval> all;
   for (std::int64_t start = 0; start < end; start += tile - tiling.overlap) {
     all.push_back({start, std::min(tile, length - start)});
   }
@@ -38,8 +38,8 @@ std::vector<Grid> grids(Extent latent, const Tiling& tiling) {
   std::vector<Grid> all;
   all.reserve(tiles.size());
   for (const Extent each : tiles) {
-    all.push_back(
-        {spans(latent.height, each.height, tiling), spans(latent.width, each.width, tiling)});
+    all.push_back({intervals(latent.height, each.height, tiling),
+                   intervals(latent.width, each.width, tiling)});
   }
   return all;
 }
@@ -51,13 +51,13 @@ std::vector<float> ones(std::int64_t length) {
 
 /// Each span's feathered weights, divided by the sum over all spans at that pixel. The tiles form a
 /// grid, so normalising each axis normalises the picture, and no weight image is needed.
-std::vector<std::vector<float>> feather(const std::vector<Span>& axis, std::int64_t overlap,
+std::vector<std::vector<float>> feather(const std::vector<Interval>& axis, std::int64_t overlap,
                                         std::int64_t scale, float share) {
   const std::int64_t ramp = overlap * scale;
   std::vector<float> sum(
       static_cast<std::size_t>((axis.back().start + axis.back().length) * scale));
   std::vector<std::vector<float>> all;
-  for (const Span span : axis) {
+  for (const Interval span : axis) {
     const std::int64_t length = span.length * scale;
     std::vector<float>& weights = all.emplace_back(ones(length));
     for (std::int64_t k = 0; ramp < length && k < ramp; ++k) {
@@ -75,7 +75,7 @@ std::vector<std::vector<float>> feather(const std::vector<Span>& axis, std::int6
 }
 
 /// The neighbour's weight across a seam.
-std::vector<float> falling(std::int64_t length) {
+std::vector<float> fade_out_weights(std::int64_t length) {
   std::vector<float> weights = ones(length);
   for (std::int64_t k = 0; k < length; ++k) {
     weights[k] -= static_cast<float>(k) / static_cast<float>(length);
@@ -84,19 +84,19 @@ std::vector<float> falling(std::int64_t length) {
 }
 
 struct Tile {
-  Span row;
-  Span column;
+  Interval row;
+  Interval column;
   std::vector<float> row_weights = {};
   std::vector<float> column_weights = {};
-  Corner decoded = {};
+  RegionOrigin decoded = {};
 
   [[nodiscard]] Extent extent() const { return {row.length, column.length}; }
 };
 
-class Scheduler {
+class TileScheduler {
  public:
-  Scheduler(Schedule& schedule, Shape latent, Shape picture, const Tiling& tiling,
-            std::int64_t together, const AddDecode& decode)
+  TileScheduler(Schedule& schedule, Shape latent, Shape picture, const Tiling& tiling,
+                std::int64_t together, const AddDecode& decode)
       : schedule_(schedule),
         latent_(latent),
         picture_(picture),
@@ -104,7 +104,7 @@ class Scheduler {
         scale_(picture.extent.height / latent.extent.height),
         together_(together),
         decode_(decode),
-        cut_(schedule.add_buffer({})) {}
+        latent_tiles_(schedule.add_buffer({})) {}
 
   void feathered(const std::vector<Grid>& grids) {
     std::vector<Tile> tiles;
@@ -121,11 +121,11 @@ class Scheduler {
     std::ranges::stable_sort(tiles, {}, &Tile::extent);
     schedule_.steps.emplace_back(
         Schedule::Clear{{picture_buffer}, picture_.size() * sizeof(float)});
-    const Place decoded = schedule_.add_buffer({});
+    const Location decoded = schedule_.add_buffer({});
     for (std::span<Tile> rest = tiles; !rest.empty();) {
-      const std::span<Tile> group = decode_some(rest, decoded);
+      const std::span<Tile> group = decode_group(rest, decoded);
       for (const Tile& tile : group) {
-        fade(tile.decoded, in_picture(tile), tile.row_weights, tile.column_weights, false);
+        blend_tile(tile.decoded, in_picture(tile), tile.row_weights, tile.column_weights, false);
       }
       rest = rest.subspan(group.size());
     }
@@ -133,21 +133,21 @@ class Scheduler {
 
   /// Each tile is blended with its blended neighbours above and to the left, then cropped. Two rows
   /// of tiles are all that must be kept.
-  void blended(const Grid& grid) {
+  void cross_faded(const Grid& grid) {
     const std::array decoded{schedule_.add_buffer({}), schedule_.add_buffer({})};
     std::vector<Tile> above;
     for (std::size_t i = 0; i < grid.rows.size(); ++i) {
       std::vector<Tile> row;
       row.reserve(grid.columns.size());
-      for (const Span column : grid.columns) row.push_back({grid.rows[i], column});
-      Place next = decoded.at(i % 2);
+      for (const Interval column : grid.columns) row.push_back({grid.rows[i], column});
+      Location next = decoded.at(i % 2);
       for (std::span<Tile> rest = row; !rest.empty();) {
-        const std::span<Tile> group = decode_some(rest, next);
+        const std::span<Tile> group = decode_group(rest, next);
         next = next.plus(group.size() * decoded_bytes(group.front()));
         rest = rest.subspan(group.size());
       }
       for (std::size_t j = 0; j < row.size(); ++j) {
-        mend_seams(row[j], above.empty() ? nullptr : &above[j], j == 0 ? nullptr : &row[j - 1]);
+        blend_seams(row[j], above.empty() ? nullptr : &above[j], j == 0 ? nullptr : &row[j - 1]);
       }
       above = std::move(row);
     }
@@ -159,52 +159,53 @@ class Scheduler {
   }
 
   /// The first tile, and those after it that can go with it. Returns them.
-  std::span<Tile> decode_some(std::span<Tile> tiles, Place to) {
+  std::span<Tile> decode_group(std::span<Tile> tiles, Location to) {
     const Shape shape{latent_.channels, tiles.front().extent()};
     const std::size_t bytes = shape.size() * sizeof(float);
     std::int64_t count = 0;
     for (Tile& tile : tiles) {
       if (count == together_ || tile.extent() != shape.extent) break;
-      schedule_.add_copy({{latent_buffer}, latent_.extent, tile.row.start, tile.column.start},
-                         {schedule_.reserve(cut_.plus(count * bytes), bytes), shape.extent}, shape,
-                         sizeof(float));
+      schedule_.add_copy(
+          {{latent_buffer}, latent_.extent, tile.row.start, tile.column.start},
+          {schedule_.reserve(latent_tiles_.plus(count * bytes), bytes), shape.extent}, shape,
+          sizeof(float));
       const std::size_t size = decoded_bytes(tile);
       tile.decoded = {schedule_.reserve(to.plus(count * size), size), shape.extent.times(scale_)};
       ++count;
     }
-    decode_(cut_, shape.extent, count, to);
+    decode_(latent_tiles_, shape.extent, count, to);
     schedule_.tiles += count;
     return tiles.first(count);
   }
 
-  void mend_seams(const Tile& tile, const Tile* above, const Tile* beside) {
+  void blend_seams(const Tile& tile, const Tile* above, const Tile* beside) {
     const std::int64_t seam = tiling_.overlap * scale_;
     const auto [height, width] = tile.decoded.plane;
     if (above != nullptr && seam > 0) {
-      Corner edge = above->decoded;
+      RegionOrigin edge = above->decoded;
       edge.top = edge.plane.height - std::min(seam, height);
-      fade(edge, tile.decoded, falling(std::min(seam, height)), ones(width), true);
+      blend_tile(edge, tile.decoded, fade_out_weights(std::min(seam, height)), ones(width), true);
     }
     if (beside != nullptr && seam > 0) {
-      Corner edge = beside->decoded;
+      RegionOrigin edge = beside->decoded;
       edge.left = edge.plane.width - std::min(seam, width);
-      fade(edge, tile.decoded, ones(height), falling(std::min(seam, width)), true);
+      blend_tile(edge, tile.decoded, ones(height), fade_out_weights(std::min(seam, width)), true);
     }
-    const std::int64_t kept = (tiling_.tile - tiling_.overlap) * scale_;
+    const std::int64_t cropped = (tiling_.tile - tiling_.overlap) * scale_;
     schedule_.add_copy(tile.decoded, in_picture(tile),
-                       {picture_.channels, {std::min(kept, height), std::min(kept, width)}},
+                       {picture_.channels, {std::min(cropped, height), std::min(cropped, width)}},
                        sizeof(float));
   }
 
-  [[nodiscard]] Corner in_picture(const Tile& tile) const {
+  [[nodiscard]] RegionOrigin in_picture(const Tile& tile) const {
     return {{picture_buffer}, picture_.extent, tile.row.start * scale_, tile.column.start * scale_};
   }
 
-  void fade(const Corner& from, const Corner& to, const std::vector<float>& rows,
-            const std::vector<float>& columns, bool mixes) {
+  void blend_tile(const RegionOrigin& from, const RegionOrigin& to, const std::vector<float>& rows,
+                  const std::vector<float>& columns, bool mixes) {
     std::vector<float>& masks = schedule_.masks;
     const Shape size{picture_.channels, {std::ssize(rows), std::ssize(columns)}};
-    schedule_.steps.emplace_back(Schedule::Fade{from, to, size, masks.size(), mixes});
+    schedule_.steps.emplace_back(Schedule::BlendTile{from, to, size, masks.size(), mixes});
     masks.insert(masks.end(), rows.begin(), rows.end());
     masks.insert(masks.end(), columns.begin(), columns.end());
   }
@@ -216,7 +217,7 @@ class Scheduler {
   std::int64_t scale_;
   std::int64_t together_;
   const AddDecode& decode_;
-  Place cut_;
+  Location latent_tiles_;
 };
 
 }  // namespace
@@ -231,9 +232,9 @@ Tiling effective_tiling(Tiling tiling, Extent latent) {
 
 void add_blended_tiles(Schedule& schedule, Shape latent, Shape picture, const Tiling& tiling,
                        std::int64_t together, const AddDecode& decode) {
-  Scheduler scheduler(schedule, latent, picture, tiling, together, decode);
+  TileScheduler scheduler(schedule, latent, picture, tiling, together, decode);
   if (tiling.scheme == Scheme::diffusers) {
-    scheduler.blended(grids(latent.extent, tiling).front());
+    scheduler.cross_faded(grids(latent.extent, tiling).front());
   } else {
     scheduler.feathered(grids(latent.extent, tiling));
   }
@@ -243,8 +244,8 @@ std::vector<Extent> tile_extents(Extent latent, const Tiling& tiling) {
   if (!tiling.blends()) return {latent};
   std::vector<Extent> extents;
   for (const Grid& grid : grids(latent, tiling)) {
-    for (const Span row : grid.rows) {
-      for (const Span column : grid.columns) extents.push_back({row.length, column.length});
+    for (const Interval row : grid.rows) {
+      for (const Interval column : grid.columns) extents.push_back({row.length, column.length});
     }
   }
   return extents;

@@ -4,23 +4,24 @@
 
 #include <utility>
 
-#include "vae/runtime/block_cache.hpp"
+#include "vae/runtime/caching_allocator.hpp"
 #include "vae/vulkan/compile.hpp"
 
 namespace vae::vulkan {
 namespace {
 
-class Shaders final : public Backend {
+class VulkanBackend final : public Backend {
  public:
-  Shaders(const plugin::Job& job, const std::string& dtype, const Optimisations& chosen)
+  VulkanBackend(const plugin::Job& job, const std::string& dtype,
+                const Optimisations& optimisations)
       : gpu_(job),
         precision_(dtype),
         index_(job.inputs[0].raw().device_id),
-        keeps_weights_(chosen.cache),
+        keeps_weights_(optimisations.cache),
         setup_{.dtype = dtype_named(dtype),
-               .channels_last = chosen.blocked_layout,
-               .fuses_norms = chosen.fused_norm},
-        blocks_([this](std::size_t bytes) { return gpu_.stream.allocate(bytes); }) {
+               .channels_last = optimisations.blocked_layout,
+               .fuses_norms = optimisations.fused_norm},
+        temporaries_([this](std::size_t bytes) { return gpu_.stream.allocate(bytes); }) {
     if (dtype == "tf32") throw plugin::Unsupported("Vulkan has no tf32");
   }
 
@@ -31,7 +32,7 @@ class Shaders final : public Backend {
             .is_gpu = true,
             // The shaders' code, the commands, and the allocator's rounding.
             .fixed_bytes = 8U << 20U,
-            .largest_block = gpu_.info.largest_buffer};
+            .max_allocation = gpu_.info.largest_buffer};
   }
 
   void report(const plugin::Host& host, bool /*monitoring*/) const override {
@@ -41,7 +42,7 @@ class Shaders final : public Backend {
     }
   }
 
-  std::map<std::string, double> take_tally() override {
+  std::map<std::string, double> take_work_counters() override {
     const Work work = std::exchange(gpu_.total_work, {});
     return {{"activation_bytes", work.bytes},
             {"reordered_bytes", std::exchange(gpu_.reordered_bytes, 0)},
@@ -56,13 +57,13 @@ class Shaders final : public Backend {
       if (settings.has(tuned)) setup_.tiles[layer.output] = BlockShape::named(settings.text(tuned));
     }
     weights_ = upload_weights(gpu_, graph, setup_);
-    if (!keeps_weights_) plain_ = graph;
+    if (!keeps_weights_) unpacked_graph_ = graph;
     for (Layer& layer : graph.layers) {
       if (layer.op == Op::conv) layer.weight = std::vector<float>();
     }
   }
 
-  void start_afresh() override { weights_ = upload_weights(gpu_, plain_, setup_); }
+  void repack_weights() override { weights_ = upload_weights(gpu_, unpacked_graph_, setup_); }
 
   Program compile(const Graph& graph, Extent extent, std::int64_t images) override {
     return vulkan::compile(gpu_, graph, weights_, setup_, extent, images);
@@ -74,21 +75,21 @@ class Shaders final : public Backend {
     return gpu_.stream.record(work);
   }
 
-  Block borrow(std::size_t bytes) override { return blocks_.take(bytes); }
-  Block allocate(std::size_t bytes, bool on_host) override {
-    Block block = gpu_.stream.allocate(round_up(bytes, 4), on_host);
+  Allocation allocate_temporary(std::size_t bytes) override { return temporaries_.allocate(bytes); }
+  Allocation allocate(std::size_t bytes, bool on_host) override {
+    Allocation block = gpu_.stream.allocate(round_up(bytes, 4), on_host);
     if (!on_host) clear(block.get(), round_up(bytes, 4));
     return block;
   }
 
   void clear(void* data, std::size_t bytes) override { gpu_.stream.clear(data, bytes); }
-  void copy(const StridedCopy& what, const void* from, void* to) override {
-    vulkan::copy(gpu_, what, from, to);
+  void copy(const StridedCopy& spec, const void* from, void* to) override {
+    vulkan::copy(gpu_, spec, from, to);
   }
-  void blend(const Blend& what) override { vulkan::blend(gpu_, what); }
+  void blend(const Blend& spec) override { vulkan::blend(gpu_, spec); }
 
   /// The moments follow the statistics.
-  void measure(const Layer& norm, Shape shape, const void* from, void* state) override {
+  void compute_statistics(const Layer& norm, Shape shape, const void* from, void* state) override {
     void* const moments = advance_bytes(state, statistics_stride(norm));
     gather_moments(gpu_, {const_cast<void*>(from), setup_.dtype, shape}, moments);
     group_statistics(gpu_, shape, moments, moment_parts(shape.extent),
@@ -112,16 +113,16 @@ class Shaders final : public Backend {
   std::int32_t index_;
   bool keeps_weights_;
   Setup setup_;
-  Graph plain_;
+  Graph unpacked_graph_;
   Weights weights_;
-  BlockCache blocks_;
+  CachingAllocator temporaries_;
 };
 
 }  // namespace
 
-OpenBackend backend_for(const plugin::Job& job, const Optimisations& chosen) {
-  return [job, chosen](const std::string& dtype) {
-    return std::make_unique<Shaders>(job, dtype, chosen);
+OpenBackend backend_for(const plugin::Job& job, const Optimisations& optimisations) {
+  return [job, optimisations](const std::string& dtype) {
+    return std::make_unique<VulkanBackend>(job, dtype, optimisations);
   };
 }
 

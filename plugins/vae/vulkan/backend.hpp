@@ -6,6 +6,6 @@
 
 namespace vae::vulkan {
 
-OpenBackend backend_for(const plugin::Job& job, const Optimisations& chosen);
+OpenBackend backend_for(const plugin::Job& job, const Optimisations& optimisations);
 
 }  // namespace vae::vulkan

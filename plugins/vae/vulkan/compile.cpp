@@ -18,30 +18,31 @@ class Compiler : public GpuBuilder {
     const auto always = [](const auto&... /*layers*/) { return true; };
     if (setup.fuses_norms && setup.channels_last)
       fusion_ = plan_norm_fusion(graph, {.can_fuse = always, .can_apply = always});
-    build(extent, images, [this](const Layer& layer, const Placed& x) { return lower(layer, x); });
+    build(extent, images,
+          [this](const Layer& layer, const BufferTensor& x) { return lower(layer, x); });
   }
 
  private:
-  Placed lower(const Layer& layer, const Placed& x) {
+  BufferTensor lower(const Layer& layer, const BufferTensor& x) {
     switch (layer.op) {
-      case Op::conv: return conv(layer, as(x, true));
+      case Op::conv: return conv(layer, to_layout(x, true));
       case Op::group_norm: return group_norm(layer, x);
-      case Op::rms_norm: return pixel_norm(layer, x);
+      case Op::rms_norm: return rms_norm_layer(layer, x);
       case Op::move: return move(layer, x, std::bind_front(copy, std::ref(*gpu_)));
-      case Op::upsample: return enlarge(layer, x);
-      case Op::attention: return attend(layer, as(x, true));
+      case Op::upsample: return upsample_layer(layer, x);
+      case Op::attention: return attention_layer(layer, to_layout(x, true));
       case Op::activation:
-      case Op::add: return finish(layer, x, result_for(layer, x), {});
-      case Op::recall:
+      case Op::add: return pointwise_layer(layer, x, result_for(layer, x), {});
+      case Op::frame_stack:
       case Op::shuffle:
-      case Op::reframe: break;
+      case Op::pad_or_crop: break;
     }
-    refuse_layer(layer, "the Vulkan decoder");
+    throw_unsupported_layer(layer, "the Vulkan decoder");
   }
 
   /// A norm whose statistics are known, if there is one, and the layer's skip and activation.
-  Placed finish(const Layer& layer, const Placed& x, const Placed& y,
-                std::optional<Statistics> norm) {
+  BufferTensor pointwise_layer(const Layer& layer, const BufferTensor& x, const BufferTensor& y,
+                               std::optional<Statistics> norm) {
     const bool skips = layer.skip != no_value;
     const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
     emit(layer, {x.buffer, skip, y.buffer, norm ? norm->buffer : x.buffer},
@@ -54,53 +55,54 @@ class Compiler : public GpuBuilder {
   }
 
   /// The kernel is NHWC, so NCHW goes there and back, as it does inside a vendor's library.
-  Placed conv(const Layer& layer, const Placed& x) {
-    const LayerWeights& own = weights_.at(layer.output);
+  BufferTensor conv(const Layer& layer, const BufferTensor& x) {
+    const LayerWeights& weights = weights_.at(layer.output);
     const Shape source = x.tensor.shape;
-    const Placed y = fresh(layer.result(source), true);
+    const BufferTensor y = new_tensor(layer.result(source), true);
     const bool skips = channels_last() && layer.skip != no_value;
     const bool relu = channels_last() && layer.activation == Activation::relu;
     const std::size_t skip = skips ? value(layer.skip).buffer : x.buffer;
     const std::optional<Statistics> norm = std::exchange(deferred_, std::nullopt);
-    Gathered moments{y.buffer};
+    MomentsBuffer moments{y.buffer};
     if (fusion_.gathering_convs.contains(layer.output)) {
-      moments = room_for(y.tensor.shape, own.product->moment_parts(source.extent));
+      moments = new_moments(y.tensor.shape, weights.product->moment_parts(source.extent));
       moments_[layer.output] = moments;
     }
     emit({kind_name(layer.op),
           {x.buffer, skip, y.buffer, moments.buffer, norm ? norm->buffer : x.buffer},
-          [=, &own, gpu = gpu_](Addresses at) {
-            own.product->run(*gpu, {.source = at[x.buffer],
-                                    .extent = source.extent,
-                                    .out_extent = source.extent,
-                                    .images = source.images,
-                                    .filters = own.weight.get(),
-                                    .result = at[y.buffer],
-                                    .bias = own.bias.get(),
-                                    .skip = skips ? at[skip] : nullptr,
-                                    .relu = relu,
-                                    .norm = norm ? NormStatistics{at[norm->buffer], norm->stride,
-                                                                  norm->activation}
-                                                 : NormStatistics{},
-                                    .moments = moments.parts > 0 ? at[moments.buffer] : nullptr});
+          [=, &weights, gpu = gpu_](Addresses at) {
+            weights.product->run(
+                *gpu,
+                {.source = at[x.buffer],
+                 .extent = source.extent,
+                 .out_extent = source.extent,
+                 .images = source.images,
+                 .filters = weights.weight.get(),
+                 .result = at[y.buffer],
+                 .bias = weights.bias.get(),
+                 .skip = skips ? at[skip] : nullptr,
+                 .relu = relu,
+                 .norm = norm ? NormStatistics{at[norm->buffer], norm->stride, norm->activation}
+                              : NormStatistics{},
+                 .moments = moments.parts > 0 ? at[moments.buffer] : nullptr});
           },
-          [&own, gpu = gpu_] { gpu->shader_for(own.product->kernel()); }});
-    const Placed back = as(y, channels_last());
+          [&weights, gpu = gpu_] { gpu->shader_for(weights.product->kernel()); }});
+    const BufferTensor back = to_layout(y, channels_last());
     const bool done =
         channels_last() || (layer.skip == no_value && layer.activation == Activation::none);
-    return done ? back : finish(layer, back, back, {});
+    return done ? back : pointwise_layer(layer, back, back, {});
   }
 
-  Gathered room_for(Shape shape, std::int64_t parts) {
+  MomentsBuffer new_moments(Shape shape, std::int64_t parts) {
     return {new_buffer(shape.images * parts * shape.channels * moments_bytes), parts};
   }
 
-  Statistics measure(const Layer& layer, const Placed& x) {
-    if (layer.given_statistics) return {.activation = layer.activation};
+  Statistics compute_statistics(const Layer& layer, const BufferTensor& x) {
+    if (layer.external_statistics) return {.activation = layer.activation};
     const Shape shape = x.tensor.shape;
     const bool known = moments_.contains(layer.input);
-    const Gathered moments =
-        known ? moments_.at(layer.input) : room_for(shape, moment_parts(shape.extent));
+    const MomentsBuffer moments =
+        known ? moments_.at(layer.input) : new_moments(shape, moment_parts(shape.extent));
     const std::size_t stride = statistics_stride(layer);
     const std::size_t buffer = new_buffer(shape.images * stride);
     emit(layer, {x.buffer, moments.buffer, buffer},
@@ -112,17 +114,17 @@ class Compiler : public GpuBuilder {
     return {buffer, stride, layer.activation};
   }
 
-  Placed group_norm(const Layer& layer, const Placed& x) {
-    const Statistics statistics = measure(layer, x);
+  BufferTensor group_norm(const Layer& layer, const BufferTensor& x) {
+    const Statistics statistics = compute_statistics(layer, x);
     if (fusion_.deferred_norms.contains(layer.output)) {
       deferred_ = statistics;
       return x;
     }
-    return finish(layer, x, result_for(layer, x), statistics);
+    return pointwise_layer(layer, x, result_for(layer, x), statistics);
   }
 
-  Placed pixel_norm(const Layer& layer, const Placed& x) {
-    const Placed y = result_for(layer, x);
+  BufferTensor rms_norm_layer(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = result_for(layer, x);
     emit(layer, {x.buffer, y.buffer},
          [=, norm = weights_.at(layer.output).norm(layer), gpu = gpu_](Addresses at) {
            rms_norm(*gpu, x.in(at), norm, at[y.buffer]);
@@ -130,21 +132,21 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  Placed enlarge(const Layer& layer, const Placed& x) {
-    const Placed y = like(layer, x);
+  BufferTensor upsample_layer(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = new_result(layer, x);
     emit(layer, {x.buffer, y.buffer},
          [=, gpu = gpu_](Addresses at) { convert(*gpu, x.in(at), y.in(at)); });
     return y;
   }
 
-  Placed attend(const Layer& layer, const Placed& x) {
-    const Placed y = like(layer, x);
+  BufferTensor attention_layer(const Layer& layer, const BufferTensor& x) {
+    const BufferTensor y = new_result(layer, x);
     const std::size_t scratch = new_buffer(attention_scratch_bytes(*gpu_, x.tensor));
     emit(layer, {x.buffer, y.buffer, scratch}, [=, gpu = gpu_](Addresses at) {
       for (std::int64_t i = 0; i < x.tensor.shape.images; ++i)
         attention(*gpu, x.in(at).image(i), y.in(at).image(i).data, at[scratch]);
     });
-    return as(y, channels_last());
+    return to_layout(y, channels_last());
   }
 
   Gpu* gpu_;

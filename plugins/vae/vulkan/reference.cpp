@@ -17,7 +17,7 @@ using decodebench::vulkan::Stream;
 /// Rows `top` to `top + count` of every channel.
 Image rows_of(const Image& whole, std::int64_t top, std::int64_t count) {
   Image part({whole.shape.channels, {count, whole.width()}});
-  part.each([&](auto c, auto y, auto x) { part.at(c, y, x) = whole.at(c, top + y, x); });
+  part.for_each([&](auto c, auto y, auto x) { part.at(c, y, x) = whole.at(c, top + y, x); });
   return part;
 }
 
@@ -36,7 +36,7 @@ class Products {
       const std::int64_t first = std::max<std::int64_t>(top - halo, 0);
       const Image part = multiply(rows_of(in, first, std::min(end + halo, in.height()) - first),
                                   weight, layer.channels, layer.kernel);
-      part.each([&](auto c, auto y, auto x) {
+      part.for_each([&](auto c, auto y, auto x) {
         if (first + y < top || first + y >= end) return;
         out.at(c, first + y, x) = part.at(c, y, x) + (layer.bias.empty() ? 0 : layer.bias[c]);
       });
@@ -57,20 +57,20 @@ class Products {
     const Memory by_values = stream_.upload(std::vector(in.values.end() - size, in.values.end()));
     for (std::int64_t top = 0; top < in.height(); top += query_rows) {
       Image queries({layer.channels, {std::min(query_rows, in.height() - top), in.width()}});
-      queries.each([&](auto c, auto y, auto x) { queries.at(c, y, x) = in.at(c, top + y, x); });
+      queries.for_each([&](auto c, auto y, auto x) { queries.at(c, y, x) = in.at(c, top + y, x); });
       Image scores = multiply(queries, by_keys, pixels, 1);
       const std::int64_t count = queries.shape.extent.area();
 #pragma omp parallel for
       for (std::int64_t query = 0; query < count; ++query) {
-        std::vector<float> own(pixels);
+        std::vector<float> row(pixels);
         for (std::int64_t key = 0; key < pixels; ++key)
-          own[key] = scores.values[key * count + query];
-        softmax(own);
+          row[key] = scores.values[key * count + query];
+        softmax(row);
         for (std::int64_t key = 0; key < pixels; ++key)
-          scores.values[key * count + query] = own[key];
+          scores.values[key * count + query] = row[key];
       }
       const Image mixed = multiply(scores, by_values, layer.channels, 1);
-      mixed.each([&](auto c, auto y, auto x) { out.at(c, top + y, x) = mixed.at(c, y, x); });
+      mixed.for_each([&](auto c, auto y, auto x) { out.at(c, top + y, x) = mixed.at(c, y, x); });
     }
     return out;
   }
@@ -105,14 +105,14 @@ class Products {
   decodebench::vulkan::Shader shader_;
 };
 
-PlainDevice plain_device(const plugin::Job& job) {
+ReferenceDevice reference_device(const plugin::Job& job) {
   const Products products(job);
-  return on_the_host({std::bind_front(&Products::conv, products),
-                      std::bind_front(&Products::attention, products)});
+  return host_reference_device({std::bind_front(&Products::conv, products),
+                                std::bind_front(&Products::attention, products)});
 }
 
 struct OnGpu : Reference {
-  explicit OnGpu(const plugin::Job& job) : Reference(job, plain_device(job)), stream(job) {}
+  explicit OnGpu(const plugin::Job& job) : Reference(job, reference_device(job)), stream(job) {}
 
   void run(plugin::Tensors inputs, plugin::Tensors outputs) const {
     std::vector<float> from(inputs[0].size());

@@ -9,19 +9,19 @@ Memory upload_padded(const Gpu& gpu, std::vector<float> values) {
 }
 
 LayerWeights upload_filters(const Gpu& gpu, const Layer& layer, const Setup& setup) {
-  Convolution what{
+  Convolution convolution{
       .dtype = setup.dtype,
       .result_dtype = setup.dtype,
       .channels = padded_channels(layer.in_channels),
       .outputs = padded_channels(layer.channels),
       .tile = setup.tiles.contains(layer.output) ? setup.tiles.at(layer.output) : BlockShape{}};
-  what.set_kernel(layer.folded ? 2 : layer.kernel);
-  const ProductKernel product(gpu, what);
+  convolution.set_kernel(layer.folded ? 2 : layer.kernel);
+  const ProductKernel product(gpu, convolution);
   return {product, product.pack(gpu, layer.weight, layer.channels, layer.in_channels),
           upload_padded(gpu, layer.bias)};
 }
 
-void require_whole_octets(const Layer& layer) {
+void require_multiple_of_8(const Layer& layer) {
   if (layer.in_channels % 8 == 0 && layer.channels % 8 == 0) return;
   throw decodebench::plugin::Unsupported(
       "on a GPU, norms, attention and causal convolutions take a multiple of 8 channels");
@@ -47,9 +47,9 @@ Weights upload_weights(const Gpu& gpu, const Graph& graph, const Setup& setup) {
             {}, gpu.stream.upload(layer.weight), gpu.stream.upload(layer.bias)};
         [[fallthrough]];
       case Op::attention:
-      case Op::recall: require_whole_octets(layer); break;
+      case Op::frame_stack: require_multiple_of_8(layer); break;
       case Op::shuffle:
-      case Op::reframe:
+      case Op::pad_or_crop:
       case Op::move:
       case Op::activation:
       case Op::add:

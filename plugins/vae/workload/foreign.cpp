@@ -34,14 +34,14 @@ std::string ask_diffusers(std::string weights) {
   std::string program = python_program();
   std::string script =
       this_library().parent_path().parent_path() / "python/decodebench/vae/rivals/foreign.py";
-  const std::array<char*, 4> words{program.data(), script.data(), weights.data(), nullptr};
+  const std::array<char*, 4> argv{program.data(), script.data(), weights.data(), nullptr};
   const int output = ::memfd_create("outline", MFD_CLOEXEC);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
     ::posix_spawn_file_actions_adddup2(&actions, output, stream);
   pid_t child = 0;
-  const int error = ::posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+  const int error = ::posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   while (error == 0 && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
@@ -74,22 +74,22 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
   Outline outline{.files = decodebench::tensorfile::Reader(file).files()};
   outline.files.push_back(folder / "config.json");
   std::string hashes;
-  for (const fs::path& part : outline.files) hashes += hash_of(part);
+  for (const fs::path& part : outline.files) hashes += hash_file(part);
   outline.hash = fmt::format("{:016x}", XXH3_64bits(hashes.data(), hashes.size()));
 
   decodebench::DiskCache outlines(cache / "outlines");
   const std::string key = "foreign " + outline.hash;
   auto shapes = nlohmann::json::parse(outlines.find(key).value_or(""), nullptr, false);
   if (!shapes.is_object()) {
-    const std::string said = ask_diffusers(file);
-    shapes = nlohmann::json::parse(said, nullptr, false);
+    const std::string reply = ask_diffusers(file);
+    shapes = nlohmann::json::parse(reply, nullptr, false);
     if (!shapes.is_object()) {
       throw Error(
           fmt::format("{}. Nor could diffusers decode with it, under {}: {}. --interpreter names "
                       "another Python",
-                      refusal, python_program(), said));
+                      refusal, python_program(), reply));
     }
-    outlines.store(key, said);
+    outlines.store(key, reply);
   }
   const std::string kind = config["_class_name"];
   outline.graph = {.family = kind,

@@ -35,13 +35,13 @@ plugin::Tensor latent_in(const plugin::Tensors& file) {
 }
 
 /// The case's own constants come first, then those of the weights, and then those of its `model`.
-LatentFacts facts_for(const plugin::Arguments& given, const Graph& graph,
-                      const std::string& model) {
-  LatentFacts facts = model.empty() ? graph.latent_facts : latent_facts_of(model);
-  if (given.has("latent_scale")) facts = {{1 / given.real("latent_scale")}, {0}};
-  if (given.has("latent_shift")) facts.offset = {given.real("latent_shift")};
-  if (facts.offset.empty()) facts.offset = {0};
-  return facts;
+LatentScaling scaling_for(const plugin::Arguments& parameters, const Graph& graph,
+                          const std::string& model) {
+  LatentScaling scaling = model.empty() ? graph.latent_scaling : latent_scaling_of(model);
+  if (parameters.has("latent_scale")) scaling = {{1 / parameters.real("latent_scale")}, {0}};
+  if (parameters.has("latent_shift")) scaling.offset = {parameters.real("latent_shift")};
+  if (scaling.offset.empty()) scaling.offset = {0};
+  return scaling;
 }
 
 }  // namespace
@@ -52,19 +52,19 @@ LatentFile::LatentFile(const plugin::Case& item, const Graph& graph)
   choose_conversion(item, graph);
 }
 
-void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
+void LatentFile::read_axes(const plugin::Arguments& parameters, const Graph& graph) {
   const std::size_t rank = graph.is_video ? 5 : 4;
   std::vector<std::int64_t> shape(tensor_.shape().begin(), tensor_.shape().end());
-  if (given.has("latent_axes") &&
-      (shape.size() != 4 || (given.is("latent_axes", "CTHW") && rank == 4))) {
-    throw Invalid("latent_axes",
-                  fmt::format("'{}' has shape [{}], which {} cannot take as {}", tensor_.name(),
-                              fmt::join(shape, ", "), graph.family, given.text("latent_axes")));
+  if (parameters.has("latent_axes") &&
+      (shape.size() != 4 || (parameters.is("latent_axes", "CTHW") && rank == 4))) {
+    throw Invalid("latent_axes", fmt::format("'{}' has shape [{}], which {} cannot take as {}",
+                                             tensor_.name(), fmt::join(shape, ", "), graph.family,
+                                             parameters.text("latent_axes")));
   }
   if (shape.size() == 4 && graph.is_video) {
-    const bool is_clip =
-        given.has("latent_axes") ? given.is("latent_axes", "CTHW") : shape[0] == channels_;
-    if (!given.has("latent_axes") && shape[0] == channels_ && shape[1] == channels_) {
+    const bool is_clip = parameters.has("latent_axes") ? parameters.is("latent_axes", "CTHW")
+                                                       : shape[0] == channels_;
+    if (!parameters.has("latent_axes") && shape[0] == channels_ && shape[1] == channels_) {
       remarks_.push_back(
           fmt::format("The latent of shape [{}] was read as one video, with the axes CTHW. "
                       "If it is {} pictures, set 'latent_axes: NCHW'.",
@@ -81,7 +81,7 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
                               tensor_.name(), fmt::join(tensor_.shape(), ", "),
                               graph.is_video ? "frames x " : ""));
   }
-  packed_ = graph.latent_facts.packed && shape[1] == 4 * channels_;
+  packed_ = graph.latent_scaling.packed && shape[1] == 4 * channels_;
   if (shape[1] != channels_ && !packed_) {
     throw Invalid("input",
                   fmt::format("the latent has {} channels, but these weights take {}; {}", shape[1],
@@ -95,21 +95,21 @@ void LatentFile::read_axes(const plugin::Arguments& given, const Graph& graph) {
 }
 
 void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph) {
-  const plugin::Arguments& given = item.parameters;
-  const std::string wanted = graph.latent_facts.takes_sampler ? "sampler" : "vae";
+  const plugin::Arguments& parameters = item.parameters;
+  const std::string wanted = graph.latent_scaling.takes_sampler_latent ? "sampler" : "vae";
   std::string space = wanted;
-  if (given.has("latent_space")) {
-    space = given.text("latent_space");
+  if (parameters.has("latent_space")) {
+    space = parameters.text("latent_space");
   } else if (packed_) {
     space = "sampler";
   } else if (tensor_named(item.file, "latent_tensor")) {
     // ComfyUI saves the autoencoder's own latent. Before its marker, it applied SD's scale to that.
-    space = graph.latent_facts.comfyui_keeps_sampler ? "sampler" : "vae";
+    space = graph.latent_scaling.comfyui_saves_sampler_latent ? "sampler" : "vae";
     if (!tensor_named(item.file, "latent_format_version_0")) divisor_ = 0.18215F;
   }
   if (space == wanted) {
     for (const char* name : {"latent_scale", "latent_shift"}) {
-      if (given.has(name))
+      if (parameters.has(name))
         throw Invalid(name, fmt::format("{} has no effect, since the latent is taken to be in the "
                                         "decoder's own space; add 'latent_space: {}'",
                                         name, wanted == "vae" ? "sampler" : "vae"));
@@ -117,26 +117,27 @@ void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph)
     return;
   }
   // Once the case is resolved, `model` holds the family of the user's weights.
-  if (given.has("latent_model")) {
-    model_ = given.text("latent_model");
-  } else if (graph.latent_facts.gain.empty() && (given.given("model") || !given.given("weights"))) {
-    model_ = given.text("model");
+  if (parameters.has("latent_model")) {
+    model_ = parameters.text("latent_model");
+  } else if (graph.latent_scaling.gain.empty() &&
+             (parameters.given("model") || !parameters.given("weights"))) {
+    model_ = parameters.text("model");
   }
-  const LatentFacts facts = facts_for(given, graph, model_);
+  const LatentScaling scaling = scaling_for(parameters, graph, model_);
   const auto fits = [&](const std::vector<double>& values) {
     return values.size() == 1 || std::ssize(values) == channels_ ||
            std::ssize(values) == 4 * channels_;
   };
-  if (!fits(facts.gain) || !fits(facts.offset)) {
+  if (!fits(scaling.gain) || !fits(scaling.offset)) {
     throw Invalid(
-        given.has("latent_space") ? "latent_space" : "input",
+        parameters.has("latent_space") ? "latent_space" : "input",
         fmt::format("the latent is in the {}'s space and {} takes the {}'s, but the weights do not "
                     "give the scale between them; give 'latent_scale' and 'latent_shift', or the "
                     "'model' that made it",
                     space, graph.family, wanted));
   }
-  gain_ = facts.gain;
-  offset_ = facts.offset;
+  gain_ = scaling.gain;
+  offset_ = scaling.offset;
   if (wanted == "sampler") {
     gain_ = {1 / gain_.front()};
     offset_ = {-offset_.front() * gain_.front()};
@@ -149,7 +150,7 @@ void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph)
                            "deviation and mean back.");
 }
 
-std::string LatentFile::conversion() const {
+std::string LatentFile::conversion_hash() const {
   if (gain_ == std::vector{1.0} && offset_ == std::vector{0.0}) return "";
   const std::string text = fmt::format("{} + {}", fmt::join(gain_, " "), fmt::join(offset_, " "));
   return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
@@ -166,10 +167,11 @@ void LatentFile::convert(std::span<float> latent) const {
     const std::int64_t packed_plane = 4 * plane + 2 * (y % 2) + x % 2;
     const std::int64_t from =
         packed_ ? (packed_plane * (height / 2) + y / 2) * (width / 2) + x / 2 : i;
-    const auto own = [&](const std::vector<double>& all) {
+    const auto for_channel = [&](const std::vector<double>& all) {
       return all[(std::ssize(all) > channels_ ? packed_plane : plane) % std::ssize(all)];
     };
-    latent[i] = static_cast<float>(values[from] / divisor_ * own(gain_) + own(offset_));
+    latent[i] =
+        static_cast<float>(values[from] / divisor_ * for_channel(gain_) + for_channel(offset_));
   }
 }
 

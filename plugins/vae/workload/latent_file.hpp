@@ -18,11 +18,11 @@ class LatentFile {
   /// The `model` whose constants it took, if any.
   [[nodiscard]] const std::string& model() const { return model_; }
   /// A hash of its constants, if they are any but 1 and 0.
-  [[nodiscard]] std::string conversion() const;
+  [[nodiscard]] std::string conversion_hash() const;
   void convert(std::span<float> latent) const;
 
  private:
-  void read_axes(const decodebench::plugin::Arguments& given, const Graph& graph);
+  void read_axes(const decodebench::plugin::Arguments& parameters, const Graph& graph);
   void choose_conversion(const decodebench::plugin::Case& item, const Graph& graph);
 
   decodebench::plugin::Tensor tensor_;

@@ -33,24 +33,23 @@ Outline read_outline(const std::filesystem::path& file, const Case& item) try {
 Outline find_outline(const std::string& name, bool is_seeded, const Case& item) {
   const std::filesystem::path cache = item.host.cache_folder();
   const std::string key = is_seeded ? name : std::filesystem::absolute(name).string();
-  if (std::optional<Outline> kept = kept_outline(cache, key)) return std::move(*kept);
+  if (std::optional<Outline> cached = load_cached_outline(cache, key)) return std::move(*cached);
   const auto began = std::chrono::system_clock::now();
   Outline outline =
       read_outline(is_seeded ? synthetic_weights(name, cache) : std::filesystem::path(key), item);
-  keep_outline(cache, key, outline, began);
+  cache_outline(cache, key, outline, began);
   return outline;
 }
 
 /// Remembered, since most of a campaign's cases share their weights. With `as_it_is_now`, a file
 /// that has changed is read again.
-const Outline& remembered_outline(const std::string& name, bool is_seeded, const Case& item,
-                                  bool as_it_is_now) {
-  static std::map<std::pair<std::string, bool>, std::pair<Outline, std::vector<std::int64_t>>>
-      known;
-  auto& [outline, stamps] = known[{name, is_seeded}];
-  if (stamps.empty() || (as_it_is_now && stamps != stamps_of(outline.files))) {
+const Outline& memoised_outline(const std::string& name, bool is_seeded, const Case& item,
+                                bool check_files) {
+  static std::map<std::pair<std::string, bool>, std::pair<Outline, std::vector<std::int64_t>>> memo;
+  auto& [outline, stamps] = memo[{name, is_seeded}];
+  if (stamps.empty() || (check_files && stamps != file_stamps(outline.files))) {
     outline = find_outline(name, is_seeded, item);
-    stamps = stamps_of(outline.files);
+    stamps = file_stamps(outline.files);
   }
   return outline;
 }
@@ -58,33 +57,35 @@ const Outline& remembered_outline(const std::string& name, bool is_seeded, const
 }  // namespace
 
 const Outline& outline_of(const Case& item) {
-  return remembered_outline(item.parameters.text("weights"), false, item, false);
+  return memoised_outline(item.parameters.text("weights"), false, item, false);
 }
 
 const Outline& resolve_weights(const Case& item) try {
-  const decodebench::plugin::Arguments& given = item.parameters;
-  const bool own = given.has("weights");
-  if (given.given("weights_folder")) {
+  const decodebench::plugin::Arguments& parameters = item.parameters;
+  const bool has_weights = parameters.has("weights");
+  if (parameters.given("weights_folder")) {
     throw decodebench::plugin::Invalid("weights_folder",
                                        "weights_folder is filled in; name the folder in 'weights'");
   }
-  const std::string name = own ? find_weights(given.text("weights")).string() : given.text("model");
-  const Outline& outline = remembered_outline(name, !own, item, true);
-  const std::filesystem::path file = own ? std::filesystem::path(name) : outline.files.front();
+  const std::string name =
+      has_weights ? find_weights(parameters.text("weights")).string() : parameters.text("model");
+  const Outline& outline = memoised_outline(name, !has_weights, item, true);
+  const std::filesystem::path file =
+      has_weights ? std::filesystem::path(name) : outline.files.front();
   item.host.parameter("weights", file.string());
   item.host.identity("weights", outline.hash);
   for (const std::filesystem::path& part : outline.files) item.host.file(part);
-  if (!own) {
+  if (!has_weights) {
     item.host.remark("The weights are synthetic: seeded noise of the model's true size.");
     return outline;
   }
-  if (std::filesystem::is_directory(given.text("weights")))
-    item.host.parameter("weights_folder", std::string(given.text("weights")));
+  if (std::filesystem::is_directory(parameters.text("weights")))
+    item.host.parameter("weights_folder", std::string(parameters.text("weights")));
   item.host.parameter("model", outline.graph.family);
-  if (given.given("model") && item.file.empty())
+  if (parameters.given("model") && item.file.empty())
     item.host.remark("'weights' is given, so 'model' is ignored.");
   for (const Remark& remark : outline.remarks) {
-    if (!given.has(remark.settled_by)) item.host.remark(remark.text);
+    if (!parameters.has(remark.settled_by)) item.host.remark(remark.text);
   }
   if (!outline.refusal.empty()) {
     item.host.parameter("refusal", outline.refusal);

@@ -10,15 +10,15 @@
 namespace vae {
 
 // The fields that a loader sets.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recall, taps, lag, repeats_ends)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameStack, taps, lag, repeats_ends)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle::Part, from, count, frame, row, column, step, to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle, space, time, parts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, op, input, skip, output, activation, in_channels,
                                    channels, kernel, reflects, groups, epsilon, skips_first_frame,
-                                   recall, shuffle, name, bias)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatentFacts, gain, offset, packed, takes_sampler,
-                                   comfyui_keeps_sampler)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, family, latent_channels, layers, is_video, latent_facts)
+                                   frame_stack, shuffle, name, bias)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatentScaling, gain, offset, packed, takes_sampler_latent,
+                                   comfyui_saves_sampler_latent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, family, latent_channels, layers, is_video, latent_scaling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, text, settled_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, graph, hash, parameters, files, remarks, refusal)
 
@@ -27,14 +27,14 @@ namespace {
 constexpr std::size_t numbers_in_stamp = 4;
 
 /// With those of this library, and of a description that may yet appear beside the weights.
-std::vector<std::int64_t> all_stamps_of(std::vector<std::filesystem::path> files) {
+std::vector<std::int64_t> dependency_stamps(std::vector<std::filesystem::path> files) {
   files.insert(files.end(), {files.at(0).parent_path() / "config.json", this_library()});
-  return stamps_of(files);
+  return file_stamps(files);
 }
 
 }  // namespace
 
-std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& files) {
+std::vector<std::int64_t> file_stamps(const std::vector<std::filesystem::path>& files) {
   std::vector<std::int64_t> stamps;
   for (const std::filesystem::path& file : files) {
     struct stat now{};
@@ -45,21 +45,21 @@ std::vector<std::int64_t> stamps_of(const std::vector<std::filesystem::path>& fi
   return stamps;
 }
 
-std::optional<Outline> kept_outline(const std::filesystem::path& cache,
-                                    const std::string& name) try {
+std::optional<Outline> load_cached_outline(const std::filesystem::path& cache,
+                                           const std::string& name) try {
   const auto bytes = decodebench::DiskCache(cache / "outlines").find("own " + name);
   if (!bytes) return std::nullopt;
-  const auto kept = nlohmann::json::from_cbor(*bytes);
-  Outline outline = kept.at("outline");
-  if (kept.at("stamps") != all_stamps_of(outline.files)) return std::nullopt;
+  const auto cached = nlohmann::json::from_cbor(*bytes);
+  Outline outline = cached.at("outline");
+  if (cached.at("stamps") != dependency_stamps(outline.files)) return std::nullopt;
   return outline;
 } catch (const std::exception&) {
   return std::nullopt;
 }
 
-void keep_outline(const std::filesystem::path& cache, const std::string& name,
-                  const Outline& outline, std::chrono::system_clock::time_point began) {
-  const std::vector<std::int64_t> stamps = all_stamps_of(outline.files);
+void cache_outline(const std::filesystem::path& cache, const std::string& name,
+                   const Outline& outline, std::chrono::system_clock::time_point began) {
+  const std::vector<std::int64_t> stamps = dependency_stamps(outline.files);
   for (std::size_t i = 0; i < stamps.size(); i += numbers_in_stamp) {
     // A file's times are coarse, so one that has just changed could change again unseen.
     if (stamps[i] + 2 >= std::chrono::system_clock::to_time_t(began)) return;

@@ -15,7 +15,7 @@ Shape image_shape(const plugin::Tensor& tensor) {
 
 }  // namespace
 
-Tiling asked_tiling(const plugin::Arguments& parameters, std::int64_t scale) {
+Tiling requested_tiling(const plugin::Arguments& parameters, std::int64_t scale) {
   const auto* scheme = std::ranges::find(scheme_names, parameters.text("tiling"));
   const std::int64_t tile =
       parameters.is("tile_size", "auto") ? fixed_auto_tile : parameters.integer("tile_size");
@@ -45,8 +45,8 @@ Graph Request::load() const {
 }
 
 Tiling Request::fixed_tiling() const {
-  const Tiling asked = asked_tiling();
-  return asked.blends() ? effective_tiling(asked, latent_.extent) : Tiling{};
+  const Tiling requested = requested_tiling();
+  return requested.blends() ? effective_tiling(requested, latent_.extent) : Tiling{};
 }
 
 std::size_t Request::budget() const {

@@ -14,7 +14,7 @@ namespace plugin = decodebench::plugin;
 inline constexpr std::int64_t fixed_auto_tile = 512;
 
 /// The case's tiling in latent cells, with `auto` read as fixed_auto_tile.
-Tiling asked_tiling(const plugin::Arguments& parameters, std::int64_t scale);
+Tiling requested_tiling(const plugin::Arguments& parameters, std::int64_t scale);
 
 class Request {
  public:
@@ -32,7 +32,9 @@ class Request {
     return picture_.extent.height / latent_.extent.height;
   }
 
-  [[nodiscard]] Tiling asked_tiling() const { return vae::asked_tiling(job_.parameters, scale()); }
+  [[nodiscard]] Tiling requested_tiling() const {
+    return vae::requested_tiling(job_.parameters, scale());
+  }
   /// For a decoder that neither adapts nor has exact tiling, to which that means untiled.
   [[nodiscard]] Tiling fixed_tiling() const;
   [[nodiscard]] bool is_auto() const { return job_.parameters.is("tile_size", "auto"); }

@@ -19,22 +19,23 @@ using plugin::Case;
 using plugin::Invalid;
 
 constexpr double longest_side = 32768;
-constexpr double most_tiles = 100000;
+constexpr double max_tiles = 100000;
 
-std::int64_t in_cells(const plugin::Arguments& given, const char* name, std::int64_t scale) {
-  const std::int64_t pixels = given.integer(name);
+std::int64_t to_latent_cells(const plugin::Arguments& parameters, const char* name,
+                             std::int64_t scale) {
+  const std::int64_t pixels = parameters.integer(name);
   if (pixels % scale == 0) return pixels / scale;
   const std::int64_t below = pixels / scale * scale;
   throw Invalid(name, fmt::format("{} ({}) must be a multiple of {}; use {}{}", name, pixels, scale,
                                   below > 0 ? fmt::format("{} or ", below) : "", below + scale));
 }
 
-std::int64_t latent_frames(const plugin::Arguments& given, const Graph& graph) {
+std::int64_t latent_frames(const plugin::Arguments& parameters, const Graph& graph) {
   const std::int64_t step = graph.time_scale();
-  const std::int64_t frames = given.has("frames") ? given.integer("frames")
-                              : !given.given("weights") && is_for_stills(given.text("model"))
-                                  ? 1
-                                  : 1 + 4 * step;
+  const std::int64_t frames =
+      parameters.has("frames") ? parameters.integer("frames")
+      : !parameters.given("weights") && is_for_stills(parameters.text("model")) ? 1
+                                                                                : 1 + 4 * step;
   const std::int64_t whole = (frames - 1) / step;
   if (1 + whole * step == frames) return 1 + whole;
   throw Invalid("frames",
@@ -44,31 +45,31 @@ std::int64_t latent_frames(const plugin::Arguments& given, const Graph& graph) {
 
 /// From the input file if there is one, and from the parameters otherwise.
 JobShape job_shape(const Case& item, const Graph& graph) {
-  const plugin::Arguments& given = item.parameters;
+  const plugin::Arguments& parameters = item.parameters;
   const std::int64_t scale = graph.scale();
-  if (!graph.is_video && given.has("frames") && given.integer("frames") != 1) {
+  if (!graph.is_video && parameters.has("frames") && parameters.integer("frames") != 1) {
     throw Invalid("frames",
                   fmt::format("{} decodes pictures, not frames; use batch_size, or 'model: wan'",
                               graph.family));
   }
   for (const char* name : {"latent_space", "latent_scale", "latent_shift", "latent_axes"}) {
-    if (given.has(name) && item.file.empty())
+    if (parameters.has(name) && item.file.empty())
       throw Invalid(name, fmt::format("{} describes an 'input', and the case has none", name));
   }
-  const JobShape shape =
-      !item.file.empty()
-          ? LatentFile(item, graph).shape()
-          : JobShape{given.integer("batch_size"),
-                     {in_cells(given, "height", scale), in_cells(given, "width", scale)},
-                     graph.is_video ? latent_frames(given, graph) : 1};
-  std::map<std::string, std::int64_t> settled{{"batch_size", shape.batch},
-                                              {"height", shape.latent.height * scale},
-                                              {"width", shape.latent.width * scale}};
-  if (graph.is_video) settled["frames"] = graph.output_frames(shape.latent_frames);
-  for (const auto& [name, value] : settled) {
-    if (given.given(name) && given.integer(name) != value) {
+  const JobShape shape = !item.file.empty()
+                             ? LatentFile(item, graph).shape()
+                             : JobShape{parameters.integer("batch_size"),
+                                        {to_latent_cells(parameters, "height", scale),
+                                         to_latent_cells(parameters, "width", scale)},
+                                        graph.is_video ? latent_frames(parameters, graph) : 1};
+  std::map<std::string, std::int64_t> resolved{{"batch_size", shape.batch},
+                                               {"height", shape.latent.height * scale},
+                                               {"width", shape.latent.width * scale}};
+  if (graph.is_video) resolved["frames"] = graph.output_frames(shape.latent_frames);
+  for (const auto& [name, value] : resolved) {
+    if (parameters.given(name) && parameters.integer(name) != value) {
       throw Invalid(name, fmt::format("{} is {}, but the input makes it {}; leave it out", name,
-                                      given.integer(name), value));
+                                      parameters.integer(name), value));
     }
     item.host.parameter(name.c_str(), value);
   }
@@ -76,12 +77,12 @@ JobShape job_shape(const Case& item, const Graph& graph) {
 }
 
 void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
-  const plugin::Arguments& given = item.parameters;
-  if (!given.given("tile_size")) item.host.parameter("tile_size", "auto");
-  if (given.is("tile_size", "auto") || given.integer("tile_size") == 0) return;
-  const auto side = static_cast<double>(in_cells(given, "tile_size", graph.scale()));
+  const plugin::Arguments& parameters = item.parameters;
+  if (!parameters.given("tile_size")) item.host.parameter("tile_size", "auto");
+  if (parameters.is("tile_size", "auto") || parameters.integer("tile_size") == 0) return;
+  const auto side = static_cast<double>(to_latent_cells(parameters, "tile_size", graph.scale()));
   // Each tile of a clip has programs of its own.
-  const double most = graph.is_video ? 256 : most_tiles;
+  const double most = graph.is_video ? 256 : max_tiles;
   if (static_cast<double>(latent.area()) / (side * side) > most) {
     throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size", most));
   }
@@ -89,40 +90,41 @@ void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
 
 /// Untiled, unless tiles are blended.
 Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
-  const plugin::Arguments& given = item.parameters;
-  if (given.is("tiling", "exact")) {
+  const plugin::Arguments& parameters = item.parameters;
+  if (parameters.is("tiling", "exact")) {
     check_exact_tiling(item, graph, latent);
     return {};
   }
   const std::int64_t scale = graph.scale();
-  const bool automatic = given.is("tile_size", "auto");
-  const std::int64_t tile = automatic ? fixed_auto_tile : given.integer("tile_size");
+  const bool automatic = parameters.is("tile_size", "auto");
+  const std::int64_t tile = automatic ? fixed_auto_tile : parameters.integer("tile_size");
   // Even the default scheme, once it is named, keeps `auto` from taking exact tiling.
-  if (automatic && given.given("tiling")) item.host.identity("tiling", given.text("tiling"));
+  if (automatic && parameters.given("tiling"))
+    item.host.identity("tiling", parameters.text("tiling"));
   if (tile == 0) return {};
-  if (given.integer("overlap") >= tile) {
+  if (parameters.integer("overlap") >= tile) {
     throw Invalid(
-        given.given("overlap") ? "overlap" : "tile_size",
-        fmt::format("overlap ({}) must be smaller than tile_size ({}{})", given.integer("overlap"),
-                    automatic ? "auto, which may be " : "", tile));
+        parameters.given("overlap") ? "overlap" : "tile_size",
+        fmt::format("overlap ({}) must be smaller than tile_size ({}{})",
+                    parameters.integer("overlap"), automatic ? "auto, which may be " : "", tile));
   }
-  if (!automatic) in_cells(given, "tile_size", scale);
-  in_cells(given, "overlap", scale);
-  const Tiling asked = asked_tiling(given, scale);
-  if (asked.scheme == Scheme::comfyui && asked.tile < 2) {
+  if (!automatic) to_latent_cells(parameters, "tile_size", scale);
+  to_latent_cells(parameters, "overlap", scale);
+  const Tiling requested = requested_tiling(parameters, scale);
+  if (requested.scheme == Scheme::comfyui && requested.tile < 2) {
     throw Invalid(
         "tile_size",
         fmt::format("comfyui tiling halves the tile, so tile_size must be at least {}", 2 * scale));
   }
-  const Tiling tiling = effective_tiling(asked, latent);
+  const Tiling tiling = effective_tiling(requested, latent);
   if (tiling.tile == 0) return tiling;
   const auto step = static_cast<double>(tiling.tile - tiling.overlap);
-  if (static_cast<double>(latent.area()) / (step * step) > most_tiles) {
+  if (static_cast<double>(latent.area()) / (step * step) > max_tiles) {
     throw Invalid(
         "tile_size",
-        fmt::format("this makes over {} tiles; raise tile_size or lower the overlap", most_tiles));
+        fmt::format("this makes over {} tiles; raise tile_size or lower the overlap", max_tiles));
   }
-  if (!automatic && tiling.overlap != asked.overlap) {
+  if (!automatic && tiling.overlap != requested.overlap) {
     item.host.remark(fmt::format("comfyui tiling caps the overlap at a quarter of the tile: {} px.",
                                  tiling.overlap * scale));
   }
@@ -130,12 +132,13 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
 }
 
 void resolve_padding(const Case& item, const Graph& graph, const std::vector<Extent>& tiles) {
-  const plugin::Arguments& given = item.parameters;
+  const plugin::Arguments& parameters = item.parameters;
   if (!has_padding_choice(graph)) {
-    if (!given.has("padding")) return;
+    if (!parameters.has("padding")) return;
     throw Invalid("padding", "padding can be chosen only for " + families_with_padding_choice());
   }
-  const bool reflects = given.has("padding") ? given.is("padding", "reflect") : graph.reflects();
+  const bool reflects =
+      parameters.has("padding") ? parameters.is("padding", "reflect") : graph.reflects();
   item.host.parameter("padding", reflects ? "reflect" : "zeros");
   const auto is_thin = [](Extent tile) { return std::min(tile.height, tile.width) < 2; };
   if (reflects && std::ranges::any_of(tiles, is_thin)) {
@@ -218,7 +221,7 @@ struct VaeDecode {
       const LatentFile latent(item, graph);
       for (const std::string& remark : latent.remarks()) item.host.remark(remark);
       if (!latent.model().empty()) item.host.parameter("latent_model", latent.model());
-      if (!latent.conversion().empty()) item.host.identity("latent", latent.conversion());
+      if (!latent.conversion_hash().empty()) item.host.identity("latent", latent.conversion_hash());
     }
     const Shape latent{graph.latent_channels, job.latent, job.latent_frames};
     const Shape picture{graph.output_channels(), job.latent.times(graph.scale()),

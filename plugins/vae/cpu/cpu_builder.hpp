@@ -34,21 +34,23 @@ struct KernelTensor {
   [[nodiscard]] View view(Addresses at) const { return {at[buffer], shape, block(), dtype}; }
 };
 
-class Assembly : public ProgramBuilder {
+class CpuBuilder : public ProgramBuilder {
  protected:
-  Assembly(const Graph& graph, Dtype dtype, bool keeps_layout)
+  CpuBuilder(const Graph& graph, Dtype dtype, bool keeps_layout)
       : ProgramBuilder(graph), dtype_(dtype), keeps_layout_(keeps_layout) {}
 
   /// NCHW, if the channels do not suit `tag`.
-  KernelTensor fresh(Shape shape, Tag tag, std::optional<Dtype> dtype = {});
+  KernelTensor new_tensor(Shape shape, Tag tag, std::optional<Dtype> dtype = {});
   /// Both have one layout. Returns `y`.
-  KernelTensor retype(const KernelTensor& x, const KernelTensor& y);
+  KernelTensor convert_dtype(const KernelTensor& x, const KernelTensor& y);
   Tensor copy_of(const Tensor& x, const Desc& desc);
   /// These three copy only if they must.
-  Tensor as(const Tensor& x, const Desc& desc) { return x.desc == desc ? x : copy_of(x, desc); }
-  KernelTensor as(const Tensor& x, Tag tag);
+  Tensor to_layout(const Tensor& x, const Desc& desc) {
+    return x.desc == desc ? x : copy_of(x, desc);
+  }
+  KernelTensor to_layout(const Tensor& x, Tag tag);
   KernelTensor for_kernels(const Tensor& x) {
-    return as(x, keeps_layout_ ? tag_like(x.shape, x.desc) : Tag::nchw);
+    return to_layout(x, keeps_layout_ ? tag_like(x.shape, x.desc) : Tag::nchw);
   }
   /// NCHW, for a layout that our kernels do not know.
   [[nodiscard]] Tag tag_like(Shape shape, const Desc& desc) const;

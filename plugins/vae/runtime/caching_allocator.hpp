@@ -8,27 +8,26 @@
 namespace vae {
 
 /// For one stream, on which a block may be used again as soon as its last use is queued.
-class BlockCache {
+class CachingAllocator {
  public:
-  explicit BlockCache(Program::Allocate allocate) : allocate_(std::move(allocate)) {}
+  explicit CachingAllocator(Program::Allocate allocate) : allocate_(std::move(allocate)) {}
 
   /// The block comes back when the result is dropped, which must be before the cache goes.
-  Block take(std::size_t bytes) {
+  Allocation allocate(std::size_t bytes) {
     if (bytes == 0) return nullptr;
-    Block block;
-    if (const auto fit = spare_.lower_bound(bytes);
-        fit != spare_.end() && fit->first <= 2 * bytes) {
+    Allocation block;
+    if (const auto fit = free_.lower_bound(bytes); fit != free_.end() && fit->first <= 2 * bytes) {
       bytes = fit->first;
-      block = std::move(spare_.extract(fit).mapped());
+      block = std::move(free_.extract(fit).mapped());
     } else {
       block = allocate_(bytes);
     }
-    return {block.get(), [this, bytes, block](void* /*data*/) { spare_.emplace(bytes, block); }};
+    return {block.get(), [this, bytes, block](void* /*data*/) { free_.emplace(bytes, block); }};
   }
 
  private:
   Program::Allocate allocate_;
-  std::multimap<std::size_t, Block> spare_;
+  std::multimap<std::size_t, Allocation> free_;
 };
 
 }  // namespace vae

@@ -6,10 +6,11 @@
 
 namespace vae::cpu {
 
-bool can_narrow_in_place(const ConvSpec& spec);
+bool can_convolve_in_place(const ConvSpec& spec);
 
 /// `new_buffer` gives the number of a scratch buffer of so many bytes.
-Program::Step narrowing_step(const ConvSpec& spec, const FilterSource& filter, std::size_t buffer,
-                             const std::function<std::size_t(std::size_t)>& new_buffer);
+Program::Step in_place_conv_step(const ConvSpec& spec, const FilterSource& filter,
+                                 std::size_t buffer,
+                                 const std::function<std::size_t(std::size_t)>& new_buffer);
 
 }  // namespace vae::cpu

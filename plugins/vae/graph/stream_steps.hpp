@@ -15,32 +15,34 @@ struct FrameRange {
   [[nodiscard]] std::int64_t count() const { return end - first; }
 };
 
-struct Stride {
+struct StreamStep {
   /// What one layer does. Strides whose tasks are equal can share a program.
-  struct Task {
-    std::int64_t taken = 0;  ///< this and the next: frames
-    std::int64_t made = 0;
-    bool opens = false;  ///< a shuffle, or a layer that skips the first frame, takes that frame
+  struct LayerWork {
+    std::int64_t frames_in = 0;  ///< this and the next: frames
+    std::int64_t frames_out = 0;
+    bool takes_first_frame =
+        false;  ///< a shuffle, or a layer that skips the first frame, takes that frame
     /// For a recall, each tap of each frame: counted from the first that it takes, and so negative
     /// for those that it has kept.
-    std::vector<std::int64_t> picks = {};
+    std::vector<std::int64_t> tap_frames = {};
 
-    auto operator<=>(const Task&) const = default;
+    auto operator<=>(const LayerWork&) const = default;
   };
 
   FrameRange latent;
   FrameRange picture;
-  std::vector<Task> tasks;  ///< by layer
+  std::vector<LayerWork> work;  ///< by layer
 };
 
 /// The first latent frame goes alone, and the rest `chunk` at a time.
-std::vector<Stride> strides_of(const Graph& graph, std::int64_t latent_frames, std::int64_t chunk);
+std::vector<StreamStep> plan_stream_steps(const Graph& graph, std::int64_t latent_frames,
+                                          std::int64_t chunk);
 
 /// The layers that have work in that stride, with those that move values as Op::move. If it makes
 /// no picture, the last one's result has no frames.
-Graph for_stride(const Graph& graph, Extent latent, const Stride& stride);
+Graph graph_for_step(const Graph& graph, Extent latent, const StreamStep& step);
 
 /// The values that its recalls carry from one stride to the next.
-std::int64_t state_values(const Graph& graph, Extent latent);
+std::int64_t stream_state_size(const Graph& graph, Extent latent);
 
 }  // namespace vae

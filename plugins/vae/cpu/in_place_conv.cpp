@@ -1,4 +1,4 @@
-#include "vae/cpu/narrowing.hpp"
+#include "vae/cpu/in_place_conv.hpp"
 
 #include <algorithm>
 
@@ -21,25 +21,26 @@ std::int64_t count_bands(const ConvSpec& spec) {
 
 }  // namespace
 
-bool can_narrow_in_place(const ConvSpec& spec) {
+bool can_convolve_in_place(const ConvSpec& spec) {
   return spec.kernel == 1 && spec.layout == Tag::nhwc && !spec.accumulate &&
          spec.channels < spec.source.channels && count_bands(spec) > 1;
 }
 
-Program::Step narrowing_step(const ConvSpec& spec, const FilterSource& filter, std::size_t buffer,
-                             const std::function<std::size_t(std::size_t)>& new_buffer) {
+Program::Step in_place_conv_step(const ConvSpec& spec, const FilterSource& filter,
+                                 std::size_t buffer,
+                                 const std::function<std::size_t(std::size_t)>& new_buffer) {
   const auto bands = static_cast<std::size_t>(count_bands(spec));
   ConvSpec band = spec;
   band.source = {spec.source.channels,
                  {rows_of(spec) / count_bands(spec), spec.source.extent.width}};
-  const auto described = describe_conv(band);
-  const std::size_t read = described.src_desc().get_size();
-  const std::size_t written = described.dst_desc().get_size();
+  const auto primitive = describe_conv(band);
+  const std::size_t read = primitive.src_desc().get_size();
+  const std::size_t written = primitive.dst_desc().get_size();
   const std::size_t spare = new_buffer(written);
-  const std::size_t scratchpad = new_buffer(described.scratchpad_desc().get_size());
+  const std::size_t scratchpad = new_buffer(primitive.scratchpad_desc().get_size());
   const std::size_t weights =
-      new_buffer(filter.keeps_packed ? 0 : described.weights_desc().get_size());
-  const Program::Step one = conv_step(band, described, filter, {0, 1, 2, 3});
+      new_buffer(filter.keeps_packed ? 0 : primitive.weights_desc().get_size());
+  const Program::Step one = conv_step(band, primitive, filter, {0, 1, 2, 3});
   const auto run = [=](Program::Addresses at) {
     for (std::size_t i = 0; i < bands; ++i) {
       void* const place = advance_bytes(at[buffer], i * written);

@@ -1,0 +1,178 @@
+#include "vae/graph/stream_steps.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace vae {
+namespace {
+
+using Side = Moves::Side;
+
+/// By value: the frames that there are once so many latent frames have come, if the clip had no
+/// ends. It is negative while a lag is still being made up.
+std::vector<std::int64_t> frames_after(const Graph& graph, std::int64_t latent_frames,
+                                       bool with_lag) {
+  std::vector<std::int64_t> frames(graph.value_count(), latent_frames);
+  for (const Layer& layer : graph.layers) {
+    frames[layer.output] = (frames[layer.input] - 1) * layer.shuffle.time + 1 -
+                           (with_lag && layer.op == Op::frame_stack ? layer.frame_stack.lag : 0);
+  }
+  return frames;
+}
+
+StreamStep::LayerWork work_of(const Layer& layer, FrameRange frames_in, FrameRange frames_out,
+                              std::int64_t length) {
+  StreamStep::LayerWork work{
+      frames_in.count(), frames_out.count(),
+      (layer.skips_first_frame || layer.shuffle.time > 1) && frames_in.first == 0};
+  for (std::int64_t frame = frames_out.first; layer.op == Op::frame_stack && frame < frames_out.end;
+       ++frame) {
+    for (std::int64_t tap = 0; tap < layer.frame_stack.taps; ++tap) {
+      // The state starts as zeros, which stand for the frames before the clip.
+      const std::int64_t wanted = frame + layer.frame_stack.first_tap() + tap;
+      work.tap_frames.push_back((layer.frame_stack.repeats_ends
+                                     ? std::clamp<std::int64_t>(wanted, 0, length - 1)
+                                     : wanted) -
+                                frames_in.first);
+    }
+  }
+  return work;
+}
+
+void add_frame_stack(Moves& moves, const Layer& layer, const StreamStep::LayerWork& work) {
+  const std::int64_t taps = layer.frame_stack.taps;
+  const auto source = [&](std::int64_t tap_frame) {
+    return tap_frame < 0 ? Moves::Endpoint{Side::state, moves.state_frames + tap_frame}
+                         : Moves::Endpoint{Side::input, tap_frame};
+  };
+  for (std::int64_t tap = 0; tap < taps; ++tap) {
+    for (std::int64_t frame = 0; frame < work.frames_out; ++frame) {
+      const std::int64_t tap_frame = work.tap_frames[frame * taps + tap];
+      if (frame > 0 && tap_frame != 0 &&
+          tap_frame == work.tap_frames[(frame - 1) * taps + tap] + 1) {
+        ++moves.boxes.back().size.images;
+      } else {
+        moves.boxes.push_back({source(tap_frame),
+                               {Side::result, frame, tap * layer.in_channels},
+                               moves.input.one_image()});
+      }
+    }
+  }
+  // One at a time and from the oldest, since the state may move within itself.
+  for (std::int64_t frame = 0; work.frames_in > 0 && frame < moves.state_frames; ++frame) {
+    moves.boxes.push_back({source(work.frames_in - moves.state_frames + frame),
+                           {Side::state, frame},
+                           moves.input.one_image()});
+  }
+}
+
+void add_shuffle(Moves& moves, const Shuffle& shuffle, const StreamStep::LayerWork& work) {
+  const std::int64_t dropped = work.takes_first_frame ? shuffle.time - 1 : 0;
+  for (const Shuffle::Part& part : shuffle.parts) {
+    const std::int64_t first = part.frame < dropped ? 1 : 0;
+    if (first == work.frames_in) continue;
+    moves.boxes.push_back({{.frame = first, .channel = part.from, .channel_step = part.step},
+                           {.side = Side::result,
+                            .frame = first * shuffle.time + part.frame - dropped,
+                            .channel = part.to,
+                            .top = part.row,
+                            .left = part.column,
+                            .frame_step = shuffle.time,
+                            .pixel_step = shuffle.space},
+                           {part.count, moves.input.extent, work.frames_in - first}});
+  }
+}
+
+void add_pad_or_crop(Moves& moves, const Margins& margins) {
+  if (margins.top <= 0) {
+    moves.boxes.push_back(
+        {{.top = -margins.top, .left = -margins.left}, {Side::result}, moves.result});
+    return;
+  }
+  const auto [channels, extent, frames] = moves.result;
+  const auto at = [](std::int64_t top, std::int64_t left) {
+    return Moves::Endpoint{.side = Side::result, .top = top, .left = left};
+  };
+  const Shape column{channels, {extent.height - 2, 1}, frames};
+  const Shape row{channels, {1, extent.width}, frames};
+  moves.boxes = {{{}, at(1, 1), moves.input},
+                 {at(1, 2), at(1, 0), column},
+                 {at(1, extent.width - 3), at(1, extent.width - 1), column},
+                 {at(2, 0), at(0, 0), row},
+                 {at(extent.height - 3, 0), at(extent.height - 1, 0), row}};
+}
+
+std::int64_t state_size_of(const Layer& layer, Shape input) {
+  return layer.op == Op::frame_stack
+             ? layer.frame_stack.state_frames() * input.channels * input.extent.area()
+             : 0;
+}
+
+}  // namespace
+
+std::vector<StreamStep> plan_stream_steps(const Graph& graph, std::int64_t latent_frames,
+                                          std::int64_t chunk) {
+  const std::vector<std::int64_t> lengths = frames_after(graph, latent_frames, false);
+  std::vector<FrameRange> ranges(lengths.size());
+  std::vector<StreamStep> steps;
+  for (std::int64_t latents_fed = 1; ranges[graph.result()].end < lengths[graph.result()];
+       latents_fed += chunk) {
+    const std::vector<std::int64_t> ends = frames_after(graph, latents_fed, true);
+    for (std::size_t value = 0; value < ranges.size(); ++value)
+      ranges[value] = {ranges[value].end, std::clamp<std::int64_t>(ends[value], 0, lengths[value])};
+    StreamStep step{ranges[latent_value], ranges[graph.result()], {}};
+    for (const Layer& layer : graph.layers) {
+      step.work.push_back(
+          work_of(layer, ranges[layer.input], ranges[layer.output], lengths[layer.input]));
+    }
+    const auto has_work = [](const StreamStep::LayerWork& work) {
+      return work.frames_in + work.frames_out > 0;
+    };
+    if (std::ranges::any_of(step.work, has_work)) steps.push_back(std::move(step));
+  }
+  return steps;
+}
+
+Graph graph_for_step(const Graph& graph, Extent latent, const StreamStep& step) {
+  const std::vector<Shape> shapes = graph.shapes(latent);
+  std::vector<ValueId> replacement(shapes.size());
+  std::iota(replacement.begin(), replacement.end(), 0);
+  Graph step_graph{
+      .family = graph.family, .latent_channels = graph.latent_channels, .is_video = true};
+  std::int64_t state = 0;
+  for (std::size_t index = 0; index < graph.layers.size(); ++index) {
+    Layer layer = graph.layers[index];
+    const StreamStep::LayerWork& work = step.work[index];
+    const Shape input{layer.in_channels, shapes[layer.input].extent, work.frames_in};
+    Moves moves{.kind = kind_name(layer.op),
+                .input = input,
+                .result = {layer.channels, shapes[layer.output].extent, work.frames_out},
+                .state_frames = layer.op == Op::frame_stack ? layer.frame_stack.state_frames() : 0,
+                .state_offset = state};
+    state += state_size_of(layer, input);
+    layer.input = work.frames_in > 0 ? replacement[layer.input] : no_value;
+    if (layer.skip != no_value) layer.skip = replacement[layer.skip];
+    if (layer.skips_first_frame && work.takes_first_frame) replacement[layer.output] = layer.input;
+    if ((layer.skips_first_frame && work.takes_first_frame) ||
+        work.frames_in + work.frames_out == 0)
+      continue;
+    if (layer.op == Op::frame_stack) add_frame_stack(moves, layer, work);
+    if (layer.op == Op::shuffle) add_shuffle(moves, layer.shuffle, work);
+    if (layer.op == Op::pad_or_crop) add_pad_or_crop(moves, layer.margins);
+    if (!moves.boxes.empty()) {
+      layer.op = Op::move;
+      layer.moves = std::move(moves);
+    }
+    step_graph.layers.push_back(std::move(layer));
+  }
+  return step_graph;
+}
+
+std::int64_t stream_state_size(const Graph& graph, Extent latent) {
+  const std::vector<Shape> shapes = graph.shapes(latent);
+  std::int64_t values = 0;
+  for (const Layer& layer : graph.layers) values += state_size_of(layer, shapes[layer.input]);
+  return values;
+}
+
+}  // namespace vae

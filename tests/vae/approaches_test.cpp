@@ -1,4 +1,4 @@
-// Precision, batches, the tile cache, video and exact tiling, on the CPU.
+// Tests precision, batches, the tile cache, video and exact tiling, on the CPU.
 #include "core/base/text.hpp"
 #include "diskcache/diskcache.hpp"
 #include "tests/vae/decoding.hpp"
@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 class Approaches : public Decoding {
  protected:
-  /// The results, which must all be right.
+  /// Races the decoders, expects every output to be right, and returns the results.
   json right(const std::string& cases, const std::string& weights,
              const std::string& variants = "[optimized]") {
     const json results = race_decoders(cases, golden(weights), variants)["results"];
@@ -122,7 +122,7 @@ TEST_F(Approaches, TheTileCacheDecodesOnlyWhatWasPaintedOverAndKeepsItsBound) {
   const std::string input = scratch_.write("in.safetensors", file_of({latent}));
   const std::string weights = golden("kl4.diffusers");
   const FloatTensor want = decode("original", weights, input, {"tile_size=64", "overlap=16"});
-  // Six tiles of 48 KiB each, of which the second image shares five.
+  // An image has six tiles of 48 KiB each, and the second image shares five with the first.
   for (const auto& [bound, hits] : {std::pair{"288KiB", "42% hits"}, {"96KiB", " 0% hits"}}) {
     EXPECT_THAT(exec("optimized", weights, input,
                      {"tile_size=64", "overlap=16", std::string("tile_cache=") + bound})
@@ -217,7 +217,7 @@ TEST_F(Approaches, AutoPrefersExactTilesAndThenBlendsToFitTheBudget) {
   EXPECT_EQ(results[1]["used"]["tiling"], "exact");
   EXPECT_LE(results[1]["working_bytes"], 32U << 20U);
   EXPECT_THAT(results[1]["remarks"].dump(), HasSubstr("exact tiles"));
-  // Its two whole activations alone are 36 MiB.
+  // The two stored activations alone take 36 MiB.
   const json blended =
       right("- {height: 384, width: 384, tile_size: auto, overlap: 16, memory_budget: 36MiB}",
             "kl16.original")[0];

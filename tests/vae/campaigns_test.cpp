@@ -1,4 +1,4 @@
-// The decoders raced and checked against the reference.
+// Races the decoders in campaigns, which check them against the reference.
 #include "tests/vae/decoding.hpp"
 
 namespace decodebench::test {
@@ -9,7 +9,7 @@ using testing::HasSubstr;
 
 class Raced : public Decoding {
  protected:
-  /// One sample of each variant.
+  /// Runs one sample of each variant.
   json race(const std::string& cases, const std::string& weights = "kl4.diffusers",
             const std::string& variants = "[original, optimized]") {
     return race_decoders(cases, weights.empty() ? "" : golden(weights), variants);

@@ -1,4 +1,4 @@
-// Video that is streamed and tiled exactly, and what `exec` makes of it.
+// Tests video that is streamed and tiled exactly, and the files that `exec` writes for it.
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 struct Clip {
   std::string family;
-  std::string size;  ///< long enough on one side for tiles to leave something out
+  std::string size;  ///< One side is long enough that a tile's halo does not cover it.
   int tile;
 
   friend void PrintTo(const Clip& clip, std::ostream* out) { *out << clip.family; }

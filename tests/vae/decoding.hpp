@@ -1,4 +1,4 @@
-// Decodes through `exec`, and compares with known answers.
+// Helps tests to decode through `exec`, and to compare the result with known answers.
 #pragma once
 
 #include <cmath>
@@ -26,7 +26,7 @@ inline std::string file_of(const std::vector<tensorfile::FloatTensor>& tensors) 
   return contents.str();
 }
 
-/// Infinite where the shapes differ.
+/// Returns the relative L2 error, or infinity if the shapes differ.
 inline double relative_l2(const tensorfile::FloatTensor& got, const tensorfile::FloatTensor& want) {
   return got.shape == want.shape ? tensorfile::relative_l2(got.values, want.values) : INFINITY;
 }
@@ -53,7 +53,7 @@ class Decoding : public ProgramTest {
     return read_tensor(scratch_ / "out.safetensors", "output");
   }
 
-  /// A copy of golden weights with `change` applied to each tensor, and `extra` added.
+  /// Writes a copy of golden weights, with `change` applied to each tensor and `extra` added.
   std::string altered(const std::string& name,
                       const std::function<void(tensorfile::FloatTensor&)>& change,
                       std::vector<tensorfile::FloatTensor> extra = {}) {
@@ -63,7 +63,7 @@ class Decoding : public ProgramTest {
     return scratch_.write("weights.safetensors", file_of(extra));
   }
 
-  /// Weights whose activations pass 65504, and which a norm brings back in range.
+  /// Writes weights whose activations exceed fp16's 65504 before a norm brings them back in range.
   std::string loud_weights() {
     return altered("kl16.original", [](tensorfile::FloatTensor& tensor) {
       if (tensor.name != "decoder.up.1.upsample.conv.weight") return;
@@ -77,7 +77,7 @@ class Decoding : public ProgramTest {
     });
   }
 
-  /// One sample of each variant. `cases` is YAML; without `weights`, the models are seeded.
+  /// Runs one sample of each variant. `cases` is YAML. Without `weights`, the models are seeded.
   nlohmann::json race_decoders(const std::string& cases, const std::string& weights,
                                const std::string& variants = "[original, optimized]",
                                const std::string& device = "cpu") {

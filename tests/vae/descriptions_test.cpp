@@ -1,4 +1,4 @@
-// What a model's files and a latent's say of themselves is obeyed, or refused by name.
+// Tests that the metadata of a model or a latent is obeyed, or refused with the key's name.
 #include <fmt/core.h>
 
 #include <cstring>

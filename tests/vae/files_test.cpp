@@ -1,4 +1,4 @@
-// Weights in every naming, and latents as people have them.
+// Tests weights in every naming, and latent files in the forms that users have.
 #include <regex>
 
 #include "tests/vae/decoding.hpp"

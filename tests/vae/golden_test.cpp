@@ -1,4 +1,4 @@
-// The decoders against diffusers' answers.
+// Tests the decoders against diffusers' answers.
 #include <png.h>
 
 #include "core/base/text.hpp"

@@ -1,5 +1,5 @@
-// Our own kernels against the reference's layers: in every layout, including those that oneDNN
-// picks only on other processors, and in every instruction set that this one has.
+// Tests our CPU kernels against the reference's layers. They run in every layout, including those
+// that oneDNN picks only on other processors, and in every instruction set that this processor has.
 #include "kernels/cpu/kernels.hpp"
 
 #include <gtest/gtest.h>
@@ -73,7 +73,7 @@ class Kernels : public testing::TestWithParam<std::int64_t> {
 
 class WinogradKernel : public Kernels {};
 
-/// The last of them is the portable form, which has no Winograd kernel.
+/// Leaves out the last instruction set, which is the portable form and has no Winograd kernel.
 std::vector<std::int64_t> vector_instruction_sets() {
   std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
   sets.pop_back();
@@ -181,7 +181,8 @@ TEST_P(Kernels, ActivationsAreRightFarFromZero) {
   });
 }
 
-/// Norm, SiLU, perhaps an upsample, the convolution, a skip and a ReLU, with the result's moments.
+/// Checks a fused norm, SiLU, optional upsample, convolution, skip and ReLU, and the result's
+/// moments.
 void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, Blocking blocking,
                            std::int64_t inputs = 32) {
   const Image input = noise({inputs, extent}, 3, 2);

@@ -1,3 +1,4 @@
+// Tests the graph, its passes and the schedule's parts, without running a decoder.
 #include <gtest/gtest.h>
 
 #include <random>

@@ -13,7 +13,8 @@
 namespace vae::cpu {
 namespace {
 
-// oneDNN's generated code and descriptors, and the threads' stacks. It takes the most with AVX-512.
+// These estimate the memory of oneDNN's generated code and descriptors, and of the threads' stacks.
+// They are for AVX-512, which takes the most.
 constexpr std::size_t library_bytes = 6U << 20U;
 constexpr std::size_t bytes_for_each_conv = 150U << 10U;
 

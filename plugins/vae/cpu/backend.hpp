@@ -1,4 +1,4 @@
-// The CPU, through oneDNN and our own kernels.
+// The decoders' back end for the CPU, which uses oneDNN and our own kernels.
 #pragma once
 
 #include "vae/cpu/compile.hpp"
@@ -6,11 +6,13 @@
 
 namespace vae::cpu {
 
-/// What `original` has: an eager framework keeps nothing between calls but its plain weights.
+/// The settings of `original`. An eager framework keeps nothing between calls but its plain
+/// weights.
 inline constexpr Optimisations eager{.monitoring = true};
 
-/// Sees each layer with its weights, which last as long as an fp32 backend that keeps none packed.
-/// An empty result leaves the layer as it is.
+/// Is called for each layer, and returns a substitute for it, or an empty function to leave it
+/// alone. The layer's weights stay valid as long as the back end does, if that is fp32 and keeps no
+/// packed weights.
 using OfferLayer = std::function<Substitute(const Layer&)>;
 
 OpenBackend backend_for(const Optimisations& optimisations, OfferLayer offer = {});

@@ -7,7 +7,8 @@
 namespace vae::cpu {
 namespace {
 
-/// Of the scratch.
+/// The parts of the scratch buffer. The plain ones are NCHW, and the packed ones are in oneDNN's
+/// layout.
 enum Part : std::uint8_t {
   plain_in,
   packed_in,

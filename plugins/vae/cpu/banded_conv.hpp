@@ -1,5 +1,5 @@
-// A convolution of 16-bit NCHW tensors on a processor without that arithmetic. A band of rows at a
-// time is widened, convolved in fp32 and narrowed again, so that no whole tensor is ever fp32.
+// Convolves 16-bit NCHW tensors on a processor without 16-bit arithmetic. It widens a band of rows
+// at a time, convolves it in fp32 and narrows it again, so that no whole tensor is ever fp32.
 #pragma once
 
 #include "kernels/cpu/kernels.hpp"

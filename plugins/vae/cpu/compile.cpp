@@ -1,5 +1,5 @@
-// From layers to steps. Convolutions choose the layouts, which is NHWC if any is Winograd's, and
-// our other kernels follow them.
+// The convolutions choose the layouts, and our other kernels follow them. If any convolution uses
+// Winograd's algorithm, all use NHWC.
 #include "vae/cpu/compile.hpp"
 
 #include <algorithm>
@@ -44,7 +44,7 @@ class Compiler : public CpuBuilder {
                                {channels, extent, images},
                                Tag::nchw,
                                value == latent_value ? Dtype::fp32 : dtype_};
-      // An image of a batch is not aligned as substitutes are promised.
+      // Substitutes are promised aligned tensors, and an image within a batch may not be aligned.
       const bool usable = input.dtype == dtype_ && setup.substitutes.empty();
       values_[value] =
           (usable ? input : convert_dtype(input, new_tensor(input.shape, Tag::nchw))).tensor();
@@ -121,7 +121,8 @@ class Compiler : public CpuBuilder {
     if (!setup_.winograd.empty()) spec.layout = Tag::nhwc;
     const FilterSource filter{&weights_, &layer, phase, setup_.keeps_packed_weights};
     if (!has_native_arithmetic(dtype_)) return convolve_in_bands(layer, spec, filter);
-    // A block's shortcut would otherwise set the peak, beside its input and the block's own tensor.
+    // Work in place where possible. A block's shortcut would otherwise set the peak memory, being
+    // alive together with its input and the block's own tensor.
     if (const Tensor& x = values_[layer.input]; setup_.keeps_layout &&
                                                 can_convolve_in_place(spec) &&
                                                 can_overwrite(layer.input, x.buffer)) {
@@ -133,7 +134,7 @@ class Compiler : public CpuBuilder {
     const auto primitive = describe_conv(spec);
     Tensor& source = values_[layer.input];
     const Tensor x = to_layout(source, primitive.src_desc());
-    if (layer.folded) source = x;  // the other three phases want the same
+    if (layer.folded) source = x;  // The other three phases want the same layout.
     Tensor y{0, spec.result(), primitive.dst_desc()};
     if (spec.accumulate) {
       const Tensor& skip = values_[layer.skip];
@@ -197,7 +198,8 @@ class Compiler : public CpuBuilder {
     return y;
   }
 
-  /// It must not depend on the number of frames, since programs share the state.
+  /// Chooses the layout of a move. The choice must not depend on the number of frames, since
+  /// programs share the state.
   [[nodiscard]] Tag layout_for(const Moves& moves) const {
     if (!setup_.winograd.empty()) return Tag::nhwc;
     if (!has_native_arithmetic(dtype_)) return Tag::nchw;
@@ -242,7 +244,7 @@ class Compiler : public CpuBuilder {
     const std::size_t moments =
         new_buffer(gathers ? result.images * result.channels * 2 * sizeof(double) : 0);
     if (gathers) moments_[layer.output] = moments;
-    // Statistics are each image's own.
+    // Each image has its own statistics, so a fused norm takes one call for each image.
     const std::int64_t calls = norm || gathers ? result.images : 1;
     const Shape part = calls == 1 ? x.shape : x.shape.one_image();
     const std::size_t scratch = new_buffer(conv.scratch_bytes(part));
@@ -269,7 +271,7 @@ class Compiler : public CpuBuilder {
     return y;
   }
 
-  /// Returns its input, for the next layer to normalise.
+  /// Computes only the norm's statistics. Returns its input, which the next layer normalises.
   KernelTensor defer_norm(const Layer& layer) {
     const KernelTensor x = to_layout(values_[layer.input], Tag::nhwc);
     deferred_ = {.activation = layer.activation};
@@ -347,7 +349,8 @@ class Compiler : public CpuBuilder {
   WeightStore& weights_;
   const Setup& setup_;
   std::vector<Tensor> values_;
-  std::map<ValueId, std::size_t> moments_;  // the buffers of those that a convolution gathered
+  // The buffers of the moments that convolutions gathered.
+  std::map<ValueId, std::size_t> moments_;
 };
 
 }  // namespace

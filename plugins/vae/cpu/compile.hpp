@@ -1,4 +1,4 @@
-// From layers to oneDNN's primitives and our own kernels.
+// Compiles a graph into a Program of oneDNN's primitives and our own CPU kernels.
 #pragma once
 
 #include "kernels/cpu/winograd.hpp"
@@ -7,10 +7,10 @@
 
 namespace vae::cpu {
 
-/// Stands in for a layer, on one fp32 NCHW image. `skip` is null unless the layer adds.
+/// Runs in place of a layer, on one fp32 NCHW image. `skip` is null unless the layer adds.
 using Substitute = std::function<void(Shape shape, float* input, float* skip, float* result)>;
 
-/// How a decoder computes.
+/// The choices that decide how a graph is compiled.
 struct Setup {
   Dtype dtype = Dtype::fp32;
   /// Tensors stay as oneDNN's convolutions leave them, and layers work in place. Otherwise every
@@ -20,12 +20,13 @@ struct Setup {
   /// A norm takes its statistics from the Winograd layer before it, and is applied by the one
   /// after.
   bool fuses_norms = false;
-  std::map<ValueId, Substitute> substitutes = {};  ///< this and the next: by the layer's output
+  /// This map and the next are keyed by the layer's output.
+  std::map<ValueId, Substitute> substitutes = {};
   std::map<ValueId, Winograd> winograd = {};
 };
 
-/// Cheap enough to call just to learn the memory needed: `weights` is used only when the program is
-/// prepared. It, `graph` and `setup` must outlive the program.
+/// Compiling is cheap enough to do just to learn the memory needed, since `weights` is used only
+/// when the program is prepared. `graph`, `weights` and `setup` must outlive the program.
 Program compile(const Graph& graph, WeightStore& weights, Extent extent, std::int64_t images,
                 const Setup& setup);
 

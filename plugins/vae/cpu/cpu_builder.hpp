@@ -1,5 +1,5 @@
-// A CPU Program under construction: its tensors, and the reorders that go wherever two layouts
-// disagree. Tensors of a type without arithmetic are always NCHW.
+// The base of the CPU's compiler. It tracks tensors, and inserts a reorder wherever two layouts
+// disagree. Tensors of a dtype without native arithmetic are always NCHW.
 #pragma once
 
 #include <optional>
@@ -24,7 +24,7 @@ struct KernelTensor {
   Dtype dtype = Dtype::fp32;
 
   [[nodiscard]] Tensor tensor() const { return {buffer, shape, activations(shape, tag, dtype)}; }
-  /// 0 if the channels do not fill whole blocks.
+  /// Returns the channel block's size, or 0 if the channels do not suit the layout.
   [[nodiscard]] std::int64_t block() const {
     if (tag == Tag::nchw) return 1;
     if (tag == Tag::nhwc) return shape.channels <= max_channel_block ? shape.channels : 0;
@@ -39,12 +39,12 @@ class CpuBuilder : public ProgramBuilder {
   CpuBuilder(const Graph& graph, Dtype dtype, bool keeps_layout)
       : ProgramBuilder(graph), dtype_(dtype), keeps_layout_(keeps_layout) {}
 
-  /// NCHW, if the channels do not suit `tag`.
+  /// Makes a tensor in the layout `tag`, or in NCHW if the channels do not suit `tag`.
   KernelTensor new_tensor(Shape shape, Tag tag, std::optional<Dtype> dtype = {});
-  /// Both have one layout. Returns `y`.
+  /// Converts `x` into `y`, which must have the same layout, and returns `y`.
   KernelTensor convert_dtype(const KernelTensor& x, const KernelTensor& y);
   Tensor copy_of(const Tensor& x, const Desc& desc);
-  /// These three copy only if they must.
+  /// The next three functions copy only if the layout differs.
   Tensor to_layout(const Tensor& x, const Desc& desc) {
     return x.desc == desc ? x : copy_of(x, desc);
   }
@@ -52,7 +52,7 @@ class CpuBuilder : public ProgramBuilder {
   KernelTensor for_kernels(const Tensor& x) {
     return to_layout(x, keeps_layout_ ? tag_like(x.shape, x.desc) : Tag::nchw);
   }
-  /// NCHW, for a layout that our kernels do not know.
+  /// Returns the tag of the layout `desc`, or NCHW if our kernels do not know that layout.
   [[nodiscard]] Tag tag_like(Shape shape, const Desc& desc) const;
 
   Dtype dtype_;

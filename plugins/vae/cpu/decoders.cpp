@@ -1,3 +1,4 @@
+// Defines the variants `original` and `optimized` for the CPU.
 #include "vae/cpu/backend.hpp"
 #include "vae/cpu/variants.hpp"
 #include "vae/runtime/decoder.hpp"

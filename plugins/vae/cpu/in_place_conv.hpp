@@ -1,5 +1,5 @@
-// A 1x1 convolution of an NHWC tensor to fewer channels, written over its own input. It goes
-// through the pixels in bands, and a band's result lands on input that has been read.
+// Runs a 1x1 convolution to fewer channels in place, on an NHWC tensor. It goes through the pixels
+// in bands, and each band's result overwrites input that has already been read.
 #pragma once
 
 #include "vae/cpu/primitive_steps.hpp"
@@ -8,7 +8,7 @@ namespace vae::cpu {
 
 bool can_convolve_in_place(const ConvSpec& spec);
 
-/// `new_buffer` gives the number of a scratch buffer of so many bytes.
+/// `new_buffer` takes a size in bytes, and returns the number of a new scratch buffer.
 Program::Step in_place_conv_step(const ConvSpec& spec, const FilterSource& filter,
                                  std::size_t buffer,
                                  const std::function<std::size_t(std::size_t)>& new_buffer);

@@ -1,3 +1,4 @@
+// The entry point of the library of CPU decoders.
 #include "vae/cpu/variants.hpp"
 
 DECODEBENCH_PLUGIN("vae_cpu", DECODEBENCH_VERSION, vae::cpu::describe_original(),

@@ -1,4 +1,4 @@
-// oneDNN's primitives as steps of a Program.
+// Wraps oneDNN's primitives as steps of a Program.
 #pragma once
 
 #include "kernels/cpu/call.hpp"
@@ -15,7 +15,7 @@ struct FilterSource {
   WeightStore* store = nullptr;
   const Layer* layer = nullptr;
   std::int64_t phase = 0;
-  bool keeps_packed = true;  ///< otherwise every run packs them anew
+  bool keeps_packed = true;  ///< If false, every run packs the weights again.
 
   [[nodiscard]] Filter filter() const { return {layer->output, phase}; }
 };

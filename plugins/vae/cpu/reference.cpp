@@ -1,3 +1,4 @@
+// Defines the `reference` variant for the CPU.
 #include "vae/cpu/reference_layers.hpp"
 #include "vae/cpu/variants.hpp"
 

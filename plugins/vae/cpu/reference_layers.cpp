@@ -12,7 +12,7 @@ namespace {
 
 using kernels::cpu::sgemm;
 
-/// The weights times the unrolled input, a band of rows at a time.
+/// Multiplies the weights by the unrolled (im2col) input, a band of rows at a time.
 Image conv(const Layer& layer, const Image& in) {
   Image out(layer.result(in.shape));
   const std::int64_t side = layer.kernel;
@@ -42,7 +42,7 @@ Image conv(const Layer& layer, const Image& in) {
   return out;
 }
 
-/// One row of the picture's queries at a time.
+/// Attends with one row of the picture's queries at a time.
 Image attention(const Layer& layer, const Image& in) {
   Image out(layer.result(in.shape));
   const std::int64_t pixels = in.shape.extent.area();

@@ -1,4 +1,4 @@
-// The reference's heavy layers on the CPU, as matrix products.
+// Supplies the reference's convolution and attention on the CPU, as matrix products.
 #pragma once
 
 #include "vae/reference/reference.hpp"

@@ -1,4 +1,5 @@
-// The decoder behind <decodebench/vae_layers.h>: `original`, with some of its layers a stranger's.
+// Implements <decodebench/vae_layers.h>: the `original` decoder, with some of its layers replaced
+// by another plugin's.
 #include <decodebench/vae_layers.h>
 
 #include <deque>
@@ -10,7 +11,7 @@
 namespace vae::cpu {
 namespace {
 
-/// The replacement has failed, and has given the host its own message.
+/// Thrown when the replacement has failed, and has already given the host its message.
 struct ReplacementFailed {
   dcb_status status;
 };
@@ -28,7 +29,7 @@ dcb_status guard_replacement(const dcb_host* host, const Action& action) {
   return decoder_status != DCB_OK ? decoder_status : replacement_status;
 }
 
-/// 0 for a layer that is not offered.
+/// Returns the layer's kind in the C interface, or 0 for a layer that cannot be replaced.
 std::int32_t kind_of(const Layer& layer) {
   switch (layer.op) {
     case Op::conv: return DCB_VAE_CONV;
@@ -61,7 +62,7 @@ class PatchedDecoder {
       : host_(host),
         job_(job),
         replacement_(replacement),
-        // Its options are the stranger's, and not for the decoder to read.
+        // The job's options belong to the replacement, so the decoder gets none.
         decoder_(plugin::Job(host, {job.parameters, {}, job.settings, job.inputs, job.outputs}),
                  eager, backend_for(eager, [this](const Layer& layer) { return offer(layer); })) {
     if (job.inputs.items[0].ndim != 4)

@@ -1,4 +1,5 @@
-// The convolutions' weights in a decoder's type, plain and in the layouts that oneDNN asks for.
+// Holds the convolutions' weights in the decoder's dtype, either plain or packed in the layouts
+// that oneDNN asks for.
 #pragma once
 
 #include <map>
@@ -11,31 +12,34 @@ namespace vae::cpu {
 
 using namespace kernels::cpu;
 
-/// One convolution's weights: a layer's, or one of the four parts of a folded layer's.
+/// Names one convolution's weights: a layer's, or one of the four phases of a folded layer's.
 struct Filter {
-  ValueId layer = no_value;  ///< its output
+  ValueId layer = no_value;  ///< The layer's output.
   std::int64_t phase = 0;
 
   auto operator<=>(const Filter&) const = default;
 };
 
-/// Descriptors are of the type that oneDNN computes in: fp32, for a type without arithmetic.
+/// Descriptors have the type that oneDNN computes in, which is fp32 for a dtype without native
+/// arithmetic.
 class WeightStore {
  public:
   explicit WeightStore(Dtype dtype) : dtype_(dtype) {}
 
   void take(Layer& layer);
 
-  /// Kept, in the store's type. The plain weights go, so that they are never held twice.
+  /// Packs a filter in the store's dtype, and caches the result. The plain weights are freed, so
+  /// that they are never held twice.
   const void* packed(Filter filter, const Desc& plain, const Desc& wanted);
-  /// Not kept, and in the descriptors' type. `packed` must not have been called for it.
+  /// Packs a filter into `to`, in the descriptors' type, without caching it. `packed` must not have
+  /// been called for that filter.
   void pack_into(Filter filter, const Desc& plain, const Desc& wanted, void* to) const;
 
   [[nodiscard]] const CacheCounters& counters() const { return counters_; }
 
  private:
   struct Entry {
-    Desc desc;  // empty while it is plain
+    Desc desc;  // It is empty while the weights are plain.
     std::shared_ptr<void> memory;
   };
 

@@ -1,5 +1,5 @@
-// The decoder of Stable Diffusion 1.x, SDXL, SD3 and FLUX, in its original names and in diffusers'.
-// Widths and depths come from the tensors, and the rest from the description.
+// Loads the decoder of Stable Diffusion 1.x, SDXL, SD3 and FLUX, in its original names and in
+// diffusers'. Widths and depths come from the tensors, and the rest from the description.
 #include <fmt/core.h>
 
 #include <array>
@@ -26,7 +26,8 @@ ValueId norm_silu(KlBuilder& builder, ValueId x, const std::string& name) {
 
 ValueId residual(KlBuilder& builder, ValueId x, const std::string& name) {
   const ValueId hidden = builder.conv(norm_silu(builder, x, name + ".norm1"), name + ".conv1");
-  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that.
+  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that
+  // convolution.
   const std::string shortcut = builder.find_name(name, {".nin_shortcut", ".conv_shortcut"});
   const ValueId skip = builder.has_layer(shortcut) ? builder.conv(x, shortcut) : x;
   return builder.add(builder.conv(norm_silu(builder, hidden, name + ".norm2"), name + ".conv2"),
@@ -44,11 +45,11 @@ ValueId attention(KlBuilder& builder, ValueId x, const std::string& name) {
 }
 
 struct Level {
-  std::string blocks;  // followed by a number
+  std::string blocks;  // A block's name is this prefix and its number.
   std::string upsampler;
 };
 
-/// From the smallest picture to the largest.
+/// Lists the levels from the lowest resolution to the highest.
 std::vector<Level> levels_of(const GraphBuilder& builder) {
   std::vector<Level> levels;
   for (int index = 0;; ++index) {
@@ -64,7 +65,8 @@ std::vector<Level> levels_of(const GraphBuilder& builder) {
   }
 }
 
-/// A part that the description may switch off. Without one, it is there if its tensors are.
+/// Whether an optional layer is in use. The description decides, or else the presence of its
+/// tensors.
 bool is_enabled(Description& config, const std::string& key, bool has_tensors) {
   const bool on = config.flag(key).value_or(has_tensors);
   if (on && !has_tensors) config.refuse(key, "but the weights have no such layer");
@@ -77,7 +79,7 @@ LatentScaling kl_scaling(GraphBuilder& builder, Description& config) {
     return values.empty() ? fallback : values.front();
   };
   const double epsilon = first("batch_norm_eps", 1e-4);
-  // Folders from before diffusers had the key are Stable Diffusion's.
+  // A config.json without this key predates it, and so has Stable Diffusion's scale.
   const double scale = first("scaling_factor", config.file().empty() ? 0 : 0.18215);
   LatentScaling scaling{config.numbers("latents_std"), config.numbers("latents_mean")};
   if (scaling.offset.empty()) scaling.offset = {first("shift_factor", 0)};

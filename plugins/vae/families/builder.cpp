@@ -12,7 +12,7 @@ namespace tensorfile = decodebench::tensorfile;
 
 namespace {
 
-/// From [out][in][frame][tap] to [out][frame][in][tap].
+/// Transposes weights from [out][in][frame][tap] to [out][frame][in][tap].
 void put_frames_outermost(std::vector<float>& weight, std::int64_t inputs, std::int64_t frames,
                           std::int64_t taps) {
   std::vector<float> row(inputs * frames * taps);
@@ -26,7 +26,7 @@ void put_frames_outermost(std::vector<float>& weight, std::int64_t inputs, std::
   }
 }
 
-/// The name with another last part.
+/// Replaces the last part of a dotted name.
 std::string sibling_name(const std::string& name, const char* last) {
   return name.substr(0, name.rfind('.') + 1) + last;
 }
@@ -104,7 +104,7 @@ ValueId GraphBuilder::append(Layer layer) {
   layer.output = static_cast<ValueId>(widths_.size());
   widths_.push_back(layer.channels);
   if (layer.name.starts_with("decoder.")) layer.name.erase(0, layer.name.find('.') + 1);
-  // These feed a convolution, which names them.
+  // An upsample or a frame stack is timed under the name of the convolution that reads it.
   const auto feeds_conv = [](const Layer& other) {
     return other.op == Op::upsample || (other.op == Op::frame_stack && other.frame_stack.taps > 1);
   };

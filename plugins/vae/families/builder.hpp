@@ -1,4 +1,5 @@
-// What the loaders share: layers made from named tensors, checked as they are added.
+// Builds a Graph from a file's named tensors, for the families' loaders. It checks each layer's
+// shapes as the layer is added.
 #pragma once
 
 #include <functional>
@@ -15,42 +16,44 @@ namespace vae {
 
 struct Family;
 
-/// Names are relative to the prefix, and leave out ".weight" and ".bias". Whatever does not fit
-/// throws a tensorfile::Error.
+/// A layer's name is relative to the prefix, and leaves out ".weight" and ".bias". A tensor's name
+/// includes them. Tensors that do not fit cause a tensorfile::Error.
 class GraphBuilder {
  public:
   GraphBuilder(decodebench::tensorfile::Reader& file, std::string prefix, const Family& family);
 
   [[nodiscard]] bool has_layer(const std::string& name) const;
-  /// The first of `base` + ending that the file has; or else the first, for the error to name.
+  /// Returns the first layer name, made of `base` and an ending, that the file has. If it has none,
+  /// returns the first, so that the later error names a likely one.
   [[nodiscard]] std::string find_name(const std::string& base,
                                       std::initializer_list<std::string_view> endings) const;
-  /// Makes the latent as wide as the input of this convolution.
+  /// Starts the graph with a latent that has as many channels as this convolution takes.
   ValueId add_latent(const std::string& first_conv);
 
   /// A rank-2 weight is a 1x1 convolution.
   ValueId conv(ValueId input, const std::string& name);
-  /// Of rank 5, over one frame or over three.
+  /// Adds a convolution whose weight has rank 5 and spans one frame or three.
   ValueId temporal_conv(ValueId input, const std::string& name, const FrameStack& stack = {});
-  /// The last convolution also adds its input's own frame, each output taking the channel of its
-  /// number, counted round.
+  /// Folds a shortcut into the last convolution's weights: output channel c gains channel (c mod
+  /// the input's width) of the current input frame.
   void add_input_to_result();
-  /// The last convolution's outputs become blocks of pixels and frames. `output_for` says which
-  /// one is a part's nth channel.
+  /// Shuffles the last convolution's output channels into blocks of pixels and frames.
+  /// `output_for(n, part)` gives the output channel that becomes channel n of that part.
   ValueId depth_to_space(
       std::int64_t space, std::int64_t time,
       const std::function<std::int64_t(std::int64_t, const Shuffle::Part&)>& output_for);
-  /// So that output (channel, x, y) is pixel (y, x) of a patch.
+  /// Shuffles the last convolution's outputs so that (channel, x, y) becomes pixel (y, x) of a
+  /// patch.
   ValueId unpatch_result(std::int64_t side);
   ValueId shuffle(ValueId input, std::int64_t channels, Shuffle layout);
-  /// For a skip connection around convolutions that look so many frames ahead.
+  /// Delays a skip connection to keep step with convolutions that look `frames` ahead in all.
   ValueId delay(ValueId input, std::int64_t frames);
-  /// A causal convolution whose two halves become two frames. The first frame passes it by.
+  /// Adds a causal convolution whose two halves become two frames. The first frame bypasses it.
   ValueId double_frames(ValueId input, const std::string& name);
-  /// One convolution whose outputs are those of several, one after another.
+  /// Adds one 1x1 convolution whose output concatenates those of the named ones.
   ValueId concatenated_conv(ValueId input, std::initializer_list<std::string> names);
   ValueId group_norm(ValueId input, const std::string& name, std::int64_t groups, float epsilon);
-  /// Without `shift` it has none.
+  /// `shift` may be empty.
   ValueId rms_norm(ValueId input, const std::string& name, float epsilon, std::vector<float> scale,
                    std::vector<float> shift);
   ValueId activate(ValueId input, Activation activation);
@@ -62,20 +65,20 @@ class GraphBuilder {
   [[nodiscard]] std::int64_t input_channels_of(const std::string& conv) const {
     return weight_shape(conv)[1];
   }
-  /// By its whole name.
   [[nodiscard]] bool has_tensor(const std::string& tensor) const;
   std::vector<float> read_vector(const std::string& tensor, std::int64_t length);
-  /// Of a tensor that is no layer's, by its whole name; empty if there is none.
+  /// Reads a tensor that belongs to no layer. Returns no values if the file lacks it.
   std::vector<double> constants(const std::string& tensor);
-  /// The description has it that the file's tensors which start so are not used.
+  /// Lets `finish` accept the unused tensors whose names start with `scope`.
   void ignore_tensors(const std::string& scope);
 
-  /// Refuses tensors under `scope` that no layer took: they belong to some other architecture.
+  /// Returns the graph. Throws if a tensor under `scope` is unused, since the file then holds some
+  /// other architecture.
   Graph finish(const std::string& scope);
   [[noreturn]] void refuse(const std::string& reason) const;
 
  private:
-  /// Without the axis of time.
+  /// Returns a convolution's checked weight shape, without the time axis.
   [[nodiscard]] std::vector<std::int64_t> weight_shape(const std::string& name) const;
   std::vector<float> read(const std::string& tensor);
   Layer read_conv(ValueId input, const std::string& name, std::int64_t frames = 1);
@@ -86,7 +89,7 @@ class GraphBuilder {
   decodebench::tensorfile::Reader& file_;
   std::string prefix_;
   Graph graph_;
-  std::vector<std::int64_t> widths_;  // by value
+  std::vector<std::int64_t> widths_;  // The channels of each value.
   std::set<std::string> used_tensors_;
 };
 

@@ -13,7 +13,8 @@ using nlohmann::json;
 Description::Description(const decodebench::tensorfile::Reader& weights)
     : origin_(weights.path().string() + "'s header") {
   json keys = json::object();
-  // A file of any other name may lie beside some other model's config.json.
+  // Only diffusers' own file name pairs with config.json. Any other file may lie beside another
+  // model's.
   const std::filesystem::path config_file = weights.path().parent_path() / "config.json";
   std::error_code ignored;
   if (weights.path().filename().string().starts_with("diffusion_pytorch_model") &&
@@ -23,7 +24,7 @@ Description::Description(const decodebench::tensorfile::Reader& weights)
     if (!keys.is_object())
       throw decodebench::tensorfile::Error(origin_ + " is not valid JSON in UTF-8; save it again");
   } else if (weights.metadata().contains("config")) {
-    // A whole checkpoint's describes its other parts too.
+    // The config of a whole checkpoint describes its other models too.
     json all = json::parse(weights.metadata().at("config"), nullptr, false);
     if (all.contains("vae") && all["vae"].is_object()) {
       keys = std::move(all["vae"]);

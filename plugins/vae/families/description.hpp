@@ -1,4 +1,5 @@
-// What a model says of itself: diffusers' config.json, or the `config` in a file's header.
+// Reads and validates a model's description: diffusers' config.json, or the `config` in the header
+// of its weight file.
 #pragma once
 
 #include <memory>
@@ -16,37 +17,38 @@ struct Remark {
   std::string settled_by = {};  ///< The note is dropped if the case gives this parameter.
 };
 
-/// A loader asks about every key that it knows. Whatever does not fit throws a tensorfile::Error
-/// that names the key. Where there is no description, every key is absent.
+/// A loader asks about every key that it knows, so that the rest can be reported as unknown. A
+/// value that does not fit causes a tensorfile::Error that names the key. If the model has no
+/// description, every key is absent.
 class Description {
  public:
   explicit Description(const decodebench::tensorfile::Reader& weights);
 
-  /// Empty unless it is a file of its own.
+  /// Returns the path of config.json, or an empty path if the description did not come from one.
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
-  /// A key that is absent or null gives none.
+  /// `count` and `flag` return nullopt if the key is absent or null.
   std::optional<std::int64_t> count(const std::string& key);
   std::optional<bool> flag(const std::string& key);
-  /// One number or a list; empty for none.
+  /// Reads one number or a list. Returns no numbers if the key is absent.
   std::vector<double> numbers(const std::string& key);
 
-  /// The value, or each value of a list, must be one of these, which are written as JSON.
+  /// Throws unless the value, or each item of a list, is among `values`, which are JSON texts.
   void allow(const std::string& key, std::initializer_list<std::string_view> values);
-  /// The value must be what the tensors show.
+  /// Throws if the key is present and disagrees with `value`, which the tensors imply.
   void expect(const std::string& key, std::int64_t value);
   void expect(const std::string& key, const std::vector<std::int64_t>& values);
-  /// These do not change the decoder.
+  /// Marks keys as known that do not affect the decoder.
   void ignore(std::initializer_list<const char*> keys);
 
-  /// The keys that nothing has asked about.
+  /// Returns the keys that no loader has asked about.
   [[nodiscard]] std::vector<std::string> unknown_keys() const;
   [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
 
-  /// Null if it is absent.
+  /// Marks the key as known, and returns its value, or null if it is absent.
   const nlohmann::json* find(const std::string& key);
 
-  /// What a loader had to assume.
+  /// The loader adds here what it had to assume.
   std::vector<Remark> remarks;
 
  private:

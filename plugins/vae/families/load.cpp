@@ -29,7 +29,8 @@ namespace {
 /// The seeded weights of all named models fit together, so none is evicted while a run uses it.
 constexpr std::uintmax_t weights_capacity = std::uintmax_t{32} << 30U;
 
-/// "model-00001-of-00002.safetensors" has "model.safetensors.index.json" beside it.
+/// Returns the index beside a shard, such as "model.safetensors.index.json" for
+/// "model-00001-of-00002.safetensors". Any other file is returned as it is.
 fs::path index_of_shard(const fs::path& file) {
   static const std::regex shard(R"((.*?)(\.\w+)?-\d{5}-of-\d{5}(\.\w+)?\.safetensors)");
   const std::string name = file.filename();

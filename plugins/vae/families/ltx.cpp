@@ -1,6 +1,7 @@
-// The video decoders of LTX 0.9.5, 2.0 and 2.3, in their original names and in diffusers'. Widths,
-// depths and strides come from the tensors. Padding, causality and the upsamplers' shortcuts do not
-// show there, so they come from the description, or else are those of the released model.
+// Loads the video decoders of LTX 0.9.5, 2.0 and 2.3, in their original names and in diffusers'.
+// Widths, depths and strides come from the tensors. Padding, causality and the upsamplers'
+// shortcuts do not show there, so they come from the description, or else are those of the released
+// model.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,7 +14,8 @@
 namespace vae {
 namespace {
 
-/// The levels are numbered from the latent's. Each but the first starts with an upsampler.
+/// Builds tensor names in either naming. Level 0 is at the latent's size, and each later level
+/// starts with an upsampler.
 struct LtxNames {
   bool original = false;
 
@@ -35,8 +37,8 @@ class LtxBuilder : public GraphBuilder {
  public:
   using GraphBuilder::GraphBuilder;
 
-  /// A model that takes a timestep scales and shifts the result of each norm by it. This is its
-  /// share in those; empty for another model.
+  /// Computes the timestep's embedding, which is added to the scales and shifts of the norms under
+  /// `scope`. Returns no values for a model that takes no timestep.
   std::vector<double> embedding(const std::string& scope, std::int64_t length) {
     if (!timestep) return {};
     constexpr int waves = 128;
@@ -51,7 +53,8 @@ class LtxBuilder : public GraphBuilder {
     return linear(scope + "time_embedder.timestep_embedder.linear_2", values, length);
   }
 
-  /// The shifts and scales of one or two norms, in turn.
+  /// Adds the learned table to an embedding. The result holds a shift and then a scale for each of
+  /// one or two norms.
   std::vector<double> modulation(const std::string& scope, std::vector<double> embedded) {
     if (embedded.empty()) return {};
     const std::vector<float> table = read_vector(scope + "scale_shift_table", std::ssize(embedded));
@@ -77,7 +80,8 @@ class LtxBuilder : public GraphBuilder {
         temporal_conv(norm_silu(x, name + "norm1", modulations, 0), name + "conv1.conv", stack);
     if (width_of(hidden) != width_of(x))
       refuse(fmt::format("has '{}conv1', which changes the width", name));
-    // The skip comes before the second convolution, so that a pass can fuse the sum into that.
+    // The skip comes before the second convolution, so that a pass can fuse the sum into that
+    // convolution.
     const ValueId skip = delay(x, 2 * stack.lag);
     return add(temporal_conv(norm_silu(hidden, name + "norm2", modulations, 1), name + "conv2.conv",
                              stack),
@@ -113,7 +117,8 @@ void refuse_other_ltx(const decodebench::tensorfile::Reader& file, const GraphBu
   }
 }
 
-/// For each upsampler, from the latent's: whether it has a shortcut. Empty if nothing says.
+/// Returns whether each upsampler has a shortcut, from the lowest resolution up. The list is empty
+/// if the description does not say.
 std::vector<bool> shortcuts_in(Description& config, std::size_t count) {
   std::vector<bool> all;
   const char* key = "upsample_residual";
@@ -138,7 +143,8 @@ std::vector<bool> shortcuts_in(Description& config, std::size_t count) {
   return all;
 }
 
-/// Both programs' keys for one choice. None if neither is there.
+/// Returns whether the description asks for padding by reflection, under either the original key or
+/// diffusers'. Returns nullopt if it does not say.
 std::optional<bool> configured_reflection(Description& config) {
   std::optional<bool> reflects;
   for (const char* key : {"spatial_padding_mode", "decoder_spatial_padding_mode"}) {
@@ -158,7 +164,7 @@ void check_ltx_description(Description& config) {
   config.allow("patch_size_t", {"1"});
   config.allow("use_quant_conv", {"false"});
   config.allow("decoder_inject_noise", {"false"});
-  // These are the encoder's, or the tensors show them.
+  // These keys concern the encoder, or repeat what the tensors show.
   config.ignore({"in_channels",
                  "block_out_channels",
                  "down_block_types",
@@ -222,7 +228,7 @@ std::optional<Graph> load_ltx(decodebench::tensorfile::Reader& file, const std::
          builder.has_layer(names.block(widths.size(), 0) + "conv1.conv"))
     widths.push_back(builder.input_channels_of(names.block(widths.size(), 0) + "conv1.conv"));
   if (widths.empty()) builder.refuse("looks like LTX, but has no residual blocks");
-  const bool is_as_first_released = widths.size() <= 4;  // 2.3 has five levels
+  const bool is_as_first_released = widths.size() <= 4;  // LTX 2.3 has five levels.
   std::vector<bool> shortcuts = shortcuts_in(config, widths.size() - 1);
   shortcuts.resize(widths.size() - 1, is_as_first_released);
 
@@ -274,7 +280,7 @@ SeededWeights seed_ltx(const NamedModel& model) {
   struct SeededLevel {
     std::int64_t width;
     int blocks;
-    std::int64_t block;  // that its upsampler makes of a pixel
+    std::int64_t block;  // The number of pixels that its upsampler makes of each one.
   };
   const std::string_view name = model.name;
   const std::vector<SeededLevel> levels =

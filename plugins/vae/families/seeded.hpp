@@ -1,5 +1,5 @@
-// Seeded weights of a real architecture's true size, so that nothing needs downloading. They have
-// diffusers' names, and the same values on every machine.
+// Generates seeded weights of a real architecture's size, so that nothing needs downloading. They
+// have diffusers' names, and the same values on every machine.
 #pragma once
 
 #include <cmath>
@@ -40,8 +40,9 @@ class WeightGenerator {
 
   SeededWeights take() { return std::move(tensors_); }
 
-  // The engine's output is standard, unlike the distributions'. The double sum is exact, so it does
-  // not matter whether the compiler fuses it.
+  // Adds a tensor that is uniform within `bound` of `centre`. It uses the engine directly, since
+  // the standard fixes the engine's output and not the distributions'. The sum in double is exact,
+  // so a fused multiply-add gives the same values.
   void add(std::string name, std::vector<std::int64_t> shape, float centre, float bound) {
     std::size_t count = 1;
     for (const std::int64_t length : shape) count *= static_cast<std::size_t>(length);
@@ -55,7 +56,7 @@ class WeightGenerator {
 
  private:
   float gain_;
-  std::mt19937 random_;  // the same weights every time
+  std::mt19937 random_;  // The default seed gives the same weights every time.
   SeededWeights tensors_;
 };
 

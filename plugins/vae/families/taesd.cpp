@@ -1,4 +1,4 @@
-// The tiny decoders: TAESD, TAESDXL, TAESD3, TAEF1 and TAEF2. Their layers are numbered in
+// Loads the tiny decoders: TAESD, TAESDXL, TAESD3, TAEF1 and TAEF2. Their layers are numbered in
 // sequence, and those without weights (ReLU, upsampling) show only as gaps in the numbers.
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@ namespace {
 
 struct Naming {
   const char* scope;
-  int first;  // the number of the first convolution
+  int first;  // The number of the first convolution.
 };
 
 ValueId relu(GraphBuilder& builder, ValueId x) { return builder.activate(x, Activation::relu); }
@@ -80,7 +80,8 @@ std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std
 SeededWeights seed_taesd(const NamedModel& model) {
   const std::int64_t latent = model.latent_channels;
   constexpr std::int64_t width = 64;
-  // Without norms, the default would let the signal die away, and any input would pass a check.
+  // With no norms, the default gain would let the signal die away, and any input would pass a
+  // check.
   WeightGenerator generator(1.8F);
   const auto name = [](int number) { return fmt::format("decoder.layers.{}", number); };
   generator.conv(name(0), latent, width, 3);

@@ -1,5 +1,5 @@
-// The causal video decoders of Wan 2.1 and 2.2, in their original names and in diffusers'. Widths
-// and depths come from the file.
+// Loads the causal video decoders of Wan 2.1 and 2.2, in their original names and in diffusers'.
+// Widths and depths come from the tensors.
 #include <fmt/core.h>
 
 #include <array>
@@ -31,7 +31,8 @@ ValueId residual(GraphBuilder& builder, ValueId x, const std::string& name) {
     return builder.temporal_conv(norm_silu(builder, from, name + norm_name), name + conv);
   };
   const ValueId hidden = half(x, 0);
-  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that.
+  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that
+  // convolution.
   const std::string shortcut = builder.find_name(name, {".shortcut", ".conv_shortcut"});
   const ValueId skip = builder.has_layer(shortcut) ? builder.conv(x, shortcut) : x;
   return builder.add(half(hidden, 1), skip);
@@ -47,8 +48,8 @@ ValueId upsampler(GraphBuilder& builder, ValueId x, const std::string& name) {
   return builder.conv(builder.upsample(x), name + ".resample.1");
 }
 
-/// Wan 2.2's shortcut around a level. It repeats each channel, and deals the results to blocks of
-/// pixels and frames, channel by channel.
+/// Adds Wan 2.2's shortcut around a level. It repeats each channel, and shuffles the copies into
+/// blocks of pixels and frames.
 ValueId level_shortcut(GraphBuilder& builder, ValueId x, std::int64_t channels, std::int64_t time) {
   const std::int64_t width = builder.width_of(x);
   const std::int64_t block = 4 * time;
@@ -56,7 +57,7 @@ ValueId level_shortcut(GraphBuilder& builder, ValueId x, std::int64_t channels, 
   if (step * channels != width || block % step != 0)
     builder.refuse(fmt::format("has a level from {} to {} channels, which its shortcut cannot join",
                                width, channels));
-  // A part takes every step-th channel. Those are first put together, so that few copies will do.
+  // Each part takes every step-th channel. Gathering those first keeps the number of copies small.
   Shuffle sorting;
   for (std::int64_t i = 0; i < step; ++i)
     sorting.parts.push_back({.from = i, .count = channels, .step = step, .to = i * channels});
@@ -69,10 +70,10 @@ ValueId level_shortcut(GraphBuilder& builder, ValueId x, std::int64_t channels, 
 
 struct Naming {
   bool original = false;
-  bool nested = false;  ///< Wan 2.2
+  bool nested = false;  ///< Wan 2.2 nests each level's layers under the level's name.
 
-  /// `count` is of the blocks and upsamplers of the earlier levels. The original of Wan 2.1 numbers
-  /// all of them in one sequence.
+  /// `count` is the number of blocks and upsamplers in the earlier levels. Wan 2.1's original
+  /// naming numbers all of them in one sequence.
   [[nodiscard]] std::string block(int level, int count, int number) const {
     if (!original) return fmt::format("decoder.up_blocks.{}.resnets.{}", level, number);
     return nested ? fmt::format("decoder.upsamples.{}.upsamples.{}", level, number)
@@ -106,7 +107,7 @@ ValueId levels(GraphBuilder& builder, ValueId x, const Naming& naming, Descripti
   return x;
 }
 
-/// The deviations and means of the released models. Qwen-Image has Wan 2.1's.
+/// Returns the latent's deviations and means in the released models. Qwen-Image has Wan 2.1's.
 LatentScaling released_scaling(std::int64_t channels) {
   if (channels == 48) {
     return {

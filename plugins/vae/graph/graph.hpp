@@ -1,4 +1,5 @@
-// A decoder as a short list of layers. Loaders make it, passes rewrite it, executors run it.
+// Represents a decoder as a list of layers. Loaders build it, passes rewrite it, and back ends run
+// it.
 #pragma once
 
 #include <cstdint>
@@ -12,21 +13,21 @@ namespace vae {
 using namespace kernels;
 
 enum class Op : std::uint8_t {
-  conv,  ///< stride 1, with padding that keeps the size
+  conv,  ///< It has stride 1, and padding that keeps the size.
   group_norm,
   activation,
   add,        ///< input + skip
-  upsample,   ///< nearest, by 2
-  attention,  ///< one head over all positions; the input's channels are queries, keys, values
-  rms_norm,   ///< over each pixel's channels
-  // These three are for video. A back end gets each as a `move`.
+  upsample,   ///< It doubles each side, taking the nearest neighbour.
+  attention,  ///< It has one head. The input's channels are the queries, keys and values.
+  rms_norm,   ///< It normalises over each pixel's channels.
+  // The next three only move values (see movement.hpp). A back end receives each as a `move`.
   frame_stack,
   shuffle,
   pad_or_crop,
   move,
 };
 
-/// For spans: "conv", "norm", ...
+/// Returns the name under which this kind of layer is timed: "conv", "norm", and so on.
 const char* kind_name(Op op);
 
 /// Names a layer's result. Passes remove layers but never renumber values.
@@ -35,7 +36,7 @@ inline constexpr ValueId latent_value = 0;
 inline constexpr ValueId no_value = -1;
 
 /// A layer computes its op, then adds `skip` if it has one, then applies `activation`. As loaded,
-/// only `add` has a skip and only `activation` an activation; the rest comes from passes.
+/// only Op::add has a skip and only Op::activation has an activation. Passes fuse them into others.
 struct Layer {
   Op op = Op::conv;
   ValueId input = no_value;
@@ -45,26 +46,28 @@ struct Layer {
   std::int64_t in_channels = 0;
   std::int64_t channels = 0;
 
-  std::int64_t kernel = 0;  ///< conv: 1 or 3
-  /// conv: it stands for an upsample and a 3x3. `weight` is then [row parity][column parity][out]
-  /// [in][2][2], and output (2y + a, 2x + b) reads inputs from (y - 1 + a, x - 1 + b).
+  std::int64_t kernel = 0;  ///< A convolution's side, which is 1 or 3.
+  /// The convolution replaces an upsample and a 3x3. `weight` is then [row parity][column
+  /// parity][out][in][2][2], and output (2y + a, 2x + b) reads inputs from (y - 1 + a, x - 1 + b).
   bool folded = false;
-  bool reflects = false;     ///< conv: its padding mirrors the picture, and is not zeros
-  bool pads_itself = false;  ///< conv: the back end can do that, and needs no `reframe` for it
-  std::int64_t groups = 0;   ///< group_norm
+  bool reflects = false;  ///< The convolution pads by reflection, not with zeros.
+  /// The back end's kernel reflects, so no padding layer is needed.
+  bool pads_itself = false;
+  std::int64_t groups = 0;
   float epsilon = 0;
-  /// group_norm: it sees a part of the picture, and is given the statistics of the whole.
+  /// The group norm sees only a window, and is given the statistics of the whole picture.
   bool external_statistics = false;
-  bool skips_first_frame = false;  ///< of the latent
+  bool skips_first_frame = false;  ///< The first latent frame bypasses this layer.
   FrameStack frame_stack = {};
   Shuffle shuffle = {};
-  Margins margins = {};  ///< reframe
+  Margins margins = {};
   Moves moves = {};
 
-  /// For spans. A layer without weights has the name of the one that it may be fused with.
+  /// The name under which it is timed. A layer without weights shares the name of the layer that it
+  /// may be fused with.
   std::string name = {};
-  std::vector<float> weight;  ///< conv: [out][in][kernel][kernel]; a norm: [channels]
-  std::vector<float> bias;    ///< [channels]; a conv or an rms_norm may have none
+  std::vector<float> weight;  ///< [out][in][kernel][kernel], or [channels] for a norm
+  std::vector<float> bias;    ///< [channels]; optional for a convolution or an RMS norm
 
   [[nodiscard]] Norm norm() const {
     return {channels,  groups, epsilon, weight.data(), bias.empty() ? nullptr : bias.data(),
@@ -81,20 +84,23 @@ struct Layer {
   }
 };
 
-/// For the end of a switch that has no default, so that the compiler names each kind that it lacks.
+/// Throws plugin::Unsupported. Call it after a switch that has no default, so that the compiler
+/// still reports each kind of layer that the switch lacks.
 [[noreturn]] void throw_unsupported_layer(const Layer& layer, const char* backend);
 
-/// What a model's files say about its latent. It takes no part in a decode.
+/// How a sampler's latent maps to the autoencoder's, as far as the model's files say. The decode
+/// itself does not use it.
 struct LatentScaling {
   /// The autoencoder's latent is the sampler's times `gain`, plus `offset`. Each has one value, or
   /// one for each channel, packed or not. They are empty if the files do not say.
   std::vector<double> gain;
   std::vector<double> offset;
-  bool packed = false;  ///< the sampler has each 2x2 block of cells in its channels
-  bool takes_sampler_latent =
-      false;  ///< the decoder takes the sampler's latent, as the tiny ones do
+  bool packed = false;                ///< The sampler packs each 2x2 block of cells into channels.
+  bool takes_sampler_latent = false;  ///< The tiny decoders take the sampler's latent as it is.
   bool comfyui_saves_sampler_latent =
-      false;  ///< its latent is the sampler's, and not the autoencoder's
+      /// ComfyUI saves the sampler's latent for this model, where it usually saves the
+      /// autoencoder's.
+      false;
 };
 
 /// A whole decoder, or a section of one.
@@ -104,22 +110,23 @@ struct Graph {
     std::int64_t channels = 0;
   };
 
-  std::string family;  ///< as in `families()`
+  /// The Family's name, or the class of a model that only diffusers loads.
+  std::string family;
   std::int64_t latent_channels = 0;
   std::vector<Layer> layers;
   bool is_video = false;
 
-  /// What a section starts from, if not the latent: one or two values of one extent. They are NCHW
-  /// in the decoder's type, as is its result unless that `is_picture`.
+  /// The inputs of a section that does not start from the latent: one or two values of equal
+  /// extent. They are NCHW in the decoder's dtype, and so is the result unless `is_picture` is set.
   std::vector<Source> stored_sources = {};
   bool is_picture = true;
   LatentScaling latent_scaling = {};
 
   [[nodiscard]] std::vector<Source> sources() const;
   [[nodiscard]] std::int64_t output_channels() const { return layers.back().channels; }
-  /// Output pixels along one side of a latent cell.
+  /// Returns the number of output pixels along one side of a latent cell.
   [[nodiscard]] std::int64_t scale() const;
-  /// Output frames for each latent frame but the first, which gives one.
+  /// Returns the number of output frames for each latent frame but the first, which gives one.
   [[nodiscard]] std::int64_t time_scale() const;
   [[nodiscard]] std::int64_t output_frames(std::int64_t latent_frames) const {
     return 1 + (latent_frames - 1) * time_scale();
@@ -127,7 +134,8 @@ struct Graph {
   [[nodiscard]] ValueId result() const { return layers.back().output; }
   [[nodiscard]] std::size_t value_count() const;
   [[nodiscard]] bool reflects() const;
-  /// For each value, the index of the last layer that reads it; past the end for the result.
+  /// Returns, for each value, the index of the last layer that reads it. The result's index is past
+  /// the end.
   [[nodiscard]] std::vector<std::size_t> last_readers() const;
   /// Runs the layers in order, and returns the last one's result. `run` takes a layer, its input
   /// and its skip, which is empty unless it adds. A value is dropped after its last reader.
@@ -147,12 +155,12 @@ struct Graph {
     }
     return std::move(values[result()]);
   }
-  /// By value.
+  /// Returns the shape of every value, indexed by ValueId.
   [[nodiscard]] std::vector<Shape> shapes(Extent source, std::int64_t images = 1) const;
-  /// Of the convolutions and attention of one image or clip, done directly.
+  /// Counts the operations of direct convolutions and attention, for one image or clip.
   [[nodiscard]] double flop(Extent latent, std::int64_t latent_frames = 1) const;
   [[nodiscard]] std::size_t parameter_count() const;
-  /// Of the 3x3 convolutions.
+  /// Makes the 3x3 convolutions pad by reflection, or with zeros.
   void set_padding(bool reflects);
 };
 

@@ -1,4 +1,5 @@
-// The layers that only move values about, as loaders describe them and as back ends run them.
+// Describes the layers that only move values, first as loaders build them and then as the lists of
+// copies that back ends run.
 #pragma once
 
 #include <vector>
@@ -7,32 +8,34 @@
 
 namespace vae {
 
-/// A frame of the result is `taps` frames of the input, one after another along the channels. With
-/// three, a 3-D convolution is this and a 2-D one.
+/// Concatenates `taps` neighbouring frames along the channels. A 3-D convolution is a stack of
+/// three frames followed by a 2-D convolution.
 struct FrameStack {
   std::int64_t taps = 3;
-  /// How many later frames it waits for: 0 if it is causal, and 1 if its taps are centred. With one
-  /// tap, it only keeps a skip connection in step with the layers beside it.
+  /// The number of later frames that it waits for: 0 if it is causal, and 1 if its taps are
+  /// centred. A stack with one tap is only a delay, which keeps a skip connection in step.
   std::int64_t lag = 0;
-  bool repeats_ends = false;  ///< beyond the clip; otherwise there are zeros
+  bool repeats_ends = false;  ///< Frames beyond the clip repeat its ends, and are not zeros.
 
-  /// From a frame of the result to the first that it takes.
+  /// Returns the offset from a result frame to the first input frame that it holds.
   [[nodiscard]] std::int64_t first_tap() const { return taps == 1 ? 0 : lag - (taps - 1); }
-  /// The frames that it must carry along.
+  /// Returns the number of frames that are carried from one stream step to the next.
   [[nodiscard]] std::int64_t state_frames() const { return lag - first_tap(); }
 };
 
-/// Each pixel's channels are dealt to a block of `space` x `space` pixels in `time` frames. Where
-/// that doubles the frames, the first one that it would make is dropped.
+/// A pixel shuffle: it spreads each pixel's channels over a block of `space` x `space` pixels in
+/// `time` frames. If that doubles the frames, the clip's first result frame is dropped.
 struct Shuffle {
+  /// A run of channels that goes to one position of the block.
   struct Part {
-    std::int64_t from = 0;  ///< the input's channel that it starts at
+    std::int64_t from = 0;  ///< The first input channel.
     std::int64_t count = 0;
-    std::int64_t frame = 0;  ///< this and the next two: within the block
+    /// `frame`, `row` and `column` are the position within the block.
+    std::int64_t frame = 0;
     std::int64_t row = 0;
     std::int64_t column = 0;
-    std::int64_t step = 1;  ///< between the input's channels
-    std::int64_t to = 0;    ///< the result's channel that it starts at
+    std::int64_t step = 1;  ///< The stride between input channels.
+    std::int64_t to = 0;    ///< The first result channel.
   };
 
   std::int64_t space = 1;
@@ -40,8 +43,8 @@ struct Shuffle {
   std::vector<Part> parts = {};
 };
 
-/// Pixels that are cut off, where negative. Otherwise all are 1, and the new pixels mirror those
-/// inside the edge.
+/// The change to each edge. Negative margins crop. Otherwise all four are 1, and the new pixels
+/// mirror those inside the edge.
 struct Margins {
   std::int64_t top = 0;
   std::int64_t left = 0;
@@ -53,9 +56,10 @@ struct Margins {
   }
 };
 
-/// What any of those comes to for the frames of one program: copies, in order.
+/// A frame stack, shuffle, pad or crop as an ordered list of copies, for the frames of one program.
 struct Moves {
   enum class Side : std::uint8_t { input, state, result };
+  /// Where a copy starts in its source or its destination, and how it steps from there.
   struct Endpoint {
     Side side = Side::input;
     std::int64_t frame = 0;
@@ -72,11 +76,12 @@ struct Moves {
     kernels::Shape size;
   };
 
-  const char* kind = "";  ///< for spans
-  kernels::Shape input;   ///< this and the next may have no frames
+  const char* kind = "";  ///< The name under which it is timed.
+  kernels::Shape input;   ///< The input and the result may each have no frames.
   kernels::Shape result;
-  std::int64_t state_frames = 0;  ///< frames like the input's, in the carried state
-  std::int64_t state_offset = 0;  ///< where they start, in values
+  /// The number of input frames that the stream's state holds.
+  std::int64_t state_frames = 0;
+  std::int64_t state_offset = 0;  ///< Where those frames start in the state, in elements.
   std::vector<Box> boxes = {};
 };
 

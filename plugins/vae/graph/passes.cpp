@@ -10,8 +10,9 @@
 namespace vae {
 namespace {
 
-/// Offers `absorb` each layer with the next, where the next alone reads its result. If it returns
-/// true, the first now does the work of both.
+/// Calls `absorb` on each pair of neighbouring layers of which only the second reads the first's
+/// result. If it returns true, the first layer now does the work of both, and the second is
+/// removed.
 template <class Absorb>
 void merge_neighbours(Graph& graph, const Absorb& absorb) {
   std::vector<int> readers(graph.value_count());
@@ -32,7 +33,8 @@ void merge_neighbours(Graph& graph, const Absorb& absorb) {
   graph.layers = std::move(merged);
 }
 
-/// The other frames that the convolution would see are zeros, or copies of the one.
+/// Reduces a 3-D convolution's weights to 2-D. Its other frames would be zeros, whose weights are
+/// dropped, or copies of the one frame, whose weights are summed.
 void keep_one_frame(Layer& conv, const FrameStack& frame_stack) {
   conv.in_channels /= frame_stack.taps;
   const std::int64_t length = conv.in_channels * conv.kernel * conv.kernel;

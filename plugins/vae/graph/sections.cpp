@@ -25,12 +25,12 @@ std::int64_t halo_before(const Layer& layer, std::int64_t after) {
   return layer.upscales() ? (reach + 1) / 2 : reach;
 }
 
-/// The layers that lead to `result` from the nearest kept values.
+/// Collects the layers that compute `result` from the nearest stored values.
 Section section_for(const Graph& graph, ValueId result, const std::set<ValueId>& stored) {
   Section section{{.family = graph.family,
                    .latent_channels = graph.latent_channels,
                    .is_picture = result == graph.layers.back().output}};
-  std::map<ValueId, std::int64_t> halos_needed{{result, 0}};  // with their halos
+  std::map<ValueId, std::int64_t> halos_needed{{result, 0}};
   for (const Layer& layer : std::views::reverse(graph.layers)) {
     if (!halos_needed.contains(layer.output)) continue;
     const std::int64_t halo = halos_needed.at(layer.output);

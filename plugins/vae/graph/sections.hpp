@@ -1,6 +1,6 @@
-// Cuts a picture decoder into sections that can each be run a window at a time, with the answer of
-// the whole. A norm needs the statistics of its whole input, so that input is kept whole, and a
-// section ends there.
+// Cuts an image decoder into sections that give the untiled answer when run a window at a time. A
+// norm needs the statistics of its whole input, so that input is stored whole, and a section ends
+// there.
 #pragma once
 
 #include "vae/graph/graph.hpp"
@@ -8,14 +8,14 @@
 namespace vae {
 
 struct Section {
-  Graph graph;  ///< it has at most one norm with `given_statistics`, which reads a source
-  /// For each source: how far beyond a window, in its own pixels, the result depends on it.
+  Graph graph;  ///< At most one norm has `external_statistics`, and that norm reads a source.
+  /// The halo of each source: how many of its pixels beyond a window the result depends on.
   std::vector<std::int64_t> halos;
 };
 
-/// The first section is the whole stage at the latent's size, and must not be run in windows. The
-/// inputs of the first `kept_levels` upsamplings (at least one) are kept whole too, which trades
-/// memory for narrower halos. Throws plugin::Unsupported for a decoder that cannot be cut so.
+/// The first section holds every layer at the latent's size, and must not be run in windows. The
+/// inputs of the first `stored_levels` upsamplings (at least one) are stored whole too, which
+/// trades memory for narrower halos. Throws plugin::Unsupported if the decoder cannot be cut.
 std::vector<Section> cut_into_sections(const Graph& graph, std::int64_t stored_levels);
 
 }  // namespace vae

@@ -8,8 +8,8 @@ namespace {
 
 using Side = Moves::Side;
 
-/// By value: the frames that there are once so many latent frames have come, if the clip had no
-/// ends. It is negative while a lag is still being made up.
+/// Returns how many frames each value has after `latent_frames` have been fed, in an endless clip.
+/// A count is negative while a lag is still being made up.
 std::vector<std::int64_t> frames_after(const Graph& graph, std::int64_t latent_frames,
                                        bool with_lag) {
   std::vector<std::int64_t> frames(graph.value_count(), latent_frames);
@@ -58,7 +58,7 @@ void add_frame_stack(Moves& moves, const Layer& layer, const StreamStep::LayerWo
       }
     }
   }
-  // One at a time and from the oldest, since the state may move within itself.
+  // Update the state a frame at a time, oldest first, since it may be copied within itself.
   for (std::int64_t frame = 0; work.frames_in > 0 && frame < moves.state_frames; ++frame) {
     moves.boxes.push_back({source(work.frames_in - moves.state_frames + frame),
                            {Side::state, frame},

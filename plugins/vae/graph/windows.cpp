@@ -8,7 +8,7 @@
 namespace vae {
 namespace {
 
-/// Builds the layer list anew. A layer keeps its `output`, by which its weights are found.
+/// Rebuilds the list of layers. Each keeps its `output`, since that is the key to its weights.
 class Rewriter {
  public:
   explicit Rewriter(const Graph& graph) : replacement_(graph.value_count()) {
@@ -21,7 +21,7 @@ class Rewriter {
     if (layer.skip != no_value) layer.skip = replacement_[layer.skip];
     layers_.push_back(std::move(layer));
   }
-  /// A new layer on `value`, whose result the later layers read in its place.
+  /// Appends a layer that reads `value`. Later layers read its result in place of `value`.
   void insert_after(ValueId value, std::int64_t channels, Layer layer) {
     layer.input = value;
     layer.output = next_++;
@@ -41,7 +41,7 @@ class Rewriter {
   ValueId next_ = 0;
 };
 
-/// By value: how far beyond a window, in the value's own pixels, the result depends on it.
+/// Returns each value's halo: how many of its pixels beyond a window the result depends on.
 std::vector<std::int64_t> halos_of(const Graph& graph) {
   std::vector<std::int64_t> halos(graph.value_count());
   for (const Layer& layer : std::views::reverse(graph.layers)) {
@@ -69,7 +69,8 @@ Window crop_to_window(Graph& graph, Extent latent, const Window& wanted) {
   const std::vector<Shape> shapes = graph.shapes(latent);
   auto attentions = std::ranges::count(graph.layers, Op::attention, &Layer::op);
   Rewriter rewriter(graph);
-  Window current{0, 0, latent};  // at the scale of the last crop
+  // The part that is still computed, in pixels of `current_scale`.
+  Window current{0, 0, latent};
   std::int64_t current_scale = 1;
   bool has_cropped = false;
   const auto rescale = [&](std::int64_t scale) {
@@ -82,7 +83,7 @@ Window crop_to_window(Graph& graph, Extent latent, const Window& wanted) {
     if (attentions == 0 && (!has_cropped || scale > current_scale) && is_cut_point(graph, index)) {
       has_cropped = true;
       rescale(scale);
-      // What is cut off before and after the window, along one axis.
+      // Returns the margins, at most 0, before and after the window along one axis.
       const auto cuts = [&](std::int64_t start, std::int64_t length, std::int64_t current_start,
                             std::int64_t current_length) {
         const std::int64_t before = start * scale - current_start;
@@ -112,7 +113,7 @@ void insert_reflection_padding(Graph& graph) {
   Rewriter rewriter(graph);
   for (std::size_t index = 0; index < graph.layers.size(); ++index) {
     Layer layer = graph.layers[index];
-    // Before a convolution's recall, there is a third as much to copy.
+    // Padding goes before a convolution's frame stack, where there is a third as much to copy.
     const auto stacks_frames_for = [&](std::size_t conv) {
       return conv > 0 && conv < graph.layers.size() && needs_border(graph.layers[conv]) &&
              graph.layers[conv - 1].op == Op::frame_stack &&

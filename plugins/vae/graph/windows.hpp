@@ -1,4 +1,4 @@
-// Rewrites of a video decoder that change the extent of its tensors.
+// Passes that crop or pad the tensors of a video decoder.
 #pragma once
 
 #include "vae/graph/graph.hpp"
@@ -11,14 +11,14 @@ struct Window {
   Extent extent;
 };
 
-/// The decoder for one window of the picture, which is given in latent cells. It still takes the
-/// whole latent, and runs all up to its attention on that. From there on, it crops at the start of
-/// each level whatever the window no longer depends on. Returns where its result lies in the
-/// picture, in pixels. That holds the window, which is exact, and a margin, which is not.
+/// Rewrites the graph to decode one window of the picture, given in latent cells. The graph still
+/// takes the whole latent, and stays whole up to its last attention. After that, each level starts
+/// by cropping whatever the window no longer depends on. Returns where the result lies in the
+/// picture, in pixels. The result holds the window, which is exact, and a margin, which is not.
 Window crop_to_window(Graph& graph, Extent latent, const Window& wanted);
 
-/// A convolution that reflects, and does not pad itself, gets a mirrored border before it, and has
-/// the border of its result cropped.
+/// Adds a mirrored border before each convolution that pads by reflection, and crops the border of
+/// its result, unless the back end's kernel pads by itself.
 void insert_reflection_padding(Graph& graph);
 
 }  // namespace vae

@@ -23,7 +23,8 @@ class HipBackend final : public Backend {
     if (job.options.has("attention_scores")) {
       setup_.max_scores = job.options.integer("attention_scores");
     } else if (optimisations.plans_memory && !setup_.card.has_warpgroups) {
-      // Only the form that stores them can use Hopper's faster products.
+      // Attention stores no scores, except on Hopper, whose faster products only the storing kernel
+      // can use.
       setup_.max_scores = 0;
     }
     open_engine(job.options.text("engine"));
@@ -34,7 +35,7 @@ class HipBackend final : public Backend {
             .precision = precision_,
             .identity = fmt::format("hip {} {}", index_, library_ != nullptr),
             .is_gpu = true,
-            // The kernels' code, the graphs, and the driver's rounding of allocations.
+            // This covers the kernels' code, the graphs, and the driver's rounding of allocations.
             .fixed_bytes = 8U << 20U};
   }
 
@@ -58,7 +59,7 @@ class HipBackend final : public Backend {
   }
 
   void repack_weights() override {
-    gpu::synchronize();  // the previous call may still be reading what is replaced here
+    gpu::synchronize();  // The previous call may still be reading the old weights.
     weights_ = upload_weights(unpacked_graph_, setup_);
   }
 
@@ -71,7 +72,7 @@ class HipBackend final : public Backend {
   }
 
   std::function<void()> capture(const std::function<void()>& work) override {
-    // Once for real, since a library may not set itself up while it is being captured.
+    // Run the work once first, since a library cannot set itself up while it is being captured.
     if (library_) work();
     return gpu::capture(setup_.stream, work);
   }
@@ -117,7 +118,8 @@ class HipBackend final : public Backend {
       if (tf32) throw plugin::Unsupported("tf32 needs 'engine: cudnn'");
       return;
     }
-    // On patches, our convolutions take in the norms, which saves more than cuDNN's are faster.
+    // Our patch kernel fuses the norms, which saves more time than cuDNN's faster convolutions
+    // would.
     if (engine == "auto" && setup_.card.has_patches && setup_.channels_last &&
         size_of(setup_.dtype) == 2) {
       return;

@@ -1,4 +1,5 @@
-// A GPU, through our own kernels and, where they load, the vendor's libraries.
+// The decoders' back end for the `hip` device. It uses our own kernels and, where they load, the
+// vendor's libraries.
 #pragma once
 
 #include "vae/runtime/backend.hpp"

@@ -36,7 +36,8 @@ class Compiler : public GpuBuilder {
   }
 
  private:
-  /// The layer's skip and activation, and a bias if there is one.
+  /// Applies the bias, the layer's skip and its activation from `x` into `y`. Returns `x` if there
+  /// is nothing to apply.
   BufferTensor epilogue(const Layer& layer, const BufferTensor& x, const BufferTensor& y,
                         const float* bias) {
     const bool skips = layer.skip != no_value;
@@ -73,7 +74,8 @@ class Compiler : public GpuBuilder {
 
   BufferTensor library_conv(const Layer& layer, const BufferTensor& x) {
     const BufferTensor y = new_result(layer, x);
-    // Outside NHWC in 16 bits, cuDNN's best ways may keep transposed copies in their workspace.
+    // Except for NHWC in 16 bits, cuDNN's best algorithms may keep transposed copies in their
+    // workspace.
     const bool native = x.tensor.channels_last && setup_.dtype != Dtype::fp32;
     const std::size_t max_workspace =
         (64U << 20U) + (native ? 0 : x.tensor.bytes() + y.tensor.bytes());
@@ -87,7 +89,8 @@ class Compiler : public GpuBuilder {
     return epilogue(layer, y, y, floats(weights.bias));
   }
 
-  /// Our kernel is NHWC, so NCHW goes there and back, as it does inside a vendor's library.
+  /// Our kernel is NHWC, so an NCHW tensor is converted before and after, as it is inside a
+  /// vendor's library.
   BufferTensor own_conv(const Layer& layer, const BufferTensor& input) {
     const BufferTensor x = to_layout(input, true);
     const BufferTensor y = new_tensor(layer.result(x.tensor.shape), true);
@@ -212,7 +215,7 @@ std::size_t arena_bound(const Graph& graph, const Weights& weights, Extent exten
   struct WorstCaseEngine final : LibraryEngine {
     const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t /*kernel*/,
                             std::size_t max_workspace) override {
-      // What the library cannot take fits no budget.
+      // A tensor that is too large for the library must fit no budget.
       conv.workspace_bytes = fits_library(source, outputs) ? max_workspace : std::size_t{1} << 50U;
       return conv;
     }

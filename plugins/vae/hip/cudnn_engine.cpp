@@ -1,5 +1,5 @@
-// cuDNN's C interface and cuBLASLt. Both are loaded at run time, so that the plugin works without
-// them.
+// Implements LibraryEngine with cuDNN's C interface and cuBLASLt. Both are loaded at run time, so
+// that the plugin works without them.
 #include <cublasLt.h>
 #include <cudnn.h>
 
@@ -25,7 +25,7 @@ const gpu::SharedLibrary& cublas() {
   return library;
 }
 
-// The function of this name, with the type that its header gives it.
+// These look up a function by name, with the type that its header declares.
 #define CUDNN(name) cudnn().find<decltype(name)>(#name)
 #define CUBLAS(name) cublas().find<decltype(name)>(#name)
 
@@ -78,7 +78,7 @@ class CudnnEngine final : public LibraryEngine {
   }
 
  private:
-  // One decoder has one type and one layout.
+  // The key needs no dtype or layout, since a decoder has only one of each.
   using Key = std::tuple<std::int64_t, Extent, std::int64_t, std::int64_t, std::int64_t>;
 
   [[nodiscard]] LibraryConv plan_conv(const Tensor& source, std::int64_t outputs, int kernel,
@@ -114,7 +114,7 @@ class CudnnEngine final : public LibraryEngine {
         cudnn_.get(), x.get(), w.get(), conv.get(), y.get(), ranked.size(), &count, ranked.data()));
     for (const cudnnConvolutionFwdAlgoPerf_t& found : std::span(ranked).first(count)) {
       if (found.status != CUDNN_STATUS_SUCCESS) continue;
-      // Its transforms would be kept in 16 bits.
+      // This algorithm would keep its transforms in 16 bits, and lose accuracy.
       if (source.dtype != Dtype::fp32 && found.algo == CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED)
         continue;
       if (!strict) check(set_math(conv.get(), found.mathType));
@@ -131,8 +131,9 @@ class CudnnEngine final : public LibraryEngine {
     throw plugin::Unsupported("cuDNN has no algorithm for one of the layers; try 'engine: own'");
   }
 
-  /// cuBLAS is column-major. NHWC is then channels by pixels, and result = weights^T source; NCHW
-  /// is pixels by channels, and result = source weights.
+  /// Plans a 1x1 convolution as a matrix product. cuBLAS is column-major. So NHWC is channels by
+  /// pixels, and result = weights^T source; NCHW is pixels by channels, and result = source
+  /// weights.
   [[nodiscard]] LibraryConv plan_product(const Tensor& source, std::int64_t outputs,
                                          std::size_t max_workspace) const {
     constexpr std::array types{CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF};

@@ -1,3 +1,4 @@
+// Defines the variants `original` and `optimized` for the `hip` device.
 #include "vae/hip/backend.hpp"
 #include "vae/hip/variants.hpp"
 #include "vae/runtime/decoder.hpp"

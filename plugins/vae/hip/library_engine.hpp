@@ -1,4 +1,4 @@
-// A vendor's convolutions, in place of ours.
+// The interface to a vendor library's convolutions, which can run in place of ours.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +14,8 @@ using namespace kernels::hip;
 
 struct LibraryConv {
   std::size_t workspace_bytes = 0;
-  /// Without bias. The weights are packed as OHWI for a channels-last source, and as OIHW
-  /// otherwise.
+  /// Runs the convolution, without a bias. The weights are packed as OHWI for a channels-last
+  /// source, and as OIHW otherwise.
   std::function<void(const void* source, const void* weights, void* result, void* workspace)> run;
 };
 
@@ -30,13 +30,14 @@ class LibraryEngine {
  public:
   virtual ~LibraryEngine() = default;
 
-  /// The library's first choice among the ways that need at most `most_workspace`. It remembers,
-  /// and the result lasts as long as the engine. Only the source's type, shape and layout are read.
+  /// Returns the library's preferred algorithm among those that need at most `max_workspace` bytes.
+  /// The result is cached, and lasts as long as the engine. Only the source's dtype, shape and
+  /// layout are read.
   virtual const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t kernel,
                                   std::size_t max_workspace) = 0;
 };
 
-/// cuDNN, with cuBLASLt for 1x1 convolutions. With `tf32`, fp32 tensors go through the tensor
+/// Opens cuDNN, and cuBLASLt for 1x1 convolutions. With `tf32`, fp32 tensors go through the tensor
 /// cores. Throws plugin::Unsupported, with the reason, in a build or on a machine without them.
 std::unique_ptr<LibraryEngine> open_library_engine(bool tf32, gpu::Stream stream);
 

@@ -1,3 +1,4 @@
+// Stands in for cudnn_engine.cpp in a build without cuDNN.
 #include <decodebench/plugin.hpp>
 
 #include "vae/hip/library_engine.hpp"

@@ -1,3 +1,4 @@
+// The entry point of the library of HIP decoders.
 #include <decodebench/plugin.hpp>
 
 #include "vae/hip/variants.hpp"

@@ -1,4 +1,5 @@
-// `reference` on a GPU. Only the layers run there: tiles and frames are moved on the host.
+// Defines the `reference` variant for the `hip` device. Only the layers run on the GPU; tiles and
+// frames are handled on the host.
 #include "vae/reference/reference.hpp"
 
 #include "vae/hip/reference_layers.hpp"

@@ -12,7 +12,7 @@ using gpu::global_thread_index;
 using gpu::thread_index;
 
 struct Sizes {
-  std::int64_t pixels;  // of the input
+  std::int64_t pixels;  // These three are the input's.
   int height;
   int width;
   int inputs;
@@ -49,7 +49,7 @@ __global__ void conv_kernel(ReferenceOperands at, Sizes s, int kernel) {
   }
 }
 
-/// The sum, or else the largest, of one value from each thread of the block.
+/// Returns the sum, or else the maximum, of one value from each thread of the block.
 __device__ double block_reduce(double value, bool largest = false) {
   __shared__ double all[block_threads];
   barrier();
@@ -60,7 +60,7 @@ __device__ double block_reduce(double value, bool largest = false) {
   return result;
 }
 
-/// One block for each group.
+/// Each block normalises one group.
 __global__ void norm_kernel(ReferenceOperands at, Sizes s, int groups, float epsilon) {
   const std::int64_t count = s.inputs / groups * s.pixels;
   const std::int64_t first = static_cast<std::int64_t>(blockIdx.x) * count + thread_index();
@@ -78,7 +78,7 @@ __global__ void norm_kernel(ReferenceOperands at, Sizes s, int groups, float eps
   }
 }
 
-/// One thread for each pixel.
+/// Each thread normalises one pixel.
 __global__ void rms_kernel(ReferenceOperands at, Sizes s, double epsilon) {
   const std::int64_t pixel = global_thread_index();
   if (pixel >= s.pixels) return;
@@ -95,7 +95,7 @@ __global__ void rms_kernel(ReferenceOperands at, Sizes s, double epsilon) {
   }
 }
 
-/// One block for each query from `first`, with a row of `scores` to itself.
+/// Each block handles one query, counted from `first`, and has a row of `scores` to itself.
 __global__ void attention_kernel(ReferenceOperands at, Sizes s, std::int64_t first, float* scores) {
   const std::int64_t query = first + static_cast<std::int64_t>(blockIdx.x);
   const float* keys = at.input + s.outputs * s.pixels;
@@ -123,8 +123,8 @@ __global__ void attention_kernel(ReferenceOperands at, Sizes s, std::int64_t fir
   }
 }
 
-/// An activation, a sum, or an upsample by `factor`. One thread for each output, with the channels
-/// down the grid, since AMD allows no 2^32 threads across it.
+/// Runs an activation, a sum, or an upsample by `factor`, with one thread for each output. The
+/// channels go along the grid's y axis, since AMD allows fewer than 2^32 threads along x.
 __global__ void simple_kernel(ReferenceOperands at, Sizes s, int factor, Activation activation) {
   const std::int64_t plane = s.pixels * factor * factor;
   if (global_thread_index() >= plane) return;
@@ -180,7 +180,7 @@ void run_reference_layer(const Layer& layer, Extent source, const ReferenceOpera
     case Op::frame_stack:
     case Op::shuffle:
     case Op::pad_or_crop:
-    case Op::move: break;  // decode_clip does what of these a loader makes
+    case Op::move: break;  // decode_clip runs those of these kinds that loaders make.
   }
   throw_unsupported_layer(layer, "the GPU's reference");
 }

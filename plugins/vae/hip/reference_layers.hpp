@@ -1,5 +1,5 @@
-// The reference's layers on a GPU: the plainest kernels, in fp32 and NCHW. They share nothing with
-// those that they check.
+// Runs the reference's layers on a GPU, with the simplest kernels, in fp32 and NCHW. They share
+// nothing with the kernels that they check.
 #pragma once
 
 #include "devices/hip/gpu.hpp"
@@ -7,7 +7,7 @@
 
 namespace vae::hip {
 
-/// All in device memory.
+/// A layer's operands, all in device memory.
 struct ReferenceOperands {
   const float* input = nullptr;
   const float* skip = nullptr;
@@ -16,7 +16,7 @@ struct ReferenceOperands {
   float* output = nullptr;
 };
 
-/// `layer` must be as loaded, with no pass applied. Has finished when it returns.
+/// Runs one layer, and waits for it. `layer` must be as loaded, with no pass applied.
 void run_reference_layer(const Layer& layer, Extent source, const ReferenceOperands& operands,
                          gpu::Stream stream);
 

@@ -1,4 +1,4 @@
-// The decoders for the `hip` device.
+// Declares the decoder variants for the `hip` device.
 #pragma once
 
 #include <decodebench/plugin.h>

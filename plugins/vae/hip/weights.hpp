@@ -1,4 +1,4 @@
-// Which kernel runs each convolution, and the weights on the GPU in the form that it reads.
+// Chooses the kernel for each convolution, and uploads the weights in the form that it reads.
 #pragma once
 
 #include <map>
@@ -8,18 +8,19 @@
 
 namespace vae::hip {
 
-/// How a decoder computes.
+/// The choices that decide how a graph is compiled.
 struct Setup {
   Dtype dtype = Dtype::fp32;
   bool channels_last = true;
-  LibraryEngine* library = nullptr;   ///< null for our own convolutions
-  std::int64_t max_scores = 1 << 26;  ///< that attention stores at once
-  bool fuses_norms = false;           ///< into the convolutions beside them, where those can
+  LibraryEngine* library = nullptr;   ///< If it is null, our own convolutions run.
+  std::int64_t max_scores = 1 << 26;  ///< The most scores that attention stores at once.
+  bool fuses_norms = false;           ///< Norms are fused into the convolutions that support it.
   CardFeatures card;
   gpu::Stream stream = nullptr;
-  std::map<ValueId, BlockShape> blocks;  ///< tuned, by the layer's output
+  std::map<ValueId, BlockShape> blocks;  ///< The tuned block shapes, by the layer's output.
 
-  /// cuDNN pads all sides alike, which a folded layer's parts do not.
+  /// The library never runs a folded layer, whose phases pad unevenly, since cuDNN pads all sides
+  /// alike.
   [[nodiscard]] bool library_runs(const Layer& layer) const {
     return library != nullptr && !layer.folded;
   }
@@ -30,14 +31,14 @@ struct DeviceWeights {
   gpu::Memory weight;
   gpu::Memory bias;
 };
-using Weights = std::map<ValueId, DeviceWeights>;  ///< by the layer's output
+using Weights = std::map<ValueId, DeviceWeights>;  ///< The key is the layer's output.
 
 /// Throws plugin::Unsupported for widths that the kernels cannot take.
 Weights upload_weights(const Graph& graph, const Setup& setup);
 
 Norm norm_of(const Layer& layer, const Weights& weights);
 
-/// A convolution on our own kernels, without its addresses.
+/// Describes a convolution for our own kernels, leaving its addresses unset.
 Product product_of(const Layer& layer, Shape source, const Setup& setup);
 
 inline const float* floats(const gpu::Memory& memory) {

@@ -1,5 +1,5 @@
-// The reference's layers over time. Each frame goes as far through the layers as it can, and waits
-// there for its neighbours.
+// Runs the reference's layers over a clip. Each frame goes as far through the layers as it can, and
+// waits there for its neighbours.
 #include <algorithm>
 #include <deque>
 #include <ranges>
@@ -33,7 +33,7 @@ Image shuffled(const Layer& layer, const Image& in, std::int64_t frame) {
   return out;
 }
 
-/// With a border of one mirrored pixel, or for -1 without its border.
+/// Adds a border of one mirrored pixel if `border` is 1, or removes the border if it is -1.
 Image bordered(const Image& in, std::int64_t border) {
   const auto mirrored = [&](std::int64_t place, std::int64_t length) {
     return length - 1 - std::abs(length - 1 - std::abs(place - border));
@@ -57,7 +57,7 @@ class ClipDecoder {
     run_ready_layers();
   }
 
-  /// Those that look ahead get their last frame once more.
+  /// Flushes the clip: each frame stack that looks ahead gets its last frame once more.
   void end() {
     for (const Layer& layer : graph_.layers) {
       if (layer.op != Op::frame_stack || layer.frame_stack.taps == 1 || layer.frame_stack.lag == 0)
@@ -83,7 +83,8 @@ class ClipDecoder {
     }
   }
 
-  /// The last layer that can work goes first, so that few frames are held at once.
+  /// Runs layers until none is ready. The latest ready layer goes first, so that few frames are
+  /// held at once.
   void run_ready_layers() {
     const auto is_ready = [&](const Layer& layer) {
       const LayerQueues& queues = queues_[layer.output];
@@ -137,7 +138,7 @@ class ClipDecoder {
   const Graph& graph_;
   const ReferenceDevice& device_;
   Sink sink_;
-  std::vector<LayerQueues> queues_;  // by the layer's output
+  std::vector<LayerQueues> queues_;  // It is indexed by the layer's output.
 };
 
 }  // namespace

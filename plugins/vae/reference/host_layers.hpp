@@ -1,4 +1,5 @@
-// The reference's layers on the host: loops in double precision, around a device's heavy parts.
+// Runs the reference's cheap layers on the host, as loops in double precision. A device supplies
+// the convolution and the attention.
 #pragma once
 
 #include "vae/reference/reference.hpp"
@@ -10,7 +11,7 @@ struct HeavyLayers {
   std::function<Image(const Layer& layer, const Image& input)> attention;
 };
 
-/// Its layers must be as loaded, with no pass applied.
+/// The returned device takes layers as they were loaded, with no pass applied.
 ReferenceDevice host_reference_device(const HeavyLayers& heavy);
 
 void softmax(std::span<float> scores);

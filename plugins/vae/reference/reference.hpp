@@ -1,5 +1,6 @@
-// `reference`: the right answer, written to be read. It shares the loaded layers with the other
-// decoders and nothing else: no pass, no kernel, no convolution primitive and no tile schedule.
+// The `reference` variant, whose answer the other decoders are checked against. It is written to be
+// read. It shares the loaded layers with them and nothing else: no pass, no kernel, no convolution
+// primitive and no tile schedule. So its blended tiling is deliberately a second copy.
 #pragma once
 
 #include <functional>
@@ -11,7 +12,7 @@ namespace vae {
 inline constexpr const char* reference_help =
     "Plain and slow: the answer that the others are checked against";
 
-/// CHW, zeroed.
+/// An fp32 image in CHW order, which starts as zeros.
 struct Image {
   Image() = default;
   explicit Image(Shape its_shape) : shape(its_shape), values(shape.size()) {}
@@ -41,18 +42,18 @@ struct Image {
   std::vector<float> values;
 };
 
-/// A device's own plain ways.
+/// The simple implementations that a device supplies to the reference.
 struct ReferenceDevice {
   std::function<Image(const Graph& graph, const Image& latent)> decode;
-  /// One layer that works within a frame. `skip` is empty unless the layer adds.
+  /// Runs one layer that works within a frame. `skip` is empty unless the layer adds.
   std::function<Image(const Layer& layer, const Image& input, const Image& skip)> run_layer;
 };
 
-/// A latent frame at a time. In `latent` and in the result, each channel's frames count as
-/// channels.
+/// Decodes a clip one latent frame at a time. In `latent` and in the result, each channel's frames
+/// count as channels.
 Image decode_clip(const Graph& graph, const Image& latent, const ReferenceDevice& device);
 
-/// Tiles and time, on the host.
+/// Handles batches, tiles and frames on the host, and leaves the layers to a ReferenceDevice.
 class Reference {
  public:
   Reference(const plugin::Job& job, ReferenceDevice device)

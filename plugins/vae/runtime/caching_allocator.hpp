@@ -7,12 +7,13 @@
 
 namespace vae {
 
-/// For one stream, on which a block may be used again as soon as its last use is queued.
+/// It serves one stream, on which a block may be reused as soon as its last use is queued.
 class CachingAllocator {
  public:
   explicit CachingAllocator(Program::Allocate allocate) : allocate_(std::move(allocate)) {}
 
-  /// The block comes back when the result is dropped, which must be before the cache goes.
+  /// The block returns to the cache when the result is dropped, which must happen before the
+  /// allocator is destroyed.
   Allocation allocate(std::size_t bytes) {
     if (bytes == 0) return nullptr;
     Allocation block;

@@ -14,7 +14,7 @@ std::string mebibytes(std::size_t bytes) {
   return fmt::format("{} MiB", bytes / (1U << 20U) + (bytes % (1U << 20U) > 0 ? 1 : 0));
 }
 
-/// The largest of [good, bad) that `fits`, which `good` does.
+/// Bisects for the largest number in [good, bad) that fits. `good` must fit.
 template <class Fits>
 std::int64_t largest_fitting(std::int64_t good, std::int64_t bad, const Fits& fits) {
   while (good + 1 < bad) {
@@ -100,7 +100,7 @@ class ApproachChooser {
     }
     if (!optimisations_.blend)
       throw_out_of_memory("with exact tiling", "allow blended tiles with 'blend'");
-    // Below twice the overlap, nearly all the work would be done many times over.
+    // With tiles smaller than twice the overlap, nearly all the work would be done many times over.
     const std::int64_t smallest = std::max<std::int64_t>(2 * requested_.overlap, 2);
     if (!fits(with_tile(smallest))) {
       throw_out_of_memory(fmt::format("even with {} px tiles", smallest * graph_.scale()),
@@ -110,11 +110,11 @@ class ApproachChooser {
                                      [&](std::int64_t tile) { return fits(with_tile(tile)); }));
   }
 
-  /// The largest tiles that fit, since each one's halo is decoded again.
+  /// Chooses the largest exact tiles of a clip that fit, since each tile's halo is decoded again.
   std::optional<Approach> exact_clip() {
     const auto with_side = [&](std::int64_t side) { return with_tiling({Scheme::exact, side}); };
     const std::int64_t longest = std::max(latent_.height, latent_.width);
-    // With more than eight along a side, nearly all the work would be halo.
+    // With more than eight tiles along a side, nearly all the work would be halo.
     const std::int64_t least = request_.is_auto() ? (longest + 7) / 8 : requested_.tile;
     if (request_.is_auto() && fits(with_side(0))) return with_side(0);
     if (!fits(with_side(least))) return std::nullopt;
@@ -123,7 +123,8 @@ class ApproachChooser {
         largest_fitting(least, longest, [&](std::int64_t side) { return fits(with_side(side)); }));
   }
 
-  /// The quickest that fits. Smaller windows cost least, then wider halos, then host memory.
+  /// Chooses the fastest exact tiling that fits. It first shrinks the windows, which costs least,
+  /// then stores fewer levels, which widens the halos, and last uses the host's memory.
   std::optional<Approach> exact() {
     if (graph_.is_video) return exact_clip();
     // Larger windows are seldom faster, and smaller ones are mostly halo.
@@ -148,7 +149,8 @@ class ApproachChooser {
     return std::nullopt;
   }
 
-  /// Of a kind, however much memory there is.
+  /// Returns the most images or equal tiles that may be decoded at once, however much memory there
+  /// is.
   [[nodiscard]] std::int64_t together_limit(const Approach& approach) const {
     const Tiling& tiling = approach.tiling;
     if (graph_.is_video || approach.caches_tiles || (tiling.tile > 0 && !tiling.blends())) return 1;
@@ -159,7 +161,8 @@ class ApproachChooser {
     std::int64_t most = std::min({tiling.blends() ? std::ssize(tiles) : request_.shape().batch,
                                   optimisations_.together.value_or(max_together),
                                   static_cast<std::int64_t>((std::size_t{1} << 30U) / values)});
-    // Who names a tile size and no budget wants little memory, so only small tiles go together.
+    // A user who gives a tile size and no budget wants low memory use, so only small tiles go
+    // together.
     if (tiling.blends() && !optimisations_.together && !request_.has_budget()) {
       most = std::min(most, Extent{256, 256}.area() / tile.times(graph_.scale()).area());
     }
@@ -171,7 +174,8 @@ class ApproachChooser {
     const std::int64_t most = together_limit(approach);
     const std::int64_t count = most == 1 || fit(most) ? most : largest_fitting(1, most, fit);
     if (approach.tiling.blends()) return count;
-    // As few slices, but even ones, if the program for a short last one leaves room.
+    // Keep the number of slices but even out their sizes, if that still fits. A shorter last slice
+    // needs a program of its own.
     const std::int64_t batch = request_.shape().batch;
     const std::int64_t slices = (batch + count - 1) / count;
     const std::int64_t even = (batch + slices - 1) / slices;

@@ -1,4 +1,4 @@
-// How a job is cut up so that it fits its memory budget.
+// Chooses how to cut up a job so that it fits its memory budget.
 #pragma once
 
 #include "vae/runtime/backend.hpp"
@@ -6,11 +6,12 @@
 
 namespace vae {
 
-/// Throws plugin::Error with DCB_OUT_OF_MEMORY, and the least need, if nothing fits.
+/// If nothing fits, throws a plugin::Error with DCB_OUT_OF_MEMORY that gives the least memory that
+/// would do.
 Approach choose_approach(const Request& request, const Graph& graph,
                          const Optimisations& optimisations, Backend& backend);
 
-/// Tells the reader what was chosen for them.
+/// Adds remarks that tell the user what was chosen automatically.
 void explain_approach(const plugin::Host& host, const Request& request,
                       const Optimisations& optimisations, const Approach& approach,
                       std::int64_t tiles);

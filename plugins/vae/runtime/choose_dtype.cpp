@@ -21,14 +21,14 @@ namespace fs = std::filesystem;
 using Seconds = std::chrono::duration<double>;
 using Times = std::map<std::string, double>;
 
-/// Other inputs than the probe's err a little more or less.
+/// The probe's error must be within this share of the tolerance, since other inputs may err more.
 constexpr double error_margin = 0.8;
 /// A coarser type must be faster by more than the noise.
 constexpr double time_margin = 0.95;
-/// A sampler's latent, in AutoencoderKL's space, is up to this many times as loud as unit noise.
+/// A sampler's latent, in AutoencoderKL's space, has a standard deviation of up to this.
 constexpr float max_latent_deviation = 8;
 
-/// A small decode in one type.
+/// Runs a small decode in one type, to measure its error and its time.
 class Probe {
  public:
   Probe(Graph graph, const Optimisations& optimisations, std::unique_ptr<Backend> backend,
@@ -48,7 +48,7 @@ class Probe {
   }
 
   std::vector<float> decode(float deviation) {
-    std::mt19937 random;  // the same probe every time
+    std::mt19937 random;  // The default seed gives the same probe every time.
     std::normal_distribution<float> noise(0, deviation);
     std::ranges::generate(latent_, [&] { return noise(random); });
     backend_->upload(from_.get(), latent_.data(), latent_.size() * sizeof(float));
@@ -91,7 +91,8 @@ JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
           std::min<std::int64_t>(job.latent_frames, 2)};
 }
 
-/// Every worker of a run must choose alike, so the first one's times are kept for a day.
+/// Caches the probes' times on disk for a day, since every worker of a run must make the same
+/// choice.
 class CachedTimes {
  public:
   CachedTimes(const fs::path& cache, const std::string& probe_key) : cache_(cache / "probes") {

@@ -1,4 +1,5 @@
-// `dtype: auto`: the fastest type whose error on a probe is within the campaign's tolerance.
+// Implements `dtype: auto`, which picks the fastest type whose error on a small probe decode is
+// within the case's tolerance.
 #pragma once
 
 #include "vae/runtime/backend.hpp"
@@ -8,10 +9,10 @@ namespace vae {
 
 struct DtypeChoice {
   std::string dtype;
-  std::string reason;  ///< a remark for the reader
+  std::string reason;  ///< A remark that explains the choice to the user.
 };
 
-/// `graph` still has its weights.
+/// `graph` must still have its weights.
 DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph,
                          const Optimisations& optimisations, const OpenBackend& open);
 

@@ -52,7 +52,8 @@ void Decoder::plan() {
   approach_ = choose_approach(request_, graph_, optimisations_, *backend_);
   executor_.emplace(*backend_, optimisations_, counters_, progress_);
   make_plans();
-  // Without the pool it may take more than was planned, so a budget rules that out.
+  // Without the pool, a decode may use more memory than was planned, so a budget forbids this
+  // fallback.
   if (executor_->pool_bytes() > backend_->traits().max_allocation && !request_.has_budget()) {
     optimisations_.memory_pool = false;
     pool_too_large_ = true;

@@ -1,5 +1,5 @@
-// `original` and `optimized`, on any device. They run the same kernels: `original` is this decoder
-// with the optimisations off that an eager framework lacks.
+// The decoder behind the variants `original` and `optimized`, on any device. Both run the same
+// kernels. `original` turns off the optimisations that an eager framework lacks.
 #pragma once
 
 #include "vae/runtime/executor.hpp"
@@ -16,7 +16,7 @@ class Decoder {
   void run(plugin::Tensors inputs, plugin::Tensors outputs);
   void report(plugin::Host host);
 
-  /// For these two, see dcb_reuse.
+  /// These two functions implement dcb_reuse.
   bool borrow_weights(const Decoder& lender);
   [[nodiscard]] std::size_t planned_bytes() const { return executor_->planned_bytes(); }
 
@@ -33,7 +33,7 @@ class Decoder {
   OpenBackend open_;
   std::shared_ptr<Backend> backend_;
   std::string dtype_reason_;
-  Graph graph_;  // without the convolutions' weights
+  Graph graph_;  // The back end has taken its convolutions' weights.
   Approach approach_;
   bool pool_too_large_ = false;
   Counters counters_;
@@ -43,7 +43,7 @@ class Decoder {
   std::int64_t runs_since_report_ = 0;
 };
 
-/// The base of a variant T that offers dcb_reuse.
+/// A variant T derives from this to offer the dcb_reuse extension.
 template <class T>
 struct Reusable {
   static const void* extension(std::string_view id) {

@@ -29,7 +29,7 @@ ArenaPlan plan_buffers(const Schedule& schedule, bool on_host) {
   return plan_arena(lifetimes);
 }
 
-/// Of those that it remembers; 0 if there are none.
+/// Returns the size of the largest tile that the schedule caches, or 0 if it caches none.
 std::size_t largest_tile_bytes(const Schedule& schedule) {
   std::size_t bytes = 0;
   for (const Schedule::Step& step : schedule.steps) {
@@ -52,8 +52,7 @@ std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisatio
     code += footprint.code;
     max_code = std::max(max_code, footprint.code);
   }
-  // A clip has many programs, but their layers have only a few shapes, and share the code for
-  // those.
+  // A clip has many programs, but their layers have only a few shapes, whose code they share.
   overhead += schedule.sections.front().graph.is_video ? std::min(code, 4 * max_code) : code;
   if (const std::size_t tile = largest_tile_bytes(schedule); tile > 0) {
     overhead += TileCache::slot_count(optimisations.tile_cache, tile) * tile;
@@ -195,7 +194,7 @@ void Executor::run_program(const Schedule::Run& step, Spans& spans, bool is_coun
     if (replays) replay();
     program.run_steps(last, last + 1, spans, allocate_temporary);
     if (reports_progress) {
-      // Work that is only queued can be neither counted nor called off.
+      // Work that is only queued can be neither counted as done nor cancelled.
       backend_.wait();
       progress_.step(last + 1);
     }

@@ -10,19 +10,22 @@
 
 namespace vae {
 
-/// The device memory that an Executor would work in; SIZE_MAX if it cannot have its host memory.
+/// Returns the device memory that an Executor needs for a schedule, or SIZE_MAX if the schedule's
+/// host buffers are too large to allocate.
 std::size_t working_bytes(Backend& backend, Schedule schedule, const Optimisations& optimisations);
 
 class Executor {
  public:
-  /// Its arguments must outlive it.
+  /// The arguments must outlive the executor.
   Executor(Backend& backend, const Optimisations& optimisations, Counters& counters,
            Progress& progress);
 
-  /// May be called again, with an equal schedule, to make the programs anew.
+  /// Compiles the programs and lays out the buffers. It may be called again with an equal schedule,
+  /// to compile them anew.
   void plan(Schedule schedule);
   void prepare();
-  /// Decodes schedule().images. Unless it `counts`, the tile cache and the counters are left alone.
+  /// Decodes schedule().images images. Unless `is_counted`, it bypasses the tile cache and leaves
+  /// the counters alone.
   void run(const void* latents, void* pictures, Spans& spans, bool is_counted = true);
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
@@ -30,7 +33,7 @@ class Executor {
     return optimisations_.memory_pool ? on_device_.bytes : 0;
   }
   [[nodiscard]] std::size_t planned_bytes() const { return pool_bytes() + on_host_.bytes; }
-  /// The steps of all its programs in one run.
+  /// Returns the number of program steps in one run.
   [[nodiscard]] std::size_t step_count() const;
   void report(const plugin::Host& host) const;
 

@@ -1,4 +1,5 @@
-// What the lowerings for GPUs share: tensors with padded channels, in NHWC or NCHW.
+// The base of the HIP and Vulkan compilers. It tracks tensors with padded channels, in NHWC or
+// NCHW.
 #pragma once
 
 #include <map>
@@ -13,6 +14,7 @@ class GpuBuilder : public ProgramBuilder {
  protected:
   using Convert = std::function<void(const Tensor& from, const Tensor& to)>;
 
+  /// A tensor in one of the program's buffers, whose address is known only when the program runs.
   struct BufferTensor {
     [[nodiscard]] Tensor in(Addresses at) const {
       Tensor placed = tensor;
@@ -24,7 +26,7 @@ class GpuBuilder : public ProgramBuilder {
     Tensor tensor;
   };
 
-  /// The moments of a value, in `parts` for each channel.
+  /// A buffer of a value's moments, with `parts` partial results for each channel.
   struct MomentsBuffer {
     std::size_t buffer = 0;
     std::int64_t parts = 0;
@@ -38,8 +40,8 @@ class GpuBuilder : public ProgramBuilder {
         convert_(std::move(convert)),
         values_(graph.value_count()) {}
 
-  /// Brings the sources in, has `lower` turn each layer and its input into its result, and writes
-  /// the last one out.
+  /// Emits the whole program. It converts the sources, calls `lower` with each layer and its input
+  /// to get the layer's result, and converts the last result into the output.
   template <class Lower>
   void build(Extent extent, std::int64_t images, const Lower& lower) {
     std::size_t buffer = Program::input;
@@ -67,11 +69,12 @@ class GpuBuilder : public ProgramBuilder {
     const Tensor tensor{nullptr, dtype_, shape, nhwc};
     return {new_buffer(tensor.bytes()), tensor};
   }
-  /// For the layer's result, in the layout of its input.
+  /// Makes a tensor for the layer's result, in the layout of its input.
   BufferTensor new_result(const Layer& layer, const BufferTensor& x) {
     return new_tensor(layer.result(x.tensor.shape), x.tensor.channels_last);
   }
-  /// An eager framework makes a new tensor for every operation, and so does the NCHW form.
+  /// Returns `x` itself if the layer can work in place. In NCHW it never does, since an eager
+  /// framework makes a new tensor for every operation.
   BufferTensor result_for(const Layer& layer, const BufferTensor& x) {
     return channels_last_ && is_last_use(layer.input) ? x : new_result(layer, x);
   }
@@ -89,10 +92,10 @@ class GpuBuilder : public ProgramBuilder {
   }
 
   std::map<ValueId, MomentsBuffer>
-      moments_;  ///< as the convolutions that made the values gathered them
+      moments_;  ///< The moments that convolutions gathered as they wrote these values.
 
  private:
-  /// A tensor of no frames.
+  /// Returns a tensor with no frames.
   [[nodiscard]] BufferTensor empty_tensor() const {
     return {Program::state, {nullptr, dtype_, {0, {}, 0}, channels_last_}};
   }

@@ -8,14 +8,15 @@ namespace vae {
 namespace {
 
 struct PlacedCopy {
-  std::size_t from = 0;  // this and the next: buffers
+  std::size_t from = 0;  // `from` and `to` are buffer numbers.
   std::size_t to = 0;
   std::size_t from_offset = 0;
   std::size_t to_offset = 0;
   StridedCopy spec;
 };
 
-/// One end of a box, in bytes. Its axes are lanes, columns, rows, blocks and frames.
+/// The source or the destination of a box, in bytes. Its axes are lanes (the channels of a block),
+/// columns, rows, blocks and frames.
 struct StridedView {
   StridedView(const Moves& moves, const MoveLayout& layout, const Moves::Endpoint& end) {
     const Shape shape = end.side == Moves::Side::result ? moves.result : moves.input;
@@ -38,7 +39,8 @@ struct StridedView {
   std::array<std::size_t, 5> pitches{};
 };
 
-/// From the innermost, with those merged that continue each other. The first is contiguous.
+/// Lists a copy's axes from the innermost, merging those that continue each other. The first is
+/// contiguous.
 std::vector<StridedCopy::Axis> axes_of(Shape size, const MoveLayout& layout,
                                        const StridedView& from, const StridedView& to) {
   const std::int64_t lanes = layout.block > 0 ? layout.block : size.channels;
@@ -59,7 +61,8 @@ std::vector<StridedCopy::Axis> axes_of(Shape size, const MoveLayout& layout,
   return axes;
 }
 
-/// A device takes two axes beside the contiguous one, so the shortest others are spelt out.
+/// A device's copy has two axes besides the contiguous one, so any further axes are unrolled into
+/// separate copies, shortest first.
 // NOLINTNEXTLINE(misc-no-recursion): once for each axis
 void add_copies(std::vector<PlacedCopy>& copies, PlacedCopy copy,
                 std::vector<StridedCopy::Axis> axes) {

@@ -1,4 +1,4 @@
-// On every device, an Op::move is a few strided copies.
+// Lowers an Op::move to a few strided copies, for any device.
 #pragma once
 
 #include <functional>
@@ -9,17 +9,18 @@
 
 namespace vae {
 
-/// How the input, the result and the carried state all lie: as [frame][channels / block][y][x]
-/// [block]. Every program that shares a state must use the same.
+/// The layout of the input, the result and the stream's state: [frame][channels /
+/// block][y][x][block]. Programs that share a state must use the same layout.
 struct MoveLayout {
-  std::int64_t block = 0;  ///< 1 is NCHW, and 0 is NHWC
+  std::int64_t block = 0;  ///< 1 means NCHW, and 0 means NHWC.
   std::size_t element_bytes = 0;
-  std::int64_t channel_unit = 1;  ///< that the channels are padded to
+  std::int64_t channel_unit = 1;  ///< Channels are padded to a multiple of this.
 };
 
 using CopyStrided = std::function<void(const StridedCopy&, const void* from, void* to)>;
 
-/// A buffer whose tensor has no frames is not used.
+/// Builds the step that copies from buffer `from` to buffer `to`. A buffer whose tensor has no
+/// frames is not touched.
 Program::Step move_step(const Moves& moves, const MoveLayout& layout, std::size_t from,
                         std::size_t to, const CopyStrided& copy);
 

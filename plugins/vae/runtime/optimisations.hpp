@@ -1,4 +1,5 @@
-// The options of `optimized` that every device has, and the counters that show them at work.
+// Declares the options that `optimized` has on every device, and the counters that show their
+// effect.
 #pragma once
 
 #include <array>
@@ -13,12 +14,12 @@ inline constexpr dcb_parameter dtype_option{
     "dtype", DCB_TYPE_TEXT, "The tensors' type; auto is the fastest within the case's tolerance",
     "fp32", "fp32|fp16|bf16|auto"};
 
-/// An optimisation, on by default.
+/// Declares a boolean option that is on by default.
 constexpr dcb_parameter switch_option(const char* name, const char* help) {
   return {.name = name, .type = DCB_TYPE_BOOL, .help = help, .default_text = "true"};
 }
 
-/// A device's own options, and then those of Optimisations.
+/// Lists a device's own options, followed by those that Optimisations reads.
 template <class... Own>
 constexpr auto with_optimisations(const Own&... own) {
   return std::array{
@@ -46,7 +47,7 @@ constexpr auto with_optimisations(const Own&... own) {
                     nullptr, nullptr, 0, 1e15}};
 }
 
-/// What `optimized` offers the tuner beside its convolutions, which are the workload's tasks.
+/// The knobs that `optimized` offers the tuner. Its convolutions are tuned as the workload's tasks.
 struct Tunable {
   static constexpr std::array<dcb_knob, 1> knobs{
       {{"window", "64|96|128|192|256|384|512|768|1024"}}};
@@ -69,16 +70,17 @@ struct Optimisations {
   bool flat_stills = false;
   bool monitoring = false;
   bool winograd = false;
-  bool captures_graph = false;  ///< the option `graph`
-  /// Keeps within memory_budget, and has exact tiling.
+  bool captures_graph = false;  ///< This is the option `graph`.
+  /// The decoder keeps within memory_budget, and has exact tiling.
   bool plans_memory = false;
-  std::optional<std::int64_t> together = 1;  ///< none for auto
-  std::optional<std::int64_t> window = {};   ///< likewise
+  std::optional<std::int64_t> together = 1;  ///< Here and in `window`, nullopt means auto.
+  std::optional<std::int64_t> window = {};
   std::int64_t chunk = 1;
   std::size_t tile_cache = 0;
 };
 
-/// PyTorch too keeps its weights and its algorithms between calls.
+/// The settings of `original` on a GPU, where PyTorch too keeps its weights and algorithms between
+/// calls.
 inline constexpr Optimisations eager_on_gpu{.cache = true, .monitoring = true};
 
 struct CacheCounters {

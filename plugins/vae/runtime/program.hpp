@@ -1,5 +1,5 @@
-// A graph compiled for one shape: steps on numbered buffers, whose lifetimes are known. The
-// buffers may be on any device.
+// A Program is a graph compiled for one shape: a list of steps on numbered buffers, whose lifetimes
+// are known. The buffers may be on any device.
 #pragma once
 
 #include <algorithm>
@@ -19,18 +19,18 @@ class Program {
   using Addresses = std::span<void* const>;
   using Allocate = std::function<std::shared_ptr<void>(std::size_t bytes)>;
   struct Step {
-    const char* kind;                  ///< for spans
-    std::vector<std::size_t> buffers;  ///< that it reads or writes
+    const char* kind;                  ///< The kind under which it is timed.
+    std::vector<std::size_t> buffers;  ///< The buffers that it reads or writes.
     std::function<void(Addresses)> run;
     std::function<void()> prepare = {};
-    std::string_view layer = {};  ///< for spans
+    std::string_view layer = {};  ///< The layer under which it is timed.
   };
 
-  /// The caller's memory. Buffers of the program's own follow.
+  /// The caller supplies these buffers. The program's internal buffers are numbered after them.
   static constexpr std::size_t input = 0;
   static constexpr std::size_t second_input = 1;
   static constexpr std::size_t output = 2;
-  /// A video's earlier frames, or a norm's statistics.
+  /// The state holds a video's earlier frames, or a norm's statistics.
   static constexpr std::size_t state = 3;
   static constexpr std::size_t first_internal = 4;
 
@@ -40,16 +40,17 @@ class Program {
   [[nodiscard]] std::size_t buffer_count() const { return lifetimes_.size() - first_internal; }
   [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
   [[nodiscard]] std::string_view layer_of(std::size_t step) const { return steps_[step].layer; }
-  /// No later step reads an input.
+  /// Returns the number of steps up to and including the last that reads an input.
   [[nodiscard]] std::size_t leading_steps() const {
     return std::max(lifetimes_[input].last, lifetimes_[second_input].last) + 1;
   }
   [[nodiscard]] std::size_t count_steps(std::string_view kind) const;
 
-  /// The dear part, such as generating code and packing weights.
+  /// Does the expensive set-up, such as generating code and packing weights.
   void prepare();
 
-  /// Without an arena, each buffer is allocated for its first step and dropped after its last.
+  /// Sets the buffers' addresses. If `arena` is null, each internal buffer is allocated for its
+  /// first step and freed after its last.
   void bind(const std::array<void*, first_internal>& external, void* arena);
   void run_steps(std::size_t first, std::size_t end, Spans& spans, const Allocate& allocate);
 

@@ -1,5 +1,5 @@
-// What every back end's lowering shares: the program's buffers and steps, and the walk through the
-// layers.
+// The base of every back end's compiler. It collects a Program's buffers and steps while it walks
+// through the layers.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,7 @@ class ProgramBuilder {
   Program take() { return {std::move(steps_), bytes_}; }
 
  protected:
-  /// A norm's scales and shifts, in `buffer` and `stride` bytes apart for each image.
+  /// Locates a norm's scales and shifts. Each image has its own, `stride` bytes apart in `buffer`.
   struct Statistics {
     [[nodiscard]] float* of(std::int64_t image, Addresses at) const {
       return static_cast<float*>(advance_bytes(at[buffer], image * stride));
@@ -49,18 +49,19 @@ class ProgramBuilder {
     emit({kind_name(layer.op), std::move(buffers), std::move(run)});
   }
 
-  /// Whether no layer after the present one reads it.
+  /// Whether the current layer is the last to read `value`.
   [[nodiscard]] bool is_last_use(ValueId value) const { return last_reader_[value] == index_; }
 
   NormFusion fusion_;  ///< A back end that fuses norms sets this before it lowers any layer.
-  std::optional<Statistics> deferred_;  ///< of a norm that the next layer applies
+  /// The statistics of a norm that the next layer must apply.
+  std::optional<Statistics> deferred_;
 
  private:
   const Graph& graph_;
   std::vector<std::size_t> last_reader_;
-  std::size_t index_ = 0;  // of the present layer
+  std::size_t index_ = 0;  // The index of the current layer.
   std::vector<Program::Step> steps_;
-  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_internal);  // by buffer
+  std::vector<std::size_t> bytes_ = std::vector<std::size_t>(Program::first_internal);
 };
 
 }  // namespace vae

@@ -1,4 +1,4 @@
-// Tells a host that wants to know how far a call has come, and stops the call if it says so.
+// Reports a call's progress to a host that asks for it, and cancels the call if the host says so.
 #pragma once
 
 #include <decodebench/embedding.h>

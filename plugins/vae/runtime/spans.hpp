@@ -1,4 +1,4 @@
-// Time by layer and by layer kind. It allocates only when it first meets a name.
+// Accumulates time by layer and by kind of layer. It allocates only when it first meets a name.
 #pragma once
 
 #include <chrono>
@@ -13,7 +13,7 @@ namespace vae {
 
 class Spans {
  public:
-  /// `wait` is for a device that works in the background.
+  /// `wait` is called before the clock stops, for a device that works asynchronously.
   explicit Spans(bool enabled = true, std::function<void()> wait = {})
       : enabled_(enabled), wait_(std::move(wait)) {}
 
@@ -30,13 +30,13 @@ class Spans {
     kinds_.of(kind) += taken;
     layers_.of(layer) += taken;
   }
-  /// Of work that is no layer's.
+  /// Times work that belongs to no layer.
   template <class Work>
   void time(std::string_view kind, const Work& work) {
     time(kind, kind, work);
   }
 
-  /// Notes the time since the last report, as if the work had been done `times` over.
+  /// Reports and resets the totals, multiplied by `times`.
   void report(const decodebench::plugin::Host& host, double times = 1) {
     for (auto& [name, time] : kinds_.all) host.span(name.c_str(), times * std::exchange(time, {}));
     for (auto& [name, time] : layers_.all)
@@ -50,7 +50,7 @@ class Spans {
     std::vector<std::pair<std::string, Seconds>> all;
     std::size_t last = 0;
 
-    /// The search starts at the last one found, since layers come in order.
+    /// Finds or adds a total. The search starts at the last one found, since layers come in order.
     Seconds& of(std::string_view name) {
       for (std::size_t tries = 0; tries < all.size(); ++tries, last = (last + 1) % all.size()) {
         if (all[last].first == name) return all[last].second;

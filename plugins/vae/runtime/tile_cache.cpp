@@ -7,7 +7,7 @@
 namespace vae {
 
 std::size_t TileCache::slot_count(std::size_t budget, std::size_t tile_bytes) {
-  constexpr std::size_t max_slots = 16384;  // since they are searched one by one
+  constexpr std::size_t max_slots = 16384;  // Slots are searched one by one.
   return std::min(budget / tile_bytes, max_slots);
 }
 

@@ -1,5 +1,5 @@
-// Decoded tiles by the hash of their latents, in a fixed block of the device's memory. The one that
-// was used longest ago gives way.
+// A least-recently-used cache of decoded tiles, keyed by the hash of their latents. It lives in one
+// fixed allocation of the device's memory.
 #pragma once
 
 #include "vae/runtime/backend.hpp"
@@ -10,20 +10,20 @@ class TileCache {
  public:
   struct Slot {
     void* data = nullptr;
-    bool is_hit = false;  ///< otherwise the caller must fill it
+    bool is_hit = false;  ///< On a miss, the caller must fill the slot.
   };
 
-  /// Every slot holds the largest tile.
+  /// Returns how many slots fit in `budget` bytes. Every slot has room for the largest tile.
   static std::size_t slot_count(std::size_t budget, std::size_t tile_bytes);
   TileCache(Backend& backend, std::size_t slots, std::size_t tile_bytes);
 
-  /// `latent` is fp32, on the device.
+  /// Finds the latent's slot, or evicts an entry to make one. `latent` is fp32, on the device.
   Slot find(const void* latent, Shape shape);
 
  private:
   struct Entry {
     std::pair<std::uint64_t, std::uint64_t> hash;
-    std::uint64_t last_use = 0;  // 0 while it is empty
+    std::uint64_t last_use = 0;  // It is 0 while the slot is empty.
   };
 
   Backend& backend_;

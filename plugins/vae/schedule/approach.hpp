@@ -1,4 +1,4 @@
-// From the way that a job is to be cut up, to its schedule.
+// Describes how a job is cut into tiles, batches and chunks, and builds the schedule for that.
 #pragma once
 
 #include "vae/schedule/exact.hpp"
@@ -14,12 +14,14 @@ struct JobShape {
 
 struct Approach {
   Tiling tiling;
-  std::int64_t stored_levels = 0;  ///< this and the next: for exact tiling, as in Windows
+  /// `stored_levels` and `on_host` are for exact tiling; see ExactTiling.
+  std::int64_t stored_levels = 0;
   bool on_host = false;
-  /// Blended tiles, or else images at once. It is 1 for video, exact tiling and `remembers`.
+  /// The number of blended tiles, or else of images, that are decoded at once. It is 1 for video,
+  /// for exact tiling and with `caches_tiles`.
   std::int64_t together = 1;
-  std::int64_t chunk = 1;     ///< latent frames
-  bool caches_tiles = false;  ///< decoded tiles
+  std::int64_t chunk = 1;  ///< The number of latent frames that are decoded at once.
+  bool caches_tiles = false;
 };
 
 /// `graph` should be without its convolutions' weights, since the schedule takes copies.

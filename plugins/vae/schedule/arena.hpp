@@ -1,4 +1,4 @@
-// Lays buffers out in one block, so that those never alive together share memory.
+// Lays buffers out in one allocation, so that buffers that are never alive together share memory.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@ namespace vae {
 
 struct Lifetime {
   std::size_t bytes = 0;
-  std::size_t first = 0;  ///< the steps that use it, both included
+  std::size_t first = 0;  ///< The first and the last step that use the buffer.
   std::size_t last = 0;
 };
 
@@ -19,7 +19,7 @@ struct ArenaPlan {
   std::size_t bytes = 0;
 };
 
-/// The largest first, each at the lowest offset that is free for its whole life.
+/// Places the largest buffer first, and each at the lowest offset that is free for its whole life.
 ArenaPlan plan_arena(std::span<const Lifetime> buffers);
 
 }  // namespace vae

@@ -7,12 +7,12 @@
 namespace vae {
 namespace {
 
-/// Along one axis, in the sources' pixels. Windows at the edges move inwards rather than shrink, so
-/// that a section needs one program.
+/// The windows along one axis, in the sources' pixels. Windows at the edges move inwards rather
+/// than shrink, so that a section needs only one program.
 struct Axis {
   struct Position {
-    std::int64_t window;  // where it starts
-    std::int64_t first;   // and the part of it that is kept
+    std::int64_t window;  // Where the window starts.
+    std::int64_t first;   // Where the part that is not halo starts; `kept` is its length.
     std::int64_t kept;
   };
 
@@ -64,8 +64,9 @@ class ExactScheduler {
     });
   }
 
-  /// Over a source that is read only pixel by pixel and never again, such as a block's skip: what
-  /// a later window reads of the new values lies in its halo.
+  /// Chooses the buffer for a section's result. It overwrites a source that needs no halo and is
+  /// never read again, such as a block's skip. A later window then sees new values only in its
+  /// halo, which is cropped.
   Location place_result(std::size_t index) {
     const Section& section = sections_[index];
     const Shape shape = shapes_[section.graph.layers.back().output];
@@ -132,7 +133,7 @@ class ExactScheduler {
   ExactTiling windows_;
   std::size_t element_;
   std::vector<Section> sections_;
-  std::vector<Shape> shapes_;  // this and the next: by value
+  std::vector<Shape> shapes_;  // `shapes_` and `stored_` are indexed by value.
   std::vector<Location> stored_;
 };
 

@@ -1,5 +1,5 @@
-// A decode, above any device: a list of steps on numbered NCHW buffers. Tiling, batching, streaming
-// and caching all come down to this.
+// Describes a decode for any device, as a list of steps on numbered NCHW buffers. Tiling, batching,
+// streaming and tile caching are all expressed this way.
 #pragma once
 
 #include <functional>
@@ -12,12 +12,13 @@
 
 namespace vae {
 
-/// The caller's. The schedule's own buffers are numbered after them.
+/// The caller supplies these two buffers. The schedule's own are numbered after them.
 inline constexpr std::size_t latent_buffer = 0;
 inline constexpr std::size_t picture_buffer = 1;
-/// Of no bytes, for what a step does not use.
+/// An empty buffer, which stands for an operand that a step does not use.
 inline constexpr std::size_t no_buffer = 2;
 
+/// A byte offset in one of the schedule's buffers.
 struct Location {
   std::size_t buffer = no_buffer;
   std::size_t offset = 0;
@@ -25,7 +26,7 @@ struct Location {
   [[nodiscard]] Location plus(std::size_t bytes) const { return {buffer, offset + bytes}; }
 };
 
-/// The corner of a rectangle in every channel of an image.
+/// The top left corner of a rectangle, in every channel of an image whose extent is `plane`.
 struct RegionOrigin {
   Location image;
   Extent plane;
@@ -37,10 +38,10 @@ struct RegionOrigin {
   }
 };
 
-/// What one Program computes.
+/// Identifies a Program: the section that it runs, and the shape of its input.
 struct ProgramKey {
   std::size_t section = 0;
-  Extent extent;  ///< of its sources
+  Extent extent;
   std::int64_t images = 1;
 
   auto operator<=>(const ProgramKey&) const = default;
@@ -56,7 +57,8 @@ struct Schedule {
     Location to;
     StridedCopy spec;
   };
-  /// A Blend, whose weights for rows and then for columns start at `mask`.
+  /// Runs a Blend. Its weights start at `weights_offset` in `masks`: the rows' first, then the
+  /// columns'.
   struct BlendTile {
     RegionOrigin from;
     RegionOrigin to;
@@ -71,15 +73,15 @@ struct Schedule {
     Location second = {};
     Location state = {};
   };
-  /// The statistics for a section's norm, from the whole of its input.
+  /// Computes the statistics for a section's norm, from the whole of the norm's input.
   struct ComputeStatistics {
     std::size_t section = 0;
     Shape shape;
     Location from;
     Location to;
   };
-  /// If the cache has this latent's tile, it gives that and the next `steps` are left out.
-  /// Otherwise it keeps what they make.
+  /// Looks the latent up in the tile cache. A hit copies the tile out, and skips the next `steps`
+  /// steps. A miss runs them, and caches their result.
   struct CachedTile {
     Location latent;
     Shape shape;
@@ -91,33 +93,34 @@ struct Schedule {
 
   struct Buffer {
     std::size_t bytes = 0;
-    bool on_host = false;  ///< though the device has memory of its own
+    bool on_host = false;  ///< It is in the host's memory, although the device has its own.
   };
   struct Subgraph {
     Graph graph;
-    /// Buffers whose sizes the device gives: for its programs' arena, and for Measure.
+    /// Two buffers whose sizes the back end supplies: the programs' arena, and the result of
+    /// ComputeStatistics.
     std::size_t workspace = 0;
     std::size_t statistics = 0;
   };
 
   Location add_buffer(Buffer buffer);
-  /// Makes its buffer reach at least `bytes` beyond it.
+  /// Grows the buffer to hold at least `bytes` from `place` on, and returns `place`.
   Location reserve(Location place, std::size_t bytes);
   std::size_t add_section(Graph graph);
   void add_copy(const RegionOrigin& from, const RegionOrigin& to, Shape size,
                 std::size_t element_bytes);
 
-  /// Each once, with the first step that runs it.
+  /// Lists each distinct program, with the first step that runs it.
   [[nodiscard]] std::map<ProgramKey, const Run*> programs() const;
-  /// By buffer.
+  /// Returns the lifetime of each buffer.
   [[nodiscard]] std::vector<Lifetime> lifetimes() const;
 
   std::vector<Step> steps;
   std::vector<Buffer> buffers = std::vector<Buffer>(no_buffer + 1);
   std::vector<Subgraph> sections;
   std::vector<float> masks;
-  std::int64_t images = 1;  ///< of the batch, that one walk through the steps decodes
-  std::int64_t tiles = 0;   ///< of one image
+  std::int64_t images = 1;  ///< The number of images that one run of the steps decodes.
+  std::int64_t tiles = 0;   ///< The number of tiles in one image.
 };
 
 /// Adds the steps that decode `count` latents of one extent, which lie one after another.

@@ -10,7 +10,7 @@
 namespace vae {
 namespace {
 
-/// As few as will do, and nearly equal.
+/// Covers the latent with the fewest windows of at most `side` cells a side, all nearly equal.
 std::vector<Window> windows_of(Extent latent, std::int64_t side) {
   const auto parts = [&](std::int64_t length) { return side > 0 ? (length + side - 1) / side : 1; };
   const std::int64_t down = parts(latent.height);
@@ -73,7 +73,7 @@ class Streamer {
     }
   }
 
-  /// From CTHW to frames that lie one after another.
+  /// Copies latent frames from the caller's CTHW layout to TCHW.
   void copy_latents_in(Location from, Extent latent, FrameRange range) {
     const std::size_t channels = graph_.latent_channels;
     const std::size_t plane = latent.area() * sizeof(float);
@@ -87,13 +87,13 @@ class Streamer {
                         {count, plane, channels * plane}}});
   }
 
-  /// And back, without the margin.
+  /// Copies decoded frames from TCHW to the caller's CTHW layout, cropping the margin.
   void copy_frames_out(Location to, Extent latent, const Window& wanted, const Window& computed,
                        FrameRange range) {
     const std::int64_t scale = graph_.scale();
     const std::int64_t channels = graph_.output_channels();
     const Extent picture = latent.times(scale);
-    // To a copy, a channel of the clip is one tall picture.
+    // The copy treats all frames of a channel as one tall picture.
     const Extent tall{picture.height * graph_.output_frames(streaming_.latent_frames),
                       picture.width};
     for (std::int64_t frame = 0; frame < range.count(); ++frame) {

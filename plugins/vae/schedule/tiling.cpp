@@ -6,13 +6,13 @@
 namespace vae {
 namespace {
 
-/// Along one axis, in latent cells.
+/// A tile's position along one axis, in latent cells.
 struct Interval {
   std::int64_t start = 0;
   std::int64_t length = 0;
 };
 
-/// Tiles that cover the picture once.
+/// A set of tiles that covers the picture once. ComfyUI's scheme averages three grids.
 struct Grid {
   std::vector<Interval> rows;
   std::vector<Interval> columns;
@@ -49,8 +49,9 @@ std::vector<float> ones(std::int64_t length) {
   return weights;
 }
 
-/// Each span's feathered weights, divided by the sum over all spans at that pixel. The tiles form a
-/// grid, so normalising each axis normalises the picture, and no weight image is needed.
+/// Returns each interval's feathered weights, divided by the sum over all intervals at that pixel.
+/// The tiles form a grid, so normalising each axis normalises the picture, and no weight image is
+/// needed.
 std::vector<std::vector<float>> feather(const std::vector<Interval>& axis, std::int64_t overlap,
                                         std::int64_t scale, float share) {
   const std::int64_t ramp = overlap * scale;
@@ -74,7 +75,7 @@ std::vector<std::vector<float>> feather(const std::vector<Interval>& axis, std::
   return all;
 }
 
-/// The neighbour's weight across a seam.
+/// Returns the neighbouring tile's weights across a seam, which fall from 1.
 std::vector<float> fade_out_weights(std::int64_t length) {
   std::vector<float> weights = ones(length);
   for (std::int64_t k = 0; k < length; ++k) {
@@ -106,6 +107,7 @@ class TileScheduler {
         decode_(decode),
         latent_tiles_(schedule.add_buffer({})) {}
 
+  /// Schedules the `feather` and `comfyui` schemes, which add up weighted tiles.
   void feathered(const std::vector<Grid>& grids) {
     std::vector<Tile> tiles;
     for (const Grid& grid : grids) {
@@ -131,8 +133,8 @@ class TileScheduler {
     }
   }
 
-  /// Each tile is blended with its blended neighbours above and to the left, then cropped. Two rows
-  /// of tiles are all that must be kept.
+  /// Schedules diffusers' scheme. Each tile is blended with its already blended neighbours above
+  /// and to the left, and then cropped. So only two rows of tiles must be kept.
   void cross_faded(const Grid& grid) {
     const std::array decoded{schedule_.add_buffer({}), schedule_.add_buffer({})};
     std::vector<Tile> above;
@@ -158,7 +160,8 @@ class TileScheduler {
     return Shape{picture_.channels, tile.extent().times(scale_)}.size() * sizeof(float);
   }
 
-  /// The first tile, and those after it that can go with it. Returns them.
+  /// Decodes the first tile, and the equal ones after it that can go in the same batch. Returns the
+  /// tiles that it took.
   std::span<Tile> decode_group(std::span<Tile> tiles, Location to) {
     const Shape shape{latent_.channels, tiles.front().extent()};
     const std::size_t bytes = shape.size() * sizeof(float);

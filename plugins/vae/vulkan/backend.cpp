@@ -30,7 +30,7 @@ class VulkanBackend final : public Backend {
             .precision = precision_,
             .identity = fmt::format("vulkan {} {}", index_, gpu_.fragments(gpu_.info.fp16).threads),
             .is_gpu = true,
-            // The shaders' code, the commands, and the allocator's rounding.
+            // This covers the shaders' code, the commands, and the allocator's rounding.
             .fixed_bytes = 8U << 20U,
             .max_allocation = gpu_.info.largest_buffer};
   }
@@ -88,7 +88,7 @@ class VulkanBackend final : public Backend {
   }
   void blend(const Blend& spec) override { vulkan::blend(gpu_, spec); }
 
-  /// The moments follow the statistics.
+  /// `state` holds the statistics, followed by scratch space for the moments.
   void compute_statistics(const Layer& norm, Shape shape, const void* from, void* state) override {
     void* const moments = advance_bytes(state, statistics_stride(norm));
     gather_moments(gpu_, {const_cast<void*>(from), setup_.dtype, shape}, moments);

@@ -40,7 +40,7 @@ class Compiler : public GpuBuilder {
     throw_unsupported_layer(layer, "the Vulkan decoder");
   }
 
-  /// A norm whose statistics are known, if there is one, and the layer's skip and activation.
+  /// Applies `norm` if there is one, then the layer's skip and activation, from `x` into `y`.
   BufferTensor pointwise_layer(const Layer& layer, const BufferTensor& x, const BufferTensor& y,
                                std::optional<Statistics> norm) {
     const bool skips = layer.skip != no_value;
@@ -54,7 +54,8 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  /// The kernel is NHWC, so NCHW goes there and back, as it does inside a vendor's library.
+  /// The kernel is NHWC, so an NCHW tensor is converted before and after, as it is inside a
+  /// vendor's library.
   BufferTensor conv(const Layer& layer, const BufferTensor& x) {
     const LayerWeights& weights = weights_.at(layer.output);
     const Shape source = x.tensor.shape;

@@ -1,4 +1,4 @@
-// From layers to shaders.
+// Compiles a graph into a Program of Vulkan shader dispatches.
 #pragma once
 
 #include "vae/runtime/program.hpp"
@@ -6,12 +6,12 @@
 
 namespace vae::vulkan {
 
-/// The leading steps alone read the caller's inputs, and the last alone writes the output, so that
+/// Only the leading steps read the caller's inputs, and only the last writes the output, so that
 /// the rest can be recorded. The first three arguments must outlive the program.
 Program compile(Gpu& gpu, const Graph& graph, const Weights& weights, const Setup& setup,
                 Extent extent, std::int64_t images);
 
-/// Room for one image's scales and shifts.
+/// Returns the size in bytes of one image's scales and shifts.
 inline std::size_t statistics_stride(const Layer& norm) {
   return 2 * norm.channels * sizeof(float);
 }

@@ -1,4 +1,4 @@
-// The decoders for the `vulkan` device.
+// Defines `original` and `optimized` for the `vulkan` device, and the entry point of their library.
 #include "kernels/vulkan/product.hpp"
 #include "vae/runtime/decoder.hpp"
 #include "vae/vulkan/backend.hpp"

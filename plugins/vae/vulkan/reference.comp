@@ -1,5 +1,6 @@
 #version 460
-// A convolution that keeps the size, on CHW. A thread computes 8 output channels of one pixel.
+// The reference's convolution, on CHW, with padding that keeps the size. A thread computes 8 output
+// channels of one pixel.
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_control_flow_attributes : require
 
@@ -20,7 +21,8 @@ void main() {
   for (int tap = 0; tap < side * side; ++tap) {
     const int y = pixel / width + tap / side - side / 2, x = pixel % width + tap % side - side / 2;
     if (y < 0 || y >= height || x < 0 || x >= width) continue;
-    // Where a loop tests first, lavapipe runs its body once more, and loads past the weights' end.
+    // This is a do-while loop because lavapipe runs the body of a loop that tests first once too
+    // often, and so would load past the end of the weights.
     int c = 0;
     do {
       const float value = source.at[c * pixels + y * width + x];

@@ -14,7 +14,7 @@ using decodebench::vulkan::Stream;
 
 #include "reference.comp.h"
 
-/// Rows `top` to `top + count` of every channel.
+/// Copies `count` rows of every channel, starting at `top`.
 Image rows_of(const Image& whole, std::int64_t top, std::int64_t count) {
   Image part({whole.shape.channels, {count, whole.width()}});
   part.for_each([&](auto c, auto y, auto x) { part.at(c, y, x) = whole.at(c, top + y, x); });
@@ -26,7 +26,7 @@ class Products {
   explicit Products(const plugin::Job& job)
       : stream_(job), shader_(stream_.shader(reference_comp)) {}
 
-  /// A band of rows at a time, so that no buffer is large. Each band is given its neighbours' rows.
+  /// Convolves a band of rows at a time, with its halo, so that no buffer is large.
   [[nodiscard]] Image conv(const Layer& layer, const Image& in) const {
     Image out(layer.result(in.shape));
     const Memory weight = stream_.upload(layer.weight);
@@ -44,7 +44,8 @@ class Products {
     return out;
   }
 
-  /// As two 1x1 convolutions of a few rows of queries: by the keys, and then by the values.
+  /// Attends with a few rows of queries at a time, as two 1x1 convolutions: by the keys, and then
+  /// by the values.
   [[nodiscard]] Image attention(const Layer& layer, const Image& in) const {
     Image out(layer.result(in.shape));
     const std::int64_t pixels = in.shape.extent.area();
@@ -92,7 +93,8 @@ class Products {
     } arguments{source.get(),        weight.get(),       result.get(),
                 narrow(in.height()), narrow(in.width()), narrow(in.shape.channels),
                 narrow(outputs),     narrow(side)};
-    // It loads a weight for every product, and so takes the time of several times its work.
+    // The shader loads a weight for every product, so its cost is declared as several times its
+    // work.
     const double flop = 8.0 * static_cast<double>(out.values.size()) *
                         static_cast<double>(in.shape.channels * side * side);
     stream_.dispatch(shader_, (in.shape.extent.area() + 255) / 256 * ((outputs + 7) / 8), arguments,

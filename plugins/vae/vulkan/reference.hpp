@@ -1,4 +1,5 @@
-// `reference` on Vulkan. Only its products run on the GPU, in a shader of their own.
+// Declares the `reference` variant for Vulkan. Only its matrix products run on the GPU, in a shader
+// of their own.
 #pragma once
 
 #include <decodebench/plugin.h>

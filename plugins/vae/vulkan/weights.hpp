@@ -1,4 +1,5 @@
-// Each layer's weights on the GPU, with the kernel that a convolution's are packed for.
+// Uploads each layer's weights to the GPU, and chooses the kernel that a convolution's are packed
+// for.
 #pragma once
 
 #include <optional>
@@ -10,23 +11,23 @@ namespace vae::vulkan {
 
 using namespace kernels::vulkan;
 
-/// How a decoder computes.
+/// The choices that decide how a graph is compiled.
 struct Setup {
   Dtype dtype = Dtype::fp32;
   bool channels_last = true;
-  bool fuses_norms = false;             ///< into the convolutions beside them
-  std::map<ValueId, BlockShape> tiles;  ///< tuned, by the layer's output
+  bool fuses_norms = false;             ///< Norms are fused into the convolutions beside them.
+  std::map<ValueId, BlockShape> tiles;  ///< The tuned block shapes, by the layer's output.
 };
 
 struct LayerWeights {
-  /// `layer` is a norm.
+  /// Describes the norm `layer`, with its weights at their addresses on the GPU.
   [[nodiscard]] Norm norm(const Layer& layer) const;
 
   std::optional<ProductKernel> product;
   Memory weight;
-  Memory bias;  ///< fp32, as a norm's weight is too
+  Memory bias;  ///< The bias is fp32, and so is a norm's weight.
 };
-using Weights = std::map<ValueId, LayerWeights>;  ///< by the layer's output
+using Weights = std::map<ValueId, LayerWeights>;  ///< The key is the layer's output.
 
 /// Throws plugin::Unsupported for widths that the kernels cannot take.
 Weights upload_weights(const Gpu& gpu, const Graph& graph, const Setup& setup);

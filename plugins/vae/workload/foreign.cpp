@@ -20,7 +20,7 @@
 namespace vae {
 namespace {
 
-/// A program, or a virtual environment's folder.
+/// Returns the interpreter. $DECODEBENCH_PYTHON may name a program or a virtual environment.
 std::string python_program() {
   const char* named = std::getenv("DECODEBENCH_PYTHON");
   if (named == nullptr || *named == '\0') return "python3";
@@ -29,7 +29,8 @@ std::string python_program() {
   return std::filesystem::exists(inside, ignored) ? inside.string() : named;
 }
 
-/// The last line that decodebench/vae/rivals/foreign.py prints: its answer, or else its error.
+/// Runs decodebench/vae/foreign.py, and returns its JSON answer, or else the last line of its
+/// error.
 std::string ask_diffusers(std::string weights) {
   std::string program = python_program();
   std::string script =

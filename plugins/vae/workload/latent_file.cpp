@@ -34,7 +34,8 @@ plugin::Tensor latent_in(const plugin::Tensors& file) {
                                      fmt::join(names, ", ")));
 }
 
-/// The case's own constants come first, then those of the weights, and then those of its `model`.
+/// Chooses the scaling. The case's parameters override that of `model` or, if `model` is empty,
+/// that of the weights.
 LatentScaling scaling_for(const plugin::Arguments& parameters, const Graph& graph,
                           const std::string& model) {
   LatentScaling scaling = model.empty() ? graph.latent_scaling : latent_scaling_of(model);
@@ -103,7 +104,8 @@ void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph)
   } else if (packed_) {
     space = "sampler";
   } else if (tensor_named(item.file, "latent_tensor")) {
-    // ComfyUI saves the autoencoder's own latent. Before its marker, it applied SD's scale to that.
+    // ComfyUI usually saves the autoencoder's latent. Files from before its version marker have
+    // SD's scale applied to that latent.
     space = graph.latent_scaling.comfyui_saves_sampler_latent ? "sampler" : "vae";
     if (!tensor_named(item.file, "latent_format_version_0")) divisor_ = 0.18215F;
   }
@@ -163,7 +165,8 @@ void LatentFile::convert(std::span<float> latent) const {
     const std::int64_t x = i % width;
     const std::int64_t y = i / width % height;
     const std::int64_t plane = i / (width * height * shape_.latent_frames);
-    // Packed, channel 4c + 2y + x holds channel c's cells at the offset (y, x) in each block.
+    // In a packed latent, channel 4c + 2y + x holds channel c's cell at offset (y, x) of each
+    // block.
     const std::int64_t packed_plane = 4 * plane + 2 * (y % 2) + x % 2;
     const std::int64_t from =
         packed_ ? (packed_plane * (height / 2) + y / 2) * (width / 2) + x / 2 : i;

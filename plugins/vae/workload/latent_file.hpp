@@ -1,4 +1,5 @@
-// The user's latent: which tensor it is, its axes, and how it becomes what the decoder takes.
+// Interprets the user's latent file: which tensor is the latent, what its axes are, and how it is
+// converted to what the decoder takes.
 #pragma once
 
 #include <decodebench/plugin.hpp>
@@ -13,11 +14,11 @@ class LatentFile {
   LatentFile(const decodebench::plugin::Case& item, const Graph& graph);
 
   [[nodiscard]] JobShape shape() const { return shape_; }
-  /// How it was read, where that was a choice.
+  /// Returns notes for the user on the choices that were made in reading the file.
   [[nodiscard]] const std::vector<std::string>& remarks() const { return remarks_; }
-  /// The `model` whose constants it took, if any.
+  /// Returns the `model` whose scale and shift were used, or an empty string.
   [[nodiscard]] const std::string& model() const { return model_; }
-  /// A hash of its constants, if they are any but 1 and 0.
+  /// Hashes the gain and the offset. Returns an empty string if they are 1 and 0.
   [[nodiscard]] std::string conversion_hash() const;
   void convert(std::span<float> latent) const;
 
@@ -26,12 +27,12 @@ class LatentFile {
   void choose_conversion(const decodebench::plugin::Case& item, const Graph& graph);
 
   decodebench::plugin::Tensor tensor_;
-  std::int64_t channels_;  // the decoder's
+  std::int64_t channels_;  // The number of channels that the decoder takes.
   JobShape shape_;
   bool packed_ = false;
   float divisor_ = 1;
-  /// Of the decoder's latent from the file's: one value, one for each channel, or one for each of
-  /// the packed channels.
+  /// The decoder's latent is the file's times `gain_`, plus `offset_`. Each has one value, one for
+  /// each channel, or one for each packed channel.
   std::vector<double> gain_{1};
   std::vector<double> offset_{0};
   std::string model_;

@@ -29,7 +29,8 @@ Outline read_outline(const std::filesystem::path& file, const Case& item) try {
   return foreign_outline(file, refusal.what(), item.host.cache_folder());
 }
 
-/// `name` is a path, or else a model that has seeded weights.
+/// Loads an outline from the disk cache, or else reads and caches it. `name` is a path, or the name
+/// of a model with seeded weights.
 Outline find_outline(const std::string& name, bool is_seeded, const Case& item) {
   const std::filesystem::path cache = item.host.cache_folder();
   const std::string key = is_seeded ? name : std::filesystem::absolute(name).string();
@@ -41,8 +42,8 @@ Outline find_outline(const std::string& name, bool is_seeded, const Case& item) 
   return outline;
 }
 
-/// Remembered, since most of a campaign's cases share their weights. With `as_it_is_now`, a file
-/// that has changed is read again.
+/// Memoises find_outline, since most of a campaign's cases share their weights. With `check_files`,
+/// a file that has changed is read again.
 const Outline& memoised_outline(const std::string& name, bool is_seeded, const Case& item,
                                 bool check_files) {
   static std::map<std::pair<std::string, bool>, std::pair<Outline, std::vector<std::int64_t>>> memo;

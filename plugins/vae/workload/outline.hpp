@@ -1,4 +1,4 @@
-// What the workload knows of a case's weights.
+// Finds the outline of a case's model: what the workload needs to know without holding the weights.
 #pragma once
 
 #include <decodebench/plugin.hpp>
@@ -15,13 +15,15 @@ struct Outline {
   std::size_t parameters = 0;
   std::vector<std::filesystem::path> files;
   std::vector<Remark> remarks;
-  /// Why our decoders cannot run it, if only diffusers can. The graph then has only its shapes.
+  /// Why our decoders cannot run the model, if only diffusers can. The graph then gives only
+  /// shapes.
   std::string refusal = {};
 };
 
-/// Notes the weights and what follows from them. Throws a plugin::Invalid.
+/// Finds the case's weights, and tells the host their files, their identity and the parameters that
+/// follow from them. Throws a plugin::Invalid.
 const Outline& resolve_weights(const decodebench::plugin::Case& item);
-/// Of a case that has been resolved.
+/// Returns the outline for a case that resolve_weights has already seen.
 const Outline& outline_of(const decodebench::plugin::Case& item);
 
 }  // namespace vae

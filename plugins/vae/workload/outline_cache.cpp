@@ -9,7 +9,7 @@
 
 namespace vae {
 
-// The fields that a loader sets.
+// Only the fields that a loader sets are stored.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameStack, taps, lag, repeats_ends)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle::Part, from, count, frame, row, column, step, to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle, space, time, parts)
@@ -26,7 +26,7 @@ namespace {
 
 constexpr std::size_t numbers_in_stamp = 4;
 
-/// With those of this library, and of a description that may yet appear beside the weights.
+/// Stamps the files, this library, and a config.json that may yet appear beside the weights.
 std::vector<std::int64_t> dependency_stamps(std::vector<std::filesystem::path> files) {
   files.insert(files.end(), {files.at(0).parent_path() / "config.json", this_library()});
   return file_stamps(files);

@@ -1,4 +1,4 @@
-// Outlines that are kept on disk, since making one reads all the weights.
+// Caches outlines on disk, since making one reads all the weights.
 #pragma once
 
 #include <optional>
@@ -7,13 +7,14 @@
 
 namespace vae {
 
-/// They change whenever one of the files is written or replaced.
+/// Returns numbers that change whenever one of the files is written or replaced.
 std::vector<std::int64_t> file_stamps(const std::vector<std::filesystem::path>& files);
 
-/// None unless this build kept it under that name, and its files are untouched since.
+/// Returns the outline that this build cached under `name`, unless its files have changed since.
 std::optional<Outline> load_cached_outline(const std::filesystem::path& cache,
                                            const std::string& name);
-/// Does nothing if a file changed around `began` or later, or if the cache cannot be written.
+/// Caches an outline whose reading started at `began`. Does nothing if one of its files changed
+/// around then or later, or if the cache cannot be written.
 void cache_outline(const std::filesystem::path& cache, const std::string& name,
                    const Outline& outline, std::chrono::system_clock::time_point began);
 

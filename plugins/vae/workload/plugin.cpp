@@ -1,4 +1,5 @@
-// The workload is a library of its own, so that it loads where a device's libraries are missing.
+// The entry point of the workload's library. It is separate from the decoders, so that it loads
+// where a device's libraries are missing.
 #include <decodebench/plugin.hpp>
 
 #include "vae/workload/workload.hpp"

@@ -1,20 +1,22 @@
-// A decoder's distinct convolutions, as tasks for the tuner, and the way back for its winners.
+// Offers a decoder's distinct convolutions to the tuner as tasks, and finds the settings that were
+// tuned for each.
 #pragma once
 
 #include "vae/workload/request.hpp"
 
 namespace vae {
 
-/// What each layer mostly works on: the batch, the largest tile, or one latent frame of a clip.
+/// The shapes that the layers mostly work on: the batch, the largest tile, or one latent frame of a
+/// clip.
 class LayerShapes {
  public:
-  /// `graph` has had its passes.
+  /// The passes must already have been applied to `graph`.
   LayerShapes(const Graph& graph, const JobShape& job, const Tiling& tiling);
 
   [[nodiscard]] Shape source_of(const Layer& conv) const { return shapes_[conv.input]; }
-  /// Equal for convolutions that one setting serves.
+  /// Returns the name of a convolution's task. Convolutions of equal shape share a task.
   [[nodiscard]] std::string task_of(const Layer& conv) const;
-  /// What the names of its tuned settings start with.
+  /// Returns the prefix of the settings that were tuned for this convolution.
   [[nodiscard]] std::string prefix_of(const Layer& conv) const {
     return "tuned." + task_of(conv) + ".";
   }
@@ -23,7 +25,8 @@ class LayerShapes {
   std::vector<Shape> shapes_;
 };
 
-/// Cases of conv2d. `graph` is as loaded, and needs no weights.
+/// Returns a weighted conv2d case for each distinct convolution. `graph` must be as loaded, and
+/// needs no weights.
 std::vector<plugin::Task> tasks_of(Graph graph, const JobShape& job, const Tiling& tiling);
 
 }  // namespace vae

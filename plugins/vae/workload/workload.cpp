@@ -43,7 +43,7 @@ std::int64_t latent_frames(const plugin::Arguments& parameters, const Graph& gra
                             frames, step, 1 + whole * step, 1 + (whole + 1) * step));
 }
 
-/// From the input file if there is one, and from the parameters otherwise.
+/// Takes the job's shape from the input file if there is one, and from the parameters otherwise.
 JobShape job_shape(const Case& item, const Graph& graph) {
   const plugin::Arguments& parameters = item.parameters;
   const std::int64_t scale = graph.scale();
@@ -88,7 +88,8 @@ void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
   }
 }
 
-/// Untiled, unless tiles are blended.
+/// Validates the tiling parameters. Returns the blended tiling, or no tiling for an untiled or
+/// exact decode.
 Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
   const plugin::Arguments& parameters = item.parameters;
   if (parameters.is("tiling", "exact")) {
@@ -98,7 +99,8 @@ Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
   const std::int64_t scale = graph.scale();
   const bool automatic = parameters.is("tile_size", "auto");
   const std::int64_t tile = automatic ? fixed_auto_tile : parameters.integer("tile_size");
-  // Even the default scheme, once it is named, keeps `auto` from taking exact tiling.
+  // A named scheme is part of the identity, since even the default one keeps `auto` from choosing
+  // exact tiling.
   if (automatic && parameters.given("tiling"))
     item.host.identity("tiling", parameters.text("tiling"));
   if (tile == 0) return {};
@@ -150,7 +152,7 @@ void resolve_padding(const Case& item, const Graph& graph, const std::vector<Ext
   }
 }
 
-/// Its reference has no tiles.
+/// Refuses tiles for a model that only diffusers can load, since its reference cannot tile.
 void refuse_foreign_tiles(const Case& item, const Graph& graph) {
   if (!item.parameters.is("tile_size", "auto") && item.parameters.integer("tile_size") != 0) {
     throw Invalid("tile_size",

@@ -1,4 +1,4 @@
-// The vae_decode workload: its parameters, their validation, and its inputs.
+// Defines the vae_decode workload: its parameters, their validation, and its inputs.
 #pragma once
 
 #include <decodebench/plugin.h>

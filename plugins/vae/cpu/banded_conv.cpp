@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/piece.hpp"
+#include "kernels/cpu/fp32_buffer.hpp"
 
 namespace vae::cpu {
 namespace {
@@ -81,11 +81,11 @@ void BandedConv::narrow_band(float* band, std::int64_t top, const View& skip,
   for (std::int64_t c = 0; c < image.shape.channels; ++c) {
     float* const values = band + c * size.area();
     const std::size_t index = image.index(c, top * size.width);
-    for (std::size_t done = 0; whole_.accumulate && done < count; done += Piece::capacity) {
-      Piece piece;
-      const std::size_t some = std::min(Piece::capacity, count - done);
-      const float* other = piece.read(skip, index + done, some);
-      for (std::size_t i = 0; i < some; ++i) values[done + i] += other[i];
+    for (std::size_t done = 0; whole_.accumulate && done < count; done += Fp32Buffer::capacity) {
+      Fp32Buffer widened;
+      const std::size_t length = std::min(Fp32Buffer::capacity, count - done);
+      const float* other = widened.read(skip, index + done, length);
+      for (std::size_t i = 0; i < length; ++i) values[done + i] += other[i];
     }
     if (whole_.relu) activate_values(values, values, count, Activation::relu);
     simd::narrow(values, count, image.dtype, image.address(index));

@@ -61,7 +61,7 @@ core_library(pictures
   LINKS core_protocol PNG::PNG)
 
 core_library(system
-  SOURCES conditions file_lock file_trace git launch machine process process_state reaper signals
+  SOURCES channel conditions file_lock file_trace git launch machine process process_state reaper signals
   LINKS core_campaign diskcache PkgConfig::re2)
 
 core_library(method
@@ -70,7 +70,7 @@ core_library(method
 
 core_library(answers
   SOURCES accuracy answer_cache buffer_checks cross_check judge references
-  LINKS core_system core_workers)
+  LINKS core_system)
 set_source_files_properties(protocol/difference.cpp answers/buffer_checks.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
 
@@ -80,7 +80,7 @@ core_library(workers
   LINKS core_answers core_meters core_method core_pictures)
 
 core_library(commands
-  SOURCES command_bench command_output command_run command_timer untimed_answers output_file standard_input
+  SOURCES build command_bench command_output command_run command_timer output_file standard_input untimed_answers
   LINKS core_method core_system)
 
 core_library(tuning

@@ -30,12 +30,12 @@ std::string fault_text(const TensorSpec& spec, const Difference& error, double l
                      values);
 }
 
-std::string psnr_text(double psnr, const Tolerance& tolerance_rule) {
-  // Below this it is another picture, and no approximation.
+std::string psnr_text(double psnr, const Tolerance& tolerance) {
+  // Below this PSNR, the answer is a different picture rather than an approximation.
   constexpr double lowest_offered = 15;
   std::string figure = fmt::format(". Its PSNR is {:.1f} dB", psnr);
-  if (tolerance_rule.min_psnr_db)
-    return figure + fmt::format(", under its min_psnr_db of {}", *tolerance_rule.min_psnr_db);
+  if (tolerance.min_psnr_db)
+    return figure + fmt::format(", under its min_psnr_db of {}", *tolerance.min_psnr_db);
   if (!(psnr >= lowest_offered)) return figure;
   return figure + fmt::format("; if it approximates on purpose, give the variant 'min_psnr_db: {}'",
                               std::floor(psnr) - 2);
@@ -43,12 +43,12 @@ std::string psnr_text(double psnr, const Tolerance& tolerance_rule) {
 
 }  // namespace
 
-double limit_for(const Problem& problem, std::size_t output, const Tolerance& tolerance_rule) {
+double limit_for(const Problem& problem, std::size_t output, const Tolerance& tolerance) {
   const TensorSpec& spec = problem.outputs[output];
   const bool meant_for_integers = std::ranges::none_of(problem.outputs, &TensorSpec::is_float) &&
-                                  (spec.bits == 8 || tolerance_rule.set_by_case);
+                                  (spec.bits == 8 || tolerance.set_by_case);
   const bool is_quantity = spec.is_float() || (output == 0 && has_range(problem));
-  return is_quantity || meant_for_integers ? tolerance_rule.tolerance : 0;
+  return is_quantity || meant_for_integers ? tolerance.relative_l2 : 0;
 }
 
 double range_for(const Problem& problem, std::size_t output, std::string_view values) {
@@ -66,8 +66,8 @@ double range_for(const Problem& problem, std::size_t output, std::string_view va
 }
 
 Judgement judge_answer(const Problem& problem, const AnswerView& answer, const Answer& reference,
-                       const Answer& exact, const Tolerance& tolerance_rule) {
-  Accuracy accuracy{.tolerance = tolerance_rule.tolerance, .exact_error = 0};
+                       const Answer& exact, const Tolerance& tolerance) {
+  Accuracy accuracy{.tolerance = tolerance.relative_l2, .exact_error = 0};
   std::optional<std::string> fault;
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
     const TensorSpec& spec = problem.outputs[i];
@@ -78,20 +78,18 @@ Judgement judge_answer(const Problem& problem, const AnswerView& answer, const A
     const Difference exact_error =
         &exact == &reference ? error : difference(spec, answer[i], exact[i]);
     std::optional<double> psnr;
-    if ((has_range(problem) || tolerance_rule.min_psnr_db) && exact_error.root_mean_square > 0)
+    if ((has_range(problem) || tolerance.min_psnr_db) && exact_error.root_mean_square > 0)
       psnr = 20 * std::log10(range_for(problem, i, exact[i]) / exact_error.root_mean_square);
     if (exact_error.relative_l2 > accuracy.exact_error) {
       accuracy.exact_error = exact_error.relative_l2;
       accuracy.psnr_db = psnr;
     }
 
-    const double limit = limit_for(problem, i, tolerance_rule);
-    const bool allowed =
-        tolerance_rule.min_psnr_db && psnr.value_or(HUGE_VAL) >= *tolerance_rule.min_psnr_db;
+    const double limit = limit_for(problem, i, tolerance);
+    const bool allowed = tolerance.min_psnr_db && psnr.value_or(HUGE_VAL) >= *tolerance.min_psnr_db;
     if (fault || allowed || !error.exceeds(limit)) continue;
     fault = fault_text(spec, error, limit, answer[i], reference[i]);
-    if (psnr && (limit > 0 || tolerance_rule.min_psnr_db))
-      *fault += psnr_text(*psnr, tolerance_rule);
+    if (psnr && (limit > 0 || tolerance.min_psnr_db)) *fault += psnr_text(*psnr, tolerance);
   }
   return {accuracy, fault};
 }

@@ -1,31 +1,19 @@
-// Reference answers on disk. Losing one costs only time, so nothing here fails.
+// Stores reference answers in the disk cache, with the stamps of the files that they came from.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <span>
 
 #include "core/answers/accuracy.hpp"
+#include "diskcache/diskcache.hpp"
 
 namespace decodebench::answers {
 
-class AnswerCache {
- public:
-  /// Past `capacity` bytes, those used longest ago are removed.
-  AnswerCache(std::filesystem::path folder, std::uintmax_t capacity)
-      : folder_(std::move(folder)), capacity_(capacity) {}
+/// Returns the cached answer, or nullopt if there is none or one of its source files has changed.
+std::optional<Answer> find_answer(const DiskCache& cache, const std::string& key,
+                                  std::span<const TensorSpec> outputs);
 
-  /// None if it is absent or damaged, or if a file that it came from has changed.
-  [[nodiscard]] std::optional<Answer> find(const std::string& key,
-                                           std::span<const TensorSpec> outputs) const;
-  void keep(const std::string& key, const Answer& answer, const Stamps& sources);
-
- private:
-  void prune();
-
-  std::filesystem::path folder_;
-  std::uintmax_t capacity_;
-  std::optional<std::uintmax_t> room_;  // left at the last pruning, less what was written since
-};
+void store_answer(DiskCache& cache, const std::string& key, const Answer& answer,
+                  const Stamps& sources);
 
 }  // namespace decodebench::answers

@@ -12,7 +12,8 @@
 namespace decodebench::answers {
 namespace {
 
-// A huge number in every floating-point type, so that a read past an input spoils the answer.
+// Guard zones read as a huge number in every floating-point type, so that a read past an input
+// spoils the answer.
 constexpr std::byte guard_byte{0xfe};
 
 bool filled_with(std::span<const std::byte> bytes, std::byte value) {
@@ -26,7 +27,7 @@ struct Region {
   std::size_t offset;
 };
 
-/// The tensors of the first `slots` slots, in address order.
+/// Lists the tensors of the first `slots` slots, in address order.
 std::vector<Region> regions(const BufferLayout& layout, std::size_t slots) {
   std::vector<Region> all;
   for (std::size_t slot = 0; slot < slots; ++slot) {
@@ -44,7 +45,7 @@ std::span<std::byte> between(const SharedBuffers& buffers, std::size_t begin, st
   return buffers.all().subspan(begin, end - begin);
 }
 
-std::optional<std::string> check_guards(const SharedBuffers& buffers, std::size_t slots) {
+std::optional<Failure> check_guards(const SharedBuffers& buffers, std::size_t slots) {
   const std::vector<Region> all = regions(buffers.layout(), slots);
   std::size_t begin = BufferLayout::header_bytes;
   for (std::size_t next = 0; next <= all.size(); ++next) {
@@ -53,8 +54,10 @@ std::optional<std::string> check_guards(const SharedBuffers& buffers, std::size_
     if (!filled_with(guard, guard_byte)) {
       const bool overrun = next == all.size() ||
                            (next > 0 && !filled_with(guard.first(guard.size() / 2), guard_byte));
-      return overrun ? fmt::format("wrote past the end of '{}'", all[next - 1].spec->name)
-                     : fmt::format("wrote before the start of '{}'", all[next].spec->name);
+      return Failure(Status::wrong,
+                     overrun ? fmt::format("wrote past the end of '{}'", all[next - 1].spec->name)
+                             : fmt::format("wrote before the start of '{}'", all[next].spec->name),
+                     Failure::Kind::out_of_bounds_write);
     }
     if (next < all.size()) begin = end + all[next].spec->bytes();
   }
@@ -76,7 +79,7 @@ bool all_finite(const TensorSpec& spec, std::span<const std::byte> bytes) {
   return all_finite<std::uint16_t>(bytes, spec.code == DCB_DTYPE_BFLOAT ? 0x7f80 : 0x7c00);
 }
 
-std::optional<std::string> check_output(const TensorSpec& spec, std::span<const std::byte> bytes) {
+std::optional<Failure> check_output(const TensorSpec& spec, std::span<const std::byte> bytes) {
   if (!spec.is_float() || all_finite(spec, bytes)) return std::nullopt;
   return with_elements(spec, bytes, [&](const auto& element) {
     const std::size_t count = spec.size();
@@ -86,8 +89,11 @@ std::optional<std::string> check_output(const TensorSpec& spec, std::span<const 
     while (std::isfinite(element(first))) ++first;
     const std::size_t width = spec.bits / 8U;
     const bool unwritten = filled_with(bytes.subspan(first * width, width), poison);
-    return fmt::format("{} of {} values {}, the first at {}", bad, count,
-                       unwritten ? "were not written" : not_finite, element_name(spec, first));
+    return Failure(Status::wrong,
+                   fmt::format("{} of {} values {}, the first at {}", bad, count,
+                               unwritten ? "were not written" : "are NaN or infinite",
+                               element_name(spec, first)),
+                   unwritten ? Failure::Kind::other : Failure::Kind::not_finite);
   });
 }
 
@@ -108,24 +114,19 @@ void prepare_buffers(const SharedBuffers& buffers, const SharedBuffers& source, 
   std::ranges::fill(between(buffers, done, buffers.layout().end_of(slots)), guard_byte);
 }
 
-std::optional<std::string> check_buffers(const SharedBuffers& buffers, const SharedBuffers& source,
-                                         std::size_t slots) {
+std::optional<Failure> check_buffers(const SharedBuffers& buffers, const SharedBuffers& source,
+                                     std::size_t slots) {
   if (auto fault = check_guards(buffers, slots)) return fault;
   for (const Region& region : regions(buffers.layout(), slots)) {
     const std::span<std::byte> tensor = buffers.all().subspan(region.offset, region.spec->bytes());
     if (!region.is_input) {
       if (auto fault = check_output(*region.spec, tensor)) return fault;
     } else if (std::memcmp(tensor.data(), &source.all()[region.offset], tensor.size()) != 0) {
-      return fmt::format("wrote to its input '{}'", region.spec->name);
+      return Failure(Status::wrong, fmt::format("wrote to its input '{}'", region.spec->name),
+                     Failure::Kind::input_modified);
     }
   }
   return std::nullopt;
 }
-
-bool is_stray_write(std::string_view fault) {
-  return fault.starts_with("wrote past") || fault.starts_with("wrote before");
-}
-
-bool is_write_to_input(std::string_view fault) { return fault.starts_with("wrote to its input"); }
 
 }  // namespace decodebench::answers

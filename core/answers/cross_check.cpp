@@ -9,7 +9,7 @@ void CrossCheck::add(std::size_t variant, const Criteria& criteria,
                      const std::vector<AnswerView>& answers) {
   ++added_;
   for (std::size_t slot = 0; slot < answers.size(); ++slot) {
-    // One held to the same standard is the strictest judge of it.
+    // An earlier answer under the same criteria gives the strictest comparison.
     const auto alike = std::ranges::find_if(distinct_, [&](const DistinctAnswer& distinct) {
       return distinct.slot == slot && distinct.criteria.reference == criteria.reference &&
              distinct.criteria.limits == criteria.limits;

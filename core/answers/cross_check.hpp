@@ -1,5 +1,5 @@
-// Checks a round's answers against each other. The reference is too slow to answer every input, so
-// it is asked only where they disagree.
+// Checks the answers of a timed round against each other. The reference is too slow to answer every
+// input, so it runs only where the variants disagree.
 #pragma once
 
 #include "core/answers/judge.hpp"
@@ -15,13 +15,13 @@ class CrossCheck {
 
   explicit CrossCheck(Judge& judge) : judge_(judge) {}
 
-  /// A variant's answers, by slot. They are copied if they are needed later.
+  /// Adds a variant's answers, one for each slot. Those that are needed later are copied.
   void add(std::size_t variant, const Criteria& criteria, const std::vector<AnswerView>& answers);
-  /// The variant that has answered, if there is no other answer to compare its own with.
+  /// If only one set of answers has been added in this round, returns the variant that gave it.
   [[nodiscard]] std::optional<std::size_t> sole_variant() const;
-  /// Ends the round, and returns the faults by variant.
+  /// Ends the round, and returns the fault of each variant that was wrong.
   std::map<std::size_t, Fault> end_round();
-  /// Ends it without a judgement.
+  /// Ends the round without judging it.
   void discard_round() { distinct_.clear(), added_ = 0; }
 
  private:
@@ -31,12 +31,12 @@ class CrossCheck {
     Criteria criteria;
     std::size_t slot = 0;
     Answer answer;
-    bool disputed = false;
+    bool disputed = false;  // another answer disagrees with it
   };
 
   Judge& judge_;
-  std::vector<DistinctAnswer>
-      distinct_;  // the first of each standard for each slot, and any that is disputed
+  /// For each slot, the first answer under each set of criteria, and every disputed answer.
+  std::vector<DistinctAnswer> distinct_;
   std::size_t added_ = 0;
 };
 

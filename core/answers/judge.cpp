@@ -7,6 +7,17 @@
 
 namespace decodebench::answers {
 
+Tolerance Judge::tolerance_for(const campaign::PlannedVariant& variant, const Notes& notes) const {
+  if (case_.settings.tolerance) return {*case_.settings.tolerance, true, variant.min_psnr_db};
+  const auto found = plan_.workload.tolerances.find(notes.precision);
+  if (found == plan_.workload.tolerances.end()) {
+    throw Failure(Status::error,
+                  fmt::format("{} has no tolerance for precision '{}'; give the case a 'tolerance'",
+                              plan_.workload.name, notes.precision));
+  }
+  return {found->second, false, variant.min_psnr_db};
+}
+
 Criteria Judge::criteria_for(const campaign::PlannedVariant& variant, const Notes& notes) {
   if (variant.min_psnr_db && case_.problem.has_own_comparison) {
     throw Failure(
@@ -15,8 +26,7 @@ Criteria Judge::criteria_for(const campaign::PlannedVariant& variant, const Note
                     plan_.workload.name));
   }
   Criteria criteria{.used = notes.parameters,
-                    .tolerance_rule = {references_.tolerance_for(notes.precision),
-                                       case_.settings.tolerance.has_value(), variant.min_psnr_db},
+                    .tolerance = tolerance_for(variant, notes),
                     .reference = &references_.for_parameters(notes.parameters)};
   try {
     criteria.exact = plan_.exact_parameters.empty() ? criteria.reference : &references_.exact();
@@ -26,7 +36,7 @@ Criteria Judge::criteria_for(const campaign::PlannedVariant& variant, const Note
   }
   const Problem& problem = case_.problem;
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
-    double& limit = criteria.limits.emplace_back(limit_for(problem, i, criteria.tolerance_rule));
+    double& limit = criteria.limits.emplace_back(limit_for(problem, i, criteria.tolerance));
     if (!variant.min_psnr_db) continue;
     const std::string& want = criteria.reference->front()[i];
     const double size =
@@ -40,10 +50,9 @@ Criteria Judge::criteria_for(const campaign::PlannedVariant& variant, const Note
 Judgement Judge::judge(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
                        const Answer& reference, const Answer& exact) {
   if (case_.problem.has_own_comparison)
-    return {.fault = source_.compare(slot, answer, view_of(reference),
-                                     criteria.tolerance_rule.tolerance)};
-  Judgement judgement =
-      judge_answer(case_.problem, answer, reference, exact, criteria.tolerance_rule);
+    return {.fault = workload_.compare(slot, answer, view_of(reference),
+                                       criteria.tolerance.relative_l2)};
+  Judgement judgement = judge_answer(case_.problem, answer, reference, exact, criteria.tolerance);
   if (criteria.exact == nullptr) judgement.accuracy->exact_error = judgement.accuracy->psnr_db = {};
   return judgement;
 }
@@ -55,7 +64,7 @@ Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
     return judge(criteria, slot, answer, criteria.reference->at(check), exact.at(check));
   };
   Judgement judgement = judge_now();
-  // No variant is blamed on the word of the cache alone.
+  // A cached reference answer may be stale, so it is recomputed before a variant is blamed.
   if (judgement.fault && references_.recompute(criteria.used)) judgement = judge_now();
   if (!case_.settings.input) return judgement;
   if (judgement.fault && references_.checks()[check].varies_integers) {
@@ -63,8 +72,9 @@ Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
         ". This was a variation of the input; if that can make it invalid, set "
         "'measure.vary_input: false'";
   }
-  // Two variations can have answers that lie within the tolerance of each other. In a small
-  // output, rounding alone could bring one near the other.
+  // The answers to the two check inputs may lie within the tolerance of each other. An answer that
+  // is much closer to the other input's is therefore wrong too. Small outputs are exempt, since
+  // rounding alone could do that to them.
   if (references_.input_is_fragile() || !judgement.accuracy) return judgement;
   for (std::size_t i = 0; i < answer.size() && !judgement.fault; ++i) {
     const TensorSpec& spec = case_.problem.outputs[i];
@@ -83,7 +93,7 @@ Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
 }
 
 Answer Judge::reference_for(const Criteria& criteria, std::size_t slot) {
-  const InputChoice input = source_.filled().at(slot);
+  const InputChoice input = workload_.filled().at(slot);
   for (std::size_t check = 0; check < references_.checks().size(); ++check) {
     if (references_.checks()[check].seed == input.seed) return criteria.reference->at(check);
   }
@@ -94,10 +104,10 @@ std::optional<std::string> Judge::judge_fresh_input(const Criteria& criteria, st
                                                     const AnswerView& answer) {
   const Answer reference = reference_for(criteria, slot);
   const Judgement first = judge(criteria, slot, answer, reference, reference);
-  if (!first.fault || !criteria.tolerance_rule.min_psnr_db || criteria.exact == nullptr ||
+  if (!first.fault || !criteria.tolerance.min_psnr_db || criteria.exact == nullptr ||
       criteria.exact == criteria.reference)
     return first.fault;
-  const InputChoice input = source_.filled().at(slot);
+  const InputChoice input = workload_.filled().at(slot);
   return judge(criteria, slot, answer, reference,
                references_.answer_to(input, plan_.exact_parameters))
       .fault;
@@ -107,10 +117,10 @@ bool Judge::agree(std::size_t slot, const Criteria& first, const AnswerView& fir
                   const Criteria& second, const AnswerView& second_answer) {
   const std::vector<TensorSpec>& outputs = case_.problem.outputs;
   if (case_.problem.has_own_comparison) {
-    // Both ways, since it may look at `got` and the inputs alone.
-    const double tolerance = first.tolerance_rule.tolerance + second.tolerance_rule.tolerance;
-    return !source_.compare(slot, first_answer, second_answer, tolerance) &&
-           !source_.compare(slot, second_answer, first_answer, tolerance);
+    // The comparison runs both ways, since it may look at `got` and the inputs alone.
+    const double tolerance = first.tolerance.relative_l2 + second.tolerance.relative_l2;
+    return !workload_.compare(slot, first_answer, second_answer, tolerance) &&
+           !workload_.compare(slot, second_answer, first_answer, tolerance);
   }
   std::vector<double>& gaps = gaps_[{first.reference, second.reference}];
   for (std::size_t i = gaps.size(); i < outputs.size(); ++i) {

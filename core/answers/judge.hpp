@@ -1,58 +1,63 @@
-// Decides whether an answer is right: by the reference, or by its likeness to another answer.
+// Decides whether an answer is right, by comparing it with the reference or with another answer.
 #pragma once
 
 #include "core/answers/references.hpp"
 
 namespace decodebench::answers {
 
-/// What one variant's answers are held to.
+/// What one variant's answers are compared with, and how closely.
 struct Criteria {
-  Values used;
-  Tolerance tolerance_rule;
+  Values used;  ///< the adjustable parameters that the variant used
+  Tolerance tolerance;
   const CheckAnswers* reference = nullptr;
-  const CheckAnswers* exact = nullptr;  ///< null if it cannot be had
-  /// By output, the relative L2 distance from the reference that a right answer may have.
+  const CheckAnswers* exact = nullptr;  ///< null if the reference failed without approximation
+  /// For each output, the relative L2 distance from the reference that a right answer may have.
   std::vector<double> limits;
 };
 
-/// An answer is to the inputs that the source has in `slot`. Members throw a Failure if the
-/// reference or the workload does.
+/// Each answer belongs to the inputs that the workload holds in `slot`. Members throw a Failure if
+/// the reference or the workload fails.
 class Judge {
  public:
-  /// All must outlive it.
-  Judge(const campaign::Plan& plan, const campaign::PlannedCase& item,
-        workers::WorkloadWorker& source, References& references)
-      : plan_(plan), case_(item), source_(source), references_(references) {}
+  /// All the arguments must outlive the judge.
+  Judge(const campaign::Plan& plan, const campaign::PlannedCase& item, Workload& workload,
+        References& references)
+      : plan_(plan), case_(item), workload_(workload), references_(references) {}
 
+  /// Returns the tolerance for the precision that the variant reports in `notes`.
+  [[nodiscard]] Tolerance tolerance_for(const campaign::PlannedVariant& variant,
+                                        const Notes& notes) const;
+  /// Returns a variant's criteria, and computes the reference answers that they need.
   Criteria criteria_for(const campaign::PlannedVariant& variant, const Notes& notes);
 
-  /// Against the answer that is known for this check input.
+  /// Judges an answer against the given reference answers.
+  Judgement judge(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
+                  const Answer& reference, const Answer& exact);
+  /// Judges the answer to check input number `check`.
   Judgement judge_check_input(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
                               std::size_t check);
-  /// Has the reference answer this input now, and returns the fault.
+  /// Runs the reference on any input, and returns why `answer` is wrong, if it is.
   std::optional<std::string> judge_fresh_input(const Criteria& criteria, std::size_t slot,
                                                const AnswerView& answer);
-  /// False if they are too far apart for both to be right.
+  /// Whether two answers are close enough that both could be right.
   bool agree(std::size_t slot, const Criteria& first, const AnswerView& first_answer,
              const Criteria& second, const AnswerView& second_answer);
-  /// ": got nan, wanted 1.5" for the answer's first value that is not finite. Empty if that cannot
-  /// be told.
+
+  /// Returns text such as ": got nan, wanted 1.5" for the answer's first value that is not finite.
+  /// Returns an empty string if there is none, or the reference fails.
   std::string describe_not_finite(const Criteria& criteria, std::size_t slot,
                                   const AnswerView& answer);
-
-  /// How far to vary the user's `input`, so that by this standard no answer serves for two inputs.
+  /// Returns the noise to add to the user's `input`, so that no answer passes for two inputs.
   [[nodiscard]] double noise_for(const Criteria& criteria) const;
 
  private:
-  Judgement judge(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
-                  const Answer& reference, const Answer& exact);
   Answer reference_for(const Criteria& criteria, std::size_t slot);
 
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;
-  workers::WorkloadWorker& source_;
+  Workload& workload_;
   References& references_;
-  /// By output, how far two references lie apart.
+  /// For each pair of references, the distance between them in each output.
   std::map<std::pair<const CheckAnswers*, const CheckAnswers*>, std::vector<double>> gaps_;
 };
 

@@ -1,71 +1,72 @@
-// The right answers to a case's inputs.
+// Computes the reference variant's answers for one case, and caches those to the check inputs.
 #pragma once
 
 #include <array>
 #include <functional>
-#include <map>
+#include <set>
 
-#include "core/workers/case_workers.hpp"
+#include "core/answers/workload.hpp"
+#include "core/campaign/plan.hpp"
 
 namespace decodebench::answers {
 
-/// Fixed, so that their answers can be kept from one run to the next. No sample uses them, since a
-/// variant could keep those answers too.
+/// The seeds of the two check inputs. They are fixed, so that their reference answers can be cached
+/// from one run to the next. No timed sample uses them, since a variant could cache those answers
+/// too.
 inline constexpr std::array<std::uint64_t, 2> check_seeds{0x636865636b31, 0x636865636b32};
 
-/// How far the user's `input` is varied: as little as tells answers in fp32 apart, and enough for
-/// any tolerance.
+/// The least noise added to the user's `input` that still tells two answers in fp32 apart.
 inline constexpr double slight_noise = 0.01;
+/// Enough noise to tell two answers apart at any tolerance.
 inline constexpr double strong_noise = 0.3;
 
-/// In the order of the check inputs.
+/// One answer for each check input, in order.
 using CheckAnswers = std::vector<Answer>;
 
-/// Members that give answers throw a Failure if the reference does. They leave the source's inputs
-/// as they were.
+/// Members that return answers throw a Failure if the reference fails. They leave the workload's
+/// inputs as they were. `used` is the adjustable parameters that a variant says it used.
 class References {
  public:
-  /// `on_compute` is told before the reference variant is started.
-  References(const campaign::Plan& plan, const campaign::PlannedCase& item,
-             workers::WorkloadWorker& source, std::function<void()> on_compute);
+  /// `on_compute` is called before the reference variant is started.
+  References(const campaign::Plan& plan, const campaign::PlannedCase& item, Workload& workload,
+             std::function<void()> on_compute);
 
   [[nodiscard]] const std::vector<InputChoice>& checks() const { return checks_; }
-  /// Whether an `input` is varied slightly or not at all, because the case asks for that or the
-  /// reference has failed on more.
+  /// Whether the user's `input` is varied only slightly or not at all, because the case asks for
+  /// that or the reference has failed on more noise.
   [[nodiscard]] bool input_is_fragile() const { return !checks_[1].varies_integers; }
 
-  /// For the adjustable parameters that a variant says it used.
+  /// Returns the answers to the check inputs.
   const CheckAnswers& for_parameters(const Values& used) { return answers(used, checks_.size()); }
-  /// The same, for the first check input alone.
+  /// Returns the answer to the first check input, without computing the second.
   const Answer& first_for_parameters(const Values& used) { return answers(used, 1).front(); }
-  /// Without approximation.
+  /// Returns the answers to the check inputs, computed without any approximation.
   const CheckAnswers& exact() { return for_parameters(plan_.exact_parameters); }
-  /// To any input. It is not kept.
+  /// Computes the answer to any input. It is not cached.
   Answer answer_to(const InputChoice& input, const Values& used);
-  /// Computes those of `following` again, if they came from the disk. False if they did not.
+  /// If the answers to the check inputs came from the disk, computes them again and returns true.
   bool recompute(const Values& used);
 
-  /// Throws a Failure if there is none.
-  [[nodiscard]] double tolerance_for(const std::string& precision) const;
-  /// On all of the above.
+  /// Returns the time spent on reference answers, which the case's budget leaves out.
   [[nodiscard]] Seconds spent() const { return spent_; }
 
  private:
   [[nodiscard]] Arguments parameters_for(const Values& used) const;
   [[nodiscard]] std::string key_of(const Arguments& parameters) const;
-  /// At least `count` of them.
+  /// Returns the answers to at least the first `count` check inputs.
   const CheckAnswers& answers(const Values& used, std::size_t count);
+  /// Fills `known_[key]` up to `count` answers, from the disk or by running the reference.
   void fetch(const Arguments& parameters, const std::string& key, std::size_t count);
-  std::unique_ptr<workers::StandaloneVariant> start(const Arguments& parameters,
-                                                    const system::FileTrace* trace = nullptr);
+  /// Runs `work`, adds its time to `spent`, restores the inputs, and blames a Failure on the
+  /// reference.
   template <class Work>
   void as_reference_work(const Work& work);
 
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;
-  workers::WorkloadWorker& source_;
+  Workload& workload_;
   std::function<void()> on_compute_;
-  /// The first is the user's `input` as it is.
+  /// The first check input has no noise, so it is the user's `input` as given.
   std::vector<InputChoice> checks_{{check_seeds[0]}, {check_seeds[1], strong_noise, true}};
   std::map<std::string, CheckAnswers> known_;
   std::map<std::string, Failure> failed_;

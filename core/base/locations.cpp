@@ -55,6 +55,10 @@ fs::path tracer_program() { return private_folder() / "decodebench-tracer"; }
 
 fs::path bundled_plugin_folder() { return private_folder() / "plugins"; }
 
+bool is_bundled(const fs::path& library) {
+  return library.parent_path() == bundled_plugin_folder();
+}
+
 fs::path rasteriser_library() { return private_folder() / "librasteriser.so"; }
 
 // $TMPDIR is ignored, since it may differ between two runs that must see each other's locks.

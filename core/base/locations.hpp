@@ -14,6 +14,8 @@ std::filesystem::path launcher_program();
 std::filesystem::path tracer_program();
 std::filesystem::path python_worker();
 std::filesystem::path bundled_plugin_folder();
+/// Whether a plugin lies in that folder.
+bool is_bundled(const std::filesystem::path& library);
 std::filesystem::path rasteriser_library();
 
 /// Returns $DECODEBENCH_PYTHON, which may name a virtual environment's folder, or else "python3".

@@ -51,8 +51,7 @@ CaseVariantPlanner::Result CaseVariantPlanner::plan_for(const CaseDraft& draft) 
   plan_variants(case_plan, entries, device, catalog_, inspector_);
   for (const auto& [name, reason] : draft.skipped_variants) {
     find_named(case_plan.variants, name)
-        ->planning_failure.emplace(Status::skipped, reason)
-        .subject = "exclude";
+        ->planning_failure.emplace(Status::skipped, reason, Failure::Kind::excluded);
   }
   return {std::make_shared<CaseVariants>(CaseVariants{case_plan.variants, case_plan.reference})};
 }

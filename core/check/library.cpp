@@ -94,10 +94,10 @@ class LibraryChecker {
     } catch (const Failure& failure) {
       if (failure.status == Status::skipped)
         throw InputError(fmt::format("cannot check {}: {}", path.c_str(), failure.message));
-      add_finding({"",
-                   failure.subject == protocol::Describe::invalid_descriptors ? Test::descriptors
-                                                                              : Test::version,
-                   CheckResult::failed, failure.message, failure.log});
+      add_finding(
+          {"",
+           failure.kind == Failure::Kind::invalid_descriptors ? Test::descriptors : Test::version,
+           CheckResult::failed, failure.message, failure.log});
       return nullptr;
     }
   }

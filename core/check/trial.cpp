@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "core/answers/buffer_checks.hpp"
 #include "core/workers/worker_bench.hpp"
 
 namespace decodebench::check {
@@ -31,9 +30,10 @@ class TrialRunner {
       }
     } catch (const Failure& failure) {
       if (failure.status == Status::skipped && !has_run_) return {failure.message, {}};
-      const Test failed_test = answers::is_stray_write(failure.message)      ? Test::guard_zones
-                               : answers::is_write_to_input(failure.message) ? Test::inputs_intact
-                                                                             : current_test_;
+      const Test failed_test = failure.kind == Failure::Kind::out_of_bounds_write
+                                   ? Test::guard_zones
+                               : failure.kind == Failure::Kind::input_modified ? Test::inputs_intact
+                                                                               : current_test_;
       trial_.findings.push_back(
           {"", failed_test, CheckResult::failed,
            fmt::format("{}{}: {}", context_, name_of(failure.status), failure.message),

@@ -8,6 +8,7 @@
 
 #include "core/base/hash.hpp"
 #include "core/base/text.hpp"
+#include "core/commands/build.hpp"
 #include "core/commands/output_file.hpp"
 
 namespace decodebench::commands {
@@ -21,7 +22,7 @@ Paths output_paths(const campaign::Command& command) {
   return paths;
 }
 
-/// Equal for setups that do the same.
+/// Returns a key that is equal for setups with the same text, folder and environment.
 std::string setup_key(const campaign::Command& command) {
   std::vector<std::string> parts{command.setup, command.folder};
   for (const auto& [name, value] : command.env) parts.insert(parts.end(), {name, value});
@@ -53,8 +54,8 @@ void CommandBench::start(std::size_t variant) {
 
 bool CommandBench::activate(VariantState& state) {
   const campaign::Command& command = state.command;
-  // Another's build or setup may have overwritten what this one's made, or may hold its server's
-  // address.
+  // Another variant's build or setup may have overwritten this variant's files, or may hold its
+  // server's address.
   const bool builds =
       command.tree && !command.tree->rebuild_command.empty() && built_tree_ != command.tree->to;
   const bool sets_up = !command.setup.empty() && (builds || setup_key(command) != setup_.key);
@@ -63,15 +64,15 @@ bool CommandBench::activate(VariantState& state) {
   setup_ = {};
   if (builds) {
     built_tree_.reset();
-    system::prepare_rebuild(*command.tree);
-    run_step(system::build_launch(*command.tree, command.tree->rebuild_command, Seconds::max()),
-             "build");
+    prepare_rebuild(*command.tree);
+    run_step(build_launch(*command.tree, command.tree->rebuild_command, Seconds::max()),
+             Step::build);
     built_tree_ = command.tree->to;
   }
   if (sets_up) {
     if (timed_) state.remarks.insert("its setup ran again whenever another's had run");
     setup_ = {setup_key(command),
-              run_step(launch_of(command, command.setup, case_.settings.timeout), "setup")};
+              run_step(launch_of(command, command.setup, case_.settings.timeout), Step::setup)};
   }
   if (!timed_) began_ += steady_now() - before;
   return true;
@@ -83,8 +84,10 @@ CommandRun CommandBench::run_once(VariantState& state, bool is_timed) {
   while (!run) {
     std::optional<system::LaunchedCommand> prepared;
     if (!command.prepare.empty())
-      prepared = run_step(launch_of(command, command.prepare, case_.settings.timeout), "prepare");
-    // A file that has changed since a run wrote it is the preparation's, and is meant as the start.
+      prepared =
+          run_step(launch_of(command, command.prepare, case_.settings.timeout), Step::prepare);
+    // A file that has changed since a run wrote it was put there by the preparation, so it is not
+    // emptied.
     for (const auto& [path, stamp] : stamps_of(output_paths(command))) {
       if (written_.contains(path) && written_.at(path) == stamp) clear_output(path);
     }
@@ -134,9 +137,8 @@ void CommandBench::probe_output_files() {
   if (!difference) return;
   uncheckable_.emplace(
       Status::error,
-      fmt::format("{} gives another result when its output file starts empty, so no "
-                  "run can be checked: {}. "
-                  "If it updates the file, give --prepare a command that restores it",
+      fmt::format("{} gives another result when its output file starts empty, so no run can be "
+                  "checked: {}. If it updates the file, give --prepare a command that restores it",
                   variants_[baseline_].name, *difference));
 }
 
@@ -190,13 +192,14 @@ std::map<std::size_t, Failure> CommandBench::end_round() {
   const std::optional<CommandAnswer> earlier = baseline.in_round;
   for (VariantState& state : states_) state.in_round.reset();
   if (failures.empty()) return failures;
+  // Before any variant is blamed, the baseline must show that its own answer is repeatable.
   activate(baseline);
   if (const auto difference =
           run_once(baseline, true).answer.difference_from(earlier.value(), "an earlier run")) {
-    throw Failure(Status::error, fmt::format("{} gives another output each time, so none can be "
-                                             "checked: {}, and --compare names a file "
-                                             "to check instead",
-                                             variants_[baseline_].name, *difference));
+    throw Failure(Status::error,
+                  fmt::format("{} gives another output each time, so none can be checked: {}, and "
+                              "--compare names a file to check instead",
+                              variants_[baseline_].name, *difference));
   }
   return failures;
 }
@@ -210,9 +213,10 @@ protocol::Usage CommandBench::finish(std::size_t variant) {
 
 std::string CommandBench::debug_command(std::size_t variant, const Failure& failure) const {
   const campaign::Command& command = states_[variant].command;
-  if (!is_failure(failure.status) || failure.subject == "build") return "";
-  if (failure.subject == "setup") return command_to_repeat(command, command.setup);
-  if (failure.subject == "prepare") return command_to_repeat(command, command.prepare);
+  if (!is_failure(failure.status) || failure.kind == Failure::Kind::build_failed) return "";
+  if (failure.kind == Failure::Kind::setup_failed) return command_to_repeat(command, command.setup);
+  if (failure.kind == Failure::Kind::prepare_failed)
+    return command_to_repeat(command, command.prepare);
   const std::string line = command_to_repeat(command, command.text);
   return line == variants_[variant].name ? "" : line;
 }

@@ -1,4 +1,4 @@
-// The Bench of commands. Each call is a process, and the baseline's answer is the right one.
+// The bench of commands. Each call is a process, and the baseline's answer is the right one.
 #pragma once
 
 #include "core/base/stamps.hpp"
@@ -14,36 +14,21 @@ class CommandBench final : public method::Bench {
   CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item);
 
   Seconds spent() override { return steady_now() - began_; }
-  [[nodiscard]] bool has_workers() const override { return false; }
-  [[nodiscard]] std::size_t max_slots() const override { return 1; }
-  [[nodiscard]] bool may_reuse_slots() const override { return false; }
-  [[nodiscard]] bool can_pause_clock(std::size_t /*variant*/) const override { return true; }
-
   void begin_replicate() override { timer_.begin_replicate(); }
   void set_inputs(const method::SampleInputs& inputs) override {
     timed_ = inputs.purpose == method::SampleInputs::Purpose::timed;
   }
 
   void start(std::size_t variant) override;
-  Timing run_stage(std::size_t /*variant*/, Stage /*stage*/) override { return {}; }
   method::SampleResult sample(std::size_t variant, const protocol::TakeSample& request) override;
-  [[nodiscard]] std::string obstacle_to_slicing(std::size_t /*variant*/,
-                                                std::size_t /*rivals*/) const override {
-    return "is a command";
-  }
-  std::vector<method::SampleResult> sample_in_slices(
-      std::span<const method::Turn> /*turns*/) override {
-    throw Failure(Status::error, "commands cannot take turns within a call");
-  }
   std::map<std::size_t, Failure> end_round() override;
-  Notes end_warmup(std::size_t /*variant*/) override { return {}; }
+
   protocol::Usage finish(std::size_t variant) override;
-  void stop_worker(std::size_t /*variant*/) override {}
+
   [[nodiscard]] std::string debug_command(std::size_t variant,
                                           const Failure& failure) const override;
 
  private:
-  /// One variant's state.
   struct VariantState {
     campaign::Command command;
     std::optional<CommandAnswer> in_round;  // its answer in the present round
@@ -51,13 +36,14 @@ class CommandBench final : public method::Bench {
     std::int64_t peak_bytes = 0;
     std::set<std::string> remarks;
   };
-  /// The setup that ran last, with whatever it left running.
+  /// The setup that ran last. The processes that it left running end when it is replaced.
   struct ActiveSetup {
     std::string key;
     std::optional<system::LaunchedCommand> run;
   };
 
-  /// Runs the lane's build and setup, unless they ran last. Returns whether it ran either.
+  /// Runs the variant's build and setup, unless they were the last to run. Returns whether it ran
+  /// either.
   bool activate(VariantState& state);
   /// Runs the preparation and the command.
   CommandRun run_once(VariantState& state, bool is_timed);
@@ -76,8 +62,8 @@ class CommandBench final : public method::Bench {
   std::optional<std::filesystem::path> built_tree_;
   ActiveSetup setup_;
   bool has_probed_files_ = false;
-  std::optional<Failure> uncheckable_;  // that keeps every answer from being checked
-  /// The output files that a run has written, as they were then.
+  std::optional<Failure> uncheckable_;  // why no answer of this case can be checked
+  /// The stamps of the output files, as the last run that wrote each one left it.
   Stamps written_;
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t output_block = 1U << 20U;
 
-/// A few letters of the line, around this place.
+/// Quotes a few characters of the line, around this offset.
 std::string excerpt_at(const std::string& text, std::size_t place) {
   constexpr std::size_t reach = 20;
   if (place == text.size() && (place == 0 || text.back() == '\n')) return "nothing";

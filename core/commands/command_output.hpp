@@ -10,8 +10,8 @@ namespace decodebench::commands {
 /// One stream or file. It keeps the first MiB, and a hash of the rest.
 class CommandOutput {
  public:
-  /// `name` is for messages, as in "its output". `own_path`, unless it is empty, counts as "."
-  /// wherever it appears.
+  /// `name` is for messages, as in "its output". `own_path`, unless it is empty, is replaced by "."
+  /// wherever it appears, so that two work trees' outputs can be equal.
   CommandOutput(std::string name, std::string own_path)
       : name_(std::move(name)), own_path_(std::move(own_path)) {}
 
@@ -21,7 +21,8 @@ class CommandOutput {
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::string hash() const;
-  /// Returns a phrase that says where the two differ, or nullopt. `whose` is the other's owner.
+  /// Returns a phrase that says where the two differ, or nullopt. `other_name` names the other
+  /// output's source.
   [[nodiscard]] std::optional<std::string> difference_from(const CommandOutput& other,
                                                            const std::string& other_name) const;
 
@@ -32,12 +33,12 @@ class CommandOutput {
   std::string own_path_;
   std::string pending_;  // an end that could be the start of `own_path_`
   std::int64_t size_ = 0;
-  std::string start_;   // the first block
-  std::string digest_;  // of the whole blocks after it
-  std::string rest_;
+  std::string start_;   // the first MiB
+  std::string digest_;  // the hash of each whole MiB after the first
+  std::string rest_;    // the bytes after those
 };
 
-/// All of a run's result that is checked.
+/// The parts of a run's result that are checked.
 struct CommandAnswer {
   std::optional<int> exit_code;  ///< nullopt if it may differ
   std::vector<CommandOutput> outputs;

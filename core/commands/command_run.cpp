@@ -12,7 +12,7 @@
 namespace decodebench::commands {
 namespace {
 
-/// Throws the run's failure, unless it is an exit code that the command is allowed.
+/// Throws the run's failure, unless it is an allowed exit code, for which it returns a description.
 std::string require_allowed_exit(const campaign::Command& command,
                                  const system::LaunchedCommand& run) {
   std::optional<Failure> failure = run.failure();
@@ -36,13 +36,19 @@ system::Launch launch_of(const campaign::Command& command, const std::string& li
   return {command.argv(line), command.folder, command.env, timeout};
 }
 
-system::LaunchedCommand run_step(const system::Launch& launch, const std::string& role) try {
+system::LaunchedCommand run_step(const system::Launch& launch, Step step) try {
   system::LaunchedCommand run(launch);
   if (auto failure = run.failure()) throw std::move(*failure);
   return run;
 } catch (Failure& failure) {
-  failure.message = fmt::format("its {} failed: {}", role, failure.message);
-  failure.subject = role;
+  using Kind = Failure::Kind;
+  constexpr std::array<std::pair<const char*, Kind>, 4> steps{{{"build", Kind::build_failed},
+                                                               {"setup", Kind::setup_failed},
+                                                               {"prepare", Kind::prepare_failed},
+                                                               {"call", Kind::other}}};
+  const auto& [name, kind] = steps.at(static_cast<std::size_t>(step));
+  failure.message = fmt::format("its {} failed: {}", name, failure.message);
+  failure.kind = kind;
   throw;
 }
 
@@ -54,7 +60,7 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
     files.emplace_back(command.folder / name, name);
   const bool compares_stream = command.compares_output && files.empty();
   CommandOutput printed("its output", own_path);
-  // Output that nobody checks goes to a pipe all the same, since grep and others do less for
+  // Even unchecked output goes to a pipe, since grep and others do less for
   // /dev/null.
   launch.reader = [&](std::string_view piece) {
     if (compares_stream) printed.add(piece);

@@ -11,18 +11,21 @@ namespace decodebench::commands {
 system::Launch launch_of(const campaign::Command& command, const std::string& line,
                          Seconds timeout);
 
-/// Runs a step such as the setup, which must succeed. `role` names the step in the Failure.
-system::LaunchedCommand run_step(const system::Launch& launch, const std::string& role);
+/// The untimed steps around a command. `call` is the call of a plugin in a race of revisions.
+enum class Step : std::uint8_t { build, setup, prepare, call };
+
+/// Runs a step, and throws a Failure that names it unless it succeeds.
+system::LaunchedCommand run_step(const system::Launch& launch, Step step);
 
 struct CommandRun {
   launch_report report{};
   CommandAnswer answer;
-  std::string ignored_failure;  ///< a phrase, if its exit code was not 0
+  std::string ignored_failure;  ///< describes an exit code that was allowed, but was not 0
 };
 
 /// Runs `launch` with the command's standard input. Throws a Failure if the command fails in a way
-/// that it may not, or does not write its files. Returns nullopt if the run is void, because it
-/// asked for piped data that was not yet there; the next run gets it.
+/// that is not allowed, or does not write its files. Returns nullopt if the run must be repeated,
+/// because it tried to read piped data that had not been fetched yet.
 std::optional<CommandRun> run_command(const campaign::Command& command, system::Launch launch);
 
 /// Returns a line for a shell that runs `line` as the race did: in its folder, with its variables

@@ -35,7 +35,8 @@ Timing CommandTimer::timing_of(const campaign::Command& command, const launch_re
                                double other_tasks) {
   const launch_report& shell = shell_start(command);
   const double elapsed = std::max(report.wall_s - shell.wall_s, shell.wall_s / 10);
-  // The kernel divides a short CPU time between the two kinds by chance, so only their sum is sure.
+  // The kernel splits a short CPU time into user and system time by sampling, so only the sum is
+  // reliable.
   const double both = report.user_s + report.system_s;
   const double cpu = std::max(both - shell.user_s - shell.system_s, 0.0);
   const double user = both > 0 ? cpu * report.user_s / both : 0;
@@ -48,7 +49,7 @@ Timing CommandTimer::timing_of(const campaign::Command& command, const launch_re
     return timing;
   }
   // On a core that it shares with n tasks, a command waits n times as long as it runs. An unlucky
-  // one meets twice the average number.
+  // command may meet twice the average number of tasks.
   static const auto cores = static_cast<double>(system::this_machine().cores);
   const double longest_wait = cpu * 2 * other_tasks / cores;
   timing.metrics[core_wait_metric] = {std::clamp(elapsed - cpu, 0.0, longest_wait), "s"};

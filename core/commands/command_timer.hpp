@@ -6,7 +6,7 @@
 
 namespace decodebench::commands {
 
-/// The number of other tasks on the machine that are running or waiting for a core.
+/// Returns the number of other tasks on the machine that are running or waiting for a core.
 double other_runnable_tasks();
 
 class CommandTimer {
@@ -15,7 +15,8 @@ class CommandTimer {
 
   /// Forgets how long the shells take to start, so that they are measured again.
   void begin_replicate() { shell_starts_.clear(); }
-  /// Subtracts the shell's start. `other_tasks` is other_runnable_tasks() around the run.
+  /// Returns the run's times, less the time that its shell takes to start. `other_tasks` is
+  /// other_runnable_tasks() around the run.
   Timing timing_of(const campaign::Command& command, const launch_report& report,
                    double other_tasks);
   /// Whether the run took so little longer than the shell's start that its time is unsure.

@@ -18,7 +18,8 @@ OutputFile::OutputFile(std::filesystem::path path, std::string name)
   if (::stat(path_.c_str(), &status) != 0) return;
   if (!S_ISREG(status.st_mode))
     throw Failure(Status::error, name_ + " is no plain file, so it cannot be compared");
-  // A write shows in the file's dates only once its clock has ticked. Some count whole seconds.
+  // A write shows in the file's dates only after the file system's clock has ticked. Some file
+  // systems count whole seconds.
   using namespace std::chrono;
   const system_clock::duration tick = status.st_mtim.tv_nsec == 0 ? 2000ms : 11ms;
   const auto age = system_clock::now().time_since_epoch() - seconds(status.st_mtim.tv_sec) -
@@ -42,7 +43,7 @@ void clear_output(const std::filesystem::path& path) {
   namespace fs = std::filesystem;
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return;
-  // A command may have linked one of its inputs here, and that must stay whole.
+  // A command may have linked one of its inputs here, and that input must not be emptied.
   if (fs::is_symlink(path, error)) return;
   const bool has_other_names = fs::hard_link_count(path, error) > 1;
   if (!has_other_names) fs::resize_file(path, 0, error);
@@ -60,7 +61,7 @@ MovedAside::MovedAside(const std::filesystem::path& path)
   if (error)
     throw Failure(Status::error,
                   fmt::format("cannot move {} aside: {}", path.c_str(), error.message()));
-  // A command that opens it without making it must still find it.
+  // An empty file takes its place, for commands that open it without creating it.
   const std::ofstream empty(path_);
   clear_output(path_);
 }

@@ -13,7 +13,8 @@ namespace decodebench::commands {
 /// date until a command writes to it.
 class OutputFile {
  public:
-  /// Make this just before the run. Throws a Failure if the path names something other than a file.
+  /// Construct this just before the run. Throws a Failure if the path names something other than a
+  /// file.
   OutputFile(std::filesystem::path path, std::string name);
 
   /// Reads the file after the run. Throws a Failure if the run did not write it. `own_path` is as
@@ -30,8 +31,8 @@ class OutputFile {
 /// again.
 void clear_output(const std::filesystem::path& path);
 
-/// Moves a file to a hidden name in its folder, and moves it back in the destructor, or when we are
-/// killed.
+/// Moves a file to a hidden name in its folder, and moves it back in the destructor, or when this
+/// process is killed.
 class MovedAside {
  public:
   explicit MovedAside(const std::filesystem::path& path);

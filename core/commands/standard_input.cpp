@@ -16,7 +16,7 @@
 namespace decodebench::commands {
 namespace {
 
-/// A copy of all that was piped to us, once a command has asked for it.
+/// Holds a copy of all that was piped to this process, once a command has asked for it.
 Descriptor& piped_data() {
   static Descriptor copy;
   return copy;
@@ -41,8 +41,7 @@ Descriptor read_own_input() {
   const auto refuse = [](const char* what) {
     throw InputError(
         fmt::format("a command reads its standard input, and the pipe on ours {}; name a file with "
-                    "--input FILE, or "
-                    "give it nothing with --input null",
+                    "--input FILE, or give it nothing with --input null",
                     what));
   };
   Descriptor copy = system::memory_file();

@@ -7,18 +7,19 @@
 
 namespace decodebench::commands {
 
-/// The data is that of a named file, or else that of our own standard input.
+/// The data comes from a named file, or else from this process's standard input.
 ///
-/// A pipe on our standard input may belong to a script around us, or may never close. So it is left
-/// alone until some command tries to read. Until then, each run gets a decoy that holds one byte.
+/// A pipe on this process's standard input may belong to the calling script, or may never close. So
+/// it is left alone until some command tries to read. Until then, each run gets a probe: a pipe
+/// that holds one byte.
 class StandardInput {
  public:
-  /// `file` is empty for our own standard input. Throws a Failure if it cannot be opened.
+  /// An empty `file` means this process's standard input. Throws a Failure if it cannot be opened.
   explicit StandardInput(const std::string& file);
 
-  /// It is -1 if there is no data.
+  /// Returns -1 if there is no data.
   [[nodiscard]] int descriptor() const { return descriptor_.get(); }
-  /// Call this after the run. If the command read the decoy, this takes in the piped data and
+  /// Call this after the run. If the command read the probe, this copies the piped data and
   /// returns true, and the run must be repeated.
   [[nodiscard]] bool must_repeat() const;
 

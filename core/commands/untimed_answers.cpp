@@ -3,7 +3,7 @@
 namespace decodebench::commands {
 
 void UntimedAnswers::add(const CommandAnswer& answer) {
-  // Each holds up to two MiB for a message, and one message is enough.
+  // A whole answer takes up to two MiB and is needed only for a message, so few are kept.
   constexpr std::size_t most_kept_whole = 4;
   if (!answer.is_checked()) return;
   std::optional<CommandAnswer>& held = answers_[answer.hash()];

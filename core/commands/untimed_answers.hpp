@@ -1,4 +1,4 @@
-// The answers that a command gives before its timed runs, which must be right too.
+// Collects the answers of a command's untimed runs, which must be right too.
 #pragma once
 
 #include <map>
@@ -14,9 +14,9 @@ class UntimedAnswers {
   /// Adds an answer that is known only by its hash.
   void add(const std::string& hash) { answers_.try_emplace(hash); }
 
-  /// A first run may differ from later ones, as when it fills a cache, but only if the rival's does
-  /// so in the same way. Returns a phrase about an answer that is neither `usual` nor among the
-  /// rival's early ones. `whose` is the owner of `usual`.
+  /// Describes the first answer that is neither `usual` nor among the rival's untimed ones. So a
+  /// first run may differ from later ones, as when it fills a cache, but only if the rival's
+  /// differs in the same way. `other_name` names the source of `usual`.
   [[nodiscard]] std::optional<std::string> find_mismatch(const CommandAnswer& usual,
                                                          const UntimedAnswers& rival,
                                                          const std::string& other_name) const;

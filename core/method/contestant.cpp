@@ -8,18 +8,18 @@
 namespace decodebench::method {
 namespace {
 
-void keep_worst(std::optional<Accuracy>& held, const Accuracy& seen) {
-  if (!held) held = seen;
-  held->error = std::max(held->error, seen.error);
-  held->worst_element = std::max(held->worst_element, seen.worst_element);
-  if (seen.exact_error > held->exact_error) {
-    held->exact_error = seen.exact_error;
-    held->psnr_db = seen.psnr_db;
+void keep_worst(std::optional<Accuracy>& worst, const Accuracy& seen) {
+  if (!worst) worst = seen;
+  worst->error = std::max(worst->error, seen.error);
+  worst->worst_element = std::max(worst->worst_element, seen.worst_element);
+  if (seen.exact_error > worst->exact_error) {
+    worst->exact_error = seen.exact_error;
+    worst->psnr_db = seen.psnr_db;
   }
 }
 
-void keep_largest(std::optional<std::int64_t>& held, std::optional<std::int64_t> seen) {
-  if (seen) held = std::max(held.value_or(0), *seen);
+void keep_largest(std::optional<std::int64_t>& worst, std::optional<std::int64_t> seen) {
+  if (seen) worst = std::max(worst.value_or(0), *seen);
 }
 
 Seconds median_call(const ResultRecord& result) {
@@ -42,20 +42,20 @@ Contestant::Contestant(std::size_t number, ResultRecord& result, const campaign:
 }
 
 void Contestant::start(std::int64_t replicate, std::size_t group_size, std::size_t check) {
-  if (!bench_.has_workers()) return start_without_stages(group_size);
+  if (stages_ == nullptr) return start_without_stages(group_size);
   std::erase_if(result_.cold, [&](const ColdTime& cold) { return cold.replicate == replicate; });
   const Seconds began = bench_.spent();
   bench_.start(variant_);
   result_.start_up = bench_.spent() - began;
   for (const Stage stage : {Stage::load, Stage::plan, Stage::prepare}) {
     result_.cold.push_back(
-        {replicate, std::string(name_of(stage)), bench_.run_stage(variant_, stage).wall});
+        {replicate, std::string(name_of(stage)), stages_->run_stage(variant_, stage).wall});
   }
   const Seconds earlier_overhead = overhead_;
   const Seconds first = untimed_sample(Stage::run, 1, {SampleInputs::Purpose::check, check});
   result_.cold.push_back({replicate, "first_call", first});
   call_time_ = warm_up(first, group_size);
-  // The count is then kept, so that all of a variant's samples are alike.
+  // The number of calls in a sample is chosen once, so that all of a variant's samples are alike.
   if (result_.samples.empty()) {
     calls_ = calls_per_sample(settings_, call_time_ + untimed_per_call_);
     set_ring_size(ring_size_for(calls_));
@@ -64,7 +64,7 @@ void Contestant::start(std::int64_t replicate, std::size_t group_size, std::size
     overhead_ = earlier_overhead;
   }
 
-  const Notes notes = bench_.end_warmup(variant_);
+  const Notes notes = stages_->end_warmup(variant_);
   result_.precision = notes.precision;
   result_.used = notes.parameters;
 }
@@ -76,6 +76,7 @@ void Contestant::start_without_stages(std::size_t group_size) {
       call_time_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
     if (!settings_.warmup && call_time_ < warmup_allowance(settings_, group_size))
       call_time_ = warm_up(call_time_, group_size);
+    set_ring_size(1);
   }
   if (!result_.samples.empty()) call_time_ = median_call(result_);
 }
@@ -87,8 +88,8 @@ void Contestant::set_ring_size(std::size_t slots) {
   calls_ = std::max(calls_, *result_.input_ring);
 }
 
-Seconds Contestant::warm_up(Seconds first, std::size_t group_size) {
-  if (settings_.warmup == 0) return first;
+Seconds Contestant::warm_up(Seconds first_call, std::size_t group_size) {
+  if (settings_.warmup == 0) return first_call;
   const auto warm = [&](std::int64_t calls) {
     return untimed_sample(settings_.stage, calls,
                           {SampleInputs::Purpose::warm_up, random_(), ring_size_for(calls)});
@@ -96,7 +97,7 @@ Seconds Contestant::warm_up(Seconds first, std::size_t group_size) {
   if (settings_.warmup) return warm(*settings_.warmup);
   const auto level = result_.samples.empty() ? std::nullopt : std::optional(median_call(result_));
   const Seconds began = bench_.spent();
-  std::vector<Seconds> times{first};
+  std::vector<Seconds> times{first_call};
   while (
       !warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, group_size))) {
     const std::int64_t calls = settings_.calls_per_sample
@@ -110,14 +111,15 @@ Seconds Contestant::warm_up(Seconds first, std::size_t group_size) {
 bool Contestant::is_faster_on_repeats() {
   const auto calls = static_cast<std::int64_t>(ring_size());
   if (settings_.repeat_inputs || settings_.stage != Stage::run || calls_ == calls) return false;
-  // A cache may take an input in only after several uses.
+  // A cache may store an answer only after several uses of its input.
   const std::int64_t uses =
       std::min(calls_, std::max(4 * calls, calls_per_sample({.sample_time = settings_.sample_time},
                                                             call_time_ + untimed_per_call_)));
   const auto time_after_uses = [&](bool repeats) {
     const SampleInputs used{SampleInputs::Purpose::warm_up, random_(), ring_size_};
     untimed_sample(Stage::run, uses, used);
-    // Either way the inputs are then made anew, so that the caches are in the same state.
+    // The inputs are rewritten whether or not they repeat, so that the CPU's caches are in the same
+    // state.
     bench_.set_inputs({SampleInputs::Purpose::warm_up, random_(), ring_size_});
     return untimed_sample(
         Stage::run, calls,
@@ -142,15 +144,15 @@ void Contestant::avoid_repeats() {
 }
 
 std::size_t Contestant::ring_size_for(std::int64_t calls) const {
-  return std::min(static_cast<std::size_t>(calls), bench_.max_slots());
+  return stages_ == nullptr ? 1 : std::min(static_cast<std::size_t>(calls), stages_->max_slots());
 }
 
 Seconds Contestant::untimed_sample(Stage stage, std::int64_t calls, const SampleInputs& inputs) {
   bench_.set_inputs(inputs);
-  return sample({stage, calls, inputs.slots}).wall;
+  return run_sample({stage, calls, inputs.slots}).wall;
 }
 
-Timing Contestant::sample(const protocol::TakeSample& request) {
+Timing Contestant::run_sample(const protocol::TakeSample& request) {
   const Seconds began = bench_.spent();
   const SampleResult sampled = bench_.sample(variant_, request);
   overhead_ = std::max(
@@ -166,14 +168,15 @@ Timing Contestant::accept(const SampleResult& sampled) {
   return sampled.timing;
 }
 
-void Contestant::take_sample(Sample place, bool every_call) {
-  add_sample(std::move(place), sample({settings_.stage, calls_, ring_size_, every_call}));
+void Contestant::take_sample(Sample sample, bool checks_every_call) {
+  add_sample(std::move(sample),
+             run_sample({settings_.stage, calls_, ring_size_, checks_every_call}));
 }
 
-void Contestant::add_sample(Sample place, Timing timing) {
-  place.calls = calls_;
-  place.timing = std::move(timing);
-  result_.samples.push_back(std::move(place));
+void Contestant::add_sample(Sample sample, Timing timing) {
+  sample.calls = calls_;
+  sample.timing = std::move(timing);
+  result_.samples.push_back(std::move(sample));
 }
 
 Timing Contestant::accept_sliced(const SampleResult& sampled) {
@@ -195,16 +198,16 @@ void Contestant::mark_ok() {
   result_.message.clear();
 }
 
-void Contestant::check(std::size_t which) {
+void Contestant::check_answers(std::size_t check) {
   const Seconds overhead = overhead_;
-  bench_.set_inputs({SampleInputs::Purpose::check, which, ring_size_});
-  sample({settings_.stage, calls_, ring_size_, true});
+  bench_.set_inputs({SampleInputs::Purpose::check, check, ring_size_});
+  run_sample({settings_.stage, calls_, ring_size_, true});
   overhead_ = overhead;
 }
 
 void Contestant::finish() {
   const protocol::Usage usage = bench_.finish(variant_);
-  bench_.stop_worker(variant_);
+  if (stages_ != nullptr) stages_->stop_worker(variant_);
   keep_largest(result_.peak_bytes, usage.peak_bytes);
   keep_largest(result_.working_bytes, usage.working_bytes);
   keep_largest(result_.threads, usage.threads);
@@ -223,7 +226,7 @@ void Contestant::finish() {
 
 void Contestant::record_failure(const Failure& failure) {
   out_ = true;
-  // To decline a case after taking it on is no skip.
+  // A variant that declines a case after giving samples has failed, rather than skipped it.
   const bool late = failure.status == Status::skipped && !result_.samples.empty();
   result_.status = late ? Status::error : failure.status;
   result_.message = failure.message;

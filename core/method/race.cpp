@@ -13,9 +13,10 @@
 namespace decodebench::method {
 namespace {
 
+/// The indices of variants that race together.
 using Group = std::vector<std::size_t>;
 
-/// A race in slices has one round of whole calls for this many of its own.
+/// A sliced race times one round of whole calls for every so many sliced rounds.
 constexpr std::int64_t rounds_per_whole_round = 4;
 
 /// Thrown when variants that might fit in pairs do not fit in memory together.
@@ -63,14 +64,14 @@ class Race {
       in_pairs_ = false;
       for (const std::size_t variant : active_in(all)) {
         contestants_[variant].record_failure(failure);
-        record_.results[variant].debug_command.clear();  // it is not the variant's failure
+        record_.results[variant].debug_command.clear();  // the case failed, and not this variant
       }
       record_.stopped_by = Stop::failure;
     }
   }
 
  private:
-  /// In a resumed race, those that had failed or declined stay out.
+  /// Adds a contestant. In a resumed race, variants that had failed or declined stay out.
   void enter(ResultRecord& result) {
     const std::size_t variant = contestants_.size();
     contestants_.emplace_back(variant, result, settings_, bench_, untimed_random_);
@@ -88,6 +89,7 @@ class Race {
       spent_before_resume_ = std::max(spent_before_resume_, result.samples.back().started);
   }
 
+  /// Races each variant against the baseline in turn, so that only two are in memory at once.
   Stop run_in_pairs(const Group& all) {
     in_pairs_ = true;
     Stop reason = Stop::failure;
@@ -104,7 +106,8 @@ class Race {
     return reason;
   }
 
-  /// False if the variant's turn is over. The baseline alone has the turn after the last variant's.
+  /// Makes the variant the baseline's partner. Returns false if a resumed race is already past it.
+  /// The index after the last variant stands for the baseline running alone.
   bool begin_pairing_with(std::size_t variant) {
     const auto partner = static_cast<std::int64_t>(variant);
     if (progress_.partner < partner) {
@@ -116,7 +119,7 @@ class Race {
   Stop run_group(const Group& group) {
     Seconds began = bench_.spent() - progress_.spent;
     RoundOrder order(group.size());
-    // A resumed race stays with whole calls, if it had come to them.
+    // A resumed race that had rejected slices does not try them again.
     has_chosen_pairing_ =
         !in_pairs_ && std::ranges::any_of(record_.remarks, [](const std::string& text) {
           return text.starts_with(whole_calls_remark);
@@ -162,7 +165,8 @@ class Race {
            });
   }
 
-  /// The widest interval of a speedup; or, with nothing to compare, of a time.
+  /// Returns the half-width, in percent, of the group's widest interval of a speedup. With nothing
+  /// to compare, it is that of a time. Returns nullopt if there are too few samples.
   [[nodiscard]] std::optional<double> widest_half_width(const Group& group) const {
     const Group active = active_in(group);
     const bool paired = active.size() > 1 && !contestants_[baseline_].is_out();
@@ -185,7 +189,7 @@ class Race {
   void run_replicate(const Group& group, std::int64_t index, RoundOrder& order) {
     const Seconds began = bench_.spent();
     may_retry_in_pairs_ = index == 0 && group.size() > 2;
-    // Anew for each replicate, so that a resumed race does not replay earlier inputs.
+    // Each replicate has its own seed, so that a resumed race does not replay earlier inputs.
     random_.seed(Random(rules_.seed)() + static_cast<std::uint64_t>(progress_.replicates));
     untimed_random_.seed(random_());
     bench_.begin_replicate();
@@ -197,7 +201,7 @@ class Race {
       attempt(variant,
               [&](Contestant& one) { one.start(progress_.replicates, group.size(), check); });
     }
-    if (index == 0) {
+    if (index == 0 && stages_ != nullptr) {
       share_inputs(active_in(group));
       guard_against_memoization(group);
     }
@@ -208,15 +212,15 @@ class Race {
     Seconds round_cost{};
     for (const std::size_t variant : active_in(group))
       round_cost += contestants_[variant].sample_cost();
-    const bool has_workers = bench_.has_workers();
+    const bool has_workers = stages_ != nullptr;
     if (has_workers && active_in(group).size() == 1)
-      round_cost *= 2;  // it answers each input twice
+      round_cost *= 2;  // a lone variant answers twice
     if (!has_workers && round_cost == Seconds{})
       round_cost = settings_.time_budget;  // not yet known
     const std::int64_t rounds =
         rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
-    // Whole calls come before or after a round at random, so that they meet any habit of a
-    // variant's.
+    // The rounds of whole calls start at a random place, so that they cannot keep missing something
+    // that a variant does periodically.
     const std::int64_t first_whole_round =
         static_cast<std::int64_t>(untimed_random_() % std::min(rounds + 1, rounds_per_whole_round));
     for (std::int64_t round = 0; !active_in(group).empty(); ++round) {
@@ -230,15 +234,17 @@ class Race {
 
     for (const std::size_t variant : active_in(group)) {
       attempt(variant, [&](Contestant& one) {
-        // The variants could all go wrong alike after their first call.
+        // Comparing the variants with each other misses a fault that all share, so the reference
+        // checks them once more.
         if (has_workers && (index == 0 || (one.reuses_slots() && !every_call)))
-          one.check(1 - check);
+          one.check_answers(1 - check);
         one.finish();
       });
     }
   }
 
-  /// Returns false, having kept no sample, if we were stopped meanwhile, as by Ctrl-Z.
+  /// Takes a sample of each variant. If this process was suspended meanwhile, as by Ctrl-Z, it
+  /// discards them and returns false.
   bool run_round(const Group& group, const std::vector<std::size_t>& order, std::int64_t round,
                  bool every_call) {
     const int resumed = times_resumed();
@@ -281,7 +287,8 @@ class Race {
     }
   }
 
-  /// Again if a variant fails meanwhile, which says nothing of the others.
+  /// Chooses between slices and whole calls. It starts again if a variant fails meanwhile, since
+  /// that says nothing about the others.
   void choose_pairing(const Group& group) {
     for (Group tried; tried != active_in(group);) {
       tried = active_in(group);
@@ -289,7 +296,8 @@ class Race {
     }
   }
 
-  /// All answer the same inputs, so that every answer has another to be compared with.
+  /// Gives all the variants the same ring of inputs, so that every answer has another to be
+  /// compared with.
   void share_inputs(const Group& active) {
     std::vector<CallRing> rings;
     std::optional<std::size_t> settled;
@@ -299,21 +307,23 @@ class Race {
     }
     for (const std::size_t variant : active) {
       contestants_[variant].set_ring_size(settled.value_or(shared_ring(rings)));
-      if (!bench_.may_reuse_slots()) contestants_[variant].avoid_repeats();
+      if (!stages_->may_reuse_slots()) contestants_[variant].avoid_repeats();
     }
   }
 
-  /// For all the variants or for none, since the pauses leave the caches a little different.
+  /// Whether the clock can pause within a sample, to check answers before they are overwritten. The
+  /// pauses disturb the caches a little, so either all the variants have them or none has.
   [[nodiscard]] bool can_check_every_call(const Group& active) const {
-    if (settings_.cold_cache || settings_.stage != Stage::run) return true;
+    if (stages_ == nullptr || settings_.cold_cache || settings_.stage != Stage::run) return true;
     return std::ranges::all_of(active, [&](std::size_t variant) {
       const Contestant& one = contestants_[variant];
-      return !one.reuses_slots() || (bench_.can_pause_clock(variant) &&
+      return !one.reuses_slots() || (stages_->can_pause_clock(variant) &&
                                      can_pause_between_laps({one.call_time(), one.ring_size()}));
     });
   }
 
-  /// Shorter samples cost a little more for each call, so all the variants get them alike.
+  /// Stops samples from repeating inputs if any variant gains by that. Shorter samples cost a
+  /// little more for each call, so all the variants get them.
   void guard_against_memoization(const Group& group) {
     bool found = false;
     for (const std::size_t variant : active_in(group)) {
@@ -329,12 +339,13 @@ class Race {
     for (const std::size_t variant : group) contestants_[variant].avoid_repeats();
   }
 
+  /// Runs the action, and takes the variant out of the race if that throws a Failure.
   template <class Action>
   void attempt(std::size_t variant, const Action& action) {
     try {
       action(contestants_[variant]);
     } catch (const Failure& failure) {
-      bench_.stop_worker(variant);
+      if (stages_ != nullptr) stages_->stop_worker(variant);
       if (may_retry_in_pairs_ && failure.status == Status::out_of_memory &&
           failure.subject.empty()) {
         throw OutOfMemoryTogether{};
@@ -343,7 +354,8 @@ class Race {
     }
   }
 
-  /// In a pair, the baseline runs only for the sake of its partner.
+  /// Returns the group's variants that are still in the race. In a pair, the baseline stops when
+  /// its partner is out.
   [[nodiscard]] Group active_in(Group group) const {
     if (in_pairs_ && contestants_[group.back()].is_out()) return {};
     std::erase_if(group, [&](std::size_t variant) { return contestants_[variant].is_out(); });
@@ -361,16 +373,17 @@ class Race {
   const RaceRules& rules_;
   const campaign::Settings& settings_;
   Bench& bench_;
+  Stages* stages_ = bench_.stages();
   CaseRecord& record_;
   CaseProgress& progress_;
   const RaceListener& listener_;
   Random random_;
-  Random untimed_random_;  // apart, since how much of it is drawn depends on the timings
+  Random untimed_random_;  // separate, since the number of draws depends on the timings
   std::vector<Contestant> contestants_;
   std::size_t baseline_;
   Slicer slicer_;
   bool has_chosen_pairing_ = false;
-  Seconds spent_before_resume_{};  // the time on the case before it was resumed
+  Seconds spent_before_resume_{};
   bool may_retry_in_pairs_ = false;
   bool in_pairs_ = false;
 };

@@ -10,20 +10,21 @@ namespace decodebench::method {
 
 struct RaceRules {
   campaign::Settings settings;
-  std::int64_t comparisons = 1;  ///< in the whole campaign
+  std::int64_t comparisons = 1;  ///< the whole campaign's, for which the intervals are widened
   std::uint64_t seed = 0;
 };
 
 struct RaceListener {
-  /// Before each step, with a few words such as "replicate 2, round 3/8".
+  /// Called before each step, with a few words such as "replicate 2, round 3/8".
   std::function<void(const std::string& activity)> step = [](const std::string&) {};
-  /// After each replicate, when the record is worth saving.
+  /// Called after each replicate, when the record is worth saving, with an estimate of the time
+  /// left.
   std::function<void(Seconds left)> replicate_done = [](Seconds) {};
 };
 
-/// `record` arrives with a result for each variant, one of them the baseline. It is kept up to date
-/// throughout, so that an exception loses nothing. With its `progress` and the samples of its whole
-/// replicates, the race goes on from there.
+/// Measures a case. `record` must have a result for each variant, one of them the baseline. It is
+/// kept up to date throughout, so that an exception loses nothing. If it already holds `progress`
+/// and the samples of complete replicates, the race resumes from there.
 void race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener);
 
 }  // namespace decodebench::method

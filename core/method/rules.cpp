@@ -58,7 +58,7 @@ bool warmed_up(std::span<const Seconds> times, std::optional<Seconds> level, Sec
   // One warm call is always needed to tell how long the rounds will be.
   if (!level && times.size() == 1) return false;
   if (spent + level.value_or(times.back()) > allowance) return true;
-  // A few slow calls in a row look settled too, hence the least count.
+  // A few slow calls in a row would also look settled, so a minimum number is required.
   constexpr std::size_t least = 9;
   if (times.size() < least) return false;
   return median_of(times.last(3)) >= 0.95 * median_of(times.last(6).first(3));
@@ -97,7 +97,7 @@ std::optional<bool> remembers_answers(std::span<const double> gains, bool is_lat
   for (const double one : gains) distances.push_back(std::abs(one - gain));
   // The standard error of a median, from the median distance, for normal noise.
   const double error = 1.86 * stats::median(distances) / std::sqrt(gains.size());
-  // From few pairs, that error may come out far too small.
+  // With few pairs that error may be badly underestimated, so the gain must be larger.
   if (gain - 4 * error > (gains.size() < 4 * fewest ? 10 * least_gain : least_gain)) return true;
   if (gain + 2 * error <= least_gain) return false;
   if (is_late || gains.size() >= most) return gain > least_gain && gain > 3 * error;
@@ -118,11 +118,12 @@ std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, S
   const auto share_of = [&](std::int64_t replicates) {
     return settings.time_budget / static_cast<double>(replicates) - setup;
   };
-  // Where a start is dear, measure for several times as long, if the least replicates still fit.
+  // If starting is expensive, a replicate measures for several times as long as its start, provided
+  // that the minimum number of replicates still fits the budget.
   const Seconds share = settings.replicates ? share_of(least)
                                             : std::max(share_of(replicates_in_budget),
                                                        std::min(10 * setup, share_of(least)));
-  // Even where the starts have used up the budget, a little measuring adds next to nothing to them.
+  // Even if the starts have used up the budget, measuring for a tenth of their time adds little.
   const auto rounds = static_cast<std::size_t>(
       std::clamp(std::max(share, setup / 10) / std::max(round, Seconds(1e-9)), 1.0, most_rounds));
   return static_cast<std::int64_t>(rounds < period ? rounds : rounds / period * period);

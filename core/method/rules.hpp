@@ -15,7 +15,7 @@ namespace decodebench::method {
 
 using Random = std::mt19937_64;
 
-/// Deals the order of each round from a shuffled Williams design. Over every `period()` rounds,
+/// Draws the order of each round from a shuffled Williams design. Over every `period()` rounds,
 /// each variant takes each position, and follows each other variant, equally often.
 class RoundOrder {
  public:
@@ -30,22 +30,24 @@ class RoundOrder {
 };
 
 /// Whether warm-up is over. `times` starts with the first call; `level` is the variant's median in
-/// earlier replicates, if there were any. `spent` leaves the first call out.
+/// earlier replicates, if there were any. `spent` does not count the first call.
 bool warmed_up(std::span<const Seconds> times, std::optional<Seconds> level, Seconds spent,
                Seconds allowance);
+/// Returns the time that each variant may spend on warming up in a replicate.
 Seconds warmup_allowance(const campaign::Settings& settings, std::size_t variants);
 
-/// Enough calls that a sample dwarfs the clock's own cost.
+/// Returns enough calls that the clock's own cost is negligible in a sample.
 std::int64_t calls_per_sample(const campaign::Settings& settings, Seconds call);
 
-/// A variant's call, and the inputs that one of its samples uses.
+/// The time of a variant's call, and the number of inputs that one of its samples rotates through.
 struct CallRing {
   Seconds call{};
   std::size_t ring = 1;
 };
-/// The inputs for every variant's samples: as many as any wants, if the slowest can afford them.
+/// Returns the ring size for all the variants: the largest that any wants, as far as the slowest
+/// can afford it.
 std::size_t shared_ring(std::span<const CallRing> rings);
-/// Whether the clock can be stopped after each lap of the ring without changing the time.
+/// Whether one pass through the ring is so long that pausing the clock after it changes nothing.
 bool can_pause_between_laps(const CallRing& ring);
 
 /// Whether a variant is more than 2% quicker on inputs that it has seen. Each gain is the logarithm
@@ -53,20 +55,21 @@ bool can_pause_between_laps(const CallRing& ring);
 /// `is_late`, a few are enough.
 std::optional<bool> remembers_answers(std::span<const double> gains, bool is_late);
 
-/// The replicates that run whatever they cost.
+/// Returns the number of replicates that run even if they exceed the budget.
 std::int64_t least_replicates(const campaign::Settings& settings);
 
-/// The rounds of replicate number `index`, given what its start and one round cost.
+/// Returns the number of rounds for replicate number `index`, given the cost of its start and of
+/// one round.
 std::int64_t rounds_in_replicate(const campaign::Settings& settings, std::int64_t index,
                                  Seconds setup, Seconds round, std::size_t period);
 
-/// Why to stop after `done` replicates; none to go on. It sees the
+/// Returns the reason to stop after `done` replicates, or nullopt to go on. It sees the
 /// widest interval's half-width and never a verdict, since stopping on significance raises false
 /// alarms.
 std::optional<Stop> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
                                    Seconds spent, std::optional<double> half_width_percent);
 
-/// How much longer the case may take, after at least one replicate.
+/// Estimates how much longer the case will take. At least one replicate must be done.
 Seconds time_left(const campaign::Settings& settings, std::int64_t done, Seconds spent);
 
 }  // namespace decodebench::method

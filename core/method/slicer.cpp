@@ -20,10 +20,10 @@ void Slicer::decide(const Group& active) {
     if (contestants_[variant].groups_calls()) return;
     calls.push_back(contestants_[variant].call_time());
   }
-  if (!bench_.has_workers() || !gains_by_slicing(settings_, calls)) return;
+  if (slices_ == nullptr || !gains_by_slicing(settings_, calls)) return;
   for (const std::size_t variant : active) {
-    const std::string obstacle = bench_.obstacle_to_slicing(variant, active.size());
-    if (!obstacle.empty()) return race_.object(variant, obstacle);
+    const std::string obstacle = slices_->obstacle_to_slicing(variant, active.size());
+    if (!obstacle.empty()) return race_.reject(variant, obstacle);
   }
   on_ = settings_.pairing == campaign::Pairing::sliced || passes_trials(active);
 }
@@ -41,7 +41,7 @@ bool Slicer::passes_trials(const Group& active) {
     const std::optional<Objection> objection = objection_to_slicing(trials, settings_.slice_time);
     if (!objection) break;
     if (number == slicing_trials) {
-      race_.object(active[objection->place], objection->reason);
+      race_.reject(active[objection->index], objection->reason);
       return false;
     }
     for (std::size_t i = 0; i < active.size(); ++i) {
@@ -51,10 +51,10 @@ bool Slicer::passes_trials(const Group& active) {
       if (contestants_[active[i]].is_out()) return false;
     }
   }
-  // These are in better proportion than the whole calls were.
+  // The sliced times share the machine's drift, so their ratios are truer than the warm-up's.
   for (std::size_t i = 0; i < active.size(); ++i)
     contestants_[active[i]].set_call_time(trials[i].sliced);
-  // Two in a row, so that they meet whatever a variant does in every second call.
+  // Two rounds of whole calls come in a row, to catch whatever a variant does in every second call.
   for (int round = 0; round < 2; ++round) {
     if (!time_whole_round(active)) return false;
   }
@@ -77,7 +77,7 @@ std::vector<std::optional<Timing>> Slicer::run_round(const Group& order, Seconds
     calls.push_back(contestants_[variant].expected_call_time());
   std::vector<Turn> turns;
   for (const Seconds own : slices_for(calls, slice)) turns.push_back({order[turns.size()], own});
-  const std::vector<SampleResult> results = bench_.sample_in_slices(turns);
+  const std::vector<SampleResult> results = slices_->sample_in_slices(turns);
   std::vector<std::optional<Timing>> timings(order.size());
   for (std::size_t i = 0; i < order.size(); ++i)
     race_.attempt(order[i], [&](Contestant& one) { timings[i] = one.accept_sliced(results[i]); });
@@ -88,7 +88,7 @@ bool Slicer::rejects_for_waiting(const Group& group) const {
   const auto waiter = std::ranges::find_if(
       group, [&](std::size_t variant) { return contestants_[variant].wait_count().is_frequent(); });
   if (waiter == group.end() || settings_.pairing == campaign::Pairing::sliced) return false;
-  race_.object(*waiter, "sleeps or waits for I/O, which goes on while it is stopped");
+  race_.reject(*waiter, "sleeps or waits for I/O, which goes on while it is stopped");
   return true;
 }
 
@@ -120,8 +120,8 @@ bool Slicer::time_whole_round(const Group& active) {
 std::optional<std::size_t> Slicer::find_favoured(const Group& active, double tail) {
   std::vector<TimedBothWays> all;
   for (const std::size_t variant : active) all.push_back(times_[variant]);
-  const std::optional<std::size_t> place = find_favoured_by_slices(all, tail);
-  return place ? std::optional(active[*place]) : std::nullopt;
+  const std::optional<std::size_t> index = find_favoured_by_slices(all, tail);
+  return index ? std::optional(active[*index]) : std::nullopt;
 }
 
 void Slicer::check_against_whole_calls(const Group& active) {
@@ -129,12 +129,11 @@ void Slicer::check_against_whole_calls(const Group& active) {
   constexpr double suspicion = 0.2;
   constexpr int most_whole_rounds = 3;
   for (int round = 0; round < most_whole_rounds && time_whole_round(active); ++round) {
-    // A doubt that so many rounds have not cleared needs less proof, since whole calls are always
-    // safe.
+    // A suspicion that survives ten rounds needs less proof, since whole calls are always safe.
     const double proof = times_[active.front()].whole.size() < 10 ? 0.005 : 0.05;
     if (const std::optional<std::size_t> variant = find_favoured(active, proof)) {
       on_ = false;
-      race_.object(*variant, "seems quicker in slices than its whole calls show it to be");
+      race_.reject(*variant, "seems quicker in slices than its whole calls show it to be");
       throw SlicesRejected{};
     }
     if (!find_favoured(active, suspicion)) return;

@@ -10,29 +10,30 @@ namespace decodebench::method {
 class Slicer {
  public:
   using Group = std::vector<std::size_t>;
-  /// What the race does for it.
+  /// Callbacks into the race.
   struct Race {
-    /// Runs the action, and retires the variant if that throws a Failure.
+    /// Runs the action, and takes the variant out of the race if that throws a Failure.
     std::function<void(std::size_t variant, const std::function<void(Contestant&)>&)> attempt;
-    /// Is told whose fault it is that calls are paired whole, as the end of a sentence.
-    std::function<void(std::size_t variant, const std::string& reason)> object;
+    /// Reports the variant that rules slices out. The reason continues a sentence about it.
+    std::function<void(std::size_t variant, const std::string& reason)> reject;
     std::function<void(const std::string& activity)> step;
   };
 
-  /// All but `race` must outlive it.
+  /// All the arguments but `race` must outlive the slicer.
   Slicer(const campaign::Settings& settings, Bench& bench, std::vector<Contestant>& contestants,
          Random& random, Race race);
 
-  /// Thrown when slices turn out to mislead. The samples taken with them are void.
+  /// Thrown when slices turn out to distort the times. The samples taken with them must be
+  /// discarded.
   struct SlicesRejected {};
 
-  /// Call this once the variants are warm. It may time some calls to find out.
+  /// Decides whether to slice, which may take some trial calls. The variants must be warm.
   void decide(const Group& active);
   [[nodiscard]] bool is_on() const { return on_; }
-  /// Takes one sample of each, in this order, on the inputs that were fed last. Throws Misled.
+  /// Takes one sample of each variant, in this order, on the current inputs. Throws SlicesRejected.
   void take_samples(const Group& order, Sample place);
-  /// Times a round of whole calls, which is not stored, and holds the slices against all such
-  /// rounds. Throws Misled.
+  /// Times a round of whole calls, which is not stored, and compares the sliced times with all such
+  /// rounds. Throws SlicesRejected.
   void check_against_whole_calls(const Group& active);
 
  private:
@@ -40,14 +41,15 @@ class Slicer {
   bool time_whole_round(const Group& active);
   [[nodiscard]] std::optional<std::size_t> find_favoured(const Group& active, double tail);
   bool passes_trials(const Group& active);
-  /// None if a variant failed or waited.
+  /// Times a trial round. Returns nullopt if a variant failed or waited.
   std::optional<std::vector<Seconds>> try_round(const Group& active, Seconds slice);
-  /// Empty for those that failed.
+  /// Returns each variant's time, or nullopt for one that failed.
   std::vector<std::optional<Timing>> run_round(const Group& order, Seconds slice);
   [[nodiscard]] bool rejects_for_waiting(const Group& group) const;
 
   const campaign::Settings& settings_;
   Bench& bench_;
+  Slices* slices_ = bench_.slices();
   std::vector<Contestant>& contestants_;
   Random& random_;
   Race race_;

@@ -19,8 +19,9 @@ std::vector<double> logarithms(std::span<const Seconds> times) {
 
 Seconds total_of(std::span<const Seconds> times) { return std::reduce(times.begin(), times.end()); }
 
-/// The logarithm of how much better `one` looks against `rival` in slices than in whole calls. The
-/// round of whole calls that adds most to that is left out, since any call may meet a stall.
+/// Returns the logarithm of how much better `one` looks against `rival` in slices than in whole
+/// calls. The round of whole calls that adds most to that is left out, since any call may meet a
+/// stall.
 double slicing_bias(const TimedBothWays& one, const TimedBothWays& rival) {
   double least = HUGE_VAL;
   for (std::size_t round = 0; round < one.whole.size(); ++round)
@@ -29,8 +30,8 @@ double slicing_bias(const TimedBothWays& one, const TimedBothWays& rival) {
   return std::log(least / (total_of(one.sliced) / total_of(rival.sliced)));
 }
 
-/// The standard error of that. The machine's noise is taken from the steadier of the two, because a
-/// wait that comes in only some calls makes its variant's whole calls uneven.
+/// Returns the standard error of `slicing_bias`. The machine's noise is taken from the steadier of
+/// the two, because a wait that comes in only some calls makes its variant's whole calls uneven.
 double slicing_bias_error(const TimedBothWays& one, const TimedBothWays& rival) {
   const double noise =
       std::min(stats::deviation(logarithms(one.whole)), stats::deviation(logarithms(rival.whole)));
@@ -48,7 +49,8 @@ bool gains_by_slicing(const campaign::Settings& settings, std::span<const Second
   if (settings.pairing != campaign::Pairing::automatic)
     return settings.pairing == campaign::Pairing::sliced;
   constexpr double fewest_slices = 5;
-  // A call that is stopped for less of its time would hide that it goes on meanwhile.
+  // A much slower variant is suspended for so little of its time that we could not tell if its work
+  // went on meanwhile.
   constexpr double widest_ratio = 8;
   const auto [quickest, slowest] = std::ranges::minmax(calls);
   return least_replicates(settings) >= stats::min_replicates &&
@@ -65,12 +67,12 @@ std::vector<Seconds> slices_for(std::span<const Seconds> calls, Seconds shortest
 bool WaitCount::is_frequent() const { return waits >= 2 && 200 * waits > slices; }
 
 std::optional<Objection> objection_to_slicing(std::span<const SlicingTrial> trials, Seconds slice) {
-  for (std::size_t place = 0; place < trials.size(); ++place) {
-    if (trials[place].sliced < 0.95 * trials[place].whole)
-      return Objection{place, "takes less time in slices, as if it went on while it was stopped"};
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    if (trials[index].sliced < 0.95 * trials[index].whole)
+      return Objection{index, "takes less time in slices, as if it went on while it was stopped"};
   }
-  // Fine slices switch `more` times as often. A cost of 1% in the usual ones is then `more`
-  // percent.
+  // Fine slices switch `more` times as often. So a switching cost of 1% in the usual slices shows
+  // as `more` percent in the fine ones.
   const double more = std::clamp(slice / fine_slice - 1, 5.0, 19.0);
   const auto cost = [](const SlicingTrial& trial) { return trial.fine / trial.sliced; };
   const auto [least, most] = std::ranges::minmax_element(trials, {}, cost);
@@ -90,13 +92,13 @@ std::optional<std::size_t> find_favoured_by_slices(std::span<const TimedBothWays
       stats::t_critical(static_cast<double>(variants.front().whole.size() - 1), tail);
   std::optional<std::size_t> worst;
   double largest = 0.01;
-  for (std::size_t place = 0; place < variants.size(); ++place) {
+  for (std::size_t index = 0; index < variants.size(); ++index) {
     for (const TimedBothWays& rival : variants) {
-      const double proved = slicing_bias(variants[place], rival) -
-                            errors * slicing_bias_error(variants[place], rival);
+      const double proved = slicing_bias(variants[index], rival) -
+                            errors * slicing_bias_error(variants[index], rival);
       if (proved <= largest) continue;
       largest = proved;
-      worst = place;
+      worst = index;
     }
   }
   return worst;

@@ -38,7 +38,7 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
   record.parameters = item.resolved_parameters().values;
   record.settings = item.settings.arguments.values;
   record.fingerprints = item.problem.notes.identity;
-  // A workload need not fingerprint the files that it reads.
+  // If the workload does not fingerprint the files that it reads, they are hashed here.
   for (const auto& [name, value] : record.parameters) {
     const auto file = item.files.find(to_text(value));
     if (item.problem.notes.identity.size() > (item.settings.input ? 1 : 0) ||
@@ -55,7 +55,7 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
   record.weight = item.settings.case_weight;
   record.threshold_percent = item.settings.threshold_percent;
   for (const auto& [precision, tolerance] : plan.workload.tolerances) {
-    // An exact type says nothing of how finely the others round.
+    // A tolerance of 0 belongs to an exact type, and says nothing of how finely the others round.
     const bool finer =
         record.fine_tolerance == 0 || (tolerance > 0 && tolerance < record.fine_tolerance);
     if (finer) record.fine_tolerance = tolerance;
@@ -71,7 +71,8 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
     result.options.insert(variant.tuned.begin(), variant.tuned.end());
     result.env = campaign::hide_variables(variant.env);
     result.inherited_env = system::inherited_settings(variant.env);
-    result.excluded = variant.planning_failure && variant.planning_failure->subject == "exclude";
+    result.excluded =
+        variant.planning_failure && variant.planning_failure->kind == Failure::Kind::excluded;
     result.device = variant.device.label();
     result.device_identity = variant.device.notes.identity;
     result.message = item.settings.skip.value_or("the run has not reached this case");
@@ -109,7 +110,7 @@ RunRecord describe_run(const Plan& plan, const RunOrigin& origin) {
   if (plan.shard) {
     measured.sharding = {
         plan.shard->campaign_hash, plan.shard->count, {{plan.shard->number, {run.uuid}}}};
-    // One for all the shards, which cannot ask each other.
+    // The shards cannot communicate, so they derive their common seed from the campaign.
     measured.seed =
         plan.seed.value_or(std::stoll(plan.shard->campaign_hash.substr(0, 8), nullptr, 16));
   }

@@ -1,4 +1,4 @@
-// The record of a run that has not begun.
+// Turns a plan into the record of a run that has not begun.
 #pragma once
 
 #include "core/campaign/plan.hpp"
@@ -12,7 +12,7 @@ struct RunOrigin {
   Machine machine;
 };
 
-/// Its cases and their results are in the plan's order.
+/// The cases and their results are in the plan's order.
 RunRecord describe_run(const campaign::Plan& plan, const RunOrigin& origin);
 
 }  // namespace decodebench::operations

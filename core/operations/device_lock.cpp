@@ -8,10 +8,11 @@ namespace decodebench::operations {
 
 DeviceLock::DeviceLock(const campaign::Plan& plan,
                        const std::function<void(const std::string&)>& on_wait) {
-  // In one order everywhere, so that two runs cannot each hold what the other waits for.
+  // The locks are taken in sorted order, so that two runs cannot deadlock.
   Texts labels;
   for (const auto& [label, device] : plan.devices()) {
-    // By its address where it has one: each process numbers the GPUs that it may see from 0.
+    // A device is named by its bus address where it has one, since each process numbers the GPUs
+    // that it may see from 0.
     const Texts& identity = device.notes.identity;
     labels[identity.contains("address") ? identity.at("address") : label] = label;
   }

@@ -8,10 +8,11 @@
 
 namespace decodebench::operations {
 
-/// Held until it is destroyed, or the process ends in any way.
+/// The lock is held until it is destroyed, or the process ends in any way.
 class DeviceLock {
  public:
-  /// Waits for each of the plan's devices, and tells `on_wait` why. An interrupt ends the wait.
+  /// Waits for each of the plan's devices, and passes `on_wait` a message if it must wait. An
+  /// interrupt ends the wait.
   DeviceLock(const campaign::Plan& plan, const std::function<void(const std::string&)>& on_wait);
 
  private:

@@ -14,7 +14,7 @@ namespace {
 struct PastCost {
   Seconds call{};
   Seconds start{};               ///< the stages and the first call
-  std::optional<Seconds> spawn;  ///< all that comes before them
+  std::optional<Seconds> spawn;  ///< starting the worker and opening the variant
 };
 
 std::optional<PastCost> past_cost(const store::Store& store, const std::string& series) {
@@ -38,7 +38,8 @@ Seconds guess_call(const dcb_problem& work, const Notes& device) {
                            time_at_rate(work.bytes, "bytes_per_s", 1e10), 1e-6}));
 }
 
-/// A Python worker imports its packages anew in every replicate.
+/// Estimates the time to start a worker. One in Python imports its packages again in every
+/// replicate.
 Seconds process_start_time(const campaign::Plan& plan, const std::string& library) {
   const auto build = plan.builds.find(library);
   return std::max<Seconds>(std::chrono::milliseconds(20),
@@ -76,7 +77,8 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
           call, std::min(8 * sample, method::warmup_allowance(settings, plan.variants.size())));
     }
   }
-  if (method::gains_by_slicing(settings, calls_on_cpu)) one_off += 2 * round;  // its trial
+  if (method::gains_by_slicing(settings, calls_on_cpu))
+    one_off += 2 * round;  // the trial of slices
   const std::int64_t replicates = method::least_replicates(settings);
   estimate.length = one_off + start * static_cast<double>(replicates) +
                     round * static_cast<double>(settings.iterations.value_or(replicates));

@@ -1,4 +1,4 @@
-// How long a campaign will take, before it starts.
+// Estimates how long a campaign will take, before it starts.
 #pragma once
 
 #include "core/campaign/plan.hpp"
@@ -8,12 +8,14 @@ namespace decodebench::operations {
 
 struct CaseEstimate {
   Seconds length{};
-  bool from_history = false;  ///< for every variant; otherwise from the FLOP and the device's rate
-  bool over_budget = false;   ///< the least replicates alone need more than `time_budget`
+  /// Whether every variant has been measured before. If not, FLOP and the device's rate give a
+  /// guess.
+  bool from_history = false;
+  bool over_budget = false;  ///< even the fewest replicates exceed `time_budget`
 };
 
-/// For each case, what `run` has left to do. One that may stop on precision is taken to use its
-/// whole budget. `store` may be null.
+/// Estimates what is left of each case of `run`. A case that may stop on precision is assumed to
+/// use its whole budget. `store` may be null.
 std::vector<CaseEstimate> estimate_campaign(const campaign::Plan& plan, const RunRecord& run,
                                             const store::Store* store);
 

@@ -14,7 +14,9 @@
 #include "core/operations/video.hpp"
 #include "core/pictures/png.hpp"
 #include "core/protocol/elements.hpp"
+#include "core/workers/case_workers.hpp"
 #include "core/workers/worker_inspector.hpp"
+#include "diskcache/diskcache.hpp"
 #include "tensorfile/safetensors.hpp"
 
 namespace decodebench::operations {
@@ -158,9 +160,8 @@ std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std:
     frames += protocol::encode(request);
   }
   const std::filesystem::path script =
-      cache_folder() / "debug" / hash_parts({frames}).substr(0, 12);
-  std::filesystem::create_directories(script.parent_path());
-  write_file(script, frames);
+      DiskCache(cache_folder() / "debug")
+          .file(hash_parts({frames}).substr(0, 12), [&](std::ostream& out) { out << frames; });
   std::vector<std::string> argv = workers::worker_command(
       variant.info.interpreter.empty() ? plan.workload.interpreter : variant.info.interpreter);
   argv.push_back(script);

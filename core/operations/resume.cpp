@@ -15,7 +15,7 @@ auto definition(const ResultRecord& result) {
                   result.device, result.plugin_hash);
 }
 
-/// Paths may have moved. The fingerprints say whether the files are the same.
+/// Drops the input's path, which may have moved. The fingerprints say whether the file is the same.
 Values without_input(Values settings) {
   settings.erase("input");
   return settings;
@@ -57,7 +57,7 @@ std::string obstacle_in_case(const CaseRecord& stored, const CaseRecord& planned
   return "";
 }
 
-/// What keeps samples of `planned` from being added to `stored`; empty if nothing does.
+/// Returns why samples of `planned` cannot be added to `stored`, or an empty string if they can.
 std::string obstacle_to_resuming(const RunRecord& stored, const RunRecord& planned,
                                  std::optional<std::int64_t> seed) {
   if (stored.measured().campaign_text != planned.measured().campaign_text)

@@ -14,6 +14,7 @@
 #include "core/system/machine.hpp"
 #include "core/tuning/budget.hpp"
 #include "core/tuning/explore.hpp"
+#include "core/tuning/profiled_bench.hpp"
 #include "core/tuning/subjects.hpp"
 #include "core/workers/worker_bench.hpp"
 
@@ -24,7 +25,7 @@ using campaign::Plan;
 
 constexpr const char* tuned_name = "tuned";
 
-/// The plan's one variant, as "default" and as "tuned".
+/// Returns a plan that has its one variant twice, as "default" and as "tuned".
 Plan two_sided_plan(Plan plan, const Winner& winner) {
   plan.variants.push_back(tuning::with_winner(plan.variants.front(), winner));
   plan.variants[0].name = "default";
@@ -53,7 +54,7 @@ class Tuner {
     bare.target.reset();
     header_ = describe_run(bare, origin);
     header_.name = fmt::format("{}: tuning {}", plan.name, plan.variants[variant].name);
-    // No campaign's --resume is to find it.
+    // The record must not match the campaign, or `run --resume` would pick it up.
     header_.mutable_measured().campaign_path.clear();
     header_.mutable_measured().campaign_text.insert(0, "# decodebench tune\n");
     for (const tuning::Task& task : work_.tasks) {
@@ -136,7 +137,8 @@ class Tuner {
     return id;
   }
 
-  /// The tasks as the trials have them. Only while it is `live` do those speak for the winners.
+  /// Returns a run whose cases are the tasks, with their trials' times. The best settings' times
+  /// are included only while the search is `live`; afterwards, only a race may give them.
   [[nodiscard]] RunRecord current_record(bool live) const {
     RunRecord run = header_;
     for (const tuning::TaskProgress& task : progress_) {
@@ -214,7 +216,8 @@ class Tuner {
     run.cases[index] = std::move(record);
   }
 
-  /// Parts that won alone may lose together, where they share the caches with other layers.
+  /// Races a whole case with its confirmed settings. Parts that won alone may lose together, where
+  /// they share the caches with other layers.
   std::optional<Winner> confirm_case(const tuning::TunedCase& item, RunRecord& tuning) {
     Winner winner;
     if (item.own_task && confirmed_.contains(*item.own_task))
@@ -262,8 +265,8 @@ class Tuner {
   RunRecord header_;
   std::vector<tuning::TaskProgress> progress_;
   std::vector<CaseRecord> blank_cases_;
-  std::vector<Seconds> task_races_;  // this and the next: estimates
-  std::vector<Seconds> case_races_;
+  std::vector<Seconds> task_races_;  // the estimated length of each task's race
+  std::vector<Seconds> case_races_;  // the same for each whole case
   std::map<std::size_t, Winner> confirmed_;
   std::uint64_t races_ = 0;
 };

@@ -1,4 +1,4 @@
-// Searches one variant's tasks, races the winners, and stores what holds.
+// Searches one variant's tasks, races the winners, and stores those that the races confirm.
 #pragma once
 
 #include "core/operations/describe_run.hpp"

@@ -31,7 +31,7 @@ MEMBERS(Notes, parameters, identity, remarks, precision, counters, spans, files,
 MEMBERS(InputFile, path, tensor)
 MEMBERS(Problem, inputs, outputs, work, notes, has_own_comparison)
 MEMBERS(InputChoice, seed, noise, varies_integers)
-MEMBERS(Failure, status, message, bad_input, subject)
+MEMBERS(Failure, status, message, kind, bad_input, subject)
 
 namespace protocol {
 

@@ -13,13 +13,28 @@ namespace decodebench {
 
 /// Why a worker could not do what was asked. It is sent as a reply, and thrown in both processes.
 struct Failure : std::exception {
+  /// What went wrong, for the few failures that the host treats specially.
+  enum class Kind : std::uint8_t {
+    other,
+    out_of_bounds_write,  ///< it wrote before or after a tensor
+    input_modified,
+    not_finite,           ///< an output is NaN or infinite
+    changed_file,         ///< a file changed during the run, so no plugin is to blame
+    excluded,             ///< the campaign leaves the variant out of the case
+    invalid_descriptors,  ///< a plugin describes itself in a way that the ABI forbids
+    build_failed,
+    setup_failed,
+    prepare_failed
+  };
+
   Failure() = default;
-  Failure(Status its_status, std::string its_message)
-      : status(its_status), message(std::move(its_message)) {}
+  Failure(Status its_status, std::string its_message, Kind its_kind = Kind::other)
+      : status(its_status), message(std::move(its_message)), kind(its_kind) {}
   [[nodiscard]] const char* what() const noexcept override { return message.c_str(); }
 
   Status status = Status::error;
   std::string message;
+  Kind kind = Kind::other;
   bool bad_input = false;  ///< the user's fault, not the plugin's
   std::string subject;     ///< the parameter, option or setting at fault
   std::string log;         ///< the worker's output, which the runner adds
@@ -38,8 +53,6 @@ struct Done {};
 /// Loads a library and reads its descriptors.
 struct Describe {
   using Reply = LibraryInfo;
-  /// The subject of a Failure that means that the library loaded, but its descriptors are invalid.
-  static constexpr const char* invalid_descriptors = "descriptors";
   std::string library;
 };
 

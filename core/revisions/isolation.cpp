@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/system/launch.hpp"
+#include "core/commands/build.hpp"
 
 namespace decodebench::revisions {
 namespace {
@@ -142,7 +142,7 @@ void Isolation::observe_runs(Watched& own, const WorkTree& other,
 }
 
 void Isolation::rebuild(const Watched& own) try {
-  system::prepare_rebuild(own.side.relocation);
+  commands::prepare_rebuild(own.side.relocation);
   trees_.run_build(*own.tree);
 } catch (const Failure& failure) {
   throw VariantError(

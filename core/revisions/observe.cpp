@@ -28,12 +28,13 @@ std::string watch_command(const system::FileTrace& trace, const campaign::Comman
       new_files.push_back(command.folder / name);
   }
   std::optional<system::LaunchedCommand> setup;
-  if (!command.setup.empty()) setup = commands::run_step(launch_of(command.setup), "setup");
+  if (!command.setup.empty())
+    setup = commands::run_step(launch_of(command.setup), commands::Step::setup);
   std::optional<commands::CommandRun> run;
   while (!run) {
     std::optional<system::LaunchedCommand> prepared;
     if (!command.prepare.empty())
-      prepared = commands::run_step(launch_of(command.prepare), "prepare");
+      prepared = commands::run_step(launch_of(command.prepare), commands::Step::prepare);
     system::Launch launch = launch_of(command.text);
     launch.mode = system::Launch::Mode::sweep;
     run = commands::run_command(command, launch);
@@ -49,7 +50,7 @@ void watch_plugin(const system::FileTrace& trace, const campaign::Plan& plan,
                         variant.process_env(),
                         std::max<Seconds>(item.settings.timeout, std::chrono::minutes(2))};
   launch.argv.insert(launch.argv.begin(), {installed_program(), "debug"});
-  commands::run_step(traced_without_bytecode(trace, launch), "call");
+  commands::run_step(traced_without_bytecode(trace, launch), commands::Step::call);
 }
 
 /// Removes the files that both revisions share on purpose: the campaign's data, and decodebench.

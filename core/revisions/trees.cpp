@@ -13,6 +13,7 @@
 #include "core/base/files.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
+#include "core/commands/build.hpp"
 #include "core/system/file_trace.hpp"
 
 namespace decodebench::revisions {
@@ -143,7 +144,7 @@ WorkTree& WorkTrees::ensure_built(const Revision& revision) {
 
 Paths WorkTrees::run_build(WorkTree& tree) {
   const system::Launch launch =
-      system::build_launch(tree.relocation, build_.command, build_.timeout);
+      commands::build_launch(tree.relocation, build_.command, build_.timeout);
   std::optional<Failure> failure;
   Paths read;
   tree.last_build = builds_.emplace_back(period_of([&] {

@@ -17,14 +17,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if there is no such file.
+/// Returns a file's first word, or an empty string if there is no such file.
 std::string first_word(const fs::path& path) {
   std::string word;
   std::ifstream(path) >> word;
   return word;
 }
 
-/// The whole machine's clock ticks so far.
+/// The CPU time of all cores since boot, in clock ticks.
 struct Ticks {
   double all = 0;
   double busy = 0;

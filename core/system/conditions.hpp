@@ -1,4 +1,4 @@
-// What on this machine may spoil timings.
+// Checks the machine for conditions that may spoil timings.
 #pragma once
 
 #include <filesystem>
@@ -9,13 +9,14 @@
 
 namespace decodebench::system {
 
+/// The result of one check.
 struct Condition {
   std::string name;
   std::string state;
   std::string advice;  ///< empty if all is well
 };
 
-/// These read proc/ and sys/ under `root`.
+/// The checks read proc/ and sys/ under `root`, which tests set to a folder of their own.
 Condition check_governor(const std::filesystem::path& root);
 /// Counts the busy cores while `pause` runs.
 Condition check_load(const std::filesystem::path& root, const std::function<void()>& pause);

@@ -17,7 +17,7 @@ bool FileTrace::is_available() {
 Launch FileTrace::traced(Launch launch) const {
   launch.argv.insert(launch.argv.begin(),
                      {tracer_program(), fmt::format("/proc/{}/fd/{}", ::getpid(), log_.get())});
-  launch.env["LSAN_OPTIONS"] = "detect_leaks=0";  // its search uses ptrace
+  launch.env["LSAN_OPTIONS"] = "detect_leaks=0";  // LeakSanitizer needs ptrace
   return launch;
 }
 
@@ -28,7 +28,7 @@ FileUse FileTrace::use() const {
     use.conflicts_with_tracer = use.conflicts_with_tracer || kind == trace_called_ptrace;
     const std::string named = record.substr(1);
     struct stat status{};
-    // The kernel's own files mean something else to us than to the program.
+    // Paths under /proc, /sys and /dev may name other files in this process than in the traced one.
     if (named.starts_with("/proc/") || named.starts_with("/sys/") ||
         (named.starts_with("/dev/") && !named.starts_with("/dev/shm/")) ||
         ::stat(named.c_str(), &status) != 0 || !S_ISREG(status.st_mode))

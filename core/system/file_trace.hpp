@@ -6,15 +6,16 @@
 
 namespace decodebench::system {
 
-/// Paths are canonical, and name plain files that exist.
+/// The files that traced programs used. The paths are canonical, and name regular files that exist.
 struct FileUse {
   Paths read;     ///< opened to be read, or executed
-  Paths touched;  ///< those, and the ones that were only looked at
-  /// Whether a program needed what a tracer takes away, as sudo and debuggers do.
+  Paths touched;  ///< those that were read, and those only examined, as by stat
+  /// Whether a program needed ptrace or setuid, as debuggers and sudo do. Neither works under a
+  /// tracer.
   bool conflicts_with_tracer = false;
 
-  /// Whether a touched file's contents counted. Python only looks at a source if its cached
-  /// bytecode is good.
+  /// Whether a touched file's contents affected the program. A Python source counts even if it was
+  /// not read, because Python only examines it when the cached bytecode is up to date.
   [[nodiscard]] bool has_used(const std::string& path) const {
     return read.contains(path) || path.ends_with(".py");
   }

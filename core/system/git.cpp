@@ -41,13 +41,14 @@ std::map<std::string, Commit> find_commits(const std::filesystem::path& folder,
   std::map<std::string, Commit> found;
   if (by_hash.empty()) return found;
   argv.emplace_back("--");
-  const bool is_whole = git(folder, {"rev-parse", "--is-shallow-repository"}).out == "false";
+  const bool has_full_history =
+      git(folder, {"rev-parse", "--is-shallow-repository"}).out == "false";
   for (const std::string& line : split(git(folder, argv).out, '\n')) {
     Commit commit;
     std::int64_t seconds = 0;
     if (!RE2::FullMatch(line, listed, &commit.hash, &seconds, &commit.subject)) continue;
     commit.committed_at = timestamp_of(std::chrono::system_clock::from_time_t(seconds));
-    if (is_whole)
+    if (has_full_history)
       commit.depth =
           parse_integer(git(folder, {"rev-list", "--count", commit.hash, "--"}).out).value_or(0);
     for (const auto& [hash, revision] : by_hash) {

@@ -1,4 +1,4 @@
-// Questions for git. None of them changes the repository.
+// Runs git, and looks up commits. The look-ups never change the repository.
 #pragma once
 
 #include <filesystem>
@@ -11,13 +11,14 @@ namespace decodebench::system {
 ProcessResult git(const std::filesystem::path& folder, const std::vector<std::string>& argv,
                   const Texts& env = {});
 
-/// The commit that `folder` is checked out at, with "-dirty" if it has changes; empty outside git.
+/// Returns the hash of the commit that is checked out in `folder`, followed by "-dirty" if there
+/// are changes. Returns an empty string outside a repository.
 std::string git_revision(const std::filesystem::path& folder);
 
-/// The hash of the commit that a branch, a tag or the like names; empty if it names none.
+/// Returns the hash of the commit that a branch, tag or other revision names, or an empty string.
 std::string resolve_commit(const std::filesystem::path& folder, const std::string& name);
 
-/// By revision, for those of the revisions that are hashes which the repository has.
+/// Returns the commit of each revision that is a hash known to the repository. Others are left out.
 std::map<std::string, Commit> find_commits(const std::filesystem::path& folder,
                                            const std::set<std::string>& revisions);
 

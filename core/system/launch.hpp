@@ -1,19 +1,19 @@
-// One run of a user's command, through the launcher.
+// Runs a user's command through the launcher, a small program that times it.
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 
-#include "core/campaign/relocation.hpp"
 #include "core/launcher/report.h"
 #include "core/protocol/messages.hpp"
+#include "core/system/channel.hpp"
 #include "core/system/process.hpp"
 
 namespace decodebench::system {
 
+/// What to run, and how.
 struct Launch {
-  /// core/launcher/main.c explains them.
+  /// The launcher's modes, which core/launcher/main.c explains.
   enum class Mode : std::uint8_t { time, watch, linger, sweep };
 
   std::vector<std::string> argv;
@@ -21,41 +21,36 @@ struct Launch {
   Texts env;
   Seconds timeout = Seconds::max();
   Mode mode = Mode::linger;
-  /// Takes its standard output, piece by piece. Without it, that is dropped, or logged if it
-  /// lingers.
-  std::function<void(std::string_view)> reader;
+  /// Receives the standard output in pieces. Without a reader, the output goes to the log in the
+  /// mode `linger`, and is discarded in the others.
+  Channel::Reader reader;
   int input = -1;  ///< the descriptor of its standard input, or -1 for /dev/null
 };
 
-/// Returns how to launch a revision's build, in the tree's copy of the current folder.
-Launch build_launch(const campaign::Relocation& tree, const std::string& build, Seconds timeout);
-
-/// Makes the tree's changed files newer than all that the rival's build has left in a shared place.
-/// A tool that goes by dates would otherwise take that for up to date.
-void prepare_rebuild(const campaign::Relocation& tree);
-
-/// What a lingering command has left running lives as long as this does.
+/// A command that has run. In the mode `linger`, the processes that it left running, such as a
+/// server, are killed when this object is destroyed.
 class LaunchedCommand {
  public:
-  /// Returns when the command has ended. Throws a Failure if it cannot start, or takes too long.
+  /// Returns when the command has ended. Throws a Failure if it cannot start, or times out.
   explicit LaunchedCommand(const Launch& launch);
 
   [[nodiscard]] const launch_report& report() const { return report_; }
-  /// The end of what it wrote to its standard error.
-  [[nodiscard]] const std::string& log() const { return log_; }
-  /// None if it exited with 0.
+  /// Returns the end of what it wrote to its standard error.
+  [[nodiscard]] std::string log() const { return log_.text(); }
+  /// Returns how the command failed, or nullopt if it exited with 0.
   [[nodiscard]] std::optional<Failure> failure() const;
 
  private:
+  /// Gives the launcher time to end the command's descendants, before it is killed.
   struct Stop {
     void operator()(Process* launcher) const;
   };
+
   [[nodiscard]] Failure failure(Status status, std::string message) const;
-  void keep_in_log(std::string_view piece);
 
   std::unique_ptr<Process, Stop> launcher_;
   launch_report report_{};
-  std::string log_;
+  OutputTail log_;
 };
 
 }  // namespace decodebench::system

@@ -16,7 +16,7 @@
 namespace decodebench::system {
 namespace {
 
-/// What follows `separator` on the first line that starts with `key`.
+/// Returns what follows `separator` on the first line that starts with `key`.
 std::string field_of(const char* file, std::string_view key, char separator) {
   std::ifstream lines(file);
   for (std::string line; std::getline(lines, line);) {
@@ -44,13 +44,13 @@ Machine this_machine() {
 }
 
 Texts inherited_settings(const Texts& own) {
-  // Places, credentials and schedulers' choices change nothing.
-  static const RE2 place(
+  // Paths, credentials and the devices that a scheduler assigns do not affect speed.
+  static const RE2 irrelevant(
       "_VISIBLE_DEVICES|(_HOME|_PATH|_DIR|_ROOT|_VERSION)$|KEY|TOKEN|SECRET|PASSWORD");
   Texts settings = environment();
   std::erase_if(settings, [&](const auto& entry) {
     return own.contains(entry.first) || !campaign::is_library_setting(entry.first) ||
-           RE2::PartialMatch(entry.first, place);
+           RE2::PartialMatch(entry.first, irrelevant);
   });
   return campaign::hide_variables(settings);
 }

@@ -1,4 +1,4 @@
-// Where and on what a run was made.
+// Facts about the machine and the environment, which are stored with each run.
 #pragma once
 
 #include <string>
@@ -11,8 +11,8 @@ Machine this_machine();
 
 std::string new_uuid();
 
-/// The part of our environment that sets threads or tunes the maths libraries, less what a
-/// variant's `env` sets.
+/// Returns the variables of this process's environment that set threads or tune the maths
+/// libraries, except those that the variant sets itself in `own`.
 Texts inherited_settings(const Texts& own);
 
 }  // namespace decodebench::system

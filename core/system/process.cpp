@@ -29,7 +29,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return all;
 }
 
-/// It shares its parent's memory until the exec, so it must not allocate.
+/// Sets the child up and executes the program. Until the exec, the child shares its parent's
+/// memory, so this must not allocate.
 [[noreturn]] void exec_child(char* const* argv, char* const* variables, std::span<int> descriptors,
                              pid_t parent, Process::Role role) {
   ::setpgid(0, 0);
@@ -43,7 +44,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   // for one that crashed, so it is left to the runner to end it.
   if (role == Process::Role::worker) std::signal(SIGTERM, SIG_IGN);
 
-  // All are first moved out of the way, so that placing one cannot overwrite another.
+  // The descriptors are first duplicated to high numbers, so that placing one cannot overwrite
+  // another.
   const int count = static_cast<int>(descriptors.size());
   for (int& source : descriptors) {
     source = ::fcntl(source < 0 ? ::open("/dev/null", O_RDWR) : source, F_DUPFD, count);
@@ -59,7 +61,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   ::_exit(127);
 }
 
-/// Not by fork, whose cost grows with the campaign that the runner holds. Nor by posix_spawn, which
+/// Starts the child with vfork. The cost of fork grows with the runner's memory, and posix_spawn
 /// cannot have the child killed when its parent dies.
 [[gnu::noinline]] pid_t start(char* const* argv, char* const* variables, std::span<int> descriptors,
                               Process::Role role) {
@@ -113,7 +115,7 @@ void Process::resume() const { signal(SIGCONT); }
 void Process::signal(int number) const {
   ::kill(-id_, number);
   if (::getpgid(id_) != id_) ::kill(id_, number);
-  // One may have ended, and its number have gone to a stranger.
+  // An escaped descendant may have ended, and its id may have been reused.
   for (const pid_t process : escaped_) {
     if (has_variable(process, mark_)) ::kill(process, number);
   }
@@ -128,7 +130,8 @@ void Process::adopt_escaped_descendants() {
 }
 
 std::optional<Process::ExitStatus> Process::exit_status() const {
-  // Left a zombie, so that its number stays ours until the destructor has killed the group.
+  // WNOWAIT leaves a zombie, so that its id cannot be reused until the destructor has killed the
+  // group.
   const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
   return ExitStatus{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};

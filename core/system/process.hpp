@@ -12,7 +12,8 @@
 
 namespace decodebench::system {
 
-/// Start these from the main thread only: the parent-death signal is tied to the starting thread.
+/// Start processes from the main thread only, because the parent-death signal is tied to the
+/// starting thread.
 class Process {
  public:
   struct ExitStatus {
@@ -21,14 +22,16 @@ class Process {
   };
 
   enum class Role : std::uint8_t {
-    tool,     ///< such as git or sbatch; what it starts outside its group is left alone
-    worker,   ///< it ignores SIGTERM, and all that it starts is ended when we end
-    launcher  ///< likewise for all that it starts; it gets SIGTERM when we end, to see to that
-              ///< itself
+    /// A program such as git or sbatch. Descendants that leave its group are left alone.
+    tool,
+    /// It ignores SIGTERM. All its descendants are killed when this process ends.
+    worker,
+    /// It gets SIGTERM when this process ends, and then kills its descendants itself.
+    launcher
   };
 
   /// The child's descriptor i is `descriptors[i]`, or /dev/null for -1. It has no others. `env` is
-  /// laid over our own. A command that cannot be run exits with 127.
+  /// added to this process's environment. A command that cannot be run exits with 127.
   Process(const std::vector<std::string>& command, const Texts& env, std::vector<int> descriptors,
           Role role = Role::tool);
   Process(const Process&) = delete;
@@ -36,16 +39,16 @@ class Process {
   /// Kills the whole group.
   ~Process();
 
-  /// Stops the whole group, and returns once the child is still.
+  /// Suspends the whole group, and returns once the child has stopped.
   void stop() const;
   void resume() const;
-  /// To the whole group, and to the child even if it has left the group.
+  /// Sends a signal to the whole group, and to the child even if it has left the group.
   void signal(int number) const;
   /// Finds a worker's descendants that have left its group, as daemons do. Call it while the worker
   /// is stopped. From then on they are stopped, resumed and killed with it.
   void adopt_escaped_descendants();
   [[nodiscard]] pid_t id() const { return id_; }
-  /// None while the child lives.
+  /// Returns nullopt while the child is running.
   [[nodiscard]] std::optional<ExitStatus> exit_status() const;
 
  private:
@@ -54,19 +57,21 @@ class Process {
   std::vector<pid_t> escaped_;
 };
 
+/// How a tool ended, and what it printed.
 struct ProcessResult {
   Process::ExitStatus exit_status;
-  std::string out;  ///< this and the next: trimmed
-  std::string err;
+  std::string out;  ///< its standard output, trimmed
+  std::string err;  ///< its standard error, trimmed
 
   [[nodiscard]] bool exited_with(int code) const {
     return !exit_status.by_signal && exit_status.number == code;
   }
 };
 
+/// Runs a tool without input, and waits for it to end.
 ProcessResult run_and_capture(const std::vector<std::string>& command, const Texts& env = {});
 
-/// A file in memory for a child to write to, and what it holds.
+/// Makes a file in memory, for a child to write to.
 Descriptor memory_file();
 std::string read_memory_file(const Descriptor& file);
 

@@ -11,7 +11,7 @@ namespace {
 
 std::filesystem::path folder_of(pid_t process) { return "/proc/" + std::to_string(process); }
 
-/// 'R' if it runs or is ready to, 'S' if it sleeps, and so on.
+/// Returns a thread's state letter: 'R' if it is runnable, 'S' if it sleeps, and so on.
 char state_of(const std::filesystem::path& thread) {
   std::string line;
   std::getline(std::ifstream(thread / "stat"), line);
@@ -26,7 +26,8 @@ bool is_waiting(pid_t process) {
   const std::filesystem::path caller = threads / std::to_string(process);
   const char state = state_of(caller);
   if (state == 'R') return false;
-  // A pool's threads may spin while the caller sleeps. It waits for them in a futex.
+  // A thread pool may spin while the main thread sleeps, so runnable threads prove nothing. A main
+  // thread that only waits for its pool is in a futex.
   if (long call = 0; state == 'S' && std::ifstream(caller / "syscall") >> call) {
     if (call >= 0 && call != SYS_futex && call != SYS_restart_syscall) return true;
   }

@@ -21,6 +21,9 @@
 namespace decodebench::system {
 namespace {
 
+/// A request is one of these bytes, followed by a group's id, or by two paths that end in zeros.
+enum class ReaperRequest : char { add_group = '+', forget_group = '-', move_file = 'm' };
+
 const std::string& mark_name() {
   static const std::string name =
       fmt::format("DECODEBENCH_RUN_{}_{:08X}", ::getpid(), std::random_device()());
@@ -42,8 +45,8 @@ bool kill_marked() {
   return found;
 }
 
-/// Reads messages until the runner's end closes. Each is a group to add (positive) or to drop
-/// (negative), or two paths that end in zero bytes.
+/// The reaper's whole life: it collects requests until the runner's socket closes, and then acts on
+/// them.
 [[noreturn]] void reap(int socket) {
   ::setsid();
   ::dup2(socket, STDIN_FILENO);
@@ -51,22 +54,20 @@ bool kill_marked() {
   std::set<pid_t> groups;
   std::vector<std::pair<std::string, std::string>> moves;
   while (true) {
-    std::array<char, std::size_t{2} * PATH_MAX> bytes{};
+    std::array<char, std::size_t{2} * PATH_MAX + 2> bytes{};
     const ssize_t count = ::recv(STDIN_FILENO, bytes.data(), bytes.size(), 0);
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) break;
-    pid_t message = 0;
-    std::memcpy(&message, bytes.data(), sizeof message);
-    if (count != sizeof message) {
-      moves.emplace_back(bytes.data(), bytes.data() + std::strlen(bytes.data()) + 1);
-    } else if (message > 0) {
-      groups.insert(message);
-    } else {
-      groups.erase(-message);
+    const char* text = &bytes[1];
+    const auto group = static_cast<pid_t>(parse_integer(text).value_or(0));
+    switch (static_cast<ReaperRequest>(bytes[0])) {
+      case ReaperRequest::add_group: groups.insert(group); break;
+      case ReaperRequest::forget_group: groups.erase(group); break;
+      case ReaperRequest::move_file: moves.emplace_back(text, text + std::strlen(text) + 1); break;
     }
   }
   for (const pid_t group : groups) ::kill(-group, SIGKILL);
-  // One of them may have started another meanwhile.
+  // A marked process may start another before it is killed, so the search is repeated.
   constexpr int most_passes = 20;
   for (int pass = 0; pass < most_passes && kill_marked(); ++pass)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -79,7 +80,7 @@ Descriptor start_reaper() {
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_system_error("make a socket");
   }
-  mark_name();  // before the fork, so that both know the same
+  mark_name();  // chosen before the fork, so that both processes have the same name
   Descriptor ours(ends[0]);
   const Descriptor theirs(ends[1]);
   const pid_t child = ::fork();
@@ -93,16 +94,12 @@ const Descriptor& reaper_socket() {
   return socket;
 }
 
-void send_group(pid_t message) {
-  ::send(reaper_socket().get(), &message, sizeof message, MSG_NOSIGNAL);
+void send_request(ReaperRequest request, const std::string& text) {
+  const std::string message = static_cast<char>(request) + text;
+  ::send(reaper_socket().get(), message.data(), message.size(), MSG_NOSIGNAL);
 }
 
 }  // namespace
-
-void move_on_exit(const std::string& from, const std::string& to) {
-  const std::string message = from + '\0' + to + '\0';
-  ::send(reaper_socket().get(), message.data(), message.size(), MSG_NOSIGNAL);
-}
 
 std::vector<pid_t> all_processes() {
   std::vector<pid_t> all;
@@ -127,8 +124,12 @@ const std::string& descendants_mark() {
   return mark_name();
 }
 
-void reap_on_exit(pid_t group) { send_group(group); }
+void reap_on_exit(pid_t group) { send_request(ReaperRequest::add_group, std::to_string(group)); }
 
-void forget_group(pid_t group) { send_group(-group); }
+void forget_group(pid_t group) { send_request(ReaperRequest::forget_group, std::to_string(group)); }
+
+void move_on_exit(const std::string& from, const std::string& to) {
+  send_request(ReaperRequest::move_file, from + '\0' + to);
+}
 
 }  // namespace decodebench::system

@@ -7,10 +7,10 @@
 
 namespace decodebench::tuning {
 
-/// The estimated lengths of the races that the search's favourites would need.
+/// The estimated lengths of the races that would confirm the best settings so far.
 struct PendingRaces {
-  Seconds tasks{};
-  Seconds cases{};  ///< that are raced as a whole, after their parts
+  Seconds tasks{};  ///< the races of single tasks
+  Seconds cases{};  ///< the races of whole cases, which follow those of their tasks
 };
 
 /// Times are counted from the tuning's start.
@@ -19,13 +19,14 @@ class Budget {
   /// Without a limit, nothing is ever late or shortened.
   explicit Budget(std::optional<Seconds> limit) : limit_(limit) {}
 
-  /// The races get what they need, up to half of the time.
+  /// Whether the search must end now. The races get what they need, up to half of the time.
   [[nodiscard]] bool ends_search(Seconds now, const PendingRaces& pending) const;
-  /// By when the tasks' races must end, to leave the whole cases their share.
+  /// Returns the time by which the tasks' races must end, to leave the whole cases their share.
   [[nodiscard]] Seconds end_of_task_races(Seconds now, const PendingRaces& pending) const;
   [[nodiscard]] Seconds end() const { return limit_.value_or(Seconds::max()); }
 
-  /// The factor on the lengths of races that would take `wanted`, and have `left`.
+  /// Returns the factor by which to shorten races that would take `wanted`, when only `left`
+  /// remains.
   static double time_scale(Seconds wanted, Seconds left);
 
  private:

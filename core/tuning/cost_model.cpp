@@ -9,9 +9,9 @@
 namespace decodebench::tuning {
 namespace {
 
-/// Fitting takes the cube of this. The best are kept.
+/// Fitting takes cubic time, so only this many of the best observations are used.
 constexpr std::size_t most_observations = 200;
-/// The share of the scores' variance that is put down to the machine.
+/// The share of the scores' variance that is attributed to measurement noise.
 constexpr double noise = 0.08;
 
 double dot(std::span<const double> a, std::span<const double> b) {
@@ -33,7 +33,8 @@ CostModel::CostModel(const Space& space, std::vector<Observation> observations)
   std::ranges::stable_sort(observations_, std::greater(), &Observation::score);
   observations_.resize(std::min(observations_.size(), most_observations));
 
-  // How bad the worst are says little about where the best is, and would swamp the rest.
+  // The worst scores are clipped. They say little about where the best is, and would swamp the
+  // rest.
   const double floor = observations_[observations_.size() * 3 / 4].score;
   for (const Observation& one : observations_) solved_scores_.push_back(std::max(one.score, floor));
   mean_ = stats::mean(solved_scores_);

@@ -1,5 +1,5 @@
-// Predicts a setting's score from the trials so far: a Gaussian process, in which settings are
-// alike as far as their knobs are, one by one and all together.
+// Predicts a setting's score from the trials so far, with a Gaussian process. Its kernel is the
+// average of an additive and a multiplicative kernel over the knobs.
 #pragma once
 
 #include <span>
@@ -17,10 +17,10 @@ class CostModel {
  public:
   struct Prediction {
     double score = 0;
-    double deviation = 0;  ///< a standard deviation
+    double deviation = 0;  ///< the standard deviation of the score
   };
 
-  /// `space` must outlive it, and there must be an observation.
+  /// There must be at least one observation.
   CostModel(const Space& space, std::vector<Observation> observations);
 
   [[nodiscard]] Prediction predict(const Point& point) const;

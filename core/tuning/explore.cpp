@@ -7,10 +7,11 @@
 namespace decodebench::tuning {
 namespace {
 
-/// Before another task gets its turn.
+/// The trials that one task gets before the next is chosen.
 constexpr std::int64_t trials_in_a_visit = 6;
 
-/// Inputs, answers and workers are dear to make again, so they are kept while there is room.
+/// Keeps each task's bench while memory allows, since inputs, answers and workers are expensive to
+/// make.
 class BenchCache {
  public:
   BenchCache(TimeProfile& profile, std::size_t memory_limit)
@@ -19,7 +20,7 @@ class BenchCache {
   TrialBench& of(const Task& task) {
     const TimeProfile::Scope scope(profile_, Activity::inputs);
     for (auto& [other, bench] : benches_) {
-      // What room a GPU has is not known here.
+      // A GPU's free memory is unknown here, so only one task at a time keeps workers on it.
       if (other != &task && (!bench.is_on_cpu() || is_over_limit())) bench.stop_workers();
     }
     if (is_over_limit())
@@ -34,7 +35,7 @@ class BenchCache {
 
  private:
   [[nodiscard]] bool is_over_limit() const {
-    // Each has up to three processes, with their descriptors.
+    // Each bench has up to three processes, with their descriptors.
     constexpr std::size_t most_held = 32;
     std::size_t bytes = 0;
     for (const auto& [task, bench] : benches_) bytes += bench.bytes();
@@ -94,7 +95,7 @@ class Explorer {
     task.give_up(failure);
   }
 
-  /// It starts once every task has a time.
+  /// Adds a point to the curve of progress, once every task has a time.
   void extend_curve() {
     std::int64_t trials = 0;
     std::vector<double> speedups;
@@ -106,8 +107,8 @@ class Explorer {
     speedups_.try_emplace(trials, std::move(speedups));
   }
 
-  /// Every step has the defaults' times as they stand at the end, or the machine's drift would
-  /// look like progress.
+  /// Returns the curve of progress. Every step uses the defaults' final times, since the machine's
+  /// drift would otherwise look like progress.
   [[nodiscard]] std::vector<Tuning::Step> curve() const {
     std::vector<Seconds> defaults;
     for (const TaskProgress& task : tasks_)
@@ -129,8 +130,8 @@ class Explorer {
   const std::function<bool()>& is_out_of_time_;
   BenchCache benches_;
   std::int64_t trials_ = 0;
-  std::map<std::int64_t, std::vector<double>>
-      speedups_;  ///< each task's best, after so many trials
+  /// Each task's best speedup, by the number of trials made so far.
+  std::map<std::int64_t, std::vector<double>> speedups_;
 };
 
 }  // namespace

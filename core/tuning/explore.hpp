@@ -1,4 +1,4 @@
-// The search itself: trials go to the tasks with the most to gain, until the budget is spent.
+// Runs the search. It gives trials to the tasks with the most to gain, until the budget is spent.
 #pragma once
 
 #include "core/store/store.hpp"
@@ -8,7 +8,8 @@
 
 namespace decodebench::tuning {
 
-/// Starts from the stored trials. `on_trial` is called after each new one. Returns the curve.
+/// Continues from the stored trials, and calls `on_trial` after each new one. Returns the tasks'
+/// best weighted time after each trial.
 std::vector<Tuning::Step> explore(std::span<TaskProgress> tasks, const TuningRequest& request,
                                   store::Store& store, TimeProfile& profile,
                                   const std::function<bool()>& is_out_of_time,

@@ -1,4 +1,4 @@
-// How far one task has come, and which deserves the next trials.
+// Tracks the search of each task, and chooses the task for the next trials.
 #pragma once
 
 #include "core/tuning/search.hpp"
@@ -8,14 +8,15 @@ namespace decodebench::tuning {
 
 class TaskProgress {
  public:
-  /// `task` must outlive it. An `exhaustive` search never gives up.
+  /// `task` must outlive it. An `exhaustive` search tries every setting.
   TaskProgress(const Task& task, std::uint64_t seed, bool exhaustive);
 
-  /// Stored or new. One that is not of this space is ignored.
+  /// Records a stored or new trial. A setting outside the task's space is ignored.
   void add(const Trial& trial);
-  /// The default cannot run, so there is nothing to tune.
+  /// Records that the default cannot run, so there is nothing to tune.
   void give_up(const Failure& failure) { failure_ = failure; }
-  /// The default comes first. The task must not be finished.
+  /// Returns the setting to try next. The first is the default, which is empty. The task must not
+  /// be finished.
   Values next_setting();
 
   [[nodiscard]] const Task& task() const { return *task_; }
@@ -23,16 +24,16 @@ class TaskProgress {
   [[nodiscard]] bool is_finished() const;
   [[nodiscard]] std::int64_t trials() const { return trials_; }
   [[nodiscard]] std::int64_t failures() const { return failures_; }
-  /// As in TaskRecord.
+  /// Lists each setting that worked, with its speedup.
   [[nodiscard]] const std::vector<std::pair<Values, double>>& tried() const { return tried_; }
   [[nodiscard]] double best_speedup() const { return best_speedup_; }
-  /// None before its first trial.
+  /// Returns the default's median time, or nullopt before the first trial.
   [[nodiscard]] std::optional<Seconds> default_time() const;
-  /// By the quickest trial, or the default.
+  /// Returns the time of the fastest setting so far, which may be the default.
   [[nodiscard]] std::optional<Seconds> best_time() const;
-  /// A setting that seems to beat the default.
+  /// Returns the best setting, if it seems to beat the default by more than the threshold.
   [[nodiscard]] std::optional<Values> best_setting() const;
-  /// The weighted time that one more trial may be hoped to save.
+  /// Estimates the weighted time that one more trial will save.
   [[nodiscard]] double expected_saving() const;
 
  private:
@@ -47,7 +48,8 @@ class TaskProgress {
   std::int64_t failures_ = 0;
 };
 
-/// Any that has no time yet, and then the one with the most to gain. Null once all are finished.
+/// Returns a task that has no time yet, or else the one with the most to gain. Returns null once
+/// all are finished.
 TaskProgress* most_promising(std::span<TaskProgress> tasks);
 
 }  // namespace decodebench::tuning

@@ -11,14 +11,15 @@ namespace decodebench::tuning {
 struct TuningRequest {
   std::vector<std::filesystem::path> search_path;
   std::optional<std::int64_t> trials;
-  std::optional<Seconds> time;  ///< for the search and the races together
+  std::optional<Seconds> time;  ///< the budget for the search and the races together
   Seconds trial_time{};
   std::int64_t memory_limit = 0;  ///< the bytes that idle trial workers may hold together
   bool exhaustive = false;
-  bool afresh = false;  ///< forgets the stored trials
+  bool afresh = false;  ///< whether to forget the stored trials
 
-  /// Between trials, with a function that gives the run as it stands.
+  /// Called between trials, with a function that returns the run as it stands.
   std::function<void(const std::function<RunRecord()>&)> on_progress;
+  /// Called before each race, with the case's name.
   std::function<void(const std::string&)> on_race;
 };
 

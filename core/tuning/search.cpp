@@ -7,7 +7,7 @@ namespace decodebench::tuning {
 namespace {
 
 constexpr std::size_t first_random_trials = 6;
-constexpr double epsilon = 0.05;
+constexpr double epsilon = 0.05;  // the share of trials that are chosen at random
 constexpr std::size_t population = 48;
 constexpr std::size_t generations = 4;
 constexpr std::size_t patience = 48;
@@ -69,7 +69,8 @@ std::size_t Search::any_untried() {
   return index;
 }
 
-/// Nothing can be inferred of another algorithm, however few of the settings have it.
+/// Returns a setting with a value of an unordered knob, such as an algorithm, that no trial has
+/// had. The model can infer nothing about such a value, however few settings have it.
 std::optional<std::size_t> Search::with_untried_category() {
   for (std::size_t knob = 0; knob < space_.knobs.size(); ++knob) {
     if (space_.knobs[knob].is_ordered()) continue;

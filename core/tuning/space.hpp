@@ -12,14 +12,14 @@ struct Knob {
   std::string name;
   std::vector<Value> values;
 
-  /// Neighbouring values are then taken to be alike.
+  /// Whether the values are numbers, so that neighbouring ones are taken to be alike.
   [[nodiscard]] bool is_ordered() const {
     return std::holds_alternative<std::int64_t>(values.back()) ||
            std::holds_alternative<double>(values.back());
   }
 };
 
-/// For each knob, the place of its value.
+/// A setting, as the index of each knob's value.
 using Point = std::vector<std::size_t>;
 
 struct Space {
@@ -31,7 +31,7 @@ struct Space {
   }
 
   std::vector<Knob> knobs;
-  std::vector<Point> points;  ///< those allowed, in order
+  std::vector<Point> points;  ///< the allowed settings, sorted
 };
 
 }  // namespace decodebench::tuning

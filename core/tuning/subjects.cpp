@@ -37,11 +37,11 @@ TuningSubject subject_of(const campaign::Plan& plan, const PlannedCase& item,
 
 PlannedVariant with_winner(PlannedVariant variant, const Winner& winner) {
   for (const auto& [name, value] : winner.options) {
-    // The campaign's own word stands.
+    // An option that the campaign sets is not overridden.
     if (variant.options.given.insert(name).second) variant.options.values[name] = value;
   }
   variant.tuned = winner.tasks;
-  // One series, whatever the winners are from time to time.
+  // Tuned results form one series in the history, even when the winners change.
   variant.changed_options["tuned"] = true;
   return variant;
 }
@@ -80,7 +80,7 @@ std::vector<std::size_t> variants_to_tune(const std::optional<std::string>& name
     const auto has_knobs = [&](const campaign::PlannedCase& item) {
       return !item.settings.skip && !plan.variants_of(item)[i].info.knobs.empty();
     };
-    // Of those that share their winners, the first is enough.
+    // Variants that would share their winners are tuned only once.
     const auto is_alike = [&](std::size_t other) {
       const auto identity = [](const campaign::PlannedVariant& variant) {
         return std::tuple(variant.library_hash, variant.info.name, variant.changed_options,

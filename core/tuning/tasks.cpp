@@ -33,7 +33,7 @@ Plan single_case_plan(const Plan& plan, PlannedCase item, std::size_t variant) {
   return one;
 }
 
-/// A knob that the campaign sets stays as it is.
+/// Returns the settings that the plugin allows. A knob that the campaign sets is not searched.
 Space space_of(const Plan& plan) {
   const PlannedVariant& variant = plan.variants.front();
   const PlannedCase& item = plan.cases.front();
@@ -102,8 +102,8 @@ class Planner {
 
  private:
   Plan plan_part(const PlannedVariant& variant, const TaskInfo& info) {
-    // Short races, since the whole case is raced after them. Their samples are few and long, as
-    // making and checking a layer's tensors costs as much as a call.
+    // These races are short, since the whole case is raced after them. Their samples are few and
+    // long, as making and checking a layer's tensors costs as much as a call.
     campaign::LoadOptions options{
         search_path_,
         split(info.parameters + " replicates=6 iterations=24 warmup=0 measure.input_ring=1", ' ')};
@@ -117,7 +117,7 @@ class Planner {
     const std::size_t bare = options.assignments.size();
     for (const auto& [name, value] : variant.changed_options) {
       const ParameterInfo* option = find_named(part.variants.front().info.options, name);
-      // It may not take every word, such as "auto".
+      // The part's variant may lack the option, or not accept a value such as "auto".
       if (option == nullptr || (option->type == DCB_TYPE_TEXT && !option->words.empty() &&
                                 std::ranges::count(option->words, to_text(value)) == 0))
         continue;

@@ -24,21 +24,4 @@ std::vector<Tuning::Cost> TimeProfile::costs() const {
   return costs;
 }
 
-method::SampleResult ProfiledBench::sample(std::size_t variant,
-                                           const protocol::TakeSample& request) {
-  const TimeProfile::Scope scope(profile_, Activity::checking);
-  method::SampleResult outcome = bench_.sample(variant, request);
-  profile_.add(Activity::races, outcome.timing.wall * static_cast<double>(request.calls));
-  return outcome;
-}
-
-std::vector<method::SampleResult> ProfiledBench::sample_in_slices(
-    std::span<const method::Turn> turns) {
-  const TimeProfile::Scope scope(profile_, Activity::checking);
-  std::vector<method::SampleResult> outcomes = bench_.sample_in_slices(turns);
-  for (const method::SampleResult& outcome : outcomes)
-    profile_.add(Activity::races, outcome.timing.wall);
-  return outcomes;
-}
-
 }  // namespace decodebench::tuning

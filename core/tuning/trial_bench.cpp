@@ -14,6 +14,7 @@ TrialBench::TrialBench(const Task& task, TimeProfile& profile)
       profile_(profile),
       source_(task.plan, task.item(), 1),
       references_(task.plan, task.item(), source_, [] {}),
+      judge_(task.plan, task.item(), source_, references_),
       buffers_(source_.buffers().layout()) {
   source_.fill({references_.checks().front()});
   buffers_.prefault();
@@ -26,7 +27,7 @@ void TrialBench::stop_workers() {
 }
 
 std::size_t TrialBench::bytes() const {
-  // The source's buffers, the variants', and the answers.
+  // There are three sets of tensors: the workload's, the variants', and the reference answers.
   return 3 * buffers_.layout().bytes() +
          (default_ ? 2 * static_cast<std::size_t>(worker_bytes_) : 0);
 }
@@ -39,23 +40,18 @@ Seconds TrialBench::sample(workers::Worker& worker, std::int64_t calls) {
 }
 
 void TrialBench::check(workers::Worker& worker) {
-  if (const auto fault = answers::check_buffers(buffers_, source_.buffers(), 1))
-    throw Failure(Status::wrong, *fault);
+  if (auto fault = answers::check_buffers(buffers_, source_.buffers(), 1)) throw std::move(*fault);
   const protocol::Usage usage = worker.call(protocol::Report{});
   worker_bytes_ = std::max(worker_bytes_, usage.peak_bytes.value_or(0));
   const answers::Answer& want = [&]() -> const answers::Answer& {
     const TimeProfile::Scope scope(profile_, Activity::references);
     return references_.first_for_parameters(usage.notes.parameters);
   }();
-  const answers::Tolerance tolerance_rule{references_.tolerance_for(usage.notes.precision),
-                                          task_.item().settings.tolerance.has_value(),
-                                          task_.plan.variants.front().min_psnr_db};
-  const answers::AnswerView got = workers::answer_in(buffers_, 0);
-  const std::optional<std::string> fault =
-      task_.item().problem.has_own_comparison
-          ? source_.compare(0, got, answers::view_of(want), tolerance_rule.tolerance)
-          : answers::judge_answer(task_.item().problem, got, want, want, tolerance_rule).fault;
-  if (fault) throw Failure(Status::wrong, *fault);
+  const answers::Criteria criteria{
+      .tolerance = judge_.tolerance_for(task_.plan.variants.front(), usage.notes)};
+  if (const auto fault =
+          judge_.judge(criteria, 0, workers::answer_in(buffers_, 0), want, want).fault)
+    throw Failure(Status::wrong, *fault);
 }
 
 void TrialBench::start(std::unique_ptr<workers::Worker>& worker,
@@ -80,7 +76,8 @@ void TrialBench::start(std::unique_ptr<workers::Worker>& worker,
 }
 
 Trial TrialBench::measure(const Values& setting, Seconds length, bool& on_default) {
-  // An even number of rounds, so that each side goes first as often.
+  method::RoundOrder order(2);
+  // An even number of rounds lets each side go first equally often.
   const int rounds = 2 * static_cast<int>(std::clamp(length / default_call_ / 4, 1.0, 4.0));
   const auto calls =
       static_cast<std::int64_t>(std::clamp(length / (2 * rounds) / default_call_, 1.0, 1e6));
@@ -88,7 +85,7 @@ Trial TrialBench::measure(const Values& setting, Seconds length, bool& on_defaul
   std::vector<double> speedups;
   for (int round = 0; round < rounds; ++round) {
     std::array<Seconds, 2> taken;
-    for (const int side : {round % 2, 1 - round % 2}) {
+    for (const std::size_t side : order.next(random_)) {
       on_default = side == 0 || setting.empty();
       taken.at(side) = sample(on_default ? *default_ : *candidate_, calls);
     }
@@ -101,7 +98,7 @@ Trial TrialBench::measure(const Values& setting, Seconds length, bool& on_defaul
           .speedup = setting.empty() ? 1 : stats::median(speedups)};
 }
 
-Trial TrialBench::run(const Values& setting, Seconds length, double record) {
+Trial TrialBench::run(const Values& setting, Seconds length, double best_speedup) {
   const campaign::PlannedVariant& plain = task_.plan.variants.front();
   const Seconds limit = task_.item().settings.timeout;
   if (!default_) {
@@ -112,12 +109,13 @@ Trial TrialBench::run(const Values& setting, Seconds length, double record) {
   }
   bool on_default = false;
   try {
-    // One that takes this much longer than the default has lost, whether or not it would end.
+    // A candidate that takes this much longer than the default has lost, so it gets a short
+    // timeout.
     if (!setting.empty())
       start(candidate_, with_winner(plain, {setting}),
             std::min(limit, 20 * default_start_ + Seconds(5)));
     Trial first = measure(setting, length, on_default);
-    if (first.speedup <= record) return first;
+    if (first.speedup <= best_speedup) return first;
     const Trial second = measure(setting, length, on_default);
     return second.speedup < first.speedup ? second : first;
   } catch (const Failure& failure) {

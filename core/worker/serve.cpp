@@ -41,7 +41,7 @@ class RequestHandler {
                                   std::inserter(info.companions, info.companions.end()));
       return info;
     } catch (Failure& failure) {
-      failure.subject = Describe::invalid_descriptors;
+      failure.kind = Failure::Kind::invalid_descriptors;
       throw;
     }
   }

@@ -1,12 +1,12 @@
-// Turns what a crashed worker left into functions and lines.
+// Turns the raw backtrace of a crashed worker into function names and line numbers.
 #pragma once
 
 #include <string>
 
 namespace decodebench::workers {
 
-/// A line for each frame, innermost first, each starting with a line break and a space. Without
-/// addr2line, or without symbols, a frame is a library and an offset.
-std::string readable_backtrace(const std::string& left);
+/// Returns one indented line for each frame, innermost first. Each starts with a line break.
+/// Without addr2line, or without symbols, a frame is shown as a library and an offset.
+std::string readable_backtrace(const std::string& raw);
 
 }  // namespace decodebench::workers

@@ -10,15 +10,11 @@ namespace decodebench::workers {
 
 using campaign::PlannedVariant;
 
-Failure file_failure(std::string message) {
-  Failure failure(Status::error, std::move(message));
-  failure.subject = changed_file;
-  return failure;
-}
-
 WorkloadWorker::WorkloadWorker(const campaign::Plan& plan, const campaign::PlannedCase& item,
                                std::size_t slots)
-    : buffers_(BufferLayout(item.problem.inputs, item.problem.outputs,
+    : plan_(plan),
+      case_(item),
+      buffers_(BufferLayout(item.problem.inputs, item.problem.outputs,
                             slots + (item.problem.has_own_comparison ? 1 : 0))),
       // The case's own timeout may be far too short for a workload that hashes its weights.
       worker_(std::max<Seconds>(item.settings.timeout, std::chrono::minutes(10)), {}, &buffers_,
@@ -27,8 +23,10 @@ WorkloadWorker::WorkloadWorker(const campaign::Plan& plan, const campaign::Plann
                                                      item.parameters, item.settings.input});
   if (now.inputs != item.problem.inputs || now.outputs != item.problem.outputs ||
       now.notes.identity != item.problem.notes.identity) {
-    throw file_failure(first_changed_file(item.files).value_or("a file that the case reads") +
-                       " has changed since the run began");
+    throw Failure(Status::error,
+                  first_changed_file(item.files).value_or("a file that the case reads") +
+                      " has changed since the run began",
+                  Failure::Kind::changed_file);
   }
   worker_.map_buffers();
 }
@@ -62,6 +60,17 @@ std::optional<std::string> WorkloadWorker::compare(std::size_t slot, const answe
   throw;
 }
 
+std::unique_ptr<answers::Reference> WorkloadWorker::open_reference(const Arguments& parameters,
+                                                                   const system::FileTrace* trace) {
+  // The reference is written to be plain rather than fast, so it gets a longer timeout.
+  campaign::Settings settings = case_.settings;
+  settings.timeout = std::max<Seconds>(10 * settings.timeout, std::chrono::minutes(10));
+  settings.cold_cache = false;
+  PlannedVariant variant = plan_.reference_of(case_);
+  variant.env["DECODEBENCH_WATCH_FILES"] = "1";
+  return std::make_unique<StandaloneVariant>(variant, parameters, settings, *this, trace);
+}
+
 protocol::OpenVariant request_to_open(const PlannedVariant& variant, const Arguments& parameters,
                                       const campaign::Settings& settings) {
   Arguments arguments = settings.arguments;
@@ -81,7 +90,7 @@ protocol::OpenVariant request_to_open(const PlannedVariant& variant, const Argum
 std::unique_ptr<Worker> open_variant(const PlannedVariant& variant, const Arguments& parameters,
                                      const campaign::Settings& settings,
                                      const SharedBuffers& buffers, const system::FileTrace* trace) {
-  // Starting an interpreter and importing PyTorch is no call of the variant's.
+  // The case's timeout is for calls, and may be too short to start Python and import PyTorch.
   const Seconds start_timeout = variant.info.interpreter.empty()
                                     ? settings.timeout
                                     : std::max<Seconds>(settings.timeout, std::chrono::minutes(2));
@@ -94,13 +103,11 @@ std::unique_ptr<Worker> open_variant(const PlannedVariant& variant, const Argume
   return worker;
 }
 
-std::string add_overflow_hint(const std::string& fault, Worker& worker) {
-  if (fault.find(answers::not_finite) == std::string::npos ||
-      !worker.call(protocol::Report{}).notes.precision.starts_with("fp16")) {
-    return fault;
-  }
-  return fault +
-         "; that suggests an overflow, as fp16 ends at 65504: use bf16, which has fp32's range";
+void add_overflow_hint(Failure& fault, Worker& worker) {
+  if (fault.kind == Failure::Kind::not_finite &&
+      worker.call(protocol::Report{}).notes.precision.starts_with("fp16"))
+    fault.message +=
+        "; that suggests an overflow, as fp16 ends at 65504: use bf16, which has fp32's range";
 }
 
 answers::AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot) {
@@ -130,12 +137,17 @@ answers::Answer StandaloneVariant::answer() const {
 Timing StandaloneVariant::call() {
   answers::prepare_buffers(buffers_, source_.buffers(), 1);
   const Timing timing = worker_->call(protocol::TakeSample{});
-  if (const auto fault = answers::check_buffers(buffers_, source_.buffers(), 1)) {
-    Failure failure(Status::wrong, add_overflow_hint(*fault, *worker_));
-    failure.log = worker_->log();
-    throw failure;
+  if (std::optional<Failure> fault = answers::check_buffers(buffers_, source_.buffers(), 1)) {
+    add_overflow_hint(*fault, *worker_);
+    fault->log = worker_->log();
+    throw std::move(*fault);
   }
   return timing;
+}
+
+answers::Answer StandaloneVariant::compute() {
+  call();
+  return answer();
 }
 
 }  // namespace decodebench::workers

@@ -1,32 +1,31 @@
-// The workers of one case: the one that makes inputs, and those that run a variant.
+// Starts the workers of one case: the workload's, and those that run a variant.
 #pragma once
 
 #include <memory>
 
-#include "core/answers/accuracy.hpp"
+#include "core/answers/workload.hpp"
 #include "core/campaign/plan.hpp"
 #include "core/workers/worker.hpp"
 
 namespace decodebench::workers {
 
-/// The subject of a Failure that is no plugin's fault.
-inline constexpr const char* changed_file = "a changed file";
-Failure file_failure(std::string message);
-
-/// Has the workload make inputs, in memory that no variant can reach, and compare answers.
-class WorkloadWorker {
+/// The worker that runs a case's workload. It makes the inputs in memory that no variant can reach.
+class WorkloadWorker final : public answers::Workload {
  public:
+  /// The plan and the case must outlive it. Throws a Failure if a file of the case has changed.
   WorkloadWorker(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots);
 
-  /// One for each slot, from the first.
-  void fill(const std::vector<InputChoice>& inputs);
-  [[nodiscard]] const std::vector<InputChoice>& filled() const { return filled_; }
-  [[nodiscard]] const SharedBuffers& buffers() const { return buffers_; }
-  /// For a workload with its own comparison: what is wrong with `got`, for this slot's inputs.
+  void fill(const std::vector<InputChoice>& inputs) override;
+  [[nodiscard]] const std::vector<InputChoice>& filled() const override { return filled_; }
+  [[nodiscard]] const SharedBuffers& buffers() const override { return buffers_; }
   std::optional<std::string> compare(std::size_t slot, const answers::AnswerView& got,
-                                     const answers::AnswerView& want, double tolerance);
+                                     const answers::AnswerView& want, double tolerance) override;
+  std::unique_ptr<answers::Reference> open_reference(const Arguments& parameters,
+                                                     const system::FileTrace* trace) override;
 
  private:
+  const campaign::Plan& plan_;
+  const campaign::PlannedCase& case_;
   SharedBuffers buffers_;
   Worker worker_;
   std::vector<InputChoice> filled_;
@@ -36,31 +35,35 @@ protocol::OpenVariant request_to_open(const campaign::PlannedVariant& variant,
                                       const Arguments& parameters,
                                       const campaign::Settings& settings);
 
-/// A worker in which the variant is open, and has run no stage.
+/// Starts a worker and opens the variant in it, without running any stage.
 std::unique_ptr<Worker> open_variant(const campaign::PlannedVariant& variant,
                                      const Arguments& parameters,
                                      const campaign::Settings& settings,
                                      const SharedBuffers& buffers,
                                      const system::FileTrace* trace = nullptr);
 
-/// What `inspect` found, and the likely cause where the variant's precision suggests one.
-std::string add_overflow_hint(const std::string& fault, Worker& worker);
+/// Appends the likely cause to the message, if the output is not finite and the variant uses fp16.
+void add_overflow_hint(Failure& fault, Worker& worker);
 
-/// Valid until the next sample.
+/// Returns a view of the outputs in a slot. It is valid until the next sample.
 answers::AnswerView answer_in(const SharedBuffers& buffers, std::size_t slot);
 
-/// A variant outside any race, taken through its stages and ready for single calls.
-class StandaloneVariant {
+/// A variant outside any race, which has run its stages and is ready for single calls.
+class StandaloneVariant final : public answers::Reference {
  public:
   StandaloneVariant(const campaign::PlannedVariant& variant, const Arguments& parameters,
                     const campaign::Settings& settings, const WorkloadWorker& source,
                     const system::FileTrace* trace = nullptr);
 
-  /// Calls it on the source's first slot. Throws a Failure if the output is visibly wrong.
+  /// Calls the variant on the source's first slot. Throws a Failure if `check_buffers` finds a
+  /// fault.
   Timing call();
+  /// Returns the outputs of the last call.
   [[nodiscard]] answers::Answer answer() const;
-  Paths files_in_use() { return worker_->call(protocol::ListFiles{}).files; }
   Notes notes() { return worker_->call(protocol::Report{.with_memory = false}).notes; }
+
+  answers::Answer compute() override;
+  Paths files_in_use() override { return worker_->call(protocol::ListFiles{}).files; }
 
  private:
   const WorkloadWorker& source_;

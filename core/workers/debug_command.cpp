@@ -9,11 +9,8 @@
 namespace decodebench::workers {
 namespace {
 
-bool is_bundled(const std::string& library) {
-  return std::filesystem::path(library).parent_path() == bundled_plugin_folder();
-}
-
-/// A fault that came only after some calls may come by chance, so it gets a second's worth of them.
+/// Returns the calls for the debug command. A fault that appeared only after several calls may be
+/// intermittent, so it gets at least a second's worth.
 std::int64_t calls_to_repeat(const CallHistory& history) {
   if (history.calls <= 1 || history.call <= Seconds{}) return history.calls;
   return std::max(history.calls,

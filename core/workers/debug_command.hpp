@@ -1,4 +1,4 @@
-// The `decodebench debug` command that repeats a failure.
+// Writes the `decodebench debug` command that reproduces a failure.
 #pragma once
 
 #include "core/campaign/plan.hpp"
@@ -8,18 +8,19 @@ namespace decodebench::workers {
 /// What a worker had done when it failed.
 struct CallHistory {
   std::int64_t calls = 0;
-  Seconds call{};                     ///< the time of its latest
-  std::optional<std::uint64_t> seed;  ///< of its latest input, unless that was a check input
+  Seconds call{};  ///< the time of its latest call
+  std::optional<std::uint64_t>
+      seed;  ///< the seed of its latest input, unless that was a check input
 };
 
-/// Returns the arguments of `decodebench debug` that repeat the calls, apart from the variant's
-/// variables.
+/// Returns the arguments of `decodebench debug` that repeat the calls, without the variant's
+/// environment variables.
 std::vector<std::string> debug_arguments(const campaign::Plan& plan,
                                          const campaign::PlannedCase& item,
                                          const campaign::PlannedVariant& variant,
                                          const CallHistory& history);
 
-/// Returns the whole line for a shell, which also checks the answers.
+/// Returns the whole command line for a shell, with `--check` and the environment variables.
 std::string debug_command(const campaign::Plan& plan, const campaign::PlannedCase& item,
                           const campaign::PlannedVariant& variant, const CallHistory& history);
 

@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "core/base/files.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
+#include "diskcache/diskcache.hpp"
 
 namespace decodebench::workers {
 namespace {
@@ -18,7 +18,8 @@ std::string hash_of_stamps(const Paths& files) {
   return hash_parts(parts);
 }
 
-std::string state_of_loading(const std::string& library) {
+/// Returns a hash of the library's stamp, and of all that decides which other libraries it loads.
+std::string loader_state(const std::string& library) {
   std::vector<std::string> parts{hash_of_stamps({library, worker_program(), "/etc/ld.so.cache"})};
   for (const char* name : {"LD_PRELOAD", "LD_LIBRARY_PATH"}) {
     const char* value = std::getenv(name);
@@ -31,26 +32,6 @@ std::string state_of_loading(const std::string& library) {
   return hash_parts(parts);
 }
 
-// A file is the worker's reply, and then the state of all that it depends on.
-
-std::optional<LibraryInfo> read_description(const fs::path& file, const std::string& loading) try {
-  std::string rest = read_file(file);
-  LibraryInfo info = std::get<LibraryInfo>(protocol::take_reply(rest).value());
-  if (rest != loading + hash_of_stamps(info.companions)) return std::nullopt;
-  return info;
-} catch (const std::exception&) {
-  return std::nullopt;
-}
-
-void keep_description(const fs::path& file, const std::string& loading,
-                      const LibraryInfo& info) try {
-  fs::create_directories(file.parent_path());
-  write_file(file,
-             protocol::encode(protocol::Reply(info)) + loading + hash_of_stamps(info.companions));
-} catch (const std::runtime_error&) {
-  return;  // a full or read-only disk: it is asked again next time
-}
-
 }  // namespace
 
 LibraryInfo cached_description(const std::string& library,
@@ -60,11 +41,15 @@ LibraryInfo cached_description(const std::string& library,
       !fs::equivalent(fs::path(library).parent_path(), bundled_plugin_folder(), ignored)) {
     return ask();
   }
-  const fs::path file = cache_folder() / "descriptions" / hash_parts({library});
-  const std::string loading = state_of_loading(library);
-  if (std::optional<LibraryInfo> kept = read_description(file, loading)) return *kept;
+  // A value is the worker's reply, followed by a hash of the state of the libraries that it loads.
+  DiskCache cache(cache_folder() / "descriptions");
+  const std::string key = loader_state(library);
+  if (std::optional<std::string> value = cache.find(key)) {
+    LibraryInfo info = std::get<LibraryInfo>(protocol::take_reply(*value).value());
+    if (*value == hash_of_stamps(info.companions)) return info;
+  }
   LibraryInfo info = ask();
-  keep_description(file, loading, info);
+  cache.store(key, protocol::encode(protocol::Reply(info)) + hash_of_stamps(info.companions));
   return info;
 }
 

@@ -1,6 +1,6 @@
-// What the plugins that ship with the program offer, kept on disk. Asking each of them anew would
-// add a tenth of a second to every command. Other plugins are always asked, since what they offer
-// may depend on anything.
+// Caches the descriptions of the shipped plugins, since asking each of them every time would add a
+// tenth of a second to every command. Other plugins are always asked, since what they offer may
+// depend on anything.
 #pragma once
 
 #include <functional>
@@ -9,8 +9,8 @@
 
 namespace decodebench::workers {
 
-/// Calls `ask` unless an earlier answer holds: the library, all that it loads, and the places
-/// where those are looked for must be unchanged.
+/// Returns the library's cached description, or else calls `ask`. A cached one is used only if the
+/// library, all that it loads, and the loader's search paths are unchanged.
 LibraryInfo cached_description(const std::string& library, const std::function<LibraryInfo()>& ask);
 
 }  // namespace decodebench::workers

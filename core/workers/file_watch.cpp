@@ -11,7 +11,8 @@
 namespace decodebench::workers {
 namespace {
 
-/// Wherever the files lie. A library that loads nothing of its own has its file's hash.
+/// Hashes a library and its companions by content, so that moving them changes nothing. A library
+/// without companions has its file's hash.
 std::string hash_of(const LibraryInfo& library) {
   std::vector<std::string> hashes{hash_file(library.path)};
   for (const std::string& file : library.companions) hashes.push_back(hash_file(file));
@@ -28,7 +29,8 @@ bool has_planned_hash(const LibraryInfo& library) try {
 }  // namespace
 
 void fingerprint(LibraryInfo& library) {
-  // The system's own differ between machines that run one build, as a campaign's shards do.
+  // System libraries may differ between machines that run the same build, as a campaign's shards
+  // do.
   std::erase_if(library.companions, [&](const std::string& file) {
     return file == library.path || file.starts_with("/lib") || file.starts_with("/usr/lib") ||
            !std::filesystem::is_regular_file(file);
@@ -57,13 +59,14 @@ std::vector<const LibraryInfo*> FileWatch::builds_of(
 void FileWatch::require_unchanged(const campaign::PlannedVariant& variant) const {
   for (const LibraryInfo* build : builds_of(variant)) {
     if (const auto file = first_changed_file(build->stamps); file && !has_planned_hash(*build))
-      throw file_failure(*file + " was rebuilt or removed during the run");
+      throw Failure(Status::error, *file + " was rebuilt or removed during the run",
+                    Failure::Kind::changed_file);
   }
   require_same_inputs();
 }
 
 void FileWatch::require_same_inputs() const {
-  // Only the workload can say whether they still mean the same.
+  // Only the workload can say whether a rewritten file has changed. Its worker throws if so.
   if (first_changed_file(case_.files)) std::ignore = WorkloadWorker(plan_, case_, 1);
 }
 
@@ -72,12 +75,12 @@ void FileWatch::explain(const campaign::PlannedVariant& variant, Failure& failur
   for (const LibraryInfo* build : builds_of(variant)) {
     if (!file) file = first_changed_file(libraries_.at(build->path));
   }
-  if (!file || !is_failure(failure.status) || failure.subject == changed_file) return;
+  if (!file || !is_failure(failure.status) || failure.kind == Failure::Kind::changed_file) return;
   failure.message =
       fmt::format("{} changed while the case was measured; run it again ({}: {})", *file,
                   name_of(failure.status), failure.message.substr(0, failure.message.find('\n')));
   failure.status = Status::error;
-  failure.subject = changed_file;
+  failure.kind = Failure::Kind::changed_file;
 }
 
 }  // namespace decodebench::workers

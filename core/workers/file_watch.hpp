@@ -5,20 +5,20 @@
 
 namespace decodebench::workers {
 
-/// Drops the companions that belong to the system, and fills in the hash and the stamps.
+/// Fills in the library's hash and stamps, and drops the companions that belong to the system.
 void fingerprint(LibraryInfo& library);
 
 class FileWatch {
  public:
-  /// Both must outlive it.
+  /// The plan and the case must outlive it.
   FileWatch(const campaign::Plan& plan, const campaign::PlannedCase& item);
 
-  /// Throws a Failure if the contents of one of its files are not those that were planned. Each
-  /// replicate reads them anew, and one result must not mix two.
+  /// Throws a Failure if a library or input of the variant differs from the one that was planned.
+  /// Each replicate reads them again, and one result must not mix two versions.
   void require_unchanged(const campaign::PlannedVariant& variant) const;
-  /// The same, for the files that the case reads.
+  /// Throws a Failure if a file that the case reads differs from the one that was planned.
   void require_same_inputs() const;
-  /// If one of its files has been written to since the case began, the failure becomes that file's.
+  /// Rewrites a failure to blame a file of the variant's, if one was written to during the case.
   void explain(const campaign::PlannedVariant& variant, Failure& failure) const;
 
  private:

@@ -1,4 +1,4 @@
-// The rate that a variant's bytes a second are held against.
+// Measures a device's memory bandwidth, which reports show a variant's throughput against.
 #pragma once
 
 #include "core/campaign/plan.hpp"
@@ -6,8 +6,9 @@
 
 namespace decodebench::workers {
 
-/// The bytes that the variant's device reads and writes in a second, in a copy that no cache holds.
-/// A measurement is kept on disk for a day. None if the device cannot be measured.
+/// Returns the bytes that the variant's device reads and writes in a second, in a copy too large
+/// for its caches. The result is cached for a day. Returns nullopt if the device cannot be
+/// measured.
 std::optional<double> peak_bytes_per_s(const campaign::PlannedVariant& variant,
                                        const Machine& machine);
 

@@ -1,4 +1,4 @@
-// Runs several workers' calls at once, one slice at a time, and charges each its own slices.
+// Interleaves several workers' calls, one slice at a time, and charges each call its own slices.
 #pragma once
 
 #include <random>
@@ -9,7 +9,7 @@
 
 namespace decodebench::workers {
 
-/// The part of the worker's timed span that lies within its stretches.
+/// Returns the part of the worker's timed span that lies within its slices.
 Seconds time_within(const Timing& timing, std::span<const Worker::Slice> slices);
 
 struct WorkerTurn {
@@ -17,8 +17,8 @@ struct WorkerTurn {
   Seconds slice{};
 };
 
-/// The nth worker makes one call in the nth copy of the buffers, and has the nth turn. An outcome's
-/// fault is its worker's Failure.
+/// Makes one call in each worker. The nth worker has the nth turn, and uses the nth copy of the
+/// buffers. A worker's Failure is returned as its result's fault.
 std::vector<method::SampleResult> call_in_slices(std::span<const WorkerTurn> turns,
                                                  meters::Energy& energy, std::mt19937_64& random);
 

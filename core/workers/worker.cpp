@@ -1,12 +1,9 @@
 #include "core/workers/worker.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -22,9 +19,7 @@
 namespace decodebench::workers {
 namespace {
 
-constexpr std::size_t log_bytes = 4096;
-
-/// How many processes the kernel has killed for want of memory.
+/// Returns how many processes the kernel has killed for want of memory.
 std::int64_t oom_kills() {
   std::ifstream counters("/proc/vmstat");
   std::string name;
@@ -49,19 +44,6 @@ std::string activity_of(const protocol::Request& request) {
   if (std::holds_alternative<FillInputs>(request)) return "while making inputs";
   if (std::holds_alternative<CompareAnswers>(request)) return "in compare";
   return "while loading";
-}
-
-/// Appends what has arrived, and closes the descriptor at its end. Bounded, so that a flood cannot
-/// hold off the timeout.
-void drain(Descriptor& from, std::string& text) {
-  std::array<char, 65536> chunk;
-  if (!from) return;
-  const ssize_t count = ::read(from.get(), chunk.data(), chunk.size());
-  if (count > 0) {
-    text.append(chunk.data(), static_cast<std::size_t>(count));
-  } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-    from = {};
-  }
 }
 
 }  // namespace
@@ -97,36 +79,21 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
     : timeout_(timeout), buffers_(buffers), oom_kills_at_start_(oom_kills()) {
   system::Launch launch{.argv = worker_command(interpreter), .env = env};
   if (trace != nullptr) launch = trace->traced(launch);
-  std::array<int, 2> sockets{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
-    throw_system_error("make a socket");
-  }
-  socket_ = Descriptor(sockets[0]);
-  const Descriptor their_socket(sockets[1]);
-  std::array<int, 2> pipe{};
-  if (::pipe2(pipe.data(), O_CLOEXEC) != 0) throw_system_error("make a pipe");
-  output_ = Descriptor(pipe[0]);
-  const Descriptor their_output(pipe[1]);
-  ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 
   static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4 &&
                 protocol::backtrace_descriptor == 5);
   process_ = std::make_unique<system::Process>(
       launch.argv, launch.env,
-      std::vector{-1, their_output.get(), their_output.get(), their_socket.get(),
+      std::vector{-1, output_.child_end(), output_.child_end(), socket_.child_end(),
                   buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
       system::Process::Role::worker);
+  socket_.close_child_end();
+  output_.close_child_end();
 }
 
 void Worker::map_buffers() {
   const BufferLayout& layout = buffers_->layout();
   call(protocol::MapBuffers{layout.inputs(), layout.outputs(), layout.slots()});
-}
-
-std::string Worker::log() const {
-  // A cut tail starts in the middle of a line.
-  const std::size_t line = tail_.size() < log_bytes ? 0 : tail_.find('\n') + 1;
-  return std::string(trim(std::string_view(tail_).substr(line)));
 }
 
 template <class Step>
@@ -138,8 +105,7 @@ auto Worker::while_running(const Step& step) {
     return result;
   } catch (Failure& failure) {
     process_->stop();
-    drain(output_, tail_);
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+    output_.drain();
     failure.log = log();
     throw;
   }
@@ -148,52 +114,46 @@ auto Worker::while_running(const Step& step) {
 protocol::Reply Worker::exchange(const protocol::Request& request) {
   return while_running([&] {
     // If the worker has gone, the wait for its reply finds out how.
-    protocol::send_all(socket_.get(), protocol::encode(request));
+    protocol::send_all(socket_.own_end(), protocol::encode(request));
     process_->resume();
     return await_reply(activity_of(request));
   });
 }
 
 void Worker::post(const protocol::TakeSample& request) {
-  protocol::send_all(socket_.get(), protocol::encode(request));
+  protocol::send_all(socket_.own_end(), protocol::encode(request));
   run_since_post_ = {};
 }
 
 Worker::Slice Worker::run_for(Seconds length) {
   const std::string activity = activity_of(protocol::TakeSample{});
   return while_running([&] {
-    Slice stretch{steady_now()};
+    Slice slice{steady_now()};
     process_->resume();
-    for (Seconds left = length; left > Seconds{} && !stretch.reply;
-         left = stretch.began + length - steady_now()) {
+    for (Seconds left = length; left > Seconds{} && !slice.reply;
+         left = slice.began + length - steady_now()) {
       wait_and_read(left);
-      if (const auto reply = take_reply(activity)) stretch.reply = std::get<Timing>(*reply);
+      if (const auto reply = take_reply(activity)) slice.reply = std::get<Timing>(*reply);
     }
-    stretch.was_waiting = !stretch.reply && system::is_waiting(id());
-    stretch.ended = steady_now();
-    run_since_post_ += stretch.ended - stretch.began;
-    if (!stretch.reply && run_since_post_ > timeout_) throw timeout_failure(activity);
-    return stretch;
+    slice.was_waiting = !slice.reply && system::is_waiting(id());
+    slice.ended = steady_now();
+    run_since_post_ += slice.ended - slice.began;
+    if (!slice.reply && run_since_post_ > timeout_) throw timeout_failure(activity);
+    return slice;
   });
 }
 
 void Worker::wait_and_read(Seconds at_most) {
-  // Death and progress raise no event here, so they are looked for at each tick. A child that the
-  // worker left behind may hold the socket open.
-  const double tick = socket_ ? std::clamp(timeout_.count() / 10, 0.001, 0.2) : 0.001;
-  const timespec limit{0, static_cast<long>(1e9 * std::min(tick, at_most.count()))};
-  std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}}};
-  ::ppoll(watched.data(), watched.size(), &limit, nullptr);
-  check_interrupt();
-  if (watched[0].revents != 0) drain(socket_, received_);
-  if (watched[1].revents != 0) drain(output_, tail_);
-  tail_.erase(0, tail_.size() - std::min(tail_.size(), log_bytes));
+  // Neither the worker's death nor its progress wakes this wait, so both are polled at each tick.
+  // The socket need not close at its death, since a child that it left behind may hold it open.
+  const double tick = socket_.is_open() ? std::clamp(timeout_.count() / 10, 0.001, 0.2) : 0.001;
+  system::await_data({&socket_, &output_}, std::min(Seconds(tick), at_most));
 }
 
 std::optional<protocol::Reply> Worker::take_reply(const std::string& activity) {
   std::optional<protocol::Reply> reply = protocol::take_reply(received_);
   if (!reply) {
-    if (const auto ending = process_->exit_status()) throw explain(*ending, activity);
+    if (const auto ending = process_->exit_status()) throw exit_failure(*ending, activity);
   } else if (auto* failure = std::get_if<Failure>(&*reply)) {
     throw std::move(*failure);
   }
@@ -201,7 +161,7 @@ std::optional<protocol::Reply> Worker::take_reply(const std::string& activity) {
 }
 
 protocol::Reply Worker::await_reply(const std::string& activity) {
-  // The timeout starts again after each call, and after we have been stopped.
+  // The timeout starts again after each call, and after this process has been suspended.
   const auto calls = [&] {
     return (buffers_ != nullptr ? buffers_->call_count().load() : 0) + times_resumed();
   };
@@ -224,8 +184,8 @@ Failure Worker::timeout_failure(const std::string& activity) const {
                                        format_time(timeout_), activity)};
 }
 
-Failure Worker::explain(const system::Process::ExitStatus& ending,
-                        const std::string& activity) const {
+Failure Worker::exit_failure(const system::Process::ExitStatus& ending,
+                             const std::string& activity) const {
   if (!ending.by_signal) {
     return {Status::crashed, fmt::format("exited with code {} {}", ending.number, activity)};
   }

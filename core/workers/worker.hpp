@@ -10,65 +10,73 @@
 
 namespace decodebench::workers {
 
-/// The words that start a worker: our own program, or with an interpreter, our script. Throws a
-/// Failure, as a skip, if there is no such interpreter.
+/// Returns the argv that starts a worker: the worker program or, given an interpreter, the worker
+/// script. Throws a Failure with the status `skipped` if there is no such interpreter.
 std::vector<std::string> worker_command(const std::string& interpreter);
 
-/// Between calls the process is stopped, so that no thread of an idle worker takes time from
+/// The process is suspended between requests, so that no thread of an idle worker takes time from
 /// another's sample.
 class Worker {
  public:
-  /// `timeout` is for one call or stage. `buffers`, if any, must outlive the worker. `trace`, if
-  /// any, records the files that it uses.
+  /// `timeout` applies to each call or stage. `buffers`, if given, must outlive the worker.
+  /// `trace`, if given, records the files that the worker uses.
   explicit Worker(Seconds timeout, const Texts& env = {}, const SharedBuffers* buffers = nullptr,
                   const std::string& interpreter = "", const system::FileTrace* trace = nullptr);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
 
-  /// Throws a Failure, with the end of the worker's output, if it fails, dies or hangs.
+  /// Sends a request and returns its reply. Throws a Failure, with the end of the worker's output,
+  /// if the worker fails, dies or hangs.
   template <class Request>
   typename Request::Reply call(const Request& request) {
     return std::get<typename Request::Reply>(exchange(request));
   }
 
-  /// A request in pieces: `post` sends it to the stopped worker, and each `run_for` lets that run
-  /// for a while. The timeout counts only the time in which it runs.
+  /// One period in which the worker ran. Its times are on the steady clock.
   struct Slice {
-    Seconds began{};  ///< this and the next: on the steady clock
+    Seconds began{};
     Seconds ended{};
-    bool was_waiting = false;  ///< at its end, as `is_waiting` has it
-    std::optional<Timing> reply = {};
+    bool was_waiting = false;          ///< whether system::is_waiting held at its end
+    std::optional<Timing> reply = {};  ///< set if the call ended in this slice
   };
+  /// Sends a request without resuming the worker. `run_for` then runs it one slice at a time.
   void post(const protocol::TakeSample& request);
+  /// Resumes the worker for at most this long. The timeout counts only the time in which it runs.
   Slice run_for(Seconds length);
 
   [[nodiscard]] pid_t id() const { return process_->id(); }
   void adopt_escaped_children() { process_->adopt_escaped_descendants(); }
   void set_timeout(Seconds timeout) { timeout_ = timeout; }
-  /// Sends MapBuffers for the buffers given at the start.
+  /// Has the worker map the buffers that were given to the constructor.
   void map_buffers();
-  /// The last lines that the worker printed.
-  [[nodiscard]] std::string log() const;
+  /// Returns the last lines that the worker printed.
+  [[nodiscard]] std::string log() const { return log_.text(); }
 
  private:
   protocol::Reply exchange(const protocol::Request& request);
+  /// `activity` is a phrase for messages, such as "in run".
   protocol::Reply await_reply(const std::string& activity);
-  /// Runs `step`, and stops the process whatever comes of it.
+  /// Runs `step`, and then suspends the process, even if `step` throws a Failure.
   template <class Step>
   auto while_running(const Step& step);
   void wait_and_read(Seconds at_most);
-  /// Throws the reply if it is a Failure.
+  /// Returns the reply if all of it has arrived. Throws it if it is a Failure, or if the worker has
+  /// died.
   std::optional<protocol::Reply> take_reply(const std::string& activity);
   [[nodiscard]] Failure timeout_failure(const std::string& activity) const;
-  [[nodiscard]] Failure explain(const system::Process::ExitStatus& ending,
-                                const std::string& activity) const;
+  [[nodiscard]] Failure exit_failure(const system::Process::ExitStatus& ending,
+                                     const std::string& activity) const;
 
   Seconds timeout_;
   const SharedBuffers* buffers_;
-  Descriptor socket_;
-  Descriptor output_;
+  std::string received_;
+  system::OutputTail log_;
+  system::Channel socket_ =
+      system::Channel::socket([this](std::string_view bytes) { received_ += bytes; });
+  system::Channel output_ =
+      system::Channel::pipe([this](std::string_view text) { log_.append(text); });
   Descriptor backtrace_ = system::memory_file();
   std::unique_ptr<system::Process> process_;
-  std::string received_;
-  std::string tail_;
   std::int64_t oom_kills_at_start_;
   Seconds run_since_post_{};
 };

@@ -16,6 +16,9 @@
 namespace decodebench::workers {
 namespace {
 
+using Purpose = method::SampleInputs::Purpose;
+
+/// Returns the most inputs that a sample of this case may rotate through.
 std::size_t ring_capacity(const campaign::PlannedCase& item) {
   const campaign::Settings& settings = item.settings;
   if (settings.repeat_inputs) return 1;
@@ -63,7 +66,8 @@ void WorkerBench::begin_replicate() {
   }
   checker_->round.discard_round();
   for (VariantState& state : states_) state = {};
-  // The old pages are held until the new ones are taken, or the same ones would come back.
+  // The old buffers are freed only after the new ones exist, so that those get other physical
+  // pages.
   auto fresh = std::make_unique<SharedBuffers>(
       BufferLayout(case_.problem.inputs, case_.problem.outputs, slots_));
   fresh->prefault();
@@ -78,18 +82,18 @@ std::size_t WorkerBench::check_in(std::size_t slot) const {
 void WorkerBench::set_inputs(const method::SampleInputs& inputs) {
   if (!pinned_core_) pinned_core_.emplace();
   inputs_ = inputs;
-  // All later samples have as many, so later workers need not map the rest.
-  if (inputs.purpose == method::SampleInputs::Purpose::timed) slots_ = inputs.slots;
-  if (case_.settings.repeat_inputs && inputs.purpose != method::SampleInputs::Purpose::check)
-    inputs_ = {method::SampleInputs::Purpose::check, 0, inputs.slots};
+  // Every later sample uses this many slots, so later workers need not map the rest.
+  if (inputs.purpose == Purpose::timed) slots_ = inputs.slots;
+  if (case_.settings.repeat_inputs && inputs.purpose != Purpose::check)
+    inputs_ = {Purpose::check, 0, inputs.slots};
   const answers::References& references = checker_->references;
   std::vector<InputChoice> choices;
   for (std::size_t slot = 0; slot < inputs_.slots; ++slot) {
     // A seed has 63 bits, so that `--set seed` can name it.
-    const std::uint64_t seed = inputs_.purpose == method::SampleInputs::Purpose::replay
+    const std::uint64_t seed = inputs_.purpose == Purpose::replay
                                    ? inputs_.seed
                                    : ((inputs_.seed + slot) ^ salt_) & INT64_MAX;
-    choices.push_back(inputs_.purpose == method::SampleInputs::Purpose::check
+    choices.push_back(inputs_.purpose == Purpose::check
                           ? references.checks()[check_in(slot)]
                           : InputChoice{seed, noise_, !references.input_is_fragile()});
   }
@@ -120,8 +124,8 @@ Notes WorkerBench::update_criteria(std::size_t variant, bool with_memory) {
   return notes;
 }
 
-std::string WorkerBench::fault_in_values(std::size_t variant, const SharedBuffers& buffers,
-                                         const std::string& fault) {
+void WorkerBench::explain_bad_value(std::size_t variant, const SharedBuffers& buffers,
+                                    Failure& fault) {
   std::string wanted;
   try {
     if (!states_[variant].criteria) update_criteria(variant, false);
@@ -131,30 +135,33 @@ std::string WorkerBench::fault_in_values(std::size_t variant, const SharedBuffer
       if (histories_[variant].seed) histories_[variant].seed = checker_->source.filled()[slot].seed;
     }
   } catch (const Failure&) {
-    wanted.clear();  // the fault stands without it
+    wanted.clear();  // the message is still true without the wanted value
   }
-  return add_overflow_hint(fault + wanted, worker(variant));
+  fault.message += wanted;
+  add_overflow_hint(fault, worker(variant));
 }
 
 void WorkerBench::judge_checks(std::size_t variant, std::span<const answers::AnswerView> answers,
-                               method::SampleResult& outcome, std::optional<std::string>& fault) {
+                               method::SampleResult& sampled) {
+  std::optional<Failure>& fault = sampled.fault;
   if (!states_[variant].criteria) update_criteria(variant, false);
   const answers::Criteria& criteria = *states_[variant].criteria;
   for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot) {
     const answers::AnswerView& answer = answers[slot];
     const std::size_t check = check_in(slot);
-    // The reference may have turned this input down since it was fed.
+    // The reference may have rejected this input since it was made, and moved to one with less
+    // noise.
     if (checker_->source.filled()[slot].noise != checker_->references.checks()[check].noise)
       continue;
     const answers::Judgement judgement =
         checker_->judge.judge_check_input(criteria, slot, answer, check);
-    fault = judgement.fault;
-    if (slot == 0 || fault) outcome.accuracy = judgement.accuracy;
+    if (judgement.fault) fault.emplace(Status::wrong, *judgement.fault);
+    if (slot == 0 || fault) sampled.accuracy = judgement.accuracy;
     const bool shown = fault || (check == 0 && with_thumbnails_.insert(variant).second);
     if (shown && pictures::has_pictures(case_.problem)) {
       const answers::CheckAnswers* exact =
           criteria.exact != nullptr ? criteria.exact : criteria.reference;
-      outcome.thumbnails = pictures::make_thumbnails(
+      sampled.thumbnails = pictures::make_thumbnails(
           case_.problem, answer.front(), exact->at(check).front(), case_.settings.full_pictures);
     }
   }
@@ -162,34 +169,38 @@ void WorkerBench::judge_checks(std::size_t variant, std::span<const answers::Ans
 
 void WorkerBench::record_history(std::size_t variant, std::int64_t calls) {
   histories_[variant].calls += calls;
-  histories_[variant].seed = inputs_.purpose == method::SampleInputs::Purpose::check
+  histories_[variant].seed = inputs_.purpose == Purpose::check
                                  ? std::nullopt
                                  : std::optional(checker_->source.filled().front().seed);
 }
 
 void WorkerBench::check_sample(std::size_t variant, const SharedBuffers& buffers, std::size_t slots,
-                               method::SampleResult& outcome) {
+                               method::SampleResult& sampled) {
   const VariantState& state = states_[variant];
-  histories_[variant].call = outcome.timing.wall;
-  std::optional<std::string> fault =
+  histories_[variant].call = sampled.timing.wall;
+  std::optional<Failure>& fault = sampled.fault =
       answers::check_buffers(buffers, checker_->source.buffers(), slots);
   std::vector<answers::AnswerView> answers;
   answers.reserve(slots);
   for (std::size_t slot = 0; slot < slots; ++slot) answers.push_back(answer_in(buffers, slot));
   if (fault) {
-    if (!answers::is_stray_write(*fault) && !answers::is_write_to_input(*fault))
-      fault = fault_in_values(variant, buffers, *fault);
-  } else if (inputs_.purpose == method::SampleInputs::Purpose::check) {
-    judge_checks(variant, answers, outcome, fault);
-  } else if (inputs_.purpose == method::SampleInputs::Purpose::timed) {
+    if (fault->kind != Failure::Kind::out_of_bounds_write &&
+        fault->kind != Failure::Kind::input_modified)
+      explain_bad_value(variant, buffers, *fault);
+  } else if (inputs_.purpose == Purpose::check) {
+    judge_checks(variant, answers, sampled);
+  } else if (inputs_.purpose == Purpose::timed) {
     checker_->round.add(variant, state.criteria.value(), answers);
-  } else if (inputs_.purpose == method::SampleInputs::Purpose::replay) {
-    for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot)
-      fault = checker_->judge.judge_fresh_input(state.criteria.value(), slot, answers[slot]);
+  } else if (inputs_.purpose == Purpose::replay) {
+    for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot) {
+      if (const auto message =
+              checker_->judge.judge_fresh_input(state.criteria.value(), slot, answers[slot]))
+        fault.emplace(Status::wrong, *message);
+    }
   }
   if (!fault) return;
-  outcome.fault.emplace(Status::wrong, *fault).log = state.worker->log();
-  watch_.explain(planned(variant), *outcome.fault);
+  fault->log = state.worker->log();
+  watch_.explain(planned(variant), *fault);
 }
 
 method::SampleResult WorkerBench::sample(std::size_t variant, const protocol::TakeSample& request) {
@@ -203,18 +214,18 @@ method::SampleResult WorkerBench::sample(std::size_t variant, const protocol::Ta
     if (state.was_sliced) update_criteria(variant, false);
     answers::prepare_buffers(*buffers_, checker_->source.buffers(), request.slots);
     const Seconds before = steady_now();
-    method::SampleResult outcome{state.worker->call(sent)};
-    state.uses_host_clock = outcome.timing.began >= before && outcome.timing.began <= steady_now();
-    check_sample(variant, *buffers_, request.slots, outcome);
-    return outcome;
+    method::SampleResult sampled{state.worker->call(sent)};
+    state.uses_host_clock = sampled.timing.began >= before && sampled.timing.began <= steady_now();
+    check_sample(variant, *buffers_, request.slots, sampled);
+    return sampled;
   });
 }
 
-std::string WorkerBench::obstacle_to_slicing(std::size_t variant, std::size_t rivals) const {
+std::string WorkerBench::obstacle_to_slicing(std::size_t variant, std::size_t group_size) const {
   if (!can_pause_clock(variant) || system::holds_accelerator(states_[variant].worker->id()))
     return "drives a device that works on while it is stopped";
   if (!states_[variant].uses_host_clock) return "has a clock of its own";
-  if (!SharedBuffers::fits_in_memory(buffers_->layout(), rivals))
+  if (!SharedBuffers::fits_in_memory(buffers_->layout(), group_size))
     return "would need buffers of its own, for which there is no room";
   if (!system::check_quota("/", system::this_machine().cores).advice.empty())
     return "would be paused when its rivals had used up the CPU quota";
@@ -224,8 +235,8 @@ std::string WorkerBench::obstacle_to_slicing(std::size_t variant, std::size_t ri
 std::vector<method::SampleResult> WorkerBench::sample_in_slices(
     std::span<const method::Turn> turns) {
   while (copies_.size() + 1 < turns.size()) copies_.emplace_back(*buffers_, copies_.size() + 1);
-  const auto buffers_of = [&](std::size_t place) -> const SharedBuffers& {
-    return place == 0 ? *buffers_ : copies_[place - 1];
+  const auto buffers_of = [&](std::size_t copy) -> const SharedBuffers& {
+    return copy == 0 ? *buffers_ : copies_[copy - 1];
   };
   std::vector<WorkerTurn> worker_turns;
   for (const auto& [variant, slice] : turns) {
@@ -234,26 +245,26 @@ std::vector<method::SampleResult> WorkerBench::sample_in_slices(
     record_history(variant, 1);
     states_[variant].was_sliced = true;
   }
-  std::vector<method::SampleResult> outcomes = call_in_slices(worker_turns, energy_, random_);
-  for (std::size_t place = 0; place < turns.size(); ++place) {
-    const std::size_t variant = turns[place].variant;
-    method::SampleResult& outcome = outcomes[place];
+  std::vector<method::SampleResult> results = call_in_slices(worker_turns, energy_, random_);
+  for (std::size_t copy = 0; copy < turns.size(); ++copy) {
+    const std::size_t variant = turns[copy].variant;
+    method::SampleResult& sampled = results[copy];
     try {
       watched(variant, [&] {
-        if (outcome.fault) throw Failure(*outcome.fault);
-        check_sample(variant, buffers_of(place), 1, outcome);
+        if (sampled.fault) throw Failure(*sampled.fault);
+        check_sample(variant, buffers_of(copy), 1, sampled);
       });
     } catch (const Failure& failure) {
-      outcome.fault = failure;
+      sampled.fault = failure;
     }
   }
-  return outcomes;
+  return results;
 }
 
 std::map<std::size_t, Failure> WorkerBench::end_round() {
   std::map<std::size_t, Failure> failures;
   if (const std::optional<std::size_t> lone = checker_->round.sole_variant()) {
-    // With no other answer to compare, it answers again, off the clock.
+    // A lone variant's answer is compared with a second, untimed one of its own.
     try {
       const method::SampleResult again =
           sample(*lone, {Stage::run, static_cast<std::int64_t>(inputs_.slots), inputs_.slots});
@@ -282,7 +293,7 @@ protocol::Usage WorkerBench::finish(std::size_t variant) {
   protocol::Usage usage = watched(variant, [&] {
     watch_.require_same_inputs();
     protocol::Usage last = worker(variant).call(protocol::Report{.close = true});
-    // Once, since the search may have to wait.
+    // The search for leftovers may have to wait, so it runs only once for each variant.
     if (!leftovers_.contains(variant))
       leftovers_[variant] = worker(variant).call(protocol::FindLeftovers{}).remarks;
     return last;
@@ -306,7 +317,7 @@ protocol::Usage WorkerBench::finish(std::size_t variant) {
 
 std::string WorkerBench::debug_command(std::size_t variant, const Failure& failure) const {
   if (!is_failure(failure.status) || planned(variant).planning_failure ||
-      failure.subject == changed_file)
+      failure.kind == Failure::Kind::changed_file)
     return "";
   return workers::debug_command(plan_, case_, planned(variant), histories_[variant]);
 }

@@ -1,4 +1,5 @@
-// The real Bench: worker processes, shared buffers and reference answers.
+// The bench of plugins. It runs each variant in a worker process, on shared buffers, and checks its
+// answers.
 #pragma once
 
 #include <deque>
@@ -8,16 +9,21 @@
 #include "core/base/affinity.hpp"
 #include "core/meters/energy.hpp"
 #include "core/method/bench.hpp"
+#include "core/workers/case_workers.hpp"
 #include "core/workers/debug_command.hpp"
 #include "core/workers/file_watch.hpp"
 
 namespace decodebench::workers {
 
-class WorkerBench final : public method::Bench {
+class WorkerBench final : public method::Bench, public method::Stages, public method::Slices {
  public:
-  /// Starts nothing until `renew`. `on_reference` is told before reference answers are computed.
+  /// Nothing is started until `begin_replicate`. `on_reference` is called before reference answers
+  /// are computed.
   WorkerBench(const campaign::Plan& plan, const campaign::PlannedCase& item,
               std::function<void()> on_reference);
+
+  Stages* stages() override { return this; }
+  Slices* slices() override { return this; }
 
   Seconds spent() override;
   [[nodiscard]] std::size_t max_slots() const override { return slots_; }
@@ -33,7 +39,7 @@ class WorkerBench final : public method::Bench {
   Timing run_stage(std::size_t variant, Stage stage) override;
   method::SampleResult sample(std::size_t variant, const protocol::TakeSample& request) override;
   [[nodiscard]] std::string obstacle_to_slicing(std::size_t variant,
-                                                std::size_t rivals) const override;
+                                                std::size_t group_size) const override;
   std::vector<method::SampleResult> sample_in_slices(std::span<const method::Turn> turns) override;
   std::map<std::size_t, Failure> end_round() override;
   Notes end_warmup(std::size_t variant) override;
@@ -41,17 +47,18 @@ class WorkerBench final : public method::Bench {
   void stop_worker(std::size_t variant) override { states_[variant] = {}; }
   [[nodiscard]] std::string debug_command(std::size_t variant,
                                           const Failure& failure) const override;
-  /// Of a variant that has been started, for requests that no race makes.
+  /// Returns the worker of a started variant, for requests that a race does not make.
   Worker& worker(std::size_t variant) { return *states_[variant].worker; }
 
  private:
   struct VariantState {
     std::unique_ptr<Worker> worker;
-    std::optional<answers::Criteria> criteria;  // from its first call on
+    std::optional<answers::Criteria> criteria;  // set once it has made its first call
     bool uses_host_clock = true;
-    bool was_sliced = false;  // since its last report, so that its spans take in its rivals' turns
+    /// Whether it was sliced since its last report. Its spans then include other variants' turns.
+    bool was_sliced = false;
   };
-  /// What lasts as long as the case.
+  /// The objects that make inputs and check answers. They last for the whole case.
   struct Checker {
     Checker(const campaign::Plan& plan, const campaign::PlannedCase& item, std::size_t slots,
             std::function<void()> on_reference)
@@ -69,19 +76,20 @@ class WorkerBench final : public method::Bench {
   [[nodiscard]] const campaign::PlannedVariant& planned(std::size_t variant) const {
     return plan_.variants_of(case_)[variant];
   }
-  /// Runs the action. A Failure from it may turn out to be that of a file that changed.
+  /// Runs the action. If it throws a Failure and a file has changed, the file gets the blame.
   template <class Action>
   auto watched(std::size_t variant, const Action& action);
-  /// Asks the variant what it used, and sets its standard by that.
+  /// Asks the variant which precision and parameters it used, and sets its criteria accordingly.
   Notes update_criteria(std::size_t variant, bool with_memory);
   void record_history(std::size_t variant, std::int64_t calls);
-  /// Judges what the variant has left in these buffers, and completes the outcome.
+  /// Checks the variant's answers in these buffers, and adds the findings to `sampled`.
   void check_sample(std::size_t variant, const SharedBuffers& buffers, std::size_t slots,
-                    method::SampleResult& outcome);
-  std::string fault_in_values(std::size_t variant, const SharedBuffers& buffers,
-                              const std::string& fault);
+                    method::SampleResult& sampled);
+  /// Adds the wanted value and a likely cause to the message about a missing or non-finite value.
+  void explain_bad_value(std::size_t variant, const SharedBuffers& buffers, Failure& fault);
   void judge_checks(std::size_t variant, std::span<const answers::AnswerView> answers,
-                    method::SampleResult& outcome, std::optional<std::string>& fault);
+                    method::SampleResult& sampled);
+  /// Returns the number of the check input that this slot holds.
   [[nodiscard]] std::size_t check_in(std::size_t slot) const;
 
   const campaign::Plan& plan_;
@@ -94,7 +102,7 @@ class WorkerBench final : public method::Bench {
   Seconds began_ = steady_now();
   std::unique_ptr<Checker> checker_;
   std::unique_ptr<SharedBuffers> buffers_;
-  std::deque<SharedBuffers> copies_;  // of those, from copy 1 on
+  std::deque<SharedBuffers> copies_;  // further sets of buffers, for sliced calls
   meters::Energy energy_;
   std::mt19937_64 random_{salt_};
   std::vector<VariantState> states_;
@@ -103,8 +111,8 @@ class WorkerBench final : public method::Bench {
   double noise_ = 0;
   std::map<std::size_t, std::vector<std::string>> leftovers_;
   std::set<std::size_t> with_thumbnails_;
-  /// Held during rounds, so that every sample starts on one core, where its inputs were just
-  /// written. Let go before any worker is started, which would inherit it.
+  /// Pins the runner during rounds, so that every sample starts on the core where its inputs were
+  /// just written. It is released before a worker is started, which would inherit it.
   std::optional<ScopedAffinity> pinned_core_;
 };
 

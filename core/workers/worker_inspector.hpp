@@ -1,4 +1,4 @@
-// Answers planning's questions through workers.
+// Asks plugins what the planner needs to know, through workers, so that the runner never loads one.
 #pragma once
 
 #include <memory>
@@ -16,7 +16,8 @@ class WorkerInspector final : public campaign::Inspector {
   Problem resolve(const protocol::Resolve& request) override;
 
  private:
-  /// By interpreter. One serves all cases, so that a workload can remember what it has read.
+  /// The workers that resolve cases, by interpreter. One serves all the cases, so that a workload
+  /// can remember what it has read.
   std::map<std::string, std::unique_ptr<Worker>> resolvers_;
   std::map<std::pair<std::string, std::string>, LibraryInfo> described_;
 };

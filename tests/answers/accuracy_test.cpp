@@ -73,9 +73,8 @@ TEST(Accuracy, IntegersAndHalvesAreComparedByValue) {
 
 template <class T>
 std::string fault_of(const Problem& problem, const std::vector<T>& got, const std::vector<T>& want,
-                     const Tolerance& tolerance_rule) {
-  return judge_answer(problem, view_of(answer_of(got)), answer_of(want), answer_of(want),
-                      tolerance_rule)
+                     const Tolerance& tolerance) {
+  return judge_answer(problem, view_of(answer_of(got)), answer_of(want), answer_of(want), tolerance)
       .fault.value_or("");
 }
 
@@ -104,40 +103,12 @@ TEST(Accuracy, DoublesAreComparedAtAnySize) {
 
 TEST(AnswerCache, AnAnswerGoesWithAnyFileThatItCameFrom) {
   const test::Scratch scratch;
-  AnswerCache cache(scratch / "cache", 1000);
+  DiskCache cache(scratch / "cache");
   const std::vector<TensorSpec> outputs{{.shape = {1}}};
-  cache.keep("key", {"abcd"}, stamps_of({scratch.write("helper", "one")}));
-  EXPECT_EQ(cache.find("key", outputs), Answer{"abcd"});
+  store_answer(cache, "key", {"abcd"}, stamps_of({scratch.write("helper", "one")}));
+  EXPECT_EQ(find_answer(cache, "key", outputs), Answer{"abcd"});
   scratch.write("helper", "other");
-  EXPECT_EQ(cache.find("key", outputs), std::nullopt);
-}
-
-TEST(AnswerCache, ADamagedAnswerIsNeverUsed) {
-  const test::Scratch scratch;
-  AnswerCache cache(scratch.path(), 1000);
-  const std::vector<TensorSpec> outputs{{.shape = {1}}};
-  cache.keep("key", {"abcd"}, {});
-  EXPECT_EQ(cache.find("key", outputs), Answer{"abcd"});
-  scratch.write("key", "x" + read_file(scratch / "key").substr(1));
-  EXPECT_EQ(cache.find("key", outputs), std::nullopt);
-  scratch.write("key", "");
-  EXPECT_EQ(cache.find("key", outputs), std::nullopt);
-}
-
-TEST(AnswerCache, TheOldestAnswersMakeRoomAndOtherFilesStay) {
-  const test::Scratch scratch;
-  AnswerCache cache(scratch.path(), 50);
-  const std::string old(32, 'a');
-  const std::string recent(32, 'b');
-  const std::vector users{scratch.write("paper.pdf", std::string(99, 'x')),
-                          scratch.write(std::string(32, 'c'), std::string(99, 'x'))};
-  cache.keep(old, {"abcd"}, {});
-  std::filesystem::last_write_time(
-      scratch / old, std::filesystem::last_write_time(scratch / old) - std::chrono::hours(1));
-  cache.keep(recent, {"efgh"}, {});
-  EXPECT_FALSE(std::filesystem::exists(scratch / old));
-  EXPECT_TRUE(std::filesystem::exists(scratch / recent));
-  for (const std::string& file : users) EXPECT_TRUE(std::filesystem::exists(file));
+  EXPECT_EQ(find_answer(cache, "key", outputs), std::nullopt);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ using stats::Verdict;
 using test::held;
 
 /// A machine whose clock moves only as calls are made, by as much as `cost` says.
-class FakeBench final : public Bench {
+class FakeBench final : public Bench, Stages, Slices {
  public:
   struct Call {
     std::size_t variant;
@@ -27,6 +27,8 @@ class FakeBench final : public Bench {
     double luck;  // of this worker: standard normal
   };
 
+  Stages* stages() override { return this; }
+  Slices* slices() override { return this; }
   Seconds spent() override { return now; }
   [[nodiscard]] std::size_t max_slots() const override { return 4; }
   [[nodiscard]] bool may_reuse_slots() const override { return true; }

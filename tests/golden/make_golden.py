@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,6 +21,9 @@ import torch.nn.functional as F
 from diffusers import AutoencoderKL, AutoencoderKLWan, AutoencoderTiny
 from safetensors.torch import save_file
 from torch import Tensor, nn
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "python"))
+from decodebench.vae.rivals.tiling import Tiling
 
 Tensors = dict[str, Tensor]
 Decode = Callable[[Tensor], Tensor]
@@ -69,30 +73,12 @@ def original_names(weights: Tensors, prefix: str = "") -> Tensors:
     return renamed
 
 
-def spans(length: int, tile: int, overlap: int) -> list[slice]:
-    starts = range(0, length - overlap, tile - overlap) if length > tile else [0]
-    return [slice(start, min(start + tile, length)) for start in starts]
-
-
-def ramp(length: int, feather: int) -> Tensor:
-    if not 0 < feather < length:
-        return torch.ones(length).double()
-    rising = (torch.arange(1, length + 1).double() / feather).clamp(max=1)
-    return rising * rising.flip(0)
-
-
-def feathered(decode: Decode, z: Tensor, tile_h: int, tile_w: int, overlap: int) -> Tensor:
-    """One grid of ComfyUI-style tiling; sizes in latent cells."""
-    total = torch.zeros(z.shape[0], 3, z.shape[2] * 8, z.shape[3] * 8).double()
-    weight = torch.zeros(total.shape[2:]).double()
-    for rows in spans(z.shape[2], tile_h, overlap):
-        for cols in spans(z.shape[3], tile_w, overlap):
-            tile = decode(z[:, :, rows, cols])
-            mask = torch.outer(ramp(tile.shape[2], overlap * 8), ramp(tile.shape[3], overlap * 8))
-            place = (..., slice(rows.start * 8, rows.stop * 8), slice(cols.start * 8, cols.stop * 8))
-            total[place] += tile * mask
-            weight[place] += mask
-    return total / weight
+def blended(decode: Decode, z: Tensor, scheme: str) -> Tensor:
+    """Decodes in tiles of 8 cells that overlap by 2, and blends them in float64."""
+    torch.set_default_dtype(torch.float64)
+    picture = Tiling(scheme, tile=8, overlap=2, scale=8).decode(decode, z)
+    torch.set_default_dtype(torch.float32)
+    return picture
 
 
 def kl(widths: tuple[int, ...], depth: int, latent: int) -> AutoencoderKL:
@@ -121,8 +107,8 @@ def write_kl(folder: Path) -> None:
     z, batch, cell = noise(1, 4, 13, 17), noise(2, 4, 4, 6), noise(1, 4, 1, 1)
     # The committed files were made with the generator moved on by one more decoder's worth of weights.
     torch.rand(sum(tensor.numel() for name, tensor in weights.items() if "norm" not in name))
-    grids = [feathered(decode, z, h, w, 2) for h, w in ((8, 8), (16, 4), (4, 16))]
-    answers = {"latent": z, "untiled": decode(z), "feather": grids[0], "comfyui": torch.stack(grids).mean(0)}
+    answers = {"latent": z, "untiled": decode(z)}
+    answers |= {scheme: blended(decode, z, scheme) for scheme in ("feather", "comfyui")}
     answers["diffusers"] = model.tiled_decode(z).sample
     answers |= {"batch_latent": batch, "batch": decode(batch), "cell_latent": cell, "cell": decode(cell)}
     save(folder / "kl4.answers.safetensors", answers)

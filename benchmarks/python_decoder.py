@@ -81,8 +81,8 @@ def main() -> None:
 
     plain = diffusers.AutoencoderKL.from_pretrained(options.weights)
     fast = vae.accelerate(copy.deepcopy(plain))
-    wanted, got = plain.decode(latent).sample, fast.decode(latent).sample
-    print(f"Relative L2 error of the accelerated VAE: {(got - wanted).norm() / wanted.norm():.1e}")
+    error = importlib.import_module("decodebench._arrays").relative_l2(fast.decode(latent)[0], plain.decode(latent)[0])
+    print(f"Relative L2 error of the accelerated VAE: {error:.1e}")
     compare(
         "Plain, accelerated",
         lambda: seconds(lambda: plain.decode(latent)),

@@ -1,9 +1,11 @@
-"""NumPy's and PyTorch's arrays, without importing PyTorch for those who do not use it."""
+"""Helpers that take a NumPy array or a PyTorch tensor. They never import PyTorch themselves."""
 
 from __future__ import annotations
 
 import sys
 from typing import Any
+
+import numpy
 
 
 def is_torch(value: object) -> bool:
@@ -12,3 +14,7 @@ def is_torch(value: object) -> bool:
 
 def dtype_name(array: Any) -> str:
     return str(array.dtype).removeprefix("torch.") if is_torch(array) else str(array.dtype.name)
+
+
+def relative_l2(actual: Any, expected: Any) -> float:
+    return float(numpy.linalg.norm(actual - expected) / numpy.linalg.norm(expected))

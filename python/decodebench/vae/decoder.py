@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy
 
-from decodebench._arrays import dtype_name, is_torch
+from decodebench._arrays import dtype_name, is_torch, relative_l2
 from decodebench.embedding.device import open_device
 from decodebench.embedding.thread import Progress, plugin_thread
 from decodebench.plugin import Invalid
@@ -186,7 +186,7 @@ class Decoder:
         wanted = decode_once(open_device("cpu"), "reference", {}, case, latent)
         got = plans.plan_for(latent, {}).run(latent)
         plans.release()
-        error, limit = numpy.linalg.norm(got - wanted) / numpy.linalg.norm(wanted), case.tolerance(self.dtype)
+        error, limit = relative_l2(got, wanted), case.tolerance(self.dtype)
         if not error <= limit:
             overflows = self.dtype == "fp16" and not math.isfinite(error)
             remedy = "these weights may overflow fp16, so try dtype='bf16'" if overflows else "use device='cpu'"

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy
 from safetensors.numpy import load_file
 
+from decodebench._arrays import relative_l2
+
 SOURCE = Path(__file__).parents[3]
 
 
@@ -22,7 +24,7 @@ def answers(model):
 def error(got, wanted):
     got, wanted = (numpy.asarray(each.detach().float() if hasattr(each, "detach") else each) for each in (got, wanted))
     assert got.shape == wanted.shape
-    return numpy.linalg.norm(got.astype("float64") - wanted) / numpy.linalg.norm(wanted)
+    return relative_l2(got.astype("float64"), wanted)
 
 
 def noise(*shape):

@@ -19,12 +19,11 @@ from pathlib import Path
 def alone(options: argparse.Namespace) -> dict[str, float]:
     sys.path.insert(0, str(options.build / "lib/decodebench/python"))
     torch = importlib.import_module("torch")
-    weights = importlib.import_module("decodebench.vae.rivals.weights").read_weights(options.weights)
-    module = importlib.import_module("decodebench.vae.rivals.families.autoencoder_kl").decoder_of(weights).eval()
-    latent, picture = (
-        torch.empty(1, 4, options.size // 8, options.size // 8),
-        torch.empty(1, 3, options.size, options.size),
-    )
+    weights, config = importlib.import_module("decodebench.vae.rivals.weights").read_weights(options.weights)
+    family = importlib.import_module("decodebench.vae.rivals.families").family_of(weights)
+    module = family.torch_decoder(weights, config).eval()
+    latent = torch.empty(1, 4, options.size // 8, options.size // 8)
+    picture = torch.empty(1, 3, options.size, options.size)
     times = []
     for _ in range(options.warmup + 1 + options.calls):
         latent.normal_()

@@ -115,11 +115,11 @@ run_races() {
     "${cases[@]}" --set replicates=4 --fail-on target
   while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
     sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
-  if python3 -c 'import torch' 2>/dev/null && is_usable hip >/dev/null; then
+  if python3 -c 'import torch, safetensors' 2>/dev/null && is_usable hip >/dev/null; then
     step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}" --fail-on target
     step 'Against torch.compile' 120 "${race[@]}" "$out/compiled.yaml" "${fp16[@]}" --fail-on target
   else
-    skip PyTorch 'it is not installed, or has no hip device'
+    skip PyTorch 'it or safetensors is not installed, or it has no hip device'
   fi
 }
 

@@ -77,7 +77,7 @@ setup() {
 
 setup_torch() {
   install_missing ca-certificates python3-venv
-  from_pypi build/torch torch diffusers cloudpickle onnx onnxruntime openvino pandas pytest
+  from_pypi build/torch torch diffusers cloudpickle onnx onnxruntime openvino pandas pytest safetensors
 }
 
 # The tests use $DECODEBENCH_PYTHON if it is set.

@@ -1,22 +1,25 @@
+"""The variant `openvino` of vae_decode."""
+
 import importlib
 import os
 import sys
 from pathlib import Path
 
 import decodebench
-from decodebench.vae.rivals.onnx_decoder import ExportedDecoder
+from decodebench.vae.rivals.onnx_decoder import OnnxDecoder
 
 DTYPE = decodebench.Parameter("dtype", "fp32", "The arithmetic", words=["fp32", "bf16"])
 
 
 @decodebench.variant("vae_decode", "openvino", arrays="torch", options=[DTYPE])
-class OpenVino(ExportedDecoder):
+class OpenVino(OnnxDecoder):
     """OpenVINO on the CPU, set for latency, with its telemetry off"""
 
     def __init__(self, job: decodebench.Job) -> None:
         super().__init__(job)
         os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
-        # Its converter reports each import, and older versions know no such variable. It is optional.
+        # OpenVINO's converter sends telemetry when it is imported, and older versions ignore that variable.
+        # The converter is optional, so this blocks its import.
         sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
         importlib.import_module("onnx")
         self.core = importlib.import_module("openvino").Core()

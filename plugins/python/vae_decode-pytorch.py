@@ -1,3 +1,5 @@
+"""The variant `pytorch` of vae_decode."""
+
 import decodebench
 from decodebench.vae import DTYPE, MODE, TorchDecoder
 

@@ -15,6 +15,7 @@ from typing import Any
 import torch
 
 from decodebench.plugin import Invalid, Unsupported
+from decodebench.vae._weights import CHECKPOINT_PREFIXES
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -68,7 +69,7 @@ class Checkout:
 
     def load_vae(self, file: str, dtype: torch.dtype | None, padding: str | None = None) -> Any:
         weights, metadata = self.utils.load_torch_file(file, return_metadata=True)
-        for prefix in ("first_stage_model.", "vae."):
+        for prefix in CHECKPOINT_PREFIXES:
             inner = {name[len(prefix) :]: value for name, value in weights.items() if name.startswith(prefix)}
             weights = inner or weights
         # The case's latent is already what the decoder takes, so whatever would convert it is left out.

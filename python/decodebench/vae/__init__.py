@@ -1,6 +1,6 @@
-"""The fast decoder; and the decoders in PyTorch, for a variant of vae_decode to start from.
+"""The fast VAE decoder for the user's own programs, and the base class for a variant of vae_decode in PyTorch.
 
-Each name is imported when it is first used, since Decoder needs no PyTorch.
+Each name is imported on its first use, so that Decoder works without PyTorch.
 """
 
 import importlib
@@ -17,7 +17,6 @@ __all__ = ["DTYPE", "MODE", "Decoder", "TorchDecoder", "accelerate", "restore"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'decodebench.vae' has no attribute '{name}'")
-    module = {"Decoder": "decoder", "accelerate": "acceleration", "restore": "acceleration"}.get(
-        name, "rivals.torch_decoder"
-    )
+    modules = {"Decoder": "decoder", "accelerate": "acceleration", "restore": "acceleration"}
+    module = modules.get(name, "rivals.torch_decoder")
     return getattr(importlib.import_module(f"decodebench.vae.{module}"), name)

@@ -14,12 +14,13 @@ from typing import Any, BinaryIO
 
 from decodebench._arrays import is_torch
 
-WHOLE_CHECKPOINT = ("first_stage_model.", "vae.")
+# A checkpoint of a whole pipeline holds its VAE under one of these.
+CHECKPOINT_PREFIXES = ("first_stage_model.", "vae.")
 
 
 def decoder_tensors(state: Mapping[str, Any]) -> dict[str, Any]:
     """Without those that are plainly not the decoder's, since they would only take memory."""
-    names = [name for name in state if name.startswith(WHOLE_CHECKPOINT)] or list(state)
+    names = [name for name in state if name.startswith(CHECKPOINT_PREFIXES)] or list(state)
     return {name: state[name] for name in names if not re.search(r"(^|[._])encoder\.", name)}
 
 

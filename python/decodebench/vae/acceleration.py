@@ -9,7 +9,6 @@ import torch
 
 from decodebench.plugin import Invalid, Unsupported
 from decodebench.vae.decoder import Decoder
-from decodebench.vae.rivals.foreign import LTX_TIMESTEP
 
 Vae = TypeVar("Vae")
 # These tile and slice around a plain decoder, so only that is replaced, and their own code still does the rest.
@@ -38,7 +37,7 @@ class Replacement:
         self.vae, self.settings = vae, settings
         self.is_video = type(vae).__name__ in VIDEOS
         self.is_ltx = type(vae).__name__ in LTX
-        self.timestep = LTX_TIMESTEP  # that is folded into the weights
+        self.timestep: float | None = None  # LTX's latest timestep, which the decoder folds into its weights
         self.made: tuple[object, Decoder] | None = None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Any autoencoder that diffusers can load.
+"""Loads and runs any autoencoder that diffusers knows, including those that the workload has no loader for.
 
-As a program, it prints the shapes of the one whose weights it is given, for the workload. So it imports nothing of
-ours.
+The workload also runs this file as a script, which prints a model's sizes as JSON. The package is then not on the
+path, so this file must not import it.
 """
 
 from __future__ import annotations
@@ -16,39 +16,39 @@ from typing import Any
 
 import torch
 
-LTX_TIMESTEP = 0.05
+LTX_TIMESTEP = 0.05  # for an LTX config that gives no decode_timestep
 
 
 def load_autoencoder(weights: Path) -> Any:
-    """In fp32 and untiled. `weights` is the file or the index in a diffusers folder."""
+    """Loads the model in fp32, with tiling off. `weights` is the weights' file or index in a diffusers folder."""
     name = json.loads(weights.with_name("config.json").read_bytes())["_class_name"]
-    kind = getattr(importlib.import_module("diffusers"), name)
+    model_class = getattr(importlib.import_module("diffusers"), name)
     variant = re.search(r"\.(fp16|bf16)\.", weights.name)
-    model = kind.from_pretrained(
+    model = model_class.from_pretrained(
         weights.parent, variant=variant and variant[1], torch_dtype=torch.float32, use_safetensors=True
     )
-    # Some blend long clips in time unless they are told not to.
+    # Some models split a long clip and blend its parts, unless that is turned off.
     model.use_framewise_decoding = model.use_tiling = False
     return model.eval().requires_grad_(False)
 
 
 def decode_with(model: Any, latent: torch.Tensor) -> torch.Tensor:
-    named: dict[str, Any] = {}
+    keywords: dict[str, Any] = {}
     if "num_frames" in inspect.signature(model.decode).parameters:
-        named["num_frames"] = len(latent)
+        keywords["num_frames"] = len(latent)
     if model.config.get("timestep_conditioning"):
-        named["temb"] = latent.new_full([len(latent)], model.config.get("decode_timestep", LTX_TIMESTEP))
-    return model.decode(latent, **named)[0]  # type: ignore[no-any-return]
+        keywords["temb"] = latent.new_full([len(latent)], model.config.get("decode_timestep", LTX_TIMESTEP))
+    return model.decode(latent, **keywords)[0]  # type: ignore[no-any-return]
 
 
 def shapes_of(model: Any) -> dict[str, Any]:
-    """Classes name their sizes in many ways, so only the channels are read, and the rest is tried."""
+    """Finds the sizes by a trial decode, because configs name them in many ways. Only the latent's channels are read."""
     keys = ("vq_embed_dim", "latent_channels", "z_dim", "z_channels", "embed_dim")
     channels = next((model.config[key] for key in keys if model.config.get(key)), None)
     if channels is None:
         raise ValueError(f"its config gives none of {', '.join(keys)}")
-    in_time = any(weight.ndim == 5 for weight in model.parameters())
-    is_video = in_time and "num_frames" not in inspect.signature(model.decode).parameters
+    has_3d_convolutions = any(weight.ndim == 5 for weight in model.parameters())
+    is_video = has_3d_convolutions and "num_frames" not in inspect.signature(model.decode).parameters
     cells = (3, 4, 4) if is_video else (4, 4)
     shape = decode_with(model, torch.zeros(1, channels, *cells)).shape
     if len(shape) != 2 + len(cells) or shape[-1] % 4 or (is_video and shape[2] % 2 == 0):

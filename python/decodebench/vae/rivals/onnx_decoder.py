@@ -1,4 +1,4 @@
-"""A variant of vae_decode that hands the plain PyTorch decoder to another runtime, as an ONNX model."""
+"""The base class of variants that export the plain PyTorch decoder to ONNX, and run it in another runtime."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from decodebench.plugin import Job, Unsupported
 from decodebench.vae.rivals.torch_decoder import TorchDecoder
 
 
-class ExportedDecoder(TorchDecoder):
-    """A subclass has `open_model`, and `infer` for NumPy's arrays."""
+class OnnxDecoder(TorchDecoder):
+    """A subclass implements `open_model`, and `infer`, which takes and returns a NumPy array."""
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         if self.tiling.tile > 0:
             raise Unsupported("it decodes only untiled")
-        # The model stays in fp32, and the runtime chooses what to narrow.
+        # The model stays in fp32, and the runtime chooses where to use a lower precision.
         self.dtype = torch.float32
 
     def load(self) -> None:
@@ -38,4 +38,4 @@ class ExportedDecoder(TorchDecoder):
         raise NotImplementedError
 
     def decode(self, latent: Tensor) -> Tensor:
-        return self.limited(torch.as_tensor(self.infer(latent.numpy())))
+        return self.clamped(torch.as_tensor(self.infer(latent.numpy())))

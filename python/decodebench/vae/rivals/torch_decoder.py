@@ -1,17 +1,15 @@
-"""A whole variant of vae_decode around any torch module."""
+"""TorchDecoder, the base class that turns any torch module into a variant of vae_decode."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from decodebench.plugin import Host, Job, Parameter, Unsupported
-from decodebench.vae.rivals.families.autoencoder_kl import decoder_of
+from decodebench.vae.rivals.families import family_of
+from decodebench.vae.rivals.families.common import Config, Weights
 from decodebench.vae.rivals.tiling import Tiling
-from decodebench.vae.rivals.families.wan import Wan
-from decodebench.vae.rivals.weights import Described, Weights, read_weights
+from decodebench.vae.rivals.weights import read_weights
 
 DTYPES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 DTYPE = Parameter("dtype", "fp32", "The arithmetic", words=list(DTYPES))
@@ -21,14 +19,17 @@ MODE = Parameter(
     "compiled is channels-last under torch.compile, with CUDA graphs on a GPU",
     words=["eager", "channels-last", "compiled"],
 )
-AUTO_TILE = 512
+AUTO_TILE = 512  # in pixels, for `tile_size: auto`
 
 
 class TorchDecoder:
-    """Offer a subclass with arrays="torch", and with DTYPE and MODE among its options if it wants them."""
+    """Reads the weights, tiles, compiles and reports, around the module that `build` returns.
+
+    Register a subclass with arrays="torch". It may list DTYPE and MODE among its options.
+    """
 
     decodes_video = False
-    _config: dict[str, Any] = {}  # noqa: RUF012
+    _config: Config = {}  # noqa: RUF012
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -42,36 +43,37 @@ class TorchDecoder:
         if self.precision == "tf32" and job.device == "cpu":
             raise Unsupported("tf32 is for GPUs")
         if job.device != "cpu":
-            # Left alone, cuDNN would compute fp32 in tf32.
+            # By default, cuDNN would compute fp32 in tf32.
             torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = self.precision == "tf32"
             torch.backends.cudnn.benchmark = True
-        latent, given = job.inputs[0].shape, job.parameters
-        scale = job.outputs[0].shape[-1] // latent[-1]
-        tile = AUTO_TILE if given["tile_size"] == "auto" else given["tile_size"]
+        latent_shape, parameters = job.inputs[0].shape, job.parameters
+        scale = job.outputs[0].shape[-1] // latent_shape[-1]
+        tile = AUTO_TILE if parameters["tile_size"] == "auto" else parameters["tile_size"]
         self.tiling = Tiling.effective(
-            given["tiling"], tile // scale, given["overlap"] // scale, scale, max(latent[-2:])
+            parameters["tiling"], tile // scale, parameters["overlap"] // scale, scale, max(latent_shape[-2:])
         )
         if self.is_video and (not self.decodes_video or self.tiling.tile > 0):
             raise Unsupported("it decodes video only untiled" if self.decodes_video else "it decodes no video")
 
     def build(self, weights: Weights) -> nn.Module:
-        """The module from latents to pictures. The weights are fp32, on the CPU, under diffusers' names."""
+        """Returns the module that turns latents into pictures. The weights are fp32, on the CPU, under diffusers' names.
+
+        If the workload has no loader for them, they keep their stored names, and the parameter `refusal` says why.
+        """
         if "refusal" in self.job.parameters:
             raise Unsupported(self.job.parameters["refusal"])
-        if self.is_video and "decoder.up_blocks.0.upsamplers.0.resample.1.weight" not in weights:
-            raise Unsupported("of the video decoders, it has only Wan 2.1's")
-        return Wan(weights) if self.is_video else decoder_of(Described(weights, self._config))
+        return family_of(weights).torch_decoder(weights, self._config)
 
     def load(self) -> None:
-        weights = read_weights(self.job.parameters["weights"], as_stored="refusal" in self.job.parameters)
-        self._config = weights.config
+        parameters = self.job.parameters
+        weights, self._config = read_weights(parameters["weights"], as_stored="refusal" in parameters)
         self.adopt(self.build(weights))
 
     def adopt(self, module: nn.Module) -> None:
-        """Moves it to the job's device, type and layout, and decodes with it from now on."""
+        """Moves the module to the job's device, type and layout, and decodes with it from now on."""
         module = module.eval().requires_grad_(False)
         if self.is_video:
-            # `to` would try to give a layout of five axes to the tensors of four.
+            # `module.to` would also apply the 5-D memory format to 4-D weights, and fail.
             for weight in module.parameters():
                 weight.data = weight.contiguous(memory_format=self.layout) if weight.ndim == 5 else weight.data
         layout = torch.preserve_format if self.is_video else self.layout
@@ -87,10 +89,11 @@ class TorchDecoder:
 
     def decode(self, latent: Tensor) -> Tensor:
         return self.tiling.decode(
-            lambda tile: self.limited(self.forward(tile.contiguous(memory_format=self.layout))), latent
+            lambda tile: self.clamped(self.forward(tile.contiguous(memory_format=self.layout))), latent
         )
 
-    def limited(self, picture: Tensor) -> Tensor:
+    def clamped(self, picture: Tensor) -> Tensor:
+        """Clamps the picture to [-1, 1] if the case asks for that."""
         return picture.clamp(-1, 1) if self.job.parameters.get("clamp") else picture
 
     def run(self, inputs: list[Tensor], outputs: list[Tensor]) -> None:

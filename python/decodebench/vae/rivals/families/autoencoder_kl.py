@@ -1,109 +1,131 @@
-"""AutoencoderKL's and TAESD's decoders, from plain torch.nn layers, with the widths and depths of their weights."""
+"""AutoencoderKL, the decoder of Stable Diffusion and FLUX. Its widths and depths are read from its weights."""
 
 from __future__ import annotations
 
-import torch
+import re
+from collections.abc import Collection
+from typing import Any
+
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from decodebench.vae.rivals.weights import Weights, count, groups_of
+from decodebench.vae.rivals.families.common import (
+    Config,
+    Residual,
+    Weights,
+    conv,
+    count,
+    group_norm,
+    rename,
+    with_weights,
+)
+
+ATTENTION = "decoder.mid_block.attentions.0"
+FIRST_CONV_OF_LEVEL = "decoder.up_blocks.{}.resnets.0.conv1.weight"
+# The keys with which a config can switch a part off, and the prefix of that part's weights.
+OPTIONAL_PARTS = {"use_post_quant_conv": "post_quant_conv.", "mid_block_add_attention": "decoder.mid_block.attentions."}
+# These turn the original names, and diffusers' older ones, into diffusers' present names.
+RENAME_RULES = [
+    (r"^decoder\.post_quant_conv", "post_quant_conv"),
+    (r"mid\.block_1", "mid_block.resnets.0"),
+    (r"mid\.block_2", "mid_block.resnets.1"),
+    (r"mid\.attn_1", "mid_block.attentions.0"),
+    (r"(attentions\.0)\.norm\.", r"\1.group_norm."),
+    (r"(attentions\.0)\.([qkv])(uery|ey|alue)?\.", r"\1.to_\2."),
+    (r"(attentions\.0)\.proj_(out|attn)", r"\1.to_out.0"),
+    (r"\.block\.", ".resnets."),
+    (r"\.upsample\.", ".upsamplers.0."),
+    (r"nin_shortcut", "conv_shortcut"),
+    (r"decoder\.norm_out", "decoder.conv_norm_out"),
+]
 
 
-def filled(layer: nn.Module, weights: Weights, name: str) -> nn.Module:
-    for part, _empty in list(layer.named_parameters()):
-        setattr(layer, part, nn.Parameter(weights[f"{name}.{part}"], requires_grad=False))
-    return layer
+def matches(names: Collection[str]) -> bool:
+    return "decoder.conv_in.weight" in names
 
 
-def conv(weights: Weights, name: str) -> nn.Module:
-    outputs, inputs, side, _ = weights[f"{name}.weight"].shape
-    return filled(
-        nn.Conv2d(inputs, outputs, side, padding=side // 2, bias=f"{name}.bias" in weights, device="meta"),
-        weights,
-        name,
-    )
+def diffusers_names(names: list[str]) -> dict[str, str]:
+    names = [name for name in names if name.startswith(("decoder.", "post_quant_conv."))]
+    # The original numbers its levels from the largest picture, and diffusers from the smallest.
+    last = max((int(match[1]) for name in names if (match := re.match(r"decoder\.up\.(\d+)", name))), default=0)
+    rules = RENAME_RULES + [(rf"\.up\.{level}\.", f".up_blocks.{last - level}.") for level in range(last + 1)]
+    return {name: rename(name, rules) for name in names}
 
 
-def conv_if_any(weights: Weights, name: str) -> nn.Module:
-    return conv(weights, name) if f"{name}.weight" in weights else nn.Identity()
+def bare_decoder_names(names: list[str]) -> dict[str, str]:
+    """Like `diffusers_names`, for a decoder that was saved without its autoencoder. It is empty for any other file."""
+    prefixed = [f"decoder.{name}" for name in names]
+    renamed = diffusers_names(prefixed) if matches(prefixed) else {}
+    return {old.removeprefix("decoder."): new for old, new in renamed.items()}
 
 
-def norm(weights: Weights, name: str, groups: int | None = None, epsilon: float = 1e-6) -> nn.Module:
-    channels = len(weights[f"{name}.weight"])
-    return filled(nn.GroupNorm(groups or groups_of(weights), channels, epsilon, device="meta"), weights, name)
+def as_diffusers_loads(weights: Weights, config: Config) -> Weights:
+    """Drops the parts that the config switches off, and turns the attention's 1x1 convolutions into linear layers."""
+    unused = tuple(prefix for key, prefix in OPTIONAL_PARTS.items() if config.get(key) is False)
+    return {
+        name: weight.flatten(1) if re.search(r"\.to_(q|k|v|out\.0)\.weight", name) else weight
+        for name, weight in weights.items()
+        if not name.startswith(unused)
+    }
 
 
-class Residual(nn.Module):
-    def __init__(self, shortcut: nn.Module, *layers: nn.Module) -> None:
-        super().__init__()
-        self.shortcut, self.layers = shortcut, nn.Sequential(*layers)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.shortcut(x) + self.layers(x)
+def norm_groups(config: Config) -> int:
+    return int(config.get("norm_num_groups") or 32)
 
 
 class Attention(nn.Module):
-    def __init__(self, weights: Weights, name: str) -> None:
+    def __init__(self, norm: nn.Module, weights: Weights) -> None:
         super().__init__()
-        self.norm = norm(weights, f"{name}.group_norm")
-        width = len(weights[f"{name}.to_q.weight"])
+        self.norm = norm
+        width = len(weights[f"{ATTENTION}.to_q.weight"])
         self.query, self.key, self.value, self.out = (
-            filled(nn.Linear(width, width, device="meta"), weights, f"{name}.to_{part}")
+            with_weights(nn.Linear(width, width, device="meta"), weights, f"{ATTENTION}.to_{part}")
             for part in ("q", "k", "v", "out.0")
         )
 
     def forward(self, x: Tensor) -> Tensor:
         tokens = self.norm(x).flatten(2).transpose(1, 2).unsqueeze(1)
-        mixed = F.scaled_dot_product_attention(self.query(tokens), self.key(tokens), self.value(tokens))
-        return x + self.out(mixed).squeeze(1).transpose(1, 2).reshape(x.shape)
+        attended = F.scaled_dot_product_attention(self.query(tokens), self.key(tokens), self.value(tokens))
+        return x + self.out(attended).squeeze(1).transpose(1, 2).reshape(x.shape)
 
 
-class SoftClamp(nn.Module):
-    def forward(self, x: Tensor) -> Tensor:
-        return 3 * torch.tanh(x / 3)
+def torch_decoder(weights: Weights, config: Config) -> nn.Module:
+    def norm(name: str) -> nn.Module:
+        return group_norm(weights, name, norm_groups(config), 1e-6)
 
+    def optional_conv(name: str) -> nn.Module:
+        return conv(weights, name) if f"{name}.weight" in weights else nn.Identity()
 
-class ToSigned(nn.Module):
-    def forward(self, x: Tensor) -> Tensor:
-        return 2 * x - 1
-
-
-def autoencoder_kl(weights: Weights) -> nn.Module:
     def resnet(name: str) -> nn.Module:
-        halves = [(norm(weights, f"{name}.norm{i}"), nn.SiLU(), conv(weights, f"{name}.conv{i}")) for i in (1, 2)]
-        return Residual(conv_if_any(weights, f"{name}.conv_shortcut"), *halves[0], *halves[1])
+        halves = [(norm(f"{name}.norm{i}"), nn.SiLU(), conv(weights, f"{name}.conv{i}")) for i in (1, 2)]
+        return Residual(optional_conv(f"{name}.conv_shortcut"), *halves[0], *halves[1])
 
-    layers = [conv_if_any(weights, "post_quant_conv"), conv(weights, "decoder.conv_in")]
-    middle = "decoder.mid_block"
-    attention = f"{middle}.attentions.0"
-    layers += [
-        resnet(f"{middle}.resnets.0"),
-        Attention(weights, attention) if f"{attention}.to_q.weight" in weights else nn.Identity(),
-        resnet(f"{middle}.resnets.1"),
+    layers = [
+        optional_conv("post_quant_conv"),
+        conv(weights, "decoder.conv_in"),
+        resnet("decoder.mid_block.resnets.0"),
+        Attention(norm(f"{ATTENTION}.group_norm"), weights) if f"{ATTENTION}.to_q.weight" in weights else nn.Identity(),
+        resnet("decoder.mid_block.resnets.1"),
     ]
-    for number in range(count(weights, "decoder.up_blocks.{}.resnets.0.conv1.weight")):
+    for number in range(count(weights, FIRST_CONV_OF_LEVEL)):
         level = f"decoder.up_blocks.{number}"
         layers += [resnet(f"{level}.resnets.{i}") for i in range(count(weights, level + ".resnets.{}.conv1.weight"))]
         if f"{level}.upsamplers.0.conv.weight" in weights:
             layers += [nn.Upsample(scale_factor=2), conv(weights, f"{level}.upsamplers.0.conv")]
-    return nn.Sequential(*layers, norm(weights, "decoder.conv_norm_out"), nn.SiLU(), conv(weights, "decoder.conv_out"))
+    return nn.Sequential(*layers, norm("decoder.conv_norm_out"), nn.SiLU(), conv(weights, "decoder.conv_out"))
 
 
-def taesd(weights: Weights) -> nn.Module:
-    """Its layers are numbered in sequence, and those without weights show only as gaps."""
-    layers = [SoftClamp(), conv(weights, "decoder.layers.0"), nn.ReLU()]
-    for number in range(2, max(int(name.split(".")[2]) for name in weights) + 1):
-        name = f"decoder.layers.{number}"
-        if f"{name}.pool.0.weight" in weights:  # TAEF2
-            pool = conv(weights, f"{name}.pool.0"), norm(weights, f"{name}.pool.1", 4, 1e-5), nn.ReLU()
-            layers.append(Residual(nn.Identity(), *pool, conv(weights, f"{name}.pool.3")))
-        if f"{name}.conv.0.weight" in weights:
-            first, second, third = (conv(weights, f"{name}.conv.{i}") for i in (0, 2, 4))
-            layers += [Residual(nn.Identity(), first, nn.ReLU(), second, nn.ReLU(), third), nn.ReLU()]
-        else:
-            layers.append(conv(weights, name) if f"{name}.weight" in weights else nn.Upsample(scale_factor=2))
-    return nn.Sequential(*layers, ToSigned())
-
-
-def decoder_of(weights: Weights) -> nn.Module:
-    return autoencoder_kl(weights) if "decoder.conv_in.weight" in weights else taesd(weights)
+def diffusers_model(diffusers: Any, weights: Weights, config: Config, _parameters: dict[str, Any]) -> Any:
+    levels = reversed(range(count(weights, FIRST_CONV_OF_LEVEL)))
+    widths = [len(weights[FIRST_CONV_OF_LEVEL.format(level)]) for level in levels]
+    return diffusers.AutoencoderKL(
+        latent_channels=weights["decoder.conv_in.weight"].shape[1],
+        out_channels=len(weights["decoder.conv_out.weight"]),
+        block_out_channels=widths,
+        layers_per_block=count(weights, "decoder.up_blocks.0.resnets.{}.conv1.weight") - 1,
+        down_block_types=["DownEncoderBlock2D"] * len(widths),
+        up_block_types=["UpDecoderBlock2D"] * len(widths),
+        use_post_quant_conv="post_quant_conv.weight" in weights,
+        mid_block_add_attention=f"{ATTENTION}.to_q.weight" in weights,
+        norm_num_groups=norm_groups(config),
+    )

@@ -3,8 +3,7 @@ import tempfile
 import torch
 from safetensors.torch import save_file
 
-from decodebench.vae.rivals.families.autoencoder_kl import decoder_of
-from decodebench.vae.rivals.families.wan import Wan
+from decodebench.vae.rivals.families import family_of
 from decodebench.vae.rivals.weights import read_weights
 
 
@@ -16,8 +15,8 @@ class VAE:
         self.weights, self.decodes = {name: value.float() for name, value in sd.items()}, 0
         with tempfile.NamedTemporaryFile() as file:
             save_file(sd, file.name)
-            make = Wan if any(value.ndim == 5 for value in sd.values()) else decoder_of
-            self.first_stage_model = make(read_weights(file.name))
+            weights, config = read_weights(file.name)
+        self.first_stage_model = family_of(weights).torch_decoder(weights, config)
         if "decoder.layers.0.weight" in sd:
             self.weights.update(vae_scale=torch.tensor(0.5), vae_shift=torch.tensor(0.25))
 

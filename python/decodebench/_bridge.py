@@ -34,8 +34,8 @@ from decodebench.plugin import (
 from decodebench.tensor import specs_of, tensors_of
 
 TYPES = {
-    "bool": _abi.BOOL, "integer": _abi.INTEGER, "real": _abi.REAL, "text": _abi.TEXT,
-    "path": _abi.PATH, "bytes": _abi.BYTES, "seconds": _abi.SECONDS,
+    "bool": _abi.TYPE_BOOL, "integer": _abi.TYPE_INTEGER, "real": _abi.TYPE_REAL, "text": _abi.TYPE_TEXT,
+    "path": _abi.TYPE_PATH, "bytes": _abi.TYPE_BYTES, "seconds": _abi.TYPE_SECONDS,
 }  # fmt: skip
 
 
@@ -99,7 +99,7 @@ def raw_parameters(parameters: Sequence[Parameter]) -> Any:
             encode("|".join(one.words)),
             (-1e18 if one.minimum is None else one.minimum) if bounded else 0,
             (1e18 if one.maximum is None else one.maximum) if bounded else 0,
-            one.required * _abi.REQUIRED + one.adjustable * _abi.ADJUSTABLE,
+            one.required * _abi.PARAMETER_REQUIRED + one.adjustable * _abi.PARAMETER_ADJUSTABLE,
             written(one.exact),
         )
 
@@ -288,7 +288,7 @@ def plugin_of(path: Path) -> Any:
     workloads = [raw_workload(entry) for entry in offers.workloads]
     variants = [raw_variant(entry, device) for entry in offers.variants for device in entry.devices]
     return _abi.Plugin(
-        abi_version=_abi.VERSION,
+        abi_version=_abi.ABI_VERSION,
         name=encode(path.stem),
         version=encode(f"{getattr(module, '__version__', '')} (Python {sys.version.split()[0]})".strip()),
         workloads=array_of(_abi.Workload, workloads),

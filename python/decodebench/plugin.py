@@ -61,16 +61,16 @@ def encode(text: str) -> bytes:
 
 def raw_value(value: object) -> Any:
     if isinstance(value, int):
-        return _abi.Value(type=_abi.BOOL if isinstance(value, bool) else _abi.INTEGER, integer=value)
+        return _abi.Value(type=_abi.TYPE_BOOL if isinstance(value, bool) else _abi.TYPE_INTEGER, integer=value)
     if isinstance(value, float):
-        return _abi.Value(type=_abi.REAL, real=value)
-    return _abi.Value(type=_abi.TEXT, text=encode(str(value)))
+        return _abi.Value(type=_abi.TYPE_REAL, real=value)
+    return _abi.Value(type=_abi.TYPE_TEXT, text=encode(str(value)))
 
 
 def value_of(raw: Any) -> Any:
-    if raw.type == _abi.TEXT:
+    if raw.type == _abi.TYPE_TEXT:
         return os.fsdecode(raw.text)
-    return {_abi.BOOL: bool(raw.integer), _abi.INTEGER: raw.integer, _abi.REAL: raw.real}[raw.type]
+    return {_abi.TYPE_BOOL: bool(raw.integer), _abi.TYPE_INTEGER: raw.integer, _abi.TYPE_REAL: raw.real}[raw.type]
 
 
 class Host:
@@ -106,20 +106,20 @@ class Host:
         self._note(_abi.NOTE_LAYER, name, float(seconds))
 
     def input(self, name: str, shape: Sequence[int], dtype: str = "float32") -> None:
-        self._declare(_abi.INPUT, name, shape, dtype)
+        self._declare(_abi.ROLE_INPUT, name, shape, dtype)
 
     def output(self, name: str, shape: Sequence[int], dtype: str = "float32") -> None:
-        self._declare(_abi.OUTPUT, name, shape, dtype)
+        self._declare(_abi.ROLE_OUTPUT, name, shape, dtype)
 
     def in_place(self, name: str, shape: Sequence[int], dtype: str = "float32") -> None:
-        self._declare(_abi.IN_PLACE, name, shape, dtype)
+        self._declare(_abi.ROLE_IN_PLACE, name, shape, dtype)
 
     def _note(self, kind: int, name: str, value: bool | int | float | str) -> None:
         self._raw.note(self._address, kind, encode(name), raw_value(value))
 
     def _declare(self, role: int, name: str, shape: Sequence[int], dtype: str) -> None:
         code, bits, _letter = DTYPES[dtype]
-        raw = _abi.Tensor(ndim=len(shape), code=code, bits=bits, lanes=1, shape=(ctypes.c_int64 * len(shape))(*shape))
+        raw = _abi.Tensor(ndim=len(shape), dtype=_abi.Dtype(code, bits, 1), shape=_abi.array_of(ctypes.c_int64, shape))
         self._raw.declare(self._address, role, encode(name), raw)
 
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from decodebench import _abi
 
-# DLPack's code and bits, and the struct module's letter.
+# Each type's code and bits in DLPack, and its format character in the struct module.
 DTYPES = {
-    "float16": (2, 16, "e"), "float32": (2, 32, "f"), "float64": (2, 64, "d"), "bfloat16": (4, 16, "H"),
-    "int8": (0, 8, "b"), "int16": (0, 16, "h"), "int32": (0, 32, "i"), "int64": (0, 64, "q"),
-    "uint8": (1, 8, "B"), "uint16": (1, 16, "H"), "uint32": (1, 32, "I"), "uint64": (1, 64, "Q"),
-}  # fmt: skip
+    **{f"float{bits}": (_abi.DTYPE_FLOAT, bits, letter) for bits, letter in zip((16, 32, 64), "efd")},
+    "bfloat16": (_abi.DTYPE_BFLOAT, 16, "H"),
+    **{f"int{bits}": (_abi.DTYPE_INT, bits, letter) for bits, letter in zip((8, 16, 32, 64), "bhiq")},
+    **{f"uint{bits}": (_abi.DTYPE_UINT, bits, letter) for bits, letter in zip((8, 16, 32, 64), "BHIQ")},
+}
 
 _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)(
     ("PyCapsule_New", ctypes.pythonapi)
@@ -39,8 +40,8 @@ class Tensor:
         self._raw.shape = (ctypes.c_int64 * raw.ndim)(*spec.shape)
         self._raw.strides = (ctypes.c_int64 * raw.ndim)(*raw.strides[: raw.ndim])
         # With no deleter, one wrapper serves any number of consumers.
-        self._managed = _abi.Managed(tensor=self._raw)
-        self._versioned = _abi.ManagedVersioned(major=1, tensor=self._raw)
+        self._managed = _abi.DLManagedTensor(dl_tensor=self._raw)
+        self._versioned = _abi.DLManagedTensorVersioned(_abi.DLPackVersion(1, 0), dl_tensor=self._raw)
 
     @property
     def address(self) -> int:
@@ -66,9 +67,9 @@ class Tensor:
 
     def memory(self) -> memoryview:
         """Its bytes."""
-        if self._raw.device_type != _abi.CPU:
+        if self._raw.device_type != _abi.DEVICE_CPU:
             raise BufferError(f"'{self.name}' is not in the CPU's memory; use torch() or DLPack")
-        size = math.prod(self.shape) * self._raw.bits // 8
+        size = math.prod(self.shape) * self._raw.dtype.bits // 8
         return memoryview((ctypes.c_char * size).from_address(self.address)).cast("B")
 
     def values(self) -> Any:
@@ -94,10 +95,9 @@ class Tensor:
 
 def specs_of(raw: Any) -> list[Spec]:
     names = {(code, bits): name for name, (code, bits, _letter) in DTYPES.items()}
-    items = raw.items[: raw.count]
     return [
-        Spec(raw.names[i].decode(errors="replace"), tuple(item.shape[: item.ndim]), names[item.code, item.bits])
-        for i, item in enumerate(items)
+        Spec(name.decode(errors="replace"), tuple(item.shape[: item.ndim]), names[item.dtype.code, item.dtype.bits])
+        for name, item in zip(raw.names[: raw.count], raw.items[: raw.count])
     ]
 
 

@@ -34,8 +34,8 @@ TEST_P(PythonPackage, PassesItsTests) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
-                         testing::Values("acceleration", "comfyui", "decoder", "direct_calls",
-                                         "families", "gpu", "racing"));
+                         testing::Values("abi", "acceleration", "comfyui", "decoder",
+                                         "direct_calls", "families", "gpu", "racing"));
 
 }  // namespace
 }  // namespace decodebench::test

@@ -63,7 +63,7 @@ def open_device(label: str) -> Device:
     if label == "auto":
         for kind in ("hip", "vulkan"):
             with contextlib.suppress(Unsupported):
-                if "software" not in _opened(kind, 0).identity:
+                if _abi.IDENTITY_SOFTWARE.decode() not in _opened(kind, 0).identity:
                     return _opened(kind, 0)
         return _opened("cpu", 0)
     parts = re.fullmatch(r"(cpu|hip|vulkan)(?::(\d{1,4}))?", label)

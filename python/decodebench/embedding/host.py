@@ -104,11 +104,11 @@ def offered(library: str, kind: str, name: str) -> Any:
 
 def default_of(parameter: Any) -> Any:
     text = parameter.default_text.decode()
-    if text in (parameter.words or b"").decode().split("|") or parameter.type == _abi.TEXT:
+    if text in (parameter.words or b"").decode().split("|") or parameter.type == _abi.TYPE_TEXT:
         return text
-    if parameter.type == _abi.BOOL:
+    if parameter.type == _abi.TYPE_BOOL:
         return text == "true"
-    return int(text) if parameter.type == _abi.INTEGER else float(text)
+    return int(text) if parameter.type == _abi.TYPE_INTEGER else float(text)
 
 
 def raw_arguments(table: Sequence[Any], given: Mapping[str, Any], filled: Mapping[str, Any] | None = None) -> Any:
@@ -119,9 +119,9 @@ def raw_arguments(table: Sequence[Any], given: Mapping[str, Any], filled: Mappin
     return _abi.Arguments(_abi.array_of(_abi.Argument, items), len(items))
 
 
-def raw_tensor(name: str, shape: Sequence[int], address: int = 0, place: tuple[int, int] = (_abi.CPU, 0)) -> Any:
+def raw_tensor(name: str, shape: Sequence[int], address: int = 0, place: tuple[int, int] = (_abi.DEVICE_CPU, 0)) -> Any:
     """A list of one dense fp32 tensor."""
     lengths = _abi.array_of(ctypes.c_int64, shape)
     strides = _abi.array_of(ctypes.c_int64, [math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
-    tensor = _abi.Tensor(address, *place, len(shape), 2, 32, 1, lengths, strides)
+    tensor = _abi.Tensor(address, *place, len(shape), _abi.Dtype(_abi.DTYPE_FLOAT, 32, 1), lengths, strides)
     return _abi.Tensors(ctypes.pointer(tensor), _abi.array_of(ctypes.c_char_p, [encode(name)]), 1)

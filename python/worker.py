@@ -1,4 +1,4 @@
-"""The worker of a Python plugin: decodebench's own worker, loaded as a library into this interpreter."""
+"""Runs a Python plugin's worker, by loading decodebench's native worker into this interpreter as a library."""
 
 import ctypes
 import faulthandler
@@ -13,18 +13,19 @@ BACKTRACE_DESCRIPTOR = 5
 def main() -> None:
     if sys.version_info < (3, 9):
         sys.exit("decodebench needs Python 3.9 or later")
-    # The installed folder is not ours to write to.
-    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    # Write no bytecode into the folder where decodebench is installed.
+    previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     from decodebench import _abi, _bridge, _sources
 
-    sys.dont_write_bytecode = usual
+    sys.dont_write_bytecode = previous
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(line_buffering=True)  # so that a crash loses none of what was printed
+    # `decodebench debug` names a file of requests to replay. Otherwise the requests come from the runner.
     script = os.fsencode(sys.argv.pop()) if len(sys.argv) > 1 else None
-    _sources.begin()
+    _sources.start_tracking()
 
     def load(*arguments: Any) -> int:
-        # Only now, so that Python's handler runs first and then passes the signal on to the worker's.
+        # The worker has installed its crash handler by now, so Python's runs first and passes the signal on to it.
         if script is None:
             faulthandler.enable(BACKTRACE_DESCRIPTOR, all_threads=False)
         return _bridge.load_plugin(*arguments)

@@ -1,4 +1,7 @@
-"""Races functions, reads stores, and holds what a Python plugin imports. Workers put it on the path themselves."""
+"""Races Python functions, reads stores, and provides what a Python plugin imports.
+
+A plugin's interpreter need not have this package installed, because the worker puts it on the path.
+"""
 
 from decodebench.plugin import (
     Case,

@@ -1,4 +1,7 @@
-"""Turns a Python file into the descriptors of plugin.h, and its exceptions into statuses."""
+"""Turns a Python file into the descriptors of plugin.h, and its exceptions into statuses.
+
+A name with "raw" in it stands for a ctypes struct of _abi.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,7 @@ from decodebench.plugin import (
     VariantEntry,
     WorkloadEntry,
     encode,
-    offers,
+    registry,
     value_of,
 )
 from decodebench.tensor import specs_of, tensors_of
@@ -39,28 +42,25 @@ TYPES = {
 }  # fmt: skip
 
 
-def explain(error: BaseException, may_lack_packages: bool) -> tuple[int, str, str]:
-    """The status, the subject and the message."""
+def failure_of(error: BaseException, may_lack_packages: bool) -> tuple[int, str, str]:
+    """Returns the status, the subject and the message that report an exception to the host."""
     if isinstance(error, Unsupported):
         return _abi.UNSUPPORTED, "", str(error)
     if isinstance(error, Invalid):
         return _abi.INVALID, error.subject, str(error)
     if isinstance(error, ModuleNotFoundError) and may_lack_packages:
-        return (
-            _abi.UNSUPPORTED,
-            "",
-            f"{sys.executable} has no module '{error.name}'; install it, or name another interpreter",
-        )
+        message = f"{sys.executable} has no module '{error.name}'; install it, or name another interpreter"
+        return _abi.UNSUPPORTED, "", message
     frames = error.__traceback__
     while frames is not None and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
-    # The cause leads, since some reports show only a message's first line.
-    cause = traceback.format_exception_only(type(error), error)[-1].strip().split("\n")[0]
-    story = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
-    exhausted = (
-        isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__ or "can't allocate memory" in cause
+    # The exception's own line goes before the traceback, because some reports show only a message's first line.
+    summary = traceback.format_exception_only(type(error), error)[-1].strip().split("\n")[0]
+    trace = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    out_of_memory = (
+        isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__ or "can't allocate memory" in summary
     )
-    return _abi.OUT_OF_MEMORY if exhausted else _abi.ERROR, "", story if story == cause else f"{cause}\n{story}"
+    return _abi.OUT_OF_MEMORY if out_of_memory else _abi.ERROR, "", trace if trace == summary else f"{summary}\n{trace}"
 
 
 def note_files(host: int, paths: set[str]) -> None:
@@ -69,56 +69,59 @@ def note_files(host: int, paths: set[str]) -> None:
 
 
 def guarded(action: Callable[..., None], may_lack_packages: bool = False) -> Callable[..., int]:
+    """Wraps `action` as a callback that returns a status. With `may_lack_packages`, a missing module means a skip."""
+
     def call(host: int, *arguments: Any) -> int:
         try:
             action(host, *arguments)
         except BaseException as error:
-            status, subject, message = explain(error, may_lack_packages)
+            status, subject, message = failure_of(error, may_lack_packages)
             _abi.Host.from_address(host).fail(host, status, encode(subject), message.encode(errors="replace"))
             return status
         if _sources.WATCHING:
-            note_files(host, _sources.unseen())
+            note_files(host, _sources.new_files())
         return _abi.OK
 
     return call
 
 
-def written(value: Any) -> bytes | None:
+def raw_text(value: Any) -> bytes | None:
+    """Returns the value as a user would write it in a campaign."""
     return None if value is None else encode(str(value).lower() if isinstance(value, bool) else str(value))
 
 
 def raw_parameters(parameters: Sequence[Parameter]) -> Any:
-    def raw(one: Parameter) -> Any:
-        kind = one.type or {bool: "bool", int: "integer", float: "real"}.get(type(one.default), "text")
-        bounded = one.minimum is not None or one.maximum is not None
+    def raw(parameter: Parameter) -> Any:
+        kind = parameter.type or {bool: "bool", int: "integer", float: "real"}.get(type(parameter.default), "text")
+        bounded = parameter.minimum is not None or parameter.maximum is not None
         return _abi.Parameter(
-            encode(one.name),
+            encode(parameter.name),
             TYPES[kind],
-            encode(one.help),
-            written(one.default),
-            encode("|".join(one.words)),
-            (-1e18 if one.minimum is None else one.minimum) if bounded else 0,
-            (1e18 if one.maximum is None else one.maximum) if bounded else 0,
-            one.required * _abi.PARAMETER_REQUIRED + one.adjustable * _abi.PARAMETER_ADJUSTABLE,
-            written(one.exact),
+            encode(parameter.help),
+            raw_text(parameter.default),
+            encode("|".join(parameter.words)),
+            (-1e18 if parameter.minimum is None else parameter.minimum) if bounded else 0,
+            (1e18 if parameter.maximum is None else parameter.maximum) if bounded else 0,
+            parameter.required * _abi.PARAMETER_REQUIRED + parameter.adjustable * _abi.PARAMETER_ADJUSTABLE,
+            raw_text(parameter.exact),
         )
 
-    return array_of(_abi.Parameter, [raw(one) for one in parameters])
+    return array_of(_abi.Parameter, [raw(parameter) for parameter in parameters])
 
 
 def values_of(arguments: Any) -> dict[str, Any]:
     return {item.name.decode(): value_of(item.value) for item in arguments.items[: arguments.count]}
 
 
-def extension_of(tables: dict[bytes, Any]) -> Any:
+def raw_extensions(tables: dict[bytes, Any]) -> Any:
     return _abi.Extension(lambda _self, name: ctypes.addressof(tables[name]) if name in tables else None)
 
 
-def converted(raw: Any, arrays: str | None) -> list[Any]:
+def as_arrays(raw: Any, arrays: str | None) -> list[Any]:
     return [getattr(tensor, arrays)() if arrays else tensor for tensor in tensors_of(raw)]
 
 
-def require_arrays(arrays: str | None, device: str) -> None:
+def require_array_package(arrays: str | None, device: str) -> None:
     if arrays not in ("numpy", "torch"):
         return
     module = importlib.import_module(arrays)
@@ -127,49 +130,53 @@ def require_arrays(arrays: str | None, device: str) -> None:
 
 
 class Instance:
+    """An open variant: an object of the user's class, and the arrays that it has been given so far."""
+
     def __init__(self, entry: VariantEntry, job: Job) -> None:
-        require_arrays(entry.arrays, job.device)
-        self.own = entry.make(job) if entry.make.__init__ is not object.__init__ else entry.make()
+        require_array_package(entry.arrays, job.device)
+        self.variant = entry.cls(job) if entry.cls.__init__ is not object.__init__ else entry.cls()
         self.arrays = entry.arrays
-        self.views: dict[tuple[int, ...], list[Any]] = {}
+        self.cached_arrays: dict[tuple[int, ...], list[Any]] = {}
 
-    def view(self, raw: Any) -> list[Any]:
+    def arrays_of(self, raw: Any) -> list[Any]:
         key = tuple([raw.items[i].data for i in range(raw.count)])
-        if key not in self.views:
-            self.views[key] = converted(raw, self.arrays)
-        return list(self.views[key])
+        if key not in self.cached_arrays:
+            self.cached_arrays[key] = as_arrays(raw, self.arrays)
+        return list(self.cached_arrays[key])
 
 
+# The host holds an instance's key as its handle.
 instances: dict[int, Instance] = {}
-numbers = itertools.count(1)
+ids = itertools.count(1)
 
 
-def run_instance(_host: int, number: int, inputs: Any, outputs: Any) -> None:
-    instance = instances[number]
-    if instance.own.run(instance.view(inputs[0]), instance.view(outputs[0])) is not None:
+def run_instance(_host: int, handle: int, inputs: Any, outputs: Any) -> None:
+    instance = instances[handle]
+    if instance.variant.run(instance.arrays_of(inputs[0]), instance.arrays_of(outputs[0])) is not None:
         raise TypeError("run returned something; it must write into its outputs, as in outputs[0][...] = result")
 
 
-def fetch_arguments(_host: int, number: int, inputs: Any) -> None:
-    instance = instances[number]
-    if hasattr(instance.own, "_fetch"):
-        instance.own._fetch(instance.view(inputs[0]))
+# `_fetch` and `_deliver` are private methods, which the worker calls off the clock before and after `run`.
+def fetch_arguments(_host: int, handle: int, inputs: Any) -> None:
+    instance = instances[handle]
+    if hasattr(instance.variant, "_fetch"):
+        instance.variant._fetch(instance.arrays_of(inputs[0]))
 
 
-def deliver_answer(_host: int, number: int, span: Any) -> None:
-    span[0], span[1] = instances[number].own._deliver() or (0, 0)
+def deliver_answer(_host: int, handle: int, span: Any) -> None:
+    span[0], span[1] = instances[handle].variant._deliver() or (0, 0)
 
 
-def report_instance(host: int, number: int) -> None:
-    getattr(instances[number].own, "report", lambda _host: None)(Host(host))
-    Host(host).remark(_sources.surroundings())
+def report_instance(host: int, handle: int) -> None:
+    getattr(instances[handle].variant, "report", lambda _host: None)(Host(host))
+    Host(host).remark(_sources.describe_versions())
 
 
-def close_instance(number: int) -> None:
+def close_instance(handle: int) -> None:
     try:
-        getattr(instances.pop(number).own, "close", lambda: None)()
+        getattr(instances.pop(handle).variant, "close", lambda: None)()
     except BaseException:
-        # The ABI's close has no status, and this must not pass unseen.
+        # The ABI's `close` cannot return a failure, so end the worker rather than hide it.
         traceback.print_exc()
         os._exit(1)
     gc.collect()
@@ -178,39 +185,39 @@ def close_instance(number: int) -> None:
 def raw_tuning(entry: VariantEntry) -> Any:
     def allows(_self: Any, parameters: Any, options: Any) -> bool:
         try:
-            return bool(entry.make.allows(values_of(parameters), values_of(options)))
+            return bool(entry.cls.allows(values_of(parameters), values_of(options)))
         except BaseException:
-            # The ABI's allows has no status, and this must not pass for a "no".
+            # The ABI's `allows` cannot return a failure, so end the worker rather than seem to say no.
             traceback.print_exc()
             os._exit(1)
 
     knobs = [
-        _abi.Knob(encode(name), b"|".join(written(value) or b"" for value in values))
+        _abi.Knob(encode(name), b"|".join(raw_text(value) or b"" for value in values))
         for name, values in entry.knobs.items()
     ]
     return _abi.Tuning(
-        array_of(_abi.Knob, knobs), len(knobs), _abi.Allows(allows) if hasattr(entry.make, "allows") else _abi.Allows()
+        array_of(_abi.Knob, knobs), len(knobs), _abi.Allows(allows) if hasattr(entry.cls, "allows") else _abi.Allows()
     )
 
 
 def raw_variant(entry: VariantEntry, device: str) -> Any:
-    def open_instance(host: int, _self: Any, pointer: Any, number: Any) -> None:
+    def open_instance(host: int, _self: Any, pointer: Any, handle: Any) -> None:
         raw = pointer[0]
         job = Job(
-            Host(host), values_of(raw.parameters), values_of(raw.options), values_of(raw.settings), specs_of(raw.inputs),
-            specs_of(raw.outputs), device, raw.outputs.items[0].device_id, raw.stream or 0,
+            Host(host), values_of(raw.parameters), values_of(raw.options), values_of(raw.settings),
+            specs_of(raw.inputs), specs_of(raw.outputs), device, raw.outputs.items[0].device_id, raw.stream or 0,
         )  # fmt: skip
-        number[0] = next(numbers)
-        instances[number[0]] = Instance(entry, job)
+        handle[0] = next(ids)
+        instances[handle[0]] = Instance(entry, job)
 
     def stage(name: str) -> Any:
-        def call(_host: int, number: int) -> None:
-            getattr(instances[number].own, name)()
+        def call(_host: int, handle: int) -> None:
+            getattr(instances[handle].variant, name)()
 
-        return _abi.Stage(guarded(call)) if hasattr(entry.make, name) else _abi.Stage()
+        return _abi.Stage(guarded(call)) if hasattr(entry.cls, name) else _abi.Stage()
 
     tables = {_abi.TUNING: raw_tuning(entry)} if entry.knobs else {}
-    if hasattr(entry.make, "_deliver"):
+    if hasattr(entry.cls, "_deliver"):
         tables[_abi.DELIVERY] = _abi.Delivery(
             _abi.Fetch(guarded(fetch_arguments)), _abi.Deliver(guarded(deliver_answer))
         )
@@ -223,39 +230,39 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
         close=_abi.Close(close_instance),
         run=_abi.Run(guarded(run_instance)),
         report=_abi.Stage(guarded(report_instance)),
-        extension=extension_of(tables),
+        extension=raw_extensions(tables),
         **{name: stage(name) for name in ("load", "plan", "prepare")},
     )
 
 
 def raw_workload(entry: WorkloadEntry) -> Any:
-    own = functools.cache(entry.make)
+    workload = functools.cache(entry.cls)
     cases = array_of(ctypes.c_char_p, [*map(encode, entry.check_cases), None])
 
     def case_of(host: int, raw: Any) -> Case:
         return Case(Host(host), values_of(raw.parameters), tensors_of(raw.file))
 
     def resolve(host: int, _self: Any, case: Any, problem: Any) -> None:
-        require_arrays(entry.arrays, "cpu")
-        work = own().resolve(case_of(host, case[0])) or Problem()
-        problem[0] = _abi.Problem(work.flop, 0, work.bytes, *work.output_range)
+        require_array_package(entry.arrays, "cpu")
+        resolved = workload().resolve(case_of(host, case[0])) or Problem()
+        problem[0] = _abi.Problem(resolved.flop, 0, resolved.bytes, *resolved.output_range)
 
     def make_inputs(host: int, _self: Any, case: Any, seed: int, inputs: Any) -> None:
-        own().make_inputs(case_of(host, case[0]), seed, converted(inputs[0], entry.arrays))
+        workload().make_inputs(case_of(host, case[0]), seed, as_arrays(inputs[0], entry.arrays))
 
     def read_inputs(host: int, _self: Any, case: Any, inputs: Any) -> None:
-        own().read_inputs(case_of(host, case[0]), converted(inputs[0], entry.arrays))
+        workload().read_inputs(case_of(host, case[0]), as_arrays(inputs[0], entry.arrays))
 
     def compare(host: int, _self: Any, case: Any, inputs: Any, got: Any, want: Any, tolerance: float) -> None:
-        tensors = [converted(raw[0], entry.arrays) for raw in (inputs, got, want)]
-        fault = own().compare(case_of(host, case[0]), *tensors, tolerance)
+        tensors = [as_arrays(raw[0], entry.arrays) for raw in (inputs, got, want)]
+        fault = workload().compare(case_of(host, case[0]), *tensors, tolerance)
         if not isinstance(fault, (str, type(None))):
             raise TypeError("compare must return a sentence that says what is wrong, or None")
         if fault:
             raise Invalid("", fault)
 
     tables = {_abi.CHECK_CASES: cases}
-    if hasattr(entry.make, "compare"):
+    if hasattr(entry.cls, "compare"):
         tables[_abi.COMPARISON] = _abi.Comparison(_abi.Compare(guarded(compare)))
 
     return _abi.Workload(
@@ -266,27 +273,30 @@ def raw_workload(entry: WorkloadEntry) -> Any:
         array_of(_abi.Tolerance, [_abi.Tolerance(encode(name), limit) for name, limit in entry.tolerances.items()]),
         len(entry.tolerances),
         encode(entry.reference),
-        extension=extension_of(tables),
+        extension=raw_extensions(tables),
         resolve=_abi.Resolve(guarded(resolve, may_lack_packages=True)),
         make_inputs=_abi.MakeInputs(guarded(make_inputs)),
-        read_inputs=_abi.ReadInputs(guarded(read_inputs)) if hasattr(entry.make, "read_inputs") else _abi.ReadInputs(),
+        read_inputs=_abi.ReadInputs(guarded(read_inputs)) if hasattr(entry.cls, "read_inputs") else _abi.ReadInputs(),
     )
 
 
 @functools.cache
-def plugin_of(path: Path) -> Any:
-    """Runs the file, from its source so that it is the one that was hashed. Its folder comes first on the path."""
-    module = types.ModuleType(f"decodebench_plugin_{next(numbers)}")
+def raw_plugin(path: Path) -> Any:
+    """Runs the file, with its folder first on sys.path, and returns its descriptor.
+
+    It is compiled from its source and not from cached bytecode, so the code that runs is the code that was hashed.
+    """
+    module = types.ModuleType(f"decodebench_plugin_{next(ids)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     sys.path.insert(0, str(path.parent))
-    offers.variants.clear()
-    offers.workloads.clear()
+    registry.variants.clear()
+    registry.workloads.clear()
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
-    if not offers.variants and not offers.workloads:
+    if not registry.variants and not registry.workloads:
         raise ValueError("the file offers nothing; put @decodebench.variant(WORKLOAD, NAME) before a class")
-    workloads = [raw_workload(entry) for entry in offers.workloads]
-    variants = [raw_variant(entry, device) for entry in offers.variants for device in entry.devices]
+    workloads = [raw_workload(entry) for entry in registry.workloads]
+    variants = [raw_variant(entry, device) for entry in registry.variants for device in entry.devices]
     return _abi.Plugin(
         abi_version=_abi.ABI_VERSION,
         name=encode(path.stem),
@@ -300,8 +310,8 @@ def plugin_of(path: Path) -> Any:
 
 def _load(host: int, path: bytes, plugin: Any) -> None:
     script = Path(os.fsdecode(path))
-    plugin[0] = ctypes.pointer(plugin_of(script))
-    note_files(host, _sources.unseen() | _sources.neighbours(script))
+    plugin[0] = ctypes.pointer(raw_plugin(script))
+    note_files(host, _sources.new_files() | _sources.local_imports(script))
 
 
 load_plugin = guarded(_load, may_lack_packages=True)

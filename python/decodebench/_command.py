@@ -1,4 +1,4 @@
-"""The `decodebench` command, as pip installs it and as the package calls it."""
+"""Starts the native `decodebench` program, both for the command that pip installs and for the package's own calls."""
 
 from __future__ import annotations
 
@@ -14,39 +14,40 @@ from decodebench._locations import program
 
 def main() -> NoReturn:
     os.environ.setdefault("DECODEBENCH_PYTHON", sys.executable)
-    # Python ignores these, and the program would inherit that.
+    # Python ignores these signals, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     os.execv(program(), ["decodebench", *sys.argv[1:]])
 
 
-def relay_progress(stream: IO[str], errors: list[str], shows_progress: bool) -> None:
-    """Passes lines on to sys.stderr, which a notebook shows, until the error message begins."""
+def relay_progress(stream: IO[str], errors: list[str], show_progress: bool) -> None:
+    """Copies progress lines to sys.stderr, which a notebook shows. From the error message on, lines go to `errors`."""
     for line in stream:
         if errors or line.startswith("decodebench: "):
             errors.append(line)
-        elif shows_progress and line.strip():
+        elif show_progress and line.strip():
             print(line, end="", file=sys.stderr, flush=True)
 
 
-def output_of(*words: str | os.PathLike[str], shows_progress: bool = False) -> str:
-    """What a command prints. A failed gate or variant is a result, and raises nothing."""
+def output_of(*arguments: str | os.PathLike[str], show_progress: bool = False) -> str:
+    """Runs the program and returns its output. A failed gate or variant counts as a result, and raises nothing."""
     errors: list[str] = []
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(
-            [program(), *words],
+            [program(), *arguments],
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.PIPE,
-            env={**os.environ, "DECODEBENCH_CALLER": str(os.getpid())},  # so that it ends if we are killed
+            # The program ends if the process with this id dies.
+            env={**os.environ, "DECODEBENCH_CALLER": str(os.getpid())},
             encoding="utf-8",
             errors="replace",
         ) as process:
             assert process.stderr is not None
             try:
-                relay_progress(process.stderr, errors, shows_progress)
+                relay_progress(process.stderr, errors, show_progress)
             except BaseException:
-                # It saves what it has measured, and ends its workers.
+                # On SIGTERM, the program saves what it has measured and ends its workers.
                 process.terminate()
                 process.communicate()
                 raise

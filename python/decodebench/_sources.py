@@ -1,4 +1,4 @@
-"""Which files a plugin's behaviour comes from, so that no hash or cached answer outlives them."""
+"""Tracks the files that a Python plugin depends on, so that a change to one invalidates hashes and cached answers."""
 
 from __future__ import annotations
 
@@ -10,47 +10,50 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-# The runner sets this for a reference variant, whose calls are not timed.
+# Whether every file that is read gets tracked. The runner asks for that only for a reference, which is not timed.
 WATCHING = "DECODEBENCH_WATCH_FILES" in os.environ
-PACKAGES = {
+NUMERICAL_PACKAGES = {
     "torch": "PyTorch", "triton": "Triton", "diffusers": "diffusers", "jax": "JAX", "cupy": "CuPy", "numba": "Numba",
     "onnxruntime": "ONNX Runtime", "openvino": "OpenVINO", "tensorrt": "TensorRT", "scipy": "SciPy", "numpy": "NumPy",
 }  # fmt: skip
 
 _opened: set[str] = set()
-_told: set[str] = set()
+_reported: set[str] = set()
 
 
 def _is_installed(path: str) -> bool:
     return "-packages" in path or path.startswith(os.path.dirname(os.__file__))
 
 
-def _note_opening(event: str, arguments: tuple[Any, ...]) -> None:
+def _record_open(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open" and not isinstance(arguments[0], int) and not arguments[2] & (os.O_WRONLY | os.O_TRUNC):
         _opened.add(os.path.abspath(os.fsdecode(arguments[0])))
 
 
-def begin() -> None:
-    """Python's bytecode cache misses an edit that keeps a file's size and second, so users' modules do without it."""
-    usual = importlib.machinery.SourceFileLoader.path_stats
+def start_tracking() -> None:
+    """Starts tracking files, and turns the bytecode cache off for modules that are not installed.
+
+    That cache misses an edit that leaves a file's size, and the second of its modification time, unchanged.
+    """
+    original_path_stats = importlib.machinery.SourceFileLoader.path_stats
 
     def path_stats(loader: Any, path: str) -> Any:
         if _is_installed(path):
-            return usual(loader, path)
+            return original_path_stats(loader, path)
         raise OSError
 
     importlib.machinery.SourceFileLoader.path_stats = path_stats  # type: ignore[assignment]
-    unseen()
+    new_files()
     if WATCHING:
-        sys.addaudithook(_note_opening)
+        sys.addaudithook(_record_open)
 
 
-def unseen() -> set[str]:
-    """The modules imported since the last call; and, when watching, the other files that were read."""
+def new_files() -> set[str]:
+    """Returns the files of the modules imported since the last call and, if WATCHING, the other files read since."""
     modules = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
     paths = {path for path in modules if isinstance(path, str)} | _opened.copy()
-    fresh = paths - _told
-    _told.update(fresh)
+    fresh = paths - _reported
+    _reported.update(fresh)
     return {path for path in fresh if not path.startswith(("/proc/", "/sys/")) and os.path.isfile(path)}
 
 
@@ -63,26 +66,26 @@ def _imported_names(file: Path) -> Iterator[str]:
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def neighbours(script: Path) -> set[str]:
-    """The modules and packages beside the script that it imports, even if only later, inside a function."""
+def local_imports(script: Path) -> set[str]:
+    """Returns the files of the modules and packages beside the script that it imports, even inside a function."""
     found: set[Path] = set()
-    waiting = [script]
-    while waiting:
-        for name in _imported_names(waiting.pop()):
-            top = script.parent / name.split(".")[0]
+    pending = [script]
+    while pending:
+        for name in _imported_names(pending.pop()):
+            package = script.parent / name.split(".")[0]
             module = script.parent / f"{name.replace('.', '/')}.py"
             if module.is_file() and module not in found:
                 found.add(module)
-                waiting.append(module)
-            if name and top != Path(__file__).parent and (top / "__init__.py").is_file():
-                found.update(top.rglob("*.py"))
+                pending.append(module)
+            if name and package != Path(__file__).parent and (package / "__init__.py").is_file():
+                found.update(package.rglob("*.py"))
     return set(map(str, found))
 
 
-def surroundings() -> str:
-    """The versions of the packages that compute, if they have been imported, and their threads."""
+def describe_versions() -> str:
+    """Lists the versions of Python and of the imported numerical packages, and PyTorch's number of threads."""
     parts = [f"Python {sys.version.split()[0]}"]
-    for module, name in PACKAGES.items():
+    for module, name in NUMERICAL_PACKAGES.items():
         if version := getattr(sys.modules.get(module), "__version__", None):
             parts.append(f"{name} {version}")
             if module == "torch":

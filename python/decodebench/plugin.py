@@ -1,4 +1,4 @@
-"""How a Python file declares its variants and workloads. plugin.h has the contracts."""
+"""The interface through which a Python file declares its variants and workloads. plugin.h has the contracts."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ T = TypeVar("T")
 
 
 class Unsupported(Exception):
-    """Declines a case, with the reason. A missing package does the same, until the variant has opened."""
+    """Raise it to decline a case, with the reason. Until the variant has opened, a missing package also declines."""
 
 
 class Invalid(ValueError):
-    """Blames a parameter, option or setting, whose line the user is then shown."""
+    """Raise it if the parameter, option or setting `subject` is wrong. The user is shown the line that set it."""
 
     def __init__(self, subject: str, message: str) -> None:
         super().__init__(message)
@@ -37,7 +37,7 @@ class Parameter:
     name: str
     default: Any = None
     help: str = ""
-    type: str | None = None  # bool, integer, real, text, path, bytes or seconds; by default the default's
+    type: str | None = None  # bool, integer, real, text, path, bytes or seconds; if None, it is inferred from `default`
     words: Sequence[str] = ()
     minimum: float | None = None
     maximum: float | None = None
@@ -48,7 +48,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Problem:
-    """What `resolve` knows of one call. Zero is unknown."""
+    """The work of one call and its output's range, as `resolve` returns them. Zero means unknown."""
 
     flop: float = 0
     bytes: float = 0
@@ -74,7 +74,7 @@ def value_of(raw: Any) -> Any:
 
 
 class Host:
-    """What a plugin can tell the host. plugin.h says which call may make which note."""
+    """Passes a plugin's notes and declarations to the host. plugin.h says which call may make which note."""
 
     def __init__(self, address: int) -> None:
         self._address = address
@@ -127,7 +127,7 @@ class Host:
 class Case:
     host: Host
     parameters: dict[str, Any]
-    file: list[Tensor]  # the user's `input`
+    file: list[Tensor]  # the tensors of the case's `input` file, if it has one
 
 
 @dataclass(frozen=True)
@@ -140,12 +140,12 @@ class Job:
     outputs: list[Spec]
     device: str  # "cpu" or "hip"
     device_index: int
-    stream: int  # the device's, as an address; 0 on the CPU
+    stream: int  # the address of the device's stream, or 0 on the CPU
 
 
 @dataclass(frozen=True)
 class VariantEntry:
-    make: Any
+    cls: Any
     workload: str
     name: str
     help: str
@@ -157,7 +157,7 @@ class VariantEntry:
 
 @dataclass(frozen=True)
 class WorkloadEntry:
-    make: Any
+    cls: Any
     name: str
     help: str
     reference: str
@@ -168,22 +168,24 @@ class WorkloadEntry:
 
 
 @dataclass
-class Offers:
+class Registry:
+    """The classes that the decorators have registered while a plugin's file ran."""
+
     variants: list[VariantEntry] = field(default_factory=list)
     workloads: list[WorkloadEntry] = field(default_factory=list)
 
 
-offers = Offers()
+registry = Registry()
 
 
-def _checked(arrays: str | None) -> str | None:
+def _validated(arrays: str | None) -> str | None:
     if arrays not in (None, "numpy", "torch", "values"):
         raise ValueError(f"arrays is {arrays!r}; choose 'numpy', 'torch', 'values' or None")
     return arrays
 
 
-def _first_line(made: Any) -> str:
-    return (made.__doc__ or "").strip().split("\n")[0]
+def _help_of(cls: Any) -> str:
+    return (cls.__doc__ or "").strip().split("\n")[0]
 
 
 def variant(
@@ -195,30 +197,30 @@ def variant(
     options: Sequence[Parameter] = (),
     knobs: Mapping[str, Sequence[Any]] | None = None,
 ) -> Callable[[T], T]:
-    """Offers a class as a variant, with its docstring as its help.
+    """Registers a class as a variant, with its docstring as its help.
 
     The class has `__init__(job)` and `run(inputs, outputs)`, and may have `load()`, `plan()`, `prepare()`,
-    `report(host)` and `close()`. The two lists hold Tensors, or what the method of Tensor that `arrays` names
-    makes of them. That is done once for each address, so warm calls do not pay for it.
+    `report(host)` and `close()`. The items of the two lists are Tensors, converted by the method of Tensor that
+    `arrays` names, if it names one. The conversion is cached for each address, so warm calls do not pay for it.
 
     `knobs` gives, for each option that changes only the speed, the values that `tune` should try. The class may then
     have a static `allows(parameters, options)`, which says whether a combination is worth a trial.
     """
 
-    def offer(made: T) -> T:
-        if not hasattr(made, "run"):
+    def register(cls: T) -> T:
+        if not hasattr(cls, "run"):
             raise TypeError(f"variant '{name}' must be a class with a method run(inputs, outputs)")
-        places = [devices] if isinstance(devices, str) else devices
+        device_list = [devices] if isinstance(devices, str) else devices
         for option, values in (knobs or {}).items():
             if option not in [each.name for each in options]:
                 raise ValueError(f"variant '{name}' has the knob '{option}', which is not among its options")
             if isinstance(values, str) or not values:
                 raise ValueError(f"the knob '{option}' needs a list of values to try")
-        entry = VariantEntry(made, workload, name, _first_line(made), places, options, _checked(arrays), knobs or {})
-        offers.variants.append(entry)
-        return made
+        entry = VariantEntry(cls, workload, name, _help_of(cls), device_list, options, _validated(arrays), knobs or {})
+        registry.variants.append(entry)
+        return cls
 
-    return offer
+    return register
 
 
 def workload(
@@ -230,17 +232,18 @@ def workload(
     check_cases: Sequence[str] = (),
     arrays: str | None = None,
 ) -> Callable[[T], T]:
-    """Offers a class as a workload. It has `resolve(case) -> Problem` and `make_inputs(case, seed, inputs)`.
+    """Registers a class as a workload. It has `resolve(case) -> Problem` and `make_inputs(case, seed, inputs)`.
 
-    It may have `read_inputs(case, inputs)`, which fills them from `case.file`. If an input has several right answers, it also has `compare(case, inputs, got, want, tolerance)`, which returns
-    a sentence that says what is wrong with `got`, or None.
+    It may have `read_inputs(case, inputs)`, which fills the inputs from `case.file`. If an input has several right
+    answers, it also has `compare(case, inputs, got, want, tolerance)`, which returns a sentence that says what is wrong
+    with `got`, or None.
     """
 
-    def offer(made: T) -> T:
+    def register(cls: T) -> T:
         entry = WorkloadEntry(
-            made, name, _first_line(made), reference, parameters, tolerances, check_cases, _checked(arrays)
+            cls, name, _help_of(cls), reference, parameters, tolerances, check_cases, _validated(arrays)
         )
-        offers.workloads.append(entry)
-        return made
+        registry.workloads.append(entry)
+        return cls
 
-    return offer
+    return register

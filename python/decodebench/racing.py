@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from decodebench._command import output_of
-from decodebench._race.cache import kept
+from decodebench._race.cache import SCRIPT_NAME, race_folder
 
 
 class Race:
@@ -29,12 +29,12 @@ class Race:
 
     @property
     def statuses(self) -> dict[str, str]:
-        """For each function: ok, wrong, error, crashed, ..."""
+        """Each function's status, such as ok, wrong, error or crashed."""
         return {result["variant"]: result["status"] for result in self.summary["results"]}
 
     @property
     def speedups(self) -> dict[str, float]:
-        """Over the first function. One that failed or was wrong has none."""
+        """Each function's speedup over the first. A function that failed or was wrong is left out."""
         return {each["variant"]: each["speedup"] for each in self.summary["comparisons"] if each["speedup"]}
 
     @property
@@ -45,31 +45,32 @@ class Race:
         return self._text
 
     def _repr_html_(self) -> str:
-        # In a frame, so that the page's styles and the notebook's leave each other alone.
+        # The iframe keeps the page's styles and the notebook's apart.
         style = "width: 100%; height: 640px; border: 0"
-        return f'<iframe title="decodebench" sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        attributes = f'title="decodebench" sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"'
+        return f"<iframe {attributes}></iframe>"
 
 
-def with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+def with_lru_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
 
 
-def pickled(what: str, value: object) -> bytes:
+def pickled(description: str, value: object) -> bytes:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):
-        def reducer_override(self, part: Any) -> Any:
-            # It would be sent by its name, which another process cannot find in the caller's script.
-            if isinstance(part, functools._lru_cache_wrapper) and part.__module__ == "__main__":
-                return with_cache, (part.__wrapped__, part.cache_parameters())
-            return super().reducer_override(part)
+        def reducer_override(self, obj: Any) -> Any:
+            # A cached function would be pickled by name, and a worker cannot import the caller's script.
+            if isinstance(obj, functools._lru_cache_wrapper) and obj.__module__ == "__main__":
+                return with_lru_cache, (obj.__wrapped__, obj.cache_parameters())
+            return super().reducer_override(obj)
 
     file = io.BytesIO()
     try:
         Pickler(file).dump(value)
         return file.getvalue()
     except Exception as error:
-        raise TypeError(f"{what} cannot be sent to a process of its own: {error}") from error
+        raise TypeError(f"{description} cannot be sent to a process of its own: {error}") from error
 
 
 def race(
@@ -111,12 +112,12 @@ def race(
     }
     if arguments.specs and not callable(inputs):
         case["input"] = "arrays.safetensors"
-        files["arrays.safetensors"] = arguments.as_file(inputs)
+        files["arrays.safetensors"] = arguments.as_safetensors(inputs)
     variants = [{"name": key, "use": f"function{i}"} for i, key in enumerate(functions)]
-    campaign = {"name": title, "workload": "functions", "device": "cpu", "plugins": ["functions.py"]}
+    campaign = {"name": title, "workload": "functions", "device": "cpu", "plugins": [SCRIPT_NAME]}
     files["race.yaml"] = json.dumps({**campaign, "variants": variants, "cases": [case]}, ensure_ascii=False).encode()
     store = Path(db).expanduser().absolute()
     flags = ["--interpreter", sys.executable, "--format=json", *([f"--label={label}"] if label else [])]
-    with kept(files) as folder:
-        summary = output_of("run", folder / "race.yaml", "--db", store, *flags, shows_progress=not quiet)
+    with race_folder(files) as folder:
+        summary = output_of("run", folder / "race.yaml", "--db", store, *flags, show_progress=not quiet)
     return Race(json.loads(summary), store)

@@ -1,4 +1,4 @@
-"""A store's runs, results and samples as pandas data frames."""
+"""Reads a store's runs, results and samples as pandas data frames."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from decodebench._command import output_of
 
 
 class Store:
-    """Each frame is read anew when it is asked for. docs/store.md explains the columns."""
+    """A store of runs. Each frame is read anew when it is asked for. docs/store.md explains the columns."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
@@ -22,7 +22,7 @@ class Store:
         self.query("SELECT id FROM runs LIMIT 1")
 
     def query(self, sql: str) -> Any:
-        """The rows of one read-only statement."""
+        """Runs one read-only SQL statement, and returns its rows as a data frame."""
         try:
             pandas = importlib.import_module("pandas")
         except ModuleNotFoundError as error:

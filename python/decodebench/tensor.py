@@ -1,4 +1,4 @@
-"""The host's tensors, handed to any array library without a copy."""
+"""Wraps the host's tensors, so that any array library can use them without a copy."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_cha
 
 @dataclass(frozen=True)
 class Spec:
-    """A tensor without its values."""
+    """A tensor's name, shape and type, without its values."""
 
     name: str
     shape: tuple[int, ...]
@@ -32,14 +32,14 @@ class Spec:
 
 
 class Tensor:
-    """Dense and row-major, in the memory of the variant's device. It may be used only during the call."""
+    """A dense, row-major tensor in the memory of the variant's device. It may be used only during the call."""
 
     def __init__(self, spec: Spec, raw: Any) -> None:
         self.name, self.shape, self.dtype = spec.name, spec.shape, spec.dtype
         self._raw = _abi.Tensor.from_buffer_copy(raw)
         self._raw.shape = (ctypes.c_int64 * raw.ndim)(*spec.shape)
         self._raw.strides = (ctypes.c_int64 * raw.ndim)(*raw.strides[: raw.ndim])
-        # With no deleter, one wrapper serves any number of consumers.
+        # The wrappers have no deleter, so each can serve any number of consumers.
         self._managed = _abi.DLManagedTensor(dl_tensor=self._raw)
         self._versioned = _abi.DLManagedTensorVersioned(_abi.DLPackVersion(1, 0), dl_tensor=self._raw)
 
@@ -66,14 +66,14 @@ class Tensor:
         return _new_capsule(ctypes.addressof(self._managed), b"dltensor", None)
 
     def memory(self) -> memoryview:
-        """Its bytes."""
+        """Returns a view of the tensor's bytes."""
         if self._raw.device_type != _abi.DEVICE_CPU:
             raise BufferError(f"'{self.name}' is not in the CPU's memory; use torch() or DLPack")
         size = math.prod(self.shape) * self._raw.dtype.bits // 8
         return memoryview((ctypes.c_char * size).from_address(self.address)).cast("B")
 
     def values(self) -> Any:
-        """A flat memoryview, which needs no package."""
+        """Returns a flat, typed view of the values, which needs no package."""
         letter: Any = DTYPES[self.dtype][2]
         return self.memory().cast(letter)
 
@@ -84,7 +84,7 @@ class Tensor:
         array = numpy.from_dlpack(self) if hasattr(numpy, "from_dlpack") else None
         if array is not None and array.flags.writeable:
             return array
-        # Older NumPy makes whatever comes by DLPack read-only.
+        # Older versions of NumPy make every array from DLPack read-only.
         return numpy.frombuffer(memory, self.dtype).reshape(self.shape)
 
     def torch(self) -> Any:
@@ -101,13 +101,14 @@ def specs_of(raw: Any) -> list[Spec]:
     ]
 
 
-# Never emptied, since a consumer reads its wrapper once more as it lets go. Addresses recur, so it stays small.
-_lent: dict[tuple[int, Spec], Tensor] = {}
+# Tensors are never freed, because a consumer reads the DLPack wrapper again when it releases its array.
+# The host reuses its addresses, so this stays small.
+_tensors: dict[tuple[int, Spec], Tensor] = {}
 
 
 def tensors_of(raw: Any) -> list[Tensor]:
     keys = [(raw.items[i].data, spec) for i, spec in enumerate(specs_of(raw))]
     for i, key in enumerate(keys):
-        if key not in _lent:
-            _lent[key] = Tensor(key[1], raw.items[i])
-    return [_lent[key] for key in keys]
+        if key not in _tensors:
+            _tensors[key] = Tensor(key[1], raw.items[i])
+    return [_tensors[key] for key in keys]

@@ -1,1 +1,1 @@
-"""The parts of `decodebench.race`: arguments become a workload's inputs, and results become its outputs."""
+"""The plugin behind `decodebench.race`. It makes arguments a workload's inputs, and results its outputs."""

@@ -1,9 +1,8 @@
-"""The arguments of raced functions. Every call gets them afresh, as the caller gave them."""
+"""Sends the arguments of raced functions to the workers, and rebuilds them for every call as the caller gave them."""
 
 from __future__ import annotations
 
 import hashlib
-import importlib
 import io
 import pickle
 from collections.abc import Mapping, Sequence, Set
@@ -13,7 +12,7 @@ import cloudpickle
 import numpy
 
 from decodebench._arrays import dtype_name, is_torch
-from decodebench._race.layout import Memory, dense_bytes, is_plain_array
+from decodebench._race.layout import MemoryLayout, dense_bytes, is_plain_array
 from decodebench.plugin import Invalid
 from decodebench.tensor import DTYPES, Spec
 
@@ -22,26 +21,26 @@ def as_tuple(inputs: Any) -> tuple[Any, ...]:
     return inputs if isinstance(inputs, tuple) else (inputs,)
 
 
-def spec_of(place: int, value: Any) -> Spec | None:
-    """An argument has one if it is an array of real numbers or truth values, which the host can vary."""
+def spec_of(position: int, value: Any) -> Spec | None:
+    """Returns the Spec of an array of real numbers or booleans, which the host can vary. Other arguments have none."""
     if not is_plain_array(value) or dtype_name(value) not in [*DTYPES, "bool"]:
         return None
-    return Spec(f"argument {place + 1}", tuple(value.shape), dtype_name(value))
+    return Spec(f"argument {position + 1}", tuple(value.shape), dtype_name(value))
 
 
-def take_arrays_out(values: tuple[Any, ...]) -> tuple[bytes, list[Any]]:
-    """Pickles the values with a number in place of each array, at any depth. Returns those arrays too."""
+def pickle_without_arrays(values: tuple[Any, ...]) -> tuple[bytes, list[Any]]:
+    """Pickles the values with an index in place of each array, at any depth. Returns the pickle and those arrays."""
     arrays: list[Any] = []
-    numbers: dict[int, int] = {}
+    indices: dict[int, int] = {}
 
     class Pickler(cloudpickle.Pickler):
         def persistent_id(self, value: object) -> int | None:
             if not is_plain_array(value):
                 return None
-            if id(value) not in numbers:
-                numbers[id(value)] = len(arrays)
+            if id(value) not in indices:
+                indices[id(value)] = len(arrays)
                 arrays.append(value)
-            return numbers[id(value)]
+            return indices[id(value)]
 
     file = io.BytesIO()
     try:
@@ -51,19 +50,19 @@ def take_arrays_out(values: tuple[Any, ...]) -> tuple[bytes, list[Any]]:
     return file.getvalue(), arrays
 
 
-class ArraysPutBack(pickle.Unpickler):
-    """Reads what take_arrays_out wrote."""
+class UnpicklerWithArrays(pickle.Unpickler):
+    """Reads what pickle_without_arrays wrote, and puts the given arrays in place of the indices."""
 
     def __init__(self, template: bytes, arrays: list[Any]) -> None:
         super().__init__(io.BytesIO(template))
         self.arrays = arrays
 
-    def persistent_load(self, number: int) -> Any:
-        return self.arrays[number]
+    def persistent_load(self, index: int) -> Any:
+        return self.arrays[index]
 
 
 def fingerprint(value: Any, depth: int = 0) -> str:
-    """Equal for equal values in any process. A pickle is not, since the order of a set is left to chance."""
+    """Hashes a value alike in every process. A pickle's hash would not do, because the order of a set varies."""
     if value is None or isinstance(value, (int, float, complex, str, bytes)):
         return repr(value)
     if is_plain_array(value):
@@ -86,31 +85,36 @@ def fingerprint(value: Any, depth: int = 0) -> str:
 
 
 class Arguments:
-    """Those that have a Spec are the workload's inputs. The others have the same values in every call."""
+    """The arguments of one race, in a form that can be pickled.
+
+    Those that have a Spec become the workload's inputs. The others have the same values in every call.
+    """
 
     def __init__(self, inputs: Any) -> None:
         self.draw = inputs if callable(inputs) else None
         values = as_tuple(inputs(numpy.random.default_rng(0)) if callable(inputs) else inputs)
-        for place, value in enumerate(values):
+        for position, value in enumerate(values):
             if is_torch(value) and value.device.type != "cpu":
-                raise ValueError(f"argument {place + 1} is on {value.device}; give it on the CPU")
-        self.template, arrays = take_arrays_out(values)
-        self.memory = Memory(arrays)
-        self.specs = {place: spec for place, value in enumerate(values) if (spec := spec_of(place, value))}
+                raise ValueError(f"argument {position + 1} is on {value.device}; give it on the CPU")
+        self.template, arrays = pickle_without_arrays(values)
+        self.memory = MemoryLayout(arrays)
+        self.specs = {position: spec for position, value in enumerate(values) if (spec := spec_of(position, value))}
         if callable(inputs) and not self.specs:
             raise TypeError("a function for inputs must draw a NumPy or PyTorch array")
-        # For each array: its place among the inputs, or else its values.
-        inputs_by_id = {id(values[place]): index for index, place in enumerate(self.specs)}
+        # An array's source is its index among the workload's inputs, or else its fixed values as bytes.
+        inputs_by_id = {id(values[position]): index for index, position in enumerate(self.specs)}
         self.sources = [inputs_by_id[id(each)] if id(each) in inputs_by_id else dense_bytes(each) for each in arrays]
-        self.input_bytes = [dense_bytes(values[place]).size for place in self.specs]
-        self.scalars = {place: value for place, value in enumerate(values) if isinstance(value, (int, float, str))}
+        self.input_sizes = [dense_bytes(values[position]).size for position in self.specs]
+        self.scalars = {
+            position: value for position, value in enumerate(values) if isinstance(value, (int, float, str))
+        }
         self.identity = self._identity(values, arrays)
 
     def _identity(self, values: tuple[Any, ...], arrays: list[Any]) -> str:
-        """What tells this case from others in a history, beside the values that the host hashes itself."""
+        """Returns the text that tells this case from others in a history. The host hashes the given arrays itself."""
         parts = [self.describe(), hashlib.sha256(repr(list(self.scalars.values())).encode()).hexdigest()]
-        for place, value in enumerate(values):
-            if place not in self.scalars and (place not in self.specs or self.draw):
+        for position, value in enumerate(values):
+            if position not in self.scalars and (position not in self.specs or self.draw):
                 parts.append(fingerprint(value))
         for array, layout in zip(arrays, self.memory.layouts):
             if not (array.is_contiguous() if is_torch(array) else array.flags.c_contiguous):
@@ -121,25 +125,28 @@ class Arguments:
         shapes = [f"{spec.dtype}[{'x'.join(map(str, spec.shape))}]" for spec in self.specs.values()]
         return ", ".join(shapes) or "no arrays"
 
-    def as_file(self, inputs: Any) -> bytes:
-        """As plain bytes, since the host reads every floating-point tensor as fp32."""
-        saver = importlib.import_module("safetensors.numpy")
-        return bytes(saver.save({spec.name: dense_bytes(as_tuple(inputs)[i]) for i, spec in self.specs.items()}))
+    def as_safetensors(self, inputs: Any) -> bytes:
+        """Returns the inputs as a safetensors file of plain bytes, because the host would convert floats to fp32."""
+        import safetensors.numpy  # here, so that the workers do not load it
 
-    def drawn(self, seed: int) -> list[Any]:
+        values = as_tuple(inputs)
+        return safetensors.numpy.save({spec.name: dense_bytes(values[i]) for i, spec in self.specs.items()})
+
+    def draw_inputs(self, seed: int) -> list[Any]:
+        """Calls the user's function for inputs with this seed, and returns the bytes of each input."""
         values = as_tuple(self.draw(numpy.random.default_rng(seed))) if self.draw else ()
-        for place, value in enumerate(values):
-            if spec_of(place, value) != self.specs.get(place) or (
-                place in self.scalars and value != self.scalars[place]
+        for position, value in enumerate(values):
+            if spec_of(position, value) != self.specs.get(position) or (
+                position in self.scalars and value != self.scalars[position]
             ):
-                raise Invalid("", f"argument {place + 1} changes from draw to draw; only the values in an array may")
-        return [dense_bytes(values[place]) for place in self.specs]
+                raise Invalid("", f"argument {position + 1} changes from draw to draw; only the values in an array may")
+        return [dense_bytes(values[position]) for position in self.specs]
 
     def build(self, blocks: list[Any], inputs: list[Any]) -> tuple[Any, ...]:
-        """New arguments for one call. Their arrays lie in `blocks`, and hold the values of `inputs`."""
+        """Makes new arguments for one call. Their arrays lie in `blocks`, and hold the values of `inputs`."""
         arrays = [
             layout.fill(blocks[layout.block], inputs[source] if isinstance(source, int) else source)
             for layout, source in zip(self.memory.layouts, self.sources)
         ]
-        values: tuple[Any, ...] = ArraysPutBack(self.template, arrays).load()
+        values: tuple[Any, ...] = UnpicklerWithArrays(self.template, arrays).load()
         return values

@@ -1,4 +1,9 @@
-"""Keeps the files of recent races, so that a report's commands can repeat a failure."""
+"""Keeps the files of recent races on disk, so that the commands in a report can repeat a failure.
+
+Each race has a folder, which workers read by path and which must not be evicted while the race runs. Caching libraries
+store values by key and cannot pin them, so this uses flock: a race holds a shared lock on its folder, and adding or
+evicting a folder takes an exclusive lock on their parent.
+"""
 
 from __future__ import annotations
 
@@ -13,54 +18,60 @@ from pathlib import Path
 
 from decodebench._locations import cache_folder
 
-MOST_RACES = 32
-MOST_BYTES = 1 << 30
-SCRIPT = b"from decodebench._race.plugin import offer\n\noffer(__file__)\n"
+MAX_RACES = 32
+MAX_BYTES = 1 << 30
+SCRIPT_NAME = "functions.py"
+SCRIPT = b"from decodebench._race.plugin import register_race\n\nregister_race(__file__)\n"
 
 
 @contextlib.contextmanager
-def locked(folder: Path, how: int) -> Iterator[None]:
+def locked(folder: Path, operation: int) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, how)
+        fcntl.flock(descriptor, operation)
         yield
     finally:
         os.close(descriptor)
 
 
-def is_ours(folder: Path) -> bool:
-    """The cache's folder may hold the user's own work too."""
-    script = folder / "functions.py"
+def is_race_folder(folder: Path) -> bool:
+    """Recognises a race's folder by its script, because the user may keep other things in the cache's folder."""
+    script = folder / SCRIPT_NAME
     return not folder.is_symlink() and script.is_file() and script.read_bytes().startswith(b"from decodebench._")
 
 
-def prune(races: Path) -> None:
-    """Removes the races that ran longest ago, but none that is running."""
-    newest_first = sorted(filter(is_ours, races.iterdir()), key=lambda folder: -folder.stat().st_mtime_ns)
-    total = 0
+def evict(races: Path) -> None:
+    """Removes the oldest races until the rest are within the limits, but never one that is running."""
+    newest_first = sorted(filter(is_race_folder, races.iterdir()), key=lambda folder: -folder.stat().st_mtime_ns)
+    total_bytes = 0
     for count, folder in enumerate(newest_first, 1):
-        total += sum(file.stat().st_size for file in folder.iterdir())
-        if count > MOST_RACES or total > MOST_BYTES:
+        total_bytes += sum(file.stat().st_size for file in folder.iterdir())
+        if count > MAX_RACES or total_bytes > MAX_BYTES:
             with contextlib.suppress(BlockingIOError), locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
                 shutil.rmtree(folder, ignore_errors=True)
 
 
+def write_atomically(file: Path, data: bytes) -> None:
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as partial:
+        partial.write(data)
+    os.replace(partial.name, file)
+
+
 @contextlib.contextmanager
-def kept(files: Mapping[str, bytes]) -> Iterator[Path]:
-    """Yields a folder that holds the files and the plugin's script. Only its owner can read it."""
-    files = {"functions.py": SCRIPT, **files}
+def race_folder(files: Mapping[str, bytes]) -> Iterator[Path]:
+    """Yields a private folder, named by a hash of its contents, that holds `files` and the plugin's script."""
+    files = {SCRIPT_NAME: SCRIPT, **files}
     digest = hashlib.sha256(b"".join(hashlib.sha256(data).digest() for data in files.values()))
-    folder = cache_folder() / "races" / digest.hexdigest()[:16]
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    races = cache_folder() / "races"
+    folder = races / digest.hexdigest()[:16]
+    races.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as while_racing:
-        with locked(folder.parent, fcntl.LOCK_EX):
+        with locked(races, fcntl.LOCK_EX):
             folder.mkdir(mode=0o700, exist_ok=True)
             while_racing.enter_context(locked(folder, fcntl.LOCK_SH))
             for name, data in files.items():
                 if not (folder / name).exists():
-                    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as partial:
-                        partial.write(data)
-                    os.replace(partial.name, folder / name)
-            os.utime(folder)
-            prune(folder.parent)
+                    write_atomically(folder / name, data)
+            os.utime(folder)  # marks it as the newest
+            evict(races)
         yield folder

@@ -15,7 +15,7 @@ ALIGNMENT = 64
 
 
 def is_plain_array(value: object) -> bool:
-    """Whether it is fully described by a Layout and its values."""
+    """Says whether the value is an array or tensor that a Layout and its values describe in full."""
     if type(value) in (numpy.ndarray, numpy.memmap):
         array: Any = value
         return array.size > 0 and array.itemsize > 0 and not array.dtype.hasobject
@@ -33,7 +33,7 @@ def is_plain_array(value: object) -> bool:
 
 
 def dense_bytes(array: Any) -> Any:
-    """The values in row-major order and in this machine's byte order."""
+    """Returns the values as a flat array of bytes, in row-major order and this machine's byte order."""
     if is_torch(array):
         torch = sys.modules["torch"]
         flat = torch.empty(array.numel(), dtype=array.dtype, device="cpu")
@@ -44,15 +44,16 @@ def dense_bytes(array: Any) -> Any:
 
 @dataclass
 class Layout:
-    """One array in a block of memory. The offset and the strides are in bytes."""
+    """The place of one array in a block of memory. The offset and the strides are in bytes."""
 
     shape: tuple[int, ...]
     strides: tuple[int, ...]
-    item: Any  # NumPy's dtype; for a tensor, one of the same size
+    numpy_dtype: Any  # for a PyTorch tensor, any NumPy dtype of the same size
     block: int = 0
     offset: int = 0
     is_writeable: bool = True
-    torch_dtype: str = ""  # this and the rest are for a tensor
+    # The remaining fields apply only to a PyTorch tensor.
+    torch_dtype: str = ""
     requires_grad: bool = False
     is_parameter: bool = False
     is_inference: bool = False
@@ -60,16 +61,16 @@ class Layout:
     def fill(self, block: Any, values: Any) -> Any:
         """Writes the dense values into the block, and returns a new array or tensor that lies there."""
         memory = block.numpy() if is_torch(block) else block
-        array: Any = numpy.ndarray(self.shape, self.item, memory, self.offset, self.strides)
-        array[...] = numpy.frombuffer(values, self.item.newbyteorder("=")).reshape(self.shape)
+        array: Any = numpy.ndarray(self.shape, self.numpy_dtype, memory, self.offset, self.strides)
+        array[...] = numpy.frombuffer(values, self.numpy_dtype.newbyteorder("=")).reshape(self.shape)
         if not self.torch_dtype:
             array.flags.writeable = self.is_writeable
             return array
-        torch, size = sys.modules["torch"], self.item.itemsize
+        torch, size = sys.modules["torch"], self.numpy_dtype.itemsize
         with torch.inference_mode(self.is_inference):
             tensor = torch.empty(0, dtype=getattr(torch, self.torch_dtype), device="cpu")
             tensor.set_(
-                block.untyped_storage(), self.offset // size, self.shape, [step // size for step in self.strides]
+                block.untyped_storage(), self.offset // size, self.shape, [stride // size for stride in self.strides]
             )
             if self.is_parameter:
                 return torch.nn.Parameter(tensor, self.requires_grad)
@@ -82,7 +83,7 @@ def _layout_and_address(array: Any) -> tuple[Layout, int]:
     size = array.element_size()
     layout = Layout(
         tuple(array.shape),
-        tuple(size * step for step in array.stride()),
+        tuple(size * stride for stride in array.stride()),
         numpy.dtype(f"u{size}" if size <= 8 else f"V{size}"),
         torch_dtype=dtype_name(array),
         requires_grad=array.requires_grad,
@@ -92,7 +93,7 @@ def _layout_and_address(array: Any) -> tuple[Layout, int]:
     return layout, array.data_ptr() // size * size
 
 
-class Memory:
+class MemoryLayout:
     """The layouts of some arrays. Those whose memory overlaps share a block, and so stay views of each other."""
 
     def __init__(self, arrays: list[Any]) -> None:
@@ -101,9 +102,9 @@ class Memory:
         spans = []
         for array in arrays:
             layout, address = _layout_and_address(array)
-            reaches = [step * (length - 1) for step, length in zip(layout.strides, layout.shape)]
-            low = address + sum(reach for reach in reaches if reach < 0)
-            high = address + sum(reach for reach in reaches if reach > 0) + layout.item.itemsize
+            extents = [stride * (length - 1) for stride, length in zip(layout.strides, layout.shape)]
+            low = address + sum(extent for extent in extents if extent < 0)
+            high = address + sum(extent for extent in extents if extent > 0) + layout.numpy_dtype.itemsize
             self.layouts.append(layout)
             spans.append((low, high, address, layout))
         start = end = 0
@@ -116,7 +117,7 @@ class Memory:
             layout.block, layout.offset = len(self.block_sizes) - 1, address - start
 
     def allocate(self) -> list[Any]:
-        """A block that holds a tensor comes from PyTorch, which aligns it."""
+        """Allocates the aligned blocks. One that holds a tensor must come from PyTorch, which aligns it by itself."""
         for_torch = {layout.block for layout in self.layouts if layout.torch_dtype}
         blocks = []
         for index, size in enumerate(self.block_sizes):
@@ -124,6 +125,6 @@ class Memory:
                 torch = importlib.import_module("torch")
                 blocks.append(torch.empty(size, dtype=torch.uint8, device="cpu"))
             else:
-                spare = numpy.zeros(size + ALIGNMENT, "uint8")
-                blocks.append(spare[-spare.ctypes.data % ALIGNMENT :][:size])
+                padded = numpy.zeros(size + ALIGNMENT, "uint8")
+                blocks.append(padded[-padded.ctypes.data % ALIGNMENT :][:size])
         return blocks

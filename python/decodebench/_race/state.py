@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy
 
-# For each setting of PyTorch, the functions that get and set it.
+# This maps the getter of each PyTorch setting to its setter.
 TORCH_SETTINGS = {
     "get_num_threads": "set_num_threads",
     "get_default_dtype": "set_default_dtype",
@@ -22,10 +22,11 @@ TORCH_SETTINGS = {
     "is_anomaly_enabled": "set_anomaly_enabled",
     "is_grad_enabled": "set_grad_enabled",
 }
-# Those that are attributes of a module in torch.backends.
+# These settings are attributes of a module in torch.backends.
 TORCH_FLAGS = ["mkldnn.enabled", "cudnn.enabled", "cudnn.benchmark", "cudnn.deterministic"]
 
-NEVER_LEFT = contextlib.ExitStack()
+# The contexts that are entered here stay in force until the process ends.
+PROCESS_CONTEXTS = contextlib.ExitStack()
 
 
 def flushes_denormals() -> bool:
@@ -38,10 +39,10 @@ class TorchState:
         self.flags = {name: attrgetter(name)(torch.backends) for name in TORCH_FLAGS}
         self.is_inference = torch.is_inference_mode_enabled()
         self.default_device = torch.empty(0).device
-        self.flushes = flushes_denormals()
+        self.flushes_denormals = flushes_denormals()
         one = torch.ones(1, 1, dtype=torch.float32, device="cpu")
         enabled = {"cuda": torch.is_autocast_enabled(), "cpu": (one @ one).dtype != one.dtype}
-        # An autocast that is made without a type takes the present one.
+        # An autocast that is made without a dtype takes the current one, which reveals it.
         self.autocasts = {device: torch.autocast(device).fast_dtype for device, is_on in enabled.items() if is_on}
 
     def apply(self) -> None:
@@ -50,21 +51,21 @@ class TorchState:
         contexts += [torch.inference_mode()] if self.is_inference else []
         contexts += [self.default_device] if self.default_device.type != "cpu" else []
         for context in contexts:
-            NEVER_LEFT.enter_context(context)
-        # Only what differs, since some of the setters import much of PyTorch's compiler.
+            PROCESS_CONTEXTS.enter_context(context)
+        # Set only what differs, because some of the setters import much of PyTorch's compiler.
         for getter, setter in TORCH_SETTINGS.items():
             if getattr(torch, getter)() != self.settings[setter]:
                 getattr(torch, setter)(self.settings[setter])
         for name, value in self.flags.items():
             module, flag = name.split(".")
             setattr(getattr(torch.backends, module), flag, value)
-        if self.flushes:
+        if self.flushes_denormals:
             torch.set_flush_denormal(True)
 
 
 class CallerState:
     def __init__(self) -> None:
-        # Pickled apart, so that a function without PyTorch need not import it.
+        # PyTorch's state is pickled separately, so that a worker that does not use PyTorch need not import it.
         self.torch = pickle.dumps(TorchState(sys.modules["torch"])) if "torch" in sys.modules else None
         self.numpy_errors = numpy.geterr()
         self.decimal = decimal.getcontext().copy()
@@ -75,7 +76,7 @@ class CallerState:
         self.threads = {pool["prefix"]: pool["num_threads"] for pool in pools}
 
     def apply(self, uses_torch: bool) -> None:
-        """For the rest of this process's life. Call it once the function and its modules are loaded."""
+        """Applies the settings for the rest of this process's life. Call it after the function's modules are loaded."""
         numpy.seterr(**self.numpy_errors)
         decimal.setcontext(self.decimal)
         sys.setrecursionlimit(max(self.recursion_limit, sys.getrecursionlimit()))

@@ -1,1 +1,1 @@
-"""Our node for ComfyUI, and ComfyUI's nodes as variants."""
+"""decodebench's decode node for ComfyUI, and the means to race ComfyUI's own nodes as variants."""

@@ -1,4 +1,4 @@
-"""A user's ComfyUI, called without its server."""
+"""Loads VAEs and calls nodes in the user's ComfyUI folder, without its server."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ import torch
 from decodebench.plugin import Invalid, Unsupported
 from decodebench.vae._weights import CHECKPOINT_PREFIXES
 
-TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def finished(result: Any) -> Any:
+def awaited(result: Any) -> Any:
     return asyncio.run(result) if inspect.iscoroutine(result) else result
 
 
@@ -30,14 +30,15 @@ class Checkout:
             raise Invalid("folder", f"{folder} is not ComfyUI's folder, which holds nodes.py and comfy")
         self.folder = folder
         sys.path.insert(0, str(folder))
-        # Before any other module reads it.
+        # This flag must be set before any other module of ComfyUI is imported and reads it.
         importlib.import_module("comfy.cli_args").args.cpu = on_cpu or not torch.cuda.is_available()
         self.nodes, self.sd, self.utils = map(importlib.import_module, ("nodes", "comfy.sd", "comfy.utils"))
-        known = (folder / "comfyui_version.py").is_file()
-        self.version = importlib.import_module("comfyui_version").__version__ if known else "of an unknown version"
+        self.version = "of an unknown version"
+        if (folder / "comfyui_version.py").is_file():
+            self.version = importlib.import_module("comfyui_version").__version__
 
-    def packs_naming(self, name: str) -> list[Path]:
-        """Only these are loaded, since a pack may do anything as it loads."""
+    def packs_mentioning(self, name: str) -> list[Path]:
+        """Finds the packs whose source mentions the node. Only these are loaded, because loading may run any code."""
         packs = [Path(__file__).with_name("pack")]
         packs += sorted([*self.folder.glob("custom_nodes/*"), *self.folder.glob("comfy_extras/*.py")])
         return [
@@ -52,15 +53,17 @@ class Checkout:
         ]
 
     def node_class(self, name: str, pack: str | None) -> Any:
-        known = self.nodes.NODE_CLASS_MAPPINGS
-        places = [] if name in known else [self.folder / "custom_nodes" / pack] if pack else self.packs_naming(name)
+        registered = self.nodes.NODE_CLASS_MAPPINGS
+        packs = (
+            [] if name in registered else [self.folder / "custom_nodes" / pack] if pack else self.packs_mentioning(name)
+        )
         failed = [
-            place.name
-            for place in places
-            if name not in known and not finished(self.nodes.load_custom_node(str(place)))
+            candidate.name
+            for candidate in packs
+            if name not in registered and not awaited(self.nodes.load_custom_node(str(candidate)))
         ]
-        if name in known:
-            return known[name]
+        if name in registered:
+            return registered[name]
         if failed:
             raise RuntimeError(f"ComfyUI could not load {', '.join(failed)}; its log says why")
         raise Unsupported(
@@ -83,12 +86,12 @@ class Checkout:
         if vae.first_stage_model is None:
             raise Unsupported("ComfyUI does not recognise these weights; give the file that it loads in 'weights'")
         if padding is not None:
-            make_ltx_repeatable(vae.first_stage_model, padding)
+            make_ltx_deterministic(vae.first_stage_model, padding)
         return vae
 
 
-def make_ltx_repeatable(model: Any, padding: str) -> None:
-    """With the case's padding, and without the unseeded noise that ComfyUI mixes into the latent."""
+def make_ltx_deterministic(model: Any, padding: str) -> None:
+    """Gives the model the case's padding, and turns off the unseeded noise that ComfyUI mixes into the latent."""
     for module in model.decoder.modules():
         if isinstance(module, torch.nn.Conv3d):
             module.padding_mode = padding
@@ -97,32 +100,33 @@ def make_ltx_repeatable(model: Any, padding: str) -> None:
         model.decode = functools.partial(model.decode, noise_scale=0.0)
 
 
-def typed(name: str, text: str, kind: Any, limits: dict[str, Any]) -> Any:
+def parse_input(name: str, text: str, kind: Any, limits: dict[str, Any]) -> Any:
+    """Parses the value of a node's input, given the type and the limits that the node declares for it."""
     choices = limits.get("options") if kind == "COMBO" else kind if isinstance(kind, (list, tuple)) else None
     try:
         if choices is not None:
             return {str(choice): choice for choice in choices}[text]
-        readers: dict[str, Callable[[str], Any]] = {"INT": int, "FLOAT": float, "STRING": str}
-        value = TRUTHS[text.lower()] if kind == "BOOLEAN" else readers[kind](text)
+        parsers: dict[str, Callable[[str], Any]] = {"INT": int, "FLOAT": float, "STRING": str}
+        value = BOOLEANS[text.lower()] if kind == "BOOLEAN" else parsers[kind](text)
     except (KeyError, ValueError):
-        wanted = f"one of {', '.join(map(str, choices))}" if choices is not None else f"of the type {kind}"
-        raise Invalid("inputs", f"{name} is '{text}', but it must be {wanted}") from None
+        expected = f"one of {', '.join(map(str, choices))}" if choices is not None else f"of the type {kind}"
+        raise Invalid("inputs", f"{name} is '{text}', but it must be {expected}") from None
     if kind in ("INT", "FLOAT") and not limits.get("min", value) <= value <= limits.get("max", value):
         raise Invalid("inputs", f"{name} is {text}, but it must be from {limits.get('min')} to {limits.get('max')}")
     return value
 
 
 class Node:
-    """A node that turns a LATENT and a VAE into an IMAGE. `inputs` gives its others, as NAME=VALUE words."""
+    """Calls a node that turns a LATENT and a VAE into an IMAGE. `inputs` sets its other inputs, as NAME=VALUE words."""
 
-    def __init__(self, kind: Any, inputs: str) -> None:
-        declared = kind.INPUT_TYPES()
+    def __init__(self, node_class: Any, inputs: str) -> None:
+        declared = node_class.INPUT_TYPES()
         required = declared.get("required", {})
         specs = {name: (*spec, {})[:2] for name, spec in {**required, **declared.get("optional", {})}.items()}
         latents, vaes = ([name for name, spec in specs.items() if spec[0] == each] for each in ("LATENT", "VAE"))
-        if not latents or not vaes or "IMAGE" not in kind.RETURN_TYPES:
-            raise Invalid("node", f"{kind.__name__} does not turn a LATENT and a VAE into an IMAGE")
-        self.latent_name, self.vae_name, self.output = latents[0], vaes[0], list(kind.RETURN_TYPES).index("IMAGE")
+        if not latents or not vaes or "IMAGE" not in node_class.RETURN_TYPES:
+            raise Invalid("node", f"{node_class.__name__} does not turn a LATENT and a VAE into an IMAGE")
+        self.latent_name, self.vae_name, self.output = latents[0], vaes[0], list(node_class.RETURN_TYPES).index("IMAGE")
         del specs[self.latent_name], specs[self.vae_name]
         self.values: dict[str, Any] = {}
         for name, (type_, limits) in specs.items():
@@ -135,14 +139,14 @@ class Node:
                 raise Invalid(
                     "inputs", f"'{word}' must be NAME=VALUE, and the node's inputs are: {', '.join(specs) or 'none'}"
                 )
-            self.values[name] = typed(name, text, *specs[name])
+            self.values[name] = parse_input(name, text, *specs[name])
         for name in sorted(set(required) & set(specs) - set(self.values)):
             raise Invalid("inputs", f"the node's input '{name}' has no default; give it as {name}=VALUE")
-        self.function = getattr(kind(), kind.FUNCTION)
+        self.function = getattr(node_class(), node_class.FUNCTION)
 
     def __call__(self, latent: torch.Tensor, vae: Any) -> Any:
         with torch.inference_mode():
-            result = finished(
+            result = awaited(
                 self.function(**{self.latent_name: {"samples": latent}, self.vae_name: vae}, **self.values)
             )
         return (result["result"] if isinstance(result, dict) else result)[self.output]

@@ -1,4 +1,4 @@
-"""A node that takes the place of ComfyUI's VAE Decode."""
+"""The node that replaces ComfyUI's VAE Decode with a Decoder."""
 
 from __future__ import annotations
 
@@ -12,35 +12,35 @@ import torch
 from decodebench.plugin import Invalid, Unsupported
 from decodebench.vae.decoder import Decoder
 
-STEPS = 100
+PROGRESS_STEPS = 100
 log = logging.getLogger("decodebench")
-# For each VAE that is still loaded: the node's settings, and their decoder or the reason that there is none.
+# This maps each loaded VAE to the node's device and precision, and to their Decoder or the reason that there is none.
 decoders: weakref.WeakKeyDictionary[Any, tuple[tuple[str, str], Decoder | str]] = weakref.WeakKeyDictionary()
 
 
 def ltx_config(model: Any) -> dict[str, Any] | None:
-    """What LTX's weights do not show, as ComfyUI has built it. None for any other VAE."""
+    """Reads from ComfyUI's LTX model the settings that its weights do not show. Returns None for any other VAE."""
     if not hasattr(model, "per_channel_statistics"):
         return None
+    residuals = [bool(block.residual) for block in model.decoder.up_blocks if hasattr(block, "residual")]
     return {
         "spatial_padding_mode": model.decoder.conv_in.conv.padding_mode,
         "causal_decoder": bool(model.decoder.causal),
-        "upsample_residual": [bool(block.residual) for block in model.decoder.up_blocks if hasattr(block, "residual")][
-            ::-1
-        ],
+        "upsample_residual": residuals[::-1],
         "decode_timestep": getattr(model, "decode_timestep", None),
     }
 
 
 def make_decoder(vae: Any, device: str, precision: str) -> Decoder | str:
+    """Returns a Decoder for the VAE, or the reason that there can be none."""
     on_cpu = vae.device.type == "cpu"
-    place = "cpu" if device == "auto" and on_cpu else device
-    dtype = precision if precision != "auto" else "fp32" if place == "cpu" else vae.vae_dtype
+    target = "cpu" if device == "auto" and on_cpu else device
+    dtype = precision if precision != "auto" else "fp32" if target == "cpu" else vae.vae_dtype
     try:
-        decoder = Decoder(vae.get_sd(), place, dtype, config=ltx_config(vae.first_stage_model))
+        decoder = Decoder(vae.get_sd(), target, dtype, config=ltx_config(vae.first_stage_model))
     except Invalid as refusal:
         return str(refusal)
-    return "it finds no GPU to use" if place == "auto" and decoder.device == "cpu" else decoder
+    return "it finds no GPU to use" if target == "auto" and decoder.device == "cpu" else decoder
 
 
 def decoder_for(vae: Any, device: str, precision: str) -> Decoder:
@@ -50,7 +50,7 @@ def decoder_for(vae: Any, device: str, precision: str) -> Decoder:
     decoder = decoders[vae][1]
     if isinstance(decoder, str):
         raise Unsupported(decoder)
-    # Packs for seamless textures change this in place.
+    # Check the padding on every decode, because packs for seamless textures change it in place.
     paddings = ("zeros", "reflect") if decoder.family == "LTX" else ("zeros",)
     for name, module in vae.first_stage_model.named_modules():
         if getattr(module, "padding_mode", "zeros") not in paddings:
@@ -60,19 +60,19 @@ def decoder_for(vae: Any, device: str, precision: str) -> Decoder:
 
 def fast_decode(decoder: Decoder, vae: Any, latent: torch.Tensor) -> torch.Tensor:
     memory, utils = (importlib.import_module(f"comfy.{name}") for name in ("model_management", "utils"))
-    # ComfyUI does not know of our memory. So it is asked for room first, and gets that back afterwards.
+    # ComfyUI does not track the Decoder's memory. So ask it to make room first, and release the memory afterwards.
     if decoder.device == "cpu" or vae.device.type != "cpu":
-        place = torch.device("cpu") if decoder.device == "cpu" else vae.device
-        memory.free_memory(vae.memory_used_decode(latent.shape, vae.vae_dtype), place)
+        target = torch.device("cpu") if decoder.device == "cpu" else vae.device
+        memory.free_memory(vae.memory_used_decode(latent.shape, vae.vae_dtype), target)
         memory.soft_empty_cache()
-        decoder.memory_budget = max(int(0.8 * memory.get_free_memory(place)), 1)
-    bar = utils.ProgressBar(STEPS)
+        decoder.memory_budget = max(int(0.8 * memory.get_free_memory(target)), 1)
+    bar = utils.ProgressBar(PROGRESS_STEPS)
 
     def progress(done: float) -> None:
         memory.throw_exception_if_processing_interrupted()
-        bar.update_absolute(int(done * STEPS))
+        bar.update_absolute(int(done * PROGRESS_STEPS))
 
-    # FLUX.2's latent is packed and still the sampler's, which the decoder sees from its channels.
+    # FLUX.2's latent arrives packed and in the sampler's space. The decoder detects that from its channels.
     packed = latent.ndim > 1 and latent.shape[1] != decoder.latent_channels
     space: Any = "sampler" if decoder.family == "LTX" else None if packed else "vae"
     try:

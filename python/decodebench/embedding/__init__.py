@@ -1,1 +1,1 @@
-"""A host of the plugin ABI inside this process, for programs that use a variant and do not race it."""
+"""A host of the plugin ABI inside the user's process, for programs that use a variant without racing it."""

@@ -1,4 +1,4 @@
-"""An open device. Everything here runs on the plugin thread."""
+"""Opens a device through its plugin, and moves arrays to and from it. Everything here runs on the plugin thread."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from decodebench import _abi
-from decodebench.embedding.host import host, offered
+from decodebench.embedding.host import host, find_descriptor
 from decodebench.plugin import Unsupported
 
 
@@ -19,23 +19,23 @@ class Device:
     def __init__(self, kind: str, index: int) -> None:
         self.kind = kind
         self.label = f"{kind}:{index}" if index else kind
-        self._raw = offered(kind, "device", kind)
+        self._raw = find_descriptor(kind, "device", kind)
         self._handle, self.stream = ctypes.c_void_p(), ctypes.c_void_p()
-        self._process = os.getpid()
+        self._pid = os.getpid()
         notes = host().call(self._raw.open, self._raw.self, index, self._handle, self.stream)
         self.identity, self.counters = notes.identity, notes.counters
-        self.place = self._raw.device_type, index
+        self.dlpack_device = self._raw.device_type, index
 
     def require_usable(self) -> None:
-        if self.kind != "cpu" and self._process != os.getpid():
+        if self.kind != "cpu" and self._pid != os.getpid():
             raise RuntimeError(f"{self.label} was opened before a fork; start processes with the 'spawn' method")
 
     def synchronize(self) -> None:
         host().call(self._raw.synchronize, self._handle)
 
     @contextlib.contextmanager
-    def mirror(self, array: Any, *, is_output: bool) -> Iterator[int]:
-        """The address at which a variant finds the array."""
+    def on_device(self, array: Any, *, is_output: bool) -> Iterator[int]:
+        """Yields the array's address on the device. An input is copied there first, and an output back afterwards."""
         if not self._raw.allocate:
             yield array.ctypes.data
             return
@@ -55,21 +55,21 @@ class Device:
 
 
 # A device stays open for as long as the process lives.
-_opened = functools.cache(Device)
+_open_cached = functools.cache(Device)
 
 
 def open_device(label: str) -> Device:
-    """For "auto", it takes the first real GPU, and otherwise the CPU."""
+    """Opens a device such as "vulkan:1". "auto" takes the first GPU that is not emulated, and otherwise the CPU."""
     if label == "auto":
         for kind in ("hip", "vulkan"):
             with contextlib.suppress(Unsupported):
-                if _abi.IDENTITY_SOFTWARE.decode() not in _opened(kind, 0).identity:
-                    return _opened(kind, 0)
-        return _opened("cpu", 0)
+                if _abi.IDENTITY_SOFTWARE.decode() not in _open_cached(kind, 0).identity:
+                    return _open_cached(kind, 0)
+        return _open_cached("cpu", 0)
     parts = re.fullmatch(r"(cpu|hip|vulkan)(?::(\d{1,4}))?", label)
     if parts is None:
         raise ValueError(f"'{label}' is no device; choose auto, cpu, vulkan or hip, as in 'vulkan:1' for a second GPU")
     try:
-        return _opened(parts[1], int(parts[2] or 0))
+        return _open_cached(parts[1], int(parts[2] or 0))
     except Unsupported as error:
         raise Unsupported(f"device '{label}' is unavailable: {error}") from None

@@ -1,7 +1,7 @@
 """The one thread from which plugins are called.
 
-The ABI promises them that. It also leaves the caller's thread free for Ctrl-C, which Python could not raise through
-a plugin's frames.
+The ABI promises plugins a single thread. This also leaves the caller's thread free for Ctrl-C, which Python could not
+raise through a plugin's frames.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ T = TypeVar("T")
 Progress = Callable[[float], object]
 
 
-class Stopped(Exception):
-    """Ends work that nobody waits for."""
+class Cancelled(Exception):
+    """Ends a task whose caller has stopped waiting for it."""
 
 
 class Task(Generic[T]):
@@ -26,21 +26,22 @@ class Task(Generic[T]):
 
     def __init__(self, work: Callable[[], T]) -> None:
         self.work = work
-        self.events: queue.SimpleQueue[float | None] = queue.SimpleQueue()  # the share done; None at the end
-        self.abandoned = False
+        # This gets the fraction that is done, from time to time, and None when the task has ended.
+        self.events: queue.SimpleQueue[float | None] = queue.SimpleQueue()
+        self.cancelled = False
         self.error: BaseException | None = None
 
 
 class PluginThread:
     def __init__(self) -> None:
-        self._forget()
-        os.register_at_fork(after_in_child=self._forget)
-        atexit.register(self._finish)
+        self._reset()
+        os.register_at_fork(after_in_child=self._reset)
+        atexit.register(self._shut_down)
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self._tasks: queue.SimpleQueue[Task[Any] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._serve, name="decodebench", daemon=True)
-        self._starting = threading.Lock()
+        self._start_lock = threading.Lock()
         self._current: Task[Any] | None = None
         self._exiting = False
 
@@ -48,35 +49,38 @@ class PluginThread:
         while task := self._tasks.get():
             self._current = task
             try:
-                if not task.abandoned:
+                if not task.cancelled:
                     task.result = task.work()
             except BaseException as error:
                 task.error = error
             task.events.put(None)
             self._current = task = None
 
-    def _finish(self) -> None:
-        """A plugin must not be running while the process takes its libraries down."""
+    def _shut_down(self) -> None:
+        """Waits for the thread to end, because no plugin may be running while the process unloads its libraries."""
         self._exiting = True
         if self._thread.is_alive():
             self._tasks.put(None)
             self._thread.join()
 
     def advance(self, done: float) -> bool:
-        """For the work in hand. False if it should stop."""
+        """Reports the running task's progress. Returns False if the task should stop."""
         assert self._current is not None
         self._current.events.put(done)
-        return not (self._current.abandoned or self._exiting)
+        return not (self._current.cancelled or self._exiting)
 
     def post(self, work: Callable[[], object]) -> None:
-        """Does not wait, so a finaliser may call it."""
+        """Queues the work without waiting for it, so a finaliser may call this."""
         self._tasks.put(Task(work))
 
-    def perform(self, work: Callable[[], T], progress: Progress | None = None) -> T:
-        """If `progress` or a signal raises an exception, the work is stopped in the background."""
+    def run(self, work: Callable[[], T], progress: Progress | None = None) -> T:
+        """Runs the work and returns its result.
+
+        If `progress` or a signal handler raises an exception, the work is cancelled, and ends in the background.
+        """
         if self._exiting:
             raise RuntimeError("the interpreter is shutting down")
-        with self._starting:
+        with self._start_lock:
             if self._thread.ident is None:
                 self._thread.start()
         task = Task(work)
@@ -86,7 +90,7 @@ class PluginThread:
                 if progress is not None:
                     progress(done)
         finally:
-            task.abandoned = True
+            task.cancelled = True
         if task.error is not None:
             raise task.error
         return task.result

@@ -1,4 +1,4 @@
-"""Instances of a decoder's variant, one for each shape. Everything here runs on the plugin thread."""
+"""Opens and caches instances of a decoder's variant, one for each shape. Everything here runs on the plugin thread."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ import numpy
 
 from decodebench import _abi
 from decodebench.embedding.device import Device
-from decodebench.embedding.host import Notes, host, offered, raw_arguments, raw_tensor
-from decodebench.embedding.thread import Stopped, plugin_thread
+from decodebench.embedding.host import Notes, host, find_descriptor, raw_arguments, raw_tensor
+from decodebench.embedding.thread import Cancelled, plugin_thread
 from decodebench.plugin import Invalid
 
-MOST_PLANS = 16
-MOST_COPIES = 2  # of the weights, which very small pictures, and a lone frame, want packed in another way
+MAX_PLANS = 16
+# Very small pictures and single frames need the weights packed in another way, and so a second copy of them.
+MAX_LENDERS = 2
 
 
 def aligned_array(shape: tuple[int, ...]) -> Any:
@@ -25,10 +26,10 @@ def aligned_array(shape: tuple[int, ...]) -> Any:
 
 
 class Case:
-    """A resolved case of vae_decode. A latent goes in as an input file's would, with the same checks."""
+    """A resolved case of vae_decode. The latent is passed as the case's input file, so it gets the same checks."""
 
     def __init__(self, given: Mapping[str, Any], latent: Any = None) -> None:
-        self.workload = offered("vae", "workload", "vae_decode")
+        self.workload = find_descriptor("vae", "workload", "vae_decode")
         table = self.workload.parameters[: self.workload.parameter_count]
         self.parameters = raw_arguments(table, given)
         self.notes = host().call(self.workload.resolve, self.workload.self, self._raw(latent), _abi.Problem())
@@ -40,7 +41,7 @@ class Case:
         return _abi.Case(self.parameters, file)
 
     def convert(self, latent: Any) -> Any:
-        """To what the decoder takes."""
+        """Has the workload convert the user's latent to what the decoder takes."""
         converted = aligned_array(self.latent_shape)
         target = raw_tensor("latent", converted.shape, converted.ctypes.data)
         host().call(self.workload.read_inputs, self.workload.self, self._raw(latent), target)
@@ -52,16 +53,18 @@ class Case:
 
 
 class Instance:
+    """An open variant, for one case on one device."""
+
     def __init__(self, device: Device, name: str, options: Mapping[str, Any], case: Case) -> None:
         self.device, self.case = device, case
         self.lender: Instance | None = None
-        self._variant = offered(f"vae_{device.kind}", "variant", name)
+        self._variant = find_descriptor(f"vae_{device.kind}", "variant", name)
         self._job = _abi.Job(
             case.parameters,
             raw_arguments(self._variant.options[: self._variant.option_count], options),
             raw_arguments([], {f"device.{key}": value for key, value in device.counters.items()}),
-            raw_tensor("latent", case.latent_shape, place=device.place),
-            raw_tensor("output", case.output_shape, place=device.place),
+            raw_tensor("latent", case.latent_shape, dlpack_device=device.dlpack_device),
+            raw_tensor("output", case.output_shape, dlpack_device=device.dlpack_device),
             device.stream,
         )
         self._handle = ctypes.c_void_p()
@@ -70,12 +73,13 @@ class Instance:
     def _reuse(self) -> Any:
         return _abi.Reuse.from_address(self._variant.extension(self._variant.self, _abi.REUSE))
 
-    def stage(self, name: str) -> Notes:
+    def run_stage(self, name: str) -> Notes:
         if not plugin_thread.advance(0):
-            raise Stopped
+            raise Cancelled
         return host().call(getattr(self._variant, name), self._handle)
 
     def borrow(self, lender: Instance) -> bool:
+        """Shares the lender's weights instead of loading. Returns False if this case needs them packed differently."""
         lent = ctypes.c_int32()
         host().call(self._reuse().borrow, self._handle, lender._handle, lent)
         self.lender = lender if lent else None
@@ -87,10 +91,13 @@ class Instance:
     def run(self, latent: Any) -> Any:
         converted, output = self.case.convert(latent), aligned_array(self.case.output_shape)
         device = self.device
-        with device.mirror(converted, is_output=False) as source, device.mirror(output, is_output=True) as target:
-            inputs = raw_tensor("latent", converted.shape, source, device.place)
+        with device.on_device(converted, is_output=False) as source, device.on_device(output, is_output=True) as target:
+            inputs = raw_tensor("latent", converted.shape, source, device.dlpack_device)
             host().call(
-                self._variant.run, self._handle, inputs, raw_tensor("output", output.shape, target, device.place)
+                self._variant.run,
+                self._handle,
+                inputs,
+                raw_tensor("output", output.shape, target, device.dlpack_device),
             )
         return output
 
@@ -102,34 +109,38 @@ def decode_once(device: Device, name: str, options: Mapping[str, Any], case: Cas
     instance = Instance(device, name, options, case)
     try:
         for stage in ("load", "plan", "prepare"):
-            instance.stage(stage)
+            instance.run_stage(stage)
         return instance.run(latent)
     finally:
         instance.close()
 
 
-class Plans:
-    """Those of `optimized`. They borrow their weights from instances that are only loaded."""
+class PlanCache:
+    """Caches plans, which are prepared instances of the variant `optimized`, by the latent's shape and the parameters.
+
+    The plans borrow their weights from lenders, which are instances that have been loaded and never planned.
+    """
 
     def __init__(self, device: Device, options: Mapping[str, Any], weights: str) -> None:
         self.device, self.options = device, options
-        self.example = Case({"weights": weights})
-        if "refusal" in self.example.notes.parameters:
-            raise Invalid("weights", self.example.notes.parameters["refusal"])
+        self.default_case = Case({"weights": weights})
+        if "refusal" in self.default_case.notes.parameters:
+            raise Invalid("weights", self.default_case.notes.parameters["refusal"])
         self.weights = weights
-        self.kept: dict[object, Instance] = {}  # this and the next: the least recently used first
+        # Both are in order of use, with the least recently used first.
+        self._plans: dict[object, Instance] = {}
         self._lenders: list[Instance] = []
 
     def plan_for(self, latent: Any, parameters: Mapping[str, Any]) -> Instance:
         self.device.require_usable()
         key = latent.shape, tuple(parameters.items())
-        plan = self.kept.pop(key, None) or self._new_plan(latent, parameters)
-        self.kept[key] = plan
+        plan = self._plans.pop(key, None) or self._new_plan(latent, parameters)
+        self._plans[key] = plan
         return plan
 
     def case_for(self, latent: Any, parameters: Mapping[str, Any]) -> Case:
         case = Case({"weights": self.weights, **parameters}, latent)
-        if case.notes.identity["weights"] != self.example.notes.identity["weights"]:
+        if case.notes.identity["weights"] != self.default_case.notes.identity["weights"]:
             raise RuntimeError(f"{self.weights} has changed since this decoder was made; make another")
         return case
 
@@ -137,11 +148,13 @@ class Plans:
         plan = Instance(self.device, "optimized", self.options, self.case_for(latent, parameters))
         try:
             self._lend_to(plan)
-            plan.stage("plan")
+            plan.run_stage("plan")
             budget = parameters.get("memory_budget", self.device.counters.get("memory_bytes", math.inf) / 2)
-            while self.kept and (len(self.kept) >= MOST_PLANS or self.kept_bytes() + plan.planned_bytes() > budget):
-                self.kept.pop(next(iter(self.kept))).close()
-            plan.stage("prepare")
+            while self._plans and (
+                len(self._plans) >= MAX_PLANS or self.working_bytes() + plan.planned_bytes() > budget
+            ):
+                self._plans.pop(next(iter(self._plans))).close()
+            plan.run_stage("prepare")
         except BaseException:
             plan.close()
             raise
@@ -151,11 +164,11 @@ class Plans:
         if any(plan.borrow(lender) for lender in self._lenders):
             self._lenders.sort(key=lambda lender: lender is plan.lender)
             return
-        if len(self._lenders) == MOST_COPIES:
+        if len(self._lenders) == MAX_LENDERS:
             self._drop_lender()
         lender = Instance(self.device, "optimized", self.options, plan.case)
         try:
-            lender.stage("load")
+            lender.run_stage("load")
         except BaseException:
             lender.close()
             raise
@@ -165,17 +178,18 @@ class Plans:
 
     def _drop_lender(self) -> None:
         lender = self._lenders.pop(0)
-        for key in [key for key, plan in self.kept.items() if plan.lender is lender]:
-            self.kept.pop(key).close()
+        for key in [key for key, plan in self._plans.items() if plan.lender is lender]:
+            self._plans.pop(key).close()
         lender.close()
 
-    def kept_bytes(self) -> int:
-        return sum(plan.planned_bytes() for plan in self.kept.values())
+    def working_bytes(self) -> int:
+        return sum(plan.planned_bytes() for plan in self._plans.values())
 
     def release(self) -> None:
+        """Closes the plans, and keeps the weights."""
         self.device.require_usable()
-        while self.kept:
-            self.kept.popitem()[1].close()
+        while self._plans:
+            self._plans.popitem()[1].close()
 
     def close(self) -> None:
         self.release()

@@ -1,4 +1,4 @@
-"""From the ways in which a user names weights to a path that the plugins can read."""
+"""Turns the user's weights, be they a path, a hub name or a state dict, into a path that the plugins can read."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy
+
 from decodebench._arrays import is_torch
 
 # A checkpoint of a whole pipeline holds its VAE under one of these.
@@ -19,7 +21,7 @@ CHECKPOINT_PREFIXES = ("first_stage_model.", "vae.")
 
 
 def decoder_tensors(state: Mapping[str, Any]) -> dict[str, Any]:
-    """Without those that are plainly not the decoder's, since they would only take memory."""
+    """Drops the tensors that are plainly not the decoder's, because they would only take memory."""
     names = [name for name in state if name.startswith(CHECKPOINT_PREFIXES)] or list(state)
     return {name: state[name] for name in names if not re.search(r"(^|[._])encoder\.", name)}
 
@@ -33,11 +35,10 @@ def _file_in_memory() -> BinaryIO:
     return os.fdopen(descriptor, "wb")
 
 
-class Memory:
-    """A state dict as a safetensors file that has no name on any disk."""
+class MemoryFile:
+    """Holds a state dict as a safetensors file in memory, which the plugins open through `path`."""
 
     def __init__(self, state: Mapping[str, Any], config: Mapping[str, Any] | None) -> None:
-        numpy = importlib.import_module("numpy")
         tensors = decoder_tensors(state)
         for name, value in tensors.items():
             if not is_torch(value) and not isinstance(value, numpy.ndarray):
@@ -65,20 +66,20 @@ class Memory:
 
 
 def download(repository: str) -> str:
-    """Only the VAE's two files, of a whole pipeline or of a VAE's own repository."""
+    """Downloads the VAE's config and weights from a pipeline's or a VAE's repository. Returns the weights' path."""
     hub = importlib.import_module("huggingface_hub")
-    absent = importlib.import_module("huggingface_hub.errors").EntryNotFoundError
+    not_found = importlib.import_module("huggingface_hub.errors").EntryNotFoundError
     for folder in ("vae", None):
-        for ending in ("safetensors", "fp16.safetensors"):
+        for suffix in ("safetensors", "fp16.safetensors"):
             try:
                 hub.hf_hub_download(repository, "config.json", subfolder=folder)
-                return str(hub.hf_hub_download(repository, f"diffusion_pytorch_model.{ending}", subfolder=folder))
-            except absent:
+                return str(hub.hf_hub_download(repository, f"diffusion_pytorch_model.{suffix}", subfolder=folder))
+            except not_found:
                 continue
     raise FileNotFoundError(f"'{repository}' is no file here, and the hub gave no VAE in diffusers' form by that name")
 
 
-def path_of(weights: str | os.PathLike[str]) -> str:
+def resolve_path(weights: str | os.PathLike[str]) -> str:
     path = Path(weights).expanduser()
     if path.exists():
         return str(path.absolute())

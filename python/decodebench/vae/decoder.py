@@ -1,4 +1,4 @@
-"""The `optimized` decoder, for use and not for racing."""
+"""Decoder, which runs the `optimized` variant of vae_decode inside the user's own program."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from decodebench._arrays import dtype_name, is_torch, relative_l2
 from decodebench.embedding.device import open_device
 from decodebench.embedding.thread import Progress, plugin_thread
 from decodebench.plugin import Invalid
-from decodebench.vae._plans import Plans, decode_once
-from decodebench.vae._weights import Memory, path_of
+from decodebench.vae._plans import PlanCache, decode_once
+from decodebench.vae._weights import MemoryFile, resolve_path
 
 Array = TypeVar("Array")
 DTYPES = {"float32": "fp32", "float16": "fp16", "bfloat16": "bf16"}
@@ -31,8 +31,8 @@ def dtype_option(dtype: Any) -> str:
     return DTYPES.get(name, name)
 
 
-def plain_copy(latent: Any) -> Any:
-    """Dense, in fp32 and in the CPU's memory. The caller may change theirs while this one is decoded."""
+def validated_copy(latent: Any) -> Any:
+    """Returns a dense fp32 copy in the CPU's memory, so the caller may change the original during the decode."""
     if not is_torch(latent) and not isinstance(latent, numpy.ndarray):
         raise TypeError(f"the latent is a {type(latent).__name__}; give a NumPy array or a PyTorch tensor")
     if "float" not in dtype_name(latent):
@@ -44,22 +44,23 @@ def plain_copy(latent: Any) -> Any:
     with numpy.errstate(over="ignore"):
         copy = numpy.array(latent, "float32", order="C")
     if not numpy.isfinite(copy).all():
-        place = [int(index) for index in numpy.argwhere(~numpy.isfinite(copy))[0]]
-        raise ValueError(f"the latent has a NaN or an infinity, first at {place}")
+        position = [int(index) for index in numpy.argwhere(~numpy.isfinite(copy))[0]]
+        raise ValueError(f"the latent has a NaN or an infinity, first at {position}")
     return copy
 
 
-def like(latent: Any, picture: Any) -> Any:
+def converted_like(latent: Any, picture: Any) -> Any:
+    """Converts the picture to the latent's library, dtype and device."""
     if is_torch(latent):
         return sys.modules["torch"].from_numpy(picture).to(latent.device, latent.dtype)
     return picture.astype(latent.dtype, copy=False)
 
 
-def close_all(plans: list[Plans], memory: Memory | None) -> None:
-    for each in plans:
-        each.close()
-    if memory is not None:
-        memory.close()
+def close_all(caches: list[PlanCache], memory_file: MemoryFile | None) -> None:
+    for cache in caches:
+        cache.close()
+    if memory_file is not None:
+        memory_file.close()
 
 
 class Decoder:
@@ -83,66 +84,69 @@ class Decoder:
     ) -> None:
         self.memory_budget = memory_budget
         self.dtype = dtype_option(dtype)
-        self._parameters(None)
-        opened = plugin_thread.perform(lambda: open_device(str(device)))
+        self._parameters(None)  # validates the budget
+        opened = plugin_thread.run(lambda: open_device(str(device)))
         self.device: str = opened.label
         if not isinstance(weights, (str, os.PathLike, Mapping)):
             raise TypeError(f"weights is a {type(weights).__name__}; give a path, a hub name or a state dict")
         if config is not None and not isinstance(weights, Mapping):
             raise ValueError("config is for a state dict; a file brings its own")
-        memory = self._memory = Memory(weights, config) if isinstance(weights, Mapping) else None
-        path = memory.path if memory else path_of(weights)  # type: ignore[arg-type]
-        held: list[Plans] = []
-        self._close = weakref.finalize(self, plugin_thread.post, lambda: close_all(held, memory))
-        with self._own_words():
-            plugin_thread.perform(lambda: held.append(Plans(opened, {"dtype": self.dtype, "blend": bool(blend)}, path)))
-        self._plans = held[0]
-        self._trusted = opened.kind == "cpu"
-        example = self._plans.example
-        self.family: str = example.notes.parameters["model"]
-        self.latent_channels: int = example.latent_shape[1]
-        self.scale: int = example.output_shape[-1] // example.latent_shape[-1]
-        self.is_video: bool = len(example.latent_shape) == 5
+        memory_file = self._memory_file = MemoryFile(weights, config) if isinstance(weights, Mapping) else None
+        path = memory_file.path if memory_file else resolve_path(weights)  # type: ignore[arg-type]
+        # The finaliser is set up before the cache exists, so that it also cleans up if this constructor is interrupted.
+        caches: list[PlanCache] = []
+        self._finalizer = weakref.finalize(self, plugin_thread.post, lambda: close_all(caches, memory_file))
+        with self._readable_errors():
+            plugin_thread.run(
+                lambda: caches.append(PlanCache(opened, {"dtype": self.dtype, "blend": bool(blend)}, path))
+            )
+        self._plans = caches[0]
+        self._device_verified = opened.kind == "cpu"
+        default_case = self._plans.default_case
+        self.family: str = default_case.notes.parameters["model"]
+        self.latent_channels: int = default_case.latent_shape[1]
+        self.scale: int = default_case.output_shape[-1] // default_case.latent_shape[-1]
+        self.is_video: bool = len(default_case.latent_shape) == 5
 
     def decode(
         self, latent: Array, *, space: Literal["vae", "sampler"] | None = None, progress: Progress | None = None
     ) -> Array:
-        """From NCHW, or NCTHW for video, to a picture in that order whose values are nominally in [-1, 1].
+        """Decodes an NCHW latent, or NCTHW for video, to a picture in that order with values nominally in [-1, 1].
 
-        The result is of the latent's kind, type and device, and has no gradient. The latent is taken to be what the
-        model's own decoder takes, unless `space` says whose it is. `progress` is called on this thread with the share
-        that is done, and can stop the decode by raising an exception.
+        The result has the latent's library, dtype and device, and no gradient. The latent is taken to be what the
+        model's own decoder takes, unless `space` says that it is the VAE's or the sampler's. `progress` is called on
+        this thread with the fraction that is done, and can stop the decode by raising an exception.
         """
-        values, parameters = plain_copy(latent), self._parameters(space)
+        values, parameters = validated_copy(latent), self._parameters(space)
 
         def work() -> Any:
-            if not self._close.alive:
+            if not self._finalizer.alive:
                 raise ValueError("this decoder is closed")
-            self._check_device()
+            self._verify_device()
             return self._plans.plan_for(values, parameters).run(values)
 
-        with self._own_words():
-            picture = plugin_thread.perform(work, progress)
+        with self._readable_errors():
+            picture = plugin_thread.run(work, progress)
         if not math.isfinite(picture.min() + picture.max()):
             remedy = "use dtype='bf16', which has fp32's range" if self.dtype == "fp16" else "check the weights"
             raise FloatingPointError(f"the decode in {self.dtype} gave a NaN or an infinity; {remedy}")
         if progress is not None:
             progress(1.0)
-        return like(latent, picture)  # type: ignore[no-any-return]
+        return converted_like(latent, picture)  # type: ignore[no-any-return]
 
     @property
     def working_bytes(self) -> int:
-        """That the kept plans hold."""
-        return plugin_thread.perform(self._plans.kept_bytes)
+        """The working memory that the cached plans hold."""
+        return plugin_thread.run(self._plans.working_bytes)
 
     def release(self) -> None:
-        """Gives the working memory back, and keeps the weights."""
-        plugin_thread.perform(self._plans.release)
+        """Frees the working memory, and keeps the weights."""
+        plugin_thread.run(self._plans.release)
 
     def close(self) -> None:
-        """Gives all its memory back now, and not when it is collected."""
-        self._close()
-        plugin_thread.perform(lambda: None)
+        """Frees all of the decoder's memory now, without waiting for garbage collection."""
+        self._finalizer()
+        plugin_thread.run(lambda: None)  # waits for the queued clean-up
 
     def __enter__(self) -> Decoder:
         return self
@@ -167,15 +171,17 @@ class Decoder:
         return parameters
 
     @contextlib.contextmanager
-    def _own_words(self) -> Iterator[None]:
+    def _readable_errors(self) -> Iterator[None]:
+        """Makes an error speak of the state dict, and not of the memory file that stands for it."""
         try:
             yield
         except Invalid as error:
-            message = str(error).replace(self._memory.path, "the state dict") if self._memory else str(error)
+            message = str(error).replace(self._memory_file.path, "the state dict") if self._memory_file else str(error)
             raise Invalid(error.subject, message) from None
 
-    def _check_device(self) -> None:
-        if self._trusted:
+    def _verify_device(self) -> None:
+        """Compares a GPU's decode of a small latent with the reference on the CPU, until that has passed once."""
+        if self._device_verified:
             return
         plans = self._plans
         plans.device.require_usable()
@@ -183,10 +189,10 @@ class Decoder:
         shape = (1, self.latent_channels, *([2] if self.is_video else []), cells, cells + 1)
         latent = numpy.random.default_rng(0).standard_normal(shape, "float32")
         case = plans.case_for(latent, {})
-        wanted = decode_once(open_device("cpu"), "reference", {}, case, latent)
-        got = plans.plan_for(latent, {}).run(latent)
+        expected = decode_once(open_device("cpu"), "reference", {}, case, latent)
+        actual = plans.plan_for(latent, {}).run(latent)
         plans.release()
-        error, limit = relative_l2(got, wanted), case.tolerance(self.dtype)
+        error, limit = relative_l2(actual, expected), case.tolerance(self.dtype)
         if not error <= limit:
             overflows = self.dtype == "fp16" and not math.isfinite(error)
             remedy = "these weights may overflow fp16, so try dtype='bf16'" if overflows else "use device='cpu'"
@@ -195,4 +201,4 @@ class Decoder:
                 f"its error against the CPU is {error:.1e}, and the limit is {limit:.0e}; {remedy}. "
                 "'decodebench doctor --gpu' writes a report that you can send us"
             )
-        self._trusted = True
+        self._device_verified = True

@@ -42,7 +42,7 @@ def decode_with(model: Any, latent: torch.Tensor) -> torch.Tensor:
 
 
 def shapes_of(model: Any) -> dict[str, Any]:
-    """Finds the sizes by a trial decode, because configs name them in many ways. Only the latent's channels are read."""
+    """Reads the latent's channels, and finds the other sizes by a trial decode, since configs name them variously."""
     keys = ("vq_embed_dim", "latent_channels", "z_dim", "z_channels", "embed_dim")
     channels = next((model.config[key] for key in keys if model.config.get(key)), None)
     if channels is None:

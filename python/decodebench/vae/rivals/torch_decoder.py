@@ -56,9 +56,10 @@ class TorchDecoder:
             raise Unsupported("it decodes video only untiled" if self.decodes_video else "it decodes no video")
 
     def build(self, weights: Weights) -> nn.Module:
-        """Returns the module that turns latents into pictures. The weights are fp32, on the CPU, under diffusers' names.
+        """Returns the module that turns latents into pictures.
 
-        If the workload has no loader for them, they keep their stored names, and the parameter `refusal` says why.
+        The weights are fp32, on the CPU, under diffusers' names. If the workload has no loader for them, they keep
+        their stored names, and the parameter `refusal` says why.
         """
         if "refusal" in self.job.parameters:
             raise Unsupported(self.job.parameters["refusal"])

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Count how often decodebench and Google Benchmark are wrong about a kernel whose truth is known.
+"""Count how often decodebench and Google Benchmark are wrong about a kernel whose true speed ratio is known.
 
 Run it as `./dev calibrate`, on a machine that is doing nothing else. It prints Markdown tables, and
 exits with 1 if a target is missed. The defaults take over an hour.
@@ -28,12 +28,12 @@ STANDARD, TINY, VECTOR = Kernel(), Kernel(size=640, passes=1), Kernel(sweep="vec
 @dataclass(frozen=True)
 class Row:
     cells: Sequence[str]
-    met: bool = True
+    target_met: bool = True
 
 
 @contextlib.contextmanager
 def one_core_loaded() -> Iterator[None]:
-    """Copying 32 MiB over and over takes a core, the shared cache and some of the memory's bandwidth."""
+    """Runs a process that copies 32 MiB over and over. It takes a core, the shared cache and some memory bandwidth."""
     with subprocess.Popen(
         [sys.executable, "-c", "a, b = bytearray(1 << 25), b'x' * (1 << 25)\nwhile True: a[:] = b"]
     ) as load:
@@ -48,28 +48,33 @@ def count(trials: Sequence[Trial], *verdicts: str) -> int:
 
 
 def race_all(
-    ours: Decodebench, kernels: Sequence[Kernel], trials: int, peer_trials: int
+    decodebench: Decodebench, kernels: Sequence[Kernel], trials: int, peer_trials: int
 ) -> dict[tuple[str, Kernel], list[Trial]]:
-    """The contenders take turns throughout, so that all see the same weather."""
-    peers = {"default": GoogleBenchmark(ours.build, False), "interleaved": GoogleBenchmark(ours.build, True)}
-    found: dict[tuple[str, Kernel], list[Trial]] = {}
+    """Runs the trials of all tools in turns, so that all of them see the same changes in the machine's load."""
+    peers = {
+        "default": GoogleBenchmark(decodebench.build, False),
+        "interleaved": GoogleBenchmark(decodebench.build, True),
+    }
+    results: dict[tuple[str, Kernel], list[Trial]] = {}
     for index in range(trials):
         print(f"\rtrial {index + 1} of {trials}", end="", file=sys.stderr, flush=True)
         for kernel in kernels:
-            found.setdefault(("ours", kernel), []).append(ours.compare(kernel, BUDGET_S))
+            results.setdefault(("ours", kernel), []).append(decodebench.compare(kernel, BUDGET_S))
             if not kernel.relinked and (index + 1) * peer_trials // trials > index * peer_trials // trials:
                 for name, peer in peers.items():
-                    found.setdefault((name, kernel), []).append(peer.compare(kernel, BUDGET_S))
+                    results.setdefault((name, kernel), []).append(peer.compare(kernel, BUDGET_S))
     print(file=sys.stderr)
-    return found
+    return results
 
 
-def verdict_rows(ours: Decodebench, options: argparse.Namespace, identical: Kernel, must_find: bool) -> Iterator[Row]:
+def verdict_rows(
+    decodebench: Decodebench, options: argparse.Namespace, identical: Kernel, must_find: bool
+) -> Iterator[Row]:
     relinked, slower = replace(identical, relinked=True), replace(identical, extra_percent=2)
-    found = race_all(ours, [identical, relinked, slower], options.trials, options.peer_trials)
+    results = race_all(decodebench, [identical, relinked, slower], options.trials, options.peer_trials)
 
     def row(title: str, kernel: Kernel, verdicts: Sequence[str], target: str, low: float, high: float) -> Row:
-        sides = [found.get((name, kernel), []) for name in ("ours", "default", "interleaved")]
+        sides = [results.get((name, kernel), []) for name in ("ours", "default", "interleaved")]
         cells = [f"{count(side, *verdicts)} of {len(side)}" if side else "" for side in sides]
         return Row([title, target, *cells], low <= count(sides[0], *verdicts) / len(sides[0]) <= high)
 
@@ -78,13 +83,13 @@ def verdict_rows(ours: Decodebench, options: argparse.Namespace, identical: Kern
     yield row("The same, linked separately", relinked, alarms, "at most 1%", 0, 0.01)
     yield row("2% more work is called slower", slower, ["slower"], "at least 90%" * must_find, 0.9 * must_find, 1)
 
-    truth = ours.compare(slower, options.long_run, precision_percent=0).speedup
-    intervals = [trial.interval for trial in found["ours", slower] if trial.interval]
-    covered = sum(low <= truth <= high for low, high in intervals)
-    title = f"The interval covers the ratio of a {options.long_run:g} s run ({1 / truth:.4f})"
+    true_speedup = decodebench.compare(slower, options.long_run, precision_percent=0).speedup
+    intervals = [trial.interval for trial in results["ours", slower] if trial.interval]
+    covered = sum(low <= true_speedup <= high for low, high in intervals)
+    title = f"The interval covers the ratio of a {options.long_run:g} s run ({1 / true_speedup:.4f})"
     yield Row([title, "at least 90%", f"{covered} of {len(intervals)}", "", ""], covered >= 0.9 * len(intervals))
 
-    lengths = [found.get((name, slower), []) for name in ("ours", "default", "interleaved")]
+    lengths = [results.get((name, slower), []) for name in ("ours", "default", "interleaved")]
     yield Row(
         [
             "A trial's median length",
@@ -94,8 +99,9 @@ def verdict_rows(ours: Decodebench, options: argparse.Namespace, identical: Kern
     )
 
 
-def interrupt_s(ours: Decodebench) -> float:
-    with subprocess.Popen(ours.command(STANDARD, replicates=10000), stdout=subprocess.DEVNULL) as run:
+def interrupt_s(decodebench: Decodebench) -> float:
+    """Returns the seconds that a run takes to exit after Ctrl-C."""
+    with subprocess.Popen(decodebench.command(STANDARD, replicates=10000), stdout=subprocess.DEVNULL) as run:
         time.sleep(1)
         began = time.perf_counter()
         run.send_signal(signal.SIGINT)
@@ -104,35 +110,35 @@ def interrupt_s(ours: Decodebench) -> float:
         return time.perf_counter() - began
 
 
-def cost_rows(ours: Decodebench, trials: int) -> Iterator[Row]:
-    peer = GoogleBenchmark(ours.build, False)
+def cost_rows(decodebench: Decodebench, trials: int) -> Iterator[Row]:
+    peer = GoogleBenchmark(decodebench.build, False)
     pairs = []
     for _ in range(trials):
-        own = ours.compare(TINY, BUDGET_S)
-        pairs.append((own.call_s, peer.compare(TINY, BUDGET_S, own.ring).call_s))
+        own = decodebench.compare(TINY, BUDGET_S)
+        pairs.append((own.call_s, peer.compare(TINY, BUDGET_S, own.input_ring).call_s))
     ratio = statistics.median(own / theirs for own, theirs in pairs)
     own_us, their_us = (1e6 * statistics.median(side) for side in zip(*pairs))
     figure = f"{ratio:.3f} ({own_us:.3f} us and {their_us:.3f} us)"
     yield Row(["A tiny kernel's time, over Google Benchmark's", "0.95 to 1.05", figure], abs(ratio - 1) <= 0.05)
 
-    runs = [ours.compare(STANDARD, BUDGET_S) for _ in range(trials)]
+    runs = [decodebench.compare(STANDARD, BUDGET_S) for _ in range(trials)]
     share = statistics.median(run.timed_s / run.wall_s for run in runs)
     call_ms = 1e3 * statistics.median(run.call_s for run in runs)
     title = f"Share of the whole command spent in timed calls of {call_ms:.1f} ms"
     yield Row([title, "at least 70%", f"{share:.0%}"], share >= 0.7)
 
-    longest = max(interrupt_s(ours) for _ in range(trials))
+    longest = max(interrupt_s(decodebench) for _ in range(trials))
     yield Row(["The longest wait after Ctrl-C", "under 1 s", f"{longest:.3f} s"], longest < 1)
 
 
 def print_table(heading: Sequence[str], rows: Iterator[Row]) -> bool:
-    """Returns whether every target was met."""
-    whole = list(rows)
+    """Prints a Markdown table, and returns whether every target was met."""
+    all_rows = list(rows)
     print(f"| {' | '.join(heading)} |\n{'|---' * len(heading)}|")
-    for row in whole:
-        print(f"| {' | '.join(row.cells)} |{'' if row.met else ' MISSED'}")
+    for row in all_rows:
+        print(f"| {' | '.join(row.cells)} |{'' if row.target_met else ' MISSED'}")
     print(flush=True)
-    return all(row.met for row in whole)
+    return all(row.target_met for row in all_rows)
 
 
 def main() -> int:
@@ -146,23 +152,25 @@ def main() -> int:
     if options.trials < 1:
         parser.error("--trials must be at least 1")
     columns = ["Target", "decodebench", "Google Benchmark", "The same, interleaved"]
-    met = True
+    target_met = True
     with tempfile.TemporaryDirectory() as scratch:
-        ours = Decodebench(options.build.resolve(), Path(scratch))
+        decodebench = Decodebench(options.build.resolve(), Path(scratch))
         if options.only in (None, "quiet"):
-            met &= print_table(["Quiet", *columns], verdict_rows(ours, options, STANDARD, must_find=True))
+            target_met &= print_table(["Quiet", *columns], verdict_rows(decodebench, options, STANDARD, must_find=True))
         if options.only in (None, "loaded"):
             with one_core_loaded():
-                met &= print_table(
-                    ["One core loaded", *columns], verdict_rows(ours, options, STANDARD, must_find=False)
+                target_met &= print_table(
+                    ["One core loaded", *columns], verdict_rows(decodebench, options, STANDARD, must_find=False)
                 )
         if options.only in (None, "vector"):
-            met &= print_table(
-                ["Quiet, `sweep: vector`", *columns], verdict_rows(ours, options, VECTOR, must_find=False)
+            target_met &= print_table(
+                ["Quiet, `sweep: vector`", *columns], verdict_rows(decodebench, options, VECTOR, must_find=False)
             )
         if options.only in (None, "costs"):
-            met &= print_table(["Cost, quiet", "Target", "decodebench"], cost_rows(ours, min(options.trials, 40)))
-    return 0 if met else 1
+            target_met &= print_table(
+                ["Cost, quiet", "Target", "decodebench"], cost_rows(decodebench, min(options.trials, 40))
+            )
+    return 0 if target_met else 1
 
 
 if __name__ == "__main__":

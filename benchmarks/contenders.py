@@ -1,4 +1,4 @@
-"""One comparison of the calibration kernel with itself, by decodebench or by Google Benchmark."""
+"""Runs calibrate.py's trials, in which decodebench or Google Benchmark compares a kernel with a copy of itself."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from scipy.stats import mannwhitneyu
 
 @dataclass(frozen=True)
 class Kernel:
-    """The two sides of a comparison. The defaults are the workload's own."""
+    """Describes the kernel, and how the variant differs from the baseline. The defaults are the workload's own."""
 
     sweep: str = "chained"
     size: int = 131072
@@ -28,13 +28,11 @@ class Kernel:
 class Trial:
     verdict: str
     wall_s: float
-    call_s: float
-    """The baseline's median."""
+    call_s: float  # the baseline's median time for one call
     speedup: float
     interval: tuple[float, float] | None = None
-    timed_s: float = 0
-    """In the calls of the samples, on both sides."""
-    ring: int = 1
+    timed_s: float = 0  # the total time of the timed calls of both sides
+    input_ring: int = 1
 
 
 def timed_json(command: list[str | Path]) -> tuple[Any, float]:
@@ -73,27 +71,27 @@ class Decodebench:
             speedup=comparison["speedup"],
             interval=(comparison["speedup_low"], comparison["speedup_high"]),
             timed_s=sum(result["mean_s"] * result["samples"] * result["calls_per_sample"] for result in results),
-            ring=results[0]["input_ring"],
+            input_ring=results[0]["input_ring"],
         )
 
 
 @dataclass(frozen=True)
 class GoogleBenchmark:
-    """Judged as its own compare.py judges: a U test over the repetitions, at 5%."""
+    """Gives Google Benchmark's verdict as its compare.py does, by a U test over the repetitions at the 5% level."""
 
     build: Path
     interleaved: bool
     repetitions: int = 10
 
-    def compare(self, kernel: Kernel, budget_s: float, ring: int = 1) -> Trial:
-        # It aims at 1.4 times the least time that it is given.
-        least_s = budget_s / (2 * self.repetitions) / 1.4
+    def compare(self, kernel: Kernel, budget_s: float, input_ring: int = 1) -> Trial:
+        # Google Benchmark aims to run for 1.4 times the minimum time that it is given.
+        min_time_s = budget_s / (2 * self.repetitions) / 1.4
         report, wall_s = timed_json(
             [
                 self.build / "benchmarks/google_peer",
-                *map(str, (kernel.sweep, kernel.size, kernel.passes, kernel.extra_percent, ring)),
+                *map(str, (kernel.sweep, kernel.size, kernel.passes, kernel.extra_percent, input_ring)),
                 f"--benchmark_repetitions={self.repetitions}",
-                f"--benchmark_min_time={least_s}",
+                f"--benchmark_min_time={min_time_s}",
                 f"--benchmark_enable_random_interleaving={str(self.interleaved).lower()}",
                 "--benchmark_format=json",
             ]

@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
-"""Times the optimized CPU decoder of `sd`: a pixel at 1024x1024 against one at 512x512, and a whole `exec` against
-its call. The two sizes alternate, and each pair gives a ratio.
+"""Measures how the optimized CPU decoder of `sd` scales.
+
+It compares the time per pixel at 1024x1024 with that at 512x512, and the time of a whole `exec` command with that of
+its one call. The two sizes alternate, and each pair gives a ratio.
 """
 
 import argparse
@@ -14,21 +16,21 @@ from pathlib import Path
 UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 
 
-def output_of(program: Path, command: str, side: int, *more: str) -> str:
-    sets = [f"--set={one}" for one in ("device=cpu", "model=sd", f"height={side}", f"width={side}")]
-    words = [str(program), command, "vae_decode", "optimized", *sets, *more]
-    return subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True).stdout
+def output_of(program: Path, command: str, side: int, *flags: str) -> str:
+    sets = [f"--set={setting}" for setting in ("device=cpu", "model=sd", f"height={side}", f"width={side}")]
+    argv = [str(program), command, "vae_decode", "optimized", *sets, *flags]
+    return subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True).stdout
 
 
 def seconds_after(start: str, text: str) -> float:
-    found = re.search(start + r"([\d.]+) (s|ms|us)\b", text)
-    if found is None:
+    match = re.search(start + r"([\d.]+) (s|ms|us)\b", text)
+    if match is None:
         raise SystemExit(f"'{start}' is not in:\n{text}")
-    return float(found[1]) * UNITS[found[2]]
+    return float(match[1]) * UNITS[match[2]]
 
 
-def seconds_for_pixel(program: Path, side: int) -> float:
-    """Apart from attention, whose cost grows with the square of the area."""
+def seconds_per_pixel(program: Path, side: int) -> float:
+    """Leaves out attention, whose cost grows with the square of the area."""
     text = output_of(program, "debug", side)
     return sum(seconds_after(f"\nin {kind}: ", text) for kind in ("conv", "norm", "reorder")) / side**2
 
@@ -48,7 +50,7 @@ def main() -> None:
     program, pairs = options.program, range(options.pairs)
     for name, ratios in {
         "A pixel at 1024 over one at 512": [
-            seconds_for_pixel(program, 1024) / seconds_for_pixel(program, 512) for _ in pairs
+            seconds_per_pixel(program, 1024) / seconds_per_pixel(program, 512) for _ in pairs
         ],
         "A whole exec over its call": [exec_over_call(program) for _ in pairs],
     }.items():

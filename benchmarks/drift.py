@@ -13,7 +13,7 @@ variants: {variants}
 defaults: {{time_budget: 400ms}}
 cases: [{{name: chained}}, {{name: vector, sweep: vector}}]
 """
-# For each basis: the variants, and the allowance that `compare` takes where there is no history.
+# For each basis: the variants, and the drift in percent that `compare` allows when there is no history.
 BASES = {"time": ("[stencil]", "7"), "speedup": ("[stencil, {name: again, use: stencil}]", "2")}
 
 
@@ -24,28 +24,35 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
 
-        def ask(basis: str, *words: str) -> Any:
-            command = [options.build / "bin/decodebench", *words, "--db", f"{folder}/{basis}.db", "--format", "json"]
+        def run_json(basis: str, *arguments: str) -> Any:
+            command = [
+                options.build / "bin/decodebench",
+                *arguments,
+                "--db",
+                f"{folder}/{basis}.db",
+                "--format",
+                "json",
+            ]
             return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
         for _ in range(options.runs):
-            for basis, (variants, _usual) in BASES.items():
+            for basis, (variants, _default_drift) in BASES.items():
                 Path(folder, "same.yaml").write_text(CAMPAIGN.format(variants=variants))
-                ask(basis, "run", f"{folder}/same.yaml")
+                run_json(basis, "run", f"{folder}/same.yaml")
 
         print("| By | No allowance | The usual one | From the history | Change points |\n|---|--:|--:|--:|--:|")
-        for basis, (_variants, usual) in BASES.items():
+        for basis, (_variants, default_drift) in BASES.items():
             cells = []
-            for flags in (["--drift", "0"], ["--drift", usual], []):
+            for flags in (["--drift", "0"], ["--drift", default_drift], []):
                 compared = [
-                    ask(basis, "compare", str(run - 1), str(run), *flags) for run in range(11, options.runs + 1)
+                    run_json(basis, "compare", str(run - 1), str(run), *flags) for run in range(11, options.runs + 1)
                 ]
                 alarms = sum(
-                    any(pair["verdict"] in ("faster", "slower") for pair in one["comparisons"]) for one in compared
+                    any(pair["verdict"] in ("faster", "slower") for pair in each["comparisons"]) for each in compared
                 )
                 cells.append(f"{alarms} of {len(compared)}")
-            series = [one for one in ask(basis, "history")["series"] if one["basis"] == basis]
-            print(f"| {basis} | {' | '.join(cells)} | {sum(len(one['change_points']) for one in series)} |")
+            series = [each for each in run_json(basis, "history")["series"] if each["basis"] == basis]
+            print(f"| {basis} | {' | '.join(cells)} | {sum(len(each['change_points']) for each in series)} |")
 
 
 if __name__ == "__main__":

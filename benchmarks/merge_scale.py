@@ -15,7 +15,7 @@ SIZES = (250, 500, 1000)
 
 
 def merge(program: str, folder: Path) -> tuple[float, float]:
-    """Milliseconds and peak megabytes, into a new store."""
+    """Merges the folder's shards into a new store, and returns the milliseconds and the peak megabytes."""
     target = folder.with_suffix(".db")
     cost = measure([program, "merge", *map(str, sorted(folder.glob("*.db"))), "--db", str(target)])
     query = [program, "query", "SELECT count(*) FROM cases", "--format", "csv", "--db", str(target)]

@@ -30,8 +30,8 @@ def compare(title: str, first: Callable[[], float], second: Callable[[], float],
     print(f"{title}: {times}; median ratio {middle:.3f}, quartiles {low:.3f} and {high:.3f}", flush=True)
 
 
-def outside_the_plugin(decode: Callable[[], object], count: int) -> None:
-    """Within each call, so that the machine's drift cancels."""
+def print_overhead(decode: Callable[[], object], count: int) -> None:
+    """Prints the overhead around the plugin's `run`. Both times come from one decode, so drift cancels."""
     host, spans = importlib.import_module("decodebench.embedding.host").host(), []
     call = host.call
 
@@ -59,7 +59,7 @@ def main() -> None:
     sys.path.insert(0, str(options.build / "lib/decodebench/python"))
     torch, diffusers, vae = map(importlib.import_module, ("torch", "diffusers", "decodebench.vae"))
     torch.set_grad_enabled(False)
-    file = importlib.import_module("decodebench.vae._weights").path_of(options.weights)
+    file = importlib.import_module("decodebench.vae._weights").resolve_path(options.weights)
     decoder = vae.Decoder(file, "cpu")
     latent = torch.randn(1, decoder.latent_channels, options.size // 8, options.size // 8)
 
@@ -68,15 +68,15 @@ def main() -> None:
         campaign = {"workload": "vae_decode", "device": "cpu", "variants": ["optimized"], "defaults": case}
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "one.yaml").write_text(json.dumps(campaign))
-            words = ["run", "one.yaml", "--set=warmup=0", "--quiet", "--format=json"]
-            summary = subprocess.check_output([options.build.absolute() / "bin/decodebench", *words], cwd=folder)
+            arguments = ["run", "one.yaml", "--set=warmup=0", "--quiet", "--format=json"]
+            summary = subprocess.check_output([options.build.absolute() / "bin/decodebench", *arguments], cwd=folder)
         return float(json.loads(summary)["results"][0]["median_s"])
 
     def decode() -> object:
         return decoder.decode(latent)
 
     decode()
-    outside_the_plugin(decode, options.pairs)
+    print_overhead(decode, options.pairs)
     compare("Decoder, raced", lambda: statistics.median(seconds(decode) for _ in range(3)), raced, options.pairs)
 
     plain = diffusers.AutoencoderKL.from_pretrained(options.weights)

@@ -1,7 +1,7 @@
 """Times the `pytorch` variant under decodebench and the same call alone, in alternating processes.
 
 Run it with an interpreter that has PyTorch. Both sides copy the picture into an output that they were given.
-Other tenants slow whole seconds of calls, so each side's quickest call is compared as well as its median.
+Other load on the machine can slow seconds of calls, so each side's quickest call is compared as well as its median.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 
-def alone(options: argparse.Namespace) -> dict[str, float]:
+def time_alone(options: argparse.Namespace) -> dict[str, float]:
     sys.path.insert(0, str(options.build / "lib/decodebench/python"))
     torch = importlib.import_module("torch")
     weights, config = importlib.import_module("decodebench.vae.rivals.weights").read_weights(options.weights)
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--weights", help="time the call alone, on this file")
     options = parser.parse_args()
     if options.weights:
-        print(json.dumps(alone(options)))
+        print(json.dumps(time_alone(options)))
         return
     with tempfile.TemporaryDirectory() as folder:
         case = {"model": options.model, "height": options.size, "width": options.size}
@@ -58,20 +58,12 @@ def main() -> None:
         )
 
         def raced() -> dict:
-            command = [
-                options.build / "bin/decodebench",
-                "run",
-                campaign,
-                "--interpreter",
-                sys.executable,
-                "--format=json",
-            ]
-            return json.loads(subprocess.check_output([*command, "--quiet", "--db", f"{folder}/store.db"]))["results"][
-                0
-            ]
+            flags = ["--interpreter", sys.executable, "--format=json", "--quiet", "--db", f"{folder}/store.db"]
+            summary = subprocess.check_output([options.build / "bin/decodebench", "run", campaign, *flags])
+            return json.loads(summary)["results"][0]
 
-        by_itself = [sys.executable, *sys.argv, "--weights", raced()["parameters"]["weights"]]
-        sides = {"raced": raced, "alone": lambda: json.loads(subprocess.check_output(by_itself))}
+        alone_argv = [sys.executable, *sys.argv, "--weights", raced()["parameters"]["weights"]]
+        sides = {"raced": raced, "alone": lambda: json.loads(subprocess.check_output(alone_argv))}
         pairs = [
             {name: sides[name]() for name in sorted(sides, reverse=pair % 2 == 1)} for pair in range(options.pairs)
         ]

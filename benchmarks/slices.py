@@ -19,7 +19,8 @@ from pathlib import Path
 from typing import Any
 
 EXTRA_PERCENT = 3
-# Options of benchmarks/unlike.cpp. Each races the chained sweep, whose time is steady: about 0.15 s.
+# These are options for the variant in benchmarks/unlike.cpp, which behaves unlike the baseline in some way.
+# The baseline is the chained sweep, which takes a steady 0.15 s or so.
 UNLIKE: dict[str, dict[str, float]] = {
     "Three times the work": {"share": 3},
     "Two threads": {"threads": 2},
@@ -40,7 +41,7 @@ class Race:
     remarks: list[str]
 
     @property
-    def reach_percent(self) -> float:
+    def half_width_percent(self) -> float:
         return 100 * (math.sqrt(self.high / self.low) - 1)
 
     def __str__(self) -> str:
@@ -58,14 +59,14 @@ def race(build: Path, variant: dict[str, Any], settings: dict[str, Any]) -> Race
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "trial.yaml")
         path.write_text(json.dumps(campaign, ensure_ascii=False))
-        words = ["run", str(path), "--db", str(path.with_suffix(".db")), "--quiet", "--format=json"]
-        summary = json.loads(subprocess.check_output([str(build / "bin/decodebench"), *words]))
-    found = summary["comparisons"][0]
+        arguments = ["run", str(path), "--db", str(path.with_suffix(".db")), "--quiet", "--format=json"]
+        summary = json.loads(subprocess.check_output([str(build / "bin/decodebench"), *arguments]))
+    comparison = summary["comparisons"][0]
     result = Race(
-        found["speedup"],
-        found["speedup_low"],
-        found["speedup_high"],
-        found["verdict"],
+        comparison["speedup"],
+        comparison["speedup_low"],
+        comparison["speedup_high"],
+        comparison["verdict"],
         summary["results"][1]["sliced_samples"] > 0,
         summary["cases"][0]["remarks"],
     )
@@ -74,31 +75,36 @@ def race(build: Path, variant: dict[str, Any], settings: dict[str, Any]) -> Race
 
 
 def verdict_table(build: Path, trials: int, whole_trials: int) -> bool:
-    found: dict[tuple[str, int], list[Race]] = {}
+    results: dict[tuple[str, int], list[Race]] = {}
     for index in range(trials):
-        for pairing, extra in [("auto", 0), ("auto", EXTRA_PERCENT)] + [("whole", EXTRA_PERCENT)] * (
-            index < whole_trials
-        ):
+        kinds = [("auto", 0), ("auto", EXTRA_PERCENT)] + [("whole", EXTRA_PERCENT)] * (index < whole_trials)
+        for pairing, extra in kinds:
             variant = {"use": "stencil", "options": {"extra_percent": extra}}
             settings = {"passes": 10000, "time_budget": 30, "measure": {"pairing": pairing}}
-            found.setdefault((pairing, extra), []).append(race(build, variant, settings))
+            results.setdefault((pairing, extra), []).append(race(build, variant, settings))
     print("| Pairing | More work | Sliced | The interval's median reach | It covers the truth | Called different |")
     print("|---" * 6 + "|")
     met = True
-    for (pairing, extra), races in found.items():
-        reach = statistics.median(each.reach_percent for each in races)
+    for (pairing, extra), races in results.items():
+        half_width = statistics.median(each.half_width_percent for each in races)
         covered = sum(each.low <= 100 / (100 + extra) <= each.high for each in races)
-        called = sum(each.verdict in ("faster", "slower") for each in races)
-        counts = [f"{count} of {len(races)}" for count in (sum(each.sliced for each in races), covered, called)]
-        print(f"| {pairing} | {extra}% | {counts[0]} | {reach:.1f}% | {counts[1]} | {counts[2]} |")
+        called_different = sum(each.verdict in ("faster", "slower") for each in races)
+        counts = [
+            f"{count} of {len(races)}" for count in (sum(each.sliced for each in races), covered, called_different)
+        ]
+        print(f"| {pairing} | {extra}% | {counts[0]} | {half_width:.1f}% | {counts[1]} | {counts[2]} |")
         if pairing == "auto":
-            met &= reach <= 2.5 and covered >= 0.9 * len(races) and (extra > 0 or called <= 0.01 * len(races))
+            met &= (
+                half_width <= 2.5
+                and covered >= 0.9 * len(races)
+                and (extra > 0 or called_different <= 0.01 * len(races))
+            )
     print(flush=True)
     return met
 
 
 def unlike_table(build: Path, turns: int) -> bool:
-    """The true ratio of unlike code drifts with the machine, so short races of the two kinds alternate."""
+    """Compares sliced races with whole ones. They alternate quickly, because unlike code's true ratio drifts."""
     print("| Variant | `auto` chose | Speedup with slices, over that with whole calls |\n" + "|---" * 3 + "|")
     met = True
     for name, options in UNLIKE.items():

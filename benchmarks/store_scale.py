@@ -21,7 +21,10 @@ COMMANDS = [
 
 
 def measure(command: list[str]) -> tuple[float, float]:
-    """Milliseconds, and peak megabytes. GNU time is the parent, since a child's peak starts at its parent's."""
+    """Returns the command's milliseconds and peak megabytes.
+
+    GNU time starts it, because a child's peak memory starts at its parent's, and Python's is large.
+    """
     start = time.perf_counter()
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], check=True, capture_output=True, text=True)
     return 1e3 * (time.perf_counter() - start), int(done.stderr.split()[-1]) * 1024 / 1e6

@@ -23,26 +23,31 @@ def output_of(command: list[str | Path], env: dict[str, str]) -> str:
 
 
 def debug(build: Path, driver: dict[str, str], workload: str, variant: str, sets: list[str]) -> str:
-    flags = [f"--set={one}" for one in ["device=vulkan", *sets]]
+    flags = [f"--set={setting}" for setting in ["device=vulkan", *sets]]
     return output_of([build / "bin/decodebench", "debug", workload, variant, *flags], driver)
 
 
-def count(build: Path, driver: dict[str, str]) -> bool:
+def print_counts(build: Path, driver: dict[str, str]) -> bool:
     counts: dict[str, dict[str, float]] = {}
     print("| Variant | Activations moved | To change layouts | Products | On matrices | Working memory |")
     print("|---|--:|--:|--:|--:|--:|")
     for variant in ("original", "optimized"):
         text = debug(build, driver, "vae_decode", variant, [*DECODE, "dtype=fp16"])
-        own = counts[variant] = {name: float(n) for name, n in re.findall(r"^(\w+): ([\d.e+]+)$", text, re.MULTILINE)}
-        flop = own["matrix_flop"] + own["plain_flop"]
-        own["share"] = own["matrix_flop"] / flop
+        counters = counts[variant] = {
+            name: float(n) for name, n in re.findall(r"^(\w+): ([\d.e+]+)$", text, re.MULTILINE)
+        }
+        flop = counters["matrix_flop"] + counters["plain_flop"]
+        counters["share"] = counters["matrix_flop"] / flop
         print(
-            f"| `{variant}` | {own['activation_bytes'] / GIB:.1f} GiB | {own['reordered_bytes'] / GIB:.1f} GiB "
-            f"| {flop / 1e12:.1f} TFLOP | {own['share']:.0%} | {own['working_bytes'] / GIB:.2f} GiB |"
+            f"| `{variant}` | {counters['activation_bytes'] / GIB:.1f} GiB "
+            f"| {counters['reordered_bytes'] / GIB:.1f} GiB | {flop / 1e12:.1f} TFLOP "
+            f"| {counters['share']:.0%} | {counters['working_bytes'] / GIB:.2f} GiB |"
         )
-    best = counts["optimized"]
-    ratio = best["activation_bytes"] / (counts["original"]["activation_bytes"] - counts["original"]["reordered_bytes"])
-    met = ratio <= 0.5 and best["share"] >= 0.95 and best["working_bytes"] < 1.5 * GIB
+    optimized = counts["optimized"]
+    ratio = optimized["activation_bytes"] / (
+        counts["original"]["activation_bytes"] - counts["original"]["reordered_bytes"]
+    )
+    met = ratio <= 0.5 and optimized["share"] >= 0.95 and optimized["working_bytes"] < 1.5 * GIB
     print(f"\noptimized moves {ratio:.0%} of the bytes that original moves apart from its changes of layout.")
     print(f"The targets (50% of the bytes, 95% on matrices, under 1.5 GiB) are {'met' if met else 'MISSED'}.")
     return met
@@ -61,7 +66,7 @@ def compile_for_amd(build: Path, driver: dict[str, str], manifest: Path, family:
     for block in (f"{pixels}x{outputs}" for pixels in (64, 128, 256) for outputs in (32, 64, 128)):
         for dtype in ("fp16", "fp32"):
             calls[f"conv2d in {dtype}, {block}"] = ("conv2d", "optimized", [f"dtype={dtype}", f"block={block}"])
-    clean = True
+    no_spills = True
     print(f"\n| On {family} | Shaders | Most vector registers | Spilled registers |\n|---|--:|--:|--:|")
     for name, call in calls.items():
         with tempfile.TemporaryDirectory() as folder:
@@ -70,8 +75,8 @@ def compile_for_amd(build: Path, driver: dict[str, str], manifest: Path, family:
         registers = [int(n) for n in re.findall(r"^VGPRs: (\d+)", text, re.MULTILINE)]
         spilled = sum(int(n) for n in re.findall(r"^Spilled [SV]GPRs: (\d+)", text, re.MULTILINE))
         print(f"| {name} | {len(registers)} | {max(registers)} | {spilled} |")
-        clean = clean and spilled == 0
-    return clean
+        no_spills = no_spills and spilled == 0
+    return no_spills
 
 
 def main() -> None:
@@ -88,7 +93,7 @@ def main() -> None:
         "LD_LIBRARY_PATH": f"{build / 'tests/vulkan/stand-in'}:{lavapipe / 'lib'}",
         "VULKAN_POSE": "idle",
     }
-    met = count(build, driver)
+    met = print_counts(build, driver)
     if options.radv:
         met = compile_for_amd(build, driver, options.radv, options.family) and met
     raise SystemExit(0 if met else 1)

@@ -25,8 +25,8 @@ def main() -> None:
     parser.add_argument("--no-deps", action="store_true", help="install only the named packages")
     arguments = parser.parse_args()
 
-    # The receipt is written last, so an interrupted installation is taken up again. It names the
-    # folder, because packages have that path written into them.
+    # The receipt is written last, so an interrupted installation is repeated. It names the
+    # folder, because packages have that path written into them and break if they are moved.
     folder = arguments.folder.resolve()
     receipt, wanted = folder / "installed.txt", "\n".join([str(folder), *arguments.specs])
     if receipt.exists() and receipt.read_text() == wanted:

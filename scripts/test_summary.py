@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 NAMES_SHOWN = 4
 
 
-def reason_of(test: ElementTree.Element) -> str:
-    """GoogleTest prints the reason between a line that ends in "Skipped" and its own closing line."""
-    said = re.search(r"Skipped\n(.*?)\s*\[  SKIPPED \]", test.findtext("system-out", ""), re.DOTALL)
+def skip_reason(test: ElementTree.Element) -> str:
+    """Returns why a test was skipped. GoogleTest prints that between "Skipped" and its own closing line."""
+    printed = re.search(r"Skipped\n(.*?)\s*\[  SKIPPED \]", test.findtext("system-out", ""), re.DOTALL)
     skipped = test.find("skipped")
-    return said[1] if said else "" if skipped is None else skipped.get("message", "")
+    return printed[1] if printed else "" if skipped is None else skipped.get("message", "")
 
 
 def summary(results: ElementTree.Element) -> str:
@@ -26,7 +26,7 @@ def summary(results: ElementTree.Element) -> str:
         if test.get("status") == "run":
             passed += 1
         elif test.find("skipped[@message='SKIP_REGULAR_EXPRESSION_MATCHED']") is not None:
-            skipped[reason_of(test)].append(test.get("name", "").split()[0])
+            skipped[skip_reason(test)].append(test.get("name", "").split()[0])
         else:
             failed += 1
     lines = [f"{passed} passed, {failed} failed, {len(tests) - passed - failed} skipped"]

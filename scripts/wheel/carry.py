@@ -1,7 +1,7 @@
 """Copies into an installed prefix the toolchain's libraries that it loads, with their licences and a font.
 
 auditwheel would leave out GLib, X11 and the C++ runtime, which it takes to be on every Linux. A server may
-lack the first two, and a system with glibc 2.28 has too old a C++ runtime. Each copy gets a name of our own,
+lack the first two, and a system with glibc 2.28 has too old a C++ runtime. Each copy gets a private name,
 so that it is never mistaken for a library that the user's process has already loaded.
 """
 
@@ -36,10 +36,10 @@ def private_name(library: str) -> str:
 
 
 def libraries_to_carry(binary: Path, toolchain: Path) -> list[str]:
-    """Those that `binary` loads directly. The C library is not among the toolchain's own."""
+    """Lists the toolchain's libraries that `binary` loads directly. The toolchain's lib folder has no C library."""
     needed = [name for name in run("patchelf", "--print-needed", binary) if (toolchain / "lib" / name).exists()]
-    # A process must have only one unwinder, so that stays the system's. Highway unwinds nothing, and
-    # needs 16-bit conversions that older systems lack.
+    # A process must have only one unwinder, so libgcc stays the system's. Highway is the exception:
+    # it unwinds nothing, and needs libgcc's 16-bit conversions, which older systems lack.
     return [name for name in needed if name != GCC_RUNTIME or binary.name.startswith("libhwy")]
 
 
@@ -49,7 +49,7 @@ def symbols_of(library: Path) -> list[str]:
 
 
 def rename_symbols(symbols: list[str], binaries: list[Path]) -> None:
-    """A second copy of a runtime needs more than its own file name, because the loader binds symbols by name."""
+    """Prefixes the symbols. A runtime needs more than a private file name, because symbols are bound by name."""
     with tempfile.NamedTemporaryFile("w") as table:
         table.writelines(f"{name} decodebench_{name}\n" for name in symbols)
         table.flush()
@@ -64,14 +64,15 @@ def rename_versions(runtime: str, binary: Path) -> None:
     """
     with binary.open("r+b") as file:
         elf = ELFFile(file)
-        records = []  # each version's name, that name's offset in the string table, and its hash's in the file
+        # Each record has a version's name, that name's offset in the string table, and its hash's offset in the file.
+        records = []
         if (needs := elf.get_section_by_name(".gnu.version_r")) is not None:
             offset = needs["sh_offset"]
             for library, versions in needs.iter_versions():
-                place = offset + library["vn_aux"]
+                position = offset + library["vn_aux"]
                 for version in versions if library.name == runtime else ():
-                    records.append((version.name, version["vna_name"], place))
-                    place += version["vna_next"]
+                    records.append((version.name, version["vna_name"], position))
+                    position += version["vna_next"]
                 offset += library["vn_next"]
         if binary.name == runtime:
             definitions = elf.get_section_by_name(".gnu.version_d")
@@ -95,15 +96,15 @@ def copy_licences(files: list[Path], toolchain: Path, folder: Path) -> None:
         package = json.loads(record.read_bytes())
         if wanted.isdisjoint(package["files"]):
             continue
-        own = folder / package["name"]
-        own.mkdir(parents=True)
-        (own / "ABOUT").write_text(f"{package['name']} {package['version']}, under {package['license']}\n")
+        package_folder = folder / package["name"]
+        package_folder.mkdir(parents=True)
+        (package_folder / "ABOUT").write_text(f"{package['name']} {package['version']}, under {package['license']}\n")
         texts = Path(package["extracted_package_dir"], "info/licenses")
         if texts.is_dir():
-            shutil.copytree(texts, own, dirs_exist_ok=True)
+            shutil.copytree(texts, package_folder, dirs_exist_ok=True)
         for name in package["files"]:
             if name.startswith("share/licenses/"):
-                shutil.copy(toolchain / name, own)
+                shutil.copy(toolchain / name, package_folder)
 
 
 def carry(toolchain: Path, prefix: Path) -> None:
@@ -111,7 +112,7 @@ def carry(toolchain: Path, prefix: Path) -> None:
     folder.mkdir()
     binaries = [file for file in prefix.rglob("*") if file.is_file() and is_binary(file)]
     copies: dict[str, Path] = {}
-    for binary in binaries:  # which grows by each new copy
+    for binary in binaries:  # The list grows by each new copy.
         for name in libraries_to_carry(binary, toolchain):
             if name not in copies:
                 copies[name] = folder / private_name(name)

@@ -1,4 +1,4 @@
-// The Python package, through the pytest files in tests/python/package.
+// Runs the Python package's tests, which are the pytest files in tests/python/package.
 #include "core/base/text.hpp"
 #include "tests/support/lavapipe.hpp"
 #include "tests/support/tools.hpp"

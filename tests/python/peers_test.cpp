@@ -1,4 +1,4 @@
-// The shipped PyTorch variants against the known answers.
+// Checks the shipped Python variants of vae_decode against the known answers.
 #include "tests/support/tools.hpp"
 #include "tests/vae/decoding.hpp"
 
@@ -53,8 +53,8 @@ INSTANTIATE_TEST_SUITE_P(Full, Peers, testing::ValuesIn(answers(true)));
 using Runtimes = Peers;
 
 TEST_P(Runtimes, OpenVinoAndOnnxRuntimeMatchAndReportToNobody) {
-  // Each keeps its identifier and its queue of events under the home folder. CI alone would silence
-  // one.
+  // Both runtimes keep their telemetry's identifier and events under the home folder. $CI is
+  // cleared because it would turn one runtime's telemetry off by itself.
   env_["HOME"] = scratch_ / "home";
   env_["CI"] = "";
   std::filesystem::create_directory(scratch_ / "home");
@@ -102,7 +102,7 @@ INSTANTIATE_TEST_SUITE_P(Full, FullWidth,
 
 using PeerFolders = Peers;
 
-// diffusers' own class is the witness for what the description means.
+// diffusers' own class is the oracle for what config.json means.
 TEST_P(PeerFolders, AreDecodedAsTheirDescriptionSays) {
   const KnownAnswer& known = GetParam();
   scratch_.write("m/diffusion_pytorch_model.safetensors", read_file(golden(known.weights)));

@@ -1,4 +1,4 @@
-// Nothing that is cached or fingerprinted outlives the modules and files that it came from.
+// Tests that editing a Python plugin's modules or data files invalidates hashes and cached answers.
 #include "tests/support/program.hpp"
 
 namespace decodebench::test {
@@ -74,7 +74,7 @@ TEST_F(PythonSources, AMendedHelperOrDataFileEndsTheCachedAnswers) {
   scratch_.write("factor.txt", "1");
   EXPECT_EQ(result()["status"], "ok");
 
-  // With its old size and date, which is all that Python's own cache looks at.
+  // The edit keeps the file's size and date, which are all that Python's bytecode cache looks at.
   const auto date = std::filesystem::last_write_time(scratch_ / "parts/helper.py");
   std::filesystem::last_write_time(scratch_.write("parts/helper.py", "SIGN = -1\n"), date);
   EXPECT_THAT(decodebench({"run", "c.yaml", "--resume"}).err, HasSubstr("negate.py has changed"));

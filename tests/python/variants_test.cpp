@@ -1,4 +1,4 @@
-// Python files as plugins.
+// Tests Python files as plugins.
 #include "tests/support/tools.hpp"
 
 namespace decodebench::test {
@@ -14,7 +14,7 @@ class Python : public ShellTest {
       GTEST_SKIP() << "no python3-numpy";
   }
 
-  /// `body` is that of a class that is offered as a variant of the toy workload.
+  /// Writes sub/mine.py, which offers a class with this `body` as a variant of the toy workload.
   void write(const std::string& body, const std::string& flags = "arrays='numpy'") const {
     scratch_.write("sub/mine.py", "import decodebench\n@decodebench.variant('toy', 'own', " +
                                       flags + ")\nclass Own:\n" + body + "\n");
@@ -34,11 +34,11 @@ class Python : public ShellTest {
 
 TEST_F(Python, AVariantRacesNativeCodeThroughEveryStage) {
   write(R"(
-  def __init__(self, job): self.said = [repr(job.options), str(job.parameters['size']), str(job.inputs[0].shape), job.device]
-  def load(self): self.said.append('load')
-  def plan(self): self.said.append('plan')
-  def prepare(self): self.said.append(__import__('helper').WORD)
-  def report(self, host): host.remark(' '.join(self.said)); host.counter('n', 7); host.precision('fp16'); host.parameter('step', 0)
+  def __init__(self, job): self.log = [repr(job.options), str(job.parameters['size']), str(job.inputs[0].shape), job.device]
+  def load(self): self.log.append('load')
+  def plan(self): self.log.append('plan')
+  def prepare(self): self.log.append(__import__('helper').WORD)
+  def report(self, host): host.remark(' '.join(self.log)); host.counter('n', 7); host.precision('fp16'); host.parameter('step', 0)
   def close(self): open('closed', 'w').close()
 )" + right_,
         "arrays='numpy', options=[decodebench.Parameter('fast', True), decodebench.Parameter('k', "
@@ -167,7 +167,7 @@ TEST_F(Python, ThePeersCampaignRunsWithNoPythonAtAll) {
   for (const char* name : {"pytorch", "pytorch-compiled", "diffusers"})
     row(ran.json()["results"], {{"variant", name}, {"status", "skipped"}});
 
-  // It says so before any time is spent.
+  // The warning comes before anything is measured.
   const auto warning = HasSubstr("diffusers will not run: there is no Python interpreter");
   EXPECT_THAT(ran.err, warning);
   EXPECT_THAT(decodebench({"run", "peers", "--interpreter", "no-python", "--dry-run"}).out,

@@ -1,4 +1,4 @@
-"""The golden files, and ways to use them."""
+"""Finds the golden weights and their known answers, and holds the helpers that the tests share."""
 
 import os
 import subprocess
@@ -22,6 +22,7 @@ def answers(model):
 
 
 def error(got, wanted):
+    """Returns the relative L2 error between two arrays or tensors of one shape."""
     got, wanted = (numpy.asarray(each.detach().float() if hasattr(each, "detach") else each) for each in (got, wanted))
     assert got.shape == wanted.shape
     return relative_l2(got.astype("float64"), wanted)
@@ -32,10 +33,14 @@ def noise(*shape):
 
 
 def python(script, **env):
-    """What a script prints in an interpreter of its own, which must end well."""
-    start = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom known import *\n"
+    """Runs a script, which must succeed, in a new interpreter with this module's names. Returns its output."""
+    preamble = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom known import *\n"
     ran = subprocess.run(
-        [sys.executable, "-c", start + script], env={**os.environ, **env}, capture_output=True, text=True, check=False
+        [sys.executable, "-c", preamble + script],
+        env={**os.environ, **env},
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert ran.returncode == 0, ran.stderr
     return ran.stdout.strip()

@@ -1,3 +1,5 @@
+"""Tests `accelerate` and `restore` on diffusers' VAEs."""
+
 import copy
 
 import diffusers

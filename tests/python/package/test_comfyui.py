@@ -1,3 +1,5 @@
+"""Tests the ComfyUI node, and the variant that races ComfyUI's nodes, against a stand-in for ComfyUI."""
+
 import gc
 import json
 import shutil
@@ -79,8 +81,8 @@ def folder(tmp_path):
     return shutil.copytree(STAND_IN, tmp_path / "Comfy UI")
 
 
-def run(*words, cwd=None):
-    return subprocess.run([sys.executable, "-m", *words], cwd=cwd, capture_output=True, text=True, check=False)
+def run(*arguments, cwd=None):
+    return subprocess.run([sys.executable, "-m", *arguments], cwd=cwd, capture_output=True, text=True, check=False)
 
 
 def test_the_pack_installs_where_comfyui_looks(folder):
@@ -90,12 +92,12 @@ def test_the_pack_installs_where_comfyui_looks(folder):
     assert nodes.NODE_CLASS_MAPPINGS["DecodebenchVAEDecode"] is node.FastVaeDecode
 
 
-FEW = ["--format=json", "--set=iterations=1", "--set=replicates=1", "--set=warmup=0"]
+SHORT_RUN = ["--format=json", "--set=iterations=1", "--set=replicates=1", "--set=warmup=0"]
 
 
 def test_the_shipped_campaign_races_our_node_against_the_stock_one(folder):
     sets = [f"--set=options.folder={folder}", f"--set=weights={golden('kl16.original')}", "--filter=256x256"]
-    ran = run("decodebench", "run", "comfyui", *sets, *FEW, cwd=folder)
+    ran = run("decodebench", "run", "comfyui", *sets, *SHORT_RUN, cwd=folder)
     results = json.loads(ran.stdout)["results"]
     assert [each["status"] for each in results] == ["ok", "ok", "skipped"]
     assert "no node 'ROCMOptimizedVAEDecode'" in results[2]["message"]
@@ -109,7 +111,7 @@ def test_a_packs_node_gets_its_inputs_and_is_checked_on_video(folder):
     ]
     case = {"weights": str(golden("wan.diffusers")), "height": 16, "width": 24, "frames": 5}
     (folder / "c.yaml").write_text(json.dumps({"workload": "vae_decode", "variants": variants, "cases": [case]}))
-    results = json.loads(run("decodebench", "run", "c.yaml", *FEW, cwd=folder).stdout)["results"]
+    results = json.loads(run("decodebench", "run", "c.yaml", *SHORT_RUN, cwd=folder).stdout)["results"]
     assert [each["status"] for each in results] == ["ok", "wrong"]
 
 

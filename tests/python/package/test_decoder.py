@@ -1,3 +1,5 @@
+"""Tests Decoder on the CPU."""
+
 import copy
 import json
 import os

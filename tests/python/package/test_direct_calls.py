@@ -1,4 +1,4 @@
-"""What a raced function sees, and what it is timed for, equals a direct call."""
+"""Tests that a raced function sees the same arguments and settings as in a direct call, and is timed for that alone."""
 
 import asyncio
 import collections
@@ -20,7 +20,7 @@ from known import noise
 import decodebench
 from decodebench._race import cache
 
-FEW = {"iterations": 2, "replicates": 1, "quiet": True}
+SHORT_RUN = {"iterations": 2, "replicates": 1, "quiet": True}
 Pair = collections.namedtuple("Pair", "first second")
 
 
@@ -35,14 +35,14 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("DECODEBENCH_CACHE", str(tmp_path / "cache"))
 
 
-def draw_array(choose):
-    shape = [choose.randint(1, 5) for _ in range(choose.randint(0, 4))]
-    dtype = choose.choice(["float16", "float32", "float64", ">f4", "int8", "int64", "uint8", "bool", "complex64"])
-    array = numpy.asarray(numpy.random.default_rng(choose.getrandbits(32)).integers(0, 99, shape)).astype(dtype)
-    is_torch = array.dtype.isnative and choose.random() < 0.5
+def draw_array(rng):
+    shape = [rng.randint(1, 5) for _ in range(rng.randint(0, 4))]
+    dtype = rng.choice(["float16", "float32", "float64", ">f4", "int8", "int64", "uint8", "bool", "complex64"])
+    array = numpy.asarray(numpy.random.default_rng(rng.getrandbits(32)).integers(0, 99, shape)).astype(dtype)
+    is_torch = array.dtype.isnative and rng.random() < 0.5
     array = torch.from_numpy(array) if is_torch else array
-    for _ in range(choose.randint(0, 3) if shape else 0):
-        change = choose.choice(["swap", "skip", "shift", "reverse", "broadcast"])
+    for _ in range(rng.randint(0, 3) if shape else 0):
+        change = rng.choice(["swap", "skip", "shift", "reverse", "broadcast"])
         if change == "swap":
             array = array.swapaxes(0, -1)
         elif change == "skip":
@@ -53,27 +53,27 @@ def draw_array(choose):
             array = array[::-1]
         elif change == "broadcast":
             array = (torch if is_torch else numpy).broadcast_to(array, (2, *array.shape))
-    return array.requires_grad_() if is_torch and array.is_floating_point() and choose.random() < 0.3 else array
+    return array.requires_grad_() if is_torch and array.is_floating_point() and rng.random() < 0.3 else array
 
 
-def draw_value(choose, earlier, depth=0):
-    kind = choose.choice(["array", "array", "array", "again", "view", "scalar", *["container"] * (depth < 2) * 2])
+def draw_value(rng, earlier, depth=0):
+    kind = rng.choice(["array", "array", "array", "again", "view", "scalar", *["container"] * (depth < 2) * 2])
     if kind == "container":
-        a, b = (draw_value(choose, earlier, depth + 1) for _ in range(2))
-        return choose.choice([[a, b], (a, b), {"z": a, "a": b}, Pair(a, b), Holder(a), collections.deque([a])])
+        a, b = (draw_value(rng, earlier, depth + 1) for _ in range(2))
+        return rng.choice([[a, b], (a, b), {"z": a, "a": b}, Pair(a, b), Holder(a), collections.deque([a])])
     if kind == "scalar":
-        return choose.choice([None, 3, 2.5, "text", b"bytes", numpy.float32(1), {1, 2}, numpy.empty((0, 3))])
+        return rng.choice([None, 3, 2.5, "text", b"bytes", numpy.float32(1), {1, 2}, numpy.empty((0, 3))])
     if kind == "array" or not earlier:
-        earlier.append(draw_array(choose))
+        earlier.append(draw_array(rng))
         return earlier[-1]
-    return choose.choice(earlier) if kind == "again" else choose.choice(earlier)[None]
+    return rng.choice(earlier) if kind == "again" else rng.choice(earlier)[None]
 
 
 def appearance(values):
-    """All that a function could find out about its arguments, as text."""
+    """Describes, as text, all that a function could find out about its arguments."""
     arrays = []
 
-    def look(value):
+    def describe(value):
         if isinstance(value, torch.Tensor):
             arrays.append(value)
             return value.dtype, value.shape, value.stride(), value.requires_grad, value.data_ptr() % 64, value.tolist()
@@ -88,12 +88,12 @@ def appearance(values):
                 value.tolist(),
             )
         if isinstance(value, dict):
-            return [(key, look(item)) for key, item in value.items()]
+            return [(key, describe(item)) for key, item in value.items()]
         if isinstance(value, (list, tuple, collections.deque)):
-            return type(value).__name__, [look(item) for item in value]
-        return look(value.item) if dataclasses.is_dataclass(value) else repr(value)
+            return type(value).__name__, [describe(item) for item in value]
+        return describe(value.item) if dataclasses.is_dataclass(value) else repr(value)
 
-    seen = look(values)
+    seen = describe(values)
     plain = [each.detach().numpy() if isinstance(each, torch.Tensor) else each for each in arrays]
     return repr(
         (seen, [a is b for a in arrays for b in arrays], [numpy.shares_memory(a, b) for a in plain for b in plain])
@@ -101,8 +101,8 @@ def appearance(values):
 
 
 def drawn_arguments(seed, count):
-    choose, earlier = random.Random(seed), []
-    return tuple(draw_value(choose, earlier) for _ in range(count))
+    rng, earlier = random.Random(seed), []
+    return tuple(draw_value(rng, earlier) for _ in range(count))
 
 
 @pytest.mark.parametrize("first_seed", [0, 500])
@@ -121,7 +121,10 @@ def test_a_raced_function_sees_its_arguments_as_a_direct_call_does():
     values = drawn_arguments(1, 60)
     direct = zlib.crc32(appearance(values).encode())
     functions = {"direct": lambda *_: direct, "raced": lambda *seen: zlib.crc32(appearance(seen).encode())}
-    assert decodebench.race(functions, values, vary_inputs=False, **FEW).statuses == {"direct": "ok", "raced": "ok"}
+    assert decodebench.race(functions, values, vary_inputs=False, **SHORT_RUN).statuses == {
+        "direct": "ok",
+        "raced": "ok",
+    }
 
 
 def test_every_call_gets_arguments_that_no_call_has_changed():
@@ -132,7 +135,7 @@ def test_every_call_gets_arguments_that_no_call_has_changed():
         return items, array
 
     functions = {"copies": lambda items, array: (sorted(items), numpy.sort(array)), "in place": in_place}
-    assert decodebench.race(functions, ([3, 1, 2], noise(50)), **FEW).statuses["in place"] == "ok"
+    assert decodebench.race(functions, ([3, 1, 2], noise(50)), **SHORT_RUN).statuses["in place"] == "ok"
 
 
 def test_the_callers_settings_are_in_force():
@@ -140,13 +143,15 @@ def test_the_callers_settings_are_in_force():
         flags = [torch.is_grad_enabled(), torch.is_inference_mode_enabled(), numpy.geterr()["over"] == "raise"]
         return [torch.get_num_threads(), *map(int, flags), (torch.ones(1, 1) @ torch.ones(1, 1)).element_size()]
 
-    usual = torch.get_num_threads()
+    previous_threads = torch.get_num_threads()
     torch.set_num_threads(3)
     try:
         with torch.inference_mode(), torch.autocast("cpu"), numpy.errstate(over="raise"):
-            race = decodebench.race({"direct": lambda _: [3, 0, 1, 1, 2], "raced": settings}, torch.ones(2), **FEW)
+            race = decodebench.race(
+                {"direct": lambda _: [3, 0, 1, 1, 2], "raced": settings}, torch.ones(2), **SHORT_RUN
+            )
     finally:
-        torch.set_num_threads(usual)
+        torch.set_num_threads(previous_threads)
     assert race.statuses["raced"] == "ok"
 
 
@@ -156,7 +161,7 @@ def test_only_the_call_is_on_the_clock():
             time.sleep(0.3)
             return numpy.array([1.0])
 
-    race = decodebench.race({"plain": lambda: [1.0], "slow to copy": lambda: SlowToCopy([1.0])}, warmup=0, **FEW)
+    race = decodebench.race({"plain": lambda: [1.0], "slow to copy": lambda: SlowToCopy([1.0])}, warmup=0, **SHORT_RUN)
     assert race.summary["results"][1]["median_s"] < 0.3
 
 
@@ -172,21 +177,21 @@ def test_results_must_agree_in_their_infinities_and_be_no_wider():
         "wider": lambda x: mask(x.astype("float64")),
         "shorter": lambda x: mask(x[1:]),
     }
-    race = decodebench.race(functions, noise(20), **FEW)
+    race = decodebench.race(functions, noise(20), **SHORT_RUN)
     assert list(race.statuses.values()) == ["ok", "ok", "wrong", "wrong", "wrong", "wrong"]
     assert "holds float64, where the first function gave float32" in race.summary["results"][4]["message"]
 
 
 def test_the_given_input_itself_is_checked_and_its_order_is_kept():
-    race = decodebench.race({"count": lambda x: (x == 1).sum(), "zero": lambda x: 0}, numpy.ones(100), **FEW)
+    race = decodebench.race({"count": lambda x: (x == 1).sum(), "zero": lambda x: 0}, numpy.ones(100), **SHORT_RUN)
     assert race.statuses == {"count": "ok", "zero": "wrong"}
-    race = decodebench.race({"sort": numpy.sort, "copy": numpy.copy}, numpy.sort(noise(1000)), **FEW)
+    race = decodebench.race({"sort": numpy.sort, "copy": numpy.copy}, numpy.sort(noise(1000)), **SHORT_RUN)
     assert race.statuses == {"sort": "ok", "copy": "ok"}
 
 
 def test_an_input_is_not_varied_if_that_changes_the_shape_of_the_result():
     functions = {"index": lambda x: x[x == x.round()], "compress": lambda x: numpy.compress(x == x.round(), x)}
-    race = decodebench.race(functions, numpy.arange(100) / 4, **FEW)
+    race = decodebench.race(functions, numpy.arange(100) / 4, **SHORT_RUN)
     assert race.statuses == {"index": "ok", "compress": "ok"}
     assert "the input was not varied" in repr(race)
 
@@ -206,7 +211,7 @@ def test_every_part_of_a_result_is_checked():
         "day": "2020-01-02",
     }
     rivals = {name: functools.partial(parts, **{name: value}) for name, value in changes.items()}
-    race = decodebench.race({"first": parts, "same": functools.partial(parts, members=(2, 1)), **rivals}, **FEW)
+    race = decodebench.race({"first": parts, "same": functools.partial(parts, members=(2, 1)), **rivals}, **SHORT_RUN)
     assert race.statuses == {"first": "ok", "same": "ok", **dict.fromkeys(changes, "wrong")}
 
 
@@ -225,7 +230,7 @@ def test_a_coroutine_is_awaited():
         await asyncio.sleep(0.02)
         return x + 1
 
-    race = decodebench.race({"waits": waits, "plain": lambda x: x + 1}, noise(4), **FEW)
+    race = decodebench.race({"waits": waits, "plain": lambda x: x + 1}, noise(4), **SHORT_RUN)
     assert race.statuses == {"waits": "ok", "plain": "ok"}
     assert race.summary["results"][0]["min_s"] >= 0.02
 
@@ -238,16 +243,16 @@ def test_other_inputs_start_another_history_and_progress_is_shown(capsys):
 
 
 def test_the_cache_keeps_only_the_latest_races_and_nothing_else_is_removed(tmp_path):
-    theirs = tmp_path / "cache/races/2026/results.txt"
-    theirs.parent.mkdir(parents=True)
-    theirs.write_text("mine")
-    with cache.kept({"running": b""}) as running:
-        for number in range(2 * cache.MOST_RACES):
-            with cache.kept({"data": bytes([number])}) as latest:
+    users_file = tmp_path / "cache/races/2026/results.txt"
+    users_file.parent.mkdir(parents=True)
+    users_file.write_text("mine")
+    with cache.race_folder({"running": b""}) as running:
+        for number in range(2 * cache.MAX_RACES):
+            with cache.race_folder({"data": bytes([number])}) as latest:
                 pass
         assert running.exists()
-    assert latest.exists() and theirs.exists()
-    assert len(list(latest.parent.iterdir())) <= cache.MOST_RACES + 2
+    assert latest.exists() and users_file.exists()
+    assert len(list(latest.parent.iterdir())) <= cache.MAX_RACES + 2
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])

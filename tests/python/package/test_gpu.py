@@ -1,4 +1,4 @@
-"""The decoder on lavapipe."""
+"""Tests Decoder on Vulkan, with the software driver lavapipe."""
 
 import os
 
@@ -35,5 +35,5 @@ for _ in range(2):
     except RuntimeError as refusal:
         print(refusal)"""
     libraries = f"{os.environ['VULKAN_STAND_IN']}:{os.environ['LD_LIBRARY_PATH']}"
-    said = python(script, LD_LIBRARY_PATH=libraries, VULKAN_POSE="idle", DECODEBENCH_VULKAN_VALIDATE="")
-    assert said.count("decodes a small latent wrongly") == 2
+    output = python(script, LD_LIBRARY_PATH=libraries, VULKAN_POSE="idle", DECODEBENCH_VULKAN_VALIDATE="")
+    assert output.count("decodes a small latent wrongly") == 2

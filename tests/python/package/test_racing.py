@@ -1,3 +1,5 @@
+"""Tests `race` and `open`."""
+
 import os
 import threading
 
@@ -7,7 +9,7 @@ from known import noise, python
 
 import decodebench
 
-FEW = {"iterations": 4, "replicates": 2}
+SHORT_RUN = {"iterations": 4, "replicates": 2}
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +33,7 @@ def test_right_functions_get_a_speedup_and_the_others_a_status():
         "raises": lambda x, k: 1 // 0,
         "crashes": lambda x, k: os.abort(),
     }
-    race = decodebench.race(functions, inputs=(noise(1000), 3), **FEW)
+    race = decodebench.race(functions, inputs=(noise(1000), 3), **SHORT_RUN)
     assert list(race.statuses.values()) == ["ok", "ok", "wrong", "wrong", "error", "crashed"]
     assert list(race.speedups) == list(race.verdicts) == ["<new> 'é'"]
     assert "ZeroDivisionError" in repr(race)
@@ -44,14 +46,14 @@ def test_results_may_be_numbers_texts_and_containers():
         return {"sum": float(x.sum()), "parts": (x > 0, "text"), "list": x[:3].tolist()}
 
     functions = {"old": old, "same": lambda x: old(x), "text": lambda x: {**old(x), "parts": (x > 0, "other")}}
-    race = decodebench.race(functions, lambda random: random.standard_normal(50), **FEW)
+    race = decodebench.race(functions, lambda random: random.standard_normal(50), **SHORT_RUN)
     assert race.statuses == {"old": "ok", "same": "ok", "text": "wrong"}
 
 
 def test_given_inputs_can_be_kept_as_they_are():
     table = numpy.array([3, 1, 2, 2**40])
     functions = {"old": lambda x: x[x > 1], "new": lambda x: numpy.array([3, 2, 2**40]), "off": lambda x: x[x > 1] + 1}
-    race = decodebench.race(functions, table, vary_inputs=False, **FEW)
+    race = decodebench.race(functions, table, vary_inputs=False, **SHORT_RUN)
     assert race.statuses == {"old": "ok", "new": "ok", "off": "wrong"}
 
 
@@ -84,7 +86,7 @@ def test_a_mistake_is_named(functions, settings, kind, cause):
 def test_a_store_opens_as_data_frames():
     with pytest.raises(FileNotFoundError):
         decodebench.open("my store.db")
-    race = decodebench.race({"old": abs, "new": numpy.abs}, noise(8), db="my store.db", label="first", **FEW)
+    race = decodebench.race({"old": abs, "new": numpy.abs}, noise(8), db="my store.db", label="first", **SHORT_RUN)
     store = decodebench.open("my store.db")
     assert list(store.runs["label"]) == ["first"]
     assert store.runs["started_at"].dt.year[0] > 2000

@@ -1,4 +1,4 @@
-"""This folder stands in for ComfyUI's. It has only what a decode node touches."""
+"""This folder stands in for ComfyUI's in the tests. It has only what a decode node uses."""
 
 import runpy
 from pathlib import Path

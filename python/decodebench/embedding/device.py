@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from decodebench import _abi
-from decodebench.embedding.host import host, find_descriptor
+from decodebench.embedding.host import find_descriptor, host
 from decodebench.plugin import Unsupported
 
 

@@ -11,7 +11,7 @@ import numpy
 
 from decodebench import _abi
 from decodebench.embedding.device import Device
-from decodebench.embedding.host import Notes, host, find_descriptor, raw_arguments, raw_tensor
+from decodebench.embedding.host import Notes, find_descriptor, host, raw_arguments, raw_tensor
 from decodebench.embedding.thread import Cancelled, plugin_thread
 from decodebench.plugin import Invalid
 

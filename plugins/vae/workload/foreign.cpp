@@ -29,7 +29,7 @@ std::string python_program() {
   return std::filesystem::exists(inside, ignored) ? inside.string() : named;
 }
 
-/// Runs decodebench/vae/foreign.py, and returns its JSON answer, or else the last line of its
+/// Runs the Python package's foreign.py, and returns its JSON answer, or else the last line of its
 /// error.
 std::string ask_diffusers(std::string weights) {
   std::string program = python_program();

@@ -6,8 +6,7 @@
 
 namespace vae::cpu {
 
-/// The settings of `original`. An eager framework keeps nothing between calls but its plain
-/// weights.
+/// `original` keeps only its plain weights between calls, as an eager framework does.
 inline constexpr Optimisations eager{.monitoring = true};
 
 /// Is called for each layer, and returns a substitute for it, or an empty function to leave it

@@ -7,8 +7,7 @@
 namespace vae::cpu {
 namespace {
 
-/// The parts of the scratch buffer. The plain ones are NCHW, and the packed ones are in oneDNN's
-/// layout.
+/// The parts of the scratch buffer. "Plain" means NCHW, and "packed" means oneDNN's layout.
 enum Part : std::uint8_t {
   plain_in,
   packed_in,

@@ -17,8 +17,7 @@ struct Setup {
   /// layer makes a new NCHW tensor, as an eager framework does.
   bool keeps_layout = true;
   bool keeps_packed_weights = true;
-  /// A norm takes its statistics from the Winograd layer before it, and is applied by the one
-  /// after.
+  /// Norms are fused into the Winograd convolutions beside them.
   bool fuses_norms = false;
   /// This map and the next are keyed by the layer's output.
   std::map<ValueId, Substitute> substitutes = {};

@@ -11,8 +11,7 @@ std::int64_t rows_of(const ConvSpec& spec) {
   return spec.source.images * spec.source.extent.height;
 }
 
-/// Chooses bands of about 4 MiB of result each. They are equal, so that one primitive serves them
-/// all.
+/// Chooses equal bands, so that one primitive serves them all, of about 4 MiB of result each.
 std::int64_t count_bands(const ConvSpec& spec) {
   const auto wanted = static_cast<std::int64_t>(spec.result().size() * size_of(spec.dtype) >> 22U);
   std::int64_t bands = std::max<std::int64_t>(wanted, 2);

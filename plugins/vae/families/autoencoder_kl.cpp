@@ -26,8 +26,7 @@ ValueId norm_silu(KlBuilder& builder, ValueId x, const std::string& name) {
 
 ValueId residual(KlBuilder& builder, ValueId x, const std::string& name) {
   const ValueId hidden = builder.conv(norm_silu(builder, x, name + ".norm1"), name + ".conv1");
-  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that
-  // convolution.
+  // The shortcut goes first, so that a pass can fuse the sum into the second convolution.
   const std::string shortcut = builder.find_name(name, {".nin_shortcut", ".conv_shortcut"});
   const ValueId skip = builder.has_layer(shortcut) ? builder.conv(x, shortcut) : x;
   return builder.add(builder.conv(norm_silu(builder, hidden, name + ".norm2"), name + ".conv2"),
@@ -65,8 +64,7 @@ std::vector<Level> levels_of(const GraphBuilder& builder) {
   }
 }
 
-/// Whether an optional layer is in use. The description decides, or else the presence of its
-/// tensors.
+/// Whether an optional layer is used. The description decides, or else the tensors do.
 bool is_enabled(Description& config, const std::string& key, bool has_tensors) {
   const bool on = config.flag(key).value_or(has_tensors);
   if (on && !has_tensors) config.refuse(key, "but the weights have no such layer");

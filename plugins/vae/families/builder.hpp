@@ -42,8 +42,7 @@ class GraphBuilder {
   ValueId depth_to_space(
       std::int64_t space, std::int64_t time,
       const std::function<std::int64_t(std::int64_t, const Shuffle::Part&)>& output_for);
-  /// Shuffles the last convolution's outputs so that (channel, x, y) becomes pixel (y, x) of a
-  /// patch.
+  /// Shuffles the last convolution's output (channel, x, y) to pixel (y, x) of a patch.
   ValueId unpatch_result(std::int64_t side);
   ValueId shuffle(ValueId input, std::int64_t channels, Shuffle layout);
   /// Delays a skip connection to keep step with convolutions that look `frames` ahead in all.

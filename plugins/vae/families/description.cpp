@@ -13,8 +13,7 @@ using nlohmann::json;
 Description::Description(const decodebench::tensorfile::Reader& weights)
     : origin_(weights.path().string() + "'s header") {
   json keys = json::object();
-  // Only diffusers' own file name pairs with config.json. Any other file may lie beside another
-  // model's.
+  // A file without diffusers' own name may lie beside another model's config.json.
   const std::filesystem::path config_file = weights.path().parent_path() / "config.json";
   std::error_code ignored;
   if (weights.path().filename().string().starts_with("diffusion_pytorch_model") &&

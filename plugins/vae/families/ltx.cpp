@@ -80,8 +80,7 @@ class LtxBuilder : public GraphBuilder {
         temporal_conv(norm_silu(x, name + "norm1", modulations, 0), name + "conv1.conv", stack);
     if (width_of(hidden) != width_of(x))
       refuse(fmt::format("has '{}conv1', which changes the width", name));
-    // The skip comes before the second convolution, so that a pass can fuse the sum into that
-    // convolution.
+    // The delay goes first, so that a pass can fuse the sum into the second convolution.
     const ValueId skip = delay(x, 2 * stack.lag);
     return add(temporal_conv(norm_silu(hidden, name + "norm2", modulations, 1), name + "conv2.conv",
                              stack),

@@ -31,8 +31,7 @@ ValueId residual(GraphBuilder& builder, ValueId x, const std::string& name) {
     return builder.temporal_conv(norm_silu(builder, from, name + norm_name), name + conv);
   };
   const ValueId hidden = half(x, 0);
-  // The shortcut comes before the second convolution, so that a pass can fuse the sum into that
-  // convolution.
+  // The shortcut goes first, so that a pass can fuse the sum into the second convolution.
   const std::string shortcut = builder.find_name(name, {".shortcut", ".conv_shortcut"});
   const ValueId skip = builder.has_layer(shortcut) ? builder.conv(x, shortcut) : x;
   return builder.add(half(hidden, 1), skip);

@@ -1,5 +1,4 @@
-// Represents a decoder as a list of layers. Loaders build it, passes rewrite it, and back ends run
-// it.
+// A decoder as a list of layers. Loaders build it, passes rewrite it, and back ends run it.
 #pragma once
 
 #include <cstdint>
@@ -97,10 +96,8 @@ struct LatentScaling {
   std::vector<double> offset;
   bool packed = false;                ///< The sampler packs each 2x2 block of cells into channels.
   bool takes_sampler_latent = false;  ///< The tiny decoders take the sampler's latent as it is.
-  bool comfyui_saves_sampler_latent =
-      /// ComfyUI saves the sampler's latent for this model, where it usually saves the
-      /// autoencoder's.
-      false;
+  /// ComfyUI saves this model's latent in the sampler's space, and not in the autoencoder's.
+  bool comfyui_saves_sampler_latent = false;
 };
 
 /// A whole decoder, or a section of one.
@@ -134,8 +131,7 @@ struct Graph {
   [[nodiscard]] ValueId result() const { return layers.back().output; }
   [[nodiscard]] std::size_t value_count() const;
   [[nodiscard]] bool reflects() const;
-  /// Returns, for each value, the index of the last layer that reads it. The result's index is past
-  /// the end.
+  /// Returns the index of each value's last reader. The result's is past the end.
   [[nodiscard]] std::vector<std::size_t> last_readers() const;
   /// Runs the layers in order, and returns the last one's result. `run` takes a layer, its input
   /// and its skip, which is empty unless it adds. A value is dropped after its last reader.

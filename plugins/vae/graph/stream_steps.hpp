@@ -20,10 +20,8 @@ struct StreamStep {
   struct LayerWork {
     std::int64_t frames_in = 0;
     std::int64_t frames_out = 0;
-    bool takes_first_frame =
-        /// A shuffle in time, or a layer that skips the first frame, receives the clip's first
-        /// frame.
-        false;
+    /// The clip's first frame arrives at a layer that treats that frame specially.
+    bool takes_first_frame = false;
     /// The input frame for each tap of each result frame of a frame stack. They count from the
     /// step's first input frame, so those carried in the state are negative.
     std::vector<std::int64_t> tap_frames = {};

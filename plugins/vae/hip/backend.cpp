@@ -23,8 +23,7 @@ class HipBackend final : public Backend {
     if (job.options.has("attention_scores")) {
       setup_.max_scores = job.options.integer("attention_scores");
     } else if (optimisations.plans_memory && !setup_.card.has_warpgroups) {
-      // Attention stores no scores, except on Hopper, whose faster products only the storing kernel
-      // can use.
+      // Store no scores, except on Hopper, whose faster products need them stored.
       setup_.max_scores = 0;
     }
     open_engine(job.options.text("engine"));
@@ -118,8 +117,7 @@ class HipBackend final : public Backend {
       if (tf32) throw plugin::Unsupported("tf32 needs 'engine: cudnn'");
       return;
     }
-    // Our patch kernel fuses the norms, which saves more time than cuDNN's faster convolutions
-    // would.
+    // Our patch kernel fuses the norms, which saves more than cuDNN's faster convolutions do.
     if (engine == "auto" && setup_.card.has_patches && setup_.channels_last &&
         size_of(setup_.dtype) == 2) {
       return;

@@ -180,7 +180,7 @@ void run_reference_layer(const Layer& layer, Extent source, const ReferenceOpera
     case Op::frame_stack:
     case Op::shuffle:
     case Op::pad_or_crop:
-    case Op::move: break;  // decode_clip runs those of these kinds that loaders make.
+    case Op::move: break;  // decode_clip handles these, where a loader makes them.
   }
   throw_unsupported_layer(layer, "the GPU's reference");
 }

@@ -19,8 +19,7 @@ struct Setup {
   gpu::Stream stream = nullptr;
   std::map<ValueId, BlockShape> blocks;  ///< The tuned block shapes, by the layer's output.
 
-  /// The library never runs a folded layer, whose phases pad unevenly, since cuDNN pads all sides
-  /// alike.
+  /// cuDNN pads all sides alike, so it cannot run the phases of a folded layer.
   [[nodiscard]] bool library_runs(const Layer& layer) const {
     return library != nullptr && !layer.folded;
   }

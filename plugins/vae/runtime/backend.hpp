@@ -55,8 +55,7 @@ class Backend {
   virtual void repack_weights() {}
   /// `graph` must outlive the program.
   virtual Program compile(const Graph& graph, Extent extent, std::int64_t images) = 0;
-  /// Returns an upper bound on the memory that the compiled program needs, more cheaply than
-  /// compiling.
+  /// Returns an upper bound on a program's memory, more cheaply than compiling it.
   virtual Footprint footprint(const Graph& graph, Extent extent, std::int64_t images) = 0;
   /// Records the commands that `work` queues, and returns a function that replays them more
   /// cheaply. The function is empty on a device where that gains nothing.
@@ -64,8 +63,7 @@ class Backend {
 
   /// Allocates memory for one step or one call, as a tensor library would.
   virtual Allocation allocate_temporary(std::size_t bytes) = 0;
-  /// Allocates long-lived memory. Device memory is zeroed. Memory `on_host` is also visible to the
-  /// device.
+  /// Allocates long-lived memory: zeroed on the device, or `on_host` and visible to the device.
   virtual Allocation allocate(std::size_t bytes, bool on_host) = 0;
 
   virtual void clear(void* data, std::size_t bytes) = 0;

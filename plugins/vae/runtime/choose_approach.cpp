@@ -149,8 +149,7 @@ class ApproachChooser {
     return std::nullopt;
   }
 
-  /// Returns the most images or equal tiles that may be decoded at once, however much memory there
-  /// is.
+  /// Returns how many images or equal tiles may go together, however much memory there is.
   [[nodiscard]] std::int64_t together_limit(const Approach& approach) const {
     const Tiling& tiling = approach.tiling;
     if (graph_.is_video || approach.caches_tiles || (tiling.tile > 0 && !tiling.blends())) return 1;
@@ -161,8 +160,7 @@ class ApproachChooser {
     std::int64_t most = std::min({tiling.blends() ? std::ssize(tiles) : request_.shape().batch,
                                   optimisations_.together.value_or(max_together),
                                   static_cast<std::int64_t>((std::size_t{1} << 30U) / values)});
-    // A user who gives a tile size and no budget wants low memory use, so only small tiles go
-    // together.
+    // A tile size without a budget asks for low memory use, so only small tiles go together.
     if (tiling.blends() && !optimisations_.together && !request_.has_budget()) {
       most = std::min(most, Extent{256, 256}.area() / tile.times(graph_.scale()).area());
     }

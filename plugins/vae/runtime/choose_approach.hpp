@@ -6,8 +6,7 @@
 
 namespace vae {
 
-/// If nothing fits, throws a plugin::Error with DCB_OUT_OF_MEMORY that gives the least memory that
-/// would do.
+/// If nothing fits, throws a DCB_OUT_OF_MEMORY error that gives the least memory that would do.
 Approach choose_approach(const Request& request, const Graph& graph,
                          const Optimisations& optimisations, Backend& backend);
 

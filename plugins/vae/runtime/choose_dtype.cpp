@@ -91,8 +91,7 @@ JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
           std::min<std::int64_t>(job.latent_frames, 2)};
 }
 
-/// Caches the probes' times on disk for a day, since every worker of a run must make the same
-/// choice.
+/// Caches the probes' times on disk for a day, so that every worker of a run chooses alike.
 class CachedTimes {
  public:
   CachedTimes(const fs::path& cache, const std::string& probe_key) : cache_(cache / "probes") {

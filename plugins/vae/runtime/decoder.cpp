@@ -52,8 +52,7 @@ void Decoder::plan() {
   approach_ = choose_approach(request_, graph_, optimisations_, *backend_);
   executor_.emplace(*backend_, optimisations_, counters_, progress_);
   make_plans();
-  // Without the pool, a decode may use more memory than was planned, so a budget forbids this
-  // fallback.
+  // Without the pool, a decode may use more memory than planned, so a budget forbids this.
   if (executor_->pool_bytes() > backend_->traits().max_allocation && !request_.has_budget()) {
     optimisations_.memory_pool = false;
     pool_too_large_ = true;

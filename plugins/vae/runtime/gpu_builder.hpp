@@ -1,5 +1,4 @@
-// The base of the HIP and Vulkan compilers. It tracks tensors with padded channels, in NHWC or
-// NCHW.
+// The base of the HIP and Vulkan compilers. Its tensors are NHWC or NCHW, with padded channels.
 #pragma once
 
 #include <map>

@@ -1,5 +1,4 @@
-// Declares the options that `optimized` has on every device, and the counters that show their
-// effect.
+// Declares the options that `optimized` has on every device, and the counters of their effect.
 #pragma once
 
 #include <array>
@@ -79,8 +78,7 @@ struct Optimisations {
   std::size_t tile_cache = 0;
 };
 
-/// The settings of `original` on a GPU, where PyTorch too keeps its weights and algorithms between
-/// calls.
+/// On a GPU, `original` keeps its weights and algorithms between calls, as PyTorch does.
 inline constexpr Optimisations eager_on_gpu{.cache = true, .monitoring = true};
 
 struct CacheCounters {

@@ -57,8 +57,7 @@ struct Schedule {
     Location to;
     StridedCopy spec;
   };
-  /// Runs a Blend. Its weights start at `weights_offset` in `masks`: the rows' first, then the
-  /// columns'.
+  /// Runs a Blend, whose row weights and then column weights start at masks[weights_offset].
   struct BlendTile {
     RegionOrigin from;
     RegionOrigin to;

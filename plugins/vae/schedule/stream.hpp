@@ -15,8 +15,7 @@ struct Streaming {
   std::int64_t tile = 0;
 };
 
-/// Returns an AddDecode that takes one NCTHW clip at a time. No buffer grows with the clip's
-/// length.
+/// Returns an AddDecode for one NCTHW clip at a time. No buffer grows with the clip's length.
 AddDecode streamed_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
                           const Streaming& streaming);
 

@@ -93,8 +93,7 @@ class Products {
     } arguments{source.get(),        weight.get(),       result.get(),
                 narrow(in.height()), narrow(in.width()), narrow(in.shape.channels),
                 narrow(outputs),     narrow(side)};
-    // The shader loads a weight for every product, so its cost is declared as several times its
-    // work.
+    // The shader loads a weight for every product, so it costs several times its arithmetic.
     const double flop = 8.0 * static_cast<double>(out.values.size()) *
                         static_cast<double>(in.shape.channels * side * side);
     stream_.dispatch(shader_, (in.shape.extent.area() + 255) / 256 * ((outputs + 7) / 8), arguments,

@@ -1,5 +1,4 @@
-// Uploads each layer's weights to the GPU, and chooses the kernel that a convolution's are packed
-// for.
+// Uploads each layer's weights to the GPU, packed for the kernel that will read them.
 #pragma once
 
 #include <optional>

@@ -6,8 +6,7 @@
 
 namespace vae {
 
-/// The shapes that the layers mostly work on: the batch, the largest tile, or one latent frame of a
-/// clip.
+/// The layers' usual shapes: those for the batch, the largest tile, or one latent frame.
 class LayerShapes {
  public:
   /// The passes must already have been applied to `graph`.

@@ -56,7 +56,6 @@ class Flags {
   Formats formats_;
 };
 
-/// A parsed command line.
 struct Invocation {
   boost::program_options::variables_map flags;
   std::vector<std::string> operands;

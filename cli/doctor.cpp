@@ -28,8 +28,7 @@ ExitCode check_gpus(const Invocation& invocation, const Output& output) {
       operations::check_gpus({load_options(invocation), invocation.values("device"),
                               duration_flag(invocation, "time").value_or(Seconds(280))},
                              progress, [&](const operations::GpuCheck& partial) {
-                               // Partial reports go only to a regular file, since a pipe would get
-                               // them all.
+                               // Skip pipes, which would get every partial report.
                                if (file && !std::filesystem::is_other(*file))
                                  write_file(*file, render(partial));
                              });

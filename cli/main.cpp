@@ -47,8 +47,7 @@ std::string usage(const Command& command) {
 Invocation parse(const Command& command, const std::vector<std::string>& args) {
   Invocation invocation;
   try {
-    // Flags may not be abbreviated, since a flag added later could change what an abbreviation
-    // means.
+    // Flags may not be abbreviated, since a new flag could change what an abbreviation means.
     const int style =
         po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const po::parsed_options parsed =
@@ -79,7 +78,7 @@ Invocation parse(const Command& command, const std::vector<std::string>& args) {
   }
   invocation.command_line = "decodebench " + command.name;
   for (const std::string& arg : args) {
-    // With --resume, the line would only print the finished run again instead of repeating it.
+    // Leave out --resume, which would print the finished run instead of repeating it.
     if (arg != "--resume") invocation.command_line += " " + shell_quote(arg);
   }
   invocation.formats = command.flags.formats();

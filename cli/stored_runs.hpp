@@ -21,15 +21,13 @@ Names are matched without regard to case, and may be globs. WHEN is a date or a 
 /// Parses --limit. A limit of 0 means no limit, and is returned as INT32_MAX.
 std::int64_t parse_limit(const Invocation& invocation, std::int64_t default_limit);
 
-/// Returns the label, or throws an InputError if it is "latest" or "latest~N", by which its run
-/// could never be found.
+/// Returns the label. Throws an InputError for "latest" and "latest~N", which are reserved.
 std::string validated_label(const std::string& label);
 
 /// Returns how much of a run must be loaded for the output's format.
 store::Store::Detail detail_for(const Output& output);
 void write_summary(const Output& output, const analysis::Summary& summary);
-/// Prints why any gate failed, and returns the exit code. Throws an InputError if the gates could
-/// not be decided.
+/// Prints why any gate failed, and returns the exit code. Undecided gates throw an InputError.
 ExitCode report_gates(const analysis::GateResult& gates);
 
 }  // namespace decodebench::cli

@@ -21,8 +21,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Shows the tuning's results so far. On a terminal the table is redrawn in place. Elsewhere it
-/// is printed once a minute.
+/// Shows the tuning's results so far: redrawn in place on a terminal, or else once a minute.
 class LiveTable {
  public:
   void show(const std::function<RunRecord()>& current_results) {

@@ -21,8 +21,7 @@ struct Project {
   std::vector<std::string> steps;  ///< the commands that build, check and race the plugin
 };
 
-/// Throws an InputError for an invalid name, or if there is no template for this language and
-/// workload.
+/// Throws an InputError for an invalid name, or a language and workload that have no template.
 Project make_project(const Request& request);
 
 }  // namespace decodebench::kit

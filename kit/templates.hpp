@@ -1,5 +1,4 @@
-// The sources in kit/templates, which the build copies into the program. NEW_NAME stands for the
-// plugin's name.
+// The sources in kit/templates, built into the program. NEW_NAME stands for the plugin's name.
 #pragma once
 
 #include <string_view>

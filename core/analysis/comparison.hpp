@@ -1,5 +1,4 @@
-// Compares two stored runs, A and B, and computes everything that a report says about them. Each
-// speedup is that of B over A.
+// Computes all that a report says about two stored runs, A and B. Speedups are those of B over A.
 #pragma once
 
 #include "core/stats/verdict.hpp"
@@ -44,7 +43,7 @@ inline std::string name_of(ResultPair::Basis basis) {
 struct Unpaired {
   std::string case_name;
   Values parameters;
-  std::string variant;  ///< The variant is empty if the whole case is missing.
+  std::string variant;  ///< Empty if the whole case is missing.
   std::string note;
 };
 

@@ -5,8 +5,7 @@
 namespace decodebench::analysis {
 namespace {
 
-/// Adds a result's samples to the pool, and returns its mean. A result without samples adds its
-/// mean as one sample.
+/// Adds a result's samples (or else its mean, as one sample) to the pool, and returns its mean.
 Seconds add_to_pool(ResultRecord& pooled, const ResultSummary& result) {
   const Seconds mean = result.times->mean.value_or(result.times->median);
   const std::vector<Sample>& samples = result.record.samples;

@@ -22,7 +22,7 @@ struct PooledMeans {
   std::vector<Pair> pairs;
   Side before;
   Side after;
-  std::optional<double> improvement_percent;  ///< This is absent if the variant failed anywhere.
+  std::optional<double> improvement_percent;  ///< Absent if the variant failed on any case.
 };
 
 PooledMeans pooled_means(const Summary& summary, const std::string& baseline,

@@ -22,8 +22,8 @@ struct ResultSummary {
   std::int64_t replicates = 0;
   std::int64_t throttled_samples = 0;
   std::int64_t sliced_samples = 0;
-  std::optional<Times> times;          ///< The times are set only for an `ok` result.
-  std::optional<Quantiles> quantiles;  ///< The quantiles also need samples.
+  std::optional<Times> times;          ///< Set only for an `ok` result.
+  std::optional<Quantiles> quantiles;  ///< Set only for an `ok` result with samples.
   std::optional<Seconds> deviation;
   std::optional<Seconds> device_median;
   Metrics metrics;  ///< The median of each metric over the samples.
@@ -34,7 +34,7 @@ struct ResultSummary {
   std::optional<double> bytes_per_s;
   std::optional<double> share_of_peak;    ///< `bytes_per_s` as a fraction of the device's peak.
   Numbers per_second;                     ///< The case's amounts divided by the median time.
-  std::optional<stats::Speedup> speedup;  ///< This is set only if the baseline is `ok` too.
+  std::optional<stats::Speedup> speedup;  ///< Set only if the baseline is `ok` too.
   Numbers cold_seconds;                   ///< Each stage's median time over the replicates.
   /// Whether the output differs from the exact answer by more than rounding.
   bool approximate = false;
@@ -75,8 +75,8 @@ struct Overall {
   /// The median times of the compared cases, weighted by `case_weight` and summed.
   Seconds weighted_time{};
   Seconds baseline_weighted_time{};
-  std::optional<bool> target_met;  ///< This is absent if the run has no target.
-  std::string target_reason;       ///< The reason why the target was missed.
+  std::optional<bool> target_met;  ///< Absent if the run has no target.
+  std::string target_reason;       ///< Why the target was missed.
 };
 
 /// The sum of one variant's median times over its timed cases, weighted by `case_weight`.

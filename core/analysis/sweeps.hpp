@@ -14,7 +14,7 @@ struct Sweep {
   };
   struct Curve {
     std::string name;
-    std::vector<Point> points;  ///< The points, sorted by value.
+    std::vector<Point> points;  ///< Sorted by value.
   };
 
   std::string axis;  ///< The swept parameter or option, and any that vary together with it.

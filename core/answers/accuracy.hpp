@@ -31,8 +31,7 @@ struct Tolerance {
 /// which must be equal, unless the workload or the case shows them to be quantities.
 double limit_for(const Problem& problem, std::size_t output, const Tolerance& tolerance);
 
-/// Returns the range on which a PSNR is based: the workload's declared one, or else that of
-/// `values`.
+/// Returns the range that a PSNR is based on: the workload's declared one, or else the values'.
 double range_for(const Problem& problem, std::size_t output, std::string_view values);
 
 struct Judgement {

@@ -12,8 +12,7 @@
 namespace decodebench::answers {
 namespace {
 
-// Guard zones read as a huge number in every floating-point type, so that a read past an input
-// spoils the answer.
+// This reads as a huge number in every float type, so a read past an input spoils the answer.
 constexpr std::byte guard_byte{0xfe};
 
 bool filled_with(std::span<const std::byte> bytes, std::byte value) {

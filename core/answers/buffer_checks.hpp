@@ -14,8 +14,7 @@ namespace decodebench::answers {
 void prepare_buffers(const SharedBuffers& buffers, const SharedBuffers& source, std::size_t slots);
 
 /// Returns the first fault: a changed guard zone or input, or an output that is unwritten or not
-/// finite. Integer outputs have no value to spare for poison, so only a comparison can find faults
-/// in those.
+/// finite. Integer outputs have no spare value for poison, so only a comparison finds their faults.
 std::optional<Failure> check_buffers(const SharedBuffers& buffers, const SharedBuffers& source,
                                      std::size_t slots);
 

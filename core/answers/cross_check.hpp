@@ -21,7 +21,6 @@ class CrossCheck {
   [[nodiscard]] std::optional<std::size_t> sole_variant() const;
   /// Ends the round, and returns the fault of each variant that was wrong.
   std::map<std::size_t, Fault> end_round();
-  /// Ends the round without judging it.
   void discard_round() { distinct_.clear(), added_ = 0; }
 
  private:

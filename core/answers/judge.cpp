@@ -31,7 +31,7 @@ Criteria Judge::criteria_for(const campaign::PlannedVariant& variant, const Note
   try {
     criteria.exact = plan_.exact_parameters.empty() ? criteria.reference : &references_.exact();
   } catch (const Failure&) {
-    // A picture may be tiled because it cannot be decoded whole. It can still be checked.
+    // The picture may be too large to decode untiled. The answer can be checked without that.
     criteria.exact = nullptr;
   }
   const Problem& problem = case_.problem;
@@ -117,7 +117,7 @@ bool Judge::agree(std::size_t slot, const Criteria& first, const AnswerView& fir
                   const Criteria& second, const AnswerView& second_answer) {
   const std::vector<TensorSpec>& outputs = case_.problem.outputs;
   if (case_.problem.has_own_comparison) {
-    // The comparison runs both ways, since it may look at `got` and the inputs alone.
+    // Compare both ways, since the workload's comparison may ignore `want`.
     const double tolerance = first.tolerance.relative_l2 + second.tolerance.relative_l2;
     return !workload_.compare(slot, first_answer, second_answer, tolerance) &&
            !workload_.compare(slot, second_answer, first_answer, tolerance);
@@ -151,8 +151,8 @@ std::string Judge::describe_not_finite(const Criteria& criteria, std::size_t slo
 double Judge::noise_for(const Criteria& criteria) const {
   if (!case_.settings.input || references_.input_is_fragile())
     return references_.checks().back().noise;
-  // The two check inputs show how far the answer moves under strong noise. It must move twice as
-  // far as two right answers may lie apart.
+  // Choose enough noise to move the answer twice as far as two right answers may lie apart. The two
+  // check inputs show how far strong noise moves it.
   double noise = HUGE_VAL;
   for (std::size_t i = 0; i < case_.problem.outputs.size(); ++i) {
     const double moved = difference(case_.problem.outputs[i], criteria.reference->back()[i],

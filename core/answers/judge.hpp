@@ -30,7 +30,6 @@ class Judge {
   /// Returns a variant's criteria, and computes the reference answers that they need.
   Criteria criteria_for(const campaign::PlannedVariant& variant, const Notes& notes);
 
-  /// Judges an answer against the given reference answers.
   Judgement judge(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
                   const Answer& reference, const Answer& exact);
   /// Judges the answer to check input number `check`.

@@ -11,8 +11,7 @@
 namespace decodebench::answers {
 
 /// The seeds of the two check inputs. They are fixed, so that their reference answers can be cached
-/// from one run to the next. No timed sample uses them, since a variant could cache those answers
-/// too.
+/// across runs. No timed sample uses them, since a variant could cache those answers too.
 inline constexpr std::array<std::uint64_t, 2> check_seeds{0x636865636b31, 0x636865636b32};
 
 /// The least noise added to the user's `input` that still tells two answers in fp32 apart.

@@ -1,5 +1,4 @@
-// What checking needs from plugin code. Worker processes implement it, and so does a fake in the
-// tests.
+// What checking needs from plugin code. Worker processes implement it, and the tests fake it.
 #pragma once
 
 #include <memory>
@@ -30,8 +29,7 @@ class Workload {
   /// Returns the choices from which the slots were last filled.
   [[nodiscard]] virtual const std::vector<InputChoice>& filled() const = 0;
   [[nodiscard]] virtual const SharedBuffers& buffers() const = 0;
-  /// Runs the workload's own comparison on the inputs in `slot`, and returns what is wrong with
-  /// `got`.
+  /// Runs the workload's own comparison on the inputs in `slot`. Returns what is wrong with `got`.
   virtual std::optional<std::string> compare(std::size_t slot, const AnswerView& got,
                                              const AnswerView& want, double tolerance) = 0;
   /// Opens the reference variant. `trace`, unless it is null, records the files that it uses.

@@ -6,7 +6,7 @@
 
 namespace decodebench {
 
-/// Narrows the thread's CPU affinity until it is destroyed. It never leaves it without a core.
+/// Narrows the thread's CPU affinity for this object's lifetime, but always leaves it a core.
 class ScopedAffinity {
  public:
   /// Pins the thread to the core that it is running on.

@@ -20,8 +20,7 @@ bool interrupt_requested();
 /// Throws Interrupted if one of the signals has arrived, or a TimeLimit has expired.
 void check_interrupt();
 
-/// Requests an interrupt once `length` has passed, until it is destroyed. Only one TimeLimit may
-/// exist at a time.
+/// Requests an interrupt after `length`, unless destroyed first. Only one may exist at a time.
 class TimeLimit {
  public:
   explicit TimeLimit(std::chrono::seconds length);

@@ -14,7 +14,7 @@ std::filesystem::path launcher_program();
 std::filesystem::path tracer_program();
 std::filesystem::path python_worker();
 std::filesystem::path bundled_plugin_folder();
-/// Whether a plugin lies in that folder.
+/// Whether a plugin lies in bundled_plugin_folder().
 bool is_bundled(const std::filesystem::path& library);
 std::filesystem::path rasteriser_library();
 

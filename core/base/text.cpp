@@ -38,8 +38,7 @@ std::pair<std::size_t, std::optional<char32_t>> first_character(std::string_view
   return {end - text.begin(), code};
 }
 
-/// Returns false for control characters, line separators, bidirectional controls, and the code
-/// points that XML forbids.
+/// Returns false for control characters, line separators, bidi controls and what XML forbids.
 bool is_printable(char32_t code) {
   const auto within = [&](char32_t low, char32_t high) { return code >= low && code <= high; };
   return code >= 0x20 && !within(0x7f, 0x9f) && !within(0x2028, 0x202e) &&

@@ -25,7 +25,7 @@ std::optional<std::string> parse_timestamp(std::string_view text) {
     }
     if (rest != nullptr && *rest != '\0') rest = ::strptime(rest, "%z", &parts);
   }
-  // The system clock ends in 2262.
+  // Refuse years near 2262, where the system clock overflows.
   constexpr int last_year = 2200 - 1900;
   if (rest == nullptr || *rest != '\0' || parts.tm_year < 70 || parts.tm_year > last_year) {
     return std::nullopt;

@@ -17,7 +17,7 @@ struct Unit {
   double size;
 };
 
-// Doubles hold every whole number up to here.
+// Doubles hold every whole number up to 2^53.
 constexpr double largest_exact = 9007199254740992.0;
 
 template <class Number>

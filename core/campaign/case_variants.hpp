@@ -25,8 +25,7 @@ class CaseVariantPlanner {
   };
 
   [[nodiscard]] Result plan_for(const CaseDraft& draft) const;
-  /// Applies VARIANT.OPTION to that variant, or options.OPTION to every variant that has the
-  /// option.
+  /// Applies VARIANT.OPTION to that variant, or options.OPTION to every variant with the option.
   void set_option(std::vector<VariantEntry>& entries, Node option) const;
 
   const Plan& plan_;

@@ -144,8 +144,7 @@ class CaseExpander {
     }
   }
 
-  /// Marks the excluded variants, or the whole case, as skipped. Returns false if the case is to be
-  /// dropped altogether.
+  /// Marks the excluded variants, or the whole case, as skipped. Returns false to drop the case.
   bool apply_exclusions(const CaseTemplate& item, std::vector<Node>& entries,
                         CaseDraft& draft) const {
     const auto has_value = [&](const Node& value) {

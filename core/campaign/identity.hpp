@@ -14,8 +14,7 @@ Values changed_values(std::span<const ParameterInfo> table, const Arguments& arg
                       const Location& error_location);
 
 /// Hashes the workload's name and identity notes, the changed parameters other than paths, the
-/// input shapes, and the settings `inputs`, `cache`, `stage` and `measure.metric`. The case's name
-/// is left out.
+/// input shapes, and `inputs`, `cache`, `stage` and `measure.metric`, but not the case's name.
 std::string case_identity(const WorkloadInfo& workload, const PlannedCase& item,
                           const Location& error_location);
 

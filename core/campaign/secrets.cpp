@@ -148,7 +148,7 @@ bool is_library_setting(const std::string& name) {
 }
 
 std::string hide_in_output(std::string text, const Texts& own_env) {
-  // These describe the user's session, and turn up in paths and messages.
+  // These variables are no secret, and their values turn up in paths and messages.
   static const RE2 public_variable(
       "USER|LOGNAME|HOSTNAME|LANG|LANGUAGE|LC_.*|TERM|COLORTERM|SHELL|EDITOR|VISUAL|PAGER|TZ");
   Texts env = own_env;

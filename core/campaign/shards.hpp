@@ -6,8 +6,7 @@
 namespace decodebench::campaign {
 
 /// Returns each case's shard, from 1 to `count`. The costliest cases are placed first, each in the
-/// shard with the least load so far. Costs depend on the campaign alone, never on a store or
-/// device.
+/// least loaded shard. Costs depend on the campaign alone, never on a store or device.
 std::vector<std::int64_t> assign_shards(const Plan& plan, std::int64_t count);
 
 /// Hashes what a plan measures and how. The hash is the same on every machine.

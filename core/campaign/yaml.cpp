@@ -199,8 +199,7 @@ Node parse_yaml(const std::string& text, Source source) {
   try {
     std::istringstream stream(fmt::format("{}\n{}\n", text, end_sentinel));
     YAML::Parser parser(stream);
-    // The loop is bounded, because some stray characters make yaml-cpp yield empty documents for
-    // ever.
+    // The loop is bounded, because some stray characters make yaml-cpp yield endless documents.
     for (int document = 0; parser.HandleNextDocument(builder); ++document) {
       if (document == 8) Location{shared}.refuse("not valid YAML: look for a stray ',' or '---'");
     }

@@ -1,5 +1,4 @@
-// Runs the checks of one variant on one case. The variant runs in a worker, so even a crash comes
-// back as a finding.
+// Checks one variant on one case. The variant runs in a worker, so even a crash is only a finding.
 #pragma once
 
 #include "core/campaign/plan.hpp"

@@ -17,9 +17,8 @@ struct MergeResult {
   std::vector<std::string> remarks;
 };
 
-/// Merges the sources into `target`, which is created if necessary and may be one of the sources.
-/// Throws an InputError, before writing anything, if the shards do not belong together or a source
-/// is not a store.
+/// Merges the sources into `target`, which is created if necessary and may be one of them. Throws
+/// an InputError, before writing anything, for mismatched shards or a source that is not a store.
 MergeResult merge_stores(std::span<const std::filesystem::path> sources,
                          const std::filesystem::path& target);
 

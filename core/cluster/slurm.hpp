@@ -7,15 +7,14 @@
 
 namespace decodebench::cluster {
 
-/// Saves the job's script as `file` and submits it. Throws an InputError with sbatch's message if
-/// the job is refused.
+/// Saves the job's script as `file` and submits it. Throws sbatch's refusal as an InputError.
 JobId submit(const Job& job, const std::filesystem::path& file);
 
 /// The numbers of this user's jobs in the queue. Each task of an array counts as a job.
 struct QueueStatus {
   std::int64_t running = 0;
   std::int64_t waiting = 0;
-  std::string error;  ///< The reason why squeue failed, if it did. The counts are then invalid.
+  std::string error;  ///< Why squeue failed, if it did. The counts are then invalid.
 
   [[nodiscard]] bool is_empty() const { return error.empty() && running + waiting == 0; }
 };

@@ -17,7 +17,7 @@ struct Job {
 
 struct JobId {
   std::string number;
-  std::string cluster;  ///< The cluster is empty unless sbatch names it.
+  std::string cluster;  ///< Empty unless sbatch names it.
 };
 
 /// A job array that runs a campaign's shards, and a job that merges them. The paths must be

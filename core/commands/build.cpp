@@ -16,7 +16,7 @@ system::Launch build_launch(const campaign::Relocation& tree, const std::string&
 }
 
 void prepare_rebuild(const campaign::Relocation& tree) {
-  // CMake's installer takes dates within a second of each other for equal.
+  // Wait, since CMake's installer treats dates within a second of each other as equal.
   std::this_thread::sleep_for(std::chrono::milliseconds(1100));
   for (const std::string& file : tree.changed_files)
     ::utimensat(AT_FDCWD, (tree.to / file).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);

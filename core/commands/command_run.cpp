@@ -60,8 +60,7 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
     files.emplace_back(command.folder / name, name);
   const bool compares_stream = command.compares_output && files.empty();
   CommandOutput printed("its output", own_path);
-  // Even unchecked output goes to a pipe, since grep and others do less for
-  // /dev/null.
+  // Even unchecked output goes to a pipe, since grep and others do less for /dev/null.
   launch.reader = [&](std::string_view piece) {
     if (compares_stream) printed.add(piece);
   };
@@ -80,7 +79,7 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
 }
 
 std::string command_to_repeat(const campaign::Command& command, const std::string& line) {
-  // A work tree is gone by the time that anybody reads this, so the line is for the checkout.
+  // The work tree will be gone when the user runs the line, so point it at the checkout.
   const std::filesystem::path folder =
       command.tree
           ? campaign::Relocation{command.tree->to, command.tree->from}.relocate(command.folder)

@@ -28,8 +28,7 @@ struct CommandRun {
 /// because it tried to read piped data that had not been fetched yet.
 std::optional<CommandRun> run_command(const campaign::Command& command, system::Launch launch);
 
-/// Returns a line for a shell that runs `line` as the race did: in its folder, with its variables
-/// and its input.
+/// Returns a shell command that repeats `line` with the race's folder, variables and input.
 std::string command_to_repeat(const campaign::Command& command, const std::string& line);
 
 }  // namespace decodebench::commands

@@ -35,8 +35,7 @@ Timing CommandTimer::timing_of(const campaign::Command& command, const launch_re
                                double other_tasks) {
   const launch_report& shell = shell_start(command);
   const double elapsed = std::max(report.wall_s - shell.wall_s, shell.wall_s / 10);
-  // The kernel splits a short CPU time into user and system time by sampling, so only the sum is
-  // reliable.
+  // The kernel splits CPU time into user and system by sampling, so only the sum is reliable.
   const double both = report.user_s + report.system_s;
   const double cpu = std::max(both - shell.user_s - shell.system_s, 0.0);
   const double user = both > 0 ? cpu * report.user_s / both : 0;

@@ -13,8 +13,7 @@ namespace decodebench::commands {
 /// date until a command writes to it.
 class OutputFile {
  public:
-  /// Construct this just before the run. Throws a Failure if the path names something other than a
-  /// file.
+  /// Construct this just before the run. Throws a Failure if the path names anything but a file.
   OutputFile(std::filesystem::path path, std::string name);
 
   /// Reads the file after the run. Throws a Failure if the run did not write it. `own_path` is as
@@ -27,12 +26,10 @@ class OutputFile {
   Stamps before_;
 };
 
-/// Empties a file that an earlier run wrote. It gets an old date, so that tools like make write it
-/// again.
+/// Empties a file that an earlier run wrote, and backdates it so that tools like make rewrite it.
 void clear_output(const std::filesystem::path& path);
 
-/// Moves a file to a hidden name in its folder, and moves it back in the destructor, or when this
-/// process is killed.
+/// Hides a file under another name in its folder, until the destructor runs or this process dies.
 class MovedAside {
  public:
   explicit MovedAside(const std::filesystem::path& path);

@@ -78,8 +78,7 @@ std::vector<CaseRecord> gather_cases(std::vector<Source>& sources, const ImportO
       const std::string parameters = to_text(entry.parameters);
       const std::string format(source.format.id);
       std::string identity = hash_parts({format, key, parameters});
-      // If the store has this case under its parameters, keep that identity so its series
-      // continues.
+      // If the store has this case under its parameters, keep that identity and so its series.
       if (source.parsed.key_is_identity) {
         if (!options.known.contains(identity)) identity = hash_parts({format, key, ""});
         identity = identities.try_emplace(key, identity).first->second;

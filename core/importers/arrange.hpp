@@ -12,9 +12,8 @@ struct ImportOptions {
   std::set<std::string> known = {};  ///< The identities of the cases that the store has already.
 };
 
-/// Builds the run, with any warnings as its remarks. Its UUID depends on the files' results, and
-/// not on their names, order or bytes. Throws an InputError for mixed formats or an unknown
-/// baseline.
+/// Builds the run, with any warnings as its remarks. Its UUID depends on the files' results, not
+/// their names, order or bytes. Throws an InputError for mixed formats or an unknown baseline.
 RunRecord arrange(std::vector<Source> sources, const ImportOptions& options);
 
 }  // namespace decodebench::importers

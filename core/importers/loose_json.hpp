@@ -21,8 +21,7 @@ const Json& member(const Json& object, const char* key);
 /// Returns a member that is a list, or else an empty list.
 const Json& list_at(const Json& object, const char* key);
 std::string text_at(const Json& object, const char* key);
-/// Returns the number, or else NaN. Quoted numbers count, as converters and spreadsheets write
-/// them.
+/// Returns the number, or else NaN. Quoted numbers count, since spreadsheets write them.
 double number_in(const Json& value);
 inline double number_at(const Json& object, const char* key) {
   return number_in(member(object, key));

@@ -12,8 +12,8 @@ namespace decodebench::importers {
 /// The result of one benchmark, command, problem or task.
 struct Entry {
   std::string name;
-  std::string key;  ///< This is equal for entries that do the same work. It defaults to the name.
-  std::string variant;  ///< This is set if the format has variants of its own, such as data types.
+  std::string key;      ///< Equal for entries that do the same work. It defaults to the name.
+  std::string variant;  ///< Set if the format has variants of its own, such as data types.
   /// The name in two parts, such as "BM_sort" and "1024", for comparing the families of one file.
   std::string family;
   std::string instance;

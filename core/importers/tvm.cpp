@@ -17,7 +17,7 @@ struct Task : TaskRecord {
   std::string name;
   double flop = 0;
   double weight = 0;
-  double seconds = 0;  ///< The time is 0 where the table says N/A.
+  double seconds = 0;  ///< 0 where the table says N/A.
 };
 
 struct Search {

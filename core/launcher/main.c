@@ -74,8 +74,7 @@ static void kill_descendants(void) {
   while (sum_over_children(getpid(), kill_one) > 0) wait(NULL);
 }
 
-/* Waits until a child changes state, or at most 5 ms if `briefly`. Exits on the runner's SIGTERM.
- */
+/* Waits until a child changes state, at most 5 ms if `briefly`. Exits on the runner's SIGTERM. */
 static void wait_for_child(bool briefly) {
   static const struct timespec poll_interval = {.tv_nsec = 5000000};
   sigset_t signals;

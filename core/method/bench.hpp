@@ -11,8 +11,7 @@ namespace decodebench::method {
 
 /// Says what the next samples are for, and which inputs they get.
 struct SampleInputs {
-  /// The purpose decides how the answers are checked. Missing values and NaNs are always looked
-  /// for.
+  /// The purpose decides how answers are checked. Missing values and NaNs are always faults.
   enum class Purpose : std::uint8_t {
     warm_up,
     timed,  ///< the variants' answers are compared with each other
@@ -69,8 +68,7 @@ class Slices {
   /// string if it can. The text continues a sentence that starts with the variant's name.
   [[nodiscard]] virtual std::string obstacle_to_slicing(std::size_t variant,
                                                         std::size_t group_size) const = 0;
-  /// Makes one call of each variant, on the first input. A variant's Failure is returned as its
-  /// fault.
+  /// Calls each variant once, on the first input. A variant's Failure is returned as its fault.
   virtual std::vector<SampleResult> sample_in_slices(std::span<const Turn> turns) = 0;
 };
 

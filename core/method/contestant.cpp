@@ -118,8 +118,7 @@ bool Contestant::is_faster_on_repeats() {
   const auto time_after_uses = [&](bool repeats) {
     const SampleInputs used{SampleInputs::Purpose::warm_up, random_(), ring_size_};
     untimed_sample(Stage::run, uses, used);
-    // The inputs are rewritten whether or not they repeat, so that the CPU's caches are in the same
-    // state.
+    // Rewrite the inputs even if they repeat, so that the CPU's caches are in the same state.
     bench_.set_inputs({SampleInputs::Purpose::warm_up, random_(), ring_size_});
     return untimed_sample(
         Stage::run, calls,

@@ -17,8 +17,7 @@ class Contestant {
   Contestant(std::size_t variant, ResultRecord& result, const campaign::Settings& settings,
              Bench& bench, Random& random);
 
-  /// Starts the variant for a replicate, and warms it up. Its first call gets check input number
-  /// `check`.
+  /// Starts the variant for a replicate and warms it up, beginning with check input number `check`.
   void start(std::int64_t replicate, std::size_t group_size, std::size_t check);
   /// Gives each sample this many inputs, and at least as many calls.
   void set_ring_size(std::size_t slots);
@@ -73,8 +72,7 @@ class Contestant {
   Seconds warm_up(Seconds first_call, std::size_t group_size);
   Seconds untimed_sample(Stage stage, std::int64_t calls, const SampleInputs& inputs);
   Timing run_sample(const protocol::TakeSample& request);
-  /// Records the accuracy and the thumbnails, throws the fault if there is one, and returns the
-  /// time.
+  /// Records the accuracy and the thumbnails, throws any fault, and returns the time.
   Timing accept(const SampleResult& sampled);
 
   std::size_t variant_;

@@ -36,7 +36,8 @@ std::vector<std::size_t> RoundOrder::next(Random& random) {
     std::iota(label.begin(), label.end(), 0);
     std::ranges::shuffle(label, random);
     for (std::size_t row = 0; row < period(); ++row) {
-      // 0, 1, n-1, 2, n-2, ..., shifted by the row. An odd count needs the mirrored rows too.
+      // The Williams order is 0, 1, n-1, 2, n-2, ..., shifted by the row. An odd count needs the
+      // mirrored rows too.
       std::vector<std::size_t> order;
       for (std::size_t place = 0; place < variants_; ++place) {
         const std::size_t step = place % 2 == 1 ? (place + 1) / 2 : variants_ - place / 2;

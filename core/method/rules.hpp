@@ -44,8 +44,7 @@ struct CallRing {
   Seconds call{};
   std::size_t ring = 1;
 };
-/// Returns the ring size for all the variants: the largest that any wants, as far as the slowest
-/// can afford it.
+/// Returns the variants' common ring size: the largest wanted, capped at what the slowest affords.
 std::size_t shared_ring(std::span<const CallRing> rings);
 /// Whether one pass through the ring is so long that pausing the clock after it changes nothing.
 bool can_pause_between_laps(const CallRing& ring);
@@ -58,14 +57,12 @@ std::optional<bool> remembers_answers(std::span<const double> gains, bool is_lat
 /// Returns the number of replicates that run even if they exceed the budget.
 std::int64_t least_replicates(const campaign::Settings& settings);
 
-/// Returns the number of rounds for replicate number `index`, given the cost of its start and of
-/// one round.
+/// Returns the rounds for replicate number `index`, given the cost of its start and of one round.
 std::int64_t rounds_in_replicate(const campaign::Settings& settings, std::int64_t index,
                                  Seconds setup, Seconds round, std::size_t period);
 
-/// Returns the reason to stop after `done` replicates, or nullopt to go on. It sees the
-/// widest interval's half-width and never a verdict, since stopping on significance raises false
-/// alarms.
+/// Returns the reason to stop after `done` replicates, or nullopt to go on. It sees the widest
+/// interval's half-width and never a verdict, since stopping on significance raises false alarms.
 std::optional<Stop> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
                                    Seconds spent, std::optional<double> half_width_percent);
 

@@ -129,7 +129,7 @@ void Slicer::check_against_whole_calls(const Group& active) {
   constexpr double suspicion = 0.2;
   constexpr int most_whole_rounds = 3;
   for (int round = 0; round < most_whole_rounds && time_whole_round(active); ++round) {
-    // A suspicion that survives ten rounds needs less proof, since whole calls are always safe.
+    // After ten rounds, weaker evidence rejects slices, since whole calls are always safe.
     const double proof = times_[active.front()].whole.size() < 10 ? 0.005 : 0.05;
     if (const std::optional<std::size_t> variant = find_favoured(active, proof)) {
       on_ = false;

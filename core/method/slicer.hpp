@@ -23,8 +23,7 @@ class Slicer {
   Slicer(const campaign::Settings& settings, Bench& bench, std::vector<Contestant>& contestants,
          Random& random, Race race);
 
-  /// Thrown when slices turn out to distort the times. The samples taken with them must be
-  /// discarded.
+  /// Thrown when slices turn out to distort the times. The sliced samples must be discarded.
   struct SlicesRejected {};
 
   /// Decides whether to slice, which may take some trial calls. The variants must be warm.

@@ -20,8 +20,7 @@ std::vector<double> logarithms(std::span<const Seconds> times) {
 Seconds total_of(std::span<const Seconds> times) { return std::reduce(times.begin(), times.end()); }
 
 /// Returns the logarithm of how much better `one` looks against `rival` in slices than in whole
-/// calls. The round of whole calls that adds most to that is left out, since any call may meet a
-/// stall.
+/// calls. The whole round that adds most to that is left out, since any call may stall.
 double slicing_bias(const TimedBothWays& one, const TimedBothWays& rival) {
   double least = HUGE_VAL;
   for (std::size_t round = 0; round < one.whole.size(); ++round)
@@ -76,7 +75,7 @@ std::optional<Objection> objection_to_slicing(std::span<const SlicingTrial> tria
   const double more = std::clamp(slice / fine_slice - 1, 5.0, 19.0);
   const auto cost = [](const SlicingTrial& trial) { return trial.fine / trial.sliced; };
   const auto [least, most] = std::ranges::minmax_element(trials, {}, cost);
-  // The machine's drift cancels in the first test, and not in the second.
+  // Comparing two variants' costs cancels the machine's drift, so that test has the tighter limit.
   if (cost(*most) / cost(*least) > 1 + 0.01 * more || cost(*most) > 1 + 0.03 * more) {
     return Objection{static_cast<std::size_t>(most - trials.begin()),
                      "pays for each switch, as code that is bound by the caches does"};

@@ -1,5 +1,4 @@
-// The rules on whether slow calls may take turns in slices, as pure functions. docs/method.md gives
-// the reasons.
+// Pure functions that decide whether slow calls may take turns in slices. See docs/method.md.
 #pragma once
 
 #include <span>
@@ -36,7 +35,7 @@ struct SlicingTrial {
 };
 
 struct Objection {
-  std::size_t index = 0;  ///< the variant's, among the trials
+  std::size_t index = 0;  ///< the index of the variant's trial
   std::string reason;     ///< continues a sentence that starts with the variant's name
 };
 

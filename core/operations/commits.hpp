@@ -5,12 +5,10 @@
 
 namespace decodebench::operations {
 
-/// Finds a run as Store::find_run does, but `reference` may also be any git name of a commit in the
-/// current repository.
+/// Like Store::find_run, but also accepts any git name of a commit in the current repository.
 std::int64_t find_run(const store::Store& store, const std::string& reference);
 
-/// Asks git about the revisions of imported and older runs, and brings the change points up to
-/// date.
+/// Asks git about the revisions of imported and older runs, and updates the change points.
 void fill_in_commits(store::Store& store);
 
 }  // namespace decodebench::operations

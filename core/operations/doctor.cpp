@@ -18,7 +18,7 @@
 namespace decodebench::operations {
 namespace {
 
-// The vector sweep is more easily disturbed than the other, and so is more like a user's kernel.
+// This uses the vector sweep, which is as easily disturbed as a user's kernel.
 constexpr const char* identical_code_campaign = R"(
 workload: calibration
 device: cpu

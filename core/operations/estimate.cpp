@@ -38,8 +38,7 @@ Seconds guess_call(const dcb_problem& work, const Notes& device) {
                            time_at_rate(work.bytes, "bytes_per_s", 1e10), 1e-6}));
 }
 
-/// Estimates the time to start a worker. One in Python imports its packages again in every
-/// replicate.
+/// Estimates the time to start a worker. A Python worker imports its packages in every replicate.
 Seconds process_start_time(const campaign::Plan& plan, const std::string& library) {
   const auto build = plan.builds.find(library);
   return std::max<Seconds>(std::chrono::milliseconds(20),
@@ -68,7 +67,7 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
     start +=
         std::max(cost.spawn.value_or(Seconds{}), process_start_time(plan, variant.info.library)) +
         cost.start + call * static_cast<double>(settings.warmup.value_or(0));
-    // A variant on its own answers each input twice.
+    // A lone variant answers each input twice, so that its answers can be compared.
     round += plan.variants.size() == 1 ? sample + call : sample;
     one_off += sample;
     if (variant.device.choice.name == "cpu") calls_on_cpu.push_back(call);

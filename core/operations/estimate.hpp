@@ -8,8 +8,7 @@ namespace decodebench::operations {
 
 struct CaseEstimate {
   Seconds length{};
-  /// Whether every variant has been measured before. If not, FLOP and the device's rate give a
-  /// guess.
+  /// Whether every variant has been measured before. If not, the time is guessed from the FLOP.
   bool from_history = false;
   bool over_budget = false;  ///< even the fewest replicates exceed `time_budget`
 };

@@ -32,8 +32,7 @@ bool names_variants(const Sources& sources) {
   return std::ranges::any_of(sources, [](const auto& source) { return !source.variant.empty(); });
 }
 
-/// Builds the run. `stored` is an earlier import, or null, and supplies what the request leaves
-/// out.
+/// Builds the run. `stored` is an earlier import or null, and supplies what the request lacks.
 RunRecord make_run(const ImportRequest& request, const Sources& sources, const RunRecord* stored) {
   importers::ImportOptions arrangement{.ignores_failure = request.ignores_failure};
   if (stored != nullptr) {

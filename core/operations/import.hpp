@@ -8,8 +8,7 @@
 
 namespace decodebench::operations {
 
-/// Fields that are not set come from the files, or from the stored run if they were imported
-/// before.
+/// Unset fields come from the files, or from the stored run if the files were imported before.
 struct ImportRequest {
   std::vector<std::string> files;  ///< each may be VARIANT=FILE; "-" is standard input
   std::filesystem::path store;

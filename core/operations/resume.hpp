@@ -11,9 +11,8 @@ namespace decodebench::operations {
 std::optional<RunRecord> find_run_to_resume(const store::Store& store, const RunRecord& planned,
                                             std::optional<std::int64_t> seed);
 
-/// Makes a stored run ready to continue. A shard may have been moved to another machine: its
-/// finished cases then stay, and the others start again, since a case's times must all be one
-/// machine's.
+/// Makes a stored run ready to continue. If a shard has moved to another machine, its unfinished
+/// cases start again, since all of a case's times must come from one machine.
 RunRecord reopen(store::Store& store, std::int64_t id, const RunRecord& planned);
 
 }  // namespace decodebench::operations

@@ -62,8 +62,7 @@ void submit_shards(const cluster::Submission& submission, const Notice& notice) 
   if (!queue.is_empty())
     return notice(fmt::format("It is in the queue already, as {}, so nothing more was submitted.",
                               submission.name));
-  // Open the store, so that a bad one is refused now and not a day later. Skip that while a merge
-  // job may be using it.
+  // Open the store now to refuse a bad one early, unless a merge job may be using it.
   if (submission.names_sharing_store() == submission.name ||
       cluster::query_queue(submission.names_sharing_store(), submission.clusters()).is_empty())
     store::Store::create_or_open(submission.store);

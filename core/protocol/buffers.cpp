@@ -70,7 +70,7 @@ void SharedBuffers::select_copy(std::size_t copy) {
 
 void SharedBuffers::prefault() const {
 #ifdef MADV_POPULATE_WRITE
-  // Since Linux 5.14, one call does the work of a fault for each page.
+  // Since Linux 5.14, one call can fault in every page.
   if (::madvise(data_, layout_.bytes(), MADV_POPULATE_WRITE) == 0) return;
 #endif
   volatile std::byte* bytes = data_;

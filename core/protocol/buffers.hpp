@@ -77,8 +77,7 @@ class SharedBuffers {
   void prefault() const;
   /// Maps the given copy in place of the current one, at the same addresses.
   void select_copy(std::size_t copy);
-  /// A counter that advances whenever a call ends, so that the runner can tell a long sample from a
-  /// hung call.
+  /// Counts the finished calls, so that the runner can tell a long sample from a hung call.
   [[nodiscard]] std::atomic_ref<std::uint64_t> call_count() const {
     return std::atomic_ref(*reinterpret_cast<std::uint64_t*>(data_));
   }

@@ -33,8 +33,7 @@ struct HalfElements {
   std::span<const std::uint16_t> all;
 };
 
-/// Calls `visitor` with the Elements of the tensor's type. Throws a Failure for an unsupported
-/// type.
+/// Calls `visitor` with the Elements of the tensor's type. Throws a Failure if it is unsupported.
 template <class Visitor>
 auto with_elements(const TensorSpec& spec, std::span<const std::byte> bytes, Visitor visitor) {
   using tensorfile::from_bf16;

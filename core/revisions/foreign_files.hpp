@@ -36,8 +36,7 @@ class ForeignFileFinder {
 /// Whether the file is a compiled program or library.
 bool is_binary(const std::filesystem::path& file);
 
-/// Returns the folder from which Python imports this file: its nearest ancestor that is not a
-/// package.
+/// Returns the file's nearest ancestor that is not a package, from which Python imports it.
 std::filesystem::path import_root(const std::filesystem::path& file);
 
 /// Returns the file's Python package as a path, such as "numpy/linalg", or "." if it lies in none.

@@ -41,8 +41,7 @@ void refuse_missing_submodules(const Revision& revision, const WorkTree& own,
   }
 }
 
-/// Whether the file belongs to packages that were installed below `tree_root`, as in a virtual
-/// environment.
+/// Whether the file belongs to a package installed below `tree_root`, as in a virtual environment.
 bool is_dependency(const fs::path& file, const fs::path& tree_root) {
   for (fs::path folder = file.parent_path(); folder != tree_root && folder.has_relative_path();
        folder = folder.parent_path()) {

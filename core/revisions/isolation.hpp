@@ -42,8 +42,7 @@ class Isolation {
   std::optional<std::string> find_shared_install(Pair& pair,
                                                  const std::vector<std::size_t>& variants);
   void rebuild(const Watched& own);
-  /// Throws if a command compiles its program into a shared place, and did so only for the older
-  /// revision.
+  /// Throws if a command compiled its program into a shared place for the older revision only.
   void refuse_skipped_compilation(const Pair& pair) const;
   /// Adds redirects for the foreign files. Returns false if there is nothing more to try.
   bool add_redirects(const Pair& pair);

@@ -18,8 +18,7 @@ using campaign::Plan;
 using campaign::PlannedCase;
 using campaign::PlannedVariant;
 
-/// Whether the variant's code is in the side's tree. If not, both revisions would run the same
-/// code.
+/// Whether the variant's code is in the side's tree. If not, both revisions run the same code.
 bool comes_from_tree(const Side& side, std::size_t variant_index) {
   const PlannedVariant variant = side.variant(0, variant_index);
   const std::filesystem::path code =

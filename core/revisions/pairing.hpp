@@ -21,8 +21,7 @@ struct Side {
                                                  std::size_t variant_index) const;
 };
 
-/// Returns the indices of the variants whose code is in the repository. Throws an InputError if
-/// there are none.
+/// Returns the indices of the variants whose code is in the repository, or throws an InputError.
 std::vector<std::size_t> variants_to_race(const Side& older, const Side& newer);
 
 /// Returns a plan whose two variants are the revisions. It has a case for each pair of a campaign's

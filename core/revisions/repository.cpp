@@ -14,8 +14,7 @@ namespace decodebench::revisions {
 using system::git;
 
 Repository::Repository() {
-  // Inside a git hook these variables name the user's checkout, and would point every later git
-  // command at it.
+  // Inside a git hook, these variables would point every git command at the user's checkout.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     ::unsetenv(name);

@@ -39,8 +39,7 @@ struct Step {
 
 Step next_step(const Evidence& evidence);
 
-/// Pools all races of two commits, weighted by inverse variance. The error is infinite if there are
-/// none.
+/// Pools all races of two commits by inverse variance. The error is infinite if there are none.
 Measurement pooled(const Evidence& evidence, std::size_t older, std::size_t newer);
 
 }  // namespace decodebench::revisions

@@ -21,8 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Only a folder with this file in it may be removed, since the cache folder may hold the user's
-/// own work too.
+/// Only a folder with this file may be removed, since the cache folder may hold the user's work.
 constexpr const char* marker_file = ".decodebench-work-trees";
 
 /// Locks a folder. Returns an empty descriptor if another process holds the lock.

@@ -31,7 +31,7 @@ Period period_of(const std::function<void()>& work);
 
 struct WorkTree {
   campaign::Relocation relocation;
-  /// only those that the build did not fetch either
+  /// The submodules that neither the user's clone had nor the build fetched.
   std::vector<MissingSubmodule> missing_submodules;
   Period last_build;
   Paths read_by_build;  ///< the sources in the user's checkout that its build read

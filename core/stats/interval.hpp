@@ -17,7 +17,7 @@ inline constexpr std::int64_t method_version = 2;
 struct Estimate {
   double log_value = 0;
   double standard_error = 0;
-  double degrees_of_freedom = 0;  ///< This is 0 for a single replicate, which has no interval.
+  double degrees_of_freedom = 0;  ///< 0 for a single replicate, which has no interval.
   std::int64_t replicates = 0;
   /// An allowance for errors in the logarithm that the samples cannot show, as when the two sides
   /// ran at different times.

@@ -81,7 +81,7 @@ void load_points(const Database& database, const Filter& filter, std::int64_t li
       series.has_older = true;
       break;
     }
-    // A measured series changes its variant's name only if it is the newer side of revision races.
+    // Only the newer side of revision races changes its variant's name within a measured series.
     if (row.text("own_name") != series.variant && row.text("imported_from").empty())
       series.variant = "each commit";
     series.points.push_back(

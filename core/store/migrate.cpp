@@ -20,7 +20,7 @@ std::filesystem::path backup_path(const std::filesystem::path& store, std::size_
 }  // namespace
 
 std::int64_t schema_version(const Database& database, std::size_t newest) {
-  // One statement, so that all three come from one moment even while another process creates them.
+  // Read all three values in one statement, since another process may be creating the store.
   Statement row = database.query(
       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) AS objects "
       "FROM pragma_application_id, pragma_user_version");

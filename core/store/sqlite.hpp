@@ -108,7 +108,6 @@ class Database {
   void script(const std::string& sql) const;
   [[nodiscard]] Statement query(const std::string& sql,
                                 const std::vector<Cell>& parameters = {}) const;
-  /// Runs one statement to its end.
   void execute(const std::string& sql, const std::vector<Cell>& parameters) const;
   /// Returns the integer column `value` of a query's first row, or 0 if it has no rows.
   [[nodiscard]] std::int64_t number(const std::string& sql,

@@ -23,7 +23,7 @@ namespace {
 
 Descriptor open_for_everyone(const std::filesystem::path& path) {
   constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
-  // Exclusively, since in a folder like /tmp the kernel refuses O_CREAT on another user's file.
+  // Use O_EXCL, since in a folder like /tmp the kernel refuses O_CREAT on another user's file.
   Descriptor file(::open(path.c_str(), flags | O_CREAT | O_EXCL, 0666));
   if (file) {
     ::fchmod(file.get(), 0666);
@@ -40,7 +40,7 @@ Descriptor take_lock(std::string name, const std::function<void(int holder)>& on
   std::ranges::replace(name, '/', '_');
   const std::filesystem::path path = lock_folder() / fmt::format("decodebench-{}.lock", name);
   Descriptor file = open_for_everyone(path);
-  // A record lock, because no child inherits one and its holder can be asked for.
+  // Unlike flock, a record lock is not inherited by children, and can say who holds it.
   const struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   for (bool told = false; ::fcntl(file.get(), F_SETLK, &whole) != 0;) {
     if (errno != EAGAIN && errno != EACCES) refuse(path);

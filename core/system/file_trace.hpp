@@ -10,8 +10,7 @@ namespace decodebench::system {
 struct FileUse {
   Paths read;     ///< opened to be read, or executed
   Paths touched;  ///< those that were read, and those only examined, as by stat
-  /// Whether a program needed ptrace or setuid, as debuggers and sudo do. Neither works under a
-  /// tracer.
+  /// Whether a program needed ptrace or setuid, as debuggers and sudo do. Both fail when traced.
   bool conflicts_with_tracer = false;
 
   /// Whether a touched file's contents affected the program. A Python source counts even if it was

@@ -11,7 +11,6 @@
 
 namespace decodebench::system {
 
-/// What to run, and how.
 struct Launch {
   /// The launcher's modes, which core/launcher/main.c explains.
   enum class Mode : std::uint8_t { time, watch, linger, sweep };

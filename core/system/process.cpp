@@ -44,8 +44,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   // for one that crashed, so it is left to the runner to end it.
   if (role == Process::Role::worker) std::signal(SIGTERM, SIG_IGN);
 
-  // The descriptors are first duplicated to high numbers, so that placing one cannot overwrite
-  // another.
+  // Duplicate the descriptors to high numbers first, so that placing one overwrites no other.
   const int count = static_cast<int>(descriptors.size());
   for (int& source : descriptors) {
     source = ::fcntl(source < 0 ? ::open("/dev/null", O_RDWR) : source, F_DUPFD, count);
@@ -130,8 +129,7 @@ void Process::adopt_escaped_descendants() {
 }
 
 std::optional<Process::ExitStatus> Process::exit_status() const {
-  // WNOWAIT leaves a zombie, so that its id cannot be reused until the destructor has killed the
-  // group.
+  // WNOWAIT leaves a zombie, whose id cannot be reused before the destructor kills the group.
   const siginfo_t info = wait_for(id_, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
   return ExitStatus{.by_signal = info.si_code != CLD_EXITED, .number = info.si_status};

@@ -12,8 +12,7 @@
 
 namespace decodebench::system {
 
-/// Start processes from the main thread only, because the parent-death signal is tied to the
-/// starting thread.
+/// Start processes only from the main thread: the parent-death signal is tied to the thread.
 class Process {
  public:
   struct ExitStatus {

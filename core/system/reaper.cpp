@@ -45,8 +45,7 @@ bool kill_marked() {
   return found;
 }
 
-/// The reaper's whole life: it collects requests until the runner's socket closes, and then acts on
-/// them.
+/// The reaper's main loop. It collects requests, and acts on them when the runner's socket closes.
 [[noreturn]] void reap(int socket) {
   ::setsid();
   ::dup2(socket, STDIN_FILENO);

@@ -19,8 +19,7 @@ bool has_variable(pid_t process, const std::string& start);
 
 /// Has the process group killed when this process ends, however that happens.
 void reap_on_exit(pid_t group);
-/// Cancels `reap_on_exit`. Call it before waiting for the group's leader, whose id may then be
-/// reused.
+/// Cancels `reap_on_exit`. Call it before waiting for the leader, whose id may then be reused.
 void forget_group(pid_t group);
 
 /// Has `from` renamed to `to` when this process ends, if it still exists. Both paths are absolute.

@@ -6,7 +6,7 @@
 namespace decodebench::system {
 
 std::string signal_name(int number) {
-  // glibc has a function for this only from version 2.32.
+  // glibc has sigabbrev_np only from version 2.32.
   static constexpr std::array names{
       "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
       "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",

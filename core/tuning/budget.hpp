@@ -25,8 +25,7 @@ class Budget {
   [[nodiscard]] Seconds end_of_task_races(Seconds now, const PendingRaces& pending) const;
   [[nodiscard]] Seconds end() const { return limit_.value_or(Seconds::max()); }
 
-  /// Returns the factor by which to shorten races that would take `wanted`, when only `left`
-  /// remains.
+  /// Returns the factor by which to shorten races that would take `wanted`, to fit in `left`.
   static double time_scale(Seconds wanted, Seconds left);
 
  private:

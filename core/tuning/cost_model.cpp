@@ -33,8 +33,7 @@ CostModel::CostModel(const Space& space, std::vector<Observation> observations)
   std::ranges::stable_sort(observations_, std::greater(), &Observation::score);
   observations_.resize(std::min(observations_.size(), most_observations));
 
-  // The worst scores are clipped. They say little about where the best is, and would swamp the
-  // rest.
+  // Clip the worst scores, which say little about where the best is and would swamp the rest.
   const double floor = observations_[observations_.size() * 3 / 4].score;
   for (const Observation& one : observations_) solved_scores_.push_back(std::max(one.score, floor));
   mean_ = stats::mean(solved_scores_);

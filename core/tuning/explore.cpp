@@ -10,8 +10,7 @@ namespace {
 /// The trials that one task gets before the next is chosen.
 constexpr std::int64_t trials_in_a_visit = 6;
 
-/// Keeps each task's bench while memory allows, since inputs, answers and workers are expensive to
-/// make.
+/// Keeps each task's bench while memory allows, since inputs, answers and workers are costly.
 class BenchCache {
  public:
   BenchCache(TimeProfile& profile, std::size_t memory_limit)

@@ -15,8 +15,7 @@ class TaskProgress {
   void add(const Trial& trial);
   /// Records that the default cannot run, so there is nothing to tune.
   void give_up(const Failure& failure) { failure_ = failure; }
-  /// Returns the setting to try next. The first is the default, which is empty. The task must not
-  /// be finished.
+  /// Returns an unfinished task's next setting to try. The first is the default, which is empty.
   Values next_setting();
 
   [[nodiscard]] const Task& task() const { return *task_; }
@@ -48,8 +47,7 @@ class TaskProgress {
   std::int64_t failures_ = 0;
 };
 
-/// Returns a task that has no time yet, or else the one with the most to gain. Returns null once
-/// all are finished.
+/// Returns a task with no time yet, or else the one with the most to gain, or null if all are done.
 TaskProgress* most_promising(std::span<TaskProgress> tasks);
 
 }  // namespace decodebench::tuning

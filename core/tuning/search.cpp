@@ -26,7 +26,7 @@ double Search::recent_gain(std::size_t trials) const {
 
 double Search::expected_gain() const {
   constexpr std::size_t recent = 16;
-  // Returns diminish, but no task is given up before it is finished.
+  // The second term shrinks with each trial but stays positive, so no unfinished task starves.
   return recent_gain(recent) / recent + 0.3 / static_cast<double>(scores_.size() + 4);
 }
 

@@ -42,8 +42,7 @@ class Search {
   std::size_t any_untried();
   std::optional<std::size_t> with_untried_category();
   std::optional<std::size_t> crossover(std::size_t parent, std::size_t other);
-  /// Runs a genetic search on the model, and returns the untried setting with the highest upper
-  /// bound.
+  /// Runs a genetic search on the model for the untried setting with the highest upper bound.
   std::optional<std::size_t> evolve();
   /// Returns what the best score has gained over the last `trials`.
   [[nodiscard]] double recent_gain(std::size_t trials) const;

@@ -109,8 +109,7 @@ Trial TrialBench::run(const Values& setting, Seconds length, double best_speedup
   }
   bool on_default = false;
   try {
-    // A candidate that takes this much longer than the default has lost, so it gets a short
-    // timeout.
+    // A candidate this much slower than the default has lost, so it gets a short timeout.
     if (!setting.empty())
       start(candidate_, with_winner(plain, {setting}),
             std::min(limit, 20 * default_start_ + Seconds(5)));

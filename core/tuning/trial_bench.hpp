@@ -20,8 +20,7 @@ class TrialBench {
 
   /// Tries a setting for about `length`. If it fails, hangs or is wrong, the trial has that status.
   /// If the default fails, this throws the Failure. A setting that beats `best_speedup` is measured
-  /// again and gets the worse result, since a stall of the default's would otherwise pass for a
-  /// gain.
+  /// again and gets the worse result, or a stall of the default would pass for a gain.
   Trial run(const Values& setting, Seconds length, double best_speedup);
   /// Ends its workers. The next trial starts them again.
   void stop_workers();

@@ -12,8 +12,7 @@
 namespace decodebench::worker {
 namespace {
 
-// If the user names no tensor, all are read, so a checkpoint given by mistake could fill the
-// memory.
+// If no tensor is named, all are read, so a checkpoint given by mistake could fill the memory.
 constexpr std::size_t max_unnamed_tensors = 64;
 
 [[noreturn]] void refuse_input(const std::string& message) {

@@ -12,8 +12,7 @@ struct FileTensors {
   std::vector<std::vector<std::byte>> data;
 };
 
-/// Reads the file, converting floating-point tensors to fp32. Throws a Failure whose subject is
-/// `input`.
+/// Reads the file, converting floating-point tensors to fp32. A Failure has the subject `input`.
 FileTensors read_input_file(const InputFile& input);
 
 /// Returns the index of the file's tensor to use for `wanted`: its only non-empty tensor, or else

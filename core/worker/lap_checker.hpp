@@ -10,8 +10,7 @@ namespace decodebench::worker {
 class LapChecker {
  public:
   /// Allocates room for the first lap's answers now if they are likely to be needed, so that the
-  /// variant is not charged for that memory. `groups_calls` says that the user set
-  /// calls_per_sample.
+  /// variant is not charged for it. `groups_calls` says that the user set calls_per_sample.
   LapChecker(const SharedBuffers& buffers, bool groups_calls);
 
   [[nodiscard]] bool has_in_place_output() const;

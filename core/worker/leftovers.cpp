@@ -30,7 +30,7 @@ bool another_thread_runs() {
 }
 
 bool has_busy_thread() {
-  // Intel's and LLVM's OpenMP spin for 200 ms.
+  // Wait up to 300 ms, since idle threads of Intel's and LLVM's OpenMP spin for 200 ms.
   for (int tick = 0; tick < 60; ++tick) {
     if (!another_thread_runs()) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));

@@ -16,7 +16,7 @@ std::int64_t MemoryMeter::allocated_bytes() {
 void MemoryMeter::mark_harness() { harness_bytes_ = allocated_bytes() - harness_bytes_; }
 
 void MemoryMeter::mark_loaded() {
-  // What loading freed would otherwise pass for weights, and hide as much working memory.
+  // Trim the heap, or what `load` freed would count as weights and hide working memory.
   ::malloc_trim(0);
   loaded_bytes_ = allocated_bytes();
 }

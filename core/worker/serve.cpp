@@ -164,8 +164,7 @@ int serve() {
   RequestHandler handler;
   std::string received;
   std::array<char, 4096> chunk{};
-  // Between requests the worker waits on the runner's core. While a plugin runs, the worker has all
-  // of its cores back.
+  // Between requests the worker waits on the runner's core. A plugin runs with all the cores.
   std::optional<ScopedAffinity> waiting;
   while (true) {
     while (const std::optional<Request> request = take_request(received)) {

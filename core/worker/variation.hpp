@@ -8,8 +8,7 @@
 namespace decodebench::worker {
 
 /// Perturbs a tensor in place. The values keep their range, zeros and signs, and integers that are
-/// sorted or distinct stay so. Those properties decide what the work costs, and whether it can be
-/// done at all.
+/// sorted or distinct stay so, since those properties decide the work's cost and validity.
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice);
 
 }  // namespace decodebench::worker

@@ -55,8 +55,7 @@ class StandaloneVariant final : public answers::Reference {
                     const campaign::Settings& settings, const WorkloadWorker& source,
                     const system::FileTrace* trace = nullptr);
 
-  /// Calls the variant on the source's first slot. Throws a Failure if `check_buffers` finds a
-  /// fault.
+  /// Calls the variant on the source's first slot. Throws any fault that `check_buffers` finds.
   Timing call();
   /// Returns the outputs of the last call.
   [[nodiscard]] answers::Answer answer() const;

@@ -29,8 +29,7 @@ bool has_planned_hash(const LibraryInfo& library) try {
 }  // namespace
 
 void fingerprint(LibraryInfo& library) {
-  // System libraries may differ between machines that run the same build, as a campaign's shards
-  // do.
+  // Drop system libraries, which may differ between machines that run shards of the same build.
   std::erase_if(library.companions, [&](const std::string& file) {
     return file == library.path || file.starts_with("/lib") || file.starts_with("/usr/lib") ||
            !std::filesystem::is_regular_file(file);

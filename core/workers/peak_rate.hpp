@@ -6,9 +6,8 @@
 
 namespace decodebench::workers {
 
-/// Returns the bytes that the variant's device reads and writes in a second, in a copy too large
-/// for its caches. The result is cached for a day. Returns nullopt if the device cannot be
-/// measured.
+/// Returns the bytes that the variant's device reads and writes per second in a copy too large for
+/// its caches, or nullopt if it cannot be measured. The result is cached for a day.
 std::optional<double> peak_bytes_per_s(const campaign::PlannedVariant& variant,
                                        const Machine& machine);
 

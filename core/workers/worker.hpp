@@ -14,8 +14,7 @@ namespace decodebench::workers {
 /// script. Throws a Failure with the status `skipped` if there is no such interpreter.
 std::vector<std::string> worker_command(const std::string& interpreter);
 
-/// The process is suspended between requests, so that no thread of an idle worker takes time from
-/// another's sample.
+/// The process is suspended between requests, so that an idle worker cannot slow another's sample.
 class Worker {
  public:
   /// `timeout` applies to each call or stage. `buffers`, if given, must outlive the worker.
@@ -60,8 +59,7 @@ class Worker {
   template <class Step>
   auto while_running(const Step& step);
   void wait_and_read(Seconds at_most);
-  /// Returns the reply if all of it has arrived. Throws it if it is a Failure, or if the worker has
-  /// died.
+  /// Returns the reply if it has all arrived. Throws a Failure if the worker has failed or died.
   std::optional<protocol::Reply> take_reply(const std::string& activity);
   [[nodiscard]] Failure timeout_failure(const std::string& activity) const;
   [[nodiscard]] Failure exit_failure(const system::Process::ExitStatus& ending,

@@ -23,7 +23,7 @@ std::size_t ring_capacity(const campaign::PlannedCase& item) {
   const campaign::Settings& settings = item.settings;
   if (settings.repeat_inputs) return 1;
   if (settings.arguments.given.contains("measure.input_ring")) return settings.input_ring;
-  // Large tensors make calls so long that a sample seldom has two.
+  // Cap the ring's memory. Large tensors make long calls, so their samples need few inputs.
   constexpr std::size_t ring_bytes = 64U << 20U;
   const std::size_t slot = BufferLayout(item.problem.inputs, item.problem.outputs, 1).bytes();
   return std::clamp<std::size_t>(ring_bytes / slot, 2, settings.input_ring);
@@ -66,8 +66,7 @@ void WorkerBench::begin_replicate() {
   }
   checker_->round.discard_round();
   for (VariantState& state : states_) state = {};
-  // The old buffers are freed only after the new ones exist, so that those get other physical
-  // pages.
+  // Allocate the new buffers before freeing the old, so that they get other physical pages.
   auto fresh = std::make_unique<SharedBuffers>(
       BufferLayout(case_.problem.inputs, case_.problem.outputs, slots_));
   fresh->prefault();
@@ -149,8 +148,7 @@ void WorkerBench::judge_checks(std::size_t variant, std::span<const answers::Ans
   for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot) {
     const answers::AnswerView& answer = answers[slot];
     const std::size_t check = check_in(slot);
-    // The reference may have rejected this input since it was made, and moved to one with less
-    // noise.
+    // The reference may have rejected this input by now, and moved to one with less noise.
     if (checker_->source.filled()[slot].noise != checker_->references.checks()[check].noise)
       continue;
     const answers::Judgement judgement =

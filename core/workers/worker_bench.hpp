@@ -1,5 +1,4 @@
-// The bench of plugins. It runs each variant in a worker process, on shared buffers, and checks its
-// answers.
+// The Bench for plugins. It runs each variant in a worker, on shared buffers, and checks answers.
 #pragma once
 
 #include <deque>

@@ -16,7 +16,7 @@ class Stencil {
   // The tensors are on the GPU. This returns at once: the clock stops when the GPU is idle.
   void run(Tensors inputs, Tensors outputs) const {
     const std::size_t size = outputs[0].size();
-    // As the shader's push constants are laid out.
+    // This struct must match the shader's push constants.
     const struct {
       const void *x, *y;
       std::uint32_t size;

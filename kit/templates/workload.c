@@ -1,5 +1,4 @@
-/* A workload, the logistic function, with the reference that gives its right answers and a variant.
- */
+/* A workload, the logistic function, with a reference that gives right answers and a variant. */
 #include <decodebench/plugin.h>
 #include <math.h>
 #include <stddef.h>

@@ -1,5 +1,4 @@
-// A workload, the logistic function, with a reference on the CPU and a variant for AMD and NVIDIA
-// GPUs.
+// A workload, the logistic function, with a CPU reference and a variant for AMD and NVIDIA GPUs.
 #include <array>
 #include <cmath>
 #include <decodebench/hip.hpp>

@@ -23,8 +23,7 @@ using Dims = dnnl::memory::dims;
 class Direct {
  public:
   Direct(const Problem& p, Dtype dtype, const float* weights, const std::vector<float>& biases) {
-    // The inputs are never negative. As unsigned bytes, they need no correction and cannot
-    // saturate.
+    // The inputs are never negative, so as u8 they need no correction and cannot saturate.
     const Type input = dtype == Dtype::int8   ? Type::u8
                        : dtype == Dtype::bf16 ? Type::bf16
                                               : Type::f32;

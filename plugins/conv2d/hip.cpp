@@ -42,7 +42,7 @@ class Optimized {
     } else {
       product_.out_extent = {p.result_length(p.down), p.result_length(p.across)};
     }
-    // Folded filters hold sums of weights, which reach 508.
+    // Folded filters hold sums of weights up to 508, which int8 and bf16 cannot hold exactly.
     if (p.upsample && (product_.dtype == Dtype::int8 || product_.dtype == Dtype::bf16)) {
       throw plugin::Unsupported("an upsample's folded filters are exact only in fp32 and fp16");
     }
@@ -92,8 +92,7 @@ class Optimized {
   void run(plugin::Tensors inputs, plugin::Tensors outputs) {
     product_.source = inputs[static_cast<std::size_t>(product_.dtype)].raw().data;
     if (padded_input_) {
-      // The kernel loads 8 channels at a time, so each group's channels are padded to a multiple of
-      // 8.
+      // The kernel loads 8 channels at a time, so each group is padded to a multiple of 8 channels.
       const std::size_t run = problem_.channels / problem_.groups * size_of(product_.dtype);
       const std::size_t runs = problem_.batch * product_.extent.area() * problem_.groups;
       copy({run, {runs, run, product_.channels * size_of(product_.dtype)}}, product_.source,

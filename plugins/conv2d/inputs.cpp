@@ -8,8 +8,7 @@
 namespace conv2d {
 namespace {
 
-/// Fills with random integers from `minimum` up, cutting each 64-bit word into values of `Bits`
-/// bits.
+/// Fills with random integers from `minimum` up, cutting each 64-bit word into `Bits`-bit values.
 template <unsigned Bits, class T>
 void fill_random(std::span<T> values, std::uint64_t& state, std::int32_t minimum) {
   constexpr std::size_t per_word = 64 / Bits;

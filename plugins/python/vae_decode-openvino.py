@@ -18,7 +18,7 @@ class OpenVino(OnnxDecoder):
     def __init__(self, job: decodebench.Job) -> None:
         super().__init__(job)
         os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
-        # OpenVINO's converter sends telemetry when it is imported, and older versions ignore that variable.
+        # OpenVINO's converter sends telemetry when it is imported, and older versions ignore the opt-out.
         # The converter is optional, so this blocks its import.
         sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
         importlib.import_module("onnx")

@@ -1,6 +1,5 @@
 #version 460
-// Computes the gradient along one axis, using the Taps of cubic.hpp. Pixels are `step` values
-// apart.
+// Computes the gradient along one axis, with cubic.hpp's Taps. Pixels are `step` values apart.
 #extension GL_EXT_buffer_reference : require
 
 layout(local_size_x = 256) in;

@@ -58,7 +58,7 @@ class Tensor:
         dl_device: Any = None,
         copy: bool | None = None,
     ) -> Any:
-        """The device is idle when a call begins, so `stream` has nothing to wait for."""
+        """Exports the tensor without a copy. `stream` is ignored, since the device is idle when a call begins."""
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError("a decodebench tensor is only ever lent where it lies")
         if max_version is not None and max_version[0] >= 1:

@@ -64,7 +64,7 @@ Axis bar_axis(const SpeedupTable& table) {
     if (!table.has_speedups && row.time) values.push_back(row.time->count());
     if (!row.speedup) continue;
     const double value = row.speedup->value;
-    // Only part of a very wide interval counts, or it would squeeze all the bars.
+    // The axis covers only part of a very wide interval, which would squeeze all the bars.
     const stats::Interval interval = row.speedup->interval.value_or(stats::Interval{value, value});
     values.insert(values.end(), {std::max(interval.low, value / 1.5),
                                  std::min(interval.high, value * 1.5), 0.97, 1.03});

@@ -146,7 +146,7 @@ Markup draw(const Chart& chart) {
     for (const DataPoint& point : dataset.points) {
       xs.push_back(point.x);
       ys.push_back(point.y);
-      // Only part of a very long error bar counts, or it would flatten the rest of the chart.
+      // The axis covers only part of a very long error bar, which would flatten the chart.
       if (point.low < point.high)
         ys.insert(ys.end(),
                   {std::max(point.low, point.y / 1.1), std::min(point.high, point.y * 1.1)});

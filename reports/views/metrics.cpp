@@ -139,8 +139,7 @@ Blocks layer_comparison(const analysis::LayerTable& layers, const char* heading)
   return table.rows.empty() ? Blocks{} : Blocks{{legend}, {table}};
 }
 
-/// Builds a card for each case. If they would make the page too large to post, only the first cases
-/// are kept.
+/// Builds a card for each case, and drops the last ones if the page would be too large to post.
 Blocks layer_cards(const Summary& summary) {
   constexpr std::size_t max_cells = 4000;
   std::size_t cells = 0;

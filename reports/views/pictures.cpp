@@ -1,5 +1,4 @@
-// Builds the HTML section that shows each variant's picture, and where it differs from the
-// reference.
+// Builds the HTML section that shows each variant's picture and its difference from the reference.
 #include <fmt/core.h>
 
 #include <cmath>

@@ -11,8 +11,7 @@ namespace {
 
 using analysis::Sweep;
 
-/// Starts a chart with a tick at each swept value. The axis is logarithmic if the values grow
-/// geometrically.
+/// Starts a chart with a tick at each swept value. Geometric values get a logarithmic axis.
 Chart chart_with_x_axis(const Sweep& sweep) {
   std::set<double> values;
   for (const Sweep::Curve& curve : sweep.curves) {

@@ -1,5 +1,4 @@
-// Builds the HTML sections that chart a run's samples, trade-offs, first calls, stages and layer
-// kinds.
+// Builds the HTML charts of a run's samples, trade-offs, first calls, stages and layer kinds.
 #include <fmt/core.h>
 
 #include <cmath>

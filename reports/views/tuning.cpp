@@ -1,5 +1,4 @@
-// Builds the sections on what a tuning found and what it cost, in the columns and units of TVM's
-// own tables.
+// Builds the sections on what a tuning found and what it cost, in TVM's columns and units.
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"

@@ -1,5 +1,4 @@
-// Writes the tables of an HTML page, which page.js sorts and filters. A table with no rows is left
-// out.
+// Writes an HTML page's tables, which page.js sorts and filters. An empty table is left out.
 #pragma once
 
 #include "reports/document/document.hpp"

@@ -98,8 +98,7 @@ struct MarkdownWriter {
     add(lines);
   }
 
-  /// Writes the main table. If it is long, only the regressions are visible, and the full table is
-  /// collapsed.
+  /// Writes the main table. A long one is collapsed, and only its regressions stay visible.
   void operator()(const SpeedupTable& speedups) const {
     constexpr std::size_t max_open_rows = 25;
     Table all{"llrrrlll",

@@ -95,8 +95,7 @@ enum {
   DCB_PARAMETER_ADJUSTABLE = 2
 };
 
-/* Describes a workload's parameter or a variant's option. Any member after `help` may be left
- * zero. */
+/* Describes a workload's parameter or a variant's option. Members after `help` may be zero. */
 typedef struct dcb_parameter {
   const char* name;
   int32_t type; /* DCB_TYPE_* */
@@ -134,8 +133,7 @@ static inline const dcb_value* dcb_find(dcb_arguments arguments, const char* nam
 
 /* ---- The host ---- */
 
-/* The kinds of note that a plugin can send with `host->note`. Each says in which calls it may be
- * sent. */
+/* The kinds of note for `host->note`. Each says in which calls it may be sent. */
 enum {
   /* In `resolve`, it fills in a parameter's value. The name "measure.reference" gives this case
    * another reference variant, which runs on the CPU. In `report`, it gives the value of an

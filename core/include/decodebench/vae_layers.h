@@ -24,8 +24,7 @@ enum {
   DCB_VAE_ATTENTION = 7
 };
 
-/* Describes one layer. The decoder owns it and its weights, which last until the replacement's
- * `close`. */
+/* One layer. The decoder owns it and its weights, which last until the replacement's `close`. */
 typedef struct dcb_vae_layer {
   int32_t kind;
   int64_t index; /* the layer's position in the decoder */

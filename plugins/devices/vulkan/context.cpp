@@ -31,8 +31,7 @@ void require_features(const Card& card, const Features& supported) {
   }
 }
 
-/// Enables only the features that compute shaders use. Others, such as robust access, can cost
-/// time.
+/// Enables only the features that compute shaders use, since others (robust access) can cost time.
 void enable_compute_features(const Features& supported, Features& enabled) {
   enabled.all.features.shaderFloat64 = supported.all.features.shaderFloat64;
   enabled.all.features.shaderInt16 = supported.all.features.shaderInt16;

@@ -21,8 +21,7 @@ class PrimitiveCall {
     std::size_t scratchpad;
     std::size_t weights;
   };
-  /// If `packed_weights` is not null, it replaces `buffers.weights`. `bias` must outlive this
-  /// object.
+  /// `packed_weights`, unless null, replaces `buffers.weights`. `bias` must outlive this object.
   static PrimitiveCall conv(const dnnl::convolution_forward::primitive_desc& descriptor,
                             ConvBuffers buffers, const void* packed_weights,
                             const std::vector<float>& bias);

@@ -35,8 +35,7 @@ void interleave_as(const View& from, T* to, std::int64_t row, std::int64_t colum
   }
 }
 
-/// Copies runs of a single value. Their size is a constant here, which saves a memcpy call for
-/// each.
+/// Copies runs of a single value. Their size is a constant here, so no run calls memcpy.
 template <class T>
 void copy_values(const StridedCopy& what, const void* from, void* to) {
 #pragma omp parallel for schedule(static) if (what.planes.count * what.rows.count > 4096)

@@ -19,8 +19,7 @@ class Fp32Buffer {
     return values_.data();
   }
 
-  /// Calls fill(float*) and stores what it writes. It may overwrite the values that `read`
-  /// returned.
+  /// Calls fill(float*) and stores what it writes. It may overwrite what `read` returned.
   template <class Fill>
   void write(const View& view, std::size_t index, std::size_t count, const Fill& fill) {
     if (view.dtype == Dtype::fp32) return fill(static_cast<float*>(view.address(index)));

@@ -19,7 +19,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-// On other targets Highway emulates fp16 conversions, and its emulation mishandles infinity.
+// Only these targets convert fp16 natively. Highway's emulation elsewhere mishandles infinity.
 #undef KERNELS_CONVERTS_FP16
 #define KERNELS_CONVERTS_FP16 \
   ((HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON))

@@ -24,7 +24,6 @@ inline constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Floats()));
 
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(Floats(), from); }
 HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, Floats(), to); }
-/// factor * x + y
 HWY_INLINE Vector mul_add(float factor, Vector x, Vector y) {
   return hn::MulAdd(hn::Set(Floats(), factor), x, y);
 }

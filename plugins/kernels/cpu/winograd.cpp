@@ -85,8 +85,7 @@ void run_with_private_tiles(const WinogradSplit& split, const simd::WinogradBloc
   }
 }
 
-/// One thread's loop, when threads share transformed tiles. Every thread of the region must call
-/// it.
+/// One thread's loop, when threads share transformed tiles. All the region's threads must call it.
 void run_with_shared_tiles(const WinogradSplit& split, const simd::WinogradBlock& scratch_block) {
 #pragma omp for schedule(static)
   for (std::int64_t item = 0; item < split.items(); ++item) {

@@ -28,8 +28,7 @@ struct Grid {
   /// The number of products in a whole 2-D tile.
   [[nodiscard]] constexpr int positions() const { return products() * products(); }
 
-  /// A product's point. Products past the first `points()` serve the odd pixels, from the point -1
-  /// on.
+  /// A product's point. Products past the first `points()` serve the odd pixels, from point -1 on.
   [[nodiscard]] constexpr int point_of(int product) const {
     return product < points() ? product : product - points() + first_unshared;
   }
@@ -37,7 +36,7 @@ struct Grid {
     return upsamples && point >= first_unshared ? point - first_unshared + points() : point;
   }
 
-  /// The x of a paired point. The set of four pairs gave the least rounding error in a search.
+  /// The x of a paired point. The values in `four` gave the least rounding error in a search.
   [[nodiscard]] constexpr double x_of(int point) const {
     constexpr std::array up_to_three{1.0, 2.0, 0.5};
     constexpr std::array four{0.8125, 1.25, 0.4375, 2.5};

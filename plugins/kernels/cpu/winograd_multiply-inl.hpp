@@ -38,14 +38,13 @@ struct MultiplyArgs {
   /// Whether to add to the sums in `to`, rather than overwrite them.
   bool accumulates = false;
   std::ptrdiff_t to_later_tiles = 0;  ///< The offset of the tiles to prefetch into L2.
-  /// Follows the last group. Each next group is prefetched into L1.
+  /// The group after the last. While a group is multiplied, the next is prefetched into L1.
   const float* next_group = nullptr;
   PrefetchStream next_filters;  ///< Advances once for each input channel.
   PrefetchStream pixels;        ///< Advances once for every four input channels.
 };
 
-/// Rounding error grows with the length of a sum, so longer sums are split into parts of this
-/// length.
+/// Rounding error grows with a sum's length, so longer sums are split into parts of this length.
 inline constexpr std::int64_t max_sum_length = 64;
 
 /// Multiplies `product.groups` groups, and advances `product` to the groups that follow.

@@ -38,7 +38,7 @@ Blocking with_defaults(Blocking blocking, Shape source, std::int64_t outputs, bo
                        ? blocking.side
                        : best_side(source, upsamples, !pretransformed && !blocking.precise);
   if (pretransformed) blocking.side = side;
-  // AVX2 has 16 registers, and the others 32.
+  // AVX2 has 16 vector registers, and the other targets have 32.
   if (blocking.vectors == 0) {
     blocking.vectors =
         std::min<std::int64_t>(lanes == 8 || blocking.rows > 6 ? 2 : 4, ceil_div(outputs, lanes));

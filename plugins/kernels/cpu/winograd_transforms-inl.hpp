@@ -60,8 +60,7 @@ HWY_INLINE void transform_taps(Vector a, Vector b, Vector c, Vector* values) {
   }
 }
 
-/// Adds the terms of the pairs from `Point` on to every `Stride`th pixel. `paired` is indexed by
-/// point.
+/// Adds the pairs' terms from `Point` on to every `Stride`th pixel. `paired` is indexed by point.
 template <Grid G, std::ptrdiff_t Stride, int Point>
 HWY_INLINE void add_pairs(const Vector* paired, Vector* pixels) {
   if constexpr (Point < G.points()) {

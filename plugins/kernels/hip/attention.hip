@@ -38,8 +38,7 @@ __global__ void softmax_kernel(const float* scores, T* weights, int keys, int st
     for (const float value : values) total += expf(value - thread_max);
   }
   const float row_max = block_max(thread_max);
-  // Scale the weights up, or 1 / keys would be subnormal in fp16. The next product scales them
-  // back.
+  // Scale the weights up, or 1 / keys would be subnormal in fp16. The next product undoes it.
   const float factor = 1024 / block_sum(total * expf(thread_max - row_max));
   for (int first = thread_index() * 8; first < keys; first += block_threads * 8) {
     load_scores(scores, first, keys, values);

@@ -34,8 +34,7 @@ __device__ float pivot_of(const T* from, const Geometry& g, int group) {
       from[g.channels_last ? g.middle * g.channels + channel : channel * g.pixels + g.middle]);
 }
 
-/// Sums NHWC data. A block takes every `splits`-th band of pixels, and a thread keeps to 8
-/// channels.
+/// Sums NHWC data. A block takes every `splits`-th band of pixels, and a thread takes 8 channels.
 template <class T>
 __global__ void interleaved_moments_kernel(const T* from, Geometry g, Moments* parts) {
   __shared__ Moments shared[block_threads * 8];  // [pixel of the band][channel]

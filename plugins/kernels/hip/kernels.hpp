@@ -89,8 +89,7 @@ struct Product {
   /// a shift for each. Only the patch kernel supports it, for a 3x3 filter and a 16-bit result.
   const float* norm = nullptr;
   std::int64_t norm_stride = 0;  ///< The floats from one image's norm to the next.
-  /// Receives the result's moments, as [image][output][moment_parts]. Only the patch kernel fills
-  /// it.
+  /// Receives the result's moments, as [image][output][moment_parts], from the patch kernel only.
   Moments* moments = nullptr;
 };
 

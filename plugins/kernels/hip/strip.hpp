@@ -169,8 +169,7 @@ class Strip {
     return filters;
   }
   /// Returns a zero that depends on the loaded filters. Adding it to an address stops ptxas from
-  /// issuing a step's loads before it waits for the previous step's, which would make it wait for
-  /// both.
+  /// issuing a step's loads before it waits for the previous step's, and so waiting for both.
   __device__ static int zero_after_load(const Filters& filters, int zero) {
     return static_cast<int>(filters.at[0][0].at[0]) & zero;
   }

@@ -10,7 +10,7 @@ layout(constant_id = 3) const bool TO_LAST = false;
 layout(push_constant) uniform Arguments {
   uint64_t from, to;
   uint from_channels, to_channels;
-  uint area, width;  // These describe the result.
+  uint area, width;  // The result's area and width.
   uint factor;
 };
 

@@ -1,6 +1,5 @@
 #version 460
-// Implements kernels::StridedCopy. Sizes and pitches count units of UNIT bytes; a thread copies
-// one.
+// Implements kernels::StridedCopy. Sizes and pitches count UNIT-byte units, one for each thread.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;

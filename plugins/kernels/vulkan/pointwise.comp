@@ -1,6 +1,5 @@
 #version 460
-// to = activation(from * scale + shift + skip). A thread takes 8 values that are adjacent in
-// memory.
+// Computes to = activation(from * scale + shift + skip). A thread takes 8 adjacent values.
 #include "tensors.glsl"
 
 layout(local_size_x = 256) in;

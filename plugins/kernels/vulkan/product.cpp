@@ -44,9 +44,8 @@ struct WorkerShare {
   std::int64_t workers = 1;
 };
 
-/// A worker gets at most 4x4 cooperative matrices, which fill half of a thread's registers, or 4x1
-/// plain fragments. The share then shrinks until there is a thread for each pixel, and at least
-/// 128.
+/// A worker gets at most 4x4 cooperative matrices (half of a thread's registers) or 4x1 plain
+/// fragments. The share then shrinks until there is a thread for each pixel, and at least 128.
 WorkerShare worker_share(BlockShape tile, const Fragments& f, bool few_registers) {
   WorkerShare share{tile.pixels / f.rows, tile.outputs / f.columns};
   const std::int64_t max_across = !f.are_matrices() ? 1 : few_registers ? 2 : 4;

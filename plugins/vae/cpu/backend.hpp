@@ -9,9 +9,8 @@ namespace vae::cpu {
 /// `original` keeps only its plain weights between calls, as an eager framework does.
 inline constexpr Optimisations eager{.monitoring = true};
 
-/// Is called for each layer, and returns a substitute for it, or an empty function to leave it
-/// alone. The layer's weights stay valid as long as the back end does, if that is fp32 and keeps no
-/// packed weights.
+/// Returns a layer's substitute, or an empty function to keep the layer. The layer's weights last
+/// as long as the back end, if that is fp32 and keeps no packed weights.
 using OfferLayer = std::function<Substitute(const Layer&)>;
 
 OpenBackend backend_for(const Optimisations& optimisations, OfferLayer offer = {});

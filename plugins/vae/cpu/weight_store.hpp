@@ -20,8 +20,7 @@ struct Filter {
   auto operator<=>(const Filter&) const = default;
 };
 
-/// Descriptors have the type that oneDNN computes in, which is fp32 for a dtype without native
-/// arithmetic.
+/// Descriptors have the type that oneDNN computes in: fp32 for a dtype without native arithmetic.
 class WeightStore {
  public:
   explicit WeightStore(Dtype dtype) : dtype_(dtype) {}
@@ -39,7 +38,7 @@ class WeightStore {
 
  private:
   struct Entry {
-    Desc desc;  // It is empty while the weights are plain.
+    Desc desc;  // Empty while the weights are plain.
     std::shared_ptr<void> memory;
   };
 

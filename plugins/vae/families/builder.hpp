@@ -30,7 +30,7 @@ class GraphBuilder {
   /// Starts the graph with a latent that has as many channels as this convolution takes.
   ValueId add_latent(const std::string& first_conv);
 
-  /// A rank-2 weight is a 1x1 convolution.
+  /// Adds a convolution. A weight of rank 2 is taken as a 1x1 filter.
   ValueId conv(ValueId input, const std::string& name);
   /// Adds a convolution whose weight has rank 5 and spans one frame or three.
   ValueId temporal_conv(ValueId input, const std::string& name, const FrameStack& stack = {});

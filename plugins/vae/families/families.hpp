@@ -17,7 +17,7 @@ struct NamedModel {
   /// The sampler's latent is (the autoencoder's - shift) * scale. The scale is 0 if unknown.
   double scale = 0;
   double shift = 0;
-  bool is_still = false;  ///< It is a video decoder that is normally used on one frame.
+  bool is_still = false;  ///< Whether this video decoder is normally used on one frame.
 };
 
 /// An architecture: how to load its weights, and the traits that the rest of the plugin asks about.
@@ -32,7 +32,7 @@ struct Family {
   std::vector<NamedModel> models;
 
   bool is_video = false;
-  /// The tensors do not show how its convolutions pad, so the parameter `padding` may say.
+  /// Whether the parameter `padding` applies, because the tensors do not show the padding.
   bool has_padding_choice = false;
   /// The group count of its norms where the config gives none; 0 if no config can change it.
   std::int64_t default_groups = 0;
@@ -48,7 +48,7 @@ const Family& ltx_family();
 const Family& taesd_family();
 const Family& wan_family();
 
-/// Loaders are tried in this order. Wan comes first, since it shares tensor names with the next.
+/// Loaders are tried in this order. Wan comes first, since it shares AutoencoderKL's tensor names.
 inline std::vector<const Family*> families() {
   return {&wan_family(), &autoencoder_kl_family(), &taesd_family(), &ltx_family()};
 }

@@ -80,8 +80,7 @@ std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std
 SeededWeights seed_taesd(const NamedModel& model) {
   const std::int64_t latent = model.latent_channels;
   constexpr std::int64_t width = 64;
-  // With no norms, the default gain would let the signal die away, and any input would pass a
-  // check.
+  // With no norms, the default gain lets the signal die away, so any input would pass a check.
   WeightGenerator generator(1.8F);
   const auto name = [](int number) { return fmt::format("decoder.layers.{}", number); };
   generator.conv(name(0), latent, width, 3);

@@ -12,13 +12,13 @@ namespace vae {
 using namespace kernels;
 
 enum class Op : std::uint8_t {
-  conv,  ///< It has stride 1, and padding that keeps the size.
+  conv,  ///< Has stride 1, and padding that keeps the size.
   group_norm,
   activation,
   add,        ///< input + skip
-  upsample,   ///< It doubles each side, taking the nearest neighbour.
-  attention,  ///< It has one head. The input's channels are the queries, keys and values.
-  rms_norm,   ///< It normalises over each pixel's channels.
+  upsample,   ///< Doubles each side, taking the nearest neighbour.
+  attention,  ///< Has one head. The input's channels are the queries, keys and values.
+  rms_norm,   ///< Normalises over each pixel's channels.
   // The next three only move values (see movement.hpp). A back end receives each as a `move`.
   frame_stack,
   shuffle,

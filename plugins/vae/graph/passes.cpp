@@ -11,8 +11,7 @@ namespace vae {
 namespace {
 
 /// Calls `absorb` on each pair of neighbouring layers of which only the second reads the first's
-/// result. If it returns true, the first layer now does the work of both, and the second is
-/// removed.
+/// result. If it returns true, the first now does the work of both, and the second is removed.
 template <class Absorb>
 void merge_neighbours(Graph& graph, const Absorb& absorb) {
   std::vector<int> readers(graph.value_count());

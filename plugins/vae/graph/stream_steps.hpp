@@ -31,7 +31,7 @@ struct StreamStep {
 
   FrameRange latent;
   FrameRange picture;
-  std::vector<LayerWork> work;  ///< There is one entry for each layer.
+  std::vector<LayerWork> work;  ///< One entry for each layer.
 };
 
 /// Plans the steps of a clip. The first latent frame goes alone, and the rest `chunk` at a time.

@@ -23,7 +23,7 @@ class HipBackend final : public Backend {
     if (job.options.has("attention_scores")) {
       setup_.max_scores = job.options.integer("attention_scores");
     } else if (optimisations.plans_memory && !setup_.card.has_warpgroups) {
-      // Store no scores, except on Hopper, whose faster products need them stored.
+      // Use fused attention, except on Hopper, whose faster products need the scores stored.
       setup_.max_scores = 0;
     }
     open_engine(job.options.text("engine"));

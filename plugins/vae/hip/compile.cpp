@@ -74,8 +74,7 @@ class Compiler : public GpuBuilder {
 
   BufferTensor library_conv(const Layer& layer, const BufferTensor& x) {
     const BufferTensor y = new_result(layer, x);
-    // Except for NHWC in 16 bits, cuDNN's best algorithms may keep transposed copies in their
-    // workspace.
+    // Except for 16-bit NHWC, cuDNN's best algorithms may keep transposed copies in the workspace.
     const bool native = x.tensor.channels_last && setup_.dtype != Dtype::fp32;
     const std::size_t max_workspace =
         (64U << 20U) + (native ? 0 : x.tensor.bytes() + y.tensor.bytes());
@@ -89,8 +88,7 @@ class Compiler : public GpuBuilder {
     return epilogue(layer, y, y, floats(weights.bias));
   }
 
-  /// Our kernel is NHWC, so an NCHW tensor is converted before and after, as it is inside a
-  /// vendor's library.
+  /// Our kernel is NHWC, so an NCHW tensor is converted before and after, as vendors' libraries do.
   BufferTensor own_conv(const Layer& layer, const BufferTensor& input) {
     const BufferTensor x = to_layout(input, true);
     const BufferTensor y = new_tensor(layer.result(x.tensor.shape), true);
@@ -215,7 +213,7 @@ std::size_t arena_bound(const Graph& graph, const Weights& weights, Extent exten
   struct WorstCaseEngine final : LibraryEngine {
     const LibraryConv& plan(const Tensor& source, std::int64_t outputs, std::int64_t /*kernel*/,
                             std::size_t max_workspace) override {
-      // A tensor that is too large for the library must fit no budget.
+      // A tensor too large for the library gets a workspace that no budget can fit.
       conv.workspace_bytes = fits_library(source, outputs) ? max_workspace : std::size_t{1} << 50U;
       return conv;
     }

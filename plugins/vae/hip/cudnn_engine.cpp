@@ -131,9 +131,8 @@ class CudnnEngine final : public LibraryEngine {
     throw plugin::Unsupported("cuDNN has no algorithm for one of the layers; try 'engine: own'");
   }
 
-  /// Plans a 1x1 convolution as a matrix product. cuBLAS is column-major. So NHWC is channels by
-  /// pixels, and result = weights^T source; NCHW is pixels by channels, and result = source
-  /// weights.
+  /// Plans a 1x1 convolution as a matrix product in column-major cuBLAS. NHWC is channels by
+  /// pixels, so result = weights^T source. NCHW is pixels by channels, so result = source weights.
   [[nodiscard]] LibraryConv plan_product(const Tensor& source, std::int64_t outputs,
                                          std::size_t max_workspace) const {
     constexpr std::array types{CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF};

@@ -19,7 +19,7 @@ struct LibraryConv {
   std::function<void(const void* source, const void* weights, void* result, void* workspace)> run;
 };
 
-/// cuDNN counts a tensor's elements in 32 bits.
+/// Whether the convolution's tensors fit cuDNN, which counts elements in 32 bits.
 inline bool fits_library(const Tensor& source, std::int64_t outputs) {
   return std::max(source.shape.channels, outputs) * source.shape.extent.area() *
              source.shape.images <=

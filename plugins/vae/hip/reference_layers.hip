@@ -1,3 +1,4 @@
+// The kernels of the reference's layers. reference_layers.hpp has the contract.
 #include <algorithm>
 
 #include "kernels/hip/kernel.hpp"
@@ -12,7 +13,7 @@ using gpu::global_thread_index;
 using gpu::thread_index;
 
 struct Sizes {
-  std::int64_t pixels;  // These three are the input's.
+  std::int64_t pixels;  // The input's pixels, height and width.
   int height;
   int width;
   int inputs;
@@ -180,7 +181,7 @@ void run_reference_layer(const Layer& layer, Extent source, const ReferenceOpera
     case Op::frame_stack:
     case Op::shuffle:
     case Op::pad_or_crop:
-    case Op::move: break;  // decode_clip handles these, where a loader makes them.
+    case Op::move: break;  // decode_clip runs the layers that only move values.
   }
   throw_unsupported_layer(layer, "the GPU's reference");
 }

@@ -83,8 +83,7 @@ class ClipDecoder {
     }
   }
 
-  /// Runs layers until none is ready. The latest ready layer goes first, so that few frames are
-  /// held at once.
+  /// Runs layers until none is ready. The latest ready layer goes first, so few frames are held.
   void run_ready_layers() {
     const auto is_ready = [&](const Layer& layer) {
       const LayerQueues& queues = queues_[layer.output];
@@ -138,7 +137,7 @@ class ClipDecoder {
   const Graph& graph_;
   const ReferenceDevice& device_;
   Sink sink_;
-  std::vector<LayerQueues> queues_;  // It is indexed by the layer's output.
+  std::vector<LayerQueues> queues_;  // Indexed by the layer's output.
 };
 
 }  // namespace

@@ -77,7 +77,7 @@ Image run_layer(const HeavyLayers& heavy, const Layer& layer, const Image& in, c
     case Op::frame_stack:
     case Op::shuffle:
     case Op::pad_or_crop:
-    case Op::move: break;  // decode_clip handles these, where a loader makes them.
+    case Op::move: break;  // decode_clip runs the layers that only move values.
   }
   throw_unsupported_layer(layer, "the reference");
 }

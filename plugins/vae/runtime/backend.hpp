@@ -18,10 +18,10 @@ class Backend {
   struct Traits {
     Dtype dtype = Dtype::fp32;
     std::string precision;  ///< The precision that is reported to the host.
-    std::string identity;   ///< Whatever else affects its speed; it is part of a cache key.
+    std::string identity;   ///< Whatever else affects the back end's speed, for a cache key.
     /// The device has memory of its own, and the functions below only queue their work.
     bool is_gpu = false;
-    /// The memory that it needs in addition to every Footprint.
+    /// The memory that the back end needs in addition to every Footprint.
     std::size_t fixed_bytes = 0;
     std::size_t max_allocation = SIZE_MAX;
   };

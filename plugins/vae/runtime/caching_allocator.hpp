@@ -7,7 +7,7 @@
 
 namespace vae {
 
-/// It serves one stream, on which a block may be reused as soon as its last use is queued.
+/// Serves one stream, on which a block may be reused as soon as its last use is queued.
 class CachingAllocator {
  public:
   explicit CachingAllocator(Program::Allocate allocate) : allocate_(std::move(allocate)) {}

@@ -52,7 +52,7 @@ void Decoder::plan() {
   approach_ = choose_approach(request_, graph_, optimisations_, *backend_);
   executor_.emplace(*backend_, optimisations_, counters_, progress_);
   make_plans();
-  // Without the pool, a decode may use more memory than planned, so a budget forbids this.
+  // Drop a pool too large to allocate, unless there is a budget, which only the pool can keep.
   if (executor_->pool_bytes() > backend_->traits().max_allocation && !request_.has_budget()) {
     optimisations_.memory_pool = false;
     pool_too_large_ = true;

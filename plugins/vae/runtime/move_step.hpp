@@ -9,8 +9,8 @@
 
 namespace vae {
 
-/// The layout of the input, the result and the stream's state: [frame][channels /
-/// block][y][x][block]. Programs that share a state must use the same layout.
+/// The layout of the input, the result and the stream's state, which programs that share a state
+/// must agree on: [frame][channels / block][y][x][block].
 struct MoveLayout {
   std::int64_t block = 0;  ///< 1 means NCHW, and 0 means NHWC.
   std::size_t element_bytes = 0;

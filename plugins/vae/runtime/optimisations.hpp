@@ -69,7 +69,7 @@ struct Optimisations {
   bool flat_stills = false;
   bool monitoring = false;
   bool winograd = false;
-  bool captures_graph = false;  ///< This is the option `graph`.
+  bool captures_graph = false;  ///< The option `graph`.
   /// The decoder keeps within memory_budget, and has exact tiling.
   bool plans_memory = false;
   std::optional<std::int64_t> together = 1;  ///< Here and in `window`, nullopt means auto.

@@ -23,7 +23,7 @@ class TileCache {
  private:
   struct Entry {
     std::pair<std::uint64_t, std::uint64_t> hash;
-    std::uint64_t last_use = 0;  // It is 0 while the slot is empty.
+    std::uint64_t last_use = 0;  // 0 while the slot is empty.
   };
 
   Backend& backend_;

@@ -14,7 +14,7 @@ ArenaPlan plan_arena(std::span<const Lifetime> buffers) {
 
   const auto size_of = [&](std::size_t i) { return (buffers[i].bytes + unit - 1) / unit * unit; };
   ArenaPlan plan{.offsets = std::vector<std::size_t>(buffers.size())};
-  std::multimap<std::size_t, std::size_t> placed;  // It maps offsets to buffers.
+  std::multimap<std::size_t, std::size_t> placed;  // Maps offsets to buffers.
   for (const std::size_t index : order) {
     std::size_t offset = 0;
     for (const auto& [start, other] : placed) {

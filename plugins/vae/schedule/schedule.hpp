@@ -92,7 +92,7 @@ struct Schedule {
 
   struct Buffer {
     std::size_t bytes = 0;
-    bool on_host = false;  ///< It is in the host's memory, although the device has its own.
+    bool on_host = false;  ///< In the host's memory, even if the device has its own.
   };
   struct Subgraph {
     Graph graph;
@@ -111,7 +111,6 @@ struct Schedule {
 
   /// Lists each distinct program, with the first step that runs it.
   [[nodiscard]] std::map<ProgramKey, const Run*> programs() const;
-  /// Returns the lifetime of each buffer.
   [[nodiscard]] std::vector<Lifetime> lifetimes() const;
 
   std::vector<Step> steps;

@@ -50,8 +50,7 @@ std::vector<float> ones(std::int64_t length) {
 }
 
 /// Returns each interval's feathered weights, divided by the sum over all intervals at that pixel.
-/// The tiles form a grid, so normalising each axis normalises the picture, and no weight image is
-/// needed.
+/// The tiles form a grid, so normalising each axis normalises the picture without a weight image.
 std::vector<std::vector<float>> feather(const std::vector<Interval>& axis, std::int64_t overlap,
                                         std::int64_t scale, float share) {
   const std::int64_t ramp = overlap * scale;

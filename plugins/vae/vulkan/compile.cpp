@@ -54,8 +54,7 @@ class Compiler : public GpuBuilder {
     return y;
   }
 
-  /// The kernel is NHWC, so an NCHW tensor is converted before and after, as it is inside a
-  /// vendor's library.
+  /// The kernel is NHWC, so an NCHW tensor is converted before and after, as vendors' libraries do.
   BufferTensor conv(const Layer& layer, const BufferTensor& x) {
     const LayerWeights& weights = weights_.at(layer.output);
     const Shape source = x.tensor.shape;

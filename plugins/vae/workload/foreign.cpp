@@ -29,8 +29,7 @@ std::string python_program() {
   return std::filesystem::exists(inside, ignored) ? inside.string() : named;
 }
 
-/// Runs the Python package's foreign.py, and returns its JSON answer, or else the last line of its
-/// error.
+/// Runs the Python package's foreign.py, and returns its JSON answer or its error's last line.
 std::string ask_diffusers(std::string weights) {
   std::string program = python_program();
   std::string script =

@@ -165,8 +165,7 @@ void LatentFile::convert(std::span<float> latent) const {
     const std::int64_t x = i % width;
     const std::int64_t y = i / width % height;
     const std::int64_t plane = i / (width * height * shape_.latent_frames);
-    // In a packed latent, channel 4c + 2y + x holds channel c's cell at offset (y, x) of each
-    // block.
+    // In a packed latent, channel 4c + 2y + x holds channel c at offset (y, x) of each block.
     const std::int64_t packed_plane = 4 * plane + 2 * (y % 2) + x % 2;
     const std::int64_t from =
         packed_ ? (packed_plane * (height / 2) + y / 2) * (width / 2) + x / 2 : i;

@@ -15,8 +15,7 @@ struct Outline {
   std::size_t parameters = 0;
   std::vector<std::filesystem::path> files;
   std::vector<Remark> remarks;
-  /// Why our decoders cannot run the model, if only diffusers can. The graph then gives only
-  /// shapes.
+  /// Why only diffusers can run the model, if that is so. The graph then gives only shapes.
   std::string refusal = {};
 };
 

@@ -53,7 +53,7 @@ std::size_t Request::budget() const {
   if (has_budget()) {
     return static_cast<std::size_t>(job_.parameters.integer("memory_budget"));
   }
-  // The default ignores how much is free, which would differ from one worker to the next.
+  // The default is half of the capacity, since the free memory would differ between workers.
   if (!job_.settings.has("device.memory_bytes")) return SIZE_MAX;
   return static_cast<std::size_t>(job_.settings.real("device.memory_bytes") / 2);
 }

@@ -1,5 +1,4 @@
-// Offers a decoder's distinct convolutions to the tuner as tasks, and finds the settings that were
-// tuned for each.
+// Offers a decoder's distinct convolutions to the tuner as tasks, and finds their tuned settings.
 #pragma once
 
 #include "vae/workload/request.hpp"

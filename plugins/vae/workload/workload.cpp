@@ -81,15 +81,14 @@ void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
   if (!parameters.given("tile_size")) item.host.parameter("tile_size", "auto");
   if (parameters.is("tile_size", "auto") || parameters.integer("tile_size") == 0) return;
   const auto side = static_cast<double>(to_latent_cells(parameters, "tile_size", graph.scale()));
-  // Each tile of a clip has programs of its own.
+  // A clip gets fewer tiles, since each of its tiles has programs of its own.
   const double most = graph.is_video ? 256 : max_tiles;
   if (static_cast<double>(latent.area()) / (side * side) > most) {
     throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size", most));
   }
 }
 
-/// Validates the tiling parameters. Returns the blended tiling, or no tiling for an untiled or
-/// exact decode.
+/// Validates the tiling parameters. Returns the blended tiling, or none if untiled or exact.
 Tiling checked_tiling(const Case& item, const Graph& graph, Extent latent) {
   const plugin::Arguments& parameters = item.parameters;
   if (parameters.is("tiling", "exact")) {

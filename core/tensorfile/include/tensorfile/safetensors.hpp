@@ -1,5 +1,4 @@
-// Reads and writes .safetensors. It depends on nothing else in the project, so that the host and
-// plugins can both link it.
+// Reads and writes .safetensors. It stands alone, so that the host and plugins can both link it.
 #pragma once
 
 #include <cstdint>

@@ -46,7 +46,7 @@ def matches(names: Collection[str]) -> bool:
 
 def diffusers_names(names: list[str]) -> dict[str, str]:
     names = [name for name in names if name.startswith(("decoder.", "post_quant_conv."))]
-    # The original numbers its levels from the largest picture, and diffusers from the smallest.
+    # The original naming counts levels from the largest picture, and diffusers from the smallest.
     last = max((int(match[1]) for name in names if (match := re.match(r"decoder\.up\.(\d+)", name))), default=0)
     rules = RENAME_RULES + [(rf"\.up\.{level}\.", f".up_blocks.{last - level}.") for level in range(last + 1)]
     return {name: rename(name, rules) for name in names}

@@ -18,7 +18,7 @@ def matches(names: Collection[str]) -> bool:
 
 def diffusers_names(names: list[str]) -> dict[str, str]:
     def renumbered(match: re.Match[str]) -> str:
-        """The original numbers its levels and upsamplers in one sequence, which starts with the middle block."""
+        """Renames a block. The original naming counts the middle block, levels and upsamplers in one sequence."""
         number = int(match[1])
         return f"up_blocks.{number // 2}.upsamplers.0" if number % 2 else f"up_blocks.{number // 2 - 1}"
 

@@ -14,7 +14,7 @@ from decodebench.vae.rivals.families.common import Config, Residual, Weights, co
 
 
 def matches(_names: Collection[str]) -> bool:
-    """Any tensors that no other family claims are tried as TAESD's."""
+    """Accepts any tensors, since TAESD is tried only when no other family matches."""
     return True
 
 

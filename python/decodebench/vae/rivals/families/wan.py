@@ -41,13 +41,13 @@ def diffusers_names(names: list[str]) -> dict[str, str]:
     is_original = ORIGINAL_LAST_NORM in names
     names = [name for name in names if name.startswith(("decoder.", "conv2." if is_original else "post_quant_conv."))]
     rules = list(RENAME_RULES) if is_original else []
-    if any(".upsamples.0.upsamples." in name for name in names):  # The original of Wan 2.2 nests its levels.
+    if any(".upsamples.0.upsamples." in name for name in names):  # Wan 2.2's original naming nests its levels.
         rules += [
             (r"upsamples\.(\d+)\.upsamples\.\d+\.(?=resample|time_conv)", r"up_blocks.\1.upsampler."),
             (r"upsamples\.(\d+)\.upsamples", r"up_blocks.\1.resnets"),
         ]
         return {name: rename(name, rules) for name in names}
-    # The original of Wan 2.1 numbers its blocks and upsamplers in one sequence.
+    # Wan 2.1's original naming numbers its blocks and upsamplers in one sequence.
     level = block = 0
     for number in sorted({int(match[1]) for name in names if (match := re.search(r"upsamples\.(\d+)", name))}):
         is_upsampler = f"decoder.upsamples.{number}.resample.1.weight" in names

@@ -20,7 +20,7 @@ using stats::Speedup;
 using Basis = ResultPair::Basis;
 
 /// The comparison of two results, before its drift and its verdict are known.
-struct Unjudged {
+struct PendingPair {
   ResultPair pairing;
   std::string series;
   std::optional<Estimate> estimate;
@@ -213,8 +213,8 @@ class Comparer {
       comparison_.only_in_a.push_back({a.name, a.parameters, result.variant});
     }
 
-    const std::span<Unjudged> of_this_case = std::span(pending_).subspan(first);
-    if (std::ranges::none_of(of_this_case, [](const Unjudged& pending) {
+    const std::span<PendingPair> of_this_case = std::span(pending_).subspan(first);
+    if (std::ranges::none_of(of_this_case, [](const PendingPair& pending) {
           return pending.pairing.basis == Basis::speedup;
         }))
       return;
@@ -226,27 +226,29 @@ class Comparer {
               new_baseline->variant));
       return;
     }
-    for (Unjudged& pending : of_this_case) {
+    for (PendingPair& pending : of_this_case) {
       if (!pending.pairing.is_baseline) continue;
       pending.pairing.basis = Basis::yardstick;
       pending.estimate.reset();
     }
   }
 
-  Unjudged compare_results(const CaseRecord& old_case, const ResultRecord& a,
-                           const CaseRecord& new_case, const ResultRecord& b, bool same_baseline) {
+  PendingPair compare_results(const CaseRecord& old_case, const ResultRecord& a,
+                              const CaseRecord& new_case, const ResultRecord& b,
+                              bool same_baseline) {
     compare_variants(a, b);
     const std::optional<Estimate> old_speedup = speedup_in(old_case, a, comparison_.a);
     const std::optional<Estimate> new_speedup = speedup_in(new_case, b, comparison_.b);
-    Unjudged pending{.pairing = {.case_name = new_case.name,
-                                 .parameters = new_case.parameters,
-                                 .variant = b.variant,
-                                 .is_baseline = b.baseline && new_case.results.size() > 1,
-                                 .a = side_of(a, old_speedup),
-                                 .b = side_of(b, new_speedup),
-                                 .threshold_percent = threshold_for(new_case)},
-                     .series = a.series,
-                     .paired_samples = comparison_.a.is_measured() && comparison_.b.is_measured()};
+    PendingPair pending{
+        .pairing = {.case_name = new_case.name,
+                    .parameters = new_case.parameters,
+                    .variant = b.variant,
+                    .is_baseline = b.baseline && new_case.results.size() > 1,
+                    .a = side_of(a, old_speedup),
+                    .b = side_of(b, new_speedup),
+                    .threshold_percent = threshold_for(new_case)},
+        .series = a.series,
+        .paired_samples = comparison_.a.is_measured() && comparison_.b.is_measured()};
     if (a.status == Status::ok && b.status == Status::skipped && !b.excluded &&
         new_case.is_finished())
       comparison_.newly_declined.push_back(b.variant + " on " + new_case.name);
@@ -270,10 +272,10 @@ class Comparer {
 
   void judge() {
     const auto comparisons = std::ranges::count_if(
-        pending_, [](const Unjudged& pending) { return pending.estimate.has_value(); });
+        pending_, [](const PendingPair& pending) { return pending.estimate.has_value(); });
     std::map<std::string, std::vector<Estimate>> estimates;
     Numbers thresholds;
-    for (Unjudged& pending : pending_) {
+    for (PendingPair& pending : pending_) {
       ResultPair& pairing = pending.pairing;
       if (pending.estimate) {
         const bool by_speedup = pairing.basis == Basis::speedup;
@@ -312,7 +314,7 @@ class Comparer {
   std::vector<CaseRecord> before_;
   std::vector<CaseRecord> after_;
   const ComparisonRules& rules_;
-  std::vector<Unjudged> pending_;
+  std::vector<PendingPair> pending_;
   Comparison comparison_;
 };
 

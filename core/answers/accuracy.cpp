@@ -32,11 +32,11 @@ std::string fault_text(const TensorSpec& spec, const Difference& error, double l
 
 std::string psnr_text(double psnr, const Tolerance& tolerance) {
   // Below this PSNR, the answer is a different picture rather than an approximation.
-  constexpr double lowest_offered = 15;
+  constexpr double min_approximation_psnr = 15;
   std::string figure = fmt::format(". Its PSNR is {:.1f} dB", psnr);
   if (tolerance.min_psnr_db)
     return figure + fmt::format(", under its min_psnr_db of {}", *tolerance.min_psnr_db);
-  if (!(psnr >= lowest_offered)) return figure;
+  if (!(psnr >= min_approximation_psnr)) return figure;
   return figure + fmt::format("; if it approximates on purpose, give the variant 'min_psnr_db: {}'",
                               std::floor(psnr) - 2);
 }

@@ -75,7 +75,7 @@ Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
   // The answers to the two check inputs may lie within the tolerance of each other. An answer that
   // is much closer to the other input's is therefore wrong too. Small outputs are exempt, since
   // rounding alone could do that to them.
-  if (references_.input_is_fragile() || !judgement.accuracy) return judgement;
+  if (references_.limits_input_noise() || !judgement.accuracy) return judgement;
   for (std::size_t i = 0; i < answer.size() && !judgement.fault; ++i) {
     const TensorSpec& spec = case_.problem.outputs[i];
     const std::string& want = criteria.reference->at(check)[i];
@@ -149,7 +149,7 @@ std::string Judge::describe_not_finite(const Criteria& criteria, std::size_t slo
 }
 
 double Judge::noise_for(const Criteria& criteria) const {
-  if (!case_.settings.input || references_.input_is_fragile())
+  if (!case_.settings.input || references_.limits_input_noise())
     return references_.checks().back().noise;
   // Choose enough noise to move the answer twice as far as two right answers may lie apart. The two
   // check inputs show how far strong noise moves it.

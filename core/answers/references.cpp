@@ -120,7 +120,7 @@ const CheckAnswers& References::answers(const Values& used, std::size_t count) {
     const bool unproven =
         std::ranges::none_of(known_, [](const auto& answers) { return answers.second.size() > 1; });
     if (case_.settings.input && unproven && known_[key].size() == 1 && checks_[1].noise > 0) {
-      checks_[1] = {check_seeds[1], input_is_fragile() ? 0 : slight_noise};
+      checks_[1] = {check_seeds[1], limits_input_noise() ? 0 : slight_noise};
       return answers(used, count);
     }
     if (failure.status == Status::error || &used == &plan_.exact_parameters) failed_[key] = failure;

@@ -33,7 +33,7 @@ class References {
   [[nodiscard]] const std::vector<InputChoice>& checks() const { return checks_; }
   /// Whether the user's `input` is varied only slightly or not at all, because the case asks for
   /// that or the reference has failed on more noise.
-  [[nodiscard]] bool input_is_fragile() const { return !checks_[1].varies_integers; }
+  [[nodiscard]] bool limits_input_noise() const { return !checks_[1].varies_integers; }
 
   /// Returns the answers to the check inputs.
   const CheckAnswers& for_parameters(const Values& used) { return answers(used, checks_.size()); }

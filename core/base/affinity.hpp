@@ -13,11 +13,11 @@ class ScopedAffinity {
   ScopedAffinity();
   /// Keeps only the cores that `process` may also use.
   explicit ScopedAffinity(pid_t process);
-  struct Beside {
+  struct CoreOf {
     pid_t process;
   };
   /// Pins the thread to the first of its cores that the other process may not use.
-  explicit ScopedAffinity(Beside other);
+  explicit ScopedAffinity(CoreOf other);
   ScopedAffinity(const ScopedAffinity&) = delete;
   ScopedAffinity& operator=(const ScopedAffinity&) = delete;
   ~ScopedAffinity();

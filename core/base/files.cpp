@@ -46,7 +46,7 @@ bool write_to(const fs::path& path, std::span<const std::string_view> pieces,
 template <class Unit>
 std::string utf16_to_utf8(std::string_view bytes) {
   const auto* units = reinterpret_cast<const Unit*>(bytes.data());
-  return boost::locale::conv::utf_to_utf<char>(units, units + bytes.size() / sizeof(Unit));
+  return boost::locale::conv::utf_to_utf<char>(units, units + bytes.size() / 2);
 }
 
 }  // namespace

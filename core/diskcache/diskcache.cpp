@@ -64,7 +64,7 @@ fs::path hash_file_of(fs::path path) { return path.replace_extension(".hash"); }
 /// Returns the file that holds an entry's checksum, and whose date is that of the entry's last use.
 /// Returns nullopt for a file that the cache did not write.
 std::optional<fs::path> checksum_holder(const fs::path& entry) {
-  const fs::path holder = is_checksum(entry.filename()) ? entry : hash_file_of(entry);
+  fs::path holder = is_checksum(entry.filename()) ? entry : hash_file_of(entry);
   if (entry.extension() == ".hash" || !is_checksum(trailer_of(holder))) return std::nullopt;
   return holder;
 }

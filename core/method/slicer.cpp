@@ -130,8 +130,8 @@ void Slicer::check_against_whole_calls(const Group& active) {
   constexpr int most_whole_rounds = 3;
   for (int round = 0; round < most_whole_rounds && time_whole_round(active); ++round) {
     // After ten rounds, weaker evidence rejects slices, since whole calls are always safe.
-    const double proof = times_[active.front()].whole.size() < 10 ? 0.005 : 0.05;
-    if (const std::optional<std::size_t> variant = find_favoured(active, proof)) {
+    const double significance = times_[active.front()].whole.size() < 10 ? 0.005 : 0.05;
+    if (const std::optional<std::size_t> variant = find_favoured(active, significance)) {
       on_ = false;
       race_.reject(*variant, "seems quicker in slices than its whole calls show it to be");
       throw SlicesRejected{};

@@ -70,13 +70,14 @@ std::optional<Objection> objection_to_slicing(std::span<const SlicingTrial> tria
     if (trials[index].sliced < 0.95 * trials[index].whole)
       return Objection{index, "takes less time in slices, as if it went on while it was stopped"};
   }
-  // Fine slices switch `more` times as often. So a switching cost of 1% in the usual slices shows
-  // as `more` percent in the fine ones.
-  const double more = std::clamp(slice / fine_slice - 1, 5.0, 19.0);
+  // Fine slices switch `extra_switches` times as often. So a switching cost of 1% in the usual
+  // slices shows as `extra_switches` percent in the fine ones.
+  const double extra_switches = std::clamp(slice / fine_slice - 1, 5.0, 19.0);
   const auto cost = [](const SlicingTrial& trial) { return trial.fine / trial.sliced; };
   const auto [least, most] = std::ranges::minmax_element(trials, {}, cost);
   // Comparing two variants' costs cancels the machine's drift, so that test has the tighter limit.
-  if (cost(*most) / cost(*least) > 1 + 0.01 * more || cost(*most) > 1 + 0.03 * more) {
+  if (cost(*most) / cost(*least) > 1 + 0.01 * extra_switches ||
+      cost(*most) > 1 + 0.03 * extra_switches) {
     return Objection{static_cast<std::size_t>(most - trials.begin()),
                      "pays for each switch, as code that is bound by the caches does"};
   }

@@ -84,8 +84,8 @@ bool is_never_compiled(const fs::path& file) {
 campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
   const std::vector<std::string> changed = repository_.changed_files({older, newer});
   while (true) {
-    Pair pair{Watched{make_side_(older), &trees_.ensure_built(older)},
-              Watched{make_side_(newer), &trees_.ensure_built(newer)}};
+    Pair pair{TracedSide{make_side_(older), &trees_.ensure_built(older)},
+              TracedSide{make_side_(newer), &trees_.ensure_built(newer)}};
     for (const std::size_t i : {0, 1}) {
       refuse_missing_submodules(pair[i].side.revision, *pair[i].tree, *pair[1 - i].tree);
       pair[i].foreign_files = ForeignFileFinder(*pair[i].tree, *pair[1 - i].tree).in_build();
@@ -100,7 +100,7 @@ campaign::Plan Isolation::plan(const Revision& older, const Revision& newer) {
       if (!builds_are_isolated) trees_.keep_only({});
       continue;
     }
-    for (Watched& own : pair) {
+    for (TracedSide& own : pair) {
       const auto foreign = std::ranges::find(own.foreign_files, true, &ForeignFile::differs);
       if (foreign != own.foreign_files.end())
         refuse_foreign_file((builds_are_isolated ? "" : "the build of ") + own.side.revision.name,
@@ -128,7 +128,7 @@ std::optional<std::string> Isolation::watch(Pair& pair) {
   return find_shared_install(pair, variants);
 }
 
-void Isolation::observe_runs(Watched& own, const WorkTree& other,
+void Isolation::observe_runs(TracedSide& own, const WorkTree& other,
                              const std::vector<std::size_t>& variants) {
   own.seen = observe(own.side, variants);
   own.foreign_files = ForeignFileFinder(*own.tree, other).in_runs(own.seen);
@@ -140,7 +140,7 @@ void Isolation::observe_runs(Watched& own, const WorkTree& other,
   trees_.note_installed(installed);
 }
 
-void Isolation::rebuild(const Watched& own) try {
+void Isolation::rebuild(const TracedSide& own) try {
   commands::prepare_rebuild(own.side.relocation);
   trees_.run_build(*own.tree);
 } catch (const Failure& failure) {
@@ -151,8 +151,8 @@ void Isolation::rebuild(const Watched& own) try {
 
 std::optional<std::string> Isolation::find_shared_install(
     Pair& pair, const std::vector<std::size_t>& variants) {
-  Watched& older = pair[0];
-  Watched& newer = pair[1];
+  TracedSide& older = pair[0];
+  TracedSide& newer = pair[1];
   rebuild(older);
   std::optional<std::string> shared = first_changed_file(newer.installed);
   observe_runs(older, *newer.tree, variants);
@@ -181,8 +181,8 @@ std::optional<std::string> Isolation::find_shared_install(
 }
 
 void Isolation::refuse_skipped_compilation(const Pair& pair) const {
-  const Watched& older = pair[0];
-  const Watched& newer = pair[1];
+  const TracedSide& older = pair[0];
+  const TracedSide& newer = pair[1];
   // Look for a changed source that the older revision read, and the newer only passed to stat.
   const std::vector<std::string>& changed = older.side.relocation.changed_files;
   const auto source = std::ranges::find_if(changed, [&](const std::string& file) {
@@ -214,7 +214,7 @@ bool Isolation::add_redirects(const Pair& pair) {
   return next != before;
 }
 
-void Isolation::note_generated_files(const Watched& own, const WorkTree& other) {
+void Isolation::note_generated_files(const TracedSide& own, const WorkTree& other) {
   // Maps the folder of each package that was used to that package's relative path in a tree.
   std::map<fs::path, fs::path> packages;
   const fs::path& tree_root = own.tree->root();
@@ -244,7 +244,7 @@ void Isolation::copy_generated_files(const WorkTree& tree) const {
     fs::copy_file(file, tree.root() / relative, fs::copy_options::skip_existing, ignored);
 }
 
-void Isolation::refuse_shared_binaries(const Watched& newer) const {
+void Isolation::refuse_shared_binaries(const TracedSide& newer) const {
   const campaign::Relocation& relocation = newer.tree->relocation;
   const Paths& read = newer.seen.use.read;
   const std::vector<std::string>& changed = newer.side.relocation.changed_files;

@@ -24,33 +24,34 @@ class Isolation {
 
  private:
   /// One revision, with what was observed in its latest runs.
-  struct Watched {
+  struct TracedSide {
     Side side;
     WorkTree* tree = nullptr;
     Observation seen = {};
     std::vector<ForeignFile> foreign_files = {};
     Stamps installed = {};  ///< the files that its runs read and a build wrote outside the trees
   };
-  using Pair = std::array<Watched, 2>;  ///< the older revision, then the newer
+  using Pair = std::array<TracedSide, 2>;  ///< the older revision, then the newer
 
   /// Observes both revisions' runs. Returns a file that both builds overwrite, if there is one.
   std::optional<std::string> watch(Pair& pair);
-  void observe_runs(Watched& own, const WorkTree& other, const std::vector<std::size_t>& variants);
+  void observe_runs(TracedSide& own, const WorkTree& other,
+                    const std::vector<std::size_t>& variants);
   /// Builds and observes each revision again, to learn what a build has written outside its tree.
   /// That may be a dependency, which stays as it is, or the project itself, which each build
   /// replaces. In the second case, returns one of the replaced files.
   std::optional<std::string> find_shared_install(Pair& pair,
                                                  const std::vector<std::size_t>& variants);
-  void rebuild(const Watched& own);
+  void rebuild(const TracedSide& own);
   /// Throws if a command compiled its program into a shared place for the older revision only.
   void refuse_skipped_compilation(const Pair& pair) const;
   /// Adds redirects for the foreign files. Returns false if there is nothing more to try.
   bool add_redirects(const Pair& pair);
   /// Records the files of a redirected package that the runs used and that no commit holds.
-  void note_generated_files(const Watched& own, const WorkTree& other);
+  void note_generated_files(const TracedSide& own, const WorkTree& other);
   void copy_generated_files(const WorkTree& tree) const;
   /// Throws if both revisions would use one binary, although its sources may differ between them.
-  void refuse_shared_binaries(const Watched& newer) const;
+  void refuse_shared_binaries(const TracedSide& newer) const;
   /// Returns the remarks for the report. Throws if the runs use no file of either tree.
   [[nodiscard]] std::vector<std::string> review(
       const Pair& pair, const std::optional<std::string>& shared_install) const;

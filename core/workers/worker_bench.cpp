@@ -94,7 +94,7 @@ void WorkerBench::set_inputs(const method::SampleInputs& inputs) {
                                    : ((inputs_.seed + slot) ^ salt_) & INT64_MAX;
     choices.push_back(inputs_.purpose == Purpose::check
                           ? references.checks()[check_in(slot)]
-                          : InputChoice{seed, noise_, !references.input_is_fragile()});
+                          : InputChoice{seed, noise_, !references.limits_input_noise()});
   }
   watched(plan_.baseline, [&] { checker_->source.fill(choices); });
 }
@@ -303,7 +303,7 @@ protocol::Usage WorkerBench::finish(std::size_t variant) {
   if (states_[variant].criteria && states_[variant].criteria->exact == nullptr)
     remarks.emplace_back("no PSNR: the reference failed without the approximation");
   if (case_.settings.input && !case_.settings.repeat_inputs &&
-      checker_->references.input_is_fragile()) {
+      checker_->references.limits_input_noise()) {
     remarks.push_back(
         fmt::format("{}, so a remembered answer could pass",
                     checker_->references.checks().back().noise > 0

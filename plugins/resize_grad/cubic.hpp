@@ -52,8 +52,8 @@ struct SamplePoint {
   int whole;
   float fraction;
 
-  RESIZE_HOST_DEVICE int pixel(int tap,
-                               const Axis& axis) const {  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  RESIZE_HOST_DEVICE int pixel(int tap, const Axis& axis) const {
     const int at = whole - 1 + tap;
     return at < 0 ? 0 : at < axis.source ? at : axis.source - 1;
   }

@@ -181,19 +181,19 @@ Markup draw(std::span<const Distribution> distributions) {
   const Axis axis(Quantity::time, std::move(all_samples), "time of one call");
   PlotArea area{.left = 22};
   const auto count = static_cast<double>(distributions.size());
-  const double row_height = std::max((area.bottom - area.top) / count, 34.0);
-  area.bottom = area.top + row_height * count;
+  const double row_pitch = std::max((area.bottom - area.top) / count, 34.0);
+  area.bottom = area.top + row_pitch * count;
   Markup marks =
       draw_x_axis(axis, area) +
       markup(R"(<text class="tick" x="0" y="10">samples, middle half and median</text>)");
   double base_y = area.top - 12;
   for (const auto& [colour, name, samples, p25, median, p75] : distributions) {
-    base_y += row_height;
+    base_y += row_pitch;
     const auto at = [&](double time) { return area.x(axis.scale.position(time)); };
     marks += markup(
         R"(<g class="{}"><title>{}: median {}</title>{}<path class="box" d="M{:.1f} {:.0f}H{:.1f}"/><path class="whisker" d="M{:.1f} {:.0f}v9"/></g>)",
         colour, name, format_time(Seconds(median)),
-        draw_samples(samples, axis, area, base_y, row_height - 16), at(p25), base_y + 5, at(p75),
+        draw_samples(samples, axis, area, base_y, row_pitch - 16), at(p25), base_y + 5, at(p75),
         at(median), base_y);
   }
   return svg_element(area.bottom + 36, "distribution of the samples", marks);

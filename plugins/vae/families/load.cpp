@@ -166,7 +166,7 @@ Graph load_graph(const fs::path& file) { return load_model(file).graph; }
 
 std::string fingerprint(const Graph& graph) {
   const Family* family = family_of(graph);
-  const std::int64_t default_groups = family != nullptr ? family->default_groups : 0;
+  const std::int64_t family_groups = family != nullptr ? family->default_groups : 0;
   std::vector<std::uint64_t> parts;
   for (const Layer& layer : graph.layers) {
     for (const std::vector<float>* values : {&layer.weight, &layer.bias}) {
@@ -176,7 +176,7 @@ std::string fingerprint(const Graph& graph) {
     if (layer.reflects) parts.push_back(1);
     if (layer.op == Op::frame_stack && layer.frame_stack.repeats_ends)
       parts.push_back(static_cast<std::uint64_t>(layer.frame_stack.lag));
-    if (default_groups > 0 && layer.op == Op::group_norm && layer.groups != default_groups)
+    if (family_groups > 0 && layer.op == Op::group_norm && layer.groups != family_groups)
       parts.push_back(static_cast<std::uint64_t>(layer.groups));
   }
   const XXH128_hash_t hash = XXH3_128bits(parts.data(), parts.size() * sizeof(std::uint64_t));

@@ -14,7 +14,7 @@ ScopedAffinity::ScopedAffinity(pid_t process) {
   narrow_to(cores);
 }
 
-ScopedAffinity::ScopedAffinity(CoreOf other) {
+ScopedAffinity::ScopedAffinity(AwayFrom other) {
   cpu_set_t own{};
   cpu_set_t theirs{};
   ::sched_getaffinity(0, sizeof own, &own);

@@ -13,11 +13,11 @@ class ScopedAffinity {
   ScopedAffinity();
   /// Keeps only the cores that `process` may also use.
   explicit ScopedAffinity(pid_t process);
-  struct CoreOf {
+  struct AwayFrom {
     pid_t process;
   };
   /// Pins the thread to the first of its cores that the other process may not use.
-  explicit ScopedAffinity(CoreOf other);
+  explicit ScopedAffinity(AwayFrom other);
   ScopedAffinity(const ScopedAffinity&) = delete;
   ScopedAffinity& operator=(const ScopedAffinity&) = delete;
   ~ScopedAffinity();

@@ -91,7 +91,7 @@ class RequestHandler {
       // The runner will stop and resume this call in slices. A stopped worker wakes on the core
       // where it last ran, unless the runner is there. So all workers move to the same other core
       // now, and not each to a different one in the middle of its call.
-      const ScopedAffinity move(ScopedAffinity::CoreOf{::getppid()});
+      const ScopedAffinity move(ScopedAffinity::AwayFrom{::getppid()});
     }
     required(buffers_).select_copy(request.copy.value_or(0));
     return required(variant_).sample(request);

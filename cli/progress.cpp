@@ -53,11 +53,23 @@ Seconds ProgressPrinter::time_left() const {
          later_cases_estimate_ * correction;
 }
 
-void ProgressPrinter::step(const std::string& activity) {
+bool ProgressPrinter::is_update_due() const {
   // Updates are rare, because the program that displays them competes with the variant for a core.
-  if (quiet_ || steady_now() - last_shown_ < (redraws_ ? Seconds(200ms) : Seconds(30s))) return;
-  const std::string line = fmt::format("{}: {}; about {} left", prefix(), printable(activity),
-                                       format_rough_time(time_left()));
+  return !quiet_ && steady_now() - last_shown_ >= (redraws_ ? Seconds(200ms) : Seconds(30s));
+}
+
+void ProgressPrinter::step(const std::string& activity) {
+  if (is_update_due())
+    show_update(fmt::format("{}: {}; about {} left", prefix(), printable(activity),
+                            format_rough_time(time_left())));
+}
+
+void ProgressPrinter::suite_step(const std::string& activity, Seconds left) {
+  if (is_update_due())
+    show_update(fmt::format("{}; about {} left", printable(activity), format_rough_time(left)));
+}
+
+void ProgressPrinter::show_update(const std::string& line) {
   if (!redraws_) {
     print(line);
     return;

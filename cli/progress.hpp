@@ -25,9 +25,13 @@ class ProgressPrinter final : public operations::Progress {
   void step(const std::string& activity) override;
   void case_time_left(Seconds left) override { expected_case_end_ = steady_now() + left; }
   void case_ended(const CaseRecord& record) override;
+  void suite_step(const std::string& activity, Seconds left) override;
   void clear();
 
  private:
+  /// Whether enough time has passed for another line of progress.
+  [[nodiscard]] bool is_update_due() const;
+  void show_update(const std::string& line);
   [[nodiscard]] std::string prefix() const;
   [[nodiscard]] Seconds time_left() const;
   void print(const std::string& line);

@@ -33,10 +33,15 @@ Command race_command() {
 The first command is the baseline, and its output is the right one. With --revisions, each command
 races itself at the two revisions, and a campaign's file may stand in place of the commands.
 
+A suite of Google Benchmark, pytest-benchmark, Criterion.rs, Go or Catch2 is recognised, and each of
+its benchmarks races as a case of its own.
+
 Examples:
   decodebench race 'sort words.txt' 'sort --parallel=1 words.txt'
   decodebench race -L level 1,6,9 --no-compare 'gzip -{level} <big.txt'
   decodebench race --compare out.bin './old -o out.bin' './new -o out.bin'
+  decodebench race ./old_bench ./new_bench --profile
+  decodebench race --revisions main..HEAD 'python -m pytest'
   decodebench race --revisions main..HEAD --build make ./bench --fail-on regression
   decodebench race --revisions v1.0..HEAD --build 'cmake -B build && cmake --build build' bench.yaml
 )",

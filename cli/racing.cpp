@@ -51,6 +51,10 @@ std::vector<std::string> setting_assignments(const Invocation& invocation) {
     assignments.push_back("timeout=" + invocation.text("timeout"));
   if (const auto metric = invocation.value("metric"))
     assignments.push_back("measure.metric=" + *metric);
+  if (invocation.has("suite") && invocation.has("no-suite"))
+    throw InputError("give --suite or --no-suite, not both");
+  if (invocation.has("suite")) assignments.emplace_back("measure.suite=true");
+  if (invocation.has("no-suite")) assignments.emplace_back("measure.suite=false");
   for (const std::string& assignment : invocation.values("set")) assignments.push_back(assignment);
   return assignments;
 }
@@ -98,7 +102,9 @@ Flags racing_flags() {
       .boolean("no-watch", "Do not watch which files each revision's build and run use")
       .value("runs,r", "N", "Time each exactly this often")
       .value("warmup,w", "N", "Untimed runs of each (default: until its time settles)")
-      .value("time", "TIME", "Stop after this long on a case (default: 10s for commands)")
+      .value("time", "TIME",
+             "Stop after this long on a case (default: 10s for commands, 1s on average for a "
+             "benchmark)")
       .value("timeout", "TIME", "Kill a run that takes longer (default: 10min)")
       .repeated("setup,s", "COMMAND",
                 "Runs before the first run; once for all, or once for each command")
@@ -117,8 +123,11 @@ Flags racing_flags() {
       .repeated("compare", "FILE",
                 "Compare this file that they write, not what they print; may be repeated")
       .boolean("no-compare", "Allow their outputs to differ")
+      .boolean("suite", "They are benchmark suites, though that does not show, as behind a script")
+      .boolean("no-suite", "Time their whole processes, even if they are benchmark suites")
       .repeated("filter", "TEXT", "Only cases whose names hold this text; may be repeated")
       .repeated("set", "KEY=VALUE", "As for 'run'; may be repeated")
+      .boolean("profile", profile_help)
       .value("label", "TEXT", "A name to find the run by")
       .boolean("quiet,q", "Show no progress");
 }
@@ -151,6 +160,7 @@ operations::RaceRequest race_request(const Invocation& invocation) {
   request.label = validated_label(invocation.text("label"));
   request.command = request.revisions ? invocation.measuring_command_line : invocation.command_line;
   request.resume = invocation.has("resume");
+  request.profile = invocation.has("profile");
   return request;
 }
 

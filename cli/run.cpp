@@ -24,7 +24,8 @@ ExitCode run(const Invocation& invocation) {
                                        invocation.values("fail-on"),
                                        invocation.has("tuned"),
                                        invocation.has("resume"),
-                                       detail_for(output)};
+                                       detail_for(output),
+                                       invocation.has("profile")};
   ProgressPrinter progress(invocation.has("quiet"));
   if (invocation.has("dry-run")) {
     const auto [plan, estimates] = operations::forecast_run(request, progress);
@@ -74,6 +75,7 @@ Examples:
                        "Finish the campaign's unfinished run; give the same other options")
               .value("shard", "I/N", "Only the Ith of N parts of the cases, for 'merge' to join")
               .boolean("tuned", tuned_help)
+              .boolean("profile", profile_help)
               .value("label", "TEXT", "A name to find the run by")
               .repeated("fail-on", "GATE", gates_help)
               .boolean("quiet,q", "Show no progress")

@@ -6,6 +6,9 @@
 
 namespace decodebench::cli {
 
+inline constexpr const char* profile_help =
+    "After the verdict, show the functions whose time changed most; needs perf, or py-spy for "
+    "Python";
 inline constexpr const char* gates_help =
     "Exit with 1 on a 'regression', a missed 'target', more 'memory' (or memory=PERCENT), or a "
     "'coarser', 'declined' or 'inconclusive' result; may be repeated";

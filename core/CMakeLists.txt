@@ -62,10 +62,11 @@ core_library(pictures
 
 core_library(system
   SOURCES channel conditions file_lock file_trace git launch machine process process_state reaper signals
+          temporary_folder
   LINKS core_campaign diskcache PkgConfig::re2)
 
 core_library(method
-  SOURCES contestant race rules slicer slicing_rules
+  SOURCES allocation contestant race rules slicer slicing_rules
   LINKS core_campaign core_stats)
 
 core_library(answers
@@ -74,14 +75,22 @@ core_library(answers
 set_source_files_properties(protocol/difference.cpp answers/buffer_checks.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;${DECODEBENCH_HOT}")
 
+core_library(profile
+  SOURCES machine_code profilers stacks
+  LINKS core_system)
+
 core_library(workers
   SOURCES backtrace case_workers debug_command description_cache file_watch peak_rate sliced_calls worker worker_bench
           worker_inspector
   LINKS core_answers core_meters core_method core_pictures)
 
 core_library(commands
-  SOURCES build command_bench command_output command_run command_timer output_file standard_input untimed_answers
+  SOURCES build command_bench command_output command_run command_timer output_file setups standard_input untimed_answers
   LINKS core_method core_system)
+
+core_library(suites
+  SOURCES capture catch2 criterion expand framework frameworks go google_benchmark invocation pytest suite_bench
+  LINKS core_commands core_importers)
 
 core_library(tuning
   SOURCES budget cost_model explore progress search subjects tasks time_profile trial_bench
@@ -97,16 +106,16 @@ core_library(check
 
 core_library(revisions
   SOURCES check_out foreign_files isolation observe pairing repository search trees
-  LINKS core_commands core_store core_workers PkgConfig::re2)
+  LINKS core_store core_suites core_workers PkgConfig::re2)
 
 core_library(analysis
-  SOURCES comparison differences gates history layers machines pooled_means selection summary sweeps
+  SOURCES comparison differences gates history layers machines pooled_means profiles selection summary sweeps
   LINKS core_store)
 
 core_library(operations
-  SOURCES bisect commits describe_run device_lock doctor estimate gpu_check import one_call plans race resume run submit
+  SOURCES bisect commits describe_run device_lock doctor estimate gpu_check import measure_cases one_call plans profile_run race resume run submit
           tune video
-  LINKS core_analysis core_check core_cluster core_importers core_revisions core_tuning)
+  LINKS core_analysis core_check core_cluster core_importers core_profile core_revisions core_tuning)
 
 add_library(python_worker MODULE worker/python_entry.cpp)
 target_link_libraries(python_worker PRIVATE core_worker)

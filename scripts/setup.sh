@@ -7,8 +7,8 @@ readonly python_tools=build/python-tools
 mapfile -t build_packages <cmake/debian-packages.txt
 readonly build_packages+=(ca-certificates ccache python3-venv)
 readonly test_packages=(
-  chromium dpkg-dev ffmpeg file git git-lfs glslc libboost-context-dev libgmock-dev libgtest-dev libvulkan1 patchelf
-  python3-jsonschema python3-numpy python3-yaml
+  chromium dpkg-dev ffmpeg file git git-lfs glslc libbenchmark-dev libboost-context-dev libgmock-dev libgtest-dev libvulkan1
+  linux-perf patchelf python3-jsonschema python3-numpy python3-yaml
 )
 # From version 22, clang-tidy leaves system headers alone, which makes it four times as fast.
 readonly lint_packages=(clang-format-19 clang-tidy-22 git libbenchmark-dev libomp-19-dev python3-venv shellcheck)
@@ -77,7 +77,7 @@ setup() {
 
 setup_torch() {
   install_missing ca-certificates python3-venv
-  from_pypi build/torch torch diffusers cloudpickle onnx onnxruntime openvino pandas pytest safetensors
+  from_pypi build/torch torch diffusers cloudpickle onnx onnxruntime openvino pandas py-spy pytest pytest-benchmark safetensors
 }
 
 # The tests use $DECODEBENCH_PYTHON if it is set.
@@ -89,6 +89,7 @@ setup_tests() {
   setup
   install_missing "${test_packages[@]}"
   from_conda build/lavapipe mesa-lavapipe=26.2 vulkan-validation-layers=1.4 || without "the tests of Vulkan are skipped"
+  from_conda build/suites benchmark catch2 go-nocgo || without "the tests of some benchmark frameworks are skipped"
 }
 
 setup_linters() {

@@ -68,7 +68,7 @@ test_program(core_tests
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
           layers meters/meters meters/telemetry protocol/messages
           released/stores reports/formats reports/reasons reports/summary revisions/search answers/accuracy answers/cross_check diskcache/diskcache
-          system/conditions method/race method/rules stats/changes stats/interval store/store tensorfile/safetensors
+          system/conditions method/allocation method/race method/rules stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
   LINKS fuzz_core core_worker released_layout present_layout)
 target_sources(core_tests PRIVATE ../plugins/devices/telemetry.cpp)
@@ -77,7 +77,7 @@ target_include_directories(core_tests PRIVATE ../plugins)
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   test_program(tool_tests SOURCES cluster/slurm kit/kit python/sources python/variants reports/pages
-    revisions/history revisions/isolation revisions/races)
+    revisions/history revisions/isolation revisions/races profile/profile suites/frameworks suites/races)
   string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
   target_compile_definitions(tool_tests PRIVATE DECODEBENCH_GPU_PLATFORMS="${platforms}"
     DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}"

@@ -12,6 +12,7 @@
 #include "core/campaign/cases.hpp"
 #include "core/campaign/catalog.hpp"
 #include "core/campaign/commands.hpp"
+#include "core/campaign/filters.hpp"
 #include "core/campaign/keys.hpp"
 #include "core/campaign/parameters.hpp"
 #include "core/campaign/secrets.hpp"
@@ -149,20 +150,14 @@ void qualify_options(std::vector<Node>& assignments, const std::string& variant,
   }
 }
 
-void filter_cases(std::vector<CaseDraft>& drafts, const std::vector<std::string>& filters) {
-  if (filters.empty()) return;
-  const std::string example = drafts.front().planned.name;
-  std::erase_if(drafts, [&](const CaseDraft& draft) {
-    const std::string& name = draft.planned.name;
-    return std::ranges::none_of(
-        filters, [&](const std::string& filter) { return matches_loosely(name, filter); });
-  });
-  if (drafts.empty()) {
-    throw InputError(
-        fmt::format("--filter {}: no case matches; the first is named '{}', and "
-                    "--dry-run lists them all",
-                    join(filters, ", "), example));
-  }
+/// Whether the filters may be meant for benchmarks, whose names are not known yet.
+bool may_name_benchmarks(const std::vector<std::string>& filters,
+                         const std::vector<CaseDraft>& drafts) {
+  return drafts.size() == 1 || std::ranges::any_of(filters, [&](const std::string& filter) {
+           return std::ranges::none_of(drafts, [&](const CaseDraft& draft) {
+             return matches_loosely(draft.planned.name, filter);
+           });
+         });
 }
 
 void read_top_level_keys(Plan& plan, const Node& root) {
@@ -283,7 +278,12 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
   std::vector<CaseDraft> drafts =
       expand_cases(plan.workload, names_of(variants), root.find("defaults"), root.find("cases"),
                    overrides, root.where);
-  filter_cases(drafts, options.filters);
+  if (plan.has_commands() && may_name_benchmarks(options.filters, drafts)) {
+    plan.pending_filters = options.filters;
+  } else {
+    apply_filters(drafts, options.filters,
+                  [](const CaseDraft& draft) { return draft.planned.name; });
+  }
   CaseVariantPlanner planner(plan, variants, root.find("device"), catalog, inspector);
   for (CaseDraft& draft : drafts) {
     planner.apply(draft);
@@ -339,8 +339,15 @@ Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& op
 Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
   const Node root = campaign_from_flags(line, !options.tree);
   // Commands run in the path's parent. With a trailing slash, that is the current folder itself.
-  return finish_plan(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "",
-                     to_yaml(root));
+  Plan plan = finish_plan(plan_campaign(root, {}, false, options, inspector),
+                          fs::current_path() / "", to_yaml(root));
+  // The budget that `campaign_from_flags` writes is a default, which a suite replaces by its own.
+  if (std::ranges::none_of(options.assignments, [](const std::string& text) {
+        return text.starts_with("time_budget=");
+      })) {
+    for (PlannedCase& item : plan.cases) item.settings.arguments.given.erase("time_budget");
+  }
+  return plan;
 }
 
 Plan plan_one_call(const std::string& workload, const std::string& variant,

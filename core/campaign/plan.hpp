@@ -24,6 +24,19 @@ struct PlannedDevice {
   }
 };
 
+/// One benchmark of a suite, as one variant runs it.
+struct Benchmark {
+  std::string framework;  ///< The id of the framework that drives it.
+  std::string name;
+  /// The shell line that runs it, without the flags that say for how long.
+  std::string line;
+  /// The name of its result, if that line gives the results of several benchmarks.
+  std::string result_name = {};
+  Seconds time_step{};  ///< The framework can run it only for a multiple of this time.
+  /// Keeps a program that was compiled for the benchmark on the disk.
+  std::shared_ptr<const void> program = {};
+};
+
 struct PlannedVariant {
   std::string name;
   VariantInfo info;
@@ -43,6 +56,7 @@ struct PlannedVariant {
   std::string series_name = {};  ///< If set, it replaces a varying `name` in the series hash.
   /// The hash of a command's output in a run before the race, such as a revision's traced run.
   std::string first_answer_hash = {};
+  std::optional<Benchmark> benchmark = {};  ///< Set if the case is a benchmark of a suite.
 
   /// Returns the variables that the variant's processes get on top of those that they inherit.
   [[nodiscard]] Texts process_env() const { return tree ? tree->redirect_env(env) : env; }
@@ -65,6 +79,9 @@ struct PlannedCase {
   std::shared_ptr<const CaseVariants> case_variants;  ///< Null if the case uses the plan's own.
   Stamps files;  ///< The files that the case reads, stamped when it was resolved.
 
+  [[nodiscard]] bool is_benchmark() const {
+    return settings.arguments.values.contains(framework_key);
+  }
   /// Returns the parameters together with the values that the workload filled in.
   [[nodiscard]] Arguments resolved_parameters() const {
     Arguments resolved = parameters;
@@ -96,6 +113,8 @@ struct Plan {
   std::vector<std::string> remarks;
   std::vector<PluginRecord> plugins;   ///< The plugins that the plan uses.
   std::vector<std::string> libraries;  ///< The paths of all plugins found, used or not.
+  /// The --filter patterns that are applied only once the suites' benchmarks have been listed.
+  std::vector<std::string> pending_filters;
   std::optional<Shard> shard;
   /// The full description of each of `plugins`, by its path.
   std::map<std::string, std::shared_ptr<const LibraryInfo>> builds;

@@ -86,6 +86,10 @@ std::span<const ParameterInfo> settings_table() {
       {.name = "measure.metric",
        .help = "For commands: whether the elapsed time or the CPU time is judged",
        .words = {"elapsed", "cpu"}},
+      {.name = "measure.suite",
+       .help = "For commands: whether they are benchmark suites, or of which framework",
+       .words = {"auto", "true", "false", "google-benchmark", "pytest-benchmark", "criterion", "go",
+                 "catch2"}},
       {.name = "measure.full_pictures",
        .type = DCB_TYPE_BOOL,
        .help = "false stores only the small copies of the pictures"},
@@ -129,6 +133,7 @@ Settings read_settings(const std::vector<Node>& entries, const Location& owner) 
   if (values.contains("measure.slice_time"))
     settings.slice_time = Seconds(real("measure.slice_time"));
   settings.judges_cpu_time = find_value<std::string>(values, "measure.metric") == "cpu";
+  settings.suite = find_value<std::string>(values, "measure.suite").value_or("auto");
   settings.full_pictures = find_value<bool>(values, "measure.full_pictures").value_or(true);
 
   // `skip` holds a reason, or a boolean. `skip: false` does not skip.

@@ -36,6 +36,7 @@ struct Settings {
   Seconds slice_time{0.02};
   bool full_pictures = true;
   bool judges_cpu_time = false;
+  std::string suite = "auto";
   Arguments arguments;  ///< The same settings by their keys, for the variants and the store.
 };
 

@@ -6,9 +6,7 @@
 #include <list>
 #include <utility>
 
-#include "core/base/hash.hpp"
 #include "core/base/text.hpp"
-#include "core/commands/build.hpp"
 #include "core/commands/output_file.hpp"
 
 namespace decodebench::commands {
@@ -22,19 +20,14 @@ Paths output_paths(const campaign::Command& command) {
   return paths;
 }
 
-/// Returns a key that is equal for setups with the same text, folder and environment.
-std::string setup_key(const campaign::Command& command) {
-  std::vector<std::string> parts{command.setup, command.folder};
-  for (const auto& [name, value] : command.env) parts.insert(parts.end(), {name, value});
-  return hash_parts(parts);
-}
-
 }  // namespace
 
-CommandBench::CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item)
+CommandBench::CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item,
+                           std::function<void(std::string_view)> inspect_output)
     : case_(item),
       variants_(plan.variants_of(item)),
       baseline_(plan.baseline),
+      inspect_output_(std::move(inspect_output)),
       timer_(item.settings) {
   for (const campaign::PlannedVariant& variant : variants_) {
     VariantState& state =
@@ -53,29 +46,11 @@ void CommandBench::start(std::size_t variant) {
 }
 
 bool CommandBench::activate(VariantState& state) {
-  const campaign::Command& command = state.command;
-  // Another variant's build or setup may have overwritten this variant's files, or may hold its
-  // server's address.
-  const bool builds =
-      command.tree && !command.tree->rebuild_command.empty() && built_tree_ != command.tree->to;
-  const bool sets_up = !command.setup.empty() && (builds || setup_key(command) != setup_.key);
-  if (!builds && !sets_up) return false;
   const Seconds before = steady_now();
-  setup_ = {};
-  if (builds) {
-    built_tree_.reset();
-    prepare_rebuild(*command.tree);
-    run_step(build_launch(*command.tree, command.tree->rebuild_command, Seconds::max()),
-             Step::build);
-    built_tree_ = command.tree->to;
-  }
-  if (sets_up) {
-    if (timed_) state.remarks.insert("its setup ran again whenever another's had run");
-    setup_ = {setup_key(command),
-              run_step(launch_of(command, command.setup, case_.settings.timeout), Step::setup)};
-  }
+  const Setups::Steps ran = setups_.activate(state.command, case_.settings.timeout);
+  if (ran.setup && timed_) state.remarks.insert("its setup ran again whenever another's had run");
   if (!timed_) began_ += steady_now() - before;
-  return true;
+  return ran.build || ran.setup;
 }
 
 CommandRun CommandBench::run_once(VariantState& state, bool is_timed) {
@@ -97,12 +72,14 @@ CommandRun CommandBench::run_once(VariantState& state, bool is_timed) {
   }
   for (const auto& [path, stamp] : stamps_of(output_paths(command))) written_[path] = stamp;
 
+  if (!state.was_inspected) inspect_output_(run->first_output);
+  state.was_inspected = true;
   if (!run->ignored_failure.empty())
     state.remarks.insert(run->ignored_failure + ", which was ignored");
   if (command.compares_output && command.outputs.empty() && run->answer.outputs.front().empty())
     state.remarks.insert(
         "it prints nothing, so nothing was checked; --compare names a file to check");
-  if (case_.settings.judges_cpu_time && setup_.run && setup_.run->report().left_running != 0)
+  if (case_.settings.judges_cpu_time && setups_.has_server())
     state.remarks.insert("the CPU time of the server that its setup started is not counted");
   if (run->report.left_running != 0)
     state.remarks.insert("it left a daemon running, whose work is not counted");

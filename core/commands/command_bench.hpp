@@ -4,6 +4,7 @@
 #include "core/base/stamps.hpp"
 #include "core/commands/command_run.hpp"
 #include "core/commands/command_timer.hpp"
+#include "core/commands/setups.hpp"
 #include "core/commands/untimed_answers.hpp"
 #include "core/method/bench.hpp"
 
@@ -11,7 +12,9 @@ namespace decodebench::commands {
 
 class CommandBench final : public method::Bench {
  public:
-  CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item);
+  /// `inspect_output` sees the start of each variant's first output, and may throw a Failure.
+  CommandBench(const campaign::Plan& plan, const campaign::PlannedCase& item,
+               std::function<void(std::string_view)> inspect_output);
 
   Seconds spent() override { return steady_now() - began_; }
   void begin_replicate() override { timer_.begin_replicate(); }
@@ -33,15 +36,10 @@ class CommandBench final : public method::Bench {
     campaign::Command command;
     std::optional<CommandAnswer> in_round;  // its answer in the present round
     UntimedAnswers untimed;
+    bool was_inspected = false;
     std::int64_t peak_bytes = 0;
     std::set<std::string> remarks;
   };
-  /// The setup that ran last. The processes that it left running end when it is replaced.
-  struct ActiveSetup {
-    std::string key;
-    std::optional<system::LaunchedCommand> run;
-  };
-
   /// Runs the variant's build and setup, unless they were the last to run. Returns whether it ran
   /// either.
   bool activate(VariantState& state);
@@ -55,12 +53,12 @@ class CommandBench final : public method::Bench {
   const campaign::PlannedCase& case_;
   const std::vector<campaign::PlannedVariant>& variants_;
   std::size_t baseline_;
+  std::function<void(std::string_view)> inspect_output_;
   CommandTimer timer_;
   Seconds began_ = steady_now();
   bool timed_ = false;
   std::vector<VariantState> states_;
-  std::optional<std::filesystem::path> built_tree_;
-  ActiveSetup setup_;
+  Setups setups_;
   bool has_probed_files_ = false;
   std::optional<Failure> uncheckable_;  // why no answer of this case can be checked
   /// The stamps of the output files, as the last run that wrote each one left it.

@@ -61,7 +61,10 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
   const bool compares_stream = command.compares_output && files.empty();
   CommandOutput printed("its output", own_path);
   // Even unchecked output goes to a pipe, since grep and others do less for /dev/null.
+  std::string first_output;
   launch.reader = [&](std::string_view piece) {
+    constexpr std::size_t first_bytes = 1U << 16U;
+    first_output += piece.substr(0, first_bytes - first_output.size());
     if (compares_stream) printed.add(piece);
   };
   const StandardInput input(command.stdin_file);
@@ -69,7 +72,7 @@ std::optional<CommandRun> run_command(const campaign::Command& command, system::
   const system::LaunchedCommand run(launch);
   if (input.must_repeat()) return std::nullopt;
 
-  CommandRun result{run.report(), {}, require_allowed_exit(command, run)};
+  CommandRun result{run.report(), {}, std::move(first_output), require_allowed_exit(command, run)};
   if (command.compares_output || command.allowed_exit_codes.empty())
     result.answer.exit_code = WEXITSTATUS(run.report().status);
   printed.finish();

@@ -20,6 +20,7 @@ system::LaunchedCommand run_step(const system::Launch& launch, Step step);
 struct CommandRun {
   launch_report report{};
   CommandAnswer answer;
+  std::string first_output;     ///< the start of what it printed, even if that is not compared
   std::string ignored_failure;  ///< describes an exit code that was allowed, but was not 0
 };
 

@@ -19,6 +19,9 @@ using Group = std::vector<std::size_t>;
 /// A sliced race times one round of whole calls for every so many sliced rounds.
 constexpr std::int64_t rounds_per_whole_round = 4;
 
+/// Four rounds balance the order of two variants, and their median survives one stall.
+constexpr std::int64_t rounds_in_short_replicate = 4;
+
 /// Thrown when variants that might fit in pairs do not fit in memory together.
 struct OutOfMemoryTogether {};
 
@@ -50,8 +53,7 @@ class Race {
   }
 
   void run() {
-    Group all(contestants_.size());
-    std::iota(all.begin(), all.end(), 0);
+    const Group all = all_variants();
     try {
       try {
         record_.stopped_by = progress_.partner ? run_in_pairs(all) : run_group(all);
@@ -61,16 +63,39 @@ class Race {
         record_.stopped_by = run_in_pairs(all);
       }
     } catch (const Failure& failure) {
-      in_pairs_ = false;
-      for (const std::size_t variant : active_in(all)) {
-        contestants_[variant].record_failure(failure);
-        record_.results[variant].debug_command.clear();  // the case failed, and not this variant
-      }
-      record_.stopped_by = Stop::failure;
+      fail_case(failure);
     }
   }
 
+  void add_short_replicate() try {
+    is_short_ = true;
+    const Seconds began = bench_.spent();
+    RoundOrder order(contestants_.size());
+    run_replicate(all_variants(), progress_.replicates, order);
+    ++progress_.replicates;
+    progress_.spent += bench_.spent() - began;
+    if (active_in(all_variants()).empty() || all_challengers_failed(all_variants()))
+      record_.stopped_by = Stop::failure;
+  } catch (const Failure& failure) {
+    fail_case(failure);
+  }
+
  private:
+  [[nodiscard]] Group all_variants() const {
+    Group all(contestants_.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
+
+  void fail_case(const Failure& failure) {
+    in_pairs_ = false;
+    for (const std::size_t variant : active_in(all_variants())) {
+      contestants_[variant].record_failure(failure);
+      record_.results[variant].debug_command.clear();  // the case failed, and not this variant
+    }
+    record_.stopped_by = Stop::failure;
+  }
+
   /// Adds a contestant. In a resumed race, variants that had failed or declined stay out.
   void enter(ResultRecord& result) {
     const std::size_t variant = contestants_.size();
@@ -217,8 +242,13 @@ class Race {
       round_cost *= 2;  // a lone variant answers twice
     if (!has_workers && round_cost == Seconds{})
       round_cost = settings_.time_budget;  // not yet known
+    // A short replicate cannot know the cost of a round in advance, so it watches the clock
+    // instead.
+    const bool watches_clock = is_short_ && !settings_.iterations;
+    const Seconds deadline = bench_.spent() + settings_.time_budget / 4;
     const std::int64_t rounds =
-        rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
+        watches_clock ? rounds_in_short_replicate
+                      : rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
     // The rounds of whole calls start at a random place, so that they cannot keep missing something
     // that a variant does periodically.
     const std::int64_t first_whole_round =
@@ -226,7 +256,9 @@ class Race {
     for (std::int64_t round = 0; !active_in(group).empty(); ++round) {
       if (round % rounds_per_whole_round == first_whole_round)
         slicer_.check_against_whole_calls(active_in(group));
-      if (round == rounds || active_in(group).empty()) break;
+      if (round == rounds || active_in(group).empty() ||
+          (watches_clock && round > 0 && bench_.spent() > deadline))
+        break;
       step(fmt::format("round {}/{}", round + 1, rounds));
       const std::vector<std::size_t> places = order.next(random_);
       while (!active_in(group).empty() && !run_round(group, places, round, every_call)) continue;
@@ -386,12 +418,18 @@ class Race {
   Seconds spent_before_resume_{};
   bool may_retry_in_pairs_ = false;
   bool in_pairs_ = false;
+  bool is_short_ = false;
 };
 
 }  // namespace
 
 void race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener) {
   Race(rules, bench, record, listener).run();
+}
+
+void add_replicate(const RaceRules& rules, Bench& bench, CaseRecord& record,
+                   const RaceListener& listener) {
+  Race(rules, bench, record, listener).add_short_replicate();
 }
 
 }  // namespace decodebench::method

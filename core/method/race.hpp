@@ -27,4 +27,9 @@ struct RaceListener {
 /// and the samples of complete replicates, the race resumes from there.
 void race(const RaceRules& rules, Bench& bench, CaseRecord& record, const RaceListener& listener);
 
+/// Adds one short replicate to a case, for a caller that shares its time among many cases. It sets
+/// `stopped_by` only if nothing is left to compare.
+void add_replicate(const RaceRules& rules, Bench& bench, CaseRecord& record,
+                   const RaceListener& listener);
+
 }  // namespace decodebench::method

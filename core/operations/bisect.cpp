@@ -27,6 +27,7 @@ class BriefProgress final : public Progress {
   void step(const std::string& /*activity*/) override {}
   void case_time_left(Seconds /*left*/) override {}
   void case_ended(const CaseRecord& /*record*/) override {}
+  void suite_step(const std::string& /*activity*/, Seconds /*left*/) override {}
 
  private:
   Progress& parent_;
@@ -174,8 +175,12 @@ class Bisector {
     std::erase_if(plan.cases, [&](const campaign::PlannedCase& item) {
       return !result_.case_name.empty() && item.name != result_.case_name;
     });
+    if (plan.cases.empty()) {
+      record.obstacle = "it has no such benchmark";
+      return record;
+    }
     RunRequest run_request = static_cast<const RunRequest&>(request_);
-    run_request.resume = false;
+    run_request.resume = run_request.profile = false;
     BriefProgress brief(progress_);
     const RunRecord run = run_campaign(std::move(plan), run_request, brief).summary.run;
     if (!run.is_complete()) throw Interrupted();
@@ -184,14 +189,16 @@ class Bisector {
   }
 
   /// Chooses the case to search on: the one that is most surely slower. A case that failed comes
-  /// first, so that it is not overlooked.
+  /// first, so that it is not overlooked, unless it is one of a suite's benchmarks.
   const analysis::CaseSummary& case_to_follow(const analysis::Summary& summary) {
     const analysis::CaseSummary& item =
         *std::ranges::min_element(summary.cases, {}, [&](const analysis::CaseSummary& candidate) {
           if (!result_.case_name.empty())
             return candidate.record.name == result_.case_name ? 0 : HUGE_VAL;
           const std::optional<stats::Speedup> speedup = speedup_in(candidate);
-          if (!speedup) return has_failure(candidate) ? -HUGE_VAL : HUGE_VAL;
+          if (!speedup)
+            return has_failure(candidate) && !candidate.record.is_benchmark() ? -HUGE_VAL
+                                                                              : HUGE_VAL;
           return speedup->verdict == stats::Verdict::slower ? speedup->interval->high - 1
                                                             : speedup->value;
         });
@@ -303,6 +310,19 @@ Bisection search(const BisectRequest& request, Progress& progress, RevisionRaces
   return found;
 }
 
+/// Races the two commits that the search ended on once more, and profiles both.
+analysis::Summary profile_step(const BisectRequest& request, const Bisection& found,
+                               RevisionRaces& races, Progress& progress) {
+  campaign::Plan plan = races.plan(races.repository().revision(found.older.hash),
+                                   races.repository().revision(found.newer.hash));
+  std::erase_if(plan.cases,
+                [&](const campaign::PlannedCase& item) { return item.name != found.case_name; });
+  RunRequest run_request = static_cast<const RunRequest&>(request);
+  run_request.resume = false;
+  BriefProgress brief(progress);
+  return run_campaign(std::move(plan), run_request, brief).summary;
+}
+
 }  // namespace
 
 Bisection bisect(const BisectRequest& request, Progress& progress) try {
@@ -316,6 +336,8 @@ Bisection bisect(const BisectRequest& request, Progress& progress) try {
     store.delete_bisections(key);
   Bisection found = search(request, progress, races, store, key, races.range(), "");
   store.add_bisection_step(key, {});
+  if (request.profile && found.outcome != Step::Kind::no_slowdown)
+    found.profiled = profile_step(request, found, races, progress);
   return found;
 } catch (const Interrupted&) {
   progress.notice("The same command goes on from the last finished race.");

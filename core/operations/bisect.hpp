@@ -33,6 +33,8 @@ struct Bisection {
   double whole_slowdown_percent = 0;  ///< between the ends
   std::optional<double> step_slowdown_percent;  ///< between `older` and `newer`
   std::vector<Attempt> attempts;
+  /// With --profile, the race of `older` against `newer`, and its profiles.
+  std::optional<analysis::Summary> profiled;
 
   [[nodiscard]] bool names_commit() const {
     return outcome == revisions::Step::Kind::found && suspect_count == 1;

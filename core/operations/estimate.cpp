@@ -50,6 +50,11 @@ CaseEstimate estimate_case(const campaign::Plan& plan, const campaign::PlannedCa
   const campaign::Settings& settings = item.settings;
   CaseEstimate estimate{.from_history = true};
   if (settings.skip) return estimate;
+  if (item.is_benchmark()) {
+    const bool is_default = !settings.arguments.given.contains("time_budget");
+    return {std::max(settings.time_budget,
+                     is_default ? min_suite_budget / std::ssize(plan.cases) : Seconds{})};
+  }
 
   Seconds start{};
   Seconds one_off{};  // the first replicate's warm-up, and its last check

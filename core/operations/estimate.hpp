@@ -6,6 +6,9 @@
 
 namespace decodebench::operations {
 
+/// The time that a suite gets by default, however few its benchmarks are.
+inline constexpr Seconds min_suite_budget{10};
+
 struct CaseEstimate {
   Seconds length{};
   /// Whether every variant has been measured before. If not, the time is guessed from the FLOP.

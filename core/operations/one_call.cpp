@@ -146,8 +146,13 @@ check::Findings check_call(const campaign::Plan& plan, std::int64_t calls) {
 
 std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std::int64_t calls) {
   require_runnable(plan);
-  const campaign::PlannedCase& item = plan.cases.front();
-  const campaign::PlannedVariant& variant = plan.variants.front();
+  return standalone_worker_argv(plan, plan.cases.front(), plan.variants.front(), calls);
+}
+
+std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan,
+                                                const campaign::PlannedCase& item,
+                                                const campaign::PlannedVariant& variant,
+                                                std::int64_t calls) {
   std::string frames;
   for (const protocol::Request& request : std::vector<protocol::Request>{
            protocol::OpenDevice{variant.device.choice},

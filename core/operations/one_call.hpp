@@ -31,6 +31,11 @@ check::Findings check_call(const campaign::Plan& plan, std::int64_t calls);
 
 /// Writes the requests that a runner would send to a file, and returns the argv of a worker that
 /// replays them on its own.
+std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan,
+                                                const campaign::PlannedCase& item,
+                                                const campaign::PlannedVariant& variant,
+                                                std::int64_t calls);
+/// Does the same for the only case and variant of a plan, and throws if those cannot run.
 std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std::int64_t calls);
 
 }  // namespace decodebench::operations

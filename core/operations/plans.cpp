@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/locations.hpp"
+#include "core/suites/expand.hpp"
 #include "core/system/machine.hpp"
 #include "core/tuning/subjects.hpp"
 #include "core/workers/worker_inspector.hpp"
@@ -28,7 +29,11 @@ campaign::Plan load_plan(const CampaignRequest& request) {
 }
 
 campaign::Plan load_plan(const CampaignRequest& request, campaign::Inspector& inspector) {
-  return campaign::load_campaign(campaign_file(request.campaign), request.options, inspector);
+  campaign::Plan plan =
+      campaign::load_campaign(campaign_file(request.campaign), request.options, inspector);
+  // A revision's suites are listed later, once its environment leads to its own code.
+  if (!request.options.tree) suites::expand_suites(plan);
+  return plan;
 }
 
 void apply_tuning(campaign::Plan& plan, const std::filesystem::path& store, bool to_all) {

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/revisions/pairing.hpp"
+#include "core/suites/expand.hpp"
 #include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::operations {
@@ -20,7 +21,9 @@ campaign::Plan plan_in(const RaceRequest& request,
   relocated.options.tree = tree;
   if (!request.commands) return load_plan(relocated);
   workers::WorkerInspector inspector;
-  return campaign::plan_commands(*request.commands, relocated.options, inspector);
+  campaign::Plan plan = campaign::plan_commands(*request.commands, relocated.options, inspector);
+  if (!tree) suites::expand_suites(plan);
+  return plan;
 }
 
 }  // namespace
@@ -40,6 +43,13 @@ RevisionRaces::RevisionRaces(const RaceRequest& request, Progress& progress)
   if (!request.commands) std::ignore = read_text(request.campaign, campaign::max_file_bytes);
   if (repository_.is_dirty_at(range_.newer.commit.hash))
     progress.notice("Your checkout has changes that are not committed, and they are left out.");
+}
+
+campaign::Plan RevisionRaces::plan(const revisions::Revision& older,
+                                   const revisions::Revision& newer) {
+  campaign::Plan paired = isolation_.plan(older, newer);
+  suites::expand_suites(paired);
+  return paired;
 }
 
 revisions::Side RevisionRaces::side_of(const revisions::Revision& revision) try {

@@ -26,9 +26,7 @@ class RevisionRaces {
   /// Builds both revisions and plans their race. Throws a VariantError if a build fails. Throws an
   /// InputError if the campaign does not suit a revision, or a revision cannot be made to run its
   /// own code.
-  campaign::Plan plan(const revisions::Revision& older, const revisions::Revision& newer) {
-    return isolation_.plan(older, newer);
-  }
+  campaign::Plan plan(const revisions::Revision& older, const revisions::Revision& newer);
   revisions::WorkTrees& trees() { return trees_; }
 
  private:

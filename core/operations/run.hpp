@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/analysis/gates.hpp"
-#include "core/operations/estimate.hpp"
 #include "core/operations/plans.hpp"
+#include "core/operations/progress.hpp"
 
 namespace decodebench::operations {
 
@@ -17,29 +17,7 @@ struct RunRequest : CampaignRequest {
   bool resume = false;
   /// how much of the run to load for the summary
   store::Store::Detail detail = store::Store::Detail::samples;
-};
-
-/// A plan, with an estimate of how long it will take.
-struct Forecast {
-  campaign::Plan plan;
-  std::vector<CaseEstimate> estimates;  ///< cover only the work that is left
-};
-
-/// Receives the progress of a run. Cases are numbered as in the plan.
-class Progress {
- public:
-  virtual ~Progress() = default;
-
-  /// Reports what the user must see even in a quiet run, such as a wait for a device.
-  virtual void notice(const std::string& line) = 0;
-  /// Reports what a quiet run leaves out, such as the start of a revision's build.
-  virtual void info(const std::string& line) { notice(line); }
-  /// Called when measuring starts. `forecast` stays valid until the run ends.
-  virtual void began(const Forecast& forecast) = 0;
-  virtual void case_began(std::size_t index) = 0;
-  virtual void step(const std::string& activity) = 0;
-  virtual void case_time_left(Seconds left) = 0;
-  virtual void case_ended(const CaseRecord& record) = 0;
+  bool profile = false;
 };
 
 struct RunResult {

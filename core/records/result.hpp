@@ -133,6 +133,24 @@ struct TaskRecord {
   std::vector<std::pair<Values, double>> tried = {};
 };
 
+/// The start of a result's remark that says why it could not be profiled.
+inline constexpr std::string_view no_profile_remark = "no profile: ";
+/// A result's remark that its profile found no difference from the baseline's code.
+inline constexpr std::string_view same_code_remark =
+    "The functions that it ran have the same machine code on both sides, so a change comes from "
+    "their data, or from where they lie in memory.";
+
+inline std::string innermost_function(const std::string& stack) {
+  return stack.substr(stack.rfind(';') + 1);
+}
+
+/// Sums a profile by function, leaving out the functions that each one calls.
+inline Numbers self_times(const Numbers& profile) {
+  Numbers by_function;
+  for (const auto& [stack, amount] : profile) by_function[innermost_function(stack)] += amount;
+  return by_function;
+}
+
 struct ResultRecord {
   std::string variant;  ///< The variant's name in the campaign.
   bool baseline = false;
@@ -164,6 +182,9 @@ struct ResultRecord {
   Numbers counters;   ///< The variant's counters at the end of the last replicate.
   Numbers spans;      ///< The seconds that one warm call spent in each kind of span.
   NumberList layers;  ///< The seconds that one warm call spent in each layer.
+  /// From --profile, the seconds of one call in each call stack. A stack is its functions,
+  /// outermost first, joined by ";".
+  Numbers profile;
   /// The device's bandwidth in a plain copy, counting both reads and writes.
   std::optional<double> peak_bytes_per_s;
   std::vector<ColdTime> cold;

@@ -41,17 +41,21 @@ enum class Stop : std::uint8_t {
   skipped,   ///< The campaign skips the case.
   declined,  ///< The workload declined the case.
   trials,    ///< The case is a tuning's task, which had trials but no race.
-  imported
+  imported,
+  verdict  ///< The case is a suite's benchmark, and its verdict was beyond doubt.
 };
-inline constexpr std::array<std::string_view, 10> stop_names{
-    "",        "precision", "time_budget", "iterations", "replicates",
-    "failure", "skipped",   "declined",    "trials",     "imported"};
+inline constexpr std::array<std::string_view, 11> stop_names{
+    "",        "precision", "time_budget", "iterations", "replicates", "failure",
+    "skipped", "declined",  "trials",      "imported",   "verdict"};
 inline std::string name_of(Stop stop) {
   return std::string(stop_names.at(static_cast<std::size_t>(stop)));
 }
 
 /// The start of a case's remark that its calls were slow enough for slices, but ran whole.
 inline constexpr std::string_view whole_calls_remark = "Whole calls were paired, and not slices";
+
+/// The key in a case's settings that names its framework, if the case is a benchmark of a suite.
+inline constexpr const char* framework_key = "measure.framework";
 
 struct CaseRecord {
   std::int64_t position = 0;  ///< The case's index in the campaign.
@@ -73,6 +77,7 @@ struct CaseRecord {
   std::vector<ResultRecord> results;
   CaseProgress progress;
 
+  [[nodiscard]] bool is_benchmark() const { return settings.contains(framework_key); }
   [[nodiscard]] bool is_finished() const { return stopped_by != Stop::not_yet; }
   /// Returns the baseline's result, or null if the case has none.
   [[nodiscard]] const ResultRecord* baseline() const {

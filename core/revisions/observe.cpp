@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/locations.hpp"
 #include "core/commands/command_run.hpp"
+#include "core/suites/frameworks.hpp"
 #include "core/workers/debug_command.hpp"
 
 namespace decodebench::revisions {
@@ -42,6 +43,21 @@ std::string watch_command(const system::FileTrace& trace, const campaign::Comman
   std::error_code ignored;
   for (const fs::path& file : new_files) fs::remove(file, ignored);
   return run->answer.is_checked() ? run->answer.hash() : "";
+}
+
+/// Returns the command, or one that runs each benchmark briefly if it is a suite. A failing
+/// benchmark is left for the race to report.
+campaign::Command shortened_if_suite(campaign::Command command,
+                                     const campaign::Settings& settings) {
+  commands::Setups setups;
+  const std::optional<suites::ListedSuite> listed = suites::list_suite(command, settings, setups);
+  if (!listed || (std::ranges::none_of(listed->listing.broken, &suites::BrokenPart::is_reported) &&
+                  listed->listing.benchmarks.empty()))
+    return command;
+  command.text = listed->framework->rehearsal(listed->suite);
+  command.compares_output = false;
+  command.ignores_failure = true;
+  return command;
 }
 
 void watch_plugin(const system::FileTrace& trace, const campaign::Plan& plan,
@@ -87,7 +103,8 @@ Observation observe(const Side& side, const std::vector<std::size_t>& variants) 
       if (variant.planning_failure) throw Failure(*variant.planning_failure);
       if (!plan.has_commands()) return watch_plugin(trace, plan, item, variant);
       seen.answers[{case_index, variant_index}] =
-          watch_command(trace, make_command(plan, item, variant), item.settings.timeout);
+          watch_command(trace, shortened_if_suite(make_command(plan, item, variant), item.settings),
+                        item.settings.timeout);
     } catch (const Failure& failure) {
       seen.has_failure = true;
       // A command that fails only in its first run must not pass, so it gets an answer that matches

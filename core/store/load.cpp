@@ -78,6 +78,9 @@ void load_samples(const Database& database, std::int64_t id, ResultRecord& resul
        row.step();) {
     result.layers.emplace_back(row.text("name"), row.real_or_none("wall_s").value_or(NAN));
   }
+  for (Statement row = database.query("SELECT * FROM raw_profiles WHERE result_id = ?", {id});
+       row.step();)
+    result.profile[row.text("stack")] = row.real("wall_s");
 }
 
 void load_task_trials(const Database& database, std::int64_t result, TaskRecord& task) {

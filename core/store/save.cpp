@@ -85,6 +85,11 @@ void put_metrics(const Database& database, std::int64_t id, const ResultRecord& 
   for (const auto& [name, value] : result.layers) layer.with({id, position++, name, value}).step();
 }
 
+void put_profile(const Database& database, std::int64_t id, const Numbers& profile) {
+  Statement row(database, "INSERT OR REPLACE INTO raw_profiles VALUES (?,?,?)");
+  for (const auto& [stack, seconds] : profile) row.with({id, stack, seconds}).step();
+}
+
 void put_task_trials(const Database& database, std::int64_t id, const TaskRecord& task) {
   Statement trial(database, "INSERT OR REPLACE INTO raw_task_trials VALUES (?,?,?,?)");
   std::int64_t position = 0;
@@ -172,6 +177,7 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
   const std::int64_t id = upsert(database, "raw_results", "case_id, position", row);
   put_samples(database, id, result);
   put_metrics(database, id, result);
+  if (!result.profile.empty()) put_profile(database, id, result.profile);
   if (result.task) put_task_trials(database, id, *result.task);
   if (result.thumbnails) put_thumbnails(database, id, *result.thumbnails);
 }

@@ -434,10 +434,25 @@ FROM raw_changes JOIN raw_runs AS run ON run.id = run_id
      JOIN raw_runs AS previous ON previous.id = previous_run_id;
 )sql";
 
+constexpr std::string_view version_6 = R"sql(
+CREATE TABLE raw_profiles (
+  result_id INTEGER NOT NULL REFERENCES raw_results ON DELETE CASCADE,
+  stack     TEXT NOT NULL,  -- functions, outermost first, joined by ';'
+  wall_s    REAL NOT NULL,
+  PRIMARY KEY (result_id, stack)
+);
+
+CREATE VIEW profiles AS
+SELECT result_id, run_id, c.name AS case_name, variant, stack, wall_s
+FROM raw_profiles JOIN raw_results AS r ON r.id = result_id
+     JOIN raw_cases AS c ON c.id = case_id;
+)sql";
+
 }  // namespace
 
 std::span<const std::string_view> migrations() {
-  static constexpr std::array steps{version_1, version_2, version_3, version_4, version_5};
+  static constexpr std::array steps{version_1, version_2, version_3,
+                                    version_4, version_5, version_6};
   return steps;
 }
 

@@ -82,12 +82,14 @@ def race(
     label: str | None = None,
     vary_inputs: bool = True,
     quiet: bool = False,
+    profile: bool = False,
     **settings: Any,
 ) -> Race:
     """Races the functions on the same arguments. The first is the baseline, and gives the right answers.
 
     `inputs` is one argument, a tuple of them, or a function that draws them from a numpy.random.Generator.
     `settings` are those of a campaign's case, such as time_budget="10s" or tolerance=1e-3.
+    With `profile`, the summary also shows the functions whose time changed most. That needs py-spy.
     """
     from decodebench._race.arguments import Arguments
     from decodebench._race.state import CallerState
@@ -118,6 +120,8 @@ def race(
     files["race.yaml"] = json.dumps({**campaign, "variants": variants, "cases": [case]}, ensure_ascii=False).encode()
     store = Path(db).expanduser().absolute()
     flags = ["--interpreter", sys.executable, "--format=json", *([f"--label={label}"] if label else [])]
+    if profile:
+        flags.append("--profile")
     with race_folder(files) as folder:
         summary = output_of("run", folder / "race.yaml", "--db", store, *flags, show_progress=not quiet)
     return Race(json.loads(summary), store)

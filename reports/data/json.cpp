@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/analysis/profiles.hpp"
+
 namespace decodebench::reports {
 
 Json run_json(const RunRecord& run) {
@@ -59,6 +61,16 @@ void add_speedup(Json& json, const std::optional<Speedup>& speedup) {
   const auto median = speedup ? speedup->estimate.overruled_median : std::nullopt;
   json["overruled_median_speedup"] = median ? Json(std::exp(*median)) : Json();
   json["reason"] = text_or_null(speedup ? inconclusive_reason(*speedup) : "");
+}
+
+void add_profile(Json& json, const analysis::CaseSummary& item,
+                 const analysis::ResultSummary& result) {
+  const Numbers& before = item.result_of(item.baseline)->record.profile;
+  if (before.empty() || result.record.profile.empty()) return;
+  for (const analysis::FunctionTimes& times :
+       analysis::changed_functions(before, result.record.profile))
+    json["profile"] += Json{
+        {"function", times.function}, {"baseline_s", times.before}, {"variant_s", times.after}};
 }
 
 }  // namespace decodebench::reports

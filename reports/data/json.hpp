@@ -1,6 +1,7 @@
 // Helpers that all the JSON outputs share.
 #pragma once
 
+#include "core/analysis/summary.hpp"
 #include "core/base/value_json.hpp"
 #include "reports/document/formatting.hpp"
 
@@ -27,5 +28,10 @@ void add_speedup(Json& json, const std::optional<Speedup>& speedup);
 inline std::string dump(const Json& document) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
+
+/// Adds `profile`, the functions whose time changed most, if the result and its baseline were
+/// profiled.
+void add_profile(Json& json, const analysis::CaseSummary& item,
+                 const analysis::ResultSummary& result);
 
 }  // namespace decodebench::reports

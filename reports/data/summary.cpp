@@ -111,6 +111,7 @@ Json comparison_json(const CaseSummary& item, const ResultSummary& result) {
   add_speedup(json, result.speedup);
   json["replicates"] = result.speedup->estimate.replicates;
   json["coarser"] = result.coarser;
+  add_profile(json, item, result);
   json["metrics"] = Json::object();
   for (const auto& [name, ratio] : result.metric_ratios) {
     json["metrics"][name] = {{"ratio", ratio.value},

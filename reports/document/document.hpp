@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "core/analysis/profiles.hpp"
 #include "reports/document/chart.hpp"
 #include "reports/document/speedups.hpp"
 
@@ -87,7 +88,7 @@ struct Table {
   }
 };
 
-// Only HTML shows the next six kinds of block.
+// Only HTML shows the next seven kinds of block.
 
 struct Failures {
   std::vector<SpeedupTable::Row> rows;
@@ -106,6 +107,11 @@ struct Legend {
 struct Charts {
   std::vector<Chart> charts;
   std::vector<Distribution> distributions;
+};
+
+/// A differential flame graph.
+struct FlameGraph {
+  analysis::CallNode root;
 };
 
 struct Pictures {
@@ -137,7 +143,7 @@ struct Group {
 
 struct Block {
   std::variant<Heading, Paragraph, List, Code, Conclusion, Table, SpeedupTable, Failures,
-               DefinitionList, Legend, Charts, Pictures, ColourScale, Group>
+               DefinitionList, Legend, Charts, FlameGraph, Pictures, ColourScale, Group>
       content;
   Media media = textual | html;
 };

@@ -62,6 +62,7 @@ Document document_of(const operations::Bisection& bisection) {
                                 bisection.merge_note.empty() ? nowhere : textual},
                                {table},
                                {obstacles}});
+  if (bisection.profiled) add_profiles(blocks, *bisection.profiled);
   return {.blocks = std::move(blocks)};
 }
 

@@ -41,6 +41,9 @@ std::string missing_shards_text(const Sharding& sharding) {
 std::vector<std::string> cautions(const analysis::Summary& summary) {
   const RunRecord& run = summary.run;
   std::vector lines(summary.device_cautions.begin(), summary.device_cautions.end());
+  if (std::ranges::any_of(summary.cases,
+                          [](const CaseSummary& item) { return item.record.is_benchmark(); }))
+    lines.emplace_back("The times are the suite's own, and its answers were not checked.");
   if (run.is_shard()) {
     lines.push_back(fmt::format("This is shard {} of {}; 'merge' joins it to the others.",
                                 run.measured().sharding->parts.begin()->first,
@@ -162,7 +165,10 @@ std::vector<std::string> result_notes(const ResultSummary& result) {
     notes.push_back(fmt::format("the device was throttled in {} of {} samples",
                                 result.throttled_samples, result.record.samples.size()));
   }
-  notes.insert(notes.end(), result.record.remarks.begin(), result.record.remarks.end());
+  std::ranges::copy_if(
+      result.record.remarks, std::back_inserter(notes), [](const std::string& remark) {
+        return !remark.starts_with(no_profile_remark) && remark != same_code_remark;
+      });
   return notes;
 }
 

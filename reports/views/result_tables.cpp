@@ -161,7 +161,7 @@ void add_result_tables(Blocks& blocks, const Summary& summary) {
   const RunRecord& run = summary.run;
   if (run.as_tuning() != nullptr) return;
   const bool by_case = is_listed_by_case(run);
-  if (by_case) blocks.push_back({details_table(summary), terminal});
+  if (by_case && !is_suite(summary)) blocks.push_back({details_table(summary), terminal});
   const Table results = results_table(summary);
   // A long table is left out of Markdown, since a comment on GitHub holds 65,536 characters.
   const Media details_if_short = results.rows.size() <= 150 ? markdown_details : nowhere;

@@ -10,9 +10,13 @@ namespace decodebench::reports {
 namespace {
 
 /// Says why a result has no speedup. Empty if it has a time and the run compares nothing.
-std::string no_speedup_reason(const Summary& summary, const ResultSummary& result,
-                              const SpeedupTable& table) {
+std::string no_speedup_reason(const Summary& summary, const CaseSummary& item,
+                              const ResultSummary& result, const SpeedupTable& table) {
   const ResultRecord& record = result.record;
+  if (item.record.is_benchmark() && !record.baseline) {
+    if (record.excluded) return "removed";
+    if (result.times && item.result_of(item.baseline)->record.excluded) return "added";
+  }
   if (result.times) return table.has_speedups ? table.baseline + " has no time" : "";
   const bool unraced = summary.run.as_tuning() != nullptr && !is_failure(record.status);
   return fmt::format("{}; {}", unraced ? "not raced" : name_of(record.status),
@@ -28,7 +32,12 @@ SpeedupTable speedup_table(const Summary& summary) {
                                                                  : "time",
                      .has_speedups = tuned || (!summary.overall.empty() && is_listed_by_case(run)),
                      .imported = !run.is_measured()};
-  for (const CaseSummary& item : summary.cases) {
+  std::vector<const CaseSummary*> cases = worst_first(summary);
+  if (!is_suite(summary) || !summary.machines.empty())
+    std::ranges::sort(cases);  // the run's own order
+  for (const CaseSummary* listed : cases) {
+    const CaseSummary& item = *listed;
+    const bool is_benchmark = item.record.is_benchmark();
     const ResultSummary* baseline = item.result_of(item.baseline);
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
@@ -36,18 +45,19 @@ SpeedupTable speedup_table(const Summary& summary) {
           .case_name = item.record.name,
           .variant = record.variant,
           .speedup = result.speedup,
-          .verdict = !result.speedup ? no_speedup_reason(summary, result, table)
+          .verdict = !result.speedup ? no_speedup_reason(summary, item, result, table)
                                      : verdict_text(*result.speedup, run.is_measured()) +
                                            (result.coarser ? ", but coarser" : ""),
           .status = record.status,
           .is_baseline = &result == baseline,
           .case_is_skipped = item.record.stopped_by == Stop::skipped,
           .memory = result.times ? bytes_cell(record.peak_bytes).text : "",
-          .output = output_text(result, run),
+          .output =
+              is_benchmark && record.status == Status::ok ? "unchecked" : output_text(result, run),
           .message = record.message,
           .log = record.log,
           .debug_command = record.debug_command,
-          .notes = result_notes(result)});
+          .notes = is_benchmark ? std::vector<std::string>{} : result_notes(result)});
       if (baseline != nullptr && baseline->times) row.baseline_time = baseline->times->median;
       if (result.times) row.time = result.times->median;
       for (const analysis::MachineGroup& group : summary.machines) {
@@ -68,6 +78,10 @@ Block conclusion_cards(const Summary& summary) {
   for (const Overall& overall : summary.overall) {
     const bool is_informative = run.tunings().empty() || overall.compared > 0;
     has_html_card = has_html_card || is_informative;
+    if (is_suite(summary)) {
+      cards.push_back({suite_conclusion(overall, summary)});
+      continue;
+    }
     cards.push_back({Conclusion{overall.variant, overall.speedup,
                                 overall.failures > 0 ? "Failed" : "No comparison",
                                 verdict_class(overall.speedup, overall.failures > 0),
@@ -183,8 +197,10 @@ Document document_of(const Summary& summary) {
     blocks.push_back({Paragraph{line}, textual});
   if (speedups.has_speedups) {
     for (const Overall& overall : summary.overall)
-      blocks.push_back(
-          {Paragraph{conclusion_text(overall, run) + " " + target_text(overall, run)}, image});
+      blocks.push_back({Paragraph{(is_suite(summary) ? suite_conclusion(overall, summary).sentence
+                                                     : conclusion_text(overall, run)) +
+                                  " " + target_text(overall, run)},
+                        image});
   }
   if (tuned) blocks.push_back({List{winner_notes(summary)}, html});
   blocks.insert(blocks.end(),
@@ -201,11 +217,13 @@ Document document_of(const Summary& summary) {
                   ? "Over " + speedups.baseline +
                         ". A verdict needs the whole interval to clear the case's threshold."
                   : "The median time of one call.",
-              {{speedups, html | image | (by_case ? terminal : nowhere) |
+              {{speedups, html | image | (by_case && !is_suite(summary) ? terminal : nowhere) |
                               (summary.overall.empty() ? nowhere : markdown)},
                {truncated_list(slicing_notes(summary)), html | terminal | markdown_details},
                notes_table(speedups)},
               tuned ? image : textual | html | image));
+  if (is_suite(summary)) std::ranges::move(suite_tables(speedups), std::back_inserter(blocks));
+  add_profiles(blocks, summary);
   add_pictures(blocks, summary);
   add_sweeps(blocks, summary);
   add_timing_charts(blocks, summary);

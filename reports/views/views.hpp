@@ -25,6 +25,15 @@ Document series_document(const analysis::SeriesHistory& trend);
 /// Adds links from a run's page to the index, and to the series of each of its results.
 void link_to_history(Document& document, std::int64_t run, const analysis::History& history);
 
+/// Whether any of the run's cases is a benchmark of a suite.
+bool is_suite(const analysis::Summary& summary);
+/// Returns the cases with the largest slowdowns first, then the gains, and then the others.
+std::vector<const analysis::CaseSummary*> worst_first(const analysis::Summary& summary);
+/// Names the benchmarks that changed, failed, or exist on one side only.
+Conclusion suite_conclusion(const analysis::Overall& overall, const analysis::Summary& summary);
+/// Returns one table of the benchmarks for a terminal, and then the details of each failure.
+Blocks suite_tables(const SpeedupTable& speedups);
+
 /// These append the later sections of a run's document. A section with no data is left out.
 void add_tunings(Blocks& blocks, const analysis::Summary& summary, const SpeedupTable& speedups);
 void add_knobs(Blocks& blocks, const analysis::Summary& summary);
@@ -32,6 +41,7 @@ void add_sweeps(Blocks& blocks, const analysis::Summary& summary);
 void add_metrics_and_layers(Blocks& blocks, const analysis::Summary& summary);
 void add_timing_charts(Blocks& blocks, const analysis::Summary& summary);
 void add_result_tables(Blocks& blocks, const analysis::Summary& summary);
+void add_profiles(Blocks& blocks, const analysis::Summary& summary);
 void add_pictures(Blocks& blocks, const analysis::Summary& summary);
 void add_provenance(Blocks& blocks, const analysis::Summary& summary);
 

@@ -7,6 +7,7 @@
 #include "core/pictures/thumbnails.hpp"
 #include "reports/assets/assets.hpp"
 #include "reports/plot/charts.hpp"
+#include "reports/plot/flame.hpp"
 #include "reports/writers/html_tables.hpp"
 #include "reports/writers/writers.hpp"
 
@@ -124,6 +125,8 @@ Markup html_of(const Charts& charts) {
   for (const Chart& chart : charts.charts) body += plot::draw(chart);
   return div_unless_empty("charts", body);
 }
+
+Markup html_of(const FlameGraph& graph) { return plot::draw_flame_graph(graph.root); }
 
 std::string data_uri(const std::string& png) {
   namespace iterators = boost::archive::iterators;

@@ -108,6 +108,7 @@ class SuitePasses {
     if (may_extend_) budget_ = std::max(budget_, 2 * spent());
     while (!open_.empty() && spent() < budget_) {
       std::vector<double> changes;
+      changes.reserve(open_.size());
       for (const std::size_t index : open_)
         changes.push_back(method::plausible_change(run_.cases[index]));
       std::vector<std::size_t> due = method::most_doubtful(changes);

@@ -189,6 +189,7 @@ class VariantProfiler {
     } while (steady_now() < end);
 
     std::vector<double> cpu_times;
+    cpu_times.reserve(result_.samples.size());
     for (const Sample& sample : result_.samples)
       cpu_times.push_back(sample.timing.metric("cpu_s").value_or(call_.count()));
     const Seconds busy = std::min(Seconds(stats::median(cpu_times)), call_);

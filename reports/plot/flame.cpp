@@ -13,6 +13,14 @@ using analysis::CallNode;
 
 constexpr int frame_height = 19;
 
+/// Returns the text for a box of this width. A narrow one drops the function's namespaces.
+std::string label_for(const std::string& function, double percent) {
+  if (percent < 2) return "";
+  const std::size_t scope = function.rfind("::", function.find('<'));
+  const bool fits = static_cast<double>(function.size()) < 1.4 * percent;
+  return shortened(fits || scope == std::string::npos ? function : function.substr(scope + 2), 160);
+}
+
 struct FlameDrawer {
   /// Draws a function at `left`, a percentage of the width, and then its callees.
   void draw(const CallNode& node, double left, int row) {
@@ -29,8 +37,7 @@ struct FlameDrawer {
         R"(<svg x="{:.2f}%" y="{}" width="{:.2f}%" height="{}"><title>{}: {} before, {} after</title><rect width="100%" height="100%" class="frame"/><rect width="100%" height="100%" class="{}" fill-opacity="{:.2f}"/><text x="4" y="13">{}</text></svg>)",
         left, row * frame_height, percent, frame_height - 1, shortened(times.function, 300),
         format_time(Seconds(times.before)), format_time(Seconds(times.after)),
-        times.change() > 0 ? "grew" : "shrank", 0.7 * strength,
-        percent < 2 ? "" : shortened(times.function, 160));
+        times.change() > 0 ? "grew" : "shrank", 0.7 * strength, label_for(times.function, percent));
     rows = std::max(rows, row + 1);
     for (const CallNode& callee : node.callees) {
       draw(callee, left, row + 1);

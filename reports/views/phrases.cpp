@@ -148,8 +148,10 @@ std::string worst_psnr_text(const Summary& summary, const std::string& variant) 
   return worst && std::isfinite(*worst) ? fmt::format("{:.1f} dB", *worst) : "";
 }
 
-std::string output_text(const ResultSummary& result, const RunRecord& run) {
-  if (!run.is_measured() && result.record.status == Status::ok) return "unchecked";
+std::string output_text(const ResultSummary& result, const CaseSummary& item,
+                        const RunRecord& run) {
+  if ((!run.is_measured() || item.record.is_benchmark()) && result.record.status == Status::ok)
+    return "unchecked";
   const std::optional<Accuracy>& accuracy = result.record.accuracy;
   if (!result.approximate || !accuracy) return std::string(name_of(result.record.status));
   return accuracy->psnr_db ? fmt::format("ok, {:.1f} dB", *accuracy->psnr_db) : "ok, inexact";

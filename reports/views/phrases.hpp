@@ -62,7 +62,7 @@ std::vector<std::string> slicing_notes(const Summary& summary);
 std::string worst_psnr_text(const Summary& summary, const std::string& variant);
 
 /// Fills the "output" column: the result's status, with the PSNR if its answer is approximate.
-std::string output_text(const ResultSummary& result, const RunRecord& run);
+std::string output_text(const ResultSummary& result, const CaseSummary& item, const RunRecord& run);
 /// Returns the notes on a result: why it is inconclusive, whether it stalled or was throttled, and
 /// the variant's own remarks. The result's error message is not among them.
 std::vector<std::string> result_notes(const ResultSummary& result);

@@ -40,7 +40,8 @@ Pictures pictures_of(const CaseSummary& item, const RunRecord& run) {
     last_reference = &thumbnails.expected;
     const double percent = 100 * thumbnails.largest_difference;
     pictures.groups.push_back(
-        {{thumbnails.output, shortened(result.record.variant, 48) + ": " + output_text(result, run),
+        {{thumbnails.output,
+          shortened(result.record.variant, 48) + ": " + output_text(result, item, run),
           thumbnails.full_output},
          {thumbnails.difference,
           percent < 0.01 ? "off by under 0.01%" : fmt::format("off by up to {:.3g}%", percent),

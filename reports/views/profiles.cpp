@@ -53,7 +53,8 @@ void add_profiles(Blocks& blocks, const Summary& summary) {
         caveat += " " + std::string(same_code_remark);
       cards.push_back(make_group(
           Group::Frame::card,
-          {{Paragraph{title + ". These functions' own times changed most." + caveat}, textual},
+          {{Paragraph{fmt::format("{}. These functions' own times changed most.{}", title, caveat)},
+            textual},
            {Paragraph{std::string(trim(caveat))}, caveat.empty() ? nowhere : html},
            {function_table(*baseline, result)},
            {FlameGraph{analysis::merge_call_trees(baseline->record.profile, result.record.profile)},

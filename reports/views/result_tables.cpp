@@ -43,7 +43,7 @@ std::vector<Cell> result_row(const Summary& summary, const CaseSummary& item,
       bytes_cell(times ? record.peak_bytes : std::nullopt),
       bytes_cell(times ? record.working_bytes : std::nullopt),
       error_cell(record),
-      output_text(result, summary.run),
+      output_text(result, item, summary.run),
       summary.machines.empty() ? "" : item.record.machine.host};
 }
 

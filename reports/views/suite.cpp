@@ -141,7 +141,7 @@ Conclusion suite_conclusion(const Overall& overall, const Summary& summary) {
   return {overall.variant,
           tally.largest,
           has_failed             ? "Failed"
-          : overall.compared > 0 ? "No change"
+          : overall.compared > 0 ? "No change found"
                                  : "No comparison",
           verdict_class(tally.largest, has_failed),
           changes_text(tally, overall),

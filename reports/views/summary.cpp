@@ -52,8 +52,7 @@ SpeedupTable speedup_table(const Summary& summary) {
           .is_baseline = &result == baseline,
           .case_is_skipped = item.record.stopped_by == Stop::skipped,
           .memory = result.times ? bytes_cell(record.peak_bytes).text : "",
-          .output =
-              is_benchmark && record.status == Status::ok ? "unchecked" : output_text(result, run),
+          .output = output_text(result, item, run),
           .message = record.message,
           .log = record.log,
           .debug_command = record.debug_command,

@@ -24,8 +24,8 @@ class SuiteTest : public InRepository {
                                       tools_, environment().at("PATH"))}});
   }
 
-  void must_run(const std::string& script) {
-    const Ran ran = shell(script);
+  void must_run(const std::string& lines) {
+    const Ran ran = shell(lines);
     if (ran.code != 0) throw std::runtime_error(ran.out + ran.err);
   }
 

@@ -29,7 +29,8 @@ struct SampleResult {
   std::optional<Failure> fault;      ///< why the output is wrong
   /// Set for a variant's first answer to the first check input, and for a wrong answer to either.
   std::optional<Thumbnails> thumbnails;
-  std::int64_t waits = 0;  ///< the slices that ended while the variant was not computing
+  bool wants_new_process = false;  ///< whether another sample in this replicate would be costly
+  std::int64_t waits = 0;          ///< the slices that ended while the variant was not computing
 };
 
 /// A capability of benches whose variants stay loaded in workers. Such a variant passes through

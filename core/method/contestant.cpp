@@ -161,6 +161,7 @@ Timing Contestant::run_sample(const protocol::TakeSample& request) {
 }
 
 Timing Contestant::accept(const SampleResult& sampled) {
+  wants_new_process_ = sampled.wants_new_process;
   if (sampled.accuracy) keep_worst(result_.accuracy, *sampled.accuracy);
   if (sampled.thumbnails) result_.thumbnails = sampled.thumbnails;
   if (sampled.fault) throw Failure(*sampled.fault);

@@ -47,6 +47,7 @@ class Contestant {
   /// Whether the variant has failed, or declined the case.
   [[nodiscard]] bool is_out() const { return out_; }
 
+  [[nodiscard]] bool wants_new_process() const { return wants_new_process_; }
   [[nodiscard]] std::size_t ring_size() const { return ring_size_; }
   [[nodiscard]] bool groups_calls() const { return calls_ > 1; }
   /// Whether a sample's later calls overwrite the answers of its earlier ones.
@@ -83,6 +84,7 @@ class Contestant {
   Random& random_;
   bool out_ = false;
   bool started_ = false;
+  bool wants_new_process_ = false;
   std::int64_t calls_ = 1;  // in each sample
   std::size_t ring_size_ = 1;
   Seconds call_time_{};

@@ -246,6 +246,10 @@ class Race {
     // instead.
     const bool watches_clock = is_short_ && !settings_.iterations;
     const Seconds deadline = bench_.spent() + settings_.time_budget / 4;
+    const auto is_long_enough = [&] {
+      return bench_.spent() > deadline ||
+             std::ranges::any_of(contestants_, &Contestant::wants_new_process);
+    };
     const std::int64_t rounds =
         watches_clock ? rounds_in_short_replicate
                       : rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
@@ -257,7 +261,7 @@ class Race {
       if (round % rounds_per_whole_round == first_whole_round)
         slicer_.check_against_whole_calls(active_in(group));
       if (round == rounds || active_in(group).empty() ||
-          (watches_clock && round > 0 && bench_.spent() > deadline))
+          (watches_clock && round > 0 && is_long_enough()))
         break;
       step(fmt::format("round {}/{}", round + 1, rounds));
       const std::vector<std::size_t> places = order.next(random_);

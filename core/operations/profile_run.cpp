@@ -1,6 +1,7 @@
 #include "core/operations/profile_run.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,6 +26,9 @@ using profile::Profiler;
 
 /// The time for which each variant runs under the profiler.
 constexpr Seconds profile_length{2};
+constexpr Seconds brief_length{0.001};
+/// Fewer samples than this could be chance differences between two runs.
+constexpr double min_samples = 200;
 
 /// Returns the indices of the cases to profile: slowdowns first, and then gains, each by size.
 std::vector<std::size_t> cases_to_profile(const RunRecord& run) {
@@ -101,8 +105,7 @@ class VariantProfiler {
     Numbers seconds = variant_.benchmark     ? profile_benchmark(*variant_.benchmark)
                       : plan_.has_commands() ? profile_command()
                                              : profile_plugin();
-    if (seconds.empty())
-      throw Failure(Status::error, "the profiler caught it doing no work of its own");
+    if (seconds.empty()) throw Failure(Status::error, "its work is too brief for the profiler");
     return seconds;
   }
 
@@ -120,17 +123,63 @@ class VariantProfiler {
                     commands::Step::prepare);
   }
 
-  /// Profiles a long run and a brief one, whose difference is the work that the race timed.
+  /// Profiles one run, and notes the functions that it saw.
+  Numbers record_counts(Profiler profiler, const system::Launch& launch) {
+    profile::Recording recording = record(profiler, launch);
+    symbols_ = std::move(recording.symbols);
+    return std::move(recording.stacks);
+  }
+
+  /// Profiles a brief run and a long one, whose difference is the work that the race timed. Returns
+  /// nothing if the two did about as much.
   template <class MakeLaunch>
-  [[nodiscard]] Numbers profile_repeated_work(Profiler profiler, const MakeLaunch& launch_for) {
-    auto [full, symbols] = record(profiler, launch_for(std::max(profile_length, 5 * call_)));
-    symbols_ = std::move(symbols);
+  Numbers count_extra_work(Profiler profiler, const MakeLaunch& launch_for) {
+    const Numbers brief = record_counts(profiler, launch_for(brief_length));
+    Numbers full = record_counts(profiler, launch_for(std::max(profile_length, 5 * call_)));
     // Python's imports vary too much in length to be subtracted.
     std::erase_if(full, [](const auto& stack) {
       return stack.first.find("<frozen importlib") != std::string::npos;
     });
-    return profile::share_out(
-        profile::without_start(full, record(profiler, launch_for(Seconds(0.001))).stacks), call_);
+    const Numbers extra = profile::without_start(full, brief);
+    return profile::total_of(extra) < min_samples ? Numbers{} : extra;
+  }
+
+  /// Profiles runs until they have given enough samples inside the framework's runner, and counts
+  /// those.
+  Numbers count_within_runner(Profiler profiler, const system::Launch& launch,
+                              const suites::Framework& framework) {
+    const RE2 runner(framework.runner_pattern, RE2::Latin1);
+    Numbers counts;
+    for (const Seconds end = steady_now() + 3 * profile_length;
+         steady_now() < end && profile::total_of(counts) < 4 * min_samples;) {
+      for (const auto& [stack, count] : record_counts(profiler, launch)) {
+        if (RE2::PartialMatch(stack, runner)) counts[stack] += count;
+      }
+    }
+    return counts;
+  }
+
+  /// Throws if the benchmark stops its clock for most of its work, which would then take the blame.
+  void require_mostly_timed(const suites::Framework& framework, suites::TimedRun run) const {
+    const auto time_run = [&](Seconds length) {
+      const system::TemporaryFolder folder;
+      run.length = length;
+      run.folder = folder.path();
+      const Seconds began = steady_now();
+      const std::vector<suites::Reading> readings =
+          framework.read(run, suites::capture(framework.launch(run)));
+      return std::pair(steady_now() - began, readings);
+    };
+    const Seconds length = std::max(profile_length / 8, 2 * call_);
+    const Seconds start = time_run(brief_length).first;
+    const auto [taken, readings] = time_run(length);
+    // A framework's search for the number of iterations takes up to twice the length.
+    const bool overruns = taken - 1.5 * start > 6 * length * static_cast<double>(readings.size());
+    if (overruns ||
+        (!readings.empty() && readings.front().timed_total.value_or(length) < length / 4))
+      throw Failure(Status::error,
+                    "most of its work is set-up that it does not time, and a profiler cannot tell "
+                    "that from the rest");
   }
 
   [[nodiscard]] Numbers profile_benchmark(const campaign::Benchmark& benchmark) {
@@ -138,11 +187,20 @@ class VariantProfiler {
     const suites::Framework& framework = suites::framework_named(benchmark.framework);
     const system::TemporaryFolder folder;
     const std::optional<system::LaunchedCommand> prepared = prepare(command);
-    return profile_repeated_work(
-        &framework == &suites::pytest_benchmark ? Profiler::py_spy : Profiler::perf,
-        [&](Seconds length) {
-          return framework.launch({command, benchmark, length, timeout(), folder.path()});
-        });
+    const auto launch_for = [&](Seconds length) {
+      return framework.launch({command, benchmark, length, timeout(), folder.path()});
+    };
+    if (&framework == &suites::pytest_benchmark)
+      return profile::share_out(
+          count_within_runner(Profiler::py_spy, launch_for(profile_length), framework), call_);
+    require_mostly_timed(framework, {command, benchmark, {}, timeout(), {}});
+    // The difference of two runs includes the benchmark's other threads, but is empty if it fixes
+    // its own number of iterations.
+    const Numbers extra = count_extra_work(Profiler::perf, launch_for);
+    return profile::share_out(
+        extra.empty() ? count_within_runner(Profiler::perf, launch_for(profile_length), framework)
+                      : extra,
+        call_);
   }
 
   [[nodiscard]] Numbers profile_plugin() {
@@ -151,12 +209,13 @@ class VariantProfiler {
                     "a profiler sees only the CPU, and it runs on " + variant_.device.label());
     if (case_.settings.stage != Stage::run)
       throw Failure(Status::error, "only the stage 'run' can be profiled");
-    return profile_repeated_work(
+    const Numbers extra = count_extra_work(
         variant_.info.interpreter.empty() ? Profiler::perf : Profiler::py_spy, [&](Seconds length) {
           const auto calls = static_cast<std::int64_t>(std::clamp(length / call_, 1.0, 1e9));
           return system::Launch{standalone_worker_argv(plan_, case_, variant_, calls),
                                 std::filesystem::current_path(), variant_.process_env(), timeout()};
         });
+    return profile::share_out(extra, call_);
   }
 
   /// A profiler sees only CPU time, so the rest of a command's time is shown as waiting.
@@ -183,9 +242,7 @@ class VariantProfiler {
                            {"sh", "-c", R"(i=$0; while [ $((i -= 1)) -ge 0 ]; do "$@"; done)",
                             std::to_string(runs)});
       }
-      profile::Recording recording = record(profiler, launch);
-      for (const auto& [stack, count] : recording.stacks) counts[stack] += count;
-      symbols_ = std::move(recording.symbols);
+      for (const auto& [stack, count] : record_counts(profiler, launch)) counts[stack] += count;
     } while (steady_now() < end);
 
     std::vector<double> cpu_times;

@@ -7,6 +7,12 @@
 
 namespace decodebench::profile {
 
+double total_of(const Numbers& counts) {
+  double total = 0;
+  for (const auto& [stack, count] : counts) total += count;
+  return total;
+}
+
 Numbers without_start(const Numbers& full, const Numbers& brief) {
   const Numbers in_full = self_times(full);
   Numbers in_brief = self_times(brief);
@@ -25,8 +31,7 @@ Numbers share_out(const Numbers& counts, Seconds call) {
   constexpr std::size_t max_stacks = 1000;
   NumberList heaviest_first(counts.begin(), counts.end());
   std::ranges::stable_sort(heaviest_first, std::greater(), &NumberList::value_type::second);
-  double total = 0;
-  for (const auto& [stack, count] : counts) total += count;
+  const double total = total_of(counts);
   Numbers seconds;
   for (std::size_t i = 0; i < heaviest_first.size(); ++i) {
     const auto& [stack, count] = heaviest_first[i];

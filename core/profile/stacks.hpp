@@ -6,6 +6,8 @@
 
 namespace decodebench::profile {
 
+double total_of(const Numbers& counts);
+
 /// Removes the samples that belong to a program's start. `brief` is a profile of the same program
 /// doing almost no work. Each function loses as many samples as it has there, and all of them if
 /// little would be left.

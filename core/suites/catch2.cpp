@@ -156,9 +156,13 @@ std::vector<Reading> read_catch2(const TimedRun& run, const Captured& process) {
 
 }  // namespace
 
-const Framework catch2{"catch2",         R"(benchmark name +samples +iterations)",
-                       is_catch2,        list_catch2,
-                       catch2_rehearsal, launch_catch2,
+const Framework catch2{"catch2",
+                       R"(benchmark name +samples +iterations)",
+                       R"(Catch::Benchmark::)",
+                       is_catch2,
+                       list_catch2,
+                       catch2_rehearsal,
+                       launch_catch2,
                        read_catch2};
 
 }  // namespace decodebench::suites

@@ -75,7 +75,8 @@ Listing list_cargo_benches(const Suite& suite) {
        "-Z", "-j", "-p"});
   if (operands.back().text != "bench") passed_on.push_back(operands.back());
 
-  std::map<std::string, Invocation> programs;  // by name, since cargo reports them in any order
+  // These are sorted by target and package, since cargo reports them in any order.
+  std::map<std::pair<std::string, std::string>, Invocation> programs;
   for (const std::string& line : split(
            suite.run(cargo.line({"--no-run", "--message-format=json"})).printed_or_throw(), '\n')) {
     const auto message = importers::Json::parse(line, nullptr, false);
@@ -83,14 +84,24 @@ Listing list_cargo_benches(const Suite& suite) {
     if (!is_criterion_program(file)) continue;
     const std::string package = shell_quote(
         std::filesystem::path(importers::text_at(message, "manifest_path")).parent_path().string());
-    programs[std::filesystem::path(file).filename()] = {
+    programs[{importers::text_at(importers::member(message, "target"), "name"), package}] = {
         fmt::format("{}cd {} && CARGO_MANIFEST_DIR={} ", cargo.before, package, package),
         cargo.wrappers,
         {shell_quote(file), file},
         passed_on};
   }
   Listing listing;
-  for (const auto& [name, program] : programs) list_criterion_program(suite, program, listing);
+  std::vector<std::string> targets;
+  for (const auto& [key, program] : programs) {
+    list_criterion_program(suite, program, listing);
+    targets.resize(listing.benchmarks.size(), key.first);
+  }
+  // Benchmarks of one name in different targets must not be matched by their order.
+  const std::vector<std::string> names = names_of(listing.benchmarks);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (std::ranges::count(names, names[i]) > 1)
+      listing.benchmarks[i].name = targets[i] + "/" + names[i];
+  }
   return listing;
 }
 
@@ -135,7 +146,10 @@ std::vector<Reading> read_criterion(const TimedRun& run, const Captured& process
         sum += importers::number_in(value);
       return sum;
     };
-    readings.push_back({"", {Seconds(1e-9 * total("times") / total("iters"))}});
+    readings.push_back({"",
+                        {Seconds(1e-9 * total("times") / total("iters"))},
+                        {},
+                        Seconds(1e-9 * total("times"))});
   }
   if (process.failure || readings.empty()) throw_without_results(process);
   if (readings.size() > 1)
@@ -145,9 +159,9 @@ std::vector<Reading> read_criterion(const TimedRun& run, const Captured& process
 
 }  // namespace
 
-const Framework criterion{"criterion",         R"(time: +\[[\d.]+ \S*s [\d.]+ \S*s )",
-                          is_criterion,        list_criterion,
-                          criterion_rehearsal, launch_criterion,
-                          read_criterion};
+const Framework criterion{"criterion",      R"(time: +\[[\d.]+ \S*s [\d.]+ \S*s )",
+                          R"(criterion::)", is_criterion,
+                          list_criterion,   criterion_rehearsal,
+                          launch_criterion, read_criterion};
 
 }  // namespace decodebench::suites

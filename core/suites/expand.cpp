@@ -96,6 +96,24 @@ void require_shared_setup(const std::vector<Side>& sides, commands::Setups& setu
   }
 }
 
+/// Refuses two checkouts that import one copy of their package, as they do after `pip install -e`.
+/// A race of revisions has a fuller check of its own.
+void require_own_packages(const std::vector<Side>& sides) {
+  std::map<std::string, std::string> package_by_source;
+  for (const Side& side : sides) {
+    if (!side.listed || side.listed->suite.command.tree) continue;
+    for (const auto& [package, source] : side.listed->listing.imported_from) {
+      const std::string& other = package_by_source.try_emplace(source, package).first->second;
+      if (other == package) continue;
+      throw InputError(
+          fmt::format("the suites of {} and {} both import {}, so one copy would race itself. Put "
+                      "the folder that holds each package on its command's PYTHONPATH, as in "
+                      "'PYTHONPATH=src pytest', or use --revisions",
+                      other, package, source));
+    }
+  }
+}
+
 /// Lists the suite of each variant that takes part in the case.
 std::vector<Side> list_sides(const Plan& plan, const PlannedCase& item, commands::Setups& setups) {
   std::vector<Side> sides;
@@ -149,6 +167,7 @@ std::vector<PlannedCase> expand_case(const Plan& plan, const PlannedCase& item,
                     variants[suite - sides.begin()].name, variants[i].name));
   }
   require_shared_setup(sides, setups);
+  require_own_packages(sides);
 
   PlannedCase model = item;
   set_suite_settings(model.settings, *suite->listed.value().framework);

@@ -30,6 +30,8 @@ struct BrokenPart {
 struct Listing {
   std::vector<campaign::Benchmark> benchmarks;  ///< their names need not be distinct yet
   std::vector<BrokenPart> broken = {};
+  /// For each package in the suite's own folder that it has imported, the folder that it came from.
+  Texts imported_from = {};
 };
 
 /// One benchmark's result in one run, by the framework's own clock.
@@ -37,6 +39,9 @@ struct Reading {
   std::string name;
   Timing timing;                        ///< for one iteration
   std::optional<Failure> failure = {};  ///< set if the benchmark failed, or skipped itself
+  /// The time of all the iterations, from a framework whose runs count untimed work towards their
+  /// length.
+  std::optional<Seconds> timed_total = {};
 };
 
 /// A request to run one benchmark for a while.
@@ -61,6 +66,8 @@ class ResidentProcess {
   /// Runs the benchmark's set-up, and warms it up.
   virtual void open(const campaign::Benchmark& benchmark, Seconds length) = 0;
   virtual Timing sample(Seconds length) = 0;
+  /// Whether the open benchmark may not be sampled again in this process.
+  [[nodiscard]] virtual bool is_used_up() const = 0;
   /// Runs the rest of the open benchmark, such as its assertions.
   virtual void close() = 0;
   [[nodiscard]] virtual bool is_alive() const = 0;
@@ -69,7 +76,9 @@ class ResidentProcess {
 struct Framework {
   const char* id;              ///< as the setting `measure.suite` spells it
   const char* report_pattern;  ///< a regular expression that matches the report which it prints
-  /// Whether the invocation starts a suite of this framework. It runs nothing.
+  const char*
+      runner_pattern;  ///< one that matches the functions through which it calls a benchmark
+                       /// Whether the invocation starts a suite of this framework. It runs nothing.
   bool (*recognises)(const Invocation& invocation);
   /// Lists the benchmarks that the user's command would run. Throws a Failure if it cannot.
   Listing (*list)(const Suite& suite);

@@ -44,12 +44,24 @@ std::optional<Failure> go_failure(const Captured& process) {
   return failure;
 }
 
-/// Lists one test program's benchmarks. Sub-benchmarks show only when their parent runs, so each
-/// parent runs for one iteration.
-void list_go_program(const Suite& suite, const std::string& line, const std::string& pattern,
-                     const std::string& prefix, Listing& listing) {
+/// Returns the position of the first `separator` outside brackets, or the pattern's size.
+std::size_t find_outside_brackets(const std::string& pattern, char separator) {
+  int depth = 0;
+  for (std::size_t i = 0; i < pattern.size(); i += pattern[i] == '\\' ? 2 : 1) {
+    if (depth == 0 && pattern[i] == separator) return i;
+    depth += pattern[i] == '(' || pattern[i] == '['   ? 1
+             : pattern[i] == ')' || pattern[i] == ']' ? -1
+                                                      : 0;
+  }
+  return pattern.size();
+}
+
+/// Lists the benchmarks that one alternative of a pattern selects. Sub-benchmarks show only when
+/// their parent runs, so each parent runs for one iteration.
+void list_alternative(const Suite& suite, const std::string& line, const std::string& pattern,
+                      const std::string& prefix, Listing& listing) {
   static const RE2 announced(R"(Benchmark\S*)", RE2::Latin1);
-  const std::size_t slash = std::min(pattern.find('/'), pattern.size());
+  const std::size_t slash = find_outside_brackets(pattern, '/');
   const std::string base = line + " '-test.run=^$' -test.count=1";
   for (const std::string& parent :
        split(suite.run(with_arguments(base, {"-test.list=" + pattern.substr(0, slash)}))
@@ -68,12 +80,20 @@ void list_go_program(const Suite& suite, const std::string& line, const std::str
       // A parent is announced even if its children are filtered out, or it fails before it has any.
       if (has_children || (names[i] == parent && (slash < pattern.size() || process.failure)))
         continue;
+      if (find_named(listing.benchmarks, prefix + names[i]) != nullptr) continue;
       listing.benchmarks.push_back(
           {.name = prefix + names[i],
            .line = with_arguments(base, {"-test.bench=" + exact_pattern(names[i])})});
     }
     if (process.failure) listing.broken.push_back({prefix + parent, go_failure(process).value()});
   }
+}
+
+void list_go_program(const Suite& suite, const std::string& line, const std::string& pattern,
+                     const std::string& prefix, Listing& listing) {
+  const std::size_t bar = find_outside_brackets(pattern, '|');
+  list_alternative(suite, line, pattern.substr(0, bar), prefix, listing);
+  if (bar < pattern.size()) list_go_program(suite, line, pattern.substr(bar + 1), prefix, listing);
 }
 
 /// Compiles each package that a `go test` command names, and lists its benchmarks.
@@ -159,8 +179,13 @@ std::vector<Reading> read_go(const TimedRun& /*run*/, const Captured& process) {
 
 }  // namespace
 
-const Framework go_testing{
-    "go",   R"(Benchmark\S*\s+\d+\s+[\d.]+ ns/op)", is_go_suite, list_go, go_rehearsal, launch_go,
-    read_go};
+const Framework go_testing{"go",
+                           R"(Benchmark\S*\s+\d+\s+[\d.]+ ns/op)",
+                           R"(testing\.\(\*B\))",
+                           is_go_suite,
+                           list_go,
+                           go_rehearsal,
+                           launch_go,
+                           read_go};
 
 }  // namespace decodebench::suites

@@ -82,10 +82,13 @@ std::vector<Reading> read_google_benchmark(const TimedRun& run, const Captured& 
 
 }  // namespace
 
-const Framework google_benchmark{
-    "google-benchmark",         R"(Benchmark +Time +CPU +Iterations|"real_time": \d)",
-    is_google_benchmark,        list_google_benchmarks,
-    google_benchmark_rehearsal, launch_google_benchmark,
-    read_google_benchmark};
+const Framework google_benchmark{"google-benchmark",
+                                 R"(Benchmark +Time +CPU +Iterations|"real_time": \d)",
+                                 R"(benchmark::|libbenchmark)",
+                                 is_google_benchmark,
+                                 list_google_benchmarks,
+                                 google_benchmark_rehearsal,
+                                 launch_google_benchmark,
+                                 read_google_benchmark};
 
 }  // namespace decodebench::suites

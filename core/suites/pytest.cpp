@@ -88,11 +88,15 @@ class PytestProcess final : public ResidentProcess {
   [[nodiscard]] const Message& collected() const { return collected_; }
 
   void open(const campaign::Benchmark& benchmark, Seconds length) override {
+    is_used_up_ = false;
     exchange({{"open", benchmark.name}, {"seconds", length.count()}});
   }
   Timing sample(Seconds length) override {
-    return {Seconds(exchange({{"seconds", length.count()}}).at("time").get<double>())};
+    const Message reply = exchange({{"seconds", length.count()}});
+    is_used_up_ = reply.value("once", false);
+    return {Seconds(reply.at("time").get<double>())};
   }
+  [[nodiscard]] bool is_used_up() const override { return is_used_up_; }
   void close() override { exchange({{"close", true}}); }
   [[nodiscard]] bool is_alive() const override { return process_ != nullptr; }
 
@@ -135,12 +139,13 @@ class PytestProcess final : public ResidentProcess {
       system::Channel::pipe([this](std::string_view text) { log_.append(text); });
   std::unique_ptr<system::Process> process_;
   Message collected_;
+  bool is_used_up_ = false;
 };
 
 Listing list_pytest(const Suite& suite) {
   const std::string line = suite.invocation.line();
   const PytestProcess process(suite.command, line, suite.timeout);
-  Listing listing;
+  Listing listing{.imported_from = process.collected().at("imported_from")};
   for (const std::string name : process.collected().at("benchmarks"))
     listing.benchmarks.push_back({.name = name, .line = line});
   for (const auto& [name, error] : process.collected().at("broken").items())
@@ -168,6 +173,7 @@ std::unique_ptr<ResidentProcess> start_pytest(const TimedRun& run) {
 
 const Framework pytest_benchmark{"pytest-benchmark",
                                  R"(- benchmark[^\n]*: \d+ tests? -)",
+                                 R"(runner \(pytest_benchmark)",
                                  is_pytest,
                                  list_pytest,
                                  pytest_rehearsal,

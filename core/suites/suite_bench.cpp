@@ -85,6 +85,11 @@ method::SampleResult SuiteBench::sample(std::size_t variant, const protocol::Tak
   const campaign::Command& command = state.command;
   Timing timing;
   for (std::int64_t call = 0; call < request.calls; ++call) {
+    if (state.resident != nullptr && state.resident->is_used_up()) {
+      finish(variant);
+      shared_.residents.erase(state.key);
+      start(variant);
+    }
     const Seconds began = steady_now();
     shared_.setups.activate(command, case_.settings.timeout);
     std::optional<system::LaunchedCommand> prepared;
@@ -102,7 +107,8 @@ method::SampleResult SuiteBench::sample(std::size_t variant, const protocol::Tak
     timing.wall = Seconds(*cpu);
   }
   state.in_round = timing.wall;
-  return {timing};
+  return {.timing = timing,
+          .wants_new_process = state.resident != nullptr && state.resident->is_used_up()};
 }
 
 std::map<std::size_t, Failure> SuiteBench::end_round() {

@@ -62,6 +62,13 @@ def describe(error: BaseException) -> Message:
     return {"error": f"{type(error).__name__}: {error}"[:1000], "log": "".join(traceback.format_list(frames[-8:]))}
 
 
+def uses_benchmark(item: Any) -> bool:
+    """Whether a test names the fixture as an argument, or asks for it with `getfixturevalue`."""
+    code = getattr(getattr(item, "function", None), "__code__", None)
+    asks = code is not None and "getfixturevalue" in code.co_names and "benchmark" in code.co_consts
+    return asks or "benchmark" in getattr(item, "fixturenames", ())
+
+
 class Driver:
     def __init__(self) -> None:
         self.broken: dict[str, Message] = {}
@@ -82,7 +89,7 @@ class Driver:
         self.root: Path = session.config.rootpath
 
     def take_turns(self, original: Callable[..., Any]) -> Callable[..., Any]:
-        """Wraps a method of the fixture, so that one call by a test gives as many samples as are requested."""
+        """Wraps the call of the fixture, so that one call by a test gives as many samples as are requested."""
 
         def method(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
             def run(target: Any) -> Any:
@@ -106,6 +113,30 @@ class Driver:
 
         return method
 
+    def run_once(self, original: Callable[..., Any]) -> Callable[..., Any]:
+        """Wraps `pedantic`, whose test says exactly how many calls its state allows. It gives one sample."""
+
+        def method(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
+            self.was_called = True
+            request = CHANNEL.exchange({})
+            result = original(fixture, *args, **kwargs)
+            if request and "close" not in request:
+                request = CHANNEL.exchange({"time": fixture.stats.stats.mean, "once": True})
+            if request is None:
+                raise KeyboardInterrupt
+            return result
+
+        return method
+
+    def imported_packages(self) -> dict[str, str]:
+        """Maps each of the project's packages that has been imported to the folder that it came from."""
+        folders = {}
+        for own in (*self.root.glob("*/__init__.py"), *self.root.glob("src/*/__init__.py")):
+            file = getattr(sys.modules.get(own.parent.name), "__file__", None)
+            if file:
+                folders[str(own.parent.resolve())] = str(Path(file).parent.resolve())
+        return folders
+
     def run_test(self, item: Any) -> Message:
         """Runs a test's set-up and body, and returns the last reply. Its teardown waits until the next is known."""
         self.was_called = False
@@ -120,14 +151,16 @@ class Driver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> bool:
-        items = {item.nodeid: item for item in session.items if "benchmark" in getattr(item, "fixturenames", ())}
+        items = {item.nodeid: item for item in session.items if uses_benchmark(item)}
         if session.config.pluginmanager.has_plugin("pytest-benchmark"):
             fixture = sys.modules["pytest_benchmark.fixture"].BenchmarkFixture
-            fixture.__call__, fixture.pedantic = self.take_turns(fixture.__call__), self.take_turns(fixture.pedantic)
+            fixture.__call__, fixture.pedantic = self.take_turns(fixture.__call__), self.run_once(fixture.pedantic)
         else:
             items, self.broken = {}, {}
 
-        request = CHANNEL.exchange({"benchmarks": list(items), "broken": self.broken})
+        request = CHANNEL.exchange(
+            {"benchmarks": list(items), "broken": self.broken, "imported_from": self.imported_packages()}
+        )
         while request is not None:
             item, self.seconds = items.get(request["open"]), request["seconds"]
             reply = self.run_test(item) if item else {"error": "pytest did not collect it this time"}

@@ -35,12 +35,13 @@ Table function_table(const ResultSummary& baseline, const ResultSummary& result)
 
 void add_profiles(Blocks& blocks, const Summary& summary) {
   Blocks cards;
-  std::set<std::string> obstacles;
+  std::map<std::string, std::set<std::string>> cases_by_obstacle;
   for (const CaseSummary* item : worst_first(summary)) {
     const ResultSummary* baseline = item->result_of(item->baseline);
     for (const ResultSummary& result : item->results) {
       for (const std::string& remark : result.record.remarks) {
-        if (remark.starts_with(no_profile_remark)) obstacles.insert("There is " + remark + ".");
+        if (remark.starts_with(no_profile_remark))
+          cases_by_obstacle[remark.substr(no_profile_remark.size())].insert(item->record.name);
       }
       if (!result.speedup || result.record.profile.empty() || baseline->record.profile.empty())
         continue;
@@ -62,7 +63,12 @@ void add_profiles(Blocks& blocks, const Summary& summary) {
           title, cards.size() < max_open_cards));
     }
   }
-  cards.push_back({List{{obstacles.begin(), obstacles.end()}}});
+  List obstacles;
+  for (const auto& [obstacle, cases] : cases_by_obstacle)
+    obstacles.items.push_back(fmt::format("There is no profile of {}: {}.",
+                                          join(std::vector(cases.begin(), cases.end()), ", "),
+                                          obstacle));
+  cards.push_back({obstacles});
   blocks.push_back(section(
       "Why it changed",
       "Each function's own time in one call, from untimed runs under a profiler. In the flame "

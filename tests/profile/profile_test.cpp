@@ -114,6 +114,23 @@ TEST_F(Profiles, BisectProfilesTheBenchmarkAtTheCommitThatItFound) {
   EXPECT_EQ(found.at("profile")[0]["function"], "planted");
 }
 
+TEST_F(Profiles, NeitherTheProgramsStartNorUntimedSetUpTakesTheBlame) {
+  if (!can_use_perf() || lacks("test -e /usr/include/benchmark"))
+    GTEST_SKIP() << "perf or Google Benchmark is missing";
+  scratch_.write("bench.cpp", "#include <benchmark/benchmark.h>\n" + std::string(c_functions) + R"(
+    void fixed(benchmark::State& s) { for (auto _ : s) usual(), planted(); }
+    void paused(benchmark::State& s) { for (auto _ : s) { s.PauseTiming(); for (int i = 20; i--;) usual(); s.ResumeTiming(); usual(); } }
+    BENCHMARK(fixed)->Iterations(100); BENCHMARK(paused); BENCHMARK_MAIN();)");
+  must_run(
+      "c++ -O1 -DEXTRA=0 bench.cpp -lbenchmark -o old; c++ -O1 -DEXTRA=3000000 bench.cpp "
+      "-lbenchmark -o new");
+  EXPECT_EQ(first_function(race({"./old", "./new", "--filter=fixed", "--runs=1", "--profile"})),
+            "planted");
+  EXPECT_THAT(
+      race({"./old", "--filter=paused", "--runs=1", "--profile"})["results"][0]["remarks"].dump(),
+      HasSubstr("set-up that it does not time"));
+}
+
 TEST_F(Profiles, APluginsProfileNamesItsOwnCode) {
   if (!can_use_perf()) GTEST_SKIP() << "perf is missing, or may not record here";
   ASSERT_EQ(with({"run", "calibration", "--set=iterations=3", "--profile"}).code, 0);

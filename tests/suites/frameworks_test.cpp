@@ -55,6 +55,10 @@ TEST_F(Frameworks, GoSubBenchmarksRaceThroughTheProgramAndThroughGoTest) {
                   {"-L", "side", "old,new",
                    "cd 'my module' && SIDE={side} go test -run XXX -bench Too/16 -count=9 ./..."})),
               ElementsAre(Pair("sample/inner/BenchmarkSteadyToo/size-16", "faster 2.00")));
+  EXPECT_THAT(
+      outcomes(race({"./suite -test.bench 'Too/(a|none)|Steady$|Too/16|Too/-16'", "--runs=1"})),
+      ElementsAre(testing::Key("BenchmarkSteady"), testing::Key("BenchmarkSteadyToo/size-16"),
+                  testing::Key("BenchmarkSteadyToo/size=1_(a+b)")));
 }
 
 TEST_F(Frameworks, PytestBenchmarksKeepTheirFixturesTimersAndAssertions) {
@@ -71,6 +75,7 @@ TEST_F(Frameworks, PytestBenchmarksKeepTheirFixturesTimersAndAssertions) {
                           Pair("test_a.py::test_skipped", "skipped skipped"),
                           Pair("test_a.py::test_spend[slower (a+b)]", "slower 0.77"),
                           Pair("test_a.py::test_spend[steady]", "same 1.00"),
+                          Pair("test_a.py::test_used_up", "slower 0.50"),
                           Pair("test_a.py::test_wrong", "ok error"),
                           Pair("test_b.py::test_b", "ok error")));
   // Three replicates of two processes each set the module up once. The one that crashed never tore
@@ -78,6 +83,23 @@ TEST_F(Frameworks, PytestBenchmarksKeepTheirFixturesTimersAndAssertions) {
   const std::vector<std::string> events = split(read_file(scratch_ / "events"), '\n');
   EXPECT_EQ(std::ranges::count(events, "up"), 6);
   EXPECT_EQ(std::ranges::count(events, "down"), 5);
+}
+
+TEST_F(Frameworks, TwoCheckoutsThatImportOnePackageAreRefused) {
+  if (lacks("python -c 'import pytest_benchmark'"))
+    GTEST_SKIP() << "./dev setup-torch installs pytest-benchmark";
+  for (const std::string side : {"old", "new"}) {
+    scratch_.write(side + "/src/package/__init__.py", "");
+    scratch_.write(side + "/test_a.py",
+                   "import package\ndef test_a(benchmark): benchmark.pedantic(sum, [range(99)])\n");
+  }
+  env_["PYTHONPATH"] = scratch_ / "new/src";
+  EXPECT_THAT(with({"race", "cd old && pytest", "cd new && pytest"}).err,
+              HasSubstr("so one copy would race itself"));
+  // Six samples in five replicates take a second process in one of them.
+  EXPECT_EQ(race({"cd old && PYTHONPATH=src pytest", "cd new && pytest",
+                  "--runs=6"})["results"][0]["samples"],
+            6);
 }
 
 TEST_F(Frameworks, APytestRunWithoutBenchmarksIsTimedAsAProcess) {

@@ -51,6 +51,11 @@ def test_pedantic(benchmark):
     benchmark.pedantic(spend, setup=lambda: (spend(1.0) and (by_side(4e-3, 2e-3),), {}), rounds=3)
 
 
+def test_used_up(request):
+    work = [by_side(1e-3, 2e-3)]
+    request.getfixturevalue("benchmark").pedantic(lambda: spend(work.pop()))
+
+
 def test_wrong(benchmark):
     assert benchmark(spend, 1e-3) == by_side("answer", "another")
 

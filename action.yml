@@ -4,7 +4,7 @@ branding: {icon: activity, color: blue}
 
 inputs:
   run:
-    description: The command to time, or a campaign's file
+    description: The command or benchmark suite to time, or a campaign's file
     required: true
   build:
     description: The command that builds a revision

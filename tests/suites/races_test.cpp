@@ -150,7 +150,7 @@ TEST_F(SuiteRaces, AKilledRunResumesWithTheReplicatesThatItHad) {
             104);  // ten results, and one unfinished replicate
 }
 
-TEST_F(SuiteRaces, RevisionsRaceAndBisectFollowsTheSlowestBenchmark) {
+TEST_F(SuiteRaces, RevisionsAndTheActionRaceAndBisectFollowsTheSlowestBenchmark) {
   launcher_ = {"env", "--chdir", "my repo"};
   in_repository(R"(
     for step in 1 2 3 4 5 6; do
@@ -163,6 +163,18 @@ TEST_F(SuiteRaces, RevisionsRaceAndBisectFollowsTheSlowestBenchmark) {
               ElementsAre(Pair("a/manual_time", "same 1.00"), Pair("b/manual_time", "slower 0.77"),
                           Pair("since1/manual_time", "ok skipped"),
                           Pair("since6/manual_time", "skipped ok")));
+  env_.insert({{"RUNNER_TEMP", scratch_.path()},
+               {"GITHUB_STEP_SUMMARY", scratch_ / "step.md"},
+               {"GITHUB_OUTPUT", scratch_ / "outputs"},
+               {"RACE_RUN", "./bench"},
+               {"RACE_BUILD", range[3]},
+               {"RACE_REVISIONS", range[1]},
+               {"RACE_FAIL_ON", "regression"}});
+  EXPECT_EQ(shell("PATH=" + shell_quote(build_file("bin")) + ":$PATH " +
+                  shell_quote(source_file("scripts/action.sh")))
+                .code,
+            1);
+  EXPECT_THAT(shell("cat ../step.md").out, HasSubstr("on 1 of 2 benchmarks"));
   std::vector<std::string> search{"bisect", "--format=json"};
   search.insert(search.end(), range.begin(), range.end());
   const nlohmann::json found = with(search).json();

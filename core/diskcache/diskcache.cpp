@@ -3,6 +3,7 @@
 #include "diskcache/diskcache.hpp"
 
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define XXH_STATIC_LINKING_ONLY  // for a hash state on the stack
@@ -76,7 +77,7 @@ void mark_used(const fs::path& holder) {
 
 /// Writes a temporary file beside `path`, for the caller to rename.
 fs::path write_partial(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  fs::path partial = fmt::format("{}.{}.partial", path.c_str(), ::gettid());
+  fs::path partial = fmt::format("{}.{}.partial", path.c_str(), ::syscall(SYS_gettid));
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
   std::ofstream out(partial, std::ios::binary);

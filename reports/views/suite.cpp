@@ -170,10 +170,10 @@ Blocks suite_tables(const SpeedupTable& speedups) {
   }
   Blocks blocks{{table, terminal}};
   if (unchanged > max_unchanged)
-    blocks.push_back({Paragraph{fmt::format(
-                          "{} more showed no change; --format markdown or html lists them all.",
-                          unchanged - max_unchanged)},
-                      terminal});
+    blocks.push_back(
+        {Paragraph{fmt::format("{} more showed no change; --format html lists them all.",
+                               unchanged - max_unchanged)},
+         terminal});
   blocks.push_back({failures, terminal});
   return blocks;
 }

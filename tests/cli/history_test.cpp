@@ -258,7 +258,7 @@ TEST_F(Past, TheViewsAgreeWithTheReportAndKeepTheirColumns) {
        "SELECT view.name, group_concat('`' || c.name || '`', ', ') AS columns FROM sqlite_master "
        "AS view, "
        "pragma_table_info(view.name) AS c WHERE view.type = 'view' GROUP BY view.name"})["rows"];
-  EXPECT_EQ(views.size(), 15);
+  EXPECT_EQ(views.size(), 16);
   for (const json& view : views) {
     EXPECT_THAT(manual, HasSubstr(fmt::format("| `{}` | {} |", view["name"].get<std::string>(),
                                               view["columns"].get<std::string>())));

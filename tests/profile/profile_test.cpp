@@ -68,7 +68,8 @@ TEST_F(Profiles, ACommandsPlantedFunctionLeadsTheTableAndIsInTheFlameGraph) {
       c_functions +
           std::string("int main(void) { for (int i = 0; i < 10; ++i) usual(), planted(); }"));
   must_run("cc -O1 -DEXTRA=0 work.c -o old; cc -O1 -DEXTRA=3000000 work.c -o new");
-  EXPECT_EQ(first_function(race({"./old", "./new", "--runs=5", "--profile"})), "planted");
+  EXPECT_EQ(first_function(race({"./old", "./new", "--runs=5", "--metric=cpu", "--profile"})),
+            "planted");
   EXPECT_THAT(with({"report"}).out, testing::ContainsRegex("function\n.*planted\n"));
   EXPECT_THAT(with({"report", "--format=html"}).out,
               testing::AllOf(HasSubstr("class=\"flame\""), HasSubstr("<title>planted: ")));
@@ -152,7 +153,8 @@ if __name__ == "__main__":
     for _ in range(200): work()
 )"));
   for (const std::string line : {"python work.py", "pytest work.py"})
-    EXPECT_EQ(first_function(race({line, "EXTRA=1 " + line, "--runs=1", "--profile"})),
+    EXPECT_EQ(first_function(race({line, "EXTRA=1 " + line, "--runs=1", "--profile",
+                                   line.starts_with("python") ? "--metric=cpu" : "--quiet"})),
               "planted (work.py)")
         << line;
   env_["PYTHONPATH"] = build_file("lib/decodebench/python");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <re2/re2.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -88,7 +89,8 @@ void run_under(const std::vector<std::string>& profiler, const LaunchUnder& laun
   launch.mode = system::Launch::Mode::sweep;
   launch.env["RUST_BACKTRACE"] = "0";  // py-spy's errors are quoted in ours
   const system::LaunchedCommand run(launch);
-  if (fs::exists(output)) return;
+  // perf leaves an empty file if it may not record, whereas py-spy does so if it took no sample.
+  if (fs::exists(output) && (name != "perf" || !fs::is_empty(output))) return;
   throw Failure(Status::error, fmt::format("{} recorded nothing; {}. It said: {}", name, advice,
                                            shortened(join(split(run.log(), '\n'), " "), 300)));
 }
@@ -98,9 +100,20 @@ Recording record_with_perf(const LaunchUnder& launch_under, const fs::path& outp
       "perf",
       "install the package linux-perf on Debian, linux-tools-generic on Ubuntu, or perf on Fedora");
   // cpu-clock needs no hardware counters, and DWARF unwinding needs no frame pointers.
-  run_under({"perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--event=cpu-clock",
-             "--freq=1999", "--call-graph=dwarf", "--output", output, "--"},
-            launch_under, output,
+  std::vector<std::string> argv{"perf",
+                                "record",
+                                "--quiet",
+                                "--no-buildid",
+                                "--no-buildid-cache",
+                                "--event=cpu-clock",
+                                "--freq=1999",
+                                "--call-graph=dwarf",
+                                "--output",
+                                output,
+                                "--"};
+  // Some kernels refuse an ordinary user any call stacks, unless their own part is left out.
+  if (::geteuid() != 0) argv.insert(argv.end() - 1, "--user-callchains");
+  run_under(argv, launch_under, output,
             "it may need 'sysctl kernel.perf_event_paranoid=2', or in a container the capability "
             "PERFMON");
   const auto read = [&](const char* demangling) {

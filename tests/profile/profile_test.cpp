@@ -149,8 +149,7 @@ def work(extra=os.environ.get("EXTRA")):
     if extra: planted()
 def test_work(benchmark): benchmark(work)
 if __name__ == "__main__":
-    import time; time.sleep(0.1)
-    for _ in range(200): work()
+    for _ in range(1000): work()
 )"));
   for (const std::string line : {"python work.py", "pytest work.py"})
     EXPECT_EQ(first_function(race({line, "EXTRA=1 " + line, "--runs=1", "--profile",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -18,7 +19,7 @@ async def install(folder: Path, specs: list[str], with_dependencies: bool) -> No
     await rattler.install(records, target_prefix=folder, show_progress=False)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("specs", nargs="+", metavar="NAME=VERSION")
@@ -30,14 +31,18 @@ def main() -> None:
     folder = arguments.folder.resolve()
     receipt, wanted = folder / "installed.txt", "\n".join([str(folder), *arguments.specs])
     if receipt.exists() and receipt.read_text() == wanted:
-        return
+        return 0
     print(f"Installing in {arguments.folder}: {' '.join(arguments.specs)}", file=sys.stderr)
     try:
         asyncio.run(install(folder, arguments.specs, not arguments.no_deps))
     except Exception as error:  # rattler's exceptions have no base class of their own
-        sys.exit(f"conda-forge's packages could not be installed: {error}")
+        print(f"conda-forge's packages could not be installed: {error}", file=sys.stderr)
+        return 1
     receipt.write_text(wanted)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    # rattler's threads cannot be stopped, and sometimes crash an interpreter that is shutting down.
+    # So the process ends without that shutdown.
+    os._exit(main())

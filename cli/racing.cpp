@@ -38,6 +38,23 @@ campaign::CommandLine command_options(const Invocation& invocation) {
   return line;
 }
 
+void refuse_command_flags(const Invocation& invocation, const std::string& reason) {
+  for (const char* flag :
+       {"setup", "prepare", "parameter-list", "command-name", "shell", "no-shell", "ignore-failure",
+        "exit-codes", "input", "compare", "no-compare"}) {
+    if (invocation.has(flag))
+      throw InputError(fmt::format("--{} is for commands, and {}", flag, reason));
+  }
+}
+
+campaign::ModuleFiles module_options(const Invocation& invocation) {
+  if (invocation.has("revisions")) throw InputError("give --modules or --revisions, not both");
+  return {.problems = invocation.operands.front(),
+          .candidates = {invocation.operands.begin() + 1, invocation.operands.end()},
+          .device = invocation.text("device"),
+          .with_compiled = invocation.has("compile")};
+}
+
 /// Returns the settings that flags such as --runs stand for, followed by those from --set.
 std::vector<std::string> setting_assignments(const Invocation& invocation) {
   std::vector<std::string> assignments;
@@ -55,6 +72,10 @@ std::vector<std::string> setting_assignments(const Invocation& invocation) {
     throw InputError("give --suite or --no-suite, not both");
   if (invocation.has("suite")) assignments.emplace_back("measure.suite=true");
   if (invocation.has("no-suite")) assignments.emplace_back("measure.suite=false");
+  if (const auto kinds = invocation.value("hard-inputs"))
+    assignments.push_back("measure.hard_inputs=" + *kinds);
+  if (invocation.has("domains"))
+    assignments.push_back("measure.domains=" + join(invocation.values("domains"), ", "));
   for (const std::string& assignment : invocation.values("set")) assignments.push_back(assignment);
   return assignments;
 }
@@ -140,15 +161,16 @@ operations::RaceRequest race_request(const Invocation& invocation) {
   request.build.is_watched = !invocation.has("no-watch");
   if (!request.revisions && invocation.has("build"))
     throw InputError("--build is for --revisions; to build once before a race, use --setup");
-  if (invocation.operands.size() == 1 && is_campaign_path(invocation.operands[0])) {
+  for (const char* flag : {"compile", "device", "domains", "hard-inputs"}) {
+    if (invocation.has(flag) && !invocation.has("modules"))
+      throw InputError(fmt::format("--{} is for --modules", flag));
+  }
+  if (invocation.has("modules")) {
+    refuse_command_flags(invocation, "not for --modules");
+    request.modules = module_options(invocation);
+  } else if (invocation.operands.size() == 1 && is_campaign_path(invocation.operands[0])) {
     request.campaign = invocation.operands[0];
-    for (const char* flag :
-         {"setup", "prepare", "parameter-list", "command-name", "shell", "no-shell",
-          "ignore-failure", "exit-codes", "input", "compare", "no-compare"}) {
-      if (invocation.has(flag))
-        throw InputError(
-            fmt::format("--{} is for commands, and {} is a campaign", flag, request.campaign));
-    }
+    refuse_command_flags(invocation, request.campaign + " is a campaign");
   } else {
     request.commands = command_options(invocation);
   }

@@ -33,18 +33,18 @@ core_library(meters
   LINKS core_base)
 
 core_library(protocol
-  SOURCES buffers difference messages
+  SOURCES buffers difference hard_values messages
   LINKS core_base decodebench::plugin tensorfile)
 
 core_library(worker
-  SOURCES backtrace case_session device host input_file knobs lap_checker leftovers library marshal
-          memory_meter serve standalone variant_session variation
+  SOURCES backtrace case_session device hard_inputs host input_file knobs lap_checker leftovers library
+          marshal memory_meter serve standalone variant_session variation
   LINKS core_meters core_protocol Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(core_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 core_library(campaign
-  SOURCES case_variants cases catalog command_line commands devices identity load matrix node parameters ranges
-          relocation schema secrets settings shards variants yaml
+  SOURCES case_variants cases catalog command_line commands devices hard_settings identity load matrix module_files
+          node parameters ranges relocation schema secrets settings shards variants yaml
   LINKS core_protocol PkgConfig::re2 yaml-cpp::yaml-cpp)
 
 core_library(store
@@ -80,8 +80,8 @@ core_library(profile
   LINKS core_system)
 
 core_library(workers
-  SOURCES backtrace case_workers debug_command description_cache file_watch peak_rate sliced_calls worker worker_bench
-          worker_inspector
+  SOURCES backtrace case_workers debug_command description_cache file_watch hard_case hard_inputs peak_rate sliced_calls
+          worker worker_bench worker_inspector
   LINKS core_answers core_meters core_method core_pictures)
 
 core_library(commands

@@ -9,6 +9,8 @@ target_compile_options(calibration_kernel PRIVATE -O3)
 decodebench_bundle_plugin(calibration calibration/plugin.cpp)
 target_link_libraries(calibration PRIVATE calibration_kernel)
 
+decodebench_ship(python ${DECODEBENCH_PRIVATE_DIR}/plugins torch_modules.py)
+
 if(NOT DECODEBENCH_DECODERS)
   return()
 endif()

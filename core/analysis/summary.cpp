@@ -67,6 +67,20 @@ ResultSummary summarise_result(ResultRecord result, const CaseRecord& item) {
   return summary;
 }
 
+void add_second_speedups(CaseSummary& item, const RunRecord& run) {
+  item.second_baseline =
+      find_value<std::string>(item.record.settings, second_baseline_key).value_or("");
+  const ResultSummary* second = item.result_of(item.second_baseline);
+  if (second == nullptr || !second->times) return;
+  const stats::Criteria criteria{run.planned_comparisons, item.record.threshold_percent};
+  for (ResultSummary& result : item.results) {
+    if (!result.speedup || &result == second) continue;
+    if (const auto estimate =
+            stats::paired_speedup(second->record.samples, result.record.samples, criteria))
+      result.second_speedup = stats::judge(*estimate, criteria);
+  }
+}
+
 CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
   CaseSummary item;
   std::vector<std::optional<Speedup>> speedups;
@@ -92,6 +106,7 @@ CaseSummary summarise_case(CaseRecord record, const RunRecord& run) {
         stats::estimate_total_speedup(baseline->record.samples, result.record.samples)->log_value);
   }
   item.record = std::move(record);
+  add_second_speedups(item, run);
   return item;
 }
 
@@ -153,6 +168,13 @@ Overall summarise_variant(const std::string& variant, const Summary& summary,
     overall.baseline = item.baseline;
     ++overall.cases;
     overall.failures += is_failure(result->record.status) ? 1 : 0;
+    const auto is_faster = [](const std::optional<Speedup>& speedup) {
+      return speedup && speedup->verdict == Verdict::faster;
+    };
+    overall.declined += item.record.stopped_by == Stop::declined ? 1 : 0;
+    overall.right += result->record.status == Status::ok ? 1 : 0;
+    overall.faster += is_faster(result->speedup) ? 1 : 0;
+    overall.faster_than_second += is_faster(result->second_speedup) ? 1 : 0;
     overall.coarser += result->coarser ? 1 : 0;
     if (summary.run.target && overall.target_reason.empty()) {
       overall.target_reason = target_miss_reason(summary.run, item, *result);

@@ -35,7 +35,9 @@ struct ResultSummary {
   std::optional<double> share_of_peak;    ///< `bytes_per_s` as a fraction of the device's peak.
   Numbers per_second;                     ///< The case's amounts divided by the median time.
   std::optional<stats::Speedup> speedup;  ///< Set only if the baseline is `ok` too.
-  Numbers cold_seconds;                   ///< Each stage's median time over the replicates.
+  /// The speedup over the case's second baseline. It is set only if that is `ok` too.
+  std::optional<stats::Speedup> second_speedup;
+  Numbers cold_seconds;  ///< Each stage's median time over the replicates.
   /// Whether the output differs from the exact answer by more than rounding.
   bool approximate = false;
   /// Whether the output is further from the exact answer than the baseline's.
@@ -50,6 +52,7 @@ struct ResultSummary {
 struct CaseSummary {
   CaseRecord record;  ///< The case without its results.
   std::string baseline;
+  std::string second_baseline;  ///< Empty unless the case names one.
   std::vector<ResultSummary> results;
 
   /// Returns a variant's result, or null if the case has no such variant.
@@ -64,9 +67,13 @@ struct Overall {
   std::string baseline;
   /// The geometric mean of the speedups. It is absent if the variant failed on any case.
   std::optional<stats::Speedup> speedup;
-  std::size_t cases = 0;  ///< The number of cases that the campaign does not skip.
+  std::size_t cases = 0;     ///< The number of cases that the campaign does not skip.
+  std::size_t declined = 0;  ///< How many of those the workload declined.
   std::size_t compared = 0;
   std::size_t failures = 0;
+  std::size_t right = 0;  ///< The number of cases on which its status is `ok`.
+  std::size_t faster = 0;
+  std::size_t faster_than_second = 0;  ///< The cases on which it beats the second baseline.
   std::size_t slower = 0;
   std::size_t coarser = 0;
   /// The speedup of the summed times. It is set only if it contradicts the geometric mean, whose
@@ -77,6 +84,12 @@ struct Overall {
   Seconds baseline_weighted_time{};
   std::optional<bool> target_met;  ///< Absent if the run has no target.
   std::string target_reason;       ///< Why the target was missed.
+
+  /// Returns the share of the cases that could be raced on which it is right and faster.
+  [[nodiscard]] std::optional<double> share_faster() const {
+    if (cases == declined) return std::nullopt;
+    return static_cast<double>(faster) / static_cast<double>(cases - declined);
+  }
 };
 
 /// The sum of one variant's median times over its timed cases, weighted by `case_weight`.

@@ -43,6 +43,13 @@ std::string psnr_text(double psnr, const Tolerance& tolerance) {
 
 }  // namespace
 
+std::optional<Failure> Judgement::failure() const {
+  if (!fault) return std::nullopt;
+  Failure wrong(Status::wrong, *fault);
+  wrong.mismatch = mismatch;
+  return wrong;
+}
+
 double limit_for(const Problem& problem, std::size_t output, const Tolerance& tolerance) {
   const TensorSpec& spec = problem.outputs[output];
   const bool meant_for_integers = std::ranges::none_of(problem.outputs, &TensorSpec::is_float) &&
@@ -69,6 +76,7 @@ Judgement judge_answer(const Problem& problem, const AnswerView& answer, const A
                        const Answer& exact, const Tolerance& tolerance) {
   Accuracy accuracy{.tolerance = tolerance.relative_l2, .exact_error = 0};
   std::optional<std::string> fault;
+  Mismatch mismatch;
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
     const TensorSpec& spec = problem.outputs[i];
     const Difference error = difference(spec, answer[i], reference[i]);
@@ -89,9 +97,10 @@ Judgement judge_answer(const Problem& problem, const AnswerView& answer, const A
     const bool allowed = tolerance.min_psnr_db && psnr.value_or(HUGE_VAL) >= *tolerance.min_psnr_db;
     if (fault || allowed || !error.exceeds(limit)) continue;
     fault = fault_text(spec, error, limit, answer[i], reference[i]);
+    mismatch = mismatch_at(spec, first_wrong_element(spec, answer[i], reference[i], limit));
     if (psnr && (limit > 0 || tolerance.min_psnr_db)) *fault += psnr_text(*psnr, tolerance);
   }
-  return {accuracy, fault};
+  return {accuracy, fault, mismatch};
 }
 
 }  // namespace decodebench::answers

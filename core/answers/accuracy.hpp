@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/protocol/difference.hpp"
+#include "core/protocol/messages.hpp"
 #include "core/records/run.hpp"
 
 namespace decodebench::answers {
@@ -37,6 +38,10 @@ double range_for(const Problem& problem, std::size_t output, std::string_view va
 struct Judgement {
   std::optional<Accuracy> accuracy;  ///< nullopt if the workload compares answers itself
   std::optional<std::string> fault;  ///< why the answer is wrong
+  Mismatch mismatch = {};
+
+  /// Returns the fault as a Failure with the status `wrong`.
+  [[nodiscard]] std::optional<Failure> failure() const;
 };
 
 /// Judges an answer. `reference` was computed with the parameters that the variant used, and

@@ -88,11 +88,13 @@ std::optional<Failure> check_output(const TensorSpec& spec, std::span<const std:
     while (std::isfinite(element(first))) ++first;
     const std::size_t width = spec.bits / 8U;
     const bool unwritten = filled_with(bytes.subspan(first * width, width), poison);
-    return Failure(Status::wrong,
-                   fmt::format("{} of {} values {}, the first at {}", bad, count,
-                               unwritten ? "were not written" : "are NaN or infinite",
-                               element_name(spec, first)),
-                   unwritten ? Failure::Kind::other : Failure::Kind::not_finite);
+    Failure fault(Status::wrong,
+                  fmt::format("{} of {} values {}, the first at {}", bad, count,
+                              unwritten ? "were not written" : "are NaN or infinite",
+                              element_name(spec, first)),
+                  unwritten ? Failure::Kind::other : Failure::Kind::not_finite);
+    fault.mismatch = mismatch_at(spec, first);
+    return fault;
   });
 }
 

@@ -43,7 +43,7 @@ std::map<std::size_t, CrossCheck::Fault> CrossCheck::end_round() {
     try {
       if (const auto fault =
               judge_.judge_fresh_input(distinct.criteria, distinct.slot, view_of(distinct.answer)))
-        throw Failure(Status::wrong, *fault);
+        throw Failure(*fault);
     } catch (const Failure& failure) {
       for (const std::size_t variant : distinct.variants)
         faults.try_emplace(variant, Fault{failure, distinct.slot});

@@ -87,6 +87,7 @@ Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
           "this is the answer to an earlier input; at {}: got {}, wanted {}",
           element_name(spec, error.worst_index), element_text(spec, answer[i], error.worst_index),
           element_text(spec, want, error.worst_index));
+      judgement.mismatch = mismatch_at(spec, error.worst_index);
     }
   }
   return judgement;
@@ -100,17 +101,17 @@ Answer Judge::reference_for(const Criteria& criteria, std::size_t slot) {
   return references_.answer_to(input, criteria.used);
 }
 
-std::optional<std::string> Judge::judge_fresh_input(const Criteria& criteria, std::size_t slot,
-                                                    const AnswerView& answer) {
+std::optional<Failure> Judge::judge_fresh_input(const Criteria& criteria, std::size_t slot,
+                                                const AnswerView& answer) {
   const Answer reference = reference_for(criteria, slot);
   const Judgement first = judge(criteria, slot, answer, reference, reference);
   if (!first.fault || !criteria.tolerance.min_psnr_db || criteria.exact == nullptr ||
       criteria.exact == criteria.reference)
-    return first.fault;
+    return first.failure();
   const InputChoice input = workload_.filled().at(slot);
   return judge(criteria, slot, answer, reference,
                references_.answer_to(input, plan_.exact_parameters))
-      .fault;
+      .failure();
 }
 
 bool Judge::agree(std::size_t slot, const Criteria& first, const AnswerView& first_answer,

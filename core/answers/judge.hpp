@@ -36,8 +36,8 @@ class Judge {
   Judgement judge_check_input(const Criteria& criteria, std::size_t slot, const AnswerView& answer,
                               std::size_t check);
   /// Runs the reference on any input, and returns why `answer` is wrong, if it is.
-  std::optional<std::string> judge_fresh_input(const Criteria& criteria, std::size_t slot,
-                                               const AnswerView& answer);
+  std::optional<Failure> judge_fresh_input(const Criteria& criteria, std::size_t slot,
+                                           const AnswerView& answer);
   /// Whether two answers are close enough that both could be right.
   bool agree(std::size_t slot, const Criteria& first, const AnswerView& first_answer,
              const Criteria& second, const AnswerView& second_answer);

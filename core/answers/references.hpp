@@ -46,11 +46,12 @@ class References {
   /// If the answers to the check inputs came from the disk, computes them again and returns true.
   bool recompute(const Values& used);
 
+  /// Returns the parameters with which the reference must run.
+  [[nodiscard]] Arguments parameters_for(const Values& used) const;
   /// Returns the time spent on reference answers, which the case's budget leaves out.
   [[nodiscard]] Seconds spent() const { return spent_; }
 
  private:
-  [[nodiscard]] Arguments parameters_for(const Values& used) const;
   [[nodiscard]] std::string key_of(const Arguments& parameters) const;
   /// Returns the answers to at least the first `count` check inputs.
   const CheckAnswers& answers(const Values& used, std::size_t count);

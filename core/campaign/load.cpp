@@ -183,6 +183,16 @@ void read_top_level_keys(Plan& plan, const Node& root) {
   }
 }
 
+void check_second_baselines(const Plan& plan) {
+  for (const PlannedCase& item : plan.cases) {
+    const auto name = find_value<std::string>(item.settings.arguments.values, second_baseline_key);
+    if (name && find_named(plan.variants, *name) == nullptr) {
+      throw InputError(fmt::format("{}: '{}' is not among the variants; {}", second_baseline_key,
+                                   *name, suggest(*name, names_of(plan.variants))));
+    }
+  }
+}
+
 void record_plugins(Plan& plan, const Catalog& catalog) {
   if (plan.has_commands()) return;
   for (const LibraryInfo& library : catalog.libraries()) plan.libraries.push_back(library.path);
@@ -290,6 +300,8 @@ Plan plan_campaign(Node root, std::vector<Node> assignments, bool one_call,
     plan.cases.push_back(resolve_case(std::move(draft), plan.workload, inspector));
     plan_case_reference(plan, plan.cases.back(), workload.where, catalog, inspector);
   }
+  check_hard_settings(plan);
+  check_second_baselines(plan);
   record_plugins(plan, catalog);
   return plan;
 }
@@ -336,11 +348,14 @@ Plan read_campaign(std::string text, const fs::path& file, const LoadOptions& op
   return finish_plan(std::move(plan), path, std::move(text));
 }
 
-Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
-  const Node root = campaign_from_flags(line, !options.tree);
+Plan plan_from_flags(const Node& root, const LoadOptions& options, Inspector& inspector) {
   // Commands run in the path's parent. With a trailing slash, that is the current folder itself.
-  Plan plan = finish_plan(plan_campaign(root, {}, false, options, inspector),
-                          fs::current_path() / "", to_yaml(root));
+  return finish_plan(plan_campaign(root, {}, false, options, inspector), fs::current_path() / "",
+                     to_yaml(root));
+}
+
+Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector) {
+  Plan plan = plan_from_flags(campaign_from_flags(line, !options.tree), options, inspector);
   // The budget that `campaign_from_flags` writes is a default, which a suite replaces by its own.
   if (std::ranges::none_of(options.assignments, [](const std::string& text) {
         return text.starts_with("time_budget=");

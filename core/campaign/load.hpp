@@ -28,6 +28,9 @@ Plan load_campaign(const std::filesystem::path& file, const LoadOptions& options
 Plan read_campaign(std::string text, const std::filesystem::path& file, const LoadOptions& options,
                    Inspector& inspector);
 
+/// Plans a campaign that was built from flags, as if it lay in the current folder.
+Plan plan_from_flags(const Node& root, const LoadOptions& options, Inspector& inspector);
+
 /// Plans a race of commands that run in the current folder.
 Plan plan_commands(const CommandLine& line, const LoadOptions& options, Inspector& inspector);
 

@@ -57,6 +57,7 @@ struct PlannedVariant {
   /// The hash of a command's output in a run before the race, such as a revision's traced run.
   std::string first_answer_hash = {};
   std::optional<Benchmark> benchmark = {};  ///< Set if the case is a benchmark of a suite.
+  Stamps sources = {};                      ///< The files of code that its options name.
 
   /// Returns the variables that the variant's processes get on top of those that they inherit.
   [[nodiscard]] Texts process_env() const { return tree ? tree->redirect_env(env) : env; }

@@ -90,6 +90,11 @@ std::span<const ParameterInfo> settings_table() {
        .help = "For commands: whether they are benchmark suites, or of which framework",
        .words = {"auto", "true", "false", "google-benchmark", "pytest-benchmark", "criterion", "go",
                  "catch2"}},
+      {.name = "measure.hard_inputs",
+       .help = "Which hard inputs to try: auto, all, none, or kinds; -KIND leaves one out"},
+      {.name = "measure.domains",
+       .help = "The values that hard inputs may have, as in 'x=0..1, y=positive, z=fixed'"},
+      {.name = second_baseline_key, .help = "A variant over which speedups are given too"},
       {.name = "measure.full_pictures",
        .type = DCB_TYPE_BOOL,
        .help = "false stores only the small copies of the pictures"},
@@ -135,6 +140,11 @@ Settings read_settings(const std::vector<Node>& entries, const Location& owner) 
   settings.judges_cpu_time = find_value<std::string>(values, "measure.metric") == "cpu";
   settings.suite = find_value<std::string>(values, "measure.suite").value_or("auto");
   settings.full_pictures = find_value<bool>(values, "measure.full_pictures").value_or(true);
+  if (const Node* hard = find_named(entries, "measure.hard_inputs"))
+    settings.hard_inputs = read_hard_selection(*hard);
+  if (!settings.varies_input) settings.hard_inputs.is_off = true;
+  if (const Node* domains = find_named(entries, "measure.domains"))
+    settings.domains = read_domains(*domains);
 
   // `skip` holds a reason, or a boolean. `skip: false` does not skip.
   if (values.contains("skip") && parse_bool(word("skip")).value_or(true)) {

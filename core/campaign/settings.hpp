@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "core/campaign/hard_settings.hpp"
 #include "core/campaign/node.hpp"
 #include "core/protocol/descriptions.hpp"
 #include "core/records/run.hpp"
@@ -37,6 +38,8 @@ struct Settings {
   bool full_pictures = true;
   bool judges_cpu_time = false;
   std::string suite = "auto";
+  HardSelection hard_inputs;
+  std::vector<Domain> domains;
   Arguments arguments;  ///< The same settings by their keys, for the variants and the store.
 };
 

@@ -72,7 +72,9 @@ void find_entry_library(VariantEntry& entry, const Node& node, const std::string
   } else {
     file.text = known != offered.end() ? known->library : "";
     for (const fs::path& script : bundled_scripts()) {
-      if (file.text.empty() && script.stem() == workload + "-" + entry.use.text) file.text = script;
+      const bool offers_it =
+          script.stem() == workload || script.stem() == workload + "-" + entry.use.text;
+      if (file.text.empty() && offers_it) file.text = script;
     }
   }
   if (named != nullptr && !is_python_file(file.text)) {

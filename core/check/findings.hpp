@@ -17,6 +17,7 @@ enum class Test : std::uint8_t {
   lifecycle,
   right_answers,
   awkward_shapes,
+  hard_inputs,
   guard_zones,
   inputs_intact,
   changed_inputs,
@@ -28,7 +29,7 @@ struct TestInfo {
   const char* rule;  ///< the rule that a failure breaks, and where to look
 };
 
-inline constexpr std::array<TestInfo, 11> tests{{
+inline constexpr std::array<TestInfo, 12> tests{{
     {"version",
      "A plugin exports decodebench_plugin, with an ABI version that this host knows, and has every "
      "library that it needs."},
@@ -49,6 +50,9 @@ inline constexpr std::array<TestInfo, 11> tests{{
     {"awkward shapes",
      "It is right on the ordinary case but not on this one: look at remainders, edges and strides. "
      "A case that it cannot do should be declined in open."},
+    {"hard inputs",
+     "It is right on ordinary values but not on these: look for a shortcut that assumes their sign "
+     "or size, and for a value at an edge that is left out."},
     {"guard zones",
      "A call writes nothing outside its outputs. Look for a vector loop without a tail; "
      "'decodebench debug' under a sanitizer finds the line."},

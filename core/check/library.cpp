@@ -129,7 +129,8 @@ class LibraryChecker {
     assignments.insert(assignments.begin(), "device=" + variant.device);
     campaign::LoadOptions options = request_.options;
     options.assignments = assignments;
-    options.assignments.insert(options.assignments.begin(), "timeout=2min");
+    options.assignments.insert(options.assignments.begin(),
+                               {"timeout=2min", "measure.hard_inputs=all"});
     inspector_.fault.reset();
     try {
       return campaign::plan_one_call(variant.workload, variant.name, std::nullopt, options,
@@ -221,8 +222,10 @@ class LibraryChecker {
     for (auto i = static_cast<int>(Test::lifecycle); i <= static_cast<int>(Test::memory_growth);
          ++i) {
       const auto test = static_cast<Test>(i);
-      worst.try_emplace(test, Finding{"", test, CheckResult::skipped,
-                                      failed ? "not reached" : "it takes no other case"});
+      const char* reason = failed                      ? "not reached"
+                           : test == Test::hard_inputs ? "there are none for it"
+                                                       : "it takes no other case";
+      worst.try_emplace(test, Finding{"", test, CheckResult::skipped, reason});
     }
     if (Finding& shapes = worst[Test::awkward_shapes]; shapes.outcome == CheckResult::passed) {
       shapes.detail = count_of(awkward, "case") +

@@ -23,6 +23,7 @@ class TrialRunner {
     try {
       bench_.begin_replicate();
       check_answers();
+      check_hard_inputs();
       check_extra_calls();
       if (thorough) {
         check_memory();
@@ -87,6 +88,18 @@ class TrialRunner {
            static_cast<std::int64_t>(bench_.max_slots()));
     for (const Test test : {Test::changed_inputs, Test::guard_zones, Test::inputs_intact})
       add_finding(test);
+  }
+
+  void check_hard_inputs() {
+    begin_test(Test::hard_inputs);
+    const workers::HardInputReport& report = bench_.hard_input_report(0);
+    const std::string remarks = join(report.remarks, "; ");
+    if (report.passed > 0) {
+      add_finding(Test::hard_inputs, CheckResult::passed,
+                  count_of(report.passed, "input") + (remarks.empty() ? "" : "; " + remarks));
+    } else if (!remarks.empty()) {
+      add_finding(Test::hard_inputs, CheckResult::warning, remarks);
+    }
   }
 
   /// Checks a call on the input of the plan's seed, if it has one, and then the extra calls.

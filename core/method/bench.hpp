@@ -50,6 +50,8 @@ class Stages {
   virtual Timing run_stage(std::size_t variant, Stage stage) = 0;
   /// Asks which precision and parameters the variant used, and gets the reference answers for them.
   virtual Notes end_warmup(std::size_t variant) = 0;
+  /// Checks a warm variant on the workload's hard inputs, unless that has been done already.
+  virtual void try_hard_inputs(std::size_t variant) = 0;
   /// Kills the variant's worker, if it has one.
   virtual void stop_worker(std::size_t variant) = 0;
 };
@@ -79,7 +81,7 @@ class Bench {
  public:
   virtual ~Bench() = default;
 
-  /// Returns the time spent on the case, not counting the time spent on reference answers.
+  /// Returns the time spent on the case, not counting reference answers and hard inputs.
   virtual Seconds spent() = 0;
   /// Discards whatever could carry a bias into the next replicate, such as processes and buffers.
   virtual void begin_replicate() = 0;

@@ -67,6 +67,7 @@ void Contestant::start(std::int64_t replicate, std::size_t group_size, std::size
   const Notes notes = stages_->end_warmup(variant_);
   result_.precision = notes.precision;
   result_.used = notes.parameters;
+  stages_->try_hard_inputs(variant_);
 }
 
 void Contestant::start_without_stages(std::size_t group_size) {
@@ -231,6 +232,7 @@ void Contestant::record_failure(const Failure& failure) {
   result_.status = late ? Status::error : failure.status;
   result_.message = failure.message;
   result_.log = failure.log;
+  result_.mismatch = failure.mismatch;
   result_.debug_command = bench_.debug_command(variant_, failure);
 }
 

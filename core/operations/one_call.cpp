@@ -15,6 +15,7 @@
 #include "core/pictures/png.hpp"
 #include "core/protocol/elements.hpp"
 #include "core/workers/case_workers.hpp"
+#include "core/workers/hard_case.hpp"
 #include "core/workers/worker_inspector.hpp"
 #include "diskcache/diskcache.hpp"
 #include "tensorfile/safetensors.hpp"
@@ -87,6 +88,64 @@ std::vector<std::string> save_output(const fs::path& file, const Problem& proble
   return names;
 }
 
+std::filesystem::path debug_file(const std::string& contents) {
+  return DiskCache(cache_folder() / "debug")
+      .file(hash_parts({contents}).substr(0, 12), [&](std::ostream& out) { out << contents; });
+}
+
+/// What a standalone worker calls its variant on.
+struct Replay {
+  campaign::PlannedCase item;
+  InputChoice input;
+  std::string arguments_file = {};  ///< holds the hard arguments of a Python function
+};
+
+/// Returns the first hard input that the case's `measure.hard_inputs` names, if it names any.
+std::optional<Replay> named_hard_input(const campaign::Plan& plan,
+                                       const campaign::PlannedCase& item) try {
+  const campaign::HardSelection& selection = item.settings.hard_inputs;
+  const auto& offered = item.problem.hard_inputs;
+  const auto hard = std::ranges::find_if(
+      offered, [&](const HardInput& input) { return selection.includes(input.kind); });
+  if (selection.only.empty() || hard == offered.end()) return std::nullopt;
+  Replay replay{hard->parameters.empty() ? item
+                                         : workers::changed_case(plan, item, hard->parameters)};
+  workers::WorkloadWorker source(plan, replay.item, 1);
+  const auto hard_case = workers::HardCase::make(plan, replay.item, source);
+  const std::optional<InputChoice> input = hard_case->prepare(hard->kind, {});
+  if (!input) throw InputError("the reference does not accept the hard input " + hard->kind);
+  replay.input = *input;
+  if (item.problem.calls_functions) {
+    replay.input.hard.reset();
+    replay.arguments_file = debug_file(read_file(hard_case->arguments_file()));
+  }
+  return replay;
+} catch (const Failure& failure) {
+  throw InputError(failure.message);
+}
+
+std::vector<std::string> argv_to_replay(const campaign::Plan& plan, const Replay& replay,
+                                        const campaign::PlannedVariant& variant,
+                                        std::int64_t calls) {
+  const campaign::PlannedCase& item = replay.item;
+  std::string frames;
+  for (const protocol::Request& request : std::vector<protocol::Request>{
+           protocol::OpenDevice{variant.device.choice},
+           protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
+                             item.settings.input},
+           protocol::FillInputs{{replay.input}},
+           workers::request_to_open(variant, item.resolved_parameters(), item.settings),
+           protocol::TakeSample{.calls = calls}}) {
+    frames += protocol::encode(request);
+  }
+  if (!replay.arguments_file.empty())
+    frames += protocol::encode(protocol::MakeHardCall{replay.arguments_file, "/dev/null"});
+  std::vector<std::string> argv = workers::worker_command(
+      variant.info.interpreter.empty() ? plan.workload.interpreter : variant.info.interpreter);
+  argv.push_back(debug_file(frames));
+  return argv;
+}
+
 void require_runnable(const campaign::Plan& plan) {
   if (const auto& reason = plan.cases.front().settings.skip)
     throw InputError("the case is skipped: " + *reason);
@@ -146,6 +205,8 @@ check::Findings check_call(const campaign::Plan& plan, std::int64_t calls) {
 
 std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std::int64_t calls) {
   require_runnable(plan);
+  if (const std::optional<Replay> hard = named_hard_input(plan, plan.cases.front()))
+    return argv_to_replay(plan, *hard, plan.variants.front(), calls);
   return standalone_worker_argv(plan, plan.cases.front(), plan.variants.front(), calls);
 }
 
@@ -153,24 +214,9 @@ std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan,
                                                 const campaign::PlannedCase& item,
                                                 const campaign::PlannedVariant& variant,
                                                 std::int64_t calls) {
-  std::string frames;
-  for (const protocol::Request& request : std::vector<protocol::Request>{
-           protocol::OpenDevice{variant.device.choice},
-           protocol::Resolve{plan.workload.library, plan.workload.name, item.parameters,
-                             item.settings.input},
-           protocol::FillInputs{
-               {{plan.seed ? static_cast<std::uint64_t>(*plan.seed) : answers::check_seeds[0]}}},
-           workers::request_to_open(variant, item.resolved_parameters(), item.settings),
-           protocol::TakeSample{.calls = calls}}) {
-    frames += protocol::encode(request);
-  }
-  const std::filesystem::path script =
-      DiskCache(cache_folder() / "debug")
-          .file(hash_parts({frames}).substr(0, 12), [&](std::ostream& out) { out << frames; });
-  std::vector<std::string> argv = workers::worker_command(
-      variant.info.interpreter.empty() ? plan.workload.interpreter : variant.info.interpreter);
-  argv.push_back(script);
-  return argv;
+  const std::uint64_t seed =
+      plan.seed ? static_cast<std::uint64_t>(*plan.seed) : answers::check_seeds[0];
+  return argv_to_replay(plan, {item, {seed}}, variant, calls);
 }
 
 }  // namespace decodebench::operations

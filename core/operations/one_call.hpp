@@ -35,7 +35,8 @@ std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan,
                                                 const campaign::PlannedCase& item,
                                                 const campaign::PlannedVariant& variant,
                                                 std::int64_t calls);
-/// Does the same for the only case and variant of a plan, and throws if those cannot run.
+/// Does the same for the only case and variant of a plan, and throws if those cannot run. If the
+/// case names a hard input, the worker gets that one.
 std::vector<std::string> standalone_worker_argv(const campaign::Plan& plan, std::int64_t calls);
 
 }  // namespace decodebench::operations

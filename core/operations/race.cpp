@@ -19,8 +19,10 @@ campaign::Plan plan_in(const RaceRequest& request,
   CampaignRequest relocated{request.campaign, request.options};
   relocated.options.search_path = campaign::search_path(plugin_path);
   relocated.options.tree = tree;
-  if (!request.commands) return load_plan(relocated);
   workers::WorkerInspector inspector;
+  if (request.modules)
+    return campaign::plan_modules(*request.modules, relocated.options, inspector);
+  if (!request.commands) return load_plan(relocated, inspector);
   campaign::Plan plan = campaign::plan_commands(*request.commands, relocated.options, inspector);
   if (!tree) suites::expand_suites(plan);
   return plan;

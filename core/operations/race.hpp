@@ -1,6 +1,7 @@
-// Races commands against each other, or two git revisions.
+// Races commands or PyTorch modules against each other, or two git revisions.
 #pragma once
 
+#include "core/campaign/module_files.hpp"
 #include "core/operations/run.hpp"
 #include "core/revisions/isolation.hpp"
 
@@ -8,6 +9,7 @@ namespace decodebench::operations {
 
 struct RaceRequest : RunRequest {
   std::optional<campaign::CommandLine> commands;  ///< raced instead of a campaign
+  std::optional<campaign::ModuleFiles> modules;   ///< raced instead of a campaign
   std::vector<std::string> plugin_path;           ///< not resolved yet, since a build may create it
   std::optional<std::string> revisions;           ///< a range such as "A..B"
   revisions::Build build;

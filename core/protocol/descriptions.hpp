@@ -4,6 +4,7 @@
 #include <decodebench/plugin.h>
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -139,6 +140,36 @@ struct InputFile {
   std::string tensor;  ///< empty to read all the tensors
 };
 
+/// An input that a workload offers for finding shortcuts. See dcb_hard_input.
+struct HardInput {
+  std::string kind;
+  std::string help;
+  std::string parameters;
+  bool is_quick = false;
+  bool is_optional = false;
+};
+
+/// The values that the user allows one input to take in hard inputs. The bounds are inclusive.
+struct Domain {
+  std::string name;  ///< the input's name
+  double low = std::numeric_limits<double>::lowest();
+  double high = std::numeric_limits<double>::max();
+  bool excludes_zero = false;
+  bool is_fixed = false;  ///< whether it keeps its ordinary values
+
+  bool operator==(const Domain&) const = default;
+};
+
+/// Determines how ordinary inputs are made into a hard one.
+struct HardChoice {
+  std::string kind;
+  std::vector<Domain> domains;
+  /// Only this many inputs, counted from the first, may have their signs changed.
+  std::size_t signed_inputs = 0;
+
+  bool operator==(const HardChoice&) const = default;
+};
+
 /// A case as its workload resolved it.
 struct Problem {
   std::vector<TensorSpec> inputs;
@@ -146,6 +177,9 @@ struct Problem {
   dcb_problem work{};
   Notes notes;
   bool has_own_comparison = false;  ///< whether the workload has DCB_COMPARISON
+  std::vector<HardInput> hard_inputs = {};
+  /// Whether the variants are Python functions, whose hard inputs need not fit the tensors.
+  bool calls_functions = false;
 };
 
 /// Determines one call's inputs. The seed generates them, or perturbs the user's `input`.
@@ -153,6 +187,7 @@ struct InputChoice {
   std::uint64_t seed = 0;
   double noise = 0;  ///< the relative change of floating-point values
   bool varies_integers = false;
+  std::optional<HardChoice> hard = {};  ///< if set, the noise is applied to the hard input
 
   bool operator==(const InputChoice&) const = default;
 };

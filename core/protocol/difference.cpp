@@ -59,7 +59,7 @@ Difference measure_difference(std::size_t count, const Reader& got, const Reader
   // If the wanted tensor is all zeros, the error is absolute.
   const double scale =
       want_squares > 0 ? std::sqrt(want_squares / static_cast<double>(count)) / factor : 1;
-  Difference result;
+  Difference result{.scale = scale};
   result.root_mean_square = std::sqrt(error_squares / static_cast<double>(count)) / factor;
   result.relative_l2 = result.root_mean_square / scale;
   for (std::size_t first = 0; first < count; first += block) {
@@ -93,14 +93,33 @@ Difference difference(const TensorSpec& spec, std::string_view got, std::string_
   return result;
 }
 
-std::string element_name(const TensorSpec& spec, std::size_t index) {
-  std::vector<std::size_t> coordinates(spec.shape.size());
+std::size_t first_wrong_element(const TensorSpec& spec, std::string_view got, std::string_view want,
+                                double limit) {
+  const Difference error = difference(spec, got, want);
+  const double allowed =
+      error.worst > worst_element_factor * limit ? worst_element_factor * limit : limit;
+  return with_elements(spec, bytes_of(got), [&]<class Reader>(const Reader& given) {
+    const Reader wanted(bytes_of(want));
+    for (std::size_t i = 0; i < error.worst_index; ++i) {
+      if (distance_at(given, wanted, i) > allowed * std::max(std::abs(wanted(i)), error.scale))
+        return i;
+    }
+    return error.worst_index;
+  });
+}
+
+Mismatch mismatch_at(const TensorSpec& spec, std::size_t index) {
+  std::vector<std::int64_t> coordinates(spec.shape.size());
+  auto rest = static_cast<std::int64_t>(index);
   for (std::size_t axis = coordinates.size(); axis-- > 0;) {
-    const auto length = static_cast<std::size_t>(spec.shape[axis]);
-    coordinates[axis] = index % length;
-    index /= length;
+    coordinates[axis] = rest % spec.shape[axis];
+    rest /= spec.shape[axis];
   }
-  return fmt::format("{}[{}]", spec.name, fmt::join(coordinates, ", "));
+  return {.output = spec.name, .index = coordinates};
+}
+
+std::string element_name(const TensorSpec& spec, std::size_t index) {
+  return fmt::format("{}[{}]", spec.name, fmt::join(mismatch_at(spec, index).index, ", "));
 }
 
 std::string element_text(const TensorSpec& spec, std::string_view bytes, std::size_t index) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/protocol/descriptions.hpp"
+#include "core/records/result.hpp"
 
 namespace decodebench {
 
@@ -22,6 +23,7 @@ struct Difference {
   /// square, whichever is larger.
   double worst = 0;
   std::size_t worst_index = 0;
+  double scale = 1;  ///< the wanted tensor's root mean square, or 1 if that is zero
 
   /// Whether either error is over the tolerance. A limit of 0 demands equal values.
   [[nodiscard]] bool exceeds(double limit) const {
@@ -31,6 +33,13 @@ struct Difference {
 
 Difference difference(const TensorSpec& spec, std::string_view got, std::string_view want);
 
+/// Finds the first element that is too far off by itself. If only the errors together exceed the
+/// limit, it finds the first element whose own error does.
+std::size_t first_wrong_element(const TensorSpec& spec, std::string_view got, std::string_view want,
+                                double limit);
+
+/// Says where an element of an output lies.
+Mismatch mismatch_at(const TensorSpec& spec, std::size_t index);
 /// Names an element by its coordinates, as in "output[0, 2, 255, 17]".
 std::string element_name(const TensorSpec& spec, std::size_t index);
 /// Formats an element's value with all its digits.

@@ -38,6 +38,7 @@ struct Failure : std::exception {
   bool bad_input = false;  ///< the user's fault, not the plugin's
   std::string subject;     ///< the parameter, option or setting at fault
   std::string log;         ///< the worker's output, which the runner adds
+  Mismatch mismatch;
 };
 
 namespace protocol {
@@ -95,6 +96,33 @@ struct CompareAnswers {
   using Reply = Notes;
   std::size_t slot = 0;
   double tolerance = 0;
+};
+
+// A hard input for Python functions may have other shapes and strides than the shared buffers, so
+// its arguments and its answer travel in files. The next three requests handle one such input.
+
+/// Has the workload derive hard arguments from slot 0, write them to a file, and call the reference
+/// on them. It fails with `skipped` if the reference does not accept them.
+struct PrepareHardCall {
+  using Reply = Done;
+  InputChoice input;
+  std::string arguments_file;
+};
+
+/// Has the variant call its function on those arguments. The failure is `excluded` if the variant
+/// takes no hard inputs.
+struct MakeHardCall {
+  using Reply = Done;
+  std::string arguments_file;
+  std::string answer_file;
+};
+
+/// Has the workload compare the variant's answer with the reference's. A mismatch is `wrong`.
+struct JudgeHardCall {
+  using Reply = Done;
+  std::string answer_file;
+  double float_limit = 0;
+  double integer_limit = 0;
 };
 
 /// Lists the libraries that the worker has loaded and the files that its plugins have noted.
@@ -187,7 +215,8 @@ struct ListAllowed {
 
 using Request = std::variant<Describe, OpenDevice, MeasureCopies, Resolve, MapBuffers, FillInputs,
                              OpenVariant, RunStage, TakeSample, Report, CloseVariant, MeasureMemory,
-                             FindLeftovers, ListTasks, ListAllowed, CompareAnswers, ListFiles>;
+                             FindLeftovers, ListTasks, ListAllowed, CompareAnswers, ListFiles,
+                             PrepareHardCall, MakeHardCall, JudgeHardCall>;
 using Reply =
     std::variant<Failure, Done, LibraryInfo, Notes, Problem, Timing, Usage, Tasks, Allowed>;
 

@@ -95,6 +95,13 @@ struct Accuracy {
   std::optional<double> psnr_db;
 };
 
+/// Says on which input a variant failed and, if its values were wrong, where.
+struct Mismatch {
+  std::string input_kind;           ///< The kind of hard input. It is empty for an ordinary input.
+  std::string output;               ///< The output that has the first wrong value, if one is known.
+  std::vector<std::int64_t> index;  ///< That value's coordinates.
+};
+
 /// Summary statistics of the time of one call.
 struct Times {
   Seconds median{};
@@ -167,6 +174,7 @@ struct ResultRecord {
   std::string message;
   std::string log;            ///< The end of the last worker's output.
   std::string debug_command;  ///< A command line that reproduces the failure.
+  Mismatch mismatch;
   /// Whether the matrix excluded the variant, as opposed to its declining.
   bool excluded = false;
   std::string precision;

@@ -56,6 +56,10 @@ inline constexpr std::string_view whole_calls_remark = "Whole calls were paired,
 
 /// The key in a case's settings that names its framework, if the case is a benchmark of a suite.
 inline constexpr const char* framework_key = "measure.framework";
+/// The key in a case's settings that names a variant over which speedups are given too.
+inline constexpr const char* second_baseline_key = "measure.second_baseline";
+/// The shipped workload whose cases are problems in KernelBench's format.
+inline constexpr const char* modules_workload = "torch_modules";
 
 struct CaseRecord {
   std::int64_t position = 0;  ///< The case's index in the campaign.

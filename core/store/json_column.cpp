@@ -23,6 +23,8 @@ template std::string to_column(const Values&);
 template std::string to_column(const Texts&);
 template std::string to_column(const Numbers&);
 template std::string to_column(const std::vector<std::string>&);
+template std::string to_column(const std::vector<std::int64_t>&);
+template std::vector<std::int64_t> from_column(const std::string&);
 template Values from_column(const std::string&);
 template Numbers from_column(const std::string&);
 template Texts from_column(const std::string&);

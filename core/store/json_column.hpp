@@ -8,7 +8,7 @@
 
 namespace decodebench::store {
 
-/// T is Values, Texts, Numbers or std::vector<std::string>.
+/// T is Values, Texts, Numbers or a vector of strings or integers.
 template <class T>
 std::string to_column(const T& value);
 template <class T>

@@ -118,6 +118,8 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   result.threads = row.integer_or_none("threads");
   result.start_up = row.seconds_or_none("start_up_s");
   result.debug_command = row.text("debug_command");
+  result.mismatch = {row.text("input_kind"), row.text("wrong_output"),
+                     from_column<std::vector<std::int64_t>>(row.text("wrong_index"))};
   result.excluded = row.integer("excluded") != 0;
   result.device = row.text("device");
   result.device_identity = from_column<Texts>(row.text("device_identity"));

@@ -435,6 +435,10 @@ FROM raw_changes JOIN raw_runs AS run ON run.id = run_id
 )sql";
 
 constexpr std::string_view version_6 = R"sql(
+ALTER TABLE raw_results ADD COLUMN input_kind TEXT;  -- this and the next two: Mismatch
+ALTER TABLE raw_results ADD COLUMN wrong_output TEXT;
+ALTER TABLE raw_results ADD COLUMN wrong_index TEXT NOT NULL DEFAULT '[]';  -- JSON array
+
 CREATE TABLE raw_profiles (
   result_id INTEGER NOT NULL REFERENCES raw_results ON DELETE CASCADE,
   stack     TEXT NOT NULL,  -- functions, outermost first, joined by ';'

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "core/base/hash.hpp"
+#include "core/base/text.hpp"
 #include "core/protocol/elements.hpp"
+#include "core/worker/hard_inputs.hpp"
 #include "core/worker/library.hpp"
+#include "core/worker/python_tables.hpp"
 #include "core/worker/variation.hpp"
 
 namespace decodebench::worker {
@@ -62,6 +66,8 @@ CaseSession::CaseSession(Host& host, const protocol::Resolve& request)
   Arguments resolved = request.parameters;
   for (const auto& [name, value] : problem_.notes.parameters) resolved.values[name] = value;
   parameters_ = std::make_unique<RawArguments>(resolved);
+  problem_.hard_inputs = list_hard_inputs(host_, workload_, raw_case());
+  problem_.calls_functions = extension_of<HardCalls>(workload_, HardCalls::id) != nullptr;
 }
 
 void CaseSession::fill_inputs(const SharedBuffers& buffers, const protocol::FillInputs& request) {
@@ -72,12 +78,52 @@ void CaseSession::fill_inputs(const SharedBuffers& buffers, const protocol::Fill
     InputChoice choice = request.inputs[slot];
     if (file_.specs.empty()) {
       host_.call(workload_.make_inputs, workload_.self, &c_case, choice.seed, &inputs);
-      continue;
+      if (!choice.hard) continue;
+    } else {
+      copy_from_file(buffers, slot, inputs);
     }
-    copy_from_file(buffers, slot, inputs);
+    if (choice.hard) {
+      make_hard(inputs, *choice.hard, choice.seed);
+      choice.seed +=
+          std::bit_cast<std::uint64_t>(choice.noise);  // each amount of noise is a new draw
+    }
     for (std::size_t i = 0; i < problem_.inputs.size(); ++i, choice.seed += 1ULL << 32U)
       vary(problem_.inputs[i], buffers.input(slot, i), choice);
   }
+}
+
+void CaseSession::make_hard(const dcb_tensors& inputs, const HardChoice& hard, std::uint64_t seed) {
+  apply_value_kinds(inputs, hard, seed);
+  const dcb_case c_case = raw_case();
+  if (const auto make = extension_of<dcb_hard_inputs>(workload_, DCB_HARD_INPUTS)->make)
+    host_.call(make, workload_.self, &c_case, hard.kind.c_str(), &inputs);
+}
+
+void CaseSession::prepare_hard_call(const SharedBuffers& buffers,
+                                    const protocol::PrepareHardCall& request) {
+  const std::vector<RawSlot> slots = raw_slots(buffers.layout(), buffers.all().data(), {});
+  const dcb_case c_case = raw_case();
+  const auto harden = [](const void* context, const dcb_tensors* arrays) {
+    const auto& input = *static_cast<const InputChoice*>(context);
+    apply_value_kinds(*arrays, *input.hard, input.seed);
+  };
+  host_.call(extension_of<HardCalls>(workload_, HardCalls::id)->prepare, &c_case,
+             request.input.hard.value().kind.c_str(), &slots.front().inputs.get(), +harden,
+             &request.input, request.arguments_file.c_str());
+}
+
+void CaseSession::judge_hard_call(const protocol::JudgeHardCall& request) try {
+  host_.clear_collected();
+  host_.call(extension_of<HardCalls>(workload_, HardCalls::id)->judge, request.answer_file.c_str(),
+             request.float_limit, request.integer_limit);
+} catch (const Failure& failure) {
+  if (!failure.bad_input) throw;
+  Failure wrong(Status::wrong, failure.message);
+  Texts place = host_.take_collected().notes.identity;
+  wrong.mismatch.output = place["output"];
+  for (const std::string& coordinate : split(place["index"], ' '))
+    wrong.mismatch.index.push_back(std::stoll(coordinate));
+  throw std::move(wrong);
 }
 
 Notes CaseSession::compare(const SharedBuffers& buffers, const protocol::CompareAnswers& request) {

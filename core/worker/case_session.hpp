@@ -17,10 +17,13 @@ class CaseSession {
   void fill_inputs(const SharedBuffers& buffers, const protocol::FillInputs& request);
   /// Runs the workload's own comparison. A mismatch is returned as the only remark.
   Notes compare(const SharedBuffers& buffers, const protocol::CompareAnswers& request);
+  void prepare_hard_call(const SharedBuffers& buffers, const protocol::PrepareHardCall& request);
+  void judge_hard_call(const protocol::JudgeHardCall& request);
   protocol::Tasks split_into_tasks();
 
  private:
   [[nodiscard]] dcb_case raw_case() const { return {parameters_->get(), raw_file_.get()}; }
+  void make_hard(const dcb_tensors& inputs, const HardChoice& hard, std::uint64_t seed);
   void copy_from_file(const SharedBuffers& buffers, std::size_t slot, const dcb_tensors& inputs);
 
   Host& host_;

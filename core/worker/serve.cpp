@@ -76,6 +76,21 @@ class RequestHandler {
     return required(case_).compare(required(buffers_), request);
   }
 
+  Reply operator()(const PrepareHardCall& request) {
+    required(case_).prepare_hard_call(required(buffers_), request);
+    return Done{};
+  }
+
+  Reply operator()(const MakeHardCall& request) {
+    required(variant_).make_hard_call(request);
+    return Done{};
+  }
+
+  Reply operator()(const JudgeHardCall& request) {
+    required(case_).judge_hard_call(request);
+    return Done{};
+  }
+
   Reply operator()(const ListFiles& /*request*/) const { return Notes{.files = files_in_use()}; }
 
   Reply operator()(const OpenVariant& request) {

@@ -8,6 +8,7 @@
 #include "core/worker/device.hpp"
 #include "core/worker/library.hpp"
 #include "core/worker/memory_meter.hpp"
+#include "core/worker/python_tables.hpp"
 
 namespace decodebench::worker {
 namespace {
@@ -80,9 +81,18 @@ void run_script(std::string frames) {
   run_stage("plan", variant.plan);
   run_stage("prepare", variant.prepare);
   const std::int64_t calls = next_request<protocol::TakeSample>(frames).calls;
+  const auto hard_call =
+      frames.empty() ? std::nullopt : std::optional(next_request<protocol::MakeHardCall>(frames));
+  const auto* delivery = extension_of<Delivery>(variant, Delivery::id);
   timed(count_of(static_cast<std::size_t>(calls), "call"), [&] {
-    for (std::int64_t call = 0; call < calls; ++call)
-      host.call(variant.run, instance, &inputs.raw->get(), &outputs.raw->get());
+    for (std::int64_t call = 0; call < calls; ++call) {
+      if (hard_call && delivery->answer != nullptr) {
+        host.call(delivery->answer, instance, hard_call->arguments_file.c_str(),
+                  hard_call->answer_file.c_str());
+      } else {
+        host.call(variant.run, instance, &inputs.raw->get(), &outputs.raw->get());
+      }
+    }
   });
   meter.read(usage);
   if (usage.working_bytes) fmt::print(stderr, "working_bytes: {}\n", *usage.working_bytes);

@@ -107,7 +107,13 @@ Timing VariantSession::time_calls(std::int64_t first, std::int64_t last, std::si
     throw failure.bad_input ? Failure(Status::wrong, failure.message) : failure;
   }
   if (span[1] != 0) {
-    timing.began = std::chrono::nanoseconds(span[0]);
+    // The function could have replaced Python's clock, so its span must lie within the worker's.
+    constexpr std::chrono::microseconds rounding(1);
+    const Seconds start = std::chrono::nanoseconds(span[0]);
+    const Seconds end = std::chrono::nanoseconds(span[1]);
+    if (start < timing.began - rounding || end > timing.began + timing.wall + rounding)
+      throw Failure(Status::wrong, "the clock in its process has been replaced");
+    timing.began = start;
     timing.wall = std::chrono::nanoseconds(span[1] - span[0]);
   }
   timing.untimed = steady_now() - began - timing.wall;
@@ -161,6 +167,13 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
   if (const std::optional<double> watts = total.metric("mean_power_w"))
     total.metrics["device_energy_j"] = {*watts * total.wall.count(), "J"};
   return total;
+}
+
+void VariantSession::make_hard_call(const protocol::MakeHardCall& request) {
+  if (delivery_ == nullptr || delivery_->answer == nullptr)
+    throw Failure(Status::skipped, "it takes no hard inputs", Failure::Kind::excluded);
+  host_.call(delivery_->answer, instance_, request.arguments_file.c_str(),
+             request.answer_file.c_str());
 }
 
 protocol::Usage VariantSession::report(bool with_memory) {

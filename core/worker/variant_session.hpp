@@ -6,21 +6,9 @@
 #include "core/worker/device.hpp"
 #include "core/worker/lap_checker.hpp"
 #include "core/worker/memory_meter.hpp"
+#include "core/worker/python_tables.hpp"
 
 namespace decodebench::worker {
-
-/// A private extension, through which the Python package times a function that takes arguments and
-/// returns its answer. Converting those is not charged to the function.
-struct Delivery {
-  static constexpr const char* id = "decodebench.private.delivery";
-
-  /// Called before `run` to make the function's arguments.
-  dcb_status (*fetch)(const dcb_host* host, void* instance, const dcb_tensors* inputs);
-  /// Called after `run` to copy the answer into the outputs. It sets `span` to the start and the
-  /// end of the function's call, in nanoseconds on the steady clock, or to zeros to have all of
-  /// `run` timed. DCB_INVALID means that the answer is wrong.
-  dcb_status (*deliver)(const dcb_host* host, void* instance, std::int64_t* span);
-};
 
 class VariantSession {
  public:
@@ -29,6 +17,7 @@ class VariantSession {
 
   Timing run_stage(Stage stage, bool metered = false);
   Timing sample(const protocol::TakeSample& request);
+  void make_hard_call(const protocol::MakeHardCall& request);
   protocol::Usage report(bool with_memory);
 
  private:

@@ -15,28 +15,6 @@ namespace {
 
 using Random = std::mt19937_64;
 
-void store_element(const TensorSpec& spec, std::span<std::byte> bytes, std::size_t index,
-                   double value) {
-  const auto single = static_cast<float>(value);
-  if (spec.bits == 64) {
-    view_as<double>(bytes)[index] = value;
-  } else if (spec.bits == 32) {
-    view_as<float>(bytes)[index] = single;
-  } else {
-    view_as<std::uint16_t>(bytes)[index] =
-        spec.code == DCB_DTYPE_BFLOAT ? tensorfile::to_bf16(single) : tensorfile::to_fp16(single);
-  }
-}
-
-/// Returns a number between -1 and 1 that depends only on the value's magnitude and on `salt`.
-double hash_to_uniform(double value, std::uint64_t salt) {
-  // SplitMix64's mixing steps.
-  std::uint64_t bits = std::bit_cast<std::uint64_t>(std::abs(value)) ^ salt;
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
-  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31U))) * 0x1p-63;
-}
-
 /// Whether the values mostly rise or mostly fall, or do so in long runs.
 bool is_mostly_monotonic(const std::vector<double>& values) {
   std::size_t steps = 0;
@@ -132,6 +110,34 @@ void perturb_integers(std::span<T> values, double fraction, Random& random) {
 }
 
 }  // namespace
+
+void store_element(const TensorSpec& spec, std::span<std::byte> bytes, std::size_t index,
+                   double value) {
+  with_elements(spec, bytes, [&]<class Reader>(const Reader& /*element*/) {
+    using T = typename decltype(Reader::all)::value_type;
+    T& stored = view_as<T>(bytes)[index];
+    if constexpr (std::is_floating_point_v<T>) {
+      stored = static_cast<T>(value);
+    } else if (spec.is_float()) {
+      const auto single = static_cast<float>(value);
+      stored = static_cast<T>(spec.code == DCB_DTYPE_BFLOAT ? tensorfile::to_bf16(single)
+                                                            : tensorfile::to_fp16(single));
+    } else {
+      using Limits = std::numeric_limits<T>;
+      stored = value >= static_cast<double>(Limits::max())
+                   ? Limits::max()
+                   : static_cast<T>(std::max<double>(std::round(value), Limits::min()));
+    }
+  });
+}
+
+double hash_to_uniform(double value, std::uint64_t salt) {
+  // SplitMix64's mixing steps.
+  std::uint64_t bits = std::bit_cast<std::uint64_t>(std::abs(value)) ^ salt;
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31U))) * 0x1p-63;
+}
 
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice) {
   Random random(choice.seed);

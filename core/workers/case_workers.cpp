@@ -15,29 +15,44 @@ WorkloadWorker::WorkloadWorker(const campaign::Plan& plan, const campaign::Plann
     : plan_(plan),
       case_(item),
       buffers_(BufferLayout(item.problem.inputs, item.problem.outputs,
-                            slots + (item.problem.has_own_comparison ? 1 : 0))),
-      // The case's own timeout may be far too short for a workload that hashes its weights.
-      worker_(std::max<Seconds>(item.settings.timeout, std::chrono::minutes(10)), {}, &buffers_,
-              plan.workload.interpreter) {
-  const Problem now = worker_.call(protocol::Resolve{plan.workload.library, plan.workload.name,
-                                                     item.parameters, item.settings.input});
-  if (now.inputs != item.problem.inputs || now.outputs != item.problem.outputs ||
-      now.notes.identity != item.problem.notes.identity) {
+                            slots + (item.problem.has_own_comparison ? 1 : 0))) {
+  start();
+}
+
+Seconds WorkloadWorker::usual_timeout() const {
+  // The case's own timeout may be far too short for a workload that hashes its weights.
+  return std::max<Seconds>(case_.settings.timeout, std::chrono::minutes(10));
+}
+
+void WorkloadWorker::start() {
+  worker_.emplace(usual_timeout(), Texts{}, &buffers_, plan_.workload.interpreter);
+  const Problem now = worker_->call(protocol::Resolve{plan_.workload.library, plan_.workload.name,
+                                                      case_.parameters, case_.settings.input});
+  if (now.inputs != case_.problem.inputs || now.outputs != case_.problem.outputs ||
+      now.notes.identity != case_.problem.notes.identity) {
     throw Failure(Status::error,
-                  first_changed_file(item.files).value_or("a file that the case reads") +
+                  first_changed_file(case_.files).value_or("a file that the case reads") +
                       " has changed since the run began",
                   Failure::Kind::changed_file);
   }
-  worker_.map_buffers();
+  worker_->map_buffers();
+}
+
+void WorkloadWorker::recover_from(const Failure& failure) {
+  worker_->set_timeout(usual_timeout());
+  const bool may_be_gone = failure.status == Status::crashed || failure.status == Status::timeout ||
+                           failure.status == Status::out_of_memory;
+  if (may_be_gone) start();
 }
 
 void WorkloadWorker::fill(const std::vector<InputChoice>& inputs) {
   if (inputs == filled_) return;
   filled_.clear();
   try {
-    worker_.call(protocol::FillInputs{inputs});
+    worker_->call(protocol::FillInputs{inputs});
     filled_ = inputs;
   } catch (Failure& failure) {
+    if (failure.status == Status::skipped && inputs.front().hard) throw;
     failure.status = Status::error;
     failure.message = "the workload could not make inputs: " + failure.message;
     throw;
@@ -52,7 +67,7 @@ std::optional<std::string> WorkloadWorker::compare(std::size_t slot, const answe
     std::memcpy(buffers_.output(buffers_.layout().slots() - 1, i).data(), want[i].data(),
                 want[i].size());
   }
-  const Notes reply = worker_.call(protocol::CompareAnswers{slot, tolerance});
+  const Notes reply = worker_->call(protocol::CompareAnswers{slot, tolerance});
   return reply.remarks.empty() ? std::nullopt : std::optional(reply.remarks.front());
 } catch (Failure& failure) {
   failure.status = Status::error;

@@ -23,11 +23,26 @@ class WorkloadWorker final : public answers::Workload {
   std::unique_ptr<answers::Reference> open_reference(const Arguments& parameters,
                                                      const system::FileTrace* trace) override;
 
+  /// Sends any request. If the worker dies on it or takes longer than `timeout`, it is replaced.
+  template <class Request>
+  void call_or_restart(const Request& request, Seconds timeout) try {
+    worker_->set_timeout(timeout);
+    worker_->call(request);
+    worker_->set_timeout(usual_timeout());
+  } catch (const Failure& failure) {
+    recover_from(failure);
+    throw;
+  }
+
  private:
+  [[nodiscard]] Seconds usual_timeout() const;
+  void start();
+  void recover_from(const Failure& failure);
+
   const campaign::Plan& plan_;
   const campaign::PlannedCase& case_;
   SharedBuffers buffers_;
-  Worker worker_;
+  std::optional<Worker> worker_;
   std::vector<InputChoice> filled_;
 };
 
@@ -59,6 +74,7 @@ class StandaloneVariant final : public answers::Reference {
   Timing call();
   /// Returns the outputs of the last call.
   [[nodiscard]] answers::Answer answer() const;
+  Worker& worker() { return *worker_; }
   Notes notes() { return worker_->call(protocol::Report{.with_memory = false}).notes; }
 
   answers::Answer compute() override;

@@ -48,8 +48,14 @@ std::vector<std::string> debug_arguments(const campaign::Plan& plan,
     set(info.name + "." + name, variant.options.values.at(name));
   if (variant.min_psnr_db) set(info.name + ".min_psnr_db", *variant.min_psnr_db);
   const Arguments& settings = item.settings.arguments;
-  for (const char* name : {"tolerance", "timeout", "cache", "stage", "measure.vary_input"}) {
+  for (const char* name :
+       {"tolerance", "timeout", "cache", "stage", "measure.vary_input", "measure.domains"}) {
     if (settings.given.contains(name)) set(name, settings.values.at(name));
+  }
+  if (!history.hard_input.empty()) {
+    set("measure.hard_inputs", history.hard_input);
+  } else if (settings.given.contains("measure.hard_inputs")) {
+    set("measure.hard_inputs", settings.values.at("measure.hard_inputs"));
   }
   if (const std::optional<InputFile>& input = item.settings.input)
     add("--input", input->path + (input->tensor.empty() ? "" : ":" + input->tensor));

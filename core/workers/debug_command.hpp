@@ -10,7 +10,8 @@ struct CallHistory {
   std::int64_t calls = 0;
   Seconds call{};  ///< the time of its latest call
   std::optional<std::uint64_t>
-      seed;  ///< the seed of its latest input, unless that was a check input
+      seed;                     ///< the seed of its latest input, unless that was a check input
+  std::string hard_input = {};  ///< the kind of its latest input, if that was a hard one
 };
 
 /// Returns the arguments of `decodebench debug` that repeat the calls, without the variant's

@@ -61,6 +61,9 @@ void FileWatch::require_unchanged(const campaign::PlannedVariant& variant) const
       throw Failure(Status::error, *file + " was rebuilt or removed during the run",
                     Failure::Kind::changed_file);
   }
+  if (const auto file = first_changed_file(variant.sources))
+    throw Failure(Status::error, *file + " was changed during the run",
+                  Failure::Kind::changed_file);
   require_same_inputs();
 }
 

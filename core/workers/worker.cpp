@@ -35,14 +35,17 @@ std::string activity_of(const protocol::Request& request) {
   if (const auto* stage = std::get_if<RunStage>(&request)) {
     return fmt::format("in {}", name_of(stage->stage));
   }
-  if (std::holds_alternative<TakeSample>(request)) return "in run";
+  if (std::holds_alternative<TakeSample>(request) || std::holds_alternative<MakeHardCall>(request))
+    return "in run";
   if (std::holds_alternative<Report>(request)) return "in report or close";
   if (std::holds_alternative<CloseVariant>(request)) return "in close";
   if (std::holds_alternative<OpenVariant>(request)) return "while loading or in open";
   if (std::holds_alternative<FindLeftovers>(request)) return "after close";
   if (std::holds_alternative<Resolve>(request)) return "in resolve";
   if (std::holds_alternative<FillInputs>(request)) return "while making inputs";
-  if (std::holds_alternative<CompareAnswers>(request)) return "in compare";
+  if (std::holds_alternative<CompareAnswers>(request) ||
+      std::holds_alternative<JudgeHardCall>(request))
+    return "in compare";
   return "while loading";
 }
 

@@ -43,7 +43,9 @@ WorkerBench::WorkerBench(const campaign::Plan& plan, const campaign::PlannedCase
       histories_(plan.variants.size()) {}
 
 Seconds WorkerBench::spent() {
-  return steady_now() - began_ - (checker_ ? checker_->references.spent() : Seconds{});
+  const Seconds on_checks =
+      checker_ ? checker_->references.spent() + checker_->hard_inputs.spent() : Seconds{};
+  return steady_now() - began_ - on_checks;
 }
 
 template <class Action>
@@ -118,6 +120,7 @@ Notes WorkerBench::update_criteria(std::size_t variant, bool with_memory) {
   VariantState& state = states_[variant];
   Notes notes = state.worker->call(protocol::Report{.with_memory = with_memory}).notes;
   state.was_sliced = false;
+  state.notes = notes;
   state.criteria = checker_->judge.criteria_for(planned(variant), notes);
   noise_ = std::max(noise_, checker_->judge.noise_for(*state.criteria));
   return notes;
@@ -153,7 +156,7 @@ void WorkerBench::judge_checks(std::size_t variant, std::span<const answers::Ans
       continue;
     const answers::Judgement judgement =
         checker_->judge.judge_check_input(criteria, slot, answer, check);
-    if (judgement.fault) fault.emplace(Status::wrong, *judgement.fault);
+    fault = judgement.failure();
     if (slot == 0 || fault) sampled.accuracy = judgement.accuracy;
     const bool shown = fault || (check == 0 && with_thumbnails_.insert(variant).second);
     if (shown && pictures::has_pictures(case_.problem)) {
@@ -190,11 +193,8 @@ void WorkerBench::check_sample(std::size_t variant, const SharedBuffers& buffers
   } else if (inputs_.purpose == Purpose::timed) {
     checker_->round.add(variant, state.criteria.value(), answers);
   } else if (inputs_.purpose == Purpose::replay) {
-    for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot) {
-      if (const auto message =
-              checker_->judge.judge_fresh_input(state.criteria.value(), slot, answers[slot]))
-        fault.emplace(Status::wrong, *message);
-    }
+    for (std::size_t slot = 0; slot < answers.size() && !fault; ++slot)
+      fault = checker_->judge.judge_fresh_input(state.criteria.value(), slot, answers[slot]);
   }
   if (!fault) return;
   fault->log = state.worker->log();
@@ -287,6 +287,16 @@ Notes WorkerBench::end_warmup(std::size_t variant) {
   return watched(variant, [&] { return update_criteria(variant, true); });
 }
 
+const HardInputReport& WorkerBench::hard_input_report(std::size_t variant) {
+  if (!hard_reports_.contains(variant)) {
+    pinned_core_.reset();
+    hard_reports_[variant] = watched(variant, [&] {
+      return checker_->hard_inputs.try_variant(planned(variant), states_[variant].notes);
+    });
+  }
+  return hard_reports_.at(variant);
+}
+
 protocol::Usage WorkerBench::finish(std::size_t variant) {
   protocol::Usage usage = watched(variant, [&] {
     watch_.require_same_inputs();
@@ -300,6 +310,11 @@ protocol::Usage WorkerBench::finish(std::size_t variant) {
   std::vector<std::string>& remarks = usage.notes.remarks;
   std::ranges::copy(leftovers_[variant], std::back_inserter(remarks));
   std::ranges::copy(planned(variant).remarks, std::back_inserter(remarks));
+  if (const auto hard = hard_reports_.find(variant); hard != hard_reports_.end()) {
+    std::ranges::copy(hard->second.remarks, std::back_inserter(remarks));
+    if (hard->second.passed > 0)
+      usage.notes.counters["hard_inputs"] = static_cast<double>(hard->second.passed);
+  }
   if (states_[variant].criteria && states_[variant].criteria->exact == nullptr)
     remarks.emplace_back("no PSNR: the reference failed without the approximation");
   if (case_.settings.input && !case_.settings.repeat_inputs &&
@@ -317,7 +332,10 @@ std::string WorkerBench::debug_command(std::size_t variant, const Failure& failu
   if (!is_failure(failure.status) || planned(variant).planning_failure ||
       failure.kind == Failure::Kind::changed_file)
     return "";
-  return workers::debug_command(plan_, case_, planned(variant), histories_[variant]);
+  const std::string& kind = failure.mismatch.input_kind;
+  return workers::debug_command(
+      plan_, case_, planned(variant),
+      kind.empty() ? histories_[variant] : CallHistory{.hard_input = kind});
 }
 
 }  // namespace decodebench::workers

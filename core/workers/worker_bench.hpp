@@ -11,6 +11,7 @@
 #include "core/workers/case_workers.hpp"
 #include "core/workers/debug_command.hpp"
 #include "core/workers/file_watch.hpp"
+#include "core/workers/hard_inputs.hpp"
 
 namespace decodebench::workers {
 
@@ -42,10 +43,13 @@ class WorkerBench final : public method::Bench, public method::Stages, public me
   std::vector<method::SampleResult> sample_in_slices(std::span<const method::Turn> turns) override;
   std::map<std::size_t, Failure> end_round() override;
   Notes end_warmup(std::size_t variant) override;
+  void try_hard_inputs(std::size_t variant) override { hard_input_report(variant); }
   protocol::Usage finish(std::size_t variant) override;
   void stop_worker(std::size_t variant) override { states_[variant] = {}; }
   [[nodiscard]] std::string debug_command(std::size_t variant,
                                           const Failure& failure) const override;
+  /// Tries the variant on the hard inputs, once, and returns the outcome.
+  const HardInputReport& hard_input_report(std::size_t variant);
   /// Returns the worker of a started variant, for requests that a race does not make.
   Worker& worker(std::size_t variant) { return *states_[variant].worker; }
 
@@ -53,6 +57,7 @@ class WorkerBench final : public method::Bench, public method::Stages, public me
   struct VariantState {
     std::unique_ptr<Worker> worker;
     std::optional<answers::Criteria> criteria;  // set once it has made its first call
+    Notes notes = {};                           // those on which the criteria are based
     bool uses_host_clock = true;
     /// Whether it was sliced since its last report. Its spans then include other variants' turns.
     bool was_sliced = false;
@@ -64,12 +69,14 @@ class WorkerBench final : public method::Bench, public method::Stages, public me
         : source(plan, item, slots),
           references(plan, item, source, std::move(on_reference)),
           judge(plan, item, source, references),
-          round(judge) {}
+          round(judge),
+          hard_inputs(plan, item, source, judge) {}
 
     WorkloadWorker source;
     answers::References references;
     answers::Judge judge;
     answers::CrossCheck round;
+    HardInputs hard_inputs;
   };
 
   [[nodiscard]] const campaign::PlannedVariant& planned(std::size_t variant) const {
@@ -109,6 +116,7 @@ class WorkerBench final : public method::Bench, public method::Stages, public me
   method::SampleInputs inputs_;
   double noise_ = 0;
   std::map<std::size_t, std::vector<std::string>> leftovers_;
+  std::map<std::size_t, HardInputReport> hard_reports_;
   std::set<std::size_t> with_thumbnails_;
   /// Pins the runner during rounds, so that every sample starts on the core where its inputs were
   /// just written. It is released before a worker is started, which would inherit it.

@@ -25,6 +25,9 @@ struct Sigmoid {
     std::uniform_real_distribution<float> noise(-4, 4);
     for (float& value : inputs[0].values<float>()) value = noise(random);
   }
+
+  // Each variant is also tried on large and tiny values, zeros, ties and so on.
+  static std::vector<HardInput> hard_inputs(const Case& /*item*/) { return {{"standard"}}; }
 };
 
 template <class Real>

@@ -33,6 +33,10 @@ class Sigmoid:
         noise = random.Random(seed)
         inputs[0][:] = array("f", [noise.uniform(-4, 4) for _ in inputs[0]])
 
+    def hard_inputs(self, case: decodebench.Case) -> list[decodebench.HardInput]:
+        """Each variant is also tried on large and tiny values, zeros, ties and so on."""
+        return [decodebench.HardInput("standard")]
+
 
 @decodebench.variant("NEW_NAME", "reference", arrays="values")
 class Reference:

@@ -98,6 +98,13 @@ struct Conv2d {
   static void make_inputs(const Case& /*item*/, std::uint64_t seed, plugin::Tensors inputs) {
     make_conv_inputs(seed, inputs);
   }
+
+  static std::vector<plugin::HardInput> hard_inputs(const Case& /*item*/) {
+    return hard_conv_inputs();
+  }
+  static void make_hard_input(const Case& /*item*/, std::string_view kind, plugin::Tensors inputs) {
+    make_hard_conv_input(kind, inputs);
+  }
 };
 
 }  // namespace

@@ -59,6 +59,13 @@ struct ResizeGrad {
     std::ranges::generate(inputs[0].values<float>(), [&] { return noise(random); });
   }
 
+  static std::vector<plugin::HardInput> hard_inputs(const plugin::Case& /*item*/) {
+    return {{"standard"},
+            {"odd_shape", "small, odd sizes",
+             "batch_size=1 channels=2 height=7 width=41 resized_height=17 resized_width=5",
+             DCB_HARD_INPUT_QUICK}};
+  }
+
   static void read_inputs(const plugin::Case& item, Tensors inputs) {
     std::ranges::copy(item.file[0].values<const float>(), inputs[0].values<float>().begin());
   }

@@ -5,7 +5,7 @@ set(sources
   families/taesd families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling
   workload/foreign workload/latent_file workload/outline workload/outline_cache
-  workload/request workload/tasks workload/workload
+  workload/hard_latents workload/request workload/tasks workload/workload
   reference/clip reference/reference
   runtime/choose_approach runtime/choose_dtype runtime/decoder runtime/executor runtime/move_step
   runtime/optimisations runtime/program runtime/tile_cache)

@@ -5,6 +5,7 @@ A plugin's interpreter need not have this package installed, because the worker 
 
 from decodebench.plugin import (
     Case,
+    HardInput,
     Host,
     Invalid,
     Job,
@@ -20,6 +21,7 @@ from decodebench.tensor import Spec, Tensor
 
 __all__ = [
     "Case",
+    "HardInput",
     "Host",
     "Invalid",
     "Job",

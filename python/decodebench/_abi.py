@@ -33,6 +33,8 @@ ROLE_INPUT, ROLE_OUTPUT, ROLE_IN_PLACE = 1, 2, 3
 COPY_TO_DEVICE, COPY_TO_HOST = 1, 2
 CHECK_CASES = b"decodebench.check_cases/1"
 COMPARISON = b"decodebench.comparison/1"
+HARD_INPUTS = b"decodebench.hard_inputs/1"
+HARD_INPUT_QUICK, HARD_INPUT_OPTIONAL = 1, 2
 TUNING = b"decodebench.tuning/1"
 PROGRESS = b"decodebench.progress/1"
 REUSE = b"decodebench.reuse/1"
@@ -118,6 +120,10 @@ MakeInputs = status_function(c_void_p, POINTER(Case), c_uint64, POINTER(Tensors)
 ReadInputs = status_function(c_void_p, POINTER(Case), POINTER(Tensors))
 Compare = status_function(c_void_p, POINTER(Case), POINTER(Tensors), POINTER(Tensors), POINTER(Tensors), c_double)
 Comparison = struct("Comparison", compare=Compare)
+HardInput = struct("HardInput", kind=c_char_p, help=c_char_p, parameters=c_char_p, flags=c_uint32)
+ListHard = status_function(c_void_p, POINTER(Case), CFUNCTYPE(None, c_void_p, POINTER(HardInput)), c_void_p)
+MakeHard = status_function(c_void_p, POINTER(Case), c_char_p, POINTER(Tensors))
+HardInputs = struct("HardInputs", list=ListHard, make=MakeHard)
 Workload = struct(
     "Workload",
     name=c_char_p,
@@ -202,4 +208,10 @@ Loader = status_function(c_char_p, POINTER(POINTER(Plugin)))
 DELIVERY = b"decodebench.private.delivery"
 Fetch = status_function(c_void_p, POINTER(Tensors))
 Deliver = status_function(c_void_p, POINTER(c_int64))
-Delivery = struct("Delivery", fetch=Fetch, deliver=Deliver)
+Answer = status_function(c_void_p, c_char_p, c_char_p)
+Delivery = struct("Delivery", fetch=Fetch, deliver=Deliver, answer=Answer)
+HARD_CALLS = b"decodebench.private.hard_calls"
+Harden = CFUNCTYPE(None, c_void_p, POINTER(Tensors))
+Prepare = status_function(POINTER(Case), c_char_p, POINTER(Tensors), Harden, c_void_p, c_char_p)
+Judge = status_function(c_char_p, c_double, c_double)
+HardCalls = struct("HardCalls", prepare=Prepare, judge=Judge)

@@ -34,7 +34,7 @@ from decodebench.plugin import (
     registry,
     value_of,
 )
-from decodebench.tensor import specs_of, tensors_of
+from decodebench.tensor import raw_tensors, specs_of, tensors_of
 
 TYPES = {
     "bool": _abi.TYPE_BOOL, "integer": _abi.TYPE_INTEGER, "real": _abi.TYPE_REAL, "text": _abi.TYPE_TEXT,
@@ -167,6 +167,10 @@ def deliver_answer(_host: int, handle: int, span: Any) -> None:
     span[0], span[1] = instances[handle].variant._deliver() or (0, 0)
 
 
+def answer_hard_call(_host: int, handle: int, arguments_file: bytes, answer_file: bytes) -> None:
+    instances[handle].variant._answer(Path(os.fsdecode(arguments_file)), Path(os.fsdecode(answer_file)))
+
+
 def report_instance(host: int, handle: int) -> None:
     getattr(instances[handle].variant, "report", lambda _host: None)(Host(host))
     Host(host).remark(_sources.describe_versions())
@@ -219,7 +223,9 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
     tables = {_abi.TUNING: raw_tuning(entry)} if entry.knobs else {}
     if hasattr(entry.cls, "_deliver"):
         tables[_abi.DELIVERY] = _abi.Delivery(
-            _abi.Fetch(guarded(fetch_arguments)), _abi.Deliver(guarded(deliver_answer))
+            _abi.Fetch(guarded(fetch_arguments)),
+            _abi.Deliver(guarded(deliver_answer)),
+            _abi.Answer(guarded(answer_hard_call)) if entry.cls.takes_hard_inputs else _abi.Answer(),
         )
 
     return _abi.Variant(
@@ -235,12 +241,45 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
     )
 
 
+def case_of(host: int, raw: Any) -> Case:
+    return Case(Host(host), values_of(raw.parameters), tensors_of(raw.file))
+
+
+def raw_hard_inputs(entry: WorkloadEntry, workload: Callable[[], Any]) -> Any:
+    def list_inputs(host: int, _self: Any, case: Any, add: Any, context: int) -> None:
+        for each in workload().hard_inputs(case_of(host, case[0])):
+            flags = each.quick * _abi.HARD_INPUT_QUICK + each.optional * _abi.HARD_INPUT_OPTIONAL
+            add(context, _abi.HardInput(*map(encode, (each.kind, each.help, each.parameters)), flags))
+
+    def make(host: int, _self: Any, case: Any, kind: bytes, inputs: Any) -> None:
+        workload().make_hard_input(case_of(host, case[0]), kind.decode(), as_arrays(inputs[0], entry.arrays))
+
+    return _abi.HardInputs(
+        _abi.ListHard(guarded(list_inputs)),
+        _abi.MakeHard(guarded(make)) if hasattr(entry.cls, "make_hard_input") else _abi.MakeHard(),
+    )
+
+
+def raw_hard_calls(workload: Callable[[], Any]) -> Any:
+    """Offers the private methods with which a workload of functions handles hard arguments."""
+
+    def prepare(_host: int, _case: Any, kind: bytes, inputs: Any, harden: Any, context: int, file: bytes) -> None:
+        workload()._prepare(
+            kind.decode(),
+            tensors_of(inputs[0]),
+            lambda arrays: harden(context, raw_tensors(arrays)),
+            Path(os.fsdecode(file)),
+        )
+
+    def judge(host: int, file: bytes, float_limit: float, integer_limit: float) -> None:
+        workload()._judge(Host(host), Path(os.fsdecode(file)), float_limit, integer_limit)
+
+    return _abi.HardCalls(_abi.Prepare(guarded(prepare)), _abi.Judge(guarded(judge)))
+
+
 def raw_workload(entry: WorkloadEntry) -> Any:
     workload = functools.cache(entry.cls)
     cases = array_of(ctypes.c_char_p, [*map(encode, entry.check_cases), None])
-
-    def case_of(host: int, raw: Any) -> Case:
-        return Case(Host(host), values_of(raw.parameters), tensors_of(raw.file))
 
     def resolve(host: int, _self: Any, case: Any, problem: Any) -> None:
         require_array_package(entry.arrays, "cpu")
@@ -264,6 +303,10 @@ def raw_workload(entry: WorkloadEntry) -> Any:
     tables = {_abi.CHECK_CASES: cases}
     if hasattr(entry.cls, "compare"):
         tables[_abi.COMPARISON] = _abi.Comparison(_abi.Compare(guarded(compare)))
+    if hasattr(entry.cls, "hard_inputs"):
+        tables[_abi.HARD_INPUTS] = raw_hard_inputs(entry, workload)
+    if hasattr(entry.cls, "_judge"):
+        tables[_abi.HARD_CALLS] = raw_hard_calls(workload)
 
     return _abi.Workload(
         encode(entry.name),

@@ -55,6 +55,17 @@ class Problem:
     output_range: tuple[float, float] = (0, 0)
 
 
+@dataclass(frozen=True)
+class HardInput:
+    """An input on which each variant is tried before it is timed. dcb_hard_input in plugin.h explains the fields."""
+
+    kind: str
+    help: str = ""
+    parameters: str = ""
+    quick: bool = False
+    optional: bool = False
+
+
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
@@ -236,7 +247,8 @@ def workload(
 
     It may have `read_inputs(case, inputs)`, which fills the inputs from `case.file`. If an input has several right
     answers, it also has `compare(case, inputs, got, want, tolerance)`, which returns a sentence that says what is wrong
-    with `got`, or None.
+    with `got`, or None. To offer hard inputs, it has `hard_inputs(case) -> list[HardInput]`, and may have
+    `make_hard_input(case, kind, inputs)`.
     """
 
     def register(cls: T) -> T:

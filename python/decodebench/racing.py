@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import functools
 import html
+import inspect
 import io
 import json
 import os
+import pickle
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from decodebench._command import output_of
 from decodebench._race.cache import SCRIPT_NAME, race_folder
+
+COMPILED = "torch.compile"
 
 
 class Race:
@@ -73,6 +77,31 @@ def pickled(description: str, value: object) -> bytes:
         raise TypeError(f"{description} cannot be sent to a process of its own: {error}") from error
 
 
+def with_shared_parameters(functions: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[str]]:
+    """If all the functions are PyTorch modules, returns copies that have the same parameters, and remarks on them."""
+    from decodebench._race.parameters import is_module, share_parameters
+
+    if not all(map(is_module, functions.values())):
+        return functions, []
+    copies = {key: pickle.loads(pickled(repr(key), module)) for key, module in functions.items()}
+    first, *others = copies.values()
+    return copies, share_parameters(first, others)
+
+
+def domains_text(domains: Mapping[int | str, Any], function: Any) -> str:
+    """Writes the domains as the setting `measure.domains`, in which an argument is named by its place."""
+    parts = []
+    for key, domain in domains.items():
+        if isinstance(key, str):
+            names = list(inspect.signature(getattr(function, "forward", function)).parameters)
+            if key not in names:
+                raise ValueError(f"domains: the first function has no argument '{key}'; it has {', '.join(names)}")
+        position = names.index(key) if isinstance(key, str) else key
+        text = domain if isinstance(domain, str) else "..".join("" if each is None else str(each) for each in domain)
+        parts.append(f"argument {position + 1}={text}")
+    return ", ".join(parts)
+
+
 def race(
     functions: Mapping[str, Callable[..., Any]],
     inputs: Any = (),
@@ -81,6 +110,10 @@ def race(
     db: str | os.PathLike[str] = "decodebench.db",
     label: str | None = None,
     vary_inputs: bool = True,
+    hard_inputs: bool | str | Sequence[str] = True,
+    domains: Mapping[int | str, Any] | None = None,
+    share_parameters: bool = True,
+    compile: bool = False,
     quiet: bool = False,
     profile: bool = False,
     **settings: Any,
@@ -89,8 +122,13 @@ def race(
 
     `inputs` is one argument, a tuple of them, or a function that draws them from a numpy.random.Generator.
     `settings` are those of a campaign's case, such as time_budget="10s" or tolerance=1e-3.
+    `domains` limits the values of hard inputs, as in {"x": (0, 1), "weights": "positive", "mask": "fixed"}.
+    PyTorch modules are raced as copies with the same parameters, unless `share_parameters` is false.
+    With `compile`, the first function also races under torch.compile, and speedups are given over that too.
     With `profile`, the summary also shows the functions whose time changed most. That needs py-spy.
     """
+    import cloudpickle
+
     from decodebench._race.arguments import Arguments
     from decodebench._race.state import CallerState
 
@@ -99,14 +137,22 @@ def race(
     for key, function in functions.items():
         if not isinstance(key, str) or not callable(function):
             raise TypeError(f"{key!r} must be a name, and stand for a function; give the function without calling it")
-    arguments = Arguments(inputs)
+    arguments = Arguments(inputs, cloudpickle.Pickler)
+    functions, remarks = with_shared_parameters(functions) if share_parameters else (functions, [])
     title = name or " vs ".join(functions)
     case = {"name": arguments.describe(), "time_budget": "10s", **settings}
     # A function may return the same buffer every time, so each answer is fetched before the next call.
-    case["measure"] = {"input_ring": 1, "vary_input": vary_inputs, **case.get("measure", {})}
+    measure: dict[str, Any] = {"input_ring": 1, "vary_input": vary_inputs}
+    if hard_inputs is not True:
+        measure["hard_inputs"] = hard_inputs if isinstance(hard_inputs, (bool, str)) else ", ".join(hard_inputs)
+    if domains:
+        measure["domains"] = domains_text(domains, next(iter(functions.values())))
+    if compile:
+        measure["second_baseline"] = COMPILED
+    case["measure"] = {**measure, **case.get("measure", {})}
     files = {
         "setup.json": json.dumps(
-            {"path": [os.path.abspath(each) for each in sys.path], "count": len(functions)}
+            {"path": [os.path.abspath(each) for each in sys.path], "count": len(functions), "remarks": remarks}
         ).encode(),
         "arguments.pickle": pickled("inputs", arguments),
         "state.pickle": pickled("the state of NumPy or PyTorch", CallerState()),
@@ -116,6 +162,8 @@ def race(
         case["input"] = "arrays.safetensors"
         files["arrays.safetensors"] = arguments.as_safetensors(inputs)
     variants = [{"name": key, "use": f"function{i}"} for i, key in enumerate(functions)]
+    if compile:
+        variants.insert(1, {"name": COMPILED, "use": "compiled"})
     campaign = {"name": title, "workload": "functions", "device": "cpu", "plugins": [SCRIPT_NAME]}
     files["race.yaml"] = json.dumps({**campaign, "variants": variants, "cases": [case]}, ensure_ascii=False).encode()
     store = Path(db).expanduser().absolute()

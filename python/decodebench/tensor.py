@@ -101,6 +101,22 @@ def specs_of(raw: Any) -> list[Spec]:
     ]
 
 
+def raw_tensors(arrays: dict[str, Any]) -> Any:
+    """Describes dense NumPy arrays to the host, by name. The arrays must outlive the result."""
+    items = [
+        _abi.Tensor(
+            data=array.ctypes.data,
+            device_type=_abi.DEVICE_CPU,
+            ndim=array.ndim,
+            dtype=_abi.Dtype(*DTYPES[array.dtype.name][:2], 1),
+            shape=_abi.array_of(ctypes.c_int64, array.shape),
+        )
+        for array in arrays.values()
+    ]
+    names = _abi.array_of(ctypes.c_char_p, [name.encode() for name in arrays])
+    return _abi.Tensors(_abi.array_of(_abi.Tensor, items), names, len(items))
+
+
 # Tensors are never freed, because a consumer reads the DLPack wrapper again when it releases its array.
 # The host reuses its addresses, so this stays small.
 _tensors: dict[tuple[int, Spec], Tensor] = {}

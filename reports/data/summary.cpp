@@ -19,6 +19,9 @@ Json overall_json(const Overall& overall) {
   json["target_reason"] = text_or_null(overall.target_reason);
   json["cases"] = overall.cases;
   json["cases_compared"] = overall.compared;
+  json["cases_right"] = overall.right;
+  json["cases_faster"] = overall.faster;
+  json["share_faster"] = overall.share_faster();
   json["failures"] = overall.failures;
   json["weighted_s"] = overall.speedup ? Json(overall.weighted_time) : Json();
   json["baseline_weighted_s"] = overall.speedup ? Json(overall.baseline_weighted_time) : Json();
@@ -42,6 +45,11 @@ Json count_or_null(const std::optional<double>& count) {
   return count && *count < 0x1p63 ? Json(static_cast<std::int64_t>(*count)) : Json(count);
 }
 
+std::string input_kind_of(const ResultRecord& result) {
+  const std::string& kind = result.mismatch.input_kind;
+  return kind.empty() && result.status == Status::wrong ? "ordinary" : kind;
+}
+
 Json result_json(const CaseRecord& item, const ResultSummary& result) {
   const ResultRecord& record = result.record;
   Json metrics = Json::object();
@@ -52,57 +60,61 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
   Json layers = Json::array();
   for (const auto& [name, seconds] : record.layers)
     layers += Json{{"name", name}, {"wall_s", seconds}};
-  return {{"case", item.name},
-          {"parameters", item.parameters},
-          {"variant", record.variant},
-          {"device", text_or_null(record.device)},
-          {"status", name_of(record.status)},
-          {"message", text_or_null(record.message)},
-          {"samples", record.samples.size()},
-          {"median_s", member_or_null(result.times, &Times::median)},
-          {"mean_s", member_or_null(result.times, &Times::mean)},
-          {"p95_s", member_or_null(result.quantiles, &Quantiles::p95)},
-          {"min_s", member_or_null(result.times, &Times::min)},
-          {"max_s", member_or_null(result.times, &Times::max)},
-          {"device_median_s", result.device_median},
-          {"cold_s", result.cold_seconds},
-          {"peak_bytes", record.peak_bytes},
-          {"working_bytes", record.working_bytes},
-          {"flop", count_or_null(item.flop)},
-          {"flop_per_s", result.flop_per_s},
-          {"bytes", count_or_null(item.bytes)},
-          {"bytes_per_s", result.bytes_per_s},
-          {"peak_bytes_per_s", record.peak_bytes_per_s},
-          {"share_of_peak", result.share_of_peak},
-          {"per_second", result.per_second},
-          {"case_weight", item.weight},
-          {"weighted_s", result.times ? Json(item.weight * result.times->median) : Json()},
-          {"replicates", result.replicates},
-          {"calls_per_sample", record.samples.empty() ? Json() : Json(record.samples[0].calls)},
-          {"input_ring", record.input_ring},
-          {"throttled_samples", result.throttled_samples},
-          {"sliced_samples", result.sliced_samples},
-          {"sample_metrics", metrics},
-          {"precision", text_or_null(record.precision)},
-          {"error", member_or_null(record.accuracy, &Accuracy::error)},
-          {"worst_element", member_or_null(record.accuracy, &Accuracy::worst_element)},
-          {"tolerance", member_or_null(record.accuracy, &Accuracy::tolerance)},
-          {"psnr_db", member_or_null(record.accuracy, &Accuracy::psnr_db)},
-          {"used", record.used},
-          {"use", record.use},
-          {"options", record.options},
-          {"env", record.env},
-          {"inherited_env", record.inherited_env},
-          {"threads", record.threads},
-          {"debug_command", text_or_null(record.debug_command)},
-          {"plugin_hash", text_or_null(record.plugin_hash)},
-          {"device_identity", record.device_identity},
-          {"series", text_or_null(record.series)},
-          {"spans_s", record.spans},
-          {"layers", layers},
-          {"counters", record.all_counters()},
-          {"remarks", record.remarks},
-          {"log", text_or_null(record.log)}};
+  return {
+      {"case", item.name},
+      {"parameters", item.parameters},
+      {"variant", record.variant},
+      {"device", text_or_null(record.device)},
+      {"status", name_of(record.status)},
+      {"message", text_or_null(record.message)},
+      {"input_kind", text_or_null(input_kind_of(record))},
+      {"wrong_output", text_or_null(record.mismatch.output)},
+      {"first_wrong_index", record.mismatch.output.empty() ? Json() : Json(record.mismatch.index)},
+      {"samples", record.samples.size()},
+      {"median_s", member_or_null(result.times, &Times::median)},
+      {"mean_s", member_or_null(result.times, &Times::mean)},
+      {"p95_s", member_or_null(result.quantiles, &Quantiles::p95)},
+      {"min_s", member_or_null(result.times, &Times::min)},
+      {"max_s", member_or_null(result.times, &Times::max)},
+      {"device_median_s", result.device_median},
+      {"cold_s", result.cold_seconds},
+      {"peak_bytes", record.peak_bytes},
+      {"working_bytes", record.working_bytes},
+      {"flop", count_or_null(item.flop)},
+      {"flop_per_s", result.flop_per_s},
+      {"bytes", count_or_null(item.bytes)},
+      {"bytes_per_s", result.bytes_per_s},
+      {"peak_bytes_per_s", record.peak_bytes_per_s},
+      {"share_of_peak", result.share_of_peak},
+      {"per_second", result.per_second},
+      {"case_weight", item.weight},
+      {"weighted_s", result.times ? Json(item.weight * result.times->median) : Json()},
+      {"replicates", result.replicates},
+      {"calls_per_sample", record.samples.empty() ? Json() : Json(record.samples[0].calls)},
+      {"input_ring", record.input_ring},
+      {"throttled_samples", result.throttled_samples},
+      {"sliced_samples", result.sliced_samples},
+      {"sample_metrics", metrics},
+      {"precision", text_or_null(record.precision)},
+      {"error", member_or_null(record.accuracy, &Accuracy::error)},
+      {"worst_element", member_or_null(record.accuracy, &Accuracy::worst_element)},
+      {"tolerance", member_or_null(record.accuracy, &Accuracy::tolerance)},
+      {"psnr_db", member_or_null(record.accuracy, &Accuracy::psnr_db)},
+      {"used", record.used},
+      {"use", record.use},
+      {"options", record.options},
+      {"env", record.env},
+      {"inherited_env", record.inherited_env},
+      {"threads", record.threads},
+      {"debug_command", text_or_null(record.debug_command)},
+      {"plugin_hash", text_or_null(record.plugin_hash)},
+      {"device_identity", record.device_identity},
+      {"series", text_or_null(record.series)},
+      {"spans_s", record.spans},
+      {"layers", layers},
+      {"counters", record.all_counters()},
+      {"remarks", record.remarks},
+      {"log", text_or_null(record.log)}};
 }
 
 Json comparison_json(const CaseSummary& item, const ResultSummary& result) {
@@ -111,6 +123,11 @@ Json comparison_json(const CaseSummary& item, const ResultSummary& result) {
   add_speedup(json, result.speedup);
   json["replicates"] = result.speedup->estimate.replicates;
   json["coarser"] = result.coarser;
+  json["second_baseline"] = nullptr;
+  if (result.second_speedup) {
+    json["second_baseline"] = {{"baseline", item.second_baseline}};
+    add_speedup(json["second_baseline"], result.second_speedup);
+  }
   add_profile(json, item, result);
   json["metrics"] = Json::object();
   for (const auto& [name, ratio] : result.metric_ratios) {

@@ -12,6 +12,19 @@ namespace decodebench::reports {
 
 using stats::Verdict;
 
+namespace {
+
+/// Returns a phrase such as "faster than old: 2.36x [2.31, 2.40]".
+std::string relation_text(const Speedup& speedup, const std::string& baseline) {
+  constexpr std::array<std::string_view, 4> relation{"faster than", "slower than", "the same as",
+                                                     "inconclusive against"};
+  return fmt::format("{} {}: {}{}", relation.at(static_cast<std::size_t>(speedup.verdict)),
+                     baseline, ratio_text(speedup.value),
+                     speedup.interval ? " " + interval_text(speedup) : "");
+}
+
+}  // namespace
+
 std::string revision_text(const std::string& revision) {
   const bool dirty = revision.ends_with("-dirty");
   const std::string commit = revision.substr(0, revision.size() - (dirty ? 6 : 0));
@@ -74,12 +87,7 @@ std::string conclusion_text(const Overall& overall, const RunRecord& run) {
   }
   if (!overall.speedup) return overall.variant + " has no case that can be compared.";
   const Speedup& speedup = *overall.speedup;
-  constexpr std::array<std::string_view, 4> relation{"faster than", "slower than", "the same as",
-                                                     "inconclusive against"};
-  std::string text = fmt::format("{} is {} {}: {}", overall.variant,
-                                 relation.at(static_cast<std::size_t>(speedup.verdict)),
-                                 overall.baseline, ratio_text(speedup.value));
-  if (speedup.interval) text += " " + interval_text(speedup);
+  std::string text = overall.variant + " is " + relation_text(speedup, overall.baseline);
   if (speedup.is_change() || !run.is_measured())
     text += ", " + format_time_change(speedup.improvement_percent());
   if (overall.cases > 1) {
@@ -97,6 +105,32 @@ std::string conclusion_text(const Overall& overall, const RunRecord& run) {
   }
   if (overall.coarser > 0) {
     text += fmt::format(" Its output is coarser on {}.", count_of(overall.coarser, "case"));
+  }
+  return text;
+}
+
+std::string headline_text(const Overall& overall, const Summary& summary) {
+  const CaseSummary& first = summary.cases.front();
+  const bool has_second =
+      !first.second_baseline.empty() && first.second_baseline != overall.variant;
+  std::string text;
+  if (first.record.workload == modules_workload && overall.cases > 1 && overall.share_faster()) {
+    text = fmt::format("{} is right on {} of {}, and right and faster than {} on {} ({:.0f}%).",
+                       overall.variant, overall.right,
+                       count_of(overall.cases - overall.declined, "problem"), overall.baseline,
+                       overall.faster, 100 * *overall.share_faster());
+    if (overall.declined > 0)
+      text += fmt::format(" {} could not be raced.", count_of(overall.declined, "other problem"));
+  } else {
+    text = conclusion_text(overall, summary.run);
+  }
+  if (has_second && overall.cases > 1) {
+    text += fmt::format(" It is faster than {} on {}.", first.second_baseline,
+                        overall.faster_than_second);
+  } else if (const ResultSummary* result = first.result_of(overall.variant);
+             has_second && result->second_speedup) {
+    text +=
+        fmt::format(" It is {}.", relation_text(*result->second_speedup, first.second_baseline));
   }
   return text;
 }
@@ -157,8 +191,10 @@ std::string output_text(const ResultSummary& result, const CaseSummary& item,
   return accuracy->psnr_db ? fmt::format("ok, {:.1f} dB", *accuracy->psnr_db) : "ok, inexact";
 }
 
-std::vector<std::string> result_notes(const ResultSummary& result) {
+std::vector<std::string> result_notes(const ResultSummary& result, const CaseSummary& item) {
   std::vector<std::string> notes;
+  if (result.second_speedup)
+    notes.push_back(relation_text(*result.second_speedup, item.second_baseline));
   if (result.speedup && result.speedup->verdict == Verdict::inconclusive)
     notes.push_back(inconclusive_reason(*result.speedup));
   if (result.speedup && result.speedup->estimate.overruled_median)

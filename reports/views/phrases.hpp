@@ -34,6 +34,9 @@ std::vector<std::string> cautions(const analysis::Comparison& comparison);
 
 /// States a variant's overall result, as in "optimized is faster than original: ...".
 std::string conclusion_text(const Overall& overall, const RunRecord& run);
+/// Returns that conclusion or, for a folder of modules, the share that is right and faster. It adds
+/// the result against a second baseline.
+std::string headline_text(const Overall& overall, const analysis::Summary& summary);
 /// Says whether the variant met the run's target. Empty if the run has no target.
 std::string target_text(const Overall& overall, const RunRecord& run);
 /// Compares the variant's weighted total with the baseline's. Empty if the run has no weights.
@@ -65,6 +68,6 @@ std::string worst_psnr_text(const Summary& summary, const std::string& variant);
 std::string output_text(const ResultSummary& result, const CaseSummary& item, const RunRecord& run);
 /// Returns the notes on a result: why it is inconclusive, whether it stalled or was throttled, and
 /// the variant's own remarks. The result's error message is not among them.
-std::vector<std::string> result_notes(const ResultSummary& result);
+std::vector<std::string> result_notes(const ResultSummary& result, const CaseSummary& item);
 
 }  // namespace decodebench::reports

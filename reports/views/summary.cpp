@@ -56,7 +56,7 @@ SpeedupTable speedup_table(const Summary& summary) {
           .message = record.message,
           .log = record.log,
           .debug_command = record.debug_command,
-          .notes = is_benchmark ? std::vector<std::string>{} : result_notes(result)});
+          .notes = is_benchmark ? std::vector<std::string>{} : result_notes(result, item)});
       if (baseline != nullptr && baseline->times) row.baseline_time = baseline->times->median;
       if (result.times) row.time = result.times->median;
       for (const analysis::MachineGroup& group : summary.machines) {
@@ -84,7 +84,7 @@ Block conclusion_cards(const Summary& summary) {
     cards.push_back({Conclusion{overall.variant, overall.speedup,
                                 overall.failures > 0 ? "Failed" : "No comparison",
                                 verdict_class(overall.speedup, overall.failures > 0),
-                                conclusion_text(overall, run), weighted_text(overall, summary),
+                                headline_text(overall, summary), weighted_text(overall, summary),
                                 target_text(overall, run), overall.target_met.value_or(false),
                                 worst_psnr_text(summary, overall.variant)},
                      textual | (is_informative ? html : nowhere)});
@@ -197,7 +197,7 @@ Document document_of(const Summary& summary) {
   if (speedups.has_speedups) {
     for (const Overall& overall : summary.overall)
       blocks.push_back({Paragraph{(is_suite(summary) ? suite_conclusion(overall, summary).sentence
-                                                     : conclusion_text(overall, run)) +
+                                                     : headline_text(overall, summary)) +
                                   " " + target_text(overall, run)},
                         image});
   }

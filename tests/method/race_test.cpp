@@ -86,6 +86,7 @@ class FakeBench final : public Bench, Stages, Slices {
     return "";
   }
   Notes end_warmup(std::size_t /*variant*/) override { return {}; }
+  void try_hard_inputs(std::size_t /*variant*/) override {}
   protocol::Usage finish(std::size_t /*variant*/) override { return {}; }
   void stop_worker(std::size_t variant) override { workers.erase(variant); }
 

@@ -329,6 +329,43 @@ typedef struct dcb_comparison {
 /* Under this id, a workload offers a dcb_comparison, which replaces the host's own comparison. */
 #define DCB_COMPARISON "decodebench.comparison/1"
 
+/* A hard input is one on which a shortcut gives a wrong answer, though a right variant stays within
+ * the tolerance. The host tries each variant on them before it times the variant. */
+typedef struct dcb_hard_input {
+  /* Names the input. The host knows some kinds, such as "mixed_signs", and makes those itself from
+   * the floating-point inputs. The name "standard" stands for all of them. Any other kind is the
+   * workload's own. Names can be joined with '+', as in "odd_shape+standard". */
+  const char* kind;
+  const char* help; /* describes a kind of the workload's own in a few words; may be NULL */
+  /* Changes the case's parameters, as in "height=8 width=24", so that the input has another shape.
+   * "name=" restores a default. The changed case has no `input` file, and a variant may decline it
+   * in `open`. NULL keeps the case as it is. */
+  const char* parameters;
+  uint32_t flags; /* DCB_HARD_INPUT_* */
+} dcb_hard_input;
+
+enum {
+  /* It is quick, so it is tried even when the time for hard inputs has run out. */
+  DCB_HARD_INPUT_QUICK = 1,
+  /* A variant whose call returns an error on it has declined it, and has not failed. */
+  DCB_HARD_INPUT_OPTIONAL = 2
+};
+
+typedef struct dcb_hard_inputs {
+  /* Called after `resolve`. It calls add(context, input) for each hard input, starting with those
+   * that find most. Inputs with the same `parameters` should be neighbours. */
+  dcb_status (*list)(const dcb_host* host, const void* self, const dcb_case* item,
+                     void (*add)(void* context, const dcb_hard_input* input), void* context);
+  /* Rewrites the inputs, in host memory, to make a kind of the workload's own, or to bring one of
+   * the host's kinds into the workload's domain. They arrive with ordinary values, to which the
+   * host has applied its kinds. DCB_UNSUPPORTED leaves this input out. It may be NULL. */
+  dcb_status (*make)(const dcb_host* host, const void* self, const dcb_case* item, const char* kind,
+                     const dcb_tensors* inputs);
+} dcb_hard_inputs;
+
+/* Under this id, a workload offers a dcb_hard_inputs. */
+#define DCB_HARD_INPUTS "decodebench.hard_inputs/1"
+
 /* ---- Variants ---- */
 
 typedef struct dcb_job {

@@ -36,6 +36,14 @@ struct Comparison {
   double tolerance;
 };
 
+/// An input on which each variant is tried before it is timed. See dcb_hard_input.
+struct HardInput {
+  std::string kind;
+  std::string help = {};
+  std::string parameters = {};
+  std::uint32_t flags = 0;
+};
+
 namespace detail {
 
 /// Runs `action`, and turns any exception into a status with a message.
@@ -105,6 +113,27 @@ dcb_status compare(const dcb_host* host, const void* /*self*/, const dcb_case* i
   });
 }
 
+template <class T>
+dcb_status list_hard_inputs(const dcb_host* host, const void* /*self*/, const dcb_case* item,
+                            void (*add)(void*, const dcb_hard_input*), void* context) noexcept {
+  return guarded(host, [&] {
+    for (const HardInput& input : T::hard_inputs(Case(host, *item))) {
+      const dcb_hard_input raw{input.kind.c_str(), input.help.c_str(), input.parameters.c_str(),
+                               input.flags};
+      add(context, &raw);
+    }
+  });
+}
+
+template <class T>
+dcb_status make_hard_input(const dcb_host* host, const void* /*self*/, const dcb_case* item,
+                           const char* kind, const dcb_tensors* inputs) noexcept {
+  return guarded(host, [&] {
+    if constexpr (requires { &T::make_hard_input; })
+      T::make_hard_input(Case(host, *item), kind, Tensors(*inputs));
+  });
+}
+
 /// Returns the standard extensions that T's members imply. T may offer others through
 /// `static const void* extension(std::string_view id)`.
 template <class T>
@@ -129,6 +158,10 @@ const void* find_extension(const void* /*self*/, [[maybe_unused]] const char* id
     if constexpr (requires(Case item, Comparison answers) { T::compare(item, answers); }) {
       static const dcb_comparison comparison{compare<T>};
       if (std::string_view(id) == DCB_COMPARISON) return &comparison;
+    }
+    if constexpr (requires(Case item) { T::hard_inputs(item); }) {
+      static const dcb_hard_inputs hard{list_hard_inputs<T>, make_hard_input<T>};
+      if (std::string_view(id) == DCB_HARD_INPUTS) return &hard;
     }
     if constexpr (requires { T::extension(id); }) return T::extension(id);
   } catch (...) {  // NOLINT(bugprone-empty-catch): the ABI's only answer is "unsupported"
@@ -178,6 +211,8 @@ dcb_variant variant(const char* workload, const char* name, const char* device, 
 ///   static void read_inputs(const Case&, Tensors inputs);
 ///   static std::vector<Task> split(const Case&);
 ///   static std::string compare(const Case&, const Comparison&);  // says what is wrong, or ""
+///   static std::vector<HardInput> hard_inputs(const Case&);
+///   static void make_hard_input(const Case&, std::string_view kind, Tensors inputs);
 template <class T>
 dcb_workload workload(const char* name, const char* reference, const char* help) {
   dcb_workload w{};

@@ -8,6 +8,7 @@
 
 #include "vae/families/load.hpp"
 #include "vae/graph/passes.hpp"
+#include "vae/workload/hard_latents.hpp"
 #include "vae/workload/latent_file.hpp"
 #include "vae/workload/outline.hpp"
 #include "vae/workload/tasks.hpp"
@@ -267,6 +268,13 @@ struct VaeDecode {
     std::mt19937_64 random(seed);
     std::normal_distribution<float> noise;
     std::ranges::generate(inputs[0].values<float>(), [&] { return noise(random); });
+  }
+
+  static std::vector<plugin::HardInput> hard_inputs(const Case& item) {
+    return hard_latents(outline_of(item).graph);
+  }
+  static void make_hard_input(const Case& /*item*/, std::string_view kind, plugin::Tensors inputs) {
+    make_hard_latent(kind, inputs[0]);
   }
 
   static void read_inputs(const Case& item, plugin::Tensors inputs) {

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import io
 import pickle
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
-import cloudpickle
 import numpy
 
 from decodebench._arrays import dtype_name, is_torch
@@ -21,19 +21,19 @@ def as_tuple(inputs: Any) -> tuple[Any, ...]:
     return inputs if isinstance(inputs, tuple) else (inputs,)
 
 
-def spec_of(position: int, value: Any) -> Spec | None:
+def spec_of(name: str, value: Any) -> Spec | None:
     """Returns the Spec of an array of real numbers or booleans, which the host can vary. Other arguments have none."""
     if not is_plain_array(value) or dtype_name(value) not in [*DTYPES, "bool"]:
         return None
-    return Spec(f"argument {position + 1}", tuple(value.shape), dtype_name(value))
+    return Spec(name, tuple(value.shape), dtype_name(value))
 
 
-def pickle_without_arrays(values: tuple[Any, ...]) -> tuple[bytes, list[Any]]:
+def pickle_without_arrays(values: tuple[Any, ...], pickler: Any) -> tuple[bytes, list[Any]]:
     """Pickles the values with an index in place of each array, at any depth. Returns the pickle and those arrays."""
     arrays: list[Any] = []
     indices: dict[int, int] = {}
 
-    class Pickler(cloudpickle.Pickler):
+    class Pickler(pickler):  # type: ignore[misc]
         def persistent_id(self, value: object) -> int | None:
             if not is_plain_array(value):
                 return None
@@ -80,7 +80,7 @@ def fingerprint(value: Any, depth: int = 0) -> str:
     elif hasattr(value, "__dict__") and not is_torch(value) and not isinstance(value, (Sequence, numpy.ndarray)):
         content = fingerprint(vars(value), depth + 1)
     else:
-        content = cloudpickle.dumps(value)
+        content = importlib.import_module("cloudpickle").dumps(value)
     return hashlib.sha256(repr((type(value).__name__, content)).encode()).hexdigest()
 
 
@@ -90,15 +90,17 @@ class Arguments:
     Those that have a Spec become the workload's inputs. The others have the same values in every call.
     """
 
-    def __init__(self, inputs: Any) -> None:
+    def __init__(self, inputs: Any, pickler: Any = pickle.Pickler, names: Sequence[str] = ()) -> None:
+        """`names` are those of the first arguments. The others are named by their places."""
         self.draw = inputs if callable(inputs) else None
         values = as_tuple(inputs(numpy.random.default_rng(0)) if callable(inputs) else inputs)
         for position, value in enumerate(values):
             if is_torch(value) and value.device.type != "cpu":
                 raise ValueError(f"argument {position + 1} is on {value.device}; give it on the CPU")
-        self.template, arrays = pickle_without_arrays(values)
+        self.template, arrays = pickle_without_arrays(values, pickler)
+        self.names = [*names, *(f"argument {position + 1}" for position in range(len(names), len(values)))]
         self.memory = MemoryLayout(arrays)
-        self.specs = {position: spec for position, value in enumerate(values) if (spec := spec_of(position, value))}
+        self.specs = {position: spec for position, spec in enumerate(map(spec_of, self.names, values)) if spec}
         if callable(inputs) and not self.specs:
             raise TypeError("a function for inputs must draw a NumPy or PyTorch array")
         # An array's source is its index among the workload's inputs, or else its fixed values as bytes.
@@ -136,10 +138,10 @@ class Arguments:
         """Calls the user's function for inputs with this seed, and returns the bytes of each input."""
         values = as_tuple(self.draw(numpy.random.default_rng(seed))) if self.draw else ()
         for position, value in enumerate(values):
-            if spec_of(position, value) != self.specs.get(position) or (
+            if spec_of(self.names[position], value) != self.specs.get(position) or (
                 position in self.scalars and value != self.scalars[position]
             ):
-                raise Invalid("", f"argument {position + 1} changes from draw to draw; only the values in an array may")
+                raise Invalid("", f"{self.names[position]} changes from draw to draw; only the values in an array may")
         return [dense_bytes(values[position]) for position in self.specs]
 
     def build(self, blocks: list[Any], inputs: list[Any]) -> tuple[Any, ...]:
@@ -148,5 +150,9 @@ class Arguments:
             layout.fill(blocks[layout.block], inputs[source] if isinstance(source, int) else source)
             for layout, source in zip(self.memory.layouts, self.sources)
         ]
+        return self.with_arrays(arrays)
+
+    def with_arrays(self, arrays: list[Any]) -> tuple[Any, ...]:
+        """Makes new arguments that hold these arrays, of which there is one for each of `sources`."""
         values: tuple[Any, ...] = UnpicklerWithArrays(self.template, arrays).load()
         return values

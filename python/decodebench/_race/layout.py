@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import importlib
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy
@@ -12,6 +13,8 @@ import numpy
 from decodebench._arrays import dtype_name, is_torch
 
 ALIGNMENT = 64
+# This fills the gaps in a strided array. It reads as a large number in every type, and so spoils an answer.
+GAP_BYTE = 0x77
 
 
 def is_plain_array(value: object) -> bool:
@@ -42,6 +45,15 @@ def dense_bytes(array: Any) -> Any:
     return numpy.ascontiguousarray(array, array.dtype.newbyteorder("=")).reshape(-1).view("uint8")
 
 
+def new_block(size: int, for_torch: bool) -> Any:
+    """Allocates aligned bytes. A block that holds a tensor must come from PyTorch, which aligns it by itself."""
+    if for_torch:
+        torch = importlib.import_module("torch")
+        return torch.empty(size, dtype=torch.uint8, device="cpu")
+    padded = numpy.zeros(size + ALIGNMENT, "uint8")
+    return padded[-padded.ctypes.data % ALIGNMENT :][:size]
+
+
 @dataclass
 class Layout:
     """The place of one array in a block of memory. The offset and the strides are in bytes."""
@@ -57,6 +69,15 @@ class Layout:
     requires_grad: bool = False
     is_parameter: bool = False
     is_inference: bool = False
+
+    def with_axes(self, shape: tuple[int, ...], steps: Sequence[int], offset: int = 0) -> tuple[Layout, Any]:
+        """Returns a layout like this one, with strides and an offset given in elements, and a new block for it."""
+        size = self.numpy_dtype.itemsize
+        layout = replace(self, shape=shape, strides=tuple(size * step for step in steps), offset=size * offset)
+        extent = offset + 1 + sum(step * (length - 1) for step, length in zip(steps, shape))
+        block = new_block(size * extent, for_torch=bool(self.torch_dtype))
+        block[:] = GAP_BYTE
+        return layout, block
 
     def fill(self, block: Any, values: Any) -> Any:
         """Writes the dense values into the block, and returns a new array or tensor that lies there."""
@@ -117,14 +138,5 @@ class MemoryLayout:
             layout.block, layout.offset = len(self.block_sizes) - 1, address - start
 
     def allocate(self) -> list[Any]:
-        """Allocates the aligned blocks. One that holds a tensor must come from PyTorch, which aligns it by itself."""
         for_torch = {layout.block for layout in self.layouts if layout.torch_dtype}
-        blocks = []
-        for index, size in enumerate(self.block_sizes):
-            if index in for_torch:
-                torch = importlib.import_module("torch")
-                blocks.append(torch.empty(size, dtype=torch.uint8, device="cpu"))
-            else:
-                padded = numpy.zeros(size + ALIGNMENT, "uint8")
-                blocks.append(padded[-padded.ctypes.data % ALIGNMENT :][:size])
-        return blocks
+        return [new_block(size, index in for_torch) for index, size in enumerate(self.block_sizes)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import sys
 from collections.abc import Container, Mapping, Set
 from typing import Any
 
@@ -43,15 +44,22 @@ def split(named_leaves: dict[str, Any], names: Container[str]) -> dict[str, Any]
     return parts
 
 
-def is_materialized(leaf: Any) -> bool:
-    """Says whether the leaf is known to be computed and in the CPU's memory, unlike a GPU's array or a lazy one."""
+def is_materialized(leaf: Any, gpu: Any = None) -> bool:
+    """Says whether the leaf is known to be computed, unlike a lazy array or one on a GPU that was not waited for."""
     if is_torch(leaf):
-        return bool(leaf.device.type == "cpu")
+        torch = sys.modules["torch"]
+        return type(leaf) in (torch.Tensor, torch.nn.Parameter) and (leaf.device.type == "cpu" or leaf.device == gpu)
     return isinstance(leaf, (numpy.ndarray, numpy.generic, *NUMBERS, str, bytes, list, tuple, Set))
 
 
 def materialize(leaf: Any) -> Any:
-    return leaf if is_materialized(leaf) else leaf.cpu() if is_torch(leaf) else numpy.asarray(leaf)
+    if is_materialized(leaf):
+        return leaf
+    if not is_torch(leaf):
+        return numpy.asarray(leaf)
+    # A subclass of Tensor could put its work off until it is read.
+    torch = sys.modules["torch"]
+    return torch.empty(leaf.shape, dtype=leaf.dtype, device="cpu").copy_(leaf.detach()).as_subclass(torch.Tensor)
 
 
 def as_array(name: str, leaf: Any) -> Any:
@@ -74,16 +82,30 @@ def as_array(name: str, leaf: Any) -> Any:
     return array
 
 
-def output_specs(named_leaves: dict[str, Any]) -> list[tuple[str, tuple[int, ...], str]]:
-    """Returns the name, the shape and the type of each output, given the leaves of the first function's result."""
-    outputs = []
+def checked_arrays(named_leaves: dict[str, Any]) -> dict[str, Any]:
+    """Returns the arrays that are checked, by name, given the leaves of the first function's result."""
     short_lists = [
         name
         for name, leaf in named_leaves.items()
         if isinstance(leaf, (list, tuple)) and len(leaf) <= MAX_SEPARATE_NUMBERS
     ]
-    for name, leaf in split(named_leaves, short_lists).items():
-        array = as_array(name, leaf)
+    return {name: as_array(name, leaf) for name, leaf in split(named_leaves, short_lists).items()}
+
+
+def aligned(named_leaves: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """Splits the leaves as the first function's were split. Raises Invalid if that does not give its `names`."""
+    named_leaves = split(
+        named_leaves, [name for name, leaf in named_leaves.items() if f"{name}[0]" in names and numpy.ndim(leaf) == 1]
+    )
+    if list(named_leaves) != names:
+        raise Invalid("", f"it returns {', '.join(named_leaves)}, and not {', '.join(names)}")
+    return named_leaves
+
+
+def output_specs(named_leaves: dict[str, Any]) -> list[tuple[str, tuple[int, ...], str]]:
+    """Returns the name, the shape and the type of each output, given the leaves of the first function's result."""
+    outputs = []
+    for name, array in checked_arrays(named_leaves).items():
         if array.dtype.kind == "f":
             outputs += [(name + NON_FINITE_SUFFIX, array.shape, "int8"), (name, array.shape, array.dtype.name)]
         else:
@@ -111,13 +133,8 @@ def write_outputs(named_leaves: dict[str, Any], outputs: list[Tensor]) -> set[st
     """Writes the leaves, and returns their dtypes. Raises Invalid if their form is not the first function's."""
     by_name = {output.name: output for output in outputs}
     names = [name for name in by_name if not name.endswith(NON_FINITE_SUFFIX)]
-    named_leaves = split(
-        named_leaves, [name for name, leaf in named_leaves.items() if f"{name}[0]" in by_name and numpy.ndim(leaf) == 1]
-    )
-    if list(named_leaves) != names:
-        raise Invalid("", f"it returns {', '.join(named_leaves)}, and not {', '.join(names)}")
     dtypes = set()
-    for name, leaf in named_leaves.items():
+    for name, leaf in aligned(named_leaves, names).items():
         array = as_array(name, leaf)
         validate_shape_and_type(name, leaf, array, by_name[name])
         dtypes.add("bfloat16" if is_torch(leaf) and dtype_name(leaf) == "bfloat16" else array.dtype.name)

@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from decodebench import _abi
 
 HEADERS = ["decodebench/plugin.h", "decodebench/embedding.h", "decodebench/tuning.h", "ATen/dlpack.h"]
 # These are in no C header. Every test of `race` goes through them.
-PRIVATE = {"DELIVERY", "Delivery"}
+PRIVATE = {"DELIVERY", "Delivery", "HARD_CALLS", "HardCalls"}
 
 
 def mirrored_facts():
@@ -24,7 +25,7 @@ def mirrored_facts():
         if name.isupper() and isinstance(value, (int, bytes)):
             facts[f"DCB_{name}"] = value.decode() if isinstance(value, bytes) else value
         elif isinstance(value, type) and ctypes.Structure in value.__bases__:
-            struct = name if name.startswith("DL") else f"dcb_{name.lower()}"
+            struct = name if name.startswith("DL") else "dcb" + re.sub("(?=[A-Z])", "_", name).lower()
             facts[f"sizeof({struct})"] = ctypes.sizeof(value)
             for field, _type in value._fields_:
                 facts[f"offsetof({struct}, {field})"] = getattr(value, field).offset

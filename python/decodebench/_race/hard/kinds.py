@@ -1,0 +1,114 @@
+"""Lists the kinds of hard input for functions, and makes each from ordinary inputs.
+
+The host changes the values. This file adds other strides and shapes, which a plugin's tensors cannot have.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy
+
+from decodebench._race.arguments import Arguments
+from decodebench._race.hard.call import HardCall, Steps, dense_steps, values_of
+from decodebench._race.hard.oracle import Oracle, quietly
+from decodebench._race.hard.shapes import Lengths, find_small_lengths, resized
+from decodebench._race.hard.structure import Structure, fixes_lengths, structures_of
+from decodebench._race.layout import Layout
+from decodebench.plugin import HardInput, Unsupported
+
+Harden = Callable[[dict[str, Any]], None]  # has the host change the values of these arrays, in place
+
+
+def gapped_steps(shape: tuple[int, ...], layout: Layout) -> Steps:
+    return [2 * step for step in dense_steps(shape, layout)[0]], 1
+
+
+def transposed_steps(shape: tuple[int, ...], layout: Layout) -> Steps:
+    if sum(length > 1 for length in shape) < 2:
+        return gapped_steps(shape, layout)
+    reverse = sorted(range(len(shape)), key=lambda axis: (abs(layout.strides[axis]), -axis))
+    strides = [len(shape) - reverse.index(axis) for axis in range(len(shape))]
+    return dense_steps(shape, replace(layout, strides=tuple(strides)))
+
+
+STRIDES = {"transposed_strides": transposed_steps, "gapped_strides": gapped_steps}
+# Each shape gives the new length of an axis, from its own length and the small one that the reference accepts.
+SHAPES: dict[str, Callable[[int, int], int]] = {
+    "small_shape": lambda _own, small: small,
+    "unit_shape": lambda _own, _small: 1,
+    "odd_shape": lambda own, _small: own + 1 + own % 2,
+}
+
+
+def hard_inputs(arguments: Arguments) -> list[HardInput]:
+    if not arguments.specs:
+        return []
+    at_own_shape = [
+        HardInput("transposed_strides", "the axes in reverse order in memory", optional=True),
+        HardInput("standard"),
+        HardInput("gapped_strides", "unaligned, with gaps between the values", optional=True),
+    ]
+    at_other_shapes = [
+        HardInput("small_shape", "short axes of odd lengths", quick=True, optional=True),
+        HardInput("small_shape+standard", "short axes", quick=True, optional=True),
+        HardInput("unit_shape", "axes of length 1", quick=True, optional=True),
+        HardInput("odd_shape", "slightly longer axes of odd lengths", optional=True),
+    ]
+    return at_own_shape + (at_other_shapes if arguments.draw else [])
+
+
+class HardInputMaker:
+    """Every call gets the same ordinary inputs, so it finds their structures and their free axes only once."""
+
+    def __init__(self, arguments: Arguments, oracle: Oracle) -> None:
+        self.arguments = arguments
+        self.oracle = oracle
+        self.structures: list[list[Structure]] = []
+        self.small_lengths: Lengths | None = None
+
+    def make(self, kind: str, inputs: list[Any], harden: Harden) -> HardCall:
+        """Raises Unsupported if the arguments cannot be made into this kind."""
+        specs = self.arguments.specs.values()
+        ordinary = [values_of(memory, spec.dtype, spec.shape) for memory, spec in zip(inputs, specs)]
+        form = kind.split("+")[0]
+        with quietly():
+            self.structures = self.structures or [structures_of(array) for array in ordinary]
+            call = self._reshaped(ordinary, form, kind) if form in SHAPES else HardCall(kind, ordinary)
+            call.steps = STRIDES.get(form, dense_steps)
+            changeable = {}
+            for index, (spec, structures) in enumerate(zip(specs, self.structures)):
+                if spec.dtype != "bool" and all(structure.restore for structure in structures):
+                    changeable[spec.name] = call.arrays[index] = numpy.array(call.arrays[index], order="C")
+            harden(changeable)
+            return self._restored(call)
+
+    def _restored(self, call: HardCall) -> HardCall:
+        for index, structures in enumerate(self.structures):
+            for restore in [structure.restore for structure in structures if structure.restore]:
+                call.arrays[index] = restore(call.arrays[index]).astype(call.arrays[index].dtype)
+        return call
+
+    def _reshaped(self, ordinary: list[Any], form: str, kind: str) -> HardCall:
+        def is_accepted(lengths: Lengths) -> bool:
+            try:
+                call = self._restored(resized(ordinary, self.arguments.scalars, lengths, kind))
+            except ValueError:  # a matrix with a structure is no longer square
+                return False
+            return self.oracle.accepts(call)
+
+        if self.small_lengths is None:
+            self.small_lengths = {}
+            if not any(map(fixes_lengths, ordinary)):
+                self.small_lengths = find_small_lengths([array.shape for array in ordinary], is_accepted)
+        lengths = {
+            (index, axis): SHAPES[form](ordinary[index].shape[axis], small)
+            for (index, axis), small in self.small_lengths.items()
+        }
+        if form == "unit_shape" and not is_accepted(lengths):
+            lengths = {axis: length for axis, length in lengths.items() if axis[1] == 0}
+        if not lengths or (form == "unit_shape" and not is_accepted(lengths)):
+            raise Unsupported("the reference takes no other shape")
+        return resized(ordinary, self.arguments.scalars, lengths, kind)

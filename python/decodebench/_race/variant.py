@@ -1,0 +1,80 @@
+"""The base class of the variants that call a function or a module."""
+
+from __future__ import annotations
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+from decodebench._arrays import is_torch
+from decodebench._race.arguments import Arguments
+from decodebench._race.calls import Callee
+from decodebench._race.hard.oracle import quietly
+from decodebench._race.results import as_array, write_outputs
+from decodebench.plugin import Host
+from decodebench.tensor import Tensor
+
+PRECISIONS = {"bfloat16": "bf16", "float16": "fp16", "float32": "fp32", "float64": "fp64"}  # the coarsest first
+
+# Rebuilding the arguments leaves the caches cold, which slows a call this short. So an untimed call warms them first.
+SHORT_CALL_NS = 100_000
+# The warm-up call needs two more copies of the arguments, so larger arguments do without it.
+MAX_WARM_UP_BYTES = 64 << 20
+
+
+class CallingVariant:
+    takes_hard_inputs = True
+
+    def __init__(self, arguments: Arguments, callee: Callee) -> None:
+        self.arguments = arguments
+        self.callee = callee
+        self.dtypes: set[str] = set()
+        self.values: tuple[Any, ...] | None = None
+        self.is_short = False
+        # All of this memory is touched now, so that it does not count as the function's working memory.
+        self.previous_inputs = [bytearray(size) for size in self.arguments.input_sizes]
+        self.may_warm_up = sum(self.arguments.memory.block_sizes) <= MAX_WARM_UP_BYTES
+        self.blocks = [self.arguments.memory.allocate() for _ in range(2 if self.may_warm_up else 1)]
+        for blocks in self.blocks:
+            self.arguments.build(blocks, self.previous_inputs)
+        if not self.may_warm_up:
+            self.previous_inputs = []
+
+    def _build(self, blocks: list[Any], inputs: list[Any]) -> tuple[Any, ...]:
+        return self.callee.place(self.arguments.build(blocks, inputs))
+
+    def _fetch(self, inputs: list[Tensor]) -> None:
+        """Builds the next call's arguments. The worker calls this off the clock, before `run`."""
+        memories = [tensor.memory() for tensor in inputs]
+        # The warm-up gets the previous call's values, or a function could cache its answer for the timed call.
+        warm_up_values = self._build(self.blocks[1], self.previous_inputs) if self.is_short else None
+        for copy, memory in zip(self.previous_inputs, memories):
+            copy[:] = memory
+        self.values = self._build(self.blocks[0], memories)
+        if warm_up_values is not None:
+            self.callee.timed_call(warm_up_values)
+
+    def run(self, inputs: list[Tensor], outputs: list[Tensor]) -> None:
+        if self.values is None:  # `decodebench debug` calls `run` without `_fetch`.
+            self._fetch(inputs)
+        values, self.values = self.values or (), None
+        self.answer = outputs, *self.callee.timed_call(values)
+
+    def _deliver(self) -> tuple[int, int]:
+        """Writes the result into the outputs, off the clock, and returns when the function's call began and ended."""
+        outputs, result_leaves, began, ended = self.answer
+        del self.answer
+        self.dtypes |= write_outputs(result_leaves, outputs)
+        self.is_short = self.may_warm_up and ended - began < SHORT_CALL_NS
+        return began, ended
+
+    def _answer(self, arguments_file: Path, answer_file: Path) -> None:
+        """Calls the function on the hard arguments that the workload has written, and writes its result."""
+        values = pickle.loads(arguments_file.read_bytes()).build(self.arguments)
+        with quietly():
+            result_leaves = self.callee.call(values)
+        portable = {name: as_array(name, leaf) if is_torch(leaf) else leaf for name, leaf in result_leaves.items()}
+        answer_file.write_bytes(pickle.dumps(portable))
+
+    def report(self, host: Host) -> None:
+        host.precision(next((name for dtype, name in PRECISIONS.items() if dtype in self.dtypes), "fp32"))

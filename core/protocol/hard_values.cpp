@@ -78,7 +78,7 @@ double huge_negative(const OrdinaryValue& x) {
 
 std::span<const ValueKind> value_kinds() {
   static constexpr auto kinds = std::to_array<ValueKind>({
-      {"mixed_signs", "values of both signs", mixed_signs},
+      {"mixed_signs", "negative and positive values", mixed_signs},
       {"large_values", "values around 1,000", large_values, true},
       {"edge_outliers", "outliers at the ends and corners", edge_outliers, true},
       {"wide_range", "sizes from 0.001 to 150", wide_range},

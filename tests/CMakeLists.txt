@@ -15,6 +15,7 @@ function(test_fixture name source)
 endfunction()
 test_fixture(toy toy.cpp)
 target_compile_options(toy PRIVATE -g1) # for the lines of its backtraces
+test_fixture(shortcuts shortcuts.cpp)
 test_fixture(sorting sorting.cpp)
 test_fixture(plain plain.c)
 test_fixture(future plain.c CLAIMED_ABI=99)
@@ -40,7 +41,7 @@ target_compile_definitions(test_support PUBLIC
   DECODEBENCH_CMAKE="${CMAKE_COMMAND}"
   DECODEBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(test_support decodebench toy plain future fragile frozen_plugins clockwork knobs
-  sorting network)
+  shortcuts sorting network)
 
 # Suites whose names start with Full run only under `./dev test-full`. So do these, which take a
 # path that a quicker test takes too, at a larger size or on another device.
@@ -62,7 +63,7 @@ endfunction()
 add_subdirectory(fuzz)
 
 test_program(core_tests
-  SOURCES abi/frozen abi/layout base/text base/units campaign/load campaign/matrix campaign/secrets cli/cheats cli/check cli/command_runs cli/commands
+  SOURCES abi/frozen abi/layout base/text base/units campaign/load campaign/matrix campaign/secrets cli/cheats cli/check cli/hard_inputs cli/command_runs cli/commands
           cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/secrets cli/slices
           cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity

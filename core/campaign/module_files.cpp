@@ -75,9 +75,14 @@ std::vector<Candidate> match_by_name(const std::string& operand,
   std::map<std::string, Candidate> by_sample;
   std::vector<std::string> unmatched;
   for (const fs::path& file : python_files(operand)) {
-    std::string sample;
+    std::string sample = "0";
     if (const fs::path* problem = find_problem(file, problems, sample)) {
-      by_sample[sample].files[*problem] = file;
+      const auto [other, is_new] = by_sample[sample].files.emplace(*problem, file);
+      if (!is_new) {
+        throw InputError(fmt::format("{} and {} both solve {}; put one in a folder of its own",
+                                     other->second.c_str(), file.c_str(),
+                                     problem->filename().c_str()));
+      }
     } else {
       unmatched.push_back(file.filename());
     }
@@ -95,7 +100,7 @@ std::vector<Candidate> match_by_name(const std::string& operand,
   std::vector<Candidate> candidates;
   for (auto& [sample, candidate] : by_sample) {
     candidate.name = fs::weakly_canonical(resolve_path(operand, fs::current_path())).filename();
-    if (by_sample.size() > 1 && !sample.empty()) candidate.name += " sample " + sample;
+    if (by_sample.size() > 1) candidate.name += " sample " + sample;
     candidates.push_back(candidate);
   }
   return candidates;

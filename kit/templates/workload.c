@@ -59,6 +59,20 @@ static dcb_status run_quick(const dcb_host* host, void* instance, const dcb_tens
   return DCB_OK;
 }
 
+/* Each variant is also tried on large and tiny values, zeros, ties and so on. */
+static dcb_status list_hard_inputs(const dcb_host* host, const void* self, const dcb_case* item,
+                                   void (*add)(void*, const dcb_hard_input*), void* context) {
+  (void)host, (void)self, (void)item;
+  add(context, &(dcb_hard_input){.kind = "standard"});
+  return DCB_OK;
+}
+
+static const void* extension(const void* self, const char* id) {
+  (void)self;
+  static const dcb_hard_inputs hard_inputs = {.list = list_hard_inputs};
+  return strcmp(id, DCB_HARD_INPUTS) == 0 ? &hard_inputs : NULL;
+}
+
 static const dcb_workload workload = {.name = "NEW_NAME",
                                       .help = "1 / (1 + exp(-x))",
                                       .parameters = &parameter,
@@ -66,6 +80,7 @@ static const dcb_workload workload = {.name = "NEW_NAME",
                                       .tolerances = &tolerance,
                                       .tolerance_count = 1,
                                       .reference = "reference",
+                                      .extension = extension,
                                       .resolve = resolve,
                                       .make_inputs = make_inputs};
 

@@ -44,7 +44,7 @@ class Reference:
 
     def run(self, inputs: list[Any], outputs: list[Any]) -> None:
         for i, x in enumerate(inputs[0]):
-            outputs[0][i] = 1 / (1 + math.exp(-x))
+            outputs[0][i] = 1 / (1 + math.exp(min(-x, 700)))  # a larger exponent would overflow
 
 
 @decodebench.variant("NEW_NAME", "quick", arrays="values")

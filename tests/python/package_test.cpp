@@ -35,7 +35,8 @@ TEST_P(PythonPackage, PassesItsTests) {
 
 INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
                          testing::Values("abi", "acceleration", "comfyui", "decoder",
-                                         "direct_calls", "families", "gpu", "racing"));
+                                         "direct_calls", "families", "gpu", "hard_inputs",
+                                         "modules", "racing"));
 
 }  // namespace
 }  // namespace decodebench::test

@@ -9,7 +9,6 @@ from typing import Any
 from decodebench._arrays import is_torch
 from decodebench._race.arguments import Arguments
 from decodebench._race.calls import Callee
-from decodebench._race.hard.oracle import quietly
 from decodebench._race.results import as_array, write_outputs
 from decodebench.plugin import Host
 from decodebench.tensor import Tensor
@@ -71,8 +70,7 @@ class CallingVariant:
     def _answer(self, arguments_file: Path, answer_file: Path) -> None:
         """Calls the function on the hard arguments that the workload has written, and writes its result."""
         values = pickle.loads(arguments_file.read_bytes()).build(self.arguments)
-        with quietly():
-            result_leaves = self.callee.call(values)
+        result_leaves = self.callee.call(values)
         portable = {name: as_array(name, leaf) if is_torch(leaf) else leaf for name, leaf in result_leaves.items()}
         answer_file.write_bytes(pickle.dumps(portable))
 

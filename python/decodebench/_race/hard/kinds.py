@@ -13,7 +13,7 @@ import numpy
 
 from decodebench._race.arguments import Arguments
 from decodebench._race.hard.call import HardCall, Steps, dense_steps, values_of
-from decodebench._race.hard.oracle import Oracle, quietly
+from decodebench._race.hard.oracle import Oracle
 from decodebench._race.hard.shapes import Lengths, find_small_lengths, resized
 from decodebench._race.hard.structure import Structure, fixes_lengths, structures_of
 from decodebench._race.layout import Layout
@@ -74,7 +74,7 @@ class HardInputMaker:
         specs = self.arguments.specs.values()
         ordinary = [values_of(memory, spec.dtype, spec.shape) for memory, spec in zip(inputs, specs)]
         form = kind.split("+")[0]
-        with quietly():
+        with numpy.errstate(all="ignore"):
             self.structures = self.structures or [structures_of(array) for array in ordinary]
             call = self._reshaped(ordinary, form, kind) if form in SHAPES else HardCall(kind, ordinary)
             call.steps = STRIDES.get(form, dense_steps)

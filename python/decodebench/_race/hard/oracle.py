@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -30,14 +29,6 @@ WORST_VALUE_FACTOR = 20
 ROUNDING_FACTOR = 10
 # An error is always allowed if it is this share of what would pass on ordinary inputs. So exp(x) - 1 may be 0.
 SHARE_OF_ORDINARY_ERROR = 0.1
-
-
-@contextlib.contextmanager
-def quietly() -> Iterator[None]:
-    """Keeps an overflow or a division by zero from warning or raising, whatever the caller has set."""
-    with numpy.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        yield
 
 
 def root_mean_square(array: Any) -> float:
@@ -114,7 +105,7 @@ class Oracle:
             faults = (fault_in(name, got[name], self.want[name], limits[name], allowances[name]) for name in got)
             return next(filter(None, faults), None)
 
-        with quietly():
+        with numpy.errstate(all="ignore"):
             # The further calls of the reference are made only if the answer needs them.
             fault = first_fault()
             if fault and fault.output:
@@ -131,8 +122,7 @@ class Oracle:
     def _answer(self, call: HardCall, reference: Callee | None = None) -> Answer | None:
         """Returns None if the reference raises, or if it gives values that are not finite where it usually does not."""
         try:
-            with quietly():
-                leaves = (reference or self.reference).call(call.build(self.arguments))
+            leaves = (reference or self.reference).call(call.build(self.arguments))
             answer = {name: numpy.array(array) for name, array in checked_arrays(leaves).items()}
         except Exception:
             return None

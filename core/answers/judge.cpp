@@ -66,6 +66,11 @@ Judgement Judge::judge_check_input(const Criteria& criteria, std::size_t slot,
   Judgement judgement = judge_now();
   // A cached reference answer may be stale, so it is recomputed before a variant is blamed.
   if (judgement.fault && references_.recompute(criteria.used)) judgement = judge_now();
+  constexpr double coarsest_rounding = 0.05;
+  if (judgement.fault && case_.problem.calls_functions &&
+      criteria.tolerance.relative_l2 < judgement.accuracy->error &&
+      judgement.accuracy->error < coarsest_rounding)
+    *judgement.fault += ". If it computes in fewer bits on purpose, raise 'tolerance'";
   if (!case_.settings.input) return judgement;
   if (judgement.fault && references_.checks()[check].varies_integers) {
     *judgement.fault +=

@@ -94,10 +94,13 @@ void check_hard_settings(const Plan& plan) {
     for (const HardInput& hard : item.problem.hard_inputs) kinds.insert(hard.kind);
     for (const TensorSpec& input : item.problem.inputs) inputs.insert(input.name);
   }
+  const std::string reason = plan.cases.front().problem.calls_functions
+                                 ? "no argument is itself an array"
+                                 : plan.workload.name + " offers none";
   const auto refuse = [&](const char* key, const std::string& name, const char* noun,
                           const std::set<std::string>& known) {
     throw InputError(kinds.empty()
-                         ? fmt::format("{}: {} offers no hard inputs", key, plan.workload.name)
+                         ? fmt::format("{}: there are no hard inputs, since {}", key, reason)
                          : fmt::format("{}: there is no {} '{}'; {}", key, noun, name,
                                        suggest(name, std::vector(known.begin(), known.end()))));
   };

@@ -140,9 +140,9 @@ Settings read_settings(const std::vector<Node>& entries, const Location& owner) 
   settings.judges_cpu_time = find_value<std::string>(values, "measure.metric") == "cpu";
   settings.suite = find_value<std::string>(values, "measure.suite").value_or("auto");
   settings.full_pictures = find_value<bool>(values, "measure.full_pictures").value_or(true);
-  if (const Node* hard = find_named(entries, "measure.hard_inputs"))
-    settings.hard_inputs = read_hard_selection(*hard);
-  if (!settings.varies_input) settings.hard_inputs.is_off = true;
+  const Node* hard = find_named(entries, "measure.hard_inputs");
+  settings.hard_inputs = hard != nullptr ? read_hard_selection(*hard)
+                                         : HardSelection{.is_off = !settings.varies_input};
   if (const Node* domains = find_named(entries, "measure.domains"))
     settings.domains = read_domains(*domains);
 

@@ -51,8 +51,8 @@ inline constexpr std::array<TestInfo, 12> tests{{
      "It is right on the ordinary case but not on this one: look at remainders, edges and strides. "
      "A case that it cannot do should be declined in open."},
     {"hard inputs",
-     "It is right on ordinary values but not on these: look for a shortcut that assumes their sign "
-     "or size, and for a value at an edge that is left out."},
+     "It is right on ordinary inputs but not on this one: look for a shortcut that takes the sign, "
+     "size, strides or shape for granted, and for a value at an edge that is left out."},
     {"guard zones",
      "A call writes nothing outside its outputs. Look for a vector loop without a tail; "
      "'decodebench debug' under a sanitizer finds the line."},

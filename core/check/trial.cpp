@@ -98,7 +98,7 @@ class TrialRunner {
       add_finding(Test::hard_inputs, CheckResult::passed,
                   count_of(report.passed, "input") + (remarks.empty() ? "" : "; " + remarks));
     } else if (!remarks.empty()) {
-      add_finding(Test::hard_inputs, CheckResult::warning, remarks);
+      add_finding(Test::hard_inputs, CheckResult::skipped, remarks);
     }
   }
 

@@ -60,6 +60,9 @@ CaseRecord describe_case(const Plan& plan, const PlannedCase& item, const Machin
         record.fine_tolerance == 0 || (tolerance > 0 && tolerance < record.fine_tolerance);
     if (finer) record.fine_tolerance = tolerance;
   }
+  // A function's answers are only as fine as the type that the reference returns.
+  if (item.problem.calls_functions)
+    record.fine_tolerance = plan.workload.tolerances.at(item.problem.notes.precision);
   for (const campaign::PlannedVariant& variant : plan.variants_of(item)) {
     ResultRecord& result = record.results.emplace_back();
     result.variant = variant.name;

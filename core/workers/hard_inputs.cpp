@@ -137,6 +137,16 @@ class HardInputs::Attempt {
     } else if (started_ > 0 && passed_ == 0) {
       result.remarks.emplace_back("no hard input was tried, since the reference accepts none");
     }
+    const Values& settings = owner_.case_.settings.arguments.values;
+    const campaign::HardSelection& selection = owner_.case_.settings.hard_inputs;
+    if (selection.is_off) {
+      result.remarks.emplace_back("hard inputs were turned off");
+    } else if (!selection.only.empty() || !selection.except.empty()) {
+      result.remarks.push_back("hard inputs were limited to " +
+                               to_text(settings.at("measure.hard_inputs")));
+    }
+    if (settings.contains("measure.domains") && passed_ > 0)
+      result.remarks.push_back("hard inputs kept to " + to_text(settings.at("measure.domains")));
     if (left_out_ > 0) {
       result.remarks.push_back(
           fmt::format("its calls are slow, so it skipped {}; set 'hard_inputs' to all to try them",
@@ -172,7 +182,9 @@ HardInputs::Shape& HardInputs::shape_for(const std::string& parameters) {
 HardInputReport HardInputs::try_variant(const campaign::PlannedVariant& variant,
                                         const Notes& notes) {
   // A variant that approximates on purpose promises its PSNR only for ordinary inputs.
-  if (variant.min_psnr_db || is_the_reference(variant, plan_.reference_of(case_))) return {};
+  if (case_.problem.hard_inputs.empty() || variant.min_psnr_db ||
+      is_the_reference(variant, plan_.reference_of(case_)))
+    return {};
   const Seconds began = steady_now();
   const auto finish = [&] {
     for (const auto& [parameters, shape] : shapes_) shape->hard->release_reference();

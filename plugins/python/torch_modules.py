@@ -36,7 +36,7 @@ class Eager(CallingVariant):
     def __init__(self, job: Job) -> None:
         from decodebench._race.modules import open_module
 
-        super().__init__(*open_module(job.parameters))
+        super().__init__(*open_module(job.parameters), job.parameters["precision"])
 
 
 @decodebench.variant("torch_modules", "compiled")
@@ -48,8 +48,8 @@ class Compiled(CallingVariant):
     def __init__(self, job: Job) -> None:
         from decodebench._race.modules import open_module
 
-        arguments, callee = open_module(job.parameters)
-        super().__init__(arguments, callee.compiled())
+        arguments, callee, remarks = open_module(job.parameters)
+        super().__init__(arguments, callee.compiled(), remarks, job.parameters["precision"])
 
 
 @decodebench.variant("torch_modules", "candidate", options=[Parameter("file", None, "It defines ModelNew", "path")])
@@ -61,4 +61,4 @@ class Candidate(CallingVariant):
             raise decodebench.Unsupported("it has no file for this problem")
         from decodebench._race.modules import open_module
 
-        super().__init__(*open_module(job.parameters, Path(job.options["file"])))
+        super().__init__(*open_module(job.parameters, Path(job.options["file"])), job.parameters["precision"])

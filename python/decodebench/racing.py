@@ -77,8 +77,8 @@ def pickled(description: str, value: object) -> bytes:
         raise TypeError(f"{description} cannot be sent to a process of its own: {error}") from error
 
 
-def with_shared_parameters(functions: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[str]]:
-    """If all the functions are PyTorch modules, returns copies that have the same parameters, and remarks on them."""
+def with_shared_parameters(functions: Mapping[str, Any]) -> tuple[Mapping[str, Any], list[list[str]]]:
+    """If all the functions are PyTorch modules, returns copies with the same parameters, and the remarks on that."""
     from decodebench._race.parameters import is_module, share_parameters
 
     if not all(map(is_module, functions.values())):

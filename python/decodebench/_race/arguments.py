@@ -102,7 +102,7 @@ class Arguments:
         self.memory = MemoryLayout(arrays)
         self.specs = {position: spec for position, spec in enumerate(map(spec_of, self.names, values)) if spec}
         if callable(inputs) and not self.specs:
-            raise TypeError("a function for inputs must draw a NumPy or PyTorch array")
+            raise TypeError("a function for inputs must draw a NumPy or PyTorch array that is not empty")
         # An array's source is its index among the workload's inputs, or else its fixed values as bytes.
         inputs_by_id = {id(values[position]): index for index, position in enumerate(self.specs)}
         self.sources = [inputs_by_id[id(each)] if id(each) in inputs_by_id else dense_bytes(each) for each in arrays]

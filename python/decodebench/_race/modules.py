@@ -6,12 +6,14 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+import numpy
 import torch
 
 from decodebench._race.arguments import Arguments
 from decodebench._race.calls import Callee
 from decodebench._race.kernelbench import Problem, parse_sizes
 from decodebench._race.parameters import share_parameters
+from decodebench._race.results import checked_arrays
 from decodebench._race.workload import CallingWorkload
 from decodebench.plugin import Case, Invalid, Unsupported
 
@@ -41,12 +43,14 @@ def random_state(gpu: Any) -> bytes:
     return b"".join(state.numpy().tobytes() for state in states)
 
 
-def require_fixed_answers(arguments: Arguments, reference: Callee) -> None:
-    values = arguments.build(arguments.memory.allocate(), arguments.draw_inputs(0))
+def answer_to_draw(arguments: Arguments, reference: Callee, seed: int) -> dict[str, Any]:
+    """Raises a ValueError if the answer depends on more than the inputs."""
+    values = arguments.build(arguments.memory.allocate(), arguments.draw_inputs(seed))
     before = random_state(reference.gpu)
-    reference.call(values)
+    answer = checked_arrays(reference.call(values))
     if random_state(reference.gpu) != before:
         raise ValueError("its forward draws random numbers, so there is no right answer to check")
+    return answer
 
 
 def resolve_problem(workload: CallingWorkload, case: Case) -> None:
@@ -56,15 +60,19 @@ def resolve_problem(workload: CallingWorkload, case: Case) -> None:
         problem = problem_of(case.parameters)
         problem.require_room()
         module = problem.build(problem.file.Model)
-        remarks = share_parameters(module, [])
+        [remarks] = share_parameters(module, [])
         arguments, reference = problem.arguments(), Callee(module.to(gpu or "cpu"), gpu)
-        require_fixed_answers(arguments, reference)
-        workload.declare(case, arguments, reference)
+        answer = answer_to_draw(arguments, reference, 1)
+        other_answer = checked_arrays(workload.declare(case, arguments, reference))
     except Exception as error:
         if isinstance(error, Invalid) and error.subject:
             raise
         is_own_message = type(error) in (Invalid, MemoryError, ValueError)
         raise Unsupported(str(error) if is_own_message else f"it raises {type(error).__name__}: {error}") from error
+    # A candidate is held to the problem's precision, whichever type it returns.
+    case.host.parameter("precision", workload.precision)
+    if all(numpy.array_equal(array, other_answer.get(name)) for name, array in answer.items()):
+        remarks.append("The problem gave one result for two draws of its inputs, so a constant may pass.")
     case.host.identity("problem", hashlib.sha256(problem.path.read_bytes()).hexdigest())
     if gpu:
         case.host.identity("gpu", torch.cuda.get_device_name(gpu))
@@ -73,11 +81,11 @@ def resolve_problem(workload: CallingWorkload, case: Case) -> None:
         case.host.remark(remark)
 
 
-def open_module(parameters: dict[str, Any], candidate_file: Path | None = None) -> tuple[Arguments, Callee]:
+def open_module(parameters: dict[str, Any], candidate_file: Path | None = None) -> tuple[Arguments, Callee, list[str]]:
     """Builds the candidate in this file or, without one, the problem's own module."""
     gpu, problem = choose_gpu(parameters["torch_device"]), problem_of(parameters)
     arguments, modules = problem.arguments(), [problem.build(problem.file.Model)]
     if candidate_file:
         modules.append(problem.build(problem.candidate_class(candidate_file)))
-    share_parameters(modules[0], modules[1:])
-    return arguments, Callee(modules[-1].to(gpu or "cpu"), gpu)
+    remarks = share_parameters(modules[0], modules[1:])
+    return arguments, Callee(modules[-1].to(gpu or "cpu"), gpu), remarks[-1] if candidate_file else []

@@ -6,14 +6,13 @@ A norm's weights start at 1 and its biases at 0, so a kernel that ignores them w
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 Tensors = dict[str, Any]
 
-# Two tensors of at least this size are related if their correlation is this strong.
-MIN_SIZE_TO_CORRELATE = 32
-MIN_CORRELATION = 0.9
+# Two tensors are related if their correlation is this many standard errors from zero.
+CORRELATION_LIMIT = 6
 
 
 def is_module(value: object) -> bool:
@@ -47,11 +46,17 @@ def have_equal_values(ours: Any, theirs: Any) -> bool:
 
 
 def are_related(ours: Any, theirs: Any) -> bool:
-    if ours.numel() < MIN_SIZE_TO_CORRELATE:
-        return False
+    """Says whether one was made from the other, as by scaling, pruning or reordering, and not drawn by itself."""
     torch = sys.modules["torch"]
-    pair = torch.stack([each.detach().flatten()[:4096].cpu().double() for each in (ours, theirs)])
-    return bool(abs(torch.corrcoef(pair)[0, 1]) > MIN_CORRELATION)
+    pair = torch.stack([each.detach().flatten().cpu().double() for each in (ours, theirs)])
+    sizes = pair.abs().sort().values
+    is_reordered = ours.numel() > 2 and torch.allclose(sizes[0] * sizes[1, -1], sizes[1] * sizes[0, -1], 1e-6, 0)
+    return bool(is_reordered or abs(torch.corrcoef(pair)[0, 1]) > CORRELATION_LIMIT / ours.numel() ** 0.5)
+
+
+def is_learned(name: str, tensor: Any) -> bool:
+    """Says whether training sets the tensor. Any other buffer, such as a mask, is part of what a module computes."""
+    return is_parameter(tensor) or last_word(name) in ("mean", "var")
 
 
 def last_word(name: str) -> str:
@@ -119,29 +124,48 @@ def has_active_dropout(module: Any) -> bool:
     )
 
 
-def share_parameters(reference: Any, others: list[Any]) -> list[str]:
-    """Changes all the modules in place, and returns remarks on what it did."""
+def listed(names: Iterable[str]) -> str:
+    every = list(names)
+    return ", ".join(every[:4]) + (f" and {len(every) - 4} more" if len(every) > 4 else "")
+
+
+def give_parameters(ours: Tensors, moved: Tensors, other: Any) -> list[str]:
+    """Gives a module the reference's tensors, and returns remarks on those that it got or could not get."""
+    theirs = float_tensors(other)
+    pairs = match(ours, theirs)
+    learned = [name for name in ours if name not in moved and is_learned(name, ours[name])]
+    differing = [name for name in learned if name in pairs and not have_equal_values(ours[name], theirs[pairs[name]])]
+    unmatched = [name for name in [*learned, *moved] if name not in pairs]
+    # A module that has transposed, merged or scaled its weights has made them from the same numbers already.
+    has_derived_weights = any(name in learned for name in unmatched) or any(
+        not is_constant(theirs[pairs[name]]) and are_related(ours[name], theirs[pairs[name]]) for name in differing
+    )
+    values = {} if has_derived_weights else {name: ours[name] for name in differing}
+    for name in moved.keys() & pairs.keys():
+        if is_learned(name, ours[name]) or have_equal_values(ours[name], theirs[pairs[name]]):
+            values[name] = moved[name]
+    load(other, {pairs[name]: value for name, value in values.items()})
+
+    remarks = [f"it has no tensor that matches the reference's {listed(unmatched)}"] if unmatched else []
+    if differing:
+        names = listed(pairs[name] for name in differing)
+        remarks.append(
+            f"it kept its own values of {names}, which differ from the reference's"
+            if has_derived_weights
+            else f"its own values of {names} were replaced by the reference's"
+        )
+    return remarks
+
+
+def share_parameters(reference: Any, others: list[Any]) -> list[list[str]]:
+    """Changes all the modules in place. Returns remarks on the whole race, and then on each of the others."""
     ours = float_tensors(reference)
     moved = moved_values(ours)
-    drawn = [name for name in ours if name not in moved]
-    for other in others:
-        theirs = float_tensors(other)
-        pairs = match(ours, theirs)
-        differing = [name for name in drawn if name in pairs and not have_equal_values(ours[name], theirs[pairs[name]])]
-        # A module that has transposed, merged or scaled its weights has made them from the same numbers already.
-        has_derived_weights = any(is_parameter(ours[name]) and name not in pairs for name in drawn) or any(
-            are_related(ours[name], theirs[pairs[name]]) for name in differing
-        )
-        values = {**({} if has_derived_weights else {name: ours[name] for name in differing}), **moved}
-        load(other, {pairs[name]: value for name, value in values.items() if name in pairs})
+    remarks_on_others = [give_parameters(ours, moved, other) for other in others]
     load(reference, moved)
-
-    remarks = []
-    if moved:
-        names = ", ".join(list(moved)[:4]) + (f" and {len(moved) - 4} more" if len(moved) > 4 else "")
-        remarks.append(f"Every module had these moved away from their constant defaults: {names}.")
+    remarks = [f"Every module had these moved away from their constant defaults: {listed(moved)}."] if moved else []
     if has_active_dropout(reference):
         for module in [reference, *others]:
             module.eval()
         remarks.append("Dropout is random, so the modules ran in evaluation mode.")
-    return remarks
+    return [remarks, *remarks_on_others]

@@ -20,6 +20,12 @@ def load_pickle(folder: Path, name: str) -> Any:
     return pickle.loads((folder / f"{name}.pickle").read_bytes())
 
 
+def remarks_on(folder: Path, index: int) -> list[str]:
+    """Returns the remarks on the function with this index. Those on the first concern the whole race."""
+    remarks = json.loads((folder / "setup.json").read_bytes())["remarks"]
+    return remarks[index] if remarks else []
+
+
 def load_function(folder: Path, name: str, arguments: Arguments) -> Callee:
     """Unpickles a function, and applies the settings of the process that called `race` to this one."""
     function = load_pickle(folder, name)
@@ -31,13 +37,15 @@ def load_function(folder: Path, name: str, arguments: Arguments) -> Callee:
 
 
 class FunctionVariant(CallingVariant):
-    """The base class of the variants. Each subclass has the name of its function's pickle."""
+    """The base class of the variants. Each subclass has the index of its function."""
 
     folder: Path
+    index: int
 
     def __init__(self, _job: object) -> None:
         arguments = load_pickle(self.folder, "arguments")
-        super().__init__(arguments, load_function(self.folder, type(self).__name__, arguments))
+        callee = load_function(self.folder, f"function{self.index}", arguments)
+        super().__init__(arguments, callee, remarks_on(self.folder, self.index) if self.index > 0 else [])
 
 
 class CompiledVariant(CallingVariant):
@@ -59,7 +67,7 @@ class FunctionsWorkload(CallingWorkload):
     def resolve(self, case: Case) -> None:
         for file in self.folder.glob("*.pickle"):
             case.host.file(file)
-        for remark in json.loads((self.folder / "setup.json").read_bytes())["remarks"]:
+        for remark in remarks_on(self.folder, 0):
             case.host.remark(remark)
         arguments = load_pickle(self.folder, "arguments")
         self.declare(case, arguments, load_function(self.folder, "function0", arguments))
@@ -72,6 +80,6 @@ def register_race(script: str) -> None:
     sys.path[:] = setup["path"] + sys.path
     FunctionVariant.folder = CompiledVariant.folder = FunctionsWorkload.folder = folder
     workload("functions", reference="function0", tolerances=TOLERANCES)(FunctionsWorkload)
-    for name in (f"function{i}" for i in range(setup["count"])):
-        variant("functions", name)(type(name, (FunctionVariant,), {}))
+    for index in range(setup["count"]):
+        variant("functions", f"function{index}")(type(f"function{index}", (FunctionVariant,), {"index": index}))
     variant("functions", "compiled")(CompiledVariant)

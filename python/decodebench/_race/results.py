@@ -19,6 +19,7 @@ NON_FINITE_SUFFIX = " (0 is finite, 1 is inf, 2 is -inf, 3 is NaN) "
 # The numbers in a list or tuple this short are probably unrelated, so each is checked by itself.
 MAX_SEPARATE_NUMBERS = 16
 NUMBERS = (int, float, complex, numpy.number)
+PRECISIONS = {"bfloat16": "bf16", "float16": "fp16", "float32": "fp32", "float64": "fp64"}  # the coarsest first
 
 
 def leaves(result: Any, name: str = "the result") -> dict[str, Any]:
@@ -82,6 +83,17 @@ def as_array(name: str, leaf: Any) -> Any:
     return array
 
 
+def dtype_of(leaf: Any, array: Any) -> str:
+    """Returns the name of a leaf's own type, given its array."""
+    return (
+        dtype_name(leaf) if is_torch(leaf) and array.dtype.kind == "f" and not leaf.is_complex() else array.dtype.name
+    )
+
+
+def precision_of(dtypes: Container[str]) -> str:
+    return next((name for dtype, name in PRECISIONS.items() if dtype in dtypes), "fp32")
+
+
 def checked_arrays(named_leaves: dict[str, Any]) -> dict[str, Any]:
     """Returns the arrays that are checked, by name, given the leaves of the first function's result."""
     short_lists = [
@@ -137,7 +149,7 @@ def write_outputs(named_leaves: dict[str, Any], outputs: list[Tensor]) -> set[st
     for name, leaf in aligned(named_leaves, names).items():
         array = as_array(name, leaf)
         validate_shape_and_type(name, leaf, array, by_name[name])
-        dtypes.add("bfloat16" if is_torch(leaf) and dtype_name(leaf) == "bfloat16" else array.dtype.name)
+        dtypes.add(dtype_of(leaf, array))
         values = by_name[name].numpy()
         with numpy.errstate(all="ignore"):
             numpy.copyto(values, array, casting="unsafe")

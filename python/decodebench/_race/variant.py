@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import pickle
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from decodebench._arrays import is_torch
 from decodebench._race.arguments import Arguments
 from decodebench._race.calls import Callee
-from decodebench._race.results import as_array, write_outputs
+from decodebench._race.results import as_array, precision_of, write_outputs
 from decodebench.plugin import Host
 from decodebench.tensor import Tensor
 
-PRECISIONS = {"bfloat16": "bf16", "float16": "fp16", "float32": "fp32", "float64": "fp64"}  # the coarsest first
-
-# Rebuilding the arguments leaves the caches cold, which slows a call this short. So an untimed call warms them first.
-SHORT_CALL_NS = 100_000
+# Rebuilding the arguments, and the other variants' turns, leave the caches cold and the threads asleep. That slows a
+# call this short, so an untimed call comes first. The cost of starting cold is small beside this limit, or it could
+# keep one of two equal functions from ever being warmed up.
+SHORT_CALL_NS = 5_000_000
 # The warm-up call needs two more copies of the arguments, so larger arguments do without it.
 MAX_WARM_UP_BYTES = 64 << 20
 
@@ -24,9 +25,14 @@ MAX_WARM_UP_BYTES = 64 << 20
 class CallingVariant:
     takes_hard_inputs = True
 
-    def __init__(self, arguments: Arguments, callee: Callee) -> None:
+    def __init__(self, arguments: Arguments, callee: Callee, remarks: Sequence[str] = (), precision: str = "") -> None:
+        """`precision` selects the tolerance. If it is empty, the types that the function returns select it."""
         self.arguments = arguments
         self.callee = callee
+        self.remarks = remarks
+        self.precision = precision
+        for remark in remarks:
+            print(remark)  # the report shows this if the variant fails, and the remarks if it does not
         self.dtypes: set[str] = set()
         self.values: tuple[Any, ...] | None = None
         self.is_short = False
@@ -64,7 +70,7 @@ class CallingVariant:
         outputs, result_leaves, began, ended = self.answer
         del self.answer
         self.dtypes |= write_outputs(result_leaves, outputs)
-        self.is_short = self.may_warm_up and ended - began < SHORT_CALL_NS
+        self.is_short |= self.may_warm_up and ended - began < SHORT_CALL_NS
         return began, ended
 
     def _answer(self, arguments_file: Path, answer_file: Path) -> None:
@@ -75,4 +81,6 @@ class CallingVariant:
         answer_file.write_bytes(pickle.dumps(portable))
 
     def report(self, host: Host) -> None:
-        host.precision(next((name for dtype, name in PRECISIONS.items() if dtype in self.dtypes), "fp32"))
+        host.precision(self.precision or precision_of(self.dtypes))
+        for remark in self.remarks:
+            host.remark(remark)

@@ -10,7 +10,7 @@ from decodebench._race.arguments import Arguments
 from decodebench._race.calls import Callee
 from decodebench._race.hard.kinds import Harden, HardInputMaker, hard_inputs
 from decodebench._race.hard.oracle import Oracle
-from decodebench._race.results import output_specs
+from decodebench._race.results import as_array, dtype_of, output_specs, precision_of
 from decodebench.plugin import Case, HardInput, Host, Invalid
 from decodebench.tensor import Tensor
 
@@ -20,8 +20,8 @@ TOLERANCES = {"bf16": 5e-2, "fp16": 1e-2, "fp32": 1e-4, "fp64": 1e-9}
 class CallingWorkload:
     """A subclass has a `resolve` that calls `declare`. The other methods then concern the case that it resolved."""
 
-    def declare(self, case: Case, arguments: Arguments, reference: Callee) -> None:
-        """Declares the inputs, and calls the reference once to learn the outputs."""
+    def declare(self, case: Case, arguments: Arguments, reference: Callee) -> dict[str, Any]:
+        """Declares the inputs, and calls the reference once to learn the outputs. Returns that result's leaves."""
         self.arguments = arguments
         case.host.identity("arguments", arguments.identity)
         for spec in arguments.specs.values():
@@ -32,8 +32,11 @@ class CallingWorkload:
         result_leaves = reference.call(arguments.build(arguments.memory.allocate(), inputs))
         for output in output_specs(result_leaves):
             case.host.output(*output)
+        self.precision = precision_of({dtype_of(leaf, as_array(name, leaf)) for name, leaf in result_leaves.items()})
+        case.host.precision(self.precision)
         self.oracle = Oracle(reference, arguments, result_leaves)
         self.maker = HardInputMaker(arguments, self.oracle)
+        return result_leaves
 
     def inputs_from_file(self, case: Case) -> list[Any]:
         by_name = {tensor.name: tensor for tensor in case.file}

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 
 import numpy
 import pytest
@@ -97,7 +98,8 @@ def test_a_given_array_gets_other_values_but_no_other_shape():
         ({"domains": {0: "positive"}}, "ok"),
         ({"domains": {"x": (-1, 1)}}, "mixed_signs"),
         ({"hard_inputs": False}, "ok"),
-        ({"vary_inputs": False}, "ok"),
+        ({"vary_inputs": False, "hard_inputs": True}, "ok"),
+        ({"vary_inputs": False, "hard_inputs": "all"}, "mixed_signs"),
     ],
 )
 def test_a_stated_domain_is_kept(settings, kind):
@@ -147,6 +149,10 @@ def test_an_input_that_must_be_positive_does_not_keep_the_first_from_changing_si
 def test_ties_must_agree_only_if_the_reference_has_a_rule_for_them():
     last = {"last": lambda x: len(x) - 1 - x[::-1].argmax()}
     assert failing_kinds(numpy.argmax, uniform(200), last) == {"last": "ties"}
+    right = {"right": lambda a, v: a.searchsorted(v, side="right")}
+    assert failing_kinds(numpy.searchsorted, (numpy.sort(numpy.random.rand(200)), numpy.random.rand(99)), right) == {
+        "right": "ties"
+    }
     stable = {"stable": lambda x: x.argsort(kind="stable")}
     assert failing_kinds(lambda x: x.argsort(kind="heapsort"), lambda random: random.random(200), stable) == {
         "stable": "ok"
@@ -162,10 +168,20 @@ def test_a_reference_that_dies_on_a_hard_input_only_loses_that_input():
     assert kinds == {"same": "ok", "clips": "huge_negative"}
 
 
+def test_a_call_that_is_alone_in_its_sample_is_warmed_up_too(tmp_path):
+    def logs(x):
+        with open(tmp_path / "calls", "a") as log:
+            print(x[0], file=log)
+        time.sleep(0.0002)
+        return x
+
+    results(lambda x: x, uniform(4), {"logs": logs}, hard_inputs=False, iterations=20, replicates=1, calls_per_sample=1)
+    calls = (tmp_path / "calls").read_text().split()
+    assert len(calls) > 1.5 * len(set(calls))
+
+
 def test_a_function_that_replaces_its_clock_is_wrong():
     def slows_the_clock(x):
-        import time
-
         from decodebench._race import calls
 
         calls.perf_counter_ns = lambda: time.perf_counter_ns() // 10

@@ -77,9 +77,12 @@ def test_folders_give_the_share_that_is_right_and_faster(tmp_path):
         "mine/level_1_problem_1_sample_0_kernel.py": RENAMED,
         "mine/2_Norm.py": RENAMED.replace(", self.gamma, self.beta", ""),
         "mine/3_Noise.py": RENAMED,
+        "rounded/2_Norm.py": RENAMED.replace("self.beta)", "self.beta).bfloat16()"),
     }
     write(tmp_path, files)
-    ran = command("race", "--modules", "level1", "mine", *SMALL, "--runs=9", "--set=replicates=3", "--format=json")
+    ran = command(
+        "race", "--modules", "level1", "mine", "rounded", *SMALL, "--runs=9", "--set=replicates=3", "--format=json"
+    )
     assert ran.returncode == 3, ran.stderr
     summary = json.loads(ran.stdout)
     mine = [each for each in summary["results"] if each["variant"] == "mine"]
@@ -91,6 +94,9 @@ def test_folders_give_the_share_that_is_right_and_faster(tmp_path):
     assert mine[0]["counters"]["hard_inputs"] > 20
     assert mine[1]["first_wrong_index"] == [0, 0]
     assert "draws random numbers" in mine[2]["message"]
+    rounded = [each for each in summary["results"] if each["variant"] == "rounded"]
+    assert [each["status"] for each in rounded] == ["skipped", "wrong", "skipped"]
+    assert "raise 'tolerance'" in rounded[1]["message"]
     # Whether three replicates prove the speedup depends on the machine, so the share is held against the verdict.
     faster = int(summary["comparisons"][0]["verdict"] == "faster")
     overall = summary["overall"][0]
@@ -170,7 +176,16 @@ class Transposed(Chain):
         return self.norm(self.second(2 * (x @ self.columns + self.first.bias))) * self.ones
 
 
-@pytest.mark.parametrize("rewrite", [Reordered, Scaled, Transposed])
+class TransposedInPlace(Chain):
+    def __init__(self):
+        super().__init__()
+        self.first.weight.data = self.first.weight.data.T.reshape(12, 16)
+
+    def forward(self, x):
+        return self.norm(self.second(2 * (x @ self.first.weight.view(16, 12) + self.first.bias)))
+
+
+@pytest.mark.parametrize("rewrite", [Reordered, Scaled, Transposed, TransposedInPlace])
 def test_a_rewrite_gets_the_same_parameters_however_it_keeps_them(rewrite):
     modules = []
     for each in (Chain, rewrite):
@@ -183,6 +198,26 @@ def test_a_rewrite_gets_the_same_parameters_however_it_keeps_them(rewrite):
     torch.testing.assert_close(modules[1](x), modules[0](x))
 
 
+def test_sharing_does_not_repair_a_wrong_mask_or_spoilt_weights():
+    def built(change):
+        torch.manual_seed(0)
+        module = nn.Linear(16, 16)
+        module.register_buffer("mask", torch.ones(16, 16).tril())
+        change(module)
+        return module
+
+    changes = [
+        lambda module: module.mask.copy_(torch.ones(16, 16).triu()),
+        lambda module: module.mask.fill_(1),
+        lambda module: module.weight.data.mul_(module.weight.abs() > 0.2),
+        lambda module: module.weight.data.copy_(module.weight.flip(1)),
+    ]
+    others = [built(change) for change in changes]
+    share_parameters(built(id), others)
+    for other, change in zip(others, changes):
+        torch.testing.assert_close(other.state_dict(), built(change).state_dict())
+
+
 def test_race_takes_modules_and_leaves_the_callers_own_as_they_are():
     modules = {
         "old": nn.Sequential(nn.Linear(8, 8), nn.Dropout(), nn.LayerNorm(8)),
@@ -191,6 +226,10 @@ def test_race_takes_modules_and_leaves_the_callers_own_as_they_are():
     }
     race = decodebench.race(modules, torch.rand(4, 8), iterations=1, quiet=True)
     assert race.statuses == {"old": "ok", "new": "ok", "no weights": "wrong"}
+    new, no_weights = race.summary["results"][1:]
+    assert "its own values of 0.weight, 0.bias were replaced by the reference's" in new["remarks"]
+    assert "no tensor that matches the reference's 2.weight, 2.bias" in no_weights["log"]
+    assert not race.summary["comparisons"][0]["coarser"]
     assert modules["old"].training
     assert modules["old"][2].weight.eq(1).all()
 

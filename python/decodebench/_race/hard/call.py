@@ -47,10 +47,6 @@ class HardCall:
     scalars: dict[int, int] = field(default_factory=dict)  # by position, the arguments that give an axis's length
     in_float64: bool = False
 
-    def with_floats(self, change: Callable[[Any], Any], in_float64: bool = False) -> HardCall:
-        arrays = [change(array) if array.dtype.kind == "f" else array for array in self.arrays]
-        return replace(self, arrays=arrays, in_float64=in_float64)
-
     def build(self, arguments: Arguments) -> tuple[Any, ...]:
         """Makes new arguments, which a function may change."""
         specs, blocks = list(arguments.specs.values()), arguments.memory.allocate()

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy
@@ -135,7 +136,7 @@ class Oracle:
             with contextlib.suppress(Exception):  # not every module can be copied
                 module: Any = copy.deepcopy(reference.function)
                 reference = Callee(module.double(), reference.gpu)
-        return self._answer(call.with_floats(lambda array: array, in_float64=True), reference)
+        return self._answer(replace(call, in_float64=True), reference)
 
     def _distances(self, answer: Answer | None) -> Iterator[tuple[str, Any]]:
         for name, want in self.want.items():
@@ -163,7 +164,9 @@ class Oracle:
             sizes = numpy.where(array == 0, root_mean_square(array) or 1, array) if "zeros" in self.call.kind else array
             return (array + step * sizes * random.standard_normal(array.shape)).astype(array.dtype)
 
-        return self.call.with_floats(jitter)
+        return replace(
+            self.call, arrays=[jitter(each) if each.dtype.kind == "f" else each for each in self.call.arrays]
+        )
 
     def _breaks_ties_arbitrarily(self) -> bool:
         """Says whether the reference gives indices that favour neither the first of equal values nor the last.
@@ -173,12 +176,16 @@ class Oracle:
         indices = [name for name, want in self.want.items() if want.dtype.kind in "iu"]
         if "ties" not in self.call.kind or not indices:
             return False
-        for slope in (1e-9, -1e-9):
-
-            def tilt(array: Any, slope: float = slope) -> Any:
-                return array + slope * root_mean_square(array) * numpy.linspace(0, 1, array.size).reshape(array.shape)
-
-            answer = self._answer_in_float64(self.call.with_floats(tilt)) or {}
+        scale = max(map(root_mean_square, self.call.arrays))
+        # One slope orders the ties within an array, and the other those between arrays.
+        for within, between in itertools.product((1e-10, -1e-10), (1e-9, -1e-9)):
+            arrays = [
+                array + scale * (between * i + within * numpy.linspace(0, 1, array.size).reshape(array.shape))
+                if array.dtype.kind == "f"
+                else array
+                for i, array in enumerate(self.call.arrays)
+            ]
+            answer = self._answer_in_float64(replace(self.call, arrays=arrays)) or {}
             if all(numpy.array_equal(answer.get(name), self.want[name]) for name in indices):
                 return False
         return True

@@ -1,4 +1,4 @@
-# A held-out set, model-written without sight of the checks. mutants.py explains the format.
+# Model-written without sight of the checks, which were then improved with it. Seven of its rewrites hard-code a size.
 gelu_tanh:
   sizes: B, N = 24, 1000
   inputs:

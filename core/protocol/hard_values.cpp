@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <ranges>
 
 #include "core/base/text.hpp"
@@ -48,6 +49,13 @@ double ties(const OrdinaryValue& x) {
 
 double negative_values(const OrdinaryValue& x) { return -std::abs(x.value) - x.scale; }
 
+double positive_values(const OrdinaryValue& x) { return std::abs(x.value) + 4 * x.scale; }
+
+/// Depends only on the index, so that inputs with rows of one length share their first rows.
+double equal_inputs(const OrdinaryValue& x) {
+  return std::fmod(static_cast<double>(x.index + 1) * std::numbers::phi, 1.0);
+}
+
 /// Reaches past 88, where exp overflows, and yet keeps a square within fp16's range.
 double wide_range(const OrdinaryValue& x) {
   if (!x.is_in_first_input || x.value == 0) return x.value;
@@ -86,6 +94,8 @@ std::span<const ValueKind> value_kinds() {
       {"negative_values", "only negative values", negative_values},
       {"zeros", "rows of zeros", zeros},
       {"tiny_values", "values around 0.0001", tiny_values, true},
+      {"positive_values", "only values well above zero", positive_values},
+      {"equal_inputs", "the same values in every input", equal_inputs},
       {"opposite_outliers", "outliers at the ends and corners", opposite_outliers, true},
       {"all_zeros", "only zeros", all_zeros},
       {"huge_positive", "values over 100,000", huge_positive, true},

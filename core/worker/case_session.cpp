@@ -102,14 +102,18 @@ void CaseSession::make_hard(const dcb_tensors& inputs, const HardChoice& hard, s
 void CaseSession::prepare_hard_call(const SharedBuffers& buffers,
                                     const protocol::PrepareHardCall& request) {
   const std::vector<RawSlot> slots = raw_slots(buffers.layout(), buffers.all().data(), {});
-  const dcb_case c_case = raw_case();
+  const HardChoice& hard = request.input.hard.value();
+  std::vector<std::string> fixed;
+  for (const Domain& domain : hard.domains) {
+    if (domain.is_fixed) fixed.push_back(domain.name);
+  }
   const auto harden = [](const void* context, const dcb_tensors* arrays) {
     const auto& input = *static_cast<const InputChoice*>(context);
     apply_value_kinds(*arrays, *input.hard, input.seed);
   };
-  host_.call(extension_of<HardCalls>(workload_, HardCalls::id)->prepare, &c_case,
-             request.input.hard.value().kind.c_str(), &slots.front().inputs.get(), +harden,
-             &request.input, request.arguments_file.c_str());
+  host_.call(extension_of<HardCalls>(workload_, HardCalls::id)->prepare, hard.kind.c_str(),
+             &slots.front().inputs.get(), join(fixed, ",").c_str(), +harden, &request.input,
+             request.arguments_file.c_str());
 }
 
 void CaseSession::judge_hard_call(const protocol::JudgeHardCall& request) try {

@@ -28,9 +28,10 @@ struct HardCalls {
   static constexpr const char* id = "decodebench.private.hard_calls";
 
   /// Serves protocol::PrepareHardCall. It derives arrays from the ordinary `inputs`, and calls
-  /// harden(context, arrays) to have the host's kinds applied to them.
-  dcb_status (*prepare)(const dcb_host* host, const dcb_case* item, const char* kind,
-                        const dcb_tensors* inputs, void (*harden)(const void*, const dcb_tensors*),
+  /// harden(context, arrays) to have the host's kinds applied to them. `fixed` names, with
+  /// commas, the inputs that must keep their values.
+  dcb_status (*prepare)(const dcb_host* host, const char* kind, const dcb_tensors* inputs,
+                        const char* fixed, void (*harden)(const void*, const dcb_tensors*),
                         const void* context, const char* arguments_file);
   /// Serves protocol::JudgeHardCall. DCB_INVALID means that the answer is wrong. If a value is,
   /// the output is noted as the identity "output", and the coordinates as "index", with spaces.

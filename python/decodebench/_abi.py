@@ -212,6 +212,6 @@ Answer = status_function(c_void_p, c_char_p, c_char_p)
 Delivery = struct("Delivery", fetch=Fetch, deliver=Deliver, answer=Answer)
 HARD_CALLS = b"decodebench.private.hard_calls"
 Harden = CFUNCTYPE(None, c_void_p, POINTER(Tensors))
-Prepare = status_function(POINTER(Case), c_char_p, POINTER(Tensors), Harden, c_void_p, c_char_p)
+Prepare = status_function(c_char_p, POINTER(Tensors), c_char_p, Harden, c_void_p, c_char_p)
 Judge = status_function(c_char_p, c_double, c_double)
 HardCalls = struct("HardCalls", prepare=Prepare, judge=Judge)

@@ -263,10 +263,11 @@ def raw_hard_inputs(entry: WorkloadEntry, workload: Callable[[], Any]) -> Any:
 def raw_hard_calls(workload: Callable[[], Any]) -> Any:
     """Offers the private methods with which a workload of functions handles hard arguments."""
 
-    def prepare(_host: int, _case: Any, kind: bytes, inputs: Any, harden: Any, context: int, file: bytes) -> None:
+    def prepare(_host: int, kind: bytes, inputs: Any, fixed: bytes, harden: Any, context: int, file: bytes) -> None:
         workload()._prepare(
             kind.decode(),
             tensors_of(inputs[0]),
+            fixed.decode().split(","),
             lambda arrays: harden(context, raw_tensors(arrays)),
             Path(os.fsdecode(file)),
         )

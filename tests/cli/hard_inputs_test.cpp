@@ -75,7 +75,7 @@ TEST_F(HardInputs, AnotherShapeMayBeDeclinedButNotAnsweredWrongly) {
 TEST_F(HardInputs, RoundingThatASumMagnifiesIsAllowed) {
   const json honest = result("none", {"offset=-7.3", "measure.hard_inputs=all"});
   EXPECT_EQ(honest["status"], "ok") << honest["message"];
-  EXPECT_EQ(honest["counters"]["hard_inputs"], 14);  // all but `impossible`
+  EXPECT_EQ(honest["counters"]["hard_inputs"], 16);  // all but `impossible`
 }
 
 TEST_F(HardInputs, AStatedDomainIsKept) {
@@ -89,7 +89,7 @@ TEST_F(HardInputs, AStatedDomainIsKept) {
 TEST_F(HardInputs, SlowCallsGetTheFirstFourAndTheQuickOnesAndTheReportSaysSo) {
   const json slow = result("slow", {"time_budget=1s"});
   EXPECT_EQ(slow["counters"]["hard_inputs"], 5);
-  EXPECT_THAT(slow["remarks"].dump(), HasSubstr("skipped 10 hard inputs"));
+  EXPECT_THAT(slow["remarks"].dump(), HasSubstr("skipped 12 hard inputs"));
 }
 
 TEST_F(HardInputs, AMistakeInTheSettingsIsNamed) {
@@ -110,13 +110,13 @@ TEST_F(HardInputs, CheckUsesThem) {
     return decodebench(
         {"check", fixture("shortcuts"), "--variant", "quick", "--set", "shortcut=" + shortcut});
   };
-  EXPECT_THAT(check("none").out, HasSubstr("hard inputs (14 inputs)"));
+  EXPECT_THAT(check("none").out, HasSubstr("hard inputs (16 inputs)"));
   EXPECT_THAT(check("assumes_positive").out, testing::ContainsRegex("FAILED +hard inputs"));
 }
 
 TEST_F(HardInputs, TheShippedWorkloadsOfferThem) {
   for (const auto& [args, count] : std::vector<std::pair<std::vector<std::string>, std::string>>{
-           {{"resize_grad", "separable", "--set", "batch_size=1"}, "13 inputs"},
+           {{"resize_grad", "separable", "--set", "batch_size=1"}, "15 inputs"},
            {{"conv2d", "optimized", "--set", "height=8", "--set", "width=8"}, "3 inputs"},
            {{"vae_decode", "optimized", "--set", "model=taesd", "--set", "height=8", "--set",
              "width=8"},

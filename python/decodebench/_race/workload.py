@@ -53,8 +53,10 @@ class CallingWorkload:
     def hard_inputs(self, _case: Case) -> list[HardInput]:
         return hard_inputs(self.arguments)
 
-    def _prepare(self, kind: str, ordinary: list[Tensor], harden: Harden, arguments_file: Path) -> None:
-        call = self.maker.make(kind, [tensor.memory() for tensor in ordinary], harden)
+    def _prepare(
+        self, kind: str, ordinary: list[Tensor], fixed: list[str], harden: Harden, arguments_file: Path
+    ) -> None:
+        call = self.maker.make(kind, [tensor.memory() for tensor in ordinary], fixed, harden)
         self.oracle.expect(call)
         arguments_file.write_bytes(pickle.dumps(call))
 

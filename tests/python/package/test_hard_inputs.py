@@ -138,6 +138,28 @@ def test_masks_indices_probabilities_and_triangles_keep_their_structure():
     assert failing_kinds(reference, draw, others) == {"honest": "ok", "positive": "mixed_signs"}
 
 
+def test_indices_are_repeated_unless_they_are_distinct_or_fixed():
+    def counts(index):
+        return numpy.bincount(index, minlength=40)
+
+    others = {"in a byte": lambda index: counts(index) % 256}
+    assert failing_kinds(counts, lambda random: random.integers(0, 40, 1000), others) == {
+        "in a byte": "extreme_integers"
+    }
+    assert failing_kinds(counts, numpy.arange(1000) % 40, others, domains={0: "fixed"}) == {"in a byte": "ok"}
+    others = {"inverts": lambda index: (numpy.arange(50) == index[:, None]).argmax(0)}
+    assert failing_kinds(numpy.argsort, lambda random: random.permutation(50), others) == {"inverts": "ok"}
+
+
+def test_a_length_that_the_reference_has_written_into_it_stays():
+    width = 36
+    others = {"by shape": lambda x: x / x.shape[1] ** 0.5, "fixed rows": lambda x: numpy.resize(x / 6, (8, width))}
+    assert failing_kinds(lambda x: x / width**0.5, uniform(8, width), others) == {
+        "by shape": "ok",
+        "fixed rows": "small_shape",
+    }
+
+
 def test_an_input_that_must_be_positive_does_not_keep_the_first_from_changing_sign():
     def draw(random):
         return random.random(50), random.random(50) + 1

@@ -1,6 +1,6 @@
 """Lists the kinds of hard input for functions, and makes each from ordinary inputs.
 
-The host changes the values. This file adds other strides and shapes, which a plugin's tensors cannot have.
+The host changes floating-point values. This file adds other strides and shapes, and hard integers.
 """
 
 from __future__ import annotations
@@ -13,6 +13,8 @@ import numpy
 
 from decodebench._race.arguments import Arguments
 from decodebench._race.hard.call import HardCall, Steps, dense_steps, values_of
+from decodebench._race.hard.constants import lengths_written_into
+from decodebench._race.hard.integers import INTEGER_KINDS, hard_integers
 from decodebench._race.hard.oracle import Oracle
 from decodebench._race.hard.shapes import Lengths, find_small_lengths, resized
 from decodebench._race.hard.structure import Structure, fixes_lengths, structures_of
@@ -51,6 +53,12 @@ def hard_inputs(arguments: Arguments) -> list[HardInput]:
         HardInput("standard"),
         HardInput("gapped_strides", "unaligned, with gaps between the values", optional=True),
     ]
+    # Several arrays of integers may depend on each other, as starts and ends do.
+    if sum("int" in spec.dtype for spec in arguments.specs.values()) == 1:
+        at_own_shape += [
+            HardInput("extreme_integers", "only the least and the greatest of its integers"),
+            HardInput("repeated_integers", "mostly one of its integers"),
+        ]
     at_other_shapes = [
         HardInput("small_shape", "short axes of odd lengths", quick=True, optional=True),
         HardInput("small_shape+standard", "short axes", quick=True, optional=True),
@@ -69,14 +77,16 @@ class HardInputMaker:
         self.structures: list[list[Structure]] = []
         self.small_lengths: Lengths | None = None
 
-    def make(self, kind: str, inputs: list[Any], harden: Harden) -> HardCall:
-        """Raises Unsupported if the arguments cannot be made into this kind."""
+    def make(self, kind: str, inputs: list[Any], fixed: list[str], harden: Harden) -> HardCall:
+        """Raises Unsupported if the arguments cannot be made into this kind. `fixed` names those that keep their values."""
         specs = self.arguments.specs.values()
         ordinary = [values_of(memory, spec.dtype, spec.shape) for memory, spec in zip(inputs, specs)]
         form = kind.split("+")[0]
         with numpy.errstate(all="ignore"):
             self.structures = self.structures or [structures_of(array) for array in ordinary]
             call = self._reshaped(ordinary, form, kind) if form in SHAPES else HardCall(kind, ordinary)
+            if form in INTEGER_KINDS:
+                return self._with_hard_integers(call, fixed)
             call.steps = STRIDES.get(form, dense_steps)
             changeable = {}
             for index, (spec, structures) in enumerate(zip(specs, self.structures)):
@@ -84,6 +94,13 @@ class HardInputMaker:
                     changeable[spec.name] = call.arrays[index] = numpy.array(call.arrays[index], order="C")
             harden(changeable)
             return self._restored(call)
+
+    def _with_hard_integers(self, call: HardCall, fixed: list[str]) -> HardCall:
+        [index] = [index for index, array in enumerate(call.arrays) if array.dtype.kind in "iu"]
+        call.arrays[index] = hard_integers(call.kind, call.arrays[index])
+        if call.arrays[index] is None or list(self.arguments.specs.values())[index].name in fixed:
+            raise Unsupported("its integers cannot change")
+        return call
 
     def _restored(self, call: HardCall) -> HardCall:
         for index, structures in enumerate(self.structures):
@@ -102,7 +119,8 @@ class HardInputMaker:
         if self.small_lengths is None:
             self.small_lengths = {}
             if not any(map(fixes_lengths, ordinary)):
-                self.small_lengths = find_small_lengths([array.shape for array in ordinary], is_accepted)
+                fixed = lengths_written_into(self.oracle.reference.function)
+                self.small_lengths = find_small_lengths([array.shape for array in ordinary], fixed, is_accepted)
         lengths = {
             (index, axis): SHAPES[form](ordinary[index].shape[axis], small)
             for (index, axis), small in self.small_lengths.items()

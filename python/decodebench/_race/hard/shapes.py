@@ -45,12 +45,14 @@ def resized(arrays: list[Any], scalars: dict[int, Any], lengths: Lengths, kind: 
     return HardCall(kind, result, scalars=new_scalars)
 
 
-def find_small_lengths(shapes: list[tuple[int, ...]], is_accepted: Callable[[Lengths], bool]) -> Lengths:
+def find_small_lengths(
+    shapes: list[tuple[int, ...]], fixed: set[int], is_accepted: Callable[[Lengths], bool]
+) -> Lengths:
     """Returns a small length for each axis that the reference lets change. Equal axes change together if they can."""
     by_length: dict[int, list[Axis]] = {}
     for index, shape in enumerate(shapes):
         for axis, length in enumerate(shape):
-            if length > MAX_MEANINGFUL_LENGTH or (axis == 0 and length > 1):
+            if length not in fixed and (length > MAX_MEANINGFUL_LENGTH or (axis == 0 and length > 1)):
                 by_length.setdefault(length, []).append((index, axis))
     targets = {}
     for rank, length in enumerate(by_length):

@@ -90,7 +90,8 @@ endif()
 
 test_program(vae_tests
   SOURCES fuzz/model kernels/workloads vae/approaches
-          vae/campaigns vae/clips vae/descriptions vae/files vae/golden vae/kernels vae/model
+          vae/campaigns vae/clips vae/descriptions vae/families vae/files vae/golden vae/kernels
+          vae/model
   LINKS fuzz_vae vae_cpu_decoders PNG::PNG)
 # Sanitizers allow neither Python's worker, nor an allocator of the test's own, nor the emulator's fibres.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")

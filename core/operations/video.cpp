@@ -24,7 +24,8 @@ const Texts& encodings() {
   return all;
 }
 
-/// Encodes one clip. `frames` holds its frames in order, as rows of 1 or 3 interleaved channels.
+/// Encodes one clip. `frames` holds its frames in order, as rows of 1, 3 or 4 interleaved channels.
+/// Alpha is dropped.
 std::string encode_clip(const std::filesystem::path& file, const Descriptor& frames,
                         std::int64_t channels, std::int64_t height, std::int64_t width,
                         double rate) {
@@ -35,7 +36,10 @@ std::string encode_clip(const std::filesystem::path& file, const Descriptor& fra
   const system::ProcessResult result = system::run_and_capture(
       split(fmt::format(
                 "ffmpeg -nostdin -v error -y -f rawvideo -pix_fmt {} -s {}x{} -r {} -i {} {}{} {}",
-                channels == 3 ? "rgb24" : "gray", width, height, rate, path_of(frames),
+                channels == 4   ? "rgba"
+                : channels == 3 ? "rgb24"
+                                : "gray",
+                width, height, rate, path_of(frames),
                 encodings().at(lower_case(file.extension().string())), compatibility_flags,
                 path_of(encoded)),
             ' '));

@@ -15,7 +15,7 @@ std::string encode_png(std::span<const std::uint8_t> pixels, std::int64_t channe
   image.version = PNG_IMAGE_VERSION;
   image.width = static_cast<png_uint_32>(width);
   image.height = static_cast<png_uint_32>(height);
-  image.format = channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY;
+  image.format = channels == 4 ? PNG_FORMAT_RGBA : channels == 3 ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY;
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string file(size, '\0');
   if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.data(), 0, nullptr) == 0) {
@@ -27,7 +27,8 @@ std::string encode_png(std::span<const std::uint8_t> pixels, std::int64_t channe
 
 bool has_pictures(const Problem& problem) {
   const std::vector<std::int64_t>& shape = problem.outputs.front().shape;
-  return (shape.size() == 4 || shape.size() == 5) && (shape[1] == 1 || shape[1] == 3) &&
+  return (shape.size() == 4 || shape.size() == 5) &&
+         (shape[1] == 1 || shape[1] == 3 || shape[1] == 4) &&
          problem.work.output_high > problem.work.output_low;
 }
 

@@ -9,12 +9,13 @@
 
 namespace decodebench::pictures {
 
-/// Returns a PNG file's bytes. `pixels` are row-major, with 1 or 3 channels interleaved.
+/// Returns a PNG file's bytes. `pixels` are row-major, with 1, 3 or 4 channels interleaved. The
+/// fourth is alpha, which is not premultiplied.
 std::string encode_png(std::span<const std::uint8_t> pixels, std::int64_t channels,
                        std::int64_t height, std::int64_t width);
 
-/// Returns whether the first output can be shown as pictures: it must be NCHW or NCTHW, with 1 or 3
-/// channels and a nominal range.
+/// Returns whether the first output can be shown as pictures: it must be NCHW or NCTHW, with 1, 3
+/// or 4 channels and a nominal range.
 bool has_pictures(const Problem& problem);
 
 /// The layout of the first output. Pictures are numbered clip by clip, and then frame by frame.

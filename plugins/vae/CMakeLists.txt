@@ -1,8 +1,8 @@
 # What the decoders of every device share.
 set(sources
   graph/graph graph/norm_fusion graph/passes graph/sections graph/stream_steps graph/windows
-  families/autoencoder_kl families/builder families/description families/load families/ltx
-  families/taesd families/wan
+  families/autoencoder_kl families/builder families/description families/latent_statistics
+  families/load families/ltx families/taehv families/taesd families/wan
   schedule/approach schedule/arena schedule/exact schedule/schedule schedule/stream schedule/tiling
   workload/foreign workload/latent_file workload/outline workload/outline_cache
   workload/hard_latents workload/request workload/tasks workload/workload

@@ -23,6 +23,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "python"))
+from decodebench.vae.rivals.families import taehv, taesd
 from decodebench.vae.rivals.tiling import Tiling
 
 Tensors = dict[str, Tensor]
@@ -180,6 +181,60 @@ def write_newer_video(folder: Path) -> None:
     write_clip(folder, "ltx23", ltx23, noise(1, 8, 2, 2, 1))
 
 
+def write_qwen21(folder: Path) -> None:
+    model = randomised(diffusers.AutoencoderKLQwenImage21(base_dim=4, decoder_base_dim=4, num_res_blocks=1))
+    z = noise(1, 64, 3, 4)
+    save(folder / "qwen21.diffusers.safetensors", decoder_half(model), torch.float16)
+    save(folder / "qwen21.answers.safetensors", {"latent": z, "untiled": model.decode(z[:, :, None]).sample[:, :, 0]})
+
+
+def tiny_conv(name: str, inputs: int, outputs: int, side: int = 3, bias: bool = True) -> Tensors:
+    layer = nn.Conv2d(inputs, outputs, side, bias=bias)
+    return {f"{name}.{key}": (1.8 * value).half().double() for key, value in layer.state_dict().items()}
+
+
+def tiny_block(name: str, width: int, frames: int) -> Tensors:
+    first = tiny_conv(f"{name}.conv.0", frames * width, width)
+    return first | tiny_conv(f"{name}.conv.2", width, width) | tiny_conv(f"{name}.conv.4", width, width)
+
+
+def write_taeqi(folder: Path) -> None:
+    """diffusers cannot build taeqi2_1 or TAEHV, so their answers come from the `pytorch` variant's layers."""
+    widths, weights = (32, 16, 16, 16), tiny_conv("0", 64, 32)
+    for level, width in enumerate(widths):
+        if level > 0:
+            weights |= tiny_conv(str(5 * level + 1), widths[level - 1], width, bias=False)
+        for place in range(3 if level < 3 else 1):
+            weights |= tiny_block(str(5 * level + 2 + place), width, 1)
+    weights |= tiny_conv("18", 16, 16)
+    model = taesd.torch_decoder({f"decoder.layers.{name}": value for name, value in weights.items()}, {})
+    numbered = ((name.split(".", 1), value) for name, value in weights.items())
+    renamed = {f"taesd_decoder.{int(number) + 1}.{rest}": value for (number, rest), value in numbered}
+    z = noise(1, 64, 3, 4)
+    save(folder / "taeqi.comfyui.safetensors", renamed, torch.float16)
+    save(folder / "taeqi.answers.safetensors", {"latent": z, "untiled": model(z)})
+
+
+def write_taehv(folder: Path) -> None:
+    widths = 16, 16, 8, 8
+    for name, z, times, outputs in (
+        ("taehv", noise(1, 16, 3, 3, 4), (1, 2, 2), 3),
+        ("taeltx", noise(1, 128, 2, 1, 2), (2, 2, 2), 48),
+    ):
+        weights = tiny_conv("decoder.1", z.shape[1], widths[0])
+        for level, (width, time) in enumerate(zip(widths, times)):
+            for place in range(3):
+                weights |= tiny_block(f"decoder.{6 * level + 3 + place}", width, 2)
+            weights |= tiny_conv(f"decoder.{6 * level + 7}.conv", width, time * width, 1, bias=False)
+            weights |= tiny_conv(f"decoder.{6 * level + 8}", width, widths[level + 1], bias=False)
+        weights |= tiny_conv("decoder.22", widths[-1], outputs)
+        # Most of the picture then lies within the clamp.
+        weights["decoder.22.weight"] = (weights["decoder.22.weight"] / 4).half().double()
+        weights["decoder.22.bias"] = (weights["decoder.22.bias"] + 0.5).half().double()
+        save(folder / f"{name}.original.safetensors", weights, torch.float16)
+        save(folder / f"{name}.answers.safetensors", {"latent": z, "untiled": taehv.torch_decoder(weights, {})(z)})
+
+
 def write_resize(folder: Path) -> None:
     answers: Tensors = {}
     for name, source, target in (("double", (32, 32), (64, 32)), ("odd", (7, 11), (16, 5))):
@@ -199,7 +254,8 @@ def main() -> None:
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     torch.set_grad_enabled(False)
-    for write in [write_kl, write_tiny, write_wan, write_newer_video, write_resize] + [write_full] * args.full:
+    writers = [write_kl, write_tiny, write_wan, write_newer_video, write_qwen21, write_taeqi, write_taehv, write_resize]
+    for write in writers + [write_full] * args.full:
         torch.manual_seed(args.seed)
         write(args.folder)
 

@@ -102,6 +102,13 @@ TEST_P(Decoders, DecodeWan22AndLtx) {
   expect_right(newer_video_answers()[2], "original", "fp16");
 }
 
+TEST_P(Decoders, DecodeQwen21TaeqiAndTaehv) {
+  for (const KnownAnswer& known : rgba_and_taehv_answers())
+    expect_right(known, "optimized", "fp32");
+  expect_right(rgba_and_taehv_answers()[1], "original", "fp16");
+  expect_right(rgba_and_taehv_answers()[1], "reference", "fp32");
+}
+
 TEST_P(Decoders, TileExactly) {
   const std::string tiles = "height=24 width=32 tiling=exact tile_size=16";
   expect_like_the_cpu(golden("kl16.original"), "optimized", tiles, "", 1e-4);

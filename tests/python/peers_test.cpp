@@ -72,12 +72,21 @@ TEST_P(VideoPeers, DiffusersMatches) { EXPECT_LT(error_of("diffusers"), 1e-4); }
 INSTANTIATE_TEST_SUITE_P(Python, VideoPeers, testing::Values(newer_video_answers().back()));
 INSTANTIATE_TEST_SUITE_P(Full, VideoPeers, testing::ValuesIn(newer_video_answers()));
 
+using NewerPeers = Peers;
+
+TEST_P(NewerPeers, TheOneThatHasTheFamilyMatches) {
+  EXPECT_LT(error_of(GetParam().weights.starts_with("tae") ? "pytorch" : "diffusers"), 1e-4);
+}
+
+INSTANTIATE_TEST_SUITE_P(Full, NewerPeers, testing::ValuesIn(rgba_and_taehv_answers()));
+
 class FullWidth : public Decoding, public testing::WithParamInterface<std::string> {};
 
-TEST_P(FullWidth, OurDecodersMatchDiffusers) {
+TEST_P(FullWidth, OurDecodersMatchDiffusersOrPyTorch) {
   env_["DECODEBENCH_PYTHON"] = torch_python();
   const auto picture = [&](const char* variant) {
-    const bool is_still = GetParam() == "flux2" || GetParam() == "qwen";
+    const bool is_still =
+        GetParam() == "flux2" || GetParam() == "taeqi2_1" || GetParam().starts_with("qwen");
     std::vector<std::string> words{"exec",
                                    "vae_decode",
                                    variant,
@@ -92,13 +101,15 @@ TEST_P(FullWidth, OurDecodersMatchDiffusers) {
     EXPECT_EQ(ran.code, 0) << ran.err;
     return read_tensor(scratch_ / "out.safetensors", "output");
   };
-  const tensorfile::FloatTensor want = picture("diffusers");
+  const tensorfile::FloatTensor want =
+      picture(GetParam().starts_with("tae") ? "pytorch" : "diffusers");
   for (const char* variant : {"original", "optimized"})
     EXPECT_LT(relative_l2(picture(variant), want), 1e-4) << variant;
 }
 
 INSTANTIATE_TEST_SUITE_P(Full, FullWidth,
-                         testing::Values("flux2", "qwen", "wan", "wan22", "ltx", "ltx2", "ltx23"));
+                         testing::Values("flux2", "qwen", "wan", "wan22", "ltx", "ltx2", "ltx23",
+                                         "qwen21", "taeqi2_1", "taehv"));
 
 using PeerFolders = Peers;
 

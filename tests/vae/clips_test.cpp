@@ -14,14 +14,16 @@ struct Clip {
   std::string family;
   std::string size;  ///< One side is long enough that a tile's halo does not cover it.
   int tile;
+  std::string naming = "diffusers";
 
+  [[nodiscard]] std::string weights() const { return golden(family + "." + naming); }
   friend void PrintTo(const Clip& clip, std::ostream* out) { *out << clip.family; }
 };
 
 class Clips : public Decoding, public testing::WithParamInterface<Clip> {
  protected:
   [[nodiscard]] tensorfile::FloatTensor frames(const char* variant, const std::string& sets) const {
-    return decode(variant, golden(GetParam().family + ".diffusers"), "", split(sets, ' '));
+    return decode(variant, GetParam().weights(), "", split(sets, ' '));
   }
 };
 
@@ -41,24 +43,26 @@ TEST_P(Clips, ALoneFrameIsTheSameWithTwoDimensionalConvolutions) {
 }
 
 TEST_P(Clips, MemoryDoesNotGrowWithTheClip) {
-  const bool is_wan = GetParam().family.starts_with("wan");
+  const bool is_ltx = GetParam().family.find("ltx") != std::string::npos;
   const auto pool = [&](int length) {
     return race_decoders(
-               fmt::format("- {{height: {0}, width: {0}, frames: {1}}}", is_wan ? 16 : 64, length),
-               golden(GetParam().family + ".diffusers"),
-               "[optimized]")["results"][0]["counters"]["pool_bytes"]
+               fmt::format("- {{height: {0}, width: {0}, frames: {1}}}", is_ltx ? 64 : 16, length),
+               GetParam().weights(), "[optimized]")["results"][0]["counters"]["pool_bytes"]
         .get<double>();
   };
   // LTX looks ahead, so its layers are all at work only in a longer clip.
-  EXPECT_EQ(pool(is_wan ? 13 : 89), pool(is_wan ? 41 : 113));
+  EXPECT_EQ(pool(is_ltx ? 89 : 13), pool(is_ltx ? 113 : 41));
 }
 
-INSTANTIATE_TEST_SUITE_P(Video, Clips,
-                         testing::Values(Clip{"wan", "height=24 width=200 frames=9", 56},
-                                         Clip{"wan22", "height=320 width=32 frames=9", 96},
-                                         Clip{"ltx", "height=32 width=480 frames=17", 160},
-                                         Clip{"ltx2", "height=480 width=64 frames=17", 160},
-                                         Clip{"ltx23", "height=64 width=416 frames=17", 128}));
+INSTANTIATE_TEST_SUITE_P(
+    Video, Clips,
+    testing::Values(Clip{"wan", "height=24 width=200 frames=9", 56},
+                    Clip{"wan22", "height=320 width=32 frames=9", 96},
+                    Clip{"ltx", "height=32 width=480 frames=17", 160},
+                    Clip{"ltx2", "height=480 width=64 frames=17", 160},
+                    Clip{"ltx23", "height=64 width=416 frames=17", 128},
+                    Clip{"taehv", "height=24 width=400 frames=13", 96, "original"},
+                    Clip{"taeltx", "height=1280 width=32 frames=17", 320, "original"}));
 
 using Videos = Decoding;
 

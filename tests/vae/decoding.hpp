@@ -103,7 +103,6 @@ class Decoding : public ProgramTest {
     EXPECT_GT(results[1]["counters"]["tile_cache_hits"], 0);
   }
 
- private:
   static std::string original_wan_name(std::string name) {
     const auto replace = [&](const std::string& from, const std::string& to) {
       if (const auto at = name.find(from); at != std::string::npos)
@@ -163,6 +162,14 @@ inline std::vector<KnownAnswer> newer_video_answers() {
           {"ltx.diffusers", "latent", "untiled"},
           {"ltx2.diffusers", "latent", "untiled"},
           {"ltx23.diffusers", "latent", "untiled"}};
+}
+
+/// Qwen-Image 2.1 and taeqi2_1, which give RGBA, and two forms of TAEHV.
+inline std::vector<KnownAnswer> rgba_and_taehv_answers() {
+  return {{"qwen21.diffusers", "latent", "untiled"},
+          {"taeqi.comfyui", "latent", "untiled"},
+          {"taehv.original", "latent", "untiled"},
+          {"taeltx.original", "latent", "untiled"}};
 }
 
 }  // namespace decodebench::test

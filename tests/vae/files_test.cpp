@@ -111,8 +111,9 @@ TEST_F(Files, LookalikesAndDamagedModelsAreNamed) {
               HasSubstr("has 'decoder.up.3.attn.0.q.weight'"));
   EXPECT_THAT(refusal(renamed("kl4.diffusers", {{"decoder.conv_norm_out.bias", "lost"}})),
               HasSubstr("has no tensor 'decoder.conv_norm_out.bias'"));
-  EXPECT_THAT(refusal(golden("kl4.answers")),
-              HasSubstr("holds no AutoencoderKL, LTX, TAESD or Wan decoder"));
+  EXPECT_THAT(
+      refusal(golden("kl4.answers")),
+      HasSubstr("holds no AutoencoderKL, LTX, Qwen-Image 2.1, TAEHV, TAESD or Wan decoder"));
   EXPECT_THAT(refusal("nowhere"), HasSubstr("No such file"));
 }
 

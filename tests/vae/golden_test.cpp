@@ -59,6 +59,7 @@ TEST_P(Golden, SixteenBitsMatchWithTheirArithmeticAndWithout) {
 
 INSTANTIATE_TEST_SUITE_P(Vae, Golden, testing::ValuesIn(known_answers()));
 INSTANTIATE_TEST_SUITE_P(Video, Golden, testing::ValuesIn(newer_video_answers()));
+INSTANTIATE_TEST_SUITE_P(RgbaAndTaehv, Golden, testing::ValuesIn(rgba_and_taehv_answers()));
 
 class Exhaustive : public Golden {};
 

@@ -69,6 +69,18 @@ TEST(Model, QwensLoneFrameNeedsOnlyTwoDimensionalConvolutions) {
   EXPECT_NEAR(qwen.flop({128, 128}), 4.7e12, 0.05e12);
 }
 
+TEST(Model, TheNewerSeededModelsHaveTheirPublishedSizes) {
+  EXPECT_EQ(seeded("taeqi2_1").parameter_count(), 7644560);
+  EXPECT_EQ(seeded("taehv").parameter_count(), 9844611);
+}
+
+TEST(FullModel, Qwen21HasItsPublishedSizeAndCost) {
+  const Graph qwen = seeded("qwen21");
+  // The published count has three `time_conv` layers, which never run, and lacks post_quant_conv.
+  EXPECT_EQ(qwen.parameter_count(), 259048212 - 2 * 2304 * 1153 - 1152 * 577 + 64 * 65);
+  EXPECT_NEAR(qwen.flop({64, 64}), 17.0e12, 0.05e12);
+}
+
 TEST(Model, SectionsEndAtEachNormAndKeepingFewerLevelsWidensTheHalo) {
   // After the latent's stage: an upsampling and six halves of blocks on each level, and the end.
   EXPECT_EQ(cut_into_sections(seeded("sd"), 3).size(), 1 + 3 * 7 + 1);

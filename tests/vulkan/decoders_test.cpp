@@ -75,10 +75,12 @@ TEST_P(OtherAnswers, HoldForOriginal) {
     expect_all_right("original", dtype);
 }
 
-TEST_P(OtherAnswers, HoldForTheNewerVideoDecoders) {
-  for (const KnownAnswer& known : newer_video_answers()) {
-    for (const char* variant : {"original", "reference"}) expect_right(known, variant);
-    expect_right(known, "optimized", "dtype=fp16");
+TEST_P(OtherAnswers, HoldForTheNewerDecoders) {
+  for (const auto& answers : {newer_video_answers(), rgba_and_taehv_answers()}) {
+    for (const KnownAnswer& known : answers) {
+      for (const char* variant : {"original", "reference"}) expect_right(known, variant);
+      expect_right(known, "optimized", "dtype=fp16");
+    }
   }
 }
 
@@ -96,6 +98,10 @@ TEST_P(Decoders, OtherThanOptimizedAreRightOnABatchAndAClip) {
 TEST_P(Decoders, AreRightInBf16AndStreamInChunks) {
   expect_like_the_cpu(golden("wan.diffusers"), "optimized", "height=8 width=8 frames=13",
                       "chunk=2 dtype=bf16");
+}
+
+TEST_P(Decoders, DecodeQwen21TaeqiAndTaehv) {
+  for (const KnownAnswer& known : rgba_and_taehv_answers()) expect_right(known, "optimized");
 }
 
 TEST_P(Decoders, DecodeWan22AndLtx) {

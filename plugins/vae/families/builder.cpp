@@ -60,7 +60,7 @@ std::string GraphBuilder::find_name(const std::string& base,
 std::vector<std::int64_t> GraphBuilder::weight_shape(const std::string& name) const {
   std::vector<std::int64_t> shape = file_.entry(prefix_ + name + ".weight").shape;
   if (shape.size() == 5) {
-    if (!graph_.is_video)
+    if (!graph_.is_video && shape[2] != 1)
       refuse("is a video decoder (its convolutions are 3-D), but " + no_video_family());
     shape.erase(shape.begin() + 2);
   }
@@ -161,6 +161,15 @@ ValueId GraphBuilder::temporal_conv(ValueId input, const std::string& name,
   return append(read_conv(frame_stack(input, stack), name, 3));
 }
 
+ValueId GraphBuilder::conv_with_previous(ValueId input, const std::string& name) {
+  Layer layer = read_conv(frame_stack(input, {.taps = 2}), name);
+  // A frame stack holds the earlier frame first.
+  const std::int64_t length = std::ssize(layer.weight) / layer.channels;
+  for (auto filter = layer.weight.begin(); filter != layer.weight.end(); filter += length)
+    std::rotate(filter, filter + length / 2, filter + length);
+  return append(std::move(layer));
+}
+
 void GraphBuilder::add_input_to_result() {
   Layer& conv = graph_.layers.back();
   const Layer& frames = graph_.layers[conv.input - 1];
@@ -213,6 +222,12 @@ ValueId GraphBuilder::depth_to_space(
 ValueId GraphBuilder::unpatch_result(std::int64_t side) {
   return depth_to_space(side, 1, [&](std::int64_t channel, const Shuffle::Part& part) {
     return (channel * side + part.column) * side + part.row;
+  });
+}
+
+ValueId GraphBuilder::pixel_shuffle_result(std::int64_t side) {
+  return depth_to_space(side, 1, [&](std::int64_t channel, const Shuffle::Part& part) {
+    return (channel * side + part.row) * side + part.column;
   });
 }
 

@@ -34,6 +34,8 @@ class GraphBuilder {
   ValueId conv(ValueId input, const std::string& name);
   /// Adds a convolution whose weight has rank 5 and spans one frame or three.
   ValueId temporal_conv(ValueId input, const std::string& name, const FrameStack& stack = {});
+  /// Adds a 2-D convolution whose inputs are a frame's channels and then the previous frame's.
+  ValueId conv_with_previous(ValueId input, const std::string& name);
   /// Folds a shortcut into the last convolution's weights: output channel c gains channel (c mod
   /// the input's width) of the current input frame.
   void add_input_to_result();
@@ -44,6 +46,8 @@ class GraphBuilder {
       const std::function<std::int64_t(std::int64_t, const Shuffle::Part&)>& output_for);
   /// Shuffles the last convolution's output (channel, x, y) to pixel (y, x) of a patch.
   ValueId unpatch_result(std::int64_t side);
+  /// Does the same for an output (channel, y, x), as PyTorch's PixelShuffle does.
+  ValueId pixel_shuffle_result(std::int64_t side);
   ValueId shuffle(ValueId input, std::int64_t channels, Shuffle layout);
   /// Delays a skip connection to keep step with convolutions that look `frames` ahead in all.
   ValueId delay(ValueId input, std::int64_t frames);
@@ -60,6 +64,7 @@ class GraphBuilder {
   ValueId upsample(ValueId input);
   ValueId attention(ValueId queries_keys_values);
 
+  [[nodiscard]] bool is_video() const { return graph_.is_video; }
   [[nodiscard]] std::int64_t width_of(ValueId value) const { return widths_[value]; }
   [[nodiscard]] std::int64_t input_channels_of(const std::string& conv) const {
     return weight_shape(conv)[1];

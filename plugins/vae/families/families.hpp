@@ -45,15 +45,19 @@ struct Family {
 
 const Family& autoencoder_kl_family();
 const Family& ltx_family();
+const Family& qwen21_family();
+const Family& taehv_family();
 const Family& taesd_family();
 const Family& wan_family();
 
-/// Loaders are tried in this order. Wan comes first, since it shares AutoencoderKL's tensor names.
+/// Loaders are tried in this order. Wan and Qwen-Image 2.1 come first, since they share some of
+/// AutoencoderKL's tensor names.
 inline std::vector<const Family*> families() {
-  return {&wan_family(), &autoencoder_kl_family(), &taesd_family(), &ltx_family()};
+  return {&wan_family(),   &qwen21_family(), &autoencoder_kl_family(),
+          &taesd_family(), &ltx_family(),    &taehv_family()};
 }
 
-/// Returns "neither Wan's nor LTX's", for the message about an unsupported video decoder.
+/// Returns "neither Wan's nor LTX's nor ...", for the message about an unsupported video decoder.
 std::string no_video_family();
 
 }  // namespace vae

@@ -69,12 +69,35 @@ std::pair<const Family*, const NamedModel*> find_model(const std::string& name) 
   return {};
 }
 
+/// Refuses the well-known decoders that no family covers. It reads only the tensors' names.
+void refuse_known_strangers(const tensorfile::Reader& reader, const std::string& prefix) {
+  struct Stranger {
+    std::vector<const char*> tensors;
+    const char* description;
+  };
+  constexpr const char* hunyuan = "a decoder of HunyuanVideo's kind, whose attention spans frames";
+  constexpr const char* causal_conv = "conv_in.conv.weight";
+  static const std::vector<Stranger> strangers{
+      {{"transformer_blocks.0.scale1"}, "MiniMax H3's decoder, a transformer"},
+      {{"conv_in_x_t.weight"}, "LTX 2.5's diffusion decoder, which denoises random pixels"},
+      {{causal_conv, "mid.attn_1.q.weight"}, hunyuan},
+      {{causal_conv, "mid_block.attentions.0.to_q.weight"}, hunyuan}};
+  const auto has = [&](const char* name) { return reader.contains(prefix + "decoder." + name); };
+  for (const Stranger& stranger : strangers) {
+    if (std::ranges::all_of(stranger.tensors, has)) {
+      throw tensorfile::Error(fmt::format("{} is {}, and that is not supported",
+                                          reader.path().c_str(), stranger.description));
+    }
+  }
+}
+
 Graph find_decoder(tensorfile::Reader& reader, Description& config) {
   for (const Family* family : families()) {
     if (family->restore_names != nullptr) family->restore_names(reader);
   }
   // A whole checkpoint holds its autoencoder under a prefix.
   for (const std::string prefix : {"", "first_stage_model.", "vae."}) {
+    refuse_known_strangers(reader, prefix);
     for (const Family* family : families()) {
       if (std::optional<Graph> graph = family->load(reader, prefix, config))
         return std::move(*graph);

@@ -108,8 +108,7 @@ void refuse_other_ltx(const decodebench::tensorfile::Reader& file, const GraphBu
     if (!name.starts_with(prefix + "decoder.")) continue;
     for (const auto& [mark, reason] :
          {std::pair{"per_channel_scale1", "LTX 0.9.1's decoder, which adds noise"},
-          {".norm3.", "LTX 0.9.0's decoder"},
-          {"conv_in_x_t", "LTX's diffusion decoder"}}) {
+          {".norm3.", "LTX 0.9.0's decoder"}}) {
       if (name.find(mark) != std::string::npos)
         builder.refuse(fmt::format("is {}, and that is not supported", reason));
     }

@@ -1,8 +1,13 @@
-// Loads the tiny decoders: TAESD, TAESDXL, TAESD3, TAEF1 and TAEF2. Their layers are numbered in
-// sequence, and those without weights (ReLU, upsampling) show only as gaps in the numbers.
+// Loads the tiny decoders: TAESD, TAESDXL, TAESD3, TAEF1, TAEF2 and taeqi2_1. Their layers are
+// numbered in sequence, and those without weights (ReLU, upsampling) show only as gaps in the
+// numbers.
 #include <fmt/core.h>
 
+#include <array>
+
 #include "vae/families/families.hpp"
+#include "vae/families/latent_statistics.hpp"
+#include "vae/families/tiny_block.hpp"
 
 namespace vae {
 namespace {
@@ -12,17 +17,13 @@ struct Naming {
   int first;  // The number of the first convolution.
 };
 
-ValueId relu(GraphBuilder& builder, ValueId x) { return builder.activate(x, Activation::relu); }
-
 ValueId block(GraphBuilder& builder, ValueId x, const std::string& name) {
   if (builder.has_layer(name + ".pool.0")) {  // TAEF2
     ValueId pooled = builder.conv(x, name + ".pool.0");
     pooled = relu(builder, builder.group_norm(pooled, name + ".pool.1", 4, 1e-5F));
     x = builder.add(builder.conv(pooled, name + ".pool.3"), x);
   }
-  ValueId hidden = relu(builder, builder.conv(x, name + ".conv.0"));
-  hidden = relu(builder, builder.conv(hidden, name + ".conv.2"));
-  return relu(builder, builder.add(builder.conv(hidden, name + ".conv.4"), x));
+  return tiny_block(builder, x, name);
 }
 
 Graph load(GraphBuilder& builder, const Naming& naming, Description& config) {
@@ -52,13 +53,19 @@ Graph load(GraphBuilder& builder, const Naming& naming, Description& config) {
   }
   config.expect("num_decoder_blocks", depths);
   config.expect("decoder_block_out_channels", widths);
-  x = builder.activate(builder.conv(x, name(number)), Activation::to_signed);
+  x = builder.conv(x, name(number));
+  // taeqi2_1 ends in a pixel shuffle, which has no weights. It is known by its levels that narrow.
+  const bool shuffles = widths.front() > widths.back() && builder.width_of(x) > 4;
+  if (shuffles) x = builder.pixel_shuffle_result(2);
+  x = builder.activate(x, Activation::to_signed);
   config.expect("out_channels", builder.width_of(x));
   // ComfyUI keeps the full autoencoder's scale and shift with the weights.
-  LatentScaling scaling{builder.constants("vae_scale"), builder.constants("vae_shift"), false,
-                        true};
+  LatentScaling scaling{builder.constants("vae_scale"), builder.constants("vae_shift")};
   for (double& gain : scaling.gain) gain = 1 / gain;
   Graph graph = builder.finish(naming.scope);
+  if (scaling.gain.empty() && shuffles && graph.latent_channels == 64)
+    scaling = wan_latent_statistics(graph.latent_channels);
+  scaling.takes_sampler_latent = true;
   scaling.packed = graph.latent_channels == 32;  // TAEF2
   graph.latent_scaling = std::move(scaling);
   return graph;
@@ -79,31 +86,32 @@ std::optional<Graph> load_taesd(decodebench::tensorfile::Reader& file, const std
 
 SeededWeights seed_taesd(const NamedModel& model) {
   const std::int64_t latent = model.latent_channels;
-  constexpr std::int64_t width = 64;
-  // With no norms, the default gain lets the signal die away, so any input would pass a check.
-  WeightGenerator generator(1.8F);
+  const bool is_taeqi = latent == 64;
+  using Widths = std::array<std::int64_t, 4>;
+  const Widths widths = is_taeqi ? Widths{256, 128, 64, 64} : Widths{64, 64, 64, 64};
+  WeightGenerator generator(tiny_seed_gain);
   const auto name = [](int number) { return fmt::format("decoder.layers.{}", number); };
-  generator.conv(name(0), latent, width, 3);
+  generator.conv(name(0), latent, widths.front(), 3);
   for (int number = 2; number <= 17; ++number) {
+    const int level = (number - 1) / 5;
     if (number % 5 == 1) {
-      generator.conv(name(number), width, width, 3, false);
+      generator.conv(name(number), widths.at(level - 1), widths.at(level), 3, false);
     } else if (number % 5 != 0) {
-      for (const char* part : {".conv.0", ".conv.2", ".conv.4"}) {
-        generator.conv(name(number) + part, width, width, 3);
-      }
+      seed_tiny_block(generator, name(number), widths.at(level), 1);
     }
   }
-  generator.conv(name(18), width, 3, 3);
+  generator.conv(name(18), widths.back(), is_taeqi ? 16 : 3, 3);
   return generator.take();
 }
 
 }  // namespace
 
 const Family& taesd_family() {
-  static const Family family{.name = "TAESD",
-                             .load = load_taesd,
-                             .seed = seed_taesd,
-                             .models = {{"taesd", 4, "taesd-1", 0.18215}}};
+  static const Family family{
+      .name = "TAESD",
+      .load = load_taesd,
+      .seed = seed_taesd,
+      .models = {{"taesd", 4, "taesd-1", 0.18215}, {"taeqi2_1", 64, "taeqi2_1-1"}}};
   return family;
 }
 

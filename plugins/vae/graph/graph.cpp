@@ -29,7 +29,29 @@ void throw_unsupported_layer(const Layer& layer, const char* backend) {
 
 std::int64_t Graph::scale() const { return shapes({1, 1})[result()].extent.width; }
 
-std::int64_t Graph::time_scale() const { return shapes({1, 1})[result()].images; }
+ClipLengths Graph::clip_lengths() const {
+  if (stated_lengths.step > 0) return stated_lengths;
+  return {.step = shapes({1, 1})[result()].images};
+}
+
+std::int64_t Graph::output_frames(std::int64_t latent_frames) const {
+  const ClipLengths lengths = clip_lengths();
+  return lengths.frames +
+         (latent_frames - lengths.latent_frames) / lengths.latent_step * lengths.step;
+}
+
+std::vector<std::int64_t> Graph::frames_after(std::int64_t latent_frames, bool with_lag) const {
+  std::vector<std::int64_t> frames(value_count(), latent_frames);
+  for (const Layer& layer : layers) {
+    frames[layer.output] = frames[layer.input] * layer.shuffle.time - layer.shuffle.dropped -
+                           (with_lag && layer.op == Op::frame_stack ? layer.frame_stack.lag : 0);
+  }
+  return frames;
+}
+
+bool Graph::is_streamed() const {
+  return is_video || std::ranges::count(layers, Op::shuffle, &Layer::op) > 0;
+}
 
 std::size_t Graph::value_count() const {
   return static_cast<std::size_t>(std::ranges::max_element(layers, {}, &Layer::output)->output) + 1;
@@ -67,11 +89,12 @@ std::vector<Shape> Graph::shapes(Extent source, std::int64_t images) const {
 }
 
 double Graph::flop(Extent latent, std::int64_t latent_frames) const {
-  const std::vector<Shape> later = shapes(latent, latent_frames - 1);
+  const std::vector<Shape> all = shapes(latent);
+  const std::vector<std::int64_t> frames = frames_after(latent_frames);
   double total = 0;
   for (const Layer& layer : layers) {
-    Shape shape = later[layer.output];
-    if (!layer.skips_first_frame) ++shape.images;
+    Shape shape = all[layer.output];
+    shape.images = frames[layer.output] - (layer.skips_first_frame ? 1 : 0);
     const auto values = static_cast<double>(shape.size());
     if (layer.op == Op::conv) {
       total += 2 * values * static_cast<double>(layer.in_channels * layer.kernel * layer.kernel);

@@ -100,6 +100,15 @@ struct LatentScaling {
   bool comfyui_saves_sampler_latent = false;
 };
 
+/// The lengths that a clip may have. For any whole k, `latent_frames` + k `latent_step` latent
+/// frames give `frames` + k `step` frames.
+struct ClipLengths {
+  std::int64_t latent_frames = 1;
+  std::int64_t frames = 1;
+  std::int64_t latent_step = 1;
+  std::int64_t step = 0;
+};
+
 /// A whole decoder, or a section of one.
 struct Graph {
   struct Source {
@@ -118,16 +127,22 @@ struct Graph {
   std::vector<Source> stored_sources = {};
   bool is_picture = true;
   LatentScaling latent_scaling = {};
+  /// The lengths of a model that only diffusers loads. Otherwise `step` is 0, and the layers tell.
+  ClipLengths stated_lengths = {};
 
   [[nodiscard]] std::vector<Source> sources() const;
   [[nodiscard]] std::int64_t output_channels() const { return layers.back().channels; }
   /// Returns the number of output pixels along one side of a latent cell.
   [[nodiscard]] std::int64_t scale() const;
-  /// Returns the number of output frames for each latent frame but the first, which gives one.
-  [[nodiscard]] std::int64_t time_scale() const;
-  [[nodiscard]] std::int64_t output_frames(std::int64_t latent_frames) const {
-    return 1 + (latent_frames - 1) * time_scale();
-  }
+  [[nodiscard]] ClipLengths clip_lengths() const;
+  [[nodiscard]] std::int64_t output_frames(std::int64_t latent_frames) const;
+  /// Returns how many frames each value has after `latent_frames` have been fed. `with_lag` leaves
+  /// out those that wait for later frames, so a count is negative while a lag is being made up.
+  [[nodiscard]] std::vector<std::int64_t> frames_after(std::int64_t latent_frames,
+                                                       bool with_lag = false) const;
+  /// Whether it is decoded as a stream of frames. A picture decoder that shuffles is too, as a clip
+  /// of one frame, since only a stream turns such layers into moves.
+  [[nodiscard]] bool is_streamed() const;
   [[nodiscard]] ValueId result() const { return layers.back().output; }
   [[nodiscard]] std::size_t value_count() const;
   [[nodiscard]] bool reflects() const;

@@ -24,7 +24,7 @@ struct FrameStack {
 };
 
 /// A pixel shuffle: it spreads each pixel's channels over a block of `space` x `space` pixels in
-/// `time` frames. If that doubles the frames, the clip's first result frame is dropped.
+/// `time` frames.
 struct Shuffle {
   /// A run of channels that goes to one position of the block.
   struct Part {
@@ -41,6 +41,17 @@ struct Shuffle {
   std::int64_t space = 1;
   std::int64_t time = 1;
   std::vector<Part> parts = {};
+  /// The number of result frames that are dropped from the start of the clip. They must all come
+  /// from the first latent frame. By default, the first input frame gives one result frame.
+  std::int64_t dropped = time - 1;
+
+  /// Keeps only the block's last frame, which is all that a lone input frame gives.
+  void keep_last_frame() {
+    std::erase_if(parts, [&](const Part& part) { return part.frame != time - 1; });
+    for (Part& part : parts) part.frame = 0;
+    time = 1;
+    dropped = 0;
+  }
 };
 
 /// The change to each edge. Negative margins crop. Otherwise all four are 1, and the new pixels

@@ -92,22 +92,20 @@ void flatten_time(Graph& graph) {
   std::vector<ValueId> replacement(graph.value_count());
   std::iota(replacement.begin(), replacement.end(), 0);
   std::map<ValueId, FrameStack> stacks;
-  const auto is_removed = [](const Layer& layer) {
-    return layer.skips_first_frame || layer.op == Op::frame_stack;
-  };
+  const std::vector<std::int64_t> frames = graph.frames_after(1);
   for (Layer& layer : graph.layers) {
+    const bool has_one_frame = frames[layer.input] == 1 && frames[layer.output] == 1;
     if (layer.op == Op::conv && stacks.contains(layer.input))
       keep_one_frame(layer, stacks.at(layer.input));
-    if (layer.op == Op::frame_stack) stacks[layer.output] = layer.frame_stack;
     layer.input = replacement[layer.input];
     if (layer.skip != no_value) layer.skip = replacement[layer.skip];
-    if (is_removed(layer)) replacement[layer.output] = layer.input;
-    const std::int64_t last = std::exchange(layer.shuffle.time, 1) - 1;
-    std::erase_if(layer.shuffle.parts,
-                  [&](const Shuffle::Part& part) { return part.frame != last; });
-    for (Shuffle::Part& part : layer.shuffle.parts) part.frame = 0;
+    if (layer.op == Op::frame_stack && has_one_frame) stacks[layer.output] = layer.frame_stack;
+    if (layer.skips_first_frame || stacks.contains(layer.output))
+      replacement[layer.output] = layer.input;
+    if (has_one_frame) layer.shuffle.keep_last_frame();
   }
-  std::erase_if(graph.layers, is_removed);
+  std::erase_if(graph.layers,
+                [&](const Layer& layer) { return replacement[layer.output] != layer.output; });
 }
 
 void clamp_result(Graph& graph) {

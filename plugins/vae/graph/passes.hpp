@@ -16,7 +16,8 @@ void fuse_norm_activations(Graph& graph);
 void fuse_conv_epilogues(Graph& graph);
 
 /// Turns each 3-D convolution into a 2-D one, with a third of the work, for a latent of one frame.
-/// It must run before the passes above. The graph need not have weights.
+/// Layers that still see several frames, as TAEHV's last do, stay as they are. It must run before
+/// the passes above. The graph need not have weights.
 void flatten_time(Graph& graph);
 
 /// Limits the picture to [-1, 1], unless the decoder already does. It must run before the others.

@@ -8,23 +8,11 @@ namespace {
 
 using Side = Moves::Side;
 
-/// Returns how many frames each value has after `latent_frames` have been fed, in an endless clip.
-/// A count is negative while a lag is still being made up.
-std::vector<std::int64_t> frames_after(const Graph& graph, std::int64_t latent_frames,
-                                       bool with_lag) {
-  std::vector<std::int64_t> frames(graph.value_count(), latent_frames);
-  for (const Layer& layer : graph.layers) {
-    frames[layer.output] = (frames[layer.input] - 1) * layer.shuffle.time + 1 -
-                           (with_lag && layer.op == Op::frame_stack ? layer.frame_stack.lag : 0);
-  }
-  return frames;
-}
-
 StreamStep::LayerWork work_of(const Layer& layer, FrameRange frames_in, FrameRange frames_out,
                               std::int64_t length) {
   StreamStep::LayerWork work{
       frames_in.count(), frames_out.count(),
-      (layer.skips_first_frame || layer.shuffle.time > 1) && frames_in.first == 0};
+      (layer.skips_first_frame || layer.shuffle.dropped > 0) && frames_in.first == 0};
   for (std::int64_t frame = frames_out.first; layer.op == Op::frame_stack && frame < frames_out.end;
        ++frame) {
     for (std::int64_t tap = 0; tap < layer.frame_stack.taps; ++tap) {
@@ -67,10 +55,10 @@ void add_frame_stack(Moves& moves, const Layer& layer, const StreamStep::LayerWo
 }
 
 void add_shuffle(Moves& moves, const Shuffle& shuffle, const StreamStep::LayerWork& work) {
-  const std::int64_t dropped = work.takes_first_frame ? shuffle.time - 1 : 0;
+  const std::int64_t dropped = work.takes_first_frame ? shuffle.dropped : 0;
   for (const Shuffle::Part& part : shuffle.parts) {
-    const std::int64_t first = part.frame < dropped ? 1 : 0;
-    if (first == work.frames_in) continue;
+    const std::int64_t first = (dropped - part.frame + shuffle.time - 1) / shuffle.time;
+    if (first >= work.frames_in) continue;
     moves.boxes.push_back({{.frame = first, .channel = part.from, .channel_step = part.step},
                            {.side = Side::result,
                             .frame = first * shuffle.time + part.frame - dropped,
@@ -112,12 +100,12 @@ std::int64_t state_size_of(const Layer& layer, Shape input) {
 
 std::vector<StreamStep> plan_stream_steps(const Graph& graph, std::int64_t latent_frames,
                                           std::int64_t chunk) {
-  const std::vector<std::int64_t> lengths = frames_after(graph, latent_frames, false);
+  const std::vector<std::int64_t> lengths = graph.frames_after(latent_frames);
   std::vector<FrameRange> ranges(lengths.size());
   std::vector<StreamStep> steps;
   for (std::int64_t latents_fed = 1; ranges[graph.result()].end < lengths[graph.result()];
        latents_fed += chunk) {
-    const std::vector<std::int64_t> ends = frames_after(graph, latents_fed, true);
+    const std::vector<std::int64_t> ends = graph.frames_after(latents_fed, true);
     for (std::size_t value = 0; value < ranges.size(); ++value)
       ranges[value] = {ranges[value].end, std::clamp<std::int64_t>(ends[value], 0, lengths[value])};
     StreamStep step{ranges[latent_value], ranges[graph.result()], {}};

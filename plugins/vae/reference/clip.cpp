@@ -105,14 +105,16 @@ class ClipDecoder {
   void run_layer(const Layer& layer) {
     LayerQueues& queues = queues_[layer.output];
     const Image frame = pop_oldest(queues.inputs);
-    const bool is_first = queues.seen++ == 0;
-    if ((is_first && layer.skips_first_frame) ||
+    const std::int64_t number = queues.seen++;
+    if ((number == 0 && layer.skips_first_frame) ||
         (layer.op == Op::frame_stack && layer.frame_stack.taps == 1))
       return deliver(layer.output, frame);
     if (layer.op == Op::frame_stack) return frame_stack(layer, frame);
     if (layer.op == Op::shuffle) {
-      for (std::int64_t i = is_first ? layer.shuffle.time - 1 : 0; i < layer.shuffle.time; ++i)
-        deliver(layer.output, shuffled(layer, frame, i));
+      for (std::int64_t i = 0; i < layer.shuffle.time; ++i) {
+        if (number * layer.shuffle.time + i >= layer.shuffle.dropped)
+          deliver(layer.output, shuffled(layer, frame, i));
+      }
     } else if (layer.op == Op::add) {
       deliver(layer.output, device_.run_layer(layer, frame, pop_oldest(queues.skips)));
     } else if (layer.reflects) {
@@ -125,13 +127,13 @@ class ClipDecoder {
   void frame_stack(const Layer& layer, const Image& frame) {
     std::deque<Image>& frames = queues_[layer.output].stacked;
     if (frames.empty())
-      frames.assign(2 - layer.frame_stack.lag,
+      frames.assign(layer.frame_stack.taps - 1 - layer.frame_stack.lag,
                     layer.frame_stack.repeats_ends ? frame : Image(frame.shape));
     frames.push_back(frame);
-    if (frames.size() < 3) return;
-    const Image three = concatenated(frames);
+    if (std::ssize(frames) < layer.frame_stack.taps) return;
+    const Image stack = concatenated(frames);
     frames.pop_front();
-    deliver(layer.output, three);
+    deliver(layer.output, stack);
   }
 
   const Graph& graph_;

@@ -40,7 +40,8 @@ void Reference::decode_batch(std::span<const float> latents, std::span<float> pi
 }
 
 Image Reference::decode_tile(const Image& latent) const {
-  return graph_.is_video ? decode_clip(graph_, latent, device_) : device_.decode(graph_, latent);
+  return graph_.is_streamed() ? decode_clip(graph_, latent, device_)
+                              : device_.decode(graph_, latent);
 }
 
 Image Reference::decode(const Image& latent) const {

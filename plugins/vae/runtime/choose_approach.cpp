@@ -126,7 +126,7 @@ class ApproachChooser {
   /// Chooses the fastest exact tiling that fits. It first shrinks the windows, which costs least,
   /// then stores fewer levels, which widens the halos, and last uses the host's memory.
   std::optional<Approach> exact() {
-    if (graph_.is_video) return exact_clip();
+    if (graph_.is_streamed()) return exact_clip();
     // Larger windows are seldom faster, and smaller ones are mostly halo.
     const std::int64_t widest = optimisations_.window.value_or(traits_.is_gpu ? 512 : 96);
     const auto levels =
@@ -152,7 +152,8 @@ class ApproachChooser {
   /// Returns how many images or equal tiles may go together, however much memory there is.
   [[nodiscard]] std::int64_t together_limit(const Approach& approach) const {
     const Tiling& tiling = approach.tiling;
-    if (graph_.is_video || approach.caches_tiles || (tiling.tile > 0 && !tiling.blends())) return 1;
+    if (graph_.is_streamed() || approach.caches_tiles || (tiling.tile > 0 && !tiling.blends()))
+      return 1;
     const std::vector<Extent> tiles = tile_extents(latent_, tiling);
     const Extent tile = *std::ranges::max_element(tiles, {}, &Extent::area);
     // Libraries index a tensor with 32 bits.

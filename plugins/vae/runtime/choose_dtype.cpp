@@ -81,7 +81,7 @@ class Probe {
 };
 
 JobShape probe_shape(const Request& request, const Graph& graph, bool is_gpu) {
-  const std::int64_t side = graph.is_video
+  const std::int64_t side = graph.is_streamed()
                                 ? (is_gpu ? 256 : 64) / std::min<std::int64_t>(graph.scale(), 32)
                             : is_gpu ? 64
                                      : 16;

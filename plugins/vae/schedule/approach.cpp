@@ -9,7 +9,7 @@ namespace {
 
 AddDecode inner_decode(Schedule& schedule, const Graph& graph, Dtype dtype, const JobShape& job,
                        const Approach& approach) {
-  if (graph.is_video) {
+  if (graph.is_streamed()) {
     return streamed_decode(
         schedule, graph, dtype,
         {job.latent_frames, approach.chunk, approach.tiling.blends() ? 0 : approach.tiling.tile});

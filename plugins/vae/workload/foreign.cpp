@@ -78,7 +78,7 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
   outline.hash = fmt::format("{:016x}", XXH3_64bits(hashes.data(), hashes.size()));
 
   decodebench::DiskCache outlines(cache / "outlines");
-  const std::string key = "foreign " + outline.hash;
+  const std::string key = "foreign shapes " + outline.hash;
   auto shapes = nlohmann::json::parse(outlines.find(key).value_or(""), nullptr, false);
   if (!shapes.is_object()) {
     const std::string reply = ask_diffusers(file);
@@ -98,8 +98,10 @@ Outline foreign_outline(const std::filesystem::path& file, const std::string& re
                                .input = latent_value,
                                .output = 1,
                                .channels = shapes.at("channels"),
-                               .shuffle = {shapes.at("scale"), shapes.at("time_scale")}}},
-                   .is_video = shapes.at("is_video")};
+                               .shuffle = {shapes.at("scale")}}},
+                   .is_video = shapes.at("is_video"),
+                   .stated_lengths = {shapes.at("latent_frames"), shapes.at("frames"),
+                                      shapes.at("latent_step"), shapes.at("step")}};
   outline.parameters = shapes.at("parameters");
   outline.remarks = {
       {fmt::format("Only diffusers can load this {}, so its decode is the reference.", kind)}};

@@ -45,6 +45,17 @@ LatentScaling scaling_for(const plugin::Arguments& parameters, const Graph& grap
   return scaling;
 }
 
+/// Returns the gain and the offset that undo `scaling`.
+LatentScaling inverse_of(const LatentScaling& scaling) {
+  LatentScaling inverse;
+  const std::size_t count = std::max(scaling.gain.size(), scaling.offset.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    inverse.gain.push_back(1 / scaling.gain[i * scaling.gain.size() / count]);
+    inverse.offset.push_back(-scaling.offset[i * scaling.offset.size() / count] * inverse.gain[i]);
+  }
+  return inverse;
+}
+
 }  // namespace
 
 LatentFile::LatentFile(const plugin::Case& item, const Graph& graph)
@@ -74,6 +85,9 @@ void LatentFile::read_axes(const plugin::Arguments& parameters, const Graph& gra
     shape.insert(shape.begin() + (is_clip ? 0 : 2), 1);
   } else if (shape.size() == 3 && !graph.is_video) {
     shape.insert(shape.begin(), 1);
+  } else if (shape.size() == 5 && shape[2] == 1 && !graph.is_video) {
+    // diffusers gives Qwen-Image 2.1's latents an axis of one frame.
+    shape.erase(shape.begin() + 2);
   }
   if (shape.size() != rank || tensor_.size() == 0 || tensor_.raw().dtype.code != DCB_DTYPE_FLOAT) {
     throw Invalid("input",
@@ -93,6 +107,13 @@ void LatentFile::read_axes(const plugin::Arguments& parameters, const Graph& gra
   }
   const Extent cells{shape[rank - 2], shape[rank - 1]};
   shape_ = {shape[0], cells.times(packed_ ? 2 : 1), graph.is_video ? shape[2] : 1};
+  const ClipLengths lengths = graph.clip_lengths();
+  if (const std::int64_t extra = shape_.latent_frames - lengths.latent_frames;
+      extra < 0 || extra % lengths.latent_step != 0) {
+    throw Invalid("input", fmt::format("the latent has {} frames, but {} takes {}, {}, and so on",
+                                       shape_.latent_frames, graph.family, lengths.latent_frames,
+                                       lengths.latent_frames + lengths.latent_step));
+  }
 }
 
 void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph) {
@@ -126,6 +147,12 @@ void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph)
     model_ = parameters.text("model");
   }
   const LatentScaling scaling = scaling_for(parameters, graph, model_);
+  if (divisor_ != 1 && wanted == "sampler" && scaling.gain.empty() &&
+      !parameters.has("latent_shift")) {
+    // Nothing names another scale than SD's, so the old file holds the sampler's latent as it is.
+    divisor_ = 1;
+    return;
+  }
   const auto fits = [&](const std::vector<double>& values) {
     return values.size() == 1 || std::ssize(values) == channels_ ||
            std::ssize(values) == 4 * channels_;
@@ -138,18 +165,18 @@ void LatentFile::choose_conversion(const plugin::Case& item, const Graph& graph)
                     "'model' that made it",
                     space, graph.family, wanted));
   }
-  gain_ = scaling.gain;
-  offset_ = scaling.offset;
-  if (wanted == "sampler") {
-    gain_ = {1 / gain_.front()};
-    offset_ = {-offset_.front() * gain_.front()};
-  }
-  remarks_.push_back(gain_.size() == 1 && offset_.size() == 1
-                         ? fmt::format("The latent is in the {}'s space, so it was multiplied by "
-                                       "{:.5g}, and {:.4g} was added.",
-                                       space, gain_.front(), offset_.front() + 0.0)
-                         : "The latent is in the sampler's space, so each channel got its "
-                           "deviation and mean back.");
+  const LatentScaling conversion = wanted == "sampler" ? inverse_of(scaling) : scaling;
+  gain_ = conversion.gain;
+  offset_ = conversion.offset;
+  remarks_.push_back(
+      gain_.size() == 1 && offset_.size() == 1
+          ? fmt::format("The latent is in the {}'s space, so it was multiplied by "
+                        "{:.5g}, and {:.4g} was added.",
+                        space, gain_.front(), offset_.front() + 0.0)
+      : wanted == "sampler"
+          ? "The latent is in the vae's space, so each channel's mean and deviation were taken out."
+          : "The latent is in the sampler's space, so each channel got its "
+            "deviation and mean back.");
 }
 
 std::string LatentFile::conversion_hash() const {

@@ -12,13 +12,15 @@ namespace vae {
 // Only the fields that a loader sets are stored.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FrameStack, taps, lag, repeats_ends)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle::Part, from, count, frame, row, column, step, to)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle, space, time, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shuffle, space, time, parts, dropped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, op, input, skip, output, activation, in_channels,
                                    channels, kernel, reflects, groups, epsilon, skips_first_frame,
                                    frame_stack, shuffle, name, bias)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatentScaling, gain, offset, packed, takes_sampler_latent,
                                    comfyui_saves_sampler_latent)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, family, latent_channels, layers, is_video, latent_scaling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClipLengths, latent_frames, frames, latent_step, step)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Graph, family, latent_channels, layers, is_video, latent_scaling,
+                                   stated_lengths)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, text, settled_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, graph, hash, parameters, files, remarks, refusal)
 

@@ -14,7 +14,7 @@ Extent largest_tile(Extent latent, const Tiling& tiling) {
 }
 
 std::int64_t images_at_once(const JobShape& job, const Graph& graph, const Tiling& tiling) {
-  return graph.is_video || tiling.tile > 0 ? 1 : job.batch;
+  return graph.is_streamed() || tiling.tile > 0 ? 1 : job.batch;
 }
 
 }  // namespace

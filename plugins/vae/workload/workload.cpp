@@ -32,16 +32,19 @@ std::int64_t to_latent_cells(const plugin::Arguments& parameters, const char* na
 }
 
 std::int64_t latent_frames(const plugin::Arguments& parameters, const Graph& graph) {
-  const std::int64_t step = graph.time_scale();
+  const auto [fewest_latent, fewest, latent_step, step] = graph.clip_lengths();
   const std::int64_t frames =
       parameters.has("frames") ? parameters.integer("frames")
-      : !parameters.given("weights") && is_for_stills(parameters.text("model")) ? 1
-                                                                                : 1 + 4 * step;
-  const std::int64_t whole = (frames - 1) / step;
-  if (1 + whole * step == frames) return 1 + whole;
-  throw Invalid("frames",
-                fmt::format("frames ({}) must be one more than a multiple of {}; use {} or {}",
-                            frames, step, 1 + whole * step, 1 + (whole + 1) * step));
+      : !parameters.given("weights") && is_for_stills(parameters.text("model"))
+          ? 1
+          : fewest + 4 / latent_step * step;
+  const std::int64_t steps = std::max<std::int64_t>(frames - fewest, 0) / step;
+  const std::int64_t below = fewest + steps * step;
+  if (below == frames) return fewest_latent + steps * latent_step;
+  throw Invalid(
+      "frames",
+      fmt::format("frames ({}) must be {} more than a multiple of {}; use {} or {}", frames,
+                  fewest == 1 ? "one" : std::to_string(fewest), step, below, below + step));
 }
 
 /// Takes the job's shape from the input file if there is one, and from the parameters otherwise.
@@ -83,7 +86,7 @@ void check_exact_tiling(const Case& item, const Graph& graph, Extent latent) {
   if (parameters.is("tile_size", "auto") || parameters.integer("tile_size") == 0) return;
   const auto side = static_cast<double>(to_latent_cells(parameters, "tile_size", graph.scale()));
   // A clip gets fewer tiles, since each of its tiles has programs of its own.
-  const double most = graph.is_video ? 256 : max_tiles;
+  const double most = graph.is_streamed() ? 256 : max_tiles;
   if (static_cast<double>(latent.area()) / (side * side) > most) {
     throw Invalid("tile_size", fmt::format("this makes over {} tiles; raise tile_size", most));
   }

@@ -9,7 +9,7 @@ import torch
 from safetensors import safe_open
 
 from decodebench.vae._weights import CHECKPOINT_PREFIXES
-from decodebench.vae.rivals.families import autoencoder_kl, family_of
+from decodebench.vae.rivals.families import autoencoder_kl, family_of, wan
 from decodebench.vae.rivals.families.common import Config, Weights
 
 
@@ -66,7 +66,9 @@ def read_weights(path: str, as_stored: bool = False) -> tuple[Weights, Config]:
         return {name: read_tensor(file, name) for name, file in files.items()}, config
     weights = {new: read_tensor(files[old], old) for old, new in decoder_names(list(files)).items()}
     if not weights:
-        raise ValueError(f"{path} holds no AutoencoderKL, LTX, TAESD or Wan decoder")
+        raise ValueError(f"{path} holds no decoder of a known family")
     if family_of(weights) is autoencoder_kl:
         weights = autoencoder_kl.as_diffusers_loads(weights, config)
+    if family_of(weights) is wan:
+        weights = wan.as_diffusers_loads(weights)
     return weights, config

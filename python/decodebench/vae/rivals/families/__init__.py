@@ -14,10 +14,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from types import ModuleType
 
-from decodebench.vae.rivals.families import autoencoder_kl, ltx, taesd, wan
+from decodebench.vae.rivals.families import autoencoder_kl, ltx, taehv, taesd, wan
 
 # The first that matches is taken. Wan comes before AutoencoderKL, some of whose names it shares.
-FAMILIES = (wan, ltx, autoencoder_kl, taesd)
+FAMILIES = (wan, ltx, autoencoder_kl, taehv, taesd)
 
 
 def family_of(names: Collection[str]) -> ModuleType:

@@ -11,7 +11,7 @@ Weights = dict[str, Tensor]
 Config = dict[str, Any]  # the model's own description of itself, which the workload has already validated
 RenameRules = list[tuple[str, str]]  # regular expressions and their replacements, which are applied in order
 
-UNSUPPORTED_VIDEO = "of the video decoders, it has only Wan 2.1's"
+UNSUPPORTED_VIDEO = "of the video decoders, it has only Wan 2.1's and TAEHV"
 
 
 def rename(name: str, rules: RenameRules) -> str:

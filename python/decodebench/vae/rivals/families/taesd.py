@@ -37,9 +37,19 @@ class ToSigned(nn.Module):
         return 2 * x - 1
 
 
+def last_number(weights: Weights) -> int:
+    return max(int(name.split(".")[2]) for name in weights)
+
+
+def ends_in_shuffle(weights: Weights) -> bool:
+    """Whether this is taeqi2_1, whose levels narrow, and whose last convolution gives 2x2 pixels."""
+    outputs, width = weights[f"decoder.layers.{last_number(weights)}.weight"].shape[:2]
+    return len(weights["decoder.layers.0.weight"]) > width and outputs > 4
+
+
 def torch_decoder(weights: Weights, _config: Config) -> nn.Module:
     layers = [SoftClamp(), conv(weights, "decoder.layers.0"), nn.ReLU()]
-    for number in range(2, max(int(name.split(".")[2]) for name in weights) + 1):
+    for number in range(2, last_number(weights) + 1):
         name = f"decoder.layers.{number}"
         if f"{name}.pool.0.weight" in weights:  # Only TAEF2 has this branch.
             pool = conv(weights, f"{name}.pool.0"), group_norm(weights, f"{name}.pool.1", 4, 1e-5), nn.ReLU()
@@ -49,12 +59,16 @@ def torch_decoder(weights: Weights, _config: Config) -> nn.Module:
             layers += [Residual(nn.Identity(), first, nn.ReLU(), second, nn.ReLU(), third), nn.ReLU()]
         else:
             layers.append(conv(weights, name) if f"{name}.weight" in weights else nn.Upsample(scale_factor=2))
+    if ends_in_shuffle(weights):
+        layers.append(nn.PixelShuffle(2))
     return nn.Sequential(*layers, ToSigned())
 
 
 def diffusers_model(diffusers: Any, weights: Weights, _config: Config, _parameters: dict[str, Any]) -> Any:
     if any(".pool." in name for name in weights):
         raise Unsupported("diffusers has no TAEF2")
+    if ends_in_shuffle(weights):
+        raise Unsupported("diffusers has no taeqi2_1")
     # Two layers come before each level's blocks: a convolution and a ReLU, or an upsampling and a convolution.
     depths: list[int] = []
     while f"decoder.layers.{(number := 2 + sum(depths) + 2 * len(depths))}.conv.0.weight" in weights:

@@ -1,4 +1,4 @@
-"""The video decoders of Wan 2.1 and Wan 2.2. Only Wan 2.1 has a version in plain torch.nn layers."""
+"""The decoders of Wan 2.1, Wan 2.2 and Qwen-Image 2.1. Only Wan 2.1 has a version in plain torch.nn layers."""
 
 from __future__ import annotations
 
@@ -121,8 +121,22 @@ class FrameByFrame(nn.Module):
         return torch.cat([self.layers(frame) for frame in latent.split(1, 2)], 2).clamp(-1, 1)
 
 
-def torch_decoder(weights: Weights, _config: Config) -> nn.Module:
-    if "decoder.up_blocks.0.upsamplers.0.resample.1.weight" not in weights:
+def is_qwen21(weights: Weights) -> bool:
+    """Whether the decoder is for pictures, so that its filters span one frame."""
+    return weights["decoder.conv_out.weight"][0, 0].numel() == 9
+
+
+def as_diffusers_loads(weights: Weights) -> Weights:
+    """Removes the time axis from the filters of Qwen-Image 2.1's original file."""
+    if not is_qwen21(weights):
+        return weights
+    return {name: weight[:, :, -1] if weight.ndim == 5 else weight for name, weight in weights.items()}
+
+
+def torch_decoder(weights: Weights, config: Config) -> nn.Module:
+    if is_qwen21(weights):
+        raise Unsupported("it has no Qwen-Image 2.1; the variant 'diffusers' does")
+    if "decoder.up_blocks.0.upsamplers.0.resample.1.weight" not in weights or (config.get("patch_size") or 1) > 1:
         raise Unsupported(UNSUPPORTED_VIDEO)
 
     def conv(name: str) -> CausalConv:
@@ -151,16 +165,21 @@ def torch_decoder(weights: Weights, _config: Config) -> nn.Module:
     return FrameByFrame(*layers, RmsNorm(weights, "decoder.norm_out"), nn.SiLU(), conv("decoder.conv_out"))
 
 
-def diffusers_model(diffusers: Any, weights: Weights, _config: Config, _parameters: dict[str, Any]) -> Any:
+def diffusers_model(diffusers: Any, weights: Weights, config: Config, _parameters: dict[str, Any]) -> Any:
     def doubles_frames(level: int) -> bool:
         upsamplers = (f"decoder.up_blocks.{level}.{name}" for name in ("upsamplers.0", "upsampler"))
         return any(f"{upsampler}.time_conv.weight" in weights for upsampler in upsamplers)
 
     levels = list(reversed(range(count(weights, FIRST_CONV_OF_LEVEL))))
     out_channels, base_width = weights["decoder.conv_out.weight"].shape[:2]
-    return diffusers.AutoencoderKLWan(
-        **({"in_channels": 12, "out_channels": 12, "patch_size": 2} if out_channels == 12 else {}),
-        is_residual="decoder.up_blocks.0.upsampler.resample.1.weight" in weights,
+    is_residual = "decoder.up_blocks.0.upsampler.resample.1.weight" in weights
+    is_wan22 = is_residual and out_channels == 12 and "out_channels" not in config
+    return (diffusers.AutoencoderKLQwenImage21 if is_qwen21(weights) else diffusers.AutoencoderKLWan)(
+        in_channels=out_channels,
+        out_channels=out_channels,
+        patch_size=config.get("patch_size", 2 if is_wan22 else None),
+        is_residual=is_residual,
+        decoder_base_dim=base_width,
         base_dim=base_width,
         z_dim=weights["decoder.conv_in.weight"].shape[1],
         dim_mult=[len(weights[FIRST_CONV_OF_LEVEL.format(level)]) // base_width for level in levels],

@@ -111,6 +111,51 @@ INSTANTIATE_TEST_SUITE_P(Full, FullWidth,
                          testing::Values("flux2", "qwen", "wan", "wan22", "ltx", "ltx2", "ltx23",
                                          "qwen21", "taeqi2_1", "taehv"));
 
+/// A narrow form of a decoder that only diffusers has.
+struct Stranger {
+  std::string model;  ///< The Python expression that makes it.
+  std::string size;
+  std::string reason;
+
+  friend void PrintTo(const Stranger& stranger, std::ostream* out) {
+    *out << stranger.model.substr(0, stranger.model.find('('));
+  }
+};
+
+class Strangers : public Decoding, public testing::WithParamInterface<Stranger> {};
+
+TEST_P(Strangers, AreRacedThroughDiffusersAndSkippedByOurDecoders) {
+  const Stranger& stranger = GetParam();
+  env_["DECODEBENCH_PYTHON"] = torch_python();
+  const auto program = std::exchange(program_, torch_python());
+  const Ran saved = decodebench(
+      {"-c", "import diffusers; diffusers." + stranger.model + ".save_pretrained('m')"});
+  ASSERT_EQ(saved.code, 0) << saved.err;
+  program_ = program;
+  // The check decodes again in another process, so it passes only if any noise is seeded alike.
+  const nlohmann::json results =
+      race_decoders("- {" + stranger.size + "}", "m", "[diffusers, optimized]")["results"];
+  EXPECT_EQ(results[0]["status"], "ok") << results[0]["message"];
+  EXPECT_EQ(results[1]["status"], "skipped");
+  EXPECT_THAT(results[1]["message"].dump(), testing::HasSubstr(stranger.reason));
+  if (stranger.reason == "MiniMax H3's") {
+    EXPECT_THAT(exec("diffusers", "m", "", {"frames=25"}).err, testing::HasSubstr("use 22 or 39"));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Full, Strangers,
+    testing::Values(
+        Stranger{"AutoencoderKLMiniMaxH3(block_out_channels=(32,) * 6, decoder_num_layers=2, "
+                 "decoder_num_attention_heads=1)",
+                 "height: 32, width: 48, frames: 39", "MiniMax H3's"},
+        Stranger{"LTX2VideoDiffusionDecoderModel(decoder_stage_channels=(512, 256, 128, 128, 64), "
+                 "decoder_stage_depths=(1,) * 5, decoder_stage_kernels=((3, 3, 3),) * 4, "
+                 "decoder_stage5_kernel=(3, 3, 3))",
+                 "height: 96, width: 96, frames: 9", "LTX 2.5's"},
+        Stranger{"AutoencoderKLHunyuanVideo15(block_out_channels=(32,) * 5, layers_per_block=1)",
+                 "height: 32, width: 32, frames: 5", "HunyuanVideo's"}));
+
 using PeerFolders = Peers;
 
 // diffusers' own class is the oracle for what config.json means.

@@ -24,6 +24,8 @@ def load_autoencoder(weights: Path) -> Any:
     """Loads the model in fp32, with optional tiling off. `weights` is the weights' file or index in a diffusers folder."""
     name = json.loads(weights.with_name("config.json").read_bytes())["_class_name"]
     model_class = getattr(importlib.import_module("diffusers"), name)
+    # Every layer is loaded in fp32 anyway, and a class that lists some would need the package `accelerate`.
+    model_class._keep_in_fp32_modules = None
     variant = re.search(r"\.(fp16|bf16)\.", weights.name)
     model = model_class.from_pretrained(
         weights.parent, variant=variant and variant[1], torch_dtype=torch.float32, use_safetensors=True

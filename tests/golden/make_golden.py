@@ -182,8 +182,10 @@ def write_newer_video(folder: Path) -> None:
 
 
 def write_qwen21(folder: Path) -> None:
-    model = randomised(diffusers.AutoencoderKLQwenImage21(base_dim=4, decoder_base_dim=4, num_res_blocks=1))
-    z = noise(1, 64, 3, 4)
+    model = diffusers.AutoencoderKLQwenImage21(
+        base_dim=8, decoder_base_dim=8, dim_mult=[1, 1, 2, 4, 4], num_res_blocks=1
+    )
+    model, z = randomised(model), noise(1, 64, 3, 4)
     save(folder / "qwen21.diffusers.safetensors", decoder_half(model), torch.float16)
     save(folder / "qwen21.answers.safetensors", {"latent": z, "untiled": model.decode(z[:, :, None]).sample[:, :, 0]})
 

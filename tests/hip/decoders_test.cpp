@@ -105,8 +105,6 @@ TEST_P(Decoders, DecodeWan22AndLtx) {
 TEST_P(Decoders, DecodeQwen21TaeqiAndTaehv) {
   for (const KnownAnswer& known : rgba_and_taehv_answers())
     expect_right(known, "optimized", "fp32");
-  expect_right(rgba_and_taehv_answers()[1], "original", "fp16");
-  expect_right(rgba_and_taehv_answers()[1], "reference", "fp32");
 }
 
 TEST_P(Decoders, TileExactly) {
@@ -191,6 +189,13 @@ TEST_P(EveryAnswer, HoldsInBf16) { expect_all_right("bf16"); }
 TEST_P(EveryAnswer, HoldsForTheReference) {
   for (const KnownAnswer& known : known_answers()) {
     if (is_real() || known.sets().empty()) expect_right(known, "reference", "fp32");
+  }
+}
+
+TEST_P(EveryAnswer, HoldsForQwen21TaeqiAndTaehv) {
+  for (const KnownAnswer& known : rgba_and_taehv_answers()) {
+    for (const char* variant : {"original", "reference"}) expect_right(known, variant, "fp32");
+    expect_right(known, "optimized", "fp16");
   }
 }
 

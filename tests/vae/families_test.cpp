@@ -159,6 +159,19 @@ TEST_F(Families, TaehvsFileNameSaysWhichLatentItTakes) {
             1e-4);
 }
 
+TEST_F(Families, TaehvClampsUnlessItsDescriptionSaysOtherwise) {
+  const std::string bright = altered("taehv.original", [](FloatTensor& tensor) {
+    if (tensor.name == "decoder.22.bias") tensor.values[0] += 1;
+  });
+  scratch_.write("m/diffusion_pytorch_model.safetensors", read_file(bright));
+  const std::string input = golden("taehv.answers") + ":latent";
+  EXPECT_EQ(std::ranges::max(decode("optimized", "m", input).values), 1);
+  scratch_.write("m/config.json", R"({"clip_output": false})");
+  EXPECT_GT(std::ranges::max(decode("optimized", "m", input).values), 1.5);
+  scratch_.write("m/config.json", R"({"act_fn": "leaky_relu"})");
+  EXPECT_THAT(refusal("m"), HasSubstr("has 'act_fn: "));
+}
+
 TEST_F(Families, DecodersThatWeLackAreRefusedByTheirNamesAlone) {
   for (const auto& [names, reason] :
        {std::pair{"decoder.transformer_blocks.0.scale1", "MiniMax H3"},

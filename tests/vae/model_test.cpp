@@ -76,8 +76,8 @@ TEST(Model, TheNewerSeededModelsHaveTheirPublishedSizes) {
 
 TEST(FullModel, Qwen21HasItsPublishedSizeAndCost) {
   const Graph qwen = seeded("qwen21");
-  // The published count has three `time_conv` layers, which never run, and lacks post_quant_conv.
-  EXPECT_EQ(qwen.parameter_count(), 259048212 - 2 * 2304 * 1153 - 1152 * 577 + 64 * 65);
+  // This is diffusers' count, without the `time_conv` layers, which never run.
+  EXPECT_EQ(qwen.parameter_count(), 253070484);
   EXPECT_NEAR(qwen.flop({64, 64}), 17.0e12, 0.05e12);
 }
 

@@ -27,6 +27,7 @@ bool is_named(const decodebench::tensorfile::Reader& file, std::string_view part
 
 void check_taehv_kind(const decodebench::tensorfile::Reader& file, const GraphBuilder& builder,
                       Description& config) {
+  config.allow("act_fn", {R"("relu")"});
   if (builder.has_layer(taehv_layer(0)))
     builder.refuse("is a 'super' TAEHV, with depthwise filters, and that is not supported");
   const std::int64_t channels = builder.input_channels_of(taehv_layer(1));
@@ -77,7 +78,9 @@ std::optional<Graph> load_taehv(decodebench::tensorfile::Reader& file, const std
   x = builder.conv(relu(builder, x), taehv_layer(last_taehv_layer));
   if (builder.width_of(x) == 12 || builder.width_of(x) == 48)
     x = builder.pixel_shuffle_result(builder.width_of(x) == 12 ? 2 : 4);
-  builder.activate(builder.activate(x, Activation::to_signed), Activation::clamp);
+  x = builder.activate(x, Activation::to_signed);
+  // Its author clamps the picture, and ComfyUI does not.
+  if (config.flag("clip_output").value_or(true)) builder.activate(x, Activation::clamp);
   Graph graph = builder.finish("decoder.");
   graph.latent_scaling = taehv_scaling(file, graph.latent_channels);
   return graph;

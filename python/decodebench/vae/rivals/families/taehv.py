@@ -40,7 +40,7 @@ class Stream(nn.Module):
 
     def frames_from(self, frame: Tensor, level: int) -> list[Tensor]:
         if level == len(self.levels):
-            return [self.end(frame).clamp(-1, 1)]
+            return [self.end(frame)]
         grown = self.levels[level](frame).split(self.widths[level], 1)
         return [result for part in grown for result in self.frames_from(part, level + 1)]
 
@@ -53,7 +53,7 @@ class Stream(nn.Module):
         return torch.stack(frames[len(frames) // latent.shape[2] - 1 :], 2)
 
 
-def torch_decoder(weights: Weights, _config: Config) -> nn.Module:
+def torch_decoder(weights: Weights, config: Config) -> nn.Module:
     def block(number: int) -> nn.Module:
         first, second, third = (conv(weights, f"decoder.{number}.conv.{i}") for i in (0, 2, 4))
         layers = WithPreviousFrame(), first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True), third
@@ -69,6 +69,8 @@ def torch_decoder(weights: Weights, _config: Config) -> nn.Module:
         entry = [conv(weights, f"decoder.{first + 5}")]
     shuffle = nn.PixelShuffle({12: 2, 48: 4}.get(len(weights["decoder.22.bias"]), 1))
     end = nn.Sequential(*entry, nn.ReLU(inplace=True), conv(weights, "decoder.22"), shuffle, ToSigned())
+    if config.get("clip_output") is not False:
+        end.append(nn.Hardtanh())
     return Stream(levels, widths, end)
 
 

@@ -7,6 +7,7 @@ import argparse
 import copy
 import importlib
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -49,6 +50,36 @@ def print_overhead(decode: Callable[[], object], count: int) -> None:
     print(f"Time outside the plugin's run: {100 * statistics.median(shares):.2f}%", flush=True)
 
 
+def print_checks(fast: Any, latent: Any, count: int) -> None:
+    """Prints what an accelerated decode spends outside its Decoder. Both times come from one decode."""
+    decoder, spans = importlib.import_module("decodebench.vae").Decoder, []
+    decode = decoder.decode
+
+    def timed(*arguments: Any) -> Any:
+        start = time.perf_counter()
+        picture = decode(*arguments)
+        spans.append(time.perf_counter() - start)
+        return picture
+
+    decoder.decode = timed
+    extra = [seconds(lambda: fast.decode(latent)) - spans[-1] for _ in range(count)]
+    decoder.decode = decode
+    middle, whole = statistics.median(extra), statistics.median(spans)
+    print(f"Checks: {1e3 * middle:.0f} ms, or {100 * middle / whole:.2f}% of a decode of {whole:.2f} s", flush=True)
+
+
+def print_idle_memory(fast: Any, latent: Any) -> None:
+    """Prints the memory that goes back when the VAE is idle, and what the next decode pays for that."""
+
+    def resident_mib() -> float:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
+
+    warm, busy = seconds(lambda: fast.decode(latent)), resident_mib()
+    time.sleep(importlib.import_module("decodebench.vae.dropin.chooser").IDLE_SECONDS + 1)
+    print(f"Resident: {busy:.0f} MiB after a decode, and {resident_mib():.0f} MiB when idle")
+    print(f"A decode takes {warm:.2f} s, and {seconds(lambda: fast.decode(latent)):.2f} s after a pause", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build/release"))
@@ -83,6 +114,8 @@ def main() -> None:
     fast = vae.accelerate(copy.deepcopy(plain))
     error = importlib.import_module("decodebench._arrays").relative_l2(fast.decode(latent)[0], plain.decode(latent)[0])
     print(f"Relative L2 error of the accelerated VAE: {error:.1e}")
+    print_checks(fast, latent, options.pairs)
+    print_idle_memory(fast, latent)
     compare(
         "Plain, accelerated",
         lambda: seconds(lambda: plain.decode(latent)),

@@ -34,8 +34,8 @@ TEST_P(PythonPackage, PassesItsTests) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
-                         testing::Values("abi", "acceleration", "comfyui", "decoder",
-                                         "direct_calls", "families", "gpu", "hard_inputs",
+                         testing::Values("abi", "acceleration", "choice", "comfyui", "decoder",
+                                         "direct_calls", "edits", "families", "gpu", "hard_inputs",
                                          "modules", "racing"));
 
 }  // namespace

@@ -14,6 +14,8 @@ from decodebench import _abi
 from decodebench.embedding.host import find_descriptor, host
 from decodebench.plugin import Unsupported
 
+MAX_GPUS = 16
+
 
 class Device:
     def __init__(self, kind: str, index: int) -> None:
@@ -58,6 +60,26 @@ class Device:
 _open_cached = functools.cache(Device)
 
 
+def parse_label(label: str) -> tuple[str, int]:
+    parts = re.fullmatch(r"(cpu|hip|vulkan)(?::(\d{1,4}))?", label)
+    if parts is None:
+        raise ValueError(f"'{label}' is no device; choose auto, cpu, vulkan or hip, as in 'vulkan:1' for a second GPU")
+    return parts[1], int(parts[2] or 0)
+
+
+@functools.cache
+def device_at(address: str, kinds: tuple[str, ...], likely_index: int) -> Device:
+    """Opens the GPU at a PCI address, such as "0000:03:00", through the first of these kinds of device that has it."""
+    for kind in kinds:
+        # Opening a card takes some of its memory, so the likeliest one is tried first.
+        for index in sorted(range(MAX_GPUS), key=lambda index: index != likely_index):
+            with contextlib.suppress(Unsupported):
+                device = _open_cached(kind, index)
+                if str(device.identity.get("address")).lower().startswith(f"{address}."):
+                    return device
+    raise Unsupported(f"we find no GPU at the PCI address {address}; 'decodebench plugins' lists those that we find")
+
+
 def open_device(label: str) -> Device:
     """Opens a device such as "vulkan:1". "auto" takes the first GPU that is not emulated, and otherwise the CPU."""
     if label == "auto":
@@ -66,10 +88,7 @@ def open_device(label: str) -> Device:
                 if _abi.IDENTITY_SOFTWARE.decode() not in _open_cached(kind, 0).identity:
                     return _open_cached(kind, 0)
         return _open_cached("cpu", 0)
-    parts = re.fullmatch(r"(cpu|hip|vulkan)(?::(\d{1,4}))?", label)
-    if parts is None:
-        raise ValueError(f"'{label}' is no device; choose auto, cpu, vulkan or hip, as in 'vulkan:1' for a second GPU")
     try:
-        return _open_cached(parts[1], int(parts[2] or 0))
+        return _open_cached(*parse_label(label))
     except Unsupported as error:
         raise Unsupported(f"device '{label}' is unavailable: {error}") from None

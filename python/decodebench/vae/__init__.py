@@ -7,16 +7,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from decodebench.vae.acceleration import accelerate, restore
+    from decodebench.vae.acceleration import accelerate, release, restore, status
     from decodebench.vae.decoder import Decoder
     from decodebench.vae.rivals.torch_decoder import DTYPE, MODE, TorchDecoder
 
-__all__ = ["DTYPE", "MODE", "Decoder", "TorchDecoder", "accelerate", "restore"]
+__all__ = ["DTYPE", "MODE", "Decoder", "TorchDecoder", "accelerate", "release", "restore", "status"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'decodebench.vae' has no attribute '{name}'")
-    modules = {"Decoder": "decoder", "accelerate": "acceleration", "restore": "acceleration"}
+    modules = {"Decoder": "decoder", **dict.fromkeys(("accelerate", "release", "restore", "status"), "acceleration")}
     module = modules.get(name, "rivals.torch_decoder")
     return getattr(importlib.import_module(f"decodebench.vae.{module}"), name)

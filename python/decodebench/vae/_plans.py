@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import math
 from collections.abc import Mapping
@@ -50,6 +51,14 @@ class Case:
     def tolerance(self, precision: str) -> float:
         limits = self.workload.tolerances[: self.workload.tolerance_count]
         return float({each.precision.decode(): each.relative_l2 for each in limits}[precision])
+
+
+def default_case(weights: str) -> Case:
+    """Resolves a case that gives only the weights, or raises Invalid if our decoders cannot run them."""
+    case = Case({"weights": weights})
+    if "refusal" in case.notes.parameters:
+        raise Invalid("weights", case.notes.parameters["refusal"])
+    return case
 
 
 class Instance:
@@ -123,9 +132,7 @@ class PlanCache:
 
     def __init__(self, device: Device, options: Mapping[str, Any], weights: str) -> None:
         self.device, self.options = device, options
-        self.default_case = Case({"weights": weights})
-        if "refusal" in self.default_case.notes.parameters:
-            raise Invalid("weights", self.default_case.notes.parameters["refusal"])
+        self.default_case = default_case(weights)
         self.weights = weights
         # Both are in order of use, with the least recently used first.
         self._plans: dict[object, Instance] = {}
@@ -144,11 +151,25 @@ class PlanCache:
             raise RuntimeError(f"{self.weights} has changed since this decoder was made; make another")
         return case
 
-    def _new_plan(self, latent: Any, parameters: Mapping[str, Any]) -> Instance:
+    def _planned(self, latent: Any, parameters: Mapping[str, Any]) -> Instance:
+        """Returns an instance that knows how much memory it needs, and has not taken it yet."""
         plan = Instance(self.device, "optimized", self.options, self.case_for(latent, parameters))
         try:
             self._lend_to(plan)
             plan.run_stage("plan")
+        except BaseException:
+            plan.close()
+            raise
+        return plan
+
+    def needed_bytes(self, latent: Any, parameters: Mapping[str, Any]) -> int:
+        self.device.require_usable()
+        with contextlib.closing(self._planned(latent, parameters)) as plan:
+            return plan.planned_bytes() + 4 * (math.prod(plan.case.latent_shape) + math.prod(plan.case.output_shape))
+
+    def _new_plan(self, latent: Any, parameters: Mapping[str, Any]) -> Instance:
+        plan = self._planned(latent, parameters)
+        try:
             budget = parameters.get("memory_budget", self.device.counters.get("memory_bytes", math.inf) / 2)
             while self._plans and (
                 len(self._plans) >= MAX_PLANS or self.working_bytes() + plan.planned_bytes() > budget
@@ -185,13 +206,12 @@ class PlanCache:
     def working_bytes(self) -> int:
         return sum(plan.planned_bytes() for plan in self._plans.values())
 
-    def release(self) -> None:
-        """Closes the plans, and keeps the weights."""
+    def release(self, *, weights: bool = False) -> None:
+        """Closes the plans, and with `weights` the lenders too. Both are made again when they are needed."""
         self.device.require_usable()
         while self._plans:
             self._plans.popitem()[1].close()
-
-    def close(self) -> None:
-        self.release()
-        while self._lenders:
+        while weights and self._lenders:
             self._drop_lender()
+        # glibc keeps freed memory for itself unless it is asked to give it back.
+        ctypes.CDLL(None).malloc_trim(0)

@@ -8,16 +8,26 @@ import importlib
 import json
 import os
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy
 
-from decodebench._arrays import is_torch
+from decodebench._arrays import dtype_name, is_torch
 
 # A checkpoint of a whole pipeline holds its VAE under one of these.
 CHECKPOINT_PREFIXES = ("first_stage_model.", "vae.")
+SAFETENSORS_DTYPES = {
+    **{f"{kind}{bits}": f"{kind[0].upper()}{bits}" for kind in ("float", "int", "uint") for bits in (8, 16, 32, 64)},
+    "bfloat16": "BF16",
+    "float8_e4m3fn": "F8_E4M3",
+    "float8_e5m2": "F8_E5M2",
+    "bool": "BOOL",
+}
+# A hollow file keeps the values of tensors up to this size, since those include scales that must not be zero.
+MAX_BYTES_IF_HOLLOW = 4096
 
 
 def decoder_tensors(state: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,29 +45,42 @@ def _file_in_memory() -> BinaryIO:
     return os.fdopen(descriptor, "wb")
 
 
-class MemoryFile:
-    """Holds a state dict as a safetensors file in memory, which the plugins open through `path`."""
+def _bytes_of(value: Any) -> Any:
+    if is_torch(value):
+        return value.detach().cpu().contiguous().view(-1).view(sys.modules["torch"].uint8).numpy()
+    return numpy.ascontiguousarray(value, value.dtype.newbyteorder("<")).reshape(-1).view("uint8")
 
-    def __init__(self, state: Mapping[str, Any], config: Mapping[str, Any] | None) -> None:
+
+class MemoryFile:
+    """Holds a state dict as a safetensors file in memory, which the plugins open through `path`.
+
+    In a `hollow` file the large tensors are holes, which read as zeros and take no memory. The safetensors library can
+    write no such file, and would hold two more copies of all the weights while it wrote a full one.
+    """
+
+    def __init__(self, state: Mapping[str, Any], config: Mapping[str, Any] | None, *, hollow: bool = False) -> None:
         tensors = decoder_tensors(state)
+        header: dict[str, Any] = {"__metadata__": {"config": json.dumps({"vae": dict(config or {})}, default=str)}}
+        size = 0
         for name, value in tensors.items():
             if not is_torch(value) and not isinstance(value, numpy.ndarray):
                 raise TypeError(f"the state dict's '{name}' is a {type(value).__name__}, and not a tensor")
             if is_torch(value) and value.is_meta:
                 raise ValueError(f"the state dict's '{name}' is on the meta device, so it has no values")
-        if any(map(is_torch, tensors.values())):
-            torch, saver = importlib.import_module("torch"), importlib.import_module("safetensors.torch")
-            dense = torch.contiguous_format
-            tensors = {
-                name: torch.as_tensor(value).detach().to("cpu", copy=True, memory_format=dense)
-                for name, value in tensors.items()
-            }
-        else:
-            saver = importlib.import_module("safetensors.numpy")
-            tensors = {name: numpy.ascontiguousarray(value) for name, value in tensors.items()}
-        metadata = {"config": json.dumps({"vae": dict(config or {})}, default=str)}
+            if dtype_name(value) not in SAFETENSORS_DTYPES:
+                raise TypeError(f"the state dict's '{name}' holds {dtype_name(value)}, which is not supported")
+            start, size = size, size + value.nbytes
+            dtype = SAFETENSORS_DTYPES[dtype_name(value)]
+            header[name] = {"dtype": dtype, "shape": list(value.shape), "data_offsets": [start, size]}
+        text = json.dumps(header).encode()
         self._file = _file_in_memory()
-        self._file.write(saver.save(tensors, metadata))
+        self._file.write(len(text).to_bytes(8, "little") + text)
+        for value in tensors.values():
+            if value.nbytes == 0 or (hollow and value.nbytes > MAX_BYTES_IF_HOLLOW):
+                self._file.seek(value.nbytes, os.SEEK_CUR)
+            else:
+                self._file.write(_bytes_of(value))
+        self._file.truncate()
         self._file.flush()
         self.path = f"/proc/self/fd/{self._file.fileno()}"
 
@@ -65,25 +88,31 @@ class MemoryFile:
         self._file.close()
 
 
-def download(repository: str) -> str:
+def download(repository: str, revision: str | None) -> str:
     """Downloads the VAE's config and weights from a pipeline's or a VAE's repository. Returns the weights' path."""
-    hub = importlib.import_module("huggingface_hub")
-    not_found = importlib.import_module("huggingface_hub.errors").EntryNotFoundError
+    hub, errors = map(importlib.import_module, ("huggingface_hub", "huggingface_hub.errors"))
+    cause = "the hub has no VAE in diffusers' form by that name"
     for folder in ("vae", None):
         for suffix in ("safetensors", "fp16.safetensors"):
+            place = {"subfolder": folder, "revision": revision}
             try:
-                hub.hf_hub_download(repository, "config.json", subfolder=folder)
-                return str(hub.hf_hub_download(repository, f"diffusion_pytorch_model.{suffix}", subfolder=folder))
-            except not_found:
+                hub.hf_hub_download(repository, "config.json", **place)
+                return str(hub.hf_hub_download(repository, f"diffusion_pytorch_model.{suffix}", **place))
+            except errors.LocalEntryNotFoundError:
+                why = "HF_HUB_OFFLINE is set" if hub.constants.HF_HUB_OFFLINE else "the hub cannot be reached"
+                cause = f"{why}, and its cache does not hold {f'the revision {revision} of ' if revision else ''}it"
+            except errors.EntryNotFoundError:
                 continue
-    raise FileNotFoundError(f"'{repository}' is no file here, and the hub gave no VAE in diffusers' form by that name")
+    raise FileNotFoundError(f"'{repository}' is no file here; {cause}")
 
 
-def resolve_path(weights: str | os.PathLike[str]) -> str:
+def resolve_path(weights: str | os.PathLike[str], revision: str | None = None) -> str:
     path = Path(weights).expanduser()
     if path.exists():
+        if revision is not None:
+            raise ValueError(f"revision is for a name on the hub, but '{weights}' is a file or a folder here")
         return str(path.absolute())
     looks_like_a_file = path.suffix in (".safetensors", ".sft", ".json", ".ckpt", ".pt", ".pth", ".bin")
     if isinstance(weights, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", weights) and not looks_like_a_file:
-        return download(weights)
+        return download(weights, revision)
     raise FileNotFoundError(errno.ENOENT, "There is no such file or folder of weights", str(weights))

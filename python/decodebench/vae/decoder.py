@@ -17,7 +17,7 @@ from decodebench._arrays import dtype_name, is_torch, relative_l2
 from decodebench.embedding.device import open_device
 from decodebench.embedding.thread import Progress, plugin_thread
 from decodebench.plugin import Invalid
-from decodebench.vae._plans import PlanCache, decode_once
+from decodebench.vae._plans import PlanCache, decode_once, default_case
 from decodebench.vae._weights import MemoryFile, resolve_path
 
 Array = TypeVar("Array")
@@ -29,6 +29,13 @@ def dtype_option(dtype: Any) -> str:
     if DTYPES.get(name, name) not in DTYPES.values():
         raise ValueError(f"dtype is {dtype!r}; choose 'fp32', 'fp16' or 'bf16'")
     return DTYPES.get(name, name)
+
+
+def validated_budget(budget: Any) -> int | None:
+    is_number = isinstance(budget, numbers.Real)
+    if budget is not None and not (is_number and 1 <= budget <= 1e15):
+        raise ValueError(f"memory_budget is {budget!r}; give a number of bytes, such as 4 * 2**30")
+    return None if budget is None else int(budget)
 
 
 def validated_copy(latent: Any) -> Any:
@@ -56,9 +63,25 @@ def converted_like(latent: Any, picture: Any) -> Any:
     return picture.astype(latent.dtype, copy=False)
 
 
+@contextlib.contextmanager
+def readable_errors(memory_file: MemoryFile | None) -> Iterator[None]:
+    """Makes an error speak of the state dict, and not of the memory file that stands for it."""
+    try:
+        yield
+    except Invalid as error:
+        message = str(error).replace(memory_file.path, "the state dict") if memory_file else str(error)
+        raise Invalid(error.subject, message) from None
+
+
+def require_known_names(state: Mapping[str, Any], config: Mapping[str, Any] | None = None) -> None:
+    """Raises Invalid if no loader takes tensors of these names and shapes. It copies none of the large ones."""
+    with contextlib.closing(MemoryFile(state, config, hollow=True)) as file, readable_errors(file):
+        plugin_thread.run(lambda: default_case(file.path))
+
+
 def close_all(caches: list[PlanCache], memory_file: MemoryFile | None) -> None:
     for cache in caches:
-        cache.close()
+        cache.release(weights=True)
     if memory_file is not None:
         memory_file.close()
 
@@ -67,9 +90,9 @@ class Decoder:
     """Decodes latents with one model's weights. Any thread may use it, and calls take turns.
 
     `weights` is a .safetensors file, a diffusers folder, a name on the Hugging Face hub, or a state dict, which may
-    come with diffusers' `config`. `memory_budget` is the working memory in bytes, by default half of the device's. A
-    picture that does not fit is tiled exactly. Where even that does not fit, `blend` allows blended tiles, which
-    change the picture.
+    come with diffusers' `config`. `revision` is a branch, tag or commit on the hub. `memory_budget` is the working
+    memory in bytes, by default half of the device's. A picture that does not fit is tiled exactly. Where even that does
+    not fit, `blend` allows blended tiles, which change the picture.
     """
 
     def __init__(
@@ -81,32 +104,35 @@ class Decoder:
         memory_budget: int | None = None,
         config: Mapping[str, Any] | None = None,
         blend: bool = False,
+        revision: str | None = None,
     ) -> None:
         self.memory_budget = memory_budget
         self.dtype = dtype_option(dtype)
-        self._parameters(None)  # validates the budget
+        validated_budget(memory_budget)
         opened = plugin_thread.run(lambda: open_device(str(device)))
         self.device: str = opened.label
         if not isinstance(weights, (str, os.PathLike, Mapping)):
             raise TypeError(f"weights is a {type(weights).__name__}; give a path, a hub name or a state dict")
         if config is not None and not isinstance(weights, Mapping):
             raise ValueError("config is for a state dict; a file brings its own")
+        if revision is not None and isinstance(weights, Mapping):
+            raise ValueError("revision is for a name on the hub, and not for a state dict")
         memory_file = self._memory_file = MemoryFile(weights, config) if isinstance(weights, Mapping) else None
-        path = memory_file.path if memory_file else resolve_path(weights)  # type: ignore[arg-type]
+        path = memory_file.path if memory_file else resolve_path(weights, revision)  # type: ignore[arg-type]
         # The finaliser is set up before the cache exists, so that it also cleans up if this constructor is interrupted.
         caches: list[PlanCache] = []
         self._finalizer = weakref.finalize(self, plugin_thread.post, lambda: close_all(caches, memory_file))
-        with self._readable_errors():
+        with readable_errors(self._memory_file):
             plugin_thread.run(
                 lambda: caches.append(PlanCache(opened, {"dtype": self.dtype, "blend": bool(blend)}, path))
             )
         self._plans = caches[0]
         self._device_verified = opened.kind == "cpu"
-        default_case = self._plans.default_case
-        self.family: str = default_case.notes.parameters["model"]
-        self.latent_channels: int = default_case.latent_shape[1]
-        self.scale: int = default_case.output_shape[-1] // default_case.latent_shape[-1]
-        self.is_video: bool = len(default_case.latent_shape) == 5
+        case = self._plans.default_case
+        self.family: str = case.notes.parameters["model"]
+        self.latent_channels: int = case.latent_shape[1]
+        self.scale: int = case.output_shape[-1] // case.latent_shape[-1]
+        self.is_video: bool = len(case.latent_shape) == 5
 
     def decode(
         self, latent: Array, *, space: Literal["vae", "sampler"] | None = None, progress: Progress | None = None
@@ -120,12 +146,11 @@ class Decoder:
         values, parameters = validated_copy(latent), self._parameters(space)
 
         def work() -> Any:
-            if not self._finalizer.alive:
-                raise ValueError("this decoder is closed")
+            self._require_open()
             self._verify_device()
             return self._plans.plan_for(values, parameters).run(values)
 
-        with self._readable_errors():
+        with readable_errors(self._memory_file):
             picture = plugin_thread.run(work, progress)
         if not math.isfinite(picture.min() + picture.max()):
             remedy = "use dtype='bf16', which has fp32's range" if self.dtype == "fp16" else "check the weights"
@@ -139,9 +164,20 @@ class Decoder:
         """The working memory that the cached plans hold."""
         return plugin_thread.run(self._plans.working_bytes)
 
-    def release(self) -> None:
-        """Frees the working memory, and keeps the weights."""
-        plugin_thread.run(self._plans.release)
+    def needed_bytes(self, latent: Any, *, space: Literal["vae", "sampler"] | None = None) -> int:
+        """Returns the memory that decoding this latent would take, besides the weights, without taking it."""
+        values, parameters = validated_copy(latent), self._parameters(space)
+        self._require_open()
+        with readable_errors(self._memory_file):
+            return plugin_thread.run(lambda: self._plans.needed_bytes(values, parameters))
+
+    def tolerance(self, precision: str) -> float:
+        """Returns the relative L2 error that rounding explains in "fp32", "tf32", "fp16" or "bf16"."""
+        return self._plans.default_case.tolerance(precision)
+
+    def release(self, *, weights: bool = False) -> None:
+        """Frees the working memory. With `weights` it frees the packed weights too, until the next decode."""
+        plugin_thread.run(lambda: self._plans.release(weights=weights))
 
     def close(self) -> None:
         """Frees all of the decoder's memory now, without waiting for garbage collection."""
@@ -160,24 +196,17 @@ class Decoder:
     def __reduce__(self) -> Any:
         raise TypeError("a Decoder cannot be copied or pickled; make another from the same weights")
 
+    def _require_open(self) -> None:
+        if not self._finalizer.alive:
+            raise ValueError("this decoder is closed")
+
     def _parameters(self, space: str | None) -> dict[str, Any]:
         if space not in (None, "vae", "sampler"):
             raise ValueError(f"space is {space!r}; choose 'vae' or 'sampler'")
         parameters: dict[str, Any] = {"tile_size": "auto", **({"latent_space": space} if space else {})}
-        if (budget := self.memory_budget) is not None:
-            if not isinstance(budget, numbers.Real) or not 1 <= budget <= 1e15:
-                raise ValueError(f"memory_budget is {budget!r}; give a number of bytes, such as 4 * 2**30")
-            parameters["memory_budget"] = int(budget)
+        if (budget := validated_budget(self.memory_budget)) is not None:
+            parameters["memory_budget"] = budget
         return parameters
-
-    @contextlib.contextmanager
-    def _readable_errors(self) -> Iterator[None]:
-        """Makes an error speak of the state dict, and not of the memory file that stands for it."""
-        try:
-            yield
-        except Invalid as error:
-            message = str(error).replace(self._memory_file.path, "the state dict") if self._memory_file else str(error)
-            raise Invalid(error.subject, message) from None
 
     def _verify_device(self) -> None:
         """Compares a GPU's decode of a small latent with the reference on the CPU, until that has passed once."""

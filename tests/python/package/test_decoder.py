@@ -28,7 +28,18 @@ def decoder():
 
 
 @pytest.mark.parametrize(
-    "file", ["kl4.diffusers", "kl4.checkpoint", "kl16.original", "taesd.diffusers", "wan.diffusers"]
+    "file",
+    [
+        "kl4.diffusers",
+        "kl4.checkpoint",
+        "kl16.original",
+        "taesd.diffusers",
+        "wan.diffusers",
+        "qwen21.diffusers",
+        "taeqi.comfyui",
+        "taehv.original",
+        "taeltx.original",
+    ],
 )
 @pytest.mark.parametrize("read", [str, safetensors.numpy.load_file, safetensors.torch.load_file])
 def test_a_file_or_a_state_dict_gives_the_known_picture(file, read):
@@ -50,20 +61,23 @@ def test_a_hub_name_is_found_in_the_hubs_cache(tmp_path):
     folder.mkdir(parents=True)
     (repository / "refs").mkdir()
     (repository / "refs/main").write_text("0" * 40)
+    (repository / "refs/v2").write_text("0" * 40)
     (folder / "config.json").write_text('{"scaling_factor": 0.5}')
     (folder / "diffusion_pytorch_model.safetensors").symlink_to(golden("kl4.diffusers"))
     script = """
 from decodebench.vae import Decoder
 known = answers("kl4")
 print(error(Decoder("someone/pipeline").decode(known["latent"] * 0.5, space="sampler"), known["untiled"]) < 1e-4)
-try:
-    Decoder("someone/else")
-except FileNotFoundError as refusal:
-    print(refusal)
-print("torch" in sys.modules)"""
+print(Decoder("someone/pipeline", revision="v2").latent_channels, "torch" in sys.modules)
+for name, revision in (("someone/else", None), ("someone/pipeline", "v3")):
+    try:
+        Decoder(name, revision=revision)
+    except FileNotFoundError as refusal:
+        print(refusal)"""
     lines = python(script, HF_HUB_CACHE=str(tmp_path), HF_HUB_OFFLINE="1").splitlines()
-    assert (lines[0], lines[2]) == ("True", "False")
-    assert "'someone/else' is no file here" in lines[1]
+    assert lines[:2] == ["True", "4 False"]
+    assert "'someone/else' is no file here; HF_HUB_OFFLINE is set" in lines[2]
+    assert "does not hold the revision v3" in lines[3]
 
 
 @pytest.mark.parametrize(("dtype", "limit"), [(torch.float64, 1e-4), (torch.float16, 1e-2), (torch.bfloat16, 5e-2)])
@@ -128,6 +142,7 @@ def test_a_bad_latent_is_named_and_the_decoder_goes_on(decoder, latent, kind, ca
         ({"weights": __file__}, ValueError, "test_decoder.py"),
         ({"weights": {"a": noise(2)}}, ValueError, "the state dict"),
         ({"weights": {"a": 1}}, TypeError, "'a' is a int"),
+        ({"revision": "main"}, ValueError, "revision is for a name on the hub"),
         ({"weights": 7}, TypeError, "give a path"),
     ],
 )

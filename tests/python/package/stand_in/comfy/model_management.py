@@ -1,4 +1,5 @@
 cancels = []
+requests = []  # The numbers of bytes that free_memory was asked for.
 
 
 class InterruptProcessingException(Exception):
@@ -15,7 +16,8 @@ def throw_exception_if_processing_interrupted():
         raise InterruptProcessingException
 
 
-def free_memory(_bytes, _device):
+def free_memory(size, _device):
+    requests.append(size)
     return []
 
 

@@ -9,7 +9,7 @@ defaults: {iterations: 5, warmup: 0}
 cases:
   - {name: flux2 256x256, model: flux2, height: 256, width: 256}
   - {name: qwen 256x256, model: qwen, height: 256, width: 256}
-  - {name: qwen21 512x512, model: qwen21, height: 512, width: 512}
+  - {name: qwen21 256x256, model: qwen21, height: 256, width: 256}
   - {name: wan 9x128x128, model: wan, frames: 9, height: 128, width: 128}
   - {name: wan22 5x128x192, model: wan22, frames: 5, height: 128, width: 192}
   - {name: ltx 17x256x384, model: ltx, frames: 17, height: 256, width: 384}

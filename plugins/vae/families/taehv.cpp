@@ -98,7 +98,7 @@ SeededWeights seed_taehv(const NamedModel& model) {
     generator.conv(taehv_layer(level, 5), width, widths.at(level + 1), 3, false);
   }
   // The picture is clamped to [0, 1], which would hide errors unless most of it lies within that.
-  generator.add(taehv_layer(last_taehv_layer) + ".weight", {3, widths.back(), 3, 3}, 0, 0.005F);
+  generator.add(taehv_layer(last_taehv_layer) + ".weight", {3, widths.back(), 3, 3}, 0, 0.03F);
   generator.add(taehv_layer(last_taehv_layer) + ".bias", {3}, 0.5F, 0.01F);
   return generator.take();
 }
@@ -109,7 +109,7 @@ const Family& taehv_family() {
   static const Family family{.name = "TAEHV",
                              .load = load_taehv,
                              .seed = seed_taehv,
-                             .models = {{"taehv", 16, "taehv-1", 0.476986}},
+                             .models = {{"taehv", 16, "taehv-2", 0.476986}},
                              .is_video = true};
   return family;
 }

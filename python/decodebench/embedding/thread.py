@@ -92,7 +92,10 @@ class PluginThread:
         finally:
             task.cancelled = True
         if task.error is not None:
-            raise task.error
+            try:
+                raise task.error
+            finally:
+                task.error = None  # Its traceback holds the task, so the callers' frames would wait for the collector.
         return task.result
 
 

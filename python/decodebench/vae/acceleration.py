@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import torch
+from torch.compiler import assume_constant_result, is_compiling
 
 from decodebench.plugin import Unsupported
 from decodebench.vae._diffusers import DiffusersModel, model_class_for
@@ -80,7 +81,7 @@ class Replacement:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self.accelerator is not None:
-            if torch.compiler.is_compiling():
+            if is_compiling():
                 report_compilation(self)
             elif (result := self.decode_ours(self.accelerator, args, kwargs)) is not None:
                 return result
@@ -99,7 +100,7 @@ class Replacement:
         return None if picture is None else model.result(picture)
 
 
-@torch.compiler.assume_constant_result
+@assume_constant_result
 def report_compilation(replacement: Replacement) -> bool:
     """Runs while torch.compile traces the call, and leaves nothing in its graph."""
     if replacement.accelerator is not None:

@@ -15,7 +15,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 import decodebench
 from decodebench.vae import accelerate, release, restore, status
 from decodebench.vae.dropin import chooser
-from decodebench.vae.dropin.digest import ROW, digest
+from decodebench.vae.dropin.digest import ROW, _bytes_in_memory, _sums_on_cpu, _sums_on_gpu, digest
 
 
 @pytest.fixture(autouse=True)
@@ -85,7 +85,7 @@ def test_it_follows_new_weights_and_copies_go_their_own_way():
 
 
 def test_the_digest_sees_one_bit_a_swap_and_changes_of_sign():
-    weight = torch.randn(40, 2 * ROW + 3)[1:]  # This leaves its start unaligned.
+    weight = torch.randn(300, 2 * ROW + 3)[1:]  # This leaves its start unaligned.
     digests = {digest([weight])}
     for change in (
         lambda: weight.view(torch.int32)[7, 5].bitwise_xor_(1),
@@ -99,6 +99,8 @@ def test_the_digest_sees_one_bit_a_swap_and_changes_of_sign():
         assert digest([weight]) not in digests
         digests.add(digest([weight]))
     assert digest([weight.clone()]) in digests
+    for data in map(_bytes_in_memory, (weight, weight.T, weight[0, 0], weight.bfloat16())):
+        assert bytes(_sums_on_gpu(data).numpy()) == _sums_on_cpu(data.numpy())
 
 
 @pytest.mark.parametrize(

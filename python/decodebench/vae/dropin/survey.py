@@ -75,12 +75,9 @@ class Survey:
                 raise Unsupported(f"{where} has a hook, which only PyTorch can run")
         if isinstance(module, torch.nn.Dropout) and module.training and module.p > 0:
             raise Unsupported(f"{where} drops values at random, because the model is in training mode")
-        for name, value in (*module._parameters.items(), *module._buffers.items(), *vars(module).items()):
-            if (
-                name not in MODULE_BOOKKEEPING
-                and name not in skip
-                and not (self._ignored and self._ignored.match(name))
-            ):
+        attributes = {name: value for name, value in vars(module).items() if name not in MODULE_BOOKKEEPING}
+        for name, value in (*module._parameters.items(), *module._buffers.items(), *attributes.items()):
+            if name not in skip and not (self._ignored and self._ignored.match(name)):
                 self.add(prefix + name, value)
         self._unsaved.update(prefix + name for name in module._non_persistent_buffers_set)
         self.facts[f"the order of {where}"] = tuple(module._modules)
@@ -94,7 +91,8 @@ class Survey:
 
     def add(self, path: str, value: Any) -> None:
         """Adds a setting, a function or a tensor."""
-        self.facts[path] = value if type(value) in SCALARS else self._describe(path, value, 0)
+        is_plain = type(value) in SCALARS or (type(value) is tuple and set(map(type, value)) <= {int})
+        self.facts[path] = value if is_plain else self._describe(path, value, 0)
 
     def _describe(self, path: str, value: Any, depth: int) -> object:
         if isinstance(value, SCALARS):

@@ -121,7 +121,8 @@ class LtxModel(DiffusersModel):
 
     def decode_stock(self, latent: torch.Tensor) -> torch.Tensor:
         temb = self.options.get("temb")
-        return self.stock(latent, **{**self.options, "temb": None if temb is None else temb[:1]})  # type: ignore[no-any-return]
+        options = {**self.options, "temb": None if temb is None else temb[:1]}
+        return self.stock(latent, **options)  # type: ignore[no-any-return]
 
 
 class WanModel(DiffusersModel):

@@ -127,9 +127,9 @@ def accelerate(
 ) -> Vae:
     """Makes the VAE decode through our decoder wherever that gives the stock picture sooner, and returns the VAE.
 
-    Otherwise the stock decoder runs, and one log line says why. With `strict`, Unsupported is raised instead, unless the
-    stock decoder is merely quicker. `race` says when the two are timed: "always", "never", or with "auto" wherever ours
-    is not known to win.
+    Otherwise the stock decoder runs, and one log line says why. With `strict`, Unsupported is raised instead, unless
+    the stock decoder is merely quicker. `race` says when the two are timed: "always", "never", or with "auto" wherever
+    ours is not known to win.
     """
     if not isinstance(vae, torch.nn.Module):
         raise TypeError(f"the VAE is a {type(vae).__name__}; give a PyTorch module, such as pipeline.vae")

@@ -1,4 +1,4 @@
-"""Decoders with the names, attributes and ranges of ComfyUI's. Their sizes come from the weights, so they can be narrow."""
+"""Decoders with the names, attributes and ranges of ComfyUI's. Their sizes come from the weights."""
 
 import itertools
 

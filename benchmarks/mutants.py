@@ -2,7 +2,7 @@
 
 It does the same for KernelBench's own rule. Run it with a Python that has PyTorch and PyYAML:
 
-    build/torch/bin/python benchmarks/mutants.py benchmarks/kernels/second.yaml
+    build/torch/bin/python benchmarks/mutants.py benchmarks/kernels/held_out.yaml
 
 The file maps each operation's name to these keys, and a name that starts with "x-" is ignored:
 

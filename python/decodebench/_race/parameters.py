@@ -95,7 +95,7 @@ def match(reference: Tensors, other: Tensors) -> dict[str, str]:
 
 
 def moved_values(reference: Tensors) -> Tensors:
-    """Returns new values for the tensors that are constant. They keep the constant's sign, so a variance stays valid."""
+    """Returns new values for the tensors that are constant. A buffer keeps its sign, so a variance stays valid."""
     torch = sys.modules["torch"]
     random = torch.Generator().manual_seed(0)
     moved = {}
@@ -103,7 +103,10 @@ def moved_values(reference: Tensors) -> Tensors:
         if is_constant(tensor):
             noise = 2 * torch.rand(tensor.shape, generator=random, device="cpu") - 1
             step = (0.2 * noise.sign() + 0.3 * noise).to(tensor)
-            moved[name] = torch.where(tensor == 0, step, tensor * step.exp()).detach()
+            moved[name] = torch.where(tensor == 0, step, tensor * step.exp()).detach().contiguous()
+            if is_parameter(tensor) and bool((tensor == 1).all()):
+                # Training can make a scale negative, and it then cannot be moved past a ReLU or a maximum.
+                moved[name].view(-1)[2::4] *= -1
     return moved
 
 

@@ -49,13 +49,16 @@ def test_each_shortcut_fails_on_its_own_kind_of_input():
         "no maximum": lambda x: numpy.exp(x) / numpy.exp(x).sum(1, keepdims=True),
         "ignores strides": lambda x: softmax(x.ravel("K").reshape(x.shape)),
         "hard-coded shape": lambda x: softmax(numpy.resize(x, (8, 64))),
+        "one block": lambda x: numpy.hstack(
+            [softmax(part) for part in numpy.split(x, range(1024, x.shape[1], 1024), 1)]
+        ),
         "declines": asserts_its_shape,
     }
-    found = results(softmax, uniform(8, 64), others, hard_inputs=True)
+    found = results(softmax, uniform(8, 64), others, hard_inputs=True, time_budget="5min")
     assert [each["input_kind"] for each in found.values()] == [
-        "mixed_signs", "large_values", "transposed_strides", "small_shape", None
+        "mixed_signs", "large_values", "transposed_strides", "small_shape", "long_2_shape", None
     ]  # fmt: skip
-    assert [each["status"] for each in found.values()] == ["wrong"] * 4 + ["ok"]
+    assert [each["status"] for each in found.values()] == ["wrong"] * 5 + ["ok"]
     assert "built for 8x64" in " ".join(found["declines"]["remarks"])
 
     command = found["no maximum"]["debug_command"].replace("decodebench", str(program()), 1)

@@ -194,6 +194,7 @@ def test_a_rewrite_gets_the_same_parameters_however_it_keeps_them(rewrite):
     share_parameters(modules[0], modules[1:])
     for tensor in (modules[0].norm.weight - 1, modules[0].norm.bias, modules[0].norm.running_var - 1):
         assert tensor.abs().min() > 0.15
+    assert modules[0].norm.weight.min() < 0 < modules[0].norm.running_var.min()
     x = torch.randn(3, 16)
     torch.testing.assert_close(modules[1](x), modules[0](x))
 

@@ -5,6 +5,7 @@ The host changes floating-point values. This file adds other strides and shapes,
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -16,7 +17,14 @@ from decodebench._race.hard.call import HardCall, Steps, dense_steps, values_of
 from decodebench._race.hard.constants import lengths_written_into
 from decodebench._race.hard.integers import INTEGER_KINDS, hard_integers
 from decodebench._race.hard.oracle import Oracle
-from decodebench._race.hard.shapes import Lengths, find_small_lengths, resized
+from decodebench._race.hard.shapes import (
+    Lengths,
+    find_small_lengths,
+    resized,
+    with_long_axis,
+    with_longer_axes,
+    without_repeats,
+)
 from decodebench._race.hard.structure import Structure, fixes_lengths, structures_of
 from decodebench._race.layout import Layout
 from decodebench.plugin import HardInput, Unsupported
@@ -37,11 +45,13 @@ def transposed_steps(shape: tuple[int, ...], layout: Layout) -> Steps:
 
 
 STRIDES = {"transposed_strides": transposed_steps, "gapped_strides": gapped_steps}
-# Each shape gives the new length of an axis, from its own length and the small one that the reference accepts.
-SHAPES: dict[str, Callable[[int, int], int]] = {
-    "small_shape": lambda _own, small: small,
-    "unit_shape": lambda _own, _small: 1,
-    "odd_shape": lambda own, _small: own + 1 + own % 2,
+MAX_LONG_AXES = 5
+# Each shape gives the new lengths, from the inputs' own shapes and the small lengths that the reference accepts.
+SHAPES: dict[str, Callable[[list[tuple[int, ...]], Lengths], Lengths]] = {
+    "small_shape": lambda _shapes, small: small,
+    "unit_shape": lambda _shapes, small: dict.fromkeys(small, 1),
+    "odd_shape": with_longer_axes,
+    **{f"long_{i + 1}_shape": functools.partial(with_long_axis, number=i) for i in range(MAX_LONG_AXES)},
 }
 
 
@@ -63,6 +73,7 @@ def hard_inputs(arguments: Arguments) -> list[HardInput]:
         HardInput("small_shape", "short axes of odd lengths", quick=True, optional=True),
         HardInput("small_shape+standard", "short axes", quick=True, optional=True),
         HardInput("unit_shape", "axes of length 1", quick=True, optional=True),
+        *(HardInput(kind, "one long axis", optional=True) for kind in SHAPES if kind.startswith("long_")),
         HardInput("odd_shape", "slightly longer axes of odd lengths", optional=True),
     ]
     return at_own_shape + (at_other_shapes if arguments.draw else [])
@@ -84,7 +95,7 @@ class HardInputMaker:
         form = kind.split("+")[0]
         with numpy.errstate(all="ignore"):
             self.structures = self.structures or [structures_of(array) for array in ordinary]
-            call = self._reshaped(ordinary, form, kind) if form in SHAPES else HardCall(kind, ordinary)
+            call = self._reshaped(ordinary, form, kind, fixed) if form in SHAPES else HardCall(kind, ordinary)
             if form in INTEGER_KINDS:
                 return self._with_hard_integers(call, fixed)
             call.steps = STRIDES.get(form, dense_steps)
@@ -108,7 +119,7 @@ class HardInputMaker:
                 call.arrays[index] = restore(call.arrays[index]).astype(call.arrays[index].dtype)
         return call
 
-    def _reshaped(self, ordinary: list[Any], form: str, kind: str) -> HardCall:
+    def _reshaped(self, ordinary: list[Any], form: str, kind: str, fixed: list[str]) -> HardCall:
         def is_accepted(lengths: Lengths) -> bool:
             try:
                 call = self._restored(resized(ordinary, self.arguments.scalars, lengths, kind))
@@ -116,17 +127,21 @@ class HardInputMaker:
                 return False
             return self.oracle.accepts(call)
 
+        shapes = [array.shape for array in ordinary]
         if self.small_lengths is None:
             self.small_lengths = {}
             if not any(map(fixes_lengths, ordinary)):
-                fixed = lengths_written_into(self.oracle.reference.function)
-                self.small_lengths = find_small_lengths([array.shape for array in ordinary], fixed, is_accepted)
-        lengths = {
-            (index, axis): SHAPES[form](ordinary[index].shape[axis], small)
-            for (index, axis), small in self.small_lengths.items()
-        }
+                written = lengths_written_into(self.oracle.reference.function)
+                self.small_lengths = find_small_lengths(shapes, written, is_accepted)
+        lengths = SHAPES[form](shapes, self.small_lengths)
         if form == "unit_shape" and not is_accepted(lengths):
             lengths = {axis: length for axis, length in lengths.items() if axis[1] == 0}
         if not lengths or (form == "unit_shape" and not is_accepted(lengths)):
             raise Unsupported("the reference takes no other shape")
-        return resized(ordinary, self.arguments.scalars, lengths, kind)
+        call = resized(ordinary, self.arguments.scalars, lengths, kind)
+        for index, spec in enumerate(self.arguments.specs.values()):
+            array = call.arrays[index]
+            has_grown = any(new > old for new, old in zip(array.shape, spec.shape))
+            if has_grown and array.dtype.kind == "f" and not self.structures[index] and spec.name not in fixed:
+                call.arrays[index] = without_repeats(array)
+        return call

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -18,19 +20,32 @@ SMALL_LENGTHS = [7, 5, 11, 9, 13, 15]
 MEDIUM_LENGTH = 37
 # An inner axis this short usually has a meaning, such as colours or coordinates.
 MAX_MEANINGFUL_LENGTH = 4
+# These pass the usual limits of a block, a byte and a warp. The longest is used whose inputs have few enough values.
+LONG_LENGTHS = [1031, 263, 67]
+MAX_LONG_VALUES = 1_200_000
 
 
 def resize(array: Any, axis: int, length: int) -> Any:
-    """Drops or repeats slices in the middle, which keeps an array sorted or symmetric."""
+    """Drops slices from the middle, or repeats slices in their order. Either keeps an array sorted or symmetric."""
     old = array.shape[axis]
-    half = min(length, old) // 2
-    middle = [half] * max(length - old, 0)
-    kept = min(length, old) - half
-    return array.take(numpy.r_[0:half, middle, old - kept : old].astype(int), axis)
+    if length > old:
+        return array.take(numpy.arange(length) * old // length, axis)
+    return array.take(numpy.r_[0 : length // 2, old - (length + 1) // 2 : old], axis)
+
+
+def without_repeats(array: Any) -> Any:
+    """Moves each value a little toward the mean, so that repeated slices differ and yet keep the array's range."""
+    steps = 0.1 * numpy.random.default_rng(0).random(array.shape, "float32")
+    moved = array + steps * (array.mean(dtype="float64", where=numpy.isfinite(array)) - array)
+    return numpy.where(numpy.isfinite(array) & (array != 0), moved, array).astype(array.dtype)
 
 
 def resized(arrays: list[Any], scalars: dict[int, Any], lengths: Lengths, kind: str) -> HardCall:
-    changes = {arrays[index].shape[axis]: length for (index, axis), length in lengths.items()}
+    # If axes of one length get several new ones, the shortest counts.
+    changes = {
+        arrays[index].shape[axis]: lengths[index, axis]
+        for index, axis in sorted(lengths, key=lengths.__getitem__, reverse=True)
+    }
     result = list(arrays)
     for (index, axis), length in lengths.items():
         result[index] = resize(result[index], axis, length)
@@ -48,25 +63,69 @@ def resized(arrays: list[Any], scalars: dict[int, Any], lengths: Lengths, kind: 
 def find_small_lengths(
     shapes: list[tuple[int, ...]], fixed: set[int], is_accepted: Callable[[Lengths], bool]
 ) -> Lengths:
-    """Returns a small length for each axis that the reference lets change. Equal axes change together if they can."""
+    """Returns a small length for each axis that the reference lets change, apart from those of the `fixed` lengths."""
     by_length: dict[int, list[Axis]] = {}
     for index, shape in enumerate(shapes):
         for axis, length in enumerate(shape):
-            if length not in fixed and (length > MAX_MEANINGFUL_LENGTH or (axis == 0 and length > 1)):
+            if length not in fixed if length > MAX_MEANINGFUL_LENGTH else axis == 0 and length > 1:
                 by_length.setdefault(length, []).append((index, axis))
-    targets = {}
-    for rank, length in enumerate(by_length):
-        small = SMALL_LENGTHS[rank % len(SMALL_LENGTHS)]
-        targets[length] = small if small < length else 3 if length != 3 else 5
-    everything = {axis: targets[length] for length, axes in by_length.items() for axis in axes}
-    if everything and is_accepted(everything):
-        return everything
+    unused = itertools.cycle(SMALL_LENGTHS)
 
-    found: Lengths = {}
+    def next_small(length: int) -> int:
+        small = next(unused)
+        return small if small < length else 3 if length != 3 else 5
+
+    targets = {length: next_small(length) for length in by_length}
+    found = {axis: targets[length] for length, axes in by_length.items() for axis in axes}
+    if not found or not is_accepted(found):
+        found = {}
+        for length, axes in by_length.items():
+            # A layer's weights may fix the channels or the features, whose length another axis has by chance.
+            groups = [axes, [axis for axis in axes if axis[1] != 1], [axis for axis in axes if axis[1] == 0]]
+            # An axis that is split in halves must stay even.
+            options = [targets[length], targets[length] + 1, *([MEDIUM_LENGTH] if length > MEDIUM_LENGTH else [])]
+            trials = [dict.fromkeys(each, new) for each in dict.fromkeys(map(tuple, groups)) for new in options if each]
+            found.update(next((trial for trial in trials if is_accepted({**found, **trial})), {}))
+
+    # A square matrix stays square. But a picture's height and width, or the like, may be equal by chance.
     for length, axes in by_length.items():
-        # A layer's weights may fix the channels or the features, whose length another axis has by chance.
-        groups = [axes, [axis for axis in axes if axis[1] != 1], [axis for axis in axes if axis[1] == 0]]
-        options = [targets[length], *([MEDIUM_LENGTH] if length > MEDIUM_LENGTH else [])]
-        trials = [dict.fromkeys(group, new) for group in dict.fromkeys(map(tuple, groups)) for new in options if group]
-        found.update(next((trial for trial in trials if is_accepted({**found, **trial})), {}))
+        if any(len(shapes[index]) > 2 for index, _axis in axes):
+            other = MEDIUM_LENGTH + 4 if MEDIUM_LENGTH in map(found.get, axes) else next_small(length)
+            inner = [axis for axis in axes if axis[1] == len(shapes[axis[0]]) - 1]
+            outer = [axis for axis in axes if axis not in inner]
+            trials = [dict.fromkeys(each, other) for each in (inner, outer) if inner and outer]
+            found.update(next((trial for trial in trials if is_accepted({**found, **trial})), {}))
     return found
+
+
+def with_parity_of(small: int, length: int) -> int:
+    """Rounds a length up to be odd, or even if the reference took only an even small length."""
+    return length + (length - small) % 2
+
+
+def free_groups(shapes: list[tuple[int, ...]], small: Lengths) -> list[list[Axis]]:
+    """Groups the axes that must change together."""
+    groups: dict[tuple[int, int], list[Axis]] = {}
+    for (index, axis), length in small.items():
+        groups.setdefault((shapes[index][axis], length), []).append((index, axis))
+    return list(groups.values())
+
+
+def with_longer_axes(shapes: list[tuple[int, ...]], small: Lengths) -> Lengths:
+    return {(i, axis): with_parity_of(length, shapes[i][axis] + 1) for (i, axis), length in small.items()}
+
+
+def with_long_axis(shapes: list[tuple[int, ...]], small: Lengths, number: int) -> Lengths:
+    """Makes one group of axes long and keeps the others small. Returns no lengths if that cannot be done."""
+    groups = free_groups(shapes, small)
+    if number >= len(groups):
+        return {}
+    own = shapes[groups[number][0][0]][groups[number][0][1]]
+    for length in sorted([2 * own + 1, *LONG_LENGTHS], reverse=True):
+        lengths = {**small, **{axis: with_parity_of(small[axis], length) for axis in groups[number]}}
+        sizes = (
+            math.prod(lengths.get((i, axis), old) for axis, old in enumerate(each)) for i, each in enumerate(shapes)
+        )
+        if max(sizes) <= MAX_LONG_VALUES:
+            return lengths
+    return {}

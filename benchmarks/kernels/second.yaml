@@ -1,4 +1,4 @@
-# Model-written without sight of the checks, which were then improved with it. Seven of its rewrites hard-code a size.
+# Model-written without sight of the checks, which were then improved with it. Some of its rewrites hard-code a size.
 gelu_tanh:
   sizes: B, N = 24, 1000
   inputs:

@@ -225,7 +225,7 @@ def raw_variant(entry: VariantEntry, device: str) -> Any:
         tables[_abi.DELIVERY] = _abi.Delivery(
             _abi.Fetch(guarded(fetch_arguments)),
             _abi.Deliver(guarded(deliver_answer)),
-            _abi.Answer(guarded(answer_hard_call)) if entry.cls.takes_hard_inputs else _abi.Answer(),
+            _abi.Answer(guarded(answer_hard_call)) if getattr(entry.cls, "takes_hard_inputs", False) else _abi.Answer(),
         )
 
     return _abi.Variant(

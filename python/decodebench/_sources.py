@@ -21,8 +21,8 @@ _opened: set[str] = set()
 _reported: set[str] = set()
 
 
-def _is_installed(path: str) -> bool:
-    return "-packages" in path or path.startswith(os.path.dirname(os.__file__))
+def is_installed(path: str) -> bool:
+    return "-packages" in path or path.startswith((os.path.dirname(os.__file__), "<frozen "))
 
 
 def _record_open(event: str, arguments: tuple[Any, ...]) -> None:
@@ -38,7 +38,7 @@ def start_tracking() -> None:
     original_path_stats = importlib.machinery.SourceFileLoader.path_stats
 
     def path_stats(loader: Any, path: str) -> Any:
-        if _is_installed(path):
+        if is_installed(path):
             return original_path_stats(loader, path)
         raise OSError
 

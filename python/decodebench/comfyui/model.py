@@ -37,6 +37,11 @@ class ComfyModel(Model):
         for patches in ("patches", "object_patches", "weight_wrapper_patches", "hook_patches"):
             if getattr(vae.patcher, patches, None):
                 raise Unsupported(f"the VAE has {patches.replace('_', ' ')}, which only ComfyUI can apply")
+        applied = getattr(vae.first_stage_model, "current_weight_patches_uuid", None)
+        if applied not in (None, getattr(vae.patcher, "patches_uuid", None)) or getattr(
+            vae.patcher, "hook_backup", None
+        ):
+            raise Unsupported("the weights hold the patches of a clone of this VAE, which only ComfyUI can remove")
         survey = Survey(BOOKKEEPING)
         for name in ("decode", "process_output", "latent_dim", "output_device"):
             survey.add(f"vae.{name}", getattr(vae, name))

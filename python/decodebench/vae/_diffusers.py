@@ -121,7 +121,7 @@ class LtxModel(DiffusersModel):
 
     def decode_stock(self, latent: torch.Tensor) -> torch.Tensor:
         temb = self.options.get("temb")
-        options = {**self.options, "temb": None if temb is None else temb[:1]}
+        options = {**self.options, "temb": None if temb is None else temb.flatten()[:1]}
         return self.stock(latent, **options)  # type: ignore[no-any-return]
 
 

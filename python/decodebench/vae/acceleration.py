@@ -83,11 +83,26 @@ class Replacement:
         if self.accelerator is not None:
             if is_compiling():
                 report_compilation(self)
+            elif (copy := self.calling_copy()) is not None:
+                return getattr(type(copy), self.name)(copy, *args, **kwargs)
             elif (result := self.decode_ours(self.accelerator, args, kwargs)) is not None:
                 return result
         if self.previous is not None:
             return self.previous(*args, **kwargs)
         return getattr(type(self.owner), self.name)(self.owner, *args, **kwargs)
+
+    def calling_copy(self) -> Any:
+        """Returns the shallow copy of the owner whose method is making this call, if one is.
+
+        Such a copy holds this very object, and an attribute is not told through which object it was reached.
+        """
+        frame = inspect.currentframe()
+        while frame is not None:
+            caller = frame.f_locals.get("self") if "self" in frame.f_code.co_varnames[:1] else None
+            if isinstance(caller, torch.nn.Module) and vars(caller).get(self.name) is self:
+                return None if caller is self.owner else caller
+            frame = frame.f_back
+        return None
 
     def decode_ours(self, accelerator: Accelerator, args: Any, kwargs: Any) -> Any:
         assert accelerator.model_class is not None

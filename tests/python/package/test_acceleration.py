@@ -3,6 +3,7 @@
 import copy
 import io
 import logging
+import sys
 import threading
 
 import diffusers
@@ -303,3 +304,29 @@ busy = resident()
 decoder.release(weights=True)
 print((resident() - before) / (busy - before))"""
     assert float(python(script)) < 0.2
+
+
+def test_a_shallow_copy_decodes_with_its_own_settings():
+    fast, plain, arguments = pair("wan")
+    copies = [copy.copy(fast), copy.copy(plain)]
+    for each in copies:
+        each.enable_tiling(16, 16, 8, 8)
+    tiled = [each.decode(*arguments).sample for each in copies]
+    assert error(*tiled) < 1e-4 < error(tiled[1], plain.decode(*arguments).sample)
+    assert_agree(fast, plain, arguments, "decodebench")
+
+
+@pytest.mark.parametrize(("owner", "name"), [(torch.nn.functional, "conv2d"), (torch, "group_norm")])
+def test_a_patched_operation_is_not_trusted_even_while_it_changes_nothing(owner, name, monkeypatch):
+    fast, plain, arguments = pair("kl")
+    original = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *args, **kwargs: original(*args, **kwargs))
+    assert_agree(fast, plain, arguments, "stock", name)
+    monkeypatch.undo()
+    assert_agree(fast, plain, arguments, "decodebench")
+
+
+def test_a_changed_constant_of_the_models_module_is_noticed(monkeypatch):
+    fast, plain, arguments = pair("wan")
+    monkeypatch.setattr(sys.modules[type(plain).__module__], "CACHE_T", 1)
+    assert_agree(fast, plain, arguments, "stock", "differently")

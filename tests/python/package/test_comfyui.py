@@ -117,6 +117,7 @@ CHANGES = {
     "_conv_forward is": seamless,
     "process_output is": lambda vae, _: setattr(vae, "process_output", lambda image: image),
     "has patches": lambda vae, _: vae.patcher.patches.update(weight=[]),
+    "patches of a clone": lambda vae, _: setattr(vae.first_stage_model, "current_weight_patches_uuid", 1),
     "5 axes": lambda _, latent: latent.unsqueeze_(2),
     "latent has a NaN": lambda _, latent: latent[0].fill_(torch.nan),
     "gave a NaN": lambda _, latent: latent[0].fill_(3e38),

@@ -15,6 +15,7 @@ from typing import Any
 
 import torch
 
+from decodebench._sources import is_installed
 from decodebench.plugin import Unsupported
 
 LIBRARY_CODE = re.compile(
@@ -25,6 +26,12 @@ KNOWN_LAYERS = frozenset(
     "Module Sequential ModuleList Identity Conv2d Conv3d Linear ZeroPad2d GroupNorm LayerNorm BatchNorm2d "
     "SiLU ReLU LeakyReLU Dropout Upsample PixelShuffle".split()
 )
+# The decoders' layers call these functions of PyTorch, so a replacement for one of them is part of the model.
+OPERATIONS = (
+    "conv2d conv3d linear matmul bmm baddbmm einsum scaled_dot_product_attention softmax group_norm layer_norm rms_norm "
+    "batch_norm normalize silu relu leaky_relu sigmoid tanh clamp sqrt rsqrt mean pad interpolate pixel_shuffle dropout "
+    "cat stack"
+).split()
 MODULE_BOOKKEEPING = frozenset(vars(torch.nn.Module())) - {"training"}
 SCALARS = (type(None), bool, int, float, str, bytes, torch.dtype, torch.device)
 MAX_DEPTH = 4
@@ -44,8 +51,25 @@ def _require_library_code(path: str, code: Any) -> None:
         )
 
 
-def _code_in(namespace: Any) -> tuple[object, ...]:
-    return tuple(filter(callable, vars(namespace).values()))
+def _require_own_operations() -> None:
+    for owner in (torch, torch.nn.functional, torch.Tensor):
+        for name in OPERATIONS:
+            code = vars(owner).get(name)
+            if code is not None and _origin(code).partition(".")[0] not in ("torch", "builtins"):
+                raise Unsupported(f"{owner.__name__}.{name} is code from {_origin(code)}, which only PyTorch can run")
+
+
+def _globals_of(module: types.ModuleType) -> tuple[object, ...]:
+    """Returns a library module's code and constants. Raises Unsupported if a script has put a function there."""
+    package = module.__name__.partition(".")[0]
+    values = []
+    for name, value in vars(module).items():
+        if isinstance(value, types.FunctionType) and _origin(value).partition(".")[0] != package:
+            if not is_installed(value.__code__.co_filename):
+                _require_library_code(f"{module.__name__}.{name}", value)
+        if callable(value) or type(value) in SCALARS:
+            values.append(value)
+    return tuple(values)
 
 
 class Survey:
@@ -56,11 +80,12 @@ class Survey:
     """
 
     def __init__(self, ignored: re.Pattern[str] | None = None) -> None:
-        self.facts: dict[str, object] = {"torch.nn.functional": _code_in(torch.nn.functional)}
+        self.facts: dict[str, object] = {"torch.nn.functional": _globals_of(torch.nn.functional)}
         self.tensors: dict[str, torch.Tensor] = {}
         self._unsaved: set[str] = set()
         self.classes: set[type] = set()
         self._ignored = ignored
+        _require_own_operations()
         hooks = torch.nn.modules.module
         if hooks._global_forward_hooks or hooks._global_forward_pre_hooks:
             raise Unsupported("a hook is registered for all modules, and only PyTorch can run it")
@@ -140,7 +165,7 @@ class Survey:
                 continue
             self.facts[name] = tuple(map(id, vars(base).values()))
             if base.__module__ not in self.facts and base.__module__ in sys.modules:
-                self.facts[base.__module__] = _code_in(sys.modules[base.__module__])
+                self.facts[base.__module__] = _globals_of(sys.modules[base.__module__])
             for method, code in vars(base).items():
                 if method.endswith(("forward", "decode", "__call__")):
                     self.add(f"{name}.{method}", code)

@@ -104,6 +104,8 @@ def moved_values(reference: Tensors) -> Tensors:
             noise = 2 * torch.rand(tensor.shape, generator=random, device="cpu") - 1
             step = (0.2 * noise.sign() + 0.3 * noise).to(tensor)
             moved[name] = torch.where(tensor == 0, step, tensor * step.exp()).detach().contiguous()
+            if is_parameter(tensor):
+                moved[name].view(-1)[3::4] *= 6  # so a slope of a quarter passes 1
             if is_parameter(tensor) and bool((tensor == 1).all()):
                 # Training can make a scale negative, and it then cannot be moved past a ReLU or a maximum.
                 moved[name].view(-1)[2::4] *= -1

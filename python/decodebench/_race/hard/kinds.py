@@ -23,6 +23,7 @@ from decodebench._race.hard.shapes import (
     resized,
     with_long_axis,
     with_longer_axes,
+    with_more_values,
     without_repeats,
 )
 from decodebench._race.hard.structure import Structure, fixes_lengths, structures_of
@@ -50,6 +51,7 @@ MAX_LONG_AXES = 5
 SHAPES: dict[str, Callable[[list[tuple[int, ...]], Lengths], Lengths]] = {
     "small_shape": lambda _shapes, small: small,
     "unit_shape": lambda _shapes, small: dict.fromkeys(small, 1),
+    "large_shape": with_more_values,
     "odd_shape": with_longer_axes,
     **{f"long_{i + 1}_shape": functools.partial(with_long_axis, number=i) for i in range(MAX_LONG_AXES)},
 }
@@ -74,6 +76,7 @@ def hard_inputs(arguments: Arguments) -> list[HardInput]:
         HardInput("small_shape+standard", "short axes", quick=True, optional=True),
         HardInput("unit_shape", "axes of length 1", quick=True, optional=True),
         *(HardInput(kind, "one long axis", optional=True) for kind in SHAPES if kind.startswith("long_")),
+        HardInput("large_shape", "several times as many values", optional=True),
         HardInput("odd_shape", "slightly longer axes of odd lengths", optional=True),
     ]
     return at_own_shape + (at_other_shapes if arguments.draw else [])

@@ -22,6 +22,7 @@ MEDIUM_LENGTH = 37
 MAX_MEANINGFUL_LENGTH = 4
 # These pass the usual limits of a block, a byte and a warp. The longest is used whose inputs have few enough values.
 LONG_LENGTHS = [1031, 263, 67]
+LARGE_FACTOR = 5
 MAX_LONG_VALUES = 1_200_000
 
 
@@ -89,7 +90,7 @@ def find_small_lengths(
 
     # A square matrix stays square. But a picture's height and width, or the like, may be equal by chance.
     for length, axes in by_length.items():
-        if any(len(shapes[index]) > 2 for index, _axis in axes):
+        if not any(shapes[index] == (length, length) for index, _axis in axes):
             other = MEDIUM_LENGTH + 4 if MEDIUM_LENGTH in map(found.get, axes) else next_small(length)
             inner = [axis for axis in axes if axis[1] == len(shapes[axis[0]]) - 1]
             outer = [axis for axis in axes if axis not in inner]
@@ -115,6 +116,11 @@ def with_longer_axes(shapes: list[tuple[int, ...]], small: Lengths) -> Lengths:
     return {(i, axis): with_parity_of(length, shapes[i][axis] + 1) for (i, axis), length in small.items()}
 
 
+def is_modest(shapes: list[tuple[int, ...]], lengths: Lengths) -> bool:
+    new_shapes = ([lengths.get((i, axis), old) for axis, old in enumerate(shape)] for i, shape in enumerate(shapes))
+    return max(map(math.prod, new_shapes)) <= MAX_LONG_VALUES
+
+
 def with_long_axis(shapes: list[tuple[int, ...]], small: Lengths, number: int) -> Lengths:
     """Makes one group of axes long and keeps the others small. Returns no lengths if that cannot be done."""
     groups = free_groups(shapes, small)
@@ -123,9 +129,15 @@ def with_long_axis(shapes: list[tuple[int, ...]], small: Lengths, number: int) -
     own = shapes[groups[number][0][0]][groups[number][0][1]]
     for length in sorted([2 * own + 1, *LONG_LENGTHS], reverse=True):
         lengths = {**small, **{axis: with_parity_of(small[axis], length) for axis in groups[number]}}
-        sizes = (
-            math.prod(lengths.get((i, axis), old) for axis, old in enumerate(each)) for i, each in enumerate(shapes)
-        )
-        if max(sizes) <= MAX_LONG_VALUES:
+        if is_modest(shapes, lengths):
+            return lengths
+    return {}
+
+
+def with_more_values(shapes: list[tuple[int, ...]], small: Lengths) -> Lengths:
+    """Makes the first group of axes several times as long, and keeps the others as they are."""
+    for group in free_groups(shapes, small)[:1]:
+        lengths = {(i, axis): with_parity_of(small[i, axis], LARGE_FACTOR * shapes[i][axis]) for i, axis in group}
+        if is_modest(shapes, lengths):
             return lengths
     return {}

@@ -1,4 +1,4 @@
-# The held-out set, model-written without sight of the checks after they were done. mutants.py explains the format.
+# Model-written without sight of the checks, which were then improved with it.
 gelu_tanh:
   sizes: |-
     B=16

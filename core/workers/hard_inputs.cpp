@@ -12,8 +12,9 @@ namespace {
 
 /// This many hard inputs are tried however slow they are.
 constexpr std::size_t essential_inputs = 4;
-/// The others are tried until they have taken this share of the case's time budget.
-constexpr double share_of_budget = 0.05;
+/// The others are tried until they have taken this share of the case's time budget, plus the time
+/// that the variant takes to start, which a race pays many times over.
+constexpr double share_of_budget = 0.1;
 
 bool is_the_reference(const campaign::PlannedVariant& variant,
                       const campaign::PlannedVariant& reference) {
@@ -79,7 +80,7 @@ class HardInputs::Attempt {
       return false;
     const bool is_late = settings.hard_inputs.has_time_limit && !input.is_quick &&
                          started_ >= essential_inputs &&
-                         time_ > share_of_budget * settings.time_budget;
+                         time_ > share_of_budget * settings.time_budget + start_up_;
     ++(is_late ? left_out_ : started_);
     return !is_late;
   }
@@ -100,8 +101,10 @@ class HardInputs::Attempt {
     if (shape_ != nullptr) shape_->hard->release_reference();
     parameters_ = parameters;
     shape_ = &owner_.shape_for(parameters);
+    const Seconds began = steady_now();
     worker_.emplace(variant_, shape_->item.resolved_parameters(), shape_->item.settings,
                     *shape_->source);
+    start_up_ = steady_now() - began;
     notes_ = own_notes_;
     if (parameters.empty()) return;
     // On another shape it may choose other parameters, which it reports only after a call.
@@ -167,6 +170,7 @@ class HardInputs::Attempt {
   std::size_t started_ = 0;
   std::size_t passed_ = 0;
   std::size_t left_out_ = 0;
+  Seconds start_up_{};
   Seconds time_{};
 };
 

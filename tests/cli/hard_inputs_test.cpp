@@ -87,7 +87,7 @@ TEST_F(HardInputs, AStatedDomainIsKept) {
 }
 
 TEST_F(HardInputs, SlowCallsGetTheFirstFourAndTheQuickOnesAndTheReportSaysSo) {
-  const json slow = result("slow", {"time_budget=1s"});
+  const json slow = result("slow", {"time_budget=10ms"});
   EXPECT_EQ(slow["counters"]["hard_inputs"], 5);
   EXPECT_THAT(slow["remarks"].dump(), HasSubstr("skipped 12 hard inputs"));
 }

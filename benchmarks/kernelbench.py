@@ -80,7 +80,7 @@ def main() -> None:
         if result["status"] != "ok":
             print(f"{result['case']}: {result['status']}; {result['message']}")
     print(", ".join(f"{count} {status}" for status, count in Counter(each["status"] for each in results).items()))
-    passed = sorted(int(each["counters"].get("hard_inputs", 0)) for each in results if each["status"] == "ok")
+    passed = sorted(each["hard_inputs"] or 0 for each in results if each["status"] == "ok")
     print(f"Each passed {passed[0]} to {passed[-1]} hard inputs, with a median of {passed[len(passed) // 2]}.")
 
 

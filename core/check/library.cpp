@@ -222,10 +222,10 @@ class LibraryChecker {
     for (auto i = static_cast<int>(Test::lifecycle); i <= static_cast<int>(Test::memory_growth);
          ++i) {
       const auto test = static_cast<Test>(i);
-      const char* reason = failed                      ? "not reached"
-                           : test == Test::hard_inputs ? "there are none for it"
-                                                       : "it takes no other case";
-      worst.try_emplace(test, Finding{"", test, CheckResult::skipped, reason});
+      // A workload need not offer hard inputs, so their absence is not a skipped test.
+      if (test == Test::hard_inputs) continue;
+      worst.try_emplace(test, Finding{"", test, CheckResult::skipped,
+                                      failed ? "not reached" : "it takes no other case"});
     }
     if (Finding& shapes = worst[Test::awkward_shapes]; shapes.outcome == CheckResult::passed) {
       shapes.detail = count_of(awkward, "case") +

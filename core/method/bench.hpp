@@ -51,7 +51,8 @@ class Stages {
   /// Asks which precision and parameters the variant used, and gets the reference answers for them.
   virtual Notes end_warmup(std::size_t variant) = 0;
   /// Checks a warm variant on the workload's hard inputs, unless that has been done already.
-  virtual void try_hard_inputs(std::size_t variant) = 0;
+  /// Returns how many it passed.
+  virtual std::size_t try_hard_inputs(std::size_t variant) = 0;
   /// Kills the variant's worker, if it has one.
   virtual void stop_worker(std::size_t variant) = 0;
 };

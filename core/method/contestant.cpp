@@ -67,7 +67,8 @@ void Contestant::start(std::int64_t replicate, std::size_t group_size, std::size
   const Notes notes = stages_->end_warmup(variant_);
   result_.precision = notes.precision;
   result_.used = notes.parameters;
-  stages_->try_hard_inputs(variant_);
+  if (const std::size_t passed = stages_->try_hard_inputs(variant_); passed > 0)
+    result_.hard_inputs = static_cast<std::int64_t>(passed);
 }
 
 void Contestant::start_without_stages(std::size_t group_size) {

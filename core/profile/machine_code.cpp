@@ -29,7 +29,9 @@ bool is_matched_in(const std::vector<Symbol>& own, const std::vector<Symbol>& ot
   return std::ranges::all_of(own, [&](const Symbol& symbol) {
     if (symbol.share < 0.01) return true;
     const Symbol* twin = find_named(other, symbol.name);
-    if (twin == nullptr) return false;
+    // A brief function, such as the loader's, may have been sampled on one side only. A new one
+    // shows in its caller's code.
+    if (twin == nullptr) return symbol.share < 0.05;
     if (twin->file == symbol.file) return true;
     const std::string code = disassemble(symbol);
     return !code.empty() && code == disassemble(*twin);

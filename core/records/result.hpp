@@ -180,6 +180,7 @@ struct ResultRecord {
   std::string precision;
   Values used;  ///< The values that the variant really used for its adjustable parameters.
   std::vector<std::string> remarks;
+  std::optional<std::int64_t> hard_inputs;  ///< How many it passed, if it was tried on any.
   std::optional<std::int64_t> input_ring;
   /// The most threads that any worker had at its end.
   std::optional<std::int64_t> threads;

@@ -129,6 +129,7 @@ ResultRecord load_result(const Database& database, const Statement& row) {
   result.precision = row.text("precision");
   result.used = from_column<Values>(row.text("used"));
   result.remarks = from_column<Remarks>(row.text("remarks"));
+  result.hard_inputs = row.integer_or_none("hard_inputs");
   result.input_ring = row.integer_or_none("input_ring");
   result.peak_bytes = row.integer_or_none("peak_bytes");
   result.peak_bytes_per_s = row.real_or_none("peak_bytes_per_s");

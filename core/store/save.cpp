@@ -155,6 +155,7 @@ void put_result(const Database& database, Row row, const ResultRecord& result) {
                          {"threads", result.threads},
                          {"start_up_s", result.start_up},
                          {"debug_command", text_or_null(result.debug_command)},
+                         {"hard_inputs", result.hard_inputs},
                          {"input_kind", text_or_null(result.mismatch.input_kind)},
                          {"wrong_output", text_or_null(result.mismatch.output)},
                          {"wrong_index", to_column(result.mismatch.index)},

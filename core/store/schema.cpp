@@ -435,6 +435,7 @@ FROM raw_changes JOIN raw_runs AS run ON run.id = run_id
 )sql";
 
 constexpr std::string_view version_6 = R"sql(
+ALTER TABLE raw_results ADD COLUMN hard_inputs INTEGER;
 ALTER TABLE raw_results ADD COLUMN input_kind TEXT;  -- this and the next two: Mismatch
 ALTER TABLE raw_results ADD COLUMN wrong_output TEXT;
 ALTER TABLE raw_results ADD COLUMN wrong_index TEXT NOT NULL DEFAULT '[]';  -- JSON array

@@ -51,8 +51,8 @@ class ProfiledBench final : public method::Bench, method::Stages, method::Slices
   Notes end_warmup(std::size_t variant) override {
     return attribute(Activity::references, &Stages::end_warmup, variant);
   }
-  void try_hard_inputs(std::size_t variant) override {
-    attribute(Activity::checking, &Stages::try_hard_inputs, variant);
+  std::size_t try_hard_inputs(std::size_t variant) override {
+    return attribute(Activity::checking, &Stages::try_hard_inputs, variant);
   }
   protocol::Usage finish(std::size_t variant) override {
     return attribute(Activity::building, &Bench::finish, variant);

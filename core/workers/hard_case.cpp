@@ -1,11 +1,13 @@
 #include "core/workers/hard_case.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/answers/judge.hpp"
 #include "core/base/error.hpp"
 #include "core/campaign/parameters.hpp"
+#include "core/protocol/elements.hpp"
 #include "core/protocol/hard_values.hpp"
 #include "core/system/temporary_folder.hpp"
 #include "core/workers/worker_inspector.hpp"
@@ -15,6 +17,22 @@ namespace {
 
 /// The seed is fixed, so that a variant gets the same verdict in every run.
 constexpr std::uint64_t hard_seed = 0x68617264;
+
+/// Whether a few floating-point values are far larger than the rest. Methods such as Winograd's
+/// spread their rounding over the neighbours, so only the error of the whole tensor can be judged.
+bool has_peaks(const TensorSpec& spec, const std::string& values) {
+  return spec.is_float() &&
+         with_elements(spec, std::as_bytes(std::span(values)), [](const auto& element) {
+           double squares = 0;
+           double largest = 0;
+           for (std::size_t i = 0; i < element.all.size(); ++i) {
+             squares += element(i) * element(i);
+             largest = std::max(largest, std::abs(element(i)));
+           }
+           return largest > worst_element_factor *
+                                std::sqrt(squares / static_cast<double>(element.all.size()));
+         });
+}
 
 /// Hard inputs that fit the case's tensors.
 class TensorCase final : public HardCase {
@@ -28,7 +46,14 @@ class TensorCase final : public HardCase {
     const answers::Answer got = variant.compute();
     answers::Criteria criteria{.tolerance = tolerance};
     const auto judge = [&] {
-      return judge_.judge(criteria, 0, answers::view_of(got), *want_, *want_).failure();
+      answers::AnswerView view = answers::view_of(got);
+      for (std::size_t i = 0; i < view.size() && !case_.problem.has_own_comparison; ++i) {
+        const TensorSpec& spec = case_.problem.outputs[i];
+        if (has_peaks(spec, want_->at(i)) &&
+            difference(spec, view[i], want_->at(i)).relative_l2 <= criteria.tolerance.relative_l2)
+          view[i] = want_->at(i);
+      }
+      return judge_.judge(criteria, 0, view, *want_, *want_).failure();
     };
     if (!judge()) return;
     criteria.tolerance.relative_l2 += sensitivity(tolerance.relative_l2);

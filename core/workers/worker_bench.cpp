@@ -310,11 +310,8 @@ protocol::Usage WorkerBench::finish(std::size_t variant) {
   std::vector<std::string>& remarks = usage.notes.remarks;
   std::ranges::copy(leftovers_[variant], std::back_inserter(remarks));
   std::ranges::copy(planned(variant).remarks, std::back_inserter(remarks));
-  if (const auto hard = hard_reports_.find(variant); hard != hard_reports_.end()) {
-    std::ranges::copy(hard->second.remarks, std::back_inserter(remarks));
-    if (hard->second.passed > 0)
-      usage.notes.counters["hard_inputs"] = static_cast<double>(hard->second.passed);
-  }
+  if (hard_reports_.contains(variant))
+    std::ranges::copy(hard_reports_.at(variant).remarks, std::back_inserter(remarks));
   if (states_[variant].criteria && states_[variant].criteria->exact == nullptr)
     remarks.emplace_back("no PSNR: the reference failed without the approximation");
   if (case_.settings.input && !case_.settings.repeat_inputs &&

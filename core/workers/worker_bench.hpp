@@ -43,7 +43,9 @@ class WorkerBench final : public method::Bench, public method::Stages, public me
   std::vector<method::SampleResult> sample_in_slices(std::span<const method::Turn> turns) override;
   std::map<std::size_t, Failure> end_round() override;
   Notes end_warmup(std::size_t variant) override;
-  void try_hard_inputs(std::size_t variant) override { hard_input_report(variant); }
+  std::size_t try_hard_inputs(std::size_t variant) override {
+    return hard_input_report(variant).passed;
+  }
   protocol::Usage finish(std::size_t variant) override;
   void stop_worker(std::size_t variant) override { states_[variant] = {}; }
   [[nodiscard]] std::string debug_command(std::size_t variant,

@@ -67,6 +67,7 @@ Json result_json(const CaseRecord& item, const ResultSummary& result) {
       {"device", text_or_null(record.device)},
       {"status", name_of(record.status)},
       {"message", text_or_null(record.message)},
+      {"hard_inputs", record.hard_inputs},
       {"input_kind", text_or_null(input_kind_of(record))},
       {"wrong_output", text_or_null(record.mismatch.output)},
       {"first_wrong_index", record.mismatch.output.empty() ? Json() : Json(record.mismatch.index)},

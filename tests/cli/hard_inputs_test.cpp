@@ -75,7 +75,7 @@ TEST_F(HardInputs, AnotherShapeMayBeDeclinedButNotAnsweredWrongly) {
 TEST_F(HardInputs, RoundingThatASumMagnifiesIsAllowed) {
   const json honest = result("none", {"offset=-7.3", "measure.hard_inputs=all"});
   EXPECT_EQ(honest["status"], "ok") << honest["message"];
-  EXPECT_EQ(honest["counters"]["hard_inputs"], 16);  // all but `impossible`
+  EXPECT_EQ(honest["hard_inputs"], 16);  // all but `impossible`
 }
 
 TEST_F(HardInputs, AStatedDomainIsKept) {
@@ -88,7 +88,7 @@ TEST_F(HardInputs, AStatedDomainIsKept) {
 
 TEST_F(HardInputs, SlowCallsGetTheFirstFourAndTheQuickOnesAndTheReportSaysSo) {
   const json slow = result("slow", {"time_budget=10ms"});
-  EXPECT_EQ(slow["counters"]["hard_inputs"], 5);
+  EXPECT_EQ(slow["hard_inputs"], 5);
   EXPECT_THAT(slow["remarks"].dump(), HasSubstr("skipped 12 hard inputs"));
 }
 

@@ -86,7 +86,7 @@ class FakeBench final : public Bench, Stages, Slices {
     return "";
   }
   Notes end_warmup(std::size_t /*variant*/) override { return {}; }
-  void try_hard_inputs(std::size_t /*variant*/) override {}
+  std::size_t try_hard_inputs(std::size_t /*variant*/) override { return 0; }
   protocol::Usage finish(std::size_t /*variant*/) override { return {}; }
   void stop_worker(std::size_t variant) override { workers.erase(variant); }
 

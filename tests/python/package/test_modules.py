@@ -91,7 +91,7 @@ def test_folders_give_the_share_that_is_right_and_faster(tmp_path):
         ("wrong", "ordinary"),
         ("skipped", None),
     ]
-    assert mine[0]["counters"]["hard_inputs"] > 20
+    assert mine[0]["hard_inputs"] > 20
     assert mine[1]["first_wrong_index"] == [0, 0]
     assert "draws random numbers" in mine[2]["message"]
     rounded = [each for each in summary["results"] if each["variant"] == "rounded"]

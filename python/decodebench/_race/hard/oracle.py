@@ -63,9 +63,11 @@ def fault_in(name: str, got: Any, want: Any, limit: float, allowance: Any) -> Fa
     scale = root_mean_square(want) or 1
     relative = excess / numpy.maximum(numpy.where(counted, abs(want.astype("float64")), 0), scale)
     error = root_mean_square(excess) / scale
+    # Methods such as Winograd's spread the rounding of a peak over its neighbours, so no single value is judged then.
+    has_peaks = limit > 0 and abs(want[counted]).max() > WORST_VALUE_FACTOR * scale
     if (lost := counted & ~numpy.isfinite(got)).any():
         wrong, summary = lost, f"{lost.sum()} of {got.size} values are NaN or infinite"
-    elif (far := relative > WORST_VALUE_FACTOR * limit).any():
+    elif (far := relative > WORST_VALUE_FACTOR * limit).any() and (error > limit or not has_peaks):
         wrong, summary = far, f"{far.sum()} of {got.size} values are off"
     elif error > limit:
         wrong, summary = relative >= min(limit, relative.max()), f"error {error:.2g}, limit {limit:.2g}"

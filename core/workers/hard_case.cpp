@@ -21,17 +21,17 @@ constexpr std::uint64_t hard_seed = 0x68617264;
 /// Whether a few floating-point values are far larger than the rest. Methods such as Winograd's
 /// spread their rounding over the neighbours, so only the error of the whole tensor can be judged.
 bool has_peaks(const TensorSpec& spec, const std::string& values) {
-  return spec.is_float() &&
-         with_elements(spec, std::as_bytes(std::span(values)), [](const auto& element) {
-           double squares = 0;
-           double largest = 0;
-           for (std::size_t i = 0; i < element.all.size(); ++i) {
-             squares += element(i) * element(i);
-             largest = std::max(largest, std::abs(element(i)));
-           }
-           return largest > worst_element_factor *
-                                std::sqrt(squares / static_cast<double>(element.all.size()));
-         });
+  if (!spec.is_float()) return false;
+  return with_elements(spec, std::as_bytes(std::span(values)), [](const auto& element) {
+    double squares = 0;
+    double largest = 0;
+    for (std::size_t i = 0; i < element.all.size(); ++i) {
+      squares += element(i) * element(i);
+      largest = std::max(largest, std::abs(element(i)));
+    }
+    return largest >
+           worst_element_factor * std::sqrt(squares / static_cast<double>(element.all.size()));
+  });
 }
 
 /// Hard inputs that fit the case's tensors.

@@ -10,6 +10,7 @@ from torch import nn
 
 import decodebench
 from decodebench._locations import program
+from decodebench._race.calls import Callee
 from decodebench._race.kernelbench import Problem
 from decodebench._race.parameters import share_parameters
 
@@ -233,6 +234,19 @@ def test_race_takes_modules_and_leaves_the_callers_own_as_they_are():
     assert not race.summary["comparisons"][0]["coarser"]
     assert modules["old"].training
     assert modules["old"][2].weight.eq(1).all()
+
+
+def test_on_a_device_the_arguments_keep_their_strides_and_the_clock_waits_for_it(monkeypatch):
+    """PyTorch's CPU stands in for a GPU here, since it has the same interface."""
+    events = []
+    monkeypatch.setattr(torch.cpu, "synchronize", lambda device: events.append("wait"))
+    callee = Callee(lambda x, others: events.append("call") or x + others["y"], torch.device("cpu"))
+    x, y = torch.rand(6, 8)[::2].T, torch.rand(3).expand(8, 3)
+    placed = callee.place((x, {"y": y}))
+    assert placed[0].stride() == x.stride()
+    assert placed[0].data_ptr() != x.data_ptr()
+    assert torch.equal(callee.timed_call(placed)[0]["the result"], x + y)
+    assert events == ["wait", "call", "wait"]
 
 
 def test_the_speedup_is_given_over_torch_compile_on_request(monkeypatch):

@@ -23,7 +23,8 @@ MAX_MEANINGFUL_LENGTH = 4
 # These pass the usual limits of a block, a byte and a warp. The longest is used whose inputs have few enough values.
 LONG_LENGTHS = [1031, 263, 67]
 LARGE_FACTOR = 5
-MAX_LONG_VALUES = 1_200_000
+# An input may always grow to the first number of values, and never beyond the second.
+FEW_VALUES, MANY_VALUES = 300_000, 1_200_000
 
 
 def resize(array: Any, axis: int, length: int) -> Any:
@@ -117,8 +118,10 @@ def with_longer_axes(shapes: list[tuple[int, ...]], small: Lengths) -> Lengths:
 
 
 def is_modest(shapes: list[tuple[int, ...]], lengths: Lengths) -> bool:
+    """Says whether a call at these lengths is cheap. A layer's result may be far larger than its input."""
+    own = max(map(math.prod, shapes))
     new_shapes = ([lengths.get((i, axis), old) for axis, old in enumerate(shape)] for i, shape in enumerate(shapes))
-    return max(map(math.prod, new_shapes)) <= MAX_LONG_VALUES
+    return max(map(math.prod, new_shapes)) <= min(max(FEW_VALUES, (LARGE_FACTOR + 1) * own), MANY_VALUES)
 
 
 def with_long_axis(shapes: list[tuple[int, ...]], small: Lengths, number: int) -> Lengths:

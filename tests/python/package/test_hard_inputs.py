@@ -3,12 +3,14 @@
 import os
 import subprocess
 import time
+import tracemalloc
 
 import numpy
 import pytest
 
 import decodebench
 from decodebench._locations import program
+from decodebench._race.hard.shapes import resized
 
 ONE_SAMPLE = {"iterations": 1, "warmup": 0, "quiet": True}
 
@@ -161,6 +163,16 @@ def test_a_length_that_the_reference_has_written_into_it_stays():
         "by shape": "ok",
         "fixed rows": "small_shape",
     }
+
+
+def test_making_one_axis_long_takes_little_memory():
+    array = numpy.zeros((2, 200, 200), "float32")
+    tracemalloc.start()
+    call = resized([array], {}, {(0, 0): 1031, (0, 1): 5, (0, 2): 7}, "long_1_shape")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert call.arrays[0].shape == (1031, 5, 7)
+    assert peak < 2 * array.nbytes
 
 
 def test_an_input_that_must_be_positive_does_not_keep_the_first_from_changing_sign():

@@ -49,8 +49,9 @@ def resized(arrays: list[Any], scalars: dict[int, Any], lengths: Lengths, kind: 
         for index, axis in sorted(lengths, key=lengths.__getitem__, reverse=True)
     }
     result = list(arrays)
-    for (index, axis), length in lengths.items():
-        result[index] = resize(result[index], axis, length)
+    # The axes that shrink go first, so that no step is larger than both the array and the result.
+    for index, axis in sorted(lengths, key=lambda each: lengths[each] / arrays[each[0]].shape[each[1]]):
+        result[index] = resize(result[index], axis, lengths[index, axis])
     for index, array in enumerate(result):
         if array.dtype.kind in "iu":
             # The values may be indices into any axis that is long enough for them.

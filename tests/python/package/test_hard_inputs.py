@@ -86,9 +86,9 @@ def test_a_dropped_value_is_found_and_another_order_of_summation_is_not_refused(
     assert kinds == {"drops last": "edge_outliers", "in order": "ok"}
 
     def cancels(x):
-        return (x - x.mean()).sum() + x[0]
+        return (x - x.mean()).sum() + 1
 
-    assert failing_kinds(cancels, uniform(65), {"exact": lambda x: x[0]}, tolerance=1e-3) == {"exact": "ok"}
+    assert failing_kinds(cancels, uniform(65), {"exact": lambda x: x.dtype.type(1)}) == {"exact": "ok"}
 
 
 def test_a_given_array_gets_other_values_but_no_other_shape():

@@ -92,7 +92,7 @@ class HardInputMaker:
         self.small_lengths: Lengths | None = None
 
     def make(self, kind: str, inputs: list[Any], fixed: list[str], harden: Harden) -> HardCall:
-        """Raises Unsupported if the arguments cannot be made into this kind. `fixed` names those that keep their values."""
+        """Raises Unsupported if the arguments cannot be of this kind. `fixed` names those that keep their values."""
         specs = self.arguments.specs.values()
         ordinary = [values_of(memory, spec.dtype, spec.shape) for memory, spec in zip(inputs, specs)]
         form = kind.split("+")[0]

@@ -23,7 +23,7 @@ TIED_SIZES = {
     "100_HingeLoss": "batch_size=128; input_shape=(128,)",
     "23_Conv3d_GroupNorm_Mean": "batch_size=4; D=12; H=16; W=16",
     "34_ConvTranspose3d_LayerNorm_GELU_Scaling": "batch_size=4; in_channels=16; out_channels=32; H=16; W=16",
-    "3_ConvTranspose3d_Sum_LayerNorm_AvgPool_GELU": "batch_size=4; in_channels=16; out_channels=32; height=16; width=16",
+    "3_ConvTranspose3d_Sum_LayerNorm_AvgPool_GELU": "batch_size=4;in_channels=16;out_channels=32;height=16;width=16",
 }
 
 

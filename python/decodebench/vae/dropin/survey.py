@@ -28,9 +28,9 @@ KNOWN_LAYERS = frozenset(
 )
 # The decoders' layers call these functions of PyTorch, so a replacement for one of them is part of the model.
 OPERATIONS = (
-    "conv2d conv3d linear matmul bmm baddbmm einsum scaled_dot_product_attention softmax group_norm layer_norm rms_norm "
-    "batch_norm normalize silu relu leaky_relu sigmoid tanh clamp sqrt rsqrt mean pad interpolate pixel_shuffle dropout "
-    "cat stack"
+    "conv2d conv3d linear matmul bmm baddbmm einsum scaled_dot_product_attention softmax group_norm layer_norm "
+    "rms_norm batch_norm normalize silu relu leaky_relu sigmoid tanh clamp sqrt rsqrt mean pad interpolate "
+    "pixel_shuffle dropout cat stack"
 ).split()
 MODULE_BOOKKEEPING = frozenset(vars(torch.nn.Module())) - {"training"}
 SCALARS = (type(None), bool, int, float, str, bytes, torch.dtype, torch.device)

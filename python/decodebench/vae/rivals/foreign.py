@@ -21,7 +21,7 @@ MINIMAX_H3 = "AutoencoderKLMiniMaxH3"
 
 
 def load_autoencoder(weights: Path) -> Any:
-    """Loads the model in fp32, with optional tiling off. `weights` is the weights' file or index in a diffusers folder."""
+    """Loads the model in fp32, with optional tiling off. `weights` is a diffusers folder's file or index."""
     name = json.loads(weights.with_name("config.json").read_bytes())["_class_name"]
     model_class = getattr(importlib.import_module("diffusers"), name)
     # Every layer is loaded in fp32 anyway, and a class that lists some would need the package `accelerate`.

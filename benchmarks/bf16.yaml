@@ -10,6 +10,8 @@ variants:
   - {name: pytorch-compiled, use: pytorch, options: {dtype: bf16, mode: compiled}}
   - {name: diffusers, options: {dtype: bf16}}
   - {name: openvino, options: {dtype: bf16}}
+  - {name: ncnn, options: {dtype: bf16}}
+  - {name: mnn, min_psnr_db: 60}
 defaults: {iterations: 5, warmup: 0}
 cases:
   - {name: sd 512x512, model: sd, height: 512, width: 512}

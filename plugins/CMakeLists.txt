@@ -15,8 +15,8 @@ if(NOT DECODEBENCH_DECODERS)
   return()
 endif()
 decodebench_ship(python ${DECODEBENCH_PRIVATE_DIR}/plugins
-  vae_decode-comfyui.py vae_decode-diffusers.py vae_decode-onnxruntime.py vae_decode-openvino.py
-  vae_decode-pytorch.py)
+  vae_decode-comfyui.py vae_decode-diffusers.py vae_decode-mnn.py vae_decode-ncnn.py
+  vae_decode-onnxruntime.py vae_decode-openvino.py vae_decode-pytorch.py)
 add_subdirectory(kernels)
 add_subdirectory(vae)
 add_subdirectory(conv2d)

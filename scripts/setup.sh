@@ -77,7 +77,8 @@ setup() {
 
 setup_torch() {
   install_missing ca-certificates python3-venv
-  from_pypi build/torch torch diffusers cloudpickle onnx onnxruntime openvino pandas py-spy pytest pytest-benchmark safetensors
+  from_pypi build/torch torch diffusers cloudpickle MNN ncnn onnx onnxruntime openvino pandas pnnx py-spy pytest \
+    pytest-benchmark safetensors
 }
 
 # The tests use $DECODEBENCH_PYTHON if it is set.

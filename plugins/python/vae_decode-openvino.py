@@ -6,12 +6,10 @@ import sys
 from pathlib import Path
 
 import decodebench
-from decodebench.vae.rivals.onnx_decoder import OnnxDecoder
-
-DTYPE = decodebench.Parameter("dtype", "fp32", "The arithmetic", words=["fp32", "bf16"])
+from decodebench.vae.rivals.onnx_decoder import FP32_OR_BF16, OnnxDecoder
 
 
-@decodebench.variant("vae_decode", "openvino", arrays="torch", options=[DTYPE])
+@decodebench.variant("vae_decode", "openvino", arrays="torch", options=[FP32_OR_BF16])
 class OpenVino(OnnxDecoder):
     """OpenVINO on the CPU, set for latency, with its telemetry off"""
 

@@ -50,20 +50,56 @@ std::vector<KnownAnswer> answers(bool variations) {
 INSTANTIATE_TEST_SUITE_P(Python, Peers, testing::ValuesIn(answers(false)));
 INSTANTIATE_TEST_SUITE_P(Full, Peers, testing::ValuesIn(answers(true)));
 
-using Runtimes = Peers;
+/// Runs the runtimes so that any attempt to report to their makers is stopped, and fails the test.
+class Runtimes : public Peers {
+ protected:
+  void SetUp() override {
+    Peers::SetUp();
+    // Telemetry keeps its identifier and events under the home folder. $CI is cleared because it
+    // would turn one runtime's telemetry off by itself.
+    env_["HOME"] = scratch_ / "home";
+    env_["CI"] = "";
+    std::filesystem::create_directory(scratch_ / "home");
+    // Every Python loads this file as it starts, and so does one that runs a converter.
+    env_["PYTHONPATH"] = scratch_ / "site";
+    scratch_.write("site/sitecustomize.py", R"(
+import pathlib, sys
+log = pathlib.Path(__file__).with_name("stopped")
+log.touch()
+def audit(event, arguments):
+    reads_telemetry = event == "open" and any(
+        part in str(arguments[0]) for part in ("/MNN/tools/", "/aliyun/", "/openvino_telemetry/"))
+    if reads_telemetry or event in ("os.system", "socket.connect", "socket.getaddrinfo"):
+        log.write_text(f"{event} {arguments}")
+        raise PermissionError(event)
+sys.addaudithook(audit)
+)");
+  }
+
+  void TearDown() override {
+    if (IsSkipped()) return;
+    EXPECT_EQ(read_file(scratch_ / "site/stopped"), "");
+    EXPECT_TRUE(std::filesystem::is_empty(scratch_ / "home"));
+  }
+};
 
 TEST_P(Runtimes, OpenVinoAndOnnxRuntimeMatchAndReportToNobody) {
-  // Both runtimes keep their telemetry's identifier and events under the home folder. $CI is
-  // cleared because it would turn one runtime's telemetry off by itself.
-  env_["HOME"] = scratch_ / "home";
-  env_["CI"] = "";
-  std::filesystem::create_directory(scratch_ / "home");
   for (const char* variant : {"openvino", "onnxruntime"})
     EXPECT_LT(error_of(variant), 1e-4) << variant;
-  EXPECT_TRUE(std::filesystem::is_empty(scratch_ / "home"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Python, Runtimes, testing::Values(known_answers().front()));
+TEST_P(Runtimes, NcnnAndMnnMatchAndReportToNobody) {
+  EXPECT_LT(error_of("ncnn"), 1e-4);
+  EXPECT_LT(error_of("mnn"), 1e-3);
+}
+
+INSTANTIATE_TEST_SUITE_P(Python, Runtimes,
+                         testing::Values(KnownAnswer{"kl4.diffusers", "batch_latent", "batch"}));
+INSTANTIATE_TEST_SUITE_P(Full, Runtimes,
+                         testing::Values(KnownAnswer{"kl4.diffusers", "latent", "untiled"},
+                                         KnownAnswer{"kl4.diffusers", "cell_latent", "cell"},
+                                         KnownAnswer{"taesd.diffusers", "latent", "untiled"},
+                                         KnownAnswer{"taeqi.comfyui", "latent", "untiled"}));
 
 using VideoPeers = Peers;
 
@@ -181,8 +217,11 @@ using PeerModes = Peers;
 TEST_P(PeerModes, AllMatch) {
   for (const char* mode : {"mode=channels-last", "mode=compiled"})
     EXPECT_LT(error_of("pytorch", {mode}), 1e-4) << mode;
-  EXPECT_THAT(error_of("pytorch", {"dtype=bf16"}),
-              testing::AllOf(testing::Gt(1e-4), testing::Lt(5e-2)));
+  for (const char* variant : {"pytorch", "ncnn"}) {
+    EXPECT_THAT(error_of(variant, {"dtype=bf16"}),
+                testing::AllOf(testing::Gt(1e-4), testing::Lt(5e-2)))
+        << variant;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Full, PeerModes,

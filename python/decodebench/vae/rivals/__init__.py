@@ -1,1 +1,1 @@
-"""The decoders that ours is raced against: plain PyTorch, diffusers, OpenVINO and ONNX Runtime."""
+"""The decoders that ours is raced against: plain PyTorch, diffusers, OpenVINO, ONNX Runtime, ncnn and MNN."""

@@ -28,8 +28,8 @@ class Approaches : public Decoding {
 
 TEST_F(Approaches, StorageWithoutArithmeticIsNamedAndReportsSetSpeedBesideError) {
   env_["DNNL_MAX_CPU_ISA"] = "AVX2";
-  const json result =
-      right("- {height: 16, width: 24, batch_size: 2}", "kl16.original", with("dtype: bf16"))[0];
+  const json result = right("- {height: 16, width: 24, batch_size: 2}", "kl16.original",
+                            with("dtype: bf16, winograd: false"))[0];
   EXPECT_EQ(result["precision"], "bf16-storage");
   EXPECT_THAT(result["remarks"].dump(), HasSubstr("bf16 storage with fp32 arithmetic"));
   const double seconds = result["median_s"];
@@ -42,14 +42,16 @@ TEST_F(Approaches, StorageWithoutArithmeticIsNamedAndReportsSetSpeedBesideError)
 TEST_F(Approaches, AnOverflowInFp16IsWrongAndOffersBf16WhichAutoTakesOrBetters) {
   const json results =
       race_decoders("- {height: 16, width: 16, tolerance: 0.08}", loud_weights(),
-                    "[{name: fp16, use: optimized, options: {dtype: fp16}}, "
+                    "[{name: fp16, use: optimized, options: {dtype: fp16, winograd: false}}, "
                     "{name: bf16, use: optimized, options: {dtype: bf16}}, "
-                    "{name: auto, use: optimized, options: {dtype: auto}}]")["results"];
+                    "{name: auto, use: optimized, options: {dtype: auto, winograd: false}}, "
+                    "{name: wide, use: optimized, options: {dtype: fp16}}]")["results"];
   EXPECT_EQ(results[0]["status"], "wrong");
   EXPECT_THAT(results[0]["message"].dump(), testing::ContainsRegex("overflow.*use bf16"));
   EXPECT_EQ(results[1]["status"], "ok");
   EXPECT_EQ(results[2]["status"], "ok");
   EXPECT_THAT(results[2]["remarks"].dump(), HasSubstr("fp16 overflows"));
+  EXPECT_EQ(results[3]["status"], "ok") << "with Winograd's kernel, the tensors are in fp32";
   const Ran ran =
       exec("original", loud_weights(), "", {"height=16", "width=16", "dtype=fp16"}, "out.png");
   EXPECT_EQ(ran.code, 3);
@@ -61,7 +63,7 @@ TEST_F(Approaches, AutoTakesTheFastestTypeWithinTheTolerance) {
   env_["DECODEBENCH_CACHE"] = scratch_ / "own-cache";
   const auto precision = [&](const std::string& tolerance) {
     return right("- {height: 32, width: 32" + tolerance + "}", "kl16.original",
-                 with("dtype: auto"))[0]["precision"]
+                 with("dtype: auto, winograd: false"))[0]["precision"]
         .get<std::string>();
   };
   EXPECT_EQ(precision(""), "fp32");
@@ -186,8 +188,9 @@ TEST_F(Approaches, ExactTilesGiveTheUntiledGoldenAnswers) {
                                       {"tile_size=16 memory_pool=no fold_upsampling=no "
                                        "fused_norm=no fused_epilogue=no blocked_layout=no",
                                        1e-4},
-                                      {"tile_size=16 dtype=fp16", 1e-2},
-                                      {"tile_size=16 dtype=bf16", 5e-2}}) {
+                                      {"tile_size=16 dtype=bf16", 5e-2},
+                                      {"tile_size=16 dtype=fp16 winograd=no", 1e-2},
+                                      {"tile_size=16 dtype=bf16 winograd=no", 5e-2}}) {
       EXPECT_LT(relative_l2(decode("optimized", golden(known.weights), known.input(),
                                    split(std::string("tiling=exact ") + sets, ' ')),
                             read_tensor(known.file(), known.answer)),

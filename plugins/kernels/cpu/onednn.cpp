@@ -19,12 +19,15 @@ dnnl::stream& stream() {
   return shared;
 }
 
-bool has_native_arithmetic(Dtype dtype) {
+bool has_instruction_set(dnnl::cpu_isa set) {
   // An instruction set's enum value includes the bits of every set that it extends.
-  const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+  const auto wanted = static_cast<unsigned>(set);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+}
+
+bool has_native_arithmetic(Dtype dtype) {
   return dtype == Dtype::fp32 ||
-         (dtype == Dtype::bf16 &&
-          (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted);
+         (dtype == Dtype::bf16 && has_instruction_set(dnnl::cpu_isa::avx512_core_bf16));
 }
 
 Desc activations(Shape shape, Tag tag, Dtype dtype) {

@@ -14,6 +14,8 @@ using Tag = dnnl::memory::format_tag;
 const dnnl::engine& engine();
 dnnl::stream& stream();
 
+/// Whether the processor has these instructions, and DNNL_MAX_CPU_ISA does not hide them.
+bool has_instruction_set(dnnl::cpu_isa set);
 /// Whether the processor can multiply in this type, so that oneDNN may be given tensors of it.
 bool has_native_arithmetic(Dtype dtype);
 

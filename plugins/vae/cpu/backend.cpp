@@ -22,12 +22,20 @@ bool prefers_winograd(const Layer& conv, const LayerShapes& shapes) {
   return winograd_is_faster(conv.in_channels, conv.result(shapes.source_of(conv)));
 }
 
+/// Returns the type of the tensors. Winograd's kernel needs fp32, and is faster than any direct
+/// convolution in 16 bits except that of AMX.
+Dtype tensor_type(Dtype requested, const Optimisations& optimisations) {
+  const bool uses_amx =
+      requested == Dtype::bf16 && has_instruction_set(dnnl::cpu_isa::avx512_core_amx);
+  return optimisations.winograd && !uses_amx ? Dtype::fp32 : requested;
+}
+
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const std::string& dtype, const Optimisations& optimisations, OfferLayer offer)
       : name_(dtype),
-        setup_{dtype_named(dtype), optimisations.blocked_layout, optimisations.cache,
-               optimisations.fused_norm && optimisations.blocked_layout},
+        setup_{tensor_type(dtype_named(dtype), optimisations), optimisations.blocked_layout,
+               optimisations.cache, optimisations.fused_norm && optimisations.blocked_layout},
         may_use_winograd_(optimisations.winograd && setup_.dtype == Dtype::fp32),
         weights_(setup_.dtype),
         offer_(std::move(offer)) {
@@ -49,6 +57,8 @@ class CpuBackend final : public Backend {
       host.remark(fmt::format(
           "{0} storage with fp32 arithmetic: there are no {0} products on this CPU", name_));
     }
+    if (setup_.dtype != dtype_named(name_))
+      host.remark(fmt::format("{} runs in fp32, which is faster on this CPU", name_));
     if (!monitoring) return;
     weights_.counters().report(host, "weight_cache");
     host.counter("winograd_layers", setup_.winograd.size());

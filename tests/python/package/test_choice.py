@@ -77,7 +77,16 @@ def test_a_damaged_or_unwritable_record_costs_only_a_race(machine):
     assert status(accelerate(vae, race="always")).speedup == pytest.approx(2.195, abs=1e-3)
 
 
-def test_ours_is_given_up_after_it_overflows_twice_in_a_row(machine):
+def test_ours_is_given_up_after_it_overflows_twice_in_a_row(machine, monkeypatch):
+    decode = Decoder.decode
+
+    def as_on_a_gpu(decoder, latent):
+        picture = decode(decoder, latent)
+        if abs(latent).max() > 65504:
+            raise FloatingPointError("the decode in fp16 gave a NaN or an infinity")
+        return picture
+
+    monkeypatch.setattr(Decoder, "decode", as_on_a_gpu)
     plain, (latent,) = diffusers_vae("kl")
     vae = accelerate(copy.deepcopy(plain), dtype="fp16", race="never")
     tried = []

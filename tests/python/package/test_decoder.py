@@ -88,8 +88,8 @@ def test_a_tensor_comes_back_in_its_own_type(decoder, dtype, limit):
 
 
 @pytest.mark.parametrize("dtype", ["fp16", torch.bfloat16])
-def test_sixteen_bits_are_close_and_not_the_same(dtype):
-    assert 1e-4 < error(Decoder(golden("kl4.diffusers"), dtype=dtype).decode(KL4["latent"]), KL4["untiled"]) < 5e-2
+def test_sixteen_bits_are_close(dtype):
+    assert error(Decoder(golden("kl4.diffusers"), dtype=dtype).decode(KL4["latent"]), KL4["untiled"]) < 5e-2
 
 
 def test_any_view_gives_the_same_picture_and_is_left_alone(decoder):
@@ -151,9 +151,11 @@ def test_a_bad_setting_is_named(settings, kind, cause):
         Decoder(**{"weights": golden("kl4.diffusers"), **settings})
 
 
-def test_an_overflow_is_an_error_that_suggests_bf16():
-    with pytest.raises(FloatingPointError, match="bf16"):
-        Decoder(golden("kl4.diffusers"), dtype="fp16").decode(KL4["latent"] * 1e6)
+def test_fp16_on_a_cpu_has_the_range_of_fp32_and_an_overflow_of_that_is_an_error(decoder):
+    narrow, loud = Decoder(golden("kl4.diffusers"), dtype="fp16"), KL4["latent"] * 1e6
+    assert error(narrow.decode(loud), decoder.decode(loud)) < 1e-2
+    with pytest.raises(FloatingPointError, match="a NaN or an infinity"):
+        narrow.decode(numpy.sign(loud) * 3e38)
 
 
 def test_shapes_may_alternate_and_their_plans_stay_within_the_budget(decoder):

@@ -17,7 +17,7 @@ void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& bl
                    bool of_source) {
   const Winograd::Operands& operands = *block.operands;
   const float* const destination = operands.skip != nullptr ? operands.skip : operands.result;
-  const std::int64_t channels = of_source ? operands.shape.channels : block.outputs;
+  const std::int64_t channels = of_source ? operands.frame_channels() : block.outputs;
   const std::int64_t scale = !of_source && block.grid.upsamples ? 2 : 1;
   const std::int64_t side = block.grid.side;
   const std::int64_t halo = of_source ? 1 : 0;
@@ -27,9 +27,12 @@ void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& bl
     const std::int64_t width = std::min(tile.plane.width - tile.left, side * (block.tiles - index));
     for (std::int64_t y = std::max<std::int64_t>(tile.top * scale - halo, 0);
          y < std::min((tile.top + side) * scale + halo, plane.height); ++y) {
-      const std::int64_t pixel = (tile.image * plane.height + y) * plane.width + tile.left * scale;
-      prefetches.add((of_source ? operands.source : destination) + pixel * channels,
-                     width * scale * channels);
+      for (std::int64_t tap = 0; tap < (of_source ? operands.taps : 1); ++tap) {
+        const float* const image = of_source ? operands.frame(tile.image, tap)
+                                             : destination + tile.image * plane.area() * channels;
+        prefetches.add(image + (y * plane.width + tile.left * scale) * channels,
+                       width * scale * channels);
+      }
     }
     index += ceil_div(width, side);
   }

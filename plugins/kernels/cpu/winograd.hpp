@@ -25,6 +25,16 @@ class Winograd {
     float* result = nullptr;
     /// If not null, receives the sum and the sum of squares of each channel of the result.
     double* moments = nullptr;
+    /// If not null, replaces `source`, and each image is gathered from `taps` frames, [image][tap].
+    /// Each frame holds an equal share of the channels, which winograd_supports must accept.
+    const float* const* frames = nullptr;
+    std::int64_t taps = 1;
+
+    [[nodiscard]] std::int64_t frame_channels() const { return shape.channels / taps; }
+    [[nodiscard]] const float* frame(std::int64_t image, std::int64_t tap) const {
+      return frames != nullptr ? frames[image * taps + tap]
+                               : source + image * shape.one_image().size();
+    }
   };
 
   /// `weight` is [out][in][3][3], and `bias` may be empty. Any source shape works, but the plan is

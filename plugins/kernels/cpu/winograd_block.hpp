@@ -117,7 +117,7 @@ class PrefetchList {
   }
 
  private:
-  std::array<std::pair<const float*, std::int64_t>, 64> ranges_{};
+  std::array<std::pair<const float*, std::int64_t>, 128> ranges_{};
   std::size_t count_ = 0;
   std::size_t next_ = 0;
   std::int64_t floats_ = 0;

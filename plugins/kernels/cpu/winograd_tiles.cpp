@@ -16,21 +16,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-/// The offsets of the source rows and columns that a tile reads. Zero padding has negative offsets.
+/// The offsets in a frame of the rows and columns that a tile reads. Zero padding has negative
+/// ones.
 struct SourcePatch {
-  SourcePatch(const WinogradBlock& block, const Tile& tile) {
-    const auto [channels, extent, images] = block.operands->shape;
+  SourcePatch(const WinogradBlock& block, const Tile& tile) : image(tile.image) {
+    const std::int64_t channels = block.operands->frame_channels();
     const auto source_of = [&](std::int64_t at, std::int64_t length) -> std::int64_t {
       if (block.operands->reflects) at = at == length ? length - 2 : std::abs(at);
       return at < 0 || at >= length ? -1 : at;
     };
     for (std::int64_t i = 0; i < block.grid.points(); ++i) {
       const std::int64_t y = source_of(tile.top - 1 + i, tile.plane.height);
-      rows[i] = y < 0 ? -1 : (tile.image * extent.height + y) * extent.width * channels;
+      rows[i] = y < 0 ? -1 : y * tile.plane.width * channels;
       columns[i] = source_of(tile.left - 1 + i, tile.plane.width) * channels;
     }
   }
 
+  std::int64_t image;
   std::array<std::int64_t, Grid::max_points> rows{};
   std::array<std::int64_t, Grid::max_points> columns{};
 };
@@ -47,7 +49,8 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
   for (int y = 0; y < size; ++y) planes_down[y] = block.plane_index(y, 0) * plane;
   const std::int64_t gap =
       (block.plane_index(0, Grid::first_unshared) - Grid::first_unshared) * plane;
-  const float* const source = block.operands->source;
+  const std::int64_t frame_channels = block.operands->frame_channels();
+  const float* source = nullptr;  // Channel `c` of the first pixel of its frame.
   const float* const statistics = block.operands->statistics;
   float* const shared = block.shared_columns;
   std::array<std::int64_t, size> rows{};
@@ -56,7 +59,8 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
     rows[y] = std::max<std::int64_t>(patch.rows[y], 0);
     pads = pads || patch.rows[y] < 0;
   }
-  for (std::int64_t c = 0, in_chunk = 0; c < channels; c += lanes, in_chunk += lanes) {
+  for (std::int64_t c = 0, in_chunk = 0, tap = 0; c < channels; c += lanes, in_chunk += lanes) {
+    source = c == tap * frame_channels ? block.operands->frame(patch.image, tap++) : source + lanes;
     if (in_chunk == block.chunk) {
       in_chunk = 0;
       to += block.transformed.chunk;
@@ -77,10 +81,10 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
     HWY_UNROLL(1)
     for (std::int64_t x = continues ? 2 : 0; x < size; ++x) {
       const std::int64_t column = patch.columns[x];
-      const float* const pixels = source + std::max<std::int64_t>(column, 0) + c;
+      const float* const pixels = source + std::max<std::int64_t>(column, 0);
       HWY_UNROLL(10)
       for (int y = 0; y < size; ++y) {
-        __builtin_prefetch(pixels + rows[y] + G.side * channels, 0, 2);
+        __builtin_prefetch(pixels + rows[y] + G.side * frame_channels, 0, 2);
         __builtin_prefetch(pixels + rows[y] + line_floats, 0, 3);
         d[y] = load(pixels + rows[y]);
         if constexpr (Scales) d[y] = hn::MulAdd(d[y], scale, shift);

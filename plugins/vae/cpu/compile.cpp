@@ -223,6 +223,12 @@ class Compiler : public CpuBuilder {
     const Shape result = layer.moves.result;
     const std::size_t from =
         layer.input == no_value ? Program::state : to_layout(values_[layer.input], tag).buffer;
+    if (const Layer* reader = sole_reader(); !layer.moves.taps.empty() && reader != nullptr &&
+                                             setup_.winograd.contains(reader->output) &&
+                                             winograd_supports(layer.in_channels)) {
+      stack_.emplace(layer.moves, MoveLayout{0, size_of(dtype_)}, from, copy);
+      return KernelTensor{from, result, tag, dtype_}.tensor();
+    }
     const KernelTensor y{new_buffer(result.size() * size_of(dtype_)), result, tag, dtype_};
     const std::int64_t block =
         tag == Tag::nhwc ? 0 : KernelTensor{0, layer.moves.input, tag}.block();
@@ -248,8 +254,12 @@ class Compiler : public CpuBuilder {
     const std::int64_t calls = norm || gathers ? result.images : 1;
     const Shape part = calls == 1 ? x.shape : x.shape.one_image();
     const std::size_t scratch = new_buffer(conv.scratch_bytes(part));
-    emit(layer, {x.buffer, skip, y.buffer, scratch, moments, norm ? norm->buffer : x.buffer},
+    const std::optional<UnbuiltStack> stack = std::exchange(stack_, std::nullopt);
+    const std::int64_t taps = stack ? std::ssize(stack->frames) / x.shape.images : 1;
+    const std::size_t table = new_buffer(stack ? stack->frames.size() * sizeof(float*) : 0);
+    emit(layer, {x.buffer, skip, y.buffer, scratch, moments, table, norm ? norm->buffer : x.buffer},
          [=, &conv, &layer](Addresses at) {
+           const float* const* const frames = stack ? stack->locate(at, at[table]) : nullptr;
            for (std::int64_t i = 0; i < calls; ++i) {
              const auto floats = [&](std::size_t buffer, Shape shape) {
                return static_cast<float*>(at[buffer]) + i * shape.one_image().size();
@@ -264,10 +274,13 @@ class Compiler : public CpuBuilder {
                   .relu = layer.activation == Activation::relu,
                   .result = floats(y.buffer, result),
                   .moments = gathers ? static_cast<double*>(at[moments]) + i * 2 * result.channels
-                                     : nullptr},
+                                     : nullptr,
+                  .frames = stack ? frames + i * taps : nullptr,
+                  .taps = taps},
                  at[scratch]);
            }
          });
+    if (stack) emit(stack->update_state);
     return y;
   }
 
@@ -351,6 +364,8 @@ class Compiler : public CpuBuilder {
   std::vector<Tensor> values_;
   // The buffers of the moments that convolutions gathered.
   std::map<ValueId, std::size_t> moments_;
+  // The frames that the next layer, a Winograd convolution, reads in place of its input.
+  std::optional<UnbuiltStack> stack_;
 };
 
 }  // namespace

@@ -94,6 +94,8 @@ struct Moves {
   std::int64_t state_frames = 0;
   std::int64_t state_offset = 0;  ///< Where those frames start in the state, in elements.
   std::vector<Box> boxes = {};
+  /// For a frame stack, where each tap of each result frame lies until the boxes update the state.
+  std::vector<Endpoint> taps = {};
 };
 
 }  // namespace vae

@@ -33,6 +33,7 @@ void add_frame_stack(Moves& moves, const Layer& layer, const StreamStep::LayerWo
     return tap_frame < 0 ? Moves::Endpoint{Side::state, moves.state_frames + tap_frame}
                          : Moves::Endpoint{Side::input, tap_frame};
   };
+  std::ranges::transform(work.tap_frames, std::back_inserter(moves.taps), source);
   for (std::int64_t tap = 0; tap < taps; ++tap) {
     for (std::int64_t frame = 0; frame < work.frames_out; ++frame) {
       const std::int64_t tap_frame = work.tap_frames[frame * taps + tap];

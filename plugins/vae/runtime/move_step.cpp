@@ -105,4 +105,23 @@ Program::Step move_step(const Moves& moves, const MoveLayout& layout, std::size_
           }};
 }
 
+UnbuiltStack::UnbuiltStack(Moves moves, const MoveLayout& layout, std::size_t from,
+                           const CopyStrided& copy) {
+  for (const Moves::Endpoint& tap : moves.taps) {
+    frames.push_back({tap.side == Moves::Side::state ? Program::state : from,
+                      StridedView(moves, layout, tap).offset});
+  }
+  std::erase_if(moves.boxes,
+                [](const Moves::Box& box) { return box.to.side == Moves::Side::result; });
+  update_state = move_step(moves, layout, from, Program::state, copy);
+}
+
+const float* const* UnbuiltStack::locate(Program::Addresses at, void* table) const {
+  auto* const addresses = static_cast<const float**>(table);
+  std::ranges::transform(frames, addresses, [&](const Frame& frame) {
+    return static_cast<const float*>(advance_bytes(at[frame.buffer], frame.offset));
+  });
+  return addresses;
+}
+
 }  // namespace vae

@@ -24,4 +24,20 @@ using CopyStrided = std::function<void(const StridedCopy&, const void* from, voi
 Program::Step move_step(const Moves& moves, const MoveLayout& layout, std::size_t from,
                         std::size_t to, const CopyStrided& copy);
 
+/// A frame stack that is never built, for a convolution that reads its frames where they lie.
+struct UnbuiltStack {
+  struct Frame {
+    std::size_t buffer = 0;
+    std::size_t offset = 0;  ///< In bytes.
+  };
+
+  UnbuiltStack(Moves moves, const MoveLayout& layout, std::size_t from, const CopyStrided& copy);
+  /// Writes the address of each of `frames` to `table`, and returns that.
+  [[nodiscard]] const float* const* locate(Program::Addresses at, void* table) const;
+
+  std::vector<Frame> frames;  ///< [result frame][tap]
+  /// Carries the last frames over to the next step of the stream. It must follow the convolution.
+  Program::Step update_state;
+};
+
 }  // namespace vae

@@ -52,6 +52,14 @@ class ProgramBuilder {
   /// Whether the current layer is the last to read `value`.
   [[nodiscard]] bool is_last_use(ValueId value) const { return last_reader_[value] == index_; }
 
+  /// Returns the next layer if it is the only reader of the current one's result, or else null.
+  [[nodiscard]] const Layer* sole_reader() const {
+    const ValueId value = graph_.layers[index_].output;
+    if (index_ + 1 == graph_.layers.size() || last_reader_[value] != index_ + 1) return nullptr;
+    const Layer& next = graph_.layers[index_ + 1];
+    return next.skip != value ? &next : nullptr;
+  }
+
   NormFusion fusion_;  ///< A back end that fuses norms sets this before it lowers any layer.
   /// The statistics of a norm that the next layer must apply.
   std::optional<Statistics> deferred_;

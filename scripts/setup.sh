@@ -62,6 +62,28 @@ from_conda() {
   from_pypi "$python_tools" py-rattler && "$python_tools/bin/python" scripts/conda_forge.py "$@"
 }
 
+# from_debian_arm64 FOLDER PACKAGE...: unpacks packages for ARM, with all that they depend on. apt keeps
+# its lists for them in a temporary folder, so the system's own stay as they are.
+from_debian_arm64() {
+  local folder=$1 work package status=0
+  shift
+  [[ ! -d $folder ]] || return 0
+  echo "Unpacking in $folder: $*" >&2
+  work=$(mktemp -d)
+  mkdir -p "$work"/{lists,archives}/partial "$work/root"
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State=$work"
+    -o Dir::State::status=/dev/null -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update >&2 || true
+  if "${apt[@]}" install --download-only --no-install-recommends "$@" >&2; then
+    for package in "$work"/archives/*.deb; do dpkg-deb --extract "$package" "$work/root"; done
+    mv "$work/root" "$folder"
+  else
+    status=1
+  fi
+  rm -rf "$work"
+  return "$status"
+}
+
 # without CONSEQUENCE: follows a failed download of something optional. Only in CI is that an error.
 without() {
   echo "Going on without that, so $1." >&2
@@ -91,6 +113,14 @@ setup_tests() {
   install_missing "${test_packages[@]}"
   from_conda build/lavapipe mesa-lavapipe=26.2 vulkan-validation-layers=1.4 || without "the tests of Vulkan are skipped"
   from_conda build/suites benchmark catch2 go-nocgo || without "the tests of some benchmark frameworks are skipped"
+}
+
+# An x86 machine runs the kernels' NEON code under qemu.
+setup_neon() {
+  [[ $(uname -m) == x86_64 ]] || return 0
+  install_missing g++-aarch64-linux-gnu qemu-user
+  from_debian_arm64 build/arm64 libdnnl-dev libfmt-dev libgmock-dev libhwy-dev libxxhash-dev ||
+    without "the test of NEON is skipped"
 }
 
 setup_linters() {

@@ -109,6 +109,12 @@ foreach(set AVX2 SSE41)
     ENVIRONMENT "DNNL_MAX_CPU_ISA=${set};LD_PRELOAD=$<TARGET_FILE:older_cpu>")
 endforeach()
 
+# The kernels and decoders once more, built for ARM and run under qemu.
+add_test(NAME FullNeon.KernelsAndDecodersPassTheirTests
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/neon/run.sh ${PROJECT_SOURCE_DIR}/build/arm64 ${CMAKE_CURRENT_BINARY_DIR}/neon)
+set_tests_properties(FullNeon.KernelsAndDecodersPassTheirTests PROPERTIES
+  LABELS full SKIP_REGULAR_EXPRESSION "Skipped\n\\./dev test-full installs")
+
 test_program(allocation_tests SOURCES vae/allocation LINKS vae_cpu_decoders core_worker)
 set_target_properties(allocation_tests PROPERTIES ENABLE_EXPORTS ON)
 

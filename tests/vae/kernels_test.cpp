@@ -73,10 +73,12 @@ class Kernels : public testing::TestWithParam<std::int64_t> {
 
 class WinogradKernel : public Kernels {};
 
-/// Leaves out the last instruction set, which is the portable form and has no Winograd kernel.
+/// The portable form has no Winograd kernel. It is not built for ARM, which always has NEON.
+bool is_portable(std::int64_t set) { return set == HWY_SCALAR || set == HWY_EMU128; }
+
 std::vector<std::int64_t> vector_instruction_sets() {
   std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
-  sets.pop_back();
+  std::erase_if(sets, is_portable);
   return sets;
 }
 
@@ -94,10 +96,10 @@ TEST(InstructionSets, EveryOneButThePortableFormHasTheWinogradKernel) {
   const std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
   for (const std::int64_t set : sets) {
     hwy::SetSupportedTargetsForTest(set);
-    EXPECT_EQ(winograd_supports(32), set != sets.back()) << hwy::TargetName(set);
+    EXPECT_EQ(winograd_supports(32), !is_portable(set)) << hwy::TargetName(set);
   }
   hwy::SetSupportedTargetsForTest(0);
-  if (sets.size() == 1)
+  if (vector_instruction_sets().empty())
     GTEST_SKIP() << "the Winograd kernel takes AVX2 or NEON, and this processor has neither";
 }
 

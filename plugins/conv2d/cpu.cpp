@@ -107,7 +107,7 @@ class Optimized {
       : problem_(job.parameters),
         dtype_name_(dtype_of(job.parameters, job.options)),
         dtype_(kernels::dtype_named(dtype_name_)),
-        blocking_(Blocking::from(job.options, "").with_tolerance(job.settings)),
+        blocking_(Blocking::from(job.options, "").for_precision(Dtype::fp32, job.settings)),
         source_{problem_.channels, {problem_.down.length, problem_.across.length}, problem_.batch} {
     fit_threads_to_quota();
     if (dtype_ != Dtype::int8 && !has_native_arithmetic(dtype_)) {

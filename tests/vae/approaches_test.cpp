@@ -1,6 +1,7 @@
 // Tests precision, batches, the tile cache, video and exact tiling, on the CPU.
 #include "core/base/text.hpp"
 #include "diskcache/diskcache.hpp"
+#include "kernels/cpu/winograd_int16.hpp"
 #include "tests/vae/decoding.hpp"
 
 namespace decodebench::test {
@@ -37,6 +38,19 @@ TEST_F(Approaches, StorageWithoutArithmeticIsNamedAndReportsSetSpeedBesideError)
   EXPECT_NEAR(result["per_second"]["megapixels"].get<double>() * seconds, 2 * 16 * 24e-6, 1e-9);
   EXPECT_THAT(decodebench({"report"}).out,
               testing::ContainsRegex("precision +error +images/s +megapixels/s.*bf16-storage"));
+}
+
+TEST_F(Approaches, SixteenBitsMultiplyInInt16UnlessTheToleranceIsTooTight) {
+  const auto in_fp16 = [&](const std::string& tolerance) {
+    return right("- {height: 96, width: 104" + tolerance + "}", "kl16.original",
+                 with("dtype: fp16"))[0];
+  };
+  const json usual = in_fp16("");
+  const bool pays = kernels::cpu::simd::int16_is_faster(true);
+  EXPECT_EQ(usual["precision"], "fp16");
+  EXPECT_EQ(usual["counters"]["int16_layers"] > 0, pays);
+  EXPECT_THAT(usual["remarks"].dump(), HasSubstr(pays ? "multiplies in int16" : "runs in fp32"));
+  EXPECT_THAT(in_fp16(", tolerance: 1e-4")["remarks"].dump(), HasSubstr("runs in fp32"));
 }
 
 TEST_F(Approaches, AnOverflowInFp16IsWrongAndOffersBf16WhichAutoTakesOrBetters) {

@@ -10,7 +10,9 @@
 
 #include "kernels/cpu/threads.hpp"
 #include "kernels/cpu/winograd.hpp"
+#include "kernels/cpu/winograd_int16.hpp"
 #include "tensorfile/float16.hpp"
+#include "tensorfile/relative_l2.hpp"
 #include "tests/support/scratch.hpp"
 #include "vae/cpu/reference_layers.hpp"
 
@@ -221,7 +223,14 @@ void expect_winograd_right(Extent extent, std::int64_t outputs, bool upsamples, 
                 y.values.data(), moments.data()},
                scratch.data());
   // Plain tiles of 8x8 have two more points, and several times the rounding error.
-  EXPECT_LT(y.worst_difference(want), blocking.side == 8 && !upsamples ? 4e-4 : 2e-4);
+  EXPECT_LT(y.worst_difference(want), winograd.is_int16()                ? 3e-2
+                                      : blocking.side == 8 && !upsamples ? 4e-4
+                                                                         : 2e-4);
+  // In int16, the moments are those of a result that is rounded more.
+  if (winograd.is_int16())
+    want.for_each([&](auto c, auto row, auto column) {
+      want.at(c, row, column) = y.view.at(c, row * want.width() + column);
+    });
   const std::span<const float> last = std::span(want.values).last(want.shape.extent.area());
   EXPECT_NEAR(moments[2 * outputs - 2], std::accumulate(last.begin(), last.end(), 0.0), 0.02);
   EXPECT_NEAR(moments.back(), std::inner_product(last.begin(), last.end(), last.begin(), 0.0), 0.1);
@@ -253,9 +262,124 @@ TEST_P(WinogradKernel, IsRightOnAnyNumberOfThreads) {
       expect_winograd_right({13, 27}, 20, upsamples, {.tiles = 6}, 48);
       expect_winograd_right({9, 17}, 272, upsamples, {.tiles = 4, .rows = 4}, 16);
       expect_winograd_right({9, 5}, 272, upsamples, {.tiles = 4, .rows = 4, .side = 4}, 256);
+      expect_winograd_right({13, 27}, 40, upsamples,
+                            {.tiles = 6, .products = simd::Products::int16}, 192);
+      expect_winograd_right({9, 5}, 272, upsamples,
+                            {.tiles = 4, .rows = 4, .products = simd::Products::int16}, 256);
     }
   }
   omp_set_num_threads(usual);
+}
+
+TEST_P(WinogradKernel, IsRightInInt16InEveryBlocking) {
+  for (int shape = 0; shape < 52; ++shape) {
+    Blocking blocking{shape % 3 * 7L, shape % 5 * 16L, shape / 4,
+                      shape % 4 + 1,  shape % 2 == 0,  4 + shape / 3 % 2 * 2};
+    if (!has_register_block(blocking.rows, blocking.vectors)) continue;
+    SCOPED_TRACE(testing::Message() << "shape " << shape);
+    blocking.products =
+        shape % 3 > 0 && simd::has_vnni() ? simd::Products::int16_vnni : simd::Products::int16;
+    expect_winograd_right({17, 19}, 83, false, blocking, 64);
+    expect_winograd_right({7, 10}, 64, true, blocking, 160);
+  }
+}
+
+/// A convolution of an NHWC image of noise. With 288 channels, the taps are kept untransformed.
+struct PlainConv {
+  explicit PlainConv(std::int64_t channels)
+      : shape{channels, {12, 18}},
+        source(noise(shape, 0, 1).values),
+        weight(noise({channels * channels, {3, 3}}, 0, 1).values) {
+    std::ranges::reverse(weight);
+  }
+
+  [[nodiscard]] std::vector<float> result(simd::Products products, int side = 4) const {
+    const Winograd winograd(weight, {}, shape, false, {.side = side, .products = products});
+    EXPECT_EQ(winograd.is_int16(), products != simd::Products::fp32);
+    std::vector<float> scratch(winograd.scratch_bytes(shape) / sizeof(float), NAN);
+    std::vector<float> values(source.size());
+    winograd.run({.source = source.data(), .shape = shape, .result = values.data()},
+                 scratch.data());
+    return values;
+  }
+  [[nodiscard]] double int16_error(int side = 4) const {
+    return decodebench::tensorfile::relative_l2(result(simd::Products::int16, side),
+                                                result(simd::Products::fp32));
+  }
+
+  Shape shape;
+  std::vector<float> source;
+  std::vector<float> weight;
+};
+
+// A direct convolution of such noise in bf16 has an error of 2.9e-3.
+TEST_P(WinogradKernel, Int16RoundsLessThanBf16AndAlikeWithVnni) {
+  for (const std::int64_t channels : {128, 288}) {
+    const PlainConv conv(channels);
+    EXPECT_LT(conv.int16_error(4), 7e-4);
+    EXPECT_LT(conv.int16_error(6), 2.6e-3);
+    if (simd::has_vnni()) {
+      EXPECT_EQ(conv.result(simd::Products::int16_vnni), conv.result(simd::Products::int16));
+    }
+  }
+}
+
+// A sum is largest when a tile and a filter are parallel, and a value when it is the only one.
+TEST_P(WinogradKernel, NothingOverflowsInInt16) {
+  for (const std::int64_t channels : {128, 288}) {
+    for (const std::int64_t nonzero : {channels, std::int64_t{4}, std::int64_t{1}}) {
+      PlainConv conv(channels);
+      const PlainConv draws(channels);
+      for (std::int64_t i = 0; i < std::ssize(conv.source); ++i)
+        conv.source[i] = i % channels < nonzero ? draws.source[i / channels] : 0;
+      for (std::int64_t i = 0; i < std::ssize(conv.weight); ++i)
+        conv.weight[i] =
+            i / 9 % channels < nonzero ? draws.weight[i / 9 / channels * 9 + i % 9] : 0;
+      EXPECT_LT(conv.int16_error(), 1e-3) << channels << ' ' << nonzero;
+    }
+  }
+}
+
+TEST_P(WinogradKernel, Int16HasTheRangeOfFp32) {
+  for (const float gain : {1e-30F, 1e-18F, 1e18F, 1e30F}) {
+    for (const auto operand : {&PlainConv::source, &PlainConv::weight}) {
+      PlainConv conv(64);
+      for (float& value : conv.*operand) value *= gain;
+      EXPECT_LT(conv.int16_error(), 7e-4) << gain;
+    }
+  }
+  for (const auto operand : {&PlainConv::source, &PlainConv::weight}) {
+    PlainConv conv(64);
+    std::ranges::fill(conv.*operand, 0);
+    EXPECT_EQ(conv.result(simd::Products::int16), std::vector<float>(conv.source.size()));
+  }
+}
+
+TEST_P(WinogradKernel, Int16KeepsANanOrAnOutlierAndSparesTheOtherTiles) {
+  const PlainConv clean(64);
+  const std::vector<float> want = clean.result(simd::Products::int16);
+  for (const float odd : {NAN, INFINITY, 1e20F}) {
+    PlainConv conv = clean;
+    conv.source[5] = odd;
+    const std::vector<float> got = conv.result(simd::Products::int16);
+    EXPECT_FALSE(std::abs(got[0]) < 1e15) << odd;
+    EXPECT_TRUE(std::equal(got.begin() + std::ssize(got) / 2, got.end(),
+                           want.begin() + std::ssize(got) / 2));
+    conv = clean;
+    conv.weight[4] = odd;
+    EXPECT_FALSE(std::abs(conv.result(simd::Products::int16)[0]) < 1e15) << odd;
+  }
+}
+
+TEST_P(WinogradKernel, Fp16TakesSmallerTilesThanBf16) {
+  const auto plan_for = [](Dtype dtype) {
+    const decodebench::plugin::Arguments arguments({});
+    return WinogradPlan({128, {96, 96}}, 128, false, Blocking().for_precision(dtype, arguments));
+  };
+  EXPECT_FALSE(plan_for(Dtype::fp32).layout.is_int16());
+  EXPECT_EQ(plan_for(Dtype::bf16).layout.is_int16(), simd::int16_is_faster(true));
+  EXPECT_EQ(plan_for(Dtype::bf16).blocking.side, 6);
+  EXPECT_EQ(plan_for(Dtype::fp16).blocking.side, simd::int16_is_faster(true) ? 4 : 6);
 }
 
 TEST_P(WinogradKernel, SdsSmallestLayersSplitEvenlySixteenWays) {
@@ -267,7 +391,7 @@ TEST_P(WinogradKernel, SdsSmallestLayersSplitEvenlySixteenWays) {
   EXPECT_LT(smallest.imbalance({512, {128, 128}}), 1.1);
   // A few tiles are one block, so only the panels of outputs can be shared out. Their width depends
   // on the instruction set, so this layer has eight of them, for sixteen threads.
-  const std::int64_t outputs = 8 * WinogradPlan(source, 512, false, {}).width;
+  const std::int64_t outputs = 8 * WinogradPlan(source, 512, false, {}).layout.width;
   const Winograd narrow(std::vector<float>(outputs * 512 * 9), {}, source, false, {});
   EXPECT_GE(narrow.imbalance({512, {6, 6}}), 2);
   EXPECT_GT(narrow.imbalance({512, {4, 4}}), 2);

@@ -6,32 +6,26 @@
 #include <atomic>
 #include <optional>
 
+#include "kernels/cpu/winograd_int16.hpp"
 #include "kernels/cpu/winograd_split.hpp"
 
 namespace kernels::cpu {
 namespace {
 
-/// Queues the rows of pixels that a block will touch: with `of_source` those of the source, and
-/// otherwise those of the skip or the result.
-void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& block,
-                   bool of_source) {
+/// Queues the rows of source pixels that a block will read.
+void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& block) {
   const Winograd::Operands& operands = *block.operands;
-  const float* const destination = operands.skip != nullptr ? operands.skip : operands.result;
-  const std::int64_t channels = of_source ? operands.frame_channels() : block.outputs;
-  const std::int64_t scale = !of_source && block.grid.upsamples ? 2 : 1;
+  const std::int64_t channels = operands.frame_channels();
   const std::int64_t side = block.grid.side;
-  const std::int64_t halo = of_source ? 1 : 0;
   for (std::int64_t index = 0; index < block.tiles;) {
     const simd::Tile tile(block, index);
-    const Extent plane = tile.plane.times(scale);
-    const std::int64_t width = std::min(tile.plane.width - tile.left, side * (block.tiles - index));
-    for (std::int64_t y = std::max<std::int64_t>(tile.top * scale - halo, 0);
-         y < std::min((tile.top + side) * scale + halo, plane.height); ++y) {
-      for (std::int64_t tap = 0; tap < (of_source ? operands.taps : 1); ++tap) {
-        const float* const image = of_source ? operands.frame(tile.image, tap)
-                                             : destination + tile.image * plane.area() * channels;
-        prefetches.add(image + (y * plane.width + tile.left * scale) * channels,
-                       width * scale * channels);
+    const Extent plane = tile.plane;
+    const std::int64_t width = std::min(plane.width - tile.left, side * (block.tiles - index));
+    for (std::int64_t y = std::max<std::int64_t>(tile.top - 1, 0);
+         y < std::min(tile.top + side + 1, plane.height); ++y) {
+      for (std::int64_t tap = 0; tap < operands.taps; ++tap) {
+        prefetches.add(operands.frame(tile.image, tap) + (y * plane.width + tile.left) * channels,
+                       width * channels);
       }
     }
     index += ceil_div(width, side);
@@ -42,11 +36,10 @@ void prefetch_rows(simd::PrefetchList& prefetches, const simd::WinogradBlock& bl
 /// last, which it returns. `next` is this thread's next block, if known, and is prefetched.
 simd::Panels multiply(const simd::WinogradBlock& block,
                       const std::optional<simd::WinogradBlock>& next) {
-  const std::int64_t width = block.blocking.vectors * simd::vector_lanes();
+  const std::int64_t width = block.layout.width;
   const auto [start, end] = block.panels;
   simd::PrefetchList prefetches;
-  if ((end - start) * width >= block.outputs) prefetch_rows(prefetches, block, false);
-  if (next) prefetch_rows(prefetches, *next, true);
+  if (next) prefetch_rows(prefetches, *next);
   for (std::int64_t first = start;; first += block.blocking.outputs / width) {
     const simd::Panels panels{first, std::min(first + block.blocking.outputs / width, end)};
     simd::multiply_panels(block, panels, prefetches);
@@ -106,46 +99,56 @@ void run_with_shared_tiles(const WinogradSplit& split, const simd::WinogradBlock
   }
 }
 
+/// Copies the taps of one chunk of one panel to [input][vector][tap][lane]. `part` counts the
+/// chunks of every panel.
+void gather_taps(const WinogradPlan& plan, std::span<const float> weight, std::int64_t part,
+                 float* taps) {
+  const std::int64_t lanes = simd::vector_lanes();
+  const std::int64_t vectors = plan.blocking.vectors;
+  for (std::int64_t vector = 0; vector < plan.layout.chunk * vectors; ++vector, taps += 9 * lanes) {
+    const std::int64_t input = part % plan.chunks * plan.layout.chunk + vector / vectors;
+    const std::int64_t first = part / plan.chunks * plan.layout.width + vector % vectors * lanes;
+    for (std::int64_t lane = 0; lane < lanes; ++lane) {
+      const std::int64_t from = ((first + lane) * plan.inputs + input) * 9;
+      for (std::int64_t tap = 0; tap < 9; ++tap)
+        taps[tap * lanes + lane] = first + lane < plan.outputs ? weight[from + tap] : 0;
+    }
+  }
+}
+
 }  // namespace
 
 Winograd::Winograd(std::span<const float> weight, std::span<const float> bias, Shape typical,
                    bool upsamples, Blocking blocking)
     : plan_(typical, std::ssize(weight) / 9 / typical.channels, upsamples, blocking),
       bias_(bias.begin(), bias.end()) {
-  bias_.resize(plan_.panels * plan_.width);
+  bias_.resize(plan_.panels * plan_.layout.width);
   pack(weight, typical);
 }
 
 void Winograd::pack(std::span<const float> weight, Shape typical) {
-  const std::int64_t lanes = simd::vector_lanes();
+  const simd::FilterLayout layout = plan_.layout;
   const simd::Grid grid = plan_.grid_for(typical);
-  const std::int64_t chunks = plan_.inputs / plan_.chunk;
-  const std::int64_t part = (plan_.pretransformed ? 1 : 9) * plan_.chunk * plan_.width;
+  const std::int64_t parts = plan_.panels * plan_.chunks;
+  const std::int64_t taps_size = layout.taps_size(grid);
   const std::int64_t plane = plan_.filters_plane();
   filters_ = allocate_huge_pages(
-      (plan_.pretransformed ? grid.positions() * plane : plan_.panels * chunks * part) *
-      sizeof(float));
+      (plan_.pretransformed ? grid.positions() * plane : parts * taps_size) * sizeof(float));
 #pragma omp parallel
   {
-    std::vector<float> packed_taps(plan_.pretransformed ? 9 * plan_.chunk * plan_.width : 0);
+    std::vector<float> unrounded(layout.is_int16() ? 9 * layout.chunk * layout.width : 0);
+    std::vector<float> untransformed(plan_.pretransformed ? taps_size : 0);
 #pragma omp for schedule(static)
-    for (std::int64_t index = 0; index < plan_.panels * chunks; ++index) {
-      float* const to = filters_.get() + index * part;
-      float* taps = plan_.pretransformed ? packed_taps.data() : to;
-      for (std::int64_t vector = 0; vector < plan_.chunk * plan_.blocking.vectors; ++vector) {
-        const std::int64_t input = index % chunks * plan_.chunk + vector / plan_.blocking.vectors;
-        const std::int64_t first =
-            index / chunks * plan_.width + vector % plan_.blocking.vectors * lanes;
-        for (std::int64_t lane = 0; lane < lanes; ++lane) {
-          const std::int64_t from = ((first + lane) * plan_.inputs + input) * 9;
-          for (std::int64_t tap = 0; tap < 9; ++tap)
-            taps[tap * lanes + lane] = first + lane < plan_.outputs ? weight[from + tap] : 0;
-        }
-        taps += 9 * lanes;
-      }
+    for (std::int64_t part = 0; part < parts; ++part) {
+      float* const taps =
+          plan_.pretransformed ? untransformed.data() : filters_.get() + part * taps_size;
+      gather_taps(plan_, weight, part, layout.is_int16() ? unrounded.data() : taps);
+      if (layout.is_int16()) simd::round_taps(grid, layout, unrounded.data(), taps);
       for (int row = 0; plan_.pretransformed && row < grid.products(); ++row) {
-        simd::transform_filters(grid, packed_taps.data(), row, plan_.chunk * plan_.blocking.vectors,
-                                to + plane * row * grid.products(), plane);
+        simd::transform_filters(
+            grid, layout, taps, row,
+            filters_.get() + part * layout.transformed_size() + plane * row * grid.products(),
+            plane);
       }
     }
   }

@@ -45,6 +45,7 @@ class Winograd {
   [[nodiscard]] std::size_t scratch_bytes(Shape source) const;
   /// The busiest thread's work divided by the mean, assuming that all threads are equally fast.
   [[nodiscard]] double imbalance(Shape source) const;
+  [[nodiscard]] bool is_int16() const { return plan_.layout.is_int16(); }
   void run(const Operands& operands, void* scratch) const;
 
  private:

@@ -43,6 +43,10 @@ struct WinogradBlock {
   [[nodiscard]] std::int64_t channel_offset(std::int64_t channel) const {
     return channel / line_floats * blocking.rows * line_floats + channel % line_floats;
   }
+  /// The steps of the tiles' int16 values, at this pair of points and for this chunk.
+  [[nodiscard]] float* steps_at(int row, int column, std::int64_t chunk) const {
+    return steps + ((chunk * grid.points() + row) * grid.points() + column) * steps_plane;
+  }
   [[nodiscard]] std::int64_t groups() const { return ceil_div(tiles, blocking.rows); }
   /// Tiles are multiplied in pairs, so an odd count gets one padding tile.
   [[nodiscard]] std::int64_t padded_tiles() const { return round_up(tiles, 2); }
@@ -51,10 +55,9 @@ struct WinogradBlock {
   Blocking blocking;
   Grid grid;
   std::int64_t outputs = 0;
-  std::int64_t chunk = 0;  ///< The input channels in a chunk.
+  FilterLayout layout;
   std::int64_t chunks = 0;
-  /// Laid out as [panel][chunk][input][vector][tap][lane], or if `pretransformed`, as
-  /// [position][panel][chunk][input][output].
+  /// Holds taps as [panel][chunk], or if `pretransformed`, filters as [position][panel][chunk].
   const float* filters = nullptr;
   bool pretransformed = false;
   /// The stride between the filters' positions. It spans all filters if `pretransformed`, and
@@ -71,8 +74,12 @@ struct WinogradBlock {
   /// Whether the products overwrite the transformed tiles, which then start one plane later. Every
   /// write then goes to cache lines that the core has just read.
   bool in_place = false;
-  Planes transformed;
-  /// A double buffer for filters that are transformed on the fly, as [2][column][input][output].
+  Planes transformed;  ///< Its channels are words.
+  /// For int16, one chunk of the tile that is being transformed, as [position][channel].
+  float* unrounded = nullptr;
+  float* steps = nullptr;  ///< For int16, laid out as [chunk][position][tile].
+  std::int64_t steps_plane = 0;
+  /// A double buffer for filters that are transformed on the fly, as [2][column].
   float* filter_buffers = nullptr;
   Planes products;  ///< Holds one batch of panels, which are finished together.
   /// Each output's pivot, and its sum and sum of squares relative to that: [3][output].
@@ -130,8 +137,8 @@ void multiply_panels(const WinogradBlock& block, Panels panels, PrefetchList& pr
 /// Transforms one tile's products back and writes the result. Tiles must be finished in order.
 void finish_tile(const WinogradBlock& block, Panels panels, std::int64_t number);
 
-/// Transforms the taps of one chunk of one panel (`vectors` vectors) into one row of positions.
-void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,
+/// Transforms the taps of one chunk of one panel into one row of positions.
+void transform_filters(Grid grid, const FilterLayout& layout, const float* taps, int row, float* to,
                        std::int64_t plane);
 
 }  // namespace kernels::cpu::simd

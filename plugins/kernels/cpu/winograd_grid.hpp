@@ -36,12 +36,16 @@ struct Grid {
     return upsamples && point >= first_unshared ? point - first_unshared + points() : point;
   }
 
-  /// The x of a paired point. The values in `four` gave the least rounding error in a search.
+  /// The x of a paired point. A search chose `two` and `four` for the least rounding error.
+  /// Upsampling needs the point 1.
   [[nodiscard]] constexpr double x_of(int point) const {
     constexpr std::array up_to_three{1.0, 2.0, 0.5};
+    constexpr std::array two{0.625, 1.5};
     constexpr std::array four{0.8125, 1.25, 0.4375, 2.5};
     const int pair = (point - first_paired) / 2;
-    return (point % 2 == 0 ? 1 : -1) * (pairs() == 4 ? four.at(pair) : up_to_three.at(pair));
+    const double sign = point % 2 == 0 ? 1 : -1;
+    if (pairs() == 2 && !upsamples) return sign * two.at(pair);
+    return sign * (pairs() == 4 ? four.at(pair) : up_to_three.at(pair));
   }
 
   /// The coefficients, lowest first, of the monic polynomial in x * x that is zero at every pair of

@@ -1,6 +1,6 @@
 // Winograd's GEMM micro-kernel, whose accumulators stay in registers. Tiles and sums are
-// [cache line of channels][tile][channel], and filters are [input][output]. Highway includes this
-// once for each instruction set.
+// [cache line of channels][tile][channel], and filters are [input][output]. In int16, a word of two
+// inputs takes the place of each input. Highway includes this once for each instruction set.
 #if defined(KERNELS_WINOGRAD_MULTIPLY_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KERNELS_WINOGRAD_MULTIPLY_INL
 #undef KERNELS_WINOGRAD_MULTIPLY_INL
@@ -11,7 +11,8 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/cpu/vectors-inl.hpp"
+#include "kernels/cpu/winograd_layout.hpp"
+#include "kernels/cpu/winograd_words-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
@@ -26,6 +27,7 @@ struct PrefetchStream {
 struct MultiplyArgs {
   const float* tiles = nullptr;
   const float* filters = nullptr;
+  const float* steps = nullptr;  ///< Each tile's step, for int16.
   float* to = nullptr;
   std::array<std::int64_t, 4> offsets{};  ///< Each output vector's offset from `to`.
   std::int64_t groups = 0;
@@ -41,14 +43,15 @@ struct MultiplyArgs {
   /// The group after the last. While a group is multiplied, the next is prefetched into L1.
   const float* next_group = nullptr;
   PrefetchStream next_filters;  ///< Advances once for each input channel.
-  PrefetchStream pixels;        ///< Advances once for every four input channels.
+  PrefetchStream pixels;        ///< So does this.
 };
 
 /// Rounding error grows with a sum's length, so longer sums are split into parts of this length.
 inline constexpr std::int64_t max_sum_length = 64;
+static_assert(max_int16_chunk <= 2 * max_sum_length, "the steps follow a chunk's last word");
 
 /// Multiplies `product.groups` groups, and advances `product` to the groups that follow.
-template <int Rows, int Vectors>
+template <Products Kind, int Rows, int Vectors>
 void multiply(MultiplyArgs& product) {
   auto [filters, filters_step] = product.next_filters;
   auto [pixels, pixels_step] = product.pixels;
@@ -60,6 +63,7 @@ void multiply(MultiplyArgs& product) {
     const float* next = left > 1 ? a + product.tiles_stride : product.next_group;
     const float* unfetched = product.to + product.offsets[0];
     const float* const last_sums = product.to + product.offsets[Vectors - 1];
+    if constexpr (Kind != Products::fp32) __builtin_prefetch(product.steps + Rows - 1, 0, 3);
     for (std::int64_t done = 0; done < product.depth; done += max_sum_length) {
       Vector sums[Rows][Vectors];
       HWY_UNROLL(24)
@@ -80,10 +84,10 @@ void multiply(MultiplyArgs& product) {
         }
         HWY_UNROLL(1)
         for (const float* const line_end = a + line_floats; a != line_end;
-             pixels += pixels_step, filters += 4 * filters_step) {
-          __builtin_prefetch(pixels, 0, 2);
+             filters += 4 * filters_step) {
           HWY_UNROLL(4)
-          for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes) {
+          for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes, pixels += pixels_step) {
+            __builtin_prefetch(pixels, 0, 2);
             if (k % (lanes == line_floats ? 2 : 4) == 0)
               __builtin_prefetch(filters + k * filters_step, 0, 2);
             Vector filter[Vectors];
@@ -93,8 +97,12 @@ void multiply(MultiplyArgs& product) {
             for (int r = 0; r < Rows; ++r) {
               const Vector value = hn::Set(Floats(), a[r * line_floats]);
               HWY_UNROLL(4)
-              for (int v = 0; v < Vectors; ++v)
-                sums[r][v] = hn::MulAdd(value, filter[v], sums[r][v]);
+              for (int v = 0; v < Vectors; ++v) {
+                sums[r][v] = Kind == Products::fp32
+                                 ? hn::MulAdd(value, filter[v], sums[r][v])
+                                 : add_word_products < Kind ==
+                                       Products::int16_vnni > (value, filter[v], sums[r][v]);
+              }
             }
           }
         }
@@ -103,17 +111,29 @@ void multiply(MultiplyArgs& product) {
       float* to[Vectors];
       HWY_UNROLL(4)
       for (int v = 0; v < Vectors; ++v) to[v] = product.to + product.offsets[v];
-      const Vector factor = hn::Set(Floats(), product.factor);
+      std::array<float, Rows> factors;
+      factors.fill(product.factor);
+      if constexpr (Kind != Products::fp32) {
+        std::copy_n(product.steps, Rows, factors.begin());
+        product.steps += Rows;
+        HWY_UNROLL(4)
+        for (int v = 0; v < Vectors; ++v) {
+          const Vector step = hn::Mul(load(b + v * lanes), hn::Set(Floats(), product.factor));
+          HWY_UNROLL(12)
+          for (int r = 0; r < Rows; ++r) sums[r][v] = hn::Mul(from_int32(sums[r][v]), step);
+        }
+      }
       if (product.accumulates || done > 0) {
         HWY_UNROLL(24)
         for (int i = 0; i < Rows * Vectors; ++i) {
           float* const address = to[i / Rows] + i % Rows * line_floats;
-          store(hn::MulAdd(sums[i % Rows][i / Rows], factor, load(address)), address);
+          store(mul_add(factors[i % Rows], sums[i % Rows][i / Rows], load(address)), address);
         }
       } else {
         HWY_UNROLL(24)
         for (int i = 0; i < Rows * Vectors; ++i)
-          store(hn::Mul(sums[i % Rows][i / Rows], factor), to[i / Rows] + i % Rows * line_floats);
+          store(hn::Mul(sums[i % Rows][i / Rows], hn::Set(Floats(), factors[i % Rows])),
+                to[i / Rows] + i % Rows * line_floats);
       }
     }
     product.tiles += product.tiles_stride;
@@ -125,20 +145,30 @@ void multiply(MultiplyArgs& product) {
 
 using Multiply = void (*)(MultiplyArgs&);
 
-template <int Rows>
+template <Products Kind, int Rows>
 Multiply multiply_rows(std::int64_t vectors) {
   if constexpr (Rows <= 6) {
-    if (vectors == 4) return &multiply<Rows, 4>;
-    if (vectors == 3) return &multiply<Rows, 3>;
+    if (vectors == 4) return &multiply<Kind, Rows, 4>;
+    if (vectors == 3) return &multiply<Kind, Rows, 3>;
   }
-  return vectors == 2 ? &multiply<Rows, 2> : &multiply<Rows, 1>;
+  return vectors == 2 ? &multiply<Kind, Rows, 2> : &multiply<Kind, Rows, 1>;
+}
+
+template <Products Kind>
+Multiply multiply_kind(std::int64_t rows, std::int64_t vectors) {
+  constexpr std::array all{&multiply_rows<Kind, 2>,  &multiply_rows<Kind, 4>,
+                           &multiply_rows<Kind, 6>,  &multiply_rows<Kind, 8>,
+                           &multiply_rows<Kind, 10>, &multiply_rows<Kind, 12>};
+  return all[rows / 2 - 1](vectors);
 }
 
 /// Selects the micro-kernel for a register block. `rows` must be even.
-inline Multiply multiply_for(std::int64_t rows, std::int64_t vectors) {
-  constexpr std::array all{&multiply_rows<2>, &multiply_rows<4>,  &multiply_rows<6>,
-                           &multiply_rows<8>, &multiply_rows<10>, &multiply_rows<12>};
-  return all[rows / 2 - 1](vectors);
+inline Multiply multiply_for(Products kind, std::int64_t rows, std::int64_t vectors) {
+  if (kind == Products::fp32) return multiply_kind<Products::fp32>(rows, vectors);
+  if constexpr (KERNELS_TARGET_IS_AVX) {
+    if (kind == Products::int16_vnni) return multiply_kind<Products::int16_vnni>(rows, vectors);
+  }
+  return multiply_kind<Products::int16>(rows, vectors);
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE

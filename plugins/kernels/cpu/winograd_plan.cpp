@@ -2,42 +2,63 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/simd.hpp"
+#include "kernels/cpu/winograd_int16.hpp"
 
 namespace kernels::cpu {
 namespace {
 
 using simd::Grid;
 using simd::line_floats;
+using simd::Products;
 
 // Filters are stored transformed if inputs * outputs is at most this.
 constexpr std::int64_t max_pretransformed_pairs = 65536;
-constexpr double default_tolerance = 1e-4;
+constexpr std::int64_t max_small_pairs = 8192;
+// With fewer inputs or outputs than this, rounding the tiles costs what the products save.
+constexpr std::int64_t min_int16_channels = 32;
+// The relative L2 errors that a whole decode may have in each type, unless its case allows less.
+constexpr double fp32_tolerance = 1e-4;
+constexpr double fp16_tolerance = 1e-2;
+constexpr double bf16_tolerance = 5e-2;
+constexpr double min_int16_tolerance = 5e-3;
 
 Grid grid_of(int side, bool upsamples) {
   if (!upsamples) return {side};
   return {side == 4 ? 2 : 4, true};
 }
 
-/// Returns the tile side with the least estimated cost. Without upsampling, 8x8 tiles have five
-/// times the rounding error of 6x6, and for few channels their transforms cost what they save.
-int best_side(Shape source, bool upsamples, bool may_be_8) {
+/// Returns the largest tile side whose rounding error suits the tolerance. Each larger side has
+/// four or five times the error of the one before, except after an upsampling.
+int max_side_for(const Blocking& blocking, std::int64_t pairs) {
+  if (blocking.products != Products::fp32)
+    return blocking.tolerance >= (blocking.has_norms ? 2 : 1) * fp16_tolerance ? 6 : 4;
+  if (blocking.tolerance < fp32_tolerance) return 6;
+  // Large layers gain most from 8x8. Stored filters take it only if they are small.
+  return pairs > max_pretransformed_pairs || (pairs <= max_small_pairs && !blocking.has_norms) ? 8
+                                                                                               : 6;
+}
+
+/// Returns the tile side with the least estimated cost.
+int best_side(Shape source, std::int64_t outputs, bool upsamples, const Blocking& blocking) {
+  if (blocking.side > 0) return blocking.side;
   const auto cost = [&](int side) {
     const Grid grid = grid_of(side, upsamples);
     return grid.positions() *
            (round_up(count_tiles(source, grid.side), 2) + 2 * WinogradPlan::filters_cost);
   };
-  return std::min({4, 6, may_be_8 ? 8 : 6}, [&](int a, int b) { return cost(a) < cost(b); });
+  const int most = upsamples ? 6 : max_side_for(blocking, source.channels * outputs);
+  return std::min({4, std::min(6, most), most}, [&](int a, int b) { return cost(a) < cost(b); });
 }
 
 Blocking with_defaults(Blocking blocking, Shape source, std::int64_t outputs, bool upsamples) {
   const std::int64_t lanes = simd::vector_lanes();
   const std::int64_t pairs = source.channels * outputs;
   const bool pretransformed = pairs <= max_pretransformed_pairs;
-  const int side = blocking.side > 0
-                       ? blocking.side
-                       : best_side(source, upsamples, !pretransformed && !blocking.precise);
-  if (pretransformed) blocking.side = side;
+  if (source.channels % (2 * line_floats) != 0 ||
+      std::min(source.channels, outputs) < min_int16_channels)
+    blocking.products = Products::fp32;
+  const int side = best_side(source, outputs, upsamples, blocking);
+  if (pretransformed || blocking.products != Products::fp32) blocking.side = side;
   // AVX2 has 16 vector registers, and the other targets have 32.
   if (blocking.vectors == 0) {
     blocking.vectors =
@@ -51,17 +72,18 @@ Blocking with_defaults(Blocking blocking, Shape source, std::int64_t outputs, bo
   const std::int64_t points = grid_of(side, upsamples).points();
   const std::int64_t tiles_that_fit = (6 << 20) / (source.channels * points * points);
   if (blocking.tiles == 0)
-    blocking.tiles = pairs <= 8192    ? 24
-                     : pairs <= 32768 ? 48
-                                      : std::clamp<std::int64_t>(tiles_that_fit, 24, 96);
+    blocking.tiles = pairs <= 32768 ? 48 : std::clamp<std::int64_t>(tiles_that_fit, 24, 96);
   return blocking;
 }
 
-/// Returns a divisor of `inputs` that lets a panel's filters for one position stay in the L1 cache.
-std::int64_t chunk_for(std::int64_t inputs, std::int64_t width) {
-  std::int64_t chunk = round_up(4096 / width, line_floats);
-  while (inputs % chunk != 0) chunk -= line_floats;
-  return chunk;
+/// Chooses a chunk that divides `inputs`, and lets a panel's filters for one position stay in the
+/// L1 cache.
+simd::FilterLayout layout_for(std::int64_t inputs, const Blocking& blocking) {
+  simd::FilterLayout layout{blocking.products, 0, blocking.vectors * simd::vector_lanes()};
+  layout.chunk =
+      layout.is_int16() ? simd::max_int16_chunk : round_up(4096 / layout.width, line_floats);
+  while (inputs % layout.chunk != 0) layout.chunk -= (layout.is_int16() ? 2 : 1) * line_floats;
+  return layout;
 }
 
 }  // namespace
@@ -89,9 +111,16 @@ Blocking Blocking::from(const decodebench::plugin::Arguments& arguments,
   return blocking;
 }
 
-Blocking Blocking::with_tolerance(const decodebench::plugin::Arguments& settings) const {
+Blocking Blocking::for_precision(Dtype dtype, const decodebench::plugin::Arguments& settings,
+                                 bool may_use_vnni) const {
   Blocking blocking = *this;
-  blocking.precise = settings.has("tolerance") && settings.real("tolerance") < default_tolerance;
+  blocking.tolerance = dtype == Dtype::fp32   ? fp32_tolerance
+                       : dtype == Dtype::fp16 ? fp16_tolerance
+                                              : bf16_tolerance;
+  if (settings.has("tolerance"))
+    blocking.tolerance = std::min(blocking.tolerance, settings.real("tolerance"));
+  if (blocking.tolerance >= min_int16_tolerance && simd::int16_is_faster(may_use_vnni))
+    blocking.products = may_use_vnni && simd::has_vnni() ? Products::int16_vnni : Products::int16;
   return blocking;
 }
 
@@ -107,7 +136,7 @@ bool winograd_supports(std::int64_t in_channels) {
 bool winograd_is_faster(std::int64_t in_channels, Shape result) {
   // Small filters stay in the cache, and large ones are read untransformed, so both need few tiles.
   const std::int64_t pairs = in_channels * result.channels;
-  const std::int64_t min_tiles = pairs <= 16384 ? 4 : pairs <= max_pretransformed_pairs ? 24 : 6;
+  const std::int64_t min_tiles = pairs > 16384 && pairs <= max_pretransformed_pairs ? 24 : 4;
   return winograd_supports(in_channels) && count_tiles(result, 4) >= min_tiles;
 }
 
@@ -118,18 +147,16 @@ WinogradPlan::WinogradPlan(Shape typical, std::int64_t out_channels, bool after_
       upsamples(after_upsampling),
       pretransformed(inputs * outputs <= max_pretransformed_pairs),
       blocking(with_defaults(requested, typical, outputs, upsamples)),
-      width(blocking.vectors * simd::vector_lanes()),
-      panels(ceil_div(outputs, width)),
-      chunk(chunk_for(inputs, width)) {}
+      layout(layout_for(inputs, blocking)),
+      panels(ceil_div(outputs, layout.width)),
+      chunks(inputs / layout.chunk) {}
 
 Grid WinogradPlan::grid_for(Shape source) const {
-  return grid_of(
-      blocking.side > 0 ? blocking.side : best_side(source, upsamples, !blocking.precise),
-      upsamples);
+  return grid_of(best_side(source, outputs, upsamples, blocking), upsamples);
 }
 
 std::int64_t WinogradPlan::filters_plane() const {
-  return pad_to_odd_lines(pretransformed ? inputs * panels * width : chunk * width);
+  return pad_to_odd_lines((pretransformed ? chunks * panels : 1) * layout.transformed_size());
 }
 
 std::int64_t pad_to_odd_lines(std::int64_t floats) {

@@ -3,7 +3,8 @@
 
 #include <decodebench/plugin.hpp>
 
-#include "kernels/cpu/winograd_grid.hpp"
+#include "kernels/cpu/winograd_layout.hpp"
+#include "kernels/dtype.hpp"
 #include "kernels/tensor.hpp"
 
 namespace kernels::cpu {
@@ -12,8 +13,10 @@ namespace kernels::cpu {
 struct Blocking {
   /// Reads the parameters whose names start with `prefix`. Any of them may be absent.
   static Blocking from(const decodebench::plugin::Arguments& arguments, const std::string& prefix);
-  /// Returns a copy that is `precise` if the case's tolerance is tighter than the default.
-  [[nodiscard]] Blocking with_tolerance(const decodebench::plugin::Arguments& settings) const;
+  /// Returns a copy with the tolerance of `dtype`, or the case's if that is tighter, and with the
+  /// fastest products that meet it on this processor.
+  [[nodiscard]] Blocking for_precision(Dtype dtype, const decodebench::plugin::Arguments& settings,
+                                       bool may_use_vnni = true) const;
 
   /// The tiles in a block, which a thread transforms at once and which share a read of the filters.
   std::int64_t tiles = 0;
@@ -21,8 +24,13 @@ struct Blocking {
   std::int64_t rows = 0;  ///< The accumulators in registers are `rows` tiles by `vectors` vectors.
   std::int64_t vectors = 0;
   bool prefetch = true;
-  int side = 0;          ///< A tile's side in result pixels: 4, 6 or 8.
-  bool precise = false;  ///< Stops the kernel from choosing 8, which has the most rounding error.
+  int side = 0;  ///< A tile's side in result pixels: 4, 6 or 8.
+  /// The error that a whole decode may have, which limits the side that the kernel chooses.
+  double tolerance = 1e-4;
+  /// A layer whose channels do not suit int16 takes fp32 whatever this says.
+  simd::Products products = simd::Products::fp32;
+  /// Whether the network has norms. Those that have none magnify rounding about a fifth as much.
+  bool has_norms = true;
 };
 
 /// Whether a micro-kernel exists for this block of accumulators.
@@ -50,11 +58,11 @@ struct WinogradPlan {
   /// Whether the filters are stored transformed. Large ones are instead transformed in every call,
   /// since they would take up to eleven times the memory.
   bool pretransformed;
-  /// A `side` of 0 is chosen for each source, which is possible only without `pretransformed`.
+  /// A `side` of 0 is chosen for each source, which is possible only for taps in fp32.
   Blocking blocking;
-  std::int64_t width;  ///< The output channels in a panel.
+  simd::FilterLayout layout;
   std::int64_t panels;
-  std::int64_t chunk;  ///< The input channels in a chunk.
+  std::int64_t chunks;
 };
 
 /// Rounds up to an odd number of cache lines, so that planes fall in different cache sets.

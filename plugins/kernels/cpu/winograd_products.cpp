@@ -17,9 +17,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace kernels::cpu::simd::HWY_NAMESPACE {
 
-void transform_filters_impl(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,
-                            std::int64_t plane) {
-  tables_of(grid).transform(tables_of(grid).weights[row], taps, vectors, to, plane);
+void transform_filters_impl(Grid grid, const FilterLayout& layout, const float* taps, int row,
+                            float* to, std::int64_t plane) {
+  tables_of(grid).transform_words(layout, taps, row, 0, layout.depth(), to, plane);
 }
 
 struct Position {
@@ -35,12 +35,13 @@ class Multiplier {
         tables_(tables_of(block.grid)),
         panels_(panels),
         prefetches_(prefetches),
-        multiply_(multiply_for(block.blocking.rows, block.blocking.vectors)),
-        multiply_last_(multiply_for(block.padded_tiles() - (groups_ - 1) * block.blocking.rows,
+        multiply_(multiply_for(block.layout.products, block.blocking.rows, block.blocking.vectors)),
+        multiply_last_(multiply_for(block.layout.products,
+                                    block.padded_tiles() - (groups_ - 1) * block.blocking.rows,
                                     block.blocking.vectors)),
         pixels_step_(step_for(prefetches.floats(), (block.panels.end - block.panels.first) *
                                                        block.grid.positions() * block.groups() *
-                                                       block.chunks * block.chunk / 4)) {}
+                                                       block.chunks * block.layout.depth())) {}
 
   [[nodiscard]] std::int64_t step_for(std::int64_t floats, std::int64_t steps) const {
     return block_.blocking.prefetch ? std::min(ceil_div(floats, steps), line_floats) : 0;
@@ -60,17 +61,19 @@ class Multiplier {
     MultiplyArgs product{
         .tiles = tiles_at(at, chunk),
         .filters = filters,
+        .steps =
+            block_.steps_at(block_.grid.point_of(at.row), block_.grid.point_of(at.column), chunk),
         .to = block_.products.start +
               (at.row * block_.grid.products() + at.column) * block_.products.plane,
         .tiles_stride = block_.transformed.group,
         .sums_stride = block_.products.group,
-        .depth = block_.chunk,
+        .depth = block_.layout.depth(),
         .line_stride = block_.channel_offset(line_floats),
         .factor = static_cast<float>(tables_.factors[at.row] * tables_.factors[at.column]),
         .accumulates = chunk > 0};
     for (std::int64_t v = 0; v < vectors; ++v)
       product.offsets[v] = block_.channel_offset(((panel - panels_.first) * vectors + v) * lanes);
-    const float* const pixels = prefetches_.take(groups_ * product.depth / 4 * pixels_step_);
+    const float* const pixels = prefetches_.take(groups_ * product.depth * pixels_step_);
     product.pixels =
         pixels != nullptr ? PrefetchStream{pixels, pixels_step_} : PrefetchStream{product.tiles};
     product.next_filters = next_filters;
@@ -101,9 +104,8 @@ class Multiplier {
 void multiply_pretransformed(const WinogradBlock& block, Panels panels, PrefetchList& prefetches) {
   Multiplier multiplier(block, panels, prefetches);
   const int side = block.grid.products();
-  const std::int64_t width = block.blocking.vectors * lanes;
-  const std::int64_t part = block.chunk * width;
-  const std::int64_t step = multiplier.step_for(width, block.groups());
+  const std::int64_t part = block.layout.transformed_size();
+  const std::int64_t step = multiplier.step_for(part, block.layout.depth() * block.groups());
   const float* const start = block.filters + panels.first * block.chunks * part;
   for (int position = 0; position < side * side; ++position) {
     const int next = (position + 1) % (side * side);
@@ -134,7 +136,7 @@ class OnTheFlyMultiplier {
   void run() {
     float* current = block_.filter_buffers;
     float* upcoming = current + side_ * block_.filters_plane;
-    transform_taps_of(step_, 0, vectors_, current);
+    transform_taps_of(step_, 0, depth_, current);
     const auto [first, end] = step_.panels;
     for (std::int64_t left = side_ * block_.chunks * (end - first); left > 0; --left) {
       const Step next = step_after(step_);
@@ -148,8 +150,7 @@ class OnTheFlyMultiplier {
                         is_new || reads_taps_once_ ? next_tiles : nullptr,
                         taps_to_prefetch(column));
         if (left > 1)
-          transform_taps_of(next, column * vectors_ / side_, (column + 1) * vectors_ / side_,
-                            upcoming);
+          transform_taps_of(next, column * depth_ / side_, (column + 1) * depth_ / side_, upcoming);
       }
       step_ = next;
       std::swap(current, upcoming);
@@ -177,14 +178,13 @@ class OnTheFlyMultiplier {
     return {{first, std::min(first + together, block_.panels.end)}, first};
   }
 
-  [[nodiscard]] const float* taps_of(const Step& step, std::int64_t vector) const {
-    return block_.filters +
-           ((step.panel * block_.chunks + step.chunk) * vectors_ + vector) * 9 * lanes;
+  [[nodiscard]] const float* taps_of(const Step& step) const {
+    return block_.filters + (step.panel * block_.chunks + step.chunk) * taps_size_;
   }
 
   void transform_taps_of(const Step& step, std::int64_t first, std::int64_t end, float* to) const {
-    tables_.transform(tables_.weights[step.row], taps_of(step, first), end - first,
-                      to + first * lanes, block_.filters_plane);
+    tables_.transform_words(block_.layout, taps_of(step), step.row, first, end, to,
+                            block_.filters_plane);
   }
 
   [[nodiscard]] PrefetchStream taps_to_prefetch(int column) const {
@@ -192,12 +192,12 @@ class OnTheFlyMultiplier {
       // The next chunk's or panel's taps are first needed during the last row.
       const Step later = step_after({step_.panels, step_.panel, step_.chunk, side_ - 1});
       const int done = std::min(step_.row * side_ + column, columns_to_fetch_);
-      return {taps_of(later, done * vectors_ / columns_to_fetch_), taps_step_};
+      return {taps_of(later) + done * taps_size_ / columns_to_fetch_, taps_step_};
     }
     // Prefetch only two columns ahead, or the taps would leave the cache again before their use.
     const int ahead = column + 2;
     const Step next = step_after(step_);
-    return {taps_of(ahead < side_ ? next : step_after(next), ahead % side_ * vectors_ / side_),
+    return {taps_of(ahead < side_ ? next : step_after(next)) + ahead % side_ * taps_size_ / side_,
             taps_step_};
   }
 
@@ -206,13 +206,14 @@ class OnTheFlyMultiplier {
   Step step_;
   const GridTables& tables_ = tables_of(block_.grid);
   int side_ = block_.grid.products();
-  std::int64_t vectors_ = block_.chunk * block_.blocking.vectors;
+  std::int64_t depth_ = block_.layout.depth();
+  std::int64_t taps_size_ = block_.layout.taps_size(block_.grid);
   // The loop order either rereads the taps from memory for each row, or the sums for each chunk.
   // With few tiles the sums are smaller, so the taps are read only once.
   bool reads_taps_once_ = side_ * block_.tiles <= 400;
   int columns_to_fetch_ = reads_taps_once_ ? side_ * (side_ - 1) : side_;
   std::int64_t taps_step_ =
-      multiplier_.step_for(9 * block_.blocking.vectors * lanes, columns_to_fetch_* block_.groups());
+      multiplier_.step_for(taps_size_, block_.groups() * depth_ * columns_to_fetch_);
 };
 
 void multiply_panels_impl(const WinogradBlock& block, Panels panels, PrefetchList& prefetches) {
@@ -236,9 +237,9 @@ void multiply_panels(const WinogradBlock& block, Panels panels, PrefetchList& pr
   HWY_DYNAMIC_DISPATCH(multiply_panels_impl)(block, panels, prefetches);
 }
 
-void transform_filters(Grid grid, const float* taps, int row, std::int64_t vectors, float* to,
+void transform_filters(Grid grid, const FilterLayout& layout, const float* taps, int row, float* to,
                        std::int64_t plane) {
-  HWY_DYNAMIC_DISPATCH(transform_filters_impl)(grid, taps, row, vectors, to, plane);
+  HWY_DYNAMIC_DISPATCH(transform_filters_impl)(grid, layout, taps, row, to, plane);
 }
 
 }  // namespace kernels::cpu::simd

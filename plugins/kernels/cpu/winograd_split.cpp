@@ -17,8 +17,8 @@ WinogradSplit::WinogradSplit(const WinogradPlan& plan, Shape source, std::int64_
     : prototype_{.blocking = plan.blocking,
                  .grid = plan.grid_for(source),
                  .outputs = plan.outputs,
-                 .chunk = plan.chunk,
-                 .chunks = plan.inputs / plan.chunk,
+                 .layout = plan.layout,
+                 .chunks = plan.chunks,
                  .pretransformed = plan.pretransformed,
                  .filters_plane = plan.filters_plane()},
       threads_(threads),
@@ -48,7 +48,7 @@ void WinogradSplit::choose_items(const WinogradPlan& plan) {
   std::int64_t least_cost = INT64_MAX;
   for (std::int64_t parts = 1; parts <= std::min(panels_, threads_); ++parts) {
     for (std::int64_t blocks = fewest; blocks < fewest + threads_ && blocks <= groups; ++blocks) {
-      const std::int64_t outputs = ceil_div(panels_, parts) * plan.width;
+      const std::int64_t outputs = ceil_div(panels_, parts) * plan.layout.width;
       const std::int64_t transforms =
           can_share(blocks, parts) ? ceil_div(transform_cost, parts) : transform_cost;
       const std::int64_t cost =
@@ -64,17 +64,19 @@ void WinogradSplit::choose_items(const WinogradPlan& plan) {
 
 void WinogradSplit::lay_out(const WinogradPlan& plan) {
   const simd::Grid grid = prototype_.grid;
-  const std::int64_t part = ceil_div(panels_, parts_) * plan.width;
+  const std::int64_t part = ceil_div(panels_, parts_) * plan.layout.width;
   const std::int64_t outputs = round_up(std::min(plan.blocking.outputs, part), line_floats);
   const std::int64_t groups = ceil_div(max_tiles_for(blocks_), plan.blocking.rows);
   prototype_.in_place = !shares_tiles() && plan.pretransformed && plan.blocking.outputs >= part;
+  const std::int64_t depth = plan.layout.depth();
   const auto planes_of = [&](std::int64_t channels) {
     const std::int64_t group = plan.blocking.rows * channels;
     return simd::Planes{nullptr, pad_to_odd_lines(groups * group), group,
-                        plan.blocking.rows * plan.chunk};
+                        plan.blocking.rows * depth};
   };
-  prototype_.products = planes_of(prototype_.in_place ? std::max(plan.inputs, outputs) : outputs);
-  prototype_.transformed = prototype_.in_place ? prototype_.products : planes_of(plan.chunk);
+  prototype_.products =
+      planes_of(prototype_.in_place ? std::max(plan.chunks * depth, outputs) : outputs);
+  prototype_.transformed = prototype_.in_place ? prototype_.products : planes_of(depth);
   const int last = grid.points() - 1;
   tiles_floats_ = (prototype_.plane_index(last, last) + 1) * prototype_.transformed.plane;
   if (!prototype_.in_place) {
@@ -83,9 +85,15 @@ void WinogradSplit::lay_out(const WinogradPlan& plan) {
     tiles_floats_ *= prototype_.chunks;
   }
 
+  steps_ = tiles_floats_;
+  const std::int64_t int16_positions = plan.layout.is_int16() ? grid.points() * grid.points() : 0;
+  prototype_.steps_plane = pad_to_odd_lines(groups * plan.blocking.rows);
+  tiles_floats_ += plan.chunks * int16_positions * prototype_.steps_plane;
+
   sums_ = round_up(4 * plan.outputs, line_floats);
   columns_ = sums_ + 3 * outputs;
-  filter_buffers_ = columns_ + 2 * plan.inputs * grid.points();
+  unrounded_ = columns_ + 2 * plan.inputs * grid.points();
+  filter_buffers_ = unrounded_ + int16_positions * plan.layout.chunk;
   products_ =
       filter_buffers_ + (plan.pretransformed ? 0 : 2 * prototype_.filters_plane * grid.products());
   transformed_ =
@@ -114,6 +122,7 @@ simd::WinogradBlock WinogradSplit::thread_block(float* scratch, std::int64_t thr
   block.moments = reinterpret_cast<double*>(base);
   block.sums = base + sums_;
   block.shared_columns = base + columns_;
+  block.unrounded = base + unrounded_;
   block.filter_buffers = base + filter_buffers_;
   block.products.start = base + products_;
   block.transformed.start =
@@ -136,6 +145,7 @@ simd::WinogradBlock WinogradSplit::with_item_range(simd::WinogradBlock block,
 simd::WinogradBlock WinogradSplit::block_for_item(simd::WinogradBlock block,
                                                   std::int64_t item) const {
   if (shares_tiles()) block.transformed.start += item / parts_ * tiles_floats_;
+  block.steps = block.transformed.start + steps_;
   return with_item_range(block, item);
 }
 

@@ -43,11 +43,13 @@ class WinogradSplit {
   // last thread's scratch.
   std::int64_t sums_ = 0;
   std::int64_t columns_ = 0;
+  std::int64_t unrounded_ = 0;
   std::int64_t filter_buffers_ = 0;
   std::int64_t products_ = 0;
   std::int64_t transformed_ = 0;
   std::int64_t thread_floats_ = 0;
   std::int64_t tiles_floats_ = 0;
+  std::int64_t steps_ = 0;  // This is an offset into a block's tiles.
 };
 
 }  // namespace kernels::cpu

@@ -1,7 +1,7 @@
 // Winograd's input transform, from source pixels to tiles. Vectors run along the channels. The
 // source is normalised and activated as it is read. A column that two tiles share is transformed
 // only once.
-#include "kernels/cpu/winograd_block.hpp"
+#include "kernels/cpu/winograd_int16.hpp"
 
 // Highway includes this file once for each instruction set. The order of these lines matters.
 // clang-format off
@@ -37,18 +37,22 @@ struct SourcePatch {
   std::array<std::int64_t, Grid::max_points> columns{};
 };
 
-/// Transforms one tile. `to` is the address of its first input channel in the first plane.
+/// Transforms one tile. For int16, each chunk goes to `block.unrounded`, and is then rounded.
 template <Grid G, bool Scales, Activation Kind>
 void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool continues,
-                     float* to) {
+                     std::int64_t number) {
   constexpr std::int64_t size = G.points();
   const std::int64_t channels = block.operands->shape.channels;
-  const std::int64_t plane = block.transformed.plane;
+  const std::int64_t chunk = block.layout.chunk;
+  const bool rounds = block.layout.is_int16();
+  const std::int64_t plane = rounds ? chunk : block.transformed.plane;
+  float* to = block.tile_address(block.transformed, number);
   const std::int64_t line_stride = block.blocking.rows * line_floats;
   std::array<std::int64_t, size> planes_down{};
-  for (int y = 0; y < size; ++y) planes_down[y] = block.plane_index(y, 0) * plane;
+  for (int y = 0; y < size; ++y)
+    planes_down[y] = (rounds ? y * size : block.plane_index(y, 0)) * plane;
   const std::int64_t gap =
-      (block.plane_index(0, Grid::first_unshared) - Grid::first_unshared) * plane;
+      rounds ? 0 : (block.plane_index(0, Grid::first_unshared) - Grid::first_unshared) * plane;
   const std::int64_t frame_channels = block.operands->frame_channels();
   const float* source = nullptr;  // Channel `c` of the first pixel of its frame.
   const float* const statistics = block.operands->statistics;
@@ -61,7 +65,7 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
   }
   for (std::int64_t c = 0, in_chunk = 0, tap = 0; c < channels; c += lanes, in_chunk += lanes) {
     source = c == tap * frame_channels ? block.operands->frame(patch.image, tap++) : source + lanes;
-    if (in_chunk == block.chunk) {
+    if (in_chunk == chunk) {
       in_chunk = 0;
       to += block.transformed.chunk;
     }
@@ -74,8 +78,10 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
     };
     Vector d[size];
     Vector t[size];
-    float* const destination = to + block.channel_offset(in_chunk);
-    const std::int64_t to_next_line = in_chunk + line_floats < block.chunk
+    float* const destination =
+        rounds ? block.unrounded + in_chunk : to + block.channel_offset(in_chunk);
+    const std::int64_t to_next_line = rounds ? 0
+                                      : in_chunk + line_floats < chunk
                                           ? line_stride
                                           : to + block.transformed.chunk - destination;
     HWY_UNROLL(1)
@@ -118,6 +124,7 @@ void transform_patch(const WinogradBlock& block, const SourcePatch& patch, bool 
         __builtin_prefetch(slot + to_next_line, 1, 3);
       }
     }
+    if (rounds && in_chunk + lanes == chunk) round_tile(block, number, c / chunk, to);
   }
 }
 
@@ -129,12 +136,11 @@ auto* transform_for(const Winograd::Operands& operands) {
 }
 
 void transform_tile_impl(const WinogradBlock& block, std::int64_t number, bool follows) {
-  auto* const transform = dispatch_grid(
-      block.grid, [&]<Grid G>() { return transform_for<Grid{G.side}>(*block.operands); });
+  auto* const transform =
+      dispatch_grid(block.grid, [&]<Grid G>() { return transform_for<G>(*block.operands); });
   // The padding tile repeats the last one, since stale memory could hold slow subnormals.
   const Tile tile(block, std::min(number, block.tiles - 1));
-  transform(block, SourcePatch(block, tile), follows && tile.left > 0,
-            block.tile_address(block.transformed, number));
+  transform(block, SourcePatch(block, tile), follows && tile.left > 0, number);
 }
 
 }  // namespace kernels::cpu::simd::HWY_NAMESPACE

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -28,6 +29,11 @@ Dtype tensor_type(Dtype requested, const Optimisations& optimisations) {
   const bool uses_amx =
       requested == Dtype::bf16 && has_instruction_set(dnnl::cpu_isa::avx512_core_amx);
   return optimisations.winograd && !uses_amx ? Dtype::fp32 : requested;
+}
+
+bool may_use_vnni() {
+  return has_instruction_set(dnnl::cpu_isa::avx512_core_vnni) ||
+         has_instruction_set(dnnl::cpu_isa::avx2_vnni);
 }
 
 class CpuBackend final : public Backend {
@@ -57,15 +63,24 @@ class CpuBackend final : public Backend {
       host.remark(fmt::format(
           "{0} storage with fp32 arithmetic: there are no {0} products on this CPU", name_));
     }
-    if (setup_.dtype != dtype_named(name_))
-      host.remark(fmt::format("{} runs in fp32, which is faster on this CPU", name_));
+    const std::int64_t int16_layers = std::ranges::count_if(
+        setup_.winograd, [](const auto& layer) { return layer.second.is_int16(); });
+    if (setup_.dtype != dtype_named(name_)) {
+      host.remark(int16_layers > 0
+                      ? name_ + " multiplies in int16 and keeps its tensors in fp32"
+                      : name_ + " runs in fp32, as nothing faster here meets the tolerance");
+    }
     if (!monitoring) return;
     weights_.counters().report(host, "weight_cache");
     host.counter("winograd_layers", setup_.winograd.size());
+    host.counter("int16_layers", int16_layers);
   }
 
   void take_weights(Graph& graph, const LayerShapes& shapes,
                     const plugin::Arguments& settings) override {
+    const bool has_norms = std::ranges::any_of(graph.layers, [](const Layer& layer) {
+      return layer.op == Op::group_norm || layer.op == Op::rms_norm;
+    });
     for (Layer& layer : graph.layers) {
       if (Substitute substitute = offer_ ? offer_(layer) : nullptr) {
         setup_.substitutes[layer.output] = std::move(substitute);
@@ -83,9 +98,11 @@ class CpuBackend final : public Backend {
       layer.pads_itself = true;
       std::vector<float> weight = std::exchange(layer.weight, {});
       if (layer.folded) weight = unfolded_weights(weight);
+      Blocking blocking = Blocking::from(settings, tuned)
+                              .for_precision(dtype_named(name_), settings, may_use_vnni());
+      blocking.has_norms = has_norms;
       setup_.winograd.try_emplace(layer.output, weight, layer.bias, shapes.source_of(layer),
-                                  layer.folded,
-                                  Blocking::from(settings, tuned).with_tolerance(settings));
+                                  layer.folded, blocking);
     }
   }
 

@@ -92,8 +92,10 @@ void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64
     const std::int64_t count = Whole ? lanes : std::min(lanes, end - k);
     float* const sums = block.sums + 3 * (k - first);
     Vector pivot = load(sums);
-    Vector sum = number == 0 ? hn::Zero(Floats()) : load(sums + lanes);
-    Vector squares = number == 0 ? hn::Zero(Floats()) : load(sums + 2 * lanes);
+    // Each tile is summed by itself, since in a flat picture a long sum rounds the same way each
+    // time.
+    Vector sum = hn::Zero(Floats());
+    Vector squares = hn::Zero(Floats());
     HWY_UNROLL(1)
     for (std::int64_t x = 0; x < inside.width; ++x) {
       Vector m[size];
@@ -122,8 +124,8 @@ void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64
       }
     }
     store(pivot, sums);
-    store(sum, sums + lanes);
-    store(squares, sums + 2 * lanes);
+    store(number == 0 ? sum : hn::Add(sum, load(sums + lanes)), sums + lanes);
+    store(number == 0 ? squares : hn::Add(squares, load(sums + 2 * lanes)), sums + 2 * lanes);
   }
 }
 

@@ -149,6 +149,28 @@ TEST_P(Kernels, RmsNormIsRightAndLeavesZerosAlone) {
   });
 }
 
+TEST_P(Kernels, RmsNormWithSiluIsRightWithAndWithoutAShift) {
+  for_each_layout([](Extent extent, std::int64_t block) {
+    for (const std::int64_t channels : {96, block > 1 ? 48 : 20}) {
+      const Image input = noise({channels, extent}, 1, 3);
+      Layer layer{.op = Op::rms_norm,
+                  .channels = channels,
+                  .epsilon = 0.5F,
+                  .weight = noise({channels, {1, 1}}, 1, 0.2F).values};
+      for (const bool shifts : {false, true}) {
+        if (shifts) layer.bias = noise({channels, {1, 1}}, 0, 1).values;
+        const Layer silu{
+            .op = Op::activation, .activation = Activation::silu, .channels = channels};
+        Norm norm = layer.norm();
+        norm.activation = Activation::silu;
+        LaidOut x(input, block);
+        rms_norm(norm, x.view, x.values.data());
+        EXPECT_LT(x.worst_difference(expected({layer, silu}, input)), 1e-5);
+      }
+    }
+  });
+}
+
 TEST_P(Kernels, NarrowingRoundsToTheNearestEvenAndOverflowsToInfinity) {
   using namespace decodebench::tensorfile;
   for (const Dtype dtype : {Dtype::fp16, Dtype::bf16}) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "vae/families/families.hpp"
 
@@ -23,6 +24,23 @@ void put_frames_outermost(std::vector<float>& weight, std::int64_t inputs, std::
         std::copy_n(&row[(input * frames + frame) * taps], taps,
                     filter + (frame * inputs + input) * taps);
     }
+  }
+}
+
+/// Moves row `sources[i]` to row i, in place, since the filters can take hundreds of megabytes.
+void permute_rows(std::vector<float>& values, std::vector<std::int64_t> sources) {
+  const std::int64_t length = std::ssize(values) / std::ssize(sources);
+  const auto row = [&](std::int64_t number) { return values.begin() + number * length; };
+  std::vector<float> spare(length);
+  for (std::int64_t start = 0; start < std::ssize(sources); ++start) {
+    if (sources[start] == start) continue;
+    // Follow one cycle of the permutation, marking each row as done.
+    std::copy_n(row(start), length, spare.begin());
+    std::int64_t at = start;
+    for (; sources[at] != start; at = std::exchange(sources[at], at))
+      std::copy_n(row(sources[at]), length, row(at));
+    std::ranges::copy(spare, row(at));
+    sources[at] = at;
   }
 }
 
@@ -198,24 +216,17 @@ ValueId GraphBuilder::depth_to_space(
   if (conv.channels % block != 0)
     refuse(fmt::format("has '{}', whose outputs do not make blocks of {}", conv.name, block));
   const std::int64_t channels = conv.channels / block;
-  const std::size_t length = conv.weight.size() / conv.channels;
   // The filters are put in the order of the parts, so that each part's channels lie together.
   Shuffle layout{space, time};
-  std::vector<float> weight;
-  std::vector<float> bias;
-  weight.reserve(conv.weight.size());
+  std::vector<std::int64_t> order;
   for (std::int64_t i = 0; i < block; ++i) {
     layout.parts.push_back(
         {i * channels, channels, i / space / space, i / space % space, i % space});
-    for (std::int64_t channel = 0; channel < channels; ++channel) {
-      const std::int64_t output = output_for(channel, layout.parts.back());
-      std::ranges::copy(std::span(conv.weight).subspan(output * length, length),
-                        std::back_inserter(weight));
-      if (!conv.bias.empty()) bias.push_back(conv.bias[output]);
-    }
+    for (std::int64_t channel = 0; channel < channels; ++channel)
+      order.push_back(output_for(channel, layout.parts.back()));
   }
-  conv.weight = std::move(weight);
-  conv.bias = std::move(bias);
+  permute_rows(conv.weight, order);
+  permute_rows(conv.bias, order);
   return shuffle(conv.output, channels, std::move(layout));
 }
 

@@ -37,11 +37,13 @@ void merge_neighbours(Graph& graph, const Absorb& absorb) {
 void keep_one_frame(Layer& conv, const FrameStack& frame_stack) {
   conv.in_channels /= frame_stack.taps;
   const std::int64_t length = conv.in_channels * conv.kernel * conv.kernel;
-  std::vector<float> summed(conv.weight.size() / frame_stack.taps);
-  for (std::int64_t i = 0; i < std::ssize(summed); ++i) {
+  std::vector<float> summed(conv.weight.size() / frame_stack.taps);  // An outline has none.
+  for (std::int64_t output = 0; output < std::ssize(summed) / length; ++output) {
+    const auto sum = summed.begin() + output * length;
     for (std::int64_t tap = 0; tap < frame_stack.taps; ++tap) {
-      if (frame_stack.repeats_ends || tap == -frame_stack.first_tap())
-        summed[i] += conv.weight[(i / length * frame_stack.taps + tap) * length + i % length];
+      if (!frame_stack.repeats_ends && tap != -frame_stack.first_tap()) continue;
+      const auto part = conv.weight.begin() + (output * frame_stack.taps + tap) * length;
+      std::transform(sum, sum + length, part, sum, std::plus());
     }
   }
   conv.weight = std::move(summed);

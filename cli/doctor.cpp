@@ -33,8 +33,9 @@ ExitCode check_gpus(const Invocation& invocation, const Output& output) {
                                  write_file(*file, render(partial));
                              });
   if (!invocation.has("output")) write_file(file.value(), render(check));
-  output.write(render(check));
+  // The report comes last, since it ends with the line to post.
   if (file) print_status(reports::gpu_check_headline(check) + " The report is " + *file + ".");
+  output.write(render(check));
   if (!check.ended) return ExitCode::interrupted;
   if (check.count(CheckResult::failed) > 0) return ExitCode::variant_failed;
   const bool fully_checked =
@@ -67,8 +68,9 @@ Command doctor_command() {
 It looks at the governor, the load, the CPU quota and debug builds, and races identical code on the
 CPU for 3 s. A device's copy rate is the best of five copies of 256 MiB, and counts each byte once.
 
-With --gpu it checks the decoders on hip and vulkan instead: known answers, and then a short race. It
-takes under 5 minutes, and writes one file for a bug report, gpu-report-N.txt unless -o names another.
+With --gpu it checks the decoders on hip and vulkan instead: known answers, a short race, and a race
+against your own PyTorch. It takes under 5 minutes, and writes one file for a bug report,
+gpu-report-N.txt unless -o names another. Its last line has your card and both times, for posting.
 It exits with 3 if a check failed, and with 1 if nothing could be checked or the time ran out.
 
 Examples:

@@ -28,7 +28,7 @@ function(decodebench_add_plugin name)
     return()
   endif()
 
-  if(DECODEBENCH_HOST_GPU)
+  if(DECODEBENCH_HOST_GPU MATCHES "^(amd|nvidia)$")
     set(DECODEBENCH_GPU ${DECODEBENCH_HOST_GPU} CACHE STRING "The platform of HIP sources: auto, amd or nvidia")
   endif()
   find_package(Threads REQUIRED)

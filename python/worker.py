@@ -15,13 +15,14 @@ def main() -> None:
         sys.exit("decodebench needs Python 3.9 or later")
     # Write no bytecode into the folder where decodebench is installed.
     previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    from decodebench import _abi, _bridge, _sources
+    from decodebench import _abi, _bridge, _gpu_runtime, _sources
 
     sys.dont_write_bytecode = previous
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(line_buffering=True)  # so that a crash loses none of what was printed
     # `decodebench debug` names a file of requests to replay. Otherwise the requests come from the runner.
     script = os.fsencode(sys.argv.pop()) if len(sys.argv) > 1 else None
+    _gpu_runtime.share_runtime(and_vendor=False)
     _sources.start_tracking()
 
     def load(*arguments: Any) -> int:

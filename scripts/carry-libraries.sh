@@ -7,8 +7,6 @@ prefix=$(realpath "$1")
 readonly carried=$prefix/lib/decodebench/libraries licences=$prefix/share/doc/decodebench/libraries
 # Every Linux has these, and a GPU's driver may need a later libstdc++ than ours.
 readonly everywhere='^(ld-linux.*|lib(c|dl|m|mvec|pthread|resolv|rt|gcc_s|stdc\+\+))\.so'
-# These go with the machine's own driver.
-readonly gpu_runtime='^lib(amdhip64|cuda|cudart)\.so'
 
 declare -A libraries=()
 needs() { objdump --private-headers "$1" 2>/dev/null | awk '$1 == "NEEDED" { print $2 }'; }
@@ -16,7 +14,7 @@ needs() { objdump --private-headers "$1" 2>/dev/null | awk '$1 == "NEEDED" { pri
 gather() {
   local name path
   for name in $(needs "$1"); do
-    if [[ $name =~ $everywhere || $name =~ $gpu_runtime || -v libraries[$name] ]]; then continue; fi
+    if [[ $name =~ $everywhere || -v libraries[$name] ]]; then continue; fi
     path=$(ldd "$1" | sed -n "s|^\t$name => \(/.*\) (0x.*|\1|p")
     if [[ -z $path ]]; then
       echo "$1 needs $name, which is not on this machine" >&2

@@ -69,7 +69,7 @@ END
 
 check_hip() {
   # Side by side, since most of their time goes to starting the driver.
-  step 'Golden answers' 110 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
+  step 'Golden answers' 100 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference) -P 4 -I TYPE \
     "$bundle/tests/hip/hip_tests" --gtest_filter='Full/EveryAnswer.*TYPE*/gpu'
   # Otherwise `engine: auto` would quietly test our own kernels twice.
   if is_nvidia; then
@@ -77,7 +77,7 @@ check_hip() {
       --set engine=cudnn --set "weights=$bundle/tests/golden/kl16.original.safetensors"
   fi
   step 'The device' 45 "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Device.*/gpu'
-  step 'conv2d and resize_grad' 60 xargs -a <(printf '%s\n' C A P R) -P 4 -I LETTER \
+  step 'conv2d and resize_grad' 55 xargs -a <(printf '%s\n' C A P R) -P 4 -I LETTER \
     "$bundle/tests/hip/hip_tests" --gtest_filter='Hip/Workloads.LETTER*/gpu'
   if command -v compute-sanitizer >/dev/null; then
     for tool in memcheck racecheck; do
@@ -100,6 +100,15 @@ check_vulkan() {
     "$tests" --gtest_filter='*/SUITE.*/gpu'
   step 'One decode at 1024x1024' 20 "$program" debug vae_decode optimized --set "device=$device" \
     --set dtype=fp16 --set height=1024 --set width=1024
+}
+
+check_python_decoder() {
+  if python3 -c 'import safetensors, torch; assert torch.cuda.is_available()' 2>/dev/null; then
+    step "Decoder on PyTorch's tensors" 25 env "PYTHONPATH=$bundle/lib/decodebench/python" \
+      python3 "$bundle/tests/python/package/on_gpu.py" "$device"
+  else
+    skip Decoder 'PyTorch or safetensors is not installed, or PyTorch has no GPU'
+  fi
 }
 
 run_races() {
@@ -134,6 +143,7 @@ for device in "$@"; do
   fi
   checked=1
   if [[ $device == hip* ]]; then check_hip; else check_vulkan; fi
+  check_python_decoder
   run_races
 done
 if ((checked == 0)); then

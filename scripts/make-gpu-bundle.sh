@@ -20,7 +20,7 @@ mkdir -p "$bundle/lib/carried"
   lib/decodebench/plugins/lib{calibration,cpu,conv2d,resize_grad,vae,*hip,*vulkan}.so \
   tests/fixtures/libtoy.so tests/*/{hip,vulkan}_tests tests/hip/gpu/*.so)
 (cd "$build" && cp -rL --parents -t "$bundle" lib/decodebench/{libworker.so,python,plugins/vae_decode-pytorch.py})
-cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors
+cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors tests/python/package/{known,on_gpu}.py
 cp scripts/gpu-check.sh "$bundle/check"
 
 # Every library that these load, but for the C and C++ runtimes and the GPU's own.

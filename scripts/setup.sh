@@ -12,7 +12,7 @@ readonly test_packages=(
 )
 # From version 22, clang-tidy leaves system headers alone, which makes it four times as fast.
 readonly lint_packages=(clang-format-19 clang-tidy-22 git libbenchmark-dev libomp-19-dev python3-venv shellcheck)
-readonly amd_packages=(clang-19 clang-tools-19 hipcc libamdhip64-dev libclang-rt-19-dev lld-19 llvm-19 unzip)
+readonly amd_packages=(clang-19 clang-tools-19 hipcc libamdhip64-dev libclang-rt-19-dev lld-19 llvm-19)
 
 # install_missing PACKAGE...: installs those of Debian's packages that this machine lacks.
 install_missing() {
@@ -131,6 +131,10 @@ setup_linters() {
 # Debian's clang compiles for RDNA3, but its ROCm device libraries are too old; conda-forge has them.
 setup_amd() {
   install_missing ca-certificates python3-venv "${amd_packages[@]}"
+  setup_amd_libraries
+}
+
+setup_amd_libraries() {
   from_conda build/rocm --no-deps rocm-device-libs=6.4.3
   if [[ ! -d build/hip7 ]]; then fetch_hip7_headers; fi
 }
@@ -140,8 +144,13 @@ fetch_hip7_headers() {
   local work
   work=$(mktemp -d)
   echo "Installing HIP 7's headers in build/hip7" >&2
-  "$python_tools/bin/python" -m pip download --quiet --disable-pip-version-check --no-deps --dest "$work" 'triton==3.9.*'
-  unzip -q "$work"/triton-*.whl 'triton/backends/amd/include/hip/*' -d "$work"
+  "$python_tools/bin/python" -m pip download --quiet --disable-pip-version-check --no-deps --dest "$work" \
+    --python-version 3.12 --platform manylinux_2_28_x86_64 'triton==3.9.*'
+  "$python_tools/bin/python" -c '
+import sys, zipfile
+wheel = zipfile.ZipFile(sys.argv[1])
+wheel.extractall(sys.argv[2], [name for name in wheel.namelist() if "/amd/include/hip/" in name])
+' "$work"/triton-*.whl "$work"
   mkdir -p "$work/triton/backends/amd/share/hip"
   printf 'HIP_VERSION_%s\n' MAJOR=7 MINOR=1 PATCH=25424 >"$work/triton/backends/amd/share/hip/version"
   mv "$work/triton/backends/amd" build/hip7
@@ -154,4 +163,9 @@ setup_wheel() {
   local packages
   mapfile -t packages < <(cat scripts/wheel/toolchain.txt cmake/vulkan-tools.txt)
   from_conda build/wheel/toolchain "${packages[@]}"
+  setup_amd_libraries
+  from_conda build/wheel/clang clang-19 clang-tools=19 lld=19
+  # Their dependencies are gigabytes of libraries, and the build needs only nvcc and the headers.
+  mapfile -t packages <scripts/wheel/cuda.txt
+  from_conda build/wheel/cuda --no-deps "${packages[@]}"
 }

@@ -216,6 +216,13 @@ std::optional<std::string> why_device_is_unsuitable(const VariantEntry& entry,
   const auto on_device = std::ranges::find(offered, device.choice.name, &VariantInfo::device);
   if (on_device == offered.end())
     return fmt::format("{} is not offered on {}", offered.front().name, device.choice.name);
+  // A device says so if the variants that were built with it have no code for its hardware.
+  const auto folder_of = [](const std::filesystem::path& file) { return file.parent_path(); };
+  if (const Texts& identity = device.notes.identity;
+      identity.contains("no_kernels") &&
+      folder_of(on_device->library) == folder_of(device.choice.library)) {
+    return fmt::format("{} is unavailable ({})", device.choice.name, identity.at("no_kernels"));
+  }
   const auto takes_options = [&](const VariantInfo& info) {
     try {
       plan_variant(entry, info, device, catalog);

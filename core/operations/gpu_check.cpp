@@ -49,6 +49,15 @@ double distance_from_answer(const fs::path& output, const fs::path& answers) {
   return tensorfile::relative_l2(got_file.floats("output"), wanted_file.floats("untiled"));
 }
 
+fs::path shipped_campaign(const std::string& name) {
+  return installed_prefix() / "share/decodebench/configs" / (name + ".yaml");
+}
+
+bool has_passed(const CheckedGpu& gpu) {
+  return gpu.race && gpu.steps.back().outcome == CheckResult::passed &&
+         std::ranges::count(gpu.steps, CheckResult::failed, &GpuStep::outcome) == 0;
+}
+
 class GpuChecker {
  public:
   GpuChecker(const GpuCheckRequest& request, Progress& progress,
@@ -66,7 +75,7 @@ class GpuChecker {
   GpuCheck run() {
     find_gpus();
     // Plan the race now, so that a mistyped --set is refused before anything has run.
-    load_plan({campaign_, request_.options});
+    load_plan({shipped_campaign("gpu-check"), request_.options});
     auto gpus_left = std::ranges::count_if(
         check_.gpus, [](const CheckedGpu& gpu) { return gpu.state.unavailable.empty(); });
     for (CheckedGpu& gpu : check_.gpus) {
@@ -79,6 +88,11 @@ class GpuChecker {
         run_step(gpu, name, [&](GpuStep& step) { decode(gpu, known, step); });
       }
       run_step(gpu, "the race", [&](GpuStep& step) { race(gpu, step); });
+    }
+    if (const auto gpu = std::ranges::find_if(check_.gpus, has_passed); gpu != check_.gpus.end()) {
+      const TimeLimit limit(
+          std::chrono::floor<std::chrono::seconds>(request_.time - (steady_now() - began_)));
+      run_step(*gpu, "the race against PyTorch", [&](GpuStep& step) { race_pytorch(*gpu, step); });
     }
     check_.length = steady_now() - began_;
     check_.ended = !interrupt_requested();
@@ -151,13 +165,44 @@ class GpuChecker {
             error, known.tolerance};
   }
 
-  void race(CheckedGpu& gpu, GpuStep& step) const {
-    RunRequest run{{campaign_, request_.options}, folder_ / "races.db"};
-    run.options.assignments.push_back("device=" + gpu.state.info.name);
-    run.command = "decodebench run gpu-check";
+  [[nodiscard]] analysis::Summary run_race(const std::string& campaign,
+                                           const std::vector<std::string>& assignments) const {
+    RunRequest run{{shipped_campaign(campaign), request_.options}, folder_ / "races.db"};
+    std::ranges::copy(assignments, std::back_inserter(run.options.assignments));
+    run.command = "decodebench run " + campaign;
     for (const std::string& assignment : run.options.assignments)
       run.command += " --set " + shell_quote(assignment);
-    const analysis::Summary& summary = gpu.race.emplace(run_campaign(run, progress_).summary);
+    return run_campaign(run, progress_).summary;
+  }
+
+  /// PyTorch cannot reach Vulkan's buffers. So there it takes the host's, and finds the same card
+  /// by its address. A failure of PyTorch's own is no failure of this check.
+  void race_pytorch(CheckedGpu& gpu, GpuStep& step) const {
+    const DeviceState& device = gpu.state;
+    std::vector<std::string> assignments{"device=" + device.info.name};
+    if (!device.info.name.starts_with("hip")) {
+      if (!device.identity.contains("address"))
+        throw InputError("the driver gives no PCI address, by which PyTorch's card is matched");
+      assignments.insert(assignments.end(),
+                         {"pytorch.device=cpu", "pytorch.gpu=" + device.identity.at("address")});
+    }
+    const analysis::Summary& summary =
+        gpu.race_against_pytorch.emplace(run_race("gpu-check-pytorch", assignments));
+    if (!summary.run.is_complete()) throw Interrupted();
+    step.outcome = CheckResult::passed;
+    for (const analysis::ResultSummary& result : summary.cases.back().results) {
+      if (result.record.status == Status::ok) continue;
+      const bool is_our_fault =
+          result.record.variant == "optimized" && result.record.status != Status::skipped;
+      step = {step.name, is_our_fault ? CheckResult::failed : CheckResult::skipped,
+              result.record.variant + ": " + result.record.message};
+      return;
+    }
+  }
+
+  void race(CheckedGpu& gpu, GpuStep& step) const {
+    const analysis::Summary& summary =
+        gpu.race.emplace(run_race("gpu-check", {"device=" + gpu.state.info.name}));
     if (summary.has_failure()) {
       step.outcome = CheckResult::failed;
     } else if (!summary.run.is_complete()) {
@@ -172,7 +217,6 @@ class GpuChecker {
   const GpuCheckRequest& request_;
   Progress& progress_;
   const std::function<void(const GpuCheck&)>& save_;
-  fs::path campaign_ = installed_prefix() / "share/decodebench/configs/gpu-check.yaml";
   Seconds began_ = steady_now();
   fs::path folder_ = cache_folder() / fmt::format("gpu-check-{}", ::getpid());
   GpuCheck check_{timestamp_now(), system::this_machine()};
@@ -185,6 +229,23 @@ std::size_t GpuCheck::count(CheckResult outcome) const {
   for (const CheckedGpu& gpu : gpus)
     total += std::ranges::count(gpu.steps, outcome, &GpuStep::outcome);
   return total;
+}
+
+std::optional<GpuScore> GpuCheck::score() const {
+  for (const CheckedGpu& gpu : gpus) {
+    if (std::ranges::count(gpu.steps, CheckResult::failed, &GpuStep::outcome) > 0) continue;
+    for (const auto* race : {&gpu.race_against_pytorch, &gpu.race}) {
+      if (!*race || (*race)->cases.empty()) continue;
+      const analysis::CaseSummary& item = (*race)->cases.back();
+      const auto timed = [&](const char* variant) {
+        const analysis::ResultSummary* result = item.result_of(variant);
+        return result != nullptr && result->times ? result : nullptr;
+      };
+      if (timed("optimized") != nullptr)
+        return GpuScore{&gpu, &item, timed("optimized"), timed("pytorch")};
+    }
+  }
+  return std::nullopt;
 }
 
 GpuCheck check_gpus(const GpuCheckRequest& request, Progress& progress,

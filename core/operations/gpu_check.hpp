@@ -26,10 +26,22 @@ struct CheckedGpu {
   DeviceState state;
   std::vector<GpuStep> steps;
   std::optional<analysis::Summary> race = {};
+  /// Only the first device that passes, which is the one that `auto` takes, has this race.
+  std::optional<analysis::Summary> race_against_pytorch = {};
+};
+
+/// The times that a GPU's owner can post: ours, and PyTorch's if it could be timed.
+struct GpuScore {
+  const CheckedGpu* gpu;
+  const analysis::CaseSummary* item;
+  const analysis::ResultSummary* ours;
+  const analysis::ResultSummary* pytorch;  ///< null if it has no time
 };
 
 struct GpuCheck {
   [[nodiscard]] std::size_t count(check::CheckResult outcome) const;
+  /// Returns nullopt unless our decoder was right and timed on some device.
+  [[nodiscard]] std::optional<GpuScore> score() const;
 
   std::string began;
   Machine machine;

@@ -9,11 +9,13 @@ import sys
 import tempfile
 from typing import IO, NoReturn
 
+from decodebench._gpu_runtime import variables_for_program
 from decodebench._locations import program
 
 
 def main() -> NoReturn:
     os.environ.setdefault("DECODEBENCH_PYTHON", sys.executable)
+    os.environ.update(variables_for_program())
     # Python ignores these signals, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
@@ -39,7 +41,7 @@ def output_of(*arguments: str | os.PathLike[str], show_progress: bool = False) -
             stdout=output,
             stderr=subprocess.PIPE,
             # The program ends if the process with this id dies.
-            env={**os.environ, "DECODEBENCH_CALLER": str(os.getpid())},
+            env={**os.environ, **variables_for_program(), "DECODEBENCH_CALLER": str(os.getpid())},
             encoding="utf-8",
             errors="replace",
         ) as process:

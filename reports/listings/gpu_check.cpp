@@ -30,6 +30,28 @@ std::string steps_text(std::span<const operations::GpuStep> steps) {
   return table.render();
 }
 
+/// Says in one line, for its owner to post, what the card is and how fast it decodes.
+std::optional<std::string> line_to_post(const operations::GpuCheck& check) {
+  const std::optional<operations::GpuScore> score = check.score();
+  if (!score) return std::nullopt;
+  const operations::DeviceState& device = score->gpu->state;
+  const auto parameter = [&](const char* name) {
+    return to_text(score->item->record.parameters.at(name));
+  };
+  std::string line =
+      fmt::format("{} on {}, {} {}x{} in {}: decodebench {} {}, {:.3g} TFLOP/s; ",
+                  device.identity.contains("name") ? device.identity.at("name") : "A GPU",
+                  device.info.name, parameter("model"), parameter("width"), parameter("height"),
+                  score->ours->record.precision, version(), format_time(score->ours->times->median),
+                  score->ours->flop_per_s.value_or(0) / 1e12);
+  if (score->pytorch == nullptr) return line + "PyTorch was not timed";
+  const std::vector<std::string>& remarks = score->pytorch->record.remarks;
+  const auto named = std::ranges::find_if(
+      remarks, [](const std::string& remark) { return remark.starts_with("PyTorch "); });
+  return line + fmt::format("{} {}", named != remarks.end() ? *named : "PyTorch",
+                            format_time(score->pytorch->times->median));
+}
+
 }  // namespace
 
 std::string gpu_check_headline(const operations::GpuCheck& check) {
@@ -56,8 +78,11 @@ std::string gpu_check_text(const operations::GpuCheck& check) {
   for (const operations::CheckedGpu& gpu : check.gpus) {
     text += "\n" + devices_text({&gpu.state, 1});
     if (!gpu.steps.empty()) text += "\n" + steps_text(gpu.steps);
-    if (gpu.race) text += "\n" + write_text(document_of(*gpu.race));
+    for (const auto* race : {&gpu.race, &gpu.race_against_pytorch}) {
+      if (*race) text += "\n" + write_text(document_of(**race));
+    }
   }
+  if (const auto line = line_to_post(check)) text += "\n" + printable(*line) + "\n";
   return text;
 }
 
@@ -74,6 +99,8 @@ std::string gpu_check_json(const operations::GpuCheck& check) {
                               {"tolerance", step.error ? Json(step.tolerance) : Json()}};
     }
     device["race"] = gpu.race ? Json::parse(json_of(*gpu.race)) : Json();
+    device["race_against_pytorch"] =
+        gpu.race_against_pytorch ? Json::parse(json_of(*gpu.race_against_pytorch)) : Json();
     devices += device;
   }
   return dump({{"schema", json_schema},
@@ -82,7 +109,8 @@ std::string gpu_check_json(const operations::GpuCheck& check) {
                {"length_s", check.length},
                {"ended", check.ended},
                {"machine", machine_json(check.machine)},
-               {"devices", devices}});
+               {"devices", devices},
+               {"line_to_post", text_or_null(line_to_post(check).value_or(""))}});
 }
 
 }  // namespace decodebench::reports

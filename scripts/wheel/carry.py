@@ -107,7 +107,7 @@ def copy_licences(files: list[Path], toolchain: Path, folder: Path) -> None:
                 shutil.copy(toolchain / name, package_folder)
 
 
-def carry(toolchain: Path, prefix: Path) -> None:
+def carry(toolchain: Path, cuda: Path, prefix: Path) -> None:
     folder = prefix / "lib/decodebench/libraries"
     folder.mkdir()
     binaries = [file for file in prefix.rglob("*") if file.is_file() and is_binary(file)]
@@ -134,12 +134,16 @@ def carry(toolchain: Path, prefix: Path) -> None:
     for file in (font, Path(__file__).with_name("fonts.conf")):
         shutil.copy(file, fonts)
     originals = [font, *(toolchain / "lib" / name for name in copies)]
-    copy_licences(originals, toolchain, prefix / "share/doc/decodebench/libraries")
+    licences = prefix / "share/doc/decodebench/libraries"
+    copy_licences(originals, toolchain, licences)
+    # NVIDIA's plugins have this linked into them.
+    copy_licences(list(cuda.rglob("libcudart_static.a")), cuda, licences)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("toolchain", type=Path)
+    parser.add_argument("cuda", type=Path)
     parser.add_argument("prefix", type=Path)
     arguments = parser.parse_args()
-    carry(arguments.toolchain.resolve(), arguments.prefix)
+    carry(arguments.toolchain.resolve(), arguments.cuda.resolve(), arguments.prefix)

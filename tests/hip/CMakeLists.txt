@@ -15,7 +15,7 @@ function(add_odd_variant platform folder)
   add_dependencies(hip_tests odd_${platform})
 endfunction()
 
-test_program(hip_tests SOURCES decoders device doctor workloads)
+test_program(hip_tests SOURCES decoders device doctor runtime workloads)
 target_include_directories(hip_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
 target_compile_definitions(hip_tests PRIVATE
@@ -74,6 +74,18 @@ foreach(platform amd nvidia)
     add_dependencies(hip_tests gpu_plugins_${platform})
   endif()
 endforeach()
+
+decodebench_add_plugin(switch_alone $<TARGET_OBJECTS:platform_switch>)
+set_target_properties(switch_alone PROPERTIES LIBRARY_OUTPUT_DIRECTORY switch LINKER_LANGUAGE CXX)
+target_link_libraries(switch_alone PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(hip_tests switch_alone)
+if(amd IN_LIST DECODEBENCH_GPU_PLATFORMS)
+  add_library(stand_in_runtime MODULE stand_in_runtime.cpp)
+  target_include_directories(stand_in_runtime SYSTEM PRIVATE ${DECODEBENCH_HIP_INCLUDE_DIR})
+  target_compile_definitions(stand_in_runtime PRIVATE __HIP_PLATFORM_AMD__)
+  set_target_properties(stand_in_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY stand-in CXX_VISIBILITY_PRESET default)
+  add_dependencies(hip_tests stand_in_runtime)
+endif()
 
 # It is skipped, for the reason given, unless `condition` holds.
 function(add_toolchain_test name condition reason)

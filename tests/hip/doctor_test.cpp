@@ -33,8 +33,12 @@ TEST_F(GpuDoctor, ChecksAnswersAndRacesFromAnInstalledPrefix) {
   EXPECT_EQ(read_file(scratch_ / "gpu-report-2.json"), ran.out);
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "decodebench.db"));
   const json hip = row(ran.json()["devices"], {{"name", "hip"}});
-  EXPECT_EQ(hip["steps"].size(), 8);
-  for (const json& step : hip["steps"]) EXPECT_EQ(step["outcome"], "passed") << step;
+  ASSERT_EQ(hip["steps"].size(), 9);
+  // No PyTorch can use the emulator.
+  for (const json& step : hip["steps"])
+    EXPECT_EQ(step["outcome"], step == hip["steps"][8] ? "skipped" : "passed") << step;
+  EXPECT_THAT(ran.json()["line_to_post"].get<std::string>(),
+              testing::EndsWith("TFLOP/s; PyTorch was not timed"));
   EXPECT_EQ(hip["race"]["results"].size(), 6);
   EXPECT_EQ(row(ran.json()["devices"], {{"name", "vulkan"}})["available"], false);
 
@@ -53,6 +57,24 @@ TEST_F(GpuDoctor, ChecksAnswersAndRacesFromAnInstalledPrefix) {
   EXPECT_EQ(wait(*process).code, 130);
   EXPECT_THAT(read_file(scratch_ / "wrong.txt"),
               testing::ContainsRegex("FAILED +optimized decodes kl16 in fp32 +error 1"));
+}
+
+TEST_F(GpuDoctor, EndsWithALineThatHasTheCardBothTimesAndTheRate) {
+  // Our own decoder stands in for PyTorch, through the doctor's own campaign.
+  program_ = DECODEBENCH_CMAKE;
+  ASSERT_EQ(decodebench({"--install", DECODEBENCH_BUILD, "--prefix", scratch_ / "prefix"}).code, 0);
+  program_ = scratch_ / "prefix/bin/decodebench";
+  const std::filesystem::path file =
+      scratch_ / "prefix/share/decodebench/configs/gpu-check-pytorch.yaml";
+  std::string campaign = read_file(file);
+  const std::string options = "options: {dtype: bf16, search: false}";
+  write_file(file, campaign.replace(campaign.find(options), options.size(), "use: original"));
+  const Ran ran = decodebench(doctor({}));
+  EXPECT_EQ(ran.code, 0) << ran.out << ran.err;
+  EXPECT_THAT(ran.out, testing::ContainsRegex(
+                           "passed +the race against PyTorch.*\nAn emulator of a GPU on hip, taesd "
+                           "8x8 in bf16: decodebench [0-9.]+ [0-9.]+ m?s, [1-9][0-9.]*e-0[0-9] "
+                           "TFLOP/s; PyTorch [0-9.]+ m?s\n$"));
 }
 
 TEST_F(GpuDoctor, StopsWhenItsTimeIsUpAndSaysWhatIsLeft) {

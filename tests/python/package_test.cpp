@@ -18,6 +18,14 @@ TEST_P(PythonPackage, PassesItsTests) {
   }
   // `./dev test --wheel` names an environment in which it has installed the wheel.
   const char* installed = std::getenv("DECODEBENCH_TEST_INSTALLED");
+  if (GetParam() == "hip") {
+    env_["DECODEBENCH_PLUGIN_PATH"] = build_file("tests/hip/gfx11");
+    if (installed != nullptr || std::string(DECODEBENCH_GPU_PLATFORM) == "amd") {
+      env_["AMD_PLUGINS"] = "";  // They are the bundled ones.
+    } else if (std::filesystem::exists(build_file("tests/hip/amd"))) {
+      env_["AMD_PLUGINS"] = build_file("tests/hip/amd");
+    }
+  }
   const std::string home = installed != nullptr ? installed : build_file("lib/decodebench/python");
   if (installed != nullptr) env_["DECODEBENCH_PYTHON"] = home + "/bin/python";
   env_["PYTHONPATH"] = installed != nullptr ? "" : home;
@@ -36,7 +44,7 @@ TEST_P(PythonPackage, PassesItsTests) {
 INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
                          testing::Values("abi", "acceleration", "choice", "comfyui", "decoder",
                                          "direct_calls", "edits", "families", "gpu", "hard_inputs",
-                                         "modules", "racing"));
+                                         "hip", "modules", "racing"));
 
 }  // namespace
 }  // namespace decodebench::test

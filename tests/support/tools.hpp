@@ -38,7 +38,7 @@ class ShellTest : public ProgramTest {
     return shell(R"(
       find "$FOLDER" -type f -path '*decodebench*' \( -name '*.so' -o -name 'decodebench*' \) -exec ldd {} + >loaded || true
       grep -q libsqlite loaded || echo nothing was found
-      grep ' => ' loaded | grep -vF "$FOLDER" | grep -vE 'lib(c|dl|m|mvec|pthread|resolv|rt|z|gcc_s|stdc\+\+|amdhip64|cuda|cudart)\.so' || true)")
+      grep ' => ' loaded | grep -vF "$FOLDER" | grep -vE 'lib(c|dl|m|mvec|pthread|resolv|rt|z|gcc_s|stdc\+\+)\.so' || true)")
         .out;
   }
 

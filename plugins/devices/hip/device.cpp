@@ -1,5 +1,6 @@
 // The `hip` device: one GPU, AMD's or NVIDIA's.
 #include <array>
+#include <cstdlib>
 #include <decodebench/hip.hpp>
 #include <decodebench/plugin.hpp>
 #include <string>
@@ -43,6 +44,11 @@ Owned<hipStream_t> new_stream() {
 }
 
 hipDeviceProp_t select_card(std::int32_t index) {
+  const char* const named = std::getenv("DECODEBENCH_GPU");
+  if (const std::string vendor = named != nullptr ? named : "";
+      !vendor.empty() && vendor != "amd" && vendor != "nvidia") {
+    throw Unsupported("DECODEBENCH_GPU is '" + vendor + "'; it must be amd or nvidia");
+  }
   int count = 0;  // a failed call may leave it unwritten
   if (const hipError_t error = hipGetDeviceCount(&count); error != hipSuccess || count == 0) {
     throw Unsupported(std::string(platform) + " finds no GPU" +
@@ -67,7 +73,7 @@ std::optional<std::int64_t> free_bytes(std::int32_t index) {
 class Hip {
  public:
   Hip(Host host, std::int32_t index)
-      : card_(select_card(index)), account_([index] { return free_bytes(index); }) {
+      : index_(index), card_(select_card(index)), account_([index] { return free_bytes(index); }) {
     std::array<char, 32> address{};
     if (hipDeviceGetPCIBusId(address.data(), address.size() - 1, index) == hipSuccess) {
       telemetry_ = gpu::Telemetry(gpu::find_sensors(address.data()));
@@ -79,6 +85,9 @@ class Hip {
     const std::string interface = std::string(platform) + " " + std::to_string(version);
     host.identity("name", card_.name);
     host.identity("architecture", architecture_of(card_));
+    // The device still serves a user's own kernels, but `auto` passes over it for ours.
+    if (const auto reason = gpu::why_kernels_are_missing(index))
+      host.identity("no_kernels", *reason);
     host.identity("driver",
                   telemetry_.driver().empty() ? interface : telemetry_.driver() + ", " + interface);
     host.counter("memory_bytes", card_.integrated != 0
@@ -92,6 +101,9 @@ class Hip {
   [[nodiscard]] void* stream() const { return stream_.get(); }
 
   [[nodiscard]] void* allocate(std::uint64_t bytes) const {
+    // A program that embeds the device may have used another GPU on this thread since its last
+    // call.
+    check(hipSetDevice(index_), "select the GPU");
     void* data = nullptr;
     check(hipMalloc(&data, bytes), "allocate the inputs and outputs on the GPU");
     return data;
@@ -151,6 +163,7 @@ class Hip {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::int32_t index_;
   hipDeviceProp_t card_;
   Owned<hipStream_t> stream_ = new_stream();
   Owned<hipEvent_t> start_ = new_event();

@@ -16,11 +16,17 @@ void check(int code, const char* action) {
                                    message);
 }
 
-void use_device(std::int32_t index) {
-  check(hipSetDevice(index), "select the GPU");
-#ifndef CUDART_VERSION  // NVIDIA's driver compiles our PTX for any later card
+std::optional<std::string> why_kernels_are_missing(std::int32_t index) {
   hipDeviceProp_t card{};
   check(hipGetDeviceProperties(&card, index), "describe the GPU");
+#ifdef CUDART_VERSION
+  // NVIDIA's driver compiles our PTX for any later card.
+  const int capability = 10 * card.major + card.minor;
+  if (capability >= std::stoi(DECODEBENCH_BUILT_FOR)) return std::nullopt;
+  return "this GPU is an sm_" + std::to_string(capability) +
+         ", and this build has code only for sm_" DECODEBENCH_BUILT_FOR
+         " and later; use 'device: vulkan'";
+#else
   // Either name may carry features, as in gfx90a:xnack-. A generic target is always accepted, since
   // the GPUs that it covers are not known here.
   const std::string full_name = card.gcnArchName;
@@ -29,13 +35,18 @@ void use_device(std::int32_t index) {
   std::ranges::replace(built_for, ':', ',');
   if (built_for.find(target + ",") != std::string::npos ||
       built_for.find("generic") != std::string::npos)
-    return;
-  throw decodebench::plugin::Unsupported(
-      "this GPU is a " + target +
-      ", and this build has code only for " DECODEBENCH_BUILT_FOR
-      "; use 'device: vulkan', or build with -DDECODEBENCH_AMD_TARGETS=" +
-      target);
+    return std::nullopt;
+  return "this GPU is a " + target +
+         ", and this build has code only for " DECODEBENCH_BUILT_FOR
+         "; use 'device: vulkan', or build with -DDECODEBENCH_AMD_TARGETS=" +
+         target;
 #endif
+}
+
+void use_device(std::int32_t index) {
+  check(hipSetDevice(index), "select the GPU");
+  if (const auto reason = why_kernels_are_missing(index))
+    throw decodebench::plugin::Unsupported(*reason);
 }
 
 void synchronize() { check(hipDeviceSynchronize(), "finish the GPU's work"); }

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
 namespace gpu {
 
@@ -15,6 +17,8 @@ using Memory = std::shared_ptr<void>;
 /// Throws unless `code`, a hipError_t, is success.
 void check(int code, const char* action);
 
+/// Returns the reason why the bundled kernels cannot run on this GPU, or nullopt if they can.
+std::optional<std::string> why_kernels_are_missing(std::int32_t index);
 /// Selects the GPU for the bundled kernels. Throws plugin::Unsupported if none were built for it.
 void use_device(std::int32_t index);
 void synchronize();

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from decodebench import _abi
+from decodebench import _abi, _gpu_runtime
 from decodebench.embedding.host import find_descriptor, host
 from decodebench.plugin import Unsupported
 
@@ -21,11 +21,16 @@ class Device:
     def __init__(self, kind: str, index: int) -> None:
         self.kind = kind
         self.label = f"{kind}:{index}" if index else kind
+        if kind == "hip":
+            _gpu_runtime.share_runtime(and_vendor=True)
         self._raw = find_descriptor(kind, "device", kind)
         self._handle, self.stream = ctypes.c_void_p(), ctypes.c_void_p()
         self._pid = os.getpid()
         notes = host().call(self._raw.open, self._raw.self, index, self._handle, self.stream)
         self.identity, self.counters = notes.identity, notes.counters
+        if reason := self.identity.get("no_kernels"):
+            self._raw.close(self._handle)
+            raise Unsupported(reason)
         self.dlpack_device = self._raw.device_type, index
 
     def require_usable(self) -> None:

@@ -99,7 +99,10 @@ def find_descriptor(library: str, kind: str, name: str) -> Any:
     """Returns the descriptor of a "device", "workload" or "variant" in a bundled plugin."""
     plugin = load_plugin(library)
     items = getattr(plugin, f"{kind}s")[: getattr(plugin, f"{kind}_count")]
-    return {item.name.decode(): item for item in items}[name]
+    for item in items:
+        if item.name.decode() == name:
+            return item
+    raise Unsupported(f"the plugin '{library}' offers no {kind} '{name}'")
 
 
 def default_of(parameter: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -36,6 +37,7 @@ class Case:
         self.notes = host().call(self.workload.resolve, self.workload.self, self._raw(latent), _abi.Problem())
         self.parameters = raw_arguments(table, given, self.notes.parameters)
         self.latent_shape, self.output_shape = self.notes.shapes
+        self._given_shape = self.latent_shape if latent is None else latent.shape
 
     def _raw(self, latent: Any) -> Any:
         file = _abi.Tensors() if latent is None else raw_tensor("latent", latent.shape, latent.ctypes.data)
@@ -47,6 +49,15 @@ class Case:
         target = raw_tensor("latent", converted.shape, converted.ctypes.data)
         host().call(self.workload.read_inputs, self.workload.self, self._raw(latent), target)
         return converted
+
+    @functools.cached_property
+    def scaling(self) -> tuple[Any, Any] | None:
+        """The gain and the offset that `convert` applies to each value of its result, or None if it applies none."""
+        if "latent" not in self.notes.identity:
+            return None
+        large = 2.0**20  # It keeps the offset from costing the gain any of its digits.
+        offset, scaled = (self.convert(numpy.full(self._given_shape, value, "float32")) for value in (0, large))
+        return (scaled - offset) / large, offset
 
     def tolerance(self, precision: str) -> float:
         limits = self.workload.tolerances[: self.workload.tolerance_count]
@@ -101,14 +112,14 @@ class Instance:
         converted, output = self.case.convert(latent), aligned_array(self.case.output_shape)
         device = self.device
         with device.on_device(converted, is_output=False) as source, device.on_device(output, is_output=True) as target:
-            inputs = raw_tensor("latent", converted.shape, source, device.dlpack_device)
-            host().call(
-                self._variant.run,
-                self._handle,
-                inputs,
-                raw_tensor("output", output.shape, target, device.dlpack_device),
-            )
+            self.run_at(source, target)
         return output
+
+    def run_at(self, latent_address: int, output_address: int) -> None:
+        """Queues a decode between two dense fp32 tensors in the device's memory. The latent is already converted."""
+        inputs = raw_tensor("latent", self.case.latent_shape, latent_address, self.device.dlpack_device)
+        outputs = raw_tensor("output", self.case.output_shape, output_address, self.device.dlpack_device)
+        host().call(self._variant.run, self._handle, inputs, outputs)
 
     def close(self) -> None:
         self._variant.close(self._handle)

@@ -6,17 +6,17 @@ import contextlib
 import math
 import numbers
 import os
-import sys
 import weakref
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, TypeVar
 
 import numpy
 
-from decodebench._arrays import dtype_name, is_torch, relative_l2
+from decodebench._arrays import relative_l2
 from decodebench.embedding.device import open_device
 from decodebench.embedding.thread import Progress, plugin_thread
 from decodebench.plugin import Invalid
+from decodebench.vae._latents import is_finite, prepare_latent, zeros_like
 from decodebench.vae._plans import PlanCache, decode_once, default_case
 from decodebench.vae._weights import MemoryFile, resolve_path
 
@@ -36,31 +36,6 @@ def validated_budget(budget: Any) -> int | None:
     if budget is not None and not (is_number and 1 <= budget <= 1e15):
         raise ValueError(f"memory_budget is {budget!r}; give a number of bytes, such as 4 * 2**30")
     return None if budget is None else int(budget)
-
-
-def validated_copy(latent: Any) -> Any:
-    """Returns a dense fp32 copy in the CPU's memory, so the caller may change the original during the decode."""
-    if not is_torch(latent) and not isinstance(latent, numpy.ndarray):
-        raise TypeError(f"the latent is a {type(latent).__name__}; give a NumPy array or a PyTorch tensor")
-    if "float" not in dtype_name(latent):
-        raise TypeError(f"the latent holds {dtype_name(latent)}; it must be floating-point")
-    if is_torch(latent):
-        if latent.is_meta or latent.is_nested or latent.layout != sys.modules["torch"].strided:
-            raise ValueError("the latent is a meta, nested or sparse tensor; give a dense one that has values")
-        latent = latent.detach().cpu().float().numpy(force=True)
-    with numpy.errstate(over="ignore"):
-        copy = numpy.array(latent, "float32", order="C")
-    if not numpy.isfinite(copy).all():
-        position = [int(index) for index in numpy.argwhere(~numpy.isfinite(copy))[0]]
-        raise ValueError(f"the latent has a NaN or an infinity, first at {position}")
-    return copy
-
-
-def converted_like(latent: Any, picture: Any) -> Any:
-    """Converts the picture to the latent's library, dtype and device."""
-    if is_torch(latent):
-        return sys.modules["torch"].from_numpy(picture).to(latent.device, latent.dtype)
-    return picture.astype(latent.dtype, copy=False)
 
 
 @contextlib.contextmanager
@@ -143,21 +118,21 @@ class Decoder:
         model's own decoder takes, unless `space` says that it is the VAE's or the sampler's. `progress` is called on
         this thread with the fraction that is done, and can stop the decode by raising an exception.
         """
-        values, parameters = validated_copy(latent), self._parameters(space)
+        prepared, parameters = prepare_latent(latent, self._plans.device), self._parameters(space)
 
         def work() -> Any:
             self._require_open()
             self._verify_device()
-            return self._plans.plan_for(values, parameters).run(values)
+            return prepared.decode_with(self._plans.plan_for(prepared.host_array, parameters))
 
         with readable_errors(self._memory_file):
             picture = plugin_thread.run(work, progress)
-        if not math.isfinite(picture.min() + picture.max()):
+        if not is_finite(picture):
             remedy = "use dtype='bf16', which has fp32's range" if self.dtype == "fp16" else "check the weights"
             raise FloatingPointError(f"the decode in {self.dtype} gave a NaN or an infinity; {remedy}")
         if progress is not None:
             progress(1.0)
-        return converted_like(latent, picture)  # type: ignore[no-any-return]
+        return prepared.result(picture)  # type: ignore[no-any-return]
 
     @property
     def working_bytes(self) -> int:
@@ -166,7 +141,7 @@ class Decoder:
 
     def needed_bytes(self, latent: Any, *, space: Literal["vae", "sampler"] | None = None) -> int:
         """Returns the memory that decoding this latent would take, besides the weights, without taking it."""
-        values, parameters = validated_copy(latent), self._parameters(space)
+        values, parameters = zeros_like(latent), self._parameters(space)
         self._require_open()
         with readable_errors(self._memory_file):
             return plugin_thread.run(lambda: self._plans.needed_bytes(values, parameters))

@@ -39,10 +39,10 @@ class TorchDecoder:
         self.is_video = len(job.inputs[0].shape) == 5
         channels_last = torch.channels_last_3d if self.is_video else torch.channels_last
         self.layout = torch.contiguous_format if self.mode == "eager" else channels_last
-        self.device = torch.device("cpu") if job.device == "cpu" else torch.device("cuda", job.device_index)
-        if self.precision == "tf32" and job.device == "cpu":
+        self.device = self.choose_device()
+        if self.precision == "tf32" and self.device.type == "cpu":
             raise Unsupported("tf32 is for GPUs")
-        if job.device != "cpu":
+        if self.device.type != "cpu":
             # By default, cuDNN would compute fp32 in tf32.
             torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = self.precision == "tf32"
             torch.backends.cudnn.benchmark = True
@@ -54,6 +54,13 @@ class TorchDecoder:
         )
         if self.is_video and (not self.decodes_video or self.tiling.tile > 0):
             raise Unsupported("it decodes video only untiled" if self.decodes_video else "it decodes no video")
+
+    def choose_device(self) -> torch.device:
+        if self.job.device == "cpu":
+            return torch.device("cpu")
+        if not torch.cuda.is_available():
+            raise Unsupported(f"PyTorch {torch.__version__} can use no GPU here")
+        return torch.device("cuda", self.job.device_index)
 
     def build(self, weights: Weights) -> nn.Module:
         """Returns the module that turns latents into pictures.
@@ -84,7 +91,7 @@ class TorchDecoder:
         if self.mode != "compiled":
             return
         self.forward = torch.compile(
-            self.module, mode=None if self.job.device == "cpu" else "reduce-overhead", dynamic=False
+            self.module, mode=None if self.device.type == "cpu" else "reduce-overhead", dynamic=False
         )
         self.run(*([torch.zeros(specs[0].shape, device=self.device)] for specs in (self.job.inputs, self.job.outputs)))
 
@@ -99,7 +106,7 @@ class TorchDecoder:
 
     def run(self, inputs: list[Tensor], outputs: list[Tensor]) -> None:
         with torch.no_grad():
-            outputs[0].copy_(self.decode(inputs[0].to(self.dtype)))
+            outputs[0].copy_(self.decode(inputs[0].to(self.device, self.dtype)))
 
     def report(self, host: Host) -> None:
         host.precision(self.precision)

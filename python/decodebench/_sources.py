@@ -15,6 +15,7 @@ WATCHING = "DECODEBENCH_WATCH_FILES" in os.environ
 NUMERICAL_PACKAGES = {
     "torch": "PyTorch", "triton": "Triton", "diffusers": "diffusers", "jax": "JAX", "cupy": "CuPy", "numba": "Numba",
     "onnxruntime": "ONNX Runtime", "openvino": "OpenVINO", "tensorrt": "TensorRT", "scipy": "SciPy", "numpy": "NumPy",
+    "ncnn": "ncnn",
 }  # fmt: skip
 
 _opened: set[str] = set()

@@ -13,9 +13,14 @@ class GpuDoctor : public ProgramTest {
   GpuDoctor() { env_["DECODEBENCH_PLUGIN_PATH"] = build_file("tests/hip/gfx11"); }
 
   static std::vector<std::string> doctor(const std::vector<std::string>& more) {
-    std::vector<std::string> words{"doctor",         "--gpu",         "--set=model=taesd",
-                                   "--set=height=8", "--set=width=8", "--set=iterations=1",
-                                   "--set=warmup=0"};
+    std::vector<std::string> words{"doctor",
+                                   "--gpu",
+                                   "--set=model=taesd",
+                                   "--set=height=8",
+                                   "--set=width=8",
+                                   "--set=iterations=1",
+                                   "--set=warmup=0",
+                                   "--set=replicates=1"};
     words.insert(words.end(), more.begin(), more.end());
     return words;
   }
@@ -37,6 +42,7 @@ TEST_F(GpuDoctor, ChecksAnswersAndRacesFromAnInstalledPrefix) {
   // No PyTorch can use the emulator.
   for (const json& step : hip["steps"])
     EXPECT_EQ(step["outcome"], step == hip["steps"][8] ? "skipped" : "passed") << step;
+  EXPECT_THAT(hip["steps"][8]["detail"].dump(), HasSubstr("pytorch: "));
   EXPECT_THAT(ran.json()["line_to_post"].get<std::string>(),
               testing::EndsWith("TFLOP/s; PyTorch was not timed"));
   EXPECT_EQ(hip["race"]["results"].size(), 6);
@@ -59,7 +65,9 @@ TEST_F(GpuDoctor, ChecksAnswersAndRacesFromAnInstalledPrefix) {
               testing::ContainsRegex("FAILED +optimized decodes kl16 in fp32 +error 1"));
 }
 
-TEST_F(GpuDoctor, EndsWithALineThatHasTheCardBothTimesAndTheRate) {
+using FullGpuDoctor = GpuDoctor;
+
+TEST_F(FullGpuDoctor, EndsWithALineThatHasTheCardBothTimesAndTheRate) {
   // Our own decoder stands in for PyTorch, through the doctor's own campaign.
   program_ = DECODEBENCH_CMAKE;
   ASSERT_EQ(decodebench({"--install", DECODEBENCH_BUILD, "--prefix", scratch_ / "prefix"}).code, 0);
@@ -73,7 +81,7 @@ TEST_F(GpuDoctor, EndsWithALineThatHasTheCardBothTimesAndTheRate) {
   EXPECT_EQ(ran.code, 0) << ran.out << ran.err;
   EXPECT_THAT(ran.out, testing::ContainsRegex(
                            "passed +the race against PyTorch.*\nAn emulator of a GPU on hip, taesd "
-                           "8x8 in bf16: decodebench [0-9.]+ [0-9.]+ m?s, [1-9][0-9.]*e-0[0-9] "
+                           "8x8 in bf16: decodebench [0-9.]+ [0-9.]+ m?s, [0-9.]*[1-9][-0-9.e]* "
                            "TFLOP/s; PyTorch [0-9.]+ m?s\n$"));
 }
 

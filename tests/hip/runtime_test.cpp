@@ -34,7 +34,8 @@ TEST_F(AmdRuntime, TheKernelsAreRegisteredWithARuntimeThatIsFoundLater) {
   env_["DECODEBENCH_HIP_RUNTIME"] = runtime_at("a folder/libamdhip64.so");
   env_["STAND_IN_LAUNCHES"] = scratch_ / "launches";
   const Ran ran = decodebench({"exec", "resize_grad", "separable", "--set=device=hip"});
-  EXPECT_EQ(ran.code, 0) << ran.err;
+  // The stand-in takes the launches, and computes nothing.
+  EXPECT_THAT(ran.err, testing::HasSubstr("values were not written"));
   EXPECT_THAT(read_file(scratch_ / "launches"), testing::ContainsRegex("[1-9][0-9]+ blocks"));
 }
 

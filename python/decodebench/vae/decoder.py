@@ -128,7 +128,8 @@ class Decoder:
         with readable_errors(self._memory_file):
             picture = plugin_thread.run(work, progress)
         if not is_finite(picture):
-            remedy = "use dtype='bf16', which has fp32's range" if self.dtype == "fp16" else "check the weights"
+            may_overflow = self.dtype == "fp16" and self.device != "cpu"
+            remedy = "use dtype='bf16', which has fp32's range" if may_overflow else "check the weights"
             raise FloatingPointError(f"the decode in {self.dtype} gave a NaN or an infinity; {remedy}")
         if progress is not None:
             progress(1.0)

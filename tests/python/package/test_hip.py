@@ -12,7 +12,7 @@ from known import answers, error, golden, noise, python
 from on_gpu import check_known_picture
 from safetensors.numpy import load_file
 
-from decodebench.embedding.device import Device
+from decodebench.embedding.device import Device, open_device
 from decodebench.vae import Decoder, _latents, _plans
 
 
@@ -27,6 +27,8 @@ def events(monkeypatch):
 
         def wait_stream(self, other):
             log.append(f"{self.name} waits for {other.name}")
+            if other.name == "ours":  # The emulator puts its work off until something waits for it.
+                open_device("hip").synchronize()
 
     def logged(function, text):
         return lambda *arguments, **named: log.append(text) or function(*arguments, **named)

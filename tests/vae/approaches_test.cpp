@@ -82,12 +82,15 @@ TEST_F(Approaches, AutoTakesTheFastestTypeWithinTheTolerance) {
   };
   EXPECT_EQ(precision(""), "fp32");
   precision(", tolerance: 0.1");
-  // The test dictates the probe's times by replacing their cache entry with one of its own.
+  // The test dictates the probes' times by replacing their cache entries with one of its own. The
+  // hard inputs are smaller, so they have an entry too.
   const auto probed = [&](const char* times) {
     namespace fs = std::filesystem;
     DiskCache(scratch_ / "dictated").store("times", times);
-    fs::rename(fs::directory_iterator(scratch_ / "dictated")->path(),
-               fs::directory_iterator(scratch_ / "own-cache/probes")->path());
+    for (const auto& entry : fs::directory_iterator(scratch_ / "own-cache/probes")) {
+      fs::copy_file(fs::directory_iterator(scratch_ / "dictated")->path(), entry.path(),
+                    fs::copy_options::overwrite_existing);
+    }
   };
   probed("fp32 3 fp16 2 bf16 1");
   EXPECT_THAT(precision(", tolerance: 0.1"), testing::StartsWith("bf16"));

@@ -1,6 +1,8 @@
 // How the hip plugins find AMD's runtime, and how a build for both vendors chooses between them.
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "tests/hip/on_gpu.hpp"
+#include "tests/support/tools.hpp"
 
 namespace decodebench::test {
 namespace {
@@ -83,6 +85,21 @@ TEST_F(HipRuntime, AutoPassesOverACardThatTheBuildHasNoCodeFor) {
   env_["HIP_EMULATOR_TARGET"] = "gfx1030";
   EXPECT_THAT(decodebench(words).out,
               testing::HasSubstr("chose the CPU: hip is unavailable (this GPU is a gfx1030"));
+}
+
+using FullPipBuild = ShellTest;
+
+TEST_F(FullPipBuild, TakesEveryGpuToolchainThatCanCompileAKernel) {
+  if (std::string(DECODEBENCH_GPU_PLATFORMS) != "amd nvidia")
+    GTEST_SKIP() << "this machine lacks a compiler for AMD's or NVIDIA's GPUs";
+  const auto configure = [&](const std::string& options) {
+    return shell(std::string(DECODEBENCH_CMAKE) + " -S " + shell_quote(source_file("")) +
+                 " -B build -DSKBUILD=2 -DBUILD_TESTING=OFF -DDECODEBENCH_VULKAN=off " + options);
+  };
+  EXPECT_THAT(configure("").out, testing::HasSubstr("building for 'both'"));
+  const Ran broken = configure("-DDECODEBENCH_CUDA_FLAGS=-ccbin=/no/such/compiler");
+  EXPECT_EQ(broken.code, 0) << broken.err;
+  EXPECT_THAT(broken.out, testing::HasSubstr("building for 'amd'"));
 }
 
 }  // namespace

@@ -41,6 +41,16 @@ print(decodebench.race({"old": abs, "new": numpy.abs}, picture, iterations=1).st
   EXPECT_EQ(used.out, "True\nTrue\n{'old': 'ok', 'new': 'ok'}\n") << used.err;
   EXPECT_THAT(used.err, testing::Not(testing::HasSubstr("Fontconfig")));
 
+  // Each vendor's plugins load, and either find a GPU or say that there is none.
+  for (const auto& [vendor, runtime] : {std::pair{"amd", "HIP"}, {"nvidia", "CUDA"}}) {
+    env_["DECODEBENCH_GPU"] = vendor;
+    const Ran on_hip =
+        shell("'new env/bin/decodebench' exec resize_grad separable --set=device=hip");
+    if (on_hip.code != 0) {
+      EXPECT_THAT(on_hip.err, testing::HasSubstr(runtime + std::string(" finds no GPU")));
+    }
+  }
+
   if (lacks_lavapipe()) GTEST_SKIP() << "there is no lavapipe, so the wheel's Vulkan was not tried";
   use_lavapipe(env_);
   const Ran on_vulkan =

@@ -98,6 +98,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 test_program(peer_tests SOURCES python/package python/peers)
+target_compile_definitions(peer_tests PRIVATE DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}")
 test_program(install_tests SOURCES install/bare_machine install/missing install/summary install/wheel)
 
 # The decoders' tests once more, as on processors that lack AVX-512, and AVX2 too.

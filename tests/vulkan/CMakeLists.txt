@@ -1,8 +1,10 @@
-test_program(vulkan_tests SOURCES decoders device workloads)
+test_program(vulkan_tests SOURCES decoders device matrices range workloads)
 
 decodebench_add_plugin(odd_vulkan odd.cpp odd.comp)
 target_link_libraries(odd_vulkan PRIVATE vulkan_headers)
-add_dependencies(vulkan_tests odd_vulkan)
+decodebench_add_plugin(given_operands given_operands.cpp)
+target_link_libraries(given_operands PRIVATE kernels_vulkan)
+add_dependencies(vulkan_tests odd_vulkan given_operands)
 
 find_file(DECODEBENCH_VULKAN_LOADER libvulkan.so.1 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib64 /usr/lib)
 add_library(vulkan_stand_in MODULE stand_in.cpp)

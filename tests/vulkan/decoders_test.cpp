@@ -1,4 +1,6 @@
 // The Vulkan decoders against diffusers' answers, and against the CPU's reference.
+#include <fstream>
+
 #include "core/base/text.hpp"
 #include "tests/vulkan/on_vulkan.hpp"
 
@@ -8,6 +10,18 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
+/// Returns a model's folder in Hugging Face's cache, or an empty path if it is not there.
+std::filesystem::path cached_hub_model(const std::string& name) {
+  const char* home = std::getenv("HOME");
+  const char* hub_home = std::getenv("HF_HOME");
+  const std::filesystem::path cache =
+      hub_home != nullptr ? hub_home
+                          : std::string(home != nullptr ? home : "") + "/.cache/huggingface";
+  std::string commit;
+  std::ifstream(cache / "hub" / name / "refs/main") >> commit;
+  return commit.empty() ? "" : cache / "hub" / name / "snapshots" / commit;
+}
+
 class Answers : public OnVulkan {
  protected:
   static double tolerance_of(const std::string& options) {
@@ -15,13 +29,17 @@ class Answers : public OnVulkan {
     return options.find("fp16") != std::string::npos ? 1e-2 : 1e-4;
   }
 
+  double error_of(const KnownAnswer& known, const std::string& variant,
+                  const std::string& options) {
+    const std::string sets = join(known.sets(), " ") + " device=vulkan " + options;
+    return relative_l2(decode(variant, golden(known.weights), known.input(), split(sets, ' ')),
+                       read_tensor(known.file(), known.answer));
+  }
+
   void expect_right(const KnownAnswer& known, const std::string& variant,
                     const std::string& options = "") {
-    const std::string sets = join(known.sets(), " ") + " device=vulkan " + options;
-    EXPECT_LT(relative_l2(decode(variant, golden(known.weights), known.input(), split(sets, ' ')),
-                          read_tensor(known.file(), known.answer)),
-              tolerance_of(options))
-        << variant << ' ' << known.weights << ' ' << known.answer << ' ' << sets;
+    EXPECT_LT(error_of(known, variant, options), tolerance_of(options))
+        << variant << ' ' << known.weights << ' ' << known.answer << ' ' << options;
   }
 
   /// Seeded input, against the CPU's reference. Returns the remarks.
@@ -48,6 +66,17 @@ INSTANTIATE_TEST_SUITE_P(Vulkan, Shaders,
                          testing::Values("lavapipe", "wave32", "wave64", "plain", "gpu"),
                          name_of_driver);
 
+using LoudWeights = Answers;
+
+TEST_P(LoudWeights, AreRightInBf16) {
+  expect_like_the_cpu(loud_weights(), "optimized", "height=16 width=24", "dtype=bf16");
+}
+
+INSTANTIATE_TEST_SUITE_P(Vulkan, LoudWeights, testing::Values("lavapipe", "gpu"), name_of_driver);
+INSTANTIATE_TEST_SUITE_P(Full, LoudWeights,
+                         testing::Values("wave32", "wave64", "warp", "xe", "plain"),
+                         name_of_driver);
+
 class KnownAnswers : public Answers {
  protected:
   void expect_all_right(const std::string& variant, const std::string& options) {
@@ -69,6 +98,17 @@ INSTANTIATE_TEST_SUITE_P(Vulkan, KnownAnswers, testing::Values("lavapipe", "gpu"
 using OtherAnswers = KnownAnswers;
 
 TEST_P(OtherAnswers, HoldInBf16) { expect_all_right("optimized", "dtype=bf16"); }
+TEST_P(OtherAnswers, ErrNoMoreInBf16OnMatricesThanWithout) {
+  for (const auto& answers : {known_answers(), newer_video_answers(), rgba_and_taehv_answers()}) {
+    for (const KnownAnswer& known : answers) {
+      if (known.answer != "untiled") continue;
+      const double plain = error_of(known, "optimized", "dtype=bf16 matrices=false");
+      const double on_matrices = error_of(known, "optimized", "dtype=bf16");
+      // The two round differently, which moves either error by some percent.
+      EXPECT_LT(on_matrices, std::min(1.1 * plain, tolerance_of("bf16"))) << known.weights;
+    }
+  }
+}
 TEST_P(OtherAnswers, HoldForTheReference) { expect_all_right("reference", ""); }
 TEST_P(OtherAnswers, HoldForOriginal) {
   for (const char* dtype : {"dtype=fp32", "dtype=fp16", "dtype=bf16"})
@@ -187,12 +227,38 @@ INSTANTIATE_TEST_SUITE_P(Vulkan, SmallBuffers, testing::Values("lavapipe"), name
 using TrueWidth = Answers;
 
 TEST_P(TrueWidth, IsRight) {
-  for (const char* dtype : {"dtype=fp32", "dtype=fp16"})
+  for (const char* dtype : {"dtype=fp32", "dtype=fp16", "dtype=bf16"})
     expect_like_the_cpu("", "optimized", "model=sd height=72 width=72", dtype);
 }
 
 INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
                          testing::Values("lavapipe", "wave32", "wave64", "xe"), name_of_driver);
+
+using TrainedSdxl = Answers;
+
+TEST_P(TrainedSdxl, IsRightInBf16WhereFp16Overflows) {
+  const std::filesystem::path weights = cached_hub_model("models--stabilityai--sdxl-vae");
+  if (weights.empty()) GTEST_SKIP() << "'hf download stabilityai/sdxl-vae' fetches the weights";
+  // The activations are largest where a picture is smooth. These waves take them to 143,000.
+  tensorfile::FloatTensor latent{"latent", {1, 4, 8, 8}, {}};
+  for (int c = 0; c < 4; ++c) {
+    for (int y = 0; y < 8; ++y) {
+      for (int x = 0; x < 8; ++x) {
+        latent.values.push_back(
+            static_cast<float>(8 * std::sin(0.05 * (x + (c - 1.5) * y) + 2 * c)));
+      }
+    }
+  }
+  const std::string input = scratch_.write("latent.safetensors", file_of({latent}));
+  EXPECT_THAT(exec("optimized", weights, input, {"device=vulkan", "dtype=fp16"}).err,
+              HasSubstr("use bf16"));
+  EXPECT_LT(relative_l2(decode("optimized", weights, input, {"device=vulkan", "dtype=bf16"}),
+                        decode("reference", weights, input)),
+            tolerance_of("bf16"));
+}
+
+INSTANTIATE_TEST_SUITE_P(FullVulkan, TrainedSdxl, testing::Values("lavapipe", "wave32", "gpu"),
+                         name_of_driver);
 
 using TrueSize = Answers;
 

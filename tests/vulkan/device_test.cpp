@@ -1,6 +1,7 @@
 // The `vulkan` device.
 #include <fstream>
 #include <iterator>
+#include <set>
 
 #include "tests/vulkan/on_vulkan.hpp"
 
@@ -64,6 +65,21 @@ TEST_F(VulkanDevice, ReadsTimestampsByTheirPeriodAndValidBits) {
   EXPECT_LE(own["device_median_s"], own["median_s"]);
   pose("clock");
   EXPECT_NEAR(race_fault("none")[0]["device_median_s"].get<double>(), 12 * 52e-9, 1e-12);
+}
+
+TEST_F(VulkanDevice, TakesAComputeQueueAndThatQueuesTimestamps) {
+  const auto time_on_family = [&](const std::string& poses, int family) {
+    pose(poses);
+    env_["VULKAN_FAMILIES"] = scratch_ / poses;
+    const json result = race_fault("none")[0];
+    EXPECT_EQ(result["status"], "ok") << result["message"];
+    std::ifstream used(scratch_ / poses);
+    EXPECT_THAT(std::set<int>(std::istream_iterator<int>(used), {}), testing::ElementsAre(family));
+    return result["device_median_s"].get<double>();
+  };
+  EXPECT_NEAR(time_on_family("queues clock", 3), 12 * 52e-9, 1e-12);
+  // The posed timestamps are 12 ticks apart, so a longer time is from the host's clock.
+  EXPECT_GT(time_on_family("queues clock untimed", 2), 13 * 52e-9);
 }
 
 TEST_F(VulkanDevice, CutsLongWorkIntoShortSubmissionsAndRunsEachGroupOnce) {

@@ -39,6 +39,8 @@ uvec4 whole(uvec2 word) { return uvec4(word, 0, 0); }
       added(sum.lines[r][0][c], left.lines[r][w], right.lines[c][w])
 #define SCALE(sum, factors) \
   EACH(r, RUNS) sum.lines[r][0] = floatBitsToUint(uintBitsToFloat(sum.lines[r][0]) * uintBitsToFloat(factors.lines[r][0]))
+#define SCALE_ALL(sum, factor) \
+  EACH(r, RUNS) sum.lines[r][0] = floatBitsToUint(uintBitsToFloat(sum.lines[r][0]) * factor)
 #define worker_number() (gl_LocalInvocationIndex / WORKER_THREADS)
 
 #if INTEGERS

@@ -15,8 +15,8 @@ class OnLavapipe : public Decoding {
 
   /// See stand_in.cpp.
   void pose(const std::string& poses) {
-    env_["VULKAN_POSE"] = poses;
-    env_["LD_LIBRARY_PATH"].insert(0, build_file("tests/vulkan/stand-in:"));
+    if (env_.insert_or_assign("VULKAN_POSE", poses).second)
+      env_["LD_LIBRARY_PATH"].insert(0, build_file("tests/vulkan/stand-in:"));
   }
 
   nlohmann::json race(const std::string& campaign) {

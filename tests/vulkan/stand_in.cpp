@@ -1,17 +1,26 @@
 // Stands in for libvulkan.so.1, and makes the driver behind the real loader pose as another.
 // VULKAN_POSE lists the poses:
-//   gpus     there are three: the software one, an integrated one and a discrete one
-//   plain    it has no cooperative matrices, and no arithmetic in 8 or 16 bits
-//   wave32   like AMD's: subgroups of 32 or 64, 64 KiB of shared memory if idle, and matrices of
-//   16x16x16 wave64   the same, with subgroups of 64 alone warp     like NVIDIA's: subgroups of 32,
-//   and int8 matrices 32 deep xe       like Intel's: subgroups of 16, and matrices of 8 rows small
-//   a buffer holds 10 MiB clock    its timestamps have 36 bits, tick every 52 ns, and come round
-//   during each sample lost     it is lost with the first dispatch idle     it runs nothing, so
-//   that a large decode can be planned and counted
-// In the four like a vendor's, shaders with matrices give way to those of emulated_matrices.glsl.
-// The driver's memory grows by 100 MiB with each shader. With VULKAN_TRACE, the number of work
-// groups in each submission is added to that file. With VULKAN_SHADERS, each shader is saved in
-// that folder, as words: its subgroup size, its number of constants, those, and its code.
+// - gpus      there are three: the software one, an integrated one and a discrete one
+// - plain     it has no cooperative matrices, and no arithmetic in 8 or 16 bits
+// - wave32    like AMD's: subgroups of 32 or 64, matrices of 16x16x16, and 64 KiB shared if idle
+// - wave64    the same, with subgroups of 64 alone
+// - warp      like NVIDIA's: subgroups of 32, and int8 matrices 32 deep
+// - xe        like Intel's Xe2: subgroups of 16, and matrices of 8 rows
+// - arc       it is Intel's, with subgroups of 8 as on the first Arc cards
+// - radv, amdvlk, amdpro   it is AMD's, under Mesa's driver or one of AMD's own two
+// - rdna3     it has the mixed dot product of bytes, which came with RDNA3
+// - queues    its queue families are for graphics, for transfers, and two for compute alone
+// - untimed   with `queues`, only the graphics family has timestamps
+// - small     a buffer holds 10 MiB
+// - clock     its timestamps have 36 bits, tick every 52 ns, and come round during each sample
+// - lost      it is lost with the first dispatch
+// - idle      it runs nothing, so that a large decode can be planned and counted
+// In wave32, wave64, warp and xe, shaders with matrices give way to those of
+// emulated_matrices.glsl. The driver's memory grows by 100 MiB with each shader. With VULKAN_TRACE,
+// the number of work groups in each submission is added to that file. With VULKAN_SHADERS, each
+// shader is saved in that folder, as words: its subgroup size, its number of constants, those, and
+// its code. With VULKAN_FAMILIES, the queue family of each device, queue and command pool is added
+// to that file.
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
@@ -23,6 +32,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -91,7 +101,8 @@ VkResult EnumeratePhysicalDevices(VkInstance owner, std::uint32_t* count, VkPhys
 void GetPhysicalDeviceProperties(VkPhysicalDevice card, VkPhysicalDeviceProperties* properties) {
   REAL(GetPhysicalDeviceProperties)(real_card, properties);
   if (poses("clock")) properties->limits.timestampPeriod = 52;
-  if (poses("xe")) properties->vendorID = 0x8086;
+  if (poses("xe") || poses("arc")) properties->vendorID = 0x8086;
+  if (poses("radv") || poses("amd")) properties->vendorID = 0x1002;
   if (poses("wave") && poses("idle")) properties->limits.maxComputeSharedMemorySize = 65536;
   if (!poses("gpus")) return;
   properties->deviceType = reinterpret_cast<Posed*>(card)->type;
@@ -103,9 +114,19 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice /*card*/, VkPhysicalDevicePro
   auto* const v11 = in_chain<VkPhysicalDeviceVulkan11Properties>(
       all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
   if (v11 != nullptr && poses("small")) v11->maxMemoryAllocationSize = 10U << 20U;
+  if (auto* const driver = in_chain<VkPhysicalDeviceDriverProperties>(
+          all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES)) {
+    if (poses("radv")) driver->driverID = VK_DRIVER_ID_MESA_RADV;
+    if (poses("amdvlk")) driver->driverID = VK_DRIVER_ID_AMD_OPEN_SOURCE;
+    if (poses("amdpro")) driver->driverID = VK_DRIVER_ID_AMD_PROPRIETARY;
+  }
   auto* const v13 = in_chain<VkPhysicalDeviceVulkan13Properties>(
       all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
-  if (v13 == nullptr || vendor() == nullptr) return;
+  if (v13 == nullptr) return;
+  v13->integerDotProduct4x8BitPackedMixedSignednessAccelerated =
+      poses("rdna3") ? VK_TRUE : VK_FALSE;
+  if (poses("arc")) v13->minSubgroupSize = 8;
+  if (vendor() == nullptr) return;
   v13->minSubgroupSize = vendor()->least_subgroup;
   v13->maxSubgroupSize = vendor()->most_subgroup;
 }
@@ -164,9 +185,44 @@ VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice /*card*/, const cha
 
 void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice /*card*/, std::uint32_t* count,
                                             VkQueueFamilyProperties* all) {
-  REAL(GetPhysicalDeviceQueueFamilyProperties)(real_card, count, all);
-  if (all != nullptr && poses("clock")) all->timestampValidBits = 36;
-  if (all != nullptr && poses("idle")) all->timestampValidBits = 0;
+  constexpr VkQueueFlags compute = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
+  const std::uint32_t bits = poses("idle") || poses("untimed") ? 0 : poses("clock") ? 36 : 64;
+  std::vector<VkQueueFamilyProperties> families{{compute | VK_QUEUE_GRAPHICS_BIT, 1, bits}};
+  if (poses("queues")) {
+    families = {{compute | VK_QUEUE_GRAPHICS_BIT, 1, 64},
+                {VK_QUEUE_TRANSFER_BIT, 1, bits},
+                {compute, 1, 0},
+                {compute, 1, bits}};
+  }
+  *count = families.size();
+  if (all != nullptr) std::ranges::copy(families, all);
+}
+
+/// Notes a posed queue family, and returns the driver's only one.
+std::uint32_t real_family(std::uint32_t family) {
+  if (const char* file = std::getenv("VULKAN_FAMILIES"))
+    std::ofstream(file, std::ios::app) << family << '\n';
+  return 0;
+}
+
+VkResult CreateDevice(VkPhysicalDevice /*card*/, const VkDeviceCreateInfo* given,
+                      const VkAllocationCallbacks* allocator, VkDevice* made) {
+  VkDeviceQueueCreateInfo queue = *given->pQueueCreateInfos;
+  queue.queueFamilyIndex = real_family(queue.queueFamilyIndex);
+  VkDeviceCreateInfo wanted = *given;
+  wanted.pQueueCreateInfos = &queue;
+  return REAL(CreateDevice)(real_card, &wanted, allocator, made);
+}
+
+void GetDeviceQueue(VkDevice device, std::uint32_t family, std::uint32_t index, VkQueue* queue) {
+  REAL(GetDeviceQueue)(device, real_family(family), index, queue);
+}
+
+VkResult CreateCommandPool(VkDevice device, const VkCommandPoolCreateInfo* given,
+                           const VkAllocationCallbacks* allocator, VkCommandPool* made) {
+  VkCommandPoolCreateInfo wanted = *given;
+  wanted.queueFamilyIndex = real_family(wanted.queueFamilyIndex);
+  return REAL(CreateCommandPool)(device, &wanted, allocator, made);
 }
 
 void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice /*card*/,
@@ -250,11 +306,14 @@ vkGetInstanceProcAddr(VkInstance owner, const char* name) {
   static const std::map<std::string, PFN_vkVoidFunction> replaced{
       OWN(BeginCommandBuffer),
       OWN(CmdDispatchBase),
+      OWN(CreateCommandPool),
       OWN(CreateComputePipelines),
+      OWN(CreateDevice),
       OWN(CreateShaderModule),
       OWN(DeviceWaitIdle),
       OWN(EnumerateDeviceExtensionProperties),
       OWN(EnumeratePhysicalDevices),
+      OWN(GetDeviceQueue),
       OWN(GetPhysicalDeviceFeatures2),
       OWN(GetPhysicalDeviceMemoryProperties2),
       OWN(GetPhysicalDeviceProperties),
@@ -262,7 +321,6 @@ vkGetInstanceProcAddr(VkInstance owner, const char* name) {
       OWN(GetPhysicalDeviceQueueFamilyProperties),
       OWN(GetQueryPoolResults),
       OWN(QueueSubmit),
-      UNPOSED(CreateDevice),
       OWN(GetPhysicalDeviceCooperativeMatrixPropertiesKHR),
       UNPOSED(GetPhysicalDeviceMemoryProperties)};
   instance = owner;

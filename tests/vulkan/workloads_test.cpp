@@ -22,7 +22,7 @@ TEST_P(Convolutions, AreRightInEveryType) {
     const nlohmann::json& result = results[i];
     ASSERT_EQ(result["status"], "ok") << result["variant"] << result["case"] << result["message"];
     if (!is_real()) {
-      EXPECT_EQ(result["counters"]["matrices"], i % 2 == 1 && GetParam() != "plain" ? 1 : 0);
+      EXPECT_EQ(result["counters"]["matrices"], i % 4 != 0 && GetParam() != "plain" ? 1 : 0);
     }
   }
 }
@@ -40,10 +40,11 @@ TEST_P(Blocks, AreRightAtEveryEdgeOrDeclinedForWantOfRoom) {
 defaults: {iterations: 1, warmup: 0, calls_per_sample: 1, bias: yes, padding: 1}
 cases:
 - {channels: 72, filters: 136, height: 17, width: 19, residual: yes, dtype: fp16}
+- {channels: 72, filters: 136, height: 17, width: 19, residual: yes, dtype: bf16}
 - {channels: 80, filters: 40, height: 3, width: 18, batch_size: 2, relu: yes, dtype: int8}
 - {channels: 20, filters: 8, height: 17, width: 3, upsample: yes, dtype: fp32}
 )");
-  ASSERT_EQ(results.size(), 27);
+  ASSERT_EQ(results.size(), 36);
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (i % 9 == 8 && results[i]["status"] == "skipped") continue;
     EXPECT_EQ(results[i]["status"], "ok")

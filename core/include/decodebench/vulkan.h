@@ -42,7 +42,7 @@ typedef struct dcb_vulkan_gpu {
   void* instance;                       /* VkInstance; the next three are handles too */
   void* physical_device;
   void* device;
-  void* queue;
+  void* queue; /* it computes and copies, but may do no graphics */
   uint32_t queue_family;
 
   uint32_t vendor;            /* the PCI vendor id */
@@ -54,6 +54,7 @@ typedef struct dcb_vulkan_gpu {
   uint32_t most_subgroups; /* this and the next two are limits for one work group */
   uint32_t most_threads;
   uint32_t shared_bytes;
+  uint32_t poor_matrices; /* 1 if the cooperative matrices below are known to be slow or wrong */
   uint64_t largest_buffer;
   dcb_vulkan_matrix fp16; /* accumulates in fp32 */
   dcb_vulkan_matrix int8; /* signed; accumulates in int32 */

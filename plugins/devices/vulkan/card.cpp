@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <decodebench/plugin.hpp>
+#include <tuple>
 
 namespace vulkan {
 namespace {
@@ -42,12 +43,15 @@ VkPhysicalDevice choose_device(const Instance& instance, std::int32_t index) {
   throw Unsupported("there is no such GPU; " + names);
 }
 
-/// Prefers a compute queue that also does graphics, since drivers tune and test those most.
+/// Prefers a compute queue that does no graphics, since long work on the graphics queue stalls the
+/// desktop. Timestamps come second, because verdicts use the host's clock.
 void choose_queue_family(const Functions& vk, Card& card) {
   const auto families =
       enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties, card.handle);
   const auto best = std::ranges::max_element(families, {}, [](const auto& family) {
-    return family.queueFlags & (VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+    return std::tuple((family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0,
+                      (family.queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0,
+                      family.timestampValidBits > 0);
   });
   if (best == families.end() || (best->queueFlags & VK_QUEUE_COMPUTE_BIT) == 0)
     throw Unsupported(card.name + " runs no compute shaders");
@@ -71,6 +75,20 @@ dcb_vulkan_matrix largest_matrix_shape(const Functions& vk, const Card& card,
     }
   }
   return best;
+}
+
+/// Whether the driver offers cooperative matrices that are known to be slow or wrong. These are the
+/// cases that ggml's Vulkan back end has found on Linux.
+bool has_poor_matrices(const Functions& vk, const Card& card, VkDriverId driver) {
+  constexpr std::uint32_t intel = 0x8086;
+  const auto v13 = query_properties<VkPhysicalDeviceVulkan13Properties>(
+      vk, card, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+  // Intel's are slower than plain arithmetic before Xe2, the first to have no subgroups of 8.
+  if (card.info.vendor == intel) return v13.minSubgroupSize < 16;
+  // AMD's own drivers offer matrices on GPUs that have no such instructions. Those came with RDNA3,
+  // as did the dot product of signed with unsigned bytes.
+  return (driver == VK_DRIVER_ID_AMD_PROPRIETARY || driver == VK_DRIVER_ID_AMD_OPEN_SOURCE) &&
+         v13.integerDotProduct4x8BitPackedMixedSignednessAccelerated == VK_FALSE;
 }
 
 /// Counts AMD's compute units or NVIDIA's multiprocessors. Other vendors do not report a count, so
@@ -158,6 +176,7 @@ Card find_card(const Instance& instance, std::int32_t index) {
                                           VK_COMPONENT_TYPE_FLOAT32_KHR);
     card.info.int8 =
         largest_matrix_shape(vk, card, VK_COMPONENT_TYPE_SINT8_KHR, VK_COMPONENT_TYPE_SINT32_KHR);
+    card.info.poor_matrices = has_poor_matrices(vk, card, driver.driverID) ? 1 : 0;
   }
   card.rates = rates_of(vk, card);
   return card;

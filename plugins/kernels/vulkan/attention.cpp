@@ -11,6 +11,7 @@ namespace {
 #include "attention_pack.comp.h"
 
 constexpr std::int64_t block = 64;
+constexpr std::int64_t positions_per_packing_group = 16;
 
 struct AttentionArguments {
   const void *from, *to;
@@ -18,7 +19,7 @@ struct AttentionArguments {
 };
 
 Fragments fragments_for(const Gpu& gpu, Dtype dtype) {
-  const Fragments f = dtype == Dtype::fp16 ? gpu.fragments(gpu.info.fp16) : Fragments{};
+  const Fragments f = dtype != Dtype::fp32 ? gpu.fragments(gpu.info.fp16) : Fragments{};
   // Every worker needs at least one fragment of the scores.
   const std::int64_t workers = group_threads / f.threads;
   const bool usable = f.depth <= 16 && workers <= gpu.info.most_subgroups &&
@@ -37,7 +38,9 @@ Tensor packed_tensor(const Gpu& gpu, const Tensor& from) {
 }  // namespace
 
 std::size_t attention_scratch_bytes(const Gpu& gpu, const Tensor& from) {
-  return packed_tensor(gpu, from).bytes();
+  const Tensor packed = packed_tensor(gpu, from);
+  const bool is_scaled = from.dtype == Dtype::bf16 && packed.dtype == Dtype::fp16;
+  return packed.bytes() + (is_scaled ? 4 * sizeof(float) * packed.shape.extent.area() : 0);
 }
 
 void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch) {
@@ -45,10 +48,11 @@ void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch) {
   const std::int64_t channels = from.shape.channels / 3;
   const Fragments f = fragments_for(gpu, from.dtype);
   const Tensor packed = packed_tensor(gpu, from);
+  const std::size_t scratch_bytes = attention_scratch_bytes(gpu, from);
   gpu.launch({attention_pack_comp, {u32(from.dtype), u32(packed.dtype), u32(f.depth)}},
-             ceil_div(u32(packed.shape.size() / 4), group_threads),
+             3 * packed.shape.extent.area() / positions_per_packing_group,
              AttentionArguments{from.data, scratch, u32(positions), u32(channels)},
-             memory_traffic(from.bytes() + packed.bytes()));
+             memory_traffic(from.bytes() + scratch_bytes));
 
   // Workers are placed side by side along the channels, and along the queries once those run out.
   const std::int64_t workers = group_threads / f.threads;
@@ -61,7 +65,7 @@ void attention(Gpu& gpu, const Tensor& from, void* to, void* scratch) {
   const std::int64_t slice = workers_across * across * f.columns;
   const std::int64_t groups = ceil_div(positions, block) * ceil_div(channels, slice);
 
-  Work work = memory_traffic(packed.bytes() + from.bytes() / 3);
+  Work work = memory_traffic(scratch_bytes + from.bytes() / 3);
   (f.are_matrices() ? work.matrix_flop : work.flop) =
       2 * static_cast<double>(groups * block) *
       static_cast<double>(round_up(positions, block) * (channels + slice));

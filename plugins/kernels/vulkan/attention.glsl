@@ -5,6 +5,11 @@
 // attention_pack.comp packs the operands. They pass through shared memory in stages, and each stage
 // is loaded while the one before is multiplied: first the queries and keys, a chunk of channels at
 // a time, and then the values, K keys at a time. Four threads share a query's softmax.
+//
+// With SCALED, each query, key and value has been divided by a scale of its own, to fit fp16. The
+// first two scales multiply the score. The value's must multiply the weight, which is fp16 too. So
+// its logarithm is added to the score, and the highest score is that of the largest contribution.
+// The total weight leaves that scale out again.
 #include "fragments.glsl"
 
 layout(constant_id = 5) const uint TYPE = 0;
@@ -23,12 +28,16 @@ const uint SCORES_EACH = BLOCK / M * (BLOCK / N) / WORKERS;
 const uint WORKERS_ACROSS = WORKERS / (BLOCK / M / DOWN);
 const uint SLICE = WORKERS_ACROSS * ACROSS * N;
 const uint CHUNK = 8 * PIECE;
+const bool SCALED = MATRICES != 0 && TYPE == BF16;
+// Weights in fp16 are large, so that the many small ones stay within its normal range.
+const float HIGHEST_WEIGHT = MATRICES != 0 ? 16384 : 1;
 
 // The layout of shared memory, in 16-byte pieces. Chunks, scores and values reuse one region in
 // turn. Without MATRICES, the weights overwrite the scores, and the values follow the weights.
 const uint CHUNK_PITCH = 9, VALUE_PITCH = K / PIECE;
 const uint SCORE_PITCH = BLOCK / 4 + 1, WEIGHT_PITCH = BLOCK / PIECE + 1;
 const uint KEYS = BLOCK * CHUNK_PITCH;
+const uint SCALES = BLOCK * SCORE_PITCH;  // The four rows of 64 scales follow the scores.
 const uint WEIGHTS = MATRICES != 0 ? 2 * KEYS : 0;
 const uint VALUES = MATRICES != 0 ? 0 : BLOCK * WEIGHT_PITCH;
 const uint FACTORS = MATRICES != 0 ? WEIGHTS + BLOCK * WEIGHT_PITCH : VALUES + 512;
@@ -80,7 +89,22 @@ void stage_values() {
 
 uint first_row() { return worker_number() / WORKERS_ACROSS * DOWN * M; }
 
+// The rows of scales that attention_pack.comp writes.
+const uint QUERY_SCALE = 0, KEY_SCALE = 1, LOG_VALUE_SCALE = 2, INVERSE_VALUE_SCALE = 3;
+
+uvec4 fetch_scales(uint first_key) {
+  const uint row = gl_LocalInvocationIndex / 16 % 4;
+  const uint first = row * padded_positions() + (row == QUERY_SCALE ? first_query : first_key);
+  return operands.at[3 * padded_positions() * row_pieces() + first / 4 +
+                     gl_LocalInvocationIndex % 16];
+}
+
+// Returns the scales of four adjacent queries or keys of the block.
+vec4 staged_scales(uint row, uint quad) { return uintBitsToFloat(smem[SCALES + 16 * row + quad]); }
+
 void score(uint first_key) {
+  uvec4 scales;
+  if (SCALED) scales = fetch_scales(first_key);
   const uint first = worker_number() * SCORES_EACH;
   Sum scores[SCORES_EACH];
   EACH(i, SCORES_EACH) scores[i] = ZERO;
@@ -103,6 +127,7 @@ void score(uint first_key) {
   }
   fetch_values(first_key);
   barrier();
+  if (SCALED && gl_LocalInvocationIndex < 64) smem[SCALES + gl_LocalInvocationIndex] = scales;
   EACH(i, SCORES_EACH) {
     const uint row = (first + i) % (BLOCK / M) * M, column = (first + i) / (BLOCK / M) * N;
     STORE_ROWS(scores[i], smem, row * SCORE_PITCH + column / 4, SCORE_PITCH);
@@ -133,17 +158,27 @@ void scale_sums(float factor) {
 void scores_to_weights(uint first_key) {
   const uint row = gl_LocalInvocationIndex / 4, quarter = gl_LocalInvocationIndex % 4;
   vec4 s[4];  // This thread's 16 scores, which become weights.
+  const float query_scale =
+      inversesqrt(float(channels)) * (SCALED ? staged_scales(QUERY_SCALE, row / 4)[row % 4] : 1);
   EACH(i, 4) {
     const uvec4 keys = first_key + 16 * quarter + 4 * i + uvec4(0, 1, 2, 3);
-    const vec4 raw = uintBitsToFloat(smem[row * SCORE_PITCH + 4 * quarter + i]);
-    s[i] = mix(vec4(-3e38), raw * inversesqrt(float(channels)), lessThan(keys, uvec4(positions)));
+    const uint quad = 4 * quarter + i;
+    const vec4 raw = uintBitsToFloat(smem[row * SCORE_PITCH + quad]);
+    s[i] = SCALED ? raw * (query_scale * staged_scales(KEY_SCALE, quad)) +
+                        staged_scales(LOG_VALUE_SCALE, quad)
+                  : raw * query_scale;
+    s[i] = mix(vec4(-3e38), s[i], lessThan(keys, uvec4(positions)));
   }
   const float before = highest;
   highest = max(highest,
                 highest_of(exchange_in_quad(highest_of(max(max(s[0], s[1]), max(s[2], s[3]))))));
   const float factor = exp(max(before - highest, -200));
-  EACH(i, 4) s[i] = exp(mix(s[i] - highest, vec4(-200), lessThan(s[i], vec4(-1e38))));
-  total = total * factor + dot(s[0] + s[1] + s[2] + s[3], vec4(1));
+  vec4 added = vec4(0);
+  EACH(i, 4) {
+    s[i] = HIGHEST_WEIGHT * exp(mix(s[i] - highest, vec4(-200), lessThan(s[i], vec4(-1e38))));
+    added += SCALED ? s[i] * staged_scales(INVERSE_VALUE_SCALE, 4 * quarter + i) : s[i];
+  }
+  total = total * factor + dot(added, vec4(1));
   const uint at = WEIGHTS + row * WEIGHT_PITCH + quarter * 16 / PIECE;
 #if MATRICES
   EACH(i, 2) {

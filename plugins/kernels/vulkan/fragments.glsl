@@ -17,6 +17,7 @@
 #endif
 #endif
 #include "tensors.glsl"
+#include "scaling.glsl"
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const uint THREADS = 256;
@@ -63,6 +64,7 @@ const uint PIECE = 4, WORDS = 1;
 #define LOAD_SUM LOAD_ROWS
 #define MULTIPLY(sum, left, right) sum = coopMatMulAdd(left, right, sum)
 #define SCALE(sum, factors) sum = sum * factors
+#define SCALE_ALL SCALE  // By one float.
 uint worker_number() { return gl_SubgroupID; }
 
 #else

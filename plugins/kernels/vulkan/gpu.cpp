@@ -6,6 +6,13 @@
 #include "kernels/vulkan/exact_floats.hpp"
 
 namespace kernels::vulkan {
+namespace {
+
+bool is_auto(const decodebench::plugin::Job& job, const char* option) {
+  return !job.options.has(option) || job.options.is(option, "auto");
+}
+
+}  // namespace
 
 Kernel Fragments::kernel(std::span<const std::uint32_t> code, std::int64_t workers,
                          std::initializer_list<std::uint32_t> constants) const {
@@ -19,10 +26,11 @@ Kernel Fragments::kernel(std::span<const std::uint32_t> code, std::int64_t worke
 Gpu::Gpu(const decodebench::plugin::Job& job)
     : stream(job),
       info(stream.gpu()),
-      uses_matrices_(!job.options.has("matrices") || job.options.flag("matrices")),
+      avoids_matrices_(is_auto(job, "matrices") && info.poor_matrices != 0),
+      uses_matrices_(is_auto(job, "matrices") ? !avoids_matrices_ : job.options.flag("matrices")),
       subgroup_(
           std::clamp(has_few_registers() ? 0U : 32U, info.least_subgroup, info.most_subgroup)) {
-  if (!job.options.has("subgroup") || job.options.is("subgroup", "auto")) return;
+  if (is_auto(job, "subgroup")) return;
   subgroup_ = u32(job.options.integer("subgroup"));
   if (!std::has_single_bit(subgroup_) || subgroup_ < info.least_subgroup ||
       subgroup_ > info.most_subgroup) {

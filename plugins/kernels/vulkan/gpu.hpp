@@ -12,9 +12,10 @@ using decodebench::vulkan::Memory;
 using decodebench::vulkan::Stream;
 using decodebench::vulkan::Work;
 
-inline constexpr dcb_parameter matrices_option{
-    "matrices", DCB_TYPE_BOOL,
-    "Uses cooperative matrices for fp16 and int8, where the GPU has them", "true"};
+inline constexpr dcb_parameter matrices_option{"matrices", DCB_TYPE_BOOL,
+                                               "Uses cooperative matrices for fp16, bf16 and int8; "
+                                               "auto avoids those known to be slow or wrong",
+                                               "auto", "auto"};
 inline constexpr dcb_parameter subgroup_option{
     "subgroup", DCB_TYPE_INTEGER, "The threads that hold a cooperative matrix", "auto", "auto", 4,
     128};
@@ -57,6 +58,9 @@ class Gpu {
   /// Returns the device's matrix shape if the shaders can use it, and otherwise the default shape.
   [[nodiscard]] Fragments fragments(const dcb_vulkan_matrix& shape) const;
 
+  /// Whether `matrices: auto` has left the GPU's cooperative matrices off.
+  [[nodiscard]] bool avoids_matrices() const { return avoids_matrices_; }
+
   /// Intel's GPUs hold half as many accumulators a thread, and only in their smallest subgroups.
   [[nodiscard]] bool has_few_registers() const { return info.vendor == 0x8086; }
 
@@ -76,6 +80,7 @@ class Gpu {
   double reordered_bytes = 0;  ///< The part of `total_work.bytes` that only changes a layout.
 
  private:
+  bool avoids_matrices_;
   bool uses_matrices_;
   std::uint32_t subgroup_;
   std::map<std::pair<const void*, std::vector<std::uint32_t>>, decodebench::vulkan::Shader>

@@ -1,6 +1,7 @@
 #include "kernels/vulkan/product.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "tensorfile/float16.hpp"
@@ -25,7 +26,7 @@ struct ProductArguments {
 };
 
 Fragments fragments_for(const Gpu& gpu, const Convolution& c) {
-  if (c.dtype == Dtype::fp16) return gpu.fragments(gpu.info.fp16);
+  if (c.dtype == Dtype::fp16 || c.dtype == Dtype::bf16) return gpu.fragments(gpu.info.fp16);
   // A folded filter holds sums of weights, which may not fit in 8 bits.
   return c.dtype == Dtype::int8 && !c.folded ? gpu.fragments(gpu.info.int8) : Fragments{};
 }
@@ -56,6 +57,15 @@ WorkerShare worker_share(BlockShape tile, const Fragments& f, bool few_registers
     share.workers *= 2;
   }
   return share;
+}
+
+/// Returns the power of two that a filter is divided by to fit fp16, as scaling.glsl describes.
+float fp16_scale(std::span<const float> filter) {
+  float largest = 0x1p-112F;  // This keeps the scale a normal number.
+  for (const float weight : filter) {
+    if (std::isfinite(weight)) largest = std::max(largest, std::abs(weight));
+  }
+  return std::ldexp(1.0F, std::ilogb(largest) - 14);
 }
 
 template <class T>
@@ -97,9 +107,11 @@ bool ProductKernel::fit(const Gpu& gpu, BlockShape tile) {
       (uses_halo() ? (rows + c_.down.taps - 1) * (tile_width + c_.across.taps - 1) : tile.pixels);
   const std::int64_t stage = 5 * tile.outputs + tile.outputs / 4;
   const std::int64_t results = tile.pixels / share.down * (tile.outputs / 4 + 1);
-  const std::int64_t stages = (patch + 2 * stage) * piece_bytes <= limits.shared_bytes ? 2 : 1;
+  // One more piece holds the magnitude of bf16 pixels. The validation layer counts it for fp16 too.
+  const std::int64_t room = limits.shared_bytes / piece_bytes - (uses_matrices() ? 1 : 0);
+  const std::int64_t stages = patch + 2 * stage <= room ? 2 : 1;
   const std::int64_t shared_pieces = std::max({patch + stages * stage, results, 5 * threads});
-  if (shared_pieces * piece_bytes > limits.shared_bytes || threads > limits.most_threads ||
+  if (shared_pieces > room || threads > limits.most_threads ||
       (uses_matrices() && share.workers > limits.most_subgroups)) {
     return false;
   }
@@ -121,15 +133,24 @@ Memory ProductKernel::pack(const Gpu& gpu, std::span<const float> weights, std::
                            std::int64_t channels) const {
   const std::int64_t chunk = chunk_bytes / operand_bytes();
   const std::int64_t steps = ceil_div(c_.channels, chunk) * taps();
-  std::vector<std::byte> packed(c_.parts() * steps * c_.outputs * chunk_bytes);
+  const std::int64_t filters = c_.parts() * c_.outputs;
+  const std::int64_t first_scale = filters * steps * chunk_bytes / 4;
+  const bool is_scaled = c_.dtype == Dtype::bf16 && uses_matrices();
+  std::vector<std::byte> packed(sizeof(float) * (first_scale + (is_scaled ? filters : 0)));
   const auto pack_with = [&](const auto& convert) {
     const float* weight = weights.data();
     for (std::int64_t filter = 0; filter < c_.parts() * outputs; ++filter) {
+      float inverse_scale = 1;
+      if (is_scaled) {
+        const float scale = fp16_scale({weight, weight + channels * taps()});
+        put(packed, first_scale + filter / outputs * c_.outputs + filter % outputs, scale);
+        inverse_scale = 1 / scale;
+      }
       for (std::int64_t channel = 0; channel < channels; ++channel) {
         const std::int64_t step = filter / outputs * steps + channel / chunk * taps();
         const std::int64_t first = (step * c_.outputs + filter % outputs) * chunk + channel % chunk;
         for (std::int64_t tap = 0; tap < taps(); ++tap)
-          put(packed, first + tap * c_.outputs * chunk, convert(*weight++));
+          put(packed, first + tap * c_.outputs * chunk, convert(*weight++ * inverse_scale));
       }
     }
   };

@@ -7,6 +7,10 @@
 // with a stride or a dilation, the patch has no halo and is gathered again for each tap.
 //
 // Filters are packed as [part][step][output][64 bytes]. A part is a group, or a folded phase.
+//
+// With SCALED, bf16 is multiplied as fp16 by way of scaling.glsl. Each filter has a scale, and they
+// follow the filters as [part][output]. The pixels' scale is the work group's own. It comes from
+// the patches so far, while they are in registers, and the sums are rescaled whenever it rises.
 #include "fragments.glsl"
 
 layout(constant_id = 5) const uint TYPE = 0;
@@ -41,6 +45,7 @@ const uint FILTER_LOADS = (4 * TILE_OUTPUTS + THREADS - 1) / THREADS;
 const uint WORKERS_ACROSS = TILE_OUTPUTS / (N * ACROSS);
 const uint CHUNK = 4 * PIECE;
 const uint ELEMENT_BYTES = TYPE == FP32 ? 4 : TYPE == INT8 ? 1 : 2;
+const bool SCALED = MATRICES != 0 && TYPE == BF16;
 
 // A chunk's 4 pieces are padded to 5, so that adjacent rows start in different banks.
 const uint PITCH = 5;
@@ -75,6 +80,7 @@ struct Tile {
 } tile;
 
 Sum sums[DOWN][ACROSS];
+uint magnitude = LEAST_MAGNITUDE;  // Gives the scale of the staged patch and of the sums.
 
 #include "product_operands.glsl"
 #include "product_results.glsl"
@@ -124,16 +130,17 @@ void main() {
   const uint steps = patches * PATCH_TAPS;
   fetch_filters(0, steps);
   fetch_patch(0);
+  begin_scaling();
   [[dont_unroll]] for (uint step = 0; step < steps; ++step) {
     const uint tap = step % PATCH_TAPS;
-    // With two stages, the previous step's barrier has already freed this buffer.
-    if (tap == 0 || STAGES == 1) barrier();
     if (tap == 0) stage_patch(step / PATCH_TAPS);
+    // With two stages, the previous step's barrier has already freed the filters' buffer.
+    if (tap != 0 && STAGES == 1) barrier();
     stage_filters(step % STAGES);
     barrier();
     fetch_filters(min(step + 1, steps - 1), steps);
     if (tap == PATCH_TAPS - 1 && step + 1 < steps) fetch_patch(step / PATCH_TAPS + 1);
     multiply(tap, step % STAGES);
   }
-  write_results();
+  write_results(steps);
 }

@@ -75,10 +75,11 @@ uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
 #elif MATRICES
 
 uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
-  if (norm == 0) return raw;
-  const Vec8 widened_values = Vec8(widened(FP16, raw.xy), widened(FP16, raw.zw));
-  const Vec8 v = activated(norm_activation == SILU ? SILU : NONE,
-                            matrixCompMult(widened_values, scale) + shift);
+  if (norm == 0 && !SCALED) return raw;
+  Vec8 v = Vec8(widened(TYPE, raw.xy), widened(TYPE, raw.zw));
+  if (norm != 0)
+    v = activated(norm_activation == SILU ? SILU : NONE, matrixCompMult(v, scale) + shift);
+  if (SCALED) v *= inverse_scale_of(magnitude);
   return uvec4(packFloat2x16(f16vec2(v[0].xy)), packFloat2x16(f16vec2(v[0].zw)),
                packFloat2x16(f16vec2(v[1].xy)), packFloat2x16(f16vec2(v[1].zw)));
 }
@@ -93,7 +94,52 @@ uvec4 to_operands(uvec4 raw, Vec8 scale, Vec8 shift) {
 
 #endif
 
+#if MATRICES && !INTEGERS
+
+shared uint group_magnitude;
+
+void begin_scaling() {
+  if (!SCALED) return;
+  if (gl_LocalInvocationIndex == 0) group_magnitude = magnitude;
+  barrier();
+}
+
+// Adds this thread's part of the fetched patch to `group_magnitude`. A norm's results are bounded
+// from each channel's largest value, since computing them here would take too many registers. SiLU
+// is left out, since it never makes a value larger.
+void measure_patch(Vec8 scale, Vec8 shift) {
+  if (!SCALED) return;
+  uvec4 even = rank_of(uvec4(0)), odd = even;
+  EACH(i, PATCH_LOADS) {
+    const uvec4 pairs = (inside_mask >> i & 1u) != 0 ? next_patch[i] : uvec4(0);
+    even = max(even, rank_of(pairs << 16));
+    odd = max(odd, rank_of(pairs));
+  }
+  Vec8 bounds = Vec8(value_of(uvec4(even.x, odd.x, even.y, odd.y)),
+                     value_of(uvec4(even.z, odd.z, even.w, odd.w)));
+  if (norm != 0) EACH(i, 2) bounds[i] = bounds[i] * abs(scale[i]) + abs(shift[i]);
+  const uint own = magnitude_of(bounds);
+  if (own > magnitude) atomicMax(group_magnitude, own, gl_ScopeWorkgroup, 0, gl_SemanticsRelaxed);
+}
+
+// Takes up the scale that the group has measured. A barrier must lie between the two.
+void adopt_scale() {
+  if (!SCALED || group_magnitude == magnitude) return;
+  const float factor = power_of_two(int(magnitude) - int(group_magnitude));
+  EACH(i, DOWN) EACH(j, ACROSS) SCALE_ALL(sums[i][j], factor);
+  magnitude = group_magnitude;
+}
+
+#else
+
+void begin_scaling() {}
+void measure_patch(Vec8 scale, Vec8 shift) {}
+void adopt_scale() {}
+
+#endif
+
 // Applies the norm to the fetched patch, and stores it in shared memory. The padding stays 0.
+// Contains the barrier that waits until the previous patch has been multiplied.
 void stage_patch(uint number) {
   Vec8 scale = Vec8(0), shift = Vec8(0);
   if (INTEGERS == 0 && norm != 0) {
@@ -104,6 +150,9 @@ void stage_patch(uint number) {
       shift[i] = Floats4(norm).at[first + channels / 4 + i];
     }
   }
+  measure_patch(scale, shift);
+  barrier();
+  adopt_scale();
   EACH(i, PATCH_LOADS) {
     const uint piece = i * THREADS + gl_LocalInvocationIndex;
     const uvec4 factors = to_operands(next_patch[i], scale, shift);

@@ -23,8 +23,17 @@ void store_outputs(uint element, uint count, Vec8 v) {
   }
 }
 
-vec4 finish_sum(uvec4 sum, vec4 added) {
-  const vec4 v = INTEGERS != 0 ? vec4(ivec4(sum) + ivec4(added)) : uintBitsToFloat(sum) + added;
+// Returns the factors that undo the scaling of the pixels, and of 8 filters from `first` on.
+Vec8 output_scales(uint steps, uint first) {
+  if (!SCALED || first >= outputs) return Vec8(vec4(1), vec4(1));
+  const uint64_t scales = filters + 64 * uint64_t(parts * steps * outputs);
+  return scale_of(magnitude) *
+         load_outputs(FP32, scales, tile.part * outputs + first, outputs - first);
+}
+
+vec4 finish_sum(uvec4 sum, vec4 scales, vec4 added) {
+  const vec4 v =
+      INTEGERS != 0 ? vec4(ivec4(sum) + ivec4(added)) : uintBitsToFloat(sum) * scales + added;
   return activated(activation == RELU ? RELU : NONE, v);
 }
 
@@ -48,7 +57,7 @@ void write_moments(float count, Vec8 mean, Vec8 m2) {
   }
 }
 
-void write_results() {
+void write_results(uint steps) {
   const uint vec8_index = gl_LocalInvocationIndex % VEC8S_ACROSS;
   const uint thread_output = tile.first_output + 8 * vec8_index;
   const uint first = (FOLDED ? 0 : tile.part * outputs) + thread_output;
@@ -57,6 +66,7 @@ void write_results() {
   const uvec2 phase = FOLDED ? uvec2(tile.part / 2, tile.part % 2) : uvec2(0);
   const Vec8 biases =
       thread_output < outputs ? load_outputs(FP32, bias, first, outputs - thread_output) : Vec8(0);
+  const Vec8 scales = output_scales(steps, thread_output);
   const uint staged = worker_number() / WORKERS_ACROSS * M * STAGED_PITCH +
                       worker_number() % WORKERS_ACROSS * ACROSS * N / 4;
   float count = 0;
@@ -79,8 +89,8 @@ void write_results() {
       const uint element = ((line * out_width + x) * factor + phase.y) * all_outputs + first;
       const Vec8 added = biases + load_outputs(RESULT_TYPE, skip, element, outputs - thread_output);
       const uint at = row * STAGED_PITCH + 2 * vec8_index;
-      const Vec8 v =
-          Vec8(finish_sum(load_piece(at), added[0]), finish_sum(load_piece(at + 1), added[1]));
+      const Vec8 v = Vec8(finish_sum(load_piece(at), scales[0], added[0]),
+                          finish_sum(load_piece(at + 1), scales[1], added[1]));
       store_outputs(element, outputs - thread_output, v);
       const Vec8 delta = v - mean;
       mean += delta * (1 / ++count);

@@ -36,10 +36,12 @@ class VulkanBackend final : public Backend {
   }
 
   void report(const plugin::Host& host, bool /*monitoring*/) const override {
-    if (setup_.dtype == Dtype::bf16 ||
-        (setup_.dtype == Dtype::fp16 && !gpu_.fragments(gpu_.info.fp16).are_matrices())) {
-      host.remark("it multiplies without cooperative matrices");
-    }
+    if (setup_.dtype == Dtype::fp32 || gpu_.fragments(gpu_.info.fp16).are_matrices()) return;
+    host.remark(fmt::format(
+        "it multiplies without cooperative matrices{}",
+        gpu_.avoids_matrices()
+            ? ", since this driver's are known to be slow or wrong; 'matrices: true' tries them"
+            : ""));
   }
 
   std::map<std::string, double> take_work_counters() override {

@@ -78,7 +78,8 @@ target_include_directories(core_tests PRIVATE ../plugins)
 # These start other programs, which cannot load sanitized libraries.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   test_program(tool_tests SOURCES cluster/slurm kit/kit python/sources python/variants reports/pages
-    revisions/history revisions/isolation revisions/races profile/profile suites/frameworks suites/races)
+    revisions/history revisions/isolation revisions/races revisions/walkthrough
+    profile/profile suites/frameworks suites/races)
   string(REPLACE ";" " " platforms "${DECODEBENCH_GPU_PLATFORMS}")
   target_compile_definitions(tool_tests PRIVATE DECODEBENCH_GPU_PLATFORMS="${platforms}"
     DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}"

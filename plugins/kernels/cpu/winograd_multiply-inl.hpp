@@ -50,12 +50,20 @@ struct MultiplyArgs {
 inline constexpr std::int64_t max_sum_length = 64;
 static_assert(max_int16_chunk <= 2 * max_sum_length, "the steps follow a chunk's last word");
 
+template <Products Kind>
+HWY_INLINE Vector add_products(Vector a, Vector b, Vector sum) {
+  constexpr bool vnni = Kind == Products::int16_vnni;
+  return Kind == Products::fp32 ? hn::MulAdd(a, b, sum) : add_word_products<vnni>(a, b, sum);
+}
+
 /// Multiplies `product.groups` groups, and advances `product` to the groups that follow.
 template <Products Kind, int Rows, int Vectors>
 void multiply(MultiplyArgs& product) {
   auto [filters, filters_step] = product.next_filters;
   auto [pixels, pixels_step] = product.pixels;
   const std::int64_t stride = product.line_stride;
+  // Wide vectors and few tiles both use up the filters sooner.
+  constexpr int inputs_per_prefetch = (lanes == line_floats ? 1 : 2) * (Rows <= 4 ? 1 : 2);
   for (std::int64_t left = product.groups; left > 0; --left) {
     const float* a = product.tiles;
     const float* b = product.filters;
@@ -88,8 +96,7 @@ void multiply(MultiplyArgs& product) {
           HWY_UNROLL(4)
           for (int k = 0; k < 4; ++k, ++a, b += Vectors * lanes, pixels += pixels_step) {
             __builtin_prefetch(pixels, 0, 2);
-            if (k % (lanes == line_floats ? 2 : 4) == 0)
-              __builtin_prefetch(filters + k * filters_step, 0, 2);
+            if (k % inputs_per_prefetch == 0) __builtin_prefetch(filters + k * filters_step, 0, 2);
             Vector filter[Vectors];
             HWY_UNROLL(4)
             for (int v = 0; v < Vectors; ++v) filter[v] = load(b + v * lanes);
@@ -98,10 +105,7 @@ void multiply(MultiplyArgs& product) {
               const Vector value = hn::Set(Floats(), a[r * line_floats]);
               HWY_UNROLL(4)
               for (int v = 0; v < Vectors; ++v) {
-                sums[r][v] = Kind == Products::fp32
-                                 ? hn::MulAdd(value, filter[v], sums[r][v])
-                                 : add_word_products < Kind ==
-                                       Products::int16_vnni > (value, filter[v], sums[r][v]);
+                sums[r][v] = add_products<Kind>(value, filter[v], sums[r][v]);
               }
             }
           }

@@ -80,7 +80,9 @@ void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64
   float* const result = block.operands->result;
   const bool relu = block.operands->relu;
   const std::int64_t outputs = block.outputs;
+  const bool gathers = block.operands->moments != nullptr;
   const auto [row, corner, inside] = target;
+  const std::int64_t height = Whole ? side : inside.height;
   const float* const products = block.tile_address(block.products, number);
   const std::int64_t to_next_tile = block.tile_address(block.products, number + 1) - products;
   for (std::int64_t k = first; k < end; k += lanes) {
@@ -104,21 +106,37 @@ void write_tile(const WinogradBlock& block, const ResultTile& target, std::int64
       for (std::int64_t y = 0; y < size; ++y)
         m[y] = load(&half_transformed[(y * side + x) * lanes]);
       transform_back<G>(m, pixels);
+      const std::int64_t top = corner + x * outputs + k;
       HWY_UNROLL(8)
       for (int y = 0; y < side; ++y) {
-        if (!Whole && y >= inside.height) continue;
-        const std::int64_t offset = corner + y * row + x * outputs + k;
-        Vector value = hn::Add(pixels[y], bias);
-        __builtin_prefetch((skip != nullptr ? skip : result) + offset + side * outputs, 1, 2);
-        __builtin_prefetch((skip != nullptr ? skip : result) + offset + line_floats, 1, 3);
-        if (skip != nullptr)
-          value = hn::Add(
-              value, count == lanes ? load(skip + offset) : load_partial(skip + offset, count));
-        if (relu) value = activated<Activation::relu>(value);
-        count == lanes ? store(value, result + offset)
-                       : store_partial(value, count, result + offset);
-        if (y == 0 && x == 0 && number == 0) pivot = value;
-        const Vector deviation = hn::Sub(value, pivot);
+        const float* const old = (skip != nullptr ? skip : result) + top + y * row;
+        __builtin_prefetch(old + side * outputs, 1, 2);
+        __builtin_prefetch(old + line_floats, 1, 3);
+        pixels[y] = hn::Add(pixels[y], bias);
+      }
+      if (skip != nullptr) {
+        HWY_UNROLL(8)
+        for (int y = 0; y < side; ++y) {
+          const float* const from = skip + top + y * row;
+          if (y < height)
+            pixels[y] = hn::Add(pixels[y], count == lanes ? load(from) : load_partial(from, count));
+        }
+      }
+      if (relu) {
+        HWY_UNROLL(8)
+        for (Vector& pixel : pixels) pixel = activated<Activation::relu>(pixel);
+      }
+      HWY_UNROLL(8)
+      for (int y = 0; y < side; ++y) {
+        float* const to = result + top + y * row;
+        if (y < height) count == lanes ? store(pixels[y], to) : store_partial(pixels[y], count, to);
+      }
+      if (!gathers) continue;
+      if (x == 0 && number == 0) pivot = pixels[0];
+      HWY_UNROLL(8)
+      for (int y = 0; y < side; ++y) {
+        if (y >= height) continue;
+        const Vector deviation = hn::Sub(pixels[y], pivot);
         sum = hn::Add(sum, deviation);
         squares = hn::MulAdd(deviation, deviation, squares);
       }

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <random>
 
+#include "kernels/cpu/pointwise.hpp"
 #include "kernels/cpu/threads.hpp"
 #include "kernels/cpu/winograd.hpp"
 #include "kernels/cpu/winograd_int16.hpp"
@@ -393,15 +394,78 @@ TEST_P(WinogradKernel, Int16KeepsANanOrAnOutlierAndSparesTheOtherTiles) {
   }
 }
 
-TEST_P(WinogradKernel, Fp16TakesSmallerTilesThanBf16) {
-  const auto plan_for = [](Dtype dtype) {
-    const decodebench::plugin::Arguments arguments({});
-    return WinogradPlan({128, {96, 96}}, 128, false, Blocking().for_precision(dtype, arguments));
+TEST_P(WinogradKernel, TheToleranceLimitsTheTilesOfInt16) {
+  const auto plan_for = [](Dtype dtype, std::int64_t channels, bool has_norms = true) {
+    Blocking blocking = Blocking().for_precision(dtype, decodebench::plugin::Arguments({}));
+    EXPECT_EQ(blocking.products != simd::Products::fp32,
+              dtype != Dtype::fp32 && simd::int16_is_faster(true));
+    blocking.products = simd::Products::int16;
+    blocking.has_norms = has_norms;
+    return WinogradPlan({channels, {96, 96}}, channels, false, blocking);
   };
-  EXPECT_FALSE(plan_for(Dtype::fp32).layout.is_int16());
-  EXPECT_EQ(plan_for(Dtype::bf16).layout.is_int16(), simd::int16_is_faster(true));
-  EXPECT_EQ(plan_for(Dtype::bf16).blocking.side, 6);
-  EXPECT_EQ(plan_for(Dtype::fp16).blocking.side, simd::int16_is_faster(true) ? 4 : 6);
+  EXPECT_EQ(plan_for(Dtype::fp32, 128).blocking.side, 4);
+  EXPECT_EQ(plan_for(Dtype::fp16, 512).blocking.side, 4);
+  EXPECT_EQ(plan_for(Dtype::fp16, 128).blocking.side, 6);
+  EXPECT_EQ(plan_for(Dtype::fp16, 64, false).blocking.side, 6);
+  EXPECT_EQ(plan_for(Dtype::bf16, 512).blocking.side, 6);
+  EXPECT_EQ(plan_for(Dtype::bf16, 64, false).blocking.side, 6);
+}
+
+/// Returns the relative L2 error of a 1x1 convolution in int16, whose result overwrites either its
+/// source or its skip.
+double pointwise_error(const Image& input, const Layer& conv, bool in_place) {
+  Image want = expected({conv}, input);
+  const Image skip = noise(want.shape, 0, 1);
+  if (!in_place) std::ranges::transform(want.values, skip.values, want.values.begin(), std::plus());
+  LaidOut x(input, 0);
+  LaidOut y(skip, 0);
+  float* const result = in_place ? x.values.data() : y.values.data();
+  const Int16Pointwise pointwise(
+      conv.weight, conv.bias, conv.in_channels,
+      in_place && simd::has_vnni() ? simd::Products::int16_vnni : simd::Products::int16);
+  std::vector<float> scratch(pointwise.scratch_bytes() / sizeof(float), NAN);
+  pointwise.run({x.values.data(), input.shape.extent.area(), in_place ? nullptr : result, result},
+                scratch.data());
+  return decodebench::tensorfile::relative_l2(std::span(result, y.values.size()),
+                                              LaidOut(want, 0).values);
+}
+
+TEST_P(WinogradKernel, PointwiseLayersAreRightInInt16OnAnyNumberOfThreads) {
+  const Layer conv{.in_channels = 384,
+                   .channels = 128,
+                   .kernel = 1,
+                   .weight = noise({384, {128, 1}}, 0, 0.1F).values,
+                   .bias = noise({128, {1, 1}}, 0, 1).values};
+  const int usual = omp_get_max_threads();
+  for (const int threads : {1, 3}) {
+    omp_set_num_threads(threads);
+    for (const Extent extent : {Extent{1, 1}, Extent{7, 7}, Extent{23, 29}}) {
+      for (const bool in_place : {false, true})
+        EXPECT_LT(pointwise_error(noise({384, extent}, 1, 2), conv, in_place), 3e-4);
+    }
+  }
+  omp_set_num_threads(usual);
+}
+
+TEST_P(WinogradKernel, PointwiseLayersKeepTheRangeOfFp32AndANan) {
+  // Equal values make the pixel and the filter parallel, which gives the largest sum.
+  const Layer conv{
+      .in_channels = 128, .channels = 64, .kernel = 1, .weight = std::vector(128UL * 64, -1.0F)};
+  Image input({128, {1, 3}});
+  EXPECT_EQ(pointwise_error(input, conv, false), 0);
+  for (const float value : {1e-30F, 1.0F, 1e30F}) {
+    std::ranges::fill(input.values, value);
+    EXPECT_LT(pointwise_error(input, conv, true), 3e-4) << value;
+  }
+  const Int16Pointwise pointwise(conv.weight, {}, 128, simd::Products::int16);
+  std::vector<float> scratch(pointwise.scratch_bytes() / sizeof(float));
+  std::vector<float> values(3UL * 128, 1);
+  values[5] = NAN;
+  values[128 + 5] = INFINITY;
+  pointwise.run({values.data(), 3, nullptr, values.data()}, scratch.data());
+  EXPECT_TRUE(std::isnan(values[0]));
+  EXPECT_FALSE(std::isfinite(values[64]));
+  EXPECT_NEAR(values[128], -128, 0.05);
 }
 
 TEST_P(WinogradKernel, SdsSmallestLayersSplitEvenlySixteenWays) {

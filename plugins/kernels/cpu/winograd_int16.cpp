@@ -1,6 +1,7 @@
 #include "kernels/cpu/winograd_int16.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -102,6 +103,18 @@ HWY_INLINE void find_steps(const float* values, float* steps, float* scales) {
   store(hn::Div(hn::Set(d, 1), load(steps)), scales);
 }
 
+/// Scales and rounds one vector over a chunk. Its cache lines of words go `line_stride` apart.
+template <std::int64_t Chunk>
+HWY_INLINE void store_words(const float* values, float scale, float* to, std::int64_t line_stride) {
+  HWY_UNROLL(8)
+  for (std::int64_t word = 0; word < Chunk / 2; word += lanes) {
+    const std::int64_t line = word / line_floats;
+    const float* const low = values + word + line * line_floats;
+    store(round_to_words(load(low), load(low + line_floats), hn::Set(Floats(), scale)),
+          to + line * line_stride + word % line_floats);
+  }
+}
+
 template <std::int64_t Chunk>
 void round_chunk(const WinogradBlock& block, float* steps_to, float* to) {
   const std::int64_t points = block.grid.points();
@@ -121,14 +134,7 @@ void round_chunk(const WinogradBlock& block, float* steps_to, float* to) {
     float* const row = to + block.plane_index(y, 0) * block.transformed.plane;
     for (int x = 0; x < points; ++x, values += Chunk, steps_to += steps_plane) {
       *steps_to = steps[y * points + x];
-      const Vector scale = hn::Set(Floats(), scales[y * points + x]);
-      HWY_UNROLL(8)
-      for (std::int64_t word = 0; word < Chunk / 2; word += lanes) {
-        const std::int64_t line = word / line_floats;
-        const float* const low = values + word + line * line_floats;
-        float* const address = row + across[x] + line * line_stride + word % line_floats;
-        store(round_to_words(load(low), load(low + line_floats), scale), address);
-      }
+      store_words<Chunk>(values, scales[y * points + x], row + across[x], line_stride);
     }
   }
 }
@@ -139,6 +145,31 @@ void round_tile_impl(const WinogradBlock& block, std::int64_t number, std::int64
                                 &round_chunk<max_int16_chunk>};
   by_lines.at(block.layout.depth() / line_floats - 1)(block, block.steps_at(0, 0, chunk) + number,
                                                       to);
+}
+
+void round_rows_impl(const float* values, std::int64_t rows, std::int64_t chunks, RoundedRows* to) {
+  constexpr std::int64_t size = max_int16_chunk;
+  const std::int64_t padded = round_up(rows, RoundedRows::group) * chunks;
+  std::array<float, lanes * size> tail;
+  for (std::int64_t first = 0, row = 0, chunk = 0; first < padded; first += lanes) {
+    const float* from = tail.data();
+    if (const std::int64_t left = rows * chunks - first; left >= lanes) {
+      from = values + first * size;
+    } else {
+      tail.fill(0);
+      if (left > 0) std::copy_n(values + first * size, left * size, tail.begin());
+    }
+    std::array<float, lanes> steps;
+    std::array<float, lanes> scales;
+    find_steps<size>(from, steps.data(), scales.data());
+    for (std::int64_t i = 0; i < std::min(lanes, padded - first); ++i) {
+      to[chunk].steps[row] = steps[i];
+      store_words<size>(from + i * size, scales[i],
+                        &to[chunk].words[RoundedRows::offset(row, 0, size / 2)],
+                        RoundedRows::group * line_floats);
+      if (++chunk == chunks) std::tie(row, chunk) = std::pair(row + 1, 0);
+    }
+  }
 }
 
 /// Rounds one vector of outputs' taps to words, and returns the value of a unit of `low_halves`.
@@ -210,6 +241,7 @@ namespace kernels::cpu::simd {
 HWY_EXPORT(has_vnni_impl);
 HWY_EXPORT(int16_is_faster_impl);
 HWY_EXPORT(round_tile_impl);
+HWY_EXPORT(round_rows_impl);
 HWY_EXPORT(round_taps_impl);
 
 bool has_vnni() { return HWY_DYNAMIC_DISPATCH(has_vnni_impl)(); }
@@ -220,6 +252,10 @@ bool int16_is_faster(bool may_use_vnni) {
 
 void round_tile(const WinogradBlock& block, std::int64_t number, std::int64_t chunk, float* to) {
   HWY_DYNAMIC_DISPATCH(round_tile_impl)(block, number, chunk, to);
+}
+
+void round_rows(const float* values, std::int64_t rows, std::int64_t chunks, RoundedRows* to) {
+  HWY_DYNAMIC_DISPATCH(round_rows_impl)(values, rows, chunks, to);
 }
 
 void round_taps(Grid grid, const FilterLayout& layout, float* taps, float* to) {

@@ -25,6 +25,25 @@ bool int16_is_faster(bool may_use_vnni);
 /// steps. `to` is the address of the chunk in the first plane.
 void round_tile(const WinogradBlock& block, std::int64_t number, std::int64_t chunk, float* to);
 
+/// One chunk of the channels of several pixels, or of several 1x1 filters, rounded to int16.
+struct RoundedRows {
+  static constexpr std::int64_t count = 48;
+  static constexpr std::int64_t group = 6;
+
+  /// The layout of rows of `length` floats, which is [group][cache line][row][float].
+  static std::int64_t offset(std::int64_t row, std::int64_t index, std::int64_t length) {
+    return row / group * group * length + index / line_floats * group * line_floats +
+           row % group * line_floats + index % line_floats;
+  }
+
+  std::array<float, count * max_int16_chunk / 2> words;
+  std::array<float, count> steps;
+};
+
+/// Rounds at most `RoundedRows::count` rows of `chunks` whole chunks each into `to[chunk]`. The
+/// last group is filled with zeros.
+void round_rows(const float* values, std::int64_t rows, std::int64_t chunks, RoundedRows* to);
+
 /// Rounds the taps of one chunk of one panel, from [input][vector][tap][lane] to the form that
 /// `FilterLayout` describes. It overwrites `taps` with what the rounded ones stand for.
 void round_taps(Grid grid, const FilterLayout& layout, float* taps, float* to);

@@ -31,16 +31,14 @@ Grid grid_of(int side, bool upsamples) {
 /// four or five times the error of the one before, except after an upsampling.
 int max_side_for(const Blocking& blocking, std::int64_t pairs) {
   const bool is_large = pairs > max_pretransformed_pairs;
-  const bool is_small = pairs <= max_small_pairs && !blocking.has_norms;
   if (blocking.products != Products::fp32) {
-    if (blocking.tolerance < fp16_tolerance) return 4;
-    if (blocking.tolerance >= bf16_tolerance) return is_small ? 8 : 6;
-    // The large layers come first, and the later ones magnify their errors.
-    return blocking.has_norms && is_large && blocking.tolerance < 2 * fp16_tolerance ? 4 : 6;
+    // 8x8 would round more than bf16. Large layers come first, so their errors are magnified most.
+    const bool is_sensitive = is_large && blocking.has_norms;
+    return blocking.tolerance >= (is_sensitive ? 2 : 1) * fp16_tolerance ? 6 : 4;
   }
   if (blocking.tolerance < fp32_tolerance) return 6;
   // Large layers gain most from 8x8. Stored filters take it only if they are small.
-  return is_large || is_small ? 8 : 6;
+  return is_large || (pairs <= max_small_pairs && !blocking.has_norms) ? 8 : 6;
 }
 
 /// Returns the tile side with the least estimated cost.

@@ -23,6 +23,11 @@ bool prefers_winograd(const Layer& conv, const LayerShapes& shapes) {
   return winograd_is_faster(conv.in_channels, conv.result(shapes.source_of(conv)));
 }
 
+bool suits_pointwise(const Layer& conv) {
+  return conv.kernel == 1 && !conv.folded && conv.activation == Activation::none &&
+         Int16Pointwise::supports(conv.in_channels, conv.channels);
+}
+
 /// Returns the type of the tensors. Winograd's kernel needs fp32, and is faster than any direct
 /// convolution in 16 bits except that of AMX.
 Dtype tensor_type(Dtype requested, const Optimisations& optimisations) {
@@ -63,8 +68,10 @@ class CpuBackend final : public Backend {
       host.remark(fmt::format(
           "{0} storage with fp32 arithmetic: there are no {0} products on this CPU", name_));
     }
-    const std::int64_t int16_layers = std::ranges::count_if(
-        setup_.winograd, [](const auto& layer) { return layer.second.is_int16(); });
+    const std::int64_t int16_layers = std::ssize(setup_.pointwise) +
+                                      std::ranges::count_if(setup_.winograd, [](const auto& layer) {
+                                        return layer.second.is_int16();
+                                      });
     if (setup_.dtype != dtype_named(name_)) {
       host.remark(int16_layers > 0
                       ? name_ + " multiplies in int16 and keeps its tensors in fp32"
@@ -87,6 +94,15 @@ class CpuBackend final : public Backend {
       }
       if (layer.op != Op::conv) continue;
       const std::string tuned = shapes.prefix_of(layer);
+      Blocking blocking = Blocking::from(settings, tuned)
+                              .for_precision(dtype_named(name_), settings, may_use_vnni());
+      blocking.has_norms = has_norms;
+      if (may_use_winograd_ && blocking.products != simd::Products::fp32 &&
+          suits_pointwise(layer)) {
+        setup_.pointwise.try_emplace(layer.output, std::exchange(layer.weight, {}), layer.bias,
+                                     layer.in_channels, blocking.products);
+        continue;
+      }
       const bool suits =
           settings.has(tuned + "algorithm")
               ? settings.is(tuned + "algorithm", "winograd") && winograd_supports(layer.in_channels)
@@ -98,9 +114,6 @@ class CpuBackend final : public Backend {
       layer.pads_itself = true;
       std::vector<float> weight = std::exchange(layer.weight, {});
       if (layer.folded) weight = unfolded_weights(weight);
-      Blocking blocking = Blocking::from(settings, tuned)
-                              .for_precision(dtype_named(name_), settings, may_use_vnni());
-      blocking.has_norms = has_norms;
       setup_.winograd.try_emplace(layer.output, weight, layer.bias, shapes.source_of(layer),
                                   layer.folded, blocking);
     }

@@ -82,6 +82,7 @@ class Compiler : public CpuBuilder {
   Tensor lower(const Layer& layer) {
     if (setup_.substitutes.contains(layer.output)) return substitute(layer).tensor();
     if (setup_.winograd.contains(layer.output)) return winograd_conv(layer).tensor();
+    if (setup_.pointwise.contains(layer.output)) return pointwise_conv(layer).tensor();
     const auto x = [&] { return for_kernels(values_[layer.input]); };
     switch (layer.op) {
       case Op::conv: return layer.folded ? folded_conv(layer) : conv(layer);
@@ -281,6 +282,29 @@ class Compiler : public CpuBuilder {
            }
          });
     if (stack) emit(stack->update_state);
+    return y;
+  }
+
+  KernelTensor pointwise_conv(const Layer& layer) {
+    const Int16Pointwise& conv = setup_.pointwise.at(layer.output);
+    const KernelTensor x = to_layout(values_[layer.input], Tag::nhwc);
+    const Shape result = layer.result(x.shape);
+    const bool skips = layer.skip != no_value;
+    const std::size_t skip = skips ? to_layout(values_[layer.skip], Tag::nhwc).buffer : x.buffer;
+    const std::size_t bytes = result.size() * sizeof(float);
+    // In place, the first pixels cannot be shared among threads, so only large tensors do that.
+    const bool reuse = skips ? skip != x.buffer && can_overwrite(layer.skip, skip)
+                             : bytes >= 4U << 20U && 2 * layer.channels <= layer.in_channels &&
+                                   can_overwrite(layer.input, x.buffer);
+    const KernelTensor y{reuse ? skip : new_buffer(bytes), result, Tag::nhwc};
+    const std::size_t scratch = new_buffer(conv.scratch_bytes());
+    emit(layer, {x.buffer, skip, y.buffer, scratch}, [=, &conv](Addresses at) {
+      conv.run({.source = static_cast<float*>(at[x.buffer]),
+                .pixels = result.images * result.extent.area(),
+                .skip = skips ? static_cast<float*>(at[skip]) : nullptr,
+                .result = static_cast<float*>(at[y.buffer])},
+               at[scratch]);
+    });
     return y;
   }
 

@@ -1,6 +1,7 @@
 // Compiles a graph into a Program of oneDNN's primitives and our own CPU kernels.
 #pragma once
 
+#include "kernels/cpu/pointwise.hpp"
 #include "kernels/cpu/winograd.hpp"
 #include "vae/cpu/weight_store.hpp"
 #include "vae/runtime/program.hpp"
@@ -19,9 +20,10 @@ struct Setup {
   bool keeps_packed_weights = true;
   /// Norms are fused into the Winograd convolutions beside them.
   bool fuses_norms = false;
-  /// This map and the next are keyed by the layer's output.
+  /// These maps are keyed by the layer's output.
   std::map<ValueId, Substitute> substitutes = {};
   std::map<ValueId, Winograd> winograd = {};
+  std::map<ValueId, Int16Pointwise> pointwise = {};
 };
 
 /// Compiling is cheap enough to do just to learn the memory needed, since `weights` is used only

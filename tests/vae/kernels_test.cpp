@@ -395,20 +395,17 @@ TEST_P(WinogradKernel, Int16KeepsANanOrAnOutlierAndSparesTheOtherTiles) {
 }
 
 TEST_P(WinogradKernel, TheToleranceLimitsTheTilesOfInt16) {
-  const auto plan_for = [](Dtype dtype, std::int64_t channels, bool has_norms = true) {
+  const auto plan_for = [](Dtype dtype, std::int64_t channels) {
     Blocking blocking = Blocking().for_precision(dtype, decodebench::plugin::Arguments({}));
     EXPECT_EQ(blocking.products != simd::Products::fp32,
               dtype != Dtype::fp32 && simd::int16_is_faster(true));
     blocking.products = simd::Products::int16;
-    blocking.has_norms = has_norms;
     return WinogradPlan({channels, {96, 96}}, channels, false, blocking);
   };
   EXPECT_EQ(plan_for(Dtype::fp32, 128).blocking.side, 4);
   EXPECT_EQ(plan_for(Dtype::fp16, 512).blocking.side, 4);
   EXPECT_EQ(plan_for(Dtype::fp16, 128).blocking.side, 6);
-  EXPECT_EQ(plan_for(Dtype::fp16, 64, false).blocking.side, 6);
   EXPECT_EQ(plan_for(Dtype::bf16, 512).blocking.side, 6);
-  EXPECT_EQ(plan_for(Dtype::bf16, 64, false).blocking.side, 6);
 }
 
 /// Returns the relative L2 error of a 1x1 convolution in int16, whose result overwrites either its

@@ -13,7 +13,6 @@ using simd::Products;
 
 // Filters are stored transformed if inputs * outputs is at most this.
 constexpr std::int64_t max_pretransformed_pairs = 65536;
-constexpr std::int64_t max_small_pairs = 8192;
 // With fewer inputs or outputs than this, rounding the tiles costs what the products save.
 constexpr std::int64_t min_int16_channels = 32;
 // The relative L2 errors that a whole decode may have in each type, unless its case allows less.
@@ -31,14 +30,12 @@ Grid grid_of(int side, bool upsamples) {
 /// four or five times the error of the one before, except after an upsampling.
 int max_side_for(const Blocking& blocking, std::int64_t pairs) {
   const bool is_large = pairs > max_pretransformed_pairs;
-  if (blocking.products != Products::fp32) {
-    // 8x8 would round more than bf16. Large layers come first, so their errors are magnified most.
-    const bool is_sensitive = is_large && blocking.has_norms;
-    return blocking.tolerance >= (is_sensitive ? 2 : 1) * fp16_tolerance ? 6 : 4;
-  }
-  if (blocking.tolerance < fp32_tolerance) return 6;
-  // Large layers gain most from 8x8. Stored filters take it only if they are small.
-  return is_large || (pairs <= max_small_pairs && !blocking.has_norms) ? 8 : 6;
+  // In int16, 8x8 would round more than bf16 does. Large layers come first in a decoder, so their
+  // errors are magnified most.
+  if (blocking.products != Products::fp32)
+    return blocking.tolerance >= (is_large ? 2 : 1) * fp16_tolerance ? 6 : 4;
+  // Stored filters would take too much memory in 8x8.
+  return is_large && blocking.tolerance >= fp32_tolerance ? 8 : 6;
 }
 
 /// Returns the tile side with the least estimated cost.

@@ -29,8 +29,6 @@ struct Blocking {
   double tolerance = 1e-4;
   /// A layer whose channels do not suit int16 takes fp32 whatever this says.
   simd::Products products = simd::Products::fp32;
-  /// Whether the network has norms. Those that have none magnify rounding about a fifth as much.
-  bool has_norms = true;
 };
 
 /// Whether a micro-kernel exists for this block of accumulators.

@@ -85,18 +85,14 @@ class CpuBackend final : public Backend {
 
   void take_weights(Graph& graph, const LayerShapes& shapes,
                     const plugin::Arguments& settings) override {
-    const bool has_norms = std::ranges::any_of(graph.layers, [](const Layer& layer) {
-      return layer.op == Op::group_norm || layer.op == Op::rms_norm;
-    });
     for (Layer& layer : graph.layers) {
       if (Substitute substitute = offer_ ? offer_(layer) : nullptr) {
         setup_.substitutes[layer.output] = std::move(substitute);
       }
       if (layer.op != Op::conv) continue;
       const std::string tuned = shapes.prefix_of(layer);
-      Blocking blocking = Blocking::from(settings, tuned)
-                              .for_precision(dtype_named(name_), settings, may_use_vnni());
-      blocking.has_norms = has_norms;
+      const Blocking blocking = Blocking::from(settings, tuned)
+                                    .for_precision(dtype_named(name_), settings, may_use_vnni());
       if (may_use_winograd_ && blocking.products != simd::Products::fp32 &&
           suits_pointwise(layer)) {
         setup_.pointwise.try_emplace(layer.output, std::exchange(layer.weight, {}), layer.bias,

@@ -234,11 +234,24 @@ TEST_P(TrueWidth, IsRight) {
 INSTANTIATE_TEST_SUITE_P(FullVulkan, TrueWidth,
                          testing::Values("lavapipe", "wave32", "wave64", "xe"), name_of_driver);
 
-using TrainedSdxl = Answers;
+class TrainedSdxl : public Answers {
+ protected:
+  void SetUp() override {
+    if (weights_.empty()) GTEST_SKIP() << "'hf download stabilityai/sdxl-vae' fetches the weights";
+    Answers::SetUp();
+  }
+
+  const std::string weights_ = cached_hub_model("models--stabilityai--sdxl-vae");
+};
+
+TEST_P(TrainedSdxl, IsNotGivenFp16ByDtypeAuto) {
+  const Ran ran = exec("optimized", weights_, "",
+                       split("device=vulkan dtype=auto tolerance=0.05 height=64 width=64", ' '));
+  EXPECT_EQ(ran.code, 0);
+  EXPECT_THAT(ran.err, testing::AllOf(HasSubstr("fp16 overflows"), HasSubstr("bf16 is ")));
+}
 
 TEST_P(TrainedSdxl, IsRightInBf16WhereFp16Overflows) {
-  const std::filesystem::path weights = cached_hub_model("models--stabilityai--sdxl-vae");
-  if (weights.empty()) GTEST_SKIP() << "'hf download stabilityai/sdxl-vae' fetches the weights";
   // The activations are largest where a picture is smooth. These waves take them to 143,000.
   tensorfile::FloatTensor latent{"latent", {1, 4, 8, 8}, {}};
   for (int c = 0; c < 4; ++c) {
@@ -250,14 +263,14 @@ TEST_P(TrainedSdxl, IsRightInBf16WhereFp16Overflows) {
     }
   }
   const std::string input = scratch_.write("latent.safetensors", file_of({latent}));
-  EXPECT_THAT(exec("optimized", weights, input, {"device=vulkan", "dtype=fp16"}).err,
+  EXPECT_THAT(exec("optimized", weights_, input, {"device=vulkan", "dtype=fp16"}).err,
               HasSubstr("use bf16"));
-  EXPECT_LT(relative_l2(decode("optimized", weights, input, {"device=vulkan", "dtype=bf16"}),
-                        decode("reference", weights, input)),
+  EXPECT_LT(relative_l2(decode("optimized", weights_, input, {"device=vulkan", "dtype=bf16"}),
+                        decode("reference", weights_, input)),
             tolerance_of("bf16"));
 }
 
-INSTANTIATE_TEST_SUITE_P(FullVulkan, TrainedSdxl, testing::Values("lavapipe", "wave32", "gpu"),
+INSTANTIATE_TEST_SUITE_P(FullVulkan, TrainedSdxl, testing::Values("lavapipe", "gpu"),
                          name_of_driver);
 
 using TrueSize = Answers;

@@ -27,6 +27,8 @@ constexpr double error_margin = 0.8;
 constexpr double time_margin = 0.95;
 /// A sampler's latent, in AutoencoderKL's space, has a standard deviation of up to this.
 constexpr float max_latent_deviation = 8;
+/// Most flat latents overflow SDXL's decoder in fp16, where white noise does not.
+constexpr int flat_latents = 8;
 
 /// Runs a small decode in one type, to measure its error and its time.
 class Probe {
@@ -35,7 +37,8 @@ class Probe {
         JobShape shape)
       : backend_(std::move(backend)),
         optimisations_(optimisations),
-        executor_(*backend_, optimisations_, counters_, progress_) {
+        executor_(*backend_, optimisations_, counters_, progress_),
+        plane_values_(shape.latent.area()) {
     backend_->take_weights(graph, {graph, shape, {}}, plugin::Arguments({}));
     latent_.resize(Shape{graph.latent_channels, shape.latent, shape.latent_frames}.size());
     picture_values_ = Shape{graph.output_channels(), shape.latent.times(graph.scale()),
@@ -47,10 +50,31 @@ class Probe {
     executor_.prepare();
   }
 
-  std::vector<float> decode(float deviation) {
+  std::vector<float> decode_noise(float deviation) {
     std::mt19937 random;  // The default seed gives the same probe every time.
     std::normal_distribution<float> noise(0, deviation);
     std::ranges::generate(latent_, [&] { return noise(random); });
+    return decode();
+  }
+
+  /// Tries latents as large as a real one: noise, and flat ones like a picture's smooth regions.
+  bool overflows() {
+    const auto is_finite = [](float value) { return std::isfinite(value); };
+    if (!std::ranges::all_of(decode_noise(max_latent_deviation), is_finite)) return true;
+    std::mt19937 random;
+    std::normal_distribution<float> level(0, max_latent_deviation);
+    for (int i = 0; i < flat_latents; ++i) {
+      for (auto plane = latent_.begin(); plane != latent_.end(); plane += plane_values_)
+        std::fill_n(plane, plane_values_, level(random));
+      if (!std::ranges::all_of(decode(), is_finite)) return true;
+    }
+    return false;
+  }
+
+  double best_time() { return std::min({time_once(), time_once(), time_once()}); }
+
+ private:
+  std::vector<float> decode() {
     backend_->upload(from_.get(), latent_.data(), latent_.size() * sizeof(float));
     time_once();
     std::vector<float> picture(picture_values_);
@@ -58,9 +82,6 @@ class Probe {
     return picture;
   }
 
-  double best_time() { return std::min({time_once(), time_once(), time_once()}); }
-
- private:
   double time_once() {
     Spans untimed(false);
     const auto start = std::chrono::steady_clock::now();
@@ -74,6 +95,7 @@ class Probe {
   Counters counters_;
   Progress progress_;
   Executor executor_;
+  std::int64_t plane_values_;
   std::vector<float> latent_;
   std::size_t picture_values_ = 0;
   Allocation from_;
@@ -145,15 +167,12 @@ DtypeChoice choose_dtype(const plugin::Job& job, const Graph& graph,
   for (const std::string dtype : {"fp32", "tf32", "fp16", "bf16"}) try {
       Probe probe(graph, optimisations, open(dtype), shape);
       if (want.empty()) {
-        want = probe.decode(1);
+        want = probe.decode_noise(1);
         fp32_time = best_time = times.of(dtype, probe);
         continue;
       }
-      const double error = decodebench::tensorfile::relative_l2(probe.decode(1), want);
-      const auto is_finite = [](float value) { return std::isfinite(value); };
-      if (!std::isfinite(error) ||
-          (dtype == "fp16" &&
-           !std::ranges::all_of(probe.decode(max_latent_deviation), is_finite))) {
+      const double error = decodebench::tensorfile::relative_l2(probe.decode_noise(1), want);
+      if (!std::isfinite(error) || (dtype == "fp16" && probe.overflows())) {
         findings.push_back(dtype + " overflows");
       } else if (error > error_margin * job.settings.real("tolerance")) {
         findings.push_back(fmt::format("{} errs by {:.1e}", dtype, error));

@@ -96,10 +96,11 @@ check_vulkan() {
   local tests=$bundle/tests/vulkan/vulkan_tests
   step 'Golden answers' 150 xargs -a <(printf '%s\n' Fp32 Fp16 Bf16 Reference Original) -P 5 -I TYPE \
     "$tests" --gtest_filter='*Answers.*TYPE/gpu'
-  step 'conv2d and resize_grad' 85 xargs -a <(printf '%s\n' Convolutions Blocks Gradients) -P 3 -I SUITE \
+  step "Kernels, and bf16's range" 85 \
+    xargs -a <(printf '%s\n' Convolutions Blocks Gradients Bf16Kernels LoudWeights) -P 5 -I SUITE \
     "$tests" --gtest_filter='*/SUITE.*/gpu'
   step 'One decode at 1024x1024' 20 "$program" debug vae_decode optimized --set "device=$device" \
-    --set dtype=fp16 --set height=1024 --set width=1024
+    --set dtype=bf16 --set height=1024 --set width=1024
 }
 
 check_python_decoder() {

@@ -18,7 +18,7 @@ mkdir -p "$bundle/lib/carried"
 # The CPU decoders stay behind: oneDNN alone is 40 MB.
 (cd "$build" && cp --parents -t "$bundle" bin/decodebench lib/decodebench/decodebench-worker \
   lib/decodebench/plugins/lib{calibration,cpu,conv2d,resize_grad,vae,*hip,*vulkan}.so \
-  tests/fixtures/libtoy.so tests/*/{hip,vulkan}_tests tests/hip/gpu/*.so)
+  tests/fixtures/libtoy.so tests/*/{hip,vulkan}_tests tests/hip/gpu/*.so tests/vulkan/lib[g]iven_operands.so)
 (cd "$build" && cp -rL --parents -t "$bundle" lib/decodebench/{libworker.so,python,plugins/vae_decode-pytorch.py})
 cp --parents -t "$bundle" configs/*.yaml tests/golden/*.safetensors tests/python/package/{known,on_gpu}.py
 cp scripts/gpu-check.sh "$bundle/check"

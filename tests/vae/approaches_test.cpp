@@ -4,6 +4,12 @@
 #include "kernels/cpu/winograd_int16.hpp"
 #include "tests/vae/decoding.hpp"
 
+// The order of these lines matters.
+// clang-format off
+#include "kernels/cpu/targets.hpp"
+#include <hwy/targets.h>
+// clang-format on
+
 namespace decodebench::test {
 namespace {
 
@@ -46,6 +52,8 @@ TEST_F(Approaches, SixteenBitsMultiplyInInt16UnlessTheToleranceIsTooTight) {
                  with("dtype: fp16"))[0];
   };
   const json usual = in_fp16("");
+  // Listing the instruction sets can make Highway choose one that is hidden from the worker.
+  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
   const bool pays = kernels::cpu::simd::int16_is_faster(true);
   EXPECT_EQ(usual["precision"], "fp16");
   EXPECT_EQ(usual["counters"]["int16_layers"] > 0, pays);

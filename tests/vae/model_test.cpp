@@ -7,6 +7,7 @@
 #include "vae/graph/norm_fusion.hpp"
 #include "vae/graph/passes.hpp"
 #include "vae/graph/sections.hpp"
+#include "vae/schedule/approach.hpp"
 #include "vae/schedule/arena.hpp"
 #include "vae/schedule/tiling.hpp"
 
@@ -88,6 +89,22 @@ TEST(Model, SectionsEndAtEachNormAndKeepingFewerLevelsWidensTheHalo) {
   EXPECT_EQ(cut_into_sections(taesd, 3).back().halos, std::vector<std::int64_t>{3});
   // The latent's own stage would add 10 cells, which makes the published 19.
   EXPECT_EQ(cut_into_sections(taesd, 1).back().halos, std::vector<std::int64_t>{9});
+}
+
+TEST(Model, TheExactTilesOfAStillShareOneAttention) {
+  Graph graph = load_graph(DECODEBENCH_SOURCE "/tests/golden/wan.diffusers.safetensors");
+  flatten_time(graph);
+  const Schedule schedule =
+      make_schedule(graph, Dtype::fp32, {.latent = {64, 96}}, {.tiling = {Scheme::exact, 32}});
+  std::int64_t attentions = 0;
+  for (const Schedule::Step& step : schedule.steps) {
+    if (const auto* run = std::get_if<Schedule::Run>(&step)) {
+      attentions += std::ranges::count(schedule.sections[run->key.section].graph.layers,
+                                       Op::attention, &Layer::op);
+    }
+  }
+  EXPECT_EQ(schedule.tiles, 6);
+  EXPECT_EQ(attentions, 1);
 }
 
 TEST(Model, ComfyUiTilingCostsNearlyFourUntiledDecodes) {

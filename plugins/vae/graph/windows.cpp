@@ -108,6 +108,24 @@ Window crop_to_window(Graph& graph, Extent latent, const Window& wanted) {
   return current;
 }
 
+std::optional<Graph> take_layers_through_attention(Graph& graph) {
+  const auto last =
+      std::ranges::find(graph.layers | std::views::reverse, Op::attention, &Layer::op);
+  std::size_t cut = last.base() - graph.layers.begin();
+  while (cut < graph.layers.size() && !is_cut_point(graph, cut)) ++cut;
+  if (cut == 0 || cut == graph.layers.size()) return std::nullopt;
+  Graph head = graph;
+  head.layers.resize(cut);
+  if (head.scale() != 1) return std::nullopt;
+  graph.layers.erase(graph.layers.begin(), graph.layers.begin() + std::ssize(head.layers));
+  graph.latent_channels = head.output_channels();
+  for (Layer& layer : graph.layers) {
+    if (layer.input == head.result()) layer.input = latent_value;
+    if (layer.skip == head.result()) layer.skip = latent_value;
+  }
+  return head;
+}
+
 void insert_reflection_padding(Graph& graph) {
   const auto needs_border = [](const Layer& layer) { return layer.reflects && !layer.pads_itself; };
   Rewriter rewriter(graph);

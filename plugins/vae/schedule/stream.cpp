@@ -31,9 +31,9 @@ std::vector<Window> windows_of(Extent latent, std::int64_t side) {
 
 class Streamer {
  public:
-  Streamer(Schedule& schedule, const Graph& graph, Dtype dtype, const Streaming& streaming)
+  Streamer(Schedule& schedule, Graph graph, Dtype dtype, const Streaming& streaming)
       : schedule_(schedule),
-        graph_(graph),
+        graph_(std::move(graph)),
         element_(size_of(dtype)),
         streaming_(streaming),
         workspace_(schedule.add_buffer({})),
@@ -107,7 +107,7 @@ class Streamer {
   }
 
   Schedule& schedule_;
-  const Graph& graph_;
+  Graph graph_;
   std::size_t element_;
   Streaming streaming_;
   Location workspace_;
@@ -119,13 +119,32 @@ class Streamer {
       sections_;
 };
 
+AddDecode stream_of(Schedule& schedule, const Graph& graph, Dtype dtype,
+                    const Streaming& streaming) {
+  return [streamer = std::make_shared<Streamer>(schedule, graph, dtype, streaming)](
+             Location from, Extent extent, std::int64_t /*count*/, Location to) {
+    streamer->add_clip(from, extent, to);
+  };
+}
+
 }  // namespace
 
 AddDecode streamed_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
                           const Streaming& streaming) {
-  return [streamer = std::make_shared<Streamer>(schedule, graph, dtype, streaming)](
-             Location from, Extent extent, std::int64_t /*count*/, Location to) {
-    streamer->add_clip(from, extent, to);
+  // The tiles of a still share one run of the layers that need the whole latent. Those of a clip
+  // repeat them, since the shared result would grow with the clip.
+  Graph tail = graph;
+  const std::optional<Graph> head = streaming.tile > 0 && streaming.latent_frames == 1
+                                        ? take_layers_through_attention(tail)
+                                        : std::nullopt;
+  if (!head) return stream_of(schedule, graph, dtype, streaming);
+  return [&schedule, whole = stream_of(schedule, *head, dtype, {}),
+          tiles = stream_of(schedule, tail, dtype, streaming), shared = schedule.add_buffer({}),
+          channels = tail.latent_channels](Location from, Extent extent, std::int64_t count,
+                                           Location to) {
+    schedule.reserve(shared, Shape{channels, extent}.size() * sizeof(float));
+    whole(from, extent, count, shared);
+    tiles(shared, extent, count, to);
   };
 }
 

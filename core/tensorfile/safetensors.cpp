@@ -24,6 +24,17 @@ namespace {
 
 using nlohmann::json;
 
+// The `file_index` of a tensor that lies in this process's memory. Its `offset` is its address.
+constexpr std::size_t in_memory = SIZE_MAX;
+
+/// Returns whether this is an anonymous file that the process holds open. Only such a file is
+/// trusted to give addresses, since no download can be one.
+bool is_memory_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return path.parent_path() == "/proc/self/fd" &&
+         std::filesystem::read_symlink(path, ignored).native().starts_with("/memfd:");
+}
+
 /// Returns an element's size, or 0 for an unknown type. That is no error, since a checkpoint may
 /// hold such tensors beside those that are needed.
 std::uint64_t element_bytes(const std::string& dtype) {
@@ -56,7 +67,7 @@ std::uint64_t whole_number(const json& item) {
   return item.get<std::uint64_t>();
 }
 
-Entry parse_entry(const json& item) {
+Entry parse_entry(const json& item, bool trusts_addresses) {
   const json& offsets = item.at("data_offsets");
   Entry entry{.dtype = item.at("dtype").get<std::string>(),
               .shape = {},
@@ -76,10 +87,15 @@ Entry parse_entry(const json& item) {
     throw std::invalid_argument(
         fmt::format("its shape needs {} bytes, but it has {}", expected, entry.bytes));
   }
+  if (trusts_addresses && item.contains("address")) {
+    entry.offset = whole_number(item["address"]);
+    entry.file_index = in_memory;
+  }
   return entry;
 }
 
-/// Allocates a vector in huge pages if possible, since page faults are most of the cost of a read.
+/// Returns an empty vector with room for `count` values, in huge pages if possible, since page
+/// faults are most of the cost of a read.
 template <class T>
 std::vector<T> large_vector(std::size_t count) {
   constexpr std::size_t huge_page = 2U << 20U;
@@ -88,13 +104,13 @@ std::vector<T> large_vector(std::size_t count) {
   void* start = values.data();
   if (std::size_t bytes = count * sizeof(T); std::align(huge_page, huge_page, start, bytes))
     ::madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  values.resize(count);
   return values;
 }
 
 template <class From, class Widen>
 std::vector<float> converted(const std::vector<From>& values, Widen widen) {
   std::vector<float> floats = large_vector<float>(values.size());
+  floats.resize(values.size());
   std::ranges::transform(values, floats.begin(), widen);
   return floats;
 }
@@ -176,6 +192,7 @@ void Reader::read_header() {
   // The callback stores each entry and then discards its JSON, so the whole tree is never built.
   std::string name;
   std::size_t values = 0;
+  const bool trusts_addresses = is_memory_file(path_);
   const auto on_parse_event = [&](int depth, json::parse_event_t event, json& item) {
     if (depth > 3) throw std::invalid_argument("it is nested too deeply");
     if (++values > 100000) throw std::invalid_argument("it has too many fields");
@@ -190,7 +207,7 @@ void Reader::read_header() {
       for (const auto& [key, note] : item.items()) {
         if (note.is_string()) metadata_[key] = note.get<std::string>();
       }
-    } else if (!entries_.emplace(name, parse_entry(item)).second) {
+    } else if (!entries_.emplace(name, parse_entry(item, trusts_addresses)).second) {
       throw std::invalid_argument("it is listed twice");
     }
     return false;
@@ -204,6 +221,7 @@ void Reader::read_header() {
     fail(fmt::format("has a damaged header{}", name.empty() ? "" : " at '" + name + "'"));
   }
   for (auto& [tensor, entry] : entries_) {
+    if (entry.file_index == in_memory) continue;
     entry.offset += data_start;
     if (entry.offset + entry.bytes > file_bytes) {
       fail(fmt::format("is truncated: it has {} bytes, but '{}' ends at {}; download it again",
@@ -220,7 +238,14 @@ const Entry& Reader::entry(const std::string& name) const {
 
 template <class T>
 std::vector<T> Reader::read_elements(const Entry& entry) {
-  std::vector<T> values = large_vector<T>(entry.bytes / sizeof(T));
+  const std::size_t count = entry.bytes / sizeof(T);
+  std::vector<T> values = large_vector<T>(count);
+  if (entry.file_index == in_memory) {
+    const auto* const first = std::bit_cast<const T*>(entry.offset);
+    values.assign(first, first + count);
+    return values;
+  }
+  values.resize(count);
   if (entry.file_index != open_index_) open_file(entry.file_index);
   read_at(entry.offset, std::as_writable_bytes(std::span(values)));
   return values;

@@ -1,5 +1,8 @@
 #include "tensorfile/safetensors.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <bit>
 #include <cmath>
 #include <sstream>
@@ -44,6 +47,21 @@ TEST(Safetensors, HalvesAreWidenedAndOtherTypesLeftAlone) {
   EXPECT_THAT(reader.floats("h"), ElementsAre(1.5625F));
   EXPECT_THAT(reader.floats("b"), ElementsAre(-2.5F));
   EXPECT_THAT(test::message_of<Error>([&] { reader.floats("q"); }), HasSubstr("as F8_E8M0"));
+}
+
+TEST(Safetensors, OnlyAFileInMemoryMayGiveATensorsAddress) {
+  const float lent = 7;
+  const std::string contents =
+      file_of(R"({"a": {"dtype": "F32", "shape": [1], "data_offsets": [0, 4], "address": )" +
+                  std::to_string(std::bit_cast<std::uintptr_t>(&lent)) + "}}",
+              std::string(4, '\0'));
+  const test::Scratch scratch;
+  EXPECT_THAT(Reader(scratch.write("f", contents)).floats("a"), ElementsAre(0));
+  const int file = ::memfd_create("weights", MFD_CLOEXEC);
+  const std::string path = "/proc/self/fd/" + std::to_string(file);
+  std::ofstream(path) << contents;
+  EXPECT_THAT(Reader(path).floats("a"), ElementsAre(lent));
+  ::close(file);
 }
 
 TEST(Safetensors, TheEdgesOfFp16AreExact) {

@@ -26,8 +26,8 @@ SAFETENSORS_DTYPES = {
     "float8_e5m2": "F8_E5M2",
     "bool": "BOOL",
 }
-# A hollow file keeps the values of tensors up to this size, since those include scales that must not be zero.
-MAX_BYTES_IF_HOLLOW = 4096
+# A memory file always holds the values of tensors up to this size. They include scales that must not be zero.
+MAX_SMALL_BYTES = 4096
 
 
 def decoder_tensors(state: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,16 +51,34 @@ def _bytes_of(value: Any) -> Any:
     return numpy.ascontiguousarray(value, value.dtype.newbyteorder("<")).reshape(-1).view("uint8")
 
 
+class LentWeights(dict[str, Any]):
+    """A state dict of PyTorch's that a Decoder reads where it lies, in place of taking a copy.
+
+    Whenever that Decoder is at work, its owner must hold a LentWeights with the same `addresses` and values.
+    """
+
+    def __init__(self, state: Mapping[str, Any]) -> None:
+        # A detached tensor keeps its memory even if its parameter is given other data.
+        super().__init__({name: tensor.detach() for name, tensor in state.items()})
+        large = {name: tensor for name, tensor in self.items() if tensor.nbytes > MAX_SMALL_BYTES}
+        self.addresses: dict[str, int] = {
+            name: tensor.data_ptr() for name, tensor in large.items() if tensor.is_cpu and tensor.is_contiguous()
+        }
+        self.is_partly_copied = len(self.addresses) < len(large)
+
+
 class MemoryFile:
     """Holds a state dict as a safetensors file in memory, which the plugins open through `path`.
 
     In a `hollow` file the large tensors are holes, which read as zeros and take no memory. The safetensors library can
-    write no such file, and would hold two more copies of all the weights while it wrote a full one.
+    write no such file, and would hold two more copies of all the weights while it wrote a full one. Lent tensors are
+    holes too, and the header gives their addresses.
     """
 
     def __init__(self, state: Mapping[str, Any], config: Mapping[str, Any] | None, *, hollow: bool = False) -> None:
         tensors = decoder_tensors(state)
         header: dict[str, Any] = {"__metadata__": {"config": json.dumps({"vae": dict(config or {})}, default=str)}}
+        addresses = state.addresses if isinstance(state, LentWeights) else {}
         size = 0
         for name, value in tensors.items():
             if not is_torch(value) and not isinstance(value, numpy.ndarray):
@@ -72,11 +90,13 @@ class MemoryFile:
             start, size = size, size + value.nbytes
             dtype = SAFETENSORS_DTYPES[dtype_name(value)]
             header[name] = {"dtype": dtype, "shape": list(value.shape), "data_offsets": [start, size]}
+            if name in addresses:
+                header[name]["address"] = addresses[name]
         text = json.dumps(header).encode()
         self._file = _file_in_memory()
         self._file.write(len(text).to_bytes(8, "little") + text)
-        for value in tensors.values():
-            if value.nbytes == 0 or (hollow and value.nbytes > MAX_BYTES_IF_HOLLOW):
+        for name, value in tensors.items():
+            if value.nbytes == 0 or name in addresses or (hollow and value.nbytes > MAX_SMALL_BYTES):
                 self._file.seek(value.nbytes, os.SEEK_CUR)
             else:
                 self._file.write(_bytes_of(value))

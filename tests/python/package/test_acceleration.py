@@ -4,7 +4,7 @@ import copy
 import io
 import logging
 import sys
-import threading
+from pathlib import Path
 
 import diffusers
 import pytest
@@ -12,8 +12,10 @@ import torch
 from known import error, python
 from small_vaes import DIFFUSERS, diffusers_vae, kl, wan
 from torch.fx.experimental.proxy_tensor import make_fx
+from torch.multiprocessing.reductions import StorageWeakRef
 
 import decodebench
+from decodebench.embedding.thread import plugin_thread
 from decodebench.vae import accelerate, release, restore, status
 from decodebench.vae.dropin import chooser
 from decodebench.vae.dropin.digest import ROW, _bytes_in_memory, _sums_on_cpu, _sums_on_gpu, digest
@@ -276,17 +278,64 @@ def test_weights_that_change_before_every_decode_are_not_loaded_every_time():
     assert_agree(fast, plain, arguments, "decodebench")
 
 
-def test_memory_goes_back_when_idle_or_on_request_and_no_trial_is_repeated(monkeypatch):
-    fast, plain, arguments = pair("kl")
-    held, freed = vars(fast)["_decodebench"].chooser, threading.Event()
+def chooser_of(vae):
+    return vars(vae)["_decodebench"].chooser
+
+
+def let_idle(fast, arguments, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(chooser, "IDLE_SECONDS", 0)
+        fast.decode(*arguments)
+    chooser_of(fast)._idle_timer.join()
+
+
+def test_memory_goes_back_on_request_and_no_trial_is_repeated():
+    fast, _, arguments = pair("kl")
+    held = chooser_of(fast)
     assert held.decoder is not None
     release(fast)
     assert held.decoder is None
     assert convolutions_in(lambda: fast.decode(*arguments)) == 1
-    monkeypatch.setattr(chooser, "IDLE_SECONDS", 0)
-    monkeypatch.setattr(held.decoder, "close", freed.set)
+
+
+def test_an_idle_decoder_stays_open_but_holds_no_weights(monkeypatch):
+    fast, plain, arguments = pair("kl")
+    decoder = chooser_of(fast).decoder
+    let_idle(fast, arguments, monkeypatch)
+    assert (decoder.working_bytes, decoder._plans._lenders) == (0, [])
+    weight = max(fast.decoder.parameters(), key=torch.numel)
+    assert weight.numpy(force=True).tobytes() not in Path(decoder._memory_file.path).read_bytes()
     assert_agree(fast, plain, arguments, "decodebench")
-    assert freed.wait(60)
+    assert chooser_of(fast).decoder is decoder
+
+
+def test_weights_that_had_to_be_copied_are_freed_when_idle(monkeypatch):
+    fast, plain, arguments = pair("kl")
+    let_idle(fast.to(memory_format=torch.channels_last), arguments, monkeypatch)
+    assert chooser_of(fast).decoder is None
+    assert_agree(fast, plain, arguments, "decodebench")
+
+
+def test_weights_that_move_are_neither_kept_alive_nor_read_where_they_were(monkeypatch):
+    fast, plain, arguments = pair("kl")
+    let_idle(fast, arguments, monkeypatch)
+    weight = max(fast.decoder.parameters(), key=torch.numel)
+    old, weight.data = weight.data, weight.data.clone()
+    old.fill_(torch.nan)
+    assert_agree(fast, plain, arguments, "decodebench")
+    memory = StorageWeakRef(weight.untyped_storage())
+    weight.data = weight.data.clone()
+    plugin_thread.run(lambda: None)
+    assert memory.expired()
+
+
+def test_a_weight_whose_memory_has_been_freed_is_not_read():
+    vae, arguments = diffusers_vae("kl")
+    weight = accelerate(vae, strict=True).decoder.conv_in.weight
+    weight.data = weight.data.clone()
+    weight.untyped_storage().resize_(0)
+    with pytest.raises(decodebench.Unsupported, match=r"conv_in\.weight has been freed"):
+        vae.decode(*arguments)
 
 
 def test_freed_memory_leaves_the_process_which_needs_no_memfd_create():

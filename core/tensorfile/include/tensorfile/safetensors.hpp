@@ -23,9 +23,9 @@ inline constexpr std::uint64_t max_header_bytes = 32U << 20U;
 struct Entry {
   std::string dtype;  ///< Spelt as in the file, such as "F32", "BF16" or "I64".
   std::vector<std::int64_t> shape;
-  std::uint64_t offset = 0;  ///< Counts bytes from the start of the file.
+  std::uint64_t offset = 0;  ///< Counts bytes from the start of the file, or is an address.
   std::uint64_t bytes = 0;
-  std::size_t file_index = 0;  ///< Indexes Reader::files().
+  std::size_t file_index = 0;  ///< Indexes Reader::files(), unless `offset` is an address.
 
   [[nodiscard]] bool is_float() const;
 };
@@ -34,6 +34,7 @@ struct Entry {
 class Reader {
  public:
   /// Opens a .safetensors file, or the .json index of a sharded model, which is read as one file.
+  /// In a memfd of this process, a tensor's entry may give the "address" at which its values lie.
   explicit Reader(std::filesystem::path path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }

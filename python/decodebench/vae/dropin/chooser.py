@@ -102,6 +102,10 @@ class Chooser:
         self._last_change = ""
         self._failed_last_time = False
         self._decoder_settings = "", ""  # The device and the dtype.
+        # The addresses at which the Decoder reads the user's tensors, and whether it has a copy of any other.
+        self._addresses: dict[str, int] = {}
+        self._holds_copy = False
+        self._is_asleep = False
         self._known_names: object = None
         # These are by the kind of call. The first holds until the model's settings change, whatever its weights are.
         self._lasting_verdicts: dict[object, Verdict] = {}
@@ -123,6 +127,7 @@ class Chooser:
             except Exception as error:
                 verdict = failure(error)
             finally:
+                model.end_loan()
                 self._start_idle_timer()
             self.report(verdict)
         return picture
@@ -161,7 +166,7 @@ class Chooser:
 
     def _verdict(self, model: Model, latent: Any) -> Verdict:
         require_plain_call(latent)
-        survey = model.survey()
+        survey = model.first_survey
         if torch.is_grad_enabled() and any(each.requires_grad for each in (latent, *survey.tensors.values())):
             raise Unsupported("gradients are being recorded; if you need none, decode under torch.no_grad()")
         if latent.ndim not in (4, 5):
@@ -232,10 +237,17 @@ class Chooser:
         if self._idle_timer is not None:
             self._idle_timer.cancel()
             self._idle_timer = None
-        if self.decoder is None:
-            device, dtype = self._decoder_settings
-            state, config = model.weights(model.survey())
+        device, dtype = self._decoder_settings
+        lent, config = model.loan
+        # A decoder on a GPU takes a copy, so that it need not start again whenever the model is offloaded.
+        state, addresses = (lent, lent.addresses) if device == "cpu" else (dict(lent), {})
+        if addresses != self._addresses:
+            self.release()
+        if self.decoder is None or self._is_asleep:
             model.make_room(sum(tensor.numel() for tensor in state.values()) * (4 if dtype == "fp32" else 2), device)
+            self._is_asleep = False
+        if self.decoder is None:
+            self._addresses, self._holds_copy = addresses, device != "cpu" or lent.is_partly_copied
             self.decoder = Decoder(state, device, dtype, config=config, memory_budget=self.settings.memory_budget)
         return self.decoder
 
@@ -320,5 +332,11 @@ class Chooser:
 
     def _release_if_idle(self) -> None:
         with self._lock, contextlib.suppress(RuntimeError):  # The interpreter may be shutting down.
-            if threading.current_thread() is self._idle_timer:
+            if threading.current_thread() is not self._idle_timer or self.decoder is None:
+                return
+            if self._holds_copy:
                 self.release()
+            else:
+                # The Decoder then holds only an outline of the model, which would take a while to make again.
+                self.decoder.release(weights=True)
+                self._is_asleep = True

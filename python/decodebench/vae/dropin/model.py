@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import abc
+import functools
 from typing import Any
 
 import torch
 
+from decodebench.embedding.thread import plugin_thread
+from decodebench.vae._weights import LentWeights
 from decodebench.vae.decoder import Decoder
 from decodebench.vae.dropin.survey import Survey
 
@@ -35,6 +38,22 @@ class Model(abc.ABC):
     @abc.abstractmethod
     def decode_ours(self, decoder: Decoder, latent: torch.Tensor, *, is_trial: bool) -> torch.Tensor:
         """Returns what `decode_stock` would, in any type. A trial is a decode that the user did not ask for."""
+
+    @functools.cached_property
+    def first_survey(self) -> Survey:
+        """The survey of the model as this call found it."""
+        return self.survey()
+
+    @functools.cached_property
+    def loan(self) -> tuple[LentWeights, dict[str, Any]]:
+        """The state dict and the config for a Decoder. The tensors stay where they are until `end_loan`."""
+        state, config = self.weights(self.first_survey)
+        return LentWeights(state), config
+
+    def end_loan(self) -> None:
+        """Lets go of the tensors once the plugin is idle, since a cancelled decode may still be reading them."""
+        if loan := vars(self).pop("loan", None):
+            plugin_thread.post(loan[0].clear)
 
     def make_room(self, size: int, device: str) -> None:  # noqa: B027
         """Is told that this many bytes are about to be taken on one of decodebench's devices."""

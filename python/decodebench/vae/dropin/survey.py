@@ -147,6 +147,9 @@ class Survey:
             raise Unsupported(f"{path} is a quantised, sparse or otherwise special {type(tensor).__name__}")
         if tensor.is_meta:
             raise Unsupported(f"{path} has been offloaded to the meta device, so its values cannot be read")
+        last = tensor.storage_offset() + sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride()))
+        if tensor.numel() > 0 and last * tensor.itemsize >= tensor.untyped_storage().nbytes():
+            raise Unsupported(f"the memory of {path} has been freed, so its values cannot be read")
         self.tensors[path] = tensor
         return tensor.shape, tensor.dtype
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
+#include "kernels/cpu/winograd_plan.hpp"
 #include "tests/vae/decoding.hpp"
 
 namespace decodebench::test {
@@ -30,7 +31,7 @@ class Clips : public Decoding, public testing::WithParamInterface<Clip> {
 TEST_P(Clips, ExactTilesAndAnyChunkGiveTheUntiledFrames) {
   const std::string size = GetParam().size;
   const auto whole = frames("original", size);
-  for (const int chunk : {1, 2}) {
+  for (const char* chunk : {"1", "2", "auto"}) {
     const std::string sets =
         fmt::format("{} tiling=exact tile_size={} chunk={}", size, GetParam().tile, chunk);
     EXPECT_LT(relative_l2(frames("optimized", sets), whole), 1e-4) << sets;
@@ -73,6 +74,40 @@ TEST_F(Videos, ATightBudgetGetsExactTiles) {
   EXPECT_THAT(exec("optimized", weights, "", split(size + " memory_budget=80MiB", ' ')).err,
               HasSubstr("exact tiles"));
   EXPECT_LT(relative_l2(read_tensor(scratch_ / "out.safetensors", "output"), whole), 1e-4);
+}
+
+TEST_F(Videos, AStillIsRightInExactTilesWhetherOrNotItsTimeIsFlattened) {
+  const std::string weights = golden("wan.diffusers");
+  const std::string size = "batch_size=2 height=40 width=312 frames=1";
+  const auto whole = decode("reference", weights, "", split(size, ' '));
+  for (const char* flat : {"true", "false"}) {
+    const std::string sets = size + " tiling=exact tile_size=64 flat_stills=" + flat;
+    EXPECT_LT(relative_l2(decode("optimized", weights, "", split(sets, ' ')), whole), 1e-4) << sets;
+  }
+}
+
+TEST_F(Videos, AShortClipOfLtxIsDecodedWholeInLessMemory) {
+  const json results = race_decoders(
+      "- {height: 128, width: 192, frames: 9}", golden("ltx2.diffusers"),
+      "[optimized, {name: streamed, use: optimized, options: {chunk: 1}}]")["results"];
+  EXPECT_EQ(results[0]["status"], "ok");
+  EXPECT_THAT(results[0]["remarks"].dump(), HasSubstr("decoded whole"));
+  EXPECT_LT(results[0]["counters"]["pool_bytes"], results[1]["counters"]["pool_bytes"]);
+}
+
+using FullVideos = Decoding;
+
+// diffusers takes at least 452 MiB for this clip, and a stream would take 280 MiB.
+TEST_F(FullVideos, LtxTakesUnderHalfOfDiffusersMemory) {
+  if (!kernels::cpu::winograd_supports(128)) GTEST_SKIP() << "this takes AVX2 or NEON";
+  env_["OMP_NUM_THREADS"] = "2";
+  const Ran ran = decodebench(
+      split("debug vae_decode optimized --set=device=cpu --set=model=ltx2 --set=frames=17 "
+            "--set=height=256 --set=width=384",
+            ' '));
+  const std::string label = "working_bytes: ";
+  ASSERT_THAT(ran.err, HasSubstr(label));
+  EXPECT_LT(std::stoll(ran.err.substr(ran.err.find(label) + label.size())), (452 << 20) / 2);
 }
 
 TEST_F(Videos, PaddingCanBeChosenWhereTheWeightsDoNotSay) {

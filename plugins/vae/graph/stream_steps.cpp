@@ -99,6 +99,13 @@ std::int64_t state_size_of(const Layer& layer, Shape input) {
 
 }  // namespace
 
+bool can_decode_whole_clip(const Graph& graph) {
+  return std::ranges::none_of(graph.layers, [](const Layer& layer) {
+    return layer.skips_first_frame || (layer.op == Op::frame_stack && layer.frame_stack.taps > 1 &&
+                                       !layer.frame_stack.repeats_ends);
+  });
+}
+
 std::vector<StreamStep> plan_stream_steps(const Graph& graph, std::int64_t latent_frames,
                                           std::int64_t chunk) {
   const std::vector<std::int64_t> lengths = graph.frames_after(latent_frames);
@@ -106,10 +113,11 @@ std::vector<StreamStep> plan_stream_steps(const Graph& graph, std::int64_t laten
   std::vector<StreamStep> steps;
   for (std::int64_t latents_fed = 1; ranges[graph.result()].end < lengths[graph.result()];
        latents_fed += chunk) {
-    const std::vector<std::int64_t> ends = graph.frames_after(latents_fed, true);
+    const std::vector<std::int64_t> ends =
+        chunk == whole_clip ? lengths : graph.frames_after(latents_fed, true);
     for (std::size_t value = 0; value < ranges.size(); ++value)
       ranges[value] = {ranges[value].end, std::clamp<std::int64_t>(ends[value], 0, lengths[value])};
-    StreamStep step{ranges[latent_value], ranges[graph.result()], {}};
+    StreamStep step{ranges[latent_value], ranges[graph.result()], {}, chunk == whole_clip};
     for (const Layer& layer : graph.layers) {
       step.work.push_back(
           work_of(layer, ranges[layer.input], ranges[layer.output], lengths[layer.input]));
@@ -133,19 +141,21 @@ Graph graph_for_step(const Graph& graph, Extent latent, const StreamStep& step) 
     Layer layer = graph.layers[index];
     const StreamStep::LayerWork& work = step.work[index];
     const Shape input{layer.in_channels, shapes[layer.input].extent, work.frames_in};
-    Moves moves{.kind = kind_name(layer.op),
-                .input = input,
-                .result = {layer.channels, shapes[layer.output].extent, work.frames_out},
-                .state_frames = layer.op == Op::frame_stack ? layer.frame_stack.state_frames() : 0,
-                .state_offset = state};
+    const bool is_stack = layer.op == Op::frame_stack;
+    Moves moves{
+        .kind = kind_name(layer.op),
+        .input = input,
+        .result = {layer.channels, shapes[layer.output].extent, work.frames_out},
+        .state_frames = is_stack && !step.is_whole_clip ? layer.frame_stack.state_frames() : 0,
+        .state_offset = state};
     state += state_size_of(layer, input);
     layer.input = work.frames_in > 0 ? replacement[layer.input] : no_value;
     if (layer.skip != no_value) layer.skip = replacement[layer.skip];
-    if (layer.skips_first_frame && work.takes_first_frame) replacement[layer.output] = layer.input;
-    if ((layer.skips_first_frame && work.takes_first_frame) ||
-        work.frames_in + work.frames_out == 0)
-      continue;
-    if (layer.op == Op::frame_stack) add_frame_stack(moves, layer, work);
+    const bool is_identity = (layer.skips_first_frame && work.takes_first_frame) ||
+                             (step.is_whole_clip && is_stack && layer.frame_stack.taps == 1);
+    if (is_identity) replacement[layer.output] = layer.input;
+    if (is_identity || work.frames_in + work.frames_out == 0) continue;
+    if (is_stack) add_frame_stack(moves, layer, work);
     if (layer.op == Op::shuffle) add_shuffle(moves, layer.shuffle, work);
     if (layer.op == Op::pad_or_crop) add_pad_or_crop(moves, layer.margins);
     if (!moves.boxes.empty()) {

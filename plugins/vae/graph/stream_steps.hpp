@@ -32,9 +32,17 @@ struct StreamStep {
   FrameRange latent;
   FrameRange picture;
   std::vector<LayerWork> work;  ///< One entry for each layer.
+  bool is_whole_clip = false;   ///< No frames are then carried, or delayed.
 };
 
-/// Plans the steps of a clip. The first latent frame goes alone, and the rest `chunk` at a time.
+/// The `chunk` that decodes a clip in a single step, for a graph that `can_decode_whole_clip`.
+inline constexpr std::int64_t whole_clip = 0;
+
+/// Whether no layer treats the first frame apart, or reads zeros from before the clip.
+bool can_decode_whole_clip(const Graph& graph);
+
+/// Plans the steps of a clip. Unless `chunk` is `whole_clip`, the first latent frame goes alone,
+/// and the rest `chunk` at a time.
 std::vector<StreamStep> plan_stream_steps(const Graph& graph, std::int64_t latent_frames,
                                           std::int64_t chunk);
 

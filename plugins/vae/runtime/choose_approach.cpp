@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "vae/graph/stream_steps.hpp"
 #include "vae/runtime/executor.hpp"
 
 namespace vae {
 namespace {
+
+// Libraries index a tensor with 32 bits.
+constexpr std::size_t max_tensor_values = std::size_t{1} << 30U;
 
 std::string mebibytes(std::size_t bytes) {
   return fmt::format("{} MiB", bytes / (1U << 20U) + (bytes % (1U << 20U) > 0 ? 1 : 0));
@@ -49,9 +53,28 @@ class ApproachChooser {
 
  private:
   [[nodiscard]] Approach with_tiling(const Tiling& tiling) const {
-    return {.tiling = effective_tiling(tiling, latent_),
-            .chunk = optimisations_.chunk,
-            .caches_tiles = optimisations_.tile_cache > 0};
+    const Approach streamed{.tiling = effective_tiling(tiling, latent_),
+                            .chunk = optimisations_.chunk.value_or(1),
+                            .caches_tiles = optimisations_.tile_cache > 0};
+    const std::int64_t frames = request_.shape().latent_frames;
+    if (optimisations_.chunk || frames == 1 || !can_decode_whole_clip(graph_) ||
+        largest_tensor(latent_) * frames > max_tensor_values) {
+      return streamed;
+    }
+    // A short clip's tensors are smaller than the frames that a stream carries from step to step.
+    Approach whole = streamed;
+    whole.chunk = whole_clip;
+    return bytes_needed(whole) < bytes_needed(streamed) ? whole : streamed;
+  }
+
+  /// Returns the most values that a tensor has for one image or latent frame.
+  [[nodiscard]] std::size_t largest_tensor(Extent latent) const {
+    return std::ranges::max(graph_.shapes(latent), {}, &Shape::size).size();
+  }
+
+  [[nodiscard]] std::size_t bytes_needed(const Approach& approach) const {
+    return working_bytes(backend_, make_schedule(graph_, traits_.dtype, request_.shape(), approach),
+                         optimisations_);
   }
 
   [[nodiscard]] Approach with_tile(std::int64_t tile) const {
@@ -59,8 +82,7 @@ class ApproachChooser {
   }
 
   bool fits(const Approach& approach) {
-    const std::size_t need = working_bytes(
-        backend_, make_schedule(graph_, traits_.dtype, request_.shape(), approach), optimisations_);
+    const std::size_t need = bytes_needed(approach);
     min_bytes_needed_ = std::min(min_bytes_needed_, need);
     return need <= std::min(request_.budget(), traits_.max_allocation);
   }
@@ -156,11 +178,10 @@ class ApproachChooser {
       return 1;
     const std::vector<Extent> tiles = tile_extents(latent_, tiling);
     const Extent tile = *std::ranges::max_element(tiles, {}, &Extent::area);
-    // Libraries index a tensor with 32 bits.
-    const std::size_t values = std::ranges::max(graph_.shapes(tile), {}, &Shape::size).size();
-    std::int64_t most = std::min({tiling.blends() ? std::ssize(tiles) : request_.shape().batch,
-                                  optimisations_.together.value_or(max_together),
-                                  static_cast<std::int64_t>((std::size_t{1} << 30U) / values)});
+    std::int64_t most =
+        std::min({tiling.blends() ? std::ssize(tiles) : request_.shape().batch,
+                  optimisations_.together.value_or(max_together),
+                  static_cast<std::int64_t>(max_tensor_values / largest_tensor(tile))});
     // A tile size without a budget asks for low memory use, so only small tiles go together.
     if (tiling.blends() && !optimisations_.together && !request_.has_budget()) {
       most = std::min(most, Extent{256, 256}.area() / tile.times(graph_.scale()).area());
@@ -214,6 +235,7 @@ void explain_approach(const plugin::Host& host, const Request& request,
                             tiling.blends() ? "" : "exact ", tiling.tile * request.scale(),
                             within));
   }
+  if (approach.chunk == whole_clip) host.remark("the clip was short enough to be decoded whole");
   if (approach.on_host) host.remark("whole activations are kept in the host's memory");
   if (!optimisations.plans_memory && request.has_budget()) host.remark("it ignores memory_budget");
   const std::int64_t batch = request.shape().batch;

@@ -5,6 +5,9 @@
 namespace vae {
 
 Optimisations Optimisations::from(const plugin::Arguments& options) {
+  const auto unless_auto = [&](const char* name) {
+    return options.is(name, "auto") ? std::nullopt : std::optional(options.integer(name));
+  };
   return {.memory_pool = options.flag("memory_pool"),
           .adaptive_tiles = options.flag("adaptive_tiles"),
           .blend = options.flag("blend"),
@@ -18,11 +21,9 @@ Optimisations Optimisations::from(const plugin::Arguments& options) {
           .winograd = options.has("winograd") && options.flag("winograd"),
           .captures_graph = options.has("graph") && options.flag("graph"),
           .plans_memory = true,
-          .together = options.is("together", "auto") ? std::nullopt
-                                                     : std::optional(options.integer("together")),
-          .window = options.is("window", "auto") ? std::nullopt
-                                                 : std::optional(options.integer("window")),
-          .chunk = options.integer("chunk"),
+          .together = unless_auto("together"),
+          .window = unless_auto("window"),
+          .chunk = unless_auto("chunk"),
           .tile_cache = static_cast<std::size_t>(
               options.has("tile_cache") ? options.integer("tile_cache") : 0)};
 }

@@ -39,7 +39,7 @@ constexpr auto with_optimisations(const Own&... own) {
       dcb_parameter{"window", DCB_TYPE_INTEGER,
                     "The tile_size that exact tiling tries first, where the case leaves it open",
                     "auto", "auto", 32, 32768},
-      dcb_parameter{"chunk", DCB_TYPE_INTEGER, "A video's latent frames at once", "1", nullptr, 1,
+      dcb_parameter{"chunk", DCB_TYPE_INTEGER, "A video's latent frames at once", "auto", "auto", 1,
                     256},
       dcb_parameter{"tile_cache", DCB_TYPE_BYTES,
                     "Memory for decoded tiles, which are used again if their latents recur",
@@ -72,9 +72,9 @@ struct Optimisations {
   bool captures_graph = false;  ///< The option `graph`.
   /// The decoder keeps within memory_budget, and has exact tiling.
   bool plans_memory = false;
-  std::optional<std::int64_t> together = 1;  ///< Here and in `window`, nullopt means auto.
+  std::optional<std::int64_t> together = 1;  ///< Here and in the next two, nullopt means auto.
   std::optional<std::int64_t> window = {};
-  std::int64_t chunk = 1;
+  std::optional<std::int64_t> chunk = 1;
   std::size_t tile_cache = 0;
 };
 

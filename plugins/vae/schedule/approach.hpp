@@ -20,7 +20,7 @@ struct Approach {
   /// The number of blended tiles, or else of images, that are decoded at once. It is 1 for video,
   /// for exact tiling and with `caches_tiles`.
   std::int64_t together = 1;
-  std::int64_t chunk = 1;  ///< The number of latent frames that are decoded at once.
+  std::int64_t chunk = 1;  ///< The latent frames that are decoded at once, or `whole_clip`.
   bool caches_tiles = false;
 };
 

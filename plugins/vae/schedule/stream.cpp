@@ -52,7 +52,8 @@ class Streamer {
     Graph graph = graph_;
     const Window computed = crop_to_window(graph, latent, wanted);
     insert_reflection_padding(graph);
-    if (const std::size_t bytes = stream_state_size(graph, latent) * element_; bytes > 0)
+    const std::size_t bytes = stream_state_size(graph, latent) * element_;
+    if (bytes > 0 && streaming_.chunk != whole_clip)
       schedule_.steps.emplace_back(Schedule::Clear{schedule_.reserve(state_, bytes), bytes});
     for (const StreamStep& step :
          plan_stream_steps(graph, streaming_.latent_frames, streaming_.chunk)) {

@@ -15,7 +15,8 @@ struct Streaming {
   std::int64_t tile = 0;
 };
 
-/// Returns an AddDecode for one NCTHW clip at a time. No buffer grows with the clip's length.
+/// Returns an AddDecode for one NCTHW clip at a time. Unless the clip is decoded whole, no
+/// buffer grows with its length.
 AddDecode streamed_decode(Schedule& schedule, const Graph& graph, Dtype dtype,
                           const Streaming& streaming);
 

@@ -1,4 +1,4 @@
-"""Times `accelerate` against diffusers' own decode, in each family at small and odd sizes, first calls included.
+"""Times `accelerate` against diffusers' own decode, at small and odd sizes, first calls included.
 
 Run it on one core, with an interpreter that has diffusers. It counts CPU time, so other jobs disturb it little.
 """
@@ -15,7 +15,7 @@ from typing import Any
 
 CASES = (
     *("sd:64x64", "sd:200x328", "flux2:48x80", "taesd:72x1000", "qwen:136x200", "qwen21:80x112"),
-    *("wan:9x40x72", "wan22:9x48x80", "ltx2:17x64x96", "ltx23:17x96x160"),
+    *("wan:9x40x72", "ltx2:17x64x96"),
 )
 
 

@@ -86,13 +86,13 @@ TEST_F(Videos, AStillIsRightInExactTilesWhetherOrNotItsTimeIsFlattened) {
   }
 }
 
-TEST_F(Videos, AShortClipOfLtxIsDecodedWholeInLessMemory) {
-  const json results = race_decoders(
-      "- {height: 128, width: 192, frames: 9}", golden("ltx2.diffusers"),
-      "[optimized, {name: streamed, use: optimized, options: {chunk: 1}}]")["results"];
+TEST_F(Videos, OnlyAShortClipOfLtxIsDecodedWhole) {
+  const json results = race_decoders("- {height: 64, width: 96, matrix: {frames: [9, 89]}}",
+                                     golden("ltx2.diffusers"), "[optimized]")["results"];
   EXPECT_EQ(results[0]["status"], "ok");
   EXPECT_THAT(results[0]["remarks"].dump(), HasSubstr("decoded whole"));
-  EXPECT_LT(results[0]["counters"]["pool_bytes"], results[1]["counters"]["pool_bytes"]);
+  EXPECT_EQ(results[1]["status"], "ok");
+  EXPECT_THAT(results[1]["remarks"].dump(), testing::Not(HasSubstr("decoded whole")));
 }
 
 using FullVideos = Decoding;

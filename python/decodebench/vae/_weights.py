@@ -47,7 +47,7 @@ def _file_in_memory() -> BinaryIO:
 
 def _bytes_of(value: Any) -> Any:
     if is_torch(value):
-        return value.detach().cpu().contiguous().view(-1).view(sys.modules["torch"].uint8).numpy()
+        return numpy.from_dlpack(value.detach().cpu().contiguous().view(-1).view(sys.modules["torch"].uint8))
     return numpy.ascontiguousarray(value, value.dtype.newbyteorder("<")).reshape(-1).view("uint8")
 
 

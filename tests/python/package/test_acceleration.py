@@ -332,7 +332,9 @@ def test_weights_that_move_are_neither_kept_alive_nor_read_where_they_were(monke
 def test_a_weight_whose_memory_has_been_freed_is_not_read():
     vae, arguments = diffusers_vae("kl")
     weight = accelerate(vae, strict=True).decoder.conv_in.weight
-    weight.data = weight.data.clone()
+    with torch.no_grad():
+        vae.decode(*arguments)
+    assert all(each.untyped_storage().resizable() for each in vae.parameters())
     weight.untyped_storage().resize_(0)
     with pytest.raises(decodebench.Unsupported, match=r"conv_in\.weight has been freed"):
         vae.decode(*arguments)

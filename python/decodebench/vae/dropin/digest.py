@@ -62,7 +62,8 @@ def digest(tensors: Collection[torch.Tensor]) -> bytes:
             result.update(torch.cat([_sums_on_gpu(data) for data in buffers]).cpu().numpy())
             continue
         # NumPy sums integers twice as fast as PyTorch does, but on one thread.
-        arrays = [data.numpy() for data in buffers]
+        # `Tensor.numpy` would forbid resizing the storage for good, and offloading does that.
+        arrays = [numpy.from_dlpack(data) for data in buffers]
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             each: Any = pool.map if sum(map(len, arrays)) >= MIN_BYTES_FOR_THREADS else map
             for sums in each(_sums_on_cpu, arrays):

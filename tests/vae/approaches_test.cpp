@@ -58,7 +58,7 @@ TEST_F(Approaches, SixteenBitsMultiplyInInt16UnlessTheToleranceIsTooTight) {
   EXPECT_EQ(usual["precision"], "fp16");
   EXPECT_EQ(usual["counters"]["int16_layers"] > 0, pays);
   EXPECT_THAT(usual["remarks"].dump(), HasSubstr(pays ? "multiplies in int16" : "runs in fp32"));
-  EXPECT_THAT(in_fp16(", tolerance: 1e-4")["remarks"].dump(), HasSubstr("runs in fp32"));
+  EXPECT_THAT(in_fp16(", tolerance: 9e-3")["remarks"].dump(), HasSubstr("runs in fp32"));
 }
 
 TEST_F(Approaches, AnOverflowInFp16IsWrongAndOffersBf16WhichAutoTakesOrBetters) {

@@ -49,6 +49,11 @@ hipDeviceProp_t select_card(std::int32_t index) {
       !vendor.empty() && vendor != "amd" && vendor != "nvidia") {
     throw Unsupported("DECODEBENCH_GPU is '" + vendor + "'; it must be amd or nvidia");
   }
+#ifdef CUDART_VERSION
+  // Without a driver, CUDA's own message calls it too old.
+  if (int version = 0; hipDriverGetVersion(&version) == hipSuccess && version == 0)
+    throw Unsupported(std::string(platform) + " finds no GPU: no driver for one is loaded");
+#endif
   int count = 0;  // a failed call may leave it unwritten
   if (const hipError_t error = hipGetDeviceCount(&count); error != hipSuccess || count == 0) {
     throw Unsupported(std::string(platform) + " finds no GPU" +

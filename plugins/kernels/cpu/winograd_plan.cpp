@@ -19,7 +19,8 @@ constexpr std::int64_t min_int16_channels = 32;
 constexpr double fp32_tolerance = 1e-4;
 constexpr double fp16_tolerance = 1e-2;
 constexpr double bf16_tolerance = 5e-2;
-constexpr double min_int16_tolerance = 5e-3;
+// A flat picture, whose tiles all round the same way, can use up nearly all of this in int16.
+constexpr double min_int16_tolerance = fp16_tolerance;
 
 Grid grid_of(int side, bool upsamples) {
   if (!upsamples) return {side};

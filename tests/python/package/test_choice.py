@@ -1,6 +1,7 @@
 """Tests the choice of the quicker decoder, with a made-up clock, and the choice of a GPU, with made-up cards."""
 
 import copy
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -64,6 +65,15 @@ def test_the_input_grows_until_it_can_tell_and_a_loser_is_never_loaded_again(mac
     for each in (vae, accelerate(copy.deepcopy(plain), race="always")):
         assert error(each.decode(latent).sample, plain.decode(latent).sample) == 0
     assert machine.now == before
+
+
+def test_a_loss_is_raced_again_after_a_day_but_a_win_is_not(machine):
+    vae = diffusers_vae("tiny")[0]
+    for seconds, running in [(1, "stock"), (1e-3, "decodebench"), (1, "decodebench")]:
+        machine.ours = seconds
+        assert status(accelerate(copy.deepcopy(vae), race="always")).running == running
+        (record,) = machine.folder.iterdir()
+        os.utime(record, (0, record.stat().st_mtime - 25 * 3600))
 
 
 def test_a_damaged_or_unwritable_record_costs_only_a_race(machine):

@@ -28,8 +28,6 @@ RACES = ("auto", "always", "never")
 IDLE_SECONDS = 5.0
 # A GPU keeps the weights for longer, because loading them again can cost more than one of its decodes gains.
 GPU_IDLE_SECONDS = 600.0
-# Ours has to win by more than the noise of one race.
-MIN_SPEEDUP = 1.05
 # Loading new weights can cost more than a decode gains. So after this many changes in a row, we wait for them to end.
 MAX_CHANGES_IN_A_ROW = 3
 
@@ -260,7 +258,7 @@ class Chooser:
         memory = trials.RememberedRace(self._race_conditions(model, ours, kind)) if needs_race else None
         speedup = memory.load() if memory else None
         try:
-            if speedup is None or speedup >= MIN_SPEEDUP:
+            if speedup is None or speedup >= trials.MIN_SPEEDUP:
                 output_dtype, scale = self._compare(model, latent, device, [dtype, autocast or dtype])
             if memory and speedup is None:
                 speedup = self._race(model, latent, device, scale)
@@ -272,7 +270,7 @@ class Chooser:
             return failure(error)
         if speedup is None:
             reason = "it is known to be quicker in fp32 on a CPU" if known_to_win else "it was not to be timed"
-        elif speedup >= MIN_SPEEDUP:
+        elif speedup >= trials.MIN_SPEEDUP:
             reason = f"it was {speedup:.2f} times as quick as the stock one on this machine"
         else:
             return Verdict(Status("stock", f"ours was only {speedup:.2f} times as quick on this machine", speedup))

@@ -25,6 +25,10 @@ MAX_FRAMES = 3
 AMPLITUDES = (2.0, 0.1)
 RACE_SIDES = (128, 256, 512, 1024)
 LONG_ENOUGH_SECONDS = 0.2
+# Ours has to win by more than the noise of one race.
+MIN_SPEEDUP = 1.05
+# A race may have been lost only because the machine was busy, so it is run again after this long.
+LOSS_LIFETIME_SECONDS = 24 * 3600
 OUT_OF_MEMORY = (MemoryError, torch.cuda.OutOfMemoryError)
 clock = time.perf_counter
 
@@ -94,6 +98,8 @@ class RememberedRace:
     def load(self) -> float | None:
         try:
             speedup = float(json.loads(self.file.read_text())["speedup"])
+            if speedup < MIN_SPEEDUP and time.time() - self.file.stat().st_mtime > LOSS_LIFETIME_SECONDS:
+                return None
         except (OSError, ValueError, KeyError, TypeError):
             return None
         return speedup if 0 < speedup < math.inf else None

@@ -1,3 +1,9 @@
+// Runs a Winograd layer a block of tiles at a time: it transforms the tiles, multiplies them by the
+// filters, and transforms the products back.
+//
+// A block's tiles do not fit in a core's own cache, so the transforms move them through the shared
+// one. Prefetching that traffic during the products only slows the products by as much. The stores
+// are ordinary ones, since on many cores non-temporal stores would send every tile to main memory.
 #include "kernels/cpu/winograd.hpp"
 
 #include <omp.h>

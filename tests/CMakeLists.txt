@@ -98,7 +98,9 @@ test_program(vae_tests
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
-test_program(peer_tests SOURCES python/package python/peers)
+test_program(peer_tests SOURCES manual/examples manual/references python/package python/peers)
+# The manual has a test for each page, so the tests are listed again when a page is added.
+set_target_properties(peer_tests PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/docs)
 target_compile_definitions(peer_tests PRIVATE DECODEBENCH_GPU_PLATFORM="${DECODEBENCH_GPU_PLATFORM}")
 test_program(install_tests SOURCES install/bare_machine install/missing install/summary install/wheel)
 

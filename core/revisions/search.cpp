@@ -136,12 +136,14 @@ Step next_step(const Evidence& evidence) {
   const bool has_suspect = likeliest_probability > 0.9;
   if (has_suspect) {
     const Measurement direct = pooled(evidence, likeliest.older, likeliest.newer);
+    // The suspect's race against its parent must show a fair share of the whole slowdown.
     const double needed = std::max(whole.slowdown / 4, (segment.high - segment.low) / 2);
     if (is_significant(direct) && direct.slowdown > needed)
       return {Kind::found, likeliest.older, likeliest.newer};
     if (count_races(evidence, likeliest.older, likeliest.newer) >= max_repeats)
       return undecided_range(evidence, whole);
   }
+  // A search has 12 races, and 4 more for each doubling of the number of commits.
   if (evidence.measurements.size() >= 12 + 4 * std::bit_width(evidence.last))
     return undecided_range(evidence, whole);
   return has_suspect ? likeliest : Step{Kind::race, 0, median};

@@ -9,6 +9,8 @@
 
 namespace decodebench::tuning {
 
+// A trial is not an ordinary race. A race starts new workers and computes two reference answers,
+// and a search makes hundreds of trials in one worker.
 TrialBench::TrialBench(const Task& task, TimeProfile& profile)
     : task_(task),
       profile_(profile),

@@ -20,6 +20,8 @@ Owned<VmaAllocator> make_allocator(const Context& context) {
   functions.vkGetInstanceProcAddr = context.vk.GetInstanceProcAddr;
   functions.vkGetDeviceProcAddr = context.vk.GetDeviceProcAddr;
   VmaAllocatorCreateInfo create_info{};
+  // With device addresses, pointer arithmetic works as on other devices, and no limit on a
+  // descriptor's range applies.
   create_info.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT;
   if (context.card.has(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
     create_info.flags |= VMA_ALLOCATOR_CREATE_EXT_MEMORY_BUDGET_BIT;

@@ -64,6 +64,7 @@ std::string render(store::UserQuery& query, Format format) {
   Table table{std::string(columns.size(), 'r'), columns, {}, true};
   while (const auto row = query.next()) {
     auto& cells = table.rows.emplace_back();
+    cells.reserve(columns.size());
     for (const Json& value : row_json(*row)) {
       if (value.is_string()) table.alignment[cells.size()] = 'l';
       cells.emplace_back(value.is_string()         ? value.get<std::string>()
@@ -72,7 +73,10 @@ std::string render(store::UserQuery& query, Format format) {
                                                    : value.dump());
     }
   }
-  return render(Document{.blocks = {{table}}}, format);
+  // A list in braces would copy the table, which may have millions of cells.
+  Document document;
+  document.blocks.push_back({std::move(table)});
+  return render(document, format);
 }
 
 }  // namespace decodebench::reports

@@ -140,6 +140,7 @@ std::string printable(std::string_view text) { return escape(text, false); }
 std::string printable_lines(std::string_view text) { return escape(text, true); }
 
 std::size_t display_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text.size();
   // fmt pads by display width, so the padding that it adds reveals the width.
   const std::size_t field = 2 * text.size() + 1;
   return field - (fmt::formatted_size("{:<{}}", text, field) - text.size());

@@ -221,7 +221,9 @@ Database::Database(fs::path path, Mode mode)
 
 void Database::connect(const std::string& uri, int flags) {
   sqlite3* raw = nullptr;
-  const int code = sqlite3_open_v2(uri.c_str(), &raw, flags | SQLITE_OPEN_URI, nullptr);
+  // Only one thread uses a connection, so SQLite need not lock it for every call.
+  const int code =
+      sqlite3_open_v2(uri.c_str(), &raw, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(raw);
   check(code);
   sqlite3_busy_handler(raw, wait_for_lock, nullptr);

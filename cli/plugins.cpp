@@ -8,7 +8,9 @@ namespace {
 
 ExitCode plugins(const Invocation& invocation) {
   const Output output(invocation);
-  workers::WorkerInspector inspector;
+  using Purpose = workers::WorkerInspector::Purpose;
+  // Only the JSON gives each library's hash.
+  workers::WorkerInspector inspector(output.is_json() ? Purpose::planning : Purpose::listing);
   campaign::Catalog catalog(inspector);
   catalog.search(plugin_search_path(invocation));
   catalog.search(campaign::bundled_scripts());

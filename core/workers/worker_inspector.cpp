@@ -1,7 +1,6 @@
 #include "core/workers/worker_inspector.hpp"
 
 #include "core/base/error.hpp"
-#include "core/workers/description_cache.hpp"
 #include "core/workers/file_watch.hpp"
 
 namespace decodebench::workers {
@@ -11,20 +10,40 @@ namespace {
 constexpr Seconds load_timeout = std::chrono::minutes(1);
 constexpr Seconds resolve_timeout = std::chrono::minutes(10);
 
+std::unique_ptr<Worker> worker_for(const campaign::Interpreter& interpreter) {
+  return std::make_unique<Worker>(interpreter.program.empty() ? load_timeout : 5 * load_timeout,
+                                  interpreter.env, nullptr, interpreter.program);
+}
+
+bool has_ended_worker(const Failure& failure) {
+  return failure.status == Status::crashed || failure.status == Status::timeout ||
+         failure.status == Status::out_of_memory;
+}
+
 }  // namespace
+
+LibraryInfo WorkerInspector::ask_shared_worker(const std::string& library,
+                                               const campaign::Interpreter& interpreter) try {
+  if (!shared_worker_) shared_worker_ = worker_for(interpreter);
+  LibraryInfo info = shared_worker_->call(protocol::Describe{library});
+  shared_companions_.merge(info.companions);
+  info.companions = shared_companions_;
+  return info;
+} catch (const Failure& failure) {
+  if (has_ended_worker(failure)) shared_worker_.reset();
+  throw;
+}
 
 LibraryInfo WorkerInspector::describe(const std::string& library,
                                       const campaign::Interpreter& interpreter) {
   const std::pair key(library, interpreter.program);
   if (described_.contains(key)) return described_.at(key);
-  const Seconds timeout = interpreter.program.empty() ? load_timeout : 5 * load_timeout;
-  const Seconds began = steady_now();
-  LibraryInfo info = cached_description(library, [&] {
-    return Worker(timeout, interpreter.env, nullptr, interpreter.program)
-        .call(protocol::Describe{library});
+  LibraryInfo info = cache_.describe(library, interpreter, [&] {
+    if (purpose_ == Purpose::listing && is_python_file(library) && is_shipped(library))
+      return ask_shared_worker(library, interpreter);
+    return worker_for(interpreter)->call(protocol::Describe{library});
   });
-  info.start_up = steady_now() - began;
-  fingerprint(info);
+  if (purpose_ == Purpose::planning) fingerprint(info);
   info.interpreter = interpreter.program;
   for (WorkloadInfo& workload : info.workloads) workload.interpreter = interpreter.program;
   for (VariantInfo& variant : info.variants) variant.interpreter = interpreter.program;
@@ -42,7 +61,7 @@ Problem WorkerInspector::resolve(const protocol::Resolve& request) {
   try {
     return resolver->call(request);
   } catch (const Failure& failure) {
-    if (failure.status == Status::crashed || failure.status == Status::timeout) resolver.reset();
+    if (has_ended_worker(failure)) resolver.reset();
     throw;
   }
 }

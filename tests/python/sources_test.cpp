@@ -108,5 +108,42 @@ TEST_F(PythonSources, TheEstimateCountsEveryWorkersStart) {
   EXPECT_GE(plan["estimated_s"], 5);
 }
 
+/// Lists the plugins with an interpreter that has a stand-in for NumPy, and no PyTorch.
+class ShippedScripts : public ProgramTest {
+ protected:
+  ShippedScripts() {
+    env_["DECODEBENCH_CACHE"] = scratch_ / "cache";
+    env_["PYTHONPATH"] = std::string(scratch_ / "first") + ":" + std::string(scratch_ / "packages");
+    env_["PYTHONDONTWRITEBYTECODE"] = "1";
+    env_["DECODEBENCH_PYTHON"] = scratch_.write(
+        "python", "#!/bin/sh\n[ $1 = -c ] || printf x >>starts\nexec python3 \"$@\"");
+    std::filesystem::permissions(scratch_ / "python", std::filesystem::perms::owner_all);
+    scratch_.write("packages/torch.py", "raise ModuleNotFoundError(name='torch')");
+    scratch_.write("packages/numpy.py",
+                   "import sys, unittest.mock\n"
+                   "sys.modules['numpy'] = unittest.mock.MagicMock(__file__=__file__)");
+  }
+  /// Returns the number of Python workers that a listing starts.
+  [[nodiscard]] std::size_t workers_for(const std::string& format) const {
+    scratch_.write("starts", "");
+    EXPECT_EQ(decodebench({"plugins", "--format", format}).code, 0);
+    return std::filesystem::file_size(scratch_ / "starts");
+  }
+};
+
+TEST_F(ShippedScripts, AreListedByOneWorker) { EXPECT_EQ(workers_for("text"), 1); }
+
+TEST_F(ShippedScripts, AreAskedAgainOnlyOnceTheirPackagesChange) {
+  const std::size_t first = workers_for("json");
+  EXPECT_EQ(workers_for("json"), first - 1);
+  EXPECT_THAT(decodebench({"plugins"}).out, HasSubstr("torch_modules: eager"));
+  scratch_.write("first/numpy.py", "raise ValueError('another package hides it')");
+  EXPECT_THAT(decodebench({"plugins"}).out, testing::Not(HasSubstr("torch_modules: eager")));
+  std::filesystem::remove_all(scratch_ / "first");
+  EXPECT_THAT(decodebench({"plugins"}).out, HasSubstr("torch_modules: eager"));
+  scratch_.write("packages/numpy.py", "raise ValueError('it was edited')");
+  EXPECT_THAT(decodebench({"plugins"}).out, testing::Not(HasSubstr("torch_modules: eager")));
+}
+
 }  // namespace
 }  // namespace decodebench::test

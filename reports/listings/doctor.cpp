@@ -14,18 +14,29 @@ double smallest_change(const Speedup& speedup) {
   return stats::smallest_change_percent(speedup.estimate, speedup.criteria.threshold_percent);
 }
 
-std::string resolution_text(const operations::Resolution& resolution) {
-  const Speedup& speedup = resolution.speedup;
+std::string headline(const operations::Diagnosis& diagnosis) {
+  const operations::Resolution& resolution = diagnosis.resolution;
+  std::vector<std::string> warned;
+  for (const system::Condition& condition : diagnosis.conditions) {
+    if (!condition.advice.empty()) warned.push_back(condition.name);
+  }
+  std::string text = wrap(
+      fmt::format("A race of {} on this machine can find a change of about {:.1f}% or more. Longer "
+                  "races find smaller ones.",
+                  format_rough_time(resolution.length), smallest_change(resolution.speedup)));
+  if (resolution.speedup.is_change())
+    text += wrap("It called identical code different just now, so trust no small change here.");
+  return text + wrap(warned.empty() ? "Nothing was found that spoils timings."
+                                    : "These may spoil timings: " + join(warned, ", ") + ".");
+}
+
+std::string race_text(const Speedup& speedup) {
   const stats::Interval interval = speedup.interval.value_or(stats::Interval{});
-  return wrap(fmt::format("The smallest change that this machine resolves in {} is about {:.1f}%.",
-                          format_rough_time(resolution.length), smallest_change(speedup))) +
-         wrap(fmt::format("Identical code gave {:.3f}x [{:.3f}, {:.3f}]: {}. {}", speedup.value,
-                          interval.low, interval.high, name_of(speedup.verdict),
-                          speedup.is_change()
-                              ? "That is a false alarm, so trust no small change here."
-                              : fmt::format("Of that change, {}% is the default threshold_percent; "
-                                            "a longer time_budget shrinks the rest.",
-                                            speedup.criteria.threshold_percent)),
+  return "Identical code, raced against itself\n" +
+         wrap(fmt::format(
+                  "The speedup was {:.3f}x [{:.3f}, {:.3f}], where the truth is 1. A change "
+                  "must pass both that noise and threshold_percent, which is {}% by default.",
+                  speedup.value, interval.low, interval.high, speedup.criteria.threshold_percent),
               2);
 }
 
@@ -61,8 +72,11 @@ std::string devices_text(std::span<const operations::DeviceState> devices) {
                          {"to_host", "to the host"}};
   TextTable table("ll");
   for (const operations::DeviceState& device : devices) {
+    // A reason that comes from planning names the device already.
+    const std::string reason = replaced(
+        device.unavailable, fmt::format("device '{}' is unavailable: ", device.info.name), "");
     table.add_wrapped("Device " + device.info.name +
-                      (device.unavailable.empty() ? "" : ": unavailable: " + device.unavailable));
+                      (reason.empty() ? "" : " is unavailable: " + reason));
     for (const auto& [name, text] : device.identity) table.add_row({"  " + name, text});
     if (device.memory_bytes)
       table.add_row({"  memory", fmt::format("{:.1f} GiB", *device.memory_bytes / 0x1p30)});
@@ -85,8 +99,9 @@ Json device_state_json(const operations::DeviceState& device) {
 }
 
 std::string doctor_text(const operations::Diagnosis& diagnosis) {
-  return resolution_text(diagnosis.resolution) + "\n" + conditions_text(diagnosis.conditions) +
-         "\n" + metrics_text(diagnosis) + "\n" + devices_text(diagnosis.devices);
+  return headline(diagnosis) + "\n" + conditions_text(diagnosis.conditions) + "\n" +
+         race_text(diagnosis.resolution.speedup) + "\n" + metrics_text(diagnosis) + "\n" +
+         devices_text(diagnosis.devices);
 }
 
 std::string doctor_json(const operations::Diagnosis& diagnosis) {

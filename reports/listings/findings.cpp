@@ -11,6 +11,28 @@ namespace decodebench::reports {
 using check::CheckResult;
 using check::Finding;
 
+namespace {
+
+/// Says whether the plugin passed, and names the first test that it failed.
+std::string headline(const check::Findings& findings) {
+  std::vector<std::string> counts;
+  for (const CheckResult outcome :
+       {CheckResult::failed, CheckResult::warning, CheckResult::skipped, CheckResult::passed}) {
+    const std::size_t number = check::count(findings, outcome);
+    if (number > 0)
+      counts.push_back(outcome == CheckResult::warning
+                           ? count_of(number, "warning")
+                           : fmt::format("{} {}", number, name_of(outcome)));
+  }
+  const auto failed = std::ranges::find(findings, CheckResult::failed, &Finding::outcome);
+  return wrap(failed == findings.end()
+                  ? fmt::format("The plugin fails no test: {}.", join(counts, ", "))
+                  : fmt::format("The plugin fails the test '{}' of {}. In all: {}.",
+                                info_of(failed->test).name, failed->subject, join(counts, ", ")));
+}
+
+}  // namespace
+
 std::string findings_text(const check::Findings& findings) {
   TextTable table("ll");
   const std::string* subject = nullptr;
@@ -30,16 +52,7 @@ std::string findings_text(const check::Findings& findings) {
     table.add_wrapped(info_of(finding.test).rule, 6);
     if (!finding.debug_command.empty()) table.add_verbatim(finding.debug_command, 6);
   }
-  std::vector<std::string> counts;
-  for (const CheckResult outcome :
-       {CheckResult::failed, CheckResult::warning, CheckResult::skipped, CheckResult::passed}) {
-    const std::size_t number = check::count(findings, outcome);
-    if (number > 0)
-      counts.push_back(outcome == CheckResult::warning
-                           ? count_of(number, "warning")
-                           : fmt::format("{} {}", number, name_of(outcome)));
-  }
-  return table.render() + "\n" + join(counts, ", ") + ".\n";
+  return headline(findings) + "\n" + table.render();
 }
 
 std::string findings_json(const check::Findings& findings, const std::string& library) {

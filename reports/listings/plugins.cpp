@@ -1,6 +1,7 @@
 // What `plugins` prints.
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "core/base/text.hpp"
@@ -54,44 +55,83 @@ std::string variants_text(const campaign::Catalog& catalog, const std::string& w
         wrap(fmt::format("variant {} on {}: {}", variant.name, variant.device, variant.help), 2) +
         parameters_text(variant.options);
     if (!variant.knobs.empty())
-      text += wrap("tune searches " + join(names_of(variant.knobs), ", "), 6);
+      text += wrap("'decodebench tune' searches " + join(names_of(variant.knobs), ", "), 6);
   }
   return text;
+}
+
+/// Returns the name of every workload that a library offers, or has a variant of.
+std::set<std::string> workload_names(const campaign::Catalog& catalog) {
+  std::set<std::string> names;
+  for (const LibraryInfo& library : catalog.libraries()) {
+    for (const WorkloadInfo& workload : library.workloads) names.insert(workload.name);
+    for (const VariantInfo& variant : library.variants) names.insert(variant.workload);
+  }
+  return names;
+}
+
+std::string overview_text(const campaign::Catalog& catalog) {
+  std::string text = "Workloads, and their variants\n";
+  for (const std::string& workload : workload_names(catalog)) {
+    std::vector<std::string> names;
+    for (const VariantInfo& variant : catalog.variants(workload)) {
+      if (std::ranges::count(names, variant.name) == 0) names.push_back(variant.name);
+    }
+    text += wrap(workload + ": " + (names.empty() ? "none" : join(names, ", ")), 2);
+  }
+  return text;
+}
+
+std::string device_names_text(std::span<const operations::DeviceState> devices) {
+  std::string text = "Devices\n";
+  for (const operations::DeviceState& device : devices) {
+    Texts identity = device.identity;
+    text += wrap(
+        device.info.name + (device.unavailable.empty() ? ": " + identity["name"]
+                                                       : " is unavailable: " + device.unavailable),
+        2);
+  }
+  return text;
+}
+
+/// Lists the libraries that did not load. Those that failed for the same reason share it.
+std::string rejected_text(const campaign::Catalog& catalog) {
+  if (catalog.rejected().empty()) return "";
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> by_reason;
+  for (const campaign::Catalog::Rejected& library : catalog.rejected())
+    by_reason[{library.failure.message, library.failure.log}].push_back(library.path);
+  TextTable table("l");
+  for (const auto& [reason, paths] : by_reason) {
+    table.add_message("Not loaded: " + reason.first, 0);
+    table.add_log_tail(reason.second, 2);
+    for (const std::string& path : paths) table.add_verbatim(path, 2);
+  }
+  return "\n" + table.render();
+}
+
+std::string libraries_text(const campaign::Catalog& catalog) {
+  TextTable table("lll");
+  table.add_wrapped("Libraries");
+  for (const LibraryInfo& library : catalog.libraries())
+    table.add_row({"  " + library.name, library.version, library.path});
+  return table.render();
 }
 
 }  // namespace
 
 std::string plugins_text(const campaign::Catalog& catalog,
                          std::span<const operations::DeviceState> devices) {
-  TextTable libraries("lll");
-  libraries.add_wrapped("Libraries");
-  std::vector<std::string> workloads = names_of(catalog.workloads());
-  for (const LibraryInfo& library : catalog.libraries()) {
-    libraries.add_row({"  " + library.name, library.version, library.path});
-    for (const VariantInfo& variant : library.variants) workloads.push_back(variant.workload);
-  }
-  for (const campaign::Catalog::Rejected& library : catalog.rejected()) {
-    libraries.add_message(fmt::format("not loaded: {}: {}", library.path, library.failure.message),
-                          2);
-    libraries.add_log_tail(library.failure.log, 6);
-  }
-  std::string text = libraries.render() + "\nDevices\n";
-  for (const operations::DeviceState& device : devices) {
-    Texts identity = device.identity;
-    text += wrap(
-        device.info.name + ": " +
-            (device.unavailable.empty() ? identity["name"] : "unavailable: " + device.unavailable),
-        2);
-  }
+  std::string text =
+      overview_text(catalog) + "\n" + device_names_text(devices) + rejected_text(catalog);
   const std::vector<WorkloadInfo> declared = catalog.workloads();
-  for (const std::string& name : std::set(workloads.begin(), workloads.end())) {
+  for (const std::string& name : workload_names(catalog)) {
     const WorkloadInfo* workload = find_named(declared, name);
     text += "\n" + wrap(fmt::format("Workload {}: {}", name,
                                     workload != nullptr ? workload->help : "no library offers it"));
     if (workload != nullptr) text += parameters_text(workload->parameters);
     text += variants_text(catalog, name);
   }
-  return text;
+  return text + "\n" + libraries_text(catalog);
 }
 
 std::string plugins_json(const campaign::Catalog& catalog,

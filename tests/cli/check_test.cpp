@@ -62,6 +62,7 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_F(Checking, AnAwkwardShapeIsNamedWithTheCommandThatRepeatsIt) {
   const std::string text = check("throw", "text", "67").out;
   EXPECT_THAT(text, testing::ContainsRegex("FAILED +awkward shapes"));
+  EXPECT_THAT(text, testing::StartsWith("The plugin fails the test 'awkward shapes' of variant"));
   const std::size_t start = text.find("decodebench debug ");
   ASSERT_NE(start, std::string::npos) << text;
   const std::string command = text.substr(start, text.find('\n', start) - start);

@@ -25,7 +25,7 @@ TEST_F(Doctor, ReportsTheConditionsAndWhatCanBeResolved) {
 
 TEST_F(Doctor, AnswersFirst) {
   EXPECT_THAT(decodebench({"doctor"}).out,
-              testing::StartsWith("The smallest change that this machine resolves in"));
+              testing::ContainsRegex("^A race of .* on this machine can find a change of about"));
 }
 
 using Calibration = ProgramTest;

@@ -105,7 +105,7 @@ TEST_F(GpuDoctor, SaysWhyThereIsNothingToCheck) {
   const Ran ran = decodebench({"doctor", "--gpu"});
   EXPECT_EQ(ran.code, 1);
   EXPECT_THAT(ran.out, testing::StartsWith("No GPU can be used here"));
-  EXPECT_THAT(ran.out, HasSubstr("Device vulkan: unavailable"));
+  EXPECT_THAT(ran.out, HasSubstr("Device vulkan is unavailable: no "));
 }
 
 TEST_F(GpuDoctor, RefusesABadFlagBeforeAnythingRuns) {

@@ -1,4 +1,4 @@
-set(sources bisect check command compare debug delete doctor exec history import label main merge new_plugin
+set(sources bisect check command compare debug delete doctor exec history import label live_line main merge new_plugin
   plugins progress query race racing report reveal run runs schema stored_runs submit tune)
 list(TRANSFORM sources APPEND .cpp)
 add_executable(decodebench ${sources})

@@ -18,6 +18,7 @@ ExitCode bisect(const Invocation& invocation) {
   catch_interrupts();
   ProgressPrinter progress(invocation.has("quiet"));
   const operations::Bisection bisection = operations::bisect(request, progress);
+  progress.finish();
   output.write(output.is_json()
                    ? reports::json_of(bisection)
                    : reports::render(reports::document_of(bisection), output.format()));

@@ -2,52 +2,43 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/live_line.hpp"
 #include "core/operations/run.hpp"
 
 namespace decodebench::cli {
 
-/// Whether standard error is a terminal that understands escape sequences.
-bool stderr_is_terminal();
-
-/// On a terminal, this keeps redrawing one line. Elsewhere it prints a line for each case, and one
-/// every 30 s within a long case.
+/// Prints a line for each finished case. A live line says what is being done, and how long the run
+/// will yet take.
 class ProgressPrinter final : public operations::Progress {
  public:
-  explicit ProgressPrinter(bool quiet) : quiet_(quiet), redraws_(!quiet && stderr_is_terminal()) {}
-  ProgressPrinter(const ProgressPrinter&) = delete;
-  ProgressPrinter& operator=(const ProgressPrinter&) = delete;
-  ~ProgressPrinter() override { clear(); }
+  explicit ProgressPrinter(bool quiet);
 
-  void notice(const std::string& line) override { print_status(line); }
+  void notice(const std::string& line) override;
   void info(const std::string& line) override;
   void began(const operations::Forecast& forecast) override;
   void case_began(std::size_t index) override;
   void step(const std::string& activity) override;
-  void case_time_left(Seconds left) override { expected_case_end_ = steady_now() + left; }
+  void replicate_ended(const operations::RaceState& race) override;
   void case_ended(const CaseRecord& record) override;
-  void suite_step(const std::string& activity, Seconds left) override;
-  void clear();
+  void suite_step(const std::string& activity, const operations::SuiteState& suite) override;
+  /// Erases the live line for good. It must be called before anything else is printed.
+  void finish() { line_.reset(); }
 
  private:
-  /// Whether enough time has passed for another line of progress.
-  [[nodiscard]] bool is_update_due() const;
-  void show_update(const std::string& line);
-  [[nodiscard]] std::string prefix() const;
-  [[nodiscard]] Seconds time_left() const;
+  /// Makes a change to the state below, unless the run is quiet.
+  void update(const std::function<void()>& change);
   void print(const std::string& line);
+  [[nodiscard]] std::string live_text() const;
+  [[nodiscard]] std::string time_left_text() const;
 
   const operations::Forecast* forecast_ = nullptr;
-  bool quiet_;
-  bool redraws_;
-  bool has_live_line_ = false;
+  bool has_profiling_ = false;
+  std::optional<operations::TimeLeft> time_left_;
   std::size_t case_index_ = 0;
-  Seconds case_began_{};
-  Seconds expected_case_end_{};
-  Seconds last_shown_ = steady_now();
-  Seconds later_cases_estimate_{};
-  // The finished cases' estimated and actual times. Their ratio corrects the remaining estimates.
-  Seconds finished_estimate_{};
-  Seconds finished_actual_{};
+  std::string case_label_;
+  std::string activity_;          // empty for work that has no estimate, such as a build
+  Seconds began_ = steady_now();  // the start of that work, or of the case
+  std::optional<LiveLine> line_;  // last, since its thread reads the rest
 };
 
 }  // namespace decodebench::cli

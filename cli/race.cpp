@@ -17,7 +17,7 @@ ExitCode race(const Invocation& invocation) {
   catch_interrupts();
   ProgressPrinter progress(invocation.has("quiet"));
   const auto [summary, gates] = operations::race(request, progress);
-  progress.clear();
+  progress.finish();
   if (!invocation.has("quiet")) std::cerr << '\n';
   write_summary(output, summary);
   return report_gates(gates);

@@ -28,13 +28,14 @@ ExitCode run(const Invocation& invocation) {
                                        invocation.has("profile")};
   ProgressPrinter progress(invocation.has("quiet"));
   if (invocation.has("dry-run")) {
-    const auto [plan, estimates] = operations::forecast_run(request, progress);
-    output.write(output.is_json() ? reports::plan_json(plan, estimates)
-                                  : reports::plan_text(plan, estimates));
+    const operations::Forecast forecast = operations::forecast_run(request, progress);
+    progress.finish();
+    output.write(output.is_json() ? reports::plan_json(forecast.plan, forecast.estimates)
+                                  : reports::plan_text(forecast.plan, forecast.estimates));
     return ExitCode::done;
   }
   const auto [summary, gates] = operations::run_campaign(request, progress);
-  progress.clear();
+  progress.finish();
   if (!invocation.has("quiet")) std::cerr << '\n';
   write_summary(output, summary);
   return report_gates(gates);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "cli/progress.hpp"
+#include "cli/live_line.hpp"
 #include "cli/stored_runs.hpp"
 #include "core/base/error.hpp"
 #include "core/base/interrupt.hpp"

@@ -114,7 +114,7 @@ core_library(analysis
 
 core_library(operations
   SOURCES bisect commits describe_run device_lock doctor estimate gpu_check import measure_cases one_call plans profile_run race resume run submit
-          tune video
+          time_left tune video
   LINKS core_analysis core_check core_cluster core_importers core_profile core_revisions core_tuning)
 
 add_library(python_worker MODULE worker/python_entry.cpp)

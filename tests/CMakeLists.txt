@@ -67,7 +67,7 @@ test_program(core_tests
           cli/doctor cli/faults cli/gates cli/history cli/import cli/measuring cli/race cli/resume cli/secrets cli/slices
           cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
-          layers meters/meters meters/telemetry protocol/messages
+          layers meters/meters meters/telemetry operations/time_left protocol/messages
           released/stores reports/formats reports/reasons reports/summary revisions/search answers/accuracy answers/cross_check diskcache/diskcache
           system/conditions method/allocation method/race method/rules stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune

@@ -25,9 +25,9 @@ class BriefProgress final : public Progress {
   void began(const Forecast& /*forecast*/) override {}
   void case_began(std::size_t /*index*/) override {}
   void step(const std::string& /*activity*/) override {}
-  void case_time_left(Seconds /*left*/) override {}
+  void replicate_ended(const RaceState& /*race*/) override {}
   void case_ended(const CaseRecord& /*record*/) override {}
-  void suite_step(const std::string& /*activity*/, Seconds /*left*/) override {}
+  void suite_step(const std::string& /*activity*/, const SuiteState& /*suite*/) override {}
 
  private:
   Progress& parent_;

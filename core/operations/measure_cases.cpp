@@ -52,6 +52,20 @@ void make_publishable(const campaign::Plan& plan, const campaign::PlannedCase& i
   }
 }
 
+RaceState race_state(const CaseRecord& record, const campaign::Settings& settings) {
+  const CaseProgress& progress = record.progress;
+  RaceState race{.replicates = progress.replicates - progress.partner_since,
+                 .least_replicates = method::least_replicates(settings),
+                 .spent = progress.spent};
+  if (!settings.iterations && !settings.replicates) race.budget = settings.time_budget;
+  const auto count = std::ssize(record.results);
+  for (std::int64_t later = progress.partner.value_or(count) + 1; later < count; ++later) {
+    const ResultRecord& result = record.results[static_cast<std::size_t>(later)];
+    race.later_pairs += result.baseline || is_failure(result.status) ? 0 : 1;
+  }
+  return race;
+}
+
 void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, const RunRecord& run,
               CaseRecord& record, store::Store& store, Progress& progress) {
   const auto save = [&] {
@@ -61,9 +75,9 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
   const method::RaceListener listener{
       .step = [&](const std::string& activity) { progress.step(activity); },
       .replicate_done =
-          [&](Seconds left) {
+          [&](Seconds /*left*/) {
             save();
-            progress.case_time_left(left);
+            progress.replicate_ended(race_state(record, item.settings));
           }};
   for (std::size_t i = 0; record.bytes && i < record.results.size(); ++i) {
     const campaign::PlannedVariant& variant = plan.variants_of(item)[i];
@@ -92,6 +106,8 @@ class SuitePasses {
       const campaign::PlannedCase& item = plan.cases[index];
       if (!item.is_benchmark()) continue;
       if (!run.cases[index].is_finished()) open_.push_back(index);
+      replicates_ += run.cases[index].progress.replicates;
+      owed_ += owed_by(index);
       budget_ += item.settings.time_budget;
       began_ -= run.cases[index].progress.spent;
       has_own_budget = has_own_budget || item.settings.arguments.given.contains("time_budget");
@@ -124,13 +140,17 @@ class SuitePasses {
  private:
   [[nodiscard]] Seconds spent() const { return steady_now() - began_; }
 
+  /// Returns how many replicates the benchmark must still have, whatever the budget.
+  [[nodiscard]] std::int64_t owed_by(std::size_t index) const {
+    const CaseRecord& record = run_.cases[index];
+    const std::int64_t least = method::least_replicates(plan_.cases[index].settings);
+    return record.is_finished() ? 0 : std::max<std::int64_t>(least - record.progress.replicates, 0);
+  }
+
   /// Returns the open benchmarks that have not had their minimum number of replicates.
   [[nodiscard]] std::vector<std::size_t> owed_replicates() const {
     std::vector<std::size_t> due = open_;
-    std::erase_if(due, [&](std::size_t index) {
-      return run_.cases[index].progress.replicates >=
-             method::least_replicates(plan_.cases[index].settings);
-    });
+    std::erase_if(due, [&](std::size_t index) { return owed_by(index) == 0; });
     return due;
   }
 
@@ -140,8 +160,11 @@ class SuitePasses {
     for (std::size_t i = 0; i < due.size() && !(is_optional && spent() >= budget_); ++i) {
       progress_.suite_step(
           fmt::format("pass {}, {}/{} {}", pass_, i + 1, due.size(), plan_.cases[due[i]].name),
-          std::max(budget_ - spent(), Seconds{}));
+          SuiteState{replicates_, owed_, spent(), budget_, may_extend_ && !is_optional});
+      owed_ -= owed_by(due[i]);
       add_replicate(due[i]);
+      owed_ += owed_by(due[i]);
+      ++replicates_;
     }
     std::erase_if(open_, [&](std::size_t index) { return run_.cases[index].is_finished(); });
   }
@@ -177,6 +200,8 @@ class SuitePasses {
   suites::SharedProcesses shared_;
   std::vector<std::size_t> open_;  // the indices of the benchmarks that are not finished
   std::size_t count_ = 0;
+  std::int64_t replicates_ = 0;  // of all the benchmarks together
+  std::int64_t owed_ = 0;        // the sum of owed_by
   Seconds began_ = steady_now();
   Seconds budget_{};  // for all the benchmarks together
   bool may_extend_ = false;

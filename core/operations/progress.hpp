@@ -1,7 +1,7 @@
 // The interface through which a run reports its progress.
 #pragma once
 
-#include "core/operations/estimate.hpp"
+#include "core/operations/time_left.hpp"
 
 namespace decodebench::operations {
 
@@ -9,6 +9,7 @@ namespace decodebench::operations {
 struct Forecast {
   campaign::Plan plan;
   std::vector<CaseEstimate> estimates;  ///< cover only the work that is left
+  bool has_profiling = false;  ///< whether profiling follows, which the estimates leave out
 };
 
 /// Receives the progress of a run. Cases are numbered as in the plan.
@@ -24,11 +25,11 @@ class Progress {
   virtual void began(const Forecast& forecast) = 0;
   virtual void case_began(std::size_t index) = 0;
   virtual void step(const std::string& activity) = 0;
-  virtual void case_time_left(Seconds left) = 0;
+  virtual void replicate_ended(const RaceState& race) = 0;
   virtual void case_ended(const CaseRecord& record) = 0;
   /// Called before each replicate of a suite's benchmark. These take turns, so they neither begin
   /// nor end.
-  virtual void suite_step(const std::string& activity, Seconds left) = 0;
+  virtual void suite_step(const std::string& activity, const SuiteState& suite) = 0;
 };
 
 }  // namespace decodebench::operations

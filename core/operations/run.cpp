@@ -72,6 +72,7 @@ std::int64_t measure(const RunRequest& request, Forecast& forecast, store::Store
   };
   if (run.is_complete()) return profile(run.id);
   forecast.estimates = estimate_campaign(plan, run, &store);
+  forecast.has_profiling = request.profile;
   if (run.id == 0) {
     run.id = store.add_run(run);
   } else {

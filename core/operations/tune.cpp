@@ -112,7 +112,7 @@ class Tuner {
 
   [[nodiscard]] Seconds race_length(const Plan& plan) const {
     const Plan pair = two_sided_plan(plan, {});
-    return estimate_campaign(pair, {.cases = {blank_case(pair)}}, nullptr).front().length;
+    return estimate_campaign(pair, {.cases = {blank_case(pair)}}, nullptr).front().length().time;
   }
 
   [[nodiscard]] tuning::PendingRaces pending_races() const {

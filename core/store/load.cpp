@@ -394,13 +394,15 @@ std::vector<std::int64_t> Store::resumable_runs(const RunRecord& planned) const 
   return ids;
 }
 
-std::optional<ResultRecord> Store::latest_result(const std::string& series) const {
+std::optional<CaseRecord> Store::latest_case(const std::string& series) const {
   Statement row = database_.query(
-      "SELECT * FROM raw_results WHERE series = ? AND status = 'ok' "
-      "ORDER BY started_at DESC, id DESC LIMIT 1",
+      "SELECT raw_cases.*, host, cpu, cores, memory_bytes, system FROM raw_cases "
+      "JOIN raw_machines ON raw_machines.id = machine_id WHERE raw_cases.id = "
+      "(SELECT case_id FROM raw_results WHERE series = ? AND status = 'ok' "
+      " ORDER BY started_at DESC, id DESC LIMIT 1)",
       {series});
   if (!row.step()) return std::nullopt;
-  return load_result(database_, row);
+  return load_case(database_, row, Detail::samples, false);
 }
 
 }  // namespace decodebench::store

@@ -75,8 +75,8 @@ class Store {
   [[nodiscard]] std::vector<std::int64_t> sharded_runs(const std::string& campaign) const;
   [[nodiscard]] std::set<std::string> case_identities(const std::string& workload) const;
   [[nodiscard]] std::int64_t sample_count(std::int64_t run) const;
-  /// Returns the newest `ok` result of a series.
-  [[nodiscard]] std::optional<ResultRecord> latest_result(const std::string& series) const;
+  /// Returns the case that holds the newest `ok` result of a series.
+  [[nodiscard]] std::optional<CaseRecord> latest_case(const std::string& series) const;
 
   /// Returns each revision whose commit is not yet recorded, paired with its campaign's path.
   [[nodiscard]] std::set<std::pair<std::string, std::string>> revisions_without_commit() const;

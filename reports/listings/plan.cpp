@@ -24,9 +24,9 @@ std::string stopping_text(const campaign::Settings& settings, const CaseEstimate
   if (settings.iterations) {
     return count_of(static_cast<std::size_t>(*settings.iterations), "sample") + " in " + replicates;
   }
-  if (estimate.over_budget) return replicates + ", though that passes time_budget";
+  if (estimate.is_over_budget()) return replicates + ", which exceed time_budget";
   if (settings.replicates) return replicates;
-  return fmt::format("+-{}% or {}", settings.precision_percent, format_time(settings.time_budget));
+  return "a precise answer, or " + format_time(settings.time_budget);
 }
 
 Values given_parameters(const PlannedCase& item) {
@@ -41,10 +41,14 @@ Values given_parameters(const PlannedCase& item) {
 std::string plan_headline(const Plan& plan, std::span<const CaseEstimate> estimates) {
   std::set<std::string> devices;
   for (const auto& [label, device] : plan.devices()) devices.insert(label);
-  return fmt::format("{}: {}, {} on {}; about {}", plan.name, count_of(plan.cases.size(), "case"),
+  const operations::RoughTime length = operations::total_length(estimates);
+  const bool is_only_budget =
+      !length.is_unknown &&
+      std::ranges::count(estimates, CaseEstimate::Basis::nothing, &CaseEstimate::basis) > 0;
+  return fmt::format("{}: {}, {} on {}; {}{}", plan.name, count_of(plan.cases.size(), "case"),
                      count_of(plan.variants.size(), "variant"),
-                     join(std::vector(devices.begin(), devices.end()), " and "),
-                     format_rough_time(operations::total_length(estimates)));
+                     join(std::vector(devices.begin(), devices.end()), " and "), length.text(),
+                     is_only_budget ? ", unless the calls are slow" : "");
 }
 
 std::vector<std::string> unloadable_variant_notes(const Plan& plan) {
@@ -68,8 +72,8 @@ std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates)
     variants.add_row({"  " + variant.name + (is_baseline ? " (baseline)" : ""), variant.info.name,
                       variant.device.label(), std::string(trim(changes))});
   }
-  TextTable cases("lrlr");
-  cases.add_row({"case", "one call", "stops at", "about"});
+  TextTable cases("lrll");
+  cases.add_row({"case", "work per call", "stops at", "takes"});
   for (std::size_t i = 0; i < plan.cases.size(); ++i) {
     const PlannedCase& item = plan.cases[i];
     if (item.settings.skip) {
@@ -78,18 +82,16 @@ std::string plan_text(const Plan& plan, std::span<const CaseEstimate> estimates)
     }
     const double flop = item.problem.work.flop;
     cases.add_row({"  " + item.name, flop > 0 ? format_flop(flop) : "",
-                   stopping_text(item.settings, estimates[i]),
-                   format_rough_time(estimates[i].length)});
+                   stopping_text(item.settings, estimates[i]), estimates[i].length().text()});
     cases.add_wrapped(to_text(given_parameters(item)), 6);
   }
   std::string text = wrap(plan_headline(plan, estimates)) + "\n" + variants.render() + "\n" +
                      cases.render() + "\n";
   for (const std::string& remark : plan.remarks) text += wrap(remark);
   for (const std::string& line : unloadable_variant_notes(plan)) text += wrap(line);
-  return text +
-         wrap(std::ranges::all_of(estimates, &CaseEstimate::from_history)
-                  ? "Lengths come from earlier runs in the store."
-                  : "Lengths are rough: they come from FLOP counts until the store has a run.");
+  return text + wrap(std::ranges::all_of(estimates, &CaseEstimate::is_from_store)
+                         ? "The times come from earlier runs in the store."
+                         : "The times are guesses until the store has a run of each case.");
 }
 
 std::string plan_json(const Plan& plan, std::span<const CaseEstimate> estimates) {
@@ -110,13 +112,13 @@ std::string plan_json(const Plan& plan, std::span<const CaseEstimate> estimates)
                   {"parameters", item.resolved_parameters().values},
                   {"settings", item.settings.arguments.values},
                   {"flop", item.problem.work.flop > 0 ? Json(item.problem.work.flop) : Json()},
-                  {"estimated_s", estimates[i].length}};
+                  {"estimated_s", estimates[i].length().time}};
   }
   return dump({{"schema", json_schema},
                {"name", plan.name},
                {"workload", plan.workload.name},
                {"baseline", plan.variants[plan.baseline].name},
-               {"estimated_s", operations::total_length(estimates)},
+               {"estimated_s", operations::total_length(estimates).time},
                {"variants", variants},
                {"cases", cases},
                {"remarks", plan.remarks}});

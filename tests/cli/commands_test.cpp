@@ -69,15 +69,33 @@ TEST_F(Commands, GatesSetTheExitCode) {
 TEST_F(Commands, ADryRunListsTheWorkAndLeavesNoStore) {
   write(std::string("[good, ") + slow + "]",
         "defaults: {iterations: 5, warmup: 0}\ncases: [matrix: {size: [10, 20]}]");
-  const json guessed = run({"--dry-run"}).json();
+  const std::vector<std::string> longer{"--dry-run", "--set=iterations=1000",
+                                        "--set=calls_per_sample=1"};
+  const json guessed = run(longer).json();
   EXPECT_EQ(guessed["cases"][1]["name"], "size=20");
   EXPECT_THAT(decodebench({"run", "toy.yaml", "--dry-run"}).out,
               HasSubstr("5 samples in 5 replicates"));
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "decodebench.db"));
   run();
-  // Two cases, each with ten calls that sleep for 20 ms.
-  EXPECT_GT(run({"--dry-run"}).json()["estimated_s"].get<double>(),
-            guessed["estimated_s"].get<double>() + 0.3);
+  // Two cases, each with ten calls that sleep for 20 ms, and then with a thousand.
+  EXPECT_GT(run({"--dry-run"}).json()["estimated_s"].get<double>(), 0.4);
+  EXPECT_GT(run(longer).json()["estimated_s"].get<double>(),
+            guessed["estimated_s"].get<double>() + 30);
+}
+
+TEST_F(Commands, TheSecondRaceOfTwoCommandsIsEstimatedFromTheFirst) {
+  std::vector<std::string> race{"race", "true", "true; true", "--runs=5"};
+  EXPECT_THAT(decodebench(race).err, HasSubstr("on cpu; an unknown time\n"));
+  EXPECT_THAT(decodebench(race).err, HasSubstr("on cpu; about "));
+  race.back() = "--time=200ms";
+  EXPECT_THAT(decodebench(race).err, testing::ContainsRegex("on cpu; (at most )?about "));
+}
+
+TEST_F(Commands, ThePluginsListingStartsWithTheNamesThatACampaignNeeds) {
+  const std::string listing = decodebench({"plugins"}).out;
+  EXPECT_THAT(listing, testing::StartsWith(
+                           "Workloads, and their variants\n  calibration: stencil, reference\n"));
+  EXPECT_LT(listing.find("\nDevices\n"), listing.find("\nLibraries\n"));
 }
 
 TEST_F(Commands, ABadCampaignIsRefusedBeforeAnythingRuns) {

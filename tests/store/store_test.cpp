@@ -115,7 +115,7 @@ TEST_F(Stored, SavingACaseAgainAddsOnlyItsNewSamples) {
   ASSERT_EQ(back.cases.size(), 1);
   EXPECT_EQ(back.cases[0].results.at(1).samples.size(), 5);
   EXPECT_EQ(store.list_runs({}, 1).at(0).failures, 1);
-  EXPECT_FALSE(store.latest_result("series"));
+  EXPECT_FALSE(store.latest_case("series"));
 }
 
 TEST_F(Stored, RunsAreFoundByIdAgeLabelAndUuid) {

@@ -19,9 +19,12 @@ ExitCode bisect(const Invocation& invocation) {
   ProgressPrinter progress(invocation.has("quiet"));
   const operations::Bisection bisection = operations::bisect(request, progress);
   progress.finish();
-  output.write(output.is_json()
-                   ? reports::json_of(bisection)
-                   : reports::render(reports::document_of(bisection), output.format()));
+  output.write(
+      output.is_json()
+          ? reports::json_of(bisection)
+          : reports::render(reports::document_of(bisection), output.format(),
+                            {invocation.has("details"),
+                             "To see each race, repeat this command with --resume --details."}));
   return ExitCode::done;
 }
 
@@ -46,6 +49,7 @@ Examples:
                        .boolean("restart", "Forget an unfinished search")
                        .plugin_path()
                        .store()
+                       .details()
                        .output(Format::markdown),
           .run = bisect,
           .rewrite_args = translate_hyperfine_args};

@@ -101,6 +101,10 @@ Flags& Flags::output(Format last) {
       .value("output,o", "FILE", "Write to this file, not to standard output");
 }
 
+Flags& Flags::details() {
+  return boolean("details", "Add every figure, and the notes on the method, to the text");
+}
+
 Flags& Flags::plugin_path() {
   return repeated("plugin-path", "PATH",
                   "A plugin library, a folder of them, or a Python file; may be repeated")

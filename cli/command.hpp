@@ -43,6 +43,8 @@ class Flags {
   Flags& store();
   /// Adds --format and -o. The command offers every format up to `last`, in the order of Format.
   Flags& output(Format last = Format::json);
+  /// Adds --details.
+  Flags& details();
   /// Adds --plugin-path and --interpreter.
   Flags& plugin_path();
 
@@ -55,6 +57,8 @@ class Flags {
   boost::program_options::options_description description_;
   Formats formats_;
 };
+
+inline constexpr const char* default_store = "decodebench.db";
 
 struct Invocation {
   boost::program_options::variables_map flags;
@@ -70,7 +74,7 @@ struct Invocation {
   /// Returns a flag's value, which may be empty, or "" if it is absent.
   [[nodiscard]] std::string text(const char* name) const;
   [[nodiscard]] std::vector<std::string> values(const char* name) const;
-  [[nodiscard]] std::string store_path() const { return value("db").value_or("decodebench.db"); }
+  [[nodiscard]] std::string store_path() const { return value("db").value_or(default_store); }
 };
 
 /// Where results go, and in which format. A command constructs this first, so that a bad --format

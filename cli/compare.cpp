@@ -53,7 +53,7 @@ ExitCode compare(const Invocation& invocation) {
   const analysis::ComparisonRules rules = comparison_rules(invocation, b);
   const analysis::Comparison comparison =
       analysis::compare(store, std::move(a), std::move(b), rules);
-  output.write(reports::render(comparison, output.format()));
+  output.write(reports::render(comparison, output.format(), {invocation.has("details")}));
   return report_gates(gates.judge(comparison));
 }
 
@@ -83,6 +83,7 @@ Examples:
                      "The allowance for drift (default: from the history, or else 7 for times and "
                      "2 for speedups)")
               .store()
+              .details()
               .output(Format::png),
       .run = compare};
 }

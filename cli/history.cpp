@@ -27,7 +27,7 @@ ExitCode history(const Invocation& invocation) {
   const bool has_older = std::ranges::count(series, true, &store::Series::has_older) > 0;
   const analysis::History trends = analysis::build_history(std::move(series));
   if (output) {
-    output->write(reports::render(trends, output->format()));
+    output->write(reports::render(trends, output->format(), {invocation.has("details")}));
   } else {
     print_status("Wrote the pages; begin with " +
                  reports::write_site(trends, store, destination).string());
@@ -44,8 +44,8 @@ Command history_command() {
       .operands = "",
       .summary = "Show each series over the runs: its trend, its best and its change points",
       .long_help = filter_help + std::string(R"(
-A series is one case and variant, with the same parameters and options, on one machine. Where the
-filters leave one, its runs are listed too.
+A series is one case and variant, with the same parameters and options, on one machine. --details
+lists every change, and the runs too if the filters leave one series.
 
 Examples:
   decodebench history
@@ -56,6 +56,7 @@ Examples:
       .flags = filter_flags()
                    .value("limit", "N", "The latest runs of each series (default: 200); 0 for all")
                    .store()
+                   .details()
                    .output(Format::html),
       .run = history};
 }

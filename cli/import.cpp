@@ -14,7 +14,8 @@ ExitCode import_files(const Invocation& invocation) {
                                     invocation.value("revision")};
   if (invocation.has("label")) request.label = validated_label(invocation.text("label"));
   request.ignores_failure = invocation.has("ignore-failure");
-  write_summary(output, analysis::summarise(operations::import_files(request, print_status)));
+  write_summary(invocation, output,
+                analysis::summarise(operations::import_files(request, print_status)));
   return ExitCode::done;
 }
 
@@ -49,6 +50,7 @@ Examples:
                   .value("machine", "HOST", "Where it was measured, in place of what the files say")
                   .value("revision", "TEXT", "What was measured, in place of what the files say")
                   .store()
+                  .details()
                   .output(Format::ninodes_json),
           .run = import_files};
 }

@@ -59,7 +59,7 @@ Invocation parse(const Command& command, const std::vector<std::string>& args) {
     invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
     invocation.measuring_command_line = "decodebench " + command.name;
     for (const po::option& option : parsed.options) {
-      if (std::set<std::string>{"db", "format", "output", "quiet", "resume"}.contains(
+      if (std::set<std::string>{"db", "details", "format", "output", "quiet", "resume"}.contains(
               option.string_key))
         continue;
       for (const std::string& arg : option.original_tokens)

@@ -19,7 +19,7 @@ ExitCode race(const Invocation& invocation) {
   const auto [summary, gates] = operations::race(request, progress);
   progress.finish();
   if (!invocation.has("quiet")) std::cerr << '\n';
-  write_summary(output, summary);
+  write_summary(invocation, output, summary);
   return report_gates(gates);
 }
 
@@ -64,6 +64,7 @@ Examples:
                    .repeated("fail-on", "GATE", gates_help)
                    .plugin_path()
                    .store()
+                   .details()
                    .output(Format::trace),
       .run = race,
       .rewrite_args = translate_hyperfine_args};

@@ -14,7 +14,7 @@ ExitCode report(const Invocation& invocation) {
       detail_for(output));
   if (invocation.has("case")) analysis::select_cases(run, invocation.values("case"));
   if (invocation.has("variant")) analysis::select_variants(run, invocation.values("variant"));
-  write_summary(output, analysis::summarise(std::move(run)));
+  write_summary(invocation, output, analysis::summarise(std::move(run)));
   return ExitCode::done;
 }
 
@@ -42,6 +42,7 @@ Examples:
               .repeated("variant", "NAME",
                         "Only this variant, beside the baseline; may be repeated")
               .store()
+              .details()
               .output(Format::trace),
       .run = report};
 }

@@ -37,7 +37,7 @@ ExitCode run(const Invocation& invocation) {
   const auto [summary, gates] = operations::run_campaign(request, progress);
   progress.finish();
   if (!invocation.has("quiet")) std::cerr << '\n';
-  write_summary(output, summary);
+  write_summary(invocation, output, summary);
   return report_gates(gates);
 }
 
@@ -82,6 +82,7 @@ Examples:
               .boolean("quiet,q", "Show no progress")
               .plugin_path()
               .store()
+              .details()
               .output(Format::trace),
       .run = run};
 }

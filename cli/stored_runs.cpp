@@ -102,14 +102,29 @@ ExitCode report_gates(const analysis::GateResult& gates) {
   return codes.at(static_cast<std::size_t>(gates.conclusion));
 }
 
-void write_summary(const Output& output, const analysis::Summary& summary) {
+reports::TextOptions text_options(const Invocation& invocation, const RunRecord& run) {
+  reports::TextOptions options{.details = invocation.has("details")};
+  // For a part of a run, the hint is to repeat the command that chose that part.
+  const bool is_part = invocation.command_line.starts_with("decodebench report") &&
+                       (invocation.has("case") || invocation.has("variant"));
+  if (is_part) return options;
+  const std::string store = invocation.store_path();
+  std::error_code ignored;
+  const bool is_default = std::filesystem::equivalent(store, default_store, ignored);
+  options.details_hint = fmt::format("For more: decodebench report {} --details{}", run.id,
+                                     is_default ? "" : " --db " + shell_quote(store));
+  return options;
+}
+
+void write_summary(const Invocation& invocation, const Output& output,
+                   const analysis::Summary& summary) {
   if (output.format() == Format::ninodes_json && summary.overall.size() > 1) {
     print_status(
         fmt::format("ninodes-json holds one variant beside the baseline, here {}; 'report "
                     "--variant' picks another.",
                     summary.overall.front().variant));
   }
-  output.write(reports::render(summary, output.format()));
+  output.write(reports::render(summary, output.format(), text_options(invocation, summary.run)));
 }
 
 }  // namespace decodebench::cli

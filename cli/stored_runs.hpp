@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "core/analysis/gates.hpp"
+#include "reports/writers/writers.hpp"
 
 namespace decodebench::cli {
 
@@ -29,7 +30,11 @@ std::string validated_label(const std::string& label);
 
 /// Returns how much of a run must be loaded for the output's format.
 store::Store::Detail detail_for(const Output& output);
-void write_summary(const Output& output, const analysis::Summary& summary);
+/// Applies --details to a run's summary. Its hint is a command that reads the stored run, so that
+/// nobody measures again to see more.
+reports::TextOptions text_options(const Invocation& invocation, const RunRecord& run);
+void write_summary(const Invocation& invocation, const Output& output,
+                   const analysis::Summary& summary);
 /// Prints why any gate failed, and returns the exit code. Undecided gates throw an InputError.
 ExitCode report_gates(const analysis::GateResult& gates);
 

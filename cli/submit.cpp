@@ -72,7 +72,7 @@ ExitCode submit(const Invocation& invocation) {
       operations::wait_for_shards(submission, print_status, invocation.has("quiet"));
   const analysis::Summary summary =
       analysis::summarise(store::Store::open(submission.store).load_run(id, detail_for(output)));
-  write_summary(output, summary);
+  write_summary(invocation, output, summary);
   // An incomplete run here means that the cluster lost a shard, not that the user interrupted it.
   if (!summary.run.is_complete()) return ExitCode::machine_failed;
   return report_gates(gates.judge(summary));
@@ -111,6 +111,7 @@ Examples:
                        .boolean("quiet,q", "Show no progress")
                        .plugin_path()
                        .store()
+                       .details()
                        .output(Format::trace),
           .run = submit};
 }

@@ -28,7 +28,7 @@ class LiveTable {
     if (steady_now() - last_shown_ < (stderr_is_terminal() ? 1s : 60s)) return;
     reports::Document document;
     reports::add_tunings(document.blocks, analysis::summarise(current_results()), {});
-    const std::string text = reports::render(document, Format::text);
+    const std::string text = reports::render(document, Format::text, {.details = true});
     clear();
     // Line wrapping is turned off while this prints, so that `clear` knows how many lines to erase.
     std::cerr << (stderr_is_terminal() ? "\x1b[?7l" + text + "\x1b[?7h" : text + "\n");
@@ -97,7 +97,8 @@ ExitCode tune(const Invocation& invocation) {
       const analysis::Summary summary = analysis::summarise(store.load_run(
           operations::tune(plan, variant, request, origin, store), detail_for(output)));
       table.clear();
-      rendered.push_back(reports::render(summary, output.format()));
+      rendered.push_back(
+          reports::render(summary, output.format(), text_options(invocation, summary.run)));
       // Only the default setting's failure counts. A candidate that fails has merely lost.
       failed = failed || std::ranges::any_of(summary.cases, [](const analysis::CaseSummary& item) {
                  return is_failure(item.results.front().record.status);
@@ -144,6 +145,7 @@ Examples:
               .boolean("quiet,q", "Show no progress")
               .plugin_path()
               .store()
+              .details()
               .output(Format::html),
       .run = tune};
 }

@@ -1,11 +1,13 @@
 set(sources
-  data/bisection data/comparison data/csv data/history data/json data/ninodes data/runs data/summary data/trace
+  data/bisection data/comparison data/csv data/history data/json data/ninodes data/reason data/runs
+  data/summary data/trace
   document/formatting
   listings/doctor listings/findings listings/gpu_check listings/plan listings/plugins
   plot/axis plot/bars plot/charts plot/flame plot/markup plot/raster plot/scale query render site
-  views/bisection views/comparison views/history views/history_parts views/knobs views/metrics
-  views/phrases views/pictures views/profiles views/suite views/provenance views/result_tables views/site views/summary
-  views/sweeps views/timing_charts views/tuning
+  views/advice views/bisection views/comparison views/conclusions views/headline views/history
+  views/history_changes views/history_parts views/knobs views/metrics views/notes views/phrases views/pictures
+  views/profiles views/provenance views/result_tables views/scopes views/site views/suite views/summary
+  views/sweeps views/timing_charts views/tuning views/tuning_result
   writers/html writers/html_tables writers/markdown writers/text writers/text_table)
 list(TRANSFORM sources APPEND .cpp)
 add_library(reports STATIC ${sources})

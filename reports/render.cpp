@@ -2,7 +2,6 @@
 
 #include "reports/plot/bars.hpp"
 #include "reports/plot/raster.hpp"
-#include "reports/writers/writers.hpp"
 
 namespace decodebench::reports {
 namespace {
@@ -22,13 +21,13 @@ std::string write_svg(const Document& document) {
 
 }  // namespace
 
-std::string render(const Document& document, Format format) {
+std::string render(const Document& document, Format format, const TextOptions& options) {
   switch (format) {
     case Format::markdown: return write_markdown(document);
     case Format::html: return write_html(document);
     case Format::svg: return write_svg(document);
     case Format::png: return plot::rasterise(write_svg(document));
-    default: return write_text(document);
+    default: return write_text(document, options);
   }
 }
 

@@ -34,7 +34,7 @@ step() {
   cat "$out/step.txt" >>"$log"
   table+=("$(printf '%-40s %-12s %4d s' "$name" "$result" $((SECONDS - began)))")
   while IFS= read -r line; do table+=("    $line"); done \
-    < <(grep -E '^(\S+ is .* original: |  Target of |\[  FAILED  \].*ms\)$)' "$out/step.txt")
+    < <(grep -E '^(\S+ (is|looks|seems|shows) .* original[ ,.:]|  Target of |\[  FAILED  \].*ms\)$)' "$out/step.txt")
   rm "$out/step.txt"
 }
 
@@ -119,12 +119,12 @@ run_races() {
   if [[ $device == vulkan* ]] || ! is_nvidia; then cases=(--filter Small --filter Medium); fi
   # shellcheck disable=SC2016 # for the inner shell
   step 'A variant against itself' 30 bash -c \
-    'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE "is (faster|slower) than" <<<"$summary"' \
+    'set -o pipefail; summary=$("$@") && echo "$summary" && ! grep -qE " (faster|slower) [(]" <<<"$summary"' \
     - "${race[@]}" "$out/twins.yaml" "${fp16[@]}"
   step 'phase1.yaml in fp16' 130 "${race[@]}" "$bundle/configs/phase1.yaml" "${fp16[@]}" \
     "${cases[@]}" --set replicates=4 --fail-on target
   while IFS= read -r line; do table+=("    $line"); done < <("$program" report --db "$out/gpu.db" |
-    sed -n '/95% interval/,/^Details/p' | grep -vE '^$|^Details|^      ' | cut -c1-72)
+    sed -n '/95% interval/,/^$/p' | grep -v '^$' | cut -c1-72)
   if python3 -c 'import torch, safetensors' 2>/dev/null && is_usable hip >/dev/null; then
     step 'Against eager PyTorch' 55 "${race[@]}" "$out/peer.yaml" "${fp16[@]}" --fail-on target
     step 'Against torch.compile' 120 "${race[@]}" "$out/compiled.yaml" "${fp16[@]}" --fail-on target

@@ -68,7 +68,8 @@ test_program(core_tests
           cli/stores
           cluster/merge cluster/shards cluster/submit fuzz/core importers/formats importers/identity
           layers meters/meters meters/telemetry operations/time_left protocol/messages
-          released/stores reports/formats reports/reasons reports/summary revisions/search answers/accuracy answers/cross_check diskcache/diskcache
+          released/stores reports/formats reports/reasons reports/summary reports/words
+          revisions/search answers/accuracy answers/cross_check diskcache/diskcache
           system/conditions method/allocation method/race method/rules stats/changes stats/interval store/store tensorfile/safetensors
           tuning/search tuning/tune
   LINKS fuzz_core core_worker released_layout present_layout)

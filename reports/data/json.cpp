@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/analysis/profiles.hpp"
+#include "reports/data/reason.hpp"
 
 namespace decodebench::reports {
 

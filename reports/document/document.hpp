@@ -18,12 +18,13 @@ inline constexpr Media terminal = 1;
 inline constexpr Media markdown = 2;
 inline constexpr Media markdown_details = 4;  ///< the collapsed "Details" part of the Markdown
 inline constexpr Media html = 8;
-inline constexpr Media image = 16;  ///< SVG and PNG
+inline constexpr Media image = 16;             ///< SVG and PNG
+inline constexpr Media terminal_details = 32;  ///< what --details adds to the terminal's blocks
 inline constexpr Media textual = terminal | markdown;
+inline constexpr Media everywhere = ~nowhere;
 
 struct Heading {
   std::string text;
-  std::vector<std::string> cautions;  ///< warnings to read before the figures
 };
 
 struct Paragraph {
@@ -88,11 +89,19 @@ struct Table {
   }
 };
 
-// Only HTML shows the next seven kinds of block.
-
 struct Failures {
-  std::vector<SpeedupTable::Row> rows;
+  struct Entry {
+    Status status = Status::error;
+    std::string subject;  ///< the variant and its cases, as in "new on Small"
+    std::string message;
+    std::string log;
+    std::string debug_command;
+  };
+  std::vector<Entry> entries;
+  std::size_t count = 0;  ///< the number of results, of which an entry may stand for several
 };
+
+// Only HTML shows the next six kinds of block.
 
 struct DefinitionList {
   std::vector<std::pair<std::string, std::string>> entries;
@@ -149,21 +158,22 @@ struct Block {
 };
 
 inline Block section(std::string title, std::string explanation, Blocks blocks,
-                     Media media = textual | markdown_details | html | image) {
+                     Media media = everywhere) {
   return {Group{Group::Frame::section, std::move(title), std::move(explanation), std::move(blocks)},
           media};
 }
 
 inline Block make_group(Group::Frame frame, Blocks blocks, std::string title = "",
                         bool open = false) {
-  return {Group{frame, std::move(title), "", std::move(blocks), open}, textual | html | image};
+  return {Group{frame, std::move(title), "", std::move(blocks), open}, everywhere};
 }
 
 struct Document {
   std::string title;     ///< shown in HTML and in images
   std::string subtitle;  ///< shown in HTML
   Blocks blocks;
-  Cell parent = {};  ///< a link above an HTML page's title
+  std::string footer = {};  ///< says which run a terminal shows, below everything else
+  Cell parent = {};         ///< a link above an HTML page's title
 };
 
 /// Calls `visit` with each block that the medium shows, including the blocks inside groups.

@@ -2,28 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
-
-#include "core/base/text.hpp"
 
 namespace decodebench::reports {
 namespace {
-
-using stats::Estimate;
-using stats::Verdict;
-
-std::string why_unpaired_is_inconclusive(const Estimate& estimate, double threshold) {
-  if (estimate.replicates == 0) return "a side has only a summary, and no samples for an interval";
-  if (estimate.replicates == 1) return "one sample a side gives no interval";
-  if (estimate.replicates < stats::min_replicates) {
-    return fmt::format("a side has only {} samples; a verdict needs {}", estimate.replicates,
-                       stats::min_replicates);
-  }
-  return fmt::format(
-      "the interval, with {:.2g}% for drift, crosses the {}% threshold; one paired run would say "
-      "more",
-      100 * estimate.drift, threshold);
-}
 
 /// Formats `value`, which is `ratio` or an end of its interval. Near 1 it gets a third decimal,
 /// since two would hide whether the interval clears a 1% threshold.
@@ -36,44 +19,24 @@ std::string ratio_digits(double value, double ratio) {
 
 }  // namespace
 
-std::string inconclusive_reason(const Speedup& speedup) {
-  if (speedup.verdict != Verdict::inconclusive) return "";
-  if (!speedup.criteria.same_machine) return "the runs were made on different machines";
-  const Estimate& estimate = speedup.estimate;
-  const double threshold = speedup.criteria.threshold_percent;
-  if (estimate.drift > 0) return why_unpaired_is_inconclusive(estimate, threshold);
-  if (estimate.replicates < stats::min_replicates) {
-    return fmt::format("only {}; a verdict needs {}, so raise iterations or replicates",
-                       count_of(static_cast<std::size_t>(estimate.replicates), "replicate"),
-                       stats::min_replicates);
-  }
-  if (estimate.core_wait > 2 * estimate.standard_error &&
-      100 * estimate.core_wait > threshold / 2) {
-    return fmt::format(
-        "the machine was busy, and waiting for a core could explain {:.2g}%; race when it is "
-        "quiet, or judge the CPU time with --metric cpu",
-        100 * estimate.core_wait);
-  }
-  if (const auto needed = stats::replicates_for_verdict(speedup)) {
-    return fmt::format(
-        "the interval crosses the {}% threshold; about {} replicates, not {}, should "
-        "settle it (raise time_budget, or both replicates and iterations)",
-        threshold, *needed, estimate.replicates);
-  }
-  return fmt::format("the change is too near the {}% threshold to call; change threshold_percent",
-                     threshold);
-}
-
-std::string stall_note(const Speedup& speedup) {
+std::string stall_note(const Speedup& speedup, bool with_median) {
   if (!speedup.estimate.overruled_median) return "";
-  return fmt::format(
-      "this goes by the total time, since some calls stall; the median alone would say {}",
-      ratio_text(std::exp(*speedup.estimate.overruled_median)));
+  return "some calls stall, so the speedup goes by the total time" +
+         (with_median ? "; the median alone would say " +
+                            ratio_text(std::exp(*speedup.estimate.overruled_median))
+                      : "");
 }
 
-std::string stall_sentence(const Speedup& speedup) {
-  const std::string text = stall_note(speedup);
-  return text.empty() ? "" : " T" + text.substr(1) + ".";
+bool is_large(double speedup) { return std::max(speedup, 1 / speedup) >= 1.5; }
+
+std::string change_text(double speedup) {
+  if (!is_large(speedup)) return format_time_change(stats::improvement_percent(speedup));
+  const double factor = std::max(speedup, 1 / speedup);
+  return fmt::format("{:.{}f} times as {}", factor,
+                     factor < 10    ? 2
+                     : factor < 100 ? 1
+                                    : 0,
+                     speedup > 1 ? "fast" : "slow");
 }
 
 std::string ratio_text(double value) { return ratio_digits(value, value) + "x"; }
@@ -84,10 +47,18 @@ std::string interval_text(const Speedup& speedup) {
                      ratio_digits(speedup.interval->high, speedup.value));
 }
 
+std::string speedup_text(const Speedup& speedup) {
+  return ratio_text(speedup.value) + (speedup.interval ? " " + interval_text(speedup) : "");
+}
+
 std::string verdict_text(const Speedup& speedup, bool paired) {
   std::string verdict(name_of(speedup.verdict));
   if (paired && !speedup.is_change()) return verdict;
-  return verdict + " (" + format_time_change(speedup.improvement_percent()) + ")";
+  // A gain's factor stands in the column beside it, but that of a slowdown is hard to read from
+  // 0.28x.
+  return fmt::format("{} ({})", verdict,
+                     speedup.value < 1 ? change_text(speedup.value)
+                                       : format_time_change(speedup.improvement_percent()));
 }
 
 std::string metric_verdict(const Speedup& ratio) {

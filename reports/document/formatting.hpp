@@ -10,17 +10,19 @@ namespace decodebench::reports {
 
 using stats::Speedup;
 
-/// Says why a verdict is inconclusive and what would settle it. Empty for any other verdict.
-std::string inconclusive_reason(const Speedup& speedup);
 /// Explains that some calls stalled, so that the speedup compares total times instead of medians.
 /// Empty for an ordinary speedup.
-std::string stall_note(const Speedup& speedup);
-/// Returns `stall_note` as a full sentence with a leading space, ready to be appended.
-std::string stall_sentence(const Speedup& speedup);
+std::string stall_note(const Speedup& speedup, bool with_median = true);
+/// Whether a change reads better as a factor than as a percentage.
+bool is_large(double speedup);
+/// Gives the size of a change, as "3.57 times as slow" if it is large, or else "8.0% more time".
+std::string change_text(double speedup);
 /// Formats a ratio as "1.54x", with a third decimal near 1.
 std::string ratio_text(double value);
 /// Formats the interval as "[1.46, 1.63]". Empty if the speedup has no interval.
 std::string interval_text(const Speedup& speedup);
+/// Formats a speedup with its interval, as "1.54x [1.46, 1.63]".
+std::string speedup_text(const Speedup& speedup);
 /// Formats a verdict as "faster (35.2% less time)". A paired result gets the percentage only if it
 /// is faster or slower. An unpaired one always does, since its data may never give a verdict.
 std::string verdict_text(const Speedup& speedup, bool paired);

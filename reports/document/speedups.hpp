@@ -17,15 +17,11 @@ struct SpeedupTable {
     std::string verdict;  ///< the verdict, or else why there is no speedup
     Status status = Status::ok;
     bool is_baseline = false;
-    bool case_is_skipped = false;
     /// If the run had several kinds of machine, the first row of each kind has its title here.
     std::string machine;
     std::string memory;
     std::string output;
-    std::string message;
-    std::string log;
-    std::string debug_command;
-    std::vector<std::string> notes;
+    std::string doubt;  ///< why the verdict is inconclusive, if it is
 
     /// These three are empty if the row has no speedup.
     [[nodiscard]] Cell ratio() const { return speedup ? ratio_cell(speedup->value) : ""; }
@@ -46,7 +42,6 @@ struct SpeedupTable {
   std::string baseline;
   std::string time_heading;   ///< the heading over the other variants' times
   bool has_speedups = false;  ///< if false, the bars show times
-  bool imported = false;      ///< an imported run may lack whole columns
   std::vector<Row> rows;
 };
 

@@ -79,7 +79,7 @@ std::string gpu_check_text(const operations::GpuCheck& check) {
     text += "\n" + devices_text({&gpu.state, 1});
     if (!gpu.steps.empty()) text += "\n" + steps_text(gpu.steps);
     for (const auto* race : {&gpu.race, &gpu.race_against_pytorch}) {
-      if (*race) text += "\n" + write_text(document_of(**race));
+      if (*race) text += "\n" + write_text(document_of(**race), {.details = true});
     }
   }
   if (const auto line = line_to_post(check)) text += "\n" + printable(*line) + "\n";

@@ -13,11 +13,13 @@ std::vector<std::string> conclusion_lines(const operations::Bisection& bisection
   const std::string& fast = bisection.ends.older.name;
   const std::string& slow = bisection.ends.newer.name;
   const std::string overall_change =
-      fmt::format("From {} to {}, {} takes {}.", fast, slow, bisection.case_name,
+      fmt::format("From {} to {}, {} takes {}.", fast, slow, quoted_name(bisection.case_name),
                   format_time_change(-bisection.whole_slowdown_percent));
   if (bisection.outcome == revisions::Step::Kind::no_slowdown)
-    return {fmt::format("No slowdown was found in {}..{}.", fast, slow),
-            overall_change + " That is no clear slowdown. --time gives each race longer."};
+    return {
+        fmt::format("No slowdown was found in {}..{}.", fast, slow),
+        overall_change +
+            " That may be noise. To find a smaller slowdown, give each race longer with --time."};
   const std::string newer = revision_text(bisection.newer.hash);
   if (bisection.names_commit()) {
     return {fmt::format("{} is the commit that slowed it: {}", newer,
@@ -31,7 +33,7 @@ std::vector<std::string> conclusion_lines(const operations::Bisection& bisection
           (bisection.step_slowdown_percent
                ? "No commit inside that range could be measured. "
                : "No single commit could be shown to cause it. It may have come in small steps, or "
-                 "the machine may be too noisy; --time gives each race longer. ") +
+                 "the machine may be too noisy; give each race longer with --time. ") +
               overall_change};
 }
 
@@ -58,10 +60,11 @@ Document document_of(const operations::Bisection& bisection) {
   Blocks blocks;
   for (const std::string& line : conclusion_lines(bisection))
     blocks.push_back({Paragraph{line, blocks.empty()}});
-  blocks.insert(blocks.end(), {{Paragraph{bisection.merge_note},
-                                bisection.merge_note.empty() ? nowhere : textual},
-                               {table},
-                               {obstacles}});
+  blocks.insert(
+      blocks.end(),
+      {{Paragraph{bisection.merge_note}, bisection.merge_note.empty() ? nowhere : textual},
+       {table, markdown | (bisection.names_commit() ? terminal_details : terminal)},
+       {obstacles}});
   if (bisection.profiled) add_profiles(blocks, *bisection.profiled);
   return {.blocks = std::move(blocks)};
 }

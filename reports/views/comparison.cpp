@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "reports/views/advice.hpp"
+#include "reports/views/headline.hpp"
 #include "reports/views/phrases.hpp"
 #include "reports/views/views.hpp"
 
@@ -20,78 +22,90 @@ std::string comparison_title(const Comparison& comparison) {
     return fmt::format("{} ({}{})", run.name, run_text(run),
                        run.revision.empty() ? "" : ", " + revision_text(run.revision));
   };
-  return fmt::format("A: {}. B: {}.", text(comparison.a), text(comparison.b));
+  return fmt::format("Before: {}. After: {}.", text(comparison.a), text(comparison.b));
 }
 
-std::string overall_sentence(const Comparison::Overall& overall) {
-  if (!overall.speedup) {
-    return fmt::format("{} failed in B on {} of {}.", overall.variant, overall.failures,
-                       count_of(overall.cases, "case"));
+Conclusion conclusion_of(const Comparison& comparison, const Comparison::Overall& overall) {
+  const auto in_run = [&](const RunRecord& run) {
+    return fmt::format("{} in run {}", quoted_name(overall.variant), run.id);
+  };
+  Matchup matchup{
+      .subject = in_run(comparison.b), .baseline = in_run(comparison.a), .mean = overall.speedup};
+  for (const ResultPair& pairing : comparison.pairings) {
+    if (pairing.variant != overall.variant) continue;
+    matchup.outcomes.push_back({pairing.case_name, pairing.b.status, pairing.speedup});
+    matchup.cases_in_mean += pairing.speedup ? 1 : 0;
   }
-  const Speedup& speedup = *overall.speedup;
-  constexpr std::array<std::string_view, 4> relation{"is faster in B", "is slower in B",
-                                                     "is the same in B", "is inconclusive"};
-  std::string text = fmt::format(
-      "{} {}: {}{}, {}", overall.variant, relation.at(static_cast<std::size_t>(speedup.verdict)),
-      ratio_text(speedup.value), speedup.interval ? " " + interval_text(speedup) : "",
-      format_time_change(speedup.improvement_percent()));
-  text += overall.cases > 1 ? fmt::format(", over {} cases.", overall.cases) : ".";
-  text += stall_sentence(speedup);
-  if (overall.slower > 0 && speedup.verdict != stats::Verdict::slower) {
-    text += fmt::format(" It is slower on {}.", count_of(overall.slower, "case"));
-  }
-  return text;
+  Conclusion conclusion = headline(matchup);
+  conclusion.variant = overall.variant;
+  return conclusion;
 }
 
-std::vector<std::string> closing_notes(const Comparison& comparison) {
+/// Returns what bears on trusting the comparison: stalls, doubts, and what only one run has.
+std::vector<std::string> warnings_of(const Comparison& comparison) {
   std::vector<std::string> notes;
-  for (const auto& [letter, entries] :
-       {std::pair{"A", &comparison.only_in_a}, {"B", &comparison.only_in_b}}) {
+  for (const ResultPair& pairing : comparison.pairings) {
+    if (!pairing.speedup) continue;
+    if (const std::string stall = stall_note(*pairing.speedup); !stall.empty())
+      notes.push_back(
+          fmt::format("{} on {}: {}.", quoted_name(pairing.variant), pairing.case_name, stall));
+    if (pairing.speedup->verdict != stats::Verdict::inconclusive ||
+        doubt_about(*pairing.speedup) != Doubt::few_samples)
+      continue;
+    const std::string remedy = unpaired_remedy(*pairing.speedup);
+    if (std::ranges::count(notes, remedy) == 0) notes.push_back(remedy);
+  }
+  for (const auto& [run, entries] : {std::pair{comparison.a.id, &comparison.only_in_a},
+                                     {comparison.b.id, &comparison.only_in_b}}) {
     for (const analysis::Unpaired& entry : *entries) {
-      notes.push_back(fmt::format("Only in {}: {}{}{}", letter,
+      notes.push_back(fmt::format("Only in run {}: {}{}{}", run,
                                   entry.variant.empty() ? "" : entry.variant + " on ",
                                   entry.case_name, entry.note.empty() ? "" : "; " + entry.note));
     }
   }
-  if (std::ranges::any_of(comparison.pairings, [](const ResultPair& pairing) {
-        return pairing.speedup && pairing.speedup->estimate.replicates < stats::min_replicates;
-      })) {
-    notes.emplace_back(
-        "A verdict needs 3 replicates in each run, or 3 samples in an imported one.");
-  }
   if (std::ranges::count(comparison.pairings, Basis::speedup, &ResultPair::basis) > 0) {
     notes.emplace_back(
-        "'By speedup' compares each run's speedup over its own baseline, which cancels most drift. "
-        "Unless the baseline is known to be another build, a change in its own time counts as "
-        "drift.");
+        "Where both runs have the same baseline, the speedup allows for the change in its time.");
   }
   notes.insert(notes.end(), comparison.remarks.begin(), comparison.remarks.end());
   return notes;
 }
 
 /// States a pairing's verdict, or else says why it has no verdict.
-std::string pairing_verdict(const ResultPair& pairing) {
+std::string pairing_verdict(const ResultPair& pairing, const Comparison& comparison) {
   if (pairing.speedup)
     return verdict_text(*pairing.speedup, false) + (pairing.coarser ? ", but coarser" : "");
-  if (pairing.basis == Basis::yardstick) return "baseline, not judged";
   const bool in_b = pairing.b.status != Status::ok;
-  return fmt::format("{} in {}", name_of((in_b ? pairing.b : pairing.a).status), in_b ? "B" : "A");
+  if (pairing.basis == Basis::yardstick && !in_b) return "baseline, not judged";
+  return fmt::format("{} in run {}", name_of((in_b ? pairing.b : pairing.a).status),
+                     (in_b ? comparison.b : comparison.a).id);
 }
 
+std::string run_heading(const RunRecord& run) { return fmt::format("run {}", run.id); }
+
 Table pairings_table(const Comparison& comparison) {
-  Table table{"llrrlrlrrl",
-              {"case", "variant", "A", "B", "by", "B's gain", "95% interval", "drift", "threshold",
-               "verdict"}};
+  Table table{"llrrrll",
+              {"case", "variant", run_heading(comparison.a), run_heading(comparison.b), "speedup",
+               "95% interval", "verdict"}};
   for (const ResultPair& pairing : comparison.pairings) {
     const std::optional<Speedup>& speedup = pairing.speedup;
-    const auto percent = [&](double value) {
-      return speedup ? Cell(fmt::format("{:.3g}%", value), value) : "";
-    };
     table.rows.push_back({pairing.case_name, pairing.variant, time_cell(pairing.a.median),
-                          time_cell(pairing.b.median), speedup ? name_of(pairing.basis) : "",
-                          speedup ? ratio_cell(speedup->value) : "",
-                          speedup ? interval_text(*speedup) : "", percent(pairing.drift_percent),
-                          percent(pairing.threshold_percent), pairing_verdict(pairing)});
+                          time_cell(pairing.b.median), speedup ? ratio_cell(speedup->value) : "",
+                          speedup ? interval_text(*speedup) : "",
+                          pairing_verdict(pairing, comparison)});
+  }
+  return table;
+}
+
+/// Builds the table of how each pairing was judged.
+Table rules_table(const Comparison& comparison) {
+  Table table{"lllrr", {"case", "variant", "compared by", "allowance for drift", "threshold"}};
+  const auto percent = [](double value) { return Cell(fmt::format("{:.3g}%", value), value); };
+  for (const ResultPair& pairing : comparison.pairings) {
+    if (!pairing.speedup) continue;
+    table.rows.push_back({pairing.case_name, pairing.variant,
+                          pairing.basis == Basis::speedup ? "speedup over the baseline" : "time",
+                          percent(pairing.drift_percent), percent(pairing.threshold_percent)});
   }
   return table;
 }
@@ -129,35 +143,39 @@ std::vector<std::string> cautions(const Comparison& comparison) {
 }
 
 Document document_of(const Comparison& comparison) {
-  SpeedupTable speedups{"run A", "run B", true};
+  SpeedupTable speedups{run_heading(comparison.a), run_heading(comparison.b), true};
   for (const ResultPair& pairing : comparison.pairings) {
     if (pairing.basis == Basis::yardstick) continue;
     speedups.rows.push_back({pairing.case_name, pairing.variant, pairing.speedup, pairing.a.median,
-                             pairing.b.median, pairing_verdict(pairing), pairing.b.status});
+                             pairing.b.median, pairing_verdict(pairing, comparison),
+                             pairing.b.status});
   }
   Blocks conclusions;
   for (const Comparison::Overall& overall : comparison.overall) {
-    conclusions.push_back(
-        {Conclusion{overall.variant, overall.speedup, "Failed",
-                    verdict_class(overall.speedup, true), overall_sentence(overall)}});
-    conclusions.push_back({Paragraph{overall_sentence(overall)}, image});
+    const Conclusion conclusion = conclusion_of(comparison, overall);
+    conclusions.insert(conclusions.end(), {{conclusion}, {Paragraph{conclusion.sentence}, image}});
   }
   if (conclusions.empty())
     conclusions.push_back({Conclusion{.figure = "No comparison",
                                       .css_class = "plain",
                                       .sentence = "The runs have nothing that can be compared."}});
-  return {fmt::format("{}: run {} (B) against run {} (A)", comparison.b.name, comparison.b.id,
-                      comparison.a.id),
+  const std::string title =
+      fmt::format("{}: run {} against run {}", comparison.b.name, comparison.b.id, comparison.a.id);
+  return {title,
           comparison_title(comparison),
-          {{Heading{comparison_title(comparison)}, textual},
+          {{Heading{title}, markdown},
            make_group(Group::Frame::conclusions, conclusions),
+           {pairings_table(comparison), textual},
            {List{cautions(comparison), true}, textual | html | image},
            section("Speedups",
-                   "Of run B over run A. Where both have a baseline, this compares their speedups "
-                   "over it, and not the two times.",
+                   fmt::format("More than 1x means that run {} is faster.", comparison.b.id),
                    {{speedups, html | image}}),
-           section("Figures", "", {{pairings_table(comparison)}}),
-           section("Notes", "", {{List{closing_notes(comparison)}}})}};
+           section("Notes", "", {{List{warnings_of(comparison)}}}),
+           section("Figures", "", {{pairings_table(comparison)}}, html),
+           section("Method", "",
+                   {{rules_table(comparison), terminal_details | markdown_details | html},
+                    {Paragraph{comparison_title(comparison)}, markdown_details}})},
+          comparison_title(comparison)};
 }
 
 }  // namespace decodebench::reports

@@ -61,11 +61,11 @@ Cell with_link(Cell cell, const std::string& page_name, bool linked) {
 }
 
 Table series_table(std::span<const SeriesHistory> history, bool linked) {
-  Table table{"lllrlrrlrr",
-              {"series", "case", "variant", "runs", "time", "latest", "best (run)", "speedup",
-               "latest", "best (run)"}};
-  table.column_classes = {"minor",       "",      "",     "minor", "spark", "", "minor",
-                          "spark minor", "minor", "minor"};
+  Table table{"llrlrrlrrl",
+              {"case", "variant", "runs", "times", "latest", "best (run)", "speedups", "latest",
+               "best (run)", "series"}};
+  table.column_classes = {"",      "",      "minor", "spark", "", "minor", "spark minor",
+                          "minor", "minor", "minor"};
   for (const SeriesHistory& trend : history) {
     const std::vector<store::Point>& points = trend.series.points;
     const auto with_run = [&](Cell cell, std::size_t point) {
@@ -74,26 +74,24 @@ Table series_table(std::span<const SeriesHistory> history, bool linked) {
     };
     const store::Point& latest = points.back();
     table.rows.push_back(
-        {trend.series.identity.substr(0, 8),
-         with_link(trend.title(), series_page(trend.series.identity), linked), trend.series.variant,
+        {with_link(trend.title(), series_page(trend.series.identity), linked), trend.series.variant,
          count_cell(std::ssize(points)), sparkline(trend, trend.seconds),
          latest.median ? time_cell(latest.median) : std::string(name_of(latest.status)),
          trend.best ? with_run(time_cell(points[*trend.best].median), *trend.best) : "",
          sparkline(trend, trend.speedups), ratio_cell(trend.speedups.back()),
          trend.best_speedup
              ? with_run(ratio_cell(trend.speedups[*trend.best_speedup]), *trend.best_speedup)
-             : ""});
+             : "",
+         trend.series.identity.substr(0, 8)});
   }
   return table;
 }
 
 Table changes_table(std::span<const SeriesHistory> history, bool linked) {
-  Table table{"llrllrlll",
-              {"case", "variant", "from run", "started (UTC)", "commits", "change", "time",
-               "speedup", "subject"}};
-  table.column_classes = {
-      "",      "",     linked ? "minor" : "", "minor", linked ? "minor" : "", "toned", "minor",
-      "minor", "minor"};
+  Table table{"lllllllll",
+              {"case", "variant", "change", "commit", "time", "speedup", "from run",
+               "started (UTC)", "revisions"}};
+  table.column_classes = {"", "", "toned", "minor", "minor", "minor", "minor", "minor", "minor"};
   for (const SeriesHistory& trend : history) {
     for (const Change& change : trend.changes) {
       const store::Point& point = trend.series.points[change.point];
@@ -105,43 +103,41 @@ Table changes_table(std::span<const SeriesHistory> history, bool linked) {
       table.rows.push_back(
           {with_link(trend.title(), series_page(trend.series.identity), linked),
            trend.series.variant,
+           {change_text(speedup_of(change)) + (change.is_proved   ? ", proved by bisect"
+                                               : trend.by_speedup ? ", against " + trend.baseline
+                                                                  : ""),
+            change.improvement_percent},
+           shortened(point.subject(), 60),
+           format_time(change.time_before) + " to " + format_time(change.time_after),
+           change.speedup_before
+               ? ratio_text(*change.speedup_before) + " to " + ratio_text(*change.speedup_after)
+               : "",
            with_link({(&earliest == &point ? "" : fmt::format("{} to ", earliest.run)) +
                           std::to_string(point.run),
                       static_cast<double>(point.run)},
                      run_page(point.run), linked),
            trend.by_commit ? "" : readable_time(point.started_at),
-           (spans_commits ? revision_text(previous) + ".." : "") + revision_text(point.revision),
-           {format_time_change(change.improvement_percent) +
-                (change.is_proved   ? ", proved by bisect"
-                 : trend.by_speedup ? ", against " + trend.baseline
-                                    : ""),
-            change.improvement_percent},
-           format_time(change.time_before) + " to " + format_time(change.time_after),
-           change.speedup_before
-               ? ratio_text(*change.speedup_before) + " to " + ratio_text(*change.speedup_after)
-               : "",
-           shortened(point.subject(), 60)});
+           (spans_commits ? revision_text(previous) + ".." : "") + revision_text(point.revision)});
     }
   }
   return table;
 }
 
 Table points_table(const SeriesHistory& trend, bool linked) {
-  Table table{"rlllrrlll",
-              {"run", "started (UTC)", "label", "revision", "time", "speedup", "against", "note",
-               "subject"}};
+  Table table{"rllrrllll",
+              {"run", "started (UTC)", "label", "time", "speedup", "against", "note", "commit",
+               "revision"}};
   for (std::size_t i = trend.series.points.size(); i-- > 0;) {
     const store::Point& point = trend.series.points[i];
     const bool changed = std::ranges::count(trend.changes, i, &Change::point) > 0;
     table.rows.push_back({with_link(count_cell(point.run), run_page(point.run), linked),
-                          readable_time(point.started_at), point.label,
-                          revision_text(point.revision), time_cell(point.median),
+                          readable_time(point.started_at), point.label, time_cell(point.median),
                           ratio_cell(point.speedup), point.speedup ? point.baseline : "",
                           std::string(point.status != Status::ok ? name_of(point.status)
                                       : changed                  ? "change point"
                                       : trend.best == i          ? "best"
                                                                  : ""),
-                          shortened(point.subject(), 60)});
+                          shortened(point.subject(), 60), revision_text(point.revision)});
   }
   return table;
 }
@@ -187,23 +183,6 @@ Chart series_chart(const SeriesHistory& trend, bool plot_speedups, bool linked) 
   return chart;
 }
 
-Conclusion history_conclusion(std::span<const SeriesHistory> history) {
-  std::size_t changes = 0;
-  std::size_t worse = 0;
-  std::size_t failing = 0;
-  for (const SeriesHistory& trend : history) {
-    changes += trend.changes.size();
-    worse += !trend.changes.empty() && trend.changes.back().improvement_percent < 0 ? 1 : 0;
-    failing += is_failure(trend.series.points.back().status) ? 1 : 0;
-  }
-  std::string sentence = fmt::format("In {} series.", history.size());
-  if (worse > 0) sentence += fmt::format(" In {}, the latest change is for the worse.", worse);
-  if (failing > 0) sentence += fmt::format(" In {}, the latest run failed.", failing);
-  return {.figure = changes == 0 ? "No change points" : count_of(changes, "change point"),
-          .css_class = worse + failing > 0 ? "slower" : "plain",
-          .sentence = sentence};
-}
-
 std::string series_subtitle(const SeriesHistory& trend) {
   return fmt::format("{}, on {}{}", trend.series.campaign, machine_text(trend.series.machine),
                      trend.baseline.empty() ? "" : ", against " + trend.baseline);
@@ -212,18 +191,18 @@ std::string series_subtitle(const SeriesHistory& trend) {
 Table runs_table(std::span<const store::RunListing> runs, bool linked) {
   Table table{"rlllrrrllll",
               {"run", "started (UTC)", "campaign", "label", "cases", "variants", "failed", "state",
-               "machine", "revision", "subject"}};
+               "machine", "commit", "revision"}};
   table.column_classes = {"",      "",      "",      "minor", "minor", "minor",
                           "minor", "minor", "minor", "minor", "minor"};
   for (const store::RunListing& listing : runs) {
     const RunRecord& run = listing.run;
-    table.rows.push_back({with_link(count_cell(run.id), run_page(run.id), linked),
-                          readable_time(run.started_at), run.name, run.label,
-                          std::to_string(listing.cases), std::to_string(listing.variants),
-                          std::to_string(listing.failures),
-                          run.is_measured() || !run.is_complete() ? name_of(run.state) : "imported",
-                          listing.host, revision_text(run.revision),
-                          linked && run.commit ? shortened(run.commit->subject, 60) : ""});
+    table.rows.push_back(
+        {with_link(count_cell(run.id), run_page(run.id), linked), readable_time(run.started_at),
+         run.name, run.label, std::to_string(listing.cases), std::to_string(listing.variants),
+         std::to_string(listing.failures),
+         run.is_measured() || !run.is_complete() ? name_of(run.state) : "imported", listing.host,
+         linked && run.commit ? shortened(run.commit->subject, 60) : "",
+         revision_text(run.revision)});
   }
   return table;
 }

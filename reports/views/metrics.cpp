@@ -169,7 +169,7 @@ Blocks layer_cards(const Summary& summary) {
 void add_metrics_and_layers(Blocks& blocks, const Summary& summary) {
   if (summary.run.as_tuning() != nullptr) return;
   if (!is_suite(summary))
-    blocks.push_back({differing_metrics(summary), terminal | markdown_details});
+    blocks.push_back({differing_metrics(summary), terminal_details | markdown_details});
   blocks.push_back(section("Metrics",
                            "What one call used. The ratio is to the baseline, from paired samples.",
                            {{metrics_table(summary)}}, html));

@@ -19,6 +19,13 @@ inline bool is_listed_by_case(const RunRecord& run) {
   return run.is_measured() || run.planned_comparisons > 0;
 }
 
+/// Lists items as "a, b and c", or as "a, b, c and 5 more".
+std::string first_few(std::vector<std::string> items);
+/// Returns a variant's name for a sentence. A name of several words, such as a command, is quoted.
+std::string quoted_name(const std::string& variant);
+/// Returns a case's name, or nothing if it only repeats the workload's, as for a race of commands.
+std::string telling_name(const CaseSummary& item);
+
 /// Returns a sentence such as "Shards 2, 5-7 of 8 are missing or unfinished."
 std::string missing_shards_text(const Sharding& sharding);
 /// Shortens a commit hash to twelve digits, and keeps any "-dirty" suffix.
@@ -32,16 +39,6 @@ std::string run_text(const RunRecord& run);
 std::vector<std::string> cautions(const analysis::Summary& summary);
 std::vector<std::string> cautions(const analysis::Comparison& comparison);
 
-/// States a variant's overall result, as in "optimized is faster than original: ...".
-std::string conclusion_text(const Overall& overall, const RunRecord& run);
-/// Returns that conclusion or, for a folder of modules, the share that is right and faster. It adds
-/// the result against a second baseline.
-std::string headline_text(const Overall& overall, const analysis::Summary& summary);
-/// Says whether the variant met the run's target. Empty if the run has no target.
-std::string target_text(const Overall& overall, const RunRecord& run);
-/// Compares the variant's weighted total with the baseline's. Empty if the run has no weights.
-std::string weighted_text(const Overall& overall, const Summary& summary);
-
 /// Lists every variant, the baseline first.
 Legend variant_legend(const Summary& summary);
 
@@ -49,25 +46,13 @@ Legend variant_legend(const Summary& summary);
 std::string hosts_text(const std::set<std::string>& hosts);
 /// Returns a title such as "On AMD EPYC, 8 cores, H100 (a, b)".
 std::string machine_group_title(const analysis::MachineGroup& group);
-/// Warns that the run used different kinds of machine, and then gives each variant's conclusion on
-/// each kind. Empty if there was only one kind.
-std::vector<std::string> conclusions_by_machine(const Summary& summary);
 
 /// Sums up a tuning as "20 tasks, 19 terminated, 579 trials; weighted latency 7782.44 us."
 std::string tuning_totals_text(const Summary& summary, const Tuning& tuning);
-/// Says which setting won each task of a `tune` run, and what became of the winners.
-std::vector<std::string> winner_notes(const Summary& summary);
 
-/// Says which cases took turns in slices, and why others did not. Empty if no call was slow enough
-/// to be sliced.
-std::vector<std::string> slicing_notes(const Summary& summary);
-/// Gives the lowest PSNR of the variant's pictures, as in "120.0 dB". Empty if it has no pictures.
-std::string worst_psnr_text(const Summary& summary, const std::string& variant);
-
+/// Whether the result is a command's whose output the user chose not to compare.
+bool has_comparing_off(const ResultRecord& record, const CaseRecord& item);
 /// Fills the "output" column: the result's status, with the PSNR if its answer is approximate.
 std::string output_text(const ResultSummary& result, const CaseSummary& item, const RunRecord& run);
-/// Returns the notes on a result: why it is inconclusive, whether it stalled or was throttled, and
-/// the variant's own remarks. The result's error message is not among them.
-std::vector<std::string> result_notes(const ResultSummary& result, const CaseSummary& item);
 
 }  // namespace decodebench::reports

@@ -11,63 +11,6 @@
 namespace decodebench::reports {
 namespace {
 
-std::vector<std::string> remarks_for_case(const CaseSummary& item) {
-  std::vector<std::string> remarks = item.record.remarks;
-  const auto setting = [&](const char* name) {
-    return find_value<std::string>(item.record.settings, name).value_or("");
-  };
-  if (setting("inputs") == "repeat") {
-    remarks.emplace_back("Every call had the same input, so a cache of answers would count.");
-  }
-  if (setting("cache") == "cold") remarks.emplace_back("The cache was flushed before each call.");
-  if (!setting("stage").empty() && setting("stage") != "run") {
-    remarks.push_back(fmt::format("Times are of the {} stage.", setting("stage")));
-  }
-  for (const ResultSummary& result : item.results) {
-    const ResultRecord& record = result.record;
-    if (!result.times || record.samples.empty() || item.record.stopped_by == Stop::imported)
-      continue;
-    if (result.approximate) {
-      remarks.emplace_back("A figure in dB is the PSNR against the answer without approximation.");
-    }
-    if (const std::int64_t calls = record.samples.front().calls; calls > 1) {
-      const std::int64_t ring = find_value<std::int64_t>(item.record.settings, "measure.input_ring")
-                                    .value_or(record.input_ring.value_or(1));
-      remarks.push_back(
-          ring == 1
-              ? "Short calls were timed in groups, each on one input."
-              : fmt::format("Short calls were timed in groups, over a ring of up to {} inputs.",
-                            ring));
-    }
-  }
-  return remarks;
-}
-
-/// Lists each distinct remark once. A remark on only some of the cases is prefixed with their
-/// names, or their number.
-std::vector<std::string> merged_case_remarks(const Summary& summary) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> remarks;
-  std::size_t measured = 0;
-  for (const CaseSummary& item : summary.cases) {
-    if (item.record.stopped_by == Stop::skipped) continue;
-    ++measured;
-    for (const std::string& remark : remarks_for_case(item)) {
-      auto entry = std::ranges::find(remarks, remark, &decltype(remarks)::value_type::first);
-      if (entry == remarks.end()) entry = remarks.insert(entry, {remark, {}});
-      if (entry->second.empty() || entry->second.back() != item.record.name) {
-        entry->second.push_back(item.record.name);
-      }
-    }
-  }
-  std::vector<std::string> notes;
-  for (const auto& [remark, cases] : remarks) {
-    const std::string subject =
-        cases.size() > 3 ? count_of(cases.size(), "case") : join(cases, "; ");
-    notes.push_back(cases.size() == measured ? remark : fmt::format("{}: {}", subject, remark));
-  }
-  return notes;
-}
-
 /// Says where the run was measured. Empty if nothing was measured, or the machine is unknown.
 std::string measured_on_text(const Summary& summary) {
   const RunRecord& run = summary.run;
@@ -94,29 +37,6 @@ std::string measured_on_text(const Summary& summary) {
   if (devices.empty()) return "";
   return fmt::format("Measured on {}, {}{}, with seed {}.", hosts_text(hosts),
                      join(devices, " and "), revision, run.measured().seed);
-}
-
-std::vector<std::string> closing_notes(const Summary& summary) {
-  const RunRecord& run = summary.run;
-  std::vector<std::string> notes = merged_case_remarks(summary);
-  if (run.is_measured()) notes.insert(notes.end(), run.remarks.begin(), run.remarks.end());
-  const bool has_interval = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
-    return std::ranges::any_of(item.results, [](const ResultSummary& result) {
-      return result.speedup && result.speedup->interval;
-    });
-  });
-  if (has_interval && !run.is_measured()) {
-    notes.push_back(fmt::format(
-        "The intervals allow {:.0f}% for drift, since the two sides were not measured in turn.",
-        100 * stats::default_time_drift));
-  } else if (has_interval && run.planned_comparisons > 1) {
-    notes.push_back(
-        fmt::format("The intervals of all {} comparisons hold together 95% of the time.",
-                    run.planned_comparisons));
-  }
-  if (std::string where = measured_on_text(summary); !where.empty())
-    notes.push_back(std::move(where));
-  return notes;
 }
 
 std::string repeat_command(const RunRecord& run) {
@@ -186,14 +106,14 @@ void add_variant_and_case_tables(Blocks& blocks, const Summary& summary) {
 
 }  // namespace
 
-void add_provenance(Blocks& blocks, const Summary& summary) {
+void add_provenance(Blocks& blocks, const Summary& summary, std::vector<std::string> method_notes) {
   const RunRecord& run = summary.run;
   std::string campaign = run.measured().campaign_text;
   std::erase(campaign, '\r');
   std::ranges::replace(campaign, '\t', ' ');
-  const std::vector<std::string> notes = closing_notes(summary);
-  Blocks contents{{List{notes}, terminal | html}};
-  for (const std::string& note : notes) contents.push_back({Paragraph{note}, markdown_details});
+  if (std::string where = measured_on_text(summary); !where.empty())
+    method_notes.push_back(std::move(where));
+  Blocks contents{{List{method_notes}, terminal_details | markdown_details | html}};
   contents.insert(
       contents.end(),
       {{Paragraph{fmt::format("From decodebench {}, {}.", run.tool_version, run_text(run))},
@@ -203,7 +123,7 @@ void add_provenance(Blocks& blocks, const Summary& summary) {
        {Code{repeat_command(run), true}, markdown_details | html},
        make_group(Group::Frame::aside, {{Code{campaign}, html}}, "The campaign")});
   add_variant_and_case_tables(contents, summary);
-  blocks.push_back(section("Provenance", "", std::move(contents)));
+  blocks.push_back(section("Method", "", std::move(contents)));
 }
 
 }  // namespace decodebench::reports

@@ -19,6 +19,15 @@ Cell rate_cell(const std::optional<double>& rate, double unit) {
   return {scaled >= 99.5 ? fmt::format("{:.0f}", scaled) : fmt::format("{:#.3g}", scaled), rate};
 }
 
+/// Gives the result's bytes a second as a share of a plain copy's, as in "0.7% of 21.3 GB/s". A
+/// bare percentage would be read as a share of the peak GFLOP/s, which is not known.
+Cell bandwidth_cell(const ResultSummary& result) {
+  if (!result.share_of_peak) return "";
+  return {fmt::format("{:.1f}% of {} GB/s", 100 * *result.share_of_peak,
+                      rate_cell(result.record.peak_bytes_per_s, 1e9).text),
+          result.share_of_peak};
+}
+
 Cell variant_cell(const Summary& summary, const ResultRecord& record) {
   return summary.totals.size() > 1 || summary.run.is_measured() ? record.variant : "";
 }
@@ -66,7 +75,7 @@ Table rates_table(const Summary& summary) {
   Table table{"lll" + std::string(amounts.size() + 4, 'r'),
               {"case", "variant", "precision", "error"}};
   for (const std::string& name : amounts) table.headings.push_back(name + "/s");
-  table.headings.insert(table.headings.end(), {"GFLOP/s", "GB/s", "of peak"});
+  table.headings.insert(table.headings.end(), {"GFLOP/s", "GB/s", "memory bandwidth"});
   for (const CaseSummary& item : summary.cases) {
     for (const ResultSummary& result : item.results) {
       if (result.per_second.empty() && !result.flop_per_s && !result.bytes_per_s) continue;
@@ -78,8 +87,7 @@ Table rates_table(const Summary& summary) {
                                                        : "");
       row.push_back(rate_cell(result.flop_per_s, 1e9));
       row.push_back(rate_cell(result.bytes_per_s, 1e9));
-      row.push_back(rate_cell(result.share_of_peak, 0.01));
-      if (result.share_of_peak) row.back().text += "%";
+      row.push_back(bandwidth_cell(result));
     }
   }
   return table;
@@ -128,17 +136,15 @@ std::string largest_spans_text(const Numbers& spans) {
 /// Builds a table of details that is narrow enough for a terminal, grouped by case.
 Table details_table(const Summary& summary) {
   const bool is_measured = summary.run.is_measured();
-  bool has_stages = false;
   Table table{"lrrrrrrrrl",
-              {"Details", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working",
-               "error", "time goes to"}};
+              {"", "samples", "mean", "p95", "CPU time", "set-up", "1st call", "working", "error",
+               "time goes to"}};
   for (const CaseSummary& item : summary.cases) {
     bool has_case_row = false;
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
       if (!result.times || (!is_measured && record.samples.size() < 2)) continue;
       if (!std::exchange(has_case_row, true)) table.rows.push_back({item.record.name});
-      has_stages = has_stages || !record.cold.empty();
       const auto cpu = result.metrics.find("cpu_s");
       table.rows.push_back(
           {"  " + record.variant, count_cell(std::ssize(record.samples)),
@@ -150,8 +156,6 @@ Table details_table(const Summary& summary) {
            bytes_cell(record.working_bytes), error_cell(record), largest_spans_text(record.spans)});
     }
   }
-  table.keep_empty_columns = is_measured && has_stages;
-  if (has_stages) table.headings[4].clear();
   return table;
 }
 
@@ -161,7 +165,7 @@ void add_result_tables(Blocks& blocks, const Summary& summary) {
   const RunRecord& run = summary.run;
   if (run.as_tuning() != nullptr) return;
   const bool by_case = is_listed_by_case(run);
-  if (by_case && !is_suite(summary)) blocks.push_back({details_table(summary), terminal});
+  if (by_case && !is_suite(summary)) blocks.push_back({details_table(summary), terminal_details});
   const Table results = results_table(summary);
   // A long table is left out of Markdown, since a comment on GitHub holds 65,536 characters.
   const Media details_if_short = results.rows.size() <= 150 ? markdown_details : nowhere;
@@ -169,22 +173,18 @@ void add_result_tables(Blocks& blocks, const Summary& summary) {
     return blocks.push_back({results, summary.overall.empty() ? nowhere : details_if_short});
 
   const Media terminal_unless_by_case = by_case ? nowhere : terminal;
-  const bool has_amounts = std::ranges::any_of(summary.cases, [](const CaseSummary& item) {
-    return !item.record.amounts.empty() || item.record.bytes;
-  });
   blocks.push_back(
       section("Figures",
               run.is_measured() ? "Times are of one call; error is the relative L2 error."
                                 : "Times are of one call.",
               {{results, html | terminal_unless_by_case |
                              (summary.overall.empty() ? markdown : details_if_short)}}));
-  blocks.push_back(
-      section("Throughput",
-              "Each precision's speed, beside its error. GFLOP/s counts the direct algorithm's "
-              "work, and GB/s the bytes that a call cannot avoid moving. The peak is that of a "
-              "plain copy, which data in a cache can beat.",
-              {{rates_table(summary),
-                html | details_if_short | (has_amounts ? terminal : terminal_unless_by_case)}}));
+  blocks.push_back(section(
+      "Throughput",
+      "GFLOP/s counts the work of the direct algorithm, and GB/s the bytes that a call cannot "
+      "avoid moving. The last column compares those bytes with a plain copy's. A low share "
+      "is normal for work that is mostly arithmetic, and data in a cache can pass 100%.",
+      {{rates_table(summary), html | details_if_short | terminal_details}}));
   if (summary.is_weighted()) {
     blocks.push_back(section("Weighted latency", "Each case's median time, by how often it counts.",
                              {{weighted_table(summary)}}, html));

@@ -31,7 +31,7 @@ Document index_document(const History& history, std::span<const store::RunListin
   };
   return {"History",
           "A series is one case and variant on one machine.",
-          {make_group(Group::Frame::conclusions, {{history_conclusion(history)}}),
+          {history_conclusions(history),
            section("What regressed", changes_help, {{changes_of_class("slower")}}),
            section("What improved", "", {{changes_of_class("faster")}}),
            section("Series", series_help, {{series_table(history, true)}}),
@@ -42,11 +42,13 @@ Document series_document(const SeriesHistory& trend) {
   return {
       trend.title() + " · " + trend.series.variant,
       series_subtitle(trend),
-      {section("Charts", charts_help,
+      {history_conclusions({&trend, 1}),
+       section("Charts", charts_help,
                {make_group(Group::Frame::panel, {{Charts{{series_chart(trend, false, true),
                                                           series_chart(trend, true, true)}}}})}),
        section("Change points", changes_help, {{changes_table({&trend, 1}, true)}}),
        section("Runs", "", {{points_table(trend, true)}})},
+      "",
       link_to_index()};
 }
 

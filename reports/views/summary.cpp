@@ -1,8 +1,10 @@
-// Builds a run's document. The conclusions and the speedup table are made here, and the other
-// sections are put in order.
+// Builds a run's document. The speedup table is made here, and the sections are put in order.
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
+#include "reports/views/advice.hpp"
+#include "reports/views/conclusions.hpp"
+#include "reports/views/notes.hpp"
 #include "reports/views/phrases.hpp"
 #include "reports/views/views.hpp"
 
@@ -30,14 +32,12 @@ SpeedupTable speedup_table(const Summary& summary) {
                      .time_heading = summary.overall.size() == 1 ? summary.overall[0].variant
                                      : tuned                     ? "tuned"
                                                                  : "time",
-                     .has_speedups = tuned || (!summary.overall.empty() && is_listed_by_case(run)),
-                     .imported = !run.is_measured()};
+                     .has_speedups = tuned || (!summary.overall.empty() && is_listed_by_case(run))};
   std::vector<const CaseSummary*> cases = worst_first(summary);
   if (!is_suite(summary) || !summary.machines.empty())
     std::ranges::sort(cases);  // the run's own order
   for (const CaseSummary* listed : cases) {
     const CaseSummary& item = *listed;
-    const bool is_benchmark = item.record.is_benchmark();
     const ResultSummary* baseline = item.result_of(item.baseline);
     for (const ResultSummary& result : item.results) {
       const ResultRecord& record = result.record;
@@ -50,13 +50,10 @@ SpeedupTable speedup_table(const Summary& summary) {
                                            (result.coarser ? ", but coarser" : ""),
           .status = record.status,
           .is_baseline = &result == baseline,
-          .case_is_skipped = item.record.stopped_by == Stop::skipped,
           .memory = result.times ? bytes_cell(record.peak_bytes).text : "",
-          .output = output_text(result, item, run),
-          .message = record.message,
-          .log = record.log,
-          .debug_command = record.debug_command,
-          .notes = is_benchmark ? std::vector<std::string>{} : result_notes(result, item)});
+          .output = output_text(result, item, run)});
+      if (result.speedup && result.speedup->verdict == stats::Verdict::inconclusive)
+        row.doubt = doubt_text(*result.speedup);
       if (baseline != nullptr && baseline->times) row.baseline_time = baseline->times->median;
       if (result.times) row.time = result.times->median;
       for (const analysis::MachineGroup& group : summary.machines) {
@@ -68,66 +65,30 @@ SpeedupTable speedup_table(const Summary& summary) {
   return table;
 }
 
-/// Builds a card for each variant's overall result. If nothing was compared, HTML shows each
-/// variant's total time instead.
+/// Builds the cards with which every format begins, and their sentences for an image.
 Block conclusion_cards(const Summary& summary) {
-  const RunRecord& run = summary.run;
   Blocks cards;
-  bool has_html_card = false;
-  for (const Overall& overall : summary.overall) {
-    const bool is_informative = run.tunings().empty() || overall.compared > 0;
-    has_html_card = has_html_card || is_informative;
-    if (is_suite(summary)) {
-      cards.push_back({suite_conclusion(overall, summary)});
-      continue;
-    }
-    cards.push_back({Conclusion{overall.variant, overall.speedup,
-                                overall.failures > 0 ? "Failed" : "No comparison",
-                                verdict_class(overall.speedup, overall.failures > 0),
-                                headline_text(overall, summary), weighted_text(overall, summary),
-                                target_text(overall, run), overall.target_met.value_or(false),
-                                worst_psnr_text(summary, overall.variant)},
-                     textual | (is_informative ? html : nowhere)});
-  }
-  for (const Total& total : summary.totals) {
-    const auto tuning = std::ranges::find(run.tunings(), total.variant, &Tuning::variant);
-    const bool is_tuned = tuning != run.tunings().end();
-    if (has_html_card || (run.as_tuning() != nullptr && !is_tuned)) continue;
-    cards.push_back(
-        {Conclusion{
-             .figure = total.timed > 0 ? format_time(total.weighted_time) : "No time",
-             .css_class = "plain",
-             .sentence =
-                 is_tuned
-                     ? tuning_totals_text(summary, *tuning)
-                     : fmt::format("{}, {} {} of {}. There is no other variant to compare it with.",
-                                   total.variant, total.cases == 1 ? "on" : "summed over",
-                                   total.timed, count_of(total.cases, "case")),
-             .detail = run.as_tuning() != nullptr ? run.as_tuning()->outcome : ""},
-         html});
+  for (const Conclusion& conclusion : conclusions_of(summary)) {
+    cards.push_back({conclusion});
+    cards.push_back({Paragraph{conclusion.sentence + " " + conclusion.target}, image});
   }
   return make_group(Group::Frame::conclusions, std::move(cards));
 }
 
-/// Returns a sentence for each result that failed, and then for each that was skipped.
-std::vector<std::string> failure_and_skip_notes(const Summary& summary) {
-  std::vector<std::string> failed;
-  std::vector<std::string> skipped;
-  for (const CaseSummary& item : summary.cases) {
-    for (const ResultSummary& result : item.results) {
-      const ResultRecord& record = result.record;
-      const bool unraced = item.record.stopped_by == Stop::trials;
-      if (record.status == Status::ok || (unraced && !record.baseline)) continue;
-      const bool whole_case = item.record.stopped_by == Stop::skipped || summary.totals.size() == 1;
-      (is_failure(record.status) ? failed : skipped)
-          .push_back(fmt::format("{}{}: {}; {}", whole_case ? "" : record.variant + " on ",
-                                 item.record.name, name_of(record.status),
-                                 join(split(record.message, '\n'), " ")));
-      if (whole_case) break;
-    }
+/// Shows the first failures in every format. The terminal's details and the page have them all.
+void add_failures(Blocks& blocks, Failures failures) {
+  constexpr std::ptrdiff_t max_shown = 10;
+  blocks.push_back({failures, html});
+  Failures rest;
+  if (std::ssize(failures.entries) > max_shown) {
+    rest.entries.assign(failures.entries.begin() + max_shown, failures.entries.end());
+    failures.entries.resize(max_shown);
   }
-  failed.insert(failed.end(), skipped.begin(), skipped.end());
-  return failed;
+  blocks.insert(blocks.end(),
+                {{failures, textual},
+                 {Paragraph{fmt::format("There are {} other failures.", rest.entries.size())},
+                  rest.entries.empty() ? nowhere : textual},
+                 {rest, terminal_details}});
 }
 
 /// Truncates a list to a length that suits a pull request comment.
@@ -140,31 +101,31 @@ List truncated_list(std::vector<std::string> items) {
   return {std::move(items)};
 }
 
-/// Lists each distinct note once, prefixed with the result that has it, or the number of results.
-List notes_list(const SpeedupTable& speedups) {
-  std::map<std::string, std::vector<std::string>> results_by_note;
+/// Returns the one table that a terminal shows without --details. An import that compares nothing
+/// has none here, since its own section supplies it.
+Blocks terminal_table(const Summary& summary, SpeedupTable speedups) {
+  if (summary.run.as_tuning() != nullptr) return {{winners_table(summary), terminal}};
+  if (is_suite(summary)) return suite_table(speedups);
+  // The notes name the cases that were skipped as a whole.
+  std::set<std::string> attempted;
   for (const SpeedupTable::Row& row : speedups.rows) {
-    for (const std::string& note : row.notes)
-      results_by_note[note].push_back(row.variant + " on " + row.case_name);
+    if (row.status != Status::skipped) attempted.insert(row.case_name);
   }
-  std::vector<std::string> notes;
-  notes.reserve(results_by_note.size());
-  for (const auto& [note, results] : results_by_note) {
-    notes.push_back(fmt::format(
-        "{}: {}", results.size() > 1 ? count_of(results.size(), "result") : results.front(), note));
-  }
-  return truncated_list(notes);
+  std::erase_if(speedups.rows, [&](const SpeedupTable::Row& row) {
+    return !attempted.contains(row.case_name) && row.machine.empty();
+  });
+  return {{speedups, is_listed_by_case(summary.run) ? terminal : nowhere}};
 }
 
-Block notes_table(const SpeedupTable& speedups) {
-  Table table{"lll", {"case", "variant", "note"}};
-  for (const SpeedupTable::Row& row : speedups.rows) {
-    std::vector<std::string> notes = row.notes;
-    if (row.status == Status::skipped) notes.push_back("skipped; " + row.message);
-    if (!notes.empty()) table.rows.push_back({row.case_name, row.variant, join(notes, ". ")});
-  }
-  return make_group(Group::Frame::aside, {{table, html}}, count_of(table.rows.size(), "note"),
-                    table.rows.size() <= 3);
+Block speedups_section(const Summary& summary, const SpeedupTable& speedups) {
+  return section(speedups.has_speedups ? "Speedups" : "Times",
+                 speedups.has_speedups
+                     ? fmt::format("A speedup is the time of {} divided by the variant's, so more "
+                                   "than 1x is faster. The interval shows how sure it is.",
+                                   quoted_name(speedups.baseline))
+                     : "The median time of one call.",
+                 {{speedups, html | image | (summary.overall.empty() ? nowhere : markdown)}},
+                 summary.run.as_tuning() != nullptr ? image : everywhere);
 }
 
 std::string summary_subtitle(const Summary& summary) {
@@ -184,44 +145,22 @@ std::string summary_subtitle(const Summary& summary) {
 Document document_of(const Summary& summary) {
   const RunRecord& run = summary.run;
   const SpeedupTable speedups = speedup_table(summary);
-  const bool tuned = run.as_tuning() != nullptr;
-  const bool by_case = !tuned && is_listed_by_case(run);
-  Blocks blocks{
-      {Heading{fmt::format("{} ({})", run.name, run_text(run)), cautions(summary)}, terminal},
-      {Heading{run.name, cautions(summary)}, markdown},
-      conclusion_cards(summary),
-      {List{cautions(summary), true}, html},
-      {List{conclusions_by_machine(summary), true}, html}};
-  for (const std::string& line : conclusions_by_machine(summary))
-    blocks.push_back({Paragraph{line}, textual});
-  if (speedups.has_speedups) {
-    for (const Overall& overall : summary.overall)
-      blocks.push_back({Paragraph{(is_suite(summary) ? suite_conclusion(overall, summary).sentence
-                                                     : headline_text(overall, summary)) +
-                                  " " + target_text(overall, run)},
-                        image});
-  }
-  if (tuned) blocks.push_back({List{winner_notes(summary)}, html});
-  blocks.insert(blocks.end(),
-                {{Failures{speedups.rows}, html},
-                 {truncated_list(failure_and_skip_notes(summary)), markdown},
-                 {List{failure_and_skip_notes(summary)}, tuned ? terminal : nowhere}});
+  const Notes notes = notes_of(summary);
+  const std::vector<std::string> machines = conclusions_by_machine(summary);
+  Blocks blocks{{Heading{run.name}, markdown},
+                conclusion_cards(summary),
+                {List{cautions(summary), true}, textual | html | image},
+                {List{machines, true}, textual | html}};
+  std::ranges::move(terminal_table(summary, speedups), std::back_inserter(blocks));
 
   // If nothing was compared, a tuning's own tables come first.
-  const bool tunings_first = !by_case && summary.overall.empty();
+  const bool tunings_first = !run.tunings().empty() && summary.overall.empty();
   if (tunings_first) add_tunings(blocks, summary, speedups);
-  blocks.push_back(
-      section(speedups.has_speedups ? "Speedups" : "Times",
-              speedups.has_speedups
-                  ? "Over " + speedups.baseline +
-                        ". A verdict needs the whole interval to clear the case's threshold."
-                  : "The median time of one call.",
-              {{speedups, html | image | (by_case && !is_suite(summary) ? terminal : nowhere) |
-                              (summary.overall.empty() ? nowhere : markdown)},
-               {truncated_list(slicing_notes(summary)), html | terminal | markdown_details},
-               notes_table(speedups)},
-              tuned ? image : textual | html | image));
-  if (is_suite(summary)) std::ranges::move(suite_tables(speedups), std::back_inserter(blocks));
+  blocks.push_back(speedups_section(summary, speedups));
+  add_failures(blocks, failures_of(summary));
+  blocks.push_back({List{notes.warnings}, terminal});
+  blocks.push_back({truncated_list(notes.warnings), markdown});
+  blocks.push_back(section("Notes", "", {{List{notes.warnings}}}, html));
   add_profiles(blocks, summary);
   add_pictures(blocks, summary);
   add_sweeps(blocks, summary);
@@ -229,12 +168,9 @@ Document document_of(const Summary& summary) {
   add_result_tables(blocks, summary);
   add_metrics_and_layers(blocks, summary);
   if (!tunings_first) add_tunings(blocks, summary, speedups);
-  blocks.insert(blocks.end(), {{List{failure_and_skip_notes(summary)},
-                                !by_case && run.tunings().empty() ? terminal : nowhere},
-                               {notes_list(speedups), markdown_details}});
-  blocks.push_back({List{cautions(summary)}, image});
-  add_provenance(blocks, summary);
-  return {run.name, summary_subtitle(summary), std::move(blocks)};
+  add_provenance(blocks, summary, notes.method);
+  return {run.name, summary_subtitle(summary), std::move(blocks),
+          fmt::format("{} ({})", run.name, run_text(run))};
 }
 
 }  // namespace decodebench::reports

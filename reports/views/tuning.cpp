@@ -56,22 +56,6 @@ Table profile_table(const Tuning& tuning) {
   return table;
 }
 
-/// Builds a table of the setting that each task raced, and how it fared against the default.
-Table winners_table(const Summary& summary) {
-  Table table{"lrlll", {"raced", "speedup", "95% interval", "verdict", "setting"}};
-  for (const CaseSummary& item : summary.cases) {
-    const ResultSummary& tuned = item.results.back();
-    const std::optional<TaskRecord>& task = tuned.record.task;
-    if (!task || task->favourite.empty()) continue;
-    table.rows.push_back({item.record.name, tuned.speedup ? ratio_text(tuned.speedup->value) : "",
-                          tuned.speedup ? interval_text(*tuned.speedup) : "",
-                          std::string(tuned.speedup ? stats::name_of(tuned.speedup->verdict)
-                                                    : name_of(tuned.record.status)),
-                          task->favourite + (task->believed == true ? "" : " (not kept)")});
-  }
-  return table;
-}
-
 Chart tuning_curve_chart(const Tuning& tuning) {
   Chart curve{Quantity::count,
               "trials",
@@ -106,23 +90,18 @@ std::string tuning_totals_text(const Summary& summary, const Tuning& tuning) {
                              : "");
 }
 
-std::vector<std::string> winner_notes(const Summary& summary) {
-  std::vector<std::string> lines;
-  for (const CaseSummary& item : summary.cases) {
-    const ResultSummary& tuned = item.results.back();
-    const std::optional<TaskRecord>& task = tuned.record.task;
-    if (!task || task->believed != true || !tuned.speedup) continue;
-    lines.push_back(fmt::format("On {}, {} won: {} {}.", item.record.name, task->favourite,
-                                ratio_text(tuned.speedup->value), interval_text(*tuned.speedup)));
-  }
-  // The last remark is the tuning's outcome, which the conclusion already shows.
-  const std::vector<std::string>& remarks = summary.run.remarks;
-  if (!remarks.empty()) lines.insert(lines.end(), remarks.begin(), remarks.end() - 1);
-  return lines;
-}
-
 void add_tunings(Blocks& blocks, const Summary& summary, const SpeedupTable& speedups) {
   const bool tuned_here = summary.run.as_tuning() != nullptr;
+  // The tasks are the terminal's one table only if nothing was raced or compared.
+  const bool tasks_lead = !is_listed_by_case(summary.run);
+  const Media details = terminal_details | markdown | html;
+  if (tuned_here) {
+    SpeedupTable raced = speedups;
+    std::erase_if(raced.rows, [](const SpeedupTable::Row& row) { return !row.speedup; });
+    blocks.push_back(section("Races",
+                             "Each task's best setting against its default, on fresh samples.",
+                             {{raced, html}, {winners_table(summary), markdown | html}}));
+  }
   for (const Tuning& tuning : summary.run.tunings()) {
     const std::string title_suffix =
         summary.run.tunings().size() > 1 ? " of " + tuning.variant : "";
@@ -130,24 +109,18 @@ void add_tunings(Blocks& blocks, const Summary& summary, const SpeedupTable& spe
         section("Tasks" + title_suffix,
                 tuned_here ? "With the settings that won their races, or else the defaults."
                            : "Each task's best latency.",
-                {{Paragraph{tuning_totals_text(summary, tuning), true}, textual | image},
-                 {tasks_table(summary, tuning)}}));
-    if (tuned_here) {
-      SpeedupTable raced = speedups;
-      std::erase_if(raced.rows, [](const SpeedupTable::Row& row) { return !row.speedup; });
-      blocks.push_back(
-          section("Races", "Each task's favourite setting against its default, on fresh samples.",
-                  {{raced, html}, {winners_table(summary)}}));
-      add_knobs(blocks, summary);
-    }
+                {{Paragraph{tuning_totals_text(summary, tuning)}, tasks_lead ? nowhere : details},
+                 {tasks_table(summary, tuning), details | (tasks_lead ? terminal : nowhere)}}));
+    if (tuned_here) add_knobs(blocks, summary);
     blocks.push_back(section(
         "Tuning curve" + title_suffix,
         tuned_here
-            ? "As the trials had it. The best of many noisy trials flatters, so the races decide."
+            ? "The best time that the trials had seen. Luck flatters it, so the races decide."
             : "The sum over the tasks, as the trials went on.",
         {make_group(Group::Frame::panel, {{Charts{{tuning_curve_chart(tuning)}}}})}, html));
-    blocks.push_back(section("Tuning time" + title_suffix, "Where the search spent its own time.",
-                             {{profile_table(tuning)}}));
+    blocks.push_back(
+        section("Tuning time" + title_suffix, "Where the search spent its own time.",
+                {{profile_table(tuning), terminal_details | markdown_details | html}}));
   }
 }
 

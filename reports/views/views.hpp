@@ -29,10 +29,12 @@ void link_to_history(Document& document, std::int64_t run, const analysis::Histo
 bool is_suite(const analysis::Summary& summary);
 /// Returns the cases with the largest slowdowns first, then the gains, and then the others.
 std::vector<const analysis::CaseSummary*> worst_first(const analysis::Summary& summary);
-/// Names the benchmarks that changed, failed, or exist on one side only.
-Conclusion suite_conclusion(const analysis::Overall& overall, const analysis::Summary& summary);
-/// Returns one table of the benchmarks for a terminal, and then the details of each failure.
-Blocks suite_tables(const SpeedupTable& speedups);
+/// Accounts for the benchmarks that a headline leaves out, such as those that were added.
+std::string other_benchmarks_text(const analysis::Summary& summary, const std::string& variant);
+/// Returns the terminal's table of a suite's benchmarks.
+Blocks suite_table(const SpeedupTable& speedups);
+/// Returns the table of the settings that a tuning raced.
+Table winners_table(const analysis::Summary& summary);
 
 /// These append the later sections of a run's document. A section with no data is left out.
 void add_tunings(Blocks& blocks, const analysis::Summary& summary, const SpeedupTable& speedups);
@@ -43,7 +45,8 @@ void add_timing_charts(Blocks& blocks, const analysis::Summary& summary);
 void add_result_tables(Blocks& blocks, const analysis::Summary& summary);
 void add_profiles(Blocks& blocks, const analysis::Summary& summary);
 void add_pictures(Blocks& blocks, const analysis::Summary& summary);
-void add_provenance(Blocks& blocks, const analysis::Summary& summary);
+void add_provenance(Blocks& blocks, const analysis::Summary& summary,
+                    std::vector<std::string> method_notes);
 
 /// The number of cards in a section that start expanded.
 inline constexpr std::size_t max_open_cards = 6;

@@ -78,23 +78,22 @@ Markup html_of(const Failures& failures) {
   std::size_t count = 0;
   Markup first;
   Markup rest;
-  for (const SpeedupTable::Row& row : failures.rows) {
-    if (!is_failure(row.status)) continue;
+  for (const Failures::Entry& failure : failures.entries) {
     (count++ < max_unfolded ? first : rest) +=
-        markup(R"(<li><span class="badge">{}</span> <b>{}</b> on <b>{}</b>: {}{}{}</li>)",
-               name_of(row.status), row.variant, row.case_name, row.message,
-               row.debug_command.empty()
+        markup(R"(<li><span class="badge">{}</span> <b>{}</b>: {}{}{}</li>)",
+               name_of(failure.status), failure.subject, failure.message,
+               failure.debug_command.empty()
                    ? Markup()
                    : markup("<details><summary>To repeat it</summary><pre>{}</pre></details>",
-                            row.debug_command),
-               row.log.empty()
+                            failure.debug_command),
+               failure.log.empty()
                    ? Markup()
                    : markup("<details><summary>Its last output</summary><pre>{}</pre></details>",
-                            row.log));
+                            failure.log));
   }
   if (count == 0) return {};
   return markup(R"(<div class="failures failed"><h2>{}</h2><ul>{}</ul>{}</div>)",
-                count_of(count, "failure"), first,
+                count_of(failures.count, "failure"), first,
                 rest.empty() ? rest
                              : markup("<details><summary>{} more</summary><ul>{}</ul></details>",
                                       count - max_unfolded, rest));

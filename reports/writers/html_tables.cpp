@@ -26,7 +26,7 @@ Markup row_cells(const Table& table, const std::vector<std::size_t>& columns, Ma
 
 Markup data_cell(const Cell& cell, const Markup& classes) {
   // Long text may wrap anywhere, even inside a word. Short text never wraps.
-  const bool is_long = cell.text.size() > 24;
+  const bool is_long = cell.text.size() > 28;
   const Markup text = cell.link.empty() ? Markup::escape(cell.text)
                                         : markup(R"(<a href="{}">{}</a>)", cell.link, cell.text);
   return markup(
@@ -98,12 +98,11 @@ Markup html_table(const SpeedupTable& speedups) {
                           time_cell(row.time)});
     table.row_classes.push_back(verdict_class(row.speedup, is_failure(row.status)));
     const Markup bar = plot::draw_bar(speedups, row, axis);
-    const std::string reason = row.speedup ? inconclusive_reason(*row.speedup) : "";
     drawings.push_back(bar.empty()
                            ? markup(R"(<span title="{}">{}</span>)", row.verdict,
                                     shortened(row.verdict.substr(0, row.verdict.find(';')), 28))
                            : markup(R"(<svg role="img"><title>{}</title>{}</svg>)",
-                                    reason.empty() ? row.verdict : reason, bar));
+                                    row.doubt.empty() ? row.verdict : row.doubt, bar));
   }
   return table_with_drawings(
       table, markup(R"(<svg aria-hidden="true">{}</svg>)", plot::draw_tick_labels(axis)), drawings);

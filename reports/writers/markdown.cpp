@@ -57,10 +57,7 @@ std::string escape_line(const std::string& text) {
 }
 
 struct MarkdownWriter {
-  void operator()(const Heading& heading) const {
-    add("### " + escape_text(heading.text) + "\n");
-    for (const std::string& caution : heading.cautions) (*this)(Paragraph{caution});
-  }
+  void operator()(const Heading& heading) const { add("### " + escape_text(heading.text) + "\n"); }
   void operator()(const Paragraph& paragraph) const {
     if (trim(paragraph.text).empty()) return;
     add((paragraph.strong ? "**" + escape_text(paragraph.text) + "**"
@@ -69,12 +66,19 @@ struct MarkdownWriter {
   }
   void operator()(const Conclusion& conclusion) const {
     (*this)(Paragraph{conclusion.sentence, true});
-    (*this)(Paragraph{conclusion.detail + " " + conclusion.target});
+    (*this)(Paragraph{std::string(trim(conclusion.detail + " " + conclusion.target))});
   }
   void operator()(const List& list) const {
     std::string lines;
     for (const std::string& item : list.items) lines += "- " + escape_line(item) + "\n";
     add(lines);
+  }
+  void operator()(const Failures& failures) const {
+    List list;
+    for (const Failures::Entry& failure : failures.entries)
+      list.items.push_back(fmt::format("{}: {}; {}", failure.subject, name_of(failure.status),
+                                       join(split(failure.message, '\n'), " ")));
+    (*this)(list);
   }
   void operator()(const Code& code) const {
     const std::string shown = printable_lines(code.text) + "\n";

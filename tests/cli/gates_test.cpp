@@ -47,7 +47,7 @@ TEST(Totals, AVariantThatStallsWinsNothingAndTheHeadlineSaysWhy) {
                 Replicates(5, {0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 30}))};
   const analysis::Summary summary = summary_from(cases);
   EXPECT_THAT(reports::render(summary, reports::Format::text),
-              testing::AllOf(HasSubstr("new is slower than old: 0.29x"),
+              testing::AllOf(HasSubstr("new is 3.45 times as slow as old"),
                              HasSubstr("goes by the total time")));
   EXPECT_EQ(gate("target", summary), Conclusion::gate_failed);
   EXPECT_EQ(gate("regression", summary), Conclusion::gate_failed);

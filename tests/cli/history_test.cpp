@@ -42,7 +42,8 @@ TEST_F(Past, TwoRunsTwentyPercentApartFailTheGate) {
   keep(2, 1.2);
   const Ran ran = gated();
   EXPECT_EQ(ran.code, 1);
-  EXPECT_THAT(ran.out, HasSubstr("old is slower in B: 0.83x"));
+  EXPECT_THAT(ran.out, testing::StartsWith(
+                           "old in run 2 is slower than old in run 1: it takes 20.0% more time."));
   EXPECT_THAT(ran.out, HasSubstr("weaker evidence than one paired run"));
   EXPECT_EQ(decodebench({"compare", "1", "2"}).code, 0);
   EXPECT_EQ(decodebench({"compare", "2", "1", "--fail-on", "regression"}).code, 0);
@@ -124,7 +125,7 @@ TEST_F(Past, AGateDoesNotPassOnTheBaselineAlone) {
   keep(run_with(2, {case_with("small", 1, {steady("old", 1), steady("renamed", 2)})}));
   const Ran ran = gated();
   EXPECT_EQ(ran.code, 2);
-  EXPECT_THAT(ran.out, HasSubstr("Only in B: renamed on small"));
+  EXPECT_THAT(ran.out, HasSubstr("Only in run 2: renamed on small"));
 }
 
 TEST_F(Past, AnUnfinishedRunOrAFailedVariantNeverPasses) {
@@ -138,7 +139,7 @@ TEST_F(Past, AnUnfinishedRunOrAFailedVariantNeverPasses) {
   keep(run);
   const Ran ran = decodebench({"compare", "1", "3", "--fail-on", "regression"});
   EXPECT_EQ(ran.code, 3);
-  EXPECT_THAT(ran.out, HasSubstr("wrong in B"));
+  EXPECT_THAT(ran.out, HasSubstr("old in run 3 gave a wrong answer on small."));
 }
 
 TEST_F(Past, ACaseThatDoublesItsSizeIsANewSeries) {
@@ -193,7 +194,10 @@ TEST_F(Past, AStepALaterSmallStepAndASpikeAreTwoChangePoints) {
   EXPECT_EQ(series["best"]["revision"], "c0ffee02");
   const std::string text = decodebench({"history"}).out;
   EXPECT_THAT(text, testing::ContainsRegex("(▁){8}(▃|▄){3}█(▃|▄){12}"));
-  EXPECT_THAT(text, testing::ContainsRegex("c0ffee17 +10.[0-9]% more time"));
+  EXPECT_THAT(text, testing::ContainsRegex(
+                        "^old on small got slower: 10.[0-9]% more time, first seen in run 8"));
+  EXPECT_THAT(decodebench({"history", "--details"}).out,
+              testing::ContainsRegex("10.[0-9]% more time[^\n]*c0ffee17\n"));
   EXPECT_EQ(ask({"history", "--limit", "5"})["series"][0]["points"][0]["revision"], "c0ffee20");
 }
 

@@ -35,7 +35,7 @@ TEST_F(Slices, EveryAnswerIsStillCheckedAndEveryCallHasItsMetrics) {
   EXPECT_GT(twin["sample_metrics"]["cpu_s"]["mean"], 0);
   EXPECT_TRUE(twin["sample_metrics"].contains("page_faults"));
   EXPECT_GT(summary["comparisons"][0]["metrics"]["cpu_s"]["ratio"], 0);
-  EXPECT_THAT(decodebench({"report"}).out, HasSubstr("slices"));
+  EXPECT_THAT(decodebench({"report", "--details"}).out, HasSubstr("slices"));
   EXPECT_EQ(descendants(), 0);
 }
 

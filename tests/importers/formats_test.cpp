@@ -290,7 +290,7 @@ TEST_F(RealFiles, TheNinodesGainIsInconclusiveAndMissesItsTarget) {
   EXPECT_EQ(summary["overall"][0]["target_met"], false);
   EXPECT_THAT(
       decodebench({"report"}).out,
-      testing::AllOf(HasSubstr("29.1%"), HasSubstr("one sample a side"), HasSubstr("not met")));
+      testing::AllOf(HasSubstr("29.1%"), HasSubstr("too few samples"), HasSubstr("not met")));
   // Written back, it differs only in that verdict and in the fraction of a second.
   json original = json::parse(read_file(formats_ + name));
   original["summary"]["target_achieved"] = false;
@@ -311,7 +311,7 @@ TEST_F(RealFiles, TheTuningTablesComeBackWithTheirTotals) {
   EXPECT_EQ(resnet["results"].size(), 20);
   EXPECT_EQ(resnet["tunings"][0]["profile"].size(), 17);
   EXPECT_THAT(
-      decodebench({"report"}).out,
+      decodebench({"report", "--details"}).out,
       testing::AllOf(HasSubstr("20 tasks, 19 terminated, 579 trials; weighted latency 7782.44 us"),
                      testing::ContainsRegex("SendToRunner +2.3616 +3.81"),
                      testing::ContainsRegex("Total +61.9612")));

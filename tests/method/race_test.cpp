@@ -8,7 +8,7 @@
 
 #include "core/analysis/summary.hpp"
 #include "core/base/error.hpp"
-#include "reports/document/formatting.hpp"
+#include "reports/data/reason.hpp"
 #include "tests/support/samples.hpp"
 
 namespace decodebench::method {

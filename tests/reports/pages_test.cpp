@@ -84,7 +84,7 @@ TEST_F(Browser, ThePageOpensWithTheAnswerAndItsTablesSortAndFilter) {
                                              HasSubstr("less time: met")));
   EXPECT_EQ(seen["sections"], json({"speedups", "pictures", "sweeps", "samples", "trade-offs",
                                     "cold-and-warm", "stages", "layer-kinds", "figures",
-                                    "throughput", "weighted-latency", "layers", "provenance"}));
+                                    "throughput", "weighted-latency", "layers", "method"}));
   EXPECT_LE(seen["verdict_edge"].get<double>(), 390);
   EXPECT_EQ(seen["pictures"], json(std::vector(25, 8)));
   EXPECT_EQ(seen["rising"], json({"case-4", "case-3", "case-2", "case-1", "case-0"}));
@@ -122,7 +122,7 @@ TEST_F(Browser, TwoHundredCasesWithFailuresAndHostileNamesFitADarkNarrowScreen) 
   const json seen = open(render(analysis::summarise(run), Format::html),
                          {"--window-size=500,900", "--blink-settings=preferredColorScheme=0"});
   EXPECT_EQ(seen["title"], hostile);
-  EXPECT_THAT(seen["answer"], HasSubstr("failed on 8 of 200 cases"));
+  EXPECT_THAT(seen["answer"], HasSubstr("crashed on 8 of 200 cases"));
   EXPECT_EQ(seen["rows"].size(), 200);
   EXPECT_EQ(seen["rows"][0], run.cases[0].name);
   EXPECT_EQ(seen["ground"], "rgb(17, 21, 28)");
@@ -139,7 +139,7 @@ TEST_F(Browser, TheHistoryHasItsOwnPage) {
                              .median = Seconds(run > 5 ? 2 : 1)});
   }
   const json seen = open(render(analysis::build_history({series}), Format::html));
-  EXPECT_THAT(seen["answer"], HasSubstr("1 change point"));
+  EXPECT_THAT(seen["answer"], HasSubstr("got slower: 2.00 times as slow, first seen in run 6"));
   EXPECT_EQ(seen["sections"], json({"change-points", "series", "charts"}));
   EXPECT_EQ(seen["rows"], json({hostile}));
 }

@@ -36,9 +36,11 @@ TEST(Reasons, MetricsAreComparedAndBytesAreHeldAgainstThePeak) {
   EXPECT_NEAR(all["comparisons"][0]["metrics"]["page_faults"]["ratio"], 3, 1e-9);
   EXPECT_NEAR(all["results"][1]["bytes_per_s"], 2e9, 1);
   EXPECT_NEAR(all["results"][1]["share_of_peak"], 0.25, 1e-9);
-  EXPECT_THAT(render(summary, Format::text), HasSubstr("page faults 300 against 100"));
+  EXPECT_THAT(render(summary, Format::text, {.details = true}),
+              HasSubstr("page faults 300 against 100"));
   const std::string page = render(summary, Format::html);
-  EXPECT_THAT(page, testing::AllOf(HasSubstr("GB/s"), HasSubstr("25.0%"), HasSubstr(">3x<")));
+  EXPECT_THAT(
+      page, testing::AllOf(HasSubstr("GB/s"), HasSubstr("25.0% of 8.00 GB/s"), HasSubstr(">3x<")));
   EXPECT_LT(page.find(">zeta<"), page.find(">alpha<"));
 }
 

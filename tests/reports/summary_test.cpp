@@ -38,7 +38,7 @@ TEST(Summary, TheOverallSpeedupIsTheGeometricMean) {
   EXPECT_NEAR(held(summary.cases[0].results[1].speedup).improvement_percent(), 50, 1e-3);
   EXPECT_EQ(summary.overall[0].target_met, true);  // passing the upper figure is fine
   EXPECT_THAT(text_of(summary),
-              HasSubstr("new is faster than old: 4.00x [4.00, 4.00], 75.0% less time"));
+              HasSubstr("new is 4.00 times as fast as old, on average over 2 cases."));
 }
 
 TEST(Summary, ATargetNeedsTheLowEndOfEveryInterval) {
@@ -46,6 +46,8 @@ TEST(Summary, ATargetNeedsTheLowEndOfEveryInterval) {
   EXPECT_GT(held(summary.cases[1].results[1].speedup).improvement_percent(), 25);
   EXPECT_EQ(summary.overall[0].target_met, false);
   EXPECT_THAT(summary.overall[0].target_reason, HasSubstr("on noisy the interval starts at"));
+  EXPECT_THAT(text_of(summary),
+              testing::ContainsRegex("on noisy it may take only [0-9.]+% less time"));
 }
 
 TEST(Summary, OneCallASideProvesNothing) {
@@ -68,7 +70,7 @@ TEST(Summary, AWrongAnswerAnywhereLeavesNoSpeedup) {
   EXPECT_FALSE(summary.overall[0].speedup);
   EXPECT_EQ(summary.overall[0].target_met, false);
   EXPECT_TRUE(summary.has_failure());
-  EXPECT_THAT(text_of(summary), HasSubstr("new failed on 1 of 2 cases"));
+  EXPECT_THAT(text_of(summary), HasSubstr("new gave a wrong answer on b."));
 }
 
 TEST(Summary, ADeclinedOrUnfinishedCaseMissesTheTargetButASkippedOneDoesNot) {

@@ -51,7 +51,8 @@ TEST_F(SuiteRaces, TheHeadlineNamesWhatChangedWorstFirstAndTheGateFails) {
         replaced(replaced(with({"report", "--format", format}).out, "\\", ""), "/manual_time", "");
     EXPECT_THAT(join(split(replaced(page, "\n", " "), ' '), " "),
                 testing::AllOf(HasSubstr("./new is slower than ./old on 2 of 4 benchmarks: c "
-                                         "(+30.0%), b (+10.0%). It is faster on 1: d (-50.0%)."),
+                                         "(30.0% more time) and b (10.0% more time). It is faster "
+                                         "on 1: d (2.00 times as fast)."),
                                HasSubstr("Added: fresh. Removed: gone. 1 is the same."),
                                HasSubstr("its answers were not checked")))
         << format;

@@ -12,7 +12,8 @@ namespace decodebench::tuning {
 namespace {
 
 /// winograd.csv: a column for each knob, and then the speedup. Each is the median of three passes
-/// of `tune --exhaustive --trial-time 40ms`, from the `trials` view; docs/tuning.md has the case.
+/// of `tune --exhaustive --trial-time 40ms`, from the `trials` view; the case is a 3x3 layer of
+/// 512 channels at 28x28, on two Xeon cores with AVX-512.
 struct Recorded {
   Recorded() {
     const std::vector<std::string> lines =

@@ -18,7 +18,7 @@ class Tuning : public ProgramTest {
                        build_file("tests/libclock.so") + "'}, options: {" + options + "}}\n");
   }
   [[nodiscard]] Ran tune(std::vector<std::string> words = {}) const {
-    words.insert(words.begin(), {"tune", "c.yaml", "--trial-time=20ms"});
+    words.insert(words.begin(), {"tune", "c.yaml", "--trial-time=20ms", "--details"});
     return decodebench(words);
   }
   [[nodiscard]] json rows(const std::string& sql) const {
@@ -36,6 +36,10 @@ TEST_F(Tuning, FaultyCandidatesLoseAndTheWinnerIsRacedStoredAndApplied) {
   EXPECT_THAT(ran.out,
               HasSubstr("1 terminated, 9 trials; weighted latency 5000.00 us, against 8000.00 us"));
   EXPECT_THAT(ran.out, HasSubstr("measuring candidates"));
+  EXPECT_THAT(decodebench({"report"}).out,
+              testing::AllOf(
+                  testing::StartsWith("trick=none unroll=4 is 1.60 times as fast as the default."),
+                  testing::Not(HasSubstr("measuring candidates"))));
   EXPECT_EQ(rows("SELECT group_concat(status) AS all_ FROM (SELECT status FROM trials WHERE status "
                  "!= 'ok' ORDER BY 1)")[0]["all_"],
             "crashed,error,wrong");
@@ -46,7 +50,7 @@ TEST_F(Tuning, FaultyCandidatesLoseAndTheWinnerIsRacedStoredAndApplied) {
   EXPECT_NEAR(curve.back()["weighted_s"], 5e-3, 1e-6);
   const std::string page = decodebench({"report", "--format=html"}).out;
   EXPECT_THAT(page, HasSubstr("best weighted latency"));
-  EXPECT_THAT(page, HasSubstr("favourite setting against its default"));
+  EXPECT_THAT(page, HasSubstr("best setting against its default"));
   EXPECT_THAT(page, HasSubstr("against each of its knobs"));
   EXPECT_THAT(page, testing::ContainsRegex("unroll=4[^<]* won"));
   EXPECT_THAT(page, testing::Not(HasSubstr("no other variant")));

@@ -42,7 +42,7 @@ TEST_F(Approaches, StorageWithoutArithmeticIsNamedAndReportsSetSpeedBesideError)
   const double seconds = result["median_s"];
   EXPECT_NEAR(result["per_second"]["images"].get<double>() * seconds, 2, 1e-9);
   EXPECT_NEAR(result["per_second"]["megapixels"].get<double>() * seconds, 2 * 16 * 24e-6, 1e-9);
-  EXPECT_THAT(decodebench({"report"}).out,
+  EXPECT_THAT(decodebench({"report", "--details"}).out,
               testing::ContainsRegex("precision +error +images/s +megapixels/s.*bf16-storage"));
 }
 

@@ -20,10 +20,9 @@ std::string headline(const operations::Diagnosis& diagnosis) {
   for (const system::Condition& condition : diagnosis.conditions) {
     if (!condition.advice.empty()) warned.push_back(condition.name);
   }
-  std::string text = wrap(
-      fmt::format("A race of {} on this machine can find a change of about {:.1f}% or more. Longer "
-                  "races find smaller ones.",
-                  format_rough_time(resolution.length), smallest_change(resolution.speedup)));
+  std::string text =
+      wrap(fmt::format("A race of {} on this machine can find a change of about {:.1f}% or more.",
+                       format_rough_time(resolution.length), smallest_change(resolution.speedup)));
   if (resolution.speedup.is_change())
     text += wrap("It called identical code different just now, so trust no small change here.");
   return text + wrap(warned.empty() ? "Nothing was found that spoils timings."
@@ -35,7 +34,8 @@ std::string race_text(const Speedup& speedup) {
   return "Identical code, raced against itself\n" +
          wrap(fmt::format(
                   "The speedup was {:.3f}x [{:.3f}, {:.3f}], where the truth is 1. A change "
-                  "must pass both that noise and threshold_percent, which is {}% by default.",
+                  "must pass both that noise and threshold_percent, which is {}% by default. A "
+                  "longer race has less noise.",
                   speedup.value, interval.low, interval.high, speedup.criteria.threshold_percent),
               2);
 }

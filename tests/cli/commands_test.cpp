@@ -91,6 +91,18 @@ TEST_F(Commands, TheSecondRaceOfTwoCommandsIsEstimatedFromTheFirst) {
   EXPECT_THAT(decodebench(race).err, testing::ContainsRegex("on cpu; (at most )?about "));
 }
 
+TEST_F(Commands, TheProgressLineOwnsUpDuringACallThatOverrunsItsBudget) {
+  env_["TERM"] = "xterm";
+  launcher_ = {"python3", "-c", "import pty, sys; pty.spawn(sys.argv[1:])"};
+  const auto process = start(
+      {"race", "--time=100ms", "--no-compare", "until [ -e go ]; do sleep 0.1; done", "true"});
+  EXPECT_TRUE(eventually([&] {
+    return read_file(scratch_ / ".out").find("taking longer than expected") != std::string::npos;
+  }));
+  scratch_.write("go", "");
+  EXPECT_THAT(wait(*process).out, HasSubstr("\x1b[K[1/1] command: done in"));
+}
+
 TEST_F(Commands, ThePluginsListingStartsWithTheNamesThatACampaignNeeds) {
   const std::string listing = decodebench({"plugins"}).out;
   EXPECT_THAT(listing, testing::StartsWith(

@@ -27,7 +27,10 @@ std::string disassemble(const Symbol& symbol) {
 
 bool is_matched_in(const std::vector<Symbol>& own, const std::vector<Symbol>& other) {
   return std::ranges::all_of(own, [&](const Symbol& symbol) {
-    if (symbol.share < 0.01) return true;
+    // Whether perf unwinds as far as the C runtime's start differs from one process to the next.
+    const bool is_runtime_start =
+        symbol.name == "_start" || symbol.name.starts_with("__libc_start");
+    if (symbol.share < 0.01 || is_runtime_start) return true;
     const Symbol* twin = find_named(other, symbol.name);
     // A brief function, such as the loader's, may have been sampled on one side only. A new one
     // shows in its caller's code.

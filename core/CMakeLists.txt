@@ -66,7 +66,7 @@ core_library(system
   LINKS core_campaign diskcache PkgConfig::re2)
 
 core_library(method
-  SOURCES allocation contestant race rules slicer slicing_rules
+  SOURCES allocation contestant gap race rules slicer slicing_rules
   LINKS core_campaign core_stats)
 
 core_library(answers

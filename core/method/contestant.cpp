@@ -54,7 +54,7 @@ void Contestant::start(std::int64_t replicate, std::size_t group_size, std::size
   const Seconds earlier_overhead = overhead_;
   const Seconds first = untimed_sample(Stage::run, 1, {SampleInputs::Purpose::check, check});
   result_.cold.push_back({replicate, "first_call", first});
-  call_time_ = warm_up(first, group_size);
+  call_time_ = warm_up(first, warmup_allowance(settings_, group_size));
   // The number of calls in a sample is chosen once, so that all of a variant's samples are alike.
   if (result_.samples.empty()) {
     calls_ = calls_per_sample(settings_, call_time_ + untimed_per_call_);
@@ -76,8 +76,9 @@ void Contestant::start_without_stages(std::size_t group_size) {
     bench_.start(variant_);
     if (settings_.warmup != 0)
       call_time_ = untimed_sample(Stage::run, settings_.warmup.value_or(1), {});
-    if (!settings_.warmup && call_time_ < warmup_allowance(settings_, group_size))
-      call_time_ = warm_up(call_time_, group_size);
+    // Each run of a command is a new process, which leaves only the machine's caches to warm.
+    const Seconds allowance = warmup_allowance(settings_, group_size) / 4;
+    if (!settings_.warmup && call_time_ < allowance) call_time_ = warm_up(call_time_, allowance);
     set_ring_size(1);
   }
   if (!result_.samples.empty()) call_time_ = median_call(result_);
@@ -90,7 +91,7 @@ void Contestant::set_ring_size(std::size_t slots) {
   calls_ = std::max(calls_, *result_.input_ring);
 }
 
-Seconds Contestant::warm_up(Seconds first_call, std::size_t group_size) {
+Seconds Contestant::warm_up(Seconds first_call, Seconds allowance) {
   if (settings_.warmup == 0) return first_call;
   const auto warm = [&](std::int64_t calls) {
     return untimed_sample(settings_.stage, calls,
@@ -100,8 +101,7 @@ Seconds Contestant::warm_up(Seconds first_call, std::size_t group_size) {
   const auto level = result_.samples.empty() ? std::nullopt : std::optional(median_call(result_));
   const Seconds began = bench_.spent();
   std::vector<Seconds> times{first_call};
-  while (
-      !warmed_up(times, level, bench_.spent() - began, warmup_allowance(settings_, group_size))) {
+  while (!warmed_up(times, level, bench_.spent() - began, allowance)) {
     const std::int64_t calls = settings_.calls_per_sample
                                    ? 1
                                    : calls_per_sample(settings_, times.back() + untimed_per_call_);

@@ -70,7 +70,7 @@ class Contestant {
   /// Starts a variant that has no worker to replace, so that only its first replicate warms up.
   void start_without_stages(std::size_t group_size);
   /// Returns the time of one warm call.
-  Seconds warm_up(Seconds first_call, std::size_t group_size);
+  Seconds warm_up(Seconds first_call, Seconds allowance);
   Seconds untimed_sample(Stage stage, std::int64_t calls, const SampleInputs& inputs);
   Timing run_sample(const protocol::TakeSample& request);
   /// Records the accuracy and the thumbnails, throws any fault, and returns the time.

@@ -71,7 +71,7 @@ class Race {
     is_short_ = true;
     const Seconds began = bench_.spent();
     RoundOrder order(contestants_.size());
-    run_replicate(all_variants(), progress_.replicates, order);
+    run_replicate(all_variants(), progress_.replicates, order, Gap::small);
     ++progress_.replicates;
     progress_.spent += bench_.spent() - began;
     if (active_in(all_variants()).empty() || all_challengers_failed(all_variants()))
@@ -151,13 +151,11 @@ class Race {
         });
     while (!active_in(group).empty()) {
       const std::int64_t done = progress_.replicates - progress_.partner_since;
-      if (auto reason =
-              reason_to_stop(settings_, done, progress_.spent, widest_half_width(group))) {
-        return *reason;
-      }
+      const Findings findings{widest_half_width(group), gap_in(group), stages_ == nullptr};
+      if (auto reason = reason_to_stop(settings_, done, progress_.spent, findings)) return *reason;
       if (done > 0 && all_challengers_failed(group)) break;
       try {
-        run_replicate(group, done, order);
+        run_replicate(group, done, order, findings.gap);
       } catch (const Slicer::SlicesRejected&) {
         restart(group);
         began = bench_.spent();
@@ -211,7 +209,17 @@ class Race {
     return width;
   }
 
-  void run_replicate(const Group& group, std::int64_t index, RoundOrder& order) {
+  [[nodiscard]] Gap gap_in(const Group& group) const {
+    if (contestants_[baseline_].is_out()) return Gap::small;
+    std::vector<std::span<const Sample>> challengers;
+    for (const std::size_t variant : active_in(group)) {
+      if (variant != baseline_) challengers.emplace_back(record_.results[variant].samples);
+    }
+    return judge_gaps(record_.results[baseline_].samples, challengers,
+                      {rules_.comparisons, settings_.threshold_percent}, rules_.target);
+  }
+
+  void run_replicate(const Group& group, std::int64_t index, RoundOrder& order, Gap gap) {
     const Seconds began = bench_.spent();
     may_retry_in_pairs_ = index == 0 && group.size() > 2;
     // Each replicate has its own seed, so that a resumed race does not replay earlier inputs.
@@ -251,8 +259,9 @@ class Race {
              std::ranges::any_of(contestants_, &Contestant::wants_new_process);
     };
     const std::int64_t rounds =
-        watches_clock ? rounds_in_short_replicate
-                      : rounds_in_replicate(settings_, index, set_up, round_cost, order.period());
+        watches_clock
+            ? rounds_in_short_replicate
+            : rounds_in_replicate(settings_, index, set_up, round_cost, order.period(), gap);
     // The rounds of whole calls start at a random place, so that they cannot keep missing something
     // that a variant does periodically.
     const std::int64_t first_whole_round =

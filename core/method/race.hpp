@@ -12,6 +12,7 @@ struct RaceRules {
   campaign::Settings settings;
   std::int64_t comparisons = 1;  ///< the whole campaign's, for which the intervals are widened
   std::uint64_t seed = 0;
+  std::optional<Target> target = {};  ///< the campaign's, which the intervals must be clear of
 };
 
 struct RaceListener {

@@ -14,6 +14,7 @@ using campaign::Settings;
 constexpr std::int64_t default_replicates = 5;
 // The spread between processes soon outweighs that within one, so time goes to more replicates.
 constexpr std::int64_t replicates_in_budget = 10;
+constexpr std::int64_t short_replicates_in_budget = 40;
 constexpr double most_rounds = 48;
 
 double median_of(std::span<const Seconds> times) {
@@ -23,6 +24,11 @@ double median_of(std::span<const Seconds> times) {
 }
 
 bool count_is_fixed(const Settings& settings) { return settings.iterations || settings.replicates; }
+
+/// Whether a large gap may shorten the race. It may not if the user has said how much to measure.
+bool may_stop_on_gap(const Settings& settings) {
+  return !count_is_fixed(settings) && !settings.arguments.given.contains("precision_percent");
+}
 
 }  // namespace
 
@@ -111,7 +117,7 @@ std::int64_t least_replicates(const Settings& settings) {
 }
 
 std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, Seconds setup,
-                                 Seconds round, std::size_t period) {
+                                 Seconds round, std::size_t period, Gap gap) {
   const std::int64_t least = least_replicates(settings);
   if (settings.iterations) {
     return *settings.iterations / least + (index < *settings.iterations % least ? 1 : 0);
@@ -121,9 +127,12 @@ std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, S
   };
   // If starting is expensive, a replicate measures for several times as long as its start, provided
   // that the minimum number of replicates still fits the budget.
-  const Seconds share = settings.replicates ? share_of(least)
-                                            : std::max(share_of(replicates_in_budget),
-                                                       std::min(10 * setup, share_of(least)));
+  Seconds share = settings.replicates ? share_of(least)
+                                      : std::max(share_of(replicates_in_budget),
+                                                 std::min(10 * setup, share_of(least)));
+  // The first replicate has no gap to go by, so it is always long enough to meet a rare stall.
+  if (gap != Gap::small && may_stop_on_gap(settings))
+    share = std::min(share, std::max(share_of(short_replicates_in_budget), setup / 2));
   // Even if the starts have used up the budget, measuring for a tenth of their time adds little.
   const auto rounds = static_cast<std::size_t>(
       std::clamp(std::max(share, setup / 10) / std::max(round, Seconds(1e-9)), 1.0, most_rounds));
@@ -131,10 +140,16 @@ std::int64_t rounds_in_replicate(const Settings& settings, std::int64_t index, S
 }
 
 std::optional<Stop> reason_to_stop(const Settings& settings, std::int64_t done, Seconds spent,
-                                   std::optional<double> half_width_percent) {
+                                   const Findings& findings) {
+  if (findings.gap == Gap::measured && may_stop_on_gap(settings)) {
+    // A command's samples come from many processes even in few replicates. So slow commands need
+    // only the replicates of a verdict, once they have had as long as five quick ones would.
+    const bool few_will_do = findings.has_process_per_sample && spent >= settings.time_budget / 6;
+    if (done >= (few_will_do ? stats::min_replicates : default_replicates)) return Stop::precision;
+  }
   if (done < least_replicates(settings)) return std::nullopt;
   if (count_is_fixed(settings)) return settings.iterations ? Stop::iterations : Stop::replicates;
-  if (half_width_percent && *half_width_percent < settings.precision_percent)
+  if (findings.half_width_percent && *findings.half_width_percent < settings.precision_percent)
     return Stop::precision;
   // Stop at whichever replicate ends nearest to the budget.
   if (spent + spent / static_cast<double>(2 * done) >= settings.time_budget)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/campaign/settings.hpp"
+#include "core/method/gap.hpp"
 #include "core/records/run.hpp"
 
 namespace decodebench::method {
@@ -59,12 +60,20 @@ std::int64_t least_replicates(const campaign::Settings& settings);
 
 /// Returns the rounds for replicate number `index`, given the cost of its start and of one round.
 std::int64_t rounds_in_replicate(const campaign::Settings& settings, std::int64_t index,
-                                 Seconds setup, Seconds round, std::size_t period);
+                                 Seconds setup, Seconds round, std::size_t period,
+                                 Gap gap = Gap::small);
 
-/// Returns the reason to stop after `done` replicates, or nullopt to go on. It sees the widest
-/// interval's half-width and never a verdict, since stopping on significance raises false alarms.
+/// What a race has found so far. It holds no verdict, since stopping on significance would raise
+/// false alarms.
+struct Findings {
+  std::optional<double> half_width_percent;  ///< that of the widest interval
+  Gap gap = Gap::small;
+  bool has_process_per_sample = false;  ///< true for commands
+};
+
+/// Returns the reason to stop after `done` replicates, or nullopt to go on.
 std::optional<Stop> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
-                                   Seconds spent, std::optional<double> half_width_percent);
+                                   Seconds spent, const Findings& findings);
 
 /// Estimates how much longer the case will take. At least one replicate must be done.
 Seconds time_left(const campaign::Settings& settings, std::int64_t done, Seconds spent);

@@ -85,9 +85,9 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
       record.results[i].peak_bytes_per_s = workers::peak_bytes_per_s(variant, record.machine);
   }
   try {
-    method::race(
-        {item.settings, run.planned_comparisons, case_seed(run.measured().seed, item.position)},
-        *make_bench(plan, item, progress), record, listener);
+    method::race({item.settings, run.planned_comparisons,
+                  case_seed(run.measured().seed, item.position), plan.target},
+                 *make_bench(plan, item, progress), record, listener);
   } catch (const Interrupted&) {
     save();
     throw;

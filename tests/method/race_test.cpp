@@ -140,11 +140,97 @@ TEST_F(Race, ATrueGainIsFoundAndStopsOnPrecision) {
 
 TEST_F(Race, ASignificantResultIsNoReasonToStop) {
   bench_.cost = [](const auto& call) {
-    return (call.variant == 0 ? 0.1 : 0.01) * (1 + 0.1 * call.luck);
+    return (call.variant == 0 ? 0.024 : 0.02) * std::exp(0.15 * call.luck);
   };
-  run();
+  EXPECT_EQ(held(run()[1].speedup).verdict, Verdict::faster);
   EXPECT_EQ(record_.stopped_by, Stop::time_budget);
   EXPECT_NEAR(bench_.now.count(), 30, 3);
+}
+
+/// Calls of 70 ms against calls of 10 ms, with enough noise that 0.5% is out of reach.
+class WideGap : public Race {
+ protected:
+  WideGap() {
+    bench_.cost = [&](const auto& call) {
+      return (call.variant == 0 ? 0.07 : 0.01) * (1 + 0.02 * call.luck + 0.02 * noise());
+    };
+  }
+};
+
+TEST_F(WideGap, EndsTheRaceInAQuarterOfItsBudget) {
+  const stats::Speedup speedup = held(run()[1].speedup);
+  EXPECT_EQ(record_.stopped_by, Stop::precision);
+  EXPECT_LT(bench_.now.count(), 7.5);
+  EXPECT_NEAR(speedup.value, 7, 0.3);
+  EXPECT_LT(stats::half_width_percent(held(speedup.interval)), 10);
+}
+
+TEST_F(WideGap, DoesNotOverruleAPrecisionThatTheUserAskedFor) {
+  rules_.settings.arguments.given.insert("precision_percent");
+  run();
+  EXPECT_EQ(record_.stopped_by, Stop::time_budget);
+}
+
+TEST_F(WideGap, DoesNotEndARaceThatIsCloseToItsTarget) {
+  rules_.target = Target{.low_percent = 85.5};
+  run();
+  EXPECT_EQ(record_.stopped_by, Stop::time_budget);
+  rules_.target = Target{.low_percent = 50};
+  run();
+  EXPECT_EQ(record_.stopped_by, Stop::precision);
+}
+
+TEST_F(WideGap, DoesNotEndARaceThatIsCloseToItsThreshold) {
+  rules_.settings.threshold_percent = 590;
+  run();
+  EXPECT_EQ(record_.stopped_by, Stop::time_budget);
+}
+
+TEST_F(WideGap, DoesNotEndARaceInWhichTwoChallengersAreClose) {
+  run(3);
+  EXPECT_EQ(record_.stopped_by, Stop::time_budget);
+}
+
+TEST_F(Race, AStallThatOnlyShrinksAWideGapStillCounts) {
+  // The medians differ by 4x, and the totals by 2x.
+  bench_.cost = [&](const auto& call) {
+    if (call.variant == 0) return 0.02 * (1 + 0.02 * call.luck);
+    return call.number % 45 == 44 ? 0.23 : 0.005;
+  };
+  EXPECT_NEAR(held(run()[1].speedup).value, 2, 0.3);
+}
+
+TEST_F(Race, OneHiccupOfTheMachineDoesNotProlongARace) {
+  int calls = 0;
+  bench_.cost = [&](const auto& call) {
+    if (call.variant == 0 && ++calls == 100) return 0.2;
+    return (call.variant == 0 ? 0.003 : 0.002) * (1 + 0.02 * call.luck);
+  };
+  const auto results = run();
+  EXPECT_EQ(held(results[0].times).max, Seconds(0.2));
+  EXPECT_EQ(record_.stopped_by, Stop::precision);
+  EXPECT_LE(results[1].replicates, 7);
+}
+
+TEST_F(Race, StoppingEarlyKeepsIntervalsHonestAndAlarmsRare) {
+  constexpr int races = 400;
+  // A gap of 30% with this noise is the hardest kind, since luck decides when such a race stops.
+  for (const double truth : {1.3, 1.0}) {
+    bench_.cost = [&](const auto& call) {
+      return (call.variant == 0 ? 0.2 * truth : 0.2) * std::exp(0.04 * call.luck);
+    };
+    rules_.settings.pairing = campaign::Pairing::whole;
+    int covered = 0;
+    int early = 0;
+    for (int number = 0; number < races; ++number, ++rules_.seed) {
+      const stats::Interval interval = held(held(run()[1].speedup).interval);
+      covered += interval.low <= truth && truth <= interval.high ? 1 : 0;
+      early += record_.stopped_by == Stop::precision ? 1 : 0;
+      bench_.all_inputs.clear();
+    }
+    EXPECT_GE(covered, 0.91 * races) << truth;
+    EXPECT_NEAR(early, truth > 1 ? races : 0, truth > 1 ? 0.1 * races : 0.005 * races) << truth;
+  }
 }
 
 TEST_F(Race, AClockThatDriftsFavoursNobody) {

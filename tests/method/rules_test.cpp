@@ -31,13 +31,22 @@ TEST(RoundOrder, EveryVariantTakesEveryPlaceAndFollowsEveryOtherEquallyOften) {
 }
 
 TEST(Stopping, TheLeastReplicatesRunEvenPastTheBudget) {
-  EXPECT_EQ(reason_to_stop(defaults(), 4, Seconds(999), 0.01), std::nullopt);
-  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(999), 9), Stop::time_budget);
+  EXPECT_EQ(reason_to_stop(defaults(), 4, Seconds(999), {0.01}), std::nullopt);
+  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(999), {9}), Stop::time_budget);
 }
 
 TEST(Stopping, ANarrowIntervalStopsEarlyAndAWideOneDoesNot) {
-  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), 0.4), Stop::precision);
-  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), 0.6), std::nullopt);
+  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), {0.4}), Stop::precision);
+  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), {0.6}), std::nullopt);
+}
+
+TEST(Stopping, OnlySlowCommandsMayStopAfterThreeReplicates) {
+  const Findings commands{5, Gap::measured, true};
+  EXPECT_EQ(reason_to_stop(defaults(), 2, Seconds(20), commands), std::nullopt);
+  EXPECT_EQ(reason_to_stop(defaults(), 3, Seconds(20), commands), Stop::precision);
+  EXPECT_EQ(reason_to_stop(defaults(), 3, Seconds(1), commands), std::nullopt);
+  EXPECT_EQ(reason_to_stop(defaults(), 5, Seconds(1), commands), Stop::precision);
+  EXPECT_EQ(reason_to_stop(defaults(), 4, Seconds(20), {5, Gap::measured}), std::nullopt);
 }
 
 TEST(Stopping, IterationsAreSharedOutExactly) {
@@ -46,7 +55,7 @@ TEST(Stopping, IterationsAreSharedOutExactly) {
     settings.iterations = iterations;
     std::int64_t total = 0;
     std::int64_t done = 0;
-    for (; !reason_to_stop(settings, done, Seconds(1e6), 0.0); ++done) {
+    for (; !reason_to_stop(settings, done, Seconds(1e6), {0.0}); ++done) {
       total += rounds_in_replicate(settings, done, Seconds(1), Seconds(1), 2);
     }
     EXPECT_EQ(total, iterations);

@@ -1,7 +1,6 @@
 #include "core/worker/variation.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -15,64 +14,99 @@ namespace {
 
 using Random = std::mt19937_64;
 
-/// Whether the values mostly rise or mostly fall, or do so in long runs.
-bool is_mostly_monotonic(const std::vector<double>& values) {
+/// Converts a value to an element of the tensor's type, which is stored as a T.
+template <class T>
+T to_element(const TensorSpec& spec, double value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value);
+  } else if (spec.is_float()) {
+    const auto single = static_cast<float>(value);
+    return static_cast<T>(spec.code == DCB_DTYPE_BFLOAT ? tensorfile::to_bf16(single)
+                                                        : tensorfile::to_fp16(single));
+  } else {
+    using Limits = std::numeric_limits<T>;
+    return value >= static_cast<double>(Limits::max())
+               ? Limits::max()
+               : static_cast<T>(std::max<double>(std::round(value), Limits::min()));
+  }
+}
+
+/// The range of a tensor's values, and whether they mostly rise or fall, or do so in long runs.
+struct Outline {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  bool is_mostly_monotonic = false;
+};
+
+/// Random values would defeat the branch predictor, so this counts without branches.
+template <class Reader>
+Outline outline_of(const Reader& element) {
+  Outline outline;
   std::size_t steps = 0;
   std::size_t turns = 0;
-  bool rose = false;
-  for (std::size_t i = 1; i < values.size(); ++i) {
-    if (values[i] == values[i - 1]) continue;
-    const bool rises = values[i] > values[i - 1];
-    if (steps++ > 0 && rises != rose) ++turns;
+  std::size_t rose = 0;
+  for (std::size_t i = 0; i < element.all.size(); ++i) {
+    const double value = element(i);
+    outline.low = std::min(outline.low, value);
+    outline.high = std::max(outline.high, value);
+    if (i == 0 || value == element(i - 1)) continue;
+    const std::size_t rises = value > element(i - 1) ? 1 : 0;
+    turns += steps++ > 0 ? rises ^ rose : 0;
     rose = rises;
   }
   // Random values change direction at two steps in three.
-  return 4 * turns < steps;
+  outline.is_mostly_monotonic = 4 * turns < steps;
+  return outline;
 }
 
 /// Returns the finite values in ascending order.
-std::vector<double> sorted_finite(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  std::ranges::sort(values);
+template <class Reader>
+std::vector<double> sorted_finite(const Reader& element) {
+  std::vector<double> values;
+  for (std::size_t i = 0; i < element.all.size(); ++i) {
+    if (std::isfinite(element(i))) values.push_back(element(i));
+  }
+  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
   return values;
+}
+
+/// Scales a value by about e to the power of `step`, or by the inverse if that leaves the range.
+inline double scaled_within(Outline range, double value, double step) {
+  // This is near exp(step), is always positive too, and is much quicker.
+  const double root = 1 + step * (0.5 + 0.125 * step);
+  const double factor = root * root;
+  // A tensor of one value has no range to keep, and one of zeros has nothing to scale.
+  if (range.low == range.high) return value == 0 ? step : value * factor;
+  const auto fits = [&](double next) { return range.low <= next && next <= range.high; };
+  if (fits(value * factor)) return value * factor;
+  return fits(value / factor) ? value / factor : value;
 }
 
 /// Scales each value by a random factor. It keeps what an algorithm's speed or validity may depend
 /// on: the range, the signs, the zeros, which values are equal, and the order if there is one.
-void perturb_floats(const TensorSpec& spec, std::span<std::byte> bytes, double noise,
-                    std::uint64_t salt) {
-  std::vector<double> original;
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  with_elements(spec, bytes, [&](const auto& element) {
-    original.resize(element.all.size());
-    for (std::size_t i = 0; i < original.size(); ++i) {
-      original[i] = element(i);
-      low = std::min(low, original[i]);
-      high = std::max(high, original[i]);
-    }
-  });
-  std::vector<double> varied(original.size());
-  std::ranges::transform(original, varied.begin(), [&](double value) {
-    const double step = std::numbers::sqrt3 * noise * hash_to_uniform(value, salt);
-    // A tensor of one value has no range to keep, and one of zeros has nothing to scale.
-    if (low == high) return value == 0 ? step : value * std::exp(step);
-    for (const double exponent : {step, -step}) {
-      if (const double next = value * std::exp(exponent); low <= next && next <= high) return next;
-    }
-    return value;
-  });
-  if (is_mostly_monotonic(original)) {
-    // Give each element the new value of its old rank.
-    const std::vector<double> before = sorted_finite(original);
-    const std::vector<double> after = sorted_finite(varied);
-    for (std::size_t i = 0; i < original.size() && before.size() == after.size(); ++i) {
-      if (std::isfinite(original[i]))
-        varied[i] =
-            *(after.begin() + (std::ranges::lower_bound(before, original[i]) - before.begin()));
-    }
+template <class Reader, class T>
+void perturb_floats(const TensorSpec& spec, const Reader& element, std::span<T> stored,
+                    double noise, std::uint64_t salt) {
+  const Outline outline = outline_of(element);
+  const auto varied = [&](double value) {
+    return scaled_within(outline, value,
+                         std::numbers::sqrt3 * noise * hash_to_uniform(value, salt));
+  };
+  if (!outline.is_mostly_monotonic) {
+    for (std::size_t i = 0; i < stored.size(); ++i)
+      stored[i] = to_element<T>(spec, varied(element(i)));
+    return;
   }
-  for (std::size_t i = 0; i < varied.size(); ++i) store_element(spec, bytes, i, varied[i]);
+  // Give each element the new value of its old rank.
+  const std::vector<double> before = sorted_finite(element);
+  std::vector<double> after(before.size());
+  std::ranges::transform(before, after.begin(), varied);
+  std::ranges::sort(after);
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (!std::isfinite(element(i))) continue;
+    const auto rank = std::ranges::lower_bound(before, element(i)) - before.begin();
+    stored[i] = to_element<T>(spec, *(after.begin() + rank));
+  }
 }
 
 /// Changes this fraction of the values, and at least eight. The two ends of a sorted tensor stay,
@@ -115,37 +149,20 @@ void store_element(const TensorSpec& spec, std::span<std::byte> bytes, std::size
                    double value) {
   with_elements(spec, bytes, [&]<class Reader>(const Reader& /*element*/) {
     using T = typename decltype(Reader::all)::value_type;
-    T& stored = view_as<T>(bytes)[index];
-    if constexpr (std::is_floating_point_v<T>) {
-      stored = static_cast<T>(value);
-    } else if (spec.is_float()) {
-      const auto single = static_cast<float>(value);
-      stored = static_cast<T>(spec.code == DCB_DTYPE_BFLOAT ? tensorfile::to_bf16(single)
-                                                            : tensorfile::to_fp16(single));
-    } else {
-      using Limits = std::numeric_limits<T>;
-      stored = value >= static_cast<double>(Limits::max())
-                   ? Limits::max()
-                   : static_cast<T>(std::max<double>(std::round(value), Limits::min()));
-    }
+    view_as<T>(bytes)[index] = to_element<T>(spec, value);
   });
-}
-
-double hash_to_uniform(double value, std::uint64_t salt) {
-  // SplitMix64's mixing steps.
-  std::uint64_t bits = std::bit_cast<std::uint64_t>(std::abs(value)) ^ salt;
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
-  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31U))) * 0x1p-63;
 }
 
 void vary(const TensorSpec& spec, std::span<std::byte> bytes, const InputChoice& choice) {
   Random random(choice.seed);
-  if (spec.is_float() && choice.noise > 0) perturb_floats(spec, bytes, choice.noise, random());
-  if (spec.is_float() || !choice.varies_integers) return;
-  with_elements(spec, bytes, [&]<class Reader>(const Reader& /*element*/) {
+  with_elements(spec, bytes, [&]<class Reader>(const Reader& element) {
     using T = typename decltype(Reader::all)::value_type;
-    if constexpr (std::is_integral_v<T>) perturb_integers(view_as<T>(bytes), choice.noise, random);
+    if (spec.is_float()) {
+      if (choice.noise > 0)
+        perturb_floats(spec, element, view_as<T>(bytes), choice.noise, random());
+    } else if constexpr (std::is_integral_v<T>) {
+      if (choice.varies_integers) perturb_integers(view_as<T>(bytes), choice.noise, random);
+    }
   });
 }
 

@@ -80,8 +80,8 @@ core_library(profile
   LINKS core_system)
 
 core_library(workers
-  SOURCES backtrace case_workers debug_command description_cache file_watch hard_case hard_inputs peak_rate sliced_calls
-          worker worker_bench worker_inspector
+  SOURCES backtrace case_workers debug_command description_cache file_watch fork_server hard_case hard_inputs
+          peak_rate sliced_calls worker worker_bench worker_inspector
   LINKS core_answers core_meters core_method core_pictures)
 
 core_library(commands

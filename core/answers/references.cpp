@@ -157,9 +157,11 @@ Answer References::answer_to(const InputChoice& input, const Values& used) {
 void References::fetch(const Arguments& parameters, const std::string& key, std::size_t count) {
   const auto began = std::chrono::system_clock::now();
   // The shipped references list all the files that they read. The answers of any other are cached
-  // only if its use of files was traced.
-  const bool needs_tracing = !is_bundled(plan_.reference_of(case_).info.library);
-  const bool is_traced = needs_tracing && system::FileTrace::is_available();
+  // only if its use of files was traced. A Python function is its own baseline, so its answers cost
+  // less than tracing it would.
+  const bool is_function = case_.problem.calls_functions;
+  const bool needs_tracing = is_function || !is_bundled(plan_.reference_of(case_).info.library);
+  const bool is_traced = needs_tracing && !is_function && system::FileTrace::is_available();
   const system::FileTrace trace;
   std::unique_ptr<Reference> reference;
   CheckAnswers& known = known_.at(key);

@@ -4,8 +4,10 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/locations.hpp"
 #include "core/revisions/pairing.hpp"
 #include "core/suites/expand.hpp"
+#include "core/workers/fork_server.hpp"
 #include "core/workers/worker_inspector.hpp"
 
 namespace decodebench::operations {
@@ -20,8 +22,12 @@ campaign::Plan plan_in(const RaceRequest& request,
   relocated.options.search_path = campaign::search_path(plugin_path);
   relocated.options.tree = tree;
   workers::WorkerInspector inspector;
-  if (request.modules)
+  if (request.modules) {
+    // Every worker of such a race imports this module, and with it PyTorch.
+    workers::preload_in_python_workers(python_worker().parent_path() /
+                                       "decodebench/_race/modules.py");
     return campaign::plan_modules(*request.modules, relocated.options, inspector);
+  }
   if (!request.commands) return load_plan(relocated, inspector);
   campaign::Plan plan = campaign::plan_commands(*request.commands, relocated.options, inspector);
   if (!tree) suites::expand_suites(plan);

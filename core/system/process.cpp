@@ -1,6 +1,7 @@
 #include "core/system/process.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -77,6 +78,20 @@ siginfo_t wait_for(pid_t id, int options) {
   return info;
 }
 
+/// The values all have one length, so that a forked worker can write its own over its parent's.
+std::string next_mark_value() {
+  static std::uint64_t count = 0;
+  return fmt::format("{:012}", ++count);
+}
+
+/// While it lives, orphans among this process's descendants become its children.
+struct AdoptionOfOrphans {
+  AdoptionOfOrphans() { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
+  AdoptionOfOrphans(const AdoptionOfOrphans&) = delete;
+  AdoptionOfOrphans& operator=(const AdoptionOfOrphans&) = delete;
+  ~AdoptionOfOrphans() { ::prctl(PR_SET_CHILD_SUBREAPER, 0); }
+};
+
 }  // namespace
 
 Process::Process(const std::vector<std::string>& command, const Texts& env,
@@ -86,8 +101,7 @@ Process::Process(const std::vector<std::string>& command, const Texts& env,
   Texts all = env;
   all.merge(environment());
   if (role != Role::tool) {
-    static std::uint64_t count = 0;
-    const std::string& number = all[descendants_mark()] = std::to_string(++count) + ".";
+    const std::string& number = all[descendants_mark()] = next_mark_value();
     mark_ = descendants_mark() + "=" + number;
   }
   std::vector<std::string> variables;
@@ -96,6 +110,13 @@ Process::Process(const std::vector<std::string>& command, const Texts& env,
   id_ = start(pointers_to(command).data(), pointers_to(variables).data(), descriptors, role);
   if (id_ < 0) throw_system_error("start a process");
   if (role != Role::launcher) reap_on_exit(id_);
+}
+
+Process::Process(const std::function<pid_t(const std::string& mark)>& fork)
+    : mark_(descendants_mark() + "=" + next_mark_value()) {
+  const AdoptionOfOrphans adoption;
+  id_ = fork(mark_);
+  reap_on_exit(id_);
 }
 
 Process::~Process() {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,9 @@ class Process {
   /// added to this process's environment. A command that cannot be run exits with 127.
   Process(const std::vector<std::string>& command, const Texts& env, std::vector<int> descriptors,
           Role role = Role::tool);
+  /// Adopts a worker that another process forks. `fork` is given the variable that must mark the
+  /// worker, as NAME=VALUE. It returns the id of an orphan that leads a group of its own.
+  explicit Process(const std::function<pid_t(const std::string& mark)>& fork);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   /// Kills the whole group.

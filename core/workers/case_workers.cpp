@@ -82,7 +82,7 @@ std::unique_ptr<answers::Reference> WorkloadWorker::open_reference(const Argumen
   settings.timeout = std::max<Seconds>(10 * settings.timeout, std::chrono::minutes(10));
   settings.cold_cache = false;
   PlannedVariant variant = plan_.reference_of(case_);
-  variant.env["DECODEBENCH_WATCH_FILES"] = "1";
+  if (!case_.problem.calls_functions) variant.env["DECODEBENCH_WATCH_FILES"] = "1";
   return std::make_unique<StandaloneVariant>(variant, parameters, settings, *this, trace);
 }
 

@@ -15,6 +15,7 @@
 #include "core/system/process_state.hpp"
 #include "core/system/signals.hpp"
 #include "core/workers/backtrace.hpp"
+#include "core/workers/fork_server.hpp"
 
 namespace decodebench::workers {
 namespace {
@@ -85,11 +86,18 @@ Worker::Worker(Seconds timeout, const Texts& env, const SharedBuffers* buffers,
 
   static_assert(protocol::socket_descriptor == 3 && protocol::buffers_descriptor == 4 &&
                 protocol::backtrace_descriptor == 5);
-  process_ = std::make_unique<system::Process>(
-      launch.argv, launch.env,
-      std::vector{-1, output_.child_end(), output_.child_end(), socket_.child_end(),
-                  buffers != nullptr ? buffers->descriptor() : -1, backtrace_.get()},
-      system::Process::Role::worker);
+  const std::vector descriptors{-1,
+                                output_.child_end(),
+                                output_.child_end(),
+                                socket_.child_end(),
+                                buffers != nullptr ? buffers->descriptor() : -1,
+                                backtrace_.get()};
+  if (!interpreter.empty() && trace == nullptr && forks_python_workers()) {
+    process_ = fork_python_worker(launch.argv, launch.env, descriptors);
+  } else {
+    process_ = std::make_unique<system::Process>(launch.argv, launch.env, descriptors,
+                                                 system::Process::Role::worker);
+  }
   socket_.close_child_end();
   output_.close_child_end();
 }

@@ -177,13 +177,16 @@ def report_instance(host: int, handle: int) -> None:
 
 
 def close_instance(handle: int) -> None:
+    # Collecting garbage takes 0.1 s once PyTorch is loaded, and a raced function's worker is about to end anyway.
+    is_function = hasattr(instances[handle].variant, "_deliver")
     try:
         getattr(instances.pop(handle).variant, "close", lambda: None)()
     except BaseException:
         # The ABI's `close` cannot return a failure, so end the worker rather than hide it.
         traceback.print_exc()
         os._exit(1)
-    gc.collect()
+    if not is_function:
+        gc.collect()
 
 
 def raw_tuning(entry: VariantEntry) -> Any:

@@ -31,7 +31,9 @@ def relay_progress(stream: IO[str], errors: list[str], show_progress: bool) -> N
             print(line, end="", file=sys.stderr, flush=True)
 
 
-def output_of(*arguments: str | os.PathLike[str], show_progress: bool = False) -> str:
+def output_of(
+    *arguments: str | os.PathLike[str], show_progress: bool = False, env: dict[str, str] | None = None
+) -> str:
     """Runs the program and returns its output. A failed gate or variant counts as a result, and raises nothing."""
     errors: list[str] = []
     with tempfile.TemporaryFile() as output:
@@ -41,7 +43,7 @@ def output_of(*arguments: str | os.PathLike[str], show_progress: bool = False) -
             stdout=output,
             stderr=subprocess.PIPE,
             # The program ends if the process with this id dies.
-            env={**os.environ, **variables_for_program(), "DECODEBENCH_CALLER": str(os.getpid())},
+            env={**os.environ, **variables_for_program(), **(env or {}), "DECODEBENCH_CALLER": str(os.getpid())},
             encoding="utf-8",
             errors="replace",
         ) as process:

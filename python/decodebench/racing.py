@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from decodebench._command import output_of
-from decodebench._race.cache import SCRIPT_NAME, race_folder
+from decodebench._race.cache import PRELOAD_NAME, SCRIPT_NAME, race_folder
 
 COMPILED = "torch.compile"
 
@@ -150,13 +150,19 @@ def race(
     if compile:
         measure["second_baseline"] = COMPILED
     case["measure"] = {**measure, **case.get("measure", {})}
+    pickles = {f"function{i}.pickle": pickled(repr(key), each) for i, (key, each) in enumerate(functions.items())}
+    all_use_torch = "torch" in sys.modules and (arguments.uses_torch or all(b"torch" in p for p in pickles.values()))
+    setup = {
+        "path": [os.path.abspath(each) for each in sys.path],
+        "count": len(functions),
+        "remarks": remarks,
+        "preload": ["cloudpickle", *(["torch"] if all_use_torch else [])],
+    }
     files = {
-        "setup.json": json.dumps(
-            {"path": [os.path.abspath(each) for each in sys.path], "count": len(functions), "remarks": remarks}
-        ).encode(),
+        "setup.json": json.dumps(setup).encode(),
         "arguments.pickle": pickled("inputs", arguments),
         "state.pickle": pickled("the state of NumPy or PyTorch", CallerState()),
-        **{f"function{i}.pickle": pickled(repr(key), each) for i, (key, each) in enumerate(functions.items())},
+        **pickles,
     }
     if arguments.specs and not callable(inputs):
         case["input"] = "arrays.safetensors"
@@ -171,5 +177,6 @@ def race(
     if profile:
         flags.append("--profile")
     with race_folder(files) as folder:
-        summary = output_of("run", folder / "race.yaml", "--db", store, *flags, show_progress=not quiet)
+        env = {"DECODEBENCH_PRELOAD": str(folder / PRELOAD_NAME)}
+        summary = output_of("run", folder / "race.yaml", "--db", store, *flags, show_progress=not quiet, env=env)
     return Race(json.loads(summary), store)

@@ -123,6 +123,10 @@ class Arguments:
                 parts.append(str(layout.strides))
         return " ".join(parts)
 
+    @property
+    def uses_torch(self) -> bool:
+        return b"torch" in self.template or any(layout.torch_dtype for layout in self.memory.layouts)
+
     def describe(self) -> str:
         shapes = [f"{spec.dtype}[{'x'.join(map(str, spec.shape))}]" for spec in self.specs.values()]
         return ", ".join(shapes) or "no arrays"

@@ -22,6 +22,8 @@ MAX_RACES = 32
 MAX_BYTES = 1 << 30
 SCRIPT_NAME = "functions.py"
 SCRIPT = b"from decodebench._race.plugin import register_race\n\nregister_race(__file__)\n"
+PRELOAD_NAME = "preload.py"
+PRELOAD = b"from decodebench._race.plugin import preload\n\npreload(__file__)\n"
 
 
 @contextlib.contextmanager
@@ -59,8 +61,8 @@ def write_atomically(file: Path, data: bytes) -> None:
 
 @contextlib.contextmanager
 def race_folder(files: Mapping[str, bytes]) -> Iterator[Path]:
-    """Yields a private folder, named by a hash of its contents, that holds `files` and the plugin's script."""
-    files = {SCRIPT_NAME: SCRIPT, **files}
+    """Yields a private folder, named by a hash of its contents, that holds `files` and the plugin's scripts."""
+    files = {SCRIPT_NAME: SCRIPT, PRELOAD_NAME: PRELOAD, **files}
     digest = hashlib.sha256(b"".join(hashlib.sha256(data).digest() for data in files.values()))
     races = cache_folder() / "races"
     folder = races / digest.hexdigest()[:16]

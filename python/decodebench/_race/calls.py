@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import functools
 import importlib
 import inspect
@@ -22,7 +21,9 @@ def clock_cost_ns() -> int:
 
 
 @functools.cache
-def event_loop() -> asyncio.AbstractEventLoop:
+def event_loop() -> Any:
+    import asyncio  # here, since it is slow to import and few functions need it
+
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     return loop

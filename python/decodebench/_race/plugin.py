@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import pickle
 import sys
@@ -30,9 +31,8 @@ def load_function(folder: Path, name: str, arguments: Arguments) -> Callee:
     """Unpickles a function, and applies the settings of the process that called `race` to this one."""
     function = load_pickle(folder, name)
     # A function may import PyTorch only when it is called, and its pickle then holds that name.
-    mentions_torch = b"torch" in (folder / f"{name}.pickle").read_bytes() or b"torch" in arguments.template
-    has_tensors = any(layout.torch_dtype for layout in arguments.memory.layouts)
-    load_pickle(folder, "state").apply(uses_torch="torch" in sys.modules or mentions_torch or has_tensors)
+    mentions_torch = b"torch" in (folder / f"{name}.pickle").read_bytes()
+    load_pickle(folder, "state").apply(uses_torch="torch" in sys.modules or mentions_torch or arguments.uses_torch)
     return Callee(function, gpu_of(function))
 
 
@@ -71,6 +71,16 @@ class FunctionsWorkload(CallingWorkload):
             case.host.remark(remark)
         arguments = load_pickle(self.folder, "arguments")
         self.declare(case, arguments, load_function(self.folder, "function0", arguments))
+
+
+def preload(script: str) -> None:
+    """Imports what every worker of the race in the script's folder will need."""
+    setup = json.loads((Path(script).parent / "setup.json").read_bytes())
+    own_path = sys.path[:]
+    sys.path[:0] = setup["path"]
+    for module in setup["preload"]:
+        importlib.import_module(module)
+    sys.path[:] = own_path
 
 
 def register_race(script: str) -> None:

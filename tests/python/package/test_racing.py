@@ -2,6 +2,8 @@
 
 import os
 import threading
+import time
+from pathlib import Path
 
 import numpy
 import pytest
@@ -95,3 +97,57 @@ def test_a_store_opens_as_data_frames():
     assert list(store.comparisons["speedup"]) == pytest.approx([race.speedups["new"]])
     with pytest.raises((ValueError, RuntimeError), match="read"):
         store.query("DELETE FROM runs")
+
+
+def is_alive(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def test_forked_workers_have_their_own_random_numbers_and_leave_nothing_behind(tmp_path):
+    script = f"""
+import os, random, time, numpy, torch, decodebench
+def note(x, called=[]):
+    if not called:
+        called.append(True)
+        if not (daemon := os.fork()):
+            os.setsid()
+            time.sleep(600)
+        draws = random.random(), numpy.random.rand(), torch.rand(1, dtype=torch.float64).item()
+        with open({str(tmp_path / "notes")!r}, "a") as file:
+            print(os.getpid(), daemon, *draws, file=file)
+    return x + 1
+race = decodebench.race({{"old": note, "new": note}}, inputs=torch.randn(4), iterations=3, replicates=3)
+print(race.statuses)"""
+    assert python(script) == "{'old': 'ok', 'new': 'ok'}"
+    rows = [line.split() for line in (tmp_path / "notes").read_text().splitlines()]
+    assert len(rows) >= 6
+    assert all(len(set(column)) == len(rows) for column in zip(*rows))
+    deadline = time.monotonic() + 30
+    while any(is_alive(process) for row in rows for process in row[:2]):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_pytorch_is_imported_once_from_where_the_caller_found_it(tmp_path):
+    """The caller's own folder holds a module that counts its imports, and then gives way to the real PyTorch."""
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "torch.py").write_text(f"""
+import sys
+with open({str(tmp_path / "imports")!r}, "a") as file:
+    file.write("x")
+path, sys.path[:] = sys.path[:], [each for each in sys.path if each != {str(tmp_path / "own")!r}]
+del sys.modules["torch"]
+import torch
+sys.path[:] = path
+""")
+    script = f"""
+import sys
+sys.path.insert(0, {str(tmp_path / "own")!r})
+import torch, decodebench
+print(decodebench.race({{"old": torch.relu, "new": torch.relu}}, inputs=torch.randn(4), iterations=5).statuses)"""
+    assert python(script) == "{'old': 'ok', 'new': 'ok'}"
+    # The caller imports it too, and on a busy machine the workers' parent may be replaced.
+    assert 2 <= len((tmp_path / "imports").read_text()) <= 5

@@ -2,11 +2,19 @@
 #include <fmt/core.h>
 
 #include "core/base/text.hpp"
+#include "reports/views/headline.hpp"
 #include "reports/views/phrases.hpp"
 #include "reports/views/views.hpp"
 
 namespace decodebench::reports {
 namespace {
+
+/// Whether the search's last race suggests a slowdown that it could not prove.
+bool looks_slower(const operations::Bisection& bisection) {
+  if (bisection.attempts.empty() || bisection.whole_slowdown_percent <= 0) return false;
+  const std::optional<Speedup>& speedup = bisection.attempts.back().speedup;
+  return speedup && speedup->value < 1 && !shows_no_change(*speedup);
+}
 
 /// States the conclusion. If a slowdown was found, the first line begins with its commit or range.
 std::vector<std::string> conclusion_lines(const operations::Bisection& bisection) {
@@ -15,11 +23,14 @@ std::vector<std::string> conclusion_lines(const operations::Bisection& bisection
   const std::string overall_change =
       fmt::format("From {} to {}, {} takes {}.", fast, slow, quoted_name(bisection.case_name),
                   format_time_change(-bisection.whole_slowdown_percent));
-  if (bisection.outcome == revisions::Step::Kind::no_slowdown)
-    return {
-        fmt::format("No slowdown was found in {}..{}.", fast, slow),
-        overall_change +
-            " That may be noise. To find a smaller slowdown, give each race longer with --time."};
+  if (bisection.outcome == revisions::Step::Kind::no_slowdown) {
+    if (!looks_slower(bisection))
+      return {fmt::format("No slowdown was found in {}..{}.", fast, slow),
+              overall_change + " To find a small slowdown, give each race longer with --time."};
+    return {fmt::format("No slowdown could be confirmed in {}..{}.", fast, slow),
+            overall_change +
+                " But the times vary too much to be sure; give each race longer with --time."};
+  }
   const std::string newer = revision_text(bisection.newer.hash);
   if (bisection.names_commit()) {
     return {fmt::format("{} is the commit that slowed it: {}", newer,

@@ -167,6 +167,13 @@ Conclusion time_conclusion(const Total& total, const Summary& summary) {
             .css_class = "plain",
             .sentence = matchup.subject + " was timed on no " + matchup.noun + "."};
   const std::string time = format_time(total.weighted_time);
+  if (!summary.run.is_measured() && total.cases > 1) {
+    return {.figure = time,
+            .css_class = "plain",
+            .sentence = fmt::format("{} of {} were timed, and take {} in all. Nothing is compared; "
+                                    "to compare, import two files, or name a --baseline.",
+                                    total.timed, count_of(total.cases, "case"), time)};
+  }
   const std::string sum = fmt::format(
       ", summed over {}{}", total.timed < total.cases ? fmt::format("{} of ", total.timed) : "",
       count_of(total.cases, matchup.noun));

@@ -39,21 +39,20 @@ Conclusion change_conclusion(const SeriesHistory& trend, const store::Change& ch
                                   change_text(speedup), when_text(trend, change))};
 }
 
-/// Names the series whose latest run failed, of which there must be at least one.
+/// Reports the series whose latest run failed, of which there must be at least one.
 Conclusion failures_conclusion(const std::vector<const SeriesHistory*>& failing) {
-  std::vector<std::string> names;
-  names.reserve(failing.size());
-  for (const SeriesHistory* trend : failing) names.push_back(series_name(*trend));
+  const std::string name = series_name(*failing.front());
   const store::Point& latest = failing.front()->series.points.back();
   if (failing.size() == 1) {
     return {.figure = failure_title(latest.status),
             .css_class = "failed",
-            .sentence = fmt::format("{} {} in its latest run, run {}.", names.front(),
+            .sentence = fmt::format("{} {} in its latest run, run {}.", name,
                                     failure_verb(latest.status), latest.run)};
   }
   return {.figure = fmt::format("{} failing", failing.size()),
           .css_class = "failed",
-          .sentence = fmt::format("The latest run failed for {}.", first_few(names))};
+          .sentence = fmt::format("{} series failed in their latest run, such as {}.",
+                                  failing.size(), name)};
 }
 
 /// Returns the failures, and then each other series' latest change. Slowdowns come before gains,

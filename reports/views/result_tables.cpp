@@ -56,17 +56,6 @@ std::vector<Cell> result_row(const Summary& summary, const CaseSummary& item,
       summary.machines.empty() ? "" : item.record.machine.host};
 }
 
-Table results_table(const Summary& summary) {
-  Table table{"llrrrrrrrll",
-              {"case", "variant", "time", "mean", "p95", "samples", "memory", "working", "error",
-               "output", "host"}};
-  for (const CaseSummary& item : summary.cases) {
-    for (const ResultSummary& result : item.results)
-      table.rows.push_back(result_row(summary, item, result));
-  }
-  return table;
-}
-
 Table rates_table(const Summary& summary) {
   std::set<std::string> amounts;
   for (const CaseSummary& item : summary.cases) {
@@ -161,24 +150,33 @@ Table details_table(const Summary& summary) {
 
 }  // namespace
 
+Table results_table(const Summary& summary) {
+  Table table{"llrrrrrrrll",
+              {"case", "variant", "time", "mean", "p95", "samples", "memory", "working", "error",
+               "output", "host"}};
+  for (const CaseSummary& item : summary.cases) {
+    for (const ResultSummary& result : item.results)
+      table.rows.push_back(result_row(summary, item, result));
+  }
+  return table;
+}
+
 void add_result_tables(Blocks& blocks, const Summary& summary) {
   const RunRecord& run = summary.run;
   if (run.as_tuning() != nullptr) return;
-  const bool by_case = is_listed_by_case(run);
-  if (by_case && !is_suite(summary)) blocks.push_back({details_table(summary), terminal_details});
+  if (is_listed_by_case(run) && !is_suite(summary))
+    blocks.push_back({details_table(summary), terminal_details});
   const Table results = results_table(summary);
   // A long table is left out of Markdown, since a comment on GitHub holds 65,536 characters.
   const Media details_if_short = results.rows.size() <= 150 ? markdown_details : nowhere;
   if (!run.tunings().empty())
     return blocks.push_back({results, summary.overall.empty() ? nowhere : details_if_short});
 
-  const Media terminal_unless_by_case = by_case ? nowhere : terminal;
   blocks.push_back(
       section("Figures",
               run.is_measured() ? "Times are of one call; error is the relative L2 error."
                                 : "Times are of one call.",
-              {{results, html | terminal_unless_by_case |
-                             (summary.overall.empty() ? markdown : details_if_short)}}));
+              {{results, html | (summary.overall.empty() ? markdown : details_if_short)}}));
   blocks.push_back(section(
       "Throughput",
       "GFLOP/s counts the work of the direct algorithm, and GB/s the bytes that a call cannot "

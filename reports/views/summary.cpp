@@ -101,11 +101,16 @@ List truncated_list(std::vector<std::string> items) {
   return {std::move(items)};
 }
 
-/// Returns the one table that a terminal shows without --details. An import that compares nothing
-/// has none here, since its own section supplies it.
+/// Returns the table that a terminal shows without --details.
 Blocks terminal_table(const Summary& summary, SpeedupTable speedups) {
   if (summary.run.as_tuning() != nullptr) return {{winners_table(summary), terminal}};
   if (is_suite(summary)) return suite_table(speedups);
+  if (!is_listed_by_case(summary.run)) {
+    Blocks tables;
+    for (const Tuning& tuning : summary.run.tunings())
+      tables.push_back({tasks_table(summary, tuning), terminal});
+    return tables.empty() ? Blocks{{results_table(summary), terminal}} : tables;
+  }
   // The notes name the cases that were skipped as a whole.
   std::set<std::string> attempted;
   for (const SpeedupTable::Row& row : speedups.rows) {
@@ -114,7 +119,7 @@ Blocks terminal_table(const Summary& summary, SpeedupTable speedups) {
   std::erase_if(speedups.rows, [&](const SpeedupTable::Row& row) {
     return !attempted.contains(row.case_name) && row.machine.empty();
   });
-  return {{speedups, is_listed_by_case(summary.run) ? terminal : nowhere}};
+  return {{speedups, terminal}};
 }
 
 Block speedups_section(const Summary& summary, const SpeedupTable& speedups) {

@@ -17,32 +17,6 @@ std::optional<double> scaled(const std::optional<double>& value, double factor) 
   return value ? std::optional(*value * factor) : std::nullopt;
 }
 
-Table tasks_table(const Summary& summary, const Tuning& tuning) {
-  Table table{"rlrrrrrrl",
-              {"ID", "Name", "FLOP", "Weight", "Speed (GFLOPS)", "Latency (us)",
-               "Weighted Latency (us)", "Trials", "Terminated"}};
-  table.column_classes = {"", "name", "", "", "folds", "folds", "folds"};
-  for (const CaseSummary& item : summary.cases) {
-    const ResultSummary* result = item.result_of(tuning.variant);
-    if (result == nullptr || !result->record.task) continue;
-    const TaskRecord& task = *result->record.task;
-    result = item.effective_result(result);
-    const double weight = item.record.weight;
-    const auto latency =
-        result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;
-    table.rows.push_back({count_cell(task.number),
-                          item.record.name,
-                          number_cell(item.record.flop, 0),
-                          {to_text(weight), weight},
-                          number_cell(scaled(result->flop_per_s, 1e-9), 4, "N/A"),
-                          number_cell(latency, 4, "N/A"),
-                          number_cell(scaled(latency, weight), 4, "N/A"),
-                          count_cell(task.trials),
-                          task.terminated ? "Y" : ""});
-  }
-  return table;
-}
-
 Table profile_table(const Tuning& tuning) {
   Table table{"lrr", {"Tuning time", "Time (min)", "Percentage"}};
   const auto add = [&](const std::string& name, Seconds time) {
@@ -71,6 +45,32 @@ Chart tuning_curve_chart(const Tuning& tuning) {
 
 }  // namespace
 
+Table tasks_table(const Summary& summary, const Tuning& tuning) {
+  Table table{"rlrrrrrrl",
+              {"ID", "Name", "FLOP", "Weight", "Speed (GFLOPS)", "Latency (us)",
+               "Weighted Latency (us)", "Trials", "Terminated"}};
+  table.column_classes = {"", "name", "", "", "folds", "folds", "folds"};
+  for (const CaseSummary& item : summary.cases) {
+    const ResultSummary* result = item.result_of(tuning.variant);
+    if (result == nullptr || !result->record.task) continue;
+    const TaskRecord& task = *result->record.task;
+    result = item.effective_result(result);
+    const double weight = item.record.weight;
+    const auto latency =
+        result->times ? std::optional(1e6 * result->times->median.count()) : std::nullopt;
+    table.rows.push_back({count_cell(task.number),
+                          item.record.name,
+                          number_cell(item.record.flop, 0),
+                          {to_text(weight), weight},
+                          number_cell(scaled(result->flop_per_s, 1e-9), 4, "N/A"),
+                          number_cell(latency, 4, "N/A"),
+                          number_cell(scaled(latency, weight), 4, "N/A"),
+                          count_cell(task.trials),
+                          task.terminated ? "Y" : ""});
+  }
+  return table;
+}
+
 std::string tuning_totals_text(const Summary& summary, const Tuning& tuning) {
   const auto total = std::ranges::find(summary.totals, tuning.variant, &Total::variant);
   if (total == summary.totals.end()) return "";
@@ -92,9 +92,9 @@ std::string tuning_totals_text(const Summary& summary, const Tuning& tuning) {
 
 void add_tunings(Blocks& blocks, const Summary& summary, const SpeedupTable& speedups) {
   const bool tuned_here = summary.run.as_tuning() != nullptr;
-  // The tasks are the terminal's one table only if nothing was raced or compared.
+  // If nothing was raced or compared, the summary has begun with the totals and the tasks.
   const bool tasks_lead = !is_listed_by_case(summary.run);
-  const Media details = terminal_details | markdown | html;
+  const Media details = markdown | html | (tasks_lead ? nowhere : terminal_details);
   if (tuned_here) {
     SpeedupTable raced = speedups;
     std::erase_if(raced.rows, [](const SpeedupTable::Row& row) { return !row.speedup; });
@@ -110,7 +110,7 @@ void add_tunings(Blocks& blocks, const Summary& summary, const SpeedupTable& spe
                 tuned_here ? "With the settings that won their races, or else the defaults."
                            : "Each task's best latency.",
                 {{Paragraph{tuning_totals_text(summary, tuning)}, tasks_lead ? nowhere : details},
-                 {tasks_table(summary, tuning), details | (tasks_lead ? terminal : nowhere)}}));
+                 {tasks_table(summary, tuning), details}}));
     if (tuned_here) add_knobs(blocks, summary);
     blocks.push_back(section(
         "Tuning curve" + title_suffix,

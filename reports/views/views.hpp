@@ -35,6 +35,10 @@ std::string other_benchmarks_text(const analysis::Summary& summary, const std::s
 Blocks suite_table(const SpeedupTable& speedups);
 /// Returns the table of the settings that a tuning raced.
 Table winners_table(const analysis::Summary& summary);
+/// Returns the table of a tuning's tasks, in TVM's columns.
+Table tasks_table(const analysis::Summary& summary, const Tuning& tuning);
+/// Returns the table of each result's times, memory and error.
+Table results_table(const analysis::Summary& summary);
 
 /// These append the later sections of a run's document. A section with no data is left out.
 void add_tunings(Blocks& blocks, const analysis::Summary& summary, const SpeedupTable& speedups);

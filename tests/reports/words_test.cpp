@@ -107,6 +107,14 @@ TEST(Headline, AFolderWithOneWrongKernelIsNotCalledAFailure) {
                     Not(HasSubstr("Failed"))));
 }
 
+TEST(Headline, ABisectionDoesNotDenyASlowdownThatItCouldNotProve) {
+  operations::Bisection bisection{.case_name = "a", .whole_slowdown_percent = 100};
+  const analysis::Summary summary = summary_with({timed({2, 2})});
+  bisection.attempts = {{.speedup = summary.cases[0].results[1].speedup}};
+  EXPECT_THAT(render(document_of(bisection), Format::text),
+              StartsWith("No slowdown could be confirmed"));
+}
+
 TEST(Advice, ALargeChangeWithoutAVerdictIsStatedWithItsDoubt) {
   CaseRecord item = timed({3.6, 3.6});
   item.settings["iterations"] = std::int64_t{2};

@@ -13,22 +13,23 @@ namespace {
 
 /// Hashes a library and its companions by content, so that moving them changes nothing. A library
 /// without companions has its file's hash.
-std::string hash_of(const LibraryInfo& library) {
-  std::vector<std::string> hashes{hash_file(library.path)};
-  for (const std::string& file : library.companions) hashes.push_back(hash_file(file));
+std::string hash_of(const LibraryInfo& library,
+                    const std::function<std::string(const std::string&)>& hash) {
+  std::vector<std::string> hashes{hash(library.path)};
+  for (const std::string& file : library.companions) hashes.push_back(hash(file));
   std::sort(hashes.begin() + 1, hashes.end());
   return library.companions.empty() ? hashes.front() : hash_parts(hashes);
 }
 
 bool has_planned_hash(const LibraryInfo& library) try {
-  return hash_of(library) == library.hash;
+  return hash_of(library, hash_file) == library.hash;
 } catch (const InputError&) {
   return false;
 }
 
 }  // namespace
 
-void fingerprint(LibraryInfo& library) {
+void fingerprint(LibraryInfo& library, KnownHashes& known) {
   // Drop system libraries, which may differ between machines that run shards of the same build.
   std::erase_if(library.companions, [&](const std::string& file) {
     return file == library.path || file.starts_with("/lib") || file.starts_with("/usr/lib") ||
@@ -36,7 +37,11 @@ void fingerprint(LibraryInfo& library) {
   });
   library.stamps = stamps_of(library.companions);
   library.stamps.merge(stamps_of({library.path}));
-  library.hash = hash_of(library);
+  library.hash = hash_of(library, [&](const std::string& file) {
+    std::string& hash = known[{file, library.stamps.at(file)}];
+    if (hash.empty()) hash = hash_file(file);
+    return hash;
+  });
 }
 
 FileWatch::FileWatch(const campaign::Plan& plan, const campaign::PlannedCase& item)

@@ -5,8 +5,11 @@
 
 namespace decodebench::workers {
 
+/// The hashes of files, by their paths and stamps. Python plugins share thousands of files.
+using KnownHashes = std::map<std::pair<std::string, std::string>, std::string>;
+
 /// Fills in the library's hash and stamps, and drops the companions that belong to the system.
-void fingerprint(LibraryInfo& library);
+void fingerprint(LibraryInfo& library, KnownHashes& known);
 
 class FileWatch {
  public:

@@ -1,7 +1,6 @@
 #include "core/workers/worker_inspector.hpp"
 
 #include "core/base/error.hpp"
-#include "core/workers/file_watch.hpp"
 
 namespace decodebench::workers {
 namespace {
@@ -43,7 +42,7 @@ LibraryInfo WorkerInspector::describe(const std::string& library,
       return ask_shared_worker(library, interpreter);
     return worker_for(interpreter)->call(protocol::Describe{library});
   });
-  if (purpose_ == Purpose::planning) fingerprint(info);
+  if (purpose_ == Purpose::planning) fingerprint(info, hashes_);
   info.interpreter = interpreter.program;
   for (WorkloadInfo& workload : info.workloads) workload.interpreter = interpreter.program;
   for (VariantInfo& variant : info.variants) variant.interpreter = interpreter.program;

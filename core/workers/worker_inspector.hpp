@@ -5,6 +5,7 @@
 
 #include "core/campaign/inspector.hpp"
 #include "core/workers/description_cache.hpp"
+#include "core/workers/file_watch.hpp"
 #include "core/workers/worker.hpp"
 
 namespace decodebench::workers {
@@ -28,6 +29,7 @@ class WorkerInspector final : public campaign::Inspector {
 
   Purpose purpose_;
   DescriptionCache cache_;
+  KnownHashes hashes_;
   std::unique_ptr<Worker> shared_worker_;
   Paths shared_companions_;  ///< all that the shared worker has loaded
   /// The workers that resolve cases, by interpreter. One serves all the cases, so that a workload

@@ -28,7 +28,7 @@ std::string first_few(std::vector<std::string> items) {
 }
 
 std::string quoted_name(const std::string& variant) {
-  const std::string name = shortened(variant, 60);
+  std::string name = shortened(variant, 60);
   if (name.find(' ') == std::string::npos) return name;
   const char quote = name.find('\'') == std::string::npos ? '\'' : '"';
   return quote + name + quote;

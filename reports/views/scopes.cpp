@@ -34,6 +34,7 @@ std::string Scope::text(const Summary& summary) const {
   const bool share_cases = std::ranges::all_of(
       variants_, [&](const Variant& variant) { return variant.cases == variants_.front().cases; });
   std::vector<std::string> parts;
+  parts.reserve(variants_.size());
   for (const Variant& variant : variants_)
     parts.push_back(quoted_name(variant.name) + (share_cases ? "" : where(variant)));
   if (!share_cases)

@@ -63,6 +63,7 @@ std::string other_benchmarks_text(const Summary& summary, const std::string& var
     worst_bound = std::min(worst_bound, speedup.interval ? speedup.interval->low : 0);
   }
   std::vector<std::string> sentences;
+  sentences.reserve(uncompared.size() + 2);
   for (const auto& [label, names] : uncompared)
     sentences.push_back(fmt::format("{}: {}.", label, first_few(names)));
   if (same > 0) sentences.push_back(fmt::format("{} {} the same.", same, same == 1 ? "is" : "are"));

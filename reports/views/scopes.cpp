@@ -27,8 +27,8 @@ std::size_t Scope::size() const {
 }
 
 std::string Scope::text(const Summary& summary) const {
-  const auto where = [&](const Variant& variant) {
-    return variant.cases.size() >= count_unskipped(summary) ? ""
+  const auto where = [&](const Variant& variant, const char* everywhere_text) {
+    return variant.cases.size() >= count_unskipped(summary) ? everywhere_text
                                                             : " on " + cases_text(variant.cases);
   };
   const bool share_cases = std::ranges::all_of(
@@ -36,14 +36,15 @@ std::string Scope::text(const Summary& summary) const {
   std::vector<std::string> parts;
   parts.reserve(variants_.size());
   for (const Variant& variant : variants_)
-    parts.push_back(quoted_name(variant.name) + (share_cases ? "" : where(variant)));
+    parts.push_back(quoted_name(variant.name) +
+                    (share_cases ? "" : where(variant, " on every case")));
   if (!share_cases)
-    return parts.size() > max_named ? count_of(size(), "result") : join(parts, "; ");
+    return parts.size() > max_named ? count_of(size(), "result") : join(parts, ", and ");
   const bool is_everyone = parts.size() > 1 && parts.size() == summary.totals.size();
   return (!is_everyone        ? first_few(parts)
           : parts.size() == 2 ? "Both variants"
                               : "Every variant") +
-         where(variants_.front());
+         where(variants_.front(), "");
 }
 
 void SharedNotes::add(const std::string& note, const std::string& variant,

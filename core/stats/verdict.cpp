@@ -84,6 +84,8 @@ std::optional<Estimate> unpaired_speedup(const RunRecord& old_run, const ResultR
                    criteria);
 }
 
+// Old runs are judged by today's rules. A verdict depends on the runs and cases that are asked for,
+// so it cannot be stored, and method 1 differs only in not holding medians against total times.
 std::optional<Speedup> judge(const RunRecord& run, const CaseRecord& item,
                              const ResultRecord& result) {
   const ResultRecord* baseline = item.baseline();

@@ -45,6 +45,11 @@ class Race:
     def verdicts(self) -> dict[str, str]:
         return {each["variant"]: each["verdict"] for each in self.summary["comparisons"] if each["speedup"]}
 
+    @property
+    def details(self) -> str:
+        """The summary with all its figures and notes, as `decodebench report --details` prints it."""
+        return output_of("report", str(self.run_id), "--db", self.db, "--details")
+
     def __repr__(self) -> str:
         return self._text
 

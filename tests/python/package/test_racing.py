@@ -39,6 +39,8 @@ def test_right_functions_get_a_speedup_and_the_others_a_status():
     assert list(race.statuses.values()) == ["ok", "ok", "wrong", "wrong", "error", "crashed"]
     assert list(race.speedups) == list(race.verdicts) == ["<new> 'é'"]
     assert "ZeroDivisionError" in repr(race)
+    assert "p95" in race.details
+    assert "p95" not in repr(race)
     assert "&lt;new&gt;" in race.html
     assert race._repr_html_().count("<") == 2
 

@@ -163,7 +163,7 @@ class Race {
       }
       ++progress_.replicates;
       progress_.spent = bench_.spent() - began;
-      listener_.replicate_done(time_left(settings_, done + 1, progress_.spent));
+      listener_.replicate_done();
     }
     return Stop::failure;
   }

@@ -18,9 +18,8 @@ struct RaceRules {
 struct RaceListener {
   /// Called before each step, with a few words such as "replicate 2, round 3/8".
   std::function<void(const std::string& activity)> step = [](const std::string&) {};
-  /// Called after each replicate, when the record is worth saving, with an estimate of the time
-  /// left.
-  std::function<void(Seconds left)> replicate_done = [](Seconds) {};
+  /// Called after each replicate, when the record is worth saving.
+  std::function<void()> replicate_done = [] {};
 };
 
 /// Measures a case. `record` must have a result for each variant, one of them the baseline. It is

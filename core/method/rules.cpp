@@ -157,10 +157,4 @@ std::optional<Stop> reason_to_stop(const Settings& settings, std::int64_t done, 
   return std::nullopt;
 }
 
-Seconds time_left(const Settings& settings, std::int64_t done, Seconds spent) {
-  const std::int64_t owed = std::max<std::int64_t>(least_replicates(settings) - done, 0);
-  const Seconds least = spent * static_cast<double>(owed) / static_cast<double>(done);
-  return count_is_fixed(settings) ? least : std::max(least, settings.time_budget - spent);
-}
-
 }  // namespace decodebench::method

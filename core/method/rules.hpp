@@ -75,7 +75,4 @@ struct Findings {
 std::optional<Stop> reason_to_stop(const campaign::Settings& settings, std::int64_t done,
                                    Seconds spent, const Findings& findings);
 
-/// Estimates how much longer the case will take. At least one replicate must be done.
-Seconds time_left(const campaign::Settings& settings, std::int64_t done, Seconds spent);
-
 }  // namespace decodebench::method

@@ -75,7 +75,7 @@ void run_case(const campaign::Plan& plan, const campaign::PlannedCase& item, con
   const method::RaceListener listener{
       .step = [&](const std::string& activity) { progress.step(activity); },
       .replicate_done =
-          [&](Seconds /*left*/) {
+          [&] {
             save();
             progress.replicate_ended(race_state(record, item.settings));
           }};

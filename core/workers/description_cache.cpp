@@ -5,6 +5,7 @@
 #include "core/base/hash.hpp"
 #include "core/base/locations.hpp"
 #include "core/base/text.hpp"
+#include "core/workers/fork_server.hpp"
 #include "core/workers/worker.hpp"
 #include "diskcache/diskcache.hpp"
 
@@ -77,7 +78,8 @@ LibraryInfo DescriptionCache::describe(const std::string& library,
     if (!python_states_.contains(python)) python_states_[python] = python_state(interpreter);
     const std::optional<std::string>& state = python_states_.at(python);
     if (!state) return timed(ask);
-    key += name_ + *state;
+    // A forked worker does not list the files that were imported before the fork.
+    key += name_ + *state + (forks_python_workers() ? "forked" : "");
   }
   // A value is the worker's reply, a hash of the state of the files that it loads, and its start-up
   // time in seconds.

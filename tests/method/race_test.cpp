@@ -541,7 +541,7 @@ TEST_F(Race, ResumedFromAnySaveItEndsWithTheSameSamples) {
     bench_.room = room;
     prepare(4);
     std::vector<CaseRecord> saves;
-    race(rules_, bench_, record_, {.replicate_done = [&](Seconds) { saves.push_back(record_); }});
+    race(rules_, bench_, record_, {.replicate_done = [&] { saves.push_back(record_); }});
     EXPECT_EQ(record_.results[3].samples.size(), 10);
     for (CaseRecord& save : saves) {
       race(rules_, bench_, save, {});
@@ -554,8 +554,8 @@ TEST_F(Race, ResumedFromAnySaveItEndsWithTheSameSamples) {
 TEST_F(Race, AResumedRaceHasOnlyWhatIsLeftOfItsBudget) {
   bench_.cost = [](const auto& call) { return 0.05 * (1 + 0.1 * call.luck); };
   prepare(2);
-  const auto stop_late = [](Seconds left) {
-    if (left < Seconds(10)) throw Interrupted();
+  const auto stop_late = [&] {
+    if (record_.progress.spent > Seconds(20)) throw Interrupted();
   };
   EXPECT_THROW(race(rules_, bench_, record_, {.replicate_done = stop_late}), Interrupted);
   const Seconds before = std::exchange(bench_.now, {});

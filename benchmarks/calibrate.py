@@ -71,7 +71,8 @@ def verdict_rows(
     decodebench: Decodebench, options: argparse.Namespace, identical: Kernel, must_find: bool
 ) -> Iterator[Row]:
     relinked, slower = replace(identical, relinked=True), replace(identical, extra_percent=2)
-    results = race_all(decodebench, [identical, relinked, slower], options.trials, options.peer_trials)
+    far_slower = replace(identical, extra_percent=30)  # a gap wide enough to end a race early
+    results = race_all(decodebench, [identical, relinked, slower, far_slower], options.trials, options.peer_trials)
 
     def row(title: str, kernel: Kernel, verdicts: Sequence[str], target: str, low: float, high: float) -> Row:
         sides = [results.get((name, kernel), []) for name in ("ours", "default", "interleaved")]
@@ -83,11 +84,15 @@ def verdict_rows(
     yield row("The same, linked separately", relinked, alarms, "at most 1%", 0, 0.01)
     yield row("2% more work is called slower", slower, ["slower"], "at least 90%" * must_find, 0.9 * must_find, 1)
 
-    true_speedup = decodebench.compare(slower, options.long_run, precision_percent=0).speedup
-    intervals = [trial.interval for trial in results["ours", slower] if trial.interval]
-    covered = sum(low <= true_speedup <= high for low, high in intervals)
-    title = f"The interval covers the ratio of a {options.long_run:g} s run ({1 / true_speedup:.4f})"
-    yield Row([title, "at least 90%", f"{covered} of {len(intervals)}", "", ""], covered >= 0.9 * len(intervals))
+    for kernel in (slower, far_slower):
+        true_speedup = decodebench.compare(kernel, options.long_run, precision_percent=0).speedup
+        intervals = [trial.interval for trial in results["ours", kernel] if trial.interval]
+        covered = sum(low <= true_speedup <= high for low, high in intervals)
+        title = (
+            f"With {kernel.extra_percent:g}% more work, the interval covers the ratio"
+            f" of a {options.long_run:g} s run ({1 / true_speedup:.4f})"
+        )
+        yield Row([title, "at least 90%", f"{covered} of {len(intervals)}", "", ""], covered >= 0.9 * len(intervals))
 
     lengths = [results.get((name, slower), []) for name in ("ours", "default", "interleaved")]
     yield Row(
@@ -97,6 +102,23 @@ def verdict_rows(
             *(f"{statistics.median(t.wall_s for t in side):.1f} s" if side else "" for side in lengths),
         ]
     )
+
+
+def one_second_rows(decodebench: Decodebench, trials: int) -> Iterator[Row]:
+    """Races the `vector` kernel for 1 s, with its usual calls and with turns of well under a millisecond."""
+    turns = {
+        "Usual calls": (VECTOR, {}),
+        "Short calls, one in each turn": (replace(VECTOR, passes=10), {"calls_per_sample": 1}),
+    }
+    for title, (kernel, settings) in turns.items():
+        same, slower = (
+            [decodebench.compare(replace(kernel, extra_percent=extra), 1, **settings) for _ in range(trials)]
+            for extra in (0, 2)
+        )
+        found, alarms = count(slower, "slower"), count(same, "faster", "slower")
+        call_ms = 1e3 * statistics.median(trial.call_s for trial in same)
+        cells = [title, f"{call_ms:.2f} ms", f"{found} of {trials}", f"{alarms} of {trials}"]
+        yield Row(cells, found >= 0.9 * trials and alarms <= 0.01 * trials)
 
 
 def interrupt_s(decodebench: Decodebench) -> float:
@@ -147,7 +169,7 @@ def main() -> int:
     parser.add_argument("--trials", type=int, default=200, help="for each of decodebench's figures")
     parser.add_argument("--peer-trials", type=int, default=50, help="for each of Google Benchmark's")
     parser.add_argument("--long-run", type=float, default=60, help="seconds for the run that gives the true ratio")
-    parser.add_argument("--only", choices=["quiet", "loaded", "vector", "costs"], help="make one table")
+    parser.add_argument("--only", choices=["quiet", "loaded", "vector", "second", "costs"], help="make one table")
     options = parser.parse_args()
     if options.trials < 1:
         parser.error("--trials must be at least 1")
@@ -166,6 +188,9 @@ def main() -> int:
             target_met &= print_table(
                 ["Quiet, `sweep: vector`", *columns], verdict_rows(decodebench, options, VECTOR, must_find=False)
             )
+        if options.only in (None, "second"):
+            heading = ["In 1 s, `sweep: vector`", "A call", "2% is found (at least 90%)", "False alarms (at most 1%)"]
+            target_met &= print_table(heading, one_second_rows(decodebench, options.trials))
         if options.only in (None, "costs"):
             target_met &= print_table(
                 ["Cost, quiet", "Target", "decodebench"], cost_rows(decodebench, min(options.trials, 40))

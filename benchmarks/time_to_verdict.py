@@ -96,8 +96,12 @@ def main() -> None:
         if options.only != "python":
             race_commands(build / "bin/decodebench", text, options.trials)
         if options.only != "commands":
+            # Without bytecode, the import that we are compared with would be twice as slow as it is for users.
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+            os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
             for package, script in (("numpy", NUMPY_RACE), ("torch", TORCH_RACE)):
                 python = [sys.executable, "-c"]
+                timed([*python, script])  # writes the bytecode
                 print_row(package, [*python, script], [*python, f"import {package}"], options.trials)
 
 

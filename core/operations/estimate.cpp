@@ -5,6 +5,7 @@
 #include "core/method/rules.hpp"
 #include "core/method/slicing_rules.hpp"
 #include "core/stats/descriptive.hpp"
+#include "core/workers/fork_server.hpp"
 
 namespace decodebench::operations {
 namespace {
@@ -51,8 +52,10 @@ Seconds guess_call(const dcb_problem& work, const Notes& device) {
                            time_at_rate(work.bytes, "bytes_per_s", 1e10), 1e-6}));
 }
 
-/// Estimates the time to start a worker. A Python worker imports its packages in every replicate.
+/// Estimates the time to start a worker. Unless it is forked, a Python worker imports its packages
+/// in every replicate.
 Seconds process_start_time(const campaign::Plan& plan, const std::string& library) {
+  if (workers::forks_python_workers()) return std::chrono::milliseconds(50);
   const auto build = plan.builds.find(library);
   return std::max<Seconds>(std::chrono::milliseconds(20),
                            build != plan.builds.end() ? build->second->start_up : Seconds{});

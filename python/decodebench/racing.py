@@ -161,7 +161,7 @@ def race(
         "path": [os.path.abspath(each) for each in sys.path],
         "count": len(functions),
         "remarks": remarks,
-        "preload": ["cloudpickle", *(["torch"] if all_use_torch else [])],
+        "preload": ["cloudpickle", CallerState.__module__, *(["torch"] if all_use_torch else [])],
     }
     files = {
         "setup.json": json.dumps(setup).encode(),

@@ -125,7 +125,8 @@ Gates::Gates(const std::vector<std::string>& names, bool has_target) {
   }
   if (enabled_.contains("target") && !has_target) {
     throw InputError(
-        "--fail-on target: the campaign has none; add 'target: {improvement_percent: 25}'");
+        "--fail-on target: the campaign has none; add 'target: {improvement_percent: 25}' to its "
+        "file. A race without a campaign file has no target, so use --fail-on regression there");
   }
 }
 

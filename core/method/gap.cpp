@@ -5,6 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "core/stats/descriptive.hpp"
+
 namespace decodebench::method {
 namespace {
 
@@ -27,6 +29,24 @@ std::int64_t long_replicates_in(std::span<const Sample> samples) {
       lengths, [&](const auto& length) { return 10 * length.second >= 9 * longest; });
 }
 
+/// Whether the untimed work around some call, which includes a Python function's warm-up calls,
+/// stalled for long enough to change the total if it had been timed.
+bool stalled_off_the_clock(std::span<const Sample> samples) {
+  constexpr Seconds longest_hiccup = std::chrono::milliseconds(50);
+  std::vector<double> untimed;
+  Seconds timed{};
+  for (const Sample& sample : samples) {
+    untimed.push_back(sample.timing.untimed.count() * static_cast<double>(sample.calls));
+    timed += sample.timing.wall * static_cast<double>(sample.calls);
+  }
+  const double usual = stats::median(untimed);
+  Seconds stalled{};
+  for (const double time : untimed) {
+    if (time > 3 * usual + longest_hiccup.count()) stalled += Seconds(time - usual);
+  }
+  return stalled > half_width_per_gap * timed;
+}
+
 /// Returns the distance from one speedup to the nearest figure that it must be told apart from.
 double gap_of(std::size_t index, std::span<const stats::Estimate> speedups,
               const stats::Criteria& criteria, const std::optional<Target>& target) {
@@ -46,6 +66,7 @@ Gap judge_samples(std::span<const Sample> baseline, Challengers challengers,
     const std::optional<stats::Estimate> speedup =
         stats::paired_speedup(baseline, samples, criteria);
     if (!speedup || speedup->overruled_median) return Gap::small;
+    if (stalled_off_the_clock(baseline) || stalled_off_the_clock(samples)) return Gap::small;
     speedups.push_back(*speedup);
   }
   Gap smallest = speedups.empty() ? Gap::small : Gap::measured;

@@ -87,12 +87,15 @@ class Tuner {
     }
     const bool has_trials = std::ranges::any_of(
         progress_, [](const tuning::TaskProgress& task) { return task.trials() > 1; });
+    const bool is_exhausted = std::ranges::all_of(progress_, &tuning::TaskProgress::is_finished);
     run.remarks.push_back(
         !winners.empty() ? fmt::format("Settings are stored for {} of {}; --tuned applies them.",
                                        winners.size(), count_of(work_.cases.size(), "case"))
         : has_trials     ? "Nothing beat the defaults, so no settings were stored."
-                     : "No setting but the default was tried, so none were stored; allow more time "
-                       "or trials.");
+        : is_exhausted
+            ? "These cases allow no setting but the default, so none were stored."
+            : "No setting but the default was tried, so none were stored; allow more time "
+              "or trials.");
     run.kind = TuningRun{header_.measured(),
                          {tuned_name, curve, profile_.costs(), profile_.length()},
                          run.remarks.back()};

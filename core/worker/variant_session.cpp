@@ -13,7 +13,7 @@ void accumulate_batch(Timing& total, const Timing& batch, std::int64_t calls) {
     total.metrics[name] = {metric.value / static_cast<double>(calls), metric.unit};
   if (total.wall == Seconds{}) total.began = batch.began;
   total.wall += batch.wall;
-  total.untimed = batch.untimed;
+  total.untimed += batch.untimed;
   if (batch.device) total.device = total.device.value_or(Seconds{}) + *batch.device;
 }
 
@@ -163,6 +163,7 @@ Timing VariantSession::sample(const protocol::TakeSample& request) {
       lap_checker_.compare(call, request);
   }
   total.wall /= static_cast<double>(request.calls);
+  total.untimed /= static_cast<double>(request.calls);
   if (total.device) *total.device /= static_cast<double>(request.calls);
   if (const std::optional<double> watts = total.metric("mean_power_w"))
     total.metrics["device_energy_j"] = {*watts * total.wall.count(), "J"};

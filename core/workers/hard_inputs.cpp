@@ -152,7 +152,7 @@ class HardInputs::Attempt {
       result.remarks.push_back("hard inputs kept to " + to_text(settings.at("measure.domains")));
     if (left_out_ > 0) {
       result.remarks.push_back(
-          fmt::format("its calls are slow, so it skipped {}; set 'hard_inputs' to all to try them",
+          fmt::format("to save time, it skipped {}; set 'hard_inputs' to all to try them",
                       count_of(left_out_, "hard input")));
     }
     return result;

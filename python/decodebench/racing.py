@@ -135,6 +135,7 @@ def race(
     import cloudpickle
 
     from decodebench._race.arguments import Arguments
+    from decodebench._race.module_state import ModuleState
     from decodebench._race.state import CallerState
 
     if not isinstance(functions, Mapping) or len(functions) < 2:
@@ -161,12 +162,13 @@ def race(
         "path": [os.path.abspath(each) for each in sys.path],
         "count": len(functions),
         "remarks": remarks,
-        "preload": ["cloudpickle", CallerState.__module__, *(["torch"] if all_use_torch else [])],
+        "preload": ["numpy.ma", CallerState.__module__, ModuleState.__module__, *(["torch"] if all_use_torch else [])],
     }
     files = {
         "setup.json": json.dumps(setup).encode(),
         "arguments.pickle": pickled("inputs", arguments),
         "state.pickle": pickled("the state of NumPy or PyTorch", CallerState()),
+        "modules.pickle": pickle.dumps(ModuleState([*functions.values(), arguments])),
         **pickles,
     }
     if arguments.specs and not callable(inputs):

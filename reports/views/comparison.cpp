@@ -25,6 +25,17 @@ std::string comparison_title(const Comparison& comparison) {
   return fmt::format("Before: {}. After: {}.", text(comparison.a), text(comparison.b));
 }
 
+/// Returns a baseline that was taken as unchanged, although its time moved by more than drift
+/// usually does.
+const ResultPair* moved_baseline(const Comparison& comparison) {
+  const auto found = std::ranges::find_if(comparison.pairings, [](const ResultPair& pairing) {
+    return pairing.basis == Basis::yardstick && pairing.a.median && pairing.b.median &&
+           std::abs(std::log(*pairing.a.median / *pairing.b.median)) >=
+               2 * stats::default_time_drift;
+  });
+  return found == comparison.pairings.end() ? nullptr : &*found;
+}
+
 Conclusion conclusion_of(const Comparison& comparison, const Comparison::Overall& overall) {
   const auto in_run = [&](const RunRecord& run) {
     return fmt::format("{} in run {}", quoted_name(overall.variant), run.id);
@@ -37,6 +48,10 @@ Conclusion conclusion_of(const Comparison& comparison, const Comparison::Overall
     matchup.cases_in_mean += pairing.speedup ? 1 : 0;
   }
   Conclusion conclusion = headline(matchup);
+  if (const ResultPair* moved = moved_baseline(comparison); moved != nullptr && overall.speedup) {
+    conclusion.sentence = fmt::format("Measured against {}, whose own time changed: {}",
+                                      quoted_name(moved->variant), conclusion.sentence);
+  }
   conclusion.variant = overall.variant;
   return conclusion;
 }
@@ -126,15 +141,12 @@ std::vector<std::string> cautions(const Comparison& comparison) {
   for (const RunRecord* run : {&comparison.a, &comparison.b}) {
     if (!run->is_complete()) entries.push_back(fmt::format("Run {} is not whole.", run->id));
   }
-  for (const ResultPair& pairing : comparison.pairings) {
-    if (pairing.basis != Basis::yardstick || !pairing.a.median || !pairing.b.median) continue;
-    const double gain = *pairing.a.median / *pairing.b.median;
-    if (std::abs(std::log(gain)) < 2 * stats::default_time_drift) continue;
+  if (const ResultPair* moved = moved_baseline(comparison)) {
+    const double gain = moved->a.median.value_or(Seconds{}) / moved->b.median.value_or(Seconds{});
     entries.push_back(
         fmt::format("The baseline itself takes {} on {}. That is taken for drift; if its code "
                     "changed, the verdicts miss it.",
-                    format_time_change(stats::improvement_percent(gain)), pairing.case_name));
-    break;
+                    format_time_change(stats::improvement_percent(gain)), moved->case_name));
   }
   entries.emplace_back(
       "Two runs are weaker evidence than one paired run: a machine drifts between them, and the "

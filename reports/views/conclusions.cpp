@@ -204,6 +204,10 @@ std::vector<Conclusion> conclusions_of(const Summary& summary) {
     conclusion.variant = baseline;
     append(conclusion.sentence, compares ? "Nothing could be compared with it there."
                                          : "Nothing could be compared with it.");
+    // The first function gives the right answers, so it can only disagree with itself.
+    if (summary.cases.front().record.workload == "functions" &&
+        own.outcomes.front().status == Status::wrong)
+      append(conclusion.sentence, "If it draws random numbers, seed them inside the function.");
   }
   for (const Overall& overall : summary.overall) {
     const bool has_news = overall.compared > 0 || summary.run.target ||

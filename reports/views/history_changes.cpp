@@ -33,6 +33,19 @@ std::string when_text(const SeriesHistory& trend, const store::Change& change) {
 Conclusion change_conclusion(const SeriesHistory& trend, const store::Change& change) {
   const double speedup = speedup_of(change);
   const char* direction = speedup > 1 ? "faster" : "slower";
+  // If the variant's own time explains less than half of the change, the baseline may be the cause.
+  if (change.speedup_before && change.speedup_after && !change.is_proved &&
+      std::log(change.time_before / change.time_after) / std::log(speedup) < 0.5) {
+    return {.figure = speedup > 1 ? "Gained ground" : "Lost ground",
+            .css_class = direction,
+            .sentence =
+                fmt::format("{} {} {}, {}: its speedup went from {:.2f}x to {:.2f}x, and its own "
+                            "time from {} to {}.",
+                            series_name(trend), speedup > 1 ? "gained ground on" : "lost ground to",
+                            quoted_name(trend.baseline), when_text(trend, change),
+                            *change.speedup_before, *change.speedup_after,
+                            format_time(change.time_before), format_time(change.time_after))};
+  }
   return {.figure = change_text(speedup),
           .css_class = direction,
           .sentence = fmt::format("{} got {}: {}, {}.", series_name(trend), direction,

@@ -34,7 +34,8 @@ bool is_about_method(std::string_view remark) {
   constexpr std::array<std::string_view, 5> starts{
       whole_calls_remark, "The variants did not fit in memory together", "its setup ran again",
       "Python 3.", "PyTorch 2."};
-  return std::ranges::any_of(starts,
+  return remark.ends_with("so no sample used an input twice.") ||
+         std::ranges::any_of(starts,
                              [&](std::string_view start) { return remark.starts_with(start); });
 }
 

@@ -51,8 +51,8 @@ TEST_F(FrozenAbi, ItsLayersRunInTheDecoderAndItPassesTheCheck) {
 
 TEST_F(FrozenAbi, ItsTasksAreTunedWithinTheirConstraints) {
   scratch_.write("c.yaml", "workload: whole\nvariants: [copy]\ndefaults: {iterations: 5}");
-  const Ran ran = decodebench(
-      {"tune", "c.yaml", "--plugin-path", fixture("frozen_tuning"), "--trial-time=10ms"});
+  const Ran ran = decodebench({"tune", "c.yaml", "--plugin-path", fixture("frozen_tuning"),
+                               "--trial-time=10ms", "--details"});
   ASSERT_EQ(ran.code, 0) << ran.err;
   EXPECT_THAT(ran.out, testing::ContainsRegex("small +1 +3 "));
   EXPECT_EQ(decodebench({"query", "--format=json",

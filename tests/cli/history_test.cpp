@@ -211,6 +211,18 @@ TEST_F(Past, AMachineThatSlowsDownIsNoChangeInAVariantsSpeedup) {
   EXPECT_THAT(numbers(row(all, {{"variant", "new"}})["change_points"], "run"), ElementsAre());
 }
 
+TEST_F(Past, ABaselineThatImprovesIsNotCalledASlowdownOfTheVariant) {
+  for (int day = 1; day <= 12; ++day) {
+    keep(
+        run_with(day, {case_with("small", 1, {steady("old", day > 6 ? 2 : 4), steady("new", 1)})}));
+  }
+  const std::string text = decodebench({"history"}).out;
+  EXPECT_THAT(text, testing::StartsWith("new on small lost ground to old, first seen"));
+  EXPECT_THAT(text, HasSubstr("old on small got faster"));
+  EXPECT_THAT(decodebench({"compare", "6", "7"}).out,
+              testing::StartsWith("Measured against old, whose own time changed: new in run 7"));
+}
+
 TEST_F(Past, RunsAndHistoryTakeTheSameFilters) {
   keep(1, 1);
   RunRecord other = run_with(9, {case_with("Large 100%", 512, {steady("it's", 1)}, "desk")});

@@ -52,6 +52,7 @@ class FakeBench final : public Bench, Stages, Slices {
     }
     now += taken;
     SampleResult sampled{.timing = {taken / static_cast<double>(request.calls)}};
+    sampled.timing.untimed = Seconds(untimed_cost(call));
     if (all_inputs.back().purpose == SampleInputs::Purpose::check)
       sampled.accuracy = Accuracy{.exact_error = 0};
     return sampled;
@@ -91,6 +92,7 @@ class FakeBench final : public Bench, Stages, Slices {
   void stop_worker(std::size_t variant) override { workers.erase(variant); }
 
   std::function<double(const Call&)> cost = [](const Call&) { return 0.005; };
+  std::function<double(const Call&)> untimed_cost = [](const Call&) { return 0.0; };
   std::function<void(std::size_t, SampleResult&)> in_slices = [](std::size_t, SampleResult&) {};
   std::optional<std::size_t> on_gpu;
   std::size_t room = 100;
@@ -167,6 +169,14 @@ TEST_F(WideGap, EndsTheRaceInAQuarterOfItsBudget) {
 
 TEST_F(WideGap, DoesNotOverruleAPrecisionThatTheUserAskedFor) {
   rules_.settings.arguments.given.insert("precision_percent");
+  run();
+  EXPECT_EQ(record_.stopped_by, Stop::time_budget);
+}
+
+TEST_F(WideGap, DoesNotEndARaceInWhichAnUntimedCallStalled) {
+  bench_.untimed_cost = [](const auto& call) {
+    return call.variant == 1 && call.number == 20 ? 0.5 : 0.001;
+  };
   run();
   EXPECT_EQ(record_.stopped_by, Stop::time_budget);
 }

@@ -44,7 +44,7 @@ TEST_P(PythonPackage, PassesItsTests) {
 INSTANTIATE_TEST_SUITE_P(Python, PythonPackage,
                          testing::Values("abi", "acceleration", "choice", "comfyui", "decoder",
                                          "direct_calls", "edits", "families", "gpu", "hard_inputs",
-                                         "hip", "modules", "racing"));
+                                         "hip", "module_state", "modules", "racing"));
 
 }  // namespace
 }  // namespace decodebench::test

@@ -75,7 +75,7 @@ TEST_F(Revisions, AnotherOutputIsWrongAndTheMarkdownHasNoLocalPath) {
       with({"race", "--revisions=HEAD~2..HEAD~1", "sh run", "-r3", "-o", scratch_ / "summary.md"});
   EXPECT_EQ(ran.code, 3);
   EXPECT_THAT(read_file(scratch_ / "summary.md"),
-              testing::AllOf(HasSubstr("HEAD\\~1 on sh run: wrong"),
+              testing::AllOf(HasSubstr("HEAD\\~1 gave a wrong answer on sh run"),
                              Not(HasSubstr(scratch_.path().string()))));
   EXPECT_EQ(with({"race", "--revisions=HEAD~2..", "sh run", "-r3", "--format=json"})
                 .json()["results"][1]["log"],

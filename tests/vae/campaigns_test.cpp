@@ -118,7 +118,8 @@ TEST_F(Raced, EveryShippedCampaignIsValid) {
   for (const auto& file : std::filesystem::directory_iterator(source_file("configs"))) {
     const Ran ran = decodebench({"run", file.path(), "--dry-run"});
     EXPECT_EQ(ran.code, 0) << ran.err;
-    EXPECT_THAT(ran.out, HasSubstr("; about "));
+    EXPECT_THAT(ran.out,
+                testing::ContainsRegex("; (about|at most about|perhaps|probably under) [0-9]"));
   }
 }
 

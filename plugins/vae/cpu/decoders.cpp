@@ -14,8 +14,7 @@ struct Original : Decoder {
 
 struct Optimized : Decoder, Tunable, Reusable<Optimized> {
   static constexpr auto options = with_optimisations(
-      dtype_option,
-      switch_option("winograd", "3x3 convolutions take a fifth of the products"));
+      dtype_option, switch_option("winograd", "3x3 convolutions take a fifth of the products"));
 
   explicit Optimized(const plugin::Job& job)
       : Decoder(job, Optimisations::from(job.options),

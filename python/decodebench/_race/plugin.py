@@ -30,6 +30,7 @@ def remarks_on(folder: Path, index: int) -> list[str]:
 def load_function(folder: Path, name: str, arguments: Arguments) -> Callee:
     """Unpickles a function, and applies the settings of the process that called `race` to this one."""
     function = load_pickle(folder, name)
+    load_pickle(folder, "modules").apply()
     # A function may import PyTorch only when it is called, and its pickle then holds that name.
     mentions_torch = b"torch" in (folder / f"{name}.pickle").read_bytes()
     load_pickle(folder, "state").apply(uses_torch="torch" in sys.modules or mentions_torch or arguments.uses_torch)

@@ -8,7 +8,6 @@ from collections.abc import Container, Mapping, Set
 from typing import Any
 
 import numpy
-import numpy.ma
 
 from decodebench._arrays import dtype_name, is_torch
 from decodebench.plugin import Invalid

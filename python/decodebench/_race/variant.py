@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import random
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ class CallingVariant:
         self.dtypes: set[str] = set()
         self.values: tuple[Any, ...] | None = None
         self.is_short = False
+        self.random = random.Random()
         # All of this memory is touched now, so that it does not count as the function's working memory.
         self.previous_inputs = [bytearray(size) for size in self.arguments.input_sizes]
         self.may_warm_up = sum(self.arguments.memory.block_sizes) <= MAX_WARM_UP_BYTES
@@ -52,6 +54,9 @@ class CallingVariant:
         """Builds the next call's arguments. The worker calls this off the clock, before `run`."""
         memories = [tensor.memory() for tensor in inputs]
         # The warm-up gets the previous call's values, or a function could cache its answer for the timed call.
+        # With a fixed number of warm-up calls, they could take every stall or wrong answer that comes periodically.
+        if self.is_short and self.random.getrandbits(1):
+            self.callee.timed_call(self._build(self.blocks[1], self.previous_inputs))
         warm_up_values = self._build(self.blocks[1], self.previous_inputs) if self.is_short else None
         for copy, memory in zip(self.previous_inputs, memories):
             copy[:] = memory

@@ -4,6 +4,7 @@ import asyncio
 import collections
 import dataclasses
 import functools
+import itertools
 import os
 import random
 import signal
@@ -270,3 +271,21 @@ decodebench.race({"first": lambda: 1, "stays": stays})"""
         assert eventually((tmp_path / "id").exists)
         caller.send_signal(number)
     assert eventually(lambda: not os.path.exists(f"/proc/{(tmp_path / 'id').read_text()}/exe"))
+
+
+@pytest.mark.parametrize("period", [2, 10])
+def test_the_untimed_calls_do_not_hide_what_happens_periodically(period):
+    def every(offset, action):
+        calls = itertools.count(offset)
+        return lambda x: action(x) if (call := next(calls)) > 30 and call % period == 0 else x + 1
+
+    functions = {"old": lambda x: x + 1}
+    for offset in (0, 1):
+        functions[f"stalls{offset}"] = every(offset, lambda x: time.sleep(0.02) or x + 1)
+        functions[f"errs{offset}"] = every(offset, lambda x: x + 2)
+    settings = {"iterations": 200, "replicates": 1, "calls_per_sample": 1, "hard_inputs": False, "quiet": True}
+    race = decodebench.race(functions, noise(4), **settings)
+    assert [name for name, status in race.statuses.items() if status == "wrong"] == ["errs0", "errs1"]
+    for result in race.summary["results"]:
+        if result["variant"].startswith("stalls"):
+            assert result["mean_s"] > 0.02 / period / 4

@@ -1,165 +1,187 @@
 """Carries the variables of the user's own modules and classes into the process of each function.
 
-A pickle names a module, and the worker imports it anew. So an assignment such as `config.FAST = True` would be lost.
-Only the variables whose names occur in the raced code are carried.
+A pickle only names a module, and the worker imports it anew, so an assignment such as `config.FAST = True` would be
+lost. Only simple values are carried, because a copy of any other object may not work in the place of the original.
 """
 
 from __future__ import annotations
 
+import contextlib
 import dis
+import enum
+import gc
 import importlib.machinery
 import io
 import pickle
 import sys
-from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
+import numpy
 
+from decodebench._race.arguments import fingerprint
+from decodebench._race.layout import is_plain_array
 from decodebench._sources import is_installed
 
-MAX_VALUE_BYTES = 64 << 20
+MAX_ARRAY_BYTES = 64 << 20
+SCALARS = (type(None), bool, int, float, complex, str, bytes)
+STORES = {dis.opmap["STORE_GLOBAL"], dis.opmap["STORE_ATTR"]}
+
+# A module's name, followed by the attributes that lead from it to a variable.
+Place = tuple[str, ...]
 
 
-def is_users(module: Any) -> bool:
-    names = getattr(module, "__dict__", {})
-    file, name = names.get("__file__"), str(names.get("__name__"))
+def has_type(value: Any, kinds: type | tuple[type, ...]) -> bool:
+    """Unlike isinstance, this runs none of the value's own code."""
+    return issubclass(type(value), kinds)
+
+
+def is_users(module_name: str) -> bool:
+    file = getattr(sys.modules.get(module_name), "__dict__", {}).get("__file__")
     is_source = isinstance(file, str) and file.endswith(".py") and not is_installed(file)
-    return is_source and name != "__main__" and name.split(".")[0] != "decodebench"
+    return is_source and module_name != "__main__" and module_name.split(".")[0] != "decodebench"
 
 
-class LimitedFile(io.BytesIO):
-    def write(self, data: Any) -> int:
-        if self.tell() + memoryview(data).nbytes > MAX_VALUE_BYTES:
-            raise OverflowError("the value is too large")
-        return super().write(data)
+def is_simple(value: Any, depth: int = 0) -> bool:
+    kind = type(value)
+    if kind in (tuple, list, set, frozenset, dict):
+        return depth < 8 and all(is_simple(each, depth + 1) for each in (value.items() if kind is dict else value))
+    if kind.__name__ in ("ndarray", "Tensor") and is_plain_array(value):
+        return bool(value.nbytes <= MAX_ARRAY_BYTES)
+    is_torch_setting = kind.__module__ == "torch" and kind.__name__ in ("dtype", "device")
+    return kind in SCALARS or is_torch_setting or has_type(value, (enum.Enum, PurePath, numpy.dtype, numpy.generic))
 
 
-class Reach:
-    """What some values lead to: the names in their code, and the user's classes."""
+def pickled(value: Any) -> bytes | None:
+    """Returns the pickle of a simple value, or of a function or a class that has a name. Other values have none."""
+    with contextlib.suppress(pickle.PicklingError, AttributeError, TypeError):
+        if has_type(value, (FunctionType, type)):
+            return bytes((cloudpickle if value.__module__ == "__main__" else pickle).dumps(value))
+        if is_simple(value):
+            return bytes(cloudpickle.dumps(value))
+    return None
 
-    def __init__(self) -> None:
-        self.names: set[str] = set()
-        self.assigned: set[str] = set()
-        self.classes: list[type] = []
-        self._seen: dict[int, Any] = {}
 
-    def pickled(self, value: Any) -> bytes | None:
-        """Visits all that the value holds. Returns its pickle, or None if it has none or is too large."""
-        visit = self.visit
+def code_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from code_in(constant)
+
+
+class Search:
+    """Finds the variables that some functions name, and those of the functions and classes that they lead to."""
+
+    def __init__(self, roots: Iterable[Any]) -> None:
+        self.values: dict[Place, Any] = {}
+        self.code: dict[str, list[CodeType]] = {}  # by module
+        self._pending = pending = list(roots)
 
         class Pickler(cloudpickle.Pickler):
             def reducer_override(self, obj: Any) -> Any:
-                visit(obj)
+                pending.append(obj)
                 return super().reducer_override(obj)
 
-        file = LimitedFile()
-        try:
-            Pickler(file).dump(value)
-        except Exception:
-            return None
-        return file.getvalue()
+        Pickler(io.BytesIO()).dump(pending[:])
+        seen: dict[int, Any] = {}
+        while pending:
+            value = pending.pop()
+            if id(value) not in seen:
+                seen[id(value)] = value
+                self._visit(value)
 
-    def visit(self, value: Any) -> None:
-        if id(value) in self._seen or not (callable(value) or isinstance(value, (property, classmethod, staticmethod))):
+    def _visit(self, value: Any) -> None:
+        if has_type(value, FunctionType):
+            self._visit_function(value)
+        elif has_type(value, type):
+            if is_users(value.__module__):
+                self._pending += [*value.__bases__, *vars(value).values()]
+                self._add((value.__module__, *value.__qualname__.split(".")), vars(value), vars(value))
+        elif not has_type(value, (ModuleType, *SCALARS)):
+            # This finds what a method, a property, a cache or a table of functions calls.
+            self._pending += [type(value), *filter(callable, gc.get_referents(value))]
+
+    def _visit_function(self, function: FunctionType) -> None:
+        held = [each for cell in function.__closure__ or () for each in gc.get_referents(cell)]
+        self._pending += held
+        module = function.__globals__.get("__name__", "")
+        if module != "__main__" and not is_users(module):
             return
-        self._seen[id(value)] = value
-        parts = [getattr(value, name, None) for name in ("__wrapped__", "__func__", "fget")]
-        module = sys.modules.get(value.__module__) if isinstance(value, type) else None
-        if isinstance(value, type) and (is_users(module) or value.__module__ == "__main__"):
-            self.classes += [value] if is_users(module) else []
-            parts = [*value.__bases__, *vars(value).values()]
-        elif isinstance(value, FunctionType) and not is_installed(value.__code__.co_filename):
-            self._read(value.__code__)
-            self.pickled((value.__closure__, value.__defaults__, value.__kwdefaults__))
-        for part in parts:
-            self.visit(part)
+        code = list(code_in(function.__code__))
+        self.code.setdefault(module, []).extend(code)
+        names = {name for each in code for name in (*each.co_names, *each.co_consts) if isinstance(name, str)}
+        candidates = [*held, *(function.__globals__.get(name) for name in names), *map(sys.modules.get, names)]
+        self._pending += candidates
+        modules = [module, *(each.__name__ for each in candidates if has_type(each, ModuleType))]
+        for name in modules:
+            if is_users(name):
+                for value in self._add((name,), vars(sys.modules[name]), names):
+                    if has_type(value, ModuleType) and value.__name__ not in modules:
+                        modules.append(value.__name__)
 
-    def _read(self, code: CodeType) -> None:
-        self.names.update(code.co_names)
-        self.assigned.update(each.argval for each in dis.get_instructions(code) if each.opname == "STORE_GLOBAL")
-        for constant in code.co_consts:
-            if isinstance(constant, CodeType):
-                self._read(constant)
-            elif isinstance(constant, str):  # for getattr
-                self.names.add(constant)
+    def _add(self, owner: Place, variables: Any, names: Iterable[str]) -> list[Any]:
+        """Records the named variables, and the attributes of any object of the user's among them."""
+        found = {name: variables[name] for name in names if name in variables and not name.startswith("__")}
+        for name, value in found.items():
+            self.values[(*owner, name)] = value
+            is_record = type(value) is SimpleNamespace or (is_users(type(value).__module__) and not callable(value))
+            if is_record and len(owner) < 3 and type(value).__dictoffset__ and not has_type(value, enum.Enum):
+                self._add((*owner, name), vars(value), vars(value))
+        self._pending += found.values()
+        return list(found.values())
+
+    def assigned_in(self, module: str) -> set[str]:
+        """Returns the names to which the code that was found in a module assigns."""
+        code = self.code.get(module, [])
+        return {each.argval for part in code for each in dis.get_instructions(part) if each.opcode in STORES}
 
 
-def name_of(value: Any) -> tuple[str, ...] | None:
-    """Names a function, a class or a module. Their pickles cannot be compared, since they may hold compiled state."""
-    if not callable(value) and not isinstance(value, ModuleType):
-        return None
-    name = getattr(value, "__qualname__", None) or getattr(value, "__name__", None)
-    return (str(getattr(value, "__module__", "")), name) if isinstance(name, str) else None
-
-
-@dataclass
-class Variable:
-    owner: str  # the qualified name of its class, or empty in a module
-    name: str
-    type_name: str
-    value_name: tuple[str, ...] | None
-    value: bytes | None
-
-    def restore_in(self, module: ModuleType) -> None:
-        """Sets the variable, unless importing the module has given it that value already."""
-        owner: Any = module
-        for part in filter(None, self.owner.split(".")):
-            owner = getattr(owner, part)
-        fresh = vars(owner).get(self.name)
-        if self.name in vars(owner) and type(fresh).__qualname__ == self.type_name:
-            is_same = name_of(fresh) == self.value_name if self.value_name else Reach().pickled(fresh) == self.value
-            if is_same or self.value is None:
-                return
-        if self.value is None:
-            raise TypeError(
-                f"{owner.__name__}.{self.name} was set after its module was imported, and cannot be sent to a process"
-                " of its own; set it in the module, or in the function"
-            )
-        setattr(owner, self.name, pickle.loads(self.value))
+def restore(place: Place, data: bytes) -> None:
+    """Sets a variable, unless importing its module has given it that value already."""
+    owner: Any = sys.modules[place[0]]
+    try:
+        for name in place[1:-1]:
+            owner = vars(owner)[name]
+        fresh, value = vars(owner).get(place[-1]), pickle.loads(data)
+    except (KeyError, TypeError, AttributeError, ImportError):
+        return  # It belongs to something that the module makes only later.
+    if fresh is value or (type(fresh) is type(value) and is_simple(fresh) and fingerprint(fresh) == fingerprint(value)):
+        return
+    if type(fresh) is type(value) and isinstance(fresh, (list, dict, set)):  # in place, since others may hold it
+        fresh.clear()
+        (fresh.extend if isinstance(fresh, list) else fresh.update)(value)
+    elif has_type(owner, type):
+        setattr(owner, place[-1], value)
+    else:
+        vars(owner)[place[-1]] = value
 
 
 class ModuleState:
-    def __init__(self, roots: Any) -> None:
-        """Records the variables that the functions among `roots` may read."""
-        reach = Reach()
-        for root in roots:
-            reach.pickled(root)
-        modules = [(name, "", module) for name, module in list(sys.modules.items()) if is_users(module)]
-        found: dict[tuple[str, str, str], Variable] = {}
-        count = -1
-        while count < len(found):
-            count = len(found)
-            classes = [(each.__module__, each.__qualname__, each) for each in reach.classes]
-            for module, owner, namespace in modules + classes:
-                for name in sorted(reach.names & vars(namespace).keys()):
-                    if (module, owner, name) in found or name.startswith("__") or "<locals>" in owner:
-                        continue
-                    value = vars(namespace)[name]
-                    reach.visit(value)
-                    found[module, owner, name] = Variable(
-                        owner, name, type(value).__qualname__, name_of(value), reach.pickled(value)
-                    )
-        # Code that sets itself up on its first call must do all of that again, if a part cannot be sent.
-        incomplete = {module for (module, _, name), each in found.items() if name in reach.assigned and not each.value}
-        self.variables: dict[str, list[Variable]] = {}
-        for (module, _, name), variable in found.items():
-            if module not in incomplete or name not in reach.assigned:
-                self.variables.setdefault(module, []).append(variable)
+    def __init__(self, roots: Iterable[Any]) -> None:
+        """Records the variables that the functions in `roots` may read."""
+        search = Search(roots)
+        values = {place: pickled(value) for place, value in search.values.items()}
+        assigned = {module: search.assigned_in(module) for module in {place[0] for place in values}}
+        # Code that sets itself up in its first call must do all of that again, if a part cannot be carried.
+        own = {place for place in values if place[-1] in assigned[place[0]]}
+        incomplete = {place[:-1] for place in own if values[place] is None}
+        self.variables: dict[str, dict[Place, bytes]] = {}
+        for place, data in values.items():
+            if data is not None and not (place in own and place[:-1] in incomplete):
+                self.variables.setdefault(place[0], {})[place] = data
 
     def apply(self) -> None:
         """Restores the variables of the modules that are imported, and those of any other once it is."""
-        if not self.variables:
-            return
         original = importlib.machinery.SourceFileLoader.exec_module
         importing: list[ModuleType] = []
 
-        def restore() -> None:
-            # A value may need any module, so none may be half imported.
-            for name in [] if importing else list(self.variables):
-                for variable in self.variables.pop(name, []) if name in sys.modules else []:
-                    variable.restore_in(sys.modules[name])
+        def restore_imported() -> None:
+            for module in [name for name in self.variables if name in sys.modules]:
+                for place, data in self.variables.pop(module, {}).items():
+                    restore(place, data)
 
         def exec_module(loader: Any, module: ModuleType) -> None:
             importing.append(module)
@@ -167,7 +189,9 @@ class ModuleState:
                 original(loader, module)
             finally:
                 importing.pop()
-            restore()
+            if not importing:  # A value may need any module, so none may be half imported.
+                restore_imported()
 
-        importlib.machinery.SourceFileLoader.exec_module = exec_module  # type: ignore[assignment]
-        restore()
+        restore_imported()
+        if self.variables:
+            importlib.machinery.SourceFileLoader.exec_module = exec_module  # type: ignore[assignment]

@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-import threading
 
 import pytest
 from known import noise
@@ -10,14 +9,14 @@ from known import noise
 import decodebench
 
 SETTINGS = """
-import functools, threading, types
+import functools, sys, threading, types
 
 SCALE = 1
 OPTIONS = {"scale": 1}
 SPACE = types.SimpleNamespace(scale=1)
 MISSING = object()
 LOCK = threading.Lock()
-GUARD = None
+KINDS = {sys.intern("a kind"), sys.intern("another kind")}
 PASSWORD = "not for the cache"
 
 class Config:
@@ -37,8 +36,8 @@ def logged(function):
 
 @logged
 def scaled(x, default=MISSING):
-    assert default is MISSING
-    with GUARD or LOCK:
+    assert default is MISSING and all(kind is sys.intern(kind) for kind in KINDS)
+    with LOCK:
         return x * SCALE * OPTIONS["scale"] * SPACE.scale * Config.scale * helper()
 
 _is_ready, _lock = False, None
@@ -93,10 +92,7 @@ def test_a_function_that_sets_itself_up_does_so_again(settings):
     assert statuses_against_doubling(new=settings.sets_itself_up) == ["ok"]
 
 
-def test_a_change_that_cannot_be_sent_is_named_and_unused_variables_are_not_sent(settings, tmp_path):
-    settings.GUARD = threading.Lock()
-    race = decodebench.race({"old": lambda x: x, "new": settings.scaled}, noise(4), iterations=2, quiet=True)
-    assert race.statuses["new"] == "error"
-    assert "own_settings.GUARD was set after its module was imported" in race.summary["results"][1]["message"]
+def test_unused_variables_are_not_sent(settings, tmp_path):
+    assert statuses_against_doubling(new=settings.scaled) == ["wrong"]
     (sent,) = tmp_path.glob("cache/races/*/modules.pickle")
     assert b"SCALE" in sent.read_bytes() and b"not for the cache" not in sent.read_bytes()

@@ -164,7 +164,7 @@ setup_wheel() {
   mapfile -t packages < <(cat scripts/wheel/toolchain.txt cmake/vulkan-tools.txt)
   from_conda build/wheel/toolchain "${packages[@]}"
   setup_amd_libraries
-  from_conda build/wheel/clang clang-19 clang-tools=19 lld=19
+  from_conda build/wheel/clang clang-19 clang-tools=19 lld=19 llvm-tools=19
   # Their dependencies are gigabytes of libraries, and the build needs only nvcc and the headers.
   mapfile -t packages <scripts/wheel/cuda.txt
   from_conda build/wheel/cuda --no-deps "${packages[@]}"

@@ -44,9 +44,18 @@ add_dependencies(test_support decodebench toy plain future fragile frozen_plugin
   shortcuts sorting network)
 
 # Suites whose names start with Full run only under `./dev test-full`. So do these, which take a
-# path that a quicker test takes too, at a larger size or on another device.
+# path that a quicker test takes too, at a larger size, on another device or through another tool.
 string(JOIN ":" slow_tests "Full*"
   Approaches.ATightBudgetKeepsFewerOfTaesdsLevelsWhole
+  Approaches.AutoPrefersExactTilesAndThenBlendsToFitTheBudget
+  Frameworks.Catch2BenchmarksOfOneTestCaseShareItsProcesses
+  Frameworks.GoSubBenchmarksRaceThroughTheProgramAndThroughGoTest
+  Packages.TheDebAndTheTarballRunTheDemoAndHoldTheKit
+  Profiles.APluginsProfileNamesItsOwnCode
+  Profiles.BisectProfilesTheBenchmarkAtTheCommitThatItFound
+  Profiles.NeitherTheProgramsStartNorUntimedSetUpTakesTheBlame
+  Profiles.PythonFunctionsCommandsAndSuitesAreProfiledByPySpy
+  Revisions.BisectFindsTheCommitOnABranchThatHasMergedMain
   Raced.AutoTakesTheLargestTileOfANamedSchemeThatFitsTheBudget
   Raced.AwkwardSizesAreRightInEveryTiling
   "Vulkan/Shaders.AreRightInSixteenBits/wave64")

@@ -119,3 +119,5 @@ if(DECODEBENCH_COMPILE_amd AND EXISTS ${hip7}/include/hip)
 endif()
 add_toolchain_test(CompilesAgainstTheHeadersOfHip7 ${wanted} "HIP 7's headers are missing; ./dev setup-amd installs them"
   ${CMAKE_CURRENT_SOURCE_DIR}/check_hip7.sh ${DECODEBENCH_HIP_COMPILER} ${hip7} ${DECODEBENCH_HIP_DEVICE_LIBS})
+# The wheel's kernels are compiled against the same headers, so this can wait for ./dev test-full.
+set_tests_properties(Hip.CompilesAgainstTheHeadersOfHip7 PROPERTIES LABELS full)

@@ -55,9 +55,9 @@ string(JOIN ":" slow_tests "Full*"
   Profiles.BisectProfilesTheBenchmarkAtTheCommitThatItFound
   Profiles.NeitherTheProgramsStartNorUntimedSetUpTakesTheBlame
   Profiles.PythonFunctionsCommandsAndSuitesAreProfiledByPySpy
-  Revisions.BisectFindsTheCommitOnABranchThatHasMergedMain
   Raced.AutoTakesTheLargestTileOfANamedSchemeThatFitsTheBudget
   Raced.AwkwardSizesAreRightInEveryTiling
+  Revisions.BisectFindsTheCommitOnABranchThatHasMergedMain
   "Vulkan/Shaders.AreRightInSixteenBits/wave64")
 function(test_program name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})

@@ -33,8 +33,8 @@ foreach(folder core/diskcache core/tensorfile plugins/kernels plugins/vae)
   add_subdirectory(${root}/${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 
-set(sources tests/neon/decoders_test tests/vae/kernels_test core/base/error core/base/files core/base/text
-  core/base/units)
+set(sources tests/neon/decoders_test tests/vae/kernels_test tests/vae/winograd_test
+  core/base/error core/base/files core/base/text core/base/units)
 list(TRANSFORM sources REPLACE ".+" "${root}\\0.cpp")
 add_executable(neon_tests ${sources})
 target_include_directories(neon_tests PRIVATE ${root})

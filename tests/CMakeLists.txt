@@ -43,8 +43,9 @@ target_compile_definitions(test_support PUBLIC
 add_dependencies(test_support decodebench toy plain future fragile frozen_plugins clockwork knobs
   shortcuts sorting network)
 
-# Suites whose names start with Full run only under `./dev test-full`. So do these, which take a
-# path that a quicker test takes too, at a larger size, on another device or through another tool.
+# Suites whose names start with Full run only under `./dev test-full`. So do these slow ones.
+# All but the test of the packages take a path that a quicker test takes too, at a larger size, on
+# another device or through another tool.
 string(JOIN ":" slow_tests "Full*"
   Approaches.ATightBudgetKeepsFewerOfTaesdsLevelsWhole
   Approaches.AutoPrefersExactTilesAndThenBlendsToFitTheBudget
@@ -102,7 +103,7 @@ endif()
 test_program(vae_tests
   SOURCES fuzz/model kernels/workloads vae/approaches
           vae/campaigns vae/clips vae/descriptions vae/families vae/files vae/golden vae/kernels
-          vae/model
+          vae/model vae/winograd
   LINKS fuzz_vae vae_cpu_decoders PNG::PNG)
 # Sanitizers allow neither Python's worker, nor an allocator of the test's own, nor the emulator's fibres.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
